@@ -1,0 +1,1 @@
+"""Private. The one loop: ask, merge, repair, review, commit."""

@@ -1,0 +1,1 @@
+"""Private. Builds requests and decodes replies."""

@@ -1,0 +1,1 @@
+"""Private. Safe writes, the append-only log and undo."""

@@ -1,0 +1,1 @@
+"""Private. Block structure, markers and their threads."""

@@ -1,0 +1,1 @@
+"""Private. Turns a model's operations into one checked ChangeSet."""

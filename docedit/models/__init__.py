@@ -1,0 +1,1 @@
+"""Private. One adapter per wire protocol, the command adapter and the embedded model."""

@@ -1,0 +1,87 @@
+"""What every model offers the engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from docedit.errors import DoceditError
+from docedit.harness.request import Request
+
+Think = Literal["off", "low", "medium", "high"]
+
+
+@dataclass(frozen=True)
+class Options:
+    # None leaves thinking at the provider's default.
+    think: Think | None = None
+    # Seconds of silence after which a call is given up.
+    timeout: float = 300
+    max_output_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    # True when the model gave no counts, so that they were worked out from the text.
+    estimated: bool = False
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.estimated or other.estimated,
+        )
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`activity` is a phrase for a status line; `done` and `total` count its `unit`."""
+
+    activity: str
+    done: int = 0
+    total: int | None = None
+    unit: Literal["characters", "bytes", "steps"] = "characters"
+    # A notice stays on screen, and is also printed where there is no terminal.
+    notice: bool = False
+
+
+OnProgress = Callable[[Progress], None]
+
+
+class ModelError(DoceditError):
+    """The model gave no complete reply."""
+
+
+class CutOffError(ModelError):
+    """The reply ran into the output limit. Asking for less at a time may work."""
+
+    def __init__(self, message: str, partial: Completion) -> None:
+        super().__init__(message)
+        self.partial = partial
+
+
+class Model(Protocol):
+    """Safe to call from several threads at once."""
+
+    @property
+    def name(self) -> str:
+        """As the user would write it, such as `openai:gpt-5.5`. It holds no secret."""
+
+    @property
+    def small(self) -> bool:
+        """Whether it is too weak to write JSON changes, and so gets the route-then-rewrite harness."""
+
+    def window(self) -> int | None:
+        """How many tokens the request and the reply may take together, where that can be known."""
+
+    def complete(self, request: Request, on_progress: OnProgress) -> Completion:
+        """Return a whole reply or raise ModelError. An exception from `on_progress` ends the call."""

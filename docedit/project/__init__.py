@@ -1,0 +1,1 @@
+"""Private. Finds the project and reads settings."""

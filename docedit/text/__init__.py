@@ -1,0 +1,1 @@
+"""Private. Line endings, words and the ChangeSet that carries every edit."""

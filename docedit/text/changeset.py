@@ -1,0 +1,193 @@
+"""One immutable value for an edit, and its algebra."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+Side = Literal["before", "after"]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        """Whether they share a character, or one is a point strictly inside the other."""
+        return self.start < other.end and other.start < self.end
+
+
+class Edit(NamedTuple):
+    """Put `text` in place of the characters from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    def shifted(self, by: int) -> "Edit":
+        return Edit(self.start + by, self.end + by, self.text)
+
+
+class ClashError(Exception):
+    """Two change sets touch the same text. Both edits are over the text that they share."""
+
+    def __init__(self, ours: Edit, theirs: Edit) -> None:
+        super().__init__(f"{ours} clashes with {theirs}")
+        self.ours, self.theirs = ours, theirs
+
+
+@dataclass(frozen=True)
+class ChangeSet:
+    """Edits, in order and without overlap, over a text of `length` characters."""
+
+    length: int
+    edits: tuple[Edit, ...] = ()
+
+    def __post_init__(self) -> None:
+        position = 0
+        for edit in self.edits:
+            if not position <= edit.start <= edit.end <= self.length:
+                raise ValueError(f"{edit} is out of order or out of range")
+            position = edit.end
+
+    @classmethod
+    def of(cls, text: str, edits: Iterable[Edit]) -> "ChangeSet":
+        """Sort `edits` and drop those that change nothing. Inserts at one point keep their order."""
+        real = (edit for edit in edits if text[edit.start : edit.end] != edit.text)
+        return cls(len(text), tuple(sorted(real, key=lambda edit: edit.span)))
+
+    def __bool__(self) -> bool:
+        return bool(self.edits)
+
+    @cached_property
+    def new_spans(self) -> tuple[Span, ...]:
+        """Where each edit's text lies in the result."""
+        spans, shift = [], 0
+        for start, end, text in self.edits:
+            spans.append(Span(start + shift, start + shift + len(text)))
+            shift += len(text) - (end - start)
+        return tuple(spans)
+
+    @property
+    def new_length(self) -> int:
+        return self.length + (self.new_spans[-1].end - self.edits[-1].end if self.edits else 0)
+
+    def apply(self, text: str) -> str:
+        self._expect(len(text))
+        pieces: list[str] = []
+        position = 0
+        for edit in self.edits:
+            pieces += text[position : edit.start], edit.text
+            position = edit.end
+        return "".join(pieces) + text[position:]
+
+    def invert(self, text: str) -> "ChangeSet":
+        """Law: `c.invert(t).apply(c.apply(t)) == t`."""
+        self._expect(len(text))
+        edits = (Edit(*new, edit.span.of(text)) for edit, new in zip(self.edits, self.new_spans, strict=True))
+        return ChangeSet(self.new_length, tuple(edits))
+
+    def compose(self, later: "ChangeSet") -> "ChangeSet":
+        """Law: `a.compose(b).apply(t) == b.apply(a.apply(t))`. Edits that touch become one."""
+        later._expect(self.new_length)
+        middle = self._pieces()
+        held: Span | str = ""
+        edits: list[Edit] = []
+        written: list[str] = []
+        position = 0
+
+        def take(count: int) -> Iterator[Span | str]:
+            nonlocal held
+            while count:
+                while not _size(held):
+                    held = next(middle)
+                size = min(count, _size(held))
+                count -= size
+                if isinstance(held, str):
+                    piece, held = held[:size], held[size:]
+                    yield piece
+                else:
+                    kept, held = Span(held.start, held.start + size), Span(held.start + size, held.end)
+                    yield kept
+
+        def put(piece: Span | str) -> None:
+            nonlocal position
+            if isinstance(piece, str):
+                written.append(piece)
+                return
+            if piece.start > position or any(written):
+                edits.append(Edit(position, piece.start, "".join(written)))
+            written.clear()
+            position = piece.end
+
+        consumed = 0
+        for edit in (*later.edits, Edit(later.length, later.length, "")):
+            for piece in take(edit.start - consumed):
+                put(piece)
+            for _ in take(edit.end - edit.start):
+                pass
+            put(edit.text)
+            consumed = edit.end
+        put(Span(self.length, self.length))
+        return ChangeSet(self.length, tuple(edits))
+
+    def map_position(self, position: int, side: Side) -> int:
+        """Where `position` lies in the result. `side` decides for text inserted at it or replaced around it."""
+        index = bisect_left(self.edits, position, key=lambda edit: edit.end)
+        mapped = position + (self.new_spans[index - 1].end - self.edits[index - 1].end if index else 0)
+        while index < len(self.edits) and self.edits[index].start <= position:
+            edit, new = self.edits[index], self.new_spans[index]
+            if edit.start == position < edit.end:
+                return new.start
+            if side == "before" and (position < edit.end or edit.start == edit.end):
+                return new.start
+            if side == "before" or position < edit.end:
+                return new.end
+            mapped, index = new.end, index + 1
+        return mapped
+
+    def map_over(self, other: "ChangeSet", side: Side = "after") -> "ChangeSet":
+        """These edits over the result of `other`; raises ClashError where both change the same text.
+
+        `side` places our inserts relative to theirs at the same point. Law:
+        `a.map_over(b, "after").apply(b.apply(t)) == b.map_over(a, "before").apply(a.apply(t))`.
+        """
+        other._expect(self.length)
+        edits = []
+        for edit in self.edits:
+            index = bisect_left(other.edits, edit.start, key=lambda theirs: theirs.end)
+            while index < len(other.edits) and other.edits[index].start <= edit.end:
+                if edit.span.overlaps(other.edits[index].span):
+                    raise ClashError(edit, other.edits[index])
+                index += 1
+            start = other.map_position(edit.start, side if edit.start == edit.end else "after")
+            edits.append(edit.shifted(start - edit.start))
+        return ChangeSet(other.new_length, tuple(edits))
+
+    def _pieces(self) -> Iterator[Span | str]:
+        """The result, as kept spans of the original and new text."""
+        position = 0
+        for edit in self.edits:
+            yield Span(position, edit.start)
+            yield edit.text
+            position = edit.end
+        yield Span(position, self.length)
+
+    def _expect(self, length: int) -> None:
+        if length != self.length:
+            raise ValueError(f"these changes are for a text of {self.length} characters, not {length}")
+
+
+def _size(piece: Span | str) -> int:
+    return len(piece) if isinstance(piece, str) else piece.end - piece.start

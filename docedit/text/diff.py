@@ -1,0 +1,114 @@
+"""Word-level differences. No result depends on the clock."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from diff_match_patch import diff_match_patch
+from rapidfuzz.distance import Indel
+
+from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.words import tokens
+
+# diff-match-patch is quadratic in the number of differences, and its own guard is a wall-clock time-out.
+# Beyond this many, rapidfuzz's bit-parallel alignment takes over.
+_MOST_SLOW_DIFFERENCES = 60
+# Beyond this product of lengths, sequences are first cut at the items that occur once in each.
+_MOST_CELLS = 20_000**2
+
+
+class Hunk(NamedTuple):
+    """Items `old_start:old_end` of one sequence give way to `new_start:new_end` of the other."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
+
+    def shifted(self, old: int, new: int) -> "Hunk":
+        return Hunk(self.old_start + old, self.old_end + old, self.new_start + new, self.new_end + new)
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """The places where two sequences differ, in order, with at least one equal item between any two."""
+    most = min(len(old), len(new))
+    head = next((index for index in range(most) if old[index] != new[index]), most)
+    tail = next((index for index in range(most - head) if old[~index] != new[~index]), most - head)
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if not old or not new:
+        return [Hunk(head, head + len(old), head, head + len(new))] if old or new else []
+    found = []
+    old_at = new_at = 0
+    for old_start, new_start, size in (*_equal_runs(old, new), (len(old), len(new), 0)):
+        if old_start > old_at or new_start > new_at:
+            found.append(Hunk(old_at, old_start, new_at, new_start).shifted(head, head))
+        old_at, new_at = old_start + size, new_start + size
+    return found
+
+
+def between(old: str, new: str) -> ChangeSet:
+    """The word-level changes that turn `old` into `new`."""
+    edits: list[Edit] = []
+    for lines in _edits(old.splitlines(keepends=True), new.splitlines(keepends=True)):
+        words = _edits(tokens(lines.span.of(old)), tokens(lines.text))
+        edits += (edit.shifted(lines.start) for edit in words)
+    return ChangeSet(len(old), tuple(edits))
+
+
+def _edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+    offsets = [0, *accumulate(map(len, old))]
+    return [
+        Edit(offsets[hunk.old_start], offsets[hunk.old_end], "".join(new[hunk.new_start : hunk.new_end]))
+        for hunk in hunks(old, new)
+    ]
+
+
+def _equal_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
+    """(start in old, start in new, size) of each stretch that the two share."""
+    if len(old) * len(new) > _MOST_CELLS:
+        return _runs_between_unique_items(old, new)
+    codes: dict[str, str] = {}
+    shared = set(old) & set(new)
+    left = "".join([codes.setdefault(item, chr(len(codes) + 2)) if item in shared else "\0" for item in old])
+    right = "".join([codes.get(item, "\1") for item in new])
+    if Indel.distance(left, right, score_cutoff=_MOST_SLOW_DIFFERENCES) > _MOST_SLOW_DIFFERENCES:
+        return [(run.a, run.b, run.size) for run in Indel.editops(left, right).as_matching_blocks() if run.size]
+    differ = diff_match_patch()
+    differ.Diff_Timeout = 0
+    runs, old_at, new_at = [], 0, 0
+    for kind, piece in differ.diff_main(left, right, False):
+        if kind == differ.DIFF_EQUAL:
+            runs.append((old_at, new_at, len(piece)))
+        old_at += len(piece) * (kind != differ.DIFF_INSERT)
+        new_at += len(piece) * (kind != differ.DIFF_DELETE)
+    return runs
+
+
+def _runs_between_unique_items(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
+    """Patience diff: pin the longest ordered series of once-only items, then compare what lies between."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    place = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == old_counts[item]}
+    pairs = [(index, place[item]) for index, item in enumerate(old) if item in place]
+    ends: list[int] = []
+    previous: list[int] = []
+    for number, (_, new_at) in enumerate(pairs):
+        size = bisect_left(ends, new_at, key=lambda end: pairs[end][1])
+        previous.append(ends[size - 1] if size else -1)
+        ends[size : size + 1] = [number]
+    pins, number = [], ends[-1] if ends else -1
+    while number >= 0:
+        pins.append(pairs[number])
+        number = previous[number]
+    runs = []
+    old_at = new_at = 0
+    for old_pin, new_pin in (*reversed(pins), (len(old), len(new))):
+        left, right = old[old_at:old_pin], new[new_at:new_pin]
+        if left and left == right:
+            runs.append((old_at, new_at, len(left)))
+        elif 0 < len(left) * len(right) <= _MOST_CELLS:
+            runs += [(old_at + a, new_at + b, size) for a, b, size in _equal_runs(left, right)]
+        runs.append((old_pin, new_pin, 1))
+        old_at, new_at = old_pin + 1, new_pin + 1
+    return runs[:-1]

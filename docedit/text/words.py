@@ -1,0 +1,27 @@
+"""Splitting text into words, in any script."""
+
+import re
+
+# Scripts written without spaces: each character counts as a word.
+UNSPACED = (
+    "\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff"
+    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9d\U00020000-\U0003ffff"
+)
+# Accents, vowel signs and soft hyphens belong to their word, though `\w` leaves them out.
+_MARKS = (
+    "\u00ad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0610-\u061a\u064b-\u065f\u0670"
+    "\u0900-\u0963\u0981-\u0df3\u1ab0-\u1aff\u1dc0-\u1dff\u200c\u200d\u3099\u309a\ufe00-\ufe0f\uff9e\uff9f"
+)
+_LETTER = rf"[^\W_{UNSPACED}]"
+WORD = re.compile(rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|[{UNSPACED}][{_MARKS}]*")
+_TOKEN = re.compile(rf"{WORD.pattern}|[^\S\n]+|.", re.DOTALL)
+_SPACED_LETTER = re.compile(rf"{_LETTER}|[{_MARKS}]")
+
+
+def tokens(text: str) -> list[str]:
+    """Words, runs of spaces and single other characters. Joined, they give `text` back."""
+    return _TOKEN.findall(text)
+
+
+def splits_word(text: str, position: int) -> bool:
+    return position > 0 and all(_SPACED_LETTER.match(text, at) for at in (position - 1, position))

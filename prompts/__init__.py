@@ -1,0 +1,1 @@
+"""Every word that docedit sends to a model. Installed as the private package `docedit.prompts`."""
