@@ -1,0 +1,181 @@
+"""Carrying changes over whatever was typed since the text that they were made for."""
+
+import re
+from bisect import bisect_left
+from functools import cached_property
+
+from docedit.errors import DoceditError
+from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.source import BOM, Lines, Source, line_end, line_start, with_line_feeds
+from docedit.text.words import UNSPACED, WORD
+
+# Two places with only this between them are in one word, as the digits of "3.5" are.
+_WITHIN_WORD = re.compile(rf"[^\s|{UNSPACED}]*")
+_MOST_SHOWN = 600
+
+
+class TypingClashError(DoceditError):
+    """`theirs` is what the file holds from `line` on, and `ours` what docedit would have made of that passage."""
+
+    def __init__(self, line: int, ours: str, theirs: str, next_step: str = "") -> None:
+        self.line, self.ours, self.theirs = line, ours, theirs
+        parts = (
+            f"Line {line} has been edited since, in the same words, so nothing was changed.",
+            f"The file has:\n{_quoted(theirs)}",
+            f"docedit would write:\n{_quoted(ours)}",
+            next_step,
+        )
+        super().__init__("\n".join(parts).rstrip())
+
+
+class Typing:
+    """How the raw text `base` became `current`. Converted line endings and a BOM do not count."""
+
+    def __init__(self, base: str, current: str) -> None:
+        self._base, self._current = Source(base), Source(current)
+
+    def carry(self, changes: ChangeSet) -> ChangeSet:
+        """`changes` over `base` as changes over `current`, or TypingClashError."""
+        base, current = self._base, self._current
+        if base.raw == current.raw:
+            return changes
+        result = Source(changes.apply(base.raw)).text
+        ours = self._plain(changes, result)
+        if result == current.text or set(ours.edits) <= set(self._typed.edits):
+            return ChangeSet(len(current.raw))
+        typed = self._clear_of(ours)
+        moved = ChangeSet(typed.new_length, tuple(self._moved(edit, ours, typed) for edit in ours.edits))
+        carried = current.to_raw(moved)
+        texts = [edit.text for edit in changes.edits]
+        if _endings(base.raw) == _endings(current.raw) and [edit.text for edit in ours.edits] == [
+            with_line_feeds(text) for text in texts
+        ]:
+            # Nothing was converted, so mixed line endings come back exactly as they were.
+            edits = (edit._replace(text=text) for edit, text in zip(carried.edits, texts, strict=True))
+            return ChangeSet(carried.length, tuple(edits))
+        return carried
+
+    @cached_property
+    def _typed(self) -> ChangeSet:
+        return _between(self._base.text, self._current.text)
+
+    def _plain(self, changes: ChangeSet, result: str) -> ChangeSet:
+        """The same changes over the text with plain line feeds."""
+        raw, text = self._base.raw, self._base.text
+        dropped = [0] * raw.startswith(BOM) + [pair.start() for pair in re.finditer("\r\n", raw)]
+        edits = (
+            Edit(start - bisect_left(dropped, start), end - bisect_left(dropped, end), with_line_feeds(new))
+            for start, end, new in changes.edits
+        )
+        plain = ChangeSet(len(text), tuple(edits))
+        # An edit of half a CRLF, or of the BOM, has no counterpart there.
+        return plain if plain.apply(text) == result else _between(text, result)
+
+    def _clear_of(self, ours: ChangeSet) -> ChangeSet:
+        """The typing, read so as to keep out of `ours` where repeated text leaves the choice open."""
+        text, edits = self._base.text, list(self._typed.edits)
+        for index, edit in enumerate(edits):
+            room = Span(
+                edits[index - 1].end if index else 0, edits[index + 1].start if index + 1 < len(edits) else len(text)
+            )
+            if hit := next((near for near in _around(ours, edit) if near.span.overlaps(edit.span)), None):
+                for distance in (hit.end - edit.start, hit.start - edit.end):
+                    slid = _slid(text, edit, distance) if room.holds(edit.shifted(distance).span) else None
+                    if slid and not any(_clash(text, near, slid) for near in _around(ours, slid)):
+                        edits[index] = slid
+                        break
+        return ChangeSet(len(text), tuple(_joined(text, edits)))
+
+    def _moved(self, edit: Edit, ours: ChangeSet, typed: ChangeSet) -> Edit:
+        text = self._base.text
+        first = False
+        for theirs in _around(typed, edit):
+            if _clash(text, edit, theirs):
+                raise self._clash_error(edit, theirs, ours, typed)
+            if theirs.start == theirs.end == edit.start == edit.end:
+                # Words stay with the line that they were typed in, and whole lines go outside them.
+                if edit.start == line_start(text, edit.start):
+                    first = not theirs.text.endswith("\n")
+                else:
+                    first = theirs.text.startswith("\n")
+                first = first and not any(near.start == near.end == edit.start for near in _others(ours, edit))
+        return edit.shifted(typed.map_position(edit.start, "before" if first else "after") - edit.start)
+
+    def _clash_error(self, edit: Edit, theirs: Edit, ours: ChangeSet, typed: ChangeSet) -> TypingClashError:
+        text, current = self._base.text, self._current.text
+        start = line_start(text, min(edit.start, theirs.start))
+        end = line_end(text, max(edit.end, theirs.end))
+
+        def passage(changes: ChangeSet) -> Span:
+            return Span(changes.map_position(start, "before"), changes.map_position(end, "after"))
+
+        found = passage(typed)
+        shown = found.of(current)
+        line = Lines(current).number(found.start + (len(shown) - len(shown.lstrip("\n")) if shown.strip() else 0))
+        return TypingClashError(line, passage(ours).of(ours.apply(text)).strip("\n"), shown.strip("\n"))
+
+
+def _between(old: str, new: str) -> ChangeSet:
+    from docedit.text.diff import between
+
+    return between(old, new)
+
+
+def _around(changes: ChangeSet, edit: Edit) -> tuple[Edit, ...]:
+    """Those of `changes` that meet `edit`, and the nearest on each side."""
+    first = bisect_left(changes.edits, edit.start, key=lambda other: other.end)
+    last = bisect_left(changes.edits, edit.end + 1, key=lambda other: other.start)
+    return changes.edits[max(first - 1, 0) : last + 1]
+
+
+def _others(changes: ChangeSet, edit: Edit) -> list[Edit]:
+    return [near for near in _around(changes, edit) if near is not edit]
+
+
+def _slid(text: str, edit: Edit, distance: int) -> Edit | None:
+    """An edit `distance` further on with the same result, if there is one."""
+    moved = edit.shifted(distance)
+    start, end = min(edit.start, moved.start), max(edit.end, moved.end)
+    result = text[start : edit.start] + edit.text + text[edit.end : end]
+    new = result[moved.start - start :][: len(edit.text)]
+    return moved._replace(text=new) if text[start : moved.start] + new + text[moved.end : end] == result else None
+
+
+def _joined(text: str, edits: list[Edit]) -> list[Edit]:
+    """A rewritten phrase as one edit: a space or a stray word that it shares with the old one is no safe ground."""
+    joined: list[Edit] = []
+    for edit in edits:
+        gap = text[joined[-1].end : edit.start] if joined else "\n"
+        if "\n" not in gap and len(WORD.findall(gap)) < 2:
+            joined[-1] = Edit(joined[-1].start, edit.end, joined[-1].text + gap + edit.text)
+        else:
+            joined.append(edit)
+    return joined
+
+
+def _clash(text: str, ours: Edit, theirs: Edit) -> bool:
+    if ours.span.overlaps(theirs.span):
+        return True
+    if ours.start == ours.end and theirs.start == theirs.end and _slid(text, theirs, ours.start - theirs.start) == ours:
+        return True  # It is there already, and would be there twice.
+    if ours.span == theirs.span:
+        return _one_word(text, theirs, ours) and _one_word(text, ours, theirs)
+    return _one_word(text, *sorted((ours, theirs)))
+
+
+def _one_word(text: str, left: Edit, right: Edit) -> bool:
+    """Whether no white space parts the two edits, in their old text or their new."""
+    return bool(
+        _WITHIN_WORD.fullmatch(text, left.end, right.start)
+        and (left.span.of(text)[-1:] + left.text[-1:]).strip()
+        and (right.span.of(text)[:1] + right.text[:1]).strip()
+    )
+
+
+def _endings(raw: str) -> set[str]:
+    return set(re.findall(r"\r\n?|\n", raw))
+
+
+def _quoted(text: str) -> str:
+    shown = text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}…"
+    return "\n".join(f"    {line}" for line in shown.split("\n")) if text else "    (nothing)"

@@ -1,0 +1,90 @@
+"""Which of a project's files may be sent to a model or walked."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from docedit.errors import DoceditError
+from docedit.project.folder import find_project, real_path
+from docedit.project.ignores import Ignores, ignores_inside
+
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+_SEND_ANYWAY = "To send it all the same, pass it with --context."
+
+
+class RefusedFileError(DoceditError):
+    """A name does not lead to a file that may be sent."""
+
+
+class MissingFileError(RefusedFileError):
+    """No file has that name, so it may be no reference at all."""
+
+
+def project_file(project: Path, name: str, beside: Path) -> Path:
+    """The real path of `name` (without `@` or `#heading`), looked for next to `beside`, then from the root.
+
+    `beside` is the document, or a folder to look in.
+    """
+    root, near = real_path(project), real_path(beside)
+    for folder in (near if near.is_dir() else near.parent, root):
+        written = Path(os.path.normpath(folder / name))
+        # Unlike Path.is_file, this is false for a name that is too long or in a closed folder.
+        if not os.path.isfile(written):  # noqa: PTH113
+            continue
+        real = real_path(written)
+        if not real.is_relative_to(root):
+            raise RefusedFileError(f"{name} leads outside the project ({root}). {_SEND_ANYWAY}")
+        ignores = ignores_inside(root, root)
+        for path in dict.fromkeys((real, written)):
+            if path.is_relative_to(root) and (reason := _why_private(path, root, ignores)):
+                raise RefusedFileError(f"{name} is {reason}. {_SEND_ANYWAY}")
+        return real
+    raise MissingFileError(f"{name} is not a file beside the document or under {root}. Check the name.")
+
+
+def markdown_files(folder: Path) -> Iterator[Path]:
+    """Each Markdown file under `folder` once, in sorted order, as a path that starts with `folder`."""
+    root = real_path(folder)
+    root_ignores = ignores_inside(root, find_project(root))
+
+    def is_only_name(link: Path) -> bool:
+        target = real_path(link)
+        if not target.is_relative_to(root) or not target.is_file() or _is_markdown(target.name):
+            return False
+        return not _why_private(target, root, root_ignores)
+
+    def walk(here: Path, shown: Path, ignores: Ignores) -> Iterator[Path]:
+        try:
+            with os.scandir(here) as listing:
+                entries = sorted((entry for entry in listing if entry.name[0] != "."), key=lambda entry: entry.name)
+        except OSError as error:
+            raise DoceditError(f"Cannot list {shown}: {error.strerror}. Check its name and permissions.") from error
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if not ignores.match(path := here / entry.name, is_folder=True):
+                    yield from walk(path, shown / entry.name, ignores.entering(path))
+            elif (
+                _is_markdown(entry.name)
+                and not ignores.match(path := here / entry.name, is_folder=False)
+                and (is_only_name(path) if entry.is_symlink() else entry.is_file())
+            ):
+                yield shown / entry.name
+
+    return walk(root, folder, root_ignores)
+
+
+def _is_markdown(name: str) -> bool:
+    return name.lower().endswith(_MARKDOWN_SUFFIXES)
+
+
+def _why_private(file: Path, root: Path, ignores: Ignores) -> str | None:
+    path = root
+    for part in file.relative_to(root).parts:
+        path /= part
+        if part.startswith("."):
+            return "hidden"
+        if ignores.match(path, is_folder=path != file):
+            return "ignored by git"
+        if path != file:
+            ignores = ignores.entering(path)
+    return None

@@ -1,0 +1,35 @@
+"""Where a document's project is, and where the user's own settings are."""
+
+import os
+from pathlib import Path
+
+PROJECT_FOLDER = ".docedit"
+
+
+def real_path(path: Path) -> Path:
+    # Path.resolve raises on a loop of links, which is better reported by whoever opens the file.
+    return Path(os.path.realpath(path))
+
+
+def user_folder() -> Path:
+    if home := os.environ.get("DOCEDIT_HOME"):
+        return Path(home).expanduser()
+    from platformdirs import user_config_path
+
+    return user_config_path("docedit", appauthor=False)
+
+
+def is_user_folder(folder: Path) -> bool:
+    return real_path(folder) == real_path(user_folder())
+
+
+def find_project(document: Path) -> Path:
+    """The project of a file or folder. Links are followed, so that a file has one history under any name."""
+    real = real_path(document)
+    own = real if real.is_dir() else real.parent
+    for folder in (own, *own.parents):
+        data = folder / PROJECT_FOLDER
+        if (folder / ".git").exists() or (data.is_dir() and not is_user_folder(data)):
+            return folder
+    working = real_path(Path.cwd())
+    return working if own.is_relative_to(working) else own
