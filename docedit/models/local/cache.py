@@ -1,0 +1,72 @@
+"""Models in the user's cache. A file there is always whole."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+from docedit.models.base import ModelError, OnProgress, Progress
+
+
+def cache_folder() -> Path:
+    return user_cache_path("docedit", appauthor=False) / "models"
+
+
+def size_in_words(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def require_space(folder: Path, needed: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if free < needed:
+        raise ModelError(
+            f"Setting up the model needs {size_in_words(needed)} in {cache_folder()}, and only {size_in_words(free)} "
+            "is free. Make room there, or name another model with --model."
+        )
+
+
+def build_once(target: Path, build: Callable[[Path], Path], on_progress: OnProgress) -> Path:
+    """Unless `target` exists, move there the file that `build` makes in the scratch folder that it is given."""
+    if target.exists():
+        return target
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(FileLock(f"{target}.lock"), on_progress):
+            if not target.exists():
+                _build_in_scratch(target, build)
+    except OSError as error:
+        raise ModelError(
+            f"Could not store the model in {target.parent}: {error}. Check that the folder is writable and has room."
+        ) from error
+    return target
+
+
+@contextmanager
+def _locked(lock: FileLock, on_progress: OnProgress) -> Iterator[None]:
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            on_progress(Progress("Waiting for another docedit to finish setting up the model"))
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _build_in_scratch(target: Path, build: Callable[[Path], Path]) -> None:
+    scratch = Path(f"{target}.partial")
+    # A run that was killed could not clear up after itself.
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        built = build(scratch)
+        with built.open("rb+") as file:
+            os.fsync(file.fileno())
+        built.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
