@@ -1,0 +1,149 @@
+"""What went wrong with one attempt, and what to tell the user about it."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any, Literal
+
+Kind = Literal[
+    "unreachable",
+    "disconnected",
+    "silent",
+    "broken",
+    "foreign",
+    "redirected",
+    "unauthorised",
+    "not found",
+    "quota",
+    "rate limit",
+    "busy",
+    "too long",
+    "rejected",
+]
+
+# The cause and the next step.
+_WORDING: dict[Kind, tuple[str, str]] = {
+    "unreachable": ("Cannot connect to {address}", "Check that the server is running, and check {address_variable}."),
+    "disconnected": ("The connection to {address} failed", "Check your network and {address_variable}."),
+    "silent": ("{address} sent nothing for {timeout:g} s", "Try again, or raise --timeout."),
+    "broken": ("The reply from {address} broke off", "Try again."),
+    "foreign": ("{address} does not answer as this provider does", "Check {address_variable}."),
+    "redirected": (
+        "{address} answered with a redirect, which is never followed",
+        "Set {address_variable} to the final address.",
+    ),
+    "unauthorised": ("{address} refused access", "Check {key_variable}, and that it may use this model."),
+    "not found": ("{address} has no such model or path", "{missing_model_advice}"),
+    "quota": ("The account at {address} is out of credit", "Check its billing, or use another model."),
+    "rate limit": ("{address} is limiting your rate", "Try again later, or with fewer --jobs."),
+    "busy": ("{address} is failing or overloaded", "Try again later."),
+    "too long": (
+        "The request does not fit the model's context window",
+        "Send less text, or use a model with a larger window.",
+    ),
+    "rejected": ("{address} rejected the request", "Check the model's name and your settings."),
+}
+_PASSING: set[Kind] = {"disconnected", "broken", "rate limit", "busy"}
+_TOO_LONG = re.compile(
+    r"prompt is too long|context[ _](length|size|window)|maximum context|input token count.*exceeds", re.IGNORECASE
+)
+_OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_error", re.IGNORECASE)
+_BAD_KEY = re.compile(r"API key not valid|API_KEY_INVALID")
+# An error inside a stream has a type in place of a status.
+_STATUS_OF_TYPE = {
+    "invalid_request_error": 400,
+    "authentication_error": 401,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "rate_limit_error": 429,
+}
+
+
+class Failure(Exception):
+    """`detail` is in the server's own words, so it must be redacted before it is shown."""
+
+    def __init__(self, kind: Kind, detail: str = "", retry_after: float | None = None) -> None:
+        super().__init__(kind)
+        self.kind = kind
+        self.detail = detail
+        self.retry_after = retry_after
+        self.may_pass = kind in _PASSING
+        self.cause, self.advice = _WORDING[kind]
+
+
+def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
+    if status < 400:
+        return Failure("redirected", f"HTTP {status}")
+    text = body.decode("utf-8", "replace")
+    try:
+        error = json.loads(text)
+    except (ValueError, RecursionError):
+        error = text
+    if isinstance(error, list) and error:
+        error = error[0]
+    if isinstance(error, dict):
+        error = error.get("error") or error
+    message = _message(error)
+    failure = Failure(
+        _kind(status, text),
+        f"HTTP {status}: {message}" if message.strip() else f"HTTP {status}",
+        _retry_after(headers, error),
+    )
+    if verdict := headers.get("x-should-retry"):
+        failure.may_pass = verdict == "true"
+    return failure
+
+
+def from_event(error: Any) -> Failure:
+    """For an error that arrives under status 200."""
+    fields = error if isinstance(error, dict) else {}
+    code = fields.get("code")
+    status = code if isinstance(code, int) else _STATUS_OF_TYPE.get(str(fields.get("type")), 500)
+    return Failure(_kind(status, json.dumps(error)), _message(error), _retry_after({}, error))
+
+
+def _message(error: Any) -> str:
+    if isinstance(error, dict):
+        error = error.get("message") or error.get("detail") or error
+    return error if isinstance(error, str) else json.dumps(error)
+
+
+def _kind(status: int, text: str) -> Kind:
+    if status == 402 or _OUT_OF_CREDIT.search(text):
+        return "quota"
+    if status == 429:
+        return "rate limit"
+    if status in (401, 403) or _BAD_KEY.search(text):
+        return "unauthorised"
+    if status == 413 or _TOO_LONG.search(text):
+        return "too long"
+    if status == 404:
+        return "not found"
+    return "busy" if status in (408, 409) or (status >= 500 and status != 501) else "rejected"
+
+
+def _retry_after(headers: Mapping[str, str], error: Any) -> float | None:
+    header = headers.get("retry-after", "")
+    details = error.get("details") if isinstance(error, dict) else None
+    waits = [_number(headers.get("retry-after-ms", "")) / 1000, _number(header), _seconds_until(header)]
+    if isinstance(details, list):
+        waits += [_number(str(item.get("retryDelay")).removesuffix("s")) for item in details if isinstance(item, dict)]
+    return next((max(wait, 0) for wait in waits if math.isfinite(wait)), None)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _seconds_until(date: str) -> float:
+    try:
+        moment = parsedate_to_datetime(date)
+    except (ValueError, OverflowError):
+        return math.nan
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()

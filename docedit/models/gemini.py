@@ -1,0 +1,89 @@
+"""Google's generateContent API."""
+
+from typing import ClassVar
+from urllib.parse import quote
+
+from docedit.models.base import OnProgress, Options, Usage
+from docedit.models.draft import Draft
+from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.remote import Call, Json, RemoteModel
+
+_MOST_PARTS = 16
+
+
+def load(model: str, options: Options) -> RemoteModel:
+    variable = "GOOGLE_GEMINI_BASE_URL"
+    address = Address(variable, setting(variable) or "https://generativelanguage.googleapis.com")
+    key = Key(["GOOGLE_API_KEY", "GEMINI_API_KEY"], required=True)
+    return Gemini(model, Endpoint(address, key, {"x-goog-api-key": key.value}, options.timeout), options)
+
+
+class Gemini(RemoteModel):
+    provider = "gemini"
+    query: ClassVar[dict[str, str]] = {"alt": "sse"}
+
+    def path(self) -> str:
+        version = "v1beta" if any(tag in self.model for tag in ("-latest", "-preview", "-exp")) else "v1"
+        return f"/{version}/models/{quote(self.model.removeprefix('models/'), safe='')}:streamGenerateContent"
+
+    def body(self, call: Call) -> Json:
+        config: Json = {}
+        if call.max_tokens:
+            config["maxOutputTokens"] = call.max_tokens
+        if call.schema is not None:
+            config |= {"responseMimeType": "application/json", "responseJsonSchema": call.schema}
+        if call.think == "off":
+            config["thinkingConfig"] = {"thinkingLevel": "MINIMAL"}
+        elif call.think:
+            config["thinkingConfig"] = {"thinkingLevel": call.think.upper(), "includeThoughts": True}
+        body: Json = {
+            "contents": [
+                {"role": "model" if message.role == "assistant" else "user", "parts": [{"text": message.text}]}
+                for message in call.request.messages
+            ],
+            "generationConfig": config,
+        }
+        if call.request.system:
+            body["systemInstruction"] = {"parts": [{"text": call.request.system}]}
+        return body
+
+    def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+        """A long reply comes in parts, each asked for with the token that ended the one before."""
+        body = self.body(call)
+        for _ in range(_MOST_PARTS):
+            earlier = draft.usage
+            draft.usage, draft.ending, draft.continuation = Usage(), None, None
+            self.stream(body, draft, on_progress)
+            draft.usage += earlier
+            if draft.continuation is None:
+                return
+            body["continuationToken"] = draft.continuation
+
+    def read(self, event: Json, draft: Draft) -> None:
+        if usage := event.get("usageMetadata"):
+            draft.usage = Usage(
+                int(usage.get("promptTokenCount") or 0),
+                int(usage.get("candidatesTokenCount") or 0) + int(usage.get("thoughtsTokenCount") or 0),
+                int(usage.get("cachedContentTokenCount") or 0),
+            )
+        if reason := (event.get("promptFeedback") or {}).get("blockReason"):
+            draft.refuse(reason)
+        for candidate in (event.get("candidates") or [])[:1]:
+            for part in (candidate.get("content") or {}).get("parts") or []:
+                (draft.think if part.get("thought") else draft.write)(part.get("text"))
+            _end(candidate, draft)
+
+
+def _end(candidate: Json, draft: Draft) -> None:
+    match candidate.get("finishReason"):
+        case None | "FINISH_REASON_UNSPECIFIED":
+            pass
+        case "STOP":
+            draft.ending = "finished"
+        case "MAX_TOKENS":
+            draft.ending = "cut off"
+        case "CONTINUATION":
+            draft.ending = "cut off"
+            draft.continuation = candidate.get("continuationToken")
+        case reason:
+            draft.refuse(reason)

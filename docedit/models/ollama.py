@@ -1,0 +1,145 @@
+"""Ollama's own chat API, which alone lets a client size the context window."""
+
+import shlex
+from dataclasses import replace
+from threading import Lock
+
+from docedit.harness.request import Message, Request, estimate_tokens
+from docedit.models.base import OnProgress, Options, Progress, Usage
+from docedit.models.draft import Draft
+from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.failure import Failure
+from docedit.models.remote import Call, Json, RemoteModel, chat_messages
+
+_SMALLEST_WINDOW = 8192
+# The bound on widening, for a model whose trained length the server does not tell.
+_LARGEST_WINDOW = 262_144
+_LEAST_REPLY_TOKENS = 4096
+_TEMPLATE_TOKENS = 256
+# A server that cuts a prompt keeps a few leading tokens, so the count it reports is a little off.
+_CUT_TOLERANCE = 8
+
+
+def load(model: str, options: Options) -> RemoteModel:
+    address = Address("OLLAMA_HOST", _with_defaults(setting("OLLAMA_HOST")))
+    key = Key(["OLLAMA_API_KEY"], required=False)
+    return Ollama(model, Endpoint(address, key, key.as_bearer(), options.timeout), options)
+
+
+def _with_defaults(host: str) -> str:
+    """Read OLLAMA_HOST as Ollama does: the scheme, the host and the port are each optional."""
+    if "://" not in host:
+        authority, slash, path = host.partition("/")
+        has_port = ":" in authority.rpartition("@")[2].rpartition("]")[2]
+        host = f"http://{authority}{'' if has_port else ':11434'}{slash}{path}"
+    # The server reads the same variable, to which 0.0.0.0 means every interface.
+    return host.replace("://0.0.0.0", "://127.0.0.1", 1).replace("://:", "://127.0.0.1:", 1)
+
+
+class Ollama(RemoteModel):
+    provider = "ollama"
+
+    def __init__(self, model: str, endpoint: Endpoint, options: Options) -> None:
+        super().__init__(model, endpoint, options)
+        self._description: Json | None = None
+        # It only grows, because the server reloads the model whenever it changes.
+        self._window_in_use = _SMALLEST_WINDOW
+        self._lock = Lock()
+
+    def path(self) -> str:
+        return "/api/chat"
+
+    def missing_model_advice(self) -> str:
+        return f"Run `ollama pull {shlex.quote(self.name.partition(':')[2])}`, or check OLLAMA_HOST."
+
+    def window(self) -> int | None:
+        try:
+            return self._trained_length()
+        except Failure:
+            # `complete` meets the same failure, and explains it.
+            return None
+
+    def _trained_length(self) -> int | None:
+        if self._description is None:
+            replies = list(self.post("/api/show", {"model": self.model}))
+            facts = replies[0].get("model_info") if replies else None
+            self._description = facts if isinstance(facts, dict) else {}
+        length = self._description.get(f"{self._description.get('general.architecture')}.context_length")
+        return length if isinstance(length, int) and length > 0 else None
+
+    def body(self, call: Call) -> Json:
+        body: Json = {
+            "model": self.model,
+            "messages": chat_messages(call.request),
+            "stream": True,
+            "truncate": False,
+            "shift": False,
+            "options": {"num_predict": call.max_tokens} if call.max_tokens else {},
+        }
+        if call.schema is not None:
+            body["format"] = call.schema
+        if call.think:
+            body["think"] = False if call.think == "off" else call.think
+        return body
+
+    def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+        """Size the window for the request, and widen it for as long as the request overflows."""
+        largest = self._trained_length() or _LARGEST_WINDOW
+        tokens = estimate_tokens(call.request.as_text())
+        if tokens >= largest:
+            raise Failure("too long", f"about {tokens} tokens, and the window holds {largest}")
+        needed = tokens + (call.max_tokens or max(tokens, _LEAST_REPLY_TOKENS))
+        while True:
+            with self._lock:
+                window = self._window_in_use = min(largest, max(self._window_in_use, _power_of_two_from(needed)))
+            try:
+                return self._ask_within(window, call, draft, on_progress)
+            except Failure as failure:
+                if failure.kind != "too long" or window == largest:
+                    raise
+            notice = f"The request overflowed a window of {window} tokens, so asking again with a wider one."
+            on_progress(Progress(notice, notice=True))
+            needed = window * 2
+            draft.clear()
+
+    def _ask_within(self, window: int, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+        """Old servers ignore `truncate` and `shift`, so the token counts are checked for signs of a cut."""
+        prompt = call.request.as_text()
+        # A token is at least one byte, so a prompt with fewer bytes than the window cannot overflow it.
+        may_overflow = len(prompt.encode("utf-8", "replace")) + _TEMPLATE_TOKENS > window
+        body = self.body(replace(call, request=_as_one_turn(call.request)) if may_overflow else call)
+        body["options"]["num_ctx"] = window
+        self.stream(body, draft, on_progress)
+        read = draft.usage.input_tokens
+        was_cut = may_overflow and min(abs(read - window), abs(read - window // 2)) <= _CUT_TOLERANCE
+        # A server that allows less than it was asked for cuts at a round size of its own.
+        was_capped = 1000 < read < estimate_tokens(prompt) // 2 and _is_near_power_of_two(read)
+        was_shifted = draft.ending == "finished" and read + draft.usage.output_tokens > window
+        if was_cut or was_capped or was_shifted:
+            raise Failure("too long", f"Ollama dropped part of it to fit; it was asked for {window} tokens")
+        if may_overflow and not read:
+            raise Failure("too long", "it may not fit, and Ollama did not say how much of it was read")
+
+    def read(self, event: Json, draft: Draft) -> None:
+        message = event.get("message") or {}
+        draft.think(message.get("thinking") or None)
+        draft.write(message.get("content"))
+        if event.get("done"):
+            draft.usage = Usage(int(event.get("prompt_eval_count") or 0), int(event.get("eval_count") or 0))
+            draft.ending = "cut off" if event.get("done_reason") == "length" else "finished"
+            draft.closed = True
+
+
+def _as_one_turn(request: Request) -> Request:
+    """An old server drops whole turns without a trace, whereas cutting a single turn shows in its counts."""
+    if len(request.messages) == 1:
+        return request
+    return replace(request, messages=(Message("user", replace(request, system="").as_text().strip()),))
+
+
+def _power_of_two_from(number: int) -> int:
+    return 1 << (number - 1).bit_length()
+
+
+def _is_near_power_of_two(number: int) -> bool:
+    return _power_of_two_from(number - _CUT_TOLERANCE) <= number + _CUT_TOLERANCE

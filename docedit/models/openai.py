@@ -1,0 +1,87 @@
+"""OpenAI's Chat Completions API, and the servers that copy it."""
+
+from docedit.models.base import Options, Usage
+from docedit.models.draft import Draft
+from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.failure import Failure
+from docedit.models.remote import Call, Json, RemoteModel, chat_messages
+
+_OPENAI = "api.openai.com"
+_OPENROUTER = "openrouter.ai"
+_ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
+
+
+def load(model: str, options: Options) -> RemoteModel:
+    address = Address("OPENAI_BASE_URL", setting("OPENAI_BASE_URL") or f"https://{_OPENAI}/v1")
+    variables = ["OPENAI_API_KEY"]
+    if address.url.host == _OPENROUTER:
+        variables.insert(0, "OPENROUTER_API_KEY")
+    elif address.is_loopback:
+        variables.append("LM_API_TOKEN")
+    key = Key(variables, required=address.url.host in (_OPENAI, _OPENROUTER))
+    account = {header: setting(variable) for header, variable in _ACCOUNT_HEADERS.items() if setting(variable)}
+    return OpenAI(model, Endpoint(address, key, account | key.as_bearer(), options.timeout), options)
+
+
+class OpenAI(RemoteModel):
+    provider = "openai"
+
+    def path(self) -> str:
+        return "/chat/completions"
+
+    def body(self, call: Call) -> Json:
+        host = self.endpoint.address.url.host
+        is_openai = host == _OPENAI or host.endswith((f".{_OPENAI}", ".openai.azure.com"))
+        body: Json = {
+            "model": self.model,
+            "messages": chat_messages(call.request),
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        if call.max_tokens:
+            body["max_completion_tokens" if is_openai else "max_tokens"] = call.max_tokens
+        if call.schema is not None:
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": call.schema},
+            }
+        effort = "none" if call.think == "off" else call.think
+        if host == _OPENROUTER:
+            # Otherwise it cuts the middle out of a prompt that is too long.
+            body["plugins"] = [{"id": "context-compression", "enabled": False}]
+            if effort:
+                body["reasoning"] = {"effort": effort}
+        elif effort:
+            body["reasoning_effort"] = effort
+            if call.think == "off" and not is_openai:
+                body["chat_template_kwargs"] = {"enable_thinking": False}
+        return body
+
+    def read(self, event: Json, draft: Draft) -> None:
+        if usage := event.get("usage"):
+            draft.usage = Usage(
+                int(usage.get("prompt_tokens") or 0),
+                int(usage.get("completion_tokens") or 0),
+                int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
+            )
+        for choice in (event.get("choices") or [])[:1]:
+            # A server that cannot stream sends the whole `message`.
+            delta = choice.get("delta") or choice.get("message") or {}
+            draft.think(delta.get("reasoning_content") or delta.get("reasoning") or None)
+            draft.write(delta.get("content"))
+            if delta.get("refusal"):
+                draft.refuse(delta["refusal"])
+            if choice.get("finish_reason") and draft.ending is None:
+                _end(choice["finish_reason"], draft)
+
+
+def _end(reason: str, draft: Draft) -> None:
+    match reason:
+        case "stop" | "eos" | "eos_token" | "end_turn":
+            draft.ending = "finished"
+        case "length" | "model_length":
+            draft.ending = "cut off"
+        case "error" | "abort":
+            raise Failure("broken", f"the server ended it with `{reason}`")
+        case _:
+            draft.refuse(reason)

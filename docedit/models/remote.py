@@ -1,0 +1,181 @@
+"""What every HTTP adapter shares: the attempts, the stream and the errors."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import httpx
+
+from docedit.harness.request import Request
+from docedit.models.backoff import ATTEMPTS, LONGEST_WAIT, Gate, delay_after
+from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Think, Usage
+from docedit.models.draft import Draft
+from docedit.models.endpoint import Endpoint
+from docedit.models.failure import Failure, from_event, from_response
+from docedit.models.stream import events
+
+Json = dict[str, Any]
+
+_ERROR_BODY_BYTES = 64_000
+_ABOUT_SCHEMA = re.compile(r"schema|grammar|structured.output|response_?mime|(\b|_)format\b", re.IGNORECASE)
+_ABOUT_THINKING = re.compile(r"think|reasoning|effort|chat_template_kwargs", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request, with the extras that the server has not turned down."""
+
+    request: Request
+    schema: Json | None
+    think: Think | None
+    max_tokens: int | None
+
+
+def chat_messages(request: Request) -> list[Json]:
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    return system + [{"role": message.role, "content": message.text} for message in request.messages]
+
+
+class RemoteModel(ABC):
+    provider: ClassVar[str]
+    query: ClassVar[dict[str, str]] = {}
+    small = False
+
+    def __init__(self, model: str, endpoint: Endpoint, options: Options) -> None:
+        self.model = model
+        self.endpoint = endpoint
+        self.name = f"{self.provider}:{endpoint.redactor.without_keys(model)}"
+        self._options = options
+        self._gate = Gate()
+        self._think = options.think
+        self._rejected_schemas: list[Json] = []
+
+    @abstractmethod
+    def path(self) -> str:
+        """Where the request goes, below the server's address."""
+
+    @abstractmethod
+    def body(self, call: Call) -> Json:
+        """The request in the provider's terms."""
+
+    @abstractmethod
+    def read(self, event: Json, draft: Draft) -> None:
+        """Add one event of the stream to the draft."""
+
+    def missing_model_advice(self) -> str:
+        return f"Check the model's name and {self.endpoint.address.variable}."
+
+    def window(self) -> int | None:
+        return None
+
+    def complete(self, request: Request, on_progress: OnProgress) -> Completion:
+        limits = filter(None, (request.max_tokens, self._options.max_output_tokens))
+        schema = None if request.schema in self._rejected_schemas else request.schema
+        call = Call(request, schema, self._think, min(limits, default=None))
+        wasted = Usage()
+        attempt = 1
+        while True:
+            self._gate.wait(on_progress)
+            draft = Draft()
+            try:
+                self.ask(call, draft, on_progress)
+                break
+            except Failure as failure:
+                wasted += draft.usage
+                if plainer := self._without_rejected_extra(call, failure, on_progress):
+                    call = plainer
+                else:
+                    self._back_off(failure, attempt, on_progress)
+                    attempt += 1
+        # Only now is it certain that the extras were what the server minded.
+        self._think = call.think
+        if schema is not None and call.schema is None:
+            self._rejected_schemas.append(schema)
+        completion = draft.finish(request, self.endpoint.redactor)
+        return replace(completion, usage=completion.usage + wasted)
+
+    def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+        """One attempt at the whole reply. Raises Failure."""
+        self.stream(self.body(call), draft, on_progress)
+
+    def stream(self, body: Json, draft: Draft, on_progress: OnProgress) -> None:
+        on_progress(draft.progress())
+        with closing(self.post(self.path(), body)) as replies:
+            for event in replies:
+                try:
+                    self.read(event, draft)
+                except (AttributeError, LookupError, TypeError, ValueError):
+                    raise Failure("foreign", "an event has an unexpected shape") from None
+                on_progress(draft.progress())
+                if draft.closed:
+                    break
+        if draft.ending is None:
+            raise Failure("broken", "the stream ended before the model had finished")
+
+    def post(self, path: str, body: Json) -> Generator[Json, None, None]:
+        try:
+            with self.endpoint.post(path, body, self.query) as response:
+                if not response.is_success:
+                    start = next(response.iter_bytes(_ERROR_BODY_BYTES), b"")
+                    raise from_response(response.status_code, response.headers, start)
+                for event in events(response.iter_bytes()):
+                    if not isinstance(event, dict):
+                        raise Failure("foreign", "an event is not a JSON object")
+                    if event.get("error"):
+                        raise from_event(event["error"])
+                    yield event
+        except (httpx.ReadTimeout, httpx.WriteTimeout):
+            raise Failure("silent") from None
+        except httpx.RequestError as error:
+            # Waiting will not start a server on this machine.
+            is_down = isinstance(error, httpx.ConnectError) and self.endpoint.address.is_loopback
+            raise Failure("unreachable" if is_down else "disconnected", str(error)) from None
+
+    def _without_rejected_extra(self, call: Call, failure: Failure, on_progress: OnProgress) -> Call | None:
+        # Some servers report a schema that they cannot compile as their own fault.
+        if failure.kind not in ("rejected", "busy") or failure.retry_after is not None:
+            return None
+        if call.think and failure.kind == "rejected" and _ABOUT_THINKING.search(failure.detail):
+            plainer = replace(call, think="low" if call.think == "off" else None)
+            change = f"--think {call.think}, so asking with {plainer.think or 'its default'} thinking"
+        elif call.schema is not None and _ABOUT_SCHEMA.search(failure.detail):
+            plainer = replace(call, schema=None)
+            change = "the reply's JSON schema, so asking without it"
+        else:
+            return None
+        reason = self.endpoint.redactor.quote(failure.detail)
+        on_progress(Progress(f"{self.name} rejected {change} ({reason}).", notice=True))
+        return plainer
+
+    def _back_off(self, failure: Failure, attempt: int, on_progress: OnProgress) -> None:
+        """Arrange the wait before the next attempt, or raise ModelError if there is to be none."""
+        cause, advice = self._explain(failure)
+        if not failure.may_pass:
+            raise ModelError(f"{cause}. {advice}") from None
+        delay = delay_after(attempt) if failure.retry_after is None else failure.retry_after
+        if delay > LONGEST_WAIT:
+            raise ModelError(
+                f"{cause}. It asks for a wait of {math.ceil(delay)} s, and docedit waits {LONGEST_WAIT} s at most. "
+                "Try again after that."
+            ) from None
+        if attempt < ATTEMPTS or failure.retry_after is not None:
+            self._gate.close_for(delay)
+        if attempt == ATTEMPTS:
+            raise ModelError(f"{cause}. Gave up after {ATTEMPTS} attempts. {advice}") from None
+        notice = f"{cause}. Trying again in {math.ceil(delay)} s (attempt {attempt + 1} of {ATTEMPTS})."
+        on_progress(Progress(notice, notice=True))
+
+    def _explain(self, failure: Failure) -> tuple[str, str]:
+        facts = {
+            "address": self.endpoint.address,
+            "address_variable": self.endpoint.address.variable,
+            "key_variable": self.endpoint.key.variable,
+            "timeout": self._options.timeout,
+            "missing_model_advice": self.missing_model_advice(),
+        }
+        detail = self.endpoint.redactor.quote(failure.detail)
+        return failure.cause.format(**facts) + (f" ({detail})" if detail else ""), failure.advice.format(**facts)
