@@ -1,0 +1,35 @@
+"""What a model is asked to do, and what it may read besides the document."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from docedit.markdown.markers import Marker
+from docedit.markdown.thread import Turn
+
+
+@dataclass(frozen=True)
+class Task:
+    """A marker, or an instruction from the command line. A reply refers to it by `number`."""
+
+    number: int
+    instruction: str
+    marker: Marker | None = None
+
+    @classmethod
+    def of(cls, marker: Marker) -> "Task":
+        return cls(marker.number, marker.instruction, marker)
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return self.marker.thread.turns if self.marker else ()
+
+    @property
+    def authors_words(self) -> str:
+        """The instruction and all that the author has added to its thread."""
+        added = (turn.text for turn in self.turns if turn.speaker in ("answer", "follow-up"))
+        return "\n".join((self.instruction, *added))
+
+
+class ContextFile(NamedTuple):
+    name: str
+    text: str

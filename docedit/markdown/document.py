@@ -1,0 +1,88 @@
+"""A file as docedit sees it: its markers, and the clean text that is left without them."""
+
+from functools import cached_property
+
+from docedit.markdown.markers import Marker, scan_markers
+from docedit.markdown.structure import Section, Structure
+from docedit.markdown.tidy import extents, removal, stands_alone
+from docedit.text.changeset import ChangeSet, Edit, Side, Span
+from docedit.text.source import Lines, Source, line_end
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".qmd", ".rmd")
+
+
+class Document:
+    """Three views of one file: `source.raw` as decoded, `text` with plain line feeds, and `clean` without markers.
+
+    A marker's spans are over `text`. Blocks and sections, in `structure`, are over `clean`.
+    """
+
+    def __init__(self, raw: str, suffix: str = ".md", in_code: bool = False) -> None:
+        self.source = Source(raw)
+        self.text = self.source.text
+        self.suffix = suffix.lower()
+        self.in_code = in_code
+        self.markdown = self.suffix in MARKDOWN_SUFFIXES
+        self.markers, self.unclosed = scan_markers(self.text, self.markdown, in_code)
+
+    def revised(self, raw: str) -> "Document":
+        """Another text of the same file, read by the same rules."""
+        return Document(raw, self.suffix, self.in_code)
+
+    @cached_property
+    def cleaning(self) -> ChangeSet:
+        """From `text` to `clean`."""
+        return removal(self.text, (marker.span for marker in self.markers))
+
+    @cached_property
+    def clean(self) -> str:
+        return self.cleaning.apply(self.text)
+
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.clean, self.markdown)
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    def extent(self, marker: Marker) -> Span:
+        """The marker in `text`, with its comment if that holds nothing else."""
+        return next(extents(self.text, [marker.span]))
+
+    def stands_alone(self, marker: Marker) -> bool:
+        return stands_alone(self.text, self.extent(marker))
+
+    def clean_position(self, marker: Marker) -> int:
+        return self.cleaning.map_position(marker.span.start, "before")
+
+    def section_of(self, marker: Marker) -> Section:
+        """The innermost section around a marker. One that sits right on top of a heading belongs to that heading."""
+        position = self.clean_position(marker)
+        if self.stands_alone(marker):
+            next_line = line_end(self.text, self.extent(marker).end) + 1
+            if not self.text[next_line : line_end(self.text, next_line)].strip():
+                position -= 1
+        return self.structure.section_at(position)
+
+    def span_to_clean(self, span: Span) -> Span:
+        return Span(self.cleaning.map_position(span.start, "after"), self.cleaning.map_position(span.end, "before"))
+
+    def span_from_clean(self, span: Span) -> Span:
+        """The same stretch in `text`, without the markers at its edges."""
+        if span.start < span.end:
+            return Span(self._restore.map_position(span.start, "after"), self._restore.map_position(span.end, "before"))
+        position = self._restore.map_position(span.start, self._side_to_insert(span.start))
+        return Span(position, position)
+
+    def edit_from_clean(self, edit: Edit) -> Edit:
+        return Edit(*self.span_from_clean(edit.span), edit.text)
+
+    @cached_property
+    def _restore(self) -> ChangeSet:
+        return self.cleaning.invert(self.text)
+
+    def _side_to_insert(self, position: int) -> Side:
+        """New text goes on the side where the marker's spare white space will still part it from the marker."""
+        end = self._restore.map_position(position, "after")
+        return "after" if 0 < end < len(self.text) and self.text[end - 1].isspace() else "before"

@@ -1,0 +1,151 @@
+"""Finding the live markers of a text."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from docedit.markdown.structure import Structure, code_spans
+from docedit.markdown.thread import BREAK, Layout, Thread, read_thread
+from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.source import Lines, line_end, line_start
+
+OPENER = re.compile(r"/@puffin[ \t]*[:：]", re.IGNORECASE)
+CLOSER = "@/"
+# A closer between backticks is being talked about.
+_CLOSER = re.compile(r"@/(?:(?<!`@/)|(?!`))")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_OLD_CLOSER = re.compile(r"(?:^|(?<=[^:/]))//[ \t]*(?:-->[ \t]*)?$|\s//\s", re.MULTILINE)
+_FENCE_LINE = re.compile(r"\n[ \t>]*(?:```|~~~)")
+CONTAINER_PREFIX = re.compile(r"(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t])))*[ \t]*")
+
+
+@dataclass(frozen=True)
+class Marker:
+    # Counted from 1, in the order of the text.
+    number: int
+    line: int
+    span: Span
+    body: Span
+    thread: Thread
+    layout: Layout
+
+    @property
+    def instruction(self) -> str:
+        return self.thread.instruction
+
+
+class Unclosed(NamedTuple):
+    line: int
+    old_style: bool
+
+    def __str__(self) -> str:
+        advice = "It ends with `//`; write `@/` instead." if self.old_style else "End it with `@/`."
+        return f"The marker on line {self.line} is never closed. {advice}"
+
+
+class Candidate(NamedTuple):
+    """An opener, and the text through its closer if it has one."""
+
+    span: Span
+    body: Span
+    closed: bool
+
+
+def scan_markers(text: str, markdown: bool = True, in_code: bool = False) -> tuple[list[Marker], list[Unclosed]]:
+    found = list(candidates(text))
+    if not found:
+        return [], []
+    live, structure = _outside_code(text, found, markdown, in_code)
+    lines = Lines(text)
+    markers: list[Marker] = []
+    unclosed = []
+    for span, body, closed in live:
+        line = lines.number(span.start)
+        if not closed:
+            paragraph_end = _BLANK_LINE.search(text, span.end)
+            old_style = _OLD_CLOSER.search(text, span.end, paragraph_end.start() if paragraph_end else len(text))
+            unclosed.append(Unclosed(line, bool(old_style)))
+            continue
+        prefix = _prefix(structure.text, span.start)
+        thread = read_thread(text, body, quoted=">" in prefix)
+        markers.append(Marker(len(markers) + 1, line, span, body, thread, _layout(structure, span, prefix)))
+    return markers, unclosed
+
+
+def candidates(text: str) -> Iterator[Candidate]:
+    """Everything that looks like a marker, in code or not."""
+    openers = list(OPENER.finditer(text))
+    limits = [*(opener.start() for opener in openers[1:]), len(text)]
+    for opener, limit in zip(openers, limits, strict=False):
+        closer = _closer(text, opener.end(), limit)
+        if closer is None:
+            yield Candidate(Span(*opener.span()), Span(opener.end(), opener.end()), closed=False)
+        else:
+            yield Candidate(Span(opener.start(), closer + len(CLOSER)), Span(opener.end(), closer), closed=True)
+
+
+def _closer(text: str, start: int, limit: int) -> int | None:
+    """Where the marker's `@/` stands. An import path such as `@/lib` closes it only for want of a better one."""
+    paragraph_end = blank.start() if (blank := _BLANK_LINE.search(text, start, limit)) else limit
+    path_like = None
+    for closer in _CLOSER.finditer(text, start, limit):
+        later_paragraph = closer.start() > paragraph_end
+        if later_paragraph and (path_like is not None or _OLD_CLOSER.search(text, start, line_end(text, start))):
+            break
+        following = text[closer.end() : closer.end() + 1]
+        if not (following.isascii() and following.isalpha()):
+            return closer.start()
+        if path_like is None and not later_paragraph:
+            path_like = closer.start()
+    return path_like
+
+
+def _outside_code(
+    text: str, found: list[Candidate], markdown: bool, in_code: bool
+) -> tuple[list[Candidate], Structure]:
+    """The live candidates, and the structure of the text with those masked.
+
+    A live marker's text must not shape the document, but text that only looks like a marker must. So all are
+    masked, and one that proves to be in code is unmasked if it hid a fence.
+    """
+    while True:
+        masks = (Edit(*one.span, "x" * (one.span.end - one.span.start)) for one in found)
+        structure = Structure(ChangeSet.of(text, masks).apply(text), markdown)
+        if in_code:
+            return found, structure
+        in_blocks = [one for one in found if structure.in_code_block(one.span.start)]
+        culprit = next((one for one in in_blocks if _FENCE_LINE.search(text, *one.span)), None)
+        if culprit is None:
+            return list(_outside_inline_code(text, found, structure)), structure
+        found = [one for one in found if one is not culprit]
+
+
+def _outside_inline_code(text: str, found: list[Candidate], structure: Structure) -> Iterator[Candidate]:
+    masked = structure.text
+    for one in found:
+        if one.span.of(text).count("`") % 2 and not structure.in_code_block(one.span.start):
+            # Its odd backtick may close code that began before it, as in `/@puffin:`.
+            region = structure.inline_region(one.span.start)
+            shown = masked[region.start : one.span.start] + one.span.of(text) + masked[one.span.end : region.end]
+            spans = list(code_spans(shown, Span(0, len(shown))))
+            index = bisect_left(spans, one.span.start - region.start, key=lambda span: span.end - 1)
+            if index == len(spans) or spans[index].start >= one.span.start - region.start:
+                yield one
+        elif not structure.in_code(one.span.start):
+            yield one
+
+
+def _prefix(text: str, position: int) -> str:
+    prefix = CONTAINER_PREFIX.match(text, line_start(text, position), position)
+    return prefix.group() if prefix else ""
+
+
+def _layout(structure: Structure, span: Span, prefix: str) -> Layout:
+    block = structure.block_at(span.start)
+    line = structure.text[line_start(structure.text, span.start) : line_end(structure.text, span.end)]
+    in_table = block is not None and block.kind == "table" and "|" in line
+    if in_table or not structure.markdown or (block and block.kind in ("heading", "front matter")):
+        return Layout(f" {BREAK} ", in_table)
+    return Layout("\n" + re.sub(r"[^>\t]", " ", prefix))

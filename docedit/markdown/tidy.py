@@ -1,0 +1,110 @@
+"""Removing markers together with the blank line, space or empty comment that they would leave."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from docedit.markdown.markers import CONTAINER_PREFIX
+from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.source import line_end, line_start
+
+_COMMENT_END = re.compile(r"\s*-->")
+_NOTHING_YET = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
+_CLOSING_PUNCTUATION = tuple(".,;:!?)]")
+
+
+def removal(text: str, markers: Iterable[Span]) -> ChangeSet:
+    """The changes that take out the markers at these spans."""
+    inline: list[Span] = []
+    lines: list[Span] = []
+    for span in _joined(text, extents(text, markers), " \t"):
+        whole_lines = _whole_lines(text, span)
+        (lines if whole_lines else inline).append(whole_lines or _with_spare_space(text, span))
+    with_blanks = _joined(text, (_with_spare_blank_line(text, span) for span in _joined(text, lines, "")), "")
+    spans = sorted([*inline, *(_with_spare_ending(text, span) for span in with_blanks)])
+    return ChangeSet.of(text, (Edit(*span, "") for span in _joined(text, spans, "")))
+
+
+def extents(text: str, markers: Iterable[Span]) -> Iterator[Span]:
+    """The markers, with any comment that holds nothing else."""
+    markers = sorted(markers)
+    index = 0
+    for group in _joined(text, markers, " \t\n"):
+        first = index
+        while index < len(markers) and markers[index].end <= group.end:
+            index += 1
+        start = group.start
+        while start and text[start - 1].isspace():
+            start -= 1
+        if text.endswith("<!--", 0, start) and (end := _COMMENT_END.match(text, group.end)):
+            yield Span(start - len("<!--"), end.end())
+        else:
+            yield from markers[first:index]
+
+
+def stands_alone(text: str, span: Span) -> bool:
+    """Whether nothing but a list, quote or heading prefix shares its lines."""
+    return _starts_line(text, span) and not text[span.end : line_end(text, span.end)].strip()
+
+
+def _starts_line(text: str, span: Span) -> bool:
+    return bool(_NOTHING_YET.fullmatch(text, line_start(text, span.start), span.start))
+
+
+def _joined(text: str, spans: Iterable[Span], filler: str) -> list[Span]:
+    """Join spans that only `filler` characters separate."""
+    joined: list[Span] = []
+    for span in spans:
+        if joined and not text[joined[-1].end : span.start].strip(filler):
+            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+        else:
+            joined.append(span)
+    return joined
+
+
+def _whole_lines(text: str, span: Span) -> Span | None:
+    if not stands_alone(text, span) or _continued_item(text, span):
+        return None
+    return Span(line_start(text, span.start), min(len(text), line_end(text, span.end) + 1))
+
+
+def _continued_item(text: str, span: Span) -> int:
+    """For a marker that opens a list item: where the item's text resumes on the next line, or 0."""
+    prefix = text[line_start(text, span.start) : span.start]
+    start = line_end(text, span.end) + 1
+    following = text[start : line_end(text, start)]
+    indent = len(following) - len(following.lstrip("> \t"))
+    is_item = prefix.strip("> \t") and "#" not in prefix
+    return start + indent if is_item and len(prefix) <= indent < len(following) else 0
+
+
+def _with_spare_space(text: str, span: Span) -> Span:
+    before = text[line_start(text, span.start) : span.start]
+    after = text[span.end : line_end(text, span.end)]
+    if stands_alone(text, span):
+        return Span(span.start, _continued_item(text, span))
+    if _starts_line(text, span) or before.endswith(("(", "[")):
+        return Span(span.start, span.end + len(after) - len(after.lstrip(" \t")))
+    if not after.strip():
+        return Span(span.start - len(before) + len(before.rstrip(" \t")), span.end)
+    if before.endswith((" ", "\t")) and after.startswith((" ", "\t", *_CLOSING_PUNCTUATION)):
+        return Span(span.start - 1, span.end)
+    return span
+
+
+def _with_spare_blank_line(text: str, lines: Span) -> Span:
+    above = Span(line_start(text, lines.start - 1) if lines.start else 0, lines.start)
+    below = Span(lines.end, min(len(text), line_end(text, lines.end) + 1))
+    if above.of(text).strip("> \t\n") or below.of(text).strip("> \t\n"):
+        return lines
+    # Where a quote ends, its own empty line is the spare one.
+    if above.of(text).count(">") > below.of(text).count(">"):
+        return Span(above.start, lines.end)
+    return Span(lines.start, below.end)
+
+
+def _with_spare_ending(text: str, lines: Span) -> Span:
+    """At the end of the text the spare blank line is the one above, and the last line keeps its kind of ending."""
+    if lines.end < len(text):
+        return lines
+    start = lines.start - (text.endswith("\n\n", 0, lines.start) and not text.endswith("\n\n"))
+    return Span(start - (start > 0 and not text.endswith("\n")), lines.end)
