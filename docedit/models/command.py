@@ -1,5 +1,6 @@
 """Any program as a model: the prompt on its standard input, the reply on its standard output."""
 
+import atexit
 import os
 import re
 import shlex
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -22,6 +24,7 @@ from docedit.models.redact import Redactor, secrets_among
 
 _TICK = 0.05
 _STDERR_TAIL_BYTES = 64_000
+_ASSIGNMENT = re.compile(r"([\w-]+)[=:](.+)")
 
 
 def load(command_line: str, options: Options) -> "Command":
@@ -46,10 +49,8 @@ class Command:
         self._argv = [program, *arguments]
         self._timeout = timeout
         options = [(name, value) for name, value in pairwise(arguments) if name.startswith("-")]
-        assignments = [found.groups() for argument in arguments if (found := re.match(r"([\w-]+)[=:](.+)", argument))]
-        self._redactor = Redactor(
-            secrets_among([*os.environ.items(), *options, *((name, value) for name, value in assignments)])
-        )
+        assignments = [(found[1], found[2]) for found in map(_ASSIGNMENT.match, arguments) if found]
+        self._redactor = Redactor(secrets_among([*os.environ.items(), *options, *assignments]))
 
     def window(self) -> int | None:
         return None
@@ -67,11 +68,15 @@ class Command:
                 raise ModelError(
                     f"{self.name} could not be started ({error.strerror}). If it is a script, check its #! line."
                 ) from None
+            # Ctrl-C does not reach the command's session, nor a worker thread, which may be abandoned at exit.
+            kill = atexit.register(partial(_kill_with_children, process))
             try:
                 status = self._wait(process, stdout, stderr, on_progress)
             except BaseException:
-                _kill_with_children(process)
+                kill()
                 raise
+            finally:
+                atexit.unregister(kill)
             if status:
                 ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
                 raise ModelError(f"{self.name} {ending}{self._last_words(stderr)}. Run it by hand to see why.")
