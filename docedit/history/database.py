@@ -17,8 +17,9 @@ FORMAT_VERSION = 1
 _PATIENCE_SECONDS = 60
 _GIT_IGNORE = "/*\n!/config.toml\n!/memory/\n/memory/*\n!/memory/items/\n"
 _SCHEMA = (
-    # A text is stored whole, or as edits over its parent.
-    "CREATE TABLE texts (id INTEGER PRIMARY KEY, parent INTEGER, digest BLOB NOT NULL, data BLOB NOT NULL)",
+    # A text is stored whole, or as edits over its parent. No id is used twice, so a lost text stays missing.
+    """CREATE TABLE texts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER, digest BLOB NOT NULL, data BLOB NOT NULL)""",
     # `target` is the session that an undo or a redo concerns; `base` is the text that a session worked on.
     """CREATE TABLE entries (
         id INTEGER PRIMARY KEY AUTOINCREMENT, file BLOB NOT NULL, time REAL NOT NULL, kind TEXT NOT NULL,

@@ -138,7 +138,7 @@ class Replacement:
         """After an interruption, finish rewriting the original, unless it was edited under another name."""
         if self._original.is_file() and self._path.is_file() and not self._original.samefile(self._path):
             found = self._original.read_bytes()
-            written = len(os.path.commonprefix([found, self._new]))
+            written = len(os.path.commonprefix([found, self._new]))  # noqa: RUF071
             if found[written:] == self._old[written:] or found == self._new:
                 self._bring_back_original(self._path.read_bytes())
 

@@ -57,6 +57,8 @@ class Draft:
     target: int | None = None
     changes: tuple[int, ...] = ()
     whole: bool = True
+    # What takes it back, where that is not the inverse of `edits`.
+    inverse: ChangeSet | None = None
 
 
 class WayBack(NamedTuple):
@@ -74,7 +76,7 @@ def append(connection: Connection, file: bytes, draft: Draft, after_text: str) -
     before = snapshots.store(connection, draft.before, base)
     after = snapshots.store(connection, after_text, before, draft.edits)
     way_back = {
-        "inverse": draft.edits.invert(draft.before).edits,
+        "inverse": (draft.inverse or draft.edits.invert(draft.before)).edits,
         "reverts": [(number, None if revert is None else revert.edits) for number, revert in draft.reverts.items()],
     }
     session = draft.session and pack(vars(draft.session) | {"outcome": dict(draft.session.outcome)})

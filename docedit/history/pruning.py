@@ -11,8 +11,8 @@ from docedit.history.records import Pruned
 
 # A session goes with its undos and redos, and is as old as the newest of them.
 _SESSIONS = """
-    SELECT coalesce(target, id) AS session, file, max(time), count(*), count(landed)
-    FROM entries LEFT JOIN landings ON entry = id GROUP BY session ORDER BY session DESC"""
+    SELECT coalesce(target, id) AS run, file, max(time), count(*), count(landed)
+    FROM entries LEFT JOIN landings ON entry = id GROUP BY run ORDER BY run DESC"""
 
 
 def prune(database: Database, older_than_days: float | None, keep: int | None) -> Pruned:

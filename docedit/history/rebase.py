@@ -47,9 +47,7 @@ class Typing:
         moved = ChangeSet(typed.new_length, tuple(self._moved(edit, ours, typed) for edit in ours.edits))
         carried = current.to_raw(moved)
         texts = [edit.text for edit in changes.edits]
-        if _endings(base.raw) == _endings(current.raw) and [edit.text for edit in ours.edits] == [
-            with_line_feeds(text) for text in texts
-        ]:
+        if self._same_endings and [edit.text for edit in ours.edits] == list(map(with_line_feeds, texts)):
             # Nothing was converted, so mixed line endings come back exactly as they were.
             edits = (edit._replace(text=text) for edit, text in zip(carried.edits, texts, strict=True))
             return ChangeSet(carried.length, tuple(edits))
@@ -59,10 +57,19 @@ class Typing:
     def _typed(self) -> ChangeSet:
         return _between(self._base.text, self._current.text)
 
+    @cached_property
+    def _same_endings(self) -> bool:
+        return _endings(self._base.raw) == _endings(self._current.raw)
+
+    @cached_property
+    def _dropped(self) -> list[int]:
+        """Where the raw base has a character that its plain text lacks."""
+        raw = self._base.raw
+        return [0] * raw.startswith(BOM) + [pair.start() for pair in re.finditer("\r\n", raw)]
+
     def _plain(self, changes: ChangeSet, result: str) -> ChangeSet:
         """The same changes over the text with plain line feeds."""
-        raw, text = self._base.raw, self._base.text
-        dropped = [0] * raw.startswith(BOM) + [pair.start() for pair in re.finditer("\r\n", raw)]
+        dropped, text = self._dropped, self._base.text
         edits = (
             Edit(start - bisect_left(dropped, start), end - bisect_left(dropped, end), with_line_feeds(new))
             for start, end, new in changes.edits
@@ -156,7 +163,8 @@ def _joined(text: str, edits: list[Edit]) -> list[Edit]:
 def _clash(text: str, ours: Edit, theirs: Edit) -> bool:
     if ours.span.overlaps(theirs.span):
         return True
-    if ours.start == ours.end and theirs.start == theirs.end and _slid(text, theirs, ours.start - theirs.start) == ours:
+    like_inserts = ours.start == ours.end and theirs.start == theirs.end and len(ours.text) == len(theirs.text)
+    if like_inserts and _slid(text, theirs, ours.start - theirs.start) == ours:
         return True  # It is there already, and would be there twice.
     if ours.span == theirs.span:
         return _one_word(text, theirs, ours) and _one_word(text, ours, theirs)

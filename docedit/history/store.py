@@ -154,7 +154,14 @@ class History:
             except TypingClashError as clash:
                 next_step = f"Change it by hand; `docedit show {plan.target}` has the whole edit."
                 raise TypingClashError(clash.line, clash.ours, clash.theirs, next_step) from None
-            return Draft(kind, current, edits, target=plan.target, changes=plan.changes, whole=plan.whole)
+            inverse = None
+            if not edits:
+                # The author has done it by hand, and may still want to go the other way.
+                with suppress(TypingClashError):
+                    inverse = Typing(plan.edits.apply(plan.text), current).carry(plan.edits.invert(plan.text))
+            return Draft(
+                kind, current, edits, target=plan.target, changes=plan.changes, whole=plan.whole, inverse=inverse
+            )
 
         if not self._database.file.exists():
             make_plan()  # Refuses, before the lock would create the folder.

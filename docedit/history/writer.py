@@ -23,7 +23,7 @@ class Writer:
         self._database, self._key, self._path = database, key, path
 
     def write(self, draft_for: Callable[[str], Draft]) -> tuple[int, str, str]:
-        """Carry out what `draft_for` makes of the file's present text. Returns the id, and the text before and after."""
+        """Carry out what `draft_for` makes of the file's present text. Returns the id and both texts."""
         for _ in range(_RETRIES):
             with suppress(FileChangedError):
                 return self._attempt(draft_for)

@@ -1,11 +1,17 @@
 """What git would ignore, worked out without running it."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from docedit.errors import DoceditError
+
+# Git judges each level of a path in turn, where pathspec lets `!docs` speak for all that lies under docs.
+# Ending every pattern and path with a character that no name can hold makes it do as git does.
+_END = "\0"
+_TRAILING_SPACES = re.compile(r"(?<!\\) +$")
 
 
 class _RuleFile:
@@ -19,16 +25,18 @@ class _RuleFile:
             # Git passes over a pattern that it cannot parse.
             with suppress(ValueError):
                 GitIgnoreSpec.from_lines([line])
-                patterns.append(line)
+                patterns.append(_TRAILING_SPACES.sub("", line))
         self._skipped = len(folder.as_posix().rstrip("/")) + 1
-        # Each level is judged in turn, as git does, so a pattern for folders must say nothing about files.
-        self._files = GitIgnoreSpec.from_lines(line for line in patterns if not line.rstrip().endswith("/"))
-        self._folders = GitIgnoreSpec.from_lines(
-            line.rstrip()[:-1] if line.rstrip().endswith("/") else line for line in patterns
-        )
+        self._files = GitIgnoreSpec.from_lines(_closed(line) for line in patterns if not line.endswith("/"))
+        self._folders = GitIgnoreSpec.from_lines(_closed(line.removesuffix("/")) for line in patterns)
 
     def verdict(self, path: Path, is_folder: bool) -> bool | None:
-        return (self._folders if is_folder else self._files).check_file(path.as_posix()[self._skipped :]).include
+        name = path.as_posix()[self._skipped :] + _END
+        return (self._folders if is_folder else self._files).check_file(name).include
+
+
+def _closed(pattern: str) -> str:
+    return pattern + ("/*" if pattern.endswith("/**") else "") + _END
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from docedit.project.folder import PROJECT_FOLDER, is_user_folder, user_folder
 _FORMAT_VERSION = 1
 _FILE_NAME = "config.toml"
 # A project may be a stranger's clone, so it has no say in where a document is sent.
-_PERSONAL_WORDS = {"model", "provider", "command", "address", "url", "host", "endpoint", "key", "token"}
+_PERSONAL_WORDS = {"model", "provider", "command", "address", "url", "host", "endpoint", "key"}
 _LONGEST_TIMEOUT = 86_400
 
 Origin = Literal["user file", "project file", "environment", "flag"]
@@ -111,7 +111,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _check(key: str, value: object, origin: Origin, where: str) -> None:
-    if origin == "project file" and _PERSONAL_WORDS.intersection(key.lower().replace("-", "_").split("_")[-1:]):
+    if origin == "project file" and _PERSONAL_WORDS.intersection(key.lower().replace("-", "_").split("_")):
         raise UsageError(
             f"{where}: a project may not set {key}, since it has no say in where documents are sent. Remove it. "
             f"A model is named by --model, DOCEDIT_MODEL or {user_folder() / _FILE_NAME}."

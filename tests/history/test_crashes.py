@@ -1,0 +1,120 @@
+"""Real kills and real write failures, in child processes."""
+
+import os
+import random
+import resource
+import signal
+import sys
+from itertools import count
+
+import pytest
+
+from docedit.errors import DoceditError
+from tests.history.desk import SPEC, Desk, exit_status, in_child
+
+EDIT = ("made of steel", "tin")
+EDITED = SPEC.replace(*EDIT)
+DISK_CALLS = {"mkdir", "chmod", "flush", "ftruncate", "fsync", "link", "replace", "unlink", "commit"}
+
+
+def stopped_at(step, stop, job):
+    """Run `job` in a child that calls `stop` right after its `step`th change to the disk or SQLite statement."""
+    steps = count(1)
+
+    def watch(frame, event, function):
+        if event != "c_return" or isinstance(getattr(function, "__self__", None), str):
+            return
+        is_write = function.__name__ == "execute" and frame.f_code.co_name in ("writing", "insert")
+        if (is_write or function.__name__ in DISK_CALLS) and next(steps) == step:
+            stop()
+
+    def run():
+        sys.setprofile(watch)
+        try:
+            job()
+        except KeyboardInterrupt:
+            return 130
+
+    return exit_status(in_child(run))
+
+
+def kill():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(
+    ("stop", "linked", "typed"), [(kill, False, True), (kill, True, False), (interrupt, True, True)]
+)
+def test_an_edit_stopped_at_each_step(tmp_path, stop, linked, typed):
+    seen = set()
+    for step in count(1):
+        desk = Desk(tmp_path / str(step))
+        if linked:
+            (desk.folder / "twin.md").hardlink_to(desk.path)
+        status = stopped_at(step, stop, lambda desk=desk: desk.edit(EDIT))
+        if status == 0:
+            break
+        assert status in (-signal.SIGKILL, 130)
+        assert desk.text in (SPEC, EDITED)
+        landed = desk.text == EDITED
+        if typed:
+            desk.type("Kettle", "Pot")
+        seen.add((landed, *desk.states()))
+        if landed:
+            desk.undo()
+        assert desk.text == (SPEC.replace("Kettle", "Pot") if typed else SPEC)
+        desk.edit(("water", "milk"))
+        assert desk.files() == ["spec.md", "twin.md"][: 1 + linked]
+        assert not linked or desk.path.samefile(desk.folder / "twin.md")
+    assert seen == {(False,), (False, "not written"), (True, "applied")}
+
+
+def test_an_undo_killed_at_each_step(tmp_path):
+    seen = set()
+    for step in count(1):
+        desk = Desk(tmp_path / str(step))
+        desk.edit(EDIT)
+        if stopped_at(step, kill, desk.undo) == 0:
+            break
+        seen.add((desk.text, *desk.states()))
+        assert desk.redo().after == EDITED if desk.text == SPEC else desk.undo().after == SPEC
+    assert seen == {(EDITED, "applied"), (SPEC, "undone")}
+
+
+@pytest.mark.parametrize("room", ["none", "half the file", "the file but not the log", "enough"])
+def test_a_full_disk(desk, room):
+    desk.edit(("water", "milk"))
+    desk.undo()
+    new = random.Random(1).randbytes(10_000).hex()
+    limits = {"none": 0, "half the file": 10_000, "the file but not the log": desk.database.stat().st_size}
+    limit = limits.get(room, 1_000_000)
+
+    def edit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+        try:
+            desk.edit(("steel", new))
+        except DoceditError as error:
+            return 1 if "free space" in str(error) and ("history.db" in str(error)) == ("log" in room) else 70
+
+    assert exit_status(in_child(edit)) == (room != "enough")
+    assert desk.states() == ["undone", "applied"][: 1 + (room == "enough")]
+    if room == "enough":
+        desk.undo()
+    assert (desk.text, desk.files()) == (SPEC, ["spec.md"])
+
+
+def test_a_disk_that_fills_right_after_the_rename(desk):
+    desk.edit()
+
+    def edit():
+        replace = os.replace
+        os.replace = lambda *paths: (replace(*paths), resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+        assert desk.edit(EDIT).written
+        assert desk.states() == ["not written", "applied"]
+
+    assert exit_status(in_child(edit)) == 0
+    assert desk.undo().after == SPEC

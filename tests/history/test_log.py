@@ -1,0 +1,141 @@
+import random
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from docedit.errors import DoceditError, UsageError
+from docedit.history import snapshots
+from docedit.history.records import LastWrite, Session
+from tests.history.desk import SPEC, changes_for
+
+REPLY = '{"type": "changes",\n "changes": []}'
+
+
+def test_reading_creates_nothing(desk):
+    history = desk.history
+    assert history.log(desk.path) == []
+    assert history.latest() is history.last_write(desk.path) is history.find_reply(desk.path, REPLY) is None
+    assert history.prune(keep=0).entries == 0
+    for attempt in (desk.undo, desk.redo, lambda: history.get(1), lambda: history.get(10**30)):
+        with pytest.raises(DoceditError, match=r"nothing to|no entry"):
+            attempt()
+    assert not desk.database.parent.exists()
+
+
+def test_a_session_comes_back_as_it_went_in(desk):
+    awkward = "'); DROP TABLE entries; -- \0 \ud83d 猫"
+    session = Session("answer", "m", (awkward,), (REPLY, awkward), (("Why?", "So."),), 3, 2, 1, {"a": [1, None]})
+    changes, reverts = changes_for(SPEC, ("water", "milk"))
+    desk.history.commit(desk.path, SPEC, changes, session, reverts)
+    entry = desk.history.latest()
+    assert (entry.session, entry.kind, entry.before, entry.after) == (session, "answer", SPEC, desk.text)
+
+
+def test_a_reply_is_known_from_proposal_to_undo(desk):
+    def found():
+        known = desk.history.find_reply(desk.path, f"\ufeff\n {REPLY}\n".replace("\n", "\r\n"))
+        return known.id, known.applied, known.base, known.session.instructions
+
+    id = desk.history.record(desk.path, SPEC, Session("process", instructions=("fix",)))
+    assert desk.history.save_reply(id, REPLY).read_text() == REPLY
+    desk.type("Kettle", "Pot")
+    desk.history.record(desk.path, desk.text, Session("apply", replies=(REPLY,)))
+    assert found() == (id, False, SPEC, ("fix",))
+    applied = desk.edit(("water", "milk"), ("steel", "tin"), kind="apply", replies=(REPLY,))
+    desk.undo(change=1)
+    assert found()[:2] == (applied.id, True)
+    desk.undo()
+    assert found() == (id, False, SPEC, ("fix",))
+    assert desk.history.find_reply(desk.folder / "other.md", REPLY) is None
+    assert desk.history.find_reply(desk.path, REPLY.replace("[]", "[1]")) is None
+
+
+def test_a_watcher_can_tell_who_wrote_last(desk):
+    desk.edit(("water", "milk"))
+    desk.edit()
+    assert desk.history.last_write(desk.path) == LastWrite(1, by_undo=False, is_present_text=True)
+    desk.undo()
+    assert desk.history.last_write(desk.path) == LastWrite(3, by_undo=True, is_present_text=True)
+    desk.type("Kettle", "Pot")
+    assert desk.history.last_write(desk.path) == LastWrite(3, by_undo=True, is_present_text=False)
+
+
+def test_prune_keeps_the_last_of_each_file_and_frees_the_rest(desk):
+    bulk = random.Random(1).randbytes(50_000).hex()
+    other = desk.history.record(desk.folder / "other.md", "other", Session("process"))
+    old_reply = desk.history.save_reply(desk.edit(("water", bulk)).id, "old")
+    desk.undo()
+    desk.redo()
+    desk.edit((bulk, "milk"))
+    new_reply = desk.history.save_reply(desk.edit(("steel", "tin")).id, "new")
+    size = desk.database.stat().st_size
+    pruned = desk.history.prune(keep=1)
+    assert pruned.entries == 4
+    assert pruned.freed_bytes >= size - desk.database.stat().st_size > 50_000
+    assert (old_reply.exists(), new_reply.exists(), desk.history.get(other).before) == (False, True, "other")
+    last = desk.undo()
+    assert last.after == SPEC.replace("water", "milk")
+    desk.history.prune(keep=0)
+    assert desk.edit(("milk", "tea")).id == last.id + 1
+
+
+def test_prune_by_age(desk, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda then=time.time() - 10 * 86_400: then)  # noqa: B008
+        for step in (("water", "milk"), ("steel", "tin"), ("Kettle", "Pot")):
+            desk.edit(step)
+    desk.undo(2)
+    assert desk.history.prune(11).entries == 0
+    assert desk.history.prune(9, keep=1).entries == 1
+    assert desk.history.prune(9).entries == 1
+    assert "tin" in desk.redo().after
+
+
+@pytest.mark.parametrize("limits", [(None, None), (-1, None), (None, -1), (float("nan"), None)])
+def test_prune_needs_a_sound_limit(desk, limits):
+    with pytest.raises(UsageError):
+        desk.history.prune(*limits)
+
+
+def test_small_edits_take_little_room_and_old_texts_are_near(desk):
+    chance = random.Random(2)
+    desk.save("".join(f"<{n}> {chance.randbytes(45).hex()} [{n}]\n" for n in range(2000)))
+    assert len(desk.text) > 200_000
+    texts = []
+    for n in range(100):
+        desk.type(f"<{n}>", "typed")
+        texts.append(desk.edit((f"[{n}]", "edited")).after)
+    # The same rate as 20 MB for a thousand.
+    assert desk.database.stat().st_size < 2_000_000
+    assert [desk.history.get(id).after for id in (1, 32, 33, 100)] == [texts[n] for n in (0, 31, 32, 99)]
+    with closing(sqlite3.connect(desk.database)) as connection:
+        assert max(snapshots.load(connection, id).chain for id in (64, 65, 200)) == 64
+
+
+def test_a_newer_format_or_a_broken_file_stops_the_write(desk):
+    edited = desk.edit(("water", "milk")).after
+    with closing(sqlite3.connect(desk.database)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+    with pytest.raises(DoceditError, match="Upgrade docedit"):
+        desk.edit(("steel", "tin"))
+    desk.database.write_text("not a database" * 100)
+    with pytest.raises(DoceditError, match="move it away"):
+        desk.edit(("steel", "tin"))
+    assert (desk.text, desk.files()) == (edited, ["spec.md"])
+
+
+def test_format_1_opens_and_undoes(desk):
+    """The fixture is what users have on disk: it is never regenerated."""
+    desk.database.parent.mkdir()
+    with closing(sqlite3.connect(desk.database)) as connection:
+        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+    desk.save("# Café\r\n\r\nOpen at nine.\r\n\r\nTea is free.\r\n")
+    assert desk.states() == ["applied", "partly undone", "not written"]
+    assert desk.history.get(1).session == Session("process", "local", ("later",), ("r1",), (("When?", "9"),), 5, 2)
+    assert desk.history.find_reply(desk.path, "r1").applied
+    assert desk.redo().after == "# Café\r\n\r\nOpen at nine.\r\n\r\nCake is free.\r\n"
+    desk.undo()
+    assert desk.undo().after == "# Café\r\n\r\nOpen at six.\r\n\r\nTea is cheap.\r\n"
