@@ -10,7 +10,8 @@ from docedit.text.source import BOM, Lines, Source, line_end, line_start, with_l
 from docedit.text.words import UNSPACED, WORD
 
 # Two places with only this between them are in one word, as the digits of "3.5" are.
-_WITHIN_WORD = re.compile(rf"[^\s|{UNSPACED}]*")
+# Slow to compile, and most runs meet no typing.
+_WITHIN_WORD = rf"[^\s|{UNSPACED}]*"
 _MOST_SHOWN = 600
 
 
@@ -174,7 +175,7 @@ def _clash(text: str, ours: Edit, theirs: Edit) -> bool:
 def _one_word(text: str, left: Edit, right: Edit) -> bool:
     """Whether no white space parts the two edits, in their old text or their new."""
     return bool(
-        _WITHIN_WORD.fullmatch(text, left.end, right.start)
+        re.compile(_WITHIN_WORD).fullmatch(text, left.end, right.start)
         and (left.span.of(text)[-1:] + left.text[-1:]).strip()
         and (right.span.of(text)[:1] + right.text[:1]).strip()
     )
