@@ -1,7 +1,7 @@
 """Questions about a text's layout: what is code, what is locked, where sections lie."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -42,6 +42,10 @@ class Structure:
     def block_at(self, position: int) -> Block | None:
         index = bisect_right(self.blocks, position, key=lambda block: block.span.start) - 1
         return self.blocks[index] if index >= 0 and position < self.blocks[index].span.end else None
+
+    def blocks_in(self, span: Span) -> list[Block]:
+        first = bisect_right(self.blocks, span.start, key=lambda block: block.span.end)
+        return self.blocks[first : bisect_left(self.blocks, span.end, key=lambda block: block.span.start)]
 
     def in_code_block(self, position: int) -> bool:
         block = self.block_at(position)

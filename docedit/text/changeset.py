@@ -1,6 +1,6 @@
 """One immutable value for an edit, and its algebra."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -157,6 +157,15 @@ class ChangeSet:
             mapped, index = new.end, index + 1
         return mapped
 
+    def indexes_near(self, span: Span) -> range:
+        """Of the edits that overlap `span` or meet it at either end."""
+        first = bisect_left(self.edits, span.start, key=lambda edit: edit.end)
+        return range(first, bisect_right(self.edits, span.end, key=lambda edit: edit.start))
+
+    def touches(self, span: Span) -> list[Edit]:
+        """The edits that change something inside `span`, or around it if it is a point."""
+        return [self.edits[index] for index in self.indexes_near(span) if self.edits[index].span.overlaps(span)]
+
     def map_over(self, other: "ChangeSet", side: Side = "after") -> "ChangeSet":
         """These edits over the result of `other`; raises ClashError where both change the same text.
 
@@ -166,11 +175,8 @@ class ChangeSet:
         other._expect(self.length)
         edits = []
         for edit in self.edits:
-            index = bisect_left(other.edits, edit.start, key=lambda theirs: theirs.end)
-            while index < len(other.edits) and other.edits[index].start <= edit.end:
-                if edit.span.overlaps(other.edits[index].span):
-                    raise ClashError(edit, other.edits[index])
-                index += 1
+            if theirs := other.touches(edit.span):
+                raise ClashError(edit, theirs[0])
             start = other.map_position(edit.start, side if edit.start == edit.end else "after")
             edits.append(edit.shifted(start - edit.start))
         return ChangeSet(other.new_length, tuple(edits))

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
-from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.changeset import ChangeSet, Edit, Span
 
 BOM = "\ufeff"
 _LINE_ENDING = re.compile(r"\r\n?|\n")
@@ -51,10 +51,16 @@ class Lines:
     """Line numbers, counted from 1, of positions in a text with line feeds."""
 
     def __init__(self, text: str) -> None:
+        self._length = len(text)
         self._starts = [0, *(feed.end() for feed in re.finditer("\n", text))]
 
     def number(self, position: int) -> int:
         return bisect_right(self._starts, position)
+
+    def span(self, first: int, last: int) -> Span:
+        """Lines `first` through `last`, as far as they exist."""
+        start, end = (self._starts[index] if index < len(self._starts) else self._length for index in (first - 1, last))
+        return Span(start, max(start, end))
 
 
 def line_start(text: str, position: int) -> int:

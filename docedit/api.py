@@ -1,0 +1,78 @@
+"""Private module. Import these names from `docedit`."""
+
+from dataclasses import dataclass
+
+from docedit.harness.extract import BadReply
+from docedit.harness.reply import decode_reply
+from docedit.markdown.blocks import TooDeepError
+from docedit.markdown.document import Document
+from docedit.merger import problems
+from docedit.merger.merge import merge
+from docedit.merger.rules import Rules
+
+
+@dataclass(frozen=True)
+class Marker:
+    instruction: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Change:
+    """One of the reply's changes, as it landed. `match` says how its quote was found."""
+
+    number: int
+    op: str
+    line: int
+    match: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`severity` is "refusal", "error" or "warning". `nearby` holds the closest real text, as (line, text)."""
+
+    kind: str
+    message: str
+    severity: str = "refusal"
+    changes: tuple[int, ...] = ()
+    nearby: tuple[tuple[int, str], ...] = ()
+
+    def __str__(self) -> str:
+        return problems.sentence(self.message, self.changes, self.nearby)
+
+
+@dataclass(frozen=True)
+class MergeResult:
+    """`applied` is true exactly when `text` differs from the document."""
+
+    applied: bool
+    text: str
+    changes: list[Change]
+    problems: list[Problem]
+
+
+def find_markers(document: str) -> list[Marker]:
+    """The live markers, in order. Raises ValueError if lists and quotes nest beyond the limit."""
+    try:
+        return [Marker(marker.instruction, marker.line) for marker in Document(document).markers]
+    except TooDeepError as error:
+        raise ValueError(str(error)) from None
+
+
+def apply_reply(document: str, reply: str) -> MergeResult:
+    """Merge a model's reply into a Markdown document, all or nothing. A bad reply is reported, never raised."""
+    try:
+        decoded = decode_reply(reply)
+        merged = merge(Document(document), decoded.operations, Rules())
+    except BadReply as error:
+        return MergeResult(False, document, [], [Problem("bad reply", f"The reply cannot be used: {error}")])
+    except TooDeepError as error:
+        return MergeResult(False, document, [], [Problem("too deep", str(error))])
+    text = merged.result.source.raw
+    found = [Problem(one.kind, one.message, one.severity, one.changes, one.nearby) for one in merged.problems]
+    if text == document:
+        said = " ".join((*decoded.general.questions, decoded.general.reply)).strip() if decoded.general else ""
+        idle = Problem("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
+        return MergeResult(False, document, [], found or [idle])
+    changes = [Change(one.operation.number, one.operation.op, one.line, one.how) for one in merged.landed]
+    return MergeResult(True, text, changes, found)

@@ -1,0 +1,146 @@
+"""Decodes a model's reply into operations and a status for each marker."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from docedit.harness.extract import BadReply, extract_object, without_thinking
+from docedit.merger.operations import FIELDS, Op, Operation
+from docedit.text.changeset import Side
+from docedit.text.source import BOM, with_line_feeds
+
+MOST_CHANGES = 1000
+_ENDS_IN_QUESTION = re.compile(r"""[?？؟][\s*_"'”’)」]*\Z""")
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+
+Status = Literal["done", "asked", "answered", "declined"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the model says of one task."""
+
+    status: Status
+    questions: tuple[str, ...] = ()
+    reply: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    operations: tuple[Operation, ...] = ()
+    summary: tuple[str, ...] = ()
+    verdicts: Mapping[int, Verdict] = field(default_factory=dict)
+    # Questions or an answer that name no marker.
+    general: Verdict | None = None
+    # Headings of the sections that the model wants to see.
+    read: tuple[str, ...] = ()
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value or []
+
+
+def _question(value: object) -> object:
+    return value.get("question", value.get("text")) if isinstance(value, dict) else value
+
+
+_Texts = Annotated[list[Annotated[str, BeforeValidator(_question)]], BeforeValidator(_listed)]
+
+
+class _Change(BaseModel):
+    op: Op
+    find: str | None = None
+    content: str | None = None
+    until: str | None = None
+    heading: str | None = None
+    position: Side | None = None
+    anchor: str | None = None
+    in_code: bool | None = None
+    marker: int | None = None
+    lines: tuple[Annotated[int, Field(ge=1)], int] | None = None
+
+
+class _MarkerStatus(BaseModel):
+    marker: int
+    status: Status
+    questions: _Texts = []
+    reply: str | None = None
+
+
+class _Reply(BaseModel):
+    summary: _Texts = []
+    changes: Annotated[list[_Change], Field(max_length=MOST_CHANGES)] | None = None
+    markers: list[_MarkerStatus] | None = None
+    questions: _Texts = []
+    answer: str | None = None
+    read: _Texts = []
+
+
+def decode_reply(text: str) -> Reply:
+    """Raises BadReply."""
+    text = without_thinking(text.removeprefix(BOM))
+    data = extract_object(text)
+    if data is None:
+        return _prose(text.strip())
+    if _holds_unwritable(data):
+        raise BadReply("it holds a NUL or half of a surrogate pair, which no text file should")
+    try:
+        wire = _Reply.model_validate(data)
+    except ValidationError as error:
+        raise BadReply("; ".join(map(_explained, error.errors()[:3]))) from None
+    general = _verdict("asked" if wire.questions else "answered", wire.questions, wire.answer)
+    return Reply(
+        tuple(_operation(number, change) for number, change in enumerate(wire.changes or (), 1)),
+        tuple(wire.summary),
+        {one.marker: _verdict(one.status, one.questions, one.reply) for one in wire.markers or ()},
+        general if general.questions or general.reply else None,
+        tuple(wire.read),
+    )
+
+
+def _prose(text: str) -> Reply:
+    text = _UNWRITABLE.sub("", text)
+    if not text:
+        raise BadReply("it is empty")
+    asks = _ENDS_IN_QUESTION.search(text[-200:])
+    return Reply(general=Verdict("asked", (text,)) if asks else Verdict("answered", reply=text))
+
+
+def _verdict(status: Status, questions: list[str], reply: str | None) -> Verdict:
+    return Verdict(status, tuple(question.strip() for question in questions if question.strip()), (reply or "").strip())
+
+
+def _operation(number: int, change: _Change) -> Operation:
+    op = change.op
+    if change.until and op in ("replace", "delete"):
+        op = "replace_range" if op == "replace" else "delete_range"
+    given: dict[str, Any] = {}
+    for name in FIELDS[op]:
+        value = getattr(change, name)
+        optional = name == "in_code" or (name == "until" and op == "move")
+        if not optional and (value is None or (name != "content" and name != "find" and not value)):
+            raise BadReply(f'change {number} ({op}) lacks "{name}"')
+        if value is not None:
+            given[name] = with_line_feeds(value) if isinstance(value, str) else value
+    # The BOM is no part of the text, though a quote of the first line may carry it.
+    if given.get("find", "").startswith(BOM):
+        given = {name: value.removeprefix(BOM) if isinstance(value, str) else value for name, value in given.items()}
+    return Operation(number, op, marker=change.marker, lines=change.lines, **given)
+
+
+def _holds_unwritable(data: object) -> bool:
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, str) and _UNWRITABLE.search(value):
+            return True
+        pending += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return False
+
+
+def _explained(error: Mapping[str, Any]) -> str:
+    place = " ".join(str(part + 1) if isinstance(part, int) else part for part in error["loc"])
+    return f"{place.replace('changes ', 'change ')}: {error['msg']}"

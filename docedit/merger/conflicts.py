@@ -1,0 +1,100 @@
+"""Fits the edits of several operations into one order, or names the two that collide."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from docedit.merger.placement import Placement
+from docedit.text.changeset import ChangeSet, Edit, Span
+
+
+class Conflict(Exception):
+    def __init__(self, first: Placement, second: Placement, span: Span) -> None:
+        super().__init__("two changes alter the same text")
+        self.first, self.second = sorted((first, second), key=lambda placed: placed.operation.number)
+        self.span = span
+
+
+class _Owned(NamedTuple):
+    edit: Edit
+    owner: Placement
+
+    @property
+    def is_insert_operation(self) -> bool:
+        return self.owner.operation.op in ("insert_after", "insert_before")
+
+    @property
+    def rank(self) -> tuple[Span, int, int]:
+        """At one point: the end of a replacement, inserts after it, inserts before the next, and its start."""
+        operation = self.owner.operation
+        order = {"insert_after": 1, "insert_before": 2, "append": 4}.get(operation.op)
+        return (
+            self.edit.span,
+            3 * (self.edit.start <= self.owner.anchor.start) if order is None else order,
+            operation.number,
+        )
+
+
+def combine(text: str, placements: Sequence[Placement]) -> ChangeSet:
+    """Raises Conflict. An edit that two operations both make is made once."""
+    owned = list(_distinct(text, (_Owned(edit, placed) for placed in placements for edit in placed.edits)))
+    replacing = [one for one in owned if one.edit.start < one.edit.end and one.owner.operation.op != "replace_all"]
+    owned = [_beside_replacement(one, replacing) if one.is_insert_operation else one for one in owned]
+    kept: list[_Owned] = []
+    for one in sorted(owned, key=lambda one: one.rank):
+        while kept and kept[-1].owner is not one.owner and _collide(kept[-1], one):
+            if _gives_way(one, kept[-1]):
+                break
+            if not _gives_way(kept[-1], one):
+                raise Conflict(kept[-1].owner, one.owner, one.edit.span)
+            kept.pop()
+        else:
+            kept.append(one)
+    return ChangeSet.of(text, (one.edit for one in kept))
+
+
+def _distinct(text: str, owned: Iterable[_Owned]) -> Iterable[_Owned]:
+    seen: dict[Edit, _Owned] = {}
+    for one in owned:
+        twin = seen.setdefault(_leftmost(text, one.edit), one)
+        if twin.owner is one.owner:
+            yield one
+
+
+def _leftmost(text: str, edit: Edit) -> Edit:
+    """Adding "b, " before "c" in "a, c" and adding ", b" after "a" are one edit."""
+    start, end, new = edit
+    while start and start == end and new and new[-1] == text[start - 1] and edit.start - start < len(new):
+        start, end, new = start - 1, end - 1, new[-1] + new[:-1]
+    while start and start < end and not new and text[start - 1] == text[end - 1] and end > edit.start:
+        start, end = start - 1, end - 1
+    return Edit(start, end, new)
+
+
+def _beside_replacement(insert: _Owned, replacing: list[_Owned]) -> _Owned:
+    """An insert anchored on text that another operation replaces lands beside the replacement."""
+    for other in replacing:
+        if other.edit.span.overlaps(insert.edit.span):
+            after = insert.owner.operation.op == "insert_after"
+            whole = other.owner.anchor if other.owner.operation.op == "replace" else other.edit.span
+            point = max(whole.end, other.edit.end) if after else min(whole.start, other.edit.start)
+            return insert._replace(edit=Edit(point, point, insert.edit.text))
+    return insert
+
+
+def _collide(first: _Owned, second: _Owned) -> bool:
+    if first.edit.span.overlaps(second.edit.span):
+        return True
+    # Two rewrites of one passage that meet at a point were not written with each other in mind.
+    rewrites = all(one.owner.operation.op in ("replace", "delete") for one in (first, second))
+    if not rewrites or first.edit.end < second.edit.start or not first.owner.anchor.overlaps(second.owner.anchor):
+        return False
+    additions = [one.edit for one in (first, second) if one.edit.start == one.edit.end]
+    return len(additions) == 2 or any("\n" not in (edit.text[:1], edit.text[-1:]) for edit in additions)
+
+
+def _gives_way(one: _Owned, other: _Owned) -> bool:
+    """A rename yields to a rewrite of the same words, and a deletion to a larger one around it."""
+    if one.owner.operation.op == "replace_all":
+        return other.owner.operation.op not in ("replace_all", "move", "move_section")
+    both_delete = all(not each.edit.text and "move" not in each.owner.operation.op for each in (one, other))
+    return both_delete and other.edit.span.holds(one.edit.span)

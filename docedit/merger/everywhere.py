@@ -1,0 +1,66 @@
+"""The replace_all operation."""
+
+import re
+
+from docedit.markdown.structure import Structure
+from docedit.merger.alignment import Pair, align
+from docedit.merger.escapes import Reading
+from docedit.merger.intent import intended_edits
+from docedit.merger.locate import Match, cuts_number
+from docedit.merger.operations import Operation
+from docedit.merger.problems import Refusal, excerpt
+from docedit.merger.threeway import carry_over
+from docedit.text.changeset import Edit, Span
+from docedit.text.source import line_end, line_start
+from docedit.text.words import splits_word
+
+_ADDRESS = re.compile(r"(?<=\]\()[^)\s]+|\b[a-z]+://[^\s<>)]+|(?<=\]: )\S+")
+_SNAKE_CASE = re.compile(r"(?<=\w_)[^\W_]|(?<=[^\W_])_\w")
+
+
+def replace_everywhere(structure: Structure, operation: Operation, regions: list[Span]) -> list[Edit]:
+    """Whole words in the same case, however wrapped. Code, addresses and locked text are passed over."""
+    text, find = structure.text, operation.find
+    if not find.strip():
+        raise Refusal("empty anchor", "its quote is empty, so it could stand anywhere")
+    pattern = re.compile(r"(?: |[ \t]*\n[ \t>]*)".join(map(re.escape, re.split(r"(?<=\S) (?=\S)", find))))
+    intended = intended_edits(find, operation.content)
+    edits: list[Edit] = []
+    passed_over: list[Span] = []
+    for span in (Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)):
+        if _is_exempt(structure, span, operation):
+            passed_over.append(span)
+        elif span.of(text) == find:
+            edits += (edit.shifted(span.start) for edit in intended)
+        else:
+            alignment = align(find, text, Pair(Span(0, len(find)), span))
+            edits += carry_over(text, Match(Reading(find), alignment, "spacing"), intended)
+    if not edits:
+        where = "only in code, addresses, locked text or longer words" if passed_over else "nowhere in the document"
+        raise Refusal("absent", f"{excerpt(find)} stands {where}", *passed_over)
+    return edits
+
+
+def _is_exempt(structure: Structure, span: Span, operation: Operation) -> bool:
+    text = structure.text
+    return (
+        any(splits_word(text, edge) or cuts_number(text, edge) for edge in span)
+        or any(lock.overlaps(span) for lock in structure.locks)
+        or (structure.markdown and not operation.in_code and _is_code(structure, span))
+        or _already_replaced(text, span, operation)
+    )
+
+
+def _is_code(structure: Structure, span: Span) -> bool:
+    text = structure.text
+    nearby = Span(max(line_start(text, span.start), span.start - 500), min(line_end(text, span.end), span.end + 500))
+    in_address = any(Span(*address.span()).holds(span) for address in _ADDRESS.finditer(text, *nearby))
+    # A quote that brings its own backticks asks for that code.
+    in_code = structure.in_code_block(span.start) or (structure.in_code(span.start) and "`" not in span.of(text))
+    return in_address or in_code or any(_SNAKE_CASE.match(text, edge) for edge in span)
+
+
+def _already_replaced(text: str, span: Span, operation: Operation) -> bool:
+    """Turning "Hub" into "Data Hub" must not make "Data Data Hub"."""
+    offset = operation.content.find(operation.find)
+    return 0 <= offset <= span.start and text.startswith(operation.content, span.start - offset)

@@ -1,0 +1,95 @@
+"""Ways of comparing text that overlook how it is written down."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+
+from docedit.text.changeset import Span
+
+MARKUP = "*_`~"
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("‘’‚‛′ʼ‹›", "'")
+    | dict.fromkeys("“”„‟″«»「」『』", '"')
+    | dict.fromkeys("‐‑‒–—―−", "-")
+    | {"。": ".", "、": ",", "〜": "~"}
+)
+_CHUNK = 128
+
+
+class _Fold(dict[int, str]):
+    """A table for `str.translate` that works out each character when it first meets it."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self._rule = rule
+
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = self._rule(chr(code))
+        return folded
+
+    def __call__(self, text: str) -> str:
+        return text.translate(self)
+
+
+def _spacing(character: str) -> str:
+    invisible = unicodedata.category(character) == "Cf" or character in "\ufe0e\ufe0f"
+    return "" if character.isspace() or invisible else character
+
+
+def _typography(character: str) -> str:
+    return without_spacing(unicodedata.normalize("NFKD", character.translate(_TYPOGRAPHY)))
+
+
+def _markup(character: str) -> str:
+    return "".join(part for part in _typography(character) if part not in MARKUP)
+
+
+without_spacing = _Fold(_spacing)
+without_typography = _Fold(_typography)
+fold = _Fold(lambda character: _markup(character).casefold())
+
+# From strict to loose. Each also overlooks all that the ones before it do.
+FOLDS: dict[str, Callable[[str], str]] = {
+    "spacing": without_spacing,
+    "typography": without_typography,
+    "markup": _Fold(_markup),
+    "letter case": fold,
+}
+
+
+def core(text: str) -> Span:
+    """From the first to the last character that survives folding."""
+    start = next((index for index, character in enumerate(text) if fold(character)), 0)
+    end = next((index for index in range(len(text), 0, -1) if fold(text[index - 1])), 0)
+    return Span(start, end)
+
+
+class FoldedText:
+    """A text under the loosest fold, with the way back to real positions."""
+
+    def __init__(self, text: str) -> None:
+        self._real = text
+        chunks = [fold(text[start : start + _CHUNK]) for start in range(0, len(text), _CHUNK)]
+        self._starts = [0, *accumulate(map(len, chunks))]
+        self.text = "".join(chunks)
+
+    def real_span(self, start: int, end: int) -> Span:
+        return Span(self._real_index(start), self._real_index(end - 1) + 1)
+
+    def _real_index(self, position: int) -> int:
+        chunk = bisect_right(self._starts, position) - 1
+        sizes = accumulate(len(fold[ord(character)]) for character in self._real[chunk * _CHUNK : (chunk + 1) * _CHUNK])
+        return chunk * _CHUNK + bisect_right(list(sizes), position - self._starts[chunk])
+
+
+def occurrences(text: str, needle: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """Where `needle` starts, overlapping places included."""
+    position = text.find(needle, start, end)
+    while position >= 0:
+        yield position
+        position = text.find(needle, position + 1, end)
+
+
+def numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", text)

@@ -1,0 +1,31 @@
+"""Fences around what a reply may touch: locks, the scope, and markers themselves."""
+
+from collections.abc import Iterator, Sequence
+
+from docedit.markdown.document import Document
+from docedit.merger.order import nearby
+from docedit.merger.placement import Placement
+from docedit.merger.problems import Problem
+from docedit.merger.rules import Rules
+from docedit.text.changeset import Edit
+
+
+def trespasses(document: Document, rules: Rules, placements: Sequence[Placement]) -> Iterator[Problem]:
+    for placed in placements:
+        for edit in placed.edits:
+            if reason := _reason(document, rules, edit):
+                yield Problem(*reason, changes=(placed.operation.number,), nearby=nearby(document.text, [edit.span]))
+                break
+
+
+def _reason(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | None:
+    if any(edit.span.overlaps(marker.span) and not edit.span.holds(marker.span) for marker in document.markers):
+        return "marker", "it changes part of a marker; leave markers out of changes"
+    span = document.span_to_clean(edit.span)
+    if any(lock.overlaps(span) for lock in document.structure.locks):
+        return "locked", "it changes text between `<!-- docedit:lock -->` and `<!-- docedit:unlock -->`"
+    # The blank line before a section may go with it.
+    start = span.end - len(span.of(document.clean).lstrip("\n"))
+    if rules.scope is not None and not any(one.start <= start and span.end <= one.end for one in rules.scope):
+        return "out of scope", "it changes text outside the markers' own sections"
+    return None

@@ -1,0 +1,169 @@
+"""Places a reply's operations in dependency order, whichever order they were listed in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from docedit.merger.anchored import ANCHORED, anchored_edits
+from docedit.merger.conflicts import Conflict, combine
+from docedit.merger.escapes import looks_escaped
+from docedit.merger.folding import fold
+from docedit.merger.locate import Locator, Search
+from docedit.merger.operations import Operation
+from docedit.merger.placement import Placement, Placer
+from docedit.merger.problems import Nearby, Problem, Refusal
+from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.source import Lines, line_end, line_start
+
+_MOST_QUOTED = 600
+
+
+@dataclass
+class Plan:
+    """Every span is over the document's text. An operation that builds on another has that one's spans."""
+
+    changes: ChangeSet
+    placements: list[Placement] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
+    text = placer.document.text
+    result = Plan(ChangeSet(len(text)))
+    operations = _without_idle(operations)
+    absent = [operation for operation in operations if not _place(placer, result, operation, approximate=False)]
+    _combine(text, result)
+    # A quote of another operation's result is no misquote, so it must not be matched approximately.
+    edited = result.changes.apply(text) if absent else ""
+    waiting = [one for one in absent if one.op in ANCHORED and (one.find in edited or _parents(one, operations))]
+    for operation in absent:
+        if operation not in waiting:
+            _place(placer, result, operation, approximate=True)
+    _combine(text, result)
+    while waiting and (placed := _place_on_result(text, result, waiting)):
+        waiting = [operation for operation in waiting if operation not in placed]
+    result.problems += (_orphan(operation, operations, waiting) for operation in waiting)
+    result.problems += _half_escaped(result.placements)
+    result.placements.sort(key=lambda placed: placed.operation.number)
+    result.problems.sort(key=lambda problem: problem.changes)
+    return result
+
+
+def _place(placer: Placer, result: Plan, operation: Operation, approximate: bool) -> bool:
+    """Whether the operation is settled, as placed or as refused."""
+    text = placer.document.text
+    try:
+        placed = placer.place(operation, approximate)
+        if not ChangeSet.of(text, placed.edits):
+            raise Refusal("already applied", "the document already reads as this change would leave it", placed.anchor)
+        result.placements.append(placed)
+    except Refusal as refusal:
+        if refusal.kind == "absent" and not approximate:
+            return False
+        result.problems.append(refused(operation, refusal, text))
+    return True
+
+
+def _combine(text: str, result: Plan) -> None:
+    result.changes, result.placements = _without_conflicts(text, result.placements, result.problems)
+
+
+def _without_conflicts(
+    text: str, placements: list[Placement], problems: list[Problem]
+) -> tuple[ChangeSet, list[Placement]]:
+    while True:
+        try:
+            return combine(text, placements), placements
+        except Conflict as conflict:
+            numbers = (conflict.first.operation.number, conflict.second.operation.number)
+            message = "they alter the same text in different ways; make them one change"
+            problems.append(Problem("conflict", message, changes=numbers, nearby=nearby(text, [conflict.span])))
+            placements = [placed for placed in placements if placed.operation.number not in numbers]
+
+
+def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> list[Operation]:
+    """Settle the operations whose quotes stand in the text as edited so far, and return those."""
+    edited = result.changes.apply(text)
+    locator, settled, placements = Locator(edited), [], []
+    for operation in waiting:
+        try:
+            match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
+            edits = tuple(anchored_edits(edited, operation, match))
+            placements.append(Placement(operation, edits, match.span, f"{match.how}, in another change's text"))
+        except Refusal as refusal:
+            if refusal.kind == "absent":
+                continue
+            result.problems.append(refused(operation, refusal, edited))
+        settled.append(operation)
+    later, placements = _without_conflicts(edited, placements, result.problems)
+    back = result.changes.invert(text)
+    for placed in placements:
+        spans = [_in_original(back, span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
+        stand_ins = tuple(Edit(*span, "") for span in spans)
+        result.placements.append(replace(placed, anchor=spans[0], edits=stand_ins))
+    result.changes = result.changes.compose(later)
+    return settled
+
+
+def _in_original(back: ChangeSet, span: Span) -> Span:
+    return Span(back.map_position(span.start, "before"), back.map_position(span.end, "after"))
+
+
+def _orphan(operation: Operation, operations: Sequence[Operation], waiting: list[Operation]) -> Problem:
+    for parent in _parents(operation, operations):
+        numbers = tuple(sorted((operation.number, parent.number)))
+        if parent in waiting:
+            return Problem("cycle", "each quotes text that only another unplaced change would write", changes=numbers)
+        message = f"it quotes the new text of change {parent.number}, which does not stand in the result"
+        return Problem("absent", message, changes=(operation.number,))
+    return Problem("absent", "it quotes the result of changes that could not be placed", changes=(operation.number,))
+
+
+def _half_escaped(placements: list[Placement]) -> list[Problem]:
+    """Where one quote had to be unescaped, a backslash and an n in another's new text may be a line break too."""
+    if not any("unescaped" in placed.how for placed in placements):
+        return []
+    unclear = [
+        placed.operation
+        for placed in placements
+        if "unescaped" not in placed.how
+        and looks_escaped(placed.operation.content)
+        and "\\n" not in placed.operation.find
+    ]
+    message = "the reply is escaped twice, so `\\n` in this change's new text may or may not be a line break"
+    return [Problem("escaping", message, changes=(operation.number,)) for operation in unclear]
+
+
+def refused(operation: Operation, refusal: Refusal, text: str) -> Problem:
+    return Problem(refusal.kind, refusal.message, changes=(operation.number,), nearby=nearby(text, refusal.near))
+
+
+def nearby(text: str, spans: Sequence[Span]) -> tuple[Nearby, ...]:
+    lines = Lines(text)
+    found = []
+    for span in spans:
+        first = min(span.end, span.start + text.startswith("\n", span.start))
+        start = max(line_start(text, first), first - _MOST_QUOTED // 4)
+        end = line_end(text, max(first, span.end - 1))
+        shown = text[start : min(end, start + _MOST_QUOTED)] + "…" * (end - start > _MOST_QUOTED)
+        found.append(Nearby(lines.number(first), shown))
+    return tuple(dict.fromkeys(found))
+
+
+def _without_idle(operations: Sequence[Operation]) -> list[Operation]:
+    """Drop repeats, and operations that ask for no change."""
+    distinct: dict[Operation, Operation] = {}
+    for operation in operations:
+        replaces_with_itself = operation.op in ("replace", "replace_all") and operation.find == operation.content
+        adds_nothing = ("insert" in operation.op or operation.op == "append") and not operation.content
+        if not replaces_with_itself and not adds_nothing:
+            distinct.setdefault(replace(operation, number=0), operation)
+    return list(distinct.values())
+
+
+def _parents(operation: Operation, operations: Sequence[Operation]) -> list[Operation]:
+    """The operations whose new text holds this one's quote, other than as context that they also quote."""
+    if operation.op not in ANCHORED:
+        return []
+    quote = fold(operation.find)
+    holders = (other for other in operations if other is not operation and quote in fold(other.content))
+    return [other for other in holders if quote not in fold(other.find)]

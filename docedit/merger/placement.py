@@ -1,0 +1,175 @@
+"""Turns one operation into edits of the document."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rapidfuzz import fuzz, process
+
+from docedit.markdown.document import Document
+from docedit.markdown.markers import OPENER, Marker, candidates
+from docedit.merger import structural
+from docedit.merger.anchored import ANCHORED, anchored_edits
+from docedit.merger.everywhere import replace_everywhere
+from docedit.merger.locate import Locator, Match, Search
+from docedit.merger.operations import Operation
+from docedit.merger.problems import Refusal
+from docedit.merger.rules import Rules
+from docedit.merger.threeway import check_whole
+from docedit.text.changeset import Edit, Span
+
+# How like a live marker a misquoted one must be, out of 100.
+_MARKER_LIKENESS = 70
+
+
+@dataclass(frozen=True)
+class Placement:
+    operation: Operation
+    edits: tuple[Edit, ...]
+    # The text that it quoted or named.
+    anchor: Span
+    how: str = "exact"
+    # The markers that it removes itself.
+    consumed: frozenset[int] = frozenset()
+
+
+class Placer:
+    """Places operations in `document.text`. Quotes are sought without the markers, unless they quote one."""
+
+    def __init__(self, document: Document, rules: Rules) -> None:
+        self.document, self.rules = document, rules
+        self._clean = Locator(document.clean)
+
+    @cached_property
+    def _full(self) -> Locator:
+        return Locator(self.document.text)
+
+    def place(self, operation: Operation, approximate: bool) -> Placement:
+        if operation.op == "insert_at_marker":
+            return self._at_marker(operation)
+        if operation.op in ANCHORED and self.document.markers and OPENER.search(operation.find):
+            return self._quoting_markers(operation, approximate)
+        try:
+            placed = self._in_clean_text(operation, self._search(operation, approximate))
+        except Refusal as refusal:
+            refusal.near = tuple(map(self.document.span_from_clean, refusal.near))
+            raise
+        edits = tuple(map(self.document.edit_from_clean, placed.edits))
+        consumed = frozenset() if operation.op in (*ANCHORED, "move", "move_section") else self._covered(edits)
+        return replace(placed, edits=edits, anchor=self.document.span_from_clean(placed.anchor), consumed=consumed)
+
+    def _in_clean_text(self, operation: Operation, search: Search) -> Placement:
+        structure, text = self.document.structure, self.document.clean
+        anchor, how = Span(len(text), len(text)), "exact"
+        if operation.op in ANCHORED:
+            match = self._clean.locate(operation.find, search)
+            anchor, how, edits = match.span, match.how, anchored_edits(text, operation, match)
+        elif operation.op == "append":
+            edits = structural.append(text, operation.content)
+        elif operation.op == "replace_all":
+            regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
+            edits = replace_everywhere(structure, operation, list(regions))
+        elif operation.heading:
+            section, how = structural.find_section(structure, operation.heading, search)
+            anchor = section.span
+            if operation.op == "replace_section":
+                self._check_shown(anchor)
+                edits = structural.replace_section(structure, section, operation.content)
+            elif operation.op == "move_section":
+                target, _ = structural.find_section(structure, operation.anchor, search._replace(home=None))
+                edits = structural.move(structure, anchor, target.span, operation.position)
+            else:
+                edits = structural.delete_span(text, structural.trimmed(text, anchor))
+        else:
+            anchor, match = self._range(operation, search)
+            how = match.how
+            if operation.op == "move":
+                destination = self._whole_quote(operation.anchor, search)
+                edits = structural.move(structure, anchor, destination.span, operation.position)
+            else:
+                self._check_shown(anchor)
+                content = match.reading.decode(operation.content)
+                edits = (
+                    structural.replace_span(text, anchor, content) if content else structural.delete_span(text, anchor)
+                )
+        return Placement(operation, tuple(edits), anchor, how)
+
+    def _range(self, operation: Operation, search: Search) -> tuple[Span, Match]:
+        """The stretch from `find` through `until`, and the less exact of the two matches."""
+        first = self._whole_quote(operation.find, search)
+        if not operation.until or first.reading.find.endswith(operation.until):
+            return first.span, first
+        last = self._whole_quote(operation.until, search._replace(region=Span(first.span.end, search.region.end)))
+        return Span(first.span.start, last.span.end), last if first.how == "exact" else first
+
+    def _whole_quote(self, quote: str, search: Search) -> Match:
+        """A quote that bounds text which nobody spelt out must have every word right."""
+        match = self._clean.locate(quote, search)
+        check_whole(self.document.clean, match)
+        return match
+
+    def _check_shown(self, span: Span) -> None:
+        if self.rules.shown is not None and not any(shown.holds(span) for shown in self.rules.shown):
+            raise Refusal("unseen", "it would replace text that was not shown; ask to read that section first", span)
+
+    def _search(self, operation: Operation, approximate: bool) -> Search:
+        document, marker = self.document, self._named_marker(operation)
+        region = Span(0, len(document.clean))
+        if operation.lines:
+            region = document.span_to_clean(document.lines.span(*operation.lines))
+        return Search(region, document.section_of(marker).span if marker else None, approximate)
+
+    def _named_marker(self, operation: Operation) -> Marker | None:
+        markers = self.document.markers
+        return markers[operation.marker - 1] if operation.marker and 0 < operation.marker <= len(markers) else None
+
+    def _at_marker(self, operation: Operation) -> Placement:
+        document = self.document
+        asked = [marker for marker in document.markers if not self.rules.tasks or marker.number in self.rules.tasks]
+        marker = self._named_marker(operation) or (asked[0] if len(asked) == 1 and operation.marker is None else None)
+        if marker is None:
+            raise Refusal("absent", "it names no marker that stands in the document; quote the place instead")
+        start, end = document.extent(marker)
+        content = operation.content
+        if document.stands_alone(marker):
+            content = content.strip("\n")
+        elif content[:1].isspace() and document.text[start - 1 : start] == " ":
+            start -= 1
+        return Placement(operation, (Edit(start, end, content),), marker.span, consumed=frozenset({marker.number}))
+
+    def _quoting_markers(self, operation: Operation, approximate: bool) -> Placement:
+        document = self.document
+        live = [marker.span.of(document.text) for marker in document.markers]
+        quoted = self._with_real_markers(operation, live)
+        named = self._named_marker(operation)
+        home = Span(named.span.start - len(quoted.find), named.span.end) if named else None
+        match = self._full.locate(quoted.find, Search(Span(0, len(document.text)), home, approximate))
+        edits = [self._out_of_comment(edit, match.span) for edit in anchored_edits(document.text, quoted, match, live)]
+        return Placement(operation, tuple(edits), match.span, match.how, self._covered(edits))
+
+    def _with_real_markers(self, operation: Operation, live: list[str]) -> Operation:
+        """A marker is about to go anyway, so a quote that abridges it is as good as one that does not."""
+        find, content = operation.find, operation.content
+        if find not in self.document.text:
+            for quote in {one.span.of(find) for one in candidates(find) if one.closed}:
+                likeness = process.extract(quote, dict.fromkeys(live).keys(), scorer=fuzz.WRatio, limit=2)
+                scores = [*(score for _, score, _ in likeness), 0]
+                if scores[0] >= _MARKER_LIKENESS and scores[0] > scores[1]:
+                    find, content = find.replace(quote, likeness[0][0]), content.replace(quote, likeness[0][0])
+        return replace(operation, find=find, content=content)
+
+    def _out_of_comment(self, edit: Edit, quoted: Span) -> Edit:
+        """Text put at a marker must not vanish into the comment around that marker."""
+        for marker in self.document.markers:
+            if quoted.holds(marker.span) and not quoted.holds(extent := self.document.extent(marker)):
+                start, end = edit.span
+                if edit.span.holds(marker.span):
+                    start, end = min(start, extent.start), max(end, extent.end)
+                elif start == end and extent.holds(edit.span):
+                    start = end = extent.start if start <= marker.span.start else extent.end
+                edit = Edit(start, end, edit.text)
+        return edit
+
+    def _covered(self, edits: Iterable[Edit]) -> frozenset[int]:
+        markers = self.document.markers
+        return frozenset(marker.number for edit in edits for marker in markers if edit.span.holds(marker.span))

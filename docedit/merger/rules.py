@@ -1,0 +1,19 @@
+"""What a merge may touch, and how it treats trouble."""
+
+from dataclasses import dataclass
+
+from docedit.text.changeset import Span
+
+
+@dataclass(frozen=True)
+class Rules:
+    # The numbers of the tasks that the reply answers. With none, only markers that it removes itself go.
+    tasks: frozenset[int] = frozenset()
+    # Markers that stay whatever lands.
+    held: frozenset[int] = frozenset()
+    # Where changes may land, over the text without markers. None is everywhere.
+    scope: tuple[Span, ...] | None = None
+    # What the model was shown, over the same text. None is everything.
+    shown: tuple[Span, ...] | None = None
+    force: bool = False
+    partial: bool = False

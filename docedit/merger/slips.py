@@ -1,0 +1,130 @@
+"""How a quote differs from the text that it stands for, and which differences can be forgiven."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from docedit.merger.folding import fold, numbers
+from docedit.text.changeset import Span
+from docedit.text.words import UNSPACED, WORD
+
+# form:     the same words, written down differently. The only kind that an edit may overwrite.
+# spelling: a word with a letter or two astray.
+# skipped:  real words that the quote leaves out.
+# wording:  quoted words that are not there, or that stand for others.
+# identity: a number, name, symbol or negation differs, so the quote is about something else.
+Kind = Literal["form", "spelling", "skipped", "wording", "identity"]
+
+_NEGATIONS = frozenset(
+    [
+        "not",
+        "no",
+        "never",
+        "none",
+        "nor",
+        "without",
+        "cannot",
+        "t",
+        "nicht",
+        "kein",
+        "keine",
+        "nie",
+        "ne",
+        "pas",
+        "non",
+        "sans",
+        "nunca",
+        "sin",
+        "não",
+        "nem",
+        "niet",
+        "geen",
+        "nie",
+        "не",
+        "нет",
+        "ни",
+        "без",
+        "不",
+        "没",
+        "未",
+        "非",
+        "無",
+        "无",
+        "안",
+        "못",
+    ]
+)
+_NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|il|non|dis|de|a|не)")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_LINE_PREFIX = re.compile(r"\n[ \t>#+*-]*")
+_MEANINGLESS = re.compile(r"""-(?!\Z)|[.,;:!?'"()\[\]\\|·・]""")
+
+
+class Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+def words_in(text: str, span: Span) -> list[Word]:
+    return [Word(fold(word.group()), *word.span()) for word in WORD.finditer(text, *span)]
+
+
+def word_count(text: str) -> float:
+    """In scripts without spaces, two characters count as one word."""
+    return len(WORD.findall(text)) - len(_UNSPACED.findall(text)) / 2
+
+
+class Slip(NamedTuple):
+    kind: Kind
+    quoted: Span
+    real: Span
+    # Skipped text often could have been skipped a little later just as well: this many characters.
+    slack: int = 0
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """A quote laid over `span` of the real text. Outside its slips, the two are equal."""
+
+    span: Span
+    slips: tuple[Slip, ...] = ()
+    # False where the quote shows the start or end of a line or sentence, and the real text goes on.
+    firm_start: bool = True
+    firm_end: bool = True
+
+
+def misspelt(quoted: str, real: str) -> bool:
+    """Whether two folded words are likely one word, rather than two that happen to be close."""
+    short, long = sorted((quoted, real), key=len)
+    if len(long) < 4 or numbers(quoted + real) or _NEGATING_PREFIX.sub("", long) == short:
+        return False
+    return OSA.distance(quoted, real) <= (1 if len(short) < 9 else 2)
+
+
+def kind_of_words(quoted: str, real: str) -> Kind:
+    """Judge two stretches that run from a word to a word. One of them may be empty."""
+    quoted_words, real_words = WORD.findall(quoted), WORD.findall(real)
+    keys = [fold(word) for word in (*quoted_words, *real_words)]
+    if fold("".join(quoted_words)) == fold("".join(real_words)) and numbers(fold(quoted)) == numbers(fold(real)):
+        same_digits = list(map(len, numbers(quoted))) == list(map(len, numbers(real)))
+        return "form" if same_digits or not numbers(quoted + real) else "identity"
+    if not quoted:
+        telling = len(keys) <= 2 and any(key in _NEGATIONS or key.isdigit() for key in keys)
+        return "identity" if telling else "skipped"
+    if numbers(quoted + real) or _NEGATIONS.intersection(keys):
+        return "identity"
+    named = real and any(word != word.lower() for word in (*quoted_words, *real_words))
+    return "identity" if named else "wording"
+
+
+def kind_of_gap(quoted: str, real: str, before_number: bool) -> Kind:
+    """Judge what lies between two words. Punctuation is form; symbols and a minus sign carry meaning."""
+
+    def symbols(gap: str) -> str:
+        signed = before_number and gap[-2:-1].isspace() and fold(gap[-1:]) == "-"
+        return _MEANINGLESS.sub("", fold(_LINE_PREFIX.sub("", gap)) + ".") + "-" * signed
+
+    return "form" if symbols(quoted) == symbols(real) else "identity"

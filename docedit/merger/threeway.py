@@ -1,0 +1,176 @@
+"""Carries edits from a quote over to the real text, so that misquoted context stays as the author wrote it."""
+
+import re
+from collections.abc import Iterable
+
+from docedit.markdown.markers import CONTAINER_PREFIX
+from docedit.merger.approximate import describe
+from docedit.merger.folding import MARKUP
+from docedit.merger.locate import Match, cuts_number
+from docedit.merger.problems import Refusal
+from docedit.merger.slips import Slip
+from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.source import line_end, line_start
+from docedit.text.words import WORD
+
+_BLOCK_PREFIX = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?[*_`]*")
+_LINE_TAIL = re.compile(r"[ \t*_`.:!?|。]*")
+_PAIRED_MARKUP = (re.compile("`+"), re.compile(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
+
+
+def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
+    """`intended` edits are over the quote; the result is over `text`."""
+    find = match.reading.find
+    edits = _grown_over_slips(find, list(intended), match.alignment.slips)
+    slips = [_settled(find, slip, edits) for slip in match.alignment.slips]
+    for edit in edits:
+        _check_quoted(text, match, edit, slips)
+    to_real = ChangeSet(len(find), tuple(Edit(*slip.quoted, slip.real.of(text)) for slip in slips))
+    carried: list[Edit] = []
+    for edit in edits:
+        real = _snapped_to_lines(text, match, edit, _mapped(text, to_real, match.span.start, edit))
+        floor = carried[-1].end if carried else 0
+        carried.append(Edit(max(floor, real.start), max(floor, real.end), real.text))
+    if slips:
+        _check_markup_pairs(text, match, edits, carried)
+    return carried
+
+
+def check_whole(text: str, match: Match) -> None:
+    """Refuse a match unless all of it could be removed."""
+    _check_quoted(text, match, Edit(0, len(match.reading.find), ""), list(match.alignment.slips))
+
+
+def _grown_over_slips(find: str, edits: list[Edit], slips: Iterable[Slip]) -> list[Edit]:
+    """An edit that ends inside a slip of form takes in the rest of it."""
+    forms = [slip.quoted for slip in slips if slip.kind == "form"]
+    grown: list[Edit] = []
+    reach = 0
+    for edit in edits:
+        start = next((form.start for form in forms if form.start < edit.start < form.end), edit.start)
+        end = next((form.end for form in forms if form.start < edit.end < form.end), edit.end)
+        lead = find[start : edit.start]
+        if grown and start < grown[-1].end:
+            previous = grown.pop()
+            own = previous.text[: len(previous.text) - (previous.end - reach)]
+            start, lead = previous.start, own + find[reach : edit.start]
+        grown.append(Edit(start, end, lead + edit.text + find[edit.end : end]))
+        reach = edit.end
+    return grown
+
+
+def _settled(find: str, slip: Slip, edits: list[Edit]) -> Slip:
+    """Slide skipped text to where no edit covers it, and if it can be, to the start of a line."""
+    if not slip.slack:
+        return slip
+
+    def unfitness(shift: int) -> tuple[bool, bool]:
+        point = slip.quoted.start + shift
+        return any(edit.start < point < edit.end for edit in edits), find[point - 1 : point] != "\n"
+
+    shift = min(range(slip.slack + 1), key=unfitness)
+    moved = (Span(span.start + shift, span.end + shift) for span in (slip.quoted, slip.real))
+    return Slip(slip.kind, next(moved), next(moved), slip.slack)
+
+
+def _check_quoted(text: str, match: Match, edit: Edit, slips: list[Slip]) -> None:
+    """Nothing is removed or rewritten that the model did not quote."""
+    find, alignment = match.reading.find, match.alignment
+    for slip in slips:
+        if slip.kind == "form":
+            continue
+        if slip.quoted.overlaps(edit.span):
+            raise Refusal(
+                "look-alike", f"it would change text that it misquotes: {describe(find, text, slip)}", match.span
+            )
+        if slip.kind != "spelling" and _blurs(find, text, slip, edit):
+            raise Refusal(
+                "look-alike", f"it is unclear where its new text goes: {describe(find, text, slip)}", match.span
+            )
+    at_start, at_end = not WORD.search(find, 0, edit.start), not WORD.search(find, edit.end)
+    if (at_start and not alignment.firm_start) or (at_end and not alignment.firm_end):
+        raise Refusal("look-alike", "it quotes a whole line or sentence, but the real one is longer", match.span)
+    if (at_start and cuts_number(text, match.span.start)) or (at_end and cuts_number(text, match.span.end)):
+        raise Refusal("look-alike", "its quote covers only part of a number", match.span)
+
+
+def _blurs(find: str, text: str, slip: Slip, edit: Edit) -> bool:
+    """Whether the edit lies so close to a slip that it may belong on either side, or be in place already."""
+    between = find[min(edit.end, slip.quoted.end) : max(edit.start, slip.quoted.start)]
+    if WORD.search(between):
+        return False
+    whole_lines = "\n" in slip.real.of(text) and find[slip.quoted.start - 1 : slip.quoted.start] == "\n"
+    if whole_lines:
+        return edit.start == edit.end and "\n" in edit.text and not between.strip()
+    return "\n" not in between and not WORD.search(edit.span.of(find))
+
+
+def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
+    """Decide about the real characters at the edit's edges that the quote left out."""
+    outer_start, start = (offset + to_real.map_position(edit.start, side) for side in ("before", "after"))
+    end, outer_end = (offset + to_real.map_position(edit.end, side) for side in ("before", "after"))
+    lead, trail = text[outer_start:start], text[end:outer_end]
+    if edit.start == edit.end:
+        return _inserted(text, Span(outer_start, outer_end), edit.text)
+    opens = len(lead) - len(lead.rstrip(MARKUP)) if not text[start : start + 1].isspace() else 0
+    closes = len(trail) - len(trail.lstrip(MARKUP)) if not text[end - 1].isspace() else 0
+    removed = text[start:end]
+    if lead and not WORD.search(lead) and edit.text.startswith(lead):
+        start = outer_start
+    elif opens and _loses_partner(lead[-opens:], removed, closes > 0 and not edit.text.strip()):
+        start -= opens
+    if trail and not WORD.search(trail) and edit.text.endswith(trail):
+        end = outer_end
+    elif closes and _loses_partner(trail[:closes], removed, opens > 0 and not edit.text.strip()):
+        end += closes
+    elif trail.isspace() and "\n" not in trail and "\n" in removed and not removed.endswith("\n"):
+        end = outer_end
+    return Edit(start, end, edit.text)
+
+
+def _loses_partner(markup: str, removed: str, emptied: bool) -> bool:
+    return emptied or removed.count(markup) % 2 == 1
+
+
+def _inserted(text: str, extra: Span, new: str) -> Edit:
+    """Insert `new` where the real text has `extra` characters that the quote left out."""
+    left_out = extra.of(text)
+    if not WORD.search(left_out) and (new.startswith(left_out) or new.endswith(left_out)) and "\n" not in left_out:
+        return Edit(*extra, new)
+    follows_word = extra.start > 0 and not text[extra.start - 1].isspace()
+    if follows_word and not WORD.search(left_out):
+        position = extra.end if not left_out.isspace() or new.startswith("\n") else extra.start
+    elif new.endswith("\n") or follows_word:
+        position = extra.start
+    else:
+        position = extra.start + len(left_out.rstrip(MARKUP))
+    return Edit(position, position, new)
+
+
+def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit:
+    """Whole lines go in, and come out, between lines, though the quote left out a bullet, an indent or a stop."""
+    start, end = line_start(text, edit.start), line_end(text, edit.end)
+    if edit.start == edit.end:
+        if edit.text.endswith("\n") and _BLOCK_PREFIX.fullmatch(text, start, edit.start) and edit.end < end:
+            return Edit(start, start, edit.text)
+        at_end = quoted.end == len(match.reading.find) and start < edit.start
+        if at_end and edit.text.startswith("\n") and _LINE_TAIL.fullmatch(text, edit.end, end):
+            return Edit(end, end, edit.text)
+    elif not edit.text and text[edit.end - 1] == "\n" and text[edit.start] != "\n":
+        unquoted = text[start : edit.start]
+        if not unquoted.strip("> \t") or (match.step != "exact" and _BLOCK_PREFIX.fullmatch(unquoted)):
+            return Edit(start, edit.end, "")
+    return edit
+
+
+def _check_markup_pairs(text: str, match: Match, intended: list[Edit], carried: list[Edit]) -> None:
+    """An edit must not cut one half off emphasis or code that its quote did not show."""
+    find = match.reading.find
+    around = Span(line_start(text, match.span.start), line_end(text, match.span.end))
+    real = around.of(text)
+    result = ChangeSet.of(real, (edit.shifted(-around.start) for edit in carried)).apply(real)
+    content = ChangeSet.of(find, intended).apply(find)
+    for markup in _PAIRED_MARKUP:
+        odd = [len(markup.findall(one)) % 2 for one in (real, result, find, content)]
+        if odd[0] < odd[1] and odd[2] == odd[3]:
+            raise Refusal("look-alike", "it would break emphasis or code that its quote leaves out", match.span)
