@@ -20,6 +20,7 @@ FRONT_MATTER = re.compile(
     r"|\+\+\+[ \t]*\n(?P<toml>(?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)"
 )
 TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t>]*[|:\- \t]+$", re.MULTILINE)
+_BEFORE_HEADING = re.compile(r"\n\n(?=#{1,6} )")
 _PLAIN_LINE = re.compile(r" *[^\W\d_]")
 
 
@@ -40,12 +41,37 @@ class TooDeepError(DoceditError):
         super().__init__(f"Lists and quotes nest more than {MOST_NESTING} deep at line {line}. Flatten them.")
 
 
-def parse_blocks(text: str) -> list[Block]:
+# The blocks of stretches already parsed. A text and its revisions share one, and so most of the work.
+Parsed = dict[str, list[Block]]
+
+
+def parse_blocks(text: str, parsed: Parsed) -> list[Block]:
     """`text` has no BOM and only line feeds, or marko's offsets would be wrong."""
     front = FRONT_MATTER.match(text)
     start = front.end() if front else 0
     blocks = [Block("front matter", Span(0, start))] if front else []
-    return [*blocks, *_leaves(_BlockParser().parse("\n" * start + text[start:]), text)]
+    cuts = [*(cut.end() for cut in _BEFORE_HEADING.finditer(text, start)), len(text)]
+    parser, index, reach = _BlockParser(), 0, 0
+    while index < len(cuts):
+        last = min(index + reach, len(cuts) - 1)
+        stretch = text[start : cuts[last]]
+        if stretch not in parsed:
+            try:
+                parsed[stretch] = list(_leaves(parser.parse(stretch), stretch))
+            except _TooDeep as deep:
+                raise TooDeepError(text.count("\n", 0, start + deep.args[0]) + 1) from None
+        found = parsed[stretch]
+        if found and found[-1].span.end == len(stretch) and cuts[last] < len(text):
+            # A fence or comment runs on through the blank line, so what follows is no heading.
+            reach = 2 * reach + 1
+            continue
+        blocks += (Block(one.kind, Span(one.span.start + start, one.span.end + start), *one[2:]) for one in found)
+        start, index, reach = cuts[last], last + 1, 0
+    return blocks
+
+
+class _TooDeep(Exception):
+    pass
 
 
 class _Fence(block.FencedCode):
@@ -84,7 +110,7 @@ class _BlockParser(Parser):
     def parse_source(self, source: Source) -> list[block.BlockElement]:
         self._depth += 1
         if self._depth > MOST_NESTING:
-            raise TooDeepError(source._buffer.count("\n", 0, source.pos) + 1)
+            raise _TooDeep(source.pos)
         elements = super().parse_source(source)
         self._depth -= 1
         return elements

@@ -17,17 +17,18 @@ class Document:
     A marker's spans are over `text`. Blocks and sections, in `structure`, are over `clean`.
     """
 
-    def __init__(self, raw: str, suffix: str = ".md", in_code: bool = False) -> None:
+    def __init__(self, raw: str, suffix: str = ".md", in_code: bool = False, like: Structure | None = None) -> None:
         self.source = Source(raw)
         self.text = self.source.text
         self.suffix = suffix.lower()
         self.in_code = in_code
         self.markdown = self.suffix in MARKDOWN_SUFFIXES
-        self.markers, self.unclosed = scan_markers(self.text, self.markdown, in_code)
+        self._unmasked = like.revised(self.text) if like else Structure(self.text, self.markdown)
+        self.markers, self.unclosed = scan_markers(self._unmasked, in_code)
 
     def revised(self, raw: str) -> "Document":
         """Another text of the same file, read by the same rules."""
-        return Document(raw, self.suffix, self.in_code)
+        return Document(raw, self.suffix, self.in_code, self._unmasked)
 
     @cached_property
     def cleaning(self) -> ChangeSet:
@@ -40,7 +41,7 @@ class Document:
 
     @cached_property
     def structure(self) -> Structure:
-        return Structure(self.clean, self.markdown)
+        return self._unmasked.revised(self.clean)
 
     @cached_property
     def lines(self) -> Lines:

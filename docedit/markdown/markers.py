@@ -53,11 +53,12 @@ class Candidate(NamedTuple):
     closed: bool
 
 
-def scan_markers(text: str, markdown: bool = True, in_code: bool = False) -> tuple[list[Marker], list[Unclosed]]:
+def scan_markers(unmasked: Structure, in_code: bool) -> tuple[list[Marker], list[Unclosed]]:
+    text = unmasked.text
     found = list(candidates(text))
     if not found:
         return [], []
-    live, structure = _outside_code(text, found, markdown, in_code)
+    live, structure = _outside_code(unmasked, found, in_code)
     lines = Lines(text)
     markers: list[Marker] = []
     unclosed = []
@@ -102,17 +103,16 @@ def _closer(text: str, start: int, limit: int) -> int | None:
     return path_like
 
 
-def _outside_code(
-    text: str, found: list[Candidate], markdown: bool, in_code: bool
-) -> tuple[list[Candidate], Structure]:
+def _outside_code(unmasked: Structure, found: list[Candidate], in_code: bool) -> tuple[list[Candidate], Structure]:
     """The live candidates, and the structure of the text with those masked.
 
     A live marker's text must not shape the document, but text that only looks like a marker must. So all are
     masked, and one that proves to be in code is unmasked if it hid a fence.
     """
+    text = unmasked.text
     while True:
         masks = (Edit(*one.span, "x" * (one.span.end - one.span.start)) for one in found)
-        structure = Structure(ChangeSet.of(text, masks).apply(text), markdown)
+        structure = unmasked.revised(ChangeSet.of(text, masks).apply(text))
         if in_code:
             return found, structure
         in_blocks = [one for one in found if structure.in_code_block(one.span.start)]

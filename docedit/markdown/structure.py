@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from docedit.markdown.blocks import Block, parse_blocks
+from docedit.markdown.blocks import Block, Parsed, parse_blocks
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 
@@ -30,14 +30,19 @@ class Section(NamedTuple):
 class Structure:
     """Parses on first need. Text that is not Markdown has no blocks, no code and one section."""
 
-    def __init__(self, text: str, markdown: bool = True) -> None:
+    def __init__(self, text: str, markdown: bool = True, parsed: Parsed | None = None) -> None:
         self.text = text
         self.markdown = markdown
+        self._parsed = {} if parsed is None else parsed
         self._code_spans: dict[Span, list[Span]] = {}
 
     @cached_property
     def blocks(self) -> list[Block]:
-        return parse_blocks(self.text) if self.markdown else []
+        return parse_blocks(self.text, self._parsed) if self.markdown else []
+
+    def revised(self, text: str) -> "Structure":
+        """The structure of a similar text, which parses only the sections that differ."""
+        return Structure(text, self.markdown, self._parsed)
 
     def block_at(self, position: int) -> Block | None:
         index = bisect_right(self.blocks, position, key=lambda block: block.span.start) - 1

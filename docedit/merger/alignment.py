@@ -19,6 +19,8 @@ from docedit.text.words import WORD
 _GAP_TOKEN = re.compile(r"[^\S\n]*(?:\n[ \t>]*)+|\s+|\.\.\.|-{2,}|#+|.", re.DOTALL)
 _EDGE_TOKEN = re.compile(r"[^\S\n]+|\.\.\.|-{2,}|#+|.", re.DOTALL)
 _LINE_PREFIX = re.compile(r"[ \t>#*+\-\[\]`_~]*")
+_OPENS_BLOCK = re.compile(r"^[ \t>]*(?:[-*+]|#+)[ \t]", re.MULTILINE)
+_JOINT = re.compile(r"(?:[_/.]|::)[A-Za-z0-9]")
 _EDGE_REACH = 200
 
 
@@ -106,6 +108,8 @@ def _slips_between(find: str, text: str, between: Pair) -> list[Slip]:
     if not quoted and not real:
         return _gap_slips(find, text, between)
     kind = kind_of_words(quoted.of(find) if quoted else "", real.of(text) if real else "")
+    if kind != "form" and (_in_name(find, quoted) or _in_name(text, real)):
+        kind = "identity"
     if quoted and real:
         before = Pair(Span(between.quoted.start, quoted.start), Span(between.real.start, real.start))
         after = Pair(Span(quoted.end, between.quoted.end), Span(real.end, between.real.end))
@@ -118,6 +122,17 @@ def _slips_between(find: str, text: str, between: Pair) -> list[Slip]:
     head -= slack
     trimmed = (Span(span.start + head, span.end - tail) for span in between)
     return [Slip(kind, next(trimmed), next(trimmed), slack if real else 0)]
+
+
+def _in_name(text: str, words: Span | None) -> bool:
+    """Whether these few words are part of an identifier or path, such as `to_bytes_with_nul`."""
+    if (
+        words is None
+        or any(character.isspace() for character in words.of(text))
+        or "](" in text[max(0, words.start - 3) : words.end]
+    ):
+        return False
+    return bool(_JOINT.match(text, words.end) or _JOINT.match(text[max(0, words.start - 3) : words.start][::-1]))
 
 
 def _word_span(text: str, span: Span) -> Span | None:
@@ -183,7 +198,16 @@ def _reach_end(edge: str, text: str, position: int) -> tuple[int, bool]:
         closing = len(available[size:]) - len(available[size:].lstrip(MARKUP))
         end += 0 if WORD.match(text, end + closing) else closing
     rest = text[end : end + _EDGE_REACH].partition("\n")[0]
-    return end, not WORD.search(edge) and (complete or not WORD.search(rest))
+    # The quote closes its code or emphasis, but the real name runs on.
+    runs_on = (
+        edge[:1] in MARKUP
+        and edge
+        and not size
+        and next_word
+        and next_word.group().isascii()
+        and not any(map(str.isspace, available))
+    )
+    return end, not WORD.search(edge) and not runs_on and (complete or not WORD.search(rest))
 
 
 def _reach_start(edge: str, text: str, position: int) -> tuple[int, bool]:
@@ -198,7 +222,7 @@ def _reach_start(edge: str, text: str, position: int) -> tuple[int, bool]:
     opening = len(available[size:]) - len(available[size:].lstrip(MARKUP))
     if not text[start].isspace() and not WORD.match(before, size + opening):
         start -= opening
-    return start, not WORD.search(edge) and (complete or start == 0)
+    return start, not WORD.search(edge) and not _OPENS_BLOCK.search(edge) and (complete or start == 0)
 
 
 def _walk(edge: str, available: str) -> tuple[int, bool]:

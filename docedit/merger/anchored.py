@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from docedit.merger.folding import fold
 from docedit.merger.intent import intended_edits
-from docedit.merger.locate import Match
+from docedit.merger.locate import Locator, Match
 from docedit.merger.operations import Operation
 from docedit.merger.problems import Refusal
 from docedit.merger.threeway import carry_over
@@ -13,11 +13,13 @@ from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, splits_word
 
 ANCHORED = ("replace", "delete", "insert_before", "insert_after")
+# Added text of fewer letters may well stand nearby by chance.
+_TELLING_LENGTH = 8
 
 
-def anchored_edits(text: str, operation: Operation, match: Match, markers: Sequence[str] = ()) -> list[Edit]:
+def anchored_edits(locator: Locator, operation: Operation, match: Match, markers: Sequence[str] = ()) -> list[Edit]:
     """`markers` holds the text of the live markers that the operation may quote."""
-    find, content = match.reading.find, match.reading.decode(operation.content)
+    text, find, content = locator.text, match.reading.find, match.reading.decode(operation.content)
     if operation.op == "insert_before":
         intended = [Edit(0, 0, content)]
     elif operation.op == "insert_after":
@@ -25,9 +27,17 @@ def anchored_edits(text: str, operation: Operation, match: Match, markers: Seque
     else:
         intended = _around_markers(find, content, markers)
     result = ChangeSet.of(find, intended).apply(find)
-    if _in_place(text, match, result, intended):
-        raise Refusal("already applied", "the document already reads as this change would leave it", match.span)
+    done = _exactly_in_place if match.step == "exact" else _loosely_in_place
+    if done(text, match, result, intended):
+        raise already_applied(match.span)
+    # The quote's true home may have had this very edit, leaving only a twin to be found.
+    if match.cost and (elsewhere := locator.closer_elsewhere(result, match)):
+        raise already_applied(elsewhere)
     return carry_over(text, match, intended)
+
+
+def already_applied(span: Span) -> Refusal:
+    return Refusal("already applied", "the document already reads as this change would leave it", span)
 
 
 def _around_markers(find: str, content: str, markers: Sequence[str]) -> list[Edit]:
@@ -44,11 +54,23 @@ def _around_markers(find: str, content: str, markers: Sequence[str]) -> list[Edi
     return [*edits, *(edit.shifted(offset) for edit in intended_edits(find, content))]
 
 
-def _in_place(text: str, match: Match, result: str, intended: list[Edit]) -> bool:
+def _loosely_in_place(text: str, match: Match, result: str, intended: list[Edit]) -> bool:
+    """Whether a misquoted place already holds the result, or the text that the edit would add."""
+    find, span = match.reading.find, match.span
+    for edit in intended:
+        added, reach = fold(edit.text), 2 * len(edit.text) + 10
+        before, after = fold(text[max(0, span.start - reach) : span.start]), fold(text[span.end : span.end + reach])
+        if edit.start < edit.end or len(added) < _TELLING_LENGTH or not WORD.search(edit.text):
+            continue
+        near = before[-len(added) - 3 :] + fold(span.of(text)) + after[: len(added) + 3]
+        if near.count(added) > fold(find).count(added):
+            return True
+    return result != find and result.strip() == span.of(text).strip()
+
+
+def _exactly_in_place(text: str, match: Match, result: str, intended: list[Edit]) -> bool:
     """Whether the edit's own result already stands where its quote was found."""
     find, span = match.reading.find, match.span
-    if match.step != "exact":
-        return result != find and result.strip() == span.of(text).strip()
     if not any(WORD.search(edit.text) for edit in intended) or len(fold(result)) <= len(fold(find)):
         return False
     offset = result.find(find)

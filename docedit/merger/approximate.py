@@ -22,10 +22,20 @@ _MOST_PLACES_PER_SEED = 300
 _MOST_CANDIDATES = 6
 _SLACK = 300
 
-# What a quote must get right for each slip that it is forgiven, in words.
-_WORDS_PER_MISSPELLING = 3
-_WORDS_PER_SKIP = 2
-_WORDS_PER_WRONG_WORD = 12
+
+class _Cost(NamedTuple):
+    # How far a slip sets a candidate back against its rivals.
+    doubt: float
+    # How many words the quote must get right to be forgiven it.
+    right_words: float
+
+
+_MISSPELLING = _Cost(0.5, 3)
+# A line, a small word, or what the quote marks as left out.
+_SKIP = _Cost(0.75, 2)
+_SKIP_IN_LINE = _Cost(0.75, 12)
+_WRONG_WORD = _Cost(1, 12)
+_SMALL_WORD = 4
 # A skip of more words than this must be whole lines, or have this many right words on each side.
 _SHORT_SKIP = 3
 
@@ -108,18 +118,31 @@ def _fit(quoted: list[Word], text: str, window: Span) -> Pair | None:
 
 def _judge(find: str, text: str, alignment: Alignment) -> Candidate:
     slips = [slip for slip in alignment.slips if slip.kind != "form"]
-    wrong = sum(max(0.5, word_count(slip.quoted.of(find))) for slip in slips if slip.kind in ("wording", "identity"))
-    counts = Counter(slip.kind for slip in slips)
-    right = word_count(find) - wrong - counts["spelling"]
-    needed = (
-        counts["spelling"] * _WORDS_PER_MISSPELLING
-        + counts["skipped"] * _WORDS_PER_SKIP
-        + wrong * _WORDS_PER_WRONG_WORD
-    )
-    stray = (slip for slip in slips if slip.kind == "identity" or _is_wild_skip(find, text, slip, slips))
-    culprit = next(stray, slips[0] if needed > right and slips else None)
-    cost = wrong + counts["spelling"] / 2 + counts["skipped"] * 0.75
-    return Candidate(alignment, cost, describe(find, text, culprit) if culprit else "")
+    wild = [slip for slip in slips if _is_wild_skip(find, text, slip, slips)]
+    costs = [_cost(find, text, slip) for slip in slips]
+    wrong = sum(word_count(slip.quoted.of(find)) for slip in slips)
+    too_many = sum(cost.right_words for cost in costs) > word_count(find) - wrong
+    culprits = [*(slip for slip in slips if slip.kind == "identity"), *wild, *(slips if too_many else ())]
+    total = sum(cost.doubt for cost in costs) + 2 * len(wild)
+    return Candidate(alignment, total, describe(find, text, culprits[0]) if culprits else "")
+
+
+def _cost(find: str, text: str, slip: Slip) -> _Cost:
+    quoted, real = slip.quoted.of(find), slip.real.of(text)
+    small = len(fold(quoted + real).strip(".,")) <= _SMALL_WORD
+    if slip.kind == "spelling":
+        return _MISSPELLING
+    if slip.kind == "skipped":
+        on_purpose = _skips_lines(find, text, slip) or "..." in fold(quoted)
+        return _SKIP if small or on_purpose or "](" in real else _SKIP_IN_LINE
+    contraction = {fold(quoted)[-3:], fold(real)[-3:]} in ({"not", "n't"}, {"not", "t"})
+    words = max(1, word_count(quoted), word_count(real))
+    words = 0.5 if slip.kind == "wording" and (contraction or (small and not real)) else words
+    return _Cost(_WRONG_WORD.doubt * words, _WRONG_WORD.right_words * words)
+
+
+def _skips_lines(find: str, text: str, slip: Slip) -> bool:
+    return "\n" in find[max(0, slip.quoted.start - 1) : slip.quoted.end + slip.slack] and "\n" in slip.real.of(text)
 
 
 def _is_wild_skip(find: str, text: str, slip: Slip, slips: list[Slip]) -> bool:
@@ -131,8 +154,12 @@ def _is_wild_skip(find: str, text: str, slip: Slip, slips: list[Slip]) -> bool:
         return False
     if slip.kind != "skipped":
         return True
-    if "\n" in find[slip.quoted.start : slip.quoted.end + slip.slack] and "\n" in skipped:
+    if "..." in fold(slip.quoted.of(find)):
         return False
+    if _skips_lines(find, text, slip):
+        return False
+    if "\n\n" in skipped or (skipped.count("\n") > 1 and "\n" not in find.strip()):
+        return True
     index = slips.index(slip)
     before = find[slips[index - 1].quoted.end if index else 0 : slip.quoted.start]
     after = find[slip.quoted.end : slips[index + 1].quoted.start if index + 1 < len(slips) else len(find)]

@@ -14,7 +14,9 @@ from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 
 _LINK = re.compile(
-    r"\]\(#(?P<fragment>[^)\s]+)|^ {0,3}\[[^\]\n]+\]: *#(?P<target>\S+)|\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])",
+    r"\]\(#(?P<fragment>[^)\s]+)"
+    r"|^ {0,3}\[[^\]\n]+\]: *#(?P<target>\S+)"
+    r"|\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])",
     re.MULTILINE,
 )
 _DEFINITION = re.compile(r"^[ >]*\[([^\]\n]+)\]:", re.MULTILINE)

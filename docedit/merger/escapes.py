@@ -1,5 +1,6 @@
 """Replies that were escaped once too often, so that a line break arrives as a backslash and an n."""
 
+import html
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from docedit.merger.problems import Refusal
 
 _ESCAPE = re.compile(r"""\\(r\\n|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|[nt"'`\\])""")
+_ENTITY = re.compile("&(?:amp|lt|gt|quot|#39|#x27);")
 _MEANING = {"n": "\n", "r\\n": "\n", "t": "\t"}
 _COMMAND_OR_LINE_BREAK = re.compile(r"\\n[a-z]")
 
@@ -29,6 +31,8 @@ def readings(find: str) -> Iterator[Reading]:
         yield Reading(_unescape(find), _decode)
     if "\\n" in find:
         yield Reading(find.replace("\\n", "\n"), _line_breaks_only)
+    if _ENTITY.search(find) and not re.search("[<>]", find):
+        yield Reading(_without_entities(find), _without_entities)
 
 
 def looks_escaped(content: str) -> bool:
@@ -63,5 +67,11 @@ def _line_breaks_only(content: str) -> str:
     return content.replace("\\n", "\n")
 
 
+def _without_entities(text: str) -> str:
+    if "<" in text:
+        raise _unclear()
+    return _ENTITY.sub(lambda entity: html.unescape(entity.group()), text)
+
+
 def _unclear() -> Refusal:
-    return Refusal("escaping", "the reply is escaped twice, and its new text also holds real backslashes")
+    return Refusal("escaping", "the reply is escaped twice, but only in part, so its new text is unclear")

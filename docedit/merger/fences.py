@@ -7,43 +7,56 @@ from docedit.markdown.blocks import Block
 from docedit.markdown.structure import Structure
 from docedit.merger.problems import Problem
 from docedit.merger.revision import Revision
-from docedit.text.changeset import Span
+from docedit.text.changeset import ChangeSet, Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
 _FENCE = re.compile(r"`{3,}|~{3,}")
-_FENCE_LINE = re.compile(r"^[ \t>]*(`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
+_FENCE_LINE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
+_FENCE_OR_HTML = re.compile(
+    r"```|~~~|^[ \t>*+\-\d.)]*<|-->|[?\]]>|</(?:pre|script|style|textarea)", re.MULTILINE | re.IGNORECASE
+)
+_FRESH_START = re.compile(r"\n\n\S")
 
 
 def check_fences(revision: Revision) -> Iterator[Problem]:
-    if not _FENCE.search(revision.new.clean):
-        return
     old, new = revision.old.structure, revision.new.structure
+    if _far_from_fences(old.text, revision.forward) and _far_from_fences(new.text, revision.backward):
+        return
     fences = [block for block in new.blocks if block.kind == "fence"]
     broken = [fence for fence in fences if _is_broken(new.text, fence)]
     was_broken = sum(_is_broken(old.text, block) for block in old.blocks if block.kind == "fence")
-    if len(broken) < was_broken:
-        # Mending a fence turns code and prose the right way round again, which would look like swallowing.
-        return
+    # Mending a fence turns code and prose the right way round again, which would look like swallowing.
     if len(broken) > was_broken:
-        # A fence that lacks its end takes the next one's start, so the first with new text in it is to blame.
-        culprit = next((fence for fence in fences if _swallows(revision, fence)), None)
-        if culprit or sum(not fence.closed for fence in fences) > _unclosed(old):
-            culprit = culprit or next(fence for fence in reversed(fences) if not fence.closed)
-            yield revision.problem("open fence", "a code fence is left open", culprit.span.start)
-    elif culprit := next((fence for fence in fences if _swallows(revision, fence)), None):
-        yield revision.problem("open fence", "a code fence swallows text that was not code", culprit.span.start)
+        culprit = next((fence for fence in broken if revision.backward.indexes_near(fence.span)), broken[-1])
+        yield revision.problem("open fence", "a code fence is left open", culprit.span.start)
+    elif len(broken) == was_broken and (swallower := next((one for one in fences if _swallows(revision, one)), None)):
+        yield revision.problem("open fence", "a code fence swallows text that was not code", swallower.span.start)
 
 
-def _unclosed(structure: Structure) -> int:
-    return sum(not block.closed for block in structure.blocks)
+def _far_from_fences(text: str, changes: ChangeSet) -> bool:
+    """Spares the parse. After a blank line and an unindented one, only a fence or HTML could carry an effect on."""
+    checked = 0
+    for edit in changes.edits:
+        if edit.end >= checked:
+            fresh_start = _FRESH_START.search(text, edit.end)
+            start, checked = (
+                max(checked, line_start(text, edit.start)),
+                fresh_start.start() if fresh_start else len(text),
+            )
+            if _FENCE_OR_HTML.search(text, start, checked):
+                return False
+    return True
 
 
 def _is_broken(text: str, fence: Block) -> bool:
-    """Unclosed, or holding the start of another fence that is no shorter than its own."""
+    """Unclosed, or holding the start of another fence that is no shorter, and not much deeper, than its own."""
     opening = _FENCE.search(text, *fence.span)
+    if not fence.closed or not opening:
+        return True
+    depth = opening.start() - line_start(text, opening.start())
     inner = _FENCE_LINE.finditer(text, line_end(text, fence.span.start), _last_line(text, fence).start)
-    return not fence.closed or any(opening and line[1].startswith(opening.group()) for line in inner)
+    return any(line[2].startswith(opening.group()) and len(line[1].expandtabs(4)) < depth + 4 for line in inner)
 
 
 def _last_line(text: str, fence: Block) -> Span:

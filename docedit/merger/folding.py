@@ -15,6 +15,7 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–—―−", "-")
     | {"。": ".", "、": ",", "〜": "~"}
 )
+_LINK = re.compile(r"(?<!!)\[([^\[\]]{1,300})\]\([^()\s]*\)")
 _CHUNK = 128
 
 
@@ -81,6 +82,11 @@ class FoldedText:
         chunk = bisect_right(self._starts, position) - 1
         sizes = accumulate(len(fold[ord(character)]) for character in self._real[chunk * _CHUNK : (chunk + 1) * _CHUNK])
         return chunk * _CHUNK + bisect_right(list(sizes), position - self._starts[chunk])
+
+
+def without_link_targets(text: str) -> str:
+    """The same length, with each inline link's brackets and address turned into markup that folding drops."""
+    return _LINK.sub(lambda link: f"~{link[1]}".ljust(len(link.group()), "~"), text)
 
 
 def occurrences(text: str, needle: str, start: int = 0, end: int | None = None) -> Iterator[int]:

@@ -11,13 +11,14 @@ from rapidfuzz import fuzz
 from docedit.merger import approximate
 from docedit.merger.alignment import Pair, align
 from docedit.merger.escapes import Reading, readings
-from docedit.merger.folding import FOLDS, FoldedText, core, fold, occurrences
+from docedit.merger.folding import FOLDS, FoldedText, core, fold, occurrences, without_link_targets
 from docedit.merger.problems import Refusal, excerpt
 from docedit.merger.slips import Alignment
 from docedit.text.changeset import Span
 from docedit.text.words import splits_word
 
 _MOST_HITS = 10_000
+_LINK_SYNTAX = re.compile(r"\]\(|^[^(\n]*/[^(\s]*\)")
 _INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 # A runner-up within this cost of the best is as good: it takes a whole word to tell them apart.
 _CLEAR_LEAD = 1
@@ -27,6 +28,10 @@ class Match(NamedTuple):
     reading: Reading
     alignment: Alignment
     step: str
+    # The text that was matched against, where link addresses had to be hidden in it.
+    view: str | None = None
+    # Roughly, the number of words that the quote got wrong.
+    cost: float = 0
 
     @property
     def span(self) -> Span:
@@ -53,15 +58,31 @@ class Locator:
     def _folded(self) -> FoldedText:
         return FoldedText(self.text)
 
+    @cached_property
+    def _unlinked(self) -> "Locator":
+        return Locator(without_link_targets(self.text))
+
     def locate(self, find: str, search: Search) -> Match:
         if not find.strip():
             raise Refusal("empty anchor", "its quote is empty, so it could stand anywhere")
         options = list(readings(find))
-        match = self._exact(options, search) or self._folded_match(options, search)
-        if match:
+        if match := self._exact(options, search):
+            return match
+        if "](" in self.text and not _LINK_SYNTAX.search(find):
+            return self._unlinked._inexact(options, search)._replace(view=self._unlinked.text)
+        return self._inexact(options, search)
+
+    def closer_elsewhere(self, quote: str, match: Match) -> Span | None:
+        """Another place that fits `quote` at least as well as `match` fits its own."""
+        found = approximate.candidates(quote, self.text, self._folded, Span(0, len(self.text)))
+        spans = (one.alignment.span for one in found if not one.objection and one.cost <= match.cost)
+        return next((span for span in spans if not span.overlaps(match.span)), None)
+
+    def _inexact(self, options: list[Reading], search: Search) -> Match:
+        if match := self._folded_match(options, search):
             return match
         if not search.approximate:
-            raise Refusal("absent", f"{excerpt(find)} is not in the document")
+            raise Refusal("absent", f"{excerpt(options[0].find)} is not in the document")
         return self._approximate(options, search)
 
     def _exact(self, options: list[Reading], search: Search) -> Match | None:
@@ -105,10 +126,11 @@ class Locator:
             find = options[0].find
             raise Refusal("absent", f"{excerpt(find)} is not in the document", *self._nearest(find))
 
-        def backslashes_astray(attempt: tuple[Reading, list[approximate.Candidate]]) -> int:
-            return abs(attempt[0].find.count("\\") - attempt[1][0].alignment.span.of(self.text).count("\\"))
+        def misfit(attempt: tuple[Reading, list[approximate.Candidate]]) -> tuple[int, float]:
+            reading, (best, *_) = attempt
+            return abs(reading.find.count("\\") - best.alignment.span.of(self.text).count("\\")), best.cost
 
-        reading, found = min(attempts, key=backslashes_astray)
+        reading, found = min(attempts, key=misfit)
         rivals = [one for one in found if one.cost < found[0].cost + _CLEAR_LEAD]
         spans = [one.alignment.span for one in rivals]
         if all(one.objection for one in rivals):
@@ -116,7 +138,7 @@ class Locator:
         chosen = rivals[only_one(reading.find, spans, search.home)]
         if chosen.objection:
             raise Refusal("look-alike", f"its quote only resembles the document: {chosen.objection}", *spans)
-        return Match(reading, chosen.alignment, "approximate")
+        return Match(reading, chosen.alignment, "approximate", cost=chosen.cost)
 
     def _whole_words(self, span: Span) -> bool:
         return not any(splits_word(self.text, position) for position in span)

@@ -1,8 +1,10 @@
 """What a model may ask for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
+from docedit.merger.folding import fold
 from docedit.text.changeset import Side
 
 Op = Literal[
@@ -54,3 +56,7 @@ class Operation:
     marker: int | None = None
     # The first and last line that it may touch, where its author saw only those.
     lines: tuple[int, int] | None = None
+
+    @cached_property
+    def folded_content(self) -> str:
+        return fold(self.content)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from docedit.merger.anchored import ANCHORED, anchored_edits
+from docedit.merger.anchored import ANCHORED, already_applied, anchored_edits
 from docedit.merger.conflicts import Conflict, combine
 from docedit.merger.escapes import looks_escaped
 from docedit.merger.folding import fold
@@ -15,6 +15,8 @@ from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import Lines, line_end, line_start
 
 _MOST_QUOTED = 600
+# A reply that is refused anyway is not worth searching for more reasons than this.
+_MOST_PROBLEMS = 10
 
 
 @dataclass
@@ -34,8 +36,15 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
     _combine(text, result)
     # A quote of another operation's result is no misquote, so it must not be matched approximately.
     edited = result.changes.apply(text) if absent else ""
-    waiting = [one for one in absent if one.op in ANCHORED and (one.find in edited or _parents(one, operations))]
+    written = "\0".join(operation.folded_content for operation in operations) if absent else ""
+    waiting = [
+        one
+        for one in absent
+        if one.op in ANCHORED and (one.find in edited or (fold(one.find) in written and _parents(one, operations)))
+    ]
     for operation in absent:
+        if len(result.problems) >= _MOST_PROBLEMS and not placer.rules.partial:
+            return result
         if operation not in waiting:
             _place(placer, result, operation, approximate=True)
     _combine(text, result)
@@ -54,7 +63,7 @@ def _place(placer: Placer, result: Plan, operation: Operation, approximate: bool
     try:
         placed = placer.place(operation, approximate)
         if not ChangeSet.of(text, placed.edits):
-            raise Refusal("already applied", "the document already reads as this change would leave it", placed.anchor)
+            raise already_applied(placed.anchor)
         result.placements.append(placed)
     except Refusal as refusal:
         if refusal.kind == "absent" and not approximate:
@@ -87,7 +96,7 @@ def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> list[
     for operation in waiting:
         try:
             match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
-            edits = tuple(anchored_edits(edited, operation, match))
+            edits = tuple(anchored_edits(locator, operation, match))
             placements.append(Placement(operation, edits, match.span, f"{match.how}, in another change's text"))
         except Refusal as refusal:
             if refusal.kind == "absent":
@@ -165,5 +174,5 @@ def _parents(operation: Operation, operations: Sequence[Operation]) -> list[Oper
     if operation.op not in ANCHORED:
         return []
     quote = fold(operation.find)
-    holders = (other for other in operations if other is not operation and quote in fold(other.content))
+    holders = (other for other in operations if other is not operation and quote in other.folded_content)
     return [other for other in holders if quote not in fold(other.find)]

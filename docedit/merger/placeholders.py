@@ -35,34 +35,37 @@ _LEAST_LOSS = 3
 
 
 def check_placeholders(revision: Revision) -> Iterator[Problem]:
-    old, new = revision.old.clean, revision.new.clean
+    new = revision.new.clean
     judged = 0
     for written in revision.forward.new_spans:
+        if written.end < judged:
+            continue
         lines = Span(max(judged, line_start(new, written.start)), line_end(new, written.end))
         judged = lines.end
         for note in (*_ASIDE.finditer(new, *lines), *_BARE_NOTE.finditer(new, *lines)):
             says_same = note.re is _BARE_NOTE or bool(_SAYS_SAME.search(note.group()))
-            if not says_same and not _TRAILS_OFF.search(note.group()):
-                continue
-            # One line either way, because a diff may pair the note's line breaks with old ones.
-            edits = revision.backward.touches(Span(note.start() - 2, note.end() + 2))
-            removed = "\n".join(edit.text for edit in edits)
-            if not revision.backward.touches(Span(*note.span())) or note.group().strip() in removed:
-                continue
-            origin = revision.backward.map_position(note.start(), "before")
-            if revision.old.markdown and revision.new.structure.in_code(note.end() - 1):
-                # In code, dots are ordinary. Only a plain "unchanged" in place of old code counts.
-                if not (says_same and revision.old.structure.in_code_block(min(origin, len(old) - 1))):
-                    continue
-            added = sum(word_count(edit.span.of(new)) for edit in edits) - word_count(note.group())
-            loss = word_count(removed) - (0 if says_same and _own_line(new, Span(*note.span())) else added)
-            if loss >= _LEAST_LOSS * (1 if says_same else 2):
-                message = (
-                    "a placeholder stands where text was removed; write the text in full, or leave it out of the change"
+            if (says_same or _TRAILS_OFF.search(note.group())) and _stands_in(revision, Span(*note.span()), says_same):
+                advice = "write the text in full, or leave it out of the change"
+                yield revision.problem(
+                    "placeholder", f"a placeholder stands where text was removed; {advice}", note.start()
                 )
-                yield revision.problem("placeholder", message, note.start())
                 return
 
 
-def _own_line(text: str, span: Span) -> bool:
-    return not word_count(text[line_start(text, span.start) : span.start] + text[span.end : line_end(text, span.end)])
+def _stands_in(revision: Revision, note: Span, says_same: bool) -> bool:
+    old, new = revision.old, revision.new
+    # A little either way, because a diff may pair the note's line breaks with old ones.
+    edits = revision.backward.touches(Span(note.start - 2, note.end + 2))
+    removed = "\n".join(edit.text for edit in edits)
+    if not revision.backward.touches(note) or note.of(new.clean).strip() in removed:
+        return False
+    if new.markdown and new.structure.in_code(note.end - 1):
+        # In code, dots are ordinary. Only a plain "unchanged" in place of old code counts.
+        origin = revision.backward.map_position(note.start, "before")
+        if not (says_same and new.structure.in_code_block(note.start) and old.structure.in_code_block(origin)):
+            return False
+    line = Span(line_start(new.clean, note.start), line_end(new.clean, note.end))
+    own_line = word_count(line.of(new.clean)) == word_count(note.of(new.clean))
+    added = sum(word_count(edit.span.of(new.clean)) for edit in edits)
+    loss = word_count(removed) - (0 if says_same and own_line else added)
+    return loss >= _LEAST_LOSS * (1 if says_same else 2)

@@ -63,7 +63,7 @@ class Placer:
         anchor, how = Span(len(text), len(text)), "exact"
         if operation.op in ANCHORED:
             match = self._clean.locate(operation.find, search)
-            anchor, how, edits = match.span, match.how, anchored_edits(text, operation, match)
+            anchor, how, edits = match.span, match.how, anchored_edits(self._clean, operation, match)
         elif operation.op == "append":
             edits = structural.append(text, operation.content)
         elif operation.op == "replace_all":
@@ -144,7 +144,7 @@ class Placer:
         named = self._named_marker(operation)
         home = Span(named.span.start - len(quoted.find), named.span.end) if named else None
         match = self._full.locate(quoted.find, Search(Span(0, len(document.text)), home, approximate))
-        edits = [self._out_of_comment(edit, match.span) for edit in anchored_edits(document.text, quoted, match, live)]
+        edits = [self._out_of_comment(edit, match.span) for edit in anchored_edits(self._full, quoted, match, live)]
         return Placement(operation, tuple(edits), match.span, match.how, self._covered(edits))
 
     def _with_real_markers(self, operation: Operation, live: list[str]) -> Operation:

@@ -17,44 +17,9 @@ from docedit.text.words import UNSPACED, WORD
 # identity: a number, name, symbol or negation differs, so the quote is about something else.
 Kind = Literal["form", "spelling", "skipped", "wording", "identity"]
 
-_NEGATIONS = frozenset(
-    [
-        "not",
-        "no",
-        "never",
-        "none",
-        "nor",
-        "without",
-        "cannot",
-        "t",
-        "nicht",
-        "kein",
-        "keine",
-        "nie",
-        "ne",
-        "pas",
-        "non",
-        "sans",
-        "nunca",
-        "sin",
-        "não",
-        "nem",
-        "niet",
-        "geen",
-        "nie",
-        "не",
-        "нет",
-        "ни",
-        "без",
-        "不",
-        "没",
-        "未",
-        "非",
-        "無",
-        "无",
-        "안",
-        "못",
-    ]
+_NEGATION = re.compile(
+    "not?|never|none|nor|without|cannot|t|nicht|keine?|nie|ne|pas|non|sans|nunca|sin|não|nem|niet|geen"
+    "|не|нет|ни|без|[不没未非無无]"
 )
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|il|non|dis|de|a|не)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -112,12 +77,13 @@ def kind_of_words(quoted: str, real: str) -> Kind:
         same_digits = list(map(len, numbers(quoted))) == list(map(len, numbers(real)))
         return "form" if same_digits or not numbers(quoted + real) else "identity"
     if not quoted:
-        telling = len(keys) <= 2 and any(key in _NEGATIONS or key.isdigit() for key in keys)
+        telling = len(keys) <= 2 and any(_NEGATION.fullmatch(key) or key.isdigit() for key in keys)
         return "identity" if telling else "skipped"
-    if numbers(quoted + real) or _NEGATIONS.intersection(keys):
+    negated = [sum(bool(_NEGATION.fullmatch(fold(word))) for word in words) for words in (quoted_words, real_words)]
+    if numbers(quoted + real) or negated[0] != negated[1]:
         return "identity"
     named = real and any(word != word.lower() for word in (*quoted_words, *real_words))
-    return "identity" if named else "wording"
+    return "identity" if named and not negated[0] else "wording"
 
 
 def kind_of_gap(quoted: str, real: str, before_number: bool) -> Kind:

@@ -15,11 +15,19 @@ from docedit.text.words import WORD
 
 _BLOCK_PREFIX = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?[*_`]*")
 _LINE_TAIL = re.compile(r"[ \t*_`.:!?|。]*")
-_PAIRED_MARKUP = (re.compile("`+"), re.compile(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
+_PAIRED_MARKUP = (re.compile("`+"), re.compile("~+"), re.compile(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
 
 
 def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
     """`intended` edits are over the quote; the result is over `text`."""
+    view = match.view or text
+    carried = _carried(view, match, intended)
+    if any(edit.text.strip() and edit.span.of(view) != edit.span.of(text) for edit in carried):
+        raise Refusal("look-alike", "it would rewrite a link whose address its quote leaves out", match.span)
+    return carried
+
+
+def _carried(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
     find = match.reading.find
     edits = _grown_over_slips(find, list(intended), match.alignment.slips)
     slips = [_settled(find, slip, edits) for slip in match.alignment.slips]
@@ -29,6 +37,8 @@ def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
     carried: list[Edit] = []
     for edit in edits:
         real = _snapped_to_lines(text, match, edit, _mapped(text, to_real, match.span.start, edit))
+        if match.step != "exact":
+            _check_line_break(text, match, edit, real)
         floor = carried[-1].end if carried else 0
         carried.append(Edit(max(floor, real.start), max(floor, real.end), real.text))
     if slips:
@@ -38,7 +48,7 @@ def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
 
 def check_whole(text: str, match: Match) -> None:
     """Refuse a match unless all of it could be removed."""
-    _check_quoted(text, match, Edit(0, len(match.reading.find), ""), list(match.alignment.slips))
+    _check_quoted(match.view or text, match, Edit(0, len(match.reading.find), ""), list(match.alignment.slips))
 
 
 def _grown_over_slips(find: str, edits: list[Edit], slips: Iterable[Slip]) -> list[Edit]:
@@ -88,7 +98,8 @@ def _check_quoted(text: str, match: Match, edit: Edit, slips: list[Slip]) -> Non
                 "look-alike", f"it is unclear where its new text goes: {describe(find, text, slip)}", match.span
             )
     at_start, at_end = not WORD.search(find, 0, edit.start), not WORD.search(find, edit.end)
-    if (at_start and not alignment.firm_start) or (at_end and not alignment.firm_end):
+    one_line = "\n" not in find.strip()
+    if ((at_start or one_line) and not alignment.firm_start) or (at_end and not alignment.firm_end):
         raise Refusal("look-alike", "it quotes a whole line or sentence, but the real one is longer", match.span)
     if (at_start and cuts_number(text, match.span.start)) or (at_end and cuts_number(text, match.span.end)):
         raise Refusal("look-alike", "its quote covers only part of a number", match.span)
@@ -129,13 +140,14 @@ def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
 
 
 def _loses_partner(markup: str, removed: str, emptied: bool) -> bool:
-    return emptied or removed.count(markup) % 2 == 1
+    return emptied or len(re.findall(f"{re.escape(markup[0])}+", removed)) % 2 == 1
 
 
 def _inserted(text: str, extra: Span, new: str) -> Edit:
     """Insert `new` where the real text has `extra` characters that the quote left out."""
     left_out = extra.of(text)
-    if not WORD.search(left_out) and (new.startswith(left_out) or new.endswith(left_out)) and "\n" not in left_out:
+    restores = new.endswith(left_out) or (new.startswith(left_out) and not new.endswith("\n"))
+    if restores and not WORD.search(left_out) and "\n" not in left_out:
         return Edit(*extra, new)
     follows_word = extra.start > 0 and not text[extra.start - 1].isspace()
     if follows_word and not WORD.search(left_out):
@@ -161,6 +173,14 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
         if not unquoted.strip("> \t") or (match.step != "exact" and _BLOCK_PREFIX.fullmatch(unquoted)):
             return Edit(start, edit.end, "")
     return edit
+
+
+def _check_line_break(text: str, match: Match, quoted: Edit, edit: Edit) -> None:
+    """New lines at the edge of a quote suppose that a line ends there, not that more is attached to it."""
+    after = quoted.start == len(match.reading.find) and edit.text.startswith("\n") and text[edit.end : edit.end + 1]
+    before = quoted.end == 0 and edit.text.endswith("\n") and text[edit.start - 1 : edit.start]
+    if any(beyond and beyond.isascii() and not beyond.isspace() for beyond in (after, before)):
+        raise Refusal("look-alike", "it adds lines where the real line does not end", match.span)
 
 
 def _check_markup_pairs(text: str, match: Match, intended: list[Edit], carried: list[Edit]) -> None:
