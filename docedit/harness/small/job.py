@@ -1,0 +1,79 @@
+"""One task as the small harness sees it, and the ways in which it can end."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from docedit.harness.request import Request
+from docedit.harness.small import cues
+from docedit.harness.task import ContextFile, Task
+from docedit.markdown.document import Document
+from docedit.markdown.structure import Section
+
+Operation = dict[str, Any]
+QUOTED = re.compile(r"\"[^\"\n]+\"|“[^”\n]+”|`[^`\n]+`|(?<!\w)'[^'\n]+'(?!\w)")
+
+
+class Declined(Exception):
+    """A guard tripped. The message is the reason, for the author."""
+
+
+class Unclear(Exception):
+    """The message is a question for the author."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """Operations with a line that sums them up, or no operations and the answer to a question."""
+
+    message: str
+    operations: list[Operation] = field(default_factory=list)
+    read_context: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    document: Document
+    task: Task
+    context: Sequence[ContextFile]
+    ask: Callable[[Request], str]
+
+    @property
+    def text(self) -> str:
+        return self.document.clean
+
+    @cached_property
+    def wish(self) -> str:
+        """What the author wants now. A question that has had its reply is no longer part of it."""
+        said = [self.task.instruction]
+        for turn in self.task.turns:
+            if turn.speaker == "follow-up" and (is_question(said[0]) or is_question(turn.text)):
+                said = [turn.text]
+            elif turn.speaker in ("follow-up", "answer") and turn.text:
+                said.append(turn.text)
+        return "\n".join(said)
+
+    def says(self, cue: re.Pattern[str]) -> re.Match[str] | None:
+        """Quoted words are the author's material, not their command."""
+        return cue.search(QUOTED.sub('""', self.wish))
+
+    @cached_property
+    def position(self) -> int | None:
+        return self.document.clean_position(self.task.marker) if self.task.marker else None
+
+    @cached_property
+    def inline(self) -> bool:
+        return self.task.marker is not None and not self.document.stands_alone(self.task.marker)
+
+    @cached_property
+    def section(self) -> Section | None:
+        return self.document.section_of(self.task.marker) if self.task.marker else None
+
+
+def is_question(words: str) -> bool:
+    """A polite request, or one that opens with an editing verb, is no question even with a question mark."""
+    if cues.REQUEST.match(words) or any(action.match(words) for action in cues.ACTIONS):
+        return False
+    return words.rstrip().endswith(("?", "？")) or bool(cues.EXPLAIN.match(words))

@@ -1,0 +1,66 @@
+"""Undoing a small model's habits that have exactly one right repair."""
+
+import re
+
+from docedit.text.diff import hunks
+
+_FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*?)\n?\1\s*", re.DOTALL)
+# Not a hard break, which ends in two spaces or a backslash.
+_SOFT_BREAK = re.compile(r"(?<!  )(?<!\\)\n[ \t>]*")
+_PIECE = re.compile(r"[ \t]*\n[ \t>]*|[ \t]+|[^\s|]+|\|")
+_DRESSED = re.compile(r"(?<!!)\[(?P<link>[^\]\n]+)\]\([^)\n]+\)|\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`")
+
+
+def unwrapped(reply: str) -> str:
+    fenced = _FENCED.fullmatch(reply)
+    return (fenced[2] if fenced else reply).strip("\n").rstrip()
+
+
+def on_one_line(paragraph: str) -> str:
+    return _SOFT_BREAK.sub(" ", paragraph)
+
+
+def with_markup_of(old: str, new: str) -> str:
+    """Give bold, inline code and links back to words that survived without them."""
+    for dressed in _DRESSED.finditer(old):
+        label = re.escape(dressed[dressed.lastgroup or 0])
+        plain = re.compile(rf"\[{label}\]\([^)\n]*\)|(?<![\w*`\[]){label}(?![\w*`\]])")
+        if (
+            dressed[0] not in new
+            and len(plain.findall(new)) == 1 == len(re.findall(label, old.replace(dressed[0], "", 1))) + 1
+        ):
+            new = plain.sub(dressed[0].replace("\\", r"\\"), new)
+    return new
+
+
+def with_layout_of(old: str, new: str) -> str:
+    """Keep the author's line breaks, spacing and typographic quotes wherever the words around them stayed."""
+    ours, theirs = _PIECE.findall(old), _PIECE.findall(new)
+    for hunk in reversed(hunks([_plain(piece) for piece in ours], [_plain(piece) for piece in theirs])):
+        ours[hunk.old_start : hunk.old_end] = theirs[hunk.new_start : hunk.new_end]
+    return "".join(ours)
+
+
+def with_commas_of(old: str, new: str) -> str:
+    """Take back a comma that came or went between two words that stayed."""
+    ours, theirs = old.split(" "), new.split(" ")
+    for hunk in reversed(hunks(ours, theirs)):
+        was, now = ours[hunk.old_start : hunk.old_end], theirs[hunk.new_start : hunk.new_end]
+        if [word.rstrip(",") for word in was] != [word.rstrip(",") for word in now]:
+            ours[hunk.old_start : hunk.old_end] = now
+    return " ".join(ours)
+
+
+def with_lines_of(old: str, new: str, is_table: bool) -> str:
+    """Keep the author's blank lines, and the padding of every table row whose cells stayed."""
+    ours, theirs = old.split("\n"), new.split("\n")
+    keys = ([re.sub(r" +|(?<=-)-+" if is_table else r"\s+$", "", line) for line in lines] for lines in (ours, theirs))
+    for hunk in reversed(hunks(*keys)):
+        written = theirs[hunk.new_start : hunk.new_end]
+        if "".join(ours[hunk.old_start : hunk.old_end] + written).strip():
+            ours[hunk.old_start : hunk.old_end] = written
+    return "\n".join(ours)
+
+
+def _plain(piece: str) -> str:
+    return piece.translate(str.maketrans("‘’“”", "''\"\"")) if piece.strip(" \t\n>") else " "

@@ -1,0 +1,61 @@
+"""The sentences of a paragraph, the items of a list, and the rows and cells of a table."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from docedit.harness.small.job import Job
+from docedit.harness.small.passages import Passage
+from docedit.harness.small.terms import LIST_PREFIX
+from docedit.markdown.blocks import TABLE_RULE
+from docedit.text.changeset import Edit, Span
+
+_SENTENCE_GAP = re.compile(
+    r"(?:(?<=[.!?])|(?<=[.!?][\"”’)*_]))(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)(?<!\b(?:Mrs|Fig)\.)"
+    r"\s[\s>]*+(?![a-z])|(?<=[。！？])\s*+(?=.)"
+)
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+
+def parts(text: str, passage: Passage) -> list[Span]:
+    """An item comes without its bullet and with all that is nested in it. A table's header is not a part."""
+    start, end = passage.span
+    if passage.kind == "paragraph":
+        gaps = [gap.span() for gap in _SENTENCE_GAP.finditer(text, start, end)]
+        return [Span(left[1], right[0]) for left, right in pairwise([(0, start), *gaps, (end, 0)])]
+    if passage.kind == "list":
+        bullets = list(LIST_PREFIX.finditer(text, start, end))
+        outer = [one for one in bullets if _indent(one[0]) == _indent(bullets[0][0])]
+        ends = [*(one.start() for one in outer[1:]), end]
+        return [Span(one.end(), len(text[:stop].rstrip("\n> "))) for one, stop in zip(outer, ends, strict=True)]
+    if passage.kind == "table" and (rule := TABLE_RULE.search(text, start, end)):
+        return [Span(*row.span()) for row in re.compile(r".*\|.*").finditer(text, rule.end(), end)]
+    return []
+
+
+def part_at_marker(job: Job, spans: Sequence[Span]) -> Span | None:
+    """The part that an inline marker stands in or straight after."""
+    if job.position is None or not job.inline:
+        return None
+    return next((span for span in spans if job.position <= span.end), None)
+
+
+def refill(text: str, slots: Sequence[Span], order: Sequence[Span]) -> Edit:
+    """Put the parts in this order. Bullets and numbering stay where they are, and spare ones go from the end."""
+    gaps = ["", *(text[left.end : right.start] for left, right in pairwise(slots))]
+    filled = "".join(gap + span.of(text) for gap, span in zip(gaps, order, strict=False))
+    return Edit(slots[0].start, slots[-1].end, filled)
+
+
+def cells(row: str) -> list[str]:
+    """With their padding."""
+    return _CELL_BORDER.split(row.strip().removeprefix("|").removesuffix("|"))
+
+
+def header(text: str, table: Passage) -> list[str]:
+    rule = TABLE_RULE.search(text, *table.span)
+    return cells(text[table.span.start : rule.start()].rstrip("\n").rpartition("\n")[2]) if rule else []
+
+
+def _indent(prefix: str) -> int:
+    return len(prefix) - len(prefix.lstrip(" \t>"))

@@ -1,0 +1,103 @@
+"""The document as passages that a small model can hold, and which of them an instruction means."""
+
+import re
+from typing import Literal, NamedTuple
+
+from docedit.harness.small import cues
+from docedit.harness.small.job import Declined, Job, Unclear
+from docedit.harness.small.terms import LIST_PREFIX, best_match, terms, without
+from docedit.markdown.structure import Section, Structure
+from docedit.text.changeset import Span
+from docedit.text.source import line_end, line_start
+
+Kind = Literal["paragraph", "heading", "list", "table", "code"]
+_NAMES: dict[Kind, re.Pattern[str]] = {
+    "heading": cues.HEADING,
+    "table": cues.TABLE,
+    "list": cues.LIST,
+    "code": cues.CODE,
+    "paragraph": cues.PARAGRAPH,
+}
+
+
+class Passage(NamedTuple):
+    kind: Kind
+    span: Span
+
+
+def passages(structure: Structure) -> list[Passage]:
+    """A whole list is one passage. What is neither prose nor table counts as code, and keeps its layout."""
+    text = structure.text
+    if not structure.markdown:
+        return [Passage("code", Span(*run.span())) for run in re.finditer(r"(?:.*\S.*\n)*.*\S.*", text)]
+    found: list[Passage] = []
+    for block in structure.blocks:
+        start = line_start(text, block.span.start)
+        end = block.span.start + len(block.span.of(text).rstrip())
+        opens_item = LIST_PREFIX.match(text, start, block.span.start)
+        if found and found[-1].kind == "list" and (opens_item or text.startswith(("  ", "\t"), start)):
+            found[-1] = Passage("list", Span(found[-1].span.start, end))
+        elif opens_item:
+            found.append(Passage("list", Span(start, end)))
+        elif block.kind == "paragraph" or block.kind == "heading" or block.kind == "table":
+            found.append(Passage(block.kind, Span(block.span.start, end)))
+        elif block.kind != "rule":
+            found.append(Passage("code", Span(block.span.start, end)))
+    return found
+
+
+def target(job: Job) -> Passage:
+    """The passage that holds the marker or stands next to it; without a marker, the one that the words match."""
+    everything = passages(job.document.structure)
+    if job.position is None:
+        if chosen := _by_description(job, everything):
+            return chosen
+        raise Declined("It is not clear which passage is meant. Put a marker next to it.")
+    before = [one for one in everything if one.span.start < job.position + job.inline][-1:]
+    after = [one for one in everything if one.span.start >= job.position + job.inline][:1]
+    if before and (job.inline or job.position <= before[0].span.end):
+        return before[0]
+    if not before and not after:
+        raise Declined("There is no text here to work on.")
+    return _neighbour(job, before[0], after[0]) if before and after else (before or after)[0]
+
+
+def _neighbour(job: Job, before: Passage, after: Passage) -> Passage:
+    if bool(job.says(cues.ABOVE)) != bool(job.says(cues.BELOW)):
+        return before if job.says(cues.ABOVE) else after
+    if (before.kind == "heading") != (after.kind == "heading"):
+        if before.kind == "heading" and job.says(cues.HEADING):
+            return before
+        return after if before.kind == "heading" else before
+    assert job.task.marker
+    source, extent = job.document.text, job.document.extent(job.task.marker)
+    touches_above = bool(source[: line_start(source, extent.start)].removesuffix("\n").rpartition("\n")[2].strip())
+    touches_below = bool(source[line_end(source, extent.end) + 1 :].partition("\n")[0].strip())
+    if touches_above != touches_below:
+        return before if touches_above else after
+    if chosen := _by_description(job, [before, after]):
+        return chosen
+    raise Unclear("Do you mean the text above this marker, or the text below it?")
+
+
+def _by_description(job: Job, candidates: list[Passage]) -> Passage | None:
+    # In "turn this list into a table", the table does not exist yet.
+    wish = without(job.wish, cues.SHAPE) if job.says(cues.RESHAPE) else job.wish
+    named = [one for one in candidates if _NAMES[one.kind].search(wish)]
+    if len(named or candidates) == 1:
+        return (named or candidates)[0]
+    return best_match(terms(wish), [(one, one.span.of(job.text)) for one in named or candidates])
+
+
+def named_section(job: Job, words: str) -> Section | None:
+    """The section that `words` name and do nothing but name: by its title, or as "this section"."""
+    wanted = terms(without(words, cues.SECTION))
+    if not wanted:
+        return job.section if job.section and job.section.level else None
+    sections = [one for one in job.document.structure.sections if one.level]
+    matches = [one for one in sections if wanted == terms(without(one.title, cues.SECTION))]
+    return matches[0] if len(matches) == 1 else None
+
+
+def heading_line(job: Job, section: Section) -> str:
+    return f"{'#' * section.level} {section.title}"

@@ -1,0 +1,82 @@
+"""Carrying out each task in turn, and writing the results as an ordinary reply."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from docedit.harness.extract import BadReply
+from docedit.harness.reply import decode_reply
+from docedit.harness.request import Request
+from docedit.harness.small.answer import answer
+from docedit.harness.small.heading import make_heading
+from docedit.harness.small.job import Declined, Job, Operation, Result, Unclear
+from docedit.harness.small.move import move
+from docedit.harness.small.remove import remove
+from docedit.harness.small.rename import rename
+from docedit.harness.small.rewrite import rewrite
+from docedit.harness.small.route import route
+from docedit.harness.small.sort import sort
+from docedit.harness.small.write import write
+from docedit.harness.task import ContextFile, Task
+from docedit.markdown.document import Document
+from docedit.merger.merge import merge
+from docedit.merger.rules import Rules
+
+_HANDLERS = {
+    "answer": answer,
+    "heading": make_heading,
+    "write": write,
+    "rename": rename,
+    "sort": sort,
+    "move": move,
+    "remove": remove,
+}
+_CONTEXT_UNUSED = " This did not use the context files."
+
+
+def small_reply(
+    document: Document, tasks: Sequence[Task], context: Sequence[ContextFile], ask: Callable[[Request], str]
+) -> str:
+    """A task whose guard trips is declined, and the others go ahead. Whatever `ask` raises passes through."""
+    summary: list[str] = []
+    changes: list[Operation] = []
+    statuses: list[dict[str, Any]] = []
+    for task in tasks:
+        status: dict[str, Any] = {"status": "done", "marker": task.number}
+        try:
+            result = _carry_out(Job(document, task, context, ask))
+            own = [operation | {"marker": task.number} for operation in result.operations]
+            _check_merges(document, tasks, changes, own)
+        except Declined as reason:
+            status |= {"status": "declined", "reply": str(reason)}
+        except Unclear as question:
+            status |= {"status": "asked", "questions": [str(question)]}
+        else:
+            if own:
+                changes += own
+                summary.append(result.message + (_CONTEXT_UNUSED if context and not result.read_context else ""))
+            else:
+                status |= {"status": "answered", "reply": result.message}
+        statuses.append(status)
+    return json.dumps({"summary": summary, "changes": changes, "markers": statuses}, ensure_ascii=False)
+
+
+def _carry_out(job: Job) -> Result:
+    chosen = route(job)
+    return _HANDLERS[chosen](job) if chosen in _HANDLERS else rewrite(job, chosen)
+
+
+def _check_merges(document: Document, tasks: Sequence[Task], earlier: list[Operation], own: list[Operation]) -> None:
+    """A small model cannot act on the merger's complaints, and one bad change would cost every task its own."""
+    if not own:
+        return
+    rules = Rules(frozenset(task.number for task in tasks))
+    for operations in (own, earlier + own) if earlier else (own,):
+        try:
+            merged = merge(document, decode_reply(json.dumps({"changes": operations})).operations, rules)
+        except BadReply as error:
+            raise Declined(f"The edit cannot be written: {error}.") from None
+        if not merged.accepted and operations is own:
+            raise Declined(f"The edit cannot be written: {merged.problems[0].message.removesuffix('.')}.")
+        if not merged.accepted:
+            raise Declined("Another marker changes the same text. Run again to carry this one out.")

@@ -1,0 +1,81 @@
+"""Sorting an instruction by what it asks for.
+
+Rules do this, not the model: a small model sends "remove the sentence" to delete a section. An instruction that no
+rule knows becomes a "change", whose guards allow the least.
+"""
+
+from re import Pattern
+from typing import Literal
+
+from docedit.harness.small import cues
+from docedit.harness.small.job import Declined, Job, is_question
+
+Route = Literal[
+    "answer",
+    "write",
+    "heading",
+    "rename",
+    "sort",
+    "move",
+    "remove",
+    "add",
+    "correct",
+    "shorten",
+    "reshape",
+    "restyle",
+    "change",
+]
+
+
+def route(job: Job) -> Route:
+    if not job.wish.strip():
+        raise Declined("The marker holds no instruction. Write one into it.")
+    if is_question(job.wish):
+        return "answer"
+    if not job.text.strip():
+        return "write"
+    if job.says(cues.TRANSLATE):
+        raise Declined("A small model translates badly, and no guard can check a translation.")
+    # The first command decides: what follows it may be text to add, with verbs of its own.
+    commands = {
+        route: found.start() for route, cue in _COMMANDS.items() if (found := job.says(cue)) and _fits(job, route)
+    }
+    first = min(commands, key=commands.__getitem__, default=None)
+    if first in ("add", "write", "sort", "move"):
+        return first
+    if job.says(cues.CORRECT):
+        return "correct"
+    if job.says(cues.RESHAPE) and job.says(cues.SHAPE) and not job.says(cues.SHORTEN):
+        return "heading" if cues.HEADING.fullmatch(shape_wanted(job.wish)) else "reshape"
+    if job.says(cues.SHORTEN):
+        return "shorten"
+    if first == "remove":
+        return "remove"
+    if job.says(cues.RESTYLE) and not job.says(cues.REPLACE):
+        return "restyle"
+    if job.says(cues.EVERYWHERE) or (job.says(cues.REPLACE) and job.position is None):
+        return "rename"
+    return "change"
+
+
+_COMMANDS: dict[Route, Pattern[str]] = {
+    "add": cues.ADD,
+    "write": cues.WRITE,
+    "sort": cues.SORT,
+    "move": cues.MOVE,
+    "remove": cues.REMOVE,
+    "change": cues.REPLACE,
+}
+
+
+def shape_wanted(wish: str) -> str:
+    """The last one named, as in "turn this list into a table"."""
+    return [match["shape"] for match in cues.SHAPE.finditer(wish)][-1]
+
+
+def _fits(job: Job, route: Route) -> bool:
+    if route == "write":
+        return not job.inline and not (job.says(cues.RESTYLE) or job.says(cues.SHAPE) or job.says(cues.CODE))
+    if route == "move":
+        return any(job.says(place) for place in (cues.START, cues.END, cues.BESIDE))
+    return True

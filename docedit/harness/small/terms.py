@@ -1,0 +1,48 @@
+"""Comparing texts by the words that carry their meaning."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from docedit.text.words import WORD
+
+T = TypeVar("T")
+
+FUNCTION_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a an the this that these those it its s t i me my we us our you your he him his she her they them their there
+        here who whom which what is are was were be been being am has have had do does did will would shall should can
+        could may might must of to in on at by for from with about as into and or so then than also now please all whole
+        entire entirely der die das den dem des dies diese diesen dieser dieses ein eine einen und zu über bitte
+        le la les l un une de du d ce cet cette et à sur el los las una este esta y del por en sobre""",
+    )
+)
+LIST_PREFIX = re.compile(r"^[ \t>]*(?:[-+*]|\d{1,9}[.)])[ \t]+", re.MULTILINE)
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+
+
+def words(text: str) -> list[str]:
+    """In lower case, without the numbering of lists."""
+    return WORD.findall(LIST_PREFIX.sub("", text).casefold())
+
+
+def terms(text: str) -> set[str]:
+    return {_ENDING.sub("", word) for word in words(text) if word not in FUNCTION_WORDS}
+
+
+def numbers(text: str) -> set[str]:
+    return set(re.findall(r"\d+(?:[.,:]\d+)*", LIST_PREFIX.sub("", text)))
+
+
+def without(text: str, *cues: re.Pattern[str]) -> str:
+    for cue in cues:
+        text = cue.sub(" ", text)
+    return text
+
+
+def best_match(wanted: set[str], candidates: Sequence[tuple[T, str]]) -> T | None:
+    """The one candidate whose text shares the most terms, or None if there is a tie or no match."""
+    scores = [len(wanted & terms(text)) for _, text in candidates]
+    best = max(scores, default=0)
+    return candidates[scores.index(best)][0] if best and scores.count(best) == 1 else None
