@@ -33,6 +33,7 @@ CASES = [
     (LONG, "shorten", "The ferry does not sail on 3 days.", LONG.replace(" at all", ""), "short enough"),
     (LONG, "cut to 5 words", "No ferry on 3 days.", "The ferry does not sail on 3 days.", "short enough"),
     (LONG, "shorten", "No ferry on 3 days.", "Bakers never rest 3 nights.", "something else"),
+    ("ferry is late lol", "more formal", "The ferry is late.", "The ferry telescope is repaired.", "its examples"),
     ("ferry is late lol", "more formal", "The ferry is late.", "Kindly await news.", "something else"),
     ("ferry is late lol", "more formal", "The ferry is late.", "The ferry is late" + ", so late" * 12, "far more"),
     ("It sails at 9.", "it sails at 10 now", "It sails at 10.", "It sails at 10 now.", "copied the instruction"),
@@ -104,10 +105,3 @@ def test_translation_is_declined():
 def test_what_the_merger_would_refuse_is_declined():
     text = f"<!-- docedit:lock -->\n\nTeh ferry. {marker('fix typos')}\n\n<!-- docedit:unlock -->\n"
     assert_declined(text, "The ferry.", because="cannot be written")
-
-
-def test_words_copied_from_the_examples_are_not_written():
-    text = f"ferry is late lol {marker('more formal')}\n"
-    result = run(text, "The ferry telescope is repaired.", "The ferry is delayed.")
-    assert "telescope" in result.requests[0].as_text()
-    assert result.text == "The ferry is delayed.\n"

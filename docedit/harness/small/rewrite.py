@@ -1,7 +1,6 @@
 """Having the model rewrite one passage at a time, as plain text."""
 
 import re
-from contextlib import suppress
 
 from docedit.harness.request import estimate_tokens
 from docedit.harness.small import cues, mend
@@ -96,14 +95,18 @@ def _narrowed(job: Job, route: Route, passage: Passage) -> Passage:
 
 
 def _rewritten(job: Job, route: Route, passage: Passage) -> str:
-    """A failed try is followed by one more, worded differently. A sweep takes "no change" at its word."""
+    """A failed try is followed by one more, worded differently. A proofreading may well find nothing."""
     old = passage.span.of(job.text)
     if estimate_tokens(old) > _MOST_PASSAGE_TOKENS:
         raise Declined(f"This {passage.kind} is too long for a small model to copy faithfully.")
-    with suppress(Declined):
+    try:
         new = _attempt(job, route, passage, "rewrite", _examples(route, passage.kind))
-        if new != old or route == "correct":
+        if new != old or route in ("correct", "restyle"):
             return new
+    except Declined:
+        # Tone cannot be checked, so a second try at it would mostly let bad edits through.
+        if route == "restyle":
+            raise
     return _attempt(job, route, passage, "retry", [])
 
 
