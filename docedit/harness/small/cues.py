@@ -62,7 +62,8 @@ MARKUP = _any_of(r"bold\w* unbold italics? emphasis links? url formatting markup
 # Where.
 EVERYWHERE = _any_of(
     r"""everywhere throughout globally (?:all|every)_(?:the_)?(?:mentions?|occurrences?|instances?|references?|uses?)
-    (?:whole|entire|the|this)_(?:document|doc|file) überall ganzen_dokument partout todo_el_documento"""
+    (?:whole|entire|the|this)_(?:document|doc) (?:whole|entire)_file (?:the|this)_file(?!_\w)
+    überall ganzen_dokument partout todo_el_documento"""
 )
 ABOVE = _any_of(r"above previous preceding oben ci-dessus arriba anterior")
 BELOW = _any_of(r"below following next unten ci-dessous abajo siguiente")
@@ -75,6 +76,7 @@ ASCENDING = _any_of(
     (?:smallest|lowest|least|fewest|shortest|oldest|earliest|cheapest)_first"""
 )
 
+AND_THEN = _any_of(r"and then und et y")
 NEGATION = _any_of(
     r"(?:not|no)(?!_\w+_than) never none nobody nothing cannot without \w+n['’]t nicht kein\w* pas jamais nunca"
 )

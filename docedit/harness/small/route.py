@@ -8,7 +8,7 @@ from re import Pattern
 from typing import Literal
 
 from docedit.harness.small import cues
-from docedit.harness.small.job import Declined, Job, is_question
+from docedit.harness.small.job import QUOTED, Declined, Job, is_question
 
 Route = Literal[
     "answer",
@@ -36,6 +36,8 @@ def route(job: Job) -> Route:
         return "write"
     if job.says(cues.TRANSLATE):
         raise Declined("A small model translates badly, and no guard can check a translation.")
+    if _asks_two_things(job):
+        raise Declined("A small model does one thing per marker and nothing else. Split the instruction.")
     # The first command decides: what follows it may be text to add, with verbs of its own.
     commands = {
         route: found.start() for route, cue in _COMMANDS.items() if (found := job.says(cue)) and _fits(job, route)
@@ -71,6 +73,13 @@ _COMMANDS: dict[Route, Pattern[str]] = {
 def shape_wanted(wish: str) -> str:
     """The last one named, as in "turn this list into a table"."""
     return [match["shape"] for match in cues.SHAPE.finditer(wish)][-1]
+
+
+def _asks_two_things(job: Job) -> bool:
+    """Doing only one of them would remove the marker with the job half done. Text after a colon is material."""
+    clauses = cues.AND_THEN.split(QUOTED.sub("", job.wish).partition(":")[0])
+    actions = (cues.REMOVE, cues.ADD, cues.SORT, cues.REPLACE, cues.CORRECT, cues.SHORTEN)
+    return len({next((one for one in actions if one.search(clause)), None) for clause in clauses} - {None}) > 1
 
 
 def _fits(job: Job, route: Route) -> bool:
