@@ -1,0 +1,31 @@
+"""The benchmark's runner against the real command line, with a command that prints a fixed reply as the model."""
+
+import json
+import shlex
+
+import pytest
+
+from benchmarks.quality.run import run_task, table
+from benchmarks.quality.tasks import load_tasks
+
+TASKS = {task.name: task for task in load_tasks()}
+
+
+def jobs(count):
+    return {"changes": [{"op": "replace", "find": "--jobs 4", "content": f"--jobs {count}"}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "counts"),
+    [
+        ("change-a-flag", jobs(8), "1 | 0 | 0 | 0"),
+        ("change-a-flag", jobs(9), "0 | 0 | 1 | 0"),
+        ("change-a-flag", {"questions": ["Which command?"]}, "0 | 1 | 0 | 0"),
+        ("change-a-flag", {"changes": [{"op": "delete", "find": "absent words"}]}, "0 | 1 | 0 | 2"),
+        ("fact-nearby", {"answer": "For 90 days."}, "1 | 0 | 0 | 0"),
+    ],
+)
+def test_right_refused_wrong_and_repair_rounds_are_counted(name, reply, counts, tmp_path):
+    (tmp_path / "reply.json").write_text(json.dumps(reply))
+    trial = run_task(TASKS[name], f"command:cat {shlex.quote(str(tmp_path / 'reply.json'))}")
+    assert f"| **all** | 1 | {counts} |" in table([trial])
