@@ -1,5 +1,6 @@
 """Decodes a model's reply into operations and a status for each marker."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +17,8 @@ MOST_CHANGES = 1000
 _ENDS_IN_QUESTION = re.compile(r"""[?？؟][\s*_"'”’)」]*\Z""")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
-Status = Literal["done", "asked", "answered", "declined"]
+# "more" and "sweep" are offered only in the requests that can act on them.
+Status = Literal["done", "asked", "answered", "declined", "more", "sweep"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Reply:
     general: Verdict | None = None
     # Headings of the sections that the model wants to see.
     read: tuple[str, ...] = ()
+    # Proposals for the memory, which checks them itself.
+    remember: tuple[object, ...] = ()
 
 
 def _listed(value: object) -> object:
@@ -72,19 +76,22 @@ class _MarkerStatus(BaseModel):
 
 class _Reply(BaseModel):
     summary: _Texts = []
-    changes: Annotated[list[_Change], Field(max_length=MOST_CHANGES)] | None = None
+    changes: list[_Change] | None = None
     markers: list[_MarkerStatus] | None = None
     questions: _Texts = []
     answer: str | None = None
     read: _Texts = []
+    remember: object = None
 
 
-def decode_reply(text: str) -> Reply:
-    """Raises BadReply."""
+def decode_reply(text: str, limited: bool = True) -> Reply:
+    """Raises BadReply. A reply that docedit joined from several need not be `limited` in its number of changes."""
     text = without_thinking(text.removeprefix(BOM))
     data = extract_object(text)
     if data is None:
         return _prose(text.strip())
+    if limited and isinstance(data.get("changes"), list) and len(data["changes"]) > MOST_CHANGES:
+        raise BadReply(f"it has more than the limit of {MOST_CHANGES:,} changes")
     if _holds_unwritable(data):
         raise BadReply("it holds a NUL or half of a surrogate pair, which no text file should")
     try:
@@ -98,7 +105,22 @@ def decode_reply(text: str) -> Reply:
         {one.marker: _verdict(one.status, one.questions, one.reply) for one in wire.markers or ()},
         general if general.questions or general.reply else None,
         tuple(wire.read),
+        tuple(wire.remember) if isinstance(wire.remember, list) else (),
     )
+
+
+def encode_reply(reply: Reply) -> str:
+    """The text that decodes to `reply`, to save one that was joined from several."""
+    changes = [
+        {
+            name: value
+            for name in ("op", *FIELDS[one.op], "marker", "lines")
+            if (value := getattr(one, name)) is not None
+        }
+        for one in reply.operations
+    ]
+    markers = [vars(verdict) | {"marker": number} for number, verdict in reply.verdicts.items()]
+    return json.dumps({"summary": reply.summary, "changes": changes, "markers": markers}, ensure_ascii=False, indent=1)
 
 
 def _prose(text: str) -> Reply:
@@ -128,7 +150,7 @@ def _operation(number: int, change: _Change) -> Operation:
     # The BOM is no part of the text, though a quote of the first line may carry it.
     if given.get("find", "").startswith(BOM):
         given = {name: value.removeprefix(BOM) if isinstance(value, str) else value for name, value in given.items()}
-    return Operation(number, op, marker=change.marker, lines=change.lines, **given)
+    return Operation(number, op, marker=change.marker or None, lines=change.lines, **given)
 
 
 def _holds_unwritable(data: object) -> bool:

@@ -20,7 +20,8 @@ class Document:
     def __init__(self, raw: str, suffix: str = ".md", in_code: bool = False, like: Structure | None = None) -> None:
         self.source = Source(raw)
         self.text = self.source.text
-        self.suffix = suffix.lower()
+        # Standard input, and a file without a suffix such as README, are taken for Markdown.
+        self.suffix = suffix.lower() or ".md"
         self.in_code = in_code
         self.markdown = self.suffix in MARKDOWN_SUFFIXES
         self._unmasked = like.revised(self.text) if like else Structure(self.text, self.markdown)
@@ -53,6 +54,10 @@ class Document:
 
     def stands_alone(self, marker: Marker) -> bool:
         return stands_alone(self.text, self.extent(marker))
+
+    def is_locked(self, marker: Marker) -> bool:
+        position = self.clean_position(marker)
+        return any(lock.start < position < lock.end for lock in self.structure.locks)
 
     def clean_position(self, marker: Marker) -> int:
         return self.cleaning.map_position(marker.span.start, "before")

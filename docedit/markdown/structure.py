@@ -96,7 +96,7 @@ class Structure:
 
     @cached_property
     def locks(self) -> list[Span]:
-        """Locked text with its two comments. A lock that is never closed holds to the end."""
+        """Locked text with its two comments. A lock that is never closed holds to the end, and past it."""
         locks, start = [], None
         for comment in _LOCK.finditer(self.text):
             if self.in_code(comment.start()):
@@ -106,7 +106,7 @@ class Structure:
             elif start is not None and comment[1]:
                 locks.append(Span(start, comment.end()))
                 start = None
-        return locks if start is None else [*locks, Span(start, len(self.text))]
+        return locks if start is None else [*locks, Span(start, len(self.text) + 1)]
 
 
 def code_spans(text: str, region: Span) -> Iterator[Span]:

@@ -9,6 +9,8 @@ from docedit.text.source import line_end, line_start
 
 _COMMENT_END = re.compile(r"\s*-->")
 _NOTHING_YET = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
+_NUMBERED = re.compile(r"[ \t>]*\d+[.)]")
+_NEIGHBOURHOOD = 1000
 _CLOSING_PUNCTUATION = tuple(".,;:!?)]")
 
 
@@ -47,7 +49,13 @@ def stands_alone(text: str, span: Span) -> bool:
 
 
 def _starts_line(text: str, span: Span) -> bool:
-    return bool(_NOTHING_YET.fullmatch(text, line_start(text, span.start), span.start))
+    start = line_start(text, span.start)
+    if not _NOTHING_YET.fullmatch(text, start, span.start):
+        return False
+    # A sentence may end in a number too, as in "2024. ", so a list number needs another item beside it.
+    above = text[max(0, start - _NEIGHBOURHOOD) : start].rstrip().rpartition("\n")[2]
+    below = text[(end := line_end(text, span.end)) : end + _NEIGHBOURHOOD].lstrip()
+    return not _NUMBERED.match(text, start, span.start) or any(map(_NUMBERED.match, (above, below)))
 
 
 def _joined(text: str, spans: Iterable[Span], filler: str) -> list[Span]:

@@ -15,8 +15,8 @@ def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozens
     """The task that a change names; else the only one, those it removes, or those of the section it changes."""
     if not rules.tasks:
         return placed.consumed
-    if placed.operation.marker in rules.tasks:
-        return frozenset({placed.operation.marker})
+    if placed.operation.marker is not None:
+        return rules.tasks & {placed.operation.marker}
     if len(rules.tasks) == 1:
         return rules.tasks
     served = set(placed.consumed & rules.tasks)

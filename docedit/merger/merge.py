@@ -35,7 +35,7 @@ def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> 
     try:
         return _merge(document, operations, rules)
     except TooDeepError as error:
-        return _refused(document, [Problem("too deep", str(error))])
+        return refusal(document, [Problem("too deep", str(error))])
 
 
 def _merge(document: Document, operations: Sequence[Operation], rules: Rules) -> Merged:
@@ -55,7 +55,7 @@ def _merge(document: Document, operations: Sequence[Operation], rules: Rules) ->
         unfit = {number for problem in found for number in problem.changes}
         fitting = [operation for operation in fitting if operation.number not in unfit]
         if not (rules.partial and unfit and fitting):
-            return _refused(document, problems)
+            return refusal(document, problems)
 
 
 def _blocks(problem: Problem, rules: Rules) -> bool:
@@ -80,7 +80,7 @@ def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
     result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
     if result.text != changes.apply(document.text):
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"
-        return _refused(document, [Problem("line endings", message)])
+        return refusal(document, [Problem("line endings", message)])
     problems = validate(Revision(document, result, changes)) if changes else []
     landed = describe_landed(document, planned.placements, served, edits, tidy)
     return Merged(changes, result, True, problems, landed, dealt_with)
@@ -97,5 +97,5 @@ def _blamed(placer: Placer, operations: list[Operation], problems: list[Problem]
     return [replace(problems[0], changes=(culprit.number,))]
 
 
-def _refused(document: Document, problems: Sequence[Problem]) -> Merged:
+def refusal(document: Document, problems: Sequence[Problem]) -> Merged:
     return Merged(ChangeSet(len(document.text)), document, False, problems)

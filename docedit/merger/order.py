@@ -97,7 +97,9 @@ def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> list[
         try:
             match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
             edits = tuple(anchored_edits(locator, operation, match))
-            placements.append(Placement(operation, edits, match.span, f"{match.how}, in another change's text"))
+            placements.append(
+                Placement(operation, edits, match.span, "chained" + ", unescaped" * match.reading.unescaped)
+            )
         except Refusal as refusal:
             if refusal.kind == "absent":
                 continue

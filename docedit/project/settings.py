@@ -28,6 +28,9 @@ class Settings:
     budget: int = 32_000
     jobs: int = 4
     scope: Literal["document", "section"] = "document"
+    memory: bool = True
+    memory_budget: int = 2000
+    memory_confidence: float = 0.75
     # Ready to read. The files of every origin add up, where other settings replace each other.
     context: tuple[Path, ...] = ()
     # For each key, in the order above: "default" or an Origin; for `context`, all of them, joined by commas.
@@ -56,6 +59,9 @@ _RULES = {
     "budget": _COUNT,
     "jobs": _COUNT,
     "scope": _one_of("document", "section"),
+    "memory": _Rule("true or false", lambda value: type(value) is bool),
+    "memory_budget": _COUNT,
+    "memory_confidence": _Rule("a number from 0 to 1", lambda value: type(value) in (int, float) and 0 <= value <= 1),
     "context": _Rule(
         'a list of files such as ["style.md"]',
         lambda value: isinstance(value, list | tuple) and all(isinstance(name, str | Path) for name in value),

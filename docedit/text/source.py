@@ -57,6 +57,10 @@ class Lines:
     def number(self, position: int) -> int:
         return bisect_right(self._starts, position)
 
+    def range(self, span: Span) -> tuple[int, int]:
+        """The first and last line that `span` has a part in."""
+        return self.number(span.start), self.number(max(span.start, span.end - 1))
+
     def span(self, first: int, last: int) -> Span:
         """Lines `first` through `last`, as far as they exist."""
         start, end = (self._starts[index] if index < len(self._starts) else self._length for index in (first - 1, last))

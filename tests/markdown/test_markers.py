@@ -70,6 +70,8 @@ def test_unclosed_markers(text, line, old_style):
         ("A\n\n<!-- M -->\n\n<!--\nM\nM\n-->\n\nB <!--M--> c\n", "A\n\nB c\n"),
         ("<!-- keep M -->\n", "<!-- keep -->\n"),
         ("- a\n- M\n- b\n", "- a\n- b\n"),
+        ("1. a\n2. M\n", "1. a\n"),
+        ("It ends in\n2024. M\n", "It ends in\n2024.\n"),
         ("- M\n  text\n", "- text\n"),
         ("- M a\n  M\n- b\n", "- a\n- b\n"),
         ("> a\n>\n> M\n>\n> b\n>\n> M\n\nc\n", "> a\n>\n> b\n\nc\n"),

@@ -1,0 +1,72 @@
+"""The `docedit` command. Each subcommand's module is loaded only when it is used."""
+
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from docedit.cli import terminal
+from docedit.errors import DoceditError
+
+_MODULES = {
+    "process": "editing",
+    "prompt": "chat",
+    "apply": "chat",
+    "markers": "markers",
+    "clean": "markers",
+    "answer": "editing",
+    "watch": "editing",
+    "undo": "history",
+    "redo": "history",
+    "log": "history",
+    "show": "history",
+    "prune": "history",
+    "memory": "memory",
+    "config": "setup",
+    "completion": "setup",
+}
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"docedit.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DoceditError as error:
+            terminal.complain(str(error))
+            sys.exit(error.exit_status)
+        except (KeyboardInterrupt, click.Abort):
+            terminal.complain("\nInterrupted. Each file is whole, old or new; `docedit log FILE` says which.")
+            sys.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="docedit")
+def docedit() -> None:
+    """Carry out the instructions left in a Markdown file.
+
+    Write a marker, /@puffin: like this @/, and run `docedit process FILE`.
+
+    Exit status: 0 done, answered or nothing to do; 1 failed, with the file untouched; 2 wrong usage or settings;
+    3 a question from the model awaits your answer.
+    """
+
+
+def main() -> None:
+    terminal.prepare()
+    # Ending as Ctrl-C does lets a model's child process be stopped too.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    docedit(prog_name="docedit")

@@ -1,0 +1,89 @@
+"""Options that several commands share."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from docedit.errors import DoceditError, UsageError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+# Existence is checked by the engine, whose message says what to do.
+PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
+SETTINGS = ("model", "think", "timeout", "context", "budget", "scope", "jobs")
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _instruction(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not value.strip():
+        raise click.BadParameter("it is empty. Say what to do.")
+    return value and value.encode("utf-8", "replace").decode()
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object per line.")
+dry_run = click.option("--dry-run", is_flag=True, help="Show the edit without writing it.")
+in_code = click.option("--in-code", is_flag=True, help="Treat markers inside code as live too.")
+instruction = click.option("-i", "--instruction", callback=_instruction, help="An instruction that needs no marker.")
+yes = click.option("-y", "--yes", is_flag=True, help="Ask nothing at the terminal.")
+review = click.option("--review", is_flag=True, help="Go through the changes one by one before writing.")
+scope = click.option("--scope", type=click.Choice(["document", "section"]), help="Where changes may land.")
+model = _together(
+    click.option("-m", "--model", help="PROVIDER:NAME, or `local` for the embedded model."),
+    click.option(
+        "--think",
+        type=click.Choice(["off", "low", "medium", "high"], case_sensitive=False),
+        help="How hard the model should think.",
+    ),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a model that is silent this long."),
+)
+request = _together(
+    click.option("-c", "--context", type=PATH, multiple=True, help="A file to send along, read-only. Repeatable."),
+    click.option("--budget", type=int, metavar="TOKENS", help="Send a longer document only in parts."),
+    scope,
+    in_code,
+)
+leniency = _together(
+    click.option("--force", is_flag=True, help="Apply despite a validation error."),
+    click.option("--partial", is_flag=True, help="Keep the changes that fit when others do not."),
+)
+
+
+def flags(options: dict[str, Any]) -> dict[str, object]:
+    """Those of a command's options that are settings."""
+    return {name: options[name] for name in SETTINGS if name in options}
+
+
+def read_standard_input() -> str:
+    from docedit.history.disk import MOST_BYTES
+
+    if sys.stdin.isatty():
+        click.echo("Paste the text, then press Ctrl-D on an empty line.", err=True)
+    data = sys.stdin.buffer.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise DoceditError("Standard input is over the limit of 20 MB. Split it into smaller parts.")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError as error:
+        raise DoceditError(f"Standard input is not UTF-8, at byte {error.start}. Convert it to UTF-8.") from error
+
+
+def files_in(paths: tuple[Path, ...]) -> list[Path]:
+    """Each named file, and each Markdown file in a named folder, once."""
+    from docedit.project.files import markdown_files
+    from docedit.project.folder import real_path
+
+    if Path("-") in paths:
+        raise UsageError("`-` stands for standard input, which only `docedit process -` reads, and by itself.")
+    files = [file for path in paths for file in (markdown_files(path) if path.is_dir() else [path])]
+    return files if len(paths) == 1 else list({real_path(file): file for file in files}.values())

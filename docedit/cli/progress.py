@@ -1,0 +1,87 @@
+"""Live progress on standard error. Without a terminal only notices are printed."""
+
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from docedit.cli import terminal
+from docedit.models.base import Progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+
+class Display:
+    """Call it with a Progress. `clear` takes the live lines away, before anything else is printed or asked."""
+
+    def __init__(self) -> None:
+        self._live: rich.progress.Progress | None = None
+        self._rows: dict[str, rich.progress.TaskID] = {}
+        self._noticed: set[str] = set()
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> "Display":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.clear()
+
+    def __call__(self, progress: Progress) -> None:
+        with self._lock:
+            if progress.notice and progress.activity not in self._noticed:
+                self._noticed.add(progress.activity)
+                self.clear()
+                terminal.say(terminal.styled(progress.activity, fg="yellow"), err=True)
+            elif not progress.notice and sys.stderr.isatty():
+                self._draw(progress)
+
+    def say(self, *lines: str, err: bool = False) -> None:
+        """Print without a worker's progress getting in between."""
+        with self._lock:
+            self.clear()
+            for line in lines:
+                terminal.say(line, err=err)
+
+    def clear(self) -> None:
+        with self._lock:
+            if self._live:
+                self._live.stop()
+            self._live, self._rows = None, {}
+
+    def _draw(self, progress: Progress) -> None:
+        live = self._live = self._live or _start()
+        # Counted steps get a bar of their own, above the line for what the model is doing.
+        row = "steps" if progress.unit == "steps" else "model"
+        if progress.total is None and row in self._rows and live.tasks[live.task_ids.index(self._rows[row])].total:
+            live.remove_task(self._rows.pop(row))
+        if row not in self._rows:
+            self._rows[row] = live.add_task("", total=None, amount="")
+        activity, amount = terminal.safe(progress.activity), _amount(progress)
+        live.update(self._rows[row], description=activity, completed=progress.done, total=progress.total, amount=amount)
+
+
+def _start() -> "rich.progress.Progress":
+    from rich import progress
+    from rich.console import Console
+
+    live = progress.Progress(
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(bar_width=24),
+        progress.TextColumn("{task.fields[amount]}", markup=False),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    live.start()
+    return live
+
+
+def _amount(progress: Progress) -> str:
+    if progress.unit == "bytes":
+        return f"{progress.done / 1e6:,.0f}" + (f" of {progress.total / 1e6:,.0f}" if progress.total else "") + " MB"
+    if progress.total:
+        return f"{progress.done:,} of {progress.total:,}"
+    return f"{progress.done:,} {progress.unit}" if progress.done else ""

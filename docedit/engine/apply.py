@@ -1,0 +1,68 @@
+"""Applies a reply that came from a chat window, a dry run or a failed run."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from docedit.engine.job import Job
+from docedit.engine.landing import land
+from docedit.engine.outcome import Outcome
+from docedit.engine.process import approved, reporting_failure
+from docedit.engine.review import leaving_out
+from docedit.engine.run import Proposal, Run, addressed, read_document
+from docedit.errors import DoceditError
+from docedit.history.disk import check_writable, read_text
+from docedit.history.rebase import Typing, TypingClashError
+from docedit.history.store import History
+from docedit.markdown.tidy import removal
+from docedit.project.folder import find_project
+from docedit.text.changeset import ChangeSet
+
+
+@reporting_failure
+def apply(path: Path, text: str, job: Job) -> Outcome:
+    current = read_text(path)
+    if not job.dry_run:
+        check_writable(path)
+    known = History(find_project(path)).find_reply(path, text)
+    if known and known.applied:
+        raise DoceditError(f"This reply is already applied, as edit {known.id}. `docedit undo` takes it back.")
+    if known:
+        # Its marker numbers and line ranges hold for the text that it was made for. Later typing is merged in.
+        loose = (told.instruction for told in Outcome.from_data(known.session.outcome).markers if told.line is None)
+        run, proposal = _proposed(path, known.base, text, replace(job, instruction=next(loose, job.instruction)), False)
+        if proposal.merged.accepted or known.base == current:
+            proposal = _clear_of_typing(run, proposal, current) if job.partial else proposal
+            return land(run, approved(run, proposal), "apply")
+    run, proposal = _proposed(path, current, text, job, True)
+    return land(run, approved(run, proposal), "apply")
+
+
+def _proposed(path: Path, raw: str, text: str, job: Job, limited: bool) -> tuple[Run, Proposal]:
+    run = Run(path, read_document(path, raw, job), job)
+    reply = run.decode(text, limited)
+    if isinstance(reply, Proposal):
+        return run, reply
+    if reply.general and not run.tasks:
+        run.notes.append(f"The reply says: {' '.join((*reply.general.questions, reply.general.reply)).strip()}")
+    return run, run.consider(text, addressed(reply, run.tasks), lenient=True)
+
+
+def _clear_of_typing(run: Run, proposal: Proposal, current: str) -> Proposal:
+    """Leave out the changes that clash with later typing, and keep their markers and any that were edited."""
+    document = run.document
+    typing = Typing(document.source.raw, current)
+
+    def clashes(changes: ChangeSet) -> bool:
+        try:
+            typing.carry(document.source.to_raw(changes))
+        except TypingClashError:
+            return True
+        return False
+
+    dropped = [landed for landed in proposal.merged.landed if clashes(landed.changes)]
+    held = {number for landed in dropped for number in landed.tasks}
+    held |= {marker.number for marker in document.markers if clashes(removal(document.text, [marker.span]))}
+    run.notes += [f"Change {landed.operation.number} is left out: it clashes with your typing." for landed in dropped]
+    if not held and not dropped:
+        return proposal
+    return leaving_out(run, proposal, [landed.operation for landed in dropped], frozenset(held))

@@ -1,0 +1,68 @@
+"""Edits that need no model: removing markers, and filling in answers. Both can be undone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from docedit.engine.job import Job
+from docedit.engine.outcome import MarkerOutcome, Outcome
+from docedit.engine.process import reporting_failure
+from docedit.engine.run import read_document
+from docedit.history.disk import read_text
+from docedit.history.records import Session
+from docedit.history.store import History
+from docedit.markdown.document import Document
+from docedit.markdown.thread import fill_answer
+from docedit.markdown.tidy import removal
+from docedit.project.folder import find_project
+from docedit.text.changeset import ChangeSet
+
+
+@reporting_failure
+def clean(path: Path, job: Job) -> Outcome:
+    document = read_document(path, read_text(path), job)
+    markers = [
+        MarkerOutcome(one.number, one.line, one.instruction, "locked" if document.is_locked(one) else "removed")
+        for one in document.markers
+    ]
+    changes = removal(document.text, (one.span for one in document.markers if not document.is_locked(one)))
+    session = Session("clean", instructions=tuple(one.instruction for one in document.markers))
+    return _write(path, document, changes, job, session, markers)
+
+
+def open_questions(document: Document) -> list[str]:
+    return [question.text for marker in document.markers for question, _ in marker.thread.open_questions]
+
+
+def with_open_questions(outcome: Outcome, job: Job) -> Outcome:
+    """The outcome of `fill_in`, with the questions that are still open."""
+    path = Path(outcome.file)
+    waiting = [
+        MarkerOutcome(marker.number, marker.line, marker.instruction, "waiting", questions)
+        for marker in read_document(path, read_text(path), job).markers
+        if (questions := [question.text for question, _ in marker.thread.open_questions])
+    ]
+    return replace(outcome, markers=waiting, status="asking" if waiting else outcome.status)
+
+
+@reporting_failure
+def fill_in(path: Path, document: Document, answers: Sequence[str], job: Job) -> Outcome:
+    """Answer the open questions of `document` in order. A blank answer leaves its question open."""
+    blanks = [(marker, *exchange) for marker in document.markers for exchange in marker.thread.open_questions]
+    given = [(*blank, answer) for blank, answer in zip(blanks, answers, strict=False) if answer.strip()]
+    edits = (fill_answer(document.text, marker.layout, asked, blank, answer) for marker, asked, blank, answer in given)
+    session = Session("answer", questions=tuple((question.text, answer) for _, question, _, answer in given))
+    return _write(path, document, ChangeSet.of(document.text, edits), job, session, [])
+
+
+def _write(
+    path: Path, document: Document, changes: ChangeSet, job: Job, session: Session, markers: list[MarkerOutcome]
+) -> Outcome:
+    raw, changes = document.source.raw, document.source.to_raw(changes)
+    if not changes:
+        return Outcome(str(path), "nothing to do", markers=markers)
+    if job.dry_run:
+        return Outcome(str(path), "proposed", markers=markers, before=raw, after=changes.apply(raw))
+    outcome = Outcome(str(path), "done", written=True, markers=markers)
+    done = History(find_project(path)).commit(path, raw, changes, replace(session, outcome=outcome.to_data()), {})
+    return replace(outcome, written=done.written, session=done.id, before=done.before, after=done.after)

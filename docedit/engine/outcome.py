@@ -1,0 +1,101 @@
+"""The one account of a run. The terminal, `--json` and the log all show this value."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
+MarkerStatus = Literal[
+    "done", "asked", "answered", "declined", "not done", "rejected", "waiting", "empty", "locked", "skipped", "removed"
+]
+
+
+@dataclass(frozen=True)
+class MarkerOutcome:
+    number: int
+    # None for an instruction from the command line.
+    line: int | None
+    instruction: str
+    status: MarkerStatus
+    questions: Sequence[str] = ()
+    # The model's answer, or why the marker stays.
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class ChangeOutcome:
+    number: int
+    op: str
+    line: int
+    match: str
+    markers: Sequence[int] = ()
+    # For an inexact match, the real text that the quote stood for.
+    matched: str = ""
+
+
+@dataclass(frozen=True)
+class ProblemOutcome:
+    kind: str
+    severity: str
+    changes: Sequence[int]
+    message: str
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    estimated: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    file: str
+    status: Status
+    written: bool = False
+    # The id in the history, if the run was logged.
+    session: int | None = None
+    model: str | None = None
+    error: str | None = None
+    summary: Sequence[str] = ()
+    changes: Sequence[ChangeOutcome] = ()
+    markers: Sequence[MarkerOutcome] = ()
+    problems: Sequence[ProblemOutcome] = ()
+    notes: Sequence[str] = ()
+    # Every other file that went to the model, and the memories that did.
+    sent: Sequence[str] = ()
+    memories: Sequence[str] = ()
+    # The ranges of lines that the model saw, where it did not see the whole document at once.
+    seen: Sequence[Sequence[int]] | None = None
+    reply_file: str | None = None
+    tokens: Tokens = Tokens()
+    calls: int = 0
+    repair_rounds: int = 0
+    seconds: float = 0
+    # The file's text on each side of the edit, or of the proposal. The history keeps its own copy.
+    before: str = field(default="", repr=False)
+    after: str = field(default="", repr=False)
+
+    @property
+    def exit_status(self) -> int:
+        if self.status in ("failed", "not done"):
+            return 1
+        return 3 if any(marker.questions for marker in self.markers) else 0
+
+    def to_data(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name not in ("before", "after")}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Outcome":
+        known: dict[str, Any] = {one.name: data[one.name] for one in fields(cls) if one.name in data}
+        for name, kind in (("changes", ChangeOutcome), ("markers", MarkerOutcome), ("problems", ProblemOutcome)):
+            known[name] = [kind(**item) for item in data.get(name, ())]
+        known["tokens"] = Tokens(**data.get("tokens", {}))
+        return cls(**known)
+
+
+def exit_status(outcomes: Iterable[Outcome]) -> int:
+    """Of several files: any failure outranks any open question."""
+    statuses = {outcome.exit_status for outcome in outcomes}
+    return 1 if 1 in statuses else max(statuses, default=0)

@@ -1,0 +1,104 @@
+"""The engine's entries for one file. Each returns an Outcome, and raises only UsageError."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+
+from docedit.engine.account import account
+from docedit.engine.job import Job
+from docedit.engine.landing import fail, land, writing
+from docedit.engine.outcome import Outcome
+from docedit.engine.review import review
+from docedit.engine.run import Proposal, Run, read_document
+from docedit.engine.solve import chat_prompt, prepare, solve
+from docedit.errors import DoceditError, UsageError
+from docedit.history.disk import check_writable, read_text
+from docedit.markdown.markers import OPENER
+from docedit.models.base import Progress
+
+Arguments = ParamSpec("Arguments")
+Entry = Callable[Concatenate[Path, Arguments], Outcome]
+
+STANDARD_INPUT = Path("-")
+
+
+def reporting_failure(entry: Entry[Arguments]) -> Entry[Arguments]:
+    @wraps(entry)
+    def guarded(path: Path, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+        try:
+            return entry(path, *args, **kwargs)
+        except UsageError:
+            raise
+        except DoceditError as error:
+            return Outcome(str(path), "failed", error=str(error))
+
+    return guarded
+
+
+@reporting_failure
+def process(path: Path, job: Job) -> Outcome:
+    raw = read_text(path)
+    if not job.instruction and not OPENER.search(raw):
+        return Outcome(str(path), "nothing to do")
+    run = Run(path, read_document(path, raw, job), job)
+    if not run.tasks:
+        return account(run)
+    if not job.dry_run:
+        check_writable(path)
+    _equip(run)
+    try:
+        proposal = approved(run, solve(run))
+    except UsageError:
+        raise
+    except DoceditError as error:
+        return fail(run, "process", str(error))
+    return land(run, proposal, "process")
+
+
+@reporting_failure
+def process_text(path: Path, raw: str, job: Job) -> Outcome:
+    """The same on a text that has no file, and so no history. `after` is the result, unless the run failed."""
+    run = Run(path, read_document(path, raw, job), job)
+    if not run.tasks:
+        return account(run)
+    _equip(run)
+    proposal = solve(run)
+    if not proposal.merged.accepted:
+        return account(run, proposal, "The reply could not be applied.")
+    outcome = account(run, proposal)
+    return replace(outcome, before=raw, after=writing(run, proposal, outcome).changes.apply(raw))
+
+
+def prompt_for(path: Path, job: Job) -> tuple[str | None, Outcome]:
+    """The request as text for a chat window, or None if there is nothing to ask, and what went into it."""
+    run = Run(path, read_document(path, read_text(path), job), job)
+    if not run.tasks:
+        return None, account(run)
+    prepare(run)
+    return chat_prompt(run), account(run)
+
+
+def approved(run: Run, proposal: Proposal) -> Proposal:
+    """The proposal as the author lets it through, where they have a say."""
+    job, merged = run.job, proposal.merged
+    if job.dry_run or not merged.landed:
+        return proposal
+    if job.reviewer:
+        return review(run, proposal, job.reviewer)
+    if job.confirm and run.model and run.model.small and not job.confirm(run.document.text, merged.result.text):
+        refusal = run.consider(proposal.text, replace(proposal.reply, operations=(), verdicts={}))
+        return replace(refusal, rejected=frozenset(task.number for task in run.tasks))
+    return proposal
+
+
+def _equip(run: Run) -> None:
+    run.model = run.job.shared.model(run.settings)
+    prepare(run)
+    if run.model.small:
+        notice = (
+            "This small model suits small edits, and it errs often. "
+            "For a stronger one, use --model, as in --model anthropic:claude-sonnet-5-6 or --model ollama:qwen3:8b."
+        )
+        run.report(Progress(notice, notice=True))

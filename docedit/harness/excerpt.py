@@ -1,0 +1,141 @@
+"""Chooses what to show of a document that is too long to send whole. Spans are over `document.text`."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from docedit.harness.briefing import label
+from docedit.harness.request import estimate_tokens
+from docedit.harness.task import Task
+from docedit.markdown.document import Document
+from docedit.markdown.markers import Marker
+from docedit.markdown.structure import Section
+from docedit.merger.folding import fold
+from docedit.merger.locate import Search
+from docedit.merger.problems import Refusal
+from docedit.merger.structural import find_section
+from docedit.text.changeset import Span
+from docedit.text.source import line_end, line_start
+from docedit.text.words import WORD
+
+_BEST_MATCHES = 3
+_MOST_TERMS = 40
+
+
+def outline(document: Document, budget: int) -> str:
+    """The headings, down to the deepest level that fits."""
+    sections = [section for section in document.structure.sections if section.level]
+    lines: list[str] = []
+    for depth in range(6, 0, -1):
+        shallower = [f"{'#' * section.level} {section.title}" for section in sections if section.level <= depth]
+        lines = shallower or lines
+        if estimate_tokens("\n".join(lines)) <= budget:
+            break
+    while estimate_tokens("\n".join(lines)) > budget and lines:
+        del lines[len(lines) * 3 // 4 :]
+    left_out = len(sections) - len(lines)
+    return "\n".join([*lines, label("outline_cut", count=left_out)] if left_out else lines)
+
+
+def choose_parts(
+    document: Document, tasks: Sequence[Task], headings: Sequence[str], budget: int
+) -> tuple[list[Span], list[str]]:
+    """Each marker's section, then the asked-for `headings`, then likely sections. Also the headings left out."""
+    markers = [task.marker for task in tasks if task.marker]
+    chosen = [_home(document, marker, budget // (2 * len(markers))) for marker in markers]
+
+    def take(span: Span, limit: int) -> bool:
+        fits = sum(_size(document, part) for part in _united([*chosen, span])) <= limit
+        chosen.extend([span] * fits)
+        return fits
+
+    unread = []
+    for heading in headings:
+        try:
+            section, _ = find_section(document.structure, heading, Search(Span(0, len(document.clean))))
+            spans = [_whole(document, section), _own(document, section)]
+        except Refusal:
+            spans = []
+        if not any(take(span, budget) for span in spans):
+            unread.append(heading)
+    for section in _named(document, tasks):
+        if not take(_whole(document, section), budget * 3 // 4):
+            take(_own(document, section), budget * 3 // 4)
+    for section in _best_matches(document, tasks):
+        take(_own(document, section), budget // 2)
+    return _united(chosen or [next(split(document, budget // 2))]), unread
+
+
+def split(document: Document, budget: int) -> Iterator[Span]:
+    """The whole document in parts that fit. They end between sections, else between blocks, else between lines."""
+    text, start = document.text, 0
+    section_starts = {_whole(document, section).start for section in document.structure.sections}
+    while start < len(text):
+        end = min(len(text), start + 4 * budget)
+        while _size(document, Span(start, end)) > budget and end > start + 1:
+            end = start + (end - start) * 9 // 10
+        if end < len(text):
+            half = (start + end) // 2
+            heading = max((place for place in section_starts if half < place <= end), default=0)
+            end = (
+                heading or text.rfind("\n\n", half, end) + 1 or text.rfind("\n", start, end) + 1 or line_end(text, end)
+            )
+        yield Span(start, end)
+        start = end
+
+
+def _home(document: Document, marker: Marker, budget: int) -> Span:
+    """The marker's section, or as much around the marker as fits."""
+    section, text = document.section_of(marker), document.text
+    for span in (_whole(document, section), _own(document, section)):
+        span = Span(min(span.start, marker.span.start), max(span.end, marker.span.end))
+        if _size(document, span) <= budget:
+            return span
+    start, end = max(span.start, marker.span.start - budget), min(span.end, marker.span.end + budget)
+    return Span(max(line_start(text, start), start - 200), min(line_end(text, end), end + 200))
+
+
+def _named(document: Document, tasks: Sequence[Task]) -> list[Section]:
+    """Sections whose titles the tasks spell out, the longest title first."""
+    words = " ".join(_terms(" ".join(task.authors_words for task in tasks)))
+    titles = ((" ".join(_terms(section.title)), section) for section in document.structure.sections)
+    found = [(title, section) for title, section in titles if title and f" {title} " in f" {words} "]
+    return [section for _, section in sorted(found, key=lambda item: -len(item[0]))][: _BEST_MATCHES * len(tasks)]
+
+
+def _best_matches(document: Document, tasks: Sequence[Task]) -> list[Section]:
+    """Sections that hold the tasks' rarest words."""
+    sections = document.structure.sections
+    texts = [document.clean[section.span.start : section.own_end].casefold() for section in sections]
+    terms = dict.fromkeys(word.casefold() for task in tasks for word in WORD.findall(task.authors_words))
+    scores = [0.0] * len(sections)
+    for term in list(terms)[:_MOST_TERMS]:
+        holders = [index for index, text in enumerate(texts) if term in text]
+        for index in holders if 4 * len(holders) <= len(sections) else ():
+            scores[index] += math.log(len(sections) / len(holders))
+    ranked = sorted(range(len(sections)), key=lambda index: -scores[index])
+    return [sections[index] for index in ranked[:_BEST_MATCHES] if scores[index]]
+
+
+def _terms(text: str) -> list[str]:
+    return [fold(word) for word in WORD.findall(text)]
+
+
+def _whole(document: Document, section: Section) -> Span:
+    return document.span_from_clean(section.span)
+
+
+def _own(document: Document, section: Section) -> Span:
+    return document.span_from_clean(Span(section.span.start, section.own_end))
+
+
+def _size(document: Document, span: Span) -> int:
+    return estimate_tokens(span.of(document.text))
+
+
+def _united(spans: Iterable[Span]) -> list[Span]:
+    united: list[Span] = []
+    for span in sorted(spans):
+        if united and span.start <= united[-1].end:
+            span = Span(united[-1].start, max(span.end, united.pop().end))
+        united.append(span)
+    return united

@@ -1,0 +1,79 @@
+Feature: Undo, redo and the log
+
+  Background:
+    Given a file "spec.md":
+      """
+      /@puffin: fix the typos @/
+
+      The kiosk prints a reciept.
+
+      It opens at nien.
+
+      Dogs wait outside.
+      """
+    And the model replies:
+      """
+      {"summary": ["Fixed two typos"],
+       "changes": [{"op": "replace", "find": "reciept", "content": "receipt"},
+                   {"op": "replace", "find": "nien", "content": "nine"}]}
+      """
+    And I have run `docedit process spec.md`
+
+  Scenario: Outside git, undo brings back the text and the marker, and redo the edit
+    When I run `docedit undo spec.md`
+    Then "spec.md" is as I left it
+    When I run `docedit redo spec.md`
+    Then "spec.md" contains "a receipt."
+    And "spec.md" does not contain "puffin"
+
+  Scenario: Undo keeps what I typed since
+    Given I change "Dogs" to "Cats" in "spec.md"
+    When I run `docedit undo spec.md`
+    Then "spec.md" contains "a reciept."
+    And "spec.md" contains "Cats wait"
+
+  Scenario: I take back one change of an earlier edit
+    Given the model then replaces "Dogs" with "Cats"
+    And I have run `docedit process spec.md -i "cats"`
+    When I run `docedit undo spec.md --id 1 --change 2`
+    Then "spec.md" reads:
+      """
+      The kiosk prints a receipt.
+
+      It opens at nien.
+
+      Cats wait outside.
+      """
+
+  Scenario: Undo never restores an old state over newer words
+    Given I change "receipt" to "ticket" in "spec.md"
+    When I run `docedit undo spec.md`
+    Then the exit status is 1
+    And the output says "The kiosk prints a ticket."
+    And "spec.md" is as I left it
+
+  Scenario: A lost snapshot is an error, not an empty file
+    Given I change "Dogs" to "Cats" in "spec.md"
+    And the history has lost its copies of the text
+    When I run `docedit undo spec.md`
+    Then the exit status is 1
+    And "spec.md" is as I left it
+
+  Scenario: Git's state is left alone
+    Given the folder is a git repository with "spec.md" staged
+    When I run `docedit undo spec.md`
+    And I run `docedit redo spec.md`
+    Then git's own files are unchanged, and it sees nothing of docedit
+
+  Scenario: The log tells what happened, until I prune it
+    When I run `docedit log spec.md`
+    Then the output says "applied        fix the typos"
+    When I run `docedit show 1`
+    Then the output says "Fixed two typos"
+    And the output says "[-nien-]{+nine+}"
+    When I run `docedit show 1 --raw`
+    Then the output says ""find": "nien""
+    When I run `docedit prune --keep 0`
+    And I run `docedit undo spec.md`
+    Then the exit status is 1
+    And "spec.md" contains "a receipt."
