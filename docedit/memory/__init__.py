@@ -1,0 +1,1 @@
+"""Private. What earlier sessions taught: their records, the facts kept from them, and recall."""

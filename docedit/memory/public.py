@@ -1,0 +1,52 @@
+"""Private module. Import these names from `docedit`."""
+
+import warnings
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docedit.errors import DoceditError
+from docedit.memory.search import fetched_encoder, search_turns
+from docedit.memory.sessions import Session, record
+from docedit.memory.store import has_memory, opened
+
+if TYPE_CHECKING:
+    from docedit.memory.semantic import Encoder
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A turn of a session. Turns are counted from 0."""
+
+    session_id: str
+    turn: int
+
+
+class Memory:
+    """The memory of the project in a folder."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = Path(project).absolute()
+
+    def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
+        """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""
+        with opened(self._project, create=True) as store:
+            record(store, Session(session_id, started, tuple(turns)))
+
+    def search_sessions(self, query: str, limit: int = 10) -> list[Hit]:
+        """The turns that bear most on the query, the best first."""
+        if limit <= 0 or not has_memory(self._project):
+            return []
+        encoder = self._encoder
+        with opened(self._project) as store:
+            return [Hit(turn.session, turn.number) for turn in search_turns(store, query, encoder)[:limit]]
+
+    @cached_property
+    def _encoder(self) -> "Encoder | None":
+        try:
+            return fetched_encoder(lambda _: None)
+        except DoceditError as error:
+            warnings.warn(f"Searching by words only. {error}", stacklevel=4)
+            return None

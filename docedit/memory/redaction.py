@@ -1,0 +1,24 @@
+"""Takes secrets out of text before memory stores it or shows it to a model."""
+
+import os
+
+import redact_secret
+
+from docedit.models.redact import Redactor, secrets_among
+
+HIDDEN = "[hidden]"
+
+
+def redact(text: str) -> str:
+    text = text.encode("utf-8", "replace").decode()
+    # Every finding goes, also those that the library would only warn of, such as a short password.
+    pieces, position = [], 0
+    for finding in redact_secret.scan(text):
+        pieces += [text[position : finding.start], HIDDEN]
+        position = finding.end
+    return "".join(pieces) + text[position:]
+
+
+def redact_own_keys(text: str) -> str:
+    """For text that is being stored: also hide the keys in this environment, whatever their shape."""
+    return redact(Redactor(secrets_among(os.environ.items())).without_keys(text))

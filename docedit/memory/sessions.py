@@ -1,0 +1,96 @@
+"""A session's file: one line of JSON that never changes, then one line for each later event."""
+
+import json
+from datetime import datetime
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from docedit.history.disk import write_private
+from docedit.memory.item import slug
+from docedit.memory.redaction import redact_own_keys
+from docedit.memory.store import Store
+
+FORMAT_VERSION = 1
+USER = "user"
+
+
+class Session(NamedTuple):
+    id: str
+    started: datetime
+    # Each is (speaker, text).
+    turns: tuple[tuple[str, str], ...]
+    file: str = ""
+    # The ids of the memories that the model was given.
+    recalled: tuple[str, ...] = ()
+    # Each is (event, detail).
+    events: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether the user's last word on the edit was against it."""
+        return bool(self.events) and self.events[-1][0] != "redone"
+
+
+def file_name(session_id: str) -> str:
+    # The digest keeps ids apart that differ only in what a file name cannot hold.
+    digest = sha256(session_id.encode("utf-8", "replace")).hexdigest()[:12]
+    return f"{slug(session_id)}-{digest}.jsonl"
+
+
+def record(store: Store, session: Session) -> Session:
+    """Store the session without its secrets, and return it as stored. Raises ValueError if the id is another's."""
+    turns = tuple((redact_own_keys(speaker), redact_own_keys(text)) for speaker, text in session.turns)
+    session = session._replace(turns=turns, file=redact_own_keys(session.file))
+    path = store.made_folder("sessions") / file_name(session.id)
+    if not path.exists():
+        fields = {"version": FORMAT_VERSION, **session._asdict(), "started": session.started.isoformat()}
+        del fields["events"]
+        write_private(path, _line(fields))
+    elif load(store, session.id).turns != turns:
+        raise ValueError(f"Session {session.id!r} is already stored, and a session never changes. Use a new id.")
+    return session
+
+
+def append_event(store: Store, name: str, event: str, detail: str) -> None:
+    path = store.folder("sessions") / name
+    fields = {"event": event, "time": datetime.now().astimezone().isoformat(), "detail": redact_own_keys(detail)}
+    write_private(path, _read(store, name).rstrip("\n") + "\n" + _line(fields))
+
+
+def load(store: Store, session_id: str) -> Session:
+    return parse(_read(store, file_name(session_id)))
+
+
+def parse(text: str) -> Session:
+    """Raises ValueError, saying what is wrong."""
+    try:
+        first, *events = (json.loads(line) for line in text.removeprefix("\ufeff").split("\n") if line.strip())
+        if first["version"] <= FORMAT_VERSION:
+            return Session(
+                _text(first["id"]),
+                datetime.fromisoformat(first["started"]),
+                tuple((_text(speaker), _text(said)) for speaker, said in first["turns"]),
+                _text(first["file"]),
+                tuple(map(_text, first["recalled"])),
+                tuple((_text(event["event"]), _text(event["detail"])) for event in events),
+            )
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise ValueError("it is not a session record") from None
+    raise ValueError("a newer docedit wrote it, so upgrade docedit")
+
+
+def _read(store: Store, name: str) -> str:
+    path = store.folder("sessions") / name
+    if path.is_symlink():
+        raise ValueError(f"{path} is a symbolic link. Remove it.")
+    return path.read_text(encoding="utf-8")
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value.encode("utf-8", "replace").decode()
+
+
+def _line(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, ensure_ascii=False) + "\n"

@@ -1,0 +1,166 @@
+"""The memory folder and its two databases: what only this machine knows, and an index of the files."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from docedit.errors import DoceditError
+from docedit.history.database import Database
+from docedit.history.disk import explained
+from docedit.memory.terms import TOKENIZER
+from docedit.project.folder import PROJECT_FOLDER
+
+STATE_VERSION = 1
+# An index of any other version is thrown away and rebuilt.
+INDEX_VERSION = 1
+_PATIENCE_SECONDS = 20
+_STATE = (
+    """CREATE TABLE usage (
+        file TEXT PRIMARY KEY, uses INTEGER NOT NULL DEFAULT 0, used REAL NOT NULL DEFAULT 0,
+        reinforced INTEGER NOT NULL DEFAULT 0, confirmed REAL NOT NULL DEFAULT 0, promoted INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE TABLE proposals (id INTEGER PRIMARY KEY AUTOINCREMENT, fingerprint TEXT UNIQUE NOT NULL, item TEXT NOT NULL)",
+    # Only digests are kept of what the user turned down or forgot.
+    "CREATE TABLE refused (fingerprint TEXT PRIMARY KEY)",
+    # Words of a session that became a proposal. From then on the user's verdict on it speaks for them.
+    "CREATE TABLE cited (session TEXT, turn INTEGER, start INTEGER, end INTEGER, PRIMARY KEY (session, turn, start, end))",
+    # A session waits in the inbox until it is listed here.
+    "CREATE TABLE extracted (session TEXT PRIMARY KEY)",
+    # The highest id given out, and when each kind of upkeep last ran.
+    "CREATE TABLE marks (name TEXT PRIMARY KEY, value REAL NOT NULL)",
+    f"PRAGMA user_version = {STATE_VERSION}",
+)
+_INDEX = (
+    "CREATE TABLE derived.folders (name TEXT PRIMARY KEY, digest BLOB NOT NULL)",
+    """CREATE TABLE derived.files (
+        id INTEGER PRIMARY KEY, folder TEXT, name TEXT, stamp TEXT, problem TEXT, UNIQUE (folder, name))""",
+    """CREATE TABLE derived.items (
+        id INTEGER PRIMARY KEY, file TEXT, number INTEGER, category TEXT, status TEXT, standing INTEGER,
+        valid_from TEXT, valid_until TEXT, confidence REAL, created REAL, modified REAL, fingerprint TEXT, item TEXT)""",
+    "CREATE INDEX derived.items_by_number ON items (number)",
+    "CREATE INDEX derived.items_by_category ON items (category)",
+    "CREATE INDEX derived.items_by_fingerprint ON items (fingerprint)",
+    f'CREATE VIRTUAL TABLE derived.item_terms USING fts5 (text, labels, tokenize = "{TOKENIZER}")',
+    """CREATE TABLE derived.sessions (
+        id INTEGER PRIMARY KEY, name TEXT, started TEXT, time REAL, withdrawn INTEGER)""",
+    "CREATE INDEX derived.sessions_by_name ON sessions (name)",
+    """CREATE TABLE derived.turns (
+        id INTEGER PRIMARY KEY, session INTEGER, turn INTEGER, speaker TEXT, text TEXT, UNIQUE (session, turn))""",
+    f'CREATE VIRTUAL TABLE derived.turn_terms USING fts5 (text, before, after, around, day, tokenize = "{TOKENIZER}")',
+    "CREATE TABLE derived.vectors (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)",
+    f"PRAGMA derived.user_version = {INDEX_VERSION}",
+)
+
+
+def memory_folder(project: Path) -> Path:
+    return project / PROJECT_FOLDER / "memory"
+
+
+def has_memory(project: Path) -> bool:
+    return memory_folder(project).is_dir()
+
+
+class Store:
+    """Memory, held against other processes. Nothing slow, such as a model or a person, is waited for meanwhile."""
+
+    def __init__(self, project: Path, db: sqlite3.Connection) -> None:
+        self.project = project
+        self.db = db
+        self.now = time.time()
+
+    def folder(self, name: str) -> Path:
+        folder = memory_folder(self.project) / name
+        return _inside(folder) if has_memory(self.project) else folder
+
+    def made_folder(self, name: str) -> Path:
+        folder = self.folder(name)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
+
+    def mark(self, name: str) -> float:
+        row = self.db.execute("SELECT value FROM marks WHERE name = ?", (name,)).fetchone()
+        return float(row[0]) if row else 0
+
+    def raise_mark(self, name: str, value: float) -> None:
+        if value > self.mark(name):
+            self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
+
+    def clear_index(self) -> None:
+        for table in ("folders", "files", "items", "item_terms", "sessions", "turns", "turn_terms", "vectors"):
+            self.db.execute(f"DELETE FROM {table}")
+
+
+@contextmanager
+def opened(project: Path, *, create: bool = False) -> Iterator[Store]:
+    """One transaction. Unless `create` is set, a project without memory is left without, and reads as empty."""
+    folder = memory_folder(project)
+    with explained(f"keep the memory in {folder}"), _explained_database(folder):
+        state = index = ":memory:"
+        if create or has_memory(project):
+            _inside(folder.parent)
+            Database(project).make_folder(_inside(folder))
+            state, index = (str(_private_file(folder / name)) for name in ("state.db", "index.db"))
+        with closing(sqlite3.connect(state, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
+            db.execute("PRAGMA trusted_schema = OFF")
+            if (version := _version(db, "main")) > STATE_VERSION:
+                raise DoceditError(
+                    f"{state} has format {version}, and this docedit reads up to {STATE_VERSION}. Upgrade docedit."
+                )
+            _attach_index(db, index)
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("BEGIN IMMEDIATE")
+            for schema, statements in (("main", _STATE), ("derived", _INDEX)):
+                if not _version(db, schema):
+                    for statement in statements:
+                        db.execute(statement)
+            yield Store(project, db)
+            db.execute("COMMIT")
+
+
+def _attach_index(db: sqlite3.Connection, index: str) -> None:
+    try:
+        db.execute("ATTACH ? AS derived", (index,))
+        if _version(db, "derived") in (0, INDEX_VERSION):
+            return
+        db.execute("DETACH derived")
+    except sqlite3.DatabaseError as error:
+        if not _is_damage(error):
+            raise
+    Path(index).unlink()
+    db.execute("ATTACH ? AS derived", (str(_private_file(Path(index))),))
+
+
+def _version(db: sqlite3.Connection, schema: str) -> int:
+    return int(db.execute(f"PRAGMA {schema}.user_version").fetchone()[0])
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _inside(path: Path) -> Path:
+    if path.is_symlink():
+        raise DoceditError(f"{path} is a symbolic link, and memory is only kept inside the project. Remove it.")
+    return path
+
+
+def _private_file(path: Path) -> Path:
+    if not _inside(path).exists():
+        path.touch(0o600)
+    return path
+
+
+@contextmanager
+def _explained_database(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            next_step = "Run again when the other docedit has finished."
+        else:
+            next_step = (
+                "Check its permissions and the free space. If it is damaged, delete index.db, which is rebuilt; "
+                "failing that, move state.db away. Items and sessions are in neither."
+            )
+        raise DoceditError(f"Cannot use the memory in {folder}: {error}. {next_step}") from error
