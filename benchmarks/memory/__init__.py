@@ -1,0 +1,1 @@
+"""Measures memory: search, the cost of recall, and the extractor."""
