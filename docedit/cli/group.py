@@ -1,5 +1,8 @@
 """The `docedit` command. Each subcommand's module is loaded only when it is used."""
 
+import atexit
+import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -64,6 +67,11 @@ def docedit() -> None:
 
 
 def main() -> None:
+    # Searching freshly imported modules for garbage, on the way in and on the way out, is a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Otherwise pydantic reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     terminal.prepare()
     # Ending as Ctrl-C does lets a model's child process be stopped too.
     for name in ("SIGTERM", "SIGHUP"):

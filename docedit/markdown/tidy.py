@@ -1,7 +1,7 @@
 """Removing markers together with the blank line, space or empty comment that they would leave."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from docedit.markdown.markers import CONTAINER_PREFIX
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -14,13 +14,14 @@ _NEIGHBOURHOOD = 1000
 _CLOSING_PUNCTUATION = tuple(".,;:!?)]")
 
 
-def removal(text: str, markers: Iterable[Span]) -> ChangeSet:
-    """The changes that take out the markers at these spans."""
+def removal(text: str, markers: Iterable[Span], is_spare: Callable[[Span], bool] = lambda prefix: True) -> ChangeSet:
+    """The changes that take out the markers at these spans, and the bare prefixes of their lines that are spare."""
     inline: list[Span] = []
     lines: list[Span] = []
     for span in _joined(text, extents(text, markers), " \t"):
-        whole_lines = _whole_lines(text, span)
-        (lines if whole_lines else inline).append(whole_lines or _with_spare_space(text, span))
+        opens_line = _starts_line(text, span) and is_spare(Span(line_start(text, span.start), span.start))
+        whole_lines = opens_line and _whole_lines(text, span)
+        (lines if whole_lines else inline).append(whole_lines or _with_spare_space(text, span, opens_line))
     with_blanks = _joined(text, (_with_spare_blank_line(text, span) for span in _joined(text, lines, "")), "")
     spans = sorted([*inline, *(_with_spare_ending(text, span) for span in with_blanks)])
     return ChangeSet.of(text, (Edit(*span, "") for span in _joined(text, spans, "")))
@@ -85,12 +86,12 @@ def _continued_item(text: str, span: Span) -> int:
     return start + indent if is_item and len(prefix) <= indent < len(following) else 0
 
 
-def _with_spare_space(text: str, span: Span) -> Span:
+def _with_spare_space(text: str, span: Span, opens_line: bool) -> Span:
     before = text[line_start(text, span.start) : span.start]
     after = text[span.end : line_end(text, span.end)]
-    if stands_alone(text, span):
+    if opens_line and not after.strip():
         return Span(span.start, _continued_item(text, span))
-    if _starts_line(text, span) or before.endswith(("(", "[")):
+    if opens_line or before.endswith(("(", "[")):
         return Span(span.start, span.end + len(after) - len(after.lstrip(" \t")))
     if not after.strip():
         return Span(span.start - len(before) + len(before.rstrip(" \t")), span.end)

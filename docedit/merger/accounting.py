@@ -75,7 +75,9 @@ def _with_room(document: Document, marker: Marker) -> Span:
 def tidying(document: Document, changes: ChangeSet, edited: str, dealt_with: frozenset[int]) -> ChangeSet:
     """Over `edited`: the removal of the dealt-with markers that `changes` left standing."""
     spans = (surviving_span(changes, marker) for marker in document.markers if marker.number in dealt_with)
-    return removal(edited, (span for span in spans if span))
+    # New text before a marker may look like a bare list number, but it is not docedit's to tidy away.
+    written = ChangeSet(len(edited), tuple(Edit(*span, "") for span in changes.new_spans if span.of(edited).strip()))
+    return removal(edited, (span for span in spans if span), lambda line: not written.touches(line))
 
 
 def surviving_span(changes: ChangeSet, marker: Marker) -> Span | None:

@@ -48,7 +48,7 @@ def replace_span(text: str, span: Span, content: str) -> list[Edit]:
 
 def delete_span(text: str, span: Span) -> list[Edit]:
     """Remove a stretch with the blank line or space that it would leave."""
-    if text[span.end - 1].isspace() or text[span.start] == "\n":
+    if "\n" in (text[span.start], text[span.end - 1]):
         return [Edit(*span, "")]
     return list(removal(text, [span]).edits)
 
