@@ -3,7 +3,28 @@
 import random
 import textwrap
 
-_SYLLABLES = ["ka", "lo", "mi", "ren", "tas", "vo", "pel", "dri", "sun", "ba", "cor", "ne", "fi", "gat", "hu", "jo", "wen", "ly", "sto", "mar"]
+_SYLLABLES = [
+    "ka",
+    "lo",
+    "mi",
+    "ren",
+    "tas",
+    "vo",
+    "pel",
+    "dri",
+    "sun",
+    "ba",
+    "cor",
+    "ne",
+    "fi",
+    "gat",
+    "hu",
+    "jo",
+    "wen",
+    "ly",
+    "sto",
+    "mar",
+]
 _SMALL_WORDS = ["the", "a", "of", "to", "and", "in", "is", "for", "that", "with"]
 
 

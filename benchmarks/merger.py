@@ -81,9 +81,8 @@ def compare(corpus: Path) -> None:
             verdict = scorer["verdict"](case, text)
             verdicts[name]["exact" if verdict == "right" and not case["may_refuse"] else verdict] += 1
     good = sum(not case["may_refuse"] for case in cases)
-    print(
-        f"| | Exact, of {good} good edits | Cosmetic | Wrong, of {len(cases)} | CPU ms each | Ratio |\n|---|---|---|---|---|---|"
-    )
+    print(f"| | Exact, of {good} good edits | Cosmetic | Wrong, of {len(cases)} | CPU ms each | Ratio |")
+    print("|---" * 6 + "|")
     for name, count in verdicts.items():
         cost = f"{1000 * seconds[name] / len(cases):.1f} | {seconds[name] / seconds['patch_apply']:.2f}"
         print(f"| {name} | {count['exact'] / good:.1%} | {count['cosmetic']} | {count['wrong']} | {cost} |")
