@@ -124,7 +124,8 @@ Feature: Carrying out markers
     And the model replaces "nine" with "ten"
     When I run `docedit process spec.md --scope section`
     Then the output says "outside the markers' own sections"
-    And "spec.md" is as I left it
+    When I run the command that it suggests
+    Then "spec.md" is as I left it
 
   Scenario: An instruction needs no marker
     Given I have run `docedit clean spec.md`

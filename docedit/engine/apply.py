@@ -1,7 +1,9 @@
 """Applies a reply that came from a chat window, a dry run or a failed run."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from docedit.engine.job import Job
 from docedit.engine.landing import land
@@ -27,18 +29,30 @@ def apply(path: Path, text: str, job: Job) -> Outcome:
     if known and known.applied:
         raise DoceditError(f"This reply is already applied, as edit {known.id}. `docedit undo` takes it back.")
     if known:
+        job = _as_proposed(job, known.session.outcome)
         # Its marker numbers and line ranges hold for the text that it was made for. Later typing is merged in.
-        loose = (told.instruction for told in Outcome.from_data(known.session.outcome).markers if told.line is None)
-        run, proposal = _proposed(path, known.base, text, replace(job, instruction=next(loose, job.instruction)), False)
+        run, proposal = _proposed(path, known.base, text, job, limited=False)
         if proposal.merged.accepted or known.base == current:
             proposal = _clear_of_typing(run, proposal, current) if job.partial else proposal
             return land(run, approved(run, proposal), "apply")
-    run, proposal = _proposed(path, current, text, job, True)
+    run, proposal = _proposed(path, current, text, job, limited=True)
     return land(run, approved(run, proposal), "apply")
+
+
+def _as_proposed(job: Job, logged: Mapping[str, Any]) -> Job:
+    """The job with the instruction and options of the run that made the reply."""
+    loose = (told.instruction for told in Outcome.from_data(logged).markers if told.line is None)
+    return replace(
+        job,
+        instruction=next(loose, job.instruction),
+        in_code=job.in_code or logged.get("in_code", False),
+        flags={**job.flags, "scope": job.flags.get("scope") or logged.get("scope")},
+    )
 
 
 def _proposed(path: Path, raw: str, text: str, job: Job, limited: bool) -> tuple[Run, Proposal]:
     run = Run(path, read_document(path, raw, job), job)
+    run.replies.append(text)
     reply = run.decode(text, limited)
     if isinstance(reply, Proposal):
         return run, reply

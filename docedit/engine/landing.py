@@ -107,7 +107,8 @@ def _session(run: Run, kind: SessionKind, outcome: Outcome, proposal: Proposal |
         outcome.tokens.input,
         outcome.tokens.output,
         outcome.tokens.cached,
-        outcome.to_data(),
+        # A saved reply must later be read by the rules that it was made under.
+        outcome.to_data() | {"in_code": run.job.in_code, "scope": run.settings.scope},
     )
 
 

@@ -88,7 +88,8 @@ def _edited(run: Run, proposal: Proposal, operation: Operation, text: str) -> Pr
     text = text if old.endswith("\n") else text.removesuffix("\n")
     new = replace(operation, op="replace" if operation.op == "delete" else operation.op, content=text)
     operations = tuple(new if one == operation else one for one in proposal.reply.operations)
-    return run.consider(proposal.text, replace(proposal.reply, operations=operations), lenient=True)
+    reply = replace(proposal.reply, operations=operations)
+    return run.consider(encode_reply(reply), reply, lenient=True)
 
 
 def _sent_back(run: Run, group: list[Landed], remark: str) -> Proposal:
@@ -117,4 +118,4 @@ def leaving_out(run: Run, proposal: Proposal, dropped: Sequence[Operation], held
     gone = {replace(operation, number=0) for operation in dropped}
     kept = tuple(one for one in proposal.reply.operations if replace(one, number=0) not in gone)
     reply = replace(proposal.reply, operations=kept, summary=() if dropped else proposal.reply.summary)
-    return run.consider(proposal.text, reply, lenient=True, held=held)
+    return run.consider(encode_reply(reply) if kept else proposal.text, reply, lenient=True, held=held)

@@ -1,5 +1,6 @@
 """A file as docedit sees it: its markers, and the clean text that is left without them."""
 
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from docedit.markdown.markers import Marker, scan_markers
@@ -47,6 +48,14 @@ class Document:
     @cached_property
     def lines(self) -> Lines:
         return Lines(self.text)
+
+    def markers_near(self, span: Span) -> list[Marker]:
+        """Those that overlap `span`."""
+        first = bisect_right(self.markers, span.start, key=lambda marker: marker.span.end)
+        return self.markers[first : bisect_left(self.markers, span.end, key=lambda marker: marker.span.start)]
+
+    def markers_in(self, span: Span) -> list[Marker]:
+        return [marker for marker in self.markers_near(span) if span.holds(marker.span)]
 
     def extent(self, marker: Marker) -> Span:
         """The marker in `text`, with its comment if that holds nothing else."""

@@ -17,6 +17,7 @@ CLOSER = "@/"
 _CLOSER = re.compile(r"@/(?:(?<!`@/)|(?!`))")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _OLD_CLOSER = re.compile(r"(?:^|(?<=[^:/]))//[ \t]*(?:-->[ \t]*)?$|\s//\s", re.MULTILINE)
+_LONGEST_USUAL = 1000
 _FENCE_LINE = re.compile(r"\n[ \t>]*(?:```|~~~)")
 CONTAINER_PREFIX = re.compile(r"(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t])))*[ \t]*")
 
@@ -65,8 +66,7 @@ def scan_markers(unmasked: Structure, in_code: bool) -> tuple[list[Marker], list
     for span, body, closed in live:
         line = lines.number(span.start)
         if not closed:
-            paragraph_end = _BLANK_LINE.search(text, span.end)
-            old_style = _OLD_CLOSER.search(text, span.end, paragraph_end.start() if paragraph_end else len(text))
+            old_style = _OLD_CLOSER.search(text[span.end : span.end + _LONGEST_USUAL].partition("\n\n")[0])
             unclosed.append(Unclosed(line, bool(old_style)))
             continue
         prefix = _prefix(structure.text, span.start)

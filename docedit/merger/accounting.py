@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
-from docedit.markdown.tidy import removal
+from docedit.markdown.tidy import extents, removal
 from docedit.merger.placement import Placement
 from docedit.merger.rules import Rules
 from docedit.text.changeset import ChangeSet, Edit, Span
-from docedit.text.source import line_end, line_start
 
 
 def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozenset[int]:
@@ -48,28 +47,29 @@ def sparing_markers(document: Document, changes: ChangeSet, dealt_with: frozense
 
 
 def _pieces(document: Document, edit: Edit, dealt_with: frozenset[int]) -> Iterator[Edit]:
-    text = document.text
-    start, new = edit.start, edit.text
-    for marker in document.markers:
-        if not edit.span.holds(marker.span) or (marker.number in dealt_with and edit.text.strip()):
-            continue
-        kept = document.extent(marker) if marker.number in dealt_with else _with_room(document, marker)
-        kept = Span(max(start, kept.start), min(edit.end, kept.end))
-        opens_line = kept.of(text).endswith("\n") and line_start(text, start) == start
-        yield Edit(start, kept.start, "" if opens_line else new)
-        start, new = kept.end, new if opens_line else ""
-        if not opens_line and marker.number not in dealt_with and kept.of(text).endswith("\n"):
-            # In mid-line there is no room for a line of its own.
-            start -= 1
-    yield Edit(start, edit.end, new)
+    text, covered = document.text, document.markers_in(edit.span)
+    staying = [marker for marker in covered if marker.number not in dealt_with]
+    if staying:
+        lead, trail = _room_for_markers(text, edit)
+        spans = list(extents(text, (marker.span for marker in staying)))
+        fillers = [edit.text + lead, *(["\n" if "\n" in trail else " "] * (len(spans) - 1)), trail]
+    elif covered and not edit.text.strip() and not document.span_to_clean(edit.span).of(document.clean).strip():
+        spans = list(extents(text, (marker.span for marker in covered)))
+        fillers = [edit.text, *[""] * len(spans)]
+    else:
+        spans, fillers = [], [edit.text]
+    edges = [edit.start, *(min(max(edge, edit.start), edit.end) for span in spans for edge in span), edit.end]
+    yield from map(Edit, edges[::2], edges[1::2], fillers)
 
 
-def _with_room(document: Document, marker: Marker) -> Span:
-    """A marker that stays keeps the line break or space that parts it from its neighbours."""
-    text, (start, end) = document.text, document.extent(marker)
-    if document.stands_alone(marker):
-        return Span(line_start(text, start), min(len(text), line_end(text, end) + 1))
-    return Span(start - text.endswith(" ", 0, start), end)
+def _room_for_markers(text: str, edit: Edit) -> tuple[str, str]:
+    """Markers whose surroundings go come after the new text. This is the white space to put around them."""
+    removed, before = edit.span.of(text), (text[max(0, edit.start - 1) : edit.start] + edit.text)[-1:]
+    breaks = removed[len(removed.rstrip("\n")) :]
+    if before.strip():
+        return " ", breaks
+    blank_above = "\n" * (before == "\n" and removed.startswith("\n"))
+    return blank_above, breaks or " " * bool(text[edit.end : edit.end + 1].strip())
 
 
 def tidying(document: Document, changes: ChangeSet, edited: str, dealt_with: frozenset[int]) -> ChangeSet:

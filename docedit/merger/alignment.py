@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from docedit.merger.folding import MARKUP, fold, without_typography
-from docedit.merger.slips import Alignment, Slip, Word, kind_of_gap, kind_of_words, misspelt, words_in
+from docedit.merger.slips import Alignment, Slip, Word, kind_of_gap, kind_of_pair, kind_of_words, misspelt, words_in
 from docedit.text.changeset import Span
 from docedit.text.diff import Hunk, hunks
 from docedit.text.source import line_start
@@ -43,7 +43,7 @@ def align(find: str, text: str, inner: Pair) -> Alignment:
         if between.quoted.of(find) != between.real.of(text):
             slips += _slips_between(find, text, between)
         if (word := pair.quoted.of(find)) != (real_word := pair.real.of(text)):
-            slips.append(Slip("form" if fold(word) == fold(real_word) else "spelling", *pair))
+            slips.append(Slip(kind_of_pair(word, real_word), *pair))
         position = pair
     return Alignment(Span(start, end), tuple(slips), firm_start, firm_end)
 
@@ -193,6 +193,10 @@ def _reach_end(edge: str, text: str, position: int) -> tuple[int, bool]:
     next_word = WORD.search(text, position, position + len(edge) + _EDGE_REACH)
     available = text[position : next_word.start() if next_word else position + len(edge) + _EDGE_REACH]
     size, complete = _walk(edge, available)
+    line_rest = available[size:].partition("\n")[0]
+    if not complete and "\n" not in edge and (not next_word or "\n" in available[size:]):
+        # The line ends in other punctuation than the quote, which stands for it.
+        size += len(line_rest.split(" ")[0])
     end = position + size
     if not text[end - 1].isspace():
         closing = len(available[size:]) - len(available[size:].lstrip(MARKUP))

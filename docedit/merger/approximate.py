@@ -33,7 +33,7 @@ class _Cost(NamedTuple):
 _MISSPELLING = _Cost(0.5, 3)
 # A line, a small word, or what the quote marks as left out.
 _SKIP = _Cost(0.75, 2)
-_SKIP_IN_LINE = _Cost(0.75, 12)
+_SKIP_IN_LINE = _Cost(0.75, 8)
 _WRONG_WORD = _Cost(1, 12)
 _SMALL_WORD = 4
 # A skip of more words than this must be whole lines, or have this many right words on each side.

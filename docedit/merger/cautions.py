@@ -38,8 +38,11 @@ def check_links(revision: Revision) -> Iterator[Problem]:
 
 def _changed_lines(revision: Revision) -> Iterator[str]:
     for text, changes in ((revision.old.clean, revision.forward), (revision.new.clean, revision.backward)):
+        end = 0
         for edit in changes.edits:
-            yield text[line_start(text, edit.start) : line_end(text, line_end(text, edit.end) + 1)]
+            if edit.end >= end:
+                start, end = line_start(text, edit.start), line_end(text, line_end(text, edit.end) + 1)
+                yield text[start:end]
 
 
 def _labels(text: str) -> set[str]:

@@ -20,7 +20,11 @@ class _Owned(NamedTuple):
 
     @property
     def is_insert_operation(self) -> bool:
-        return self.owner.operation.op in ("insert_after", "insert_before")
+        return self.owner.operation.op in ("insert_after", "insert_before", "append")
+
+    @property
+    def is_deletion(self) -> bool:
+        return not self.edit.text and "move" not in self.owner.operation.op
 
     @property
     def rank(self) -> tuple[Span, int, int]:
@@ -38,10 +42,13 @@ def combine(text: str, placements: Sequence[Placement]) -> ChangeSet:
     """Raises Conflict. An edit that two operations both make is made once."""
     owned = list(_distinct(text, (_Owned(edit, placed) for placed in placements for edit in placed.edits)))
     replacing = [one for one in owned if one.edit.start < one.edit.end and one.owner.operation.op != "replace_all"]
-    owned = [_beside_replacement(one, replacing) if one.is_insert_operation else one for one in owned]
+    owned = [_beside_replacement(text, one, replacing) if one.is_insert_operation else one for one in owned]
     kept: list[_Owned] = []
     for one in sorted(owned, key=lambda one: one.rank):
         while kept and kept[-1].owner is not one.owner and _collide(kept[-1], one):
+            if one.is_deletion and kept[-1].is_deletion:
+                one = _united(text, kept.pop(), one, kept[-1].edit.end if kept else 0)
+                continue
             if _gives_way(one, kept[-1]):
                 break
             if not _gives_way(kept[-1], one):
@@ -70,15 +77,32 @@ def _leftmost(text: str, edit: Edit) -> Edit:
     return Edit(start, end, new)
 
 
-def _beside_replacement(insert: _Owned, replacing: list[_Owned]) -> _Owned:
+def _beside_replacement(text: str, insert: _Owned, replacing: list[_Owned]) -> _Owned:
     """An insert anchored on text that another operation replaces lands beside the replacement."""
-    for other in replacing:
-        if other.edit.span.overlaps(insert.edit.span):
-            after = insert.owner.operation.op == "insert_after"
-            whole = other.owner.anchor if other.owner.operation.op == "replace" else other.edit.span
-            point = max(whole.end, other.edit.end) if after else min(whole.start, other.edit.start)
-            return insert._replace(edit=Edit(point, point, insert.edit.text))
-    return insert
+    other = next((other for other in replacing if other.edit.span.overlaps(insert.edit.span)), None)
+    if other is None:
+        return insert
+    new, removed = insert.edit.text, other.edit.span.of(text)
+    if not other.edit.text:
+        # It takes the place of what is deleted, with the same white space around it.
+        point, new = other.edit.end, removed.replace(removed.strip(), new.strip(), 1)
+    else:
+        quoted = other.owner.anchor if other.owner.operation.op == "replace" else other.edit.span
+        start, end = quoted.end - len(quoted.of(text).lstrip()), quoted.start + len(quoted.of(text).rstrip())
+        before = insert.owner.operation.op == "insert_before"
+        point = min(start, other.edit.start) if before else max(end, other.edit.end)
+        if not before and point == other.edit.end and other.edit.text.endswith("\n") and new.startswith("\n"):
+            new = new.lstrip("\n") + "\n" * (len(new) - len(new.lstrip("\n")))
+    return insert._replace(edit=Edit(point, point, new))
+
+
+def _united(text: str, first: _Owned, second: _Owned, floor: int) -> _Owned:
+    """Two deletions that both claim the white space between them mean to remove that much twice."""
+    start, end = first.edit.start, max(first.edit.end, second.edit.end)
+    shared = text[second.edit.start : first.edit.end]
+    if shared.isspace() and text.endswith(shared, floor, start):
+        start -= len(shared)
+    return second._replace(edit=Edit(start, end, ""))
 
 
 def _collide(first: _Owned, second: _Owned) -> bool:
@@ -93,8 +117,6 @@ def _collide(first: _Owned, second: _Owned) -> bool:
 
 
 def _gives_way(one: _Owned, other: _Owned) -> bool:
-    """A rename yields to a rewrite of the same words, and a deletion to a larger one around it."""
-    if one.owner.operation.op == "replace_all":
-        return other.owner.operation.op not in ("replace_all", "move", "move_section")
-    both_delete = all(not each.edit.text and "move" not in each.owner.operation.op for each in (one, other))
-    return both_delete and other.edit.span.holds(one.edit.span)
+    """A rename yields to a rewrite of the same words."""
+    yields = other.owner.operation.op not in ("replace_all", "move", "move_section")
+    return yields and one.owner.operation.op == "replace_all"

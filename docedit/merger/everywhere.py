@@ -1,6 +1,7 @@
 """The replace_all operation."""
 
 import re
+from bisect import bisect_right
 
 from docedit.markdown.structure import Structure
 from docedit.merger.alignment import Pair, align
@@ -11,7 +12,6 @@ from docedit.merger.operations import Operation
 from docedit.merger.problems import Refusal, excerpt
 from docedit.merger.threeway import carry_over
 from docedit.text.changeset import Edit, Span
-from docedit.text.source import line_end, line_start
 from docedit.text.words import splits_word
 
 _ADDRESS = re.compile(r"(?<=\]\()[^)\s]+|\b[a-z]+://[^\s<>)]+|(?<=\]: )\S+")
@@ -25,10 +25,11 @@ def replace_everywhere(structure: Structure, operation: Operation, regions: list
         raise Refusal("empty anchor", "its quote is empty, so it could stand anywhere")
     pattern = re.compile(r"(?: |[ \t]*\n[ \t>]*)".join(map(re.escape, re.split(r"(?<=\S) (?=\S)", find))))
     intended = intended_edits(find, operation.content)
+    addresses = [Span(*address.span()) for address in _ADDRESS.finditer(text)]
     edits: list[Edit] = []
     passed_over: list[Span] = []
     for span in (Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)):
-        if _is_exempt(structure, span, operation):
+        if _is_exempt(structure, addresses, span, operation):
             passed_over.append(span)
         elif span.of(text) == find:
             edits += (edit.shifted(span.start) for edit in intended)
@@ -41,20 +42,20 @@ def replace_everywhere(structure: Structure, operation: Operation, regions: list
     return edits
 
 
-def _is_exempt(structure: Structure, span: Span, operation: Operation) -> bool:
+def _is_exempt(structure: Structure, addresses: list[Span], span: Span, operation: Operation) -> bool:
     text = structure.text
     return (
         any(splits_word(text, edge) or cuts_number(text, edge) for edge in span)
         or any(lock.overlaps(span) for lock in structure.locks)
-        or (structure.markdown and not operation.in_code and _is_code(structure, span))
+        or (structure.markdown and not operation.in_code and _is_code(structure, addresses, span))
         or _already_replaced(text, span, operation)
     )
 
 
-def _is_code(structure: Structure, span: Span) -> bool:
+def _is_code(structure: Structure, addresses: list[Span], span: Span) -> bool:
     text = structure.text
-    nearby = Span(max(line_start(text, span.start), span.start - 500), min(line_end(text, span.end), span.end + 500))
-    in_address = any(Span(*address.span()).holds(span) for address in _ADDRESS.finditer(text, *nearby))
+    index = bisect_right(addresses, span.start, key=lambda address: address.start) - 1
+    in_address = index >= 0 and addresses[index].holds(span)
     # A quote that brings its own backticks asks for that code.
     in_code = structure.in_code_block(span.start) or (structure.in_code(span.start) and "`" not in span.of(text))
     return in_address or in_code or any(_SNAKE_CASE.match(text, edge) for edge in span)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 from docedit.text.changeset import Span
+from docedit.text.words import splits_character
 
 MARKUP = "*_`~"
 _TYPOGRAPHY = str.maketrans(
@@ -16,6 +17,8 @@ _TYPOGRAPHY = str.maketrans(
     | {"。": ".", "、": ",", "〜": "~"}
 )
 _LINK = re.compile(r"(?<!!)\[([^\[\]]{1,300})\]\([^()\s]*\)")
+# Accents, and the vowel points of Arabic and Hebrew, which writers often leave out.
+_OPTIONAL_MARKS = re.compile("[\u0300-\u0337\u0339-\u036f\u05b0-\u05bd\u064b-\u065f]")
 _CHUNK = 128
 
 
@@ -48,14 +51,16 @@ def _markup(character: str) -> str:
 
 without_spacing = _Fold(_spacing)
 without_typography = _Fold(_typography)
-fold = _Fold(lambda character: _markup(character).casefold())
+without_case = _Fold(lambda character: _markup(character).casefold())
+fold = _Fold(lambda character: _OPTIONAL_MARKS.sub("", without_case(character)))
 
 # From strict to loose. Each also overlooks all that the ones before it do.
 FOLDS: dict[str, Callable[[str], str]] = {
     "spacing": without_spacing,
     "typography": without_typography,
     "markup": _Fold(_markup),
-    "letter case": fold,
+    "letter case": without_case,
+    "accents": fold,
 }
 
 
@@ -63,6 +68,8 @@ def core(text: str) -> Span:
     """From the first to the last character that survives folding."""
     start = next((index for index, character in enumerate(text) if fold(character)), 0)
     end = next((index for index in range(len(text), 0, -1) if fold(text[index - 1])), 0)
+    while 0 < end < len(text) and splits_character(text, end):
+        end += 1
     return Span(start, end)
 
 
@@ -76,7 +83,10 @@ class FoldedText:
         self.text = "".join(chunks)
 
     def real_span(self, start: int, end: int) -> Span:
-        return Span(self._real_index(start), self._real_index(end - 1) + 1)
+        real_end = self._real_index(end - 1) + 1
+        while real_end < len(self._real) and splits_character(self._real, real_end) and not fold(self._real[real_end]):
+            real_end += 1
+        return Span(self._real_index(start), real_end)
 
     def _real_index(self, position: int) -> int:
         chunk = bisect_right(self._starts, position) - 1

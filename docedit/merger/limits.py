@@ -19,7 +19,7 @@ def trespasses(document: Document, rules: Rules, placements: Sequence[Placement]
 
 
 def _reason(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | None:
-    if any(edit.span.overlaps(marker.span) and not edit.span.holds(marker.span) for marker in document.markers):
+    if document.markers_near(edit.span) != document.markers_in(edit.span):
         return "marker", "it changes part of a marker; leave markers out of changes"
     span = document.span_to_clean(edit.span)
     if any(lock.overlaps(span) for lock in document.structure.locks):

@@ -15,7 +15,7 @@ from docedit.merger.folding import FOLDS, FoldedText, core, fold, occurrences, w
 from docedit.merger.problems import Refusal, excerpt
 from docedit.merger.slips import Alignment
 from docedit.text.changeset import Span
-from docedit.text.words import splits_word
+from docedit.text.words import splits_character, splits_word
 
 _MOST_HITS = 10_000
 _LINK_SYNTAX = re.compile(r"\]\(|^[^(\n]*/[^(\s]*\)")
@@ -91,6 +91,7 @@ class Locator:
             spans = [Span(start, start + len(reading.find)) for start in starts]
             # `## Setup` is not what `### Setup` says.
             spans = [span for span in spans if not (span.start and self.text.startswith("##", span.start - 1))]
+            spans = [span for span in spans if not any(splits_character(self.text, edge) for edge in span)]
             if spans:
                 best = [span for span in spans if self._whole_words(span)] or spans
                 return Match(reading, Alignment(best[only_one(reading.find, best, search.home)]), "exact")
@@ -109,7 +110,7 @@ class Locator:
                     alignment = align(
                         reading.find, self.text, Pair(inner, best[only_one(reading.find, best, search.home)])
                     )
-                    if any(slip.kind != "form" for slip in alignment.slips):
+                    if any(slip.kind not in ("form", "spelling") for slip in alignment.slips):
                         break
                     whole = alignment.span.of(self.text)
                     name = next((name for name, rule in FOLDS.items() if rule(whole) == rule(reading.find)), name)

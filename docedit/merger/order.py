@@ -14,6 +14,7 @@ from docedit.merger.problems import Nearby, Problem, Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import Lines, line_end, line_start
 
+MOST_LINKS = 30
 _MOST_QUOTED = 600
 # A reply that is refused anyway is not worth searching for more reasons than this.
 _MOST_PROBLEMS = 10
@@ -48,9 +49,15 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
         if operation not in waiting:
             _place(placer, result, operation, approximate=True)
     _combine(text, result)
-    while waiting and (placed := _place_on_result(text, result, waiting)):
-        waiting = [operation for operation in waiting if operation not in placed]
-    result.problems += (_orphan(operation, operations, waiting) for operation in waiting)
+    for _ in range(MOST_LINKS):
+        settled = _place_on_result(text, result, waiting) if waiting else set()
+        waiting = [operation for operation in waiting if operation.number not in settled]
+        if not settled:
+            result.problems += (_orphan(operation, operations, waiting) for operation in waiting)
+            break
+    else:
+        message = f"it ends a chain of more than {MOST_LINKS} changes that each quote the one before"
+        result.problems += (Problem("cycle", message, changes=(operation.number,)) for operation in waiting)
     result.problems += _half_escaped(result.placements)
     result.placements.sort(key=lambda placed: placed.operation.number)
     result.problems.sort(key=lambda problem: problem.changes)
@@ -89,10 +96,10 @@ def _without_conflicts(
             placements = [placed for placed in placements if placed.operation.number not in numbers]
 
 
-def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> list[Operation]:
-    """Settle the operations whose quotes stand in the text as edited so far, and return those."""
+def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> set[int]:
+    """Settle the operations whose quotes stand in the text as edited so far, and return their numbers."""
     edited = result.changes.apply(text)
-    locator, settled, placements = Locator(edited), [], []
+    locator, settled, placements = Locator(edited), set(), []
     for operation in waiting:
         try:
             match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
@@ -104,7 +111,7 @@ def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> list[
             if refusal.kind == "absent":
                 continue
             result.problems.append(refused(operation, refusal, edited))
-        settled.append(operation)
+        settled.add(operation.number)
     later, placements = _without_conflicts(edited, placements, result.problems)
     back = result.changes.invert(text)
     for placed in placements:

@@ -8,14 +8,16 @@ from docedit.merger.revision import Revision
 from docedit.merger.slips import word_count
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
+from docedit.text.words import WORD
 
 _DOTS = r"(?:\.\.\.|…+|⋯+)"
+_PIECE = r"(?:content|text|code|document|file|sections?|paragraphs?|lines|items|list|rows|table|steps)"
 _SAME = (
     r"unchanged|unmodified|untouched|omitted|elided|truncated|snip(?:ped)?|for brevity|as (?:before|above|is)"
     r"|no changes?|(?:remains?|stays?) (?:the )?(?:same|intact)|rest of (?:the |this )?\w+"
-    r"|(?:existing|remaining|previous|original|other) (?:\w+ )?(?:content|text|code|sections?|lines|items|rows|steps)"
+    rf"|keep (?:the )?(?:original|existing|rest)|(?:existing|remaining|previous|original|other) (?:\w+ )?{_PIECE}"
     r"|unverändert|inchangée?s?|sin cambios|invariat[oa]|inalterad[oa]|без изменений|ongewijzigd"
-    r"|省略|中略|以下略|変更なし|以下同|不变|不變|생략|변경 없음"
+    r"|省略|中略|以下略|変更なし|以下同|不变|不變|생략|변경 없음|동일|अपरिवर्तित|دون تغيير"
 )
 _ASIDE = re.compile(
     rf"\[[^\[\]\n]{{1,100}}\](?![(\[:])|(?<!\])[(（【][^()（）\n]{{1,100}}[)）】]|<!--[^\n]{{1,100}}?-->|/\*[^\n]{{1,100}}?\*/"
@@ -26,7 +28,7 @@ _SAYS_SAME = re.compile(_SAME, re.IGNORECASE)
 # Dots at the edge of an aside mean "and so on" in any language.
 _TRAILS_OFF = re.compile(rf"^\W*{_DOTS}|{_DOTS}\W*$")
 _BARE_NOTE = re.compile(
-    r"^\W*(?:the )?(?:rest|remainder|remaining \w+|everything else|all other \w+)(?: of (?:the |this )?\w+)?"
+    rf"^\W*(?:the )?(?:rest|remainder|(?:remaining|all other) {_PIECE}|everything else)(?: of (?:the |this )?{_PIECE})?"
     r" (?:is |are |remains? |stays? )?(?:unchanged|the same|as before|as is)\W*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -66,6 +68,9 @@ def _stands_in(revision: Revision, note: Span, says_same: bool) -> bool:
             return False
     line = Span(line_start(new.clean, note.start), line_end(new.clean, note.end))
     own_line = word_count(line.of(new.clean)) == word_count(note.of(new.clean))
+    in_sentence = all(WORD.search(new.clean, *side) for side in ((line.start, note.start), (note.end, line.end)))
+    if in_sentence and not _TRAILS_OFF.search(note.of(new.clean)):
+        return False
     added = sum(word_count(edit.span.of(new.clean)) for edit in edits)
     loss = word_count(removed) - (0 if says_same and own_line else added)
     return loss >= _LEAST_LOSS * (1 if says_same else 2)

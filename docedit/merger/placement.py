@@ -11,7 +11,7 @@ from docedit.markdown.markers import OPENER, Marker, candidates
 from docedit.merger import structural
 from docedit.merger.anchored import ANCHORED, anchored_edits
 from docedit.merger.everywhere import replace_everywhere
-from docedit.merger.locate import Locator, Match, Search
+from docedit.merger.locate import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
@@ -100,6 +100,12 @@ class Placer:
         if not operation.until or first.reading.find.endswith(operation.until):
             return first.span, first
         last = self._whole_quote(operation.until, search._replace(region=Span(first.span.end, search.region.end)))
+        # However loosely an earlier passage fits, the range may have been meant to end there.
+        try:
+            earlier = [self._clean.locate(operation.until, Search(Span(first.span.start, last.span.start))).span]
+        except Refusal as refusal:
+            earlier = list(refusal.near) if refusal.kind == "ambiguous" else []
+        only_one(operation.until, [*earlier, last.span], None)
         return Span(first.span.start, last.span.end), last if first.how == "exact" else first
 
     def _whole_quote(self, quote: str, search: Search) -> Match:
@@ -160,8 +166,8 @@ class Placer:
 
     def _out_of_comment(self, edit: Edit, quoted: Span) -> Edit:
         """Text put at a marker must not vanish into the comment around that marker."""
-        for marker in self.document.markers:
-            if quoted.holds(marker.span) and not quoted.holds(extent := self.document.extent(marker)):
+        for marker in self.document.markers_in(quoted):
+            if not quoted.holds(extent := self.document.extent(marker)):
                 start, end = edit.span
                 if edit.span.holds(marker.span):
                     start, end = min(start, extent.start), max(end, extent.end)
@@ -171,5 +177,4 @@ class Placer:
         return edit
 
     def _covered(self, edits: Iterable[Edit]) -> frozenset[int]:
-        markers = self.document.markers
-        return frozenset(marker.number for edit in edits for marker in markers if edit.span.holds(marker.span))
+        return frozenset(marker.number for edit in edits for marker in self.document.markers_in(edit.span))

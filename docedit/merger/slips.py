@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from docedit.merger.folding import fold, numbers
+from docedit.merger.folding import fold, numbers, without_case
 from docedit.text.changeset import Span
 from docedit.text.words import UNSPACED, WORD
 
@@ -18,7 +18,7 @@ from docedit.text.words import UNSPACED, WORD
 Kind = Literal["form", "spelling", "skipped", "wording", "identity"]
 
 _NEGATION = re.compile(
-    "not?|never|none|nor|without|cannot|t|nicht|keine?|nie|ne|pas|non|sans|nunca|sin|não|nem|niet|geen"
+    "not?|never|none|nor|without|cannot|t|nicht|keine?|nie|ne|pas|non|sans|nunca|sin|nao|nem|niet|geen"
     "|не|нет|ни|без|[不没未非無无]"
 )
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|il|non|dis|de|a|не)")
@@ -69,13 +69,24 @@ def misspelt(quoted: str, real: str) -> bool:
     return OSA.distance(quoted, real) <= (1 if len(short) < 9 else 2)
 
 
+def kind_of_pair(quoted: str, real: str) -> Kind:
+    """Judge two spellings of what is taken for one word."""
+    if numbers(quoted) and numbers(real) and not _same_digits(quoted, real):
+        return "identity"
+    return "form" if without_case(quoted) == without_case(real) else "spelling"
+
+
+def _same_digits(quoted: str, real: str) -> bool:
+    """Folding makes 232 of 2³², and joining words makes 15 of 1.5."""
+    return list(map(len, numbers(quoted))) == list(map(len, numbers(real)))
+
+
 def kind_of_words(quoted: str, real: str) -> Kind:
     """Judge two stretches that run from a word to a word. One of them may be empty."""
     quoted_words, real_words = WORD.findall(quoted), WORD.findall(real)
     keys = [fold(word) for word in (*quoted_words, *real_words)]
-    if fold("".join(quoted_words)) == fold("".join(real_words)) and numbers(fold(quoted)) == numbers(fold(real)):
-        same_digits = list(map(len, numbers(quoted))) == list(map(len, numbers(real)))
-        return "form" if same_digits or not numbers(quoted + real) else "identity"
+    if without_case("".join(quoted_words)) == without_case("".join(real_words)):
+        return "form" if _same_digits(quoted, real) else "identity"
     if not quoted:
         telling = len(keys) <= 2 and any(_NEGATION.fullmatch(key) or key.isdigit() for key in keys)
         return "identity" if telling else "skipped"

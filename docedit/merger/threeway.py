@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from docedit.markdown.markers import CONTAINER_PREFIX
 from docedit.merger.approximate import describe
 from docedit.merger.folding import MARKUP
+from docedit.merger.indentation import indented
 from docedit.merger.locate import Match, cuts_number
 from docedit.merger.problems import Refusal
 from docedit.merger.slips import Slip
@@ -35,7 +36,7 @@ def _carried(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
         _check_quoted(text, match, edit, slips)
     to_real = ChangeSet(len(find), tuple(Edit(*slip.quoted, slip.real.of(text)) for slip in slips))
     carried: list[Edit] = []
-    for edit in edits:
+    for edit in indented(text, match, edits):
         real = _snapped_to_lines(text, match, edit, _mapped(text, to_real, match.span.start, edit))
         if match.step != "exact":
             _check_line_break(text, match, edit, real)
@@ -125,28 +126,37 @@ def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
         return _inserted(text, Span(outer_start, outer_end), edit.text)
     opens = len(lead) - len(lead.rstrip(MARKUP)) if not text[start : start + 1].isspace() else 0
     closes = len(trail) - len(trail.lstrip(MARKUP)) if not text[end - 1].isspace() else 0
-    removed = text[start:end]
+    removed, emptied = text[start:end], opens and closes and not edit.text.strip()
     if lead and not WORD.search(lead) and edit.text.startswith(lead):
         start = outer_start
-    elif opens and _loses_partner(lead[-opens:], removed, closes > 0 and not edit.text.strip()):
+    elif opens and (emptied or _holds_partner(lead[-1], removed)):
         start -= opens
     if trail and not WORD.search(trail) and edit.text.endswith(trail):
         end = outer_end
-    elif closes and _loses_partner(trail[:closes], removed, opens > 0 and not edit.text.strip()):
+    elif closes and (emptied or _holds_partner(trail[0], removed[::-1])):
         end += closes
     elif trail.isspace() and "\n" not in trail and "\n" in removed and not removed.endswith("\n"):
         end = outer_end
     return Edit(start, end, edit.text)
 
 
-def _loses_partner(markup: str, removed: str, emptied: bool) -> bool:
-    return emptied or len(re.findall(f"{re.escape(markup[0])}+", removed)) % 2 == 1
+def _holds_partner(markup: str, removed: str) -> bool:
+    """Whether `removed`, read from the side where the markup stands, closes it."""
+    runs = [
+        run
+        for run in re.finditer(f"{re.escape(markup)}+", removed)
+        if removed[max(0, run.start() - 1) : run.end() + 1].strip() != run.group()
+    ]
+    closes = bool(runs) and not removed[runs[0].start() - 1].isspace() and not WORD.match(removed, runs[0].end())
+    return closes or len(runs) % 2 == 1
 
 
 def _inserted(text: str, extra: Span, new: str) -> Edit:
     """Insert `new` where the real text has `extra` characters that the quote left out."""
     left_out = extra.of(text)
-    restores = new.endswith(left_out) or (new.startswith(left_out) and not new.endswith("\n"))
+    restores = new.endswith("\n" * left_out.isspace() + left_out) or (
+        new.startswith(left_out) and not new.endswith("\n")
+    )
     if restores and not WORD.search(left_out) and "\n" not in left_out:
         return Edit(*extra, new)
     follows_word = extra.start > 0 and not text[extra.start - 1].isspace()

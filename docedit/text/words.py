@@ -1,6 +1,7 @@
 """Splitting text into words, in any script."""
 
 import re
+import unicodedata
 
 # Scripts written without spaces: each character counts as a word.
 UNSPACED = (
@@ -23,5 +24,16 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
+def splits_character(text: str, position: int) -> bool:
+    """Whether `position` parts a letter from its accent or vowel sign, or cuts into an emoji."""
+    following = text[position : position + 1]
+    if not position or following.isascii():
+        return False
+    joined = "\u200d" in text[position - 1 : position + 1] or "\U0001f3fb" <= following <= "\U0001f3ff"
+    return joined or unicodedata.category(following).startswith("M")
+
+
 def splits_word(text: str, position: int) -> bool:
-    return position > 0 and all(_SPACED_LETTER.match(text, at) for at in (position - 1, position))
+    return splits_character(text, position) or (
+        position > 0 and all(_SPACED_LETTER.match(text, at) for at in (position - 1, position))
+    )

@@ -155,7 +155,7 @@ def test_a_marker_that_stays_survives_the_deletion_of_its_section():
     text = f"# A\n\na {M}\n\n# B\n\n/@puffin: why? @/\n\nb\n\n# C\n"
     assert (
         result_of(text, op("delete_section", heading="# B", marker=1), asked=True)
-        == "# A\n\na\n\n/@puffin: why? @/\n# C\n"
+        == "# A\n\na\n\n/@puffin: why? @/\n\n# C\n"
     )
 
 
