@@ -74,3 +74,18 @@ Feature: Long documents
 
       2.
       """
+
+  Scenario: Finished parts are saved when a later one fails
+    Given a file "spec.md":
+      """
+      One. /@puffin: first @/
+
+      Two. /@puffin: second @/
+      """
+    And the first reply of the model runs into the output limit
+    And the model then replaces "One" with "Uno"
+    And every later reply runs into the output limit
+    When I run `docedit process spec.md`
+    Then "spec.md" is as I left it
+    When I run the command that it suggests
+    Then "spec.md" contains "Uno. /@puffin: first @/"

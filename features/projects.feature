@@ -110,7 +110,8 @@ Feature: References, settings and folders
     And standard output is exactly "<result>"
 
     Examples:
-      | text                   | result            | status |
-      | old /@puffin: a @/\x0d\x0a | new\x0d\x0a           | 0      |
-      | no markers             | no markers        | 0      |
-      | x /@puffin: a @/       | x /@puffin: a @/  | 1      |
+      | text                       | result                 | status |
+      | old /@puffin: a @/\x0d\x0a | new\x0d\x0a            | 0      |
+      | no markers                 | no markers             | 0      |
+      | x /@puffin: a @/           | x /@puffin: a @/       | 1      |
+      | caf\xe9 /@puffin: a @/     | caf\xe9 /@puffin: a @/ | 1      |

@@ -57,6 +57,15 @@ Feature: Questions, answered in place
     Then "spec.md" contains "A: seven"
     And the output says "name the model"
 
+  Scenario: My answer is kept when the model then fails
+    Given the model asks "Which hour?"
+    And the model then says " "
+    And I have run `docedit process spec.md`
+    When I run `docedit answer spec.md seven`
+    Then the exit status is 1
+    And the output says "Your answers are saved"
+    And the output does not say "untouched"
+
   Scenario: My own question gets a reply, and I can follow it up
     Given the model says "It means before eight."
     And the model then replaces "early" with "before eight"

@@ -78,9 +78,47 @@ Feature: I keep typing while the model works
     And the command ends
     Then the exit status is 130
     And "spec.md" is as I left it
+    When I run `docedit show --raw`
+    Then the output says "receipt"
 
   Scenario: Two runs at once lose nothing
     Given I have run `docedit clean spec.md`
     When two runs replace "reciept" with "receipt" and "nine" with "ten" at the same moment
     Then "spec.md" contains "a receipt."
     And "spec.md" contains "at ten."
+
+  Scenario: A marker added between prompt and apply stays
+    Given I have run `docedit prompt spec.md`
+    When I change "The kiosk" to "/@puffin: add a title @/\n\nThe kiosk" in "spec.md"
+    And I save "reply.txt":
+      """
+      {"changes": [{"op": "replace", "find": "reciept", "content": "receipt", "marker": 1}]}
+      """
+    And I run `docedit apply spec.md reply.txt`
+    Then "spec.md" reads:
+      """
+      /@puffin: add a title @/
+
+      The kiosk prints a receipt.
+
+      It opens at nine.
+      """
+
+  Scenario: A saved reply is refused for another file
+    Given the model replaces "reciept" with "receipt"
+    And a file "other.md":
+      """
+      Another reciept.
+      """
+    When I run `docedit process spec.md --dry-run`
+    And I run the command that it suggests on "other.md"
+    Then the output says "was made for"
+    And "other.md" is as I left it
+
+  Scenario: An edit that my editor saved over can be applied again
+    Given the model replaces "reciept" with "receipt"
+    When I run `docedit process spec.md --dry-run`
+    And I run the command that it suggests
+    And I change "receipt." to "reciept. /@puffin: fix the typo @/" in "spec.md"
+    And I run the command that it suggests
+    Then "spec.md" contains "a receipt."

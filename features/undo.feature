@@ -45,6 +45,17 @@ Feature: Undo, redo and the log
       Cats wait outside.
       """
 
+  Scenario: Taking back a marker's only change brings the marker back
+    Given I change "Dogs wait outside." to "Dogs /@puffin: cats @/ wait outside. /@puffin: inside @/" in "spec.md"
+    And the model then replies:
+      """
+      {"changes": [{"op": "replace", "find": "Dogs", "content": "Cats", "marker": 1},
+                   {"op": "replace", "find": "outside", "content": "inside", "marker": 2}]}
+      """
+    And I have run `docedit process spec.md`
+    When I run `docedit undo spec.md --change 2`
+    Then "spec.md" contains "Cats wait outside. /@puffin: inside @/"
+
   Scenario: Undo never restores an old state over newer words
     Given I change "receipt" to "ticket" in "spec.md"
     When I run `docedit undo spec.md`

@@ -52,7 +52,7 @@ def _review(display: Display, step: Step) -> Decision:
     display.say("", styled(f"[{step.position}/{step.total}] Change {names}.{together}", bold=True))
     display.say(*diff_lines(step.before, step.after, terminal.has_colour()))
     if step.trouble:
-        display.say(styled(f"Your edit was not used. {step.trouble}", fg="yellow"))
+        display.say(styled(f"That did not work, so the change is as it was. {step.trouble}", fg="yellow"))
     choices = {"a": "accept", "r": "reject"}
     choices |= {"e": "edit"} if step.editable is not None else {}
     choices |= {"s": "send back"} if step.can_send_back else {}

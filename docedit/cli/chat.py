@@ -33,7 +33,6 @@ def prompt(file: Path, **given: Any) -> None:
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.argument("reply", type=options.PATH)
-@options.instruction
 @options.scope
 @options.in_code
 @options.leniency
@@ -42,13 +41,10 @@ def prompt(file: Path, **given: Any) -> None:
 @options.yes
 @options.as_json
 def apply(file: Path, reply: Path, **given: Any) -> None:
-    """Apply a model's reply, from a file or with `-` from standard input.
-
-    If the prompt was made with -i, give the same instruction here.
-    """
+    """Apply a model's reply, from a file or with `-` from standard input."""
     with Display() as display:
         job = job_from(given, display)
         text = options.read_standard_input() if reply == STANDARD_INPUT else read_text(reply)
-        outcome = apply_reply(file, text, job)
+        outcome = apply_reply(file, text, job, reply)
         show_outcome(outcome, display, given["as_json"])
     sys.exit(outcome.exit_status)

@@ -46,20 +46,22 @@ def process(paths: tuple[Path, ...], **given: Any) -> None:
     With `-`, filter standard input to standard output.
     """
     with Display() as display:
-        job = job_from(given, display)
         if paths == (engine.STANDARD_INPUT,):
-            outcomes = [_filter(job, display, given)]
-        elif len(files := options.files_in(paths)) == 1 and files[0] == paths[0]:
+            sys.exit(_filter(display, given).exit_status)
+        job = job_from(given, display)
+        if len(files := options.files_in(paths)) == 1 and files[0] == paths[0]:
             outcomes = [_converse(files[0], job, display, given)]
         else:
             outcomes = _many(files, job, display, given, find_project(paths[0]))
     sys.exit(exit_status(outcomes))
 
 
-def _converse(path: Path, job: Job, display: Display, given: dict[str, Any]) -> Outcome:
+def _converse(path: Path, job: Job, display: Display, given: dict[str, Any], answered: bool = False) -> Outcome:
     """Process a file, and again for as long as the author answers questions at the terminal."""
     while True:
         outcome = engine.process(path, job)
+        if answered and not outcome.written:
+            outcome = replace(outcome, written=True, notes=[*outcome.notes, "Your answers are saved in the file."])
         show_outcome(outcome, display, given["as_json"])
         if outcome.exit_status != 3 or not may_ask(given) or given["as_json"] or job.dry_run:
             return outcome
@@ -69,7 +71,7 @@ def _converse(path: Path, job: Job, display: Display, given: dict[str, Any]) -> 
         if not filled.written:
             return outcome
         # An instruction from the command line has had its turn.
-        job = replace(job, instruction=None)
+        job, answered = replace(job, instruction=None), True
 
 
 def _fill_in(path: Path, job: Job, display: Display, answers: tuple[str, ...]) -> Outcome:
@@ -83,9 +85,10 @@ def _fill_in(path: Path, job: Job, display: Display, answers: tuple[str, ...]) -
     return chores.fill_in(path, document, answers, job)
 
 
-def _filter(job: Job, display: Display, given: dict[str, Any]) -> Outcome:
-    raw = result = options.read_standard_input()
+def _filter(display: Display, given: dict[str, Any]) -> Outcome:
+    raw = result = options.read_standard_input(echo_if_refused=True)
     try:
+        job = job_from(given, display)
         outcome = engine.process_text(engine.STANDARD_INPUT, raw, job)
         result = outcome.after if outcome.after != outcome.before and not job.dry_run else raw
     finally:
@@ -144,10 +147,10 @@ def answer(file: Path, answers: tuple[str, ...], **given: Any) -> None:
     """
     with Display() as display:
         job = job_from(given, display)
-        answers = tuple(text.encode("utf-8", "replace").decode() for text in answers)
+        answers = tuple(map(options.typed, answers))
         outcome = _fill_in(file, job, display, answers)
         if outcome.written and _knows_the_model(file, job):
-            outcome = _converse(file, job, display, given)
+            outcome = _converse(file, job, display, given, answered=True)
         else:
             outcome = outcome if outcome.status == "failed" else chores.with_open_questions(outcome, job)
             note = f"To carry on, name the model: docedit process {shell_word(str(file))} --model MODEL"

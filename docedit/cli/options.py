@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import os
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -25,10 +27,15 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
+def typed(argument: str) -> str:
+    """An argument as UTF-8, whatever the locale."""
+    return os.fsencode(argument).decode("utf-8", "replace")
+
+
 def _instruction(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
     if value is not None and not value.strip():
         raise click.BadParameter("it is empty. Say what to do.")
-    return value and value.encode("utf-8", "replace").decode()
+    return value and typed(value)
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object per line.")
@@ -64,18 +71,22 @@ def flags(options: dict[str, Any]) -> dict[str, object]:
     return {name: options[name] for name in SETTINGS if name in options}
 
 
-def read_standard_input() -> str:
+def read_standard_input(echo_if_refused: bool = False) -> str:
     from docedit.history.disk import MOST_BYTES
 
     if sys.stdin.isatty():
         click.echo("Paste the text, then press Ctrl-D on an empty line.", err=True)
     data = sys.stdin.buffer.read(MOST_BYTES + 1)
-    if len(data) > MOST_BYTES:
-        raise DoceditError("Standard input is over the limit of 20 MB. Split it into smaller parts.")
+    fault = "is over the limit of 20 MB. Split it into smaller parts."
     try:
-        return data.decode("utf-8")
+        if len(data) <= MOST_BYTES:
+            return data.decode("utf-8")
     except UnicodeDecodeError as error:
-        raise DoceditError(f"Standard input is not UTF-8, at byte {error.start}. Convert it to UTF-8.") from error
+        fault = f"is not UTF-8, at byte {error.start}. Convert it to UTF-8."
+    if echo_if_refused:
+        sys.stdout.buffer.write(data)
+        shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)
+    raise DoceditError(f"Standard input {fault}")
 
 
 def files_in(paths: tuple[Path, ...]) -> list[Path]:

@@ -12,7 +12,7 @@ from docedit.merger.landed import Landed
 _MOST_MATCHED = 300
 _WHY_IDLE = {
     "empty": "It holds no instruction.",
-    "waiting": "Fill in its `A:` line, or write under its reply.",
+    "waiting": "Write under its reply to go on, or delete it.",
     "locked": "It stands in locked text.",
     "skipped": "Edit it to have it run again.",
 }
@@ -52,7 +52,14 @@ def _idle_markers(run: Run) -> Iterator[MarkerOutcome]:
     for marker in run.document.markers:
         if status := why_idle(run.document, marker, run.job):
             questions = [question.text for question, _ in marker.thread.open_questions]
-            yield MarkerOutcome(marker.number, marker.line, marker.instruction, status, questions, _WHY_IDLE[status])
+            yield MarkerOutcome(
+                marker.number,
+                marker.line,
+                marker.instruction,
+                status,
+                questions,
+                "" if questions else _WHY_IDLE[status],
+            )
 
 
 def _task(run: Run, task: Task, proposal: Proposal | None) -> MarkerOutcome:
@@ -65,7 +72,8 @@ def _task(run: Run, task: Task, proposal: Proposal | None) -> MarkerOutcome:
     verdict, merged = proposal.reply.verdicts.get(task.number), proposal.merged
     if task.number in proposal.rejected:
         return replace(outcome, status="rejected")
-    if task.number in merged.dealt_with or (not task.marker and not verdict and merged.landed and not merged.problems):
+    unclaimed = not task.marker and not verdict and any(not landed.tasks for landed in merged.landed)
+    if task.number in merged.dealt_with or unclaimed:
         return replace(outcome, status="done", message=verdict.reply if verdict else "")
     if verdict and (verdict.questions or (verdict.status == "asked" and verdict.reply)):
         return replace(
@@ -81,7 +89,8 @@ def _task(run: Run, task: Task, proposal: Proposal | None) -> MarkerOutcome:
     some = any(task.number in landed.tasks for landed in merged.landed)
     said = f" The model says: {verdict.reply}" if verdict and verdict.reply else ""
     return replace(
-        outcome, message=("Only part of its work landed." if some else "No change of its own landed.") + said
+        outcome,
+        message=("A change that may be its own was left out." if some else "No change of its own landed.") + said,
     )
 
 

@@ -14,29 +14,43 @@ from docedit.engine.run import Proposal, Run, addressed, read_document
 from docedit.errors import DoceditError
 from docedit.history.disk import check_writable, read_text
 from docedit.history.rebase import Typing, TypingClashError
+from docedit.history.records import Session
 from docedit.history.store import History
 from docedit.markdown.tidy import removal
-from docedit.project.folder import find_project
+from docedit.project.folder import find_project, real_path
 from docedit.text.changeset import ChangeSet
 
 
 @reporting_failure
-def apply(path: Path, text: str, job: Job) -> Outcome:
-    current = read_text(path)
+def apply(path: Path, text: str, job: Job, reply_file: Path | None = None) -> Outcome:
+    current, history = read_text(path), History(find_project(path))
     if not job.dry_run:
         check_writable(path)
-    known = History(find_project(path)).find_reply(path, text)
-    if known and known.applied:
+    known = history.find_reply(path, text)
+    # An editor may have saved its stale buffer over the edit.
+    if known and known.applied and current != known.base:
         raise DoceditError(f"This reply is already applied, as edit {known.id}. `docedit undo` takes it back.")
-    if known:
-        job = _as_proposed(job, known.session.outcome)
+    if not known and reply_file and (owner := history.owner_of(reply_file)) and owner != real_path(path):
+        raise DoceditError(f"This reply was made for {owner}. To use it here all the same, copy it elsewhere first.")
+    if origin := (known.base, known.session) if known else _last_prompt(history, path):
         # Its marker numbers and line ranges hold for the text that it was made for. Later typing is merged in.
-        run, proposal = _proposed(path, known.base, text, job, limited=False)
-        if proposal.merged.accepted or known.base == current:
+        base, job = origin[0], _as_proposed(job, origin[1].outcome)
+        run, proposal = _proposed(path, base, text, job, limited=not known)
+        if proposal.merged.accepted or base == current or _instructions(run, base) != _instructions(run, current):
             proposal = _clear_of_typing(run, proposal, current) if job.partial else proposal
             return land(run, approved(run, proposal), "apply")
     run, proposal = _proposed(path, current, text, job, limited=True)
     return land(run, approved(run, proposal), "apply")
+
+
+def _last_prompt(history: History, path: Path) -> tuple[str, Session] | None:
+    """The text and session of a `docedit prompt` that no edit has followed."""
+    entry = next((one for one in history.log(path) if one.kind == "prompt" or one.state != "not written"), None)
+    return (history.get(entry.id).before, entry.session) if entry and entry.session and entry.kind == "prompt" else None
+
+
+def _instructions(run: Run, raw: str) -> list[str]:
+    return [marker.instruction for marker in run.document.revised(raw).markers]
 
 
 def _as_proposed(job: Job, logged: Mapping[str, Any]) -> Job:
@@ -44,7 +58,7 @@ def _as_proposed(job: Job, logged: Mapping[str, Any]) -> Job:
     loose = (told.instruction for told in Outcome.from_data(logged).markers if told.line is None)
     return replace(
         job,
-        instruction=next(loose, job.instruction),
+        instruction=next(loose, None),
         in_code=job.in_code or logged.get("in_code", False),
         flags={**job.flags, "scope": job.flags.get("scope") or logged.get("scope")},
     )

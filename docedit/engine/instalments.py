@@ -1,6 +1,7 @@
 """A reply that runs into the output limit is asked for again in smaller parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -25,20 +26,36 @@ def ask_whole(run: Run, briefing: Briefing, prepare: Callable[[Reply], Reply] = 
     except CutOffError as error:
         run.report(Progress("The reply ran into the output limit. Asking for it in smaller parts.", notice=True))
         if len(tasks) == 1:
-            return _in_instalments(run, briefing, prepare, _words_that_fit(error))
-    proposals = []
+            latest: list[Proposal] = []
+            with keeping(run, latest):
+                return _in_instalments(run, briefing, prepare, _words_that_fit(error), latest)
+    proposals: list[Proposal] = []
     for half in (tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]):
         numbers = [task.number for task in half]
 
-        proposals.append(ask_whole(run, replace(briefing, tasks=half), partial(_confined, prepare, numbers)))
+        with keeping(run, proposals):
+            proposals.append(ask_whole(run, replace(briefing, tasks=half), partial(_confined, prepare, numbers)))
     return united(run, proposals)
+
+
+@contextmanager
+def keeping(run: Run, finished: list[Proposal]) -> Iterator[None]:
+    """If the run ends here, what is `finished` is saved with it."""
+    try:
+        yield
+    except BaseException:
+        run.finished += finished
+        raise
 
 
 def _confined(prepare: Callable[[Reply], Reply], numbers: list[int], reply: Reply) -> Reply:
     return for_tasks(prepare(reply), numbers)
 
 
-def _in_instalments(run: Run, briefing: Briefing, prepare: Callable[[Reply], Reply], words: int) -> Proposal:
+def _in_instalments(
+    run: Run, briefing: Briefing, prepare: Callable[[Reply], Reply], words: int, latest: list[Proposal]
+) -> Proposal:
+    """`latest` is kept holding the instalments so far."""
     (task,) = briefing.tasks
     received: list[str] = []
     so_far, cut_offs = Reply(), 0
@@ -62,7 +79,7 @@ def _in_instalments(run: Run, briefing: Briefing, prepare: Callable[[Reply], Rep
         if not proposal.merged.accepted or not verdict or verdict.status != "more":
             return replace(proposal, text=encode_reply(proposal.reply)) if proposal.reply.operations else proposal
         received.append(proposal.text)
-        so_far = proposal.reply
+        so_far, latest[:] = proposal.reply, [proposal]
     raise ModelError(f"The reply was still unfinished after {MOST_PARTS} parts. Split the task into several markers.")
 
 

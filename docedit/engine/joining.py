@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docedit.engine.run import Proposal, Run
-from docedit.harness.reply import Reply, encode_reply
+from docedit.harness.reply import Reply, Verdict, encode_reply
 from docedit.merger.operations import Operation
 
 
@@ -35,6 +35,16 @@ def united(run: Run, proposals: Sequence[Proposal]) -> Proposal:
     unreadable = (one for one in proposals if not one.merged.accepted and not one.reply.operations)
     reply = joined([_named(proposal) for proposal in proposals])
     return next(unreadable, None) or run.consider(encode_reply(reply), reply)
+
+
+def salvaged(run: Run) -> Proposal | None:
+    """The finished parts of a run that failed, as a reply that leaves every marker in place."""
+    reply = joined([_named(proposal) for proposal in run.finished if proposal.merged.accepted])
+    if not reply.operations:
+        return None
+    run.notes.append("The saved reply holds only the parts that were finished.")
+    reply = replace(reply, verdicts={task.number: Verdict("declined", reply="It is unfinished.") for task in run.tasks})
+    return run.consider(encode_reply(reply), reply)
 
 
 def _named(proposal: Proposal) -> Reply:

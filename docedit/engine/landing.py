@@ -74,7 +74,11 @@ def _commit(run: Run, proposal: Proposal, kind: SessionKind, outcome: Outcome, e
     if not done.written:
         notes = ["The file already has these changes."]
         return replace(outcome, status="nothing to do", session=done.id, changes=(), summary=(), notes=notes)
-    notes = [*outcome.notes, *["The file had changed meanwhile; that typing is kept."] * done.merged_with_typing]
+    notes = [
+        *outcome.notes,
+        *["The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."]
+        * done.merged_with_typing,
+    ]
     return replace(outcome, written=True, session=done.id, notes=notes, before=done.before, after=done.after)
 
 

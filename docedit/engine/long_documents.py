@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from docedit.engine.instalments import ask_whole
+from docedit.engine.instalments import ask_whole, keeping
 from docedit.engine.joining import for_tasks, united
 from docedit.engine.run import Proposal, Run
 from docedit.engine.workers import side_by_side
@@ -19,6 +19,7 @@ from docedit.text.changeset import Span
 MOST_READS = 3
 # A sweep's replies grow with their parts, and short replies come back sooner side by side.
 _MOST_TOKENS_PER_PART = 8000
+_DONE = Verdict("done")
 # A short cut that saves one call. In other words, or another language, the model asks for the sweep itself.
 _WHOLE_DOCUMENT = re.compile(
     r"\b(?:everywhere|throughout|in every section|across the (?:whole |entire )?(?:document|file|spec))\b"
@@ -81,11 +82,14 @@ def _sweep(run: Run, briefing: Briefing, budget: int, earlier: list[Proposal]) -
 
         return part, ask_whole(run, replace(briefing, parts=[part]).guided(prompt("sweep.md")), confined)
 
-    answers = []
-    for answer in side_by_side(ask, parts, run.settings.jobs):
-        answers.append(answer)
-        run.report(Progress("sweeping the document", len(answers), len(parts), "steps"))
-    proposals = [proposal for _, proposal in sorted(answers, key=lambda answer: answer[0])]
+    finished = list(earlier)
+    answers = {}
+    with keeping(run, finished):
+        for part, proposal in side_by_side(ask, parts, run.settings.jobs):
+            answers[part] = proposal
+            finished.append(proposal)
+            run.report(Progress("sweeping the document", len(answers), len(parts), "steps"))
+    proposals = [answers[part] for part in parts]
     verdicts = {number: _overall(number, proposals) for number in numbers}
     # A task that some part asks about waits as a whole, or the answer could not apply to every part.
     for proposal in proposals:
@@ -94,9 +98,6 @@ def _sweep(run: Run, briefing: Briefing, budget: int, earlier: list[Proposal]) -
             earlier.append(replace(proposal, reply=replace(proposal.reply, operations=ready)))
     closing = Reply(verdicts=verdicts)
     return united(run, [*earlier, run.consider("", closing)])
-
-
-_DONE = Verdict("done")
 
 
 def _overall(number: int, proposals: list[Proposal]) -> Verdict:

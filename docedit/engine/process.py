@@ -8,13 +8,15 @@ from typing import Concatenate, ParamSpec
 
 from docedit.engine.account import account
 from docedit.engine.job import Job
-from docedit.engine.landing import fail, land, writing
+from docedit.engine.joining import salvaged
+from docedit.engine.landing import fail, land, log_only, writing
 from docedit.engine.outcome import Outcome
 from docedit.engine.review import review
 from docedit.engine.run import Proposal, Run, read_document
 from docedit.engine.solve import chat_prompt, prepare, solve
 from docedit.errors import DoceditError, UsageError
 from docedit.history.disk import check_writable, read_text
+from docedit.history.store import History
 from docedit.markdown.markers import OPENER
 from docedit.models.base import Progress
 
@@ -47,13 +49,19 @@ def process(path: Path, job: Job) -> Outcome:
         return account(run)
     if not job.dry_run:
         check_writable(path)
+    History(run.project).check()
     _equip(run)
+    proposal = None
     try:
-        proposal = approved(run, solve(run))
+        proposal = solve(run)
+        proposal = approved(run, proposal)
     except UsageError:
         raise
     except DoceditError as error:
-        return fail(run, "process", str(error))
+        return fail(run, "process", str(error), proposal or salvaged(run))
+    except BaseException:
+        fail(run, "process", "The run was interrupted.", proposal or salvaged(run))
+        raise
     return land(run, proposal, "process")
 
 
@@ -77,7 +85,9 @@ def prompt_for(path: Path, job: Job) -> tuple[str | None, Outcome]:
     if not run.tasks:
         return None, account(run)
     prepare(run)
-    return chat_prompt(run), account(run)
+    text = chat_prompt(run)
+    # The log lets `apply` number the markers as they were, whatever is typed in between.
+    return text, log_only(run, "prompt", account(run), None)
 
 
 def approved(run: Run, proposal: Proposal) -> Proposal:

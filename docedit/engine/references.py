@@ -21,7 +21,9 @@ _REFERENCE = re.compile(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]+)"|([^\s"`,;()<>\[\
 _DOCUMENT_NAME = re.compile(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|csv)$", re.IGNORECASE)
 
 
-def gather(project: Path, document: Path, standing: Sequence[Path], tasks: Sequence[Task]) -> list[ContextFile]:
+def gather(
+    project: Path, document: Path, standing: Sequence[Path], tasks: Sequence[Task], notes: list[str]
+) -> list[ContextFile]:
     """Only the author's own words are searched, so a model cannot ask for a file by writing its name."""
     files = {_shown(path, project): Source(read_text(path)).text for path in standing}
     for name, heading in (found for task in tasks for found in _references(task.authors_words)):
@@ -31,6 +33,7 @@ def gather(project: Path, document: Path, standing: Sequence[Path], tasks: Seque
             # `@maria` and `@scope/package` name no file, but `@notes/api.md` was meant to.
             if _DOCUMENT_NAME.search(name):
                 raise
+            notes += [f"@{name} names no file, so none was sent for it."] * ("/" in name or "." in name)
             continue
         text, shown = Source(read_text(path)).text, _shown(path, project)
         if heading:

@@ -10,6 +10,7 @@ from docedit.harness.reply import Reply, encode_reply
 from docedit.harness.request import prompt
 from docedit.merger.landed import Landed
 from docedit.merger.operations import FIELDS, Operation
+from docedit.models.base import ModelError
 from docedit.text.source import with_line_feeds
 
 
@@ -25,7 +26,7 @@ class Step:
     # The new text that the author may edit, if the step has exactly one.
     editable: str | None
     can_send_back: bool
-    # Why the author's last edit of this step could not be used.
+    # Why the author's last edit of this step, or the model's answer to their remark, could not be used.
     trouble: str = ""
 
 
@@ -51,14 +52,23 @@ def review(run: Run, proposal: Proposal, reviewer: Reviewer) -> Proposal:
         decision = reviewer(Step(position, len(groups), group, text, after, _editable(group), bool(run.model), trouble))
         trouble = ""
         if decision.action == "send back":
-            proposal = _sent_back(run, group, decision.text)
+            try:
+                revised = _sent_back(run, group, decision.text)
+                trouble = _faults(revised)
+            except ModelError as error:
+                revised, trouble = proposal, str(error)
+            proposal = proposal if trouble else revised
         elif decision.action == "edit":
             edited = _edited(run, proposal, group[0].operation, decision.text)
-            trouble = "" if edited.merged.accepted else "\n".join(map(str, edited.merged.problems))
+            trouble = _faults(edited)
             proposal = proposal if trouble else edited
         else:
             decided[_identity(group)] = decision.action == "accept"
     return proposal
+
+
+def _faults(proposal: Proposal) -> str:
+    return "" if proposal.merged.accepted else "\n".join(map(str, proposal.merged.problems))
 
 
 def _groups(proposal: Proposal) -> list[list[Landed]]:

@@ -68,6 +68,8 @@ class Run:
         # What the model saw, over `document.text`, where that was not the whole of it at once.
         self.seen: list[Span] | None = None
         self.replies: list[str] = []
+        # Parts of the work that were finished, in case a later call fails.
+        self.finished: list[Proposal] = []
         self.remarks: list[str] = []
         self.notes: list[str] = []
         self.usage = Usage()

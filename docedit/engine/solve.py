@@ -8,14 +8,15 @@ from docedit.engine.references import gather
 from docedit.engine.run import Proposal, Run
 from docedit.errors import DoceditError
 from docedit.harness.briefing import Briefing, label
-from docedit.harness.request import estimate_tokens, prompt
+from docedit.harness.request import Request, estimate_tokens, prompt
+from docedit.models.base import CutOffError
 
 _LEAST_BUDGET = 200
 
 
 def prepare(run: Run) -> None:
     """Read what goes to the model beside the document."""
-    run.context = gather(run.project, run.path, run.settings.context, run.tasks)
+    run.context = gather(run.project, run.path, run.settings.context, run.tasks, run.notes)
     remembering.recall_for(run)
 
 
@@ -43,6 +44,10 @@ def chat_prompt(run: Run) -> str:
         from docedit.engine.long_documents import excerpted
 
         briefing = excerpted(run, briefing, run.settings.budget, []).guided(prompt("excerpt-once.md"))
+        run.notes.append(
+            "The document is over the budget, so the prompt holds only an excerpt. For an instruction about all of it, "
+            "raise --budget or use `docedit process`."
+        )
     return briefing.request().as_text()
 
 
@@ -68,8 +73,15 @@ def _budget(run: Run, briefing: Briefing) -> int:
 
 def _ask_small_model(run: Run) -> Proposal:
     from docedit.harness.small import small_reply
+    from docedit.harness.small.job import Declined
 
-    text = small_reply(run.document, run.tasks, run.context, run.ask)
+    def ask(request: Request) -> str:
+        try:
+            return run.ask(request)
+        except CutOffError:
+            raise Declined("The small model's answer ran into its output limit.") from None
+
+    text = small_reply(run.document, run.tasks, run.context, ask)
     run.replies.append(text)
     reply = run.decode(text)
     return reply if isinstance(reply, Proposal) else run.consider(text, reply)

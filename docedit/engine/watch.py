@@ -81,6 +81,10 @@ class Watched:
         return {marker.body.of(document.text) for marker in document.markers}
 
 
+def _identity(folder: Path) -> int | None:
+    return folder.stat().st_ino if folder.exists() else None
+
+
 def watch(paths: Sequence[Path], job: Job, quiet: float, on_ready: Callable[[], None]) -> Iterator[Outcome]:
     """Runs until interrupted. Files are looked at once at the start, and then `quiet` seconds after each save."""
     import watchfiles
@@ -104,7 +108,10 @@ def watch(paths: Sequence[Path], job: Job, quiet: float, on_ready: Callable[[], 
         yield_on_timeout=True,
         ignore_permission_denied=True,
     )
+    identities = {folder: _identity(folder) for folder in folders}
     for count, batch in enumerate(batches):
+        if gone := next((folder for folder in folders if _identity(folder) != identities[folder]), None):
+            raise DoceditError(f"{gone} was moved or removed, so it can no longer be watched. Start watch again.")
         saved = {Path(name) for _, name in batch}
         news = (path for path in saved - watched.keys() if ".docedit" not in path.parts and ".git" not in path.parts)
         if not count or any(path.suffix.lower() in MARKDOWN_SUFFIXES or path.is_dir() for path in news):

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-SessionKind = Literal["process", "apply", "clean", "answer"]
+SessionKind = Literal["process", "prompt", "apply", "clean", "answer"]
 Kind = SessionKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 

@@ -61,6 +61,11 @@ class History:
             id, before, after = Writer(self._database, key, path).write(draft_for)
         return Committed(id, before, after, merged_with_typing=before != base)
 
+    def check(self) -> None:
+        """Raise now if the log is damaged or too new, rather than after a model has been paid."""
+        with self._database.reading():
+            pass
+
     def record(self, path: Path, base: str, session: Session) -> int:
         """Log a run that wrote nothing."""
         draft = Draft(session.kind, base, ChangeSet(len(base)), session)
@@ -77,6 +82,15 @@ class History:
         with self._database.writing() as connection:
             entries.note_reply(connection, id, reply)
         return file
+
+    def owner_of(self, reply_file: Path) -> Path | None:
+        """The document that a file from `save_reply` was saved for."""
+        id = reply_file.name.partition("-")[0]
+        if real_path(reply_file).parent != real_path(self._database.replies) or not id.isdecimal():
+            return None
+        with self._database.reading() as connection:
+            key = entries.file_of(connection, int(id))
+        return None if key is None else self._path(key)
 
     def find_reply(self, path: Path, reply: str) -> KnownReply | None:
         """The session through which this reply is in the file, or else the last one in which a model gave it."""

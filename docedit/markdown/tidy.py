@@ -10,8 +10,10 @@ from docedit.text.source import line_end, line_start
 _COMMENT_END = re.compile(r"\s*-->")
 _NOTHING_YET = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
 _NUMBERED = re.compile(r"[ \t>]*\d+[.)]")
+_LIST_ITEM = re.compile(r"(?:[-+*]|\d+[.)])\s")
 _NEIGHBOURHOOD = 1000
-_CLOSING_PUNCTUATION = tuple(".,;:!?)]")
+_JUST_OPENED = re.compile(r"[(\[]$|(?:^|\s)[*_~]+$")
+_CLOSES = re.compile(r"[ \t.,;:!?)\]]|[*_~]+(?!\w)")
 
 
 def removal(text: str, markers: Iterable[Span], is_spare: Callable[[Span], bool] = lambda prefix: True) -> ChangeSet:
@@ -89,13 +91,13 @@ def _continued_item(text: str, span: Span) -> int:
 def _with_spare_space(text: str, span: Span, opens_line: bool) -> Span:
     before = text[line_start(text, span.start) : span.start]
     after = text[span.end : line_end(text, span.end)]
-    if opens_line and not after.strip():
-        return Span(span.start, _continued_item(text, span))
-    if opens_line or before.endswith(("(", "[")):
+    if opens_line and not after.strip() and not _LIST_ITEM.match(text, resumed := _continued_item(text, span)):
+        return Span(span.start, resumed)
+    if (opens_line and after.strip()) or _JUST_OPENED.search(before[-8:]):
         return Span(span.start, span.end + len(after) - len(after.lstrip(" \t")))
     if not after.strip():
         return Span(span.start - len(before) + len(before.rstrip(" \t")), span.end)
-    if before.endswith((" ", "\t")) and after.startswith((" ", "\t", *_CLOSING_PUNCTUATION)):
+    if before.endswith((" ", "\t")) and _CLOSES.match(after):
         return Span(span.start - 1, span.end)
     return span
 

@@ -1,6 +1,7 @@
 """Which markers a reply deals with, and taking out those and no others."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
@@ -72,12 +73,19 @@ def _room_for_markers(text: str, edit: Edit) -> tuple[str, str]:
     return blank_above, breaks or " " * bool(text[edit.end : edit.end + 1].strip())
 
 
-def tidying(document: Document, changes: ChangeSet, edited: str, dealt_with: frozenset[int]) -> ChangeSet:
-    """Over `edited`: the removal of the dealt-with markers that `changes` left standing."""
+class Tidy(NamedTuple):
+    edited: str
+    # Over `edited`.
+    changes: ChangeSet
+
+
+def tidying(document: Document, changes: ChangeSet, dealt_with: frozenset[int]) -> Tidy:
+    """The removal of the dealt-with markers that `changes` leave standing."""
+    edited = changes.apply(document.text)
     spans = (surviving_span(changes, marker) for marker in document.markers if marker.number in dealt_with)
     # New text before a marker may look like a bare list number, but it is not docedit's to tidy away.
     written = ChangeSet(len(edited), tuple(Edit(*span, "") for span in changes.new_spans if span.of(edited).strip()))
-    return removal(edited, (span for span in spans if span), lambda line: not written.touches(line))
+    return Tidy(edited, removal(edited, (span for span in spans if span), lambda line: not written.touches(line)))
 
 
 def surviving_span(changes: ChangeSet, marker: Marker) -> Span | None:

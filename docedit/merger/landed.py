@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from docedit.markdown.document import Document
+from docedit.merger.accounting import Tidy, surviving_span
 from docedit.merger.operations import Operation
 from docedit.merger.placement import Placement
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Edit
 
 
 @dataclass(frozen=True)
@@ -29,23 +30,25 @@ def describe_landed(
     placements: Sequence[Placement],
     served: Mapping[int, frozenset[int]],
     edits: ChangeSet,
-    tidy: ChangeSet,
+    tidy: Tidy,
 ) -> list[Landed]:
     """`edits` are the placements combined, and `tidy` takes markers out of their result."""
-    text = document.text
     groups = _groups(placements, edits)
+    # Each group's edits and their reversal, under the lowest number in it.
+    both_ways: dict[int, tuple[frozenset[int], ChangeSet, ChangeSet]] = {}
     landed = []
     for placed in placements:
         number = placed.operation.number
         members, indexes = groups[number]
-        own = tuple(edits.edits[index] for index in sorted(indexes))
-        reverts = (_reverted(text, edits.edits[index], edits.new_spans[index], tidy) for index in sorted(indexes))
-        line = document.lines.number(own[0].start if own else placed.anchor.start)
-        changes, revert = ChangeSet(len(text), own), ChangeSet(tidy.new_length, tuple(reverts))
-        matched = placed.anchor.of(text)
-        landed.append(
-            Landed(placed.operation, placed.how, line, matched, served[number], frozenset(members), changes, revert)
-        )
+        if (key := min(members)) not in both_ways:
+            others = {task for other, tasks in served.items() if other not in members for task in tasks}
+            alone = {task for member in members for task in served[member]} - others
+            own = ChangeSet(edits.length, tuple(edits.edits[index] for index in sorted(indexes)))
+            both_ways[key] = frozenset(members), own, _reversal(document, edits, sorted(indexes), tidy, alone)
+        group, own, revert = both_ways[key]
+        line = document.lines.number(own.edits[0].start if own else placed.anchor.start)
+        matched = placed.anchor.of(document.text)
+        landed.append(Landed(placed.operation, placed.how, line, matched, served[number], group, own, revert))
     return landed
 
 
@@ -64,6 +67,30 @@ def _groups(placements: Sequence[Placement], edits: ChangeSet) -> dict[int, tupl
     return groups
 
 
-def _reverted(text: str, edit: Edit, written: Span, tidy: ChangeSet) -> Edit:
-    start, end = (tidy.map_position(position, "before") for position in written)
-    return Edit(start, end, edit.span.of(text))
+def _reversal(document: Document, edits: ChangeSet, indexes: list[int], tidy: Tidy, tasks: set[int]) -> ChangeSet:
+    """Over the result: takes back some edits, and brings back the markers of the `tasks` that only they served."""
+    markers = (document.markers[task - 1] for task in tasks if task <= len(document.markers))
+    spans = (span for marker in markers if (span := surviving_span(edits, marker)))
+    restored = sorted({index for span in spans for index in tidy.changes.indexes_near(span)})
+    removals = [tidy.changes.edits[index] for index in restored]
+    restoring = ChangeSet(
+        tidy.changes.new_length,
+        tuple(
+            Edit(*tidy.changes.new_spans[index], tidy.changes.edits[index].span.of(tidy.edited)) for index in restored
+        ),
+    )
+
+    def moved(position: int) -> int:
+        """From the edited text to the one with only the other markers removed."""
+        back = sum(min(position, removal.end) - removal.start for removal in removals if removal.start < position)
+        return tidy.changes.map_position(position, "before") + back
+
+    reverts = (
+        Edit(
+            moved(edits.new_spans[index].start),
+            moved(edits.new_spans[index].end),
+            edits.edits[index].span.of(document.text),
+        )
+        for index in indexes
+    )
+    return restoring.compose(ChangeSet(restoring.new_length, tuple(reverts)))

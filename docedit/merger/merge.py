@@ -74,9 +74,8 @@ def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
     served = {placed.operation.number: tasks_served(document, rules, placed) for placed in planned.placements}
     dealt_with = frozenset[int]().union(*served.values()) - rules.held
     edits = sparing_markers(document, planned.changes, dealt_with)
-    edited = edits.apply(document.text)
-    tidy = tidying(document, edits, edited, dealt_with)
-    changes = edits.compose(tidy) if tidy else edits
+    tidy = tidying(document, edits, dealt_with)
+    changes = edits.compose(tidy.changes) if tidy.changes else edits
     result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
     if result.text != changes.apply(document.text):
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"

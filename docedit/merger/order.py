@@ -41,7 +41,8 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
     waiting = [
         one
         for one in absent
-        if one.op in ANCHORED and (one.find in edited or (fold(one.find) in written and _parents(one, operations)))
+        if one.op in ANCHORED
+        and ((one.find in edited and one.find not in text) or (fold(one.find) in written and _parents(one, operations)))
     ]
     for operation in absent:
         if len(result.problems) >= _MOST_PROBLEMS and not placer.rules.partial:
@@ -98,11 +99,13 @@ def _without_conflicts(
 
 def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> set[int]:
     """Settle the operations whose quotes stand in the text as edited so far, and return their numbers."""
-    edited = result.changes.apply(text)
+    edited, back = result.changes.apply(text), result.changes.invert(text)
     locator, settled, placements = Locator(edited), set(), []
     for operation in waiting:
         try:
             match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
+            if not back.indexes_near(match.span):
+                continue
             edits = tuple(anchored_edits(locator, operation, match))
             placements.append(
                 Placement(operation, edits, match.span, "chained" + ", unescaped" * match.reading.unescaped)
@@ -113,7 +116,6 @@ def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> set[i
             result.problems.append(refused(operation, refusal, edited))
         settled.add(operation.number)
     later, placements = _without_conflicts(edited, placements, result.problems)
-    back = result.changes.invert(text)
     for placed in placements:
         spans = [_in_original(back, span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
         stand_ins = tuple(Edit(*span, "") for span in spans)
@@ -152,7 +154,10 @@ def _half_escaped(placements: list[Placement]) -> list[Problem]:
 
 
 def refused(operation: Operation, refusal: Refusal, text: str) -> Problem:
-    return Problem(refusal.kind, refusal.message, changes=(operation.number,), nearby=nearby(text, refusal.near))
+    message = refusal.message
+    if operation.lines:
+        message = message.replace("in the document", "in lines {} to {}".format(*operation.lines))
+    return Problem(refusal.kind, message, changes=(operation.number,), nearby=nearby(text, refusal.near))
 
 
 def nearby(text: str, spans: Sequence[Span]) -> tuple[Nearby, ...]:

@@ -72,6 +72,8 @@ def test_unclosed_markers(text, line, old_style):
         ("- a\n- M\n- b\n", "- a\n- b\n"),
         ("1. a\n2. M\n", "1. a\n"),
         ("It ends in\n2024. M\n", "It ends in\n2024.\n"),
+        ("**a M** b **M c**\n", "**a** b **c**\n"),
+        ("- M\n  - child\n", "-\n  - child\n"),
         ("- M\n  text\n", "- text\n"),
         ("- M a\n  M\n- b\n", "- a\n- b\n"),
         ("> a\n>\n> M\n>\n> b\n>\n> M\n\nc\n", "> a\n>\n> b\n\nc\n"),

@@ -107,6 +107,17 @@ def test_a_rewrite_carries_nothing_over():
         ("## Risks\n", op("insert_before", "Risks", "Intro.\n\n"), "Intro.\n\n## Risks\n"),
         ("- a\n  - b\n- c\n", op("delete", "- b\n"), "- a\n- c\n"),
         ("- [Aims](#a)\n", op("insert_after", "- Aims", "\n- More"), "- [Aims](#a)\n- More\n"),
+        ("a:\n  b: 1\n  c: 2\n", op("replace", "b: 1\nc: 2", "b: 1\nx: 0\nc: 2"), "a:\n  b: 1\n  x: 0\n  c: 2\n"),
+        ("It is a lazy old dog!", op("insert_after", "It is a lazy old dog.", " Wow."), "It is a lazy old dog! Wow."),
+        ("a\n* **Why fail?**\nb", op("delete", "* Why fail?\n"), "a\nb"),
+        ("**Wait**, is it **you**", op("replace", "Wait, is it you", "Plain text"), "Plain text"),
+        ("Love ❤\ufe0f it.", op("insert_after", "Love ❤", "!"), "Love ❤\ufe0f! it."),
+        ("x\n Lead text\n here", op("insert_before", "lead text\n here", "New "), "x\n New Lead text\n here"),
+        (
+            "Ещё один её пример ниже.",
+            op("replace", "Еще один ее пример ниже.", "Еще один ее пример выше."),
+            "Ещё один её пример выше.",
+        ),
         ("a thing, thin", op("replace", "thin", "fat"), "a thing, fat"),
     ],
 )
@@ -133,6 +144,8 @@ def test_boundaries(text, operation, expected):
         ("The offset is -5 in the table.", op("delete", "The offset is 5 in the table."), "look-alike"),
         ("It stops when a >= b holds.", op("delete", "It stops when a <= b holds."), "look-alike"),
         ("Version 1.5 is out now", op("delete", "Version 15 is out now"), "look-alike"),
+        ("It is 2³² bytes.", op("delete", "It is 232 bytes."), "look-alike"),
+        ("यह कमी है", op("replace", "कम", "x"), "absent"),
         ("The limit is 110 MB.", op("replace", "10 MB", "20 MB"), "look-alike"),
         ("- Review the plan again\n", op("delete", "- Review  the plan\n"), "look-alike"),
         (

@@ -187,3 +187,31 @@ def test_partial_keeps_what_fits_and_says_what_does_not():
     result = merged("one\n\ntwo\n\nthree\n", *operations, partial=True)
     assert result.result.text == "1\n\ntwo\n\n3\n"
     assert [(problem.kind, problem.changes) for problem in result.problems] == [("absent", (2,)), ("open fence", (3,))]
+
+
+def test_a_quote_outside_its_lines_is_not_taken_for_another_changes_text():
+    assert "is not in lines 2 to 2" in refusal_of("one\ntwo\n", op("delete", "one", lines=[2, 2])).message
+
+
+@pytest.mark.parametrize("text", ["Start. All\ndone.\n\nKeep.\n\nAll done.\n", "Start. All done.\n\nKeep. All done.\n"])
+def test_a_range_never_runs_past_a_likely_end(text):
+    assert refusal_of(text, op("delete", "Start.", until="All done.")).kind == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    ("text", "operations", "expected"),
+    [
+        (DOC, [op("delete_section", heading="B"), op("delete_section", heading="C")], DOC[: DOC.index("\n## B")]),
+        ("# A\n\n# B\n\nb\n", [op("delete_section", heading="B"), op("append", content="z")], "# A\n\nz\n"),
+        ("a\n\nOld.\n\nb\n", [op("delete", "Old.\n\n"), op("insert_after", "Old.", "\n\nNew.")], "a\n\nNew.\n\nb\n"),
+        (f"# A\n\n# B\n\ny {M}\n", [op("delete_section", heading="B")], "# A\n"),
+        (
+            f"# A\n\ny {M}\n\n# B\n",
+            [op("move_section", heading="A", position="after", anchor="B")],
+            f"{M}\n\n# B\n\n# A\n\ny\n",
+        ),
+        (f"- Old one.\n- {M}\n- Old two.\n", [op("replace", "- Old one.\n- Old two.", "- Fresh.")], f"- Fresh {M}.\n"),
+    ],
+)
+def test_removed_blocks_leave_their_neighbours_in_shape(text, operations, expected):
+    assert result_of(text, *operations) == expected

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pexpect
 import pytest
@@ -59,15 +60,11 @@ def typing(world, old, new, name):
     world.type(old, new.replace("\\n", "\n"), name)
 
 
-@when(step("I run the (?:apply )?command that it suggests(?: with {flag})?"))
-def run_suggestion(world, flag):
-    world.suggestion = (
-        next(
-            (line[line.index("docedit apply") :] for line in world.output.splitlines() if "docedit apply" in line), None
-        )
-        or world.suggestion
-    )
-    world.run(f"{world.suggestion} {flag or ''}")
+@when(step("I run the command that it suggests(?: on {file})?(?: with {flag})?"))
+def run_suggestion(world, file, flag):
+    if suggestion := re.search(r"docedit apply (\S+) (.*)", world.output):
+        world.suggestion = suggestion
+    world.run(f"docedit apply {file or world.suggestion[1]} {world.suggestion[2]} {flag or ''}")
 
 
 @then(parsers.parse("the exit status is {status:d}"))

@@ -43,6 +43,7 @@ def sweeps(world, old, new):
     world.script(reply)
 
 
+@given("every later reply runs into the output limit")
 @given("the first reply of the model runs into the output limit")
 def cut_off_once(world):
     world.script(Say('{"changes": [', ending="cut off"))
@@ -101,4 +102,4 @@ def pipe(world, text, command):
 
 @then(step("standard output is exactly {text}"))
 def exactly(world, text):
-    assert world.result.stdout.encode() == unescaped(text)
+    assert world.result.stdout.encode(errors="surrogateescape") == unescaped(text)

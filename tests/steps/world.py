@@ -88,7 +88,7 @@ class World(ExitStack):
 
     def finish(self, child, stdin=None):
         out, err = child.communicate(stdin, timeout=PATIENCE)
-        return self.ended(child.returncode, (out or b"").decode(), err.decode())
+        return self.ended(child.returncode, (out or b"").decode(errors="surrogateescape"), err.decode())
 
     def ended(self, status, out, err):
         self.result = subprocess.CompletedProcess([], status, out, err)

@@ -1,0 +1,44 @@
+"""A small model's edits wait for a yes."""
+
+import pytest
+
+from docedit.engine.job import Job
+from docedit.engine.process import process
+from docedit.models.base import Completion, CutOffError, Usage
+
+MARKED = "It prints a reciept. /@puffin: fix the typo @/\n"
+
+
+class SmallModel:
+    name, small, cut_off = "local", True, False
+
+    def complete(self, request, on_progress):
+        completion = Completion("It prints a receipt.", Usage())
+        if self.cut_off:
+            raise CutOffError("Cut off.", completion)
+        return completion
+
+
+@pytest.fixture
+def spec(tmp_path, monkeypatch):
+    monkeypatch.setattr("docedit.models.choose.choose_model", lambda spec, options: SmallModel())
+    (tmp_path / "spec.md").write_text(MARKED)
+    return tmp_path / "spec.md"
+
+
+@pytest.mark.parametrize(
+    ("yes", "status", "text"), [(True, "done", "It prints a receipt.\n"), (False, "rejected", MARKED)]
+)
+def test_the_edit_is_shown_and_written_only_on_a_yes(spec, yes, status, text):
+    shown, progress = [], []
+    job = Job(on_progress=progress.append, confirm=lambda before, after: shown.append((before, after)) or yes)
+    assert process(spec, job).status == status
+    assert shown == [(MARKED, "It prints a receipt.\n")]
+    assert spec.read_text() == text
+    assert ["--model" in one.activity for one in progress if one.notice] == [True]
+
+
+def test_a_cut_off_declines_the_marker(spec, monkeypatch):
+    monkeypatch.setattr(SmallModel, "cut_off", True)
+    assert [marker.status for marker in process(spec, Job()).markers] == ["declined"]
+    assert spec.read_text() == MARKED
