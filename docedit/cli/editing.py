@@ -96,7 +96,8 @@ def _filter(display: Display, given: dict[str, Any]) -> Outcome:
         display.clear()
         terminal.write_exactly(result)
     # Editors that mix standard error into the buffer would take a report of success for text.
-    if given["as_json"] or job.dry_run or outcome.exit_status == 1 or sys.stderr.isatty():
+    plain_success = outcome.status in ("done", "nothing to do") and not outcome.problems
+    if given["as_json"] or not plain_success or sys.stderr.isatty():
         show_outcome(outcome, display, given["as_json"], err=True)
     return outcome
 

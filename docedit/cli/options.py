@@ -50,7 +50,9 @@ model = _together(
     click.option(
         "--think",
         type=click.Choice(["off", "low", "medium", "high"], case_sensitive=False),
-        help="How hard the model should think.",
+        is_flag=False,
+        flag_value="high",
+        help="How hard the model should think. Alone, it means high.",
     ),
     click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a model that is silent this long."),
 )

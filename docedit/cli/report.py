@@ -99,8 +99,7 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
     if outcome.reply_file:
         yield f"  The reply is saved. To apply it: docedit apply {file} {shell_word(outcome.reply_file)}"
         severities = {problem.severity for problem in outcome.problems}
-        clashed = "docedit would write" in (outcome.error or "")
-        if outcome.status == "failed" and (clashed or any(problem.changes for problem in outcome.problems)):
+        if outcome.status == "failed" and any(one.changes or one.kind == "clash" for one in outcome.problems):
             override = "--force to write it all the same" if severities == {"error"} else "--partial for what fits"
             yield f"  Correct the reply or the file first, or add {override}."
     if outcome.file == "-":

@@ -10,15 +10,20 @@ from docedit.engine.outcome import Outcome
 from docedit.engine.remembering import remember
 from docedit.engine.run import Proposal, Run
 from docedit.errors import DoceditError
+from docedit.history.rebase import TypingClashError
 from docedit.history.records import Session, SessionKind
 from docedit.history.store import History
 from docedit.markdown.thread import add_turns
 from docedit.merger.accounting import surviving_span
+from docedit.merger.merge import refusal
+from docedit.merger.problems import Problem
 from docedit.merger.revision import Revision
 from docedit.merger.validate import validate
 from docedit.text.changeset import ChangeSet, ClashError, Span
 from docedit.text.diff import between
 from docedit.text.source import Source
+
+NOT_APPLIED = "The reply could not be applied."
 
 
 class Writing(NamedTuple):
@@ -48,7 +53,7 @@ def writing(run: Run, proposal: Proposal, outcome: Outcome) -> Writing:
 
 def land(run: Run, proposal: Proposal, kind: SessionKind) -> Outcome:
     if not proposal.merged.accepted:
-        return fail(run, kind, "The reply could not be applied.", proposal)
+        return fail(run, kind, NOT_APPLIED, proposal)
     outcome, base = account(run, proposal), run.document.source.raw
     edit = writing(run, proposal, outcome)
     if run.job.dry_run:
@@ -60,6 +65,9 @@ def land(run: Run, proposal: Proposal, kind: SessionKind) -> Outcome:
             if edit.changes
             else log_only(run, kind, outcome, proposal if proposal.rejected else None)
         )
+    except TypingClashError as error:
+        clash = refusal(run.document, [Problem("clash", str(error))])
+        return fail(run, kind, NOT_APPLIED, replace(proposal, merged=clash))
     except DoceditError as error:
         return fail(run, kind, str(error), proposal)
     return replace(outcome, notes=[*outcome.notes, *remember(run, proposal, outcome)])

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec
 from docedit.engine.account import account
 from docedit.engine.job import Job
 from docedit.engine.joining import salvaged
-from docedit.engine.landing import fail, land, log_only, writing
+from docedit.engine.landing import NOT_APPLIED, fail, land, log_only, writing
 from docedit.engine.outcome import Outcome
 from docedit.engine.review import review
 from docedit.engine.run import Proposal, Run, read_document
@@ -74,7 +74,7 @@ def process_text(path: Path, raw: str, job: Job) -> Outcome:
     _equip(run)
     proposal = solve(run)
     if not proposal.merged.accepted:
-        return account(run, proposal, "The reply could not be applied.")
+        return account(run, proposal, NOT_APPLIED)
     outcome = account(run, proposal)
     return replace(outcome, before=raw, after=writing(run, proposal, outcome).changes.apply(raw))
 

@@ -36,7 +36,7 @@ def sentence(message: str, changes: Sequence[int], nearby: Sequence[tuple[int, s
     subject = f"Change{'s' * (len(changes) > 1)} {' and '.join(map(str, changes))}: " if changes else ""
     text = subject + message
     quotes = (f"\n  line {line}: " + quoted.replace("\n", "\n    ") for line, quoted in nearby)
-    return text[0].upper() + text[1:].removesuffix(".") + "." + "".join(quotes)
+    return text[0].upper() + text[1:] + "." * (not text.endswith(".") and "\n" not in text) + "".join(quotes)
 
 
 class Refusal(Exception):
