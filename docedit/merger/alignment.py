@@ -8,20 +8,15 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from docedit.merger.folding import MARKUP, fold, without_typography
+from docedit.merger.edges import reach_end, reach_start, token_key
 from docedit.merger.slips import Alignment, Slip, Word, kind_of_gap, kind_of_pair, kind_of_words, misspelt, words_in
 from docedit.text.changeset import Span
 from docedit.text.diff import Hunk, hunks
-from docedit.text.source import line_start
 from docedit.text.words import WORD
 
 # White space takes the next line's quote prefix with it.
 _GAP_TOKEN = re.compile(r"[^\S\n]*(?:\n[ \t>]*)+|\s+|\.\.\.|-{2,}|#+|.", re.DOTALL)
-_EDGE_TOKEN = re.compile(r"[^\S\n]+|\.\.\.|-{2,}|#+|.", re.DOTALL)
-_LINE_PREFIX = re.compile(r"[ \t>#*+\-\[\]`_~]*")
-_OPENS_BLOCK = re.compile(r"^[ \t>]*(?:[-*+]|#+)[ \t]", re.MULTILINE)
 _JOINT = re.compile(r"(?:[_/.]|::)[A-Za-z0-9]")
-_EDGE_REACH = 200
 
 
 class Pair(NamedTuple):
@@ -33,8 +28,8 @@ class Pair(NamedTuple):
 
 def align(find: str, text: str, inner: Pair) -> Alignment:
     """`inner` is known to correspond. What the quote has outside it is matched outwards from there."""
-    start, firm_start = _reach_start(find[: inner.quoted.start], text, inner.real.start)
-    end, firm_end = _reach_end(find[inner.quoted.end :], text, inner.real.end)
+    start, firm_start = reach_start(find[: inner.quoted.start], text, inner.real.start)
+    end, firm_end = reach_end(find[inner.quoted.end :], text, inner.real.end)
     quoted, real = words_in(find, inner.quoted), words_in(text, inner.real)
     slips: list[Slip] = []
     position = Pair(Span(0, 0), Span(start, start))
@@ -156,7 +151,7 @@ def _gap_slips(find: str, text: str, gap: Pair) -> list[Slip]:
     slips: list[Slip] = []
     quoted_at = real_at = 0
     ending = Hunk(len(quoted), len(quoted), len(real), len(real))
-    for hunk in (*hunks([*map(_token_key, quoted)], [*map(_token_key, real)]), ending):
+    for hunk in (*hunks([*map(token_key, quoted)], [*map(token_key, real)]), ending):
         for ours, theirs in zip(range(quoted_at, hunk.old_start), range(real_at, hunk.new_start), strict=True):
             slips += _token_slips(quoted[ours], quoted_starts[ours], real[theirs], real_starts[theirs])
         if hunk is not ending:
@@ -164,13 +159,6 @@ def _gap_slips(find: str, text: str, gap: Pair) -> list[Slip]:
             slips.append(Slip(kind, quoted_span, Span(real_starts[hunk.new_start], real_starts[hunk.new_end])))
         quoted_at, real_at = hunk.old_end, hunk.new_end
     return slips
-
-
-def _token_key(token: str) -> str:
-    if token[0].isspace():
-        return " "
-    plain = without_typography(token)
-    return plain[:1].replace("'", '"') if plain[:1] in "-#'" else plain
 
 
 def _token_slips(quoted: str, quoted_at: int, real: str, real_at: int) -> Iterator[Slip]:
@@ -187,72 +175,3 @@ def _token_slips(quoted: str, quoted_at: int, real: str, real_at: int) -> Iterat
 def _parts(space: str) -> list[str]:
     first, last = space.index("\n"), space.rindex("\n") + 1
     return [space[:first], space[first:last], space[last:]]
-
-
-def _reach_end(edge: str, text: str, position: int) -> tuple[int, bool]:
-    next_word = WORD.search(text, position, position + len(edge) + _EDGE_REACH)
-    available = text[position : next_word.start() if next_word else position + len(edge) + _EDGE_REACH]
-    size, complete = _walk(edge, available)
-    line_rest = available[size:].partition("\n")[0]
-    if not complete and "\n" not in edge and (not next_word or "\n" in available[size:]):
-        # The line ends in other punctuation than the quote, which stands for it.
-        size += len(line_rest.split(" ")[0])
-    end = position + size
-    if not text[end - 1].isspace():
-        closing = len(available[size:]) - len(available[size:].lstrip(MARKUP))
-        end += 0 if WORD.match(text, end + closing) else closing
-    rest = text[end : end + _EDGE_REACH].partition("\n")[0]
-    # The quote closes its code or emphasis, but the real name runs on.
-    runs_on = (
-        edge[:1] in MARKUP
-        and edge
-        and not size
-        and next_word
-        and next_word.group().isascii()
-        and not any(map(str.isspace, available))
-    )
-    return end, not WORD.search(edge) and not runs_on and (complete or not WORD.search(rest))
-
-
-def _reach_start(edge: str, text: str, position: int) -> tuple[int, bool]:
-    before = text[max(0, position - len(edge) - _EDGE_REACH) : position][::-1]
-    previous_word = WORD.search(before)
-    available = before[: previous_word.start()] if previous_word else before
-    size, complete = _walk(edge[::-1], available)
-    start = position - size
-    line = line_start(text, start)
-    if text[start] != "\n" and _LINE_PREFIX.fullmatch(text, line, start):
-        return line, not WORD.search(edge)
-    opening = len(available[size:]) - len(available[size:].lstrip(MARKUP))
-    if not text[start].isspace() and not WORD.match(before, size + opening):
-        start -= opening
-    return start, not WORD.search(edge) and not _OPENS_BLOCK.search(edge) and (complete or start == 0)
-
-
-def _walk(edge: str, available: str) -> tuple[int, bool]:
-    """How much of `available` the quote's edge covers, and whether all its punctuation and line breaks were there."""
-    real = _EDGE_TOKEN.findall(available)
-    taken, complete = 0, True
-    word = WORD.search(edge)
-    for token in _EDGE_TOKEN.findall(edge[: word.start()] if word else edge):
-        for index in range(taken, len(real)):
-            if _token_key(real[index]) == _token_key(token) and (token == "\n") == (real[index] == "\n"):
-                taken = index + 1
-                break
-            if not _may_pass(token, real[index]):
-                # A space may have become a line break by wrapping.
-                taken += index == taken and real[index] == "\n" and token == " " and edge.endswith(token)
-                complete &= not fold(token) and (token != "\n" or "\n" in real[:taken])
-                break
-        else:
-            complete &= not fold(token) and (token != "\n" or "\n" in real[:taken])
-    return sum(map(len, real[:taken])), complete
-
-
-def _may_pass(wanted: str, token: str) -> bool:
-    """Whether the search for `wanted` may step over `token`."""
-    if wanted == "\n":
-        return True
-    if wanted.isspace():
-        return token in MARKUP
-    return not fold(token) and (token != "\n" or wanted not in MARKUP)

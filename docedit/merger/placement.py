@@ -12,10 +12,10 @@ from docedit.merger import structural
 from docedit.merger.anchored import ANCHORED, anchored_edits
 from docedit.merger.everywhere import replace_everywhere
 from docedit.merger.locate import Locator, Match, Search, only_one
+from docedit.merger.look_alikes import check_whole
 from docedit.merger.operations import Operation
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
-from docedit.merger.threeway import check_whole
 from docedit.text.changeset import Edit, Span
 
 # How like a live marker a misquoted one must be, out of 100.

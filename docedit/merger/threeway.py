@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from docedit.markdown.markers import CONTAINER_PREFIX
-from docedit.merger.approximate import describe
 from docedit.merger.folding import MARKUP
 from docedit.merger.indentation import indented
-from docedit.merger.locate import Match, cuts_number
+from docedit.merger.locate import Match
+from docedit.merger.look_alikes import check_line_break, check_markup_pairs, check_quoted
 from docedit.merger.problems import Refusal
 from docedit.merger.slips import Slip
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -15,8 +15,8 @@ from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
 _BLOCK_PREFIX = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?[*_`]*")
+_STOPS = frozenset(".,;:!?。、")
 _LINE_TAIL = re.compile(r"[ \t*_`.:!?|。]*")
-_PAIRED_MARKUP = (re.compile("`+"), re.compile("~+"), re.compile(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
 
 
 def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
@@ -33,23 +33,18 @@ def _carried(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
     edits = _grown_over_slips(find, list(intended), match.alignment.slips)
     slips = [_settled(find, slip, edits) for slip in match.alignment.slips]
     for edit in edits:
-        _check_quoted(text, match, edit, slips)
+        check_quoted(text, match, edit, slips)
     to_real = ChangeSet(len(find), tuple(Edit(*slip.quoted, slip.real.of(text)) for slip in slips))
     carried: list[Edit] = []
     for edit in indented(text, match, edits):
         real = _snapped_to_lines(text, match, edit, _mapped(text, to_real, match.span.start, edit))
         if match.step != "exact":
-            _check_line_break(text, match, edit, real)
+            check_line_break(text, match, edit, real)
         floor = carried[-1].end if carried else 0
         carried.append(Edit(max(floor, real.start), max(floor, real.end), real.text))
     if slips:
-        _check_markup_pairs(text, match, edits, carried)
+        check_markup_pairs(text, match, edits, carried)
     return carried
-
-
-def check_whole(text: str, match: Match) -> None:
-    """Refuse a match unless all of it could be removed."""
-    _check_quoted(match.view or text, match, Edit(0, len(match.reading.find), ""), list(match.alignment.slips))
 
 
 def _grown_over_slips(find: str, edits: list[Edit], slips: Iterable[Slip]) -> list[Edit]:
@@ -84,39 +79,6 @@ def _settled(find: str, slip: Slip, edits: list[Edit]) -> Slip:
     return Slip(slip.kind, next(moved), next(moved), slip.slack)
 
 
-def _check_quoted(text: str, match: Match, edit: Edit, slips: list[Slip]) -> None:
-    """Nothing is removed or rewritten that the model did not quote."""
-    find, alignment = match.reading.find, match.alignment
-    for slip in slips:
-        if slip.kind == "form":
-            continue
-        if slip.quoted.overlaps(edit.span):
-            raise Refusal(
-                "look-alike", f"it would change text that it misquotes: {describe(find, text, slip)}", match.span
-            )
-        if slip.kind != "spelling" and _blurs(find, text, slip, edit):
-            raise Refusal(
-                "look-alike", f"it is unclear where its new text goes: {describe(find, text, slip)}", match.span
-            )
-    at_start, at_end = not WORD.search(find, 0, edit.start), not WORD.search(find, edit.end)
-    one_line = "\n" not in find.strip()
-    if ((at_start or one_line) and not alignment.firm_start) or (at_end and not alignment.firm_end):
-        raise Refusal("look-alike", "it quotes a whole line or sentence, but the real one is longer", match.span)
-    if (at_start and cuts_number(text, match.span.start)) or (at_end and cuts_number(text, match.span.end)):
-        raise Refusal("look-alike", "its quote covers only part of a number", match.span)
-
-
-def _blurs(find: str, text: str, slip: Slip, edit: Edit) -> bool:
-    """Whether the edit lies so close to a slip that it may belong on either side, or be in place already."""
-    between = find[min(edit.end, slip.quoted.end) : max(edit.start, slip.quoted.start)]
-    if WORD.search(between):
-        return False
-    whole_lines = "\n" in slip.real.of(text) and find[slip.quoted.start - 1 : slip.quoted.start] == "\n"
-    if whole_lines:
-        return edit.start == edit.end and "\n" in edit.text and not between.strip()
-    return "\n" not in between and not WORD.search(edit.span.of(find))
-
-
 def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
     """Decide about the real characters at the edit's edges that the quote left out."""
     outer_start, start = (offset + to_real.map_position(edit.start, side) for side in ("before", "after"))
@@ -135,9 +97,19 @@ def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
         end = outer_end
     elif closes and (emptied or _holds_partner(trail[0], removed[::-1])):
         end += closes
-    elif trail.isspace() and "\n" not in trail and "\n" in removed and not removed.endswith("\n"):
+    elif (
+        not trail.strip("> \t")
+        and "\n" in removed
+        and not (removed.endswith("\n") and _at_line_start(text, start, edit.text))
+    ):
+        # Spaces at the end of removed lines go with them, and so does the indent of a line that is joined on.
         end = outer_end
     return Edit(start, end, edit.text)
+
+
+def _at_line_start(text: str, position: int, written: str) -> bool:
+    """Whether a line starts after `written` is put at `position`."""
+    return written.endswith("\n") if written else not text[line_start(text, position) : position].strip("> \t")
 
 
 def _holds_partner(markup: str, removed: str) -> bool:
@@ -178,6 +150,8 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
         at_end = quoted.end == len(match.reading.find) and start < edit.start
         if at_end and edit.text.startswith("\n") and _LINE_TAIL.fullmatch(text, edit.end, end):
             return Edit(end, end, edit.text)
+    elif quoted.end == len(match.reading.find) and _repeats_stop(text, edit):
+        return Edit(edit.start, edit.end + 1, edit.text)
     elif not edit.text and text[edit.end - 1] == "\n" and text[edit.start] != "\n":
         unquoted = text[start : edit.start]
         if not unquoted.strip("> \t") or (match.step != "exact" and _BLOCK_PREFIX.fullmatch(unquoted)):
@@ -185,22 +159,11 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
     return edit
 
 
-def _check_line_break(text: str, match: Match, quoted: Edit, edit: Edit) -> None:
-    """New lines at the edge of a quote suppose that a line ends there, not that more is attached to it."""
-    after = quoted.start == len(match.reading.find) and edit.text.startswith("\n") and text[edit.end : edit.end + 1]
-    before = quoted.end == 0 and edit.text.endswith("\n") and text[edit.start - 1 : edit.start]
-    if any(beyond and beyond.isascii() and not beyond.isspace() for beyond in (after, before)):
-        raise Refusal("look-alike", "it adds lines where the real line does not end", match.span)
-
-
-def _check_markup_pairs(text: str, match: Match, intended: list[Edit], carried: list[Edit]) -> None:
-    """An edit must not cut one half off emphasis or code that its quote did not show."""
-    find = match.reading.find
-    around = Span(line_start(text, match.span.start), line_end(text, match.span.end))
-    real = around.of(text)
-    result = ChangeSet.of(real, (edit.shifted(-around.start) for edit in carried)).apply(real)
-    content = ChangeSet.of(find, intended).apply(find)
-    for markup in _PAIRED_MARKUP:
-        odd = [len(markup.findall(one)) % 2 for one in (real, result, find, content)]
-        if odd[0] < odd[1] and odd[2] == odd[3]:
-            raise Refusal("look-alike", "it would break emphasis or code that its quote leaves out", match.span)
+def _repeats_stop(text: str, edit: Edit) -> bool:
+    """The quote stopped short of the full stop that its new text brings along."""
+    stop = text[edit.end : edit.end + 1]
+    return (
+        stop in _STOPS
+        and edit.text.endswith(stop)
+        and stop not in (text[edit.end - 1], text[edit.end + 1 : edit.end + 2])
+    )

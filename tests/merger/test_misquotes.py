@@ -118,6 +118,8 @@ def test_a_rewrite_carries_nothing_over():
             op("replace", "Еще один ее пример ниже.", "Еще один ее пример выше."),
             "Ещё один её пример выше.",
         ),
+        ("It is slow.", op("replace", "is slow", "runs fast."), "It runs fast."),
+        ("- in the\n  big group", op("replace", "- in the\nbig group", "- in the big group"), "- in the big group"),
         ("a thing, thin", op("replace", "thin", "fat"), "a thing, fat"),
     ],
 )
