@@ -12,6 +12,7 @@ from docedit.memory.semantic import Vectors
 from docedit.models.base import OnProgress
 from docedit.models.local.cache import build_once, cache_folder
 
+# The index keeps these vectors, so another encoder needs another INDEX_VERSION.
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
@@ -19,8 +20,6 @@ _MOST_TOKENS = 256
 
 
 class MiniLM:
-    name = f"{_REPOSITORY}@{_REVISION}"
-
     def __init__(self, weights: Path, vocabulary: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1

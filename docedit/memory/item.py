@@ -73,10 +73,14 @@ class Item(NamedTuple):
             return "expired"
         return "upcoming" if self.valid_from > today else "active"
 
+    @property
+    def in_force(self) -> bool:
+        return self.state in ("active", "upcoming")
+
 
 def slug(text: str, separator: str = "-") -> str:
     """Safe and short as part of a file name."""
-    joined = separator.join(words(text))
+    joined = separator.join("".join(words(piece)) for piece in re.split(r"[\s_/.-]+", text) if words(piece))
     return joined.encode()[:48].decode(errors="ignore").strip(separator)
 
 

@@ -39,10 +39,6 @@ def share_within(fact: str, text: str) -> float:
     return len(about & subject(text)) / len(about) if about else 0
 
 
-def agree_in_sense(first: str, second: str) -> bool:
-    return _denies(first) == _denies(second)
-
-
 def subject(text: str) -> set[str]:
     return {stem(term) for term in terms(text) if term not in _DENIALS} - _FRAMING
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from docedit.memory import catalog
-from docedit.memory.item import GENERAL, SIGNALS, Item, category_name, tag_names
+from docedit.memory.item import GENERAL, SIGNALS, Item, category_name, likely_category, tag_names
 from docedit.memory.likeness import fingerprint
 from docedit.memory.redaction import HIDDEN, redact_own_keys
 from docedit.memory.sessions import USER, Session
@@ -122,9 +122,10 @@ def _checked(entry: object, session: Session) -> Item | None:
     except ValueError:
         return None
     named = [redact_own_keys(tag) for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else []
+    category = category_name(text("category"))
     item = Item(
         text=fact,
-        category=category_name(text("category")) or GENERAL,
+        category=likely_category(fact) if category in ("", GENERAL) else category,
         signal=signal,
         tags=tag_names([signal, *named])[:_MOST_TAGS],
         source="detected",

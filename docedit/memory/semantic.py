@@ -1,12 +1,12 @@
 """Ranks by meaning. Vectors are kept in the index, under a digest of their text."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from docedit.history.database import digest
 from docedit.memory import catalog, turns
 from docedit.memory.item import Item
 from docedit.memory.store import Store
@@ -19,8 +19,6 @@ _NEIGHBOUR_SHARE = 0.3
 
 
 class Encoder(Protocol):
-    name: str
-
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A row of length one for each text."""
 
@@ -47,20 +45,21 @@ def blended_turns(store: Store, encoder: Encoder, query: str, by_words: dict[tur
     return [every[at] for at in np.argsort(-scores, kind="stable") if words[at] or own[at] >= _RELATED]
 
 
-def _standardised(scores: Vectors) -> Vectors:
+def _standardised(scores: NDArray[np.floating]) -> Vectors:
     return np.asarray((scores - scores.mean()) / (scores.std() or 1), dtype=np.float32)
 
 
 def _similarities(store: Store, encoder: Encoder, query: str, texts: list[str], most_new: int | None) -> Vectors:
     wanted = encoder.encode([query.encode("utf-8", "replace").decode()])[0]
     vectors = (vector or bytes(wanted.nbytes) for vector in _vectors(store, encoder, texts, most_new))
-    return np.frombuffer(b"".join(vectors), dtype=np.float32).reshape(len(texts), len(wanted)) @ wanted
+    table = np.frombuffer(b"".join(vectors), dtype=np.float32).reshape(len(texts), len(wanted))
+    return np.asarray(table @ wanted, dtype=np.float32)
 
 
 def _vectors(store: Store, encoder: Encoder, texts: list[str], most_new: int | None) -> list[bytes | None]:
-    digests = {text: sha256(f"{encoder.name}\n{text}".encode()).digest() for text in texts}
+    digests = {text: digest(text) for text in texts}
     known = dict(store.db.execute("SELECT digest, vector FROM vectors"))
-    new = [text for text, digest in digests.items() if digest not in known][:most_new]
+    new = [text for text, key in digests.items() if key not in known][:most_new]
     fresh = {digests[text]: vector.tobytes() for text, vector in zip(new, encoder.encode(new), strict=True)}
     store.db.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
     known |= fresh

@@ -1,12 +1,12 @@
 """A session's file: one line of JSON that never changes, then one line for each later event."""
 
 import json
+import re
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 from docedit.history.disk import write_private
-from docedit.memory.item import slug
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store
 
@@ -34,7 +34,8 @@ class Session(NamedTuple):
 def file_name(session_id: str) -> str:
     # The digest keeps ids apart that differ only in what a file name cannot hold.
     digest = sha256(session_id.encode("utf-8", "replace")).hexdigest()[:12]
-    return f"{slug(session_id)}-{digest}.jsonl"
+    readable = re.sub(r"[^a-z0-9]", "-", session_id.lower())[:48]
+    return f"{readable}-{digest}.jsonl"
 
 
 def record(store: Store, session: Session) -> Session:

@@ -19,12 +19,15 @@ _PATIENCE_SECONDS = 20
 _STATE = (
     """CREATE TABLE usage (
         file TEXT PRIMARY KEY, uses INTEGER NOT NULL DEFAULT 0, used REAL NOT NULL DEFAULT 0,
-        reinforced INTEGER NOT NULL DEFAULT 0, confirmed REAL NOT NULL DEFAULT 0, promoted INTEGER NOT NULL DEFAULT 0)""",
-    "CREATE TABLE proposals (id INTEGER PRIMARY KEY AUTOINCREMENT, fingerprint TEXT UNIQUE NOT NULL, item TEXT NOT NULL)",
+        reinforced INTEGER NOT NULL DEFAULT 0, confirmed REAL NOT NULL DEFAULT 0,
+        promoted INTEGER NOT NULL DEFAULT 0)""",
+    """CREATE TABLE proposals (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, fingerprint TEXT UNIQUE NOT NULL, item TEXT NOT NULL)""",
     # Only digests are kept of what the user turned down or forgot.
     "CREATE TABLE refused (fingerprint TEXT PRIMARY KEY)",
     # Words of a session that became a proposal. From then on the user's verdict on it speaks for them.
-    "CREATE TABLE cited (session TEXT, turn INTEGER, start INTEGER, end INTEGER, PRIMARY KEY (session, turn, start, end))",
+    """CREATE TABLE cited (
+        session TEXT, turn INTEGER, start INTEGER, end INTEGER, PRIMARY KEY (session, turn, start, end))""",
     # A session waits in the inbox until it is listed here.
     "CREATE TABLE extracted (session TEXT PRIMARY KEY)",
     # The highest id given out, and when each kind of upkeep last ran.
@@ -37,7 +40,8 @@ _INDEX = (
         id INTEGER PRIMARY KEY, folder TEXT, name TEXT, stamp TEXT, problem TEXT, UNIQUE (folder, name))""",
     """CREATE TABLE derived.items (
         id INTEGER PRIMARY KEY, file TEXT, number INTEGER, category TEXT, status TEXT, standing INTEGER,
-        valid_from TEXT, valid_until TEXT, confidence REAL, created REAL, modified REAL, fingerprint TEXT, item TEXT)""",
+        valid_from TEXT, valid_until TEXT, confidence REAL, created REAL, modified REAL,
+        fingerprint TEXT, item TEXT)""",
     "CREATE INDEX derived.items_by_number ON items (number)",
     "CREATE INDEX derived.items_by_category ON items (category)",
     "CREATE INDEX derived.items_by_fingerprint ON items (fingerprint)",

@@ -30,14 +30,15 @@ def refresh_summaries(store: Store) -> None:
         write_private(folder / name, page)
 
 
-def is_resting(store: Store, item: Item) -> bool:
+def is_resting(item: Item, moment: float) -> bool:
     """A summary gives only the topic of such an item. Recall still finds it."""
-    return not item.standing and store.now - item.touched > _RESTING_DAYS * catalog.DAY
+    return not item.standing and moment - item.touched > _RESTING_DAYS * catalog.DAY
 
 
 def _page(store: Store, category: str, count: int) -> str:
     items = catalog.strongest(store, category, LEADING * 5)
-    leading = [item for item in items if not is_resting(store, item)][:LEADING]
+    last_compressed = store.mark("weekly")
+    leading = [item for item in items if not is_resting(item, last_compressed)][:LEADING]
     lines = [f"# {category.replace('_', ' ').capitalize()}", ""]
     for item in sorted(leading, key=lambda item: item.number):
         until = f", until {item.valid_until}" if item.valid_until else ""

@@ -1,0 +1,44 @@
+"""Precision and recall of the extractor: python -m benchmarks.memory.extraction [tuning|aside] [MODEL]"""
+
+import sys
+import tempfile
+import tomllib
+from datetime import datetime
+from pathlib import Path
+
+from docedit import Memory
+from docedit.memory import proposals
+from docedit.memory.extractor import extract
+from docedit.memory.store import opened
+from docedit.models.base import Options
+from docedit.models.choose import choose_model
+from docedit.project.settings import Settings
+
+
+def proposed_for(utterance, model):
+    """Each utterance is the one session of a new project."""
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(folder)
+        Memory(project).add_session("only", datetime.now(), [("user", utterance)])
+        extract(project, "only", model, Settings().memory_confidence, lambda _: None)
+        with opened(project) as store:
+            return list(proposals.waiting(store).values())
+
+
+def main(part="aside", spec="local"):
+    labelled = tomllib.loads(Path(__file__).with_name("utterances.toml").read_text(encoding="utf-8"))[part]
+    model = choose_model(spec, Options())
+    flagged = {"keep": 0, "pass": 0}
+    for label, utterances in labelled.items():
+        for utterance in utterances:
+            found = proposed_for(utterance, model)
+            flagged[label] += bool(found)
+            verdict = "right" if bool(found) == (label == "keep") else "WRONG"
+            print(verdict, utterance, [(item.signal, item.category, item.text) for item in found], flush=True)
+    kept, proposed, wanted = flagged["keep"], sum(flagged.values()), len(labelled["keep"])
+    print(f"{part}: precision {kept}/{proposed} = {kept / max(proposed, 1):.2f}", end=", ")
+    print(f"recall {kept}/{wanted} = {kept / wanted:.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,27 @@
+"""Private. The `memory` commands."""
+
+import click
+
+from docedit.cli.memory import browsing, changing, learning, maintaining
+
+
+@click.group()
+def memory() -> None:
+    """Look after what docedit remembers about the project in this folder."""
+
+
+for _command in (
+    changing.add,
+    changing.edit,
+    changing.forget,
+    changing.clear,
+    browsing.list_items,
+    browsing.show,
+    browsing.search,
+    browsing.status,
+    learning.save,
+    learning.review,
+    learning.conflicts,
+    maintaining.maintain,
+):
+    memory.add_command(_command)

@@ -1,0 +1,119 @@
+"""Commands that change items."""
+
+from datetime import datetime
+
+import click
+
+from docedit.cli import options, terminal
+from docedit.cli.memory.common import encode_for_recall, headline, one_line, opened_store, project, warn
+from docedit.cli.memory.deciding import announce, may_ask
+from docedit.errors import DoceditError, UsageError
+from docedit.history.disk import explained, read_text, write_private
+from docedit.memory import catalog, keeping, shelf
+from docedit.memory.item import CATEGORIES, SIGNALS, Item, category_name, likely_category, tag_names
+from docedit.memory.itemfile import MalformedError
+from docedit.memory.redaction import redact_own_keys
+from docedit.memory.store import memory_folder
+
+_LONGEST = 2000
+
+
+@click.command()
+@click.argument("text")
+@click.option("--category", help=f"One of {', '.join(CATEGORIES)}, or your own. writing_style goes with every edit.")
+@click.option("--signal", type=click.Choice(SIGNALS, case_sensitive=False), help="What kind of fact it is.")
+@click.option("--tag", "tags", multiple=True, help="A topic. Repeatable.")
+@click.option("--until", type=click.DateTime(["%Y-%m-%d"]), help="The last day on which it holds.")
+@options.as_json
+def add(
+    text: str, category: str | None, signal: str | None, tags: tuple[str, ...], until: datetime | None, as_json: bool
+) -> None:
+    """Remember a fact."""
+    text = text.strip()
+    if not 0 < len(text) <= _LONGEST:
+        raise UsageError(f"A memory is one fact of 1 to {_LONGEST} characters. Pass a longer text with --context.")
+    if category is not None and not category_name(category):
+        raise UsageError("A category's name needs a letter or a digit. Name it like `--category release_process`.")
+    named = tag_names([signal or "", *map(redact_own_keys, tags)])
+    item = Item(
+        text,
+        category_name(category) if category else likely_category(text),
+        next((tag for tag in named if tag in SIGNALS), ""),
+        named,
+        valid_until=until.date().isoformat() if until else "",
+    )
+    if item.state == "expired":
+        raise UsageError(f"{item.valid_until} has passed, so the fact would never be recalled. Give a later day.")
+    with opened_store(create=True) as store:
+        try:
+            kept = keeping.keep(store, item)
+        except MalformedError as error:
+            raise UsageError(f"This cannot be stored: {error}. Reword it.") from error
+    if redact_own_keys(text) != text:
+        warn("A secret in it was hidden.")
+    announce(kept, may_ask(False, as_json), as_json)
+    encode_for_recall()
+
+
+@click.command()
+@click.argument("item_id", metavar="ID")
+def edit(item_id: str) -> None:
+    """Open a memory in your editor."""
+    with opened_store() as store:
+        item = catalog.one(store, item_id)
+        path = shelf.path_of(store, item)
+        before = read_text(path)
+    if not terminal.is_interactive():
+        raise UsageError(f"`memory edit` needs a terminal. Change {path} with any tool instead.")
+    try:
+        after = click.edit(before, extension=".md", require_save=False) or ""
+    except UnicodeError as error:
+        raise DoceditError("The editor did not save UTF-8, so nothing was changed. Save as UTF-8.") from error
+    if after.splitlines() == before.splitlines():
+        terminal.say("Nothing was changed.")
+        return
+    after = redact_own_keys(after)
+    try:
+        with opened_store() as store:
+            if read_text(path) != before:
+                raise MalformedError("the file was changed meanwhile")
+            shelf.rewrite(store, item, after)
+    except MalformedError as error:
+        draft = memory_folder(project()) / f"draft-{path.name}"
+        with explained(f"write {draft}"):
+            write_private(draft, after)
+        raise DoceditError(f"Not saved: {error}. Your text is in {draft}; correct it and move it to {path}.") from error
+    terminal.say(f"Saved memory {item.id}.")
+
+
+@click.command()
+@click.argument("item_id", metavar="ID")
+def forget(item_id: str) -> None:
+    """Delete a memory, for good."""
+    with opened_store() as store:
+        item = catalog.one(store, item_id)
+        keeping.forget(store, [item])
+    terminal.say(f"Forgot memory {item.id}: {one_line(item.text)}")
+
+
+@click.command()
+@click.argument("category")
+@options.yes
+def clear(category: str, yes: bool) -> None:
+    """Delete every memory of a category, for good."""
+    name = category_name(category)
+    with opened_store() as store:
+        items = [item for item in catalog.everything(store) if item.category == name]
+    if not items:
+        raise DoceditError(f"No memory has the category {category}. `docedit memory list --all` shows them.")
+    if not yes:
+        if not terminal.is_interactive():
+            raise UsageError(f"This deletes all of {name} ({len(items)}). To go ahead, add --yes.")
+        for item in items:
+            terminal.say(headline(item))
+        if not click.confirm("Forget these?"):
+            return
+    with opened_store() as store:
+        files = {item.file for item in items}
+        keeping.forget(store, [item for item in catalog.everything(store) if item.file in files])
+    terminal.say(f"Forgot {terminal.plural(len(items), 'item')} of {name}.")
