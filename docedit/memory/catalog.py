@@ -74,8 +74,10 @@ def lasts_through(old: Item, new: Item) -> bool:
 def matching(store: Store, wanted: list[str], *, retired: bool = False) -> list[tuple[float, Item]]:
     """Items that hold any of the terms, each with its relevance from 0 to 1, the most relevant first."""
     rows = store.db.execute(
-        f"""SELECT id, file, bm25(item_terms, 1, 0.5) AS score FROM item_terms JOIN items ON id = item_terms.rowid
-        WHERE item_terms MATCH :query AND (:retired OR {_CURRENT}) ORDER BY score LIMIT {_CANDIDATES}""",
+        f"""SELECT id, file, score FROM (
+            SELECT rowid AS found, bm25(item_terms, 1, 0.5) AS score FROM item_terms WHERE item_terms MATCH :query
+            ORDER BY score, rowid DESC LIMIT {_CANDIDATES * 10}
+        ) JOIN items ON id = found WHERE :retired OR {_CURRENT} ORDER BY score LIMIT {_CANDIDATES}""",
         {"query": any_of(wanted), "retired": retired, "today": date.today().isoformat()},
     ).fetchall()
     scores = {file: score / rows[0][2] for _, file, score in rows}

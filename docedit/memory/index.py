@@ -2,6 +2,7 @@
 
 import json
 import os
+from array import array
 from collections.abc import Callable
 from datetime import UTC
 from hashlib import sha256
@@ -39,7 +40,7 @@ def _sync(
     folder, db = store.folder(name), store.db
     stamps = _stamps(folder, suffix)
     # One comparison settles the usual case, in which nothing has changed.
-    digest = sha256(os.fsencode("/".join([*stamps, *stamps.values()]))).digest()
+    digest = sha256(os.fsencode("/".join(stamps)) + array("q", stamps.values()).tobytes()).digest()
     if db.execute("SELECT 1 FROM folders WHERE name = ? AND digest = ?", (name, digest)).fetchone():
         return False
     for row, file, stamp in db.execute("SELECT id, name, stamp FROM files WHERE folder = ?", (name,)).fetchall():
@@ -67,7 +68,7 @@ def _reason(error: Exception) -> str:
     return (isinstance(error, OSError) and error.strerror) or str(error)
 
 
-def _stamps(folder: Path, suffix: str) -> dict[str, str]:
+def _stamps(folder: Path, suffix: str) -> dict[str, int]:
     if not folder.is_dir():
         return {}
     stamps = {}
@@ -75,7 +76,7 @@ def _stamps(folder: Path, suffix: str) -> dict[str, str]:
         for entry in entries:
             if (name := entry.name)[0] != "." and name.lower().endswith(suffix):
                 status = entry.stat(follow_symlinks=False)
-                stamps[name] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                stamps[name] = hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return stamps
 
 

@@ -13,7 +13,7 @@ from docedit.memory.store import Store
 from docedit.memory.summaries import LEADING, refresh_summaries
 from docedit.memory.terms import stem, stems, terms
 
-_MOST_STYLE_RULES = 200
+_MOST_STYLE_RULES = 100
 _MOST_INSTRUCTIONS = 20
 _ITEMS_PER_INSTRUCTION = 8
 _PASSAGES_PER_INSTRUCTION = 2

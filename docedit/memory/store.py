@@ -14,7 +14,7 @@ from docedit.project.folder import PROJECT_FOLDER
 
 STATE_VERSION = 1
 # An index of any other version is thrown away and rebuilt.
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 _PATIENCE_SECONDS = 20
 _STATE = (
     """CREATE TABLE usage (
@@ -37,7 +37,7 @@ _STATE = (
 _INDEX = (
     "CREATE TABLE derived.folders (name TEXT PRIMARY KEY, digest BLOB NOT NULL)",
     """CREATE TABLE derived.files (
-        id INTEGER PRIMARY KEY, folder TEXT, name TEXT, stamp TEXT, problem TEXT, UNIQUE (folder, name))""",
+        id INTEGER PRIMARY KEY, folder TEXT, name TEXT, stamp INTEGER, problem TEXT, UNIQUE (folder, name))""",
     """CREATE TABLE derived.items (
         id INTEGER PRIMARY KEY, file TEXT, number INTEGER, category TEXT, status TEXT, standing INTEGER,
         valid_from TEXT, valid_until TEXT, confidence REAL, created REAL, modified REAL,

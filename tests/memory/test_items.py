@@ -1,0 +1,116 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from docedit.errors import DoceditError
+from docedit.memory import catalog, conflicts, itemfile, keeping, sessions, upkeep
+from docedit.memory.extractor import inbox
+from docedit.memory.index import skipped_files
+from docedit.memory.likeness import fingerprint, may_contradict
+
+CLEAN = "---\nid: 010\ncreated: 2026-02-10\ntags: [decision, no]\n# mine\n---\n\nМы выбрали 数据库\n"
+FORMAT_1 = Path(__file__).with_name("format-1")
+
+
+@pytest.mark.parametrize(
+    "saved", ["\ufeff" + CLEAN, CLEAN.replace("\n", "\r\n"), CLEAN.strip(), CLEAN.replace("tags: [d", "Tags: [D")]
+)
+def test_a_file_reads_the_same_however_it_was_saved(saved):
+    item = itemfile.parse(saved, "a.md", 0)
+    assert item == itemfile.parse(CLEAN, "a.md", 0)
+    assert (item.number, item.signal, item.tags) == (10, "decision", ("decision", "no"))
+    assert itemfile.with_fields(itemfile.with_fields(saved, {"status": "archived"}), {"status": ""}) == saved
+
+
+@pytest.mark.parametrize("front", ["id: x", "tags: [a", "version: 2", "confidence: 7", "valid_until: soon"])
+def test_a_malformed_file_is_named_and_keeps_its_id(desk, front):
+    desk.write("004-bad.md", "Ana owns billing", front)
+    assert desk.recall("billing") == []
+    assert desk.add("Bo owns search").item.id == "5"
+    with desk.store() as store:
+        assert [path.name for path, _ in skipped_files(store)] == ["004-bad.md"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same", "clash"),
+    [
+        ("Use British spelling.", "The user prefers british spellings", True, False),
+        ("Use tabs, not spaces", "Use spaces, not tabs", False, True),
+        ("Use the Oxford comma", "Don't use the Oxford comma", False, True),
+        ("We write C++", "We write C#", False, True),
+        ("The staging port is 8443", "The staging port is 9443", False, True),
+        ("Ana owns billing", "Bo owns search", False, False),
+    ],
+)
+def test_likeness(first, second, same, clash):
+    assert (fingerprint(first) == fingerprint(second), may_contradict(first, second)) == (same, clash)
+
+
+@pytest.mark.parametrize(("keep", "left"), [("new", ["2"]), ("old", ["1"]), ("both", ["1", "2"])])
+def test_a_settled_conflict_stays_settled(desk, keep, left):
+    desk.add("The port is 80")
+    desk.add("The port is 81")
+    with desk.store() as store:
+        conflicts.settle(store, *conflicts.open_conflicts(store), keep)
+        upkeep.maintain(store, ["nightly"])
+    with desk.store() as store:
+        assert conflicts.open_conflicts(store) == []
+        assert sorted(item.id for item in catalog.current(store)) == left
+
+
+def test_forgetting_leaves_no_trace_and_frees_no_id_even_in_a_clone(desk):
+    item = desk.add("Zanzibar hosts the archive").item
+    with desk.store() as store:
+        keeping.forget(store, [item])
+    assert b"zanzibar" not in desk.stored_bytes()
+    (desk.folder / "state.db").unlink()
+    assert desk.add("Ana owns billing").item.id == "2"
+
+
+def test_upkeep_merges_renumbers_and_archives_but_spares_rules(desk):
+    desk.write("001-a.md", "Ana owns billing", "created: 2020-01-01")
+    desk.write("001-b.md", "Avoid jargon", "created: 2020-01-02")
+    desk.write("002-c.md", "Ana owns billing.")
+    desk.write("003-d.md", "Avoid emoji")
+    assert len(desk.recall("billing")) == 4
+    with desk.store() as store:
+        with pytest.raises(DoceditError, match="001-a, 001-b"):
+            catalog.one(store, "1")
+        store.now += 100 * catalog.DAY
+        planned = [chore[:2] for chore in upkeep.maintain(store, ["nightly", "weekly"], dry_run=True)]
+        assert planned == [("merge", "2"), ("renumber", "001-b"), ("archive", "001-a")]
+        assert [chore[:2] for chore in upkeep.maintain(store, ["nightly", "weekly"])] == planned
+        assert upkeep.due(store) == ["monthly"]
+    assert sorted(desk.recall("billing")) == ["Avoid emoji", "Avoid jargon"]
+    assert len(list(desk.folder.glob("items/*.md"))) == 4
+
+
+@pytest.mark.parametrize("name", ["items", "sessions", "index.db", "state.db", "categories"])
+def test_links_are_not_followed(desk, tmp_path_factory, name):
+    outside = tmp_path_factory.mktemp("outside")
+    desk.folder.mkdir(parents=True)
+    (desk.folder / name).symlink_to(outside / "new" if "." in name else outside)
+    with pytest.raises(DoceditError, match="symbolic link"):
+        desk.add("Ana owns billing")
+        desk.say("Hello")
+    assert list(outside.iterdir()) == []
+
+
+def test_format_1_still_opens(desk):
+    shutil.copytree(FORMAT_1, desk.folder)
+    with closing(sqlite3.connect(desk.folder / "state.db")) as db:
+        db.executescript((FORMAT_1 / "state.sql").read_text(encoding="utf-8"))
+    with desk.store() as store:
+        item = catalog.one(store, "1")
+        assert (item.text, item.uses) == ("Use British spelling", 1)
+        assert sessions.load(store, *inbox(store)).events == (("undone", "by hand"),)
+    assert (
+        desk.say(
+            "Avoid jargon", {"fact": "Avoid jargon", "quote": "Avoid jargon", "signal": "pattern", "confidence": 1}
+        )
+        == 1
+    )
+    assert [item.text for item in desk.waiting()] == ["Ana owns billing"]

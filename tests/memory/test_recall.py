@@ -1,0 +1,82 @@
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from docedit import Hit, Memory
+from docedit.memory import editing, keeping
+from docedit.memory.recall import cost
+from docedit.memory.search import search_items
+
+
+def test_reading_creates_nothing(desk):
+    assert desk.recall("anything") == Memory(desk.project).search_sessions("anything") == []
+    editing.note_event(desk.project, 1, "undone", "")
+    assert list(desk.project.iterdir()) == []
+
+
+def test_facts_fade_rules_do_not_and_the_expired_are_left_out(desk):
+    desk.write("1-a.md", "Billing runs weekly", "created: 2020-01-01")
+    desk.write("2-b.md", "Billing needs approval", "created: 2020-01-01\ntags: [pattern]")
+    desk.write("3-c.md", "Billing moved house", "confidence: 0.8")
+    desk.write("4-d.md", "Billing is frozen", "valid_until: 2020-01-01")
+    desk.write("5-e.md", "Search is slow")
+    assert desk.recall('billing" OR (') == ["Billing needs approval", "Billing moved house", "Billing runs weekly"]
+
+
+def test_style_rules_leave_room_in_the_budget(desk):
+    for number in range(1, 30):
+        desk.write(f"{number}-a.md", f"Avoid jargon of kind {number}")
+    desk.write("99-b.md", "Ana owns billing")
+    recalled = editing.recall(desk.project, ["billing"], 100)
+    assert "99" in [memory.id for memory in recalled]
+    assert 80 < sum(map(cost, recalled)) <= 100
+
+
+@pytest.mark.parametrize(("fact", "query"), [("我们的数据库是主库", "写数据库"), ("会議は東京で開きます", "東京の話")])
+def test_scripts_without_spaces(desk, fact, query):
+    desk.add(fact)
+    assert (desk.recall(query), desk.recall("天气")) == ([fact], [])
+
+
+def test_hand_edits_are_picked_up_and_a_damaged_index_is_rebuilt(desk):
+    desk.write("1-a.md", "Ana owns billing")
+    assert desk.recall("billing") == ["Ana owns billing"]
+    desk.write("1-a.md", "Bo owns billing")
+    assert desk.recall("billing") == ["Bo owns billing"]
+    (desk.folder / "index.db").write_bytes(b"junk" * 999)
+    assert desk.recall("billing") == ["Bo owns billing"]
+
+
+def test_sessions_are_the_last_resort(desk):
+    question = "mention the launch codename"
+    desk.say("The launch codename is Bluebird")
+    assert "Bluebird" in desk.recall(question)[0]
+    editing.note_event(desk.project, 1, "undone", "")
+    assert desk.recall(question) == []
+    editing.note_event(desk.project, 1, "redone", "")
+    item = desk.add("Launch codename: Bluebird").item
+    assert desk.recall(question) == [item.text]
+    with desk.store() as store:
+        keeping.forget(store, [item])
+    assert desk.recall(question) == []
+
+
+def test_sessions_never_change(desk):
+    memory = Memory(desk.project)
+    for name, word in (("../A", "kiwi"), ("../a", "plum"), ("../a", "plum")):
+        memory.add_session(name, datetime(2026, 1, 1), [("Ana", "Hello"), ("Bo", word)])
+    with pytest.raises(ValueError, match="never changes"):
+        memory.add_session("../a", datetime(2026, 1, 1), [])
+    assert memory.search_sessions("kiwis", 1) == [Hit("../A", 1)]
+
+
+def test_an_encoder_finds_what_shares_no_word(desk):
+    class Pets:
+        def encode(self, texts):
+            return np.array([[1, 0] if "dog" in text or "puppy" in text else [0, 1] for text in texts], np.float32)
+
+    desk.add("The mascot is a puppy")
+    desk.add("Ana owns billing")
+    with desk.store() as store:
+        assert [item.id for item in search_items(store, "dog", Pets())] == ["1"]
