@@ -59,12 +59,12 @@ Feature: Memory
   Scenario: I change my mind
     Given the model replaces "red" with "blue"
     And I have run `docedit memory add "Use American spelling"`
-    When I run `docedit memory add "Use [red]Canadian spelling"` in a terminal
-    And I see "[red]Canadian"
+    When I run `docedit memory add "Use [canadian] spelling"` in a terminal
+    And I see "│ Use [canadian] spelling"
     And I see "keep the [o]ld?" and type "n"
     And the command ends
     And I run `docedit process b.md`
-    Then the model was told "Canadian spelling"
+    Then the model was told "[canadian] spelling"
     And the model was not told "American"
     When I run `docedit memory show 1`
     Then the output says "superseded by: 2"

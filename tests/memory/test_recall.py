@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from datetime import datetime
 
 import numpy as np
@@ -80,3 +82,16 @@ def test_an_encoder_finds_what_shares_no_word(desk):
     desk.add("Ana owns billing")
     with desk.store() as store:
         assert [item.id for item in search_items(store, "dog", Pets())] == ["1"]
+
+
+def test_an_edit_loads_nothing_slow(desk):
+    desk.add("Ana owns billing")
+    script = f"""
+import pathlib, sys
+from docedit.memory import editing
+project = pathlib.Path({str(desk.project)!r})
+assert editing.recall(project, ["billing"], 2000)
+editing.remember(project, 1, project / "a.md", [("user", "Hello")], ["1"], [], 0.75)
+assert not {{"yaml", "numpy", "pydantic", "rich"}} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
