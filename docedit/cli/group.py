@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import signal
 import sys
 from importlib import import_module
@@ -70,8 +69,6 @@ def main() -> None:
     # Searching freshly imported modules for garbage, on the way in and on the way out, is a fifth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Otherwise pydantic reads the metadata of every installed package.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     terminal.prepare()
     # Ending as Ctrl-C does lets a model's child process be stopped too.
     for name in ("SIGTERM", "SIGHUP"):

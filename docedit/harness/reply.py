@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError
+from pydantic_core import core_schema as shape
 
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.merger.operations import FIELDS, Op, Operation
@@ -44,44 +45,43 @@ class Reply:
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value or []
+    """Models also give one string for a list of them, and wrap a question in an object."""
+    if not isinstance(value, list):
+        return [value]
+    return [item.get("question", item.get("text")) if isinstance(item, dict) else item for item in value]
 
 
-def _question(value: object) -> object:
-    return value.get("question", value.get("text")) if isinstance(value, dict) else value
+def _record(required: dict[str, CoreSchema], optional: dict[str, CoreSchema]) -> CoreSchema:
+    """An optional field may be absent or null, and is then None."""
+    nullable = {
+        name: shape.with_default_schema(shape.nullable_schema(one), default=None) for name, one in optional.items()
+    }
+    return shape.typed_dict_schema({name: shape.typed_dict_field(one) for name, one in (required | nullable).items()})
 
 
-_Texts = Annotated[list[Annotated[str, BeforeValidator(_question)]], BeforeValidator(_listed)]
-
-
-class _Change(BaseModel):
-    op: Op
-    find: str | None = None
-    content: str | None = None
-    until: str | None = None
-    heading: str | None = None
-    position: Side | None = None
-    anchor: str | None = None
-    in_code: bool | None = None
-    marker: int | None = None
-    lines: tuple[Annotated[int, Field(ge=1)], int] | None = None
-
-
-class _MarkerStatus(BaseModel):
-    marker: int
-    status: Status
-    questions: _Texts = []
-    reply: str | None = None
-
-
-class _Reply(BaseModel):
-    summary: _Texts = []
-    changes: list[_Change] | None = None
-    markers: list[_MarkerStatus] | None = None
-    questions: _Texts = []
-    answer: str | None = None
-    read: _Texts = []
-    remember: object = None
+# Written for pydantic's core, because loading its model classes would add a fifth to a whole run.
+_TEXT, _NUMBER = shape.str_schema(), shape.int_schema()
+_TEXTS = shape.no_info_before_validator_function(_listed, shape.list_schema(_TEXT))
+_CHANGE = _record(
+    {"op": shape.literal_schema(list(FIELDS))},
+    dict.fromkeys(("find", "content", "until", "heading", "anchor"), _TEXT)
+    | {
+        "position": shape.literal_schema(list(get_args(Side))),
+        "in_code": shape.bool_schema(),
+        "marker": _NUMBER,
+        "lines": shape.tuple_schema([shape.int_schema(ge=1)] * 2),
+    },
+)
+_MARKER = _record(
+    {"marker": _NUMBER, "status": shape.literal_schema(list(get_args(Status)))}, {"questions": _TEXTS, "reply": _TEXT}
+)
+_REPLY = SchemaValidator(
+    _record(
+        {},
+        dict.fromkeys(("summary", "questions", "read"), _TEXTS)
+        | {"changes": shape.list_schema(_CHANGE), "markers": shape.list_schema(_MARKER), "answer": _TEXT},
+    )
+)
 
 
 def decode_reply(text: str, limited: bool = True) -> Reply:
@@ -95,17 +95,17 @@ def decode_reply(text: str, limited: bool = True) -> Reply:
     if _holds_unwritable(data):
         raise BadReply("it holds a NUL or half of a surrogate pair, which no text file should")
     try:
-        wire = _Reply.model_validate(data)
+        wire = _REPLY.validate_python(data)
     except ValidationError as error:
         raise BadReply("; ".join(map(_explained, error.errors()[:3]))) from None
-    general = _verdict("asked" if wire.questions else "answered", wire.questions, wire.answer)
+    general = _verdict("asked" if wire["questions"] else "answered", wire["questions"], wire["answer"])
     return Reply(
-        tuple(_operation(number, change) for number, change in enumerate(wire.changes or (), 1)),
-        tuple(wire.summary),
-        {one.marker: _verdict(one.status, one.questions, one.reply) for one in wire.markers or ()},
+        tuple(_operation(number, change) for number, change in enumerate(wire["changes"] or (), 1)),
+        tuple(wire["summary"] or ()),
+        {one["marker"]: _verdict(one["status"], one["questions"], one["reply"]) for one in wire["markers"] or ()},
         general if general.questions or general.reply else None,
-        tuple(wire.read),
-        tuple(wire.remember) if isinstance(wire.remember, list) else (),
+        tuple(wire["read"] or ()),
+        tuple(data["remember"]) if isinstance(data.get("remember"), list) else (),
     )
 
 
@@ -131,17 +131,19 @@ def _prose(text: str) -> Reply:
     return Reply(general=Verdict("asked", (text,)) if asks else Verdict("answered", reply=text))
 
 
-def _verdict(status: Status, questions: list[str], reply: str | None) -> Verdict:
-    return Verdict(status, tuple(question.strip() for question in questions if question.strip()), (reply or "").strip())
+def _verdict(status: Status, questions: list[str] | None, reply: str | None) -> Verdict:
+    return Verdict(
+        status, tuple(question.strip() for question in questions or () if question.strip()), (reply or "").strip()
+    )
 
 
-def _operation(number: int, change: _Change) -> Operation:
-    op = change.op
-    if change.until and op in ("replace", "delete"):
+def _operation(number: int, change: Mapping[str, Any]) -> Operation:
+    op: Op = change["op"]
+    if change["until"] and op in ("replace", "delete"):
         op = "replace_range" if op == "replace" else "delete_range"
     given: dict[str, Any] = {}
     for name in FIELDS[op]:
-        value = getattr(change, name)
+        value = change[name]
         optional = name == "in_code" or (name == "until" and op == "move")
         if not optional and (value is None or (name != "content" and name != "find" and not value)):
             raise BadReply(f'change {number} ({op}) lacks "{name}"')
@@ -150,7 +152,7 @@ def _operation(number: int, change: _Change) -> Operation:
     # The BOM is no part of the text, though a quote of the first line may carry it.
     if given.get("find", "").startswith(BOM):
         given = {name: value.removeprefix(BOM) if isinstance(value, str) else value for name, value in given.items()}
-    return Operation(number, op, marker=change.marker or None, lines=change.lines, **given)
+    return Operation(number, op, marker=change["marker"] or None, lines=change["lines"], **given)
 
 
 def _holds_unwritable(data: object) -> bool:

@@ -1,12 +1,15 @@
 """Takes secrets out of text before memory stores it or shows it to a model."""
 
 import os
+import re
 
 import redact_secret
 
 from docedit.models.redact import Redactor, secrets_among
 
 HIDDEN = "[hidden]"
+# The library passes over a key of an unexpected length or look, as a newly issued kind would be.
+_KEY_PREFIX = re.compile(r"\b(?:sk-(?:ant|proj)-|gh[pousr]_|AKIA|AIza|xox[abps]-)[\w-]{12,}", re.ASCII)
 
 
 def redact(text: str) -> str:
@@ -16,7 +19,7 @@ def redact(text: str) -> str:
     for finding in redact_secret.scan(text):
         pieces += [text[position : finding.start], HIDDEN]
         position = finding.end
-    return "".join(pieces) + text[position:]
+    return _KEY_PREFIX.sub(HIDDEN, "".join(pieces) + text[position:])
 
 
 def redact_own_keys(text: str) -> str:

@@ -88,6 +88,32 @@ def test_upkeep_merges_renumbers_and_archives_but_spares_rules(desk):
     assert len(list(desk.folder.glob("items/*.md"))) == 4
 
 
+def test_upkeep_promotes_the_used_folds_the_resting_and_archives_the_idle(desk):
+    desk.add("Ana owns billing", signal="context", category="people", confidence=0.8)
+    for number in range(6):
+        desk.say("Name the owner", recalled=["1"], number=number)
+
+    def after(days, kind):
+        with desk.store() as store:
+            store.now += days * catalog.DAY
+            return [chore[:2] for chore in upkeep.maintain(store, [kind]) if chore.id]
+
+    assert after(0, "nightly") == [("promote", "1")]
+    with desk.store() as store:
+        assert catalog.one(store, "1").confidence > 0.8
+    assert after(100, "weekly") == [("compress", "1")]
+    assert "1 older or weaker" in (desk.folder / "categories/people.md").read_text()
+    assert desk.recall("who owns billing") == ["Ana owns billing"]
+    assert after(200, "monthly") == [("archive", "1")]
+    assert desk.recall("who owns billing") == []
+    assert "status: archived" in next(desk.folder.glob("items/*.md")).read_text()
+
+
+def test_a_key_of_an_unexpected_length_is_hidden_too(desk):
+    desk.say("Use sk-proj-" + "zq" * 8)
+    assert b"zqzq" not in desk.stored_bytes()
+
+
 @pytest.mark.parametrize("name", ["items", "sessions", "index.db", "state.db", "categories"])
 def test_links_are_not_followed(desk, tmp_path_factory, name):
     outside = tmp_path_factory.mktemp("outside")

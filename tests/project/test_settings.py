@@ -13,7 +13,19 @@ CONFIG = ".docedit/config.toml"
 def test_defaults(project):
     settings = load_settings(project, {"model": None, "context": ()})
     keys = [field.name for field in fields(Settings)][:-1]
-    assert [getattr(settings, key) for key in keys] == ["local", None, 300, None, 32000, 4, "document", ()]
+    assert [getattr(settings, key) for key in keys] == [
+        "local",
+        None,
+        300,
+        None,
+        32000,
+        4,
+        "document",
+        True,
+        2000,
+        0.75,
+        (),
+    ]
     assert list(settings.origins.items()) == [(key, "default") for key in keys]
 
 
