@@ -56,6 +56,14 @@ Feature: Memory
     Then the output says "No session is waiting"
     And the model was called 3 times
 
+  Scenario: An interrupted save loses nothing
+    Given the model replaces "red" with "blue"
+    And I have run `docedit process a.md`
+    When I interrupt `docedit memory save` while the model reads
+    Then the exit status is 130
+    When I run `docedit memory save --yes`
+    Then the output says "Sending 1 session"
+
   Scenario: I change my mind
     Given the model replaces "red" with "blue"
     And I have run `docedit memory add "Use American spelling"`

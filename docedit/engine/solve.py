@@ -52,7 +52,7 @@ def chat_prompt(run: Run) -> str:
 
 
 def _briefing(run: Run) -> Briefing:
-    briefing = Briefing(run.document, run.path.name, run.tasks, run.context, list(run.memories.values()))
+    briefing = Briefing(run.document, run.path.name, run.tasks, run.context, run.memories)
     confined = run.settings.scope == "section" and any(task.marker for task in run.tasks)
     return briefing.guided(label("scope")) if confined else briefing
 

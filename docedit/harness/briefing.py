@@ -21,7 +21,8 @@ class Briefing:
     name: str
     tasks: Sequence[Task]
     context: Sequence[ContextFile] = ()
-    memories: Sequence[str] = ()
+    # By id.
+    memories: Mapping[str, str] = field(default_factory=dict)
     # Stretches of `document.text` to send in place of the whole, and an outline to go with them.
     parts: Sequence[Span] | None = None
     outline: str = ""
@@ -37,7 +38,7 @@ class Briefing:
     def request(self) -> Request:
         references = [delimited(label("reference", name=_quoted(file.name)), file.text) for file in self.context]
         material = [*references, *self._document()]
-        notes = delimited(label("notes"), "\n".join(f"- {memory}" for memory in self.memories))
+        notes = delimited(label("notes"), "\n".join(f"{id}: {text}" for id, text in self.memories.items()))
         paragraphs = [
             *material,
             *([prompt("memories.md").format(notes=notes)] if self.memories else ()),

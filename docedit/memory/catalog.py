@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from docedit.errors import DoceditError
-from docedit.memory.item import Item
+from docedit.memory.item import GENERAL, STYLE, Item
 from docedit.memory.likeness import fingerprint
 from docedit.memory.store import Store
 from docedit.memory.terms import any_of, stem, stems
@@ -29,6 +29,18 @@ def everything(store: Store) -> list[Item]:
 def strongest(store: Store, category: str, limit: int) -> list[Item]:
     """The current items of a category that weigh most."""
     return _select(store, f"category = :category AND {_CURRENT}", limit=limit, category=category)
+
+
+def standing_rules(store: Store, limit: int) -> list[Item]:
+    """What goes with every edit: writing style, and preferences that no category ties to a subject."""
+    where = f"category IN (:style, :general) AND standing AND {_CURRENT}"
+    return _select(store, where, limit=limit, style=STYLE, general=GENERAL)
+
+
+def copies_of(store: Store, item: Item) -> list[Item]:
+    """The archived duplicates that upkeep merged into it."""
+    same = _select(store, "fingerprint = :print", print=fingerprint(item.text))
+    return [copy for copy in same if copy.superseded_by == item.id]
 
 
 def current(store: Store) -> list[Item]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docedit.harness.extract import BadReply, without_thinking
+from docedit.history.database import Database
 from docedit.memory import proposals, sessions
 from docedit.memory.index import sync_items, sync_sessions
 from docedit.memory.reading import Reading
@@ -32,6 +33,12 @@ def inbox(store: Store) -> list[str]:
 
 def extract(project: Path, session_id: str, model: Model, confidence: float, on_progress: OnProgress) -> Extraction:
     """At most one call. The session leaves the inbox in the transaction that queues its proposals."""
+    # A second `memory save` waits here, and then finds the session read.
+    with Database(project).lock(b"\0extractor"):
+        return _extract(project, session_id, model, confidence, on_progress)
+
+
+def _extract(project: Path, session_id: str, model: Model, confidence: float, on_progress: OnProgress) -> Extraction:
     small, window = model.small, model.window()
     with opened(project) as store:
         if session_id not in inbox(store):

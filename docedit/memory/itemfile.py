@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime
+from datetime import MAXYEAR, UTC, date, datetime
 from typing import Any
 
 import yaml
@@ -150,8 +150,9 @@ class _Fields:
             moment = datetime.fromisoformat(self.text(key).upper()) if self.text(key) else None
         except ValueError:
             raise MalformedError(f"{key} must be a date, written like {date.today()}") from None
-        if moment and moment.year < 1971:
-            raise MalformedError(f"{key} must be a date after 1970")
+        # The last day is a usual way to write "for ever", but a time of day in it may not convert.
+        if moment and (moment.year < 1971 or (moment.year == MAXYEAR and key == "created")):
+            raise MalformedError(f"{key} must be a real date after 1970")
         return moment
 
     def day(self, key: str) -> str:

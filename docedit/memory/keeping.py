@@ -7,12 +7,10 @@ from docedit.memory import catalog, proposals, shelf, turns
 from docedit.memory.conflicts import rivals
 from docedit.memory.index import sync_items, sync_sessions
 from docedit.memory.item import Item
-from docedit.memory.likeness import share_within
+from docedit.memory.likeness import RESTATES, share_within
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store
 from docedit.memory.terms import terms
-
-_RESTATES = 0.5
 
 
 class Kept(NamedTuple):
@@ -45,12 +43,13 @@ def reject(store: Store, place: int) -> None:
 def forget(store: Store, items: list[Item]) -> None:
     """Delete the files, and see that the facts come back neither from a session nor as a proposal."""
     sync_sessions(store)
+    items = list(dict.fromkeys(one for item in items for one in (item, *catalog.copies_of(store, item))))
     for item in items:
         proposals.refuse(store, item)
         store.db.execute("DELETE FROM vectors WHERE digest = ?", (digest(item.text),))
         for turn, _ in turns.holding(store, terms(item.text)):
             before = turns.turn_before(store, turn)
-            if share_within(item.text, f"{before.text if before else ''} {turn.text}") >= _RESTATES:
+            if share_within(item.text, f"{before.text if before else ''} {turn.text}") >= RESTATES:
                 store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, 0, 0)", (turn.session, turn.number))
     shelf.remove(store, items)
     sync_items(store)

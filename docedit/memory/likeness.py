@@ -11,12 +11,17 @@ _TURNING = _DENIALS | {"before", "after", "over", "under", "than", "only", "off"
 # Ways to state a rule, which say nothing of what it is.
 _FRAMING = frozenset(map(stem, ("user", "author", "prefer", "use", "uses", "using", "used", "always", "want", "must")))
 _SYMBOLS = re.compile(r"""[`"“'‘][^\w\s]{1,3}[`"”'’]|(?<=\w)[+#%]+|[<>=$€£]+|(?<!\w)-(?=\d)""")
+_PRONOUNS = frozenset({"i", "we", "you", "he", "she", "they", "him", "her", "them"})
+# A capital inside a word, as in GitHub, is a spelling.
+_INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
 _SHARED = 0.5
+# A text that holds this much of what a fact is about says it again.
+RESTATES = 0.5
 
 
 def fingerprint(text: str) -> str:
     """Equal for duplicates: the same words in the same order, whatever their case, endings and filler."""
-    essence = " ".join([*(_essence(text) or [text.strip()]), *_SYMBOLS.findall(text)])
+    essence = " ".join([*(_essence(text) or [text.strip()]), *_SYMBOLS.findall(text), *_INNER_CAPITAL.findall(text)])
     return sha256(essence.encode("utf-8", "replace")).hexdigest()[:32]
 
 
@@ -44,7 +49,12 @@ def subject(text: str) -> set[str]:
 
 
 def _essence(text: str) -> list[str]:
-    kept = (word for word in words(text) if word in _TURNING or word not in STOP_WORDS)
+    # A pronoun that opens a fact only says who holds it, but a later one may be the point.
+    kept = (
+        word
+        for place, word in enumerate(words(text))
+        if word in _TURNING or word not in STOP_WORDS or (place and word in _PRONOUNS)
+    )
     return ["not" if word in _DENIALS else stem(word) for word in kept if stem(word) not in _FRAMING]
 
 

@@ -93,6 +93,7 @@ def take(store: Store, place: int) -> Item | None:
 def refuse(store: Store, item: Item) -> None:
     """Neither the fact nor the words that it came from are proposed again."""
     store.db.executemany("INSERT OR IGNORE INTO refused VALUES (?)", [(mark,) for mark in _fingerprints(item)])
+    store.db.execute("DELETE FROM proposals WHERE fingerprint = ?", (fingerprint(item.text),))
 
 
 def _is_refused(store: Store, item: Item) -> bool:

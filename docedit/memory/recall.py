@@ -6,7 +6,8 @@ from typing import NamedTuple
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.memory import catalog, turns
 from docedit.memory.index import sync_items, sync_sessions
-from docedit.memory.item import GENERAL, STYLE, Item
+from docedit.memory.item import GENERAL, Item
+from docedit.memory.likeness import RESTATES, share_within
 from docedit.memory.search import close_in_meaning
 from docedit.memory.sessions import USER
 from docedit.memory.store import Store
@@ -19,8 +20,8 @@ _ITEMS_PER_INSTRUCTION = 8
 _PASSAGES_PER_INSTRUCTION = 2
 _LONGEST_PASSAGE = 600
 _ENOUGH = 0.6
-# For the id and the bullet that go with each memory.
-_FRAME_TOKENS = 4
+# For the colon and line break that go with each memory.
+_FRAME_TOKENS = 2
 # These occur in instructions on any subject.
 _FILLER = "add change fill fix give let make mention need put say use write"
 _EDITING = """
@@ -39,7 +40,7 @@ class Recalled(NamedTuple):
 def gather(store: Store, instructions: Sequence[str], budget: int) -> list[Recalled]:
     if sync_items(store):
         refresh_summaries(store)
-    style = catalog.strongest(store, STYLE, _MOST_STYLE_RULES)
+    style = catalog.standing_rules(store, _MOST_STYLE_RULES)
     filler = stems(_FILLER)
     scores: dict[Item, float] = {}
     unanswered = []
@@ -62,7 +63,7 @@ def gather(store: Store, instructions: Sequence[str], budget: int) -> list[Recal
 
 
 def cost(memory: Recalled) -> int:
-    return estimate_tokens(memory.text) + _FRAME_TOKENS
+    return estimate_tokens(memory.id + memory.text) + _FRAME_TOKENS
 
 
 def _bearing_on(store: Store, instruction: str, wanted: list[str]) -> list[tuple[float, Item]]:
@@ -106,12 +107,18 @@ def _passages(store: Store, wanted: list[str]) -> Iterator[Recalled]:
         before = turns.turn_before(store, turn)
         is_answer = before and before.speaker != USER and before.text.rstrip().endswith(("?", "？"))
         words = " ".join(f"{before.text if before and is_answer else ''} {turn.text}".split())
-        if _coverage(subject, words) > _ENOUGH and not turns.is_cited(store, turn):
+        if _coverage(subject, words) > _ENOUGH and not turns.is_cited(store, turn) and not _is_stale(store, words):
             found.setdefault(words, turn)
     for words in sorted(found, key=lambda words: found[words].started, reverse=True)[:_PASSAGES_PER_INSTRUCTION]:
         turn = found[words]
         text = prompt("memory/recalled-session.md").format(day=turn.started[:10], words=words)
         yield Recalled(f"{turn.session}#{turn.number}", text)
+
+
+def _is_stale(store: Store, words: str) -> bool:
+    """Whether the words state a fact that has since expired, or been superseded or archived."""
+    similar = (item for _, item in catalog.matching(store, terms(words), retired=True))
+    return any(item.state != "active" and share_within(item.text, words) >= RESTATES for item in similar)
 
 
 def _pack(chosen: dict[str, Recalled], candidates: Iterable[Recalled], limit: int) -> None:

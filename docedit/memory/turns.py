@@ -71,5 +71,6 @@ def speakers_named(store: Store, query: str) -> set[str]:
 
 
 def is_cited(store: Store, turn: Turn) -> bool:
-    query = "SELECT 1 FROM cited WHERE session = ? AND turn = ?"
-    return bool(store.db.execute(query, (turn.session, turn.number)).fetchone())
+    """Whether these words became a proposal, in this session or in another that repeats them."""
+    query = f"SELECT 1 FROM cited, {_TURNS} WHERE cited.session = name AND cited.turn = turns.turn AND turns.text = ?"
+    return bool(store.db.execute(query, (turn.text,)).fetchone())

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from docedit.errors import DoceditError
-from docedit.memory import catalog, conflicts, itemfile, keeping, sessions, upkeep
+from docedit.memory import catalog, conflicts, itemfile, keeping, proposals, sessions, upkeep
 from docedit.memory.extractor import inbox
 from docedit.memory.index import skipped_files
 from docedit.memory.likeness import fingerprint, may_contradict
+from tests.memory.conftest import entry
 
 CLEAN = "---\nid: 010\ncreated: 2026-02-10\ntags: [decision, no]\n# mine\n---\n\nМы выбрали 数据库\n"
 FORMAT_1 = Path(__file__).with_name("format-1")
@@ -140,3 +141,43 @@ def test_format_1_still_opens(desk):
         == 1
     )
     assert [item.text for item in desk.waiting()] == ["Ana owns billing"]
+
+
+@pytest.mark.parametrize("facts", [("Refer to Sam as he", "Refer to Sam as she"), ("Write Github", "Write GitHub")])
+def test_a_changed_pronoun_or_spelling_is_a_conflict_not_a_duplicate(desk, facts):
+    assert [desk.add(fact).item.conflicts_with for fact in facts] == [(), ("1",)]
+
+
+def test_forgetting_takes_merged_copies_and_waiting_proposals_too(desk):
+    desk.say("Zanzibar hosts it", entry("Zanzibar hosts the archive", "Zanzibar hosts it"))
+    for name in ("001-a.md", "002-b.md"):
+        desk.write(name, "Zanzibar hosts the archive")
+    with desk.store() as store:
+        upkeep.maintain(store, ["nightly"])
+    with desk.store() as store:
+        keeping.forget(store, catalog.current(store))
+    assert (list(desk.folder.glob("items/*.md")), desk.waiting()) == ([], [])
+
+
+@pytest.mark.parametrize("words", ["**password**: Abc123xyz9", "password: `Abc123xyz9`", "password：Abc123xyz9"])
+def test_a_password_in_markup_is_hidden(desk, words):
+    desk.say(words)
+    assert b"abc123" not in desk.stored_bytes()
+
+
+def test_rejected_and_expired_facts_do_not_return_through_sessions(desk):
+    said = "The Falcon launch budget is 90000 euros"
+    desk.say(said, entry(said, said))
+    with desk.store() as store:
+        keeping.reject(store, *proposals.waiting(store))
+    desk.say(said, number=2)
+    desk.say("The Osprey summer discount is 20 percent", number=3)
+    assert len(desk.recall("mention the Osprey summer discount")) == 1
+    desk.write("001-a.md", "The Osprey summer discount is 20 percent", "valid_until: 2020-01-01")
+    assert desk.recall("mention the Osprey summer discount") == desk.recall("mention the Falcon launch budget") == []
+
+
+def test_a_preference_in_any_language_goes_with_every_edit(desk):
+    desk.add("文档一律使用简体中文标点", signal="preference")
+    desk.write("009-late.md", "Odd", "created: 9999-12-31T23:59:59-12:00\nauto_category: preference")
+    assert desk.recall("rewrite this") == ["文档一律使用简体中文标点"]

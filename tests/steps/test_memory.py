@@ -1,11 +1,14 @@
 """Steps for memory."""
 
 import json
+import signal
+import threading
 
-from pytest_bdd import given, scenarios
+from pytest_bdd import given, scenarios, when
 
 from tests.memory.conftest import entry
-from tests.steps.world import changes, replace, step
+from tests.models.loopback import Silence
+from tests.steps.world import PATIENCE, changes, replace, step
 
 scenarios("memory.feature")
 
@@ -23,3 +26,14 @@ def edits_and_proposes(world, fact, quote):
 @given(step("my editor turns {old} into {new}"))
 def editor(world, old, new):
     world.env["EDITOR"] = f"sed -i.bak s/{old}/{new}/"
+
+
+@when(step("I interrupt `(?P<command>.*)` while the model reads"))
+def interrupt(world, command):
+    called = threading.Event()
+    world.script(lambda request: called.set() or Silence())
+    world.script(json.dumps({"remember": []}))
+    child = world.start(command)
+    assert called.wait(PATIENCE)
+    child.send_signal(signal.SIGINT)
+    world.finish(child)

@@ -37,7 +37,7 @@ def add(
     named = tag_names([signal or "", *map(redact_own_keys, tags)])
     item = Item(
         text,
-        category_name(category) if category else likely_category(text),
+        category_name(redact_own_keys(category)) if category else likely_category(text),
         next((tag for tag in named if tag in SIGNALS), ""),
         named,
         valid_until=until.date().isoformat() if until else "",
@@ -52,6 +52,8 @@ def add(
     if redact_own_keys(text) != text:
         warn("A secret in it was hidden.")
     announce(kept, may_ask(False, as_json), as_json)
+    if not kept.is_new and (category or signal or tags):
+        warn(f"Its category, signal and tags stay as they were. Change them with: docedit memory edit {kept.item.id}")
     encode_for_recall()
 
 
