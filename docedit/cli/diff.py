@@ -11,6 +11,9 @@ from docedit.text.changeset import ChangeSet
 from docedit.text.diff import hunks
 from docedit.text.source import Source
 
+# Characters shown on each side of a long unchanged stretch.
+_CONTEXT = 120
+
 
 class Passage(NamedTuple):
     """Changed lines, starting at `line` of the old text."""
@@ -75,7 +78,7 @@ def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
 
 def _marked(kind: str, text: str, colour: bool) -> str:
     if kind == "kept":
-        return text
+        return text if len(text) <= 3 * _CONTEXT else f"{text[:_CONTEXT]} … {text[-_CONTEXT:]}"
     if colour:
         return styled(text, fg="red", strikethrough=True) if kind == "removed" else styled(text, fg="green", bold=True)
     return f"[-{text}-]" if kind == "removed" else f"{{+{text}+}}"

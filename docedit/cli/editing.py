@@ -115,7 +115,7 @@ def _many(files: list[Path], job: Job, display: Display, given: dict[str, Any], 
             outcomes.append(outcome)
             if outcome.markers or outcome.error:
                 show_outcome(outcome, display, given["as_json"])
-            display(Progress("files", len(outcomes), len(files), "steps"))
+            display(Progress("files", len(outcomes), len(files), "steps", overall=True))
 
     try:
         for _ in side_by_side(work, files, 1 if asks else settings.jobs):

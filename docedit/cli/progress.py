@@ -16,7 +16,7 @@ class Display:
 
     def __init__(self) -> None:
         self._live: rich.progress.Progress | None = None
-        self._rows: dict[str, rich.progress.TaskID] = {}
+        self._rows: dict[bool, rich.progress.TaskID] = {}
         self._noticed: set[str] = set()
         self._lock = threading.RLock()
 
@@ -50,13 +50,12 @@ class Display:
 
     def _draw(self, progress: Progress) -> None:
         live = self._live = self._live or _start()
-        # Counted steps get a bar of their own, above the line for what the model is doing.
-        row = "steps" if progress.unit == "steps" else "model"
+        row, activity, amount = progress.overall, terminal.safe(progress.activity), _amount(progress)
+        # A bar cannot be turned back into a spinner.
         if progress.total is None and row in self._rows and live.tasks[live.task_ids.index(self._rows[row])].total:
             live.remove_task(self._rows.pop(row))
         if row not in self._rows:
-            self._rows[row] = live.add_task("", total=None, amount="")
-        activity, amount = terminal.safe(progress.activity), _amount(progress)
+            self._rows[row] = live.add_task(activity, total=progress.total, amount=amount)
         live.update(self._rows[row], description=activity, completed=progress.done, total=progress.total, amount=amount)
 
 

@@ -10,7 +10,7 @@ from docedit.engine.landing import land
 from docedit.engine.outcome import Outcome
 from docedit.engine.process import approved, reporting_failure
 from docedit.engine.review import leaving_out
-from docedit.engine.run import Proposal, Run, addressed, read_document
+from docedit.engine.run import Proposal, Run, addressed
 from docedit.errors import DoceditError
 from docedit.history.disk import check_writable, read_text
 from docedit.history.rebase import Typing, TypingClashError
@@ -65,7 +65,7 @@ def _as_proposed(job: Job, logged: Mapping[str, Any]) -> Job:
 
 
 def _proposed(path: Path, raw: str, text: str, job: Job, limited: bool) -> tuple[Run, Proposal]:
-    run = Run(path, read_document(path, raw, job), job)
+    run = Run(path, raw, job)
     run.replies.append(text)
     reply = run.decode(text, limited)
     if isinstance(reply, Proposal):

@@ -88,7 +88,7 @@ def _sweep(run: Run, briefing: Briefing, budget: int, earlier: list[Proposal]) -
         for part, proposal in side_by_side(ask, parts, run.settings.jobs):
             answers[part] = proposal
             finished.append(proposal)
-            run.report(Progress("sweeping the document", len(answers), len(parts), "steps"))
+            run.report(Progress("sweeping the document", len(answers), len(parts), "steps", overall=True))
     proposals = [answers[part] for part in parts]
     verdicts = {number: _overall(number, proposals) for number in numbers}
     # A task that some part asks about waits as a whole, or the answer could not apply to every part.

@@ -12,7 +12,7 @@ from docedit.engine.joining import salvaged
 from docedit.engine.landing import NOT_APPLIED, fail, land, log_only, writing
 from docedit.engine.outcome import Outcome
 from docedit.engine.review import review
-from docedit.engine.run import Proposal, Run, read_document
+from docedit.engine.run import Proposal, Run
 from docedit.engine.solve import chat_prompt, prepare, solve
 from docedit.errors import DoceditError, UsageError
 from docedit.history.disk import check_writable, read_text
@@ -44,7 +44,7 @@ def process(path: Path, job: Job) -> Outcome:
     raw = read_text(path)
     if not job.instruction and not OPENER.search(raw):
         return Outcome(str(path), "nothing to do")
-    run = Run(path, read_document(path, raw, job), job)
+    run = Run(path, raw, job)
     if not run.tasks:
         return account(run)
     if not job.dry_run:
@@ -68,7 +68,7 @@ def process(path: Path, job: Job) -> Outcome:
 @reporting_failure
 def process_text(path: Path, raw: str, job: Job) -> Outcome:
     """The same on a text that has no file, and so no history. `after` is the result, unless the run failed."""
-    run = Run(path, read_document(path, raw, job), job)
+    run = Run(path, raw, job)
     if not run.tasks:
         return account(run)
     _equip(run)
@@ -81,7 +81,7 @@ def process_text(path: Path, raw: str, job: Job) -> Outcome:
 
 def prompt_for(path: Path, job: Job) -> tuple[str | None, Outcome]:
     """The request as text for a chat window, or None if there is nothing to ask, and what went into it."""
-    run = Run(path, read_document(path, read_text(path), job), job)
+    run = Run(path, read_text(path), job)
     if not run.tasks:
         return None, account(run)
     prepare(run)

@@ -53,9 +53,10 @@ def why_idle(document: Document, marker: Marker, job: Job) -> MarkerStatus | Non
 
 
 class Run:
-    def __init__(self, path: Path, document: Document, job: Job) -> None:
-        self.path, self.document, self.job = path, document, job
+    def __init__(self, path: Path, raw: str, job: Job) -> None:
         self.started = time.monotonic()
+        self.path, self.job = path, job
+        self.document = document = read_document(path, raw, job)
         self.project = find_project(path)
         self.settings = load_settings(self.project, job.flags)
         self.tasks = [Task.of(marker) for marker in document.markers if not why_idle(document, marker, job)]

@@ -52,6 +52,8 @@ class Progress:
     unit: Literal["characters", "bytes", "steps"] = "characters"
     # A notice stays on screen, and is also printed where there is no terminal.
     notice: bool = False
+    # It counts the whole job, such as files done, and is shown beside what the model is doing.
+    overall: bool = False
 
 
 OnProgress = Callable[[Progress], None]
