@@ -33,6 +33,10 @@ def passages(before: str, after: str) -> list[Passage]:
     ]
 
 
+def diff_json(before: str, after: str) -> list[dict[str, object]]:
+    return [passage._asdict() for passage in passages(before, after)]
+
+
 def _lines(text: str) -> list[str]:
     *whole, last = text.split("\n")
     return [line + "\n" for line in whole] + [last] * bool(last)

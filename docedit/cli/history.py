@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.diff import diff_lines, passages
+from docedit.cli.diff import diff_json, diff_lines
 from docedit.cli.report import outcome_lines, shell_word
 from docedit.cli.terminal import plural, say, styled
 from docedit.engine import reversal
@@ -45,7 +45,7 @@ def _show_reversal(file: Path, verb: str, done: Reversal, notes: list[str], as_j
     for note in notes:
         say(note, err=True)
     if as_json:
-        diff = [passage._asdict() for passage in passages(done.before, done.after)]
+        diff = diff_json(done.before, done.after)
         facts = {"session": done.id, "target": done.target, "changes": done.changes, "diff": diff}
         terminal.say_json({"file": str(file), "status": verb, "written": done.written} | facts)
         return
@@ -124,7 +124,7 @@ def show(id: int | None, raw: bool, file: Path, as_json: bool) -> None:
             Outcome(outcome.file, "failed", session=entry.id, error="The write did not happen.") if lost else outcome
         )
     if as_json:
-        diff = [passage._asdict() for passage in passages(entry.before, entry.after)]
+        diff = diff_json(entry.before, entry.after)
         more = {
             "outcome": outcome and outcome.to_data(),
             "diff": diff,

@@ -44,7 +44,7 @@ def markers(paths: tuple[Path, ...], check: bool, in_code: bool, as_json: bool) 
 
 def _list(path: Path, document: Document, as_json: bool) -> None:
     for marker in document.markers:
-        waiting, questions = marker.thread.waiting, [question.text for question, _ in marker.thread.open_questions]
+        waiting, questions = marker.thread.waiting, marker.thread.unanswered
         if as_json:
             place = {"file": str(path), "line": marker.line}
             terminal.say_json(place | {"instruction": marker.instruction, "waiting": waiting, "questions": questions})

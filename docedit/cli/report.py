@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docedit.cli import terminal
-from docedit.cli.diff import diff_lines, passages
+from docedit.cli.diff import diff_json, diff_lines
 from docedit.cli.progress import Display
 from docedit.cli.terminal import join, plural, styled
 from docedit.engine.outcome import MarkerOutcome, Outcome
@@ -19,7 +19,7 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
     """A failure goes to standard error. With `err`, so does everything."""
     if as_json:
         display.clear()
-        changed = [passage._asdict() for passage in passages(outcome.before, outcome.after)]
+        changed = diff_json(outcome.before, outcome.after)
         terminal.say_json(outcome.to_data() | {"diff": changed, "exit_status": outcome.exit_status}, err)
         return
     err = err or outcome.status == "failed"

@@ -51,7 +51,7 @@ def account(run: Run, proposal: Proposal | None = None, error: str | None = None
 def _idle_markers(run: Run) -> Iterator[MarkerOutcome]:
     for marker in run.document.markers:
         if status := why_idle(run.document, marker, run.job):
-            questions = [question.text for question, _ in marker.thread.open_questions]
+            questions = marker.thread.unanswered
             yield MarkerOutcome(
                 marker.number,
                 marker.line,

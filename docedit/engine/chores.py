@@ -31,7 +31,7 @@ def clean(path: Path, job: Job) -> Outcome:
 
 
 def open_questions(document: Document) -> list[str]:
-    return [question.text for marker in document.markers for question, _ in marker.thread.open_questions]
+    return [question for marker in document.markers for question in marker.thread.unanswered]
 
 
 def with_open_questions(outcome: Outcome, job: Job) -> Outcome:
@@ -40,7 +40,7 @@ def with_open_questions(outcome: Outcome, job: Job) -> Outcome:
     waiting = [
         MarkerOutcome(marker.number, marker.line, marker.instruction, "waiting", questions)
         for marker in read_document(path, read_text(path), job).markers
-        if (questions := [question.text for question, _ in marker.thread.open_questions])
+        if (questions := marker.thread.unanswered)
     ]
     return replace(outcome, markers=waiting, status="asking" if waiting else outcome.status)
 

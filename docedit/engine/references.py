@@ -8,7 +8,7 @@ from pathlib import Path
 from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
 from docedit.history.disk import read_text
-from docedit.markdown.structure import Structure, code_spans
+from docedit.markdown.structure import Structure, anchor_of, code_spans
 from docedit.merger.locate import Search
 from docedit.merger.problems import Refusal
 from docedit.merger.structural import find_section
@@ -52,7 +52,7 @@ def _references(words: str) -> Iterator[tuple[str, str]]:
 
 def _section(text: str, heading: str, name: str) -> str:
     structure = Structure(text)
-    slugs = {re.sub(r"[^\w\- ]", "", one.title.casefold()).replace(" ", "-"): one.title for one in structure.sections}
+    slugs = {anchor_of(section.title): section.title for section in structure.sections}
     try:
         section, _ = find_section(structure, slugs.get(heading, heading), Search(Span(0, len(text))))
     except Refusal as refusal:

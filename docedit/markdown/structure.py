@@ -109,6 +109,11 @@ class Structure:
         return locks if start is None else [*locks, Span(start, len(self.text) + 1)]
 
 
+def anchor_of(title: str) -> str:
+    """The id that GitHub gives a heading."""
+    return re.sub(r"\]\([^)]*\)|[^\w\- ]", "", title.casefold()).replace(" ", "-")
+
+
 def code_spans(text: str, region: Span) -> Iterator[Span]:
     """Inline code in `region`, by CommonMark's rule: a run of backticks pairs with the next run of its length."""
     runs = list(_BACKTICKS.finditer(text, *region))

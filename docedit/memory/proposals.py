@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
+from docedit.harness.schema import object_schema
 from docedit.memory import catalog
 from docedit.memory.item import GENERAL, SIGNALS, Item, category_name, likely_category, tag_names
 from docedit.memory.likeness import fingerprint
@@ -42,12 +43,6 @@ _QUEUED = (
     "session",
     "quote",
 )
-
-
-def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 PROPOSAL_SCHEMA = object_schema(_FIELDS)
 
 

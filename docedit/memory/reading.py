@@ -4,10 +4,11 @@ import json
 from typing import Any
 
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
+from docedit.harness.schema import object_schema
 from docedit.memory import catalog, turns
 from docedit.memory.item import CATEGORIES
 from docedit.memory.likeness import share_within
-from docedit.memory.proposals import MOST_PER_SESSION, PROPOSAL_SCHEMA, object_schema
+from docedit.memory.proposals import MOST_PER_SESSION, PROPOSAL_SCHEMA
 from docedit.memory.sessions import USER, Session
 from docedit.memory.store import Store
 from docedit.memory.terms import terms

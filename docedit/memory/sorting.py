@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
-from docedit.memory.proposals import LONGEST_FACT, object_schema
+from docedit.harness.schema import object_schema
+from docedit.memory.proposals import LONGEST_FACT
 from docedit.memory.sessions import USER, Session
 from docedit.memory.terms import words
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from docedit.markdown.blocks import TABLE_RULE
-from docedit.markdown.structure import Structure
+from docedit.markdown.structure import Structure, anchor_of
 from docedit.merger.escapes import looks_escaped
 from docedit.merger.problems import Problem
 from docedit.merger.revision import Revision
@@ -68,8 +68,7 @@ def _broken_links(structure: Structure, former_labels: set[str]) -> dict[str, in
 
 def _fragments(structure: Structure) -> set[str]:
     """The ids that GitHub gives headings, and those written by hand."""
-    titles = (re.sub(r"\]\([^)]*\)", "", block.title) for block in structure.blocks if block.kind == "heading")
-    slugs = Counter(re.sub(r"[^\w\- ]", "", title.casefold()).replace(" ", "-") for title in titles)
+    slugs = Counter(anchor_of(block.title) for block in structure.blocks if block.kind == "heading")
     numbered = {f"{slug}-{repeat}" for slug, count in slugs.items() for repeat in range(1, count)}
     return {*slugs, *numbered, *("".join(found).casefold() for found in _EXPLICIT_ID.findall(structure.text))}
 
