@@ -102,7 +102,8 @@ def _united(text: str, first: _Owned, second: _Owned, floor: int) -> _Owned:
     shared = text[second.edit.start : first.edit.end]
     if shared.isspace() and text.endswith(shared, floor, start):
         start -= len(shared)
-    return second._replace(edit=Edit(start, end, ""))
+    # The owner is the one whose later edits cannot lie inside the union.
+    return (first if first.edit.end == end else second)._replace(edit=Edit(start, end, ""))
 
 
 def _collide(first: _Owned, second: _Owned) -> bool:

@@ -215,3 +215,8 @@ def test_a_range_never_runs_past_a_likely_end(text):
 )
 def test_removed_blocks_leave_their_neighbours_in_shape(text, operations, expected):
     assert result_of(text, *operations) == expected
+
+
+def test_a_replace_that_only_removes_words_may_lie_inside_a_deletion():
+    operations = op("delete", " a b c d e f g"), op("replace", "b c d e f", "c d e")
+    assert result_of("keep a b c d e f g", *operations) == "keep"
