@@ -85,14 +85,6 @@ class KnownReply:
 
 
 @dataclass(frozen=True)
-class LastWrite:
-    id: int
-    by_undo: bool
-    # Whether the file still holds exactly what was written.
-    is_present_text: bool
-
-
-@dataclass(frozen=True)
 class Pruned:
     entries: int
     freed_bytes: int

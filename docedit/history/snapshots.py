@@ -64,10 +64,6 @@ def store(connection: Connection, text: str, like: Snapshot | None, changes: Cha
     return Snapshot(insert(connection, query, parent, digest(text), pack(edits)), text, chain)
 
 
-def holds(connection: Connection, id: int, text: str) -> bool:
-    return bool(connection.execute("SELECT 1 FROM texts WHERE id = ? AND digest = ?", (id, digest(text))).fetchone())
-
-
 def drop_unused(connection: Connection) -> None:
     """Delete the texts that no entry names. One that was stored as edits over such a text becomes whole."""
     used = {id for ids in connection.execute("SELECT base, before, after FROM entries") for id in ids}

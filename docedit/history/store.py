@@ -11,10 +11,10 @@ from typing import Literal
 from docedit.errors import DoceditError, UsageError
 from docedit.history import entries, pruning, snapshots
 from docedit.history.database import Database
-from docedit.history.disk import explained, read_text, write_private
+from docedit.history.disk import explained, write_private
 from docedit.history.entries import Draft, Row, Timeline
 from docedit.history.rebase import Typing, TypingClashError
-from docedit.history.records import Committed, Detail, Entry, KnownReply, LastWrite, Pruned, Reversal, Session
+from docedit.history.records import Committed, Detail, Entry, KnownReply, Pruned, Reversal, Session
 from docedit.history.reversal import Plan, plan_redo, plan_undo
 from docedit.history.writer import Writer
 from docedit.project.folder import real_path
@@ -134,14 +134,6 @@ class History:
         with self._database.reading() as connection:
             (id,) = connection.execute("SELECT max(id) FROM entries").fetchone()
         return None if id is None else self.get(id)
-
-    def last_write(self, path: Path) -> LastWrite | None:
-        row = next((row for row in reversed(self._timeline(self._key(path)).rows) if row.wrote), None)
-        if row is None:
-            return None
-        present = read_text(path)
-        with self._database.reading() as connection:
-            return LastWrite(row.id, row.kind == "undo", snapshots.holds(connection, row.after, present))
 
     def prune(self, older_than_days: float | None = None, keep: int | None = None) -> Pruned:
         """Forget the sessions that are older than so many days and not among a file's last `keep`."""

@@ -8,7 +8,7 @@ import pytest
 
 from docedit.errors import DoceditError, UsageError
 from docedit.history import snapshots
-from docedit.history.records import LastWrite, Session
+from docedit.history.records import Session
 from tests.history.desk import SPEC, changes_for
 
 REPLY = '{"type": "changes",\n "changes": []}'
@@ -17,7 +17,7 @@ REPLY = '{"type": "changes",\n "changes": []}'
 def test_reading_creates_nothing(desk):
     history = desk.history
     assert history.log(desk.path) == []
-    assert history.latest() is history.last_write(desk.path) is history.find_reply(desk.path, REPLY) is None
+    assert history.latest() is history.find_reply(desk.path, REPLY) is None
     assert history.prune(keep=0).entries == 0
     for attempt in (desk.undo, desk.redo, lambda: history.get(1), lambda: history.get(10**30)):
         with pytest.raises(DoceditError, match=r"nothing to|no entry"):
@@ -51,16 +51,6 @@ def test_a_reply_is_known_from_proposal_to_undo(desk):
     assert found() == (id, False, SPEC, ("fix",))
     assert desk.history.find_reply(desk.folder / "other.md", REPLY) is None
     assert desk.history.find_reply(desk.path, REPLY.replace("[]", "[1]")) is None
-
-
-def test_a_watcher_can_tell_who_wrote_last(desk):
-    desk.edit(("water", "milk"))
-    desk.edit()
-    assert desk.history.last_write(desk.path) == LastWrite(1, by_undo=False, is_present_text=True)
-    desk.undo()
-    assert desk.history.last_write(desk.path) == LastWrite(3, by_undo=True, is_present_text=True)
-    desk.type("Kettle", "Pot")
-    assert desk.history.last_write(desk.path) == LastWrite(3, by_undo=True, is_present_text=False)
 
 
 def test_prune_keeps_the_last_of_each_file_and_frees_the_rest(desk):
