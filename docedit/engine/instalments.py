@@ -22,13 +22,11 @@ def ask_whole(run: Run, briefing: Briefing, prepare: Callable[[Reply], Reply] = 
     """Several tasks are first asked for in halves, and one task in instalments."""
     tasks = list(briefing.tasks)
     try:
-        return negotiate(run, briefing.request(), tasks, prepare).proposal
+        return negotiate(run, briefing.request(), tasks, prepare)
     except CutOffError as error:
         run.report(Progress("The reply ran into the output limit. Asking for it in smaller parts.", notice=True))
         if len(tasks) == 1:
-            latest: list[Proposal] = []
-            with keeping(run, latest):
-                return _in_instalments(run, briefing, prepare, _words_that_fit(error), latest)
+            return _in_instalments(run, briefing, prepare, _words_that_fit(error))
     proposals: list[Proposal] = []
     for half in (tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]):
         numbers = [task.number for task in half]
@@ -52,35 +50,37 @@ def _confined(prepare: Callable[[Reply], Reply], numbers: list[int], reply: Repl
     return for_tasks(prepare(reply), numbers)
 
 
-def _in_instalments(
-    run: Run, briefing: Briefing, prepare: Callable[[Reply], Reply], words: int, latest: list[Proposal]
-) -> Proposal:
-    """`latest` is kept holding the instalments so far."""
+def _in_instalments(run: Run, briefing: Briefing, prepare: Callable[[Reply], Reply], words: int) -> Proposal:
     (task,) = briefing.tasks
     received: list[str] = []
-    so_far, cut_offs = Reply(), 0
-    while len(received) < MOST_PARTS:
-        request = briefing.guided(prompt("in-parts.md").format(words=words), "more").request()
-        for text in received:
-            request = continued(request, text, prompt("next-part.md").format(words=words))
+    # The one proposal that holds every instalment so far, once there is any.
+    so_far: list[Proposal] = []
+    cut_offs = 0
 
-        def after_the_rest(reply: Reply, earlier: Reply = so_far) -> Reply:
-            return joined([replace(earlier, verdicts={}), for_tasks(prepare(reply), [task.number])])
+    def after_the_rest(reply: Reply) -> Reply:
+        earlier = (replace(proposal.reply, verdicts={}) for proposal in so_far)
+        return joined([*earlier, _confined(prepare, [task.number], reply)])
 
-        try:
-            proposal = negotiate(run, request, [task], after_the_rest).proposal
-        except CutOffError as error:
-            cut_offs += 1
-            if cut_offs == _MOST_CUT_OFFS:
-                raise
-            words = min(_words_that_fit(error), max(_FEWEST_WORDS, words // 2))
-            continue
-        verdict = proposal.reply.verdicts.get(task.number)
-        if not proposal.merged.accepted or not verdict or verdict.status != "more":
-            return replace(proposal, text=encode_reply(proposal.reply)) if proposal.reply.operations else proposal
-        received.append(proposal.text)
-        so_far, latest[:] = proposal.reply, [proposal]
-    raise ModelError(f"The reply was still unfinished after {MOST_PARTS} parts. Split the task into several markers.")
+    with keeping(run, so_far):
+        while len(received) < MOST_PARTS:
+            request = briefing.guided(prompt("in-parts.md").format(words=words), "more").request()
+            for text in received:
+                request = continued(request, text, prompt("next-part.md").format(words=words))
+            try:
+                proposal = negotiate(run, request, [task], after_the_rest)
+            except CutOffError as error:
+                cut_offs += 1
+                if cut_offs == _MOST_CUT_OFFS:
+                    raise
+                words = min(_words_that_fit(error), max(_FEWEST_WORDS, words // 2))
+                continue
+            verdict = proposal.reply.verdicts.get(task.number)
+            if not proposal.merged.accepted or not verdict or verdict.status != "more":
+                return replace(proposal, text=encode_reply(proposal.reply)) if proposal.reply.operations else proposal
+            received.append(proposal.text)
+            so_far[:] = [proposal]
+        advice = "Split the task into several markers."
+        raise ModelError(f"The reply was still unfinished after {MOST_PARTS} parts. {advice}")
 
 
 def _words_that_fit(error: CutOffError) -> int:

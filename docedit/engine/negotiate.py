@@ -1,7 +1,6 @@
 """Asks for a reply, and for repairs until it merges."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from docedit.engine.run import Proposal, Run, addressed
 from docedit.harness.briefing import continued, repair_note
@@ -14,17 +13,11 @@ from docedit.models.base import ModelError
 MOST_REPAIRS = 2
 
 
-class Exchange(NamedTuple):
-    proposal: Proposal
-    # The request that the proposal answers, with any earlier rounds in it.
-    request: Request
-
-
 def negotiate(
     run: Run, request: Request, tasks: list[Task], prepare: Callable[[Reply], Reply] = lambda reply: reply
-) -> Exchange:
+) -> Proposal:
     """The first proposal that merges; else the last one with changes in it, refused."""
-    fallback: Exchange | None = None
+    fallback: Proposal | None = None
     for _ in range(1 + MOST_REPAIRS):
         try:
             text = run.ask(request, repairing=fallback is not None)
@@ -35,9 +28,9 @@ def negotiate(
             break
         proposal = _judge(run, text, tasks, prepare, repairing=fallback is not None)
         if proposal.merged.accepted:
-            return Exchange(proposal, request)
-        if fallback is None or proposal.reply.operations or not fallback.proposal.reply.operations:
-            fallback = Exchange(proposal, request)
+            return proposal
+        if fallback is None or proposal.reply.operations or not fallback.reply.operations:
+            fallback = proposal
         request = continued(request, text, repair_note(proposal.merged.problems))
     assert fallback
     return fallback

@@ -24,9 +24,8 @@ def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozens
         marker.number: document.section_of(marker).span for marker in document.markers if marker.number in rules.tasks
     }
     for edit in placed.edits:
-        own = [
-            marker for marker in document.markers if marker.number in placed.consumed and edit.span.holds(marker.span)
-        ]
+        if any(marker.number in placed.consumed for marker in document.markers_in(edit.span)):
+            continue
         span = document.span_to_clean(edit.span)
         # Text added between two sections extends the first, unless it goes on in the second's heading.
         point = span.start - (span.start == span.end and span.start > 0 and edit.text.endswith("\n"))
@@ -36,8 +35,7 @@ def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozens
             if home.start <= point < home.end or point == home.end == len(document.clean)
         ]
         innermost = max(around, default=None)
-        if not own:
-            served.update(number for number, home in homes.items() if home == innermost or span.holds(home))
+        served.update(number for number, home in homes.items() if home == innermost or span.holds(home))
     return frozenset(served)
 
 

@@ -7,7 +7,7 @@ from docedit.markdown.structure import Structure
 from docedit.merger.alignment import Pair, align
 from docedit.merger.escapes import Reading
 from docedit.merger.intent import intended_edits
-from docedit.merger.locate import Match, cuts_number
+from docedit.merger.locate import Match, check_not_blank, cuts_number
 from docedit.merger.operations import Operation
 from docedit.merger.problems import Refusal, excerpt
 from docedit.merger.threeway import carry_over
@@ -21,8 +21,7 @@ _SNAKE_CASE = re.compile(r"(?<=\w_)[^\W_]|(?<=[^\W_])_\w")
 def replace_everywhere(structure: Structure, operation: Operation, regions: list[Span]) -> list[Edit]:
     """Whole words in the same case, however wrapped. Code, addresses and locked text are passed over."""
     text, find = structure.text, operation.find
-    if not find.strip():
-        raise Refusal("empty anchor", "its quote is empty, so it could stand anywhere")
+    check_not_blank(find)
     pattern = re.compile(r"(?: |[ \t]*\n[ \t>]*)".join(map(re.escape, re.split(r"(?<=\S) (?=\S)", find))))
     intended = intended_edits(find, operation.content)
     addresses = [Span(*address.span()) for address in _ADDRESS.finditer(text)]

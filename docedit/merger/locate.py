@@ -63,8 +63,7 @@ class Locator:
         return Locator(without_link_targets(self.text))
 
     def locate(self, find: str, search: Search) -> Match:
-        if not find.strip():
-            raise Refusal("empty anchor", "its quote is empty, so it could stand anywhere")
+        check_not_blank(find)
         options = list(readings(find))
         if match := self._exact(options, search):
             return match
@@ -150,6 +149,11 @@ class Locator:
         likeness = fuzz.partial_ratio_alignment(needle, self._folded.text, score_cutoff=40)
         if likeness and likeness.dest_start < likeness.dest_end:
             yield self._folded.real_span(likeness.dest_start, likeness.dest_end)
+
+
+def check_not_blank(quote: str) -> None:
+    if not quote.strip():
+        raise Refusal("empty anchor", "its quote is empty, so it could stand anywhere")
 
 
 def only_one(quote: str, spans: Sequence[Span], home: Span | None) -> int:

@@ -49,7 +49,8 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
             return result
         if operation not in waiting:
             _place(placer, result, operation, approximate=True)
-    _combine(text, result)
+    if absent:
+        _combine(text, result)
     for _ in range(MOST_LINKS):
         settled = _place_on_result(text, result, waiting) if waiting else set()
         waiting = [operation for operation in waiting if operation.number not in settled]
