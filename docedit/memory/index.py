@@ -11,6 +11,7 @@ from pathlib import Path
 from docedit.history.database import insert
 from docedit.memory import sessions
 from docedit.memory.likeness import fingerprint
+from docedit.memory.outline import outline_of
 from docedit.memory.store import Store
 from docedit.memory.terms import indexed
 
@@ -112,8 +113,10 @@ def _add_session(store: Store, row: int, path: Path) -> None:
         raise ValueError(f"its name should be {sessions.file_name(session.id)}")
     started = session.started
     time = started.replace(tzinfo=started.tzinfo or UTC).timestamp()
+    counted = (session.conversation or session.id, len(session.turns), json.dumps(outline_of(session)))
     store.db.execute(
-        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?)", (row, session.id, started.isoformat(), time, session.withdrawn)
+        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (row, session.id, started.isoformat(), time, session.withdrawn, *counted),
     )
     day = f"{started.day} {_MONTHS.split()[started.month - 1]} {started.year}"
     # A turn often means little without its neighbours: an answer seldom repeats the question.

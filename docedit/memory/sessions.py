@@ -10,8 +10,22 @@ from docedit.history.disk import write_private
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 USER = "user"
+
+
+class Action(NamedTuple):
+    """One use of a tool by a coding agent."""
+
+    # How many turns had been taken by then.
+    turn: int
+    # "command", "edit", "read" or "other".
+    kind: str
+    tool: str
+    # The command line or the file, if it had one.
+    target: str = ""
+    # The telling line of its output, if it failed.
+    error: str = ""
 
 
 class Session(NamedTuple):
@@ -24,6 +38,12 @@ class Session(NamedTuple):
     recalled: tuple[str, ...] = ()
     # Each is (event, detail).
     events: tuple[tuple[str, str], ...] = ()
+    # The tool that it was imported from.
+    source: str = ""
+    # A long or resumed conversation is stored in parts, which share this. They count as one session.
+    conversation: str = ""
+    title: str = ""
+    actions: tuple[Action, ...] = ()
 
     @property
     def withdrawn(self) -> bool:
@@ -74,6 +94,10 @@ def parse(text: str) -> Session:
                 _text(first["file"]),
                 tuple(map(_text, first["recalled"])),
                 tuple((_text(event["event"]), _text(event["detail"])) for event in events),
+                _text(first.get("source", "")),
+                _text(first.get("conversation", "")),
+                _text(first.get("title", "")),
+                tuple(Action(int(turn), *map(_text, rest)) for turn, *rest in first.get("actions", ())),
             )
     except (KeyError, TypeError, ValueError, RecursionError):
         raise ValueError("it is not a session record") from None

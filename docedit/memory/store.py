@@ -12,11 +12,10 @@ from docedit.history.disk import explained
 from docedit.memory.terms import TOKENIZER
 from docedit.project.folder import PROJECT_FOLDER
 
-STATE_VERSION = 1
 # An index of any other version is thrown away and rebuilt.
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 _PATIENCE_SECONDS = 20
-_STATE = (
+_STATE_1 = (
     """CREATE TABLE usage (
         file TEXT PRIMARY KEY, uses INTEGER NOT NULL DEFAULT 0, used REAL NOT NULL DEFAULT 0,
         reinforced INTEGER NOT NULL DEFAULT 0, confirmed REAL NOT NULL DEFAULT 0,
@@ -32,8 +31,16 @@ _STATE = (
     "CREATE TABLE extracted (session TEXT PRIMARY KEY)",
     # The highest id given out, and when each kind of upkeep last ran.
     "CREATE TABLE marks (name TEXT PRIMARY KEY, value REAL NOT NULL)",
-    f"PRAGMA user_version = {STATE_VERSION}",
 )
+_STATE_2 = (
+    # What the model made of a session.
+    "CREATE TABLE digests (session TEXT PRIMARY KEY, summary TEXT NOT NULL, topics TEXT NOT NULL)",
+    # The user's verdicts on patterns.
+    "CREATE TABLE patterns (id INTEGER PRIMARY KEY, status TEXT NOT NULL, pattern TEXT NOT NULL, item TEXT NOT NULL)",
+)
+# Each takes the state from the version before it.
+_MIGRATIONS = (_STATE_1, _STATE_2)
+STATE_VERSION = len(_MIGRATIONS)
 _INDEX = (
     "CREATE TABLE derived.folders (name TEXT PRIMARY KEY, digest BLOB NOT NULL)",
     """CREATE TABLE derived.files (
@@ -47,7 +54,8 @@ _INDEX = (
     "CREATE INDEX derived.items_by_fingerprint ON items (fingerprint)",
     f'CREATE VIRTUAL TABLE derived.item_terms USING fts5 (text, labels, tokenize = "{TOKENIZER}")',
     """CREATE TABLE derived.sessions (
-        id INTEGER PRIMARY KEY, name TEXT, started TEXT, time REAL, withdrawn INTEGER)""",
+        id INTEGER PRIMARY KEY, name TEXT, started TEXT, time REAL, withdrawn INTEGER, conversation TEXT,
+        messages INTEGER, outline TEXT)""",
     "CREATE INDEX derived.sessions_by_name ON sessions (name)",
     """CREATE TABLE derived.turns (
         id INTEGER PRIMARY KEY, session INTEGER, turn INTEGER, speaker TEXT, text TEXT, UNIQUE (session, turn))""",
@@ -114,12 +122,19 @@ def opened(project: Path, *, create: bool = False) -> Iterator[Store]:
             _attach_index(db, index)
             db.execute("PRAGMA secure_delete = ON")
             db.execute("BEGIN IMMEDIATE")
-            for schema, statements in (("main", _STATE), ("derived", _INDEX)):
-                if not _version(db, schema):
-                    for statement in statements:
-                        db.execute(statement)
+            _bring_up_to_date(db)
             yield Store(project, db)
             db.execute("COMMIT")
+
+
+def _bring_up_to_date(db: sqlite3.Connection) -> None:
+    statements = [statement for step in _MIGRATIONS[_version(db, "main") :] for statement in step]
+    if statements:
+        statements.append(f"PRAGMA user_version = {STATE_VERSION}")
+    if not _version(db, "derived"):
+        statements += _INDEX
+    for statement in statements:
+        db.execute(statement)
 
 
 def _attach_index(db: sqlite3.Connection, index: str) -> None:

@@ -1,0 +1,1 @@
+"""Private. Memory and the merger, offered to coding agents."""

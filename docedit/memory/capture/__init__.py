@@ -1,0 +1,1 @@
+"""Private. Takes in the sessions and memories of other tools."""

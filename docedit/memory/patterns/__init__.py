@@ -1,0 +1,1 @@
+"""Private. What keeps coming back in recent sessions."""

@@ -1,0 +1,1 @@
+"""Private. small.md, medium.md, large.md and inbox.md: views over the sessions and items."""

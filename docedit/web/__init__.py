@@ -1,0 +1,1 @@
+"""Private. The editor page's server."""
