@@ -1,0 +1,30 @@
+"""Transcripts that wait for the next import. A hook with little time imports this, so it loads nothing slow."""
+
+import os
+from hashlib import sha256
+from pathlib import Path
+
+from docedit.project.folder import user_folder
+
+_SUFFIX = ".v1"
+
+
+def capture_folder() -> Path:
+    return user_folder() / "capture"
+
+
+def enqueue(transcript: Path) -> None:
+    """Raises OSError. Each note is a file of its own, so that no writer waits for another."""
+    folder = capture_folder() / "queue"
+    for one in (user_folder(), capture_folder(), folder):
+        one.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = os.fsencode(transcript.absolute())
+    staged = folder / f"{sha256(path).hexdigest()[:16]}-{os.urandom(4).hex()}"
+    staged.write_bytes(path)
+    staged.replace(staged.with_suffix(_SUFFIX))
+
+
+def queued() -> dict[Path, Path]:
+    """Each note, with the transcript that it names. Delete the note once that is imported."""
+    notes = sorted((capture_folder() / "queue").glob(f"*{_SUFFIX}"))
+    return {note: Path(os.fsdecode(note.read_bytes())) for note in notes}
