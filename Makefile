@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-live lint benchmark
+.PHONY: demo test test-page test-live lint page benchmark
 
 demo: .venv/.runs
 	mkdir -p demo
@@ -10,6 +10,10 @@ demo: .venv/.runs
 
 test: .venv/.tests
 	$(BIN)/pytest -q -n auto
+
+# Needs Chromium on PATH.
+test-page: .venv/.tests
+	$(BIN)/pytest -q -n auto -m browser tests/page
 
 # Downloads a small model, and needs llama.cpp's llama-server on PATH.
 test-live: .venv/.tests
@@ -20,6 +24,10 @@ lint: .venv/.tests
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Checks the types in web/, and builds it into docedit/web/static, which is committed. Needs Node 20.19 or later.
+page: web/node_modules/.package-lock.json
+	cd web && npm run --silent check && npm run --silent build
 
 benchmark: .venv/.tests
 	$(BIN)/python -m benchmarks.process
@@ -34,3 +42,6 @@ $(BIN)/python:
 .venv/.tests: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@ .venv/.runs
+
+web/node_modules/.package-lock.json: web/package-lock.json
+	cd web && npm ci --silent

@@ -20,6 +20,7 @@ _MODULES = {
     "clean": "markers",
     "answer": "editing",
     "watch": "editing",
+    "edit": "page",
     "undo": "history",
     "redo": "history",
     "log": "history",

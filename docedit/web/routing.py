@@ -1,0 +1,81 @@
+"""Makes routes of plain functions."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from pydantic import ValidationError, create_model
+from pydantic_core import to_jsonable_python
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from docedit.errors import DoceditError
+from docedit.history.disk import MOST_BYTES
+from docedit.web.site import Site
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Handler = Callable[Concatenate[Site, Arguments], Result]
+
+# A save may carry a whole text and the one that it was typed over, both escaped.
+_LARGEST_REQUEST = 6 * MOST_BYTES
+
+
+class Routes(list[BaseRoute]):
+    def add(self, name: str) -> Callable[[Handler[Arguments, Result]], Handler[Arguments, Result]]:
+        """Serve a function at `POST api/NAME`, in a thread.
+
+        Its parameters after the Site are the keys of a JSON body, checked against their annotations. Its result, which
+        may hold dataclasses, dates and paths, is the reply. A DoceditError reaches the page as an ApiError.
+        """
+
+        def register(handler: Handler[Arguments, Result]) -> Handler[Arguments, Result]:
+            self.append(_route(name, handler))
+            return handler
+
+        return register
+
+
+def _route(name: str, handler: Callable[..., object]) -> Route:
+    _, *parameters = inspect.signature(handler, eval_str=True).parameters.values()
+    fields: dict[str, Any] = {
+        one.name: (one.annotation, ... if one.default is one.empty else one.default) for one in parameters
+    }
+    shape = create_model(name, **fields)
+
+    def answer(site: Site, body: bytes) -> Response:
+        try:
+            arguments = dict(shape.model_validate(json.loads(body)))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            return _failure(f"The request is malformed: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.", 400)
+        except (ValueError, RecursionError):
+            return _failure("The request is not JSON.", 400)
+        try:
+            return _json(handler(site, **arguments), 200)
+        except DoceditError as error:
+            return _failure(str(error), 422)
+
+    async def endpoint(request: Request) -> Response:
+        body = bytearray()
+        try:
+            async for piece in request.stream():
+                body += piece
+                if len(body) > _LARGEST_REQUEST:
+                    return _failure("The text is far over the limit of 20 MB. Split it into smaller files.", 413)
+        except ClientDisconnect:
+            return _failure("The request broke off.", 400)
+        return await run_in_threadpool(answer, request.app.state.site, bytes(body))
+
+    return Route(f"/api/{name}", endpoint, methods=["POST"])
+
+
+def _failure(message: str, status: int) -> Response:
+    return _json({"error": message}, status)
+
+
+def _json(value: object, status: int) -> Response:
+    return Response(json.dumps(value, default=to_jsonable_python), status, media_type="application/json")

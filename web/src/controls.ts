@@ -1,0 +1,104 @@
+import { messageOf } from "./api";
+import { type Child, h } from "./dom";
+import { icon, type IconName } from "./icons";
+
+const TOAST_MS = 5000;
+
+export interface ButtonOptions {
+  kind?: "primary" | "quiet" | "danger";
+  icon?: IconName;
+  /** Show only the icon. The label still names the button. */
+  iconOnly?: boolean;
+  small?: boolean;
+  title?: string;
+  disabled?: boolean;
+}
+
+/** While `action` runs, further clicks are ignored. If it fails, its message is shown. */
+export function button(label: string, action: () => unknown, options: ButtonOptions = {}): HTMLButtonElement {
+  const element = h(
+    "button",
+    {
+      type: "button",
+      class: ["button", options.kind, options.small && "small", options.iconOnly && "square"].filter(Boolean).join(" "),
+      title: options.title ?? (options.iconOnly ? label : undefined),
+      disabled: options.disabled,
+      onclick: async () => {
+        if (element.ariaBusy) return;
+        element.ariaBusy = "true";
+        await attempt(action);
+        element.ariaBusy = null;
+      },
+    },
+    options.icon && icon(options.icon),
+    h("span", { class: options.iconOnly ? "unseen" : "label" }, label),
+  );
+  return element;
+}
+
+/** Run something that the author asked for, and tell them if it fails. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (error) {
+    toast(messageOf(error), "error");
+  }
+}
+
+const toasts = h("div", { class: "toasts", popover: "manual" });
+
+/** News fades. An error stays until it is dismissed or another toast takes its place. */
+export function toast(message: string, kind: "news" | "error" = "news"): void {
+  const element: HTMLButtonElement = h(
+    "div",
+    { class: `toast ${kind}`, role: kind === "error" ? "alert" : "status" },
+    h("p", {}, message),
+    button("Dismiss", () => element.remove(), { kind: "quiet", icon: "close", iconOnly: true, small: true }),
+  );
+  // Outside an open dialog it would be dimmed and out of reach.
+  ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(toasts);
+  toasts.replaceChildren(element);
+  toasts.togglePopover(true);
+  if (kind === "news") setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/** Open a modal dialog. It is removed when closed, by `close()`, Escape or its own button. */
+export function dialog(title: string, body: Child[], actions: Child[] = [], wide = false): HTMLDialogElement {
+  const close = button("Close", () => element.close(), { kind: "quiet", icon: "close", iconOnly: true });
+  const element: HTMLDialogElement = h(
+    "dialog",
+    { class: wide ? "wide" : undefined, "aria-label": title, onclose: () => element.remove() },
+    h("header", {}, h("h2", {}, title), close),
+    h("div", { class: "body" }, ...body),
+    actions.length > 0 && h("footer", {}, ...actions),
+  );
+  document.body.append(element);
+  element.showModal();
+  return element;
+}
+
+/** Ask before something that cannot be taken back. `verb` labels the button that goes ahead. */
+export function confirm(title: string, message: Child, verb: string): Promise<boolean> {
+  const cancel = button("Cancel", () => element.close());
+  const element: HTMLDialogElement = dialog(
+    title,
+    [message],
+    [cancel, button(verb, () => element.close("yes"), { kind: "danger" })],
+  );
+  cancel.focus();
+  return new Promise((resolve) => element.addEventListener("close", () => resolve(element.returnValue === "yes")));
+}
+
+export function field(label: string, control: HTMLElement): HTMLLabelElement {
+  return h("label", { class: "field" }, h("span", {}, label), control);
+}
+
+export type Tone = "good" | "bad" | "warn" | "info" | "plain";
+
+export function badge(text: string, tone: Tone = "plain"): HTMLElement {
+  return h("span", { class: `badge ${tone}` }, text);
+}
+
+export function emptyState(title: string, ...help: Child[]): HTMLElement {
+  return h("div", { class: "empty" }, h("h3", {}, title), ...help);
+}
