@@ -27,6 +27,9 @@ _MODULES = {
     "show": "history",
     "prune": "history",
     "memory": "memory",
+    "mcp": "agents",
+    "hook": "agents",
+    "setup": "setup",
     "config": "setup",
     "completion": "setup",
 }

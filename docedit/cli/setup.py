@@ -1,14 +1,20 @@
-"""Commands about docedit itself: its settings, and shell completion."""
+"""Commands about docedit itself: its settings, shell completion, and its place in other programs."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from click.shell_completion import get_completion_class
 
 from docedit.cli import options, terminal
 from docedit.cli.terminal import styled
+from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import PROJECT_FOLDER, find_project, user_folder
 from docedit.project.settings import load_settings
+
+if TYPE_CHECKING:
+    from docedit.agents.plan import Change, Plan
 
 
 @click.command()
@@ -45,3 +51,59 @@ def completion(ctx: click.Context, shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer
     terminal.say(completer(ctx.find_root().command, {}, "docedit", "_DOCEDIT_COMPLETE").source())
+
+
+def consent_options(command: options.Command) -> options.Command:
+    remove = click.option("--remove", is_flag=True, help="Take it out again.")
+    return remove(click.option("-y", "--yes", is_flag=True, help="Make the changes without asking.")(command))
+
+
+@click.group()
+def setup() -> None:
+    """Connect docedit to a coding agent."""
+
+
+@setup.command("claude-code")
+@consent_options
+def claude_code(remove: bool, yes: bool) -> None:
+    """Give Claude Code docedit's memory, hooks, commands and MCP server."""
+    from docedit.agents.claude_code import plan
+
+    start = "Start Claude Code anew. `docedit memory init`, or /docedit-new there, gives a project a memory."
+    offer(plan, remove, yes, "docedit is removed from Claude Code. Your memories stay." if remove else f"Done. {start}")
+
+
+def offer(planned: Callable[[bool], "Plan"], remove: bool, yes: bool, done: str) -> None:
+    """Show the changes, and make them if the user agrees."""
+    changes, notes = planned(remove)
+    for change in changes:
+        _show(change)
+    for note in notes:
+        terminal.say(styled(note, fg="yellow"), err=True)
+    if not changes:
+        terminal.say("Nothing to remove." if remove else "Already set up. Nothing to change.")
+        return
+    if not yes:
+        if not terminal.is_interactive():
+            raise UsageError("Nothing was changed. To make these changes, run this in a terminal or add --yes.")
+        if not click.confirm("Make these changes?", default=False):
+            terminal.say("Nothing was changed.")
+            return
+        # The files may have been saved while the question stood; a running Claude Code does so all the time.
+        shown, changes = changes, planned(remove).changes
+        if [(one.old, one.new) for one in shown] != [(one.old, one.new) for one in changes]:
+            raise DoceditError("Nothing was changed, since what was shown is no longer what would change. Run again.")
+    for change in changes:
+        change.make()
+    terminal.say(done)
+
+
+def _show(change: "Change") -> None:
+    from difflib import unified_diff
+
+    terminal.say(styled(change.place, bold=True))
+    # Its first three lines are headers.
+    for line in list(unified_diff(change.old.splitlines(), change.new.splitlines(), lineterm=""))[3:]:
+        colour = {"+": "green", "-": "red"}.get(line[0])
+        terminal.say(styled("  ⋮" if line[0] == "@" else f"{line[0]} {line[1:]}", fg=colour))
+    terminal.say("")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from docedit.harness.schema import object_schema
 from docedit.memory import catalog
@@ -16,6 +16,8 @@ from docedit.memory.terms import words
 
 MOST_PER_SESSION = 12
 LONGEST_FACT = 300
+AGENT = "agent"
+_MOST_FROM_AGENTS = 50
 _LONGEST_QUOTE = 600
 _MOST_TAGS = 6
 _TEXT = {"type": "string"}
@@ -45,11 +47,13 @@ _QUEUED = (
 )
 PROPOSAL_SCHEMA = object_schema(_FIELDS)
 
+Fate = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]
+
 
 def propose(store: Store, session: Session, entries: Iterable[object], confidence: float) -> None:
     """Queue the entries that are sound, sure enough and new. One that repeats a kept fact reinforces it."""
     cited = store.db.execute("SELECT turn, start, end FROM cited WHERE session = ?", (session.id,)).fetchall()
-    sound = [item for entry in entries if (item := _checked(entry, session)) and item.confidence >= confidence]
+    sound = [item for entry in entries if (item := _checked(entry, session.id)) and item.confidence >= confidence]
     for item in {fingerprint(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
         if not (place := _place_of(item.quote, session)):
             continue
@@ -62,10 +66,37 @@ def propose(store: Store, session: Session, entries: Iterable[object], confidenc
             if old.id not in session.recalled:
                 catalog.reinforce(store, old)
         elif not _is_refused(store, item):
-            fields = {key: getattr(item, key) for key in (*_QUEUED, "conflicts_with")}
-            store.db.execute(
-                "INSERT OR IGNORE INTO proposals VALUES (NULL, ?, ?)", (fingerprint(item.text), json.dumps(fields))
-            )
+            _queue(store, item)
+
+
+def propose_for_agent(
+    store: Store, entry: dict[str, object], confidence: float, shared: Iterable[Item]
+) -> tuple[Fate, str]:
+    """What became of it, and the id of the fact, here or among the `shared`, that it repeats.
+
+    An agent's word is no evidence of the user's. So it carries no quote, and reinforces nothing.
+    """
+    item = _checked(entry, "")
+    if item is None:
+        return "secret" if HIDDEN in redact_own_keys(str(entry.get("fact"))) else "unsound", ""
+    # The tag shows wherever the proposal does.
+    item = item._replace(source=AGENT, quote="", tags=tag_names([item.signal, AGENT, *item.tags])[:_MOST_TAGS])
+    mark, queued = fingerprint(item.text), waiting(store).values()
+    same = (old for old in shared if old.in_force and fingerprint(old.text) == mark)
+    if old := catalog.duplicate_of(store, item) or next(
+        (one for one in same if catalog.lasts_through(one, item)), None
+    ):
+        return "known", old.id
+    if _is_refused(store, item):
+        return "refused", ""
+    if any(fingerprint(other.text) == mark for other in queued):
+        return "already queued", ""
+    if item.confidence < confidence:
+        return "unsure", ""
+    if sum(other.source == AGENT for other in queued) >= _MOST_FROM_AGENTS:
+        return "queue full", ""
+    _queue(store, item)
+    return "queued", ""
 
 
 def waiting(store: Store) -> dict[int, Item]:
@@ -91,6 +122,13 @@ def refuse(store: Store, item: Item) -> None:
     store.db.execute("DELETE FROM proposals WHERE fingerprint = ?", (fingerprint(item.text),))
 
 
+def _queue(store: Store, item: Item) -> None:
+    fields = {key: getattr(item, key) for key in (*_QUEUED, "conflicts_with")}
+    store.db.execute(
+        "INSERT OR IGNORE INTO proposals VALUES (NULL, ?, ?)", (fingerprint(item.text), json.dumps(fields))
+    )
+
+
 def _is_refused(store: Store, item: Item) -> bool:
     query = "SELECT 1 FROM refused WHERE fingerprint = ?"
     return any(store.db.execute(query, (mark,)).fetchone() for mark in _fingerprints(item))
@@ -100,7 +138,7 @@ def _fingerprints(item: Item) -> list[str]:
     return [fingerprint(text) for text in (item.text, item.quote) if text]
 
 
-def _checked(entry: object, session: Session) -> Item | None:
+def _checked(entry: object, session_id: str) -> Item | None:
     if not isinstance(entry, dict):
         return None
 
@@ -128,7 +166,7 @@ def _checked(entry: object, session: Session) -> Item | None:
         confidence=float(sureness),
         valid_from=start,
         valid_until=end,
-        session=session.id,
+        session=session_id,
         quote=text("quote")[:_LONGEST_QUOTE],
         conflicts_with=(text("contradicts"),) if text("contradicts") else (),
     )

@@ -2,7 +2,7 @@
 
 import click
 
-from docedit.cli.memory import browsing, changing, learning, maintaining
+from docedit.cli.memory import browsing, changing, learning, maintaining, scheduling
 
 
 @click.group()
@@ -23,5 +23,6 @@ for _command in (
     learning.review,
     learning.conflicts,
     maintaining.maintain,
+    scheduling.schedule,
 ):
     memory.add_command(_command)
