@@ -29,6 +29,12 @@ class Shared:
         self.writing = threading.RLock()
         self._models: dict[tuple[str, Options], Model] = {}
         self._choosing = threading.Lock()
+        self._claims: dict[str, object] = {}
+
+    def is_first_to(self, deed: str) -> bool:
+        """For what one command does once, however many files it has."""
+        claim = object()
+        return self._claims.setdefault(deed, claim) is claim
 
     def model(self, settings: Settings) -> Model:
         """One object per model, so that a rate limit holds back every worker."""

@@ -43,6 +43,7 @@ def remember(run: Run, proposal: Proposal, outcome: Outcome) -> list[str]:
     if run.settings.memory and outcome.session and not run.job.dry_run and (turns := list(_turns(run, outcome))):
         with _noting_faults(notes):
             from docedit.memory import editing
+            from docedit.memory.inbox import reminder
 
             proposals, confidence = proposal.reply.remember, run.settings.memory_confidence
             waiting = editing.remember(
@@ -51,8 +52,12 @@ def remember(run: Run, proposal: Proposal, outcome: Outcome) -> list[str]:
             if proposal.rejected:
                 detail = "; ".join(marker.instruction for marker in outcome.markers if marker.status == "rejected")
                 editing.note_event(run.project, outcome.session, "rejected", detail)
-            if waiting and proposals:
-                notes.append(f"Memories that wait for your approval: {waiting}. See them with: docedit memory review")
+            if waiting.proposals and proposals:
+                notes.append(
+                    f"Memories that wait for your approval: {waiting.proposals}. See them with: docedit memory review"
+                )
+            if (line := reminder(waiting.sessions)) and run.job.shared.is_first_to("remind"):
+                notes.append(line)
     return notes
 
 

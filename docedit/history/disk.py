@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from tempfile import mkstemp
+from typing import TextIO
 
 from docedit.errors import DoceditError
 from docedit.project.folder import real_path
@@ -59,11 +60,17 @@ def check_writable(path: Path) -> None:
 
 
 def write_private(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
     """Create or replace a file that only its owner may read, whole or not at all."""
     descriptor, name = mkstemp(dir=path.parent, prefix=".")
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.write(text)
+            yield file
             file.flush()
             os.fsync(descriptor)
         Path(name).replace(path)

@@ -6,6 +6,7 @@ from docedit.memory import catalog, proposals
 from docedit.memory.index import sync_items
 from docedit.memory.item import Item
 from docedit.memory.likeness import may_contradict
+from docedit.memory.patterns.pattern import is_formulaic
 from docedit.memory.shelf import amend
 from docedit.memory.store import Store
 from docedit.memory.terms import terms
@@ -23,6 +24,7 @@ def rivals(store: Store, item: Item) -> list[Item]:
     """The items in force that `item` seems to contradict, or that the model said it does."""
     named = [old for name in item.conflicts_with for old in catalog.with_id(store, name)]
     alike = (old for _, old in catalog.matching(store, terms(item.text)) if may_contradict(item.text, old.text))
+    alike = (old for old in alike if not (is_formulaic(item) and is_formulaic(old)))
     found = [
         old
         for old in dict.fromkeys([*named, *alike])

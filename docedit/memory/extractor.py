@@ -7,12 +7,18 @@ from typing import Any, NamedTuple
 from docedit.harness.extract import BadReply, without_thinking
 from docedit.history.database import Database
 from docedit.memory import proposals, sessions
-from docedit.memory.index import sync_items, sync_sessions
+from docedit.memory.inbox import inbox
+from docedit.memory.index import sync_items
+from docedit.memory.item import slug
+from docedit.memory.outline import abridged
 from docedit.memory.reading import Reading
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.sorting import Sorting
 from docedit.memory.store import Store, opened
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
+
+_LONGEST_SUMMARY = 400
+_MOST_TOPICS = 5
 
 
 class Extraction(NamedTuple):
@@ -22,13 +28,6 @@ class Extraction(NamedTuple):
     shortened: bool = False
     # Why the reply was of no use. The session then still waits.
     problem: str = ""
-
-
-def inbox(store: Store) -> list[str]:
-    """The ids of the sessions that no model has read yet, the oldest first."""
-    sync_sessions(store)
-    query = "SELECT name FROM sessions WHERE name NOT IN (SELECT session FROM extracted) ORDER BY time, name"
-    return [name for (name,) in store.db.execute(query)]
 
 
 def extract(project: Path, session_id: str, model: Model, confidence: float, on_progress: OnProgress) -> Extraction:
@@ -49,21 +48,37 @@ def _extract(project: Path, session_id: str, model: Model, confidence: float, on
         session = session._replace(turns=tuple((who, redact_own_keys(text)) for who, text in session.turns))
         job = Sorting(session) if small else Reading(store, session, window)
     usage = Usage()
+    reply: dict[str, Any] = {}
     entries: list[object] | None = []
     if request := job.request():
         try:
             completion = model.complete(request, on_progress)
         except CutOffError as error:
             return Extraction(error.partial.usage, problem="the model's reply was cut off")
-        usage, entries = completion.usage, job.entries(_object_in(completion.text))
+        usage, reply = completion.usage, _object_in(completion.text)
+        entries = job.entries(reply)
     if entries is None:
         return Extraction(usage, problem="the model's reply was not the JSON that was asked for")
     with opened(project) as store:
         sync_items(store)
         before = proposals.count_waiting(store)
         proposals.propose(store, session, entries, confidence)
-        store.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (session_id,))
+        _keep_digest(store, session_id, reply)
+        # An import may have added to the session during the call, and then it still waits.
+        if len(sessions.load(store, session_id).turns) == len(session.turns):
+            store.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (session_id,))
         return Extraction(usage, proposals.count_waiting(store) - before, job.shortened)
+
+
+def _keep_digest(store: Store, session_id: str, reply: dict[str, Any]) -> None:
+    summary, topics = reply.get("summary"), reply.get("topics")
+    if isinstance(summary, str) and summary.strip():
+        named = (
+            (slug(redact_own_keys(one)) for one in topics if isinstance(one, str)) if isinstance(topics, list) else ()
+        )
+        kept = list(dict.fromkeys(filter(None, named)))[:_MOST_TOPICS]
+        digest = abridged(redact_own_keys(summary), _LONGEST_SUMMARY), json.dumps(kept)
+        store.db.execute("REPLACE INTO digests VALUES (?, ?, ?)", (session_id, *digest))
 
 
 def _object_in(reply: str) -> dict[str, Any]:

@@ -9,11 +9,15 @@ from docedit.memory.terms import stems, words
 SIGNALS = ("preference", "correction", "decision", "context", "pattern")
 STYLE = "writing_style"
 GENERAL = "general"
+DECISIONS = "architectural_decisions"
+CONVENTIONS = "project_conventions"
+# Applied patterns go to these too.
+CONCEPTS, WORKFLOW, TODO = "key_concepts", "workflow", "todo"
 CATEGORIES = (
     STYLE,
     "coding_preferences",
-    "architectural_decisions",
-    "project_conventions",
+    DECISIONS,
+    CONVENTIONS,
     "bug_patterns",
     "implementation_notes",
     GENERAL,
@@ -58,11 +62,7 @@ class Item(NamedTuple):
     @property
     def standing(self) -> bool:
         """A rule holds until it is replaced, however old it is."""
-        return self.signal in ("preference", "pattern") or self.category in (
-            STYLE,
-            "coding_preferences",
-            "project_conventions",
-        )
+        return self.signal in ("preference", "pattern") or self.category in (STYLE, "coding_preferences", CONVENTIONS)
 
     @property
     def state(self) -> str:

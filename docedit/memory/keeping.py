@@ -5,9 +5,11 @@ from typing import NamedTuple
 from docedit.history.database import digest
 from docedit.memory import catalog, proposals, shelf, turns
 from docedit.memory.conflicts import rivals
+from docedit.memory.conversations import conversations
 from docedit.memory.index import sync_items, sync_sessions
 from docedit.memory.item import Item
 from docedit.memory.likeness import RESTATES, share_within
+from docedit.memory.patterns.ledger import update_patterns
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store
 from docedit.memory.terms import terms
@@ -53,5 +55,6 @@ def forget(store: Store, items: list[Item]) -> None:
                 store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, 0, 0)", (turn.session, turn.number))
     shelf.remove(store, items)
     sync_items(store)
+    update_patterns(store, conversations(store))
     # Until its segments are merged, FTS5 keeps the words of a deleted row.
     store.db.execute("INSERT INTO item_terms (item_terms) VALUES ('optimize')")

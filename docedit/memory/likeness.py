@@ -31,7 +31,7 @@ def may_contradict(first: str, second: str) -> bool:
     shared = ours & theirs
     if not shared or fingerprint(first) == fingerprint(second):
         return False
-    if _denies(first) != _denies(second) and shared in (ours, theirs) and len(shared) / len(ours | theirs) >= _SHARED:
+    if denies(first) != denies(second) and shared in (ours, theirs) and len(shared) / len(ours | theirs) >= _SHARED:
         return True
     if ours == theirs:
         return True
@@ -58,5 +58,5 @@ def _essence(text: str) -> list[str]:
     return ["not" if word in _DENIALS else stem(word) for word in kept if stem(word) not in _FRAMING]
 
 
-def _denies(text: str) -> bool:
+def denies(text: str) -> bool:
     return not _DENIALS.isdisjoint(words(text))

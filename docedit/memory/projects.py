@@ -17,6 +17,7 @@ class Project(NamedTuple):
     vault: str = ""
     # Words that mark a session as this project's.
     keywords: tuple[str, ...] = ()
+    description: str = ""
 
 
 def known_projects() -> list[Project]:
@@ -58,7 +59,13 @@ def _listed() -> list[Project]:
         if given["version"] > FORMAT_VERSION:
             raise DoceditError(f"A newer docedit wrote {_file()}. Upgrade docedit.")
         return [
-            Project(Path(entry["path"]), str(entry["name"]), str(entry["vault"]), tuple(map(str, entry["keywords"])))
+            Project(
+                Path(entry["path"]),
+                str(entry["name"]),
+                str(entry["vault"]),
+                tuple(map(str, entry["keywords"])),
+                str(entry["description"]),
+            )
             for entry in given["projects"]
         ]
     except (KeyError, TypeError, ValueError) as error:

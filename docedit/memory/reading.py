@@ -19,6 +19,13 @@ _LONGEST_TURN = 4000
 _LONGEST_ASIDE = 400
 _MOST_ASIDES = 8
 _MOST_CATEGORIES = 30
+_SCHEMA = object_schema(
+    {
+        "remember": {"type": "array", "items": PROPOSAL_SCHEMA},
+        "summary": {"type": "string"},
+        "topics": {"type": "array", "items": {"type": "string"}},
+    }
+)
 
 
 class Reading:
@@ -52,7 +59,7 @@ class Reading:
         return Request(
             prompt("memory/extract.md").format(most=MOST_PER_SESSION, categories=", ".join(self._categories)),
             (Message("user", json.dumps(material, ensure_ascii=False)),),
-            object_schema({"remember": {"type": "array", "items": PROPOSAL_SCHEMA}}),
+            _SCHEMA,
             _REPLY_TOKENS,
         )
 

@@ -1,10 +1,11 @@
 """Chooses what a model is reminded of: summaries first, then items, then sessions, each only if still needed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from docedit.harness.request import estimate_tokens, prompt
-from docedit.memory import catalog, turns
+from docedit.memory import catalog, turns, vaults
 from docedit.memory.index import sync_items, sync_sessions
 from docedit.memory.item import GENERAL, Item
 from docedit.memory.likeness import RESTATES, share_within
@@ -37,28 +38,50 @@ class Recalled(NamedTuple):
     text: str
 
 
-def gather(store: Store, instructions: Sequence[str], budget: int) -> list[Recalled]:
+class Candidates(NamedTuple):
+    """What one memory, a project's or a vault's, has to offer."""
+
+    style: list[Item]
+    scores: dict[Item, float]
+    # The terms of each instruction that no item answers.
+    unanswered: list[list[str]]
+
+
+def candidates(store: Store, instructions: Sequence[str]) -> Candidates:
     if sync_items(store):
         refresh_summaries(store)
-    style = catalog.standing_rules(store, _MOST_STYLE_RULES)
+    offered = Candidates(catalog.standing_rules(store, _MOST_STYLE_RULES), {}, [])
     filler = stems(_FILLER)
-    scores: dict[Item, float] = {}
-    unanswered = []
     for instruction in list(dict.fromkeys(instructions))[:_MOST_INSTRUCTIONS]:
         wanted = [term for term in terms(instruction) if stem(term) not in filler]
         found = _bearing_on(store, instruction, wanted)
         for relevance, item in found:
-            scores[item] = max(scores.get(item, 0), relevance * item.weight)
+            offered.scores[item] = max(offered.scores.get(item, 0), relevance * item.weight)
         if not any(_coverage(wanted, item.text) >= _ENOUGH / 2 for _, item in found):
-            unanswered.append(wanted)
+            offered.unanswered.append(wanted)
+    return offered
+
+
+def with_vault(own: Candidates, vault: Path, theirs: Candidates) -> Candidates:
+    style = vaults.not_among(theirs.style, own.style)
+    scores = {vaults.shared(vault, item): theirs.scores[item] for item in vaults.not_among(theirs.scores, own.scores)}
+    return Candidates(
+        [*own.style, *(vaults.shared(vault, item) for item in style)],
+        own.scores | scores,
+        [wanted for wanted in own.unanswered if wanted in theirs.unanswered],
+    )
+
+
+def chosen_from(store: Store, offered: Candidates, budget: int) -> list[Recalled]:
+    style, scores, unanswered = offered
     relevant = sorted(scores, key=lambda item: -scores[item])
     doubted = {old: item.id for item in (*style, *relevant) for old in item.conflicts_with}
     chosen: dict[str, Recalled] = {}
     # Style rules go with every edit, but may not crowd out what this one is about.
     for items, limit in ((style, budget // 2), (relevant, budget), (style, budget)):
-        _pack(chosen, (_worded(item, doubted) for item in items), limit)
+        pack(chosen, (_worded(item, doubted) for item in items), limit)
     for wanted in unanswered:
-        _pack(chosen, _passages(store, wanted), budget)
+        pack(chosen, _passages(store, wanted), budget)
     return list(chosen.values())
 
 
@@ -107,7 +130,7 @@ def _passages(store: Store, wanted: list[str]) -> Iterator[Recalled]:
         before = turns.turn_before(store, turn)
         is_answer = before and before.speaker != USER and before.text.rstrip().endswith(("?", "？"))
         words = " ".join(f"{before.text if before and is_answer else ''} {turn.text}".split())
-        if _coverage(subject, words) > _ENOUGH and not turns.is_cited(store, turn) and not _is_stale(store, words):
+        if _coverage(subject, words) > _ENOUGH and not turns.is_cited(store, turn) and not is_stale(store, words):
             found.setdefault(words, turn)
     for words in sorted(found, key=lambda words: found[words].started, reverse=True)[:_PASSAGES_PER_INSTRUCTION]:
         turn = found[words]
@@ -115,13 +138,13 @@ def _passages(store: Store, wanted: list[str]) -> Iterator[Recalled]:
         yield Recalled(f"{turn.session}#{turn.number}", text)
 
 
-def _is_stale(store: Store, words: str) -> bool:
+def is_stale(store: Store, words: str) -> bool:
     """Whether the words state a fact that has since expired, or been superseded or archived."""
     similar = (item for _, item in catalog.matching(store, terms(words), retired=True))
     return any(item.state != "active" and share_within(item.text, words) >= RESTATES for item in similar)
 
 
-def _pack(chosen: dict[str, Recalled], candidates: Iterable[Recalled], limit: int) -> None:
+def pack(chosen: dict[str, Recalled], candidates: Iterable[Recalled], limit: int) -> None:
     room = limit - sum(map(cost, chosen.values()))
     for memory in candidates:
         if memory.id not in chosen and cost(memory) <= room:

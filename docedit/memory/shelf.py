@@ -12,6 +12,7 @@ from docedit.memory.index import sync_items
 from docedit.memory.item import Item, slug
 from docedit.memory.store import Store, opened
 from docedit.memory.summaries import refresh_summaries
+from docedit.memory.tiers.refresh import refresh_tiers
 
 # An empty file by this name keeps the highest id from being given out again in another clone.
 _FORGOTTEN = ".forgotten-"
@@ -20,12 +21,13 @@ _NUMBERED = re.compile(rf"(?:{re.escape(_FORGOTTEN)})?([0-9]{{1,12}})(?:-|$)")
 
 @contextmanager
 def tended(project: Path, *, create: bool = False) -> Iterator[Store]:
-    """The store with its items read afresh, and its summaries rewritten at the end."""
+    """The store with its items read afresh, and its summaries and tiers rewritten at the end."""
     with opened(project, create=create) as store:
         sync_items(store)
         yield store
         sync_items(store)
         refresh_summaries(store)
+        refresh_tiers(store)
 
 
 def next_number(store: Store) -> int:

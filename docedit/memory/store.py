@@ -80,6 +80,8 @@ class Store:
         self.project = project
         self.db = db
         self.now = time.time()
+        # What went wrong without failing the job, for the user.
+        self.warnings: list[str] = []
 
     def folder(self, name: str) -> Path:
         folder = memory_folder(self.project) / name

@@ -74,3 +74,9 @@ def is_cited(store: Store, turn: Turn) -> bool:
     """Whether these words became a proposal, in this session or in another that repeats them."""
     query = f"SELECT 1 FROM cited, {_TURNS} WHERE cited.session = name AND cited.turn = turns.turn AND turns.text = ?"
     return bool(store.db.execute(query, (turn.text,)).fetchone())
+
+
+def is_forgotten(store: Store, turn: Turn) -> bool:
+    """Whether these words state a fact that the user has forgotten."""
+    query = "SELECT 1 FROM cited WHERE session = ? AND turn = ? AND end = 0"
+    return bool(store.db.execute(query, (turn.session, turn.number)).fetchone())

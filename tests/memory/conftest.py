@@ -29,7 +29,7 @@ class Desk:
 
     def say(self, words, *entries, recalled=(), number=1):
         turns = [("user", words), ("assistant", "Switched to tabs everywhere")]
-        return editing.remember(self.project, number, self.project / "a.md", turns, recalled, entries, 0.75)
+        return editing.remember(self.project, number, self.project / "a.md", turns, recalled, entries, 0.75).proposals
 
     def recall(self, instruction, budget=2000):
         return [memory.text for memory in editing.recall(self.project, [instruction], budget)]

@@ -7,7 +7,7 @@ import pytest
 
 from docedit.errors import DoceditError
 from docedit.memory import catalog, conflicts, itemfile, keeping, proposals, sessions, upkeep
-from docedit.memory.extractor import inbox
+from docedit.memory.inbox import inbox
 from docedit.memory.index import skipped_files
 from docedit.memory.likeness import fingerprint, may_contradict
 from tests.memory.conftest import entry

@@ -2,7 +2,7 @@
 
 import click
 
-from docedit.cli.memory import browsing, changing, learning, maintaining, scheduling
+from docedit.cli.memory import browsing, changing, learning, loading, maintaining, patterns, projects, scheduling
 
 
 @click.group()
@@ -18,7 +18,11 @@ for _command in (
     browsing.list_items,
     browsing.show,
     browsing.search,
-    browsing.status,
+    projects.init,
+    projects.promote,
+    projects.status,
+    loading.load,
+    patterns.patterns,
     learning.save,
     learning.review,
     learning.conflicts,

@@ -1,20 +1,14 @@
 """Commands that only look."""
 
-from collections import Counter
-
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import encoder, item_json, one_line, opened_store, project, report
+from docedit.cli.memory.common import encoder, located, one_line, opened_store, project, report
 from docedit.cli.terminal import styled
-from docedit.memory import catalog, proposals, upkeep
-from docedit.memory.conflicts import open_conflicts
-from docedit.memory.extractor import inbox
-from docedit.memory.index import skipped_files
+from docedit.memory import catalog, vaults
+from docedit.memory.facts import item_data
 from docedit.memory.item import SIGNALS, category_name, tag_names
-from docedit.memory.search import has_semantic_extra, search_items, search_turns
-from docedit.memory.store import has_memory
-from docedit.project.settings import load_settings
+from docedit.memory.search import search_items, search_turns
 
 _HITS = 10
 _LONGEST_TURN = 300
@@ -31,7 +25,7 @@ def list_items(category: str | None, signal: str | None, tags: tuple[str, ...], 
     with opened_store() as store:
         items = [
             item
-            for item in catalog.everything(store)
+            for item in (*catalog.everything(store), *vaults.shared_items(project(), retired=True))
             if retired or item.in_force
             if category is None or item.category == category_name(category)
             if signal in (None, item.signal) and set(tag_names(list(tags))) <= set(item.tags)
@@ -47,9 +41,8 @@ def list_items(category: str | None, signal: str | None, tags: tuple[str, ...], 
 @options.as_json
 def show(item_id: str, as_json: bool) -> None:
     """Show a memory, with where it came from."""
-    with opened_store() as store:
-        item = catalog.one(store, item_id)
-    fields = item_json(item)
+    item = vaults.shared(*located(item_id))
+    fields = item_data(item)
     if as_json:
         terminal.say_json(fields)
         return
@@ -66,9 +59,11 @@ def show(item_id: str, as_json: bool) -> None:
 def search(query: tuple[str, ...], deep: bool, as_json: bool) -> None:
     """Search memories, the best match first."""
     text, by_meaning = " ".join(query), encoder()
-    with opened_store() as store:
-        items = search_items(store, text, by_meaning, retired=deep)[:_HITS]
-        turns = search_turns(store, text, by_meaning)[:_HITS] if deep else []
+    items, turns = [], []
+    for holder in vaults.holders(project()):
+        with opened_store(holder) as store:
+            items += [vaults.shared(holder, one) for one in search_items(store, text, by_meaning, retired=deep)[:_HITS]]
+            turns += search_turns(store, text, by_meaning)[:_HITS] if deep else []
     for item in items:
         report(item, as_json)
     for turn in turns:
@@ -82,40 +77,3 @@ def search(query: tuple[str, ...], deep: bool, as_json: bool) -> None:
             terminal.say(f"{turn.started[:10]}  {shown}  ", styled(source, dim=True))
     if not items and not turns and not as_json:
         terminal.say("Nothing found." if deep else "Nothing found. --deep searches sessions too.")
-
-
-@click.command()
-@options.as_json
-def status(as_json: bool) -> None:
-    """Say what memory holds, and what waits for you."""
-    enabled = load_settings(project(), {}).memory
-    with opened_store() as store:
-        items, waiting = catalog.everything(store), len(inbox(store))
-        categories = Counter(item.category for item in items if item.in_force)
-        counts = {
-            "items": categories.total(),
-            "retired": len(items) - categories.total(),
-            "sessions": store.db.execute("SELECT count(*) FROM sessions").fetchone()[0],
-            "inbox": waiting,
-            "proposals": proposals.count_waiting(store),
-            "conflicts": len(open_conflicts(store)),
-            "skipped": len(skipped_files(store)),
-        }
-        due = upkeep.due(store) if has_memory(project()) else []
-    if as_json:
-        terminal.say_json({"enabled": enabled, **counts, "categories": categories, "upkeep_due": due})
-        return
-    way = "words and meaning" if has_semantic_extra() else "words"
-    terminal.say(f"Memory is {'on' if enabled else 'off'} in {project()}, and searched by {way}.")
-    terminal.say(f"Memories: {counts['items']} in force, {counts['retired']} retired")
-    for name, count in sorted(categories.items()):
-        terminal.say(f"  {name}: {count}")
-    terminal.say(f"Sessions: {counts['sessions']}")
-    for label, value, command in (
-        ("Sessions waiting", waiting, "save"),
-        ("Proposals waiting", counts["proposals"], "review"),
-        ("Conflicts", counts["conflicts"], "conflicts"),
-        ("Upkeep due", ", ".join(due), "save"),
-    ):
-        if value:
-            terminal.say(f"{label}: {value}. Run: docedit memory {command}")

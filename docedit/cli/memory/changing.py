@@ -5,11 +5,11 @@ from datetime import datetime
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import encode_for_recall, headline, one_line, opened_store, project, warn
+from docedit.cli.memory.common import encode_for_recall, headline, located, one_line, opened_store, project, warn
 from docedit.cli.memory.deciding import announce, may_ask
 from docedit.errors import DoceditError, UsageError
 from docedit.history.disk import explained, read_text, write_private
-from docedit.memory import catalog, keeping, shelf
+from docedit.memory import catalog, keeping, shelf, vaults
 from docedit.memory.item import CATEGORIES, SIGNALS, Item, category_name, likely_category, tag_names
 from docedit.memory.itemfile import MalformedError
 from docedit.memory.redaction import redact_own_keys
@@ -61,8 +61,8 @@ def add(
 @click.argument("item_id", metavar="ID")
 def edit(item_id: str) -> None:
     """Open a memory in your editor."""
-    with opened_store() as store:
-        item = catalog.one(store, item_id)
+    holder, item = located(item_id)
+    with opened_store(holder) as store:
         path = shelf.path_of(store, item)
         before = read_text(path)
     if not terminal.is_interactive():
@@ -76,26 +76,27 @@ def edit(item_id: str) -> None:
         return
     after = redact_own_keys(after)
     try:
-        with opened_store() as store:
+        with opened_store(holder) as store:
             if read_text(path) != before:
                 raise MalformedError("the file was changed meanwhile")
             shelf.rewrite(store, item, after)
     except MalformedError as error:
-        draft = memory_folder(project()) / f"draft-{path.name}"
+        draft = memory_folder(holder) / f"draft-{path.name}"
         with explained(f"write {draft}"):
             write_private(draft, after)
         raise DoceditError(f"Not saved: {error}. Your text is in {draft}; correct it and move it to {path}.") from error
-    terminal.say(f"Saved memory {item.id}.")
+    terminal.say(f"Saved memory {vaults.shared(holder, item).id}.")
 
 
 @click.command()
 @click.argument("item_id", metavar="ID")
 def forget(item_id: str) -> None:
     """Delete a memory, for good."""
-    with opened_store() as store:
-        item = catalog.one(store, item_id)
-        keeping.forget(store, [item])
-    terminal.say(f"Forgot memory {item.id}: {one_line(item.text)}")
+    holder, item = located(item_id)
+    with opened_store(holder) as store:
+        keeping.forget(store, [catalog.one(store, item.id)])
+    terminal.say(f"Forgot memory {vaults.shared(holder, item).id}: {one_line(item.text)}")
+    _name_copies([item])
 
 
 @click.command()
@@ -119,3 +120,13 @@ def clear(category: str, yes: bool) -> None:
         files = {item.file for item in items}
         keeping.forget(store, [item for item in catalog.everything(store) if item.file in files])
     terminal.say(f"Forgot {terminal.plural(len(items), 'item')} of {name}.")
+    _name_copies(items)
+
+
+def _name_copies(forgotten: list[Item]) -> None:
+    """A promoted fact is in the project and in its vault, and either copy goes on being recalled."""
+    for holder in vaults.holders(project()):
+        with opened_store(holder) as store:
+            copies = [vaults.shared(holder, item) for one in forgotten if (item := catalog.duplicate_of(store, one))]
+        for copy in copies:
+            warn(f"Memory {copy.id} says the same, and is still recalled. To drop it: docedit memory forget {copy.id}")

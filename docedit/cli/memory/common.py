@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,11 +11,15 @@ from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError
+from docedit.memory import catalog
+from docedit.memory.facts import item_data
 from docedit.memory.index import skipped_files
 from docedit.memory.item import Item
+from docedit.memory.projects import enrol, project_at
 from docedit.memory.search import fetched_encoder
 from docedit.memory.shelf import tended
 from docedit.memory.store import Store, has_memory
+from docedit.memory.vaults import holder_of
 from docedit.project.folder import find_project
 
 if TYPE_CHECKING:
@@ -28,16 +31,25 @@ def project() -> Path:
 
 
 @contextmanager
-def opened_store(*, create: bool = False) -> Iterator[Store]:
-    """Files that cannot be read are named, once in a command."""
-    with tended(project(), create=create) as store:
+def opened_store(holder: Path | None = None, *, create: bool = False) -> Iterator[Store]:
+    """This project's, unless another folder is named. Files that cannot be read are named, once in a command."""
+    with tended(holder or project(), create=create) as store:
         yield store
-        skipped = skipped_files(store)
-    named = click.get_current_context().meta.setdefault("docedit.skipped", set())
-    for path, reason in skipped:
-        if path not in named:
-            named.add(path)
-            warn(f"Skipped {path}: {reason}.")
+        skipped = [f"Skipped {path}: {reason}." for path, reason in skipped_files(store)]
+    said = click.get_current_context().meta.setdefault("docedit.warnings", set())
+    for warning in (*skipped, *store.warnings):
+        if warning not in said:
+            said.add(warning)
+            warn(warning)
+    if create and not holder:
+        enrol(project_at(project()))
+
+
+def located(item_id: str) -> tuple[Path, Item]:
+    """The project or its vault, and the item under the id that it has there."""
+    holder, local_id = holder_of(project(), item_id)
+    with opened_store(holder) as store:
+        return holder, catalog.one(store, local_id)
 
 
 def warn(message: str) -> None:
@@ -73,32 +85,8 @@ def headline(item: Item) -> str:
     return terminal.join(styled(f"{item.id:>3}", bold=True), f"  {one_line(item.text)}  ", note)
 
 
-def created(item: Item) -> str:
-    return datetime.fromtimestamp(int(item.created), UTC).isoformat()
-
-
-def proposal_json(item: Item) -> dict[str, Any]:
-    optional = ("signal", "valid_from", "valid_until", "session", "quote")
-    always = {key: getattr(item, key) for key in ("text", "category", "tags", "confidence")}
-    return {"type": "proposal", **always, **{key: getattr(item, key) or None for key in optional}}
-
-
-def item_json(item: Item) -> dict[str, Any]:
-    return proposal_json(item) | {
-        "type": "item",
-        "id": item.id,
-        "status": item.state,
-        "superseded_by": item.superseded_by or None,
-        "source": item.source,
-        "created": created(item),
-        "uses": item.uses,
-        "reinforced": item.reinforced,
-        "file": item.file,
-    }
-
-
 def report(item: Item, as_json: bool) -> None:
     if as_json:
-        terminal.say_json(item_json(item))
+        terminal.say_json(item_data(item))
     else:
         terminal.say(headline(item))

@@ -1,12 +1,15 @@
 """Puts proposals and conflicts to the user."""
 
+from pathlib import Path
+
 import click
 
 from docedit.cli import terminal
-from docedit.cli.memory.common import created, item_json, one_line, opened_store, proposal_json
+from docedit.cli.memory.common import one_line, opened_store, project
 from docedit.cli.terminal import styled
-from docedit.memory import keeping, proposals
+from docedit.memory import keeping, proposals, vaults
 from docedit.memory.conflicts import Conflict, Keep, open_conflicts, settle
+from docedit.memory.facts import created, item_data, proposal_data
 from docedit.memory.item import Item
 from docedit.memory.shelf import next_number
 
@@ -48,44 +51,45 @@ def review_proposals(yes: bool, as_json: bool) -> int:
 def announce(kept: keeping.Kept, asking: bool, as_json: bool) -> None:
     item = kept.item
     if as_json:
-        terminal.say_json(item_json(item))
+        terminal.say_json(item_data(item))
     elif kept.is_new:
         terminal.say(f"Saved memory {item.id} under {item.category}: {one_line(item.text)}")
     else:
         terminal.say(f"Memory {item.id} already says so, and was reinforced: {one_line(item.text)}")
     if item.conflicts_with:
-        go_through_conflicts(item, None, asking, as_json)
+        go_through_conflicts(project(), item, None, asking, as_json)
 
 
-def go_through_conflicts(only: Item | None, keep: Keep | None, asking: bool, as_json: bool) -> int:
+def go_through_conflicts(holder: Path, only: Item | None, keep: Keep | None, asking: bool, as_json: bool) -> int:
     """Show each open conflict, and settle it if there is an answer. Returns how many there were."""
     seen: set[tuple[str, str]] = set()
     unsettled = False
     while True:
         # Read afresh, since settling one conflict can end others.
-        with opened_store() as store:
+        with opened_store(holder) as store:
             left = [one for one in open_conflicts(store) if (one.old.file, one.new.file) not in seen]
         left = [one for one in left if not only or only.file in (one.old.file, one.new.file)]
         if not left:
             break
         for conflict in left[:1] if keep or asking else left:
             seen.add((conflict.old.file, conflict.new.file))
-            unsettled |= not _put(conflict, keep, asking, as_json)
+            unsettled |= not _put(holder, conflict, keep, asking, as_json)
     if unsettled and not as_json:
         terminal.say("Both are recalled until you choose: docedit memory conflicts [ID] --keep new|both|old")
     return len(seen)
 
 
-def _put(conflict: Conflict, keep: Keep | None, asking: bool, as_json: bool) -> bool:
+def _put(holder: Path, stored: Conflict, keep: Keep | None, asking: bool, as_json: bool) -> bool:
+    conflict = Conflict._make(vaults.shared(holder, item) for item in stored)
     if not as_json:
         _side_by_side(conflict)
     if asking and not keep:
         keep = _KEEP[_choice("Take the [n]ew, keep [b]oth, or keep the [o]ld?", tuple(_KEEP.values()))]
     if keep:
-        with opened_store() as store:
-            settle(store, conflict, keep)
+        with opened_store(holder) as store:
+            settle(store, stored, keep)
     if as_json:
-        old, new = map(item_json, conflict)
+        old, new = map(item_data, conflict)
         terminal.say_json({"type": "conflict", "old": old, "new": new, "kept": keep})
     elif keep:
         loser = conflict.old if keep == "new" else conflict.new
@@ -114,7 +118,7 @@ def _side_by_side(conflict: Conflict) -> None:
 
 def _show_proposal(item: Item, as_json: bool) -> None:
     if as_json:
-        terminal.say_json(proposal_json(item))
+        terminal.say_json(proposal_data(item))
         return
     window = [f"{word} {day}" for word, day in (("from", item.valid_from), ("until", item.valid_until)) if day]
     terminal.say(styled(item.text, bold=True))
