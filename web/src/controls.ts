@@ -49,7 +49,7 @@ const toasts = h("div", { class: "toasts", popover: "manual" });
 
 /** News fades. An error stays until it is dismissed or another toast takes its place. */
 export function toast(message: string, kind: "news" | "error" = "news"): void {
-  const element: HTMLButtonElement = h(
+  const element: HTMLElement = h(
     "div",
     { class: `toast ${kind}`, role: kind === "error" ? "alert" : "status" },
     h("p", {}, message),
