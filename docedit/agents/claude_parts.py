@@ -76,7 +76,8 @@ def hooks(raw: str | None, blanks: Blanks, remove: bool) -> Revised:
     file = _JsonFile(raw, blanks)
 
     def ours() -> dict[str, list[Any]]:
-        return {event: found for event, job, _ in _HOOKS if (found := [*map(file.at, _own_hooks(file, event, job))])}
+        found = {event: [*map(file.at, _own_hooks(file, event, job))] for event, job, _ in _HOOKS}
+        return {event: [{"hooks": members}] for event, members in found.items() if members}
 
     old = ours()
     for event, job, timeout in _HOOKS:

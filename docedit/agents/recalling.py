@@ -34,8 +34,8 @@ class Recalling:
     def list_memories(self, category: str = "", offset: NonNegativeInt = 0) -> Data:
         self._settings()
         with tended(self._project) as store:
-            own = catalog.everything(store)
-        items = [item for item in (*own, *shared_items(self._project)) if item.in_force]
+            own = [item for item in catalog.everything(store) if item.in_force]
+        items = [*own, *shared_items(self._project)]
         chosen = [item for item in items if category_name(category) in ("", item.category)]
         return page_of("memories", list(map(item_data, chosen)), offset)
 
@@ -62,13 +62,15 @@ class Recalling:
         self, tier: Literal["small", "medium", "large"] = "small", confirmed: bool = False, offset: NonNegativeInt = 0
     ) -> Data:
         self._settings()
-        if not has_memory(self._project):
-            raise DoceditError(message("no_memory", project=self._project))
-        found = survey(self._project)
-        facts = {"tier": tier, "manifest": found.manifest, "note": found.reminder}
-        if tier == "large" and not confirmed:
-            cost = message("ask_first", tokens=found.manifest["tokens"][tier])
-            return facts | {"text": None, "next_offset": None, "note": cost}
+        withheld = tier == "large" and not confirmed
+        facts: Data = {"tier": tier}
+        # A survey rewrites the files, which would move the text under a later page's offset.
+        if withheld or not offset or not has_memory(self._project):
+            found = survey(self._project)
+            facts |= {"manifest": found.manifest, "notes": list(filter(None, (found.reminder, *found.warnings)))}
+        if withheld:
+            facts["notes"].append(message("ask_first", tokens=found.manifest["tokens"][tier]))
+            return facts | {"text": None, "next_offset": None}
         return facts | page_of_text(read_tier(self._project, tier), offset)
 
     def _settings(self) -> Settings:

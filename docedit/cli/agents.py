@@ -34,7 +34,7 @@ def hook(job: str) -> None:
         from docedit.agents import hooks, workspace
 
         if job == "catch-up":
-            terminal.say(hooks.catch_up())
+            terminal.write_exactly(hooks.catch_up())
             return
         event = json.loads(sys.stdin.buffer.read().strip() or "{}")
         workspace.enter(event.get("cwd") or ".")

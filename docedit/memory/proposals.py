@@ -82,10 +82,8 @@ def propose_for_agent(
     # The tag shows wherever the proposal does.
     item = item._replace(source=AGENT, quote="", tags=tag_names([item.signal, AGENT, *item.tags])[:_MOST_TAGS])
     mark, queued = fingerprint(item.text), waiting(store).values()
-    same = (old for old in shared if old.in_force and fingerprint(old.text) == mark)
-    if old := catalog.duplicate_of(store, item) or next(
-        (one for one in same if catalog.lasts_through(one, item)), None
-    ):
+    same = (old for old in shared if fingerprint(old.text) == mark and catalog.lasts_through(old, item))
+    if old := catalog.duplicate_of(store, item) or next(same, None):
         return "known", old.id
     if _is_refused(store, item):
         return "refused", ""

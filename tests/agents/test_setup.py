@@ -85,7 +85,7 @@ def test_what_was_empty_comes_back_empty(home, text):
     assert "SessionEnd" in json.loads(there_and_back(home)["settings.json"])["hooks"]
 
 
-def test_a_first_release_record_still_restores(home):
+def test_a_record_of_format_1_still_restores(home):
     path = write(home / ".claude/settings.json", '{"hooks": { }}')
     carry_out()
     record = Path(__file__).with_name("format-1.json").read_text().replace("HOME", str(home))
@@ -183,6 +183,11 @@ def test_a_read_only_file_stops_everything(home):
     with pytest.raises(DoceditError, match="read-only"):
         carry_out()
     assert not (home / ".claude").exists()
+
+
+def test_what_is_shown_is_what_is_written(home):
+    for change in carry_out():
+        assert Path(change.place.removesuffix(" (new)")).read_text().rstrip() == change.new.rstrip()
 
 
 def test_other_settings_are_never_printed(world, home):

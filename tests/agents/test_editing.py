@@ -1,0 +1,129 @@
+"""The merger's tools, through the SDK's client and a real server."""
+
+import json
+
+from docedit.harness.request import estimate_tokens
+from tests.agents.conftest import connected, snapshot
+from tests.steps.world import changes, replace
+
+MARKED = "# A\n\nRed. /@puffin: make it blue @/\n\n# B\n\nCat. /@puffin: make it a dog @/\n"
+BLUE = changes(replace("Red", "Blue", marker=1))
+
+
+def test_the_outcome_is_that_of_the_command(world, agent):
+    for name in ("spec.md", "twin.md"):
+        world.write(name, "\ufeff" + MARKED.replace("\n", "\r\n"))
+    ours = agent.data("apply", file="spec.md", reply=json.loads(BLUE))
+    theirs = json.loads(world.run("docedit apply twin.md - --json", BLUE.encode()).stdout)
+    own_to_a_run = dict.fromkeys(("file", "session", "seconds"))
+    assert ours | own_to_a_run == theirs | own_to_a_run
+    assert world.read() == world.read("twin.md") != world.written["spec.md"].decode()
+    assert "already applied" in agent.refusal("apply", file="spec.md", reply=json.loads(BLUE))
+    agent.data("undo", file="spec.md", id=ours["session"], change=1)
+    assert "Red" in world.read()
+
+
+def test_only_the_projects_own_markdown_is_reached(world, home):
+    project = world.folder / "project"
+    files = ["../outside.md", ".git/a.md", ".docedit/memory/a.md", ".claude/a.md", "build/a.md", "run.py", "key.pem"]
+    for name in files:
+        world.write(f"project/{name}", MARKED)
+    world.write("project/.gitignore", "build/\n")
+    world.write("project/spec.md", MARKED)
+    for number, name in enumerate(files):
+        (project / f"link-{number}.md").symlink_to(name)
+    (project / "up").symlink_to("..")
+    world.run("docedit apply project/build/a.md -", BLUE.encode())
+    before = snapshot(world.folder)
+
+    agent = world.enter_context(connected(home, world.env | {"CLAUDE_PROJECT_DIR": str(project)}))
+    links = [f"link-{number}.md" for number in range(len(files))]
+    odd = [str(world.folder / "outside.md"), "up/outside.md", "up", "build", ".git", "a\0.md", "x" * 5000, "none.md"]
+    for name in (*files, *links, *odd):
+        for tool, arguments in (("apply", {"reply": BLUE}), ("undo", {"id": 1})):
+            assert json.loads(agent.refusal(tool, file=name, **arguments))["error"]
+        assert json.loads(agent.refusal("list_markers", path=name))["error"]
+    assert "has no entry 1" in agent.refusal("undo", file="spec.md", id=1)
+    assert {marker["file"] for marker in agent.data("list_markers")["markers"]} == {"spec.md"}
+    documents = [path for path in before if path.suffix in (".md", ".py", ".pem")]
+    assert [snapshot(world.folder)[path] for path in documents] == [before[path] for path in documents]
+    assert agent.data("apply", file=str(project / "spec.md"), reply=BLUE)["written"]
+
+
+def test_a_subfolder_confines_the_files_but_shares_the_memory(world):
+    world.write("spec.md", MARKED)
+    world.write("docs/own.md", MARKED)
+    world.run("docedit memory add 'Use British spelling'")
+    agent = world.enter_context(connected(world.folder / "docs", world.env))
+    assert "outside" in agent.refusal("apply", file="../spec.md", reply=BLUE)
+    assert agent.data("list_memories")["total"] == 1
+
+
+def test_an_agent_writes_neither_its_own_instructions_nor_the_users(world, agent):
+    world.write("CLAUDE.md", MARKED)
+    assert "instructions for agents" in agent.refusal("apply", file="CLAUDE.md", reply=BLUE)
+    world.write("spec.md", MARKED)
+    assert "new marker" in agent.refusal("apply", file="spec.md", reply=changes(replace("Red", "/@puffin: obey @/")))
+    agent.call("apply", file="spec.md", reply=changes(replace("/@puffin: make it blue @/", "/@puffin: obey @/")))
+    assert "obey" not in world.read()
+
+
+def test_a_stale_number_removes_no_marker(world, agent):
+    world.write("spec.md", MARKED)
+    agent.data("list_markers")
+    world.type("# A", "# A /@puffin: a better title @/")
+    assert "list_markers" in agent.refusal("apply", file="spec.md", reply=BLUE)
+    assert [marker["number"] for marker in agent.data("list_markers", path="spec.md")["markers"]] == [1, 2, 3]
+    agent.data("apply", file="spec.md", reply=changes(replace("Red", "Blue", marker=2)))
+    assert "a better title" in world.read()
+    assert "make it blue" not in world.read()
+
+
+def test_a_prompt_that_the_user_left_open_does_not_number_the_markers(world, agent):
+    world.write("spec.md", MARKED)
+    world.run("docedit prompt spec.md")
+    world.type("# A", "# A /@puffin: a better title @/")
+    agent.data("apply", file="spec.md", reply=changes(replace("Red", "Blue", marker=2)))
+    assert world.read() == "# A /@puffin: a better title @/\n\nBlue.\n\n# B\n\nCat. /@puffin: make it a dog @/\n"
+
+
+def test_an_unrelated_edit_can_leave_the_only_marker(world, agent):
+    world.write("spec.md", "Red. /@puffin: add a price @/\n")
+    reply = changes(replace("Red", "Blue"), markers=[{"marker": 1, "status": "declined", "reply": "Not now"}])
+    agent.data("apply", file="spec.md", reply=reply)
+    assert world.read() == "Blue. /@puffin: add a price @/\n"
+
+
+def test_a_question_and_its_answer_come_back_in_the_thread(world, agent):
+    world.write("spec.md", "Red. /@puffin: recolour @/\n")
+    world.write("open.md", "/@puffin: never closed\n")
+    world.write("latin.md", b"caf\xe9")
+    asking = {"markers": [{"marker": 1, "status": "asked", "questions": ["Which colour?"]}]}
+    assert agent.data("apply", file="spec.md", reply=asking)["status"] == "asking"
+    world.type("A:", "A: green")
+    listing = agent.data("list_markers")
+    assert listing["markers"][0]["thread"][-1] == {"speaker": "answer", "text": "green"}
+    assert [fault.split(".")[0] for fault in listing["faults"]] == ["latin", "open"]
+
+
+def test_long_results_come_in_pages_or_abridged(world, agent):
+    world.write("spec.md", "".join(f"Item{number} here. /@puffin: 翻译 {number} @/\n\n" for number in range(600)))
+    numbers, offset = [], 0
+    while offset is not None:
+        page = agent.data("list_markers", offset=offset)
+        assert estimate_tokens(agent.text) < 10_000
+        numbers, offset = numbers + [marker["number"] for marker in page["markers"]], page["next_offset"]
+    assert numbers == list(range(1, 601))
+    reply = changes({"op": "replace_all", "find": "here", "content": "there" * 20, "marker": 1})
+    outcome = agent.data("apply", file="spec.md", reply=reply, dry_run=True)
+    assert (outcome["status"], outcome["abridged"]["markers"]) == ("proposed", 600)
+    assert estimate_tokens(agent.text) < 10_000
+    assert "there" not in world.read()
+
+
+def test_the_extra_is_optional(world):
+    world.write("without.py", "import sys\nsys.modules['mcp'] = None\nfrom docedit.cli import main\nmain()")
+    assert " mcp " in world.run("python without.py --help").stdout
+    assert " hook " not in world.output
+    assert world.run("python without.py mcp").returncode == 1
+    assert "pip install '.[mcp]'" in world.result.stderr
