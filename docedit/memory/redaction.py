@@ -2,28 +2,60 @@
 
 import os
 import re
+from collections.abc import Callable
 
 import redact_secret
 
 from docedit.models.redact import Redactor, secrets_among
 
 HIDDEN = "[hidden]"
-_WITHOUT_MARKUP = str.maketrans("*`：＝", "  :=")
-# The library passes over a key of an unexpected length or look, as a newly issued kind would be.
-_KEY_PREFIX = re.compile(r"\b(?:sk-(?:ant|proj)-|gh[pousr]_|AKIA|AIza|xox[abps]-)[\w-]{12,}", re.ASCII)
+_WITHOUT_MARKUP = {"*": " ", "`": " ", "：": ":", "＝": "="}
+# By default the library refuses a text with many findings, such as a pasted log.
+_NO_LIMITS = redact_secret.WholeInputLimits(max_input_bytes=2**31, max_findings=2**31)
+_VALUE = r"""(?:'[^'\n$]{1,200}'|"[^"\n$]{1,200}"|[^\s'"`$<\[{;|&-][^\s'"`;|&]*)"""
+# What the library passes over. Each starts with a literal, which is searched for many times faster than a choice.
+_FURTHER = [
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        # A key of an unexpected length or look, as a newly issued kind would be.
+        r"(?P<secret>sk-(?<!\w...)(?:ant|proj)-[\w-]{12,})",
+        r"(?P<secret>gh(?<!\w..)[pousr]_[\w-]{12,})",
+        r"(?P<secret>A(?<!\w.)(?:KIA|Iza)[\w-]{12,})",
+        r"(?P<secret>xox(?<!\w...)[abps]-[\w-]{12,})",
+        # A private key that was pasted without its last line.
+        r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)",
+        # On a command line. A plain word after a space is more likely prose about the option.
+        r"--(?:[a-z]+-){{0,3}}(?:password|passwd|token|secret|api-?key)"
+        rf"(?:=| (?![a-z]+[.,]?(?:\s|$)))(?P<secret>{_VALUE})",
+        rf"P(?:ASSWORD|ASSWD|(?<=_P)WD)=(?P<secret>{_VALUE})",
+        rf"sshpass -p ?(?P<secret>{_VALUE})",
+        rf"mysql[^\n;|&]{{0,200}}? -p(?P<secret>{_VALUE})",
+    )
+]
 
 
 def redact(text: str) -> str:
-    text = text.encode("utf-8", "replace").decode()
-    text = _without_findings(text, text)
+    if not text.isascii():
+        text = text.encode("utf-8", "replace").decode()
+    text = plain = _without_findings(text, text)
     # The rules do not know `**password**: …`, so they also read the text without its markup.
-    return _KEY_PREFIX.sub(HIDDEN, _without_findings(text, text.translate(_WITHOUT_MARKUP)))
+    for markup, replacement in _WITHOUT_MARKUP.items():
+        plain = plain.replace(markup, replacement)
+    if plain != text:
+        text = _without_findings(text, plain)
+    for rule in _FURTHER:
+        text = rule.sub(_hidden, text)
+    return text
+
+
+def _hidden(found: re.Match[str]) -> str:
+    return found.string[found.start() : found.start("secret")] + HIDDEN
 
 
 def _without_findings(text: str, read_as: str) -> str:
     """Every finding goes, also those that the library would only warn of, such as a short password."""
     pieces, position = [], 0
-    for finding in redact_secret.scan(read_as):
+    for finding in redact_secret.scan(read_as, limits=_NO_LIMITS):
         pieces += [text[position : finding.start], HIDDEN]
         position = finding.end
     return "".join(pieces) + text[position:]
@@ -31,4 +63,10 @@ def _without_findings(text: str, read_as: str) -> str:
 
 def redact_own_keys(text: str) -> str:
     """For text that is being stored: also hide the keys in this environment, whatever their shape."""
-    return redact(Redactor(secrets_among(os.environ.items())).without_keys(text))
+    return own_keys_redactor()(text)
+
+
+def own_keys_redactor() -> Callable[[str], str]:
+    """`redact_own_keys` for many texts, with the environment read once."""
+    keys = Redactor(secrets_among(os.environ.items()))
+    return lambda text: redact(keys.without_keys(text))

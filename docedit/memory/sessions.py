@@ -1,13 +1,14 @@
-"""A session's file: one line of JSON that never changes, then one line for each later event."""
+"""A session's file: one line of JSON, which only an import extends, then one line for each later event."""
 
 import json
 import re
 from datetime import datetime
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from docedit.history.disk import write_private
-from docedit.memory.redaction import redact_own_keys
+from docedit.memory.redaction import own_keys_redactor, redact_own_keys
 from docedit.memory.store import Store
 
 FORMAT_VERSION = 2
@@ -44,6 +45,8 @@ class Session(NamedTuple):
     conversation: str = ""
     title: str = ""
     actions: tuple[Action, ...] = ()
+    # Each is (digest, place): an imported record, and the number of the turn or action that it became.
+    origins: tuple[tuple[int, int], ...] = ()
 
     @property
     def withdrawn(self) -> bool:
@@ -60,16 +63,31 @@ def file_name(session_id: str) -> str:
 
 def record(store: Store, session: Session) -> Session:
     """Store the session without its secrets, and return it as stored. Raises ValueError if the id is another's."""
-    turns = tuple((redact_own_keys(speaker), redact_own_keys(text)) for speaker, text in session.turns)
-    session = session._replace(turns=turns, file=redact_own_keys(session.file))
-    path = store.made_folder("sessions") / file_name(session.id)
-    if not path.exists():
-        fields = {"version": FORMAT_VERSION, **session._asdict(), "started": session.started.isoformat()}
-        del fields["events"]
-        write_private(path, _line(fields))
-    elif load(store, session.id).turns != turns:
+    redact = own_keys_redactor()
+    session = session._replace(
+        turns=tuple((redact(speaker), redact(text)) for speaker, text in session.turns),
+        file=redact(session.file),
+        title=redact(session.title),
+        actions=tuple(Action(turn, *map(redact, texts)) for turn, *texts in session.actions),
+    )
+    if not is_stored(store, session.id):
+        write_redacted(store, session)
+    elif load(store, session.id).turns != session.turns:
         raise ValueError(f"Session {session.id!r} is already stored, and a session never changes. Use a new id.")
     return session
+
+
+def is_stored(store: Store, session_id: str) -> bool:
+    return (store.folder("sessions") / file_name(session_id)).exists()
+
+
+def write_redacted(store: Store, session: Session) -> Path:
+    """Create or replace the file of a session that has no events, and whose secrets are hidden already."""
+    fields = {"version": FORMAT_VERSION, **session._asdict(), "started": session.started.isoformat()}
+    del fields["events"]
+    path = store.made_folder("sessions") / file_name(session.id)
+    write_private(path, _line(fields))
+    return path
 
 
 def append_event(store: Store, name: str, event: str, detail: str) -> None:
@@ -98,8 +116,9 @@ def parse(text: str) -> Session:
                 _text(first.get("conversation", "")),
                 _text(first.get("title", "")),
                 tuple(Action(int(turn), *map(_text, rest)) for turn, *rest in first.get("actions", ())),
+                tuple((int(digest) % 2**63, int(place) % 2**63) for digest, place in first.get("origins", ())),
             )
-    except (KeyError, TypeError, ValueError, RecursionError):
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise ValueError("it is not a session record") from None
     raise ValueError("a newer docedit wrote it, so upgrade docedit")
 
@@ -114,7 +133,7 @@ def _read(store: Store, name: str) -> str:
 def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError
-    return value.encode("utf-8", "replace").decode()
+    return value if value.isascii() else value.encode("utf-8", "replace").decode()
 
 
 def _line(fields: dict[str, Any]) -> str:

@@ -13,7 +13,7 @@ from docedit.memory.terms import TOKENIZER
 from docedit.project.folder import PROJECT_FOLDER
 
 # An index of any other version is thrown away and rebuilt.
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 _PATIENCE_SECONDS = 20
 _STATE_1 = (
     """CREATE TABLE usage (
@@ -57,6 +57,9 @@ _INDEX = (
         id INTEGER PRIMARY KEY, name TEXT, started TEXT, time REAL, withdrawn INTEGER, conversation TEXT,
         messages INTEGER, outline TEXT)""",
     "CREATE INDEX derived.sessions_by_name ON sessions (name)",
+    "CREATE INDEX derived.sessions_by_conversation ON sessions (conversation)",
+    "CREATE TABLE derived.origins (digest INTEGER PRIMARY KEY, session INTEGER, place INTEGER)",
+    "CREATE INDEX derived.origins_by_session ON origins (session)",
     """CREATE TABLE derived.turns (
         id INTEGER PRIMARY KEY, session INTEGER, turn INTEGER, speaker TEXT, text TEXT, UNIQUE (session, turn))""",
     f'CREATE VIRTUAL TABLE derived.turn_terms USING fts5 (text, before, after, around, day, tokenize = "{TOKENIZER}")',
@@ -101,7 +104,8 @@ class Store:
             self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
 
     def clear_index(self) -> None:
-        for table in ("folders", "files", "items", "item_terms", "sessions", "turns", "turn_terms", "vectors"):
+        of_sessions = ("sessions", "origins", "turns", "turn_terms")
+        for table in ("folders", "files", "items", "item_terms", *of_sessions, "vectors"):
             self.db.execute(f"DELETE FROM {table}")
 
 

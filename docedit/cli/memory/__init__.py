@@ -2,7 +2,17 @@
 
 import click
 
-from docedit.cli.memory import browsing, changing, learning, loading, maintaining, patterns, projects, scheduling
+from docedit.cli.memory import (
+    browsing,
+    changing,
+    importing,
+    learning,
+    loading,
+    maintaining,
+    patterns,
+    projects,
+    scheduling,
+)
 
 
 @click.group()
@@ -23,6 +33,8 @@ for _command in (
     projects.status,
     loading.load,
     patterns.patterns,
+    importing.import_sessions,
+    importing.sort,
     learning.save,
     learning.review,
     learning.conflicts,

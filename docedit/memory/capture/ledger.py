@@ -1,0 +1,172 @@
+"""How far each file has been read, and the entries that no project has received yet. It is the user's own."""
+
+import os
+import sqlite3
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from docedit.errors import DoceditError
+from docedit.history.disk import explained
+from docedit.memory.capture.entries import ASSISTANT, FACT, Entry
+from docedit.memory.capture.lines import Cursor
+from docedit.memory.capture.queue import capture_folder
+from docedit.memory.sessions import USER
+
+FORMAT_VERSION = 1
+_SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+BEGIN;
+CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, offset INTEGER, checksum INTEGER, conversation TEXT);
+CREATE TABLE feeds (path BLOB, conversation TEXT, PRIMARY KEY (path, conversation)) WITHOUT ROWID;
+CREATE INDEX feeds_by_conversation ON feeds (conversation);
+CREATE TABLE conversations (
+    name TEXT PRIMARY KEY, source TEXT, state TEXT DEFAULT 'open', project BLOB DEFAULT x'', judged INTEGER DEFAULT 0);
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY, conversation TEXT, key INTEGER, time REAL, kind TEXT, text TEXT, label TEXT, link INTEGER,
+    UNIQUE (conversation, key));
+CREATE INDEX entries_in_order ON entries (conversation);
+CREATE TABLE unrefreshed (project BLOB PRIMARY KEY);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_COLUMNS = ", ".join(Entry._fields)
+_HAS_ENTRIES = "EXISTS (SELECT 1 FROM entries WHERE conversation = name{})"
+_HAS_CONTENT = _HAS_ENTRIES.format(f" AND kind IN ('{USER}', '{ASSISTANT}', '{FACT}')")
+
+# "open" until a project has received some of it, and "off" if memory is switched off where it belongs.
+State = Literal["open", "stored", "off", "discarded"]
+
+
+class Conversation(NamedTuple):
+    name: str
+    source: str
+    state: State
+    project: Path | None
+    # Stands for the projects among which it was last found unclear.
+    judged: int
+    # Whether it makes a session, as a few uses of tools alone do not.
+    has_content: bool
+
+
+class Ledger:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def cursor(self, path: Path) -> tuple[str, Cursor]:
+        """With the stamp that the file had then."""
+        query = "SELECT stamp, offset, checksum, conversation FROM files WHERE path = ?"
+        row = self.db.execute(query, (bytes(path),)).fetchone()
+        return (row[0], Cursor(*row[1:])) if row else ("", Cursor())
+
+    def advance(self, path: Path, stamp: str, cursor: Cursor) -> None:
+        values = (bytes(path), stamp, cursor.offset, cursor.checksum, cursor.conversation)
+        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", values)
+
+    def introduce(self, name: str, source: str, path: Path) -> None:
+        upsert = "INSERT INTO conversations (name, source) VALUES (?, ?) ON CONFLICT DO UPDATE SET judged = 0"
+        self.db.execute(upsert, (name, source))
+        self.db.execute("INSERT OR IGNORE INTO feeds VALUES (?, ?)", (bytes(path), name))
+
+    def add(self, entries: Iterable[Entry]) -> None:
+        self.db.executemany(f"INSERT OR IGNORE INTO entries ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
+
+    def fed_by(self, paths: Iterable[Path]) -> set[str]:
+        query = "SELECT conversation FROM feeds WHERE path = ?"
+        return {name for path in paths for (name,) in self.db.execute(query, (bytes(path),))}
+
+    def waiting(self) -> list[Conversation]:
+        """Those with entries, in the order first read."""
+        query = f"SELECT *, {_HAS_CONTENT} FROM conversations WHERE {_HAS_ENTRIES.format('')} ORDER BY rowid"
+        return [
+            Conversation(name, source, state, _path(project) if project else None, judged, bool(content))
+            for name, source, state, project, judged, content in self.db.execute(query)
+        ]
+
+    def unsorted(self) -> list[Conversation]:
+        return [one for one in self.waiting() if one.state == "open" and not one.project and one.has_content]
+
+    def entries(self, name: str, *kinds: str, limit: int = -1) -> Generator[tuple[int, Entry]]:
+        """In order, each after its row. Without `kinds`, all of them."""
+        among = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
+        query = f"SELECT id, {_COLUMNS} FROM entries WHERE conversation = ? {among} ORDER BY id LIMIT ?"
+        return ((row[0], Entry._make(row[1:])) for row in self.db.execute(query, (name, *kinds, limit)))
+
+    def remove(self, name: str, last: int = 2**62) -> None:
+        self.db.execute("DELETE FROM entries WHERE conversation = ? AND id <= ?", (name, last))
+
+    def remove_rewound(self, name: str) -> None:
+        """Where two prompts follow the same record, the user took back the first and all that came of it."""
+        query = """SELECT min(id), max(id) - 1 FROM entries
+            WHERE conversation = ? AND link AND kind IN (?, 'command', 'other') GROUP BY link HAVING count(*) > 1"""
+        for first, last in self.db.execute(query, (name, USER)).fetchall():
+            self.db.execute(
+                "DELETE FROM entries WHERE conversation = ? AND id BETWEEN ? AND ? AND kind NOT IN ('title', 'folder')",
+                (name, first, last),
+            )
+
+    def settle(self, name: str, state: State, project: Path | None = None, judged: int = 0) -> None:
+        values = (state, bytes(project or b""), judged, name)
+        self.db.execute("UPDATE conversations SET state = ?, project = ?, judged = ? WHERE name = ?", values)
+        if state in ("off", "discarded"):
+            self.remove(name)
+
+    def settled(self) -> list[tuple[State, Path]]:
+        query = "SELECT DISTINCT state, project FROM conversations WHERE state IN ('stored', 'off')"
+        return [(state, _path(project)) for state, project in self.db.execute(query)]
+
+    def names_in(self, state: State, project: Path | None) -> list[str]:
+        query = "SELECT name FROM conversations WHERE state = ? AND project = ?"
+        return [name for (name,) in self.db.execute(query, (state, bytes(project or b"")))]
+
+    def reopen(self, name: str, project: Path | None) -> None:
+        """Have its files read again from the start."""
+        self.db.execute("DELETE FROM files WHERE path IN (SELECT path FROM feeds WHERE conversation = ?)", (name,))
+        self.settle(name, "open", project)
+
+    def unrefreshed(self) -> list[Path]:
+        """The projects whose tiers may lag behind their sessions."""
+        return [_path(project) for (project,) in self.db.execute("SELECT project FROM unrefreshed")]
+
+    def set_refreshed(self, project: Path, refreshed: bool) -> None:
+        change = "DELETE FROM unrefreshed WHERE project = ?" if refreshed else "REPLACE INTO unrefreshed VALUES (?)"
+        self.db.execute(change, (bytes(project),))
+        self.db.commit()
+
+
+def _file() -> Path:
+    return capture_folder() / "ledger.db"
+
+
+def exists() -> bool:
+    return _file().is_file() and _file().stat().st_size > 0
+
+
+@contextmanager
+def opened() -> Iterator[Ledger]:
+    """Anyone may read it if it `exists`. To write, hold the lock of `run.locked`."""
+    file = _file()
+    try:
+        with explained(f"write {file}"):
+            if not file.exists():
+                file.touch(0o600)
+        with closing(sqlite3.connect(file, timeout=60)) as db:
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT_VERSION:
+                raise DoceditError(f"A newer docedit wrote {file}. Upgrade docedit.")
+            if not version:
+                db.executescript(_SCHEMA)
+            db.execute("PRAGMA secure_delete = ON")
+            yield Ledger(db)
+            db.commit()
+    except sqlite3.Error as error:
+        raise DoceditError(
+            f"Cannot use {file}: {error}. Check its permissions and the free space. If it is damaged, move it away "
+            "and import again: only unsorted sessions are kept nowhere else."
+        ) from error
+
+
+def _path(stored: bytes) -> Path:
+    return Path(os.fsdecode(stored))

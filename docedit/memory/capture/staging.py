@@ -1,0 +1,110 @@
+"""Reads sources into the ledger, without their secrets."""
+
+import json
+from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+
+from docedit.errors import DoceditError
+from docedit.memory.capture import claude, cocli, goldfish, lines, puffin
+from docedit.memory.capture.entries import ASSISTANT, ECHO, FACT, Entry, Report
+from docedit.memory.capture.ledger import Ledger
+from docedit.memory.capture.sources import Source, nothing_in
+from docedit.memory.redaction import own_keys_redactor
+from docedit.memory.sessions import USER
+from docedit.models.base import OnProgress, Progress
+
+LONGEST_MESSAGE = 200_000
+_LONGEST = {USER: LONGEST_MESSAGE, ASSISTANT: LONGEST_MESSAGE, FACT: 15_000, "failed": 300, "title": 300}
+_LONGEST_TARGET = 2000
+_LONGEST_NAME = 200
+# So much is read past a cut, for a secret that lies across it to be known.
+_MARGIN = 10_000
+_BYTES_PER_COMMIT = 8_000_000
+_READERS = {puffin.SOURCE: puffin.read, goldfish.SOURCE: goldfish.read, cocli.SOURCE: cocli.read}
+
+
+class Staging:
+    """`asked_for` is the path that the user named, if any."""
+
+    def __init__(self, ledger: Ledger, report: Report, asked_for: Path | None) -> None:
+        self._ledger, self._report, self._asked_for = ledger, report, asked_for
+        self._redact = own_keys_redactor()
+        self._recognised = False
+        self._echoes: set[str] = set()
+
+    def read(self, sources: list[Source], on_progress: OnProgress) -> None:
+        """A cursor is committed together with the entries before it."""
+        unsaved = 0
+        for done, source in enumerate(sources):
+            on_progress(Progress("Reading", done, len(sources), "steps"))
+            try:
+                unsaved += self._read(source)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                self._report.problems.append(f"Cannot read {source.path}: {error.strerror}. Check its permissions.")
+            except DoceditError as error:
+                self._report.problems.append(str(error))
+            except ValueError as error:
+                if source.path == self._asked_for or not isinstance(error, puffin.OtherFileError):
+                    self._report.problems.append(f"Skipped {source.path}: {error}. Correct it and import again.")
+            if unsaved > _BYTES_PER_COMMIT:
+                self._ledger.db.commit()
+                unsaved = 0
+        self._ledger.db.commit()
+        if self._asked_for and not self._recognised and not self._report.problems:
+            raise nothing_in(self._asked_for)
+
+    def _read(self, source: Source) -> int:
+        """Returns the number of bytes read."""
+        status = source.path.stat()
+        if source.tool != claude.SOURCE:
+            self._stage(source, _READERS[source.tool](source.path))
+            self._recognised = True
+            return status.st_size
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        earlier, cursor = self._ledger.cursor(source.path)
+        if stamp == earlier:
+            self._recognised = True
+            return 0
+        with source.path.open("rb") as file:
+            cursor = lines.resumed(file, cursor)
+            start, bad = cursor.offset, self._report.bad_lines
+            transcript = claude.Transcript(source.path.stem, status.st_mtime, cursor, self._report)
+            self._stage(source, transcript.entries(lines.records(file, cursor, self._report)))
+        is_transcript = bool(start) or transcript.recognised or bad == self._report.bad_lines
+        self._recognised |= is_transcript
+        if is_transcript or not self._asked_for:
+            cursor.conversation = self._cleaned(cursor.conversation, _LONGEST_NAME)
+            self._ledger.advance(source.path, stamp, cursor)
+        return cursor.offset - start
+
+    def _stage(self, source: Source, entries: Iterable[Entry]) -> None:
+        for written, run in groupby(entries, attrgetter("conversation")):
+            name = self._cleaned(written, _LONGEST_NAME)
+            self._ledger.introduce(name, source.tool, source.path)
+            self._ledger.add(self._fit_to_store(name, entry) for entry in run)
+        while self._echoes:
+            self._ledger.settle(self._echoes.pop(), "discarded")
+
+    def _fit_to_store(self, name: str, entry: Entry) -> Entry:
+        if entry.kind == ECHO:
+            self._echoes.add(name)
+        most = _LONGEST.get(entry.kind, _LONGEST_TARGET)
+        self._report.shortened_messages += len(entry.text) > most and entry.kind in (USER, ASSISTANT, FACT)
+        if entry.kind == FACT:
+            filing = json.loads(entry.label)
+            label = json.dumps(filing | {key: self._redact(filing[key]) for key in ("category", "source")})
+        else:
+            label = self._cleaned(entry.label, _LONGEST_NAME)
+        return Entry(name, entry.key, entry.time, entry.kind, self._cleaned(entry.text, most), label, entry.link)
+
+    def _cleaned(self, text: str, most: int) -> str:
+        if not text:
+            return text
+        hidden = self._redact(text[: most + _MARGIN]).replace("\0", "")
+        if len(text) > most + _MARGIN:
+            return f"{hidden[:-_MARGIN]}…"
+        return f"{hidden[:most]}…" if len(hidden) > most else hidden
