@@ -11,6 +11,9 @@ from docedit.harness.briefing import Briefing
 from docedit.harness.request import prompt
 from docedit.project.settings import load_settings
 
+# A quarter of what a small model can read.
+_SMALL_MODEL_BUDGET = 600
+
 
 @contextmanager
 def _noting_faults(notes: list[str]) -> Iterator[None]:
@@ -26,7 +29,10 @@ def recall_for(run: Run) -> None:
             from docedit.memory.editing import recall
 
             words = [task.authors_words for task in run.tasks]
-            run.memories = {one.id: one.text for one in recall(run.project, words, run.settings.memory_budget)}
+            budget = run.settings.memory_budget
+            if run.model and run.model.small:
+                budget = min(budget, _SMALL_MODEL_BUDGET)
+            run.memories = {one.id: one.text for one in recall(run.project, words, budget)}
 
 
 def inviting_proposals(run: Run, briefing: Briefing) -> Briefing:

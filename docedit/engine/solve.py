@@ -75,13 +75,18 @@ def _ask_small_model(run: Run) -> Proposal:
     from docedit.harness.small import small_reply
     from docedit.harness.small.job import Declined
 
+    sent: list[str] = []
+
     def ask(request: Request) -> str:
+        sent.append(request.messages[-1].text)
         try:
             return run.ask(request)
         except CutOffError:
             raise Declined("The small model's answer ran into its output limit.") from None
 
-    text = small_reply(run.document, run.tasks, run.context, ask)
+    text = small_reply(run.document, run.tasks, run.context, ask, [*run.memories.values()])
+    # Some jobs need no model, or no notes, and the account names only what was read.
+    run.memories = {id: note for id, note in run.memories.items() if any(note in message for message in sent)}
     run.replies.append(text)
     reply = run.decode(text)
     return reply if isinstance(reply, Proposal) else run.consider(text, reply)

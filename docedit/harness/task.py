@@ -1,10 +1,14 @@
 """What a model is asked to do, and what it may read besides the document."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from docedit.markdown.markers import Marker
 from docedit.markdown.thread import Turn
+
+# At the start of an instruction, these ask for more of memory. The group is "ultra".
+HOTWORD = re.compile(r"^[\W_]*(ultra[\s-]*)?remember(?![^\W_]|-\w)[\s*_:,.;：，—–-]*(?:to\s+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,12 @@ def strongest(store: Store, category: str, limit: int) -> list[Item]:
     return _select(store, f"category = :category AND {_CURRENT}", limit=limit, category=category)
 
 
+def decisions(store: Store, limit: int) -> list[Item]:
+    """The current ones that weigh most, in any category."""
+    signal = f"json_extract(item, '$[{Item._fields.index('signal')}]')"
+    return _select(store, f"{signal} = 'decision' AND {_CURRENT}", limit=limit)
+
+
 def standing_rules(store: Store, limit: int) -> list[Item]:
     """What goes with every edit: writing style, and preferences that no category ties to a subject."""
     where = f"category IN (:style, :general) AND standing AND {_CURRENT}"

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from docedit.harness.task import HOTWORD
 from docedit.memory import catalog, sessions
 from docedit.memory.inbox import count_unread
 from docedit.memory.index import sync_items
@@ -19,9 +20,6 @@ from docedit.project.folder import real_path
 
 __all__ = ["PROPOSAL_SCHEMA", "Recalled", "note_event", "recall", "remember"]
 
-# Up to the end of the word, where "remember-me" is another word.
-_HOTWORD = re.compile(r"[\W_]*(ultra[\s-]*)?remember(?![^\W_]|-\w)", re.IGNORECASE)
-
 
 class Waiting(NamedTuple):
     proposals: int
@@ -32,8 +30,8 @@ def recall(project: Path, instructions: Sequence[str], budget: int) -> list[Reca
     """The standing style rules and what bears on the instructions, from project and vault, within `budget` tokens."""
     if not has_memory(project) and not vault_of(project):
         return []
-    hotwords = [found for instruction in instructions if (found := _HOTWORD.match(instruction))]
-    instructions = [_HOTWORD.sub("", one, count=1) if _HOTWORD.match(one) else one for one in instructions]
+    hotwords = [found for instruction in instructions if (found := HOTWORD.match(instruction))]
+    instructions = [HOTWORD.sub("", instruction) for instruction in instructions]
     with opened(project) as store:
         offered = candidates(store, instructions)
         if vault := vault_of(project):

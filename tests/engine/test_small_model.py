@@ -5,6 +5,7 @@ import pytest
 from docedit.engine.job import Job
 from docedit.engine.process import process
 from docedit.models.base import Completion, CutOffError, Usage
+from tests.memory.conftest import Desk
 
 MARKED = "It prints a reciept. /@puffin: fix the typo @/\n"
 
@@ -42,3 +43,21 @@ def test_a_cut_off_declines_the_marker(spec, monkeypatch):
     monkeypatch.setattr(SmallModel, "cut_off", True)
     assert [marker.status for marker in process(spec, Job()).markers] == ["declined"]
     assert spec.read_text() == MARKED
+
+
+@pytest.mark.parametrize(
+    ("text", "is_read"),
+    [
+        ("It prints a reciept. /@puffin: Remember: fix the typo @/\n", True),
+        ("- b\n- a\n/@puffin: sort the list @/\n", False),
+    ],
+)
+def test_a_memory_is_reported_as_used_only_if_the_model_read_it(spec, monkeypatch, text, is_read):
+    asked, complete = [], SmallModel.complete
+    monkeypatch.setattr(SmallModel, "complete", lambda *given: asked.append(given[1].as_text()) or complete(*given))
+    Desk(spec.parent).add("Use British spelling", category="writing_style")
+    spec.write_text(text)
+    outcome = process(spec, Job())
+    assert outcome.status == "done"
+    assert ("1: Use British spelling" in outcome.memories) == is_read
+    assert any("Use British spelling" in request and "Instruction: fix" in request for request in asked) == is_read

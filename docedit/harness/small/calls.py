@@ -40,9 +40,11 @@ def call(
 
 
 def background(job: Job) -> str:
-    """The context files and the marker's thread, in full."""
+    """The context files, the memories and the marker's thread, in full."""
     wording = script("background")
     pieces = [wording["file"].format(name=file.name, text=file.text.strip()) for file in job.context]
+    if job.memories:
+        pieces.append(wording["memories"].format(notes="\n".join(f"- {text}" for text in job.memories)))
     if job.task.turns:
         turns = (wording["turns"][turn.speaker].format(text=turn.text) for turn in job.task.turns)
         pieces.append(wording["thread"].format(instruction=job.task.instruction, turns="\n".join(turns)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from docedit.harness.request import Request
 from docedit.harness.small import cues
-from docedit.harness.task import ContextFile, Task
+from docedit.harness.task import HOTWORD, ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.structure import Section
 
@@ -39,6 +39,7 @@ class Job:
     task: Task
     context: Sequence[ContextFile]
     ask: Callable[[Request], str]
+    memories: Sequence[str] = ()
 
     @property
     def text(self) -> str:
@@ -47,7 +48,7 @@ class Job:
     @cached_property
     def wish(self) -> str:
         """What the author wants now. A question that has had its reply is no longer part of it."""
-        said = [self.task.instruction]
+        said = [HOTWORD.sub("", self.task.instruction)]
         for turn in self.task.turns:
             if turn.speaker == "follow-up" and (is_question(said[0]) or is_question(turn.text)):
                 said = [turn.text]

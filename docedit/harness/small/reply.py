@@ -35,7 +35,11 @@ _CONTEXT_UNUSED = " This did not use the context files."
 
 
 def small_reply(
-    document: Document, tasks: Sequence[Task], context: Sequence[ContextFile], ask: Callable[[Request], str]
+    document: Document,
+    tasks: Sequence[Task],
+    context: Sequence[ContextFile],
+    ask: Callable[[Request], str],
+    memories: Sequence[str] = (),
 ) -> str:
     """A task whose guard trips is declined, and the others go ahead. Whatever `ask` raises passes through."""
     summary: list[str] = []
@@ -44,7 +48,7 @@ def small_reply(
     for task in tasks:
         status: dict[str, Any] = {"status": "done", "marker": task.number}
         try:
-            result = _carry_out(Job(document, task, context, ask))
+            result = _carry_out(Job(document, task, context, ask, memories))
             own = [operation | {"marker": task.number} for operation in result.operations]
             _check_merges(document, tasks, changes, own)
         except Declined as reason:

@@ -70,5 +70,5 @@ def _medium(store: Store, wanted: set[str], room: int) -> Iterator[Recalled]:
         if (tokens := estimate_tokens(f"{line}\n")) <= room:
             kept.append(place)
             room -= tokens
-    if kept:
+    if kept and (own or any(line.startswith("- ") for line in lines)):
         yield Recalled("medium", frame.format(lines="\n".join(lines[place] for place in sorted(kept))))

@@ -75,6 +75,7 @@ def _facts(store: Store) -> tuple[dict[str, list[str]], int]:
     """The weightiest under each heading, and how many there are in all."""
     counts = catalog.categories(store)
     own = [item for category in counts for item in catalog.strongest(store, category, _MOST_PER_CATEGORY)]
+    own = list(dict.fromkeys([*own, *catalog.decisions(store, _MOST_PER_CATEGORY)]))
     shared = [item for item in vaults.shared_items(store.project) if item.state == "active"]
     shared = vaults.not_among(shared, own)
     sections: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
