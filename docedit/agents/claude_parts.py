@@ -113,7 +113,7 @@ def server(raw: str | None, blanks: Blanks, remove: bool) -> Revised:
         file.put((_SERVERS, _SERVER), whole)
     # What the user added to its environment may be a key.
     shown = old | {"env": given | dict.fromkeys(theirs, "…")}
-    after = shown | new | {"env": dict.fromkeys(theirs, "…") | launch.environment()}
+    after = whole | {"env": dict.fromkeys(theirs, "…") | launch.environment()}
     return file.revised(_SERVERS, old and {_SERVER: shown}, {} if remove else {_SERVER: after})
 
 
