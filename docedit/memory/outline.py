@@ -11,21 +11,22 @@ from docedit.memory.terms import stem, stems, terms
 _LONGEST = 240
 _MOST_NAMED = 6
 _MOST_TURNS_READ = 40
+_MOST_REPLIES_READ = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n")
 # These turn up in sessions on any subject.
 _NO_TOPIC = stems("""
-actually add already another anything back bit call can change check code create done else ensure even every everything
-file find first fix get give go going good great help hidden hi hello implement instead keep know last let like line
-look make maybe mean need new next nice nothing now okay one put really remember remove right run said say see seem
-set show something start still sure take tell thank thanks thing think time today true false null try two ultra update
-use used using want way well without work write yes yet
+actually add already another anything back bit call can change check code create done else ensure even every
+everything false file find first fix get give go going good great hello help hi hidden implement including instead
+keep know last let like line look make maybe mean message need new next nice nothing now null okay one put really
+remember remove right run said say see seem session set show something start still sure take tell thank thanks thing
+think time today true try two ultra update use used user using want way well without work write yes yet
 """)
 
 
 class Outline(NamedTuple):
     # Its title, or else the user's first words.
     subject: str
-    # How the last reply began.
+    # How the last reply that says anything began.
     result: str
     topics: list[str]
     edited: list[str]
@@ -37,10 +38,19 @@ def outline_of(session: Session) -> Outline:
     edited = Counter(action.target for action in session.actions if action.kind == "edit" and action.target)
     return Outline(
         abridged(session.title or (asked[0] if asked else ""), _LONGEST),
-        abridged(next(iter(sentences(replies[-1][:2000])), "") if replies else "", _LONGEST),
+        _result(replies[-_MOST_REPLIES_READ:]),
         topics_in([session.title, session.title, *(text[:1000] for text in asked[:_MOST_TURNS_READ])]),
         [session.file] if session.file else [name for name, _ in edited.most_common(_MOST_NAMED)],
     )
+
+
+def _result(replies: list[str]) -> str:
+    """Neither a heading nor a bare "Done!" says anything."""
+    for reply in reversed(replies):
+        prose = reply[:2000].partition("```")[0]
+        if telling := [one for one in sentences(prose) if not one.startswith("#") and len(terms(one)) > 1]:
+            return abridged(" ".join(telling[:2]), _LONGEST)
+    return ""
 
 
 def sentences(text: str) -> list[str]:

@@ -102,6 +102,12 @@ def test_a_line_that_a_person_rewrote_takes_the_place_of_ours(desk):
     assert re.findall(r"(.*) \(memory 1\)", small) == ["- Tabs, please"]
 
 
+def test_the_status_is_the_last_reply_that_says_something(desk):
+    desk.session(reply="Perfect!\n\n## What changed\nThe export runs nightly.\n```\nmake export now\n```")
+    desk.session(reply="Done!")
+    assert "**Status:** The export runs nightly.\n" in desk.tier("small")
+
+
 def test_long_notes_squeeze_our_lines_and_are_never_cut(desk):
     desk.add("Use tabs", signal="preference")
     rewrite(desk, "small", lambda text: text + "word " * 600)
@@ -194,9 +200,9 @@ def test_a_linked_tier_is_not_followed(desk):
     ],
 )
 def test_hotwords_count_only_at_the_start(desk, instruction, medium, transcripts):
-    desk.session("Review the design", reply=f"Reviewed. {'Padding here. ' * 200}The gateway listens on port 8443.")
+    desk.session("Review the design", reply=f"Reviewed it today. {'Padding here. ' * 200}The gateway listens on port 8443.")
     recalled = "\n".join(desk.recall(instruction))
-    assert ("Review the design → Reviewed." in recalled, "8443" in recalled) == (medium, transcripts)
+    assert ("Review the design → Reviewed it" in recalled, "8443" in recalled) == (medium, transcripts)
 
 
 @pytest.mark.parametrize("budget", [10, 150, 2000])
