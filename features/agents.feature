@@ -44,7 +44,9 @@ Feature: Coding agents use the same memory and merger
     When my agent recalls "ultra remember receipts on thermal paper"
     Then my agent is not told "thermal paper"
     When I run `docedit memory review`
-    Then the output says "Receipts are printed on thermal paper"
+    Then the output says "Proposed by a coding agent"
+    And the output does not say "You said"
+    And the output says "Receipts are printed on thermal paper"
     And the output says "agent"
     When I run `docedit memory review --yes`
     And my agent recalls "receipts"

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from docedit.agents.wording import message
 from docedit.errors import DoceditError, UsageError
-from docedit.project.files import MissingFileError, RefusedFileError, markdown_files, project_file
+from docedit.project.files import MissingFileError, RefusedFileError, is_markdown, markdown_files, project_file
 from docedit.project.folder import real_path
 
-_MARKDOWN = (".md", ".markdown", ".mdx")
 # Agents obey these, so an edit there would be a memory or a setting that nobody approved.
 _INSTRUCTIONS = ("agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md")
 
@@ -32,7 +31,7 @@ def readable(name: str) -> Path:
         raise DoceditError(message("missing", name=name, root=root)) from error
     except RefusedFileError as error:
         raise DoceditError(message("private", name=name)) from error
-    if real.suffix.lower() not in _MARKDOWN:
+    if not is_markdown(real.name):
         raise DoceditError(message("not_markdown", name=name))
     return real.relative_to(root)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from docedit.memory import catalog, proposals, upkeep
+from docedit.memory.capture import unsorted
 from docedit.memory.conflicts import open_conflicts
 from docedit.memory.conversations import conversations
 from docedit.memory.index import skipped_files
@@ -37,6 +38,7 @@ def status_of(store: Store) -> dict[str, Any]:
         "vault": project.vault or None,
         "vault_items": len(shared_items(store.project)),
         "patterns": len(pending(store)),
+        "unsorted": unsorted.count(),
         "tokens": manifest["tokens"],
         "last_session": history[0].started if history else None,
     }

@@ -49,7 +49,7 @@ def markdown_files(folder: Path) -> Iterator[Path]:
 
     def is_only_name(link: Path) -> bool:
         target = real_path(link)
-        if not target.is_relative_to(root) or not target.is_file() or _is_markdown(target.name):
+        if not target.is_relative_to(root) or not target.is_file() or is_markdown(target.name):
             return False
         return not _why_private(target, root, root_ignores)
 
@@ -64,7 +64,7 @@ def markdown_files(folder: Path) -> Iterator[Path]:
                 if not ignores.match(path := here / entry.name, is_folder=True):
                     yield from walk(path, shown / entry.name, ignores.entering(path))
             elif (
-                _is_markdown(entry.name)
+                is_markdown(entry.name)
                 and not ignores.match(path := here / entry.name, is_folder=False)
                 and (is_only_name(path) if entry.is_symlink() else entry.is_file())
             ):
@@ -73,7 +73,7 @@ def markdown_files(folder: Path) -> Iterator[Path]:
     return walk(root, folder, root_ignores)
 
 
-def _is_markdown(name: str) -> bool:
+def is_markdown(name: str) -> bool:
     return name.lower().endswith(_MARKDOWN_SUFFIXES)
 
 

@@ -1,19 +1,12 @@
-import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 
 from docedit.errors import DoceditError
-from docedit.memory import catalog, conflicts, itemfile, keeping, proposals, sessions, upkeep
-from docedit.memory.inbox import inbox
+from docedit.memory import catalog, conflicts, itemfile, keeping, proposals, upkeep
 from docedit.memory.index import skipped_files
 from docedit.memory.likeness import fingerprint, may_contradict
 from tests.memory.conftest import entry
 
 CLEAN = "---\nid: 010\ncreated: 2026-02-10\ntags: [decision, no]\n# mine\n---\n\nМы выбрали 数据库\n"
-FORMAT_1 = Path(__file__).with_name("format-1")
 
 
 @pytest.mark.parametrize(
@@ -124,23 +117,6 @@ def test_links_are_not_followed(desk, tmp_path_factory, name):
         desk.add("Ana owns billing")
         desk.say("Hello")
     assert list(outside.iterdir()) == []
-
-
-def test_format_1_still_opens(desk):
-    shutil.copytree(FORMAT_1, desk.folder)
-    with closing(sqlite3.connect(desk.folder / "state.db")) as db:
-        db.executescript((FORMAT_1 / "state.sql").read_text(encoding="utf-8"))
-    with desk.store() as store:
-        item = catalog.one(store, "1")
-        assert (item.text, item.uses) == ("Use British spelling", 1)
-        assert sessions.load(store, *inbox(store)).events == (("undone", "by hand"),)
-    assert (
-        desk.say(
-            "Avoid jargon", {"fact": "Avoid jargon", "quote": "Avoid jargon", "signal": "pattern", "confidence": 1}
-        )
-        == 1
-    )
-    assert [item.text for item in desk.waiting()] == ["Ana owns billing"]
 
 
 @pytest.mark.parametrize("facts", [("Refer to Sam as he", "Refer to Sam as she"), ("Write Github", "Write GitHub")])

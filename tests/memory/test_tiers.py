@@ -200,7 +200,9 @@ def test_a_linked_tier_is_not_followed(desk):
     ],
 )
 def test_hotwords_count_only_at_the_start(desk, instruction, medium, transcripts):
-    desk.session("Review the design", reply=f"Reviewed it today. {'Padding here. ' * 200}The gateway listens on port 8443.")
+    desk.session(
+        "Review the design", reply=f"Reviewed it today. {'Padding here. ' * 200}The gateway listens on port 8443."
+    )
     recalled = "\n".join(desk.recall(instruction))
     assert ("Review the design → Reviewed it" in recalled, "8443" in recalled) == (medium, transcripts)
 

@@ -123,7 +123,8 @@ def _show_proposal(item: Item, as_json: bool) -> None:
     window = [f"{word} {day}" for word, day in (("from", item.valid_from), ("until", item.valid_until)) if day]
     terminal.say(styled(item.text, bold=True))
     terminal.say(styled(f"  {', '.join([item.category, *item.tags, *window])}; {item.confidence:.2f} sure", dim=True))
-    terminal.say(styled(f'  You said: "{item.quote}"', dim=True))
+    origin = "Proposed by a coding agent" if item.source == proposals.AGENT else f'You said: "{item.quote}"'
+    terminal.say(styled(f"  {origin}", dim=True))
 
 
 def _choice(question: str, answers: tuple[str, ...]) -> str:

@@ -14,6 +14,7 @@ from docedit.cli.progress import Display
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory import vaults
+from docedit.memory.capture.run import capture_queued
 from docedit.memory.conflicts import Keep
 from docedit.memory.conversations import conversations, latest_result
 from docedit.memory.extractor import Extraction, extract
@@ -39,6 +40,10 @@ def save(yes: bool, as_json: bool, **given: Any) -> None:
     settings = load_settings(project(), options.flags(given))
     if not settings.memory:
         raise UsageError("Memory is switched off. `docedit config` shows where; set `memory = true` there.")
+    try:
+        capture_queued()
+    except DoceditError as error:
+        warn(f"Not every queued transcript was imported. {error}")
     with opened_store() as store:
         waiting = inbox(store)
     if not waiting and not as_json:

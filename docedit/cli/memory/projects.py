@@ -11,6 +11,7 @@ from docedit.cli.memory.deciding import go_through_conflicts, may_ask
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory import catalog, keeping, vaults
+from docedit.memory.capture import unsorted
 from docedit.memory.facts import item_data
 from docedit.memory.projects import enrol, known_projects, project_at
 from docedit.memory.redaction import redact_own_keys
@@ -122,6 +123,7 @@ def _report(fields: dict[str, Any]) -> None:
         terminal.say("Tokens: ", " | ".join(f"{name} {rounded(cost)}" for name, cost in fields["tokens"].items()))
     for label, value, command in (
         ("Sessions waiting", fields["inbox"], "save"),
+        ("Sessions of no clear project", fields["unsorted"], "sort"),
         ("Proposals waiting", fields["proposals"], "review"),
         ("Patterns waiting", fields["patterns"], "patterns"),
         ("Conflicts", fields["conflicts"], "conflicts"),
@@ -136,6 +138,8 @@ def _report_all(as_json: bool) -> None:
     projects = {one.path: one for one in (*known_projects(), project_at(project())) if has_memory(one.path)}
     if not projects and not as_json:
         terminal.say("No project has a memory yet. Start one with: docedit memory init")
+    if not as_json and (placeless := unsorted.count()):
+        terminal.say(f"Sessions of no clear project: {placeless}. Run: docedit memory sort")
     vault = None
     for one in sorted(projects.values(), key=lambda one: (not one.vault, one.vault, one.name)):
         try:

@@ -1,0 +1,65 @@
+"""What each released format stored still opens."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from docedit.errors import DoceditError
+from docedit.memory import catalog, sessions
+from docedit.memory.inbox import inbox
+from docedit.memory.projects import Project, enrol, known_projects, project_at
+from docedit.project.folder import user_folder
+from tests.memory.conftest import entry, ran
+
+HERE = Path(__file__).parent
+
+
+def restore(desk, name):
+    shutil.copytree(HERE / name, desk.folder)
+    with closing(sqlite3.connect(desk.folder / "state.db")) as db:
+        db.executescript((HERE / name / "state.sql").read_text(encoding="utf-8"))
+
+
+def test_format_1_still_opens(desk):
+    restore(desk, "format-1")
+    with desk.store() as store:
+        item = catalog.one(store, "1")
+        assert (item.text, item.uses) == ("Use British spelling", 1)
+        assert sessions.load(store, *inbox(store)).events == (("undone", "by hand"),)
+    assert desk.say("Avoid jargon", entry("Avoid jargon", "Avoid jargon", signal="pattern", confidence=1)) == 1
+    assert [item.text for item in desk.waiting()] == ["Ana owns billing"]
+    assert "Use British spelling (memory 1)" in desk.tier("small")
+
+
+def test_format_2_still_opens(desk):
+    restore(desk, "format-2")
+    with desk.store() as store:
+        session = sessions.load(store, "s1")
+        assert (session.source, session.conversation, session.title) == ("claude-code", "c0", "Tidying")
+        assert session.actions == (ran("make lint"),)
+        assert inbox(store) == ["s1", "s2"]
+    assert "Receipts print again" in desk.tier("medium")
+    assert "`make lint` (3x): dismissed for good" in desk.tier("medium")
+    shutil.rmtree(desk.folder / "sessions")
+    for name in ("small", "medium", "large", "inbox"):
+        assert ("A note by hand." in desk.tier(name), "Tidying" in desk.tier(name)) == (True, False)
+
+
+def test_the_list_of_projects_keeps_one_whose_folder_is_away(tmp_path):
+    user_folder().mkdir(parents=True, exist_ok=True)
+    shutil.copy(HERE / "projects-1.json", user_folder() / "projects.json")
+    enrol(project_at(tmp_path))
+    assert known_projects() == [Project(tmp_path, tmp_path.name)]
+    assert project_at(Path("/projects/kiosk"))[1:] == ("Kiosk", "work", ("ferry",), "Sells tickets.")
+
+
+@pytest.mark.parametrize("text", ["{", '{"version": 2}', '{"version": 1, "projects": [{}]}'])
+def test_a_list_of_projects_that_cannot_be_read_is_not_overwritten(tmp_path, text):
+    user_folder().mkdir(parents=True, exist_ok=True)
+    (user_folder() / "projects.json").write_text(text)
+    with pytest.raises(DoceditError, match=r"projects\.json"):
+        enrol(Project(tmp_path, "a"))
+    assert (user_folder() / "projects.json").read_text() == text
