@@ -25,7 +25,7 @@ _FURTHER = [
         # A private key that was pasted without its last line.
         r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)",
         # On a command line. A plain word after a space is more likely prose about the option.
-        r"--(?:[a-z]+-){{0,3}}(?:password|passwd|token|secret|api-?key)"
+        r"--(?:[a-z]+-){0,3}(?:password|passwd|token|secret|api-?key)"
         rf"(?:=| (?![a-z]+[.,]?(?:\s|$)))(?P<secret>{_VALUE})",
         rf"P(?:ASSWORD|ASSWD|(?<=_P)WD)=(?P<secret>{_VALUE})",
         rf"sshpass -p ?(?P<secret>{_VALUE})",

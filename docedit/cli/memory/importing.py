@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from docedit.cli import options, terminal
+from docedit.cli.memory.common import warn
 from docedit.cli.progress import Display
 from docedit.cli.terminal import plural, styled
 from docedit.errors import UsageError
@@ -124,6 +125,8 @@ def _show(report: "Report", as_json: bool, quiet: bool) -> None:
         if not received and not report.problems:
             terminal.say("Nothing new went into a project." if report.unsorted else "Nothing new to import.")
         _show_leftovers(report)
+    for warning in report.warnings:
+        warn(warning)
     for problem in report.problems:
         terminal.complain(problem)
     if report.problems:

@@ -49,6 +49,8 @@ class Transcript:
                 self._report.bad_lines += 1
                 continue
             self.recognised = True
+            if "uuid" in record and kind != "progress" and not record.get("isSidechain"):
+                self._cursor.link = key_of(self._cursor.conversation, "after", record["uuid"])
 
     def _arrive(self, record: _Record) -> Iterator[Entry]:
         self._cursor.conversation = text_at(record, "sessionId") or self._cursor.conversation or self._name
@@ -84,7 +86,7 @@ class Transcript:
         if _is_spoken(record):
             parent = "" if results else text_at(record, "parentUuid")
             fork = key_of(self._cursor.conversation, "after", parent) if parent else 0
-            yield from self._typed(record, blocks, fork)
+            yield from self._typed(record, blocks, fork if fork == self._cursor.link else -fork)
 
     def _typed(self, record: _Record, blocks: list[_Record], fork: int) -> Iterator[Entry]:
         texts = _texts(blocks)

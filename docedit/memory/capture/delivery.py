@@ -8,7 +8,7 @@ from pathlib import Path
 from docedit.memory import catalog, keeping, sessions
 from docedit.memory.capture import claude, goldfish
 from docedit.memory.capture.entries import FACT, Entry, Received, fact_in
-from docedit.memory.capture.ledger import Conversation, Ledger
+from docedit.memory.capture.ledger import CACHE_KILOBYTES, Conversation, Ledger
 from docedit.memory.capture.parts import Parts
 from docedit.memory.index import sync_items, sync_sessions_for
 from docedit.memory.likeness import fingerprint
@@ -42,9 +42,10 @@ def deliver(ledger: Ledger, project: Path, waiting: list[Conversation], on_progr
         on_progress(Progress(f"Storing in {project.name}", len(waiting) - len(left), len(waiting), "steps"))
         with opened(project, create=True) as store:
             (store.made_folder("sessions") / _RECEIPT).touch()
+            store.db.execute(f"PRAGMA derived.cache_size = -{CACHE_KILOBYTES}")
             until, facts = time.monotonic() + _BATCH_SECONDS, received.facts
             sync_items(store)
-            while left and time.monotonic() < until:
+            while left:
                 name = left[0].name
                 parts = Parts(store, name, left[0].source, received)
                 if _is_outdone(store, left[0]):
@@ -53,6 +54,8 @@ def deliver(ledger: Ledger, project: Path, waiting: list[Conversation], on_progr
                     left.popleft()
                 if parts.changed:
                     changed.add(name)
+                if time.monotonic() > until:
+                    break
             if received.facts > facts:
                 refresh_summaries(store)
         ledger.db.commit()
@@ -61,12 +64,16 @@ def deliver(ledger: Ledger, project: Path, waiting: list[Conversation], on_progr
     return received
 
 
-def refresh(ledger: Ledger, project: Path) -> None:
+def refresh(ledger: Ledger, project: Path) -> list[str]:
+    """Returns the warnings."""
+    warnings = []
     if has_memory(project):
         _index_sessions(project)
         with opened(project) as store:
             refresh_tiers(store)
+            warnings = store.warnings
     ledger.set_refreshed(project, True)
+    return warnings
 
 
 def _index_sessions(project: Path) -> None:

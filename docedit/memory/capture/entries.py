@@ -1,6 +1,5 @@
 """The common form into which every source is read."""
 
-import json
 import ntpath
 import os
 from dataclasses import dataclass, field
@@ -32,9 +31,10 @@ class Entry(NamedTuple):
     # A speaker, a kind of action, or one of the above.
     kind: str
     text: str
-    # The name of a tool, or the id of the reply that the text is a block of.
+    # The name of a tool, the id of the reply that the text is a block of, or how a fact is filed.
     label: str = ""
-    # For an outcome, the key of its action. For a prompt, a key for what it follows, which a rewind uses again.
+    # For an outcome, the key of its action. For a prompt, a key for the record that it follows, negated if that is
+    # not the one just before it, as after a rewind.
     link: int = 0
 
 
@@ -59,6 +59,7 @@ class Report:
     unsorted: int = 0
     # Sessions that were passed over, because memory is off where they belong.
     switched_off: int = 0
+    warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
@@ -97,10 +98,10 @@ def full_path(name: str, folder: str = "") -> str:
 
 
 def fact_entry(conversation: str, time: float, item: Item) -> Entry:
-    filing = json.dumps({"category": item.category, "signal": item.signal, "tags": item.tags, "source": item.source})
+    filing = ",".join([item.category, item.signal, item.source.replace(",", " "), *item.tags])
     return Entry(conversation, key_of(FACT, item.text), time, FACT, item.text, filing)
 
 
 def fact_in(entry: Entry) -> Item:
-    filing = json.loads(entry.label)
-    return Item(entry.text, filing["category"], filing["signal"], tuple(filing["tags"]), filing["source"])
+    category, signal, source, *tags = f"{entry.label},,".split(",")
+    return Item(entry.text, category, signal, tuple(filter(None, tags)), source or "user-told")

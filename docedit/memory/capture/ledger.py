@@ -4,22 +4,26 @@ import os
 import sqlite3
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import astuple
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.history.disk import explained
-from docedit.memory.capture.entries import ASSISTANT, FACT, Entry
+from docedit.memory.capture.entries import ASSISTANT, FACT, FOLDER, TITLE, Entry
 from docedit.memory.capture.lines import Cursor
 from docedit.memory.capture.queue import capture_folder
 from docedit.memory.sessions import USER
 
 FORMAT_VERSION = 1
+# Digests land all over an index, so a long import gains from more than the usual cache.
+CACHE_KILOBYTES = 16_000
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
 BEGIN;
-CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, offset INTEGER, checksum INTEGER, conversation TEXT);
+CREATE TABLE files (
+    path BLOB PRIMARY KEY, stamp TEXT, offset INTEGER, checksum INTEGER, conversation TEXT, link INTEGER);
 CREATE TABLE feeds (path BLOB, conversation TEXT, PRIMARY KEY (path, conversation)) WITHOUT ROWID;
 CREATE INDEX feeds_by_conversation ON feeds (conversation);
 CREATE TABLE conversations (
@@ -28,6 +32,7 @@ CREATE TABLE entries (
     id INTEGER PRIMARY KEY, conversation TEXT, key INTEGER, time REAL, kind TEXT, text TEXT, label TEXT, link INTEGER,
     UNIQUE (conversation, key));
 CREATE INDEX entries_in_order ON entries (conversation);
+CREATE INDEX entries_by_link ON entries (link) WHERE link > 0;
 CREATE TABLE unrefreshed (project BLOB PRIMARY KEY);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -45,7 +50,7 @@ class Conversation(NamedTuple):
     source: str
     state: State
     project: Path | None
-    # Stands for the projects among which it was last found unclear.
+    # Stands for the projects among which it was last found unclear: 0 if it never was, 1 if it has grown since.
     judged: int
     # Whether it makes a session, as a few uses of tools alone do not.
     has_content: bool
@@ -57,16 +62,16 @@ class Ledger:
 
     def cursor(self, path: Path) -> tuple[str, Cursor]:
         """With the stamp that the file had then."""
-        query = "SELECT stamp, offset, checksum, conversation FROM files WHERE path = ?"
+        query = "SELECT stamp, offset, checksum, conversation, link FROM files WHERE path = ?"
         row = self.db.execute(query, (bytes(path),)).fetchone()
         return (row[0], Cursor(*row[1:])) if row else ("", Cursor())
 
     def advance(self, path: Path, stamp: str, cursor: Cursor) -> None:
-        values = (bytes(path), stamp, cursor.offset, cursor.checksum, cursor.conversation)
-        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", values)
+        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", (bytes(path), stamp, *astuple(cursor)))
 
     def introduce(self, name: str, source: str, path: Path) -> None:
-        upsert = "INSERT INTO conversations (name, source) VALUES (?, ?) ON CONFLICT DO UPDATE SET judged = 0"
+        upsert = """INSERT INTO conversations (name, source) VALUES (?, ?)
+            ON CONFLICT (name) DO UPDATE SET judged = min(judged, 1)"""
         self.db.execute(upsert, (name, source))
         self.db.execute("INSERT OR IGNORE INTO feeds VALUES (?, ?)", (bytes(path), name))
 
@@ -99,13 +104,13 @@ class Ledger:
 
     def remove_rewound(self, name: str) -> None:
         """Where two prompts follow the same record, the user took back the first and all that came of it."""
-        query = """SELECT min(id), max(id) - 1 FROM entries
-            WHERE conversation = ? AND link AND kind IN (?, 'command', 'other') GROUP BY link HAVING count(*) > 1"""
-        for first, last in self.db.execute(query, (name, USER)).fetchall():
-            self.db.execute(
-                "DELETE FROM entries WHERE conversation = ? AND id BETWEEN ? AND ? AND kind NOT IN ('title', 'folder')",
-                (name, first, last),
-            )
+        jumps = "SELECT id, -link FROM entries WHERE conversation = ? AND link < 0 ORDER BY id"
+        earlier = "SELECT max(id) FROM entries INDEXED BY entries_by_link WHERE link > 0 AND link = ? AND id < ?"
+        between = "DELETE FROM entries WHERE conversation = ? AND id >= ? AND id < ? AND kind NOT IN (?, ?)"
+        for second, link in self.db.execute(jumps, (name,)).fetchall():
+            if first := self.db.execute(earlier, (link, second)).fetchone()[0]:
+                self.db.execute(between, (name, first, second, TITLE, FOLDER))
+                self.db.execute("UPDATE entries SET link = ? WHERE id = ?", (link, second))
 
     def settle(self, name: str, state: State, project: Path | None = None, judged: int = 0) -> None:
         values = (state, bytes(project or b""), judged, name)
@@ -159,6 +164,7 @@ def opened() -> Iterator[Ledger]:
             if not version:
                 db.executescript(_SCHEMA)
             db.execute("PRAGMA secure_delete = ON")
+            db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
             yield Ledger(db)
             db.commit()
     except sqlite3.Error as error:

@@ -27,6 +27,8 @@ class Cursor:
     checksum: int = 0
     # The one that the last record belonged to.
     conversation: str = ""
+    # The link that a prompt would have if it followed that record.
+    link: int = 0
 
 
 def resumed(file: BufferedIOBase, cursor: Cursor) -> Cursor:

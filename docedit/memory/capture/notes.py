@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from docedit.memory.capture.entries import ASSISTANT
 from docedit.memory.capture.sifting import own_words
-from docedit.memory.item import Item, likely_category
+from docedit.memory.item import CONCEPTS, DECISIONS, WORKFLOW, Item, likely_category
 from docedit.memory.sessions import USER
 
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?")
-_HIDDEN_TEXT = re.compile(r"\A---\n.*?\n---$|<!--.*?(?:-->|\Z)", re.DOTALL)
+_HIDDEN_TEXT = re.compile(r"\A---\n.*?\n---(?=\n|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 # Counts, rules, footers and the blanks of a new project's template.
 _NO_FACT = re.compile(r"(?:Sessions|Tokens): |[-*_]{3,}$|\*[^*].*\*$|\(.*\)$|.*\[To be determined\]$", re.IGNORECASE)
 _SPEAKER = re.compile(
@@ -18,9 +18,10 @@ _SPEAKER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _FILING = {
-    "decision": ("architectural_decisions", "decision"),
+    "decision": (DECISIONS, "decision"),
+    "concept": (CONCEPTS, "context"),
     "convention": ("project_conventions", "preference"),
-    "workflow": ("project_conventions", "pattern"),
+    "workflow": (WORKFLOW, "pattern"),
     "preference": ("", "preference"),
 }
 
@@ -48,6 +49,8 @@ def statements(text: str) -> Iterator[tuple[str, str]]:
 
 
 def fact_under(section: str, text: str, tool: str) -> Item:
+    if text.startswith(("<<<<<<< ", ">>>>>>> ")):
+        raise ValueError("it holds an unresolved git conflict")
     category, signal = next((one for word, one in _FILING.items() if word in section.lower()), ("", "context"))
     return Item(text, category or likely_category(text), signal, (signal, tool))
 

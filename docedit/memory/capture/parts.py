@@ -59,8 +59,8 @@ class Parts:
         if entry.kind in (entries.FAILED, entries.REFUSED):
             self._note_outcome(entry)
             return
-        if entry.link:
-            self._rewind(entry.link)
+        if entry.link < 0 and self._rewind(-entry.link):
+            entry = entry._replace(link=-entry.link)
         if entry.kind in (entries.TITLE, entries.DOCUMENT):
             part, place = self._last() or self._begin(entry), 0
             if entry.kind == entries.TITLE:
@@ -71,7 +71,7 @@ class Parts:
             part = last if (last := self._last()) and last.takes(entry) else self._begin(entry)
             if not part.turns or entry.time < part.session.started.timestamp():
                 part.session = part.session._replace(started=datetime.fromtimestamp(entry.time).astimezone())
-            if entry.link:
+            if entry.link > 0:
                 part.origins[entry.link] = len(part.turns)
             place = self._add_action(part, entry) if entry.kind in entries.ACTIONS else self._add_turn(part, entry)
             part.size += len(entry.text)
@@ -116,14 +116,16 @@ class Parts:
                 part.actions[place] = action._replace(kind="other") if is_refusal else action._replace(error=entry.text)
                 part.origins[entry.key], part.changed = place, True
 
-    def _rewind(self, fork: int) -> None:
-        """Stored turns keep their numbers, so those that were taken back only lose their speaker."""
-        if (found := self._find(fork)) and found[0] in self._ids:
-            for session_id in self._ids[self._ids.index(found[0]) :]:
-                part, first = self._part(session_id), found[1] if session_id == found[0] else 0
-                part.turns[first:] = [(REWOUND, text) for _, text in part.turns[first:]]
-                part.origins.pop(fork, None)
-                part.changed = True
+    def _rewind(self, fork: int) -> bool:
+        """Whether stored turns were taken back. They keep their numbers, and only lose their speaker."""
+        if not (found := self._find(fork)) or found[0] not in self._ids:
+            return False
+        for session_id in self._ids[self._ids.index(found[0]) :]:
+            part, first = self._part(session_id), found[1] if session_id == found[0] else 0
+            part.turns[first:] = [(REWOUND, text) for _, text in part.turns[first:]]
+            part.origins.pop(fork, None)
+            part.changed = True
+        return True
 
     def _find(self, key: int) -> tuple[str, int] | None:
         """The session and the place at which a record is stored."""

@@ -69,7 +69,8 @@ def _editor_session(session: _Object, responses: list[_Object], time: float) -> 
     time = moment(session.get("createdAt"), time)
     yield _entry(name, "", time, DOCUMENT, document)
     # The newest is listed first.
-    for response in sorted(responses[::-1], key=lambda one: moment(one.get("timestamp"), 0)):
+    responses.reverse()
+    for response in sorted(responses, key=lambda one: moment(one.get("timestamp"), 0)):
         own, time = str(response.get("id") or response.get("timestamp")), moment(response.get("timestamp"), time)
         yield _entry(name, own, time, USER, text_at(response, "prompt"))
         yield _entry(name, own, time, "edit", document)

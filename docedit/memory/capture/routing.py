@@ -66,12 +66,14 @@ class Router:
 
     def by_folder(self, name: str) -> Path | None:
         """By the folder that the session began in, or in which its source is kept."""
-        for kept in self._texts(name, HOME, limit=1):
-            if self.accepts(home := Path(kept)):
+        for _, first in self._ledger.entries(name, HOME, FOLDER, limit=1):
+            if first.kind == FOLDER:
+                place = self._place(first.text)
+                return place.path if place and place.is_candidate else None
+            if self.accepts(home := Path(first.text)):
                 return home
             return _only([one.path for one in self._projects.values() if _is_called(one, home)])
-        place = self._working_place(name)
-        return place.path if place and place.is_candidate else None
+        return None
 
     def by_files(self, name: str) -> Place | None:
         """Where most of the work was done."""
@@ -88,9 +90,9 @@ class Router:
         turns = [_spaced(text[:_LONGEST_READ]) for text in self._texts(name, USER, TITLE, limit=_MOST_TURNS)]
         if declared := [one.path for one in self._projects.values() if _is_declared(one, turns)]:
             return _only(declared)
-        if worked_in or self._working_place(name):
-            return None
         folder = next(iter(self._texts(name, FOLDER, limit=1)), "")
+        if worked_in or self._place(folder):
+            return None
         if folder and not os.path.isdir(folder):  # noqa: PTH112
             # The project has moved, or the session is from another machine.
             if namesake := _only([one.path for one in self._projects.values() if _is_called(one, Path(folder))]):
@@ -116,9 +118,6 @@ class Router:
         is_telling = project in self._listed and name.strip() not in (*_EVERYDAY.split(), *STOP_WORDS) and len(name) > 4
         names = [name] if is_telling else [f" project{name}", f"{name}project ", f"{name}repo "]
         return {*names, *map(_spaced, project.keywords)} - {_spaced("")}
-
-    def _working_place(self, name: str) -> Place | None:
-        return next(map(self._place, self._texts(name, FOLDER, limit=1)), None)
 
     def _texts(self, name: str, *kinds: str, limit: int) -> list[str]:
         return [entry.text for _, entry in self._ledger.entries(name, *kinds, limit=limit)]

@@ -106,8 +106,9 @@ def distribute(
     for project, conversations in bound.items():
         with _reported(report):
             if not _is_on(project or user_folder()):
-                report.switched_off += sum(one.has_content for one in conversations)
-                for one in conversations:
+                # What was unsorted before the user switched memory off may be the only copy, and stays.
+                for one in (one for one in conversations if project or not one.judged):
+                    report.switched_off += one.has_content
                     ledger.settle(one.name, "off", project or user_folder())
             elif not project:
                 for one in conversations:
@@ -120,7 +121,7 @@ def distribute(
         ledger.db.commit()
     for project in ledger.unrefreshed():
         with _reported(report):
-            delivery.refresh(ledger, project)
+            report.warnings += delivery.refresh(ledger, project)
     report.unsorted = len(ledger.unsorted())
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from docedit.memory.redaction import redact
+
 _TAGS = """
 system-reminder command-name command-message command-args command-contents local-command-stdout local-command-stderr
 local-command-caveat bash-input bash-stdout bash-stderr bash-notification task-notification ide_opened_file
@@ -81,4 +83,5 @@ def telling_line(output: str) -> str:
     # Python names the cause last, and compilers first.
     ordered = said[::-1] if "Traceback (most recent" in output else said
     telling = (line for sign in _SIGNS for line in ordered if sign.search(line, 0, _LONGEST_READ))
-    return next(telling, (said or lines or ["Failed"])[-1])
+    # A line picked blindly could be the middle of a key, which the rules only know as a whole.
+    return next(telling, None) or redact("\n".join(said or lines)).rpartition("\n")[2] or "Failed"

@@ -1,6 +1,5 @@
 """Reads sources into the ledger, without their secrets."""
 
-import json
 from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.memory.capture import claude, cocli, goldfish, lines, puffin
-from docedit.memory.capture.entries import ASSISTANT, ECHO, FACT, Entry, Report
+from docedit.memory.capture.entries import ASSISTANT, ECHO, FACT, FAILED, TITLE, Entry, Report
 from docedit.memory.capture.ledger import Ledger
 from docedit.memory.capture.sources import Source, nothing_in
 from docedit.memory.redaction import own_keys_redactor
@@ -16,7 +15,7 @@ from docedit.memory.sessions import USER
 from docedit.models.base import OnProgress, Progress
 
 LONGEST_MESSAGE = 200_000
-_LONGEST = {USER: LONGEST_MESSAGE, ASSISTANT: LONGEST_MESSAGE, FACT: 15_000, "failed": 300, "title": 300}
+_LONGEST = {USER: LONGEST_MESSAGE, ASSISTANT: LONGEST_MESSAGE, FACT: 15_000, FAILED: 300, TITLE: 300}
 _LONGEST_TARGET = 2000
 _LONGEST_NAME = 200
 # So much is read past a cut, for a secret that lies across it to be known.
@@ -94,11 +93,7 @@ class Staging:
             self._echoes.add(name)
         most = _LONGEST.get(entry.kind, _LONGEST_TARGET)
         self._report.shortened_messages += len(entry.text) > most and entry.kind in (USER, ASSISTANT, FACT)
-        if entry.kind == FACT:
-            filing = json.loads(entry.label)
-            label = json.dumps(filing | {key: self._redact(filing[key]) for key in ("category", "source")})
-        else:
-            label = self._cleaned(entry.label, _LONGEST_NAME)
+        label = self._cleaned(entry.label, _LONGEST_TARGET)
         return Entry(name, entry.key, entry.time, entry.kind, self._cleaned(entry.text, most), label, entry.link)
 
     def _cleaned(self, text: str, most: int) -> str:
