@@ -1,6 +1,5 @@
 """Undo, redo, and reading and pruning the log."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from docedit.cli.diff import diff_json, diff_lines
 from docedit.cli.report import outcome_lines, shell_word
 from docedit.cli.terminal import plural, say, styled
 from docedit.engine import reversal
-from docedit.engine.outcome import Outcome
+from docedit.engine.logged import gist, outcome_of, state_of, subject
 from docedit.errors import DoceditError, UsageError
 from docedit.history.records import Entry, Reversal
 from docedit.history.store import History
@@ -35,10 +34,11 @@ def undo(file: Path, id: int | None, change: int | None, as_json: bool) -> None:
 
 @click.command()
 @click.argument("file", type=options.PATH)
+@click.option("--id", type=_ID, help="An earlier edit that is undone, as `docedit log` numbers it.")
 @options.as_json
-def redo(file: Path, as_json: bool) -> None:
+def redo(file: Path, id: int | None, as_json: bool) -> None:
     """Bring back what was last undone."""
-    _show_reversal(file, "redone", *reversal.redo(file), as_json)
+    _show_reversal(file, "redone", *reversal.redo(file, id), as_json)
 
 
 def _show_reversal(file: Path, verb: str, done: Reversal, notes: list[str], as_json: bool) -> None:
@@ -50,13 +50,9 @@ def _show_reversal(file: Path, verb: str, done: Reversal, notes: list[str], as_j
         terminal.say_json({"file": str(file), "status": verb, "written": done.written} | facts)
         return
     already = "" if done.written else "; the file already read that way, and is untouched"
-    say(styled(f"{file}: {_subject(done.target, done.changes)} {verb}{already}", bold=True))
+    say(styled(f"{file}: {subject(done.target, done.changes)} {verb}{already}", bold=True))
     for line in diff_lines(done.before, done.after, terminal.has_colour()):
         say(line)
-
-
-def _subject(target: int | None, changes: tuple[int, ...]) -> str:
-    return f"change{'s' * (len(changes) > 1)} {', '.join(map(str, changes))} of " * bool(changes) + f"edit {target}"
 
 
 @click.command()
@@ -74,19 +70,7 @@ def log(file: Path, as_json: bool) -> None:
             terminal.say_json(_facts(entry))
         else:
             when = f"{entry.time.astimezone():%Y-%m-%d %H:%M}"
-            say(styled(f"{entry.id:>4}", bold=True), f"  {when}  {entry.kind:<8} {_state(entry):<14} {_gist(entry)}")
-
-
-def _state(entry: Entry) -> str:
-    status = entry.session.outcome.get("status") if entry.session else None
-    return status if entry.state == "not written" and status in ("failed", "proposed", "rejected") else entry.state
-
-
-def _gist(entry: Entry) -> str:
-    if not entry.session:
-        return _subject(entry.target, entry.changes)
-    words = " ".join("; ".join(entry.session.instructions or [answer for _, answer in entry.session.questions]).split())
-    return words[:70] + "…" * (len(words) > 70)
+            say(styled(f"{entry.id:>4}", bold=True), f"  {when}  {entry.kind:<8} {state_of(entry):<14} {gist(entry)}")
 
 
 def _facts(entry: Entry) -> dict[str, Any]:
@@ -115,14 +99,7 @@ def show(id: int | None, raw: bool, file: Path, as_json: bool) -> None:
         raise DoceditError("This project has no history yet. From another folder, name one of its files with --file.")
     session = entry.session
     replies = session.replies if session else ()
-    outcome = Outcome.from_data(session.outcome) if session and session.outcome else None
-    if outcome:
-        # The outcome was logged just before the write; only the history knows whether that happened.
-        lost = outcome.written and entry.state == "not written"
-        outcome = replace(outcome, session=entry.id, file=shell_word(str(entry.path)))
-        outcome = (
-            Outcome(outcome.file, "failed", session=entry.id, error="The write did not happen.") if lost else outcome
-        )
+    outcome = outcome_of(entry, shell_word(str(entry.path)))
     if as_json:
         diff = diff_json(entry.before, entry.after)
         more = {
@@ -134,9 +111,9 @@ def show(id: int | None, raw: bool, file: Path, as_json: bool) -> None:
     elif raw:
         terminal.write_exactly("".join(reply.removesuffix("\n") + "\n" for reply in replies))
     else:
-        say(f"Entry {entry.id}, {entry.time.astimezone():%Y-%m-%d %H:%M}: {entry.kind}, {_state(entry)}")
+        say(f"Entry {entry.id}, {entry.time.astimezone():%Y-%m-%d %H:%M}: {entry.kind}, {state_of(entry)}")
         lines = list[str](diff_lines(entry.before, entry.after, terminal.has_colour()))
-        for line in outcome_lines(outcome, lines) if outcome else (_gist(entry), *lines):
+        for line in outcome_lines(outcome, lines) if outcome else (gist(entry), *lines):
             say(line)
         for question, answer in session.questions if session else ():
             if answer:

@@ -8,11 +8,11 @@ from pathlib import Path
 from docedit.cli import terminal
 from docedit.cli.diff import diff_json, diff_lines
 from docedit.cli.progress import Display
-from docedit.cli.terminal import join, plural, styled
+from docedit.cli.terminal import join, styled
 from docedit.engine.outcome import MarkerOutcome, Outcome
 
 _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "cyan", "waiting": "cyan"}
-_SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
+_OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
 
 
 def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False, diff: bool = True) -> None:
@@ -29,7 +29,9 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
 
 def outcome_lines(outcome: Outcome, diff: list[str]) -> Iterator[str]:
     colour = "red" if outcome.exit_status == 1 else None
-    yield styled(f"{outcome.file}: {_headline(outcome)}", bold=True, fg=colour)
+    idle = outcome.status == "nothing to do" and not outcome.markers and not outcome.session
+    headline = "nothing to do. Leave a marker, /@puffin: like this @/, or use -i." if idle else outcome.headline
+    yield styled(f"{outcome.file}: {headline}", bold=True, fg=colour)
     if outcome.error:
         yield _indented(outcome.error)
     if diff:
@@ -41,38 +43,20 @@ def outcome_lines(outcome: Outcome, diff: list[str]) -> Iterator[str]:
         if change.matched:
             yield styled(_indented(f"matched: {change.matched}", 4), dim=True)
     for problem in outcome.problems:
-        applied = problem.severity == "error" and outcome.changes and not problem.changes
-        name = "Forced despite" if applied else "Left out" if outcome.changes and problem.changes else None
-        yield styled(_indented(f"{name or _SEVERITIES[problem.severity]}: {problem.message}"), fg="yellow")
+        yield styled(_indented(f"{outcome.label(problem)}: {problem.message}"), fg="yellow")
     for marker in outcome.markers:
         yield from _marker_lines(marker)
     for note in outcome.notes:
         yield _indented(note)
     yield from (styled(_indented(line), dim=True) for line in provenance(outcome))
     if outcome.calls:
-        yield styled(f"  {_cost(outcome)}", dim=True)
+        yield styled(f"  {outcome.cost}", dim=True)
 
 
 def provenance(outcome: Outcome) -> Iterator[str]:
-    """What went to the model, where that is more or less than the document."""
-    if outcome.seen is not None:
-        yield "The model saw lines " + ", ".join(f"{first}–{last}" for first, last in outcome.seen) + "."
-    if outcome.sent:
-        yield f"Also sent: {', '.join(outcome.sent)}"
+    yield from outcome.what_was_sent()
     for memory in outcome.memories:
-        yield f"Used memory {memory}"
-
-
-def _headline(outcome: Outcome) -> str:
-    changes = plural(len(outcome.changes), "change") if outcome.changes else "the edit"
-    if outcome.status == "done":
-        return f"{changes} written" if outcome.written else f"{changes} made"
-    if outcome.status == "proposed":
-        return f"{changes} proposed; nothing written"
-    if outcome.status == "nothing to do" and not outcome.markers and not outcome.session:
-        return "nothing to do. Leave a marker, /@puffin: like this @/, or use -i."
-    words = {"asking": "the model has a question", "nothing to do": "no change"}.get(outcome.status, outcome.status)
-    return f"{words}; " + ("only markers were written to" if outcome.written else "the file is untouched")
+        yield f"Used memory {memory.splitlines()[0]}"
 
 
 def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
@@ -86,21 +70,11 @@ def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
         yield _indented(marker.message, 4)
 
 
-def _cost(outcome: Outcome) -> str:
-    tokens = outcome.tokens
-    cached = f" ({tokens.cached:,} cached)" if tokens.cached else ""
-    counts = f"{'about ' * tokens.estimated}{tokens.input:,} tokens in{cached}, {tokens.output:,} out"
-    calls = plural(outcome.calls, "call") + (f" ({outcome.repair_rounds} to repair)" * bool(outcome.repair_rounds))
-    return f"{outcome.model}: {calls}, {counts}, {outcome.seconds:.1f} s"
-
-
 def _next_steps(outcome: Outcome) -> Iterator[str]:
     file = shell_word(outcome.file)
     if outcome.reply_file:
         yield f"  The reply is saved. To apply it: docedit apply {file} {shell_word(outcome.reply_file)}"
-        severities = {problem.severity for problem in outcome.problems}
-        if outcome.status == "failed" and any(one.changes or one.kind == "clash" for one in outcome.problems):
-            override = "--force to write it all the same" if severities == {"error"} else "--partial for what fits"
+        if override := _OVERRIDES.get(outcome.remedy or ""):
             yield f"  Correct the reply or the file first, or add {override}."
     if outcome.file == "-":
         return

@@ -1,6 +1,6 @@
 """Applies a reply that came from a chat window, a dry run or a failed run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from docedit.engine.run import Proposal, Run, addressed
 from docedit.errors import DoceditError
 from docedit.history.disk import check_writable, read_text
 from docedit.history.rebase import Typing, TypingClashError
-from docedit.history.records import Session
+from docedit.history.records import Entry, Session
 from docedit.history.store import History
 from docedit.markdown.tidy import removal
 from docedit.project.folder import find_project, real_path
@@ -37,9 +37,44 @@ def apply(path: Path, text: str, job: Job, reply_file: Path | None = None) -> Ou
         base, job = origin[0], _as_proposed(job, origin[1].outcome)
         run, proposal = _proposed(path, base, text, job, limited=not known)
         if proposal.merged.accepted or base == current or _instructions(run, base) != _instructions(run, current):
-            proposal = _clear_of_typing(run, proposal, current) if job.partial else proposal
-            return land(run, approved(run, proposal), "apply")
-    run, proposal = _proposed(path, current, text, job, limited=True)
+            return _land(run, proposal, current)
+    return _land(*_proposed(path, current, text, job, limited=True), current)
+
+
+@reporting_failure
+def apply_saved(path: Path, id: int, job: Job) -> Outcome:
+    """Apply the reply that session `id` saved."""
+    entries = History(find_project(path)).log(path)
+    run, proposal = saved_proposal(path, id, job)
+    if later := applied_through(entries, id, proposal.text):
+        raise DoceditError(f"This reply is already applied, as edit {later}.")
+    return _land(run, proposal, read_text(path))
+
+
+def saved_proposal(path: Path, id: int, job: Job) -> tuple[Run, Proposal]:
+    """What the reply that session `id` saved makes of the text that it was made for."""
+    history = History(find_project(path))
+    entry, text = history.get(id), history.saved_reply(id)
+    if entry.path != real_path(path) or not entry.session or text is None:
+        raise DoceditError(f"Entry {id} has no saved reply for {path}. Process the file again.")
+    logged = entry.session.outcome
+    job = replace(
+        _as_proposed(job, logged),
+        force=job.force or logged.get("force", False),
+        partial=job.partial or logged.get("partial", False),
+        dry_run=job.dry_run or (job.hold_small and logged.get("small", False)),
+    )
+    return _proposed(path, entry.before, text, job, limited=False)
+
+
+def applied_through(entries: Sequence[Entry], id: int, reply: str) -> int | None:
+    """The later session that put the reply which session `id` saved in the file, if it is still there."""
+    later = (one for one in entries if one.id > id and one.in_force)
+    return next((one.id for one in later if one.session and reply in one.session.replies), None)
+
+
+def _land(run: Run, proposal: Proposal, current: str) -> Outcome:
+    proposal = _clear_of_typing(run, proposal, current) if run.job.partial else proposal
     return land(run, approved(run, proposal), "apply")
 
 

@@ -1,4 +1,4 @@
-"""Edits that need no model: removing markers, and filling in answers. Both can be undone."""
+"""Edits that need no model: removing markers, filling in answers and appending a reply. All can be undone."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,14 +8,19 @@ from docedit.engine.job import Job
 from docedit.engine.outcome import MarkerOutcome, Outcome
 from docedit.engine.process import reporting_failure
 from docedit.engine.run import read_document
+from docedit.errors import DoceditError
 from docedit.history.disk import read_text
 from docedit.history.records import Session
 from docedit.history.store import History
 from docedit.markdown.document import Document
 from docedit.markdown.thread import fill_answer
 from docedit.markdown.tidy import removal
+from docedit.merger.merge import merge
+from docedit.merger.operations import Operation
+from docedit.merger.rules import Rules
 from docedit.project.folder import find_project
 from docedit.text.changeset import ChangeSet
+from docedit.text.source import with_line_feeds
 
 
 @reporting_failure
@@ -53,6 +58,23 @@ def fill_in(path: Path, document: Document, answers: Sequence[str], job: Job) ->
     edits = (fill_answer(document.text, marker.layout, asked, blank, answer) for marker, asked, blank, answer in given)
     session = Session("answer", questions=tuple((question.text, answer) for _, question, _, answer in given))
     return _write(path, document, ChangeSet.of(document.text, edits), job, session, [])
+
+
+@reporting_failure
+def append_answer(path: Path, answered: MarkerOutcome, job: Job) -> Outcome:
+    """Put the model's answer at the end of the file. Its marker goes, unless the author has written on in it."""
+    document = read_document(path, read_text(path), job)
+    waiting = (one for one in document.markers if one.thread.waiting and not one.thread.unanswered)
+    alike = [one for one in waiting if one.instruction == answered.instruction and not document.is_locked(one)]
+    marker = min(alike, key=lambda one: abs(one.line - (answered.line or 0)), default=None)
+    number = marker.number if marker else None
+    operation = Operation(1, "append", content=with_line_feeds(answered.message), marker=number)
+    merged = merge(document, [operation], Rules(frozenset([number] if number else [])))
+    if not merged.accepted:
+        raise DoceditError("\n".join(["The answer cannot be appended as it is.", *map(str, merged.problems)]))
+    removed = [MarkerOutcome(marker.number, marker.line, marker.instruction, "removed")] if marker else []
+    session = Session("append", instructions=(answered.instruction,))
+    return _write(path, document, merged.changes, job, session, removed)
 
 
 def _write(

@@ -46,6 +46,12 @@ class Shared:
                 self._models[key] = choose_model(*key)
             return self._models[key]
 
+    def successor(self) -> "Shared":
+        """For a later command, which finds the models loaded and is cancelled on its own."""
+        later = Shared()
+        later._models, later._choosing = self._models, self._choosing
+        return later
+
     def cancel(self) -> None:
         """Stop the workers. A write that has begun is finished first, and no other begins."""
         self._cancelled.set()
@@ -72,4 +78,6 @@ class Job:
     reviewer: "Reviewer | None" = None
     # Shown a small model's edit as the text before and after; says whether to write it.
     confirm: Callable[[str, str], bool] | None = None
+    # Where nobody can be asked at once: a small model's edit is only proposed, as in a dry run.
+    hold_small: bool = False
     shared: Shared = field(default_factory=Shared)

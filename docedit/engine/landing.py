@@ -110,6 +110,9 @@ def _session(run: Run, kind: SessionKind, outcome: Outcome, proposal: Proposal |
     exchanges = [exchange for task in run.tasks if task.marker for exchange in task.marker.thread.exchanges]
     questions = [(question.text, answer.text if answer else "") for question, answer in exchanges]
     questions += [(question, "") for told in outcome.markers if told.status == "asked" for question in told.questions]
+    # A saved reply must later be read by the rules that it was made under.
+    rules = {"in_code": run.job.in_code, "scope": run.settings.scope, "small": bool(run.model and run.model.small)}
+    rules |= {"force": run.job.force, "partial": run.job.partial}
     return Session(
         kind,
         outcome.model,
@@ -119,8 +122,7 @@ def _session(run: Run, kind: SessionKind, outcome: Outcome, proposal: Proposal |
         outcome.tokens.input,
         outcome.tokens.output,
         outcome.tokens.cached,
-        # A saved reply must later be read by the rules that it was made under.
-        outcome.to_data() | {"in_code": run.job.in_code, "scope": run.settings.scope},
+        outcome.to_data() | rules,
     )
 
 

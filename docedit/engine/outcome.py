@@ -1,6 +1,6 @@
-"""The one account of a run. The terminal, `--json` and the log all show this value."""
+"""The one account of a run. The terminal, `--json`, the log and the page all show this value."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
@@ -8,6 +8,7 @@ Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rej
 MarkerStatus = Literal[
     "done", "asked", "answered", "declined", "not done", "rejected", "waiting", "empty", "locked", "skipped", "removed"
 ]
+_SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,49 @@ class Outcome:
             return 1
         return 3 if any(marker.questions for marker in self.markers) else 0
 
+    @property
+    def headline(self) -> str:
+        changes = _counted(len(self.changes), "change") if self.changes else "the edit"
+        if self.status == "done":
+            return f"{changes} written" if self.written else f"{changes} made"
+        if self.status == "proposed":
+            return f"{changes} proposed; nothing written"
+        words = {"asking": "the model has a question", "nothing to do": "no change"}.get(self.status, self.status)
+        return f"{words}; " + ("only markers were written to" if self.written else "the file is untouched")
+
+    @property
+    def cost(self) -> str:
+        tokens = self.tokens
+        cached = f" ({tokens.cached:,} cached)" if tokens.cached else ""
+        counts = f"{'about ' * tokens.estimated}{tokens.input:,} tokens in{cached}, {tokens.output:,} out"
+        calls = _counted(self.calls, "call") + (f" ({self.repair_rounds} to repair)" * bool(self.repair_rounds))
+        return f"{self.model}: {calls}, {counts}, {self.seconds:.1f} s"
+
+    @property
+    def remedy(self) -> Literal["force", "partial", "plain"] | None:
+        """How a reply that was saved may still be applied, if at all."""
+        blocking = [problem for problem in self.problems if problem.severity != "warning"]
+        if self.status != "failed":
+            return "plain" if self.status == "proposed" else None
+        if not blocking:
+            return "plain"
+        if not any(problem.changes or problem.kind == "clash" for problem in blocking):
+            return None
+        return "force" if all(problem.severity == "error" for problem in blocking) else "partial"
+
+    def label(self, problem: ProblemOutcome) -> str:
+        """What became of the edit because of one of its problems."""
+        if self.changes and problem.changes:
+            return "Left out"
+        return "Forced despite" if self.changes and problem.severity == "error" else _SEVERITIES[problem.severity]
+
+    def what_was_sent(self) -> Iterator[str]:
+        """The text that went to the model, where that is more or less than the document."""
+        if self.seen is not None:
+            yield "The model saw lines " + ", ".join(f"{first}–{last}" for first, last in self.seen) + "."
+        if self.sent:
+            yield f"Also sent: {', '.join(self.sent)}"
+
     def to_data(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name not in ("before", "after")}
 
@@ -99,3 +143,7 @@ def exit_status(outcomes: Iterable[Outcome]) -> int:
     """Of several files: any failure outranks any open question."""
     statuses = {outcome.exit_status for outcome in outcomes}
     return 1 if 1 in statuses else max(statuses, default=0)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

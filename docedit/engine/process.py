@@ -62,6 +62,8 @@ def process(path: Path, job: Job) -> Outcome:
     except BaseException:
         fail(run, "process", "The run was interrupted.", proposal or salvaged(run))
         raise
+    if job.hold_small and run.model and run.model.small and proposal.merged.landed:
+        run.job = replace(job, dry_run=True)
     return land(run, proposal, "process")
 
 

@@ -59,6 +59,23 @@ def check_writable(path: Path) -> None:
                 raise DoceditError(f"{name} is read-only. Make it writable, or work on a copy.")
 
 
+def create(path: Path, text: str) -> None:
+    """Make a new document, and any folders above it. An existing file is never replaced."""
+    data = text.encode("utf-8", "replace")
+    if len(data) > MOST_BYTES:
+        raise DoceditError(f"{path} would be over {_LIMIT}")
+    if os.path.lexists(path):
+        raise DoceditError(f"{path} already exists. Open it, or choose another name.")
+    with explained(f"create {path}"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)
+        try:
+            _overwrite(path, data)
+        except OSError:
+            path.unlink()
+            raise
+
+
 def write_private(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text)

@@ -149,10 +149,10 @@ class Timeline:
 
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
-        # The undos that can be redone, last one on top. A new edit empties it, as in an editor.
+        # The undos that a plain redo reverses, last one on top. A new edit empties it, as in an editor.
         self.redoable: list[Row] = []
         # By session: the undos in force, and the newest undo or redo.
-        self._undos: dict[int, list[Row]] = defaultdict(list)
+        self.undos: dict[int, list[Row]] = defaultdict(list)
         self.last_reversal: dict[int, Row] = {}
         for row in rows:
             if not row.landed:
@@ -162,17 +162,17 @@ class Timeline:
                 continue
             self.last_reversal[row.target] = row
             if row.kind == "undo":
-                self._undos[row.target].append(row)
+                self.undos[row.target].append(row)
                 self.redoable.append(row)
-            else:
-                self.redoable.remove(self._undos[row.target].pop())
+            elif (undo := self.undos[row.target].pop()) in self.redoable:
+                self.redoable.remove(undo)
 
     def state(self, row: Row) -> State:
         if not row.landed:
             return "not written"
         if row.kind == "undo" and row.target is not None:
-            return "applied" if row in self._undos[row.target] else "undone"
-        if undos := self._undos[row.id]:
+            return "applied" if row in self.undos[row.target] else "undone"
+        if undos := self.undos[row.id]:
             return "undone" if undos[-1].whole else "partly undone"
         return "applied"
 
@@ -183,4 +183,4 @@ class Timeline:
     def undone_changes(self, row: Row) -> tuple[int, ...]:
         if row.target is None and self.state(row) == "undone":
             return row.changes
-        return tuple(sorted(number for undo in self._undos[row.id] for number in undo.changes))
+        return tuple(sorted(number for undo in self.undos[row.id] for number in undo.changes))

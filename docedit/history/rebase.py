@@ -54,6 +54,15 @@ class Typing:
             return ChangeSet(carried.length, tuple(edits))
         return carried
 
+    def locate(self, changes: ChangeSet) -> list[Edit]:
+        """Where the edits lie in the plain `current`, to show them. Those that were typed over are left out."""
+        located = []
+        for edit in self._plain_edits(changes):
+            if not any(theirs.span.holds(edit.span) for theirs in self._typed.touches(edit.span)):
+                end = self._typed.map_position(edit.end, "before")
+                located.append(Edit(min(self._typed.map_position(edit.start, "after"), end), end, edit.text))
+        return located
+
     @cached_property
     def _typed(self) -> ChangeSet:
         return _between(self._base.text, self._current.text)
@@ -70,14 +79,17 @@ class Typing:
 
     def _plain(self, changes: ChangeSet, result: str) -> ChangeSet:
         """The same changes over the text with plain line feeds."""
-        dropped, text = self._dropped, self._base.text
-        edits = (
+        text = self._base.text
+        plain = ChangeSet(len(text), self._plain_edits(changes))
+        # An edit of half a CRLF, or of the BOM, has no counterpart there.
+        return plain if plain.apply(text) == result else _between(text, result)
+
+    def _plain_edits(self, changes: ChangeSet) -> tuple[Edit, ...]:
+        dropped = self._dropped
+        return tuple(
             Edit(start - bisect_left(dropped, start), end - bisect_left(dropped, end), with_line_feeds(new))
             for start, end, new in changes.edits
         )
-        plain = ChangeSet(len(text), tuple(edits))
-        # An edit of half a CRLF, or of the BOM, has no counterpart there.
-        return plain if plain.apply(text) == result else _between(text, result)
 
     def _clear_of(self, ours: ChangeSet) -> ChangeSet:
         """The typing, read so as to keep out of `ours` where repeated text leaves the choice open."""

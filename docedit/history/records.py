@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-SessionKind = Literal["process", "prompt", "apply", "clean", "answer"]
+SessionKind = Literal["process", "prompt", "apply", "clean", "answer", "append"]
 Kind = SessionKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 
@@ -44,6 +44,11 @@ class Entry:
     changes: tuple[int, ...]
     # Those of a session's changes that are taken back at present.
     undone_changes: tuple[int, ...]
+
+    @property
+    def in_force(self) -> bool:
+        """Whether something of it is still in the file."""
+        return self.state in ("applied", "partly undone")
 
 
 @dataclass(frozen=True)

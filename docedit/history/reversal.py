@@ -1,11 +1,16 @@
 """Choosing what an undo or a redo takes back, and working out the changes that do it."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from docedit.errors import DoceditError, UsageError
-from docedit.history.entries import Row, Timeline, WayBack, way_back_of
+from docedit.history import snapshots
+from docedit.history.entries import Row, Timeline, WayBack, session_of, way_back_of
+from docedit.history.rebase import Typing, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
 
 
@@ -19,27 +24,29 @@ class Plan(NamedTuple):
     whole: bool = True
 
 
-def plan_undo(connection: Connection, timeline: Timeline, path: Path, id: int | None, change: int | None) -> Plan:
+def plan_undo(connection: Connection, timeline: Timeline, path: Path, id: int | None, changes: Sequence[int]) -> Plan:
     row = _session_to_undo(timeline, path, id)
     redo = timeline.last_reversal.get(row.id)
-    if change is None and redo and redo.kind == "redo" and redo.whole:
+    if not changes and redo and redo.kind == "redo" and redo.whole:
         # The redo knows best where the edit lies among what was typed before it.
         back = way_back_of(connection, redo)
         return Plan(row.id, back.after, back.inverse)
     back = way_back_of(connection, row)
     undone = timeline.undone_changes(row)
-    numbers = () if change is None else _changes_with(change, row, back, undone)
-    so_far = _taking_back(undone, row, back)
-    wanted = _taking_back(undone + numbers, row, back) if numbers else back.inverse
+    numbers = tuple(sorted({number for change in changes for number in _changes_with(change, row, back, undone)}))
+    so_far = _with_markers(connection, path, undone, row, back)
+    wanted = _with_markers(connection, path, undone + numbers, row, back) if numbers else back.inverse
     text = so_far.apply(back.after)
     edits = ChangeSet.of(text, so_far.invert(back.after).compose(wanted).edits) if so_far else wanted
     return Plan(row.id, text, edits, numbers, wanted.apply(back.after) == back.inverse.apply(back.after))
 
 
-def plan_redo(connection: Connection, timeline: Timeline, path: Path) -> Plan:
-    undo = timeline.redoable[-1] if timeline.redoable else None
+def plan_redo(connection: Connection, timeline: Timeline, path: Path, id: int | None) -> Plan:
+    undo = next(reversed(timeline.redoable if id is None else timeline.undos[id]), None)
+    if undo is None and id is not None:
+        raise DoceditError(f"Nothing of edit {id} is undone in {path}. `docedit log {path}` lists its edits.")
     if undo is None or undo.target is None:
-        raise DoceditError(f"There is nothing to redo in {path}: only an undo since its last edit can be redone.")
+        raise DoceditError(f"There is nothing to redo in {path} since its last edit. --id names an earlier one.")
     back = way_back_of(connection, undo)
     return Plan(undo.target, back.after, back.inverse, undo.changes, undo.whole)
 
@@ -68,6 +75,30 @@ def _changes_with(change: int, row: Row, back: WayBack, undone: tuple[int, ...])
     if change in undone:
         raise DoceditError(f"Change {change} of edit {row.id} is already undone. `docedit show {row.id}` lists them.")
     return tuple(number for number in row.changes if back.reverts[number] == back.reverts[change])
+
+
+def _with_markers(connection: Connection, path: Path, numbers: tuple[int, ...], row: Row, back: WayBack) -> ChangeSet:
+    """Takes back some changes. A marker that several of them served belongs to none, and returns with the last."""
+    wanted = _taking_back(numbers, row, back)
+    outcome = session_of(connection, row).outcome if len(numbers) > 1 else {}
+    served: dict[int, set[int]] = defaultdict(set)
+    for change in outcome.get("changes", ()):
+        for marker in change["markers"]:
+            served[marker].add(change["number"])
+    removed = (one["number"] for one in outcome.get("markers", ()) if one["status"] == "done" and one["line"])
+    unserved = (marker for marker in removed if served[marker] <= set(numbers))
+    if not (returning := [marker for marker in unserved if len({back.reverts[one] for one in served[marker]}) > 1]):
+        return wanted
+    from docedit.markdown.document import Document
+    from docedit.markdown.tidy import removal
+
+    base = snapshots.load(connection, row.base).text
+    document = Document(base, path.suffix, outcome.get("in_code", False))
+    for number in returning:
+        removing = document.source.to_raw(removal(document.text, [document.markers[number - 1].span]))
+        with suppress(TypingClashError):  # Its place is gone, or one of the changes has brought it back.
+            wanted = wanted.compose(Typing(removing.apply(base), wanted.apply(back.after)).carry(removing.invert(base)))
+    return wanted
 
 
 def _taking_back(numbers: tuple[int, ...], row: Row, back: WayBack) -> ChangeSet:

@@ -1,7 +1,7 @@
 """A project's history: the one way in for edits, undo and the log."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,8 +11,8 @@ from typing import Literal
 from docedit.errors import DoceditError, UsageError
 from docedit.history import entries, pruning, snapshots
 from docedit.history.database import Database
-from docedit.history.disk import explained, write_private
-from docedit.history.entries import Draft, Row, Timeline
+from docedit.history.disk import explained, read_text, write_private
+from docedit.history.entries import Draft, Row, Timeline, WayBack
 from docedit.history.rebase import Typing, TypingClashError
 from docedit.history.records import Committed, Detail, Entry, KnownReply, Pruned, Reversal, Session
 from docedit.history.reversal import Plan, plan_redo, plan_undo
@@ -27,6 +27,7 @@ class History:
     def __init__(self, project: Path) -> None:
         self._project = real_path(project)
         self._database = Database(self._project)
+        self.file = self._database.file
 
     def commit(
         self,
@@ -61,6 +62,12 @@ class History:
             id, before, after = Writer(self._database, key, path).write(draft_for)
         return Committed(id, before, after, merged_with_typing=before != base)
 
+    def save_typing(self, path: Path, base: str, changes: ChangeSet) -> str:
+        """Write the author's own `changes` as `commit` would, but unlogged. Returns the file's new text."""
+        key = self._key(path)
+        with self._database.lock(key):
+            return Writer(self._database, key, path).write_unlogged(lambda now: Typing(base, now).carry(changes))
+
     def check(self) -> None:
         """Raise now if the log is damaged or too new, rather than after a model has been paid."""
         with self._database.reading():
@@ -82,6 +89,10 @@ class History:
         with self._database.writing() as connection:
             entries.note_reply(connection, id, reply)
         return file
+
+    def saved_reply(self, id: int) -> str | None:
+        file = next(self._database.replies.glob(f"{id}-*.txt"), None)
+        return read_text(file) if file and not file.is_symlink() else None
 
     def owner_of(self, reply_file: Path) -> Path | None:
         """The document that a file from `save_reply` was saved for."""
@@ -106,12 +117,14 @@ class History:
             base = snapshots.load(connection, row.base).text
             return KnownReply(row.id, timeline.in_force(row), base, entries.session_of(connection, row))
 
-    def undo(self, path: Path, id: int | None = None, change: int | None = None) -> Reversal:
-        """Take back session `id`, by default the last one still in the file, or only its change `change`."""
-        return self._reverse(path, "undo", lambda reader, timeline: plan_undo(reader, timeline, path, id, change))
+    def undo(self, path: Path, id: int | None = None, change: int | Sequence[int] | None = None) -> Reversal:
+        """Take back session `id`, by default the last one still in the file, or only the changes named."""
+        changes = [change] if isinstance(change, int) else change or ()
+        return self._reverse(path, "undo", lambda reader, timeline: plan_undo(reader, timeline, path, id, changes))
 
-    def redo(self, path: Path) -> Reversal:
-        return self._reverse(path, "redo", lambda reader, timeline: plan_redo(reader, timeline, path))
+    def redo(self, path: Path, id: int | None = None) -> Reversal:
+        """Reverse the last undo of session `id`, by default the last undo since the last edit."""
+        return self._reverse(path, "redo", lambda reader, timeline: plan_redo(reader, timeline, path, id))
 
     def log(self, path: Path) -> list[Entry]:
         """The file's entries, newest first."""
@@ -120,14 +133,16 @@ class History:
             return [self._entry(connection, timeline, row) for row in reversed(timeline.rows)]
 
     def get(self, id: int) -> Detail:
-        timeline = self._timeline(self._key_of_entry(id))
-        row = next((row for row in timeline.rows if row.id == id), None)
-        if row is None:
-            raise _no_entry(id)
+        timeline, row = self._find(id)
         with self._database.reading() as connection:
             before = snapshots.load(connection, row.before).text
             after = snapshots.load(connection, row.after).text if row.wrote else before
             return Detail(**vars(self._entry(connection, timeline, row)), before=before, after=after)
+
+    def way_back(self, id: int) -> WayBack:
+        _, row = self._find(id)
+        with self._database.reading() as connection:
+            return entries.way_back_of(connection, row)
 
     def latest(self) -> Detail | None:
         """The newest entry of any file in the project."""
@@ -176,6 +191,13 @@ class History:
             plan = make_plan()
             id, before, after = writer.write(draft_for)
         return Reversal(id, before, after, before != plan.text, plan.target, plan.changes)
+
+    def _find(self, id: int) -> tuple[Timeline, Row]:
+        timeline = self._timeline(self._key_of_entry(id))
+        row = next((row for row in timeline.rows if row.id == id), None)
+        if row is None:
+            raise _no_entry(id)
+        return timeline, row
 
     def _timeline(self, key: bytes) -> Timeline:
         rows = self._rows(key)

@@ -1,14 +1,18 @@
 """Changing a file and its log together, so that the log can always tell what is on disk."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from docedit.errors import DoceditError
 from docedit.history import entries, snapshots
 from docedit.history.database import Database
 from docedit.history.disk import FileChangedError, Replacement, explained, read_text, remove_leftovers
 from docedit.history.entries import Draft, Row
+from docedit.text.changeset import ChangeSet
+
+Result = TypeVar("Result")
 
 _RETRIES = 2
 
@@ -24,10 +28,10 @@ class Writer:
 
     def write(self, draft_for: Callable[[str], Draft]) -> tuple[int, str, str]:
         """Carry out what `draft_for` makes of the file's present text. Returns the id and both texts."""
-        for _ in range(_RETRIES):
-            with suppress(FileChangedError):
-                return self._attempt(draft_for)
-        return self._attempt(draft_for)
+        return _retried(lambda: self._attempt(draft_for))
+
+    def write_unlogged(self, changes_for: Callable[[str], ChangeSet]) -> str:
+        return _retried(lambda: self._attempt_unlogged(changes_for))
 
     def settle(self) -> None:
         """Log what became of a write that was interrupted, and clear up after it."""
@@ -53,18 +57,34 @@ class Writer:
         if after == before:
             return self._append(draft, after), before, after
         replacement = Replacement(self._path, before, after)
-        try:
+        with self._settling_on_failure():
             replacement.stage()
             id = self._append(draft, after)
             replacement.land()
-        except BaseException:
-            with suppress(DoceditError):
-                self.settle()
-            raise
         # The edit is in and can be undone. If there is no room to say so, a later run will.
         with suppress(DoceditError):
             self._note_landing(id, True)
         return id, before, after
+
+    def _attempt_unlogged(self, changes_for: Callable[[str], ChangeSet]) -> str:
+        self.settle()
+        before = read_text(self._path)
+        after = changes_for(before).apply(before)
+        if after != before:
+            replacement = Replacement(self._path, before, after)
+            with self._settling_on_failure():
+                replacement.stage()
+                replacement.land()
+        return after
+
+    @contextmanager
+    def _settling_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with suppress(DoceditError):
+                self.settle()
+            raise
 
     def _append(self, draft: Draft, after: str) -> int:
         with self._database.writing() as connection:
@@ -78,3 +98,10 @@ class Writer:
         with self._database.reading() as connection:
             before, after = (snapshots.load_if_sound(connection, id) for id in (row.before, row.after))
         return Replacement(self._path, before.text, after.text) if before and after else None
+
+
+def _retried(attempt: Callable[[], Result]) -> Result:
+    for _ in range(_RETRIES):
+        with suppress(FileChangedError):
+            return attempt()
+    return attempt()
