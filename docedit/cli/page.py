@@ -33,7 +33,7 @@ def edit(path: Path, port: int, no_browser: bool, **given: Any) -> None:
             # A browser that runs in the terminal would otherwise wait for a server that has not started.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    site = Site(path, options.flags(given))
+    site = Site(path, options.flags(given), given["in_code"])
     with suppress(KeyboardInterrupt):
         serve(site, port, announce)
     terminal.say("Stopped.", err=True)

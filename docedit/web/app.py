@@ -9,10 +9,19 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp
 
+from docedit.web import actions, choosing, files, history, memory, reviews, watching
 from docedit.web.guard import Guard, page_policy
 from docedit.web.site import Site
 
-_ROUTES: list[BaseRoute] = []
+_ROUTES: list[BaseRoute] = [
+    *actions.routes,
+    *choosing.routes,
+    *files.routes,
+    *history.routes,
+    *memory.routes,
+    *reviews.routes,
+    *watching.routes,
+]
 _STATIC = Path(__file__).with_name("static")
 # Python's own table comes from the system, where a script may be listed as plain text.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2", ".svg": "image/svg+xml"}

@@ -35,5 +35,8 @@ def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
             server_header=False,
             timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
         )
-        on_ready(f"http://{HOST}:{port}/{token}/")
-        uvicorn.Server(config).run([listener])
+        try:
+            on_ready(f"http://{HOST}:{port}/{token}/")
+            uvicorn.Server(config).run([listener])
+        finally:
+            site.calls.cancel()

@@ -1,13 +1,65 @@
-"""What one launch of the editor serves."""
+"""What one launch of the editor serves, and the limits of its reach."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from docedit.project.folder import find_project
+from docedit.errors import DoceditError
+from docedit.history.disk import read_text
+from docedit.markdown.document import MARKDOWN_SUFFIXES
+from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user_folder
+from docedit.project.settings import load_settings
+from docedit.web.calls import Calls
+from docedit.web.keeping import Keeper
+from docedit.web.texts import Texts
+
+# No scripts or settings, which something else might run.
+DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".rst", ".adoc")
+_PRIVATE_FOLDERS = {".git", PROJECT_FOLDER}
 
 
 class Site:
-    def __init__(self, path: Path, flags: Mapping[str, object]) -> None:
+    def __init__(self, path: Path, flags: Mapping[str, object], in_code: bool) -> None:
+        """`path` is the file to open first, which need not exist yet, or a folder."""
         self.project = find_project(path)
         # Settings given on the command line, for `load_settings`.
         self.flags = flags
+        self.in_code = in_code
+        load_settings(self.project, flags)
+        self.named_file = None if path.is_dir() else self._first_file(path)
+        self.keeper = Keeper(self.project)
+        self.texts = Texts()
+        self.calls = Calls()
+        # A flag outranks a choice from an earlier launch, until the author chooses again.
+        self.overridden = {name for name in ("model", "think") if flags.get(name)}
+
+    def inside(self, name: str) -> Path:
+        """The real path of a name that the page gave, which must lead to the project's own files."""
+        try:
+            written = Path(os.path.normpath(self.project / name))
+            real = real_path(written)
+        except ValueError as error:
+            raise DoceditError(f"{name!r} is not a possible name for a file. Choose another.") from error
+        if Path(name).anchor or not (written.is_relative_to(self.project) and real.is_relative_to(self.project)):
+            raise DoceditError(f"{name} leads outside the project. Name a file by its path from {self.project}.")
+        parts = {part.casefold() for path in (written, real) for part in path.relative_to(self.project).parts}
+        own = real_path(user_folder())
+        if parts & _PRIVATE_FOLDERS or (real.is_relative_to(own) and not self.project.is_relative_to(own)):
+            raise DoceditError(f"{name} is in a folder of git's or docedit's own. Choose another file.")
+        return real
+
+    def document(self, name: str) -> Path:
+        path = self.inside(name)
+        if path.suffix.lower() not in DOCUMENT_SUFFIXES and self.name_of(path) != self.named_file:
+            raise DoceditError(
+                f"{name} is not Markdown or plain text. End its name in .md, or open it with `docedit edit {name}`."
+            )
+        return path
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.project).as_posix()
+
+    def _first_file(self, path: Path) -> str:
+        if os.path.lexists(path) or not path.parent.is_dir() or not path.suffix:
+            read_text(path)
+        return self.name_of(self.inside(self.name_of(real_path(path))))

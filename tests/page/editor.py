@@ -18,7 +18,7 @@ def launch_chromium(playwright, home):
 class Editor:
     def __init__(self, world, arguments):
         self._world = world
-        self.process = world.start(f"docedit edit --no-browser {arguments}")
+        self.process = world.start(f"{getattr(world, 'program', 'docedit')} edit --no-browser {arguments}")
         self.address = self.process.stdout.readline().decode().strip()
         assert self.address, world.finish(self.process).stderr
 

@@ -1,12 +1,72 @@
 import "./styles/index.css";
-import { button } from "./controls";
-import { h } from "./dom";
+import { call, messageOf } from "./api";
+import { attempt, button, emptyState, toast } from "./controls";
+import { DocumentView } from "./document-view";
+import { fill, h } from "./dom";
 import { mountMemory } from "./memory";
+import { listenFor, showShortcuts } from "./shortcuts";
+import type { Choices } from "./types";
 
-const view = h("main");
-function showMemory(): void {
-  const container = h("section", { class: "memory-view", "aria-label": "Memory" });
-  view.replaceChildren(container);
-  mountMemory(container);
+const POLL_MS = { working: 150, visible: 300, hidden: 2000 };
+const NEXT_THEME = { system: "light", light: "dark", dark: "system" } as const;
+
+function frame(editor: DocumentView): HTMLElement[] {
+  const other = h("div", { class: "other-view", hidden: true });
+  const showView = (memory: boolean) => {
+    editor.element.hidden = memory;
+    other.hidden = !memory;
+    tabs.forEach((tab, index) => (tab.ariaPressed = String(index === Number(memory))));
+    const container = h("section", { class: "memory-view", "aria-label": "Memory" });
+    fill(other, memory && container);
+    memory ? mountMemory(container) : editor.desk.file?.view.focus();
+  };
+  const tabs = ["Document", "Memory"].map((name) => button(name, () => showView(name === "Memory"), { kind: "quiet" }));
+  const switchTheme = async () => {
+    await editor.arrange({ theme: NEXT_THEME[editor.layout.theme] });
+    toast(editor.layout.theme === "system" ? "The theme follows your system." : `The theme is ${editor.layout.theme}.`);
+  };
+  const help = button("Keyboard shortcuts", () => showShortcuts(editor.shortcuts), {
+    kind: "quiet",
+    icon: "keys",
+    iconOnly: true,
+  });
+  editor.shortcuts.push({ keys: "F1", label: "This list", run: () => help.click() });
+  editor.fileButton.addEventListener("click", () => editor.element.hidden && showView(false));
+  listenFor(editor.shortcuts, () => !editor.element.hidden);
+  showView(false);
+  const header = h(
+    "header",
+    { class: "masthead" },
+    h("h1", {}, "docedit"),
+    editor.fileButton,
+    editor.desk.saveState.label,
+    h("span", { class: "spacer" }),
+    h("nav", { "aria-label": "Views" }, ...tabs),
+    button("Theme", switchTheme, { kind: "quiet", icon: "theme", iconOnly: true }),
+    help,
+  );
+  return [header, h("main", {}, editor.element, other)];
 }
-document.body.append(h("nav", { "aria-label": "Views" }, button("Memory", showMemory)), view);
+
+function keepUp({ desk }: DocumentView): void {
+  const poll = async () => {
+    await desk.poll();
+    setTimeout(poll, POLL_MS[document.hidden ? "hidden" : desk.working ? "working" : "visible"]);
+  };
+  void poll();
+  const save = () => desk.file?.atRisk && desk.file.sync();
+  document.addEventListener("visibilitychange", () => (document.hidden ? save() : desk.poll()));
+  addEventListener("blur", save);
+  addEventListener("beforeunload", (event) => save() && event.preventDefault());
+}
+
+async function start(): Promise<void> {
+  const choices = await call<Choices>("choices");
+  const editor = new DocumentView(choices);
+  document.body.append(...frame(editor));
+  const file = sessionStorage.getItem(location.pathname) ?? choices.named_file ?? choices.recent[0];
+  if (file) await attempt(() => editor.desk.open(file));
+  keepUp(editor);
+}
+
+start().catch((error) => document.body.append(emptyState("The editor cannot start", h("p", {}, messageOf(error)))));

@@ -1,0 +1,87 @@
+"""The texts that open tabs hold, and the page's way of counting in them."""
+
+import re
+import threading
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from docedit.errors import DoceditError
+from docedit.history.database import digest
+from docedit.markdown.document import Document
+from docedit.text.changeset import ChangeSet, Edit
+
+_MOST_TEXTS = 8
+# Revisions share the sections that they parsed, and never drop one. So start afresh after this many characters.
+_MOST_REVISED = 100_000_000
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+class Units:
+    """Converts between Python's positions, in code points, and the page's, in UTF-16 units."""
+
+    def __init__(self, text: str) -> None:
+        self._points = [] if text.isascii() else [found.start() for found in _TWO_UNITS.finditer(text)]
+        self._units = [position + count for count, position in enumerate(self._points)]
+
+    def of(self, position: int) -> int:
+        return position + bisect_left(self._points, position)
+
+    def to_page(self, edits: Iterable[Edit]) -> list[Edit]:
+        return [Edit(self.of(start), self.of(end), text) for start, end, text in edits]
+
+    def from_page(self, edits: Iterable[Edit]) -> list[Edit]:
+        units = self._units
+        return [
+            Edit(start - bisect_left(units, start), end - bisect_left(units, end), new) for start, end, new in edits
+        ]
+
+
+class Typed(NamedTuple):
+    """A tab's text, as `changes` over the plain text `base` that it last had from the file."""
+
+    base: str
+    changes: ChangeSet
+    text: str
+
+
+class Texts:
+    """Remembers the latest, so that a tab need send only a revision's name and what was typed since."""
+
+    def __init__(self) -> None:
+        self._texts: OrderedDict[str, str] = OrderedDict()
+        self._lock = threading.Lock()
+        self._parsed: tuple[Path, Document, int] | None = None
+
+    def remember(self, text: str) -> str:
+        revision = digest(text).hex()
+        with self._lock:
+            self._texts[revision] = text
+            self._texts.move_to_end(revision)
+            if len(self._texts) > _MOST_TEXTS:
+                self._texts.popitem(last=False)
+        return revision
+
+    def typed(self, revision: str, edits: list[Edit], base: str | None) -> Typed | None:
+        """None if the revision is forgotten. The tab then asks again with its `base`."""
+        if base is not None:
+            self.remember(base)
+        elif (base := self._texts.get(revision)) is None:
+            return None
+        try:
+            changes = ChangeSet.of(base, Units(base).from_page(edits))
+        except ValueError as error:
+            raise DoceditError("The page's edits do not fit its text. Download the text, then reload.") from error
+        return Typed(base, changes, changes.apply(base))
+
+    def document(self, path: Path, text: str, in_code: bool) -> Document:
+        """Parses only the sections that differ from the last text asked for."""
+        last = self._parsed
+        if last and last[0] == path and last[2] < _MOST_REVISED:
+            document, revised = last[1].revised(text), last[2] + len(text)
+        else:
+            document, revised = Document(text, path.suffix, in_code), 0
+        self._parsed = path, document, revised
+        return document

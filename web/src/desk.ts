@@ -1,0 +1,207 @@
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { call } from "./api";
+import { toast } from "./controls";
+import { fill, h } from "./dom";
+import { changePositions, onVerdict } from "./editor/changes";
+import { writing } from "./editor/setup";
+import { lastSurvey } from "./editor/survey";
+import { OpenFile } from "./open-file";
+import { Activity } from "./panel/activity";
+import { HistoryPanel } from "./panel/history";
+import { QuestionsPanel } from "./panel/questions";
+import { Preview } from "./preview";
+import { Reviewing } from "./reviewing";
+import { SaveState } from "./saving";
+import { oneAtATime } from "./timing";
+import type { Opened, Pulse } from "./types";
+
+/** What the desk tells the frame around it. */
+export interface DeskEvents {
+  /** The file, its markers, its history or its call is not as it was. */
+  changed(): void;
+  /** Another tab, or this one, may have changed the choices. */
+  choicesChanged(): Promise<void>;
+  /** The panel has something that the author must see. */
+  needsPanel(): void;
+}
+
+const RETRY_MS = 3000;
+
+/** The open file and everything that shows it, kept up with the server. */
+export class Desk {
+  file: OpenFile | null = null;
+  readonly sheet = h("div", { class: "sheet" });
+  readonly preview = new Preview();
+  readonly saveState = new SaveState((file, next) => this.leave(file, next));
+  readonly activity = new Activity(() => this.cancel());
+  readonly reviewing = new Reviewing((route, body) => this.act(route, body));
+  readonly questions = new QuestionsPanel((questions, answers) =>
+    this.act("answer", { questions, answers }).then(() => {}),
+  );
+  readonly history = new HistoryPanel(
+    (route, body) => this.act(route, body),
+    () => this.events.changed(),
+  );
+  private pulse: Pulse = { calls: {}, choices: null };
+  private retriedAt = 0;
+  private readonly cursors = new Map<string, number>();
+
+  constructor(private readonly events: DeskEvents) {}
+
+  get working(): boolean {
+    return Boolean(this.file && this.pulse.calls[this.file.name]?.running);
+  }
+
+  async open(name: string): Promise<void> {
+    if (name === this.file?.name) return this.file.view.focus();
+    const owner = crypto.randomUUID();
+    const opened = await call<Opened>("open", { file: name, owner });
+    // From the last look at the old file to its closing, nothing may wait, or a keystroke could slip in.
+    for (let old = this.file; old?.atRisk; old = this.file) {
+      await old.sync();
+      if (old.trouble && !old.trouble.drafted) throw new Error(`${old.name} is not saved, so it stays open.`);
+    }
+    this.close();
+    const extensions = [
+      writing,
+      onVerdict.of((subject, accept) => this.reviewing.decide(file.view, subject, accept)),
+      EditorView.updateListener.of((update) => this.updated(update)),
+      EditorView.domEventObservers({ scroll: () => this.preview.follow() }),
+    ];
+    const file: OpenFile = new OpenFile(
+      opened,
+      owner,
+      extensions,
+      () => file === this.file && this.saveState.show(file),
+    );
+    this.file = file;
+    fill(this.sheet, file.view.dom);
+    const anchor = Math.min(this.cursors.get(file.name) ?? 0, file.view.state.doc.length);
+    file.view.dispatch({
+      selection: { anchor },
+      effects: anchor ? EditorView.scrollIntoView(anchor, { y: "center" }) : [],
+    });
+    this.history.open(file.name);
+    this.saveState.show(file);
+    this.activity.show(file.name, this.pulse.calls[file.name]);
+    this.showSurvey(file);
+    file.view.focus();
+    if (opened.edits.length) toast(`Restored typing that had not been saved in ${file.name}.`);
+    await this.refresh();
+  }
+
+  /** Save the typing, call a route that works on the file, and show what came of it. */
+  async act<Result>(route: string, body: object = {}): Promise<Result> {
+    const file = await this.savedFile();
+    try {
+      const result = await call<Result>(route, { file: file.name, ...body });
+      if (Array.isArray(result) && result.length) toast(result.join("\n"));
+      return result;
+    } finally {
+      await Promise.all([this.refresh(), this.poll()]);
+    }
+  }
+
+  async savedFile(): Promise<OpenFile> {
+    const { file } = this;
+    if (!file) throw new Error("Open a file first.");
+    await file.sync();
+    if (file.trouble) throw new Error(`${file.name} must be saved first. The note above the text says why it is not.`);
+    return file;
+  }
+
+  /** Ask the server what has changed, and catch up. Never rejects. */
+  readonly poll = oneAtATime(async () => {
+    const { file, pulse: last } = this;
+    const pulse = await call<Pulse>("pulse", { file: file?.name ?? null }).catch(() => null);
+    const retry = file?.trouble && file.trouble.state !== "clash" && performance.now() - this.retriedAt > RETRY_MS;
+    if (retry || Boolean(pulse) === (file?.trouble?.state === "unreachable")) {
+      this.retriedAt = performance.now();
+      await file?.sync();
+    }
+    if (!pulse) return this.activity.show("", undefined);
+    if (file !== this.file) return;
+    this.pulse = pulse;
+    const ended = Object.entries(pulse.calls).filter(
+      ([name, { id, running }]) =>
+        !running && last.choices !== null && (last.calls[name]?.running || last.calls[name]?.id !== id),
+    );
+    for (const [name, { headline }] of ended) if (name !== file?.name && headline) toast(`${name}: ${headline}`);
+    if (pulse.choices !== last.choices) await this.events.choicesChanged().catch(() => {});
+    if (!file) return;
+    if (pulse.history !== last.history || pulse.choices !== last.choices) await this.refresh();
+    else if (pulse.file !== last.file) await file.sync();
+    if (file !== this.file) return;
+    this.activity.show(file.name, pulse.calls[file.name]);
+    if (ended.some(([name, { headline, fault }]) => name === file.name && (headline ?? fault))) this.callEnded(file);
+    this.events.changed();
+  });
+
+  private async refresh(): Promise<void> {
+    const { file } = this;
+    if (file) await Promise.all([file.sync().then(file.survey), this.history.refresh()]);
+  }
+
+  /** Bring the result into view, but never from under an author who is typing elsewhere. */
+  private callEnded({ view, dirty }: OpenFile): void {
+    const newest = this.history.log?.entries[0];
+    const [first] = changePositions(view, newest?.id);
+    if (first === undefined || newest?.outcome?.markers.some(({ status }) => status !== "done"))
+      this.events.needsPanel();
+    if (first !== undefined && !dirty && this.typedAt < this.askedAt) {
+      view.dispatch({ effects: EditorView.scrollIntoView(first, { y: "nearest", yMargin: 80 }) });
+    }
+  }
+
+  private typedAt = 0;
+  private askedAt = 0;
+
+  async process(): Promise<void> {
+    if (this.working) return;
+    const file = await this.savedFile();
+    await file.survey();
+    const states = file.view.state.field(lastSurvey).markers.map(({ state }) => state);
+    if (!states.length) return toast("There is no marker to process. Insert one, and write what you want in it.");
+    this.askedAt = performance.now();
+    await this.act("process");
+  }
+
+  private async cancel(): Promise<void> {
+    await call("cancel", { file: this.file?.name });
+    await this.poll();
+    toast("Cancelled.");
+  }
+
+  private async leave(file: OpenFile, next: string): Promise<void> {
+    await file.discard();
+    this.file = null;
+    fill(this.sheet);
+    this.saveState.clear();
+    this.events.changed();
+    await this.open(next);
+  }
+
+  private close(): void {
+    if (this.file) this.cursors.set(this.file.name, this.file.view.state.selection.main.head);
+    this.file?.close();
+  }
+
+  private updated({ view, state, startState, docChanged, transactions }: ViewUpdate): void {
+    if (view !== this.file?.view) return;
+    if (transactions.some((one) => one.isUserEvent("input") || one.isUserEvent("delete")))
+      this.typedAt = performance.now();
+    const [survey, earlier] = [state.field(lastSurvey), startState.field(lastSurvey)];
+    if (survey !== earlier) this.showSurvey(this.file);
+    const instructions = (of: typeof survey) => String(of.markers.map(({ instruction }) => instruction));
+    if (docChanged || (survey !== earlier && instructions(survey) !== instructions(earlier)))
+      this.preview.refreshSoon();
+  }
+
+  private showSurvey({ name, view }: OpenFile): void {
+    const { markers, reviews } = view.state.field(lastSurvey);
+    this.questions.show(name, markers);
+    this.reviewing.show(view);
+    this.history.setProposals(reviews.filter(({ proposed }) => proposed).map(({ entry }) => entry));
+    this.events.changed();
+  }
+}

@@ -1,0 +1,197 @@
+import { openSearchPanel } from "@codemirror/search";
+import type { EditorView } from "@codemirror/view";
+import { call } from "./api";
+import { attempt, button, type ButtonOptions, emptyState, toast } from "./controls";
+import { Desk } from "./desk";
+import { chooseFile, newFile } from "./dialogs/files";
+import { h, plural } from "./dom";
+import { changeAtCursor, goToChange } from "./editor/changes";
+import { toggleMark } from "./editor/language";
+import { goToMarker, insertMarker } from "./editor/markers";
+import { lastSurvey } from "./editor/survey";
+import { ChoicesPanel } from "./panel/choices";
+import { type Shortcut, spelled } from "./shortcuts";
+import type { Choices, Layout } from "./types";
+
+/** The Document view: its toolbar, shortcuts and panes. */
+export class DocumentView {
+  readonly shortcuts: Shortcut[] = [];
+  readonly desk = new Desk({
+    changed: () => this.update(),
+    choicesChanged: async () => this.choicesPanel.show((this.choices = await call<Choices>("choices"))),
+    needsPanel: () => {
+      if (!this.layout.panel) void attempt(() => this.arrange({ panel: true }));
+      this.panel.scrollTo(0, 0);
+    },
+  });
+  /** Each tab has its own. The last one chosen is the next launch's. */
+  layout: Layout;
+  readonly element: HTMLElement;
+  readonly fileButton: HTMLButtonElement;
+  private readonly choicesPanel: ChoicesPanel;
+  private readonly panel: HTMLElement;
+  private readonly panes: HTMLElement;
+  private readonly welcome: HTMLElement;
+  private readonly tools;
+  private readonly count = h("span", { class: "count", "aria-hidden": "true" });
+
+  constructor(private choices: Choices) {
+    const { desk } = this;
+    const open = (file: string) => desk.open(file);
+    const tool = (label: string, keys: string | null, run: () => unknown, options: ButtonOptions) => {
+      const element = button(label, run, {
+        kind: "quiet",
+        title: keys ? `${label} (${spelled(keys)})` : label,
+        ...options,
+      });
+      if (keys) this.shortcuts.push({ keys, label, run: () => element.click() });
+      return element;
+    };
+    const reverse = (route: "undo" | "redo") => () => desk.act(route, { entry: desk.history.log?.[route] });
+    this.layout = choices.layout;
+    this.tools = {
+      insert: tool("Insert Marker", "Mod-k", this.inEditor(insertMarker), { icon: "marker" }),
+      process: tool("Process", "Mod-Enter", () => desk.process(), { icon: "play", kind: "primary" }),
+      clean: tool("Clean", null, () => this.clean(), {
+        icon: "clean",
+        title: "Remove every marker, without carrying it out",
+      }),
+      undo: tool("Undo AI", "Mod-Alt-z", reverse("undo"), { icon: "undo" }),
+      redo: tool("Redo", "Mod-Alt-Shift-z", reverse("redo"), { icon: "redo" }),
+      find: tool("Find and replace", "Mod-f", this.inEditor(openSearchPanel), { icon: "search", iconOnly: true }),
+      preview: tool("Preview", "Mod-e", () => this.arrange({ preview: !this.layout.preview }), { icon: "eye" }),
+      panel: tool("Side panel", "Mod-j", () => this.arrange({ panel: !this.layout.panel }), {
+        icon: "panel",
+        iconOnly: true,
+      }),
+    };
+    this.fileButton = tool("Open a file", "Mod-o", () => chooseFile(this.choices.recent, open), { icon: "down" });
+    this.fileButton.classList.add("file-name");
+    this.addEditingShortcuts();
+    const { insert, process, clean, undo, redo, find, preview, panel } = this.tools;
+    process.append(this.count);
+    const rule = () => h("span", { class: "rule" });
+    const toolbar = h(
+      "div",
+      { class: "toolbar" },
+      insert,
+      clean,
+      rule(),
+      undo,
+      redo,
+      h("span", { class: "spacer" }),
+      find,
+      preview,
+      panel,
+      process,
+    );
+
+    this.choicesPanel = new ChoicesPanel(choices);
+    this.panel = h(
+      "aside",
+      { class: "panel", "aria-label": "Side panel" },
+      this.choicesPanel.element,
+      desk.activity.ending,
+      desk.questions.element,
+      desk.history.element,
+    );
+    const texts = h("div", { class: "texts" }, desk.sheet, desk.preview.element);
+    // What comes and goes with a call stands below the text, which so never jumps while the author types.
+    const page = h(
+      "div",
+      { class: "page" },
+      toolbar,
+      desk.saveState.banner,
+      texts,
+      desk.reviewing.element,
+      desk.activity.strip,
+    );
+    this.panes = h("div", { class: "panes", onclick: (event: MouseEvent) => this.followLink(event) }, page, this.panel);
+    this.welcome = emptyState(
+      `No file of ${choices.project} is open`,
+      h(
+        "div",
+        { class: "row" },
+        button("Open…", () => this.fileButton.click(), { kind: "primary" }),
+        button("New file", () => newFile(open)),
+      ),
+    );
+    this.element = h("div", { class: "document-view" }, this.welcome, this.panes);
+    this.update();
+  }
+
+  async arrange(change: Partial<Layout>): Promise<void> {
+    this.layout = { ...this.layout, ...change };
+    this.update();
+    await call("choose/layout", { layout: this.layout });
+  }
+
+  private update(): void {
+    const { desk, layout, tools } = this;
+    const { file, history } = desk;
+    const markers = file?.view.state.field(lastSurvey).markers ?? [];
+    const ready = markers.filter(({ state }) => state === "ready").length;
+    setText(this.count, ready ? String(ready) : "");
+    setText(this.fileButton.lastElementChild!, file?.name ?? "Open a file");
+    setText(document.querySelector("title")!, `${file?.name ?? this.choices.project} · docedit`);
+    tools.process.ariaDescription = `${plural(ready, "marker")} ready`;
+    tools.process.disabled = desk.working;
+    tools.clean.disabled = !markers.length;
+    tools.undo.disabled = !history.log?.undo;
+    tools.redo.disabled = !history.log?.redo;
+    tools.preview.ariaPressed = String(layout.preview);
+    tools.panel.ariaPressed = String(layout.panel);
+    this.welcome.hidden = Boolean(file);
+    this.panes.hidden = !file;
+    this.panel.hidden = !layout.panel;
+    desk.preview.element.hidden = !layout.preview;
+    desk.preview.show(layout.preview ? file : null);
+    document.documentElement.dataset.theme = layout.theme;
+    // So that each tab comes back to its own file after a reload.
+    if (file) sessionStorage.setItem(location.pathname, file.name);
+  }
+
+  private inEditor(command: (view: EditorView) => unknown): () => unknown {
+    return () => this.desk.file && command(this.desk.file.view);
+  }
+
+  private addEditingShortcuts(): void {
+    const add = (label: string, keys: string, command?: (view: EditorView) => unknown) =>
+      this.shortcuts.push({ keys, label, run: command && this.inEditor(command) });
+    const decide = (accept: boolean) => (view: EditorView) => {
+      const subject = changeAtCursor(view);
+      return subject ? this.desk.reviewing.decide(view, subject, accept) : goToChange(view, 1);
+    };
+    add("Save now", "Mod-s", () => this.desk.savedFile());
+    add("Next change", "F7", (view) => goToChange(view, 1));
+    add("Previous change", "Shift-F7", (view) => goToChange(view, -1));
+    add("Accept the change at the cursor", "Alt-Enter", decide(true));
+    add("Reject the change at the cursor", "Alt-Shift-Enter", decide(false));
+    add("Next marker", "F8", (view) => goToMarker(view, 1));
+    add("Previous marker", "Shift-F8", (view) => goToMarker(view, -1));
+    add("Bold", "Mod-b", (view) => view.hasFocus && toggleMark(view, "**"));
+    add("Italic", "Mod-i", (view) => view.hasFocus && toggleMark(view, "_"));
+    add("Undo your own typing", "Mod-z");
+    add("Go to a line", "Mod-Alt-g");
+  }
+
+  private async clean(): Promise<void> {
+    const removed = await this.desk.act<number>("clean");
+    toast(removed ? `Removed ${plural(removed, "marker")}. The history can undo that.` : "No marker could be removed.");
+  }
+
+  private followLink(event: MouseEvent): void {
+    const { file, anchor } = (event.target as Element).closest<HTMLElement>("a[data-file]")?.dataset ?? {};
+    if (file === undefined) return;
+    event.preventDefault();
+    void attempt(async () => {
+      await this.desk.open(file);
+      await this.desk.preview.refresh();
+      if (anchor) this.desk.preview.goTo(anchor);
+    });
+  }
+}
+
+function setText(element: Element, text: string): void {
+  if (element.textContent !== text) element.textContent = text;
+}

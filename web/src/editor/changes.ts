@@ -1,0 +1,120 @@
+import { type ChangeDesc, Facet, type Range, type Text } from "@codemirror/state";
+import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
+import { badge, button } from "../controls";
+import { h } from "../dom";
+import type { Change, Review } from "../types";
+import { goToNext, listMarks, marksFrom } from "./marks";
+
+/** One of the engine's numbered changes. The merge view's chunks are whole lines, which may hold several. */
+export interface Subject {
+  review: Review;
+  change: Change;
+}
+
+export const onVerdict = Facet.define<(subject: Subject, accept: boolean) => Promise<void>>();
+
+// The edits of one change that lie further apart than this get buttons each.
+const NEAR = 300;
+
+/** Words that are not in the text, a change's buttons, or both. */
+class Aside extends WidgetType {
+  constructor(
+    private readonly text: string,
+    private readonly tag: "del" | "ins",
+    private readonly subject: Subject | null,
+  ) {
+    super();
+  }
+
+  private get key(): string {
+    const { review, change } = this.subject ?? {};
+    return `${this.tag} ${review?.entry} ${change?.numbers} ${change?.accepted} ${this.text}`;
+  }
+
+  eq(other: Aside): boolean {
+    return this.key === other.key;
+  }
+
+  get lineBreaks(): number {
+    return this.text.split("\n").length - 1;
+  }
+
+  toDOM(view: EditorView): HTMLElement {
+    const words = this.text.replace(/\n+$/, "");
+    const ending = this.text.slice(words.length);
+    return h(
+      "span",
+      { class: "aside" },
+      this.text && h(this.tag, {}, words || "↵"),
+      this.subject && controls(view, this.subject),
+      ending,
+    );
+  }
+}
+
+function controls(view: EditorView, subject: Subject): HTMLElement {
+  if (subject.change.accepted) return h("span", { class: "verdict" }, badge("accepted", "good"));
+  const choice = (verb: string, accept: boolean) =>
+    button(
+      `${verb} change ${subject.change.numbers.join(" and ")}`,
+      () => view.state.facet(onVerdict)[0]!(subject, accept),
+      {
+        icon: accept ? "check" : "close",
+        iconOnly: true,
+      },
+    );
+  return h("span", { class: "verdict" }, choice("Accept", true), choice("Reject", false));
+}
+
+function* decorate(subject: Subject, since: ChangeDesc, text: Text): Iterable<Range<Decoration>> {
+  const { review, change } = subject;
+  const [present, absent] = review.proposed ? (["del", "ins"] as const) : (["ins", "del"] as const);
+  const aside = (words: string, at: number, side: number, withButtons: boolean) =>
+    Decoration.widget({ widget: new Aside(words, absent, withButtons ? subject : null), side, subject }).range(at);
+  for (const [index, [start, end, other]] of change.edits.entries()) {
+    const to = since.mapPos(end, -1);
+    const from = Math.min(since.mapPos(start, 1), to);
+    const last = (change.edits[index + 1]?.[0] ?? Infinity) - end > NEAR;
+    if (from < to) yield Decoration.mark({ tagName: present, subject }).range(from, to);
+    if (from === to || (review.proposed && other)) {
+      yield aside(other, to, 1, last);
+      continue;
+    }
+    if (other) yield aside(other, from, -1, false);
+    if (last) yield aside("", from + text.sliceString(from, to).replace(/\n+$/, "").length, 1, true);
+  }
+}
+
+export const changes = marksFrom(({ reviews }, since, text) =>
+  reviews.flatMap((review) => review.changes.flatMap((change) => [...decorate({ review, change }, since, text)])),
+);
+
+/** The undecided changes, in the order of the text. */
+function undecided(view: EditorView): (Subject & { from: number; to: number })[] {
+  const places = new Map<Change, Subject & { from: number; to: number }>();
+  for (const { from, to, value } of listMarks(view.state, changes)) {
+    const subject: Subject = value.spec.subject;
+    if (!subject.change.accepted) places.set(subject.change, { from, ...subject, ...places.get(subject.change), to });
+  }
+  return [...places.values()];
+}
+
+export function changePositions(view: EditorView, entry?: number): number[] {
+  return undecided(view)
+    .filter(({ review }) => entry === undefined || review.entry === entry)
+    .map(({ from }) => from);
+}
+
+export function goToChange(view: EditorView, direction: 1 | -1): void {
+  goToNext(view, changePositions(view), direction);
+}
+
+/** The undecided change at the cursor, or else the nearest on its line. */
+export function changeAtCursor(view: EditorView): Subject | undefined {
+  const { head } = view.state.selection.main;
+  const line = view.state.doc.lineAt(head);
+  const distance = (place: { from: number; to: number }) => Math.max(place.from - head, head - place.to, 0);
+  return undecided(view)
+    .filter(({ from, to }) => from <= line.to && to >= line.from)
+    .sort((one, other) => distance(one) - distance(other))[0];
+}

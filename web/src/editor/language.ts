@@ -1,0 +1,93 @@
+import { markdown, markdownLanguage } from "@codemirror/lang-markdown";
+import { syntaxHighlighting, syntaxTree } from "@codemirror/language";
+import { EditorSelection, type Extension, type Range } from "@codemirror/state";
+import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { tagHighlighter, tags } from "@lezer/highlight";
+import type { MarkdownConfig } from "@lezer/markdown";
+
+/** Without this, the last line of front matter would be taken for a heading. */
+const frontMatter: MarkdownConfig = {
+  defineNodes: [{ name: "FrontMatter", block: true, style: tags.comment }],
+  parseBlock: [
+    {
+      name: "FrontMatter",
+      before: "HorizontalRule",
+      parse(context, line) {
+        const fence = line.text.trimEnd();
+        if (context.lineStart > 0 || !["---", "+++"].includes(fence) || !context.peekLine().trim()) return false;
+        while (context.nextLine() && ![fence, "..."].includes(line.text.trimEnd()));
+        const end = context.lineStart + line.text.length;
+        context.nextLine();
+        context.addElement(context.elt("FrontMatter", 0, end));
+        return true;
+      },
+    },
+  ],
+};
+
+const highlighter = tagHighlighter([
+  { tag: tags.heading1, class: "md-heading md-1" },
+  { tag: tags.heading2, class: "md-heading md-2" },
+  { tag: tags.heading, class: "md-heading" },
+  { tag: tags.strong, class: "md-strong" },
+  { tag: tags.emphasis, class: "md-emphasis" },
+  { tag: tags.strikethrough, class: "md-struck" },
+  { tag: tags.link, class: "md-link" },
+  { tag: tags.monospace, class: "md-code" },
+  { tag: [tags.quote, tags.url, tags.comment, tags.labelName, tags.tagName], class: "md-quiet" },
+  { tag: [tags.processingInstruction, tags.contentSeparator, tags.angleBracket], class: "md-syntax" },
+]);
+
+const ALIGNED = new Set(["FencedCode", "CodeBlock", "Table", "FrontMatter"]);
+const alignedLine = Decoration.line({ class: "md-aligned" });
+
+/** Prose is proportional, but code and tables line up in columns. Only the lines in view are looked at. */
+function alignedLines({ state, viewport }: EditorView): DecorationSet {
+  const lines: Range<Decoration>[] = [];
+  syntaxTree(state).iterate({
+    ...viewport,
+    enter({ name, from, to }) {
+      if (!ALIGNED.has(name)) return name !== "Paragraph";
+      for (let at = Math.max(from, viewport.from); at <= Math.min(to, viewport.to);) {
+        const line = state.doc.lineAt(at);
+        lines.push(alignedLine.range(line.from));
+        at = line.to + 1;
+      }
+      return false;
+    },
+  });
+  return Decoration.set(lines, true);
+}
+
+const alignment = ViewPlugin.define(
+  (view) => ({
+    lines: alignedLines(view),
+    update({ docChanged, viewportChanged, startState, state }: ViewUpdate) {
+      if (docChanged || viewportChanged || syntaxTree(startState) !== syntaxTree(state))
+        this.lines = alignedLines(view);
+    },
+  }),
+  { decorations: (plugin) => plugin.lines },
+);
+
+export const markdownSupport: Extension = [
+  markdown({ base: markdownLanguage, extensions: frontMatter, completeHTMLTags: false }),
+  syntaxHighlighting(highlighter),
+  alignment,
+];
+
+/** Put `mark` around the selection, or take it away. */
+export function toggleMark(view: EditorView, mark: string): void {
+  const { state } = view;
+  const { from, to } = state.selection.main;
+  const size = mark.length;
+  const marked = from >= size && state.sliceDoc(from - size, from) === mark && state.sliceDoc(to, to + size) === mark;
+  const shift = marked ? -size : size;
+  view.dispatch({
+    changes: marked
+      ? [from - size, to].map((at) => ({ from: at, to: at + size }))
+      : [from, to].map((at) => ({ from: at, insert: mark })),
+    selection: EditorSelection.range(from + shift, to + shift),
+    userEvent: "input",
+  });
+}

@@ -1,0 +1,41 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { search, searchKeymap } from "@codemirror/search";
+import type { Extension } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  placeholder,
+} from "@codemirror/view";
+import { changes } from "./changes";
+import { markdownSupport } from "./language";
+import { markers } from "./markers";
+import { lastSurvey } from "./survey";
+
+/** What every CodeMirror view on the page needs. `label` names it for a screen reader. */
+export function basics(label: string): Extension {
+  const nonce = document.querySelector<HTMLMetaElement>("meta[name=style-nonce]")!.content;
+  return [
+    EditorView.cspNonce.of(nonce),
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ "aria-label": label }),
+    highlightSpecialChars(),
+  ];
+}
+
+export const writing: Extension = [
+  basics("Document"),
+  lineNumbers(),
+  highlightActiveLineGutter(),
+  history(),
+  search({ top: true }),
+  markdownSupport,
+  placeholder("Start writing. Leave a marker wherever you want the model's help."),
+  EditorView.contentAttributes.of({ spellcheck: "true" }),
+  keymap.of([...searchKeymap, ...historyKeymap, ...defaultKeymap]),
+  lastSurvey,
+  markers,
+  changes,
+];

@@ -1,0 +1,182 @@
+import { diff } from "@codemirror/merge";
+import { Annotation, ChangeSet, type Extension, type Text, Transaction } from "@codemirror/state";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { ApiError, call, messageOf } from "./api";
+import { surveyed } from "./editor/survey";
+import { afterPause, oneAtATime } from "./timing";
+import type { Clash, Edit, Opened, Refusal, Saved, Survey } from "./types";
+
+export type Trouble = Clash | Refusal | { state: "unreachable"; message: string; drafted: false };
+
+/** Marks a change that the author did not just type, and so has nothing new to save. */
+const notTyped = Annotation.define<true>();
+
+/**
+ * A file in the editor, kept in step with the disk. The text is always `base`, which came from the file, plus
+ * `unsaved`. Only those edits are sent, and the server merges them with whatever else has happened.
+ */
+export class OpenFile {
+  readonly name: string;
+  readonly view: EditorView;
+  /** Why the last save failed, if it did. */
+  trouble: Trouble | null = null;
+  readOnly = false;
+  /** Named at the launch, and not on disk until something is typed. */
+  isNew: boolean;
+
+  private base: Text;
+  private revision: string;
+  private unsaved: ChangeSet;
+  /** The text of which the server holds a draft. */
+  private drafted: Text | null = null;
+  /** For each request under way, the changes since it was sent. */
+  private readonly journals = new Set<{ changes: ChangeSet }>();
+  private closed = false;
+
+  constructor(
+    opened: Opened,
+    private readonly owner: string,
+    extensions: Extension,
+    private readonly onState: () => void,
+  ) {
+    this.name = opened.file;
+    this.isNew = opened.new;
+    this.revision = opened.revision;
+    const listener = EditorView.updateListener.of((update) => update.docChanged && this.changed(update));
+    this.view = new EditorView({ doc: opened.text, extensions: [extensions, listener] });
+    this.base = this.view.state.doc;
+    this.unsaved = ChangeSet.empty(this.base.length);
+    this.view.dispatch({
+      changes: fromEdits(opened.edits, this.base),
+      annotations: Transaction.addToHistory.of(false),
+    });
+  }
+
+  get dirty(): boolean {
+    return !this.unsaved.empty;
+  }
+
+  /** Whether some typing exists nowhere but in this tab. */
+  get atRisk(): boolean {
+    return this.dirty && this.drafted !== this.view.state.doc;
+  }
+
+  /** Save, and take in changes from the disk. Never rejects: a failure is left in `trouble`. */
+  readonly sync = oneAtATime(async () => {
+    if (this.closed) return;
+    const sent = this.view.state.doc;
+    try {
+      await this.ask<Saved | Clash | Refusal>("sync", (reply, since) => {
+        this.trouble = reply.state === "saved" ? null : reply;
+        this.drafted = this.trouble?.drafted ? sent : null;
+        if (reply.state === "saved") this.saved(reply, sent, since);
+      });
+    } catch (error) {
+      const failure = { message: messageOf(error), drafted: false } as const;
+      const unreachable = error instanceof ApiError && error.unreachable;
+      this.trouble = unreachable
+        ? { state: "unreachable", ...failure }
+        : { state: "refused", missing: false, ...failure };
+    }
+    this.onState();
+  });
+
+  /** Have the engine say where the markers and the changes under review are. */
+  readonly survey = oneAtATime(async () => {
+    if (this.closed) return;
+    const show = (survey: Survey, since: ChangeSet) => this.view.dispatch({ effects: surveyed.of({ survey, since }) });
+    // The marks stay as they were. Whatever is wrong is reported by the next save or run.
+    await this.ask<Survey>("survey", show).catch(() => {});
+  });
+
+  /** Put `text`, which the author made of both sides, in place of the clashing versions. */
+  async resolve(clash: Clash, text: string): Promise<void> {
+    const { state } = this.view;
+    this.view.dispatch({ changes: between(state.doc.toString(), text) });
+    this.base = state.toText(clash.text);
+    this.revision = clash.revision;
+    this.unsaved = between(clash.text, text);
+    await this.sync();
+  }
+
+  /** Give up the typing that could not be saved. */
+  async discard(): Promise<void> {
+    this.close();
+    await call("discard", { file: this.name, owner: this.owner });
+  }
+
+  close(): void {
+    this.closed = true;
+    this.view.destroy();
+  }
+
+  private readonly saveSoon = afterPause(this.sync, 500, 3000);
+  private readonly surveySoon = afterPause(this.survey, 200, 2000);
+
+  private changed({ changes, transactions }: ViewUpdate): void {
+    for (const journal of this.journals) journal.changes = journal.changes.compose(changes);
+    this.surveySoon();
+    if (transactions.some((one) => one.annotation(notTyped))) return;
+    const wasAtRisk = this.dirty && !this.drafted;
+    this.unsaved = this.unsaved.compose(changes);
+    this.drafted = null;
+    this.saveSoon();
+    if (!wasAtRisk) this.onState();
+  }
+
+  private saved(reply: Saved, sent: Text, since: ChangeSet): void {
+    const news = fromEdits(reply.edits, sent);
+    this.base = news.apply(sent);
+    this.revision = reply.revision;
+    this.unsaved = since.map(news, true);
+    this.readOnly = reply.read_only;
+    this.isNew &&= !this.base.length;
+    if (news.empty) return;
+    // Ctrl-Z stays the author's own; Undo AI is for the rest.
+    const annotations = [notTyped.of(true), Transaction.addToHistory.of(false)];
+    this.view.dispatch({ changes: news.map(since), annotations });
+  }
+
+  /** `use` runs before any further typing, with what has changed since the request described the text. */
+  private async ask<Reply>(route: string, use: (reply: Reply, since: ChangeSet) => void): Promise<void> {
+    const { base, revision, view } = this;
+    const edits = toEdits(this.unsaved, base, view.state.doc);
+    const body = { file: this.name, owner: this.owner, new: this.isNew, revision, edits };
+    const journal = { changes: ChangeSet.empty(view.state.doc.length) };
+    this.journals.add(journal);
+    try {
+      const reply =
+        (await call<Reply | null>(route, body)) ??
+        (await call<Reply>(route, { ...body, base: base.toString().toWellFormed() }));
+      if (!this.closed) use(reply, journal.changes);
+    } finally {
+      this.journals.delete(journal);
+    }
+  }
+}
+
+function fromEdits(edits: Edit[], text: Text): ChangeSet {
+  return ChangeSet.of(
+    edits.map(([from, to, insert]) => ({ from, to, insert })),
+    text.length,
+  );
+}
+
+/** No edit may part the halves of an emoji, which the server counts as one character. */
+function toEdits(changes: ChangeSet, before: Text, after: Text): Edit[] {
+  const splits = (at: number) => Number(at > 0 && before.sliceString(at - 1, at + 1).codePointAt(0)! > 0xffff);
+  const edits: Edit[] = [];
+  changes.iterChangedRanges((from, to, newFrom, newTo) => {
+    const [left, right] = [splits(from), splits(to)];
+    edits.push([from - left, to + right, after.sliceString(newFrom - left, newTo + right).toWellFormed()]);
+  });
+  return edits;
+}
+
+function between(old: string, text: string): ChangeSet {
+  const changes = diff(old, text, { timeout: 1000 });
+  return ChangeSet.of(
+    changes.map(({ fromA, toA, fromB, toB }) => ({ from: fromA, to: toA, insert: text.slice(fromB, toB) })),
+    old.length,
+  );
+}

@@ -1,0 +1,128 @@
+import { call } from "../api";
+import { attempt, button, dialog, field } from "../controls";
+import { matching } from "../dialogs/files";
+import { capitalised, fill, h, plural } from "../dom";
+import type { Choices } from "../types";
+
+const OTHER = "";
+const LEVELS = ["off", "low", "medium", "high"];
+
+/** The model, its thinking level and the context files. */
+export class ChoicesPanel {
+  private readonly model = h("select", { onchange: () => attempt(() => this.pickModel()) });
+  private readonly think: HTMLSelectElement = h("select", {
+    onchange: () => attempt(() => this.choose("think", { think: this.think.value || null })),
+  });
+  private readonly context = button("Context files", () => this.pickContext(), { icon: "plus", small: true });
+  private readonly sent = h("span", { class: "muted sent" });
+  private readonly caution = h(
+    "p",
+    { class: "muted" },
+    "The embedded model is small and errs often, so its edits are written only once you accept them.",
+  );
+  readonly element = h(
+    "section",
+    { class: "choices stack", "aria-label": "Model and context" },
+    h("div", { class: "pair" }, field("Model", this.model), field("Thinking", this.think)),
+    this.caution,
+    h("div", { class: "row" }, this.context, this.sent),
+  );
+  private shown = "";
+
+  constructor(private choices: Choices) {
+    this.show(choices);
+  }
+
+  show(choices: Choices): void {
+    this.choices = choices;
+    const { model, models, think, default_think, context, standing_context } = choices;
+    const key = JSON.stringify([model, models, think, default_think, context, standing_context]);
+    // Rebuilding a menu would close it under the pointer.
+    if (key === this.shown) return;
+    this.shown = key;
+    const names = [...new Set([...models, model])];
+    fill(
+      this.model,
+      ...names.map((name) => new Option(name === "local" ? "local (embedded)" : name, name)),
+      new Option("Another model…", OTHER),
+    );
+    fill(
+      this.think,
+      new Option(default_think ? `Default (${default_think})` : "Default", ""),
+      ...LEVELS.map((level) => new Option(capitalised(level), level)),
+    );
+    this.model.value = model;
+    this.think.value = think ?? "";
+    this.caution.hidden = model !== "local";
+    const files = [...standing_context, ...context];
+    this.sent.textContent = files.length > 2 ? plural(files.length, "file") : files.join(", ") || "None";
+    this.sent.title = files.join("\n");
+  }
+
+  private async choose(what: string, choice: object): Promise<void> {
+    try {
+      this.choices = await call<Choices>(`choose/${what}`, choice);
+    } finally {
+      // After a refusal, the menus go back to what is in force.
+      this.shown = "";
+      this.show(this.choices);
+    }
+  }
+
+  private async pickModel(): Promise<void> {
+    if (this.model.value !== OTHER) return this.choose("model", { model: this.model.value });
+    this.model.value = this.choices.model;
+    const name = h("input", { placeholder: "anthropic:claude-sonnet-5-6", spellcheck: "false", required: true });
+    const submit = async () => {
+      if (!name.reportValidity()) return;
+      await this.choose("model", { model: name.value });
+      element.close();
+    };
+    const use = button("Use this model", submit, { kind: "primary" });
+    name.addEventListener("keydown", (event) => event.key === "Enter" && use.click());
+    const help =
+      "The providers are anthropic, openai, gemini and ollama. Keys come from the environment in which docedit was started.";
+    const element = dialog(
+      "Another model",
+      [field("Provider and name", name), h("p", { class: "muted" }, help)],
+      [use],
+    );
+    name.focus();
+  }
+
+  private async pickContext(): Promise<void> {
+    const files = await call<string[]>("files");
+    const list = h("div", { class: "file-list" });
+    const tick = (file: string) => {
+      const box = h("input", { type: "checkbox", checked: this.choices.context.includes(file) });
+      box.onchange = async () => {
+        await attempt(() => this.choose("context", { file, send: box.checked }));
+        box.checked = this.choices.context.includes(file);
+      };
+      return h("label", { class: "tick" }, box, file);
+    };
+    const show = () => fill(list, ...matching([...this.choices.context, ...files], query.value).map(tick));
+    const add = async () => {
+      if (!query.value.trim()) return query.focus();
+      await this.choose("context", { file: query.value.trim(), send: true });
+      query.value = "";
+      show();
+    };
+    const query: HTMLInputElement = h("input", {
+      class: "spacer",
+      "aria-label": "Find a file",
+      placeholder: "Part of a name, or any file's path",
+      oninput: show,
+      onkeydown: (event: KeyboardEvent) => event.key === "Enter" && attempt(add),
+    });
+    const standing = this.choices.standing_context.join(", ");
+    const help = `These go to the model with every request, read-only.${standing && ` Your settings also send ${standing}.`}`;
+    const element = dialog(
+      "Context files",
+      [h("p", { class: "muted" }, help), h("div", { class: "row" }, query, button("Add path", add)), list],
+      [button("Done", () => element.close(), { kind: "primary" })],
+    );
+    show();
+    query.focus();
+  }
+}

@@ -1,0 +1,65 @@
+import { badge, button, type Tone } from "../controls";
+import { type Child, h, plural } from "../dom";
+import { markdown } from "../markdown/render";
+import type { MarkerOutcome, Outcome } from "../types";
+
+const TONES: Record<string, Tone> = {
+  done: "good",
+  answered: "info",
+  asked: "info",
+  waiting: "info",
+  declined: "warn",
+  "not done": "warn",
+};
+
+/** Everything that an outcome says below its headline. `append` adds an answer to the document. */
+export function outcomeBody(outcome: Outcome, file: string, append?: (marker: number) => Promise<void>): Child[] {
+  const inexact = outcome.changes.filter((change) => change.matched);
+  const failed = outcome.status === "failed";
+  return [
+    outcome.error && h("p", { class: "notice bad" }, [outcome.error, ...outcome.problems].join("\n")),
+    !outcome.error && outcome.problems.length > 0 && h("p", { class: "notice warn" }, outcome.problems.join("\n")),
+    outcome.summary.length > 0 &&
+      h(
+        "ul",
+        { class: "summary", "aria-label": "The model's summary" },
+        ...outcome.summary.map((line) => h("li", {}, line)),
+      ),
+    ...outcome.markers.map((marker) => markerRow(marker, file, failed, append)),
+    ...[...outcome.notes, ...outcome.sent].map((note) => h("p", { class: "muted note" }, note)),
+    folded(
+      plural(inexact.length, "inexact match", "inexact matches"),
+      inexact.map(({ number, line, match, matched }) => `Change ${number}, line ${line} (${match}): ${matched}`),
+    ),
+    folded(`${plural(outcome.memories.length, "memory", "memories")} used`, outcome.memories),
+  ];
+}
+
+function markerRow(marker: MarkerOutcome, file: string, failed: boolean, append?: (marker: number) => Promise<void>) {
+  const { number, line, instruction, status, questions, message } = marker;
+  const answered = status === "answered";
+  return h(
+    "div",
+    { class: "marker-outcome" },
+    h(
+      "p",
+      { class: "instruction", title: line ? `Marker ${number}, line ${line}` : undefined },
+      instruction || "(empty)",
+    ),
+    badge(status, failed ? "plain" : TONES[status]),
+    ...questions.map((question) => h("p", { class: "muted" }, `Q: ${question}`)),
+    message && (answered ? markdown(message, file) : h("p", { class: "muted" }, message)),
+    answered &&
+      append &&
+      h(
+        "p",
+        {},
+        button("Append to document", () => append(number), { icon: "plus", small: true }),
+      ),
+  );
+}
+
+function folded(title: string, items: string[]): Child {
+  const list = h("ul", {}, ...items.map((item) => h("li", {}, item)));
+  return items.length > 0 && h("details", {}, h("summary", {}, title), list);
+}

@@ -1,0 +1,154 @@
+// What the server's routes return. Positions count UTF-16 units.
+
+export type Edit = [from: number, to: number, text: string];
+
+export interface Layout {
+  theme: "system" | "light" | "dark";
+  preview: boolean;
+  panel: boolean;
+}
+
+export interface Choices {
+  project: string;
+  named_file: string | null;
+  recent: string[];
+  model: string;
+  models: string[];
+  think: string | null;
+  default_think: string | null;
+  context: string[];
+  standing_context: string[];
+  layout: Layout;
+}
+
+export interface Opened {
+  file: string;
+  text: string;
+  revision: string;
+  /** Typing that an earlier tab could not save. */
+  edits: Edit[];
+  new: boolean;
+}
+
+export interface Clash {
+  state: "clash";
+  pieces: (string | { ours: string; theirs: string })[];
+  text: string;
+  revision: string;
+  drafted: boolean;
+}
+
+export interface Refusal {
+  state: "refused";
+  message: string;
+  missing: boolean;
+  drafted: boolean;
+}
+
+export interface Saved {
+  state: "saved";
+  revision: string;
+  edits: Edit[];
+  read_only: boolean;
+}
+
+export interface Marker {
+  from: number;
+  to: number;
+  state: "ready" | "waiting" | "empty" | "locked" | "unclosed";
+  instruction: string;
+  questions: string[];
+}
+
+/** Each edit holds the other side: the old words of a written change, or the new words of a proposed one. */
+export interface Change {
+  numbers: number[];
+  edits: Edit[];
+  accepted: boolean;
+}
+
+export interface Review {
+  entry: number;
+  proposed: boolean;
+  changes: Change[];
+}
+
+export interface Survey {
+  markers: Marker[];
+  reviews: Review[];
+}
+
+export interface MarkerOutcome {
+  number: number;
+  line: number | null;
+  instruction: string;
+  status: string;
+  questions: string[];
+  message: string;
+}
+
+export interface Outcome {
+  status: string;
+  headline: string;
+  error: string | null;
+  summary: string[];
+  changes: { number: number; line: number; match: string; matched: string }[];
+  markers: MarkerOutcome[];
+  problems: string[];
+  notes: string[];
+  sent: string[];
+  memories: string[];
+  cost: string | null;
+}
+
+export interface Entry {
+  id: number;
+  time: string;
+  kind: "process" | "prompt" | "apply" | "clean" | "answer" | "append" | "undo" | "redo";
+  state: "applied" | "undone" | "partly undone" | "not written" | "failed" | "proposed" | "rejected";
+  gist: string;
+  outcome: Outcome | null;
+  answers: [question: string, answer: string][];
+  has_reply: boolean;
+  lines: { added: number; removed: number } | null;
+  remedy: "force" | "partial" | "plain" | null;
+}
+
+export interface Log {
+  entries: Entry[];
+  more: boolean;
+  undo: number | null;
+  redo: number | null;
+}
+
+export interface EntryDetail {
+  before: string;
+  after: string;
+  replies: string[];
+}
+
+export interface Progress {
+  activity: string;
+  done: number;
+  total: number | null;
+  unit: "characters" | "bytes" | "steps";
+}
+
+export interface Call {
+  id: string;
+  running: boolean;
+  seconds: number;
+  progress: Progress[];
+  notices: string[];
+  headline: string | null;
+  fault: string | null;
+  unlogged: Outcome | null;
+}
+
+/** A stamp changes whenever what it is named after does. */
+export interface Pulse {
+  calls: Record<string, Call>;
+  choices: string | null;
+  file?: string | null;
+  history?: string | null;
+}
