@@ -13,6 +13,7 @@ _MOST_NAMED = 6
 _MOST_TURNS_READ = 40
 _MOST_REPLIES_READ = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[。！？])|\n")
+_SAYS_NOTHING = re.compile(r"^#|let me know|anything else|feel free|you.re welcome|(?:happy|glad) to", re.IGNORECASE)
 # These turn up in sessions on any subject.
 _NO_TOPIC = stems("""
 actually add already another anything back bit call can change check code create done else ensure even every
@@ -45,10 +46,10 @@ def outline_of(session: Session) -> Outline:
 
 
 def _result(replies: list[str]) -> str:
-    """Neither a heading nor a bare "Done!" says anything."""
+    """A heading, a courtesy or a bare "Done!" says nothing."""
     for reply in reversed(replies):
         prose = reply[:2000].partition("```")[0]
-        if telling := [one for one in sentences(prose) if not one.startswith("#") and len(terms(one)) > 1]:
+        if telling := [one for one in sentences(prose) if not _SAYS_NOTHING.search(one) and len(terms(one)) > 1]:
             return abridged(" ".join(telling[:2]), _LONGEST)
     return ""
 

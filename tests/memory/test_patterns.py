@@ -41,6 +41,7 @@ def undo(desk, session, event="undone", detail="the whole edit"):
     [
         ("cd app && CI=1 npm  run lint 2>&1 | tail -5", ["npm run lint"]),
         ("ls -la; /bin/cat x; git status; git -C a diff; python -c 'print(1)'; node --version", []),
+        ("gh pr view 12; docker compose logs web; gh pr create", ["gh pr create"]),
         ('pytest -k "a && b" > out.txt || echo failed', ['pytest -k "a && b"']),
         (
             "git add . && git commit -m \"$(cat <<'EOF'\nmake it\nEOF\n)\" && git push origin x",
@@ -65,6 +66,38 @@ def test_a_command_counts_once_a_session_and_cites_them(desk):
     for _ in range(8):
         desk.session()
     assert found(desk) == []
+
+
+def test_a_command_counts_whatever_its_arguments(desk):
+    for name in "abc":
+        desk.session("go", ran(f"python {name}.py"), ran(f"npm run {name}"), ran(f"pytest tests/{name}.py -x"))
+    assert found(desk) == [("command", "`pytest …`", 3)]
+    answer(desk, "dismissed")
+    for _ in range(3):
+        desk.session("go", ran("pytest -q"))
+    assert found(desk) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "count"),
+    [
+        (["Use British spelling", "Use British spelling throughout", "Please convert to British spelling"], 1),
+        (["make it shorter", "Shorten this", "tighten the intro"], 1),
+        (["Fix the typos", "fix typos", "Correct any typos"], 1),
+        (["add a table", "remove the table", "sort the table"], 0),
+        (["add an intro", "add a glossary", "add a diagram"], 0),
+    ],
+)
+def test_an_instruction_is_known_in_other_words(desk, said, count):
+    for words in said:
+        desk.session(words, file="a.md")
+    assert [kind for kind, _, _ in found(desk)] == ["instruction"] * count
+
+
+def test_a_concept_is_kept_without_its_lead_in(desk):
+    for words in EXPLAINED:
+        desk.session(words)
+    assert found(desk)[0][1] == "Our auth flow redirects to Square, then exchanges the code for tokens."
 
 
 def test_a_sequence_is_reported_whole_and_once(desk):
@@ -94,6 +127,9 @@ def test_a_sequence_is_reported_whole_and_once(desk):
         (["Use tabs instead of spaces", "Use spaces instead of tabs", "Use tabs instead of spaces"], []),
         (["Use mocks", "Don't use mocks", "Never use mocks", "Always use mocks"], []),
         (["Don’t use mocks", "Never use mocks here", "Avoid mocks"], ["decision"]),
+        (["oh never mind the flaky test", "This never works.", "ugh, that never works"] * 3, []),
+        (["I don't know why this is failing, it worked fine yesterday on my machine."] * 3, []),
+        (["We never force-push", "Never force-push!", "Stop using force-push"], ["decision"]),
         (["Thanks!", "yes", "continue"] * 3, []),
         (["Fix the null reference error in the cart", "fix another null reference error"], ["fix"]),
     ],

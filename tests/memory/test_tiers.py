@@ -104,8 +104,30 @@ def test_a_line_that_a_person_rewrote_takes_the_place_of_ours(desk):
 
 def test_the_status_is_the_last_reply_that_says_something(desk):
     desk.session(reply="Perfect!\n\n## What changed\nThe export runs nightly.\n```\nmake export now\n```")
-    desk.session(reply="Done!")
+    desk.session(reply="Done! Let me know if you need more.")
     assert "**Status:** The export runs nightly.\n" in desk.tier("small")
+
+
+def test_a_formatter_does_not_make_our_lines_the_persons(desk):
+    desk.add("Bo leaves in March")
+    desk.session("Fix the fonts", reply="The fonts load.")
+    rewrite(desk, "small", lambda text: text.replace("\n- ", "\n*   ").replace("**", "__"))
+    with desk.store() as store:
+        keeping.forget(store, catalog.everything(store))
+    assert [desk.tier("small").count(words) for words in ("March", "Status", "Fix the fonts")] == [0, 1, 1]
+
+
+def test_a_line_of_the_persons_that_cites_a_forgotten_fact_is_named(desk):
+    desk.add("Bo leaves in March")
+    for words in ("Fix the fonts", "Fix the logo"):
+        desk.session(words)
+    rewrite(
+        desk, "small", lambda text: text.replace("March", "March, sadly").replace("the fonts", "the fonts, at last")
+    )
+    assert [desk.tier("small").count(words) for words in ("March", "the fonts", "the logo")] == [1, 1, 1]
+    with desk.store() as store:
+        keeping.forget(store, catalog.everything(store))
+    assert ["cites memory 1" in warning for warning in survey(desk.project).warnings] == [True]
 
 
 def test_long_notes_squeeze_our_lines_and_are_never_cut(desk):

@@ -1,11 +1,13 @@
 """Commands, and sequences of them, that sessions share."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from docedit.memory.patterns.pattern import Pattern, Sighting, counted
+from docedit.memory.patterns.pattern import KINDS, Pattern, Sighting, counted
 from docedit.memory.redaction import HIDDEN
 from docedit.memory.sessions import Session
 
@@ -23,36 +25,48 @@ rm rmdir sed set sleep sort source stat tail tee test touch tr tree true type un
 whoami xargs
 """
 _TRIVIAL_PROGRAMS = frozenset(_LOOKING_AROUND.split())
-_TRIVIAL = re.compile(r"\W*$|[#.] |docedit memory |(?:python[\d.]*|node)(?: -[ce]? .*| -)?$|.* --(?:version|help)$")
+_TRIVIAL = re.compile(
+    r"\W*$|[#.] |docedit memory |(?:python[\d.]*|node)(?: -[ce]? .*| -)?$|.* --(?:version|help)$"
+    r"|\S+(?: \w+)? (?:checks|describe|diff|info|list|logs|ls|ps|show|status|view)(?: |$)|kubectl get "
+)
+# The program and its subcommands. With one that runs or fetches anything, the first argument says what it does.
+_JOB = re.compile(
+    r"(?:(?:\S*/)?(?:python[\d.]*|node|ruby|(?:ba|z)?sh|curl|wget|ssh)(?: -\S+)* \S+|\S+)(?: [A-Za-z][\w:-]*(?= |$))*"
+)
 _GIT = re.compile(r"git(?: -[Cc] \S+| --[\w-]+)* ([\w-]+)")
 # Everyone commits. It only says something as a step among others.
 _GIT_STEPS = ("commit", "push", "pull", "merge", "rebase", "tag")
 
 
+class _Step(NamedTuple):
+    # The usual form of the command, or its start where the arguments vary.
+    name: str
+    command: str
+
+
 def repeated_commands(sessions: Sequence[Session]) -> list[Pattern]:
     seen = (
-        (f"`{step}`", Sighting(session.id, step))
-        for session in sessions
-        for step in steps(session)
-        if not _GIT.match(step)
+        (f"`{name}`", Sighting(session, command))
+        for session, taken in _steps(sessions).items()
+        for name, command in taken
+        if not _GIT.match(command)
     )
     return counted("command", seen)
 
 
 def repeated_sequences(sessions: Sequence[Session]) -> list[Pattern]:
     """Only the longest of those that the same sessions share, and a cycle only once."""
-    found = counted("sequence", (seen for session in sessions for seen in _runs(session)))
+    found = counted("sequence", (seen for session, taken in _steps(sessions).items() for seen in _runs(session, taken)))
     kept: list[Pattern] = []
-    for pattern in sorted(found, key=lambda one: (-len(one.sightings), -len(_steps_of(one))))[:200]:
-        if not any(_steps_of(pattern) <= _steps_of(one) and set(pattern.sessions) <= set(one.sessions) for one in kept):
+    for pattern in sorted(found, key=lambda one: (-len(one.sightings), -len(jobs_of(one))))[:200]:
+        if not any(jobs_of(pattern) <= jobs_of(one) and set(pattern.sessions) <= set(one.sessions) for one in kept):
             kept.append(pattern)
     return kept
 
 
-def steps(session: Session) -> list[str]:
-    """The commands that did something, in order. One that was run again at once counts once."""
-    lines = (action.target for action in session.actions if action.kind == "command")
-    return [step for step, _ in groupby(step for line in lines for step in steps_in(line))]
+def jobs_of(pattern: Pattern) -> set[str]:
+    """What it runs, whatever the order and the arguments."""
+    return {_job(step.strip("`")) for step in pattern.subject.split(_ARROW)}
 
 
 def steps_in(line: str) -> Iterator[str]:
@@ -73,14 +87,35 @@ def _is_trivial(command: str) -> bool:
     return unusable or program in _TRIVIAL_PROGRAMS or program == "git" or bool(_TRIVIAL.match(command))
 
 
-def _runs(session: Session) -> Iterator[tuple[str, Sighting]]:
-    taken = steps(session)
+def _job(command: str) -> str:
+    """The command without its arguments."""
+    return found[0] if (found := _JOB.match(command)) else command
+
+
+def _steps(sessions: Sequence[Session]) -> dict[str, list[_Step]]:
+    """Each session's commands in order. One that was run again at once counts once."""
+    ran = {
+        session.id: [step for action in session.actions if action.kind == "command" for step in steps_in(action.target)]
+        for session in sessions
+    }
+    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for commands in ran.values():
+        for command in dict.fromkeys(commands):
+            forms[_job(command)][command] += 1
+
+    def name(command: str) -> str:
+        usual, count = forms[_job(command)].most_common(1)[0]
+        return usual if count >= KINDS["command"].least_sessions or usual == _job(usual) else f"{_job(command)} …"
+
+    return {
+        session: [_Step(named, next(same)) for named, same in groupby(commands, name)]
+        for session, commands in ran.items()
+    }
+
+
+def _runs(session: str, taken: list[_Step]) -> Iterator[tuple[str, Sighting]]:
     for start in range(len(taken)):
         for end in range(start + 2, min(start + _LONGEST_SEQUENCE, len(taken)) + 1):
-            run = taken[start:end]
-            if len(set(run)) == len(run) and not all(map(_GIT.match, run)):
-                yield _ARROW.join(f"`{step}`" for step in run), Sighting(session.id, _ARROW.join(run))
-
-
-def _steps_of(pattern: Pattern) -> set[str]:
-    return set(pattern.subject.split(_ARROW))
+            names, commands = zip(*taken[start:end], strict=True)
+            if len(set(names)) == len(names) and not all(map(_GIT.match, names)):
+                yield _ARROW.join(f"`{name}`" for name in names), Sighting(session, _ARROW.join(commands))

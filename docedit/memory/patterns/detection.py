@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from docedit.memory import sessions
 from docedit.memory.conversations import Conversation
-from docedit.memory.patterns.commands import repeated_commands, repeated_sequences
+from docedit.memory.patterns.commands import jobs_of, repeated_commands, repeated_sequences
 from docedit.memory.patterns.fixes import repeated_fixes
 from docedit.memory.patterns.pattern import WINDOW, Pattern
 from docedit.memory.patterns.sayings import (
@@ -41,9 +41,8 @@ def are_the_same(first: Pattern, second: Pattern) -> bool:
         return any(say_the_same(one.quote, other.quote) for one in first.sightings for other in second.sightings)
     if first.kind != second.kind:
         return False
-    if first.kind == "sequence":
-        ours, theirs = (set(one.subject.split(" → ")) for one in (first, second))
-        return ours == theirs
+    if first.kind in ("command", "sequence"):
+        return jobs_of(first) == jobs_of(second)
     return first.subject == second.subject or (first.kind == "undone" and bool(_quotes(first) & _quotes(second)))
 
 

@@ -20,7 +20,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "explanation": Kind(2, CONCEPTS, "keep as a key concept?", "{}"),
-    "instruction": Kind(3, CONVENTIONS, "keep as a convention?", "New text should not need this frequent request: {}"),
+    "instruction": Kind(3, CONVENTIONS, "keep as a convention?", "Often asked for, so write new text this way: {}"),
     "decision": Kind(3, CONVENTIONS, "keep as a convention?", "{}"),
     "undone": Kind(2, CONVENTIONS, "keep as a convention?", "Change as little as possible in {}: they were undone."),
     "fix": Kind(2, TODO, "add a to-do to prevent it?", "Add a check, test or lint rule that prevents {}."),

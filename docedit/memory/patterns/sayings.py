@@ -8,6 +8,7 @@ from typing import NamedTuple
 from docedit.memory.likeness import denies, subject
 from docedit.memory.outline import abridged, sentences
 from docedit.memory.patterns.pattern import Pattern, Sighting, counted
+from docedit.memory.patterns.wishes import wish_in
 from docedit.memory.redaction import HIDDEN
 from docedit.memory.sessions import USER, Session
 from docedit.memory.terms import stems
@@ -30,10 +31,18 @@ _EXPLAINING = re.compile(r"\b(?:works? (?:by|like|as follows)|the way \w+|is bec
 _CHOICE = re.compile(
     rf"(?:{_OPENER}|\b(?:let'?s|let us|we'?ll|we|i'?ll|will|should|always|decided to|agreed to|i'?d rather) )"
     r"(?:use|go with|stick (?:with|to)|switch to|pick|choose)\b"
-    r"|\b(?:prefer|chose|going with|went with|decided (?:on|to|that)?|settled on|decision:|always|never)"
-    rf"|{_OPENER}(?:don't|do not|avoid)\b",
+    r"|\b(?:prefer|chose|going with|went with|decided (?:on|to|that)?|settled on|decision:)"
+    rf"|(?:{_OPENER}|\b(?:we|you|i|should|must) )(?:always|never(?! mind))\b"
+    rf"|{_OPENER}(?:don't|do not|avoid|stop using)\b",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(
+    r"^(?:(?:as|like) i (?:said|mentioned|told you|explained)[^,:]{0,20}"
+    r"|again|(?:ultra )?remember|reminder|fyi|note)[,:] ",
+    re.IGNORECASE,
+)
+# The speaker's own state is no knowledge about the project.
+_MUSING = re.compile(r"^\W*(?:\w+, )?(?:i|hmm+|ugh|oh|not sure|no idea|sorry|maybe)\b", re.IGNORECASE)
 # What follows is the rejected option, the place or the reason.
 _CHOICE_ENDS = re.compile(
     r"[,;(—]|\s(?:instead|rather|over|not|never|for|because|since|as|so|in|on|when|here|there|again|everywhere)\b",
@@ -63,7 +72,7 @@ def repeated_explanations(sessions: Sequence[Session]) -> list[Pattern]:
 
 
 def repeated_decisions(sessions: Sequence[Session]) -> list[Pattern]:
-    return counted("decision", _grouped(_sentences(sessions, _chosen), _one_within_other))
+    return counted("decision", _grouped(_sentences(sessions, _decided), _one_within_other))
 
 
 def repeated_instructions(sessions: Sequence[Session]) -> list[Pattern]:
@@ -77,33 +86,44 @@ def alike_instructions(sessions: Sequence[Session]) -> Iterator[tuple[str, Sight
 
 def say_the_same(first: str, second: str) -> bool:
     """By any of the three measures, so that a verdict holds however the thing is next worded."""
-    if denies(_up_to_choice(first)) != denies(_up_to_choice(second)):
+    if _is_against(first) != _is_against(second):
         return False
-    chosen = _about(_chosen(USER, first)), _about(_chosen(USER, second))
-    return _one_within_other(*chosen) if all(chosen) else _mostly_shared(_about(first), _about(second))
+    chosen = _decided(USER, first), _decided(USER, second)
+    return _one_within_other(*chosen) if all(chosen) else _mostly_shared(_asked(USER, first), _asked(USER, second))
 
 
-def _explained(speaker: str, sentence: str) -> str:
-    is_statement = not _is_question(sentence) and not _REQUEST.match(sentence) and not _PASTED.search(sentence)
+def _explained(speaker: str, sentence: str) -> frozenset[str]:
+    is_statement = not (_is_question(sentence) or any(cue.search(sentence) for cue in (_REQUEST, _PASTED, _MUSING)))
     # An assistant repeats many a stock phrase, so its words must show that they explain.
     explains = _EXPLAINING.search(sentence) or (speaker == USER and not _CHOICE.search(sentence))
-    return sentence if is_statement and explains and len(_about(sentence)) >= _LEAST_EXPLAINED else ""
+    about = _about(sentence) if is_statement and explains else frozenset()
+    return about if len(about) >= _LEAST_EXPLAINED else frozenset()
 
 
-def _chosen(speaker: str, sentence: str) -> str:
-    if speaker != USER or _is_question(sentence) or not (cue := _CHOICE.search(sentence.replace("’", "'"))):
+def _chosen(sentence: str) -> str:
+    if _is_question(sentence) or not (cue := _CHOICE.search(sentence.replace("’", "'"))):
         return ""
     return _CHOICE_ENDS.split(sentence[cue.end() :].strip(" :,"))[0]
 
 
-def _asked(speaker: str, sentence: str) -> str:
-    return sentence if speaker == USER else ""
+def _decided(speaker: str, sentence: str) -> frozenset[str]:
+    return _about(_chosen(sentence) if speaker == USER else "")
 
 
-def _up_to_choice(sentence: str) -> str:
-    """A denial counts only here: "use tabs, not spaces" is for tabs."""
-    chosen = _chosen(USER, sentence)
-    return sentence[: sentence.index(chosen) + len(chosen)] if chosen else sentence
+def _asked(speaker: str, sentence: str) -> frozenset[str]:
+    return wish_in(sentence) - _FILLER if speaker == USER else frozenset()
+
+
+def _is_against(sentence: str) -> bool:
+    """A denial counts only up to the choice: "use tabs, not spaces" is for tabs."""
+    chosen = _chosen(sentence)
+    start = sentence[: sentence.index(chosen) + len(chosen)] if chosen else sentence
+    return denies(start) or "stop using" in start.casefold()
+
+
+def _without_lead_in(sentence: str) -> str:
+    rest = _LEAD_IN.sub("", sentence)
+    return rest if rest == sentence or not rest.partition(" ")[0].islower() else rest[0].upper() + rest[1:]
 
 
 def _is_question(sentence: str) -> bool:
@@ -114,14 +134,14 @@ def _about(text: str) -> frozenset[str]:
     return frozenset(subject(text) - _FILLER)
 
 
-def _sentences(sessions: Sequence[Session], gist: Callable[[str, str], str]) -> Iterator[_Said]:
+def _sentences(sessions: Sequence[Session], gist: Callable[[str, str], frozenset[str]]) -> Iterator[_Said]:
     for session in sessions:
         found = [
-            _Said(Sighting(session.id, sentence), number, about, denies(_up_to_choice(sentence)))
+            _Said(Sighting(session.id, sentence), number, about, _is_against(sentence))
             for number, (speaker, text) in enumerate(session.turns)
-            for sentence in sentences(_CODE.sub("", text))
+            for sentence in map(_without_lead_in, sentences(_CODE.sub("", text)))
             if len(sentence) <= _LONGEST_SENTENCE and HIDDEN not in sentence
-            if (words := gist(speaker, sentence)) and (about := _about(words))
+            if (about := gist(speaker, sentence))
         ]
         yield from found[-_MOST_PER_SESSION:]
 
@@ -147,7 +167,7 @@ def _mostly_shared(first: frozenset[str], second: frozenset[str]) -> bool:
     shared, fewer, more = len(first & second), *sorted((len(first), len(second)))
     # Between short texts, a word that differs is the point: British or American spelling.
     needed = fewer if fewer < _LEAST_EXPLAINED else max(4, 0.6 * fewer)
-    return shared > 0 and shared >= needed and shared >= 0.4 * more
+    return shared > 0 and shared >= needed and shared > 0.4 * more
 
 
 def _one_within_other(first: frozenset[str], second: frozenset[str]) -> bool:

@@ -46,8 +46,8 @@ def write_medium(store: Store, history: Sequence[Conversation]) -> None:
 def _session_line(one: Conversation) -> str:
     outline = one.outline
     said = " → ".join(filter(None, (outline.subject, outline.result)))
-    files = f" Edited: {', '.join(abridged(name, 60) for name in outline.edited[:4])}." if outline.edited else ""
-    return plain(f"- **{one.started}:** {said}{files}{' Taken back.' * one.withdrawn}")
+    files = f" (edited {', '.join(abridged(name, 60) for name in outline.edited[:4])})" if outline.edited else ""
+    return plain(f"- **{one.started}:** {said}{files}{' (taken back)' * one.withdrawn}")
 
 
 def _pattern_line(entry: Entry) -> str:

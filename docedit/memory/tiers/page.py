@@ -7,6 +7,7 @@ import re
 from base64 import b32encode
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from hashlib import sha256
 from itertools import zip_longest
 from pathlib import Path
@@ -26,7 +27,10 @@ _MANIFEST_FIELD = re.compile(
     r"\n *(?:tokens|updated|topics|sessions|small|medium|large|recent|all|total|this_week|pending_inbox):.*"
 )
 # A person's line replaces docedit's line with the same label.
-_LABEL = re.compile(r"^# |^- \*\*[^*]+:\*\*|\(memory \S+\)$")
+_LABEL = re.compile(r"^# |(?<=^[-*+] )\*\*[^*]+:\*\*|\(memory \S+\)(?!.*\(memory )")
+_CITED = re.compile(r"\(memory (\S+)\)")
+# A formatter may change these in any line.
+_LAYOUT = re.compile(r"^\s*[-*+]\s|[\s*_\\]")
 _FENCE = re.compile(r" *(?:```|~~~)")
 # Bounds text without spaces too.
 _MOST_BYTES_PER_WORD = 8
@@ -34,7 +38,7 @@ _MOST_BYTES_PER_WORD = 8
 
 class _Note(NamedTuple):
     section: str
-    # The line of docedit's that it follows.
+    # The heading that it follows, or the digest of the line.
     anchor: str
     lines: list[str]
 
@@ -55,6 +59,11 @@ class Page:
     def own_lines(self) -> list[str]:
         return [line for note in self._notes for line in note.lines if line]
 
+    @property
+    def cited_by_hand(self) -> set[str]:
+        """The ids of the memories that the person's lines name."""
+        return {item_id for line in self.own_lines for item_id in _CITED.findall(line)}
+
     def fitted(self, sections: Mapping[str, Sequence[str]], room: int) -> dict[str, list[str]]:
         """Lines of each section in turn, while they fit beside the person's in `room` words."""
         room -= sum(map(words_in, [*self.own_lines, *sections]))
@@ -72,16 +81,14 @@ class Page:
         digests = ""
         for heading, generated in sections.items():
             notes = [note for note in self._notes if note.section == heading]
-            replaced = {_label(line) for note in notes for line in note.lines} - {""}
-            ours = [line for line in generated if _label(line) not in replaced]
+            ours = _not_replaced(generated, [line for note in notes for line in note.lines])
             if not ours and not notes:
                 continue
             _append(lines, ["", heading, ""])
-            for line in [None, *ours]:
-                if line is not None:
-                    _append(lines, [line])
-                    digests += _digest(line) if line and not _MANIFEST.match(line) else ""
-                for note in [note for note in notes if line != "" and note.anchor == (line or heading)]:
+            for anchor, line in [(heading, ""), *((_digest(line), line) for line in ours)]:
+                _append(lines, [line])
+                digests += anchor if line and not _MANIFEST.match(line) else ""
+                for note in [note for note in notes if note.anchor == anchor]:
                     _append(lines, note.lines)
                     notes.remove(note)
             for note in notes:
@@ -112,7 +119,7 @@ def _notes_in(lines: list[str], headings: Mapping[str, str], ours: Counter[str])
             notes.append(_Note(heading, heading, []))
         elif line.strip() and ours[digest := _digest(line)] > 0:
             ours[digest] -= 1
-            notes.append(_Note(notes[-1].section, line.rstrip(), []))
+            notes.append(_Note(notes[-1].section, digest, []))
         else:
             notes[-1].lines.append(line if line.strip() else "")
     return [_placed(note) for note in notes if any(note.lines)]
@@ -133,9 +140,19 @@ def _append(lines: list[str], more: Sequence[str]) -> None:
             lines.append(line)
 
 
+def _not_replaced(generated: Sequence[str], own: Iterable[str]) -> list[str]:
+    left = list(generated)
+    for line in filter(_label, own):
+        if rivals := [one for one in left if _label(one) == _label(line)]:
+            left.remove(max(rivals, key=lambda one: SequenceMatcher(None, one, line).ratio()))
+    return left
+
+
 def _label(line: str) -> str:
     return found[0] if (found := _LABEL.search(line)) else ""
 
 
 def _digest(line: str) -> str:
-    return b32encode(sha256(line.strip().encode("utf-8", "replace")).digest()).decode().lower()[:_DIGEST_LENGTH]
+    return (
+        b32encode(sha256(_LAYOUT.sub("", line).encode("utf-8", "replace")).digest()).decode().lower()[:_DIGEST_LENGTH]
+    )

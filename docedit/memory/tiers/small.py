@@ -47,10 +47,13 @@ def write_small(store: Store, history: Sequence[Conversation]) -> None:
         f"Sessions: {len(history):,} | Messages: {sum(one.messages for one in history):,}{last}{vault}",
         f'"remember" adds medium.md ({costs["medium"]} tokens). "ultra remember" searches large.md ({costs["large"]}).',
     ]
+    for item_id in sorted(page.cited_by_hand):
+        if ":" not in item_id and not any(item.in_force for item in catalog.with_id(store, item_id)):
+            store.warnings.append(f"A line of yours in {path} cites memory {item_id}, which is gone. Delete it there.")
     facts, total = _facts(store)
     sections = facts | {
         _CONTEXT: _context(store, project.description, history),
-        _RECENT: [f"- {one.started[:10]}: {_subject(one)}" for one in history[:_RECENT_SESSIONS]],
+        _RECENT: [f"- **{one.started}:** {_subject(one)}" for one in history[:_RECENT_SESSIONS]],
     }
     block = manifest_block(manifest)
     kept = page.fitted(sections, MOST_WORDS - _RESERVED_WORDS - sum(map(words_in, [*top, block])))
