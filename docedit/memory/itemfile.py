@@ -98,6 +98,15 @@ def with_fields(raw: str, changed: Mapping[str, object]) -> str:
     return raw
 
 
+def with_text(raw: str, fact: str) -> str:
+    """Put another fact under the front matter. The space around it, and line endings, stay."""
+    source = Source(raw)
+    body = source.text[_front_matter(source.text).end() :]
+    start = len(source.text) - len(body.lstrip())
+    edit = Edit(start, start + len(body.strip()), fact)
+    return source.to_raw(ChangeSet(len(source.text), (edit,))).apply(raw)
+
+
 def _line(key: str, value: object) -> str:
     if isinstance(value, tuple | list):
         return yaml.safe_dump({key: list(value)}, allow_unicode=True, default_flow_style=None, width=10_000)

@@ -9,13 +9,11 @@ from docedit.cli.memory.common import encode_for_recall, headline, located, one_
 from docedit.cli.memory.deciding import announce, may_ask
 from docedit.errors import DoceditError, UsageError
 from docedit.history.disk import explained, read_text, write_private
-from docedit.memory import catalog, keeping, shelf, vaults
-from docedit.memory.item import CATEGORIES, SIGNALS, Item, category_name, likely_category, tag_names
+from docedit.memory import authoring, catalog, keeping, shelf, vaults
+from docedit.memory.item import CATEGORIES, SIGNALS, Item, category_name
 from docedit.memory.itemfile import MalformedError
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import memory_folder
-
-_LONGEST = 2000
 
 
 @click.command()
@@ -29,27 +27,10 @@ def add(
     text: str, category: str | None, signal: str | None, tags: tuple[str, ...], until: datetime | None, as_json: bool
 ) -> None:
     """Remember a fact."""
-    text = text.strip()
-    if not 0 < len(text) <= _LONGEST:
-        raise UsageError(f"A memory is one fact of 1 to {_LONGEST} characters. Pass a longer text with --context.")
-    if category is not None and not category_name(category):
-        raise UsageError("A category's name needs a letter or a digit. Name it like `--category release_process`.")
-    named = tag_names([signal or "", *map(redact_own_keys, tags)])
-    item = Item(
-        text,
-        category_name(redact_own_keys(category)) if category else likely_category(text),
-        next((tag for tag in named if tag in SIGNALS), ""),
-        named,
-        valid_until=until.date().isoformat() if until else "",
-    )
-    if item.state == "expired":
-        raise UsageError(f"{item.valid_until} has passed, so the fact would never be recalled. Give a later day.")
+    draft = authoring.drafted(text, category, signal, tags, until.date() if until else None)
     with opened_store(create=True) as store:
-        try:
-            kept = keeping.keep(store, item)
-        except MalformedError as error:
-            raise UsageError(f"This cannot be stored: {error}. Reword it.") from error
-    if redact_own_keys(text) != text:
+        kept = authoring.add(store, draft)
+    if authoring.holds_secret(text):
         warn("A secret in it was hidden.")
     announce(kept, may_ask(False, as_json), as_json)
     if not kept.is_new and (category or signal or tags):
@@ -74,16 +55,13 @@ def edit(item_id: str) -> None:
     if after.splitlines() == before.splitlines():
         terminal.say("Nothing was changed.")
         return
-    after = redact_own_keys(after)
     try:
         with opened_store(holder) as store:
-            if read_text(path) != before:
-                raise MalformedError("the file was changed meanwhile")
-            shelf.rewrite(store, item, after)
+            authoring.replace_file(store, item, before, after)
     except MalformedError as error:
         draft = memory_folder(holder) / f"draft-{path.name}"
         with explained(f"write {draft}"):
-            write_private(draft, after)
+            write_private(draft, redact_own_keys(after))
         raise DoceditError(f"Not saved: {error}. Your text is in {draft}; correct it and move it to {path}.") from error
     terminal.say(f"Saved memory {vaults.shared(holder, item).id}.")
 
@@ -124,9 +102,5 @@ def clear(category: str, yes: bool) -> None:
 
 
 def _name_copies(forgotten: list[Item]) -> None:
-    """A promoted fact is in the project and in its vault, and either copy goes on being recalled."""
-    for holder in vaults.holders(project()):
-        with opened_store(holder) as store:
-            copies = [vaults.shared(holder, item) for one in forgotten if (item := catalog.duplicate_of(store, one))]
-        for copy in copies:
-            warn(f"Memory {copy.id} says the same, and is still recalled. To drop it: docedit memory forget {copy.id}")
+    for copy in authoring.still_recalled(project(), forgotten):
+        warn(f"Memory {copy.id} says the same, and is still recalled. To drop it: docedit memory forget {copy.id}")
