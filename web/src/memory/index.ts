@@ -1,6 +1,208 @@
-import { emptyState } from "../controls";
+import "./memory.css";
+import { call, messageOf } from "../api";
+import { attempt, button, emptyState } from "../controls";
+import { fill, h } from "../dom";
+import { icon } from "../icons";
+import { factsPane } from "./facts";
+import { openForm } from "./form";
+import { overviewPane } from "./overview";
+import { command, figure, latestOnly } from "./parts";
+import { sessionsPane } from "./sessions";
+import type { Pane, Status, Tab, View } from "./types";
+import { conflictsPane, patternsPane, proposalsPane } from "./waiting";
 
-/** Called each time the Memory view is shown, with an empty container that scrolls. */
+const POLL_MS = 2000;
+const TYPING_MS = 200;
+const PANES: Record<Tab, (view: View) => Pane> = {
+  Overview: overviewPane,
+  Facts: factsPane,
+  Sessions: sessionsPane,
+  Proposals: proposalsPane,
+  Patterns: patternsPane,
+  Conflicts: conflictsPane,
+};
+const TABS = Object.keys(PANES) as Tab[];
+
+class MemoryView implements View {
+  status!: Status;
+  query = "";
+  category = "";
+  readonly element: HTMLElement;
+  private tab: Tab = "Overview";
+  private stamp = "";
+  private changes = 0;
+  private typing = 0;
+  private readonly latest = latestOnly();
+  private readonly panes = new Map(TABS.map((tab) => [tab, PANES[tab](this)]));
+  private readonly tabs = new Map(TABS.map((tab) => [tab, this.tabButton(tab)]));
+  private readonly search = h("input", {
+    type: "search",
+    maxlength: 500,
+    placeholder: "Search facts and sessions",
+    "aria-label": "Search memory",
+    "aria-keyshortcuts": "/",
+    oninput: () => this.searchSoon(),
+  });
+  private readonly project = h("span", { class: "muted" });
+  private readonly problem = h("p", { class: "notice bad", role: "alert", hidden: true });
+  private readonly standIn = h("div", { class: "stand-in" }, h("p", { class: "empty" }, "Reading memory…"));
+  private readonly panel = h("div", { role: "tabpanel" });
+  private readonly content: HTMLElement;
+
+  constructor() {
+    const header = h(
+      "header",
+      {},
+      h("h1", {}, "Memory ", this.project),
+      h("label", { class: "search" }, icon("search"), this.search),
+      this.addButton(),
+    );
+    const onkeydown = (event: KeyboardEvent) => this.stepThroughTabs(event);
+    const tabs = h("div", { role: "tablist", "aria-label": "Parts of memory", onkeydown }, ...this.tabs.values());
+    this.content = h("div", { hidden: true }, header, tabs, this.panel);
+    this.element = h("div", { class: "memory memory-page" }, this.problem, this.standIn, this.content);
+    document.addEventListener("keydown", (event) => this.searchOnSlash(event));
+    void this.keepCurrent();
+  }
+
+  async go(tab: Tab): Promise<void> {
+    const hadFocus = this.panel.contains(document.activeElement);
+    this.tab = tab;
+    if (hadFocus) this.tabs.get(tab)!.focus();
+    await this.showPane().catch((error) => this.failed(error));
+  }
+
+  async change(action: () => Promise<unknown>): Promise<void> {
+    this.changes++;
+    await attempt(action);
+    await this.refresh();
+    this.changes--;
+  }
+
+  /** Show how memory stands, if that has changed or `always`. */
+  async refresh(always = true): Promise<void> {
+    try {
+      // Taken first, so that a change during the reading is caught next time.
+      const stamp = await call<string>("memory/stamp");
+      if (always || stamp !== this.stamp) {
+        const status = await this.latest(call<Status>("memory/status"));
+        if (status) await this.show(status);
+        this.stamp = stamp;
+      }
+      this.problem.hidden = true;
+    } catch (error) {
+      this.failed(error);
+    }
+  }
+
+  /** The next poll tries again. */
+  private failed(error: unknown): void {
+    if (this.problem.textContent !== messageOf(error)) this.problem.textContent = messageOf(error);
+    this.problem.hidden = false;
+    this.stamp = "";
+    if (!this.status) this.standIn.hidden = true;
+  }
+
+  private async keepCurrent(): Promise<never> {
+    for (;;) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      if (!document.hidden && this.element.checkVisibility() && !this.changes) await this.refresh(false);
+    }
+  }
+
+  private async show(status: Status): Promise<void> {
+    this.status = status;
+    const isEmpty = !status.enabled || !(status.exists || status.items);
+    if (isEmpty) {
+      fill(this.standIn, status.enabled ? this.invitation() : switchedOff(status));
+    } else {
+      this.project.textContent = status.name;
+      const counts = { Proposals: status.proposals, Patterns: status.patterns, Conflicts: status.conflicts };
+      for (const [tab, count] of Object.entries(counts)) {
+        fill(this.tabs.get(tab as Tab)!, tab, count > 0 && " ", count > 0 && h("span", { class: "badge" }, figure(count)));
+      }
+      await this.showPane();
+    }
+    this.standIn.hidden = !isEmpty;
+    this.content.hidden = isEmpty;
+  }
+
+  private async showPane(): Promise<void> {
+    const { tab } = this;
+    for (const [name, element] of this.tabs) {
+      element.ariaSelected = String(name === tab);
+      element.tabIndex = name === tab ? 0 : -1;
+    }
+    const pane = this.panes.get(tab)!;
+    const isNew = !this.panel.contains(pane.element);
+    // The pane that is being left must not be taken for the one that was asked for.
+    this.panel.inert = isNew;
+    await pane.load();
+    if (tab !== this.tab || !isNew) return;
+    fill(this.panel, pane.element);
+    this.panel.ariaLabel = tab;
+    this.panel.inert = false;
+  }
+
+  private tabButton(tab: Tab): HTMLElement {
+    return h("button", { type: "button", role: "tab", onclick: () => this.go(tab) }, tab);
+  }
+
+  private addButton(): HTMLElement {
+    return button("Add a fact", () => openForm(this), { kind: "primary", icon: "plus" });
+  }
+
+  private stepThroughTabs(event: KeyboardEvent): void {
+    const here = TABS.indexOf(this.tab);
+    const there = { ArrowLeft: here - 1, ArrowRight: (here + 1) % TABS.length, Home: 0, End: -1 }[event.key];
+    if (there === undefined) return;
+    event.preventDefault();
+    const next = this.tabs.get(TABS.at(there)!)!;
+    next.focus();
+    next.click();
+  }
+
+  private searchOnSlash(event: KeyboardEvent): void {
+    const isTyping = (event.target as Element).closest("input:not([type=checkbox]), textarea, select, dialog");
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || isTyping || !this.search.checkVisibility()) return;
+    event.preventDefault();
+    this.search.focus();
+    this.search.select();
+  }
+
+  private searchSoon(): void {
+    clearTimeout(this.typing);
+    this.typing = setTimeout(() => {
+      this.query = this.search.value.trim();
+      void this.go(this.query && this.tab !== "Sessions" ? "Facts" : this.tab);
+    }, TYPING_MS);
+  }
+
+  private invitation(): HTMLElement {
+    return emptyState(
+      "Nothing is remembered yet",
+      h("p", {}, "Tell docedit a thing once, and later edits follow it. It also proposes facts as you edit, for you to approve."),
+      this.addButton(),
+      h("p", {}, "To bring in earlier sessions, run ", command("import")),
+    );
+  }
+}
+
+function switchedOff({ origin, exists }: Status): HTMLElement {
+  const file = origin === "project file" ? "this project's .docedit/config.toml" : "your own config.toml";
+  return emptyState(
+    "Memory is switched off",
+    h("p", {}, "Edits recall nothing, and no session is recorded."),
+    h("p", {}, "To switch it on, remove ", h("code", {}, "memory = false"), ` from ${file}.`),
+    exists && h("p", {}, "What was kept before is still there: ", command("list")),
+  );
+}
+
+let view: MemoryView | undefined;
+
+/** Called each time the Memory view is shown, with an empty container that scrolls. It comes back as it was left. */
 export function mountMemory(container: HTMLElement): void {
-  container.append(emptyState("Memory"));
+  view ??= new MemoryView();
+  container.append(view.element);
+  void view.refresh();
 }

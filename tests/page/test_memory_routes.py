@@ -1,0 +1,189 @@
+"""The Memory view's routes, called as functions."""
+
+import time
+from datetime import date, datetime
+from types import SimpleNamespace
+
+import pytest
+
+from docedit.errors import DoceditError
+from docedit.memory import sessions
+from docedit.memory.sessions import Action, Session
+from docedit.memory.tiers.loading import read_tier
+from docedit.web import memory, memory_facts, memory_reading, memory_waiting
+from docedit.web.memory_facts import Filter, Form
+from tests.memory.conftest import Desk
+
+BY_HAND = "---\n# agreed in March\nid: 1\nowner: legal\ntags:\n  - refunds\n---\n\nThe window is 30 days\n"
+SAVED_AS = {
+    "plain": lambda text: text,
+    "BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "no final newline": str.rstrip,
+}
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path)
+
+
+@pytest.fixture
+def site(tmp_path):
+    return SimpleNamespace(project=tmp_path, flags={})
+
+
+def listed(site, **wanted):
+    return memory_facts.facts(site, Filter(**wanted), 0)["rows"]
+
+
+def edit(site, fact, **changed):
+    shown = {"text": fact["text"], "category": fact["category"], "signal": fact["signal"] or ""}
+    until = fact["valid_until"] and date.fromisoformat(fact["valid_until"])
+    return memory_facts.edit(
+        site, fact["ref"], Form(**shown | {"tags": ",".join(fact["topics"]), "until": until} | changed)
+    )
+
+
+def written(desk, raw):
+    desk.write("001-a.md", "")
+    (path := desk.folder / "items/001-a.md").write_bytes(raw.encode())
+    return path
+
+
+def record(desk, *recorded):
+    with desk.store() as store:
+        for session in recorded:
+            sessions.record(store, session)
+
+
+@pytest.mark.parametrize("saved", SAVED_AS.values(), ids=SAVED_AS)
+@pytest.mark.parametrize(
+    ("changed", "old", "new"),
+    [
+        ({}, "", ""),
+        ({"text": "The window\nis 14 días"}, "The window is 30 days", "The window\nis 14 días"),
+        ({"tags": "Refunds, EU law"}, "tags:\n  - refunds", "tags: [refunds, eu-law]"),
+        ({"category": "Billing rules"}, "refunds\n", "refunds\ncategory: billing_rules\n"),
+        ({"signal": "decision"}, "tags:\n  - refunds", "tags: [decision, refunds]\nauto_category: decision"),
+        ({"text": "Mind the tone"}, "---\n\nThe window is 30 days", "category: general\n---\n\nMind the tone"),
+    ],
+)
+def test_an_edit_keeps_the_rest_of_the_file(desk, site, saved, changed, old, new):
+    path = written(desk, saved(BY_HAND))
+    assert edit(site, *listed(site), **changed)["saved"]
+    assert path.read_bytes().decode() == saved(BY_HAND.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    "changed", [{"text": " "}, {"text": "x" * 2001}, {"category": "!"}, {"text": "a\n<<<<<<< b"}, {"until": date.min}]
+)
+def test_a_refused_edit_leaves_the_file(desk, site, changed):
+    path = written(desk, BY_HAND)
+    with pytest.raises(DoceditError):
+        edit(site, *listed(site), **changed)
+    assert path.read_text() == BY_HAND
+
+
+def test_a_long_or_expired_fact_can_still_be_tagged(desk, site):
+    desk.write("001-a.md", "word " * 500, "valid_until: 2020-01-01")
+    assert edit(site, *listed(site, state="retired"), tags="old")["fact"]["topics"] == ["old"]
+
+
+def test_a_secret_in_an_edit_is_never_stored(desk, site):
+    desk.add("The window is 30 days")
+    key = "ghp_" + "a1b2c3" * 6
+    assert edit(site, *listed(site), text=f"Deploy with {key}", tags=key)["hidden"]
+    assert key.encode() not in desk.stored_bytes()
+
+
+def test_an_edit_does_not_bring_back_a_forgotten_fact(desk, site):
+    path = written(desk, BY_HAND)
+    [fact] = listed(site)
+    path.unlink()
+    with pytest.raises(DoceditError, match="forgotten or moved"):
+        edit(site, fact, text="New")
+    assert not path.exists()
+
+
+def test_forgetting_spares_a_file_that_came_to_share_the_id(desk, site):
+    desk.write("001-b.md", "Mine")
+    [mine] = listed(site)
+    desk.write("001-a.md", "Pulled from a colleague")
+    assert memory_facts.forget(site, [mine["ref"]])["forgotten"] == 1
+    assert [fact["text"] for fact in listed(site)] == ["Pulled from a colleague"]
+
+
+def test_a_conflict_that_changed_is_not_settled(desk, site):
+    path = written(desk, BY_HAND)
+    desk.add("The window is 14 days")
+    [conflict] = memory_waiting.conflicts(site, 0)["rows"]
+    path.write_text(BY_HAND.replace("30", "60"))
+    with pytest.raises(DoceditError, match="changed elsewhere"):
+        memory_waiting.settle_conflict(site, conflict["old"]["ref"], conflict["new"]["ref"], "new")
+    assert len(listed(site)) == 2
+
+
+def test_a_day_written_by_hand_holds_west_of_greenwich(desk, site, monkeypatch):
+    desk.write("001-a.md", "Fact", "created: 2026-02-10")
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "PST8")
+        time.tzset()
+        [fact] = listed(site)
+    time.tzset()
+    assert fact["day"] == date(2026, 2, 10)
+
+
+@pytest.mark.parametrize("query", ["ＰＯＳＴＧ", "store invoice", "請求", "2", "ledg"])
+def test_search_finds_what_a_person_would_type(desk, site, query):
+    desk.add("Use British spelling")
+    desk.add("Invoices (請求書) are stored in PostgreSQL", tags=("ledger",))
+    assert [fact["id"] for fact in listed(site, query=query)] == ["2"]
+
+
+def test_looking_creates_nothing(site):
+    assert not memory.status(site)["exists"]
+    assert memory.stamp(site)
+    pages = [memory_waiting.waiting_proposals, memory_waiting.patterns, memory_waiting.conflicts]
+    assert not any(route(site, 0)["rows"] for route in (*pages, memory_reading.list_sessions))
+    assert not listed(site, query="a fact")
+    assert not (site.project / ".docedit").exists()
+
+
+def test_the_stamp_moves_with_a_change_and_not_with_a_look(desk, site):
+    desk.add("Use British spelling")
+    before = memory.stamp(site)
+    memory.status(site)
+    listed(site, query="spelling")
+    assert memory.stamp(site) == before
+    desk.write("002-b.md", "Typed by hand")
+    assert memory.stamp(site) != before
+
+
+def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
+    texts = ["請求書" * 20_000, *(f"Remark {number} é" for number in range(4000))]
+    record(desk, *(Session(name, datetime(2026, 3, 1), tuple(("user", text) for text in texts)) for name in "ab"))
+    count = memory_reading.read_page(site, "large", 0)["pages"]
+    pages = [memory_reading.read_page(site, "large", page)["text"] for page in range(count)]
+    assert "".join(pages) == "".join(read_tier(site.project, "large"))
+    assert max(len(page.encode()) for page in pages) < 45_000
+
+
+def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, site):
+    said = [("user", "Begin"), ("user", "Well, call them Customers."), ("user", "Finish")]
+    actions = (Action(1, "command", "Bash", "make"),)
+    parts = [
+        Session(f"part-{day}", datetime(2026, 3, day), (turn,), conversation="whole", actions=actions)
+        for day, turn in enumerate(said, 1)
+    ]
+    record(desk, *parts)
+    shown = memory_reading.read_session(site, "whole", "call them customers")
+    assert (shown["part"], [line["marked"] for line in shown["lines"]]) == (1, [True, False])
+    with pytest.raises(DoceditError, match="not on this machine"):
+        memory_reading.read_session(site, "another")
+
+
+def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
+    turns = (("user", "Hello"), ("user", "filler " * 200 + "refunds take a week"), ("assistant", "Noted"))
+    record(desk, Session("a", datetime(2026, 3, 1), turns))
+    [hit] = memory_reading.find_turns(site, "refund", 0)["rows"]
+    assert hit["text"].endswith("refunds take a week")

@@ -1,0 +1,70 @@
+import { button } from "../controls";
+import { type Child, fill, h, plural } from "../dom";
+import { categoryName, command, day, figure, Rows } from "./parts";
+import { tierCard } from "./tiers";
+import type { Pane, Status, Tab, Tier, View } from "./types";
+
+type Chore = [count: string, text: string, tab: Tab | null];
+
+export function overviewPane(view: View): Pane {
+  const warnings = h("div", { class: "stack" });
+  const figures = h("div", { class: "memory-figures" });
+  const chores = new Rows("Waiting for you", "lines", choreRow);
+  const tiers = new Rows("Tiers", "cards", tierCard);
+  const categories = new Rows("Categories", "lines", categoryRow);
+  tiers.element.classList.add("tiers");
+  categories.element.classList.add("categories");
+  const section = (title: string, list: HTMLElement) => h("section", { class: "stack" }, h("h2", {}, title), list);
+  const [tierSection, categorySection] = [section("Tiers", tiers.element), section("Categories", categories.element)];
+
+  function choreRow([count, text, tab]: Chore): Child[] {
+    const action = tab && button("Review", () => view.go(tab), { small: true, title: `Review ${tab.toLowerCase()}` });
+    return [h("p", { class: "grow" }, count && h("strong", {}, count), text), action ?? (count && command("save"))];
+  }
+
+  function categoryRow([category, count, most]: [string, number, number]): Child[] {
+    const bar = h("span", { class: "bar" });
+    bar.style.width = `${(100 * count) / most}%`;
+    const onclick = () => ((view.category = category), view.go("Facts"));
+    const parts = [h("span", {}, categoryName(category)), h("span", {}, bar), h("span", {}, figure(count))];
+    return [h("button", { type: "button", onclick }, ...parts)];
+  }
+
+  async function load(): Promise<void> {
+    const { status } = view;
+    fill(warnings, ...status.warnings.map((warning) => h("p", { class: "notice warn" }, warning)));
+    warnings.hidden = !status.warnings.length;
+    fill(figures, ...figuresOf(status));
+    chores.show(choresOf(status));
+    tiers.show(Object.entries(status.tokens) as [Tier, number][]);
+    tierSection.hidden = !status.exists;
+    categories.show(status.categories.map(([name, count]) => [name, count, status.categories[0]![1]]));
+    categorySection.hidden = !status.categories.length;
+  }
+
+  const waiting = section("Waiting for you", chores.element);
+  const columns = h("div", { class: "columns" }, waiting, categorySection);
+  return { element: h("div", { class: "memory-overview" }, warnings, figures, columns, tierSection), load };
+}
+
+function figuresOf(status: Status): Child[] {
+  const one = (value: string, label: string) =>
+    h("p", {}, h("span", { class: "figure" }, value), " ", h("span", { class: "muted" }, label));
+  return [
+    one(figure(status.items), status.items === 1 ? "fact in force" : "facts in force"),
+    status.vault && one(figure(status.vault_items), `of them from the vault ${status.vault}`),
+    one(figure(status.retired), "retired"),
+    one(figure(status.sessions), status.sessions === 1 ? "session" : "sessions"),
+    status.last_session && one(day(status.last_session), "last session"),
+  ];
+}
+
+function choresOf({ proposals, patterns, conflicts, inbox, upkeep_due: upkeep }: Status): Chore[] {
+  const chores: Chore[] = [];
+  if (conflicts) chores.push([plural(conflicts, "conflict"), " to settle", "Conflicts"]);
+  if (proposals) chores.push([plural(proposals, "proposal"), " to approve or reject", "Proposals"]);
+  if (patterns) chores.push([plural(patterns, "pattern"), " to apply or dismiss", "Patterns"]);
+  if (inbox) chores.push([plural(inbox, "session"), " to learn from", null]);
+  if (upkeep.length) chores.push(["Upkeep", " is due", null]);
+  return chores.length ? chores : [["", "Nothing is waiting.", null]];
+}

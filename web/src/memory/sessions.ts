@@ -1,0 +1,113 @@
+import { call } from "../api";
+import { badge, button, dialog } from "../controls";
+import { capitalised, type Child, fill, h, plural } from "../dom";
+import { command, day, details, latestOnly, Pager, Rows, said } from "./parts";
+import type { Paged, Pane, View } from "./types";
+
+interface Conversation {
+  id: string;
+  started: string;
+  messages: number;
+  waiting: boolean;
+  withdrawn: boolean;
+  subject: string;
+  result: string;
+  edited: string[];
+}
+
+interface Transcript extends Conversation {
+  source: string;
+  part: number;
+  parts: string[];
+  lines: { speaker: string; text: string; is_action: boolean; marked: boolean }[];
+}
+
+export interface Hit {
+  session: string;
+  turn: number;
+  speaker: string;
+  text: string;
+  day: string;
+  withdrawn: boolean;
+}
+
+type Spot = { quote: string } | { turn: number };
+
+const speakerName = (speaker: string): string => (speaker === "user" ? "You" : capitalised(speaker));
+
+export function sessionsPane(view: View): Pane {
+  const rows = new Rows<Conversation | Hit>("Sessions", "lines", (row) => ("turn" in row ? hitRow(row) : sessionRow(row)));
+  const count = h("p", { class: "muted", role: "status" });
+  const pager = new Pager(load, count);
+  const latest = latestOnly();
+  let query = view.query;
+
+  async function load(): Promise<void> {
+    if (query !== view.query) [query, pager.page] = [view.query, 0];
+    const route = query ? "memory/turns" : "memory/sessions";
+    const found = await latest(call<Paged<Conversation | Hit>>(route, { query, page: pager.page }));
+    if (!found) return;
+    count.textContent = query ? `${plural(found.total, "passage")}, the best first` : plural(found.total, "session");
+    count.hidden = !found.total;
+    rows.show(
+      found.rows,
+      query
+        ? ["No session mentions that", "Sessions are searched by whole words."]
+        : ["No sessions yet", h("p", {}, "Each edit is recorded as one. ", command("import"), " brings in others.")],
+    );
+    pager.show(found);
+  }
+
+  return { element: h("div", { class: "stack" }, count, rows.element, pager.element), load };
+}
+
+function sessionRow(one: Conversation): Child[] {
+  const body = [said(one.subject || one.id), one.result && h("p", { class: "muted" }, one.result), about(one)];
+  return [h("div", { class: "grow" }, ...body), sessionButton("Read", one.id)];
+}
+
+export function hitRow(hit: Hit): Child[] {
+  const source = details(speakerName(hit.speaker), day(hit.day), hit.withdrawn && badge("Taken back"));
+  return [h("div", { class: "grow" }, said(hit.text), source), sessionButton("Read", hit.session, { turn: hit.turn })];
+}
+
+function about(one: Conversation, source?: string): HTMLElement {
+  return details(
+    `${day(one.started)}, ${one.started.slice(11)}`,
+    source,
+    plural(one.messages, "message"),
+    one.edited.join(", "),
+    one.withdrawn && badge("Taken back"),
+    one.waiting && badge("Not yet learnt from"),
+  );
+}
+
+export function sessionButton(label: string, name: string, spot?: Spot): HTMLElement {
+  const element = button(label, () => openSession(name, spot), { kind: "quiet", small: true, title: `Session ${name}` });
+  element.classList.add("link");
+  return element;
+}
+
+async function openSession(name: string, spot?: Spot): Promise<void> {
+  const first = await call<Transcript>("memory/session", { name, ...spot });
+  const body = h("div", { class: "memory memory-transcript", tabindex: 0, autofocus: true });
+  const turnTo = async () => show(await call<Transcript>("memory/session", { name: first.parts[pager.page] }));
+  const pager: Pager = new Pager(turnTo, body, "Part");
+
+  function show(part: Transcript): void {
+    const lines = part.lines.map(({ speaker, text, is_action, marked }) =>
+      h(
+        "div",
+        { class: is_action ? "action" : undefined, "aria-current": marked && "true" },
+        h("strong", {}, speakerName(speaker)),
+        said(text),
+      ),
+    );
+    fill(body, about(part, part.source), ...lines);
+    pager.show({ page: part.part, pages: part.parts.length });
+  }
+
+  show(first);
+  dialog("Session", [body], first.parts.length > 1 ? [pager.element] : [], true);
+  body.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
+}

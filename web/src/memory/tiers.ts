@@ -1,0 +1,45 @@
+import { call } from "../api";
+import { button, dialog } from "../controls";
+import { capitalised, fill, h, plural } from "../dom";
+import { figure, Pager, setOff } from "./parts";
+import type { Place, Tier } from "./types";
+
+const HOLDS: Record<Tier, string> = {
+  small: "The gist: decisions, conventions and recent work.",
+  medium: "Session summaries and patterns. Start an instruction with “remember” to add it.",
+  large: "Every transcript. Start an instruction with “ultra remember” to search it.",
+};
+
+export function tierCard([tier, tokens]: [Tier, number]): HTMLElement[] {
+  return [
+    h("h3", {}, capitalised(tier)),
+    h("p", {}, h("span", { class: "figure" }, figure(tokens)), h("span", { class: "muted" }, " tokens")),
+    h("p", { class: "muted" }, HOLDS[tier]),
+    button(`Read ${tier}.md`, () => (tier === "large" ? askFirst(tokens) : read(tier, tokens))),
+  ];
+}
+
+function askFirst(tokens: number): void {
+  const cost = `It is about ${plural(tokens, "token")}. Here it opens a page at a time, and nothing is sent to a model.`;
+  const open = button("Open", () => (element.close(), read("large", tokens)), { kind: "primary" });
+  const element: HTMLDialogElement = dialog(
+    "Open large.md?",
+    [h("p", {}, cost), h("p", { class: "muted" }, "To find one thing in it, search instead.")],
+    [button("Cancel", () => element.close()), open],
+  );
+  open.focus();
+}
+
+async function read(name: Tier, tokens: number): Promise<void> {
+  const text = h("pre", { class: "memory-tier", tabindex: 0, autofocus: true });
+  const pager = new Pager(load, text);
+
+  async function load(): Promise<void> {
+    const found = await call<Place & { text: string }>("memory/tier", { name, page: pager.page });
+    fill(text, ...setOff(found.text, /^(#+ .*)/m, "strong"));
+    pager.show(found);
+  }
+
+  await load();
+  dialog(`${name}.md, about ${plural(tokens, "token")}`, [text], pager.element.hidden ? [] : [pager.element], true);
+}

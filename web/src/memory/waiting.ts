@@ -1,0 +1,148 @@
+/** The panes for what waits for a verdict: proposals, patterns and conflicts. */
+
+import { call } from "../api";
+import { badge, button, toast } from "../controls";
+import { capitalised, type Child, h, plural } from "../dom";
+import { period, provenance, quoted, sourceName, sureness } from "./origin";
+import { categoryName, command, day, details, keptNews, latestOnly, Pager, Rows, said } from "./parts";
+import { sessionButton } from "./sessions";
+import type { Claim, Fact, Kept, Paged, Pane, View } from "./types";
+
+interface Proposal extends Claim {
+  place: number;
+  rivals: { id: string; text: string }[];
+}
+
+interface Pattern {
+  kind: string;
+  subject: string;
+  status: "pending" | "active" | "deferred" | "dismissed";
+  sessions: { session: string; quote: string; started: string | null }[];
+  suggestion: string;
+  fact: string;
+  memory: string | null;
+}
+
+interface Conflict {
+  old: Fact;
+  new: Fact;
+}
+
+const DISMISSALS = { deferred: "Dismissed for now", dismissed: "Dismissed for good" };
+
+/** `news` is told unless the verdict kept a fact. */
+function verdict(view: View, route: string, body: object, news: string): () => Promise<void> {
+  return () =>
+    view.change(async () => {
+      const kept = await call<Kept | null>(route, body);
+      toast(kept ? keptNews(kept) : news);
+    });
+}
+
+function cardsPane<Row>(title: string, intro: string, draw: (row: Row) => Child[], ...empty: [string, Child]): Pane {
+  const rows = new Rows(title, "cards", draw);
+  const lead = h("p", { class: "muted" }, intro);
+  const pager = new Pager(load, lead);
+  const latest = latestOnly();
+
+  async function load(): Promise<void> {
+    const found = await latest(call<Paged<Row>>(`memory/${title.toLowerCase()}`, { page: pager.page }));
+    if (!found) return;
+    lead.hidden = !found.total;
+    rows.show(found.rows, empty);
+    pager.show(found);
+  }
+
+  return { element: h("div", { class: "stack" }, lead, rows.element, pager.element), load };
+}
+
+export function proposalsPane(view: View): Pane {
+  function card(proposal: Proposal): Child[] {
+    const { place, text } = proposal;
+    const answer = (approve: boolean) =>
+      verdict(view, "memory/review", { place, text, approve }, "Rejected. It will not be proposed again.");
+    const tags = proposal.tags.map((tag) => `#${tag}`).join(" ");
+    const fromAgent = proposal.source === "agent";
+    return [
+      h("div", { class: "headline" }, said(text), badge(sourceName(proposal), fromAgent ? "warn" : "plain")),
+      details(categoryName(proposal.category), tags, period(proposal), `${sureness(proposal)} sure`),
+      fromAgent ? h("p", { class: "muted" }, "These are the agent's words, not yours.") : quoted(proposal),
+      ...proposal.rivals.map((old) => h("p", { class: "notice warn" }, `May contradict memory ${old.id}: ${old.text}`)),
+      h("div", { class: "row" }, button("Approve", answer(true), { kind: "primary" }), button("Reject", answer(false))),
+    ];
+  }
+
+  return cardsPane(
+    "Proposals",
+    "None of these is used until you approve it.",
+    card,
+    "No proposal is waiting",
+    h("p", {}, "They come with edits, from coding agents, and from ", command("save"), "."),
+  );
+}
+
+export function patternsPane(view: View): Pane {
+  function card(pattern: Pattern): Child[] {
+    const { kind, subject, status, sessions } = pattern;
+    const seen = details(capitalised(kind), `Seen in ${plural(sessions.length, "session")}`);
+    if (status !== "pending") {
+      const outcome = status === "active" ? badge(`Kept as memory ${pattern.memory}`, "good") : badge(DISMISSALS[status]);
+      return [h("div", { class: "headline settled" }, said(subject), outcome), seen];
+    }
+    const answer = (status: "active" | keyof typeof DISMISSALS) =>
+      verdict(view, "memory/decide", { kind, subject, status }, status === "active" ? "" : `${DISMISSALS[status]}.`);
+    const sightings = sessions.map(({ session, quote, started }) => {
+      const link = started && sessionButton(`Session of ${day(started)}`, session, { quote });
+      return h("div", { class: "sighting" }, said(quote, "blockquote"), link);
+    });
+    return [
+      h("div", { class: "headline" }, said(subject)),
+      seen,
+      h("div", { class: "sightings" }, ...sightings),
+      h("div", {}, h("strong", {}, capitalised(pattern.suggestion)), pattern.fact !== subject && said(pattern.fact)),
+      h(
+        "div",
+        { class: "row" },
+        button("Apply", answer("active"), { kind: "primary" }),
+        button("Dismiss for now", answer("deferred"), { title: "Until another session shows it" }),
+        button("Dismiss for good", answer("dismissed")),
+      ),
+    ];
+  }
+
+  return cardsPane(
+    "Patterns",
+    "What keeps coming back in your latest sessions. One that you apply becomes a fact.",
+    card,
+    "No pattern was found",
+    "Instructions, decisions, fixes and commands show here once several sessions share them.",
+  );
+}
+
+export function conflictsPane(view: View): Pane {
+  function side(age: string, fact: Fact): HTMLElement {
+    const heading = h("h3", {}, age, h("span", { class: "muted" }, ` · Memory ${fact.id}`));
+    const text = h("div", { class: "headline" }, said(fact.text));
+    return h("section", { "aria-label": age }, heading, text, h("div", { class: "stack" }, ...provenance(fact)));
+  }
+
+  function card(conflict: Conflict): Child[] {
+    const refs = { old: conflict.old.ref, new: conflict.new.ref };
+    const keep = (keep: string, loser?: Fact) => {
+      const news = loser ? `Memory ${loser.id} is superseded, and stays on record.` : "Kept both.";
+      return button(`Keep ${keep}`, verdict(view, "memory/settle", { ...refs, keep }, news));
+    };
+    return [
+      h("div", { class: "sides" }, side("Old", conflict.old), side("New", conflict.new)),
+      h("div", { class: "row choices" }, keep("old", conflict.new), keep("both"), keep("new", conflict.old)),
+    ];
+  }
+
+  return cardsPane(
+    "Conflicts",
+    "These may contradict each other. Both are recalled until you choose, and the one you drop stays on record.",
+    card,
+    "No conflicts",
+    "When a new fact seems to contradict an old one, you choose between them here.",
+  );
+}
