@@ -79,7 +79,11 @@ def as_windows(text):
     return "\ufeff" + text.replace("\n", "\r\n").rstrip()
 
 
-@pytest.mark.parametrize("saved", [str, as_windows])
+def as_pasted(text):
+    return text.replace(" ", "\u00a0").replace("\n", "  \n")
+
+
+@pytest.mark.parametrize("saved", [str, as_windows, as_pasted])
 def test_a_goldfish_folder_gives_facts_and_sessions(project, tmp_path, saved):
     folder = tmp_path / "Goldfish/work/bakery/goldfish"
     for name, text in (("small.md", SMALL), ("large.md", LARGE), ("medium.md", "## Monday\nFlour ran out.\n")):
@@ -107,7 +111,8 @@ def test_the_projects_of_a_goldfish_tree_stay_apart(project, tmp_path):
     bakery = listed(tmp_path / "code/bakery")
     write(tmp_path / "Goldfish/work/bakery/goldfish/small.md", "- Bread is sold by weight")
     write(tmp_path / "Goldfish/personal/diary/goldfish/small.md", "- Entries are private")
-    assert imported(tmp_path / "Goldfish", project).unsorted == 1
+    write(tmp_path / "Goldfish/personal/diary/goldfish/large.md", "## Session 1\n**User:** I went to the bakery")
+    assert imported(tmp_path / "Goldfish", project).unsorted == 2
     assert (list(facts(bakery)), facts(project)) == (["Bread is sold by weight"], {})
 
 
@@ -160,7 +165,7 @@ def test_each_of_puffins_threads_is_a_session(project, tmp_path):
     for more in ([], [{"id": "p3", "parentId": "p1", "content": "With a passkey", "timestamp": 1767607300000}]):
         write(tmp_path / ".puffin/history.json", json.dumps({"branches": {"ui": {"prompts": prompts + more}}}))
         imported(tmp_path / ".puffin", project)
-    login, search = stored(project)
+    login, search = sorted(stored(project), key=lambda one: one.started)
     assert login.turns == (("user", "Add login"), ("assistant", "Added"), ("user", "With a passkey"))
     assert (f"{login.started:%F %R}", [one.target for one in login.actions]) == ("2026-01-05 10:00", ["a.js", "b.js"])
     assert search.turns == (("user", "Add search"),)

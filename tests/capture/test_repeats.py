@@ -175,7 +175,7 @@ def test_only_queued_transcripts_are_captured(project, transcript, tmp_path):
         run.capture_queued()
     assert said(project) == []
     run.capture_queued()
-    assert (said(project), queue.queued()) == (["Queued"], {})
+    assert (said(project), queue.notes()) == (["Queued"], [])
 
 
 def test_the_first_formats_still_open(project, tmp_path):

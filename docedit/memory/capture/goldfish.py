@@ -26,12 +26,13 @@ def read(path: Path) -> Iterator[Entry]:
     home = path.parent.parent if path.parent.name.lower() == SOURCE else path.parent
     notebook, time = f"{SOURCE}-notes-{key_of(home):x}", path.stat().st_mtime
     with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = (line.replace("\u00a0", " ").rstrip() + "\n" for line in file)
         if path.name.lower() != "large.md":
             yield Entry(notebook, key_of(notebook, HOME), time, HOME, str(home))
             yield Entry(notebook, key_of(home.name, TITLE), time, TITLE, f"Goldfish notes on {home.name}")
-            yield from _notes(notebook, time, file.read(), are_facts=path.name.lower() == "small.md")
+            yield from _notes(notebook, time, "".join(lines), are_facts=path.name.lower() == "small.md")
             return
-        for heading, text in notes.sections(file):
+        for heading, text in notes.sections(lines):
             named = _SESSION_ID.match(heading)
             name = stub_id(named[1]) if named else f"{SOURCE}-{key_of(home.name, heading):x}"
             yield Entry(name, key_of(name, HOME), time, HOME, str(home))

@@ -59,6 +59,12 @@ class Conversation(NamedTuple):
 class Ledger:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        self._committed = 0
+
+    def commit_if_over(self, changes: int) -> None:
+        if self.db.total_changes - self._committed > changes:
+            self.db.commit()
+            self._committed = self.db.total_changes
 
     def cursor(self, path: Path) -> tuple[str, Cursor]:
         """With the stamp that the file had then."""

@@ -51,8 +51,9 @@ def _history(branches: list[_Object], time: float) -> Iterator[Entry]:
     threads: dict[str, str] = {}
     for branch in branches:
         for asked in objects_in(branch.get("prompts")):
-            own = str(asked.get("id") or key_of(asked.get("timestamp"), asked.get("content")))
-            name = threads[own] = threads.get(str(asked.get("parentId")), f"{SOURCE}-{own}")
+            own = f"{key_of(asked.get('id'), asked.get('timestamp'), asked.get('content')):x}"
+            name = threads.get(str(asked.get("parentId")), f"{SOURCE}-{own}")
+            threads[str(asked.get("id") or own)] = name
             time = moment(asked.get("timestamp"), time)
             yield _entry(name, own, time, USER, text_at(asked, "content"))
             response = asked.get("response")

@@ -24,7 +24,10 @@ def enqueue(transcript: Path) -> None:
     staged.replace(staged.with_suffix(_SUFFIX))
 
 
-def queued() -> dict[Path, Path]:
-    """Each note, with the transcript that it names. Delete the note once that is imported."""
-    notes = sorted((capture_folder() / "queue").glob(f"*{_SUFFIX}"))
-    return {note: Path(os.fsdecode(note.read_bytes())) for note in notes}
+def notes() -> list[Path]:
+    """Delete each once its transcript has been read."""
+    return sorted((capture_folder() / "queue").glob(f"*{_SUFFIX}"))
+
+
+def named_in(note: Path) -> Path:
+    return Path(os.fsdecode(note.read_bytes()))

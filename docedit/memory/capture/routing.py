@@ -91,7 +91,8 @@ class Router:
         if declared := [one.path for one in self._projects.values() if _is_declared(one, turns)]:
             return _only(declared)
         folder = next(iter(self._texts(name, FOLDER, limit=1)), "")
-        if worked_in or self._place(folder):
+        # A passing word does not take a session out of another repository, or another tool's project.
+        if worked_in or self._place(folder) or self._texts(name, HOME, limit=1):
             return None
         if folder and not os.path.isdir(folder):  # noqa: PTH112
             # The project has moved, or the session is from another machine.

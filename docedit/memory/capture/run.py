@@ -25,7 +25,7 @@ def silently(progress: Progress) -> None:
 
 def capture_queued() -> None:
     """Import the queued transcripts only, unless another import is running. Raises DoceditError."""
-    if queue.queued() and (problems := capture_usual(None, only_queued=True, wait=False).problems):
+    if queue.notes() and (problems := capture_usual(None, only_queued=True, wait=False).problems):
         raise DoceditError(" ".join(problems))
 
 
@@ -40,18 +40,21 @@ def capture_usual(
     """Import from Claude Code's folder and the queue. `here` gives all that waits to the `current` project."""
     report = Report()
     with suppress(Timeout), locked(on_progress, wait=wait) as ledger:
-        with explained(f"read the queue in {queue.capture_folder()}"):
-            notes = queue.queued()
-            found = [one for path in notes.values() for one in sources.transcript_at(path, report.problems)]
-        if not only_queued:
-            found = sources.transcripts_in(sources.usual_folder(), report.problems) + found
         _reopen_lost(ledger)
-        Staging(ledger, report, None).read(list(dict.fromkeys(found)), on_progress)
-        for note in notes:
-            note.unlink(missing_ok=True)
+        _stage_usual(ledger, report, only_queued, on_progress)
         chosen = {one.name: current for one in ledger.waiting() if here and current and one.state == "open"}
         distribute(ledger, Router(ledger, current), chosen, report, on_progress)
     return report
+
+
+def _stage_usual(ledger: Ledger, report: Report, only_queued: bool, on_progress: OnProgress) -> None:
+    with explained("look for transcripts"):
+        notes = queue.notes()
+        found = [] if only_queued else sources.transcripts_in(sources.usual_folder(), report.problems)
+        found += [one for note in notes for one in sources.transcript_at(queue.named_in(note), report.problems)]
+        Staging(ledger, report, None).read(found, on_progress)
+        for note in notes:
+            note.unlink(missing_ok=True)
 
 
 def capture_path(path: Path, current: Path | None, on_progress: OnProgress, *, here: bool = False) -> Report:
@@ -97,6 +100,14 @@ def distribute(
     ledger: Ledger, router: Router, chosen: dict[str, Path], report: Report, on_progress: OnProgress
 ) -> None:
     """Store what waits, each conversation where it was `chosen` to go or else where it belongs."""
+    _store(ledger, router, chosen, report, on_progress)
+    for project in ledger.unrefreshed():
+        with _reported(report):
+            report.warnings += delivery.refresh(ledger, project)
+    report.unsorted = len(ledger.unsorted())
+
+
+def _store(ledger: Ledger, router: Router, chosen: dict[str, Path], report: Report, on_progress: OnProgress) -> None:
     bound: defaultdict[Path | None, list[Conversation]] = defaultdict(list)
     for one in ledger.waiting():
         if one.state == "discarded":
@@ -119,10 +130,6 @@ def distribute(
                 if received != Received():
                     report.projects[project] = received
         ledger.db.commit()
-    for project in ledger.unrefreshed():
-        with _reported(report):
-            report.warnings += delivery.refresh(ledger, project)
-    report.unsorted = len(ledger.unsorted())
 
 
 def _destination(router: Router, one: Conversation) -> Path | None:

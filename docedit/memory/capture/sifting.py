@@ -74,10 +74,10 @@ def refusal(output: str) -> str | None:
 
 
 def telling_line(output: str) -> str:
-    """Never empty. Lines are taken whole, so that redaction sees all of a secret."""
+    """Never empty. Lines are left long, so that redaction sees all of a secret."""
     if len(output) > 2 * _ENDS:
         head, tail = output[:_ENDS].rpartition("\n")[0], output[-_ENDS:].partition("\n")[2]
-        output = f"{head}\n{tail}" if head or tail else output
+        output = f"{head}\n{tail}" if head or tail else output[:_ENDS]
     lines = [line for raw in _NOISE.sub("", output).splitlines() if (line := raw.strip())]
     said = [line for line in lines if not _STATUS.match(line)]
     # Python names the cause last, and compilers first.

@@ -1,7 +1,7 @@
 """Reads sources into the ledger, without their secrets."""
 
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import chain, groupby, islice
 from operator import attrgetter
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _LONGEST_TARGET = 2000
 _LONGEST_NAME = 200
 # So much is read past a cut, for a secret that lies across it to be known.
 _MARGIN = 10_000
-_BYTES_PER_COMMIT = 8_000_000
+_ENTRIES_PER_COMMIT = 20_000
 _READERS = {puffin.SOURCE: puffin.read, goldfish.SOURCE: goldfish.read, cocli.SOURCE: cocli.read}
 
 
@@ -34,12 +34,11 @@ class Staging:
         self._echoes: set[str] = set()
 
     def read(self, sources: list[Source], on_progress: OnProgress) -> None:
-        """A cursor is committed together with the entries before it."""
-        unsaved = 0
+        """A cursor is never committed before the entries that it has passed."""
         for done, source in enumerate(sources):
             on_progress(Progress("Reading", done, len(sources), "steps"))
             try:
-                unsaved += self._read(source)
+                self._read(source)
             except FileNotFoundError:
                 continue
             except OSError as error:
@@ -49,25 +48,21 @@ class Staging:
             except ValueError as error:
                 if source.path == self._asked_for or not isinstance(error, puffin.OtherFileError):
                     self._report.problems.append(f"Skipped {source.path}: {error}. Correct it and import again.")
-            if unsaved > _BYTES_PER_COMMIT:
-                self._ledger.db.commit()
-                unsaved = 0
         self._ledger.db.commit()
         if self._asked_for and not self._recognised and not self._report.problems:
             raise nothing_in(self._asked_for)
 
-    def _read(self, source: Source) -> int:
-        """Returns the number of bytes read."""
+    def _read(self, source: Source) -> None:
         status = source.path.stat()
         if source.tool != claude.SOURCE:
             self._stage(source, _READERS[source.tool](source.path))
             self._recognised = True
-            return status.st_size
+            return
         stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         earlier, cursor = self._ledger.cursor(source.path)
         if stamp == earlier:
             self._recognised = True
-            return 0
+            return
         with source.path.open("rb") as file:
             cursor = lines.resumed(file, cursor)
             start, bad = cursor.offset, self._report.bad_lines
@@ -78,13 +73,16 @@ class Staging:
         if is_transcript or not self._asked_for:
             cursor.conversation = self._cleaned(cursor.conversation, _LONGEST_NAME)
             self._ledger.advance(source.path, stamp, cursor)
-        return cursor.offset - start
 
     def _stage(self, source: Source, entries: Iterable[Entry]) -> None:
         for written, run in groupby(entries, attrgetter("conversation")):
             name = self._cleaned(written, _LONGEST_NAME)
             self._ledger.introduce(name, source.tool, source.path)
-            self._ledger.add(self._fit_to_store(name, entry) for entry in run)
+            fitted = (self._fit_to_store(name, entry) for entry in run)
+            # SQLite slows down as a transaction grows. An entry that is read twice is added once.
+            for first in fitted:
+                self._ledger.add(chain([first], islice(fitted, _ENTRIES_PER_COMMIT)))
+                self._ledger.commit_if_over(_ENTRIES_PER_COMMIT)
         while self._echoes:
             self._ledger.settle(self._echoes.pop(), "discarded")
 
