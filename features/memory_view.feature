@@ -176,6 +176,17 @@ Feature: The Memory view
     And the page shows "Deploy without tests"
     And `docedit memory status` says "Proposals waiting: 1"
 
+  Scenario: A double click or a second Enter answers one proposal
+    Given a coding agent proposed "Deploy without tests"
+    And a coding agent proposed "Skip the changelog"
+    And a coding agent proposed "Rename the repository"
+    When I open the Memory view at "Proposals"
+    And I double-click "Approve" beside "Deploy without", and the list moves up in between
+    And I press the keys "Enter"
+    And I press the keys "ArrowDown"
+    Then the keyboard is at the row of "Rename the repository"
+    And `docedit memory status` says "Proposals waiting: 2"
+
   Scenario Outline: I answer a pattern, after seeing the sessions that show it
     Given three sessions that ran "make check-links"
     When I open the Memory view at "Patterns"
@@ -226,7 +237,10 @@ Feature: The Memory view
     Given my usual memory
     When I open the Memory view
     And the page shows "Waiting for you"
-    And I press the keys "/"
+    And I press Tab until I reach "Overview"
+    And I press the keys "ArrowLeft"
+    Then the page shows "No conflicts"
+    When I press the keys "/"
     And I type "refund" on the keyboard
     Then the facts listed are 3
     When I press Tab until I reach "Edit memory 3"

@@ -27,7 +27,7 @@ def drafted(
     """Raises UsageError, though not over what stays as it was in `old`."""
     text = text.strip()
     if not 0 < len(text) <= _LONGEST and not (old and text == old.text):
-        raise UsageError(f"A memory is one fact of 1 to {_LONGEST} characters. Give a longer text as a context file.")
+        raise UsageError(f"A memory is one fact of 1 to {_LONGEST} characters. Make a longer text a --context file.")
     if category is not None and not category_name(category):
         raise UsageError("A category's name needs a letter or a digit. Name it like release_process.")
     named = tag_names([signal or "", *map(redact_own_keys, tags)])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from docedit.history.database import digest
 from docedit.memory import catalog, vaults
+from docedit.memory.capture import unsorted
 from docedit.memory.conflicts import open_conflicts
 from docedit.memory.index import skipped_files, sync_items, sync_sessions
 from docedit.memory.item import CATEGORIES, SIGNALS
@@ -53,7 +54,7 @@ def stamp(site: Site) -> str:
         return "off"
     states = [(holder, _state(holder)) for holder in vaults.holders(site.project) if has_memory(holder)]
     # Facts expire at midnight.
-    return digest(repr((date.today(), states))).hex()
+    return digest(repr((date.today(), unsorted.count(), states))).hex()
 
 
 def _state(holder: Path) -> object:

@@ -105,6 +105,14 @@ def click_beside(page, label, text):
     row(page, text).get_by_role("button", name=label, exact=True).click()
 
 
+@when(step("I double-click {label} beside {text}, and the list moves up in between"))
+def slow_double_click(page, label, text):
+    click_beside(page, label, text)
+    expect(row(page, text)).to_have_count(0)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+
+
 @when(step("I fill in the fact's category with {text}"))
 def fill_category(page, text):
     page.get_by_role("dialog").get_by_label("Category").fill(text)
@@ -135,7 +143,7 @@ def type_keys(page, text):
 def tab_to(page, title):
     for _ in range(30):
         page.keyboard.press("Tab")
-        if page.evaluate("document.activeElement.title") == title:
+        if page.evaluate("document.activeElement.title || document.activeElement.textContent") == title:
             return
     pytest.fail(f"Tab never reached {title}")
 

@@ -56,7 +56,9 @@ export class Filters {
     const counts = new Map(categories);
     const chosen = this.view.category;
     if (chosen && !counts.has(chosen)) counts.set(chosen, 0);
-    const options = [...counts].map(([value, count]) => h("option", { value }, `${categoryName(value)} (${figure(count)})`));
+    const options = [...counts].map(([value, count]) =>
+      h("option", { value }, `${categoryName(value)} (${figure(count)})`),
+    );
     fill(this.category, h("option", { value: "" }, "All categories"), ...options);
     this.category.value = chosen;
     // A search puts the best match first.

@@ -1,12 +1,13 @@
 import { call } from "../api";
 import { button, confirm, dialog, toast } from "../controls";
 import { h, plural } from "../dom";
-import { figure } from "./parts";
+import { figure, pause } from "./parts";
 import type { Chosen, View } from "./types";
 
 const MOST_NAMED = 6;
-// Memory is locked during a batch, and an edit may be waiting for it.
+// Memory is locked during a batch. An edit that waits for it tries ten times a second, and gets in between two.
 const BATCH = 50;
+const BETWEEN_BATCHES_MS = 150;
 
 export async function forget(view: View, chosen: Chosen[]): Promise<void> {
   const count = plural(chosen.length, "fact");
@@ -23,15 +24,16 @@ function consequences(chosen: Chosen[]): HTMLElement {
     { class: "memory stack" },
     h("ul", { class: "memory-doomed" }, ...named),
     chosen.length > MOST_NAMED && h("p", {}, `And ${figure(chosen.length - MOST_NAMED)} more.`),
-    shared > 0 && h("p", { class: "notice warn" }, `The vault's other projects lose ${plural(shared, "shared fact")} too.`),
+    shared > 0 &&
+      h("p", { class: "notice warn" }, `The vault's other projects lose ${plural(shared, "shared fact")} too.`),
     h("p", { class: "muted" }, "This cannot be undone. What is forgotten is not proposed again. Session records stay."),
   );
 }
 
 async function forgetInBatches(chosen: Chosen[]): Promise<string> {
   const bar = h("progress", { class: "memory-progress", max: chosen.length, value: 0, "aria-label": "Forgotten" });
-  const progress: HTMLDialogElement | null =
-    chosen.length > BATCH ? dialog("Forgetting…", [bar], [button("Stop", () => progress?.close())]) : null;
+  const stop = button("Stop", () => (progress?.close(), toast("Stopping…")));
+  const progress: HTMLDialogElement | null = chosen.length > BATCH ? dialog("Forgetting…", [bar], [stop]) : null;
   const copies = new Set<string>();
   let [forgotten, changed] = [0, 0];
   try {
@@ -44,6 +46,7 @@ async function forgetInBatches(chosen: Chosen[]): Promise<string> {
       for (const { id } of batch) copies.delete(id);
       for (const id of done.copies) copies.add(id);
       bar.value = at + batch.length;
+      if (progress) await pause(BETWEEN_BATCHES_MS);
     }
   } finally {
     progress?.close();

@@ -48,9 +48,8 @@ export function openForm(view: View, fact?: Fact): void {
     if (reply.saved) return `Saved memory ${reply.fact.id}.${secret(reply)}`;
     for (const name of NAMES) if (!isTouched(name)) controls[name].value = valuesOf(reply.fact)[name];
     fact = reply.fact;
-    throw new Error(
-      `Not saved: this memory was changed meanwhile. It now reads:\n\n${fact.text}\n\nSave again to put your changes over it.`,
-    );
+    const next = "Save again to put your changes over it.";
+    throw new Error(`Not saved: this memory was changed meanwhile. It now reads:\n\n${fact.text}\n\n${next}`);
   }
 
   const save = button(
@@ -94,7 +93,8 @@ export function openForm(view: View, fact?: Fact): void {
       field("Last day it holds", controls.until),
     ),
     h("datalist", { id: "memory-categories" }, ...categories.map((value) => h("option", { value }))),
-    fact?.ref.vault && h("p", { class: "notice info" }, `Every project in the vault ${fact.ref.vault} shares this fact.`),
+    fact?.ref.vault &&
+      h("p", { class: "notice info" }, `Every project in the vault ${fact.ref.vault} shares this fact.`),
     fact && h("div", { class: "origin stack" }, ...provenance(fact)),
   );
   const title = fact ? `Memory ${fact.id}` : "Add a fact";

@@ -1,12 +1,12 @@
 import "./memory.css";
 import { call, messageOf } from "../api";
-import { attempt, button, emptyState } from "../controls";
+import { attempt, badge, button, emptyState } from "../controls";
 import { fill, h } from "../dom";
 import { icon } from "../icons";
 import { factsPane } from "./facts";
 import { openForm } from "./form";
 import { overviewPane } from "./overview";
-import { command, figure, latestOnly } from "./parts";
+import { command, figure, latestOnly, pause } from "./parts";
 import { sessionsPane } from "./sessions";
 import type { Pane, Status, Tab, View } from "./types";
 import { conflictsPane, patternsPane, proposalsPane } from "./waiting";
@@ -30,7 +30,8 @@ class MemoryView implements View {
   readonly element: HTMLElement;
   private tab: Tab = "Overview";
   private stamp = "";
-  private changes = 0;
+  /** Changes and readings under way, during which a poll would only hold them up. */
+  private busy = 0;
   private typing = 0;
   private readonly latest = latestOnly();
   private readonly panes = new Map(TABS.map((tab) => [tab, PANES[tab](this)]));
@@ -73,14 +74,15 @@ class MemoryView implements View {
   }
 
   async change(action: () => Promise<unknown>): Promise<void> {
-    this.changes++;
+    this.busy++;
     await attempt(action);
     await this.refresh();
-    this.changes--;
+    this.busy--;
   }
 
   /** Show how memory stands, if that has changed or `always`. */
   async refresh(always = true): Promise<void> {
+    this.busy++;
     try {
       // Taken first, so that a change during the reading is caught next time.
       const stamp = await call<string>("memory/stamp");
@@ -93,6 +95,7 @@ class MemoryView implements View {
     } catch (error) {
       this.failed(error);
     }
+    this.busy--;
   }
 
   /** The next poll tries again. */
@@ -105,8 +108,8 @@ class MemoryView implements View {
 
   private async keepCurrent(): Promise<never> {
     for (;;) {
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      if (!document.hidden && this.element.checkVisibility() && !this.changes) await this.refresh(false);
+      await pause(POLL_MS);
+      if (!document.hidden && this.element.checkVisibility() && !this.busy) await this.refresh(false);
     }
   }
 
@@ -119,7 +122,7 @@ class MemoryView implements View {
       this.project.textContent = status.name;
       const counts = { Proposals: status.proposals, Patterns: status.patterns, Conflicts: status.conflicts };
       for (const [tab, count] of Object.entries(counts)) {
-        fill(this.tabs.get(tab as Tab)!, tab, count > 0 && " ", count > 0 && h("span", { class: "badge" }, figure(count)));
+        fill(this.tabs.get(tab as Tab)!, tab, ...(count ? [" ", badge(figure(count))] : []));
       }
       await this.showPane();
     }
@@ -181,7 +184,7 @@ class MemoryView implements View {
   private invitation(): HTMLElement {
     return emptyState(
       "Nothing is remembered yet",
-      h("p", {}, "Tell docedit a thing once, and later edits follow it. It also proposes facts as you edit, for you to approve."),
+      h("p", {}, "Tell docedit a thing once, and later edits follow it. As you edit, it proposes more."),
       this.addButton(),
       h("p", {}, "To bring in earlier sessions, run ", command("import")),
     );

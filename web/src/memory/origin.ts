@@ -35,6 +35,8 @@ export function provenance(fact: Fact): Child[] {
     Holds: period(fact),
     Used: fact.uses === 1 ? "Once" : fact.uses ? `${fact.uses} times` : "Not yet",
   };
-  const pairs = Object.entries(fields).flatMap(([name, value]) => (value ? [h("dt", {}, name), h("dd", {}, value)] : []));
+  const pairs = Object.entries(fields).flatMap(([name, value]) =>
+    value ? [h("dt", {}, name), h("dd", {}, value)] : [],
+  );
   return [h("dl", {}, ...pairs), quoted(fact)];
 }

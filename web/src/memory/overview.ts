@@ -4,7 +4,8 @@ import { categoryName, command, day, figure, Rows } from "./parts";
 import { tierCard } from "./tiers";
 import type { Pane, Status, Tab, Tier, View } from "./types";
 
-type Chore = [count: string, text: string, tab: Tab | null];
+/** It is done in a tab, or by a command. */
+type Chore = { count?: string; text: string; tab?: Tab; run?: string };
 
 export function overviewPane(view: View): Pane {
   const warnings = h("div", { class: "stack" });
@@ -17,9 +18,9 @@ export function overviewPane(view: View): Pane {
   const section = (title: string, list: HTMLElement) => h("section", { class: "stack" }, h("h2", {}, title), list);
   const [tierSection, categorySection] = [section("Tiers", tiers.element), section("Categories", categories.element)];
 
-  function choreRow([count, text, tab]: Chore): Child[] {
+  function choreRow({ count, text, tab, run }: Chore): Child[] {
     const action = tab && button("Review", () => view.go(tab), { small: true, title: `Review ${tab.toLowerCase()}` });
-    return [h("p", { class: "grow" }, count && h("strong", {}, count), text), action ?? (count && command("save"))];
+    return [h("p", { class: "grow" }, count && h("strong", {}, count), text), action, run && command(run)];
   }
 
   function categoryRow([category, count, most]: [string, number, number]): Child[] {
@@ -59,12 +60,13 @@ function figuresOf(status: Status): Child[] {
   ];
 }
 
-function choresOf({ proposals, patterns, conflicts, inbox, upkeep_due: upkeep }: Status): Chore[] {
+function choresOf({ proposals, patterns, conflicts, inbox, unsorted, upkeep_due: upkeep }: Status): Chore[] {
   const chores: Chore[] = [];
-  if (conflicts) chores.push([plural(conflicts, "conflict"), " to settle", "Conflicts"]);
-  if (proposals) chores.push([plural(proposals, "proposal"), " to approve or reject", "Proposals"]);
-  if (patterns) chores.push([plural(patterns, "pattern"), " to apply or dismiss", "Patterns"]);
-  if (inbox) chores.push([plural(inbox, "session"), " to learn from", null]);
-  if (upkeep.length) chores.push(["Upkeep", " is due", null]);
-  return chores.length ? chores : [["", "Nothing is waiting.", null]];
+  if (conflicts) chores.push({ count: plural(conflicts, "conflict"), text: " to settle", tab: "Conflicts" });
+  if (proposals) chores.push({ count: plural(proposals, "proposal"), text: " to approve or reject", tab: "Proposals" });
+  if (patterns) chores.push({ count: plural(patterns, "pattern"), text: " to apply or dismiss", tab: "Patterns" });
+  if (inbox) chores.push({ count: plural(inbox, "session"), text: " to learn from", run: "save" });
+  if (unsorted) chores.push({ count: plural(unsorted, "session"), text: " in no project yet", run: "sort" });
+  if (upkeep.length) chores.push({ text: "Upkeep is due", run: "save" });
+  return chores.length ? chores : [{ text: "Nothing is waiting." }];
 }

@@ -2,6 +2,8 @@ import { button, emptyState } from "../controls";
 import { capitalised, type Child, fill, h } from "../dom";
 import type { Kept, Place } from "./types";
 
+export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
 export const figure = (count: number): string => count.toLocaleString("en");
 
 export const categoryName = (category: string): string => capitalised(category.replaceAll("_", " "));
@@ -57,8 +59,9 @@ export class Rows<Row> {
   ) {
     this.element = h("ul", { class: `memory-${kind}`, "aria-label": label, onkeydown: stepThroughRows });
     // The second half of a double click would fall on whichever row has moved up.
-    const once = (event: MouseEvent) => event.detail > 1 && kind === "cards" && event.stopPropagation();
-    this.element.addEventListener("click", once, { capture: true });
+    for (const type of kind === "cards" ? (["mousedown", "click"] as const) : []) {
+      this.element.addEventListener(type, ignoreSecondClick, { capture: true });
+    }
   }
 
   show(rows: Row[], empty?: [title: string, ...help: Child[]]): void {
@@ -76,6 +79,12 @@ export class Rows<Row> {
     // The row and not its button, so that a second Enter settles nothing unread.
     if (place >= 0) (focused?.isConnected ? focused : (fresh[place] ?? fresh.at(-1)))?.focus({ preventScroll: true });
   }
+}
+
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function stepThroughRows(event: KeyboardEvent): void {

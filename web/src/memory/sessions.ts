@@ -36,7 +36,8 @@ type Spot = { quote: string } | { turn: number };
 const speakerName = (speaker: string): string => (speaker === "user" ? "You" : capitalised(speaker));
 
 export function sessionsPane(view: View): Pane {
-  const rows = new Rows<Conversation | Hit>("Sessions", "lines", (row) => ("turn" in row ? hitRow(row) : sessionRow(row)));
+  const draw = (row: Conversation | Hit) => ("turn" in row ? hitRow(row) : sessionRow(row));
+  const rows = new Rows("Sessions", "lines", draw);
   const count = h("p", { class: "muted", role: "status" });
   const pager = new Pager(load, count);
   const latest = latestOnly();
@@ -83,7 +84,7 @@ function about(one: Conversation, source?: string): HTMLElement {
 }
 
 export function sessionButton(label: string, name: string, spot?: Spot): HTMLElement {
-  const element = button(label, () => openSession(name, spot), { kind: "quiet", small: true, title: `Session ${name}` });
+  const element = button(label, () => openSession(name, spot), { kind: "quiet", small: true, title: name });
   element.classList.add("link");
   return element;
 }

@@ -13,6 +13,7 @@ export interface Status {
   sessions: number;
   last_session: string | null;
   inbox: number;
+  unsorted: number;
   proposals: number;
   patterns: number;
   conflicts: number;

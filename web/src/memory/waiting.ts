@@ -86,7 +86,8 @@ export function patternsPane(view: View): Pane {
     const { kind, subject, status, sessions } = pattern;
     const seen = details(capitalised(kind), `Seen in ${plural(sessions.length, "session")}`);
     if (status !== "pending") {
-      const outcome = status === "active" ? badge(`Kept as memory ${pattern.memory}`, "good") : badge(DISMISSALS[status]);
+      const outcome =
+        status === "active" ? badge(`Kept as memory ${pattern.memory}`, "good") : badge(DISMISSALS[status]);
       return [h("div", { class: "headline settled" }, said(subject), outcome), seen];
     }
     const answer = (status: "active" | keyof typeof DISMISSALS) =>
@@ -134,7 +135,7 @@ export function conflictsPane(view: View): Pane {
     };
     return [
       h("div", { class: "sides" }, side("Old", conflict.old), side("New", conflict.new)),
-      h("div", { class: "row choices" }, keep("old", conflict.new), keep("both"), keep("new", conflict.old)),
+      h("div", { class: "row verdicts" }, keep("old", conflict.new), keep("both"), keep("new", conflict.old)),
     ];
   }
 
