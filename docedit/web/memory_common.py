@@ -33,7 +33,7 @@ class Ref:
 
     # Empty for the project's own.
     vault: str
-    file: str
+    file: Annotated[str, Field(max_length=255)]
     seal: str
 
 

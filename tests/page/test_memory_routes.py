@@ -5,12 +5,14 @@ from datetime import date, datetime
 from types import SimpleNamespace
 
 import pytest
+from pydantic import TypeAdapter, ValidationError
 
 from docedit.errors import DoceditError
 from docedit.memory import sessions
 from docedit.memory.sessions import Action, Session
 from docedit.memory.tiers.loading import read_tier
 from docedit.web import memory, memory_facts, memory_reading, memory_waiting
+from docedit.web.memory_common import Ref
 from docedit.web.memory_facts import Filter, Form
 from tests.memory.conftest import Desk
 
@@ -111,6 +113,11 @@ def test_forgetting_spares_a_file_that_came_to_share_the_id(desk, site):
     desk.write("001-a.md", "Pulled from a colleague")
     assert memory_facts.forget(site, [mine["ref"]])["forgotten"] == 1
     assert [fact["text"] for fact in listed(site)] == ["Pulled from a colleague"]
+
+
+def test_a_name_that_no_file_can_have_is_refused():
+    with pytest.raises(ValidationError):
+        TypeAdapter(Ref).validate_python({"vault": "", "file": "\ud800.md", "seal": ""})
 
 
 def test_a_conflict_that_changed_is_not_settled(desk, site):
