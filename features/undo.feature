@@ -56,6 +56,24 @@ Feature: Undo, redo and the log
     When I run `docedit undo spec.md --change 2`
     Then "spec.md" contains "Cats wait outside. /@puffin: inside @/"
 
+  Scenario: A marker with several changes comes back with the last of them
+    When I run `docedit undo spec.md --change 2`
+    Then "spec.md" does not contain "puffin"
+    When I run `docedit undo spec.md --change 1`
+    Then "spec.md" is as I left it
+
+  Scenario: I redo an edit that was undone before a later one
+    Given I have run `docedit undo spec.md --change 2`
+    And the model then replaces "Dogs" with "Cats"
+    And I have run `docedit process spec.md -i "cats"`
+    When I run `docedit redo spec.md`
+    Then the exit status is 1
+    When I run `docedit redo spec.md --id 1`
+    Then "spec.md" contains "It opens at nine."
+    And "spec.md" contains "Cats wait"
+    When I run `docedit redo spec.md --id 1`
+    Then the output says "Nothing of edit 1 is undone"
+
   Scenario: Undo never restores an old state over newer words
     Given I change "receipt" to "ticket" in "spec.md"
     When I run `docedit undo spec.md`

@@ -1,17 +1,21 @@
 """Applies a reply that came from a chat window, a dry run or a failed run."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from docedit.engine.job import Job
 from docedit.engine.landing import land
+from docedit.engine.logged import outcome_of
 from docedit.engine.outcome import Outcome
 from docedit.engine.process import approved, reporting_failure
 from docedit.engine.review import leaving_out
 from docedit.engine.run import Proposal, Run, addressed
 from docedit.errors import DoceditError
+from docedit.harness.extract import BadReply
+from docedit.harness.reply import decode_reply
 from docedit.history.disk import check_writable, read_text
 from docedit.history.rebase import Typing, TypingClashError
 from docedit.history.records import Entry, Session
@@ -46,7 +50,7 @@ def apply_saved(path: Path, id: int, job: Job) -> Outcome:
     """Apply the reply that session `id` saved."""
     entries = History(find_project(path)).log(path)
     run, proposal = saved_proposal(path, id, job)
-    if later := applied_through(entries, id, proposal.text):
+    if later := _applied_through(entries, id, proposal.text):
         raise DoceditError(f"This reply is already applied, as edit {later}.")
     return _land(run, proposal, read_text(path))
 
@@ -67,7 +71,20 @@ def saved_proposal(path: Path, id: int, job: Job) -> tuple[Run, Proposal]:
     return _proposed(path, entry.before, text, job, limited=False)
 
 
-def applied_through(entries: Sequence[Entry], id: int, reply: str) -> int | None:
+def remedy_for(entry: Entry, entries: Sequence[Entry]) -> str | None:
+    """How the reply that an entry saved may still be applied, if that could do any good."""
+    outcome = outcome_of(entry, "")
+    reply = None if entry.in_force else History(find_project(entry.path)).saved_reply(entry.id)
+    if not outcome or not outcome.remedy or reply is None or _applied_through(entries, entry.id, reply):
+        return None
+    refused = {number for one in outcome.problems if outcome.remedy == "partial" for number in one.changes}
+    with suppress(BadReply):
+        if any(operation.number not in refused for operation in decode_reply(reply, limited=False).operations):
+            return outcome.remedy
+    return None
+
+
+def _applied_through(entries: Sequence[Entry], id: int, reply: str) -> int | None:
     """The later session that put the reply which session `id` saved in the file, if it is still there."""
     later = (one for one in entries if one.id > id and one.in_force)
     return next((one.id for one in later if one.session and reply in one.session.replies), None)

@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp
 
-from docedit.web import actions, choosing, files, history, memory, reviews, watching
+from docedit.web import actions, choosing, files, history, memory, reviews, saving, watching
 from docedit.web.guard import Guard, page_policy
 from docedit.web.site import Site
 
@@ -20,6 +20,7 @@ _ROUTES: list[BaseRoute] = [
     *history.routes,
     *memory.routes,
     *reviews.routes,
+    *saving.routes,
     *watching.routes,
 ]
 _STATIC = Path(__file__).with_name("static")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from docedit.engine.apply import applied_through
+from docedit.engine.apply import remedy_for
 from docedit.engine.logged import gist, outcome_of, state_of
 from docedit.errors import DoceditError
 from docedit.history.records import Entry
@@ -57,17 +57,8 @@ def _described(entry: Entry, log: Sequence[Entry], file: str) -> dict[str, Any]:
         "answers": [exchange for exchange in session.questions if exchange[1]] if session else [],
         "has_reply": bool(session and session.replies),
         "lines": None if entry.state == "not written" else _lines(entry.path, entry.id, entry.time),
-        "remedy": _remedy(entry, log),
+        "remedy": remedy_for(entry, log),
     }
-
-
-def _remedy(entry: Entry, log: Sequence[Entry]) -> str | None:
-    """How the reply that a failed or dry run saved may still be applied."""
-    outcome = outcome_of(entry, "")
-    reply = History(find_project(entry.path)).saved_reply(entry.id) if entry.state == "not written" else None
-    if not outcome or reply is None or applied_through(log, entry.id, reply):
-        return None
-    return outcome.remedy
 
 
 @lru_cache(maxsize=1000)

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
+from docedit.history.disk import explained, read_text
 from docedit.markdown.document import MARKDOWN_SUFFIXES
+from docedit.models.base import Options
+from docedit.models.choose import choose_model
 from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user_folder
 from docedit.project.settings import load_settings
 from docedit.web.calls import Calls
@@ -25,7 +28,7 @@ class Site:
         # Settings given on the command line, for `load_settings`.
         self.flags = flags
         self.in_code = in_code
-        load_settings(self.project, flags)
+        _check_settings(self.project, flags)
         self.named_file = None if path.is_dir() else self._first_file(path)
         self.keeper = Keeper(self.project)
         self.texts = Texts()
@@ -46,6 +49,9 @@ class Site:
         own = real_path(user_folder())
         if parts & _PRIVATE_FOLDERS or (real.is_relative_to(own) and not self.project.is_relative_to(own)):
             raise DoceditError(f"{name} is in a folder of git's or docedit's own. Choose another file.")
+        # A name that is too long, or in a closed folder, would make every later look at it raise.
+        with explained(f"reach {name}"), suppress(FileNotFoundError):
+            real.stat()
         return real
 
     def document(self, name: str) -> Path:
@@ -63,3 +69,12 @@ class Site:
         if os.path.lexists(path) or not path.parent.is_dir() or not path.suffix:
             read_text(path)
         return self.name_of(self.inside(self.name_of(real_path(path))))
+
+
+def _check_settings(project: Path, flags: Mapping[str, object]) -> None:
+    """A slip in the command is best told in the terminal where it was typed."""
+    settings = load_settings(project, flags)
+    for file in settings.context:
+        read_text(file)
+    if flags.get("model"):
+        choose_model(settings.model, Options())

@@ -5,15 +5,18 @@ import threading
 from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from docedit.errors import DoceditError
 from docedit.history.database import digest
 from docedit.markdown.document import Document
 from docedit.text.changeset import ChangeSet, Edit
 
-_MOST_TEXTS = 8
+Value = TypeVar("Value")
+
+_MOST_KEPT = 8
 # Revisions share the sections that they parsed, and never drop one. So start afresh after this many characters.
 _MOST_REVISED = 100_000_000
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
@@ -47,22 +50,31 @@ class Typed(NamedTuple):
     text: str
 
 
+@dataclass
+class Tab:
+    """The number and text of the last request from one opening of a file that was saved."""
+
+    saved: int = 0
+    text: str = ""
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
 class Texts:
     """Remembers the latest, so that a tab need send only a revision's name and what was typed since."""
 
     def __init__(self) -> None:
         self._texts: OrderedDict[str, str] = OrderedDict()
+        self._tabs: OrderedDict[str, Tab] = OrderedDict()
         self._lock = threading.Lock()
         self._parsed: tuple[Path, Document, int] | None = None
 
     def remember(self, text: str) -> str:
         revision = digest(text).hex()
-        with self._lock:
-            self._texts[revision] = text
-            self._texts.move_to_end(revision)
-            if len(self._texts) > _MOST_TEXTS:
-                self._texts.popitem(last=False)
+        self._kept(self._texts, revision, text)
         return revision
+
+    def tab(self, owner: str) -> Tab:
+        return self._kept(self._tabs, owner, Tab())
 
     def typed(self, revision: str, edits: list[Edit], base: str | None) -> Typed | None:
         """None if the revision is forgotten. The tab then asks again with its `base`."""
@@ -85,3 +97,11 @@ class Texts:
             document, revised = Document(text, path.suffix, in_code), 0
         self._parsed = path, document, revised
         return document
+
+    def _kept(self, latest: OrderedDict[str, Value], key: str, default: Value) -> Value:
+        with self._lock:
+            value = latest.setdefault(key, default)
+            latest.move_to_end(key)
+            if len(latest) > _MOST_KEPT:
+                latest.popitem(last=False)
+            return value

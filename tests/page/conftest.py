@@ -42,8 +42,8 @@ def open_editor(world, page, arguments):
 @when(step("I click {label}"))
 def click(page, label):
     """In the open dialog if there is one, since the rest of the page is then out of reach."""
-    dialogs = page.get_by_role("dialog")
-    (dialogs.last if dialogs.count() else page).get_by_role("button", name=label, exact=True).first.click()
+    within_reach = page.locator("dialog[open]:not(:has(~ dialog[open])), body:not(:has(dialog[open]))")
+    within_reach.get_by_role("button", name=label, exact=True).first.click()
 
 
 @when(step("I fill in {label} with {text}"))

@@ -58,6 +58,7 @@ function keepUp({ desk }: DocumentView): void {
   document.addEventListener("visibilitychange", () => (document.hidden ? save() : desk.poll()));
   addEventListener("blur", save);
   addEventListener("beforeunload", (event) => save() && event.preventDefault());
+  addEventListener("pagehide", () => desk.file?.saveAtOnce());
 }
 
 async function start(): Promise<void> {

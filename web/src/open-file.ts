@@ -32,6 +32,9 @@ export class OpenFile {
   /** For each request under way, the changes since it was sent. */
   private readonly journals = new Set<{ changes: ChangeSet }>();
   private closed = false;
+  /** How many requests have been sent, and the number of the last that is known to be saved. */
+  private sent = 0;
+  private heard = 0;
 
   constructor(
     opened: Opened,
@@ -64,12 +67,14 @@ export class OpenFile {
   /** Save, and take in changes from the disk. Never rejects: a failure is left in `trouble`. */
   readonly sync = oneAtATime(async () => {
     if (this.closed) return;
-    const sent = this.view.state.doc;
+    const text = this.view.state.doc;
     try {
-      await this.ask<Saved | Clash | Refusal>("sync", (reply, since) => {
+      await this.ask<Saved | Clash | Refusal>("sync", (reply, since, number) => {
         this.trouble = reply.state === "saved" ? null : reply;
-        this.drafted = this.trouble?.drafted ? sent : null;
-        if (reply.state === "saved") this.saved(reply, sent, since);
+        this.drafted = this.trouble?.drafted ? text : null;
+        if (reply.state !== "saved") return;
+        this.heard = number;
+        this.saved(reply, text, since);
       });
     } catch (error) {
       const failure = { message: messageOf(error), drafted: false } as const;
@@ -95,8 +100,14 @@ export class OpenFile {
     this.view.dispatch({ changes: between(state.doc.toString(), text) });
     this.base = state.toText(clash.text);
     this.revision = clash.revision;
+    this.heard = this.sent;
     this.unsaved = between(clash.text, text);
     await this.sync();
+  }
+
+  /** For a page that is going away, and so cannot wait for its turn or for a reply. */
+  saveAtOnce(): void {
+    if (this.atRisk) call("sync", this.request()).catch(() => {});
   }
 
   /** Give up the typing that could not be saved. */
@@ -137,18 +148,25 @@ export class OpenFile {
     this.view.dispatch({ changes: news.map(since), annotations });
   }
 
+  private request() {
+    const { name: file, owner, revision, heard } = this;
+    const edits = toEdits(this.unsaved, this.base, this.view.state.doc);
+    return { file, owner, revision, edits, sent: ++this.sent, heard, new: this.isNew };
+  }
+
   /** `use` runs before any further typing, with what has changed since the request described the text. */
-  private async ask<Reply>(route: string, use: (reply: Reply, since: ChangeSet) => void): Promise<void> {
-    const { base, revision, view } = this;
-    const edits = toEdits(this.unsaved, base, view.state.doc);
-    const body = { file: this.name, owner: this.owner, new: this.isNew, revision, edits };
-    const journal = { changes: ChangeSet.empty(view.state.doc.length) };
+  private async ask<Reply>(
+    route: string,
+    use: (reply: Reply, since: ChangeSet, number: number) => void,
+  ): Promise<void> {
+    const [base, body] = [this.base, this.request()];
+    const journal = { changes: ChangeSet.empty(this.view.state.doc.length) };
     this.journals.add(journal);
     try {
       const reply =
         (await call<Reply | null>(route, body)) ??
         (await call<Reply>(route, { ...body, base: base.toString().toWellFormed() }));
-      if (!this.closed) use(reply, journal.changes);
+      if (!this.closed) use(reply, journal.changes, body.sent);
     } finally {
       this.journals.delete(journal);
     }

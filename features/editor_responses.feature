@@ -1,0 +1,273 @@
+Feature: The model's responses in the editor page
+
+  Background:
+    Given a file "spec.md":
+      """
+      # 🐧 Kiosk
+
+      /@puffin: fix the typos @/
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside.
+      """
+
+  Scenario: I process, review each change, reload, undo and redo
+    Given the model fixes both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then the changes in place are "lable → label | reciept → receipt"
+    And "spec.md" contains "the label and prints a receipt."
+    And entry 1 says "2 changes written | +1 −2 | Edited | fix the typos | done"
+    When I click "Accept change 1"
+    And the page shows "1 change to review"
+    And I reload the page
+    Then the changes in place are "reciept → receipt"
+    When I click "Reject change 2"
+    Then there are no changes in place
+    And "spec.md" contains "the label and prints a reciept."
+    And entry 1 says "then partly undone"
+    When I click "Undo AI"
+    Then entry 1 says "2 changes written, then undone"
+    And "spec.md" is as I left it
+    When I click "Redo"
+    Then the editor holds "the label and prints a reciept."
+    When I click "Raw reply" in entry 1
+    Then the page shows "{"summary": ["Edited"], "changes""
+
+  Scenario: Rejecting every change brings the marker back, and keeps what I typed since
+    Given the model fixes both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "2 changes to review"
+    And I type " Cats too." after "outside."
+    And I click "Reject change 1"
+    And the page shows "1 change to review"
+    And I press the keys "F7"
+    And I press the keys "Alt+Shift+Enter"
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk
+
+      /@puffin: fix the typos @/
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside. Cats too.
+      """
+
+  Scenario: Rejecting one marker's changes brings back that marker alone
+    Given I change "outside." to "outside. /@puffin: cats @/" in "spec.md"
+    And the model replies:
+      """
+      {"changes": [{"op": "replace", "find": "lable", "content": "label", "marker": 1},
+                   {"op": "replace", "find": "reciept", "content": "receipt", "marker": 1},
+                   {"op": "replace", "find": "Dogs", "content": "Cats", "marker": 2}]}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And I click "Reject change 1"
+    And I click "Reject change 2"
+    And I click "Accept change 3"
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk
+
+      /@puffin: fix the typos @/
+      It scans the lable and prints a reciept.
+
+      Cats wait outside.
+      """
+    And there are no changes in place
+
+  Scenario: A change that I have typed in is not taken back over my words
+    Given the model replaces "outside." with "outside. They get water and a biscuit."
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "1 change to review"
+    And I type " fresh" after "They get"
+    And I click "Reject all"
+    Then the page shows "has been edited since"
+    And "spec.md" contains "They get fresh water and a biscuit."
+
+  Scenario: The history is the command line's, and any earlier edit can be undone and redone
+    Given the model fixes both typos
+    And the model then replaces "Dogs" with "Cats"
+    And the model then replaces "Kiosk" with "Booth"
+    And I have run `docedit memory add "Fix typos in British spelling" --category writing_style`
+    And I have run `docedit process spec.md`
+    And I have opened the editor with `docedit edit spec.md`
+    When I run `docedit process spec.md -i cats`
+    Then entry 2 says "1 change written | cats"
+    And entry 1 says "1 memory used | Fix typos in British spelling"
+    When I click "Undo AI" in entry 2
+    And the editor holds "Dogs wait"
+    And I run `docedit process spec.md -i booth`
+    And I click "Undo AI" in entry 1
+    And the editor holds "the lable"
+    And I click "Redo" in entry 2
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Booth
+
+      /@puffin: fix the typos @/
+      It scans the lable and prints a reciept.
+
+      Cats wait outside.
+      """
+    When I click "Diff" in entry 2
+    Then the page shows "Dogs wait outside."
+
+  Scenario: I answer the model's questions
+    Given the model replies:
+      """
+      {"type": "questions", "questions": ["British or American?", "Headings too?"]}
+      """
+    And the model then fixes both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then entry 1 says "The model has a question; only markers were written to"
+    When I fill in "British or American?" with "British"
+    And I reload the page
+    And I fill in "Headings too?" with "Not those"
+    And I click "Submit All"
+    Then the changes in place are "lable → label | reciept → receipt"
+    And the model was told "British"
+    And the model was told "Not those"
+    And the page does not show "Submit All"
+
+  Scenario: The model answers my question, and I append the answer
+    Given I change "fix the typos" to "what is missing?" in "spec.md"
+    And the model replies:
+      """
+      {"type": "answer", "answer": "Two things:\n\n- hours\n- fines"}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then entry 1 says "Answered | Two things:"
+    When I click "Append to document"
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk
+
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside.
+
+      Two things:
+
+      - hours
+      - fines
+      """
+
+  Scenario: I type during a call, reload, and look at another file
+    Given a file "other.md":
+      """
+      Another file.
+      """
+    And the model takes its time to fix both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "Waiting for the model"
+    And I type " Cats too." after "outside."
+    And the save state is "Saved"
+    And I reload the page
+    And the page shows "Waiting for the model"
+    And I type " Birds too." after "Cats too."
+    And I open the file "other.md"
+    And the model finishes
+    Then the page shows "spec.md: 2 changes written"
+    And the editor holds "Another file."
+    When I open the file "spec.md"
+    Then the changes in place are "lable → label | reciept → receipt"
+    And "spec.md" contains "outside. Cats too. Birds too."
+
+  Scenario: Typing in the words that the model changes wins, and I apply the rest
+    Given the model takes its time to fix both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "Waiting for the model"
+    And I type "s" after "reciept"
+    And the save state is "Saved"
+    And the model finishes
+    Then entry 1 says "Failed; the file is untouched | has been edited since"
+    When I click "Apply what fits"
+    Then the changes in place are "lable → label"
+    And "spec.md" contains "the label and prints a reciepts."
+
+  Scenario: I cancel, and the late reply changes nothing
+    Given the model takes its time to fix both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "Waiting for the model"
+    And I click "Cancel"
+    And the page shows "Cancelled."
+    And the model finishes
+    Then entry 1 says "the file is untouched"
+    And "spec.md" is as I left it
+    When I click "Process"
+    Then the page shows "2 changes to review"
+
+  Scenario: A failure says why, and leaves the editor free
+    Given the model's server says "the quota is spent" with status 400
+    And the model then replaces "no such words" with "anything"
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then entry 1 says "Failed; the file is untouched | the quota is spent"
+    When I click "Process"
+    Then entry 2 says "Failed; the file is untouched | Change 1 | is not in the document"
+    And the page does not show "Apply what fits"
+    And the page does not show "Apply Anyway"
+    And "spec.md" is as I left it
+    When I type " /@puffin: oops" after "outside."
+    And I click "Process"
+    Then the page shows "The marker on line 6 is never closed."
+
+  Scenario: A validation error offers Apply Anyway
+    Given the model replaces "outside." with "outside. /@puffin: check this @/"
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then entry 1 says "Failed; the file is untouched | live marker"
+    And "spec.md" is as I left it
+    When I click "Apply Anyway"
+    Then entry 2 says "1 change written | Forced despite"
+    And "spec.md" contains "outside. /@puffin: check this @/"
+    And the page does not show "Apply Anyway"
+
+  Scenario: A small model's edits are written only as I accept them, even after a restart
+    Given I change "outside." to "outside. /@puffin: fix the typo @/" in "spec.md"
+    And I change "Dogs wait" to "Dogs wiat" in "spec.md"
+    And the embedded model fixes "lable" and "wiat"
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then the changes in place are "lable → label | wiat → wait"
+    And entry 1 says "2 changes proposed; nothing written"
+    When I click "Accept change 2"
+    And the page shows "1 proposed change to review"
+    Then "spec.md" is as I left it
+    When I stop docedit
+    And I open the editor with `docedit edit spec.md`
+    And I type " hall" after "Kiosk"
+    And I click "Reject change 1"
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk hall
+
+      /@puffin: fix the typos @/
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside.
+      """
+    And entry 2 says "1 change written"
+
+  Scenario: Script in a document or a reply stays text, and nothing remote is loaded
+    Given another server that counts its visitors
+    And a document full of script and of that server's addresses
+    And the model answers, asks and edits with the same
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Preview"
+    And I click "Process"
+    And the page shows "1 change to review"
+    And the page shows "(remote, not loaded)"
+    And I click "Raw reply" in entry 1
+    And the page shows "Raw reply of entry 1"
+    Then the page holds nothing that could run or load
+    And the other server had no visitor

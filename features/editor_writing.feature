@@ -1,0 +1,255 @@
+Feature: Writing in the editor page
+
+  Background:
+    Given a file "spec.md":
+      """
+      # Kiosk
+
+      It prints a reciept.
+
+      Dogs wait outside.
+      """
+    And a file "notes/rules.md":
+      """
+      Loans last three weeks.
+      """
+
+  Scenario: My typing saves itself, and a change on disk appears
+    Given I have opened the editor with `docedit edit spec.md`
+    When I type " Cats too." after "outside."
+    Then the save state is "Saved"
+    And "spec.md" contains "outside. Cats too."
+    When I change "Kiosk" to "Booth" in "spec.md"
+    Then the editor holds "# Booth"
+    When I press the keys "Control+z"
+    Then "spec.md" soon reads:
+      """
+      # Booth
+
+      It prints a reciept.
+
+      Dogs wait outside.
+      """
+
+  Scenario: A save keeps every byte that I did not type
+    Given "spec.md" is saved as "\xef\xbb\xbf# \xf0\x9f\x90\xa7\xf0\x9f\x90\xa7 one\r\ntwo\nthree\rfour\r\nend"
+    And I have opened the editor with `docedit edit spec.md`
+    When I type "\n😀 new" after "one"
+    And I type "\nmore" after "two"
+    And I type "!" after "end"
+    Then the save state is "Saved"
+    And "spec.md" is now "\xef\xbb\xbf# \xf0\x9f\x90\xa7\xf0\x9f\x90\xa7 one\r\n\xf0\x9f\x98\x80 new\r\ntwo\nmore\nthree\rfour\r\nend!"
+
+  Scenario: The markers that stand out are the live ones
+    Given a file "spec.md":
+      """
+      🐧🐧 `/@puffin: in code @/` and /@PUFFIN: live @/ 🐧
+
+      ```
+      /@puffin: fenced @/
+      ```
+
+          /@puffin: indented @/
+
+      <!-- /@puffin: in a comment @/ -->
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    Then the markers that stand out are "/@PUFFIN: live @/ | /@puffin: in a comment @/"
+    And Process counts 2 markers
+
+  Scenario: I insert markers, at the cursor and around a selection, and clean them away
+    Given I have opened the editor with `docedit edit spec.md`
+    When I put the cursor after "reciept."
+    And I press the keys "Control+k"
+    And I go on typing "fix it"
+    And I select "Dogs wait outside."
+    And I click "Insert Marker"
+    Then the markers that stand out are "/@puffin: fix it @/ | /@puffin: Dogs wait outside. @/"
+    When I click "Clean"
+    Then "spec.md" soon reads:
+      """
+      # Kiosk
+
+      It prints a reciept.
+      """
+    When I click "Undo" in entry 1
+    Then the editor holds "It prints a reciept. /@puffin: fix it @/"
+
+  Scenario: I find and replace
+    Given I have opened the editor with `docedit edit spec.md`
+    When I press the keys "Control+f"
+    And I go on typing "reciept"
+    And I type "receipt" in the field "Replace"
+    And I click "replace all"
+    Then "spec.md" soon contains "a receipt."
+
+  Scenario: The preview follows my typing, shows the project's images and follows its links
+    Given an image "notes/plan one.svg"
+    And I change "Dogs wait outside." to "![plan](notes/plan%20one.svg) See [the rules](notes/rules.md)." in "spec.md"
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Preview"
+    And I type " **Keep it.**" after "reciept."
+    Then the preview shows "Keep it." in bold
+    And the preview shows the image "plan"
+    When I follow the link "the rules"
+    Then the editor holds "Loans last three weeks."
+
+  Scenario: I start a file and open another, and nothing that I typed is left behind
+    Given I have opened the editor with `docedit edit`
+    When I click "New file"
+    And I fill in "Path in the project" with "spec"
+    And I click "Create"
+    Then the page shows "spec.md already exists"
+    When I fill in "Path in the project" with "ideas/new plan"
+    And I click "Create"
+    And the save state is "Saved"
+    And I go on typing "First words"
+    And I open the file "notes/rules.md"
+    Then the editor holds "Loans last"
+    And "ideas/new plan.md" is now "First words"
+
+  Scenario: A file that I name at the launch is made once I type
+    Given I have opened the editor with `docedit edit draft.md`
+    Then the save state is "New file"
+    And there is no file "draft.md"
+    When I go on typing "Hello"
+    Then the save state is "Saved"
+    And "draft.md" is now "Hello"
+
+  Scenario: My last file and my choices come back after a restart
+    Given the model says "Fine."
+    And I change "reciept." to "reciept. /@puffin: check it @/" in "spec.md"
+    And I have opened the editor with `docedit edit notes/rules.md`
+    When I open the file "spec.md"
+    And I choose "Another model…" as "Model"
+    And I fill in "Provider and name" with "openai:other"
+    And I click "Use this model"
+    And I choose "High" as "Thinking"
+    And I click "Context files"
+    And I tick "notes/rules.md"
+    And I click "Done"
+    And I click "Preview"
+    And I switch to the dark theme
+    And I stop docedit
+    And I open the editor with `docedit edit`
+    Then the editor holds "# Kiosk"
+    And the preview is open, in the dark theme
+    When I click "Process"
+    And the page shows "Also sent: notes/rules.md"
+    Then the model "other" was asked to think "high"
+    And the model was told "Loans last three weeks."
+    And no file in the project names "openai:other", except the history
+
+  Scenario: A change on disk merges with my unsaved typing
+    Given I have opened the editor with `docedit edit spec.md`
+    When the page loses touch with docedit
+    And I type " 🐧 Cats too." after "outside."
+    And I change "It prints a reciept." to "🐧 It prints a receipt." in "spec.md"
+    And the page gets back in touch
+    Then the save state is "Saved"
+    And the editor and "spec.md" read:
+      """
+      # Kiosk
+
+      🐧 It prints a receipt.
+
+      Dogs wait outside. 🐧 Cats too.
+      """
+
+  Scenario: A save whose reply is lost does not go in twice
+    Given I have opened the editor with `docedit edit spec.md`
+    When the reply to the save of " Cats" after "outside." is lost, and I type " too."
+    Then the save state is "Saved"
+    And "spec.md" is now "# Kiosk\n\nIt prints a reciept.\n\nDogs wait outside. Cats too.\n"
+
+  Scenario Outline: A clash overwrites neither side, outlasts a restart, and I choose
+    Given I have opened the editor with `docedit edit spec.md`
+    When the page loses touch with docedit
+    And I type "s" after "reciept"
+    And I type " Cats too." after "outside."
+    And I change "reciept" to "ticket" in "spec.md"
+    And I change "Kiosk" to "Booth" in "spec.md"
+    And the page gets back in touch
+    Then the page shows "Neither version has been overwritten"
+    And the save state is "Not saved"
+    And "spec.md" is as I left it
+    When I stop docedit
+    And I open the editor with `docedit edit spec.md`
+    And I click "Compare and choose"
+    And I tick "<choice>"
+    And I click "Save"
+    Then the save state is "Saved"
+    And "spec.md" is now "# Booth\n\n<kept>\n\nDogs wait outside. Cats too.\n"
+
+    Examples:
+      | choice          | kept                                       |
+      | Keep mine       | It prints a reciepts.                      |
+      | Keep the disk's | It prints a ticket.                        |
+      | Keep both       | It prints a reciepts.\\nIt prints a ticket. |
+
+  Scenario: Two tabs type in one file at once
+    Given I have opened the editor with `docedit edit spec.md`
+    When I type " of the north hall" after "Kiosk" while a second tab types " Cats and birds too." after "outside."
+    Then the editor and "spec.md" read:
+      """
+      # Kiosk of the north hall
+
+      It prints a reciept.
+
+      Dogs wait outside. Cats and birds too.
+      """
+
+  Scenario: Typing in a read-only file is kept until it can be saved
+    Given "spec.md" is read-only
+    And I have opened the editor with `docedit edit spec.md`
+    Then the save state is "Read-only"
+    When I type " Cats too." after "outside."
+    Then the page shows "Your typing is kept as a draft."
+    When I open the file "notes/rules.md"
+    And "spec.md" is made writable
+    And I open the file "spec.md"
+    Then "spec.md" soon contains "outside. Cats too."
+
+  Scenario: A file that is deleted under me can be made again
+    Given I have opened the editor with `docedit edit spec.md`
+    When "spec.md" is deleted
+    And I type " Cats too." after "outside."
+    Then the page shows "Your typing is kept as a draft."
+    And there is no file "spec.md"
+    When I click "Create it again"
+    Then "spec.md" soon contains "outside. Cats too."
+    And the save state is "Saved"
+
+  Scenario: A file that stops being UTF-8 is not overwritten, and I save a copy
+    Given I have opened the editor with `docedit edit spec.md`
+    When "spec.md" is saved as "caf\xe9"
+    And I type " Cats too." after "outside."
+    Then the page shows "is not UTF-8"
+    When I click "Save as…"
+    And I click "Save"
+    Then "spec copy.md" soon contains "outside. Cats too."
+    And "spec.md" is as I left it
+
+  Scenario: With docedit stopped, my typing stays, is guarded and can be downloaded
+    Given I have opened the editor with `docedit edit spec.md`
+    When I stop docedit
+    And I type " Cats too." after "outside."
+    Then the page shows "Your typing is only in this tab"
+    And the download holds "outside. Cats too."
+    And closing the tab asks me first
+
+  Scenario: I close the tab right after typing
+    Given I have opened the editor with `docedit edit spec.md`
+    When I type " Cats too." after "outside."
+    And I close the tab regardless
+    Then "spec.md" soon contains "outside. Cats too."
+
+  Scenario: The page fits a narrow window, and every control has a name
+    Given I change "reciept." to "reciept. /@puffin: fix it @/" in "spec.md"
+    And the model replaces "reciept" with "receipt"
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "1 change to review"
+    Then every control has a name and fits a window 360 pixels wide
+    When I press the keys "F1"
+    Then the page shows "Accept the change at the cursor"
