@@ -12,26 +12,25 @@ HIDDEN = "[hidden]"
 _WITHOUT_MARKUP = {"*": " ", "`": " ", "：": ":", "＝": "="}
 # By default the library refuses a text with many findings, such as a pasted log.
 _NO_LIMITS = redact_secret.WholeInputLimits(max_input_bytes=2**31, max_findings=2**31)
-_VALUE = r"""(?:'[^'\n$]{1,200}'|"[^"\n$]{1,200}"|[^\s'"`$<\[{;|&-][^\s'"`;|&]*)"""
-# What the library passes over. Each starts with a literal, which is searched for many times faster than a choice.
-_FURTHER = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        # A key of an unexpected length or look, as a newly issued kind would be.
-        r"(?P<secret>sk-(?<!\w...)(?:ant|proj)-[\w-]{12,})",
-        r"(?P<secret>gh(?<!\w..)[pousr]_[\w-]{12,})",
-        r"(?P<secret>A(?<!\w.)(?:KIA|Iza)[\w-]{12,})",
-        r"(?P<secret>xox(?<!\w...)[abps]-[\w-]{12,})",
-        # A private key that was pasted without its last line.
-        r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)",
-        # On a command line. A plain word after a space is more likely prose about the option.
-        r"--(?:[a-z]+-){0,3}(?:password|passwd|token|secret|api-?key)"
-        rf"(?:=| (?![a-z]+[.,]?(?:\s|$)))(?P<secret>{_VALUE})",
-        rf"P(?:ASSWORD|ASSWD|(?<=_P)WD)=(?P<secret>{_VALUE})",
-        rf"sshpass -p ?(?P<secret>{_VALUE})",
-        rf"mysql[^\n;|&]{{0,200}}? -p(?P<secret>{_VALUE})",
-    )
-]
+_VALUE = r"""(?P<secret>'[^'\n$]{1,200}'|"[^"\n$]{1,200}"|[^\s'"`$<\[{;|&-][^\s'"`;|&]*)"""
+# What the library passes over, each after the words that it needs. Most texts have none, so most runs compile none.
+_FURTHER = (
+    # A key of an unexpected length or look, as a newly issued kind would be.
+    (
+        ("sk-", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "AKIA", "AIza", "xox"),
+        r"\b(?P<secret>(?:sk-(?:ant|proj)-|gh[pousr]_|AKIA|AIza|xox[abps]-)[\w-]{12,})",
+    ),
+    # A private key that was pasted without its last line.
+    (("PRIVATE KEY",), r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+)"),
+    # On a command line. A plain word after a space is more likely prose about the option.
+    (
+        ("-passw", "-token", "-secret", "-api"),
+        r"--(?:[a-z]+-){0,3}(?:password|passwd|token|secret|api-?key)(?:=| (?![a-z]+[.,]?(?:\s|$)))" + _VALUE,
+    ),
+    (("PASSW", "_PWD"), r"(?:PASSWORD|PASSWD|_PWD)=" + _VALUE),
+    (("sshpass",), r"sshpass -p ?" + _VALUE),
+    (("mysql",), r"mysql[^\n;|&]{0,200}? -p" + _VALUE),
+)
 
 
 def redact(text: str) -> str:
@@ -43,8 +42,9 @@ def redact(text: str) -> str:
         plain = plain.replace(markup, replacement)
     if plain != text:
         text = _without_findings(text, plain)
-    for rule in _FURTHER:
-        text = rule.sub(_hidden, text)
+    for needed, rule in _FURTHER:
+        if any(map(text.__contains__, needed)):
+            text = re.sub(rule, _hidden, text, flags=re.ASCII)
     return text
 
 

@@ -172,6 +172,28 @@ def test_bad_lines_are_counted_and_a_record_after_a_cut_one_is_kept(project, tra
     assert said(project) == ["One", "Two\u2028lines", "Half ?"]
 
 
+@pytest.mark.parametrize("odd", [None, True, 1e99, "", "/\0" + "x" * 3000, [], [None], {"type": {}}], ids=range(8))
+def test_a_field_of_any_type_costs_no_other_record(project, transcript, odd):
+    def variants(value):
+        yield odd
+        if isinstance(value, dict):
+            yield from (value | {key: one} for key in value for one in variants(value[key]))
+        elif isinstance(value, list):
+            yield from ([one] for one in variants(value[0]))
+
+    transcript.user([{"type": "text", "text": "Hello"}], origin={"kind": "human"})
+    transcript.result(transcript.uses("Edit", file_path="a.py"), [{"type": "text", "text": "Error: no"}])
+    transcript.add("attachment", attachment={"type": "queued_command", "prompt": "More", "commandMode": "prompt"})
+    transcript.add("summary", summary="Title", leafUuid="x")
+    records = [json.loads(line) for line in transcript.path.read_text().splitlines()]
+    for number, one in enumerate(one for sound in records for one in variants(sound)):
+        own = {"sessionId": f"odd-{number}"} if isinstance(one, dict) and one.get("sessionId") == "first" else {}
+        transcript.write(json.dumps(one | own if own else one) + "\n")
+    transcript.user("Still here")
+    imported()
+    assert "Still here" in said(project)
+
+
 def test_what_is_past_a_limit_is_counted(project, transcript):
     transcript.user("x" * lines.LONGEST_LINE)
     transcript.user("word " * (staging.LONGEST_MESSAGE // 5 - 2) + KEY + " more" * 9000)

@@ -97,7 +97,7 @@ class Staging:
     def _cleaned(self, text: str, most: int) -> str:
         if not text:
             return text
-        hidden = self._redact(text[: most + _MARGIN]).replace("\0", "")
+        hidden = self._redact(text[: most + _MARGIN].replace("\0", ""))
         if len(text) > most + _MARGIN:
             return f"{hidden[:-_MARGIN]}…"
         return f"{hidden[:most]}…" if len(hidden) > most else hidden
