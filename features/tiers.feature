@@ -34,6 +34,20 @@ Feature: Tiers, patterns and vaults
     And I run `docedit process a.md b.md -i "say a bit more"`
     Then the output says "docedit memory save" once
 
+  Scenario: One instruction for many files is not a habit
+    Given a file "b.md":
+      """
+      The door is red.
+      """
+    And a file "c.md":
+      """
+      The roof is red.
+      """
+    And the model replaces "is red" with "is blue"
+    And I have run `docedit process . -i "paint it blue"`
+    When I run `docedit memory patterns`
+    Then the output says "No new pattern"
+
   Scenario: "remember" brings back earlier work
     Given I have worked 1 session in which the agent ran "make lint"
     And the model replaces "red" with "blue"

@@ -29,6 +29,7 @@ class Shared:
         self.writing = threading.RLock()
         self._models: dict[tuple[str, Options], Model] = {}
         self._choosing = threading.Lock()
+        self.name = f"{time.time_ns():x}"
         self._claims: dict[str, object] = {}
 
     def is_first_to(self, deed: str) -> bool:

@@ -52,8 +52,9 @@ def remember(run: Run, proposal: Proposal, outcome: Outcome) -> list[str]:
             from docedit.memory.inbox import reminder
 
             proposals, confidence = proposal.reply.remember, run.settings.memory_confidence
+            batch = run.job.shared.name if run.job.instruction else ""
             waiting = editing.remember(
-                run.project, outcome.session, run.path, turns, [*run.memories], proposals, confidence
+                run.project, outcome.session, run.path, turns, [*run.memories], proposals, confidence, batch
             )
             if proposal.rejected:
                 detail = "; ".join(marker.instruction for marker in outcome.markers if marker.status == "rejected")

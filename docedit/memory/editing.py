@@ -53,6 +53,7 @@ def remember(
     recalled: Sequence[str],
     proposals: Sequence[object],
     confidence: float,
+    batch: str = "",
 ) -> Waiting:
     """Record an editing session and queue its proposals."""
     document, root = real_path(file), real_path(project)
@@ -62,7 +63,9 @@ def remember(
         now = datetime.now().astimezone()
         # The history's numbers start again when it is deleted, so the time is part of the id.
         unique = f"edit-{now.astimezone(UTC):%Y%m%d-%H%M%S%f}-{session_id}"
-        session = sessions.record(store, sessions.Session(unique, now, tuple(turns), name, tuple(recalled)))
+        session = sessions.record(
+            store, sessions.Session(unique, now, tuple(turns), name, tuple(recalled), batch=batch)
+        )
         if proposals:
             sync_items(store)
             propose(store, session, proposals, confidence)

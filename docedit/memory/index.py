@@ -14,6 +14,7 @@ from time import monotonic
 
 from docedit.history.database import insert
 from docedit.memory import sessions
+from docedit.memory.forgotten import mark_restatements
 from docedit.memory.likeness import fingerprint
 from docedit.memory.outline import outline_of
 from docedit.memory.store import Store
@@ -152,6 +153,7 @@ def _add_session(store: Store, row: int, path: Path) -> None:
 
 
 def _index_session(store: Store, row: int, session: sessions.Session) -> None:
+    mark_restatements(store, session)
     started = session.started
     time = started.replace(tzinfo=started.tzinfo or UTC).timestamp()
     counted = (session.conversation or session.id, len(session.turns), json.dumps(outline_of(session)))

@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 from docedit.history.database import digest
-from docedit.memory import catalog, proposals, shelf, turns
+from docedit.memory import catalog, proposals, shelf
 from docedit.memory.conflicts import rivals
 from docedit.memory.conversations import conversations
+from docedit.memory.forgotten import note_forgotten, note_kept_again
 from docedit.memory.index import sync_items, sync_sessions
 from docedit.memory.item import Item
-from docedit.memory.likeness import RESTATES, share_within
 from docedit.memory.patterns.ledger import update_patterns
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store
-from docedit.memory.terms import terms
 
 
 class Kept(NamedTuple):
@@ -26,6 +25,7 @@ def keep(store: Store, item: Item) -> Kept:
     if old := catalog.duplicate_of(store, item):
         catalog.reinforce(store, old)
         return Kept(catalog.one(store, old.id), is_new=False)
+    note_kept_again(store, item)
     number = shelf.shelve(store, item._replace(conflicts_with=tuple(old.id for old in rivals(store, item))))
     sync_items(store)
     return Kept(catalog.one(store, str(number)), is_new=True)
@@ -49,10 +49,7 @@ def forget(store: Store, items: list[Item]) -> None:
     for item in items:
         proposals.refuse(store, item)
         store.db.execute("DELETE FROM vectors WHERE digest = ?", (digest(item.text),))
-        for turn, _ in turns.holding(store, terms(item.text)):
-            before = turns.turn_before(store, turn)
-            if share_within(item.text, f"{before.text if before else ''} {turn.text}") >= RESTATES:
-                store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, 0, 0)", (turn.session, turn.number))
+    note_forgotten(store, items)
     shelf.remove(store, items)
     sync_items(store)
     update_patterns(store, conversations(store))

@@ -30,6 +30,15 @@ _FURTHER = (
     (("PASSW", "_PWD"), r"(?:PASSWORD|PASSWD|_PWD)=" + _VALUE),
     (("sshpass",), r"sshpass -p ?" + _VALUE),
     (("mysql",), r"mysql[^\n;|&]{0,200}? -p" + _VALUE),
+    ((" login ",), r"\b(?:docker|podman|az|oc|registry) login[^\n;|&]{0,200}? -p ?" + _VALUE),
+    (("redis-cli",), r"redis-cli[^\n;|&]{0,200}? -a " + _VALUE),
+    ((" set ",), r"(?i)\b(?:config|configure) set \S{0,200}(?:secret|token|passw|_auth|api[_-]?key)\S{0,40} " + _VALUE),
+    # In prose, only a value that no sentence would hold: one with both a letter and a digit.
+    (
+        ("assword", "assphrase"),
+        r"[Pp]ass(?:word|phrase)(?: (?:for|of|on)(?: [\w.-]+){1,3})? (?:is|was)(?: now)?:? [`'\"]?"
+        r"(?P<secret>(?=\S{0,80}\d)(?=\S{0,80}[A-Za-z])[^\s`'\"]{5,80}[^\s`'\".,])",
+    ),
 )
 
 

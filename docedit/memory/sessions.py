@@ -47,6 +47,8 @@ class Session(NamedTuple):
     actions: tuple[Action, ...] = ()
     # Each is (digest, place): an imported record, and the number of the turn or action that it became.
     origins: tuple[tuple[int, int], ...] = ()
+    # Shared by the edits of one command that gave several files the same instruction.
+    batch: str = ""
 
     @property
     def withdrawn(self) -> bool:
@@ -117,6 +119,7 @@ def parse(text: str) -> Session:
                 _text(first.get("title", "")),
                 tuple(Action(int(turn), *map(_text, rest)) for turn, *rest in first.get("actions", ())),
                 tuple((int(digest) % 2**63, int(place) % 2**63) for digest, place in first.get("origins", ())),
+                _text(first.get("batch", "")),
             )
     except (KeyError, TypeError, ValueError, OverflowError, RecursionError):
         raise ValueError("it is not a session record") from None

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from docedit.text.words import WORD
 
@@ -60,6 +61,7 @@ def any_of(wanted: Iterable[str]) -> str:
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(wanted))[:_MOST_QUERY_TERMS]) or '""'
 
 
+@lru_cache(20_000)
 def _is_unspaced(word: str) -> bool:
     # WORD yields the characters of such scripts singly, and only they split in two when doubled.
     return word >= "\u0e00" and len(WORD.findall(word[0] * 2)) == 2

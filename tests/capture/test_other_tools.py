@@ -109,7 +109,7 @@ def test_a_goldfish_folder_gives_facts_and_sessions(project, tmp_path, saved):
 
 def test_the_projects_of_a_goldfish_tree_stay_apart(project, tmp_path):
     bakery = listed(tmp_path / "code/bakery")
-    write(tmp_path / "Goldfish/work/bakery/goldfish/small.md", "- Bread is sold by weight")
+    write(tmp_path / "Goldfish/work/bakery/goldfish/small.md", "- Bread is sold by weight\n- **Status:** Half done")
     write(tmp_path / "Goldfish/personal/diary/goldfish/small.md", "- Entries are private")
     write(tmp_path / "Goldfish/personal/diary/goldfish/large.md", "## Session 1\n**User:** I went to the bakery")
     assert imported(tmp_path / "Goldfish", project).unsorted == 2

@@ -37,6 +37,9 @@ def places(tmp_path, home):
         ("scratch", "Total the INVOICE.", [], "ledgerly"),
         ("scratch", "检查发票金额", [], "ledgerly"),
         ("scratch", "What is left to do in Sourdough?", [], "sourdough"),
+        ("scratch", "Where can I buy a good sourdough?", [], None),
+        ("scratch", "This is not for project sourdough, it is private", [], None),
+        ("scratch", "Open the sourdough codebase", [], "sourdough"),
         ("scratch", "Read the docs on restarters", [], None),
         ("scratch", "The invoice for the starter", [], None),
         ("scratch", "This is project sourdough. Draft an invoice", [], "sourdough"),
@@ -74,6 +77,29 @@ def test_the_home_folder_is_no_project_by_accident(home):
     assert imported().unsorted == 1
 
 
+def test_a_memory_in_the_home_folder_takes_only_what_is_left_and_only_when_asked_there(home, project):
+    listed(home)
+    Transcript(home, "named").user("This is project ledgerly")
+    Transcript(home, "vague").user("Hello")
+    assert (imported().unsorted, said(project)) == (1, ["This is project ledgerly"])
+    assert list(imported(current=home).projects) == [home]
+
+
+def test_a_session_that_went_astray_can_be_moved_or_taken_out(project, transcript, tmp_path):
+    other = listed(tmp_path / "other")
+    transcript.user("Private")
+    imported()
+    unsorted.assign(("first",), other, run.silently)
+    transcript.user("More")
+    imported()
+    assert (said(project), said(other)) == ([], ["Private", "More"])
+    assert unsorted.discard(("fir",), run.silently) == ["first"]
+    transcript.user("Still more")
+    imported()
+    for folder in (project, other):
+        assert not any(b"Private" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
 def test_an_unsorted_session_outlives_its_transcript_and_goes_to_a_later_project(tmp_path):
     transcript = Transcript(tmp_path / "new")
     transcript.user("Hello")
@@ -89,7 +115,7 @@ def test_the_users_choice_holds_for_later_material(project, tmp_path):
     kept.user("One")
     dropped.user("Private")
     imported()
-    with pytest.raises(DoceditError, match="2 unsorted sessions start with abc"):
+    with pytest.raises(DoceditError, match="2 sessions start with abc"):
         unsorted.discard(("abc",), run.silently)
     unsorted.assign(("ABC1",), project, run.silently)
     unsorted.discard((str(tmp_path / "abc2"),), run.silently)

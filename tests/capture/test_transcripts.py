@@ -140,13 +140,20 @@ def test_a_broken_chain_is_no_rewind(project, transcript, parent):
         "PGPASSWORD={} psql",
         "sshpass -p {} ssh host",
         "curl -u me:{} localhost",
+        "docker login -u me -p {} registry",
+        "redis-cli -a {} ping",
+        "aws configure set aws_secret_access_key {}",
+        "npm config set //registry/:_authToken {}",
+        "The password for the staging box is {}.",
     ],
 )
 def test_a_secret_on_a_command_line_is_hidden(command):
     assert redact(command.format("hunter2x")) == command.replace("'{} x'", "{}").format("[hidden]")
 
 
-@pytest.mark.parametrize("text", ["The --token flag is new", "deploy --password $PASSWORD", "mkdir -p a; cd $PWD"])
+@pytest.mark.parametrize(
+    "text", ["The --token flag is new", "deploy --password $PASSWORD", "mkdir -p a; cd $PWD", "The password is hashed."]
+)
 def test_talk_of_options_is_left_alone(text):
     assert redact(text) == text
 

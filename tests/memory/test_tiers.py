@@ -178,11 +178,16 @@ def test_a_session_cannot_forge_the_manifest_or_a_marker(desk):
     assert all(isinstance(topic, str) for topic in manifest(desk)["topics"]["all"])
 
 
-def test_a_forgotten_fact_leaves_small_and_medium(desk):
-    desk.session("We always use Welsh spelling")
+@pytest.mark.parametrize("arrives_later", [False, True])
+def test_a_forgotten_fact_leaves_small_and_medium(desk, arrives_later):
+    def say():
+        desk.session("Good morning. We always use Welsh spelling.", reply="Noted, Welsh from now on.")
+
     desk.add("Use Welsh spelling")
+    arrives_later or say()
     with desk.store() as store:
         keeping.forget(store, catalog.everything(store))
+    arrives_later and say()
     assert not any("welsh" in desk.tier(name).lower() for name in ("small", "medium", "inbox"))
     assert not any("Welsh" in text for text in desk.recall("ultra remember which spelling we use"))
 

@@ -56,7 +56,7 @@ def import_sessions(path: Path | None, here: bool, quiet: bool, as_json: bool) -
 @click.option("--discard", is_flag=True, help="Delete docedit's copy, and import no more of them.")
 @options.as_json
 def sort(wanted: tuple[str, ...], every: bool, here: bool, to: str | None, discard: bool, as_json: bool) -> None:
-    """List the imported sessions that have no project yet, or give them one."""
+    """List the imported sessions that have no project yet, or place one, also if it went to the wrong project."""
     from docedit.memory.capture import unsorted
 
     choices = (bool(wanted) + every, here + (to is not None) + discard)

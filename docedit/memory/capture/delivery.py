@@ -10,7 +10,7 @@ from docedit.memory.capture import claude, goldfish
 from docedit.memory.capture.entries import FACT, Entry, Received, fact_in
 from docedit.memory.capture.ledger import CACHE_KILOBYTES, Conversation, Ledger
 from docedit.memory.capture.parts import Parts
-from docedit.memory.index import sync_items, sync_sessions_for
+from docedit.memory.index import sync_items, sync_sessions, sync_sessions_for
 from docedit.memory.likeness import fingerprint
 from docedit.memory.projects import enrol, project_at
 from docedit.memory.store import Store, has_memory, memory_folder, opened
@@ -74,6 +74,35 @@ def refresh(ledger: Ledger, project: Path) -> list[str]:
             warnings = store.warnings
     ledger.set_refreshed(project, True)
     return warnings
+
+
+def copy(ledger: Ledger, name: str, holder: Path, project: Path, received: Received) -> None:
+    """Give a stored conversation to another project, where what is added to it then goes."""
+    enrol(project_at(project))
+    with opened(holder) as old, opened(project, create=True) as new:
+        (new.made_folder("sessions") / _RECEIPT).touch()
+        for part in (sessions.load(old, one) for one in _parts(old, name)):
+            sessions.write_redacted(new, part)
+            received.messages += len(part.turns)
+    received.sessions += 1
+    ledger.settle(name, "stored", project)
+    ledger.set_refreshed(project, False)
+
+
+def take_out(ledger: Ledger, name: str, holder: Path) -> None:
+    with opened(holder) as store:
+        for part in _parts(store, name):
+            (store.folder("sessions") / sessions.file_name(part)).unlink()
+            store.db.execute("DELETE FROM digests WHERE session = ?", (part,))
+        sync_sessions(store)
+        # Until its segments are merged, FTS5 keeps the words of a deleted row.
+        store.db.execute("INSERT INTO turn_terms (turn_terms) VALUES ('optimize')")
+    refresh(ledger, holder)
+
+
+def _parts(store: Store, name: str) -> list[str]:
+    sync_sessions(store)
+    return [part for (part,) in store.db.execute("SELECT name FROM sessions WHERE conversation = ?", (name,))]
 
 
 def _index_sessions(project: Path) -> None:

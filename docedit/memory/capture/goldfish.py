@@ -11,6 +11,7 @@ SOURCE = "goldfish"
 FILES = ("small.md", "medium.md", "large.md")
 _SESSION_ID = re.compile(r"Session:? +([\w-]+)\.\.\.")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d)?")
+_PASSING = re.compile(r"recent work|recent$|(?:current )?status(?::|$)", re.IGNORECASE)
 _FILES = re.compile(r"^\*\*Files touched:\*\*\n((?:- .*\n?)*)", re.MULTILINE)
 _TOOLS = re.compile(r"^\*\*Tools:\*\*(.*)", re.MULTILINE)
 _BOOKKEEPING = re.compile(r"^(?:\*\*(?:Date|Messages):\*\*|\*Raw transcript in).*", re.MULTILINE)
@@ -41,9 +42,9 @@ def read(path: Path) -> Iterator[Entry]:
 
 
 def _notes(name: str, time: float, text: str, are_facts: bool) -> Iterator[Entry]:
-    """An account of past work is no fact, and is kept as a session that can be searched."""
+    """A status or an account of past work is no fact, and is kept as a session that can be searched."""
     for section, said in notes.statements(text):
-        if are_facts and not section.lower().startswith("recent"):
+        if are_facts and not _PASSING.match(section) and not _PASSING.match(said):
             yield fact_entry(name, time, notes.fact_under(section, said, SOURCE))
         else:
             yield Entry(name, key_of(SOURCE, section, said), time, ASSISTANT, f"{section}: {said}".removeprefix(": "))

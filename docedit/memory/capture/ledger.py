@@ -128,6 +128,11 @@ class Ledger:
         query = "SELECT DISTINCT state, project FROM conversations WHERE state IN ('stored', 'off')"
         return [(state, _path(project)) for state, project in self.db.execute(query)]
 
+    def stored_under(self, start: str) -> dict[str, Path]:
+        """The project of each stored conversation whose name starts so."""
+        query = "SELECT name, project FROM conversations WHERE state = 'stored' AND instr(lower(name), lower(?)) = 1"
+        return {name: _path(project) for name, project in self.db.execute(query, (start,))}
+
     def names_in(self, state: State, project: Path | None) -> list[str]:
         query = "SELECT name FROM conversations WHERE state = ? AND project = ?"
         return [name for (name,) in self.db.execute(query, (state, bytes(project or b"")))]

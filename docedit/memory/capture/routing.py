@@ -31,6 +31,9 @@ _DECLARED = (
     "(?:the |my |our |a )?(?:(?:\\w+ )?project (?:called |named )?{name}|{name} (?:project|repo|repository)) "
     "|^ project {name} "
 )
+_DISOWNED = " not (?:for |in |about |part of )?(?:the |my |our )?(?:project )?{name} "
+_PROJECT_NOUNS = ("project", "repo", "app", "code", "codebase", "docs", "spec", "site", "api", "tests")
+_BEFORE_A_NAME = ("about", "for", "in", "of", "on", "to", "with")
 
 
 class Place(NamedTuple):
@@ -51,6 +54,7 @@ def project_of(folder: Path) -> Path | None:
 class Router:
     def __init__(self, ledger: Ledger, current: Path | None) -> None:
         self._ledger = ledger
+        self._home = current if current == real_path(Path.home()) else None
         self._listed = known_projects()
         projects = [*self._listed, *([project_at(current)] if current else [])]
         self._projects = {_spelling(project.path): project for project in projects}
@@ -59,7 +63,7 @@ class Router:
     @cached_property
     def stamp(self) -> int:
         """Changes with the candidates, and an unclear conversation may then have become clear."""
-        return key_of(sorted(self._projects.values()))
+        return key_of(sorted(self._projects.values()), self._home)
 
     def accepts(self, project: Path) -> bool:
         return project.is_dir() and (_spelling(project) in self._projects or _has_own_folder(project))
@@ -100,13 +104,14 @@ class Router:
                 return namesake
             if any(kind == "edit" and Path(path).is_relative_to(folder) for kind, path in self._paths(name)):
                 return None
-        return self._by_keywords("\n".join(turns))
+        began_at_home = folder and real_path(Path(folder)) == self._home
+        return self._by_keywords("\n".join(turns)) or (self._home if began_at_home else None)
 
     def names_a_folder(self, name: str) -> bool:
         return bool(self._texts(name, FOLDER, limit=1))
 
     def _by_keywords(self, said: str) -> Path | None:
-        counts = Counter({one: sum(map(said.count, self._keywords(one))) for one in self._projects.values()})
+        counts = Counter({one: self._mentions(one, said) for one in self._projects.values()})
         ranked = (+counts).most_common()
         if not ranked:
             return None
@@ -114,11 +119,15 @@ class Router:
         is_clear = all(one.vault == best.vault and most >= _CLEAR_LEAD * count for one, count in others)
         return best.path if is_clear else None
 
-    def _keywords(self, project: Project) -> set[str]:
+    def _mentions(self, project: Project, said: str) -> int:
+        """The name may be an ordinary word too, so it counts only where it is used as a name: not in "a shop"."""
         name = _spaced(project.name)
+        if name in said and re.search(_DISOWNED.format(name=re.escape(name.strip())), said):
+            return 0
         is_telling = project in self._listed and name.strip() not in (*_EVERYDAY.split(), *STOP_WORDS) and len(name) > 4
-        names = [name] if is_telling else [f" project{name}", f"{name}project ", f"{name}repo "]
-        return {*names, *map(_spaced, project.keywords)} - {_spaced("")}
+        signs = {f" project{name}", *(f"{name}{noun} " for noun in _PROJECT_NOUNS[: None if is_telling else 2])}
+        signs |= {f" {word}{name}" for word in _BEFORE_A_NAME if is_telling}
+        return sum(map(said.count, {*signs, *map(_spaced, project.keywords)} - {_spaced("")}))
 
     def _texts(self, name: str, *kinds: str, limit: int) -> list[str]:
         return [entry.text for _, entry in self._ledger.entries(name, *kinds, limit=limit)]
@@ -132,8 +141,8 @@ class Router:
     def _look_for_place(self, written: str) -> Place | None:
         start = real_path(Path(written))
         for folder in (start, *start.parents):
-            # Nearly everything lies in the home folder, so only a session that began right there belongs to it.
-            if _is_broad(folder) and folder != start:
+            # Sessions on any subject begin in the home folder, and nearly everything lies under it.
+            if folder == real_path(Path.home()) or (_is_broad(folder) and folder != start):
                 return None
             if project := self._projects.get(_spelling(folder)):
                 return Place(project.path, True)

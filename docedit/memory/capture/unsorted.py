@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.memory.capture import ledger
-from docedit.memory.capture.entries import ASSISTANT, FACT, FOLDER, HOME, TITLE, Report
+from docedit.memory.capture import delivery, ledger
+from docedit.memory.capture.entries import ASSISTANT, FACT, FOLDER, HOME, TITLE, Received, Report
 from docedit.memory.capture.routing import Router
 from docedit.memory.capture.run import distribute, locked
 from docedit.memory.outline import abridged
@@ -39,21 +39,27 @@ def listed() -> list[Unsorted]:
 
 
 def assign(wanted: tuple[str, ...], project: Path, on_progress: OnProgress) -> Report:
-    """Each of `wanted` is the start of an id, or a folder as listed. Without any, all are meant."""
+    """Each of `wanted` is the start of an id, or a folder as listed. Without any, all the unsorted are meant."""
     report = Report()
     with locked(on_progress) as opened:
-        chosen = dict.fromkeys(_selected(opened, wanted), project)
-        distribute(opened, Router(opened, None), chosen, report, on_progress)
+        selected = _selected(opened, wanted)
+        for name, holder in selected.items():
+            if holder and holder != project:
+                delivery.copy(opened, name, holder, project, report.projects.setdefault(project, Received()))
+                delivery.take_out(opened, name, holder)
+        distribute(opened, Router(opened, None), dict.fromkeys(selected, project), report, on_progress)
     return report
 
 
 def discard(wanted: tuple[str, ...], on_progress: OnProgress) -> list[str]:
     """What is added to them later is passed over too."""
     with locked(on_progress) as opened:
-        names = _selected(opened, wanted)
-        for name in names:
+        selected = _selected(opened, wanted)
+        for name, holder in selected.items():
+            if holder:
+                delivery.take_out(opened, name, holder)
             opened.settle(name, "discarded")
-    return names
+    return list(selected)
 
 
 def _listed(opened: ledger.Ledger) -> list[Unsorted]:
@@ -70,17 +76,18 @@ def _listed(opened: ledger.Ledger) -> list[Unsorted]:
     return sorted(found, key=lambda one: one.started)
 
 
-def _selected(opened: ledger.Ledger, wanted: tuple[str, ...]) -> list[str]:
+def _selected(opened: ledger.Ledger, wanted: tuple[str, ...]) -> dict[str, Path | None]:
+    """Each with the project that holds it, if any does."""
     waiting = _listed(opened)
-    names = [] if wanted else [one.id for one in waiting]
+    names: dict[str, Path | None] = {} if wanted else dict.fromkeys(one.id for one in waiting)
     for word in wanted:
-        by_id = [one.id for one in waiting if one.id == word] or [
-            one.id for one in waiting if word and one.id.lower().startswith(word.lower())
-        ]
+        starting = (one.id for one in waiting if one.id.lower().startswith(word.lower()))
+        by_id: dict[str, Path | None] = {**opened.stored_under(word), **dict.fromkeys(starting)} if word else {}
+        by_id = {word: by_id[word]} if word in by_id else by_id
         by_folder = [one.id for one in waiting if word and one.folder in (word, str(real_path(Path(word))))]
         if len(by_id) > 1:
-            raise DoceditError(f"{len(by_id)} unsorted sessions start with {word}. Give more of the id.")
+            raise DoceditError(f"{len(by_id)} sessions start with {word}. Give more of the id.")
         if not by_id and not by_folder:
-            raise DoceditError(f"No unsorted session has the id or folder {word}. `docedit memory sort` lists them.")
-        names += by_id or by_folder
-    return list(dict.fromkeys(names))
+            raise DoceditError(f"No session has the id or folder {word}. `docedit memory sort` lists the unsorted.")
+        names |= by_id or dict.fromkeys(by_folder)
+    return names

@@ -23,7 +23,7 @@ _SAYINGS = ("explanation", "instruction", "decision")
 
 
 def detect(store: Store, history: Sequence[Conversation]) -> list[Pattern]:
-    recent = [_whole(store, one) for one in history[:WINDOW]]
+    recent = _latest(store, history)
     standing = [session for session in recent if not session.withdrawn]
     return [
         *repeated_explanations(standing),
@@ -44,6 +44,18 @@ def are_the_same(first: Pattern, second: Pattern) -> bool:
     if first.kind in ("command", "sequence"):
         return jobs_of(first) == jobs_of(second)
     return first.subject == second.subject or (first.kind == "undone" and bool(_quotes(first) & _quotes(second)))
+
+
+def _latest(store: Store, history: Sequence[Conversation]) -> list[Session]:
+    """One command over many files counts as one session, and as taken back if any of its edits was."""
+    latest: dict[str, Session] = {}
+    for conversation in history:
+        session = _whole(store, conversation)
+        if (name := session.batch or session.id) not in latest and len(latest) == WINDOW:
+            break
+        if name not in latest or session.withdrawn:
+            latest[name] = session
+    return list(latest.values())
 
 
 def _quotes(pattern: Pattern) -> set[str]:
