@@ -78,6 +78,40 @@ Feature: The model's responses in the editor page
       """
     And there are no changes in place
 
+  Scenario: Review keeps a file's BOM and line endings, and shows changes where they are
+    Given "spec.md" is saved as "\xef\xbb\xbf\xf0\x9f\x90\xa7\r\n\r\nA lable. /@puffin: fix @/\r\n\nA reciept"
+    And the model fixes both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then the changes in place are "lable → label | reciept → receipt"
+    When I click "Reject all"
+    Then there are no changes in place
+    And "spec.md" is as I left it
+
+  Scenario: Rejecting a change leaves the model's question standing
+    Given I change "outside." to "outside. /@puffin: say where @/" in "spec.md"
+    And the model replies:
+      """
+      {"changes": [{"op": "replace", "find": "lable", "content": "label", "marker": 1},
+                   {"op": "replace", "find": "reciept", "content": "receipt", "marker": 1}],
+       "markers": [{"marker": 2, "status": "asked", "questions": ["Front or back?"]}]}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And I click "Reject all"
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk
+
+      /@puffin: fix the typos @/
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside. /@puffin: say where
+      Q: Front or back?
+      A:
+      @/
+      """
+
   Scenario: A change that I have typed in is not taken back over my words
     Given the model replaces "outside." with "outside. They get water and a biscuit."
     And I have opened the editor with `docedit edit spec.md`
@@ -262,6 +296,7 @@ Feature: The model's responses in the editor page
     Given another server that counts its visitors
     And a document full of script and of that server's addresses
     And the model answers, asks and edits with the same
+    And a browser that ignores the content security policy
     And I have opened the editor with `docedit edit spec.md`
     When I click "Preview"
     And I click "Process"
@@ -270,4 +305,10 @@ Feature: The model's responses in the editor page
     And I click "Raw reply" in entry 1
     And the page shows "Raw reply of entry 1"
     Then the page holds nothing that could run or load
+    And the other server had no visitor
+
+  Scenario: The policy stops markup that gets past the sanitiser
+    Given another server that counts its visitors
+    And I have opened the editor with `docedit edit spec.md`
+    Then a handler and an image of that server, put straight into the page, are both blocked
     And the other server had no visitor

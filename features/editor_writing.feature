@@ -210,6 +210,17 @@ Feature: Writing in the editor page
     And I open the file "spec.md"
     Then "spec.md" soon contains "outside. Cats too."
 
+  Scenario: I give up typing that cannot be saved
+    Given "spec.md" is read-only
+    And I have opened the editor with `docedit edit spec.md`
+    When I type " Cats too." after "outside."
+    And I click "Discard my typing"
+    And I click "Discard"
+    And the save state is "Read-only"
+    And I reload the page
+    Then the save state is "Read-only"
+    And the page does not show "Cats too."
+
   Scenario: A file that is deleted under me can be made again
     Given I have opened the editor with `docedit edit spec.md`
     When "spec.md" is deleted

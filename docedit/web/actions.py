@@ -1,4 +1,4 @@
-"""The page's buttons that change a document. Each hands its work to the engine."""
+"""The page's buttons that change a document. Each hands its work to the engine, and may return notes to show."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -46,10 +46,12 @@ def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> N
 
 
 @routes.add("clean")
-def clean(site: Site, file: str) -> int:
-    """Returns how many markers went."""
+def clean(site: Site, file: str) -> list[str]:
     outcome = logged(chores.clean(site.document(file), plain_job(site)))
-    return sum(marker.status == "removed" for marker in outcome.markers)
+    locked = any(marker.status == "locked" for marker in outcome.markers)
+    return ["Markers removed. Undo in the history brings them back."] * outcome.written + [
+        "Markers in locked text stay."
+    ] * locked
 
 
 @routes.add("append")

@@ -37,9 +37,10 @@ def open_file(site: Site, file: str, owner: str) -> dict[str, Any]:
     draft = site.keeper.take_draft(file, owner)
     # Like other editors, make a file that was named at the launch only once something is typed.
     new = file == site.named_file and not os.path.lexists(path)
-    text = draft.base if draft else "" if new else Source(read_text(path)).text
     with site.keeper.changing() as kept:
-        kept.recent = list(dict.fromkeys([file, *kept.recent]))[:_MOST_RECENT]
+        there = bool(draft) or new or path.exists()
+        kept.recent = ([file] * there + [name for name in kept.recent if name != file])[:_MOST_RECENT]
+    text = draft.base if draft else "" if new else Source(read_text(path)).text
     edits = Units(text).to_page(between(text, draft.text).edits) if draft else []
     return {"file": file, "text": text, "revision": site.texts.remember(text), "edits": edits, "new": new and not text}
 

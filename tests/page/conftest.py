@@ -19,14 +19,25 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def page(browser):
-    """A tab. An uncaught exception in it, or in any other of its window, fails the test."""
+def faults():
+    """Exceptions and breaches of the policy, in any tab. One that is left fails the test."""
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def page(browser, faults):
+    def note(message):
+        # CodeMirror logs what it catches. A refused request is no fault.
+        if message.type == "error" and "Failed to load" not in message.text:
+            faults.append(message.text)
+
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        faults = []
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", note)
         yield context.new_page()
-    assert not faults
 
 
 @given(parsers.re("I (?:have opened|open) the editor with `docedit edit ?(?P<arguments>.*)`"))

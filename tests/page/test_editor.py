@@ -336,7 +336,7 @@ def other_server(world, page):
     server = world.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Counting))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     world.callback(server.shutdown)
-    url = f"http://127.0.0.1:{server.server_port}/x"
+    url = world.other_address = f"http://127.0.0.1:{server.server_port}/x"
     world.hostile = (
         f'<script>ran = 1</script> <img src=none.png onerror="ran = 1"> <img src="{url}" srcset="{url} 2x"> '
         f'![far]({url}) <img src="{url.removeprefix("http:")}"> <svg onload="ran = 1"><image href="{url}"/></svg> '
@@ -365,12 +365,29 @@ def hostile_reply(world):
 
 @then("the page holds nothing that could run or load")
 def inert(page):
-    """The policy would stop them too, so this looks at the sanitiser's own work."""
     expect(page.locator(".entry .prose .withheld")).to_be_visible()
     tags = "script, style, iframe, link, meta, form, video, image"
     attributes = "[onerror], [onload], [srcset], [href^=javascript], img[src]:not([src^='api/']), b[class], b[style]"
     assert page.locator("body").locator(f"{tags}, {attributes}").count() == 0
     assert page.evaluate("typeof ran") == "undefined"
+
+
+@given("a browser that ignores the content security policy")
+def ignoring_the_policy(page):
+    session = page.context.new_cdp_session(page)
+    session.send("Page.enable")
+    session.send("Page.setBypassCSP", {"enabled": True})
+
+
+@then("a handler and an image of that server, put straight into the page, are both blocked")
+def blocked(world, page, faults):
+    markup = f'<img src="{world.other_address}" onerror="ran = 1">'
+    page.evaluate("(markup) => document.body.insertAdjacentHTML('beforeend', markup)", markup)
+    soon(
+        lambda: page.wait_for_timeout(50) or {"img-src", "script-src"} <= set(re.findall(r"\w+-src", str(faults))), True
+    )
+    assert page.evaluate("typeof ran") == "undefined"
+    faults.clear()
 
 
 @then("the other server had no visitor")

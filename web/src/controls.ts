@@ -102,3 +102,33 @@ export function badge(text: string, tone: Tone = "plain"): HTMLElement {
 export function emptyState(title: string, ...help: Child[]): HTMLElement {
   return h("div", { class: "empty" }, h("h3", {}, title), ...help);
 }
+
+export interface Question {
+  title: string;
+  label: string;
+  verb: string;
+  value?: string;
+  placeholder?: string;
+  help?: string;
+}
+
+/** Ask for one line. If `use` refuses it, the dialog stays open. Gives what `use` did, or null if dismissed. */
+export function askFor<Result>(question: Question, use: (text: string) => Promise<Result>): Promise<Result | null> {
+  const { title, label, verb, value, placeholder, help } = question;
+  let result: Result | null = null;
+  const onkeydown = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    submit.click();
+  };
+  const input = h("input", { value, placeholder, required: true, spellcheck: "false", onkeydown });
+  const finish = async () => {
+    if (!input.reportValidity()) return;
+    result = await use(input.value);
+    element.close();
+  };
+  const submit = button(verb, finish, { kind: "primary" });
+  const element = dialog(title, [field(label, input), help && h("p", { class: "muted" }, help)], [submit]);
+  input.select();
+  return new Promise((resolve) => element.addEventListener("close", () => resolve(result)));
+}

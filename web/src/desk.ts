@@ -1,3 +1,4 @@
+import { Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { call } from "./api";
 import { toast } from "./controls";
@@ -35,15 +36,14 @@ export class Desk {
   readonly saveState = new SaveState((file, next) => this.leave(file, next));
   readonly activity = new Activity(() => this.cancel());
   readonly reviewing = new Reviewing((route, body) => this.act(route, body));
-  readonly questions = new QuestionsPanel((questions, answers) =>
-    this.act("answer", { questions, answers }).then(() => {}),
-  );
+  readonly questions = new QuestionsPanel((questions, answers) => this.act("answer", { questions, answers }));
   readonly history = new HistoryPanel(
     (route, body) => this.act(route, body),
     () => this.events.changed(),
   );
   private pulse: Pulse = { calls: {}, choices: null };
   private retriedAt = 0;
+  private typedSinceAsking = false;
   private readonly cursors = new Map<string, number>();
 
   constructor(private readonly events: DeskEvents) {}
@@ -72,7 +72,7 @@ export class Desk {
       opened,
       owner,
       extensions,
-      () => file === this.file && this.saveState.show(file),
+      (one) => one === this.file && this.saveState.show(one),
     );
     this.file = file;
     fill(this.sheet, file.view.dom);
@@ -91,15 +91,18 @@ export class Desk {
   }
 
   /** Save the typing, call a route that works on the file, and show what came of it. */
-  async act<Result>(route: string, body: object = {}): Promise<Result> {
+  async act(route: string, body: object = {}): Promise<void> {
     const file = await this.savedFile();
+    const newest = this.history.log?.entries[0]?.id;
+    this.activity.dismiss();
     try {
-      const result = await call<Result>(route, { file: file.name, ...body });
-      if (Array.isArray(result) && result.length) toast(result.join("\n"));
-      return result;
+      const notes = await call<string[] | null>(route, { file: file.name, ...body });
+      if (notes?.length) toast(notes.join("\n"));
     } finally {
       await Promise.all([this.refresh(), this.poll()]);
     }
+    const entry = this.history.log?.entries[0];
+    if (entry?.state === "failed" && entry.id !== newest) this.events.needsPanel();
   }
 
   async savedFile(): Promise<OpenFile> {
@@ -115,7 +118,8 @@ export class Desk {
     const { file, pulse: last } = this;
     const pulse = await call<Pulse>("pulse", { file: file?.name ?? null }).catch(() => null);
     const retry = file?.trouble && file.trouble.state !== "clash" && performance.now() - this.retriedAt > RETRY_MS;
-    if (retry || Boolean(pulse) === (file?.trouble?.state === "unreachable")) {
+    const wasInTouch = file?.trouble?.state !== "unreachable";
+    if (retry || Boolean(pulse) !== wasInTouch) {
       this.retriedAt = performance.now();
       await file?.sync();
     }
@@ -143,26 +147,23 @@ export class Desk {
   }
 
   /** Bring the result into view, but never from under an author who is typing elsewhere. */
-  private callEnded({ view, dirty }: OpenFile): void {
+  private callEnded({ view }: OpenFile): void {
     const newest = this.history.log?.entries[0];
     const [first] = changePositions(view, newest?.id);
     if (first === undefined || newest?.outcome?.markers.some(({ status }) => status !== "done"))
       this.events.needsPanel();
-    if (first !== undefined && !dirty && this.typedAt < this.askedAt) {
+    if (first !== undefined && !this.typedSinceAsking) {
       view.dispatch({ effects: EditorView.scrollIntoView(first, { y: "nearest", yMargin: 80 }) });
     }
   }
-
-  private typedAt = 0;
-  private askedAt = 0;
 
   async process(): Promise<void> {
     if (this.working) return;
     const file = await this.savedFile();
     await file.survey();
-    const states = file.view.state.field(lastSurvey).markers.map(({ state }) => state);
-    if (!states.length) return toast("There is no marker to process. Insert one, and write what you want in it.");
-    this.askedAt = performance.now();
+    const { markers } = file.view.state.field(lastSurvey);
+    if (!markers.length) return toast("There is no marker to process. Insert one, and write what you want in it.");
+    this.typedSinceAsking = false;
     await this.act("process");
   }
 
@@ -173,11 +174,11 @@ export class Desk {
   }
 
   private async leave(file: OpenFile, next: string): Promise<void> {
-    await file.discard();
     this.file = null;
     fill(this.sheet);
     this.saveState.clear();
     this.events.changed();
+    await file.discard();
     await this.open(next);
   }
 
@@ -188,8 +189,7 @@ export class Desk {
 
   private updated({ view, state, startState, docChanged, transactions }: ViewUpdate): void {
     if (view !== this.file?.view) return;
-    if (transactions.some((one) => one.isUserEvent("input") || one.isUserEvent("delete")))
-      this.typedAt = performance.now();
+    this.typedSinceAsking ||= docChanged && transactions.some((one) => one.annotation(Transaction.userEvent));
     const [survey, earlier] = [state.field(lastSurvey), startState.field(lastSurvey)];
     if (survey !== earlier) this.showSurvey(this.file);
     const instructions = (of: typeof survey) => String(of.markers.map(({ instruction }) => instruction));

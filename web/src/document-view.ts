@@ -1,7 +1,7 @@
 import { openSearchPanel } from "@codemirror/search";
 import type { EditorView } from "@codemirror/view";
 import { call } from "./api";
-import { attempt, button, type ButtonOptions, emptyState, toast } from "./controls";
+import { attempt, button, type ButtonOptions, emptyState } from "./controls";
 import { Desk } from "./desk";
 import { chooseFile, newFile } from "./dialogs/files";
 import { h, plural } from "./dom";
@@ -28,6 +28,7 @@ export class DocumentView {
   layout: Layout;
   readonly element: HTMLElement;
   readonly fileButton: HTMLButtonElement;
+  readonly newButton: HTMLButtonElement;
   private readonly choicesPanel: ChoicesPanel;
   private readonly panel: HTMLElement;
   private readonly panes: HTMLElement;
@@ -52,7 +53,7 @@ export class DocumentView {
     this.tools = {
       insert: tool("Insert Marker", "Mod-k", this.inEditor(insertMarker), { icon: "marker" }),
       process: tool("Process", "Mod-Enter", () => desk.process(), { icon: "play", kind: "primary" }),
-      clean: tool("Clean", null, () => this.clean(), {
+      clean: tool("Clean", null, () => desk.act("clean"), {
         icon: "clean",
         title: "Remove every marker, without carrying it out",
       }),
@@ -65,8 +66,9 @@ export class DocumentView {
         iconOnly: true,
       }),
     };
-    this.fileButton = tool("Open a file", "Mod-o", () => chooseFile(this.choices.recent, open), { icon: "down" });
+    this.fileButton = tool("Open a file", "Mod-o", () => chooseFile(this.recentFiles(), open), { icon: "down" });
     this.fileButton.classList.add("file-name");
+    this.newButton = tool("New file", null, () => newFile(open), { icon: "plus", iconOnly: true });
     this.addEditingShortcuts();
     const { insert, process, clean, undo, redo, find, preview, panel } = this.tools;
     process.append(this.count);
@@ -151,6 +153,12 @@ export class DocumentView {
     if (file) sessionStorage.setItem(location.pathname, file.name);
   }
 
+  /** The open one last, so that Enter goes back to the one before. */
+  private recentFiles(): string[] {
+    const isOpen = (file: string) => Number(file === this.desk.file?.name);
+    return this.choices.recent.toSorted((one, other) => isOpen(one) - isOpen(other));
+  }
+
   private inEditor(command: (view: EditorView) => unknown): () => unknown {
     return () => this.desk.file && command(this.desk.file.view);
   }
@@ -173,11 +181,6 @@ export class DocumentView {
     add("Italic", "Mod-i", (view) => view.hasFocus && toggleMark(view, "_"));
     add("Undo your own typing", "Mod-z");
     add("Go to a line", "Mod-Alt-g");
-  }
-
-  private async clean(): Promise<void> {
-    const removed = await this.desk.act<number>("clean");
-    toast(removed ? `Removed ${plural(removed, "marker")}. The history can undo that.` : "No marker could be removed.");
   }
 
   private followLink(event: MouseEvent): void {

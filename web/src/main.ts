@@ -31,7 +31,8 @@ function frame(editor: DocumentView): HTMLElement[] {
     iconOnly: true,
   });
   editor.shortcuts.push({ keys: "F1", label: "This list", run: () => help.click() });
-  editor.fileButton.addEventListener("click", () => editor.element.hidden && showView(false));
+  for (const one of [editor.fileButton, editor.newButton])
+    one.addEventListener("click", () => editor.element.hidden && showView(false), true);
   listenFor(editor.shortcuts, () => !editor.element.hidden);
   showView(false);
   const header = h(
@@ -39,6 +40,7 @@ function frame(editor: DocumentView): HTMLElement[] {
     { class: "masthead" },
     h("h1", {}, "docedit"),
     editor.fileButton,
+    editor.newButton,
     editor.desk.saveState.label,
     h("span", { class: "spacer" }),
     h("nav", { "aria-label": "Views" }, ...tabs),

@@ -40,7 +40,7 @@ export class OpenFile {
     opened: Opened,
     private readonly owner: string,
     extensions: Extension,
-    private readonly onState: () => void,
+    private readonly onState: (file: OpenFile) => void,
   ) {
     this.name = opened.file;
     this.isNew = opened.new;
@@ -83,7 +83,7 @@ export class OpenFile {
         ? { state: "unreachable", ...failure }
         : { state: "refused", missing: false, ...failure };
     }
-    this.onState();
+    this.onState(this);
   });
 
   /** Have the engine say where the markers and the changes under review are. */
@@ -113,6 +113,8 @@ export class OpenFile {
   /** Give up the typing that could not be saved. */
   async discard(): Promise<void> {
     this.close();
+    // A save that is under way would leave a draft again.
+    await this.sync();
     await call("discard", { file: this.name, owner: this.owner });
   }
 
@@ -128,11 +130,10 @@ export class OpenFile {
     for (const journal of this.journals) journal.changes = journal.changes.compose(changes);
     this.surveySoon();
     if (transactions.some((one) => one.annotation(notTyped))) return;
-    const wasAtRisk = this.dirty && !this.drafted;
+    const wasDirty = this.dirty;
     this.unsaved = this.unsaved.compose(changes);
-    this.drafted = null;
     this.saveSoon();
-    if (!wasAtRisk) this.onState();
+    if (!wasDirty) this.onState(this);
   }
 
   private saved(reply: Saved, sent: Text, since: ChangeSet): void {

@@ -4,7 +4,7 @@ import { fill, h, plural } from "./dom";
 import { changePositions, type Subject } from "./editor/changes";
 import { goToNext } from "./editor/marks";
 import { lastSurvey } from "./editor/survey";
-import type { Change, Review } from "./types";
+import type { Act, Change, Review } from "./types";
 
 /** A strip for each edit under review, and the verdicts on its changes. */
 export class Reviewing {
@@ -12,7 +12,7 @@ export class Reviewing {
   private shown = "";
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly act: (route: string, body: object) => Promise<unknown>) {}
+  constructor(private readonly act: Act) {}
 
   show(view: EditorView): void {
     const { reviews } = view.state.field(lastSurvey);

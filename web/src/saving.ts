@@ -1,7 +1,6 @@
 import { call } from "./api";
-import { button, confirm } from "./controls";
+import { askFor, button, confirm } from "./controls";
 import { showClash } from "./dialogs/comparing";
-import { askForName } from "./dialogs/files";
 import { fill, h } from "./dom";
 import type { OpenFile } from "./open-file";
 
@@ -27,7 +26,7 @@ export class SaveState {
 
     const cause =
       trouble?.state === "clash"
-        ? `${file.name} changed on disk in the words that you were editing. Neither version has been overwritten.`
+        ? "The file changed where you were typing. Neither version has been overwritten."
         : trouble?.message;
     const keeping = trouble?.drafted
       ? "Your typing is kept as a draft."
@@ -45,27 +44,21 @@ export class SaveState {
         "span",
         { class: "row" },
         trouble?.state === "clash" && action("Compare and choose", () => compare(file)),
-        refused && trouble.missing && action("Create it again", () => this.saveAs(file, file.name)),
-        refused && action("Save as…", () => this.askWhere(file)),
+        refused &&
+          trouble.missing &&
+          action("Create it again", async () => this.leave(file, await copy(file, file.name))),
+        refused && action("Save as…", () => this.saveAs(file)),
         trouble?.state !== "clash" && action("Download", () => download(file)),
         refused && dirty && action("Discard my typing", () => this.discard(file)),
       ),
     );
   }
 
-  private askWhere(file: OpenFile): void {
-    const suggestion = file.name.replace(/(\.[^./]*)?$/, " copy$1");
-    askForName(
-      "Save as",
-      "Save",
-      suggestion,
-      (name) => copy(file, name),
-      (name) => this.leave(file, name),
-    );
-  }
-
-  private async saveAs(file: OpenFile, name: string): Promise<void> {
-    await this.leave(file, await copy(file, name));
+  private async saveAs(file: OpenFile): Promise<void> {
+    const value = file.name.replace(/(\.[^./]*)?$/, " copy$1");
+    const question = { title: "Save as", label: "Path in the project", verb: "Save", value };
+    const made = await askFor(question, (name) => copy(file, name));
+    if (made) await this.leave(file, made);
   }
 
   private async discard(file: OpenFile): Promise<void> {

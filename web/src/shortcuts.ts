@@ -31,6 +31,8 @@ export function listenFor(shortcuts: Shortcut[], active: () => boolean): void {
   const handle = (event: KeyboardEvent) => {
     const keys = pressed(event);
     const run = shortcuts.find((shortcut) => shortcut.keys === keys)?.run;
+    // In an answer field, Enter belongs to the answers.
+    if (event.key === "Enter" && event.target instanceof HTMLTextAreaElement) return;
     if (!run || !active() || document.querySelector("dialog[open]")) return;
     event.preventDefault();
     event.stopPropagation();

@@ -1,5 +1,8 @@
 // What the server's routes return. Positions count UTF-16 units.
 
+/** Save the typing, call a route that works on the open file, and show what came of it. */
+export type Act = (route: string, body?: object) => Promise<void>;
+
 export type Edit = [from: number, to: number, text: string];
 
 export interface Layout {

@@ -1,18 +1,20 @@
 import { call } from "../api";
-import { attempt, button, dialog, emptyState, field } from "../controls";
+import { askFor, attempt, button, dialog, emptyState } from "../controls";
 import { fill, h } from "../dom";
 
 const MOST_LISTED = 100;
 
-/** The files whose names hold every word of `query`. */
+/** The files whose names hold every word of `query`, with an exact match first. */
 export function matching(files: Iterable<string>, query: string): string[] {
   const fold = (text: string) => text.normalize().toLowerCase();
   const words = fold(query).split(/\s+/);
-  return [...new Set(files)].filter((file) => words.every((word) => fold(file).includes(word))).slice(0, MOST_LISTED);
+  const found = [...new Set(files)].filter((file) => words.every((word) => fold(file).includes(word)));
+  return found.sort((one, other) => Number(other === query) - Number(one === query)).slice(0, MOST_LISTED);
 }
 
-export async function chooseFile(recent: string[], open: (file: string) => Promise<void>): Promise<void> {
-  const files = await call<string[]>("files");
+/** Opens at once and lists the project later, or the first letters of a name would be typed into the document. */
+export function chooseFile(recent: string[], open: (file: string) => Promise<void>): void {
+  let files: string[] = [];
   const list = h("div", { class: "file-list", role: "listbox", id: "file-list", "aria-label": "Files" });
   const query = h("input", {
     role: "combobox",
@@ -49,56 +51,43 @@ export async function chooseFile(recent: string[], open: (file: string) => Promi
   }
 
   function steer(event: KeyboardEvent): void {
-    const file = shown[current] ?? query.value.trim();
     if (event.key === "ArrowDown" || event.key === "ArrowUp") select(current + (event.key === "ArrowDown" ? 1 : -1));
-    else if (event.key === "Enter" && !event.isComposing && file) pick(file);
+    else if (event.key === "Enter" && !event.isComposing)
+      void listed.then(() => pick(shown[current] ?? query.value.trim()));
     else return;
     event.preventDefault();
   }
 
   function pick(file: string): void {
+    if (!file || !element.open) return;
     element.close();
     void attempt(() => open(file));
   }
 
-  function startNew(): void {
+  function startNew(): Promise<void> {
     element.close();
-    newFile(open, query.value);
+    return newFile(open, query.value);
   }
 
   const element = dialog("Open a file", [query, list], [button("New file", startNew, { icon: "plus" })]);
   show();
   query.focus();
-}
-
-export function newFile(open: (file: string) => Promise<void>, suggestion = ""): void {
-  askForName("New file", "Create", suggestion, (file) => call<string>("create", { file }), open);
-}
-
-/** `make` may refuse the name, which leaves the dialog open. `then` gets the file that it made. */
-export function askForName(
-  title: string,
-  verb: string,
-  suggestion: string,
-  make: (name: string) => Promise<string>,
-  then: (file: string) => Promise<void>,
-): void {
-  const name = h("input", { value: suggestion, placeholder: "notes/plan.md", required: true });
-  const submit = button(
-    verb,
-    async () => {
-      if (!name.reportValidity()) return;
-      const file = await make(name.value);
-      element.close();
-      await then(file);
-    },
-    { kind: "primary" },
-  );
-  name.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    submit.click();
+  const listed = attempt(async () => {
+    files = await call<string[]>("files");
+    const kept = current;
+    show();
+    select(kept);
   });
-  const element = dialog(title, [field("Path in the project", name)], [submit]);
-  name.select();
+}
+
+export async function newFile(open: (file: string) => Promise<void>, value = ""): Promise<void> {
+  const question = {
+    title: "New file",
+    label: "Path in the project",
+    verb: "Create",
+    placeholder: "notes/plan.md",
+    value,
+  };
+  const made = await askFor(question, (file) => call<string>("create", { file }));
+  if (made) await open(made);
 }

@@ -1,7 +1,7 @@
 import { markdown, markdownLanguage } from "@codemirror/lang-markdown";
 import { syntaxHighlighting, syntaxTree } from "@codemirror/language";
 import { EditorSelection, type Extension, type Range } from "@codemirror/state";
-import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import type { MarkdownConfig } from "@lezer/markdown";
 
@@ -41,8 +41,11 @@ const highlighter = tagHighlighter([
 const ALIGNED = new Set(["FencedCode", "CodeBlock", "Table", "FrontMatter"]);
 const alignedLine = Decoration.line({ class: "md-aligned" });
 
-/** Prose is proportional, but code and tables line up in columns. Only the lines in view are looked at. */
-function alignedLines({ state, viewport }: EditorView): DecorationSet {
+const STARTS_RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u;
+const rightToLeftLine = Decoration.line({ attributes: { dir: "rtl" } });
+
+/** Code and tables line up in columns, and a line runs the way its script does. Only those in view are looked at. */
+function styledLines({ state, viewport }: EditorView): DecorationSet {
   const lines: Range<Decoration>[] = [];
   syntaxTree(state).iterate({
     ...viewport,
@@ -56,15 +59,18 @@ function alignedLines({ state, viewport }: EditorView): DecorationSet {
       return false;
     },
   });
+  for (let number = state.doc.lineAt(viewport.from).number; number <= state.doc.lineAt(viewport.to).number; number++) {
+    const { from, text } = state.doc.line(number);
+    if (STARTS_RIGHT_TO_LEFT.test(text)) lines.push(rightToLeftLine.range(from));
+  }
   return Decoration.set(lines, true);
 }
 
-const alignment = ViewPlugin.define(
+const lineStyles = ViewPlugin.define(
   (view) => ({
-    lines: alignedLines(view),
+    lines: styledLines(view),
     update({ docChanged, viewportChanged, startState, state }: ViewUpdate) {
-      if (docChanged || viewportChanged || syntaxTree(startState) !== syntaxTree(state))
-        this.lines = alignedLines(view);
+      if (docChanged || viewportChanged || syntaxTree(startState) !== syntaxTree(state)) this.lines = styledLines(view);
     },
   }),
   { decorations: (plugin) => plugin.lines },
@@ -73,7 +79,8 @@ const alignment = ViewPlugin.define(
 export const markdownSupport: Extension = [
   markdown({ base: markdownLanguage, extensions: frontMatter, completeHTMLTags: false }),
   syntaxHighlighting(highlighter),
-  alignment,
+  lineStyles,
+  EditorView.perLineTextDirection.of(true),
 ];
 
 /** Put `mark` around the selection, or take it away. */

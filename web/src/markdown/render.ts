@@ -5,7 +5,7 @@ import type { Chunk, Request } from "./worker";
 // No class, id or style, with which text could pass for the page's own controls, and no tag that loads but <img>.
 const ALLOWED_TAGS = `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img ins kbd
   li mark ol p pre q s small span strong sub summary sup table tbody td tfoot th thead tr u ul`.split(/\s+/);
-const ALLOWED_ATTR = "align alt colspan dir height href lang open rowspan src start title width".split(" ");
+const ALLOWED_ATTR = "align alt colspan dir height href lang open rowspan src start title type width".split(" ");
 // Stands for the project's root while a link is resolved. Nothing is ever asked of it.
 const PROJECT = "https://project.invalid";
 

@@ -41,7 +41,9 @@ function adapt(token: Token, index: number, tokens: Token[]): void {
   const alignment = token.attrGet("style");
   if (alignment) token.attrs = [["align", String(alignment).replace("text-align:", "")]];
   const first = tokens[index - 2]?.type === "list_item_open" ? token.children?.[0] : undefined;
-  if (first?.type === "text") first.content = first.content.replace(/^\[ \] /, "☐ ").replace(/^\[x\] /i, "☑ ");
+  if (first?.type !== "text" || !/^\[[ x]\] /i.test(first.content)) return;
+  first.content = (first.content[1] === " " ? "☐" : "☑") + first.content.slice(3);
+  tokens[index - 2]!.attrSet("type", "none");
 }
 
 function containersOpened({ type, content }: Token): number {

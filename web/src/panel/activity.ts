@@ -12,7 +12,7 @@ export class Activity {
   readonly strip: HTMLElement;
   readonly ending = h("article", { class: "card stack entry", "aria-label": "Last run", hidden: true });
   private endingShown = "";
-  private dismissed = "";
+  private ended: Call | undefined;
 
   constructor(cancel: () => Promise<void>) {
     const stop = button("Cancel", cancel, { small: true });
@@ -30,26 +30,28 @@ export class Activity {
   show(file: string, call: Call | undefined): void {
     this.strip.hidden = !call?.running;
     if (call?.running) this.showProgress(call);
-    const ended = call && !call.running && call.id !== this.dismissed ? call : undefined;
+    const ended = (this.ended = call && !call.running && !sessionStorage.getItem(call.id) ? call : undefined);
     const key = JSON.stringify(ended) ?? "";
     if (key === this.endingShown) return;
     this.endingShown = key;
     const outcome = ended?.unlogged;
     this.ending.hidden = !outcome && !ended?.fault;
-    const dismiss = () => {
-      this.dismissed = ended!.id;
-      this.show(file, call);
-    };
     fill(
       this.ending,
       h(
         "header",
         {},
         h("h3", { class: "spacer" }, capitalised(outcome?.headline ?? "the run broke off")),
-        button("Dismiss", dismiss, { kind: "quiet", icon: "close", iconOnly: true, small: true }),
+        button("Dismiss", () => this.dismiss(), { kind: "quiet", icon: "close", iconOnly: true, small: true }),
       ),
       ...(outcome ? outcomeBody(outcome, file) : [h("p", { class: "notice bad" }, ended?.fault)]),
     );
+  }
+
+  /** Once the file has changed again, "the file is untouched" would mislead. */
+  dismiss(): void {
+    if (this.ended) sessionStorage.setItem(this.ended.id, "dismissed");
+    this.ending.hidden = true;
   }
 
   private showProgress({ progress, seconds, notices }: Call): void {

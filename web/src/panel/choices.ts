@@ -1,11 +1,18 @@
 import { call } from "../api";
-import { attempt, button, dialog, field } from "../controls";
+import { askFor, attempt, button, dialog, field } from "../controls";
 import { matching } from "../dialogs/files";
 import { capitalised, fill, h, plural } from "../dom";
 import type { Choices } from "../types";
 
 const OTHER = "";
 const LEVELS = ["off", "low", "medium", "high"];
+const ANOTHER_MODEL = {
+  title: "Another model",
+  label: "Provider and name",
+  verb: "Use this model",
+  placeholder: "anthropic:claude-sonnet-5-6",
+  help: "The providers are anthropic, openai, gemini and ollama. Keys come from docedit's environment.",
+};
 
 /** The model, its thinking level and the context files. */
 export class ChoicesPanel {
@@ -72,26 +79,11 @@ export class ChoicesPanel {
   private async pickModel(): Promise<void> {
     if (this.model.value !== OTHER) return this.choose("model", { model: this.model.value });
     this.model.value = this.choices.model;
-    const name = h("input", { placeholder: "anthropic:claude-sonnet-5-6", spellcheck: "false", required: true });
-    const submit = async () => {
-      if (!name.reportValidity()) return;
-      await this.choose("model", { model: name.value });
-      element.close();
-    };
-    const use = button("Use this model", submit, { kind: "primary" });
-    name.addEventListener("keydown", (event) => event.key === "Enter" && use.click());
-    const help =
-      "The providers are anthropic, openai, gemini and ollama. Keys come from the environment in which docedit was started.";
-    const element = dialog(
-      "Another model",
-      [field("Provider and name", name), h("p", { class: "muted" }, help)],
-      [use],
-    );
-    name.focus();
+    await askFor(ANOTHER_MODEL, (model) => this.choose("model", { model }));
   }
 
   private async pickContext(): Promise<void> {
-    const files = await call<string[]>("files");
+    let files: string[] = [];
     const list = h("div", { class: "file-list" });
     const tick = (file: string) => {
       const box = h("input", { type: "checkbox", checked: this.choices.context.includes(file) });
@@ -124,5 +116,7 @@ export class ChoicesPanel {
     );
     show();
     query.focus();
+    files = await call<string[]>("files");
+    show();
   }
 }

@@ -4,7 +4,7 @@ import { showDiff } from "../dialogs/comparing";
 import { capitalised, type Child, fill, h, plural } from "../dom";
 import { spelled } from "../shortcuts";
 import { oneAtATime } from "../timing";
-import type { Entry, EntryDetail, Log } from "../types";
+import type { Act, Entry, EntryDetail, Log } from "../types";
 import { outcomeBody } from "./outcome";
 
 const PAGE = 20;
@@ -13,7 +13,6 @@ const CHORES: Record<string, string> = {
   clean: "Markers removed",
   answer: "Your answers written",
   append: "Answer appended",
-  prompt: "Prompt made; the file is untouched",
 };
 const REMEDIES = { force: "Apply Anyway", partial: "Apply what fits", plain: "Apply" };
 
@@ -33,9 +32,8 @@ export class HistoryPanel {
   /** By all that they show, so that an unchanged card keeps its focus and its open folds. */
   private cards = new Map<string, HTMLElement>();
 
-  /** `act` saves the typing, calls a route that changes the file, and shows the result. */
   constructor(
-    private readonly act: (route: string, body: object) => Promise<unknown>,
+    private readonly act: Act,
     private readonly onLog: () => void,
   ) {}
 
@@ -92,11 +90,6 @@ export class HistoryPanel {
     const act = (route: string, more = {}) => this.act(route, { entry: id, ...more });
     const detail = () => call<EntryDetail>("entry", { file, id });
     const byModel = entry.kind === "process" || entry.kind === "apply";
-    const title =
-      (state !== "failed" && lines !== null && CHORES[entry.kind]) ||
-      (entry.kind === "prompt" && CHORES.prompt) ||
-      outcome?.headline ||
-      entry.kind;
     const since = state === "undone" || state === "partly undone" ? `, then ${state}` : "";
     return h(
       "article",
@@ -109,8 +102,8 @@ export class HistoryPanel {
         h("span", { class: "spacer" }),
         stamp(entry),
       ),
-      h("h3", {}, capitalised(title) + since),
-      ...(outcome ? outcomeBody(outcome, file, (marker) => act("append", { marker }).then(() => {})) : []),
+      h("h3", {}, titleOf(entry) + since),
+      ...(outcome ? outcomeBody(outcome, file, (marker) => act("append", { marker })) : []),
       ...entry.answers.map(([question, answer]) => h("p", { class: "muted note" }, `Q: ${question}\nA: ${answer}`)),
       outcome?.cost && h("p", { class: "muted cost" }, outcome.cost),
       h(
@@ -125,6 +118,12 @@ export class HistoryPanel {
       ),
     );
   }
+}
+
+function titleOf({ kind, state, outcome }: Entry): string {
+  if (kind === "prompt") return "Prompt made; the file is untouched";
+  const written = ["applied", "undone", "partly undone"].includes(state);
+  return (written && CHORES[kind]) || capitalised(outcome?.headline ?? kind);
 }
 
 function reversal(entry: Entry): HTMLElement {
