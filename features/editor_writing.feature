@@ -261,6 +261,8 @@ Feature: Writing in the editor page
     And I have opened the editor with `docedit edit spec.md`
     When I click "Process"
     And the page shows "1 change to review"
-    Then every control has a name and fits a window 360 pixels wide
+    And I type " /@puffin: say where @/" after "outside."
+    Then Process counts 1 marker
+    And every control has a name and fits a window 360 pixels wide
     When I press the keys "F1"
     Then the page shows "Accept the change at the cursor"

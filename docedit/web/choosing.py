@@ -85,7 +85,7 @@ def chosen_job(site: Site, document: Path) -> Job:
         **site.flags,
         "model": _spec(_model(site, kept, named), named),
         "think": (None if "think" in site.overridden else kept.think) or site.flags.get("think"),
-        "context": (*cast(tuple[Path, ...], site.flags["context"]), *chosen),
+        "context": (*cast(tuple[Path, ...], site.flags.get("context", ())), *chosen),
     }
     return replace(plain_job(site), flags=flags)
 

@@ -5,10 +5,10 @@ from playwright.sync_api import expect, sync_playwright
 from pytest_bdd import given, parsers, then, when
 
 from tests.page.editor import Editor, launch_chromium
+from tests.page.looking import PATIENCE_MS
 from tests.steps.conftest import *  # noqa: F403 - the steps about files, models and commands
 from tests.steps.world import step
 
-PATIENCE_MS = 20_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -5,8 +5,6 @@ import re
 import shlex
 import sys
 import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -14,48 +12,13 @@ from playwright.sync_api import expect
 from pytest_bdd import given, parsers, scenarios, then, when
 
 from tests.models.loopback import Refuse
-from tests.page.conftest import PATIENCE_MS
+from tests.page.looking import editor_text, select, soon
 from tests.steps.world import PATIENCE, changes, replace, step, unescaped
 
 pytestmark = pytest.mark.browser
 scenarios("editor_writing.feature", "editor_responses.feature")
 
 BOTH_TYPOS = changes(replace("lable", "label"), replace("reciept", "receipt"))
-# The text nodes of each line, without the words and buttons that are only shown in it.
-_LINES = """[...document.querySelectorAll(".sheet .cm-line")].map((line) => {
-    const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), nodes = [];
-    while (walker.nextNode()) nodes.push(walker.currentNode);
-    return nodes.filter((node) => !node.parentElement.closest(".aside, .cm-placeholder"));
-})"""
-_SELECT = """async ([text, whole]) => {
-    for (const nodes of LINES) {
-        const start = nodes.map((node) => node.data).join("").indexOf(text);
-        const place = (at) => {
-            const node = nodes.find((node) => (at -= node.length) <= 0);
-            return [node, at + node.length];
-        };
-        if (start < 0) continue;
-        getSelection().setBaseAndExtent(...place(whole ? start : start + text.length), ...place(start + text.length));
-        await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-        return true;
-    }
-}""".replace("LINES", _LINES)
-
-
-def soon(look, wanted):
-    deadline = time.monotonic() + PATIENCE_MS / 1000
-    while (seen := look()) != wanted and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert seen == wanted
-
-
-def editor_text(page):
-    return page.evaluate(f'{_LINES}.map((nodes) => nodes.map((node) => node.data).join("")).join("\\n")')
-
-
-def select(page, text, whole):
-    page.get_by_role("textbox", name="Document").focus()
-    soon(lambda: page.evaluate(_SELECT, [text, whole]), True)
 
 
 @when(step("I put the cursor after {text}"))
@@ -251,9 +214,9 @@ def markers_are(page, texts):
     expect(page.locator(".sheet .marker")).to_have_text(texts.split(" | "))
 
 
-@then(parsers.parse("Process counts {count:d} markers"))
-def counts(page, count):
-    expect(page.get_by_role("button", name="Process")).to_have_accessible_description(f"{count} markers ready")
+@then(parsers.parse("Process counts {markers}"))
+def counts(page, markers):
+    expect(page.get_by_role("button", name="Process")).to_have_accessible_description(f"{markers} ready")
 
 
 @then(step("the changes in place are {pairs}"))
@@ -323,73 +286,3 @@ def fits(page, width):
     boxes = [control.bounding_box() for control in page.locator("button:visible, select:visible").all()]
     assert len(boxes) > 10
     assert [box for box in boxes if box["x"] < 0 or box["x"] + box["width"] > width] == []
-
-
-@given("another server that counts its visitors")
-def other_server(world, page):
-    world.visits = []
-
-    class Counting(BaseHTTPRequestHandler):
-        def handle(self):
-            world.visits.append(self.client_address)
-
-    server = world.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Counting))
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    world.callback(server.shutdown)
-    url = world.other_address = f"http://127.0.0.1:{server.server_port}/x"
-    world.hostile = (
-        f'<script>ran = 1</script> <img src=none.png onerror="ran = 1"> <img src="{url}" srcset="{url} 2x"> '
-        f'![far]({url}) <img src="{url.removeprefix("http:")}"> <svg onload="ran = 1"><image href="{url}"/></svg> '
-        f'[link](javascript:ran=1) <a href="javascript:ran=1">link</a> <iframe src="{url}"></iframe> '
-        f'<link rel="preconnect" href="{url}"> <video poster="{url}"></video> <form action="{url}"><input></form> '
-        f'<b class="strip" style="background: url({url})">bold</b> <style>@import "{url}";</style> '
-        f'<meta http-equiv="refresh" content="0; url={url}">'
-    )
-
-
-@given("a document full of script and of that server's addresses")
-def hostile_document(world):
-    markers = "".join(f"\n\nPart {name}. /@puffin: {world.hostile} @/" for name in "ABC")
-    world.write("spec.md", f"{world.hostile}{markers}\n")
-
-
-@given("the model answers, asks and edits with the same")
-def hostile_reply(world):
-    verdicts = [
-        {"marker": 2, "status": "answered", "reply": world.hostile},
-        {"marker": 3, "status": "asked", "questions": [world.hostile]},
-    ]
-    edit = replace("Part A.", f"Part A. {world.hostile}", marker=1)
-    world.script(changes(edit, summary=[world.hostile], markers=verdicts))
-
-
-@then("the page holds nothing that could run or load")
-def inert(page):
-    expect(page.locator(".entry .prose .withheld")).to_be_visible()
-    tags = "script, style, iframe, link, meta, form, video, image"
-    attributes = "[onerror], [onload], [srcset], [href^=javascript], img[src]:not([src^='api/']), b[class], b[style]"
-    assert page.locator("body").locator(f"{tags}, {attributes}").count() == 0
-    assert page.evaluate("typeof ran") == "undefined"
-
-
-@given("a browser that ignores the content security policy")
-def ignoring_the_policy(page):
-    session = page.context.new_cdp_session(page)
-    session.send("Page.enable")
-    session.send("Page.setBypassCSP", {"enabled": True})
-
-
-@then("a handler and an image of that server, put straight into the page, are both blocked")
-def blocked(world, page, faults):
-    markup = f'<img src="{world.other_address}" onerror="ran = 1">'
-    page.evaluate("(markup) => document.body.insertAdjacentHTML('beforeend', markup)", markup)
-    soon(
-        lambda: page.wait_for_timeout(50) or {"img-src", "script-src"} <= set(re.findall(r"\w+-src", str(faults))), True
-    )
-    assert page.evaluate("typeof ran") == "undefined"
-    faults.clear()
-
-
-@then("the other server had no visitor")
-def no_visitor(world):
-    assert world.visits == []

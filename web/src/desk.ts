@@ -101,6 +101,8 @@ export class Desk {
     } finally {
       await Promise.all([this.refresh(), this.poll()]);
     }
+    // The button that was pressed may be gone.
+    if (document.activeElement === document.body) file.view.focus();
     const entry = this.history.log?.entries[0];
     if (entry?.state === "failed" && entry.id !== newest) this.events.needsPanel();
   }
@@ -158,7 +160,7 @@ export class Desk {
   }
 
   async process(): Promise<void> {
-    if (this.working) return;
+    this.file?.view.focus();
     const file = await this.savedFile();
     await file.survey();
     const { markers } = file.view.state.field(lastSurvey);
@@ -170,6 +172,7 @@ export class Desk {
   private async cancel(): Promise<void> {
     await call("cancel", { file: this.file?.name });
     await this.poll();
+    this.file?.view.focus();
     toast("Cancelled.");
   }
 

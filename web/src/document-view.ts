@@ -21,7 +21,7 @@ export class DocumentView {
     choicesChanged: async () => this.choicesPanel.show((this.choices = await call<Choices>("choices"))),
     needsPanel: () => {
       if (!this.layout.panel) void attempt(() => this.arrange({ panel: true }));
-      this.panel.scrollTo(0, 0);
+      this.panel.querySelector(".news")!.scrollIntoView();
     },
   });
   /** Each tab has its own. The last one chosen is the next launch's. */
@@ -68,7 +68,7 @@ export class DocumentView {
     };
     this.fileButton = tool("Open a file", "Mod-o", () => chooseFile(this.recentFiles(), open), { icon: "down" });
     this.fileButton.classList.add("file-name");
-    this.newButton = tool("New file", null, () => newFile(open), { icon: "plus", iconOnly: true });
+    this.newButton = tool("New file", null, () => newFile(open), { icon: "plus" });
     this.addEditingShortcuts();
     const { insert, process, clean, undo, redo, find, preview, panel } = this.tools;
     process.append(this.count);
@@ -93,9 +93,7 @@ export class DocumentView {
       "aside",
       { class: "panel", "aria-label": "Side panel" },
       this.choicesPanel.element,
-      desk.activity.ending,
-      desk.questions.element,
-      desk.history.element,
+      h("div", { class: "news stack" }, desk.activity.ending, desk.questions.element, desk.history.element),
     );
     const texts = h("div", { class: "texts" }, desk.sheet, desk.preview.element);
     // What comes and goes with a call stands below the text, which so never jumps while the author types.

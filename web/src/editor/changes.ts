@@ -1,7 +1,7 @@
 import { type ChangeDesc, Facet, type Range, type Text } from "@codemirror/state";
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import { badge, button } from "../controls";
-import { h } from "../dom";
+import { h, plural } from "../dom";
 import type { Change, Review } from "../types";
 import { goToNext, listMarks, marksFrom } from "./marks";
 
@@ -54,15 +54,13 @@ class Aside extends WidgetType {
 
 function controls(view: EditorView, subject: Subject): HTMLElement {
   if (subject.change.accepted) return h("span", { class: "verdict" }, badge("accepted", "good"));
-  const choice = (verb: string, accept: boolean) =>
-    button(
-      `${verb} change ${subject.change.numbers.join(" and ")}`,
-      () => view.state.facet(onVerdict)[0]!(subject, accept),
-      {
-        icon: accept ? "check" : "close",
-        iconOnly: true,
-      },
-    );
+  const { numbers, edits } = subject.change;
+  const decide = view.state.facet(onVerdict)[0]!;
+  const choice = (verb: string, accept: boolean) => {
+    const label = `${verb} change ${numbers.join(" and ")}`;
+    const title = edits.length > 1 ? `${label}, in all ${plural(edits.length, "place")}` : label;
+    return button(label, () => decide(subject, accept), { icon: accept ? "check" : "close", iconOnly: true, title });
+  };
   return h("span", { class: "verdict" }, choice("Accept", true), choice("Reject", false));
 }
 

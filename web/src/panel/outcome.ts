@@ -15,7 +15,6 @@ const TONES: Record<string, Tone> = {
 /** Everything that an outcome says below its headline. `append` adds an answer to the document. */
 export function outcomeBody(outcome: Outcome, file: string, append?: (marker: number) => Promise<void>): Child[] {
   const inexact = outcome.changes.filter((change) => change.matched);
-  const failed = outcome.status === "failed";
   return [
     outcome.error && h("p", { class: "notice bad" }, [outcome.error, ...outcome.problems].join("\n")),
     !outcome.error && outcome.problems.length > 0 && h("p", { class: "notice warn" }, outcome.problems.join("\n")),
@@ -25,7 +24,7 @@ export function outcomeBody(outcome: Outcome, file: string, append?: (marker: nu
         { class: "summary", "aria-label": "The model's summary" },
         ...outcome.summary.map((line) => h("li", {}, line)),
       ),
-    ...outcome.markers.map((marker) => markerRow(marker, file, failed, append)),
+    ...outcome.markers.map((marker) => markerRow(marker, outcome, file, append)),
     ...[...outcome.notes, ...outcome.sent].map((note) => h("p", { class: "muted note" }, note)),
     folded(
       plural(inexact.length, "inexact match", "inexact matches"),
@@ -35,8 +34,9 @@ export function outcomeBody(outcome: Outcome, file: string, append?: (marker: nu
   ];
 }
 
-function markerRow(marker: MarkerOutcome, file: string, failed: boolean, append?: (marker: number) => Promise<void>) {
-  const { number, line, instruction, status, questions, message } = marker;
+function markerRow(marker: MarkerOutcome, outcome: Outcome, file: string, append?: (marker: number) => Promise<void>) {
+  const { number, line, instruction, questions, message } = marker;
+  const status = marker.status === "done" && outcome.status === "proposed" ? "proposed" : marker.status;
   const answered = status === "answered";
   return h(
     "div",
@@ -46,7 +46,7 @@ function markerRow(marker: MarkerOutcome, file: string, failed: boolean, append?
       { class: "instruction", title: line ? `Marker ${number}, line ${line}` : undefined },
       instruction || "(empty)",
     ),
-    badge(status, failed ? "plain" : TONES[status]),
+    badge(status, outcome.status === "failed" ? "plain" : TONES[status]),
     ...questions.map((question) => h("p", { class: "muted" }, `Q: ${question}`)),
     message && (answered ? markdown(message, file) : h("p", { class: "muted" }, message)),
     answered &&

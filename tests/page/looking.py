@@ -1,0 +1,40 @@
+"""Reading and selecting the text in the editor, and waiting for what is not on the page."""
+
+import time
+
+PATIENCE_MS = 20_000
+# The text nodes of each line, without the words and buttons that are only shown in it.
+_LINES = """[...document.querySelectorAll(".sheet .cm-line")].map((line) => {
+    const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), nodes = [];
+    while (walker.nextNode()) nodes.push(walker.currentNode);
+    return nodes.filter((node) => !node.parentElement.closest(".aside, .cm-placeholder"));
+})"""
+_SELECT = """async ([text, whole]) => {
+    for (const nodes of LINES) {
+        const start = nodes.map((node) => node.data).join("").indexOf(text);
+        const place = (at) => {
+            const node = nodes.find((node) => (at -= node.length) <= 0);
+            return [node, at + node.length];
+        };
+        if (start < 0) continue;
+        getSelection().setBaseAndExtent(...place(whole ? start : start + text.length), ...place(start + text.length));
+        await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+        return true;
+    }
+}""".replace("LINES", _LINES)
+
+
+def soon(look, wanted):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while (seen := look()) != wanted and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert seen == wanted
+
+
+def editor_text(page):
+    return page.evaluate(f'{_LINES}.map((nodes) => nodes.map((node) => node.data).join("")).join("\\n")')
+
+
+def select(page, text, whole):
+    page.get_by_role("textbox", name="Document").focus()
+    soon(lambda: page.evaluate(_SELECT, [text, whole]), True)
