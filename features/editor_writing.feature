@@ -56,6 +56,9 @@ Feature: Writing in the editor page
     And I have opened the editor with `docedit edit spec.md`
     Then the markers that stand out are "/@PUFFIN: live @/ | /@puffin: in a comment @/"
     And Process counts 2 markers
+    When I type " /@puffin: unclosed" after "and"
+    Then the markers that stand out are "/@puffin: | /@PUFFIN: live @/ | /@puffin: in a comment @/"
+    And Process counts 2 markers
 
   Scenario: I insert markers, at the cursor and around a selection, and clean them away
     Given I have opened the editor with `docedit edit spec.md`
@@ -75,13 +78,17 @@ Feature: Writing in the editor page
     When I click "Undo" in entry 1
     Then the editor holds "It prints a reciept. /@puffin: fix it @/"
 
-  Scenario: I find and replace
+  Scenario: I make a word bold, and find and replace
     Given I have opened the editor with `docedit edit spec.md`
-    When I press the keys "Control+f"
+    When I select "wait "
+    And I press the keys "Control+b"
+    And I press the keys "Control+f"
+    And I press the keys "Control+a"
     And I go on typing "reciept"
     And I type "receipt" in the field "Replace"
     And I click "replace all"
     Then "spec.md" soon contains "a receipt."
+    And "spec.md" contains "Dogs **wait** outside."
 
   Scenario: The preview follows my typing, shows the project's images and follows its links
     Given an image "notes/plan one.svg"

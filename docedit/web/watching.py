@@ -11,7 +11,7 @@ from docedit.history.store import History
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
 from docedit.project.folder import find_project
-from docedit.text.changeset import Edit
+from docedit.text.changeset import Edit, Span
 from docedit.web.choosing import plain_job
 from docedit.web.reviews import under_review
 from docedit.web.routing import Routes
@@ -54,8 +54,10 @@ def _markers(site: Site, document: Document, units: Units) -> Iterator[dict[str,
             "questions": marker.thread.unanswered,
         }
     for unclosed in document.unclosed:
-        *_, opener = OPENER.finditer(document.text, *document.lines.span(unclosed.line, unclosed.line))
-        place = {"from": units.of(opener.start()), "to": units.of(opener.end())}
+        line = document.lines.span(unclosed.line, unclosed.line)
+        openers = (Span(*opener.span()) for opener in OPENER.finditer(document.text, *line))
+        span = next((opener for opener in openers if not document.markers_near(opener)), line)
+        place = {"from": units.of(span.start), "to": units.of(span.end)}
         yield place | {"state": "unclosed", "instruction": str(unclosed), "questions": []}
 
 

@@ -4,6 +4,7 @@ import { EditorSelection, type Extension, type Range } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import type { MarkdownConfig } from "@lezer/markdown";
+import { selectedWords } from "./selection";
 
 /** Without this, the last line of front matter would be taken for a heading. */
 const frontMatter: MarkdownConfig = {
@@ -86,7 +87,7 @@ export const markdownSupport: Extension = [
 /** Put `mark` around the selection, or take it away. */
 export function toggleMark(view: EditorView, mark: string): void {
   const { state } = view;
-  const { from, to } = state.selection.main;
+  const { from, to } = selectedWords(state);
   const size = mark.length;
   const marked = from >= size && state.sliceDoc(from - size, from) === mark && state.sliceDoc(to, to + size) === mark;
   const shift = marked ? -size : size;

@@ -2,6 +2,7 @@ import { EditorSelection } from "@codemirror/state";
 import { Decoration, type EditorView } from "@codemirror/view";
 import type { Marker } from "../types";
 import { goToNext, listMarks, marksFrom } from "./marks";
+import { selectedWords } from "./selection";
 
 const OPENER = "/@puffin: ";
 const CLOSER = " @/";
@@ -37,11 +38,7 @@ export function goToMarker(view: EditorView, direction: 1 | -1): void {
 /** Selected words become the instruction. The cursor ends up where the instruction goes on. */
 export function insertMarker(view: EditorView): void {
   const { state } = view;
-  const selection = state.selection.main;
-  const selected = state.sliceDoc(selection.from, selection.to);
-  // A line that was selected by triple click brings its line break, which must stay outside.
-  const to = selection.from + selected.trimEnd().length;
-  const from = to - selected.trim().length;
+  const { from, to } = selectedWords(state);
   const endsWord = from === to && from > 0 && /^\S(\s|$)/.test(state.sliceDoc(from - 1, from + 1));
   const opener = endsWord ? ` ${OPENER}` : OPENER;
   view.dispatch({
