@@ -10,6 +10,11 @@ _LINES = """[...document.querySelectorAll(".sheet .cm-line")].map((line) => {
     return nodes.filter((node) => !node.parentElement.closest(".aside, .cm-placeholder"));
 })"""
 _SELECT = """async ([text, whole]) => {
+    const textBeforeCursor = () => {
+        const range = getSelection().getRangeAt(0).cloneRange();
+        range.setStart(document.querySelector(".sheet .cm-content"), 0);
+        return range.toString();
+    };
     for (const nodes of LINES) {
         const start = nodes.map((node) => node.data).join("").indexOf(text);
         const place = (at) => {
@@ -18,8 +23,10 @@ _SELECT = """async ([text, whole]) => {
         };
         if (start < 0) continue;
         getSelection().setBaseAndExtent(...place(whole ? start : start + text.length), ...place(start + text.length));
+        const wanted = textBeforeCursor();
         await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-        return true;
+        // A redraw at that very moment puts the editor's own selection back.
+        return textBeforeCursor() === wanted;
     }
 }""".replace("LINES", _LINES)
 
@@ -28,7 +35,7 @@ def soon(look, wanted):
     deadline = time.monotonic() + PATIENCE_MS / 1000
     while (seen := look()) != wanted and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert seen == wanted
+    assert seen == wanted, seen
 
 
 def editor_text(page):
