@@ -1,7 +1,7 @@
 """The tools with which an agent uses the merger. None takes an instruction, which memory would record as the user's."""
 
 from collections.abc import Callable
-from itertools import takewhile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +13,12 @@ from docedit.agents.wording import message
 from docedit.engine import reversal
 from docedit.engine.apply import apply as apply_reply
 from docedit.engine.job import Job
-from docedit.engine.landing import land
-from docedit.engine.outcome import Outcome
-from docedit.engine.run import Run, addressed
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply
 from docedit.history.disk import MOST_BYTES, read_text
-from docedit.history.store import History
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
-from docedit.project.folder import find_project
 
 # Describes the difference between two texts, as `--json` does.
 Diff = Callable[[str, str], list[dict[str, object]]]
@@ -64,7 +59,9 @@ class Editing:
         path, text = workspace.writable(file), reply if isinstance(reply, str) else as_json(reply)
         if len(text) > MOST_BYTES:
             raise DoceditError(message("reply_too_long"))
-        outcome = self._outcome(path, text, Job(dry_run=dry_run, partial=partial))
+        with suppress(BadReply):
+            self._check_numbers(path, decode_reply(text))
+        outcome = apply_reply(path, text, Job(dry_run=dry_run, partial=partial, unprompted=True))
         diff = self._diff(outcome.before, outcome.after)
         return abridged(outcome.to_data() | {"diff": diff, "exit_status": outcome.exit_status})
 
@@ -74,19 +71,6 @@ class Editing:
         facts = {"file": str(path), "status": "undone", "written": done.written, "session": done.id}
         diff = self._diff(done.before, done.after)
         return abridged(facts | {"target": done.target, "changes": done.changes, "diff": diff, "notes": notes})
-
-    def _outcome(self, path: Path, text: str, job: Job) -> Outcome:
-        try:
-            reply = decode_reply(text)
-        except BadReply:
-            return apply_reply(path, text, job)
-        self._check_numbers(path, reply)
-        if not _has_open_prompt(path):
-            return apply_reply(path, text, job)
-        # `docedit apply` would read the reply as one to that prompt, against the text and numbers of its day.
-        run = Run(path, read_text(path), job)
-        run.replies.append(text)
-        return land(run, run.consider(text, addressed(reply, run.tasks), lenient=True), "apply")
 
     def _check_numbers(self, path: Path, reply: Reply) -> None:
         """Markers are renumbered as they come and go, and a stale number would remove one that was not dealt with."""
@@ -103,8 +87,3 @@ def _document(path: Path) -> Document:
 
 def _instructions(document: Document) -> dict[int, str]:
     return {marker.number: marker.instruction for marker in document.markers}
-
-
-def _has_open_prompt(path: Path) -> bool:
-    since_last_write = takewhile(lambda entry: entry.state == "not written", History(find_project(path)).log(path))
-    return any(entry.kind == "prompt" for entry in since_last_write)

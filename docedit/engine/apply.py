@@ -36,7 +36,8 @@ def apply(path: Path, text: str, job: Job, reply_file: Path | None = None) -> Ou
         raise DoceditError(f"This reply is already applied, as edit {known.id}. `docedit undo` takes it back.")
     if not known and reply_file and (owner := history.owner_of(reply_file)) and owner != real_path(path):
         raise DoceditError(f"This reply was made for {owner}. To use it here all the same, copy it elsewhere first.")
-    if origin := (known.base, known.session) if known else _last_prompt(history, path):
+    prompted = None if known or job.unprompted else _last_prompt(history, path)
+    if origin := (known.base, known.session) if known else prompted:
         # Its marker numbers and line ranges hold for the text that it was made for. Later typing is merged in.
         base, job = origin[0], _as_proposed(job, origin[1].outcome)
         run, proposal = _proposed(path, base, text, job, limited=not known)

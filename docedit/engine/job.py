@@ -73,6 +73,8 @@ class Job:
     force: bool = False
     partial: bool = False
     in_code: bool = False
+    # The reply to apply was written for the file as it is, even if a `docedit prompt` is open.
+    unprompted: bool = False
     # The bodies of markers to pass over.
     skip: frozenset[str] = frozenset()
     on_progress: OnProgress = lambda progress: None

@@ -65,9 +65,8 @@ def category_names(store: Store) -> list[str]:
 
 def with_id(store: Store, item_id: str) -> list[Item]:
     """Several, where files share the number."""
-    if item_id.isdecimal() and len(item_id) < 16:
-        return _select(store, "number = :number", "created, file", number=int(item_id))
-    return _select(store, "lower(file) IN (lower(:name), lower(:name || '.md'))", name=item_id)
+    where, values = _named(item_id)
+    return _select(store, where, "created, file", **values)
 
 
 def one(store: Store, item_id: str) -> Item:
@@ -106,9 +105,14 @@ def matching(store: Store, wanted: list[str], *, retired: bool = False) -> list[
     return sorted(found, key=lambda pair: -pair[0])
 
 
-def note_use(store: Store, items: Iterable[Item]) -> None:
-    for item in items:
-        _update_usage(store, item, "uses = uses + 1, used = :now")
+def note_use(store: Store, item_ids: Iterable[str]) -> None:
+    for item_id in item_ids:
+        where, values = _named(item_id)
+        store.db.execute(
+            f"""INSERT INTO usage (file, uses, used) SELECT file, 1, :now FROM items WHERE {where}
+            ON CONFLICT (file) DO UPDATE SET uses = uses + 1, used = :now""",
+            {"now": store.now, **values},
+        )
 
 
 def reinforce(store: Store, item: Item) -> None:
@@ -123,6 +127,12 @@ def decode(fields: Iterable[Any]) -> Item:
     return Item._make(tuple(value) if isinstance(value, list) else value for value in fields)
 
 
+def _named(item_id: str) -> tuple[str, dict[str, Any]]:
+    if item_id.isdecimal() and len(item_id) < 16:
+        return "number = :number", {"number": int(item_id)}
+    return "lower(file) IN (lower(:name), lower(:name || '.md'))", {"name": item_id}
+
+
 def _update_usage(store: Store, item: Item, change: str) -> None:
     store.db.execute("INSERT OR IGNORE INTO usage (file) VALUES (?)", (item.file,))
     store.db.execute(f"UPDATE usage SET {change} WHERE file = :file", {"now": store.now, "file": item.file})
@@ -132,10 +142,10 @@ def _select(
     store: Store, where: str, order: str = "weight DESC, number DESC", limit: int = -1, **values: object
 ) -> list[Item]:
     rows = store.db.execute(
-        f"""SELECT item, (SELECT count(*) FROM items AS twins WHERE twins.number = chosen.number), trust, uses,
-            reinforced, touched, weight
+        f"""SELECT (SELECT item FROM items WHERE id = chosen.id),
+            (SELECT count(*) FROM items AS twins WHERE twins.number = chosen.number), trust, uses, reinforced, touched, weight
         FROM (
-            SELECT item, number, file, created, {_CONFIDENCE} AS trust, ifnull(uses, 0) AS uses,
+            SELECT id, number, file, created, {_CONFIDENCE} AS trust, ifnull(uses, 0) AS uses,
                 ifnull(reinforced, 0) AS reinforced, max(modified, ifnull(max(used, confirmed), 0)) AS touched,
                 {_CONFIDENCE} * {_DECAY} * {_USE} AS weight
             FROM items LEFT JOIN usage USING (file) WHERE {where} ORDER BY {order} LIMIT {limit}

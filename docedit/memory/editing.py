@@ -69,7 +69,7 @@ def remember(
         if proposals:
             sync_items(store)
             propose(store, session, proposals, confidence)
-        catalog.note_use(store, (item for one in recalled if "#" not in one for item in catalog.with_id(store, one)))
+        catalog.note_use(store, (one for one in recalled if "#" not in one and ":" not in one))
         waiting = Waiting(count_waiting(store), count_unread(store))
     if is_first:
         enrol(project_at(project))

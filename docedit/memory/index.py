@@ -5,6 +5,7 @@ import math
 import os
 from array import array
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from datetime import UTC
 from functools import lru_cache
 from hashlib import sha256
@@ -14,9 +15,7 @@ from time import monotonic
 
 from docedit.history.database import insert
 from docedit.memory import sessions
-from docedit.memory.forgotten import mark_restatements
 from docedit.memory.likeness import fingerprint
-from docedit.memory.outline import outline_of
 from docedit.memory.store import Store
 from docedit.memory.terms import STOP_WORDS, indexed
 
@@ -108,8 +107,12 @@ def _stamps(folder: Path, suffix: str) -> dict[str, int]:
     if not folder.is_dir():
         return {}
     stamps = {}
-    with os.scandir(folder) as entries:
-        for entry in entries:
+    with ExitStack() as stack:
+        place: int | Path = folder
+        # Through a descriptor, each file's status costs one lookup and not one for each part of its path.
+        if os.scandir in os.supports_fd:
+            stack.callback(os.close, place := os.open(folder, os.O_RDONLY))
+        for entry in stack.enter_context(os.scandir(place)):
             if (name := entry.name)[0] != "." and name.lower().endswith(suffix):
                 stamps[name] = _stamp(entry.stat(follow_symlinks=False))
     return stamps
@@ -153,6 +156,10 @@ def _add_session(store: Store, row: int, path: Path) -> None:
 
 
 def _index_session(store: Store, row: int, session: sessions.Session) -> None:
+    # Most edits index no session, and need not load these.
+    from docedit.memory.forgotten import mark_restatements
+    from docedit.memory.outline import outline_of
+
     mark_restatements(store, session)
     started = session.started
     time = started.replace(tzinfo=started.tzinfo or UTC).timestamp()

@@ -13,7 +13,7 @@ from docedit.memory.terms import TOKENIZER
 from docedit.project.folder import PROJECT_FOLDER
 
 # An index of any other version is thrown away and rebuilt.
-INDEX_VERSION = 4
+INDEX_VERSION = 5
 _PATIENCE_SECONDS = 20
 _STATE_1 = (
     """CREATE TABLE usage (
@@ -50,13 +50,15 @@ _INDEX = (
         valid_from TEXT, valid_until TEXT, confidence REAL, created REAL, modified REAL,
         fingerprint TEXT, item TEXT)""",
     "CREATE INDEX derived.items_by_number ON items (number)",
-    "CREATE INDEX derived.items_by_category ON items (category)",
+    # It holds all that ranking needs, so the standing rules are found without reading every item's text.
+    """CREATE INDEX derived.items_by_category ON items (
+        category, standing, status, valid_from, valid_until, confidence, created, modified, number, file)""",
     "CREATE INDEX derived.items_by_fingerprint ON items (fingerprint)",
     f'CREATE VIRTUAL TABLE derived.item_terms USING fts5 (text, labels, tokenize = "{TOKENIZER}")',
     """CREATE TABLE derived.sessions (
         id INTEGER PRIMARY KEY, name TEXT, started TEXT, time REAL, withdrawn INTEGER, conversation TEXT,
         messages INTEGER, outline TEXT)""",
-    "CREATE INDEX derived.sessions_by_name ON sessions (name)",
+    "CREATE INDEX derived.sessions_by_name ON sessions (name, conversation)",
     "CREATE INDEX derived.sessions_by_conversation ON sessions (conversation)",
     "CREATE TABLE derived.origins (digest INTEGER PRIMARY KEY, session INTEGER, place INTEGER)",
     "CREATE INDEX derived.origins_by_session ON origins (session)",
