@@ -143,7 +143,8 @@ def _select(
 ) -> list[Item]:
     rows = store.db.execute(
         f"""SELECT (SELECT item FROM items WHERE id = chosen.id),
-            (SELECT count(*) FROM items AS twins WHERE twins.number = chosen.number), trust, uses, reinforced, touched, weight
+            (SELECT count(*) FROM items AS twins WHERE twins.number = chosen.number),
+            trust, uses, reinforced, touched, weight
         FROM (
             SELECT id, number, file, created, {_CONFIDENCE} AS trust, ifnull(uses, 0) AS uses,
                 ifnull(reinforced, 0) AS reinforced, max(modified, ifnull(max(used, confirmed), 0)) AS touched,
