@@ -92,7 +92,7 @@ class Outcome:
         if self.status == "proposed":
             return f"{changes} proposed; nothing written"
         words = {"asking": "the model has a question", "nothing to do": "no change"}.get(self.status, self.status)
-        return f"{words}; " + ("only markers were written to" if self.written else "the file is untouched")
+        return f"{words}; " + ("only the markers changed" if self.written else "the file is untouched")
 
     @property
     def cost(self) -> str:

@@ -1,16 +1,18 @@
 """Two versions of a text, merged where they can be and set side by side where they cannot."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from docedit.history.rebase import Typing, TypingClashError
-from docedit.text.changeset import ChangeSet, Edit, Span
-from docedit.text.diff import between, hunks
+from docedit.text.changeset import ChangeSet, Span
+from docedit.text.diff import between
+from docedit.text.words import WORD
+
+_WORDS_APART = 3
 
 
 class Clash(NamedTuple):
-    """Whole lines, as each side has them."""
+    """A passage, as each side has it."""
 
     ours: str
     theirs: str
@@ -18,10 +20,10 @@ class Clash(NamedTuple):
 
 def merge_around_clashes(base: str, ours: str, theirs: str) -> list[str | Clash]:
     """The merged text in order. All three have plain line feeds."""
-    sides = _line_changes(base, ours), _line_changes(base, theirs)
+    sides = between(base, ours), between(base, theirs)
     pieces: list[str | Clash] = []
     position = 0
-    for span in _passages(*sides):
+    for span in _passages(base, *sides):
         mine, other = (
             Span(side.map_position(span.start, "before"), side.map_position(span.end, "after")).of(text)
             for side, text in zip(sides, (ours, theirs), strict=True)
@@ -31,21 +33,12 @@ def merge_around_clashes(base: str, ours: str, theirs: str) -> list[str | Clash]
     return [*pieces, base[position:]]
 
 
-def _line_changes(old: str, new: str) -> ChangeSet:
-    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    starts = [0, *accumulate(map(len, before))]
-    edits = (
-        Edit(starts[one.old_start], starts[one.old_end], "".join(after[one.new_start : one.new_end]))
-        for one in hunks(before, after)
-    )
-    return ChangeSet(len(old), tuple(edits))
-
-
-def _passages(ours: ChangeSet, theirs: ChangeSet) -> Iterator[Span]:
-    """The stretches that either side changed, joined where they meet."""
+def _passages(base: str, ours: ChangeSet, theirs: ChangeSet) -> Iterator[Span]:
+    """The stretches that either side changed, joined where they are in one phrase."""
     passage = None
     for span in sorted(edit.span for edit in (*ours.edits, *theirs.edits)):
-        if passage and span.start > passage.end:
+        gap = base[passage.end : span.start] if passage else ""
+        if passage and ("\n" in gap or len(WORD.findall(gap)) >= _WORDS_APART):
             yield passage
             passage = None
         passage = Span(passage.start, max(passage.end, span.end)) if passage else span

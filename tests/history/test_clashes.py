@@ -8,16 +8,29 @@ from docedit.history.clashes import Clash, merge_around_clashes
 texts = st.lists(st.sampled_from(["tea", "pot", "lid", " ", "\n", "\n\n", "🐧"]), max_size=14).map("".join)
 
 
-def test_only_the_lines_that_clash_are_left_to_choose():
+def shown(base, ours, theirs):
+    pieces = merge_around_clashes(base, ours, theirs)
+    return "".join(f"<{one.ours}|{one.theirs}>" if isinstance(one, Clash) else one for one in pieces)
+
+
+def test_only_what_clashes_is_left_to_choose():
     base = "one two three\n\nfour\n\nfive\n"
-    pieces = merge_around_clashes(base, "ONE two three\n\nmine\n\nfive\n", "one two THREE\n\ntheirs\n\nfive\nsix\n")
-    assert [piece for piece in pieces if piece] == [
-        "ONE two THREE\n",
-        "\n",
-        Clash("mine\n", "theirs\n"),
-        "\nfive\n",
-        "six\n",
-    ]
+    merged = shown(base, "ONE two three\n\nmine\n\nfive\n", "one two THREE\n\ntheirs\n\nfive\nsix\n")
+    assert merged == "ONE two THREE\n\n<mine|theirs>\n\nfive\nsix\n"
+
+
+def test_the_rest_of_a_paragraph_is_merged():
+    base = "It opens early. Tea is sold there. It is cheap, and people like it."
+    ours, theirs = base.replace("early", "at six") + " Do come.", base.replace("early", "late").replace("cheap", "£2")
+    assert (
+        shown(base, ours, theirs) == "It opens <at six|late>. Tea is sold there. It is £2, and people like it. Do come."
+    )
+
+
+def test_a_paragraph_that_one_side_removed_is_one_choice():
+    base = "Keep.\n\nIt opens early. Tea is sold there. It is cheap.\n\nEnd.\n"
+    ours = base.replace("early", "late").replace("cheap", "dear")
+    assert shown(base, ours, "Keep.\n\nEnd.\n").count("|") == 1
 
 
 @given(texts, texts)
