@@ -32,7 +32,10 @@ _FURTHER = (
     (("mysql",), r"mysql[^\n;|&]{0,200}? -p" + _VALUE),
     ((" login ",), r"\b(?:docker|podman|az|oc|registry) login[^\n;|&]{0,200}? -p ?" + _VALUE),
     (("redis-cli",), r"redis-cli[^\n;|&]{0,200}? -a " + _VALUE),
-    ((" set ",), r"(?i)\b(?:config|configure) set \S{0,200}(?:secret|token|passw|_auth|api[_-]?key)\S{0,40} " + _VALUE),
+    (
+        ("config set", "configure set"),
+        r"(?i)\b(?:config|configure) set \S{0,200}(?:secret|token|passw|_auth|api[_-]?key)\S{0,40} " + _VALUE,
+    ),
     # In prose, only a value that no sentence would hold: one with both a letter and a digit.
     (
         ("assword", "assphrase"),
