@@ -158,7 +158,7 @@ Feature: The model's responses in the editor page
     And the model then fixes both typos
     And I have opened the editor with `docedit edit spec.md`
     When I click "Process"
-    Then entry 1 says "The model has a question; only markers were written to"
+    Then entry 1 says "The model has a question; only the markers changed"
     When I fill in "British or American?" with "British"
     And I reload the page
     And I fill in "Headings too?" with "Not those"
@@ -191,6 +191,10 @@ Feature: The model's responses in the editor page
       - hours
       - fines
       """
+    And entry 1 says "appended"
+    And the page does not show "Append to document"
+    When I click "Undo" in entry 2
+    Then the page shows "Append to document"
 
   Scenario: I type during a call, reload, and look at another file
     Given a file "other.md":
@@ -235,10 +239,11 @@ Feature: The model's responses in the editor page
     And I click "Cancel"
     And the page shows "Cancelled."
     And the model finishes
-    Then entry 1 says "the file is untouched"
+    Then entry 1 says "Cancelled; the file is untouched"
     And "spec.md" is as I left it
     When I click "Process"
-    Then the page shows "2 changes to review"
+    And the page shows "2 changes to review"
+    Then no notice is left
 
   Scenario: A failure says why, and leaves the editor free
     Given the model's server says "the quota is spent" with status 400
@@ -291,3 +296,115 @@ Feature: The model's responses in the editor page
       Dogs wait outside.
       """
     And entry 2 says "1 change written"
+
+  Scenario: Ctrl+Z leaves the model's words, even those that I had typed in the marker
+    Given I change "/@puffin: fix the typos @/" to "Intro." in "spec.md"
+    And the model replies:
+      """
+      {"changes": [{"op": "insert_at_marker", "content": "We talked about the plan and the budget on Monday."}]}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I type " hall" after "Kiosk"
+    And I put the cursor after "outside."
+    And I press the keys "Control+k"
+    And I go on typing "say more about the plan and the bugdet"
+    And I press the keys "ArrowLeft"
+    And I press the keys "ArrowRight"
+    And I press the keys "Backspace" 4 times
+    And the save state is "Saved"
+    And I go on typing "dget"
+    And I type " More." after "Intro."
+    And I click "Process"
+    And the page shows "1 change to review"
+    And I press the keys "Control+z" 9 times
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk
+
+      Intro.
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside. We talked about the plan and the budget on Monday.
+      """
+    When I press the keys "Control+y" 9 times
+    Then the editor and "spec.md" read:
+      """
+      # 🐧 Kiosk hall
+
+      Intro. More.
+      It scans the lable and prints a reciept.
+
+      Dogs wait outside. We talked about the plan and the budget on Monday.
+      """
+
+  Scenario: Ctrl+Z leaves the lines that the model took from my marker
+    Given "spec.md" is saved as "# Kiosk\n\n/@puffin: write out\none\ntwo\nthree\n@/\n"
+    And the model replies:
+      """
+      {"changes": [{"op": "insert_at_marker", "content": "Count:\none\ntwo more\nthree\nDone."}]}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I type " more" after "two"
+    And I click "Process"
+    And the page shows "1 change to review"
+    And I type "!" after "Kiosk"
+    And I press the keys "Control+z" 3 times
+    Then the editor holds "Kiosk\n\nCount:\none\ntwo more\nthree\nDone."
+
+  Scenario: An unsent answer outlasts an edit of its marker, and a part of the answers calls no model
+    Given the model replies:
+      """
+      {"type": "questions", "questions": ["British or American?", "Headings too?"]}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And I fill in "British or American?" with "British"
+    And I type " with care" after "the typos"
+    And the questions are for "fix the typos with care"
+    Then the field "British or American?" holds "British"
+    When I click "Submit All"
+    Then the page shows "It waits until its last question is answered."
+    And entry 2 says "Your answers written"
+    And the page does not show "the file is untouched"
+    And the field "Headings too?" holds ""
+
+  Scenario: I am asked before a question is skipped, and a failed run owns up to my answers
+    Given the model replies:
+      """
+      {"type": "questions", "questions": ["British or American?", "Headings too?"]}
+      """
+    And the model's server says "the quota is spent" with status 400
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And I fill in "Headings too?" with "Not those"
+    And I click "Submit All"
+    Then the page shows "The model will go on without an answer to:"
+    When I click "Skip and submit"
+    Then entry 3 says "Failed; only your answers were written"
+    And the page does not show "the file is untouched"
+
+  Scenario: Changes that stand or fall together say so, and struck lines take no line's number
+    Given a file "spec.md":
+      """
+      /@puffin: reorder @/
+
+      ## Alpha
+
+      First.
+
+      ## Beta
+
+      A cat and a cat
+
+      ## Gamma
+      """
+    And the model replies:
+      """
+      {"changes": [{"op": "move_section", "heading": "## Alpha", "position": "after", "anchor": "## Beta"},
+                   {"op": "replace_all", "find": "cat", "content": "dog"}]}
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    Then the page shows "2 changes to review"
+    And the page shows "2 changes, decided together"
+    And the number 1 stands beside "## Beta"

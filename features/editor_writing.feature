@@ -192,7 +192,7 @@ Feature: Writing in the editor page
       | choice          | kept                                       |
       | Keep mine       | It prints a reciepts.                      |
       | Keep the disk's | It prints a ticket.                        |
-      | Keep both       | It prints a reciepts.\\nIt prints a ticket. |
+      | Keep both       | It prints a reciepts ticket.               |
 
   Scenario: Two tabs type in one file at once
     Given I have opened the editor with `docedit edit spec.md`
@@ -233,6 +233,7 @@ Feature: Writing in the editor page
     When "spec.md" is deleted
     And I type " Cats too." after "outside."
     Then the page shows "Your typing is kept as a draft."
+    And the page shows "spec.md has been deleted or moved."
     And there is no file "spec.md"
     When I click "Create it again"
     Then "spec.md" soon contains "outside. Cats too."
@@ -273,3 +274,176 @@ Feature: Writing in the editor page
     And every control has a name and fits a window 360 pixels wide
     When I press the keys "F1"
     Then the page shows "Accept the change at the cursor"
+
+  Scenario: On a phone the side panel starts closed, and on a laptop it is still open
+    Given a window 400 pixels wide
+    And I have opened the editor with `docedit edit spec.md`
+    When the editor holds "# Kiosk"
+    Then the page does not show "Nothing asked yet"
+    When I switch to the dark theme
+    And the window is 1280 pixels wide
+    And I reload the page
+    Then the page shows "Nothing asked yet"
+
+  Scenario Outline: Keys that I type straight after choosing a file go to that file
+    Given I have opened the editor with `docedit edit spec.md`
+    When I enter "<name>" after "<button>", and type "Hello, ^more" before docedit has answered
+    Then "<file>" soon contains "Hello, /@puffin: more @/"
+    And "spec.md" is as I left it
+
+    Examples:
+      | button      | name  | file           |
+      | Open a file | rules | notes/rules.md |
+      | New file    | plan  | plan.md        |
+
+  Scenario: If a file cannot be opened, I am shown those keys and write on in the old one
+    Given I have opened the editor with `docedit edit spec.md`
+    When I enter "none.md" after "Open a file", and type "Hello" before docedit has answered
+    Then the page shows "is in no file: Hello"
+    When I go on typing "Top "
+    Then "spec.md" soon contains "Top # Kiosk"
+    And "spec.md" does not contain "Hello"
+
+  Scenario: A change in the line where I am composing a word waits for the word
+    Given I have opened the editor with `docedit edit spec.md`
+    When I put the cursor after "Dogs wait "
+    And I compose "日本" from "にほん" while "Dogs" becomes "Our cats" on disk
+    Then "spec.md" soon contains "Our cats wait 日本outside."
+
+  Scenario: The clash dialog follows the disk, and closes once nothing clashes
+    Given I have opened the editor with `docedit edit spec.md`
+    When the page loses touch with docedit
+    And I type "s" after "reciept"
+    And I change "reciept" to "ticket" in "spec.md"
+    And the page gets back in touch
+    And I click "Compare and choose"
+    And the page shows "It prints a ticket."
+    And I change "ticket" to "voucher" in "spec.md"
+    Then the page shows "It prints a voucher."
+    When I change "voucher" to "reciept" in "spec.md"
+    Then the page shows "no longer clashes"
+    And no dialog is open
+    And "spec.md" is now "# Kiosk\n\nIt prints a reciepts.\n\nDogs wait outside.\n"
+
+  Scenario: Keeping both of two whole lines puts one under the other, and Ctrl+Z leaves the disk's
+    Given I change "Dogs wait outside." to "Dogs" in "spec.md"
+    And I have opened the editor with `docedit edit spec.md`
+    When the page loses touch with docedit
+    And I type "leds" after "Dogs"
+    And I change "Dogs" to "Cats" in "spec.md"
+    And the page gets back in touch
+    And I click "Compare and choose"
+    And I tick "Keep both"
+    And I click "Save"
+    Then "spec.md" soon contains "Dogsleds"
+    When I type "!" after "Kiosk"
+    And I press the keys "Control+z" 3 times
+    Then the editor and "spec.md" read:
+      """
+      # Kiosk
+
+      It prints a reciept.
+
+      Dogs
+      Cats
+      """
+
+  Scenario: Each tab gets its own draft back, and a closed tab's draft is offered
+    Given "spec.md" is read-only
+    And I have opened the editor with `docedit edit spec.md`
+    When two tabs type " one" after "Kiosk" and " Two." after "outside."
+    And I reload the page
+    And I reload the other tab
+    Then the editor holds "Kiosk one"
+    And the other tab holds "outside. Two."
+    When I close the other tab
+    Then the page shows "1 draft kept"
+    When "spec.md" is made writable
+    And the save state is "Saved"
+    And I click "Restore"
+    Then the editor and "spec.md" read:
+      """
+      # Kiosk one
+
+      It prints a reciept.
+
+      Dogs wait outside. Two.
+      """
+    And the page does not show "draft kept"
+
+  Scenario: A second tab leaves an open tab's draft alone
+    Given "spec.md" is read-only
+    And I have opened the editor with `docedit edit spec.md`
+    When I type " Cats too." after "outside."
+    And the page shows "Your typing is kept as a draft."
+    And I open a second tab
+    Then the other tab holds "outside.\n"
+    When "spec.md" is made writable
+    Then the other tab holds "outside. Cats too.\n"
+
+  Scenario: A draft that another browser restores is saved once
+    Given "spec.md" is read-only
+    And I have opened the editor with `docedit edit spec.md`
+    When I type " Cats too." after "outside."
+    And the page shows "Your typing is kept as a draft."
+    And I open another browser
+    And I type " Birds too." after "Cats too." in the other tab
+    And "spec.md" is made writable
+    Then "spec.md" soon contains "Birds too."
+    And the page shows "Another tab has restored this typing"
+    And "spec.md" is now "# Kiosk\n\nIt prints a reciept.\n\nDogs wait outside. Cats too. Birds too.\n"
+
+  Scenario: Insert Marker makes none inside a marker or inside code
+    Given a file "spec.md":
+      """
+      A /@puffin: say hello @/ and `some code` here.
+
+      ```
+      fenced
+      ```
+
+          indented
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I put the cursor after "say"
+    And I press the keys "Control+k"
+    And I go on typing " twice"
+    Then the page shows "A marker cannot hold another."
+    When I put the cursor after "`some"
+    And I press the keys "Control+k" 2 times
+    And I go on typing "one"
+    And I put the cursor after "fenc"
+    And I press the keys "Control+k"
+    And I go on typing "two"
+    And I put the cursor after "indent"
+    And I press the keys "Control+k"
+    And I go on typing "three"
+    Then the page shows "A marker inside code is plain text"
+    And Process counts 4 markers
+    And the editor and "spec.md" read:
+      """
+      A /@puffin: say hello twice @/ and `some code` /@puffin: one @/ here.
+
+      /@puffin: two @/
+      ```
+      fenced
+      ```
+
+      /@puffin: three @/
+
+          indented
+      """
+
+  Scenario: The preview shows footnotes, and a waiting marker as the editor does
+    Given a file "spec.md":
+      """
+      It opens.[^hour] /@puffin: when?
+      Reply: Early.
+      @/
+
+      [^hour]: At nine.
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Preview"
+    Then the preview shows the footnote "At nine."
+    And a waiting marker has the same colour in the preview as in the editor

@@ -24,6 +24,7 @@ Arguments = ParamSpec("Arguments")
 Entry = Callable[Concatenate[Path, Arguments], Outcome]
 
 STANDARD_INPUT = Path("-")
+_INTERRUPTED = "The run was interrupted."
 
 
 def reporting_failure(entry: Entry[Arguments]) -> Entry[Arguments]:
@@ -60,7 +61,7 @@ def process(path: Path, job: Job) -> Outcome:
     except DoceditError as error:
         return fail(run, "process", str(error), proposal or salvaged(run))
     except BaseException:
-        fail(run, "process", "The run was interrupted.", proposal or salvaged(run))
+        fail(run, "process", _INTERRUPTED, proposal or salvaged(run))
         raise
     if job.hold_small and run.model and run.model.small and proposal.merged.landed:
         run.job = replace(job, dry_run=True)
@@ -90,6 +91,11 @@ def prompt_for(path: Path, job: Job) -> tuple[str | None, Outcome]:
     text = chat_prompt(run)
     # The log lets `apply` number the markers as they were, whatever is typed in between.
     return text, log_only(run, "prompt", account(run), None)
+
+
+def was_interrupted(outcome: Outcome) -> bool:
+    """Whether a run failed only because its author stopped it."""
+    return outcome.error == _INTERRUPTED
 
 
 def approved(run: Run, proposal: Proposal) -> Proposal:

@@ -9,12 +9,13 @@ from docedit.engine import process as engine
 from docedit.engine.apply import apply_saved
 from docedit.engine.job import Job
 from docedit.engine.logged import outcome_of
-from docedit.engine.run import read_document
+from docedit.engine.run import read_document, why_idle
 from docedit.errors import DoceditError
 from docedit.history.disk import read_text
 from docedit.history.store import History
 from docedit.project.folder import find_project
 from docedit.web.choosing import chosen_job, plain_job
+from docedit.web.history import is_appended
 from docedit.web.reviews import begin_review, logged
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -34,15 +35,19 @@ def cancel(site: Site, file: str) -> None:
 
 
 @routes.add("answer")
-def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> None:
+def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> list[str]:
     """Write the answers to all the open `questions`, blank for none, and let the model carry on."""
     path = site.document(file)
     job = chosen_job(site, path)
     document = read_document(path, read_text(path), job)
     if questions != chores.open_questions(document):
         raise DoceditError("The questions in the file have changed. Look at them again, then submit.")
-    logged(chores.fill_in(path, document, answers, job))
-    _start(site, path, job)
+    written = logged(chores.fill_in(path, document, answers, job)).written
+    document = read_document(path, read_text(path), job)
+    if all(why_idle(document, marker, job) for marker in document.markers):
+        return ["Written into the marker. It waits until its last question is answered."] * written
+    _start(site, path, job, after_answers=written)
+    return []
 
 
 @routes.add("clean")
@@ -57,10 +62,13 @@ def clean(site: Site, file: str) -> list[str]:
 @routes.add("append")
 def append(site: Site, file: str, entry: int, marker: int) -> None:
     path = site.document(file)
-    outcome = outcome_of(History(find_project(path)).get(entry), file)
+    history = History(find_project(path))
+    outcome = outcome_of(history.get(entry), file)
     answers = (one for one in (outcome.markers if outcome else ()) if one.status == "answered")
     if not (answered := next((one for one in answers if one.number == marker), None)):
         raise DoceditError(f"Entry {entry} has no answer to marker {marker}. Reload the page.")
+    if is_appended(answered, entry, history.log(path)):
+        raise DoceditError("That answer has been appended already.")
     logged(chores.append_answer(path, answered, plain_job(site)))
 
 
@@ -81,5 +89,7 @@ def redo(site: Site, file: str, entry: int) -> list[str]:
     return reversal.redo(site.document(file), entry)[1]
 
 
-def _start(site: Site, path: Path, job: Job) -> None:
-    site.calls.start(site.name_of(path), job, lambda job: begin_review(site, path, engine.process(path, job)))
+def _start(site: Site, path: Path, job: Job, after_answers: bool = False) -> None:
+    site.calls.start(
+        site.name_of(path), job, lambda job: begin_review(site, path, engine.process(path, job)), after_answers
+    )

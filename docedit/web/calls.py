@@ -12,13 +12,14 @@ from docedit.engine.job import Cancelled, Job, Shared
 from docedit.engine.outcome import Outcome
 from docedit.errors import DoceditError
 from docedit.models.base import Progress
-from docedit.web.telling import told
+from docedit.web.telling import headline, told
 
 
 class Call:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, after_answers: bool) -> None:
         self.job = replace(job, on_progress=self._report)
         self.running = True
+        self._after_answers = after_answers
         self._id, self._started = uuid4().hex, time.monotonic()
         # The model's own progress, and that of the whole job.
         self._progress: dict[bool, Progress] = {}
@@ -53,9 +54,9 @@ class Call:
             "progress": list(self._progress.values()) if running else [],
             "notices": self._notices[:],
             "fault": self._fault,
-            "headline": outcome and outcome.headline,
+            "headline": outcome and headline(outcome, self._after_answers),
             # The history shows every outcome that got into it.
-            "unlogged": told(outcome) if outcome and not outcome.session else None,
+            "unlogged": told(outcome, self._after_answers) if outcome and not outcome.session else None,
         }
 
     def _report(self, progress: Progress) -> None:
@@ -72,14 +73,14 @@ class Calls:
         self._shared = Shared()
         self._model: tuple[object, object] | None = None
 
-    def start(self, file: str, job: Job, work: Callable[[Job], Outcome]) -> None:
+    def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool) -> None:
         with self._lock:
             if file in self._calls and self._calls[file].running:
                 raise DoceditError(f"The model is still at work on {file}. Wait for it, or cancel it.")
             # The embedded model stays loaded from call to call, but only until another is chosen.
             model = job.flags.get("model"), job.flags.get("think")
             self._shared, self._model = self._shared.successor() if model == self._model else Shared(), model
-            call = self._calls[file] = Call(replace(job, shared=self._shared))
+            call = self._calls[file] = Call(replace(job, shared=self._shared), after_answers)
         # A daemon, so that Ctrl-C need not wait for a silent model.
         threading.Thread(target=call.run, args=(file, work), daemon=True).start()
 

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from docedit.errors import DoceditError
 from docedit.history.disk import create, read_text
+from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.project.files import markdown_files
 from docedit.text.diff import between
 from docedit.text.source import Source
@@ -30,11 +31,14 @@ def list_files(site: Site) -> list[str]:
 
 
 @routes.add("open")
-def open_file(site: Site, file: str, owner: str) -> dict[str, Any]:
+def open_file(
+    site: Site, file: str, owner: str, earlier: str | None = None, live: tuple[str, ...] = ()
+) -> dict[str, Any]:
     """`owner` names this opening of the file. With a draft, the text is that, as `edits` over its own base."""
     path = site.document(file)
     file = site.name_of(path)
-    draft = site.keeper.take_draft(file, owner)
+    draft = site.keeper.take_draft(file, owner, earlier, live)
+    site.texts.tab(owner).drafted = bool(draft)
     # Like other editors, make a file that was named at the launch only once something is typed.
     new = file == site.named_file and not os.path.lexists(path)
     with site.keeper.changing() as kept:
@@ -42,7 +46,14 @@ def open_file(site: Site, file: str, owner: str) -> dict[str, Any]:
         kept.recent = ([file] * there + [name for name in kept.recent if name != file])[:_MOST_RECENT]
     text = draft.base if draft else "" if new else Source(read_text(path)).text
     edits = Units(text).to_page(between(text, draft.text).edits) if draft else []
-    return {"file": file, "text": text, "revision": site.texts.remember(text), "edits": edits, "new": new and not text}
+    return {
+        "file": file,
+        "text": text,
+        "revision": site.texts.remember(text),
+        "edits": edits,
+        "new": new and not text,
+        "live_in_code": site.in_code or path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ""),
+    }
 
 
 @routes.add("create")

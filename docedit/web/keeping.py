@@ -5,7 +5,7 @@ It lies in the user's folder. A project may be a stranger's clone, and a browser
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -81,10 +81,22 @@ class Keeper:
         with self._explained():
             self._draft_file(file, owner).unlink(missing_ok=True)
 
-    def take_draft(self, file: str, owner: str) -> Draft | None:
-        """A file's newest draft, which becomes `owner`'s. A tab that is still typing in it keeps another of its own."""
+    def has_draft(self, file: str, owner: str) -> bool:
+        with self._explained():
+            return self._draft_file(file, owner).exists()
+
+    def free_drafts(self, file: str, live: Collection[str]) -> set[Path]:
+        """Those that belong to none of the `live` owners, whose tabs are still open."""
+        with self._explained():
+            drafts = set(self._folder.glob(f"draft-{_digest(file)}-*.json"))
+        return drafts - {self._draft_file(file, owner) for owner in live}
+
+    def take_draft(self, file: str, owner: str, earlier: str | None, live: Collection[str]) -> Draft | None:
+        """A free draft, which becomes `owner`'s: that of the tab's `earlier` owner, or for a new tab the newest."""
         with self._locked():
-            drafts = self._folder.glob(f"draft-{_digest(file)}-*.json")
+            drafts = self.free_drafts(file, live)
+            if earlier:
+                drafts &= {self._draft_file(file, earlier)}
             newest = max(drafts, key=lambda draft: draft.stat().st_mtime_ns, default=None)
             return self._read(newest.replace(self._draft_file(file, owner)), Draft) if newest else None
 

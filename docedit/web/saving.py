@@ -21,6 +21,10 @@ from docedit.web.texts import Typed, Units
 
 routes = Routes()
 
+_TAKEN = (
+    "Another tab has restored this typing, and saves it from there. Go on in that tab, or save this text elsewhere."
+)
+
 
 @routes.add("sync")
 def sync(
@@ -44,10 +48,14 @@ def sync(
     with tab.lock:
         if sent < tab.saved:
             raise DoceditError("A later save has overtaken this one.")
+        if tab.drafted and typed.changes and not site.keeper.has_draft(file, owner):
+            # A tab in another browser, or of another launch, cannot know that this one is still open.
+            return {"state": "refused", "message": _TAKEN, "missing": False, "drafted": False, "taken": True}
         if heard < tab.saved:
             # A reply was lost, or the tab is closing and could not wait. What is saved must not go in twice.
             typed = Typed(tab.text, between(tab.text, typed.text), typed.text)
         reply = _save(site, file, owner, typed, new)
+        tab.drafted = reply["state"] != "saved" and site.keeper.has_draft(file, owner)
         if reply["state"] == "saved" and typed.changes:
             tab.saved, tab.text = sent, typed.text
     return reply
@@ -64,7 +72,11 @@ def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> dict[st
         path = site.document(file)
         text = _written(path, typed, new)
     except DoceditError as error:
-        state = {"state": "refused", "message": str(error), "missing": bool(path and not os.path.lexists(path))}
+        missing = bool(path and not os.path.lexists(path))
+        message = (
+            f"{file} has been deleted or moved." if missing else str(error).replace(str(site.project / file), file)
+        )
+        state = {"state": "refused", "message": message, "missing": missing}
         if path and isinstance(error, TypingClashError):
             state = _clash(site, path, typed)
         return state | {"drafted": _drafted(site, Draft(file=file, base=typed.base, text=typed.text), owner)}

@@ -3,11 +3,19 @@
 from typing import Any
 
 from docedit.engine.outcome import Outcome
+from docedit.engine.process import was_interrupted
 
 
-def told(outcome: Outcome) -> dict[str, Any]:
+def headline(outcome: Outcome, after_answers: bool) -> str:
+    """`after_answers` says that the run followed the writing of the author's answers, which did touch the file."""
+    words = outcome.headline.replace("failed", "cancelled") if was_interrupted(outcome) else outcome.headline
+    return words.replace("the file is untouched", "only your answers were written") if after_answers else words
+
+
+def told(outcome: Outcome, after_answers: bool) -> dict[str, Any]:
     return outcome.to_data() | {
-        "headline": outcome.headline,
+        "headline": headline(outcome, after_answers),
+        "error": None if was_interrupted(outcome) else outcome.error,
         "problems": [f"{outcome.label(problem)}: {problem.message}" for problem in outcome.problems],
         "sent": list(outcome.what_was_sent()),
         "cost": outcome.cost if outcome.calls else None,

@@ -52,10 +52,11 @@ class Typed(NamedTuple):
 
 @dataclass
 class Tab:
-    """The number and text of the last request from one opening of a file that was saved."""
+    """The number and text of the last request from one opening of a file that was saved, and whether it has a draft."""
 
     saved: int = 0
     text: str = ""
+    drafted: bool = False
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 

@@ -22,7 +22,7 @@ routes = Routes()
 
 
 @routes.add("pulse")
-def pulse(site: Site, file: str | None) -> dict[str, Any]:
+def pulse(site: Site, file: str | None, live: tuple[str, ...] = ()) -> dict[str, Any]:
     """Polled, because a browser gives a host six connections, and six tabs with a stream each could save nothing."""
     # The calls first, so that one which is seen to have ended has its effects in the stamps.
     news: dict[str, Any] = {"calls": site.calls.status(), "choices": _stamp(site.keeper.choices_file)}
@@ -30,6 +30,7 @@ def pulse(site: Site, file: str | None) -> dict[str, Any]:
         if file is not None:
             path = site.document(file)
             news |= {"file": _stamp(path), "history": _stamp(History(find_project(path)).file)}
+            news["drafts"] = len(site.keeper.free_drafts(file, live))
     return news
 
 

@@ -47,6 +47,7 @@ def open_editor(world, page, arguments):
     world.callback(world.editor.stop)
     page.goto(world.editor.address)
     expect(page.get_by_role("navigation", name="Views")).to_be_visible()
+    expect(page.get_by_label("Opening the file")).to_have_count(0)
 
 
 @given(step("I click {label}"))

@@ -68,6 +68,74 @@ def open_file(page, name):
     expect(page).to_have_title(f"{name} · docedit")
 
 
+@when(step("I enter {name} after {label}, and type {text} before docedit has answered"))
+def type_ahead(page, name, label, text):
+    """A `^` stands for Ctrl+K."""
+    expect(page.get_by_role("textbox", name="Document")).to_be_focused()
+    held = []
+    page.route(re.compile("/api/(files|create|open)$"), lambda route: held.append(route))
+    page.get_by_role("button", name=label, exact=True).or_(page.get_by_title(f"{label} (")).click()
+    page.keyboard.type(f"{name}\n")
+    for key in text:
+        page.keyboard.press("Control+k" if key == "^" else key)
+    soon(lambda: page.wait_for_timeout(20) or bool(held), True)
+    # Requests that are no longer intercepted go on their way.
+    page.unroute_all(behavior="ignoreErrors")
+
+
+@when(step("I compose {word} from {letters} while {old} becomes {new} on disk"))
+def compose(world, page, word, letters, old, new):
+    session = page.context.new_cdp_session(page)
+
+    def show(text):
+        session.send("Input.imeSetComposition", {"text": text, "selectionStart": len(text), "selectionEnd": len(text)})
+
+    show(letters[:-1])
+    soon(lambda: letters[:-1] in world.read(), True)
+    with page.expect_response(lambda response: response.url.endswith("/sync") and new in response.text()):
+        world.write("spec.md", world.read().replace(old, new))
+    page.wait_for_timeout(300)
+    show(letters)
+    session.send("Input.insertText", {"text": word})
+
+
+@when(step(r"I press the keys {keys} (?P<count>\d+) times"))
+def press_often(page, keys, count):
+    for _ in range(int(count)):
+        page.keyboard.press(keys)
+
+
+@when(step("two tabs type {text} after {place} and {other_text} after {other_place}"))
+def two_tabs_type(world, page, text, place, other_text, other_place):
+    second_tab(world, page)
+    for tab, words, where in ((page, text, place), (world.other_tab, other_text, other_place)):
+        type_after(tab, words, where)
+        expect(tab.get_by_text("Your typing is kept as a draft.")).to_be_visible()
+
+
+@when(parsers.re("I open (?P<where>a second tab|another browser)"))
+def second_tab(world, page, where="a second tab"):
+    context = page.context if where == "a second tab" else page.context.browser.new_context()
+    world.other_tab = context.new_page()
+    world.other_tab.goto(world.editor.address)
+    expect(world.other_tab.get_by_role("textbox", name="Document")).to_be_visible()
+
+
+@when(parsers.re("I (?P<deed>reload|close) the other tab"))
+def other_tab(world, deed):
+    getattr(world.other_tab, deed)()
+
+
+@when(step("I type {text} after {place} in the other tab"))
+def type_in_other_tab(world, text, place):
+    type_after(world.other_tab, text, place)
+
+
+@then(step("the other tab holds {text}"))
+def other_tab_holds(world, text):
+    editor_holds(world.other_tab, text)
+
+
 @when(step("I tick {label}"))
 def tick(page, label):
     page.get_by_role("dialog").get_by_label(label).check()
@@ -181,6 +249,7 @@ def save_state(page, state):
 @when(step("the editor holds {text}"))
 @then(step("the editor holds {text}"))
 def editor_holds(page, text):
+    text = text.replace("\\n", "\n")
     soon(lambda: text if text in (held := editor_text(page)) else held, text)
 
 
@@ -240,6 +309,54 @@ def entry_says(page, id, texts):
 @then(step("the preview shows {text} in bold"))
 def preview_bold(page, text):
     expect(page.get_by_role("region", name="Preview").locator("strong")).to_have_text(text)
+
+
+@then(step("the preview shows the footnote {text}"))
+def preview_footnote(page, text):
+    preview = page.get_by_role("region", name="Preview")
+    expect(preview.locator("sup")).to_have_text("1")
+    expect(preview.get_by_role("listitem")).to_have_text(text)
+
+
+@then("a waiting marker has the same colour in the preview as in the editor")
+def same_colour(page):
+    colour = page.locator(".sheet .marker.waiting").first.evaluate("(marker) => getComputedStyle(marker).color")
+    expect(page.locator(".preview mark")).to_have_css("color", colour)
+
+
+@then(step(r"the number (?P<number>\d+) stands beside {text}"))
+def number_beside(page, number, text):
+    gutter = page.locator(".cm-gutterElement:visible").get_by_text(number, exact=True)
+    line = page.locator(".sheet .cm-line", has_text=text)
+    expect(line).to_have_text(text)
+    soon(lambda: abs(gutter.bounding_box()["y"] - line.bounding_box()["y"]) < 3, True)
+
+
+@then(step("the field {label} holds {text}"))
+def field_holds(page, label, text):
+    expect(page.get_by_role("textbox", name=label)).to_have_value(text)
+
+
+@when(step("the questions are for {instruction}"))
+def questions_for(page, instruction):
+    expect(page.get_by_role("region", name="Questions")).to_contain_text(instruction)
+
+
+@then("no notice is left")
+def no_notice(page):
+    # Without waiting, since a notice fades by itself.
+    assert page.locator(".toast").count() == 0
+
+
+@then("no dialog is open")
+def no_dialog(page):
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+@given(parsers.parse("a window {width:d} pixels wide"))
+@when(parsers.parse("the window is {width:d} pixels wide"))
+def window(page, width):
+    page.set_viewport_size({"width": width, "height": 740})
 
 
 @then(step("the preview shows the image {name}"))

@@ -62,6 +62,11 @@ export function toast(message: string, kind: "news" | "error" = "news"): void {
   if (kind === "news") setTimeout(() => element.remove(), TOAST_MS);
 }
 
+/** News of one action must not be read as news of the next. */
+export function clearNews(): void {
+  toasts.querySelector(".news")?.remove();
+}
+
 /** Open a modal dialog. It is removed when closed, by `close()`, Escape or its own button. */
 export function dialog(title: string, body: Child[], actions: Child[] = [], wide = false): HTMLDialogElement {
   const close = button("Close", () => element.close(), { kind: "quiet", icon: "close", iconOnly: true });
@@ -113,7 +118,10 @@ export interface Question {
 }
 
 /** Ask for one line. If `use` refuses it, the dialog stays open. Gives what `use` did, or null if dismissed. */
-export function askFor<Result>(question: Question, use: (text: string) => Promise<Result>): Promise<Result | null> {
+export function askFor<Result>(
+  question: Question,
+  use: (text: string, close: () => void) => Promise<Result>,
+): Promise<Result | null> {
   const { title, label, verb, value, placeholder, help } = question;
   let result: Result | null = null;
   const onkeydown = (event: KeyboardEvent) => {
@@ -124,7 +132,7 @@ export function askFor<Result>(question: Question, use: (text: string) => Promis
   const input = h("input", { value, placeholder, required: true, spellcheck: "false", onkeydown });
   const finish = async () => {
     if (!input.reportValidity()) return;
-    result = await use(input.value);
+    result = await use(input.value, () => element.close());
     element.close();
   };
   const submit = button(verb, finish, { kind: "primary" });

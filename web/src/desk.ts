@@ -1,12 +1,15 @@
 import { Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { call } from "./api";
-import { toast } from "./controls";
+import { call, messageOf } from "./api";
+import { clearNews, toast } from "./controls";
 import { fill, h } from "./dom";
 import { changePositions, onVerdict } from "./editor/changes";
+import { liveInCode } from "./editor/inserting";
 import { writing } from "./editor/setup";
 import { lastSurvey } from "./editor/survey";
+import { type Command, HeldKeys } from "./held-keys";
 import { OpenFile } from "./open-file";
+import { liveOwners, newOwner, type Owner } from "./owners";
 import { Activity } from "./panel/activity";
 import { HistoryPanel } from "./panel/history";
 import { QuestionsPanel } from "./panel/questions";
@@ -33,7 +36,10 @@ export class Desk {
   file: OpenFile | null = null;
   readonly sheet = h("div", { class: "sheet" });
   readonly preview = new Preview();
-  readonly saveState = new SaveState((file, next) => this.leave(file, next));
+  readonly saveState = new SaveState(
+    (next) => this.open(this.leaveFor(next)),
+    () => this.restoreDraft(),
+  );
   readonly activity = new Activity(() => this.cancel());
   readonly reviewing = new Reviewing((route, body) => this.act(route, body));
   readonly questions = new QuestionsPanel((questions, answers) => this.act("answer", { questions, answers }));
@@ -44,6 +50,9 @@ export class Desk {
   private pulse: Pulse = { calls: {}, choices: null };
   private retriedAt = 0;
   private typedSinceAsking = false;
+  /** The keys for the file that was chosen last, until it is open. */
+  private held: HeldKeys | null = null;
+  private opening: Promise<unknown> = Promise.resolve();
   private readonly cursors = new Map<string, number>();
 
   constructor(private readonly events: DeskEvents) {}
@@ -52,18 +61,66 @@ export class Desk {
     return Boolean(this.file && this.pulse.calls[this.file.name]?.running);
   }
 
-  async open(name: string): Promise<void> {
-    if (name === this.file?.name) return this.file.view.focus();
-    const owner = crypto.randomUUID();
-    const opened = await call<Opened>("open", { file: name, owner });
-    // From the last look at the old file to its closing, nothing may wait, or a keystroke could slip in.
-    for (let old = this.file; old?.atRisk; old = this.file) {
-      await old.sync();
-      if (old.trouble && !old.trouble.drafted) throw new Error(`${old.name} is not saved, so it stays open.`);
+  /** Every key from now on goes to that file, however long it takes to name and to open. */
+  async open(name: string | Promise<string>, anyDraft = false): Promise<void> {
+    const held = (this.held = new HeldKeys());
+    this.sheet.inert = true;
+    const release = () => {
+      held.close();
+      if (held !== this.held) return;
+      this.held = null;
+      this.sheet.inert = false;
+      this.file?.view.focus();
+    };
+    const opened = this.opening.then(async () => {
+      try {
+        const { view } = await this.load(await name, anyDraft);
+        await held.composed;
+        release();
+        held.playInto(view);
+      } catch (error) {
+        release();
+        throw held.text
+          ? new Error(`${messageOf(error)}\nWhat you typed meanwhile is in no file: ${held.text}`)
+          : error;
+      }
+    });
+    this.opening = opened.catch(() => {});
+    await opened;
+    await this.refresh();
+  }
+
+  /** Run a command in the editor, or in that of the file which is being opened. */
+  edit(command: Command): unknown {
+    return this.held ? this.held.defer(command) : this.file && command(this.file.view);
+  }
+
+  /** A tab that had the file open before takes back its own draft, and no other unless `anyDraft`. */
+  private async load(name: string, anyDraft: boolean): Promise<OpenFile> {
+    if (name === this.file?.name && !anyDraft) return this.file;
+    const owner = await newOwner();
+    const store = (file: string) => JSON.stringify([location.pathname, file]);
+    try {
+      const earlier = anyDraft ? null : sessionStorage.getItem(store(name));
+      const opened = await call<Opened>("open", { file: name, owner: owner.id, earlier, live: await liveOwners() });
+      sessionStorage.setItem(store(opened.file), owner.id);
+      // From the last look at the old file to its closing, nothing may wait, or a change could slip in.
+      for (let old = this.file; old?.atRisk; old = this.file) {
+        await old.sync();
+        if (old.trouble && !old.trouble.drafted) throw new Error(`${old.name} is not saved, so it stays open.`);
+      }
+      this.close();
+      return this.show(opened, owner);
+    } catch (error) {
+      owner.release();
+      throw error;
     }
-    this.close();
+  }
+
+  private show(opened: Opened, owner: Owner): OpenFile {
     const extensions = [
       writing,
+      liveInCode.of(opened.live_in_code),
       onVerdict.of((subject, accept) => this.reviewing.decide(file.view, subject, accept)),
       EditorView.updateListener.of((update) => this.updated(update)),
       EditorView.domEventObservers({ scroll: () => this.preview.follow() }),
@@ -85,9 +142,9 @@ export class Desk {
     this.saveState.show(file);
     this.activity.show(file.name, this.pulse.calls[file.name]);
     this.showSurvey(file);
-    file.view.focus();
+    this.saveState.showDrafts(0);
     if (opened.edits.length) toast(`Restored typing that had not been saved in ${file.name}.`);
-    await this.refresh();
+    return file;
   }
 
   /** Save the typing, call a route that works on the file, and show what came of it. */
@@ -95,6 +152,7 @@ export class Desk {
     const file = await this.savedFile();
     const newest = this.history.log?.entries[0]?.id;
     this.activity.dismiss();
+    clearNews();
     try {
       const notes = await call<string[] | null>(route, { file: file.name, ...body });
       if (notes?.length) toast(notes.join("\n"));
@@ -118,7 +176,9 @@ export class Desk {
   /** Ask the server what has changed, and catch up. Never rejects. */
   readonly poll = oneAtATime(async () => {
     const { file, pulse: last } = this;
-    const pulse = await call<Pulse>("pulse", { file: file?.name ?? null }).catch(() => null);
+    const pulse = await liveOwners()
+      .then((live) => call<Pulse>("pulse", { file: file?.name ?? null, live }))
+      .catch(() => null);
     const retry = file?.trouble && file.trouble.state !== "clash" && performance.now() - this.retriedAt > RETRY_MS;
     const wasInTouch = file?.trouble?.state !== "unreachable";
     if (retry || Boolean(pulse) !== wasInTouch) {
@@ -128,6 +188,7 @@ export class Desk {
     if (!pulse) return this.activity.show("", undefined);
     if (file !== this.file) return;
     this.pulse = pulse;
+    this.saveState.showDrafts(pulse.drafts ?? 0);
     const ended = Object.entries(pulse.calls).filter(
       ([name, { id, running }]) =>
         !running && last.choices !== null && (last.calls[name]?.running || last.calls[name]?.id !== id),
@@ -176,13 +237,23 @@ export class Desk {
     toast("Cancelled.");
   }
 
-  private async leave(file: OpenFile, next: string): Promise<void> {
+  /** Give up the open file's typing, once `next` is there to take its place. */
+  private async leaveFor(next: string | Promise<string>): Promise<string> {
+    const [file, name] = [this.file!, await next];
+    this.cursors.set(name, file.view.state.selection.main.head);
     this.file = null;
     fill(this.sheet);
     this.saveState.clear();
     this.events.changed();
     await file.discard();
-    await this.open(next);
+    return name;
+  }
+
+  private restoreDraft(): Promise<void> {
+    return this.open(
+      this.savedFile().then(({ name }) => name),
+      true,
+    );
   }
 
   private close(): void {
@@ -195,7 +266,8 @@ export class Desk {
     this.typedSinceAsking ||= docChanged && transactions.some((one) => one.annotation(Transaction.userEvent));
     const [survey, earlier] = [state.field(lastSurvey), startState.field(lastSurvey)];
     if (survey !== earlier) this.showSurvey(this.file);
-    const instructions = (of: typeof survey) => String(of.markers.map(({ instruction }) => instruction));
+    const instructions = (of: typeof survey) =>
+      String(of.markers.map(({ instruction, state }) => [instruction, state]));
     if (docChanged || (survey !== earlier && instructions(survey) !== instructions(earlier)))
       this.preview.refreshSoon();
   }

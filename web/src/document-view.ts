@@ -3,15 +3,19 @@ import type { EditorView } from "@codemirror/view";
 import { call } from "./api";
 import { attempt, button, type ButtonOptions, emptyState } from "./controls";
 import { Desk } from "./desk";
-import { chooseFile, newFile } from "./dialogs/files";
+import { chooseFile, newFile, type Open } from "./dialogs/files";
 import { h, plural } from "./dom";
 import { changeAtCursor, goToChange } from "./editor/changes";
+import { insertMarker } from "./editor/inserting";
 import { toggleMark } from "./editor/language";
-import { goToMarker, insertMarker } from "./editor/markers";
+import { goToMarker } from "./editor/markers";
 import { lastSurvey } from "./editor/survey";
+import type { Command } from "./held-keys";
 import { ChoicesPanel } from "./panel/choices";
 import { type Shortcut, spelled } from "./shortcuts";
 import type { Choices, Layout } from "./types";
+
+const PHONE = "(width < 560px)";
 
 /** The Document view: its toolbar, shortcuts and panes. */
 export class DocumentView {
@@ -26,6 +30,7 @@ export class DocumentView {
   });
   /** Each tab has its own. The last one chosen is the next launch's. */
   layout: Layout;
+  private chosenLayout: Layout;
   readonly element: HTMLElement;
   readonly fileButton: HTMLButtonElement;
   readonly newButton: HTMLButtonElement;
@@ -38,7 +43,7 @@ export class DocumentView {
 
   constructor(private choices: Choices) {
     const { desk } = this;
-    const open = (file: string) => desk.open(file);
+    const open: Open = (file) => desk.open(file);
     const tool = (label: string, keys: string | null, run: () => unknown, options: ButtonOptions) => {
       const element = button(label, run, {
         kind: "quiet",
@@ -49,7 +54,9 @@ export class DocumentView {
       return element;
     };
     const reverse = (route: "undo" | "redo") => () => desk.act(route, { entry: desk.history.log?.[route] });
-    this.layout = choices.layout;
+    this.chosenLayout = choices.layout;
+    // On a phone the panel would leave a few lines of text, so it waits until it is asked for or has news.
+    this.layout = { ...choices.layout, panel: choices.layout.panel && !matchMedia(PHONE).matches };
     this.tools = {
       insert: tool("Insert Marker", "Mod-k", this.inEditor(insertMarker), { icon: "marker" }),
       process: tool("Process", "Mod-Enter", () => desk.process(), { icon: "play", kind: "primary" }),
@@ -102,6 +109,7 @@ export class DocumentView {
       { class: "page" },
       toolbar,
       desk.saveState.banner,
+      desk.saveState.drafts,
       texts,
       desk.reviewing.element,
       desk.activity.strip,
@@ -122,8 +130,9 @@ export class DocumentView {
 
   async arrange(change: Partial<Layout>): Promise<void> {
     this.layout = { ...this.layout, ...change };
+    this.chosenLayout = { ...this.chosenLayout, ...change };
     this.update();
-    await call("choose/layout", { layout: this.layout });
+    await call("choose/layout", { layout: this.chosenLayout });
   }
 
   private update(): void {
@@ -157,12 +166,12 @@ export class DocumentView {
     return this.choices.recent.toSorted((one, other) => isOpen(one) - isOpen(other));
   }
 
-  private inEditor(command: (view: EditorView) => unknown): () => unknown {
-    return () => this.desk.file && command(this.desk.file.view);
+  private inEditor(command: Command): () => unknown {
+    return () => this.desk.edit(command);
   }
 
   private addEditingShortcuts(): void {
-    const add = (label: string, keys: string, command?: (view: EditorView) => unknown) =>
+    const add = (label: string, keys: string, command?: Command) =>
       this.shortcuts.push({ keys, label, run: command && this.inEditor(command) });
     const decide = (accept: boolean) => (view: EditorView) => {
       const subject = changeAtCursor(view);

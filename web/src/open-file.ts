@@ -3,10 +3,14 @@ import { Annotation, ChangeSet, type Extension, type Text, Transaction } from "@
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { ApiError, call, messageOf } from "./api";
 import { surveyed } from "./editor/survey";
+import { takeIn } from "./editor/undoing";
+import type { Owner } from "./owners";
 import { afterPause, oneAtATime } from "./timing";
 import type { Clash, Edit, Opened, Refusal, Saved, Survey } from "./types";
 
 export type Trouble = Clash | Refusal | { state: "unreachable"; message: string; drafted: false };
+
+const COMPOSING_POLL_MS = 50;
 
 /** Marks a change that the author did not just type, and so has nothing new to save. */
 const notTyped = Annotation.define<true>();
@@ -31,6 +35,8 @@ export class OpenFile {
   private drafted: Text | null = null;
   /** For each request under way, the changes since it was sent. */
   private readonly journals = new Set<{ changes: ChangeSet }>();
+  /** What the author made of a clash, until it is its turn to be saved. */
+  private resolution: (() => void) | null = null;
   private closed = false;
   /** How many requests have been sent, and the number of the last that is known to be saved. */
   private sent = 0;
@@ -38,7 +44,7 @@ export class OpenFile {
 
   constructor(
     opened: Opened,
-    private readonly owner: string,
+    private readonly owner: Owner,
     extensions: Extension,
     private readonly onState: (file: OpenFile) => void,
   ) {
@@ -67,6 +73,7 @@ export class OpenFile {
   /** Save, and take in changes from the disk. Never rejects: a failure is left in `trouble`. */
   readonly sync = oneAtATime(async () => {
     if (this.closed) return;
+    this.resolution?.();
     const text = this.view.state.doc;
     try {
       await this.ask<Saved | Clash | Refusal>("sync", (reply, since, number) => {
@@ -89,20 +96,34 @@ export class OpenFile {
   /** Have the engine say where the markers and the changes under review are. */
   readonly survey = oneAtATime(async () => {
     if (this.closed) return;
-    const show = (survey: Survey, since: ChangeSet) => this.view.dispatch({ effects: surveyed.of({ survey, since }) });
+    if (this.composing) return this.surveySoon();
+    const show = (survey: Survey, since: ChangeSet) =>
+      this.composing ? this.surveySoon() : this.view.dispatch({ effects: surveyed.of({ survey, since }) });
     // The marks stay as they were. Whatever is wrong is reported by the next save or run.
     await this.ask<Survey>("survey", show).catch(() => {});
   });
 
-  /** Put `text`, which the author made of both sides, in place of the clashing versions. */
-  async resolve(clash: Clash, text: string): Promise<void> {
-    const { state } = this.view;
-    this.view.dispatch({ changes: between(state.doc.toString(), text) });
-    this.base = state.toText(clash.text);
-    this.revision = clash.revision;
-    this.heard = this.sent;
-    this.unsaved = between(clash.text, text);
+  /** Whether this is still how the text `ours` clashes with the disk. */
+  clashesAs(clash: Clash, ours: Text): boolean {
+    const { trouble, view } = this;
+    return trouble?.state === "clash" && trouble.revision === clash.revision && view.state.doc.eq(ours);
+  }
+
+  /** Put `text`, which the author made of both sides, in their place. False if either is no longer as it was. */
+  async resolve(clash: Clash, ours: Text, text: string): Promise<boolean> {
+    let resolved = false;
+    // A save that is under way may yet settle the clash.
+    this.resolution = () => {
+      this.resolution = null;
+      if (!(resolved = this.clashesAs(clash, ours))) return;
+      takeIn(this.view, between(ours.toString(), text), notTyped.of(true));
+      this.base = this.view.state.toText(clash.text);
+      this.revision = clash.revision;
+      this.heard = this.sent;
+      this.unsaved = between(clash.text, text);
+    };
     await this.sync();
+    return resolved;
   }
 
   /** For a page that is going away, and so cannot wait for its turn or for a reply. */
@@ -112,19 +133,25 @@ export class OpenFile {
 
   /** Give up the typing that could not be saved. */
   async discard(): Promise<void> {
-    this.close();
+    this.closed = true;
     // A save that is under way would leave a draft again.
     await this.sync();
-    await call("discard", { file: this.name, owner: this.owner });
+    await call("discard", { file: this.name, owner: this.owner.id }).finally(() => this.close());
   }
 
   close(): void {
     this.closed = true;
     this.view.destroy();
+    this.owner.release();
   }
 
   private readonly saveSoon = afterPause(this.sync, 500, 3000);
-  private readonly surveySoon = afterPause(this.survey, 200, 2000);
+  private readonly surveySoon: () => void = afterPause(this.survey, 200, 2000);
+
+  /** An input method whose line is redrawn loses its place, and types its letters twice. */
+  private get composing(): boolean {
+    return !this.closed && this.view.compositionStarted && this.view.hasFocus;
+  }
 
   private changed({ changes, transactions }: ViewUpdate): void {
     for (const journal of this.journals) journal.changes = journal.changes.compose(changes);
@@ -143,20 +170,17 @@ export class OpenFile {
     this.unsaved = since.map(news, true);
     this.readOnly = reply.read_only;
     this.isNew &&= !this.base.length;
-    if (news.empty) return;
-    // Ctrl-Z stays the author's own; Undo AI is for the rest.
-    const annotations = [notTyped.of(true), Transaction.addToHistory.of(false)];
-    this.view.dispatch({ changes: news.map(since), annotations });
+    if (!news.empty) takeIn(this.view, news.map(since), notTyped.of(true));
   }
 
   private request() {
     const { name: file, owner, revision, heard } = this;
     const edits = toEdits(this.unsaved, this.base, this.view.state.doc);
-    return { file, owner, revision, edits, sent: ++this.sent, heard, new: this.isNew };
+    return { file, owner: owner.id, revision, edits, sent: ++this.sent, heard, new: this.isNew };
   }
 
   /** `use` runs before any further typing, with what has changed since the request described the text. */
-  private async ask<Reply>(
+  private async ask<Reply extends Saved | Clash | Refusal | Survey>(
     route: string,
     use: (reply: Reply, since: ChangeSet, number: number) => void,
   ): Promise<void> {
@@ -167,6 +191,9 @@ export class OpenFile {
       const reply =
         (await call<Reply | null>(route, body)) ??
         (await call<Reply>(route, { ...body, base: base.toString().toWellFormed() }));
+      while ("edits" in reply && reply.edits.length && this.composing) {
+        await new Promise((done) => setTimeout(done, COMPOSING_POLL_MS));
+      }
       if (!this.closed) use(reply, journal.changes, body.sent);
     } finally {
       this.journals.delete(journal);

@@ -42,7 +42,7 @@ export class Reviewing {
 
   private strip(view: EditorView, review: Review, named: boolean): HTMLElement {
     const { entry, proposed } = review;
-    const count = open(review).length;
+    const count = open(review).flatMap(({ numbers }) => numbers).length;
     const step = (label: string, direction: 1 | -1) =>
       button(label, () => goToNext(view, changePositions(view, entry), direction), {
         kind: "quiet",

@@ -1,23 +1,40 @@
 import { call } from "./api";
-import { askFor, button, confirm } from "./controls";
-import { showClash } from "./dialogs/comparing";
-import { fill, h } from "./dom";
+import { button, confirm, toast } from "./controls";
+import { type Picks, showClash } from "./dialogs/comparing";
+import { makeFile, type Open } from "./dialogs/files";
+import { fill, h, plural } from "./dom";
 import type { OpenFile } from "./open-file";
 
 /** Says whether the text is saved, and when it cannot be, offers every way to keep it. */
 export class SaveState {
   readonly label = h("span", { class: "save-state", role: "status", "aria-label": "Save state" });
   readonly banner = h("div", { class: "strip trouble", role: "alert", hidden: true });
+  private readonly draftCount = h("span", { class: "spacer" });
+  readonly drafts: HTMLElement;
   private shown = "";
+  private comparison: { stands(): boolean; renew(): void } | null = null;
 
-  /** `leave` gives up a file's unsaved typing, and opens the named file. */
-  constructor(private readonly leave: (file: OpenFile, next: string) => Promise<void>) {}
+  /** `leave` gives up the open file's unsaved typing for another file. `restore` takes up a draft that no tab holds. */
+  constructor(
+    private readonly leave: Open,
+    restore: () => Promise<void>,
+  ) {
+    const action = button("Restore", restore, { small: true });
+    this.drafts = h("div", { class: "strip trouble", role: "status", hidden: true }, this.draftCount, action);
+  }
+
+  showDrafts(count: number): void {
+    const words = count ? `Typing from another tab is not saved in this file: ${plural(count, "draft")} kept.` : "";
+    if (this.draftCount.textContent !== words) this.draftCount.textContent = words;
+    this.drafts.hidden = !count;
+  }
 
   clear(): void {
     this.label.textContent = this.shown = "";
   }
 
   show(file: OpenFile): void {
+    if (this.comparison && !this.comparison.stands()) this.comparison.renew();
     const { trouble, dirty } = file;
     const resting = file.readOnly ? "Read-only" : file.isNew ? "New file" : "Saved";
     const words = trouble ? (dirty ? "Not saved" : "Out of reach") : dirty ? "Saving…" : resting;
@@ -31,22 +48,20 @@ export class SaveState {
     const keeping = trouble?.drafted
       ? "Your typing is kept as a draft."
       : "Your typing is only in this tab, so keep it open.";
-    const message = cause ? `${cause} ${dirty ? keeping : ""}` : "";
+    const refused = trouble?.state === "refused";
+    const message = cause ? `${cause} ${dirty && !(refused && trouble.taken) ? keeping : ""}` : "";
     if (file.name + message === this.shown) return;
     this.shown = file.name + message;
     this.banner.hidden = !trouble;
     const action = (label: string, run: () => unknown) => button(label, run, { small: true });
-    const refused = trouble?.state === "refused";
     fill(
       this.banner,
       h("span", { class: "spacer" }, message),
       h(
         "span",
         { class: "row" },
-        trouble?.state === "clash" && action("Compare and choose", () => compare(file)),
-        refused &&
-          trouble.missing &&
-          action("Create it again", async () => this.leave(file, await copy(file, file.name))),
+        trouble?.state === "clash" && action("Compare and choose", () => this.compare(file)),
+        refused && trouble.missing && action("Create it again", () => this.leave(copy(file, file.name))),
         refused && action("Save as…", () => this.saveAs(file)),
         trouble?.state !== "clash" && action("Download", () => download(file)),
         refused && dirty && action("Discard my typing", () => this.discard(file)),
@@ -54,32 +69,44 @@ export class SaveState {
     );
   }
 
-  private async saveAs(file: OpenFile): Promise<void> {
+  /** The dialog follows the clash: it shows a new one, with the choices that still fit, and closes if there is none. */
+  private async compare(file: OpenFile, picks: Picks = new Map()): Promise<void> {
+    // The passages must be those of the very text that the choice will replace.
+    let ours = file.view.state.doc;
+    do {
+      ours = file.view.state.doc;
+      await file.sync();
+    } while (ours !== file.view.state.doc);
+    const clash = file.trouble;
+    if (clash?.state !== "clash") return;
+    const again = async () => {
+      await this.compare(file, picks);
+      if (!file.trouble) toast("The file has changed again, and no longer clashes. Your typing is saved.");
+      else if (file.trouble.state === "clash")
+        toast("The file has changed again, and nothing was written. Look once more.");
+    };
+    const element = showClash(clash, picks, async (text) => (await file.resolve(clash, ours, text)) || again());
+    const renew = () => {
+      element.close();
+      void again();
+    };
+    this.comparison = { stands: () => !element.open || file.clashesAs(clash, ours), renew };
+  }
+
+  private saveAs(file: OpenFile): Promise<void> {
     const value = file.name.replace(/(\.[^./]*)?$/, " copy$1");
     const question = { title: "Save as", label: "Path in the project", verb: "Save", value };
-    const made = await askFor(question, (name) => copy(file, name));
-    if (made) await this.leave(file, made);
+    return makeFile(question, (name) => copy(file, name), this.leave);
   }
 
   private async discard(file: OpenFile): Promise<void> {
     const warning = h("p", {}, `What you typed in ${file.name} since it was last saved will be lost.`);
-    if (await confirm("Discard your typing?", warning, "Discard")) await this.leave(file, file.name);
+    if (await confirm("Discard your typing?", warning, "Discard")) await this.leave(file.name);
   }
 }
 
 function copy(file: OpenFile, name: string): Promise<string> {
   return call<string>("create", { file: name, text: file.view.state.doc.toString().toWellFormed() });
-}
-
-async function compare(file: OpenFile): Promise<void> {
-  // The passages must be those of the very text that the choice will replace.
-  let text;
-  do {
-    text = file.view.state.doc;
-    await file.sync();
-  } while (text !== file.view.state.doc);
-  const clash = file.trouble;
-  if (clash?.state === "clash") showClash(clash, (chosen) => file.resolve(clash, chosen));
 }
 
 function download(file: OpenFile): void {

@@ -31,6 +31,7 @@ export interface Opened {
   /** Typing that an earlier tab could not save. */
   edits: Edit[];
   new: boolean;
+  live_in_code: boolean;
 }
 
 export interface Clash {
@@ -45,6 +46,8 @@ export interface Refusal {
   state: "refused";
   message: string;
   missing: boolean;
+  /** Another tab has taken over the draft. */
+  taken?: true;
   drafted: boolean;
 }
 
@@ -108,10 +111,12 @@ export interface Entry {
   id: number;
   time: string;
   kind: "process" | "prompt" | "apply" | "clean" | "answer" | "append" | "undo" | "redo";
-  state: "applied" | "undone" | "partly undone" | "not written" | "failed" | "proposed" | "rejected";
+  state: "applied" | "undone" | "partly undone" | "not written" | "failed" | "cancelled" | "proposed" | "rejected";
   gist: string;
   outcome: Outcome | null;
   answers: [question: string, answer: string][];
+  /** The markers whose answers have been appended to the document. */
+  appended: number[];
   has_reply: boolean;
   lines: { added: number; removed: number } | null;
   remedy: "force" | "partial" | "plain" | null;
@@ -154,4 +159,6 @@ export interface Pulse {
   choices: string | null;
   file?: string | null;
   history?: string | null;
+  /** How many drafts of the file no open tab holds. */
+  drafts?: number;
 }

@@ -35,22 +35,53 @@ export function showDiff(title: string, before: string, after: string): void {
   );
 }
 
-/** Let the author choose a side of each clashing passage. Nothing is chosen for them. */
-export function showClash(clash: Clash, resolve: (text: string) => Promise<void>): void {
+/** The option that was chosen for each clashing passage. */
+export type Picks = Map<string, string>;
+
+const AROUND = 70;
+
+/** The words that lead up to a passage, and those that follow it. */
+function surroundings(before: string, after: string): [string, string] {
+  const [lead, rest] = [before.slice(-AROUND), after.slice(0, AROUND)];
+  return [
+    (lead === before ? lead : `…${lead.replace(/^\S*\s+/, "")}`).toWellFormed(),
+    (rest === after ? rest.trimEnd() : `${rest.replace(/\s+\S*$/, "")}…`).toWellFormed(),
+  ];
+}
+
+/** Lines go one under the other, and words side by side. */
+function both(before: string, ours: string, theirs: string, after: string): string {
+  if (!ours || !theirs || ours.endsWith("\n") || theirs.startsWith("\n")) return ours + theirs;
+  if (/(^|\n)$/.test(before) && /^(\n|$)/.test(after)) return `${ours}\n${theirs}`;
+  return /\s$/.test(ours) || /^\s/.test(theirs) ? ours + theirs : `${ours} ${theirs}`;
+}
+
+/** Let the author choose a side of each clashing passage. Nothing is chosen for them but their earlier `picks`. */
+export function showClash(clash: Clash, picks: Picks, resolve: (text: string) => Promise<unknown>): HTMLDialogElement {
   const chosen = clash.pieces.map((piece) => (typeof piece === "string" ? piece : null));
+  const mine = clash.pieces.map((piece) => (typeof piece === "string" ? piece : piece.ours));
+  const whole = mine.join("");
   const views: MergeView[] = [];
+  let end = 0;
   const passages = clash.pieces.map((piece, index) => {
+    end += mine[index]!.length;
     if (typeof piece === "string") return null;
     const { ours, theirs } = piece;
-    const side = (label: string, text: string) => reading(label, text.replace(/\n$/, ""));
+    const [before, after] = [whole.slice(0, end - ours.length), whole.slice(end)];
+    const [lead, rest] = surroundings(before, after);
+    const side = (label: string, text: string) => reading(label, lead + text + rest);
     const view = new MergeView({ a: side("Your version", ours), b: side("On disk", theirs), diffConfig });
-    views.push(view);
+    const key = JSON.stringify([views.push(view), ours, theirs]);
     const option = (label: string, text: string) => {
+      const checked = picks.get(key) === label;
+      if (checked) chosen[index] = text;
       const onchange = () => {
+        picks.set(key, label);
         chosen[index] = text;
         save.disabled = chosen.includes(null);
       };
-      return h("label", { class: "tick" }, h("input", { type: "radio", name: `clash-${index}`, onchange }), label);
+      const radio = h("input", { type: "radio", name: `clash-${index}`, checked, onchange });
+      return h("label", { class: "tick" }, radio, label);
     };
     return h(
       "div",
@@ -61,7 +92,7 @@ export function showClash(clash: Clash, resolve: (text: string) => Promise<void>
         { class: "row" },
         option("Keep mine", ours),
         option("Keep the disk's", theirs),
-        option("Keep both", ours && theirs && !ours.endsWith("\n") ? `${ours}\n${theirs}` : ours + theirs),
+        option("Keep both", both(before.slice(-1), ours, theirs, after)),
       ),
     );
   });
@@ -77,4 +108,5 @@ export function showClash(clash: Clash, resolve: (text: string) => Promise<void>
   );
   const element = dialog("Choose what to keep", [help, ...passages], [save], true);
   element.addEventListener("close", () => views.forEach((view) => view.destroy()));
+  return element;
 }

@@ -1,8 +1,11 @@
 import { call } from "../api";
-import { askFor, attempt, button, dialog, emptyState } from "../controls";
+import { askFor, attempt, button, dialog, emptyState, type Question } from "../controls";
 import { fill, h } from "../dom";
 
 const MOST_LISTED = 100;
+
+/** Open a file. It is called before the name is known, so that the keys that follow are kept for that file. */
+export type Open = (name: string | Promise<string>) => Promise<void>;
 
 /** The files whose names hold every word of `query`, with an exact match first. */
 export function matching(files: Iterable<string>, query: string): string[] {
@@ -13,7 +16,7 @@ export function matching(files: Iterable<string>, query: string): string[] {
 }
 
 /** Opens at once and lists the project later, or the first letters of a name would be typed into the document. */
-export function chooseFile(recent: string[], open: (file: string) => Promise<void>): void {
+export function chooseFile(recent: string[], open: Open): void {
   let files: string[] = [];
   const list = h("div", { class: "file-list", role: "listbox", id: "file-list", "aria-label": "Files" });
   const query = h("input", {
@@ -52,14 +55,12 @@ export function chooseFile(recent: string[], open: (file: string) => Promise<voi
 
   function steer(event: KeyboardEvent): void {
     if (event.key === "ArrowDown" || event.key === "ArrowUp") select(current + (event.key === "ArrowDown" ? 1 : -1));
-    else if (event.key === "Enter" && !event.isComposing)
-      void listed.then(() => pick(shown[current] ?? query.value.trim()));
-    else return;
+    else if (event.key !== "Enter" || event.isComposing) return;
+    else if (shown.length || query.value.trim()) pick(listed.then(() => shown[current] ?? query.value.trim()));
     event.preventDefault();
   }
 
-  function pick(file: string): void {
-    if (!file || !element.open) return;
+  function pick(file: string | Promise<string>): void {
     element.close();
     void attempt(() => open(file));
   }
@@ -80,7 +81,7 @@ export function chooseFile(recent: string[], open: (file: string) => Promise<voi
   });
 }
 
-export async function newFile(open: (file: string) => Promise<void>, value = ""): Promise<void> {
+export function newFile(open: Open, value = ""): Promise<void> {
   const question = {
     title: "New file",
     label: "Path in the project",
@@ -88,6 +89,15 @@ export async function newFile(open: (file: string) => Promise<void>, value = "")
     placeholder: "notes/plan.md",
     value,
   };
-  const made = await askFor(question, (file) => call<string>("create", { file }));
-  if (made) await open(made);
+  return makeFile(question, (file) => call<string>("create", { file }), open);
+}
+
+/** Ask for a name, `make` that file and open it. A name that is refused is asked for again. */
+export async function makeFile(question: Question, make: (name: string) => Promise<string>, open: Open): Promise<void> {
+  await askFor(question, (value, close) => {
+    close();
+    const made = make(value);
+    made.catch(() => makeFile({ ...question, value }, make, open));
+    return open(made);
+  });
 }

@@ -22,13 +22,14 @@ class Aside extends WidgetType {
     private readonly text: string,
     private readonly tag: "del" | "ins",
     private readonly subject: Subject | null,
+    private readonly block = false,
   ) {
     super();
   }
 
   private get key(): string {
     const { review, change } = this.subject ?? {};
-    return `${this.tag} ${review?.entry} ${change?.numbers} ${change?.accepted} ${this.text}`;
+    return `${this.tag} ${this.block} ${review?.entry} ${change?.numbers} ${change?.accepted} ${this.text}`;
   }
 
   eq(other: Aside): boolean {
@@ -36,14 +37,14 @@ class Aside extends WidgetType {
   }
 
   get lineBreaks(): number {
-    return this.text.split("\n").length - 1;
+    return this.text.split("\n").length - 1 - Number(this.block);
   }
 
   toDOM(view: EditorView): HTMLElement {
     const words = this.text.replace(/\n+$/, "");
     const ending = this.text.slice(words.length);
     return h(
-      "span",
+      this.block ? "div" : "span",
       { class: "aside" },
       this.text && h(this.tag, {}, words || "↵"),
       this.subject && controls(view, this.subject),
@@ -61,25 +62,39 @@ function controls(view: EditorView, subject: Subject): HTMLElement {
     const title = edits.length > 1 ? `${label}, in all ${plural(edits.length, "place")}` : label;
     return button(label, () => decide(subject, accept), { icon: accept ? "check" : "close", iconOnly: true, title });
   };
-  return h("span", { class: "verdict" }, choice("Accept", true), choice("Reject", false));
+  const title = "They meet in the text, so they stand or fall together";
+  const together =
+    numbers.length > 1 && h("span", { class: "together", title }, `${numbers.length} changes, decided together`);
+  return h("span", { class: "verdict" }, choice("Accept", true), choice("Reject", false), together);
 }
 
 function* decorate(subject: Subject, since: ChangeDesc, text: Text): Iterable<Range<Decoration>> {
   const { review, change } = subject;
   const [present, absent] = review.proposed ? (["del", "ins"] as const) : (["ins", "del"] as const);
-  const aside = (words: string, at: number, side: number, withButtons: boolean) =>
-    Decoration.widget({ widget: new Aside(words, absent, withButtons ? subject : null), side, subject }).range(at);
+  // Whole lines stand above the line that follows them, which so keeps its number beside it.
+  function* aside(words: string, at: number, side: number, withButtons: boolean) {
+    const line = text.lineAt(at);
+    const above = at === line.from && (line.length > 0 || !words.startsWith("\n"));
+    const lines = above ? words.slice(0, words.lastIndexOf("\n") + 1) : "";
+    const rest = words.slice(lines.length);
+    const owner = withButtons ? subject : null;
+    if (lines) {
+      const widget = new Aside(lines, absent, rest ? null : owner, true);
+      yield Decoration.widget({ widget, side: -1, block: true, subject }).range(at);
+    }
+    if (rest || !lines) yield Decoration.widget({ widget: new Aside(rest, absent, owner), side, subject }).range(at);
+  }
   for (const [index, [start, end, other]] of change.edits.entries()) {
     const to = since.mapPos(end, -1);
     const from = Math.min(since.mapPos(start, 1), to);
     const last = (change.edits[index + 1]?.[0] ?? Infinity) - end > NEAR;
     if (from < to) yield Decoration.mark({ tagName: present, subject }).range(from, to);
     if (from === to || (review.proposed && other)) {
-      yield aside(other, to, 1, last);
+      yield* aside(other, to, 1, last);
       continue;
     }
-    if (other) yield aside(other, from, -1, false);
-    if (last) yield aside("", from + text.sliceString(from, to).replace(/\n+$/, "").length, 1, true);
+    if (other) yield* aside(other, from, -1, false);
+    if (last) yield* aside("", from + text.sliceString(from, to).replace(/\n+$/, "").length, 1, true);
   }
 }
 

@@ -1,11 +1,7 @@
-import { EditorSelection } from "@codemirror/state";
 import { Decoration, type EditorView } from "@codemirror/view";
 import type { Marker } from "../types";
 import { goToNext, listMarks, marksFrom } from "./marks";
-import { selectedWords } from "./selection";
 
-const OPENER = "/@puffin: ";
-const CLOSER = " @/";
 const EXPLANATIONS = {
   ready: "Ready to process",
   waiting: "Waiting for you: answer in it, or write under the reply",
@@ -33,22 +29,4 @@ export function goToMarker(view: EditorView, direction: 1 | -1): void {
     currentMarkers(view).map((marker) => marker.from),
     direction,
   );
-}
-
-/** Selected words become the instruction. The cursor ends up where the instruction goes on. */
-export function insertMarker(view: EditorView): void {
-  const { state } = view;
-  const { from, to } = selectedWords(state);
-  const endsWord = from === to && from > 0 && /^\S(\s|$)/.test(state.sliceDoc(from - 1, from + 1));
-  const opener = endsWord ? ` ${OPENER}` : OPENER;
-  view.dispatch({
-    changes: [
-      { from, insert: opener },
-      { from: to, insert: CLOSER },
-    ],
-    selection: EditorSelection.cursor(to + opener.length),
-    scrollIntoView: true,
-    userEvent: "input",
-  });
-  view.focus();
 }

@@ -1,4 +1,4 @@
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, historyKeymap } from "@codemirror/commands";
 import { search, searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
 import {
@@ -13,6 +13,7 @@ import { changes } from "./changes";
 import { markdownSupport } from "./language";
 import { markers } from "./markers";
 import { lastSurvey } from "./survey";
+import { undoing } from "./undoing";
 
 /** What every CodeMirror view on the page needs. `label` names it for a screen reader. */
 export function basics(label: string): Extension {
@@ -29,7 +30,7 @@ export const writing: Extension = [
   basics("Document"),
   lineNumbers(),
   highlightActiveLineGutter(),
-  history(),
+  undoing,
   search({ top: true }),
   markdownSupport,
   placeholder("Start writing. Leave a marker wherever you want the model's help."),

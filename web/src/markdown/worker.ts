@@ -1,11 +1,12 @@
 // Parses Markdown away from the thread that takes the typing. Its HTML is not yet sanitised.
 import MarkdownIt, { type Token } from "markdown-it";
+import footnotes from "markdown-it-footnote";
 
 export interface Request {
   text: string;
   /** Whether HTML in the text is markup. */
   html: boolean;
-  markers: { from: number; to: number; instruction: string }[];
+  markers: { from: number; to: number; instruction: string; state: string }[];
 }
 
 /** A run of top-level blocks. `line` counts from 0. */
@@ -19,13 +20,18 @@ const MOST_TOKENS = 400;
 const FRONT_MATTER = /^(?:---[ \t]*\n(?!\s*\n)(?:.*\n)*?(?:---|\.\.\.)|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+)[ \t]*$/my;
 const parser = MarkdownIt({ linkify: true });
 parser.linkify.set({ fuzzyLink: false });
+footnotes(parser);
+parser.disable("footnote_inline");
+// Without links, since the sanitiser leaves no id for one to lead to.
+parser.renderer.rules.footnote_ref = (tokens, index) => `<sup>${Number(tokens[index]!.meta!.id) + 1}</sup>`;
+parser.renderer.rules.footnote_anchor = () => "";
 
 /** A marker's words must not shape the document, so each of their punctuation marks becomes an entity. */
 function withMarkersShown({ text, markers }: Request): string {
   let [result, position] = ["", 0];
-  for (const { from, to, instruction } of markers) {
+  for (const { from, to, instruction, state } of markers) {
     const words = instruction.replace(/\s+/g, " ").replace(/[!-/:-@[-`{-~]/g, (mark) => `&#${mark.charCodeAt(0)};`);
-    result += `${text.slice(position, from)}<mark>${words || "…"}</mark>`;
+    result += `${text.slice(position, from)}<mark type="${state}">${words || "…"}</mark>`;
     position = to;
   }
   return result + text.slice(position);

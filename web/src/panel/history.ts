@@ -84,7 +84,7 @@ export class HistoryPanel {
   }
 
   private card(entry: Entry): HTMLElement {
-    const { id, state, outcome, lines, remedy } = entry;
+    const { id, state, outcome, lines, remedy, appended } = entry;
     const { file } = this;
     const action = (label: string, run: () => unknown, kind?: "quiet") => button(label, run, { small: true, kind });
     const act = (route: string, more = {}) => this.act(route, { entry: id, ...more });
@@ -103,7 +103,7 @@ export class HistoryPanel {
         stamp(entry),
       ),
       h("h3", {}, titleOf(entry) + since),
-      ...(outcome ? outcomeBody(outcome, file, (marker) => act("append", { marker })) : []),
+      ...(outcome ? outcomeBody(outcome, file, { append: (marker) => act("append", { marker }), appended }) : []),
       ...entry.answers.map(([question, answer]) => h("p", { class: "muted note" }, `Q: ${question}\nA: ${answer}`)),
       outcome?.cost && h("p", { class: "muted cost" }, outcome.cost),
       h(

@@ -12,8 +12,14 @@ const TONES: Record<string, Tone> = {
   "not done": "warn",
 };
 
-/** Everything that an outcome says below its headline. `append` adds an answer to the document. */
-export function outcomeBody(outcome: Outcome, file: string, append?: (marker: number) => Promise<void>): Child[] {
+/** How to add a marker's answer to the document, and the markers for which that is done. */
+interface Appending {
+  append(marker: number): Promise<void>;
+  appended: number[];
+}
+
+/** Everything that an outcome says below its headline. */
+export function outcomeBody(outcome: Outcome, file: string, appending?: Appending): Child[] {
   const inexact = outcome.changes.filter((change) => change.matched);
   return [
     outcome.error && h("p", { class: "notice bad" }, [outcome.error, ...outcome.problems].join("\n")),
@@ -24,7 +30,7 @@ export function outcomeBody(outcome: Outcome, file: string, append?: (marker: nu
         { class: "summary", "aria-label": "The model's summary" },
         ...outcome.summary.map((line) => h("li", {}, line)),
       ),
-    ...outcome.markers.map((marker) => markerRow(marker, outcome, file, append)),
+    ...outcome.markers.map((marker) => markerRow(marker, outcome, file, appending)),
     ...[...outcome.notes, ...outcome.sent].map((note) => h("p", { class: "muted note" }, note)),
     folded(
       plural(inexact.length, "inexact match", "inexact matches"),
@@ -34,7 +40,7 @@ export function outcomeBody(outcome: Outcome, file: string, append?: (marker: nu
   ];
 }
 
-function markerRow(marker: MarkerOutcome, outcome: Outcome, file: string, append?: (marker: number) => Promise<void>) {
+function markerRow(marker: MarkerOutcome, outcome: Outcome, file: string, appending?: Appending) {
   const { number, line, instruction, questions, message } = marker;
   const status = marker.status === "done" && outcome.status === "proposed" ? "proposed" : marker.status;
   const answered = status === "answered";
@@ -50,11 +56,13 @@ function markerRow(marker: MarkerOutcome, outcome: Outcome, file: string, append
     ...questions.map((question) => h("p", { class: "muted" }, `Q: ${question}`)),
     message && (answered ? markdown(message, file) : h("p", { class: "muted" }, message)),
     answered &&
-      append &&
+      appending &&
       h(
         "p",
         {},
-        button("Append to document", () => append(number), { icon: "plus", small: true }),
+        appending.appended.includes(number)
+          ? badge("appended", "good")
+          : button("Append to document", () => appending.append(number), { icon: "plus", small: true }),
       ),
   );
 }

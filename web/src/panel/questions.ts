@@ -1,11 +1,20 @@
-import { button, toast } from "../controls";
+import { button, confirm, toast } from "../controls";
 import { fill, h } from "../dom";
 import type { Marker } from "../types";
+
+interface Field {
+  question: string;
+  marker: Marker;
+  /** Where its unsent answer is kept: by its marker's instruction, and in case that is edited, by its place. */
+  stores: [string, string];
+  input: HTMLTextAreaElement;
+}
 
 /** The open questions in the document's markers, each with a field. */
 export class QuestionsPanel {
   readonly element = h("section", { class: "card stack questions", "aria-label": "Questions", hidden: true });
   private shown = "";
+  private fields: Field[] = [];
 
   constructor(private readonly submit: (questions: string[], answers: string[]) => Promise<void>) {}
 
@@ -15,40 +24,62 @@ export class QuestionsPanel {
     if (key === this.shown) return;
     this.shown = key;
     this.element.hidden = !asking.length;
-    const fields: { question: string; store: string; input: HTMLTextAreaElement }[] = [];
-    const field = (instruction: string, question: string) => {
+    const fields: Field[] = [];
+    const field = (marker: Marker, question: string) => {
       // A half-written answer outlasts a reload, and a switch to another file.
-      const twins = fields.filter((one) => one.question === question).length;
-      const store = JSON.stringify([file, instruction, question, twins]);
-      const input = h("textarea", { rows: 1, placeholder: "Your answer" }, sessionStorage.getItem(store));
-      input.oninput = () => sessionStorage.setItem(store, input.value);
+      const twins = fields.filter((one) => one.question === question);
+      const alike = twins.filter((one) => one.marker.instruction === marker.instruction);
+      const store = (...where: unknown[]) => JSON.stringify([file, question, ...where]);
+      const stores: Field["stores"] = [store(marker.instruction, alike.length), store(twins.length)];
+      const unsent = sessionStorage.getItem(stores[0]) ?? sessionStorage.getItem(stores[1]);
+      const input = h("textarea", { rows: 1, placeholder: "Your answer" }, unsent);
+      input.oninput = () => keep({ stores, input });
       input.onkeydown = (event) => {
         if (event.key !== "Enter" || event.isComposing) return;
         event.preventDefault();
         const next = fields[fields.findIndex((one) => one.input === input) + 1];
         next ? next.input.focus() : submit.click();
       };
-      fields.push({ question, store, input });
+      fields.push({ question, marker, stores, input });
       return h("label", { class: "question" }, h("span", {}, question), input);
     };
     const send = async () => {
       const answers = fields.map(({ input }) => input.value);
       if (!answers.join("").trim()) return toast("Answer at least one question first.");
+      if (!(await maySkip(fields))) return;
       await this.submit(
         fields.map(({ question }) => question),
         answers,
       );
-      for (const { store } of fields) sessionStorage.removeItem(store);
+      for (const store of fields.flatMap(({ stores }) => stores)) sessionStorage.removeItem(store);
     };
     const submit = button("Submit All", send, { kind: "primary" });
     fill(
       this.element,
       h("h2", {}, "The model asks"),
-      ...asking.flatMap(({ instruction, questions }) => [
-        h("p", { class: "instruction" }, instruction),
-        ...questions.map((question) => field(instruction, question)),
+      ...asking.flatMap((marker) => [
+        h("p", { class: "instruction" }, marker.instruction),
+        ...marker.questions.map((question) => field(marker, question)),
       ]),
       h("div", { class: "row" }, submit),
     );
+    // An instruction that is changed back must not find an older answer.
+    for (const { stores } of this.fields) sessionStorage.removeItem(stores[0]);
+    fields.forEach(keep);
+    this.fields = fields;
   }
+}
+
+function keep({ stores, input }: Pick<Field, "stores" | "input">): void {
+  for (const store of stores) sessionStorage.setItem(store, input.value);
+}
+
+/** A marker goes to the model once its last question is answered, and the blank ones above it are then over. */
+async function maySkip(fields: Field[]): Promise<boolean> {
+  const blank = ({ input }: Field) => !input.value.trim();
+  const skipped = fields.filter((one) => blank(one) && !blank(fields.findLast(({ marker }) => marker === one.marker)!));
+  if (!skipped.length) return true;
+  const list = h("ul", {}, ...skipped.map(({ question }) => h("li", {}, question)));
+  const warning = h("div", {}, h("p", {}, "The model will go on without an answer to:"), list);
+  return confirm("Skip a question?", warning, "Skip and submit");
 }
