@@ -55,7 +55,10 @@ def open_editor(world, page, arguments):
 def click(page, label):
     """In the open dialog if there is one, since the rest of the page is then out of reach."""
     within_reach = page.locator("dialog[open]:not(:has(~ dialog[open])), body:not(:has(dialog[open]))")
-    within_reach.get_by_role("button", name=label, exact=True).first.click()
+    button = within_reach.get_by_role("button", name=label, exact=True).first
+    # A button ignores clicks until its last one is dealt with.
+    expect(button).not_to_have_attribute("aria-busy", "true")
+    button.click()
 
 
 @when(step("I fill in {label} with {text}"))
