@@ -9,6 +9,8 @@ from typing import Any, TextIO
 
 import click
 
+from docedit.text.counting import plural as plural
+
 # Control characters, and those that reorder what is shown.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -66,10 +68,6 @@ def write_exactly(text: str) -> None:
         say(text.removesuffix("\n"))
     else:
         _emit(text.encode("utf-8", "replace"), err=False)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _emit(message: str | bytes, err: bool) -> None:

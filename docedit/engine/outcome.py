@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
+from docedit.text.counting import plural
+
 Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
 MarkerStatus = Literal[
     "done", "asked", "answered", "declined", "not done", "rejected", "waiting", "empty", "locked", "skipped", "removed"
@@ -86,20 +88,24 @@ class Outcome:
 
     @property
     def headline(self) -> str:
-        changes = _counted(len(self.changes), "change") if self.changes else "the edit"
+        return self.summed_up()
+
+    def summed_up(self, failed: str = "failed", untouched: str = "the file is untouched") -> str:
+        """The headline, for a caller that knows why the run failed or what was written just before it."""
+        changes = plural(len(self.changes), "change") if self.changes else "the edit"
         if self.status == "done":
             return f"{changes} written" if self.written else f"{changes} made"
         if self.status == "proposed":
             return f"{changes} proposed; nothing written"
-        words = {"asking": "the model has a question", "nothing to do": "no change"}.get(self.status, self.status)
-        return f"{words}; " + ("only the markers changed" if self.written else "the file is untouched")
+        words = {"asking": "the model has a question", "nothing to do": "no change", "failed": failed}
+        return f"{words.get(self.status, self.status)}; {'only the markers changed' if self.written else untouched}"
 
     @property
     def cost(self) -> str:
         tokens = self.tokens
         cached = f" ({tokens.cached:,} cached)" if tokens.cached else ""
         counts = f"{'about ' * tokens.estimated}{tokens.input:,} tokens in{cached}, {tokens.output:,} out"
-        calls = _counted(self.calls, "call") + (f" ({self.repair_rounds} to repair)" * bool(self.repair_rounds))
+        calls = plural(self.calls, "call") + (f" ({self.repair_rounds} to repair)" * bool(self.repair_rounds))
         return f"{self.model}: {calls}, {counts}, {self.seconds:.1f} s"
 
     @property
@@ -143,7 +149,3 @@ def exit_status(outcomes: Iterable[Outcome]) -> int:
     """Of several files: any failure outranks any open question."""
     statuses = {outcome.exit_status for outcome in outcomes}
     return 1 if 1 in statuses else max(statuses, default=0)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

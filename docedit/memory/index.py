@@ -62,6 +62,10 @@ def skipped_files(store: Store) -> list[tuple[Path, str]]:
     return [(store.folder(folder) / name, problem) for folder, name, problem in rows]
 
 
+def skip_warnings(store: Store) -> list[str]:
+    return [f"Skipped {path}: {reason}." for path, reason in skipped_files(store)]
+
+
 def _sync(
     store: Store, name: str, suffix: str, add: _Add, drop: Callable[[Store, int], None], until: float = math.inf
 ) -> bool:

@@ -65,7 +65,7 @@ def propose(store: Store, session: Session, entries: Iterable[object], confidenc
             # A recalled memory that comes back from the model is an echo, not new evidence.
             if old.id not in session.recalled:
                 catalog.reinforce(store, old)
-        elif not _is_refused(store, item):
+        elif not is_refused(store, item):
             _queue(store, item)
 
 
@@ -85,7 +85,7 @@ def propose_for_agent(
     same = (old for old in shared if fingerprint(old.text) == mark and catalog.lasts_through(old, item))
     if old := catalog.duplicate_of(store, item) or next(same, None):
         return "known", old.id
-    if _is_refused(store, item):
+    if is_refused(store, item):
         return "refused", ""
     if any(fingerprint(other.text) == mark for other in queued):
         return "already queued", ""
@@ -127,7 +127,7 @@ def _queue(store: Store, item: Item) -> None:
     )
 
 
-def _is_refused(store: Store, item: Item) -> bool:
+def is_refused(store: Store, item: Item) -> bool:
     query = "SELECT 1 FROM refused WHERE fingerprint = ?"
     return any(store.db.execute(query, (mark,)).fetchone() for mark in _fingerprints(item))
 

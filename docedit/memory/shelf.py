@@ -25,9 +25,9 @@ def tended(project: Path, *, create: bool = False) -> Iterator[Store]:
     with opened(project, create=create) as store:
         sync_items(store)
         yield store
-        sync_items(store)
-        refresh_summaries(store)
+        # The tiers first, since that reads the items afresh for both.
         refresh_tiers(store)
+        refresh_summaries(store)
 
 
 def next_number(store: Store) -> int:

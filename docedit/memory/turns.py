@@ -76,7 +76,7 @@ def is_cited(store: Store, turn: Turn) -> bool:
     return bool(store.db.execute(query, (turn.text,)).fetchone())
 
 
-def is_forgotten(store: Store, turn: Turn) -> bool:
-    """Whether these words state a fact that the user has forgotten."""
-    query = "SELECT 1 FROM cited WHERE session = ? AND turn = ? AND end = 0"
-    return bool(store.db.execute(query, (turn.session, turn.number)).fetchone())
+def forgotten_in(store: Store, session_id: str) -> set[int]:
+    """The turns that state a fact which the user has forgotten."""
+    query = "SELECT turn FROM cited WHERE session = ? AND end = 0"
+    return {turn for (turn,) in store.db.execute(query, (session_id,))}

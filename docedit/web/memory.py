@@ -7,10 +7,10 @@ from docedit.history.database import digest
 from docedit.memory import catalog, vaults
 from docedit.memory.capture import unsorted
 from docedit.memory.conflicts import open_conflicts
-from docedit.memory.index import skipped_files, sync_items, sync_sessions
+from docedit.memory.index import skip_warnings, sync_items, sync_sessions
 from docedit.memory.item import CATEGORIES, SIGNALS
 from docedit.memory.status import status_of
-from docedit.memory.store import Store, has_memory, opened
+from docedit.memory.store import has_memory, opened
 from docedit.memory.tiers.files import TIERS, tier_path
 from docedit.project.settings import load_settings
 from docedit.web import memory_facts, memory_reading, memory_waiting
@@ -29,7 +29,7 @@ def status(site: Site) -> Data:
         return {"enabled": False, "origin": settings.origins["memory"], "exists": has_memory(site.project)}
     with opened(site.project) as store:
         fields = status_of(store)
-        warnings = [*store.warnings, *_skipped(store)]
+        warnings = [*store.warnings, *skip_warnings(store)]
     if vault := vaults.vault_of(site.project):
         with opened(vault) as store:
             shared = catalog.everything(store)
@@ -37,7 +37,7 @@ def status(site: Site) -> Data:
             fields["items"] += fields["vault_items"]
             fields["retired"] += sum(not item.in_force for item in shared)
             fields["conflicts"] += len(open_conflicts(store))
-            warnings += _skipped(store)
+            warnings += skip_warnings(store)
     return fields | {
         "exists": has_memory(site.project),
         "categories": fields["categories"].most_common(),
@@ -64,7 +64,3 @@ def _state(holder: Path) -> object:
         sync_sessions(store)
         paths = [store.folder("state.db"), store.folder("index.db"), *(tier_path(store, name) for name in TIERS)]
     return [path.stat().st_mtime_ns for path in paths if path.exists()]
-
-
-def _skipped(store: Store) -> list[str]:
-    return [f"Skipped {path}: {reason}." for path, reason in skipped_files(store)]

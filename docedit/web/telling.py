@@ -8,8 +8,10 @@ from docedit.engine.process import was_interrupted
 
 def headline(outcome: Outcome, after_answers: bool) -> str:
     """`after_answers` says that the run followed the writing of the author's answers, which did touch the file."""
-    words = outcome.headline.replace("failed", "cancelled") if was_interrupted(outcome) else outcome.headline
-    return words.replace("the file is untouched", "only your answers were written") if after_answers else words
+    wording = {"failed": "cancelled"} if was_interrupted(outcome) else {}
+    if after_answers:
+        wording["untouched"] = "only your answers were written"
+    return outcome.summed_up(**wording)
 
 
 def told(outcome: Outcome, after_answers: bool) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from docedit.cli.terminal import styled
 from docedit.errors import DoceditError
 from docedit.memory import catalog
 from docedit.memory.facts import item_data
-from docedit.memory.index import skipped_files
+from docedit.memory.index import skip_warnings
 from docedit.memory.item import Item
 from docedit.memory.projects import enrol, project_at
 from docedit.memory.search import fetched_encoder
@@ -35,7 +35,7 @@ def opened_store(holder: Path | None = None, *, create: bool = False) -> Iterato
     """This project's, unless another folder is named. Files that cannot be read are named, once in a command."""
     with tended(holder or project(), create=create) as store:
         yield store
-        skipped = [f"Skipped {path}: {reason}." for path, reason in skipped_files(store)]
+        skipped = skip_warnings(store)
     said = click.get_current_context().meta.setdefault("docedit.warnings", set())
     for warning in (*skipped, *store.warnings):
         if warning not in said:

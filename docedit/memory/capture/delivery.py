@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import closing
 from pathlib import Path
 
-from docedit.memory import catalog, keeping, sessions
+from docedit.memory import catalog, keeping, proposals, sessions
 from docedit.memory.capture import claude, goldfish
 from docedit.memory.capture.entries import FACT, Entry, Received, fact_in
 from docedit.memory.capture.ledger import CACHE_KILOBYTES, Conversation, Ledger
@@ -134,8 +134,7 @@ def _keep(store: Store, entry: Entry) -> bool:
     """A fact is taken once, so that it does not come back after the user has changed or forgotten it."""
     item = fact_in(entry)
     mark = fingerprint(item.text)
-    is_refused = store.db.execute("SELECT 1 FROM refused WHERE fingerprint = ?", (mark,)).fetchone()
-    if is_refused or store.mark(f"imported {mark}"):
+    if proposals.is_refused(store, item) or store.mark(f"imported {mark}"):
         return False
     store.raise_mark(f"imported {mark}", store.now)
     return not catalog.duplicate_of(store, item) and keeping.keep(store, item).is_new

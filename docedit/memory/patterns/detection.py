@@ -16,6 +16,7 @@ from docedit.memory.patterns.sayings import (
 from docedit.memory.patterns.undone import repeatedly_undone
 from docedit.memory.sessions import Session
 from docedit.memory.store import Store
+from docedit.memory.turns import forgotten_in
 
 # Of a longer conversation, only the end is read.
 _MOST_CHARACTERS = 300_000
@@ -70,9 +71,7 @@ def _whole(store: Store, conversation: Conversation) -> Session:
         if room <= 0:
             break
         part = sessions.load(store, name)
-        forgotten = {
-            turn for (turn,) in store.db.execute("SELECT turn FROM cited WHERE session = ? AND end = 0", (name,))
-        }
+        forgotten = forgotten_in(store, name)
         turns = []
         for number, (speaker, text) in reversed(list(enumerate(part.turns))):
             turns.append((speaker, "" if number in forgotten else text[: max(room, 0)]))

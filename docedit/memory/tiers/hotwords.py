@@ -39,7 +39,8 @@ def _passages(store: Store, query: str) -> Iterator[Recalled]:
     seen = set()
     for turn in turns.by_words(store, query):
         words = _around(turn.text, wanted)
-        if words not in seen and not (turn.withdrawn or turns.is_forgotten(store, turn) or is_stale(store, words)):
+        is_forgotten = turn.number in turns.forgotten_in(store, turn.session)
+        if words not in seen and not (turn.withdrawn or is_forgotten or is_stale(store, words)):
             seen.add(words)
             text = prompt("memory/recalled-transcript.md")
             said = text.format(day=turn.started[:10], speaker=abridged(turn.speaker, 40), words=words)
