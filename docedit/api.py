@@ -74,5 +74,5 @@ def apply_reply(document: str, reply: str) -> MergeResult:
         said = " ".join((*decoded.general.questions, decoded.general.reply)).strip() if decoded.general else ""
         idle = Problem("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
         return MergeResult(False, document, [], found or [idle])
-    changes = [Change(one.operation.number, one.operation.op, one.line, one.how) for one in merged.landed]
+    changes = [Change(one.operation.number, one.operation.op, one.line, one.how) for one in merged.applied]
     return MergeResult(True, text, changes, found)

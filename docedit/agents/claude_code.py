@@ -11,8 +11,8 @@ from docedit.agents import claude_parts, launch
 from docedit.agents.claude_parts import Blanks, NotOursError, Revised
 from docedit.agents.plan import Change, Plan, read_if_present, rewrite
 from docedit.errors import DoceditError
-from docedit.history.disk import check_writable, explained
 from docedit.project.folder import user_folder
+from docedit.storage.files import check_writable, explained
 
 FORMAT_VERSION = 1
 COMMANDS = ("docedit-save", "docedit-status", "docedit-new")

@@ -16,9 +16,9 @@ from docedit.engine.job import Job
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply
-from docedit.history.disk import MOST_BYTES, read_text
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
+from docedit.storage.files import MOST_BYTES, read_text
 
 # Describes the difference between two texts, as `--json` does.
 Diff = Callable[[str, str], list[dict[str, object]]]

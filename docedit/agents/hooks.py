@@ -60,9 +60,9 @@ def _caught_up() -> str:
 
 def _as_last_written(project: Path) -> str:
     """For when the memory is busy or damaged, and so cannot be opened."""
-    from docedit.history.disk import read_text
     from docedit.memory.store import memory_folder
     from docedit.memory.tiers.page import without_stamp
+    from docedit.storage.files import read_text
 
     path = memory_folder(project) / "small.md"
     # Through a link, a clone could have any file sent to the model.

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from docedit.history.disk import Replacement, explained, read_text, remove_leftovers, write_private
 from docedit.project.folder import real_path
+from docedit.storage.files import Replacement, explained, read_text, remove_leftovers, write_private
 
 
 class Change(NamedTuple):

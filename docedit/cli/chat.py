@@ -12,7 +12,7 @@ from docedit.cli.progress import Display
 from docedit.cli.report import provenance, show_outcome
 from docedit.engine.apply import apply as apply_reply
 from docedit.engine.process import STANDARD_INPUT, prompt_for
-from docedit.history.disk import read_text
+from docedit.storage.files import read_text
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docedit.cli.terminal import Styled, join, styled
 from docedit.markdown.markers import OPENER, candidates
 from docedit.markdown.tidy import removal
-from docedit.merger.intent import intended_edits
+from docedit.merger.place.intent import intended_edits
 from docedit.text.changeset import ChangeSet
 from docedit.text.diff import hunks
 from docedit.text.source import Source

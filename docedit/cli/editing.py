@@ -22,11 +22,11 @@ from docedit.engine.outcome import Outcome, exit_status
 from docedit.engine.run import read_document
 from docedit.engine.workers import side_by_side
 from docedit.errors import UsageError
-from docedit.history.disk import read_text
 from docedit.history.store import History
 from docedit.models.base import Progress
 from docedit.project.folder import find_project
 from docedit.project.settings import load_settings
+from docedit.storage.files import read_text
 
 
 @click.command()

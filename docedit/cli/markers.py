@@ -9,9 +9,9 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
+from docedit.storage.files import read_text
 
 
 @click.command()

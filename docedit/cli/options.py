@@ -74,7 +74,7 @@ def flags(options: dict[str, Any]) -> dict[str, object]:
 
 
 def read_standard_input(echo_if_refused: bool = False) -> str:
-    from docedit.history.disk import MOST_BYTES
+    from docedit.storage.files import MOST_BYTES
 
     if sys.stdin.isatty():
         click.echo("Paste the text, then press Ctrl-D on an empty line.", err=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from docedit.engine.outcome import ChangeOutcome, MarkerOutcome, Outcome, ProblemOutcome, Status, Tokens
 from docedit.engine.run import Proposal, Run, why_idle
 from docedit.harness.task import Task
-from docedit.merger.landed import Landed
+from docedit.merger.result import AppliedChange
 
 _MOST_MATCHED = 300
 _WHY_IDLE = {
@@ -24,7 +24,7 @@ def account(run: Run, proposal: Proposal | None = None, error: str | None = None
     markers = sorted(
         (*_idle_markers(run), *(_task(run, task, landing) for task in run.tasks)), key=lambda one: one.number
     )
-    changes = [_change(landed) for landed in landing.merged.landed] if landing else []
+    changes = [_change(landed) for landed in landing.merged.applied] if landing else []
     problems = proposal.merged.problems if proposal else ()
     whole = landing and changes and not any(problem.changes and problem.severity != "warning" for problem in problems)
     usage = run.usage
@@ -72,7 +72,7 @@ def _task(run: Run, task: Task, proposal: Proposal | None) -> MarkerOutcome:
     verdict, merged = proposal.reply.verdicts.get(task.number), proposal.merged
     if task.number in proposal.rejected:
         return replace(outcome, status="rejected")
-    unclaimed = not task.marker and not verdict and any(not landed.tasks for landed in merged.landed)
+    unclaimed = not task.marker and not verdict and any(not landed.tasks for landed in merged.applied)
     if task.number in merged.dealt_with or unclaimed:
         return replace(outcome, status="done", message=verdict.reply if verdict else "")
     if verdict and (verdict.questions or (verdict.status == "asked" and verdict.reply)):
@@ -86,7 +86,7 @@ def _task(run: Run, task: Task, proposal: Proposal | None) -> MarkerOutcome:
         return replace(outcome, status="answered", message=verdict.reply)
     if verdict and verdict.status == "declined":
         return replace(outcome, status="declined", message=verdict.reply)
-    some = any(task.number in landed.tasks for landed in merged.landed)
+    some = any(task.number in landed.tasks for landed in merged.applied)
     said = f" The model says: {verdict.reply}" if verdict and verdict.reply else ""
     return replace(
         outcome,
@@ -94,7 +94,7 @@ def _task(run: Run, task: Task, proposal: Proposal | None) -> MarkerOutcome:
     )
 
 
-def _change(landed: Landed) -> ChangeOutcome:
+def _change(landed: AppliedChange) -> ChangeOutcome:
     matched = "" if landed.how in ("exact", "chained") else landed.matched
     if len(matched) > _MOST_MATCHED:
         matched = f"{matched[: _MOST_MATCHED // 2]} … {matched[-_MOST_MATCHED // 2 :]}"

@@ -16,12 +16,12 @@ from docedit.engine.run import Proposal, Run, addressed
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
-from docedit.history.disk import check_writable, read_text
-from docedit.history.rebase import Typing, TypingClashError
 from docedit.history.records import Entry, Session
 from docedit.history.store import History
 from docedit.markdown.tidy import removal
+from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.project.folder import find_project, real_path
+from docedit.storage.files import check_writable, read_text
 from docedit.text.changeset import ChangeSet
 
 
@@ -131,7 +131,7 @@ def _proposed(path: Path, raw: str, text: str, job: Job, limited: bool) -> tuple
 def _clear_of_typing(run: Run, proposal: Proposal, current: str) -> Proposal:
     """Leave out the changes that clash with later typing, and keep their markers and any that were edited."""
     document = run.document
-    typing = Typing(document.source.raw, current)
+    typing = Rebase(document.source.raw, current)
 
     def clashes(changes: ChangeSet) -> bool:
         try:
@@ -140,7 +140,7 @@ def _clear_of_typing(run: Run, proposal: Proposal, current: str) -> Proposal:
             return True
         return False
 
-    dropped = [landed for landed in proposal.merged.landed if clashes(landed.changes)]
+    dropped = [landed for landed in proposal.merged.applied if clashes(landed.changes)]
     held = {number for landed in dropped for number in landed.tasks}
     held |= {marker.number for marker in document.markers if clashes(removal(document.text, [marker.span]))}
     run.notes += [f"Change {landed.operation.number} is left out: it clashes with your typing." for landed in dropped]

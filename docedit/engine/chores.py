@@ -9,7 +9,6 @@ from docedit.engine.outcome import MarkerOutcome, Outcome
 from docedit.engine.process import reporting_failure
 from docedit.engine.run import read_document
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
 from docedit.history.records import Session
 from docedit.history.store import History
 from docedit.markdown.document import Document
@@ -19,6 +18,7 @@ from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
 from docedit.merger.rules import Rules
 from docedit.project.folder import find_project
+from docedit.storage.files import read_text
 from docedit.text.changeset import ChangeSet
 from docedit.text.source import with_line_feeds
 

@@ -11,10 +11,10 @@ from docedit.engine.job import Job
 from docedit.engine.logged import outcome_of
 from docedit.engine.outcome import Outcome
 from docedit.engine.review import Decision, Step
-from docedit.history.rebase import Typing
 from docedit.history.store import History
 from docedit.markdown.markers import candidates
 from docedit.markdown.tidy import removal
+from docedit.merger.rebase import Rebase
 from docedit.project.folder import find_project
 from docedit.text.changeset import ChangeSet, Edit
 
@@ -32,7 +32,7 @@ class Changes(NamedTuple):
 
     def placed_in(self, text: str) -> dict[Numbers, list[Edit]]:
         """The groups over a later, plain text. One that the author has typed over is theirs, and is left out."""
-        typing = Typing(self.text, text)
+        typing = Rebase(self.text, text)
         placed = {numbers: _without_markers(typing.locate(edits)) for numbers, edits in self.groups.items()}
         return {numbers: edits for numbers, edits in placed.items() if edits}
 
@@ -48,7 +48,7 @@ def written_changes(path: Path, id: int) -> Changes:
 
 def proposed_changes(path: Path, id: int, job: Job) -> Changes:
     run, proposal = saved_proposal(path, id, job)
-    return Changes(run.document.text, {tuple(sorted(one.group)): one.changes for one in proposal.merged.landed})
+    return Changes(run.document.text, {tuple(sorted(one.group)): one.changes for one in proposal.merged.applied})
 
 
 def reject_written(path: Path, id: int, numbers: Sequence[int]) -> list[str]:

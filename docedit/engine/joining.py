@@ -49,7 +49,7 @@ def salvaged(run: Run) -> Proposal | None:
 
 def _named(proposal: Proposal) -> Reply:
     """Each change names its task, since what implied it in one request no longer does among several."""
-    tasks = {landed.operation.number: min(landed.tasks) for landed in proposal.merged.landed if landed.tasks}
+    tasks = {landed.operation.number: min(landed.tasks) for landed in proposal.merged.applied if landed.tasks}
     operations = (replace(one, marker=one.marker or tasks.get(one.number)) for one in proposal.reply.operations)
     return replace(proposal.reply, operations=tuple(operations))
 

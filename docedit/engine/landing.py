@@ -10,13 +10,13 @@ from docedit.engine.outcome import Outcome
 from docedit.engine.remembering import remember
 from docedit.engine.run import Proposal, Run
 from docedit.errors import DoceditError
-from docedit.history.rebase import TypingClashError
 from docedit.history.records import Session, SessionKind
 from docedit.history.store import History
 from docedit.markdown.thread import add_turns
 from docedit.merger.accounting import surviving_span
 from docedit.merger.merge import refusal
 from docedit.merger.problems import Problem
+from docedit.merger.rebase import TypingClashError
 from docedit.merger.revision import Revision
 from docedit.merger.validate import validate
 from docedit.text.changeset import ChangeSet, ClashError, Span
@@ -45,7 +45,7 @@ def writing(run: Run, proposal: Proposal, outcome: Outcome) -> Writing:
     threads = ChangeSet.of(edited, turns)
     changes = document.source.to_raw(merged.changes.compose(threads) if threads else merged.changes)
     after, reverts = Source(changes.apply(document.source.raw)), {}
-    for landed in merged.landed:
+    for landed in merged.applied:
         with suppress(ClashError):
             reverts[landed.operation.number] = after.to_raw(landed.revert.map_over(threads))
     return Writing(changes, reverts)

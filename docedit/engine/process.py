@@ -15,10 +15,10 @@ from docedit.engine.review import review
 from docedit.engine.run import Proposal, Run
 from docedit.engine.solve import chat_prompt, prepare, solve
 from docedit.errors import DoceditError, UsageError
-from docedit.history.disk import check_writable, read_text
 from docedit.history.store import History
 from docedit.markdown.markers import OPENER
 from docedit.models.base import Progress
+from docedit.storage.files import check_writable, read_text
 
 Arguments = ParamSpec("Arguments")
 Entry = Callable[Concatenate[Path, Arguments], Outcome]
@@ -63,7 +63,7 @@ def process(path: Path, job: Job) -> Outcome:
     except BaseException:
         fail(run, "process", _INTERRUPTED, proposal or salvaged(run))
         raise
-    if job.hold_small and run.model and run.model.small and proposal.merged.landed:
+    if job.hold_small and run.model and run.model.small and proposal.merged.applied:
         run.job = replace(job, dry_run=True)
     return land(run, proposal, "process")
 
@@ -101,7 +101,7 @@ def was_interrupted(outcome: Outcome) -> bool:
 def approved(run: Run, proposal: Proposal) -> Proposal:
     """The proposal as the author lets it through, where they have a say."""
     job, merged = run.job, proposal.merged
-    if job.dry_run or not merged.landed:
+    if job.dry_run or not merged.applied:
         return proposal
     if job.reviewer:
         return review(run, proposal, job.reviewer)

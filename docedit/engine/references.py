@@ -7,13 +7,13 @@ from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
-from docedit.history.disk import read_text
 from docedit.markdown.structure import Structure, anchor_of, code_spans
-from docedit.merger.locate import Search
+from docedit.merger.locate.locator import Search
+from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
-from docedit.merger.structural import find_section
 from docedit.project.files import MissingFileError, project_file
 from docedit.project.folder import real_path
+from docedit.storage.files import read_text
 from docedit.text.changeset import Span
 from docedit.text.source import Source
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from docedit.engine.remembering import note_reversal
+from docedit.engine.memory import record_reversal
 from docedit.history.records import Reversal
 from docedit.history.store import History
 from docedit.project.folder import find_project
@@ -22,4 +22,4 @@ def redo(path: Path, id: int | None = None) -> tuple[Reversal, list[str]]:
 
 def _noted(project: Path, done: Reversal, event: Literal["undone", "redone"]) -> tuple[Reversal, list[str]]:
     detail = f"change {', '.join(map(str, done.changes))}" if done.changes else "the whole edit"
-    return done, note_reversal(project, done.target, event, detail)
+    return done, record_reversal(project, [done.target], event, detail)

@@ -8,8 +8,8 @@ from docedit.engine.run import Proposal, Run
 from docedit.engine.solve import solve
 from docedit.harness.reply import Reply, encode_reply
 from docedit.harness.request import prompt
-from docedit.merger.landed import Landed
 from docedit.merger.operations import FIELDS, Operation
+from docedit.merger.result import AppliedChange
 from docedit.models.base import ModelError
 from docedit.text.source import with_line_feeds
 
@@ -20,7 +20,7 @@ class Step:
 
     position: int
     total: int
-    changes: Sequence[Landed]
+    changes: Sequence[AppliedChange]
     before: str
     after: str
     # The new text that the author may edit, if the step has exactly one.
@@ -71,18 +71,18 @@ def _faults(proposal: Proposal) -> str:
     return "" if proposal.merged.accepted else "\n".join(map(str, proposal.merged.problems))
 
 
-def _groups(proposal: Proposal) -> list[list[Landed]]:
-    groups: dict[frozenset[int], list[Landed]] = {}
-    for landed in sorted(proposal.merged.landed, key=lambda landed: landed.line):
+def _groups(proposal: Proposal) -> list[list[AppliedChange]]:
+    groups: dict[frozenset[int], list[AppliedChange]] = {}
+    for landed in sorted(proposal.merged.applied, key=lambda landed: landed.line):
         groups.setdefault(landed.group, []).append(landed)
     return list(groups.values())
 
 
-def _identity(group: list[Landed]) -> frozenset[Operation]:
+def _identity(group: list[AppliedChange]) -> frozenset[Operation]:
     return frozenset(replace(landed.operation, number=0) for landed in group)
 
 
-def _editable(group: list[Landed]) -> str | None:
+def _editable(group: list[AppliedChange]) -> str | None:
     operation = group[0].operation
     if len(group) > 1:
         return None
@@ -102,7 +102,7 @@ def _edited(run: Run, proposal: Proposal, operation: Operation, text: str) -> Pr
     return run.consider(encode_reply(reply), reply, lenient=True)
 
 
-def _sent_back(run: Run, group: list[Landed], remark: str) -> Proposal:
+def _sent_back(run: Run, group: list[AppliedChange], remark: str) -> Proposal:
     change = encode_reply(Reply(tuple(landed.operation for landed in group)))
     addition = remark if run.model and run.model.small else prompt("remark.md").format(change=change, remark=remark)
     concerned = {number for landed in group for number in landed.tasks} or {task.number for task in run.tasks}
@@ -114,7 +114,7 @@ def _sent_back(run: Run, group: list[Landed], remark: str) -> Proposal:
     return solve(run)
 
 
-def _without(run: Run, proposal: Proposal, groups: list[list[Landed]]) -> Proposal:
+def _without(run: Run, proposal: Proposal, groups: list[list[AppliedChange]]) -> Proposal:
     if not groups:
         return proposal
     tasks = frozenset(number for group in groups for landed in group for number in landed.tasks)

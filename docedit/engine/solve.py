@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from docedit.engine import remembering
+from docedit.engine import memory, remembering
 from docedit.engine.instalments import ask_whole
 from docedit.engine.references import gather
 from docedit.engine.run import Proposal, Run
@@ -25,7 +25,7 @@ def solve(run: Run) -> Proposal:
     if run.model.small:
         proposal = _ask_small_model(run)
     else:
-        briefing = remembering.inviting_proposals(run, _briefing(run))
+        briefing = memory.inviting_proposals(_briefing(run), run.settings)
         budget = _budget(run, briefing)
         if estimate_tokens(run.document.text) <= budget:
             proposal = ask_whole(run, briefing)

@@ -10,12 +10,12 @@ from docedit.engine.outcome import Outcome
 from docedit.engine.process import process
 from docedit.engine.run import why_idle
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
 from docedit.history.store import History
 from docedit.markdown.document import MARKDOWN_SUFFIXES, Document
 from docedit.markdown.markers import OPENER
 from docedit.project.files import markdown_files
 from docedit.project.folder import find_project, real_path
+from docedit.storage.files import read_text
 
 _TICK_MS = 100
 

@@ -9,10 +9,10 @@ from docedit.harness.task import Task
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
 from docedit.markdown.structure import Section
-from docedit.merger.folding import fold
-from docedit.merger.locate import Search
+from docedit.merger.locate.folding import fold
+from docedit.merger.locate.locator import Search
+from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
-from docedit.merger.structural import find_section
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD

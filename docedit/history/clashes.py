@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from docedit.history.rebase import Typing, TypingClashError
+from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.diff import between
 from docedit.text.words import WORD
@@ -48,6 +48,6 @@ def _passages(base: str, ours: ChangeSet, theirs: ChangeSet) -> Iterator[Span]:
 
 def _merged(base: str, ours: str, theirs: str) -> str | Clash:
     try:
-        return Typing(base, theirs).carry(between(base, ours)).apply(theirs)
+        return Rebase(base, theirs).carry(between(base, ours)).apply(theirs)
     except TypingClashError:
         return Clash(ours, theirs)

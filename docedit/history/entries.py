@@ -9,9 +9,11 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from docedit.history import snapshots
-from docedit.history.database import digest, insert, pack, unpack
+from docedit.history.database import pack, unpack
 from docedit.history.records import Kind, Session, State
+from docedit.storage.database import insert
 from docedit.text.changeset import ChangeSet
+from docedit.text.digest import digest
 from docedit.text.source import Source
 
 _SELECT_ROWS = """

@@ -6,8 +6,8 @@ from collections import Counter
 from docedit.errors import UsageError
 from docedit.history import snapshots
 from docedit.history.database import Database
-from docedit.history.disk import explained
 from docedit.history.records import Pruned
+from docedit.storage.files import explained
 
 # A session goes with its undos and redos, and is as old as the newest of them.
 _SESSIONS = """

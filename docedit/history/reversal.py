@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docedit.errors import DoceditError, UsageError
 from docedit.history import snapshots
 from docedit.history.entries import Row, Timeline, WayBack, session_of, way_back_of
-from docedit.history.rebase import Typing, TypingClashError
+from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
 
 
@@ -97,7 +97,7 @@ def _with_markers(connection: Connection, path: Path, numbers: tuple[int, ...], 
     for number in returning:
         removing = document.source.to_raw(removal(document.text, [document.markers[number - 1].span]))
         with suppress(TypingClashError):  # Its place is gone, or one of the changes has brought it back.
-            wanted = wanted.compose(Typing(removing.apply(base), wanted.apply(back.after)).carry(removing.invert(base)))
+            wanted = wanted.compose(Rebase(removing.apply(base), wanted.apply(back.after)).carry(removing.invert(base)))
     return wanted
 
 

@@ -4,8 +4,10 @@ from contextlib import suppress
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from docedit.history.database import DamagedError, digest, insert, pack, unpack
+from docedit.history.database import DamagedError, pack, unpack
+from docedit.storage.database import insert
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.digest import digest
 
 # Bounds the work of reading a text, and what one damaged row can take with it.
 _LONGEST_CHAIN = 64

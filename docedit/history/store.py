@@ -11,13 +11,13 @@ from typing import Literal
 from docedit.errors import DoceditError, UsageError
 from docedit.history import entries, pruning, snapshots
 from docedit.history.database import Database
-from docedit.history.disk import explained, read_text, write_private
 from docedit.history.entries import Draft, Row, Timeline, WayBack
-from docedit.history.rebase import Typing, TypingClashError
 from docedit.history.records import Committed, Detail, Entry, KnownReply, Pruned, Reversal, Session
 from docedit.history.reversal import Plan, plan_redo, plan_undo
 from docedit.history.writer import Writer
+from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.project.folder import real_path
+from docedit.storage.files import explained, read_text, write_private
 from docedit.text.changeset import ChangeSet
 
 
@@ -46,11 +46,11 @@ class History:
         """
 
         def draft_for(current: str) -> Draft:
-            edits = Typing(base, current).carry(changes)
+            edits = Rebase(base, current).carry(changes)
             after = edits.apply(current)
             if check:
                 check(current, after)
-            typing = Typing(changes.apply(base), after)
+            typing = Rebase(changes.apply(base), after)
             carried: dict[int, ChangeSet | None] = dict.fromkeys(sorted(reverts))
             for number, revert in reverts.items():
                 with suppress(TypingClashError):
@@ -66,7 +66,7 @@ class History:
         """Write the author's own `changes` as `commit` would, but unlogged. Returns the file's new text."""
         key = self._key(path)
         with self._database.lock(key):
-            return Writer(self._database, key, path).write_unlogged(lambda now: Typing(base, now).carry(changes))
+            return Writer(self._database, key, path).write_unlogged(lambda now: Rebase(base, now).carry(changes))
 
     def check(self) -> None:
         """Raise now if the log is damaged or too new, rather than after a model has been paid."""
@@ -171,7 +171,7 @@ class History:
 
         def draft_for(current: str) -> Draft:
             try:
-                edits = Typing(plan.text, current).carry(plan.edits)
+                edits = Rebase(plan.text, current).carry(plan.edits)
             except TypingClashError as clash:
                 next_step = f"Change it by hand; `docedit show {plan.target}` has the whole edit."
                 raise TypingClashError(clash.line, clash.ours, clash.theirs, next_step) from None
@@ -179,7 +179,7 @@ class History:
             if not edits:
                 # The author has done it by hand, and may still want to go the other way.
                 with suppress(TypingClashError):
-                    inverse = Typing(plan.edits.apply(plan.text), current).carry(plan.edits.invert(plan.text))
+                    inverse = Rebase(plan.edits.apply(plan.text), current).carry(plan.edits.invert(plan.text))
             return Draft(
                 kind, current, edits, target=plan.target, changes=plan.changes, whole=plan.whole, inverse=inverse
             )

@@ -8,8 +8,8 @@ from typing import TypeVar
 from docedit.errors import DoceditError
 from docedit.history import entries, snapshots
 from docedit.history.database import Database
-from docedit.history.disk import FileChangedError, Replacement, explained, read_text, remove_leftovers
 from docedit.history.entries import Draft, Row
+from docedit.storage.files import FileChangedError, Replacement, explained, read_text, remove_leftovers
 from docedit.text.changeset import ChangeSet
 
 Result = TypeVar("Result")

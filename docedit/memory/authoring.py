@@ -5,13 +5,13 @@ from datetime import date
 from pathlib import Path
 
 from docedit.errors import UsageError
-from docedit.history.disk import read_text
 from docedit.memory import catalog, itemfile, keeping, shelf, vaults
 from docedit.memory.index import sync_items
 from docedit.memory.item import SIGNALS, Item, category_name, likely_category, tag_names
 from docedit.memory.itemfile import MalformedError
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store, opened
+from docedit.storage.files import read_text
 
 _LONGEST = 2000
 

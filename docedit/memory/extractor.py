@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docedit.harness.extract import BadReply, without_thinking
-from docedit.history.database import Database
 from docedit.memory import proposals, sessions
 from docedit.memory.inbox import inbox
 from docedit.memory.index import sync_items
@@ -16,6 +15,8 @@ from docedit.memory.redaction import redact_own_keys
 from docedit.memory.sorting import Sorting
 from docedit.memory.store import Store, opened
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
+from docedit.storage.folder import private_folder
+from docedit.storage.locks import locked
 
 _LONGEST_SUMMARY = 400
 _MOST_TOPICS = 5
@@ -33,7 +34,7 @@ class Extraction(NamedTuple):
 def extract(project: Path, session_id: str, model: Model, confidence: float, on_progress: OnProgress) -> Extraction:
     """At most one call. The session leaves the inbox in the transaction that queues its proposals."""
     # A second `memory save` waits here, and then finds the session read.
-    with Database(project).lock(b"\0extractor"):
+    with locked(private_folder(project, "locks") / "extractor"):
         return _extract(project, session_id, model, confidence, on_progress)
 
 

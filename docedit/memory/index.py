@@ -13,11 +13,11 @@ from itertools import filterfalse
 from pathlib import Path
 from time import monotonic
 
-from docedit.history.database import insert
 from docedit.memory import sessions
 from docedit.memory.likeness import fingerprint
 from docedit.memory.store import Store
 from docedit.memory.terms import STOP_WORDS, indexed
+from docedit.storage.database import insert
 
 _LARGEST_ITEM = 64_000
 # Written out, since strftime would follow the locale.

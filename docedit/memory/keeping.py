@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from docedit.history.database import digest
 from docedit.memory import catalog, proposals, shelf
 from docedit.memory.conflicts import rivals
 from docedit.memory.conversations import conversations
@@ -12,6 +11,7 @@ from docedit.memory.item import Item
 from docedit.memory.patterns.ledger import update_patterns
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import Store
+from docedit.text.digest import digest
 
 
 class Kept(NamedTuple):

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained, write_private
 from docedit.project.folder import real_path, user_folder
+from docedit.storage.files import explained, write_private
 
 FORMAT_VERSION = 1
 

@@ -6,10 +6,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from docedit.history.database import digest
 from docedit.memory import catalog, turns
 from docedit.memory.item import Item
 from docedit.memory.store import Store
+from docedit.text.digest import digest
 
 Vectors = NDArray[np.float32]
 _RELATED = 0.35

@@ -7,9 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from docedit.history.disk import write_private
 from docedit.memory.redaction import own_keys_redactor, redact_own_keys
 from docedit.memory.store import Store
+from docedit.storage.files import write_private
 
 FORMAT_VERSION = 2
 USER = "user"

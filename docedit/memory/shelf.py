@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text, write_private
 from docedit.memory import itemfile
 from docedit.memory.index import sync_items
 from docedit.memory.item import Item, slug
 from docedit.memory.store import Store, opened
 from docedit.memory.summaries import refresh_summaries
 from docedit.memory.tiers.refresh import refresh_tiers
+from docedit.storage.files import read_text, write_private
 
 # An empty file by this name keeps the highest id from being given out again in another clone.
 _FORGOTTEN = ".forgotten-"

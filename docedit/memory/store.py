@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.history.database import Database
-from docedit.history.disk import explained
 from docedit.memory.terms import TOKENIZER
 from docedit.project.folder import PROJECT_FOLDER
+from docedit.storage.files import explained
+from docedit.storage.folder import private_folder
 
 # An index of any other version is thrown away and rebuilt.
 INDEX_VERSION = 5
@@ -119,7 +119,7 @@ def opened(project: Path, *, create: bool = False) -> Iterator[Store]:
         state = index = ":memory:"
         if create or has_memory(project):
             _inside(folder.parent)
-            Database(project).make_folder(_inside(folder))
+            private_folder(project, _inside(folder).name)
             state, index = (str(_private_file(folder / name)) for name in ("state.db", "index.db"))
         with closing(sqlite3.connect(state, timeout=_PATIENCE_SECONDS, isolation_level=None)) as db:
             db.execute("PRAGMA trusted_schema = OFF")

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from docedit.history.disk import write_private
 from docedit.memory import catalog
 from docedit.memory.item import Item
 from docedit.memory.store import Store, has_memory
 from docedit.memory.terms import terms
+from docedit.storage.files import write_private
 
 FORMAT_VERSION = 1
 LEADING = 40

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from docedit.errors import UsageError
-from docedit.history.disk import explained
 from docedit.memory import catalog
 from docedit.memory.index import sync_items
 from docedit.memory.item import Item, slug
@@ -13,6 +12,7 @@ from docedit.memory.likeness import fingerprint
 from docedit.memory.projects import project_at
 from docedit.memory.store import has_memory, opened
 from docedit.project.folder import user_folder
+from docedit.storage.files import explained
 
 
 def vault_name(written: str) -> str:

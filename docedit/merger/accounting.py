@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
 from docedit.markdown.tidy import extents, removal
-from docedit.merger.placement import Placement
+from docedit.merger.place.placer import Placement
 from docedit.merger.rules import Rules
 from docedit.text.changeset import ChangeSet, Edit, Span
 

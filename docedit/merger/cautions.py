@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from docedit.markdown.blocks import TABLE_RULE
 from docedit.markdown.structure import Structure, anchor_of
-from docedit.merger.escapes import looks_escaped
+from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.problems import Problem
 from docedit.merger.revision import Revision
 from docedit.text.changeset import Span

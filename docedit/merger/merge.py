@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
 from docedit.merger.accounting import sparing_markers, tasks_served, tidying
-from docedit.merger.landed import Landed, describe_landed
-from docedit.merger.limits import trespasses
 from docedit.merger.operations import Operation
-from docedit.merger.order import Plan, plan
-from docedit.merger.placement import Placer
+from docedit.merger.place.limits import trespasses
+from docedit.merger.place.order import Plan, plan
+from docedit.merger.place.placer import Placer
 from docedit.merger.problems import Problem
+from docedit.merger.result import AppliedChange, applied_changes
 from docedit.merger.revision import Revision
 from docedit.merger.rules import Rules
 from docedit.merger.validate import validate
@@ -26,7 +26,7 @@ class Merged:
     result: Document
     accepted: bool
     problems: Sequence[Problem] = ()
-    landed: Sequence[Landed] = ()
+    applied: Sequence[AppliedChange] = ()
     dealt_with: frozenset[int] = field(default_factory=frozenset)
 
 
@@ -81,8 +81,8 @@ def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"
         return refusal(document, [Problem("line endings", message)])
     problems = validate(Revision(document, result, changes)) if changes else []
-    landed = describe_landed(document, planned.placements, served, edits, tidy)
-    return Merged(changes, result, True, problems, landed, dealt_with)
+    applied = applied_changes(document, planned.placements, served, edits, tidy)
+    return Merged(changes, result, True, problems, applied, dealt_with)
 
 
 def _blamed(placer: Placer, operations: list[Operation], problems: list[Problem]) -> list[Problem]:

@@ -1,10 +1,10 @@
 """What a model may ask for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from docedit.merger.folding import fold
+from docedit.merger.locate.folding import fold
 from docedit.text.changeset import Side
 
 Op = Literal[
@@ -56,6 +56,9 @@ class Operation:
     marker: int | None = None
     # The first and last line that it may touch, where its author saw only those.
     lines: tuple[int, int] | None = None
+
+    def copy_with(self, **fields: Any) -> "Operation":
+        return replace(self, **fields)
 
     @cached_property
     def folded_content(self) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from docedit.merger.locate.slips import word_count
 from docedit.merger.problems import Problem
 from docedit.merger.revision import Revision
-from docedit.merger.slips import word_count
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD

@@ -11,9 +11,9 @@ from docedit.engine.job import Job
 from docedit.engine.logged import outcome_of
 from docedit.engine.run import read_document, why_idle
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
 from docedit.history.store import History
 from docedit.project.folder import find_project
+from docedit.storage.files import read_text
 from docedit.web.choosing import chosen_job, plain_job
 from docedit.web.history import is_appended
 from docedit.web.reviews import begin_review, logged

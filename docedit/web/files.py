@@ -9,9 +9,9 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from docedit.errors import DoceditError
-from docedit.history.disk import create, read_text
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.project.files import markdown_files
+from docedit.storage.files import create, read_text
 from docedit.text.diff import between
 from docedit.text.source import Source
 from docedit.web.routing import Routes

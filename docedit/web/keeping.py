@@ -15,9 +15,9 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained, write_private
 from docedit.models.base import Think
 from docedit.project.folder import user_folder
+from docedit.storage.files import explained, write_private
 
 _FORMAT_VERSION = 1
 

@@ -3,7 +3,6 @@
 from datetime import date
 from pathlib import Path
 
-from docedit.history.database import digest
 from docedit.memory import catalog, vaults
 from docedit.memory.capture import unsorted
 from docedit.memory.conflicts import open_conflicts
@@ -13,6 +12,7 @@ from docedit.memory.status import status_of
 from docedit.memory.store import has_memory, opened
 from docedit.memory.tiers.files import TIERS, tier_path
 from docedit.project.settings import load_settings
+from docedit.text.digest import digest
 from docedit.web import memory_facts, memory_reading, memory_waiting
 from docedit.web.memory_common import Data
 from docedit.web.routing import Routes

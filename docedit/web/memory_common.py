@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from pydantic import Field
 
 from docedit.errors import DoceditError
-from docedit.history.database import digest
 from docedit.memory import authoring, keeping, vaults
 from docedit.memory.catalog import DAY
 from docedit.memory.facts import item_data
 from docedit.memory.item import Item
 from docedit.memory.search import has_semantic_extra
+from docedit.text.digest import digest
 
 if TYPE_CHECKING:
     from docedit.memory.semantic import Encoder

@@ -5,7 +5,6 @@ import re
 from typing import BinaryIO, Literal
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained
 from docedit.memory import sessions
 from docedit.memory.conversations import Conversation, conversations
 from docedit.memory.index import sync_sessions
@@ -18,6 +17,7 @@ from docedit.memory.tiers.files import tier_path
 from docedit.memory.tiers.large import without_openings
 from docedit.memory.tiers.loading import read_tier
 from docedit.memory.turns import Turn
+from docedit.storage.files import explained
 from docedit.web.memory_common import Data, Page, Query, encoder, paged
 from docedit.web.routing import Routes
 from docedit.web.site import Site

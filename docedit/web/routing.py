@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from docedit.errors import DoceditError
-from docedit.history.disk import MOST_BYTES
+from docedit.storage.files import MOST_BYTES
 from docedit.web.site import Site
 
 Arguments = ParamSpec("Arguments")

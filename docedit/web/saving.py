@@ -7,10 +7,10 @@ from typing import Any
 
 from docedit.errors import DoceditError
 from docedit.history.clashes import Clash, merge_around_clashes
-from docedit.history.disk import check_writable, create, read_text
-from docedit.history.rebase import TypingClashError
 from docedit.history.store import History
+from docedit.merger.rebase import TypingClashError
 from docedit.project.folder import find_project
+from docedit.storage.files import check_writable, create, read_text
 from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source

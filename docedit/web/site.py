@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained, read_text
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user_folder
 from docedit.project.settings import load_settings
+from docedit.storage.files import explained, read_text
 from docedit.web.calls import Calls
 from docedit.web.keeping import Keeper
 from docedit.web.texts import Texts

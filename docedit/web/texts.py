@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from docedit.errors import DoceditError
-from docedit.history.database import digest
 from docedit.markdown.document import Document
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.digest import digest
 
 Value = TypeVar("Value")
 

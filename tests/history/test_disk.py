@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from docedit.errors import DoceditError
-from docedit.history import disk
-from docedit.history.disk import check_writable, read_text
+from docedit.storage import files
+from docedit.storage.files import check_writable, read_text
 from tests.history.desk import SPEC, Desk, exit_status, in_child
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
@@ -33,7 +33,7 @@ def test_bom_mixed_endings_and_a_missing_final_newline_survive(desk):
         (lambda path: path.symlink_to(path), "Cannot read"),
         (lambda path: path.write_bytes(b"one\r\ntwo\n\xe9t\xe9\n"), "line 3 has the byte 0xE9"),
         (lambda path: path.write_text("hi", encoding="utf-16"), "not UTF-8: line 1"),
-        (lambda path: (path.write_bytes(b"\xff"), os.truncate(path, disk.MOST_BYTES + 1)), "20 MB"),
+        (lambda path: (path.write_bytes(b"\xff"), os.truncate(path, files.MOST_BYTES + 1)), "20 MB"),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_the_reason(tmp_path, make, reason):
@@ -111,7 +111,7 @@ def test_awkward_names(desk, name):
 
 
 def test_text_that_could_not_be_read_again_is_not_written(desk, monkeypatch):
-    monkeypatch.setattr(disk, "MOST_BYTES", 1000)
+    monkeypatch.setattr(files, "MOST_BYTES", 1000)
     for new, reason in (("x" * 1000, "over the limit"), ("\ud83d", "not valid Unicode")):
         with pytest.raises(DoceditError, match=reason):
             desk.edit(("steel", new))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from docedit.errors import DoceditError
-from docedit.history.rebase import TypingClashError
+from docedit.merger.rebase import TypingClashError
 from tests.history.desk import Desk
 
 places = st.integers(0, 99)

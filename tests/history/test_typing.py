@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docedit.errors import DoceditError
-from docedit.history.rebase import Typing, TypingClashError
+from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
@@ -83,13 +83,13 @@ def test_a_clash_shows_both_texts(desk):
     ],
 )
 def test_neighbours(base, edit, current, merged):
-    assert Typing(base, current).carry(ChangeSet.of(base, [edit])).apply(current) == merged
+    assert Rebase(base, current).carry(ChangeSet.of(base, [edit])).apply(current) == merged
 
 
 def test_what_the_author_already_typed_is_not_inserted_again():
     base = "a\n\nb\n\nc\n"
     with pytest.raises(TypingClashError):
-        Typing(base, "a\n\nnew\n\nb\n\nd\n").carry(ChangeSet.of(base, [Edit(1, 1, "\n\nnew")]))
+        Rebase(base, "a\n\nnew\n\nb\n\nd\n").carry(ChangeSet.of(base, [Edit(1, 1, "\n\nnew")]))
 
 
 def windows(text):
@@ -113,7 +113,7 @@ texts = st.lists(st.sampled_from(["a", "b", " ", "\n", "\r\n", "\r", "\ufeff", "
 @given(texts, texts, texts)
 def test_any_merge_is_a_clash_or_a_valid_change(base, ours, current):
     try:
-        carried = Typing(base, current).carry(between(base, ours))
+        carried = Rebase(base, current).carry(between(base, ours))
     except TypingClashError:
         return
     merged = carried.apply(current)

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from docedit.errors import DoceditError, UsageError
-from docedit.history.rebase import TypingClashError
 from docedit.history.records import Session
+from docedit.merger.rebase import TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
 from tests.history.desk import MARKER, SPEC, Desk, changes_for
 

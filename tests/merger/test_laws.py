@@ -70,8 +70,8 @@ def test_independent_changes_commute_and_touch_nothing_else(data, ending, bom):
     expected = [line.replace("line", "row") if number in chosen else line for number, line in enumerate(lines)]
     result = merged(bom + ending.join(lines), *data.draw(st.permutations(operations)))
     assert result.result.source.raw == bom + ending.join(expected)
-    for landed in result.landed:
-        assert landed.revert.apply(result.result.text).count("row") == len(chosen) - 1
+    for change in result.applied:
+        assert change.revert.apply(result.result.text).count("row") == len(chosen) - 1
 
 
 def test_the_public_api():

@@ -67,7 +67,7 @@ LONG = "Before each release the team builds the packages, signs them and uploads
 def test_form_is_overlooked_and_kept(text, find, content, expected, how):
     result = merged(text, op("replace", find, content))
     assert result.result.text == expected, result.problems
-    assert result.landed[0].how == how
+    assert result.applied[0].how == how
 
 
 @pytest.mark.parametrize(

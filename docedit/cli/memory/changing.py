@@ -8,12 +8,12 @@ from docedit.cli import options, terminal
 from docedit.cli.memory.common import encode_for_recall, headline, located, one_line, opened_store, project, warn
 from docedit.cli.memory.deciding import announce, may_ask
 from docedit.errors import DoceditError, UsageError
-from docedit.history.disk import explained, read_text, write_private
 from docedit.memory import authoring, catalog, keeping, shelf, vaults
 from docedit.memory.item import CATEGORIES, SIGNALS, Item, category_name
 from docedit.memory.itemfile import MalformedError
 from docedit.memory.redaction import redact_own_keys
 from docedit.memory.store import memory_folder
+from docedit.storage.files import explained, read_text, write_private
 
 
 @click.command()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from docedit.history.disk import read_text
 from docedit.memory.capture import notes
 from docedit.memory.capture.entries import HOME, Entry, fact_entry, key_of
 from docedit.memory.itemfile import parse
+from docedit.storage.files import read_text
 from docedit.text.source import Source
 
 SOURCE = "co-cli"

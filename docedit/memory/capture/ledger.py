@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained
 from docedit.memory.capture.entries import ASSISTANT, FACT, FOLDER, TITLE, Entry
 from docedit.memory.capture.lines import Cursor
 from docedit.memory.capture.queue import capture_folder
 from docedit.memory.sessions import USER
+from docedit.storage.files import explained
 
 FORMAT_VERSION = 1
 # Digests land all over an index, so a long import gains from more than the usual cache.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from docedit.history.disk import read_text
 from docedit.memory.capture import notes
 from docedit.memory.capture.entries import ASSISTANT, DOCUMENT, HOME, Entry, key_of, moment, objects_in, text_at
 from docedit.memory.sessions import USER
+from docedit.storage.files import read_text
 
 SOURCE = "puffin"
 FOLDER = ".puffin"

@@ -8,7 +8,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained
 from docedit.memory.capture import claude, delivery, queue, sources
 from docedit.memory.capture.entries import HOME, Received, Report
 from docedit.memory.capture.ledger import Conversation, Ledger, opened
@@ -17,6 +16,7 @@ from docedit.memory.capture.staging import Staging
 from docedit.models.base import OnProgress, Progress
 from docedit.project.folder import real_path, user_folder
 from docedit.project.settings import load_settings
+from docedit.storage.files import explained
 
 
 def silently(progress: Progress) -> None:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
 from docedit.memory.outline import abridged
 from docedit.memory.redaction import redact_own_keys
 from docedit.project.files import project_file
+from docedit.storage.files import read_text
 from docedit.text.source import Source
 
 _LONGEST_DESCRIPTION = 200

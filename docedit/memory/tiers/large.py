@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.history.disk import replacing
 from docedit.memory import sessions
 from docedit.memory.sessions import Action, Session
 from docedit.memory.store import Store
 from docedit.memory.tiers.files import FORMAT_VERSION, tier_path
 from docedit.memory.tiers.page import plain
+from docedit.storage.files import replacing
 
 _TITLE = "# Transcripts"
 # The format, the session's file, that file's state, and the count and digest of the lines that docedit wrote.

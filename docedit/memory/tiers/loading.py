@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.history.disk import explained
 from docedit.memory.conversations import conversations
 from docedit.memory.inbox import reminder
 from docedit.memory.store import has_memory, opened
@@ -14,6 +13,7 @@ from docedit.memory.tiers.large import lines_of, without_openings
 from docedit.memory.tiers.manifest import Manifest, manifest_of
 from docedit.memory.tiers.page import without_stamp
 from docedit.memory.tiers.refresh import refresh_tiers
+from docedit.storage.files import explained
 
 __all__ = ["TIERS", "Survey", "read_tier", "survey"]
 

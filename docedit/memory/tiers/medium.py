@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from docedit.history.disk import write_private
 from docedit.memory.conversations import Conversation, leading_topics
 from docedit.memory.outline import abridged
 from docedit.memory.patterns.ledger import Entry, entries
@@ -10,6 +9,7 @@ from docedit.memory.patterns.pattern import KINDS, WINDOW
 from docedit.memory.store import Store
 from docedit.memory.tiers.files import tier_path
 from docedit.memory.tiers.page import TOP, Page, plain, words_in
+from docedit.storage.files import write_private
 
 MOST_WORDS = 2000
 _WORDS_FOR_PATTERNS = 700

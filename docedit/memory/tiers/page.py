@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.history.disk import read_text
 from docedit.memory.tiers.files import FORMAT_VERSION
+from docedit.storage.files import read_text
 from docedit.text.source import Source
 
 # The section before the first heading.

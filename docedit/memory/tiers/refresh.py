@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from docedit.errors import DoceditError
-from docedit.history.disk import write_private
 from docedit.memory.conversations import Conversation, conversations
 from docedit.memory.index import sync_items, sync_sessions
 from docedit.memory.outline import abridged
@@ -15,6 +14,7 @@ from docedit.memory.tiers.large import write_large
 from docedit.memory.tiers.medium import write_medium
 from docedit.memory.tiers.page import TOP, Page, plain
 from docedit.memory.tiers.small import write_small
+from docedit.storage.files import write_private
 
 
 def refresh_tiers(store: Store) -> None:

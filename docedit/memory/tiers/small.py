@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 
-from docedit.history.disk import write_private
 from docedit.memory import catalog, vaults
 from docedit.memory.conversations import Conversation, latest_result
 from docedit.memory.item import CONCEPTS, DECISIONS, TODO, WORKFLOW, Item
@@ -15,6 +14,7 @@ from docedit.memory.tiers import about
 from docedit.memory.tiers.files import BYTES_PER_TOKEN, rounded, tier_path
 from docedit.memory.tiers.manifest import Manifest, manifest_block, manifest_of, moment
 from docedit.memory.tiers.page import TOP, Page, plain, words_in
+from docedit.storage.files import write_private
 
 MOST_WORDS = 500
 _CONTEXT, _DECISIONS, _CONCEPTS, _CONVENTIONS, _WORKFLOW, _TODO, _NOTES, _RECENT = _HEADINGS = (

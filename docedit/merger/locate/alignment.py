@@ -8,8 +8,17 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from docedit.merger.edges import reach_end, reach_start, token_key
-from docedit.merger.slips import Alignment, Slip, Word, kind_of_gap, kind_of_pair, kind_of_words, misspelt, words_in
+from docedit.merger.locate.edges import reach_end, reach_start, token_key
+from docedit.merger.locate.slips import (
+    Alignment,
+    Slip,
+    Word,
+    kind_of_gap,
+    kind_of_pair,
+    kind_of_words,
+    misspelt,
+    words_in,
+)
 from docedit.text.changeset import Span
 from docedit.text.diff import Hunk, hunks
 from docedit.text.words import WORD

@@ -2,7 +2,7 @@
 
 import re
 
-from docedit.merger.locate import Match
+from docedit.merger.locate.locator import Match
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.source import line_start

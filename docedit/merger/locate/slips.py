@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from docedit.merger.folding import fold, numbers, without_case
+from docedit.merger.locate.folding import fold, numbers, without_case
 from docedit.text.changeset import Span
 from docedit.text.words import UNSPACED, WORD
 

@@ -1,4 +1,4 @@
-"""The account of each change that landed."""
+"""The account of each change that was applied."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from docedit.markdown.document import Document
 from docedit.merger.accounting import Tidy, surviving_span
 from docedit.merger.operations import Operation
-from docedit.merger.placement import Placement
+from docedit.merger.place.placer import Placement
 from docedit.text.changeset import ChangeSet, Edit
 
 
 @dataclass(frozen=True)
-class Landed:
+class AppliedChange:
     operation: Operation
     how: str
     line: int
@@ -23,20 +23,23 @@ class Landed:
     # The group's edits over the document's text, and their reversal over the result.
     changes: ChangeSet
     revert: ChangeSet
+    # For replace_all: the places replaced, and those passed over, by reason, such as "in code".
+    count: int = 0
+    skipped: tuple[tuple[str, int], ...] = ()
 
 
-def describe_landed(
+def applied_changes(
     document: Document,
     placements: Sequence[Placement],
     served: Mapping[int, frozenset[int]],
     edits: ChangeSet,
     tidy: Tidy,
-) -> list[Landed]:
+) -> list[AppliedChange]:
     """`edits` are the placements combined, and `tidy` takes markers out of their result."""
     groups = _groups(placements, edits)
     # Each group's edits and their reversal, under the lowest number in it.
     both_ways: dict[int, tuple[frozenset[int], ChangeSet, ChangeSet]] = {}
-    landed = []
+    applied = []
     for placed in placements:
         number = placed.operation.number
         members, indexes = groups[number]
@@ -48,8 +51,8 @@ def describe_landed(
         group, own, revert = both_ways[key]
         line = document.lines.number(own.edits[0].start if own else placed.anchor.start)
         matched = placed.anchor.of(document.text)
-        landed.append(Landed(placed.operation, placed.how, line, matched, served[number], group, own, revert))
-    return landed
+        applied.append(AppliedChange(placed.operation, placed.how, line, matched, served[number], group, own, revert))
+    return applied
 
 
 def _groups(placements: Sequence[Placement], edits: ChangeSet) -> dict[int, tuple[set[int], set[int]]]:

@@ -7,9 +7,9 @@ from rapidfuzz import fuzz
 from docedit.markdown.markers import CONTAINER_PREFIX
 from docedit.markdown.structure import Section, Structure
 from docedit.markdown.tidy import removal, stands_alone
-from docedit.merger.folding import FOLDS, fold
-from docedit.merger.intent import intended_edits
-from docedit.merger.locate import Search, only_one
+from docedit.merger.locate.folding import FOLDS, fold
+from docedit.merger.locate.locator import Search, only_one
+from docedit.merger.place.intent import intended_edits
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Edit, Side, Span
 from docedit.text.source import line_end, line_start

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from docedit.merger.placement import Placement
+from docedit.merger.place.placer import Placement
 from docedit.text.changeset import ChangeSet, Edit, Span
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from docedit.merger.folding import MARKUP, fold, without_typography
+from docedit.merger.locate.folding import MARKUP, fold, without_typography
 from docedit.text.source import line_start
 from docedit.text.words import WORD
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
-from docedit.merger.alignment import Pair, align, respelt_keys
-from docedit.merger.folding import FoldedText, fold, occurrences
+from docedit.merger.locate.alignment import Pair, align, respelt_keys
+from docedit.merger.locate.folding import FoldedText, fold, occurrences
+from docedit.merger.locate.slips import Alignment, Slip, Word, word_count, words_in
 from docedit.merger.problems import excerpt
-from docedit.merger.slips import Alignment, Slip, Word, word_count, words_in
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
 from docedit.text.source import line_end, line_start

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from docedit.merger.slips import word_count
+from docedit.merger.locate.slips import word_count
 from docedit.text.changeset import Edit, Span
 from docedit.text.diff import Hunk, hunks
 from docedit.text.words import WORD, tokens

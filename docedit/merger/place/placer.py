@@ -8,12 +8,12 @@ from rapidfuzz import fuzz, process
 
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker, candidates
-from docedit.merger import structural
-from docedit.merger.anchored import ANCHORED, anchored_edits
-from docedit.merger.everywhere import replace_everywhere
-from docedit.merger.locate import Locator, Match, Search, only_one
-from docedit.merger.look_alikes import check_whole
+from docedit.merger.locate.locator import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
+from docedit.merger.place import sections
+from docedit.merger.place.look_alikes import check_whole
+from docedit.merger.place.quoted import ANCHORED, anchored_edits
+from docedit.merger.place.replace_all import replace_everywhere
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit, Span
@@ -65,33 +65,31 @@ class Placer:
             match = self._clean.locate(operation.find, search)
             anchor, how, edits = match.span, match.how, anchored_edits(self._clean, operation, match)
         elif operation.op == "append":
-            edits = structural.append(text, operation.content)
+            edits = sections.append(text, operation.content)
         elif operation.op == "replace_all":
             regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
             edits = replace_everywhere(structure, operation, list(regions))
         elif operation.heading:
-            section, how = structural.find_section(structure, operation.heading, search)
+            section, how = sections.find_section(structure, operation.heading, search)
             anchor = section.span
             if operation.op == "replace_section":
                 self._check_shown(anchor)
-                edits = structural.replace_section(structure, section, operation.content)
+                edits = sections.replace_section(structure, section, operation.content)
             elif operation.op == "move_section":
-                target, _ = structural.find_section(structure, operation.anchor, search._replace(home=None))
-                edits = structural.move(structure, anchor, target.span, operation.position)
+                target, _ = sections.find_section(structure, operation.anchor, search._replace(home=None))
+                edits = sections.move(structure, anchor, target.span, operation.position)
             else:
-                edits = structural.delete_span(text, structural.trimmed(text, anchor))
+                edits = sections.delete_span(text, sections.trimmed(text, anchor))
         else:
             anchor, match = self._range(operation, search)
             how = match.how
             if operation.op == "move":
                 destination = self._whole_quote(operation.anchor, search)
-                edits = structural.move(structure, anchor, destination.span, operation.position)
+                edits = sections.move(structure, anchor, destination.span, operation.position)
             else:
                 self._check_shown(anchor)
                 content = match.reading.decode(operation.content)
-                edits = (
-                    structural.replace_span(text, anchor, content) if content else structural.delete_span(text, anchor)
-                )
+                edits = sections.replace_span(text, anchor, content) if content else sections.delete_span(text, anchor)
         return Placement(operation, tuple(edits), anchor, how)
 
     def _range(self, operation: Operation, search: Search) -> tuple[Span, Match]:
@@ -162,7 +160,7 @@ class Placer:
                 scores = [*(score for _, score, _ in likeness), 0]
                 if scores[0] >= _MARKER_LIKENESS and scores[0] > scores[1]:
                     find, content = find.replace(quote, likeness[0][0]), content.replace(quote, likeness[0][0])
-        return replace(operation, find=find, content=content)
+        return operation.copy_with(find=find, content=content)
 
     def _out_of_comment(self, edit: Edit, quoted: Span) -> Edit:
         """Text put at a marker must not vanish into the comment around that marker."""

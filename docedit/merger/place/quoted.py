@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from docedit.merger.folding import fold
-from docedit.merger.intent import intended_edits
-from docedit.merger.locate import Locator, Match
+from docedit.merger.locate.folding import fold
+from docedit.merger.locate.locator import Locator, Match
 from docedit.merger.operations import Operation
+from docedit.merger.place.intent import intended_edits
+from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal
-from docedit.merger.threeway import carry_over
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, splits_word

@@ -2,10 +2,10 @@
 
 import re
 
-from docedit.merger.approximate import describe
-from docedit.merger.locate import Match, cuts_number
+from docedit.merger.locate.approximate import describe
+from docedit.merger.locate.locator import Match, cuts_number
+from docedit.merger.locate.slips import Slip
 from docedit.merger.problems import Refusal
-from docedit.merger.slips import Slip
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD

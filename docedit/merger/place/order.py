@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from docedit.merger.anchored import ANCHORED, already_applied, anchored_edits
-from docedit.merger.conflicts import Conflict, combine
-from docedit.merger.escapes import looks_escaped
-from docedit.merger.folding import fold
-from docedit.merger.locate import Locator, Search
+from docedit.merger.locate.escapes import looks_escaped
+from docedit.merger.locate.folding import fold
+from docedit.merger.locate.locator import Locator, Search
 from docedit.merger.operations import Operation
-from docedit.merger.placement import Placement, Placer
+from docedit.merger.place.conflicts import Conflict, combine
+from docedit.merger.place.placer import Placement, Placer
+from docedit.merger.place.quoted import ANCHORED, already_applied, anchored_edits
 from docedit.merger.problems import Nearby, Problem, Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import Lines, line_end, line_start
@@ -180,7 +180,7 @@ def _without_idle(operations: Sequence[Operation]) -> list[Operation]:
         replaces_with_itself = operation.op in ("replace", "replace_all") and operation.find == operation.content
         adds_nothing = ("insert" in operation.op or operation.op == "append") and not operation.content
         if not replaces_with_itself and not adds_nothing:
-            distinct.setdefault(replace(operation, number=0), operation)
+            distinct.setdefault(operation.copy_with(number=0), operation)
     return list(distinct.values())
 
 

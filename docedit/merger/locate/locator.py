@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from docedit.merger import approximate
-from docedit.merger.alignment import Pair, align
-from docedit.merger.escapes import Reading, readings
-from docedit.merger.folding import FOLDS, FoldedText, core, fold, occurrences, without_link_targets
+from docedit.merger.locate import approximate
+from docedit.merger.locate.alignment import Pair, align
+from docedit.merger.locate.escapes import Reading, readings
+from docedit.merger.locate.folding import FOLDS, FoldedText, core, fold, occurrences, without_link_targets
+from docedit.merger.locate.slips import Alignment
 from docedit.merger.problems import Refusal, excerpt
-from docedit.merger.slips import Alignment
 from docedit.text.changeset import Span
 from docedit.text.words import splits_character, splits_word
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from docedit.markdown.document import Document
-from docedit.merger.order import nearby
-from docedit.merger.placement import Placement
+from docedit.merger.place.order import nearby
+from docedit.merger.place.placer import Placement
 from docedit.merger.problems import Problem
 from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit

@@ -29,7 +29,7 @@ class TypingClashError(DoceditError):
         super().__init__("\n".join(parts).rstrip())
 
 
-class Typing:
+class Rebase:
     """How the raw text `base` became `current`. Converted line endings and a BOM do not count."""
 
     def __init__(self, base: str, current: str) -> None:

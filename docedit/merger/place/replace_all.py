@@ -4,13 +4,13 @@ import re
 from bisect import bisect_right
 
 from docedit.markdown.structure import Structure
-from docedit.merger.alignment import Pair, align
-from docedit.merger.escapes import Reading
-from docedit.merger.intent import intended_edits
-from docedit.merger.locate import Match, check_not_blank, cuts_number
+from docedit.merger.locate.alignment import Pair, align
+from docedit.merger.locate.escapes import Reading
+from docedit.merger.locate.locator import Match, check_not_blank, cuts_number
 from docedit.merger.operations import Operation
+from docedit.merger.place.intent import intended_edits
+from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal, excerpt
-from docedit.merger.threeway import carry_over
 from docedit.text.changeset import Edit, Span
 from docedit.text.words import splits_word
 

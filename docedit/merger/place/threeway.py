@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 
 from docedit.markdown.markers import CONTAINER_PREFIX
-from docedit.merger.folding import MARKUP
-from docedit.merger.indentation import indented
-from docedit.merger.locate import Match
-from docedit.merger.look_alikes import check_line_break, check_markup_pairs, check_quoted
+from docedit.merger.locate.folding import MARKUP
+from docedit.merger.locate.locator import Match
+from docedit.merger.locate.slips import Slip
+from docedit.merger.place.indentation import indented
+from docedit.merger.place.look_alikes import check_line_break, check_markup_pairs, check_quoted
 from docedit.merger.problems import Refusal
-from docedit.merger.slips import Slip
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD

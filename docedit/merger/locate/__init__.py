@@ -1,0 +1,1 @@
+"""Private. Finds where a quote stands in a text, however loosely it was remembered."""

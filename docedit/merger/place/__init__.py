@@ -1,0 +1,1 @@
+"""Private. Turns located operations into edits that fit the document."""

@@ -1,0 +1,1 @@
+"""Private. Safe file writes, SQLite with migrations, and locks."""

@@ -1,0 +1,62 @@
+"""Opening a SQLite file, and bringing it up to the present format."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import cast
+
+from docedit.errors import DoceditError
+from docedit.storage.folder import refuse_link
+
+# Takes a database from the version before it to its own: statements to run, or a function.
+Migration = Sequence[str] | Callable[[sqlite3.Connection], None]
+
+
+@contextmanager
+def connect(file: Path | None, if_damaged: str, timeout: float = 60) -> Iterator[sqlite3.Connection]:
+    """A connection that begins no transaction by itself. Without a `file`, the database is in memory.
+
+    A SQLite error inside the block is raised as a DoceditError, with `if_damaged` as its last advice.
+    """
+    target = refuse_link(file) if file else ":memory:"
+    try:
+        with closing(sqlite3.connect(target, timeout=timeout, isolation_level=None)) as connection:
+            # The file may come from a stranger's clone.
+            connection.execute("PRAGMA trusted_schema = OFF")
+            yield connection
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            next_step = "Run again when the other docedit has finished."
+        else:
+            next_step = f"Check its permissions and the free space. {if_damaged}"
+        raise DoceditError(f"Cannot use {file}: {error}. {next_step}") from error
+
+
+def format_version(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> int:
+    """The stored version, which is 0 for a new database. One that a later docedit wrote is refused."""
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(migrations):
+        file = connection.execute("PRAGMA database_list").fetchone()[2]
+        raise DoceditError(
+            f"{file} has format {version}, and this docedit reads up to {len(migrations)}. Upgrade docedit."
+        )
+    return version
+
+
+def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
+    """Run the migrations that the database lacks. The caller holds a write transaction, so all run or none."""
+    missing = migrations[format_version(connection, migrations) :]
+    for migration in missing:
+        if callable(migration):
+            migration(connection)
+        else:
+            for statement in migration:
+                connection.execute(statement)
+    if missing:
+        connection.execute(f"PRAGMA user_version = {len(migrations)}")
+
+
+def insert(connection: sqlite3.Connection, query: str, *values: object) -> int:
+    """Run an INSERT and return the new row's id."""
+    return cast(int, connection.execute(query, values).lastrowid)
