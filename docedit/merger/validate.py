@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from docedit.markdown.document import Document
 from docedit.merger.accounting import surviving_span
 from docedit.merger.cautions import check_escapes, check_links, check_tables
 from docedit.merger.fences import check_comments, check_fences
@@ -9,8 +10,14 @@ from docedit.merger.formats import check_data_file, check_front_matter
 from docedit.merger.placeholders import check_placeholders
 from docedit.merger.problems import Nearby, Problem
 from docedit.merger.revision import Revision
+from docedit.text.changeset import ChangeSet
 
 _MARKDOWN_CHECKS = (check_fences, check_comments, check_front_matter, check_links, check_tables, check_escapes)
+
+
+def new_damage(old: Document, new: Document, changes: ChangeSet) -> list[Problem]:
+    """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`."""
+    return validate(Revision(old, new, changes))
 
 
 def validate(revision: Revision) -> list[Problem]:
