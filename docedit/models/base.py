@@ -6,8 +6,7 @@ from typing import Literal, Protocol
 
 from docedit.errors import DoceditError
 from docedit.harness.request import Request
-
-Think = Literal["off", "low", "medium", "high"]
+from docedit.project.settings import Think as Think
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,10 @@ class Progress:
 OnProgress = Callable[[Progress], None]
 
 
+def ignore_progress(progress: Progress) -> None:
+    pass
+
+
 class ModelError(DoceditError):
     """The model gave no complete reply."""
 
@@ -82,8 +85,11 @@ class Model(Protocol):
     def small(self) -> bool:
         """Whether it is too weak to write JSON changes, and so gets the route-then-rewrite harness."""
 
-    def window(self) -> int | None:
+    def window(self, on_progress: OnProgress = ignore_progress) -> int | None:
         """How many tokens the request and the reply may take together, where that can be known."""
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
-        """Return a whole reply or raise ModelError. An exception from `on_progress` ends the call."""
+        """Return a whole reply or raise ModelError.
+
+        `on_progress` is called even while the model is silent. An exception from it ends the call at once.
+        """

@@ -18,7 +18,7 @@ from typing import IO
 
 from docedit.errors import UsageError
 from docedit.harness.request import Request
-from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress
+from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, ignore_progress
 from docedit.models.draft import WAITING, Draft, check_size
 from docedit.models.redact import Redactor, secrets_among
 
@@ -52,10 +52,25 @@ class Command:
         assignments = [(found[1], found[2]) for found in map(_ASSIGNMENT.match, arguments) if found]
         self._redactor = Redactor(secrets_among([*os.environ.items(), *options, *assignments]))
 
-    def window(self) -> int | None:
+    def window(self, on_progress: OnProgress = ignore_progress) -> int | None:
         return None
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
+        try:
+            output = self._run(request, on_progress)
+        except OSError as error:
+            raise ModelError(
+                f"The prompt for {self.name} could not be put in a temporary file: {error.strerror}. "
+                "Check the free space, or set TMPDIR to a writable folder."
+            ) from None
+        draft = Draft()
+        try:
+            draft.write(output.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise ModelError(f"The output of {self.name} is not UTF-8. Set the command to write UTF-8.") from None
+        return draft.finish(request, self._redactor)
+
+    def _run(self, request: Request, on_progress: OnProgress) -> bytes:
         # Unlike pipes, nameless files cannot fill up, nor be held open by a server that the command leaves running.
         with TemporaryFile() as stdin, TemporaryFile() as stdout, TemporaryFile() as stderr:
             stdin.write(request.as_text().encode("utf-8", "replace"))
@@ -81,13 +96,7 @@ class Command:
                 ending = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
                 raise ModelError(f"{self.name} {ending}{self._last_words(stderr)}. Run it by hand to see why.")
             stdout.seek(0)
-            output = stdout.read()
-        draft = Draft()
-        try:
-            draft.write(output.decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise ModelError(f"The output of {self.name} is not UTF-8. Set the command to write UTF-8.") from None
-        return draft.finish(request, self._redactor)
+            return stdout.read()
 
     def _wait(
         self, process: subprocess.Popen[bytes], stdout: IO[bytes], stderr: IO[bytes], on_progress: OnProgress

@@ -2,10 +2,11 @@
 
 import json
 import os
+import socket
 import ssl
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import httpx
@@ -63,6 +64,26 @@ class Key:
         return {"authorization": f"Bearer {self.value}"} if self.value else {}
 
 
+class Connection:
+    """The socket of one request. Closing it from another thread ends a read that is blocked."""
+
+    def __init__(self) -> None:
+        self._socket: socket.socket | None = None
+        self._closed = False
+
+    def trace(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith((".connect_tcp.complete", ".start_tls.complete")):
+            self._socket = details["return_value"].get_extra_info("socket")
+            if self._closed:
+                self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+
 class Endpoint:
     def __init__(self, address: Address, key: Key, headers: Mapping[str, str], timeout: float) -> None:
         url = address.url
@@ -94,8 +115,10 @@ class Endpoint:
                 "for a SOCKS proxy, install `httpx[socks]`."
             ) from None
 
-    def post(self, path: str, body: Any, query: Mapping[str, str]) -> AbstractContextManager[httpx.Response]:
+    def post(
+        self, path: str, body: Any, query: Mapping[str, str], connection: Connection
+    ) -> AbstractContextManager[httpx.Response]:
         url = self.address.url
         prefix = url.raw_path.decode().partition("?")[0].rstrip("/")
         target = url.copy_with(userinfo=b"", path=prefix + path).copy_merge_params(query)
-        return self._client.stream("POST", target, content=json.dumps(body))
+        return self._client.stream("POST", target, content=json.dumps(body), extensions={"trace": connection.trace})

@@ -5,8 +5,8 @@ from dataclasses import replace
 from threading import Lock
 
 from docedit.harness.request import Message, Request, estimate_tokens
-from docedit.models.base import OnProgress, Options, Progress, Usage
-from docedit.models.draft import Draft
+from docedit.models.base import OnProgress, Options, Progress, Usage, ignore_progress
+from docedit.models.draft import WAITING, Draft
 from docedit.models.endpoint import Address, Endpoint, Key, setting
 from docedit.models.failure import Failure
 from docedit.models.remote import Call, Json, RemoteModel, chat_messages
@@ -52,16 +52,16 @@ class Ollama(RemoteModel):
     def missing_model_advice(self) -> str:
         return f"Run `ollama pull {shlex.quote(self.name.partition(':')[2])}`, or check OLLAMA_HOST."
 
-    def window(self) -> int | None:
+    def window(self, on_progress: OnProgress = ignore_progress) -> int | None:
         try:
-            return self._trained_length()
+            return self._trained_length(on_progress)
         except Failure:
             # `complete` meets the same failure, and explains it.
             return None
 
-    def _trained_length(self) -> int | None:
+    def _trained_length(self, on_progress: OnProgress) -> int | None:
         if self._description is None:
-            replies = list(self.post("/api/show", {"model": self.model}))
+            replies = list(self.post("/api/show", {"model": self.model}, lambda: on_progress(WAITING)))
             facts = replies[0].get("model_info") if replies else None
             self._description = facts if isinstance(facts, dict) else {}
         length = self._description.get(f"{self._description.get('general.architecture')}.context_length")
@@ -84,7 +84,7 @@ class Ollama(RemoteModel):
 
     def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
         """Size the window for the request, and widen it for as long as the request overflows."""
-        largest = self._trained_length() or _LARGEST_WINDOW
+        largest = self._trained_length(on_progress) or _LARGEST_WINDOW
         tokens = estimate_tokens(call.request.as_text())
         if tokens >= largest:
             raise Failure("too long", f"about {tokens} tokens, and the window holds {largest}")

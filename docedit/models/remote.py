@@ -3,23 +3,26 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any, ClassVar
 
 import httpx
 
 from docedit.harness.request import Request
 from docedit.models.backoff import ATTEMPTS, LONGEST_WAIT, Gate, delay_after
-from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Think, Usage
+from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Think, Usage, ignore_progress
 from docedit.models.draft import Draft
-from docedit.models.endpoint import Endpoint
+from docedit.models.endpoint import Connection, Endpoint
 from docedit.models.failure import Failure, from_event, from_response
 from docedit.models.stream import events
 
 Json = dict[str, Any]
 
+_TICK = 0.05
 _ERROR_BODY_BYTES = 64_000
 _ABOUT_SCHEMA = re.compile(r"schema|grammar|structured.output|response_?mime|(\b|_)format\b", re.IGNORECASE)
 _ABOUT_THINKING = re.compile(r"think|reasoning|effort|chat_template_kwargs", re.IGNORECASE)
@@ -69,7 +72,7 @@ class RemoteModel(ABC):
     def missing_model_advice(self) -> str:
         return f"Check the model's name and {self.endpoint.address.variable}."
 
-    def window(self) -> int | None:
+    def window(self, on_progress: OnProgress = ignore_progress) -> int | None:
         return None
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
@@ -104,7 +107,7 @@ class RemoteModel(ABC):
 
     def stream(self, body: Json, draft: Draft, on_progress: OnProgress) -> None:
         on_progress(draft.progress())
-        with closing(self.post(self.path(), body)) as replies:
+        with closing(self.post(self.path(), body, lambda: on_progress(draft.progress()))) as replies:
             for event in replies:
                 try:
                     self.read(event, draft)
@@ -116,9 +119,35 @@ class RemoteModel(ABC):
         if draft.ending is None:
             raise Failure("broken", "the stream ended before the model had finished")
 
-    def post(self, path: str, body: Json) -> Generator[Json, None, None]:
+    def post(self, path: str, body: Json, on_silence: Callable[[], None]) -> Generator[Json, None, None]:
+        """The response's events. A thread reads them, so that `on_silence` can end the call by raising."""
+        arrivals: SimpleQueue[Json | Exception | None] = SimpleQueue()
+
+        def read() -> None:
+            try:
+                for event in self._events(path, body, connection):
+                    arrivals.put(event)
+                arrivals.put(None)
+            except Exception as error:
+                arrivals.put(error)
+
+        with closing(Connection()) as connection:
+            Thread(target=read, daemon=True).start()
+            while True:
+                try:
+                    arrival = arrivals.get(timeout=_TICK)
+                except Empty:
+                    on_silence()
+                    continue
+                if arrival is None:
+                    return
+                if isinstance(arrival, Exception):
+                    raise arrival
+                yield arrival
+
+    def _events(self, path: str, body: Json, connection: Connection) -> Generator[Json, None, None]:
         try:
-            with self.endpoint.post(path, body, self.query) as response:
+            with self.endpoint.post(path, body, self.query, connection) as response:
                 if not response.is_success:
                     start = next(response.iter_bytes(_ERROR_BODY_BYTES), b"")
                     raise from_response(response.status_code, response.headers, start)

@@ -3,12 +3,8 @@
 import os
 from pathlib import Path
 
-PROJECT_FOLDER = ".docedit"
-
-
-def real_path(path: Path) -> Path:
-    # Path.resolve raises on a loop of links, which is better reported by whoever opens the file.
-    return Path(os.path.realpath(path))
+from docedit.storage.files import real_path as real_path
+from docedit.storage.folder import PROJECT_FOLDER as PROJECT_FOLDER
 
 
 def user_folder() -> Path:

@@ -13,6 +13,10 @@ from docedit.storage.folder import refuse_link
 Migration = Sequence[str] | Callable[[sqlite3.Connection], None]
 
 
+class BusyError(DoceditError):
+    """Another thread or process held the database, or the lock, until the time-out."""
+
+
 @contextmanager
 def connect(file: Path | None, if_damaged: str, timeout: float = 60) -> Iterator[sqlite3.Connection]:
     """A connection that begins no transaction by itself. Without a `file`, the database is in memory.
@@ -26,11 +30,10 @@ def connect(file: Path | None, if_damaged: str, timeout: float = 60) -> Iterator
             connection.execute("PRAGMA trusted_schema = OFF")
             yield connection
     except sqlite3.Error as error:
+        cause = f"Cannot use {file}: {error}."
         if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
-            next_step = "Run again when the other docedit has finished."
-        else:
-            next_step = f"Check its permissions and the free space. {if_damaged}"
-        raise DoceditError(f"Cannot use {file}: {error}. {next_step}") from error
+            raise BusyError(f"{cause} Run again when the other docedit has finished.") from error
+        raise DoceditError(f"{cause} Check its permissions and the free space. {if_damaged}") from error
 
 
 def format_version(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> int:

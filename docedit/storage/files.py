@@ -12,7 +12,6 @@ from tempfile import mkstemp
 from typing import TextIO
 
 from docedit.errors import DoceditError
-from docedit.project.folder import real_path
 
 MOST_BYTES = 20 * 1024 * 1024
 _LIMIT = "the limit of 20 MB. Split it into smaller files."
@@ -20,6 +19,11 @@ _LIMIT = "the limit of 20 MB. Split it into smaller files."
 
 class FileChangedError(DoceditError):
     """Another program saved the file while its replacement was being prepared."""
+
+
+def real_path(path: Path) -> Path:
+    # Path.resolve raises on a loop of links, which is better reported by whoever opens the file.
+    return Path(os.path.realpath(path))
 
 
 @contextmanager

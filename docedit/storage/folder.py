@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.project.folder import PROJECT_FOLDER
 from docedit.storage.files import explained, write_private
 
+PROJECT_FOLDER = ".docedit"
 _GIT_IGNORE = "/*\n!/config.toml\n!/memory/\n/memory/*\n!/memory/items/\n"
 
 

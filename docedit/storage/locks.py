@@ -9,7 +9,7 @@ from docedit.storage.database import connect
 
 @contextmanager
 def locked(file: Path, timeout: float = 60) -> Iterator[None]:
-    """Hold the lock that `file` stands for.
+    """Hold the lock that `file` stands for, or raise BusyError after `timeout` seconds.
 
     SQLite's lock on an empty file is portable, ends with its process, and costs no further import.
     """

@@ -11,13 +11,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from filelock import FileLock
 from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.models.base import Think
 from docedit.project.folder import user_folder
 from docedit.storage.files import explained, write_private
+from docedit.storage.locks import locked
 
 _FORMAT_VERSION = 1
 
@@ -120,7 +120,7 @@ class Keeper:
     def _locked(self) -> Iterator[None]:
         with self._explained():
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self._folder / "lock"):
+            with locked(self._folder / "lock"):
                 yield
 
     def _explained(self) -> AbstractContextManager[None]:

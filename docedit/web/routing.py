@@ -5,8 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from pydantic import ValidationError, create_model
-from pydantic_core import to_jsonable_python
+from pydantic import TypeAdapter, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -22,6 +21,7 @@ Handler = Callable[Concatenate[Site, Arguments], Result]
 
 # A save may carry a whole text and the one that it was typed over, both escaped.
 _LARGEST_REQUEST = 6 * MOST_BYTES
+_ANY_VALUE: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 class Routes(list[BaseRoute]):
@@ -78,4 +78,6 @@ def _failure(message: str, status: int) -> Response:
 
 
 def _json(value: object, status: int) -> Response:
-    return Response(json.dumps(value, default=to_jsonable_python), status, media_type="application/json")
+    # Unlike pydantic's, this encoder takes a file's name that is not valid Unicode.
+    text = json.dumps(value, default=lambda unknown: _ANY_VALUE.dump_python(unknown, mode="json"))
+    return Response(text, status, media_type="application/json")

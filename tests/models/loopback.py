@@ -12,6 +12,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from select import select
 from threading import Event, Lock, Thread
 
 from tests.models.wires import WIRES, Say, check_schema
@@ -40,7 +41,7 @@ class Raw:
 
 
 class Silence:
-    """Nothing, until the server stops."""
+    """Nothing, until the server stops or the client hangs up."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class Loopback:
         self.requests = []
         self.faults = []
         self.stopping = Event()
+        # Set when a client closes a connection that was met with Silence.
+        self.hung_up = Event()
         self._lock = Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.loopback = self
@@ -124,7 +127,10 @@ class _Handler(BaseHTTPRequestHandler):
             loopback.faults.append(fault)
             reply = Raw(b"the scripted server found a fault", 418)
         if isinstance(reply, Silence):
-            loopback.stopping.wait()
+            while not loopback.stopping.is_set() and not select([self.connection], [], [], 0.02)[0]:
+                pass
+            if not loopback.stopping.is_set():
+                loopback.hung_up.set()
             return
         with suppress(ConnectionError):
             self.send_response(reply.status)

@@ -121,3 +121,9 @@ threading.Thread(target=choose_model(sys.argv[1], Options()).complete, args=argu
 started.wait()
 """
     subprocess.run([sys.executable, "-c", script, f"command:{lingering}"], check=True, timeout=30)
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    with pytest.raises(ModelError, match="TMPDIR"):
+        run("cat")

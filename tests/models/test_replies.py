@@ -11,7 +11,7 @@ from docedit.models import draft
 from docedit.models.base import CutOffError, ModelError, Usage
 from docedit.models.stream import events
 from tests.models.conftest import REQUEST
-from tests.models.loopback import KEY, Raw, Refuse, Say
+from tests.models.loopback import KEY, Raw, Refuse, Say, Silence
 
 SCHEMA = {
     "type": "object",
@@ -115,6 +115,17 @@ def test_an_exception_from_on_progress_ends_the_call_as_it_is(serve, provider):
     with pytest.raises(ValueError, match="stop"):
         session.model.complete(REQUEST, stop)
     assert len(session.requests) == 1
+
+
+def test_an_exception_from_on_progress_closes_a_silent_connection(serve, provider):
+    def stop(step):
+        if session.requests:
+            raise ValueError("stop")
+
+    session = serve(provider, Silence())
+    with pytest.raises(ValueError, match="stop"):
+        session.model.complete(REQUEST, stop)
+    assert session.server.hung_up.wait(30)
 
 
 def test_a_rejected_schema_is_dropped_with_one_notice(serve, provider):

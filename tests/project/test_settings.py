@@ -1,4 +1,3 @@
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ CONFIG = ".docedit/config.toml"
 
 def test_defaults(project):
     settings = load_settings(project, {"model": None, "context": ()})
-    keys = [field.name for field in fields(Settings)][:-1]
+    keys = list(Settings.model_fields)[:-1]
     assert [getattr(settings, key) for key in keys] == [
         "local",
         None,
@@ -67,6 +66,7 @@ def test_context_adds_up(project, write):
         ("timeout = nan", "number of seconds"),
         ('context = "style.md"', "list of files"),
         ("jobs = ", "not TOML.*line 1"),
+        pytest.param("jobs = " + "[" * 3000, "not TOML", id="deep nesting"),
         ("version = 2\nnew = 1", "Upgrade docedit"),
         ('version = "1"', "Write version = 1"),
         ('model = "command:secret"', "may not set model"),

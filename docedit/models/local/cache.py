@@ -3,13 +3,14 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from docedit.models.base import ModelError, OnProgress, Progress
+from docedit.storage.database import BusyError
+from docedit.storage.locks import locked
 
 
 def cache_folder() -> Path:
@@ -35,7 +36,7 @@ def build_once(target: Path, build: Callable[[Path], Path], on_progress: OnProgr
         return target
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(FileLock(f"{target}.lock"), on_progress):
+        with _locked(Path(f"{target}.lock"), on_progress):
             if not target.exists():
                 _build_in_scratch(target, build)
     except OSError as error:
@@ -46,16 +47,15 @@ def build_once(target: Path, build: Callable[[Path], Path], on_progress: OnProgr
 
 
 @contextmanager
-def _locked(lock: FileLock, on_progress: OnProgress) -> Iterator[None]:
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
-            on_progress(Progress("Waiting for another docedit to finish setting up the model"))
-    try:
+def _locked(file: Path, on_progress: OnProgress) -> Iterator[None]:
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(locked(file, timeout=0.5))
+                break
+            except BusyError:
+                on_progress(Progress("Waiting for another docedit to finish setting up the model"))
         yield
-    finally:
-        lock.release()
 
 
 def _build_in_scratch(target: Path, build: Callable[[Path], Path]) -> None:

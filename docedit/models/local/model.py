@@ -6,7 +6,16 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from docedit.harness.request import Request
-from docedit.models.base import Completion, CutOffError, ModelError, OnProgress, Options, Progress, Usage
+from docedit.models.base import (
+    Completion,
+    CutOffError,
+    ModelError,
+    OnProgress,
+    Options,
+    Progress,
+    Usage,
+    ignore_progress,
+)
 from docedit.models.local import libraries
 from docedit.models.local.weights import Weights
 
@@ -30,7 +39,7 @@ class LocalModel:
     def small(self) -> bool:
         return self._weights.small
 
-    def window(self) -> int:
+    def window(self, on_progress: OnProgress = ignore_progress) -> int:
         return _SMALL_WINDOW if self.small else _LARGE_WINDOW
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
