@@ -17,6 +17,8 @@ Feature: Memory
     And the model then replaces "red" with "blue"
     And I have run `docedit process a.md`
     When I run `docedit memory save` in a terminal
+    And I see "in 1 call"
+    And I see "Go ahead?" and type "y"
     And I see "tokens in"
     And I see "Save memory 1? [y/n/a]" and type "y"
     And the command ends

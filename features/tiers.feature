@@ -26,6 +26,7 @@ Feature: Tiers, patterns and vaults
       """
       The door is red.
       """
+    And I have worked 1 session in which the agent ran "make lint"
     And the model replaces "is red" with "is red, truly"
     When I run `docedit process a.md b.md -i "say more"`
     Then the output does not say "memory save"
@@ -60,6 +61,7 @@ Feature: Tiers, patterns and vaults
     Given I have worked 3 sessions in which the agent ran "make lint && make test"
     And the model sums each session up as "The kiosk prints receipts" about "Receipt Printer"
     When I run `docedit memory save` in a terminal
+    And I see "Go ahead?" and type "y"
     And I see "(3 sessions processed)"
     And I see "Status: The kiosk prints receipts"
     And I see "Patterns Detected: 3 new"

@@ -6,10 +6,7 @@ import tomllib
 from datetime import datetime
 from pathlib import Path
 
-from docedit import Memory
-from docedit.memory import proposals
-from docedit.memory.extractor import extract
-from docedit.memory.store import opened
+from docedit.memory import Memory
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.settings import Settings
@@ -18,11 +15,11 @@ from docedit.project.settings import Settings
 def proposed_for(utterance, model):
     """Each utterance is the one session of a new project."""
     with tempfile.TemporaryDirectory() as folder:
-        project = Path(folder)
-        Memory(project).add_session("only", datetime.now(), [("user", utterance)])
-        extract(project, "only", model, Settings().memory_confidence, lambda _: None)
-        with opened(project) as store:
-            return list(proposals.waiting(store).values())
+        memory, settings = Memory(Path(folder)), Settings()
+        memory.sessions.add("only", datetime.now(), [("user", utterance)])
+        plan = memory.proposals.plan_reading(model, settings)
+        list(memory.proposals.read_sessions(plan, model, settings, lambda _: None))
+        return [proposal.item for proposal in memory.proposals.waiting()]
 
 
 def main(part="aside", spec="local"):

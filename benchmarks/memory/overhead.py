@@ -8,15 +8,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from docedit.memory import itemfile, sessions
-from docedit.memory.item import CATEGORIES, SIGNALS, Item
-from docedit.memory.store import opened
+from docedit.memory import Memory
+from docedit.memory.items import format
+from docedit.memory.items.model import CATEGORIES, SIGNALS, Item
 from tests.models.loopback import Loopback
 
 ITEMS, SESSIONS = 10_000, 1_000
+MOST_TIMES = 1.25
 DOCUMENT = "# Billing\n\nInvoices go out weekly. /@puffin: mention the refund deadline for annual invoices @/\n"
 REPLY = {"summary": ["Edited"], "changes": [{"op": "replace", "find": "weekly", "content": "monthly"}]}
 
@@ -31,15 +33,15 @@ def fill(project):
     def sentence():
         return " ".join(chance.choices(vocabulary, weights, k=12)).capitalize() + "."
 
-    with opened(project, create=True) as store:
-        folder = store.made_folder("items")
-        for number in range(1, ITEMS + 1):
-            created = store.now - chance.uniform(0, 3e7)
-            item = Item(sentence(), chance.choice(CATEGORIES), chance.choice(SIGNALS), created=created, number=number)
-            (folder / f"{number:03}-fact.md").write_text(itemfile.render(item), encoding="utf-8")
-        for number in range(SESSIONS):
-            turns = tuple((speaker, sentence()) for speaker in ("user", "assistant") * 3)
-            sessions.record(store, sessions.Session(f"s{number}", datetime.now() - timedelta(hours=number), turns))
+    memory = Memory(project)
+    (memory.folder / "items").mkdir(parents=True)
+    for number in range(1, ITEMS + 1):
+        created = time.time() - chance.uniform(0, 3e7)
+        item = Item(sentence(), chance.choice(CATEGORIES), chance.choice(SIGNALS), created=created, number=number)
+        (memory.folder / f"items/{number:03}-fact.md").write_text(format.render(item), encoding="utf-8")
+    for number in range(SESSIONS):
+        turns = [(speaker, sentence()) for speaker in ("user", "assistant") * 3]
+        memory.sessions.add(f"s{number}", datetime.now() - timedelta(hours=number), turns)
 
 
 def cpu_seconds(project, env):
@@ -54,20 +56,22 @@ def cpu_seconds(project, env):
 def main(runs="21"):
     with tempfile.TemporaryDirectory() as scratch, Loopback("openai", json.dumps(REPLY)) as server:
         env = {"PATH": os.defpath, "HOME": scratch, "DOCEDIT_MODEL": server.spec, **server.env}
-        projects = {name: Path(scratch, name) for name in ("off", "small", "large")}
+        projects = {name: Path(scratch, name) for name in ("off", "none", "large")}
         for project in projects.values():
             (project / ".docedit").mkdir(parents=True)
         (projects["off"] / ".docedit/config.toml").write_text("memory = false\n")
-        for name in ("small", "large"):
+        for name in ("none", "large"):
             (projects[name] / ".docedit/config.toml").write_text("memory = true\n")
         fill(projects["large"])
         first = {name: cpu_seconds(project, env) for name, project in projects.items()}
         assert len(server.requests[2].prompt) > len(server.requests[1].prompt) + 4000, "nothing was recalled"
         rounds = [{name: cpu_seconds(project, env) for name, project in projects.items()} for _ in range(int(runs))]
-    print(f"memory off: {statistics.median(one['off'] for one in rounds):.3f} s")
-    for name, base in (("small", "off"), ("large", "off"), ("large", "small")):
-        print(f"{name} against {base}: {statistics.median(one[name] / one[base] for one in rounds):.2f} times")
+    print(f"memory off: {statistics.median(times['off'] for times in rounds):.3f} s")
+    for name, base in (("none", "off"), ("large", "off"), ("large", "none")):
+        print(f"{name} against {base}: {statistics.median(times[name] / times[base] for times in rounds):.2f} times")
     print(f"first run on the large memory, which builds the index: {first['large']:.1f} s")
+    if statistics.median(times["large"] / times["none"] for times in rounds) > MOST_TIMES:
+        raise SystemExit(f"A run with {ITEMS:,} facts should take at most {MOST_TIMES} times one with none.")
 
 
 if __name__ == "__main__":

@@ -8,13 +8,9 @@ from pydantic import Field, NonNegativeInt
 from docedit.agents.paging import Data, abridged, page_of, page_of_text
 from docedit.agents.wording import message
 from docedit.errors import DoceditError
-from docedit.memory import catalog, editing, proposals
-from docedit.memory.facts import item_data
-from docedit.memory.item import category_name
-from docedit.memory.shelf import tended
-from docedit.memory.store import has_memory
-from docedit.memory.tiers.loading import read_tier, survey
-from docedit.memory.vaults import shared_items
+from docedit.memory import Memory
+from docedit.memory.items.model import category_name
+from docedit.memory.learn.proposals import LONGEST_FACT
 from docedit.project.settings import Settings, load_settings
 
 _MOST_RECALL_TOKENS = 6000
@@ -28,16 +24,14 @@ class Recalling:
 
     def recall(self, query: _Words, budget: Annotated[int, Field(gt=0, le=_MOST_RECALL_TOKENS)] | None = None) -> Data:
         usual = min(self._settings().memory_budget, _MOST_RECALL_TOKENS)
-        recalled = editing.recall(self._project, [query], budget or usual)
-        return abridged({"memories": [one._asdict() for one in recalled]})
+        recalled = Memory(self._project).edits.recall([query], budget or usual)
+        return abridged({"memories": [note._asdict() for note in recalled.notes], "left_out": recalled.left_out})
 
     def list_memories(self, category: str = "", offset: NonNegativeInt = 0) -> Data:
         self._settings()
-        with tended(self._project) as store:
-            own = [item for item in catalog.everything(store) if item.in_force]
-        items = [*own, *shared_items(self._project)]
-        chosen = [item for item in items if category_name(category) in ("", item.category)]
-        return page_of("memories", list(map(item_data, chosen)), offset)
+        items = Memory(self._project).items.in_use()
+        chosen = [item.to_json() for item in items if category_name(category) in ("", item.category)]
+        return page_of("memories", chosen, offset)
 
     def propose(
         self,
@@ -50,28 +44,27 @@ class Recalling:
     ) -> Data:
         least = self._settings().memory_confidence
         entry = {"fact": fact, "signal": signal, "category": category, "tags": list(tags), "valid_until": valid_until}
-        shared = shared_items(self._project)
-        with tended(self._project, create=True) as store:
-            fate, known = proposals.propose_for_agent(store, entry | {"confidence": confidence}, least, shared)
-        note = message(fate.replace(" ", "_"), id=known, least=least, longest=proposals.LONGEST_FACT)
-        if fate not in ("queued", "already queued", "known"):
+        verdict, known = Memory(self._project).proposals.add_from_agent(entry | {"confidence": confidence}, least)
+        note = message(verdict.replace(" ", "_"), id=known, least=least, longest=LONGEST_FACT)
+        if verdict not in ("queued", "already queued", "known"):
             raise DoceditError(note)
-        return {"status": fate, "memory": known or None, "note": note}
+        return {"status": verdict, "memory": known or None, "note": note}
 
     def load_tier(
         self, tier: Literal["small", "medium", "large"] = "small", confirmed: bool = False, offset: NonNegativeInt = 0
     ) -> Data:
         self._settings()
-        withheld = tier == "large" and not confirmed
-        facts: Data = {"tier": tier}
-        # A survey rewrites the files, which would move the text under a later page's offset.
-        if withheld or not offset or not has_memory(self._project):
-            found = survey(self._project)
-            facts |= {"manifest": found.manifest, "notes": list(filter(None, (found.reminder, *found.warnings)))}
-        if withheld:
-            facts["notes"].append(message("ask_first", tokens=found.manifest["tokens"][tier]))
-            return facts | {"text": None, "next_offset": None}
-        return facts | page_of_text(read_tier(self._project, tier), offset)
+        warnings: list[str] = []
+        overview = Memory(self._project, warnings.append).overview
+        is_withheld = tier == "large" and not confirmed
+        result: Data = {"tier": tier}
+        if is_withheld or not offset:
+            history, manifest, _ = overview.snapshot()
+            result |= {"manifest": manifest, "notes": list(filter(None, (history.reminder, *warnings)))}
+        if is_withheld:
+            result["notes"].append(message("ask_first", tokens=manifest["tokens"][tier]))
+            return result | {"text": None, "next_offset": None}
+        return result | page_of_text(overview.read_tier(tier), offset)
 
     def _settings(self) -> Settings:
         settings = load_settings(self._project, {})

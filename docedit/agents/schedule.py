@@ -25,7 +25,9 @@ def by_cron(remove: bool) -> Plan:
     if old == line:
         return Plan([])
     before, after = (table[: ours[0].start()], table[ours[0].start() :]) if ours else (table, "")
-    revised = before + "\n" * (before[-1:] not in ("", "\n")) + line + _OWN_LINE.sub("", after)
+    if before and not before.endswith("\n"):
+        before += "\n"
+    revised = before + line + _OWN_LINE.sub("", after)
     return Plan([Change("Your crontab", old, line, lambda: _succeed("crontab", "-", text=revised))])
 
 

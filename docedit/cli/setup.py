@@ -29,7 +29,7 @@ def config(path: Path, as_json: bool) -> None:
     # A command's arguments may hold a key.
     if settings.model.startswith("command:"):
         program, *arguments = settings.model.split()
-        values["model"] = program + " …" * bool(arguments)
+        values["model"] = f"{program} …" if arguments else program
     if as_json:
         terminal.say_json({key: {"value": value, "origin": settings.origins[key]} for key, value in values.items()})
         return
@@ -91,7 +91,7 @@ def offer(planned: Callable[[bool], "Plan"], remove: bool, yes: bool, done: str)
             return
         # The files may have been saved while the question stood; a running Claude Code does so all the time.
         shown, changes = changes, planned(remove).changes
-        if [(one.old, one.new) for one in shown] != [(one.old, one.new) for one in changes]:
+        if [(change.old, change.new) for change in shown] != [(change.old, change.new) for change in changes]:
             raise DoceditError("Nothing was changed, since what was shown is no longer what would change. Run again.")
     for change in changes:
         change.make()

@@ -8,7 +8,9 @@ from typing import Literal
 
 from docedit.harness.briefing import Briefing
 from docedit.harness.request import prompt
+from docedit.memory import Memory
 from docedit.project.settings import Settings, load_settings
+from docedit.text.counting import plural
 
 # A quarter of what a small model can read.
 _SMALL_MODEL_BUDGET = 600
@@ -46,21 +48,32 @@ class EditRecord:
 
 def recall(project: Path, file: Path, instructions: Sequence[str], settings: Settings, small_model: bool) -> Recall:
     found = Recall()
-    if settings.memory:
-        with _noting_faults(found.notes):
-            from docedit.memory import editing
-
-            budget = min(settings.memory_budget, _SMALL_MODEL_BUDGET) if small_model else settings.memory_budget
-            found.memories = {memory.id: memory.text for memory in editing.recall(project, instructions, budget)}
+    if not settings.memory:
+        return found
+    is_capped = small_model and settings.memory_budget > _SMALL_MODEL_BUDGET
+    budget = _SMALL_MODEL_BUDGET if is_capped else settings.memory_budget
+    with _noting_faults(found.notes):
+        recalled = Memory(project).edits.recall(instructions, budget, file)
+        found.memories = dict(recalled.notes)
+        if recalled.pending:
+            found.notes.append(
+                f"Applied to this file while awaiting your approval: {plural(recalled.pending, 'preference')} that "
+                "you stated here earlier. Decide with: docedit memory review"
+            )
+        if recalled.left_out:
+            limit = "that a small model is given" if is_capped else "of the memory_budget setting"
+            found.notes.append(
+                f"Memory left out {plural(recalled.left_out, 'fact')}, to fit the {budget:,} tokens {limit}."
+            )
     return found
 
 
 def inviting_proposals(briefing: Briefing, settings: Settings) -> Briefing:
     if not settings.memory:
         return briefing
-    from docedit.memory.editing import PROPOSAL_SCHEMA
+    from docedit.memory.api.edits import Edits
 
-    return briefing.guided(prompt("memory/in-edit.md"), remember=PROPOSAL_SCHEMA)
+    return briefing.guided(prompt("memory/in-edit.md"), remember=Edits.PROPOSAL_SCHEMA)
 
 
 def record_edit(project: Path, edit: EditRecord, settings: Settings) -> list[str]:
@@ -69,21 +82,23 @@ def record_edit(project: Path, edit: EditRecord, settings: Settings) -> list[str
     if not settings.memory or not edit.turns:
         return notes
     with _noting_faults(notes):
-        from docedit.memory import editing
-        from docedit.memory.inbox import reminder
-
-        batch = edit.run if edit.shares_instruction else ""
-        waiting = editing.remember(
-            project, edit.id, edit.file, edit.turns, edit.used, edit.proposals, settings.memory_confidence, batch
+        recorded = Memory(project).edits.record(
+            run=edit.run,
+            edit_id=edit.id,
+            file=edit.file,
+            turns=edit.turns,
+            used=edit.used,
+            proposed=edit.proposals,
+            confidence=settings.memory_confidence,
+            shares_instruction=edit.shares_instruction,
+            rejected=edit.rejected,
         )
-        if edit.rejected:
-            editing.note_event(project, edit.id, "rejected", "; ".join(edit.rejected))
-        if waiting.proposals and edit.proposals:
+        if recorded.proposed:
             notes.append(
-                f"Memories that wait for your approval: {waiting.proposals}. See them with: docedit memory review"
+                f"Memories that wait for your approval: {recorded.waiting}. See them with: docedit memory review"
             )
-        if edit.is_first and (line := reminder(waiting.sessions)):
-            notes.append(line)
+        if edit.is_first and recorded.reminder:
+            notes.append(recorded.reminder)
     return notes
 
 
@@ -91,11 +106,9 @@ def record_reversal(project: Path, ids: Sequence[int], event: Literal["undone", 
     """Tell memory of one undo or redo, which concerns the edits with these ids. Returns notes for the author."""
     notes: list[str] = []
     with _noting_faults(notes):
-        if load_settings(project, {}).memory:
-            from docedit.memory.editing import note_event
-
-            for id in ids:
-                note_event(project, id, event, detail)
+        memory = Memory(project)
+        if memory.exists and load_settings(project, {}).memory:
+            memory.edits.record_event(ids, event, detail)
     return notes
 
 

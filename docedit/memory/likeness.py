@@ -1,41 +1,38 @@
-"""Whether two facts say the same thing, or different things about one subject, judged by their words."""
+"""Three measures of how alike two texts are. Only `identity` may make one fact of two."""
 
 import re
+import unicodedata
 from hashlib import sha256
 
-from docedit.memory.terms import STOP_WORDS, stem, terms, words
+from docedit.memory.words import STOP_WORDS, one_line, stem, terms, words
 
-_DENIALS = frozenset({"not", "no", "never", "nor", "cannot", "avoid", "without", "不", "别", "勿"})
-# Search ignores these, but a fact turns on them.
-_TURNING = _DENIALS | {"before", "after", "over", "under", "than", "only", "off", "until", "us", "more", "or", "from"}
+DENIALS = frozenset({"not", "no", "never", "nor", "cannot", "avoid", "without", "不", "别", "勿"})
 # Ways to state a rule, which say nothing of what it is.
 _FRAMING = frozenset(map(stem, ("user", "author", "prefer", "use", "uses", "using", "used", "always", "want", "must")))
-_SYMBOLS = re.compile(r"""[`"“'‘][^\w\s]{1,3}[`"”'’]|(?<=\w)[+#%]+|[<>=$€£]+|(?<!\w)-(?=\d)""")
-_PRONOUNS = frozenset({"i", "we", "you", "he", "she", "they", "him", "her", "them"})
-# A capital inside a word, as in GitHub, is a spelling.
-_INNER_CAPITAL = re.compile(r"[a-z][A-Z]")
-_SHARED = 0.5
-# A text that holds this much of what a fact is about says it again.
-RESTATES = 0.5
+_LEAD_IN = r"(?i)^(?:(?:again|also|always|and|i|note|please|remember|we)[,:]? )+"
 
 
-def fingerprint(text: str) -> str:
-    """Equal for duplicates: the same words in the same order, whatever their case, endings and filler."""
-    essence = " ".join([*(_essence(text) or [text.strip()]), *_SYMBOLS.findall(text), *_INNER_CAPITAL.findall(text)])
-    return sha256(essence.encode("utf-8", "replace")).hexdigest()[:32]
+def identity(text: str) -> str:
+    """Equal only for texts that are the same but for white space and a final stop."""
+    return _digest(_bare(text))
 
 
-def may_contradict(first: str, second: str) -> bool:
-    """True where they share most words and then part ways. One that only adds detail agrees."""
-    ours, theirs = subject(first), subject(second)
-    shared = ours & theirs
-    if not shared or fingerprint(first) == fingerprint(second):
-        return False
-    if denies(first) != denies(second) and shared in (ours, theirs) and len(shared) / len(ours | theirs) >= _SHARED:
-        return True
-    if ours == theirs:
-        return True
-    return shared not in (ours, theirs) and len(shared) / max(len(ours), len(theirs)) >= _SHARED
+def wording(text: str) -> str:
+    """As `identity`, but blind to a lead-in such as "we always", and to the case of the first letter.
+
+    What the user rejected or forgot is kept only as such a digest.
+    """
+    bare = re.sub(_LEAD_IN, "", _bare(text))
+    return _digest(bare[:1].lower() + bare[1:])
+
+
+def subject(text: str) -> set[str]:
+    """The stems of the words that say what a text is about."""
+    return set(map(stem, subject_terms(text)))
+
+
+def subject_terms(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in DENIALS and stem(term) not in _FRAMING]
 
 
 def share_within(fact: str, text: str) -> float:
@@ -44,19 +41,28 @@ def share_within(fact: str, text: str) -> float:
     return len(about & subject(text)) / len(about) if about else 0
 
 
-def subject(text: str) -> set[str]:
-    return {stem(term) for term in terms(text) if term not in _DENIALS} - _FRAMING
-
-
-def _essence(text: str) -> list[str]:
-    # A pronoun that opens a fact only says who holds it, but a later one may be the point.
-    kept = (
-        word
-        for place, word in enumerate(words(text))
-        if word in _TURNING or word not in STOP_WORDS or (place and word in _PRONOUNS)
-    )
-    return ["not" if word in _DENIALS else stem(word) for word in kept if stem(word) not in _FRAMING]
-
-
 def denies(text: str) -> bool:
-    return not _DENIALS.isdisjoint(words(text))
+    return not DENIALS.isdisjoint(words(text))
+
+
+def legacy_digest(text: str) -> str:
+    """What state formats 1 and 2 kept of a refusal. The words are gone, so this must never change."""
+    significant = DENIALS | {"before", "after", "over", "under", "than", "only", "off", "until", "us", "more", "or"}
+    pronouns = ("i", "we", "you", "he", "she", "they", "him", "her", "them")
+    kept = []
+    for place, word in enumerate(words(text)):
+        counts = word in significant or word == "from" or word not in STOP_WORDS or (place and word in pronouns)
+        if counts and stem(word) not in _FRAMING:
+            kept.append("not" if word in DENIALS else stem(word))
+    symbols = re.findall(r"""[`"“'‘][^\w\s]{1,3}[`"”'’]|(?<=\w)[+#%]+|[<>=$€£]+|(?<!\w)-(?=\d)""", text)
+    essence = " ".join([*(kept or [text.strip()]), *symbols, *re.findall(r"[a-z][A-Z]", text)])
+    return sha256(essence.encode("utf-8", "replace")).hexdigest()[:32]
+
+
+def _bare(text: str) -> str:
+    line = one_line(unicodedata.normalize("NFC", text))
+    return line[:-1] if line.endswith((".", "。")) else line
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode("utf-8", "replace")).hexdigest()[:24]

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
-from docedit.memory.search import fetched_encoder, search_turns
-from docedit.memory.sessions import Session, record
-from docedit.memory.store import has_memory, opened
+from docedit.memory import Memory as _Memory
+from docedit.memory.recall.search import load_encoder
 
 if TYPE_CHECKING:
-    from docedit.memory.semantic import Encoder
+    from docedit.memory.recall.semantic import Encoder
 
 
 @dataclass(frozen=True)
@@ -28,25 +27,22 @@ class Memory:
     """The memory of the project in a folder."""
 
     def __init__(self, project: Path) -> None:
-        self._project = Path(project).absolute()
+        self._memory = _Memory(Path(project).absolute())
 
     def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
         """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""
-        with opened(self._project, create=True) as store:
-            record(store, Session(session_id, started, tuple(turns)))
+        self._memory.sessions.add(session_id, started, turns)
 
     def search_sessions(self, query: str, limit: int = 10) -> list[Hit]:
         """The turns that bear most on the query, the best first."""
-        if limit <= 0 or not has_memory(self._project):
+        if limit <= 0 or not self._memory.exists:
             return []
-        encoder = self._encoder
-        with opened(self._project) as store:
-            return [Hit(turn.session, turn.number) for turn in search_turns(store, query, encoder)[:limit]]
+        return [Hit(turn.session, turn.number) for turn in self._memory.sessions.search(query, self._encoder)[:limit]]
 
     @cached_property
     def _encoder(self) -> "Encoder | None":
         try:
-            return fetched_encoder(lambda _: None)
+            return load_encoder(lambda _: None)
         except DoceditError as error:
             warnings.warn(f"Searching by words only. {error}", stacklevel=4)
             return None

@@ -10,22 +10,21 @@ from hypothesis import strategies as st
 from docedit import Memory
 from docedit.agents import paging
 from docedit.harness.request import estimate_tokens
-from docedit.memory import keeping, proposals
-from docedit.memory.shelf import tended
-from docedit.memory.store import opened
+from docedit.memory.db.store import open_store
 from tests.agents.conftest import connected, run_hook, snapshot, write_transcript
+from tests.memory.conftest import Desk
 
 FACT = "Receipts are printed by the kiosk"
 
 
 def test_a_proposal_is_told_what_became_of_it(world, agent):
     world.run("docedit memory add 'Use British spelling'")
-    assert agent.data("propose", fact="use british spelling.")["memory"] == "1"
+    assert agent.data("propose", fact="Use  British spelling.")["memory"] == "1"
     assert agent.data("list_memories")["memories"][0]["reinforced"] == 0
     assert [agent.data("propose", fact=FACT)["status"] for _ in range(2)] == ["queued", "already queued"]
-    with tended(world.folder) as store:
-        ((place, item),) = proposals.waiting(store).items()
-        keeping.reject(store, place)
+    desk = Desk(world.folder)
+    [item] = desk.waiting()
+    desk.memory.proposals.reject(1)
     assert (item.source, item.quote, item.session) == ("agent", "", "")
     assert "rejected" in agent.refusal("propose", fact=FACT)
     assert "secret" in agent.refusal("propose", fact="The key is sk-ant-" + "a1B2" * 10)
@@ -36,9 +35,8 @@ def test_a_proposal_is_told_what_became_of_it(world, agent):
 
 
 def test_an_agent_cannot_flood_the_queue(tmp_path):
-    with tended(tmp_path, create=True) as store:
-        entries = ({"fact": f"Till {number} is blue", "signal": "context", "confidence": 1} for number in range(51))
-        fates = [proposals.propose_for_agent(store, entry, 0.75, [])[0] for entry in entries]
+    entries = ({"fact": f"Till {number} is blue", "signal": "context", "confidence": 1} for number in range(51))
+    fates = [Desk(tmp_path).memory.proposals.add_from_agent(entry, 0.75)[0] for entry in entries]
     assert fates == ["queued"] * 50 + ["queue full"]
 
 
@@ -135,7 +133,7 @@ def test_a_long_small_tier_is_cut_to_fit(world, hooked):
 def test_a_busy_memory_is_given_as_last_written(world, hooked):
     world.run(f"docedit memory add '{FACT}'")
     hooked("SessionStart")
-    with opened(world.folder):
+    with open_store(world.folder):
         assert FACT in hooked("SessionStart").stdout
 
 

@@ -1,11 +1,14 @@
 from datetime import datetime, timedelta
+from itertools import count
 
 import pytest
 
-from docedit.memory import editing, keeping, proposals, sessions
-from docedit.memory.item import Item
-from docedit.memory.shelf import tended
-from docedit.memory.store import opened
+from docedit.memory import Memory
+from docedit.memory.db.store import open_store
+from docedit.memory.items import service
+from docedit.memory.items.model import Item
+from docedit.memory.sessions import recording
+from docedit.memory.sessions.model import Action, Edit, Session
 
 
 def entry(fact, quote, **more):
@@ -13,11 +16,11 @@ def entry(fact, quote, **more):
 
 
 def ran(command, error=""):
-    return sessions.Action(1, "command", "Bash", command, error)
+    return Action(1, "command", "Bash", command, error)
 
 
 def edited(file):
-    return sessions.Action(1, "edit", "Edit", file)
+    return Action(1, "edit", "Edit", file)
 
 
 class Desk:
@@ -25,51 +28,83 @@ class Desk:
 
     def __init__(self, project):
         self.project = project
-        self.folder = project / ".docedit/memory"
+        self.warnings = []
+        self.memory = Memory(project, self.warnings.append)
+        self.folder = self.memory.folder
         self.recorded = 0
+        self._runs = count()
 
     def store(self):
-        return tended(self.project, create=True)
+        return open_store(self.project, "create")
 
     def add(self, text, **fields):
         with self.store() as store:
-            return keeping.keep(store, Item(text, **fields))
+            saved = service.add(store, Item(text, **fields))
+        self.memory.overview.refresh()
+        return saved
+
+    def forget(self, *items):
+        """Without any, all of them."""
+        return self.memory.items.forget([item.ref for item in items or self.memory.items.all()])
 
     def write(self, name, text, front=""):
         (self.folder / "items").mkdir(parents=True, exist_ok=True)
         (self.folder / "items" / name).write_text(f"---\n{front}\n---\n{text}\n", encoding="utf-8")
 
-    def say(self, words, *entries, recalled=(), number=1):
-        turns = [("user", words), ("assistant", "Switched to tabs everywhere")]
-        return editing.remember(self.project, number, self.project / "a.md", turns, recalled, entries, 0.75).proposals
+    def say(self, words, *entries, recalled=(), number=1, file="a.md", run=None):
+        """Record an edit. Returns how many proposals then wait."""
+        return self.memory.edits.record(
+            run=run or f"run-{next(self._runs)}",
+            edit_id=number,
+            file=self.project / file,
+            turns=[("user", words), ("assistant", "Switched to tabs everywhere")],
+            used=recalled,
+            proposed=entries,
+            confidence=0.75,
+            shares_instruction=bool(run),
+        ).waiting
 
     def session(self, words="Carry on", *actions, reply="Done.", days_ago=0, **fields):
-        """Each is a second later than the one before."""
+        """Each is a second later than the one before. `s3` holds the edit 3, if it has a `file`."""
         self.recorded += 1
         started = datetime.now().astimezone() - timedelta(days=days_ago, seconds=5000 - self.recorded)
         turns = (("user", words), ("assistant", reply))
-        with opened(self.project, create=True) as store:
-            session = sessions.Session(f"s{self.recorded}", started, turns, actions=actions, **fields)
-            return sessions.record(store, session).id
+        if "file" in fields:
+            fields["edits"] = (Edit(self.recorded, fields["file"], (0, 1)),)
+        self.record(Session(id=f"s{self.recorded}", started=started, turns=turns, actions=actions, **fields))
+        return f"s{self.recorded}"
+
+    def record(self, *sessions):
+        with self.store() as store:
+            for session in sessions:
+                recording.add_session(store, session)
+
+    def undo(self, session, event="undone", detail="the whole edit"):
+        self.memory.edits.record_event([int(session.removeprefix("s"))], event, detail)
 
     def tier(self, name):
         """Brought up to date."""
-        with self.store():
-            pass
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.memory.overview.refresh()
         return (self.folder / f"{name}.md").read_text(encoding="utf-8")
 
-    def recall(self, instruction, budget=2000):
-        return [memory.text for memory in editing.recall(self.project, [instruction], budget)]
+    def recall(self, instruction, budget=2000, file=None):
+        recalled = self.memory.edits.recall([instruction], budget, file and self.project / file)
+        return [note.text for note in recalled.notes]
 
     def waiting(self):
-        with self.store() as store:
-            return list(proposals.waiting(store).values())
+        return [proposal.item for proposal in self.memory.proposals.waiting()]
 
     def stored_bytes(self):
         return b"".join(path.read_bytes() for path in self.folder.rglob("*") if path.is_file()).lower()
 
+    def files_holding(self, word):
+        files = (path for path in self.folder.rglob("*") if path.is_file())
+        holding = (path for path in files if word.encode() in path.name.encode() + path.read_bytes().lower())
+        return {path.relative_to(self.folder).parts[0] for path in holding}
+
 
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
-    monkeypatch.setattr("docedit.memory.search.has_semantic_extra", lambda: False)
+    monkeypatch.setattr("docedit.memory.recall.search.has_semantic_extra", lambda: False)
     return Desk(tmp_path)

@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from docedit.errors import DoceditError
-from docedit.memory import catalog, sessions
-from docedit.memory.inbox import inbox
-from docedit.memory.projects import Project, enrol, known_projects, project_at
+from docedit.memory.projects import Project, known_projects, project_at, register
+from docedit.memory.sessions import queries
 from docedit.project.folder import user_folder
 from tests.memory.conftest import entry, ran
 
@@ -25,10 +24,10 @@ def restore(desk, name):
 
 def test_format_1_still_opens(desk):
     restore(desk, "format-1")
+    item = desk.memory.items.get("1")
+    assert (item.text, item.uses) == ("Use British spelling", 1)
     with desk.store() as store:
-        item = catalog.one(store, "1")
-        assert (item.text, item.uses) == ("Use British spelling", 1)
-        assert sessions.load(store, *inbox(store)).events == (("undone", "by hand"),)
+        assert [event[:2] for event in queries.load(store, *queries.unread(store)).events] == [("undone", "by hand")]
     assert desk.say("Avoid jargon", entry("Avoid jargon", "Avoid jargon", signal="pattern", confidence=1)) == 1
     assert [item.text for item in desk.waiting()] == ["Ana owns billing"]
     assert "Use British spelling (memory 1)" in desk.tier("small")
@@ -37,10 +36,10 @@ def test_format_1_still_opens(desk):
 def test_format_2_still_opens(desk):
     restore(desk, "format-2")
     with desk.store() as store:
-        session = sessions.load(store, "s1")
+        session = queries.load(store, "s1")
         assert (session.source, session.conversation, session.title) == ("claude-code", "c0", "Tidying")
         assert session.actions == (ran("make lint"),)
-        assert inbox(store) == ["s1", "s2"]
+        assert queries.unread(store) == ["s1", "s2"]
     assert "Receipts print again" in desk.tier("medium")
     assert "`make lint` (3x): dismissed for good" in desk.tier("medium")
     shutil.rmtree(desk.folder / "sessions")
@@ -51,7 +50,7 @@ def test_format_2_still_opens(desk):
 def test_the_list_of_projects_keeps_one_whose_folder_is_away(tmp_path):
     user_folder().mkdir(parents=True, exist_ok=True)
     shutil.copy(HERE / "projects-1.json", user_folder() / "projects.json")
-    enrol(project_at(tmp_path))
+    register(project_at(tmp_path))
     assert known_projects() == [Project(tmp_path, tmp_path.name)]
     assert project_at(Path("/projects/kiosk"))[1:] == ("Kiosk", "work", ("ferry",), "Sells tickets.")
 
@@ -61,5 +60,5 @@ def test_a_list_of_projects_that_cannot_be_read_is_not_overwritten(tmp_path, tex
     user_folder().mkdir(parents=True, exist_ok=True)
     (user_folder() / "projects.json").write_text(text)
     with pytest.raises(DoceditError, match=r"projects\.json"):
-        enrol(Project(tmp_path, "a"))
+        register(Project(tmp_path, "a"))
     assert (user_folder() / "projects.json").read_text() == text

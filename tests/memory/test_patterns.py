@@ -1,11 +1,8 @@
 import pytest
 
 from docedit.errors import UsageError
-from docedit.memory import catalog, keeping, sessions
-from docedit.memory.conflicts import open_conflicts
-from docedit.memory.patterns import ledger
 from docedit.memory.patterns.commands import steps_in
-from docedit.memory.patterns.verdicts import decide, verdicts_in
+from docedit.memory.patterns.service import verdicts_in
 from tests.memory.conftest import edited, ran
 
 EXPLAINED = (
@@ -17,8 +14,7 @@ DECIDED = ("Let's use async/await instead of .then()", "Use async/await here, no
 
 def waiting(desk):
     desk.tier("small")
-    with desk.store() as store:
-        return ledger.pending(store)
+    return desk.memory.patterns.pending()
 
 
 def found(desk):
@@ -27,13 +23,7 @@ def found(desk):
 
 def answer(desk, status):
     for entry in waiting(desk):
-        with desk.store() as store:
-            decide(store, entry, status)
-
-
-def undo(desk, session, event="undone", detail="the whole edit"):
-    with desk.store() as store:
-        sessions.append_event(store, sessions.file_name(session), event, detail)
+        desk.memory.patterns.decide(entry.pattern, status)
 
 
 @pytest.mark.parametrize(
@@ -108,8 +98,7 @@ def test_a_sequence_is_reported_whole_and_once(desk):
         ("sequence", "`npm test` → `npm run lint` → `git commit`", 3)
     ]
     answer(desk, "active")
-    with desk.store() as store:
-        assert (len(catalog.everything(store)), open_conflicts(store)) == (3, [])
+    assert (len(desk.memory.items.all()), desk.memory.items.conflicts()) == (3, [])
 
 
 @pytest.mark.parametrize(
@@ -160,13 +149,13 @@ def test_an_instruction_that_keeps_coming_back_becomes_a_rule_for_every_edit(des
 
 
 def test_edits_that_stay_undone_are_counted_by_kind(desk):
-    undo(desk, desk.session("shorten this", file="a.md"))
+    desk.undo(desk.session("shorten this", file="a.md"))
     redone = desk.session("trim it", file="a.md")
-    undo(desk, redone)
-    undo(desk, redone, "redone")
-    undo(desk, desk.session("tighten up", file="a.md"), "rejected", "another marker")
+    desk.undo(redone)
+    desk.undo(redone, "redone")
+    desk.undo(desk.session("tighten up", file="a.md"), "rejected", "another marker")
     assert found(desk) == []
-    undo(desk, desk.session("make the intro more concise", file="b.md"))
+    desk.undo(desk.session("make the intro more concise", file="b.md"))
     assert found(desk) == [("undone", "edits that shorten", 2)]
 
 
@@ -198,8 +187,7 @@ def test_a_forgotten_pattern_is_neither_shown_nor_offered_again(desk):
         desk.session("go", ran("make lint"))
     answer(desk, "active")
     assert "`make lint` (3x): kept as memory 1" in desk.tier("medium")
-    with desk.store() as store:
-        keeping.forget(store, catalog.everything(store))
+    desk.forget()
     desk.session("go", ran("make lint"))
     assert "make lint" not in desk.tier("medium")
 

@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from docedit.memory import catalog
-from docedit.memory.extractor import extract, inbox
 from docedit.models.base import Completion, Usage
+from docedit.project.settings import Settings
 from tests.memory.conftest import entry
 
 SAID = "Fix this. We always use British spelling."
@@ -12,6 +11,8 @@ GOOD = entry("Use British spelling", "we always use british spelling")
 
 
 class Scripted:
+    name = "scripted"
+
     def __init__(self, reply, small=False):
         self.reply, self.small, self.prompts = reply, small, []
 
@@ -23,10 +24,12 @@ class Scripted:
         return Completion(json.dumps(self.reply), Usage())
 
 
-def read_latest(desk, model):
-    with desk.store() as store:
-        session = inbox(store)[-1]
-    return extract(desk.project, session, model, 0.75, print)
+def read_inbox(desk, model, **settings):
+    proposals, settings = desk.memory.proposals, Settings(**settings)
+    plan = proposals.plan_reading(model, settings)
+    results = [result for _, result in proposals.read_sessions(plan, model, settings, print)]
+    assert plan.calls == len(model.prompts)
+    return results
 
 
 @pytest.mark.parametrize(
@@ -42,15 +45,14 @@ def test_unsound_proposals_are_dropped(desk, fault):
 def test_a_repeat_reinforces_unless_it_was_recalled(desk, recalled, reinforced):
     desk.add("Use British spelling.")
     assert desk.say(SAID, GOOD, recalled=recalled) == 0
-    with desk.store() as store:
-        assert catalog.one(store, "1").reinforced == reinforced
+    assert desk.memory.items.get("1").reinforced == reinforced
 
 
 def test_secrets_are_neither_stored_nor_sent(desk):
     token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     desk.say(f"Our token is {token}, password = hunter2xyz!", entry(f"Token: {token}", "Our token is"))
     desk.add(f"Deploy with {token}")
-    read_latest(desk, model := Scripted({"remember": []}))
+    read_inbox(desk, model := Scripted({"remember": []}))
     everything = desk.stored_bytes().decode("latin-1") + model.prompts[0].lower()
     assert "our token is" in everything
     assert token.lower() not in everything and "hunter2" not in everything
@@ -59,11 +61,11 @@ def test_secrets_are_neither_stored_nor_sent(desk):
 def test_earlier_corrections_are_shown_and_a_long_session_is_bounded(desk):
     desk.say("Change utilise to use")
     desk.say("Again, change utilise. " + "filler " * 50_000)
-    assert read_latest(desk, model := Scripted({"remember": []})).shortened
-    assert "Change utilise to use" in model.prompts[0] and len(model.prompts[0]) < 10_000
+    assert read_inbox(desk, model := Scripted({"remember": []}))[-1].shortened
+    assert "Change utilise to use" in model.prompts[1] and len(model.prompts[1]) < 10_000
 
 
 def test_a_small_model_only_sorts_sentences(desk):
     desk.say("Make this shorter. We always use British spelling.")
-    read_latest(desk, Scripted({"1": {"kind": "task"}, "2": {"kind": "rule", "topic": "writing"}}, small=True))
+    read_inbox(desk, Scripted({"1": {"kind": "task"}, "2": {"kind": "rule", "topic": "writing"}}, small=True))
     assert [(item.text, item.category) for item in desk.waiting()] == [(SAID[10:], "writing_style")]

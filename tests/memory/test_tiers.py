@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 from docedit.errors import DoceditError
 from docedit.harness.request import estimate_tokens
-from docedit.memory import catalog, editing, keeping, sessions
-from docedit.memory.tiers.files import TIERS, rounded
-from docedit.memory.tiers.loading import read_tier, survey
+from docedit.memory.sessions.model import file_name
+from docedit.memory.tiers.manifest import TIERS, rounded
 from docedit.memory.tiers.page import TOP, Page
 from tests.memory.conftest import edited, ran
 
@@ -78,14 +77,13 @@ def test_small_and_medium_keep_their_size(desk, filler):
 @pytest.mark.parametrize("name", ["small", "medium", "large", "inbox"])
 @pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), str.rstrip])
 def test_what_a_person_wrote_survives(desk, name, saved):
-    first = desk.session("Plan the export")
+    first = desk.session("Plan the export", file="a.md")
     rewrite(desk, name, lambda text: saved("Above all.\n" + text.replace("\n- ", "\n- Between.\n- ", 1) + NOTE))
     has_between = "Between." in desk.tier(name)
     assert has_between == (name != "large")
     for number in range(5):
         desk.session(f"Later work {number}")
-        with desk.store() as store:
-            sessions.append_event(store, sessions.file_name(first), "undone", "all")
+        desk.undo(first)
         text = desk.tier(name)
         assert text.startswith("Above all.\n")
         assert (text.count(NOTE), text.count("Between."), text.count(f"Later work {number}")) == (1, has_between, 1)
@@ -112,8 +110,7 @@ def test_a_formatter_does_not_make_our_lines_the_persons(desk):
     desk.add("Bo leaves in March")
     desk.session("Fix the fonts", reply="The fonts load.")
     rewrite(desk, "small", lambda text: text.replace("\n- ", "\n*   ").replace("**", "__"))
-    with desk.store() as store:
-        keeping.forget(store, catalog.everything(store))
+    desk.forget()
     assert [desk.tier("small").count(words) for words in ("March", "Status", "Fix the fonts")] == [0, 1, 1]
 
 
@@ -125,9 +122,8 @@ def test_a_line_of_the_persons_that_cites_a_forgotten_fact_is_named(desk):
         desk, "small", lambda text: text.replace("March", "March, sadly").replace("the fonts", "the fonts, at last")
     )
     assert [desk.tier("small").count(words) for words in ("March", "the fonts", "the logo")] == [1, 1, 1]
-    with desk.store() as store:
-        keeping.forget(store, catalog.everything(store))
-    assert ["cites memory 1" in warning for warning in survey(desk.project).warnings] == [True]
+    desk.forget()
+    assert ["cites memory 1" in warning for warning in desk.warnings] == [True]
 
 
 def test_long_notes_squeeze_our_lines_and_are_never_cut(desk):
@@ -164,9 +160,8 @@ def test_large_holds_each_session_in_full_and_drops_a_deleted_one(desk):
     gone = desk.session("A passing remark")
     desk.session(f"First line\n## Second\n{forged}", ran("make test", "TypeError: no"), edited("a.py"))
     assert "> A passing remark" in desk.tier("large")
-    (desk.folder / "sessions" / sessions.file_name(gone)).unlink()
-    survey(desk.project)
-    text = "".join(read_tier(desk.project, "large"))
+    (desk.folder / "sessions" / file_name(gone)).unlink()
+    text = "".join(desk.memory.overview.read_tier("large"))
     assert f"> First line\n> ## Second\n> {forged}\n\n- Bash make test (failed: TypeError: no)\n- Edit a.py" in text
     assert "passing" not in text
 
@@ -185,8 +180,7 @@ def test_a_forgotten_fact_leaves_small_and_medium(desk, arrives_later):
 
     desk.add("Use Welsh spelling")
     arrives_later or say()
-    with desk.store() as store:
-        keeping.forget(store, catalog.everything(store))
+    desk.forget()
     arrives_later and say()
     assert not any("welsh" in desk.tier(name).lower() for name in ("small", "medium", "inbox"))
     assert not any("Welsh" in text for text in desk.recall("ultra remember which spelling we use"))
@@ -200,7 +194,8 @@ def test_a_tier_that_cannot_be_read_is_named_and_left(desk, name, content):
     desk.tier(name)
     (desk.folder / f"{name}.md").write_bytes(content)
     desk.session()
-    [warning] = survey(desk.project).warnings
+    desk.memory.overview.refresh()
+    [warning] = desk.warnings
     assert f"{name}.md" in warning
     assert (desk.folder / f"{name}.md").read_bytes() == content
 
@@ -240,7 +235,7 @@ def test_hotwords_keep_to_the_budget_and_prefer_what_is_asked_about(desk, hotwor
     desk.session("Settle the zeppelin question")
     for number in range(40):
         desk.session(f"Routine {number} " + "question and more " * 12, reply="Something happened " * 12)
-    recalled = editing.recall(desk.project, [f"{hotword} the zeppelin question"], budget)
+    recalled = desk.memory.edits.recall([f"{hotword} the zeppelin question"], budget).notes
     assert sum(estimate_tokens(f"{one.id}: {one.text}") for one in recalled) <= budget
     assert any("zeppelin" in one.text for one in recalled) == (budget > 10)
 

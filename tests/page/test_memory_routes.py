@@ -8,12 +8,11 @@ import pytest
 from pydantic import TypeAdapter, ValidationError
 
 from docedit.errors import DoceditError
-from docedit.memory import sessions
-from docedit.memory.sessions import Action, Session
-from docedit.memory.tiers.loading import read_tier
-from docedit.web import memory, memory_facts, memory_reading, memory_waiting
-from docedit.web.memory_common import Ref
-from docedit.web.memory_facts import Filter, Form
+from docedit.memory.items.filter import Filter
+from docedit.memory.sessions.model import Action, Session
+from docedit.web.memory import facts, overview, sessions, verdicts
+from docedit.web.memory.common import ShownRef
+from docedit.web.memory.facts import Form
 from tests.memory.conftest import Desk
 
 BY_HAND = "---\n# agreed in March\nid: 1\nowner: legal\ntags:\n  - refunds\n---\n\nThe window is 30 days\n"
@@ -35,27 +34,19 @@ def site(tmp_path):
 
 
 def listed(site, **wanted):
-    return memory_facts.facts(site, Filter(**wanted), 0)["rows"]
+    return facts.facts(site, Filter(**wanted), 0)["rows"]
 
 
 def edit(site, fact, **changed):
     shown = {"text": fact["text"], "category": fact["category"], "signal": fact["signal"] or ""}
     until = fact["valid_until"] and date.fromisoformat(fact["valid_until"])
-    return memory_facts.edit(
-        site, fact["ref"], Form(**shown | {"tags": ",".join(fact["topics"]), "until": until} | changed)
-    )
+    return facts.edit(site, fact["ref"], Form(**shown | {"tags": ",".join(fact["topics"]), "until": until} | changed))
 
 
 def written(desk, raw):
     desk.write("001-a.md", "")
     (path := desk.folder / "items/001-a.md").write_bytes(raw.encode())
     return path
-
-
-def record(desk, *recorded):
-    with desk.store() as store:
-        for session in recorded:
-            sessions.record(store, session)
 
 
 @pytest.mark.parametrize("saved", SAVED_AS.values(), ids=SAVED_AS)
@@ -111,22 +102,22 @@ def test_forgetting_spares_a_file_that_came_to_share_the_id(desk, site):
     desk.write("001-b.md", "Mine")
     [mine] = listed(site)
     desk.write("001-a.md", "Pulled from a colleague")
-    assert memory_facts.forget(site, [mine["ref"]])["forgotten"] == 1
+    assert facts.forget(site, [mine["ref"]])["forgotten"] == 1
     assert [fact["text"] for fact in listed(site)] == ["Pulled from a colleague"]
 
 
 def test_a_name_that_no_file_can_have_is_refused():
     with pytest.raises(ValidationError):
-        TypeAdapter(Ref).validate_python({"vault": "", "file": "\ud800.md", "seal": ""})
+        TypeAdapter(ShownRef).validate_python(["", "\ud800.md", ""])
 
 
 def test_a_conflict_that_changed_is_not_settled(desk, site):
     path = written(desk, BY_HAND)
     desk.add("The window is 14 days")
-    [conflict] = memory_waiting.conflicts(site, 0)["rows"]
+    [conflict] = verdicts.conflicts(site, 0)["rows"]
     path.write_text(BY_HAND.replace("30", "60"))
     with pytest.raises(DoceditError, match="changed elsewhere"):
-        memory_waiting.settle_conflict(site, conflict["old"]["ref"], conflict["new"]["ref"], "new")
+        verdicts.settle(site, conflict["old"]["ref"], conflict["new"]["ref"], "new")
     assert len(listed(site)) == 2
 
 
@@ -148,30 +139,35 @@ def test_search_finds_what_a_person_would_type(desk, site, query):
 
 
 def test_looking_creates_nothing(site):
-    assert not memory.status(site)["exists"]
-    assert memory.stamp(site)
-    pages = [memory_waiting.waiting_proposals, memory_waiting.patterns, memory_waiting.conflicts]
-    assert not any(route(site, 0)["rows"] for route in (*pages, memory_reading.list_sessions))
+    assert not overview.status(site)["exists"]
+    assert overview.stamp(site)
+    pages = [verdicts.proposals, verdicts.patterns, verdicts.conflicts]
+    assert not any(route(site, 0)["rows"] for route in (*pages, sessions.list_sessions))
     assert not listed(site, query="a fact")
     assert not (site.project / ".docedit").exists()
 
 
 def test_the_stamp_moves_with_a_change_and_not_with_a_look(desk, site):
     desk.add("Use British spelling")
-    before = memory.stamp(site)
-    memory.status(site)
+    before = overview.stamp(site)
+    overview.status(site)
     listed(site, query="spelling")
-    assert memory.stamp(site) == before
+    assert overview.stamp(site) == before
     desk.write("002-b.md", "Typed by hand")
-    assert memory.stamp(site) != before
+    assert overview.stamp(site) != before
 
 
 def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
     texts = ["請求書" * 20_000, *(f"Remark {number} é" for number in range(4000))]
-    record(desk, *(Session(name, datetime(2026, 3, 1), tuple(("user", text) for text in texts)) for name in "ab"))
-    count = memory_reading.read_page(site, "large", 0)["pages"]
-    pages = [memory_reading.read_page(site, "large", page)["text"] for page in range(count)]
-    assert "".join(pages) == "".join(read_tier(site.project, "large"))
+    desk.record(
+        *(
+            Session(id=name, started=datetime(2026, 3, 1), turns=tuple(("user", text) for text in texts))
+            for name in "ab"
+        )
+    )
+    count = overview.read_tier(site, "large", 0)["pages"]
+    pages = [overview.read_tier(site, "large", page)["text"] for page in range(count)]
+    assert "".join(pages) == "".join(desk.memory.overview.read_tier("large"))
     assert max(len(page.encode()) for page in pages) < 45_000
 
 
@@ -179,18 +175,18 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, sit
     said = [("user", "Begin"), ("user", "Well, call them Customers."), ("user", "Finish")]
     actions = (Action(1, "command", "Bash", "make"),)
     parts = [
-        Session(f"part-{day}", datetime(2026, 3, day), (turn,), conversation="whole", actions=actions)
+        Session(id=f"part-{day}", started=datetime(2026, 3, day), turns=(turn,), conversation="whole", actions=actions)
         for day, turn in enumerate(said, 1)
     ]
-    record(desk, *parts)
-    shown = memory_reading.read_session(site, "whole", "call them customers")
+    desk.record(*parts)
+    shown = sessions.read_session(site, "whole", "call them customers")
     assert (shown["part"], [line["marked"] for line in shown["lines"]]) == (1, [True, False])
     with pytest.raises(DoceditError, match="not on this machine"):
-        memory_reading.read_session(site, "another")
+        sessions.read_session(site, "another")
 
 
 def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
     turns = (("user", "Hello"), ("user", "filler " * 200 + "refunds take a week"), ("assistant", "Noted"))
-    record(desk, Session("a", datetime(2026, 3, 1), turns))
-    [hit] = memory_reading.find_turns(site, "refund", 0)["rows"]
+    desk.record(Session(id="a", started=datetime(2026, 3, 1), turns=turns))
+    [hit] = sessions.find_turns(site, "refund", 0)["rows"]
     assert hit["text"].endswith("refunds take a week")

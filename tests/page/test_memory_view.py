@@ -8,8 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pytest_bdd import given, parsers, scenarios, then, when
 
-from docedit.memory import proposals, sessions
-from docedit.memory.sessions import Action, Session
+from docedit.memory.sessions.model import Action, Session
 from tests.memory.conftest import Desk, entry
 from tests.page.conftest import open_editor
 from tests.steps.world import step
@@ -23,12 +22,6 @@ MARKUP = "<img src=x class=planted><script>document.title='ran'</script>"
 @pytest.fixture
 def desk(world):
     return Desk(world.folder)
-
-
-def record(desk, *recorded):
-    with desk.store() as store:
-        for session in recorded:
-            sessions.record(store, session)
 
 
 def facts(page):
@@ -65,36 +58,34 @@ def proposal(desk, fact, quote):
 @given(step("a coding agent proposed {fact}"))
 @when(step("a coding agent proposed {fact}"))
 def agent_proposal(desk, fact):
-    with desk.store() as store:
-        assert proposals.propose_for_agent(store, entry(fact, ""), 0.75, [])[0] == "queued"
+    assert desk.memory.proposals.add_from_agent(entry(fact, ""), 0.75)[0] == "queued"
 
 
 @given("a session of 3,000 numbered remarks")
 def long_session(desk):
     turns = tuple(("user", f"Remark {number} on billing") for number in range(1, 3001))
-    record(desk, Session("long", datetime(2026, 3, 1), turns, title="Billing"))
+    desk.record(Session(id="long", started=datetime(2026, 3, 1), turns=turns, title="Billing"))
 
 
 @given(step("three sessions that ran {line}"))
 def repeated_command(desk, line, said="Go on"):
     actions = (Action(1, "command", "Bash", line),)
-    record(
-        desk, *(Session(f"s{day}", datetime(2026, 3, day, 12), (("user", said),), actions=actions) for day in (1, 2, 3))
-    )
+    for day in (1, 2, 3):
+        desk.record(Session(id=f"s{day}", started=datetime(2026, 3, day, 12), turns=(("user", said),), actions=actions))
 
 
 @given("markup in a fact, its rival, a proposal, a pattern and their sessions")
 def markup(desk):
     repeated_command(desk, "make check-links", said=f"Always put {MARKUP} in the footer")
     desk.add(f"The footer has {MARKUP} twice", tags=("<img/class=planted>",))
-    desk.add(f"The footer has {MARKUP} thrice", quote=MARKUP, source=MARKUP)
+    desk.add(f"The footer has {MARKUP} once", quote=f"Keep {MARKUP} there", source=MARKUP)
     proposal(desk, f"Open with {MARKUP}", f"Start with {MARKUP}")
 
 
 @when(step("I open the Memory view(?: at {tab})?"))
 def open_memory(world, page, tab):
     open_editor(world, page, "spec.md")
-    page.get_by_role("navigation", name="Views").get_by_text("Memory").click()
+    page.get_by_role("navigation", name="Views").get_by_role("button", name="Memory").click()
     if tab:
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel", name=tab)).to_be_visible()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pytest_bdd import given, scenarios, then
 
-from tests.capture.conftest import Transcript
+from tests.importers.conftest import Transcript
 from tests.steps.world import step
 
 scenarios("capture.feature")

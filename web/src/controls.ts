@@ -67,9 +67,15 @@ export function clearNews(): void {
   toasts.querySelector(".news")?.remove();
 }
 
-/** Open a modal dialog. It is removed when closed, by `close()`, Escape or its own button. */
-export function dialog(title: string, body: Child[], actions: Child[] = [], wide = false): HTMLDialogElement {
-  const close = button("Close", () => element.close(), { kind: "quiet", icon: "close", iconOnly: true });
+/** Open a modal dialog. It is removed when closed, by `close()`, Escape or its own button, unless `leave` does that. */
+export function dialog(
+  title: string,
+  body: Child[],
+  actions: Child[] = [],
+  wide = false,
+  leave?: () => unknown,
+): HTMLDialogElement {
+  const close = button("Close", leave ?? (() => element.close()), { kind: "quiet", icon: "close", iconOnly: true });
   const element: HTMLDialogElement = h(
     "dialog",
     { class: wide ? "wide" : undefined, "aria-label": title, onclose: () => element.remove() },

@@ -3,7 +3,7 @@ import { call, messageOf } from "./api";
 import { attempt, button, emptyState, toast } from "./controls";
 import { DocumentView } from "./document-view";
 import { fill, h } from "./dom";
-import { mountMemory } from "./memory";
+import { mountMemory, proposalsBadge } from "./memory";
 import { listenFor, showShortcuts } from "./shortcuts";
 import type { Choices } from "./types";
 
@@ -15,12 +15,14 @@ function frame(editor: DocumentView): HTMLElement[] {
   const showView = (memory: boolean) => {
     editor.element.hidden = memory;
     other.hidden = !memory;
+    sessionStorage.setItem("view", memory ? "memory" : "document");
     tabs.forEach((tab, index) => (tab.ariaPressed = String(index === Number(memory))));
     const container = h("section", { class: "memory-view", "aria-label": "Memory" });
     fill(other, memory && container);
     memory ? mountMemory(container) : editor.desk.file?.view.focus();
   };
   const tabs = ["Document", "Memory"].map((name) => button(name, () => showView(name === "Memory"), { kind: "quiet" }));
+  tabs[1]!.append(proposalsBadge());
   const switchTheme = async () => {
     await editor.arrange({ theme: NEXT_THEME[editor.layout.theme] });
     toast(editor.layout.theme === "system" ? "The theme follows your system." : `The theme is ${editor.layout.theme}.`);
@@ -34,7 +36,7 @@ function frame(editor: DocumentView): HTMLElement[] {
   for (const one of [editor.fileButton, editor.newButton])
     one.addEventListener("click", () => editor.element.hidden && showView(false), true);
   listenFor(editor.shortcuts, () => !editor.element.hidden);
-  showView(false);
+  showView(sessionStorage.getItem("view") === "memory");
   const header = h(
     "header",
     { class: "masthead" },

@@ -2,43 +2,17 @@
 
 import click
 
-from docedit.cli.memory import (
-    browsing,
-    changing,
-    importing,
-    learning,
-    loading,
-    maintaining,
-    patterns,
-    projects,
-    scheduling,
+from docedit.cli.memory import forget, imports, items, patterns, projects, review, save
+
+
+@click.group(
+    commands=[
+        *(items.add, items.edit, items.restore, items.list_items, items.show, items.search),
+        *(forget.forget, forget.clear, forget.erase),
+        *(save.save, save.maintain, review.review, review.conflicts, patterns.patterns),
+        *(projects.init, projects.promote, projects.status, projects.load),
+        *(imports.import_sessions, imports.sort, imports.schedule),
+    ]
 )
-
-
-@click.group()
 def memory() -> None:
     """Look after what docedit remembers about the project in this folder."""
-
-
-for _command in (
-    changing.add,
-    changing.edit,
-    changing.forget,
-    changing.clear,
-    browsing.list_items,
-    browsing.show,
-    browsing.search,
-    projects.init,
-    projects.promote,
-    projects.status,
-    loading.load,
-    patterns.patterns,
-    importing.import_sessions,
-    importing.sort,
-    learning.save,
-    learning.review,
-    learning.conflicts,
-    maintaining.maintain,
-    scheduling.schedule,
-):
-    memory.add_command(_command)

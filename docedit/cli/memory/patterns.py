@@ -5,16 +5,13 @@ from collections.abc import Sequence
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import encode_for_recall, one_line, opened_store
-from docedit.cli.memory.deciding import announce
+from docedit.cli.memory.common import current_memory, encode_for_recall
+from docedit.cli.memory.review import announce
 from docedit.cli.terminal import styled
 from docedit.errors import UsageError
-from docedit.memory.conversations import conversations
-from docedit.memory.index import sync_sessions
-from docedit.memory.patterns import ledger
-from docedit.memory.patterns.ledger import Entry, Status
-from docedit.memory.patterns.pattern import KINDS, WINDOW
-from docedit.memory.patterns.verdicts import decide, verdicts_in
+from docedit.memory.patterns.model import KINDS, WINDOW
+from docedit.memory.patterns.service import Entry, Status, verdicts_in
+from docedit.memory.words import one_line
 
 _ANSWERS = "y applies all, n dismisses them for now, skip asks next time, 1,3 applies those, d2 dismisses one for good"
 
@@ -22,10 +19,17 @@ _ANSWERS = "y applies all, n dismisses them for now, skip asks next time, 1,3 ap
 @click.command()
 @click.option("--all", "settled", is_flag=True, help="Also those that were applied or dismissed.")
 @click.option("--answer", help=f"Settle them: {_ANSWERS}.")
+@click.option("--restore", type=int, metavar="ID", help="Take back a dismissal. --all shows the ids.")
 @options.as_json
-def patterns(settled: bool, answer: str | None, as_json: bool) -> None:
+def patterns(settled: bool, answer: str | None, restore: int | None, as_json: bool) -> None:
     """List what keeps coming back in the last ten sessions. No model is called."""
-    waiting = _found()
+    memory = current_memory()
+    if restore is not None:
+        if answer is not None:
+            raise UsageError("--restore changes the numbers. Give --answer in a second command.")
+        entry = memory.patterns.restore(restore)
+        terminal.say(f"No longer dismissed: {_headline(entry)}", err=as_json)
+    waiting = memory.patterns.pending()
     if answer is not None:
         _settle(waiting, verdicts_in(answer, len(waiting)), False, as_json)
         encode_for_recall()
@@ -33,18 +37,16 @@ def patterns(settled: bool, answer: str | None, as_json: bool) -> None:
     _show(waiting, as_json)
     if not as_json:
         terminal.say(_how_to_answer() if waiting else f"No new pattern in the last {WINDOW} sessions.")
-    if settled:
-        with opened_store() as store:
-            others = [entry for entry in ledger.entries(store) if entry.status != "pending"]
-        for entry in others:
-            if as_json:
-                terminal.say_json(ledger.pattern_data(entry) | {"number": None})
-            else:
-                terminal.say(f"{entry.status.capitalize()}: {_headline(entry)}")
+    for entry in memory.patterns.settled() if settled else ():
+        if as_json:
+            terminal.say_json(entry.to_json() | {"number": None})
+        else:
+            note = f"memory {entry.item}" if entry.item else f"--restore {entry.id}"
+            terminal.say(f"{entry.status.capitalize()}: {_headline(entry)}  ", styled(f"({note})", dim=True))
 
 
 def offer_patterns(asking: bool, as_json: bool) -> None:
-    if not (waiting := _found()):
+    if not (waiting := current_memory().patterns.pending()):
         return
     _show(waiting, as_json)
     if not asking:
@@ -61,13 +63,6 @@ def offer_patterns(asking: bool, as_json: bool) -> None:
     _settle(waiting, verdicts, asking, as_json)
 
 
-def _found() -> list[Entry]:
-    with opened_store() as store:
-        sync_sessions(store)
-        ledger.update_patterns(store, conversations(store))
-        return ledger.pending(store)
-
-
 def _how_to_answer() -> str:
     return f"Answer with `docedit memory patterns --answer ANSWER`: {_ANSWERS}."
 
@@ -82,21 +77,21 @@ def _show(waiting: Sequence[Entry], as_json: bool) -> None:
         terminal.say(styled(f"Patterns Detected: {len(waiting)} new", bold=True))
     for number, entry in enumerate(waiting, 1):
         if as_json:
-            terminal.say_json(ledger.pattern_data(entry) | {"number": number})
+            terminal.say_json(entry.to_json() | {"number": number})
         else:
             terminal.say(f"  {number}. {_headline(entry)} → {KINDS[entry.pattern.kind].offer}")
+            if entry.pattern.item.text != entry.pattern.subject:
+                terminal.say(f"     It would be kept as: {one_line(entry.pattern.item.text)}")
             terminal.say(styled(f"     Seen in {one_line(', '.join(entry.pattern.sessions))}", dim=True))
 
 
 def _settle(waiting: Sequence[Entry], verdicts: dict[int, Status], asking: bool, as_json: bool) -> None:
     for number, status in sorted(verdicts.items()):
         entry = waiting[number - 1]
-        with opened_store() as store:
-            kept = decide(store, entry, status)
-        if kept:
-            announce(kept, asking, as_json)
+        if saved := current_memory().patterns.decide(entry.pattern, status):
+            announce(saved, asking, as_json)
         elif as_json:
-            terminal.say_json(ledger.pattern_data(entry._replace(status=status)) | {"number": number})
+            terminal.say_json(entry._replace(status=status).to_json() | {"number": number})
         else:
             terminal.say(f"Dismissed {'for good' if status == 'dismissed' else 'for now'}: {_headline(entry)}")
     if not as_json and (left := len(waiting) - len(verdicts)):

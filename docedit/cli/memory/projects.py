@@ -1,28 +1,30 @@
-"""Commands about projects and their vaults."""
+"""Commands about a project's memory as a whole, and its vault."""
 
+import unicodedata
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import one_line, opened_store, project, warn
-from docedit.cli.memory.deciding import go_through_conflicts, may_ask
+from docedit.cli.memory.common import current_memory, may_ask, warn
+from docedit.cli.memory.review import follow_up
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
-from docedit.memory import catalog, keeping, vaults
-from docedit.memory.capture import unsorted
-from docedit.memory.facts import item_data
-from docedit.memory.projects import enrol, known_projects, project_at
-from docedit.memory.redaction import redact_own_keys
-from docedit.memory.search import has_semantic_extra
-from docedit.memory.status import status_of
-from docedit.memory.store import has_memory, memory_folder
-from docedit.memory.tiers.files import rounded
+from docedit.memory import Memory
+from docedit.memory.importers import unsorted
+from docedit.memory.items.model import slug
+from docedit.memory.projects import has_memory, known_projects, project_at
+from docedit.memory.recall.search import has_semantic_extra
+from docedit.memory.secrets import redact
+from docedit.memory.tiers.manifest import TIERS, rounded
+from docedit.memory.words import one_line
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path
 
 _LONGEST_NAME = 80
 _LONGEST_DESCRIPTION = 300
+_LINES_AT_ONCE = 1000
 
 
 @click.command()
@@ -36,27 +38,27 @@ def init(
 ) -> None:
     """Start a memory for this repository or folder, or change what it is called and where it belongs."""
     # A project further up that is no repository is more likely a neighbour than the one meant.
-    folder = project() if (project() / ".git").exists() else real_path(Path.cwd())
+    project = current_memory().project
+    folder = project if (project / ".git").exists() else real_path(Path.cwd())
     if is_user_folder(folder / PROJECT_FOLDER):
         raise UsageError(f"{folder / PROJECT_FOLDER} holds your own settings. Run this in a project's folder.")
-    old = project_at(folder)
-    new = old._replace(
-        name=_given(name or "", "--name", _LONGEST_NAME) or old.name,
-        vault=old.vault if vault is None else vault and vaults.vault_name(options.typed(vault)),
-        keywords=tuple(filter(None, (_given(word, "--keyword", _LONGEST_NAME) for word in keywords))) or old.keywords,
-        description=old.description
-        if description is None
-        else _given(description, "--description", _LONGEST_DESCRIPTION),
-    )
-    had_memory = has_memory(folder)
-    enrol(new)
-    with opened_store(folder, create=True) as store:
-        fields = status_of(store)
+    old = new = project_at(folder)
+    if name := _given(name or "", "--name", _LONGEST_NAME):
+        new = new._replace(name=name)
+    if vault is not None:
+        new = new._replace(vault=vault and _vault_name(options.typed(vault)))
+    if words := tuple(filter(None, (_given(word, "--keyword", _LONGEST_NAME) for word in keywords))):
+        new = new._replace(keywords=words)
+    if description is not None:
+        new = new._replace(description=_given(description, "--description", _LONGEST_DESCRIPTION))
+    memory = Memory(folder, warn)
+    had_memory = memory.exists
+    memory.overview.start(new)
     if as_json:
-        terminal.say_json(fields)
+        terminal.say_json(memory.overview.status())
         return
     where = f", in the vault {new.vault}" if new.vault else ""
-    terminal.say(f"{'Kept' if had_memory else 'Started'} the memory of {new.name}{where}: {memory_folder(folder)}")
+    terminal.say(f"{'Kept' if had_memory else 'Started'} the memory of {new.name}{where}: {memory.folder}")
     if old.vault not in ("", new.vault):
         terminal.say(f"It has left the vault {old.vault}, whose facts no longer serve it.")
 
@@ -66,26 +68,14 @@ def init(
 @options.as_json
 def promote(item_ids: tuple[str, ...], as_json: bool) -> None:
     """Copy memories to the project's vault, to serve all its projects."""
-    if not (name := project_at(project()).vault):
-        raise UsageError("This project is in no vault. Put it in one with: docedit memory init --vault NAME")
-    with opened_store() as store:
-        items = [catalog.one(store, item_id) for item_id in item_ids]
-    for item in items:
-        if not item.in_force:
-            raise DoceditError(f"Memory {item.id} is {item.state}. Promote one that `docedit memory list` shows.")
-    vault = vaults.made_vault(name)
-    for item in items:
-        with opened_store(vault, create=True) as store:
-            # Its session, and what was said there, stay the project's own.
-            kept = keeping.keep(store, item._replace(session="", quote="", conflicts_with=(), agrees_with=()))
-        copy = vaults.shared(vault, kept.item)
+    for item, saved in current_memory().items.promote(item_ids):
+        copy = saved.item
         if as_json:
-            terminal.say_json(item_data(copy))
+            terminal.say_json(copy.to_json())
         else:
-            verb = "now serves" if kept.is_new else "already serves"
-            terminal.say(f"Memory {item.id} {verb} the vault {name}, as {copy.id}: {one_line(copy.text)}")
-        if kept.item.conflicts_with:
-            go_through_conflicts(vault, kept.item, None, may_ask(False, as_json), as_json)
+            verb = "now serves" if saved.is_new else "already serves"
+            terminal.say(f"Memory {item.id} {verb} the vault {copy.vault}, as {copy.id}: {one_line(copy.text)}")
+        follow_up(saved, may_ask(False, as_json), as_json)
 
 
 @click.command()
@@ -96,30 +86,64 @@ def status(everywhere: bool, as_json: bool) -> None:
     if everywhere:
         _report_all(as_json)
         return
-    with opened_store() as store:
-        fields = status_of(store)
+    fields = current_memory().overview.status()
     if as_json:
         terminal.say_json(fields)
     else:
         _report(fields)
 
 
+@click.command()
+@click.argument("tier", type=click.Choice(TIERS, case_sensitive=False), default="small")
+@options.yes
+@options.as_json
+def load(tier: str, yes: bool, as_json: bool) -> None:
+    """Print a tier, after saying what it costs: small is the gist, medium the summaries, large the transcripts."""
+    overview = current_memory().overview
+    history, manifest, _ = overview.snapshot()
+    tokens = manifest["tokens"][tier]
+    cost = f"{tier}.md is about {tokens:,} tokens."
+    if tier == "large" and not yes:
+        instead = "`docedit memory search --deep WORDS` finds one thing in it."
+        if not may_ask(yes, as_json):
+            raise UsageError(f"{cost} To load it all, add --yes. {instead}")
+        if not click.confirm(f"{cost} {instead} Load it all?"):
+            return
+    elif not as_json:
+        terminal.say(cost, err=True)
+    lines = overview.read_tier(tier)
+    if as_json:
+        terminal.say_json({"tier": tier, "tokens": tokens, "manifest": manifest, "text": "".join(lines)})
+        return
+    while text := "".join(islice(lines, _LINES_AT_ONCE)):
+        terminal.say(text.removesuffix("\n"))
+    if history.reminder:
+        terminal.say(history.reminder, err=True)
+
+
+def _vault_name(written: str) -> str:
+    name = unicodedata.normalize("NFKC", written).casefold().strip()
+    if not name or name != slug(name):
+        raise UsageError(f"A vault's name is a few letters, digits and hyphens, unlike {written!r}. Try `work`.")
+    return name
+
+
 def _given(value: str, flag: str, most: int) -> str:
-    if len(text := one_line(redact_own_keys(options.typed(value)))) > most:
+    if len(text := one_line(redact(options.typed(value)))) > most:
         raise UsageError(f"{flag} takes up to {most} characters. Shorten it.")
     return text
 
 
 def _report(fields: dict[str, Any]) -> None:
     way = "words and meaning" if has_semantic_extra() else "words"
-    terminal.say(f"Memory is {'on' if fields['enabled'] else 'off'} in {project()}, and searched by {way}.")
+    terminal.say(f"Memory is {'on' if fields['enabled'] else 'off'} in {fields['project']}, and searched by {way}.")
     terminal.say(f"Memories: {fields['items']} in force, {fields['retired']} retired")
     for name, count in sorted(fields["categories"].items()):
         terminal.say(f"  {name}: {count}")
     if fields["vault"]:
         terminal.say(f"Vault: {fields['vault']}, with {plural(fields['vault_items'], 'shared fact')}")
     terminal.say(f"Sessions: {fields['sessions']}")
-    if has_memory(project()):
+    if current_memory().exists:
         terminal.say("Tokens: ", " | ".join(f"{name} {rounded(cost)}" for name, cost in fields["tokens"].items()))
     for label, value, command in (
         ("Sessions waiting", fields["inbox"], "save"),
@@ -135,29 +159,30 @@ def _report(fields: dict[str, Any]) -> None:
 
 def _report_all(as_json: bool) -> None:
     """One project that cannot be read does not hide the others."""
-    projects = {one.path: one for one in (*known_projects(), project_at(project())) if has_memory(one.path)}
+    memory = current_memory()
+    listed = {project.path: project for project in (*known_projects(), project_at(memory.project))}
+    projects = [project for project in listed.values() if has_memory(project.path)]
     if not projects and not as_json:
         terminal.say("No project has a memory yet. Start one with: docedit memory init")
-    if not as_json and (placeless := unsorted.count()):
-        terminal.say(f"Sessions of no clear project: {placeless}. Run: docedit memory sort")
+    if not as_json and (count := unsorted.count()):
+        terminal.say(f"Sessions of no clear project: {count}. Run: docedit memory sort")
     vault = None
-    for one in sorted(projects.values(), key=lambda one: (not one.vault, one.vault, one.name)):
+    for project in sorted(projects, key=lambda project: (not project.vault, project.vault, project.name)):
         try:
-            with opened_store(one.path) as store:
-                fields = status_of(store)
+            fields = Memory(project.path, warn).overview.status()
         except DoceditError as error:
-            warn(f"Skipped {one.name}. {error}")
+            warn(f"Skipped {project.name}. {error}")
             continue
         if as_json:
             terminal.say_json(fields)
             continue
-        if one.vault != vault:
-            vault = one.vault
+        if project.vault != vault:
+            vault = project.vault
             title = f"Vault {vault}: {plural(fields['vault_items'], 'shared fact')}" if vault else "In no vault"
             terminal.say(styled(title, bold=True))
-        counts = f"{plural(fields['items'], 'fact')}, {plural(fields['sessions'], 'session')}"
-        waiting = f", {fields['inbox']:,} waiting" if fields["inbox"] else ""
-        terminal.say(
-            f"  {one.name}: {counts}{waiting}{', switched off' * (not fields['enabled'])}  ",
-            styled(str(one.path), dim=True),
-        )
+        counts = [plural(fields["items"], "fact"), plural(fields["sessions"], "session")]
+        if fields["inbox"]:
+            counts.append(f"{fields['inbox']:,} waiting")
+        if not fields["enabled"]:
+            counts.append("switched off")
+        terminal.say(f"  {project.name}: {', '.join(counts)}  ", styled(str(project.path), dim=True))

@@ -7,9 +7,9 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from docedit.memory.patterns.pattern import KINDS, Pattern, Sighting, counted
-from docedit.memory.redaction import HIDDEN
-from docedit.memory.sessions import Session
+from docedit.memory.patterns.model import KINDS, Pattern, Sighting, counted
+from docedit.memory.secrets import HIDDEN
+from docedit.memory.sessions.model import Session
 
 _LONGEST_COMMAND = 200
 _LONGEST_SEQUENCE = 5
@@ -58,8 +58,9 @@ def repeated_sequences(sessions: Sequence[Session]) -> list[Pattern]:
     """Only the longest of those that the same sessions share, and a cycle only once."""
     found = counted("sequence", (seen for session, taken in _steps(sessions).items() for seen in _runs(session, taken)))
     kept: list[Pattern] = []
-    for pattern in sorted(found, key=lambda one: (-len(one.sightings), -len(jobs_of(one))))[:200]:
-        if not any(jobs_of(pattern) <= jobs_of(one) and set(pattern.sessions) <= set(one.sessions) for one in kept):
+    for pattern in sorted(found, key=lambda found: (-len(found.sightings), -len(jobs_of(found))))[:200]:
+        jobs, seen_in = jobs_of(pattern), set(pattern.sessions)
+        if not any(jobs <= jobs_of(longer) and seen_in <= set(longer.sessions) for longer in kept):
             kept.append(pattern)
     return kept
 

@@ -1,36 +1,52 @@
 """Counts patterns over the latest sessions, without a model."""
 
 from collections.abc import Sequence
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
 
-from docedit.memory import sessions
-from docedit.memory.conversations import Conversation
+from docedit.memory.db.store import Store
 from docedit.memory.patterns.commands import jobs_of, repeated_commands, repeated_sequences
 from docedit.memory.patterns.fixes import repeated_fixes
-from docedit.memory.patterns.pattern import WINDOW, Pattern
-from docedit.memory.patterns.sayings import (
+from docedit.memory.patterns.instructions import kind_of
+from docedit.memory.patterns.model import SAYINGS, WINDOW, Pattern, Sighting, counted
+from docedit.memory.patterns.sentences import (
+    alike_instructions,
     repeated_decisions,
     repeated_explanations,
     repeated_instructions,
     say_the_same,
 )
-from docedit.memory.patterns.undone import repeatedly_undone
-from docedit.memory.sessions import Session
-from docedit.memory.store import Store
-from docedit.memory.turns import forgotten_in
+from docedit.memory.sessions import queries
+from docedit.memory.sessions.conversations import Conversation, conversations
+from docedit.memory.sessions.hidden import without_hidden
+from docedit.memory.sessions.model import USER, Session
+from docedit.memory.words import abridged
 
 # Of a longer conversation, only the end is read.
 _MOST_CHARACTERS = 300_000
-_SAYINGS = ("explanation", "instruction", "decision")
 
 
-def detect(store: Store, history: Sequence[Conversation]) -> list[Pattern]:
-    recent = _latest(store, history)
-    standing = [session for session in recent if not session.withdrawn]
+class _TakenBack(NamedTuple):
+    """An instruction whose edits were undone or rejected."""
+
+    session: str
+    instruction: str
+    asked: float
+    taken_back: float
+
+
+def detect(store: Store) -> list[Pattern]:
+    standing, taken_back = [], []
+    for conversation in list(islice(conversations(store), WINDOW)):
+        parts = _last_parts(store, conversation)
+        standing.append(_joined(conversation.id, parts))
+        taken_back += [instruction for part in parts for instruction in _taken_back(conversation.id, part)]
     return [
         *repeated_explanations(standing),
         *repeated_instructions(standing),
         *repeated_decisions(standing),
-        *repeatedly_undone(recent),
+        *_repeatedly_undone(taken_back),
         *repeated_fixes(standing),
         *repeated_sequences(standing),
         *repeated_commands(standing),
@@ -38,8 +54,8 @@ def detect(store: Store, history: Sequence[Conversation]) -> list[Pattern]:
 
 
 def are_the_same(first: Pattern, second: Pattern) -> bool:
-    if first.kind in _SAYINGS and second.kind in _SAYINGS:
-        return any(say_the_same(one.quote, other.quote) for one in first.sightings for other in second.sightings)
+    if first.kind in SAYINGS and second.kind in SAYINGS:
+        return any(say_the_same(ours.quote, theirs.quote) for ours in first.sightings for theirs in second.sightings)
     if first.kind != second.kind:
         return False
     if first.kind in ("command", "sequence"):
@@ -47,39 +63,75 @@ def are_the_same(first: Pattern, second: Pattern) -> bool:
     return first.subject == second.subject or (first.kind == "undone" and bool(_quotes(first) & _quotes(second)))
 
 
-def _latest(store: Store, history: Sequence[Conversation]) -> list[Session]:
-    """One command over many files counts as one session, and as taken back if any of its edits was."""
-    latest: dict[str, Session] = {}
-    for conversation in history:
-        session = _whole(store, conversation)
-        if (name := session.batch or session.id) not in latest and len(latest) == WINDOW:
-            break
-        if name not in latest or session.withdrawn:
-            latest[name] = session
-    return list(latest.values())
-
-
 def _quotes(pattern: Pattern) -> set[str]:
     return {sighting.quote.casefold() for sighting in pattern.sightings}
 
 
-def _whole(store: Store, conversation: Conversation) -> Session:
-    """Its parts as one session, without the turns that state something forgotten."""
+def _last_parts(store: Store, conversation: Conversation) -> list[Session]:
+    """As many of its last words as are read, the oldest part first."""
     parts: list[Session] = []
     room = _MOST_CHARACTERS
-    for name in reversed(conversation.parts):
+    for session_id in reversed(conversation.parts):
         if room <= 0:
             break
-        part = sessions.load(store, name)
-        forgotten = forgotten_in(store, name)
+        part = without_hidden(store, queries.load(store, session_id))
         turns = []
-        for number, (speaker, text) in reversed(list(enumerate(part.turns))):
-            turns.append((speaker, "" if number in forgotten else text[: max(room, 0)]))
+        for speaker, text in reversed(part.turns):
+            turns.append((speaker, text[: max(room, 0)]))
             room -= len(text)
         room -= sum(len(action.target) for action in part.actions)
-        parts.append(part._replace(turns=tuple(reversed(turns))))
-    whole = parts[0]._replace(id=conversation.id, turns=(), actions=())
-    for part in reversed(parts):
-        actions = (action._replace(turn=action.turn + len(whole.turns)) for action in part.actions)
-        whole = whole._replace(turns=(*whole.turns, *part.turns), actions=(*whole.actions, *actions))
-    return whole
+        parts.append(part.replace(turns=tuple(reversed(turns))))
+    return parts[::-1]
+
+
+def _joined(conversation_id: str, parts: Sequence[Session]) -> Session:
+    """The parts as one session, without the words of edits that were taken back."""
+    turns: list[tuple[str, str]] = []
+    actions = []
+    for part in parts:
+        actions += [action._replace(turn=action.turn + len(turns)) for action in part.actions]
+        withdrawn = part.withdrawn_turns()
+        turns += [(speaker, "" if number in withdrawn else text) for number, (speaker, text) in enumerate(part.turns)]
+    return parts[-1].replace(id=conversation_id, turns=tuple(turns), actions=tuple(actions))
+
+
+def _taken_back(conversation_id: str, session: Session) -> list[_TakenBack]:
+    found = []
+    for number, event in session.withdrawn_turns().items():
+        speaker, text = session.turns[number]
+        # A rejection names the instructions that it concerns.
+        if speaker == USER and text and (event.event != "rejected" or text in event.detail):
+            asked = session.started.timestamp()
+            found.append(_TakenBack(conversation_id, text, asked, _seconds(event.time, asked)))
+    return found
+
+
+def _repeatedly_undone(taken_back: Sequence[_TakenBack]) -> list[Pattern]:
+    """By what was asked for, or where that is none of the usual things, by its words."""
+    seen, others = [], []
+    for session, instruction, _, _ in _one_for_each_job(taken_back):
+        if kind := kind_of(instruction):
+            seen.append((f"edits that {kind}", Sighting(session, abridged(instruction, 200))))
+        else:
+            others.append(Session(id=session, started=datetime.now(), turns=((USER, instruction),)))
+    seen += [(f'edits like "{words}"', sighting) for words, sighting in alike_instructions(others)]
+    return counted("undone", seen)
+
+
+def _one_for_each_job(taken_back: Sequence[_TakenBack]) -> list[_TakenBack]:
+    """One instruction, carried out by several commands and then undone, is one signal. The latest is first.
+
+    It counts again only if the user asked again after taking it back.
+    """
+    jobs: list[_TakenBack] = []
+    for later in sorted(taken_back, key=lambda job: job.asked):
+        if not any(job.instruction == later.instruction and later.asked < job.taken_back for job in jobs):
+            jobs.append(later)
+    return jobs[::-1]
+
+
+def _seconds(moment: str, otherwise: float) -> float:
+    try:
+        return datetime.fromisoformat(moment).timestamp()
+    except ValueError:
+        return otherwise

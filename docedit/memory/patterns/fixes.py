@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from docedit.memory.outline import abridged, sentences
 from docedit.memory.patterns.commands import steps_in
-from docedit.memory.patterns.pattern import Pattern, Sighting, counted
-from docedit.memory.sessions import USER, Session
+from docedit.memory.patterns.model import Pattern, Sighting, counted
+from docedit.memory.sessions.model import USER, Session
+from docedit.memory.words import abridged, sentences
 
 _LONGEST_QUOTE = 200
 # A failed assertion only says that some test failed.

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.memory.outline import abridged
-from docedit.memory.redaction import redact_own_keys
+from docedit.memory.secrets import redact
+from docedit.memory.words import abridged
 from docedit.project.files import project_file
 from docedit.storage.files import read_text
 from docedit.text.source import Source
@@ -43,7 +43,7 @@ def description(project: Path) -> str:
             for paragraph in Source(read_text(project_file(project, name, project))[:8000]).text.split("\n\n"):
                 prose = " ".join(line for line in paragraph.split("\n") if not line.startswith("#")).strip()
                 if prose.lstrip("*_")[:1].isalpha() and "===" not in prose:
-                    return abridged(redact_own_keys(prose), _LONGEST_DESCRIPTION)
+                    return abridged(redact(prose), _LONGEST_DESCRIPTION)
     return ""
 
 

@@ -1,22 +1,20 @@
-"""large.md: every session in full. It is rewritten a session at a time, so its size costs no memory."""
+"""large.md: every session in full. It is made a session at a time, so its size costs no memory."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.memory import sessions
-from docedit.memory.sessions import Action, Session
-from docedit.memory.store import Store
-from docedit.memory.tiers.files import FORMAT_VERSION, tier_path
-from docedit.memory.tiers.page import plain
-from docedit.storage.files import replacing
+from docedit.memory.db.store import Store
+from docedit.memory.sessions import queries
+from docedit.memory.sessions.model import Action, Session, file_name
+from docedit.memory.tiers.page import FORMAT_VERSION, plain
 
 _TITLE = "# Transcripts"
-# The format, the session's file, that file's state, and the count and digest of the lines that docedit wrote.
+# The format, the session's file, that file's stamp, and the count and digest of the lines that docedit wrote.
 _OPENING = re.compile(r"<!-- docedit (\d{1,9}), session: (\S+) (\w+) (\d{1,12}) (\w+) -->\s*")
 
 
@@ -25,35 +23,35 @@ class _Block(NamedTuple):
     lines: list[str]
 
 
-def write_large(store: Store) -> None:
-    """New sessions go at the end, and the others stay as they are unless their file changed."""
-    path = tier_path(store, "large")
-    rows = store.db.execute(
-        """SELECT files.name, printf('%x', stamp), sessions.name FROM sessions JOIN files USING (id)
-        ORDER BY time, length(sessions.name), sessions.name"""
-    )
-    unwritten = {file: (state, session) for file, state, session in rows}
-    with replacing(path) as new:
-        for block in _blocks(path):
-            if not block.opening:
-                lines = block.lines or [_TITLE, ""]
-            elif (current := unwritten.pop(block.opening[2], None)) is None:
-                lines = _by_hand(block, [])
-            elif current[0] == block.opening[3]:
-                lines = [block.opening[0], *block.lines]
-            else:
-                lines = _written(store, *current)
-                lines += _by_hand(block, lines)
-            new.writelines(f"{line}\n" for line in lines)
-        for current in unwritten.values():
-            new.writelines(f"{line}\n" for line in _written(store, *current))
+def render_large(store: Store) -> Iterator[str]:
+    """Its lines, each with a line feed. New sessions go at the end; the others stay unless their file changed."""
+    unwritten = queries.file_stamps(store)
+    for block in _blocks(store.path("large.md")):
+        if not block.opening:
+            lines = block.lines or [_TITLE, ""]
+        elif (current := unwritten.pop(block.opening[2], None)) is None:
+            lines = _by_hand(block, [])
+        elif f"{current[0]:x}" == block.opening[3]:
+            lines = [block.opening[0], *block.lines]
+        else:
+            lines = _written(store, *current)
+            lines += _by_hand(block, lines)
+        yield from (f"{line}\n" for line in lines)
+    for current in unwritten.values():
+        yield from (f"{line}\n" for line in _written(store, *current))
 
 
-def without_openings(lines: Iterator[str]) -> Iterator[str]:
+def own_lines(store: Store) -> Iterator[str]:
+    """Those that a person may have written."""
+    for block in _blocks(store.path("large.md")):
+        yield from _by_hand(block, []) if block.opening else block.lines
+
+
+def without_openings(lines: Iterable[str]) -> Iterator[str]:
     return (line for line in lines if not _OPENING.fullmatch(line))
 
 
-def lines_of(path: Path) -> Iterator[str]:
+def _lines_of(path: Path) -> Iterator[str]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             yield from file
@@ -63,7 +61,7 @@ def lines_of(path: Path) -> Iterator[str]:
 
 def _blocks(path: Path) -> Iterator[_Block]:
     block = _Block(None, [])
-    for line in lines_of(path) if path.exists() else ():
+    for line in _lines_of(path) if path.exists() else ():
         line = line.removesuffix("\n")
         if opening := _OPENING.fullmatch(line):
             if int(opening[1]) > FORMAT_VERSION:
@@ -91,14 +89,15 @@ def _by_hand(block: _Block, rewritten: list[str]) -> list[str]:
     return kept
 
 
-def _written(store: Store, state: str, session_id: str) -> list[str]:
-    lines = list(_transcript(sessions.load(store, session_id)))
-    name = sessions.file_name(session_id)
-    return [f"<!-- docedit {FORMAT_VERSION}, session: {name} {state} {len(lines)} {_digest(lines)} -->", *lines]
+def _written(store: Store, stamp: int, session_id: str) -> list[str]:
+    lines = list(_transcript(queries.load(store, session_id)))
+    name = file_name(session_id)
+    return [f"<!-- docedit {FORMAT_VERSION}, session: {name} {stamp:x} {len(lines)} {_digest(lines)} -->", *lines]
 
 
 def _transcript(session: Session) -> Iterator[str]:
-    about = ", ".join(filter(None, (session.id, session.source, session.file)))
+    files = dict.fromkeys(edit.file for edit in session.edits) or [session.file]
+    about = ", ".join(filter(None, (session.id, session.source, *files)))
     yield from (plain(f"## {session.started:%Y-%m-%d %H:%M} {session.title}"), "", plain(f"Session {about}"), "")
     actions: defaultdict[int, list[Action]] = defaultdict(list)
     for action in session.actions:
@@ -108,8 +107,10 @@ def _transcript(session: Session) -> Iterator[str]:
         # Quoted, so that nothing said can pass for a heading or an opening.
         yield from (f"**{plain(speaker)}:**", *(f"> {line}".rstrip() for line in text.splitlines()), "")
         yield from _used(actions[taken])
-    for event, detail in session.events:
-        yield from (plain(f"Then {event}: {detail}"), "")
+    for event in session.events:
+        concerned = [edit.file for edit in session.edits if edit.id in event.edits]
+        where = f" in {', '.join(concerned)}" if 0 < len(concerned) < len(session.edits) else ""
+        yield from (plain(f"Then {event.event}{where}: {event.detail}"), "")
 
 
 def _used(actions: list[Action]) -> Iterator[str]:

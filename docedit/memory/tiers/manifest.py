@@ -1,46 +1,52 @@
 """The block in small.md that tells a reader what the other tiers hold and cost."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from docedit.memory.catalog import DAY
-from docedit.memory.conversations import Conversation, leading_topics
-from docedit.memory.store import Store
-from docedit.memory.tiers.files import BYTES_PER_TOKEN, TIERS, tier_path
+from docedit.memory.sessions.conversations import History, commonest, topic_counts
 
 Manifest = dict[str, dict[str, Any]]
 
+TIERS = ("small", "medium", "large")
+BYTES_PER_TOKEN = 4
 _RECENT_SESSIONS = 5
 _MOST_RECENT_TOPICS = 10
 _MOST_TOPICS = 40
 _NOT_TEXT_IN_YAML = re.compile(r"(?:on|off|yes|no|true|false|null)$|\d|.*[^\w-]")
 
 
-def manifest_of(store: Store, history: Sequence[Conversation]) -> Manifest:
-    """True of the files as they are now."""
-    files = {name: path.stat() for name in TIERS if (path := tier_path(store, name)).exists()}
+class FileStatus(NamedTuple):
+    size: int
+    modified: float
+
+
+def manifest_of(history: History, files: Mapping[str, FileStatus]) -> Manifest:
     # The latest session first, so that older ones cannot crowd it out.
-    recent = [*leading_topics(history[:1], 3), *leading_topics(history[:_RECENT_SESSIONS], _MOST_RECENT_TOPICS)]
+    recent = commonest(topic_counts(history.latest[:1]), 3)
+    recent += commonest(topic_counts(history.latest[:_RECENT_SESSIONS]), _MOST_RECENT_TOPICS)
     recent = list(dict.fromkeys(recent))[:_MOST_RECENT_TOPICS]
     return {
-        "tokens": {name: files[name].st_size // BYTES_PER_TOKEN if name in files else 0 for name in TIERS},
-        "updated": {name: moment(files[name].st_mtime if name in files else store.now) for name in TIERS},
+        "tokens": {name: files[name].size // BYTES_PER_TOKEN for name in TIERS},
+        "updated": {name: moment(files[name].modified) for name in TIERS},
         "topics": {
             "recent": recent,
-            "all": list(dict.fromkeys([*recent, *leading_topics(history, _MOST_TOPICS)]))[:_MOST_TOPICS],
+            "all": list(dict.fromkeys([*recent, *commonest(history.topics, _MOST_TOPICS)]))[:_MOST_TOPICS],
         },
-        "sessions": {
-            "total": len(history),
-            "this_week": sum(store.now - one.time <= 7 * DAY for one in history),
-            "pending_inbox": sum(one.waiting for one in history),
-        },
+        "sessions": {"total": history.total, "this_week": history.this_week, "pending_inbox": history.total_waiting},
     }
 
 
 def moment(seconds: float) -> str:
     return datetime.fromtimestamp(int(seconds)).isoformat()
+
+
+def rounded(tokens: int) -> str:
+    if tokens < 1000:
+        return str(tokens)
+    size, unit = (tokens / 1e6, "M") if tokens >= 999_500 else (tokens / 1e3, "k")
+    return f"{size:.1f}{unit}" if size < 9.95 else f"{size:.0f}{unit}"
 
 
 def manifest_block(manifest: Manifest) -> str:

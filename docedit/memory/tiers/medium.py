@@ -1,56 +1,66 @@
-"""medium.md: a line for each recent session, and the patterns."""
+"""medium.md, with a line for each recent session and the patterns, and inbox.md, with the sessions that wait."""
 
-from collections.abc import Sequence
-
-from docedit.memory.conversations import Conversation, leading_topics
-from docedit.memory.outline import abridged
-from docedit.memory.patterns.ledger import Entry, entries
-from docedit.memory.patterns.pattern import KINDS, WINDOW
-from docedit.memory.store import Store
-from docedit.memory.tiers.files import tier_path
+from docedit.memory.db.store import Store
+from docedit.memory.patterns import service as patterns
+from docedit.memory.patterns.model import KINDS, WINDOW
+from docedit.memory.sessions.conversations import Conversation, History, commonest, topic_counts
 from docedit.memory.tiers.page import TOP, Page, plain, words_in
-from docedit.storage.files import write_private
+from docedit.memory.words import abridged
 
 MOST_WORDS = 2000
 _WORDS_FOR_PATTERNS = 700
 # For the titles, the line on earlier sessions, and the stamp.
 _RESERVED_WORDS = 80
-_MOST_SESSIONS = 200
 SESSIONS, _PATTERNS = "## Sessions", "## Detected Patterns"
 _ACTIVE, _PENDING, DISMISSED = "### Active Patterns", "### Pending Patterns", "### Dismissed Patterns"
 _BY_STATUS = {"active": _ACTIVE, "pending": _PENDING, "deferred": DISMISSED, "dismissed": DISMISSED}
 
 
 def medium_page(store: Store) -> Page:
-    return Page(tier_path(store, "medium"), (SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
+    return Page(store.path("medium.md"), (SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
 
 
-def write_medium(store: Store, history: Sequence[Conversation]) -> None:
-    page = medium_page(store)
-    patterns: dict[str, list[str]] = {heading: [] for heading in _BY_STATUS.values()}
-    for entry in reversed(entries(store)):
-        patterns[_BY_STATUS[entry.status]].append(_pattern_line(entry))
+def render_medium(store: Store, page: Page, history: History) -> str:
+    sections: dict[str, list[str]] = {heading: [] for heading in _BY_STATUS.values()}
+    for entry in (*patterns.pending(store), *reversed(patterns.settled(store))):
+        sections[_BY_STATUS[entry.status]].append(_pattern_line(entry))
     room = MOST_WORDS - _RESERVED_WORDS
-    patterns = page.fitted(patterns, min(room, _WORDS_FOR_PATTERNS + sum(map(words_in, page.own_lines))))
-    room -= sum(words_in(line) for lines in patterns.values() for line in lines)
-    sessions = page.fitted({SESSIONS: [_session_line(one) for one in history[:_MOST_SESSIONS]]}, room)[SESSIONS]
-    if earlier := history[len(sessions) :]:
-        topics = ", ".join(leading_topics(earlier, 12)) or "nothing in particular"
-        sessions.append(f"- {len(earlier):,} earlier, since {earlier[-1].started[:10]}, about: {topics}")
-    counted = [f"Sessions analysed: {min(len(history), WINDOW)}"]
-    text = page.rendered({TOP: ["# Working context"], SESSIONS: sessions, _PATTERNS: counted, **patterns})
-    if text != page.raw:
-        write_private(tier_path(store, "medium"), text)
+    sections = page.fitted(sections, min(room, _WORDS_FOR_PATTERNS + sum(map(words_in, page.own_lines))))
+    room -= sum(words_in(line) for lines in sections.values() for line in lines)
+    sessions = page.fitted({SESSIONS: list(map(_session_line, history.latest))}, room)[SESSIONS]
+    if history.earliest and (earlier := history.total - len(sessions)):
+        topics = commonest(history.topics - topic_counts(history.latest[: len(sessions)]), 12)
+        about = ", ".join(topics) or "nothing in particular"
+        sessions.append(f"- {earlier:,} earlier, since {history.earliest.started[:10]}, about: {about}")
+    counted = [f"Sessions analysed: {min(history.total, WINDOW)}"]
+    return page.rendered({TOP: ["# Working context"], SESSIONS: sessions, _PATTERNS: counted, **sections})
 
 
-def _session_line(one: Conversation) -> str:
-    outline = one.outline
-    said = " → ".join(filter(None, (outline.subject, outline.result)))
-    files = f" (edited {', '.join(abridged(name, 60) for name in outline.edited[:4])})" if outline.edited else ""
-    return plain(f"- **{one.started}:** {said}{files}{' (taken back)' * one.withdrawn}")
+def inbox_page(store: Store) -> Page:
+    return Page(store.path("inbox.md"), ())
 
 
-def _pattern_line(entry: Entry) -> str:
+def render_inbox(page: Page, history: History) -> str:
+    lines = [
+        plain(f"- NEEDS_PROCESSING {waiting.started} {abridged(waiting.title, 80)} ({waiting.id})")
+        for waiting in reversed(history.waiting)
+    ]
+    if earlier := history.total_waiting - len(lines):
+        lines.insert(0, f"- {earlier:,} earlier sessions wait too.")
+    return page.rendered({TOP: ["# Inbox", "", *(lines or ["No session is waiting."])]})
+
+
+def _session_line(conversation: Conversation) -> str:
+    outline = conversation.outline
+    line = f"- **{conversation.started}:** " + " → ".join(filter(None, (outline.subject, outline.result)))
+    if outline.edited:
+        line += f" (edited {', '.join(abridged(name, 60) for name in outline.edited[:4])})"
+    if conversation.withdrawn:
+        line += " (taken back)"
+    return plain(line)
+
+
+def _pattern_line(entry: patterns.Entry) -> str:
     pattern = entry.pattern
     verdict = {
         "active": f"kept as memory {entry.item}",

@@ -14,10 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.memory.tiers.files import FORMAT_VERSION
+from docedit.memory.words import one_line
 from docedit.storage.files import read_text
 from docedit.text.source import Source
 
+FORMAT_VERSION = 1
 # The section before the first heading.
 TOP = ""
 _DIGEST_LENGTH = 7
@@ -87,7 +88,8 @@ class Page:
             _append(lines, ["", heading, ""])
             for anchor, line in [(heading, ""), *((_digest(line), line) for line in ours)]:
                 _append(lines, [line])
-                digests += anchor if line and not _MANIFEST.match(line) else ""
+                if line and not _MANIFEST.match(line):
+                    digests += anchor
                 for note in [note for note in notes if note.anchor == anchor]:
                     _append(lines, note.lines)
                     notes.remove(note)
@@ -107,7 +109,7 @@ def words_in(text: str) -> int:
 
 def plain(text: str) -> str:
     """A session's words on one line, unable to open a comment or to pass for a marker."""
-    return " ".join(text.split()).replace("<!--", "<\\!--").replace("/@", "/\\@")
+    return one_line(text).replace("<!--", "<\\!--").replace("/@", "/\\@")
 
 
 def _notes_in(lines: list[str], headings: Mapping[str, str], ours: Counter[str]) -> list[_Note]:
@@ -128,7 +130,7 @@ def _notes_in(lines: list[str], headings: Mapping[str, str], ours: Counter[str])
 def _placed(note: _Note) -> _Note:
     """With one blank line at most at each end. One that opens a section of its own goes below docedit's lines."""
     text = "\n".join(note.lines)
-    lines = [*[""] * text.startswith("\n"), *text.strip("\n").split("\n"), *[""] * text.endswith("\n")]
+    lines = re.sub(r"\A\n+|\n+\Z", "\n", text).split("\n")
     has_heading = any(line.startswith("## ") for line in lines)
     return _Note(note.section, "\n" if has_heading and note.anchor != TOP else note.anchor, lines)
 
@@ -143,8 +145,8 @@ def _append(lines: list[str], more: Sequence[str]) -> None:
 def _not_replaced(generated: Sequence[str], own: Iterable[str]) -> list[str]:
     left = list(generated)
     for line in filter(_label, own):
-        if rivals := [one for one in left if _label(one) == _label(line)]:
-            left.remove(max(rivals, key=lambda one: SequenceMatcher(None, one, line).ratio()))
+        if rivals := [ours for ours in left if _label(ours) == _label(line)]:
+            left.remove(max(rivals, key=lambda ours: SequenceMatcher(None, ours, line).ratio()))
     return left
 
 

@@ -1,20 +1,16 @@
 """small.md: what to know before anything else."""
 
-import os
 from collections import Counter
-from collections.abc import Sequence
 
-from docedit.memory import catalog, vaults
-from docedit.memory.conversations import Conversation, latest_result
-from docedit.memory.item import CONCEPTS, DECISIONS, TODO, WORKFLOW, Item
-from docedit.memory.outline import abridged
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries, vault
+from docedit.memory.items.model import CONCEPTS, DECISIONS, TODO, WORKFLOW, Item
 from docedit.memory.projects import project_at
-from docedit.memory.store import Store
+from docedit.memory.sessions.conversations import Conversation, History
 from docedit.memory.tiers import about
-from docedit.memory.tiers.files import BYTES_PER_TOKEN, rounded, tier_path
-from docedit.memory.tiers.manifest import Manifest, manifest_block, manifest_of, moment
+from docedit.memory.tiers.manifest import BYTES_PER_TOKEN, Manifest, manifest_block, moment, rounded
 from docedit.memory.tiers.page import TOP, Page, plain, words_in
-from docedit.storage.files import write_private
+from docedit.memory.words import abridged
 
 MOST_WORDS = 500
 _CONTEXT, _DECISIONS, _CONCEPTS, _CONVENTIONS, _WORKFLOW, _TODO, _NOTES, _RECENT = _HEADINGS = (
@@ -35,57 +31,66 @@ _RECENT_SESSIONS = 3
 _RESERVED_WORDS = 20
 
 
-def write_small(store: Store, history: Sequence[Conversation]) -> None:
-    path = tier_path(store, "small")
-    page, manifest = Page(path, _HEADINGS), manifest_of(store, history)
+def small_page(store: Store) -> Page:
+    return Page(store.path("small.md"), _HEADINGS)
+
+
+def render_small(store: Store, page: Page, history: History, manifest: Manifest) -> str:
+    """If the text differs from the file's, `manifest` is given its new size and time."""
     project = project_at(store.project)
-    costs = {name: rounded(tokens) for name, tokens in manifest["tokens"].items()}
-    last = f" | Last: {history[0].started}" if history else ""
-    vault = f" | Vault: {project.vault}" if project.vault else ""
-    top = [
-        f"# {plain(project.name)}",
-        f"Sessions: {len(history):,} | Messages: {sum(one.messages for one in history):,}{last}{vault}",
-        f'"remember" adds medium.md ({costs["medium"]} tokens). "ultra remember" searches large.md ({costs["large"]}).',
-    ]
-    for item_id in sorted(page.cited_by_hand):
-        if ":" not in item_id and not any(item.in_force for item in catalog.with_id(store, item_id)):
-            store.warnings.append(f"A line of yours in {path} cites memory {item_id}, which is gone. Delete it there.")
-    facts, total = _facts(store)
+    counts = f"Sessions: {history.total:,} | Messages: {history.messages:,}"
+    if history.latest:
+        counts += f" | Last: {history.latest[0].started}"
+    if project.vault:
+        counts += f" | Vault: {project.vault}"
+    title = f"# {plain(project.name)}"
+    medium, large = (rounded(manifest["tokens"][name]) for name in ("medium", "large"))
+    hotwords = f'"remember" adds medium.md ({medium} tokens). "ultra remember" searches large.md ({large}).'
+    facts = _facts(store)
     sections = facts | {
         _CONTEXT: _context(store, project.description, history),
-        _RECENT: [f"- **{one.started}:** {_subject(one)}" for one in history[:_RECENT_SESSIONS]],
+        _RECENT: list(map(_recent_line, history.latest[:_RECENT_SESSIONS])),
     }
-    block = manifest_block(manifest)
-    kept = page.fitted(sections, MOST_WORDS - _RESERVED_WORDS - sum(map(words_in, [*top, block])))
-    if left_out := total - sum(len(kept[heading]) for heading in facts if heading not in (_CONTEXT, _RECENT)):
+    room = MOST_WORDS - _RESERVED_WORDS - sum(map(words_in, [title, counts, hotwords, manifest_block(manifest)]))
+    kept = page.fitted(sections, room)
+    listed = sum(len(kept[heading]) for heading in facts if heading not in (_CONTEXT, _RECENT))
+    if left_out := vault.count_current(store) - listed:
         kept[_NOTES].append(f"- {left_out:,} more: `docedit memory list`")
+    _warn_of_gone_citations(store, page)
 
-    def rendered(manifest: Manifest) -> str:
-        return page.rendered({TOP: [top[0], "", top[1], "", manifest_block(manifest), "", top[2]], **kept})
+    def rendered() -> str:
+        return page.rendered({TOP: [title, "", counts, "", manifest_block(manifest), "", hotwords], **kept})
 
-    if rendered(manifest) == page.raw:
-        return
-    manifest["updated"]["small"] = moment(store.now)
-    # The file states its own size. From zero, the figure only rises until it is true.
-    manifest["tokens"]["small"] = 0
-    while (tokens := len((text := rendered(manifest)).encode()) // BYTES_PER_TOKEN) != manifest["tokens"]["small"]:
-        manifest["tokens"]["small"] = tokens
-    write_private(path, text)
-    os.utime(path, (store.now, store.now))
+    if rendered() != page.raw:
+        manifest["updated"]["small"] = moment(store.now)
+        # The file states its own size. From zero, the figure only rises until it is true.
+        manifest["tokens"]["small"] = 0
+        while (tokens := len(rendered().encode()) // BYTES_PER_TOKEN) != manifest["tokens"]["small"]:
+            manifest["tokens"]["small"] = tokens
+    return rendered()
 
 
-def _facts(store: Store) -> tuple[dict[str, list[str]], int]:
-    """The weightiest under each heading, and how many there are in all."""
-    counts = catalog.categories(store)
-    own = [item for category in counts for item in catalog.strongest(store, category, _MOST_PER_CATEGORY)]
-    own = list(dict.fromkeys([*own, *catalog.decisions(store, _MOST_PER_CATEGORY)]))
-    shared = [item for item in vaults.shared_items(store.project) if item.state == "active"]
-    shared = vaults.not_among(shared, own)
+def _warn_of_gone_citations(store: Store, page: Page) -> None:
+    for item_id in sorted(page.cited_by_hand):
+        if not any(item.in_force for item in vault.with_id(store, item_id)):
+            path = store.path("small.md")
+            store.warnings.append(f"A line of yours in {path} cites memory {item_id}, which is gone. Delete it there.")
+
+
+def _facts(store: Store) -> dict[str, list[str]]:
+    """The weightiest under each heading."""
+    items = []
+    for memory in store.with_vault():
+        items += queries.strongest_decisions(memory, _MOST_PER_CATEGORY)
+        for category in queries.category_counts(memory):
+            items += queries.strongest(memory, category, _MOST_PER_CATEGORY)
     sections: dict[str, list[str]] = {heading: [] for heading in _HEADINGS}
-    for item in sorted([*own, *shared], key=lambda item: (-item.weight, -item.created)):
+    for item in sorted(
+        set(vault.not_overridden(store, items)), key=lambda item: (-item.weight, -item.created, item.id)
+    ):
         until = f" (until {item.valid_until})" if item.valid_until else ""
         sections[_heading(item)].append(f"- {plain(abridged(item.text, _LONGEST_FACT))}{until} (memory {item.id})")
-    return sections, sum(counts.values()) + len(shared)
+    return sections
 
 
 def _heading(item: Item) -> str:
@@ -96,17 +101,17 @@ def _heading(item: Item) -> str:
     return _CONVENTIONS if item.standing else _NOTES
 
 
-def _context(store: Store, description: str, history: Sequence[Conversation]) -> list[str]:
-    edited = [name for one in history[:50] for name in one.outline.edited]
+def _context(store: Store, description: str, history: History) -> list[str]:
+    edited = [name for conversation in history.latest[:50] for name in conversation.outline.edited]
     fields = {
         "Description": description or about.description(store.project),
         "Stack": ", ".join(about.stack(store.project, edited)),
-        "Status": abridged(latest_result(history), 240),
+        "Status": abridged(history.status, 240),
         "Key files": ", ".join(abridged(name, 60) for name, _ in Counter(edited).most_common(4)),
     }
     return [f"- **{label}:** {plain(value)}" for label, value in fields.items() if value]
 
 
-def _subject(one: Conversation) -> str:
-    subject = one.outline.subject or ", ".join(one.outline.edited) or "a session"
-    return plain(abridged(subject, 100)) + " (taken back)" * one.withdrawn
+def _recent_line(conversation: Conversation) -> str:
+    line = f"- **{conversation.started}:** {plain(abridged(conversation.title, 100))}"
+    return f"{line} (taken back)" if conversation.withdrawn else line

@@ -1,17 +1,17 @@
 import { call } from "../api";
-import { badge, button } from "../controls";
+import { badge, button, toast } from "../controls";
 import { capitalised, type Child, h, plural } from "../dom";
 import { Filters } from "./filters";
 import { forget } from "./forgetting";
 import { openForm } from "./form";
 import { period } from "./origin";
-import { categoryName, day, details, figure, latestOnly, Pager, Rows, said } from "./parts";
+import { categoryName, day, details, figure, latestOnly, Pager, Rows, said, savedNews } from "./parts";
 import { type Hit, hitRow } from "./sessions";
-import type { Chosen, Fact, Paged, Pane, View } from "./types";
+import type { Chosen, Fact, Paged, Pane, Saved, View } from "./types";
 
 const HITS_IN_SESSIONS = 3;
 
-const keyOf = ({ ref }: Chosen): string => `${ref.vault}/${ref.file}`;
+const keyOf = ({ ref }: Chosen): string => ref.slice(0, 2).join("/");
 
 export function factsPane(view: View): Pane {
   const filters = new Filters(view, load);
@@ -69,7 +69,7 @@ export function factsPane(view: View): Pane {
 
   function nothing(): [string, Child] {
     if (filters.narrowed) return ["No fact matches", button("Clear the filters", () => (filters.clear(), load()))];
-    if (view.query) return ["No fact matches", "Try other words, or show retired facts too."];
+    if (view.query) return ["No fact matches", "Every word must match. Try fewer, or show retired facts too."];
     return ["No facts yet", "Add one, or approve a proposal."];
   }
 
@@ -114,9 +114,16 @@ export function factsPane(view: View): Pane {
     lastTicked = keyOf(fact);
   }
 
+  function restore({ ref, id }: Fact): Promise<void> {
+    return view.change(async () =>
+      toast(savedNews(await call<Saved>("memory/restore", { ref }), `Restored memory ${id}.`)),
+    );
+  }
+
   function factRow(fact: Fact): Child[] {
     const box = h("input", { type: "checkbox", "aria-label": `Select memory ${fact.id}` });
     box.onclick = (event) => tick(fact, box.checked, event.shiftKey);
+    const isRestorable = ["superseded", "archived"].includes(fact.status);
     const successor = fact.superseded_by ? ` by ${fact.superseded_by}` : "";
     const about = details(
       `Memory ${fact.id}`,
@@ -124,7 +131,7 @@ export function factsPane(view: View): Pane {
       day(fact.day),
       fact.topics.map((topic) => `#${topic}`).join(" "),
       period(fact),
-      fact.ref.vault && badge("Shared", "info"),
+      fact.vault && badge("Shared", "info"),
       fact.status !== "active" && badge(capitalised(fact.status) + successor, "warn"),
     );
     return [
@@ -133,6 +140,8 @@ export function factsPane(view: View): Pane {
       h(
         "div",
         { class: "actions" },
+        isRestorable &&
+          button("Restore", () => restore(fact), { kind: "quiet", small: true, title: `Restore memory ${fact.id}` }),
         button("Edit", () => openForm(view, fact), { kind: "quiet", small: true, title: `Edit memory ${fact.id}` }),
         button("Forget", () => forget(view, [fact]), { kind: "quiet", small: true, title: `Forget memory ${fact.id}` }),
       ),
@@ -140,5 +149,6 @@ export function factsPane(view: View): Pane {
   }
 
   const list = h("div", {}, bar, rows.element);
-  return { element: h("div", { class: "stack" }, filters.element, list, pager.element, inSessions), load };
+  const element = h("div", { class: "stack" }, filters.element, list, pager.element, inSessions);
+  return { element, load, clearFilters: () => filters.clear() };
 }

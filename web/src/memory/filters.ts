@@ -61,7 +61,5 @@ export class Filters {
     );
     fill(this.category, h("option", { value: "" }, "All categories"), ...options);
     this.category.value = chosen;
-    // A search puts the best match first.
-    this.order.disabled = Boolean(this.view.query);
   }
 }

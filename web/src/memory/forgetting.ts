@@ -1,61 +1,83 @@
-import { call } from "../api";
-import { button, confirm, dialog, toast } from "../controls";
-import { h, plural } from "../dom";
-import { figure, pause } from "./parts";
-import type { Chosen, View } from "./types";
+/** Forgetting facts, taking that back, and erasing their words from the transcripts. */
 
-const MOST_NAMED = 6;
-// Memory is locked during a batch. An edit that waits for it tries ten times a second, and gets in between two.
-const BATCH = 50;
-const BETWEEN_BATCHES_MS = 150;
+import { call } from "../api";
+import { button, confirm, toast } from "../controls";
+import { type Child, h, plural } from "../dom";
+import { figure } from "./parts";
+import type { Chosen, Forgotten, View } from "./types";
+
+type Passage = [session: string, text: string, isLiteral: boolean];
+
+interface Result {
+  forgotten: number;
+  changed: number;
+  copies: string[];
+  problem: string;
+}
 
 export async function forget(view: View, chosen: Chosen[]): Promise<void> {
   const count = plural(chosen.length, "fact");
-  if (await confirm(`Forget ${count}?`, consequences(chosen), `Forget ${count}`)) {
-    await view.change(async () => toast(await forgetInBatches(chosen)));
-  }
-}
-
-function consequences(chosen: Chosen[]): HTMLElement {
-  const shared = chosen.filter(({ ref }) => ref.vault).length;
-  const named = chosen.slice(0, MOST_NAMED).map(({ text }) => h("li", {}, h("bdi", {}, text)));
-  return h(
+  const shared = chosen.filter((fact) => fact.vault).length;
+  const question = h(
     "div",
     { class: "memory stack" },
-    h("ul", { class: "memory-doomed" }, ...named),
-    chosen.length > MOST_NAMED && h("p", {}, `And ${figure(chosen.length - MOST_NAMED)} more.`),
+    fullList(chosen.map(({ id, text }) => [text, `Memory ${id}`])),
     shared > 0 &&
       h("p", { class: "notice warn" }, `The vault's other projects lose ${plural(shared, "shared fact")} too.`),
-    h("p", { class: "muted" }, "This cannot be undone. What is forgotten is not proposed again. Session records stay."),
+    h("p", { class: "muted" }, "You can undo this until docedit is stopped. What is forgotten is not proposed again."),
+  );
+  if (!(await confirm(`Forget ${count}?`, question, `Forget ${count}`))) return;
+  await view.change(async () => {
+    const done = await call<Result>("memory/forget", { refs: chosen.map(({ ref }) => ref) });
+    const news = [
+      done.problem ? `Forgot ${figure(done.forgotten)} of ${count}.` : `Forgot ${plural(done.forgotten, "fact")}.`,
+      done.changed && `Kept ${figure(done.changed)} that had changed meanwhile.`,
+      done.copies.length && `Still recalled, and saying the same: memory ${done.copies.join(", ")}.`,
+      done.problem,
+    ];
+    toast(news.filter(Boolean).join(" "), done.problem ? "error" : "news");
+  });
+}
+
+/** One earlier forgetting, with what can still be done about it. */
+export function forgottenRow(view: View, forgotten: Forgotten): Child[] {
+  const { number, count, first, elsewhere } = forgotten;
+  const undo = () =>
+    view.change(async () =>
+      toast(`Brought back ${plural(await call<number>("memory/unforget", { number }), "fact")}.`),
+    );
+  const places = h("ul", {}, ...elsewhere.map((place) => h("li", {}, place)));
+  return [
+    h(
+      "div",
+      { class: "grow" },
+      h("p", {}, "Forgotten: ", h("bdi", {}, first), count > 1 && ` (and ${figure(count - 1)} more)`),
+      elsewhere.length > 0 && h("details", { class: "muted" }, h("summary", {}, "Where the words may remain"), places),
+    ),
+    forgotten.in_transcripts && button("Erase from transcripts", () => erase(view), { kind: "quiet", small: true }),
+    button("Undo", undo, { small: true, title: `Bring back ${plural(count, "fact")}` }),
+  ];
+}
+
+async function erase(view: View): Promise<void> {
+  const passages = await call<Passage[]>("memory/passages");
+  if (!passages.length) return toast("No transcript states a forgotten fact.");
+  const count = plural(passages.length, "sentence");
+  const question = h(
+    "div",
+    { class: "memory stack" },
+    fullList(passages.map(([session, text, isLiteral]) => [text, isLiteral ? session : `${session}, similar`])),
+    h("p", { class: "muted" }, "These are already kept out of search and recall. Erasing them cannot be undone."),
+  );
+  if (!(await confirm(`Erase ${count} from the transcripts?`, question, `Erase ${count}`))) return;
+  await view.change(async () =>
+    toast(`Erased ${plural(await call<number>("memory/erase", { passages }), "sentence")}.`),
   );
 }
 
-async function forgetInBatches(chosen: Chosen[]): Promise<string> {
-  const bar = h("progress", { class: "memory-progress", max: chosen.length, value: 0, "aria-label": "Forgotten" });
-  const stop = button("Stop", () => (progress?.close(), toast("Stopping…")));
-  const progress: HTMLDialogElement | null = chosen.length > BATCH ? dialog("Forgetting…", [bar], [stop]) : null;
-  const copies = new Set<string>();
-  let [forgotten, changed] = [0, 0];
-  try {
-    for (let at = 0; at < chosen.length && (progress?.open ?? true); at += BATCH) {
-      const batch = chosen.slice(at, at + BATCH);
-      const refs = batch.map(({ ref }) => ref);
-      const done = await call<{ forgotten: number; changed: number; copies: string[] }>("memory/forget", { refs });
-      forgotten += done.forgotten;
-      changed += done.changed;
-      for (const { id } of batch) copies.delete(id);
-      for (const id of done.copies) copies.add(id);
-      bar.value = at + batch.length;
-      if (progress) await pause(BETWEEN_BATCHES_MS);
-    }
-  } finally {
-    progress?.close();
-  }
-  return [
-    `Forgot ${plural(forgotten, "fact")}.`,
-    changed && `Kept ${figure(changed)} that had changed meanwhile.`,
-    copies.size && `Still recalled, and saying the same: memory ${[...copies].join(", ")}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+function fullList(rows: [text: string, note: string][]): HTMLElement {
+  const list = h("ol", { class: "memory-removals", tabindex: 0, "aria-label": "What will go" });
+  for (const [text, note] of rows)
+    list.append(h("li", {}, h("bdi", {}, text), " ", h("span", { class: "muted" }, note)));
+  return list;
 }

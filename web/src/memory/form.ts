@@ -4,10 +4,13 @@ import { call, messageOf } from "../api";
 import { button, confirm, dialog, field, toast } from "../controls";
 import { capitalised, h } from "../dom";
 import { provenance } from "./origin";
-import { keptNews } from "./parts";
-import type { Fact, Kept, View } from "./types";
+import { savedNews } from "./parts";
+import type { Fact, Saved, View } from "./types";
 
 const NAMES = ["text", "category", "signal", "tags", "until"] as const;
+
+/** Nothing is saved if the fact has changed since it was shown. */
+type Edited = { saved: Saved | null; fact: Fact; hidden: boolean };
 
 function valuesOf(fact?: Fact): Record<(typeof NAMES)[number], string> {
   return {
@@ -40,12 +43,12 @@ export function openForm(view: View, fact?: Fact): void {
     const form = { ...typed, until: typed.until || null };
     const secret = (reply: { hidden: boolean }) => (reply.hidden ? " A secret in it was hidden." : "");
     if (!fact) {
-      const kept = await call<Kept & { hidden: boolean }>("memory/add", { form });
-      const unused = !kept.is_new && NAMES.slice(1).some(isTouched) ? " Its other fields stay as they were." : "";
-      return keptNews(kept) + unused + secret(kept);
+      const saved = await call<Saved & { hidden: boolean }>("memory/add", { form });
+      const unused = !saved.is_new && NAMES.slice(1).some(isTouched) ? " Its other fields stay as they were." : "";
+      return savedNews(saved) + unused + secret(saved);
     }
-    const reply = await call<{ saved: boolean; fact: Fact; hidden: boolean }>("memory/edit", { ref: fact.ref, form });
-    if (reply.saved) return `Saved memory ${reply.fact.id}.${secret(reply)}`;
+    const reply = await call<Edited>("memory/edit", { ref: fact.ref, form });
+    if (reply.saved) return savedNews(reply.saved, `Saved memory ${reply.fact.id}.`) + secret(reply);
     for (const name of NAMES) if (!isTouched(name)) controls[name].value = valuesOf(reply.fact)[name];
     fact = reply.fact;
     const next = "Save again to put your changes over it.";
@@ -69,14 +72,20 @@ export function openForm(view: View, fact?: Fact): void {
     { kind: "primary", title: "Ctrl+Enter" },
   );
 
+  async function leave(): Promise<void> {
+    const isSafe =
+      !NAMES.some(isTouched) || (await confirm("Discard what you typed?", "It has not been saved.", "Discard"));
+    if (isSafe) element.close();
+  }
+
   async function onkeydown(event: KeyboardEvent): Promise<void> {
     if (event.isComposing) return;
     const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
-    if (!saves && !(event.key === "Escape" && isTouched("text"))) return;
+    if (!saves && event.key !== "Escape") return;
     event.preventDefault();
     event.stopPropagation();
     if (saves) save.click();
-    else if (await confirm("Discard what you typed?", "It has not been saved.", "Discard")) element.close();
+    else await leave();
   }
 
   const body = h(
@@ -93,12 +102,11 @@ export function openForm(view: View, fact?: Fact): void {
       field("Last day it holds", controls.until),
     ),
     h("datalist", { id: "memory-categories" }, ...categories.map((value) => h("option", { value }))),
-    fact?.ref.vault &&
-      h("p", { class: "notice info" }, `Every project in the vault ${fact.ref.vault} shares this fact.`),
+    fact?.vault && h("p", { class: "notice info" }, `Every project in the vault ${fact.vault} shares this fact.`),
     fact && h("div", { class: "origin stack" }, ...provenance(fact)),
   );
   const title = fact ? `Memory ${fact.id}` : "Add a fact";
-  const element: HTMLDialogElement = dialog(title, [body], [button("Cancel", () => element.close()), save]);
+  const element: HTMLDialogElement = dialog(title, [body], [button("Cancel", leave), save], false, leave);
   element.addEventListener("keydown", onkeydown);
   controls.text.focus();
 }

@@ -1,14 +1,15 @@
 import "./memory.css";
 import { call, messageOf } from "../api";
 import { attempt, badge, button, emptyState } from "../controls";
-import { fill, h } from "../dom";
+import { fill, h, plural } from "../dom";
 import { icon } from "../icons";
 import { factsPane } from "./facts";
+import { forgottenRow } from "./forgetting";
 import { openForm } from "./form";
 import { overviewPane } from "./overview";
-import { command, figure, latestOnly, pause } from "./parts";
+import { command, figure, latestOnly, pause, Rows } from "./parts";
 import { sessionsPane } from "./sessions";
-import type { Pane, Status, Tab, View } from "./types";
+import type { Forgotten, Pane, Status, Tab, View } from "./types";
 import { conflictsPane, patternsPane, proposalsPane } from "./waiting";
 
 const POLL_MS = 2000;
@@ -22,13 +23,14 @@ const PANES: Record<Tab, (view: View) => Pane> = {
   Conflicts: conflictsPane,
 };
 const TABS = Object.keys(PANES) as Tab[];
+const TAB_KEY = "memory-tab";
 
 class MemoryView implements View {
   status!: Status;
   query = "";
   category = "";
   readonly element: HTMLElement;
-  private tab: Tab = "Overview";
+  private tab = TABS.find((tab) => tab === sessionStorage.getItem(TAB_KEY)) ?? "Overview";
   private stamp = "";
   /** Changes and readings under way, during which a poll would only hold them up. */
   private busy = 0;
@@ -47,6 +49,7 @@ class MemoryView implements View {
   private readonly project = h("span", { class: "muted" });
   private readonly problem = h("p", { class: "notice bad", role: "alert", hidden: true });
   private readonly standIn = h("div", { class: "stand-in" }, h("p", { class: "empty" }, "Reading memory…"));
+  private readonly forgotten = new Rows("Forgotten", "lines", (row: Forgotten) => forgottenRow(this, row));
   private readonly panel = h("div", { role: "tabpanel" });
   private readonly content: HTMLElement;
 
@@ -60,7 +63,8 @@ class MemoryView implements View {
     );
     const onkeydown = (event: KeyboardEvent) => this.stepThroughTabs(event);
     const tabs = h("div", { role: "tablist", "aria-label": "Parts of memory", onkeydown }, ...this.tabs.values());
-    this.content = h("div", { hidden: true }, header, tabs, this.panel);
+    this.content = h("div", { hidden: true }, header, this.forgotten.element, tabs, this.panel);
+    this.forgotten.element.classList.add("memory-forgotten");
     this.element = h("div", { class: "memory memory-page" }, this.problem, this.standIn, this.content);
     document.addEventListener("keydown", (event) => this.searchOnSlash(event));
     void this.keepCurrent();
@@ -69,8 +73,17 @@ class MemoryView implements View {
   async go(tab: Tab): Promise<void> {
     const hadFocus = this.panel.contains(document.activeElement);
     this.tab = tab;
+    sessionStorage.setItem(TAB_KEY, tab);
     if (hadFocus) this.tabs.get(tab)!.focus();
     await this.showPane().catch((error) => this.failed(error));
+  }
+
+  showCategory(category: string): Promise<void> {
+    clearTimeout(this.typing);
+    this.panes.get("Facts")!.clearFilters?.();
+    this.query = this.search.value = "";
+    this.category = category;
+    return this.go("Facts");
   }
 
   async change(action: () => Promise<unknown>): Promise<void> {
@@ -120,6 +133,7 @@ class MemoryView implements View {
       fill(this.standIn, status.enabled ? this.invitation() : switchedOff(status));
     } else {
       this.project.textContent = status.name;
+      this.forgotten.show(status.forgotten);
       const counts = { Proposals: status.proposals, Patterns: status.patterns, Conflicts: status.conflicts };
       for (const [tab, count] of Object.entries(counts)) {
         fill(this.tabs.get(tab as Tab)!, tab, ...(count ? [" ", badge(figure(count))] : []));
@@ -199,6 +213,19 @@ function switchedOff({ origin, exists }: Status): HTMLElement {
     h("p", {}, "To switch it on, remove ", h("code", {}, "memory = false"), ` from ${file}.`),
     exists && h("p", {}, "What was kept before is still there: ", command("list")),
   );
+}
+
+/** For the button that opens the view: how many proposals wait, kept current. */
+export function proposalsBadge(): HTMLElement {
+  const element = Object.assign(badge("", "info"), { hidden: true });
+  const poll = async () => {
+    // The view itself reports a memory that cannot be read.
+    const count = document.hidden ? null : await call<number>("memory/waiting").catch(() => 0);
+    if (count !== null) Object.assign(element, { hidden: !count, textContent: plural(count, "proposal") });
+    setTimeout(poll, POLL_MS);
+  };
+  void poll();
+  return element;
 }
 
 let view: MemoryView | undefined;

@@ -26,7 +26,7 @@ export function overviewPane(view: View): Pane {
   function categoryRow([category, count, most]: [string, number, number]): Child[] {
     const bar = h("span", { class: "bar" });
     bar.style.width = `${(100 * count) / most}%`;
-    const onclick = () => ((view.category = category), view.go("Facts"));
+    const onclick = () => view.showCategory(category);
     const parts = [h("span", {}, categoryName(category)), h("span", {}, bar), h("span", {}, figure(count))];
     return [h("button", { type: "button", onclick }, ...parts)];
   }

@@ -1,6 +1,6 @@
 import { button, emptyState } from "../controls";
 import { capitalised, type Child, fill, h } from "../dom";
-import type { Kept, Place } from "./types";
+import type { Place, Saved } from "./types";
 
 export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -31,10 +31,14 @@ export function day(iso: string): string {
   return date.toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric" });
 }
 
-export function keptNews(kept: Kept): string {
-  if (!kept.is_new) return `Memory ${kept.id} already says so, and was reinforced.`;
-  const doubt = kept.conflicts.length ? ` It may contradict ${kept.conflicts.join(", ")}: see Conflicts.` : "";
-  return `Saved memory ${kept.id} under ${categoryName(kept.category)}.${doubt}`;
+export function savedNews(
+  saved: Saved,
+  lead = `Saved memory ${saved.id} under ${categoryName(saved.category)}.`,
+): string {
+  if (!saved.is_new) return `Memory ${saved.id} already says so, and was reinforced.`;
+  const conflict = saved.contradicts.length ? ` It may contradict ${saved.contradicts.join(", ")}: see Conflicts.` : "";
+  const repeat = saved.repeats.length ? ` It may repeat ${saved.repeats.join(", ")}, and both are kept.` : "";
+  return lead + conflict + repeat;
 }
 
 /** Wraps requests so that an answer that a later request has overtaken comes back as null. */

@@ -1,6 +1,7 @@
 import { call } from "../api";
 import { badge, button, dialog } from "../controls";
 import { capitalised, type Child, fill, h, plural } from "../dom";
+import { markdown } from "../markdown/render";
 import { command, day, details, latestOnly, Pager, Rows, said } from "./parts";
 import type { Paged, Pane, View } from "./types";
 
@@ -10,7 +11,7 @@ interface Conversation {
   messages: number;
   waiting: boolean;
   withdrawn: boolean;
-  subject: string;
+  title: string;
   result: string;
   edited: string[];
 }
@@ -63,7 +64,7 @@ export function sessionsPane(view: View): Pane {
 }
 
 function sessionRow(one: Conversation): Child[] {
-  const body = [said(one.subject || one.id), one.result && h("p", { class: "muted" }, one.result), about(one)];
+  const body = [said(one.title), one.result && h("div", { class: "muted" }, markdown(one.result)), about(one)];
   return [h("div", { class: "grow" }, ...body), sessionButton("Read", one.id)];
 }
 
@@ -101,7 +102,7 @@ async function openSession(name: string, spot?: Spot): Promise<void> {
         "div",
         { class: is_action ? "action" : undefined, "aria-current": marked && "true" },
         h("strong", {}, speakerName(speaker)),
-        said(text),
+        is_action ? said(text) : markdown(text),
       ),
     );
     fill(body, about(part, part.source), ...lines);

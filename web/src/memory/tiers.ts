@@ -1,6 +1,7 @@
 import { call } from "../api";
 import { button, dialog } from "../controls";
 import { capitalised, fill, h, plural } from "../dom";
+import { markdown } from "../markdown/render";
 import { figure, Pager, setOff } from "./parts";
 import type { Place, Tier } from "./types";
 
@@ -31,12 +32,13 @@ function askFirst(tokens: number): void {
 }
 
 async function read(name: Tier, tokens: number): Promise<void> {
-  const text = h("pre", { class: "memory-tier", tabindex: 0, autofocus: true });
+  const text = h("div", { class: "memory memory-tier", tabindex: 0, autofocus: true });
   const pager = new Pager(load, text);
 
   async function load(): Promise<void> {
     const found = await call<Place & { text: string }>("memory/tier", { name, page: pager.page });
-    fill(text, ...setOff(found.text, /^(#+ .*)/m, "strong"));
+    // The two short tiers are shown as an agent gets them, with their manifest.
+    fill(text, name === "large" ? markdown(found.text) : h("pre", {}, ...setOff(found.text, /^(#+ .*)/m, "strong")));
     pager.show(found);
   }
 

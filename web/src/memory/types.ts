@@ -23,6 +23,16 @@ export interface Status {
   warnings: string[];
   known_categories: string[];
   signals: string[];
+  /** What can still be brought back, the latest first. */
+  forgotten: Forgotten[];
+}
+
+export interface Forgotten {
+  number: number;
+  count: number;
+  first: string;
+  in_transcripts: boolean;
+  elsewhere: string[];
 }
 
 export type Tier = "small" | "medium" | "large";
@@ -54,7 +64,8 @@ export interface Claim {
 export interface Chosen {
   id: string;
   text: string;
-  ref: { vault: string; file: string; seal: string };
+  vault: string;
+  ref: [vault: string, file: string, version: string];
 }
 
 export interface Fact extends Claim, Chosen {
@@ -65,11 +76,12 @@ export interface Fact extends Claim, Chosen {
   uses: number;
 }
 
-export interface Kept {
+export interface Saved {
   id: string;
   category: string;
   is_new: boolean;
-  conflicts: string[];
+  contradicts: string[];
+  repeats: string[];
 }
 
 export type Tab = "Overview" | "Facts" | "Sessions" | "Proposals" | "Patterns" | "Conflicts";
@@ -81,6 +93,8 @@ export interface View {
   /** The category that Facts is narrowed to, if any. */
   category: string;
   go(tab: Tab): Promise<void>;
+  /** Show all the facts in force of one category, whatever was searched for before. */
+  showCategory(category: string): Promise<void>;
   /** Run a change, then show how memory stands, whether or not it succeeded. */
   change(action: () => Promise<unknown>): Promise<void>;
 }
@@ -88,4 +102,5 @@ export interface View {
 export interface Pane {
   element: HTMLElement;
   load(): Promise<void>;
+  clearFilters?(): void;
 }

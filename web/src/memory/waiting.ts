@@ -4,16 +4,18 @@ import { call } from "../api";
 import { badge, button, toast } from "../controls";
 import { capitalised, type Child, h, plural } from "../dom";
 import { period, provenance, quoted, sourceName, sureness } from "./origin";
-import { categoryName, command, day, details, keptNews, latestOnly, Pager, Rows, said } from "./parts";
+import { categoryName, command, day, details, latestOnly, Pager, Rows, said, savedNews } from "./parts";
 import { sessionButton } from "./sessions";
-import type { Claim, Fact, Kept, Paged, Pane, View } from "./types";
+import type { Claim, Fact, Paged, Pane, Saved, View } from "./types";
 
 interface Proposal extends Claim {
-  place: number;
-  rivals: { id: string; text: string }[];
+  id: number;
+  contradicts: { id: string; text: string }[];
+  repeats: { id: string; text: string }[];
 }
 
 interface Pattern {
+  id: number | null;
   kind: string;
   subject: string;
   status: "pending" | "active" | "deferred" | "dismissed";
@@ -28,14 +30,19 @@ interface Conflict {
   new: Fact;
 }
 
+interface Settled {
+  superseded: string | null;
+  notes: string[];
+}
+
 const DISMISSALS = { deferred: "Dismissed for now", dismissed: "Dismissed for good" };
 
 /** `news` is told unless the verdict kept a fact. */
 function verdict(view: View, route: string, body: object, news: string): () => Promise<void> {
   return () =>
     view.change(async () => {
-      const kept = await call<Kept | null>(route, body);
-      toast(kept ? keptNews(kept) : news);
+      const saved = await call<Saved | null>(route, body);
+      toast(saved ? savedNews(saved) : news);
     });
 }
 
@@ -58,23 +65,26 @@ function cardsPane<Row>(title: string, intro: string, draw: (row: Row) => Child[
 
 export function proposalsPane(view: View): Pane {
   function card(proposal: Proposal): Child[] {
-    const { place, text } = proposal;
+    const { id, text } = proposal;
     const answer = (approve: boolean) =>
-      verdict(view, "memory/review", { place, text, approve }, "Rejected. It will not be proposed again.");
+      verdict(view, "memory/review", { id, approve }, "Rejected. It will not be proposed again.");
     const tags = proposal.tags.map((tag) => `#${tag}`).join(" ");
     const fromAgent = proposal.source === "agent";
     return [
       h("div", { class: "headline" }, said(text), badge(sourceName(proposal), fromAgent ? "warn" : "plain")),
       details(categoryName(proposal.category), tags, period(proposal), `${sureness(proposal)} sure`),
       fromAgent ? h("p", { class: "muted" }, "These are the agent's words, not yours.") : quoted(proposal),
-      ...proposal.rivals.map((old) => h("p", { class: "notice warn" }, `May contradict memory ${old.id}: ${old.text}`)),
+      ...proposal.contradicts.map((old) =>
+        h("p", { class: "notice warn" }, `May contradict memory ${old.id}: ${old.text}`),
+      ),
+      ...proposal.repeats.map((old) => h("p", { class: "notice info" }, `May repeat memory ${old.id}: ${old.text}`)),
       h("div", { class: "row" }, button("Approve", answer(true), { kind: "primary" }), button("Reject", answer(false))),
     ];
   }
 
   return cardsPane(
     "Proposals",
-    "None of these is used until you approve it.",
+    "Until you approve one, it is used only on the file where you said it.",
     card,
     "No proposal is waiting",
     h("p", {}, "They come with edits, from coding agents, and from ", command("save"), "."),
@@ -83,12 +93,14 @@ export function proposalsPane(view: View): Pane {
 
 export function patternsPane(view: View): Pane {
   function card(pattern: Pattern): Child[] {
-    const { kind, subject, status, sessions } = pattern;
+    const { id, kind, subject, status, sessions } = pattern;
     const seen = details(capitalised(kind), `Seen in ${plural(sessions.length, "session")}`);
     if (status !== "pending") {
       const outcome =
         status === "active" ? badge(`Kept as memory ${pattern.memory}`, "good") : badge(DISMISSALS[status]);
-      return [h("div", { class: "headline settled" }, said(subject), outcome), seen];
+      const restore = verdict(view, "memory/undismiss", { id, subject }, "No longer dismissed.");
+      const actions = status !== "active" && h("div", { class: "row" }, button("Restore", restore, { small: true }));
+      return [h("div", { class: "headline settled" }, said(subject), outcome), seen, actions];
     }
     const answer = (status: "active" | keyof typeof DISMISSALS) =>
       verdict(view, "memory/decide", { kind, subject, status }, status === "active" ? "" : `${DISMISSALS[status]}.`);
@@ -129,13 +141,15 @@ export function conflictsPane(view: View): Pane {
 
   function card(conflict: Conflict): Child[] {
     const refs = { old: conflict.old.ref, new: conflict.new.ref };
-    const keep = (keep: string, loser?: Fact) => {
-      const news = loser ? `Memory ${loser.id} is superseded, and stays on record.` : "Kept both.";
-      return button(`Keep ${keep}`, verdict(view, "memory/settle", { ...refs, keep }, news));
+    const settle = async (keep: string) => {
+      const { superseded, notes } = await call<Settled>("memory/settle", { ...refs, keep });
+      const news = superseded ? `Memory ${superseded} is superseded. You can restore it under Retired.` : "Kept both.";
+      toast([news, ...notes].join(" "));
     };
+    const keep = (which: string) => button(`Keep ${which}`, () => view.change(() => settle(which)));
     return [
       h("div", { class: "sides" }, side("Old", conflict.old), side("New", conflict.new)),
-      h("div", { class: "row verdicts" }, keep("old", conflict.new), keep("both"), keep("new", conflict.old)),
+      h("div", { class: "row verdicts" }, keep("old"), keep("both"), keep("new")),
     ];
   }
 

@@ -1,0 +1,109 @@
+"""Commands that delete facts, and their words in the transcripts."""
+
+from collections.abc import Sequence
+
+import click
+
+from docedit.cli import options, terminal
+from docedit.cli.memory.common import current_memory, headline, may_ask, warn
+from docedit.cli.terminal import plural, styled
+from docedit.errors import DoceditError, UsageError
+from docedit.memory.api.items import Forgotten
+from docedit.memory.items.model import category_name
+from docedit.memory.sessions.hidden import Passage
+from docedit.memory.words import one_line
+
+
+@click.command()
+@click.argument("item_id", metavar="ID")
+def forget(item_id: str) -> None:
+    """Delete a memory, for good."""
+    items = current_memory().items
+    item = items.get(item_id)
+    forgotten = items.forget([item.ref])
+    if forgotten.done.items:
+        terminal.say(f"Forgot memory {item.id}: {one_line(item.text)}")
+    _follow_up(forgotten, terminal.is_interactive())
+
+
+@click.command()
+@click.argument("category")
+@options.yes
+def clear(category: str, yes: bool) -> None:
+    """Delete every memory of a category, for good."""
+    name = category_name(category)
+    items = [item for item in current_memory().items.all() if item.category == name and not item.vault]
+    if not items:
+        raise DoceditError(f"No memory has the category {category}. `docedit memory list --all` shows them.")
+    if not yes:
+        if not terminal.is_interactive():
+            raise UsageError(f"This deletes all of {name} ({len(items)}). To go ahead, add --yes.")
+        for item in items:
+            terminal.say(headline(item))
+        if not click.confirm("Forget these?"):
+            return
+    forgotten = current_memory().items.forget([item.ref for item in items])
+    terminal.say(f"Forgot {plural(len(forgotten.done.items), 'item')} of {name}.")
+    _follow_up(forgotten, may_ask(yes, as_json=False))
+
+
+@click.command()
+@click.option("-y", "--yes", is_flag=True, help="Without asking, erase those that state a fact word for word.")
+def erase(yes: bool) -> None:
+    """Take the sentences that state forgotten facts out of the transcripts, for good."""
+    passages = current_memory().sessions.forgotten_passages()
+    if not passages:
+        terminal.say("No transcript states a forgotten fact.")
+    elif yes:
+        literal = [passage for passage in passages if passage.is_literal]
+        _erase(literal)
+        if others := len(passages) - len(literal):
+            warn(f"Kept {plural(others, 'similar sentence')}. To see and erase them, run this in a terminal.")
+    elif terminal.is_interactive():
+        _offer_erasing(passages)
+    else:
+        _show(passages)
+        raise UsageError("Nothing was erased. Run this in a terminal, or with --yes for those that are word for word.")
+
+
+def _follow_up(forgotten: Forgotten, asking: bool) -> None:
+    if forgotten.changed:
+        warn(f"Kept {plural(forgotten.changed, 'item')} that had changed meanwhile.")
+    for copy in forgotten.copies:
+        warn(f"Memory {copy.id} says the same, and is still recalled. To drop it: docedit memory forget {copy.id}")
+    for item in forgotten.restorable:
+        terminal.say(f"Memory {item.id} stays superseded. To bring it back: docedit memory restore {item.id}")
+    for place in forgotten.elsewhere:
+        warn(place)
+    if forgotten.done.problem:
+        raise DoceditError(forgotten.done.problem)
+    if forgotten.passages and asking:
+        _offer_erasing(forgotten.passages)
+    elif forgotten.passages:
+        warn(f"{_still_held(forgotten.passages)} To take them out: docedit memory erase")
+
+
+def _still_held(passages: Sequence[Passage]) -> str:
+    return (
+        f"The transcripts (sessions/ and large.md) still hold {plural(len(passages), 'sentence')} of what you forgot."
+    )
+
+
+def _offer_erasing(passages: Sequence[Passage]) -> None:
+    terminal.say(_still_held(passages))
+    _show(passages)
+    if click.confirm("Erase these from the transcripts too?"):
+        _erase(passages)
+    else:
+        terminal.say("They stay, out of search and recall. `docedit memory erase` asks again.")
+
+
+def _show(passages: Sequence[Passage]) -> None:
+    for passage in passages:
+        note = passage.session if passage.is_literal else f"{passage.session}, similar"
+        terminal.say(f"  {passage.text}  ", styled(f"({one_line(note)})", dim=True))
+
+
+def _erase(passages: Sequence[Passage]) -> None:
+    current_memory().sessions.erase(passages)
+    terminal.say(f"Erased {plural(len(passages), 'sentence')} from the transcripts.")

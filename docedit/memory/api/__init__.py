@@ -1,0 +1,1 @@
+"""Private. The parts of `Memory`. Each method is one transaction."""

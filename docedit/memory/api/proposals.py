@@ -1,0 +1,76 @@
+"""What waits for the user's approval, and the reading of sessions that finds it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from docedit.memory.api.access import Access
+from docedit.memory.db import state
+from docedit.memory.items import service
+from docedit.memory.items.model import Item
+from docedit.memory.learn import proposals
+from docedit.memory.learn.extractor import Extraction, Plan, extract, make_plan
+
+if TYPE_CHECKING:
+    from docedit.models.base import Model, OnProgress
+    from docedit.project.settings import Settings
+
+
+class Proposal(NamedTuple):
+    id: int
+    item: Item
+    # The facts that it may contradict, or may only repeat, by its wording or a model's verdict.
+    contradicts: list[Item]
+    repeats: list[Item]
+
+
+class Proposals:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def count(self) -> int:
+        with self._access.read() as store:
+            return state.count_proposals(store)
+
+    def waiting(self) -> list[Proposal]:
+        """The oldest first."""
+        with self._access.read() as store:
+            return [
+                Proposal(number, item, service.contradicted_by(store, item), service.repeated_by(store, item))
+                for number, item in proposals.waiting(store).items()
+            ]
+
+    def approve(self, proposal_id: int) -> service.Saved | None:
+        """None if it was dealt with meanwhile. Ids are never given out twice."""
+        with self._access.write() as store:
+            item = proposals.take(store, proposal_id)
+            return service.add(store, item) if item else None
+
+    def reject(self, proposal_id: int) -> bool:
+        """False if it was dealt with meanwhile."""
+        with self._access.write() as store:
+            if item := proposals.take(store, proposal_id):
+                proposals.refuse(store, item)
+            return item is not None
+
+    def add_from_agent(self, entry: dict[str, object], confidence: float) -> tuple[proposals.Verdict, str]:
+        with self._access.write(create=True) as store:
+            return proposals.propose_for_agent(store, entry, confidence)
+
+    def plan_reading(self, model: "Model", settings: "Settings", *, retry: bool = False) -> Plan:
+        small = model.small
+        with self._access.read() as store:
+            return make_plan(store, small, None if retry else _attempt(model, settings))
+
+    def read_sessions(
+        self, plan: Plan, model: "Model", settings: "Settings", on_progress: "OnProgress"
+    ) -> Iterator[tuple[str, Extraction]]:
+        """Yields each session's id as it is done. `overview.refresh` then brings the tiers up to date."""
+        project, attempt = self._access.project, _attempt(model, settings)
+        for session_id, others in plan.sessions.items():
+            ids = [session_id, *others]
+            yield session_id, extract(project, ids, model, attempt, settings.memory_confidence, on_progress)
+
+
+def _attempt(model: "Model", settings: "Settings") -> str:
+    """All that decides whether a reply is cut off."""
+    return f"{model.name} {settings.think} {settings.max_output_tokens}"

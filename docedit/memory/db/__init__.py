@@ -1,0 +1,1 @@
+"""Private. The memory folder and its two SQLite files."""

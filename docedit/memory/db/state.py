@@ -1,0 +1,189 @@
+"""The queries of state.db that need no index: marks, proposals, refusals, citations, summaries and patterns."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from docedit.memory.db.store import Store
+from docedit.memory.likeness import identity, legacy_digest, wording
+
+# "similar" is a sentence of one session that seems to state a forgotten fact in other words.
+RefusalKind = Literal["rejected", "forgotten", "similar"]
+_LEGACY_FORGOTTEN = "forgotten "
+
+
+class Row(NamedTuple):
+    """A deleted row, which `put_back` can restore."""
+
+    table: str
+    values: tuple[object, ...]
+
+
+class Citation(NamedTuple):
+    """The words of a turn that became a proposal. `start` and `end` count words."""
+
+    turn: int
+    start: int
+    end: int
+
+
+class Forgotten(NamedTuple):
+    """Digests of the sentences that state forgotten facts."""
+
+    literal: set[str]
+    similar: set[str]
+    # State formats 1 and 2 kept a `legacy_digest`, and marked whole turns, each as (session, turn).
+    legacy: set[str]
+    legacy_turns: set[tuple[str, int]]
+
+
+def get_mark(store: Store, name: str) -> float:
+    row = store.db.execute("SELECT value FROM marks WHERE name = ?", (name,)).fetchone()
+    return float(row[0]) if row else 0
+
+
+def raise_mark(store: Store, name: str, value: float) -> None:
+    if value > get_mark(store, name):
+        store.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
+
+
+def take_rows(store: Store, table: str, column: str, values: Iterable[object]) -> list[Row]:
+    """Delete the rows that have any of the values in that column, and return them."""
+    where = f"FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
+    listed = (json.dumps(list(values)),)
+    rows = [Row(table, row) for row in store.db.execute(f"SELECT * {where}", listed)]
+    store.db.execute(f"DELETE {where}", listed)
+    return rows
+
+
+def put_back(store: Store, rows: Iterable[Row]) -> None:
+    for table, values in rows:
+        store.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+
+
+def proposals(store: Store) -> dict[int, dict[str, Any]]:
+    """The fields of each, by id, the oldest first."""
+    return {row: json.loads(fields) for row, fields in store.db.execute("SELECT id, item FROM proposals ORDER BY id")}
+
+
+def count_proposals(store: Store) -> int:
+    return int(store.db.execute("SELECT count(*) FROM proposals").fetchone()[0])
+
+
+def find_proposal(store: Store, text: str) -> int | None:
+    row = store.db.execute("SELECT id FROM proposals WHERE identity = ?", (identity(text),)).fetchone()
+    return row[0] if row else None
+
+
+def save_proposal(store: Store, fields: dict[str, Any], proposal_id: int | None = None) -> None:
+    values = (proposal_id, identity(fields["text"]), json.dumps(fields))
+    store.db.execute("REPLACE INTO proposals VALUES (?, ?, ?)", values)
+
+
+def add_statement(store: Store, text: str, session: str, turn: int) -> None:
+    """Note that this turn states the waiting proposal with this text, if there is one."""
+    query = "INSERT OR IGNORE INTO statements SELECT id, ?, ? FROM proposals WHERE identity = ?"
+    store.db.execute(query, (session, turn, identity(text)))
+
+
+def remove_proposals(store: Store, ids: Sequence[int]) -> list[Row]:
+    return take_rows(store, "proposals", "id", ids) + take_rows(store, "statements", "proposal", ids)
+
+
+def refuse(store: Store, kind: RefusalKind, fact: str, digests: Iterable[str]) -> None:
+    store.memo.pop("forgotten", None)
+    owner = identity(fact)
+    store.db.executemany("INSERT OR IGNORE INTO refusals VALUES (?, ?, ?)", ((key, kind, owner) for key in digests))
+
+
+def is_refused(store: Store, *texts: str) -> bool:
+    """Whether the user rejected or forgot any of these wordings."""
+    query = "SELECT 1 FROM refusals WHERE digest = ? UNION ALL SELECT 1 FROM legacy_refusals WHERE fingerprint = ?"
+    return any(store.db.execute(query, (wording(text), legacy_digest(text))).fetchone() for text in texts if text)
+
+
+def lift_refusals(store: Store, facts: Sequence[str]) -> bool:
+    """For facts that the user wants after all. Returns whether any had been forgotten."""
+    store.memo.pop("forgotten", None)
+    legacy = list(map(legacy_digest, facts))
+    take_rows(store, "legacy_refusals", "fingerprint", [*legacy, *(_LEGACY_FORGOTTEN + digest for digest in legacy)])
+    lifted = take_rows(store, "refusals", "fact", map(identity, facts))
+    lifted += take_rows(store, "refusals", "digest", map(wording, facts))
+    return any(row.values[1] != "rejected" for row in lifted)
+
+
+def forgotten(store: Store) -> Forgotten:
+    def digests(query: str) -> set[str]:
+        return {digest.removeprefix(_LEGACY_FORGOTTEN) for (digest,) in store.db.execute(query)}
+
+    if "forgotten" not in store.memo:
+        store.memo["forgotten"] = Forgotten(
+            digests("SELECT digest FROM refusals WHERE kind = 'forgotten'"),
+            digests("SELECT digest FROM refusals WHERE kind = 'similar'"),
+            digests("SELECT fingerprint FROM legacy_refusals WHERE fingerprint GLOB 'forgotten *'"),
+            set(store.db.execute("SELECT session, turn FROM cited WHERE end = 0")),
+        )
+    found: Forgotten = store.memo["forgotten"]
+    return found
+
+
+def citations(store: Store, session: str) -> list[Citation]:
+    rows = store.db.execute("SELECT turn, start, end FROM cited WHERE session = ?", (session,))
+    return list(map(Citation._make, rows))
+
+
+def add_citation(store: Store, session: str, citation: Citation) -> None:
+    store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, ?, ?)", (session, *citation))
+
+
+def is_read(store: Store, session: str) -> bool:
+    """Whether the session has left the inbox."""
+    return bool(store.db.execute("SELECT 1 FROM extracted WHERE session = ?", (session,)).fetchone())
+
+
+def mark_read(store: Store, session: str) -> None:
+    store.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (session,))
+    store.db.execute("DELETE FROM cut_off WHERE session = ?", (session,))
+
+
+def was_cut_off(store: Store, session: str, attempt: str) -> bool:
+    query = "SELECT 1 FROM cut_off WHERE session = ? AND attempt = ?"
+    return bool(store.db.execute(query, (session, attempt)).fetchone())
+
+
+def mark_cut_off(store: Store, session: str, attempt: str) -> None:
+    store.db.execute("INSERT OR IGNORE INTO cut_off VALUES (?, ?)", (session, attempt))
+
+
+def summaries(store: Store) -> dict[str, str]:
+    """What the model wrote of each session, its topics included, as one text."""
+    rows = store.db.execute("SELECT session, summary, topics FROM summaries")
+    return {session: " ".join([summary, *json.loads(topics)]) for session, summary, topics in rows}
+
+
+def save_summary(store: Store, session: str, summary: str, topics: Sequence[str]) -> None:
+    store.db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", (session, summary, json.dumps(topics)))
+
+
+def remove_summaries(store: Store, sessions: Iterable[str]) -> list[Row]:
+    return take_rows(store, "summaries", "session", sessions)
+
+
+def clear_session(store: Store, session: str) -> None:
+    """Drop all that is known about a session whose file is gone."""
+    for table in ("extracted", "cited", "summaries", "cut_off"):
+        store.db.execute(f"DELETE FROM {table} WHERE session = ?", (session,))
+
+
+def patterns(store: Store) -> list[tuple[int, Any, Any, str]]:
+    """The id, status, fields and item of each, the oldest first."""
+    rows = store.db.execute("SELECT id, status, pattern, item FROM patterns ORDER BY id")
+    return [(row, status, json.loads(fields), item) for row, status, fields, item in rows]
+
+
+def add_pattern(store: Store, status: str, fields: object, item: str = "") -> None:
+    store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (status, json.dumps(fields), item))
+
+
+def remove_patterns(store: Store, ids: Iterable[int]) -> list[Row]:
+    return take_rows(store, "patterns", "id", ids)

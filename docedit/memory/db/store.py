@@ -1,0 +1,146 @@
+"""Opens a memory: one transaction over its folder, its state and its index."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from docedit.memory.db.schema import INDEX, INDEX_VERSION, STATE_MIGRATIONS
+from docedit.memory.projects import has_memory, memory_folder, project_at, vault_folder
+from docedit.storage.database import connect, format_version, migrate
+from docedit.storage.files import explained, write_private
+from docedit.storage.folder import private_folder, refuse_link
+
+# "read" changes nothing but the index, and that only if files were changed from outside. "write" changes a memory
+# that exists. "create" makes one if need be. Otherwise, a project without memory reads as empty.
+Mode = Literal["read", "write", "create"]
+
+_PATIENCE_SECONDS = 20
+_IF_DAMAGED = (
+    "If it is damaged, delete index.db beside it, which is rebuilt; failing that, move state.db away. "
+    "Items and sessions are in neither."
+)
+# An empty file in sessions/, which tells an import that its sessions have not been deleted since.
+IMPORT_RECEIPT = ".imported"
+_STAGED = ".staged"
+_TEMPORARY_NAME = r"\.[a-z0-9_]{8}"
+
+
+class Store:
+    """A memory, locked against other processes. Nothing slow, such as a model or a person, is waited for meanwhile."""
+
+    def __init__(self, project: Path, db: sqlite3.Connection, mode: Mode, vault_name: str, stack: ExitStack) -> None:
+        self.project = project
+        self.db = db
+        self.mode = mode
+        # Empty for a project's own memory.
+        self.vault_name = vault_name
+        self.now = time.time()
+        # What went wrong without failing the job, for the user.
+        self.warnings: list[str] = []
+        # The folders whose files the index is known to match.
+        self.synced: set[str] = set()
+        # What is costly to work out, and so is kept for the length of the transaction.
+        self.memo: dict[str, Any] = {}
+        self._stack = stack
+
+    @cached_property
+    def vault(self) -> "Store | None":
+        """The memory of the project's vault, once anything was promoted to it. It is opened on first use."""
+        name = "" if self.vault_name else project_at(self.project).vault
+        if not name or not has_memory(vault_folder(name)):
+            return None
+        mode: Mode = "read" if self.mode == "read" else "write"
+        return self._stack.enter_context(open_store(vault_folder(name), mode, vault_name=name))
+
+    def with_vault(self) -> list["Store"]:
+        return [self, self.vault] if self.vault else [self]
+
+    def path(self, name: str) -> Path:
+        """Refuses a link, through which a clone could have any file read or replaced."""
+        return refuse_link(memory_folder(self.project) / name)
+
+    def make_folder(self, name: str) -> Path:
+        self.path(name).mkdir(mode=0o700, exist_ok=True)
+        return self.path(name)
+
+    def write_file(self, path: Path, text: str) -> None:
+        """Staged at the top of the memory folder, so that a kill leaves nothing in items/, where git would see it."""
+        staged = self.path(_STAGED)
+        write_private(staged, text)
+        staged.replace(path)
+
+    def remove_leftovers(self) -> None:
+        """Remove the temporary files of writes that were killed, which may hold words that have been forgotten."""
+        self.path(_STAGED).unlink(missing_ok=True)
+        for name in ("", "categories", "items", "sessions"):
+            for path in self.path(name).glob(".????????"):
+                if not re.fullmatch(_TEMPORARY_NAME, path.name) or path.name == IMPORT_RECEIPT or not path.is_file():
+                    continue
+                # Among the items, a person may keep a file such as .hgignore.
+                if name != "items" or path.read_bytes().lstrip(b"\xef\xbb\xbf \r\n")[:3] in (b"", b"---"):
+                    path.unlink()
+
+    def enlarge_cache(self) -> None:
+        """For a long import, whose digests land all over the index."""
+        self.db.execute("PRAGMA cache.cache_size = -16000")
+
+    def commit(self) -> None:
+        """Make what was done so far safe from a later failure."""
+        self.memo.clear()
+        self.db.execute("COMMIT")
+        self.db.execute("BEGIN IMMEDIATE")
+
+
+@contextmanager
+def open_store(project: Path, mode: Mode = "read", *, vault_name: str = "") -> Iterator[Store]:
+    folder = memory_folder(project)
+    with explained(f"keep the memory in {folder}"):
+        state = index = None
+        if mode == "create" or has_memory(project):
+            private_folder(project, folder.name)
+            index = _private_file(folder / "index.db")
+            if mode != "read" or refuse_link(folder / "state.db").exists():
+                state = _private_file(folder / "state.db")
+        with connect(state, _IF_DAMAGED, _PATIENCE_SECONDS) as db, ExitStack() as stack:
+            format_version(db, STATE_MIGRATIONS)
+            _attach_index(db, index)
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("BEGIN IMMEDIATE")
+            migrate(db, STATE_MIGRATIONS)
+            if not _index_version(db):
+                for statement in INDEX:
+                    db.execute(statement)
+            yield Store(project, db, mode, vault_name, stack)
+            db.execute("COMMIT")
+
+
+def _attach_index(db: sqlite3.Connection, index: Path | None) -> None:
+    """One that is damaged, or of another version, is replaced by an empty one."""
+    if index is None:
+        db.execute("ATTACH ':memory:' AS cache")
+        return
+    try:
+        db.execute("ATTACH ? AS cache", (str(index),))
+        if _index_version(db) in (0, INDEX_VERSION):
+            return
+        db.execute("DETACH cache")
+    except sqlite3.DatabaseError as error:
+        if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise
+    index.unlink()
+    db.execute("ATTACH ? AS cache", (str(_private_file(index)),))
+
+
+def _index_version(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA cache.user_version").fetchone()[0])
+
+
+def _private_file(path: Path) -> Path:
+    if not refuse_link(path).exists():
+        path.touch(0o600)
+    return path

@@ -1,0 +1,281 @@
+"""Forgets facts: deletes their files, and takes their words out of everything in memory but the transcripts.
+
+What is only like a fact is hidden, never deleted. The transcripts change only through `erase`, at the user's word.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from docedit.memory.db import index, state
+from docedit.memory.db.store import Store
+from docedit.memory.items import files as item_files
+from docedit.memory.items import queries as item_queries
+from docedit.memory.items import service as item_service
+from docedit.memory.items.claims import may_contradict
+from docedit.memory.items.model import Item
+from docedit.memory.learn import proposals
+from docedit.memory.likeness import denies, identity, subject, subject_terms, wording
+from docedit.memory.patterns import service as patterns
+from docedit.memory.sessions import queries as session_queries
+from docedit.memory.sessions.hidden import Passage, hidden_passages, replace_sentences, similar_digest
+from docedit.memory.words import has_phrase, one_line, sentences, stem, words
+from docedit.text.digest import digest
+
+ERASED = "[forgotten]"
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass
+class Forgetting:
+    """What one `forget` did, with all that `unforget` needs."""
+
+    items: list[Item] = field(default_factory=list)
+    # Why the others are still there.
+    problem: str = ""
+    # By vault: the bytes of each deleted file, the quotes taken out of other items' files, and the deleted rows.
+    files: defaultdict[str, dict[str, bytes]] = field(default_factory=lambda: defaultdict(dict))
+    quotes: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    rows: defaultdict[str, list[state.Row]] = field(default_factory=lambda: defaultdict(list))
+
+
+class _Statement(NamedTuple):
+    """A sentence of a forgotten fact, or of the quote that it came from."""
+
+    fact: Item
+    text: str
+    # One term for each stem of its subject.
+    terms: frozenset[str]
+
+    @property
+    def needed(self) -> int:
+        """How many of them a text must hold to say the same."""
+        return len(self.terms) if len(self.terms) <= 3 else math.ceil(len(self.terms) * 2 / 3)
+
+    def is_in(self, text: str) -> bool:
+        """Whether the text holds it word for word."""
+        if len(words(self.text)) < 2:
+            return identity(self.text) == identity(text)
+        return (
+            has_phrase(words(text), words(self.text))
+            and one_line(self.text).casefold().rstrip(".") in one_line(text).casefold()
+        )
+
+    def is_like(self, text: str) -> bool:
+        return bool(self.terms) and len(subject(text).intersection(map(stem, self.terms))) >= self.needed
+
+
+def forget(store: Store, items: Sequence[Item]) -> Forgetting:
+    """If a file cannot be deleted, those before it are forgotten all the same, and `problem` says why."""
+    done = Forgetting()
+    for memory in store.with_vault():
+        if not done.problem:
+            _delete_files(memory, [item for item in items if item.vault == memory.vault_name], done)
+    for memory in store.with_vault():
+        # Where a copy of the fact stays in force, its words stay too.
+        kept = {identity(item.text) for item in item_queries.with_text(memory, *_texts(done.items)) if item.in_force}
+        gone = [item for item in done.items if identity(item.text) not in kept and (item.vault or memory is store)]
+        if gone:
+            _remove_words(memory, gone, done)
+    return done
+
+
+def unforget(store: Store, done: Forgetting) -> int:
+    """Returns how many facts came back. A file that is there again, as after a `git pull`, is left alone."""
+    count = 0
+    for memory in store.with_vault():
+        name = memory.vault_name
+        for file, content in done.files[name].items():
+            if not item_files.path_of(memory, file).exists():
+                item_files.write(memory, file, content.decode())
+                count += 1
+        for item in item_queries.in_files(memory, done.quotes[name]):
+            item_files.set_fields(memory, item, quote=done.quotes[name][item.file])
+        state.put_back(memory, done.rows[name])
+        item_service.welcome_back(memory, _texts(done.items))
+    return count
+
+
+def passages_to_erase(store: Store) -> list[Passage]:
+    """The sentences of the transcripts that state any forgotten fact."""
+    sessions = (session_queries.load(store, name) for name in session_queries.with_hidden_passages(store))
+    return [passage for session in sessions for passage in hidden_passages(store, session)]
+
+
+def erase(store: Store, passages: Iterable[Passage]) -> None:
+    by_session = defaultdict(set)
+    for passage in passages:
+        by_session[passage.session].add(passage.text)
+    for name, unwanted in by_session.items():
+        if session_queries.exists(store, name):
+            session = session_queries.load(store, name)
+            # A reply may be hidden only because of the sentence before it, which is about to go.
+            staying = [passage.text for passage in hidden_passages(store, session) if passage.text not in unwanted]
+            state.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
+            session_queries.save(store, replace_sentences(session, unwanted, ERASED))
+
+
+def holding_words_of(forgotten: Sequence[Item], texts: dict[Key, str]) -> list[Key]:
+    """The keys of the texts that hold any of the facts word for word."""
+    return list(_search(_statements(forgotten), texts, _Statement.is_in))
+
+
+def items_mentioning(store: Store, forgotten: Sequence[Item]) -> list[Item]:
+    """The other items that have all the words of any of the facts."""
+    files_with = cache(lambda term: item_queries.files_with(store, term))
+    files: set[str] = set()
+    for statement in _statements(forgotten):
+        if statement.terms:
+            files |= set.intersection(*sorted(map(files_with, statement.terms), key=len))
+    gone = set(map(identity, _texts(forgotten)))
+    return [
+        item for item in item_queries.in_files(store, files) if identity(item.text) not in gone or not item.in_force
+    ]
+
+
+def _delete_files(store: Store, items: list[Item], done: Forgetting) -> None:
+    if not items:
+        return
+    ids = {item.id for item in items}
+    merged = [copy for copy in item_queries.with_text(store, *_texts(items)) if copy.superseded_by in ids]
+    items = list({item.file: item for item in (*items, *merged)}.values())
+    item_files.retire_ids(store, items)
+    deleted = done.files[store.vault_name]
+    for item in items:
+        try:
+            deleted[item.file] = item_files.delete(store, item.file)
+        except OSError as error:
+            done.problem = f"Cannot delete {error.filename}: {error.strerror}. Check its permissions, and try again."
+            break
+        done.items.append(item)
+    for draft in store.path("").glob("draft-*"):
+        if draft.name.removeprefix("draft-") in deleted:
+            draft.unlink()
+    done.rows[store.vault_name] += state.take_rows(store, "usage", "file", deleted)
+    index.remove_vectors(store, (digest(item.text) for item in items))
+    index.purge_deleted_terms(store, "item_terms")
+
+
+def _remove_words(store: Store, items: list[Item], done: Forgetting) -> None:
+    statements = _statements(items)
+    for item in items:
+        state.refuse(store, "forgotten", item.text, [wording(item.text)])
+    for statement in statements:
+        # A quote such as "the second one" says something else in each session.
+        if len(words(statement.text)) > 3:
+            state.refuse(store, "forgotten", statement.fact.text, [wording(statement.text)])
+    sessions = _hide_in_sessions(store, statements)
+    summarised = _search(statements, state.summaries(store), _Statement.is_like)
+    rows = done.rows[store.vault_name]
+    rows += state.remove_summaries(store, {*sessions, *summarised, *(item.session for item in items)})
+    rows += _remove_from_proposals(store, items, statements)
+    rows += _remove_from_patterns(store, items, statements)
+    quoted = {item: item.quote for item in item_queries.with_quotes(store)}
+    for item in _search(statements, quoted, _Statement.is_in):
+        done.quotes[store.vault_name][item.file] = item.quote
+        item_files.set_fields(store, item, quote="")
+
+
+def _hide_in_sessions(store: Store, statements: list[_Statement]) -> set[str]:
+    """Mark the sentences that state the facts. Returns the sessions that have any."""
+    turns_with = cache(lambda term: session_queries.turn_rows_with(store, term))
+    candidates: defaultdict[str, set[_Statement]] = defaultdict(set)
+    for statement in statements:
+        for row in _holding_enough(statement, turns_with):
+            candidates[session_queries.turn_at(store, row).session].add(statement)
+        if statement.fact.session and session_queries.exists(store, statement.fact.session):
+            candidates[statement.fact.session].add(statement)
+    for name, found in _search(statements, dict(session_queries.titles(store)), _Statement.is_like).items():
+        candidates[name].update(found)
+    marked = {name for name, found in candidates.items() if _mark_sentences(store, name, found)}
+    session_queries.reindex(store, marked)
+    return marked
+
+
+def _mark_sentences(store: Store, session_id: str, statements: Iterable[_Statement]) -> bool:
+    session = session_queries.load(store, session_id)
+    said = dict(enumerate(sentence for text in session.texts() for sentence in sentences(text, wrapped=True)))
+    # An answer seldom repeats its question, so the two are judged together.
+    in_context = {
+        place: f"{said[place - 1]} {sentence}" if place and said[place - 1].endswith(("?", "？")) else sentence
+        for place, sentence in said.items()
+    }
+    marked = False
+    for place, found in _search(statements, in_context, _Statement.is_like).items():
+        sentence = said[place]
+        for statement in found:
+            if statement.is_in(sentence) and denies(sentence) == denies(statement.text):
+                state.refuse(store, "forgotten", statement.fact.text, [wording(sentence)])
+            elif may_contradict(statement.text, sentence):
+                # A correction of the fact is no statement of it.
+                continue
+            else:
+                state.refuse(store, "similar", statement.fact.text, [similar_digest(session_id, sentence)])
+            marked = True
+    return marked or bool(hidden_passages(store, session))
+
+
+def _remove_from_proposals(store: Store, items: list[Item], statements: list[_Statement]) -> list[state.Row]:
+    """A proposal of the same fact goes. Any other stays, and loses only a quote that states the fact."""
+    waiting, gone = proposals.waiting(store), set(map(identity, _texts(items)))
+    rows = state.remove_proposals(store, [number for number, item in waiting.items() if identity(item.text) in gone])
+    quoted = {number: item.quote for number, item in proposals.waiting(store).items()}
+    for number in _search(statements, quoted, _Statement.is_in):
+        proposals.save(store, waiting[number]._replace(quote=""), number)
+    return rows
+
+
+def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Statement]) -> list[state.Row]:
+    ids = {item.id for item in items}
+    entries = patterns.stored(store)
+    texts = {
+        entry.id: "\n".join([entry.pattern.subject, *(sighting.quote for sighting in entry.pattern.sightings)])
+        for entry in entries
+    }
+    unwanted = {entry.id for entry in entries if entry.item in ids} | set(_search(statements, texts, _Statement.is_in))
+    index.set_view_stamp(store, "patterns", None)
+    return state.remove_patterns(store, unwanted)
+
+
+def _statements(items: Iterable[Item]) -> list[_Statement]:
+    statements = []
+    for item in items:
+        for text in dict.fromkeys(sentences(item.text, wrapped=True) + sentences(item.quote, wrapped=True)):
+            terms = frozenset({stem(term): term for term in subject_terms(text)}.values())
+            # By itself, a word such as "Yes." is part of too many other things.
+            if len(terms) > 1 or identity(text) == identity(item.text):
+                statements.append(_Statement(item, text, terms))
+    return statements
+
+
+def _search(
+    statements: Iterable[_Statement], texts: dict[Key, str], test: Callable[[_Statement, str], bool]
+) -> dict[Key, list[_Statement]]:
+    """For each text, the statements that pass the test. Only pairs that share enough words are tested."""
+    by_stem = defaultdict(set)
+    for key, text in texts.items():
+        for term in subject(text):
+            by_stem[term].add(key)
+    found = defaultdict(list)
+    for statement in statements if by_stem else ():
+        for key in _holding_enough(statement, lambda term: by_stem.get(stem(term), set())):
+            if test(statement, texts[key]):
+                found[key].append(statement)
+    return found
+
+
+def _holding_enough(statement: _Statement, holding: Callable[[str], set[Key]]) -> list[Key]:
+    """Whatever holds enough of the terms must hold one of the rarest, so the common ones are only looked up."""
+    postings = sorted(map(holding, statement.terms), key=len)
+    rare = len(postings) - statement.needed + 1
+    counts = Counter(key for keys in postings[:rare] for key in keys)
+    for keys in postings[rare:]:
+        counts.update(keys.intersection(counts))
+    return [key for key, count in counts.items() if count >= statement.needed]
+
+
+def _texts(items: Iterable[Item]) -> list[str]:
+    return [item.text for item in items]

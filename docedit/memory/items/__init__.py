@@ -1,0 +1,1 @@
+"""Private. Items: the remembered facts, one file each."""

@@ -1,0 +1,188 @@
+"""One remembered fact."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
+
+from docedit.memory.words import stems, words
+from docedit.text.digest import digest
+
+SIGNALS = ("preference", "correction", "decision", "context", "pattern")
+STYLE = "writing_style"
+GENERAL = "general"
+DECISIONS = "architectural_decisions"
+CONVENTIONS = "project_conventions"
+# Applied patterns go to these too.
+CONCEPTS, WORKFLOW, TODO = "key_concepts", "workflow", "todo"
+CATEGORIES = (
+    STYLE,
+    "coding_preferences",
+    DECISIONS,
+    CONVENTIONS,
+    "bug_patterns",
+    "implementation_notes",
+    GENERAL,
+)
+AGENT = "agent"
+DAY = 86_400
+STATUSES = ("active", "superseded", "archived")
+_ABOUT_WRITING = """
+abbreviation acronym bullet capitalise capitalize comma concise contraction dash emoji english exclamation formal
+grammar heading hyphen informal italic jargon paragraph passive prose punctuation semicolon sentence spelling tense
+tone voice wording
+"""
+# How a rule or the audience is stated in English, for facts that were given no signal.
+_RULE = (
+    r"(?i)^(?:(?:we|i|please) )?(?:always|never|avoid|do not|don['’]t|prefer|use|write|say|spell|call|keep|put)\b"
+    r"|\b(?:must|should|our (?:readers|audience))\b"
+)
+
+
+class Ref(NamedTuple):
+    """Names an item as it was shown to the user, so that an action on it is refused if it has changed since."""
+
+    # Empty for the project's own.
+    vault: str
+    file: str
+    version: str
+
+
+class Item(NamedTuple):
+    """As a proposal, it has no `file`, `number` or `id` yet."""
+
+    text: str
+    category: str = GENERAL
+    signal: str = ""
+    tags: tuple[str, ...] = ()
+    source: str = "user-told"
+    confidence: float = 1.0
+    # Dates as YYYY-MM-DD, both included; empty for no limit.
+    valid_from: str = ""
+    valid_until: str = ""
+    session: str = ""
+    quote: str = ""
+    # The ids of the facts that a model said it contradicts, and of those that the user kept beside it.
+    conflicts_with: tuple[str, ...] = ()
+    agrees_with: tuple[str, ...] = ()
+    status: str = "active"
+    superseded_by: str = ""
+    created: float = 0
+    number: int = 0
+    file: str = ""
+    # The rest is not in the file. `id` is the number, or the file's name where two files share a number. In a vault,
+    # it is prefixed with the vault's name, as in `work:3`.
+    id: str = ""
+    vault: str = ""
+    # Equal for facts that may contradict each other.
+    topic: str = ""
+    # For a proposal, the id of the fact that a model said it repeats.
+    repeats: str = ""
+    uses: int = 0
+    reinforced: int = 0
+    # When it was last recalled, repeated or edited.
+    touched: float = 0
+    weight: float = 0
+
+    @property
+    def standing(self) -> bool:
+        """A rule holds until it is replaced, however old it is."""
+        if self.signal in ("preference", "pattern") or self.category in (STYLE, "coding_preferences", CONVENTIONS):
+            return True
+        return not self.signal and self.category == GENERAL and bool(re.search(_RULE, self.text))
+
+    @property
+    def state(self) -> str:
+        today = date.today().isoformat()
+        if self.status != "active":
+            return self.status
+        if self.valid_until and self.valid_until < today:
+            return "expired"
+        return "upcoming" if self.valid_from > today else "active"
+
+    @property
+    def in_force(self) -> bool:
+        return self.state in ("active", "upcoming")
+
+    @property
+    def names(self) -> set[str]:
+        """How other items may refer to it: by its id, or by its number even where two files share that."""
+        return {self.id, f"{self.vault}:{self.number}".removeprefix(":")}
+
+    @property
+    def ref(self) -> Ref:
+        """Being recalled or reinforced does not change it."""
+        shown = (self.text, self.category, self.signal, self.tags, self.status, self.valid_from, self.valid_until)
+        return Ref(self.vault, self.file, digest(repr(shown)).hex()[:16])
+
+    @property
+    def topic_tags(self) -> list[str]:
+        """Its tags, less the one that repeats its signal."""
+        return [tag for tag in self.tags if tag != self.signal]
+
+    @property
+    def created_iso(self) -> str:
+        return datetime.fromtimestamp(int(self.created), UTC).isoformat()
+
+    @property
+    def day_added(self) -> date:
+        """By this machine's clock. A file that gives only a day is read as midnight UTC, and keeps that day."""
+        return datetime.fromtimestamp(self.created, None if self.created % DAY else UTC).date()
+
+    def lasts_through(self, other: "Item") -> bool:
+        ends_no_sooner = not self.valid_until or "" < other.valid_until <= self.valid_until
+        return self.valid_from <= other.valid_from and ends_no_sooner
+
+    def changed_fields(self) -> dict[str, Any]:
+        """For storing as JSON, which `item_from_fields` reads."""
+        return {key: value for key, value in self._asdict().items() if value != self._field_defaults.get(key)}
+
+    def to_proposal_json(self) -> dict[str, Any]:
+        always = {key: getattr(self, key) for key in ("text", "category", "tags", "confidence")}
+        optional = {
+            key: getattr(self, key) or None for key in ("signal", "valid_from", "valid_until", "session", "quote")
+        }
+        return {"type": "proposal", **always, **optional}
+
+    def to_json(self) -> dict[str, Any]:
+        return self.to_proposal_json() | {
+            "type": "item",
+            "id": self.id,
+            "status": self.state,
+            "superseded_by": self.superseded_by or None,
+            "source": self.source,
+            "created": self.created_iso,
+            "uses": self.uses,
+            "reinforced": self.reinforced,
+            "file": self.file,
+        }
+
+
+def item_from_fields(fields: dict[str, Any]) -> Item:
+    """From JSON, which has lists for its tuples."""
+    item = Item(**fields)
+    return item._replace(
+        tags=tuple(item.tags), conflicts_with=tuple(item.conflicts_with), agrees_with=tuple(item.agrees_with)
+    )
+
+
+def slug(text: str, separator: str = "-") -> str:
+    """Safe and short as part of a file name."""
+    joined = separator.join("".join(words(piece)) for piece in re.split(r"[\s_/.-]+", text) if words(piece))
+    return joined.encode()[:48].decode(errors="ignore").strip(separator)
+
+
+def category_name(written: str) -> str:
+    return slug(written, "_")
+
+
+def tag_names(written: Iterable[str]) -> tuple[str, ...]:
+    """People also write tags as `#weekly #legal`."""
+    pieces = (piece for tag in written for piece in re.split(r"(?:^|\s)#+", tag))
+    names = (re.sub(r"[\s,]+", "-", piece.strip().casefold())[:40] for piece in pieces)
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def likely_category(text: str) -> str:
+    """For a fact that a person wrote down without one."""
+    return STYLE if stems(text) & stems(_ABOUT_WRITING) else GENERAL

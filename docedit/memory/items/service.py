@@ -1,0 +1,218 @@
+"""Adding, changing, superseding and restoring facts. Each function takes the project's store."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from docedit.errors import DoceditError, UsageError
+from docedit.memory.db import state
+from docedit.memory.db.store import Store
+from docedit.memory.items import files, format, queries, vault
+from docedit.memory.items.claims import may_repeat, topic_of
+from docedit.memory.items.conflicts import Conflict, Keep, conflicts_among
+from docedit.memory.items.model import SIGNALS, Item, category_name, likely_category, tag_names
+from docedit.memory.likeness import identity
+from docedit.memory.secrets import redact
+from docedit.memory.sessions import queries as session_queries
+from docedit.storage.files import read_text
+
+_LONGEST = 2000
+
+
+class Saved(NamedTuple):
+    item: Item
+    # False where the very same text was known already, and that item was reinforced.
+    is_new: bool
+    # Other facts that it may contradict, or may only repeat.
+    contradicts: list[Item]
+    repeats: list[Item]
+
+
+class Draft(NamedTuple):
+    """A fact as a person types it."""
+
+    text: str
+    category: str | None = None
+    signal: str | None = None
+    tags: Sequence[str] = ()
+    until: date | None = None
+
+    @property
+    def holds_secret(self) -> bool:
+        return redact(self.text) != self.text
+
+    def to_item(self, old: Item | None = None) -> Item:
+        """Raises UsageError, though not over what stays as it was in `old`."""
+        text = self.text.strip()
+        if not 0 < len(text) <= _LONGEST and not (old and text == old.text):
+            raise UsageError(
+                f"A memory is one fact of 1 to {_LONGEST} characters. Make a longer text a --context file."
+            )
+        if self.category is not None and not category_name(self.category):
+            raise UsageError("A category's name needs a letter or a digit. Name it like release_process.")
+        tags = tag_names([self.signal or "", *map(redact, self.tags)])
+        item = Item(
+            text,
+            category=category_name(redact(self.category)) if self.category else likely_category(text),
+            signal=next((tag for tag in tags if tag in SIGNALS), ""),
+            tags=tags,
+            valid_until=self.until.isoformat() if self.until else "",
+        )
+        if item.state == "expired" and not (old and item.valid_until == old.valid_until):
+            raise UsageError(f"{item.valid_until} has passed, so the fact would never be recalled. Give a later day.")
+        return item
+
+
+def add(store: Store, item: Item) -> Saved:
+    """Store the fact, unless the very same text is in force already."""
+    item = item._replace(text=redact(item.text), tags=tuple(map(redact, item.tags)))
+    if known := duplicate_of(store, item):
+        queries.reinforce(store, known)
+        return _saved(store, known, is_new=False)
+    try:
+        stored = files.create(store, item)
+    except format.MalformedError as error:
+        raise _unstorable(error) from error
+    welcome_back(store, [item.text])
+    return _saved(store, stored, is_new=True)
+
+
+def duplicate_of(store: Store, item: Item) -> Item | None:
+    """The item in force with the same text, for a period that is no shorter."""
+    return next((old for old in queries.with_text(store, item.text) if old.in_force and old.lasts_through(item)), None)
+
+
+def welcome_back(store: Store, texts: Sequence[str]) -> None:
+    """The user wants these facts, even if they once rejected or forgot them."""
+    if state.lift_refusals(store, texts):
+        session_queries.reindex(store, session_queries.with_hidden_passages(store))
+
+
+def revise(store: Store, item: Item, draft: Draft) -> Saved:
+    """Rewrite what differs in the draft. The rest of the file stays as it is."""
+    new = draft.to_item(item)
+    before = read_text(files.path_of(vault.holder(store, item.vault), item.file))
+    try:
+        after = before if new.text == item.text else format.with_text(before, new.text)
+        fields: dict[str, object] = {}
+        # A file that names no category takes one from its text, which may have changed.
+        if new.category != format.parse(after, item.file, store.now).category:
+            fields["category"] = new.category
+        if new.signal != item.signal:
+            fields["auto_category"] = new.signal
+        if new.signal != item.signal or new.topic_tags != item.topic_tags:
+            fields["tags"] = new.tags
+        if new.valid_until != item.valid_until:
+            fields["valid_until"] = new.valid_until
+        return replace_file(store, item, before, format.with_fields(after, fields))
+    except format.MalformedError as error:
+        raise _unstorable(error) from error
+
+
+def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
+    """Raises MalformedError, with the file untouched, also if it no longer reads `before`."""
+    holder = vault.holder(store, item.vault)
+    if read_text(files.path_of(holder, item.file)) != before:
+        raise format.MalformedError("the file was changed meanwhile")
+    if after != before:
+        files.write(holder, item.file, redact(after))
+    revised = files.reread(holder, item)
+    if identity(revised.text) != identity(item.text):
+        _drop_verdicts(store, revised)
+        welcome_back(holder, [revised.text])
+    return _saved(store, revised, is_new=True)
+
+
+def restore(store: Store, item: Item) -> Saved:
+    """Put a superseded or archived fact back in force. If what replaced it still stands, the two conflict again."""
+    if item.status == "active":
+        advice = f" Give it a later day with: docedit memory edit {item.id}" if item.state == "expired" else ""
+        raise DoceditError(f"Memory {item.id} is {item.state}, not superseded or archived.{advice}")
+    if item._replace(status="active").state == "expired":
+        raise DoceditError(
+            f"Memory {item.id} held until {item.valid_until}. First change that: docedit memory edit {item.id}"
+        )
+    holder = vault.holder(store, item.vault)
+    if same := duplicate_of(holder, item):
+        raise DoceditError(f"Memory {same.id} says the same and is in force, so there is nothing to restore.")
+    files.set_fields(holder, item, status="", superseded_by="")
+    welcome_back(holder, [item.text])
+    restored = files.reread(holder, item)
+    for winner in vault.with_id(store, item.superseded_by) if item.status == "superseded" else ():
+        if winner.in_force and winner not in contradicted_by(store, restored):
+            # A model saw this conflict, which the wording does not show.
+            is_winner_newer = winner.vault == restored.vault and winner.number > restored.number
+            flagged, other = (winner, restored) if is_winner_newer else (restored, winner)
+            files.set_fields(holder, flagged, conflicts_with=[*flagged.conflicts_with, other.id])
+    return _saved(store, restored, is_new=True)
+
+
+def settle(store: Store, conflict: Conflict, keep: Keep) -> Item | None:
+    """Returns the item that is superseded, if any.
+
+    A project never changes its vault's fact for the sake of one of its own. It keeps a superseded copy instead.
+    """
+    old, new = (files.reread(vault.holder(store, side.vault), side) for side in conflict)
+    # The one whose file records the choice.
+    recorder, other = (old, new) if new.vault and not old.vault else (new, old)
+    holder = vault.holder(store, recorder.vault)
+    fields: dict[str, object] = {"conflicts_with": _without(recorder.conflicts_with, other)}
+    if keep == "both":
+        fields["agrees_with"] = [*recorder.agrees_with, other.id]
+    files.set_fields(holder, recorder, **fields)
+    if keep == "both":
+        return None
+    winner, loser = (new, old) if keep == "new" else (old, new)
+    if loser.vault != recorder.vault:
+        return files.create(holder, loser._replace(status="superseded", superseded_by=winner.id, conflicts_with=()))
+    files.set_fields(holder, loser, status="superseded", superseded_by=winner.id)
+    return files.reread(holder, loser)
+
+
+def open_conflicts(store: Store, items: list[Item] | None = None) -> list[Conflict]:
+    """Within the project, within its vault, and between the two. `items` saves reading them all again."""
+    items = vault.all_items(store) if items is None else items
+    return conflicts_among(vault.not_superseded_here(items))
+
+
+def contradicted_by(store: Store, item: Item) -> list[Item]:
+    """The facts that this one, or this proposal, may contradict."""
+    if not item.file:
+        item = item._replace(topic=topic_of(item.text), created=store.now)
+    related = [other for memory in store.with_vault() for other in queries.on_topic(memory, item.topic)]
+    related += [other for name in item.conflicts_with for other in vault.with_id(store, name)]
+    related += [other for memory in store.with_vault() for other in queries.naming(memory, item)]
+    related += queries.with_text(store, *(other.text for other in related if other.vault))
+    conflicts = open_conflicts(store, list(dict.fromkeys([item, *related])))
+    return [conflict.old if conflict.new == item else conflict.new for conflict in conflicts if item in conflict]
+
+
+def repeated_by(store: Store, item: Item) -> list[Item]:
+    """The facts that this one, or this proposal, may only say again."""
+    alike = [other for other in queries.on_topic(store, topic_of(item.text)) if may_repeat(item.text, other.text)]
+    named = [other for other in vault.with_id(store, item.repeats) if other.in_force] if item.repeats else []
+    return [other for other in dict.fromkeys([*named, *alike]) if other.id != item.id]
+
+
+def _saved(store: Store, item: Item, *, is_new: bool) -> Saved:
+    holder = vault.holder(store, item.vault)
+    item = files.reread(holder, item)
+    return Saved(item, is_new, contradicted_by(store, item), repeated_by(holder, item) if is_new else [])
+
+
+def _drop_verdicts(store: Store, item: Item) -> None:
+    """What a model or the user said of the old text does not hold for the new."""
+    if item.conflicts_with or item.agrees_with:
+        files.set_fields(vault.holder(store, item.vault), item, conflicts_with=[], agrees_with=[])
+    for memory in store.with_vault():
+        for other in queries.naming(memory, item):
+            conflicts, agreed = _without(other.conflicts_with, item), _without(other.agrees_with, item)
+            files.set_fields(memory, other, conflicts_with=conflicts, agrees_with=agreed)
+
+
+def _without(ids: Sequence[str], item: Item) -> list[str]:
+    return [item_id for item_id in ids if item_id not in item.names]
+
+
+def _unstorable(error: format.MalformedError) -> UsageError:
+    return UsageError(f"This cannot be stored: {error}. Reword it.")

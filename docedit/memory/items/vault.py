@@ -1,0 +1,63 @@
+"""A project's items and its vault's, taken together."""
+
+from collections.abc import Iterable, Iterator
+
+from docedit.errors import DoceditError, UsageError
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries
+from docedit.memory.items.model import Item
+from docedit.memory.likeness import identity
+
+
+def holder(store: Store, vault_name: str) -> Store:
+    """The memory that holds the items of this vault. An empty name is the project's own."""
+    for candidate in store.with_vault():
+        if candidate.vault_name == vault_name:
+            return candidate
+    raise DoceditError(f"This project is no longer in the vault {vault_name}, so nothing was changed.")
+
+
+def all_items(store: Store) -> list[Item]:
+    return [item for memory in store.with_vault() for item in queries.all_items(memory)]
+
+
+def with_id(store: Store, item_id: str) -> list[Item]:
+    name, _, local_id = item_id.rpartition(":")
+    named = [memory for memory in store.with_vault() if memory.vault_name == name.casefold()]
+    return queries.with_id(named[0], local_id) if named else []
+
+
+def get(store: Store, item_id: str) -> Item:
+    found = with_id(store, item_id)
+    if len(found) > 1:
+        raise DoceditError(f"Several memories have the id {item_id}. Name one: {', '.join(item.id for item in found)}.")
+    if not found and ":" in item_id:
+        raise UsageError(f"There is no memory {item_id} in this project's vault. `docedit memory list` shows the ids.")
+    if not found:
+        raise DoceditError(f"There is no memory {item_id}. `docedit memory list --all` shows the ids.")
+    return found[0]
+
+
+def in_force_with_text(store: Store, *texts: str) -> list[Item]:
+    return [item for memory in store.with_vault() for item in queries.with_text(memory, *texts) if item.in_force]
+
+
+def not_overridden(store: Store, items: Iterable[Item]) -> Iterator[Item]:
+    """Leaves out the vault's copies of facts that the project has itself, or has superseded."""
+    overriding = queries.overriding_identities(store) if store.vault else set()
+    return (item for item in items if not item.vault or identity(item.text) not in overriding)
+
+
+def not_superseded_here(items: list[Item]) -> list[Item]:
+    """Leaves out the vault's copies of those among `items` that the project has superseded."""
+    replaced = {identity(item.text) for item in items if item.status == "superseded" and not item.vault}
+    return [item for item in items if not item.vault or identity(item.text) not in replaced]
+
+
+def count_current(store: Store) -> int:
+    """Of those that are not overridden."""
+    count = sum(queries.category_counts(store).values())
+    if store.vault:
+        overriding = queries.overriding_identities(store)
+        count += sum(shared not in overriding for shared in queries.current_identities(store.vault))
+    return count

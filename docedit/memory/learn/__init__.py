@@ -1,0 +1,1 @@
+"""Private. From sessions to proposals, which wait for the user's approval."""

@@ -1,0 +1,127 @@
+"""Has a model read the waiting sessions, and queues what it proposes."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from docedit.harness.extract import BadReply, without_thinking
+from docedit.memory.db import state
+from docedit.memory.db.store import Store, open_store
+from docedit.memory.items.model import slug
+from docedit.memory.learn import proposals
+from docedit.memory.learn.capable_model import Reading, has_user_words
+from docedit.memory.learn.small_model import Sorting
+from docedit.memory.likeness import identity
+from docedit.memory.secrets import redact, redactor
+from docedit.memory.sessions import queries
+from docedit.memory.sessions.hidden import hidden_passages
+from docedit.memory.sessions.model import Session
+from docedit.memory.words import abridged
+from docedit.models.base import CutOffError, Model, OnProgress, Usage
+from docedit.storage.folder import private_folder
+from docedit.storage.locks import locked
+
+_LONGEST_SUMMARY = 400
+_MOST_TOPICS = 5
+
+
+@dataclass
+class Plan:
+    """What reading the inbox will take."""
+
+    # The sessions to read, the oldest first, each with the others of its conversation that only say the same.
+    sessions: dict[str, list[str]] = field(default_factory=dict)
+    conversations: set[str] = field(default_factory=set)
+    calls: int = 0
+    # Sessions that are passed over, because the same attempt ran into the output limit before.
+    cut_off: list[str] = field(default_factory=list)
+
+
+class Extraction(NamedTuple):
+    usage: Usage
+    proposed: int = 0
+    # Some of the user's words did not fit in the one call.
+    shortened: bool = False
+    # Why the reply was of no use, and what to try. The session then still waits.
+    problem: str = ""
+    advice: str = ""
+
+
+def make_plan(store: Store, small_model: bool, attempt: str | None) -> Plan:
+    """`attempt` stands for the model and its limits. With None, what was cut off before is tried again."""
+    plan = Plan()
+    first_to_say: dict[str, str] = {}
+    for session_id in queries.unread(store):
+        session = queries.load(store, session_id)
+        conversation = session.conversation or session.id
+        # Session format 2 stored one instruction for many files once for each file.
+        said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
+        if (first := first_to_say.setdefault(said, session.id)) != session.id:
+            plan.sessions.get(first, []).append(session.id)
+        elif attempt and state.was_cut_off(store, session.id, attempt):
+            plan.cut_off.append(session.id)
+        else:
+            plan.sessions[session.id] = []
+            plan.conversations.add(conversation)
+            if Sorting(session).sentences if small_model else has_user_words(session):
+                plan.calls += 1
+    return plan
+
+
+def extract(
+    project: Path, session_ids: list[str], model: Model, attempt: str, confidence: float, on_progress: OnProgress
+) -> Extraction:
+    """Read the first of the sessions, in one call at most. All leave the inbox as its proposals are queued."""
+    # A second `memory save` waits here, and then finds the session read.
+    with locked(private_folder(project, "locks") / "extractor"):
+        window = model.window()
+        with open_store(project) as store:
+            queries.trust_index(store)
+            if state.is_read(store, session_ids[0]) or not queries.exists(store, session_ids[0]):
+                return Extraction(Usage())
+            # The rules may have learnt of new secrets since it was stored.
+            session = queries.load(store, session_ids[0]).map_texts(redactor())
+            job = Sorting(session) if model.small else Reading(store, session, window)
+        usage, reply = Usage(), {}
+        entries: list[object] | None = []
+        if request := job.request():
+            try:
+                completion = model.complete(request, on_progress)
+            except CutOffError as error:
+                with open_store(project, "write") as store:
+                    state.mark_cut_off(store, session.id, attempt)
+                advice = "Raise the max_output_tokens setting, lower --think, or try another --model."
+                return Extraction(error.partial.usage, problem="the model's reply was cut off", advice=advice)
+            usage, reply = completion.usage, _object_in(completion.text)
+            entries = job.entries(reply)
+        if entries is None:
+            advice = "Run again, or try another --model."
+            return Extraction(usage, problem="the model's reply was not the JSON that was asked for", advice=advice)
+        with open_store(project, "write") as store:
+            proposed = proposals.propose(store, session, entries, confidence)
+            _save_summary(store, session, reply)
+            # An import or an edit may have added to the session during the call, and then it still waits.
+            if queries.exists(store, session.id) and len(queries.load(store, session.id).turns) == len(session.turns):
+                for session_id in session_ids:
+                    state.mark_read(store, session_id)
+        return Extraction(usage, proposed, job.shortened)
+
+
+def _save_summary(store: Store, session: Session, reply: dict[str, Any]) -> None:
+    """Not for a session that states a forgotten fact, which the summary might bring back."""
+    summary, topics = reply.get("summary"), reply.get("topics")
+    if not isinstance(summary, str) or not summary.strip() or hidden_passages(store, session):
+        return
+    named = [slug(redact(topic)) for topic in topics if isinstance(topic, str)] if isinstance(topics, list) else []
+    kept = list(dict.fromkeys(filter(None, named)))[:_MOST_TOPICS]
+    state.save_summary(store, session.id, abridged(redact(summary), _LONGEST_SUMMARY), kept)
+
+
+def _object_in(reply: str) -> dict[str, Any]:
+    try:
+        text = without_thinking(reply)
+        found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
+    except (BadReply, ValueError, RecursionError):
+        return {}
+    return found

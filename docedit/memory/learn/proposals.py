@@ -1,0 +1,177 @@
+"""Checks what a model or an agent proposes to remember, and queues it for the user's approval."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any, Literal
+
+from docedit.memory.db import state
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries, vault
+from docedit.memory.items.model import (
+    AGENT,
+    GENERAL,
+    SIGNALS,
+    Item,
+    category_name,
+    item_from_fields,
+    likely_category,
+    tag_names,
+)
+from docedit.memory.likeness import identity, wording
+from docedit.memory.secrets import HIDDEN, redact
+from docedit.memory.sessions.model import USER, Session
+from docedit.memory.words import one_line, words
+
+MOST_PER_SESSION = 12
+LONGEST_FACT = 300
+_MOST_FROM_AGENTS = 50
+_LONGEST_QUOTE = 600
+_MOST_TAGS = 6
+_TEXT = {"type": "string"}
+# The JSON Schema of each field of a model's proposal.
+PROPOSAL_FIELDS: dict[str, Any] = {
+    "quote": _TEXT,
+    "fact": _TEXT,
+    "signal": {"type": "string", "enum": list(SIGNALS)},
+    "category": _TEXT,
+    "tags": {"type": "array", "items": _TEXT},
+    "valid_from": _TEXT,
+    "valid_until": _TEXT,
+    "contradicts": _TEXT,
+    "confidence": {"type": "number"},
+}
+
+Verdict = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]
+
+
+def waiting(store: Store) -> dict[int, Item]:
+    """By their ids, the oldest first."""
+    return {proposal_id: item_from_fields(fields) for proposal_id, fields in state.proposals(store).items()}
+
+
+def propose(
+    store: Store, session: Session, entries: Iterable[object], confidence: float, turns: Sequence[int] | None = None
+) -> int:
+    """Queue the entries that are sound, sure enough, new, and quoted from the user's `turns`. Returns how many.
+
+    One whose text is that of a kept fact reinforces it.
+    """
+    before = state.count_proposals(store)
+    cited = state.citations(store, session.id)
+    sound = [item for entry in entries if (item := _checked(entry, session.id)) and item.confidence >= confidence]
+    for item in {identity(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
+        citation = _find_quote(item.quote, session, range(len(session.turns)) if turns is None else turns)
+        # These words were put to the user before, however the model words them now.
+        if citation is None or any(_overlap(citation, earlier) for earlier in cited):
+            continue
+        state.add_citation(store, session.id, citation)
+        if known := _known(store, item):
+            # A recalled memory that comes back from the model is an echo, not new evidence.
+            if known.id not in session.recalled and not known.vault:
+                queries.reinforce(store, known)
+        elif not state.is_refused(store, item.text, item.quote):
+            if state.find_proposal(store, item.text) is None:
+                save(store, item)
+            state.add_statement(store, item.text, session.id, citation.turn)
+    return state.count_proposals(store) - before
+
+
+def propose_for_agent(store: Store, entry: dict[str, object], confidence: float) -> tuple[Verdict, str]:
+    """What became of it, and the id of the fact that already says so, if any.
+
+    An agent's word is no evidence of the user's. So it carries no quote, and reinforces nothing.
+    """
+    item = _checked(entry, "")
+    if item is None:
+        return "secret" if HIDDEN in redact(str(entry.get("fact"))) else "unsound", ""
+    if known := _known(store, item):
+        return "known", known.id
+    if state.is_refused(store, item.text):
+        return "refused", ""
+    if state.find_proposal(store, item.text) is not None:
+        return "already queued", ""
+    if item.confidence < confidence:
+        return "unsure", ""
+    if sum(other.source == AGENT for other in waiting(store).values()) >= _MOST_FROM_AGENTS:
+        return "queue full", ""
+    # The tag shows wherever the proposal does.
+    save(store, item._replace(source=AGENT, quote="", tags=tag_names([item.signal, AGENT, *item.tags])[:_MOST_TAGS]))
+    return "queued", ""
+
+
+def save(store: Store, item: Item, proposal_id: int | None = None) -> None:
+    state.save_proposal(store, item.changed_fields(), proposal_id)
+
+
+def take(store: Store, proposal_id: int) -> Item | None:
+    """Remove a proposal from the queue. None if another process already has."""
+    item = waiting(store).get(proposal_id)
+    state.remove_proposals(store, [proposal_id])
+    return item
+
+
+def refuse(store: Store, item: Item) -> None:
+    """Neither the fact nor the words that it came from are proposed again."""
+    # A quote such as "the second one" says something else in each session.
+    texts = [item.text, item.quote] if len(words(item.quote)) > 3 else [item.text]
+    state.refuse(store, "rejected", item.text, map(wording, texts))
+
+
+def _known(store: Store, item: Item) -> Item | None:
+    same = vault.not_overridden(store, vault.in_force_with_text(store, item.text))
+    return next((old for old in same if old.lasts_through(item)), None)
+
+
+def _checked(entry: object, session_id: str) -> Item | None:
+    if not isinstance(entry, dict):
+        return None
+
+    def text(key: str) -> str:
+        value = entry.get(key)
+        return one_line(redact(str(value))) if isinstance(value, str | int) else ""
+
+    fact, signal, sureness, tags = text("fact"), text("signal").lower(), entry.get("confidence"), entry.get("tags")
+    if not 0 < len(fact) <= LONGEST_FACT or HIDDEN in fact or signal not in SIGNALS:
+        return None
+    if isinstance(sureness, bool) or not isinstance(sureness, int | float) or not 0 <= sureness <= 1:
+        return None
+    try:
+        start, end = (text(key) and date.fromisoformat(text(key)).isoformat() for key in ("valid_from", "valid_until"))
+    except ValueError:
+        return None
+    named = [redact(tag) for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else []
+    category = category_name(text("category"))
+    item = Item(
+        text=fact,
+        category=likely_category(fact) if category in ("", GENERAL) else category,
+        signal=signal,
+        tags=tag_names([signal, *named])[:_MOST_TAGS],
+        source="detected",
+        confidence=float(sureness),
+        valid_from=start,
+        valid_until=end,
+        session=session_id,
+        quote=text("quote")[:_LONGEST_QUOTE],
+        conflicts_with=(text("contradicts"),) if text("contradicts") else (),
+        repeats=text("repeats"),
+    )
+    return None if item.state == "expired" else item
+
+
+def _find_quote(quote: str, session: Session, turns: Sequence[int]) -> state.Citation | None:
+    """Case and punctuation may differ, but where the user wrote the quote exactly, that is the place."""
+    wanted = words(quote)
+    said = {number: one_line(session.turns[number][1]) for number in turns if session.turns[number][0] == USER}
+    for number in sorted(said, key=lambda number: quote not in said[number]):
+        spoken = words(said[number])
+        # One word proves nothing, unless it is all that was said.
+        if len(wanted) > 1 or (wanted and spoken == wanted):
+            exactly_at = len(words(said[number].partition(quote)[0]))
+            for start in (exactly_at, *range(len(spoken))):
+                if spoken[start : start + len(wanted)] == wanted:
+                    return state.Citation(number, start, start + len(wanted))
+    return None
+
+
+def _overlap(first: state.Citation, second: state.Citation) -> bool:
+    return first.turn == second.turn and first.start < second.end and second.start < first.end

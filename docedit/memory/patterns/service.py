@@ -1,0 +1,185 @@
+"""The patterns that were found, and the user's verdict on each."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import Any, Literal, NamedTuple
+
+from docedit.errors import UsageError
+from docedit.memory.db import index, state
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries as item_queries
+from docedit.memory.items import service as item_service
+from docedit.memory.learn import proposals
+from docedit.memory.likeness import denies
+from docedit.memory.patterns.detection import are_the_same, detect
+from docedit.memory.patterns.model import KINDS, SAYINGS, Pattern, Sighting
+from docedit.memory.sessions import queries as session_queries
+from docedit.memory.words import has_phrase, terms, words
+
+# "deferred" is dismissed until another session shows it.
+Status = Literal["pending", "active", "deferred", "dismissed"]
+_MOST_OFFERED_OF_A_KIND = 5
+_MOST_KEPT_OF_A_KIND = 15
+_FOR_ALL: dict[str, Status] = {"y": "active", "yes": "active", "n": "deferred", "no": "deferred"}
+
+
+class Entry(NamedTuple):
+    # Of use only for a settled one, since pending ones are numbered anew whenever the sessions change.
+    id: int
+    status: Status
+    pattern: Pattern
+    # The id of the memory that it became.
+    item: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        pattern = self.pattern
+        return {
+            "type": "pattern",
+            "id": self.id or None,
+            "kind": pattern.kind,
+            "subject": pattern.subject,
+            "status": self.status,
+            "count": len(pattern.sightings),
+            "sessions": [sighting._asdict() for sighting in pattern.sightings],
+            "suggestion": KINDS[pattern.kind].offer,
+            "fact": pattern.item.text,
+            "memory": self.item or None,
+        }
+
+
+def pending(store: Store) -> list[Entry]:
+    """Those to offer now, the longest waiting first."""
+    found = _found(store)
+    cited = session_queries.cited_phrases(store) if any(pattern.kind in SAYINGS for pattern in found) else []
+    offered: Counter[str] = Counter()
+    entries = []
+    for pattern in found:
+        if offered[pattern.kind] < _MOST_OFFERED_OF_A_KIND and not _was_put_to_user(store, pattern, cited):
+            offered[pattern.kind] += 1
+            entries.append(Entry(0, "pending", pattern))
+    return entries
+
+
+def settled(store: Store) -> list[Entry]:
+    """The oldest first. Not those whose memory was retired, nor deferred ones that have come back."""
+    found = _found(store)
+
+    def is_shown(entry: Entry) -> bool:
+        if entry.status == "active":
+            return any(item.in_force for item in item_queries.with_id(store, entry.item))
+        if entry.status == "deferred":
+            return not any(are_the_same(entry.pattern, pattern) for pattern in found)
+        return entry.status == "dismissed"
+
+    return list(filter(is_shown, stored(store)))
+
+
+def stored(store: Store) -> list[Entry]:
+    return [
+        Entry(row, status, Pattern(kind, subject, tuple(map(Sighting._make, sightings))), item)
+        for row, status, (kind, subject, sightings), item in state.patterns(store)
+    ]
+
+
+def save_pending(store: Store) -> None:
+    """So that later reads need not look for them again, and list them in the same order."""
+    if _is_behind(store):
+        found = _found(store)
+        state.remove_patterns(store, [entry.id for entry in stored(store) if entry.status == "pending"])
+        for pattern in found:
+            state.add_pattern(store, "pending", pattern)
+        index.set_view_stamp(store, "patterns", session_queries.stamp(store))
+
+
+def decide(store: Store, pattern: Pattern, status: Status) -> item_service.Saved | None:
+    """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
+    saved = item_service.add(store, pattern.item) if status == "active" else None
+    unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
+    state.remove_patterns(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
+    state.add_pattern(store, status, pattern, saved.item.id if saved else "")
+    return saved
+
+
+def restore(store: Store, entry_id: int) -> Entry | None:
+    """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
+    for entry in stored(store):
+        if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
+            state.remove_patterns(store, [entry.id])
+            index.set_view_stamp(store, "patterns", None)
+            return entry
+    return None
+
+
+def verdicts_in(answer: str, count: int) -> dict[int, Status]:
+    """By place in the list, from 1. Those that the answer leaves out stay pending."""
+    answer = unicodedata.normalize("NFKC", answer).strip().casefold()
+    if answer in ("s", "skip"):
+        return {}
+    if answer in _FOR_ALL:
+        return dict.fromkeys(range(1, count + 1), _FOR_ALL[answer])
+    if not re.fullmatch(r"(?:(?:d ?)?[0-9]{1,4}(?:[\s,]+|$))+", answer):
+        raise UsageError("Answer y, n or skip, or with numbers: 1,3 applies those two, and d2 dismisses one for good.")
+    verdicts: dict[int, Status] = {}
+    for dismissing, digits in re.findall(r"(d?) ?([0-9]+)", answer):
+        status: Status = "dismissed" if dismissing else "active"
+        if not 1 <= int(digits) <= count:
+            raise UsageError(f"There is no pattern {digits}. `docedit memory patterns` lists them: {count} in all.")
+        if verdicts.setdefault(int(digits), status) != status:
+            raise UsageError(f"Pattern {digits} cannot be both applied and dismissed. Choose one.")
+    return verdicts
+
+
+def _is_behind(store: Store) -> bool:
+    return index.view_stamp(store, "patterns") != session_queries.stamp(store)
+
+
+def _found(store: Store) -> list[Pattern]:
+    """What the latest sessions show, and no verdict covers."""
+    entries = stored(store)
+    earlier = [entry.pattern for entry in entries if entry.status == "pending"]
+    if not _is_behind(store):
+        return earlier
+    if "detected" not in store.memo:
+        store.memo["detected"] = detect(store)
+    found: list[Pattern] = []
+    for pattern in store.memo["detected"]:
+        if sum(other.kind == pattern.kind for other in found) == _MOST_KEPT_OF_A_KIND:
+            continue
+        if not any(_covers(entry, pattern) for entry in entries) and not any(
+            are_the_same(pattern, other) for other in found
+        ):
+            found.append(pattern)
+
+    def place_before(pattern: Pattern) -> int:
+        return next((place for place, other in enumerate(earlier) if are_the_same(pattern, other)), len(earlier))
+
+    return sorted(found, key=place_before)
+
+
+def _covers(verdict: Entry, pattern: Pattern) -> bool:
+    if verdict.status == "pending" or not are_the_same(pattern, verdict.pattern):
+        return False
+    return verdict.status != "deferred" or set(pattern.sessions) <= set(verdict.pattern.sessions)
+
+
+def _was_put_to_user(store: Store, pattern: Pattern, cited: list[list[str]]) -> bool:
+    """Whether it is a fact already, or was proposed as one, whatever the user then said."""
+    fact = pattern.item.text
+    if state.is_refused(store, fact) or any(item_queries.with_text(memory, fact) for memory in store.with_vault()):
+        return True
+    if pattern.kind not in SAYINGS:
+        return False
+    quotes = [sighting.quote for sighting in pattern.sightings]
+    if state.is_refused(store, *quotes):
+        return True
+    items = list(proposals.waiting(store).values())
+    for memory in store.with_vault():
+        items += [item for _, item in item_queries.matching(memory, terms(pattern.subject), retired=True)]
+    phrases = [*cited, *(words(text) for item in items for text in (item.text, item.quote))]
+    return any(_says(words(quote), phrase) for quote in quotes for phrase in phrases if len(phrase) > 1)
+
+
+def _says(sentence: list[str], phrase: list[str]) -> bool:
+    is_within = has_phrase(sentence, phrase) or has_phrase(phrase, sentence)
+    return is_within and denies(" ".join(sentence)) == denies(" ".join(phrase))

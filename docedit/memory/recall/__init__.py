@@ -1,0 +1,1 @@
+"""Private. Searching memory, and choosing what goes to a model with an edit."""

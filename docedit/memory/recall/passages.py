@@ -1,0 +1,64 @@
+"""The user's own earlier words, as a last resort for an instruction that no fact bears on."""
+
+from collections.abc import Iterator
+
+from docedit.harness.request import prompt
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries as item_queries
+from docedit.memory.likeness import share_within
+from docedit.memory.recall.budget import Note
+from docedit.memory.sessions import queries
+from docedit.memory.sessions.model import USER
+from docedit.memory.words import one_line, stem, stems, terms
+
+_MOST_PASSAGES = 2
+_LONGEST_PASSAGE = 600
+_ON_THE_SUBJECT = 0.6
+_RESTATES = 0.5
+# These occur in instructions on any subject.
+_FILLER = stems("add change fill fix give let make mention need put say use write")
+_EDITING = _FILLER | stems("""
+above below better bit bold bullet check clear clearer concise correct delete document draft edit expand explain file
+formal grammar heading improve insert intro line list little longer move new one paragraph part remove rename rephrase
+replace reword rewrite section sentence short shorten shorter simplify spelling summarise summarize table text tighten
+title tone translate two typo update word
+""")
+
+
+def instruction_terms(instruction: str) -> list[str]:
+    return [term for term in terms(instruction) if stem(term) not in _FILLER]
+
+
+def coverage(wanted: list[str], text: str) -> float:
+    """The share of the terms that the text holds."""
+    asked = set(map(stem, wanted))
+    return len(asked & stems(text)) / len(asked) if asked else 1
+
+
+def earlier_words(store: Store, wanted: list[str]) -> Iterator[Note]:
+    """Nobody has approved these words, so they must be on the very subject, and add something to it."""
+    subject = [term for term in wanted if stem(term) not in _EDITING]
+    if len(set(subject)) < 2:
+        return
+    known = _EDITING | set(map(stem, wanted))
+    found: dict[str, queries.Turn] = {}
+    for turn, _ in queries.matching_turns(store, subject, limit=30):
+        if turn.speaker != USER or turn.withdrawn or len(turn.text) > _LONGEST_PASSAGE or stems(turn.text) <= known:
+            continue
+        said = one_line(f"{queries.question_before(store, turn)} {turn.text}")
+        if (
+            coverage(subject, said) > _ON_THE_SUBJECT
+            and not queries.is_cited(store, turn)
+            and not is_stale(store, said)
+        ):
+            found.setdefault(said, turn)
+    for said in sorted(found, key=lambda said: found[said].started, reverse=True)[:_MOST_PASSAGES]:
+        turn = found[said]
+        text = prompt("memory/recalled-session.md").format(day=turn.started[:10], words=said)
+        yield Note(f"{turn.session}#{turn.number}", text)
+
+
+def is_stale(store: Store, said: str) -> bool:
+    """Whether the words state a fact that has since expired, or been superseded or archived."""
+    similar = (item for _, item in item_queries.matching(store, terms(said), retired=True))
+    return any(item.state != "active" and share_within(item.text, said) >= _RESTATES for item in similar)

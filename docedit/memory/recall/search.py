@@ -1,0 +1,80 @@
+"""Search by words, and by meaning too where the `semantic` extra is installed."""
+
+from collections import defaultdict
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from docedit.memory.db import index
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries as item_queries
+from docedit.memory.items.model import Item
+from docedit.memory.sessions import queries as session_queries
+from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
+from docedit.memory.sessions.queries import Turn
+from docedit.memory.words import terms
+
+if TYPE_CHECKING:
+    from docedit.memory.recall.semantic import Encoder
+    from docedit.models.base import OnProgress
+
+_CANDIDATES = 300
+_NAMED_SPEAKER = 1.5
+_SESSION_SHARE = 0.2
+
+
+def has_semantic_extra() -> bool:
+    return all(map(find_spec, ("onnxruntime", "tokenizers")))
+
+
+def load_encoder(on_progress: "OnProgress | None") -> "Encoder | None":
+    """With `on_progress` it is downloaded if need be, so call this before a store is opened. Raises ModelError."""
+    if not has_semantic_extra():
+        return None
+    from docedit.memory.recall import encoder
+
+    return encoder.fetch(on_progress) if on_progress else encoder.cached()
+
+
+def search_items(store: Store, query: str, encoder: "Encoder | None", *, retired: bool = False) -> list[Item]:
+    found = item_queries.matching(store, terms(query), retired=retired)
+    if encoder:
+        from docedit.memory.recall.semantic import similar_items
+
+        found += similar_items(store, encoder, query)
+    scores: defaultdict[Item, float] = defaultdict(float)
+    for relevance, item in found:
+        scores[item] += relevance * item.weight
+    return sorted(scores, key=lambda item: (item.state != "active", -scores[item]))
+
+
+def search_turns(store: Store, query: str, encoder: "Encoder | None") -> list[Turn]:
+    scores = _turn_scores(store, query)
+    if encoder and query.strip():
+        from docedit.memory.recall.semantic import blended_turns
+
+        return blended_turns(store, encoder, query, scores)
+    return sorted(scores, key=lambda turn: -scores[turn])
+
+
+def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]:
+    """For an edit, which waits neither for a download nor for many items to be encoded."""
+    if not index.has_vectors(store) or not (encoder := load_encoder(None)):
+        return []
+    from docedit.memory.recall.semantic import similar_items
+
+    return similar_items(store, encoder, instruction, most_new=32)
+
+
+def _turn_scores(store: Store, query: str) -> dict[Turn, float]:
+    wanted = terms(query)
+    # Roles are ordinary words in a query. A person's name says whose turn is wanted.
+    people = [speaker for speaker in session_queries.speakers(store) if speaker not in (USER, ASSISTANT, PASTED)]
+    named = {speaker for speaker in people if set(wanted).intersection(terms(speaker))}
+    # In the text, that name mostly marks the turns that address them.
+    about = [term for term in wanted if not any(term in terms(speaker) for speaker in named)] or wanted
+    scores = {}
+    best_in_session: defaultdict[str, float] = defaultdict(float)
+    for turn, score in session_queries.matching_turns(store, about, _CANDIDATES):
+        scores[turn] = score * _NAMED_SPEAKER if turn.speaker in named else score
+        best_in_session[turn.session] = max(best_in_session[turn.session], scores[turn])
+    return {turn: score + _SESSION_SHARE * best_in_session[turn.session] for turn, score in scores.items()}

@@ -1,0 +1,69 @@
+"""Ranks by meaning. Vectors are kept in the index, under a digest of their text."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docedit.memory.db import index
+from docedit.memory.db.store import Store
+from docedit.memory.items import queries as item_queries
+from docedit.memory.items.model import Item
+from docedit.memory.sessions.queries import Turn, all_turns
+from docedit.memory.words import without_surrogates
+from docedit.text.digest import digest
+
+Vectors = NDArray[np.float32]
+_RELATED = 0.35
+_MOST_ITEMS = 10
+_MEANING_SHARE = 0.7
+_NEIGHBOUR_SHARE = 0.3
+
+
+class Encoder(Protocol):
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """A row of length one for each text."""
+
+
+def similar_items(store: Store, encoder: Encoder, query: str, most_new: int | None = None) -> list[tuple[float, Item]]:
+    items = list(item_queries.current(store))
+    scores = _similarities(store, encoder, query, [item.text for item in items], most_new)
+    return [(float(scores[at]), items[at]) for at in np.argsort(-scores)[:_MOST_ITEMS] if scores[at] >= _RELATED]
+
+
+def encode_items(store: Store, encoder: Encoder) -> None:
+    """Ahead of time, so that an edit need not."""
+    _vectors(store, encoder, [item.text for item in item_queries.current(store)], None)
+
+
+def blended_turns(store: Store, encoder: Encoder, query: str, by_words: dict[Turn, float]) -> list[Turn]:
+    every = all_turns(store)
+    if not every:
+        return []
+    own = _similarities(store, encoder, query, [f"{turn.speaker}: {turn.text}" for turn in every], None)
+    before = np.where([turn.number > 0 for turn in every], np.roll(own, 1), own)
+    words = np.array([by_words.get(turn, 0) for turn in every], dtype=np.float32)
+    scores = _standardised(words) + _MEANING_SHARE * _standardised(own + _NEIGHBOUR_SHARE * before)
+    return [every[at] for at in np.argsort(-scores, kind="stable") if words[at] or own[at] >= _RELATED]
+
+
+def _standardised(scores: NDArray[np.floating]) -> Vectors:
+    return np.asarray((scores - scores.mean()) / (scores.std() or 1), dtype=np.float32)
+
+
+def _similarities(store: Store, encoder: Encoder, query: str, texts: list[str], most_new: int | None) -> Vectors:
+    wanted = encoder.encode([without_surrogates(query)])[0]
+    vectors = (vector or bytes(wanted.nbytes) for vector in _vectors(store, encoder, texts, most_new))
+    table = np.frombuffer(b"".join(vectors), dtype=np.float32).reshape(len(texts), len(wanted))
+    return np.asarray(table @ wanted, dtype=np.float32)
+
+
+def _vectors(store: Store, encoder: Encoder, texts: list[str], most_new: int | None) -> list[bytes | None]:
+    digests = {text: digest(text) for text in texts}
+    known = index.vectors(store)
+    new = [text for text, key in digests.items() if key not in known][:most_new]
+    fresh = {digests[text]: vector.tobytes() for text, vector in zip(new, encoder.encode(new), strict=True)}
+    index.add_vectors(store, fresh)
+    known |= fresh
+    return [known.get(digests[text]) for text in texts]

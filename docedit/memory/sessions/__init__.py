@@ -1,0 +1,1 @@
+"""Private. Sessions: the records of edits and of imported conversations."""

@@ -1,0 +1,83 @@
+"""The sentences of a session that state a forgotten fact.
+
+They stay in the session's file until the user erases them, but they are kept out of the index, and so out of search,
+recall, patterns and the summaries. Only digests of them are stored.
+"""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from docedit.memory.db import state
+from docedit.memory.db.store import Store
+from docedit.memory.likeness import identity, legacy_digest, subject, wording
+from docedit.memory.sessions.model import USER, Session
+from docedit.memory.words import one_line, sentence_spans, sentences
+
+
+class Passage(NamedTuple):
+    session: str
+    text: str
+    # False if it only seems to say the same, in other words.
+    is_literal: bool
+
+
+def similar_digest(session_id: str, sentence: str) -> str:
+    """Likeness may err, so it marks a sentence in one session only."""
+    return identity(f"{session_id} {sentence}")
+
+
+def hidden_passages(store: Store, session: Session) -> list[Passage]:
+    forgotten = state.forgotten(store)
+    if not any(forgotten):
+        return []
+    found = dict.fromkeys(_legacy_sentences(forgotten, session), False)
+    for text in session.texts():
+        for sentence in sentences(text, wrapped=True):
+            if wording(sentence) in forgotten.literal:
+                found[sentence] = True
+            elif forgotten.similar and similar_digest(session.id, sentence) in forgotten.similar:
+                found[sentence] = False
+    if found:
+        for sentence in _echoes(session, found):
+            found.setdefault(sentence, False)
+    return [Passage(session.id, sentence, is_literal) for sentence, is_literal in found.items()]
+
+
+def without_hidden(store: Store, session: Session) -> Session:
+    """The very same object, if nothing in it is hidden."""
+    passages = hidden_passages(store, session)
+    return replace_sentences(session, {passage.text for passage in passages}, "") if passages else session
+
+
+def replace_sentences(session: Session, unwanted: Container[str], replacement: str) -> Session:
+    def replace(text: str) -> str:
+        pieces, position = [], 0
+        for start, end in sentence_spans(text, wrapped=True):
+            if one_line(text[start:end]) in unwanted:
+                pieces += [text[position:start], replacement]
+                position = end
+        return ("".join(pieces) + text[position:]).strip() if pieces else text
+
+    return session.map_texts(replace)
+
+
+def _echoes(session: Session, hidden: Container[str]) -> list[str]:
+    """A reply, or the title, often repeats part of what the user said."""
+    echoes = []
+    for number, (speaker, text) in enumerate(session.turns):
+        said = [sentence for sentence in sentences(text, wrapped=True) if sentence in hidden] if speaker == USER else []
+        if about := subject(" ".join(said)):
+            replies = [reply for who, reply in session.turns[number + 1 : number + 2] if who != USER]
+            for reply in (session.title, *replies):
+                echoes += [sentence for sentence in sentences(reply, wrapped=True) if about & subject(sentence)]
+    return echoes
+
+
+def _legacy_sentences(forgotten: state.Forgotten, session: Session) -> list[str]:
+    found = []
+    for number, (speaker, text) in enumerate(session.turns):
+        if (session.id, number) in forgotten.legacy_turns:
+            found += sentences(text, wrapped=True)
+        elif forgotten.legacy and speaker == USER:
+            found += [said for said in sentences(text, wrapped=True) if legacy_digest(said) in forgotten.legacy]
+    return found

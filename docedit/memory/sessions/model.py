@@ -1,0 +1,165 @@
+"""A session, and its file: one line of JSON, then one line for each later event."""
+
+import json
+import re
+from collections.abc import Callable
+from datetime import datetime
+from hashlib import sha256
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from docedit.memory.words import without_surrogates
+
+FORMAT_VERSION = 3
+USER, ASSISTANT = "user", "assistant"
+# Text that the user pasted into a message, and turns that they took back after an import had stored them.
+PASTED, REWOUND = "pasted", "rewound"
+# Claude Code opens a session with this, in the user's name, before a plan that the agent wrote.
+PLAN_OPENING = "Implement the following plan:"
+
+EventKind = Literal["undone", "redone", "rejected"]
+_SqliteInteger = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Action(NamedTuple):
+    """One use of a tool by a coding agent."""
+
+    # How many turns had been taken by then.
+    turn: int
+    # "command", "edit", "read" or "other".
+    kind: str
+    tool: str
+    # The command line or the file, if it had one.
+    target: str = ""
+    # The most telling line of its output, if it failed.
+    error: str = ""
+
+
+class Edit(NamedTuple):
+    """One file's part of a run. Edits that were given the same instruction share its turn."""
+
+    # Its id in the history.
+    id: _SqliteInteger
+    file: str
+    turns: tuple[_SqliteInteger, ...]
+
+
+class Event(NamedTuple):
+    """What the user did with some edits afterwards."""
+
+    event: str
+    detail: str
+    # In ISO 8601.
+    time: str = ""
+    # Their ids. Empty for all.
+    edits: tuple[int, ...] = ()
+
+
+class Session(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    started: datetime
+    # Each is (speaker, text).
+    turns: tuple[tuple[str, str], ...]
+    # The document that an editing session began with.
+    file: str = ""
+    # The ids of the memories that the model was given.
+    recalled: tuple[str, ...] = ()
+    # The tool that it was imported from.
+    source: str = ""
+    # A long or resumed conversation is stored in parts, which share this. They count as one session.
+    conversation: str = ""
+    title: str = ""
+    actions: tuple[Action, ...] = ()
+    # Each is (digest, place): an imported record, and the number of the turn or action that it became.
+    origins: tuple[tuple[_SqliteInteger, _SqliteInteger], ...] = ()
+    # Names the docedit command that made the edits.
+    run: str = ""
+    edits: tuple[Edit, ...] = ()
+    events: tuple[Event, ...] = ()
+
+    def replace(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
+
+    def user_texts(self) -> list[str]:
+        return [text for speaker, text in self.turns if speaker == USER]
+
+    def texts(self) -> list[str]:
+        """All its free text."""
+        texts = [self.title, *(text for _, text in self.turns), *(event.detail for event in self.events)]
+        return texts + [text for action in self.actions for text in (action.target, action.error)]
+
+    def map_texts(self, change: Callable[[str], str]) -> Self:
+        """With `change` applied to all its free text."""
+        return self.replace(
+            title=change(self.title),
+            turns=tuple((speaker, change(text)) for speaker, text in self.turns),
+            events=tuple(event._replace(detail=change(event.detail)) for event in self.events),
+            actions=tuple(
+                action._replace(target=change(action.target), error=change(action.error)) for action in self.actions
+            ),
+        )
+
+    def withdrawn_turns(self) -> dict[int, Event]:
+        """The turns whose edits the user has all taken back, each with an event that did so."""
+        if not self.events:
+            return {}
+        edits = self.edits or (Edit(0, self.file, tuple(range(len(self.turns)))),)
+        latest: dict[int, Event] = {}
+        for event in self.events:
+            latest |= dict.fromkeys(event.edits or (edit.id for edit in edits), event)
+        withdrawn: dict[int, Event] = {}
+        standing: set[int] = set()
+        for edit in edits:
+            if edit.id in latest and latest[edit.id].event != "redone":
+                withdrawn |= dict.fromkeys(edit.turns, latest[edit.id])
+            else:
+                standing.update(edit.turns)
+        return {turn: event for turn, event in withdrawn.items() if turn not in standing and turn < len(self.turns)}
+
+
+def file_name(session_id: str) -> str:
+    # The digest keeps ids apart that differ only in what a file name cannot hold.
+    digest = sha256(session_id.encode("utf-8", "replace")).hexdigest()[:12]
+    readable = re.sub(r"[^a-z0-9]", "-", session_id.lower())[:48]
+    return f"{readable}-{digest}.jsonl"
+
+
+def render(session: Session) -> str:
+    fields = {"version": FORMAT_VERSION, **dict(session), "started": session.started.isoformat()}
+    del fields["events"]
+    lines = [fields, *(event._asdict() for event in session.events)]
+    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+
+
+def parse(text: str) -> Session:
+    """Raises ValueError, saying what is wrong."""
+    try:
+        fields, *events = (_json(line) for line in text.removeprefix("\ufeff").split("\n") if line.strip())
+        if fields["version"] <= FORMAT_VERSION:
+            started = datetime.fromisoformat(fields["started"])
+            session = Session.model_validate({**fields, "started": started, "events": events})
+            return session if fields["version"] == FORMAT_VERSION else _upgraded(session, str(fields.get("batch", "")))
+    except (KeyError, TypeError, ValueError, RecursionError):
+        raise ValueError("it is not a session record") from None
+    raise ValueError("a newer docedit wrote it, so upgrade docedit")
+
+
+def _json(line: str) -> Any:
+    value = json.loads(line)
+    if "\\ud" in line:
+        return json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
+    return value
+
+
+def _upgraded(session: Session, batch: str) -> Session:
+    """In formats 1 and 2, each edit was a session named after it, and the edits of one instruction shared a batch."""
+    if named := re.fullmatch(r"edit-\d+-\d+-(\d{1,15})", session.id):
+        edit = Edit(int(named[1]), session.file, tuple(range(len(session.turns))))
+        return session.replace(edits=(edit,), conversation=f"edit-{batch}" if batch else "")
+    if session.source == "claude-code":
+        turns = [(ASSISTANT if text.startswith(PLAN_OPENING) else speaker, text) for speaker, text in session.turns]
+        return session.replace(turns=tuple(turns))
+    return session

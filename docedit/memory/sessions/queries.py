@@ -1,0 +1,306 @@
+"""Reads and writes session files, and looks sessions up in the index."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from datetime import UTC
+from pathlib import Path
+from sqlite3 import Cursor
+from typing import Any, NamedTuple
+
+from docedit.memory.db import index
+from docedit.memory.db.store import Store
+from docedit.memory.sessions.hidden import without_hidden
+from docedit.memory.sessions.model import Session, file_name, parse, render
+from docedit.memory.sessions.outline import Outline, outline_of
+from docedit.memory.words import any_of, index_terms, words
+from docedit.storage.folder import refuse_link
+
+# Written out, since strftime would follow the locale.
+_MONTHS = "january february march april may june july august september october november december"
+# In characters of search terms.
+_SHORT_TURN = 300
+# The turn itself, the one before, the one after, the next two out, and the session's date.
+_COLUMN_WEIGHTS = "1, 0.5, 0.3, 0.2, 1"
+_TURN_COLUMNS = "name, turns.turn, speaker, turns.text, started, turns.withdrawn"
+_TURNS = "turns JOIN sessions ON sessions.id = turns.session"
+_IS_UNREAD = "name NOT IN (SELECT session FROM extracted)"
+_OLDEST_FIRST = "time, length(sessions.name), sessions.name"
+
+
+class Turn(NamedTuple):
+    session: str
+    number: int
+    speaker: str
+    text: str
+    started: str
+    withdrawn: bool
+
+
+class Part(NamedTuple):
+    """What the index knows of one stored session, which may be part of a longer conversation."""
+
+    conversation: str
+    id: str
+    time: float
+    messages: int
+    withdrawn: bool
+    unread: bool
+    outline: Outline
+
+
+# Files
+
+
+def exists(store: Store, session_id: str) -> bool:
+    return _path(store, session_id).exists()
+
+
+def load(store: Store, session_id: str) -> Session:
+    return parse(_path(store, session_id).read_text(encoding="utf-8"))
+
+
+def save(store: Store, session: Session) -> None:
+    """Create or replace the file of a session whose secrets are hidden already."""
+    store.make_folder(_FOLDER.name)
+    path = _path(store, session.id)
+    store.write_file(path, render(session))
+    _index_session(store, index.list_file(store, _FOLDER, path), session)
+
+
+def delete(store: Store, session_id: str) -> None:
+    _path(store, session_id).unlink(missing_ok=True)
+    index.remove_file(store, _FOLDER, file_name(session_id))
+
+
+def _path(store: Store, session_id: str) -> Path:
+    return refuse_link(store.path(_FOLDER.name) / file_name(session_id))
+
+
+# Indexing
+
+
+def sync(store: Store, seconds: float = math.inf) -> bool:
+    return index.sync(store, _FOLDER, seconds)
+
+
+def trust_index(store: Store) -> None:
+    """Skip the look at every file, for a job that only concerns sessions which docedit itself has indexed."""
+    store.synced.add(_FOLDER.name)
+
+
+def stamp(store: Store) -> int:
+    """Differs once any session has changed."""
+    sync(store)
+    return index.folder_stamp(store, _FOLDER.name)
+
+
+def reindex(store: Store, session_ids: Iterable[str]) -> None:
+    """After a change to what is forgotten."""
+    names = list(map(file_name, session_ids))
+    for name in names:
+        index.add_file(store, _FOLDER, name)
+    if names:
+        index.set_view_stamp(store, "patterns", None)
+        index.purge_deleted_terms(store, "turn_terms")
+
+
+def _add(store: Store, row: int, path: Path) -> None:
+    session = parse(path.read_text(encoding="utf-8"))
+    if path.name != file_name(session.id):
+        raise ValueError(f"its name should be {file_name(session.id)}")
+    _index_session(store, row, session)
+
+
+def _index_session(store: Store, row: int, stored: Session) -> None:
+    db, session = store.db, without_hidden(store, stored)
+    started, withdrawn = session.started, session.withdrawn_turns()
+    time = started.replace(tzinfo=started.tzinfo or UTC).timestamp()
+    names = (session.id, session.conversation or session.id, session.run)
+    counts = (len(session.turns), 0 < len(withdrawn) == len(session.turns), session is not stored)
+    gist = (session.title, json.dumps(outline_of(session)))
+    db.execute(
+        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (row, *names, started.isoformat(), time, *counts, *gist),
+    )
+    db.executemany(
+        "INSERT INTO edits VALUES (?, ?, ?, ?)",
+        ((row, turn, edit.id, edit.file) for edit in session.edits for turn in edit.turns),
+    )
+    db.executemany("REPLACE INTO origins VALUES (?, ?, ?)", ((digest, row, at) for digest, at in session.origins))
+    first = db.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0]
+    db.executemany(
+        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)",
+        ((first + at, row, at, speaker, at in withdrawn, text) for at, (speaker, text) in enumerate(session.turns)),
+    )
+    day = f"{started.day} {_MONTHS.split()[started.month - 1]} {started.year}"
+    texts = [index_terms(text) for _, text in session.turns]
+    db.executemany(
+        "INSERT INTO turn_terms (rowid, text, before, after, around, day) VALUES (?, ?, ?, ?, ?, ?)",
+        ((turn, *columns, day) for turn, columns in enumerate(_with_neighbours(texts), first)),
+    )
+
+
+def _with_neighbours(texts: list[str]) -> Iterator[tuple[str, str, str, str]]:
+    """A short turn often means little by itself: an answer seldom repeats the question."""
+    padded = ["", "", *texts, "", ""]
+    for number, own in enumerate(texts):
+        if len(own) > _SHORT_TURN:
+            yield own, "", "", ""
+        else:
+            earlier, before, _, after, later = padded[number : number + 5]
+            around = f"{earlier[-_SHORT_TURN:]} {later[:_SHORT_TURN]}"
+            yield own, before[-_SHORT_TURN:], after[:_SHORT_TURN], around
+
+
+def _drop(store: Store, row: int) -> None:
+    store.db.execute("DELETE FROM turn_terms WHERE rowid IN (SELECT id FROM turns WHERE session = ?)", (row,))
+    for table in ("turns", "edits", "origins"):
+        store.db.execute(f"DELETE FROM {table} WHERE session = ?", (row,))
+    store.db.execute("DELETE FROM sessions WHERE id = ?", (row,))
+
+
+_FOLDER = index.Folder("sessions", ".jsonl", _add, _drop)
+
+
+# Sessions
+
+
+def parts(store: Store, within: str | None = None) -> Iterator[Part]:
+    """Grouped by conversation, the latest conversation first. `within` names one, or any of its parts."""
+    where = "WHERE conversation IN (SELECT conversation FROM sessions WHERE ?1 IN (name, conversation))"
+    rows = _query(
+        store,
+        f"""SELECT conversation, name, time, messages, withdrawn, {_IS_UNREAD}, outline, summary, topics
+        FROM sessions LEFT JOIN summaries ON session = name {"" if within is None else where}
+        ORDER BY max(time) OVER (PARTITION BY conversation) DESC, conversation DESC, {_OLDEST_FIRST}""",
+        *([] if within is None else [within]),
+    )
+    for conversation, name, time, messages, withdrawn, unread, fields, summary, topics in rows:
+        outline = Outline._make(json.loads(fields))
+        if summary:
+            outline = outline._replace(result=summary, topics=json.loads(topics) or outline.topics)
+        yield Part(conversation, name, time, messages, bool(withdrawn), bool(unread), outline)
+
+
+def file_stamps(store: Store) -> dict[str, tuple[int, str]]:
+    """The stamp and the session id of each file, the oldest first."""
+    query = f"SELECT files.name, stamp, sessions.name FROM sessions JOIN files USING (id) ORDER BY {_OLDEST_FIRST}"
+    return {file: (file_stamp, name) for file, file_stamp, name in _query(store, query)}
+
+
+def unread(store: Store) -> list[str]:
+    """The ids of the sessions that no model has read, the oldest first."""
+    return _column(store, f"SELECT name FROM sessions WHERE {_IS_UNREAD} ORDER BY {_OLDEST_FIRST}")
+
+
+def count_unread(store: Store) -> int:
+    """Counts conversations."""
+    return int(_column(store, f"SELECT count(DISTINCT conversation) FROM sessions WHERE {_IS_UNREAD}")[0])
+
+
+def ids_in(store: Store, conversation: str) -> list[str]:
+    return _column(store, "SELECT name FROM sessions WHERE conversation = ? ORDER BY length(name), name", conversation)
+
+
+def imported_ids_in(store: Store, conversation: str) -> list[str]:
+    query = """SELECT name FROM sessions WHERE conversation = ? AND EXISTS (SELECT 1 FROM origins WHERE session = id)
+        ORDER BY length(name), name"""
+    return _column(store, query, conversation)
+
+
+def first_conversation_from(store: Store, start: str) -> str:
+    """The first, in the order of their ids, that is not before `start`."""
+    return _column(store, "SELECT min(conversation) FROM sessions WHERE conversation >= ?", start)[0] or ""
+
+
+def find_origin(store: Store, digest: int) -> tuple[str, int] | None:
+    """The session and the place at which an imported record is stored."""
+    query = "SELECT name, place FROM origins JOIN sessions ON id = session WHERE digest = ?"
+    found: tuple[str, int] | None = _query(store, query, digest).fetchone()
+    return found
+
+
+def latest_of_run(store: Store, run: str) -> str | None:
+    query = "SELECT name FROM sessions WHERE run != '' AND run = ? ORDER BY time DESC LIMIT 1"
+    return next(iter(_column(store, query, run)), None)
+
+
+def latest_with_edit(store: Store, edit_id: int) -> str | None:
+    """The history's ids start again when it is deleted, so several sessions may have this one."""
+    query = "SELECT name FROM edits JOIN sessions ON id = session WHERE edit = ? ORDER BY time DESC LIMIT 1"
+    return next(iter(_column(store, query, edit_id)), None)
+
+
+def proposals_stated_on(store: Store, file: str) -> list[int]:
+    query = """SELECT DISTINCT proposal FROM statements JOIN sessions ON name = statements.session
+        JOIN edits ON edits.session = id AND edits.turn = statements.turn WHERE file = ? ORDER BY proposal"""
+    return _column(store, query, file)
+
+
+def with_hidden_passages(store: Store) -> list[str]:
+    return _column(store, f"SELECT name FROM sessions WHERE has_hidden ORDER BY {_OLDEST_FIRST}")
+
+
+def titles(store: Store) -> list[tuple[str, str]]:
+    """Each is (session id, title)."""
+    return _query(store, "SELECT name, title FROM sessions WHERE title != ''").fetchall()
+
+
+# Turns
+
+
+def matching_turns(store: Store, wanted: list[str], limit: int) -> list[tuple[Turn, float]]:
+    """Turns in or beside which any of the terms occur, with their BM25 scores. Of equals, the latest is first."""
+    query = f"""SELECT {_TURN_COLUMNS}, score FROM {_TURNS} JOIN (
+            SELECT rowid AS found, -bm25(turn_terms, {_COLUMN_WEIGHTS}) AS score FROM turn_terms
+            WHERE turn_terms MATCH ? ORDER BY score DESC, rowid DESC LIMIT ?
+        ) ON found = turns.id WHERE turns.text != '' ORDER BY score DESC, time DESC, turns.id DESC"""
+    return [(Turn._make(row[:-1]), row[-1]) for row in _query(store, query, any_of(wanted), limit)]
+
+
+def turn_rows_with(store: Store, term: str) -> set[int]:
+    """The turns that hold the term, or follow one that does, as rows for `turn_at`."""
+    query = "SELECT rowid FROM turn_terms WHERE turn_terms MATCH ?"
+    return set(_column(store, query, f"{{text before}}: {any_of([term])}"))
+
+
+def turn_at(store: Store, row: int) -> Turn:
+    return Turn._make(_query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} WHERE turns.id = ?", row).fetchone())
+
+
+def all_turns(store: Store) -> list[Turn]:
+    return list(map(Turn._make, _query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} ORDER BY session, turn")))
+
+
+def question_before(store: Store, turn: Turn) -> str:
+    """The turn before it, if that is a question which it answers."""
+    query = f"SELECT text FROM {_TURNS} WHERE name = ? AND turn = ? AND speaker != ?"
+    before: str = next(iter(_column(store, query, turn.session, turn.number - 1, turn.speaker)), "")
+    return before if before.rstrip().endswith(("?", "？")) else ""
+
+
+def speakers(store: Store) -> list[str]:
+    return _column(store, "SELECT DISTINCT speaker FROM turns")
+
+
+def is_cited(store: Store, turn: Turn) -> bool:
+    """Whether these words became a proposal, in this session or in another that repeats them."""
+    query = f"SELECT 1 FROM cited, {_TURNS} WHERE cited.session = name AND cited.turn = turns.turn AND turns.text = ?"
+    return bool(_query(store, query, turn.text).fetchone())
+
+
+def cited_phrases(store: Store) -> list[list[str]]:
+    """The words of every quote that became a proposal."""
+    query = f"""SELECT text, start, end FROM cited, {_TURNS}
+        WHERE cited.session = name AND cited.turn = turns.turn AND NOT has_hidden"""
+    return [words(text)[start:end] for text, start, end in _query(store, query)]
+
+
+def _query(store: Store, query: str, *values: object) -> Cursor:
+    sync(store)
+    return store.db.execute(query, values)
+
+
+def _column(store: Store, query: str, *values: object) -> list[Any]:
+    return [value for (value,) in _query(store, query, *values)]

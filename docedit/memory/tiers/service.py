@@ -1,0 +1,121 @@
+"""Reads and writes the tiers.
+
+A change to memory writes them all. A plain edit does not, which keeps it quick, so a read works out what they would
+now hold and leaves the files alone.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO, NamedTuple
+
+from docedit.errors import DoceditError
+from docedit.memory.db import index
+from docedit.memory.db.store import Store
+from docedit.memory.items import files as item_files
+from docedit.memory.items.summaries import write_summaries
+from docedit.memory.patterns.service import save_pending
+from docedit.memory.projects import has_memory
+from docedit.memory.sessions import queries
+from docedit.memory.sessions.conversations import History, history_of
+from docedit.memory.tiers.large import own_lines, render_large
+from docedit.memory.tiers.manifest import TIERS, FileStatus, Manifest, manifest_of
+from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
+from docedit.memory.tiers.small import render_small, small_page
+from docedit.storage.files import replacing
+
+_MOST_BYTES_IN_MEMORY = 10_000_000
+
+
+class Snapshot(NamedTuple):
+    history: History
+    manifest: Manifest
+    # Of small and medium, unless the file could not be read.
+    texts: dict[str, str]
+
+
+def snapshot(store: Store) -> Snapshot:
+    """A file that cannot be read is named in `store.warnings`."""
+    history = history_of(store)
+    files = {name: _status(store, name) for name in TIERS}
+    texts: dict[str, str] = {}
+    if not has_memory(store.project):
+        return Snapshot(history, manifest_of(history, files), texts)
+    with _warning(store):
+        if _is_large_behind(store):
+            files["large"] = FileStatus(sum(len(line.encode()) for line in render_large(store)), store.now)
+    with _warning(store):
+        page = medium_page(store)
+        texts["medium"] = render_medium(store, page, history)
+        if texts["medium"] != page.raw:
+            files["medium"] = FileStatus(len(texts["medium"].encode()), store.now)
+    manifest = manifest_of(history, files)
+    with _warning(store):
+        texts["small"] = render_small(store, small_page(store), history, manifest)
+    return Snapshot(history, manifest, texts)
+
+
+def open_large(store: Store) -> IO[bytes]:
+    """The file, or a temporary one if that is behind. It can be read after the store is closed."""
+    if not _is_large_behind(store):
+        return store.path("large.md").open("rb")
+    file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
+    for line in render_large(store):
+        file.write(line.encode())
+    file.seek(0)
+    return file
+
+
+def lines_by_hand(store: Store) -> dict[Path, str]:
+    """What a person wrote in each tier, which docedit never removes."""
+    found = {}
+    for name, page in (("small", small_page), ("medium", medium_page), ("inbox", inbox_page)):
+        with _warning(store):
+            found[store.path(f"{name}.md")] = "\n".join(page(store).own_lines)
+    with _warning(store):
+        found[store.path("large.md")] = "\n".join(own_lines(store))
+    return found
+
+
+def refresh(store: Store) -> None:
+    """Write all that is made from the items and sessions. A tier that cannot be read is left as it is."""
+    if not has_memory(store.project):
+        return
+    store.remove_leftovers()
+    item_files.note_highest_number(store)
+    write_summaries(store)
+    save_pending(store)
+    with _warning(store):
+        if _is_large_behind(store):
+            with replacing(store.path("large.md")) as file:
+                file.writelines(render_large(store))
+            index.set_view_stamp(store, "large", queries.stamp(store))
+    history, _, texts = snapshot(store)
+    with _warning(store):
+        texts["inbox"] = render_inbox(inbox_page(store), history)
+    for name, text in texts.items():
+        path = store.path(f"{name}.md")
+        if not path.exists() or path.read_bytes() != text.encode():
+            store.write_file(path, text)
+            # The manifest gives this as the time.
+            os.utime(path, (store.now, store.now))
+
+
+def _is_large_behind(store: Store) -> bool:
+    return index.view_stamp(store, "large") != queries.stamp(store) or not store.path("large.md").exists()
+
+
+def _status(store: Store, name: str) -> FileStatus:
+    path = store.path(f"{name}.md")
+    return FileStatus(path.stat().st_size, path.stat().st_mtime) if path.exists() else FileStatus(0, store.now)
+
+
+@contextmanager
+def _warning(store: Store) -> Iterator[None]:
+    try:
+        yield
+    except DoceditError as error:
+        if (warning := f"Not brought up to date: {error}") not in store.warnings:
+            store.warnings.append(warning)

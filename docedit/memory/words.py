@@ -1,0 +1,125 @@
+"""Words, search terms and sentences, in any script."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import filterfalse
+
+from docedit.text.words import WORD
+
+_MOST_QUERY_TERMS = 64
+_LONGEST_CACHED_WORD = 60
+_CONTRACTION = re.compile(r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
+_NEGATED = re.compile(r"\b(?:ca|wo|(\w+?))n['’]t\b")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|e|y|(?<!s)s)$")
+_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\b[DM]r\.)\s+|(?<=[。！？])"
+_SENTENCE_OR_LINE_END = _SENTENCE_END + r"|\n"
+_SENTENCE_OR_BLOCK_END = _SENTENCE_END + r"|\n[^\S\n]*(?:\n|[-*] )"
+_NO_MEANING = """
+a about after again all also am an and any are as at be because been before being both but by can could did do does
+doing during each for from had has have having he her here hers him his how i if in into is it its just many may me
+might more most much my no nor not of off on once only or other our ours out over own please same shall she should so
+some such than that the their them then there these they this those through to too under until up us very was we were
+what when where which while who whom whose why will with would you your yours
+"""
+STOP_WORDS = frozenset(_NO_MEANING.split())
+_STOP_WORD_BYTES = frozenset(word.encode() for word in STOP_WORDS)
+_PUNCTUATION_TO_SPACE = bytes(
+    code if code > 127 or chr(code).isalnum() or chr(code) == "'" else ord(" ") for code in range(256)
+)
+
+
+def words(text: str) -> list[str]:
+    """In lower case. In scripts without spaces, each character is a word."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return WORD.findall(_CONTRACTION.sub("", _NEGATED.sub(r"\1 not", folded)))
+
+
+def terms(text: str) -> list[str]:
+    """The words that carry meaning. Without spaces to go by, each pair of neighbouring characters is one."""
+    found = words(text)
+    kept = []
+    for before, word, after in zip(["", *found], found, [*found[1:], ""], strict=False):
+        if not is_unspaced(word):
+            if word not in STOP_WORDS:
+                kept.append(word)
+        elif is_unspaced(after):
+            kept.append(word + after)
+        elif not is_unspaced(before):
+            kept.append(word)
+    return kept
+
+
+@lru_cache(20_000)
+def stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+def stems(text: str) -> set[str]:
+    return {stem(term) for term in terms(text)}
+
+
+def has_phrase(text_words: Sequence[str], phrase: Sequence[str]) -> bool:
+    """Whether the words of `phrase` stand together, and in order, among `text_words`."""
+    return bool(phrase) and f" {' '.join(phrase)} " in f" {' '.join(text_words)} "
+
+
+@lru_cache(20_000)
+def is_unspaced(word: str) -> bool:
+    """Whether it is of a script without spaces. WORD yields such characters singly, so a doubled one splits in two."""
+    return word >= "\u0e00" and len(WORD.findall(word[0] * 2)) == 2
+
+
+def index_terms(text: str) -> str:
+    """What the search index holds for a text: its terms, and single characters too where there are no spaces."""
+    # Most pieces are plain ASCII words, which need none of the slow rules of `terms`.
+    pieces = filterfalse(_STOP_WORD_BYTES.__contains__, text.encode().lower().translate(_PUNCTUATION_TO_SPACE).split())
+    return b" ".join([piece if piece.isalnum() else _index_piece(piece) for piece in pieces]).decode()
+
+
+def _index_piece(piece: bytes) -> bytes:
+    return _cached_terms_of(piece) if len(piece) < _LONGEST_CACHED_WORD else _terms_of(piece)
+
+
+def _terms_of(piece: bytes) -> bytes:
+    text = piece.decode()
+    return " ".join([*terms(text), *filter(is_unspaced, words(text))]).encode()
+
+
+_cached_terms_of = lru_cache(50_000)(_terms_of)
+
+
+def any_of(wanted: Iterable[str]) -> str:
+    """An FTS5 query. A term holds only letters and digits, and is quoted, so none is read as syntax."""
+    return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(wanted))[:_MOST_QUERY_TERMS]) or '""'
+
+
+def sentences(text: str, *, wrapped: bool = False) -> list[str]:
+    """Each on one line. A line break ends a sentence, unless the text may be `wrapped`."""
+    return [one_line(text[start:end]) for start, end in sentence_spans(text, wrapped=wrapped)]
+
+
+def sentence_spans(text: str, *, wrapped: bool = False) -> Iterator[tuple[int, int]]:
+    start = 0
+    for gap in re.finditer(_SENTENCE_OR_BLOCK_END if wrapped else _SENTENCE_OR_LINE_END, text):
+        if text[start : gap.start()].strip():
+            yield start, gap.start()
+        start = gap.end()
+    if text[start:].strip():
+        yield start, len(text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def abridged(text: str, most: int) -> str:
+    """On one line, and cut between words where there are any."""
+    line = one_line(text[: most * 10])
+    return line if len(line) <= most else f"{line[:most].rsplit(' ', 1)[0]}…"
+
+
+def without_surrogates(text: str) -> str:
+    """JSON and file names can hold halves of characters, which UTF-8 and SQLite cannot."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()

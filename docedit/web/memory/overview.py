@@ -1,0 +1,73 @@
+"""The routes that tell the Memory view how memory stands, and those that read the tiers."""
+
+import math
+import re
+from typing import IO, Literal
+
+from docedit.memory import Memory
+from docedit.memory.items.model import CATEGORIES, SIGNALS
+from docedit.memory.tiers.large import without_openings
+from docedit.project.settings import load_settings
+from docedit.storage.files import explained
+from docedit.web.memory.common import Data, Page
+from docedit.web.memory.facts import undoable
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+
+routes = Routes()
+_PAGE_BYTES = 40_000
+# A page ends with a line, unless that runs on for longer than this.
+_OVERRUN_BYTES = 4000
+_LINE_OR_CHARACTER = re.compile(rb"[^\n]*\n|[\x80-\xbf]*")
+
+
+@routes.add("memory/status")
+def status(site: Site) -> Data:
+    """Counts take in the vault, as the lists do. A memory that is switched off is not opened."""
+    warnings: list[str] = []
+    memory, settings = Memory(site.project, warnings.append), load_settings(site.project, site.flags)
+    if not settings.memory:
+        return {"enabled": False, "origin": settings.origins["memory"], "exists": memory.exists}
+    fields = memory.overview.status(with_vault=True)
+    return fields | {
+        "exists": memory.exists,
+        "categories": fields["categories"].most_common(),
+        "warnings": warnings,
+        "known_categories": sorted({*CATEGORIES, *fields["categories"]}),
+        "signals": SIGNALS,
+        "forgotten": undoable(site),
+    }
+
+
+@routes.add("memory/stamp")
+def stamp(site: Site) -> str:
+    """Differs once anything that the view shows may have changed."""
+    return Memory(site.project).overview.stamp() if load_settings(site.project, site.flags).memory else "off"
+
+
+@routes.add("memory/waiting")
+def count_proposals(site: Site) -> int:
+    """Cheap enough to ask while the view is closed."""
+    memory = Memory(site.project)
+    return memory.proposals.count() if memory.exists and load_settings(site.project, site.flags).memory else 0
+
+
+@routes.add("memory/tier")
+def read_tier(site: Site, name: Literal["small", "medium", "large"], page: Page) -> Data:
+    """The large one is read by position, so that its last page is as quick as its first."""
+    overview = Memory(site.project).overview
+    if name != "large":
+        return {"text": "".join(overview.read_tier(name)), "page": 0, "pages": 1}
+    with explained("read large.md"), overview.open_large() as file:
+        pages = max(1, math.ceil(file.seek(0, 2) / _PAGE_BYTES))
+        page = min(page, pages - 1)
+        start, end = _page_start(file, page), _page_start(file, page + 1)
+        file.seek(start)
+        text = file.read(end - start).decode("utf-8-sig", "replace")
+    return {"text": "".join(without_openings(text.splitlines(keepends=True))), "page": page, "pages": pages}
+
+
+def _page_start(file: IO[bytes], page: int) -> int:
+    position = file.seek(page * _PAGE_BYTES)
+    rest = _LINE_OR_CHARACTER.match(file.read(_OVERRUN_BYTES))
+    return position + rest.end() if page and rest else position

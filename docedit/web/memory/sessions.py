@@ -1,0 +1,100 @@
+"""The Memory view's routes for sessions."""
+
+import re
+
+from docedit.memory import Memory
+from docedit.memory.recall.search import load_encoder
+from docedit.memory.sessions.conversations import Conversation
+from docedit.memory.sessions.hidden import Passage
+from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.queries import Turn
+from docedit.memory.words import abridged, has_phrase, stems, words
+from docedit.web.memory.common import ROWS_PER_PAGE, Data, Page, Query, paged, place_in
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+
+routes = Routes()
+_EXCERPT = 300
+
+
+@routes.add("memory/sessions")
+def list_sessions(site: Site, page: Page) -> Data:
+    some, total = Memory(site.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
+    place = place_in(total, page)
+    if place["page"] != page:
+        return list_sessions(site, place["page"])
+    return place | {"rows": list(map(_conversation_data, some))}
+
+
+@routes.add("memory/turns")
+def find_turns(site: Site, query: Query, page: Page) -> Data:
+    # The page never waits for the encoder's download.
+    found = Memory(site.project).sessions.search(query, load_encoder(None))
+    return paged(_without_neighbours(found, query), page, lambda turn: _hit_data(turn, query))
+
+
+@routes.add("memory/session")
+def read_session(site: Site, name: str, quote: str = "", turn: int | None = None) -> Data:
+    """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
+    whole, part = Memory(site.project).sessions.open(name, quote)
+    about = {"part": whole.parts.index(part.id), "parts": whole.parts, "source": part.source}
+    return _conversation_data(whole) | about | {"lines": _lines(part, quote, turn)}
+
+
+@routes.add("memory/passages")
+def forgotten_passages(site: Site) -> list[Passage]:
+    return Memory(site.project).sessions.forgotten_passages()
+
+
+@routes.add("memory/erase")
+def erase(site: Site, passages: list[Passage]) -> int:
+    """Only those that were shown, and still state a forgotten fact. Returns how many."""
+    sessions = Memory(site.project).sessions
+    chosen = list(set(passages).intersection(sessions.forgotten_passages()))
+    sessions.erase(chosen)
+    return len(chosen)
+
+
+def _conversation_data(conversation: Conversation) -> Data:
+    fields = {key: getattr(conversation, key) for key in ("id", "title", "started", "messages", "waiting", "withdrawn")}
+    return fields | {"result": conversation.outline.result, "edited": conversation.outline.edited}
+
+
+def _without_neighbours(found: list[Turn], query: str) -> list[Turn]:
+    """Search also finds the turns around one that holds the words. Here, opening that one shows them."""
+    asked = stems(query)
+    holding = {(turn.session, turn.number) for turn in found if asked & stems(turn.text)}
+    around = {(session, number + step) for session, number in holding for step in (-2, -1, 1, 2)} - holding
+    return [turn for turn in found if (turn.session, turn.number) not in around]
+
+
+def _hit_data(turn: Turn, query: str) -> Data:
+    """A long turn is shown from just before the first word that was sought."""
+    found = re.search("|".join(map(re.escape, sorted(stems(query)))), turn.text, re.IGNORECASE)
+    start = max(0, found.start() - _EXCERPT // 4) if found and len(turn.text) > _EXCERPT else 0
+    excerpt = abridged(turn.text[start:], _EXCERPT)
+    return {
+        "session": turn.session,
+        "turn": turn.number,
+        "speaker": turn.speaker,
+        "text": f"…{excerpt}" if start else excerpt,
+        "day": turn.started[:10],
+        "withdrawn": bool(turn.withdrawn),
+    }
+
+
+def _lines(session: Session, quote: str, turn: int | None) -> list[Data]:
+    """Its turns, with each use of a tool where it happened."""
+    said = [(number, False, speaker, text) for number, (speaker, text) in enumerate(session.turns)]
+    done = [
+        (action.turn - 1, True, action.tool, f"{action.target}\n{action.error}".strip()) for action in session.actions
+    ]
+    return [
+        {
+            "speaker": speaker,
+            "text": text,
+            "is_action": is_action,
+            "marked": has_phrase(words(text), words(quote)) if quote else number == turn and not is_action,
+        }
+        for number, is_action, speaker, text in sorted([*said, *done], key=lambda line: line[:2])
+    ]
