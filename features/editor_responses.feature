@@ -408,3 +408,54 @@ Feature: The model's responses in the editor page
     Then the page shows "2 changes to review"
     And the page shows "2 changes, decided together"
     And the number 1 stands beside "## Beta"
+
+  Scenario: Undo AI goes back through my answers as well as the model's edits
+    Given the model asks "British or American?"
+    And the model then fixes both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And I fill in "British or American?" with "British"
+    And I click "Submit All"
+    And the page shows "2 changes to review"
+    And I click "Undo AI"
+    And the editor holds "A: British"
+    And I click "Undo AI"
+    And the editor holds "A:\n@/"
+    And I click "Undo AI"
+    And the editor holds "/@puffin: fix the typos @/"
+    Then "spec.md" is as I left it
+
+  Scenario: Right after Clean, Undo AI brings the markers back and leaves an older edit
+    Given the model replaces "Dogs" with "Cats"
+    And I have run `docedit process spec.md`
+    And I change "outside." to "outside. /@puffin: say where @/" in "spec.md"
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Clean"
+    And the page shows "Markers removed."
+    And I click "Undo AI"
+    And the editor holds "Cats wait outside. /@puffin: say where @/"
+    Then "spec.md" is as I left it
+
+  Scenario: Redo on an edit's card restores every change that I rejected
+    Given the model fixes both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And I click "Reject change 1"
+    And the page shows "1 change to review"
+    Then entry 1 says "partly done"
+    When I click "Reject change 2"
+    Then entry 1 says "then undone | rejected"
+    When I click "Redo" in entry 1
+    Then the editor holds "the label and prints a receipt."
+
+  Scenario: Apply what fits is not offered when my typing clashes with the only change
+    Given the model takes its time to fix both typos
+    And I have opened the editor with `docedit edit spec.md`
+    When I click "Process"
+    And the page shows "Waiting for the model"
+    And I type "s" after "lable"
+    And I type "s" after "reciept"
+    And the save state is "Saved"
+    And the model finishes
+    Then entry 1 says "Failed; the file is untouched"
+    And the page does not show "Apply what fits"

@@ -89,3 +89,62 @@ Feature: Long documents
     Then "spec.md" is as I left it
     When I run the command that it suggests
     Then "spec.md" contains "Uno. /@puffin: first @/"
+
+  Scenario: One part of a sweep cannot replace a section that goes on beyond it
+    Given "spec.md" is one section of 60 paragraphs, with "/@puffin: use British spelling throughout @/"
+    And the model replies:
+      """
+      {"changes": [{"op": "replace_section", "heading": "# Manual", "content": "The colour is red."}]}
+      """
+    And the model finds nothing to do in parts without "# Manual"
+    When I run `docedit process spec.md --budget 400 -j1`
+    Then the exit status is 1
+    And the output says "quote the text to change instead"
+    And "spec.md" is as I left it
+    When I run the command that it suggests
+    Then "spec.md" is as I left it
+
+  Scenario: Applying a saved reply refuses what the run refused as unseen
+    Given "spec.md" has 60 sections, and "/@puffin: check this @/" in section 7
+    And the model replies:
+      """
+      {"changes": [{"op": "replace_section", "heading": "## Topic 40", "content": "Guesswork."}]}
+      """
+    When I run `docedit process spec.md --budget 4000`
+    And I run the command that it suggests
+    Then the output says "text that was not shown"
+    And "spec.md" is as I left it
+    When I change "Fact 3." to "Fact three." in "spec.md"
+    And I run the command that it suggests
+    Then the output says "text that was not shown"
+    And "spec.md" is as I left it
+
+  Scenario: A reply from a chat window is held to the excerpt in its prompt
+    Given "spec.md" has 60 sections, and "/@puffin: check this @/" in section 7
+    And I have run `docedit prompt spec.md --budget 4000`
+    When I save "reply.txt":
+      """
+      {"changes": [{"op": "replace_section", "heading": "## Topic 40", "content": "Guesswork."}]}
+      """
+    And I run `docedit apply spec.md reply.txt`
+    Then the output says "text that was not shown"
+    When I run the command that it suggests
+    Then the output says "text that was not shown"
+    And "spec.md" is as I left it
+
+  Scenario: A sweep that one part declines is partly done, and each part has the outline
+    Given "spec.md" has 12 sections, and "/@puffin: number the headings throughout @/" in section 0
+    And the model replaces "## Topic 0" with "## 1. Topic 0"
+    And the model then replies:
+      """
+      {"changes": [], "markers": [{"marker": 1, "status": "declined", "reply": "I cannot count that far."}]}
+      """
+    When I run `docedit process spec.md --budget 2000 -j1`
+    Then the exit status is 0
+    And the output says "partly done"
+    And the output says "I cannot count that far."
+    And the model was told "HEADINGS of the whole"
+    And the model was told "## Topic 1"
+    And the model was not told "Fact 1."
+    And "spec.md" contains "## 1. Topic 0"
+    And "spec.md" contains "/@puffin: number the headings"

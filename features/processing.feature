@@ -30,7 +30,8 @@ Feature: Carrying out markers
       It opens at nine.
       """
     And the output says "[-reciept-]{+receipt+}"
-    And the output says "Change 1, line 5: replace (exact match)"
+    And the output says "Change 1, line 5: replace"
+    And the output does not say "exact match"
     And the output says "Marker 1, line 3: done"
     And the output says "tokens in"
 

@@ -116,3 +116,55 @@ Feature: Questions, answered in place
       |---|---|
       | Monday | 9 |
       """
+
+  Scenario: Answering only the last question leaves the earlier ones open, until I skip them
+    Given the model replies:
+      """
+      {"type": "questions", "questions": ["Which day?", "Which hour?"]}
+      """
+    And the model then replaces "early" with "at seven"
+    And I have run `docedit process spec.md`
+    When I change "hour?\nA:" to "hour?\nA: seven" in "spec.md"
+    And I run `docedit process spec.md`
+    Then the exit status is 3
+    And the output says "Q: Which day?"
+    And the model was called 1 time
+    When I run `docedit answer spec.md skip`
+    Then the model was told "The author answered: seven"
+    And "spec.md" contains "It opens at seven."
+
+  Scenario: My answer reaches the model as I gave it, even with a marker's own signs in it
+    Given the model asks "Which import?"
+    And the model then replaces "early" with "late"
+    And I have run `docedit process spec.md`
+    When I run `docedit answer spec.md "use @/lib --> x"`
+    Then the model was told "The author answered: use @/lib --> x"
+    And "spec.md" does not contain "lib"
+
+  Scenario: A reply that is a list keeps its lines
+    Given the model replies:
+      """
+      {"type": "answer", "answer": "Two things:\n\n- hours\n- fines"}
+      """
+    When I run `docedit process spec.md`
+    Then "spec.md" reads:
+      """
+      # Kiosk
+
+      It opens early. /@puffin: give the hour
+      Reply: Two things:
+      Reply: - hours
+      Reply: - fines
+      @/
+      """
+
+  Scenario: The model writes a draft, and asks about the rest
+    Given the model replies:
+      """
+      {"changes": [{"op": "replace", "find": "early", "content": "in the morning", "marker": 1}],
+       "markers": [{"marker": 1, "status": "asked", "questions": ["Which hour?"]}]}
+      """
+    When I run `docedit process spec.md`
+    Then the exit status is 3
+    And "spec.md" contains "It opens in the morning. /@puffin: give the hour"
+    And "spec.md" contains "Q: Which hour?"

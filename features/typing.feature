@@ -122,3 +122,38 @@ Feature: I keep typing while the model works
     And I change "receipt." to "reciept. /@puffin: fix the typo @/" in "spec.md"
     And I run the command that it suggests
     Then "spec.md" contains "a receipt."
+
+  Scenario Outline: What fits is applied after I deal with one of two markers myself during the call
+    Given I change "nine." to "nien. /@puffin: and this @/" in "spec.md"
+    And while the model fixes "reciept" for marker 1 and "nien" for marker 2, I change "<old>" to "<new>"
+    When I run `docedit process spec.md`
+    And I run the command that it suggests with "--partial"
+    Then the exit status is 0
+    And the output says "<count> written"
+    And the output does not say "left out"
+    And "spec.md" contains "It opens at nine."
+    And "spec.md" does not contain "and this"
+    And "spec.md" contains "<result>"
+
+    Examples:
+      | old                        | new               | count     | result                                     |
+      | . /@puffin: fix the typo @/ | .                | 2 changes | a receipt.                                 |
+      | fix the typo               | fix the last typo | 2 changes | a receipt. /@puffin: fix the last typo @/ |
+
+  Scenario: A fix that I make by hand during the call is not made twice
+    Given I change "nine." to "nien. /@puffin: and this @/" in "spec.md"
+    And while the model fixes "reciept" for marker 1 and "nien" for marker 2, I change "reciept. /@puffin: fix the typo @/" to "receipt."
+    When I run `docedit process spec.md --partial`
+    Then the exit status is 0
+    And "spec.md" reads:
+      """
+      The kiosk prints a receipt.
+
+      It opens at nine.
+      """
+
+  Scenario: Applying what fits is not offered when nothing does
+    Given while the model replaces "reciept" with "receipt", I change "reciept" to "ticket"
+    When I run `docedit process spec.md`
+    Then the output says "The reply is saved"
+    And the output does not say "--partial"

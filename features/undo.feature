@@ -106,3 +106,33 @@ Feature: Undo, redo and the log
     And I run `docedit undo spec.md`
     Then the exit status is 1
     And "spec.md" contains "a receipt."
+
+  Scenario: A redo says which changes it restores, and the log which are still undone
+    Given I have run `docedit undo spec.md --change 1`
+    And I have run `docedit undo spec.md --change 2`
+    When I run `docedit redo spec.md`
+    Then the output says "change 2 of edit 1 redone"
+    When I run `docedit show 1`
+    Then the output says "Change 1, line 3: replace (undone)"
+    And the output says "Marker 1, line 1: partly done"
+
+  Scenario: An undo on a branch without the edit is not used up
+    Given I change "receipt" to "reciept" in "spec.md"
+    And I change "nine" to "nien" in "spec.md"
+    And I change "The kiosk" to "/@puffin: fix the typos @/\n\nThe kiosk" in "spec.md"
+    When I run `docedit undo spec.md`
+    Then the output says "the undo is not used up"
+    When I run `docedit log spec.md`
+    Then the output says "applied        fix the typos"
+
+  Scenario: A renamed file keeps its history
+    Given I have run `mv spec.md kiosk.md`
+    And I change "Dogs" to "Cats" in "kiosk.md"
+    When I run `docedit undo kiosk.md`
+    Then "kiosk.md" contains "a reciept."
+    And "kiosk.md" contains "Cats wait"
+
+  Scenario: A copy does not take over the history of a file that is still there
+    Given I have run `cp spec.md copy.md`
+    When I run `docedit undo copy.md`
+    Then the output says "nothing to undo"

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.project.folder import real_path
-from docedit.storage.files import Replacement, explained, read_text, remove_leftovers, write_private
+from docedit.storage.files import Replacement, explained, read_text, write_private
 
 
 class Change(NamedTuple):
@@ -36,9 +36,4 @@ def rewrite(path: Path, old: str | None, new: str | None) -> None:
             real.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_private(real, new)
         else:
-            replacement = Replacement(path, old, new)
-            try:
-                replacement.stage()
-                replacement.land()
-            finally:
-                remove_leftovers(path)
+            Replacement(path, old, new).write()

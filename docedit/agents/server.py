@@ -11,8 +11,8 @@ from typing import Any
 from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from docedit.agents import workspace
-from docedit.agents.editing import Diff, Editing
+from docedit.agents import reach
+from docedit.agents.editing import Editing
 from docedit.agents.paging import Data, abridged, as_json
 from docedit.agents.recalling import Recalling
 from docedit.agents.wording import texts
@@ -26,9 +26,9 @@ _EDITS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def serve(diff: Diff) -> None:
-    workspace.enter()
-    editing, recalling, words = Editing(diff), Recalling(find_project(Path.cwd())), texts("tools")
+def serve() -> None:
+    reach.enter()
+    editing, recalling, words = Editing(), Recalling(find_project(Path.cwd())), texts("tools")
     server = MCPServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
     tools: dict[Callable[..., Data], ToolAnnotations] = {
         recalling.recall: _READS,

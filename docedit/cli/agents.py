@@ -19,11 +19,10 @@ def mcp() -> None:
 
         raise DoceditError(NEEDS_EXTRA)
     from docedit.agents.server import serve
-    from docedit.cli.diff import diff_json
 
     if sys.stdin.isatty():
         terminal.say("Waiting for an MCP client. `docedit setup claude-code` connects one; Ctrl-D ends this.", err=True)
-    serve(diff_json)
+    serve()
 
 
 @click.command(hidden=True)
@@ -31,13 +30,13 @@ def mcp() -> None:
 def hook(job: str) -> None:
     """Run by Claude Code, with the event on standard input. It never fails."""
     try:
-        from docedit.agents import hooks, workspace
+        from docedit.agents import hooks, reach
 
         if job == "catch-up":
             terminal.write_exactly(hooks.catch_up())
             return
         event = json.loads(sys.stdin.buffer.read().strip() or "{}")
-        workspace.enter(event.get("cwd") or ".")
+        reach.enter(event.get("cwd") or ".")
         if job == "session-end":
             hooks.session_end(Path(event["transcript_path"]).expanduser())
         elif context := hooks.session_start():

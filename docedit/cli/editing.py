@@ -1,32 +1,67 @@
-"""The commands that call a model: process, answer and watch."""
+"""The commands that read markers or change documents."""
 
+import os
 import sys
-import threading
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.asking import ask_answers, job_from, may_ask
 from docedit.cli.progress import Display
-from docedit.cli.report import shell_word, show_outcome
+from docedit.cli.report import provenance, shell_word, show_outcome, tally_lines
+from docedit.cli.review import confirm_small_edit, review
 from docedit.cli.terminal import plural, styled
-from docedit.engine import chores
-from docedit.engine import process as engine
-from docedit.engine.job import Job
+from docedit.engine.job import Event, Job
+from docedit.engine.markers import MarkerInfo
 from docedit.engine.outcome import Outcome, exit_status
-from docedit.engine.run import read_document
-from docedit.engine.workers import side_by_side
-from docedit.errors import UsageError
-from docedit.history.store import History
-from docedit.models.base import Progress
-from docedit.project.folder import find_project
-from docedit.project.settings import load_settings
+from docedit.engine.watch import watch as watch_files
+from docedit.engine.workspace import Approver, Texts, Workspace
+from docedit.errors import DoceditError, UsageError
+from docedit.project.folder import user_folder
 from docedit.storage.files import read_text
+
+_STANDARD_INPUT = Path("-")
+
+
+class _Command(Display):
+    """One command's options, as a job for a workspace, and the terminal that shows what comes of it."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        super().__init__()
+        self.as_json = given.get("as_json", False)
+        self.reviewing = given.get("review", False)
+        self.may_ask = terminal.is_interactive() and not given.get("yes")
+        if self.reviewing and (not self.may_ask or self.as_json):
+            raise UsageError("--review needs a terminal, and neither --yes nor --json. To only look, use --dry-run.")
+        switches = {name: given.get(name, False) for name in ("dry_run", "force", "partial", "in_code")}
+        self.job = Job(options.flags(given), given.get("instruction"), **switches, on_event=self._on_event)
+        self.workspace = Workspace()
+        # Those of a run over several files.
+        self.outcomes: list[Outcome] = []
+
+    @property
+    def approver(self) -> Approver | None:
+        if self.reviewing:
+            return partial(review, self.workspace, self.job, self)
+        return partial(confirm_small_edit, self) if self.may_ask else None
+
+    def show(self, outcome: Outcome) -> Outcome:
+        show_outcome(outcome, self, self.as_json)
+        return outcome
+
+    def _on_event(self, event: Event) -> None:
+        if not isinstance(event, Outcome):
+            self(event)
+            return
+        self.outcomes.append(event)
+        # The tally covers the files that a person need not read about.
+        is_news = event.status not in ("nothing to do", "not done") or event.notes
+        if not event.cancelled and (event.markers or event.error) and (is_news or self.as_json):
+            self.show(event)
 
 
 @click.command()
@@ -39,98 +74,129 @@ from docedit.storage.files import read_text
 @options.review
 @options.yes
 @click.option("-j", "--jobs", type=int, help="How many files, or parts of a long one, to work on at once.")
+@click.option("--stdin-filename", type=options.PATH, help="With `-`, the file whose text is piped in.")
 @options.as_json
-def process(paths: tuple[Path, ...], **given: Any) -> None:
+def process(paths: tuple[Path, ...], stdin_filename: Path | None, **given: Any) -> None:
     """Carry out the markers in files or folders.
 
     With `-`, filter standard input to standard output.
     """
-    with Display() as display:
-        if paths == (engine.STANDARD_INPUT,):
-            sys.exit(_filter(display, given).exit_status)
-        job = job_from(given, display)
-        if len(files := options.files_in(paths)) == 1 and files[0] == paths[0]:
-            outcomes = [_converse(files[0], job, display, given)]
-        else:
-            outcomes = _many(files, job, display, given, find_project(paths[0]))
+    if paths == (_STANDARD_INPUT,):
+        sys.exit(_filter(stdin_filename, given).exit_status)
+    if stdin_filename:
+        raise UsageError("--stdin-filename names the text on standard input, so it goes with `docedit process -`.")
+    with _Command(given) as command:
+        files = options.files_in(paths)
+        outcomes = [_converse(command, files[0])] if files == [paths[0]] else _process_all(command, files, paths)
     sys.exit(exit_status(outcomes))
 
 
-def _converse(path: Path, job: Job, display: Display, given: dict[str, Any], answered: bool = False) -> Outcome:
+def _converse(command: _Command, path: Path, answered: bool = False) -> Outcome:
     """Process a file, and again for as long as the author answers questions at the terminal."""
     while True:
-        outcome = engine.process(path, job)
+        outcome = command.workspace.process(path, command.job, command.approver)
         if answered and not outcome.written:
-            outcome = replace(outcome, written=True, notes=[*outcome.notes, "Your answers are saved in the file."])
-        show_outcome(outcome, display, given["as_json"])
-        if outcome.exit_status != 3 or not may_ask(given) or given["as_json"] or job.dry_run:
+            outcome = outcome.copy_with(written=True).with_notes("Your answers are saved in the file.")
+        command.show(outcome)
+        if outcome.exit_status != 3 or not command.may_ask or command.as_json or command.job.dry_run:
             return outcome
-        filled = _fill_in(path, job, display, ())
-        if filled.status == "failed":
-            show_outcome(filled, display, as_json=False)
+        filled = _write_answers(command, path, [])
+        if filled.error:
+            command.show(filled)
         if not filled.written:
             return outcome
         # An instruction from the command line has had its turn.
-        job, answered = replace(job, instruction=None), True
+        command.job, answered = replace(command.job, instruction=None), True
 
 
-def _fill_in(path: Path, job: Job, display: Display, answers: tuple[str, ...]) -> Outcome:
-    document = read_document(path, read_text(path), job)
-    questions = chores.open_questions(document)
-    if len(answers) > len(questions):
-        counts = f"{plural(len(answers), 'answer')} for {plural(len(questions), 'open question')}"
+def _write_answers(command: _Command, path: Path, answers: list[str]) -> Outcome:
+    found = command.workspace.inspect(path, command.job)
+    found.check()
+    if len(answers) > len(found.questions):
+        counts = f"{plural(len(answers), 'answer')} for {plural(len(found.questions), 'open question')}"
         raise UsageError(f"That is {counts}. Put each answer in quotes; `docedit markers` lists the questions.")
-    if questions and not answers and terminal.is_interactive():
-        return chores.fill_in(path, document, ask_answers(display, questions), job)
-    return chores.fill_in(path, document, answers, job)
+    if found.questions and not answers and terminal.is_interactive():
+        command.say(styled("Answer here, type `skip`, or press Enter to leave a question open in the file.", dim=True))
+        for question in found.questions:
+            command.say(styled(f"Q: {question}", fg="cyan"))
+            answers.append(click.prompt("A", default="", show_default=False))
+    return command.workspace.answer(found, answers, command.job)
 
 
-def _filter(display: Display, given: dict[str, Any]) -> Outcome:
-    raw = result = options.read_standard_input(echo_if_refused=True)
+def _process_all(command: _Command, files: list[Path], paths: tuple[Path, ...]) -> list[Outcome]:
+    settings = command.workspace.settings(paths[0], command.job)
+    # A review, or a small model's confirmation, needs the terminal to itself.
+    asks = command.reviewing or (command.may_ask and settings.model.startswith("local"))
     try:
-        job = job_from(given, display)
-        outcome = engine.process_text(engine.STANDARD_INPUT, raw, job)
-        result = outcome.after if outcome.after != outcome.before and not job.dry_run else raw
+        command.workspace.process_all(files, command.job, 1 if asks else settings.jobs, command.approver)
+    finally:
+        if not command.as_json:
+            command.say(*tally_lines(list(command.outcomes), len(files), paths))
+    return command.outcomes
+
+
+def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:
+    if not given["as_json"]:
+        _keep_messages_out_of_output()
+    path, raw = name or _STANDARD_INPUT, options.read_standard_input(echo_if_refused=True)
+    texts = Texts({path: raw})
+    try:
+        with _Command(given) as command:
+            outcome = Workspace(texts).process(path, replace(command.job, keep_history=name is not None))
     finally:
         # An editor puts the output in place of its buffer, so even a failure must give the text back.
-        display.clear()
-        terminal.write_exactly(result)
-    # Editors that mix standard error into the buffer would take a report of success for text.
-    plain_success = outcome.status in ("done", "nothing to do") and not outcome.problems
-    if given["as_json"] or not plain_success or sys.stderr.isatty():
-        show_outcome(outcome, display, given["as_json"], err=True)
+        terminal.write_exactly(texts.read(path))
+    # An editor may also take standard error for text, so a plain success is reported only to a person.
+    all_done = all(marker.status == "done" and not marker.partly for marker in outcome.markers)
+    if command.as_json or outcome.error or outcome.problems or not all_done or sys.stderr.isatty():
+        show_outcome(outcome, command, command.as_json, err=True)
     return outcome
 
 
-def _many(files: list[Path], job: Job, display: Display, given: dict[str, Any], project: Path) -> list[Outcome]:
-    settings = load_settings(project, job.flags)
-    # One question at a time: a review, or a small model's confirmation, needs the terminal to itself.
-    asks = job.reviewer or (job.confirm and settings.model.startswith("local"))
-    outcomes: list[Outcome] = []
-    counting = threading.Lock()
+def _keep_messages_out_of_output() -> None:
+    """Vim gives a filter one file for both streams. Messages then go to the terminal, or else to `pipe.log`."""
+    if sys.stderr.isatty() or not os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):
+        return
+    with suppress(OSError):
+        user_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    new_file = os.O_CREAT | os.O_TRUNC
+    for place, flags in (("/dev/tty", 0), (user_folder() / "pipe.log", new_file), (os.devnull, 0)):
+        with suppress(OSError):
+            os.dup2(os.open(place, os.O_WRONLY | flags, 0o600), sys.stderr.fileno())
+            return
 
-    def work(path: Path) -> None:
-        outcome = engine.process(path, job)
-        with counting:
-            outcomes.append(outcome)
-            if outcome.markers or outcome.error:
-                show_outcome(outcome, display, given["as_json"])
-            display(Progress("files", len(outcomes), len(files), "steps", overall=True))
 
-    try:
-        for _ in side_by_side(work, files, 1 if asks else settings.jobs):
-            pass
-    except BaseException:
-        job.shared.cancel()
-        raise
-    finally:
-        if not given["as_json"]:
-            counts = Counter(outcome.status for outcome in outcomes)
-            tally = [f"{count:,} {status}" for status, count in counts.most_common()]
-            tally += [f"{len(files) - len(outcomes):,} not finished"] * (len(outcomes) < len(files))
-            display.say(styled(f"{plural(len(files), 'file')}: {', '.join(tally) or 'no Markdown found'}", bold=True))
-            display.say(*(f"  {one.status}: {one.file}" for one in outcomes if one.exit_status))
-    return outcomes
+@click.command()
+@click.argument("file", type=options.PATH)
+@options.instruction
+@options.request
+def prompt(file: Path, **given: Any) -> None:
+    """Print the request, to paste into a chat window."""
+    with _Command(given) as command:
+        text, outcome = command.workspace.prompt(file, command.job)
+        if text is None:
+            show_outcome(outcome, command, as_json=False, err=True)
+            sys.exit(outcome.exit_status)
+        terminal.write_exactly(text)
+        command.say(*provenance(outcome), *outcome.notes, err=True)
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.argument("reply", type=options.PATH)
+@options.scope
+@options.in_code
+@options.leniency
+@options.dry_run
+@options.review
+@options.yes
+@options.as_json
+def apply(file: Path, reply: Path, **given: Any) -> None:
+    """Apply a model's reply, from a file or with `-` from standard input."""
+    with _Command(given) as command:
+        text = options.read_standard_input() if reply == _STANDARD_INPUT else read_text(reply)
+        outcome = command.show(command.workspace.apply(file, text, command.job, reply, command.approver))
+    sys.exit(outcome.exit_status)
 
 
 @click.command()
@@ -146,24 +212,25 @@ def answer(file: Path, answers: tuple[str, ...], **given: Any) -> None:
 
     ANSWERS go to the open questions in order. Without them, you are asked at the terminal.
     """
-    with Display() as display:
-        job = job_from(given, display)
-        answers = tuple(map(options.typed, answers))
-        outcome = _fill_in(file, job, display, answers)
-        if outcome.written and _knows_the_model(file, job):
-            outcome = _converse(file, job, display, given, answered=True)
+    with _Command(given) as command:
+        outcome = _write_answers(command, file, [options.typed(answer) for answer in answers])
+        if not outcome.written:
+            command.show(outcome)
+        elif _knows_the_model(command, file):
+            outcome = _converse(command, file, answered=True)
         else:
-            outcome = outcome if outcome.status == "failed" else chores.with_open_questions(outcome, job)
-            note = f"To carry on, name the model: docedit process {shell_word(str(file))} --model MODEL"
-            show_outcome(replace(outcome, notes=[note] * outcome.written), display, given["as_json"])
+            command.show(
+                outcome.with_notes(f"To carry on, name the model: docedit process {shell_word(file)} --model MODEL")
+            )
     sys.exit(outcome.exit_status)
 
 
-def _knows_the_model(path: Path, job: Job) -> bool:
+def _knows_the_model(command: _Command, path: Path) -> bool:
     """A question from a model named only by a flag must not be carried on by the default one."""
-    project = find_project(path)
-    models = (entry.session.model for entry in History(project).log(path) if entry.session and entry.session.model)
-    return load_settings(project, job.flags).origins["model"] != "default" or next(models, None) == "local"
+    if command.workspace.settings(path, command.job).origins["model"] != "default":
+        return True
+    models = (logged.session.model for logged in command.workspace.log(path))
+    return next(filter(None, models), None) == "local"
 
 
 @click.command()
@@ -182,15 +249,65 @@ def _knows_the_model(path: Path, job: Job) -> bool:
 @options.as_json
 def watch(paths: tuple[Path, ...], quiet_time: float, **given: Any) -> None:
     """Process markers and answers as files are saved, until Ctrl-C."""
-    from docedit.engine.watch import watch as watching
-
-    with Display() as display, suppress(KeyboardInterrupt, click.Abort):
-        job = job_from(given, display)
+    with _Command(given) as command, suppress(KeyboardInterrupt, click.Abort):
+        workspace, job = command.workspace, command.job
         for path in paths:
             if not path.is_dir():
                 read_text(path)
-            job.shared.model(load_settings(find_project(path), job.flags))
-        ready = f"Watching {', '.join(map(str, paths))}. Press Ctrl-C to stop."
-        for outcome in watching(paths, job, quiet_time, lambda: display.say(ready, err=True)):
-            show_outcome(outcome, display, given["as_json"])
+            workspace.model(workspace.settings(path, job))
+        announce = partial(command.say, f"Watching {', '.join(map(str, paths))}. Press Ctrl-C to stop.", err=True)
+        for outcome in watch_files(workspace, paths, job, command.approver, quiet_time, announce):
+            command.show(outcome)
     terminal.say("Stopped.", err=True)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=options.PATH)
+@click.option("--check", is_flag=True, help="Fail if any marker is left.")
+@options.in_code
+@options.as_json
+def markers(paths: tuple[Path, ...], check: bool, in_code: bool, as_json: bool) -> None:
+    """List the markers in files or folders."""
+    workspace, job = Workspace(), Job(in_code=in_code)
+    count, faulty = 0, False
+    for path in options.files_in(paths):
+        try:
+            found = workspace.inspect(path, job)
+            count += len(found.markers)
+            for marker in found.markers:
+                _list_marker(path, marker, as_json)
+            faults = [diagnostic.message for diagnostic in found.diagnostics]
+        except DoceditError as error:
+            faults = [str(error)]
+        for fault in faults:
+            terminal.complain(fault if fault.startswith(str(path)) else f"{path}: {fault}")
+            faulty = True
+    if check and count:
+        terminal.complain(f"{plural(count, 'marker')} left. Run `docedit process` or `docedit clean`.")
+    elif not count and not faulty and not check and not as_json:
+        terminal.say("No markers.", err=True)
+    sys.exit(int(faulty or (check and count > 0)))
+
+
+def _list_marker(path: Path, marker: MarkerInfo, as_json: bool) -> None:
+    if as_json:
+        facts = {name: getattr(marker, name) for name in ("line", "instruction", "waiting", "questions")}
+        terminal.say_json({"file": str(path)} | facts)
+        return
+    words = " ".join(marker.instruction.split()) or "(empty)"
+    waiting = styled(" (waiting)" if marker.waiting else "", fg="cyan")
+    terminal.say(styled(f"{path}:{marker.line}: ", bold=True), words, waiting)
+    for question in marker.questions:
+        terminal.say(f"    Q: {question}")
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@options.in_code
+@options.dry_run
+@options.as_json
+def clean(file: Path, **given: Any) -> None:
+    """Remove a file's markers without carrying them out."""
+    with _Command(given) as command:
+        outcome = command.show(command.workspace.clean(file, command.job))
+    sys.exit(outcome.exit_status)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -14,10 +15,10 @@ from docedit.errors import DoceditError
 
 _MODULES = {
     "process": "editing",
-    "prompt": "chat",
-    "apply": "chat",
-    "markers": "markers",
-    "clean": "markers",
+    "prompt": "editing",
+    "apply": "editing",
+    "markers": "editing",
+    "clean": "editing",
     "answer": "editing",
     "watch": "editing",
     "edit": "page",
@@ -73,6 +74,9 @@ def main() -> None:
     # Searching freshly imported modules for garbage, on the way in and on the way out, is a fifth of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # httpx would load its own command line, and with it rich and pygments; pydantic would search for plugins.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     terminal.prepare()
     # Ending as Ctrl-C does lets a model's child process be stopped too.
     for name in ("SIGTERM", "SIGHUP"):

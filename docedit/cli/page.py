@@ -23,7 +23,7 @@ def edit(path: Path, port: int, no_browser: bool, **given: Any) -> None:
     """
     import webbrowser
 
-    from docedit.web.server import serve
+    from docedit.web.app import serve
     from docedit.web.site import Site
 
     def announce(address: str) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from docedit.cli import terminal
 from docedit.models.base import Progress
@@ -20,7 +20,7 @@ class Display:
         self._noticed: set[str] = set()
         self._lock = threading.RLock()
 
-    def __enter__(self) -> "Display":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *details: object) -> None:

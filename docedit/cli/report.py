@@ -1,37 +1,38 @@
-"""Shows an Outcome, to a person or as JSON."""
+"""Shows outcomes and diffs, to a person or as JSON."""
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from docedit.cli import terminal
-from docedit.cli.diff import diff_json, diff_lines
 from docedit.cli.progress import Display
-from docedit.cli.terminal import join, styled
-from docedit.engine.outcome import MarkerOutcome, Outcome
+from docedit.cli.terminal import Styled, join, plural, styled
+from docedit.engine.diff import FileEdit, Move, Passage, moves_and_passages, word_edits
+from docedit.engine.outcome import MarkerOutcome, Outcome, total_cost
 
 _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "cyan", "waiting": "cyan"}
 _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
+# Characters shown on each side of a long unchanged stretch.
+_CONTEXT = 120
 
 
-def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False, diff: bool = True) -> None:
+def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False) -> None:
     """A failure goes to standard error. With `err`, so does everything."""
     if as_json:
         display.clear()
-        changed = diff_json(outcome.before, outcome.after)
-        terminal.say_json(outcome.to_data() | {"diff": changed, "exit_status": outcome.exit_status}, err)
+        terminal.say_json(outcome.to_report(), err)
         return
     err = err or outcome.status == "failed"
-    lines = diff_lines(outcome.before, outcome.after, terminal.has_colour(err)) if diff else ()
-    display.say(*outcome_lines(outcome, list(lines)), *_next_steps(outcome), err=err)
+    diff = list(edit_lines(outcome.edits, terminal.has_colour(err)))
+    display.say(*outcome_lines(outcome, diff), *_next_steps(outcome), err=err)
 
 
-def outcome_lines(outcome: Outcome, diff: list[str]) -> Iterator[str]:
-    colour = "red" if outcome.exit_status == 1 else None
+def outcome_lines(outcome: Outcome, diff: Sequence[str]) -> Iterator[str]:
     idle = outcome.status == "nothing to do" and not outcome.markers and not outcome.session
-    headline = "nothing to do. Leave a marker, /@puffin: like this @/, or use -i." if idle else outcome.headline
-    yield styled(f"{outcome.file}: {headline}", bold=True, fg=colour)
+    headline = "nothing to do. Leave a marker, /@puffin: like this @/, or use -i." if idle else outcome.headline()
+    yield styled(f"{outcome.file}: {headline}", bold=True, fg="red" if outcome.exit_status == 1 else None)
     if outcome.error:
         yield _indented(outcome.error)
     if diff:
@@ -39,35 +40,52 @@ def outcome_lines(outcome: Outcome, diff: list[str]) -> Iterator[str]:
     for line in outcome.summary:
         yield _indented(f"Model's summary: {line}")
     for change in outcome.changes:
-        yield f"  Change {change.number}, line {change.line}: {change.op} ({change.match} match)"
+        yield f"  {change}"
         if change.matched:
             yield styled(_indented(f"matched: {change.matched}", 4), dim=True)
-    for problem in outcome.problems:
-        yield styled(_indented(f"{outcome.label(problem)}: {problem.message}"), fg="yellow")
+    for problem in outcome.describe_problems():
+        yield styled(_indented(problem), fg="yellow")
     for marker in outcome.markers:
         yield from _marker_lines(marker)
-    for note in outcome.notes:
-        yield _indented(note)
-    yield from (styled(_indented(line), dim=True) for line in provenance(outcome))
+    yield from map(_indented, outcome.notes)
+    for line in provenance(outcome):
+        yield styled(_indented(line), dim=True)
     if outcome.calls:
         yield styled(f"  {outcome.cost}", dim=True)
 
 
 def provenance(outcome: Outcome) -> Iterator[str]:
-    yield from outcome.what_was_sent()
+    yield from outcome.describe_request()
     for memory in outcome.memories:
         yield f"Used memory {memory.splitlines()[0]}"
 
 
+def tally_lines(outcomes: Sequence[Outcome], total: int, paths: Sequence[Path]) -> Iterator[str]:
+    """The end of a run over several files: each file that changed or needs the author, and a count of the rest."""
+    finished = sorted((outcome for outcome in outcomes if not outcome.cancelled), key=lambda outcome: outcome.file)
+    counts = [f"{count:,} {status}" for status, count in Counter(outcome.status for outcome in finished).most_common()]
+    if len(finished) < total:
+        counts.append(f"{total - len(finished):,} not finished")
+    yield styled(f"{plural(total, 'file')}: {', '.join(counts) or 'no Markdown found'}", bold=True)
+    for outcome in finished:
+        if outcome.edits or outcome.exit_status:
+            left = [marker for marker in outcome.markers if marker.label in ("partly done", "declined", "not done")]
+            reason = f" ({left[0].label}: {_shortened(left[0].message, 100)})" if left and not outcome.error else ""
+            yield f"  {outcome.status}: {outcome.file}{reason}"
+    if called := [outcome for outcome in outcomes if outcome.calls]:
+        yield styled(f"  {total_cost(called)}", dim=True)
+    if len(paths) == 1 and sum(outcome.written for outcome in finished) > 1:
+        yield styled(f"  To take it all back: docedit undo {shell_word(paths[0])}", dim=True)
+
+
 def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
     place = f"Marker {marker.number}, line {marker.line}" if marker.line else "Instruction"
-    words = " ".join(marker.instruction.split())
-    status = styled(marker.status, fg=_COLOURS.get(marker.status, "yellow"))
-    yield join(f"  {place}: ", status, styled(f"  {words[:60]}{'…' * (len(words) > 60)}", dim=True))
+    status = styled(marker.label, fg=_COLOURS.get(marker.status, "yellow"))
+    yield join(f"  {place}: ", status, styled(f"  {_shortened(marker.instruction, 60)}", dim=True))
     for question in marker.questions:
         yield _indented(f"Q: {question}", 4)
     if marker.message:
-        yield _indented(marker.message, 4)
+        yield " " * 4 + marker.message.replace("\n", "\n" + " " * 4)
 
 
 def _next_steps(outcome: Outcome) -> Iterator[str]:
@@ -76,6 +94,8 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield f"  The reply is saved. To apply it: docedit apply {file} {shell_word(outcome.reply_file)}"
         if override := _OVERRIDES.get(outcome.remedy or ""):
             yield f"  Correct the reply or the file first, or add {override}."
+        elif outcome.remedy is None and outcome.problems:
+            yield "  Correct the reply or the file first."
     if outcome.file == "-":
         return
     if any(marker.questions and marker.line for marker in outcome.markers) and not outcome.reply_file:
@@ -86,11 +106,94 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield styled(f"  Saved as edit {outcome.session}. To take it back: docedit undo {file}", dim=True)
 
 
-def shell_word(name: str) -> str:
-    """A path as it can be pasted into a shell, from the working folder."""
+def edit_lines(edits: Sequence[FileEdit], colour: bool) -> Iterator[str]:
+    """The diff of an operation. Its files are named where there are several, or one comes, goes or moves."""
+    for edit in edits:
+        name = shell_word(edit.path)
+        if edit.new_path is None:
+            yield styled(f"{name} is deleted", bold=True)
+            continue
+        if edit.old_path is None:
+            yield styled(f"{name} is created", bold=True)
+        elif edit.old_path != edit.new_path:
+            yield styled(f"{name} moves to {shell_word(edit.new_path)}", bold=True)
+        elif len(edits) > 1:
+            yield styled(name, bold=True)
+        yield from diff_lines(edit.before, edit.after, colour)
+
+
+def diff_lines(before: str, after: str, colour: bool) -> Iterator[Styled]:
+    """Without colour, removed words are shown as [-these-] and added ones as {+these+}."""
+    end = None
+    for found in moves_and_passages(before, after):
+        if end is not None and found.line > end + 1:
+            yield styled("     ⋮", dim=True)
+        if isinstance(found, Move):
+            first, *rest = found.text.strip().split("\n")
+            more = f" … ({len(rest) + 1} lines)" if rest else ""
+            moved = styled(f"moved to line {found.new_line}: ", fg="cyan")
+            yield _numbered(found.line, [moved, _shortened(first, _CONTEXT), more])
+            end = found.line + found.text.count("\n")
+        else:
+            yield from _passage_lines(found, colour)
+            end = found.line + found.old.count("\n")
+
+
+def _passage_lines(passage: Passage, colour: bool) -> Iterator[Styled]:
+    line: list[str] = []
+    number, has_old = passage.line, False
+    for kind, text in _pieces(passage):
+        *ended, rest = text.split("\n")
+        for words in ended:
+            # A line break that comes or goes has nothing to colour, so it is shown by its sign.
+            line.append(_marked(kind, words or ("" if kind == "kept" else "↵"), colour))
+            yield _numbered(number if has_old or kind != "added" else None, line)
+            line, has_old = [], False
+            if kind != "added":
+                number += 1
+        if rest:
+            line.append(_marked(kind, rest, colour))
+            has_old |= kind != "added"
+    if line:
+        yield _numbered(number if has_old else None, line)
+
+
+def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
+    position = 0
+    for edit in word_edits(passage).edits:
+        yield "kept", passage.old[position : edit.start]
+        yield "removed", edit.span.of(passage.old)
+        yield "added", edit.text
+        position = edit.end
+    yield "kept", passage.old[position:]
+
+
+def _marked(kind: str, text: str, colour: bool) -> str:
+    if kind == "kept":
+        return text if len(text) <= 3 * _CONTEXT else f"{text[:_CONTEXT]} … {text[-_CONTEXT:]}"
+    if colour:
+        return styled(text, fg="red", strikethrough=True) if kind == "removed" else styled(text, fg="green", bold=True)
+    return f"[-{text}-]" if kind == "removed" else f"{{+{text}+}}"
+
+
+def _numbered(number: int | None, pieces: Sequence[str]) -> Styled:
+    return join(styled(f"{number or '':>4} │ ", dim=True), *pieces)
+
+
+def relative_name(name: str | Path) -> str:
     path = Path(name)
-    name = os.fspath(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return os.fspath(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def shell_word(name: str | Path) -> str:
+    """A path as it can be pasted into a shell, from the working folder."""
+    name = relative_name(name)
     return shlex.quote(f"./{name}" if name.startswith("-") else name)
+
+
+def _shortened(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[:most] + "…"
 
 
 def _indented(text: str, depth: int = 2) -> str:

@@ -1,1 +1,1 @@
-"""Private. The one loop: ask, merge, repair, review, commit."""
+"""Private. Workspace, the one door for every front end, with the Proposal that it commits and the Outcome."""

@@ -1,67 +1,50 @@
-"""What the user asked for, the same for every file of one command."""
+"""What the user asked for, how a run reports to its front end, and how it is cancelled."""
 
 import threading
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+from uuid import uuid4
 
-from docedit.models.base import Model, OnProgress, Options
-from docedit.project.settings import Settings
+from docedit.engine.outcome import Outcome
+from docedit.models.base import Progress
 
-if TYPE_CHECKING:
-    from docedit.engine.review import Reviewer
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-# Time for workers to report their last write, and to end a model's child process.
-_GRACE_SECONDS = 0.5
+# Progress while a run goes on, and each file's Outcome as a folder run finishes it.
+Event = Progress | Outcome
+
+# How long an interrupted command waits for its workers to close their connections and log that.
+_SECONDS_TO_STOP = 2
 
 
 class Cancelled(BaseException):
-    """Ends a worker whose command was interrupted."""
+    """Unwinds a run whose token was cancelled."""
 
 
-class Shared:
-    """What the workers of one command have in common."""
-
+class CancelToken:
     def __init__(self) -> None:
         self._cancelled = threading.Event()
-        # Held while a file is written, so that an interrupt can wait for that.
-        self.writing = threading.RLock()
-        self._models: dict[tuple[str, Options], Model] = {}
-        self._choosing = threading.Lock()
-        self.name = f"{time.time_ns():x}"
-        self._claims: dict[str, object] = {}
-
-    def is_first_to(self, deed: str) -> bool:
-        """For what one command does once, however many files it has."""
-        claim = object()
-        return self._claims.setdefault(deed, claim) is claim
-
-    def model(self, settings: Settings) -> Model:
-        """One object per model, so that a rate limit holds back every worker."""
-        from docedit.models.choose import choose_model
-
-        key = settings.model, Options(settings.think, settings.timeout, settings.max_output_tokens)
-        with self._choosing:
-            if key not in self._models:
-                self._models[key] = choose_model(*key)
-            return self._models[key]
-
-    def successor(self) -> "Shared":
-        """For a later command, which finds the models loaded and is cancelled on its own."""
-        later = Shared()
-        later._models, later._choosing = self._models, self._choosing
-        return later
+        self._writing = threading.RLock()
 
     def cancel(self) -> None:
-        """Stop the workers. A write that has begun is finished first, and no other begins."""
+        """When this returns, a write that had begun is finished, and no other will begin."""
         self._cancelled.set()
-        with self.writing:
-            time.sleep(_GRACE_SECONDS)
+        with self._writing:
+            pass
 
     def check(self) -> None:
         if self._cancelled.is_set():
             raise Cancelled
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._writing:
+            self.check()
+            yield
 
 
 @dataclass(frozen=True)
@@ -73,14 +56,72 @@ class Job:
     force: bool = False
     partial: bool = False
     in_code: bool = False
-    # The reply to apply was written for the file as it is, even if a `docedit prompt` is open.
-    unprompted: bool = False
     # The bodies of markers to pass over.
     skip: frozenset[str] = frozenset()
-    on_progress: OnProgress = lambda progress: None
-    reviewer: "Reviewer | None" = None
-    # Shown a small model's edit as the text before and after; says whether to write it.
-    confirm: Callable[[str, str], bool] | None = None
+    # The reply to apply was written for the file as it is, even if a `docedit prompt` is open.
+    unprompted: bool = False
     # Where nobody can be asked at once: a small model's edit is only proposed, as in a dry run.
     hold_small: bool = False
-    shared: Shared = field(default_factory=Shared)
+    # False for a text that is no file's.
+    keep_history: bool = True
+    # Set for a folder run, whose operations share it. Any other operation is a run of its own.
+    run: str | None = None
+    on_event: Callable[[Event], None] = lambda event: None
+    cancel_token: CancelToken = field(default_factory=CancelToken)
+    # Taken by the first file that is remembered, so that a command gives its reminders once.
+    once: threading.Lock = field(default_factory=threading.Lock)
+
+    def report(self, progress: Progress) -> None:
+        """Models call this even while they are silent, so it is also where a cancelled call ends."""
+        self.cancel_token.check()
+        self.on_event(progress)
+
+
+def new_run() -> str:
+    return uuid4().hex[:16]
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], jobs: int, token: CancelToken
+) -> Iterator[Result]:
+    """Results in the order that they finish. An exception stops further items from starting, and is raised here.
+
+    The threads are daemons, unlike a ThreadPoolExecutor's, so that Ctrl-C need not wait for a model to load.
+    """
+    if jobs == 1 or len(items) <= 1:
+        yield from map(work, items)
+        return
+    waiting: SimpleQueue[Item] = SimpleQueue()
+    finished: SimpleQueue[tuple[Result] | BaseException] = SimpleQueue()
+    stopped = threading.Event()
+
+    def worker() -> None:
+        while not stopped.is_set():
+            try:
+                item = waiting.get_nowait()
+            except Empty:
+                return
+            try:
+                finished.put((work(item),))
+            except BaseException as error:
+                finished.put(error)
+
+    for item in items:
+        waiting.put(item)
+    threads = [threading.Thread(target=worker, daemon=True) for _ in range(min(jobs, len(items)))]
+    try:
+        for thread in threads:
+            thread.start()
+        for _ in items:
+            result = finished.get()
+            if isinstance(result, BaseException):
+                raise result
+            yield result[0]
+    except KeyboardInterrupt:
+        stopped.set()
+        token.cancel()
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join(_SECONDS_TO_STOP / len(threads))
+        raise
+    finally:
+        stopped.set()

@@ -1,59 +1,71 @@
 """The one account of a run. The terminal, `--json`, the log and the page all show this value."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any, Literal
 
+from pydantic import BaseModel, Field, InstanceOf
+
+from docedit.engine.diff import diff_json
+from docedit.history.edits import FileEdit
+from docedit.merger.problems import Problem
+from docedit.models.base import Usage
 from docedit.text.counting import plural
 
 Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
 MarkerStatus = Literal[
     "done", "asked", "answered", "declined", "not done", "rejected", "waiting", "empty", "locked", "skipped", "removed"
 ]
+Remedy = Literal["force", "partial", "plain"]
+
+CANCELLED = "The run was interrupted."
 _SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
+_CHANGE_NUMBERS = re.compile(r"\AChanges? \d+(?: and \d+)*: ")
 
 
-@dataclass(frozen=True)
-class MarkerOutcome:
+class MarkerOutcome(BaseModel, frozen=True):
     number: int
     # None for an instruction from the command line.
     line: int | None
     instruction: str
     status: MarkerStatus
-    questions: Sequence[str] = ()
+    questions: tuple[str, ...] = ()
     # The model's answer, or why the marker stays.
     message: str = ""
+    # Some of its work is in the file, and some is left.
+    partly: bool = False
+
+    @property
+    def label(self) -> str:
+        return "partly done" if self.partly and self.status == "not done" else self.status
 
 
-@dataclass(frozen=True)
-class ChangeOutcome:
+class ChangeOutcome(BaseModel, frozen=True):
     number: int
     op: str
     line: int
     match: str
-    markers: Sequence[int] = ()
+    markers: tuple[int, ...] = ()
     # For an inexact match, the real text that the quote stood for.
     matched: str = ""
+    # For replace_all: the places replaced, and those passed over, by reason.
+    count: int = 0
+    skipped: dict[str, int] = {}
+    # It has been taken back since.
+    undone: bool = False
+
+    def __str__(self) -> str:
+        details = [] if self.match == "exact" else [f"{self.match} match"]
+        if self.count:
+            details.append(plural(self.count, "place"))
+        details += [f"skipped {count:,} {reason}" for reason, count in self.skipped.items()]
+        if self.undone:
+            details.append("undone")
+        return f"Change {self.number}, line {self.line}: {self.op}" + (f" ({', '.join(details)})" if details else "")
 
 
-@dataclass(frozen=True)
-class ProblemOutcome:
-    kind: str
-    severity: str
-    changes: Sequence[int]
-    message: str
-
-
-@dataclass(frozen=True)
-class Tokens:
-    input: int = 0
-    output: int = 0
-    cached: int = 0
-    estimated: bool = False
-
-
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(BaseModel, frozen=True):
     file: str
     status: Status
     written: bool = False
@@ -61,24 +73,47 @@ class Outcome:
     session: int | None = None
     model: str | None = None
     error: str | None = None
-    summary: Sequence[str] = ()
-    changes: Sequence[ChangeOutcome] = ()
-    markers: Sequence[MarkerOutcome] = ()
-    problems: Sequence[ProblemOutcome] = ()
-    notes: Sequence[str] = ()
+    summary: tuple[str, ...] = ()
+    changes: tuple[ChangeOutcome, ...] = ()
+    markers: tuple[MarkerOutcome, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
     # Every other file that went to the model, and the memories that did.
-    sent: Sequence[str] = ()
-    memories: Sequence[str] = ()
+    sent: tuple[str, ...] = ()
+    memories: tuple[str, ...] = ()
     # The ranges of lines that the model saw, where it did not see the whole document at once.
-    seen: Sequence[Sequence[int]] | None = None
+    seen: tuple[tuple[int, int], ...] | None = None
     reply_file: str | None = None
-    tokens: Tokens = Tokens()
+    tokens: Usage = Usage()
     calls: int = 0
     repair_rounds: int = 0
     seconds: float = 0
-    # The file's text on each side of the edit, or of the proposal. The history keeps its own copy.
-    before: str = field(default="", repr=False)
-    after: str = field(default="", repr=False)
+    # Of a failed run: `--partial` would have nothing to write.
+    nothing_fits: bool = False
+    # What was written, or proposed. The history keeps its own copy.
+    edits: tuple[InstanceOf[FileEdit], ...] = Field(default=(), exclude=True, repr=False)
+
+    def copy_with(self, **fields: Any) -> "Outcome":
+        return self.model_copy(update=fields)
+
+    def with_notes(self, *notes: str) -> "Outcome":
+        return self.copy_with(notes=(*self.notes, *notes))
+
+    def after_undoing(self, numbers: Collection[int]) -> "Outcome":
+        """The account as it stands once these changes are taken back."""
+        changes = tuple(change.model_copy(update={"undone": change.number in numbers}) for change in self.changes)
+        markers = []
+        for marker in self.markers:
+            undone = [change.undone for change in changes if marker.number in change.markers]
+            if any(undone) and marker.status in ("done", "not done"):
+                status = "rejected" if all(undone) else "not done"
+                marker = marker.model_copy(update={"status": status, "partly": not all(undone), "message": ""})
+            markers.append(marker)
+        return self.copy_with(changes=changes, markers=tuple(markers))
+
+    @property
+    def cancelled(self) -> bool:
+        return self.error == CANCELLED
 
     @property
     def exit_status(self) -> int:
@@ -86,31 +121,31 @@ class Outcome:
             return 1
         return 3 if any(marker.questions for marker in self.markers) else 0
 
-    @property
-    def headline(self) -> str:
-        return self.summed_up()
-
-    def summed_up(self, failed: str = "failed", untouched: str = "the file is untouched") -> str:
-        """The headline, for a caller that knows why the run failed or what was written just before it."""
+    def headline(self, untouched: str = "the file is untouched") -> str:
+        """`untouched` is for a caller that wrote something just before the run."""
         changes = plural(len(self.changes), "change") if self.changes else "the edit"
         if self.status == "done":
             return f"{changes} written" if self.written else f"{changes} made"
         if self.status == "proposed":
             return f"{changes} proposed; nothing written"
-        words = {"asking": "the model has a question", "nothing to do": "no change", "failed": failed}
-        return f"{words.get(self.status, self.status)}; {'only the markers changed' if self.written else untouched}"
+        words = {"asking": "the model has a question", "nothing to do": "no change"}.get(self.status, self.status)
+        return (
+            f"{'cancelled' if self.cancelled else words}; {'only the markers changed' if self.written else untouched}"
+        )
 
     @property
     def cost(self) -> str:
-        tokens = self.tokens
-        cached = f" ({tokens.cached:,} cached)" if tokens.cached else ""
-        counts = f"{'about ' * tokens.estimated}{tokens.input:,} tokens in{cached}, {tokens.output:,} out"
-        calls = plural(self.calls, "call") + (f" ({self.repair_rounds} to repair)" * bool(self.repair_rounds))
+        tokens, calls = self.tokens, plural(self.calls, "call")
+        if self.repair_rounds:
+            calls += f" ({self.repair_rounds} to repair)"
+        about = "about " if tokens.estimated else ""
+        cached = f" ({tokens.cached_tokens:,} cached)" if tokens.cached_tokens else ""
+        counts = f"{about}{tokens.input_tokens:,} tokens in{cached}, {tokens.output_tokens:,} out"
         return f"{self.model}: {calls}, {counts}, {self.seconds:.1f} s"
 
     @property
-    def remedy(self) -> Literal["force", "partial", "plain"] | None:
-        """How a reply that was saved may still be applied, if at all."""
+    def remedy(self) -> Remedy | None:
+        """How a proposal that was saved may still be applied, if at all."""
         blocking = [problem for problem in self.problems if problem.severity != "warning"]
         if self.status != "failed":
             return "plain" if self.status == "proposed" else None
@@ -118,31 +153,56 @@ class Outcome:
             return "plain"
         if not any(problem.changes or problem.kind == "clash" for problem in blocking):
             return None
-        return "force" if all(problem.severity == "error" for problem in blocking) else "partial"
+        if all(problem.severity == "error" for problem in blocking):
+            return "force"
+        return None if self.nothing_fits else "partial"
 
-    def label(self, problem: ProblemOutcome) -> str:
-        """What became of the edit because of one of its problems."""
-        if self.changes and problem.changes:
-            return "Left out"
-        return "Forced despite" if self.changes and problem.severity == "error" else _SEVERITIES[problem.severity]
+    def describe_problems(self) -> Iterator[str]:
+        """Each problem, after what became of the edit because of it."""
+        for problem in self.problems:
+            label = _SEVERITIES[problem.severity]
+            if self.changes and problem.changes:
+                label = "Left out"
+            elif self.changes and problem.severity == "error":
+                label = "Forced despite"
+            yield f"{label}: {problem}"
 
-    def what_was_sent(self) -> Iterator[str]:
+    def describe_request(self) -> Iterator[str]:
         """The text that went to the model, where that is more or less than the document."""
         if self.seen is not None:
             yield "The model saw lines " + ", ".join(f"{first}–{last}" for first, last in self.seen) + "."
         if self.sent:
             yield f"Also sent: {', '.join(self.sent)}"
 
-    def to_data(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name not in ("before", "after")}
+    def to_json(self) -> dict[str, Any]:
+        """As `docedit show --json` gives it. The history stores the same."""
+        problems = [
+            {"kind": problem.kind, "severity": problem.severity, "changes": problem.changes, "message": str(problem)}
+            for problem in self.problems
+        ]
+        tokens = {name.removesuffix("_tokens"): value for name, value in asdict(self.tokens).items()}
+        partly = any(marker.partly for marker in self.markers)
+        return self.model_dump() | {"problems": problems, "tokens": tokens, "partly": partly}
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> "Outcome":
-        known: dict[str, Any] = {one.name: data[one.name] for one in fields(cls) if one.name in data}
-        for name, kind in (("changes", ChangeOutcome), ("markers", MarkerOutcome), ("problems", ProblemOutcome)):
-            known[name] = [kind(**item) for item in data.get(name, ())]
-        known["tokens"] = Tokens(**data.get("tokens", {}))
-        return cls(**known)
+    def from_json(cls, data: Mapping[str, Any]) -> "Outcome":
+        problems = [
+            problem | {"message": _CHANGE_NUMBERS.sub("", problem["message"])} for problem in data.get("problems", ())
+        ]
+        tokens = Usage(*map(data["tokens"].get, ("input", "output", "cached", "estimated")))
+        return cls.model_validate({**data, "problems": problems, "tokens": tokens})
+
+    def to_report(self) -> dict[str, Any]:
+        """As `--json` and the MCP tools give it."""
+        return self.to_json() | {"diff": diff_json(self.edits), "exit_status": self.exit_status}
+
+
+def total_cost(outcomes: Sequence[Outcome]) -> str:
+    """Of several files. The seconds are summed, though the files may have run side by side."""
+    totals = {
+        name: sum(getattr(outcome, name) for outcome in outcomes) for name in ("calls", "repair_rounds", "seconds")
+    }
+    return outcomes[0].copy_with(tokens=sum((outcome.tokens for outcome in outcomes), Usage()), **totals).cost
 
 
 def exit_status(outcomes: Iterable[Outcome]) -> int:

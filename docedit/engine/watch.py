@@ -7,95 +7,93 @@ from pathlib import Path
 
 from docedit.engine.job import Job
 from docedit.engine.outcome import Outcome
-from docedit.engine.process import process
-from docedit.engine.run import why_idle
+from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import DoceditError
-from docedit.history.store import History
-from docedit.markdown.document import MARKDOWN_SUFFIXES, Document
-from docedit.markdown.markers import OPENER
+from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.project.files import markdown_files
-from docedit.project.folder import find_project, real_path
-from docedit.storage.files import read_text
+from docedit.project.folder import real_path
 
 _TICK_MS = 100
 
 
-class Watched:
+class WatchedFile:
     """One file, and the markers in it that must be edited before they run again."""
 
-    def __init__(self, path: Path, job: Job) -> None:
-        self.path, self._job = path, job
-        self._spent: set[str] = set()
+    def __init__(self, workspace: Workspace, path: Path, job: Job, approve: Approver | None) -> None:
+        self._workspace, self._path, self._job, self._approve = workspace, path, job, approve
+        self._tried: set[str] = set()
         self._last_entry: int | None = None
-        self._last_complaint = ""
+        self._last_error = ""
 
-    def settle(self) -> Outcome | None:
-        """Process what is ready, now that the file is quiet. A fault is reported once, not at every save."""
+    def check(self) -> Outcome | None:
+        """Process what is ready, now that the file is quiet. An error is reported once, not at every save."""
         try:
-            outcome = self._settle()
+            outcome = self._process_ready()
         except DoceditError as error:
-            repeated, self._last_complaint = str(error) == self._last_complaint, str(error)
-            return None if repeated else Outcome(str(self.path), "failed", error=str(error))
-        self._last_complaint = ""
+            repeated, self._last_error = str(error) == self._last_error, str(error)
+            return None if repeated else Outcome(file=str(self._path), status="failed", error=str(error))
+        self._last_error = ""
         return outcome
 
-    def _settle(self) -> Outcome | None:
-        raw = read_text(self.path) if self.path.exists() else None
-        if raw is None or not OPENER.search(raw):
-            self._spent = self._spent if raw is None else set()
+    def _process_ready(self) -> Outcome | None:
+        if not self._path.exists():
             return None
-        document = self._read(raw)
-        if document.unclosed:
+        found = self._workspace.inspect(self._path, self._job)
+        if found.diagnostics:
             return None
-        self._spent = (self._spent | self._restored_by_undo()) & self._bodies(document)
-        job = replace(self._job, skip=frozenset(self._spent))
-        ready = {one.body.of(document.text) for one in document.markers if not why_idle(document, one, job)}
+        if found.markers:
+            self._tried |= self._restored_by_undo()
+        self._tried &= {marker.body for marker in found.markers}
+        ready = {marker.body for marker in found.markers if marker.state == "ready"} - self._tried
         if not ready:
             return None
+        job = replace(self._job, skip=frozenset(self._tried))
         # Those that succeed are gone or changed afterwards, and drop out at the next look.
-        self._spent |= ready
-        outcome = process(self.path, job)
+        self._tried |= ready
+        outcome = self._workspace.process(self._path, job, self._approve)
         if outcome.written:
-            self._spent &= self._bodies(self._read(outcome.after))
+            self._tried &= self._bodies(outcome.edits[0].after)
         return outcome
 
     def _restored_by_undo(self) -> set[str]:
-        history = History(find_project(self.path))
-        entries = [entry for entry in history.log(self.path) if entry.state != "not written"]
+        written = [logged for logged in self._workspace.log(self._path) if logged.entry.written]
         restored: set[str] = set()
-        for entry in entries:
+        for logged in written:
+            is_undo = logged.entry.kind == "undo"
             # At the first look, only the undos since the last other edit still matter.
-            if entry.id <= (self._last_entry or 0) or (self._last_entry is None and entry.kind != "undo"):
+            if logged.entry.id <= (self._last_entry or 0) or (self._last_entry is None and not is_undo):
                 break
-            if entry.kind == "undo":
-                undo = history.get(entry.id)
-                restored |= self._bodies(self._read(undo.after)) - self._bodies(self._read(undo.before))
-        self._last_entry = entries[0].id if entries else 0
+            for edit in logged.edits if is_undo else ():
+                restored |= self._bodies(edit.after) - self._bodies(edit.before)
+        self._last_entry = written[0].entry.id if written else 0
         return restored
 
-    def _read(self, raw: str) -> Document:
-        return Document(raw, self.path.suffix, self._job.in_code)
-
-    @staticmethod
-    def _bodies(document: Document) -> set[str]:
-        return {marker.body.of(document.text) for marker in document.markers}
+    def _bodies(self, text: str) -> set[str]:
+        return {marker.body for marker in self._workspace.inspect(self._path, self._job, text).markers}
 
 
 def _identity(folder: Path) -> int | None:
     return folder.stat().st_ino if folder.exists() else None
 
 
-def watch(paths: Sequence[Path], job: Job, quiet: float, on_ready: Callable[[], None]) -> Iterator[Outcome]:
+def watch(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    job: Job,
+    approve: Approver | None,
+    quiet: float,
+    on_ready: Callable[[], None],
+) -> Iterator[Outcome]:
     """Runs until interrupted. Files are looked at once at the start, and then `quiet` seconds after each save."""
     import watchfiles
 
-    watched: dict[Path, Watched] = {}
+    watched: dict[Path, WatchedFile] = {}
     due: dict[Path, float] = {}
 
     def look_for_files() -> None:
         for path in (found for given in paths for found in (markdown_files(given) if given.is_dir() else [given])):
             if (real := real_path(path)) not in watched:
-                watched[real], due[real] = Watched(path, job), time.monotonic() + quiet
+                watched[real], due[real] = WatchedFile(workspace, path, job, approve), time.monotonic() + quiet
 
     # Folders, not files: an editor that saves by rename replaces the file that a watch would be tied to.
     folders = {real_path(path) if path.is_dir() else real_path(path).parent for path in paths}
@@ -121,7 +119,7 @@ def watch(paths: Sequence[Path], job: Job, quiet: float, on_ready: Callable[[], 
         due.update(dict.fromkeys(saved & watched.keys(), time.monotonic() + quiet))
         for path in [path for path, moment in due.items() if moment <= time.monotonic()]:
             del due[path]
-            if outcome := watched[path].settle():
+            if outcome := watched[path].check():
                 yield outcome
                 # Other files may have been typed in during the call, so hear of that first.
                 break

@@ -1,23 +1,33 @@
 """Builds the request for an edit. What changes least comes first, so that providers' caches hit."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
+from itertools import pairwise
+from string import Template
 
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import Schema, reply_schema
 from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
+from docedit.markdown.markers import Marker
 from docedit.merger.problems import Problem
 from docedit.text.changeset import Span
+
+# A line of running text that breaks off in the middle of a sentence, and one that carries it on.
+_BROKEN_OFF = re.compile(r"[ >]*(?:[-*+] |\d+[.)] )?[^\s#|<].*[\w,]")
+_CARRIED_ON = re.compile(r"[ >]*[^\W\d]")
+_FENCED = re.compile(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Briefing:
     document: Document
+    # The document's path from the project's root.
     name: str
     tasks: Sequence[Task]
     context: Sequence[ContextFile] = ()
@@ -26,6 +36,7 @@ class Briefing:
     # Stretches of `document.text` to send in place of the whole, and an outline to go with them.
     parts: Sequence[Span] | None = None
     outline: str = ""
+    outline_label: str = "outline"
     # Paragraphs that say how this request differs from the usual one, and what they add to the reply's schema.
     guidance: Sequence[str] = ()
     statuses: Sequence[str] = ()
@@ -38,18 +49,19 @@ class Briefing:
     def request(self) -> Request:
         references = [delimited(label("reference", name=_quoted(file.name)), file.text) for file in self.context]
         material = [*references, *self._document()]
-        notes = delimited(label("notes"), "\n".join(f"{id}: {text}" for id, text in self.memories.items()))
-        paragraphs = [
-            *material,
-            *([prompt("memories.md").format(notes=notes)] if self.memories else ()),
-            *([] if self.document.markdown else [label("not_markdown")]),
-            *self.guidance,
-            label("tasks"),
-            *map(self._task, self.tasks),
-        ]
+        paragraphs = list(material)
+        if self.memories:
+            notes = delimited(label("notes"), "\n".join(f"{id}: {text}" for id, text in self.memories.items()))
+            paragraphs.append(prompt("memories.md").format(notes=notes))
+        if not self.document.markdown:
+            paragraphs.append(label("not_markdown"))
+        elif width := wrapping_width(self.document.text):
+            paragraphs.append(label("wrapping", width=width))
+        paragraphs += [*self.guidance, label("tasks"), *map(self._task, self.tasks)]
         # References outlive the document's present text; without them, the document serves the repair rounds.
         message = Message("user", "\n\n".join(paragraphs), stable_until=len("\n\n".join(references or material)))
-        return Request(prompt("edit.md"), (message,), reply_schema(self.statuses, self.lists))
+        system = Template(prompt("edit.md")).safe_substitute(more="".join(f', "{name}": []' for name in self.lists))
+        return Request(system, (message,), reply_schema(self.statuses, self.lists))
 
     def _document(self) -> Iterator[str]:
         document, name = self.document, _quoted(self.name)
@@ -57,21 +69,43 @@ class Briefing:
             yield delimited(label("document", name=name), document.text)
             return
         if self.outline:
-            yield delimited(label("outline", name=name), self.outline)
+            yield delimited(label(self.outline_label, name=name), self.outline)
         for part in self.parts:
             first, last = document.lines.range(part)
             yield delimited(label("part", name=name, first=first, last=last), part.of(document.text))
 
     def _task(self, task: Task) -> str:
-        heading = label("loose_task", number=task.number)
         if task.marker:
-            position, title = self.document.clean_position(task.marker), self.document.section_of(task.marker).title
-            words = " ".join(self.document.clean[max(0, position - 60) : position].split()[-5:])
-            place = label("under_heading", title=_quoted(title[:100])) if title else ""
-            place += label("after_words", words=_quoted(words)) if words else ""
-            heading = label("marker_task", number=task.number, line=task.marker.line, place=place)
+            heading = label("marker_task", number=task.number, line=task.marker.line, place=self._place(task.marker))
+        else:
+            heading = label("loose_task", number=task.number)
         thread = (label(turn.speaker, text=turn.text) for turn in task.turns if turn.text)
         return "\n".join((heading, task.instruction, *thread))
+
+    def _place(self, marker: Marker) -> str:
+        position, section = self.document.clean_position(marker), self.document.section_of(marker)
+        title = _quoted(section.title[:100])
+        if section.title and position <= section.span.start:
+            return label("above_heading", title=title)
+        place = label("under_heading", title=title) if section.title else ""
+        words = self.document.clean[max(section.body_start, position - 60) : position].split()[-5:]
+        return place + label("after_words", words=_quoted(" ".join(words))) if words else place
+
+
+def wrapping_width(text: str) -> int | None:
+    """The column at which the text's paragraphs are wrapped, if they are."""
+    lines = _FENCED.sub("", text[:200_000]).split("\n")
+    lengths = sorted(
+        len(line) for line, below in pairwise(lines) if _BROKEN_OFF.fullmatch(line) and _CARRIED_ON.match(below)
+    )
+    if len(lengths) < 2:
+        return None
+    middle = lengths[len(lengths) // 2]
+    # Wrapped lines end within a long word or two of each other. A link that could not be broken is longer.
+    usual = [length for length in lengths if abs(length - middle) <= 15]
+    if middle < 40 or len(usual) < 0.7 * len(lengths):
+        return None
+    return usual[min(len(usual) - 1, len(usual) * 19 // 20)]
 
 
 def continued(request: Request, reply: str, answer: str) -> Request:

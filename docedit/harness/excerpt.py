@@ -45,7 +45,8 @@ def choose_parts(
 
     def take(span: Span, limit: int) -> bool:
         fits = sum(_size(document, part) for part in _united([*chosen, span])) <= limit
-        chosen.extend([span] * fits)
+        if fits:
+            chosen.append(span)
         return fits
 
     unread = []

@@ -1,1 +1,1 @@
-"""Private. Safe writes, the append-only log and undo."""
+"""Private. The append-only log of operations, each written all or nothing, and undo."""

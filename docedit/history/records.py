@@ -1,95 +1,85 @@
 """The values that go into the history and come out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-SessionKind = Literal["process", "prompt", "apply", "clean", "answer", "append"]
-Kind = SessionKind | Literal["undo", "redo"]
+from pydantic import BaseModel
+
+from docedit.history.edits import FileEdit
+
+EditKind = Literal["process", "prompt", "apply", "clean", "answer", "append"]
+Kind = EditKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 
 
-@dataclass(frozen=True)
-class Session:
-    kind: SessionKind
+class Session(BaseModel, frozen=True):
+    """What was asked and answered on the way to an edit."""
+
     model: str | None = None
     instructions: tuple[str, ...] = ()
     replies: tuple[str, ...] = ()
     # (question, answer); the answer is empty while it is awaited.
     questions: tuple[tuple[str, str], ...] = ()
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cached_tokens: int = 0
-    # Anything that JSON can hold.
-    outcome: Mapping[str, Any] = field(default_factory=dict)
+    # The engine's Outcome and Proposal, as JSON. The history does not look inside.
+    outcome: dict[str, Any] = {}
+    proposal: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
+class NewEntry:
+    """An operation that is about to be logged. See Entry for its fields."""
+
+    kind: Kind
+    edits: Sequence[FileEdit]
+    run: str
+    session: Session | None = None
+    target: int | None = None
+    changes: tuple[int, ...] = ()
+    whole: bool = True
+    steps: int = 1
+
+
+@dataclass(eq=False)
 class Entry:
-    """One line of the log: a session, an undo or a redo."""
+    """One operation in the log, over one or more files: an edit, an undo or a redo."""
 
     id: int
-    path: Path
+    # Shared by the operations of one command, such as a folder run.
+    run: str
     time: datetime
     kind: Kind
-    # An undo that has been redone is "undone".
-    state: State
-    # None for an undo or a redo.
-    session: Session | None
-    # For an undo or a redo, the session that it concerns.
+    # The edit that an undo or a redo concerns.
     target: int | None
-    # A session's numbered changes; for an undo or a redo of single changes, those.
+    # An edit's numbered changes. For an undo or a redo, those that it concerns, or none for the whole edit.
     changes: tuple[int, ...]
-    # Those of a session's changes that are taken back at present.
-    undone_changes: tuple[int, ...]
+    # For an undo: whether it leaves nothing of the edit. For a redo: whether nothing was left before it.
+    whole: bool
+    # For a redo: how many undos it reverses.
+    steps: int
+    written: bool
+    # Its files, by their present names.
+    paths: list[Path] = field(default_factory=list)
+    # What has since reversed it and still stands, oldest first: an edit's undos, or an undo's redo.
+    reversed_by: list["Entry"] = field(default_factory=list)
+
+    @property
+    def state(self) -> State:
+        if not self.written:
+            return "not written"
+        if not self.reversed_by:
+            return "applied"
+        return "undone" if self.target or self.reversed_by[-1].whole else "partly undone"
 
     @property
     def in_force(self) -> bool:
-        """Whether something of it is still in the file."""
+        """Whether something of it is still in the files."""
         return self.state in ("applied", "partly undone")
 
-
-@dataclass(frozen=True)
-class Detail(Entry):
-    """An entry with the file's text on each side of it. They are equal where nothing was written."""
-
-    before: str
-    after: str
-
-
-@dataclass(frozen=True)
-class Committed:
-    id: int
-    before: str
-    after: str
-    merged_with_typing: bool
-
     @property
-    def written(self) -> bool:
-        return self.before != self.after
-
-
-@dataclass(frozen=True)
-class Reversal(Committed):
-    """An undo or a redo of session `target`: of the numbered `changes`, or of all of it if there are none."""
-
-    target: int
-    changes: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class KnownReply:
-    """Session `id` applied the reply, or else proposed it. `base` is the text that the session worked on."""
-
-    id: int
-    applied: bool
-    base: str
-    session: Session
-
-
-@dataclass(frozen=True)
-class Pruned:
-    entries: int
-    freed_bytes: int
+    def undone_changes(self) -> tuple[int, ...]:
+        if self.state == "undone":
+            return self.changes
+        return tuple(sorted(number for undo in self.reversed_by for number in undo.changes))

@@ -1,22 +1,45 @@
 """Versions of a document, stored as short chains of edits that start from a whole copy."""
 
+import json
+import zlib
 from contextlib import suppress
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from docedit.history.database import DamagedError, pack, unpack
+from docedit.errors import DoceditError
 from docedit.storage.database import insert
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.diff import between
 from docedit.text.digest import digest
 
 # Bounds the work of reading a text, and what one damaged row can take with it.
 _LONGEST_CHAIN = 64
 
 
+class DamagedError(DoceditError):
+    def __init__(self) -> None:
+        super().__init__(
+            "A text that the history stored is missing or damaged, so nothing was changed. "
+            "Restore .docedit/history.db from a backup, or make the change by hand."
+        )
+
+
 class Snapshot(NamedTuple):
     id: int
     text: str
     chain: int
+
+
+def pack(value: object) -> bytes:
+    # `list` takes the place of a set.
+    return zlib.compress(json.dumps(value, ensure_ascii=False, default=list).encode("utf-8", "surrogatepass"))
+
+
+def unpack(data: bytes) -> Any:
+    try:
+        return json.loads(zlib.decompress(data))
+    except (zlib.error, TypeError, ValueError) as error:
+        raise DamagedError from error
 
 
 def changes_over(text: str, edits: list[tuple[int, int, str]]) -> ChangeSet:
@@ -58,8 +81,6 @@ def store(connection: Connection, text: str, like: Snapshot | None, changes: Cha
     parent, edits, chain = None, _whole(text), 1
     if like and like.chain < _LONGEST_CHAIN:
         if changes is None:
-            from docedit.text.diff import between
-
             changes = between(like.text, text)
         parent, edits, chain = like.id, changes.edits, like.chain + 1
     query = "INSERT INTO texts (parent, digest, data) VALUES (?, ?, ?)"
@@ -68,7 +89,8 @@ def store(connection: Connection, text: str, like: Snapshot | None, changes: Cha
 
 def drop_unused(connection: Connection) -> None:
     """Delete the texts that no entry names. One that was stored as edits over such a text becomes whole."""
-    used = {id for ids in connection.execute("SELECT base, before, after FROM entries") for id in ids}
+    query = "SELECT base, before, after FROM parts UNION SELECT old, old, new FROM journal"
+    used = {id for ids in connection.execute(query) for id in ids}
     parents = connection.execute("SELECT id, parent FROM texts").fetchall()
     for id, parent in parents:
         if id in used and parent is not None and parent not in used and (kept := load_if_sound(connection, id)):

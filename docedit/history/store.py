@@ -1,247 +1,208 @@
 """A project's history: the one way in for edits, undo and the log."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from sqlite3 import Connection
-from typing import Literal
+from typing import NamedTuple, TypeVar
 
 from docedit.errors import DoceditError, UsageError
-from docedit.history import entries, pruning, snapshots
-from docedit.history.database import Database
-from docedit.history.entries import Draft, Row, Timeline, WayBack
-from docedit.history.records import Committed, Detail, Entry, KnownReply, Pruned, Reversal, Session
-from docedit.history.reversal import Plan, plan_redo, plan_undo
-from docedit.history.writer import Writer
-from docedit.merger.rebase import Rebase, TypingClashError
-from docedit.project.folder import real_path
-from docedit.storage.files import explained, read_text, write_private
-from docedit.text.changeset import ChangeSet
+from docedit.history import undo
+from docedit.history.edits import FileEdit, Texts
+from docedit.history.log import Log, database_file, reading, reply_digest, shrink, writing
+from docedit.history.records import Entry, NewEntry
+from docedit.history.renames import find_renames
+from docedit.history.writer import HalfWrittenError, Writer
+from docedit.project.files import markdown_files
+from docedit.storage.files import FileChangedError, Replacement, explained, read_text, real_path, write_private
+from docedit.storage.folder import PROJECT_FOLDER, private_folder
+from docedit.storage.locks import locked
+
+Result = TypeVar("Result")
+
+_RETRIES = 2
+
+
+class Committed(NamedTuple):
+    # None for an undo or a redo that found its work done, which is not logged.
+    id: int | None
+    entry: NewEntry
+
+    @property
+    def written(self) -> bool:
+        return any(self.entry.edits)
+
+
+class Pruned(NamedTuple):
+    entries: int
+    freed_bytes: int
 
 
 class History:
     """Safe to use from several threads and processes. Nothing is created until something is recorded."""
 
-    def __init__(self, project: Path) -> None:
-        self._project = real_path(project)
-        self._database = Database(self._project)
-        self.file = self._database.file
+    def __init__(self, project: Path, texts: Texts | None = None) -> None:
+        self.project = real_path(project)
+        self.file = database_file(self.project)
+        self._texts = texts or Texts()
+        self._writer = Writer(self.project, self._texts)
+        self._replies = self.project / PROJECT_FOLDER / "replies"
 
-    def commit(
-        self,
-        path: Path,
-        base: str,
-        changes: ChangeSet,
-        session: Session,
-        reverts: Mapping[int, ChangeSet],
-        check: Callable[[str, str], None] | None = None,
-    ) -> Committed:
-        """Write `changes`, made for the raw text `base`, beside whatever has been saved since.
+    def commit(self, prepare: Callable[[], NewEntry]) -> Committed:
+        """Write and log an operation. One that changes nothing is logged as not written.
 
-        `reverts[k]` takes back change k alone, over `changes.apply(base)`. `check` gets the present text and the
-        merged one, and may raise. Then, as on a TypingClashError, nothing is written or logged. With no net change
-        the session is logged as not written.
+        `prepare` rebases it on the files as they are. It is called under the lock, and again if a file changes
+        before it is replaced. If it raises, nothing is written or logged.
         """
 
-        def draft_for(current: str) -> Draft:
-            edits = Rebase(base, current).carry(changes)
-            after = edits.apply(current)
-            if check:
-                check(current, after)
-            typing = Rebase(changes.apply(base), after)
-            carried: dict[int, ChangeSet | None] = dict.fromkeys(sorted(reverts))
-            for number, revert in reverts.items():
-                with suppress(TypingClashError):
-                    carried[number] = typing.carry(revert)
-            return Draft(session.kind, current, edits, session, base, carried, changes=tuple(carried))
+        def attempt() -> Committed:
+            entry = prepare()
+            if not any(entry.edits):
+                return Committed(self.record(entry), entry)
+            self._follow_renames(edit.old_path for edit in entry.edits if edit.old_path)
+            return Committed(self._writer.write([entry])[0], entry)
 
-        key = self._key(path)
-        with self._database.lock(key):
-            id, before, after = Writer(self._database, key, path).write(draft_for)
-        return Committed(id, before, after, merged_with_typing=before != base)
+        return self._exclusively(attempt)
 
-    def save_typing(self, path: Path, base: str, changes: ChangeSet) -> str:
-        """Write the author's own `changes` as `commit` would, but unlogged. Returns the file's new text."""
-        key = self._key(path)
-        with self._database.lock(key):
-            return Writer(self._database, key, path).write_unlogged(lambda now: Rebase(base, now).carry(changes))
+    def record(self, entry: NewEntry) -> int:
+        """Log an operation without writing it."""
+        self._follow_renames(edit.old_path for edit in entry.edits if edit.old_path)
+        with writing(self.project) as log:
+            return log.append(entry, written=False)
 
-    def check(self) -> None:
-        """Raise now if the log is damaged or too new, rather than after a model has been paid."""
-        with self._database.reading():
-            pass
+    def save_typing(self, edit: FileEdit) -> str:
+        """Write the author's own edit beside whatever has been saved since, unlogged. Returns the file's new text."""
 
-    def record(self, path: Path, base: str, session: Session) -> int:
-        """Log a run that wrote nothing."""
-        draft = Draft(session.kind, base, ChangeSet(len(base)), session)
-        with self._database.writing() as connection:
-            return entries.append(connection, self._key(path), draft, base)
+        def attempt() -> str:
+            rebased = edit.rebase(self._texts)
+            if rebased:
+                Replacement(edit.path, rebased.before, rebased.after).write()
+            return rebased.after
+
+        return self._exclusively(attempt)
+
+    def undo(self, path: Path, run: str, id: int | None = None, changes: Sequence[int] = ()) -> list[Committed]:
+        """Take back edit `id`, or only its `changes`. By default a file's last edit, or a folder's last run."""
+
+        def plan(log: Log) -> list[NewEntry]:
+            entries = log.entries(path)
+            edits = undo.choose_undo(entries, path, id)
+            if changes and len(edits) > 1:
+                raise UsageError("The last run has several edits. Name the file or the --id whose change is meant.")
+            return [undo.plan_undo(log, self._texts, entries, edit, changes, run) for edit in edits]
+
+        return self._reverse(path, plan)
+
+    def redo(self, path: Path, run: str, id: int | None = None) -> list[Committed]:
+        """Put back all that is undone of edit `id`. By default reverse the last undo since the last edit."""
+
+        def plan(log: Log) -> list[NewEntry]:
+            chosen = undo.choose_redo(log.entries(path), path, id)
+            return [undo.plan_redo(log, self._texts, edit, steps, run) for edit, steps in chosen]
+
+        return self._reverse(path, plan)
+
+    @contextmanager
+    def read(self) -> Iterator[Log]:
+        """The log, after any write that is under way or was interrupted has been settled."""
+        with reading(self.project) as log:
+            if not log.is_unfinished():
+                yield log
+                return
+        with self._lock():
+            try:
+                self._writer.recover()
+            except HalfWrittenError:
+                raise
+            except DoceditError:
+                pass  # On a full disk the log can still be read, and tell the truth.
+            with reading(self.project) as log:
+                log.unfinished_is_written = self._writer.is_complete()
+                yield log
+
+    def recover(self) -> None:
+        """Settle an interrupted write. Raises if the log is damaged or too new."""
+        if self.file.exists():
+            with self.read():
+                pass
+
+    def entries(self, path: Path) -> list[Entry]:
+        """Those of a file, or of the files under a folder, oldest first."""
+        if not self.file.exists():
+            return []
+        self.recover()
+        self._follow_renames(markdown_files(path) if path.is_dir() else [path])
+        with self.read() as log:
+            return log.entries(path)
 
     def save_reply(self, id: int, reply: str) -> Path:
-        """Keep a reply of session `id` in a private file. `find_reply` knows it from then on."""
-        self._key_of_entry(id)
-        file = self._database.replies / f"{id}-{entries.reply_digest(reply).hex()[:6]}.txt"
-        self._database.make_folder(file.parent)
+        """Keep the reply of entry `id` in a private file, for a person to correct and apply."""
+        file = private_folder(self.project, self._replies.name) / f"{id}-{reply_digest(reply).hex()[:6]}.txt"
         with explained(f"save the reply as {file}"):
             write_private(file, reply)
-        with self._database.writing() as connection:
-            entries.note_reply(connection, id, reply)
+        with writing(self.project) as log:
+            log.note_reply(id, reply)
         return file
 
     def saved_reply(self, id: int) -> str | None:
-        file = next(self._database.replies.glob(f"{id}-*.txt"), None)
+        file = next(self._replies.glob(f"{id}-*.txt"), None)
         return read_text(file) if file and not file.is_symlink() else None
 
-    def owner_of(self, reply_file: Path) -> Path | None:
-        """The document that a file from `save_reply` was saved for."""
-        id = reply_file.name.partition("-")[0]
-        if real_path(reply_file).parent != real_path(self._database.replies) or not id.isdecimal():
-            return None
-        with self._database.reading() as connection:
-            key = entries.file_of(connection, int(id))
-        return None if key is None else self._path(key)
-
-    def find_reply(self, path: Path, reply: str) -> KnownReply | None:
-        """The session through which this reply is in the file, or else the last one in which a model gave it."""
-        timeline = self._timeline(self._key(path))
-        with self._database.reading() as connection:
-            found = connection.execute("SELECT entry FROM replies WHERE digest = ?", (entries.reply_digest(reply),))
-            ids = {id for (id,) in found}
-            # An `apply` only passes a reply on, so its text is not the one that the reply was made for.
-            rows = [row for row in timeline.rows if row.id in ids and (timeline.in_force(row) or row.kind != "apply")]
-            if not rows:
-                return None
-            row = max(rows, key=lambda row: (timeline.in_force(row), row.id))
-            base = snapshots.load(connection, row.base).text
-            return KnownReply(row.id, timeline.in_force(row), base, entries.session_of(connection, row))
-
-    def undo(self, path: Path, id: int | None = None, change: int | Sequence[int] | None = None) -> Reversal:
-        """Take back session `id`, by default the last one still in the file, or only the changes named."""
-        changes = [change] if isinstance(change, int) else change or ()
-        return self._reverse(path, "undo", lambda reader, timeline: plan_undo(reader, timeline, path, id, changes))
-
-    def redo(self, path: Path, id: int | None = None) -> Reversal:
-        """Reverse the last undo of session `id`, by default the last undo since the last edit."""
-        return self._reverse(path, "redo", lambda reader, timeline: plan_redo(reader, timeline, path, id))
-
-    def log(self, path: Path) -> list[Entry]:
-        """The file's entries, newest first."""
-        timeline = self._timeline(self._key(path))
-        with self._database.reading() as connection:
-            return [self._entry(connection, timeline, row) for row in reversed(timeline.rows)]
-
-    def get(self, id: int) -> Detail:
-        timeline, row = self._find(id)
-        with self._database.reading() as connection:
-            before = snapshots.load(connection, row.before).text
-            after = snapshots.load(connection, row.after).text if row.wrote else before
-            return Detail(**vars(self._entry(connection, timeline, row)), before=before, after=after)
-
-    def way_back(self, id: int) -> WayBack:
-        _, row = self._find(id)
-        with self._database.reading() as connection:
-            return entries.way_back_of(connection, row)
-
-    def latest(self) -> Detail | None:
-        """The newest entry of any file in the project."""
-        with self._database.reading() as connection:
-            (id,) = connection.execute("SELECT max(id) FROM entries").fetchone()
-        return None if id is None else self.get(id)
+    def id_of_reply_file(self, file: Path) -> int | None:
+        """The entry for which `save_reply` wrote this file."""
+        id = file.name.partition("-")[0]
+        return int(id) if id.isdecimal() and real_path(file).parent == real_path(self._replies) else None
 
     def prune(self, older_than_days: float | None = None, keep: int | None = None) -> Pruned:
-        """Forget the sessions that are older than so many days and not among a file's last `keep`."""
-        with self._database.reading() as connection:
-            query = "SELECT file FROM entries WHERE id NOT IN (SELECT entry FROM landings)"
-            unsettled = connection.execute(query).fetchall()
-        for (key,) in unsettled:
-            self._timeline(key)
-        return pruning.prune(self._database, older_than_days, keep)
+        """Forget the edits that are older than so many days and not among a file's last `keep`."""
+        if older_than_days is None and keep is None:
+            raise UsageError("Say what to forget, with --older-than DAYS, --keep N or both.")
+        if not ((older_than_days or 0) >= 0 and (keep or 0) >= 0):
+            raise UsageError("--older-than and --keep take a number that is 0 or more.")
+        if not self.file.exists():
+            return Pruned(0, 0)
+        cutoff = float("inf") if older_than_days is None else time.time() - older_than_days * 86_400
+        return self._exclusively(lambda: self._prune(cutoff, keep or 0))
 
-    def _reverse(
-        self, path: Path, kind: Literal["undo", "redo"], plan_for: Callable[[Connection, Timeline], Plan]
-    ) -> Reversal:
-        key = self._key(path)
-        writer = Writer(self._database, key, path)
+    def _prune(self, cutoff: float, keep: int) -> Pruned:
+        size, freed = self.file.stat().st_size, 0
+        with writing(self.project) as log:
+            deleted = log.prune(cutoff, keep)
+        with explained(f"remove saved replies from {self._replies}"):
+            for file in private_folder(self.project, self._replies.name).glob("*-*.txt"):
+                if self.id_of_reply_file(file) in deleted:
+                    freed += file.lstat().st_size
+                    file.unlink()
+        shrink(self.project)
+        return Pruned(sum(deleted.values()), freed + max(size - self.file.stat().st_size, 0))
 
-        def make_plan() -> Plan:
-            with self._database.reading() as connection:
-                return plan_for(connection, Timeline(entries.rows_of(connection, key)))
+    def _reverse(self, path: Path, plan: Callable[[Log], list[NewEntry]]) -> list[Committed]:
+        def attempt() -> list[Committed]:
+            with reading(self.project) as log:
+                planned = plan(log)
+            to_write = [entry for entry in planned if entry.edits]
+            ids = iter(self._writer.write(to_write) if to_write else ())
+            return [Committed(next(ids) if entry.edits else None, entry) for entry in planned]
 
-        def draft_for(current: str) -> Draft:
-            try:
-                edits = Rebase(plan.text, current).carry(plan.edits)
-            except TypingClashError as clash:
-                next_step = f"Change it by hand; `docedit show {plan.target}` has the whole edit."
-                raise TypingClashError(clash.line, clash.ours, clash.theirs, next_step) from None
-            inverse = None
-            if not edits:
-                # The author has done it by hand, and may still want to go the other way.
-                with suppress(TypingClashError):
-                    inverse = Rebase(plan.edits.apply(plan.text), current).carry(plan.edits.invert(plan.text))
-            return Draft(
-                kind, current, edits, target=plan.target, changes=plan.changes, whole=plan.whole, inverse=inverse
-            )
+        # With no entries this refuses, and it does so before the lock would create the folder.
+        return self._exclusively(attempt) if self.entries(path) else attempt()
 
-        if not self._database.file.exists():
-            make_plan()  # Refuses, before the lock would create the folder.
-        with self._database.lock(key):
-            writer.settle()
-            plan = make_plan()
-            id, before, after = writer.write(draft_for)
-        return Reversal(id, before, after, before != plan.text, plan.target, plan.changes)
+    def _follow_renames(self, paths: Iterable[Path]) -> None:
+        if not self.file.exists():
+            return
+        with reading(self.project) as log:
+            renames = list(find_renames(log, self._texts, paths))
+        if renames:
+            with writing(self.project) as log:
+                log.connection.executemany("UPDATE documents SET path = ? WHERE id = ?", renames)
 
-    def _find(self, id: int) -> tuple[Timeline, Row]:
-        timeline = self._timeline(self._key_of_entry(id))
-        row = next((row for row in timeline.rows if row.id == id), None)
-        if row is None:
-            raise _no_entry(id)
-        return timeline, row
+    def _exclusively(self, attempt: Callable[[], Result]) -> Result:
+        with self._lock():
+            self._writer.recover()
+            for _ in range(_RETRIES):
+                with suppress(FileChangedError):
+                    return attempt()
+            return attempt()
 
-    def _timeline(self, key: bytes) -> Timeline:
-        rows = self._rows(key)
-        if any(row.landed is None for row in rows):
-            # A write is under way, and the lock waits for it; or one was interrupted.
-            writer = Writer(self._database, key, self._path(key))
-            with self._database.lock(key):
-                with suppress(DoceditError):  # On a full disk the truth is told all the same.
-                    writer.settle()
-                rows = self._rows(key)
-                rows = [row._replace(landed=writer.landed(row)) if row.landed is None else row for row in rows]
-        return Timeline(rows)
-
-    def _rows(self, key: bytes) -> list[Row]:
-        with self._database.reading() as connection:
-            return entries.rows_of(connection, key)
-
-    def _entry(self, connection: Connection, timeline: Timeline, row: Row) -> Entry:
-        return Entry(
-            id=row.id,
-            path=self._path(row.file),
-            time=datetime.fromtimestamp(row.time, UTC),
-            kind=row.kind,
-            state=timeline.state(row),
-            session=entries.session_of(connection, row) if row.target is None else None,
-            target=row.target,
-            changes=row.changes,
-            undone_changes=timeline.undone_changes(row),
-        )
-
-    def _key(self, path: Path) -> bytes:
-        """Relative, so that the project can move; bytes, since a file's name need not be valid text."""
-        real = real_path(path)
-        return os.fsencode((real.relative_to(self._project) if real.is_relative_to(self._project) else real).as_posix())
-
-    def _path(self, key: bytes) -> Path:
-        return self._project / os.fsdecode(key)
-
-    def _key_of_entry(self, id: int) -> bytes:
-        with self._database.reading() as connection:
-            if (key := entries.file_of(connection, id)) is None:
-                raise _no_entry(id)
-            return key
-
-
-def _no_entry(id: int) -> UsageError:
-    return UsageError(f"The history has no entry {id}. `docedit log FILE` lists a file's entries.")
+    def _lock(self) -> AbstractContextManager[None]:
+        return locked(private_folder(self.project, "locks") / "history")

@@ -1,107 +1,238 @@
-"""Changing a file and its log together, so that the log can always tell what is on disk."""
+"""Writes an operation's files and its log together, all or nothing.
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+The order is: stage each new text beside its file; log the entries and a journal of the files; rename each; mark the
+entries written and empty the journal. After an interruption, `recover` reads the journal and brings every file to the
+same side.
+"""
+
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.history import entries, snapshots
-from docedit.history.database import Database
-from docedit.history.entries import Draft, Row
-from docedit.storage.files import FileChangedError, Replacement, explained, read_text, remove_leftovers
-from docedit.text.changeset import ChangeSet
+from docedit.history import snapshots
+from docedit.history.edits import FileEdit, Texts
+from docedit.history.log import Log, reading, writing
+from docedit.history.records import NewEntry
+from docedit.storage.files import Replacement, explained, real_path, remove_leftovers, sync_folders
+from docedit.storage.folder import PROJECT_FOLDER
+from docedit.text.diff import between
 
-Result = TypeVar("Result")
+_PRIVATE_FOLDERS = {".git", PROJECT_FOLDER}
 
-_RETRIES = 2
+
+class HalfWrittenError(DoceditError):
+    """An interrupted operation can be neither finished nor rolled back without losing typed text."""
+
+
+class _Step(NamedTuple):
+    """One file of the journal. `switch` takes it to the other side: it adds the edit, or takes it out."""
+
+    switch: Replacement
+    has_edit: bool
 
 
 class Writer:
-    """For one document, whose lock the caller holds.
+    """The caller holds the project's lock."""
 
-    The order is: stage the new text, log the entry with its way back, rename, log the landing.
-    """
+    def __init__(self, project: Path, texts: Texts) -> None:
+        self._project, self._texts = project, texts
 
-    def __init__(self, database: Database, key: bytes, path: Path) -> None:
-        self._database, self._key, self._path = database, key, path
-
-    def write(self, draft_for: Callable[[str], Draft]) -> tuple[int, str, str]:
-        """Carry out what `draft_for` makes of the file's present text. Returns the id and both texts."""
-        return _retried(lambda: self._attempt(draft_for))
-
-    def write_unlogged(self, changes_for: Callable[[str], ChangeSet]) -> str:
-        return _retried(lambda: self._attempt_unlogged(changes_for))
-
-    def settle(self) -> None:
-        """Log what became of a write that was interrupted, and clear up after it."""
-        with self._database.reading() as connection:
-            row = entries.unsettled_row(connection, self._key)
-        with explained(f"write {self._path}"):
-            if row:
-                if replacement := self._replacement(row):
-                    replacement.mend_links()
-                self._note_landing(row.id, self.landed(row))
-            remove_leftovers(self._path)
-
-    def landed(self, row: Row) -> bool:
-        replacement = self._replacement(row)
-        with explained(f"read {self._path}"):
-            return replacement is not None and replacement.landed()
-
-    def _attempt(self, draft_for: Callable[[str], Draft]) -> tuple[int, str, str]:
-        self.settle()
-        before = read_text(self._path)
-        draft = draft_for(before)
-        after = draft.edits.apply(before)
-        if after == before:
-            return self._append(draft, after), before, after
-        replacement = Replacement(self._path, before, after)
-        with self._settling_on_failure():
-            replacement.stage()
-            id = self._append(draft, after)
-            replacement.land()
-        # The edit is in and can be undone. If there is no room to say so, a later run will.
-        with suppress(DoceditError):
-            self._note_landing(id, True)
-        return id, before, after
-
-    def _attempt_unlogged(self, changes_for: Callable[[str], ChangeSet]) -> str:
-        self.settle()
-        before = read_text(self._path)
-        after = changes_for(before).apply(before)
-        if after != before:
-            replacement = Replacement(self._path, before, after)
-            with self._settling_on_failure():
-                replacement.stage()
-                replacement.land()
-        return after
-
-    @contextmanager
-    def _settling_on_failure(self) -> Iterator[None]:
+    def write(self, entries: Sequence[NewEntry]) -> list[int]:
+        """Returns the entries' ids. Raises FileChangedError if a file is no longer as its edit expects."""
+        entries = [replace(entry, edits=[self._with_mode(edit) for edit in entry.edits]) for entry in entries]
+        edits = [edit for entry in entries for edit in entry.edits if edit]
+        in_editor = [edit for edit in edits if self._texts.is_open(edit.path)]
+        on_disk = [edit for edit in edits if not self._texts.is_open(edit.path)]
+        switches = [switch for edit in on_disk for switch in _replacements(edit)]
+        if len({switch.path for switch in switches}) < len(switches):
+            raise DoceditError("The operation names one file twice, so nothing was changed.")
+        ids: list[int] = []
         try:
-            yield
-        except BaseException:
-            with suppress(DoceditError):
-                self.settle()
+            self._stage(switches)
+            with writing(self._project) as log:
+                ids = [log.append(entry, written=None) for entry in entries]
+                _journal_entries(log, {switch.path: switch for switch in switches})
+            _commit(switches)
+            if in_editor:
+                self._texts.apply(in_editor)
+        except BaseException as error:
+            if not self._abort() or not isinstance(error, DoceditError):
+                raise
+            return ids
+        self._remove_empty_folders(switch.path for switch in switches if switch.new is None)
+        # The edit is in and can be undone. If there is no room to say so, a later run will.
+        with suppress(DoceditError), writing(self._project) as log:
+            log.settle(written=True)
+        return ids
+
+    def recover(self, roll_back: bool = False) -> bool:
+        """Settle an interrupted operation, and say whether it stands.
+
+        One that reached only some files is rolled back, or finished if typing stands in the way of that.
+        """
+        with reading(self._project) as log:
+            if not log.is_unfinished():
+                return False
+        steps = self._read_journal()
+        paths = [step.switch.path for step in steps]
+        complete = all(step.has_edit for step in steps)
+        for written in (True,) if complete and not roll_back else (False, True):
+            try:
+                switches = [self._rebased(step.switch) for step in steps if step.has_edit != written]
+            except DoceditError:
+                continue
+            if any(switches):
+                self._switch(steps, [switch for switch in switches if switch], written)
+            self._settle(written, paths)
+            return written
+        self._settle(True, paths)
+        lacking = ", ".join(str(step.switch.path) for step in steps if not step.has_edit)
+        raise HalfWrittenError(
+            "An edit of several files was interrupted, and the files have since been edited in the same words, so it "
+            f"can be neither finished nor taken back. It is missing from {lacking}. `docedit show` has all of it."
+        )
+
+    def is_complete(self) -> bool:
+        return all(step.has_edit for step in self._read_journal())
+
+    def _with_mode(self, edit: FileEdit) -> FileEdit:
+        if edit.old_path == edit.new_path:
+            return edit
+        for path in filter(None, (edit.old_path, edit.new_path)):
+            if not self._may_touch(path):
+                raise DoceditError(f"{path} is outside the project, or in a folder of git's or docedit's own.")
+        if edit.old_path and edit.old_path.is_file():
+            return replace(edit, mode=stat.S_IMODE(edit.old_path.stat().st_mode))
+        return edit
+
+    def _may_touch(self, path: Path) -> bool:
+        """The log may come from a stranger's clone, which must not steer a write to a hook or a setting."""
+        real = real_path(path)
+        if not real.is_relative_to(self._project):
+            return False
+        return not _PRIVATE_FOLDERS & {part.casefold() for part in real.relative_to(self._project).parts}
+
+    def _stage(self, switches: Sequence[Replacement]) -> None:
+        with writing(self._project) as log:
+            _note_paths(log, [switch.path for switch in switches])
+        for switch in switches:
+            switch.stage()
+        sync_folders(switch.path for switch in switches)
+
+    def _abort(self) -> bool:
+        """Roll back after a failure. True means that the operation could only be finished."""
+        try:
+            return self.recover(roll_back=True)
+        except HalfWrittenError:
             raise
+        except DoceditError:
+            return False
 
-    def _append(self, draft: Draft, after: str) -> int:
-        with self._database.writing() as connection:
-            return entries.append(connection, self._key, draft, after)
+    def _read_journal(self) -> list[_Step]:
+        steps = []
+        with reading(self._project) as log, explained("finish an interrupted edit"):
+            for key, *ids, mode, has_edit, under_way in log.connection.execute("SELECT * FROM journal").fetchall():
+                path = log.path(key)
+                if not real_path(path).is_relative_to(self._project):
+                    continue
+                try:
+                    old, new = (None if id is None else snapshots.load(log.connection, id).text for id in ids)
+                except snapshots.DamagedError:
+                    continue
+                switch = Replacement(path, old, new, mode)
+                if under_way:
+                    switch.mend_links()
+                    if switch.happened():
+                        switch, has_edit = Replacement(path, switch.new, switch.old, mode), not has_edit
+                steps.append(_Step(switch, bool(has_edit)))
+        return steps
 
-    def _note_landing(self, id: int, landed: bool) -> None:
-        with self._database.writing() as connection:
-            entries.note_landing(connection, id, landed)
+    def _rebased(self, switch: Replacement) -> Replacement | None:
+        """The same switch beside what has been typed since, or None if nothing is left to do."""
+        path, old, new = switch.path, switch.old, switch.new
+        if old is None:
+            edit = FileEdit.create(path, new or "")
+        elif new is None:
+            edit = FileEdit.delete(path, old)
+        else:
+            edit = FileEdit.of(path, old, between(old, new))
+        edit = replace(edit.rebase(Texts()), mode=switch.mode)
+        if edit and not self._may_touch(path):
+            raise DoceditError(f"{path} is in a folder of git's or docedit's own.")
+        return next(_replacements(edit)) if edit else None
 
-    def _replacement(self, row: Row) -> Replacement | None:
-        with self._database.reading() as connection:
-            before, after = (snapshots.load_if_sound(connection, id) for id in (row.before, row.after))
-        return Replacement(self._path, before.text, after.text) if before and after else None
+    def _switch(self, steps: Sequence[_Step], switches: Sequence[Replacement], written: bool) -> None:
+        # Staging overwrites the evidence of what has happened so far, so that is saved first.
+        with writing(self._project) as log:
+            for step in steps:
+                _journal(log, step, under_way=False)
+        self._stage(switches)
+        with writing(self._project) as log:
+            for switch in switches:
+                _journal(log, _Step(switch, has_edit=not written), under_way=True)
+        _commit(switches)
+
+    def _settle(self, written: bool, paths: Sequence[Path]) -> None:
+        with writing(self._project) as log:
+            log.settle(written)
+            _note_paths(log, paths)
+        with suppress(OSError):
+            for path in paths:
+                remove_leftovers(path)
+        self._remove_empty_folders(paths)
+        with writing(self._project) as log:
+            log.settle(written)
+
+    def _remove_empty_folders(self, files: Iterable[Path]) -> None:
+        """As git does, so that undoing the creation of a file also takes away the folders made for it."""
+        for file in files:
+            with suppress(OSError):
+                for folder in file.parents:
+                    if folder in (self._project, Path.cwd()):
+                        break
+                    folder.rmdir()
 
 
-def _retried(attempt: Callable[[], Result]) -> Result:
-    for _ in range(_RETRIES):
-        with suppress(FileChangedError):
-            return attempt()
-    return attempt()
+def _replacements(edit: FileEdit) -> Iterator[Replacement]:
+    """A move is a creation and then a deletion, so that the text is always in some file."""
+    if edit.old_path == edit.new_path:
+        yield Replacement(edit.path, edit.before, edit.after)
+        return
+    if edit.new_path:
+        yield Replacement(edit.new_path, None, edit.after, edit.mode)
+    if edit.old_path:
+        yield Replacement(edit.old_path, edit.before, None, edit.mode)
+
+
+def _commit(switches: Sequence[Replacement]) -> None:
+    for switch in switches:
+        switch.commit()
+    sync_folders(switch.path for switch in switches)
+
+
+def _note_paths(log: Log, paths: Iterable[Path]) -> None:
+    """Journal only the names, so that whatever is staged beside them is removed after an interruption."""
+    log.connection.executemany("INSERT OR IGNORE INTO journal (path) VALUES (?)", [(log.key(path),) for path in paths])
+
+
+def _journal_entries(log: Log, switches: dict[Path, Replacement]) -> None:
+    """Journal the files of the entries just appended, by the texts that those have stored."""
+    query = """
+        SELECT old_path, new_path, before, after FROM parts WHERE entry IN (SELECT id FROM log WHERE written IS NULL)"""
+    for old_key, new_key, before, after in log.connection.execute(query).fetchall():
+        for key in {old_key, new_key} - {None}:
+            if switch := switches.get(log.path(key)):
+                texts = (before if key == old_key else None, after if key == new_key else None)
+                update = "UPDATE journal SET old = ?, new = ?, mode = ?, under_way = 1 WHERE path = ?"
+                log.connection.execute(update, (*texts, switch.mode, key))
+
+
+def _journal(log: Log, step: _Step, under_way: bool) -> None:
+    texts = (step.switch.old, step.switch.new)
+    old, new = (None if text is None else snapshots.store(log.connection, text, None).id for text in texts)
+    query = "UPDATE journal SET old = ?, new = ?, has_edit = ?, under_way = ? WHERE path = ?"
+    log.connection.execute(query, (old, new, step.has_edit, under_way, log.key(step.switch.path)))

@@ -1,11 +1,13 @@
 """What a model may ask for."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from pydantic import BaseModel, PositiveInt, model_validator
+
 from docedit.merger.locate.folding import fold
 from docedit.text.changeset import Side
+from docedit.text.source import BOM, with_line_feeds
 
 Op = Literal[
     "replace",
@@ -41,8 +43,9 @@ FIELDS: dict[Op, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(BaseModel, frozen=True):
+    """One change of a reply. Its decoding and its JSON Schema both come from this model and `FIELDS`."""
+
     # Its place in the reply, from 1.
     number: int
     op: Op
@@ -54,11 +57,40 @@ class Operation:
     anchor: str = ""
     in_code: bool = False
     marker: int | None = None
-    # The first and last line that it may touch, where its author saw only those.
-    lines: tuple[int, int] | None = None
+    # The first and last line that it may touch, where the model saw only those.
+    lines: tuple[PositiveInt, PositiveInt] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _normalise(cls, change: Any) -> Any:
+        """Keep only the fields that the op uses, and insist on those that it needs."""
+        if not isinstance(change, dict) or change.get("op") not in list(FIELDS):
+            return change
+        op = change["op"]
+        if change.get("until") and op in ("replace", "delete"):
+            op = f"{op}_range"
+        fields = {name: change[name] for name in FIELDS[op] if change.get(name) is not None}
+        for name in FIELDS[op]:
+            optional = name == "in_code" or (op, name) == ("move", "until")
+            may_be_empty = name in ("find", "content")
+            if not optional and (name not in fields or not (fields[name] or may_be_empty)):
+                raise ValueError(f'({op}) lacks "{name}"')
+        # The BOM is no part of the text, though a quote of the first line may carry it.
+        prefix = BOM if str(fields.get("find")).startswith(BOM) else ""
+        for name, value in fields.items():
+            if isinstance(value, str):
+                fields[name] = with_line_feeds(value).removeprefix(prefix)
+        marker = change.get("marker") or None
+        return fields | {"number": change.get("number"), "op": op, "marker": marker, "lines": change.get("lines")}
 
     def copy_with(self, **fields: Any) -> "Operation":
-        return replace(self, **fields)
+        copy = self.model_copy(update=fields)
+        vars(copy).pop("folded_content", None)
+        return copy
+
+    def to_json(self) -> dict[str, Any]:
+        """As a model would write it."""
+        return self.model_dump(include={"op", *FIELDS[self.op], "marker", "lines"}, exclude_none=True)
 
     @cached_property
     def folded_content(self) -> str:

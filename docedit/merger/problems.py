@@ -33,10 +33,13 @@ class Problem:
 
 
 def sentence(message: str, changes: Sequence[int], nearby: Sequence[tuple[int, str]]) -> str:
-    subject = f"Change{'s' * (len(changes) > 1)} {' and '.join(map(str, changes))}: " if changes else ""
-    text = subject + message
+    text = message
+    if changes:
+        text = f"{'Change' if len(changes) == 1 else 'Changes'} {' and '.join(map(str, changes))}: {message}"
+    if not text.endswith(".") and "\n" not in text:
+        text += "."
     quotes = (f"\n  line {line}: " + quoted.replace("\n", "\n    ") for line, quoted in nearby)
-    return text[0].upper() + text[1:] + "." * (not text.endswith(".") and "\n" not in text) + "".join(quotes)
+    return text[0].upper() + text[1:] + "".join(quotes)
 
 
 class Refusal(Exception):

@@ -4,7 +4,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -65,19 +65,12 @@ def check_writable(path: Path) -> None:
 
 def create(path: Path, text: str) -> None:
     """Make a new document, and any folders above it. An existing file is never replaced."""
-    data = text.encode("utf-8", "replace")
-    if len(data) > MOST_BYTES:
-        raise DoceditError(f"{path} would be over {_LIMIT}")
+    Replacement(path, None, text.encode("utf-8", "replace").decode()).write()
+
+
+def check_absent(path: Path) -> None:
     if os.path.lexists(path):
         raise DoceditError(f"{path} already exists. Open it, or choose another name.")
-    with explained(f"create {path}"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(exist_ok=False)
-        try:
-            _overwrite(path, data)
-        except OSError:
-            path.unlink()
-            raise
 
 
 def write_private(path: Path, text: str) -> None:
@@ -100,79 +93,110 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 class Replacement:
-    """The steps of putting `new` in place of `old`: stage, land, tidy. The caller holds the file's lock.
+    """Puts `new` in place of `old`, where None stands for no file. The caller holds the lock.
 
-    The staged copy exists until the very rename that lands it, so after a crash it shows what happened.
+    There are two steps, `stage` and `commit`. The staged file exists until the commit, so after a crash it shows
+    whether that happened.
     """
 
-    def __init__(self, path: Path, old: str, new: str) -> None:
-        self._name, self._path = path, real_path(path)
-        self._prefix = _prefix(self._path)
-        self._original = self._path.with_name(f"{self._prefix}link")
-        self._old = old.encode("utf-8")
+    def __init__(self, path: Path, old: str | None, new: str | None, mode: int | None = None) -> None:
+        """`mode` is for a file that is created."""
+        self.old, self.new, self.mode = old, new, mode
+        self.path = real_path(path)
+        self._name = path
+        self._staged = self.path.with_name(f"{_prefix(self.path)}staged.new")
+        self._original = self.path.with_name(f"{_prefix(self.path)}link")
         try:
-            self._new = new.encode("utf-8")
+            self._old, self._new = (None if text is None else text.encode("utf-8") for text in (old, new))
         except UnicodeEncodeError as error:
             raise DoceditError(f"The new text of {path} is not valid Unicode. Ask for the edit again.") from error
 
-    def stage(self) -> None:
-        if len(self._new) > MOST_BYTES:
-            raise DoceditError(f"The edit would take {self._name} over {_LIMIT}")
-        check_writable(self._name)
-        with explained(f"write {self._name}"):
-            descriptor, name = mkstemp(dir=self._path.parent, prefix=self._prefix, suffix=".new")
-            os.close(descriptor)
-            self._staged = Path(name)
-            owner = self._path.stat()
-            if sys.platform != "win32":
-                with suppress(OSError):  # If it cannot be given away, `land` keeps the original file instead.
-                    os.chown(self._staged, owner.st_uid, owner.st_gid)
-            shutil.copystat(self._path, self._staged)
-            _overwrite(self._staged, self._new)
-            _sync_folder(self._path.parent)
+    def write(self) -> None:
+        """Both steps at once, where no log is kept between them."""
+        try:
+            self.stage()
+            self.commit()
+        except BaseException:
+            with suppress(OSError):
+                self.mend_links()
+                remove_leftovers(self.path)
+            raise
+        sync_folders([self.path])
 
-    def land(self) -> None:
+    def stage(self) -> None:
+        if len(self._new or b"") > MOST_BYTES:
+            raise DoceditError(f"The edit would take {self._name} over {_LIMIT}")
+        if self.old is None:
+            check_absent(self._name)
+        else:
+            check_writable(self._name)
         with explained(f"write {self._name}"):
-            original, staged = self._path.stat(), self._staged.stat()
-            must_survive = original.st_nlink > 1 or (original.st_uid, original.st_gid) != (staged.st_uid, staged.st_gid)
-            if must_survive:
-                os.link(self._path, self._original)
-            if self._path.read_bytes() != self._old:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._staged.unlink(missing_ok=True)
+            self._original.unlink(missing_ok=True)
+            self._staged.touch(0o666 if self.old is None else 0o600, exist_ok=False)
+            if self.old is not None:
+                self._copy_owner_and_mode()
+            elif self.mode is not None:
+                self._staged.chmod(self.mode)
+            _overwrite(self._staged, self._new or b"")
+
+    def commit(self) -> None:
+        """Raises FileChangedError, and changes nothing, if the file is no longer `old`."""
+        with explained(f"write {self._name}"):
+            keep_original = self._must_keep_original()
+            if keep_original:
+                os.link(self.path, self._original)
+            if self._on_disk() != self._old:
                 raise FileChangedError(f"Another program keeps saving {self._name}. Run again when it has stopped.")
-            self._staged.replace(self._path)
-            if must_survive:
+            if self.new is None:
+                self.path.unlink()
+                self._staged.unlink()
+                return
+            self._staged.replace(self.path)
+            if keep_original:
                 # The original can only be rewritten in place. Meanwhile the staged copy stands in for it.
                 try:
-                    self._bring_back_original(self._new)
+                    self._bring_back_original(self._new or b"")
                 except OSError:
-                    self._bring_back_original(self._old)
+                    self._bring_back_original(self._old or b"")
                     raise
-            with suppress(OSError):  # The rename has happened, so this can no longer be called a failure.
-                _sync_folder(self._path.parent)
-            if self._path.read_bytes() != self._new:
-                raise DoceditError(
-                    f"{self._name} does not read back as it was written, so another program may have saved over it. "
-                    "Look at the file; `docedit show` has the edit."
-                )
 
-    def landed(self) -> bool:
-        """After an interruption, whether the new text went in, even if the file has been edited since."""
-        present = self._path.read_bytes() if self._path.is_file() else None
+    def happened(self) -> bool:
+        """After an interruption, whether the commit went through, even if the file has been edited since."""
+        present = self._on_disk()
         if present in (self._old, self._new):
             return present == self._new
-        return not any(self._path.parent.glob(f"{self._prefix}*.new"))
+        return not any(self.path.parent.glob(f"{_prefix(self.path)}*.new"))
 
     def mend_links(self) -> None:
         """After an interruption, finish rewriting the original, unless it was edited under another name."""
-        if self._original.is_file() and self._path.is_file() and not self._original.samefile(self._path):
-            found = self._original.read_bytes()
-            written = len(os.path.commonprefix([found, self._new]))  # noqa: RUF071
-            if found[written:] == self._old[written:] or found == self._new:
-                self._bring_back_original(self._path.read_bytes())
+        if self._original.is_file() and self.path.is_file() and not self._original.samefile(self.path):
+            found, old, new = self._original.read_bytes(), self._old or b"", self._new or b""
+            written = len(os.path.commonprefix([found, new]))  # noqa: RUF071
+            if found[written:] == old[written:] or found == new:
+                self._bring_back_original(self.path.read_bytes())
+
+    def _on_disk(self) -> bytes | None:
+        return self.path.read_bytes() if self.path.is_file() else None
+
+    def _copy_owner_and_mode(self) -> None:
+        owner = self.path.stat()
+        if sys.platform != "win32":
+            with suppress(OSError):  # If it cannot be given away, `commit` keeps the original file instead.
+                os.chown(self._staged, owner.st_uid, owner.st_gid)
+        shutil.copystat(self.path, self._staged)
+
+    def _must_keep_original(self) -> bool:
+        """Whether a rename alone would lose the file's other hard links, or its owner."""
+        if self.old is None or self.new is None:
+            return False
+        original, staged = self.path.stat(), self._staged.stat()
+        return original.st_nlink > 1 or (original.st_uid, original.st_gid) != (staged.st_uid, staged.st_gid)
 
     def _bring_back_original(self, data: bytes) -> None:
         _overwrite(self._original, data)
-        self._original.replace(self._path)
+        self._original.replace(self.path)
 
 
 def remove_leftovers(path: Path) -> None:
@@ -180,6 +204,17 @@ def remove_leftovers(path: Path) -> None:
     real = real_path(path)
     for leftover in real.parent.glob(f"{_prefix(real)}*"):
         leftover.unlink(missing_ok=True)
+
+
+def sync_folders(files: Iterable[Path]) -> None:
+    """Make the names in these files' folders survive a power cut, where the system allows that."""
+    for folder in {file.parent for file in files}:
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 def _prefix(real: Path) -> str:
@@ -205,12 +240,3 @@ def _overwrite(path: Path, data: bytes) -> None:
         file.flush()
         os.ftruncate(file.fileno(), len(data))
         os.fsync(file.fileno())
-
-
-def _sync_folder(folder: Path) -> None:
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

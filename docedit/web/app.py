@@ -1,31 +1,63 @@
-"""The page, its assets and its routes, behind the guard."""
+"""Serves the page, its assets and its routes on the loopback address, behind the guard."""
 
+import os
 import secrets
+import socket
+from collections.abc import Callable
 from pathlib import Path
 
+import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp
 
-from docedit.web import actions, choosing, files, history, memory, reviews, saving, watching
-from docedit.web.guard import Guard, page_policy
+from docedit.errors import DoceditError
+from docedit.web import memory
+from docedit.web.routes import actions, documents, history, preferences, saving
+from docedit.web.security import HOST, Guard, page_policy
 from docedit.web.site import Site
 
 _ROUTES: list[BaseRoute] = [
     *actions.routes,
-    *choosing.routes,
-    *files.routes,
+    *documents.routes,
     *history.routes,
     *memory.routes,
-    *reviews.routes,
+    *preferences.routes,
     *saving.routes,
-    *watching.routes,
 ]
+_SECONDS_TO_FINISH_REQUESTS = 2
 _STATIC = Path(__file__).with_name("static")
 # Python's own table comes from the system, where a script may be listed as plain text.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2", ".svg": "image/svg+xml"}
+
+
+def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
+    """Port 0 is any free one. `on_ready` gets the page's address. Ends by raising KeyboardInterrupt."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise DoceditError(f"Cannot use port {port}: {cause}. Give another --port, or none for a free one.") from error
+    with listener:
+        # Without this, each small reply waits some 40 ms for an acknowledgement.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port, token = listener.getsockname()[1], secrets.token_hex(20)
+        config = uvicorn.Config(
+            build_app(site, port, token),
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
+        )
+        try:
+            on_ready(f"http://{HOST}:{port}/{token}/")
+            uvicorn.Server(config).run([listener])
+        finally:
+            site.calls.cancel_all()
 
 
 def build_app(site: Site, port: int, token: str) -> ASGIApp:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from docedit.engine.job import Job
+from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.models.base import Options
@@ -13,8 +15,8 @@ from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained, read_text
 from docedit.web.calls import Calls
-from docedit.web.keeping import Keeper
-from docedit.web.texts import Texts
+from docedit.web.state import State
+from docedit.web.tabs import Tabs
 
 # No scripts or settings, which something else might run.
 DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".rst", ".adoc")
@@ -30,11 +32,15 @@ class Site:
         self.in_code = in_code
         _check_settings(self.project, flags)
         self.named_file = None if path.is_dir() else self._first_file(path)
-        self.keeper = Keeper(self.project)
-        self.texts = Texts()
+        self.workspace = Workspace()
+        self.state = State(self.project)
+        self.tabs = Tabs()
         self.calls = Calls()
         # A flag outranks a choice from an earlier launch, until the author chooses again.
         self.overridden = {name for name in ("model", "think") if flags.get(name)}
+
+    def job(self) -> Job:
+        return Job(self.flags, in_code=self.in_code, hold_small=True)
 
     def inside(self, name: str) -> Path:
         """The real path of a name that the page gave, which must lead to the project's own files."""

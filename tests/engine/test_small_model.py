@@ -3,7 +3,7 @@
 import pytest
 
 from docedit.engine.job import Job
-from docedit.engine.process import process
+from docedit.engine.workspace import Workspace
 from docedit.models.base import Completion, CutOffError, Usage
 from tests.memory.conftest import Desk
 
@@ -22,7 +22,7 @@ class SmallModel:
 
 @pytest.fixture
 def spec(tmp_path, monkeypatch):
-    monkeypatch.setattr("docedit.models.choose.choose_model", lambda spec, options: SmallModel())
+    monkeypatch.setattr("docedit.engine.workspace.choose_model", lambda spec, options: SmallModel())
     (tmp_path / "spec.md").write_text(MARKED)
     return tmp_path / "spec.md"
 
@@ -32,8 +32,13 @@ def spec(tmp_path, monkeypatch):
 )
 def test_the_edit_is_shown_and_written_only_on_a_yes(spec, yes, status, text):
     shown, progress = [], []
-    job = Job(on_progress=progress.append, confirm=lambda before, after: shown.append((before, after)) or yes)
-    assert process(spec, job).status == status
+
+    def confirm(proposal):
+        assert proposal.needs_review
+        shown.append((proposal.edits[0].before, proposal.edits[0].after))
+        return proposal.select(proposal.numbers if yes else ())
+
+    assert Workspace().process(spec, Job(on_event=progress.append), confirm).status == status
     assert shown == [(MARKED, "It prints a receipt.\n")]
     assert spec.read_text() == text
     assert ["--model" in one.activity for one in progress if one.notice] == [True]
@@ -41,7 +46,7 @@ def test_the_edit_is_shown_and_written_only_on_a_yes(spec, yes, status, text):
 
 def test_a_cut_off_declines_the_marker(spec, monkeypatch):
     monkeypatch.setattr(SmallModel, "cut_off", True)
-    assert [marker.status for marker in process(spec, Job()).markers] == ["declined"]
+    assert [marker.status for marker in Workspace().process(spec, Job()).markers] == ["declined"]
     assert spec.read_text() == MARKED
 
 
@@ -57,7 +62,7 @@ def test_a_memory_is_reported_as_used_only_if_the_model_read_it(spec, monkeypatc
     monkeypatch.setattr(SmallModel, "complete", lambda *given: asked.append(given[1].as_text()) or complete(*given))
     Desk(spec.parent).add("Use British spelling", category="writing_style")
     spec.write_text(text)
-    outcome = process(spec, Job())
+    outcome = Workspace().process(spec, Job())
     assert outcome.status == "done"
     assert ("1: Use British spelling" in outcome.memories) == is_read
     assert any("Use British spelling" in request and "Instruction: fix" in request for request in asked) == is_read

@@ -60,11 +60,11 @@ def test_bad_replies_say_why(text, reason):
 @pytest.mark.parametrize(
     ("text", "verdict"),
     [
-        ("It is fine.", Verdict("answered", reply="It is fine.")),
-        ("Sure. **Which one?**\n", Verdict("asked", ("Sure. **Which one?**",))),
-        ("どれですか？", Verdict("asked", ("どれですか？",))),
-        ('{"type": "questions", "questions": ["A?", "B?"]}', Verdict("asked", ("A?", "B?"))),
-        ('{"type": "answer", "answer": "Yes?"}', Verdict("answered", reply="Yes?")),
+        ("It is fine.", Verdict(status="answered", reply="It is fine.", marker=0)),
+        ("Sure. **Which one?**\n", Verdict(status="asked", questions=("Sure. **Which one?**",), marker=0)),
+        ("どれですか？", Verdict(status="asked", questions=("どれですか？",), marker=0)),
+        ('{"type": "questions", "questions": ["A?", "B?"]}', Verdict(status="asked", questions=("A?", "B?"), marker=0)),
+        ('{"type": "answer", "answer": "Yes?"}', Verdict(status="answered", reply="Yes?", marker=0)),
     ],
 )
 def test_questions_and_answers(text, verdict):

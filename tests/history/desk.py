@@ -2,8 +2,12 @@
 
 import os
 import traceback
+from dataclasses import replace
+from typing import NamedTuple
 
-from docedit.history.records import Session
+from docedit.engine.job import new_run
+from docedit.history.edits import FileEdit, Texts
+from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
 from docedit.text.changeset import ChangeSet, Edit
 
@@ -37,6 +41,25 @@ def exit_status(child):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
+def file_edit(path, text, *pairs):
+    changes, reverts = changes_for(text, *pairs)
+    return replace(FileEdit.of(path, text, changes), reverts=reverts)
+
+
+class Done(NamedTuple):
+    """What an operation did to the desk's document."""
+
+    id: int | None
+    before: str
+    after: str
+    merged_with_typing: bool
+    changes: tuple
+
+    @property
+    def written(self):
+        return self.before != self.after
+
+
 class Desk:
     def __init__(self, folder, text=SPEC):
         folder.mkdir(exist_ok=True)
@@ -60,20 +83,53 @@ class Desk:
         assert old in self.text
         self.save(self.text.replace(old, new, 1))
 
-    def edit(self, *pairs, base=None, check=None, kind="process", **session):
-        base = self.text if base is None else base
-        changes, reverts = changes_for(base, *pairs)
-        return self.history.commit(self.path, base, changes, Session(kind, **session), reverts, check)
+    def edit(self, *pairs, base=None, check=None, **options):
+        edit = file_edit(self.path, self.text if base is None else base, *pairs)
+        return self._done(self.commit(edit, check=check, **options))
+
+    def commit(self, *edits, check=None, kind="process", run=None, **session):
+        """One operation, rebased on the files as they are. `check` sees the first one's two texts."""
+
+        def prepare():
+            rebased = [edit.rebase(Texts()) for edit in edits]
+            if check:
+                check(rebased[0].before, rebased[0].after)
+            numbers = tuple(sorted({number for edit in edits for number in edit.reverts}))
+            return NewEntry(kind, rebased, run or new_run(), Session(**session), changes=numbers)
+
+        return self.history.commit(prepare)
+
+    def record(self, path, text, **session):
+        return self.history.record(NewEntry("process", [FileEdit.of(path, text)], new_run(), Session(**session)))
 
     def undo(self, id=None, change=None):
-        return self.history.undo(self.path, id, change)
+        return self._done(*self.history.undo(self.path, new_run(), id, [change] if change else []))
 
-    def redo(self):
-        return self.history.redo(self.path)
+    def redo(self, id=None):
+        return self._done(*self.history.redo(self.path, new_run(), id))
+
+    def entries(self):
+        return self.history.entries(self.path)
+
+    def stored(self, id):
+        """The entry's session and edits."""
+        with self.history.read() as log:
+            return log.session(id), log.edits(id)
 
     def states(self):
-        """Of the sessions, oldest first."""
-        return [entry.state for entry in reversed(self.history.log(self.path)) if entry.session]
+        """Of the edits, oldest first."""
+        return [entry.state for entry in self.entries() if not entry.target]
 
     def files(self):
         return sorted(path.name for path in self.folder.iterdir() if path.name != ".docedit")
+
+    def texts(self):
+        """Every file in the project, hidden ones too, by its path."""
+        found = {path.relative_to(self.folder): path for path in self.folder.rglob("*") if path.is_file()}
+        return {
+            name.as_posix(): path.read_bytes().decode() for name, path in found.items() if name.parts[0] != ".docedit"
+        }
+
+    def _done(self, committed):
+        (edit,) = committed.entry.edits or [FileEdit.of(self.path, self.text)]
+        return Done(committed.id, edit.before, edit.after, edit.before != edit.base, committed.entry.changes)

@@ -4,42 +4,16 @@ import os
 import random
 import resource
 import signal
-import sys
 from itertools import count
 
 import pytest
 
 from docedit.errors import DoceditError
 from tests.history.desk import SPEC, Desk, exit_status, in_child
+from tests.history.sites import kill, stopped_at
 
 EDIT = ("made of steel", "tin")
 EDITED = SPEC.replace(*EDIT)
-DISK_CALLS = {"mkdir", "chmod", "flush", "ftruncate", "fsync", "link", "replace", "unlink", "commit"}
-
-
-def stopped_at(step, stop, job):
-    """Run `job` in a child that calls `stop` right after its `step`th change to the disk or SQLite statement."""
-    steps = count(1)
-
-    def watch(frame, event, function):
-        if event != "c_return" or isinstance(getattr(function, "__self__", None), str):
-            return
-        is_write = function.__name__ == "execute" and frame.f_code.co_name in ("writing", "insert")
-        if (is_write or function.__name__ in DISK_CALLS) and next(steps) == step:
-            stop()
-
-    def run():
-        sys.setprofile(watch)
-        try:
-            job()
-        except KeyboardInterrupt:
-            return 130
-
-    return exit_status(in_child(run))
-
-
-def kill():
-    os.kill(os.getpid(), signal.SIGKILL)
 
 
 def interrupt():
@@ -85,20 +59,19 @@ def test_an_undo_killed_at_each_step(tmp_path):
     assert seen == {(EDITED, "applied"), (SPEC, "undone")}
 
 
-@pytest.mark.parametrize("room", ["none", "half the file", "the file but not the log", "enough"])
+@pytest.mark.parametrize("room", ["none", "half the file", "the file but not its entry", "enough"])
 def test_a_full_disk(desk, room):
     desk.edit(("water", "milk"))
     desk.undo()
-    new = random.Random(1).randbytes(10_000).hex()
-    limits = {"none": 0, "half the file": 10_000, "the file but not the log": desk.database.stat().st_size}
-    limit = limits.get(room, 1_000_000)
+    new = random.Random(1).randbytes(100_000).hex()
+    limit = {"none": 0, "half the file": 100_000, "the file but not its entry": 201_000}.get(room, 1_000_000)
 
     def edit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
         try:
-            desk.edit(("steel", new))
+            desk.edit(("steel", new), replies=(new[::-1],))
         except DoceditError as error:
-            return 1 if "free space" in str(error) and ("history.db" in str(error)) == ("log" in room) else 70
+            return 1 if "free space" in str(error) and ("history.db" in str(error)) == ("half" not in room) else 70
 
     assert exit_status(in_child(edit)) == (room != "enough")
     assert desk.states() == ["undone", "applied"][: 1 + (room == "enough")]

@@ -90,7 +90,7 @@ def test_a_symlink_stays_and_shares_its_targets_history(desk):
     desk.edit(STEEL)
     assert desk.path.is_symlink()
     assert "glass" in real.read_text()
-    desk.history.undo(real)
+    desk.history.undo(real, "run")
     assert desk.text == SPEC
 
 
@@ -106,7 +106,7 @@ def test_hard_links_stay_one_file(desk):
 def test_awkward_names(desk, name):
     desk.path = desk.path.rename(desk.folder / name)
     desk.edit(STEEL)
-    assert desk.history.latest().path == desk.path
+    assert desk.entries()[0].paths == [desk.path]
     assert desk.undo().after == SPEC
 
 
@@ -116,19 +116,6 @@ def test_text_that_could_not_be_read_again_is_not_written(desk, monkeypatch):
         with pytest.raises(DoceditError, match=reason):
             desk.edit(("steel", new))
     assert desk.text == SPEC
-
-
-def test_a_write_that_does_not_read_back_is_a_failure(desk, monkeypatch):
-    replace = os.replace
-
-    def replace_then_save_over(source, target):
-        replace(source, target)
-        desk.save(SPEC)
-
-    monkeypatch.setattr(os, "replace", replace_then_save_over)
-    with pytest.raises(DoceditError, match="does not read back"):
-        desk.edit(STEEL)
-    assert desk.states() == ["not written"]
 
 
 def test_the_history_is_private_whatever_the_umask(desk):

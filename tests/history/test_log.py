@@ -9,53 +9,43 @@ import pytest
 from docedit.errors import DoceditError, UsageError
 from docedit.history import snapshots
 from docedit.history.records import Session
-from tests.history.desk import SPEC, changes_for
+from tests.history.desk import SPEC
 
 REPLY = '{"type": "changes",\n "changes": []}'
 
 
 def test_reading_creates_nothing(desk):
-    history = desk.history
-    assert history.log(desk.path) == []
-    assert history.latest() is history.find_reply(desk.path, REPLY) is None
-    assert history.prune(keep=0).entries == 0
-    for attempt in (desk.undo, desk.redo, lambda: history.get(1), lambda: history.get(10**30)):
-        with pytest.raises(DoceditError, match=r"nothing to|no entry"):
+    assert desk.entries() == []
+    assert desk.history.prune(keep=0).entries == 0
+    with desk.history.read() as log:
+        assert log.latest_id() is log.find_entry(1) is log.find_entry(10**30) is None
+    for attempt in (desk.undo, desk.redo):
+        with pytest.raises(DoceditError, match="nothing to"):
             attempt()
     assert not desk.database.parent.exists()
 
 
 def test_a_session_comes_back_as_it_went_in(desk):
-    awkward = "'); DROP TABLE entries; -- \0 \ud83d 猫"
-    session = Session("answer", "m", (awkward,), (REPLY, awkward), (("Why?", "So."),), 3, 2, 1, {"a": [1, None]})
-    changes, reverts = changes_for(SPEC, ("water", "milk"))
-    desk.history.commit(desk.path, SPEC, changes, session, reverts)
-    entry = desk.history.latest()
-    assert (entry.session, entry.kind, entry.before, entry.after) == (session, "answer", SPEC, desk.text)
+    awkward = "'); DROP TABLE log; -- \0 \ud83d 猫"
+    fields = {"model": "m", "instructions": (awkward,), "replies": (REPLY, awkward), "questions": (("Why?", "So."),)}
+    desk.edit(("water", "milk"), kind="answer", outcome={"a": [1, None]}, **fields)
+    session, (edit,) = desk.stored(1)
+    assert session == Session(outcome={"a": [1, None]}, **fields)
+    assert (desk.entries()[0].kind, edit.before, edit.after) == ("answer", SPEC, desk.text)
 
 
-def test_a_reply_is_known_from_proposal_to_undo(desk):
-    def found():
-        known = desk.history.find_reply(desk.path, f"\ufeff\n {REPLY}\n".replace("\n", "\r\n"))
-        return known.id, known.applied, known.base, known.session.instructions
-
-    id = desk.history.record(desk.path, SPEC, Session("process", instructions=("fix",)))
+def test_a_reply_is_known_however_it_was_saved(desk):
+    id = desk.record(desk.path, SPEC)
     assert desk.history.save_reply(id, REPLY).read_text() == REPLY
-    desk.type("Kettle", "Pot")
-    desk.history.record(desk.path, desk.text, Session("apply", replies=(REPLY,)))
-    assert found() == (id, False, SPEC, ("fix",))
-    applied = desk.edit(("water", "milk"), ("steel", "tin"), kind="apply", replies=(REPLY,))
-    desk.undo(change=1)
-    assert found()[:2] == (applied.id, True)
-    desk.undo()
-    assert found() == (id, False, SPEC, ("fix",))
-    assert desk.history.find_reply(desk.folder / "other.md", REPLY) is None
-    assert desk.history.find_reply(desk.path, REPLY.replace("[]", "[1]")) is None
+    applied = desk.edit(("water", "milk"), replies=(REPLY,))
+    with desk.history.read() as log:
+        assert log.ids_with_reply(f"\ufeff\n {REPLY}\n".replace("\n", "\r\n")) == {id, applied.id}
+        assert not log.ids_with_reply(REPLY.replace("[]", "[1]"))
 
 
 def test_prune_keeps_the_last_of_each_file_and_frees_the_rest(desk):
     bulk = random.Random(1).randbytes(50_000).hex()
-    other = desk.history.record(desk.folder / "other.md", "other", Session("process"))
+    other = desk.record(desk.folder / "other.md", "other")
     old_reply = desk.history.save_reply(desk.edit(("water", bulk)).id, "old")
     desk.undo()
     desk.redo()
@@ -65,7 +55,7 @@ def test_prune_keeps_the_last_of_each_file_and_frees_the_rest(desk):
     pruned = desk.history.prune(keep=1)
     assert pruned.entries == 4
     assert pruned.freed_bytes >= size - desk.database.stat().st_size > 50_000
-    assert (old_reply.exists(), new_reply.exists(), desk.history.get(other).before) == (False, True, "other")
+    assert (old_reply.exists(), new_reply.exists(), desk.stored(other)[1][0].before) == (False, True, "other")
     last = desk.undo()
     assert last.after == SPEC.replace("water", "milk")
     desk.history.prune(keep=0)
@@ -100,7 +90,7 @@ def test_small_edits_take_little_room_and_old_texts_are_near(desk):
         texts.append(desk.edit((f"[{n}]", "edited")).after)
     # The same rate as 20 MB for a thousand.
     assert desk.database.stat().st_size < 2_000_000
-    assert [desk.history.get(id).after for id in (1, 32, 33, 100)] == [texts[n] for n in (0, 31, 32, 99)]
+    assert [desk.stored(id)[1][0].after for id in (1, 32, 33, 100)] == [texts[n] for n in (0, 31, 32, 99)]
     with closing(sqlite3.connect(desk.database)) as connection:
         assert max(snapshots.load(connection, id).chain for id in (64, 65, 200)) == 64
 
@@ -124,8 +114,11 @@ def test_format_1_opens_and_undoes(desk):
         connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
     desk.save("# Café\r\n\r\nOpen at nine.\r\n\r\nTea is free.\r\n")
     assert desk.states() == ["applied", "partly undone", "not written"]
-    assert desk.history.get(1).session == Session("process", "local", ("later",), ("r1",), (("When?", "9"),), 5, 2)
-    assert desk.history.find_reply(desk.path, "r1").applied
+    assert desk.stored(1)[0] == Session(
+        model="local", instructions=["later"], replies=["r1"], questions=[("When?", "9")]
+    )
+    with desk.history.read() as log:
+        assert log.ids_with_reply("r1") == {1}
     assert desk.redo().after == "# Café\r\n\r\nOpen at nine.\r\n\r\nCake is free.\r\n"
     desk.undo()
     assert desk.undo().after == "# Café\r\n\r\nOpen at six.\r\n\r\nTea is cheap.\r\n"

@@ -1,13 +1,18 @@
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from docedit.errors import DoceditError, UsageError
-from docedit.history.records import Session
+from docedit.history.edits import FileEdit
 from docedit.merger.rebase import TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
 from tests.history.desk import MARKER, SPEC, Desk, changes_for
+
+
+def commit(desk, changes, reverts):
+    desk.commit(replace(FileEdit.of(desk.path, SPEC, changes), reverts=reverts))
 
 
 def test_many_steps_back_and_forth(desk):
@@ -20,13 +25,13 @@ def test_many_steps_back_and_forth(desk):
     assert [desk.redo().after for _ in steps] == texts[1:]
     with pytest.raises(DoceditError, match="nothing to redo"):
         desk.redo()
-    assert [entry.kind for entry in desk.history.log(desk.path)] == ["redo"] * 3 + ["undo"] * 3 + ["process"] * 3
+    assert [entry.kind for entry in desk.entries()] == ["process"] * 3 + ["undo"] * 3 + ["redo"] * 3
 
 
 def test_later_typing_stays_and_the_marker_comes_back(desk):
     desk.edit((MARKER, ""), ("quickly", "in two minutes"))
     desk.type("It boils", "This boils")
-    assert desk.undo().merged_with_typing
+    desk.undo()
     assert desk.text == SPEC.replace("It boils", "This boils")
     desk.type("steel", "tin")
     desk.redo()
@@ -41,7 +46,7 @@ def test_typing_inside_the_edit_refuses_the_undo(desk):
     typed = desk.text
     with pytest.raises(TypingClashError, match=r"(?s)in three minutes.*water quickly.*docedit show 1"):
         desk.undo()
-    assert (desk.text, len(desk.history.log(desk.path))) == (typed, 1)
+    assert (desk.text, len(desk.entries())) == (typed, 1)
     assert desk.undo(change=2).after == typed.replace("glass", "steel")
 
 
@@ -55,7 +60,7 @@ def test_an_earlier_edit_alone(desk):
 def test_change_by_change_then_the_rest(desk):
     edited = desk.edit(("water", "milk"), (MARKER, ""), ("steel", "glass")).after
     assert desk.undo(change=3).after == edited.replace("glass", "steel")
-    entry = desk.history.get(1)
+    entry = desk.entries()[0]
     assert (entry.state, entry.changes, entry.undone_changes) == ("partly undone", (1, 2, 3), (3,))
     desk.type("steel", "tin")
     assert desk.undo().after == SPEC.replace("steel", "tin")
@@ -68,7 +73,7 @@ def test_change_by_change_then_the_rest(desk):
 
 def test_changes_that_depend_on_each_other_go_together(desk):
     changes, reverts = changes_for(SPEC, ("water", "milk"), ("steel", "glass"))
-    desk.history.commit(desk.path, SPEC, changes, Session("process"), reverts | {3: reverts[1]})
+    commit(desk, changes, reverts | {3: reverts[1]})
     assert desk.undo(change=3).changes == (1, 3)
     with pytest.raises(DoceditError, match="Change 1 of edit 1 is already undone"):
         desk.undo(change=1)
@@ -77,7 +82,7 @@ def test_changes_that_depend_on_each_other_go_together(desk):
 def test_a_marker_that_two_changes_bring_back_returns_once(desk):
     changes, single = changes_for(SPEC, ("water", "milk"), ("steel", "glass"), (MARKER, ""))
     reverts = {k: ChangeSet.of(changes.apply(SPEC), single[k].edits + single[3].edits) for k in (1, 2)}
-    desk.history.commit(desk.path, SPEC, changes, Session("process"), reverts)
+    commit(desk, changes, reverts)
     assert desk.undo(change=2).after == SPEC.replace("water", "milk")
     assert desk.undo(change=1).after == SPEC
 
@@ -93,7 +98,7 @@ def test_changes_that_overlap_must_be_undone_whole(desk):
     changes, reverts = changes_for(SPEC, ("water", "milk"))
     start = SPEC.index("water")
     reverts = {1: ChangeSet(changes.new_length, (Edit(start, start + 2, "x"),)), 2: reverts[1]}
-    desk.history.commit(desk.path, SPEC, changes, Session("process"), reverts)
+    commit(desk, changes, reverts)
     desk.undo(change=1)
     with pytest.raises(DoceditError, match="Undo the edit whole"):
         desk.undo(change=2)
@@ -103,7 +108,7 @@ def test_changes_that_overlap_must_be_undone_whole(desk):
 def test_a_new_edit_ends_redo_but_a_dry_run_does_not(desk):
     desk.edit(("water", "milk"))
     desk.undo()
-    desk.history.record(desk.path, SPEC, Session("process"))
+    desk.record(desk.path, SPEC)
     desk.redo()
     desk.undo()
     desk.edit(("steel", "glass"))
@@ -111,12 +116,40 @@ def test_a_new_edit_ends_redo_but_a_dry_run_does_not(desk):
         desk.redo()
 
 
-def test_an_edit_taken_back_by_hand(desk):
+def test_an_undo_that_changes_nothing_is_not_used_up(desk):
     edited = desk.edit(("water", "milk")).after
     desk.save(SPEC.replace("Kettle", "Pot"))
-    assert not desk.undo().written
-    assert desk.states() == ["undone"]
-    assert desk.redo().after == edited.replace("Kettle", "Pot")
+    assert desk.undo().id is None
+    assert (desk.states(), len(desk.entries())) == (["applied"], 1)
+    desk.save(edited)
+    assert desk.undo().after == SPEC
+
+
+def test_an_undo_is_not_written_into_another_text_with_the_same_sentence(desk):
+    desk.save("# Kettle\n\nIt boils watter. /@puffin: fix @/\n\nThe end.\n")
+    desk.edit(("watter. /@puffin: fix @/", "water."))
+    desk.save(other := "# Stove\n\nGas or wood.\n\nIt boils water.\n\nKeep it clean.\n")
+    with pytest.raises(DoceditError):
+        desk.undo()
+    assert (desk.text, desk.states()) == (other, ["applied"])
+
+
+def test_a_later_edit_that_stands_in_the_way_is_named(desk):
+    desk.edit(("steel", "glass"))
+    desk.edit(("water", "milk"))
+    desk.edit(("glass", "clay"))
+    with pytest.raises(DoceditError, match="Edit 3 has since changed the same words"):
+        desk.undo(1)
+
+
+def test_a_redo_says_how_much_it_restores(desk):
+    edited = desk.edit(("water", "milk"), ("steel", "glass")).after
+    desk.undo(change=1)
+    desk.undo()
+    assert (desk.redo().changes, desk.text) == ((2,), SPEC.replace("steel", "glass"))
+    desk.undo()
+    assert (desk.redo(1).changes, desk.text, desk.states()) == ((), edited, ["applied"])
+    assert desk.undo().after == SPEC
 
 
 def test_mixed_line_endings_come_back_exactly(desk):
@@ -140,7 +173,7 @@ def test_refusals(desk, id, change, error, reason):
     desk.edit(("water", "milk"))
     desk.undo()
     desk.edit()
-    desk.history.record(desk.folder / "other.md", "", Session("process"))
+    desk.record(desk.folder / "other.md", "")
     edited = desk.edit(("steel", "glass")).after
     with pytest.raises(error, match=reason):
         desk.undo(id, change)
@@ -155,7 +188,7 @@ def test_refusals(desk, id, change, error, reason):
         "UPDATE texts SET data = x''",
         "UPDATE texts SET digest = x'00'",
         "UPDATE texts SET parent = id",
-        "UPDATE entries SET way_back = NULL",
+        "UPDATE parts SET details = NULL",
     ],
 )
 def test_a_damaged_snapshot_is_an_error_and_does_not_spread(desk, damage):

@@ -13,9 +13,18 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
+def browsers():
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright, tmp_path_factory.mktemp("browser"))
+        yield playwright, []
+
+
+@pytest.fixture
+def browser(browsers, tmp_path_factory):
+    """One for all tests, until it crashes."""
+    playwright, launched = browsers
+    if not launched or not launched[-1].is_connected():
+        launched.append(launch_chromium(playwright, tmp_path_factory.mktemp("browser")))
+    return launched[-1]
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ import pytest
 
 from tests.models.loopback import Silence
 from tests.page.editor import Editor
-from tests.steps.world import PATIENCE, World
+from tests.steps.world import PATIENCE, World, changes, replace
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 SECRET = "not for the page"
@@ -176,6 +176,25 @@ def test_ctrl_c_stops_it_during_a_call_and_with_a_connection_open(world):
     with socket.create_connection(("127.0.0.1", client.base_url.port)):
         client.editor.stop()
     assert (world.result.returncode, world.result.stderr.splitlines()[-1]) == (0, "Stopped.")
+
+
+def test_cancel_closes_the_connection_and_is_logged_at_once(world):
+    world.script(Silence())
+    client = Client(world)
+    client.call("process", file="spec.md")
+    while not world.requests:
+        time.sleep(0.02)
+    assert client.call("cancel", file="spec.md") == "Cancelled."
+    assert world.server.hung_up.wait(PATIENCE)
+    assert [entry["state"] for entry in client.call("history", file="spec.md", count=9)["entries"]] == ["cancelled"]
+
+
+def test_a_cancel_that_comes_too_late_says_that_the_edit_was_written(world):
+    world.script(changes(replace("opens", "opens at nine")))
+    client = Client(world)
+    client.call("process", file="spec.md")
+    client.finished_call()
+    assert client.call("cancel", file="spec.md") == "Too late to cancel: 1 change written."
 
 
 def test_a_busy_port_is_named(world):

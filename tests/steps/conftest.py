@@ -57,7 +57,7 @@ def run(world, command):
 @given(step("I change {old} to {new} in {name}"))
 @when(step("I change {old} to {new} in {name}"))
 def typing(world, old, new, name):
-    world.type(old, new.replace("\\n", "\n"), name)
+    world.type(old.replace("\\n", "\n"), new.replace("\\n", "\n"), name)
 
 
 @when(step("I run the command that it suggests(?: on {file})?(?: with {flag})?"))

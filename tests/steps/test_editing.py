@@ -11,7 +11,8 @@ from pytest_bdd import given, parsers, scenarios, then, when
 from tests.models.loopback import Say
 from tests.steps.world import changes, replace, step, unescaped
 
-scenarios("processing.feature", "files.feature", "markers.feature", "questions.feature", "review.feature")
+scenarios("processing.feature", "files.feature", "markers.feature")
+scenarios("questions.feature", "review.feature", "reports.feature")
 
 
 def python(code):

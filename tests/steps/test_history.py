@@ -27,6 +27,15 @@ def typing_during_the_call(world, find, content, old, new):
     world.script(reply)
 
 
+@given(step("while the model fixes {first} for marker 1 and {second} for marker 2, I change {old} to {new}"))
+def typing_beside_two_markers(world, first, second, old, new):
+    def reply(request):
+        world.type(old, new)
+        return changes(replace(first, "receipt", marker=1), replace(second, "nine", marker=2))
+
+    world.script(reply)
+
+
 @when(step("two runs replace {first} with {one} and {second} with {two} at the same moment"))
 def two_runs(world, first, one, second, two):
     both_have_read = threading.Barrier(2, timeout=PATIENCE)

@@ -10,7 +10,7 @@ from pytest_bdd import given, parsers, scenarios, then, when
 from tests.models.loopback import Say, Silence
 from tests.steps.world import PATIENCE, changes, replace, step, unescaped
 
-scenarios("long_documents.feature", "projects.feature")
+scenarios("long_documents.feature", "projects.feature", "folders.feature")
 
 CHAPTERS = [f"## Chapter {number}\n\n" + " ".join([f"Rule {number} applies."] * 260) for number in range(10)]
 
@@ -23,6 +23,19 @@ def long_file(world, name, count, marker, home):
         for number in range(int(count))
     )
     world.write(name, "# Manual\n\n" + "\n".join(sections))
+
+
+@given(step(r"{name} is one section of (?P<count>\d+) paragraphs, with {marker}"))
+def long_section(world, name, count, marker):
+    paragraphs = (f"Fact {number}. Its color is red, and plain words fill the rest.\n" for number in range(int(count)))
+    world.write(name, f"# Manual\n\n{marker}\n\n" + "\n".join(paragraphs))
+
+
+@given(step("the model finds nothing to do in (?:files|parts) without {word}"))
+def declines_elsewhere(world, word):
+    usual = world.replies.pop()
+    declined = changes(markers=[{"marker": 1, "status": "declined", "reply": "Nothing of the kind is here."}])
+    world.script(lambda request: usual if f"]\n{word}" in request.turns[1].rpartition("BEGIN DOC")[2] else declined)
 
 
 @then(step("the request is under 5% of {name}"))

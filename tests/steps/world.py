@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pytest_bdd import parsers
 
 from tests.models.loopback import Loopback
+from tests.steps.forked import can_fork, run_forked
 
 PATIENCE = 60
 
@@ -96,7 +97,10 @@ class World(ExitStack):
         return self.result
 
     def run(self, command, stdin=b""):
-        return self.finish(self.start(command), stdin)
+        if not can_fork(arguments := shlex.split(command), self.env):
+            return self.finish(self.start(command), stdin)
+        status, out, err = run_forked(arguments, self.folder, self.env, stdin, PATIENCE)
+        return self.ended(status, out.decode(errors="surrogateescape"), err.decode())
 
     @property
     def output(self):

@@ -2,7 +2,7 @@ import { openSearchPanel } from "@codemirror/search";
 import type { EditorView } from "@codemirror/view";
 import { call } from "./api";
 import { attempt, button, type ButtonOptions, emptyState } from "./controls";
-import { Desk } from "./desk";
+import { DocumentController } from "./document-controller";
 import { chooseFile, newFile, type Open } from "./dialogs/files";
 import { h, plural } from "./dom";
 import { changeAtCursor, goToChange } from "./editor/changes";
@@ -20,7 +20,7 @@ const PHONE = "(width < 560px)";
 /** The Document view: its toolbar, shortcuts and panes. */
 export class DocumentView {
   readonly shortcuts: Shortcut[] = [];
-  readonly desk = new Desk({
+  readonly controller = new DocumentController({
     changed: () => this.update(),
     choicesChanged: async () => this.choicesPanel.show((this.choices = await call<Choices>("choices"))),
     needsPanel: () => {
@@ -42,8 +42,8 @@ export class DocumentView {
   private readonly count = h("span", { class: "count", "aria-hidden": "true" });
 
   constructor(private choices: Choices) {
-    const { desk } = this;
-    const open: Open = (file) => desk.open(file);
+    const { controller } = this;
+    const open: Open = (file) => controller.open(file);
     const tool = (label: string, keys: string | null, run: () => unknown, options: ButtonOptions) => {
       const element = button(label, run, {
         kind: "quiet",
@@ -53,14 +53,14 @@ export class DocumentView {
       if (keys) this.shortcuts.push({ keys, label, run: () => element.click() });
       return element;
     };
-    const reverse = (route: "undo" | "redo") => () => desk.act(route, { entry: desk.history.log?.[route] });
+    const reverse = (route: "undo" | "redo") => () => controller.act(route);
     this.chosenLayout = choices.layout;
     // On a phone the panel would leave a few lines of text, so it waits until it is asked for or has news.
     this.layout = { ...choices.layout, panel: choices.layout.panel && !matchMedia(PHONE).matches };
     this.tools = {
       insert: tool("Insert Marker", "Mod-k", this.inEditor(insertMarker), { icon: "marker" }),
-      process: tool("Process", "Mod-Enter", () => desk.process(), { icon: "play", kind: "primary" }),
-      clean: tool("Clean", null, () => desk.act("clean"), {
+      process: tool("Process", "Mod-Enter", () => controller.process(), { icon: "play", kind: "primary" }),
+      clean: tool("Clean", null, () => controller.act("clean"), {
         icon: "clean",
         title: "Remove every marker, without carrying it out",
       }),
@@ -100,19 +100,19 @@ export class DocumentView {
       "aside",
       { class: "panel", "aria-label": "Side panel" },
       this.choicesPanel.element,
-      h("div", { class: "news stack" }, desk.activity.ending, desk.questions.element, desk.history.element),
+      h("div", { class: "news stack" }, controller.activity.ending, controller.questions.element, controller.history.element),
     );
-    const texts = h("div", { class: "texts" }, desk.sheet, desk.preview.element);
+    const texts = h("div", { class: "texts" }, controller.sheet, controller.preview.element);
     // What comes and goes with a call stands below the text, which so never jumps while the author types.
     const page = h(
       "div",
       { class: "page" },
       toolbar,
-      desk.saveState.banner,
-      desk.saveState.drafts,
+      controller.saveState.banner,
+      controller.saveState.drafts,
       texts,
-      desk.reviewing.element,
-      desk.activity.strip,
+      controller.reviewing.element,
+      controller.activity.strip,
     );
     this.panes = h("div", { class: "panes", onclick: (event: MouseEvent) => this.followLink(event) }, page, this.panel);
     this.welcome = emptyState(
@@ -136,15 +136,15 @@ export class DocumentView {
   }
 
   private update(): void {
-    const { desk, layout, tools } = this;
-    const { file, history } = desk;
+    const { controller, layout, tools } = this;
+    const { file, history } = controller;
     const markers = file?.view.state.field(lastSurvey).markers ?? [];
     const ready = markers.filter(({ state }) => state === "ready").length;
     setText(this.count, ready ? String(ready) : "");
     setText(this.fileButton.lastElementChild!, file?.name ?? "Open a file");
     setText(document.querySelector("title")!, `${file?.name ?? this.choices.project} · docedit`);
     tools.process.ariaDescription = `${plural(ready, "marker")} ready`;
-    tools.process.disabled = desk.working;
+    tools.process.disabled = controller.working;
     tools.clean.disabled = !markers.length;
     tools.undo.disabled = !history.log?.undo;
     tools.redo.disabled = !history.log?.redo;
@@ -153,8 +153,8 @@ export class DocumentView {
     this.welcome.hidden = Boolean(file);
     this.panes.hidden = !file;
     this.panel.hidden = !layout.panel;
-    desk.preview.element.hidden = !layout.preview;
-    desk.preview.show(layout.preview ? file : null);
+    controller.preview.element.hidden = !layout.preview;
+    controller.preview.show(layout.preview ? file : null);
     document.documentElement.dataset.theme = layout.theme;
     // So that each tab comes back to its own file after a reload.
     if (file) sessionStorage.setItem(location.pathname, file.name);
@@ -162,12 +162,12 @@ export class DocumentView {
 
   /** The open one last, so that Enter goes back to the one before. */
   private recentFiles(): string[] {
-    const isOpen = (file: string) => Number(file === this.desk.file?.name);
+    const isOpen = (file: string) => Number(file === this.controller.file?.name);
     return this.choices.recent.toSorted((one, other) => isOpen(one) - isOpen(other));
   }
 
   private inEditor(command: Command): () => unknown {
-    return () => this.desk.edit(command);
+    return () => this.controller.edit(command);
   }
 
   private addEditingShortcuts(): void {
@@ -175,9 +175,9 @@ export class DocumentView {
       this.shortcuts.push({ keys, label, run: command && this.inEditor(command) });
     const decide = (accept: boolean) => (view: EditorView) => {
       const subject = changeAtCursor(view);
-      return subject ? this.desk.reviewing.decide(view, subject, accept) : goToChange(view, 1);
+      return subject ? this.controller.reviewing.decide(view, subject, accept) : goToChange(view, 1);
     };
-    add("Save now", "Mod-s", () => this.desk.savedFile());
+    add("Save now", "Mod-s", () => this.controller.savedFile());
     add("Next change", "F7", (view) => goToChange(view, 1));
     add("Previous change", "Shift-F7", (view) => goToChange(view, -1));
     add("Accept the change at the cursor", "Alt-Enter", decide(true));
@@ -195,9 +195,9 @@ export class DocumentView {
     if (file === undefined) return;
     event.preventDefault();
     void attempt(async () => {
-      await this.desk.open(file);
-      await this.desk.preview.refresh();
-      if (anchor) this.desk.preview.goTo(anchor);
+      await this.controller.open(file);
+      await this.controller.preview.refresh();
+      if (anchor) this.controller.preview.goTo(anchor);
     });
   }
 }

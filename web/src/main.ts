@@ -19,7 +19,7 @@ function frame(editor: DocumentView): HTMLElement[] {
     tabs.forEach((tab, index) => (tab.ariaPressed = String(index === Number(memory))));
     const container = h("section", { class: "memory-view", "aria-label": "Memory" });
     fill(other, memory && container);
-    memory ? mountMemory(container) : editor.desk.file?.view.focus();
+    memory ? mountMemory(container) : editor.controller.file?.view.focus();
   };
   const tabs = ["Document", "Memory"].map((name) => button(name, () => showView(name === "Memory"), { kind: "quiet" }));
   tabs[1]!.append(proposalsBadge());
@@ -42,7 +42,7 @@ function frame(editor: DocumentView): HTMLElement[] {
     { class: "masthead" },
     h("h1", {}, "docedit"),
     editor.fileButton,
-    editor.desk.saveState.label,
+    editor.controller.saveState.label,
     h("span", { class: "spacer" }),
     editor.newButton,
     h("nav", { "aria-label": "Views" }, ...tabs),
@@ -52,17 +52,17 @@ function frame(editor: DocumentView): HTMLElement[] {
   return [header, h("main", {}, editor.element, other)];
 }
 
-function keepUp({ desk }: DocumentView): void {
+function keepUp({ controller }: DocumentView): void {
   const poll = async () => {
-    await desk.poll();
-    setTimeout(poll, POLL_MS[document.hidden ? "hidden" : desk.working ? "working" : "visible"]);
+    await controller.poll();
+    setTimeout(poll, POLL_MS[document.hidden ? "hidden" : controller.working ? "working" : "visible"]);
   };
   void poll();
-  const save = () => desk.file?.atRisk && desk.file.sync();
-  document.addEventListener("visibilitychange", () => (document.hidden ? save() : desk.poll()));
+  const save = () => controller.file?.atRisk && controller.file.sync();
+  document.addEventListener("visibilitychange", () => (document.hidden ? save() : controller.poll()));
   addEventListener("blur", save);
   addEventListener("beforeunload", (event) => save() && event.preventDefault());
-  addEventListener("pagehide", () => desk.file?.saveAtOnce());
+  addEventListener("pagehide", () => controller.file?.saveAtOnce());
 }
 
 async function start(): Promise<void> {
@@ -70,7 +70,7 @@ async function start(): Promise<void> {
   const editor = new DocumentView(choices);
   document.body.append(...frame(editor));
   const file = sessionStorage.getItem(location.pathname) ?? choices.named_file ?? choices.recent[0];
-  if (file) await attempt(() => editor.desk.open(file));
+  if (file) await attempt(() => editor.controller.open(file));
   keepUp(editor);
 }
 

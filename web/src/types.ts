@@ -99,6 +99,8 @@ export interface Outcome {
   error: string | null;
   summary: string[];
   changes: { number: number; line: number; match: string; matched: string }[];
+  /** How many places each replace_all changed and skipped. */
+  details: string[];
   markers: MarkerOutcome[];
   problems: string[];
   notes: string[];
@@ -125,8 +127,8 @@ export interface Entry {
 export interface Log {
   entries: Entry[];
   more: boolean;
-  undo: number | null;
-  redo: number | null;
+  undo: boolean;
+  redo: boolean;
 }
 
 export interface EntryDetail {

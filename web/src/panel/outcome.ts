@@ -10,6 +10,7 @@ const TONES: Record<string, Tone> = {
   waiting: "info",
   declined: "warn",
   "not done": "warn",
+  "partly done": "warn",
 };
 
 /** How to add a marker's answer to the document, and the markers for which that is done. */
@@ -31,7 +32,7 @@ export function outcomeBody(outcome: Outcome, file: string, appending?: Appendin
         ...outcome.summary.map((line) => h("li", {}, line)),
       ),
     ...outcome.markers.map((marker) => markerRow(marker, outcome, file, appending)),
-    ...[...outcome.notes, ...outcome.sent].map((note) => h("p", { class: "muted note" }, note)),
+    ...[...outcome.details, ...outcome.notes, ...outcome.sent].map((note) => h("p", { class: "muted note" }, note)),
     folded(
       plural(inexact.length, "inexact match", "inexact matches"),
       inexact.map(({ number, line, match, matched }) => `Change ${number}, line ${line} (${match}): ${matched}`),

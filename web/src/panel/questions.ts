@@ -44,9 +44,10 @@ export class QuestionsPanel {
       return h("label", { class: "question" }, h("span", {}, question), input);
     };
     const send = async () => {
-      const answers = fields.map(({ input }) => input.value);
-      if (!answers.join("").trim()) return toast("Answer at least one question first.");
-      if (!(await maySkip(fields))) return;
+      if (fields.every(isBlank)) return toast("Answer at least one question first.");
+      const skipped = passedOver(fields);
+      if (skipped.length && !(await confirmSkipping(skipped))) return;
+      const answers = fields.map((field) => (skipped.includes(field) ? "(skipped)" : field.input.value));
       await this.submit(
         fields.map(({ question }) => question),
         answers,
@@ -74,11 +75,17 @@ function keep({ stores, input }: Pick<Field, "stores" | "input">): void {
   for (const store of stores) sessionStorage.setItem(store, input.value);
 }
 
-/** A marker goes to the model once its last question is answered, and the blank ones above it are then over. */
-async function maySkip(fields: Field[]): Promise<boolean> {
-  const blank = ({ input }: Field) => !input.value.trim();
-  const skipped = fields.filter((one) => blank(one) && !blank(fields.findLast(({ marker }) => marker === one.marker)!));
-  if (!skipped.length) return true;
+function isBlank({ input }: Field): boolean {
+  return !input.value.trim();
+}
+
+/** The blank questions of the markers whose last question is answered. */
+function passedOver(fields: Field[]): Field[] {
+  const lastOf = (marker: Marker) => fields.findLast((field) => field.marker === marker)!;
+  return fields.filter((field) => isBlank(field) && !isBlank(lastOf(field.marker)));
+}
+
+function confirmSkipping(skipped: Field[]): Promise<boolean> {
   const list = h("ul", {}, ...skipped.map(({ question }) => h("li", {}, question)));
   const warning = h("div", {}, h("p", {}, "The model will go on without an answer to:"), list);
   return confirm("Skip a question?", warning, "Skip and submit");

@@ -1,0 +1,1 @@
+"""Getting a proposal from a model. `route` is the way in."""

@@ -1,0 +1,69 @@
+"""The files that go to the model beside the document: `--context`, standing context and `@name` references."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from docedit.errors import DoceditError
+from docedit.harness.task import ContextFile, Task
+from docedit.history.edits import Texts
+from docedit.markdown.structure import Structure, anchor_of, code_spans
+from docedit.merger.locate.locator import Search
+from docedit.merger.place.sections import find_section
+from docedit.merger.problems import Refusal
+from docedit.project.files import MissingFileError, project_file
+from docedit.project.folder import real_path
+from docedit.text.changeset import Span
+from docedit.text.source import Source
+
+_REFERENCE = re.compile(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]+)"|([^\s"`,;()<>\[\]，。、；（）]+))')
+_DOCUMENT_NAME = re.compile(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|csv)$", re.IGNORECASE)
+
+
+def gather(
+    project: Path, document: Path, standing: Sequence[Path], tasks: Sequence[Task], texts: Texts, notes: list[str]
+) -> list[ContextFile]:
+    """Only the author's own words are searched, so a model cannot ask for a file by writing its name."""
+    files = {project_name(path, project): Source(texts.read(path)).text for path in standing}
+    for name, heading in (found for task in tasks for found in _references(task.authors_words)):
+        try:
+            path = project_file(project, name, document)
+        except MissingFileError:
+            # `@maria` and `@scope/package` name no file, but `@notes/api.md` was meant to.
+            if _DOCUMENT_NAME.search(name):
+                raise
+            if "/" in name or "." in name:
+                notes.append(f"@{name} names no file, so none was sent for it.")
+            continue
+        text, shown = Source(texts.read(path)).text, project_name(path, project)
+        if heading:
+            text, shown = _section(text, heading, shown), f"{shown}#{heading}"
+        files[shown] = text
+    return [ContextFile(name, text) for name, text in files.items()]
+
+
+def _references(words: str) -> Iterator[tuple[str, str]]:
+    code = list(code_spans(words, Span(0, len(words))))
+    for reference in _REFERENCE.finditer(words):
+        if not any(span.holds(Span(*reference.span())) for span in code):
+            name, _, heading = (reference[1] or reference[2].rstrip(".:!?'*")).partition("#")
+            yield name.removesuffix("'s"), heading
+
+
+def _section(text: str, heading: str, name: str) -> str:
+    structure = Structure(text)
+    slugs = {anchor_of(section.title): section.title for section in structure.sections}
+    try:
+        section, _ = find_section(structure, slugs.get(heading, heading), Search(Span(0, len(text))))
+    except Refusal as refusal:
+        nearest = ", ".join(span.of(text) for span in refusal.near) or "none"
+        problem = "several sections" if refusal.kind == "ambiguous" else "no section"
+        raise DoceditError(f"{name} has {problem} headed {heading}. Its nearest headings: {nearest}.") from None
+    return section.span.of(text)
+
+
+def project_name(path: Path, project: Path) -> str:
+    """The path from the project's root, if the file is in the project."""
+    real, root = real_path(path), real_path(project)
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) else os.fspath(path)

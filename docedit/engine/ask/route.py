@@ -1,0 +1,123 @@
+"""Gets a proposal from the model, by the route that suits the model and the document."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from docedit.engine import memory
+from docedit.engine.ask import context, long_documents
+from docedit.engine.ask.loop import Conversation, ask
+from docedit.engine.job import Cancelled
+from docedit.engine.outcome import CANCELLED
+from docedit.engine.proposal import FileProposal, Proposal
+from docedit.errors import DoceditError, UsageError
+from docedit.harness.briefing import Briefing, label
+from docedit.harness.reply import Reply, encode_reply
+from docedit.harness.request import Request, estimate_tokens, prompt
+from docedit.history.edits import Texts
+from docedit.models.base import CutOffError, Model, Progress
+from docedit.project.folder import find_project
+
+_LEAST_BUDGET = 200
+_SMALL_MODEL_NOTICE = (
+    "This small model suits small edits, and it errs often. "
+    "For a stronger one, use --model, as in --model anthropic:claude-sonnet-5-6 or --model ollama:qwen3:8b."
+)
+
+
+def gather_material(conversation: Conversation, texts: Texts) -> None:
+    """Read the files and the memories that go to the model beside the document."""
+    path, tasks = conversation.blank.edit.path, conversation.blank.tasks
+    project, settings, transcript = find_project(path), conversation.settings, conversation.transcript
+    conversation.context = context.gather(project, path, settings.context, tasks, texts, transcript.notes)
+    small = bool(conversation.model and conversation.model.small)
+    recalled = memory.recall(project, path, [task.authors_words for task in tasks], settings, small)
+    transcript.sent = [file.name for file in conversation.context]
+    transcript.memories = recalled.memories
+    transcript.notes += recalled.notes
+
+
+def ask_model(conversation: Conversation) -> Proposal:
+    model, job = conversation.model, conversation.job
+    assert model
+    conversation.transcript.model = model.name
+    try:
+        file = _ask_small_model(conversation) if model.small else _ask_capable_model(conversation, model)
+    except UsageError:
+        raise
+    except DoceditError as error:
+        return conversation.salvage().copy_with(error=str(error))
+    except Cancelled:
+        return conversation.salvage().copy_with(error=CANCELLED)
+    return conversation.proposal(file.with_rules(force=job.force, partial=job.partial))
+
+
+def send_back(conversation: Conversation, file: FileProposal, numbers: Collection[int], remark: str) -> Proposal:
+    """Ask again, with the remark added to the tasks that those changes served."""
+    transcript = conversation.transcript
+    changes = encode_reply(Reply(operations=tuple(op for op in file.reply.operations if op.number in numbers)))
+    small = conversation.model and conversation.model.small
+    addition = remark if small else prompt("remark.md").format(change=changes, remark=remark)
+    served = {marker for change in file.changes if change.number in numbers for marker in change.markers}
+    for number in served or file.rules.tasks:
+        transcript.additions[number] = f"{transcript.additions.get(number, '')}\n{addition}"
+    transcript.remarks.append(remark)
+    return ask_model(conversation)
+
+
+def chat_prompt(conversation: Conversation) -> str:
+    """The request as one text, for a chat window."""
+    briefing, budget = _briefing(conversation), conversation.settings.budget
+    if estimate_tokens(briefing.document.text) > budget:
+        briefing = long_documents.with_excerpt(conversation, briefing, budget, []).guided(prompt("excerpt-once.md"))
+        conversation.transcript.notes.append(
+            "The document is over the budget, so the prompt holds only an excerpt. For an instruction about all of it, "
+            "raise --budget or use `docedit process`."
+        )
+    return briefing.request().as_text()
+
+
+def _briefing(conversation: Conversation) -> Briefing:
+    file, path = conversation.blank, conversation.blank.edit.path
+    name = context.project_name(path, find_project(path))
+    briefing = Briefing(file.document, name, conversation.tasks, conversation.context, conversation.transcript.memories)
+    return briefing if file.rules.scope is None else briefing.guided(label("scope"))
+
+
+def _ask_capable_model(conversation: Conversation, model: Model) -> FileProposal:
+    briefing = memory.inviting_proposals(_briefing(conversation), conversation.settings)
+    budget = conversation.settings.budget
+    # A known window must also hold the rest of the request, and a reply.
+    if window := model.window(conversation.job.report):
+        room = window * 3 // 4 - estimate_tokens(replace(briefing, parts=()).request().as_text())
+        if room < _LEAST_BUDGET:
+            raise DoceditError(
+                f"The model's window of {window:,} tokens leaves no room for the document beside the instructions and "
+                "context files. Send less context, or name a model with a larger window."
+            )
+        budget = min(budget, room)
+    budget = max(budget, _LEAST_BUDGET)
+    if estimate_tokens(briefing.document.text) <= budget:
+        return ask(conversation, briefing)
+    return long_documents.ask_in_parts(conversation, briefing, budget)
+
+
+def _ask_small_model(conversation: Conversation) -> FileProposal:
+    from docedit.harness.small import small_reply
+    from docedit.harness.small.job import Declined
+
+    transcript, sent = conversation.transcript, []
+
+    def call(request: Request) -> str:
+        sent.append(request.messages[-1].text)
+        try:
+            return conversation.call(request)
+        except CutOffError:
+            raise Declined("The small model's answer ran into its output limit.") from None
+
+    conversation.job.report(Progress(_SMALL_MODEL_NOTICE, notice=True))
+    document, notes = conversation.blank.document, transcript.memories
+    text = small_reply(document, conversation.tasks, conversation.context, call, list(notes.values()))
+    # Some jobs need no model, or no notes, and the outcome names only what was read.
+    transcript.memories = {id: note for id, note in notes.items() if any(note in message for message in sent)}
+    transcript.replies.append(text)
+    return conversation.blank.with_text(text)

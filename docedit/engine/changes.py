@@ -1,0 +1,126 @@
+"""Reads a merge: its groups of changes, what became of each marker, and the edit to write."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from docedit.engine.outcome import ChangeOutcome, MarkerOutcome
+from docedit.harness.reply import Verdict
+from docedit.harness.threads import write_turns
+from docedit.history.edits import FileEdit, SharedMarker
+from docedit.markdown.document import Document
+from docedit.markdown.tidy import removal
+from docedit.merger.accounting import surviving_span
+from docedit.merger.merge import Merged
+from docedit.merger.result import AppliedChange
+from docedit.text.changeset import ChangeSet, ClashError, Span
+from docedit.text.source import Source
+
+# Why a marker stays though changes of its own may land: one was turned down or left out, or the marker was typed in.
+Hold = Literal["rejected", "left out", "edited"]
+
+_MOST_MATCHED = 300
+
+
+class ChangeGroup(BaseModel, frozen=True):
+    """Changes that stand or fall together."""
+
+    changes: tuple[ChangeOutcome, ...]
+    # Over the document's plain text.
+    edits: ChangeSet
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(change.number for change in self.changes)
+
+
+def beyond_their_lines(document: Document, merged: Merged) -> Iterator[ChangeOutcome]:
+    """Changes from one part of a sweep that name a section, and would take away its text in another part."""
+    for change in merged.applied:
+        if change.operation.lines and change.operation.op in ("replace_section", "delete_section"):
+            end = document.lines.span(*change.operation.lines).end
+            if any(document.text[max(edit.start, end) : edit.end].strip() for edit in change.changes.edits):
+                yield _change_outcome(change)
+
+
+def marker_outcome(marker: MarkerOutcome, verdict: Verdict | None, hold: Hold | None, merged: Merged) -> MarkerOutcome:
+    def outcome(**fields: Any) -> MarkerOutcome:
+        return MarkerOutcome(number=marker.number, line=marker.line, instruction=marker.instruction, **fields)
+
+    said = verdict.reply if verdict else ""
+    status = verdict.status if verdict else "done"
+    served = any(marker.number in change.tasks for change in merged.applied)
+    unclaimed = not marker.line and not verdict and not hold and any(not change.tasks for change in merged.applied)
+    if hold == "rejected":
+        return outcome(status="rejected")
+    if marker.number in merged.dealt_with or unclaimed:
+        return outcome(status="done", message=said)
+    if hold == "edited" and served and status == "done":
+        return outcome(status="done", message="You changed or removed the marker meanwhile, so it is as you left it.")
+    if hold == "edited":
+        return outcome(status="not done", message=f"You changed or removed the marker meanwhile. {said}".strip())
+    if verdict and verdict.questions:
+        return outcome(status="asked", questions=verdict.questions, message=said, partly=served)
+    if status == "asked" and said:
+        return outcome(status="asked", questions=(said,), partly=served)
+    if status == "declined" or (status == "answered" and said):
+        return outcome(status=status, message=said)
+    if status == "partly done" and served:
+        return outcome(status="not done", message=said or "The model did not say what is left.", partly=True)
+    reason = "A change that may be its own was left out." if served else "No change of its own landed."
+    return outcome(status="not done", message=f"{reason} The model says: {said}" if said else reason, partly=served)
+
+
+def change_groups(merged: Merged) -> tuple[ChangeGroup, ...]:
+    members: dict[frozenset[int], list[AppliedChange]] = {}
+    for change in sorted(merged.applied, key=lambda change: (change.line, change.operation.number)):
+        members.setdefault(change.group, []).append(change)
+    return tuple(
+        ChangeGroup(changes=tuple(map(_change_outcome, changes)), edits=changes[0].changes)
+        for changes in members.values()
+    )
+
+
+def _change_outcome(change: AppliedChange) -> ChangeOutcome:
+    matched = "" if change.how in ("exact", "chained") else change.matched
+    if len(matched) > _MOST_MATCHED:
+        matched = f"{matched[: _MOST_MATCHED // 2]} … {matched[-_MOST_MATCHED // 2 :]}"
+    return ChangeOutcome(
+        number=change.operation.number,
+        op=change.operation.op,
+        line=change.line,
+        match=change.how,
+        markers=tuple(sorted(change.tasks)),
+        matched=matched,
+        count=change.count,
+        skipped=dict(change.skipped),
+    )
+
+
+def file_edit(path: Path, document: Document, merged: Merged, markers: Sequence[MarkerOutcome]) -> FileEdit:
+    """The merged changes, with the model's questions and answers written into their markers."""
+    edited, turns, shared = merged.result.text, [], []
+    for outcome in markers:
+        if not outcome.line:
+            continue
+        marker = document.markers[outcome.number - 1]
+        if outcome.status in ("asked", "answered") and (span := surviving_span(merged.changes, marker)):
+            shift = span.start - marker.span.start
+            body = Span(marker.body.start + shift, marker.body.end + shift)
+            turns.append(write_turns(edited, marker, body, outcome.questions, outcome.message))
+        own = tuple(change.operation.number for change in merged.applied if marker.number in change.tasks)
+        if marker.number in merged.dealt_with and len(own) > 1:
+            shared.append(SharedMarker(own, document.source.to_raw(removal(document.text, [marker.span]))))
+    threads = ChangeSet.of(edited, turns)
+    changes = document.source.to_raw(merged.changes.compose(threads) if threads else merged.changes)
+    edit = FileEdit.of(path, document.source.raw, changes)
+    after, reverts = Source(edit.after), dict[int, ChangeSet | None]()
+    for change in merged.applied:
+        try:
+            reverts[change.operation.number] = after.to_raw(change.revert.map_over(threads))
+        except ClashError:
+            reverts[change.operation.number] = None
+    return replace(edit, reverts=reverts, shared_markers=shared)

@@ -1,0 +1,170 @@
+"""Writes a proposal, logs the run whatever became of it, and tells memory."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from docedit.engine import memory
+from docedit.engine.job import Cancelled, Job, new_run
+from docedit.engine.outcome import CANCELLED, Outcome
+from docedit.engine.proposal import Proposal, Transcript
+from docedit.errors import DoceditError
+from docedit.harness.reply import encode_reply
+from docedit.history.edits import Texts
+from docedit.history.records import NewEntry, Session
+from docedit.history.store import History
+from docedit.merger.problems import Problem
+from docedit.merger.rebase import TypingClashError
+from docedit.project.settings import load_settings
+
+NOT_APPLIED = "The reply could not be applied."
+
+
+class Committer:
+    def __init__(self, history: History, texts: Texts, job: Job) -> None:
+        self._history, self._texts, self._job = history, texts, job
+        self._run = job.run or new_run()
+
+    def commit(self, proposal: Proposal) -> Outcome:
+        job = self._job
+        if proposal.error or proposal.refused:
+            return self._fail(proposal, proposal.error or NOT_APPLIED)
+        try:
+            if job.dry_run or (job.hold_small and proposal.needs_review):
+                shown = proposal.rebase(self._texts) if job.partial else proposal
+                return self.record(shown, shown.outcome(dry_run=True), save=any(shown.edits))
+            if not any(proposal.edits):
+                rejected = any(file.left_out for file in proposal.files)
+                return self._remember(proposal, self.record(proposal, proposal.outcome(), save=rejected))
+            with job.cancel_token.writing():
+                outcome = self._write(proposal)
+        except TypingClashError as clash:
+            return self._fail(proposal, NOT_APPLIED, Problem("clash", str(clash)))
+        except DoceditError as error:
+            return self._fail(proposal, str(error))
+        except Cancelled:
+            return self._fail(proposal, CANCELLED)
+        return self._remember(proposal, outcome)
+
+    def record(self, proposal: Proposal, outcome: Outcome, save: bool) -> Outcome:
+        """Log a run that wrote nothing. With `save`, its reply also goes into a file for `docedit apply`."""
+        if not proposal.transcript or not self._job.keep_history:
+            return outcome
+        reply = reply_text(proposal) if save else None
+        try:
+            id = self._history.record(self._entry(proposal, outcome))
+            outcome = outcome.copy_with(session=id)
+            return outcome.copy_with(reply_file=str(self._history.save_reply(id, reply))) if reply else outcome
+        except DoceditError as error:
+            outcome = outcome.with_notes(f"The run could not be logged: {error}")
+            return outcome.with_notes(f"The reply could not be saved, so here it is:\n{reply}") if reply else outcome
+
+    def _write(self, proposal: Proposal) -> Outcome:
+        if not self._job.keep_history:
+            rebased = proposal.rebase(self._texts)
+            self._texts.apply(rebased.edits)
+            return rebased.outcome()
+        outcome = proposal.outcome()
+
+        def prepare() -> NewEntry:
+            nonlocal outcome
+            rebased = proposal.rebase(self._texts)
+            outcome = _written(rebased)
+            return self._entry(rebased, outcome)
+
+        id = self._history.commit(prepare).id
+        return outcome.copy_with(session=id).with_notes(*self._saved_over(outcome))
+
+    def _saved_over(self, outcome: Outcome) -> Iterator[str]:
+        for edit in outcome.edits:
+            with suppress(DoceditError):
+                if edit.new_path and self._texts.read(edit.new_path) != edit.after:
+                    yield (
+                        f"Another program saved {edit.new_path} right after the edit was written. "
+                        "Check that the edit is still there; `docedit show` has it."
+                    )
+
+    def _fail(self, proposal: Proposal, error: str, *problems: Problem) -> Outcome:
+        outcome = proposal.refuse(*problems).outcome().copy_with(status="failed", error=error)
+        if outcome.remedy == "partial":
+            outcome = outcome.copy_with(nothing_fits=not self._something_fits(proposal))
+        return self.record(proposal, outcome, save=proposal.refused or any(proposal.edits))
+
+    def _something_fits(self, proposal: Proposal) -> bool:
+        with suppress(DoceditError):
+            return any(
+                file.groups and file.edit for file in proposal.with_rules(partial=True).rebase(self._texts).files
+            )
+        return False
+
+    def _entry(self, proposal: Proposal, outcome: Outcome) -> NewEntry:
+        tasks = [task for file in proposal.files for task in file.tasks]
+        questions = list(proposal.answers)
+        for task in tasks:
+            answers = (turn.text if turn.speaker == "answer" else "" for turn in task.turns[1:])
+            following = zip(task.turns, [*answers, ""], strict=False)
+            questions += [(turn.text, answer) for turn, answer in following if turn.speaker == "question"]
+        asked = (marker for marker in outcome.markers if marker.status == "asked")
+        questions += [(question, "") for marker in asked for question in marker.questions]
+        session = Session(
+            model=outcome.model,
+            instructions=tuple(task.instruction for task in (tasks if proposal.transcript else outcome.markers)),
+            replies=tuple(proposal.transcript.replies if proposal.transcript else ()),
+            questions=tuple(questions),
+            outcome=outcome.to_json(),
+            proposal=proposal.model_dump(),
+        )
+        return NewEntry(proposal.kind, proposal.edits, self._run, session, changes=proposal.numbers)
+
+    def _remember(self, proposal: Proposal, outcome: Outcome) -> Outcome:
+        transcript, project = proposal.transcript, self._history.project
+        if not transcript or not outcome.session:
+            return outcome
+        edit = memory.EditRecord(
+            run=self._run,
+            id=outcome.session,
+            file=proposal.edits[0].path,
+            turns=list(_turns(proposal, transcript, outcome)),
+            used=list(transcript.memories),
+            proposals=[fact for file in proposal.files for fact in file.reply.remember],
+            rejected=[marker.instruction for marker in outcome.markers if marker.status == "rejected"],
+            shares_instruction=bool(self._job.instruction),
+            is_first=self._job.once.acquire(blocking=False),
+        )
+        return outcome.with_notes(*memory.record_edit(project, edit, load_settings(project, self._job.flags)))
+
+
+def reply_text(proposal: Proposal) -> str | None:
+    """The reply as a person can correct it. One that could not be read is given as it came."""
+    reply = proposal.files[0].reply
+    if reply.operations or reply.markers:
+        return encode_reply(reply)
+    return proposal.transcript.replies[-1] if proposal.transcript and proposal.transcript.replies else None
+
+
+def _written(rebased: Proposal) -> Outcome:
+    outcome = rebased.outcome()
+    if not outcome.edits:
+        notes = ("The file already has these changes.",)
+        return outcome.copy_with(status="nothing to do", changes=(), summary=(), notes=notes)
+    if any(edit.before != edit.base for edit in outcome.edits):
+        outcome = outcome.with_notes(
+            "The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."
+        )
+    return outcome.copy_with(written=True)
+
+
+def _turns(proposal: Proposal, transcript: Transcript, outcome: Outcome) -> Iterator[tuple[str, str]]:
+    for file in proposal.files:
+        markers = {marker.number: marker for marker in file.markers}
+        for task in file.tasks:
+            yield "user", task.instruction
+            for turn in task.turns:
+                if turn.text:
+                    yield ("user" if turn.speaker in ("answer", "follow-up") else "assistant"), turn.text
+            marker = markers[task.number]
+            if marker.status in ("asked", "answered"):
+                yield "assistant", " ".join((marker.message, *marker.questions)).strip()
+    for remark in transcript.remarks:
+        yield "user", remark
+    if outcome.summary:
+        yield "assistant", "\n".join(outcome.summary)

@@ -1,0 +1,179 @@
+"""A file's markers and their states, and the proposals that need no model: clean, answer and append."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from docedit.engine.job import Job
+from docedit.engine.outcome import MarkerOutcome
+from docedit.engine.proposal import FileProposal, Proposal
+from docedit.errors import DoceditError
+from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
+from docedit.history.edits import FileEdit
+from docedit.history.records import EditKind
+from docedit.markdown.document import Document
+from docedit.markdown.markers import OPENER, Marker
+from docedit.markdown.thread import Turn
+from docedit.markdown.tidy import removal
+from docedit.merger.merge import merge
+from docedit.merger.operations import Operation
+from docedit.merger.rules import Rules
+from docedit.project.settings import Scope
+from docedit.text.changeset import ChangeSet, Span
+from docedit.text.source import with_line_feeds
+
+MarkerState = Literal["ready", "empty", "waiting", "locked", "skipped"]
+
+_WHY_NOT_SENT = {
+    "empty": "It holds no instruction.",
+    "waiting": "Write under its reply to go on, or delete it.",
+    "locked": "It stands in locked text.",
+    "skipped": "Edit it to have it run again.",
+}
+
+
+@dataclass(frozen=True)
+class MarkerInfo:
+    number: int
+    line: int
+    # Over the text with plain line feeds and no BOM.
+    span: Span
+    instruction: str
+    # All that stands between its opener and its closer.
+    body: str
+    # Only a marker that is ready goes to the model.
+    state: MarkerState
+    waiting: bool
+    locked: bool
+    questions: tuple[str, ...]
+    thread: tuple[Turn, ...]
+
+    def outcome(self) -> MarkerOutcome:
+        """What becomes of it if no reply deals with it."""
+        return MarkerOutcome(
+            number=self.number,
+            line=self.line,
+            instruction=self.instruction,
+            status="not done" if self.state == "ready" else self.state,
+            questions=self.questions,
+            message="" if self.questions else _WHY_NOT_SENT.get(self.state, ""),
+        )
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    span: Span
+    message: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What stands in one text of a file."""
+
+    path: Path
+    document: Document
+    markers: list[MarkerInfo]
+    # Markers that are never closed.
+    diagnostics: list[Diagnostic]
+
+    @property
+    def questions(self) -> list[str]:
+        return [question for marker in self.markers for question in marker.questions]
+
+    @property
+    def instructions(self) -> dict[int, str]:
+        return {marker.number: marker.instruction for marker in self.markers}
+
+    def check(self) -> None:
+        if self.diagnostics:
+            raise DoceditError("\n".join(diagnostic.message for diagnostic in self.diagnostics))
+
+
+def inspect(path: Path, document: Document, job: Job) -> Inspection:
+    diagnostics = []
+    for unclosed in document.unclosed:
+        line = document.lines.span(unclosed.line, unclosed.line)
+        openers = (Span(*opener.span()) for opener in OPENER.finditer(document.text, *line))
+        span = next((opener for opener in openers if not document.markers_near(opener)), line)
+        diagnostics.append(Diagnostic(span, str(unclosed)))
+    return Inspection(path, document, [_info(document, marker, job) for marker in document.markers], diagnostics)
+
+
+def _info(document: Document, marker: Marker, job: Job) -> MarkerInfo:
+    body, waiting, locked = marker.body.of(document.text), is_waiting(marker), document.is_locked(marker)
+    state: MarkerState = "ready"
+    if not marker.instruction:
+        state = "empty"
+    elif waiting:
+        state = "waiting"
+    elif locked:
+        state = "locked"
+    elif body in job.skip:
+        state = "skipped"
+    questions = tuple(question.text for question, _ in open_questions(marker))
+    place = (marker.number, marker.line, marker.span)
+    return MarkerInfo(*place, marker.instruction, body, state, waiting, locked, questions, read_turns(marker))
+
+
+def blank_proposal(found: Inspection, instruction: str | None, scope: Scope) -> FileProposal:
+    """The file's tasks and the rules for a reply, with no reply yet."""
+    found.check()
+    document = found.document
+    markers = [marker.outcome() for marker in found.markers]
+    if instruction:
+        markers.append(MarkerOutcome(number=len(markers) + 1, line=None, instruction=instruction, status="not done"))
+    rules = Rules(frozenset(marker.number for marker in markers if marker.status == "not done"))
+    edit = FileEdit.of(found.path, document.source.raw)
+    file = FileProposal(edit=edit, document=document, in_code=document.in_code, rules=rules, markers=tuple(markers))
+    return with_scope(file, scope)
+
+
+def with_scope(file: FileProposal, scope: Scope) -> FileProposal:
+    markers = [task.marker for task in file.tasks if task.marker]
+    if scope == "document" or not markers:
+        return file.with_rules(scope=None)
+    sections = {file.document.section_of(marker).span for marker in markers}
+    outermost = (span for span in sections if not any(other != span and other.holds(span) for other in sections))
+    return file.with_rules(scope=tuple(sorted(outermost)))
+
+
+def propose_cleaning(found: Inspection) -> Proposal:
+    markers = [_outcome(marker, "locked" if marker.locked else "removed") for marker in found.markers]
+    changes = removal(found.document.text, (marker.span for marker in found.markers if not marker.locked))
+    return _proposal("clean", found, changes, markers)
+
+
+def propose_answers(found: Inspection, answers: Sequence[str]) -> Proposal:
+    """Answer the open questions in order. A blank answer leaves its question open."""
+    document = found.document
+    blanks = [(marker, *exchange) for marker in document.markers for exchange in open_questions(marker)]
+    given = [(*blank, answer) for blank, answer in zip(blanks, answers, strict=False) if answer.strip()]
+    changes = ChangeSet.of(document.text, (write_answer(document.text, *answer) for answer in given))
+    exchanges = tuple((question.text, answer) for _, question, _, answer in given)
+    return _proposal("answer", found, changes, []).copy_with(answers=exchanges)
+
+
+def propose_appending(found: Inspection, answered: MarkerOutcome) -> Proposal:
+    """Put the model's answer at the end of the file. Its marker goes, unless the author has written on in it."""
+    replied = (marker for marker in found.markers if marker.waiting and not marker.questions and not marker.locked)
+    alike = [marker for marker in replied if marker.instruction == answered.instruction]
+    marker = min(alike, key=lambda marker: abs(marker.line - (answered.line or 0)), default=None)
+    content = with_line_feeds(answered.message)
+    operation = Operation(number=1, op="append", content=content, marker=marker.number if marker else None)
+    merged = merge(found.document, [operation], Rules(frozenset([marker.number] if marker else [])))
+    if not merged.accepted:
+        raise DoceditError("\n".join(["The answer cannot be appended as it is.", *map(str, merged.problems)]))
+    proposal = _proposal("append", found, merged.changes, [_outcome(marker, "removed")] if marker else [])
+    return proposal.copy_with(answers=((answered.instruction, answered.message),))
+
+
+def _outcome(marker: MarkerInfo, status: Literal["locked", "removed"]) -> MarkerOutcome:
+    return MarkerOutcome(number=marker.number, line=marker.line, instruction=marker.instruction, status=status)
+
+
+def _proposal(kind: EditKind, found: Inspection, changes: ChangeSet, markers: list[MarkerOutcome]) -> Proposal:
+    found.check()
+    source = found.document.source
+    edit = FileEdit.of(found.path, source.raw, source.to_raw(changes))
+    return Proposal(kind=kind, files=(FileProposal(edit=edit, document=found.document, markers=tuple(markers)),))

@@ -1,0 +1,115 @@
+"""The tables of `history.db`, as the migrations that build them. A released migration never changes."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from docedit.errors import DoceditError
+from docedit.history import snapshots
+from docedit.markdown.document import Document
+from docedit.markdown.tidy import removal
+from docedit.storage.database import Migration
+from docedit.storage.files import Replacement, real_path
+
+_FORMAT_1 = (
+    # A text is stored whole, or as edits over its parent. No id is used twice, so a lost text stays missing.
+    """CREATE TABLE texts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER, digest BLOB NOT NULL, data BLOB NOT NULL)""",
+    """CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, file, time, kind, target,
+        base, before, after, changes, whole, session, way_back)""",
+    "CREATE TABLE landings (entry, landed)",
+    "CREATE TABLE replies (entry, digest)",
+)
+
+_FORMAT_2 = (
+    # One row for each Entry. `written` is NULL while its files are being written.
+    """CREATE TABLE log (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, run TEXT NOT NULL, time REAL NOT NULL, kind TEXT NOT NULL,
+        target INTEGER REFERENCES log ON DELETE CASCADE, changes TEXT NOT NULL, whole INTEGER NOT NULL,
+        steps INTEGER NOT NULL, written INTEGER, session BLOB)""",
+    # A file through all its names. Of several at one path, the one with the latest `last_written` entry is there.
+    "CREATE TABLE documents (id INTEGER PRIMARY KEY, path BLOB NOT NULL, last_written INTEGER NOT NULL DEFAULT 0)",
+    # One row for each FileEdit. `base`, `before` and `after` are texts, and `details` holds what takes it back.
+    """CREATE TABLE parts (
+        entry INTEGER NOT NULL REFERENCES log ON DELETE CASCADE, document INTEGER NOT NULL, old_path BLOB,
+        new_path BLOB, base INTEGER NOT NULL, before INTEGER NOT NULL, after INTEGER NOT NULL, details BLOB)""",
+    # One row for each file on disk of the operation that is being written. See writer.py.
+    """CREATE TABLE journal (
+        path BLOB PRIMARY KEY, old INTEGER, new INTEGER, mode INTEGER,
+        has_edit INTEGER NOT NULL DEFAULT 0, under_way INTEGER NOT NULL DEFAULT 0)""",
+    """CREATE TABLE reply_digests (
+        digest BLOB, entry INTEGER REFERENCES log ON DELETE CASCADE, PRIMARY KEY (entry, digest)) WITHOUT ROWID""",
+    "CREATE INDEX log_by_target ON log (target)",
+    "CREATE INDEX log_unfinished ON log (id) WHERE written IS NULL",
+    "CREATE INDEX documents_by_path ON documents (path)",
+    "CREATE INDEX parts_by_entry ON parts (entry)",
+    "CREATE INDEX parts_by_document ON parts (document)",
+    "CREATE INDEX moves ON parts (old_path) WHERE old_path != new_path",
+    "INSERT INTO sqlite_sequence SELECT 'log', seq FROM sqlite_sequence WHERE name = 'entries'",
+    """INSERT INTO log SELECT id, id, time, kind, target, changes, whole, 1, landed, session
+        FROM entries LEFT JOIN landings ON entry = id ORDER BY id""",
+    "INSERT INTO documents SELECT NULL, file, max(id) FROM entries GROUP BY file",
+    """INSERT INTO parts SELECT entries.id, documents.id, file, file, base, before, after, way_back
+        FROM entries JOIN documents ON path = file""",
+    "INSERT INTO reply_digests SELECT digest, entry FROM replies",
+    "DROP TABLE replies",
+    "DROP TABLE landings",
+    "DROP TABLE entries",
+)
+
+
+def _to_format_2(connection: Connection) -> None:
+    """Each entry becomes an operation over one file, and a run of its own. Ids stay."""
+    for statement in _FORMAT_2:
+        connection.execute(statement)
+    query = "SELECT id, written, session, old_path, base, before, after, details FROM log JOIN parts ON entry = id"
+    for id, written, session, name, base, before, after, details in connection.execute(query).fetchall():
+        if written is None:
+            connection.execute("UPDATE log SET written = 0 WHERE id = ?", (id,))
+            connection.execute("INSERT OR IGNORE INTO journal (path) VALUES (?)", (name,))
+        # A damaged entry stays damaged, and does not keep the others from opening.
+        with suppress(DoceditError, OSError):
+            if written is None and _was_written(connection, name, before, after):
+                connection.execute("UPDATE log SET written = 1 WHERE id = ?", (id,))
+            if session and (markers := _shared_markers(connection, snapshots.unpack(session)["outcome"], name, base)):
+                details = snapshots.pack(snapshots.unpack(details) | {"markers": markers})
+                connection.execute("UPDATE parts SET details = ? WHERE entry = ?", (details, id))
+
+
+def _was_written(connection: Connection, name: bytes, before: int, after: int) -> bool:
+    project = real_path(Path(connection.execute("PRAGMA database_list").fetchone()[2])).parents[1]
+    old, new = (snapshots.load(connection, id).text for id in (before, after))
+    replacement = Replacement(project / os.fsdecode(name), old, new)
+    if not replacement.path.is_relative_to(project):
+        return False
+    replacement.mend_links()
+    return replacement.happened()
+
+
+def _shared_markers(connection: Connection, outcome: dict[str, Any], name: bytes, base: int) -> list[object]:
+    """Format 1 worked these out from the outcome at each undo."""
+    served = defaultdict(list)
+    for change in outcome.get("changes", ()):
+        for number in change["markers"]:
+            served[number].append(change["number"])
+    shared = {
+        (marker["line"], marker["instruction"]): served[marker["number"]]
+        for marker in outcome.get("markers", ())
+        if marker["status"] == "done" and len(served[marker["number"]]) > 1
+    }
+    if not shared:
+        return []
+    text = snapshots.load(connection, base).text
+    document = Document(text, Path(os.fsdecode(name)).suffix, outcome.get("in_code", False))
+    return [
+        (changes, document.source.to_raw(removal(document.text, [marker.span])).edits)
+        for marker in document.markers
+        if (changes := shared.get((marker.line, marker.instruction)))
+    ]
+
+
+MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _to_format_2)

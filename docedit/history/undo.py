@@ -1,0 +1,208 @@
+"""Choosing what an undo or a redo takes back, and working out the edits that do it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from docedit.errors import DoceditError, UsageError
+from docedit.history.edits import FileEdit, Texts
+from docedit.history.log import Log
+from docedit.history.records import Entry, NewEntry
+from docedit.merger.rebase import Rebase, TypingClashError
+from docedit.text.changeset import ChangeSet, Edit
+
+# A text that shares less than this part of its word pairs with the edited one is another text.
+_LEAST_SHARED = 0.25
+_MOST_LATER_EDITS = 10
+
+
+def choose_undo(entries: Sequence[Entry], path: Path, id: int | None) -> list[Entry]:
+    """Edit `id`; else the last edit in force, with the rest of its run."""
+    see_log = f"`docedit log {path}` lists its edits."
+    edits = [entry for entry in entries if entry.in_force and not entry.target]
+    if id is None:
+        if not edits:
+            raise DoceditError(f"There is nothing to undo in {path}. {see_log}")
+        return [entry for entry in edits if entry.run == edits[-1].run]
+    entry = next((entry for entry in entries if entry.id == id), None)
+    if entry is None:
+        raise UsageError(f"{path} has no entry {id}. {see_log}")
+    if entry.target:
+        raise UsageError(f"Entry {id} is the {entry.kind} of edit {entry.target}, and no edit itself. {see_log}")
+    if not entry.in_force:
+        raise DoceditError(f"Edit {id} {'is already undone' if entry.written else 'was not written'}. {see_log}")
+    return [entry]
+
+
+def choose_redo(entries: Sequence[Entry], path: Path, id: int | None) -> list[tuple[Entry, int]]:
+    """Each edit to redo, and how many of its undos to reverse: all for edit `id`, else the last undo's run."""
+    by_id = {entry.id: entry for entry in entries}
+    if id is not None:
+        if id not in by_id or by_id[id].target or not by_id[id].reversed_by:
+            raise DoceditError(f"Nothing of edit {id} is undone in {path}. `docedit log {path}` lists its edits.")
+        return [(by_id[id], len(by_id[id].reversed_by))]
+    undos = redoable(entries)
+    if not undos:
+        raise DoceditError(f"There is nothing to redo in {path} since its last edit. --id names an earlier one.")
+    return [(by_id[undo.target], 1) for undo in undos if undo.target and undo.run == undos[-1].run]
+
+
+def redoable(entries: Sequence[Entry]) -> list[Entry]:
+    """The undos that a plain redo reverses, oldest first. A new edit ends them, as in an editor."""
+    last_edit = max((entry.id for entry in entries if entry.written and not entry.target), default=0)
+    return [entry for entry in entries if entry.kind == "undo" and entry.in_force and entry.id > last_edit]
+
+
+def plan_undo(
+    log: Log, texts: Texts, entries: Sequence[Entry], edit: Entry, changes: Sequence[int], run: str
+) -> NewEntry:
+    """Take back some of an edit's changes, or with none named, all that is left of it."""
+    last = next((entry for entry in reversed(entries) if entry.target == edit.id and entry.written), None)
+    numbers: tuple[int, ...] = ()
+    whole = True
+    if not changes and last and last.kind == "redo" and last.whole:
+        # The redo knows best where the edit lies among what was typed before it.
+        inverses = [part.invert() for part in log.edits(last.id)]
+    else:
+        parts = log.edits(edit.id)
+        numbers = _with_dependents(edit, parts, changes)
+        inverses = [_inverse(edit, part, numbers) for part in parts]
+        whole = all(
+            (inverse.new_path, inverse.after) == (part.old_path, part.before)
+            for part, inverse in zip(parts, inverses, strict=True)
+        )
+    rebased = [_rebase(log, texts, edit, inverse) for inverse in inverses if inverse]
+    return NewEntry("undo", [part for part in rebased if part], run, target=edit.id, changes=numbers, whole=whole)
+
+
+def plan_redo(log: Log, texts: Texts, edit: Entry, steps: int, run: str) -> NewEntry:
+    """Reverse the last `steps` undos of an edit."""
+    kept, undos = edit.reversed_by[:-steps], edit.reversed_by[-steps:]
+    parts: dict[Path, FileEdit] = {}
+    for undo in reversed(undos):
+        for inverse in (part.invert() for part in log.edits(undo.id)):
+            if earlier := parts.get(inverse.path):
+                more = inverse.rebase_onto(earlier.after).changes
+                parts[inverse.path] = replace(earlier, changes=earlier.changes.compose(more))
+            else:
+                parts[inverse.path] = _rebase(log, texts, edit, inverse)
+    still_undone = {number for undo in kept for number in undo.changes}
+    changes = tuple(number for number in edit.undone_changes if number not in still_undone)
+    if undos[-1].whole and not kept:
+        changes = undos[0].changes if steps == 1 else ()
+    edits = [part for part in parts.values() if part]
+    return NewEntry("redo", edits, run, target=edit.id, changes=changes, whole=undos[-1].whole, steps=steps)
+
+
+def _with_dependents(edit: Entry, parts: Sequence[FileEdit], changes: Sequence[int]) -> tuple[int, ...]:
+    """`changes`, and those that can only be taken back together with them."""
+    for change in changes:
+        if change not in edit.changes:
+            known = f"Its changes are {', '.join(map(str, edit.changes))}." if edit.changes else "Undo it whole."
+            raise UsageError(f"Edit {edit.id} has no change {change}. {known}")
+        if change in edit.undone_changes:
+            raise DoceditError(
+                f"Change {change} of edit {edit.id} is already undone. `docedit show {edit.id}` lists them."
+            )
+    numbers, count = set(changes), 0
+    while count < len(numbers):
+        count = len(numbers)
+        for part in parts:
+            chosen = {revert for number, revert in part.reverts.items() if number in numbers}
+            numbers |= {number for number, revert in part.reverts.items() if revert in chosen}
+    return tuple(sorted(numbers))
+
+
+def _inverse(edit: Entry, part: FileEdit, numbers: tuple[int, ...]) -> FileEdit:
+    """From the file with the earlier undos made, to the file with `numbers` undone too, or else with all undone."""
+    so_far = _take_back(edit, part, edit.undone_changes)
+    text = so_far.apply(part.after)
+    if numbers:
+        inverse = FileEdit.of(part.new_path or part.path, text)
+        wanted = _take_back(edit, part, edit.undone_changes + numbers)
+    else:
+        inverse = replace(part.invert(), base=text, before=text)
+        wanted = part.changes.invert(part.before)
+    if so_far:
+        wanted = ChangeSet.of(text, so_far.invert(part.after).compose(wanted).edits)
+    return replace(inverse, changes=wanted)
+
+
+def _take_back(edit: Entry, part: FileEdit, numbers: tuple[int, ...]) -> ChangeSet:
+    """Over `part.after`: takes back these changes, and brings back the markers that only they served."""
+    inseparable = DoceditError(f"That change is bound up with other text of edit {edit.id}. Undo the edit whole.")
+    edits: dict[Edit, None] = {}
+    for number in numbers:
+        if number in part.reverts:
+            revert = part.reverts[number]
+            if revert is None or part.old_path is None or part.old_path != part.new_path:
+                raise inseparable
+            edits |= dict.fromkeys(revert.edits)
+    inverse = part.changes.invert(part.before)
+
+    def old_order(revert: Edit) -> tuple[int, int, int]:
+        """Texts that return to one point do so in the order in which they stood."""
+        return revert.start, revert.end, part.before.find(revert.text, inverse.map_position(revert.start, "before"))
+
+    try:
+        changes = ChangeSet(len(part.after), tuple(sorted(edits, key=old_order)))
+    except ValueError as error:
+        raise inseparable from error
+    for marker in part.shared_markers:
+        # Changes that go together have one revert, which brings their marker back by itself.
+        if set(marker.changes) <= set(numbers) and len({part.reverts[number] for number in marker.changes}) > 1:
+            with suppress(TypingClashError):  # Its place is gone, or one of the changes has brought it back.
+                typing = Rebase(marker.removal.apply(part.base), changes.apply(part.after))
+                changes = changes.compose(typing.carry(marker.removal.invert(part.base)))
+    return changes
+
+
+def _rebase(log: Log, texts: Texts, edit: Entry, inverse: FileEdit) -> FileEdit:
+    """The inverse over the file as it is now, or a refusal that says what stands in its way."""
+    name = log.key(inverse.path).decode(errors="replace")
+    by_hand = f"Change it by hand; `docedit show {edit.id}` has the whole edit."
+    try:
+        rebased = inverse.rebase(texts)
+    except TypingClashError as clash:
+        if later := _later_edit_in_the_way(log, edit, inverse):
+            raise DoceditError(
+                f"Edit {later.id} has since changed the same words of {name}, so nothing was changed. Undo that first."
+            ) from None
+        raise TypingClashError(clash.line, clash.ours, clash.theirs, f"That is in {name}. {by_hand}") from None
+    if rebased and rebased.before != inverse.before and _is_another_text(inverse, rebased):
+        raise DoceditError(
+            f"{name} now holds another text than the one of edit {edit.id}, as on another git branch, so nothing was "
+            f"changed. Go back to that text. Or else: {by_hand}"
+        )
+    return replace(rebased, base=rebased.before)
+
+
+def _later_edit_in_the_way(log: Log, edit: Entry, inverse: FileEdit) -> Entry | None:
+    def fits(text: str) -> bool:
+        with suppress(TypingClashError):
+            inverse.rebase_onto(text)
+            return True
+        return False
+
+    later = [entry for entry in log.entries(inverse.path) if entry.id > edit.id and entry.in_force and not entry.target]
+    for entry in reversed(later[-_MOST_LATER_EDITS:]):
+        for part in log.edits(entry.id):
+            if part.new_path == inverse.path and fits(part.before) and not fits(part.after):
+                return entry
+    return None
+
+
+def _is_another_text(inverse: FileEdit, rebased: FileEdit) -> bool:
+    """Whether the edited words stand amid other surroundings altogether."""
+    surroundings = [list(_untouched_lines(edit)) for edit in (inverse, rebased)]
+    if min(map(len, surroundings)) < 2:
+        return False
+    then, now = ({pair for line in lines for pair in pairwise(["", *line.split(), ""])} for lines in surroundings)
+    return len(then & now) < _LEAST_SHARED * min(len(then), len(now))
+
+
+def _untouched_lines(edit: FileEdit) -> Iterator[str]:
+    kept = set(edit.after.splitlines())
+    return (line for line in edit.before.splitlines() if line.strip() and line in kept)

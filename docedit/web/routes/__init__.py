@@ -1,0 +1,1 @@
+"""The routes under `api/`, which are private to the page."""

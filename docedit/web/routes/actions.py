@@ -1,0 +1,134 @@
+"""The page's buttons that change a document. Each hands its work to the workspace, and may return notes to show."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from docedit.engine.log import Reversal
+from docedit.engine.outcome import Outcome, Remedy
+from docedit.errors import DoceditError
+from docedit.web.routes.preferences import chosen_job
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+
+routes = Routes()
+
+# Each open review costs a comparison at every save.
+_MOST_OPEN_REVIEWS = 8
+
+
+@routes.add("process")
+def process(site: Site, file: str) -> None:
+    _start_call(site, site.document(file), after_answers=False)
+
+
+@routes.add("cancel")
+def cancel(site: Site, file: str) -> str:
+    outcome = site.calls.cancel(file)
+    return f"Too late to cancel: {outcome.headline()}." if outcome and not outcome.cancelled else "Cancelled."
+
+
+@routes.add("answer")
+def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> list[str]:
+    """Write the answers to all the open `questions`, blank for none, and let the model carry on."""
+    path, job = site.document(file), site.job()
+    found = site.workspace.inspect(path, job)
+    if questions != found.questions:
+        raise DoceditError("The questions in the file have changed. Look at them again, then submit.")
+    written = _checked(site.workspace.answer(found, answers, job)).written
+    if any(marker.state == "ready" for marker in site.workspace.inspect(path, job).markers):
+        _start_call(site, path, after_answers=written)
+    elif written:
+        return ["Written into the marker. It waits until its last question is answered."]
+    return []
+
+
+@routes.add("clean")
+def clean(site: Site, file: str) -> list[str]:
+    outcome = _checked(site.workspace.clean(site.document(file), site.job()))
+    notes = ["Markers removed. Undo brings them back."] if outcome.written else []
+    if any(marker.status == "locked" for marker in outcome.markers):
+        notes.append("Markers in locked text stay.")
+    return notes
+
+
+@routes.add("append")
+def append(site: Site, file: str, entry: int, marker: int) -> None:
+    _checked(site.workspace.append_answer(site.document(file), entry, marker, site.job()))
+
+
+@routes.add("apply")
+def apply(site: Site, file: str, entry: int, how: Remedy) -> None:
+    path, job = site.document(file), replace(site.job(), force=how == "force", partial=how == "partial")
+    proposal = site.workspace.saved_proposal(path, entry, job)
+    # What no longer fits is said here, rather than in one more failed entry.
+    if proposal.refused:
+        raise DoceditError("\n".join(proposal.outcome().describe_problems()))
+    proposal.rebase(site.workspace.texts)
+    _begin_review(site, path, _checked(site.workspace.commit(proposal, job)))
+
+
+@routes.add("decide")
+def decide(site: Site, file: str, entry: int, numbers: list[int], accept: bool, last: bool) -> list[str]:
+    """A verdict on some changes under review. `last` says that the page shows no other undecided change."""
+    path, workspace = site.document(file), site.workspace
+    file, notes = site.name_of(path), []
+    verdicts = site.state.choices().reviews.get(file, {}).get(entry)
+    if verdicts is None:
+        raise DoceditError(f"Edit {entry} is no longer under review. The history shows what became of it.")
+    given = dict.fromkeys(numbers, accept)
+    if workspace.entry(path, entry).state == "proposed":
+        if last:
+            accepted = [number for number, yes in (verdicts | given).items() if yes]
+            _checked(workspace.commit(workspace.saved_proposal(path, entry, site.job()).select(accepted), site.job()))
+    elif numbers and not accept:
+        # The history knows of these, and of their being redone.
+        notes, given = _notes(*workspace.reject(path, entry, numbers)), {}
+    with site.state.changing() as choices:
+        reviews = choices.reviews.pop(file, {})
+        if (verdicts := reviews.pop(entry, None)) is not None and not last:
+            reviews[entry] = verdicts | given
+        if reviews:
+            choices.reviews[file] = dict(sorted(reviews.items()))
+    return notes
+
+
+@routes.add("undo")
+def undo(site: Site, file: str, entry: int | None = None) -> list[str]:
+    return _notes(*site.workspace.undo(site.document(file), entry))
+
+
+@routes.add("redo")
+def redo(site: Site, file: str, entry: int | None = None) -> list[str]:
+    return _notes(*site.workspace.redo(site.document(file), entry))
+
+
+def _start_call(site: Site, path: Path, after_answers: bool) -> None:
+    site.calls.start(
+        site.name_of(path),
+        chosen_job(site, path),
+        lambda job: _begin_review(site, path, site.workspace.process(path, job)),
+        after_answers,
+    )
+
+
+def _begin_review(site: Site, path: Path, outcome: Outcome) -> Outcome:
+    """An earlier proposal was for the same markers, so it gives way."""
+    if outcome.session and outcome.changes:
+        written = {logged.entry.id for logged in site.workspace.log(path) if logged.entry.written}
+        with site.state.changing() as choices:
+            name = site.name_of(path)
+            earlier = [(id, verdicts) for id, verdicts in choices.reviews.get(name, {}).items() if id in written]
+            choices.reviews[name] = dict([*earlier, (outcome.session, {})][-_MOST_OPEN_REVIEWS:])
+    return outcome
+
+
+def _checked(outcome: Outcome) -> Outcome:
+    """Raise a failure that did not get into the history, where the page would have shown it."""
+    if outcome.error and not outcome.session:
+        raise DoceditError(outcome.error)
+    return outcome
+
+
+def _notes(reversals: list[Reversal], notes: list[str]) -> list[str]:
+    """The history shows every undo and redo but one that changed nothing."""
+    return [f"{reversal.headline.capitalize()}." for reversal in reversals if not reversal.session] + notes

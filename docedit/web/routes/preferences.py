@@ -1,0 +1,129 @@
+"""The model, thinking level, context files and layout that the author picks on the page."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from docedit.engine.job import Job
+from docedit.errors import DoceditError
+from docedit.models.base import Options, Think
+from docedit.models.choose import choose_model
+from docedit.project.files import project_file
+from docedit.project.settings import load_settings
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+from docedit.web.state import Choices, Layout
+
+routes = Routes()
+
+_MOST_MODELS = 6
+
+
+@routes.add("choices")
+def choices(site: Site) -> dict[str, Any]:
+    kept, settings = site.state.choices(), load_settings(site.project, site.flags)
+    named = _named_models(site)
+    return {
+        "project": site.project.name,
+        "named_file": site.named_file,
+        "recent": kept.recent,
+        "model": _model(site, kept, named),
+        "models": list(dict.fromkeys([*named, *kept.models, "local"])),
+        "think": settings.think if "think" in site.overridden else kept.think,
+        "default_think": settings.think,
+        "context": kept.context,
+        "standing_context": [file.name for file in settings.context],
+        "layout": kept.layout,
+    }
+
+
+@routes.add("choose/model")
+def pick_model(site: Site, model: str) -> dict[str, Any]:
+    model, named = model.strip(), _named_models(site)
+    choose_model(_spec(model, named), Options())
+    with site.state.changing() as kept:
+        kept.model = model
+        if not _runs_here(model):
+            kept.models = list(dict.fromkeys([model, *kept.models]))[:_MOST_MODELS]
+    site.overridden.discard("model")
+    return choices(site)
+
+
+@routes.add("choose/think")
+def pick_think(site: Site, think: Think | None) -> dict[str, Any]:
+    with site.state.changing() as kept:
+        kept.think = think
+    site.overridden.discard("think")
+    return choices(site)
+
+
+@routes.add("choose/context")
+def pick_context(site: Site, file: str, send: bool) -> dict[str, Any]:
+    if send:
+        file = site.name_of(_context_file(site, file))
+    with site.state.changing() as kept:
+        kept.context = [name for name in kept.context if name != file]
+        if send:
+            kept.context.append(file)
+    return choices(site)
+
+
+@routes.add("choose/layout")
+def pick_layout(site: Site, layout: Layout) -> None:
+    with site.state.changing() as kept:
+        kept.layout = layout
+
+
+def chosen_job(site: Site, document: Path) -> Job:
+    kept, named = site.state.choices(), _named_models(site)
+    chosen = [file for name in kept.context if (file := _context_file(site, name)) != document]
+    flags = {
+        **site.flags,
+        "model": _spec(_model(site, kept, named), named),
+        "think": (None if "think" in site.overridden else kept.think) or site.flags.get("think"),
+        "context": (*cast(tuple[Path, ...], site.flags.get("context", ())), *chosen),
+    }
+    return replace(site.job(), flags=flags)
+
+
+def _context_file(site: Site, name: str) -> Path:
+    """Checked at each use, since a file can be swapped for a link. The rules are those of an `@name` reference."""
+    site.inside(name)
+    return project_file(site.project, name, site.project)
+
+
+def _named_models(site: Site) -> dict[str, str]:
+    """The models that a flag, the environment or the user's settings name, by label, strongest first."""
+    named: dict[str, str] = {}
+    for flags in (site.flags, {}):
+        spec = load_settings(site.project, flags).model
+        named.setdefault(_label(spec), spec)
+    return named
+
+
+def _label(spec: str) -> str:
+    """A command's arguments may hold a key, so they are neither shown nor stored."""
+    provider, _, name = (part.strip() for part in spec.partition(":"))
+    return f"command:{os.path.basename(name.split()[0])}" if provider == "command" and name else spec  # noqa: PTH119
+
+
+def _model(site: Site, kept: Choices, named: dict[str, str]) -> str:
+    if kept.model and "model" not in site.overridden and (kept.model in named or not _runs_here(kept.model)):
+        return kept.model
+    return next(iter(named))
+
+
+def _runs_here(model: str) -> bool:
+    """Whether the name picks a program or a file on this machine."""
+    provider, colon, _ = model.partition(":")
+    return provider.strip() in ("command", "local") and bool(colon)
+
+
+def _spec(model: str, named: dict[str, str]) -> str:
+    if model not in named and _runs_here(model):
+        raise DoceditError(
+            "The page cannot name a command or a model's file. Start `docedit edit` with --model, "
+            "or name it in DOCEDIT_MODEL or your own settings."
+        )
+    return named.get(model, model)

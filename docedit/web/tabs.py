@@ -1,0 +1,93 @@
+"""The texts that open tabs hold, and the page's way of counting in them."""
+
+import re
+import threading
+from bisect import bisect_left
+from collections import OrderedDict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from docedit.errors import DoceditError
+from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.digest import digest
+
+Value = TypeVar("Value")
+
+_MOST_KEPT = 8
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+class Units:
+    """Converts between Python's positions, in code points, and the page's, in UTF-16 units."""
+
+    def __init__(self, text: str) -> None:
+        self._points = [] if text.isascii() else [found.start() for found in _TWO_UNITS.finditer(text)]
+        self._units = [position + count for count, position in enumerate(self._points)]
+
+    def of(self, position: int) -> int:
+        return position + bisect_left(self._points, position)
+
+    def to_page(self, edits: Iterable[Edit]) -> list[Edit]:
+        return [Edit(self.of(start), self.of(end), text) for start, end, text in edits]
+
+    def from_page(self, edits: Iterable[Edit]) -> list[Edit]:
+        units = self._units
+        return [
+            Edit(start - bisect_left(units, start), end - bisect_left(units, end), new) for start, end, new in edits
+        ]
+
+
+class Typed(NamedTuple):
+    """A tab's text, as `changes` over the plain text `base` that it last had from the file."""
+
+    base: str
+    changes: ChangeSet
+    text: str
+
+
+@dataclass
+class Tab:
+    """The number and text of the last request from one opening of a file that was saved, and whether it has a draft."""
+
+    saved: int = 0
+    text: str = ""
+    drafted: bool = False
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Tabs:
+    """Remembers the latest, so that a tab need send only a revision's name and what was typed since."""
+
+    def __init__(self) -> None:
+        self._texts: OrderedDict[str, str] = OrderedDict()
+        self._tabs: OrderedDict[str, Tab] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def remember(self, text: str) -> str:
+        revision = digest(text).hex()
+        self._kept(self._texts, revision, text)
+        return revision
+
+    def tab(self, owner: str) -> Tab:
+        return self._kept(self._tabs, owner, Tab())
+
+    def typed(self, revision: str, edits: list[Edit], base: str | None) -> Typed | None:
+        """None if the revision is forgotten. The tab then asks again with its `base`."""
+        if base is not None:
+            self.remember(base)
+        elif (base := self._texts.get(revision)) is None:
+            return None
+        try:
+            changes = ChangeSet.of(base, Units(base).from_page(edits))
+        except ValueError as error:
+            raise DoceditError("The page's edits do not fit its text. Download the text, then reload.") from error
+        return Typed(base, changes, changes.apply(base))
+
+    def _kept(self, latest: OrderedDict[str, Value], key: str, default: Value) -> Value:
+        with self._lock:
+            value = latest.setdefault(key, default)
+            latest.move_to_end(key)
+            if len(latest) > _MOST_KEPT:
+                latest.popitem(last=False)
+            return value

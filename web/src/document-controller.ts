@@ -1,0 +1,282 @@
+import { Transaction } from "@codemirror/state";
+import { EditorView, type ViewUpdate } from "@codemirror/view";
+import { call, messageOf } from "./api";
+import { clearNews, toast } from "./controls";
+import { fill, h } from "./dom";
+import { changePositions, onVerdict } from "./editor/changes";
+import { liveInCode } from "./editor/inserting";
+import { writing } from "./editor/setup";
+import { lastSurvey } from "./editor/survey";
+import { type Command, HeldKeys } from "./held-keys";
+import { OpenFile } from "./open-file";
+import { liveOwners, newOwner, type Owner } from "./owners";
+import { Activity } from "./panel/activity";
+import { HistoryPanel } from "./panel/history";
+import { QuestionsPanel } from "./panel/questions";
+import { Preview } from "./preview";
+import { Reviewing } from "./reviewing";
+import { SaveState } from "./saving";
+import { oneAtATime } from "./timing";
+import type { Opened, Pulse } from "./types";
+
+/** What the controller tells the frame around it. */
+export interface ControllerEvents {
+  /** The file, its markers, its history or its call is not as it was. */
+  changed(): void;
+  /** Another tab, or this one, may have changed the choices. */
+  choicesChanged(): Promise<void>;
+  /** The panel has something that the author must see. */
+  needsPanel(): void;
+}
+
+const RETRY_MS = 3000;
+
+/** The open file and everything that shows it, kept up with the server. */
+export class DocumentController {
+  file: OpenFile | null = null;
+  readonly sheet = h("div", { class: "sheet" });
+  readonly preview = new Preview();
+  readonly saveState = new SaveState(
+    (next) => this.open(this.leaveFor(next)),
+    () => this.restoreDraft(),
+  );
+  readonly activity = new Activity(() => this.cancel());
+  readonly reviewing = new Reviewing((route, body) => this.act(route, body));
+  readonly questions = new QuestionsPanel((questions, answers) => this.act("answer", { questions, answers }));
+  readonly history = new HistoryPanel(
+    (route, body) => this.act(route, body),
+    () => this.events.changed(),
+  );
+  private pulse: Pulse = { calls: {}, choices: null };
+  private retriedAt = 0;
+  private typedSinceAsking = false;
+  /** The keys for the file that was chosen last, until it is open. */
+  private held: HeldKeys | null = null;
+  private opening: Promise<unknown> = Promise.resolve();
+  private readonly cursors = new Map<string, number>();
+
+  constructor(private readonly events: ControllerEvents) {}
+
+  get working(): boolean {
+    return Boolean(this.file && this.pulse.calls[this.file.name]?.running);
+  }
+
+  /** Every key from now on goes to that file, however long it takes to name and to open. */
+  async open(name: string | Promise<string>, anyDraft = false): Promise<void> {
+    const held = (this.held = new HeldKeys());
+    this.sheet.inert = true;
+    const release = () => {
+      held.close();
+      if (held !== this.held) return;
+      this.held = null;
+      this.sheet.inert = false;
+      this.file?.view.focus();
+    };
+    const opened = this.opening.then(async () => {
+      try {
+        const { view } = await this.load(await name, anyDraft);
+        await held.composed;
+        release();
+        held.playInto(view);
+      } catch (error) {
+        release();
+        throw held.text
+          ? new Error(`${messageOf(error)}\nWhat you typed meanwhile is in no file: ${held.text}`)
+          : error;
+      }
+    });
+    this.opening = opened.catch(() => {});
+    await opened;
+    await this.refresh();
+  }
+
+  /** Run a command in the editor, or in that of the file which is being opened. */
+  edit(command: Command): unknown {
+    return this.held ? this.held.defer(command) : this.file && command(this.file.view);
+  }
+
+  /** A tab that had the file open before takes back its own draft, and no other unless `anyDraft`. */
+  private async load(name: string, anyDraft: boolean): Promise<OpenFile> {
+    if (name === this.file?.name && !anyDraft) return this.file;
+    const owner = await newOwner();
+    const store = (file: string) => JSON.stringify([location.pathname, file]);
+    try {
+      const earlier = anyDraft ? null : sessionStorage.getItem(store(name));
+      const opened = await call<Opened>("open", { file: name, owner: owner.id, earlier, live: await liveOwners() });
+      sessionStorage.setItem(store(opened.file), owner.id);
+      // From the last look at the old file to its closing, nothing may wait, or a change could slip in.
+      for (let old = this.file; old?.atRisk; old = this.file) {
+        await old.sync();
+        if (old.trouble && !old.trouble.drafted) throw new Error(`${old.name} is not saved, so it stays open.`);
+      }
+      this.close();
+      return this.show(opened, owner);
+    } catch (error) {
+      owner.release();
+      throw error;
+    }
+  }
+
+  private show(opened: Opened, owner: Owner): OpenFile {
+    const extensions = [
+      writing,
+      liveInCode.of(opened.live_in_code),
+      onVerdict.of((subject, accept) => this.reviewing.decide(file.view, subject, accept)),
+      EditorView.updateListener.of((update) => this.updated(update)),
+      EditorView.domEventObservers({ scroll: () => this.preview.follow() }),
+    ];
+    const file: OpenFile = new OpenFile(
+      opened,
+      owner,
+      extensions,
+      (one) => one === this.file && this.saveState.show(one),
+    );
+    this.file = file;
+    fill(this.sheet, file.view.dom);
+    const anchor = Math.min(this.cursors.get(file.name) ?? 0, file.view.state.doc.length);
+    file.view.dispatch({
+      selection: { anchor },
+      effects: anchor ? EditorView.scrollIntoView(anchor, { y: "center" }) : [],
+    });
+    this.history.open(file.name);
+    this.saveState.show(file);
+    this.activity.show(file.name, this.pulse.calls[file.name]);
+    this.showSurvey(file);
+    this.saveState.showDrafts(0);
+    if (opened.edits.length) toast(`Restored typing that had not been saved in ${file.name}.`);
+    return file;
+  }
+
+  /** Save the typing, call a route that works on the file, and show what came of it. */
+  async act(route: string, body: object = {}): Promise<void> {
+    const file = await this.savedFile();
+    const newest = this.history.log?.entries[0]?.id;
+    this.activity.dismiss();
+    clearNews();
+    try {
+      const notes = await call<string[] | null>(route, { file: file.name, ...body });
+      if (notes?.length) toast(notes.join("\n"));
+    } finally {
+      await Promise.all([this.refresh(), this.poll()]);
+    }
+    // The button that was pressed may be gone.
+    if (document.activeElement === document.body) file.view.focus();
+    const entry = this.history.log?.entries[0];
+    if (entry?.state === "failed" && entry.id !== newest) this.events.needsPanel();
+  }
+
+  async savedFile(): Promise<OpenFile> {
+    const { file } = this;
+    if (!file) throw new Error("Open a file first.");
+    await file.sync();
+    if (file.trouble) throw new Error(`${file.name} must be saved first. The note above the text says why it is not.`);
+    return file;
+  }
+
+  /** Ask the server what has changed, and catch up. Never rejects. */
+  readonly poll = oneAtATime(async () => {
+    const { file, pulse: last } = this;
+    const pulse = await liveOwners()
+      .then((live) => call<Pulse>("pulse", { file: file?.name ?? null, live }))
+      .catch(() => null);
+    const retry = file?.trouble && file.trouble.state !== "clash" && performance.now() - this.retriedAt > RETRY_MS;
+    const wasInTouch = file?.trouble?.state !== "unreachable";
+    if (retry || Boolean(pulse) !== wasInTouch) {
+      this.retriedAt = performance.now();
+      await file?.sync();
+    }
+    if (!pulse) return this.activity.show("", undefined);
+    if (file !== this.file) return;
+    this.pulse = pulse;
+    this.saveState.showDrafts(pulse.drafts ?? 0);
+    const ended = Object.entries(pulse.calls).filter(
+      ([name, { id, running }]) =>
+        !running && last.choices !== null && (last.calls[name]?.running || last.calls[name]?.id !== id),
+    );
+    for (const [name, { headline }] of ended) if (name !== file?.name && headline) toast(`${name}: ${headline}`);
+    if (pulse.choices !== last.choices) await this.events.choicesChanged().catch(() => {});
+    if (!file) return;
+    if (pulse.history !== last.history || pulse.choices !== last.choices) await this.refresh();
+    else if (pulse.file !== last.file) await file.sync();
+    if (file !== this.file) return;
+    this.activity.show(file.name, pulse.calls[file.name]);
+    if (ended.some(([name, { headline, fault }]) => name === file.name && (headline ?? fault))) this.callEnded(file);
+    this.events.changed();
+  });
+
+  private async refresh(): Promise<void> {
+    const { file } = this;
+    if (file) await Promise.all([file.sync().then(file.survey), this.history.refresh()]);
+  }
+
+  /** Bring the result into view, but never from under an author who is typing elsewhere. */
+  private callEnded({ view }: OpenFile): void {
+    const newest = this.history.log?.entries[0];
+    const [first] = changePositions(view, newest?.id);
+    if (first === undefined || newest?.outcome?.markers.some(({ status }) => status !== "done"))
+      this.events.needsPanel();
+    if (first !== undefined && !this.typedSinceAsking) {
+      view.dispatch({ effects: EditorView.scrollIntoView(first, { y: "nearest", yMargin: 80 }) });
+    }
+  }
+
+  async process(): Promise<void> {
+    this.file?.view.focus();
+    const file = await this.savedFile();
+    await file.survey();
+    const { markers } = file.view.state.field(lastSurvey);
+    if (!markers.length) return toast("There is no marker to process. Insert one, and write what you want in it.");
+    this.typedSinceAsking = false;
+    await this.act("process");
+  }
+
+  private async cancel(): Promise<void> {
+    const note = await call<string>("cancel", { file: this.file?.name });
+    await this.poll();
+    this.file?.view.focus();
+    toast(note);
+  }
+
+  /** Give up the open file's typing, once `next` is there to take its place. */
+  private async leaveFor(next: string | Promise<string>): Promise<string> {
+    const [file, name] = [this.file!, await next];
+    this.cursors.set(name, file.view.state.selection.main.head);
+    this.file = null;
+    fill(this.sheet);
+    this.saveState.clear();
+    this.events.changed();
+    await file.discard();
+    return name;
+  }
+
+  private restoreDraft(): Promise<void> {
+    return this.open(
+      this.savedFile().then(({ name }) => name),
+      true,
+    );
+  }
+
+  private close(): void {
+    if (this.file) this.cursors.set(this.file.name, this.file.view.state.selection.main.head);
+    this.file?.close();
+  }
+
+  private updated({ view, state, startState, docChanged, transactions }: ViewUpdate): void {
+    if (view !== this.file?.view) return;
+    this.typedSinceAsking ||= docChanged && transactions.some((one) => one.annotation(Transaction.userEvent));
+    const [survey, earlier] = [state.field(lastSurvey), startState.field(lastSurvey)];
+    if (survey !== earlier) this.showSurvey(this.file);
+    const instructions = (of: typeof survey) =>
+      String(of.markers.map(({ instruction, state }) => [instruction, state]));
+    if (docChanged || (survey !== earlier && instructions(survey) !== instructions(earlier)))
+      this.preview.refreshSoon();
+  }
+
+  private showSurvey({ name, view }: OpenFile): void {
+    const { markers, reviews } = view.state.field(lastSurvey);
+    this.questions.show(name, markers);
+    this.reviewing.show(view);
+    this.history.setProposals(reviews.filter(({ proposed }) => proposed).map(({ entry }) => entry));
+    this.events.changed();
+  }
+}
