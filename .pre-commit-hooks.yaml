@@ -3,4 +3,4 @@
   description: Fails while a Markdown file still holds a /@puffin marker.
   entry: docedit markers --check --
   language: python
-  types: [markdown]
+  files: (?i)\.(md|markdown|mdx|mdown|mkd|qmd|rmd)$

@@ -1,6 +1,7 @@
 """Private module. Import these names from `docedit`."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
@@ -25,6 +26,9 @@ class Change:
     op: str
     line: int
     match: str
+    # For `replace_all`: the places replaced, and those passed over, as (reason, count).
+    count: int = 0
+    skipped: tuple[tuple[str, int], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,19 +55,22 @@ class MergeResult:
     problems: list[Problem]
 
 
-def find_markers(document: str) -> list[Marker]:
-    """The live markers, in order. Raises ValueError if lists and quotes nest beyond the limit."""
+def find_markers(document: str, *, name: str = "document.md") -> list[Marker]:
+    """The live markers, in order. The suffix of `name` says how to read the text.
+
+    Raises ValueError if lists, quotes and other containers nest beyond the limit.
+    """
     try:
-        return [Marker(marker.instruction, marker.line) for marker in Document(document).markers]
+        return [Marker(marker.instruction, marker.line) for marker in _read(document, name).markers]
     except TooDeepError as error:
         raise ValueError(str(error)) from None
 
 
-def apply_reply(document: str, reply: str) -> MergeResult:
+def apply_reply(document: str, reply: str, *, name: str = "document.md") -> MergeResult:
     """Merge a model's reply into a Markdown document, all or nothing. A bad reply is reported, never raised."""
     try:
         decoded = decode_reply(reply)
-        merged = merge(Document(document), decoded.operations, Rules())
+        merged = merge(_read(document, name), decoded.operations, Rules())
     except BadReply as error:
         return MergeResult(False, document, [], [Problem("bad reply", f"The reply cannot be used: {error}")])
     except TooDeepError as error:
@@ -74,5 +81,12 @@ def apply_reply(document: str, reply: str) -> MergeResult:
         said = " ".join((*decoded.general.questions, decoded.general.reply)).strip() if decoded.general else ""
         idle = Problem("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
         return MergeResult(False, document, [], found or [idle])
-    changes = [Change(one.operation.number, one.operation.op, one.line, one.how) for one in merged.applied]
+    changes = [
+        Change(change.operation.number, change.operation.op, change.line, change.how, change.count, change.skipped)
+        for change in merged.applied
+    ]
     return MergeResult(True, text, changes, found)
+
+
+def _read(document: str, name: str) -> Document:
+    return Document(document, PurePath(name).suffix)

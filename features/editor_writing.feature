@@ -78,6 +78,27 @@ Feature: Writing in the editor page
     When I click "Undo" in entry 1
     Then the editor holds "It prints a reciept. /@puffin: fix it @/"
 
+  Scenario: A marker inserted on a blank line is a paragraph of its own
+    Given a file "spec.md":
+      """
+      Above.
+
+      ---
+      """
+    And I have opened the editor with `docedit edit spec.md`
+    When I put the cursor after "Above."
+    And I press the keys "ArrowRight"
+    And I press the keys "Control+k"
+    And I go on typing "add a line"
+    Then "spec.md" soon reads:
+      """
+      Above.
+
+      /@puffin: add a line @/
+
+      ---
+      """
+
   Scenario: I make a word bold, and find and replace
     Given I have opened the editor with `docedit edit spec.md`
     When I select "wait "

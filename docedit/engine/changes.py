@@ -13,7 +13,6 @@ from docedit.harness.threads import write_turns
 from docedit.history.edits import FileEdit, SharedMarker
 from docedit.markdown.document import Document
 from docedit.markdown.tidy import removal
-from docedit.merger.accounting import surviving_span
 from docedit.merger.merge import Merged
 from docedit.merger.result import AppliedChange
 from docedit.text.changeset import ChangeSet, ClashError, Span
@@ -107,7 +106,7 @@ def file_edit(path: Path, document: Document, merged: Merged, markers: Sequence[
         if not outcome.line:
             continue
         marker = document.markers[outcome.number - 1]
-        if outcome.status in ("asked", "answered") and (span := surviving_span(merged.changes, marker)):
+        if outcome.status in ("asked", "answered") and (span := marker.span_after(merged.changes)):
             shift = span.start - marker.span.start
             body = Span(marker.body.start + shift, marker.body.end + shift)
             turns.append(write_turns(edited, marker, body, outcome.questions, outcome.message))

@@ -8,7 +8,7 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.task import Task
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
-from docedit.markdown.structure import Section
+from docedit.markdown.sections import Section
 from docedit.merger.locate.folding import fold
 from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section

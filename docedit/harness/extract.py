@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 MOST_CHARACTERS = 10_000_000
@@ -11,7 +13,14 @@ _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|\w+\s*:|\Z)""")
 _OURS = re.compile(
     r"""["'“{,\s](?:type|summary|changes|questions|answer|markers|op)["'”]?\s*:|\A\{\s*(?:"\w*"?\s*)?\Z"""
 )
-_THINKING = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
+_REASONING = r"[\w:]*(?:think|thought|reason|analysis|reflect|scratchpad)\w*"
+# `<think>`, `[THINK]`, `◁think▷`, `<|begin_of_thought|>` and their kind.
+_OPENS_REASONING = re.compile(
+    rf"\s*(?:<\|?|\[|◁)(?!end)(?:begin_of_)?({_REASONING})(?:\|?>|\](?![(\[:])|▷)", re.IGNORECASE
+)
+_CLOSER = r"(?<!`)(?:(?:<\|?|\[|◁)/|<\|end_of_)(?:{})(?:\|?>|\]|▷)(?!`)"
+_STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|[^\S \t\n\r]', re.DOTALL)
+_QUOTED_OBJECT = re.compile(r"^(?P<marks>[ \t]*(?:>[ \t]?)+)[ \t]*\{.*(?:\n[ \t]*>.*)*", re.MULTILINE)
 
 
 class BadReply(Exception):
@@ -19,17 +28,44 @@ class BadReply(Exception):
 
 
 def without_thinking(reply: str) -> str:
-    """Some servers leave a model's reasoning in its reply, drafts and all."""
-    thinking = _THINKING.match(reply)
-    if thinking and not thinking[2]:
+    """Some servers leave a model's reasoning in its reply, drafts and all. Some leave out only its opening tag."""
+    opening = _OPENS_REASONING.match(reply)
+    name = re.escape(opening[1]) if opening else _REASONING
+    for closer in islice(re.finditer(_CLOSER.format(name), reply, re.IGNORECASE), _MOST_TRIES):
+        if opening or not _is_in_object(reply, closer.start()):
+            return reply[closer.end() :]
+    if opening:
         raise BadReply("it is cut off in the middle of the model's reasoning")
-    return reply[thinking.end() :] if thinking else reply
+    return reply
+
+
+def _is_in_object(reply: str, position: int) -> bool:
+    """Whether a JSON object holds `position`, so that the tag there is text to be written."""
+    end = 0
+    for start in islice(_OBJECT_START.finditer(reply, 0, position), _MOST_TRIES):
+        if start.start() >= end:
+            with suppress(ValueError, RecursionError):
+                _, end = json.JSONDecoder(strict=False).raw_decode(reply, start.start())
+    return end > position
+
+
+def _as_written(reply: str) -> str:
+    """Copying from a chat window may put `> ` before each line, or no-break spaces for the indentation."""
+    quoted = _QUOTED_OBJECT.search(reply)
+    if quoted and not _is_in_object(reply, quoted.start()):
+        marks = re.compile(rf"^(?:[ \t]*>[ \t]?){{1,{quoted['marks'].count('>')}}}", re.MULTILINE)
+        reply = reply[: quoted.start()] + marks.sub("", quoted[0]) + reply[quoted.end() :]
+    start = _OBJECT_START.search(reply)
+    if start is None or reply.isascii():
+        return reply
+    return reply[: start.start()] + _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", reply[start.start() :])
 
 
 def extract_object(reply: str) -> dict[str, Any] | None:
     """None means that the reply is plain prose."""
     if len(reply) > MOST_CHARACTERS:
         raise BadReply(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
+    reply = _as_written(reply)
     # Models put raw line breaks in strings, which only the lenient decoder keeps.
     decoder = json.JSONDecoder(strict=False)
     found: list[dict[str, Any]] = []

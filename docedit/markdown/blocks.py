@@ -1,146 +1,119 @@
-"""The block structure of a Markdown text, from marko. Inline parsing is skipped: it is slow on hostile input."""
+"""A node of the block tree."""
 
-import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
-
-from marko import block
-from marko.parser import Parser
-from marko.source import Source
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
+from typing import Literal
 
 from docedit.errors import DoceditError
 from docedit.text.changeset import Span
 
 MOST_NESTING = 40
 
-Kind = Literal["front matter", "heading", "paragraph", "table", "fence", "indented code", "html", "rule", "definition"]
+Kind = Literal[
+    # Containers. Each line of an item, quote, admonition, footnote or description carries a prefix.
+    "document",
+    "list",
+    "item",
+    "quote",
+    "admonition",  # MkDocs' `!!!`, `???` and `===`
+    "footnote",
+    "description",  # the `: text` of a definition list
+    "wrapper",  # all from an opening to its closing: a directive, an HTML or JSX element, a template's block
+    # Leaves.
+    "front matter",
+    "heading",
+    "paragraph",
+    "table",
+    "fence",  # code between two delimiters, of any dialect
+    "indented code",
+    "math",
+    "html",
+    "comment",
+    "script",  # an MDX import, export or expression
+    "rule",
+    "definition",
+    "label",  # a target for links, such as `(name)=` or `<a id="name"></a>`
+    "options",  # the `:key: value` lines of a MyST directive
+    "opening",
+    "closing",
+    "tag",  # a line of tags that opens and closes nothing
+]
+CODE = ("fence", "indented code")
+PREFIXED = ("item", "quote", "admonition", "footnote", "description")
 
-FRONT_MATTER = re.compile(
-    r"---[ \t]*\n(?!\s*\n)(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
-    r"|\+\+\+[ \t]*\n(?P<toml>(?:.*\n)*?)\+\+\+[ \t]*(?:\n|\Z)"
-)
-TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t>]*[|:\- \t]+$", re.MULTILINE)
-_BEFORE_HEADING = re.compile(r"\n\n(?=#{1,6} )")
-_PLAIN_LINE = re.compile(r" *[^\W\d_]")
+Children = Sequence["Block"] | Callable[[], Sequence["Block"]]
 
-
-class Block(NamedTuple):
-    """A block that holds no other. Its span starts after the first line's list or quote prefix."""
-
-    kind: Kind
-    span: Span
-    # Headings only.
-    level: int = 0
-    title: str = ""
-    # False for a fence that its container, or the text, ended.
-    closed: bool = True
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 class TooDeepError(DoceditError):
     def __init__(self, line: int) -> None:
-        super().__init__(f"Lists and quotes nest more than {MOST_NESTING} deep at line {line}. Flatten them.")
+        super().__init__(
+            f"Lists, quotes and other containers nest more than {MOST_NESTING} deep at line {line}. Flatten them."
+        )
 
 
-# The blocks of stretches already parsed. A text and its revisions share one, and so most of the work.
-Parsed = dict[str, list[Block]]
+class Block:
+    """It runs from its first mark or letter to the end of its last line, without that line's line feed.
 
+    A container's children are parsed on first use, so an edit pays only for the containers that it looks into.
+    """
 
-def parse_blocks(text: str, parsed: Parsed) -> list[Block]:
-    """`text` has no BOM and only line feeds, or marko's offsets would be wrong."""
-    front = FRONT_MATTER.match(text)
-    start = front.end() if front else 0
-    blocks = [Block("front matter", Span(0, start))] if front else []
-    cuts = [*(cut.end() for cut in _BEFORE_HEADING.finditer(text, start)), len(text)]
-    parser, index, reach = _BlockParser(), 0, 0
-    while index < len(cuts):
-        last = min(index + reach, len(cuts) - 1)
-        stretch = text[start : cuts[last]]
-        if stretch not in parsed:
-            try:
-                parsed[stretch] = list(_leaves(parser.parse(stretch), stretch))
-            except _TooDeep as deep:
-                raise TooDeepError(text.count("\n", 0, start + deep.args[0]) + 1) from None
-        found = parsed[stretch]
-        if found and found[-1].span.end == len(stretch) and cuts[last] < len(text):
-            # A fence or comment runs on through the blank line, so what follows is no heading.
-            reach = 2 * reach + 1
-            continue
-        blocks += (Block(one.kind, Span(one.span.start + start, one.span.end + start), *one[2:]) for one in found)
-        start, index, reach = cuts[last], last + 1, 0
-    return blocks
+    __slots__ = ("_children", "closed", "end", "kind", "level", "name", "start")
 
+    def __init__(
+        self,
+        kind: Kind,
+        start: int,
+        end: int,
+        name: str = "",
+        children: Children = (),
+    ) -> None:
+        self.kind, self.start, self.end = kind, start, end
+        # A heading's title, an item's bullet or number, a footnote's label, a wrapper's name.
+        self.name = name
+        # Headings only.
+        self.level = 0
+        # False for a fence or comment that its container, or the text, ended.
+        self.closed = True
+        self._children = children
 
-class _TooDeep(Exception):
-    pass
+    def __repr__(self) -> str:
+        return f"Block({self.kind!r}, {self.start}, {self.end}, {self.name!r})"
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
 
-class _Fence(block.FencedCode):
-    closed = False
+    @property
+    def is_leaf(self) -> bool:
+        return self.kind not in ("document", "list", "wrapper", *PREFIXED)
 
-    @classmethod
-    def parse(cls, source: Source) -> "_Fence":  # type: ignore[override]
-        """marko does not say whether it met a closing fence."""
-        opening = source.context.code_info.leading
-        fence = cls(("", "", ""))
-        source.next_line()
-        source.consume()
-        while not fence.closed and not source.exhausted and (line := source.next_line()) is not None:
-            source.consume()
-            fence.closed = opening in line and not line.startswith("    ") and not line.strip().strip(opening[0])
-        return fence
+    @property
+    def children(self) -> "Sequence[Block]":
+        if callable(self._children):
+            self._children = self._children()
+        return self._children
 
+    def children_near(self, span: Span) -> "Sequence[Block]":
+        """Those that overlap `span` or meet it at either end."""
+        children = self.children
+        return children[bisect_left(children, span.start, key=_END) : bisect_right(children, span.end, key=_START)]
 
-class _Paragraph(block.Paragraph):
-    @classmethod
-    def break_paragraph(cls, source: Source, lazy: bool = False) -> bool:
-        """A line that starts with a letter opens no block, and asking every kind of block is most of the cost."""
-        return not _PLAIN_LINE.match(source._buffer, source.pos) and super().break_paragraph(source, lazy)
+    def path_to(self, position: int) -> "list[Block]":
+        """This block and the ever smaller ones that hold `position`. A block holds its own end."""
+        path = [self]
+        while True:
+            children = path[-1].children
+            index = bisect_right(children, position, key=_START) - 1
+            if index < 0 or position > children[index].end:
+                return path
+            path.append(children[index])
 
-
-class _BlockParser(Parser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.block_elements.update(FencedCode=_Fence, Paragraph=_Paragraph)
-        self._elements = super()._build_block_element_list()
-        self._depth = -1
-
-    def _build_block_element_list(self) -> list[type[block.BlockElement]]:
-        return self._elements
-
-    def parse_source(self, source: Source) -> list[block.BlockElement]:
-        self._depth += 1
-        if self._depth > MOST_NESTING:
-            raise _TooDeep(source.pos)
-        elements = super().parse_source(source)
-        self._depth -= 1
-        return elements
-
-    def parse_inline(self, element: block.BlockElement, source: Source) -> None:
-        pass
-
-
-_KINDS: dict[type, Kind] = {
-    block.CodeBlock: "indented code",
-    block.HTMLBlock: "html",
-    block.ThematicBreak: "rule",
-    block.LinkRefDef: "definition",
-}
-
-
-def _leaves(parent: block.BlockElement, text: str) -> Iterator[Block]:
-    for element in parent.children:
-        if not isinstance(element, block.BlockElement) or not element.source_span:
-            continue
-        span = Span(*element.source_span)
-        if isinstance(element, block.Quote | block.List | block.ListItem):
-            yield from _leaves(element, text)
-        elif isinstance(element, _Fence):
-            yield Block("fence", span, closed=element.closed)
-        elif isinstance(element, block.Heading | block.SetextHeading):
-            # A heading inside a list or quote starts no section, which level 0 marks.
-            yield Block("heading", span, element.level * isinstance(parent, block.Document), element.inline_body)
-        elif isinstance(element, block.Paragraph):
-            # marko's own table extension misses a table directly under a line of prose.
-            yield Block("table" if TABLE_RULE.search(text, *span) else "paragraph", span)
-        elif kind := _KINDS.get(type(element)):
-            yield Block(kind, span)
+    def leaves_near(self, span: Span) -> "Iterator[Block]":
+        for child in self.children_near(span):
+            if child.is_leaf:
+                yield child
+            else:
+                yield from child.leaves_near(span)

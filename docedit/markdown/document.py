@@ -4,12 +4,13 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from docedit.markdown.markers import Marker, scan_markers
-from docedit.markdown.structure import Section, Structure
+from docedit.markdown.sections import Section
+from docedit.markdown.structure import MARKDOWN_SUFFIXES, Structure
 from docedit.markdown.tidy import extents, removal, stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Side, Span
 from docedit.text.source import Lines, Source, line_end
 
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".qmd", ".rmd")
+__all__ = ["MARKDOWN_SUFFIXES", "Document"]
 
 
 class Document:
@@ -25,8 +26,9 @@ class Document:
         self.suffix = suffix.lower() or ".md"
         self.in_code = in_code
         self.markdown = self.suffix in MARKDOWN_SUFFIXES
-        self._unmasked = like.revised(self.text) if like else Structure(self.text, self.markdown)
-        self.markers, self.unclosed = scan_markers(self._unmasked, in_code)
+        self._unmasked = like.revised(self.text) if like else Structure(self.text, self.suffix)
+        # `masked` has the positions of `text`, with a run of letters in place of each marker.
+        self.markers, self.unclosed, self.masked = scan_markers(self._unmasked, in_code)
 
     def revised(self, raw: str) -> "Document":
         """Another text of the same file, read by the same rules."""

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from docedit.markdown.structure import Structure, code_spans
+from docedit.markdown.inline import code_spans
+from docedit.markdown.prefixes import CONTAINER_PREFIX, blanked
+from docedit.markdown.structure import Structure
 from docedit.markdown.thread import BREAK, Layout, Thread, read_thread
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import Lines, line_end, line_start
@@ -17,9 +19,10 @@ CLOSER = "@/"
 _CLOSER = re.compile(r"@/(?:(?<!`@/)|(?!`))")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _OLD_CLOSER = re.compile(r"(?:^|(?<=[^:/]))//[ \t]*(?:-->[ \t]*)?$|\s//\s", re.MULTILINE)
+# A line break in one of these would end it.
+_ONE_LINE = ("heading", "front matter", "opening", "tag", "options")
 _LONGEST_USUAL = 1000
 _FENCE_LINE = re.compile(r"\n[ \t>]*(?:```|~~~)")
-CONTAINER_PREFIX = re.compile(r"(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t])))*[ \t]*")
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class Marker:
     @property
     def instruction(self) -> str:
         return self.thread.instruction
+
+    def span_after(self, changes: ChangeSet) -> Span | None:
+        """Where it lies in the result of `changes`, or None if they touch it."""
+        if changes.touches(self.span):
+            return None
+        return Span(changes.map_position(self.span.start, "after"), changes.map_position(self.span.end, "before"))
 
 
 class Unclosed(NamedTuple):
@@ -54,11 +63,12 @@ class Candidate(NamedTuple):
     closed: bool
 
 
-def scan_markers(unmasked: Structure, in_code: bool) -> tuple[list[Marker], list[Unclosed]]:
+def scan_markers(unmasked: Structure, in_code: bool) -> tuple[list[Marker], list[Unclosed], Structure]:
+    """Also gives the structure of the text with the markers masked."""
     text = unmasked.text
     found = list(candidates(text))
     if not found:
-        return [], []
+        return [], [], unmasked
     live, structure = _outside_code(unmasked, found, in_code)
     lines = Lines(text)
     markers: list[Marker] = []
@@ -72,7 +82,7 @@ def scan_markers(unmasked: Structure, in_code: bool) -> tuple[list[Marker], list
         prefix = _prefix(structure.text, span.start)
         thread = read_thread(text, body, quoted=">" in prefix)
         markers.append(Marker(len(markers) + 1, line, span, body, thread, _layout(structure, span, prefix)))
-    return markers, unclosed
+    return markers, unclosed, structure
 
 
 def candidates(text: str) -> Iterator[Candidate]:
@@ -146,6 +156,6 @@ def _layout(structure: Structure, span: Span, prefix: str) -> Layout:
     block = structure.block_at(span.start)
     line = structure.text[line_start(structure.text, span.start) : line_end(structure.text, span.end)]
     in_table = block is not None and block.kind == "table" and "|" in line
-    if in_table or not structure.markdown or (block and block.kind in ("heading", "front matter")):
+    if in_table or not structure.markdown or (block and block.kind in _ONE_LINE):
         return Layout(f" {BREAK} ", in_table)
-    return Layout("\n" + re.sub(r"[^>\t]", " ", prefix))
+    return Layout("\n" + blanked(prefix))

@@ -3,11 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from docedit.markdown.markers import CONTAINER_PREFIX
+from docedit.markdown.parser import FRONT_MATTER
+from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 
-_COMMENT_END = re.compile(r"\s*-->")
+_COMMENTS = {
+    "<!--": re.compile(r"\s*-->"),
+    "{/*": re.compile(r"\s*\*/\}"),
+    "{#": re.compile(r"\s*#\}"),
+    "%%": re.compile(r"\s*%%"),
+}
+_UNDERLINE = re.compile(r"[ \t>]*(?:-{3,}|={3,})[ \t]*")
+_TEXT_LINE = re.compile(r"[ \t>]*(?!\d+[.)] )\w")
 _NOTHING_YET = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
 _NUMBERED = re.compile(r"[ \t>]*\d+[.)]")
 _LIST_ITEM = re.compile(r"(?:[-+*]|\d+[.)])\s")
@@ -40,8 +48,10 @@ def extents(text: str, markers: Iterable[Span]) -> Iterator[Span]:
         start = group.start
         while start and text[start - 1].isspace():
             start -= 1
-        if text.endswith("<!--", 0, start) and (end := _COMMENT_END.match(text, group.end)):
-            yield Span(start - len("<!--"), end.end())
+        for opener, closer in _COMMENTS.items():
+            if text.endswith(opener, 0, start) and (end := closer.match(text, group.end)):
+                yield Span(start - len(opener), end.end())
+                break
         else:
             yield from markers[first:index]
 
@@ -95,6 +105,9 @@ def _with_spare_space(text: str, span: Span, opens_line: bool) -> Span:
         return Span(span.start, resumed)
     if (opens_line and after.strip()) or _JUST_OPENED.search(before[-8:]):
         return Span(span.start, span.end + len(after) - len(after.lstrip(" \t")))
+    if not after and before.endswith("  ") and text[span.end + 1 : line_end(text, span.end + 1)].strip():
+        # The spaces are a hard line break.
+        return span
     if not after.strip():
         return Span(span.start - len(before) + len(before.rstrip(" \t")), span.end)
     if before.endswith((" ", "\t")) and _CLOSES.match(after):
@@ -105,12 +118,30 @@ def _with_spare_space(text: str, span: Span, opens_line: bool) -> Span:
 def _with_spare_blank_line(text: str, lines: Span) -> Span:
     above = Span(line_start(text, lines.start - 1) if lines.start else 0, lines.start)
     below = Span(lines.end, min(len(text), line_end(text, lines.end) + 1))
+    if _would_join(text, above, below):
+        marks = text[lines.start : lines.end].partition("\n")[0]
+        depth = min(_prefix(line.of(text)).count(">") for line in (above, below))
+        return Span(lines.start + len(">".join(marks.split(">")[:depth])) + (depth > 0), lines.end - 1)
     if above.of(text).strip("> \t\n") or below.of(text).strip("> \t\n"):
         return lines
     # Where a quote ends, its own empty line is the spare one.
     if above.of(text).count(">") > below.of(text).count(">"):
         return Span(above.start, lines.end)
     return Span(lines.start, below.end)
+
+
+def _would_join(text: str, above: Span, below: Span) -> bool:
+    """Whether, with nothing between them, the lower line would underline the upper, or run on in its row or item."""
+    upper, lower = above.of(text).rstrip("\n"), below.of(text).rstrip("\n")
+    if _UNDERLINE.fullmatch(lower):
+        return bool(_TEXT_LINE.match(upper)) and not FRONT_MATTER.match(text, 0, below.end)
+    if not _TEXT_LINE.match(lower):
+        return False
+    return upper.lstrip("> \t").startswith("|") and "|" not in lower
+
+
+def _prefix(line: str) -> str:
+    return line[: len(line) - len(line.lstrip("> \t"))]
 
 
 def _with_spare_ending(text: str, lines: Span) -> Span:

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docedit.markdown.document import Document
-from docedit.markdown.markers import Marker
 from docedit.markdown.tidy import extents, removal
 from docedit.merger.place.placer import Placement
 from docedit.merger.rules import Rules
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Edit
 
 
 def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozenset[int]:
@@ -80,13 +79,7 @@ class Tidy(NamedTuple):
 def tidying(document: Document, changes: ChangeSet, dealt_with: frozenset[int]) -> Tidy:
     """The removal of the dealt-with markers that `changes` leave standing."""
     edited = changes.apply(document.text)
-    spans = (surviving_span(changes, marker) for marker in document.markers if marker.number in dealt_with)
+    spans = (marker.span_after(changes) for marker in document.markers if marker.number in dealt_with)
     # New text before a marker may look like a bare list number, but it is not docedit's to tidy away.
     written = ChangeSet(len(edited), tuple(Edit(*span, "") for span in changes.new_spans if span.of(edited).strip()))
     return Tidy(edited, removal(edited, (span for span in spans if span), lambda line: not written.touches(line)))
-
-
-def surviving_span(changes: ChangeSet, marker: Marker) -> Span | None:
-    if changes.touches(marker.span):
-        return None
-    return Span(changes.map_position(marker.span.start, "after"), changes.map_position(marker.span.end, "before"))

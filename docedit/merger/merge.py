@@ -1,22 +1,24 @@
 """The merger's one entry: operations in, one checked ChangeSet out."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from docedit.checks import Revision
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
 from docedit.merger.accounting import sparing_markers, tasks_served, tidying
 from docedit.merger.operations import Operation
 from docedit.merger.place.limits import trespasses
+from docedit.merger.place.neighbours import protecting_neighbours
 from docedit.merger.place.order import Plan, plan
 from docedit.merger.place.placer import Placer
 from docedit.merger.problems import Problem
 from docedit.merger.result import AppliedChange, applied_changes
-from docedit.merger.revision import Revision
 from docedit.merger.rules import Rules
-from docedit.merger.validate import validate
-from docedit.text.changeset import ChangeSet
+from docedit.merger.validate import new_damage
+from docedit.text.changeset import ChangeSet, Edit, Span
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,29 @@ def _merge(document: Document, operations: Sequence[Operation], rules: Rules) ->
         planned = plan(placer, fitting)
         found = [*planned.problems, *trespasses(document, rules, planned.placements)]
         if not found:
-            merged = _finish(document, planned, _holding_back(document, rules, operations, fitting))
+            merged = _fitted(document, planned, _holding_back(document, rules, operations, fitting))
             found = [problem for problem in merged.problems if _blocks(problem, rules)]
             if not found:
                 return replace(merged, problems=[*problems, *merged.problems])
             found = _blamed(placer, fitting, found)
         problems += found
         unfit = {number for problem in found for number in problem.changes}
-        fitting = [operation for operation in fitting if operation.number not in unfit]
+        # A marker's changes are kept or left out together, since half of its work may be worse than none.
+        markers = {operation.marker for operation in fitting if operation.number in unfit} & rules.tasks
+        if rules.partial:
+            problems += _left_out_with(fitting, unfit, markers)
+        fitting = [
+            operation for operation in fitting if operation.number not in unfit and operation.marker not in markers
+        ]
         if not (rules.partial and unfit and fitting):
             return refusal(document, problems)
+
+
+def _left_out_with(operations: list[Operation], unfit: set[int], markers: set[int | None]) -> Iterator[Problem]:
+    for operation in operations:
+        if operation.marker in markers and operation.number not in unfit:
+            message = f"another change for marker {operation.marker} was left out, and they stand or fall together"
+            yield Problem("marker", message, changes=(operation.number,))
 
 
 def _blocks(problem: Problem, rules: Rules) -> bool:
@@ -70,6 +85,33 @@ def _holding_back(document: Document, rules: Rules, asked: Sequence[Operation], 
     return replace(rules, held=rules.held | held)
 
 
+def _fitted(document: Document, planned: Plan, rules: Rules) -> Merged:
+    """The plan carried out, with a blank line or an indent added where that alone keeps its neighbours whole."""
+    merged = _finish(document, planned, rules)
+    if not any(problem.kind in ("structure", "open fence") for problem in merged.problems):
+        return merged
+    edited = document.revised(planned.changes.apply(document.text))
+    additions = protecting_neighbours(Revision(document, edited, planned.changes, _named(planned)))
+    if not additions or additions.length != planned.changes.new_length:
+        return merged
+    back, placements = planned.changes.invert(document.text), list(planned.placements)
+    for addition in additions.edits:
+        # It belongs to the change that is nearest above, so that the two are undone together.
+        position = back.map_position(addition.start, "before")
+        owner = min(range(len(placements)), key=lambda index: _distance(placements[index].edits, position))
+        placements[owner] = replace(placements[owner], edits=(*placements[owner].edits, Edit(position, position, "")))
+    second = _finish(document, Plan(planned.changes.compose(additions), placements), rules)
+    return merged if any(problem.severity != "warning" for problem in second.problems) else second
+
+
+def _distance(edits: Sequence[Edit], position: int) -> float:
+    return min((max(0, position - edit.end) for edit in edits if edit.start <= position + 1), default=math.inf)
+
+
+def _named(planned: Plan) -> list[Span]:
+    return [span for placed in planned.placements for span in (placed.anchor, placed.joins) if span]
+
+
 def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
     served = {placed.operation.number: tasks_served(document, rules, placed) for placed in planned.placements}
     dealt_with = frozenset[int]().union(*served.values()) - rules.held
@@ -80,7 +122,7 @@ def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
     if result.text != changes.apply(document.text):
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"
         return refusal(document, [Problem("line endings", message)])
-    problems = validate(Revision(document, result, changes)) if changes else []
+    problems = new_damage(document, result, changes, _named(planned)) if changes else []
     applied = applied_changes(document, planned.placements, served, edits, tidy)
     return Merged(changes, result, True, problems, applied, dealt_with)
 
@@ -89,7 +131,7 @@ def _blamed(placer: Placer, operations: list[Operation], problems: list[Problem]
     """Name the change behind the first error: halve the list to find the one whose arrival brings it."""
 
     def is_faulty(count: int) -> bool:
-        merged = _finish(placer.document, plan(placer, operations[:count]), placer.rules)
+        merged = _fitted(placer.document, plan(placer, operations[:count]), placer.rules)
         return any(problem.kind == problems[0].kind for problem in merged.problems)
 
     culprit = operations[bisect_left(range(1, len(operations)), True, key=is_faulty)]

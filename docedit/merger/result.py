@@ -1,10 +1,10 @@
 """The account of each change that was applied."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from docedit.markdown.document import Document
-from docedit.merger.accounting import Tidy, surviving_span
+from docedit.merger.accounting import Tidy
 from docedit.merger.operations import Operation
 from docedit.merger.place.placer import Placement
 from docedit.text.changeset import ChangeSet, Edit
@@ -51,7 +51,10 @@ def applied_changes(
         group, own, revert = both_ways[key]
         line = document.lines.number(own.edits[0].start if own else placed.anchor.start)
         matched = placed.anchor.of(document.text)
-        applied.append(AppliedChange(placed.operation, placed.how, line, matched, served[number], group, own, revert))
+        change = AppliedChange(placed.operation, placed.how, line, matched, served[number], group, own, revert)
+        if placed.replaced:
+            change = replace(change, count=placed.replaced.count, skipped=placed.replaced.skipped)
+        applied.append(change)
     return applied
 
 
@@ -73,7 +76,7 @@ def _groups(placements: Sequence[Placement], edits: ChangeSet) -> dict[int, tupl
 def _reversal(document: Document, edits: ChangeSet, indexes: list[int], tidy: Tidy, tasks: set[int]) -> ChangeSet:
     """Over the result: takes back some edits, and brings back the markers of the `tasks` that only they served."""
     markers = (document.markers[task - 1] for task in tasks if task <= len(document.markers))
-    spans = (span for marker in markers if (span := surviving_span(edits, marker)))
+    spans = (span for marker in markers if (span := marker.span_after(edits)))
     restored = sorted({index for span in spans for index in tidy.changes.indexes_near(span)})
     removals = [tidy.changes.edits[index] for index in restored]
     restoring = ChangeSet(

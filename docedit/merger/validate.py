@@ -1,49 +1,57 @@
 """Judges a merge's result against the original. Only new damage is blamed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from docedit.checks import Revision, new_diagnostics
 from docedit.markdown.document import Document
-from docedit.merger.accounting import surviving_span
-from docedit.merger.cautions import check_escapes, check_links, check_tables
-from docedit.merger.fences import check_comments, check_fences
-from docedit.merger.formats import check_data_file, check_front_matter
-from docedit.merger.placeholders import check_placeholders
-from docedit.merger.problems import Nearby, Problem
-from docedit.merger.revision import Revision
-from docedit.text.changeset import ChangeSet
-
-_MARKDOWN_CHECKS = (check_fences, check_comments, check_front_matter, check_links, check_tables, check_escapes)
+from docedit.merger.locate.escapes import looks_escaped
+from docedit.merger.problems import Nearby, Problem, Severity
+from docedit.text.changeset import ChangeSet, Span
+from docedit.text.source import line_end, line_start
 
 
-def new_damage(old: Document, new: Document, changes: ChangeSet) -> list[Problem]:
+def new_damage(old: Document, new: Document, changes: ChangeSet, named: Sequence[Span] | None = None) -> list[Problem]:
     """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`."""
-    return validate(Revision(old, new, changes))
+    revision = Revision(old, new, changes, named)
+    found = (
+        _problem(new, diagnostic.code, diagnostic.message, diagnostic.span.start, diagnostic.severity)
+        for diagnostic in new_diagnostics(revision)
+    )
+    return [*_new_markers(revision), *_lost_locks(revision), *found, *_escapes(revision)]
 
 
-def validate(revision: Revision) -> list[Problem]:
-    own_checks = _MARKDOWN_CHECKS if revision.old.markdown else (check_data_file,)
-    return [
-        found for check in (_check_markers, _check_locks, check_placeholders, *own_checks) for found in check(revision)
-    ]
-
-
-def _check_markers(revision: Revision) -> Iterator[Problem]:
+def _new_markers(revision: Revision) -> Iterator[Problem]:
     """A model that could write a marker could give itself instructions."""
     old, new = revision.old, revision.new
-    survivors = {surviving_span(revision.changes, marker) for marker in old.markers}
+    survivors = {marker.span_after(revision.changes) for marker in old.markers}
     lines = [marker.line for marker in new.markers if marker.span not in survivors]
     lines += [unclosed.line for unclosed in new.unclosed[len(old.unclosed) :]]
     if lines:
-        shown = Nearby(lines[0], new.lines.span(lines[0], lines[0]).of(new.text).strip()[:200])
-        yield Problem(
-            "new marker", "the new text holds a live marker; put an example in backticks", "error", nearby=(shown,)
-        )
+        message = "the new text holds a live marker; put an example in backticks"
+        yield _problem(new, "new marker", message, new.lines.span(lines[0], lines[0]).start, "error")
 
 
-def _check_locks(revision: Revision) -> Iterator[Problem]:
-    """A lock can also be picked from outside, by putting its comment into code."""
+def _lost_locks(revision: Revision) -> Iterator[Problem]:
+    """A lock can also be undone from outside, by putting its comment into code."""
     old, new = revision.old.structure, revision.new.structure
     for lock in old.locks:
         if not any(lock.of(old.text).rstrip() in other.of(new.text) for other in new.locks):
-            position = revision.forward.map_position(lock.start, "after")
-            yield revision.problem("locked", "locked text would no longer be locked", position, "refusal")
+            position = revision.changes.map_position(revision.old.span_from_clean(lock).start, "after")
+            yield _problem(revision.new, "locked", "locked text would no longer be locked", position, "refusal")
+
+
+def _escapes(revision: Revision) -> Iterator[Problem]:
+    new = revision.new
+    for edit, written in zip(revision.forward.edits, revision.forward.new_spans, strict=True):
+        position = written.start + edit.text.find("\\n\\n")
+        is_escaped = new.markdown and looks_escaped(edit.text) and position >= written.start
+        if is_escaped and not new.structure.in_code(position):
+            position = new.span_from_clean(Span(position, position + 1)).start
+            yield _problem(new, "escaping", "`\\n` was written as it came, not as a line break", position, "warning")
+
+
+def _problem(document: Document, kind: str, message: str, position: int, severity: Severity) -> Problem:
+    """`position` is in `document.text`."""
+    start = line_start(document.text, position)
+    line = document.text[start : min(start + 200, line_end(document.text, position))]
+    return Problem(kind, message, severity, nearby=(Nearby(document.lines.number(position), line),))

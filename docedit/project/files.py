@@ -1,14 +1,17 @@
 """Which of a project's files may be sent to a model or walked."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from docedit.errors import DoceditError
+from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.project.folder import find_project, real_path
 from docedit.project.ignores import Ignores, ignores_inside
 
-_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+# The copies that Syncthing, Nextcloud, ownCloud and Dropbox make of a file that was changed in two places.
+_CONFLICT_COPY = re.compile(r"\.sync-conflict-\d{8}|_conflict-\d{8}|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 _SEND_ANYWAY = "To send it all the same, pass it with --context."
 
 
@@ -74,7 +77,8 @@ def markdown_files(folder: Path) -> Iterator[Path]:
 
 
 def is_markdown(name: str) -> bool:
-    return name.lower().endswith(_MARKDOWN_SUFFIXES)
+    """Whether a run over a folder takes a file of this name."""
+    return name.lower().endswith(MARKDOWN_SUFFIXES) and not _CONFLICT_COPY.search(name)
 
 
 def _why_private(file: Path, root: Path, ignores: Ignores) -> str | None:

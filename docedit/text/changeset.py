@@ -24,6 +24,17 @@ class Span(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that overlap or meet made one."""
+    result: list[Span] = []
+    for span in sorted(spans):
+        if result and span.start <= result[-1].end:
+            result[-1] = Span(result[-1].start, max(span.end, result[-1].end))
+        else:
+            result.append(span)
+    return result
+
+
 class Edit(NamedTuple):
     """Put `text` in place of the characters from `start` up to `end`."""
 
@@ -37,6 +48,15 @@ class Edit(NamedTuple):
 
     def shifted(self, by: int) -> "Edit":
         return Edit(self.start + by, self.end + by, self.text)
+
+    def slid(self, text: str, distance: int) -> "Edit | None":
+        """An edit `distance` further on in `text` that has the same result, if there is one."""
+        moved = self.shifted(distance)
+        start, end = min(self.start, moved.start), max(self.end, moved.end)
+        result = text[start : self.start] + self.text + text[self.end : end]
+        new = result[moved.start - start :][: len(self.text)]
+        is_same = start >= 0 and text[start : moved.start] + new + text[moved.end : end] == result
+        return moved._replace(text=new) if is_same else None
 
 
 class ClashError(Exception):
@@ -141,6 +161,17 @@ class ChangeSet:
             consumed = edit.end
         put(Span(self.length, self.length))
         return ChangeSet(self.length, tuple(edits))
+
+    def trimmed(self, text: str) -> "ChangeSet":
+        """The same result, without the white space that an edit removes and puts back at either end."""
+        edits = []
+        for start, end, new in self.edits:
+            while new[:1].isspace() and text.startswith(new[0], start, end):
+                start, new = start + 1, new[1:]
+            while new[-1:].isspace() and text.endswith(new[-1], start, end):
+                end, new = end - 1, new[:-1]
+            edits.append(Edit(start, end, new))
+        return ChangeSet.of(text, edits)
 
     def map_position(self, position: int, side: Side) -> int:
         """Where `position` lies in the result. `side` decides for text inserted at it or replaced around it."""

@@ -51,17 +51,36 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
 def between(old: str, new: str) -> ChangeSet:
     """The word-level changes that turn `old` into `new`."""
     edits: list[Edit] = []
-    for lines in _edits(old.splitlines(keepends=True), new.splitlines(keepends=True)):
-        words = _edits(tokens(lines.span.of(old)), tokens(lines.text))
-        edits += (edit.shifted(lines.start) for edit in words)
+    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    for lines in _edits(old_lines, new_lines, _line_hunks(old_lines, new_lines)):
+        old_words, new_words = tokens(lines.span.of(old)), tokens(lines.text)
+        edits += (edit.shifted(lines.start) for edit in _edits(old_words, new_words, hunks(old_words, new_words)))
     return ChangeSet(len(old), tuple(edits))
 
 
-def _edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+def unique_pairs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The two indexes of each item that stands once in each sequence, in the old order. White space is no item."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    place = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == old_counts[item]}
+    return [(index, place[item]) for index, item in enumerate(old) if item in place and item.strip()]
+
+
+def _line_hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """Lines that stand once are paired first, so that a repeated line stays with the text above it."""
+    found: list[Hunk] = []
+    old_at = new_at = 0
+    for old_pin, new_pin in (*_pins(old, new), (len(old), len(new))):
+        if old_pin > old_at or new_pin > new_at:
+            found += (hunk.shifted(old_at, new_at) for hunk in hunks(old[old_at:old_pin], new[new_at:new_pin]))
+        old_at, new_at = old_pin + 1, new_pin + 1
+    return found
+
+
+def _edits(old: Sequence[str], new: Sequence[str], differences: list[Hunk]) -> list[Edit]:
     offsets = [0, *accumulate(map(len, old))]
     return [
         Edit(offsets[hunk.old_start], offsets[hunk.old_end], "".join(new[hunk.new_start : hunk.new_end]))
-        for hunk in hunks(old, new)
+        for hunk in differences
     ]
 
 
@@ -86,11 +105,9 @@ def _equal_runs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, 
     return runs
 
 
-def _runs_between_unique_items(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
-    """Patience diff: pin the longest ordered series of once-only items, then compare what lies between."""
-    old_counts, new_counts = Counter(old), Counter(new)
-    place = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == old_counts[item]}
-    pairs = [(index, place[item]) for index, item in enumerate(old) if item in place]
+def _pins(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The longest series of once-only items that has the same order in both, as in patience diff."""
+    pairs = unique_pairs(old, new)
     ends: list[int] = []
     previous: list[int] = []
     for number, (_, new_at) in enumerate(pairs):
@@ -101,9 +118,13 @@ def _runs_between_unique_items(old: Sequence[str], new: Sequence[str]) -> list[t
     while number >= 0:
         pins.append(pairs[number])
         number = previous[number]
+    return pins[::-1]
+
+
+def _runs_between_unique_items(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
     runs = []
     old_at = new_at = 0
-    for old_pin, new_pin in (*reversed(pins), (len(old), len(new))):
+    for old_pin, new_pin in (*_pins(old, new), (len(old), len(new))):
         left, right = old[old_at:old_pin], new[new_at:new_pin]
         if left and left == right:
             runs.append((old_at, new_at, len(left)))

@@ -16,12 +16,18 @@ _MARKS = (
 _LETTER = rf"[^\W_{UNSPACED}]"
 WORD = re.compile(rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|[{UNSPACED}][{_MARKS}]*")
 _TOKEN = re.compile(rf"{WORD.pattern}|[^\S\n]+|.", re.DOTALL)
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _SPACED_LETTER = re.compile(rf"{_LETTER}|[{_MARKS}]")
 
 
 def tokens(text: str) -> list[str]:
     """Words, runs of spaces and single other characters. Joined, they give `text` back."""
     return _TOKEN.findall(text)
+
+
+def word_count(text: str) -> float:
+    """In scripts without spaces, two characters count as one word."""
+    return len(WORD.findall(text)) - len(_UNSPACED_LETTER.findall(text)) / 2
 
 
 def splits_character(text: str, position: int) -> bool:

@@ -76,7 +76,7 @@ def test_form_is_overlooked_and_kept(text, find, content, expected, how):
         ("packages", "pakcages"),
         ("the team", "team"),
         ("signs them", "signs all them"),
-        ("builds", "makes"),
+        ("the team", "a team"),
         ("packages, signs them and uploads", "... uploads"),
     ],
 )
@@ -109,7 +109,7 @@ def test_a_rewrite_carries_nothing_over():
         ("- [Aims](#a)\n", op("insert_after", "- Aims", "\n- More"), "- [Aims](#a)\n- More\n"),
         ("a:\n  b: 1\n  c: 2\n", op("replace", "b: 1\nc: 2", "b: 1\nx: 0\nc: 2"), "a:\n  b: 1\n  x: 0\n  c: 2\n"),
         ("It is a lazy old dog!", op("insert_after", "It is a lazy old dog.", " Wow."), "It is a lazy old dog! Wow."),
-        ("a\n* **Why fail?**\nb", op("delete", "* Why fail?\n"), "a\nb"),
+        ("* a\n* **Why fail?**\n* b", op("delete", "* Why fail?\n"), "* a\n* b"),
         ("**Wait**, is it **you**", op("replace", "Wait, is it you", "Plain text"), "Plain text"),
         ("Love ❤\ufe0f it.", op("insert_after", "Love ❤", "!"), "Love ❤\ufe0f! it."),
         ("x\n Lead text\n here", op("insert_before", "lead text\n here", "New "), "x\n New Lead text\n here"),
@@ -175,7 +175,7 @@ def test_refusals(text, operation, kind):
 
 def test_a_twin_is_not_edited_when_the_real_passage_already_was():
     edited = LONG.replace("to the mirror on Monday", "within a week")
-    text = f"{LONG.replace('builds', 'makes')}\n\n{edited}\n"
+    text = f"{LONG.replace('the team', 'a team')}\n\n{edited}\n"
     assert refusal_of(text, op("replace", LONG, edited)).kind == "already applied"
 
 

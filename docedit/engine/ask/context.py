@@ -8,7 +8,9 @@ from pathlib import Path
 from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
-from docedit.markdown.structure import Structure, anchor_of, code_spans
+from docedit.markdown.inline import code_spans
+from docedit.markdown.links import heading_id
+from docedit.markdown.structure import Structure
 from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
@@ -53,7 +55,7 @@ def _references(words: str) -> Iterator[tuple[str, str]]:
 
 def _section(text: str, heading: str, name: str) -> str:
     structure = Structure(text)
-    slugs = {anchor_of(section.title): section.title for section in structure.sections}
+    slugs = {heading_id(section.title): section.title for section in structure.sections}
     try:
         section, _ = find_section(structure, slugs.get(heading, heading), Search(Span(0, len(text))))
     except Refusal as refusal:

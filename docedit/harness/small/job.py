@@ -10,7 +10,7 @@ from docedit.harness.request import Request
 from docedit.harness.small import cues
 from docedit.harness.task import HOTWORD, ContextFile, Task
 from docedit.markdown.document import Document
-from docedit.markdown.structure import Section
+from docedit.markdown.sections import Section
 
 Operation = dict[str, Any]
 QUOTED = re.compile(r"\"[^\"\n]+\"|“[^”\n]+”|`[^`\n]+`|(?<!\w)'[^'\n]+'(?!\w)")

@@ -9,7 +9,7 @@ from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import heading_line, named_section, target
 from docedit.harness.small.terms import terms, without
-from docedit.markdown.structure import Section
+from docedit.markdown.sections import Section
 
 _UNCLEAR = (
     "It is not clear what to move where. A small model can move a section, or an item within its list, "

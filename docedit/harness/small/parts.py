@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from docedit.harness.small.job import Job
 from docedit.harness.small.passages import Passage
-from docedit.harness.small.terms import LIST_PREFIX
-from docedit.markdown.blocks import TABLE_RULE
+from docedit.markdown.tables import TABLE_RULE
 from docedit.text.changeset import Edit, Span
 
 _SENTENCE_GAP = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”’)*_]))(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)(?<!\b(?:Mrs|Fig)\.)"
     r"\s[\s>]*+(?![a-z])|(?<=[。！？])\s*+(?=.)"
 )
+_BULLET = re.compile(r"\S+[ \t]*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -24,10 +24,7 @@ def parts(text: str, passage: Passage) -> list[Span]:
         gaps = [gap.span() for gap in _SENTENCE_GAP.finditer(text, start, end)]
         return [Span(left[1], right[0]) for left, right in pairwise([(0, start), *gaps, (end, 0)])]
     if passage.kind == "list":
-        bullets = list(LIST_PREFIX.finditer(text, start, end))
-        outer = [one for one in bullets if _indent(one[0]) == _indent(bullets[0][0])]
-        ends = [*(one.start() for one in outer[1:]), end]
-        return [Span(one.end(), len(text[:stop].rstrip("\n> "))) for one, stop in zip(outer, ends, strict=True)]
+        return [_without_bullet(text, item) for item in passage.items]
     if passage.kind == "table" and (rule := TABLE_RULE.search(text, start, end)):
         return [Span(*row.span()) for row in re.compile(r".*\|.*").finditer(text, rule.end(), end)]
     return []
@@ -57,5 +54,6 @@ def header(text: str, table: Passage) -> list[str]:
     return cells(text[table.span.start : rule.start()].rstrip("\n").rpartition("\n")[2]) if rule else []
 
 
-def _indent(prefix: str) -> int:
-    return len(prefix) - len(prefix.lstrip(" \t>"))
+def _without_bullet(text: str, item: Span) -> Span:
+    bullet = _BULLET.match(text, *item)
+    return Span(bullet.end() if bullet else item.start, item.end)

@@ -1,12 +1,15 @@
 """The document as passages that a small model can hold, and which of them an instruction means."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from docedit.harness.small import cues
 from docedit.harness.small.job import Declined, Job, Unclear
-from docedit.harness.small.terms import LIST_PREFIX, best_match, terms, without
-from docedit.markdown.structure import Section, Structure
+from docedit.harness.small.terms import best_match, terms, without
+from docedit.markdown.blocks import Block
+from docedit.markdown.sections import Section
+from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 
@@ -23,6 +26,8 @@ _NAMES: dict[Kind, re.Pattern[str]] = {
 class Passage(NamedTuple):
     kind: Kind
     span: Span
+    # A list's, each with its bullet.
+    items: tuple[Span, ...] = ()
 
 
 def passages(structure: Structure) -> list[Passage]:
@@ -30,20 +35,20 @@ def passages(structure: Structure) -> list[Passage]:
     text = structure.text
     if not structure.markdown:
         return [Passage("code", Span(*run.span())) for run in re.finditer(r"(?:.*\S.*\n)*.*\S.*", text)]
-    found: list[Passage] = []
-    for block in structure.blocks:
-        start = line_start(text, block.span.start)
-        end = block.span.start + len(block.span.of(text).rstrip())
-        opens_item = LIST_PREFIX.match(text, start, block.span.start)
-        if found and found[-1].kind == "list" and (opens_item or text.startswith(("  ", "\t"), start)):
-            found[-1] = Passage("list", Span(found[-1].span.start, end))
-        elif opens_item:
-            found.append(Passage("list", Span(start, end)))
+    return list(_passages_in(structure.root, text))
+
+
+def _passages_in(container: Block, text: str) -> Iterator[Passage]:
+    for block in container.children:
+        end = block.start + len(block.span.of(text).rstrip())
+        if block.kind == "list":
+            yield Passage("list", Span(line_start(text, block.start), end), tuple(item.span for item in block.children))
+        elif not block.is_leaf:
+            yield from _passages_in(block, text)
         elif block.kind == "paragraph" or block.kind == "heading" or block.kind == "table":
-            found.append(Passage(block.kind, Span(block.span.start, end)))
-        elif block.kind != "rule":
-            found.append(Passage("code", Span(block.span.start, end)))
-    return found
+            yield Passage(block.kind, Span(block.start, end))
+        elif block.kind not in ("rule", "opening", "closing", "options", "label"):
+            yield Passage("code", Span(block.start, end))
 
 
 def target(job: Job) -> Passage:

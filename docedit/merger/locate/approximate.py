@@ -1,5 +1,6 @@
 """Finds the passages that a loosely remembered quote may stand for."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from itertools import islice
@@ -10,11 +11,12 @@ from rapidfuzz.distance import LCSseq
 
 from docedit.merger.locate.alignment import Pair, align, respelt_keys
 from docedit.merger.locate.folding import FoldedText, fold, occurrences
-from docedit.merger.locate.slips import Alignment, Slip, Word, word_count, words_in
+from docedit.merger.locate.slips import Alignment, Slip, Word, words_in
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
 from docedit.text.source import line_end, line_start
+from docedit.text.words import WORD, word_count
 
 MOST_CHARACTERS = 50_000
 _SEEDS = 16
@@ -38,6 +40,11 @@ _WRONG_WORD = _Cost(1, 12)
 _SMALL_WORD = 4
 # A skip of more words than this must be whole lines, or have this many right words on each side.
 _SHORT_SKIP = 3
+# In words.
+_LONG_QUOTE = 40
+_TELLING_LINE = 2
+_ARTICLES = frozenset(("a", "an", "the", "this", "that", "which"))
+_CELL_BORDER = re.compile(r"\s\|\s|^\|\s|\s\|$")
 
 
 class Candidate(NamedTuple):
@@ -123,8 +130,43 @@ def _judge(find: str, text: str, alignment: Alignment) -> Candidate:
     wrong = sum(word_count(slip.quoted.of(find)) for slip in slips)
     too_many = sum(cost.right_words for cost in costs) > word_count(find) - wrong
     culprits = [*(slip for slip in slips if slip.kind == "identity"), *wild, *(slips if too_many else ())]
+    culprits += _marks_of_twin(find, text, slips)
     total = sum(cost.doubt for cost in costs) + 2 * len(wild)
     return Candidate(alignment, total, describe(find, text, culprits[0]) if culprits else "")
+
+
+def _marks_of_twin(find: str, text: str, slips: list[Slip]) -> list[Slip]:
+    """The slips by which a quote differs as two parallel sentences do, such as "start" for "stop".
+
+    They are forgiven only where something else shows the place: a second line quoted rightly, or great length.
+    """
+    marks = [slip for slip in slips if _changes_meaning(find, text, slip)]
+    if len(marks) == 1 and word_count(find) >= _LONG_QUOTE:
+        return []
+    lines = (Span(*line.span()) for line in re.finditer(".+", find))
+    for line in lines if marks else ():
+        if word_count(line.of(find)) >= _TELLING_LINE and not any(line.holds(mark.quoted) for mark in marks):
+            return []
+    return marks
+
+
+def _changes_meaning(find: str, text: str, slip: Slip) -> bool:
+    quoted, real = slip.quoted.of(find), slip.real.of(text)
+    if slip.kind == "spelling" or _skips_lines(find, text, slip) or "..." in fold(quoted):
+        return False
+    if _CELL_BORDER.search(real) and not _CELL_BORDER.search(quoted):
+        return True
+    if _is_contraction(quoted, real) or ("](" in real and not WORD.search(quoted)):
+        return False
+    quoted_words, real_words = WORD.findall(quoted.lower()), WORD.findall(real.lower())
+    if quoted_words and real_words:
+        return not _ARTICLES.issuperset([*quoted_words, *real_words])
+    # People and models drop a word, or add a small one.
+    return word_count(real) > 1 or len(fold(quoted).strip(".,")) > _SMALL_WORD
+
+
+def _is_contraction(quoted: str, real: str) -> bool:
+    return {fold(quoted)[-3:], fold(real)[-3:]} in ({"not", "n't"}, {"not", "t"})
 
 
 def _cost(find: str, text: str, slip: Slip) -> _Cost:
@@ -135,7 +177,7 @@ def _cost(find: str, text: str, slip: Slip) -> _Cost:
     if slip.kind == "skipped":
         on_purpose = _skips_lines(find, text, slip) or "..." in fold(quoted)
         return _SKIP if small or on_purpose or "](" in real else _SKIP_IN_LINE
-    contraction = {fold(quoted)[-3:], fold(real)[-3:]} in ({"not", "n't"}, {"not", "t"})
+    contraction = _is_contraction(quoted, real)
     words = max(1, word_count(quoted), word_count(real))
     words = 0.5 if slip.kind == "wording" and (contraction or (small and not real)) else words
     return _Cost(_WRONG_WORD.doubt * words, _WRONG_WORD.right_words * words)

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from docedit.merger.locate.folding import fold, numbers, without_case
 from docedit.text.changeset import Span
-from docedit.text.words import UNSPACED, WORD
+from docedit.text.words import WORD
 
 # form:     the same words, written down differently. The only kind that an edit may overwrite.
 # spelling: a word with a letter or two astray.
@@ -22,7 +22,6 @@ _NEGATION = re.compile(
     "|не|нет|ни|без|[不没未非無无]"
 )
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|il|non|dis|de|a|не)")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _LINE_PREFIX = re.compile(r"\n[ \t>#+*-]*")
 _MEANINGLESS = re.compile(r"""-(?!\Z)|[.,;:!?'"()\[\]\\|·・]""")
 
@@ -35,11 +34,6 @@ class Word(NamedTuple):
 
 def words_in(text: str, span: Span) -> list[Word]:
     return [Word(fold(word.group()), *word.span()) for word in WORD.finditer(text, *span)]
-
-
-def word_count(text: str) -> float:
-    """In scripts without spaces, two characters count as one word."""
-    return len(WORD.findall(text)) - len(_UNSPACED.findall(text)) / 2
 
 
 class Slip(NamedTuple):

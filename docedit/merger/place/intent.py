@@ -2,10 +2,9 @@
 
 from itertools import accumulate
 
-from docedit.merger.locate.slips import word_count
 from docedit.text.changeset import Edit, Span
 from docedit.text.diff import Hunk, hunks
-from docedit.text.words import WORD, tokens
+from docedit.text.words import WORD, tokens, word_count
 
 # A passage that keeps less than this share of its words is a rewrite.
 _KEPT_SHARE = 0.5

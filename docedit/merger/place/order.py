@@ -1,13 +1,16 @@
 """Places a reply's operations in dependency order, whichever order they were listed in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from docedit.markdown.document import Document
 from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.locate.folding import fold
 from docedit.merger.locate.locator import Locator, Search
 from docedit.merger.operations import Operation
 from docedit.merger.place.conflicts import Conflict, combine
+from docedit.merger.place.moved_text import carried, list_edits
 from docedit.merger.place.placer import Placement, Placer
 from docedit.merger.place.quoted import ANCHORED, already_applied, anchored_edits
 from docedit.merger.problems import Nearby, Problem, Refusal
@@ -27,6 +30,8 @@ class Plan:
     changes: ChangeSet
     placements: list[Placement] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # By operation: the edits that follow from it, such as the new numbers of a list.
+    side_edits: dict[int, list[Edit]] = field(default_factory=dict)
 
 
 def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
@@ -34,7 +39,7 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
     result = Plan(ChangeSet(len(text)))
     operations = _without_idle(operations)
     absent = [operation for operation in operations if not _place(placer, result, operation, approximate=False)]
-    _combine(text, result)
+    _combine(placer.document, result)
     # A quote of another operation's result is no misquote, so it must not be matched approximately.
     edited = result.changes.apply(text) if absent else ""
     written = "\0".join(operation.folded_content for operation in operations) if absent else ""
@@ -50,7 +55,7 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
         if operation not in waiting:
             _place(placer, result, operation, approximate=True)
     if absent:
-        _combine(text, result)
+        _combine(placer.document, result)
     for _ in range(MOST_LINKS):
         settled = _place_on_result(text, result, waiting) if waiting else set()
         waiting = [operation for operation in waiting if operation.number not in settled]
@@ -61,6 +66,10 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
         message = f"it ends a chain of more than {MOST_LINKS} changes that each quote the one before"
         result.problems += (Problem("cycle", message, changes=(operation.number,)) for operation in waiting)
     result.problems += _half_escaped(result.placements)
+    result.placements = [
+        replace(placed, edits=(*placed.edits, *result.side_edits.get(placed.operation.number, ())))
+        for placed in result.placements
+    ]
     result.placements.sort(key=lambda placed: placed.operation.number)
     result.problems.sort(key=lambda problem: problem.changes)
     return result
@@ -81,16 +90,22 @@ def _place(placer: Placer, result: Plan, operation: Operation, approximate: bool
     return True
 
 
-def _combine(text: str, result: Plan) -> None:
-    result.changes, result.placements = _without_conflicts(text, result.placements, result.problems)
+def _combine(document: Document, result: Plan) -> None:
+    def with_moves(placements: list[Placement]) -> ChangeSet:
+        result.side_edits = list_edits(document, placements)
+        return combine(document.text, carried(document, placements, result.side_edits))
+
+    result.changes, result.placements = _without_conflicts(
+        document.text, result.placements, result.problems, with_moves
+    )
 
 
 def _without_conflicts(
-    text: str, placements: list[Placement], problems: list[Problem]
+    text: str, placements: list[Placement], problems: list[Problem], combined: Callable[[list[Placement]], ChangeSet]
 ) -> tuple[ChangeSet, list[Placement]]:
     while True:
         try:
-            return combine(text, placements), placements
+            return combined(placements), placements
         except Conflict as conflict:
             numbers = (conflict.first.operation.number, conflict.second.operation.number)
             message = "they alter the same text in different ways; make them one change"
@@ -116,7 +131,7 @@ def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> set[i
                 continue
             result.problems.append(refused(operation, refusal, edited))
         settled.add(operation.number)
-    later, placements = _without_conflicts(edited, placements, result.problems)
+    later, placements = _without_conflicts(edited, placements, result.problems, partial(combine, edited))
     for placed in placements:
         spans = [_in_original(back, span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
         stand_ins = tuple(Edit(*span, "") for span in spans)

@@ -10,10 +10,11 @@ from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker, candidates
 from docedit.merger.locate.locator import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
-from docedit.merger.place import sections
+from docedit.merger.place import fit, moves, sections, unquoted
 from docedit.merger.place.look_alikes import check_whole
+from docedit.merger.place.moves import Move
 from docedit.merger.place.quoted import ANCHORED, anchored_edits
-from docedit.merger.place.replace_all import replace_everywhere
+from docedit.merger.place.replace_all import Replaced, replace_all
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit, Span
@@ -31,6 +32,10 @@ class Placement:
     how: str = "exact"
     # The markers that it removes itself.
     consumed: frozenset[int] = frozenset()
+    # Text beyond the anchor that its new text is meant to join.
+    joins: Span | None = None
+    move: Move | None = None
+    replaced: Replaced | None = None
 
 
 class Placer:
@@ -54,43 +59,68 @@ class Placer:
         except Refusal as refusal:
             refusal.near = tuple(map(self.document.span_from_clean, refusal.near))
             raise
-        edits = tuple(map(self.document.edit_from_clean, placed.edits))
-        consumed = frozenset() if operation.op in (*ANCHORED, "move", "move_section") else self._covered(edits)
-        return replace(placed, edits=edits, anchor=self.document.span_from_clean(placed.anchor), consumed=consumed)
+        document = self.document
+        edits = tuple(map(document.edit_from_clean, placed.edits))
+        consumed = frozenset() if operation.op in ANCHORED or placed.move else self._covered(edits)
+        anchor, joins = document.span_from_clean(placed.anchor), placed.joins and document.span_from_clean(placed.joins)
+        return replace(placed, edits=edits, anchor=anchor, consumed=consumed, joins=joins)
 
     def _in_clean_text(self, operation: Operation, search: Search) -> Placement:
-        structure, text = self.document.structure, self.document.clean
-        anchor, how = Span(len(text), len(text)), "exact"
+        structure = self.document.structure
+        end = Span(len(structure.text), len(structure.text))
         if operation.op in ANCHORED:
             match = self._clean.locate(operation.find, search)
-            anchor, how, edits = match.span, match.how, anchored_edits(self._clean, operation, match)
-        elif operation.op == "append":
-            edits = sections.append(text, operation.content)
-        elif operation.op == "replace_all":
+            edits = fit.fitted(structure, match, anchored_edits(self._clean, operation, match))
+            return Placement(operation, tuple(edits), match.span, match.how)
+        if operation.op == "append":
+            return Placement(operation, (unquoted.append(structure, operation.content),), end)
+        if operation.op == "replace_all":
             regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
-            edits = replace_everywhere(structure, operation, list(regions))
-        elif operation.heading:
-            section, how = sections.find_section(structure, operation.heading, search)
-            anchor = section.span
-            if operation.op == "replace_section":
-                self._check_shown(anchor)
-                edits = sections.replace_section(structure, section, operation.content)
-            elif operation.op == "move_section":
-                target, _ = sections.find_section(structure, operation.anchor, search._replace(home=None))
-                edits = sections.move(structure, anchor, target.span, operation.position)
-            else:
-                edits = sections.delete_span(text, sections.trimmed(text, anchor))
+            replaced = replace_all(structure, operation, list(regions))
+            return Placement(operation, tuple(replaced.edits), end, replaced=replaced)
+        return self._section(operation, search) if operation.heading else self._stretch(operation, search)
+
+    def _section(self, operation: Operation, search: Search) -> Placement:
+        structure = self.document.structure
+        section, how = sections.find_section(structure, operation.heading, search)
+        sections.check_undisputed(structure, section)
+        anchor = Span(section.span.start, section.blocks[-1].end)
+        if operation.op == "move_section":
+            neighbour, _ = sections.find_section(structure, operation.anchor, search._replace(home=None))
+            if operation.position == "after":
+                sections.check_undisputed(structure, neighbour)
+            return self._moved(operation, moves.move_section(structure, section, neighbour, operation.position), how)
+        if operation.op == "replace_section":
+            self._check_shown(anchor)
+            edits = sections.replace_section(structure, section, operation.content)
         else:
-            anchor, match = self._range(operation, search)
-            how = match.how
-            if operation.op == "move":
-                destination = self._whole_quote(operation.anchor, search)
-                edits = sections.move(structure, anchor, destination.span, operation.position)
-            else:
-                self._check_shown(anchor)
-                content = match.reading.decode(operation.content)
-                edits = sections.replace_span(text, anchor, content) if content else sections.delete_span(text, anchor)
+            edits = sections.delete_section(structure, section)
         return Placement(operation, tuple(edits), anchor, how)
+
+    def _stretch(self, operation: Operation, search: Search) -> Placement:
+        """The operations that name their text by its two ends."""
+        structure, text = self.document.structure, self.document.clean
+        span, match = self._range(operation, search)
+        if operation.op == "move":
+            anchor = self._whole_quote(operation.anchor, search).span
+            return self._moved(operation, moves.move_text(structure, span, anchor, operation.position), match.how)
+        self._check_shown(span)
+        content = fit.in_place_of(structure, span, match.reading.decode(operation.content))
+        edits = sections.replace_span(text, span, content) if content else fit.delete_span(text, span)
+        return Placement(operation, tuple(edits), span, match.how)
+
+    def _moved(self, operation: Operation, move: Move, how: str) -> Placement:
+        text = self.document.clean
+        if move.source.holds(move.neighbour) or move.source.overlaps(Span(move.position, move.position)):
+            raise Refusal("conflict", "it moves text to a place inside that text", move.source)
+        between = text[min(move.source.end, move.position) : max(move.source.start, move.position)]
+        is_beside = (move.source.end <= move.position) == (move.side == "before") and not between.strip("> \t\n")
+        is_beside = is_beside and move.old_prefix == move.new_prefix
+        if any(edit.start < move.position < edit.end for edit in move.deletion) or is_beside:
+            raise Refusal("already applied", "the text already stands where it would be moved to", move.source)
+        insertion = Edit(move.position, move.position, move.written(move.source.of(text)))
+        joins = None if "\n\n" in move.separator or move.items else move.neighbour
+        return Placement(operation, (*move.deletion, insertion), move.source, how, joins=joins, move=move)
 
     def _range(self, operation: Operation, search: Search) -> tuple[Span, Match]:
         """The stretch from `find` through `until`, and the less exact of the two matches."""
@@ -133,13 +163,8 @@ class Placer:
         marker = self._named_marker(operation) or (asked[0] if len(asked) == 1 and operation.marker is None else None)
         if marker is None:
             raise Refusal("absent", "it names no marker that stands in the document; quote the place instead")
-        start, end = document.extent(marker)
-        content = operation.content
-        if document.stands_alone(marker):
-            content = content.strip("\n")
-        elif content[:1].isspace() and document.text[start - 1 : start] == " ":
-            start -= 1
-        return Placement(operation, (Edit(start, end, content),), marker.span, consumed=frozenset({marker.number}))
+        edit, joins = unquoted.at_marker(document.masked, document.extent(marker), operation.content)
+        return Placement(operation, (edit,), marker.span, consumed=frozenset({marker.number}), joins=joins)
 
     def _quoting_markers(self, operation: Operation, approximate: bool) -> Placement:
         document = self.document
@@ -149,6 +174,11 @@ class Placer:
         home = Span(named.span.start - len(quoted.find), named.span.end) if named else None
         match = self._full.locate(quoted.find, Search(Span(0, len(document.text)), home, approximate))
         edits = [self._out_of_comment(edit, match.span) for edit in anchored_edits(self._full, quoted, match, live)]
+        markers = document.markers_in(match.span)
+        if len(edits) == len(markers) == 1 and edits[0].span == document.extent(markers[0]) and edits[0].text.strip():
+            edit, joins = unquoted.at_marker(document.masked, edits[0].span, edits[0].text)
+            return Placement(operation, (edit,), match.span, match.how, self._covered(edits), joins)
+        edits = [fit.with_container_prefix(document.masked, match, edit) for edit in edits]
         return Placement(operation, tuple(edits), match.span, match.how, self._covered(edits))
 
     def _with_real_markers(self, operation: Operation, live: list[str]) -> Operation:

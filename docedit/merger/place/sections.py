@@ -1,106 +1,208 @@
-"""Operations that name a stretch instead of quoting it. All work on the text without markers."""
+"""The operations that name a section by its heading. All work on the text without markers."""
 
 import re
+from collections.abc import Callable, Iterator
 
 from rapidfuzz import fuzz
 
-from docedit.markdown.markers import CONTAINER_PREFIX
-from docedit.markdown.structure import Section, Structure
-from docedit.markdown.tidy import removal, stands_alone
-from docedit.merger.locate.folding import FOLDS, fold
+from docedit.markdown.blocks import Block
+from docedit.markdown.links import HEADING_ATTRIBUTES, definitions, references, rendered_title
+from docedit.markdown.prefixes import in_container, with_prefix, without_prefix
+from docedit.markdown.sections import Section
+from docedit.markdown.structure import Structure
+from docedit.merger.locate.folding import FOLDS, MARKUP, fold
 from docedit.merger.locate.locator import Search, only_one
+from docedit.merger.place.fit import delete_span
 from docedit.merger.place.intent import intended_edits
 from docedit.merger.problems import Refusal, excerpt
-from docedit.text.changeset import Edit, Side, Span
-from docedit.text.source import line_end, line_start
+from docedit.text.changeset import Edit, Span, joined
+from docedit.text.source import line_start
 
 _HEADING_MARKS = re.compile(r"\s*(#*)\s*(.*?)(?:\s+#+|\n[=-]+)?", re.DOTALL)
+_HEADING_LINE = re.compile(r"\n(#{1,6})[ \t]+\S.*")
 
 
 def find_section(structure: Structure, heading: str, search: Search) -> tuple[Section, str]:
-    """The section with this heading, and how it matched."""
-    parts = _HEADING_MARKS.fullmatch(heading.strip())
-    level, title = (len(parts[1]), parts[2]) if parts else (0, heading)
-    sections = [one for one in structure.sections if one.level and search.region.holds(_heading_span(one))]
-    for how, rule in ({"exact": str} | FOLDS).items():
-        hits = [section for section in sections if rule(section.title) == rule(title)]
-        hits = [section for section in hits if section.level == level] or hits
-        if hits:
+    """The section with this heading, and how it matched. A path, as in "## A > ### B", names its parents too."""
+    sections = [section for section in structure.sections if section.heading]
+    for path in dict.fromkeys(((heading,), (*re.split(r" > (?=#)", heading),), (*heading.split(" > "),))):
+        hits, how = _titled(sections, path[0])
+        for part in path[1:]:
+            inside = [
+                section
+                for section in sections
+                if any(parent is not section and parent.span.holds(section.span) for parent in hits)
+            ]
+            hits, how = _titled(inside, part)
+        if hits := [hit for hit in hits if search.region.holds(_heading_span(hit))]:
             return hits[only_one(heading, [_heading_span(hit) for hit in hits], search.home)], how
-    nearest = sorted(sections, key=lambda section: -fuzz.WRatio(fold(title), fold(section.title)))
+    title = fold(_level_and_title(heading)[1])
+    for block, line in _hidden_headings(structure, search.region):
+        if fold(_level_and_title(line[0])[1]) == title:
+            raise _disputed(block, line)
+    shown = [section for section in sections if search.region.holds(_heading_span(section))]
+    nearest = sorted(shown, key=lambda section: -fuzz.WRatio(title, fold(section.title)))
     raise Refusal("absent", f"no section has the heading {excerpt(heading)}", *map(_heading_span, nearest))
 
 
+def _level_and_title(heading: str) -> tuple[int, str]:
+    parts = _HEADING_MARKS.fullmatch(heading.strip())
+    return (len(parts[1]), parts[2]) if parts else (0, heading)
+
+
+def _titled(sections: list[Section], heading: str) -> tuple[list[Section], str]:
+    level, title = _level_and_title(heading)
+    sections = [section for section in sections if level in (0, section.level)]
+    for how, rule in ({"exact": str} | FOLDS).items():
+        overlooks_markup = how not in ("exact", "spacing", "typography")
+        for reading in (str, _without_attributes, rendered_title)[: 3 if overlooks_markup else 2]:
+            wanted = _key(title, reading, rule)
+            if hits := [section for section in sections if _key(section.title, reading, rule) == wanted]:
+                return hits, how
+    return [], ""
+
+
+def _key(title: str, reading: Callable[[str], str], rule: Callable[[str], str]) -> str:
+    """Folding drops `*` and `_` as markup, so those that stand alone, as in "Using `*`", are spelt out first."""
+    read = reading(title)
+    for sign in set(MARKUP.replace("`", "")) & set(read):
+        read = re.sub(rf"(?<![^\s`]){re.escape(sign)}+(?![^\s`])", lambda run: run[0].encode().hex(), read)
+    return rule(read)
+
+
+def _without_attributes(title: str) -> str:
+    return HEADING_ATTRIBUTES.sub("", title)
+
+
 def _heading_span(section: Section) -> Span:
-    return Span(section.span.start, section.body_start - 1)
+    assert section.heading
+    return section.heading.span
 
 
-def trimmed(text: str, span: Span) -> Span:
-    """Without the blank lines at either end."""
-    inner = span.of(text)
-    start = span.start + inner.rfind("\n", 0, len(inner) - len(inner.lstrip())) + 1
-    return Span(start, max(start, min(span.end, line_end(text, span.start + len(inner.rstrip())))))
+def check_undisputed(structure: Structure, section: Section) -> None:
+    """Refuse a section that would end earlier if a line in it were a heading, as its author may think."""
+    for block, line in _hidden_headings(structure, section.span):
+        if len(line[1]) <= section.level:
+            raise _disputed(block, line)
+
+
+def _hidden_headings(structure: Structure, region: Span) -> Iterator[tuple[Block, re.Match[str]]]:
+    for block in structure.blocks_with(_HEADING_LINE, region):
+        if (block.kind == "html" and block.name != "raw") or not block.closed:
+            yield from ((block, line) for line in _HEADING_LINE.finditer(structure.text, block.start - 1, block.end))
+
+
+def _disputed(block: Block, line: re.Match[str]) -> Refusal:
+    if block.closed:
+        why = "follows HTML without a blank line: a heading in MDX and MkDocs, but plain text in CommonMark"
+        advice = "put a blank line above it"
+    else:
+        why, advice = "lies in a fence or comment that is never closed", "close that first"
+    return Refusal("ambiguous", f"{excerpt(line[0])} {why}; {advice}", Span(line.start() + 1, line.end()))
 
 
 def replace_span(text: str, span: Span, content: str) -> list[Edit]:
     return [edit.shifted(span.start) for edit in intended_edits(span.of(text), content)]
 
 
-def delete_span(text: str, span: Span) -> list[Edit]:
-    """Remove a stretch with the blank line or space that it would leave."""
-    if "\n" in (text[span.start], text[span.end - 1]):
-        return [Edit(*span, "")]
-    return list(removal(text, [span]).edits)
-
-
 def replace_section(structure: Structure, section: Section, content: str) -> list[Edit]:
     """The heading stays unless the new text starts with one that can stand in for it."""
-    text, content = structure.text, content.strip("\n")
-    first = Structure(content).sections[0]
-    if first.level and (first.level <= section.level or fold(first.title) == fold(section.title)):
-        return replace_span(text, trimmed(text, section.span), content)
-    body = trimmed(text, Span(section.body_start, section.span.end))
-    if body.of(text).strip() and content:
-        return replace_span(text, body, content)
-    heading_end = line_end(text, section.body_start - 1)
-    return [Edit(heading_end, body.end if body.of(text).strip() else heading_end, content and "\n\n" + content)]
+    heading, text = section.heading, structure.text
+    assert heading
+    prefix = structure.prefix_of(heading)
+    content = without_prefix(in_container(content.strip("\n"), prefix), prefix)
+    content = _without_next_lead(text, section, content)
+    first = Structure(content, structure.suffix).sections[0]
+    blocks = section.body
+    if first.heading and (first.level <= section.level or fold(first.title) == fold(section.title)):
+        blocks = section.blocks if first.heading.start else [heading, *blocks]
+        content = _with_attributes(content, first.heading, heading)
+    if not blocks:
+        return [Edit(heading.end, heading.end, with_prefix("\n\n" + content, prefix))] if content else []
+    span = Span(blocks[0].start, blocks[-1].end)
+    content = "\n\n".join(part for part in (content, _still_needed(structure, span, content, prefix)) if part)
+    if not content:
+        return [Edit(heading.end, span.end, "")]
+    if not prefix:
+        span = Span(max(heading.end * (blocks[0] is not heading), line_start(text, span.start)), span.end)
+    return replace_span(text, span, with_prefix(content, prefix))
 
 
-def append(text: str, content: str) -> list[Edit]:
-    content, end = content.strip("\n"), len(text.rstrip("\n"))
-    if not text.strip():
-        return [Edit(0, len(text), content + "\n" * bool(text or content))]
-    last_line = text[line_start(text, end) : end]
-    continues = _row_kind(last_line) and _row_kind(last_line) == _row_kind(content)
-    return [Edit(end, end, ("\n" if continues else "\n\n") + content)]
+def _without_next_lead(text: str, section: Section, content: str) -> str:
+    """The new text may repeat the rule or label before the next heading, which stays anyway."""
+    lead = section.siblings[section.stop : section.stop + 1]
+    if lead and lead[0].kind in ("rule", "label", "comment"):
+        return content.removesuffix("\n\n" + lead[0].span.of(text))
+    return content
 
 
-def _row_kind(line: str) -> str:
-    """What makes a line a table row or a list item, or ""."""
-    prefix = CONTAINER_PREFIX.match(line)
-    return "|" if line.startswith("|") else prefix.group().strip("0123456789> \t") if prefix else ""
+def _with_attributes(content: str, new: Block, old: Block) -> str:
+    """A heading keeps its `{#id}`, and so its links, unless the new one brings its own."""
+    attributes = HEADING_ATTRIBUTES.search(old.name)
+    if not attributes or HEADING_ATTRIBUTES.search(new.name) or new.name not in content:
+        return content
+    end = content.index(new.name, new.start) + len(new.name)
+    return content[:end] + attributes[0] + content[end:]
 
 
-def move(structure: Structure, source: Span, anchor: Span, side: Side) -> list[Edit]:
-    """Blocks land beside the anchor's block, lines beside its line, and words beside its words."""
-    text = structure.text
-    source, anchor = trimmed(text, source), trimmed(text, anchor)
-    if source.overlaps(anchor):
-        raise Refusal("conflict", "it moves text to a place inside that text", source)
-    separator = " "
-    if stands_alone(text, source):
-        source = Span(line_start(text, source.start), line_end(text, source.end))
-        anchor = Span(line_start(text, anchor.start), line_end(text, anchor.end))
-        is_row = _row_kind(source.of(text)) and _row_kind(anchor.of(text))
-        apart = text.endswith("\n\n", 0, source.start) or not source.start
-        apart = apart and text[source.end : source.end + 2] in ("", "\n", "\n\n")
-        separator = "\n\n" if text.startswith("#", source.start) or (apart and not is_row) else "\n"
-        first, last = structure.block_at(anchor.start), structure.block_at(anchor.end - 1)
-        if separator == "\n\n" and first and last:
-            anchor = trimmed(text, Span(line_start(text, first.span.start), last.span.end))
-    position = anchor.start if side == "before" else anchor.end
-    deletion = delete_span(text, source)
-    if any(edit.start <= position <= edit.end for edit in deletion):
-        raise Refusal("already applied", "the text already stands where it would be moved to", source)
-    moved = source.of(text) + separator if side == "before" else separator + source.of(text)
-    return sorted([*deletion, Edit(position, position, moved)])
+def delete_section(structure: Structure, section: Section) -> list[Edit]:
+    text, blocks = structure.text, section.blocks
+    span, prefix = Span(blocks[0].start, blocks[-1].end), structure.prefix_of(blocks[0])
+    if kept := _still_needed(structure, span, "", prefix):
+        return replace_span(text, span, with_prefix(kept, prefix))
+    if rule := spare_rule(section):
+        span = Span(rule.start, span.end)
+    elif text[max(0, span.start - 2) : span.start].strip() and text[span.end : section.span.end + 1].lstrip() == "#":
+        # No blank line stood above this heading, so none stands above the one that takes its place.
+        return [Edit(span.start, section.span.end, "")]
+    return delete_span(text, span)
+
+
+def spare_rule(section: Section) -> Block | None:
+    """The thematic break above a section, if without the section it would part nothing from nothing."""
+    above = section.siblings[section.first - 1] if section.first else None
+    below = section.siblings[section.stop : section.stop + 1]
+    return above if above and above.kind == "rule" and (not below or below[0].kind == "rule") else None
+
+
+def _still_needed(structure: Structure, span: Span, content: str, prefix: str) -> str:
+    """The definitions in `span` that are not its own, without `prefix`."""
+    text, pieces, end = structure.text, [], None
+    for kept in shared_definitions(structure, span, content):
+        start = line_start(text, kept.start)
+        own_prefix = text[start : kept.start]
+        indent = own_prefix.removeprefix(prefix)
+        indent = indent if indent in (" ", "  ", "   ") else ""
+        pieces.append("" if end is None else "\n" if start == end + 1 else "\n\n")
+        pieces.append(indent + without_prefix(kept.of(text), own_prefix.removesuffix(indent)))
+        end = kept.end
+    return "".join(pieces)
+
+
+def shared_definitions(structure: Structure, span: Span, content: str = "") -> list[Span]:
+    """Those in `span`, but for the ones that only `span` uses or that `content` defines anew."""
+    text, new = structure.text, Structure(content, structure.suffix)
+    redefined = {definition.label for definition in definitions(new)}
+    inside = [found for found in definitions(structure) if span.holds(found.span) and found.label not in redefined]
+    labels = {definition.label for definition in inside}
+    uses = list(references(structure, labels)) if labels else []
+    needed = labels - {use.label for use in uses if span.holds(use.span)}
+    needed |= {use.label for use in (*references(new, labels), *(use for use in uses if not span.holds(use.span)))}
+    for found in inside:
+        if found.is_abbreviation and not _is_used_elsewhere(structure, found.label_span.of(text), span, content):
+            needed.discard(found.label)
+    while True:
+        kept = [definition.span for definition in inside if definition.label in needed]
+        # A footnote that stays may use a link definition.
+        more = {use.label for use in uses if use.label not in needed and any(note.holds(use.span) for note in kept)}
+        if not more:
+            break
+        needed |= more
+    return joined(kept)
+
+
+def _is_used_elsewhere(structure: Structure, abbreviation: str, span: Span, content: str) -> bool:
+    uses = (found.start() for found in re.finditer(re.escape(abbreviation), structure.text))
+    return abbreviation in content or any(
+        not span.start <= use < span.end and not structure.in_code(use) for use in uses
+    )

@@ -1,9 +1,9 @@
 """Carries edits from a quote over to the real text, so that misquoted context stays as the author wrote it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from docedit.markdown.markers import CONTAINER_PREFIX
+from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.merger.locate.folding import MARKUP
 from docedit.merger.locate.locator import Match
 from docedit.merger.locate.slips import Slip
@@ -31,6 +31,7 @@ def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
 def _carried(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
     find = match.reading.find
     edits = _grown_over_slips(find, list(intended), match.alignment.slips)
+    edits = [piece for edit in edits for piece in _around_line_breaks(text, match, edit)]
     slips = [_settled(find, slip, edits) for slip in match.alignment.slips]
     for edit in edits:
         check_quoted(text, match, edit, slips)
@@ -63,6 +64,29 @@ def _grown_over_slips(find: str, edits: list[Edit], slips: Iterable[Slip]) -> li
         grown.append(Edit(start, end, lead + edit.text + find[edit.end : end]))
         reach = edit.end
     return grown
+
+
+def _around_line_breaks(text: str, match: Match, edit: Edit) -> Iterator[Edit]:
+    """Where the quote joined two lines, a rewrite keeps the line break if it keeps the word after or before it."""
+    find = match.reading.find
+    breaks = [
+        slip.quoted
+        for slip in match.alignment.slips
+        if slip.quoted.of(find) == " " and slip.real.of(text).count("\n") == 1 and "\n" not in edit.text
+    ]
+    for space in breaks:
+        if edit.start < space.start and space.end < edit.end:
+            before, after = find[edit.start : space.start].rpartition(" ")[2], find[space.end :].partition(" ")[0]
+            words = edit.text.split(" ")
+            if words[1:].count(after) == 1:
+                cut = words.index(after, 1)
+            elif words[:-1].count(before) == 1:
+                cut = words.index(before) + 1
+            else:
+                continue
+            yield Edit(edit.start, space.start, " ".join(words[:cut]))
+            edit = Edit(space.end, edit.end, " ".join(words[cut:]))
+    yield edit
 
 
 def _settled(find: str, slip: Slip, edits: list[Edit]) -> Slip:
@@ -145,7 +169,10 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
     """Whole lines go in, and come out, between lines, though the quote left out a bullet, an indent or a stop."""
     start, end = line_start(text, edit.start), line_end(text, edit.end)
     if edit.start == edit.end:
-        if edit.text.endswith("\n") and _BLOCK_PREFIX.fullmatch(text, start, edit.start) and edit.end < end:
+        find = match.reading.find
+        quotes_prefix = bool(find[line_start(find, quoted.start) : quoted.start].strip())
+        is_after_prefix = not quotes_prefix and _BLOCK_PREFIX.fullmatch(text, start, edit.start)
+        if edit.text.endswith("\n") and is_after_prefix and edit.end < end:
             return Edit(start, start, edit.text)
         at_end = quoted.end == len(match.reading.find) and start < edit.start
         if at_end and edit.text.startswith("\n") and _LINE_TAIL.fullmatch(text, edit.end, end):

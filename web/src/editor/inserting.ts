@@ -33,6 +33,12 @@ export function insertMarker(view: EditorView): void {
     else if (code.name === "FencedCode") wrap(view, { from: code.from, to: code.from }, "", `\n${indent}`);
     else wrap(view, { from: line.from, to: line.from }, "", "\n\n");
     toast("A marker inside code is plain text, so this one stands next to the code.");
+  } else if (!state.doc.lineAt(words.from).text.trim()) {
+    // Text right above or below would make one block with the marker, and stay joined once the marker is gone.
+    const { doc } = state;
+    const { number, text } = doc.lineAt(words.from);
+    const hasText = (line: number) => line >= 1 && line <= doc.lines && doc.line(line).text.trim() !== "";
+    wrap(view, words, hasText(number - 1) ? `\n${text}` : "", hasText(number + 1) ? "\n" : "");
   } else {
     const { from, to } = words;
     const endsWord = from === to && from > 0 && /^\S(\s|$)/.test(state.sliceDoc(from - 1, from + 1));

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from docedit.merger.locate.slips import word_count
-from docedit.merger.problems import Problem
-from docedit.merger.revision import Revision
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
-from docedit.text.words import WORD
+from docedit.text.words import WORD, word_count
 
 _DOTS = r"(?:\.\.\.|…+|⋯+)"
 _PIECE = r"(?:content|text|code|document|file|sections?|paragraphs?|lines|items|list|rows|table|steps)"
@@ -36,7 +35,7 @@ _BARE_NOTE = re.compile(
 _LEAST_LOSS = 3
 
 
-def check_placeholders(revision: Revision) -> Iterator[Problem]:
+def placeholders(revision: Revision) -> Iterator[Diagnostic]:
     new = revision.new.clean
     judged = 0
     for written in revision.forward.new_spans:
@@ -48,9 +47,8 @@ def check_placeholders(revision: Revision) -> Iterator[Problem]:
             says_same = note.re is _BARE_NOTE or bool(_SAYS_SAME.search(note.group()))
             if (says_same or _TRAILS_OFF.search(note.group())) and _stands_in(revision, Span(*note.span()), says_same):
                 advice = "write the text in full, or leave it out of the change"
-                yield revision.problem(
-                    "placeholder", f"a placeholder stands where text was removed; {advice}", note.start()
-                )
+                message = f"a placeholder stands where text was removed; {advice}"
+                yield Diagnostic("placeholder", message, Span(*note.span()))
                 return
 
 

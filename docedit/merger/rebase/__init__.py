@@ -3,9 +3,13 @@
 import re
 from bisect import bisect_left
 from functools import cached_property
+from itertools import pairwise
 
 from docedit.errors import DoceditError
+from docedit.merger.rebase.moved_sections import Reordering
+from docedit.merger.rebase.twins import Twins
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.diff import between
 from docedit.text.source import BOM, Lines, Source, line_end, line_start, with_line_feeds
 from docedit.text.words import UNSPACED, WORD
 
@@ -30,7 +34,10 @@ class TypingClashError(DoceditError):
 
 
 class Rebase:
-    """How the raw text `base` became `current`. Converted line endings and a BOM do not count."""
+    """How the raw text `base` became `current`. Converted line endings and a BOM do not count.
+
+    An edit follows its section to wherever that was moved, and never passes to a line that only looks like its own.
+    """
 
     def __init__(self, base: str, current: str) -> None:
         self._base, self._current = Source(base), Source(current)
@@ -41,8 +48,10 @@ class Rebase:
         if base.raw == current.raw:
             return changes
         result = Source(changes.apply(base.raw)).text
-        ours = self._plain(changes, result)
-        if result == current.text or set(ours.edits) <= set(self._typed.edits):
+        if result == current.text:
+            return ChangeSet(len(current.raw))
+        ours = self._reordered(self._plain(changes, result))
+        if set(ours.edits) <= set(self._typed.edits):
             return ChangeSet(len(current.raw))
         typed = self._clear_of(ours)
         moved = ChangeSet(typed.new_length, tuple(self._moved(edit, ours, typed) for edit in ours.edits))
@@ -57,15 +66,23 @@ class Rebase:
     def locate(self, changes: ChangeSet) -> list[Edit]:
         """Where the edits lie in the plain `current`, to show them. Those that were typed over are left out."""
         located = []
-        for edit in self._plain_edits(changes):
+        for edit in sorted(filter(None, map(self._reordering.follow, self._plain_edits(changes)))):
             if not any(theirs.span.holds(edit.span) for theirs in self._typed.touches(edit.span)):
                 end = self._typed.map_position(edit.end, "before")
                 located.append(Edit(min(self._typed.map_position(edit.start, "after"), end), end, edit.text))
         return located
 
     @cached_property
+    def _reordering(self) -> Reordering:
+        return Reordering(self._base.text, self._current.text)
+
+    @property
     def _typed(self) -> ChangeSet:
-        return _between(self._base.text, self._current.text)
+        return self._reordering.typed
+
+    @cached_property
+    def _twins(self) -> Twins:
+        return Twins(self._reordering.text, self._current.text)
 
     @cached_property
     def _same_endings(self) -> bool:
@@ -82,7 +99,7 @@ class Rebase:
         text = self._base.text
         plain = ChangeSet(len(text), self._plain_edits(changes))
         # An edit of half a CRLF, or of the BOM, has no counterpart there.
-        return plain if plain.apply(text) == result else _between(text, result)
+        return plain if plain.apply(text) == result else between(text, result)
 
     def _plain_edits(self, changes: ChangeSet) -> tuple[Edit, ...]:
         dropped = self._dropped
@@ -91,23 +108,46 @@ class Rebase:
             for start, end, new in changes.edits
         )
 
+    def _reordered(self, ours: ChangeSet) -> ChangeSet:
+        """The same changes over the base with its sections in their current order."""
+        edits = []
+        for edit in ours.edits:
+            followed = self._reordering.follow(edit)
+            if followed is None:
+                raise self._parted_error(edit)
+            edits.append((followed, edit))
+        edits.sort(key=lambda pair: pair[0].span)
+        for (earlier, _), (later, edit) in pairwise(edits):
+            if later.start < earlier.end:
+                raise self._parted_error(edit)
+        return ChangeSet(ours.length, tuple(followed for followed, _ in edits))
+
+    def _parted_error(self, edit: Edit) -> TypingClashError:
+        """For an edit that spans sections which no longer stand together. It shows the first of them."""
+        first = self._reordering.follow(Edit(edit.start, edit.start, ""))
+        assert first
+        current = self._current.text
+        position = self._typed.map_position(first.start, "after")
+        line = current[line_start(current, position) : line_end(current, position)]
+        return TypingClashError(Lines(current).number(position), edit.text.strip("\n"), line)
+
     def _clear_of(self, ours: ChangeSet) -> ChangeSet:
         """The typing, read so as to keep out of `ours` where repeated text leaves the choice open."""
-        text, edits = self._base.text, list(self._typed.edits)
+        text, edits = self._reordering.text, list(self._typed.edits)
         for index, edit in enumerate(edits):
             room = Span(
                 edits[index - 1].end if index else 0, edits[index + 1].start if index + 1 < len(edits) else len(text)
             )
             if hit := next((near for near in _around(ours, edit) if near.span.overlaps(edit.span)), None):
                 for distance in (hit.end - edit.start, hit.start - edit.end):
-                    slid = _slid(text, edit, distance) if room.holds(edit.shifted(distance).span) else None
+                    slid = edit.slid(text, distance) if room.holds(edit.shifted(distance).span) else None
                     if slid and not any(_clash(text, near, slid) for near in _around(ours, slid)):
                         edits[index] = slid
                         break
         return ChangeSet(len(text), tuple(_joined(text, edits)))
 
     def _moved(self, edit: Edit, ours: ChangeSet, typed: ChangeSet) -> Edit:
-        text = self._base.text
+        text = self._reordering.text
         first = False
         for theirs in _around(typed, edit):
             if _clash(text, edit, theirs):
@@ -119,10 +159,15 @@ class Rebase:
                 else:
                     first = theirs.text.startswith("\n")
                 first = first and not any(near.start == near.end == edit.start for near in _others(ours, edit))
-        return edit.shifted(typed.map_position(edit.start, "before" if first else "after") - edit.start)
+        moved = edit.shifted(typed.map_position(edit.start, "before" if first else "after") - edit.start)
+        # The blank lines that an edit starts with belong to no line.
+        lead = len(edit.span.of(text)) - len(edit.span.of(text).lstrip()) if edit.span.of(text).strip() else 0
+        if self._twins.are_confused(edit.start + lead, moved.start + lead):
+            raise self._clash_error(edit, edit, ours, typed)
+        return moved
 
     def _clash_error(self, edit: Edit, theirs: Edit, ours: ChangeSet, typed: ChangeSet) -> TypingClashError:
-        text, current = self._base.text, self._current.text
+        text, current = self._reordering.text, self._current.text
         start = line_start(text, min(edit.start, theirs.start))
         end = line_end(text, max(edit.end, theirs.end))
 
@@ -135,12 +180,6 @@ class Rebase:
         return TypingClashError(line, passage(ours).of(ours.apply(text)).strip("\n"), shown.strip("\n"))
 
 
-def _between(old: str, new: str) -> ChangeSet:
-    from docedit.text.diff import between
-
-    return between(old, new)
-
-
 def _around(changes: ChangeSet, edit: Edit) -> tuple[Edit, ...]:
     """Those of `changes` that meet `edit`, and the nearest on each side."""
     first = bisect_left(changes.edits, edit.start, key=lambda other: other.end)
@@ -150,15 +189,6 @@ def _around(changes: ChangeSet, edit: Edit) -> tuple[Edit, ...]:
 
 def _others(changes: ChangeSet, edit: Edit) -> list[Edit]:
     return [near for near in _around(changes, edit) if near is not edit]
-
-
-def _slid(text: str, edit: Edit, distance: int) -> Edit | None:
-    """An edit `distance` further on with the same result, if there is one."""
-    moved = edit.shifted(distance)
-    start, end = min(edit.start, moved.start), max(edit.end, moved.end)
-    result = text[start : edit.start] + edit.text + text[edit.end : end]
-    new = result[moved.start - start :][: len(edit.text)]
-    return moved._replace(text=new) if text[start : moved.start] + new + text[moved.end : end] == result else None
 
 
 def _joined(text: str, edits: list[Edit]) -> list[Edit]:
@@ -177,7 +207,7 @@ def _clash(text: str, ours: Edit, theirs: Edit) -> bool:
     if ours.span.overlaps(theirs.span):
         return True
     like_inserts = ours.start == ours.end and theirs.start == theirs.end and len(ours.text) == len(theirs.text)
-    if like_inserts and _slid(text, theirs, ours.start - theirs.start) == ours:
+    if like_inserts and theirs.slid(text, ours.start - theirs.start) == ours:
         return True  # It is there already, and would be there twice.
     if ours.span == theirs.span:
         return _one_word(text, theirs, ours) and _one_word(text, ours, theirs)

@@ -1,0 +1,22 @@
+"""MDX components that are used and not imported."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from docedit.checks.diagnostic import Diagnostic
+from docedit.markdown.structure import Structure
+from docedit.text.changeset import Span
+
+_SCRIPT = re.compile(r"^(?:import|export) ", re.MULTILINE)
+_COMPONENT = re.compile(r"<([A-Z]\w*)")
+
+
+def missing_imports(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
+    """A site may offer components to every page, so one counts only where an edit takes its import away."""
+    text = structure.text
+    scripts = (block.span.of(text) for block in structure.blocks_with(_SCRIPT) if block.kind == "script")
+    known = {name for script in scripts for name in re.findall(r"\w+", script)}
+    for use in _COMPONENT.finditer(text):
+        if use[1] not in known and not structure.in_code(use.start()):
+            message = f"`<{use[1]}>` is still used, but its import is gone; keep that line"
+            yield Diagnostic("missing import", message, Span(*use.span()), "error", use[1], is_certain=False)

@@ -1,0 +1,81 @@
+"""Pairs of which only one half is there: tags, the fences of directives, emphasis, brackets and the like."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from docedit.checks.diagnostic import Diagnostic
+from docedit.markdown.inline import unpaired_marks, without_code
+from docedit.markdown.structure import Structure
+from docedit.markdown.tags import Tag, closable_names, tags_in
+from docedit.text.changeset import Span, joined
+from docedit.text.source import line_end, line_start
+
+_MAY_BE_TAG = re.compile(r"<[/A-Za-z>]|\{[{%]|:::|///")
+_HOLDS_TAGS = ("paragraph", "heading", "table", "html", "tag", "opening", "closing")
+_CLOSER_OPTIONAL = re.compile(r"<(?:p|li|dt|dd|tr|td|th|thead|tbody|tfoot|option|img|br|hr|input|source|col)")
+# Any other name in angle brackets may be a placeholder, such as `<file>`.
+_CLOSER_NEEDED = re.compile(
+    r"<(?:div|details|summary|section|aside|table|figure|blockquote|center|ul|ol|dl|span|a|b|i|em|strong|sup|sub|kbd)"
+    r"|\{%(?:if|unless|for|case|capture|raw|highlight|comment|block|macro)|:"
+)
+_SELDOM_ALONE = ("**", "$$")
+# How far from an edit the marks of an enormous paragraph are read.
+_REACH = 20_000
+
+
+def unpaired_tags(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
+    """Tags pair across blocks and containers, so the whole page is read."""
+    text = structure.text
+    waiting: dict[str, list[Tag]] = defaultdict(list)
+    for tag in _tags(structure):
+        if tag.role == "opens":
+            waiting[tag.name].append(tag)
+        elif tag.role == "closes" and waiting[tag.name]:
+            waiting[tag.name].pop()
+        elif tag.role == "closes":
+            yield _half(text, tag.span, "closes nothing", tag.name, is_certain=tag.name != "/")
+    closable = closable_names(text) if waiting else set()
+    for tag in (tag for tags in waiting.values() for tag in tags):
+        is_block = not text[line_start(text, tag.span.start) : tag.span.start].strip("> \t")
+        is_component = tag.is_component and (is_block or structure.suffix == ".mdx")
+        is_certain = is_component or _CLOSER_NEEDED.fullmatch(tag.name) or (tag.name[0] == "{" and tag.name in closable)
+        yield _half(text, tag.span, "is never closed", tag.name, bool(is_certain))
+
+
+def _tags(structure: Structure) -> Iterator[Tag]:
+    for block in structure.blocks_with(_MAY_BE_TAG):
+        if block.kind in _HOLDS_TAGS and block.name not in ("raw", "`"):
+            text = block.span.of(structure.text)
+            if "\n" in text and ">" in structure.prefix_of(block):
+                text = re.sub(r"(?<=\n)[ \t>]+", lambda prefix: " " * len(prefix[0]), text)
+            for tag in tags_in(text if block.kind == "html" else without_code(text), block.start):
+                if not _CLOSER_OPTIONAL.fullmatch(tag.name):
+                    yield tag
+
+
+def unpaired_inline_marks(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
+    for region in _inline_regions(structure, near):
+        for mark in unpaired_marks(region.of(structure.text)):
+            span = Span(region.start + mark.start, region.start + mark.end)
+            written = span.of(structure.text)
+            yield _half(structure.text, span, "lacks its other half", written[0], written in _SELDOM_ALONE)
+
+
+def _inline_regions(structure: Structure, near: Sequence[Span]) -> list[Span]:
+    text, regions = structure.text, set()
+    for span in near:
+        for block in structure.root.leaves_near(Span(span.start - 1, span.end + 1)):
+            if block.kind in ("paragraph", "heading"):
+                regions.add(Span(max(block.start, span.start - _REACH), min(block.end, span.end + _REACH)))
+            elif block.kind == "table":
+                start = max(block.start, line_start(text, span.start))
+                while start <= min(span.end, block.end):
+                    regions.add(row := Span(start, line_end(text, start)))
+                    start = row.end + 1
+    return joined(regions)
+
+
+def _half(text: str, span: Span, fault: str, subject: str, is_certain: bool) -> Diagnostic:
+    written = span.of(text).partition("\n")[0][:40]
+    return Diagnostic("half pair", f"`{written}` {fault}", span, "error", subject, is_certain)

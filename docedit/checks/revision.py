@@ -1,0 +1,55 @@
+"""A document before and after some changes, for the checks that blame only new damage."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from docedit.markdown.document import Document
+from docedit.text.changeset import ChangeSet, Span
+from docedit.text.source import line_end, line_start
+
+
+@dataclass(frozen=True)
+class Revision:
+    old: Document
+    new: Document
+    # From `old.text` to `new.text`.
+    changes: ChangeSet
+    # What the changes' author quoted or named, over `old.text`. None if that is not known.
+    named: Sequence[Span] | None = None
+
+    @cached_property
+    def forward(self) -> ChangeSet:
+        """From `old.clean` to `new.clean`."""
+        if not self.old.markers and not self.new.markers:
+            return self.changes
+        composed = self.old.cleaning.invert(self.old.text).compose(self.changes).compose(self.new.cleaning)
+        return composed.trimmed(self.old.clean)
+
+    @cached_property
+    def backward(self) -> ChangeSet:
+        return self.forward.invert(self.old.clean)
+
+    @cached_property
+    def changed_lines(self) -> str:
+        """The old and the new lines that an edit has a part in, with the line before and after each."""
+        return "\n".join((*_lines_around(self.old.clean, self.forward), *_lines_around(self.new.clean, self.backward)))
+
+    def origin(self, position: int) -> int | None:
+        """Where a character of `new.clean` stood in `old.clean`, or None if it is new."""
+        if self.backward.touches(Span(position, position + 1)):
+            return None
+        return self.backward.map_position(position, "after")
+
+    def is_near_edit(self, span: Span) -> bool:
+        """`span` is over `new.clean`."""
+        return bool(self.backward.indexes_near(span))
+
+
+def _lines_around(text: str, changes: ChangeSet) -> Iterator[str]:
+    end = 0
+    for edit in changes.edits:
+        if edit.end >= end:
+            start = max(end, line_start(text, max(0, line_start(text, edit.start) - 1)))
+            end = line_end(text, line_end(text, edit.end) + 1)
+            yield text[start:end]

@@ -1,0 +1,110 @@
+"""The targets that a page offers to links: the ids of its headings, and its definitions."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from docedit.markdown.blocks import CODE, Block
+from docedit.markdown.structure import Structure
+from docedit.text.changeset import Span
+from docedit.text.source import line_end
+
+# `{#id}`, also among other attributes, escaped or in an MDX comment.
+HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?::|/\*)? *(?:[.#][^\W\d]|#\d|[\w-]+=)[^{}]*\}$")
+_EXPLICIT_ID = re.compile(
+    r"""\b(?:id|name)=["']([^"']+)|\{(?:[^{}\n]{0,200}[ :])?#([^}\s]+)[^{}\n]{0,200}\}|^[ \t]*\(([^\s()]+)\)=""",
+    re.MULTILINE,
+)
+_HEADING_LINE = re.compile(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
+_DEFINITION = re.compile(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
+_REFERENCE = re.compile(r"\[([^\[\]]{1,999})\](?!\()")
+# marko's inline parser is slow on hostile input.
+_LONGEST_RENDERED = 1000
+
+
+class Definition(NamedTuple):
+    """A link definition, a footnote or an abbreviation."""
+
+    # As `label_key` gives it. A footnote's starts with "^".
+    label: str
+    span: Span
+    # Where the label is written.
+    label_span: Span
+    is_abbreviation: bool = False
+
+
+class Reference(NamedTuple):
+    """Text in square brackets, which is a link if a definition has its label."""
+
+    label: str
+    span: Span
+    # False for the `[label]` of `[text][label]`, which the reader does not see.
+    is_shown: bool
+
+
+def rendered_title(title: str) -> str:
+    """A heading's text as the reader sees it."""
+    title = HEADING_ATTRIBUTES.sub("", title)
+    if len(title) > _LONGEST_RENDERED or not re.search(r"[\\`*_~<&\[]", title):
+        return title
+    from marko import Markdown
+
+    # Any label is taken to be defined, since the heading is rendered without its page.
+    inline = re.sub(r"(?<=\])\[[^\[\]]*\]", "()", re.sub(r"\[\^[^\]]+\]", "", title))
+    try:
+        markup = Markdown().convert(f"# {inline} #")
+    except RecursionError:
+        return title
+    return html.unescape(re.sub(r"<[^>]*>", "", markup)).removesuffix("\n")
+
+
+def heading_id(title: str) -> str:
+    """The id that a heading gives itself, or else the one that GitHub gives it."""
+    attributes = HEADING_ATTRIBUTES.search(title)
+    if attributes and (own := re.search(r"(?<![\w\"'])#([^\s}]+)", attributes[0])):
+        return own[1]
+    kept = (sign for sign in rendered_title(title).lower() if sign in "_- " or unicodedata.category(sign)[0] in "LMN")
+    return "".join(kept).replace(" ", "-")
+
+
+def headings(structure: Structure) -> Iterator[Block]:
+    """All of them, also those in lists and quotes."""
+    return (block for block in structure.blocks_with(_HEADING_LINE) if block.kind == "heading")
+
+
+def ids(structure: Structure) -> set[str]:
+    """All that a link's `#fragment` can lead to. The second of two equal headings has `-1` after its id."""
+    counts = Counter(heading_id(heading.name) for heading in headings(structure))
+    repeats = {f"{id}-{repeat}" for id, count in counts.items() for repeat in range(1, count)}
+    explicit = (found for found in _EXPLICIT_ID.finditer(structure.text) if not structure.in_code(found.end() - 1))
+    return {*counts, *repeats, *(found[1] or found[2] or found[3] for found in explicit)}
+
+
+def label_key(label: str) -> str:
+    return " ".join(re.sub(r"\n[ \t>]*", " ", label).split()).casefold()
+
+
+def definitions(structure: Structure) -> list[Definition]:
+    """One that stands right under a paragraph counts too, as it does in MkDocs and Jekyll."""
+    found = []
+    for line in _DEFINITION.finditer(structure.text):
+        start = line.start("all")
+        block = structure.path_at(start)[-1]
+        if block.kind not in (*CODE, "front matter", "math", "comment", "script"):
+            whole = block.kind in ("definition", "footnote")
+            span = block.span if whole else Span(start, line_end(structure.text, start))
+            found.append(Definition(label_key(line["label"]), span, Span(*line.span("label")), line["all"][0] == "*"))
+    return found
+
+
+def references(structure: Structure, labels: set[str]) -> Iterator[Reference]:
+    """The uses of these labels outside code. A definition is no use of its own label."""
+    text = structure.text
+    defined = {line.start("label") for line in _DEFINITION.finditer(text)}
+    for found in _REFERENCE.finditer(text):
+        label = label_key(found[1])
+        if label in labels and found.start(1) not in defined and not structure.in_code(found.start()):
+            yield Reference(label, Span(*found.span(1)), not text.endswith("]", 0, found.start()))

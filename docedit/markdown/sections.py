@@ -1,0 +1,105 @@
+"""Where each heading's section starts and ends."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from docedit.markdown.blocks import Block
+from docedit.markdown.tags import tags_in
+from docedit.text.changeset import Span
+from docedit.text.source import line_start
+
+_MAY_HOLD_HEADING = re.compile(r"\n[ \t]*(?:#|[=-]+[ \t]*$)", re.MULTILINE)
+# MyST's and kramdown's attributes, on a line of their own.
+_ATTRIBUTES = re.compile(r"\{:? *#[^{}\n]+\}")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and all that follows it in its container, subsections too.
+
+    Level 0 is the text before the first heading.
+    """
+
+    level: int
+    title: str
+    # From its labels, if it has any, up to the next section or the end of its container.
+    span: Span
+    # Where the heading's last line ends, and where the first subsection starts.
+    body_start: int
+    own_end: int
+    heading: Block | None = None
+    # The blocks of its container. Its own are `siblings[first:stop]`: labels, heading, body.
+    # What stands just before the next heading, such as a comment or a rule, comes after `stop`.
+    siblings: Sequence[Block] = ()
+    first: int = 0
+    stop: int = 0
+
+    @property
+    def blocks(self) -> Sequence[Block]:
+        return self.siblings[self.first : self.stop]
+
+    @property
+    def body(self) -> Sequence[Block]:
+        blocks = self.blocks
+        return blocks[blocks.index(self.heading) + 1 :] if self.heading else blocks
+
+
+def sections_of(document: Block, text: str) -> list[Section]:
+    sections = sorted(_sections_in(document, text), key=lambda section: section.span.start)
+    top = (section.span.start for section in sections if section.siblings is document.children)
+    opening_end = next(top, len(text))
+    if opening_end or not sections:
+        own_end = sections[0].span.start if sections else len(text)
+        sections.insert(0, Section(0, "", Span(0, opening_end), 0, own_end))
+    return sections
+
+
+def _sections_in(container: Block, text: str) -> Iterator[Section]:
+    """A heading in a list or a quote starts no section."""
+    blocks = container.children
+    # By level: the index at which a section of that level would end.
+    ends = [len(blocks) - (container.kind == "wrapper")] * 7
+    for index in range(len(blocks) - 1, -1, -1):
+        block = blocks[index]
+        if block.kind == "heading":
+            yield _section(container, text, index, ends[block.level], ends[6])
+            ends[block.level :] = [_first_label(blocks, text, index)] * (7 - block.level)
+        elif block.kind == "tag" and any(tag.role == "divides" for tag in tags_in(block.span.of(text))):
+            ends = [index] * 7
+        elif block.kind in ("wrapper", "admonition") and _MAY_HOLD_HEADING.search(text, block.start, block.end):
+            yield from _sections_in(block, text)
+
+
+def _section(container: Block, text: str, index: int, end: int, own_end: int) -> Section:
+    blocks = container.children
+    heading, first, stop = blocks[index], _first_label(blocks, text, index), end
+    if end < len(blocks) and (blocks[end].kind == "heading" or _is_label(blocks[end], text)):
+        while stop > index + 1 and (blocks[stop - 1].kind in ("comment", "rule") or _is_label(blocks[stop - 1], text)):
+            stop -= 1
+    else:
+        # A comment at the very end, such as the end of a lock or a linter's switch, is the page's.
+        while stop > index + 1 and blocks[stop - 1].kind == "comment":
+            stop -= 1
+
+    def start_of(index: int) -> int:
+        if index == len(blocks):
+            return min(len(text), container.end + 1)
+        line = line_start(text, blocks[index].start)
+        return line if not index or line > blocks[index - 1].end else blocks[index].start
+
+    span, body_start = Span(start_of(first), start_of(end)), min(len(text), heading.end + 1)
+    return Section(heading.level, heading.name, span, body_start, start_of(own_end), heading, blocks, first, stop)
+
+
+def _first_label(blocks: Sequence[Block], text: str, heading: int) -> int:
+    first = heading
+    while first and _is_label(blocks[first - 1], text):
+        first -= 1
+    return first
+
+
+def _is_label(block: Block, text: str) -> bool:
+    if block.kind == "paragraph":
+        return bool(_ATTRIBUTES.fullmatch(text, block.start, block.end))
+    return block.kind == "label"
