@@ -101,7 +101,7 @@ Feature: Long documents
     Then the exit status is 1
     And the output says "quote the text to change instead"
     And "spec.md" is as I left it
-    When I run the command that it suggests
+    When I run the command that it suggests with "--partial --force"
     Then "spec.md" is as I left it
 
   Scenario: Applying a saved reply refuses what the run refused as unseen

@@ -31,6 +31,19 @@ Feature: What the model is told, and what I am told
       """
     And "spec.md" contains "See Fines, then Hours. /@puffin: put the fines first @/"
 
+  Scenario: --partial keeps or drops each marker's work whole
+    Given I change "weekday." to "weekday. /@puffin: until six @/" in "spec.md"
+    And the model replies:
+      """
+      {"changes": [{"op": "replace", "find": "Hours, then Fines", "content": "Fines, then Hours", "marker": 1},
+                   {"op": "move_section", "heading": "## Penalties", "position": "before", "anchor": "## Hours", "marker": 1},
+                   {"op": "replace", "find": "five", "content": "six", "marker": 2}]}
+      """
+    When I run `docedit process spec.md --partial`
+    Then "spec.md" contains "See Hours, then Fines. /@puffin: put the fines first @/"
+    And "spec.md" contains "until six on"
+    And the output says "1 change written"
+
   Scenario: A moved section is shown as moved
     Given the model replies:
       """
@@ -44,6 +57,19 @@ Feature: What the model is told, and what I am told
     Given the model replaces "is, generally speaking, open from nine until five on each and every weekday" with "is open from nine to five on every weekday"
     When I run `docedit process spec.md`
     Then the output says "open from nine [-until-]{+to+} five on [-each and -]every weekday."
+
+  Scenario: Replacing a word everywhere gives a count, and says what was passed over
+    Given the model replies:
+      """
+      {"changes": [{"op": "replace_all", "find": "book", "content": "volume"}]}
+      """
+    When I run `docedit process spec.md --dry-run`
+    Then the output says "replace_all (2 places, skipped 1 in code"
+    When I run `docedit process spec.md --json`
+    Then the JSON holds:
+      """
+      {"changes": [{"count": 2, "skipped": {"in code": 1}}]}
+      """
 
   Scenario: The model is told how wide my lines are, if I wrap them
     When I run `docedit prompt spec.md`

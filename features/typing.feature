@@ -157,3 +157,10 @@ Feature: I keep typing while the model works
     When I run `docedit process spec.md`
     Then the output says "The reply is saved"
     And the output does not say "--partial"
+
+  Scenario: Applying what fits does not write half of one marker's work
+    Given I change "nine." to "nien." in "spec.md"
+    And while the model fixes "reciept" for marker 1 and "nien" for marker 1, I change "nien" to "noon"
+    When I run `docedit process spec.md --partial`
+    Then the exit status is 1
+    And "spec.md" is as I left it

@@ -38,7 +38,7 @@ def readable(name: str) -> Path:
 
 def writable(name: str) -> Path:
     path = readable(name)
-    if any(one.name.lower() in _INSTRUCTIONS for one in (path, Path(name))):
+    if any(spelling.name.lower() in _INSTRUCTIONS for spelling in (path, Path(name))):
         raise DoceditError(message("instructions", name=name))
     return path
 

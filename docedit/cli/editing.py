@@ -12,7 +12,7 @@ import click
 
 from docedit.cli import options, terminal
 from docedit.cli.progress import Display
-from docedit.cli.report import provenance, shell_word, show_outcome, tally_lines
+from docedit.cli.report import provenance, shell_word, show_in_folder_run, show_outcome, tally_lines
 from docedit.cli.review import confirm_small_edit, review
 from docedit.cli.terminal import plural, styled
 from docedit.engine.job import Event, Job
@@ -58,10 +58,13 @@ class _Command(Display):
             self(event)
             return
         self.outcomes.append(event)
-        # The tally covers the files that a person need not read about.
-        is_news = event.status not in ("nothing to do", "not done") or event.notes
-        if not event.cancelled and (event.markers or event.error) and (is_news or self.as_json):
+        if event.cancelled or not (event.markers or event.error):
+            return
+        if self.as_json:
             self.show(event)
+        # The tally covers the files that a person need not read about.
+        elif event.status not in ("nothing to do", "not done") or event.notes:
+            show_in_folder_run(event, self)
 
 
 @click.command()

@@ -29,6 +29,13 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
     display.say(*outcome_lines(outcome, diff), *_next_steps(outcome), err=err)
 
 
+def show_in_folder_run(outcome: Outcome, display: Display) -> None:
+    """Without the cost and the way to undo, which the tally gives once."""
+    if outcome.status == "done":
+        outcome = outcome.copy_with(calls=0, session=None)
+    show_outcome(outcome, display, as_json=False)
+
+
 def outcome_lines(outcome: Outcome, diff: Sequence[str]) -> Iterator[str]:
     idle = outcome.status == "nothing to do" and not outcome.markers and not outcome.session
     headline = "nothing to do. Leave a marker, /@puffin: like this @/, or use -i." if idle else outcome.headline()
@@ -74,8 +81,9 @@ def tally_lines(outcomes: Sequence[Outcome], total: int, paths: Sequence[Path]) 
             yield f"  {outcome.status}: {outcome.file}{reason}"
     if called := [outcome for outcome in outcomes if outcome.calls]:
         yield styled(f"  {total_cost(called)}", dim=True)
-    if len(paths) == 1 and sum(outcome.written for outcome in finished) > 1:
-        yield styled(f"  To take it all back: docedit undo {shell_word(paths[0])}", dim=True)
+    if written := [os.path.abspath(outcome.file) for outcome in finished if outcome.written]:  # noqa: PTH100
+        place = paths[0] if len(paths) == 1 else os.path.commonpath(written)
+        yield styled(f"  To take it all back: docedit undo {shell_word(place)}", dim=True)
 
 
 def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
@@ -102,7 +110,7 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield f"  Answer on the `A:` lines and run again, or: docedit answer {file}"
     elif any(marker.questions for marker in outcome.markers if not marker.line):
         yield "  Run again with the answer added to the instruction."
-    if outcome.written and outcome.status == "done":
+    if outcome.written and outcome.session and outcome.status == "done":
         yield styled(f"  Saved as edit {outcome.session}. To take it back: docedit undo {file}", dim=True)
 
 

@@ -110,7 +110,7 @@ class Committer:
             instructions=tuple(task.instruction for task in (tasks if proposal.transcript else outcome.markers)),
             replies=tuple(proposal.transcript.replies if proposal.transcript else ()),
             questions=tuple(questions),
-            outcome=outcome.to_json(),
+            outcome=outcome.to_stored(),
             proposal=proposal.model_dump(),
         )
         return NewEntry(proposal.kind, proposal.edits, self._run, session, changes=proposal.numbers)

@@ -62,7 +62,7 @@ class LogEntry:
     def outcome(self) -> Outcome | None:
         if not self.session.outcome:
             return None
-        entry, outcome = self.entry, Outcome.from_json(self.session.outcome)
+        entry, outcome = self.entry, Outcome.from_stored(self.session.outcome)
         # The outcome was logged just before the write; only the history knows whether that happened.
         if outcome.written and not entry.written:
             outcome = Outcome(file=outcome.file, status="failed", error="The write did not happen.")

@@ -89,7 +89,7 @@ class Outcome(BaseModel, frozen=True):
     repair_rounds: int = 0
     seconds: float = 0
     # Of a failed run: `--partial` would have nothing to write.
-    nothing_fits: bool = False
+    nothing_fits: bool = Field(default=False, exclude=True)
     # What was written, or proposed. The history keeps its own copy.
     edits: tuple[InstanceOf[FileEdit], ...] = Field(default=(), exclude=True, repr=False)
 
@@ -175,7 +175,7 @@ class Outcome(BaseModel, frozen=True):
             yield f"Also sent: {', '.join(self.sent)}"
 
     def to_json(self) -> dict[str, Any]:
-        """As `docedit show --json` gives it. The history stores the same."""
+        """As `docedit show --json` gives it."""
         problems = [
             {"kind": problem.kind, "severity": problem.severity, "changes": problem.changes, "message": str(problem)}
             for problem in self.problems
@@ -184,8 +184,11 @@ class Outcome(BaseModel, frozen=True):
         partly = any(marker.partly for marker in self.markers)
         return self.model_dump() | {"problems": problems, "tokens": tokens, "partly": partly}
 
+    def to_stored(self) -> dict[str, Any]:
+        return self.to_json() | {"nothing_fits": self.nothing_fits}
+
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Outcome":
+    def from_stored(cls, data: Mapping[str, Any]) -> "Outcome":
         problems = [
             problem | {"message": _CHANGE_NUMBERS.sub("", problem["message"])} for problem in data.get("problems", ())
         ]

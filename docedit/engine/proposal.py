@@ -168,20 +168,29 @@ class FileProposal(BaseModel, frozen=True):
     def _without_clashes(self, current: str) -> "FileProposal":
         document, typing = self.document, Rebase(self.edit.base, current)
 
-        def fits(edits: ChangeSet) -> bool:
-            """Not if they clash, nor if the author has made them by hand."""
+        def carried(edits: ChangeSet) -> ChangeSet | None:
+            """None if they clash, and empty if the author has made them by hand."""
             with suppress(TypingClashError):
-                return bool(typing.carry(document.source.to_raw(edits)))
-            return False
+                return typing.carry(document.source.to_raw(edits))
+            return None
 
-        unfit = [change for group in self.groups if not fits(group.edits) for change in group.changes]
+        results = [(change, carried(group.edits)) for group in self.groups for change in group.changes]
+        unfit = [change for change, edits in results if not edits]
+        others = self._for_the_same_markers([change for change, edits in results if edits is None])
         held: dict[int, Hold] = {
             task.number: "edited"
             for task in self.tasks
-            if task.marker and not fits(removal(document.text, [task.marker.span]))
+            if task.marker and not carried(removal(document.text, [task.marker.span]))
         }
         notes = [f"Change {change.number} is left out: you have typed in the same words." for change in unfit]
-        return self.copy_with(held=self.held | held, notes=(*self.notes, *notes))._without(unfit, "left out")
+        notes += [f"Change {change.number} is left out with the rest of its marker's work." for change in others]
+        return self.copy_with(held=self.held | held, notes=(*self.notes, *notes))._without(unfit + others, "left out")
+
+    def _for_the_same_markers(self, changes: Sequence[ChangeOutcome]) -> list[ChangeOutcome]:
+        """The other changes that name the markers of these. Half of a marker's work may be worse than none."""
+        named = {operation.number: operation.marker for operation in self.reply.operations}
+        markers = {named[change.number] for change in changes} & self.rules.tasks
+        return [change for change in self.changes if named[change.number] in markers and change not in changes]
 
     def _without(self, changes: Sequence[ChangeOutcome], why: Hold) -> "FileProposal":
         """Leave out some changes, and any repeats of them. Their markers stay."""
@@ -202,7 +211,8 @@ class FileProposal(BaseModel, frozen=True):
         if self.rules.shown is not None and (unseen := list(beyond_their_lines(self.document, merged))):
             message = "the section goes on past the lines that were shown; quote the text to change instead"
             problems = [Problem("unseen", message, changes=(change.number,)) for change in unseen]
-            rest = self._without(unseen, "left out") if self.rules.partial else None
+            others = self.copy_with(groups=change_groups(merged))._for_the_same_markers(unseen)
+            rest = self._without(unseen + others, "left out") if self.rules.partial else None
             if rest is None or not rest.groups:
                 return self.refuse(*merged.problems, *problems)
             return rest.copy_with(problems=(*problems, *rest.problems))

@@ -42,7 +42,8 @@ class Routes(list[BaseRoute]):
 def _route(name: str, handler: Callable[..., object]) -> Route:
     _, *parameters = inspect.signature(handler, eval_str=True).parameters.values()
     fields: dict[str, Any] = {
-        one.name: (one.annotation, ... if one.default is one.empty else one.default) for one in parameters
+        parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+        for parameter in parameters
     }
     shape = create_model(name, **fields)
 

@@ -27,11 +27,11 @@ def typing_during_the_call(world, find, content, old, new):
     world.script(reply)
 
 
-@given(step("while the model fixes {first} for marker 1 and {second} for marker 2, I change {old} to {new}"))
-def typing_beside_two_markers(world, first, second, old, new):
+@given(step(r"while the model fixes {first} for marker 1 and {second} for marker (?P<n>\d), I change {old} to {new}"))
+def typing_beside_two_changes(world, first, second, n, old, new):
     def reply(request):
         world.type(old, new)
-        return changes(replace(first, "receipt", marker=1), replace(second, "nine", marker=2))
+        return changes(replace(first, "receipt", marker=1), replace(second, "nine", marker=int(n)))
 
     world.script(reply)
 

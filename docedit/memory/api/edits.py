@@ -64,7 +64,10 @@ class Edits:
                 recording.add_event(store, [edit_id], "rejected", "; ".join(rejected))
             count = proposals.propose(store, session, proposed, confidence, session.edits[-1].turns) if proposed else 0
             _note_use(store, used)
-            recorded = Recorded(count, state.count_proposals(store), save_reminder(session_queries.count_unread(store)))
+            unread = session_queries.count_unread(store)
+            # A reminder after every edit would soon go unread.
+            reminder = save_reminder(unread) if unread == 3 or unread % 20 == 0 else ""
+            recorded = Recorded(count, state.count_proposals(store), reminder)
         if is_first:
             register(project_at(self._project))
         return recorded
