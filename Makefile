@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-page test-live lint page benchmark
+.PHONY: demo test test-page test-live lint page docs benchmark
 
 demo: .venv/.runs
 	mkdir -p demo
@@ -28,6 +28,10 @@ lint: .venv/.tests
 # Checks the types in web/, and builds it into docedit/web/static, which is committed. Needs Node 20.19 or later.
 page: web/node_modules/.package-lock.json
 	cd web && npm run --silent check && npm run --silent build
+
+# Rewrites docs/reference.md and the transcripts in docs/guide.md from what docedit prints.
+docs: .venv/.tests
+	PYTEST_REWRITE_DOCS=1 $(BIN)/pytest -q tests/docs
 
 benchmark: .venv/.tests
 	$(BIN)/python -m benchmarks.process

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -23,6 +24,23 @@ import diff_match_patch, httpx, marko, pydantic
 text = open("spec.md", encoding="utf-8").read()
 marko.parse(text)
 httpx.post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json={"messages": [{"content": text}]}).read()
+"""
+# One operation over every file in docs/, with no model.
+COMMIT = """
+import gc
+gc.set_threshold(200_000)
+from pathlib import Path
+from docedit.engine.job import Job
+from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.workspace import Workspace
+from docedit.history.edits import FileEdit
+from docedit.text.changeset import ChangeSet, Edit
+workspace, files = Workspace(), []
+for path in Path("docs").iterdir():
+    text = workspace.texts.read(path)
+    files.append(FileProposal.of(FileEdit.of(path, text, ChangeSet.of(text, [Edit(0, 1, "One")]))))
+assert workspace.commit(Proposal(kind="apply", files=tuple(files)), Job()).written
+gc.freeze()
 """
 
 
@@ -57,11 +75,35 @@ def one_file(folder: Path, env: dict[str, str]) -> None:
         print(f"20 KB, {name}: {cpu[name]:.3f} s CPU, {cpu[name] / cpu['bare script']:.2f} times, {memory:.0f} MB")
 
 
-def many_files(folder: Path, env: dict[str, str], count: int, text: str, jobs: int) -> Cost:
-    shutil.rmtree(folder / "docs", ignore_errors=True)
+def fill(folder: Path, count: int, text: str) -> None:
+    for name in ("docs", ".docedit"):
+        shutil.rmtree(folder / name, ignore_errors=True)
     (folder / "docs").mkdir()
     for number in range(count):
         (folder / "docs" / f"{number}.md").write_text(text, encoding="utf-8")
+
+
+def one_and_a_hundred(folder: Path, env: dict[str, str]) -> None:
+    undo = [DOCEDIT, "undo", "docs"]
+    commands = {
+        "one operation committed": [sys.executable, "-c", COMMIT],
+        "that operation undone": undo,
+        "a folder run, with a call per file": [DOCEDIT, "process", "docs"],
+        "that run undone": undo,
+    }
+    costs: dict[tuple[str, int], list[Cost]] = defaultdict(list)
+    for count in (1, 100) * 5:
+        fill(folder, count, MARKED + specification(5000))
+        for name, command in commands.items():
+            costs[name, count].append(cost_of(command, folder, env))
+    for name in commands:
+        one, hundred = (Cost(*map(statistics.median, zip(*costs[name, count], strict=True))) for count in (1, 100))
+        ratios = f"{hundred.cpu / one.cpu:.2f} times one file's CPU, {hundred.wall / one.wall:.2f} times its time"
+        print(f"100 files, {name}: {hundred.cpu:.2f} s CPU, {ratios}")
+
+
+def many_files(folder: Path, env: dict[str, str], count: int, text: str, jobs: int) -> Cost:
+    fill(folder, count, text)
     Model.calls = 0
     return cost_of([DOCEDIT, "process", "docs", "--jobs", str(jobs)], folder, env)
 
@@ -73,6 +115,7 @@ def main() -> None:
         folder, address = Path(name), f"http://127.0.0.1:{server.server_port}/v1"
         env = {"PATH": os.defpath, "HOME": name, "OPENAI_BASE_URL": address, "DOCEDIT_MODEL": "openai:instant"}
         one_file(folder, env)
+        one_and_a_hundred(folder, env)
         plain = many_files(folder, env, 5000, specification(5000), jobs=8)
         print(f"5,000 files without markers: {plain.wall:.1f} s, {Model.calls} calls")
         Model.seconds = 1

@@ -1,1 +1,1 @@
-"""How often a model edits correctly. See docs/quality.md."""
+"""How often a model edits correctly. See docs/performance.md."""
