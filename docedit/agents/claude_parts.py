@@ -85,12 +85,15 @@ def hooks(raw: str | None, blanks: Blanks, remove: bool) -> Revised:
         for route in reversed(routes if remove else routes[1:]):
             group = route[:-2]
             file.take_out(route if len(file.at(route[:-1])) > 1 else group)
-        # Even with docedit gone from its place, the session must see no error.
-        line = f"{launch.shell_command('hook', job)} || true"
+        start = launch.hook(job)
         if not remove and not routes:
-            file.put_in(("hooks", event), None, {"hooks": [{"type": "command", "command": line, "timeout": timeout}]})
-        elif not remove and file.at(routes[0])["command"] != line:
-            file.put((*routes[0], "command"), line)
+            file.put_in(("hooks", event), None, {"hooks": [{"type": "command", **start, "timeout": timeout}]})
+        elif not remove:
+            given = file.at(routes[0])
+            if given.get("args") != start.get("args"):
+                file.put(routes[0], {key: value for key, value in given.items() if key != "args"} | start)
+            elif given["command"] != start["command"]:
+                file.put((*routes[0], "command"), start["command"])
     return file.revised("hooks", old, ours())
 
 
@@ -163,7 +166,9 @@ def _own_hooks(file: _JsonFile, event: str, job: str) -> Iterator[Route]:
     for place, group in enumerate(file.container(("hooks", event), list)):
         members = group.get("hooks") if isinstance(group, dict) else None
         for number, hook in enumerate(members if isinstance(members, list) else ()):
-            if isinstance(hook, dict) and ours.search(str(hook.get("command"))):
+            if not isinstance(hook, dict) or "command" not in hook:
+                continue
+            if ours.search(str(hook["command"])) or hook.get("args") == launch.arguments("hook", job)[1:]:
                 yield "hooks", event, place, "hooks", number
 
 

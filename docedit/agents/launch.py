@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from docedit.errors import DoceditError
+from docedit.storage import platforms
 
 # They say where the user's settings and transcripts are, and cron would not have them.
 CARRIED = ("DOCEDIT_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR")
@@ -24,6 +25,16 @@ def environment() -> dict[str, str]:
 def shell_command(*words: str) -> str:
     settings = (f"{name}={shlex.quote(value)}" for name, value in environment().items())
     return " ".join([*settings, shlex.join(arguments(*words))])
+
+
+def hook(job: str) -> dict[str, object]:
+    """The fields of a Claude Code hook that start `docedit hook JOB`."""
+    if platforms.WINDOWS:
+        # The shell there may be Git Bash or PowerShell, and no line suits both. With `args`, none is used.
+        program, *rest = arguments("hook", job)
+        return {"command": program, "args": rest}
+    # Even with docedit gone from its place, the session must see no error.
+    return {"command": f"{shell_command('hook', job)} || true"}
 
 
 def check() -> None:

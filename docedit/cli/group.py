@@ -32,6 +32,7 @@ _MODULES = {
     "hook": "agents",
     "setup": "setup",
     "config": "setup",
+    "doctor": "doctor",
     "completion": "setup",
 }
 _INTERRUPTED = 130

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from docedit.errors import DoceditError
+from docedit.errors import DoceditError, UsageError
 from docedit.harness.request import Request
 from docedit.project.settings import Think as Think
 
@@ -39,6 +39,8 @@ class Usage:
 class Completion:
     text: str
     usage: Usage
+    # True when the request had a schema, and the server only answered without it.
+    schema_dropped: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,24 @@ def ignore_progress(progress: Progress) -> None:
     pass
 
 
+# A part of the user's set-up that a failure can be traced to.
+Cause = Literal["key", "address", "model name", "account", "context size"]
+
+
 class ModelError(DoceditError):
     """The model gave no complete reply."""
+
+    def __init__(self, message: str, cause: Cause | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+class ModelSettingError(UsageError):
+    """A fault that shows before any call."""
+
+    def __init__(self, message: str, cause: Cause) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 class CutOffError(ModelError):

@@ -4,8 +4,7 @@ import os
 from difflib import get_close_matches
 from importlib import import_module
 
-from docedit.errors import UsageError
-from docedit.models.base import Model, Options
+from docedit.models.base import Model, ModelSettingError, Options
 from docedit.models.redact import Redactor, secrets_among
 
 # Each provider is a module of this package with a `load(name, options)`, imported only when chosen.
@@ -30,9 +29,10 @@ def choose_model(spec: str, options: Options) -> Model:
     """Check the name, key and address without calling anything. Raises UsageError."""
     provider, colon, name = (part.strip() for part in spec.partition(":"))
     if provider not in _EXAMPLES:
-        raise UsageError(_unknown_provider(spec))
+        raise ModelSettingError(_unknown_provider(spec), "model name")
     if not name and (colon or provider != "local"):
-        raise UsageError(f"The model's name is missing after `{provider}:`. Write it like `{_EXAMPLES[provider]}`.")
+        message = f"The model's name is missing after `{provider}:`. Write it like `{_EXAMPLES[provider]}`."
+        raise ModelSettingError(message, "model name")
     model: Model = import_module(f"docedit.models.{provider}").load(name or None, options)
     return model
 

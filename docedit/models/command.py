@@ -3,11 +3,7 @@
 import atexit
 import os
 import re
-import shlex
-import shutil
-import signal
 import subprocess
-import sys
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
@@ -18,7 +14,16 @@ from typing import IO
 
 from docedit.errors import UsageError
 from docedit.harness.request import Request
-from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, ignore_progress
+from docedit.models import programs
+from docedit.models.base import (
+    Completion,
+    ModelError,
+    ModelSettingError,
+    OnProgress,
+    Options,
+    Progress,
+    ignore_progress,
+)
 from docedit.models.draft import WAITING, Draft, check_size
 from docedit.models.redact import Redactor, secrets_among
 
@@ -29,15 +34,17 @@ _ASSIGNMENT = re.compile(r"([\w-]+)[=:](.+)")
 
 def load(command_line: str, options: Options) -> "Command":
     try:
-        program, *arguments = shlex.split(command_line)
+        program, *arguments = programs.split(command_line)
     except ValueError as error:
         raise UsageError(f"The model's command cannot be read ({error}). Check its quotes.") from None
     if re.match(r"\w+=", program):
         raise UsageError("The model's command runs without a shell. To set a variable, begin it with `env`.")
     program = os.path.expanduser(program)  # noqa: PTH111 - Path would drop a leading "./"
-    if shutil.which(program) is None:
-        raise UsageError(f"The model's command `{program}` is missing or not executable. Check its name and PATH.")
-    return Command(program, arguments, options.timeout)
+    found = programs.find(program)
+    if found is None:
+        message = f"The model's command `{program}` is missing or not executable. Check its name and PATH."
+        raise ModelSettingError(message, "model name")
+    return Command(found, arguments, options.timeout)
 
 
 class Command:
@@ -84,7 +91,7 @@ class Command:
                     f"{self.name} could not be started ({error.strerror}). If it is a script, check its #! line."
                 ) from None
             # Ctrl-C does not reach the command's session, nor a worker thread, which may be abandoned at exit.
-            kill = atexit.register(partial(_kill_with_children, process))
+            kill = atexit.register(partial(programs.kill_with_children, process))
             try:
                 status = self._wait(process, stdout, stderr, on_progress)
             except BaseException:
@@ -126,12 +133,3 @@ class Command:
 
 def _size(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
-
-
-def _kill_with_children(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()

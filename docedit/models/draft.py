@@ -61,6 +61,11 @@ class Draft:
         self._bytes += len(text.encode("utf-8", "replace"))
         check_size(self._bytes)
 
+    @property
+    def only_thought(self) -> bool:
+        """Whether the model finished with thoughts and no reply."""
+        return self.ending == "finished" and bool(self._thought) and not "".join(self._pieces).strip()
+
     def progress(self) -> Progress:
         if self._written:
             return Progress("writing", self._written)
@@ -88,6 +93,8 @@ class Draft:
                 "Ask for less at a time, lower --think, or raise the max_output_tokens setting.",
                 Completion(text, usage),
             )
+        if self.only_thought:
+            raise ModelError("The model thought, but its reply was empty. Try again, with --think off if it recurs.")
         if not text.strip():
             raise ModelError(
                 "The model's reply was empty. Try again; if it recurs, check that the document fits its context window."

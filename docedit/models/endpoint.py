@@ -12,25 +12,28 @@ from typing import Any
 import httpx
 
 from docedit.errors import UsageError
+from docedit.models.base import Cause, ModelSettingError
 from docedit.models.redact import Redactor, secrets_among
 
 _CONNECT_SECONDS = 10
 
 
-def setting(variable: str) -> str:
+def setting(variable: str, cause: Cause = "address") -> str:
     """A variable that is fit for a header or a URL, or "". The error leaves out the value, which may be secret."""
     value = os.environ.get(variable, "").strip()
     if not (value.isascii() and value.isprintable()) or " " in value:
-        raise UsageError(f"{variable} holds a line break, a space or a character outside ASCII. Set it again.")
+        message = f"{variable} holds a line break, a space or a character outside ASCII. Set it again."
+        raise ModelSettingError(message, cause)
     return value
 
 
 class Address:
     def __init__(self, variable: str, text: str) -> None:
         self.variable = variable
-        malformed = UsageError(
+        malformed = ModelSettingError(
             f"{variable} is not a valid address. Write it like http://HOST:PORT/PATH or https://HOST/PATH, "
-            "with any user name or password percent-encoded."
+            "with any user name or password percent-encoded.",
+            "address",
         )
         try:
             self.url = url = httpx.URL(text)
@@ -55,10 +58,10 @@ class Key:
     """The first of `variables` that is set."""
 
     def __init__(self, variables: Sequence[str], *, required: bool) -> None:
-        self.variable = next(filter(setting, variables), variables[0])
+        self.variable = next((variable for variable in variables if setting(variable, "key")), variables[0])
         self.value = setting(self.variable)
         if required and not self.value:
-            raise UsageError(f"This model needs a key. Set {' or '.join(variables)} in the environment.")
+            raise ModelSettingError(f"This model needs a key. Set {' or '.join(variables)} in the environment.", "key")
 
     def as_bearer(self) -> dict[str, str]:
         return {"authorization": f"Bearer {self.value}"} if self.value else {}

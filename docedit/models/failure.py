@@ -3,10 +3,12 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
+
+from docedit.models.base import Cause
 
 Kind = Literal[
     "unreachable",
@@ -19,6 +21,7 @@ Kind = Literal[
     "not found",
     "quota",
     "rate limit",
+    "over allowance",
     "busy",
     "too long",
     "rejected",
@@ -39,6 +42,10 @@ _WORDING: dict[Kind, tuple[str, str]] = {
     "not found": ("{address} has no such model or path", "{missing_model_advice}"),
     "quota": ("The account at {address} is out of credit", "Check its billing, or use another model."),
     "rate limit": ("{address} is limiting your rate", "Try again later, or with fewer --jobs."),
+    "over allowance": (
+        "The request is larger than the tokens per minute that your account at {address} allows",
+        "Send less at a time with --budget, lower the max_output_tokens setting, or raise the account's limit.",
+    ),
     "busy": ("{address} is failing or overloaded", "Try again later."),
     "too long": (
         "The request does not fit the model's context window",
@@ -46,11 +53,28 @@ _WORDING: dict[Kind, tuple[str, str]] = {
     ),
     "rejected": ("{address} rejected the request", "Check the model's name and your settings."),
 }
+_CAUSES: dict[Kind, Cause] = {
+    "unreachable": "address",
+    "disconnected": "address",
+    "foreign": "address",
+    "redirected": "address",
+    "not found": "address",
+    "unauthorised": "key",
+    "quota": "account",
+    "rate limit": "account",
+    "over allowance": "account",
+    "too long": "context size",
+}
 _PASSING: set[Kind] = {"disconnected", "broken", "rate limit", "busy"}
 _TOO_LONG = re.compile(
     r"prompt is too long|context[ _](length|size|window)|maximum context|input token count.*exceeds", re.IGNORECASE
 )
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_error", re.IGNORECASE)
+# Groq says this with status 413, and OpenAI with 429. No wait makes such a request fit.
+_OVER_ALLOWANCE = re.compile(r"request too large.{0,300}tokens per min", re.IGNORECASE)
+_UNKNOWN_MODEL = re.compile(
+    r"model.{0,200}(not found|not exist|not_found)|(invalid|unknown|no such|not a valid) model|\bmodel: ", re.IGNORECASE
+)
 _BAD_KEY = re.compile(r"API key not valid|API_KEY_INVALID")
 # An error inside a stream has a type in place of a status.
 _STATUS_OF_TYPE = {
@@ -71,21 +95,20 @@ class Failure(Exception):
         self.detail = detail
         self.retry_after = retry_after
         self.may_pass = kind in _PASSING
-        self.cause, self.advice = _WORDING[kind]
+        self.summary, self.advice = _WORDING[kind]
+
+    @property
+    def cause(self) -> Cause | None:
+        if self.kind in ("not found", "rejected") and _UNKNOWN_MODEL.search(self.detail):
+            return "model name"
+        return _CAUSES.get(self.kind)
 
 
 def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
     if status < 400:
         return Failure("redirected", f"HTTP {status}")
     text = body.decode("utf-8", "replace")
-    try:
-        error = json.loads(text)
-    except (ValueError, RecursionError):
-        error = text
-    if isinstance(error, list) and error:
-        error = error[0]
-    if isinstance(error, dict):
-        error = error.get("error") or error
+    error = _error_in(text)
     message = _message(error)
     failure = Failure(
         _kind(status, text),
@@ -105,15 +128,44 @@ def from_event(error: Any) -> Failure:
     return Failure(_kind(status, json.dumps(error)), _message(error), _retry_after({}, error))
 
 
+def _error_in(text: str) -> Any:
+    try:
+        error = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    if isinstance(error, list) and error:
+        error = error[0]
+    return (error.get("error") or error) if isinstance(error, dict) else error
+
+
 def _message(error: Any) -> str:
-    if isinstance(error, dict):
-        error = error.get("message") or error.get("detail") or error
-    return error if isinstance(error, str) else json.dumps(error)
+    if not isinstance(error, dict):
+        return _as_text(error)
+    message = _as_text(error.get("message") or error.get("detail") or error)
+    return ": ".join([message, *(reason for reason in _reasons(error) if reason not in message)])
+
+
+def _reasons(error: dict[str, Any]) -> Iterator[str]:
+    """What OpenRouter and Gemini keep behind a message that says nothing."""
+    match error:
+        case {"metadata": {"raw": raw}} if raw:
+            yield _message(_error_in(_as_text(raw)))
+        case {"details": [*details]}:
+            for detail in details:
+                match detail:
+                    case {"fieldViolations": [{"description": str(description)} as violation, *_]}:
+                        yield f"{violation.get('field', '')} {description}".strip()
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _kind(status: int, text: str) -> Kind:
     if status == 402 or _OUT_OF_CREDIT.search(text):
         return "quota"
+    if _OVER_ALLOWANCE.search(text):
+        return "over allowance"
     if status == 429:
         return "rate limit"
     if status in (401, 403) or _BAD_KEY.search(text):

@@ -19,7 +19,7 @@ def load(model: str, options: Options) -> RemoteModel:
     elif address.is_loopback:
         variables.append("LM_API_TOKEN")
     key = Key(variables, required=address.url.host in (_OPENAI, _OPENROUTER))
-    account = {header: setting(variable) for header, variable in _ACCOUNT_HEADERS.items() if setting(variable)}
+    account = {header: value for header, name in _ACCOUNT_HEADERS.items() if (value := setting(name, "account"))}
     return OpenAI(model, Endpoint(address, key, account | key.as_bearer(), options.timeout), options)
 
 
@@ -68,11 +68,24 @@ class OpenAI(RemoteModel):
             # A server that cannot stream sends the whole `message`.
             delta = choice.get("delta") or choice.get("message") or {}
             draft.think(delta.get("reasoning_content") or delta.get("reasoning") or None)
-            draft.write(delta.get("content"))
+            _read_content(delta.get("content"), draft)
             if delta.get("refusal"):
                 draft.refuse(delta["refusal"])
             if choice.get("finish_reason") and draft.ending is None:
                 _end(choice["finish_reason"], draft)
+
+
+def _read_content(content: str | list[Json] | None, draft: Draft) -> None:
+    """Mistral's reasoning models send a list of chunks in place of a string."""
+    if not isinstance(content, list):
+        draft.write(content)
+        return
+    for chunk in content:
+        if chunk["type"] == "text":
+            draft.write(chunk["text"])
+        elif chunk["type"] == "thinking":
+            thought = chunk["thinking"]
+            draft.think(thought if isinstance(thought, str) else "".join(part.get("text", "") for part in thought))
 
 
 def _end(reason: str, draft: Draft) -> None:

@@ -19,6 +19,7 @@ from docedit.models.draft import Draft
 from docedit.models.endpoint import Connection, Endpoint
 from docedit.models.failure import Failure, from_event, from_response
 from docedit.models.stream import events
+from docedit.models.thinking import KnownThinking
 
 Json = dict[str, Any]
 
@@ -26,6 +27,7 @@ _TICK = 0.05
 _ERROR_BODY_BYTES = 64_000
 _ABOUT_SCHEMA = re.compile(r"schema|grammar|structured.output|response_?mime|(\b|_)format\b", re.IGNORECASE)
 _ABOUT_THINKING = re.compile(r"think|reasoning|effort|chat_template_kwargs", re.IGNORECASE)
+_ABOUT_THE_REST = re.compile(r"\bmodel\b|tokens|\bmessages\b|stream|\bkey\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class RemoteModel(ABC):
         self.name = f"{self.provider}:{endpoint.redactor.without_keys(model)}"
         self._options = options
         self._gate = Gate()
-        self._think = options.think
+        self._thinking = KnownThinking(f"{endpoint.address.url} {self.name}", options.think)
         self._rejected_schemas: list[Json] = []
 
     @abstractmethod
@@ -78,7 +80,10 @@ class RemoteModel(ABC):
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
         limits = filter(None, (request.max_tokens, self._options.max_output_tokens))
         schema = None if request.schema in self._rejected_schemas else request.schema
-        call = Call(request, schema, self._think, min(limits, default=None))
+        call = Call(request, schema, self._thinking.level, min(limits, default=None))
+        if self._thinking.recalled:
+            asking = f"so asking with {call.think or 'its default'} thinking"
+            on_progress(Progress(f"{self.name} rejected --think {self._options.think} before, {asking}.", notice=True))
         wasted = Usage()
         attempt = 1
         while True:
@@ -86,7 +91,13 @@ class RemoteModel(ABC):
             draft = Draft()
             try:
                 self.ask(call, draft, on_progress)
-                break
+                if call.schema is None or not draft.only_thought:
+                    break
+                # LM Studio holds a thinking model's thoughts to the schema, and then has no reply left to give.
+                notice = f"{self.name} only thought when given the reply's JSON schema, so asking without it."
+                on_progress(Progress(notice, notice=True))
+                wasted += draft.usage
+                call = replace(call, schema=None)
             except Failure as failure:
                 wasted += draft.usage
                 if plainer := self._without_rejected_extra(call, failure, on_progress):
@@ -95,11 +106,11 @@ class RemoteModel(ABC):
                     self._back_off(failure, attempt, on_progress)
                     attempt += 1
         # Only now is it certain that the extras were what the server minded.
-        self._think = call.think
-        if schema is not None and call.schema is None:
+        self._thinking.accepted(call.think)
+        if schema is not None and call.schema is None and not draft.only_thought:
             self._rejected_schemas.append(schema)
         completion = draft.finish(request, self.endpoint.redactor)
-        return replace(completion, usage=completion.usage + wasted)
+        return replace(completion, usage=completion.usage + wasted, schema_dropped=call.schema != request.schema)
 
     def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
         """One attempt at the whole reply. Raises Failure."""
@@ -174,6 +185,9 @@ class RemoteModel(ABC):
         elif call.schema is not None and _ABOUT_SCHEMA.search(failure.detail):
             plainer = replace(call, schema=None)
             change = "the reply's JSON schema, so asking without it"
+        elif call.schema is not None and failure.kind == "rejected" and not _ABOUT_THE_REST.search(failure.detail):
+            plainer = replace(call, schema=None)
+            change = "the request without saying which part, so asking once without the reply's JSON schema"
         else:
             return None
         reason = self.endpoint.redactor.quote(failure.detail)
@@ -182,20 +196,21 @@ class RemoteModel(ABC):
 
     def _back_off(self, failure: Failure, attempt: int, on_progress: OnProgress) -> None:
         """Arrange the wait before the next attempt, or raise ModelError if there is to be none."""
-        cause, advice = self._explain(failure)
+        summary, advice = self._explain(failure)
         if not failure.may_pass:
-            raise ModelError(f"{cause}. {advice}") from None
+            raise ModelError(f"{summary}. {advice}", failure.cause) from None
         delay = delay_after(attempt) if failure.retry_after is None else failure.retry_after
         if delay > LONGEST_WAIT:
             raise ModelError(
-                f"{cause}. It asks for a wait of {math.ceil(delay)} s, and docedit waits {LONGEST_WAIT} s at most. "
-                "Try again after that."
+                f"{summary}. It asks for a wait of {math.ceil(delay)} s, and docedit waits {LONGEST_WAIT} s at most. "
+                "Try again after that.",
+                failure.cause,
             ) from None
         if attempt < ATTEMPTS or failure.retry_after is not None:
             self._gate.close_for(delay)
         if attempt == ATTEMPTS:
-            raise ModelError(f"{cause}. Gave up after {ATTEMPTS} attempts. {advice}") from None
-        notice = f"{cause}. Trying again in {math.ceil(delay)} s (attempt {attempt + 1} of {ATTEMPTS})."
+            raise ModelError(f"{summary}. Gave up after {ATTEMPTS} attempts. {advice}", failure.cause) from None
+        notice = f"{summary}. Trying again in {math.ceil(delay)} s (attempt {attempt + 1} of {ATTEMPTS})."
         on_progress(Progress(notice, notice=True))
 
     def _explain(self, failure: Failure) -> tuple[str, str]:
@@ -207,4 +222,4 @@ class RemoteModel(ABC):
             "missing_model_advice": self.missing_model_advice(),
         }
         detail = self.endpoint.redactor.quote(failure.detail)
-        return failure.cause.format(**facts) + (f" ({detail})" if detail else ""), failure.advice.format(**facts)
+        return failure.summary.format(**facts) + (f" ({detail})" if detail else ""), failure.advice.format(**facts)

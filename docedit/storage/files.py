@@ -12,6 +12,7 @@ from tempfile import mkstemp
 from typing import TextIO
 
 from docedit.errors import DoceditError
+from docedit.storage import platforms
 
 MOST_BYTES = 20 * 1024 * 1024
 _LIMIT = "the limit of 20 MB. Split it into smaller files."
@@ -23,7 +24,9 @@ class FileChangedError(DoceditError):
 
 def real_path(path: Path) -> Path:
     # Path.resolve raises on a loop of links, which is better reported by whoever opens the file.
-    return Path(os.path.realpath(path))
+    real = Path(os.path.realpath(path))
+    # On Windows `realpath` has already corrected the letter case, and Linux tells the spellings apart.
+    return platforms.as_stored(real) if platforms.MACOS else real
 
 
 @contextmanager
@@ -87,7 +90,7 @@ def replacing(path: Path) -> Iterator[TextIO]:
             yield file
             file.flush()
             os.fsync(descriptor)
-        Path(name).replace(path)
+        platforms.patiently(lambda: Path(name).replace(path))
     finally:
         Path(name).unlink(missing_ok=True)
 
@@ -144,17 +147,11 @@ class Replacement:
     def commit(self) -> None:
         """Raises FileChangedError, and changes nothing, if the file is no longer `old`."""
         with explained(f"write {self._name}"):
-            keep_original = self._must_keep_original()
-            if keep_original:
-                os.link(self.path, self._original)
-            if self._on_disk() != self._old:
-                raise FileChangedError(f"Another program keeps saving {self._name}. Run again when it has stopped.")
+            keep_original = self._link_original()
+            platforms.patiently(self._switch)
             if self.new is None:
-                self.path.unlink()
-                self._staged.unlink()
-                return
-            self._staged.replace(self.path)
-            if keep_original:
+                platforms.patiently(self._staged.unlink)
+            elif keep_original:
                 # The original can only be rewritten in place. Meanwhile the staged copy stands in for it.
                 try:
                     self._bring_back_original(self._new or b"")
@@ -177,6 +174,14 @@ class Replacement:
             if found[written:] == old[written:] or found == new:
                 self._bring_back_original(self.path.read_bytes())
 
+    def _switch(self) -> None:
+        if self._on_disk() != self._old:
+            raise FileChangedError(f"Another program keeps saving {self._name}. Run again when it has stopped.")
+        if self.new is None:
+            self.path.unlink()
+        else:
+            self._staged.replace(self.path)
+
     def _on_disk(self) -> bytes | None:
         return self.path.read_bytes() if self.path.is_file() else None
 
@@ -187,16 +192,24 @@ class Replacement:
                 os.chown(self._staged, owner.st_uid, owner.st_gid)
         shutil.copystat(self.path, self._staged)
 
-    def _must_keep_original(self) -> bool:
-        """Whether a rename alone would lose the file's other hard links, or its owner."""
+    def _link_original(self) -> bool:
+        """Give the original a second name, if a rename alone would lose its hard links, owner or attributes."""
         if self.old is None or self.new is None:
             return False
         original, staged = self.path.stat(), self._staged.stat()
-        return original.st_nlink > 1 or (original.st_uid, original.st_gid) != (staged.st_uid, staged.st_gid)
+        if original.st_nlink > 1 or (original.st_uid, original.st_gid) != (staged.st_uid, staged.st_gid):
+            os.link(self.path, self._original)
+            return True
+        # Python copies extended attributes, such as Finder's tags, only on Linux.
+        if platforms.MACOS:
+            with suppress(OSError):  # exFAT and some network drives have no hard links.
+                os.link(self.path, self._original)
+                return True
+        return False
 
     def _bring_back_original(self, data: bytes) -> None:
         _overwrite(self._original, data)
-        self._original.replace(self.path)
+        platforms.patiently(lambda: self._original.replace(self.path))
 
 
 def remove_leftovers(path: Path) -> None:

@@ -14,6 +14,7 @@ from docedit.memory.projects import has_memory, memory_folder, project_at, vault
 from docedit.storage.database import connect, format_version, migrate
 from docedit.storage.files import explained, write_private
 from docedit.storage.folder import private_folder, refuse_link
+from docedit.storage.platforms import patiently
 
 # "read" changes nothing but the index, and that only if files were changed from outside. "write" changes a memory
 # that exists. "create" makes one if need be. Otherwise, a project without memory reads as empty.
@@ -72,7 +73,7 @@ class Store:
         """Staged at the top of the memory folder, so that a kill leaves nothing in items/, where git would see it."""
         staged = self.path(_STAGED)
         write_private(staged, text)
-        staged.replace(path)
+        patiently(lambda: staged.replace(path))
 
     def remove_leftovers(self) -> None:
         """Remove the temporary files of writes that were killed, which may hold words that have been forgotten."""

@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 from docedit.models.base import ModelError, OnProgress, Progress
 from docedit.storage.database import BusyError
 from docedit.storage.locks import locked
+from docedit.storage.platforms import patiently
 
 
 def cache_folder() -> Path:
@@ -67,6 +68,6 @@ def _build_in_scratch(target: Path, build: Callable[[Path], Path]) -> None:
         built = build(scratch)
         with built.open("rb+") as file:
             os.fsync(file.fileno())
-        built.replace(target)
+        patiently(lambda: built.replace(target))
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -105,6 +105,7 @@ def _failure(error: dict[str, Any]) -> ModelError:
     if error.get("type") == "exceed_context_size_error":
         return ModelError(
             f"The request takes {error['n_prompt_tokens']} tokens, and the embedded model's window holds "
-            f"{error['n_ctx']}. Send less context, or name a model with a larger window with --model."
+            f"{error['n_ctx']}. Send less context, or name a model with a larger window with --model.",
+            "context size",
         )
     return ModelError(f"The embedded model failed: {error.get('message')}. Try another model with --model.")
