@@ -15,7 +15,7 @@ _REFERENCE = re.compile(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?
 
 def broken_links(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
     yield from _broken_fragments(structure)
-    yield from _broken_references(structure)
+    yield from broken_references(structure)
 
 
 def _broken_fragments(structure: Structure) -> Iterator[Diagnostic]:
@@ -31,7 +31,7 @@ def _loosely(id: str) -> str:
     return re.sub("-+", "-", id.casefold()).strip("-")
 
 
-def _broken_references(structure: Structure) -> Iterator[Diagnostic]:
+def broken_references(structure: Structure) -> Iterator[Diagnostic]:
     """Bare `[words]` are certain to be a link only if they were one before an edit."""
     text = structure.text
     known = {definition.label for definition in definitions(structure)}

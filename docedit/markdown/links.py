@@ -63,10 +63,18 @@ def rendered_title(title: str) -> str:
 
 def heading_id(title: str) -> str:
     """The id that a heading gives itself, or else the one that GitHub gives it."""
+    return own_id(title) or github_slug(rendered_title(title))
+
+
+def own_id(title: str) -> str:
+    """The id in a heading's `{#id}`, if it has one."""
     attributes = HEADING_ATTRIBUTES.search(title)
-    if attributes and (own := re.search(r"(?<![\w\"'])#([^\s}]+)", attributes[0])):
-        return own[1]
-    kept = (sign for sign in rendered_title(title).lower() if sign in "_- " or unicodedata.category(sign)[0] in "LMN")
+    own = re.search(r"(?<![\w\"'])#([^\s}]+)", attributes[0]) if attributes else None
+    return own[1] if own else ""
+
+
+def github_slug(words: str) -> str:
+    kept = (sign for sign in words.lower() if sign in "_- " or unicodedata.category(sign)[0] in "LMN")
     return "".join(kept).replace(" ", "-")
 
 
@@ -79,8 +87,14 @@ def ids(structure: Structure) -> set[str]:
     """All that a link's `#fragment` can lead to. The second of two equal headings has `-1` after its id."""
     counts = Counter(heading_id(heading.name) for heading in headings(structure))
     repeats = {f"{id}-{repeat}" for id, count in counts.items() for repeat in range(1, count)}
-    explicit = (found for found in _EXPLICIT_ID.finditer(structure.text) if not structure.in_code(found.end() - 1))
-    return {*counts, *repeats, *(found[1] or found[2] or found[3] for found in explicit)}
+    return {*counts, *repeats, *(id for id, _ in explicit_ids(structure))}
+
+
+def explicit_ids(structure: Structure) -> Iterator[tuple[str, Span]]:
+    """The ids that HTML attributes, `{#id}` and MyST's labels give, and where each is written."""
+    for found in _EXPLICIT_ID.finditer(structure.text):
+        if found.lastindex and not structure.in_code(found.end() - 1):
+            yield found[found.lastindex], Span(*found.span(found.lastindex))
 
 
 def label_key(label: str) -> str:

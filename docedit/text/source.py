@@ -33,6 +33,9 @@ class Source:
             edits.append(Edit(start, self._raw_position(edit.end), text))
         return ChangeSet(len(self.raw), tuple(edits))
 
+    def raw_span(self, span: Span) -> Span:
+        return Span(self._raw_position(span.start), self._raw_position(span.end))
+
     @cached_property
     def _shortened(self) -> list[int]:
         """Positions in `text` of the line feeds that stand for two characters."""

@@ -50,31 +50,34 @@ class Move:
         return with_prefix(moved + self.separator + "x", self.new_prefix)[:-1]
 
 
-def move_text(structure: Structure, source: Span, anchor: Span, side: Side) -> Move:
-    """Items land beside the anchor's item, blocks beside its block, lines beside its line, and words beside it."""
-    text = structure.text
-    source, anchor = _without_prefix(structure, source), _without_prefix(structure, anchor)
-    anchor_path = structure.path_at(anchor.start if side == "before" else anchor.end)
+def move_text(structure: Structure, source: Span, anchor: Span, side: Side, into: Structure | None = None) -> Move:
+    """Items land beside the anchor's item, blocks beside its block, lines beside its line, and words beside it.
+
+    The anchor may be in another text, `into`. Then so is the move's neighbour.
+    """
+    text, into = structure.text, into or structure
+    source, anchor = _without_prefix(structure, source), _without_prefix(into, anchor)
+    anchor_path = into.path_at(anchor.start if side == "before" else anchor.end)
     if not anchor_path[-1].is_leaf:
-        anchor_path = structure.path_at(line_end(text, anchor.start))
+        anchor_path = into.path_at(line_end(into.text, anchor.start))
     path, blocks = _whole_blocks(structure, source)
     if blocks:
-        return _move_blocks(structure, path, blocks, anchor_path, side)
+        return _move_blocks(structure, into, path, blocks, anchor_path, side)
     block, neighbour = path[-1], anchor_path[-1]
     is_row = block.kind == "table" and stands_alone(text, Span(source.start, line_end(text, source.start)))
     if (is_row and text[source.start] == "|") or (stands_alone(text, source) and neighbour.kind != "heading"):
-        return _move_lines(structure, source, anchor, side)
+        return _move_lines(structure, into, source, anchor, side)
     at_edge = anchor.start <= neighbour.start if side == "before" else anchor.end >= neighbour.end
     cannot_join = neighbour.kind == "heading" or (at_edge and neighbour.is_leaf and neighbour.kind != "paragraph")
     if cannot_join and neighbour is not block:
-        prefixes = structure.prefix_of(block), structure.prefix_of(neighbour)
+        prefixes = structure.prefix_of(block), into.prefix_of(neighbour)
         return Move(source, delete_span(text, source), neighbour.span, side, "\n\n", *prefixes)
     return Move(source, delete_span(text, source), anchor, side, " ")
 
 
 def move_section(structure: Structure, section: Section, neighbour: Section, side: Side) -> Move:
     text = structure.text
-    source, beside = _extent(structure, section), _extent(structure, neighbour)
+    source, beside = extent(structure, section), extent(structure, neighbour)
     removed, separator = source, "\n\n"
     # Among sections that rules part, such as slides, a section takes a rule along.
     below = section.siblings[section.stop : section.stop + 1]
@@ -87,7 +90,7 @@ def move_section(structure: Structure, section: Section, neighbour: Section, sid
     return Move(source, delete_span(text, removed), beside, side, separator, old_prefix, new_prefix)
 
 
-def _extent(structure: Structure, section: Section) -> Span:
+def extent(structure: Structure, section: Section) -> Span:
     """With a comment right above it, and without the definitions at its end that are the whole page's."""
     blocks, text = list(section.blocks), structure.text
     start = blocks[0].start
@@ -149,22 +152,27 @@ def _reaches_end(text: str, source: Span, block: Block) -> bool:
 
 
 def _move_blocks(
-    structure: Structure, path: list[Block], blocks: Sequence[Block], anchor_path: list[Block], side: Side
+    structure: Structure,
+    into: Structure,
+    path: list[Block],
+    blocks: Sequence[Block],
+    anchor_path: list[Block],
+    side: Side,
 ) -> Move:
     text, source = structure.text, Span(blocks[0].start, blocks[-1].end)
     deletion, old_prefix = delete_span(text, source), structure.prefix_of(blocks[0])
     depths = [depth for depth, block in enumerate(anchor_path) if block.kind == "item"]
     if blocks[0].kind == "item" and depths:
         new_list, item = anchor_path[depths[-1] - 1 : depths[-1] + 1]
-        separator = "\n\n" if is_loose(text, new_list) else "\n"
-        prefixes = old_prefix, structure.prefix_of(item)
+        separator = "\n\n" if is_loose(into.text, new_list) else "\n"
+        prefixes = old_prefix, into.prefix_of(item)
         return Move(source, deletion, item.span, side, separator, *prefixes, blocks, path[-1], item, new_list)
     neighbour = _neighbour(anchor_path, path, blocks[0], side)
     beside = neighbour.span
-    if neighbour.kind == "heading" and (section := structure.section_at(neighbour.start)).heading is neighbour:
+    if neighbour.kind == "heading" and (section := into.section_at(neighbour.start)).heading is neighbour:
         beside = Span(section.blocks[0].start, beside.end)
     items = blocks if blocks[0].kind == "item" else ()
-    prefixes = old_prefix, structure.prefix_of(neighbour)
+    prefixes = old_prefix, into.prefix_of(neighbour)
     return Move(source, deletion, beside, side, "\n\n", *prefixes, items, path[-1] if items else None)
 
 
@@ -186,21 +194,22 @@ def _neighbour(anchor_path: list[Block], source_path: list[Block], moved: Block,
     return block
 
 
-def _move_lines(structure: Structure, source: Span, anchor: Span, side: Side) -> Move:
+def _move_lines(structure: Structure, into: Structure, source: Span, anchor: Span, side: Side) -> Move:
     text = structure.text
-    source, anchor = (Span(line_start(text, span.start), line_end(text, span.end)) for span in (source, anchor))
-    own, other = structure.block_at(line_end(text, source.start)), structure.block_at(anchor.end)
-    if other and other.kind == "table" and side == "after" and anchor.end == line_end(text, other.start):
+    source = Span(line_start(text, source.start), line_end(text, source.end))
+    anchor = Span(line_start(into.text, anchor.start), line_end(into.text, anchor.end))
+    own, other = structure.block_at(line_end(text, source.start)), into.block_at(anchor.end)
+    if other and other.kind == "table" and side == "after" and anchor.end == line_end(into.text, other.start):
         # After a table's header means after its rule.
-        anchor = Span(anchor.start, line_end(text, anchor.end + 1))
+        anchor = Span(anchor.start, line_end(into.text, anchor.end + 1))
     is_apart = (text.endswith("\n\n", 0, source.start) or not source.start) and not text[source.end :][:2].strip("\n")
     separator = "\n\n" if is_apart and not structure.markdown else "\n"
     if not (own and other and own.kind == other.kind == "paragraph"):
         return Move(source, delete_span(text, source), anchor, side, separator)
     # A line of prose changes its prefix for that of its new place.
     source = Span(max(own.start, source.end - len(source.of(text).lstrip("> \t"))), source.end)
-    anchor = Span(max(other.start, anchor.end - len(anchor.of(text).lstrip("> \t"))), anchor.end)
-    prefixes = structure.prefix_of(own), structure.prefix_of(other)
+    anchor = Span(max(other.start, anchor.end - len(anchor.of(into.text).lstrip("> \t"))), anchor.end)
+    prefixes = structure.prefix_of(own), into.prefix_of(other)
     return Move(source, delete_span(text, source), anchor, side, separator, *prefixes)
 
 

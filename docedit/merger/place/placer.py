@@ -55,7 +55,7 @@ class Placer:
         if operation.op in ANCHORED and self.document.markers and OPENER.search(operation.find):
             return self._quoting_markers(operation, approximate)
         try:
-            placed = self._in_clean_text(operation, self._search(operation, approximate))
+            placed = self._in_clean_text(operation, self.search(operation, approximate))
         except Refusal as refusal:
             refusal.near = tuple(map(self.document.span_from_clean, refusal.near))
             raise
@@ -100,9 +100,9 @@ class Placer:
     def _stretch(self, operation: Operation, search: Search) -> Placement:
         """The operations that name their text by its two ends."""
         structure, text = self.document.structure, self.document.clean
-        span, match = self._range(operation, search)
+        span, match = self.range(operation, search)
         if operation.op == "move":
-            anchor = self._whole_quote(operation.anchor, search).span
+            anchor = self.whole_quote(operation.anchor, search).span
             return self._moved(operation, moves.move_text(structure, span, anchor, operation.position), match.how)
         self._check_shown(span)
         content = fit.in_place_of(structure, span, match.reading.decode(operation.content))
@@ -122,12 +122,12 @@ class Placer:
         joins = None if "\n\n" in move.separator or move.items else move.neighbour
         return Placement(operation, (*move.deletion, insertion), move.source, how, joins=joins, move=move)
 
-    def _range(self, operation: Operation, search: Search) -> tuple[Span, Match]:
+    def range(self, operation: Operation, search: Search) -> tuple[Span, Match]:
         """The stretch from `find` through `until`, and the less exact of the two matches."""
-        first = self._whole_quote(operation.find, search)
+        first = self.whole_quote(operation.find, search)
         if not operation.until or first.reading.find.endswith(operation.until):
             return first.span, first
-        last = self._whole_quote(operation.until, search._replace(region=Span(first.span.end, search.region.end)))
+        last = self.whole_quote(operation.until, search._replace(region=Span(first.span.end, search.region.end)))
         # However loosely an earlier passage fits, the range may have been meant to end there.
         try:
             earlier = [self._clean.locate(operation.until, Search(Span(first.span.start, last.span.start))).span]
@@ -136,7 +136,7 @@ class Placer:
         only_one(operation.until, [*earlier, last.span], None)
         return Span(first.span.start, last.span.end), last if first.how == "exact" else first
 
-    def _whole_quote(self, quote: str, search: Search) -> Match:
+    def whole_quote(self, quote: str, search: Search) -> Match:
         """A quote that bounds text which nobody spelt out must have every word right."""
         match = self._clean.locate(quote, search)
         check_whole(self.document.clean, match)
@@ -146,7 +146,7 @@ class Placer:
         if self.rules.shown is not None and not any(shown.holds(span) for shown in self.rules.shown):
             raise Refusal("unseen", "it would replace text that was not shown; ask to read that section first", span)
 
-    def _search(self, operation: Operation, approximate: bool) -> Search:
+    def search(self, operation: Operation, approximate: bool) -> Search:
         document, marker = self.document, self._named_marker(operation)
         region = Span(0, len(document.clean))
         if operation.lines:

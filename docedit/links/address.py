@@ -1,0 +1,93 @@
+"""A link as it is written, and the parts of its address."""
+
+import html
+import re
+import unicodedata
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from docedit.links.scan import LinkKind
+from docedit.markdown.structure import MARKDOWN_SUFFIXES
+from docedit.text.changeset import Span
+
+# The kinds whose address is a URL, with percent signs for what a URL cannot hold.
+URL_KINDS = ("markdown", "enclosed", "html")
+# Docusaurus leaves it out of a page's route.
+NUMBER_PREFIX = re.compile(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
+
+_PARTS = re.compile(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
+_EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_TEMPLATE = re.compile(r"\{\{|\{%|\$\{|\A[{$]")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w+;")
+
+
+class Link(NamedTuple):
+    kind: LinkKind
+    # As written.
+    address: str
+    line: int
+    # Of the address, in the text without markers.
+    start: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + len(self.address))
+
+    @property
+    def parts(self) -> "Address":
+        if self.kind == "label":
+            return Address("", "", "", self.address)
+        if self.kind in (*URL_KINDS, "mention") and (parts := _PARTS.fullmatch(self.address)):
+            return Address(parts[1], parts[2], parts[3], parts[4] or "")
+        if self.kind == "wiki":
+            path, _, fragment = self.address.partition("#")
+            return Address("", path, "", fragment)
+        return Address("", self.address, "", "")
+
+    @property
+    def is_local(self) -> bool:
+        """Whether docedit can tell where it leads. Not if that is another site, or if a template decides."""
+        if self.kind in ("mention", "undefined") or _TEMPLATE.search(self.address):
+            return False
+        return self.kind == "wiki" or not _EXTERNAL.match(self.parts.path)
+
+    def decoded(self, part: str) -> str:
+        if self.kind not in URL_KINDS:
+            return part.strip()
+        return unquote(_ESCAPE.sub(lambda escape: escape[1] or html.unescape(escape[0]), part))
+
+    def encoded(self, part: str, like: str) -> str:
+        """A new path or fragment, with as little escaped as in the old one, `like`."""
+        if self.kind not in URL_KINDS:
+            return part
+        unsafe = r"""%#?<>"'\\|&`""" if self.kind == "html" else r"""%#?<>"\\|`"""
+        if self.kind != "enclosed" or "%20" in like:
+            unsafe += r"\s()"
+        if re.search("%[89A-Fa-f]", like):
+            unsafe += "\x80-\U0010ffff"
+        return re.sub(f"[{unsafe}]", lambda sign: quote(sign[0], safe=""), part)
+
+
+class Address(NamedTuple):
+    """Each part as written."""
+
+    # MyST's `project:` or `path:`.
+    scheme: str
+    path: str
+    # With its `?`.
+    query: str
+    fragment: str
+
+    def __str__(self) -> str:
+        return self.scheme + self.path + self.query + (f"#{self.fragment}" if self.fragment else "")
+
+
+def without_suffix(path: str) -> str:
+    """Without the suffix of a page, be it Markdown's or that of the page built from it."""
+    return path.rpartition(".")[0] if path.lower().endswith((*MARKDOWN_SUFFIXES, ".html")) else path
+
+
+def name_key(path: str) -> str:
+    """The last part of a path, reduced to what every way of linking to it has in common."""
+    name = NUMBER_PREFIX.sub("", without_suffix(path.rstrip("/").rpartition("/")[2]))
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())

@@ -1,0 +1,181 @@
+"""Works out what an operation does to each link: a link that led somewhere must lead there afterwards."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from docedit.links.address import Link
+from docedit.links.anchors import IdStyle
+from docedit.links.page import Page, is_index
+from docedit.links.pairing import Place, pair_anchors
+from docedit.links.revision import Revision, Version
+from docedit.links.site import Site, Target
+from docedit.links.spelling import leads_to, respelled
+
+_DEFINITION = re.compile(r"\[[^\]]+\]:")
+_ID_STYLES: tuple[IdStyle, ...] = ("github", "mkdocs", "pymdownx", "pymdownx cased", "obsidian")
+
+
+class Stale(NamedTuple):
+    """A link that the operation breaks, unless it gets its new address."""
+
+    link: Link
+    # What it led to before, and what that has become. None if it is deleted.
+    old: Target
+    new: Target | None
+    # None if no address of its kind leads there.
+    address: str | None
+
+
+class Shift:
+    """What an operation does to the paths and anchors of the pages that it edits. It needs no other page."""
+
+    def __init__(self, revisions: Sequence[Revision]) -> None:
+        self.revisions = revisions
+        self.anchors = pair_anchors(revisions)
+        self.old_pages = {revision.old.path: revision.old.page for revision in revisions if revision.old}
+        self.new_pages = {revision.new.path: revision.new.page for revision in revisions if revision.new}
+        # None for a page that is deleted.
+        self.paths = {one.old.path: one.new.path if one.new else None for one in revisions if one.old}
+
+    @cached_property
+    def disturbed(self) -> list[str]:
+        """The old paths of the pages to which some link may no longer work."""
+        return [path for path, page in self.old_pages.items() if self._is_disturbed(path, page)]
+
+    def names(self) -> set[str]:
+        """The keys of the links that may be stale. A page that comes may take a name from one that stays."""
+        old = (self.old_pages[path].names(path) for path in self.disturbed)
+        new = (page.names(path) for path, page in self.new_pages.items() if path not in self.old_pages)
+        names = set[str]().union(*old, *new)
+        return names | {""} if any(map(is_index, self.disturbed)) else names
+
+    def _is_disturbed(self, path: str, page: Page) -> bool:
+        if self.paths[path] != path:
+            return True
+        new = self.new_pages[path]
+        if any(page.fields.get(key) != new.fields.get(key) for key in ("slug", "id")):
+            return True
+        for index in range(len(page.anchors)):
+            new_path, new_index = self.anchors.get((path, index), ("", 0))
+            if new_path != path:
+                return True
+            for style in _ID_STYLES:
+                id = page.id_of(index, style)
+                if page.find(id, style) == index and new.find(id, style) != new_index:
+                    return True
+        return False
+
+    def new_target(self, old: Target) -> Target | None:
+        if old.path not in self.paths:
+            return old
+        place: Place | None
+        if old.anchor is not None:
+            place = self.anchors.get((old.path, old.anchor))
+            return old._replace(path=place[0], anchor=place[1]) if place else None
+        if path := self.paths[old.path]:
+            return old._replace(path=path)
+        # A deleted page lives on where its first heading went, as when two pages are merged.
+        place = self.anchors.get((old.path, _first_heading(self.old_pages[old.path])))
+        if place is None or old.missing:
+            return None
+        is_top = place[1] == _first_heading(self.new_pages[place[0]])
+        return old._replace(path=place[0], anchor=None if is_top else place[1])
+
+
+def _first_heading(page: Page) -> int:
+    return next((index for index, anchor in enumerate(page.anchors) if anchor.kind == "heading"), -1)
+
+
+class Follower:
+    def __init__(self, site: Site, shift: Shift) -> None:
+        self._shift = shift
+        self.before = site.with_pages(dict.fromkeys(shift.new_pages) | shift.old_pages)
+        self.after = site.with_pages(dict.fromkeys(shift.old_pages) | shift.new_pages)
+        self._origins = _Origins(shift.revisions)
+
+    def in_other_page(self, path: str, links: Sequence[Link]) -> Iterator[Stale]:
+        """Among these links of a page that the operation does not edit."""
+        for link in links:
+            if stale := self._judge(link, path, path):
+                yield stale
+
+    def in_edited_page(self, revision: Revision) -> Iterator[Stale]:
+        new = revision.new
+        for link in new.page.links if new else ():
+            assert new
+            origin, is_sure = self._origins.of(revision, link)
+            # A link that was just written is meant as it stands, if it works.
+            if not is_sure and (found := self.after.resolve(new.path, link)) and not found.missing:
+                continue
+            if origin and (stale := self._judge(link, origin, new.path, is_sure)):
+                yield stale
+
+    def _judge(self, link: Link, old_source: str, source: str, was_there: bool = True) -> Stale | None:
+        old = self.before.resolve(old_source, link)
+        if old is None:
+            return None
+        # One that was broken keeps its aim if its page moves, for it may lead to something that the build makes.
+        if old.missing and (not was_there or old.form.start in ("name", "label")):
+            return None
+        new = self._shift.new_target(old)
+        if new is None:
+            return None if old.missing else Stale(link, old, None, None)
+        if new.anchor is not None and old.anchor is None:
+            styles = self.after.generator(new.path).id_styles
+            new = new._replace(id_style="obsidian" if link.kind == "wiki" else styles[0])
+        if leads_to(self.after.resolve(source, link), new):
+            return None
+        if old.missing == "file" and old_source == source:
+            return None
+        has_joined = source == new.path and old_source != old.path and new.anchor is not None and link.parts.fragment
+        spelt = link._replace(address=str(link.parts._replace(path=""))) if has_joined else link
+        address = respelled(self.after, source, spelt, new)
+        return None if old.missing and address is None else Stale(link, old, new, address)
+
+
+class _Origins:
+    """The page in which each link of an edited page stood before. Text that moves takes its links along."""
+
+    def __init__(self, revisions: Sequence[Revision]) -> None:
+        self._kept: set[tuple[Revision, int, str]] = set()
+        self._removed: dict[Hashable, deque[str]] = defaultdict(deque)
+        self._staying: dict[Hashable, str] = {}
+        for revision in revisions:
+            old = revision.old
+            for link in old.page.links if old else ():
+                assert old
+                position = revision.kept_at(link.span)
+                if position is not None:
+                    self._kept.add((revision, position, link.address))
+                for key in _likenesses(old, link):
+                    if position is None:
+                        self._removed[key].append(old.path)
+                    else:
+                        self._staying.setdefault(key, old.path)
+
+    def of(self, revision: Revision, link: Link) -> tuple[str | None, bool]:
+        """The page's old path, and whether the link surely stood there. Ask for a page's links in order."""
+        new = revision.new
+        assert new
+        own = revision.old.path if revision.old else None
+        if (revision, new.raw_span(link.span).start, link.address) in self._kept:
+            return own, True
+        in_section, in_line, anywhere = _likenesses(new, link)
+        for key in (in_section, in_line):
+            if paths := self._removed.get(key):
+                paths.rotate(-1)
+                return paths[-1], True
+        if own in self._removed.get(anywhere, ()):
+            return own, True
+        # A definition or an import that two pages now need is copied.
+        if in_line in self._staying and (link.kind == "import" or _DEFINITION.match(new.line_at(link.start))):
+            return self._staying[in_line], True
+        return next(iter(self._removed.get(anywhere, ())), self._staying.get(anywhere, own)), False
+
+
+def _likenesses(version: Version, link: Link) -> tuple[Hashable, Hashable, Hashable]:
+    line = version.line_at(link.start)
+    return (link.address, line, version.title_above(link.start)), (link.address, line), link.address

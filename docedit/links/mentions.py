@@ -1,0 +1,80 @@
+"""Recognises a page's path in text whose rules docedit does not know, such as a navigation file or source code.
+
+What is found here is only ever named in a warning.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from docedit.links.address import without_suffix
+from docedit.links.follow import Follower, Shift
+from docedit.links.site import Form, Target
+from docedit.links.spelling import leads_to
+
+# In these, a page's name alone stands for it.
+_NAVIGATION = re.compile(r"(?:sidebars?[\w-]*|astro\.config|_toc|_meta|docs|mint|navigation|toc)\.\w+|.*\.rst")
+_SEPARATORS = r"""\s"'`<>()\[\]{},;=|*"""
+_BEFORE = re.compile(rf"[^{_SEPARATORS}]*\Z")
+_LONGEST_PATH = 300
+
+
+class Mentions:
+    def __init__(self, follower: Follower, shift: Shift) -> None:
+        self._before, self._after, self._shift = follower.before, follower.after, shift
+        self._names = {path: self._names_of(path) for path in shift.disturbed}
+        words = {name.rpartition("/")[2] for names in self._names.values() for name in names} - {""}
+        self.words = {*words, *(word.replace(" ", "%20") for word in words)}
+        self._word = re.compile(f"(?:{'|'.join(map(re.escape, sorted(self.words)))})[^{_SEPARATORS}]*")
+
+    def in_text(self, file: str, text: str) -> Iterator[tuple[int, str, Target]]:
+        """The line and the text of each mention that is stale, and what it led to."""
+        line, position = 1, 0
+        for found in self._word.finditer(text) if self.words else ():
+            before = _BEFORE.search(text, max(0, found.start() - _LONGEST_PATH), found.start())
+            written = ((before[0] if before else "") + found[0]).rstrip(".:")
+            if target := self.stale_target(file, written):
+                line, position = line + text.count("\n", position, found.start()), found.start()
+                yield line, written, target
+
+    def stale_target(self, file: str, written: str) -> Target | None:
+        address, _, fragment = unquote(written).partition("#")
+        address = address.partition("?")[0]
+        path = next((path for path in self._names if self._is_meant(path, file, address, fragment)), None)
+        if path is None:
+            return None
+        old = self._located(path, fragment, is_old=True)
+        if self._shift.paths[path] != path:
+            return old
+        if without_suffix(address) == address and self._before.route(path) != self._after.route(path):
+            return old
+        new = self._shift.new_target(old)
+        return None if new and leads_to(self._located(path, fragment, is_old=False), new) else old
+
+    def _located(self, path: str, fragment: str, is_old: bool) -> Target:
+        site = self._before if is_old else self._after
+        page = site.page(path)
+        found = (page.find(fragment, style) for style in site.generator(path).id_styles) if page and fragment else ()
+        return Target(path, Form("name"), next((anchor for anchor in found if anchor is not None), None))
+
+    def _names_of(self, path: str) -> set[str]:
+        """From the root of its site, without a suffix."""
+        root = self._before.generator(path).root
+        return {name.removeprefix(root).lstrip("/") for name in (without_suffix(path), self._before.route(path))} - {""}
+
+    def _is_meant(self, path: str, file: str, address: str, fragment: str) -> bool:
+        generator, names = self._before.generator(path), self._names[path]
+        name = without_suffix(address).strip("/")
+        if "//" in address:
+            is_source = address.endswith(path.removeprefix(self._before.root)) and re.search("/(?:blob|edit)/", address)
+            if is_source or generator.host:
+                return bool(is_source) or name.removeprefix(f"{generator.host.rstrip('/')}{generator.base}/") in names
+            # Without the site's address, only a long likeness tells its pages from another site's.
+            return any(name.endswith(f"/{own}") for own in names if fragment or "/" in own)
+        if name == address and not fragment and "/" not in name and not _NAVIGATION.fullmatch(posixpath.basename(file)):
+            return False
+        folders = (posixpath.dirname(file), self._before.root, generator.root, generator.home)
+        if any(posixpath.normpath(f"{folder}/{name}") == without_suffix(path) for folder in folders):
+            return True
+        return f"/{name}".removeprefix(generator.base).lstrip("/") in names or name in names

@@ -1,0 +1,108 @@
+"""What one page offers to links, and the links that it holds."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from docedit.checks.links import broken_references
+from docedit.links.address import Link, name_key, without_suffix
+from docedit.links.anchors import Anchor, IdStyle, comparable, find_anchors, ids_in_style
+from docedit.links.scan import find_links
+from docedit.markdown.document import Document
+from docedit.text.changeset import Span
+
+_FIELD = re.compile(r"""^(title|slug|id)[ \t]*[:=][ \t]*(["']?)(.+?)\2[ \t]*$""", re.MULTILINE)
+
+
+@dataclass
+class Page:
+    anchors: Sequence[Anchor]
+    links: Sequence[Link]
+    # From the front matter: its `title`, `slug` and `id`, where it has them.
+    fields: dict[str, str]
+    _ids: dict[IdStyle, tuple[list[str], dict[str, int]]] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, document: Document) -> "Page":
+        """Markers are no part of a page: a link in one is none, and one in a heading does not change its id."""
+        structure = document.structure
+
+        def line_of(position: int) -> int:
+            return document.lines.number(document.span_from_clean(Span(position, position + 1)).start)
+
+        found = find_links(structure)
+        if "[^" in structure.text or "][" in structure.text:
+            found += [("undefined", broken.span) for broken in broken_references(structure) if broken.is_certain]
+        links = [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in found]
+        first = structure.block_at(0)
+        front = first.span.of(structure.text) if first and first.kind == "front matter" else ""
+        fields = {found[1]: found[3] for found in _FIELD.finditer(front)}
+        return cls(find_anchors(structure, line_of), sorted(links, key=lambda link: link.start), fields)
+
+    @property
+    def headings(self) -> list[Anchor]:
+        return [anchor for anchor in self.anchors if anchor.kind == "heading"]
+
+    @property
+    def title(self) -> str:
+        """That of the front matter, else the first heading. It may be empty."""
+        return self.fields.get("title") or next((heading.title for heading in self.headings), "")
+
+    def id_of(self, anchor: int, style: IdStyle) -> str:
+        return self._in_style(style)[0][anchor]
+
+    def find(self, id: str, style: IdStyle) -> int | None:
+        """The index of the anchor with this id."""
+        if style != "obsidian" or "#" not in id:
+            return self._in_style(style)[1].get(comparable(id, style))
+        # A path of headings, as in `Tuesday#Notes`.
+        wanted = [comparable(part, style) for part in id.split("#")]
+        for index, own in enumerate(self._in_style(style)[0]):
+            if comparable(own, style) == wanted[0]:
+                del wanted[0]
+                if not wanted:
+                    return index
+        return None
+
+    def parents(self, anchor: int) -> list[int]:
+        """The headings that a heading stands under, outermost first."""
+        found, level = list[int](), self.anchors[anchor].level
+        for index in range(anchor - 1, -1, -1):
+            if 0 < self.anchors[index].level < level:
+                found.insert(0, index)
+                level = self.anchors[index].level
+        return found
+
+    def names(self, path: str) -> set[str]:
+        """The keys of all that a link may call this page by. Any link to it has one of them among its `link_keys`."""
+        names = {name_key(path), *(name_key(self.fields[key]) for key in ("slug", "id") if key in self.fields)}
+        if self.fields.get("slug") == "/":
+            names.add(name_key(posixpath.dirname(path)))
+        if is_index(path) or name_key(path) == name_key(posixpath.dirname(path)):
+            names.add(name_key(posixpath.dirname(path)))
+        return names | {name_key(anchor.id) for anchor in self.anchors if anchor.kind == "label"}
+
+    def _in_style(self, style: IdStyle) -> tuple[list[str], dict[str, int]]:
+        if style not in self._ids:
+            ids = ids_in_style(self.anchors, style)
+            self._ids[style] = ids, {comparable(id, style): index for index, id in reversed(list(enumerate(ids)))}
+        return self._ids[style]
+
+
+def is_index(path: str) -> bool:
+    """Whether a link to its folder leads to this page."""
+    return without_suffix(posixpath.basename(path)).lower() in ("index", "readme", "_index")
+
+
+def link_keys(link: Link, source: str) -> set[str]:
+    """The keys of the names of the pages that a link from the page `source` may lead to."""
+    parts = link.parts
+    if not parts.path:
+        return {name_key(link.decoded(parts.fragment))}
+    path = link.decoded(parts.path)
+    if key := name_key(path):
+        # A site's base, as in `/project/`, leads to its first page.
+        return {key, ""} if path.startswith("/") and path.strip("/").count("/") < 2 else {key}
+    # As in `../`: the link names no page, but one of the folders that it stands in.
+    return {"", "index", "readme", *map(name_key, source.split("/")[-2 - path.count("..") : -1])}

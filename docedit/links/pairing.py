@@ -1,0 +1,101 @@
+"""Tells which anchor after an operation is which one from before it, though it was renamed or moved.
+
+Only the texts and their changes are known, so it makes no difference what kind of edit produced them.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from docedit.links.revision import Revision
+from docedit.text.changeset import Span
+
+# A page's path, and an index among its anchors.
+Place = tuple[str, int]
+
+_OPENING = 60
+
+
+class _Traits(NamedTuple):
+    place: Place
+    file: Revision
+    is_heading: bool
+    # A heading's title, or another anchor's id.
+    name: str
+    own_id: str
+    parent: str
+    body: str
+    # Where its first character is in the new text. None if that was replaced.
+    position: int | None
+    # The index of the edit that replaced or wrote its first character.
+    edit: int | None
+
+
+# The surest first. Anchors are paired where as many old as new ones agree in all that a rule lists. None never agrees.
+_RULES: tuple[Callable[[_Traits], tuple[Hashable, ...]], ...] = (
+    lambda it: (it.file, it.own_id or None),
+    lambda it: (it.file, it.name, it.body, it.position),
+    lambda it: (it.file, it.name, it.body, it.parent),
+    lambda it: (it.file, it.name, it.body or None),
+    lambda it: (it.file, it.name, it.position),
+    lambda it: (it.own_id or None,),
+    lambda it: (it.name, it.body, it.parent),
+    lambda it: (it.name, it.body or None),
+    lambda it: (it.file, it.body or None, it.position),
+    lambda it: (it.file, it.name, it.parent),
+    lambda it: (it.file, it.name),
+    lambda it: (it.name, it.body[:_OPENING]),
+    lambda it: (it.body or None,),
+    lambda it: (it.file, it.position),
+    lambda it: (it.name,),
+    lambda it: (it.file, it.body[:_OPENING] or None),
+    lambda it: (it.file, it.edit),
+)
+
+
+def pair_anchors(revisions: Sequence[Revision]) -> dict[Place, Place]:
+    """The new place of each old anchor that still has one."""
+    old = [traits for revision in revisions for traits in _traits(revision, is_old=True)]
+    new = [traits for revision in revisions for traits in _traits(revision, is_old=False)]
+    pairs: dict[Place, Place] = {}
+    for rule in _RULES:
+        groups: dict[Hashable, tuple[list[Place], list[Place]]] = defaultdict(lambda: ([], []))
+        for side, anchors in enumerate((old, new)):
+            for traits in anchors:
+                if None not in (key := rule(traits)):
+                    groups[traits.is_heading, key][side].append(traits.place)
+        for olds, news in groups.values():
+            if len(olds) == len(news):
+                pairs.update(zip(olds, news, strict=True))
+        taken = set(pairs.values())
+        old = [traits for traits in old if traits.place not in pairs]
+        new = [traits for traits in new if traits.place not in taken]
+    return pairs
+
+
+def _traits(revision: Revision, is_old: bool) -> Iterator[_Traits]:
+    version = revision.old if is_old else revision.new
+    if version is None:
+        return
+    changes = revision.changes
+    edited = [edit.span for edit in changes.edits] if is_old else changes.new_spans
+    # By level.
+    titles = [""] * 7
+    for index, anchor in enumerate(version.page.anchors):
+        first, is_heading = Span(anchor.start, anchor.start + 1), anchor.kind == "heading"
+        start = version.raw_span(first).start
+        edit = bisect_right(edited, start, key=lambda span: span.start) - 1
+        yield _Traits(
+            place=(version.path, index),
+            file=revision,
+            is_heading=is_heading,
+            name=anchor.title or anchor.id,
+            own_id=anchor.id,
+            parent=titles[anchor.level - 1] if is_heading else "",
+            body=version.words_under(anchor.start) if is_heading else "",
+            position=revision.kept_at(first) if is_old else start,
+            edit=edit if edit >= 0 and start < edited[edit].end else None,
+        )
+        if is_heading:
+            titles[anchor.level :] = [anchor.title] * (7 - anchor.level)

@@ -1,0 +1,64 @@
+"""One page before and after an operation."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from docedit.links.page import Page
+from docedit.markdown.document import Document
+from docedit.text.changeset import ChangeSet, Span
+from docedit.text.source import line_end, line_start
+
+
+class Version:
+    """A page at one path, with one text."""
+
+    def __init__(self, path: str, document: Document) -> None:
+        self.path, self.document, self.page = path, document, Page.of(document)
+
+    def raw_span(self, span: Span) -> Span:
+        """From the text without markers to the file as it is stored."""
+        return self.document.source.raw_span(self.document.span_from_clean(span))
+
+    def line_at(self, position: int) -> str:
+        text = self.document.clean
+        # A page may be one long line with thousands of links.
+        start, end = max(line_start(text, position), position - 200), min(line_end(text, position), position + 200)
+        return text[start:end].strip()
+
+    def title_above(self, position: int) -> str:
+        index = bisect_right(self._heading_starts, position)
+        return self._titles[index - 1] if index else ""
+
+    def words_under(self, position: int) -> str:
+        """From the line after this one up to the next heading."""
+        text, index = self.document.clean, bisect_right(self._heading_starts, position)
+        end = self._heading_starts[index] if index < len(self._heading_starts) else len(text)
+        return " ".join(text[line_end(text, position) : end].split()).lstrip("=- ")
+
+    @cached_property
+    def _heading_starts(self) -> list[int]:
+        return [heading.start for heading in self.page.headings]
+
+    @cached_property
+    def _titles(self) -> list[str]:
+        return [heading.title for heading in self.page.headings]
+
+
+@dataclass(frozen=True, eq=False)
+class Revision:
+    # None for a page that is created, and for one that is deleted.
+    old: Version | None
+    new: Version | None
+    # From the old stored text to the new.
+    changes: ChangeSet
+
+    @classmethod
+    def unchanged(cls, version: Version) -> "Revision":
+        return cls(version, version, ChangeSet(len(version.document.source.raw)))
+
+    def kept_at(self, span: Span) -> int | None:
+        """Where a stretch of the old page starts in the new stored text, unless it was edited."""
+        assert self.old
+        raw = self.old.raw_span(span)
+        return None if self.changes.touches(raw) else self.changes.map_position(raw.start, "after")

@@ -1,0 +1,181 @@
+"""Finds every link in a page, outside code and comments."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from docedit.markdown.blocks import CODE
+from docedit.markdown.structure import Structure
+from docedit.markdown.tags import HTML_TAG
+from docedit.text.changeset import Span
+from docedit.text.source import line_end
+
+LinkKind = Literal[
+    "markdown",  # an inline link, an image or a definition
+    "enclosed",  # the same, with its address in angle brackets
+    "html",
+    "wiki",
+    "document",  # MyST's {doc}, or an entry of a toctree
+    "file",  # MyST's {download}, or what a directive includes
+    "label",  # MyST's {ref}
+    "import",  # in MDX
+    "mention",  # a path in front matter, a snippet or a template, which is read by rules that docedit does not know
+    "undefined",  # a reference or footnote without its definition
+]
+Found = tuple[LinkKind, Span]
+
+_TITLE = r"""(?:\s++(?:"[^"]{0,999}+"|'[^']{0,999}+'|\([^()]{0,999}+\)|=\d*x\d*))?\s*+\)"""
+_BARE = r"(?:\\.|[^\s()\\]|\((?:[^\s()]|\([^\s()]{0,999}+\)){0,999}+\)){1,2000}+"
+# MkDocs also takes a file's name with spaces in it.
+_SPACED = r"[^\n()<>\"{}]{1,300}?\.\w{2,8}(?:#[^\s()]*)?"
+_INLINE = re.compile(
+    rf"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<(?P<enclosed>[^<>\n]++)>|(?P<markdown>{_BARE}|{_SPACED})){_TITLE}"
+)
+_BRACKET = re.compile(r"\\.|[\[\]]")
+_DEFINITION = re.compile(
+    r"^(?:[ \t>]|[-+*] |\d+[.)] )*+\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:\n[ \t>]*+)?"
+    r"""(?:<(?P<enclosed>[^<>\n]++)>|(?P<markdown>\S++))(?:[ \t]++["'(].*)?[ \t]*$""",
+    re.MULTILINE,
+)
+_AUTOLINK = re.compile(r"<((?:project:|path:|https?://)[^\s<>]++)>")
+_TAG = re.compile(rf"(?<!\\){HTML_TAG}")
+_ATTRIBUTE = re.compile(
+    r"""\s(?:href|src|to|poster|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""", re.IGNORECASE
+)
+_IN_SOURCE_SET = re.compile(r"(?:^|,)\s*([^\s,]+)")
+_WIKI = re.compile(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
+_ROLE = re.compile(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
+_ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
+_DIRECTIVE = re.compile(
+    r"[`~:]{3} *\{(?:(?:figure|image|include|literalinclude)\} +(\S.*?) *$|toctree\})", re.MULTILINE
+)
+_TOCTREE_ENTRY = re.compile(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]+?)) *$", re.MULTILINE)
+_IMPORT = re.compile(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
+_MENTION = re.compile(
+    r"""(?:--8<-- +["']|\{\{[<%] *(?:rel)?ref +"|\{\{< *include +|\{%-? *(?:link|include[\w-]*) +["']?)([^\s"'%>]+)"""
+)
+_PATH_IN_FRONT_MATTER = re.compile(
+    r"""^(?!slug:|permalink:).*?[ "'(]([\w.@-]*/[^\s"',)\]]+|[\w-]+\.mdx?\b)""", re.MULTILINE
+)
+_UNREAD_INLINE = re.compile(
+    r"<!--(?s:.{0,3000}?)-->|%%(?s:.{0,3000}?)%%|\{/\*(?s:.{0,3000}?)\*/\}|<code\b(?s:.{0,3000}?)</code>"
+)
+
+
+def find_links(structure: Structure) -> list[Found]:
+    """The kind of each link, and the span of its address, in order. A reference link counts at its definition."""
+    if not structure.markdown:
+        return []
+    scanner = _Scanner(structure)
+    found = (*scanner.inline(), *scanner.definitions(), *scanner.html(), *scanner.myst(), *scanner.others())
+    links: list[Found] = []
+    for kind, span in sorted(found, key=lambda link: link[1]):
+        if span.start < span.end and (not links or links[-1][1].end <= span.start):
+            links.append((kind, span))
+    return links
+
+
+class _Scanner:
+    def __init__(self, structure: Structure) -> None:
+        self._structure, self._text = structure, structure.text
+        # By inline region.
+        self._closers: dict[Span, set[int]] = {}
+        self._unread: dict[Span, set[int]] = {}
+
+    def inline(self) -> Iterator[Found]:
+        for link in _INLINE.finditer(self._text):
+            if self._is_read(link.start()) and self._closes_bracket(link.start()):
+                yield _address(link)
+
+    def definitions(self) -> Iterator[Found]:
+        for link in _DEFINITION.finditer(self._text) if "]:" in self._text else ():
+            if self._is_read(link.end() - 1):
+                yield _address(link)
+
+    def html(self) -> Iterator[Found]:
+        for tag in _TAG.finditer(self._text):
+            attributes = list(_ATTRIBUTE.finditer(self._text, *tag.span()))
+            if not attributes or not self._is_read(tag.start()):
+                continue
+            for attribute in attributes:
+                value = _last_group(attribute)
+                if not attribute["list"]:
+                    yield "html", value
+                    continue
+                for source in _IN_SOURCE_SET.finditer(value.of(self._text)):
+                    yield "html", Span(value.start + source.start(1), value.start + source.end(1))
+
+    def myst(self) -> Iterator[Found]:
+        for role in _ROLE.finditer(self._text):
+            if self._is_read(role.start()):
+                yield _ROLE_KINDS[role[1]], _last_group(role)
+        for directive in _DIRECTIVE.finditer(self._text) if "{" in self._text else ():
+            block = self._structure.block_at(directive.start())
+            # One that starts no block is an example inside another.
+            if block is None or self._text[block.start : directive.start()].strip("`~:"):
+                continue
+            if directive[1]:
+                yield "file", _last_group(directive)
+            else:
+                entries = _TOCTREE_ENTRY.finditer(self._text, line_end(self._text, block.start), block.end)
+                yield from (("document", _last_group(entry)) for entry in entries)
+
+    def others(self) -> Iterator[Found]:
+        text, structure = self._text, self._structure
+        patterns: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
+            ("wiki", "[[", _WIKI),
+            ("enclosed", "<", _AUTOLINK),
+            ("mention", "", _MENTION),
+        )
+        for kind, sign, pattern in patterns:
+            for link in pattern.finditer(text) if sign in text else ():
+                if self._is_read(link.start()):
+                    yield kind, _last_group(link)
+        for link in _IMPORT.finditer(text) if "import " in text or "require(" in text else ():
+            block = structure.block_at(link.start())
+            if block and (block.kind == "script" or ("require(" in link[0] and self._is_read(link.start()))):
+                yield "import", _last_group(link)
+        if (first := structure.block_at(0)) and first.kind == "front matter":
+            # Obsidian's properties may hold wikilinks.
+            yield from (("wiki", _last_group(link)) for link in _WIKI.finditer(text, 0, first.end))
+            yield from (("mention", _last_group(link)) for link in _PATH_IN_FRONT_MATTER.finditer(text, 0, first.end))
+
+    def _is_read(self, position: int) -> bool:
+        """Whether a link that stands here is one, and not an example or a comment."""
+        block = self._structure.block_at(position)
+        if block is None:
+            return True
+        if block.kind in (*CODE, "front matter", "math", "comment", "script") or self._structure.in_code(position):
+            return False
+        if block.kind == "html" and self._text[block.start : block.start + 4].lower() == "<pre":
+            return self._text[position] == "<"
+        region = self._structure.inline_region(position)
+        if region not in self._unread:
+            stretches = _UNREAD_INLINE.finditer(self._text, *region)
+            unread = (range(*found.span()) for found in stretches if not self._structure.in_code(found.start()))
+            self._unread[region] = set().union(*unread)
+        return position not in self._unread[region]
+
+    def _closes_bracket(self, position: int) -> bool:
+        region = self._structure.inline_region(position)
+        if region not in self._closers:
+            closers, depth = set(), 0
+            for mark in _BRACKET.finditer(self._text, *region):
+                if self._structure.in_code(mark.start()):
+                    continue
+                if mark[0] == "[":
+                    depth += 1
+                elif mark[0] == "]" and depth:
+                    closers.add(mark.start())
+                    depth -= 1
+            self._closers[region] = closers
+        return position in self._closers[region]
+
+
+def _address(link: re.Match[str]) -> Found:
+    return "enclosed" if link["enclosed"] else "markdown", _last_group(link)
+
+
+def _last_group(found: re.Match[str]) -> Span:
+    assert found.lastindex
+    return Span(*found.span(found.lastindex))

@@ -1,0 +1,223 @@
+"""A project's pages taken together: where a link leads."""
+
+import posixpath
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from docedit.links.address import URL_KINDS, Link, name_key, without_suffix
+from docedit.links.anchors import IdStyle
+from docedit.links.generators import Generator
+from docedit.links.page import Page, is_index
+from docedit.markdown.structure import MARKDOWN_SUFFIXES
+
+_INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
+# What else MyST's {doc} and an import may leave out.
+_OTHER_SUFFIXES = {"document": (".rst", ".ipynb"), "import": (".js", ".jsx", ".ts", ".tsx")}
+# Browsers and Starlight know these on every page.
+_TOP = ("top", "_top")
+
+
+class Form(NamedTuple):
+    """How a link names its file, so that another can be named in the same way."""
+
+    # It starts from the linking page's folder, from that page's URL, or from `root`; or it is a name that is looked up.
+    start: Literal["folder", "url", "root", "name", "page", "label"]
+    # It gives the file's path, that path without the suffix or as a folder, or the page's route.
+    naming: Literal["file", "short", "route"] = "file"
+    root: str = ""
+    # What stands for `root` in the link.
+    prefix: str = ""
+
+
+class Target(NamedTuple):
+    path: str
+    form: Form
+    # The index among the page's anchors.
+    anchor: int | None = None
+    id_style: IdStyle = "github"
+    # What is not there. For a missing file, `path` is where it would be.
+    missing: Literal["file", "anchor"] | None = None
+
+
+@dataclass(frozen=True)
+class Site:
+    root: str
+    generators: Sequence[Generator]
+    # None for a path that is no page.
+    stored_page: Callable[[str], Page | None]
+    # The paths of the pages and other files that have this key among their names.
+    stored_names: Callable[[str], Sequence[str]]
+    # Whether a file or folder is there.
+    is_stored: Callable[[str], bool]
+    # Pages that differ from the stored ones. None is a page that is gone.
+    changed: Mapping[str, Page | None] = field(default_factory=dict)
+    _changed_names: dict[str, list[str]] = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for path, page in self.changed.items():
+            for key in page.names(path) if page else ():
+                self._changed_names.setdefault(key, []).append(path)
+
+    def with_pages(self, pages: Mapping[str, Page | None]) -> "Site":
+        return replace(self, changed={**self.changed, **pages})
+
+    def page(self, path: str) -> Page | None:
+        return self.changed[path] if path in self.changed else self.stored_page(path)
+
+    def generator(self, path: str) -> Generator:
+        """That of the site which a page belongs to."""
+        for generator in self.generators:
+            if path.startswith(generator.root + "/"):
+                return generator
+        docs = posixpath.join(self.root, "docs")
+        return Generator("unknown", docs if path.startswith(docs + "/") else self.root)
+
+    def route(self, path: str) -> str:
+        return self.generator(path).route(path, self.page(path))
+
+    def url_folder(self, source: str) -> str:
+        """Where a relative URL in this page starts."""
+        generator = self.generator(source)
+        if not generator.renames_pages:
+            return posixpath.dirname(source) if is_index(source) else without_suffix(source)
+        route = self.route(source)
+        return route if generator.folder_urls or is_index(source) else posixpath.dirname(route)
+
+    def resolve(self, source: str, link: Link) -> Target | None:
+        """Where a link in the page `source` leads. None if it is not local."""
+        if not link.is_local:
+            return None
+        parts = link.parts
+        path, fragment = link.decoded(parts.path), link.decoded(parts.fragment)
+        target = self._find_file(source, link, path) if path else Target(source, Form("page"))
+        if target.missing:
+            return (self._find_label(path) if link.kind == "markdown" and not fragment else None) or target
+        if link.kind == "label":
+            return self._find_label(fragment) or Target(source, Form("label"), missing="anchor")
+        page = self.page(target.path)
+        if not fragment or page is None:
+            return target
+        styles = ("obsidian", "github") if link.kind == "wiki" else self.generator(target.path).id_styles
+        for style in styles:
+            if (anchor := page.find(fragment, style)) is not None:
+                return target._replace(anchor=anchor, id_style=style)
+        if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
+            return target
+        return (None if path else self._find_label(fragment)) or target._replace(missing="anchor")
+
+    def _find_file(self, source: str, link: Link, path: str) -> Target:
+        places = [
+            (form, posixpath.normpath(posixpath.join(folder, path.removeprefix(form.prefix).lstrip("/"))))
+            for form, folder in self._starts(source, link, path)
+        ]
+        for form, place in places:
+            if found := self._at(place, link, source):
+                return Target(found[0], form._replace(naming=found[1]))
+        if link.kind == "wiki" or (link.kind in URL_KINDS and self.generator(source).name == "obsidian"):
+            if named := self._by_name(source, path):
+                return Target(named, Form("name", "file" if named.lower().endswith(path.lower()) else "short"))
+            return Target(path, Form("name"), missing="file")
+        form, place = places[0]
+        return Target(place, form, missing="file")
+
+    def _starts(self, source: str, link: Link, path: str) -> Iterator[tuple[Form, str]]:
+        """Each folder that the path may start from, the likeliest first."""
+        generator, folder = self.generator(source), posixpath.dirname(source)
+        if path.startswith(("/", "@site/")):
+            for root, prefix in self._roots(source, generator):
+                if (path + "/").startswith(prefix):
+                    yield Form("root", root=root, prefix=prefix), root
+            yield Form("root", root=self.root, prefix="/"), self.root
+            return
+        if link.kind == "wiki" and not path.startswith(("./", "../")):
+            return
+        starts = [(Form("folder"), folder)]
+        if link.kind in URL_KINDS and generator.name not in ("sphinx", "obsidian"):
+            is_url = link.kind == "html" or path.endswith("/") or not posixpath.splitext(path)[1]
+            if is_url and (generator.folder_urls or generator.renames_pages):
+                starts.insert(0, (Form("url"), self.url_folder(source)))
+            elif is_url and generator.name == "unknown":
+                is_page_url = path.endswith("/") and not self.is_stored(posixpath.normpath(f"{folder}/{path}"))
+                starts.insert(0 if is_page_url else 1, (Form("url"), self.url_folder(source)))
+        yield from starts
+        if generator.name in ("docusaurus", "obsidian") and not path.startswith("."):
+            yield Form("root", root=generator.root), generator.root
+
+    def _roots(self, source: str, own: Generator) -> Iterator[tuple[str, str]]:
+        """Each folder that may be the root of the site, and what stands for it in a link."""
+        for generator in dict.fromkeys((own, *self.generators)):
+            yield generator.root, generator.base + "/"
+            if generator.renames_pages:
+                assets = f"{generator.home}/{'public' if generator.name == 'starlight' else 'static'}"
+                yield from ((assets, "/"), (assets, generator.base + "/"), (generator.home, "@site/"))
+                yield f"{generator.home}/src/pages", "/"
+            yield generator.root, "/"
+        folder = source
+        while folder.startswith(self.root + "/"):
+            folder = posixpath.dirname(folder)
+            yield from ((folder, "/"), (f"{folder}/static", "/"), (f"{folder}/public", "/"))
+        yield f"{self.root}/docs", "/"
+
+    def _at(self, place: str, link: Link, source: str) -> tuple[str, Literal["file", "short", "route"]] | None:
+        """The file that this path stands for."""
+        if self.page(place):
+            return place, "file"
+        if place in self.changed:
+            return None
+        stem = place.removesuffix(".html")
+        by_route = link.kind in URL_KINDS and without_suffix(stem) == stem
+        if by_route and self.generator(place + "/").renames_pages:
+            if routed := self._by_route(stem):
+                return routed, "route"
+        elif link.kind != "file":
+            paths = (*(stem + suffix for suffix in MARKDOWN_SUFFIXES), *(f"{stem}/{name}" for name in _INDEX_FILES))
+            if short := next(filter(self.page, paths), None):
+                return short, "short"
+            if by_route and self.generator(source).name == "unknown" and (routed := self._by_route(stem)):
+                return routed, "route"
+        # A name that macOS has stored may differ in its Unicode form.
+        names = dict.fromkeys((place, unicodedata.normalize("NFC", place), unicodedata.normalize("NFD", place)))
+        if stored := next(filter(self.is_stored, names), None):
+            return stored, "file"
+        others = (place + suffix for suffix in _OTHER_SUFFIXES.get(link.kind, ()))
+        return (place, "file") if any(map(self.is_stored, others)) else None
+
+    def _named(self, key: str) -> list[str]:
+        stored = [path for path in self.stored_names(key) if path not in self.changed]
+        return stored + self._changed_names.get(key, [])
+
+    def _by_route(self, route: str) -> str | None:
+        paths = self._named(name_key(route))
+        if route == self.generator(route + "/").root:
+            paths += self._named("") + self._named("index")
+        return next((path for path in paths if self.page(path) and self.route(path) == route), None)
+
+    def _by_name(self, source: str, name: str) -> str | None:
+        """As in Obsidian: a path from the vault's root, else the nearest file whose path ends so."""
+        ending = _folded("/" + name)
+        root = self.generator(source).root
+        found = [
+            path
+            for path in self._named(name_key(name))
+            if _folded(path).endswith(ending) or (_folded(without_suffix(path)).endswith(ending) and self.page(path))
+        ]
+
+        def distance(path: str) -> tuple[bool, int, int, str]:
+            is_exact = _folded(root) + ending in (_folded(path), _folded(without_suffix(path)))
+            return not (is_exact and "/" in name), -len(posixpath.commonpath((source, path))), path.count("/"), path
+
+        return min(found, key=distance, default=None)
+
+    def _find_label(self, label: str) -> Target | None:
+        for path in self._named(name_key(label)):
+            page = self.page(path)
+            for index, anchor in enumerate(page.anchors if page else ()):
+                if anchor.kind == "label" and anchor.id.lower() == label.lower():
+                    return Target(path, Form("label"), index)
+        return None
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()

@@ -1,0 +1,89 @@
+"""Finds the sites in a project by their generators' settings. Those are read as text, and never run."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from docedit.errors import DoceditError
+from docedit.links.anchors import IdStyle
+from docedit.links.generators import ANY_ID_STYLE, Generator
+from docedit.storage.files import read_text
+
+_SETTINGS = re.compile(r"mkdocs\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
+_STARLIGHT_PAGES = "/src/content/docs"
+
+
+def find_generators(files: Iterable[str]) -> list[Generator]:
+    """Those of the sites whose settings are among `files`. A site inside another comes before it."""
+    found: dict[str, Generator] = {}
+    for file in files:
+        home, _, name = file.rpartition("/")
+        if _SETTINGS.fullmatch(name):
+            with suppress(DoceditError, ValueError):
+                for generator in _generators(home, name, "" if name == ".obsidian" else read_text(Path(file))):
+                    # A folder that is also opened in Obsidian is still built by the other.
+                    if generator.root not in found or name != ".obsidian":
+                        found[generator.root] = generator
+        elif _STARLIGHT_PAGES + "/" in file:
+            home = file.partition(_STARLIGHT_PAGES + "/")[0]
+            found.setdefault(home + _STARLIGHT_PAGES, _starlight(home, ""))
+    return sorted(found.values(), key=lambda generator: -len(generator.root))
+
+
+def _generators(home: str, name: str, text: str) -> Iterator[Generator]:
+    if name.startswith("mkdocs"):
+        yield _mkdocs(home, text)
+    elif name.startswith("docusaurus"):
+        base = _route(_in_script("baseUrl", text), _in_script("routeBasePath", text, "docs", section="docs"))
+        root = posixpath.normpath(f"{home}/{_in_script('path', text, 'docs', section='docs')}")
+        yield Generator("docusaurus", root, home, base, _in_script("url", text), ("github",))
+    elif name.startswith("astro"):
+        yield _starlight(home, text)
+    elif name == ".obsidian":
+        yield Generator("obsidian", home, home, id_styles=("obsidian", "github"))
+    elif "myst" in text:
+        yield Generator("sphinx", home, home, id_styles=("github",))
+
+
+def _mkdocs(home: str, text: str) -> Generator:
+    def setting(key: str, default: str = "") -> str:
+        found = re.search(rf"""^\ufeff?{key}: *["']?([^\s"'#]+)""", text, re.MULTILINE)
+        return found[1] if found else default
+
+    styles: tuple[IdStyle, ...] = ("mkdocs",)
+    # Other extensions have a `slugify` too.
+    toc = re.search(r"^( *)-? *(?:markdown\.extensions\.)?toc:.*((?:\n\1 +[^\s-].*|\n\s*(?=\n))*)", text, re.MULTILINE)
+    slugify = toc[2].partition("slugify:")[2] if toc else ""
+    if "pymdownx.slugs" in slugify:
+        styles = ("pymdownx",) if re.search(r"lower|fold|uslugify\s", slugify + "\n") else ("pymdownx cased",)
+    elif "slugify_unicode" in slugify:
+        styles = ("mkdocs unicode",)
+    elif slugify or setting("INHERIT"):
+        styles = ("mkdocs", *ANY_ID_STYLE)
+    url = urlsplit(setting("site_url"))
+    root = posixpath.normpath(posixpath.join(home, setting("docs_dir", "docs")))
+    host = f"{url.scheme}://{url.netloc}" if url.netloc else ""
+    folder_urls = setting("use_directory_urls").lower() not in ("false", "no", "off")
+    return Generator("mkdocs", root, home, _route(url.path), host, styles, folder_urls)
+
+
+def _starlight(home: str, text: str) -> Generator:
+    base, host = _route(_in_script("base", text)), _in_script("site", text)
+    return Generator("starlight", home + _STARLIGHT_PAGES, home, base, host, ("github",), folder_urls=True)
+
+
+def _in_script(key: str, text: str, default: str = "", section: str = "") -> str:
+    """The first string that is given for `key`, on a line that is no comment."""
+    text = re.sub(r"^\s*//.*", "", text, flags=re.MULTILINE)
+    if section:
+        inside = re.search(rf"\b{section}: *\{{((?:[^{{}}]|\{{[^{{}}]*\}})*+)", text)
+        text = inside[1] if inside else ""
+    found = re.search(rf"""\b{key}: *["'`]([^"'`$]*)["'`]""", text)
+    return found[1] if found else default
+
+
+def _route(*parts: str) -> str:
+    return "".join(f"/{part.strip('/')}" for part in parts if part.strip("/"))

@@ -1,0 +1,213 @@
+"""The link index: the anchors and links of all a project's pages, read again only where a file has changed."""
+
+import json
+import os
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from docedit.errors import DoceditError
+from docedit.links.address import Link, name_key
+from docedit.links.anchors import Anchor
+from docedit.links.generators import Generator
+from docedit.links.page import Page, link_keys
+from docedit.links.site import Site
+from docedit.markdown.document import Document
+from docedit.project.files import is_markdown
+from docedit.project.generators import find_generators
+from docedit.project.ignores import Ignores, ignores_inside
+from docedit.project.index_cache import Entry, load_entries, save_entries
+from docedit.storage.files import read_text, real_path
+from docedit.text.digest import digest
+
+MOST_FILES = 200_000
+# Hidden folders that hold a site's navigation or pages about it. What they link to is named, and never rewritten.
+_HIDDEN_FOLDERS = (".github", ".gitlab", ".vitepress", ".vuepress")
+_HIDDEN_FILES = (".obsidian", ".pages", ".nav.yml")
+# A file that was saved this lately may be saved again without a change to its times.
+_RECENT_NANOSECONDS = 2_000_000_000
+
+
+class Overview(NamedTuple):
+    """One page, for a map of the project."""
+
+    path: Path
+    title: str
+    headings: list[Anchor]
+    # How many links lead here from each other page.
+    inbound: dict[Path, int]
+
+
+class LinkIndex:
+    """Safe for several threads. Paths that are strings are absolute, real and written with `/`."""
+
+    def __init__(self, project: Path) -> None:
+        self.project = real_path(project)
+        self.root = self.project.as_posix()
+        # The pages, and the other files. Neither list holds what git ignores.
+        self.pages: list[str] = []
+        self.other_files: list[str] = []
+        self._entries: dict[str, Entry] = {}
+        self._saved: dict[str, Entry] | None = None
+        self._decoded: dict[str, tuple[bytes, Page]] = {}
+        self._names: dict[str, list[str]] = {}
+        self._generators: list[Generator] = []
+        self._listed = float("-inf")
+        self._lock = threading.Lock()
+
+    def site(self, buffers: Mapping[Path, str] | None = None, max_age: float = 0) -> Site:
+        """The project as it is now, with an editor's `buffers` in place of their files.
+
+        It is listed again unless that was done in the last `max_age` seconds. Even then, a page that a link names by
+        its path is seen as it is now.
+        """
+        with self._lock:
+            if time.monotonic() - self._listed >= max_age:
+                self._refresh()
+        names = self._names
+        site = Site(self.root, self._generators, cache(self._page), lambda key: names.get(key, ()), cache(_exists))
+        opened = {}
+        for path, text in (buffers or {}).items():
+            if is_markdown(path.name) and path.is_relative_to(self.project):
+                with suppress(DoceditError):
+                    opened[path.as_posix()] = self._buffer(path, text)
+        return site.with_pages(opened)
+
+    def linking(self, site: Site, names: Collection[str]) -> list[str]:
+        """The pages that may link to a page with one of these `Page.names`."""
+        wanted, entries = set(names), self._entries
+        found = (
+            path for path in self.pages if path in entries and not wanted.isdisjoint(entries[path].keys.split(" "))
+        )
+        return sorted({*found, *site.changed})
+
+    def overview(self, paths: Iterable[Path], buffers: Mapping[Path, str] | None = None) -> list[Overview]:
+        """The title, headings and inbound links of each of these pages that can be read."""
+        site = self.site(buffers)
+        real = {path: real_path(path).as_posix() for path in paths}
+        pages = {name: page for name in real.values() if (page := site.page(name))}
+        names = {"", *(key for name, page in pages.items() for key in page.names(name))}
+        inbound: dict[str, Counter[str]] = defaultdict(Counter)
+        for source in self.linking(site, names):
+            for link in page.links if (page := site.page(source)) else ():
+                target = site.resolve(source, link) if link.parts.path or link.kind == "label" else None
+                if target and target.path != source:
+                    inbound[target.path][source] += 1
+        return [
+            Overview(path, page.title, page.headings, {Path(one): count for one, count in inbound[name].items()})
+            for path, name in real.items()
+            if (page := pages.get(name))
+        ]
+
+    def _refresh(self) -> None:
+        files = self._list()
+        if self._saved is None:
+            self._saved = load_entries(self.project)
+            self._entries = dict(self._saved)
+        pages, others, names = list[str](), list[str](), defaultdict(list)
+        for path in files:
+            is_page = is_markdown(path.rpartition("/")[2]) and "/." not in path[len(self.root) :]
+            entry = self._entry(path) if is_page else None
+            (pages if entry else others).append(path)
+            for key in entry.names.split(" ") if entry else (name_key(path),):
+                names[key].append(path)
+        self.pages, self.other_files, self._names = pages, others, names
+        self._generators = find_generators(files)
+        present = {path: self._entries[path] for path in pages}
+        if save_entries(self.project, self._saved, present):
+            self._saved = present
+        self._listed = time.monotonic()
+
+    def _list(self) -> list[str]:
+        files = []
+        for file in _walk(self.project, ignores_inside(self.project, self.project)):
+            files.append(file)
+            if len(files) > MOST_FILES:
+                raise DoceditError(
+                    f"{self.project} holds over {MOST_FILES:,} files, too many to look for links in. "
+                    "Make a folder `.docedit` in the folder of your pages, to mark that as the project."
+                )
+        return files
+
+    def _entry(self, path: str) -> Entry | None:
+        """Brought up to date. None for a page that cannot be read."""
+        entry = self._entries.get(path)
+        try:
+            status = os.stat(path)  # noqa: PTH116
+            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            if entry and entry.stamp == stamp:
+                return entry
+            text = read_text(Path(path))
+            if not entry or entry.digest != digest(text):
+                entry = _encoded(path, text)
+        except (OSError, ValueError, DoceditError):
+            return None
+        is_recent = time.time_ns() - status.st_ctime_ns < _RECENT_NANOSECONDS
+        self._entries[path] = entry = entry._replace(stamp="" if is_recent else stamp)
+        return entry
+
+    def _page(self, path: str) -> Page | None:
+        if not path.startswith(self.root + "/") or not is_markdown(path.rpartition("/")[2]):
+            return None
+        entry = self._entry(path)
+        if entry is None:
+            return None
+        known = self._decoded.get(path)
+        if known is None or known[0] != entry.digest:
+            try:
+                known = self._decoded[path] = entry.digest, _decoded(entry)
+            except (ValueError, TypeError):
+                del self._entries[path]
+                return self._page(path)
+        return known[1]
+
+    def _buffer(self, path: Path, text: str) -> Page:
+        key = f"buffer:{path}"
+        known = self._decoded.get(key)
+        if known is None or known[0] != digest(text):
+            known = self._decoded[key] = digest(text), Page.of(Document(text, path.suffix))
+        return known[1]
+
+
+def _encoded(path: str, text: str) -> Entry:
+    page = Page.of(Document(text, Path(path).suffix))
+    keys = {key for link in page.links if link.kind != "undefined" for key in link_keys(link, path)}
+    data = json.dumps([page.anchors, page.links, page.fields], separators=(",", ":"))
+    return Entry("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
+
+
+def _decoded(entry: Entry) -> Page:
+    anchors, links, fields = json.loads(entry.page)
+    return Page([Anchor(*anchor) for anchor in anchors], [Link(*link) for link in links], fields)
+
+
+def _exists(path: str) -> bool:
+    # Unlike Path.exists, this is false for a name that is too long or holds a null character.
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def _walk(folder: Path, ignores: Ignores) -> Iterator[str]:
+    """Symbolic links, and folders that cannot be listed, are passed over."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError:
+        return
+    prefix = folder.as_posix().rstrip("/") + "/"
+    for entry in entries:
+        name = entry.name
+        if name in _HIDDEN_FILES and not entry.is_symlink():
+            yield prefix + name
+        elif (name[0] == "." and name not in _HIDDEN_FOLDERS) or name == "node_modules":
+            continue
+        elif entry.is_dir(follow_symlinks=False):
+            if not ignores.match(inner := folder / name, is_folder=True):
+                with suppress(DoceditError):
+                    yield from _walk(inner, ignores.entering(inner))
+        elif entry.is_file(follow_symlinks=False) and not (ignores.rule_files and ignores.match(folder / name, False)):
+            yield prefix + name
