@@ -48,6 +48,31 @@ Feature: A run over a folder
     Then the exit status is 1
     And the output says "docs/guide/b.md"
     And "docs/a.md" contains "The new door."
+    When I run `docedit undo docs --partial`
+    Then the exit status is 0
+    And the output says "stays"
+    And "docs/a.md" is as I left it
+    And "docs/guide/b.md" is as I left it
+
+  Scenario: A file that I have removed since does not hold up the undo of its folder
+    Given I have run `docedit process docs`
+    And I have run `rm docs/guide/b.md`
+    When I run `docedit undo docs`
+    Then "docs/a.md" is as I left it
+    When I run `docedit redo docs`
+    Then "docs/a.md" contains "The new door."
+
+  Scenario: A renamed folder keeps its history
+    Given I have run `docedit process docs`
+    And I have run `mv docs manual`
+    When I run `docedit undo manual`
+    Then "manual/a.md" contains "The old door."
+    And "manual/guide/b.md" contains "The old wall."
+
+  Scenario: A pipe cannot be named after a folder
+    When I pipe "x /@puffin: a @/\n" through `docedit process - --stdin-filename docs`
+    Then the exit status is 2
+    And standard output is exactly "x /@puffin: a @/\n"
 
   Scenario: The tally names the files that changed, and is quiet about the rest
     Given the model finds nothing to do in files without "The old"

@@ -40,7 +40,7 @@ class NotOursError(Exception):
 def section(raw: str | None, blanks: Blanks, remove: bool) -> Revised:
     source = Source(raw or "")
     text, marks = source.text, list(_SECTION_MARK.finditer(source.text))
-    if [mark[1].lower() for mark in marks if mark[2]] != ["begin", "end"] * bool(marks) or len(marks) > 2:
+    if marks and (len(marks) > 2 or [mark[1].lower() for mark in marks if mark[2]] != ["begin", "end"]):
         lines = ", ".join(str(text.count("\n", 0, mark.start()) + 1) for mark in marks)
         raise ValueError(f"its docedit:begin and docedit:end comments (line {lines}) are not one whole pair")
     new = "" if remove else f"{_BEGIN}\n{_filled('section.md')}\n{_END}"

@@ -144,6 +144,8 @@ def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:
     path, raw = name or _STANDARD_INPUT, options.read_standard_input(echo_if_refused=True)
     texts = Texts({path: raw})
     try:
+        if name and name.is_dir():
+            raise UsageError(f"--stdin-filename names a file, and {name} is a folder.")
         with _Command(given) as command:
             outcome = Workspace(texts).process(path, replace(command.job, keep_history=name is not None))
     finally:

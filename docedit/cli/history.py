@@ -22,10 +22,11 @@ _project = click.option(
 @click.argument("path", type=options.PATH)
 @click.option("--id", type=_ID, help="An earlier edit, as `docedit log` numbers it.")
 @click.option("--change", type=_ID, help="Only this change of the edit.")
+@click.option("--partial", is_flag=True, help="In a folder, pass over the files where your typing is in the way.")
 @options.as_json
-def undo(path: Path, id: int | None, change: int | None, as_json: bool) -> None:
+def undo(path: Path, id: int | None, change: int | None, partial: bool, as_json: bool) -> None:
     """Take back a file's last edit, or a folder's last run, keeping what was typed since."""
-    reversals, notes = Workspace().undo(path, id, [change] if change else [])
+    reversals, notes = Workspace().undo(path, id, [change] if change else [], partial)
     if not any(reversal.session for reversal in reversals):
         notes.append("Nothing is recorded, so the undo is not used up. --id names an earlier edit.")
     _show_reversals(reversals, notes, as_json)

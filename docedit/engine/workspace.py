@@ -201,14 +201,25 @@ class Workspace:
 
     # History
 
-    def undo(self, path: Path, id: int | None = None, changes: Sequence[int] = ()) -> tuple[list[Reversal], list[str]]:
+    def undo(
+        self, path: Path, id: int | None = None, changes: Sequence[int] = (), partial: bool = False
+    ) -> tuple[list[Reversal], list[str]]:
         """Take back edit `id`, or only its `changes`. By default a file's last edit, or a folder's last run.
 
-        Returns what was done, and notes for the author.
+        With `partial`, a run's edits that cannot be taken back stay. Returns what was done, and notes for the author.
         """
         histories = self._with_latest_run(path, id, lambda entries: [e for e in entries if e.in_force and not e.target])
-        run = new_run()
-        return self._reverse(path, histories, lambda history: history.undo(path, run, id, changes), "undone")
+        run, refusals = new_run(), dict[int, str]()
+        done, notes = self._reverse(
+            path,
+            histories,
+            lambda history: history.undo(path, run, id, changes, refusals if partial else None),
+            "undone",
+        )
+        notes += [f"Edit {edit} stays. {reason}" for edit, reason in refusals.items()]
+        if not done:
+            raise DoceditError("\n".join(notes))
+        return done, notes
 
     def reject(self, path: Path, id: int, changes: Sequence[int]) -> tuple[list[Reversal], list[str]]:
         """Undo changes of a written edit. With its last ones it goes whole, unless the model spoke in a marker."""

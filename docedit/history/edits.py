@@ -110,6 +110,9 @@ class Texts:
     def is_open(self, path: Path) -> bool:
         return bool(self.buffers) and real_path(path) in self.buffers
 
+    def exists(self, path: Path) -> bool:
+        return self.is_open(path) or path.exists()
+
     def read(self, path: Path) -> str:
         return self.buffers[real_path(path)] if self.is_open(path) else read_text(path)
 

@@ -81,15 +81,35 @@ class History:
 
         return self._exclusively(attempt)
 
-    def undo(self, path: Path, run: str, id: int | None = None, changes: Sequence[int] = ()) -> list[Committed]:
-        """Take back edit `id`, or only its `changes`. By default a file's last edit, or a folder's last run."""
+    def undo(
+        self,
+        path: Path,
+        run: str,
+        id: int | None = None,
+        changes: Sequence[int] = (),
+        refusals: dict[int, str] | None = None,
+    ) -> list[Committed]:
+        """Take back edit `id`, or only its `changes`. By default a file's last edit, or a folder's last run.
+
+        A run goes whole or not at all, unless there is a dict for `refusals`, by id, of the edits that must stay.
+        """
 
         def plan(log: Log) -> list[NewEntry]:
-            entries = log.entries(path)
+            entries = self._reversible(log, path, id)
             edits = undo.choose_undo(entries, path, id)
             if changes and len(edits) > 1:
                 raise UsageError("The last run has several edits. Name the file or the --id whose change is meant.")
-            return [undo.plan_undo(log, self._texts, entries, edit, changes, run) for edit in edits]
+            planned = []
+            for edit in edits:
+                try:
+                    planned.append(undo.plan_undo(log, self._texts, entries, edit, changes, run))
+                except DoceditError as error:
+                    if len(edits) == 1:
+                        raise
+                    if refusals is None:
+                        raise DoceditError(f"{error}\nNo file was changed. --partial takes back the others.") from error
+                    refusals[edit.id] = str(error)
+            return planned
 
         return self._reverse(path, plan)
 
@@ -97,7 +117,7 @@ class History:
         """Put back all that is undone of edit `id`. By default reverse the last undo since the last edit."""
 
         def plan(log: Log) -> list[NewEntry]:
-            chosen = undo.choose_redo(log.entries(path), path, id)
+            chosen = undo.choose_redo(self._reversible(log, path, id), path, id)
             return [undo.plan_redo(log, self._texts, edit, steps, run) for edit, steps in chosen]
 
         return self._reverse(path, plan)
@@ -175,6 +195,16 @@ class History:
                     file.unlink()
         shrink(self.project)
         return Pruned(sum(deleted.values()), freed + max(size - self.file.stat().st_size, 0))
+
+    def _reversible(self, log: Log, path: Path, id: int | None) -> list[Entry]:
+        """In a folder, the edits of files that have since been removed are passed over."""
+        entries = log.entries(path)
+        if id is not None or not path.is_dir():
+            return entries
+        missing = (entry for entry in entries if entry.written and not any(map(self._texts.exists, entry.paths)))
+        edits = {entry.target or entry.id for entry in missing}
+        removed = {edit for edit in edits if all(part.old_path == part.new_path for part in log.edits(edit))}
+        return [entry for entry in entries if (entry.target or entry.id) not in removed]
 
     def _reverse(self, path: Path, plan: Callable[[Log], list[NewEntry]]) -> list[Committed]:
         def attempt() -> list[Committed]:

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -207,3 +208,14 @@ def test_a_damaged_snapshot_is_an_error_and_does_not_spread(desk, damage):
 def test_the_project_can_move(tmp_path):
     edited = Desk(tmp_path / "old").edit(("water", "milk")).after
     assert Desk((tmp_path / "old").rename(tmp_path / "new"), edited).undo().after == SPEC
+
+
+def test_an_older_look_alike_does_not_inherit_a_removed_files_history(desk):
+    twin = desk.folder / "twin.md"
+    twin.write_text(SPEC.replace(MARKER, "") + "Older.\n")
+    os.utime(twin, (0, 0))
+    desk.edit((MARKER, ""))
+    desk.path.unlink()
+    assert desk.history.entries(twin) == []
+    twin.touch()
+    assert len(desk.history.entries(twin)) == 1
