@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from docedit.checks import Diagnostic
 from docedit.engine.job import Job
 from docedit.engine.outcome import MarkerOutcome
 from docedit.engine.proposal import FileProposal, Proposal
@@ -62,12 +63,6 @@ class MarkerInfo:
 
 
 @dataclass(frozen=True)
-class Diagnostic:
-    span: Span
-    message: str
-
-
-@dataclass(frozen=True)
 class Inspection:
     """What stands in one text of a file."""
 
@@ -96,7 +91,7 @@ def inspect(path: Path, document: Document, job: Job) -> Inspection:
         line = document.lines.span(unclosed.line, unclosed.line)
         openers = (Span(*opener.span()) for opener in OPENER.finditer(document.text, *line))
         span = next((opener for opener in openers if not document.markers_near(opener)), line)
-        diagnostics.append(Diagnostic(span, str(unclosed)))
+        diagnostics.append(Diagnostic("unclosed marker", str(unclosed), span))
     return Inspection(path, document, [_info(document, marker, job) for marker in document.markers], diagnostics)
 
 
