@@ -69,7 +69,7 @@ def git_untouched(world, git_state):
 
 @given("the model's server refuses the first request")
 def refuses(world):
-    world.script(Refuse(400))
+    world.script(Refuse(401))
 
 
 @given(step("docedit is watching {folder}"))
