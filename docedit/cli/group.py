@@ -21,6 +21,7 @@ _MODULES = {
     "clean": "editing",
     "answer": "editing",
     "watch": "editing",
+    "links": "links",
     "edit": "page",
     "undo": "history",
     "redo": "history",

@@ -10,6 +10,7 @@ from typing import Literal
 from docedit.engine import markers, memory, saved
 from docedit.engine.ask import route
 from docedit.engine.ask.loop import Conversation
+from docedit.engine.broken_links import BrokenLink, broken_links, check_links
 from docedit.engine.commit import Committer
 from docedit.engine.job import Cancelled, Job, in_parallel, new_run
 from docedit.engine.log import LogEntry, Reversal
@@ -29,6 +30,7 @@ from docedit.models.base import Model, Options, Progress
 from docedit.models.choose import choose_model
 from docedit.project.files import markdown_files
 from docedit.project.folder import find_project
+from docedit.project.index import LinkIndex
 from docedit.project.settings import Settings, load_settings
 from docedit.storage.files import check_writable
 from docedit.text.changeset import ChangeSet
@@ -41,6 +43,8 @@ Approver = Callable[[Proposal], Proposal]
 
 # Revisions of a document share the sections that they parsed, and never drop one. So start afresh after this much.
 _MOST_REVISED_CHARACTERS = 100_000_000
+# While the author types, the project's files are listed again only this often.
+_LISTING_SECONDS = 30
 
 
 class Workspace:
@@ -53,6 +57,7 @@ class Workspace:
         self.texts = texts or Texts()
         self._models: dict[tuple[str, Options], Model] = {}
         self._choosing_model = threading.Lock()
+        self._link_indexes: dict[Path, LinkIndex] = {}
         self._last_parsed: tuple[Path, Document, int] | None = None
 
     # Looking
@@ -67,6 +72,20 @@ class Workspace:
             document, revised = Document(text, path.suffix, job.in_code), 0
         self._last_parsed = path, document, revised
         return markers.inspect(path, document, job)
+
+    def link_index(self, path: Path) -> LinkIndex:
+        """That of the path's project. It is kept, so that a later look reads only the files that have changed."""
+        project = find_project(path)
+        return self._link_indexes.setdefault(project, LinkIndex(project))
+
+    def broken_links(self, path: Path, text: str | None = None) -> list[BrokenLink]:
+        """Those of a file, or of `text` in its place. Cheap enough to call as the author types."""
+        document = Document(self.texts.read(path) if text is None else text, path.suffix)
+        return list(broken_links(self.link_index(path).site(self.texts.buffers, _LISTING_SECONDS), path, document))
+
+    def check_links(self, paths: Sequence[Path]) -> tuple[list[BrokenLink], list[str]]:
+        """The broken links of these files as all are now, and why any of them could not be read."""
+        return check_links(paths, self.link_index, self.texts)
 
     def settings(self, path: Path, job: Job) -> Settings:
         return load_settings(find_project(path), job.flags)

@@ -37,7 +37,7 @@ class Link(NamedTuple):
     def parts(self) -> "Address":
         if self.kind == "label":
             return Address("", "", "", self.address)
-        if self.kind in (*URL_KINDS, "mention") and (parts := _PARTS.fullmatch(self.address)):
+        if self.kind in (*URL_KINDS, "import", "mention") and (parts := _PARTS.fullmatch(self.address)):
             return Address(parts[1], parts[2], parts[3], parts[4] or "")
         if self.kind == "wiki":
             path, _, fragment = self.address.partition("#")

@@ -10,8 +10,10 @@ from docedit.markdown.structure import Structure
 
 IdStyle = Literal["github", "mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "obsidian"]
 
-_BLOCK_ID = re.compile(r"(?<!\S)(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+_BLOCK_ID = re.compile(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 _DIRECTIVE_NAME = re.compile(r"^[ \t]*:(?:name|label): +(\S.*?) *$", re.MULTILINE)
+# What mkdocstrings documents, and a figure of MyST's.
+_NAMED_BLOCK = re.compile(r"^[ \t]*(?:::: +(\w+\.[\w.]+)|[`:]{3,}\{figure-md\} +(\S+)) *$", re.MULTILINE)
 _EMOJI = re.compile(r":[a-z][\w+-]*:")
 _NOT_IN_WIKILINK = re.compile(r"[#|^:\\\[\]]|%%")
 
@@ -50,6 +52,9 @@ def _explicit(structure: Structure) -> Iterator[tuple[Literal["id", "label"], st
     for found in _BLOCK_ID.finditer(text) if "^" in text else ():
         if not structure.in_code(found.start()):
             yield "id", found[1], found.start()
+    for found in _NAMED_BLOCK.finditer(text) if "::: " in text or "{figure-md}" in text else ():
+        if not structure.in_code_block(found.end() - 1):
+            yield "id" if found[1] else "label", found[1] or found[2], found.end() - len(found[0].lstrip())
     for found in _DIRECTIVE_NAME.finditer(text) if ":name:" in text or ":label:" in text else ():
         block = structure.block_at(found.start(1))
         if block and (block.kind == "options" or re.match(r"[`~:]+ *\{", text[block.start : block.start + 20])):

@@ -29,6 +29,8 @@ class Generator:
     id_styles: tuple[IdStyle, ...] = ANY_ID_STYLE
     # Whether `a/b.md` is served as the folder `a/b/`, so that a relative URL in it starts from there.
     folder_urls: bool = False
+    # Whether `[text][label]` may be defined by another file or by a plugin.
+    shares_references: bool = False
 
     @property
     def renames_pages(self) -> bool:

@@ -13,6 +13,10 @@ from docedit.markdown.document import Document
 from docedit.text.changeset import Span
 
 _FIELD = re.compile(r"""^(title|slug|id)[ \t]*[:=][ \t]*(["']?)(.+?)\2[ \t]*$""", re.MULTILINE)
+_INCLUSION = re.compile(
+    r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
+    r"|\{%-? *include|\{\{< *include|import .*\.mdx?['\"]"
+)
 
 
 @dataclass
@@ -21,6 +25,8 @@ class Page:
     links: Sequence[Link]
     # From the front matter: its `title`, `slug` and `id`, where it has them.
     fields: dict[str, str]
+    # Whether its generator adds text, and so perhaps anchors, that the file does not hold.
+    includes_more: bool = False
     _ids: dict[IdStyle, tuple[list[str], dict[str, int]]] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
@@ -38,7 +44,13 @@ class Page:
         first = structure.block_at(0)
         front = first.span.of(structure.text) if first and first.kind == "front matter" else ""
         fields = {found[1]: found[3] for found in _FIELD.finditer(front)}
-        return cls(find_anchors(structure, line_of), sorted(links, key=lambda link: link.start), fields)
+        anchors = find_anchors(structure, line_of)
+        # A template or a plugin may write a heading's words.
+        is_templated = any(anchor.level and ("{{" in anchor.title or not anchor.title.strip()) for anchor in anchors)
+        includes_more = is_templated or any(
+            _INCLUSION.match(structure.text, block.start) for block in structure.blocks_with(_INCLUSION)
+        )
+        return cls(anchors, sorted(links, key=lambda link: link.start), fields, includes_more)
 
     @property
     def headings(self) -> list[Anchor]:
@@ -81,7 +93,7 @@ class Page:
             names.add(name_key(posixpath.dirname(path)))
         if is_index(path) or name_key(path) == name_key(posixpath.dirname(path)):
             names.add(name_key(posixpath.dirname(path)))
-        return names | {name_key(anchor.id) for anchor in self.anchors if anchor.kind == "label"}
+        return names | {name_key(anchor.id) for anchor in self.anchors if anchor.id}
 
     def _in_style(self, style: IdStyle) -> tuple[list[str], dict[str, int]]:
         if style not in self._ids:

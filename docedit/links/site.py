@@ -1,6 +1,7 @@
 """A project's pages taken together: where a link leads."""
 
 import posixpath
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from docedit.markdown.structure import MARKDOWN_SUFFIXES
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
 # What else MyST's {doc} and an import may leave out.
 _OTHER_SUFFIXES = {"document": (".rst", ".ipynb"), "import": (".js", ".jsx", ".ts", ".tsx")}
+_LOCALE = re.compile(r"/[a-z]{2}(?:-[a-zA-Z]{2,4})?/")
 # Browsers and Starlight know these on every page.
 _TOP = ("top", "_top")
 
@@ -93,9 +95,9 @@ class Site:
         path, fragment = link.decoded(parts.path), link.decoded(parts.fragment)
         target = self._find_file(source, link, path) if path else Target(source, Form("page"))
         if target.missing:
-            return (self._find_label(path) if link.kind == "markdown" and not fragment else None) or target
+            return (self._find_label(source, path) if link.kind == "markdown" and not fragment else None) or target
         if link.kind == "label":
-            return self._find_label(fragment) or Target(source, Form("label"), missing="anchor")
+            return self._find_label(source, fragment) or Target(source, Form("label"), missing="anchor")
         page = self.page(target.path)
         if not fragment or page is None:
             return target
@@ -105,7 +107,7 @@ class Site:
                 return target._replace(anchor=anchor, id_style=style)
         if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
             return target
-        return (None if path else self._find_label(fragment)) or target._replace(missing="anchor")
+        return (None if path else self._find_label(source, fragment)) or target._replace(missing="anchor")
 
     def _find_file(self, source: str, link: Link, path: str) -> Target:
         places = [
@@ -154,6 +156,9 @@ class Site:
                 yield from ((assets, "/"), (assets, generator.base + "/"), (generator.home, "@site/"))
                 yield f"{generator.home}/src/pages", "/"
             yield generator.root, "/"
+        if own.name == "starlight" and (locale := _LOCALE.match(source, len(own.root))):
+            # A page that is not translated is served in the first language.
+            yield from ((root, own.base + locale[0]) for root in (own.root, f"{own.root}/en"))
         folder = source
         while folder.startswith(self.root + "/"):
             folder = posixpath.dirname(folder)
@@ -210,11 +215,15 @@ class Site:
 
         return min(found, key=distance, default=None)
 
-    def _find_label(self, label: str) -> Target | None:
+    def _find_label(self, source: str, label: str) -> Target | None:
+        """Sphinx knows every id on every page. Where the generator is unknown, only MyST's own labels count."""
+        generator = self.generator(source).name
+        if generator not in ("sphinx", "unknown"):
+            return None
         for path in self._named(name_key(label)):
             page = self.page(path)
             for index, anchor in enumerate(page.anchors if page else ()):
-                if anchor.kind == "label" and anchor.id.lower() == label.lower():
+                if (anchor.kind == "label" or generator == "sphinx") and anchor.id.lower() == label.lower():
                     return Target(path, Form("label"), index)
         return None
 

@@ -15,7 +15,8 @@ from docedit.text.source import line_end
 # `{#id}`, also among other attributes, escaped or in an MDX comment.
 HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?::|/\*)? *(?:[.#][^\W\d]|#\d|[\w-]+=)[^{}]*\}$")
 _EXPLICIT_ID = re.compile(
-    r"""\b(?:id|name)=["']([^"']+)|\{(?:[^{}\n]{0,200}[ :])?#([^}\s]+)[^{}\n]{0,200}\}|^[ \t]*\(([^\s()]+)\)=""",
+    r"""\b(?:id|name)=["']([^"']+)"""
+    r"""|\{(?:[^{}\n]{0,200}[ :])?(?:#|id=(?![\"']))([^}\s]+)[^{}\n]{0,200}\}|^[ \t]*\(([^\s()]+)\)=""",
     re.MULTILINE,
 )
 _HEADING_LINE = re.compile(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
@@ -69,8 +70,8 @@ def heading_id(title: str) -> str:
 def own_id(title: str) -> str:
     """The id in a heading's `{#id}`, if it has one."""
     attributes = HEADING_ATTRIBUTES.search(title)
-    own = re.search(r"(?<![\w\"'])#([^\s}]+)", attributes[0]) if attributes else None
-    return own[1] if own else ""
+    own = re.search(r"""(?<![\w"'-])(?:#|id=["']?)([^\s}"']+)""", attributes[0]) if attributes else None
+    return own[1].replace("\\", "") if own else ""
 
 
 def github_slug(words: str) -> str:
@@ -94,7 +95,7 @@ def explicit_ids(structure: Structure) -> Iterator[tuple[str, Span]]:
     """The ids that HTML attributes, `{#id}` and MyST's labels give, and where each is written."""
     for found in _EXPLICIT_ID.finditer(structure.text):
         if found.lastindex and not structure.in_code(found.end() - 1):
-            yield found[found.lastindex], Span(*found.span(found.lastindex))
+            yield found[found.lastindex].replace("\\", ""), Span(*found.span(found.lastindex))
 
 
 def label_key(label: str) -> str:

@@ -12,7 +12,7 @@ from docedit.links.anchors import IdStyle
 from docedit.links.generators import ANY_ID_STYLE, Generator
 from docedit.storage.files import read_text
 
-_SETTINGS = re.compile(r"mkdocs\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
+_SETTINGS = re.compile(r"(?:mkdocs|zensical)\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
 _STARLIGHT_PAGES = "/src/content/docs"
 
 
@@ -34,7 +34,7 @@ def find_generators(files: Iterable[str]) -> list[Generator]:
 
 
 def _generators(home: str, name: str, text: str) -> Iterator[Generator]:
-    if name.startswith("mkdocs"):
+    if name.startswith(("mkdocs", "zensical")):
         yield _mkdocs(home, text)
     elif name.startswith("docusaurus"):
         base = _route(_in_script("baseUrl", text), _in_script("routeBasePath", text, "docs", section="docs"))
@@ -67,7 +67,8 @@ def _mkdocs(home: str, text: str) -> Generator:
     root = posixpath.normpath(posixpath.join(home, setting("docs_dir", "docs")))
     host = f"{url.scheme}://{url.netloc}" if url.netloc else ""
     folder_urls = setting("use_directory_urls").lower() not in ("false", "no", "off")
-    return Generator("mkdocs", root, home, _route(url.path), host, styles, folder_urls)
+    shares_references = bool(re.search(r"\b(?:autorefs|mkdocstrings|auto_append)\b", text))
+    return Generator("mkdocs", root, home, _route(url.path), host, styles, folder_urls, shares_references)
 
 
 def _starlight(home: str, text: str) -> Generator:

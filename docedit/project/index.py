@@ -177,13 +177,13 @@ class LinkIndex:
 def _encoded(path: str, text: str) -> Entry:
     page = Page.of(Document(text, Path(path).suffix))
     keys = {key for link in page.links if link.kind != "undefined" for key in link_keys(link, path)}
-    data = json.dumps([page.anchors, page.links, page.fields], separators=(",", ":"))
+    data = json.dumps([page.anchors, page.links, page.fields, page.includes_more], separators=(",", ":"))
     return Entry("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
 
 
 def _decoded(entry: Entry) -> Page:
-    anchors, links, fields = json.loads(entry.page)
-    return Page([Anchor(*anchor) for anchor in anchors], [Link(*link) for link in links], fields)
+    anchors, links, *others = json.loads(entry.page)
+    return Page([Anchor(*anchor) for anchor in anchors], [Link(*link) for link in links], *others)
 
 
 def _exists(path: str) -> bool:

@@ -1,0 +1,49 @@
+import pytest
+
+from docedit.engine.workspace import Texts, Workspace
+from docedit.project import index
+from tests.links.sites import write
+
+MKDOCS = {"mkdocs.yml": "site_name: x\n"}
+TARGET = "# A & b\n\n## Own { id=own }\n\n<a name='old'></a> Text. ^block\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "text", "broken"),
+    [
+        ({}, "[1](a.md#a--b) [2](a.md#a-b) [3](a#own) [4](a.md#old) [[a#^block]] [5](#top) [6](.) [7]({{x}}/y)", []),
+        (
+            {},
+            "[1](b.md) [2](a.md#no) [[b]] [3][no] [^no] a[0][1] {ref}`no`",
+            ["b.md", "a.md#no", "b", "[3][no]", "[^no]", "no"],
+        ),
+        (MKDOCS, "[1](a.md#a--b) [2](a.md#a-b) [[plain]]", ["a.md#a--b"]),
+        ({"docs/api.md": "::: tool.module\n"}, "[1](api.md#tool.module.run)", []),
+        ({"docs/cafe\u0301.md": ""}, "[1](caf%C3%A9.md) [[Café]]", []),
+        ({}, f"[1](a%00b.md) [2]({'x' * 300}.md)", ["a%00b.md", f"{'x' * 300}.md"]),
+    ],
+)
+def test_what_counts_as_broken(tmp_path, files, text, broken):
+    root = write(tmp_path, files | {"docs/a.md": TARGET, "docs/page.md": text})
+    found, faults = Workspace().check_links([root / "docs/page.md"])
+    assert ([link.address for link in found], faults) == (broken, [])
+
+
+def test_a_page_that_cannot_be_read_is_named(tmp_path):
+    root = write(tmp_path, {"a.md": "[b](b.md#x)"})
+    (root / "b.md").write_bytes(b"caf\xe9")
+    found, (fault,) = Workspace().check_links([root / "a.md", root / "b.md"])
+    assert not found
+    assert "b.md is not UTF-8" in fault
+
+
+def test_a_buffer_is_checked_against_other_buffers_without_listing_the_project_again(tmp_path, monkeypatch):
+    root = write(tmp_path, {"a.md": "", "b.md": "# Saved\n", "c.md": "# C\n"})
+    workspace = Workspace(Texts({root / "b.md": "# Typed\n"}))
+    assert not workspace.broken_links(root / "a.md")
+    monkeypatch.setattr(index, "_walk", None)
+    write(root, {"c.md": "# Renamed\n", "new.md": ""})
+    text = "\ufeff[1](b.md#typed) [2](b.md#saved)\r\n/@puffin: x @/ [3](c.md#c) [4](new.md)"
+    found = workspace.broken_links(root / "a.md", text)
+    plain = text[1:].replace("\r", "")
+    assert [(link.line, link.span.of(plain)) for link in found] == [(1, "b.md#saved"), (2, "c.md#c")]
