@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from docedit.checks import Revision
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
 from docedit.merger import problems
-from docedit.merger.merge import merge
+from docedit.merger.losses import Cause, Edited, loss_warnings
+from docedit.merger.merge import Merged, merge
 from docedit.merger.rules import Rules
 
 
@@ -70,13 +72,17 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
     """Merge a model's reply into a Markdown document, all or nothing. A bad reply is reported, never raised."""
     try:
         decoded = decode_reply(reply)
-        merged = merge(_read(document, name), decoded.operations, Rules())
+        old = _read(document, name)
+        merged = merge(old, decoded.operations, Rules())
+        losses = _losses(old, merged)
     except BadReply as error:
         return MergeResult(False, document, [], [Problem("bad reply", f"The reply cannot be used: {error}")])
     except TooDeepError as error:
         return MergeResult(False, document, [], [Problem("too deep", str(error))])
     text = merged.result.source.raw
-    found = [Problem(one.kind, one.message, one.severity, one.changes, one.nearby) for one in merged.problems]
+    found = [
+        Problem(one.kind, one.message, one.severity, one.changes, one.nearby) for one in (*merged.problems, *losses)
+    ]
     if text == document:
         said = " ".join((*decoded.general.questions, decoded.general.reply)).strip() if decoded.general else ""
         idle = Problem("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
@@ -86,6 +92,16 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
         for change in merged.applied
     ]
     return MergeResult(True, text, changes, found)
+
+
+def _losses(old: Document, merged: Merged) -> list[problems.Problem]:
+    asked = {marker.number: marker.span.of(old.text) for marker in old.markers}
+    causes = [
+        Cause(tuple(sorted(change.group)), change.changes, asked.get(change.operation.marker or 0, ""))
+        for change in merged.applied
+    ]
+    edited = Edited(Revision(old, merged.result, merged.changes), causes)
+    return loss_warnings([edited], "\n".join(asked.values())).get(0, [])
 
 
 def _read(document: str, name: str) -> Document:

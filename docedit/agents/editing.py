@@ -38,13 +38,23 @@ class Editing:
                 markers.append({"file": file.as_posix(), **fields, "thread": thread})
         return page_of("markers", markers, offset) | abridged({"faults": faults})
 
-    def apply(self, file: str, reply: dict[str, Any] | str, dry_run: bool = False, partial: bool = False) -> Data:
+    def apply(
+        self,
+        file: str,
+        reply: dict[str, Any] | str,
+        dry_run: bool = False,
+        partial: bool = False,
+        suggest: bool = False,
+        strict: bool = False,
+    ) -> Data:
         path, text = reach.writable(file), reply if isinstance(reply, str) else as_json(reply)
         if len(text) > MOST_BYTES:
             raise DoceditError(message("reply_too_long"))
         if self._workspace.is_renumbered(path, text, self._listed.get(path, {})):
             raise DoceditError(message("renumbered", name=path))
-        job = Job(dry_run=dry_run, partial=partial, unprompted=True)
+        # An agent may ask for more care than the settings do, and never for less.
+        flags = {"suggest": suggest or None, "strict": strict or None}
+        job = Job(flags, dry_run=dry_run, partial=partial, unprompted=True)
         return abridged(self._workspace.apply(path, text, job).to_report())
 
     def undo(self, file: str, id: PositiveInt | None = None, change: PositiveInt | None = None) -> Data:

@@ -35,6 +35,20 @@ class Revision:
         """The old and the new lines that an edit has a part in, with the line before and after each."""
         return "\n".join((*_lines_around(self.old.clean, self.forward), *_lines_around(self.new.clean, self.backward)))
 
+    @cached_property
+    def accepted(self) -> "Revision":
+        """The same revision, with every open suggestion taken as accepted and every comment as gone."""
+        old, new = self.old, self.new
+        if not old.marks and not new.marks:
+            return self
+        settling, before, after = old.settling(accept=True), old.settled(accept=True), new.settled(accept=True)
+        changes = settling.invert(old.text).compose(self.changes).compose(new.settling(accept=True))
+        named = self.named and [
+            Span(settling.map_position(start, "before"), settling.map_position(end, "after"))
+            for start, end in self.named
+        ]
+        return Revision(before, after, changes.trimmed(before.text), named)
+
     def origin(self, position: int) -> int | None:
         """Where a character of `new.clean` stood in `old.clean`, or None if it is new."""
         if self.backward.touches(Span(position, position + 1)):

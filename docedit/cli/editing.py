@@ -73,6 +73,8 @@ class _Command(Display):
 @options.model
 @options.request
 @options.leniency
+@options.suggest
+@options.strict
 @options.dry_run
 @options.review
 @options.yes
@@ -175,6 +177,7 @@ def _keep_messages_out_of_output() -> None:
 @click.argument("file", type=options.PATH)
 @options.instruction
 @options.request
+@options.suggest
 def prompt(file: Path, **given: Any) -> None:
     """Print the request, to paste into a chat window."""
     with _Command(given) as command:
@@ -192,6 +195,8 @@ def prompt(file: Path, **given: Any) -> None:
 @options.scope
 @options.in_code
 @options.leniency
+@options.suggest
+@options.strict
 @options.dry_run
 @options.review
 @options.yes
@@ -209,6 +214,8 @@ def apply(file: Path, reply: Path, **given: Any) -> None:
 @click.argument("answers", nargs=-1)
 @options.model
 @options.request
+@options.suggest
+@options.strict
 @options.review
 @options.yes
 @options.as_json
@@ -242,6 +249,8 @@ def _knows_the_model(command: _Command, path: Path) -> bool:
 @click.argument("paths", nargs=-1, required=True, type=options.PATH)
 @options.model
 @options.request
+@options.suggest
+@options.strict
 @click.option(
     "--quiet-time",
     type=click.FloatRange(0, 3600),

@@ -10,7 +10,7 @@ from docedit.cli.terminal import plural, say, styled
 from docedit.engine.diff import diff_json
 from docedit.engine.log import Reversal
 from docedit.engine.workspace import Workspace
-from docedit.errors import DoceditError
+from docedit.errors import DoceditError, UsageError
 
 _ID = click.IntRange(1, 2**62)
 _project = click.option(
@@ -77,12 +77,24 @@ def log(path: Path, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("id", type=_ID, required=False)
+@click.argument("which", metavar="[ID]", required=False)
 @click.option("--raw", is_flag=True, help="Print the model's replies as they came.")
+@click.option("--losses", is_flag=True, help="Add up what the edits dropped. ID may then be a file or a folder.")
+@click.option("--since", type=_ID, metavar="ID", help="With --losses, start at this edit.")
 @_project
 @options.as_json
-def show(id: int | None, raw: bool, file: Path, as_json: bool) -> None:
+def show(which: str | None, raw: bool, losses: bool, since: int | None, file: Path, as_json: bool) -> None:
     """Show one entry of the log, by default the latest."""
+    if losses and which and not which.isdecimal():
+        file, which = Path(which), None
+    if which and not (which.isdecimal() and 0 < len(which.lstrip("0")) < 19):
+        raise UsageError(f"{which} is no entry's number. `docedit log FILE` lists them.")
+    id = int(which) if which else None
+    if losses:
+        _show_losses(file, since, id, as_json)
+        return
+    if since:
+        raise UsageError("--since goes with --losses.")
     logged = Workspace().entry(file, id)
     entry, session = logged.entry, logged.session
     outcome = logged.outcome and logged.outcome.copy_with(file=shell_word(entry.paths[0]))
@@ -103,6 +115,19 @@ def show(id: int | None, raw: bool, file: Path, as_json: bool) -> None:
         for question, answer in session.questions:
             if answer:
                 say(f"  Q: {question}\n  A: {answer}")
+
+
+def _show_losses(path: Path, first: int | None, last: int | None, as_json: bool) -> None:
+    if not path.exists() and not Workspace().log(path):
+        raise DoceditError(f"{path} is not a file, and has no history. Check the name.")
+    findings = Workspace().losses(path, first, last)
+    for finding in findings:
+        if as_json:
+            terminal.say_json(finding.to_json())
+        else:
+            say(styled(f"{relative_name(finding.path)}, edit {finding.entry}: ", bold=True), finding.problem.message)
+    if not findings and not as_json:
+        say("No edit has dropped a fact unasked that is still missing.", err=True)
 
 
 @click.command()

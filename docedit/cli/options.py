@@ -15,7 +15,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 # Existence is checked by the engine, whose message says what to do.
 PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
-SETTINGS = ("model", "think", "timeout", "context", "budget", "scope", "jobs")
+SETTINGS = ("model", "think", "timeout", "context", "budget", "scope", "jobs", "suggest", "strict")
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -62,6 +62,10 @@ request = _together(
     scope,
     in_code,
 )
+suggest = click.option(
+    "--suggest/--no-suggest", default=None, help="Write the changes as CriticMarkup, to be accepted or rejected later."
+)
+strict = click.option("--strict/--no-strict", default=None, help="Treat a dropped or unsourced fact as an error.")
 leniency = _together(
     click.option("--force", is_flag=True, help="Apply despite a validation error."),
     click.option("--partial", is_flag=True, help="Keep the changes that fit when others do not."),

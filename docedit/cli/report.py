@@ -110,6 +110,8 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield f"  Answer on the `A:` lines and run again, or: docedit answer {file}"
     elif any(marker.questions for marker in outcome.markers if not marker.line):
         yield "  Run again with the answer added to the instruction."
+    if outcome.written and outcome.suggested:
+        yield f"  To go through the suggestions: docedit accept {file}"
     if outcome.written and outcome.session and outcome.status == "done":
         yield styled(f"  Saved as edit {outcome.session}. To take it back: docedit undo {file}", dim=True)
 

@@ -11,6 +11,7 @@ from docedit.cli.report import diff_lines, edit_lines
 from docedit.cli.terminal import styled
 from docedit.engine.changes import ChangeGroup
 from docedit.engine.job import Job
+from docedit.engine.losses import losses_of
 from docedit.engine.proposal import FileProposal, Proposal
 from docedit.engine.workspace import Workspace
 
@@ -29,6 +30,7 @@ def confirm_small_edit(display: Display, proposal: Proposal) -> Proposal:
     if not proposal.needs_review:
         return proposal
     display.say("", *edit_lines(proposal.edits, terminal.has_colour(err=True)), "", err=True)
+    display.say(*_loss_lines(proposal, proposal.numbers), err=True)
     return proposal.select(proposal.numbers if click.confirm("Write this edit?", default=False, err=True) else ())
 
 
@@ -42,6 +44,7 @@ def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal)
                 {number for step in steps if accepted[step.identity] for number in step.group.numbers}
             )
         display.say("", *_step_lines(step, steps.index(step) + 1, len(steps)))
+        display.say(*_loss_lines(proposal, step.group.numbers))
         editable = step.file.editable_text(step.group)
         action = _ask_action(can_edit=editable is not None, can_send_back=proposal.kind == "process")
         if action in ("accept", "reject"):
@@ -58,6 +61,12 @@ def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal)
             display.say(styled(f"That did not work, so the change is as it was. {trouble}", fg="yellow"))
         else:
             proposal = revised
+
+
+def _loss_lines(proposal: Proposal, numbers: tuple[int, ...]) -> Iterator[str]:
+    for loss in losses_of(proposal.files):
+        if not set(loss.changes).isdisjoint(numbers):
+            yield styled(f"Warning: {loss.message}.", fg="yellow")
 
 
 def _step_lines(step: _Step, position: int, total: int) -> Iterator[str]:

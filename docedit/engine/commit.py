@@ -5,13 +5,15 @@ from contextlib import suppress
 
 from docedit.engine import memory
 from docedit.engine.job import Cancelled, Job, new_run
+from docedit.engine.losses import with_losses
 from docedit.engine.outcome import CANCELLED, Outcome
-from docedit.engine.proposal import Proposal, Transcript
+from docedit.engine.proposal import FileProposal, Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.reply import encode_reply
 from docedit.history.edits import Texts
 from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
+from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem
 from docedit.merger.rebase import TypingClashError
 from docedit.project.settings import load_settings
@@ -26,12 +28,20 @@ class Committer:
 
     def commit(self, proposal: Proposal) -> Outcome:
         job = self._job
+        proposal = self._with_settings(proposal)
         if proposal.error or proposal.refused:
             return self._fail(proposal, proposal.error or NOT_APPLIED)
         try:
+            proposal = _guarded(proposal)
+            if any(
+                problem.severity == "error" and not file.rules.force
+                for file in proposal.files
+                for problem in _losses(file)
+            ):
+                return self._fail(proposal, NOT_APPLIED)
             if job.dry_run or (job.hold_small and proposal.needs_review):
-                shown = proposal.rebase(self._texts) if job.partial else proposal
-                return self.record(shown, shown.outcome(dry_run=True), save=any(shown.edits))
+                shown = self._rebased(proposal) if job.partial else proposal
+                return self.record(shown, _as_written(shown).outcome(dry_run=True), save=any(shown.edits))
             if not any(proposal.edits):
                 rejected = any(file.left_out for file in proposal.files)
                 return self._remember(proposal, self.record(proposal, proposal.outcome(), save=rejected))
@@ -58,16 +68,30 @@ class Committer:
             outcome = outcome.with_notes(f"The run could not be logged: {error}")
             return outcome.with_notes(f"The reply could not be saved, so here it is:\n{reply}") if reply else outcome
 
+    def _with_settings(self, proposal: Proposal) -> Proposal:
+        """A flag decides, then the run that a saved proposal comes from, and then the settings."""
+        if proposal.kind not in ("process", "apply"):
+            return proposal
+        flags, settings = self._job.flags, load_settings(self._history.project, self._job.flags)
+        suggest = settings.suggest or (proposal.suggest and flags.get("suggest") is None)
+        strict = settings.strict or (proposal.strict and flags.get("strict") is None)
+        return proposal.copy_with(suggest=bool(suggest), strict=bool(strict))
+
+    def _rebased(self, proposal: Proposal) -> Proposal:
+        rebased = proposal.rebase(self._texts)
+        # Leaving out a change that clashes with typing may lose what another one moved there.
+        return rebased if rebased.numbers == proposal.numbers else _guarded(rebased)
+
     def _write(self, proposal: Proposal) -> Outcome:
         if not self._job.keep_history:
-            rebased = proposal.rebase(self._texts)
+            rebased = _as_written(self._rebased(proposal))
             self._texts.apply(rebased.edits)
             return rebased.outcome()
         outcome = proposal.outcome()
 
         def prepare() -> NewEntry:
             nonlocal outcome
-            rebased = proposal.rebase(self._texts)
+            rebased = _as_written(self._rebased(proposal))
             outcome = _written(rebased)
             return self._entry(rebased, outcome)
 
@@ -131,6 +155,24 @@ class Committer:
             is_first=self._job.once.acquire(blocking=False),
         )
         return outcome.with_notes(*memory.record_edit(project, edit, load_settings(project, self._job.flags)))
+
+
+def _guarded(proposal: Proposal) -> Proposal:
+    if proposal.kind not in ("process", "apply"):
+        return proposal
+    return proposal.copy_with(files=with_losses(proposal.files, proposal.strict))
+
+
+def _losses(file: FileProposal) -> Iterator[Problem]:
+    return (problem for problem in file.problems if problem.kind in LOSS_KINDS)
+
+
+def _as_written(proposal: Proposal) -> Proposal:
+    if not proposal.suggest:
+        return proposal
+    from docedit.engine.suggesting import suggested
+
+    return suggested(proposal)
 
 
 def reply_text(proposal: Proposal) -> str | None:

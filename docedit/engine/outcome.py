@@ -90,6 +90,8 @@ class Outcome(BaseModel, frozen=True):
     seconds: float = 0
     # Of a failed run: `--partial` would have nothing to write.
     nothing_fits: bool = Field(default=False, exclude=True)
+    # The changes stand in the file as suggestions.
+    suggested: bool = False
     # What was written, or proposed. The history keeps its own copy.
     edits: tuple[InstanceOf[FileEdit], ...] = Field(default=(), exclude=True, repr=False)
 
@@ -124,6 +126,8 @@ class Outcome(BaseModel, frozen=True):
     def headline(self, untouched: str = "the file is untouched") -> str:
         """`untouched` is for a caller that wrote something just before the run."""
         changes = plural(len(self.changes), "change") if self.changes else "the edit"
+        if self.status == "done" and self.suggested:
+            return f"{changes} suggested"
         if self.status == "done":
             return f"{changes} written" if self.written else f"{changes} made"
         if self.status == "proposed":
@@ -161,11 +165,14 @@ class Outcome(BaseModel, frozen=True):
         """Each problem, after what became of the edit because of it."""
         for problem in self.problems:
             label = _SEVERITIES[problem.severity]
-            if self.changes and problem.changes:
+            if self.changes and problem.changes and problem.severity != "warning" and not self._has(problem.changes):
                 label = "Left out"
             elif self.changes and problem.severity == "error":
                 label = "Forced despite"
             yield f"{label}: {problem}"
+
+    def _has(self, numbers: Collection[int]) -> bool:
+        return any(change.number in numbers for change in self.changes)
 
     def describe_request(self) -> Iterator[str]:
         """The text that went to the model, where that is more or less than the document."""

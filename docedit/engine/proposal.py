@@ -40,6 +40,8 @@ class FileProposal(BaseModel, frozen=True):
     rules: Rules = Rules()
     # The ranges of lines that the model saw, where it did not see the whole document at once.
     seen: tuple[tuple[int, int], ...] | None = None
+    # The numbers and addresses in the other files and the memories that the model saw.
+    citable: frozenset[str] = frozenset()
     reply: Reply = Reply()
     left_out: frozenset[int] = frozenset()
     held: dict[int, Hold] = {}
@@ -195,7 +197,7 @@ class FileProposal(BaseModel, frozen=True):
     def _without(self, changes: Sequence[ChangeOutcome], why: Hold) -> "FileProposal":
         """Leave out some changes, and any repeats of them. Their markers stay."""
         numbers = {change.number for change in changes}
-        unnumbered = {operation.number: operation.copy_with(number=0) for operation in self.reply.operations}
+        unnumbered = {operation.number: operation.copy_with(number=0, reason="") for operation in self.reply.operations}
         dropped = {unnumbered[number] for number in numbers}
         left_out = self.left_out | {number for number, operation in unnumbered.items() if operation in dropped}
         held = self.held | {marker: why for change in changes for marker in change.markers}
@@ -244,6 +246,8 @@ class Transcript:
     tokens: Usage = field(default_factory=Usage)
     calls: int = 0
     repair_rounds: int = 0
+    # A run sends its losses back to the model only once.
+    asked_about_losses: bool = False
     started: float = field(default_factory=time.monotonic)
 
 
@@ -254,6 +258,9 @@ class Proposal(BaseModel, frozen=True):
     files: tuple[FileProposal, ...]
     # It comes from a small model, and nobody has looked at it yet.
     needs_review: bool = False
+    # It is written as suggestions; a loss is an error.
+    suggest: bool = False
+    strict: bool = False
     # For an answer or an append: the (question, answer) pairs that it writes.
     answers: tuple[tuple[str, str], ...] = ()
     # Why the run broke off. The files then hold whatever was finished.
@@ -304,7 +311,8 @@ class Proposal(BaseModel, frozen=True):
         problems = tuple(problem for file in files for problem in file.problems)
         # The model's summary would claim the changes that were left out.
         left_out = any(file.left_out for file in files)
-        left_out |= any(problem.changes and problem.severity != "warning" for problem in problems)
+        numbers = {change.number for change in changes}
+        left_out |= any(problem.changes and numbers.isdisjoint(problem.changes) for problem in problems)
         status = _status(markers)
         if changes or any(file.edit and not file.reply.markers for file in files):
             status = "proposed" if dry_run else "done"
@@ -320,6 +328,7 @@ class Proposal(BaseModel, frozen=True):
             sent=tuple(transcript.sent),
             memories=tuple(f"{id}: {text}" for id, text in transcript.memories.items()),
             seen=files[0].seen,
+            suggested=bool(self.suggest and changes),
             tokens=transcript.tokens,
             calls=transcript.calls,
             repair_rounds=transcript.repair_rounds,

@@ -136,5 +136,7 @@ def _for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:
         shown = tuple(
             Span(typed.map_position(start, "after"), typed.map_position(end, "before")) for start, end in shown
         )
-    blank = blank.copy_with(seen=file.seen).with_rules(shown=shown, force=file.rules.force, partial=file.rules.partial)
+    blank = blank.copy_with(seen=file.seen, citable=file.citable).with_rules(
+        shown=shown, force=file.rules.force, partial=file.rules.partial
+    )
     return blank.with_reply(file.reply) if file.reply.operations else None

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,12 +12,14 @@ from docedit.engine import markers, memory, saved
 from docedit.engine.ask import route
 from docedit.engine.ask.loop import Conversation
 from docedit.engine.broken_links import BrokenLink, broken_links, check_links
+from docedit.engine.check import Finding, losses_over
 from docedit.engine.commit import Committer
 from docedit.engine.job import Cancelled, Job, in_parallel, new_run
 from docedit.engine.log import LogEntry, Reversal
 from docedit.engine.markers import Inspection
 from docedit.engine.outcome import CANCELLED, Outcome
 from docedit.engine.proposal import Proposal, Transcript
+from docedit.engine.suggestions import Decisions, Suggestion, propose_settling, rejected_edits, suggestions_in
 from docedit.errors import DoceditError, UsageError
 from docedit.history.clashes import Clash, merge_around_clashes
 from docedit.history.edits import FileEdit, Texts
@@ -34,6 +37,7 @@ from docedit.project.index import LinkIndex
 from docedit.project.settings import Settings, load_settings
 from docedit.storage.files import check_writable
 from docedit.text.changeset import ChangeSet
+from docedit.text.counting import plural
 from docedit.text.source import Source
 
 __all__ = ["Approver", "Texts", "Workspace"]
@@ -157,7 +161,9 @@ class Workspace:
         route.gather_material(conversation, self.texts)
         text = route.chat_prompt(conversation)
         # The stored proposal lets `apply` number the markers as they were, and know what the model saw.
-        proposal = Proposal(kind="prompt", files=(conversation.blank,), transcript=conversation.transcript)
+        proposal = Proposal(
+            kind="prompt", files=(conversation.blank,), suggest=settings.suggest, transcript=conversation.transcript
+        )
         return text, Committer(self._history(path), self.texts, job).record(proposal, proposal.outcome(), save=False)
 
     def apply(
@@ -206,6 +212,27 @@ class Workspace:
         if marker in entry.appended:
             raise UsageError("That answer has been appended already.")
         return self._carry_out(path, lambda: markers.propose_appending(self.inspect(path, job), answered), job)
+
+    def suggestions(self, found: Inspection) -> list[Suggestion]:
+        return suggestions_in(found.document)
+
+    def settle(self, decisions: Sequence[Decisions], job: Job) -> list[Outcome]:
+        """Accept and reject suggestions, as one operation in each project. Memory hears of those that are rejected."""
+        by_project: dict[Path, list[Decisions]] = {}
+        for decided in decisions:
+            if decided.accepted:
+                by_project.setdefault(find_project(decided.path), []).append(decided)
+        outcomes = []
+        for project, files in by_project.items():
+            history = self._history(files[0].path)
+            history.recover()
+            outcome = self._carry_out(files[0].path, partial(propose_settling, files, self.texts), job)
+            for decided in files if outcome.written else ():
+                for id, numbers in rejected_edits(history, decided).items():
+                    detail = f"{plural(len(numbers), 'suggestion')} rejected"
+                    outcome = outcome.with_notes(*memory.record_reversal(project, [id], "undone", detail))
+            outcomes.append(outcome)
+        return outcomes
 
     def save_typing(self, path: Path, base: str, changes: ChangeSet) -> tuple[str, list[str | Clash] | None]:
         """Save the author's own `changes` to the plain text `base`, unlogged. Returns the file's plain text.
@@ -273,6 +300,18 @@ class Workspace:
             if entry is None:
                 raise UsageError(f"The history has no entry {id}. `docedit log FILE` lists a file's entries.")
             return LogEntry(entry, history, log.entries(entry.paths[0]))
+
+    def losses(self, path: Path, first: int | None, last: int | None) -> list[Finding]:
+        """What the logged edits of a file or a folder dropped, from id `first` through `last`, and is still gone."""
+        entries = [
+            logged
+            for logged in reversed(self.log(path))
+            if (first or 0) <= logged.entry.id <= (last or logged.entry.id)
+        ]
+        texts = {edit.new_path: edit.after for logged in entries for edit in logged.edits if edit.new_path}
+        if last is None:
+            texts = {file: self.texts.read(file) for file in texts if file.is_file()}
+        return list(losses_over(entries, [Document(text, file.suffix) for file, text in texts.items()]))
 
     def prune(self, path: Path, older_than_days: float | None, keep: int | None) -> Pruned:
         return self._history(path).prune(older_than_days, keep)

@@ -117,6 +117,10 @@ def repair_note(problems: Sequence[Problem]) -> str:
     return prompt("repair.md").format(problems=delimited(label("problems"), listed))
 
 
+def loss_note(losses: Sequence[Problem]) -> str:
+    return prompt("losses.md").format(problems=delimited(label("problems"), "\n".join(map(str, losses))))
+
+
 def delimited(title: str, text: str) -> str:
     """The code is the text's own hash, so the text cannot hold its closing line, and equal text is sent equally."""
     code = sha256(text.encode("utf-8", "replace")).hexdigest()[:16]

@@ -3,9 +3,11 @@
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
+from docedit.errors import DoceditError
 from docedit.markdown.markers import Marker, scan_markers
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import MARKDOWN_SUFFIXES, Structure
+from docedit.markdown.suggestions import Mark, scan_marks, settled
 from docedit.markdown.tidy import extents, removal, stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Side, Span
 from docedit.text.source import Lines, Source, line_end
@@ -27,8 +29,11 @@ class Document:
         self.in_code = in_code
         self.markdown = self.suffix in MARKDOWN_SUFFIXES
         self._unmasked = like.revised(self.text) if like else Structure(self.text, self.suffix)
+        # CriticMarkup. A marker in text that is suggested for deletion has been dealt with.
+        self.marks, self.half_typed, structure = scan_marks(self._unmasked)
+        deleted = [mark.old for mark in self.marks if mark.kind != "comment"]
         # `masked` has the positions of `text`, with a run of letters in place of each marker.
-        self.markers, self.unclosed, self.masked = scan_markers(self._unmasked, in_code)
+        self.markers, self.unclosed, self.masked = scan_markers(structure, in_code, deleted)
 
     def revised(self, raw: str) -> "Document":
         """Another text of the same file, read by the same rules."""
@@ -55,6 +60,24 @@ class Document:
         """Those that overlap `span`."""
         first = bisect_right(self.markers, span.start, key=lambda marker: marker.span.end)
         return self.markers[first : bisect_left(self.markers, span.end, key=lambda marker: marker.span.start)]
+
+    def marks_near(self, span: Span) -> list[Mark]:
+        """Those that overlap `span`."""
+        first = bisect_right(self.marks, span.start, key=lambda mark: mark.span.end)
+        return self.marks[first : bisect_left(self.marks, span.end, key=lambda mark: mark.span.start)]
+
+    def settling(self, accept: bool) -> ChangeSet:
+        """From `text` to the text with every suggestion accepted, or rejected."""
+        return settled(self.text, self.marks, accept)
+
+    def settled(self, accept: bool) -> "Document":
+        return self.revised(self.settling(accept).apply(self.text)) if self.marks else self
+
+    def check_suggestions(self, where: str = "") -> None:
+        for half in self.half_typed:
+            line = self.lines.number(half.span.start)
+            advice = "Finish it, or put it in backticks if it is no suggestion."
+            raise DoceditError(f"{where}The suggestion on line {line} {half.fault}. {advice}")
 
     def markers_in(self, span: Span) -> list[Marker]:
         return [marker for marker in self.markers_near(span) if span.holds(marker.span)]

@@ -1,8 +1,8 @@
 """Finding the live markers of a text."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -63,10 +63,13 @@ class Candidate(NamedTuple):
     closed: bool
 
 
-def scan_markers(unmasked: Structure, in_code: bool) -> tuple[list[Marker], list[Unclosed], Structure]:
-    """Also gives the structure of the text with the markers masked."""
+def scan_markers(
+    unmasked: Structure, in_code: bool, deleted: Sequence[Span] = ()
+) -> tuple[list[Marker], list[Unclosed], Structure]:
+    """None is live in the `deleted` stretches. Also gives the structure of the text with the markers masked."""
     text = unmasked.text
-    found = list(candidates(text))
+    edges = [edge for span in deleted for edge in span]
+    found = [one for one in candidates(text) if bisect_right(edges, one.span.start) % 2 == 0]
     if not found:
         return [], [], unmasked
     live, structure = _outside_code(unmasked, found, in_code)

@@ -23,6 +23,7 @@ Op = Literal[
     "move",
     "move_section",
     "replace_all",
+    "comment",
 ]
 
 # The fields that each operation needs, in the order in which a model writes them.
@@ -40,6 +41,7 @@ FIELDS: dict[Op, tuple[str, ...]] = {
     "move": ("find", "until", "position", "anchor"),
     "move_section": ("heading", "position", "anchor"),
     "replace_all": ("find", "content", "in_code"),
+    "comment": ("find", "content"),
 }
 
 
@@ -57,6 +59,8 @@ class Operation(BaseModel, frozen=True):
     anchor: str = ""
     in_code: bool = False
     marker: int | None = None
+    # Why it is made, for whoever reviews it as a suggestion. No schema asks for it.
+    reason: str = ""
     # The first and last line that it may touch, where the model saw only those.
     lines: tuple[PositiveInt, PositiveInt] | None = None
 
@@ -81,6 +85,8 @@ class Operation(BaseModel, frozen=True):
             if isinstance(value, str):
                 fields[name] = with_line_feeds(value).removeprefix(prefix)
         marker = change.get("marker") or None
+        if isinstance(change.get("reason"), str):
+            fields["reason"] = change["reason"]
         return fields | {"number": change.get("number"), "op": op, "marker": marker, "lines": change.get("lines")}
 
     def copy_with(self, **fields: Any) -> "Operation":
@@ -90,7 +96,8 @@ class Operation(BaseModel, frozen=True):
 
     def to_json(self) -> dict[str, Any]:
         """As a model would write it."""
-        return self.model_dump(include={"op", *FIELDS[self.op], "marker", "lines"}, exclude_none=True)
+        names = {"op", *FIELDS[self.op], "marker", "lines", *(["reason"] if self.reason else [])}
+        return self.model_dump(include=names, exclude_none=True)
 
     @cached_property
     def folded_content(self) -> str:

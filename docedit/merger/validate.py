@@ -1,9 +1,12 @@
 """Judges a merge's result against the original. Only new damage is blamed."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from docedit.checks import Revision, new_diagnostics
 from docedit.markdown.document import Document
+from docedit.markdown.suggestions import Mark
 from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.problems import Nearby, Problem, Severity
 from docedit.text.changeset import ChangeSet, Span
@@ -14,10 +17,16 @@ def new_damage(old: Document, new: Document, changes: ChangeSet, named: Sequence
     """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`."""
     revision = Revision(old, new, changes, named)
     found = (
-        _problem(new, diagnostic.code, diagnostic.message, diagnostic.span.start, diagnostic.severity)
-        for diagnostic in new_diagnostics(revision)
+        _problem(revision.accepted.new, diagnostic.code, diagnostic.message, diagnostic.span.start, diagnostic.severity)
+        for diagnostic in new_diagnostics(revision.accepted)
     )
-    return [*_new_markers(revision), *_lost_locks(revision), *found, *_escapes(revision)]
+    return [
+        *_new_markers(revision),
+        *_lost_locks(revision),
+        *_damaged_suggestions(revision),
+        *found,
+        *_escapes(revision),
+    ]
 
 
 def _new_markers(revision: Revision) -> Iterator[Problem]:
@@ -38,6 +47,33 @@ def _lost_locks(revision: Revision) -> Iterator[Problem]:
         if not any(lock.of(old.text).rstrip() in other.of(new.text) for other in new.locks):
             position = revision.changes.map_position(revision.old.span_from_clean(lock).start, "after")
             yield _problem(revision.new, "locked", "locked text would no longer be locked", position, "refusal")
+
+
+def _damaged_suggestions(revision: Revision) -> Iterator[Problem]:
+    """An open suggestion may move, but only its reviewer may alter or remove it. A comment may go, if it goes whole."""
+    old, new = revision.old, revision.new
+    if not old.marks and not new.marks:
+        return
+
+    def sides(document: Document, mark: Mark) -> tuple[str, ...]:
+        texts = (document.span_to_clean(side).of(document.clean) for side in (mark.old, mark.new))
+        return tuple("".join(text.replace(">", " ").split()) for text in texts)
+
+    kept = Counter(sides(new, mark) for mark in new.marks)
+    for mark in old.marks:
+        kept[key := sides(old, mark)] -= 1
+        if mark.kind != "comment" and kept[key] < 0:
+            message = "it changes an open suggestion; leave that as it is, or have it accepted or rejected first"
+            yield _problem(old, "suggestion", message, mark.span.start, "error")
+            return
+    if len(new.half_typed) > len(old.half_typed) or _count_stray_closers(new) > _count_stray_closers(old):
+        message = "it leaves half of a suggestion or a comment, or puts one inside another"
+        yield _problem(new, "suggestion", message, revision.changes.new_spans[0].start, "error")
+
+
+def _count_stray_closers(document: Document) -> int:
+    closers = (Span(*closer.span()) for closer in re.finditer(r"(?:\+\+|--|~~|==|<<)\}", document.text))
+    return sum(not document.marks_near(span) and not document.masked.in_code(span.start) for span in closers)
 
 
 def _escapes(revision: Revision) -> Iterator[Problem]:

@@ -34,6 +34,8 @@ class Settings(BaseModel, frozen=True, strict=True):
     budget: int = Field(default=32_000, gt=0, description=_COUNT)
     jobs: int = Field(default=4, gt=0, description=_COUNT)
     scope: Scope = Field(default="document", description="one of document, section")
+    suggest: bool = Field(default=False, description="true or false")
+    strict: bool = Field(default=False, description="true or false")
     memory: bool = Field(default=True, description="true or false")
     memory_budget: int = Field(default=2000, gt=0, description=_COUNT)
     memory_confidence: float = Field(default=0.75, ge=0, le=1, description="a number from 0 to 1")

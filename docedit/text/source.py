@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -35,6 +36,20 @@ class Source:
 
     def raw_span(self, span: Span) -> Span:
         return Span(self._raw_position(span.start), self._raw_position(span.end))
+
+    def to_plain(self, changes: ChangeSet) -> ChangeSet:
+        """Changes over `raw` as changes over `text`. An edit of half a CRLF, or of the BOM, is lost."""
+        dropped = self._dropped
+        edits = (
+            Edit(start - bisect_left(dropped, start), end - bisect_left(dropped, end), with_line_feeds(new))
+            for start, end, new in changes.edits
+        )
+        return ChangeSet(len(self.text), tuple(edits))
+
+    @cached_property
+    def _dropped(self) -> list[int]:
+        """Where `raw` has a character that `text` lacks."""
+        return [0] * self._skipped + [pair.start() for pair in re.finditer("\r\n", self.raw)]
 
     @cached_property
     def _shortened(self) -> list[int]:
@@ -78,3 +93,11 @@ def line_end(text: str, position: int) -> int:
     """The position of the line feed that ends this line, or the end of the text."""
     end = text.find("\n", position)
     return len(text) if end < 0 else end
+
+
+def occurrences(text: str, needle: str, start: int = 0, end: int | None = None) -> Iterator[int]:
+    """Where `needle` starts, overlapping places included."""
+    position = text.find(needle, start, end)
+    while position >= 0:
+        yield position
+        position = text.find(needle, position + 1, end)

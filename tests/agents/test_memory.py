@@ -149,4 +149,11 @@ def test_the_installed_entry_starts_the_server(world, home, hooked):
     agent = world.enter_context(connected(world.folder, world.env | entry["env"], [entry["command"], *entry["args"]]))
     tools = {tool.name: tool for tool in agent.tools()}
     assert set(tools) == {"recall", "list_memories", "propose", "load_tier", "list_markers", "apply", "undo"}
-    assert set(tools["apply"].input_schema["properties"]) == {"file", "reply", "dry_run", "partial"}
+    assert set(tools["apply"].input_schema["properties"]) == {
+        "file",
+        "reply",
+        "dry_run",
+        "partial",
+        "suggest",
+        "strict",
+    }

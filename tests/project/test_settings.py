@@ -20,6 +20,8 @@ def test_defaults(project):
         32000,
         4,
         "document",
+        False,
+        False,
         True,
         2000,
         0.75,

@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import partial
 
 from docedit.engine.job import Job
+from docedit.engine.losses import losses_of
 from docedit.engine.proposal import FileProposal, Proposal, Transcript, address
-from docedit.harness.briefing import Briefing, continued, repair_note
+from docedit.harness.briefing import Briefing, continued, loss_note, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, Verdict, decode_reply, encode_reply
 from docedit.harness.request import Request, prompt
@@ -137,7 +138,22 @@ def _ask_with_repairs(conversation: Conversation, request: Request, tasks: list[
         last = _merge(conversation, text, tasks, adjust, repairing=True)
         if not last.refused or last.reply.operations or not best.reply.operations:
             best = last
-    return best
+    if best.refused or conversation.transcript.asked_about_losses or not losses_of([best], only_serious=True):
+        return best
+    conversation.transcript.asked_about_losses = True
+    losses = losses_of([best])
+    try:
+        text = conversation.call(continued(request, text, loss_note(losses)), repairing=True)
+    except ModelError as error:
+        conversation.transcript.notes.append(f"The model could not be asked about the warnings: {error}")
+        return best
+    repaired = _merge(conversation, text, tasks, adjust, repairing=True)
+    is_sound = repaired.groups and not repaired.refused and len(losses_of([repaired])) <= len(losses)
+    # Giving the task up, with a reason, loses nothing either.
+    gives_up = not repaired.refused and any(
+        verdict.status in ("declined", "asked") for verdict in repaired.reply.markers
+    )
+    return repaired if is_sound or gives_up else best
 
 
 def _merge(conversation: Conversation, text: str, tasks: list[Task], adjust: Adjust, repairing: bool) -> FileProposal:

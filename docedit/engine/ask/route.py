@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from docedit.checks.losses import citable
 from docedit.engine import memory
 from docedit.engine.ask import context, long_documents
 from docedit.engine.ask.loop import Conversation, ask
@@ -34,6 +35,10 @@ def gather_material(conversation: Conversation, texts: Texts) -> None:
     transcript.sent = [file.name for file in conversation.context]
     transcript.memories = recalled.memories
     transcript.notes += recalled.notes
+    sources = (*(file.text for file in conversation.context), *recalled.memories.values(), *transcript.remarks)
+    conversation.blank = conversation.blank.copy_with(citable=frozenset(citable("\n".join(sources))))
+    if settings.suggest:
+        conversation.blank.document.check_suggestions()
 
 
 def ask_model(conversation: Conversation) -> Proposal:
@@ -80,6 +85,10 @@ def _briefing(conversation: Conversation) -> Briefing:
     file, path = conversation.blank, conversation.blank.edit.path
     name = context.project_name(path, find_project(path))
     briefing = Briefing(file.document, name, conversation.tasks, conversation.context, conversation.transcript.memories)
+    if file.document.marks:
+        briefing = briefing.guided(label("open_suggestions"))
+    if conversation.settings.suggest:
+        briefing = briefing.guided(label("suggesting"))
     return briefing if file.rules.scope is None else briefing.guided(label("scope"))
 
 

@@ -10,12 +10,12 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
 from docedit.merger.locate.alignment import Pair, align, respelt_keys
-from docedit.merger.locate.folding import FoldedText, fold, occurrences
+from docedit.merger.locate.folding import FoldedText, fold
 from docedit.merger.locate.slips import Alignment, Slip, Word, words_in
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
-from docedit.text.source import line_end, line_start
+from docedit.text.source import line_end, line_start, occurrences
 from docedit.text.words import WORD, word_count
 
 MOST_CHARACTERS = 50_000

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import accumulate
 
 from docedit.text.changeset import Span
@@ -97,14 +97,6 @@ class FoldedText:
 def without_link_targets(text: str) -> str:
     """The same length, with each inline link's brackets and address turned into markup that folding drops."""
     return _LINK.sub(lambda link: f"~{link[1]}".ljust(len(link.group()), "~"), text)
-
-
-def occurrences(text: str, needle: str, start: int = 0, end: int | None = None) -> Iterator[int]:
-    """Where `needle` starts, overlapping places included."""
-    position = text.find(needle, start, end)
-    while position >= 0:
-        yield position
-        position = text.find(needle, position + 1, end)
 
 
 def numbers(text: str) -> list[str]:

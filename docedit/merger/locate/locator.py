@@ -11,10 +11,11 @@ from rapidfuzz import fuzz
 from docedit.merger.locate import approximate
 from docedit.merger.locate.alignment import Pair, align
 from docedit.merger.locate.escapes import Reading, readings
-from docedit.merger.locate.folding import FOLDS, FoldedText, core, fold, occurrences, without_link_targets
+from docedit.merger.locate.folding import FOLDS, FoldedText, core, fold, without_link_targets
 from docedit.merger.locate.slips import Alignment
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Span
+from docedit.text.source import occurrences
 from docedit.text.words import splits_character, splits_word
 
 _MOST_HITS = 10_000

@@ -195,7 +195,7 @@ def _without_idle(operations: Sequence[Operation]) -> list[Operation]:
         replaces_with_itself = operation.op in ("replace", "replace_all") and operation.find == operation.content
         adds_nothing = ("insert" in operation.op or operation.op == "append") and not operation.content
         if not replaces_with_itself and not adds_nothing:
-            distinct.setdefault(operation.copy_with(number=0), operation)
+            distinct.setdefault(operation.copy_with(number=0, reason=""), operation)
     return list(distinct.values())
 
 

@@ -11,6 +11,7 @@ from docedit.markdown.markers import OPENER, Marker, candidates
 from docedit.merger.locate.locator import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
 from docedit.merger.place import fit, moves, sections, unquoted
+from docedit.merger.place.comment import comment_edits
 from docedit.merger.place.look_alikes import check_whole
 from docedit.merger.place.moves import Move
 from docedit.merger.place.quoted import ANCHORED, anchored_edits
@@ -60,6 +61,9 @@ class Placer:
             refusal.near = tuple(map(self.document.span_from_clean, refusal.near))
             raise
         document = self.document
+        if operation.op == "comment":
+            quoted = document.span_from_clean(placed.anchor)
+            return replace(placed, edits=tuple(comment_edits(document, quoted, operation.content)), anchor=quoted)
         edits = tuple(map(document.edit_from_clean, placed.edits))
         consumed = frozenset() if operation.op in ANCHORED or placed.move else self._covered(edits)
         anchor, joins = document.span_from_clean(placed.anchor), placed.joins and document.span_from_clean(placed.joins)
@@ -72,11 +76,14 @@ class Placer:
             match = self._clean.locate(operation.find, search)
             edits = fit.fitted(structure, match, anchored_edits(self._clean, operation, match))
             return Placement(operation, tuple(edits), match.span, match.how)
+        if operation.op == "comment":
+            match = self._clean.locate(operation.find, search)
+            return Placement(operation, (), match.span, match.how)
         if operation.op == "append":
             return Placement(operation, (unquoted.append(structure, operation.content),), end)
         if operation.op == "replace_all":
             regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
-            replaced = replace_all(structure, operation, list(regions))
+            replaced = replace_all(self.document, operation, list(regions))
             return Placement(operation, tuple(replaced.edits), end, replaced=replaced)
         return self._section(operation, search) if operation.heading else self._stretch(operation, search)
 

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from docedit.markdown.document import Document
 from docedit.markdown.prose import Prose
-from docedit.markdown.structure import Structure
 from docedit.merger.locate.alignment import Pair, align
 from docedit.merger.locate.escapes import Reading
 from docedit.merger.locate.locator import Match, check_not_blank, cuts_number
@@ -28,9 +28,9 @@ class Replaced:
     skipped: tuple[tuple[str, int], ...]
 
 
-def replace_all(structure: Structure, operation: Operation, regions: list[Span]) -> Replaced:
+def replace_all(document: Document, operation: Operation, regions: list[Span]) -> Replaced:
     """Whole words in the same case, however wrapped, in all prose that is not locked."""
-    text, find, prose = structure.text, operation.find, Prose(structure)
+    text, find, prose = document.clean, operation.find, Prose(document.structure)
     check_not_blank(find)
     pattern = re.compile(r"(?: |[ \t]*\n[ \t>]*)".join(map(re.escape, re.split(r"(?<=\S) (?=\S)", find))))
     intended = intended_edits(find, operation.content)
@@ -38,7 +38,7 @@ def replace_all(structure: Structure, operation: Operation, regions: list[Span])
     passed_over: dict[Span, str] = {}
     count = 0
     for span in (Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)):
-        if reason := _why_skipped(structure, prose, span, operation):
+        if reason := _why_skipped(document, prose, span, operation):
             passed_over[span] = reason
             continue
         count += 1
@@ -55,12 +55,14 @@ def replace_all(structure: Structure, operation: Operation, regions: list[Span])
     return Replaced(edits, count, tuple(Counter(passed_over.values()).most_common()))
 
 
-def _why_skipped(structure: Structure, prose: Prose, span: Span, operation: Operation) -> str:
-    text = structure.text
+def _why_skipped(document: Document, prose: Prose, span: Span, operation: Operation) -> str:
+    text, structure = document.clean, document.structure
     if any(splits_word(text, edge) or cuts_number(text, edge) or _AT_CONTRACTION.match(text, edge) for edge in span):
         return "in longer words"
     if any(lock.overlaps(span) for lock in structure.locks):
         return "in locked text"
+    if document.marks and document.marks_near(document.span_from_clean(span)):
+        return "in suggestions and comments"
     if not operation.in_code and (kind := prose.why_not(span)):
         return f"in {kind}"
     # Turning "Hub" into "Data Hub" must not make "Data Data Hub".

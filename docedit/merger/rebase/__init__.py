@@ -10,7 +10,7 @@ from docedit.merger.rebase.moved_sections import Reordering
 from docedit.merger.rebase.twins import Twins
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import between
-from docedit.text.source import BOM, Lines, Source, line_end, line_start, with_line_feeds
+from docedit.text.source import Lines, Source, line_end, line_start, with_line_feeds
 from docedit.text.words import UNSPACED, WORD
 
 # Two places with only this between them are in one word, as the digits of "3.5" are.
@@ -66,7 +66,7 @@ class Rebase:
     def locate(self, changes: ChangeSet) -> list[Edit]:
         """Where the edits lie in the plain `current`, to show them. Those that were typed over are left out."""
         located = []
-        for edit in sorted(filter(None, map(self._reordering.follow, self._plain_edits(changes)))):
+        for edit in sorted(filter(None, map(self._reordering.follow, self._base.to_plain(changes).edits))):
             if not any(theirs.span.holds(edit.span) for theirs in self._typed.touches(edit.span)):
                 end = self._typed.map_position(edit.end, "before")
                 located.append(Edit(min(self._typed.map_position(edit.start, "after"), end), end, edit.text))
@@ -88,25 +88,12 @@ class Rebase:
     def _same_endings(self) -> bool:
         return _endings(self._base.raw) == _endings(self._current.raw)
 
-    @cached_property
-    def _dropped(self) -> list[int]:
-        """Where the raw base has a character that its plain text lacks."""
-        raw = self._base.raw
-        return [0] * raw.startswith(BOM) + [pair.start() for pair in re.finditer("\r\n", raw)]
-
     def _plain(self, changes: ChangeSet, result: str) -> ChangeSet:
         """The same changes over the text with plain line feeds."""
         text = self._base.text
-        plain = ChangeSet(len(text), self._plain_edits(changes))
+        plain = self._base.to_plain(changes)
         # An edit of half a CRLF, or of the BOM, has no counterpart there.
         return plain if plain.apply(text) == result else between(text, result)
-
-    def _plain_edits(self, changes: ChangeSet) -> tuple[Edit, ...]:
-        dropped = self._dropped
-        return tuple(
-            Edit(start - bisect_left(dropped, start), end - bisect_left(dropped, end), with_line_feeds(new))
-            for start, end, new in changes.edits
-        )
 
     def _reordered(self, ours: ChangeSet) -> ChangeSet:
         """The same changes over the base with its sections in their current order."""

@@ -1,0 +1,289 @@
+"""The loss guard: the facts that an edit makes vanish, and those that it brings from nowhere. It needs no model."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from docedit.checks.losses.asked import Instruction
+from docedit.checks.losses.facts import URL, Fact, Facts, address_key, bare_address
+from docedit.checks.losses.meaning import may_shift, shifts
+from docedit.checks.losses.numbers import numbers_in_words, other_readings, parts_of, readings
+from docedit.checks.revision import Revision
+from docedit.markdown.document import Document
+from docedit.markdown.links import ids
+from docedit.markdown.tidy import stands_alone
+from docedit.text.changeset import Edit, Span
+from docedit.text.source import occurrences
+from docedit.text.words import WORD
+
+__all__ = ["Loss", "citable", "find_losses"]
+
+_REPLACEABLE = ("code block", "table row", "footnote")
+_MOST_APART = 4
+_MOST_NAMED_IN_DELETION = 8
+_PATH = re.compile(r"(?<![\w%-])[\w%-]++(?=\.[a-z]\w{1,7}\b)|(?<=/)[\w%-]+")
+
+
+class Loss(NamedTuple):
+    kind: Literal["dropped", "unsourced"]
+    message: str
+    # The index of its revision.
+    file: int
+    # Over that revision's `old.text`: what went, or where the new text came.
+    span: Span
+    # False for a new fact, and for a number in words, which is often only a manner of speaking.
+    is_serious: bool = True
+
+
+# Gives the author's words behind the change to a stretch of a file's old text.
+InstructionAt = Callable[[int, Span], str]
+
+
+def citable(text: str) -> set[str]:
+    """The numbers and addresses that a model could take from `text`."""
+    return _citable_numbers(text) | _citable_addresses(text)
+
+
+def _citable_numbers(text: str) -> set[str]:
+    with_digits = " ; ".join(set(re.findall(r"\d[\d\s.,:'’_-]*+[A-Za-z]*", text)))
+    return {*readings(with_digits), *(value for _, value in numbers_in_words(text))}
+
+
+def _citable_addresses(text: str) -> set[str]:
+    """And the names of pages, for relative links."""
+    urls = re.findall(URL, text) + (re.findall(r"(?<![\w.+-])[\w.+-]++@[\w.-]+", text) if "@" in text else [])
+    return {*(address_key(bare_address(url)) for url in urls), *_PATH.findall(text)}
+
+
+def find_losses(
+    revisions: Sequence[Revision],
+    instruction_at: InstructionAt = lambda file, span: "",
+    sent: Collection[str] = (),
+    elsewhere: Sequence[Document] = (),
+) -> list[Loss]:
+    """Over all the files of one operation. `sent` is what is `citable` from the rest of the request.
+
+    A fact that stands in one of the documents `elsewhere` is not lost.
+    """
+    files = [_File(revision) for revision in revisions]
+    guard = _Guard(files, instruction_at, sent, elsewhere)
+    return [loss for index in range(len(files)) for loss in guard.losses(index)]
+
+
+class _File:
+    """The passages of one file that an edit has a part in, before and after."""
+
+    def __init__(self, revision: Revision) -> None:
+        self.original = revision.old
+        self.revision = revision = revision.accepted
+        self.forward = revision.forward
+        self.old, self.new = Facts(revision.old.structure), Facts(revision.new.structure)
+        self.old_passages = self.old.passages([edit.span for edit in self.forward.edits])
+        self.new_passages = self.new.passages(list(self.forward.new_spans))
+        self.old_facts = [fact for passage in self.old_passages for fact in self.old.within(passage)]
+        self.new_facts = [fact for passage in self.new_passages for fact in self.new.within(passage)]
+
+    def to_text(self, span: Span) -> Span:
+        """From the old text as the guard reads it, to that text with its markers and suggestions."""
+        span, old = self.revision.old.span_from_clean(span), self.original
+        back = old.settling(accept=True).invert(old.text)
+        return Span(back.map_position(span.start, "after"), back.map_position(span.end, "after"))
+
+    def place_of(self, span: Span) -> Span:
+        """Where a stretch of the old text, with the edits that it meets, lies in the new."""
+        near = [self.forward.new_spans[index] for index in self.forward.indexes_near(span)]
+        start, end = self.forward.map_position(span.start, "before"), self.forward.map_position(span.end, "after")
+        return Span(min(start, near[0].start), max(end, near[-1].end)) if near else Span(start, end)
+
+    def edit_of(self, fact: Fact) -> Edit | None:
+        return next(iter(self.forward.touches(fact.span)), None)
+
+    def is_deletion(self, edit: Edit | None) -> bool:
+        return edit is not None and not WORD.search(edit.text)
+
+    def takes_whole_lines(self, edit: Edit) -> bool:
+        removed = edit.span.of(self.old.text)
+        start = edit.end - len(removed.lstrip())
+        return stands_alone(self.old.text, Span(start, start + len(removed.strip())))
+
+
+class _Guard:
+    def __init__(
+        self, files: list[_File], instruction_at: InstructionAt, sent: Collection[str], elsewhere: Sequence[Document]
+    ) -> None:
+        self._files, self._instruction_at, self._sent = files, instruction_at, sent
+        self._results = [*(file.new for file in files), *(Facts(document.structure) for document in elsewhere)]
+        self._before = {fact.identity for file in files for fact in file.old_facts}
+        self._after = {fact.identity for file in files for fact in file.new_facts if not file.new.is_definition(fact)}
+        self._defined = {fact.identity for file in files for fact in file.new_facts}
+
+    def losses(self, index: int) -> Iterator[Loss]:
+        file = self._files[index]
+        to_text = file.to_text
+        added = [fact for fact in file.new_facts if fact.identity not in self._before]
+        for facts, is_deletion in _grouped(file, self._dropped(index, list(added))):
+            is_serious = not all(fact.is_in_words for fact in facts)
+            yield Loss("dropped", _describe_dropped(facts, is_deletion), index, to_text(facts[0].span), is_serious)
+        for passage in file.old_passages:
+            old, new = passage.of(file.old.text), file.place_of(passage).of(file.new.text)
+            if file.revision.old.markdown and may_shift(old) and not file.old.structure.in_code_block(passage.end):
+                for message, span in shifts(old, new, self._instruction(index, passage)):
+                    yield Loss("dropped", message, index, to_text(Span(*(passage.start + edge for edge in span))))
+        for fact in {fact.written: fact for fact in added}.values():
+            backward = file.revision.backward
+            origin = Span(*(backward.map_position(edge, "before") for edge in fact.span))
+            if self._is_unsourced(index, fact, origin):
+                what = "number" if fact.kind == "number" else "address"
+                message = f"the {what} {fact.written} is new, and stands in nothing that was sent"
+                yield Loss("unsourced", message, index, to_text(origin), is_serious=False)
+
+    def _instruction(self, index: int, span: Span) -> Instruction:
+        return Instruction(self._instruction_at(index, self._files[index].to_text(span)))
+
+    def _dropped(self, index: int, added: list[Fact]) -> list[Fact]:
+        file, dropped = self._files[index], dict[object, Fact]()
+        for fact in file.old_facts:
+            if fact.identity in self._after or (fact.identity in self._defined and file.old.is_definition(fact)):
+                continue
+            if (fact.kind, fact.written) in dropped or not fact.key or self._is_respelt(file, fact):
+                continue
+            place = file.place_of(fact.span)
+            successors = [new for new in added if new.kind == fact.kind and _succeeds(new, fact, place)]
+            if fact.kind in _REPLACEABLE and successors:
+                added.remove(successors[0])
+            elif not self._is_asked_for(index, fact, successors) and not any(new.has(fact) for new in self._results):
+                dropped[fact.kind, fact.written] = fact
+        return sorted(dropped.values(), key=lambda fact: fact.span)
+
+    def _is_asked_for(self, index: int, fact: Fact, successors: list[Fact]) -> bool:
+        file, instruction = self._files[index], self._instruction(index, fact.span)
+        if not instruction.words.strip():
+            return False
+        if instruction.names(fact) or instruction.removes_kind(fact.kind):
+            return True
+        if successors and (instruction.changes_kind(fact.kind) or any(map(instruction.names, successors))):
+            return True
+        edit = file.edit_of(fact)
+        if edit and file.is_deletion(edit):
+            return instruction.removes_passage(file.takes_whole_lines(edit))
+        return fact.is_in_words and instruction.says("translat")
+
+    def _is_respelt(self, file: _File, fact: Fact) -> bool:
+        """Whether the edit itself says it again in another form."""
+        old, new = self._changed_texts
+        if fact.kind == "number":
+            before, after = self._readings
+            if any(
+                after[key] >= max(1, before[key]) for key in {fact.key, *other_readings(file.old.text, fact.span.start)}
+            ):
+                return True
+            return bool(re.search("[-:]", fact.key)) and all(after[part] for part in parts_of(fact.key))
+        if fact.kind == "table row":
+            return set(WORD.findall(fact.written.casefold())) <= self._new_words
+        if fact.kind == "link" and not re.match(r"\w+:", fact.key):
+            if fact.key.startswith("#") and fact.key[1:] in ids(file.old.structure) - ids(file.new.structure):
+                return True
+            return any(kind == "link" and _target(key) == _target(fact.key) for kind, key in self._after - self._before)
+        return fact.kind == "inline code" and _count_alone(new, fact.key) >= max(1, _count_alone(old, fact.key))
+
+    def _is_unsourced(self, index: int, fact: Fact, origin: Span) -> bool:
+        file = self._files[index]
+        if fact.kind == "number":
+            # A count in words is usually of things that the text lists, and the digits in "S3" are part of a name.
+            if fact.is_in_words or re.match(r"(?![vV]\d)[A-Za-z]", fact.written):
+                return False
+            before, after = self._readings
+            keys = {fact.key, *other_readings(file.new.text, fact.span.start)}
+            if any(before[key] >= max(1, after[key]) for key in keys):
+                return False
+            if re.search("[-:]", fact.key) and all(before[part] for part in parts_of(fact.key)):
+                return False
+        elif fact.kind == "link" and not fact.key.startswith("#"):
+            is_relative = not re.match(r"\w+:|www\.|.*@", fact.key)
+            keys = {fact.key, *([_page(fact.key)] if is_relative else [])}
+            if any(fact.written in other.revision.old.text for other in self._files if is_relative):
+                return False
+        else:
+            return False
+        if not keys.isdisjoint(self._sent) or keys & citable(self._instruction_at(index, file.to_text(origin))):
+            return False
+        return keys.isdisjoint(self._old_numbers if fact.kind == "number" else self._old_addresses)
+
+    @cached_property
+    def _changed_texts(self) -> tuple[str, str]:
+        old = (passage.of(file.old.text) for file in self._files for passage in file.old_passages)
+        new = (passage.of(file.new.text) for file in self._files for passage in file.new_passages)
+        return " ".join(" ; ".join(old).split()), " ".join(" ; ".join(new).split())
+
+    @cached_property
+    def _readings(self) -> tuple[Counter[str], Counter[str]]:
+        return readings(self._changed_texts[0]), readings(self._changed_texts[1])
+
+    @cached_property
+    def _new_words(self) -> set[str]:
+        return set(WORD.findall(self._changed_texts[1].casefold()))
+
+    @cached_property
+    def _old_numbers(self) -> set[str]:
+        return {key for file in self._files for key in _citable_numbers(file.original.text)}
+
+    @cached_property
+    def _old_addresses(self) -> set[str]:
+        return {key for file in self._files for key in _citable_addresses(file.original.text)}
+
+
+def _succeeds(new: Fact, old: Fact, place: Span) -> bool:
+    """Whether it stands in the old one's place, or is a row with the same first cell."""
+    if new.kind == "table row" and new.key.partition("|")[0] == old.key.partition("|")[0] != "":
+        return True
+    return new.span.overlaps(place)
+
+
+def _count_alone(text: str, words: str) -> int:
+    """Where they are no part of a longer name."""
+    beside = (
+        text[start - 1 : start] + text[start + len(words) : start + len(words) + 1]
+        for start in occurrences(text, words)
+    )
+    return sum(not re.search(r"[\w/-]", signs) for signs in beside)
+
+
+def _page(address: str) -> str:
+    return address.partition("#")[0].rstrip("/").rpartition("/")[2].partition(".")[0]
+
+
+def _target(address: str) -> str:
+    """What stays of a relative address when the text that holds it moves to another file."""
+    return address.partition("#")[2] or address.rpartition("/")[2]
+
+
+def _grouped(file: _File, facts: list[Fact]) -> Iterator[tuple[list[Fact], bool]]:
+    """The facts of one deletion, of one row, or of one large rewrite go into one warning."""
+    by_edit: dict[object, list[Fact]] = defaultdict(list)
+    for fact in facts:
+        by_edit[file.edit_of(fact) or fact].append(fact)
+    for group in by_edit.values():
+        is_deletion = file.is_deletion(file.edit_of(group[0]))
+        if is_deletion or len(group) > _MOST_APART:
+            yield group, is_deletion
+        else:
+            yield from (([fact], False) for fact in group)
+
+
+def _describe_dropped(facts: list[Fact], is_deletion: bool) -> str:
+    names = [_name(fact) for fact in facts]
+    if len(names) == 1:
+        return f"{names[0]} is gone"
+    if is_deletion and len(names) > _MOST_NAMED_IN_DELETION:
+        names[_MOST_NAMED_IN_DELETION - 1 :] = [f"{len(names) - _MOST_NAMED_IN_DELETION + 1} more facts"]
+    return f"the {'deleted' if is_deletion else 'rewritten'} text held {', '.join(names[:-1])} and {names[-1]}"
+
+
+def _name(fact: Fact) -> str:
+    if fact.kind == "link":
+        return f"the link to {fact.written}"
+    if fact.kind in ("code block", "table row"):
+        return f'the {fact.kind} "{fact.written[:80]}{"…" if len(fact.written) > 80 else ""}"'
+    return f"the {fact.kind} {fact.written}"

@@ -1,0 +1,57 @@
+"""Whether an instruction asked for a fact to change or go. Its word lists only hold back a warning."""
+
+import re
+
+from docedit.checks.losses.facts import Fact, FactKind
+from docedit.checks.losses.numbers import NUMBER, numbers_in_words, value_of
+
+_CLAUSE = re.compile(r"[.;!?,](?:\s|$)|\n| but | while |(?=\b(?:without|keep|keeping|don't|do not)\b)")
+_KEEPS = re.compile(r"\b(?:keep|keeping|preserve|retain|leave(?!.* out)|without(?! the)|don't|do not|never|stays?)\b")
+_REMOVES = re.compile(
+    r"\b(?:remove|delete|drop|omit|strip|erase|unlink|get rid of|(?:take|leave|cut)\b.*\bout|cut(?!.* (?:by|to|down))"
+    r"|lösch|entfern|streich|supprim|enl[eè]ve|elimin|borra|quita|удал|убер)|削除|消して|删除|删掉|삭제"
+)
+_CHANGES = re.compile(r"\b(?:change|update|correct|fix|bump|replace|set|convert|swap|rename|point|raise|lower|round)\b")
+_NOUNS: dict[FactKind, str] = {
+    "number": "number|figure|version|date|year|value|price|port|limit|timeout|count|total|percentage|unit",
+    "link": "(?:un|hyper)?link|url|address|image|badge|reference",
+    "inline code": "code|command|flag|option|variable|identifier|name|path|backtick",
+    "code block": "code|example|snippet|listing|sample",
+    "table row": "row|table",
+    "footnote": "footnote|note",
+}
+
+
+class Instruction:
+    def __init__(self, text: str) -> None:
+        clauses = _CLAUSE.split(text.casefold().replace("’", "'"))
+        # "Shorten it, but keep the 30 days" names a fact without giving it up.
+        self.words = "\n".join(clause for clause in clauses if not _KEEPS.search(clause))
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.words))
+
+    def names(self, fact: Fact) -> bool:
+        if fact.kind == "number":
+            # The length that a text should be cut to is no fact of it.
+            words = re.sub(r"\w+%? (?:words?|sentences?|lines?|paragraphs?|bullets?|shorter)\b", "", self.words)
+            return fact.key in (*map(value_of, NUMBER.findall(words)), *(value for _, value in numbers_in_words(words)))
+        key = fact.key.split("|")[fact.key.startswith("|")] if fact.kind == "table row" else fact.key.rstrip(":")
+        # Code such as `this` or `it` is also an everyday word.
+        quotes = r"[`\"']" if key.isalpha() and len(key) <= 4 and fact.kind == "inline code" else ""
+        return bool(key) and self.says(rf"(?<![\w/-]){quotes}{re.escape(key.casefold())}(?![\w-])")
+
+    def removes_kind(self, kind: FactKind) -> bool:
+        """As in "drop the links"."""
+        return self.says(rf"(?:{_REMOVES.pattern})\w*(?: [\w']+){{0,3}} (?:{_NOUNS[kind]})(?:e?s)?\b") or (
+            kind == "link" and self.says(r"\bunlink")
+        )
+
+    def changes_kind(self, kind: FactKind) -> bool:
+        """As in "update the version"."""
+        return self.says(rf"{_CHANGES.pattern}.*\b(?:{_NOUNS[kind]})(?:e?s)?\b")
+
+    def removes_passage(self, is_whole_block: bool) -> bool:
+        """As in "delete this". Part of a block goes on request only where the request is for such a part."""
+        part = "" if is_whole_block else r".*\b(?:sentence|clause|line|mention|part|bit|remark|column)"
+        return self.says(f"(?:{_REMOVES.pattern}){part}")

@@ -1,0 +1,193 @@
+"""The things in a text that a rewrite should neither lose nor invent."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from docedit.checks.losses.numbers import NUMBER, numbers_in_words, value_of
+from docedit.markdown.blocks import CODE, Block
+from docedit.markdown.inline import code_spans, without_code
+from docedit.markdown.links import definitions, label_key
+from docedit.markdown.structure import Structure
+from docedit.markdown.tables import TABLE_RULE, cells
+from docedit.text.changeset import Span, joined
+from docedit.text.source import line_end, line_start, occurrences
+from docedit.text.words import WORD
+
+FactKind = Literal["number", "link", "inline code", "code block", "table row", "footnote"]
+
+URL = r"""(?:https?://|ftp://|mailto:|www\.)(?:[^\s<>()\[\]"`|\u3000-\u303f\uff01-\uff1f]|\([^\s()]*\))+"""
+_INLINE = re.compile(
+    r"\]\(\s*(?:<(?P<angled>[^<>\n]+)>|(?P<inline>(?:\{\{.*?\}\}|[^\s()]|\([^\s()]*\))+))"
+    r"""|(?:href|src)=["'](?P<attribute>[^"'\n]+)"""
+    r"|\[\[(?P<wiki>[^\[\]|\n]+?)(?=\\?\||\]\])"
+    r"|\[(?P<note>\^[^\[\]\s]+)\]"
+    r"|^[ \t>]*\[[^\[\]\n]+\]:\s*<?(?P<defined>[^\s<>]+)"
+    r"|\](?:\[(?P<label>[^\[\]^]+)\])|\[(?=(?P<shortcut>[^\[\]]{1,200})\](?!\(|\[[^\]^]))"
+    rf"|(?P<bare>{URL}|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
+    # Markup, whose numbers say nothing to the reader.
+    r"""|&#?\w+;|</?[hH]\d|(?<=\s)[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|\w+)|\{[:#.][^{}\n]*\}"""
+    r"|^#+ +\d+(?:\.\d*)+(?= )|^[ \t>]*\d+[.)](?= )"
+    rf"|(?P<number>{NUMBER.pattern})",
+    re.MULTILINE,
+)
+_MAY_HOLD_FACT = re.compile(r"[\d\]@/=]|www")
+_FOOTNOTE = re.compile(r"^[ \t>]*\[(\^[^\[\]\s]+)\]:", re.MULTILINE)
+_WORD_BEFORE = re.compile(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z|(?<![\w-])[-−]\Z")
+_UNIT = re.compile("[A-Za-z%]*")
+# How far from an edit an enormous block is read.
+_REACH = 2000
+
+
+class Fact(NamedTuple):
+    kind: FactKind
+    # The same for two spellings of one fact.
+    key: str
+    # As a message quotes it.
+    written: str
+    span: Span
+
+    @property
+    def identity(self) -> tuple[FactKind, str]:
+        return self.kind, self.key
+
+    @property
+    def is_in_words(self) -> bool:
+        return self.kind == "number" and not NUMBER.search(self.written)
+
+
+def address_key(address: str) -> str:
+    plain = unquote(html.unescape(re.sub(r"\\(\W)", r"\1", address)))
+    return plain.removeprefix("mailto:").removeprefix("./").rstrip("/") or plain
+
+
+def bare_address(written: str) -> str:
+    """Without the punctuation of the sentence around it."""
+    return written.rstrip(".,;:!?*_~'")
+
+
+class Facts:
+    def __init__(self, structure: Structure) -> None:
+        self.structure, self.text = structure, structure.text
+
+    def passages(self, spans: list[Span]) -> list[Span]:
+        """The blocks, or the rows of a table, that have a part in the spans."""
+        text, found = self.text, []
+        for span in spans:
+            lines = Span(line_start(text, span.start), line_end(text, span.end))
+            blocks = [block.span for block in self.structure.root.leaves_near(lines) if block.kind != "table"]
+            start, end = min(edges := [*lines, *(edge for block in blocks for edge in block)]), max(edges)
+            start = max(line_start(text, start), span.start - _REACH)
+            found.append(Span(start, min(end, span.end + _REACH)))
+        return joined(found)
+
+    def within(self, passage: Span) -> Iterator[Fact]:
+        if not self.structure.markdown:
+            yield from self._inline(passage)
+        for block in self.structure.root.leaves_near(passage):
+            part = Span(max(block.start, passage.start), min(block.end, passage.end))
+            if block.kind in CODE:
+                yield self._code_block(block)
+            elif block.kind == "table":
+                yield from self._rows(block, part)
+            elif block.kind not in ("script", "label", "options", "rule"):
+                yield from self._inline(part)
+        for note in _FOOTNOTE.finditer(self.text, *passage):
+            if not self.structure.in_code(note.start(1)):
+                yield Fact("footnote", f"{label_key(note[1])}:", f"[{note[1]}]", Span(note.start(1) - 1, note.end()))
+
+    def has(self, fact: Fact) -> bool:
+        """Whether it stands anywhere in the text. A number or an address counts in code too."""
+        text = self.text
+        if fact.kind == "number" and not fact.is_in_words:
+            return fact.key in self._numbers
+        if fact.kind == "code block":
+            return fact.key in self._unspaced
+        # Only the blocks that may hold it are read.
+        pieces = WORD.findall(fact.written) if fact.kind == "table row" or fact.is_in_words else fact.written.split()
+        hint = max(pieces or [fact.written], key=len).removeprefix("./").rstrip("/") or fact.written
+        spans = [Span(start, start + 1) for start in occurrences(text, hint)]
+        if fact.kind == "link" and fact.key in map(address_key, self._addresses.values()):
+            spans += [Span(*use.span()) for use in re.finditer(r"\[[^\[\]]+\]", text)]
+        for other in (other for span in spans for other in self.within(self.passages([span])[0])):
+            if other.identity == fact.identity and not self.is_definition(other):
+                return True
+            urls = re.findall(URL, other.span.of(text)) if other.kind in ("inline code", "code block") else ()
+            if fact.kind == "link" and fact.key in (address_key(bare_address(url)) for url in urls):
+                return True
+        return False
+
+    def is_definition(self, fact: Fact) -> bool:
+        """A link definition shows the reader nothing; only its uses do."""
+        block = self.structure.block_at(fact.span.start)
+        return fact.kind == "link" and block is not None and block.kind == "definition"
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return set(map(value_of, set(NUMBER.findall(re.sub(r"\n[ \t>]*\d+[.)] |\[\^\d+\]", " ", "\n" + self.text)))))
+
+    @cached_property
+    def _unspaced(self) -> str:
+        return _unspaced(self.text)
+
+    @cached_property
+    def _addresses(self) -> dict[str, str]:
+        """By the labels of the link definitions."""
+        found = {}
+        for definition in definitions(self.structure) if "]:" in self.text else ():
+            target = self.text[definition.label_span.end + 2 : definition.span.end].split()
+            if target and not definition.is_abbreviation and not definition.label.startswith("^"):
+                found[definition.label] = target[0].strip("<>")
+        return found
+
+    def _code_block(self, block: Block) -> Fact:
+        lines = block.span.of(self.text).split("\n")
+        lines = lines[1 : -1 if block.closed else None] if block.kind == "fence" else lines
+        first = next((line.strip("> \t") for line in lines if line.strip("> \t")), "")
+        return Fact("code block", _unspaced("\n".join(lines)), first, block.span)
+
+    def _rows(self, table: Block, part: Span) -> Iterator[Fact]:
+        for line in re.compile(r"[^\s>].*").finditer(self.text, *part):
+            row = Span(*line.span())
+            if row.start > line_end(self.text, table.start) and not TABLE_RULE.match(line[0]):
+                yield Fact("table row", "|".join(map(_unspaced, cells(line[0]))), " ".join(line[0].split()), row)
+            yield from self._inline(row)
+
+    def _inline(self, region: Span) -> Iterator[Fact]:
+        text = region.of(self.text)
+        if "`" in text and self.structure.markdown:
+            for span in code_spans(self.text, region):
+                written = re.sub(r"\n[ \t>]*", " ", span.of(self.text))
+                yield Fact("inline code", written.strip("`").strip().replace("\\|", "|"), written, span)
+        shown = without_code(text) if "`" in text and self.structure.markdown else text
+        for found in _INLINE.finditer(shown) if _MAY_HOLD_FACT.search(shown) else ():
+            if found.lastgroup:
+                start, end = found.span(found.lastgroup)
+                if fact := self._fact(found.lastgroup, Span(region.start + start, region.start + end)):
+                    yield fact
+        for found, value in numbers_in_words(shown):
+            # "One" is mostly a pronoun, and a scale after digits belongs to them.
+            if value != "1" and not shown[max(0, found.start() - 2) : found.start()].strip()[-1:].isdigit():
+                yield Fact("number", value, found[0], Span(region.start + found.start(), region.start + found.end()))
+
+    def _fact(self, group: str, span: Span) -> Fact | None:
+        text = self.text
+        written = span.of(text)
+        if group == "number":
+            before, unit = _WORD_BEFORE.search(text, max(0, span.start - 22), span.start), _UNIT.match(text, span.end)
+            assert unit
+            return Fact("number", value_of(written), (before[0] if before else "") + written + unit[0], span)
+        if group == "note":
+            return Fact("footnote", label_key(written), f"[{written}]", span)
+        if group in ("label", "shortcut"):
+            written = self._addresses.get(label_key(written), "")
+        elif group == "bare":
+            written = bare_address(written)
+        return Fact("link", address_key(written), written, span) if written else None
+
+
+def _unspaced(text: str) -> str:
+    return "".join(re.sub(r"(?m)^[ \t>]+", "", text).split())

@@ -1,0 +1,45 @@
+"""Checks an edit that any tool made."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from docedit.cli import options, terminal
+from docedit.cli.terminal import join, plural, styled
+from docedit.engine.check import Versions, check_versions
+from docedit.engine.job import Job
+from docedit.engine.workspace import Workspace
+from docedit.errors import UsageError
+from docedit.storage.files import read_text
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="OLD NEW")
+@click.option("-i", "--instruction", default="", help="What the edit was meant to do. What that asks for is no loss.")
+@click.option("-c", "--context", type=options.PATH, multiple=True, help="A file that new facts may come from.")
+@options.strict
+@options.as_json
+def check(
+    paths: tuple[Path, ...], instruction: str, context: tuple[Path, ...], strict: bool | None, as_json: bool
+) -> None:
+    """Compare two versions of a document for damage and for lost or invented facts.
+
+    Errors fail the check. Losses are warnings, unless you pass --strict.
+    """
+    if len(paths) != 2:
+        raise UsageError("Give two files, OLD and NEW.")
+    files = [Versions(paths[1], *map(read_text, paths))]
+    settings = Workspace().settings(paths[-1], Job({"strict": strict}))
+    findings = check_versions(files, options.typed(instruction), list(map(read_text, context)), settings.strict)
+    for finding in findings:
+        if as_json:
+            terminal.say_json(finding.to_json())
+            continue
+        severity = styled(finding.problem.severity, fg="red" if finding.problem.severity == "error" else "yellow")
+        terminal.say(join(styled(f"{finding.path}: ", bold=True), severity, f": {finding.problem}"))
+    errors = sum(finding.problem.severity == "error" for finding in findings)
+    if not as_json:
+        counts = f"{plural(errors, 'error')}, {plural(len(findings) - errors, 'warning')}"
+        terminal.say(f"{plural(len(files), 'file')} checked: {counts}.", err=True)
+    sys.exit(int(errors > 0))

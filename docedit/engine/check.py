@@ -1,0 +1,82 @@
+"""The structural checks and the loss guard, for edits that are already made."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from docedit.checks import Revision
+from docedit.checks.losses import citable
+from docedit.engine.log import LogEntry
+from docedit.markdown.document import Document
+from docedit.merger.losses import LOSS_KINDS, Edited, loss_warnings
+from docedit.merger.problems import Problem
+from docedit.merger.validate import new_damage
+from docedit.text.diff import between
+
+# These concern only what a model may write.
+_ONLY_FOR_REPLIES = ("new marker", "escaping", "suggestion")
+
+
+class Versions(NamedTuple):
+    """One file's raw text before and after an edit by any tool."""
+
+    path: Path
+    old: str
+    new: str
+
+
+class Finding(NamedTuple):
+    path: Path
+    problem: Problem
+    # The id of the edit in the history that it comes from.
+    entry: int | None = None
+
+    def to_json(self) -> dict[str, object]:
+        problem = self.problem
+        line = problem.nearby[0].line if problem.nearby else None
+        fields = {"kind": problem.kind, "severity": problem.severity, "line": line, "message": problem.message}
+        return {"file": str(self.path), **fields, **({"id": self.entry} if self.entry else {})}
+
+
+def check_versions(files: Sequence[Versions], instruction: str, sources: Sequence[str], strict: bool) -> list[Finding]:
+    """The files count as one edit, so a fact that moved among them is not lost."""
+    revisions = [_revision(Document(old, path.suffix), Document(new, path.suffix)) for path, old, new in files]
+    sent = {key for source in sources for key in citable(source)}
+    losses = loss_warnings([Edited(revision) for revision in revisions], instruction, sent)
+    findings = []
+    for index, (file, revision) in enumerate(zip(files, revisions, strict=True)):
+        damage = new_damage(revision.old, revision.new, revision.changes) if file.new else []
+        for problem in (*damage, *losses.get(index, ())):
+            if problem.severity == "refusal" or (strict and problem.kind in LOSS_KINDS):
+                problem = replace(problem, severity="error")
+            # A new page has no old text to take its facts from.
+            if problem.kind not in _ONLY_FOR_REPLIES and (file.old or problem.kind != "unsourced"):
+                findings.append(Finding(file.path, problem))
+    return findings
+
+
+def losses_over(entries: Sequence[LogEntry], present: Sequence[Document]) -> Iterator[Finding]:
+    """What these edits dropped, oldest first, that none of the `present` documents has."""
+    told = set()
+    for logged in entries:
+        if logged.entry.target or not logged.entry.in_force:
+            continue
+        # An open suggestion has lost nothing yet.
+        files = [
+            Edited(
+                _revision(
+                    *(Document(text, edit.path.suffix).settled(accept=False) for text in (edit.before, edit.after))
+                )
+            )
+            for edit in logged.edits
+        ]
+        for index, problems in loss_warnings(files, "\n".join(logged.session.instructions), elsewhere=present).items():
+            for problem in problems:
+                if problem.kind == "dropped" and problem.message not in told:
+                    told.add(problem.message)
+                    yield Finding(logged.edits[index].path, problem, logged.entry.id)
+
+
+def _revision(old: Document, new: Document) -> Revision:
+    return Revision(old, new, between(old.text, new.text))

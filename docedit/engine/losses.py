@@ -1,0 +1,58 @@
+"""Runs the loss guard over a proposal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from docedit.checks import Revision
+from docedit.engine.proposal import FileProposal
+from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
+from docedit.merger.problems import Problem
+from docedit.text.changeset import ChangeSet
+from docedit.text.diff import between
+
+
+def with_losses(files: Sequence[FileProposal], strict: bool = False) -> tuple[FileProposal, ...]:
+    """The files of one operation, each with a warning for what it drops or invents. `strict` makes those errors."""
+    warnings = _warnings(files)
+    guarded = []
+    for index, file in enumerate(files):
+        found = (_with_reason(files, problem) for problem in warnings.get(index, ()))
+        losses = (replace(problem, severity="error") if strict else problem for problem in found)
+        others = (problem for problem in file.problems if problem.kind not in LOSS_KINDS)
+        guarded.append(file.copy_with(problems=(*others, *losses)))
+    return tuple(guarded)
+
+
+def losses_of(files: Sequence[FileProposal], only_serious: bool = False) -> list[Problem]:
+    return [problem for problems in _warnings(files, only_serious).values() for problem in problems]
+
+
+def _warnings(files: Sequence[FileProposal], only_serious: bool = False) -> Mapping[int, list[Problem]]:
+    asked = {task.number: task.authors_words for file in files for task in file.tasks}
+    sent = {key for file in files for key in file.citable}
+    edited = [_edited(file, asked) for file in files]
+    return loss_warnings(edited, "\n".join(asked.values()), sent, only_serious=only_serious)
+
+
+def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
+    old = file.document
+    if not file.groups:
+        # A file that is created or deleted has no quoted changes. Any other edit without them is not the model's.
+        is_whole = None in (file.edit.old_path, file.edit.new_path)
+        new = old.revised(file.edit.after) if is_whole else old
+        return Edited(Revision(old, new, between(old.text, new.text)))
+    changes = ChangeSet.of(old.text, dict.fromkeys(edit for group in file.groups for edit in group.edits.edits))
+    causes = []
+    for group in file.groups:
+        markers = dict.fromkeys(marker for change in group.changes for marker in change.markers)
+        causes.append(Cause(group.numbers, group.edits, "\n".join(asked.get(marker, "") for marker in markers)))
+    return Edited(Revision(old, old.revised(changes.apply(old.text)), changes), causes)
+
+
+def _with_reason(files: Sequence[FileProposal], problem: Problem) -> Problem:
+    """With what the model says of the task behind it."""
+    changes = (change for file in files for change in file.changes if change.number in problem.changes)
+    markers = {marker for change in changes for marker in change.markers}
+    verdicts = (verdict for file in files for verdict in file.reply.verdicts.values() if verdict.marker in markers)
+    reason = " ".join(dict.fromkeys(verdict.reply for verdict in verdicts if verdict.status == "done")).strip()
+    return replace(problem, message=f"{problem.message}. The model says: {reason}") if reason else problem

@@ -1,0 +1,69 @@
+"""The loss guard's findings as problems, each with the change that caused it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from docedit.checks import Revision
+from docedit.checks.losses import Loss, find_losses
+from docedit.markdown.document import Document
+from docedit.merger.problems import Nearby, Problem
+from docedit.text.changeset import ChangeSet, Span
+from docedit.text.source import line_end, line_start
+
+LOSS_KINDS = ("dropped", "unsourced")
+_CONTEXT = 60
+
+
+class Cause(NamedTuple):
+    """Changes that stand or fall together."""
+
+    numbers: tuple[int, ...]
+    # Over the old text.
+    edits: ChangeSet
+    # What the author asked of them.
+    instruction: str
+
+
+class Edited(NamedTuple):
+    revision: Revision
+    causes: Sequence[Cause] = ()
+
+
+def loss_warnings(
+    files: Sequence[Edited],
+    instruction: str = "",
+    sent: Collection[str] = (),
+    elsewhere: Sequence[Document] = (),
+    only_serious: bool = False,
+) -> Mapping[int, list[Problem]]:
+    """By the index of the file. `instruction` stands for any change that has none of its own."""
+
+    def cause_at(file: int, span: Span) -> Cause | None:
+        causes = files[file].causes
+        near = (cause for cause in causes if cause.edits.indexes_near(span))
+        return next(near, None) or min(causes, key=lambda cause: _distance(cause.edits, span), default=None)
+
+    def instruction_at(file: int, span: Span) -> str:
+        cause = cause_at(file, span)
+        return (cause and cause.instruction) or instruction
+
+    warnings: dict[int, list[Problem]] = {}
+    for loss in find_losses([file.revision for file in files], instruction_at, sent, elsewhere):
+        if only_serious and not loss.is_serious:
+            continue
+        cause = cause_at(loss.file, loss.span)
+        warnings.setdefault(loss.file, []).append(_warning(files[loss.file].revision.old, loss, cause))
+    return warnings
+
+
+def _distance(changes: ChangeSet, span: Span) -> int:
+    return min((abs(edit.start - span.start) for edit in changes.edits), default=changes.length)
+
+
+def _warning(old: Document, loss: Loss, cause: Cause | None) -> Problem:
+    text, position = old.text, loss.span.start
+    start, end = line_start(text, position), line_end(text, position)
+    first, last = max(start, position - _CONTEXT), min(end, position + _CONTEXT)
+    shown = f"{'…' if first > start else ''}{text[first:last]}{'…' if last < end else ''}"
+    nearby = (Nearby(old.lines.number(position), shown),)
+    return Problem(loss.kind, loss.message, "warning", cause.numbers if cause else (), nearby)

@@ -1,0 +1,219 @@
+"""Writes an edit as CriticMarkup, so that accepting it gives the edit's result and rejecting it the text before."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from docedit.errors import DoceditError
+from docedit.markdown.blocks import CODE
+from docedit.markdown.document import Document
+from docedit.markdown.inline import code_spans
+from docedit.markdown.suggestions import ARROW, CLOSERS, reason_mark
+from docedit.merger.problems import excerpt
+from docedit.text.changeset import ChangeSet, Edit, Span, joined
+from docedit.text.source import line_end, line_start
+from docedit.text.words import UNSPACED, WORD
+
+# A word, with the signs inside it as in "3.5" or "can't", and a run of one emphasis mark.
+_UNBROKEN = rf"[^\W{UNSPACED}]+(?:[-.,'’]?[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0df3])*|\*+|~+"
+_LONGEST_WORD = 100
+# How far a piece may lie from its edit: a line feed and a blank line.
+MOST_SLIDE = 2
+_COMMENT_MARKS = re.compile(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
+
+
+class Piece(NamedTuple):
+    """What becomes one mark: the text at `old` gives way to that at `new`."""
+
+    old: Span
+    new: Span
+
+
+class Label(NamedTuple):
+    reason: str = ""
+    group: str = ""
+
+
+class CannotSuggestError(DoceditError):
+    def __init__(self, why: str) -> None:
+        super().__init__(f"The edit cannot be written as suggestions: {why}. Nothing was changed.")
+
+
+def as_suggestions(
+    old: Document, changes: ChangeSet, label: Callable[[Sequence[Piece]], Sequence[Label]]
+) -> tuple[ChangeSet, list[Piece]]:
+    """Over `old.text`, with the piece that each of its edits belongs to. `label` gives each piece its reason and group.
+
+    Comments, and what the model writes into a marker, are no changes to the text, and are written as they are.
+    """
+    old.check_suggestions()
+    new = old.revised(changes.apply(old.text))
+    writer = _Writer(old, new, changes)
+    # A mark can make code of the text after it, or join the text beside it into another mark. Wider ones may not.
+    for widen in (lambda spans: spans, writer.to_whole_lines, writer.to_one_stretch):
+        pieces = writer.pieces(widen)
+        written = [
+            (edit, piece) for piece, tag in zip(pieces, label(pieces), strict=True) for edit in writer.edits(piece, tag)
+        ]
+        suggested = ChangeSet(len(old.text), tuple(edit for edit, _ in written))
+        if writer.obeys_the_laws(suggested, pieces):
+            return suggested, [piece for _, piece in written]
+    raise CannotSuggestError(writer.obstacle() + "; run without --suggest, or make this change by hand")
+
+
+class _Writer:
+    def __init__(self, old: Document, new: Document, changes: ChangeSet) -> None:
+        self._old, self._new = old, new
+        self._changes = self._placed_well(changes.trimmed(old.text))
+        self._back = self._changes.invert(old.text)
+
+    def pieces(self, widen: Callable[[list[Span]], list[Span]]) -> list[Piece]:
+        """No piece starts or ends inside a word, code or a comment, in the old text or in the new."""
+        spans = widen(self._phrases())
+        while True:
+            pieces = [self._piece(span) for span in joined(spans)]
+            spans = [self._widened(piece) for piece in pieces]
+            if spans == [piece.old for piece in pieces]:
+                return pieces
+
+    def to_whole_lines(self, spans: list[Span]) -> list[Span]:
+        text = self._old.text
+        return [
+            span if self._is_in_marker(span) else Span(line_start(text, span.start), line_end(text, span.end))
+            for span in spans
+        ]
+
+    def to_one_stretch(self, spans: list[Span]) -> list[Span]:
+        lines = self.to_whole_lines(spans)
+        return [Span(lines[0].start, lines[-1].end)] if lines else []
+
+    def edits(self, piece: Piece, label: Label) -> Iterator[Edit]:
+        """The old text stays where it is, so that it keeps its bytes."""
+        (start, end), old, new = piece.old, piece.old.of(self._old.text), piece.new.of(self._new.text)
+        if self._is_written_as_it_is(piece):
+            yield Edit(start, end, new)
+            return
+        reason = reason_mark(*label)
+        if self._has_comment(piece):
+            # A highlight cannot hold a suggestion, so its comment follows the suggestion instead.
+            reason += "".join(mark for mark in _COMMENT_MARKS.findall(new) if mark.startswith("{>>"))
+            opener, rest = _marks_around(old := _COMMENT_MARKS.sub("", old), _COMMENT_MARKS.sub("", new))
+            yield Edit(start, end, opener + old + rest + reason)
+            return
+        opener, rest = _marks_around(old, new)
+        yield Edit(start, start, opener)
+        yield Edit(end, end, rest + reason)
+
+    def obeys_the_laws(self, suggested: ChangeSet, pieces: list[Piece]) -> bool:
+        result = self._old.revised(suggested.apply(self._old.text))
+        direct = (Edit(*piece.old, piece.new.of(self._new.text)) for piece in pieces if self._is_in_marker(piece.old))
+        before = self._old.revised(ChangeSet.of(self._old.text, direct).apply(self._old.text))
+        return (
+            not result.half_typed
+            and _settled_text(result, accept=True) == _settled_text(self._new, accept=True)
+            and _settled_text(result, accept=False) == _settled_text(before, accept=False)
+        )
+
+    def obstacle(self) -> str:
+        for edit in self._changes.edits:
+            for text in (edit.span.of(self._old.text), edit.text):
+                if mark := next((mark for pair in CLOSERS.items() for mark in pair if mark in text), None):
+                    return f"CriticMarkup cannot hold the `{mark}` in {excerpt(text)}"
+        line = self._old.lines.number(self._changes.edits[0].start)
+        return f"CriticMarkup cannot hold the text around the change at line {line}"
+
+    def _phrases(self) -> list[Span]:
+        """Edits with only spaces or signs between them read better as one. A marker's removal stays apart."""
+        text, spans = self._old.text, list[Span]()
+        for edit in self._changes.edits:
+            gap = text[spans[-1].end : edit.start] if spans else "\n"
+            is_near = len(gap) <= 3 and not re.search(r"[\n|]", gap) and not WORD.search(gap)
+            if is_near and not self._old.markers_near(Span(spans[-1].start, edit.end)):
+                spans[-1] = Span(spans[-1].start, edit.end)
+            else:
+                spans.append(edit.span)
+        return spans
+
+    def _piece(self, span: Span) -> Piece:
+        near = self._changes.indexes_near(span)
+        first, last = self._changes.edits[near[0]], self._changes.edits[near[-1]]
+        old = Span(min(span.start, first.start), max(span.end, last.end))
+        start, end = self._changes.new_spans[near[0]].start, self._changes.new_spans[near[-1]].end
+        return Piece(old, Span(start - (first.start - old.start), end + (old.end - last.end)))
+
+    def _widened(self, piece: Piece) -> Span:
+        if self._is_in_marker(piece.old):
+            return piece.old
+        old, new = unbroken(self._old, piece.old), unbroken(self._new, piece.new)
+        start = piece.old.start if new.start == piece.new.start else self._back.map_position(new.start, "before")
+        end = piece.old.end if new.end == piece.new.end else self._back.map_position(new.end, "after")
+        return Span(min(old.start, start), max(old.end, end))
+
+    def _placed_well(self, changes: ChangeSet) -> ChangeSet:
+        """Lines that come or go are taken a line feed earlier or later, where that keeps the marks out of code.
+
+        A mark does least harm at the end of a line, since at the start it hides a heading or a bullet.
+        """
+        text, edits = self._old.text, list(changes.edits)
+        for index, (edit, written) in enumerate(zip(changes.edits, changes.new_spans, strict=True)):
+            low = edits[index - 1].end + 1 if index else 0
+            high = edits[index + 1].start - 1 if index + 1 < len(edits) else changes.length
+            choices = []
+            for distance in (
+                sorted(range(-MOST_SLIDE, MOST_SLIDE + 1), key=abs) if "\n" in edit.text + edit.span.of(text) else ()
+            ):
+                slid, new = edit.slid(text, distance), Span(written.start + distance, written.end + distance)
+                is_free = slid is not None and Span(low, high).holds(slid.span)
+                if slid and is_free and (unbroken(self._old, slid.span), unbroken(self._new, new)) == (slid.span, new):
+                    choices.append(slid)
+            edits[index] = min(choices, key=lambda choice: choice.end != line_end(text, choice.end), default=edit)
+        return ChangeSet(changes.length, tuple(edits))
+
+    def _is_in_marker(self, span: Span) -> bool:
+        return any(marker.body.holds(span) for marker in self._old.markers_near(span))
+
+    def _has_comment(self, piece: Piece) -> bool:
+        marks = (*self._old.marks_near(piece.old), *self._new.marks_near(piece.new))
+        return any(mark.kind == "comment" for mark in marks)
+
+    def _is_written_as_it_is(self, piece: Piece) -> bool:
+        old, new = piece.old.of(self._old.text), piece.new.of(self._new.text)
+        if self._has_comment(piece):
+            old, new = _COMMENT_MARKS.sub("", old), _COMMENT_MARKS.sub("", new)
+        return old == new or self._is_in_marker(piece.old)
+
+
+def _marks_around(old: str, new: str) -> tuple[str, str]:
+    """What goes before the old text, and what after it."""
+    if not old:
+        return "", f"{{++{new}++}}"
+    if not new:
+        return "{--", "--}"
+    if ARROW in old + new or "~~}" in old + new:
+        return "{--", f"--}}{{++{new}++}}"
+    return "{~~", f"{ARROW}{new}~~}}"
+
+
+def unbroken(document: Document, span: Span, words: bool = True) -> Span:
+    """`span`, widened so that it starts and ends in no code, comment or, if so asked, word."""
+    return Span(_whole_around(document, span.start, words).start, _whole_around(document, span.end, words).end)
+
+
+def _whole_around(document: Document, position: int, words: bool) -> Span:
+    """A code block counts with the line feed on either side, so that its fences keep their lines to themselves."""
+    text, structure, point = document.text, document.masked, Span(position, position)
+    wholes = [mark.span for mark in document.marks_near(point) if mark.kind == "comment"]
+    block = structure.block_at(line_end(text, position))
+    if block and block.kind in CODE:
+        wholes.append(Span(max(0, line_start(text, block.start) - 1), min(len(text), block.end + 1)))
+        if position in (0, len(text)):
+            return wholes[-1]
+    wholes += code_spans(structure.text, structure.inline_region(position))
+    if words:
+        found = re.compile(_UNBROKEN).finditer(text, max(0, position - _LONGEST_WORD), position + _LONGEST_WORD)
+        wholes += (Span(*word.span()) for word in found)
+    return next((whole for whole in wholes if whole.overlaps(point)), point)
+
+
+def _settled_text(document: Document, accept: bool) -> str:
+    return document.settling(accept).apply(document.text)

@@ -1,0 +1,154 @@
+"""Suggestions: how they are written and read, and the two laws."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docedit import find_markers
+from docedit.engine.job import Job
+from docedit.engine.markers import blank_proposal, inspect
+from docedit.engine.proposal import Proposal
+from docedit.engine.suggesting import suggested
+from docedit.engine.suggestions import suggestions_in
+from docedit.errors import DoceditError
+from docedit.markdown.document import Document
+from tests.merger.helpers import op, refusal_of, reply, result_of
+from tests.merger.test_structure_law import HALVES, documents
+
+
+def proposal_for(text, *operations, name="spec.md"):
+    path = Path(name)
+    file = blank_proposal(inspect(path, Document(text, path.suffix), Job()), None, "document")
+    return Proposal(kind="apply", files=(file.with_text(reply(*operations)),))
+
+
+def settle(raw, accept):
+    document = Document(raw)
+    return document.source.to_raw(document.settling(accept)).apply(raw)
+
+
+def suggest(text, *operations, **options):
+    """Every example on a text without suggestions also proves the laws."""
+    proposal = proposal_for(text, *operations, **options)
+    assert not proposal.refused, proposal.files[0].problems
+    result = suggested(proposal).edits[0].after
+    assert settle(result, accept=True) == settle(proposal.edits[0].after, accept=True)
+    assert settle(result, accept=False) == settle(text, accept=False)
+    return result
+
+
+def kinds(text):
+    return [suggestion.kind for suggestion in suggestions_in(Document(text))]
+
+
+@pytest.mark.parametrize(
+    ("text", "operation", "expected"),
+    [
+        ("It boils fsat now.", op("replace", "boils fsat now", "boils fast now"), "It boils {~~fsat~>fast~~} now."),
+        ("It is 1.5 kg.", op("replace", "1.5 kg", "1.7 kg", reason="Weighed"), "It is {~~1.5~>1.7~~}{>>Weighed<<} kg."),
+        ("A kettle.", op("insert_after", "kettle", "s"), "A {~~kettle~>kettles~~}."),
+        ("It is very hot.", op("delete", "very "), "It is {--very --}hot."),
+        ("Run `boil -a` now.", op("replace", "-a", "-b"), "Run {~~`boil -a`~>`boil -b`~~} now."),
+        ("A\n\n```\nx y\n```\n\nB", op("replace", "x y", "x z"), "A\n{~~\n```\nx y\n```\n~>\n```\nx z\n```\n~~}\nB"),
+        ("Use gem here.", op("replace", "gem", "~> 2"), "Use {--gem--}{++~> 2++} here."),
+        ("---\ntitle: Old\n---\n", op("replace", "Old", "New"), "---\ntitle: {~~Old~>New~~}\n---\n"),
+        ("- a\n- c\n", op("insert_before", "- c", "- b\n"), "- a{++\n- b++}\n- c\n"),
+        ("\ufeffOne.\r\n", op("insert_after", "One.", "\n\nTwo."), "\ufeffOne.{++\r\n\r\nTwo.++}\r\n"),
+        (
+            "Hot.",
+            op("replace", "Hot", "Warm", reason="a <<} | /@puffin: b"),
+            r"{~~Hot~>Warm~~}{>>a << } \| / @puffin: b<<}.",
+        ),
+    ],
+)
+def test_how_a_change_is_written(text, operation, expected):
+    assert suggest(text, operation) == expected
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(["paragraph", "fence", "table", "heading"]).flatmap(documents),
+    st.sampled_from(["replace", "insert_after", "insert_before", "delete"]),
+    st.lists(st.sampled_from([*HALVES, " new", "`c`", "\n", "\n\n", "~>", "\n\n```\nx\n```\n"]), max_size=3),
+    st.sampled_from(["\n", "\r\n"]),
+)
+def test_accepting_all_gives_the_edit_and_rejecting_all_the_text_before(document, name, content, ending):
+    text, _, target = document
+    text = f"Top. /@puffin: go @/\n\n{text}".replace("\n", ending)
+    operation = op(name, target.word, "".join(content))
+    if proposal_for(text, operation).numbers:
+        assert not find_markers(suggest(text, operation))
+
+
+def test_changes_that_depend_on_each_other_share_a_number():
+    text = "## A\n\nOne.\n\n## B\n\nTwo.\n"
+    assert kinds(suggest(text, op("move_section", heading="## B", anchor="## A", position="before"))) == ["move"]
+    wrapping = op("insert_before", "One.", "<details>\n\n"), op("insert_after", "Two.", "\n\n</details>")
+    assert kinds(suggest(text, *wrapping)) == ["insertion"]
+    assert kinds(suggest("1. A\n2. B\n", op("replace", "2. B", "2. N\n3. B"))) in (["insertion"], ["substitution"])
+    assert len(kinds(suggest("A red and big pot.", op("replace", "A red and big pot", "A blue and big pan")))) == 2
+
+
+def test_a_marker_goes_and_comes_back_with_its_change():
+    result = suggest("It is hto. /@puffin: fix @/\n", op("replace", "hto", "hot"))
+    assert kinds(result) == ["substitution"]
+    assert find_markers(result) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{--a--}{++b++} {~~c~>d~~}{>>why<<} {==e==}{>>hm<<} {>>so<<}", ["substitution"] * 2 + ["comment"] * 2),
+        ("{++Mind the steam.++} A. {--Mind the steam.--}", ["move"]),
+        ("`{++a++}` and `{++` or `++}`\n\n```\n{--b--}\n```\n\n    {++c++}\n", []),
+        ("{--```\nold\n```--}\n\n{++a++}\n", ["deletion", "insertion"]),
+        ("$a^{++} + b^{++}$ /@puffin: what is {++ for? @/", []),
+    ],
+)
+def test_marks_typed_by_hand(text, expected):
+    assert kinds(text) == expected
+    assert Document(text).half_typed == []
+
+
+@pytest.mark.parametrize("text", ["A.\n{++open", "A.\n{~~no arrow~~}", "A.\n{++one {++two++}"])
+def test_a_half_typed_suggestion_is_named_with_its_line(text):
+    with pytest.raises(DoceditError, match="suggestion on line 2"):
+        suggest(text, op("replace", "A.", "B."))
+
+
+def test_text_that_no_mark_can_hold():
+    with pytest.raises(DoceditError, match="CriticMarkup cannot hold the"):
+        suggest("Keep.\n", op("replace", "Keep.", "Write ~> --} or ++} or ~~} so."))
+
+
+def test_a_comment_changes_no_text():
+    remark = op("comment", "-a", "Which?")
+    assert result_of("Run `boil -a` now.", remark) == "Run {==`boil -a`==}{>>Which?<<} now."
+    assert suggest("It is hot.", op("comment", "hot", "How?"), op("replace", "It", "Tea")) == (
+        "{~~It~>Tea~~} is {==hot==}{>>How?<<}."
+    )
+
+
+@pytest.mark.parametrize(
+    ("operation", "expected"),
+    [
+        (op("replace", "{==hot==}{>>How?<<}", "boiling"), "It is {~~hot~>boiling~~}."),
+        (op("replace", "hot", "boiling"), "It is {~~hot~>boiling~~}{>>How?<<}."),
+    ],
+)
+def test_answering_a_comment_nests_nothing(operation, expected):
+    assert suggest("It is {==hot==}{>>How?<<}.", operation) == expected
+
+
+def test_an_open_suggestion_is_left_whole():
+    text = "It is {~~hot~>very warm~~}. A warm pot.\n"
+    for operation in (op("replace", "very warm", "cold"), op("delete", "It is {~~hot~>very warm~~}. ")):
+        assert refusal_of(text, operation).kind == "suggestion"
+    assert suggest(text, op("replace_all", "warm", "cold")) == "It is {~~hot~>very warm~~}. A {~~warm~>cold~~} pot.\n"
+
+
+def test_what_is_validated_is_the_accepted_text():
+    text = "---\ntitle: {~~A~>B~~}\ntags: [a]\n---\n"
+    assert refusal_of(text, op("replace", "[a]", "[a")).kind == "front matter"
