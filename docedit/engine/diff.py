@@ -10,7 +10,7 @@ from docedit.history.edits import FileEdit as FileEdit
 from docedit.markdown.markers import OPENER, candidates
 from docedit.markdown.tidy import removal
 from docedit.text.changeset import ChangeSet, Edit
-from docedit.text.diff import Hunk, hunks
+from docedit.text.diff import Hunk, differing_parts, hunks
 from docedit.text.source import Source
 from docedit.text.words import WORD, tokens
 
@@ -79,7 +79,9 @@ def word_edits(passage: Passage) -> ChangeSet:
     markers = [] if OPENER.search(passage.new) else [found.span for found in candidates(passage.old) if found.closed]
     tidy = removal(passage.old, markers)
     old = tidy.apply(passage.old)
-    return tidy.compose(ChangeSet.of(old, _word_edits(old, passage.new)))
+    parts = differing_parts(old, passage.new)
+    edits = (edit.shifted(part.start) for part in parts for edit in _word_edits(part.span.of(old), part.text))
+    return tidy.compose(ChangeSet.of(old, edits))
 
 
 def _word_edits(old: str, new: str) -> Iterator[Edit]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from docedit.checks import Revision
 from docedit.engine.proposal import FileProposal
+from docedit.markdown.tidy import removal
 from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
 from docedit.merger.problems import Problem
 from docedit.text.changeset import ChangeSet
@@ -42,6 +43,9 @@ def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
         new = old.revised(file.edit.after) if is_whole else old
         return Edited(Revision(old, new, between(old.text, new.text)))
     changes = ChangeSet.of(old.text, dict.fromkeys(edit for group in file.groups for edit in group.edits.edits))
+    # Without its markers, the result is a text that the merge has just parsed.
+    markers = (span for marker in old.markers if (span := marker.span_after(changes)))
+    changes = changes.compose(removal(changes.apply(old.text), markers))
     causes = []
     for group in file.groups:
         markers = dict.fromkeys(marker for change in group.changes for marker in change.markers)

@@ -17,6 +17,9 @@ from docedit.text.words import tokens
 _MOST_SLOW_DIFFERENCES = 60
 # Beyond this product of lengths, sequences are first cut at the items that occur once in each.
 _MOST_CELLS = 20_000**2
+# In characters: the longest texts that are split into words whole, and the stretch at which longer ones are cut.
+_MOST_SPLIT = 100_000
+_PROBE = 200
 
 
 class Hunk(NamedTuple):
@@ -53,9 +56,36 @@ def between(old: str, new: str) -> ChangeSet:
     edits: list[Edit] = []
     old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     for lines in _edits(old_lines, new_lines, _line_hunks(old_lines, new_lines)):
-        old_words, new_words = tokens(lines.span.of(old)), tokens(lines.text)
-        edits += (edit.shifted(lines.start) for edit in _edits(old_words, new_words, hunks(old_words, new_words)))
+        for part in differing_parts(lines.span.of(old), lines.text):
+            start = lines.start + part.start
+            old_words, new_words = tokens(old[start : lines.start + part.end]), tokens(part.text)
+            edits += (edit.shifted(start) for edit in _edits(old_words, new_words, hunks(old_words, new_words)))
     return ChangeSet(len(old), tuple(edits))
+
+
+def differing_parts(old: str, new: str) -> list[Edit]:
+    """One edit of the whole, unless the texts are long. Their words would then take a hundred times their size."""
+    if len(old) + len(new) <= _MOST_SPLIT:
+        return [Edit(0, len(old), new)]
+    # Both cuts fall on a space, so that no word is parted.
+    head = old.rfind(" ", 0, _count_equal(old, new)) + 1
+    tail = _count_equal(old[head:][::-1], new[head:][::-1])
+    tail = len(old) - space if (space := old.find(" ", len(old) - tail)) >= 0 else 0
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    middle = old.find(" ", len(old) // 2)
+    if middle > 0 and len(old) + len(new) > _MOST_SPLIT:
+        probe = old[middle : middle + _PROBE]
+        places = (new.find(probe, middle), new.rfind(probe, 0, middle + _PROBE))
+        if place := min((place for place in places if place > 0), key=lambda place: abs(place - middle), default=0):
+            later = (edit.shifted(middle) for edit in differing_parts(old[middle:], new[place:]))
+            return [edit.shifted(head) for edit in (*differing_parts(old[:middle], new[:place]), *later)]
+    return [Edit(head, head + len(old), new)]
+
+
+def _count_equal(old: str, new: str) -> int:
+    """How many characters the two start with alike."""
+    sizes = range(min(len(old), len(new)) + 1)
+    return bisect_left(sizes, True, key=lambda size: not old.startswith(new[:size])) - 1
 
 
 def unique_pairs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:

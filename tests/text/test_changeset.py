@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from docedit.text import diff
 from docedit.text.changeset import ChangeSet, ClashError, Edit
+from docedit.text.diff import between, differing_parts
 from docedit.text.source import Source
 from docedit.text.words import tokens
 
@@ -67,3 +68,11 @@ def test_changes_come_back_in_the_files_own_form(text, bom, ending, data):
 def test_changes_refuse_a_text_of_another_length():
     with pytest.raises(ValueError, match="3 characters, not 4"):
         ChangeSet.of("abc", [Edit(0, 1, "x")]).apply("abcd")
+
+
+def test_an_enormous_line_is_compared_only_where_it_differs():
+    old = " ".join(f"word{number}" for number in range(60_000))
+    new = old.replace("word7 ", "seven ").replace("word30500 ", "").replace("word59990", "last words")
+    assert sum(part.end - part.start for part in differing_parts(old, new)) < 60_000
+    assert [edit.span.of(old).strip() for edit in between(old, new).edits] == ["word7", "word30500", "word59990"]
+    assert between(old, new).apply(old) == new
