@@ -44,8 +44,8 @@ def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
         return Edited(Revision(old, new, between(old.text, new.text)))
     changes = ChangeSet.of(old.text, dict.fromkeys(edit for group in file.groups for edit in group.edits.edits))
     # Without its markers, the result is a text that the merge has just parsed.
-    markers = (span for marker in old.markers if (span := marker.span_after(changes)))
-    changes = changes.compose(removal(changes.apply(old.text), markers))
+    spans = (span for marker in old.markers if (span := marker.span_after(changes)))
+    changes = changes.compose(removal(changes.apply(old.text), spans))
     causes = []
     for group in file.groups:
         markers = dict.fromkeys(marker for change in group.changes for marker in change.markers)
