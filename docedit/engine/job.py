@@ -9,6 +9,7 @@ from typing import TypeVar
 from uuid import uuid4
 
 from docedit.engine.outcome import Outcome
+from docedit.engine.selection import Selection
 from docedit.models.base import Progress
 
 Item = TypeVar("Item")
@@ -58,6 +59,8 @@ class Job:
     in_code: bool = False
     # The bodies of markers to pass over.
     skip: frozenset[str] = frozenset()
+    # With an instruction: the only text that may change, and no marker runs. Without: only the markers in it run.
+    selection: Selection | None = None
     # The reply to apply was written for the file as it is, even if a `docedit prompt` is open.
     unprompted: bool = False
     # Where nobody can be asked at once: a small model's edit is only proposed, as in a dry run.

@@ -9,6 +9,7 @@ from docedit.checks import Diagnostic
 from docedit.engine.job import Job
 from docedit.engine.outcome import MarkerOutcome
 from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.selection import Selection
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
 from docedit.history.edits import FileEdit
@@ -104,7 +105,7 @@ def _info(document: Document, marker: Marker, job: Job) -> MarkerInfo:
         state = "waiting"
     elif locked:
         state = "locked"
-    elif body in job.skip:
+    elif body in job.skip or (job.selection and (job.instruction or not job.selection.span.overlaps(marker.span))):
         state = "skipped"
     questions = tuple(question.text for question, _ in open_questions(marker))
     place = (marker.number, marker.line, marker.span)
@@ -126,6 +127,8 @@ def blank_proposal(found: Inspection, instruction: str | None, scope: Scope) -> 
 
 def with_scope(file: FileProposal, scope: Scope) -> FileProposal:
     markers = [task.marker for task in file.tasks if task.marker]
+    if file.rules.selection:
+        return file
     if scope == "document" or not markers:
         return file.with_rules(scope=None)
     sections = {file.document.section_of(marker).span for marker in markers}
@@ -133,9 +136,17 @@ def with_scope(file: FileProposal, scope: Scope) -> FileProposal:
     return file.with_rules(scope=tuple(sorted(outermost)))
 
 
-def propose_cleaning(found: Inspection) -> Proposal:
-    markers = [_outcome(marker, "locked" if marker.locked else "removed") for marker in found.markers]
-    changes = removal(found.document.text, (marker.span for marker in found.markers if not marker.locked))
+def with_selection(file: FileProposal, selection: Span) -> FileProposal:
+    """`selection` is over the clean text. The white space around it may change too, as when a sentence goes."""
+    text = file.document.clean
+    scope = Span(len(text[: selection.start].rstrip()), len(text) - len(text[selection.end :].lstrip()))
+    return file.with_rules(scope=(scope,), selection=selection)
+
+
+def propose_cleaning(found: Inspection, selection: Selection | None = None) -> Proposal:
+    chosen = [marker for marker in found.markers if not selection or selection.span.overlaps(marker.span)]
+    markers = [_outcome(marker, "locked" if marker.locked else "removed") for marker in chosen]
+    changes = removal(found.document.text, (marker.span for marker in chosen if not marker.locked))
     return _proposal("clean", found, changes, markers)
 
 

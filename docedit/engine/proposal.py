@@ -62,7 +62,9 @@ class FileProposal(BaseModel, frozen=True):
     @property
     def tasks(self) -> list[Task]:
         return [
-            Task(task.number, task.instruction, self.document.markers[task.number - 1] if task.line else None)
+            Task(task.number, task.instruction, self.document.markers[task.number - 1])
+            if task.line
+            else Task(task.number, task.instruction, selection=self.rules.selection)
             for task in self.markers
             if task.number in self.rules.tasks
         ]

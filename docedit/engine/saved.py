@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from docedit.engine.job import Job
-from docedit.engine.markers import blank_proposal, inspect, with_scope
+from docedit.engine.markers import blank_proposal, inspect, with_scope, with_selection
 from docedit.engine.proposal import FileProposal, Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
@@ -130,6 +130,10 @@ def _for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:
     instruction = next((task.instruction for task in file.tasks if not task.marker), None)
     scope: Scope = "document" if file.rules.scope is None else "section"
     blank = blank_proposal(inspect(file.edit.path, new, job), instruction, scope)
+    if selection := file.rules.selection:
+        typed = between(old.clean, new.clean)
+        selection = Span(typed.map_position(selection.start, "after"), typed.map_position(selection.end, "before"))
+        blank = with_selection(blank.with_rules(tasks=file.rules.tasks), selection)
     shown = file.rules.shown
     if shown is not None:
         typed = between(old.clean, new.clean)

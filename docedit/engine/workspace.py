@@ -68,7 +68,8 @@ class Workspace:
 
     def inspect(self, path: Path, job: Job, text: str | None = None) -> Inspection:
         """The markers of a file, or of `text` in its place. A file's next text is parsed only where it differs."""
-        text = self.texts.read(path) if text is None else text
+        if text is None:
+            text = job.selection.text if job.selection else self.texts.read(path)
         last = self._last_parsed
         if last and (last[0], last[1].in_code) == (path, job.in_code) and last[2] < _MOST_REVISED_CHARACTERS:
             document, revised = last[1].revised(text), last[2] + len(text)
@@ -111,6 +112,8 @@ class Workspace:
         self._history(path).recover()
         settings = self.settings(path, job)
         blank = markers.blank_proposal(self.inspect(path, job), job.instruction, settings.scope)
+        if job.selection and job.instruction:
+            blank = markers.with_selection(blank, job.selection.in_clean_text(blank.document))
         if not blank.tasks:
             return Proposal(kind="process", files=(blank,))
         self._check_writable(path, job)
@@ -192,7 +195,7 @@ class Workspace:
     # Edits that need no model
 
     def clean(self, path: Path, job: Job) -> Outcome:
-        return self._carry_out(path, lambda: markers.propose_cleaning(self.inspect(path, job)), job)
+        return self._carry_out(path, lambda: markers.propose_cleaning(self.inspect(path, job), job.selection), job)
 
     def answer(self, found: Inspection, answers: Sequence[str], job: Job) -> Outcome:
         """Write the answers to `found.questions`, in order. The outcome lists those that are still open."""

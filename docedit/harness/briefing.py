@@ -77,6 +77,10 @@ class Briefing:
     def _task(self, task: Task) -> str:
         if task.marker:
             heading = label("marker_task", number=task.number, line=task.marker.line, place=self._place(task.marker))
+        elif task.selection:
+            first, last = self.document.lines.range(self.document.span_from_clean(task.selection))
+            passage = delimited(label("selection", first=first, last=last), task.selection.of(self.document.clean))
+            heading = f"{passage}\n{label('selection_task', number=task.number)}"
         else:
             heading = label("loose_task", number=task.number)
         thread = (label(turn.speaker, text=turn.text) for turn in task.turns if turn.text)

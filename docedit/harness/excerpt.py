@@ -42,6 +42,8 @@ def choose_parts(
     """Each marker's section, then the asked-for `headings`, then likely sections. Also the headings left out."""
     markers = [task.marker for task in tasks if task.marker]
     chosen = [_home(document, marker, budget // (2 * len(markers))) for marker in markers]
+    for selection in (document.span_from_clean(task.selection) for task in tasks if task.selection):
+        chosen.append(document.lines.span(*document.lines.range(selection)))
 
     def take(span: Span, limit: int) -> bool:
         fits = sum(_size(document, part) for part in _united([*chosen, span])) <= limit

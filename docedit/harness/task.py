@@ -7,6 +7,7 @@ from typing import NamedTuple
 from docedit.harness.threads import read_turns
 from docedit.markdown.markers import Marker
 from docedit.markdown.thread import Turn
+from docedit.text.changeset import Span
 
 # At the start of an instruction, these ask for more of memory. The group is "ultra".
 HOTWORD = re.compile(r"^[\W_]*(ultra[\s-]*)?remember(?![^\W_]|-\w)[\s*_:,.;：，—–-]*(?:to\s+)?", re.IGNORECASE)
@@ -19,6 +20,8 @@ class Task:
     number: int
     instruction: str
     marker: Marker | None = None
+    # The passage that the instruction is about, over the text without markers.
+    selection: Span | None = None
 
     @classmethod
     def of(cls, marker: Marker) -> "Task":

@@ -13,6 +13,8 @@ class Rules:
     held: frozenset[int] = frozenset()
     # Where changes may land, over the text without markers. None is everywhere.
     scope: tuple[Span, ...] | None = None
+    # The passage that an instruction is about, over the same text. The scope is then that, with its white space.
+    selection: Span | None = None
     # What the model was shown, over the same text. None is everything.
     shown: tuple[Span, ...] | None = None
     force: bool = False

@@ -52,7 +52,7 @@ def with_excerpt(conversation: Conversation, briefing: Briefing, budget: int, he
 
 
 def _is_about_the_whole(conversation: Conversation, task: Task) -> bool:
-    confined = conversation.settings.scope == "section" and task.marker
+    confined = task.selection or (conversation.settings.scope == "section" and task.marker)
     return bool(_WHOLE_DOCUMENT.search(task.instruction)) and not task.instruction.endswith("?") and not confined
 
 

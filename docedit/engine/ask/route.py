@@ -89,7 +89,7 @@ def _briefing(conversation: Conversation) -> Briefing:
         briefing = briefing.guided(label("open_suggestions"))
     if conversation.settings.suggest:
         briefing = briefing.guided(label("suggesting"))
-    return briefing if file.rules.scope is None else briefing.guided(label("scope"))
+    return briefing if file.rules.scope is None or file.rules.selection else briefing.guided(label("scope"))
 
 
 def _ask_capable_model(conversation: Conversation, model: Model) -> FileProposal:

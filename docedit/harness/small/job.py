@@ -62,10 +62,14 @@ class Job:
 
     @cached_property
     def position(self) -> int | None:
+        if self.task.selection:
+            return self.task.selection.start
         return self.document.clean_position(self.task.marker) if self.task.marker else None
 
     @cached_property
     def inline(self) -> bool:
+        if self.task.selection:
+            return True
         return self.task.marker is not None and not self.document.stands_alone(self.task.marker)
 
     @cached_property

@@ -44,6 +44,8 @@ def rewrite(job: Job, route: Route) -> Result:
 def _scope(job: Job, route: Route) -> list[Passage]:
     sweeps = route in ("correct", "shorten", "restyle")
     unplaced = job.position is None and not (job.says(cues.PARAGRAPH) or job.says(cues.SENTENCE))
+    if job.task.selection:
+        return _selected(job, job.task.selection)
     if job.says(cues.SECTION) and sweeps:
         region = _section_meant(job)
     elif job.says(cues.EVERYWHERE) or (sweeps and unplaced):
@@ -62,6 +64,19 @@ def _scope(job: Job, route: Route) -> list[Passage]:
             f"A small model works on one passage, or corrects or rewords up to {MOST_PASSAGES}. "
             "Put a marker next to each passage that you mean."
         )
+    return found
+
+
+def _selected(job: Job, selection: Span) -> list[Passage]:
+    """Each passage as far as it is selected. Code is rewritten only where nothing else is selected."""
+    touched = [one for one in passages(job.document.structure) if one.span.overlaps(selection)]
+    found = []
+    for one in [one for one in touched if one.kind != "code"] or touched:
+        part = Span(max(one.span.start, selection.start), min(one.span.end, selection.end))
+        is_prose = one.kind != "code" and "\n" not in part.of(job.text)
+        found.append(one if part == one.span else Passage("paragraph" if is_prose else one.kind, part))
+    if not 0 < len(found) <= MOST_PASSAGES:
+        raise Declined(f"A small model works on up to {MOST_PASSAGES} passages. Select fewer.")
     return found
 
 

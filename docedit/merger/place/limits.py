@@ -27,5 +27,6 @@ def _reason(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | N
     # The blank line before a section may go with it.
     start = span.end - len(span.of(document.clean).lstrip("\n"))
     if rules.scope is not None and not any(one.start <= start and span.end <= one.end for one in rules.scope):
-        return "out of scope", "it changes text outside the markers' own sections"
+        allowed = "the selection" if rules.selection else "the markers' own sections"
+        return "out of scope", f"it changes text outside {allowed}"
     return None

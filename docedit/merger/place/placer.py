@@ -158,7 +158,7 @@ class Placer:
         region = Span(0, len(document.clean))
         if operation.lines:
             region = document.span_to_clean(document.lines.span(*operation.lines))
-        return Search(region, document.section_of(marker).span if marker else None, approximate)
+        return Search(region, document.section_of(marker).span if marker else self.rules.selection, approximate)
 
     def _named_marker(self, operation: Operation) -> Marker | None:
         markers = self.document.markers

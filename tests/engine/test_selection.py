@@ -1,0 +1,93 @@
+"""A selection is the scope of an instruction, or chooses among the markers."""
+
+import pytest
+
+from docedit.engine.job import Job
+from docedit.engine.selection import Selection
+from docedit.engine.workspace import Workspace
+from docedit.models.base import Completion, Usage
+from docedit.text.changeset import Span
+from tests.steps.world import changes, replace
+
+TEXT = "A lable. /@puffin: fix @/\n\nIt has a lable. It prints a reciept. /@puffin: fix @/\n"
+
+
+class Model:
+    name, small, reply = "scripted", False, ""
+
+    def window(self, on_progress):
+        return None
+
+    def complete(self, request, on_progress):
+        self.asked = request.messages[0].text
+        return Completion(self.reply, Usage())
+
+
+@pytest.fixture
+def model(monkeypatch):
+    model = Model()
+    monkeypatch.setattr("docedit.engine.workspace.choose_model", lambda spec, options: model)
+    return model
+
+
+@pytest.fixture
+def spec(tmp_path):
+    (tmp_path / "spec.md").write_text(TEXT)
+    return tmp_path / "spec.md"
+
+
+def selecting(words, text=TEXT):
+    start = text.rindex(words)
+    return Selection(text, Span(start, start + len(words)))
+
+
+def test_an_instruction_changes_the_selected_twin_and_runs_no_marker(spec, model):
+    model.reply = changes(replace("lable", "label"))
+    spec.write_text("Typed since.\n\n" + TEXT)
+    outcome = Workspace().process(spec, Job(instruction="Proofread.", selection=selecting("as a lab")))
+    assert outcome.status == "done"
+    assert spec.read_text() == "Typed since.\n\n" + TEXT.replace("a lable", "a label")
+    assert "\nhas a lable\n" in model.asked
+    assert "the marker on line" not in model.asked
+
+
+def test_a_change_outside_the_selection_is_refused(spec, model):
+    model.reply = changes(replace("reciept", "receipt"))
+    outcome = Workspace().process(spec, Job(instruction="Proofread.", selection=selecting("It has a lable.")))
+    assert "outside the selection" in str(outcome.problems[0])
+    assert spec.read_text() == TEXT
+
+
+def test_a_selected_sentence_goes_with_its_space(spec, model):
+    model.reply = changes({"op": "delete", "find": "It has a lable. "})
+    Workspace().process(spec, Job(instruction="Shorten.", selection=selecting("It has a lable.")))
+    assert spec.read_text() == TEXT.replace("It has a lable. ", "")
+
+
+def test_without_an_instruction_only_the_selected_marker_runs_or_is_removed(spec, model):
+    model.reply = changes(replace("reciept", "receipt", marker=2))
+    job = Job(selection=selecting("/@puffin: fix @/"))
+    assert Workspace().process(spec, job).written
+    assert spec.read_text() == TEXT.replace("reciept. /@puffin: fix @/", "receipt.")
+    spec.write_text(TEXT)
+    Workspace().clean(spec, job)
+    assert spec.read_text() == TEXT.replace("reciept. /@puffin: fix @/", "reciept.")
+
+
+def test_a_small_model_sees_only_the_selection(spec, model):
+    model.small, model.reply = True, "It prints a receipt."
+    Workspace().process(spec, Job(instruction="Proofread this.", selection=selecting("It prints a reciept.")))
+    assert spec.read_text() == TEXT.replace("reciept", "receipt")
+
+
+def test_a_long_document_is_sent_with_its_selection(spec, model):
+    spec.write_text(text := "".join(f"# Part {n}\n\n{'Some words. ' * 50}\n\n" for n in range(50)) + "A reciept.\n")
+    model.reply = changes(replace("reciept", "receipt"))
+    job = Job({"budget": 1000}, instruction="Proofread throughout.", selection=selecting("A reciept.", text))
+    assert Workspace().process(spec, job).calls == 1
+    assert spec.read_text().endswith("A receipt.\n")
+
+
+def test_a_selection_without_text_is_refused(spec, model):
+    outcome = Workspace().process(spec, Job(instruction="Proofread.", selection=selecting("/@puffin: fix @/")))
+    assert "holds no text" in outcome.error
