@@ -73,7 +73,7 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
     try:
         decoded = decode_reply(reply)
         old = _read(document, name)
-        merged = merge(old, decoded.operations, Rules())
+        merged = merge(old, decoded.operations, Rules(name=PurePath(name).as_posix()))
         losses = _losses(old, merged)
     except BadReply as error:
         return MergeResult(False, document, [], [Problem("bad reply", f"The reply cannot be used: {error}")])

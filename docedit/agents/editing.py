@@ -54,9 +54,14 @@ class Editing:
             raise DoceditError(message("renumbered", name=path))
         # An agent may ask for more care than the settings do, and never for less.
         flags = {"suggest": suggest or None, "strict": strict or None}
-        job = Job(flags, dry_run=dry_run, partial=partial, unprompted=True)
-        return abridged(self._workspace.apply(path, text, job).to_report())
+        job = reach.limited(Job(flags, dry_run=dry_run, partial=partial, unprompted=True), path)
+        return abridged(self._workspace.apply_together([path], text, job).to_report())
 
     def undo(self, file: str, id: PositiveInt | None = None, change: PositiveInt | None = None) -> Data:
-        (reversal,), notes = self._workspace.undo(reach.writable(file), id, [change] if change else [])
+        path = reach.writable(file, may_be_gone=True)
+        in_force = (one for one in self._workspace.log(path) if one.entry.in_force and not one.entry.target)
+        if logged := next((one for one in in_force if id in (None, one.entry.id)), None):
+            id = logged.entry.id
+            reach.check_edited(logged.edited_paths, path)
+        (reversal,), notes = self._workspace.undo(path, id, [change] if change else [])
         return abridged(reversal.to_report() | {"notes": notes})

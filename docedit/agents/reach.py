@@ -1,15 +1,19 @@
 """The folder that an agent was started in, and the documents there that it may reach."""
 
 import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from docedit.agents.wording import message
+from docedit.engine.job import Job
 from docedit.errors import DoceditError, UsageError
 from docedit.project.files import MissingFileError, RefusedFileError, is_markdown, markdown_files, project_file
-from docedit.project.folder import real_path
+from docedit.project.folder import find_project, real_path
+from docedit.project.reach import Reach
 
 # Agents obey these, so an edit there would be a memory or a setting that nobody approved.
-_INSTRUCTIONS = ("agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md")
+_INSTRUCTIONS = frozenset({"agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md"})
 
 
 def enter(fallback: str = ".") -> None:
@@ -36,11 +40,37 @@ def readable(name: str) -> Path:
     return real.relative_to(root)
 
 
-def writable(name: str) -> Path:
-    path = readable(name)
+def writable(name: str, may_be_gone: bool = False) -> Path:
+    """A file that an edit has deleted or moved away `may_be_gone`, and still names that edit."""
+    path = _inside(name)
+    folder = next(filter(os.path.isdir, path.parents))
+    is_gone = may_be_gone and not os.path.lexists(path) and _reach(folder).holds(path)
+    path = path.relative_to(Path.cwd()) if is_gone else readable(name)
     if any(spelling.name.lower() in _INSTRUCTIONS for spelling in (path, Path(name))):
         raise DoceditError(message("instructions", name=name))
     return path
+
+
+def limited(job: Job, path: Path) -> Job:
+    """The job of a reply for `path`, which may change any other file that an agent may write, and no more."""
+    return replace(job, reach=[_top(path)], protected=_INSTRUCTIONS, root=Path.cwd())
+
+
+def check_edited(paths: Iterable[Path], named: Path) -> None:
+    """The user's own edit may have reached further than an agent can."""
+    within = _reach(named)
+    if beyond := next((path for path in paths if not within.holds(path)), None):
+        raise DoceditError(message("undo_beyond", name=beyond))
+
+
+def _reach(path: Path) -> Reach:
+    return Reach.of(find_project(path), [_top(path)], _INSTRUCTIONS)
+
+
+def _top(path: Path) -> Path:
+    """The agent's folder may hold several projects, and one edit stays in one."""
+    project = find_project(path)
+    return project if project.is_relative_to(Path.cwd()) else Path.cwd()
 
 
 def documents(name: str) -> list[Path]:

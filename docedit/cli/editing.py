@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,15 +12,14 @@ from typing import Any
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.progress import Display
-from docedit.cli.report import provenance, shell_word, show_in_folder_run, show_outcome, tally_lines
-from docedit.cli.review import confirm_small_edit, review
+from docedit.cli.command import Command
+from docedit.cli.report import asking_files, provenance, shell_word, show_outcome, tally_lines
 from docedit.cli.terminal import plural, styled
-from docedit.engine.job import Event, Job
+from docedit.engine.job import Job
 from docedit.engine.markers import MarkerInfo
 from docedit.engine.outcome import Outcome, exit_status
 from docedit.engine.watch import watch as watch_files
-from docedit.engine.workspace import Approver, Texts, Workspace
+from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import user_folder
 from docedit.storage.files import read_text
@@ -27,55 +27,19 @@ from docedit.storage.files import read_text
 _STANDARD_INPUT = Path("-")
 
 
-class _Command(Display):
-    """One command's options, as a job for a workspace, and the terminal that shows what comes of it."""
-
-    def __init__(self, given: dict[str, Any]) -> None:
-        super().__init__()
-        self.as_json = given.get("as_json", False)
-        self.reviewing = given.get("review", False)
-        self.may_ask = terminal.is_interactive() and not given.get("yes")
-        if self.reviewing and (not self.may_ask or self.as_json):
-            raise UsageError("--review needs a terminal, and neither --yes nor --json. To only look, use --dry-run.")
-        switches = {name: given.get(name, False) for name in ("dry_run", "force", "partial", "in_code")}
-        self.job = Job(options.flags(given), given.get("instruction"), **switches, on_event=self._on_event)
-        self.workspace = Workspace()
-        # Those of a run over several files.
-        self.outcomes: list[Outcome] = []
-
-    @property
-    def approver(self) -> Approver | None:
-        if self.reviewing:
-            return partial(review, self.workspace, self.job, self)
-        return partial(confirm_small_edit, self) if self.may_ask else None
-
-    def show(self, outcome: Outcome) -> Outcome:
-        show_outcome(outcome, self, self.as_json)
-        return outcome
-
-    def _on_event(self, event: Event) -> None:
-        if not isinstance(event, Outcome):
-            self(event)
-            return
-        self.outcomes.append(event)
-        if event.cancelled or not (event.markers or event.error):
-            return
-        if self.as_json:
-            self.show(event)
-        # The tally covers the files that a person need not read about.
-        elif event.status not in ("nothing to do", "not done") or event.notes:
-            show_in_folder_run(event, self)
-
-
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=options.PATH)
+@click.argument("paths", nargs=-1, type=options.PATH)
 @options.instruction
+@options.reach
 @options.model
 @options.request
+@options.choice_of_files
+@options.token_cap
 @options.leniency
 @options.suggest
 @options.strict
 @options.dry_run
+@options.patch
 @options.review
 @options.yes
 @click.option("-j", "--jobs", type=int, help="How many files, or parts of a long one, to work on at once.")
@@ -84,37 +48,52 @@ class _Command(Display):
 def process(paths: tuple[Path, ...], stdin_filename: Path | None, **given: Any) -> None:
     """Carry out the markers in files or folders.
 
-    With `-`, filter standard input to standard output.
+    With `-`, filter standard input to standard output. With -i and --with, no path is needed.
     """
+    _require_path(paths, given)
     if paths == (_STANDARD_INPUT,):
+        if given["reach"] or given["patch"] or given["since"] or _STANDARD_INPUT in given["context"]:
+            raise UsageError("`docedit process -` filters one text, so it takes no --with, --patch, --since or `-c -`.")
         sys.exit(_filter(stdin_filename, given).exit_status)
     if stdin_filename:
         raise UsageError("--stdin-filename names the text on standard input, so it goes with `docedit process -`.")
-    with _Command(given) as command:
-        files = options.files_in(paths)
-        outcomes = [_converse(command, files[0])] if files == [paths[0]] else _process_all(command, files, paths)
+    with Command(given) as command:
+        is_one_file = len(options.on_disk(paths)) == 1 and not paths[0].is_dir() and not command.job.since
+        outcomes = [_converse(command, paths)] if is_one_file or command.job.reach else _process_all(command, paths)
     sys.exit(exit_status(outcomes))
 
 
-def _converse(command: _Command, path: Path, answered: bool = False) -> Outcome:
-    """Process a file, and again for as long as the author answers questions at the terminal."""
+def _require_path(paths: Sequence[Path], given: dict[str, Any]) -> None:
+    if not paths and not (given["reach"] and given["instruction"]):
+        raise UsageError("Name the file or folder whose markers to carry out, or give both -i and --with.")
+
+
+def _process_once(command: Command, paths: Sequence[Path]) -> Outcome:
+    workspace, job = command.workspace, command.job
+    if not job.reach:
+        return workspace.process(paths[0], job, command.approver)
+    return workspace.process_together(paths, job, command.approver)
+
+
+def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -> Outcome:
+    """Make one operation, and another for as long as the author answers questions at the terminal."""
     while True:
-        outcome = command.workspace.process(path, command.job, command.approver)
+        outcome = _process_once(command, paths)
         if answered and not outcome.written:
             outcome = outcome.copy_with(written=True).with_notes("Your answers are saved in the file.")
         command.show(outcome)
         if outcome.exit_status != 3 or not command.may_ask or command.as_json or command.job.dry_run:
             return outcome
-        filled = _write_answers(command, path, [])
-        if filled.error:
-            command.show(filled)
-        if not filled.written:
+        filled = [_write_answers(command, path, []) for path in asking_files(outcome)]
+        for failed in (one for one in filled if one.error):
+            command.show(failed)
+        if not any(one.written for one in filled):
             return outcome
         # An instruction from the command line has had its turn.
         command.job, answered = replace(command.job, instruction=None), True
 
 
-def _write_answers(command: _Command, path: Path, answers: list[str]) -> Outcome:
+def _write_answers(command: Command, path: Path, answers: list[str]) -> Outcome:
     found = command.workspace.inspect(path, command.job)
     found.check()
     if len(answers) > len(found.questions):
@@ -128,15 +107,18 @@ def _write_answers(command: _Command, path: Path, answers: list[str]) -> Outcome
     return command.workspace.answer(found, answers, command.job)
 
 
-def _process_all(command: _Command, files: list[Path], paths: tuple[Path, ...]) -> list[Outcome]:
+def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
+    plan = command.workspace.plan(paths, command.job)
+    command.say(*plan.notes, err=command.as_json or command.as_patch)
+    command.job.approve_cost(plan.estimate)
     settings = command.workspace.settings(paths[0], command.job)
     # A review, or a small model's confirmation, needs the terminal to itself.
     asks = command.reviewing or (command.may_ask and settings.model.startswith("local"))
     try:
-        command.workspace.process_all(files, command.job, 1 if asks else settings.jobs, command.approver)
+        command.workspace.process_all(plan, command.job, 1 if asks else settings.jobs, command.approver)
     finally:
         if not command.as_json:
-            command.say(*tally_lines(list(command.outcomes), len(files), paths))
+            command.say(*tally_lines(list(command.outcomes), plan), err=command.as_patch)
     return command.outcomes
 
 
@@ -148,7 +130,7 @@ def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:
     try:
         if name and name.is_dir():
             raise UsageError(f"--stdin-filename names a file, and {name} is a folder.")
-        with _Command(given) as command:
+        with Command(given) as command:
             outcome = Workspace(texts).process(path, replace(command.job, keep_history=name is not None))
     finally:
         # An editor puts the output in place of its buffer, so even a failure must give the text back.
@@ -174,14 +156,24 @@ def _keep_messages_out_of_output() -> None:
 
 
 @click.command()
-@click.argument("file", type=options.PATH)
+@click.argument("file", type=options.PATH, required=False)
 @options.instruction
+@options.reach
 @options.request
+@options.choice_of_files
 @options.suggest
-def prompt(file: Path, **given: Any) -> None:
-    """Print the request, to paste into a chat window."""
-    with _Command(given) as command:
-        text, outcome = command.workspace.prompt(file, command.job)
+def prompt(file: Path | None, **given: Any) -> None:
+    """Print the request, to paste into a chat window.
+
+    With -i and --with, no FILE is needed.
+    """
+    paths = [file] if file else []
+    _require_path(paths, given)
+    with Command(given) as command:
+        if command.job.reach:
+            text, outcome = command.workspace.prompt_together(paths, command.job)
+        else:
+            text, outcome = command.workspace.prompt(paths[0], command.job)
         if text is None:
             show_outcome(outcome, command, as_json=False, err=True)
             sys.exit(outcome.exit_status)
@@ -190,28 +182,41 @@ def prompt(file: Path, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("file", type=options.PATH)
+@click.argument("files", nargs=-1, type=options.PATH, metavar="[FILE]")
 @click.argument("reply", type=options.PATH)
+@options.reach
 @options.scope
 @options.in_code
 @options.leniency
 @options.suggest
 @options.strict
 @options.dry_run
+@options.patch
 @options.review
 @options.yes
 @options.as_json
-def apply(file: Path, reply: Path, **given: Any) -> None:
-    """Apply a model's reply, from a file or with `-` from standard input."""
-    with _Command(given) as command:
+def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
+    """Apply a model's reply, from a file or with `-` from standard input.
+
+    With --with, no FILE is needed.
+    """
+    if len(files) > 1 or not (files or given["reach"]):
+        raise UsageError("Name the document and then the reply: docedit apply FILE REPLY")
+    with Command(given) as command:
+        workspace, job = command.workspace, command.job
         text = options.read_standard_input() if reply == _STANDARD_INPUT else read_text(reply)
-        outcome = command.show(command.workspace.apply(file, text, command.job, reply, command.approver))
+        if job.reach:
+            outcome = workspace.apply_together(files, text, job, reply, command.approver)
+        else:
+            outcome = workspace.apply(files[0], text, job, reply, command.approver)
+        command.show(outcome)
     sys.exit(outcome.exit_status)
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.argument("answers", nargs=-1)
+@options.reach
 @options.model
 @options.request
 @options.suggest
@@ -224,12 +229,12 @@ def answer(file: Path, answers: tuple[str, ...], **given: Any) -> None:
 
     ANSWERS go to the open questions in order. Without them, you are asked at the terminal.
     """
-    with _Command(given) as command:
+    with Command(given) as command:
         outcome = _write_answers(command, file, [options.typed(answer) for answer in answers])
         if not outcome.written:
             command.show(outcome)
         elif _knows_the_model(command, file):
-            outcome = _converse(command, file, answered=True)
+            outcome = _converse(command, [file], answered=True)
         else:
             command.show(
                 outcome.with_notes(f"To carry on, name the model: docedit process {shell_word(file)} --model MODEL")
@@ -237,7 +242,7 @@ def answer(file: Path, answers: tuple[str, ...], **given: Any) -> None:
     sys.exit(outcome.exit_status)
 
 
-def _knows_the_model(command: _Command, path: Path) -> bool:
+def _knows_the_model(command: Command, path: Path) -> bool:
     """A question from a model named only by a flag must not be carried on by the default one."""
     if command.workspace.settings(path, command.job).origins["model"] != "default":
         return True
@@ -263,7 +268,7 @@ def _knows_the_model(command: _Command, path: Path) -> bool:
 @options.as_json
 def watch(paths: tuple[Path, ...], quiet_time: float, **given: Any) -> None:
     """Process markers and answers as files are saved, until Ctrl-C."""
-    with _Command(given) as command, suppress(KeyboardInterrupt, click.Abort):
+    with Command(given) as command, suppress(KeyboardInterrupt, click.Abort):
         workspace, job = command.workspace, command.job
         for path in paths:
             if not path.is_dir():
@@ -322,6 +327,6 @@ def _list_marker(path: Path, marker: MarkerInfo, as_json: bool) -> None:
 @options.as_json
 def clean(file: Path, **given: Any) -> None:
     """Remove a file's markers without carrying them out."""
-    with _Command(given) as command:
+    with Command(given) as command:
         outcome = command.show(command.workspace.clean(file, command.job))
     sys.exit(outcome.exit_status)

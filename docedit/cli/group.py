@@ -21,6 +21,7 @@ _MODULES = {
     "clean": "editing",
     "answer": "editing",
     "watch": "editing",
+    "ask": "asking",
     "links": "links",
     "suggestions": "suggestions",
     "accept": "suggestions",

@@ -56,11 +56,27 @@ model = _together(
     ),
     click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a model that is silent this long."),
 )
-request = _together(
-    click.option("-c", "--context", type=PATH, multiple=True, help="A file to send along, read-only. Repeatable."),
+material = _together(
+    click.option(
+        "-c",
+        "--context",
+        type=PATH,
+        multiple=True,
+        help="A file to send along, read-only; `-` is standard input. Repeatable.",
+    ),
     click.option("--budget", type=int, metavar="TOKENS", help="Send a longer document only in parts."),
-    scope,
-    in_code,
+)
+request = _together(material, scope, in_code)
+reach = click.option(
+    "--with", "reach", type=PATH, multiple=True, help="A file or folder that the model may read and change. Repeatable."
+)
+patch = click.option("--patch", is_flag=True, help="Print a diff for `git apply`, and write nothing.")
+choice_of_files = _together(
+    click.option("--since", metavar="REV", help="Send only files that have changed since this git revision."),
+    click.option("--all-files", is_flag=True, help="Send every file, without a search for those that are concerned."),
+)
+token_cap = click.option(
+    "--token-cap", type=click.IntRange(1), metavar="TOKENS", help="Stop before the run takes more."
 )
 suggest = click.option(
     "--suggest/--no-suggest", default=None, help="Write the changes as CriticMarkup, to be accepted or rejected later."
@@ -74,7 +90,19 @@ leniency = _together(
 
 def flags(options: dict[str, Any]) -> dict[str, object]:
     """Those of a command's options that are settings."""
-    return {name: options[name] for name in SETTINGS if name in options}
+    given = {name: options[name] for name in SETTINGS if name in options}
+    if "context" in given:
+        given["context"] = tuple(path for path in given["context"] if path != Path("-"))
+    return given
+
+
+def piped_context(options: dict[str, Any]) -> str | None:
+    if Path("-") not in options.get("context", ()):
+        return None
+    text = read_standard_input()
+    if not text.strip():
+        raise UsageError("Standard input is empty, so `-c -` has nothing to send. Check the command before the pipe.")
+    return text
 
 
 def read_standard_input(echo_if_refused: bool = False) -> str:
@@ -96,11 +124,12 @@ def read_standard_input(echo_if_refused: bool = False) -> str:
 
 
 def files_in(paths: tuple[Path, ...]) -> list[Path]:
-    """Each named file, and each Markdown file in a named folder, once."""
-    from docedit.project.files import markdown_files
-    from docedit.project.folder import real_path
+    from docedit.project import files
 
+    return files.files_in(on_disk(paths))
+
+
+def on_disk(paths: tuple[Path, ...]) -> tuple[Path, ...]:
     if Path("-") in paths:
         raise UsageError("`-` stands for standard input, which only `docedit process -` reads, and by itself.")
-    files = [file for path in paths for file in (markdown_files(path) if path.is_dir() else [path])]
-    return files if len(paths) == 1 else list({real_path(file): file for file in files}.values())
+    return paths

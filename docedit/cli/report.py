@@ -11,6 +11,8 @@ from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
 from docedit.engine.diff import FileEdit, Move, Passage, moves_and_passages, word_edits
 from docedit.engine.outcome import MarkerOutcome, Outcome, total_cost
+from docedit.engine.plan import Plan
+from docedit.project.folder import find_project
 
 _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "cyan", "waiting": "cyan"}
 _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
@@ -18,14 +20,14 @@ _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial
 _CONTEXT = 120
 
 
-def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False) -> None:
+def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False, with_diff: bool = True) -> None:
     """A failure goes to standard error. With `err`, so does everything."""
     if as_json:
         display.clear()
         terminal.say_json(outcome.to_report(), err)
         return
     err = err or outcome.status == "failed"
-    diff = list(edit_lines(outcome.edits, terminal.has_colour(err)))
+    diff = list(edit_lines(outcome.edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
     display.say(*outcome_lines(outcome, diff), *_next_steps(outcome), err=err)
 
 
@@ -50,6 +52,14 @@ def outcome_lines(outcome: Outcome, diff: Sequence[str]) -> Iterator[str]:
         yield f"  {change}"
         if change.matched:
             yield styled(_indented(f"matched: {change.matched}", 4), dim=True)
+    if outcome.links:
+        files = plural(len({link.file for link in outcome.links}), "file")
+        yield f"  Links that followed: {len(outcome.links):,} in {files}"
+    for edit in outcome.edits:
+        if edit.new_path is None:
+            yield styled(
+                f"  {'Deleted' if outcome.written else 'To be deleted'}: {relative_name(edit.path)}", fg="yellow"
+            )
     for problem in outcome.describe_problems():
         yield styled(_indented(problem), fg="yellow")
     for marker in outcome.markers:
@@ -67,19 +77,22 @@ def provenance(outcome: Outcome) -> Iterator[str]:
         yield f"Used memory {memory.splitlines()[0]}"
 
 
-def tally_lines(outcomes: Sequence[Outcome], total: int, paths: Sequence[Path]) -> Iterator[str]:
+def tally_lines(outcomes: Sequence[Outcome], plan: Plan) -> Iterator[str]:
     """The end of a run over several files: each file that changed or needs the author, and a count of the rest."""
     finished = sorted((outcome for outcome in outcomes if not outcome.cancelled), key=lambda outcome: outcome.file)
     counts = [f"{count:,} {status}" for status, count in Counter(outcome.status for outcome in finished).most_common()]
-    if len(finished) < total:
-        counts.append(f"{total - len(finished):,} not finished")
+    if len(finished) < len(plan.files):
+        counts.append(f"{len(plan.files) - len(finished):,} not finished")
+    if plan.passed_over:
+        counts.append(f"{plan.passed_over:,} passed over")
+    total, paths = len(plan.files) + plan.passed_over, plan.paths
     yield styled(f"{plural(total, 'file')}: {', '.join(counts) or 'no Markdown found'}", bold=True)
     for outcome in finished:
         if outcome.edits or outcome.exit_status:
             left = [marker for marker in outcome.markers if marker.label in ("partly done", "declined", "not done")]
             reason = f" ({left[0].label}: {_shortened(left[0].message, 100)})" if left and not outcome.error else ""
             yield f"  {outcome.status}: {outcome.file}{reason}"
-    if called := [outcome for outcome in outcomes if outcome.calls]:
+    if called := [outcome for outcome in (*outcomes, plan.search_outcome) if outcome.calls]:
         yield styled(f"  {total_cost(called)}", dim=True)
     if written := [os.path.abspath(outcome.file) for outcome in finished if outcome.written]:  # noqa: PTH100
         place = paths[0] if len(paths) == 1 else os.path.commonpath(written)
@@ -87,7 +100,8 @@ def tally_lines(outcomes: Sequence[Outcome], total: int, paths: Sequence[Path]) 
 
 
 def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
-    place = f"Marker {marker.number}, line {marker.line}" if marker.line else "Instruction"
+    file = f"{marker.file}, " if marker.file else ""
+    place = f"Marker {marker.number}, {file}line {marker.line}" if marker.line else "Instruction"
     status = styled(marker.label, fg=_COLOURS.get(marker.status, "yellow"))
     yield join(f"  {place}: ", status, styled(f"  {_shortened(marker.instruction, 60)}", dim=True))
     for question in marker.questions:
@@ -96,18 +110,30 @@ def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
         yield " " * 4 + marker.message.replace("\n", "\n" + " " * 4)
 
 
+def asking_files(outcome: Outcome) -> list[Path]:
+    """Those with a marker that holds an open question."""
+    names = (marker.file for marker in outcome.markers if marker.questions and marker.line)
+    return [_in_project(outcome, name) if name else Path(outcome.file) for name in dict.fromkeys(names)]
+
+
+def _in_project(outcome: Outcome, name: str) -> Path:
+    return find_project(Path(outcome.file)) / name
+
+
 def _next_steps(outcome: Outcome) -> Iterator[str]:
     file = shell_word(outcome.file)
+    reach = "".join(f" --with {shell_word(_in_project(outcome, place))}" for place in outcome.reach)
     if outcome.reply_file:
-        yield f"  The reply is saved. To apply it: docedit apply {file} {shell_word(outcome.reply_file)}"
+        yield f"  The reply is saved. To apply it: docedit apply {file} {shell_word(outcome.reply_file)}{reach}"
         if override := _OVERRIDES.get(outcome.remedy or ""):
             yield f"  Correct the reply or the file first, or add {override}."
         elif outcome.remedy is None and outcome.problems:
             yield "  Correct the reply or the file first."
     if outcome.file == "-":
         return
-    if any(marker.questions and marker.line for marker in outcome.markers) and not outcome.reply_file:
-        yield f"  Answer on the `A:` lines and run again, or: docedit answer {file}"
+    if asking_files(outcome) and not outcome.reply_file:
+        for path in asking_files(outcome):
+            yield f"  Answer on the `A:` lines and run again, or: docedit answer {shell_word(path)}{reach}"
     elif any(marker.questions for marker in outcome.markers if not marker.line):
         yield "  Run again with the answer added to the instruction."
     if outcome.written and outcome.suggested:
@@ -116,7 +142,7 @@ def _next_steps(outcome: Outcome) -> Iterator[str]:
         yield styled(f"  Saved as edit {outcome.session}. To take it back: docedit undo {file}", dim=True)
 
 
-def edit_lines(edits: Sequence[FileEdit], colour: bool) -> Iterator[str]:
+def edit_lines(edits: Sequence[FileEdit], colour: bool, named: bool = False) -> Iterator[str]:
     """The diff of an operation. Its files are named where there are several, or one comes, goes or moves."""
     for edit in edits:
         name = shell_word(edit.path)
@@ -127,7 +153,7 @@ def edit_lines(edits: Sequence[FileEdit], colour: bool) -> Iterator[str]:
             yield styled(f"{name} is created", bold=True)
         elif edit.old_path != edit.new_path:
             yield styled(f"{name} moves to {shell_word(edit.new_path)}", bold=True)
-        elif len(edits) > 1:
+        elif named or len(edits) > 1:
             yield styled(name, bold=True)
         yield from diff_lines(edit.before, edit.after, colour)
 

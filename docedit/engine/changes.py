@@ -1,9 +1,10 @@
 """Reads a merge: its groups of changes, what became of each marker, and the edit to write."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -36,6 +37,39 @@ class ChangeGroup(BaseModel, frozen=True):
         return tuple(change.number for change in self.changes)
 
 
+class Step(NamedTuple):
+    """A group of changes as a review shows it: with what it alone would do to each file."""
+
+    changes: tuple[ChangeOutcome, ...]
+    edits: tuple[FileEdit, ...]
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return tuple(change.number for change in self.changes)
+
+
+def preview(edit: FileEdit, document: Document, group: ChangeGroup) -> FileEdit:
+    """The part of `edit` that is this group's, over the plain text."""
+    if group.changes[0].op == "create_file" or (edit.old_path is None and not document.text):
+        return FileEdit.create(edit.path, group.edits.apply(document.text))
+    if group.changes[0].op == "delete_file":
+        return FileEdit.delete(edit.path, document.text)
+    alone = FileEdit.of(edit.path, document.text, group.edits)
+    return replace(alone, new_path=edit.new_path) if group.changes[0].op == "move_file" else alone
+
+
+def extended(edit: FileEdit, later: ChangeSet, owner: int) -> FileEdit:
+    """The edit, and then `later`, which is taken back with the change `owner`."""
+    back = later.invert(edit.after)
+    reverts: dict[int, ChangeSet | None] = {owner: back}
+    for number, revert in edit.reverts.items():
+        reverts[number] = None
+        with suppress(ClashError):
+            if revert is not None:
+                reverts[number] = revert.map_over(later)
+    return replace(edit, changes=edit.changes.compose(later), reverts=reverts)
+
+
 def beyond_their_lines(document: Document, merged: Merged) -> Iterator[ChangeOutcome]:
     """Changes from one part of a sweep that name a section, and would take away its text in another part."""
     for change in merged.applied:
@@ -45,13 +79,15 @@ def beyond_their_lines(document: Document, merged: Merged) -> Iterator[ChangeOut
                 yield _change_outcome(change)
 
 
-def marker_outcome(marker: MarkerOutcome, verdict: Verdict | None, hold: Hold | None, merged: Merged) -> MarkerOutcome:
+def marker_outcome(
+    marker: MarkerOutcome, verdict: Verdict | None, hold: Hold | None, merged: Merged, is_served_elsewhere: bool
+) -> MarkerOutcome:
     def outcome(**fields: Any) -> MarkerOutcome:
         return MarkerOutcome(number=marker.number, line=marker.line, instruction=marker.instruction, **fields)
 
     said = verdict.reply if verdict else ""
     status = verdict.status if verdict else "done"
-    served = any(marker.number in change.tasks for change in merged.applied)
+    served = is_served_elsewhere or any(marker.number in change.tasks for change in merged.applied)
     unclaimed = not marker.line and not verdict and not hold and any(not change.tasks for change in merged.applied)
     if hold == "rejected":
         return outcome(status="rejected")

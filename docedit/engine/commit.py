@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from docedit.engine import memory
 from docedit.engine.job import Cancelled, Job, new_run
+from docedit.engine.linking import with_links
 from docedit.engine.losses import with_losses
 from docedit.engine.outcome import CANCELLED, Outcome
 from docedit.engine.proposal import FileProposal, Proposal, Transcript
@@ -16,19 +17,19 @@ from docedit.history.store import History
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem
 from docedit.merger.rebase import TypingClashError
+from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 
 NOT_APPLIED = "The reply could not be applied."
 
 
 class Committer:
-    def __init__(self, history: History, texts: Texts, job: Job) -> None:
-        self._history, self._texts, self._job = history, texts, job
+    def __init__(self, history: History, texts: Texts, index: LinkIndex, job: Job) -> None:
+        self._history, self._texts, self._index, self._job = history, texts, index, job
         self._run = job.run or new_run()
 
     def commit(self, proposal: Proposal) -> Outcome:
-        job = self._job
-        proposal = self._with_settings(proposal)
+        job, proposal = self._job, self._with_settings(proposal.without_idle_files())
         if proposal.error or proposal.refused:
             return self._fail(proposal, proposal.error or NOT_APPLIED)
         try:
@@ -40,8 +41,8 @@ class Committer:
             ):
                 return self._fail(proposal, NOT_APPLIED)
             if job.dry_run or (job.hold_small and proposal.needs_review):
-                shown = self._rebased(proposal) if job.partial else proposal
-                return self.record(shown, _as_written(shown).outcome(dry_run=True), save=any(shown.edits))
+                shown = self._rebased(proposal) if job.partial or not job.keep_history else proposal
+                return self.record(shown, self._as_written(shown).outcome(dry_run=True), save=any(shown.edits))
             if not any(proposal.edits):
                 rejected = any(file.left_out for file in proposal.files)
                 return self._remember(proposal, self.record(proposal, proposal.outcome(), save=rejected))
@@ -84,19 +85,27 @@ class Committer:
 
     def _write(self, proposal: Proposal) -> Outcome:
         if not self._job.keep_history:
-            rebased = _as_written(self._rebased(proposal))
+            rebased = self._as_written(self._rebased(proposal))
             self._texts.apply(rebased.edits)
             return rebased.outcome()
         outcome = proposal.outcome()
 
         def prepare() -> NewEntry:
             nonlocal outcome
-            rebased = _as_written(self._rebased(proposal))
+            rebased = self._as_written(self._rebased(proposal))
             outcome = _written(rebased)
             return self._entry(rebased, outcome)
 
         id = self._history.commit(prepare).id
         return outcome.copy_with(session=id).with_notes(*self._saved_over(outcome))
+
+    def _as_written(self, proposal: Proposal) -> Proposal:
+        proposal = with_links(proposal, self._index, self._texts)
+        if not proposal.suggest:
+            return proposal
+        from docedit.engine.suggesting import suggested
+
+        return suggested(proposal)
 
     def _saved_over(self, outcome: Outcome) -> Iterator[str]:
         for edit in outcome.edits:
@@ -135,7 +144,7 @@ class Committer:
             replies=tuple(proposal.transcript.replies if proposal.transcript else ()),
             questions=tuple(questions),
             outcome=outcome.to_stored(),
-            proposal=proposal.model_dump(),
+            proposal=proposal.to_stored(),
         )
         return NewEntry(proposal.kind, proposal.edits, self._run, session, changes=proposal.numbers)
 
@@ -146,10 +155,10 @@ class Committer:
         edit = memory.EditRecord(
             run=self._run,
             id=outcome.session,
-            file=proposal.edits[0].path,
+            file=proposal.path,
             turns=list(_turns(proposal, transcript, outcome)),
             used=list(transcript.memories),
-            proposals=[fact for file in proposal.files for fact in file.reply.remember],
+            proposals=proposal.reply.remember,
             rejected=[marker.instruction for marker in outcome.markers if marker.status == "rejected"],
             shares_instruction=bool(self._job.instruction),
             is_first=self._job.once.acquire(blocking=False),
@@ -167,17 +176,9 @@ def _losses(file: FileProposal) -> Iterator[Problem]:
     return (problem for problem in file.problems if problem.kind in LOSS_KINDS)
 
 
-def _as_written(proposal: Proposal) -> Proposal:
-    if not proposal.suggest:
-        return proposal
-    from docedit.engine.suggesting import suggested
-
-    return suggested(proposal)
-
-
 def reply_text(proposal: Proposal) -> str | None:
     """The reply as a person can correct it. One that could not be read is given as it came."""
-    reply = proposal.files[0].reply
+    reply = proposal.reply
     if reply.operations or reply.markers:
         return encode_reply(reply)
     return proposal.transcript.replies[-1] if proposal.transcript and proposal.transcript.replies else None

@@ -34,12 +34,12 @@ class Move(NamedTuple):
     text: str
 
 
-def diff_json(edits: Sequence[FileEdit]) -> list[dict[str, object]]:
+def diff_json(edits: Sequence[FileEdit], named: bool = False) -> list[dict[str, object]]:
     """Where an operation has several files, each passage names its own."""
     found: list[dict[str, object]] = []
     for edit in edits:
         old, new = _lines(edit.before), _lines(edit.after)
-        file = {"file": str(edit.path)} if len(edits) > 1 else {}
+        file = {"file": str(edit.path)} if named or len(edits) > 1 else {}
         found += [_passage(old, new, hunk, hunk.old_start)._asdict() | file for hunk in hunks(old, new)]
     return found
 

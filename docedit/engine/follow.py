@@ -97,7 +97,9 @@ def _revision(edit: FileEdit) -> Revision:
     def version(path: Path | None, text: str) -> Version | None:
         return Version(real_path(path).as_posix(), Document(text, path.suffix)) if path else None
 
-    return Revision(version(edit.old_path, edit.before), version(edit.new_path, edit.after), edit.changes)
+    return Revision(
+        version(edit.old_path, edit.before), version(edit.new_path, edit.after), edit.changes, edit.retitled
+    )
 
 
 class _Following:

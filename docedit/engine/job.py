@@ -4,13 +4,17 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from uuid import uuid4
 
 from docedit.engine.outcome import Outcome
 from docedit.engine.selection import Selection
-from docedit.models.base import Progress
+from docedit.errors import DoceditError
+from docedit.harness.search import Term
+from docedit.models.base import Progress, Usage
+from docedit.text.counting import plural
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,6 +24,8 @@ Event = Progress | Outcome
 
 # How long an interrupted command waits for its workers to close their connections and log that.
 _SECONDS_TO_STOP = 2
+# Above either, a run says what it will cost before it starts.
+_MANY_CALLS, _MANY_TOKENS = 20, 100_000
 
 
 class Cancelled(BaseException):
@@ -48,6 +54,48 @@ class CancelToken:
             yield
 
 
+class TokenCapError(DoceditError):
+    """The next call would take the run over its cap."""
+
+
+class Allowance:
+    """The tokens, in and out, that all the calls of a run may take together."""
+
+    def __init__(self, cap: int | None = None) -> None:
+        self.cap = cap
+        self.is_spent = False
+        self._taken = 0
+        self._lock = threading.Lock()
+
+    def reserve(self, tokens: int) -> None:
+        with self._lock:
+            self.is_spent |= self.cap is not None and self._taken + tokens > self.cap
+            if self.is_spent:
+                raise TokenCapError(
+                    f"The run stopped at its cap of {self.cap:,} tokens: about {self._taken:,} are used, and the next "
+                    f"call needs about {tokens:,}. To go on, raise --token-cap."
+                )
+            self._taken += tokens
+
+    def settle(self, reserved: int, usage: Usage) -> None:
+        with self._lock:
+            self._taken += usage.input_tokens + usage.output_tokens - reserved
+
+
+class Estimate(NamedTuple):
+    """What a run will send, before any repairs and further reading."""
+
+    calls: int
+    tokens: int
+
+    @property
+    def is_large(self) -> bool:
+        return self.calls > _MANY_CALLS or self.tokens > _MANY_TOKENS
+
+    def __str__(self) -> str:
+        return f"This will take about {plural(self.calls, 'call')}, and send about {self.tokens:,} tokens."
+
+
 @dataclass(frozen=True)
 class Job:
     # Settings given on the command line. None is unset.
@@ -57,6 +105,23 @@ class Job:
     force: bool = False
     partial: bool = False
     in_code: bool = False
+    # `--with`: the files and folders that a reply may read and change, as one operation.
+    reach: Sequence[Path] = ()
+    # File names, in lower case, that are never within reach.
+    protected: frozenset[str] = frozenset()
+    # The folder that a reply's paths start from, if that is not the project's root.
+    root: Path | None = None
+    # A git revision. Files that have not changed since are not sent.
+    since: str | None = None
+    # Send every file, without a search for those that the instruction concerns.
+    all_files: bool = False
+    # What a search says the instruction concerns. Of a long file, only the passages around these are sent.
+    terms: Sequence[Term] = ()
+    # Context that is in no file, such as a diff from standard input.
+    piped_context: str | None = None
+    allowance: Allowance = field(default_factory=Allowance)
+    # Is told of a large cost before it is incurred, and says whether to go on.
+    confirm_cost: Callable[[Estimate], bool] = lambda estimate: True
     # The bodies of markers to pass over.
     skip: frozenset[str] = frozenset()
     # With an instruction: the only text that may change, and no marker runs. Without: only the markers in it run.
@@ -78,6 +143,10 @@ class Job:
         """Models call this even while they are silent, so it is also where a cancelled call ends."""
         self.cancel_token.check()
         self.on_event(progress)
+
+    def approve_cost(self, estimate: Estimate) -> None:
+        if estimate.is_large and not self.confirm_cost(estimate):
+            raise DoceditError("You stopped the run before the pages were sent. Nothing was changed.")
 
 
 def new_run() -> str:

@@ -112,6 +112,11 @@ class LogEntry:
             or (not session.questions and marker.instruction in session.instructions)
         ]
 
+    @property
+    def edited_paths(self) -> list[Path]:
+        """Every path that undoing it would write or remove."""
+        return [path for edit in self.edits if edit for path in (edit.old_path, edit.new_path) if path]
+
     def edit_of(self, path: Path) -> FileEdit | None:
         """What it wrote to the file at this real path."""
         return dict(zip(self.entry.paths, self.edits, strict=False)).get(path)

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from docedit.checks import Revision
+from docedit.engine.multifile.numbering import Numbering
 from docedit.engine.proposal import FileProposal
 from docedit.markdown.tidy import removal
 from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
+from docedit.merger.operations import FILE_OPS
 from docedit.merger.problems import Problem
 from docedit.text.changeset import ChangeSet
 from docedit.text.diff import between
@@ -29,10 +31,16 @@ def losses_of(files: Sequence[FileProposal], only_serious: bool = False) -> list
 
 
 def _warnings(files: Sequence[FileProposal], only_serious: bool = False) -> Mapping[int, list[Problem]]:
-    asked = {task.number: task.authors_words for file in files for task in file.tasks}
+    numbering = Numbering(files)
+    tasks = ((index, task) for index, file in enumerate(files) for task in file.tasks)
+    asked = {numbering.overall(index, task.number): task.authors_words for index, task in tasks}
     sent = {key for file in files for key in file.citable}
     edited = [_edited(file, asked) for file in files]
-    return loss_warnings(edited, "\n".join(asked.values()), sent, only_serious=only_serious)
+    warnings = loss_warnings(edited, "\n".join(asked.values()), sent, only_serious=only_serious)
+    return {
+        index: [problem.in_file(files[index].rules.name) if index else problem for problem in problems]
+        for index, problems in warnings.items()
+    }
 
 
 def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
@@ -42,14 +50,18 @@ def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
         is_whole = None in (file.edit.old_path, file.edit.new_path)
         new = old.revised(file.edit.after) if is_whole else old
         return Edited(Revision(old, new, between(old.text, new.text)))
-    changes = ChangeSet.of(old.text, dict.fromkeys(edit for group in file.groups for edit in group.edits.edits))
-    # Without its markers, the result is a text that the merge has just parsed.
-    spans = (span for marker in old.markers if (span := marker.span_after(changes)))
-    changes = changes.compose(removal(changes.apply(old.text), spans))
     causes = []
     for group in file.groups:
         markers = dict.fromkeys(marker for change in group.changes for marker in change.markers)
         causes.append(Cause(group.numbers, group.edits, "\n".join(asked.get(marker, "") for marker in markers)))
+    if any(change.to_file or change.op in FILE_OPS for change in file.changes):
+        # Such changes build on the file's others, so only its edit says what they all come to.
+        old, new = old.revised(file.edit.before), old.revised(file.edit.after)
+        return Edited(Revision(old, new, old.source.to_plain(file.edit.changes)), causes)
+    changes = ChangeSet.of(old.text, dict.fromkeys(edit for group in file.groups for edit in group.edits.edits))
+    # Without its markers, the result is a text that the merge has just parsed.
+    spans = (span for marker in old.markers if (span := marker.span_after(changes)))
+    changes = changes.compose(removal(changes.apply(old.text), spans))
     return Edited(Revision(old, old.revised(changes.apply(old.text)), changes), causes)
 
 

@@ -12,7 +12,7 @@ from docedit.engine.proposal import FileProposal, Proposal
 from docedit.engine.selection import Selection
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
-from docedit.history.edits import FileEdit
+from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker
@@ -21,6 +21,7 @@ from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
 from docedit.merger.rules import Rules
+from docedit.project.folder import find_project, project_name
 from docedit.project.settings import Scope
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.source import with_line_feeds
@@ -86,6 +87,13 @@ class Inspection:
             raise DoceditError("\n".join(diagnostic.message for diagnostic in self.diagnostics))
 
 
+def may_have_markers(path: Path, texts: Texts) -> bool:
+    try:
+        return bool(OPENER.search(texts.read(path)))
+    except DoceditError:
+        return True  # So that the run reports it.
+
+
 def inspect(path: Path, document: Document, job: Job) -> Inspection:
     diagnostics = []
     for unclosed in document.unclosed:
@@ -119,7 +127,8 @@ def blank_proposal(found: Inspection, instruction: str | None, scope: Scope) -> 
     markers = [marker.outcome() for marker in found.markers]
     if instruction:
         markers.append(MarkerOutcome(number=len(markers) + 1, line=None, instruction=instruction, status="not done"))
-    rules = Rules(frozenset(marker.number for marker in markers if marker.status == "not done"))
+    tasks = frozenset(marker.number for marker in markers if marker.status == "not done")
+    rules = Rules(tasks, name=project_name(found.path, find_project(found.path)))
     edit = FileEdit.of(found.path, document.source.raw)
     file = FileProposal(edit=edit, document=document, in_code=document.in_code, rules=rules, markers=tuple(markers))
     return with_scope(file, scope)

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
-from docedit.harness.briefing import Briefing
+from docedit.harness.briefing import BaseBriefing
 from docedit.harness.request import prompt
 from docedit.memory import Memory
 from docedit.project.settings import Settings, load_settings
 from docedit.text.counting import plural
+
+Briefing = TypeVar("Briefing", bound=BaseBriefing)
 
 # A quarter of what a small model can read.
 _SMALL_MODEL_BUDGET = 600

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, InstanceOf
@@ -20,6 +21,7 @@ MarkerStatus = Literal[
 Remedy = Literal["force", "partial", "plain"]
 
 CANCELLED = "The run was interrupted."
+_MOST_LISTED = 20
 _SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
 _CHANGE_NUMBERS = re.compile(r"\AChanges? \d+(?: and \d+)*: ")
 
@@ -35,6 +37,8 @@ class MarkerOutcome(BaseModel, frozen=True):
     message: str = ""
     # Some of its work is in the file, and some is left.
     partly: bool = False
+    # From the project's root. None for the run's own file.
+    file: str | None = None
 
     @property
     def label(self) -> str:
@@ -54,6 +58,9 @@ class ChangeOutcome(BaseModel, frozen=True):
     skipped: dict[str, int] = {}
     # It has been taken back since.
     undone: bool = False
+    # From the project's root. None for the run's own file.
+    file: str | None = None
+    to_file: str | None = None
 
     def __str__(self) -> str:
         details = [] if self.match == "exact" else [f"{self.match} match"]
@@ -62,7 +69,19 @@ class ChangeOutcome(BaseModel, frozen=True):
         details += [f"skipped {count:,} {reason}" for reason, count in self.skipped.items()]
         if self.undone:
             details.append("undone")
-        return f"Change {self.number}, line {self.line}: {self.op}" + (f" ({', '.join(details)})" if details else "")
+        place = [f"Change {self.number}", self.file, None if self.op.endswith("_file") else f"line {self.line}"]
+        action = f"{self.op} to {self.to_file}" if self.to_file else self.op
+        said = f"{', '.join(filter(None, place))}: {action}"
+        return said + (f" ({', '.join(details)})" if details else "")
+
+
+class LinkOutcome(BaseModel, frozen=True):
+    """A link that was given a new address, so that it still works."""
+
+    file: str
+    line: int
+    old: str
+    new: str
 
 
 class Outcome(BaseModel, frozen=True):
@@ -76,6 +95,7 @@ class Outcome(BaseModel, frozen=True):
     summary: tuple[str, ...] = ()
     changes: tuple[ChangeOutcome, ...] = ()
     markers: tuple[MarkerOutcome, ...] = ()
+    links: tuple[LinkOutcome, ...] = ()
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
     # Every other file that went to the model, and the memories that did.
@@ -83,6 +103,8 @@ class Outcome(BaseModel, frozen=True):
     memories: tuple[str, ...] = ()
     # The ranges of lines that the model saw, where it did not see the whole document at once.
     seen: tuple[tuple[int, int], ...] | None = None
+    # The files and folders, from the project's root, that a run with `--with` could change.
+    reach: tuple[str, ...] = Field(default=(), exclude=True)
     reply_file: str | None = None
     tokens: Usage = Usage()
     calls: int = 0
@@ -114,6 +136,11 @@ class Outcome(BaseModel, frozen=True):
         return self.copy_with(changes=changes, markers=tuple(markers))
 
     @property
+    def is_of_one_file(self) -> bool:
+        """Whether it edits its own file where that is, and no other."""
+        return all(edit.old_path == edit.new_path == Path(self.file) for edit in self.edits)
+
+    @property
     def cancelled(self) -> bool:
         return self.error == CANCELLED
 
@@ -126,6 +153,9 @@ class Outcome(BaseModel, frozen=True):
     def headline(self, untouched: str = "the file is untouched") -> str:
         """`untouched` is for a caller that wrote something just before the run."""
         changes = plural(len(self.changes), "change") if self.changes else "the edit"
+        if self.reach:
+            changes += "" if self.is_of_one_file else f" in {plural(len(self.edits), 'file')}"
+            untouched = "no file is touched"
         if self.status == "done" and self.suggested:
             return f"{changes} suggested"
         if self.status == "done":
@@ -179,7 +209,8 @@ class Outcome(BaseModel, frozen=True):
         if self.seen is not None:
             yield "The model saw lines " + ", ".join(f"{first}–{last}" for first, last in self.seen) + "."
         if self.sent:
-            yield f"Also sent: {', '.join(self.sent)}"
+            more = len(self.sent) - _MOST_LISTED
+            yield f"Also sent: {', '.join(self.sent[:_MOST_LISTED])}" + (f" and {more:,} more" if more > 0 else "")
 
     def to_json(self) -> dict[str, Any]:
         """As `docedit show --json` gives it."""
@@ -204,7 +235,13 @@ class Outcome(BaseModel, frozen=True):
 
     def to_report(self) -> dict[str, Any]:
         """As `--json` and the MCP tools give it."""
-        return self.to_json() | {"diff": diff_json(self.edits), "exit_status": self.exit_status}
+        files = [
+            {"old": edit.old_path and str(edit.old_path), "new": edit.new_path and str(edit.new_path)}
+            for edit in self.edits
+            if not self.is_of_one_file
+        ]
+        diff = diff_json(self.edits, named=not self.is_of_one_file)
+        return self.to_json() | {"files": files, "diff": diff, "exit_status": self.exit_status}
 
 
 def total_cost(outcomes: Sequence[Outcome]) -> str:

@@ -1,15 +1,25 @@
 """Numbered changes over one or more files, with the rules that they were made under."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, Field, InstanceOf
 
-from docedit.engine.changes import ChangeGroup, Hold, beyond_their_lines, change_groups, file_edit, marker_outcome
-from docedit.engine.outcome import ChangeOutcome, MarkerOutcome, Outcome, Status
+from docedit.engine.changes import (
+    ChangeGroup,
+    Hold,
+    Step,
+    beyond_their_lines,
+    change_groups,
+    file_edit,
+    marker_outcome,
+    preview,
+)
+from docedit.engine.outcome import ChangeOutcome, LinkOutcome, MarkerOutcome, Outcome, Status
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply
@@ -28,6 +38,15 @@ from docedit.models.base import Usage
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.diff import between
 from docedit.text.source import with_line_feeds
+
+
+class Clashes(NamedTuple):
+    """What typing has done to a file's changes."""
+
+    # Those that clash with it, or that the author has made by hand.
+    unfit: list[ChangeOutcome]
+    clashing: list[ChangeOutcome]
+    edited_markers: list[int]
 
 
 class FileProposal(BaseModel, frozen=True):
@@ -52,12 +71,17 @@ class FileProposal(BaseModel, frozen=True):
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, edit: FileEdit) -> "FileProposal":
-        """For an edit that no reply asked for, such as a file that is created or moved."""
-        return cls(edit=edit, document=Document(edit.base, edit.path.suffix))
+    def of(cls, edit: FileEdit, name: str = "", in_code: bool = False) -> "FileProposal":
+        """For a file that has no tasks."""
+        document = Document(edit.base, edit.path.suffix, in_code)
+        return cls(edit=edit, document=document, in_code=in_code, rules=Rules(name=name))
 
     def copy_with(self, **fields: Any) -> "FileProposal":
         return self.model_copy(update=fields)
+
+    @property
+    def path(self) -> Path:
+        return self.edit.path
 
     @property
     def tasks(self) -> list[Task]:
@@ -73,6 +97,13 @@ class FileProposal(BaseModel, frozen=True):
     def changes(self) -> list[ChangeOutcome]:
         return sorted((change for group in self.groups for change in group.changes), key=lambda change: change.number)
 
+    @property
+    def documents(self) -> list[Document]:
+        return [self.document]
+
+    def citing(self, facts: Iterable[str]) -> "FileProposal":
+        return self.copy_with(citable=self.citable.union(facts))
+
     def with_text(self, text: str, limited: bool = True) -> "FileProposal":
         """What a reply, as a model wrote it, makes of the document."""
         try:
@@ -81,7 +112,7 @@ class FileProposal(BaseModel, frozen=True):
             return self.with_bad_reply(f"the reply cannot be used: {error}")
 
     def with_reply(self, reply: Reply) -> "FileProposal":
-        return self.copy_with(reply=address(reply, self.tasks), left_out=frozenset(), held={}, notes=())._merge()
+        return self.copy_with(reply=address(reply, self.tasks), left_out=frozenset(), held={}, notes=()).merge()
 
     def with_bad_reply(self, reason: str, kind: str = "bad reply") -> "FileProposal":
         return self.without_reply().refuse(Problem(kind, reason))
@@ -97,7 +128,7 @@ class FileProposal(BaseModel, frozen=True):
     def with_rules(self, **rules: Any) -> "FileProposal":
         changed = self.copy_with(rules=replace(self.rules, **rules))
         matters = self.problems or changed.rules.scope != self.rules.scope
-        return changed._merge() if changed.rules != self.rules and matters and self.reply.operations else changed
+        return changed.merge() if changed.rules != self.rules and matters and self.reply.operations else changed
 
     def refuse(self, *problems: Problem) -> "FileProposal":
         markers = tuple(
@@ -121,29 +152,8 @@ class FileProposal(BaseModel, frozen=True):
         note = f"You rejected {'change' if len(changes) == 1 else 'changes'} {listed}."
         return self.copy_with(notes=(*self.notes, note))._without(changes, "rejected")
 
-    def editable_text(self, group: ChangeGroup) -> str | None:
-        """The new text that `amend` replaces, if the group has exactly one."""
-        operation = next(operation for operation in self.reply.operations if operation.number == group.numbers[0])
-        if len(group.changes) > 1:
-            return None
-        if operation.op == "delete":
-            return operation.find
-        return operation.content if "content" in FIELDS[operation.op] else None
-
     def amend(self, number: int, text: str) -> "FileProposal":
-        """Give one change the author's own new text."""
-        operations = []
-        for operation in self.reply.operations:
-            if operation.number == number:
-                text = with_line_feeds(text)
-                # Editors add a final newline of their own.
-                if not (operation.content or operation.find).endswith("\n"):
-                    text = text.removesuffix("\n")
-                operation = operation.copy_with(
-                    op="replace" if operation.op == "delete" else operation.op, content=text
-                )
-            operations.append(operation)
-        return self.copy_with(reply=self.reply.copy_with(operations=tuple(operations)))._merge()
+        return self.copy_with(reply=amended(self.reply, number, text)).merge()
 
     def rebase(self, texts: Texts) -> "FileProposal":
         """Over the file as it is now. A clash with typing raises, unless the rules say to keep what fits."""
@@ -169,7 +179,7 @@ class FileProposal(BaseModel, frozen=True):
                     raise DoceditError(f"With what was typed meanwhile, the edit would do damage. {problem}")
         return self.copy_with(edit=edit)
 
-    def _without_clashes(self, current: str) -> "FileProposal":
+    def clashes(self, current: str) -> Clashes:
         document, typing = self.document, Rebase(self.edit.base, current)
 
         def carried(edits: ChangeSet) -> ChangeSet | None:
@@ -178,50 +188,52 @@ class FileProposal(BaseModel, frozen=True):
                 return typing.carry(document.source.to_raw(edits))
             return None
 
-        results = [(change, carried(group.edits)) for group in self.groups for change in group.changes]
-        unfit = [change for change, edits in results if not edits]
-        others = self._for_the_same_markers([change for change, edits in results if edits is None])
-        held: dict[int, Hold] = {
-            task.number: "edited"
-            for task in self.tasks
-            if task.marker and not carried(removal(document.text, [task.marker.span]))
-        }
-        notes = [f"Change {change.number} is left out: you have typed in the same words." for change in unfit]
-        notes += [f"Change {change.number} is left out with the rest of its marker's work." for change in others]
-        return self.copy_with(held=self.held | held, notes=(*self.notes, *notes))._without(unfit + others, "left out")
+        results = [(change, carried(group.edits)) for group in self.groups if group.edits for change in group.changes]
+        markers = (task.marker for task in self.tasks if task.marker)
+        return Clashes(
+            [change for change, edits in results if not edits],
+            [change for change, edits in results if edits is None],
+            [marker.number for marker in markers if not carried(removal(document.text, [marker.span]))],
+        )
 
-    def _for_the_same_markers(self, changes: Sequence[ChangeOutcome]) -> list[ChangeOutcome]:
-        """The other changes that name the markers of these. Half of a marker's work may be worse than none."""
-        named = {operation.number: operation.marker for operation in self.reply.operations}
-        markers = {named[change.number] for change in changes} & self.rules.tasks
-        return [change for change in self.changes if named[change.number] in markers and change not in changes]
+    def _without_clashes(self, current: str) -> "FileProposal":
+        unfit, clashing, edited = self.clashes(current)
+        others = for_the_same_markers(self.reply, self.rules.tasks, self.changes, clashing)
+        held: dict[int, Hold] = dict.fromkeys(edited, "edited")
+        notes = clash_notes(unfit, others)
+        return self.copy_with(held=self.held | held, notes=(*self.notes, *notes))._without(unfit + others, "left out")
 
     def _without(self, changes: Sequence[ChangeOutcome], why: Hold) -> "FileProposal":
         """Leave out some changes, and any repeats of them. Their markers stay."""
-        numbers = {change.number for change in changes}
-        unnumbered = {operation.number: operation.copy_with(number=0, reason="") for operation in self.reply.operations}
-        dropped = {unnumbered[number] for number in numbers}
-        left_out = self.left_out | {number for number, operation in unnumbered.items() if operation in dropped}
+        left_out = self.left_out | with_repeats(self.reply, {change.number for change in changes})
         held = self.held | {marker: why for change in changes for marker in change.markers}
-        return self.copy_with(left_out=left_out, held=held)._merge()
+        return self.copy_with(left_out=left_out, held=held).merge()
 
-    def _merge(self) -> "FileProposal":
+    def merge(self) -> "FileProposal":
         verdicts = self.reply.verdicts
         unfinished = {number for number, verdict in verdicts.items() if verdict.status not in ("done", "more")}
         operations = [operation for operation in self.reply.operations if operation.number not in self.left_out]
         merged = merge(self.document, operations, replace(self.rules, held=frozenset({*self.held, *unfinished})))
         if not merged.accepted:
             return self.refuse(*merged.problems)
-        if self.rules.shown is not None and (unseen := list(beyond_their_lines(self.document, merged))):
+        is_swept = self.rules.shown is not None and not self.rules.only_shown
+        if is_swept and (unseen := list(beyond_their_lines(self.document, merged))):
             message = "the section goes on past the lines that were shown; quote the text to change instead"
             problems = [Problem("unseen", message, changes=(change.number,)) for change in unseen]
-            others = self.copy_with(groups=change_groups(merged))._for_the_same_markers(unseen)
+            changes = self.copy_with(groups=change_groups(merged)).changes
+            others = for_the_same_markers(self.reply, self.rules.tasks, changes, unseen)
             rest = self._without(unseen + others, "left out") if self.rules.partial else None
             if rest is None or not rest.groups:
                 return self.refuse(*merged.problems, *problems)
             return rest.copy_with(problems=(*problems, *rest.problems))
         markers = tuple(
-            marker_outcome(marker, verdicts.get(marker.number), self.held.get(marker.number), merged)
+            marker_outcome(
+                marker,
+                verdicts.get(marker.number),
+                self.held.get(marker.number),
+                merged,
+                marker.number in self.rules.served,
+            )
             if marker.number in self.rules.tasks
             else marker
             for marker in self.markers
@@ -265,13 +277,62 @@ class Proposal(BaseModel, frozen=True):
     strict: bool = False
     # For an answer or an append: the (question, answer) pairs that it writes.
     answers: tuple[tuple[str, str], ...] = ()
+    # Those that were rewritten, once links have followed.
+    links: tuple[LinkOutcome, ...] = Field(default=(), exclude=True)
     # Why the run broke off. The files then hold whatever was finished.
     error: str | None = Field(default=None, exclude=True)
     # None where no model had a part.
     transcript: InstanceOf[Transcript] | None = Field(default=None, exclude=True)
 
-    def copy_with(self, **fields: Any) -> "Proposal":
+    def copy_with(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
+
+    @property
+    def path(self) -> Path:
+        """The file or folder that the run was asked for."""
+        return self.files[0].edit.path
+
+    @property
+    def reply(self) -> Reply:
+        return self.files[0].reply
+
+    @property
+    def changes(self) -> list[ChangeOutcome]:
+        """A move between two files is one change."""
+        changes = {change.number: change for file in self.files for change in file.changes}
+        return [changes[number] for number in sorted(changes)]
+
+    @property
+    def markers(self) -> tuple[MarkerOutcome, ...]:
+        return tuple(marker for file in self.files for marker in file.markers)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(problem for file in self.files for problem in file.problems)
+
+    def may_change(self, path: Path) -> bool:
+        """Whether links may be rewritten in a file that the proposal does not edit."""
+        return False
+
+    def steps(self) -> list[Step]:
+        steps: dict[tuple[int, ...], Step] = {}
+        for file in self.files:
+            for group in file.groups:
+                earlier = steps.get(group.numbers, Step(group.changes, ())).edits
+                steps[group.numbers] = Step(group.changes, (*earlier, preview(file.edit, file.document, group)))
+        return list(steps.values())
+
+    def editable_text(self, step: Step) -> str | None:
+        """The new text that `amend` replaces, if the step has exactly one."""
+        operation = next(operation for operation in self.reply.operations if operation.number == step.numbers[0])
+        if len(step.changes) > 1:
+            return None
+        if operation.op == "delete":
+            return operation.find
+        return operation.content if "content" in FIELDS[operation.op] else None
+
+    def without_idle_files(self) -> Self:
+        return self
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:
@@ -293,6 +354,9 @@ class Proposal(BaseModel, frozen=True):
         files = (file.amend(number, text) if number in file.edit.reverts else file for file in self.files)
         return self.copy_with(files=tuple(files))
 
+    def with_files(self, files: Sequence[FileProposal]) -> Self:
+        return self.copy_with(files=tuple(files))
+
     def with_rules(self, **rules: Any) -> "Proposal":
         return self.copy_with(files=tuple(file.with_rules(**rules) for file in self.files))
 
@@ -308,9 +372,7 @@ class Proposal(BaseModel, frozen=True):
     def outcome(self, dry_run: bool = False) -> Outcome:
         """The account of this proposal, if it is written as it stands."""
         files, transcript = self.files, self.transcript or Transcript()
-        changes = tuple(change for file in files for change in file.changes)
-        markers = tuple(marker for file in files for marker in file.markers)
-        problems = tuple(problem for file in files for problem in file.problems)
+        changes, markers, problems = tuple(self.changes), self.markers, self.problems
         # The model's summary would claim the changes that were left out.
         left_out = any(file.left_out for file in files)
         numbers = {change.number for change in changes}
@@ -319,12 +381,13 @@ class Proposal(BaseModel, frozen=True):
         if changes or any(file.edit and not file.reply.markers for file in files):
             status = "proposed" if dry_run else "done"
         return Outcome(
-            file=str(files[0].edit.path),
+            file=str(self.path),
             status=status,
             model=transcript.model,
             summary=tuple(line for file in files for line in file.reply.summary if changes and not left_out),
             changes=changes,
             markers=markers,
+            links=self.links,
             problems=problems,
             notes=tuple(dict.fromkeys([*transcript.notes, *(note for file in files for note in file.notes)])),
             sent=tuple(transcript.sent),
@@ -338,14 +401,51 @@ class Proposal(BaseModel, frozen=True):
             edits=tuple(edit for edit in self.edits if edit),
         )
 
+    def to_stored(self) -> dict[str, Any]:
+        return self.model_dump()
+
     @classmethod
-    def load(cls, stored: Mapping[str, Any], edits: Sequence[FileEdit]) -> "Proposal":
-        """From what `model_dump` gave, and the edits that the history kept beside that."""
+    def load(cls, stored: Mapping[str, Any], edits: Sequence[FileEdit]) -> Self:
+        """From what `to_stored` gave, and the edits that the history kept beside that."""
         files = [
             file | {"edit": edit, "document": Document(edit.base, edit.path.suffix, file["in_code"])}
             for file, edit in zip(stored["files"], edits, strict=True)
         ]
         return cls.model_validate({**stored, "files": files})
+
+
+def amended(reply: Reply, number: int, text: str) -> Reply:
+    """Give one change the author's own new text."""
+    operations = []
+    for operation in reply.operations:
+        if operation.number == number:
+            text = with_line_feeds(text)
+            # Editors add a final newline of their own.
+            if not (operation.content or operation.find).endswith("\n"):
+                text = text.removesuffix("\n")
+            operation = operation.copy_with(op="replace" if operation.op == "delete" else operation.op, content=text)
+        operations.append(operation)
+    return reply.copy_with(operations=tuple(operations))
+
+
+def for_the_same_markers(
+    reply: Reply, tasks: Collection[int], changes: Sequence[ChangeOutcome], unfit: Sequence[ChangeOutcome]
+) -> list[ChangeOutcome]:
+    """The other changes that name the markers of the `unfit` ones. Half of a marker's work may be worse than none."""
+    named = {operation.number: operation.marker for operation in reply.operations}
+    markers = {named[change.number] for change in unfit} & {*tasks}
+    return [change for change in changes if named[change.number] in markers and change not in unfit]
+
+
+def clash_notes(unfit: Sequence[ChangeOutcome], others: Sequence[ChangeOutcome]) -> list[str]:
+    notes = [f"Change {change.number} is left out: you have typed in the same words." for change in unfit]
+    return notes + [f"Change {change.number} is left out with the rest of its marker's work." for change in others]
+
+
+def with_repeats(reply: Reply, numbers: Collection[int]) -> set[int]:
+    unnumbered = {operation.number: operation.copy_with(number=0, reason="") for operation in reply.operations}
+    named = {unnumbered[number] for number in numbers}
+    return {number for number, operation in unnumbered.items() if operation in named}
 
 
 def address(reply: Reply, tasks: Sequence[Task]) -> Reply:

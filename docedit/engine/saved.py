@@ -1,10 +1,13 @@
 """Finds the proposal, and so the text and the rules, that a reply belongs to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from docedit.engine.job import Job
 from docedit.engine.markers import blank_proposal, inspect, with_scope, with_selection
+from docedit.engine.multifile.proposal import MultiFileProposal
+from docedit.engine.multifile.start import blank_for, reach_of
 from docedit.engine.proposal import FileProposal, Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
@@ -12,6 +15,7 @@ from docedit.harness.reply import decode_reply, encode_reply
 from docedit.history.records import Entry
 from docedit.history.store import History
 from docedit.markdown.document import Document
+from docedit.project.reach import Reach
 from docedit.project.settings import Scope, load_settings
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
@@ -29,6 +33,10 @@ def load_proposal(history: History, id: int, path: Path) -> Proposal:
         replace(edit, old_path=path, new_path=path) if edit.old_path == edit.new_path == real_path(path) else edit
         for edit in edits
     ]
+    if session.proposal and "places" in session.proposal:
+        stored = session.proposal
+        reach = Reach.of(history.project, [history.project / place for place in stored["places"]], stored["protected"])
+        return MultiFileProposal.load(stored | {"reach": reach, "texts": history.texts}, edits).within(reach, path)
     if session.proposal:
         return Proposal.load(session.proposal, edits)
     # History format 1 kept the reply in a file, and its rules among the outcome's keys.
@@ -60,6 +68,12 @@ def propose_reply(history: History, path: Path, current: str, text: str, job: Jo
     """What a reply makes of the file: under the rules of the run that asked for it, if that is known."""
     entry, known = _find_origin(history, path, text, job, reply_file)
     scope = load_settings(history.project, job.flags).scope
+    if entry and _is_multifile(history, entry):
+        # Without `--with` the file is all the reach. The earlier run still says what the tasks were, and what was seen.
+        earlier = load_proposal(history, entry.id, path)
+        if earlier.path == path:
+            return propose_reply_with(history, [path], text, job, reply_file, alone=True)
+        entry = None
     if entry is None:
         found = inspect(path, Document(current, path.suffix, job.in_code), job)
         file = blank_proposal(found, None, scope).with_rules(force=job.force, partial=job.partial)
@@ -78,6 +92,54 @@ def propose_reply(history: History, path: Path, current: str, text: str, job: Jo
     return _for_applying(saved.copy_with(files=(file, *others), needs_review=False), text, job)
 
 
+def propose_reply_with(
+    history: History, paths: Sequence[Path], text: str, job: Job, file: Path | None, alone: bool = False
+) -> Proposal:
+    """As `propose_reply`, for a run with `--with`. The reach is the one given now, not that of the earlier run."""
+    scope = load_settings(history.project, job.flags).scope
+    reach = Reach(history.project, ()) if alone else reach_of(paths, job)
+    path = paths[0] if paths else reach.folder()
+    entry, known = _find_origin(history, path, text, job, file)
+    saved = entry and load_proposal(history, entry.id, path)
+    if entry and saved and entry.in_force and not _is_as_before(history, entry):
+        raise DoceditError(f"This reply is already applied, as edit {entry.id}. `docedit undo` takes it back.")
+    if isinstance(saved, MultiFileProposal):
+        proposal = saved.within(reach, path)
+    else:
+        proposal = blank_for(paths, job, history.texts, scope)
+        if saved and not path.is_dir():
+            proposal = proposal.copy_with(files=saved.files[:1])
+    if Source(text).text.strip() != encode_reply(proposal.reply) or not proposal.changes:
+        proposal = proposal.with_text(text, limited=not known, root=job.root)
+    if proposal.refused and saved and proposal.reply.operations:
+        proposal = _for_present_texts(proposal, job) or proposal
+    return _for_applying(proposal.copy_with(needs_review=False), text, job)
+
+
+def _is_multifile(history: History, entry: Entry) -> bool:
+    with history.read() as log:
+        session = log.session(entry.id)
+    return bool(session and session.proposal and "places" in session.proposal)
+
+
+def _is_as_before(history: History, entry: Entry) -> bool:
+    with history.read() as log:
+        edits = [edit for edit in log.edits(entry.id) if edit]
+    return all(edit.old_path and edit.path.is_file() and history.texts.read(edit.path) == edit.base for edit in edits)
+
+
+def _for_present_texts(proposal: MultiFileProposal, job: Job) -> MultiFileProposal | None:
+    """The author may have corrected a file, so that the reply now fits."""
+    homes = []
+    for file in proposal.files[: proposal.homes]:
+        home = file if file.path.is_dir() else _blank_for_text(file, proposal.texts.read(file.path), job)
+        if home is None:
+            return None
+        homes.append(home)
+    again = proposal.with_files(homes)
+    return None if again.refused else again
+
+
 def markers_named(text: str) -> set[int]:
     try:
         reply = decode_reply(text)
@@ -87,16 +149,17 @@ def markers_named(text: str) -> set[int]:
 
 
 def _for_applying(proposal: Proposal, text: str, job: Job) -> Proposal:
-    files = []
-    for file in proposal.files:
-        file = file.with_rules(force=job.force or file.rules.force, partial=job.partial or file.rules.partial)
-        if scope := job.flags.get("scope"):
-            file = with_scope(file, "section" if scope == "section" else "document")
-        files.append(file)
-    transcript = Transcript(replies=[text])
-    if general := files[0].reply.general:
+    proposal = proposal.with_rules(**{name: True for name in ("force", "partial") if getattr(job, name)})
+    if given := job.flags.get("scope"):
+        scope: Scope = "section" if given == "section" else "document"
+        proposal = proposal.with_files([with_scope(file, scope) for file in proposal.files])
+    transcript, reply = Transcript(replies=[text]), proposal.reply
+    if (reply.read or reply.search) and not reply.operations:
+        wanted = ", ".join((*reply.read, *reply.search))
+        transcript.notes.append(f"The model asks to see {wanted}. Name that in the instruction, and prompt again.")
+    if general := reply.general:
         transcript.notes.append(f"The reply says: {' '.join((*general.questions, general.reply)).strip()}")
-    return proposal.copy_with(kind="apply", files=tuple(files), transcript=transcript)
+    return proposal.copy_with(kind="apply", transcript=transcript)
 
 
 def _find_origin(
@@ -123,7 +186,12 @@ def _find_origin(
 
 
 def _for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:
-    """The same reply and rules over a later text, if its markers are the same."""
+    blank = _blank_for_text(file, text, job)
+    return blank.with_reply(file.reply) if blank and file.reply.operations else None
+
+
+def _blank_for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:
+    """The same tasks and rules over a later text, if its markers are the same."""
     old, new = file.document, file.document.revised(text)
     if [marker.instruction for marker in old.markers] != [marker.instruction for marker in new.markers]:
         return None
@@ -140,7 +208,5 @@ def _for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:
         shown = tuple(
             Span(typed.map_position(start, "after"), typed.map_position(end, "before")) for start, end in shown
         )
-    blank = blank.copy_with(seen=file.seen, citable=file.citable).with_rules(
-        shown=shown, force=file.rules.force, partial=file.rules.partial
-    )
-    return blank.with_reply(file.reply) if file.reply.operations else None
+    blank = blank.copy_with(seen=file.seen, citable=file.citable)
+    return blank.with_rules(shown=shown, force=file.rules.force, partial=file.rules.partial)

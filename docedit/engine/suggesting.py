@@ -34,8 +34,8 @@ def suggested(proposal: Proposal) -> Proposal:
 
 def _reasons(proposal: Proposal) -> dict[int, str]:
     """By change: its own reason, or the line of the summary that plainly belongs to it."""
-    operations = {change.number: change for file in proposal.files for change in file.reply.operations}
-    summary = list(dict.fromkeys(line for file in proposal.files for line in file.reply.summary))
+    operations = {change.number: change for change in proposal.reply.operations}
+    summary = list(dict.fromkeys(proposal.reply.summary))
     if len(summary) == len(operations):
         lines = dict(zip(sorted(operations), summary, strict=True))
     else:

@@ -11,23 +11,29 @@ from typing import Literal
 from docedit.engine import markers, memory, saved
 from docedit.engine.ask import route
 from docedit.engine.ask.loop import Conversation
+from docedit.engine.ask.question import NOT_FOUND, Answer, answer_question
+from docedit.engine.ask.relevance import Relevance
 from docedit.engine.broken_links import BrokenLink, broken_links, check_links
 from docedit.engine.check import Finding, losses_over
 from docedit.engine.commit import Committer
 from docedit.engine.job import Cancelled, Job, in_parallel, new_run
+from docedit.engine.linking import with_links
 from docedit.engine.log import LogEntry, Reversal
 from docedit.engine.markers import Inspection
+from docedit.engine.multifile.proposal import MultiFileProposal
+from docedit.engine.multifile.start import blank_for
 from docedit.engine.outcome import CANCELLED, Outcome
+from docedit.engine.plan import Plan, plan_each, plan_together
 from docedit.engine.proposal import Proposal, Transcript
 from docedit.engine.suggestions import Decisions, Suggestion, propose_settling, rejected_edits, suggestions_in
 from docedit.errors import DoceditError, UsageError
+from docedit.harness.search import is_about_all
 from docedit.history.clashes import Clash, merge_around_clashes
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import Entry
 from docedit.history.store import Committed, History, Pruned
 from docedit.history.undo import redoable
 from docedit.markdown.document import Document
-from docedit.markdown.markers import OPENER
 from docedit.merger.rebase import TypingClashError
 from docedit.models.base import Model, Options, Progress
 from docedit.models.choose import choose_model
@@ -40,7 +46,7 @@ from docedit.text.changeset import ChangeSet
 from docedit.text.counting import plural
 from docedit.text.source import Source
 
-__all__ = ["Approver", "Texts", "Workspace"]
+__all__ = ["NOT_FOUND", "Answer", "Approver", "Texts", "Workspace"]
 
 # Lets the author choose among a proposal's changes before it is committed.
 Approver = Callable[[Proposal], Proposal]
@@ -105,7 +111,58 @@ class Workspace:
                 self._models = {old: self._models[old] for old in alike} | {key: choose_model(*key)}
             return self._models[key]
 
+    def ask(self, question: str, paths: Sequence[Path], job: Job) -> Answer:
+        """An answer from these files and folders, with its citations checked. Nothing is changed or logged."""
+        settings = self.settings(paths[0], job)
+        return answer_question(question, paths, job, self.model(settings), settings, self.texts)
+
     # Proposing and committing
+
+    def plan(self, paths: Sequence[Path], job: Job) -> Plan:
+        """What a run over these files and folders would send. It may take one call, for the words to search by."""
+        first = [*paths, *job.reach][0]
+        if not job.reach:
+            settings = self.settings(first, job)
+            return plan_each(paths, job, self.model(settings) if job.instruction else None, settings, self.texts)
+        conversation = self._about_pages(paths, job, Transcript())
+        return (
+            plan_together(paths, conversation, self.texts, self.link_index(first))
+            if conversation.tasks
+            else Plan(paths)
+        )
+
+    def propose_together(self, plan: Plan, job: Job) -> Proposal:
+        """Have the model carry out the plan's tasks in all that is within `job.reach`, as one operation."""
+        conversation = self._about_pages(
+            plan.paths, job, Transcript(tokens=plan.search.tokens, calls=plan.search.calls)
+        )
+        blank = conversation.blank
+        self._history(blank.path).recover()
+        if not blank.tasks:
+            return blank
+        if job.since and not route.pages_to_send(conversation).paths:
+            return blank.copy_with(notes=(f"No file has changed since {job.since}.",))
+        conversation.transcript.notes += plan.notes
+        route.gather_material(conversation, self.texts)
+        with self._logging_interruption(conversation.salvage, job):
+            return route.ask_model_about_pages(conversation, self.link_index(blank.path), plan.relevance)
+
+    def process_together(self, paths: Sequence[Path], job: Job, approve: Approver | None = None) -> Outcome:
+        """Plan, have a large cost confirmed, propose and commit."""
+
+        def propose() -> Proposal:
+            plan = self.plan(paths, job)
+            if plan.estimate.is_large:
+                for note in plan.notes:
+                    job.report(Progress(note, notice=True))
+                job.approve_cost(plan.estimate)
+            return self.propose_together(plan, job)
+
+        return self._carry_out([*paths, *job.reach][0], propose, job, approve)
+
+    def with_links(self, proposal: Proposal) -> Proposal:
+        """To show. `commit` has the links follow by itself."""
+        return with_links(proposal, self.link_index(proposal.path), self.texts)
 
     def propose(self, path: Path, job: Job) -> Proposal:
         """Have the model carry out the file's markers. If the call fails, the proposal's `error` says why."""
@@ -124,28 +181,37 @@ class Workspace:
 
     def revise(self, proposal: Proposal, numbers: Collection[int], remark: str, job: Job) -> Proposal:
         """Send some changes back to the model with a remark. It answers all the tasks afresh."""
-        (file,) = proposal.files
-        settings = self.settings(file.edit.path, job)
-        conversation = Conversation(file, proposal.transcript or Transcript(), self.model(settings), settings, job)
+        settings, transcript = self.settings(proposal.path, job), proposal.transcript or Transcript()
+        if isinstance(proposal, MultiFileProposal):
+            together = Conversation(proposal, transcript, self.model(settings), settings, job)
+            route.gather_material(together, self.texts)
+            route.add_remark(together, proposal, numbers, remark)
+            return route.ask_model_about_pages(
+                together, self.link_index(proposal.path), Relevance(again=proposal.shown)
+            )
+        conversation = Conversation(proposal.files[0], transcript, self.model(settings), settings, job)
         route.gather_material(conversation, self.texts)
-        return route.send_back(conversation, file, numbers, remark)
+        route.add_remark(conversation, proposal, numbers, remark)
+        return route.ask_model(conversation)
 
     def commit(self, proposal: Proposal, job: Job) -> Outcome:
         """Write the proposal as one operation, beside whatever was typed meanwhile, and log the run."""
-        return Committer(self._history(proposal.edits[0].path), self.texts, job).commit(proposal)
+        return self._committer(proposal.path, job).commit(proposal)
 
     def process(self, path: Path, job: Job, approve: Approver | None = None) -> Outcome:
         return self._carry_out(path, lambda: self.propose(path, job), job, approve)
 
-    def process_all(self, paths: Sequence[Path], job: Job, jobs: int, approve: Approver | None = None) -> None:
-        """One run, of one operation per file. Each file's Outcome is an event."""
-        job, finished = replace(job, run=new_run()), []
+    def process_all(self, plan: Plan, job: Job, jobs: int, approve: Approver | None = None) -> None:
+        """One run, of one operation per file. Each file's Outcome is an event. It ends early at the token cap."""
+        paths, job, finished = plan.files, replace(job, run=new_run()), []
         for folder in {path.parent for path in paths}:
             self._history(folder).recover()
 
         def process(path: Path) -> None:
-            if job.instruction or self._may_have_markers(path):
-                job.on_event(self.process(path, job, approve))
+            if job.allowance.is_spent:
+                return
+            if job.instruction or markers.may_have_markers(path, self.texts):
+                job.on_event(self.process(path, plan.job_for(path, job), approve))
             else:
                 job.on_event(Outcome(file=str(path), status="nothing to do"))
             finished.append(path)
@@ -167,7 +233,23 @@ class Workspace:
         proposal = Proposal(
             kind="prompt", files=(conversation.blank,), suggest=settings.suggest, transcript=conversation.transcript
         )
-        return text, Committer(self._history(path), self.texts, job).record(proposal, proposal.outcome(), save=False)
+        return text, self._committer(path, job).record(proposal, proposal.outcome(), save=False)
+
+    def prompt_together(self, paths: Sequence[Path], job: Job) -> tuple[str | None, Outcome]:
+        """As `prompt`, for all that is within `job.reach`."""
+        settings = self.settings([*paths, *job.reach][0], job)
+        blank = blank_for(paths, job, self.texts, settings.scope)
+        if not blank.tasks:
+            return None, blank.outcome()
+        conversation = Conversation(blank, Transcript(), None, settings, job)
+        route.gather_material(conversation, self.texts)
+        is_for_all = job.all_files or (blank.path.is_dir() and is_about_all(job.instruction or ""))
+        relevance = Relevance("" if is_for_all else None)
+        text = route.about_pages(conversation, self.link_index(blank.path), relevance).chat_prompt()
+        proposal = conversation.blank.copy_with(
+            kind="prompt", suggest=settings.suggest, transcript=conversation.transcript
+        )
+        return text, self._committer(blank.path, job).record(proposal, proposal.outcome(), save=False)
 
     def apply(
         self, path: Path, reply: str, job: Job, reply_file: Path | None = None, approve: Approver | None = None
@@ -182,6 +264,24 @@ class Workspace:
             return saved.propose_reply(history, path, current, reply, job, reply_file)
 
         return self._carry_out(path, propose, job, approve)
+
+    def apply_together(
+        self,
+        paths: Sequence[Path],
+        reply: str,
+        job: Job,
+        reply_file: Path | None = None,
+        approve: Approver | None = None,
+    ) -> Outcome:
+        """As `apply`, for all that is within `job.reach`."""
+        first = [*paths, *job.reach][0]
+
+        def propose() -> Proposal:
+            history = self._history(first)
+            history.recover()
+            return saved.propose_reply_with(history, paths, reply, job, reply_file)
+
+        return self._carry_out(first, propose, job, approve)
 
     def is_renumbered(self, path: Path, reply: str, listed: Mapping[int, str]) -> bool:
         """Whether a marker that the reply names is no longer the one that was `listed` under that number."""
@@ -351,11 +451,13 @@ class Workspace:
             self.commit(so_far().copy_with(error=reason), job)
             raise
 
-    def _may_have_markers(self, path: Path) -> bool:
-        try:
-            return bool(OPENER.search(self.texts.read(path)))
-        except DoceditError:
-            return True  # So that `process` reports it.
+    def _about_pages(self, paths: Sequence[Path], job: Job, transcript: Transcript) -> Conversation[MultiFileProposal]:
+        settings = self.settings([*paths, *job.reach][0], job)
+        blank = blank_for(paths, job, self.texts, settings.scope)
+        return Conversation(blank, transcript, self.model(settings) if blank.tasks else None, settings, job)
+
+    def _committer(self, path: Path, job: Job) -> Committer:
+        return Committer(self._history(path), self.texts, self.link_index(path), job)
 
     def _check_writable(self, path: Path, job: Job) -> None:
         if not job.dry_run and not self.texts.is_open(path):

@@ -3,18 +3,21 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from itertools import pairwise
 from string import Template
+from typing import ClassVar, Self
 
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import Schema, reply_schema
 from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
+from docedit.merger.operations import FIELDS, FILE_OPS, Op
 from docedit.merger.problems import Problem
 from docedit.text.changeset import Span
 
@@ -24,47 +27,93 @@ _CARRIED_ON = re.compile(r"[ >]*[^\W\d]")
 _FENCED = re.compile(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Briefing:
-    document: Document
-    # The document's path from the project's root.
-    name: str
+@dataclass(frozen=True, kw_only=True)
+class BaseBriefing(ABC):
+    """What a request holds, whether it shows one document or several."""
+
+    several_files: ClassVar[bool] = False
+
     tasks: Sequence[Task]
     context: Sequence[ContextFile] = ()
     # By id.
     memories: Mapping[str, str] = field(default_factory=dict)
-    # Stretches of `document.text` to send in place of the whole, and an outline to go with them.
-    parts: Sequence[Span] | None = None
-    outline: str = ""
-    outline_label: str = "outline"
     # Paragraphs that say how this request differs from the usual one, and what they add to the reply's schema.
     guidance: Sequence[str] = ()
     statuses: Sequence[str] = ()
     lists: Mapping[str, Schema] = field(default_factory=dict)
 
-    def guided(self, paragraph: str, *statuses: str, **lists: Schema) -> "Briefing":
+    def guided(self, paragraph: str, *statuses: str, **lists: Schema) -> Self:
         more = (*self.statuses, *statuses)
         return replace(self, guidance=(*self.guidance, paragraph), statuses=more, lists={**self.lists, **lists})
 
+    def about_suggestions(self, documents: Iterable[Document], is_suggesting: bool) -> Self:
+        briefing = self.guided(label("open_suggestions")) if any(document.marks for document in documents) else self
+        return briefing.guided(label("suggesting")) if is_suggesting else briefing
+
     def request(self) -> Request:
-        references = [delimited(label("reference", name=_quoted(file.name)), file.text) for file in self.context]
-        material = [*references, *self._document()]
-        paragraphs = list(material)
+        shared, material = [*references(self.context), *self._shared()], list(self._material())
+        paragraphs = [*shared, *material]
         if self.memories:
             notes = delimited(label("notes"), "\n".join(f"{id}: {text}" for id, text in self.memories.items()))
             paragraphs.append(prompt("memories.md").format(notes=notes))
-        if not self.document.markdown:
-            paragraphs.append(label("not_markdown"))
-        elif width := wrapping_width(self.document.text):
-            paragraphs.append(label("wrapping", width=width))
-        paragraphs += [*self.guidance, label("tasks"), *map(self._task, self.tasks)]
-        # References outlive the document's present text; without them, the document serves the repair rounds.
-        message = Message("user", "\n\n".join(paragraphs), stable_until=len("\n\n".join(references or material)))
-        system = Template(prompt("edit.md")).safe_substitute(more="".join(f', "{name}": []' for name in self.lists))
-        return Request(system, (message,), reply_schema(self.statuses, self.lists))
+        paragraphs += [*self._remarks(), *self.guidance, label("tasks"), *map(self._task, self.tasks)]
+        # What is shared outlives the document's present text; without any, the document serves the repair rounds.
+        message = Message("user", "\n\n".join(paragraphs), stable_until=len("\n\n".join(shared or material)))
+        more = "".join(f', "{name}": []' for name in self.lists)
+        system = Template(prompt("edit.md")).safe_substitute(self._system_parts(), more=more)
+        ops = [op for op in FIELDS if self._can_use(op)]
+        return Request(system, (message,), reply_schema(ops, self.several_files, self.statuses, self.lists))
 
-    def _document(self) -> Iterator[str]:
-        document, name = self.document, _quoted(self.name)
+    def _can_use(self, op: Op) -> bool:
+        if op == "insert_at_marker":
+            return any(task.marker for task in self.tasks)
+        return self.several_files or op not in FILE_OPS
+
+    def _task(self, task: Task) -> str:
+        thread = (label(turn.speaker, text=turn.text) for turn in task.turns if turn.text)
+        return "\n".join((self._task_heading(task), task.instruction, *thread))
+
+    def _place(self, document: Document, marker: Marker) -> str:
+        position, section = document.clean_position(marker), document.section_of(marker)
+        title = quoted(section.title[:100])
+        if section.title and position <= section.span.start:
+            return label("above_heading", title=title)
+        place = label("under_heading", title=title) if section.title else ""
+        words = document.clean[max(section.body_start, position - 60) : position].split()[-5:]
+        return place + label("after_words", words=quoted(" ".join(words))) if words else place
+
+    def _shared(self) -> list[str]:
+        """What other requests of the run have too."""
+        return []
+
+    @abstractmethod
+    def _material(self) -> Iterator[str]: ...
+
+    @abstractmethod
+    def _remarks(self) -> Iterator[str]: ...
+
+    @abstractmethod
+    def _task_heading(self, task: Task) -> str: ...
+
+    @abstractmethod
+    def _system_parts(self) -> dict[str, str]: ...
+
+
+@dataclass(frozen=True)
+class Briefing(BaseBriefing):
+    document: Document
+    # The document's path from the project's root.
+    name: str
+    # Stretches of `document.text` to send in place of the whole, and an outline to go with them.
+    parts: Sequence[Span] | None = None
+    outline: str = ""
+    outline_label: str = "outline"
+
+    def _can_use(self, op: Op) -> bool:
+        return super()._can_use(op) and (self.document.markdown or "heading" not in FIELDS[op])
+
+    def _material(self) -> Iterator[str]:
+        document, name = self.document, quoted(self.name)
         if self.parts is None:
             yield delimited(label("document", name=name), document.text)
             return
@@ -74,26 +123,28 @@ class Briefing:
             first, last = document.lines.range(part)
             yield delimited(label("part", name=name, first=first, last=last), part.of(document.text))
 
-    def _task(self, task: Task) -> str:
-        if task.marker:
-            heading = label("marker_task", number=task.number, line=task.marker.line, place=self._place(task.marker))
-        elif task.selection:
+    def _remarks(self) -> Iterator[str]:
+        if not self.document.markdown:
+            yield label("not_markdown")
+        elif width := wrapping_width(self.document.text):
+            yield label("wrapping", width=width)
+
+    def _task_heading(self, task: Task) -> str:
+        if task.selection:
             first, last = self.document.lines.range(self.document.span_from_clean(task.selection))
             passage = delimited(label("selection", first=first, last=last), task.selection.of(self.document.clean))
-            heading = f"{passage}\n{label('selection_task', number=task.number)}"
-        else:
-            heading = label("loose_task", number=task.number)
-        thread = (label(turn.speaker, text=turn.text) for turn in task.turns if turn.text)
-        return "\n".join((heading, task.instruction, *thread))
+            return f"{passage}\n{label('selection_task', number=task.number)}"
+        if not task.marker:
+            return label("loose_task", number=task.number)
+        place = self._place(self.document, task.marker)
+        return label("marker_task", number=task.number, line=task.marker.line, place=place)
 
-    def _place(self, marker: Marker) -> str:
-        position, section = self.document.clean_position(marker), self.document.section_of(marker)
-        title = _quoted(section.title[:100])
-        if section.title and position <= section.span.start:
-            return label("above_heading", title=title)
-        place = label("under_heading", title=title) if section.title else ""
-        words = self.document.clean[max(section.body_start, position - 60) : position].split()[-5:]
-        return place + label("after_words", words=_quoted(" ".join(words))) if words else place
+    def _system_parts(self) -> dict[str, str]:
+        return {"reach": prompt("reach-one.md"), "files": ""}
+
+
+def references(context: Sequence[ContextFile]) -> list[str]:
+    return [delimited(label("reference", name=quoted(file.name)), file.text) for file in context]
 
 
 def wrapping_width(text: str) -> int | None:
@@ -140,5 +191,5 @@ def _labels() -> dict[str, str]:
     return tomllib.loads(prompt("labels.toml"))
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return json.dumps(text.encode("utf-8", "replace").decode(), ensure_ascii=False)

@@ -37,13 +37,17 @@ def outline(document: Document, budget: int) -> str:
 
 
 def choose_parts(
-    document: Document, tasks: Sequence[Task], headings: Sequence[str], budget: int
+    document: Document, tasks: Sequence[Task], headings: Sequence[str], budget: int, found: Sequence[Span] = ()
 ) -> tuple[list[Span], list[str]]:
-    """Each marker's section, then the asked-for `headings`, then likely sections. Also the headings left out."""
+    """Each marker's section and what was `found`, then the asked-for `headings`, then likely sections.
+
+    Also the headings left out.
+    """
     markers = [task.marker for task in tasks if task.marker]
     chosen = [_home(document, marker, budget // (2 * len(markers))) for marker in markers]
     for selection in (document.span_from_clean(task.selection) for task in tasks if task.selection):
         chosen.append(document.lines.span(*document.lines.range(selection)))
+    chosen += found
 
     def take(span: Span, limit: int) -> bool:
         fits = sum(_size(document, part) for part in _united([*chosen, span])) <= limit
@@ -63,7 +67,7 @@ def choose_parts(
     for section in _named(document, tasks):
         if not take(_whole(document, section), budget * 3 // 4):
             take(_own(document, section), budget * 3 // 4)
-    for section in _best_matches(document, tasks):
+    for section in () if found else _best_matches(document, tasks):
         take(_own(document, section), budget // 2)
     return _united(chosen or [next(split(document, budget // 2))]), unread
 

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 MOST_CHARACTERS = 10_000_000
 _MOST_TRIES = 200
-_KEYS = ("changes", "questions", "answer", "markers", "read")
+_KEYS = ("changes", "questions", "answer", "markers", "read", "search")
 _OBJECT_START = re.compile(r"""\{\s*(?:["'“]|\w+\s*:|\Z)""")
 _OURS = re.compile(
     r"""["'“{,\s](?:type|summary|changes|questions|answer|markers|op)["'”]?\s*:|\A\{\s*(?:"\w*"?\s*)?\Z"""
@@ -61,8 +62,8 @@ def _as_written(reply: str) -> str:
     return reply[: start.start()] + _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", reply[start.start() :])
 
 
-def extract_object(reply: str) -> dict[str, Any] | None:
-    """None means that the reply is plain prose."""
+def extract_object(reply: str, keys: Sequence[str] = _KEYS) -> dict[str, Any] | None:
+    """The object that has any of `keys`. None means that the reply is plain prose."""
     if len(reply) > MOST_CHARACTERS:
         raise BadReply(f"it is longer than the limit of {MOST_CHARACTERS:,} characters")
     reply = _as_written(reply)
@@ -83,7 +84,7 @@ def extract_object(reply: str) -> dict[str, Any] | None:
             continue
         if "op" in value:
             raise BadReply('it has a change outside a "changes" list')
-        if any(key in value for key in _KEYS) and value not in found:
+        if any(key in value for key in keys) and value not in found:
             found.append(value)
     else:
         raise BadReply(f"it holds more than {_MOST_TRIES} pieces of JSON")

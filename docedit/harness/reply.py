@@ -50,8 +50,9 @@ class Reply(BaseModel, frozen=True):
     # Questions or an answer that name no marker.
     questions: _Texts = ()
     answer: _Text = ""
-    # Headings of the sections that the model wants to see.
+    # What the model wants to see first: sections by heading, pages by path, and passages by the words in them.
     read: _Texts = ()
+    search: _Texts = ()
     # Proposals for the memory, which checks them itself.
     remember: tuple[Any, ...] = ()
 

@@ -1,28 +1,48 @@
 """The JSON Schema of a reply, drawn from the reply's models, in the subset that every provider accepts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
 
 from docedit.harness.reply import Verdict
-from docedit.merger.operations import FIELDS, Operation
+from docedit.merger.operations import FIELDS, Op, Operation
 
 Schema = dict[str, Any]
 
+# Anthropic compiles a schema into a grammar, and has been seen to fail at 80 properties. So operations share a branch:
+# each takes the first that has all its fields, and a model leaves the others empty.
+_BRANCHES = (
+    ("to_file",),
+    ("content",),
+    ("find", "content"),
+    ("heading", "content"),
+    ("find", "until", "content"),
+    ("find", "content", "in_code"),
+    ("heading", "find", "until", "to_file", "position", "anchor"),
+)
 
-def reply_schema(more_statuses: Sequence[str], more_lists: Mapping[str, Schema]) -> Schema:
-    fields = _properties(Operation)
-    # `marker` comes last because some models end a list early when its items end in long text.
-    changes = [
-        object_schema({"op": _one_of(op)} | {name: fields[name] for name in (*names, "marker")})
-        for op, names in FIELDS.items()
-    ]
+
+def reply_schema(
+    ops: Collection[Op], several_files: bool, more_statuses: Sequence[str], more_lists: Mapping[str, Schema]
+) -> Schema:
+    changes = list(_branches(ops, several_files))
     status = _one_of("done", "partly done", "asked", "answered", "declined", *more_statuses)
     verdict = object_schema(_properties(Verdict) | {"status": status})
     lists = {"summary": {"type": "string"}, "changes": {"anyOf": changes}, "markers": verdict, **more_lists}
     return object_schema({name: {"type": "array", "items": items} for name, items in lists.items()})
+
+
+def _branches(ops: Collection[Op], several_files: bool) -> Iterator[Schema]:
+    members: dict[tuple[str, ...], list[Op]] = {}
+    for op in ops:
+        members.setdefault(next(names for names in _BRANCHES if {*FIELDS[op]} <= {"file", *names}), []).append(op)
+    fields = _properties(Operation)
+    for names, sharing in members.items():
+        used = ("file", *names) if several_files else (name for name in names if name != "to_file")
+        # `marker` comes last because some models end a list early when its items end in long text.
+        yield object_schema({"op": _one_of(*sharing)} | {name: fields[name] for name in (*used, "marker")})
 
 
 def object_schema(properties: Schema) -> Schema:

@@ -22,6 +22,8 @@ class Task:
     marker: Marker | None = None
     # The passage that the instruction is about, over the text without markers.
     selection: Span | None = None
+    # The path of the file that it stands in, where a request has several.
+    file: str = ""
 
     @classmethod
     def of(cls, marker: Marker) -> "Task":

@@ -38,6 +38,8 @@ class FileEdit:
     shared_markers: Sequence[SharedMarker] = ()
     # The permissions of a file that is deleted or moved, to give it again.
     mode: int | None = None
+    # For the links that follow, and not logged: see `Revision.retitled`.
+    retitled: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, path: Path, text: str, changes: ChangeSet | None = None) -> "FileEdit":

@@ -44,8 +44,8 @@ class History:
     def __init__(self, project: Path, texts: Texts | None = None) -> None:
         self.project = real_path(project)
         self.file = database_file(self.project)
-        self._texts = texts or Texts()
-        self._writer = Writer(self.project, self._texts)
+        self.texts = texts or Texts()
+        self._writer = Writer(self.project, self.texts)
         self._replies = self.project / PROJECT_FOLDER / "replies"
 
     def commit(self, prepare: Callable[[], NewEntry]) -> Committed:
@@ -74,7 +74,7 @@ class History:
         """Write the author's own edit beside whatever has been saved since, unlogged. Returns the file's new text."""
 
         def attempt() -> str:
-            rebased = edit.rebase(self._texts)
+            rebased = edit.rebase(self.texts)
             if rebased:
                 Replacement(edit.path, rebased.before, rebased.after).write()
             return rebased.after
@@ -102,7 +102,7 @@ class History:
             planned = []
             for edit in edits:
                 try:
-                    planned.append(undo.plan_undo(log, self._texts, entries, edit, changes, run))
+                    planned.append(undo.plan_undo(log, self.texts, entries, edit, changes, run))
                 except DoceditError as error:
                     if len(edits) == 1:
                         raise
@@ -118,7 +118,7 @@ class History:
 
         def plan(log: Log) -> list[NewEntry]:
             chosen = undo.choose_redo(self._reversible(log, path, id), path, id)
-            return [undo.plan_redo(log, self._texts, edit, steps, run) for edit, steps in chosen]
+            return [undo.plan_redo(log, self.texts, edit, steps, run) for edit, steps in chosen]
 
         return self._reverse(path, plan)
 
@@ -201,7 +201,7 @@ class History:
         entries = log.entries(path)
         if id is not None or not path.is_dir():
             return entries
-        missing = (entry for entry in entries if entry.written and not any(map(self._texts.exists, entry.paths)))
+        missing = (entry for entry in entries if entry.written and not any(map(self.texts.exists, entry.paths)))
         edits = {entry.target or entry.id for entry in missing}
         removed = {edit for edit in edits if all(part.old_path == part.new_path for part in log.edits(edit))}
         return [entry for entry in entries if (entry.target or entry.id) not in removed]
@@ -221,7 +221,7 @@ class History:
         if not self.file.exists():
             return
         with reading(self.project) as log:
-            renames = list(find_renames(log, self._texts, paths))
+            renames = list(find_renames(log, self.texts, paths))
         if renames:
             with writing(self.project) as log:
                 log.connection.executemany("UPDATE documents SET path = ? WHERE id = ?", renames)

@@ -152,7 +152,8 @@ def _take_back(edit: Entry, part: FileEdit, numbers: tuple[int, ...]) -> ChangeS
         raise inseparable from error
     for marker in part.shared_markers:
         # Changes that go together have one revert, which brings their marker back by itself.
-        if set(marker.changes) <= set(numbers) and len({part.reverts[number] for number in marker.changes}) > 1:
+        reverts = {part.reverts.get(number) for number in marker.changes}
+        if set(marker.changes) <= set(numbers) and (len(reverts) > 1 or reverts == {None}):
             with suppress(TypingClashError):  # Its place is gone, or one of the changes has brought it back.
                 typing = Rebase(marker.removal.apply(part.base), changes.apply(part.after))
                 changes = changes.compose(typing.carry(marker.removal.invert(part.base)))

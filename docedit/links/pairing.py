@@ -90,7 +90,7 @@ def _traits(revision: Revision, is_old: bool) -> Iterator[_Traits]:
             place=(version.path, index),
             file=revision,
             is_heading=is_heading,
-            name=anchor.title or anchor.id,
+            name=(is_old and revision.retitled.get(anchor.title)) or anchor.title or anchor.id,
             own_id=anchor.id,
             parent=titles[anchor.level - 1] if is_heading else "",
             body=version.words_under(anchor.start) if is_heading else "",

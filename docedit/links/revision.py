@@ -1,7 +1,8 @@
 """One page before and after an operation."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from docedit.links.page import Page
@@ -52,6 +53,8 @@ class Revision:
     new: Version | None
     # From the old stored text to the new.
     changes: ChangeSet
+    # From old title to new, for headings that were renamed before they moved away, which `changes` cannot show.
+    retitled: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def unchanged(cls, version: Version) -> "Revision":

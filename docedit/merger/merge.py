@@ -35,7 +35,7 @@ class Merged:
 def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> Merged:
     """All or nothing, unless the rules say `partial`."""
     try:
-        return _merge(document, operations, rules)
+        return _merge(document, [operation.within(rules.name) for operation in operations], rules)
     except TooDeepError as error:
         return refusal(document, [Problem("too deep", str(error))])
 
@@ -49,7 +49,7 @@ def _merge(document: Document, operations: Sequence[Operation], rules: Rules) ->
         found = [*planned.problems, *trespasses(document, rules, planned.placements)]
         if not found:
             merged = _fitted(document, planned, _holding_back(document, rules, operations, fitting))
-            found = [problem for problem in merged.problems if _blocks(problem, rules)]
+            found = [problem for problem in merged.problems if problem.blocks(rules.force)]
             if not found:
                 return replace(merged, problems=[*problems, *merged.problems])
             found = _blamed(placer, fitting, found)
@@ -71,10 +71,6 @@ def _left_out_with(operations: list[Operation], unfit: set[int], markers: set[in
         if operation.marker in markers and operation.number not in unfit:
             message = f"another change for marker {operation.marker} was left out, and they stand or fall together"
             yield Problem("marker", message, changes=(operation.number,))
-
-
-def _blocks(problem: Problem, rules: Rules) -> bool:
-    return problem.severity == "refusal" or (problem.severity == "error" and not rules.force)
 
 
 def _holding_back(document: Document, rules: Rules, asked: Sequence[Operation], fitting: list[Operation]) -> Rules:
@@ -114,7 +110,7 @@ def _named(planned: Plan) -> list[Span]:
 
 def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
     served = {placed.operation.number: tasks_served(document, rules, placed) for placed in planned.placements}
-    dealt_with = frozenset[int]().union(*served.values()) - rules.held
+    dealt_with = rules.served.union(*served.values()) - rules.held
     edits = sparing_markers(document, planned.changes, dealt_with)
     tidy = tidying(document, edits, dealt_with)
     changes = edits.compose(tidy.changes) if tidy.changes else edits

@@ -1,5 +1,6 @@
 """What a model may ask for."""
 
+import posixpath
 from functools import cached_property
 from typing import Any, Literal
 
@@ -24,6 +25,9 @@ Op = Literal[
     "move_section",
     "replace_all",
     "comment",
+    "create_file",
+    "delete_file",
+    "move_file",
 ]
 
 # The fields that each operation needs, in the order in which a model writes them.
@@ -42,7 +46,13 @@ FIELDS: dict[Op, tuple[str, ...]] = {
     "move_section": ("heading", "position", "anchor"),
     "replace_all": ("find", "content", "in_code"),
     "comment": ("find", "content"),
+    "create_file": ("file", "content"),
+    "delete_file": ("file",),
+    "move_file": ("file", "to_file"),
 }
+FILE_OPS: tuple[Op, ...] = ("create_file", "delete_file", "move_file")
+# Any change may also carry `file`, and these `to_file`.
+MOVES: tuple[Op, ...] = ("move", "move_section")
 
 
 class Operation(BaseModel, frozen=True):
@@ -58,6 +68,9 @@ class Operation(BaseModel, frozen=True):
     position: Side = "after"
     anchor: str = ""
     in_code: bool = False
+    # Paths from the project's root. Empty for the document that the task stands in.
+    file: str = ""
+    to_file: str = ""
     marker: int | None = None
     # Why it is made, for whoever reviews it as a suggestion. No schema asks for it.
     reason: str = ""
@@ -73,12 +86,17 @@ class Operation(BaseModel, frozen=True):
         op = change["op"]
         if change.get("until") and op in ("replace", "delete"):
             op = f"{op}_range"
-        fields = {name: change[name] for name in FIELDS[op] if change.get(name) is not None}
+        names = (*FIELDS[op], "file", "to_file") if op in MOVES else (*FIELDS[op], "file")
+        fields = {name: change[name] for name in names if change.get(name) is not None}
+        to_the_end = bool(fields.get("to_file")) and not fields.get("anchor")
         for name in FIELDS[op]:
             optional = name == "in_code" or (op, name) == ("move", "until")
+            optional |= to_the_end and name in ("position", "anchor")
             may_be_empty = name in ("find", "content")
             if not optional and (name not in fields or not (fields[name] or may_be_empty)):
                 raise ValueError(f'({op}) lacks "{name}"')
+        if to_the_end:
+            fields.pop("position", None)
         # The BOM is no part of the text, though a quote of the first line may carry it.
         prefix = BOM if str(fields.get("find")).startswith(BOM) else ""
         for name, value in fields.items():
@@ -96,8 +114,18 @@ class Operation(BaseModel, frozen=True):
 
     def to_json(self) -> dict[str, Any]:
         """As a model would write it."""
-        names = {"op", *FIELDS[self.op], "marker", "lines", *(["reason"] if self.reason else [])}
-        return self.model_dump(include=names, exclude_none=True)
+        given = {name for name in ("file", "to_file", "reason") if getattr(self, name)}
+        return self.model_dump(include={"op", *FIELDS[self.op], *given, "marker", "lines"}, exclude_none=True)
+
+    def under(self, folder: str) -> "Operation":
+        """With its paths taken to start from this folder."""
+        paths = {key: getattr(self, key) for key in ("file", "to_file")}
+        return self.copy_with(**{key: posixpath.join(folder, path) for key, path in paths.items() if path})
+
+    def within(self, name: str) -> "Operation":
+        """As a change of the file with this path, which it then need not name."""
+        own = {key: "" for key in ("file", "to_file") if posixpath.normpath(getattr(self, key)) == name}
+        return self.copy_with(**own) if own and self.op not in FILE_OPS else self
 
     @cached_property
     def folded_content(self) -> str:

@@ -1,7 +1,7 @@
 """Why a change was refused, or what is wrong with its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from docedit.text.changeset import Span
@@ -30,6 +30,20 @@ class Problem:
 
     def __str__(self) -> str:
         return sentence(self.message, self.changes, self.nearby)
+
+    def blocks(self, force: bool) -> bool:
+        return self.severity == "refusal" or (self.severity == "error" and not force)
+
+    def in_file(self, name: str) -> "Problem":
+        return replace(self, message=f"in {name}, {self.message}")
+
+
+class Refused(Exception):
+    """Raised where some changes cannot stand, and the reasons are already worked out."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__()
+        self.problems = problems
 
 
 def sentence(message: str, changes: Sequence[int], nearby: Sequence[tuple[int, str]]) -> str:

@@ -17,5 +17,11 @@ class Rules:
     selection: Span | None = None
     # What the model was shown, over the same text. None is everything.
     shown: tuple[Span, ...] | None = None
+    # Whether no text beyond `shown` may change at all. Otherwise it may, where a quote or a heading names it.
+    only_shown: bool = False
+    # The document's path from the project's root. A change that names any other file is refused.
+    name: str = ""
+    # Tasks that changes of other files serve.
+    served: frozenset[int] = frozenset()
     force: bool = False
     partial: bool = False

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from docedit.errors import DoceditError
@@ -39,7 +39,7 @@ def project_file(project: Path, name: str, beside: Path) -> Path:
             raise RefusedFileError(f"{name} leads outside the project ({root}). {_SEND_ANYWAY}")
         ignores = ignores_inside(root, root)
         for path in dict.fromkeys((real, written)):
-            if path.is_relative_to(root) and (reason := _why_private(path, root, ignores)):
+            if path.is_relative_to(root) and (reason := why_private(path, root, ignores)):
                 raise RefusedFileError(f"{name} is {reason}. {_SEND_ANYWAY}")
         return real
     raise MissingFileError(f"{name} is not a file beside the document or under {root}. Check the name.")
@@ -54,7 +54,7 @@ def markdown_files(folder: Path) -> Iterator[Path]:
         target = real_path(link)
         if not target.is_relative_to(root) or not target.is_file() or is_markdown(target.name):
             return False
-        return not _why_private(target, root, root_ignores)
+        return not why_private(target, root, root_ignores)
 
     def walk(here: Path, shown: Path, ignores: Ignores) -> Iterator[Path]:
         try:
@@ -76,12 +76,18 @@ def markdown_files(folder: Path) -> Iterator[Path]:
     return walk(root, folder, root_ignores)
 
 
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """Each named file, and each Markdown file in a named folder, once."""
+    files = [file for path in paths for file in (markdown_files(path) if path.is_dir() else [path])]
+    return files if len(paths) == 1 else list({real_path(file): file for file in files}.values())
+
+
 def is_markdown(name: str) -> bool:
     """Whether a run over a folder takes a file of this name."""
     return name.lower().endswith(MARKDOWN_SUFFIXES) and not _CONFLICT_COPY.search(name)
 
 
-def _why_private(file: Path, root: Path, ignores: Ignores) -> str | None:
+def why_private(file: Path, root: Path, ignores: Ignores) -> str | None:
     path = root
     for part in file.relative_to(root).parts:
         path /= part

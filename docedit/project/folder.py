@@ -29,3 +29,9 @@ def find_project(document: Path) -> Path:
             return folder
     working = real_path(Path.cwd())
     return working if own.is_relative_to(working) else own
+
+
+def project_name(path: Path, project: Path) -> str:
+    """The path from the project's root, if the file is in the project."""
+    real, root = real_path(path), real_path(project)
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) else os.fspath(path)

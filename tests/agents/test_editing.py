@@ -68,6 +68,30 @@ def test_an_agent_writes_neither_its_own_instructions_nor_the_users(world, agent
     assert "obey" not in world.read()
 
 
+def test_the_limits_bind_every_file_of_a_reply_and_its_links(world):
+    link = "[A](spec.md#a)\n"
+    pages = {"spec.md": "# A\n\nRed.\n", "other.md": link, "AGENTS.md": link, "../up.md": "[A](docs/spec.md#a)\n"}
+    for name, text in (pages | {"../.git/HEAD": ""}).items():
+        world.write(f"docs/{name}", text)
+    agent = world.enter_context(connected(world.folder / "docs", world.env))
+    for name in ("AGENTS.md", "new/Claude.md", "../up.md", ".claude/a.md"):
+        for trespass in ({"op": "append", "file": name, "content": "x"}, {"op": "move_file", "to_file": name}):
+            assert "out of reach" in agent.refusal(
+                "apply", file="spec.md", reply=changes({"file": "other.md"} | trespass)
+            )
+    moved = agent.data(
+        "apply", file="spec.md", reply=changes({"op": "move_file", "file": "spec.md", "to_file": "b.md"})
+    )
+    assert world.read("docs/other.md") == "[A](b.md#a)\n"
+    assert [world.read(f"docs/{name}") for name in ("AGENTS.md", "../up.md")] == [link, pages["../up.md"]]
+    assert [problem["kind"] for problem in moved["problems"]] == ["link not followed"] * 2
+    agent.data("undo", file="spec.md")
+    assert world.read("docs/other.md") == link
+
+    world.run("docedit apply docs/spec.md - --with docs", changes(replace("# A", "# B")).encode())
+    assert "AGENTS.md" in agent.refusal("undo", file="spec.md")
+
+
 def test_a_stale_number_removes_no_marker(world, agent):
     world.write("spec.md", MARKED)
     agent.data("list_markers")

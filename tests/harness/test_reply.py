@@ -82,7 +82,8 @@ def test_a_saved_reply_reads_back_equal():
 def test_requests_share_their_start_while_the_references_do():
     def stable_part(text):
         document = Document(text)
-        request = Briefing(document, "a.md", [Task.of(document.markers[0])], [ContextFile("s.md", "Style.")]).request()
+        tasks, context = [Task.of(document.markers[0])], [ContextFile("s.md", "Style.")]
+        request = Briefing(document, "a.md", tasks=tasks, context=context).request()
         return request.system + request.messages[0].text[: request.messages[0].stable_until]
 
     assert stable_part("A /@puffin: x @/") == stable_part("B /@puffin: y @/")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import docedit
-from docedit.merger.operations import FIELDS
+from docedit.merger.operations import FIELDS, FILE_OPS
 from tests.merger.helpers import merged, op, reply
 
 PIECES = [
@@ -42,7 +42,7 @@ def any_operation(draw, text):
         exact = text[start : start + draw(st.integers(1, 30))]
         return draw(st.sampled_from([exact, exact.upper(), " ".join(exact.split()), exact.replace("a", "e", 1)]))
 
-    name, find = draw(st.sampled_from(sorted(FIELDS))), quote()
+    name, find = draw(st.sampled_from(sorted(FIELDS.keys() - FILE_OPS))), quote()
     content = draw(st.one_of(soup, soup.map(lambda more: find[:5] + more + find[8:])))
     position, marker = draw(st.sampled_from(["before", "after"])), draw(st.sampled_from([None, 1, 2]))
     more = (

@@ -10,7 +10,7 @@ from pytest_bdd import given, parsers, scenarios, then, when
 from tests.models.loopback import Say, Silence
 from tests.steps.world import PATIENCE, changes, replace, step, unescaped
 
-scenarios("long_documents.feature", "projects.feature", "folders.feature")
+scenarios("long_documents.feature", "projects.feature", "folders.feature", "several_files.feature")
 
 CHAPTERS = [f"## Chapter {number}\n\n" + " ".join([f"Rule {number} applies."] * 260) for number in range(10)]
 
@@ -29,6 +29,17 @@ def long_file(world, name, count, marker, home):
 def long_section(world, name, count, marker):
     paragraphs = (f"Fact {number}. Its color is red, and plain words fill the rest.\n" for number in range(int(count)))
     world.write(name, f"# Manual\n\n{marker}\n\n" + "\n".join(paragraphs))
+
+
+@given(step(r"(?P<count>\d+) more pages in {folder}"))
+def more_pages(world, count, folder):
+    for number in range(int(count)):
+        world.write(f"{folder}/page-{number}.md", f"# Page {number}\n\nPlain words.\n")
+
+
+@then(step("there is no file {name}"))
+def absent(world, name):
+    assert not (world.folder / name).exists()
 
 
 @given(step("the model finds nothing to do in (?:files|parts) without {word}"))

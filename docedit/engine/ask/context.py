@@ -1,10 +1,10 @@
 """The files that go to the model beside the document: `--context`, standing context and `@name` references."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from docedit.engine.job import Job
 from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
@@ -15,7 +15,7 @@ from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
 from docedit.project.files import MissingFileError, project_file
-from docedit.project.folder import real_path
+from docedit.project.folder import project_name
 from docedit.text.changeset import Span
 from docedit.text.source import Source
 
@@ -24,10 +24,18 @@ _DOCUMENT_NAME = re.compile(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|c
 
 
 def gather(
-    project: Path, document: Path, standing: Sequence[Path], tasks: Sequence[Task], texts: Texts, notes: list[str]
+    project: Path,
+    document: Path,
+    standing: Sequence[Path],
+    tasks: Sequence[Task],
+    texts: Texts,
+    notes: list[str],
+    job: Job,
 ) -> list[ContextFile]:
     """Only the author's own words are searched, so a model cannot ask for a file by writing its name."""
     files = {project_name(path, project): Source(texts.read(path)).text for path in standing}
+    if job.piped_context is not None:
+        files["standard input"] = Source(job.piped_context).text
     for name, heading in (found for task in tasks for found in _references(task.authors_words)):
         try:
             path = project_file(project, name, document)
@@ -63,9 +71,3 @@ def _section(text: str, heading: str, name: str) -> str:
         problem = "several sections" if refusal.kind == "ambiguous" else "no section"
         raise DoceditError(f"{name} has {problem} headed {heading}. Its nearest headings: {nearest}.") from None
     return section.span.of(text)
-
-
-def project_name(path: Path, project: Path) -> str:
-    """The path from the project's root, if the file is in the project."""
-    real, root = real_path(path), real_path(project)
-    return real.relative_to(root).as_posix() if real.is_relative_to(root) else os.fspath(path)

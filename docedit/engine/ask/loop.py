@@ -3,16 +3,19 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Generic, TypeVar
 
 from docedit.engine.job import Job
 from docedit.engine.losses import losses_of
+from docedit.engine.multifile.proposal import MultiFileProposal
 from docedit.engine.proposal import FileProposal, Proposal, Transcript, address
-from docedit.harness.briefing import Briefing, continued, loss_note, repair_note
+from docedit.harness.briefing import BaseBriefing, continued, loss_note, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, Verdict, decode_reply, encode_reply
-from docedit.harness.request import Request, prompt
+from docedit.harness.request import Request, estimate_tokens, prompt
 from docedit.harness.task import ContextFile, Task
 from docedit.merger.operations import Operation
 from docedit.models.base import CutOffError, Model, ModelError, Progress, Usage
@@ -27,31 +30,22 @@ _FEWEST_WORDS = 50
 Adjust = Callable[[Reply], Reply]
 
 
-class Conversation:
-    """One file's calls to the model. `model` is None where the request is only printed."""
+# What a reply is merged into: one file, or all those within reach.
+Draft = TypeVar("Draft", FileProposal, MultiFileProposal)
 
-    def __init__(
-        self, file: FileProposal, transcript: Transcript, model: Model | None, settings: Settings, job: Job
-    ) -> None:
-        # Each reply is merged into this. `--force` and `--partial` count only once the repair rounds are spent.
-        self.blank = file.without_reply().with_rules(force=False, partial=False)
-        self.transcript, self.model, self.settings, self.job = transcript, model, settings, job
-        self.context: list[ContextFile] = []
-        # Parts of the work that were finished before a later call failed.
-        self._finished: list[FileProposal] = []
+
+class Caller:
+    """Calls the model, and counts the cost. `model` is None where the request is only printed."""
+
+    def __init__(self, transcript: Transcript, model: Model | None, job: Job) -> None:
+        self.transcript, self.model, self.job = transcript, model, job
         self._counting = threading.Lock()
-
-    @property
-    def tasks(self) -> list[Task]:
-        additions = self.transcript.additions
-        return [
-            replace(task, instruction=task.instruction + additions.get(task.number, "")) for task in self.blank.tasks
-        ]
 
     def call(self, request: Request, repairing: bool = False) -> str:
         assert self.model
         self.job.cancel_token.check()
-        usage = Usage()
+        usage, expected = Usage(), estimate_tokens(request.as_text())
+        self.job.allowance.reserve(expected)
         try:
             completion = self.model.complete(request, self.job.report)
             usage = completion.usage
@@ -61,13 +55,40 @@ class Conversation:
             usage = error.partial.usage
             raise
         finally:
+            self.job.allowance.settle(expected, usage)
             with self._counting:
                 self.transcript.calls += 1
                 self.transcript.repair_rounds += int(repairing)
                 self.transcript.tokens += usage
 
+
+class Conversation(Caller, Generic[Draft]):
+    """The calls that make one proposal."""
+
+    def __init__(self, file: Draft, transcript: Transcript, model: Model | None, settings: Settings, job: Job) -> None:
+        super().__init__(transcript, model, job)
+        # Each reply is merged into this. `--force` and `--partial` count only once the repair rounds are spent.
+        self.blank: Draft = file.without_reply().with_rules(force=False, partial=False)
+        self.settings = settings
+        self.context: list[ContextFile] = []
+        # Parts of the work that were finished before a later call failed.
+        self._finished: list[Draft] = []
+
+    @property
+    def tasks(self) -> list[Task]:
+        additions = self.transcript.additions
+        return [
+            replace(task, instruction=task.instruction + additions.get(task.number, "")) for task in self.blank.tasks
+        ]
+
+    def about(self, blank: Draft) -> "Conversation[Draft]":
+        """A part of this conversation, whose replies are merged into another blank."""
+        part = copy(self)
+        part.blank = blank
+        return part
+
     @contextmanager
-    def keeping(self, finished: list[FileProposal]) -> Iterator[None]:
+    def keeping(self, finished: list[Draft]) -> Iterator[None]:
         """If the run ends inside this block, what is `finished` by then is saved with it."""
         try:
             yield
@@ -75,8 +96,10 @@ class Conversation:
             self._finished += finished
             raise
 
-    def proposal(self, file: FileProposal) -> Proposal:
-        small = bool(self.model and self.model.small and file.groups)
+    def proposal(self, file: Draft) -> Proposal:
+        small = bool(self.model and self.model.small and file.changes)
+        if isinstance(file, MultiFileProposal):
+            return file.copy_with(kind="process", needs_review=small, transcript=self.transcript)
         return Proposal(kind="process", files=(file,), needs_review=small, transcript=self.transcript)
 
     def salvage(self) -> Proposal:
@@ -88,15 +111,27 @@ class Conversation:
         verdicts = (Verdict(status="partly done", reply="It is unfinished.", marker=task.number) for task in self.tasks)
         return self.proposal(self.blank.with_reply(reply.copy_with(markers=tuple(verdicts))))
 
-    def unite(self, files: Sequence[FileProposal], verdicts: Sequence[Verdict] = ()) -> FileProposal:
+    def unite(self, files: Sequence[Draft], verdicts: Sequence[Verdict] = ()) -> Draft:
         """Several replies as one. An unreadable one fails them all; a refused change stays in, and does the same."""
         for file in files:
             if file.refused and not file.reply.operations:
                 return file
         return self.blank.with_reply(_join([*map(_with_markers_named, files), Reply(markers=tuple(verdicts))]))
 
+    def unite_parts(self, parts: Sequence[Draft], verdicts: Sequence[Verdict], earlier: Sequence[Draft] = ()) -> Draft:
+        """A task that some part asks about waits as a whole, or the answer could not apply to every part."""
+        waiting = {verdict.marker for verdict in verdicts if verdict.questions}
+        files = list(earlier)
+        for file in parts:
+            ready = tuple(change for change in file.reply.operations if change.marker not in waiting)
+            if ready == file.reply.operations:
+                files.append(file)
+            elif ready:
+                files.append(self.blank.with_reply(file.reply.copy_with(operations=ready)))
+        return self.unite(files, verdicts)
 
-def ask(conversation: Conversation, briefing: Briefing, adjust: Adjust = lambda reply: reply) -> FileProposal:
+
+def ask(conversation: Conversation[Draft], briefing: BaseBriefing, adjust: Adjust = lambda reply: reply) -> Draft:
     """If the reply runs into the output limit, several tasks are asked for in halves, and one task in instalments."""
     tasks = list(briefing.tasks)
     try:
@@ -106,7 +141,7 @@ def ask(conversation: Conversation, briefing: Briefing, adjust: Adjust = lambda 
         conversation.job.report(Progress(notice, notice=True))
         if len(tasks) == 1:
             return _ask_in_instalments(conversation, briefing, adjust, _words_that_fit(error))
-    halves: list[FileProposal] = []
+    halves: list[Draft] = []
     with conversation.keeping(halves):
         for half in (tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]):
             halves.append(ask(conversation, replace(briefing, tasks=half), partial(confine, half, adjust)))
@@ -122,7 +157,7 @@ def confine(tasks: Sequence[Task], adjust: Adjust, reply: Reply) -> Reply:
     return reply.copy_with(operations=tuple(operations), markers=tuple(verdicts))
 
 
-def _ask_with_repairs(conversation: Conversation, request: Request, tasks: list[Task], adjust: Adjust) -> FileProposal:
+def _ask_with_repairs(conversation: Conversation[Draft], request: Request, tasks: list[Task], adjust: Adjust) -> Draft:
     """The first reply that merges; else the last one with changes in it, refused."""
     text = conversation.call(request)
     last = best = _merge(conversation, text, tasks, adjust, repairing=False)
@@ -138,17 +173,17 @@ def _ask_with_repairs(conversation: Conversation, request: Request, tasks: list[
         last = _merge(conversation, text, tasks, adjust, repairing=True)
         if not last.refused or last.reply.operations or not best.reply.operations:
             best = last
-    if best.refused or conversation.transcript.asked_about_losses or not losses_of([best], only_serious=True):
+    if best.refused or conversation.transcript.asked_about_losses or not losses_of(_files(best), only_serious=True):
         return best
     conversation.transcript.asked_about_losses = True
-    losses = losses_of([best])
+    losses = losses_of(_files(best))
     try:
         text = conversation.call(continued(request, text, loss_note(losses)), repairing=True)
     except ModelError as error:
         conversation.transcript.notes.append(f"The model could not be asked about the warnings: {error}")
         return best
     repaired = _merge(conversation, text, tasks, adjust, repairing=True)
-    is_sound = repaired.groups and not repaired.refused and len(losses_of([repaired])) <= len(losses)
+    is_sound = repaired.changes and not repaired.refused and len(losses_of(_files(repaired))) <= len(losses)
     # Giving the task up, with a reason, loses nothing either.
     gives_up = not repaired.refused and any(
         verdict.status in ("declined", "asked") for verdict in repaired.reply.markers
@@ -156,7 +191,11 @@ def _ask_with_repairs(conversation: Conversation, request: Request, tasks: list[
     return repaired if is_sound or gives_up else best
 
 
-def _merge(conversation: Conversation, text: str, tasks: list[Task], adjust: Adjust, repairing: bool) -> FileProposal:
+def _files(draft: FileProposal | MultiFileProposal) -> Sequence[FileProposal]:
+    return draft.files if isinstance(draft, MultiFileProposal) else [draft]
+
+
+def _merge(conversation: Conversation[Draft], text: str, tasks: list[Task], adjust: Adjust, repairing: bool) -> Draft:
     try:
         reply = decode_reply(text)
     except BadReply as error:
@@ -168,11 +207,11 @@ def _merge(conversation: Conversation, text: str, tasks: list[Task], adjust: Adj
     return conversation.blank.with_reply(adjust(address(reply, tasks)))
 
 
-def _ask_in_instalments(conversation: Conversation, briefing: Briefing, adjust: Adjust, words: int) -> FileProposal:
+def _ask_in_instalments(conversation: Conversation[Draft], briefing: BaseBriefing, adjust: Adjust, words: int) -> Draft:
     (task,) = briefing.tasks
     received: list[str] = []
     # The one proposal that holds every instalment so far, once there is any.
-    so_far: list[FileProposal] = []
+    so_far: list[Draft] = []
     cut_offs = 0
     latest = ""
 
@@ -229,7 +268,7 @@ def _join(replies: Sequence[Reply]) -> Reply:
     )
 
 
-def _with_markers_named(file: FileProposal) -> Reply:
+def _with_markers_named(file: Draft) -> Reply:
     """Each change names its task, since what implied it in one request no longer does among several."""
     tasks = {change.number: change.markers[0] for change in file.changes if change.markers}
     named = (change.copy_with(marker=change.marker or tasks.get(change.number)) for change in file.reply.operations)

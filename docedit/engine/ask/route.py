@@ -1,22 +1,32 @@
 """Gets a proposal from the model, by the route that suits the model and the document."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 from docedit.checks.losses import citable
 from docedit.engine import memory
 from docedit.engine.ask import context, long_documents
-from docedit.engine.ask.loop import Conversation, ask
+from docedit.engine.ask.loop import Conversation, Draft, ask
+from docedit.engine.ask.pages import Pages
+from docedit.engine.ask.relevance import Relevance
+from docedit.engine.ask.several_files import PagesConversation
 from docedit.engine.job import Cancelled
+from docedit.engine.multifile.proposal import MultiFileProposal
 from docedit.engine.outcome import CANCELLED
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.proposal import FileProposal, Proposal, Transcript
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.briefing import Briefing, label
-from docedit.harness.reply import Reply, encode_reply
+from docedit.harness.reply import Reply, Verdict, encode_reply
 from docedit.harness.request import Request, estimate_tokens, prompt
+from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
+from docedit.merger.operations import Operation
 from docedit.models.base import CutOffError, Model, Progress
-from docedit.project.folder import find_project
+from docedit.project.folder import find_project, project_name
+from docedit.project.git import changed_since
+from docedit.project.index import LinkIndex
 
 _LEAST_BUDGET = 200
 _SMALL_MODEL_NOTICE = (
@@ -25,51 +35,95 @@ _SMALL_MODEL_NOTICE = (
 )
 
 
-def gather_material(conversation: Conversation, texts: Texts) -> None:
+def gather_material(conversation: Conversation[Draft], texts: Texts) -> None:
     """Read the files and the memories that go to the model beside the document."""
-    path, tasks = conversation.blank.edit.path, conversation.blank.tasks
-    project, settings, transcript = find_project(path), conversation.settings, conversation.transcript
-    conversation.context = context.gather(project, path, settings.context, tasks, texts, transcript.notes)
+    blank, tasks = conversation.blank, conversation.blank.tasks
+    path = blank.path
+    project, settings = find_project(path), conversation.settings
+    transcript: Transcript = conversation.transcript
+    files: dict[str, ContextFile] = {}
+    # A reference is looked for beside the file that its task stands in.
+    for home, own in groupby(tasks, lambda task: project / task.file if task.file else path):
+        found = context.gather(project, home, settings.context, list(own), texts, transcript.notes, conversation.job)
+        files |= {file.name: file for file in found}
+    conversation.context = list(files.values())
     small = bool(conversation.model and conversation.model.small)
-    recalled = memory.recall(project, path, [task.authors_words for task in tasks], settings, small)
+    recalled: memory.Recall = memory.recall(project, path, [task.authors_words for task in tasks], settings, small)
     transcript.sent = [file.name for file in conversation.context]
     transcript.memories = recalled.memories
     transcript.notes += recalled.notes
-    sources = (*(file.text for file in conversation.context), *recalled.memories.values(), *transcript.remarks)
-    conversation.blank = conversation.blank.copy_with(citable=frozenset(citable("\n".join(sources))))
-    if settings.suggest:
-        conversation.blank.document.check_suggestions()
+    sources = [
+        *(file.text for file in conversation.context),
+        *recalled.memories.values(),
+        *transcript.remarks,
+    ]
+    conversation.blank = blank.citing(citable("\n".join(sources)))
+    for document in blank.documents if settings.suggest else ():
+        document.check_suggestions()
 
 
-def ask_model(conversation: Conversation) -> Proposal:
+def ask_model(conversation: Conversation[FileProposal]) -> Proposal:
+    def get_reply(model: Model) -> FileProposal:
+        return _ask_small_model(conversation) if model.small else _ask_capable_model(conversation, model)
+
+    return _proposal_from(conversation, get_reply)
+
+
+def ask_model_about_pages(
+    conversation: Conversation[MultiFileProposal], index: LinkIndex, relevance: Relevance
+) -> Proposal:
+    def get_reply(model: Model) -> MultiFileProposal:
+        if model.small:
+            return _ask_small_model_in_turn(conversation)
+        return about_pages(conversation, index, relevance).ask()
+
+    return _proposal_from(conversation, get_reply)
+
+
+def pages_to_send(conversation: Conversation[MultiFileProposal]) -> Pages:
+    blank, job = conversation.blank, conversation.job
+    paths = {name: blank.reach.project / name for name in blank.reach.pages}
+    if job.since:
+        changed = set(changed_since(job.since, paths.values()))
+        paths = {name: path for name, path in paths.items() if path in changed}
+    homes = {file.rules.name: file.path for file in blank.files[: blank.homes] if not file.path.is_dir()}
+    return Pages(paths | homes, blank.texts, job.in_code)
+
+
+def about_pages(
+    conversation: Conversation[MultiFileProposal], index: LinkIndex, relevance: Relevance
+) -> PagesConversation:
+    return PagesConversation(conversation, pages_to_send(conversation), index, relevance)
+
+
+def _proposal_from(conversation: Conversation[Draft], get_reply: Callable[[Model], Draft]) -> Proposal:
     model, job = conversation.model, conversation.job
     assert model
     conversation.transcript.model = model.name
     try:
-        file = _ask_small_model(conversation) if model.small else _ask_capable_model(conversation, model)
+        draft = get_reply(model)
     except UsageError:
         raise
     except DoceditError as error:
         return conversation.salvage().copy_with(error=str(error))
     except Cancelled:
         return conversation.salvage().copy_with(error=CANCELLED)
-    return conversation.proposal(file.with_rules(force=job.force, partial=job.partial))
+    return conversation.proposal(draft.with_rules(force=job.force, partial=job.partial))
 
 
-def send_back(conversation: Conversation, file: FileProposal, numbers: Collection[int], remark: str) -> Proposal:
-    """Ask again, with the remark added to the tasks that those changes served."""
+def add_remark(conversation: Conversation[Draft], proposal: Proposal, numbers: Collection[int], remark: str) -> None:
+    """Add what the author says of some changes to the tasks that those served, for the model to be asked again."""
     transcript = conversation.transcript
-    changes = encode_reply(Reply(operations=tuple(op for op in file.reply.operations if op.number in numbers)))
+    changes = encode_reply(Reply(operations=tuple(op for op in proposal.reply.operations if op.number in numbers)))
     small = conversation.model and conversation.model.small
     addition = remark if small else prompt("remark.md").format(change=changes, remark=remark)
-    served = {marker for change in file.changes if change.number in numbers for marker in change.markers}
-    for number in served or file.rules.tasks:
+    served = {marker for change in proposal.changes if change.number in numbers for marker in change.markers}
+    for number in served or {task.number for task in conversation.tasks}:
         transcript.additions[number] = f"{transcript.additions.get(number, '')}\n{addition}"
     transcript.remarks.append(remark)
-    return ask_model(conversation)
 
 
-def chat_prompt(conversation: Conversation) -> str:
+def chat_prompt(conversation: Conversation[FileProposal]) -> str:
     """The request as one text, for a chat window."""
     briefing, budget = _briefing(conversation), conversation.settings.budget
     if estimate_tokens(briefing.document.text) > budget:
@@ -81,18 +135,15 @@ def chat_prompt(conversation: Conversation) -> str:
     return briefing.request().as_text()
 
 
-def _briefing(conversation: Conversation) -> Briefing:
-    file, path = conversation.blank, conversation.blank.edit.path
-    name = context.project_name(path, find_project(path))
-    briefing = Briefing(file.document, name, conversation.tasks, conversation.context, conversation.transcript.memories)
-    if file.document.marks:
-        briefing = briefing.guided(label("open_suggestions"))
-    if conversation.settings.suggest:
-        briefing = briefing.guided(label("suggesting"))
+def _briefing(conversation: Conversation[FileProposal]) -> Briefing:
+    file, memories = conversation.blank, conversation.transcript.memories
+    name = project_name(file.path, find_project(file.path))
+    briefing = Briefing(file.document, name, tasks=conversation.tasks, context=conversation.context, memories=memories)
+    briefing = briefing.about_suggestions([file.document], conversation.settings.suggest)
     return briefing if file.rules.scope is None or file.rules.selection else briefing.guided(label("scope"))
 
 
-def _ask_capable_model(conversation: Conversation, model: Model) -> FileProposal:
+def _ask_capable_model(conversation: Conversation[FileProposal], model: Model) -> FileProposal:
     briefing = memory.inviting_proposals(_briefing(conversation), conversation.settings)
     budget = conversation.settings.budget
     # A known window must also hold the rest of the request, and a reply.
@@ -105,12 +156,35 @@ def _ask_capable_model(conversation: Conversation, model: Model) -> FileProposal
             )
         budget = min(budget, room)
     budget = max(budget, _LEAST_BUDGET)
-    if estimate_tokens(briefing.document.text) <= budget:
+    found = long_documents.passages_found(briefing.document, conversation.job.terms, budget)
+    if estimate_tokens(briefing.document.text) <= budget and not found:
         return ask(conversation, briefing)
-    return long_documents.ask_in_parts(conversation, briefing, budget)
+    return long_documents.ask_in_parts(conversation, briefing, budget, found)
 
 
-def _ask_small_model(conversation: Conversation) -> FileProposal:
+def _ask_small_model_in_turn(conversation: Conversation[MultiFileProposal]) -> MultiFileProposal:
+    """It edits each file that has tasks, and no other. Links still follow in all that is within reach."""
+    blank, transcript = conversation.blank, conversation.transcript
+    if blank.path.is_dir() and blank.files[0].tasks:
+        raise UsageError(
+            "A small model edits one file at a time. Name the file, leave out --with, or name a stronger --model."
+        )
+    operations, verdicts = list[Operation](), list[Verdict]()
+    for index, file in enumerate(blank.files[: blank.homes]):
+        if not file.tasks:
+            continue
+        own = Conversation(file, transcript, conversation.model, conversation.settings, conversation.job)
+        own.context = conversation.context
+        reply, overall = _ask_small_model(own).reply, partial(blank.numbering.overall, index)
+        for change in reply.operations:
+            marker = change.marker and overall(change.marker)
+            operations.append(change.copy_with(number=len(operations) + 1, file=file.rules.name, marker=marker))
+        verdicts += [verdict.model_copy(update={"marker": overall(verdict.marker)}) for verdict in reply.markers]
+    transcript.notes.append("A small model reads and edits only the file that a task stands in.")
+    return blank.with_reply(Reply().copy_with(operations=tuple(operations), markers=tuple(verdicts)))
+
+
+def _ask_small_model(conversation: Conversation[FileProposal]) -> FileProposal:
     from docedit.harness.small import small_reply
     from docedit.harness.small.job import Declined
 

@@ -13,12 +13,12 @@ from docedit.text.changeset import Edit
 def trespasses(document: Document, rules: Rules, placements: Sequence[Placement]) -> Iterator[Problem]:
     for placed in placements:
         for edit in placed.edits:
-            if reason := _reason(document, rules, edit):
+            if reason := why_forbidden(document, rules, edit):
                 yield Problem(*reason, changes=(placed.operation.number,), nearby=nearby(document.text, [edit.span]))
                 break
 
 
-def _reason(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | None:
+def why_forbidden(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | None:
     if document.markers_near(edit.span) != document.markers_in(edit.span):
         return "marker", "it changes part of a marker; leave markers out of changes"
     span = document.span_to_clean(edit.span)
@@ -29,4 +29,9 @@ def _reason(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | N
     if rules.scope is not None and not any(one.start <= start and span.end <= one.end for one in rules.scope):
         allowed = "the selection" if rules.selection else "the markers' own sections"
         return "out of scope", f"it changes text outside {allowed}"
+    # So may the white space around what was shown.
+    end = max(start, span.start + len(span.of(document.clean).rstrip()))
+    shown = rules.shown if rules.only_shown else None
+    if shown is not None and not any(one.start <= start and end <= one.end for one in shown):
+        return "unseen", "it changes text that was not shown; ask to read it first"
     return None

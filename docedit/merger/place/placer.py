@@ -19,6 +19,7 @@ from docedit.merger.place.replace_all import Replaced, replace_all
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit, Span
+from docedit.text.source import line_start
 
 # How like a live marker a misquoted one must be, out of 100.
 _MARKER_LIKENESS = 70
@@ -51,6 +52,8 @@ class Placer:
         return Locator(self.document.text)
 
     def place(self, operation: Operation, approximate: bool) -> Placement:
+        if other := operation.to_file or operation.file:
+            raise Refusal("out of reach", f"it names the file {other}; without --with, a reply only edits its own file")
         if operation.op == "insert_at_marker":
             return self._at_marker(operation)
         if operation.op in ANCHORED and self.document.markers and OPENER.search(operation.find):
@@ -83,7 +86,8 @@ class Placer:
             return Placement(operation, (unquoted.append(structure, operation.content),), end)
         if operation.op == "replace_all":
             regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
-            replaced = replace_all(self.document, operation, list(regions))
+            shown = self.rules.shown if self.rules.only_shown else None
+            replaced = replace_all(self.document, operation, list(regions), shown)
             return Placement(operation, tuple(replaced.edits), end, replaced=replaced)
         return self._section(operation, search) if operation.heading else self._stretch(operation, search)
 
@@ -93,7 +97,9 @@ class Placer:
         sections.check_undisputed(structure, section)
         anchor = Span(section.span.start, section.blocks[-1].end)
         if operation.op == "move_section":
-            neighbour, _ = sections.find_section(structure, operation.anchor, search._replace(home=None))
+            neighbour = structure.sections[-1]
+            if operation.anchor:
+                neighbour, _ = sections.find_section(structure, operation.anchor, search._replace(home=None))
             if operation.position == "after":
                 sections.check_undisputed(structure, neighbour)
             return self._moved(operation, moves.move_section(structure, section, neighbour, operation.position), how)
@@ -109,7 +115,8 @@ class Placer:
         structure, text = self.document.structure, self.document.clean
         span, match = self.range(operation, search)
         if operation.op == "move":
-            anchor = self.whole_quote(operation.anchor, search).span
+            last = Span(line_start(text, len(text.rstrip())), len(text.rstrip()))
+            anchor = self.whole_quote(operation.anchor, search).span if operation.anchor else last
             return self._moved(operation, moves.move_text(structure, span, anchor, operation.position), match.how)
         self._check_shown(span)
         content = fit.in_place_of(structure, span, match.reading.decode(operation.content))

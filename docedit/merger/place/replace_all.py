@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from docedit.markdown.document import Document
@@ -28,7 +29,9 @@ class Replaced:
     skipped: tuple[tuple[str, int], ...]
 
 
-def replace_all(document: Document, operation: Operation, regions: list[Span]) -> Replaced:
+def replace_all(
+    document: Document, operation: Operation, regions: list[Span], shown: Sequence[Span] | None = None
+) -> Replaced:
     """Whole words in the same case, however wrapped, in all prose that is not locked."""
     text, find, prose = document.clean, operation.find, Prose(document.structure)
     check_not_blank(find)
@@ -38,7 +41,10 @@ def replace_all(document: Document, operation: Operation, regions: list[Span]) -
     passed_over: dict[Span, str] = {}
     count = 0
     for span in (Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)):
-        if reason := _why_skipped(document, prose, span, operation):
+        reason = _why_skipped(document, prose, span, operation)
+        if not reason and shown is not None and not any(part.holds(span) for part in shown):
+            reason = "in text that was not shown"
+        if reason:
             passed_over[span] = reason
             continue
         count += 1

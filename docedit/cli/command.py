@@ -1,0 +1,77 @@
+"""What the commands that call a model have in common."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+from docedit.cli import options, terminal
+from docedit.cli.progress import Display
+from docedit.cli.report import show_in_folder_run, show_outcome
+from docedit.cli.review import confirm, review
+from docedit.engine.job import Allowance, Estimate, Event, Job
+from docedit.engine.outcome import Outcome
+from docedit.engine.patch import as_patch
+from docedit.engine.workspace import Approver, Workspace
+from docedit.errors import UsageError
+
+
+class Command(Display):
+    """One command's options, as a job for a workspace, and the terminal that shows what comes of it."""
+
+    def __init__(self, given: dict[str, Any]) -> None:
+        super().__init__()
+        self.as_json = given.get("as_json", False)
+        self.reviewing = given.get("review", False)
+        self.may_ask = terminal.is_interactive() and not given.get("yes")
+        if self.reviewing and (not self.may_ask or self.as_json):
+            raise UsageError("--review needs a terminal, and neither --yes nor --json. To only look, use --dry-run.")
+        self.as_patch = given.get("patch", False)
+        if self.as_patch and (self.as_json or self.reviewing):
+            raise UsageError("--patch prints a diff and nothing else, so it goes with neither --json nor --review.")
+        switches = {name: given.get(name, False) for name in ("force", "partial", "in_code", "all_files")}
+        self.job = Job(
+            options.flags(given),
+            given.get("instruction"),
+            **switches,
+            dry_run=self.as_patch or given.get("dry_run", False),
+            keep_history=not self.as_patch,
+            reach=options.on_disk(given.get("reach", ())),
+            since=given.get("since"),
+            piped_context=options.piped_context(given),
+            allowance=Allowance(given.get("token_cap")),
+            confirm_cost=self._confirm_cost,
+            on_event=self._on_event,
+        )
+        self.workspace = Workspace()
+        # Those of a run over several files.
+        self.outcomes: list[Outcome] = []
+
+    @property
+    def approver(self) -> Approver | None:
+        if self.reviewing:
+            return partial(review, self.workspace, self.job, self)
+        return partial(confirm, self) if self.may_ask and not self.as_json else None
+
+    def show(self, outcome: Outcome) -> Outcome:
+        show_outcome(outcome, self, self.as_json, err=self.as_patch, with_diff=not self.as_patch)
+        if self.as_patch and outcome.edits:
+            terminal.write_exactly(as_patch(outcome.edits))
+        return outcome
+
+    def _confirm_cost(self, estimate: Estimate) -> bool:
+        self.say(str(estimate), err=True)
+        return not self.may_ask or self.as_json or click.confirm("Go on?", default=False, err=True)
+
+    def _on_event(self, event: Event) -> None:
+        if not isinstance(event, Outcome):
+            self(event)
+            return
+        self.outcomes.append(event)
+        if event.cancelled or not (event.markers or event.error):
+            return
+        if self.as_json or (self.as_patch and (event.edits or event.exit_status)):
+            self.show(event)
+        # The tally covers the files that a person need not read about.
+        elif not self.as_patch and (event.status not in ("nothing to do", "not done") or event.notes):
+            show_in_folder_run(event, self)

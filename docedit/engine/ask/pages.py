@@ -1,0 +1,222 @@
+"""The pages that a run may send, the index that finds passages in them, and the choice that one request shows."""
+
+import posixpath
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from itertools import pairwise
+from pathlib import Path
+
+from docedit.errors import DoceditError
+from docedit.harness import excerpt
+from docedit.harness.pages import ShownPage
+from docedit.harness.request import estimate_tokens
+from docedit.harness.search import Term, folded, passages, whole_lines
+from docedit.history.edits import Texts
+from docedit.markdown.blocks import TooDeepError
+from docedit.markdown.document import Document
+from docedit.markdown.links import heading_id
+from docedit.merger.locate.locator import Search
+from docedit.merger.place.sections import find_section
+from docedit.merger.problems import Refusal
+from docedit.text.changeset import Span, joined
+from docedit.text.source import Source
+
+# Ranking cuts a page at lines like these, without parsing it, and cuts long stretches again.
+_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
+_LONGEST_STRETCH = 2000
+_MOST_WORDS = 300
+_MOST_RANKED = 200
+# Scripts without spaces are indexed by the character.
+_UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
+# The lines around a page or a part of it.
+_FRAME_TOKENS = 30
+
+
+class Pages:
+    """By name. A page is read when it is needed, and kept only once it is shown."""
+
+    def __init__(self, paths: Mapping[str, Path], texts: Texts, in_code: bool = False) -> None:
+        self.paths, self._texts, self._in_code = paths, texts, in_code
+        self.documents: dict[str, Document] = {}
+        # Why each of some pages cannot be read. It counts as empty.
+        self.faults: dict[str, str] = {}
+
+    def text(self, name: str) -> str:
+        return self.documents[name].text if name in self.documents else Source(self._raw(name)).text
+
+    def document(self, name: str) -> Document:
+        if name not in self.documents:
+            try:
+                document = Document(self._raw(name), self.paths[name].suffix, self._in_code)
+                document.structure.sections  # noqa: B018
+            except TooDeepError as error:
+                self.faults[name], document = f"{name}: {error}", Document("")
+            self.documents.setdefault(name, document)
+        return self.documents[name]
+
+    def tokens(self) -> int:
+        return sum(estimate_tokens(self.text(name)) for name in self.paths)
+
+    def named_in(self, words: str) -> list[str]:
+        """Those whose path, or the end of it, is spelt out. An end that several share names them all."""
+        words, found = folded(words), dict[str, list[str]]()
+        for name in self.paths:
+            if folded(posixpath.basename(name)) in words:
+                parts = folded(name).split("/")
+                endings = ("/".join(parts[index:]) for index in range(len(parts)))
+                spelt = (one for one in endings if re.search(rf"(?<![\w-])(?<!\w/){re.escape(one)}(?!\w)", words))
+                if ending := next(spelt, None):
+                    found.setdefault(ending, []).append(name)
+        return [name for names in found.values() for name in names]
+
+    def containing(self, terms: Sequence[Term]) -> dict[str, list[Span]]:
+        """Every hit, by page. A term in a page's path is a hit at its start."""
+        found = {}
+        for name in self.paths if terms else ():
+            text = self.text(name)
+            everything = folded(f"{name} {text}")
+            likely = [term for term in terms if term.key in everything]
+            hits = [Span(*hit.span()) for term in likely for hit in term.pattern.finditer(text)]
+            if not hits and any(term.pattern.search(Path(name).stem) for term in likely):
+                hits = [Span(0, 0)]
+            if hits:
+                found[name] = hits
+        return found
+
+    def ranked(self, words: str) -> list[tuple[str, Span]]:
+        """The stretches that best fit these words, by BM25, the best first."""
+        wanted = list(dict.fromkeys(re.findall(r"\w+", _spaced(folded(words)))))[:_MOST_WORDS]
+        if not wanted:
+            return []
+        places: list[tuple[str, Span]] = []
+        with closing(sqlite3.connect(":memory:")) as index:
+            index.execute("CREATE VIRTUAL TABLE stretches USING fts5(path, text, content='', tokenize=porter)")
+            for name in self.paths:
+                text = self.text(name)
+                for span in _stretches(text):
+                    row = len(places), name.encode("utf-8", "replace").decode(), _spaced(span.of(text))
+                    index.execute("INSERT INTO stretches (rowid, path, text) VALUES (?, ?, ?)", row)
+                    places.append((name, span))
+            query = "SELECT rowid FROM stretches WHERE stretches MATCH ? ORDER BY rank LIMIT ?"
+            rows = index.execute(query, (" OR ".join(f'"{word}"' for word in wanted), _MOST_RANKED))
+            return [places[row] for (row,) in rows]
+
+    def asked_for(self, wish: str) -> tuple[str, list[Span] | None] | None:
+        """The page or section that a model names, as `path` or `path#heading`."""
+        path, _, heading = (wish, "", "") if wish in self.paths else wish.partition("#")
+        name = posixpath.normpath(path.strip())
+        if name not in self.paths:
+            return None
+        if not heading:
+            return name, None
+        document = self.document(name)
+        titles = {heading_id(section.title): section.title for section in document.structure.sections}
+        title = titles.get(heading, heading.lstrip("# "))
+        try:
+            section, _ = find_section(document.structure, title, Search(Span(0, len(document.clean))))
+        except Refusal:
+            return name, None
+        return name, [whole_lines(document.text, document.span_from_clean(section.span))]
+
+    def _raw(self, name: str) -> str:
+        try:
+            return self._texts.read(self.paths[name])
+        except DoceditError as error:
+            self.faults[name] = str(error)
+            return ""
+
+
+class View:
+    """What one request shows of the pages, in the order in which they were added."""
+
+    def __init__(self, pages: Pages) -> None:
+        self._pages = pages
+        # None is the whole page.
+        self.parts: dict[str, list[Span] | None] = {}
+        self._sizes: dict[str, int] = {}
+        self.tokens = 0
+
+    def add(self, name: str, spans: Iterable[Span] | None, budget: float) -> bool:
+        """Nothing is added if that would take the view over the budget."""
+        text, earlier = self._pages.document(name).text, self.parts.get(name, [])
+        if name in self._pages.faults:
+            return True
+        parts = None if spans is None or earlier is None else joined([*earlier, *spans])
+        parts = None if parts == [(0, len(text))] else parts
+        size = sum(estimate_tokens(part.of(text)) + _FRAME_TOKENS for part in parts or [Span(0, len(text))])
+        tokens = self.tokens - self._sizes.get(name, 0) + size
+        if tokens > max(budget, self.tokens):
+            return False
+        self.parts[name], self._sizes[name], self.tokens = parts, size, tokens
+        return True
+
+    def add_around(self, name: str, hits: Iterable[Span], budget: float) -> bool:
+        return self.add(name, passages(self._pages.document(name), hits), budget)
+
+    def add_wishes(self, read: Sequence[str], search: Sequence[str], budget: int) -> list[str]:
+        """Add what a model asks to read or to search for. Returns what could not be shown, or not in full."""
+        missed = []
+        for wish in read:
+            found = self._pages.asked_for(wish)
+            if not found or not self.add(*found, budget):
+                missed.append(wish)
+                # Its start comes with its outline, from which the model can choose sections.
+                if found:
+                    self.add_around(found[0], [Span(0, 0)], budget)
+        for term in Term.all(search):
+            added = [self.add_around(name, hits, budget) for name, hits in self._pages.containing([term]).items()]
+            if not added or not all(added):
+                missed.append(term.text)
+        return missed
+
+    def shows(self, name: str, span: Span) -> bool:
+        parts = self.parts.get(name, [])
+        return parts is None or any(part.holds(span) for part in parts)
+
+    @property
+    def is_everything(self) -> bool:
+        return all(self.parts.get(name, []) is None or name in self._pages.faults for name in self._pages.paths)
+
+    def shown(self) -> list[ShownPage]:
+        return [ShownPage(name, self._pages.document(name), parts) for name, parts in self.parts.items()]
+
+
+def in_batches(pages: Pages, chosen: Mapping[str, list[Span] | None], budget: int) -> list[View]:
+    """All that is chosen, in views that each fit. A page is cut only if it would not fit in a view of its own."""
+    views = [View(pages)]
+    for name, spans in chosen.items():
+        if views[-1].add(name, spans, budget):
+            continue
+        alone = View(pages)
+        if alone.add(name, spans, budget):
+            views.append(alone)
+            continue
+        document = pages.document(name)
+        cuts = [whole_lines(document.text, cut) for cut in excerpt.split(document, max(1, budget - _FRAME_TOKENS))]
+        pieces = (
+            Span(max(span.start, cut.start), min(span.end, cut.end))
+            for span in spans or [Span(0, len(document.text))]
+            for cut in cuts
+            if cut.overlaps(span)
+        )
+        for piece in pieces:
+            if not views[-1].add(name, [piece], budget):
+                views.append(View(pages))
+                views[-1].add(name, [piece], float("inf"))
+    return [view for view in views if view.parts] or views
+
+
+def _stretches(text: str) -> Iterator[Span]:
+    for start, end in pairwise([0, *(heading.start() for heading in _HEADING.finditer(text)), len(text)]):
+        while end - start > _LONGEST_STRETCH:
+            cut = text.rfind("\n", start + 1, start + _LONGEST_STRETCH) + 1 or start + _LONGEST_STRETCH
+            yield Span(start, cut)
+            start = cut
+        if start < end:
+            yield Span(start, end)
+
+
+def _spaced(text: str) -> str:
+    return text if text.isascii() else _UNSPACED.sub(r" \1 ", text)

@@ -1,0 +1,191 @@
+"""Answers a question from some files, and changes nothing."""
+
+import os
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from docedit.engine.ask import context
+from docedit.engine.ask.long_documents import MOST_READS
+from docedit.engine.ask.loop import Caller
+from docedit.engine.ask.pages import Pages, View
+from docedit.engine.ask.relevance import search_terms
+from docedit.engine.job import Estimate, Job
+from docedit.engine.outcome import Outcome
+from docedit.engine.proposal import Transcript
+from docedit.errors import DoceditError, UsageError
+from docedit.harness.briefing import continued, label, repair_note
+from docedit.harness.extract import BadReply
+from docedit.harness.pages import MapEntry, draw_map
+from docedit.harness.question import (
+    Citation,
+    QuestionReply,
+    checked_citations,
+    copied_sentences,
+    decode_answer,
+    question_request,
+    small_request,
+)
+from docedit.harness.request import Request, estimate_tokens, prompt
+from docedit.harness.search import Term, literal_terms, whole_lines
+from docedit.harness.task import ContextFile
+from docedit.history.edits import Texts
+from docedit.merger.problems import Problem
+from docedit.models.base import CutOffError, Model
+from docedit.project.files import files_in
+from docedit.project.folder import find_project
+from docedit.project.git import changed_since
+from docedit.project.settings import Settings
+from docedit.text.counting import plural
+
+NOT_FOUND = "It is not in these files."
+_SMALL_MODEL_TOKENS = 1500
+_LIST_TOKENS = 2500
+_BEST_MATCHES = 12
+_TITLE = re.compile(r"^(?:# |title: *)(.+)", re.MULTILINE)
+
+
+class Answer(BaseModel, frozen=True):
+    question: str
+    # False where the files do not say.
+    found: bool
+    answer: str
+    citations: tuple[Citation, ...] = ()
+    # The files of which the model saw anything, and how many it was asked about.
+    sent: tuple[str, ...] = ()
+    files: int
+    notes: tuple[str, ...] = ()
+    # The model, the calls and the tokens.
+    spent: Outcome
+
+    @property
+    def marked(self) -> str:
+        """The answer, with a mark after each citation in it that fails."""
+        holding = {f"{one.file}:{one.line}" for one in self.citations if not one.fault}
+        failing = {f"{one.file}:{one.line}" for one in self.citations if one.fault} - holding
+        places = "|".join(map(re.escape, failing))
+        return re.sub(rf"(?<![\w-])(?:{places})(?!\d)", r"\g<0> [unverified]", self.answer) if failing else self.answer
+
+    def to_report(self) -> dict[str, Any]:
+        citations = [one.model_dump() | {"verified": not one.fault} for one in self.citations]
+        spent = self.spent.to_json()
+        cost = {name: spent[name] for name in ("model", "tokens", "calls", "seconds")}
+        return self.model_dump(exclude={"spent"}) | {"citations": citations} | cost
+
+
+def answer_question(
+    question: str, paths: Sequence[Path], job: Job, model: Model, settings: Settings, texts: Texts
+) -> Answer:
+    files = files_in(paths)
+    for path in paths:
+        if not path.is_dir():
+            texts.read(path)
+    files = changed_since(job.since, files) if job.since else files
+    if not files:
+        changed = f" that has changed since {job.since}" if job.since else ""
+        raise UsageError(f"There is no Markdown file{changed} in {', '.join(map(str, paths))}. Name one that has some.")
+    # Named as the user would, so that a citation can be opened from where the question was asked.
+    pages = Pages({Path(os.path.normpath(file)).as_posix(): file for file in files}, texts)
+    transcript = Transcript(model=model.name)
+    caller, view = Caller(transcript, model, job), View(pages)
+    if model.small:
+        reply, citations = _ask_small_model(caller, question, pages, view)
+    else:
+        references = context.gather(find_project(paths[0]), paths[0], settings.context, [], texts, [], job)
+        reply = _ask(caller, question, pages, view, references, settings.budget)
+        citations = checked_citations(reply, pages.paths, pages.document)
+    notes = [f"Not read: {fault}" for fault in pages.faults.values()]
+    if reply.found and all(citation.fault for citation in citations):
+        notes.append("No checked citation backs this answer, so do not rely on it.")
+    if not view.is_everything:
+        counts = f"{len(view.parts):,} of {plural(len(files), 'file')}"
+        notes.append(f"The model saw the passages that a search found, in {counts}.")
+    seconds = round(time.monotonic() - transcript.started, 2)
+    cost = {"model": model.name, "tokens": transcript.tokens, "calls": transcript.calls, "seconds": seconds}
+    return Answer(
+        question=question,
+        found=reply.found,
+        answer=reply.answer.strip() or NOT_FOUND,
+        citations=tuple(citations),
+        sent=tuple(view.parts),
+        files=len(files),
+        notes=tuple(notes),
+        spent=Outcome(file="", status="answered").copy_with(**cost),
+    )
+
+
+def _ask(
+    caller: Caller, question: str, pages: Pages, view: View, references: Sequence[ContextFile], budget: int
+) -> QuestionReply:
+    assert caller.model
+    most = 2 * budget
+    if window := caller.model.window(caller.job.report):
+        bare = question_request(question, "", [], references, []).as_text()
+        most = min(most, (window * 3 // 4 - estimate_tokens(bare)) * 2 // 3)
+        budget = min(budget, most * 2 // 3)
+    if caller.job.all_files or pages.tokens() <= budget:
+        for name in pages.paths:
+            view.add(name, None, float("inf"))
+        request = question_request(question, "", view.shown(), references, [])
+        caller.job.approve_cost(Estimate(1, estimate_tokens(request.as_text())))
+        return _reply_to(caller, request)
+    search = search_terms(caller, question, references)
+    _add_passages(view, pages, question, search.terms if search else [], budget)
+    titles = ((name, _TITLE.search(pages.text(name))) for name in pages.paths)
+    listing = draw_map(
+        [MapEntry(name, title[1] if title else "") for name, title in titles], min(_LIST_TOKENS, budget // 4)
+    )
+    guidance = [prompt("question-excerpt.md")]
+    for reads_left in range(MOST_READS, -1, -1):
+        last_words = [] if reads_left else [label("answer_now")]
+        reply = _reply_to(caller, question_request(question, listing, view.shown(), references, guidance + last_words))
+        if reply.answer.strip() or not (reply.read or reply.search):
+            return reply
+        if missed := view.add_wishes(reply.read, reply.search, most):
+            guidance[1:] = [label("unread", headings=", ".join(missed))]
+    raise DoceditError("The model kept asking to read more. Raise --budget, or name fewer files.")
+
+
+def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str], budget: int) -> None:
+    """The best matches of all the words first, and then the hits of each term, the rarest term first."""
+    for name in pages.named_in(question):
+        view.add(name, None, budget // 2)
+    for name, span in pages.ranked(" ".join((question, *terms)))[:_BEST_MATCHES]:
+        view.add(name, [whole_lines(pages.text(name), span)], budget)
+    found = (pages.containing([term]) for term in Term.all([*literal_terms(question), *terms]))
+    for hits_by_page in sorted(found, key=len):
+        for name, hits in hits_by_page.items():
+            view.add_around(name, hits, budget)
+
+
+def _reply_to(caller: Caller, request: Request) -> QuestionReply:
+    for repairing in (False, True):
+        text = caller.call(request, repairing)
+        try:
+            reply = decode_answer(text)
+            if reply.found and not (reply.answer.strip() or reply.read or reply.search):
+                raise BadReply('it lacks "answer"')
+            return reply
+        except BadReply as error:
+            problem = Problem("bad reply", f"the reply cannot be used: {error}")
+            request = continued(request, text, repair_note([problem]))
+    raise DoceditError(f"{problem} Ask again, or name another --model.")
+
+
+def _ask_small_model(caller: Caller, question: str, pages: Pages, view: View) -> tuple[QuestionReply, list[Citation]]:
+    _add_passages(view, pages, question, [], _SMALL_MODEL_TOKENS)
+    if not view.parts:
+        return QuestionReply(found=False), []
+    try:
+        text = caller.call(small_request(question, view.shown()))
+    except CutOffError as error:
+        text = error.partial.text + "…"
+    try:
+        reply = decode_answer(text)
+    except BadReply as error:
+        raise DoceditError(f"The small model's reply cannot be used: {error}. Name a stronger --model.") from None
+    return reply, list(copied_sentences(reply.answer, view.shown()))

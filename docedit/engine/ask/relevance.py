@@ -1,0 +1,76 @@
+"""Which pages of a large folder an instruction can concern."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from docedit.engine.ask.loop import Caller
+from docedit.engine.ask.pages import Pages
+from docedit.engine.multifile.pages import Lines
+from docedit.harness.search import Search, Term, decode_search, is_about_all, literal_terms, search_request
+from docedit.harness.task import ContextFile
+from docedit.models.base import CutOffError, Progress
+
+# Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
+MOST_SENT_WHOLE = 20
+_CHANGED_LINE = re.compile(r"^(?:-(?!-- )|\+(?!\+\+ ))(.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Relevance:
+    """By default nothing is known: a request then holds the tasks' own pages and some guesses."""
+
+    # Why every page is sent, if it is. Empty where that goes without saying.
+    why_everything: str | None = None
+    was_searched: bool = False
+    terms: Sequence[Term] = ()
+    # The pages that hold a term, and those that the instruction names.
+    found: Sequence[str] = ()
+    named: Sequence[str] = ()
+    # What an earlier request showed, to be shown again.
+    again: Mapping[str, Lines] | None = None
+
+    @property
+    def is_everything(self) -> bool:
+        return self.why_everything is not None
+
+    @property
+    def listed(self) -> str:
+        return ", ".join(f'"{term.text}"' for term in self.terms)
+
+
+def find_relevance(caller: Caller, instruction: str, context: Sequence[ContextFile], pages: Pages) -> Relevance:
+    """It takes at most one call. In any doubt, every page is concerned."""
+    assert caller.model
+    if caller.job.all_files or len(pages.paths) <= MOST_SENT_WHOLE:
+        return Relevance("")
+    if is_about_all(instruction):
+        return Relevance("the instruction concerns them all")
+    if caller.model.small:
+        return Relevance("a small model cannot tell which are concerned")
+    search = search_terms(caller, instruction, context)
+    if search is None:
+        return Relevance("the model gave no usable search terms")
+    if search.concerns == "all":
+        return Relevance("the instruction concerns them all")
+    named = pages.named_in(instruction)
+    literal = (term for term in literal_terms(instruction) if not pages.named_in(term))
+    terms = Term.all([*search.terms, *literal])
+    found = list(pages.containing(terms))
+    if not found and (search.terms or not named):
+        return Relevance("the search found nothing")
+    return Relevance(None, True, terms, found, named)
+
+
+def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> Search | None:
+    caller.job.report(Progress("finding the pages that are concerned"))
+    try:
+        return decode_search(caller.call(search_request(words, context)))
+    except CutOffError:
+        return None
+
+
+def hint_words(context: Sequence[ContextFile]) -> str:
+    """The changed lines of any diff among the context files, which say what an instruction is about."""
+    diffs = (file.text for file in context if "\n@@ -" in file.text)
+    return "\n".join(line for diff in diffs for line in _CHANGED_LINE.findall(diff))

@@ -1,0 +1,1 @@
+"""One reply over the files within reach, as one operation."""

@@ -1,0 +1,142 @@
+"""The request for an answer from several documents, its reply, and the check of each citation."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from pydantic import BaseModel, ValidationError
+
+from docedit.harness.briefing import delimited, label, quoted, references
+from docedit.harness.extract import BadReply, extract_object, without_thinking
+from docedit.harness.pages import ShownPage
+from docedit.harness.request import Message, Request, prompt
+from docedit.harness.schema import object_schema
+from docedit.harness.task import ContextFile
+from docedit.markdown.document import Document
+from docedit.merger.locate.folding import without_case
+from docedit.text.words import WORD
+
+_SMALL_REPLY_TOKENS = 200
+_NOT_HERE = re.compile(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
+_PLACE = re.compile(r"(?<![\w/.-])([\w./-]*\w\.[A-Za-z]\w*):(\d{1,9})\b")
+_QUOTE_AFTER = re.compile(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
+_SENTENCE = re.compile(r"\S.{15,}?(?:[.!?。](?=\s|$)|$)", re.MULTILINE)
+# What a quote may leave out: the marks of a block quote, and a link's address.
+_UNSPOKEN = re.compile(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]]", re.MULTILINE)
+
+
+class Citation(BaseModel, frozen=True):
+    file: str
+    line: int
+    quote: str = ""
+    # Why it fails its check. Empty if it holds.
+    fault: str = ""
+
+
+class QuestionReply(BaseModel, frozen=True):
+    found: bool = True
+    answer: str = ""
+    citations: tuple[Citation, ...] = ()
+    read: tuple[str, ...] = ()
+    search: tuple[str, ...] = ()
+
+
+def question_request(
+    question: str, listing: str, pages: Sequence[ShownPage], context: Sequence[ContextFile], guidance: Sequence[str]
+) -> Request:
+    shared = [*references(context), *([delimited(label("question_map"), listing)] if listing else [])]
+    shared += (delimited(label("document", name=quoted(page.name)), _numbered(page)) for page in pages)
+    text = "\n\n".join((*shared, *guidance, label("asked", text=question)))
+    string, strings = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
+    citations = {
+        "type": "array",
+        "items": object_schema({"file": string, "line": {"type": "integer"}, "quote": string}),
+    }
+    fields = {
+        "found": {"type": "boolean"},
+        "answer": string,
+        "citations": citations,
+        "read": strings,
+        "search": strings,
+    }
+    return Request(prompt("question.md"), (Message("user", text, len("\n\n".join(shared))),), object_schema(fields))
+
+
+def small_request(question: str, pages: Sequence[ShownPage]) -> Request:
+    texts = (part.of(page.document.text).strip() for page in pages for part in page.spans)
+    text = "\n\n".join((*texts, label("asked", text=question)))
+    return Request(prompt("question-small.md"), (Message("user", text),), max_tokens=_SMALL_REPLY_TOKENS)
+
+
+def decode_answer(text: str) -> QuestionReply:
+    """Plain prose is an answer too. Raises BadReply."""
+    text = without_thinking(text).strip()
+    data = extract_object(text, tuple(QuestionReply.model_fields))
+    if data is None and not text:
+        raise BadReply("it is empty")
+    data = {"answer": text} if data is None else {key: value for key, value in data.items() if value is not None}
+    try:
+        reply = QuestionReply.model_validate(data)
+    except ValidationError as error:
+        raise BadReply(f"{' '.join(map(str, error.errors()[0]['loc']))}: {error.errors()[0]['msg']}") from None
+    return reply.model_copy(update={"found": False}) if _NOT_HERE.match(reply.answer) else reply
+
+
+def checked_citations(
+    reply: QuestionReply, names: Collection[str], document: Callable[[str], Document]
+) -> list[Citation]:
+    """Those that the reply lists, and every other `file:line` in its answer."""
+    citations = [one.model_copy(update={"file": posixpath.normpath(one.file)}) for one in reply.citations]
+    for place in _PLACE.finditer(reply.answer):
+        # A name with spaces ends like this too.
+        before, line = reply.answer[: place.end(1)], int(place[2])
+        file = max((name for name in names if before.endswith(name) and len(name) > len(place[1])), key=len, default="")
+        file = file or posixpath.normpath(place[1])
+        is_document = file in names or any(name.endswith(posixpath.splitext(file)[1]) for name in names)
+        if is_document and not any((one.file, one.line) == (file, line) for one in citations):
+            quote = _QUOTE_AFTER.match(reply.answer, place.end())
+            citations.append(Citation(file=file, line=line, quote=quote[1] if quote else ""))
+    faults = (_fault(one, document(one.file)) if one.file in names else "no such file was given" for one in citations)
+    checked = (one.model_copy(update={"fault": fault}) for one, fault in zip(citations, faults, strict=True))
+    return list(dict.fromkeys(checked))
+
+
+def copied_sentences(answer: str, pages: Sequence[ShownPage]) -> Iterator[Citation]:
+    """A small model cannot cite. But where it has copied a sentence, the place can be found."""
+    for sentence in _SENTENCE.findall(answer):
+        places = ((page.name, line) for page in pages for line in _lines_with(sentence, page.document))
+        if place := next(places, None):
+            yield Citation(file=place[0], line=place[1], quote=sentence)
+
+
+def _fault(citation: Citation, document: Document) -> str:
+    if not WORD.search(citation.quote):
+        return "it has no quote to check"
+    lines = list(_lines_with(citation.quote, document, near=citation.line))
+    if citation.line in lines:
+        return ""
+    if not lines:
+        return "the quote is not in that file"
+    return f"the quote is on line {min(lines, key=lambda line: abs(line - citation.line))}"
+
+
+def _lines_with(quote: str, document: Document, near: int = 0) -> Iterator[int]:
+    """The first line of each occurrence, and `near` where one runs over it. Spacing, markup and case do not count."""
+    wanted = without_case(_UNSPOKEN.sub("", quote))
+    lines = [without_case(_UNSPOKEN.sub("", line)) for line in document.text.split("\n")]
+    text, owners = "".join(lines), [number for number, line in enumerate(lines, 1) for _ in line]
+    # "30" is no quote of "300".
+    pattern = r"(?<!\d)" * wanted[:1].isdigit() + re.escape(wanted) + r"(?!\d)" * wanted[-1:].isdigit()
+    for found in re.finditer(re.escape(wanted), text) if wanted else ():
+        first, last = owners[found.start()], owners[found.end() - 1]
+        if re.search(pattern, "".join(lines[first - 1 : last])):
+            yield near if first <= near <= last else first
+
+
+def _numbered(page: ShownPage) -> str:
+    pieces = []
+    for part in page.spans:
+        lines = part.of(page.document.text).removesuffix("\n").split("\n")
+        numbered = enumerate(lines, page.document.lines.number(part.start))
+        pieces.append("\n".join(f"{number}|{line}" for number, line in numbered if line.strip()))
+    return "\n…\n".join(pieces)

@@ -1,0 +1,120 @@
+"""What to look for in a folder: the model's search terms, the instruction's own, and the passages around a hit."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from docedit.harness.briefing import label, references
+from docedit.harness.extract import BadReply, extract_object, without_thinking
+from docedit.harness.request import Message, Request, estimate_tokens, prompt
+from docedit.harness.schema import object_schema
+from docedit.harness.task import ContextFile
+from docedit.markdown.document import Document
+from docedit.text.changeset import Span, joined
+from docedit.text.source import line_end, line_start
+
+MOST_TERMS = 60
+_LONGEST_TERM = 200
+# A section up to this size is sent whole, and so is a page.
+_SHORT_TOKENS = 500
+# Otherwise, about so many characters are sent on each side of a hit.
+_MARGIN = 400
+_LETTERS = re.compile(r"[^\W_]+")
+_QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|[“„«「]([^”“»」\n]+)[”“»」]|(?<!\w)['‘]([^'’\n]+)['’](?!\w)")
+# A flag, a name with an underscore or a capital inside it, or a number of three digits or more.
+_IDENTIFIER = re.compile(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[a-z][A-Z]\w*|\d{3,})(?!\w)")
+_ABOUT_ALL = re.compile(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
+
+
+class Search(BaseModel):
+    concerns: Literal["all", "some"]
+    terms: list[str] = []
+
+
+class Term(NamedTuple):
+    """Finds its words in any letter case and Unicode form, whatever stands between them."""
+
+    text: str
+    pattern: re.Pattern[str]
+    # What a folded text must hold for the pattern to be worth trying.
+    key: str
+
+    @classmethod
+    def all(cls, texts: Iterable[str]) -> list["Term"]:
+        cleaned = (text.strip().strip("`*\"'") for text in texts)
+        usable = (text for text in cleaned if _LETTERS.search(text) and len(text) <= _LONGEST_TERM)
+        return [cls._of(text) for text in list({folded(text): text for text in usable}.values())[:MOST_TERMS]]
+
+    @classmethod
+    def _of(cls, text: str) -> "Term":
+        composed = unicodedata.normalize("NFC", text)
+        lead, *_, trail = _LETTERS.split(composed)
+        words = _LETTERS.findall(composed)
+        forms = ({re.escape(word), re.escape(unicodedata.normalize("NFD", word))} for word in words)
+        pattern = re.escape(lead) + r"[\W_]{0,12}".join(f"(?:{'|'.join(form)})" for form in forms) + re.escape(trail)
+        if len(text) <= 3 and text.isascii():
+            pattern = rf"(?<![a-z0-9]){pattern}s?(?![a-z0-9])"
+        return cls(text, re.compile(pattern, re.IGNORECASE), folded(max(words, key=len)))
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def literal_terms(instruction: str) -> list[str]:
+    """What an instruction quotes, and its names that are no ordinary words."""
+    quotes = ("".join(found) for found in _QUOTED.findall(instruction))
+    return [*quotes, *_IDENTIFIER.findall(_QUOTED.sub(" ", instruction))]
+
+
+def is_about_all(instruction: str) -> bool:
+    """A short cut that saves one call. In other words, or another language, the model says so."""
+    return bool(_ABOUT_ALL.search(instruction)) and not literal_terms(instruction)
+
+
+def search_request(words: str, context: Sequence[ContextFile]) -> Request:
+    text = "\n\n".join((*references(context), label("request", text=words)))
+    concerns = {"type": "string", "enum": ["all", "some"]}
+    schema = object_schema({"concerns": concerns, "terms": {"type": "array", "items": {"type": "string"}}})
+    return Request(prompt("search.md"), (Message("user", text),), schema)
+
+
+def decode_search(text: str) -> Search | None:
+    """None if the reply is of no use."""
+    try:
+        return Search.model_validate(extract_object(without_thinking(text), ("concerns",)))
+    except (BadReply, ValidationError):
+        return None
+
+
+def passages(document: Document, hits: Iterable[Span]) -> list[Span] | None:
+    """Whole lines around each hit, over `document.text`. None where the rest of the page is not worth leaving out."""
+    text = document.text
+    if estimate_tokens(text) <= _SHORT_TOKENS:
+        return None
+    found: list[Span] = []
+    for hit in sorted(hits):
+        if not found or not found[-1].holds(hit):
+            found.append(_around(document, hit))
+    found = joined(found)
+    return None if sum(end - start for start, end in found) > 0.8 * len(text) else found
+
+
+def whole_lines(text: str, span: Span) -> Span:
+    return Span(line_start(text, span.start), min(len(text), line_end(text, max(span.start, span.end - 1)) + 1))
+
+
+def _around(document: Document, hit: Span) -> Span:
+    text = document.text
+    section = document.structure.section_at(document.span_to_clean(hit).start)
+    own = document.span_from_clean(Span(section.span.start, section.own_end))
+    start, end = min(own.start, hit.start), max(own.end, hit.end)
+    if estimate_tokens(text[start:end]) > _SHORT_TOKENS:
+        # Out to a blank line, unless that is far away.
+        low, high = max(start, hit.start - _MARGIN), min(end, hit.end + _MARGIN)
+        above, below = text.rfind("\n\n", max(start, low - _MARGIN), low), text.find("\n\n", high, high + _MARGIN)
+        start, end = above + 2 if above >= 0 else low, min(end, below) if below >= 0 else high
+    return whole_lines(text, Span(start, end))

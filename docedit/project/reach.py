@@ -1,0 +1,122 @@
+"""The Markdown files that one run may read and change, and why any other path is refused."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from docedit.errors import DoceditError, UsageError
+from docedit.project.files import is_markdown, markdown_files, why_private
+from docedit.project.folder import PROJECT_FOLDER, real_path
+from docedit.project.ignores import ignores_inside
+
+# A backslash or a colon would name another place on Windows.
+_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\\:]")
+_LONGEST_PART, _LONGEST_NAME = 255, 1000
+
+
+class OutOfReachError(DoceditError):
+    """The message completes a sentence about a change."""
+
+
+@dataclass(frozen=True)
+class Reach:
+    """A name is a path from the project's root, with forward slashes."""
+
+    project: Path
+    # The names of the files and folders that the user gave.
+    places: tuple[str, ...]
+    # File names, in lower case, that are out of reach in any folder.
+    protected: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, project: Path, paths: Sequence[Path], protected: Iterable[str] = ()) -> "Reach":
+        for path in paths:
+            real = real_path(path)
+            if not os.path.exists(real):  # noqa: PTH110
+                raise UsageError(f"{path} does not exist. Check the name.")
+            if not real.is_relative_to(project) or _in_inner_project(real, project):
+                raise UsageError(f"{path} is outside the project ({project}). One run changes one project's files.")
+            if {".git", PROJECT_FOLDER} & {part.casefold() for part in real.relative_to(project).parts}:
+                raise UsageError(f"{path} is in a folder of git's or docedit's own. Name a folder of documents.")
+            if not real.is_dir() and not is_markdown(real.name):
+                raise UsageError(f"{path} is not Markdown. To let the model read it, pass it with --context.")
+        places = dict.fromkeys(real_path(path).relative_to(project).as_posix() for path in paths)
+        whole = cls(project, tuple(places), frozenset(protected))
+        # A file that a folder already holds is no place of its own.
+        folders = replace(whole, places=tuple(place for place in places if (project / place).is_dir()))
+        return replace(whole, places=tuple(place for place in places if not folders.holds(project / place)))
+
+    @cached_property
+    def pages(self) -> list[str]:
+        """The names of the files that exist within reach, sorted."""
+        files: set[Path] = set()
+        for place in (self.project / name for name in self.places):
+            files.update(markdown_files(place) if place.is_dir() else [place])
+        inner = {folder for folder in {file.parent for file in files} if _in_inner_project(folder, self.project)}
+        return sorted(
+            file.relative_to(self.project).as_posix()
+            for file in files
+            if file.parent not in inner and file.name.lower() not in self.protected and not file.is_symlink()
+        )
+
+    def holds(self, path: Path) -> bool:
+        try:
+            self.resolve(os.fspath(path))
+        except OutOfReachError:
+            return False
+        return True
+
+    def resolve(self, written: str) -> str:
+        """The name of a file that a reply gives, which need not exist. Raises OutOfReachError."""
+        path = Path(os.path.normpath(self.project / written))
+        if not path.is_relative_to(self.project):
+            raise OutOfReachError(f"{written} is outside the project")
+        relative = path.relative_to(self.project)
+        name = relative.as_posix()
+        if reason := self._why_refused(name, relative):
+            raise OutOfReachError(f"{written} {reason}")
+        return name
+
+    def _why_refused(self, name: str, relative: Path) -> str | None:
+        path = self.project / relative
+        is_too_long = any(len(os.fsencode(part)) > _LONGEST_PART for part in relative.parts)
+        if is_too_long or len(os.fsencode(name)) > _LONGEST_NAME or "\0" in name:
+            return "is no usable file name"
+        if _UNFIT_FOR_A_NAME.search(name) and not os.path.lexists(path):
+            return "is no usable file name; write a path from the project's root, with forward slashes"
+        if {".git", PROJECT_FOLDER} & {part.casefold() for part in relative.parts}:
+            return "is in a folder of git's or docedit's own"
+        if real_path(path) != path or os.path.islink(path):  # noqa: PTH114
+            return "leads through a symbolic link"
+        if not is_markdown(path.name) or os.path.isdir(path):  # noqa: PTH112
+            return "is not a Markdown file"
+        if path.name.lower() in self.protected:
+            return "holds instructions for agents, which only the user may change"
+        holders = [place for place in self.places if place in (".", name) or name.startswith(f"{place}/")]
+        if not self.places:
+            return "is another file; without --with, a reply only edits its own"
+        if not holders:
+            return f"is outside --with ({', '.join(self.places)}); give a path from the project's root"
+        if _in_inner_project(path.parent, self.project):
+            return "belongs to another project inside this one"
+        if blocker := next((parent for parent in path.parents if os.path.isfile(parent)), None):  # noqa: PTH113
+            return f"cannot be made, since {blocker.name} is a file"
+        # What the user named is not hidden from the run, though what lies under it may be.
+        place = self.project / max(holders, key=len)
+        private = place != path and why_private(path, place, ignores_inside(place, self.project))
+        return f"is {private}" if private else None
+
+    def folder(self) -> Path:
+        """The deepest folder that holds all of it."""
+        common = self.project / posixpath.commonpath(self.places)
+        return common if common.is_dir() else common.parent
+
+
+def _in_inner_project(path: Path, project: Path) -> bool:
+    """Such as a submodule, whose files have a history of their own."""
+    inside = (folder for folder in (path, *path.parents) if folder != project and folder.is_relative_to(project))
+    return any(os.path.lexists(folder / name) for folder in inside for name in (".git", PROJECT_FOLDER))
