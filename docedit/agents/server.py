@@ -13,6 +13,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from docedit.agents import reach
 from docedit.agents.editing import Editing
+from docedit.agents.linking import Linking
 from docedit.agents.paging import Data, abridged, as_json
 from docedit.agents.recalling import Recalling
 from docedit.agents.wording import texts
@@ -29,6 +30,7 @@ _ONE_AT_A_TIME = threading.Lock()
 def serve() -> None:
     reach.enter()
     editing, recalling, words = Editing(), Recalling(find_project(Path.cwd())), texts("tools")
+    linking = Linking()
     server = MCPServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
     tools: dict[Callable[..., Data], ToolAnnotations] = {
         recalling.recall: _READS,
@@ -38,6 +40,8 @@ def serve() -> None:
         editing.list_markers: _READS,
         editing.apply: _EDITS,
         editing.undo: _EDITS,
+        linking.check_links: _READS,
+        linking.move: _EDITS,
     }
     for tool, hints in tools.items():
         server.add_tool(_answering(tool), description=words[tool.__name__], annotations=hints, structured_output=False)

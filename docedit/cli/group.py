@@ -23,6 +23,7 @@ _MODULES = {
     "watch": "editing",
     "ask": "asking",
     "links": "links",
+    "move": "links",
     "suggestions": "suggestions",
     "accept": "suggestions",
     "reject": "suggestions",

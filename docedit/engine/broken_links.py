@@ -10,7 +10,7 @@ from typing import Literal
 
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
-from docedit.links.address import Link
+from docedit.links.address import Link, name_key
 from docedit.links.page import Page
 from docedit.links.site import Site, Target
 from docedit.markdown.document import Document
@@ -93,7 +93,8 @@ def _fault(site: Site, source: str, link: Link) -> tuple[Kind, str] | None:
 
 def _suggestion(site: Site, link: Link, target: Target) -> str:
     page = site.page(target.path)
-    if page is None or len(page.anchors) > _MOST_COMPARED:
+    # The words of a hidden or ignored page are not given out.
+    if page is None or len(page.anchors) > _MOST_COMPARED or target.path not in site.named(name_key(target.path)):
         return ""
     style = "obsidian" if link.kind == "wiki" else site.generator(target.path).id_styles[0]
     ids = [page.id_of(anchor, style) for anchor in range(len(page.anchors))]

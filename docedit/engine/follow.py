@@ -33,7 +33,9 @@ _MAY_GIVE_ID = re.compile(
     re.MULTILINE,
 )
 _MOST_NAMED = 100
+# In bytes: of one file that is no page, and of them all.
 _LARGEST_SEARCHED = 1_000_000
+_MOST_SEARCHED = 200_000_000
 
 
 class FollowedLink(NamedTuple):
@@ -122,7 +124,7 @@ class _Following:
             if revision.new:
                 self._rewrite(number, revision.new, list(self._follower.in_edited_page(revision)))
                 self._name_mentions(revision.new.path)
-        names = self._shift.names()
+        names = self._shift.names() | self._mentions.link_keys
         for path in self._index.linking(self._site, names):
             if path not in self._shift.old_pages and path not in self._shift.new_pages:
                 self._follow_in_other_page(path, names, may_edit)
@@ -195,8 +197,7 @@ class _Following:
     def _name_mentions(self, path: str) -> None:
         page = self._follower.after.page(path)
         for link in page.links if page and self._shift.disturbed else ():
-            is_unknown = link.kind != "undefined" and not link.is_local
-            if is_unknown and (target := self._mentions.stale_target(path, link.address)):
+            if not link.is_local and (target := self._mentions.stale_target(path, link.address)):
                 self._warn_of_mention(path, link.line, link.address, target)
 
     def _search_other_files(self) -> None:
@@ -206,12 +207,20 @@ class _Following:
 
     def _other_texts(self) -> Iterator[tuple[str, str]]:
         words = [word.encode("utf-8", "surrogateescape") for word in self._mentions.words]
-        for path in self._index.other_files:
+        room = _MOST_SEARCHED
+        # A navigation file is seldom deep in a project.
+        for path in sorted(self._index.other_files, key=lambda path: path.count("/")):
+            if room < 0:
+                self._warnings.append(
+                    f"mentions were sought in the first {_MOST_SEARCHED // 10**6} MB of other files only"
+                )
+                return
             if (mimetypes.guess_type(path)[0] or "").startswith(("image/", "audio/", "font/")):
                 continue
             file = Path(path)
             with suppress(OSError):
                 data = file.read_bytes() if file.stat().st_size <= _LARGEST_SEARCHED else b""
+                room -= len(data)
                 if b"\0" not in data and any(word in data for word in words) and path not in self._shift.old_pages:
                     yield path, data.decode("utf-8", "replace")
 

@@ -81,6 +81,10 @@ class LogEntry:
         if self.entry.target:
             return describe_target(self.entry.target, self.entry.changes)
         texts = self.session.instructions or [answer for _, answer in self.session.questions]
+        if self.entry.kind in ("move", "rename") and self.outcome:
+            texts = [
+                f"to {change.to_file}" if change.to_file else f"line {change.line}" for change in self.outcome.changes
+            ]
         words = " ".join("; ".join(texts).split())
         return words if len(words) <= _LONGEST_GIST else words[:_LONGEST_GIST] + "…"
 

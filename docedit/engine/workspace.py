@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from docedit.engine import markers, memory, saved
+from docedit.engine import markers, memory, moving, saved
 from docedit.engine.ask import route
 from docedit.engine.ask.loop import Conversation
 from docedit.engine.ask.question import NOT_FOUND, Answer, answer_question
@@ -20,6 +20,7 @@ from docedit.engine.job import Cancelled, Job, in_parallel, new_run
 from docedit.engine.linking import with_links
 from docedit.engine.log import LogEntry, Reversal
 from docedit.engine.markers import Inspection
+from docedit.engine.moving import Place
 from docedit.engine.multifile.proposal import MultiFileProposal
 from docedit.engine.multifile.start import blank_for
 from docedit.engine.outcome import CANCELLED, Outcome
@@ -336,6 +337,18 @@ class Workspace:
                     outcome = outcome.with_notes(*memory.record_reversal(project, [id], "undone", detail))
             outcomes.append(outcome)
         return outcomes
+
+    def move_page(self, path: Path, destination: Path, job: Job) -> Outcome:
+        """Links follow within `job.reach`, or else in the whole project. So they do for the next two."""
+        return self._carry_out(path, lambda: moving.propose_page_move(path, destination, job, self.texts), job)
+
+    def move_section(self, path: Path, heading: str, place: Place, job: Job) -> Outcome:
+        """`heading` is the heading's words, or its id."""
+        return self._carry_out(path, lambda: moving.propose_section_move(path, heading, place, job, self.texts), job)
+
+    def rename_heading(self, path: Path, line: int, title: str, job: Job) -> Outcome:
+        """With `job.dry_run`, the outcome's `edits` are all that an editor needs to make the change itself."""
+        return self._carry_out(path, lambda: moving.propose_renaming(path, line, title, job, self.texts), job)
 
     def save_typing(self, path: Path, base: str, changes: ChangeSet) -> tuple[str, list[str | Clash] | None]:
         """Save the author's own `changes` to the plain text `base`, unlogged. Returns the file's plain text.

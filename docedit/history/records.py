@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from docedit.history.edits import FileEdit
 
-EditKind = Literal["process", "prompt", "apply", "clean", "answer", "append", "accept", "reject"]
+EditKind = Literal["process", "prompt", "apply", "clean", "answer", "append", "accept", "reject", "move", "rename"]
 Kind = EditKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 

@@ -14,6 +14,7 @@ from docedit.text.changeset import Span
 URL_KINDS = ("markdown", "enclosed", "html")
 # Docusaurus leaves it out of a page's route.
 NUMBER_PREFIX = re.compile(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
+REFERENCE = re.compile(r"\[`?([^\[\]\n]{1,200}?)`?\]\[([^\[\]\n]{0,200})\]")
 
 _PARTS = re.compile(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
@@ -80,6 +81,12 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         return self.scheme + self.path + self.query + (f"#{self.fragment}" if self.fragment else "")
+
+
+def reference_label(written: str) -> str | None:
+    """That of `[text][label]` or `[label][]`."""
+    reference = REFERENCE.fullmatch(written)
+    return reference[2] or reference[1] if reference else None
 
 
 def without_suffix(path: str) -> str:

@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from docedit.markdown.links import explicit_ids, github_slug, headings, own_id, rendered_title
+from docedit.markdown.links import HEADING_ATTRIBUTES, explicit_ids, github_slug, headings, own_id, rendered_title
 from docedit.markdown.structure import Structure
 
 IdStyle = Literal["github", "mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "obsidian"]
 
 _BLOCK_ID = re.compile(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
-_DIRECTIVE_NAME = re.compile(r"^[ \t]*:(?:name|label): +(\S.*?) *$", re.MULTILINE)
+_DIRECTIVE_NAME = re.compile(r"^[ \t]*:(?:name|label): ++(.*\S)", re.MULTILINE)
 # What mkdocstrings documents, and a figure of MyST's.
 _NAMED_BLOCK = re.compile(r"^[ \t]*(?:::: +(\w+\.[\w.]+)|[`:]{3,}\{figure-md\} +(\S+)) *$", re.MULTILINE)
 _EMOJI = re.compile(r":[a-z][\w+-]*:")
@@ -64,7 +64,8 @@ def _explicit(structure: Structure) -> Iterator[tuple[Literal["id", "label"], st
 def ids_in_style(anchors: Sequence[Anchor], style: IdStyle) -> list[str]:
     """The id of each anchor. A heading whose id is taken gets a number after it, except in Obsidian."""
     if style == "obsidian":
-        return [" ".join(_NOT_IN_WIKILINK.sub(" ", anchor.written).split()) or anchor.id for anchor in anchors]
+        words = (_NOT_IN_WIKILINK.sub(" ", HEADING_ATTRIBUTES.sub("", anchor.written)).split() for anchor in anchors)
+        return [" ".join(own) or anchor.id for own, anchor in zip(words, anchors, strict=True)]
     is_github = style == "github"
     taken = set() if is_github else {"", *(anchor.id for anchor in anchors)}
     ids, repeats = [], dict[str, int]()

@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from docedit.links.address import without_suffix
+from docedit.links.address import REFERENCE, name_key, reference_label, without_suffix
 from docedit.links.follow import Follower, Shift
 from docedit.links.site import Form, Target
 from docedit.links.spelling import leads_to
+from docedit.text.source import Lines
 
 # In these, a page's name alone stands for it.
 _NAVIGATION = re.compile(r"(?:sidebars?[\w-]*|astro\.config|_toc|_meta|docs|mint|navigation|toc)\.\w+|.*\.rst")
@@ -25,20 +26,39 @@ class Mentions:
         self._before, self._after, self._shift = follower.before, follower.after, shift
         self._names = {path: self._names_of(path) for path in shift.disturbed}
         words = {name.rpartition("/")[2] for names in self._names.values() for name in names} - {""}
-        self.words = {*words, *(word.replace(" ", "%20") for word in words)}
-        self._word = re.compile(f"(?:{'|'.join(map(re.escape, sorted(self.words)))})[^{_SEPARATORS}]*")
+        words |= {word.replace(" ", "%20") for word in words}
+        self._word = re.compile(f"(?:{'|'.join(map(re.escape, sorted(words)))})[^{_SEPARATORS}]*" if words else "(?!)")
+        self._references = dict(self._lost_references())
+        # A text without any of these mentions nothing.
+        self.words = words | self._references.keys()
+        self.link_keys = set(map(name_key, self._references))
 
     def in_text(self, file: str, text: str) -> Iterator[tuple[int, str, Target]]:
         """The line and the text of each mention that is stale, and what it led to."""
-        line, position = 1, 0
-        for found in self._word.finditer(text) if self.words else ():
+        lines = Lines(text)
+        for found in self._word.finditer(text):
             before = _BEFORE.search(text, max(0, found.start() - _LONGEST_PATH), found.start())
             written = ((before[0] if before else "") + found[0]).rstrip(".:")
             if target := self.stale_target(file, written):
-                line, position = line + text.count("\n", position, found.start()), found.start()
-                yield line, written, target
+                yield lines.number(found.start()), written, target
+        for found in REFERENCE.finditer(text) if self._references else ():
+            if target := self.stale_target(file, found[0]):
+                yield lines.number(found.start()), found[0], target
+
+    def _lost_references(self) -> Iterator[tuple[str, Target]]:
+        """With MkDocs' autorefs, `[text][id]` leads to the heading with that id, on whichever page it is."""
+        for path in self._shift.disturbed:
+            generator, page = self._before.generator(path), self._shift.old_pages[path]
+            for anchor in range(len(page.anchors)) if generator.shares_references else ():
+                style, old = generator.id_styles[0], Target(path, Form("name"), anchor)
+                if not any(
+                    new.find(page.id_of(anchor, style), style) is not None for new in self._shift.new_pages.values()
+                ):
+                    yield page.id_of(anchor, style), old
 
     def stale_target(self, file: str, written: str) -> Target | None:
+        if label := reference_label(written):
+            return self._references.get(label)
         address, _, fragment = unquote(written).partition("#")
         address = address.partition("?")[0]
         path = next((path for path in self._names if self._is_meant(path, file, address, fragment)), None)
@@ -77,4 +97,7 @@ class Mentions:
         folders = (posixpath.dirname(file), self._before.root, generator.root, generator.home)
         if any(posixpath.normpath(f"{folder}/{name}") == without_suffix(path) for folder in folders):
             return True
+        # A docstring's links start from the page that shows it.
+        if fragment and path.endswith("/" + address.lstrip("./")):
+            return not any(self._before.page(posixpath.normpath(f"{folder}/{address}")) for folder in folders)
         return f"/{name}".removeprefix(generator.base).lstrip("/") in names or name in names

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from docedit.checks.links import broken_references
-from docedit.links.address import Link, name_key, without_suffix
+from docedit.links.address import Link, name_key, reference_label, without_suffix
 from docedit.links.anchors import Anchor, IdStyle, comparable, find_anchors, ids_in_style
 from docedit.links.scan import find_links
 from docedit.markdown.document import Document
+from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 
-_FIELD = re.compile(r"""^(title|slug|id)[ \t]*[:=][ \t]*(["']?)(.+?)\2[ \t]*$""", re.MULTILINE)
+_FIELD = re.compile(r"^(title|slug|id)[ \t]*[:=](.+)", re.MULTILINE)
 _INCLUSION = re.compile(
     r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
     r"|\{%-? *include|\{\{< *include|import .*\.mdx?['\"]"
@@ -39,11 +40,15 @@ class Page:
 
         found = find_links(structure)
         if "[^" in structure.text or "][" in structure.text:
-            found += [("undefined", broken.span) for broken in broken_references(structure) if broken.is_certain]
+            found += [
+                ("undefined", broken.span)
+                for broken in broken_references(structure)
+                if broken.is_certain or _is_collapsed(structure, broken.span)
+            ]
         links = [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in found]
-        first = structure.block_at(0)
-        front = first.span.of(structure.text) if first and first.kind == "front matter" else ""
-        fields = {found[1]: found[3] for found in _FIELD.finditer(front)}
+        fields = {
+            key: value for key, written in _FIELD.findall(structure.front_matter) if (value := written.strip(" \t\"'"))
+        }
         anchors = find_anchors(structure, line_of)
         # A template or a plugin may write a heading's words.
         is_templated = any(anchor.level and ("{{" in anchor.title or not anchor.title.strip()) for anchor in anchors)
@@ -102,6 +107,12 @@ class Page:
         return self._ids[style]
 
 
+def _is_collapsed(structure: Structure, span: Span) -> bool:
+    """As in `[label][]`, and not `array[3][]`."""
+    starts_word = not structure.text[max(0, span.start - 1) : span.start].isalnum()
+    return structure.text.endswith("][]", 0, span.end) and starts_word and not structure.in_code(span.start)
+
+
 def is_index(path: str) -> bool:
     """Whether a link to its folder leads to this page."""
     return without_suffix(posixpath.basename(path)).lower() in ("index", "readme", "_index")
@@ -109,6 +120,8 @@ def is_index(path: str) -> bool:
 
 def link_keys(link: Link, source: str) -> set[str]:
     """The keys of the names of the pages that a link from the page `source` may lead to."""
+    if link.kind == "undefined":
+        return {name_key(reference_label(link.address) or link.address)}
     parts = link.parts
     if not parts.path:
         return {name_key(link.decoded(parts.fragment))}

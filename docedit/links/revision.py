@@ -8,7 +8,9 @@ from functools import cached_property
 from docedit.links.page import Page
 from docedit.markdown.document import Document
 from docedit.text.changeset import ChangeSet, Span
-from docedit.text.source import line_end, line_start
+from docedit.text.source import line_end
+
+_NEAR = 200
 
 
 class Version:
@@ -24,8 +26,8 @@ class Version:
     def line_at(self, position: int) -> str:
         text = self.document.clean
         # A page may be one long line with thousands of links.
-        start, end = max(line_start(text, position), position - 200), min(line_end(text, position), position + 200)
-        return text[start:end].strip()
+        before, after = text[max(0, position - _NEAR) : position], text[position : position + _NEAR]
+        return (before.rpartition("\n")[2] + after.partition("\n")[0]).strip()
 
     def title_above(self, position: int) -> str:
         index = bisect_right(self._heading_starts, position)

@@ -46,10 +46,10 @@ _IN_SOURCE_SET = re.compile(r"(?:^|,)\s*([^\s,]+)")
 _WIKI = re.compile(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
 _ROLE = re.compile(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
 _ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
-_DIRECTIVE = re.compile(
-    r"[`~:]{3} *\{(?:(?:figure|image|include|literalinclude)\} +(\S.*?) *$|toctree\})", re.MULTILINE
-)
-_TOCTREE_ENTRY = re.compile(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]+?)) *$", re.MULTILINE)
+_DIRECTIVE = re.compile(r"[`~:]{3} *\{(?:(?:figure|image|include|literalinclude)\} ++(.*\S)|toctree\})", re.MULTILINE)
+_TOCTREE_ENTRY = re.compile(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
+# A card or button of sphinx-design.
+_CARD_LINK = re.compile(r"^[ \t]*:link: ++(\S++) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
 _IMPORT = re.compile(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
 _MENTION = re.compile(
     r"""(?:--8<-- +["']|\{\{[<%] *(?:rel)?ref +"|\{\{< *include +|\{%-? *(?:link|include[\w-]*) +["']?)([^\s"'%>]+)"""
@@ -109,6 +109,9 @@ class _Scanner:
         for role in _ROLE.finditer(self._text):
             if self._is_read(role.start()):
                 yield _ROLE_KINDS[role[1]], _last_group(role)
+        for card in _CARD_LINK.finditer(self._text) if ":link:" in self._text else ():
+            if self._is_read(card.start(1)):
+                yield _ROLE_KINDS[card[2]], Span(*card.span(1))
         for directive in _DIRECTIVE.finditer(self._text) if "{" in self._text else ():
             block = self._structure.block_at(directive.start())
             # One that starts no block is an example inside another.
@@ -135,10 +138,10 @@ class _Scanner:
             block = structure.block_at(link.start())
             if block and (block.kind == "script" or ("require(" in link[0] and self._is_read(link.start()))):
                 yield "import", _last_group(link)
-        if (first := structure.block_at(0)) and first.kind == "front matter":
+        if front := structure.front_matter:
             # Obsidian's properties may hold wikilinks.
-            yield from (("wiki", _last_group(link)) for link in _WIKI.finditer(text, 0, first.end))
-            yield from (("mention", _last_group(link)) for link in _PATH_IN_FRONT_MATTER.finditer(text, 0, first.end))
+            yield from (("wiki", _last_group(link)) for link in _WIKI.finditer(front))
+            yield from (("mention", _last_group(link)) for link in _PATH_IN_FRONT_MATTER.finditer(front))
 
     def _is_read(self, position: int) -> bool:
         """Whether a link that stands here is one, and not an example or a comment."""

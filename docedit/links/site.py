@@ -101,9 +101,10 @@ class Site:
         page = self.page(target.path)
         if not fragment or page is None:
             return target
-        styles = ("obsidian", "github") if link.kind == "wiki" else self.generator(target.path).id_styles
-        for style in styles:
-            if (anchor := page.find(fragment, style)) is not None:
+        generator = self.generator(target.path)
+        for style in ("obsidian", "github") if link.kind == "wiki" else generator.id_styles:
+            anchor = page.find(fragment, style)
+            if anchor is not None and (page.anchors[anchor].id or page.anchors[anchor].level <= generator.deepest_id):
                 return target._replace(anchor=anchor, id_style=style)
         if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
             return target
@@ -189,14 +190,14 @@ class Site:
         others = (place + suffix for suffix in _OTHER_SUFFIXES.get(link.kind, ()))
         return (place, "file") if any(map(self.is_stored, others)) else None
 
-    def _named(self, key: str) -> list[str]:
+    def named(self, key: str) -> list[str]:
         stored = [path for path in self.stored_names(key) if path not in self.changed]
         return stored + self._changed_names.get(key, [])
 
     def _by_route(self, route: str) -> str | None:
-        paths = self._named(name_key(route))
+        paths = self.named(name_key(route))
         if route == self.generator(route + "/").root:
-            paths += self._named("") + self._named("index")
+            paths += self.named("") + self.named("index")
         return next((path for path in paths if self.page(path) and self.route(path) == route), None)
 
     def _by_name(self, source: str, name: str) -> str | None:
@@ -205,7 +206,7 @@ class Site:
         root = self.generator(source).root
         found = [
             path
-            for path in self._named(name_key(name))
+            for path in self.named(name_key(name))
             if _folded(path).endswith(ending) or (_folded(without_suffix(path)).endswith(ending) and self.page(path))
         ]
 
@@ -220,7 +221,7 @@ class Site:
         generator = self.generator(source).name
         if generator not in ("sphinx", "unknown"):
             return None
-        for path in self._named(name_key(label)):
+        for path in self.named(name_key(label)):
             page = self.page(path)
             for index, anchor in enumerate(page.anchors if page else ()):
                 if (anchor.kind == "label" or generator == "sphinx") and anchor.id.lower() == label.lower():

@@ -45,6 +45,12 @@ class Structure:
     def root(self) -> Block:
         return parse_blocks(self.text, self.suffix) if self.markdown else Block("document", 0, len(self.text))
 
+    @property
+    def front_matter(self) -> str:
+        """With its delimiters. Empty if there is none."""
+        first = self.block_at(0)
+        return first.span.of(self.text) if first and first.kind == "front matter" else ""
+
     def path_at(self, position: int) -> list[Block]:
         """The document, and the ever smaller blocks that hold `position`."""
         return self.root.path_to(position)

@@ -16,7 +16,7 @@ from docedit.markdown.tidy import removal
 from docedit.merger.locate.locator import Search
 from docedit.merger.operations import Operation
 from docedit.merger.place import moves, sections
-from docedit.merger.place.belongings import belongings, needed_imports
+from docedit.merger.place.belongings import belongings, lost_variables, needed_imports
 from docedit.merger.place.limits import trespasses
 from docedit.merger.place.lists import with_bullet
 from docedit.merger.place.moves import Move
@@ -87,6 +87,9 @@ def transfer(
         _problems(source, leaving, operation, rules[0], [span, *map(source.span_from_clean, along.spare)]),
         _problems(destination, arriving, operation, rules[1], joins),
     )
+    for name in lost_variables(source.structure, move.source, destination.structure):
+        message = f"the moved text uses {name} from the front matter of its old page; copy that to this one"
+        problems[1].append(Problem("front matter", message, "warning"))
     return Transfer(leaving, arriving, source.lines.number(span.start), how, problems)
 
 
@@ -140,8 +143,7 @@ def _level_at_end(structure: Structure) -> int:
     if titled:
         highest = min(titled, key=lambda section: section.level)
         return highest.level + _is_title(structure, highest)
-    first = structure.block_at(0)
-    return 2 if first and first.kind == "front matter" and _TITLE_FIELD.search(structure.text, 0, first.end) else 1
+    return 2 if _TITLE_FIELD.search(structure.front_matter) else 1
 
 
 def _fitted_headings(structure: Structure, span: Span, level: int | None) -> Iterator[Edit]:

@@ -45,7 +45,8 @@ def _generators(home: str, name: str, text: str) -> Iterator[Generator]:
     elif name == ".obsidian":
         yield Generator("obsidian", home, home, id_styles=("obsidian", "github"))
     elif "myst" in text:
-        yield Generator("sphinx", home, home, id_styles=("github",))
+        depth = re.search(r"^myst_heading_anchors *= *([1-6])", text, re.MULTILINE)
+        yield Generator("sphinx", home, home, id_styles=("github",), deepest_id=int(depth[1]) if depth else 6)
 
 
 def _mkdocs(home: str, text: str) -> Generator:

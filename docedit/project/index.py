@@ -176,7 +176,7 @@ class LinkIndex:
 
 def _encoded(path: str, text: str) -> Entry:
     page = Page.of(Document(text, Path(path).suffix))
-    keys = {key for link in page.links if link.kind != "undefined" for key in link_keys(link, path)}
+    keys = {key for link in page.links for key in link_keys(link, path)}
     data = json.dumps([page.anchors, page.links, page.fields, page.includes_more], separators=(",", ":"))
     return Entry("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
 

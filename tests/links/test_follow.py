@@ -153,3 +153,10 @@ def test_a_followed_link_is_taken_back_with_its_change(tmp_path):
         "# Aa\n\n[c](#c)\n\n# C\n",
     ]
     assert other.reverts[2].apply(other.after) == "[a](a.md#aa) [c](a.md#c)"
+
+
+def test_a_reference_that_autorefs_resolves_is_named(tmp_path):
+    files = {"docs/a.md": SETUP, "docs/b.md": "[how][install] [setup][]", "tool.py": '\n"""See [install][]."""'}
+    root = write(tmp_path, files | {"mkdocs.yml": "plugins:\n  - autorefs\n"})
+    _, warnings = follow(root, edited(root, "docs/a.md", "Install", "Get it"))
+    assert [warning.split()[3] for warning in warnings] == ["docs/b.md:1", "tool.py:2"]

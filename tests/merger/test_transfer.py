@@ -76,3 +76,11 @@ def test_a_section_takes_its_labels_markers_and_imports():
 def test_list_items_join_a_list():
     assert moved("1. a\n2. b\n3. c\n", "1. x\n2. y\n", find="b", anchor="x") == ("1. a\n2. c\n", "1. x\n2. b\n3. y\n")
     assert moved("One.\n\nTwo.\n", "# Z\n", find="Two.") == ("One.\n", "# Z\n\nTwo.\n")
+
+
+def test_a_variable_that_stays_behind_is_named():
+    source = Document("---\nproduct: X\n---\n\n## B\n\n{{ page.product }} {{ site.name }}\n")
+    result = transfer(source, Document(""), Operation.model_construct(number=1, op="move_section", heading="B"))
+    assert [(problem.severity, "uses product" in problem.message) for problem in result.problems[1]] == [
+        ("warning", True)
+    ]

@@ -126,6 +126,16 @@ def needed_imports(source: Structure, span: Span, destination: Structure) -> lis
     return [line[0] for line, names in _imports(source) if names & used and not span.holds(Span(*line.span()))]
 
 
+def lost_variables(source: Structure, span: Span, destination: Structure) -> list[str]:
+    """The names of the `{{ variables }}` in `span` that only the source's front matter gives a value."""
+    used = dict.fromkeys(re.findall(r"\{\{ *(?:[\w.]+\.)?(\w+)", span.of(source.text)))
+    return [name for name in used if name in _keys(source) - _keys(destination)]
+
+
+def _keys(structure: Structure) -> set[str]:
+    return set(re.findall(r"^ *(\w+) *[:=]", structure.front_matter, re.MULTILINE))
+
+
 def _imports(structure: Structure) -> Iterator[tuple[re.Match[str], set[str]]]:
     for line in _IMPORT.finditer(structure.text):
         block = structure.block_at(line.start())

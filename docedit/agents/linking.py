@@ -1,0 +1,42 @@
+"""The tools with which an agent checks links, and moves pages and sections."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import NonNegativeInt
+
+from docedit.agents import reach
+from docedit.agents.paging import Data, abridged, page_of
+from docedit.agents.wording import message
+from docedit.engine.job import Job
+from docedit.engine.moving import Place
+from docedit.engine.workspace import Workspace
+from docedit.errors import DoceditError
+
+
+class Linking:
+    def __init__(self) -> None:
+        self._workspace = Workspace()
+
+    def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
+        broken, faults = self._workspace.check_links(reach.documents(path))
+        return page_of("links", [link.to_json() for link in broken], offset) | abridged({"faults": faults})
+
+    def move(
+        self,
+        file: str,
+        to_file: str,
+        heading: str = "",
+        anchor: str = "",
+        position: Literal["before", "after"] = "after",
+        dry_run: bool = False,
+    ) -> Data:
+        path = reach.writable(file)
+        job = reach.limited(Job(dry_run=dry_run), path)
+        if anchor and not heading:
+            raise DoceditError(message("anchor_without_heading"))
+        if not heading:
+            return abridged(self._workspace.move_page(path, Path(to_file), job).to_report())
+        # Seeking the anchor reads that file, so it is checked first.
+        place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
+        return abridged(self._workspace.move_section(path, heading, place, job).to_report())

@@ -1,0 +1,103 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from docedit.agents.linking import Linking
+from docedit.cli.group import docedit
+from docedit.engine.job import Job
+from docedit.engine.workspace import Texts, Workspace
+from docedit.errors import DoceditError
+from tests.links.sites import read, write
+
+FILES = {
+    "a.md": "\ufeff# A\r\n\r\n## One\r\n\r\n### Notes\r\n\r\nFirst.\r\n\r\n## Two\r\n\r\n"
+    "### Notes\r\n\r\nSee [one](#one).",
+    "b.md": "# B\n\n[1](a.md#notes) [2](a.md#notes-1) [3](a.md#two)\n\n## Last\n",
+}
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write(tmp_path, FILES)
+
+
+def run(*arguments, text=None):
+    return CliRunner().invoke(docedit, arguments, input=text, catch_exceptions=False)
+
+
+def test_a_twin_is_named_by_its_id_and_line_endings_are_kept(root):
+    assert run("move", "a.md#notes-1", "b.md", "--before", "last").exit_code == 0
+    assert read(root) == {
+        "a.md": "\ufeff# A\r\n\r\n## One\r\n\r\n### Notes\r\n\r\nFirst.\r\n\r\n## Two",
+        "b.md": "# B\n\n[1](a.md#notes) [2](#notes) [3](a.md#two)\n\n## Notes\n\nSee [one](a.md#one).\n\n## Last\n",
+    }
+    run("undo", ".")
+    assert read(root) == FILES
+
+
+def test_a_section_moves_within_its_page(root):
+    run("move", "a.md#Two", "a.md", "--before", "One")
+    assert "[1](a.md#notes-1) [2](a.md#notes) " in read(root)["b.md"]
+
+
+def test_a_dry_run_lists_the_links_and_writes_nothing(root):
+    report = json.loads(run("move", "a.md", "c.md", "--dry-run", "--json").stdout)
+    assert report["links"][0] == {"file": "b.md", "line": 3, "old": "a.md#notes", "new": "c.md#notes"}
+    assert (report["status"], read(root)) == ("proposed", FILES)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (("a.md", "b.md"), 1, "exists already"),
+        (("a.md", "../a.md"), 1, "outside the project"),
+        (("a.md", ".git/a.md"), 1, "git's"),
+        (("a.md", "a.txt"), 1, "not a Markdown file"),
+        (("a.md#Notes", "b.md"), 1, "notes-1 (line 11)"),
+        (("a.md#Three", "b.md"), 1, "no section has"),
+        (("a.md#Two", "c.md", "--after", "Last"), 1, "c.md does not exist"),
+        (("a.md#", "b.md"), 2, "Name the section"),
+        (("a.md#Two", "b.md#Last"), 2, "--before or --after"),
+        (("a.md", "c.md", "--after", "Last"), 2, "PAGE#HEADING"),
+        (("c.md", "d.md"), 2, "does not exist"),
+    ],
+)
+def test_a_move_that_cannot_be_made_changes_nothing(root, arguments, status, words):
+    result = run("move", *arguments)
+    assert (result.exit_code, read(root)) == (status, FILES)
+    assert words in result.output
+
+
+def test_undoing_one_change_takes_only_its_own_links_back(root):
+    changes = [{"op": "replace", "find": f"## {old}", "content": f"## {old}!x"} for old in ("One", "Two")]
+    run("apply", "a.md", "-", "--with", ".", text=json.dumps({"changes": changes}))
+    assert "(a.md#twox)" in read(root)["b.md"]
+    run("undo", "a.md", "--change", "2")
+    assert read(root) == FILES | {"a.md": FILES["a.md"].replace("One", "One!x").replace("#one", "#onex")}
+
+
+def test_a_heading_is_renamed_in_an_editors_buffers(root):
+    texts = Texts({root / "a.md": "Typed.\n\n## Two {.wide}\n", root / "c.md": "[[a#Two]]"})
+    write(root, {"c.md": ""})
+    assert Workspace(texts).rename_heading(root / "a.md", 3, "Second", Job()).written
+    assert list(texts.buffers.values()) == ["Typed.\n\n## Second {.wide}\n", "[[a#Second]]"]
+    assert read(root) == FILES | {"b.md": FILES["b.md"].replace("#two", "#second"), "c.md": ""}
+
+
+def test_an_agents_move_writes_only_what_an_agent_may(root, monkeypatch):
+    beyond = {"README.md": "[p](docs/p.md)", "docs/AGENTS.md": "[p](p.md)"}
+    write(root, beyond | {"docs/p.md": "# P\n", "docs/q.md": "[p](p.md)"})
+    monkeypatch.chdir(root / "docs")
+    tools, before = Linking(), read(root)
+    for destination in ("../r.md", "CLAUDE.md", ".hidden/r.md"):
+        assert tools.move("p.md", destination)["status"] == "failed"
+    with pytest.raises(DoceditError, match="outside"):
+        tools.move("p.md", "../b.md", heading="P", anchor="Last")
+    assert read(root) == before
+    report = tools.move("p.md", "r.md")
+    assert (len(report["problems"]), Path("q.md").read_text()) == (2, "[p](r.md)")
+    assert beyond.items() <= read(root).items()
+    assert [link["file"] for link in tools.check_links()["links"]] == ["AGENTS.md"]
