@@ -4,3 +4,11 @@
   entry: docedit markers --check --
   language: python
   files: (?i)\.(md|markdown|mdx|mdown|mkd|qmd|rmd)$
+- id: docedit-check
+  name: No damage and no lost fact
+  description: Compares each changed Markdown file with HEAD. Pass --strict to make a lost fact fail too.
+  entry: docedit check --since HEAD
+  language: python
+  files: (?i)\.(md|markdown|mdx|mdown|mkd|qmd|rmd)$
+  require_serial: true
+  verbose: true

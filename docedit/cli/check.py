@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from docedit.cli import options, terminal
+from docedit.cli.report import relative_name
 from docedit.cli.terminal import join, plural, styled
-from docedit.engine.check import Versions, check_versions
+from docedit.engine.check import Versions, check_versions, versions_since
 from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
@@ -15,21 +16,27 @@ from docedit.storage.files import read_text
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="OLD NEW")
+@click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
+@click.option("--since", metavar="REV", help="Compare these files or folders with a git revision.")
 @click.option("-i", "--instruction", default="", help="What the edit was meant to do. What that asks for is no loss.")
 @click.option("-c", "--context", type=options.PATH, multiple=True, help="A file that new facts may come from.")
 @options.strict
 @options.as_json
 def check(
-    paths: tuple[Path, ...], instruction: str, context: tuple[Path, ...], strict: bool | None, as_json: bool
+    paths: tuple[Path, ...],
+    since: str | None,
+    instruction: str,
+    context: tuple[Path, ...],
+    strict: bool | None,
+    as_json: bool,
 ) -> None:
     """Compare two versions of a document for damage and for lost or invented facts.
 
-    Errors fail the check. Losses are warnings, unless you pass --strict.
+    Give two files, OLD and NEW, or use --since. Errors fail the check. Losses are warnings, unless you pass --strict.
     """
-    if len(paths) != 2:
-        raise UsageError("Give two files, OLD and NEW.")
-    files = [Versions(paths[1], *map(read_text, paths))]
+    if not since and len(paths) != 2:
+        raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
+    files = versions_since(since, paths) if since else [Versions(paths[1], *map(read_text, paths))]
     settings = Workspace().settings(paths[-1], Job({"strict": strict}))
     findings = check_versions(files, options.typed(instruction), list(map(read_text, context)), settings.strict)
     for finding in findings:
@@ -37,7 +44,7 @@ def check(
             terminal.say_json(finding.to_json())
             continue
         severity = styled(finding.problem.severity, fg="red" if finding.problem.severity == "error" else "yellow")
-        terminal.say(join(styled(f"{finding.path}: ", bold=True), severity, f": {finding.problem}"))
+        terminal.say(join(styled(f"{relative_name(finding.path)}: ", bold=True), severity, f": {finding.problem}"))
     errors = sum(finding.problem.severity == "error" for finding in findings)
     if not as_json:
         counts = f"{plural(errors, 'error')}, {plural(len(findings) - errors, 'warning')}"

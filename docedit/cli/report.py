@@ -9,7 +9,7 @@ from pathlib import Path
 from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
-from docedit.engine.diff import FileEdit, Move, Passage, moves_and_passages, word_edits
+from docedit.engine.diff import FileEdit, Move, Passage, as_accepted, moves_and_passages, word_edits
 from docedit.engine.outcome import MarkerOutcome, Outcome, total_cost
 from docedit.engine.plan import Plan
 from docedit.project.folder import find_project
@@ -27,7 +27,8 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
         terminal.say_json(outcome.to_report(), err)
         return
     err = err or outcome.status == "failed"
-    diff = list(edit_lines(outcome.edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
+    edits = list(map(as_accepted, outcome.edits)) if outcome.suggested else outcome.edits
+    diff = list(edit_lines(edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
     display.say(*outcome_lines(outcome, diff), *_next_steps(outcome), err=err)
 
 

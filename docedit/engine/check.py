@@ -8,10 +8,14 @@ from typing import NamedTuple
 from docedit.checks import Revision
 from docedit.checks.losses import citable
 from docedit.engine.log import LogEntry
+from docedit.errors import UsageError
 from docedit.markdown.document import Document
 from docedit.merger.losses import LOSS_KINDS, Edited, loss_warnings
 from docedit.merger.problems import Problem
 from docedit.merger.validate import new_damage
+from docedit.project.files import is_markdown
+from docedit.project.git import repository, texts_at
+from docedit.storage.files import read_text, real_path
 from docedit.text.diff import between
 
 # These concern only what a model may write.
@@ -37,6 +41,23 @@ class Finding(NamedTuple):
         line = problem.nearby[0].line if problem.nearby else None
         fields = {"kind": problem.kind, "severity": problem.severity, "line": line, "message": problem.message}
         return {"file": str(self.path), **fields, **({"id": self.entry} if self.entry else {})}
+
+
+def versions_since(revision: str, paths: Sequence[Path]) -> list[Versions]:
+    """Of the Markdown files at or under `paths` that differ from a git revision, new and deleted ones included."""
+    places = {real_path(path) for path in paths}
+
+    def is_wanted(file: Path) -> bool:
+        return not file.is_symlink() and (file in places or (is_markdown(file.name) and bool(places & {*file.parents})))
+
+    tops = {repository(path): path for path in paths}
+    if None in tops:
+        raise UsageError(f"--since needs git, and {tops[None]} is in no repository. Give two files, OLD and NEW.")
+    found = [earlier for top in tops if top for earlier in texts_at(revision, top, is_wanted)]
+    for path in paths:
+        if not path.exists() and not any(file.is_relative_to(real_path(path)) for file, _ in found):
+            raise UsageError(f"{path} does not exist, and did not at {revision}. Check the name.")
+    return [Versions(file, text, read_text(file) if file.exists() else "") for file, text in found]
 
 
 def check_versions(files: Sequence[Versions], instruction: str, sources: Sequence[str], strict: bool) -> list[Finding]:

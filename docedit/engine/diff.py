@@ -7,10 +7,11 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from docedit.history.edits import FileEdit as FileEdit
+from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, candidates
 from docedit.markdown.tidy import removal
 from docedit.text.changeset import ChangeSet, Edit
-from docedit.text.diff import Hunk, differing_parts, hunks
+from docedit.text.diff import Hunk, between, differing_parts, hunks
 from docedit.text.source import Source
 from docedit.text.words import WORD, tokens
 
@@ -42,6 +43,12 @@ def diff_json(edits: Sequence[FileEdit], named: bool = False) -> list[dict[str, 
         file = {"file": str(edit.path)} if named or len(edits) > 1 else {}
         found += [_passage(old, new, hunk, hunk.old_start)._asdict() | file for hunk in hunks(old, new)]
     return found
+
+
+def as_accepted(edit: FileEdit) -> FileEdit:
+    """What an edit that writes suggestions proposes. A diff of CriticMarkup itself is hard to read."""
+    before, after = (Document(text, edit.path.suffix).settled(accept=True).text for text in (edit.before, edit.after))
+    return FileEdit.of(edit.path, before, between(before, after)) if before != after else edit
 
 
 def line_counts(edit: FileEdit) -> tuple[int, int]:

@@ -63,6 +63,8 @@ class ChangeOutcome(BaseModel, frozen=True):
     to_file: str | None = None
 
     def __str__(self) -> str:
+        if self.op in ("accept", "reject"):
+            return f"Suggestion {self.number}, line {self.line}: {self.op}ed" + (" (undone)" if self.undone else "")
         details = [] if self.match == "exact" else [f"{self.match} match"]
         if self.count:
             details.append(plural(self.count, "place"))

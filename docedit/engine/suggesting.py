@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from docedit.engine.changes import ChangeGroup
 from docedit.engine.proposal import FileProposal, Proposal
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
@@ -18,6 +19,8 @@ from docedit.text.digest import digest
 
 # A change with markup in it, or of a list's number, may be half of something.
 _MARKUP = re.compile(r"[\n*_`~$<>\[\](){}|]|:::|\A[\d.]+\Z")
+# Each costs two parses. Beyond this many, `accept` and `reject` only warn of a half.
+_MOST_TRIED = 40
 
 
 def suggested(proposal: Proposal) -> Proposal:
@@ -119,13 +122,24 @@ class _Labeller:
         return ties
 
     def _halves(self) -> set[int]:
-        """The changes that would do damage without another, such as the opening and the closing of a wrapper."""
-        document, halves = self._file.document, set[int]()
-        for group in self._file.groups if len(self._file.groups) > 1 else ():
-            if any(_MARKUP.search(edit.text + edit.span.of(document.text)) for edit in group.edits.edits):
-                alone = document.revised(group.edits.apply(document.text))
-                if any(problem.severity != "warning" for problem in new_damage(document, alone, group.edits)):
-                    halves.update(group.numbers)
+        """The changes that do damage alone, or whose absence does: the two ends of a wrapper, a column, a footnote."""
+        document, groups = self._file.document, self._file.groups
+
+        def count_damage(chosen: Sequence[ChangeGroup]) -> int:
+            changes = ChangeSet.of(document.text, {edit: None for group in chosen for edit in group.edits.edits})
+            return len(new_damage(document, document.revised(changes.apply(document.text)), changes))
+
+        with_markup = [
+            group
+            for group in groups
+            if any(_MARKUP.search(edit.text + edit.span.of(document.text)) for edit in group.edits.edits)
+        ]
+        if len(groups) == 1 or not 0 < len(with_markup) <= _MOST_TRIED:
+            return set()
+        in_all, halves = count_damage(groups), set[int]()
+        for group in with_markup:
+            if max(count_damage([group]), count_damage([other for other in groups if other is not group])) > in_all:
+                halves.update(group.numbers)
         return halves
 
     def _removes_marker(self, piece: Piece) -> bool:

@@ -14,11 +14,14 @@ from docedit.history.edits import FileEdit, Texts
 from docedit.history.store import History
 from docedit.markdown.document import Document
 from docedit.markdown.suggestions import ACROSS_FILES, Mark, grouped, settled
+from docedit.merger.problems import Problem
+from docedit.merger.validate import new_damage
 from docedit.project.files import markdown_files
 from docedit.project.folder import find_project
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.counting import plural
+from docedit.text.diff import between
 from docedit.text.source import Source
 
 # How far back the edit that made a rejected suggestion is sought.
@@ -38,7 +41,9 @@ class Suggestion:
     @property
     def kind(self) -> str:
         kinds = {mark.kind for mark in self.marks if not self.removes_marker(mark)} or {"deletion"}
-        return kinds.pop() if len(kinds) == 1 else "move" if self._is_move else "substitution"
+        if len(kinds) == 1:
+            return kinds.pop()
+        return "move" if self._is_move else "substitution"
 
     @property
     def reason(self) -> str:
@@ -58,8 +63,9 @@ class Suggestion:
     @property
     def _is_move(self) -> bool:
         text = self.document.text
-        removed = (mark.old.of(text).split() for mark in self.marks if mark.kind == "deletion")
-        return any(words in (mark.new.of(text).split() for mark in self.marks) for words in removed)
+        # A list item that moves gets another number.
+        sides = [(mark.kind, re.findall(r"[^\W\d]+", mark.old.of(text) + mark.new.of(text))) for mark in self.marks]
+        return any(kind == "deletion" and words and ("insertion", words) in sides for kind, words in sides)
 
 
 def suggestions_in(document: Document) -> list[Suggestion]:
@@ -101,7 +107,18 @@ def _settling(decisions: Decisions) -> FileProposal:
     changes = ChangeSet.of(document.text, owners)
     edit = FileEdit.of(decisions.path, document.source.raw, document.source.to_raw(changes))
     edit = replace(edit, reverts=reverts_by_owner(edit, [(owners[own],) for own in changes.edits]))
-    return FileProposal(edit=edit, document=document, groups=tuple(groups))
+    return FileProposal(edit=edit, document=document, groups=tuple(groups), problems=_damage(document, edit))
+
+
+def _damage(old: Document, edit: FileEdit) -> tuple[Problem, ...]:
+    """As warnings: what this choice breaks, whether the suggestions that stay open are later accepted or rejected."""
+    new, found = old.revised(edit.after), dict[str, Problem]()
+    for accept in (True, False):
+        before, after = old.settled(accept), new.settled(accept)
+        for problem in new_damage(before, after, between(before.text, after.text)) if before.text != after.text else ():
+            if problem.kind != "new marker":
+                found.setdefault(problem.message, replace(problem, severity="warning"))
+    return tuple(found.values())
 
 
 def reverts_by_owner(edit: FileEdit, owners: Sequence[Sequence[int]]) -> dict[int, ChangeSet | None]:

@@ -10,7 +10,7 @@ from docedit.markdown.document import Document
 from docedit.markdown.inline import code_spans
 from docedit.markdown.suggestions import ARROW, CLOSERS, reason_mark
 from docedit.merger.problems import excerpt
-from docedit.text.changeset import ChangeSet, Edit, Span, joined
+from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 from docedit.text.words import UNSPACED, WORD
 
@@ -71,7 +71,7 @@ class _Writer:
         """No piece starts or ends inside a word, code or a comment, in the old text or in the new."""
         spans = widen(self._phrases())
         while True:
-            pieces = [self._piece(span) for span in joined(spans)]
+            pieces = [self._piece(span) for span in self._joined(spans)]
             spans = [self._widened(piece) for piece in pieces]
             if spans == [piece.old for piece in pieces]:
                 return pieces
@@ -133,6 +133,17 @@ class _Writer:
             else:
                 spans.append(edit.span)
         return spans
+
+    def _joined(self, spans: list[Span]) -> list[Span]:
+        """Those that only meet, as two code blocks do, stay apart unless an edit lies just there."""
+        result: list[Span] = []
+        for span in sorted(spans):
+            end = result[-1].end if result else -1
+            if span.start < end or (span.start == end and self._changes.indexes_near(Span(end, end))):
+                result[-1] = Span(result[-1].start, max(end, span.end))
+            else:
+                result.append(span)
+        return result
 
     def _piece(self, span: Span) -> Piece:
         near = self._changes.indexes_near(span)

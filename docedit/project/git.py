@@ -2,8 +2,9 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from docedit.errors import UsageError
 from docedit.project.folder import real_path
@@ -34,13 +35,42 @@ def changed_since(revision: str, files: Iterable[Path]) -> list[Path]:
     return found
 
 
+class Earlier(NamedTuple):
+    """A file that differs from a revision."""
+
+    # Where it is now, or where it was if it is deleted.
+    path: Path
+    # Its text at the revision, under whatever name. Empty for a new file.
+    text: str
+
+
+def texts_at(revision: str, top: Path, is_wanted: Callable[[Path], bool]) -> list[Earlier]:
+    commit = _commit(top, revision)
+    fields = iter(_git(top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", commit, "--").split("\0"))
+    found = [Earlier(top / name, "") for name in _untracked(top) if is_wanted(top / name)]
+    for status in filter(None, fields):
+        old_name = next(fields)
+        path = top / (next(fields) if status[0] in "RC" else old_name)
+        if is_wanted(path):
+            blob = "" if status[0] == "A" else _git(top, "cat-file", "blob", f"{commit}:{old_name}")
+            found.append(Earlier(path, os.fsencode(blob).decode("utf-8", "replace")))
+    return sorted(found)
+
+
 def _changed_in(top: Path, revision: str) -> set[Path]:
+    differing = _git(top, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", _commit(top, revision), "--")
+    return {top / name for name in (*differing.split("\0"), *_untracked(top)) if name}
+
+
+def _commit(top: Path, revision: str) -> str:
     commit = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").strip()
     if not commit:
         raise UsageError(f"git knows no revision {revision} in {top}. Check the name; in a shallow clone, fetch it.")
-    differing = _git(top, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", commit, "--")
-    untracked = _git(top, "ls-files", "--others", "--exclude-standard", "-z")
-    return {top / name for name in (differing + untracked).split("\0") if name}
+    return commit
+
+
+def _untracked(top: Path) -> list[str]:
+    return _git(top, "ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
 
 
 def _git(top: Path, *arguments: str) -> str:

@@ -11,8 +11,9 @@ from docedit.engine.job import Job
 from docedit.engine.markers import blank_proposal, inspect
 from docedit.engine.proposal import Proposal
 from docedit.engine.suggesting import suggested
-from docedit.engine.suggestions import suggestions_in
+from docedit.engine.suggestions import Decisions, propose_settling, suggestions_in
 from docedit.errors import DoceditError
+from docedit.history.edits import Texts
 from docedit.markdown.document import Document
 from tests.merger.helpers import op, refusal_of, reply, result_of
 from tests.merger.test_structure_law import HALVES, documents
@@ -89,6 +90,29 @@ def test_changes_that_depend_on_each_other_share_a_number():
     assert kinds(suggest(text, *wrapping)) == ["insertion"]
     assert kinds(suggest("1. A\n2. B\n", op("replace", "2. B", "2. N\n3. B"))) in (["insertion"], ["substitution"])
     assert len(kinds(suggest("A red and big pot.", op("replace", "A red and big pot", "A blue and big pan")))) == 2
+
+
+def test_a_column_and_a_footnote_go_whole_but_neighbouring_code_blocks_do_not():
+    column = [op("replace", f"| {cell} |", f"| {cell} | {new} |") for cell, new in (("a", "b"), ("-", "-"), ("c", "d"))]
+    assert len(kinds(suggest("| a |\n| - |\n| c |\n", *column))) == 1
+    assert (
+        len(kinds(suggest("Hot.\n\nEnd.\n", op("insert_after", "Hot.", "[^a]"), op("append", content="[^a]: So."))))
+        == 1
+    )
+    blocks = "A\n\n```\none\n```\n\n```\ntwo\n```\n"
+    assert len(kinds(suggest(blocks, op("replace", "one", "x"), op("replace", "two", "y")))) == 2
+
+
+def test_a_choice_that_breaks_something_is_warned_of():
+    document = Document("Hot.{++[^a]++}\n\n{++[^a]: So.++}\n")
+    outcome = propose_settling([Decisions(Path("spec.md"), document, {2: False})], Texts()).outcome()
+    assert [problem.message for problem in outcome.problems] == ["a link to [^a] leads nowhere"]
+
+
+def test_a_comment_leaves_a_heading_and_a_link_what_they_are():
+    remarks = op("comment", "# Lid", "Vague"), op("comment", "[this]", "Which?")
+    expected = "# {==Lid==}{>>Vague<<}\n\nSee {==[this](a.md)==}{>>Which?<<}.\n"
+    assert result_of("# Lid\n\nSee [this](a.md).\n", *remarks) == expected
 
 
 def test_a_marker_goes_and_comes_back_with_its_change():

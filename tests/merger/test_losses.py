@@ -56,6 +56,11 @@ def test_a_definition_that_nothing_uses_keeps_no_link_or_footnote():
         ("It holds 1,000 ml.", "It holds 1000 ml."),
         ("It holds 1000 ml.", "It holds 1 000 ml."),
         ("It holds 2,5 l.", "It holds 2.5 l."),
+        ("It holds 0.5 l at -20 degrees.", "It holds .5 l at minus 20 degrees."),
+        ("It stops at 14:00.", "It stops at 2 pm."),
+        ("See [[Care]].", "See [Care](Care.md)."),
+        ("A lid is not required.", "A lid is optional."),
+        ("You should now see steam.", "You can now see steam."),
         ("It has 5 modes.", "It has five modes."),
         ("It has five modes.", "It has 5 modes."),
         ("We sold 2,000,000 units.", "We sold 2 million units."),
@@ -135,6 +140,22 @@ def test_a_plain_deletion_gets_one_line():
 )
 def test_a_lost_negation_or_a_changed_force(old, new, said):
     assert warnings(old, new) == [f"dropped: {said}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("You must not share it.", "You must share it."),
+        ("You must not share it.", "You need not share it."),
+        ("A lid is not required for tea.", "A lid is required for tea."),
+        ("Do not disable the alarm.", "Do disable the alarm."),
+        ("Der Deckel ist nicht unten.", "Der Deckel ist unten."),
+        ("Store it at -20 degrees.", "Store it at 20 degrees."),
+        ("It ships on 2031-04-09.", "It ships on 4 September 2031."),
+    ],
+)
+def test_other_reversals_of_meaning(old, new):
+    assert warnings(old, new)[0].startswith("dropped")
 
 
 def test_a_number_or_an_address_from_nowhere():

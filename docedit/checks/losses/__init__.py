@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from docedit.checks.losses.asked import Instruction
 from docedit.checks.losses.facts import URL, Fact, Facts, address_key, bare_address
 from docedit.checks.losses.meaning import may_shift, shifts
-from docedit.checks.losses.numbers import numbers_in_words, other_readings, parts_of, readings
+from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.links import ids
@@ -47,8 +47,9 @@ def citable(text: str) -> set[str]:
 
 
 def _citable_numbers(text: str) -> set[str]:
-    with_digits = " ; ".join(set(re.findall(r"\d[\d\s.,:'’_-]*+[A-Za-z]*", text)))
-    return {*readings(with_digits), *(value for _, value in numbers_in_words(text))}
+    with_digits = " ; ".join(set(re.findall(r"[-−.]?\d[\d\s.,:'’_-]*+[A-Za-z]*", text)))
+    values = {value for signed in readings(with_digits) for value in (signed, signed.removeprefix("-"))}
+    return {*values, *(value for _, value in numbers_in_words(text))}
 
 
 def _citable_addresses(text: str) -> set[str]:
@@ -179,7 +180,7 @@ class _Guard:
                 after[key] >= max(1, before[key]) for key in {fact.key, *other_readings(file.old.text, fact.span.start)}
             ):
                 return True
-            return bool(re.search("[-:]", fact.key)) and all(after[part] for part in parts_of(fact.key))
+            return has_fields(after, fact.key)
         if fact.kind == "table row":
             return set(WORD.findall(fact.written.casefold())) <= self._new_words
         if fact.kind == "link" and not re.match(r"\w+:", fact.key):
@@ -198,11 +199,15 @@ class _Guard:
             keys = {fact.key, *other_readings(file.new.text, fact.span.start)}
             if any(before[key] >= max(1, after[key]) for key in keys):
                 return False
-            if re.search("[-:]", fact.key) and all(before[part] for part in parts_of(fact.key)):
+            if has_fields(before, fact.key) or re.search(
+                r"(?i)\bstep $", file.new.text[max(0, fact.span.start - 6) : fact.span.start]
+            ):
                 return False
         elif fact.kind == "link" and not fact.key.startswith("#"):
             is_relative = not re.match(r"\w+:|www\.|.*@", fact.key)
             keys = {fact.key, *([_page(fact.key)] if is_relative else [])}
+            if is_relative and any(kind == "link" and _target(key) == _target(fact.key) for kind, key in self._before):
+                return False
             if any(fact.written in other.revision.old.text for other in self._files if is_relative):
                 return False
         else:
@@ -256,7 +261,7 @@ def _page(address: str) -> str:
 
 def _target(address: str) -> str:
     """What stays of a relative address when the text that holds it moves to another file."""
-    return address.partition("#")[2] or address.rpartition("/")[2]
+    return address.partition("#")[2] or address.rpartition("/")[2].removesuffix(".md")
 
 
 def _grouped(file: _File, facts: list[Fact]) -> Iterator[tuple[list[Fact], bool]]:

@@ -15,7 +15,7 @@ _CHANGES = re.compile(r"\b(?:change|update|correct|fix|bump|replace|set|convert|
 _NOUNS: dict[FactKind, str] = {
     "number": "number|figure|version|date|year|value|price|port|limit|timeout|count|total|percentage|unit",
     "link": "(?:un|hyper)?link|url|address|image|badge|reference",
-    "inline code": "code|command|flag|option|variable|identifier|name|path|backtick",
+    "inline code": "code|command|flag|option|variable|identifier|name|path|backtick|typo",
     "code block": "code|example|snippet|listing|sample",
     "table row": "row|table",
     "footnote": "footnote|note",

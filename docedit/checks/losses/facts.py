@@ -36,7 +36,7 @@ _INLINE = re.compile(
 )
 _MAY_HOLD_FACT = re.compile(r"[\d\]@/=]|www")
 _FOOTNOTE = re.compile(r"^[ \t>]*\[(\^[^\[\]\s]+)\]:", re.MULTILINE)
-_WORD_BEFORE = re.compile(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z|(?<![\w-])[-−]\Z")
+_WORD_BEFORE = re.compile(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z")
 _UNIT = re.compile("[A-Za-z%]*")
 # How far from an edit an enormous block is read.
 _REACH = 2000

@@ -12,7 +12,7 @@ from docedit.text.words import WORD
 
 _NEGATION = re.compile(
     r"\b(?:not(?!\s+(?:only|just)\b)(?<!\bor not)|no(?!\s+matter\b)|never|cannot|\w+n['’]t|none|neither|without"
-    r"|nicht|kein\w*|niemals|jamais|nunca|não|не|нет|нельзя)\b(?![-=])|ません|ない|[不没無无未]",
+    r"|nicht|kein\w*|niemals|pas|jamais|nunca|não|не|нет|нельзя)\b(?![-=])|ません|ない|[不没無无未]",
     re.IGNORECASE,
 )
 # A rewrite may say "no" with any of these.
@@ -23,9 +23,11 @@ _LIKE_NEGATION = re.compile(
     re.IGNORECASE,
 )
 _FORCES = {
+    "allowed": r"may|can|could|might|optional(?:ly)?|need\s+not|(?<=not )(?:required|mandatory|need\s+to|have\s+to)"
+    r"|(?<=n['’]t )(?:required|need\s+to|have\s+to)",
     "required": r"must|shall|required|requires?|mandatory|needs?\s+to|ha(?:ve|s)\s+to",
-    "advised": r"should|ought|recommend(?:ed|s)?",
-    "allowed": r"may|can|could|might|optional(?:ly)?",
+    # "You should now see" foretells, and advises nothing.
+    "advised": r"should(?!\s+(?:now|see|look|be\s+able)\b)|ought|recommend(?:ed|s)?|consider(?=\s+\w+ing\b)",
 }
 _FORCE = re.compile(
     "|".join(rf"\b(?P<{name}>{words})(?:n?['’]t|not)?\b" for name, words in _FORCES.items()), re.IGNORECASE
@@ -93,11 +95,11 @@ def _lost_negation(before: str, after: str, instruction: Instruction) -> str:
 
 
 def _is_denied(stem: str | None, sentence: str) -> bool:
-    """Whether a negation, or a word like one, stands shortly before the word or right after it, in its clause."""
+    """Whether a negation stands shortly before the word or right after it, in its clause."""
     for clause in re.split(r"[,;:()]| and | but ", " ".join(sentence.split())):
         words = clause.split()
         for index, word in enumerate(words):
-            if stem in _stems(word) and _count_negations(" ".join(words[max(0, index - _SCOPE) : index + 2])):
+            if stem in _stems(word) and _NEGATION.search(" ".join(words[max(0, index - _SCOPE) : index + 2])):
                 return True
     return False
 

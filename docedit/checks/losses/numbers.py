@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 _GROUPED = r"\d{1,3}(?:[,\u00a0\u2009\u202f]\d{3})+(?!\d)(?:\.\d+)?"
-NUMBER = re.compile(rf"\d{{4}}-\d\d-\d\d(?!\d)|{_GROUPED}|\d+,\d\d?(?![\d,])|\d+(?:[.:]\d+)*")
+_UNSIGNED = rf"\d{{4}}-\d\d-\d\d(?!\d)|{_GROUPED}|\d+,\d\d?(?![\d,])|\d+(?:[.:]\d+)*|(?<![^\s(])\.\d+"
+NUMBER = re.compile(rf"(?=[-−.\d])(?:(?<![^\s(\[*|])[-−])?(?:{_UNSIGNED})")
+_DATE_OR_TIME = re.compile(r"\d[-:]")
+_AFTERNOON = re.compile(r"(\d\d?)(?::\d\d)? ?p\.?m\b", re.IGNORECASE)
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _SMALL = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
@@ -26,6 +29,7 @@ _HINTS = (
     | {"no": 0, "none": 0, "a": 1, "an": 1, "single": 1, "once": 1, "half": 50}
     | dict.fromkeys(("both", "twice", "pair", "double", "couple", "either"), 2)
 )
+_MONTH = re.compile(rf"\b({'|'.join(month[:3].title() for month in _MONTHS.split())})[a-z]*\.? \d")
 _SPELT = re.compile(_IN_WORDS, re.IGNORECASE)
 _SCALED = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join((*_SCALES, *_SHORT_SCALES))})\b", re.IGNORECASE)
 _OTHERWISE_GROUPED = re.compile(r"(?<![\d.])\d{1,3}(?:[ .'’_]\d{3})+(?!\d)")
@@ -35,6 +39,8 @@ def value_of(written: str) -> str:
     """The same for `1,000` and `1000`, for `2,5` and `2.5`, and for the digits of any script."""
     if written.isascii() and written.isdigit():
         return written.lstrip("0") or "0"
+    if written[0] in "-−.":
+        return value_of(f"0{written}") if written[0] == "." else f"-{value_of(written[1:])}"
     if not written.isascii():
         written = "".join(str(unicodedata.digit(sign, sign)) for sign in written)
     if re.fullmatch(_GROUPED, written):
@@ -71,23 +77,34 @@ def readings(text: str) -> Counter[str]:
     for number, scale in _SCALED.findall(text):
         values[f"{(Decimal(number) * (_SCALES | _SHORT_SCALES)[scale.lower()]).normalize():f}"] += 1
     for number in NUMBER.findall(text):
-        if re.search("[-:]", number):
-            values.update(parts_of(number))
+        values.update(_fields(number))
+    values.update(str(int(hour) % 12 + 12) for hour in _AFTERNOON.findall(text))
+    values.update(f"-{value_of(number)}" for number in re.findall(r"(?:minus|negative) (\d+)", text))
+    values.update(f"month {_HINTS[month.lower()]}" for month in _MONTH.findall(text))
     for sign in () if text.isascii() else set(text):
         if sign.isnumeric() and not sign.isdecimal():
             values[f"{unicodedata.numeric(sign):g}"] += text.count(sign)
     return values
 
 
-def parts_of(written: str) -> list[str]:
-    """The fields of a date or a time, without a time's zeros."""
-    return [value for part in re.split("[-:]", written) if (value := value_of(part)) != "0"]
+def _fields(number: str) -> list[str]:
+    """Those of a date or a time, without a time's zeros."""
+    parts = re.split("[-:]", number) if _DATE_OR_TIME.search(number) else ()
+    return [value for part in parts if part and (value := value_of(part)) != "0"]
+
+
+def has_fields(values: Counter[str], number: str) -> bool:
+    """Whether a date or a time stands among the `readings` of a text, in another order or with its month named."""
+    fields = _fields(number)
+    months = {value for value in values if value.startswith("month")}
+    is_other_month = number.count("-") == 2 and len(fields) == 3 and months and f"month {fields[1]}" not in months
+    return bool(fields) and all(values[field] for field in fields) and not is_other_month
 
 
 def other_readings(text: str, position: int) -> set[str]:
     """The values of the longer number that the digits at `position` may be part of, as in `10k` or `10 000`."""
     start = max(0, position - 20)
     around = text[start : position + 30]
-    found = (*_SCALED.finditer(around), *_OTHERWISE_GROUPED.finditer(around))
+    found = (match for pattern in (_SCALED, _OTHERWISE_GROUPED, _AFTERNOON) for match in pattern.finditer(around))
     longer = (match[0] for match in found if match.start() <= position - start < match.end())
     return {value for number in longer for value in readings(number) - Counter(map(value_of, NUMBER.findall(number)))}

@@ -1,11 +1,18 @@
 """The comment operation: a remark on a passage, as CriticMarkup."""
 
+import re
+
 from docedit.markdown.document import Document
+from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.markdown.suggestions import reason_mark
 from docedit.merger.place.fit import trimmed
 from docedit.merger.problems import Refusal
 from docedit.merger.suggest import unbroken
 from docedit.text.changeset import Edit, Span
+from docedit.text.source import line_end, line_start
+
+_BLOCK_PREFIX = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+|\|[ \t]*)?")
+_LINK = re.compile(r"!?\[\[[^\[\]]*\]\]|!?\[(?P<text>[^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])|https?://[^\s<>]+")
 
 
 def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
@@ -18,5 +25,13 @@ def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
     if marks := document.marks_near(span):
         end = max(span.end, marks[-1].span.end)
         return [Edit(end, end, remark)]
+    text = document.text
+    # A mark before a bullet or a heading's hashes, or in a link's address, would undo them.
+    if (prefix := _BLOCK_PREFIX.match(text, line_start(text, span.start))) and span.start < prefix.end() < span.end:
+        span = Span(prefix.end(), span.end)
+    for link in _LINK.finditer(text, line_start(text, span.start), line_end(text, span.end)):
+        whole = Span(*link.span())
+        if whole.overlaps(span) and not Span(*link.span("text")).holds(span):
+            span = Span(min(span.start, whole.start), max(span.end, whole.end))
     start, end = unbroken(document, span, words=False)
     return [Edit(start, start, "{=="), Edit(end, end, "==}" + remark)]
