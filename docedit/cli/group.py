@@ -29,6 +29,7 @@ _MODULES = {
     "reject": "suggestions",
     "check": "check",
     "edit": "page",
+    "lsp": "lsp",
     "undo": "history",
     "redo": "history",
     "log": "history",

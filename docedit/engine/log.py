@@ -172,12 +172,16 @@ class Reversal:
     target: int
     changes: tuple[int, ...]
     edits: Sequence[FileEdit]
+    # The edit was made in an editor's buffer, and has not reached the disk.
+    is_unsaved: bool = False
 
     @property
     def headline(self) -> str:
         subject = describe_target(self.target, self.changes)
         if self.session:
             return f"{subject} {self.status}"
+        if self.is_unsaved:
+            return f"{subject} is not saved, so the file is untouched; undo it in the editor, or save it first"
         return f"{subject} is not {self.status}: the file already read that way, and is untouched"
 
     def to_report(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Tells when a saved file has a marker that is ready to be processed."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,13 @@ from docedit.engine.job import Job
 from docedit.engine.outcome import Outcome
 from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import DoceditError
+from docedit.history.edits import FileEdit
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.project.files import markdown_files
 from docedit.project.folder import real_path
 
 _TICK_MS = 100
+_MOST_RECENT_EDITS = 10
 
 
 class WatchedFile:
@@ -24,33 +27,40 @@ class WatchedFile:
         self._tried: set[str] = set()
         self._last_entry: int | None = None
         self._last_error = ""
+        self._recent_edits: deque[FileEdit] = deque(maxlen=_MOST_RECENT_EDITS)
 
-    def check(self) -> Outcome | None:
+    def note(self, outcome: Outcome) -> None:
+        """Of a run on this file. If the editor's own undo takes it back, its markers do not run again."""
+        if outcome.written:
+            self._recent_edits.append(outcome.edits[0])
+
+    def check(self, job: Job | None = None) -> Outcome | None:
         """Process what is ready, now that the file is quiet. An error is reported once, not at every save."""
         try:
-            outcome = self._process_ready()
+            outcome = self._process_ready(job or self._job)
         except DoceditError as error:
             repeated, self._last_error = str(error) == self._last_error, str(error)
             return None if repeated else Outcome(file=str(self._path), status="failed", error=str(error))
         self._last_error = ""
         return outcome
 
-    def _process_ready(self) -> Outcome | None:
+    def _process_ready(self, job: Job) -> Outcome | None:
         if not self._path.exists():
             return None
         found = self._workspace.inspect(self._path, self._job)
         if found.diagnostics:
             return None
         if found.markers:
-            self._tried |= self._restored_by_undo()
+            self._tried |= self._restored_by_undo() | self._restored_in_editor(found.document.source.raw)
         self._tried &= {marker.body for marker in found.markers}
         ready = {marker.body for marker in found.markers if marker.state == "ready"} - self._tried
         if not ready:
             return None
-        job = replace(self._job, skip=frozenset(self._tried))
+        job = replace(job, skip=frozenset(self._tried))
         # Those that succeed are gone or changed afterwards, and drop out at the next look.
         self._tried |= ready
         outcome = self._workspace.process(self._path, job, self._approve)
+        self.note(outcome)
         if outcome.written:
             self._tried &= self._bodies(outcome.edits[0].after)
         return outcome
@@ -67,6 +77,12 @@ class WatchedFile:
                 restored |= self._bodies(edit.after) - self._bodies(edit.before)
         self._last_entry = written[0].entry.id if written else 0
         return restored
+
+    def _restored_in_editor(self, text: str) -> set[str]:
+        if not self._workspace.texts.is_open(self._path):
+            return set()
+        undone = (edit for edit in self._recent_edits if edit.is_absent_from(text))
+        return {body for edit in undone for body in self._bodies(edit.before) - self._bodies(edit.after)}
 
     def _bodies(self, text: str) -> set[str]:
         return {marker.body for marker in self._workspace.inspect(self._path, self._job, text).markers}

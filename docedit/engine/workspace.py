@@ -42,12 +42,12 @@ from docedit.project.files import markdown_files
 from docedit.project.folder import find_project
 from docedit.project.index import LinkIndex
 from docedit.project.settings import Settings, load_settings
-from docedit.storage.files import check_writable
+from docedit.storage.files import check_writable, real_path
 from docedit.text.changeset import ChangeSet
 from docedit.text.counting import plural
 from docedit.text.source import Source
 
-__all__ = ["NOT_FOUND", "Answer", "Approver", "Texts", "Workspace"]
+__all__ = ["NOT_FOUND", "Answer", "Approver", "FileEdit", "Texts", "Workspace"]
 
 # Lets the author choose among a proposal's changes before it is committed.
 Approver = Callable[[Proposal], Proposal]
@@ -383,6 +383,18 @@ class Workspace:
             raise DoceditError("\n".join(notes))
         return done, notes
 
+    def has_edit_in_force(self, path: Path) -> bool:
+        return any(entry.in_force and not entry.target for entry in self._history(path).entries(path))
+
+    def last_edit_present(self, path: Path) -> int | None:
+        """The id of the file's last edit, passing over those that the editor's own undo has taken back."""
+        real, text = real_path(path), self.texts.read(path)
+        for logged in self.log(path):
+            edit = logged.edit_of(real) if logged.entry.in_force and not logged.entry.target else None
+            if edit and (edit.old_path != edit.new_path or not edit.is_absent_from(text)):
+                return logged.entry.id
+        return None
+
     def reject(self, path: Path, id: int, changes: Sequence[int]) -> tuple[list[Reversal], list[str]]:
         """Undo changes of a written edit. With its last ones it goes whole, unless the model spoke in a marker."""
         logged = self.entry(path, id)
@@ -506,7 +518,7 @@ class Workspace:
             for id, entry in reverse(history):
                 assert entry.target
                 file = self.entry(history.project, entry.target).entry.paths[0] if path.is_dir() else path
-                done.append(Reversal(str(file), status, id, entry.target, entry.changes, entry.edits))
+                done.append(Reversal(str(file), status, id, entry.target, entry.changes, entry.edits, entry.is_unsaved))
             if ids := [reversal.target for reversal in done if reversal.session]:
                 changes = done[0].changes
                 detail = f"change {', '.join(map(str, changes))}" if changes else "the whole edit"

@@ -88,6 +88,13 @@ class FileEdit:
             check_absent(self.new_path)
         return self.rebase_onto(texts.read(self.old_path))
 
+    def is_absent_from(self, text: str) -> bool:
+        """Whether a later text reads as if the edit had never been made, or had been taken back whole."""
+        try:
+            return not self.invert().rebase_onto(text)
+        except TypingClashError:
+            return False
+
     def rebase_onto(self, text: str) -> "FileEdit":
         if text == self.before:
             return self

@@ -26,6 +26,8 @@ class Session(BaseModel, frozen=True):
     # The engine's Outcome and Proposal, as JSON. The history does not look inside.
     outcome: dict[str, Any] = {}
     proposal: dict[str, Any] | None = None
+    # For the files that were edited in an editor's buffer: digests of the other texts that the disk had then.
+    on_disk: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class NewEntry:
     changes: tuple[int, ...] = ()
     whole: bool = True
     steps: int = 1
+    # For an undo that has no edits: its target never reached the disk.
+    is_unsaved: bool = False
 
 
 @dataclass(eq=False)

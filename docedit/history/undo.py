@@ -12,6 +12,7 @@ from docedit.history.log import Log
 from docedit.history.records import Entry, NewEntry
 from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.digest import digest
 
 # A text that shares less than this part of its word pairs with the edited one is another text.
 _LEAST_SHARED = 0.25
@@ -73,6 +74,8 @@ def plan_undo(
             (inverse.new_path, inverse.after) == (part.old_path, part.before)
             for part, inverse in zip(parts, inverses, strict=True)
         )
+    if _is_unsaved(log, texts, edit, [inverse for inverse in inverses if inverse]):
+        return NewEntry("undo", [], run, target=edit.id, changes=numbers, is_unsaved=True)
     rebased = [_rebase(log, texts, edit, inverse) for inverse in inverses if inverse]
     return NewEntry("undo", [part for part in rebased if part], run, target=edit.id, changes=numbers, whole=whole)
 
@@ -94,6 +97,22 @@ def plan_redo(log: Log, texts: Texts, edit: Entry, steps: int, run: str) -> NewE
         changes = undos[0].changes if steps == 1 else ()
     edits = [part for part in parts.values() if part]
     return NewEntry("redo", edits, run, target=edit.id, changes=changes, whole=undos[-1].whole, steps=steps)
+
+
+def _is_unsaved(log: Log, texts: Texts, edit: Entry, inverses: Sequence[FileEdit]) -> bool:
+    """Whether the edit is only in an editor's buffers. Raises if some of it is, since an undo goes whole."""
+    session = log.session(edit.id)
+    if not session or not session.on_disk:
+        return False
+    paths = [inverse.path for inverse in inverses]
+    closed = (path for path in paths if not texts.is_open(path) and path.is_file())
+    unsaved = [path for path in closed if digest(texts.read(path)).hex() in session.on_disk]
+    if unsaved and unsaved != paths:
+        raise DoceditError(
+            f"Edit {edit.id} changed {unsaved[0]} in an editor, and that is not saved, so nothing was changed. "
+            "Save it and try again, or undo the edit in the editor."
+        )
+    return bool(unsaved)
 
 
 def _with_dependents(edit: Entry, parts: Sequence[FileEdit], changes: Sequence[int]) -> tuple[int, ...]:

@@ -17,9 +17,10 @@ from docedit.history import snapshots
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log, reading, writing
 from docedit.history.records import NewEntry
-from docedit.storage.files import Replacement, explained, real_path, remove_leftovers, sync_folders
+from docedit.storage.files import Replacement, explained, read_text, real_path, remove_leftovers, sync_folders
 from docedit.storage.folder import PROJECT_FOLDER
 from docedit.text.diff import between
+from docedit.text.digest import digest
 
 _PRIVATE_FOLDERS = {".git", PROJECT_FOLDER}
 
@@ -44,6 +45,7 @@ class Writer:
     def write(self, entries: Sequence[NewEntry]) -> list[int]:
         """Returns the entries' ids. Raises FileChangedError if a file is no longer as its edit expects."""
         entries = [replace(entry, edits=[self._with_mode(edit) for edit in entry.edits]) for entry in entries]
+        entries = [self._with_disk_noted(entry) for entry in entries]
         edits = [edit for entry in entries for edit in entry.edits if edit]
         in_editor = [edit for edit in edits if self._texts.is_open(edit.path)]
         on_disk = [edit for edit in edits if not self._texts.is_open(edit.path)]
@@ -98,6 +100,17 @@ class Writer:
 
     def is_complete(self) -> bool:
         return all(step.has_edit for step in self._read_journal())
+
+    def _with_disk_noted(self, entry: NewEntry) -> NewEntry:
+        """So that an undo from outside the editor can tell whether the buffer has been saved since."""
+        digests = []
+        for edit in entry.edits:
+            with suppress(DoceditError):
+                if edit and self._texts.is_open(edit.path) and (text := read_text(edit.path)) != edit.after:
+                    digests.append(digest(text).hex())
+        if not digests or not entry.session:
+            return entry
+        return replace(entry, session=entry.session.model_copy(update={"on_disk": tuple(digests)}))
 
     def _with_mode(self, edit: FileEdit) -> FileEdit:
         if edit.old_path == edit.new_path:

@@ -6,6 +6,9 @@ from pathlib import Path
 from docedit.storage.files import real_path as real_path
 from docedit.storage.folder import PROJECT_FOLDER as PROJECT_FOLDER
 
+# The folders that an editor has open. Each counts as a working folder.
+editor_folders: list[Path] = []
+
 
 def user_folder() -> Path:
     if home := os.environ.get("DOCEDIT_HOME"):
@@ -27,8 +30,8 @@ def find_project(document: Path) -> Path:
         data = folder / PROJECT_FOLDER
         if (folder / ".git").exists() or (data.is_dir() and not is_user_folder(data)):
             return folder
-    working = real_path(Path.cwd())
-    return working if own.is_relative_to(working) else own
+    working = [*sorted(editor_folders, reverse=True), real_path(Path.cwd())]
+    return next((folder for folder in working if own.is_relative_to(folder)), own)
 
 
 def project_name(path: Path, project: Path) -> str:

@@ -22,7 +22,7 @@ from docedit.project.files import is_markdown
 from docedit.project.generators import find_generators
 from docedit.project.ignores import Ignores, ignores_inside
 from docedit.project.index_cache import Entry, load_entries, save_entries
-from docedit.storage.files import read_text, real_path
+from docedit.storage.files import check_text, read_text, real_path
 from docedit.text.digest import digest
 
 MOST_FILES = 200_000
@@ -60,15 +60,21 @@ class LinkIndex:
         self._listed = float("-inf")
         self._lock = threading.Lock()
 
+    @property
+    def is_listed(self) -> bool:
+        return self._listed > float("-inf")
+
     def site(self, buffers: Mapping[Path, str] | None = None, max_age: float = 0) -> Site:
         """The project as it is now, with an editor's `buffers` in place of their files.
 
         It is listed again unless that was done in the last `max_age` seconds. Even then, a page that a link names by
         its path is seen as it is now.
         """
-        with self._lock:
-            if time.monotonic() - self._listed >= max_age:
-                self._refresh()
+        # Asked twice, so that whoever is content with the last listing does not wait for another thread's.
+        if time.monotonic() - self._listed >= max_age:
+            with self._lock:
+                if time.monotonic() - self._listed >= max_age:
+                    self._refresh()
         names = self._names
         site = Site(self.root, self._generators, cache(self._page), lambda key: names.get(key, ()), cache(_exists))
         opened = {}
@@ -169,6 +175,7 @@ class LinkIndex:
     def _buffer(self, path: Path, text: str) -> Page:
         key = f"buffer:{path}"
         known = self._decoded.get(key)
+        check_text(path, text)
         if known is None or known[0] != digest(text):
             known = self._decoded[key] = digest(text), Page.of(Document(text, path.suffix))
         return known[1]

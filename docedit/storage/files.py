@@ -54,6 +54,17 @@ def read_text(path: Path) -> str:
         ) from error
 
 
+def check_text(path: Path, text: str) -> None:
+    """Refuse an editor's text that `read_text` could not have given."""
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError as error:
+        line = text.count("\n", 0, error.start) + 1
+        raise DoceditError(f"{path} is not Unicode: line {line} has half of a surrogate pair. Remove it.") from None
+    if size > MOST_BYTES:
+        raise DoceditError(f"{path} is over {_LIMIT}")
+
+
 def check_writable(path: Path) -> None:
     """Refuse what is marked read-only, even where root, or a rename, could replace it."""
     with explained(f"write {path}"):

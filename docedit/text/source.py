@@ -37,6 +37,9 @@ class Source:
     def raw_span(self, span: Span) -> Span:
         return Span(self._raw_position(span.start), self._raw_position(span.end))
 
+    def plain_position(self, raw_position: int) -> int:
+        return raw_position - bisect_left(self._dropped, raw_position)
+
     def to_plain(self, changes: ChangeSet) -> ChangeSet:
         """Changes over `raw` as changes over `text`. An edit of half a CRLF, or of the BOM, is lost."""
         dropped = self._dropped

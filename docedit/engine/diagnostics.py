@@ -1,0 +1,107 @@
+"""All that an editor points out in a text: markers, suggestions, broken links, the checks' findings and losses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from docedit.checks import Diagnostic, diagnose
+from docedit.engine.broken_links import broken_links
+from docedit.engine.markers import Inspection, MarkerInfo
+from docedit.engine.outcome import Outcome
+from docedit.engine.suggestions import Suggestion, suggestions_in
+from docedit.history.edits import FileEdit
+from docedit.links.site import Site
+from docedit.merger.losses import LOSS_KINDS
+from docedit.merger.problems import Problem, excerpt
+from docedit.text.changeset import Span
+from docedit.text.diff import between
+from docedit.text.source import Lines, Source
+
+_STATES = {
+    "ready": "Ready to be carried out.",
+    "empty": "This marker holds no instruction yet.",
+    "locked": "This marker stands in locked text, so it is not carried out.",
+}
+
+
+def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
+    """In the order of the plain text. Without the project's `site`, no link to another page is checked."""
+    document = found.document
+    diagnostics = [*found.diagnostics, *map(_marker, found.markers)]
+    for suggestion in suggestions_in(document):
+        diagnostics += (Diagnostic("suggestion", _describe(suggestion), mark.span) for mark in suggestion.marks)
+    for half in document.half_typed:
+        diagnostics.append(Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", half.span))
+    for check in diagnose(document):
+        # The site knows its generator's ids, and so judges links better than the page alone can.
+        if not (site and check.code == "broken link"):
+            # A fence that is left open reaches to the end of the text.
+            line = document.lines.number(check.span.start)
+            span = Span(check.span.start, min(check.span.end, document.lines.span(line, line).end))
+            diagnostics.append(replace(check, message=f"{check.message[0].upper()}{check.message[1:]}.", span=span))
+    for link in broken_links(site, found.path, document) if site else ():
+        diagnostics.append(Diagnostic(link.kind, f"Broken link to {link.address}: {link.message}", link.span))
+    return sorted(diagnostics, key=lambda diagnostic: diagnostic.span)
+
+
+def _marker(marker: MarkerInfo) -> Diagnostic:
+    if marker.questions:
+        message = f"Waiting for an answer, after `A:`. {' '.join(marker.questions)}"
+    elif marker.state == "waiting":
+        message = "The model has replied. Write under its reply to go on, or remove the marker."
+    else:
+        message = _STATES[marker.state]
+    return Diagnostic(f"{marker.state} marker", message, marker.span)
+
+
+def _describe(suggestion: Suggestion) -> str:
+    if suggestion.kind == "comment":
+        return f"Comment {suggestion.number}: {suggestion.reason}".removesuffix(": ")
+    return f"Suggestion {suggestion.number}, {suggestion.kind}: {suggestion.reason}".removesuffix(": ")
+
+
+@dataclass(frozen=True)
+class LossWarnings:
+    """What an edit dropped or invented. Each warning stays on its passage until that is edited."""
+
+    # Plain.
+    text: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    def after(self, outcome: Outcome, path: Path) -> "LossWarnings":
+        """With those of another edit."""
+        edit = next((edit for edit in outcome.edits if edit.path == path), None)
+        if edit is None:
+            return self
+        losses = (problem for problem in outcome.problems if problem.kind in LOSS_KINDS)
+        earlier = self.over(Source(edit.after).text)
+        return LossWarnings(earlier.text, (*earlier.diagnostics, *(_on_passage(problem, edit) for problem in losses)))
+
+    def over(self, text: str) -> "LossWarnings":
+        """For a later plain text."""
+        if not self.diagnostics or text == self.text:
+            return replace(self, text=text)
+        return LossWarnings(text, tuple(self._carried(text)))
+
+    def _carried(self, text: str) -> Iterator[Diagnostic]:
+        typed = between(self.text, text)
+        for diagnostic in self.diagnostics:
+            if not typed.touches(diagnostic.span):
+                start, end = diagnostic.span
+                span = Span(typed.map_position(start, "after"), typed.map_position(end, "before"))
+                yield replace(diagnostic, span=span)
+
+
+def _on_passage(problem: Problem, edit: FileEdit) -> Diagnostic:
+    """On the lines that have taken the place of the old line which the problem names."""
+    old, new = Source(edit.base).text, Source(edit.after).text
+    line = problem.nearby[0].line
+    start, end = Lines(old).span(line, line)
+    changes, lines = between(old, new), Lines(new)
+    start = changes.map_position(start, "before")
+    start, end = lines.span(*lines.range(Span(start, max(start, changes.map_position(end - 1, "after")))))
+    if words := new[start:end].strip():
+        start = new.index(words, start)
+        end = start + len(words)
+    message = f"{replace(problem, changes=(), nearby=())} Before the edit: {excerpt(problem.nearby[0].text, 130)}"
+    return Diagnostic(problem.kind, message, Span(start, end))
