@@ -169,7 +169,8 @@ class Committer:
 def _guarded(proposal: Proposal) -> Proposal:
     if proposal.kind not in ("process", "apply"):
         return proposal
-    return proposal.copy_with(files=with_losses(proposal.files, proposal.strict))
+    is_explained = bool(proposal.transcript and proposal.transcript.asked_about_losses)
+    return proposal.copy_with(files=with_losses(proposal.files, proposal.strict, is_explained))
 
 
 def _losses(file: FileProposal) -> Iterator[Problem]:

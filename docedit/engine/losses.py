@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from docedit.checks import Revision
+from docedit.checks.losses import citable
 from docedit.engine.multifile.numbering import Numbering
 from docedit.engine.proposal import FileProposal
 from docedit.markdown.tidy import removal
@@ -14,12 +15,15 @@ from docedit.text.changeset import ChangeSet
 from docedit.text.diff import between
 
 
-def with_losses(files: Sequence[FileProposal], strict: bool = False) -> tuple[FileProposal, ...]:
-    """The files of one operation, each with a warning for what it drops or invents. `strict` makes those errors."""
+def with_losses(files: Sequence[FileProposal], strict: bool, is_explained: bool) -> tuple[FileProposal, ...]:
+    """The files of one operation, each with a warning for what it drops or invents. `strict` makes those errors.
+
+    If the model was asked about them, so that its reply `is_explained`, each warning gives the model's reason.
+    """
     warnings = _warnings(files)
     guarded = []
     for index, file in enumerate(files):
-        found = (_with_reason(files, problem) for problem in warnings.get(index, ()))
+        found = (_with_reason(files, problem) if is_explained else problem for problem in warnings.get(index, ()))
         losses = (replace(problem, severity="error") if strict else problem for problem in found)
         others = (problem for problem in file.problems if problem.kind not in LOSS_KINDS)
         guarded.append(file.copy_with(problems=(*others, *losses)))
@@ -35,6 +39,8 @@ def _warnings(files: Sequence[FileProposal], only_serious: bool = False) -> Mapp
     tasks = ((index, task) for index, file in enumerate(files) for task in file.tasks)
     asked = {numbering.overall(index, task.number): task.authors_words for index, task in tasks}
     sent = {key for file in files for key in file.citable}
+    # A link to a page that the operation itself creates is not made up.
+    sent |= citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
     edited = [_edited(file, asked) for file in files]
     warnings = loss_warnings(edited, "\n".join(asked.values()), sent, only_serious=only_serious)
     return {

@@ -301,3 +301,10 @@ def test_changes_that_are_sent_back_are_asked_for_with_the_same_pages(site):
     site.process(instruction="reword", approve=lambda proposal: site.workspace.revise(proposal, [1], "no", job))
     assert "Their remark: no" in site.requests[1].as_text()
     assert "## When" in site.read(FAQ)
+
+
+def test_a_link_to_a_page_that_the_reply_creates_is_not_unsourced(site):
+    outcome = site.apply(
+        change("create_file", "docs/care.md", content="# Care\n"), swap("## Limits", "[Care](care.md)\n\n## Limits")
+    )
+    assert (outcome.written, outcome.problems) == (True, ())
