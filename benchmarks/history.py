@@ -3,7 +3,8 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
-from itertools import count
+from functools import partial
+from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,13 +21,18 @@ def run(scenario: Callable[[Path, int], Counter[str]], seed: int) -> Counter[str
 
 
 def main(interleavings: int = 10_000, kills: int = 1000) -> None:
-    mixed = sum((run(interleave, seed) for seed in range(interleavings)), Counter[str]())
-    print(f"{interleavings:,} interleavings: {dict(mixed.most_common())}", flush=True)
-    killed, seeds = Counter[str](), count()
-    # A child that finishes before its moment comes does not count.
-    while killed["kills"] + killed["FAILED"] < kills:
-        killed += run(kill_once, next(seeds))
-    print(f"{kills:,} kills: {dict(killed.most_common())}")
+    with Pool() as pool:
+        killed, tried = Counter[str](), 0
+        # A child that finishes before its moment comes does not count.
+        while (missing := kills - killed["kills"] - killed["FAILED"]) > 0:
+            killed = sum(pool.map(partial(run, kill_once), range(tried, tried + missing)), killed)
+            tried += missing
+        print(f"{kills:,} kills: {dict(killed.most_common())}", flush=True)
+        mixed = Counter[str]()
+        for done, counts in enumerate(pool.imap(partial(run, interleave), range(interleavings), 50), 1):
+            mixed += counts
+            if done % 1000 == 0 or done == interleavings:
+                print(f"{done:,} interleavings: {dict(mixed.most_common())}", flush=True)
     sys.exit(bool(mixed["FAILED"] or killed["FAILED"]))
 
 

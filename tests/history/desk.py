@@ -123,13 +123,6 @@ class Desk:
     def files(self):
         return sorted(path.name for path in self.folder.iterdir() if path.name != ".docedit")
 
-    def texts(self):
-        """Every file in the project, hidden ones too, by its path."""
-        found = {path.relative_to(self.folder): path for path in self.folder.rglob("*") if path.is_file()}
-        return {
-            name.as_posix(): path.read_bytes().decode() for name, path in found.items() if name.parts[0] != ".docedit"
-        }
-
     def _done(self, committed):
         (edit,) = committed.entry.edits or [FileEdit.of(self.path, self.text)]
         return Done(committed.id, edit.before, edit.after, edit.before != edit.base, committed.entry.changes)

@@ -67,11 +67,17 @@ class Site:
     def gap(self):
         return self.chance.choice([" ", "\n", "\n\n"])
 
+    def files(self):
+        """Every file but docedit's own data, by its path in the project."""
+        for folder, folders, names in os.walk(self.folder):
+            folders[:] = set(folders) - {".docedit"}
+            yield from (f"{folder}/{name}".removeprefix(f"{self.folder}/") for name in names)
+
     def texts(self):
-        return {name: text for name, text in self.desk.texts().items() if name.endswith(".md")}
+        return {name: (self.folder / name).read_text() for name in self.names()}
 
     def names(self):
-        return sorted(self.texts())
+        return sorted(name for name in self.files() if name.endswith(".md"))
 
     def words(self):
         return [word for text in self.texts().values() for word in text.split()]
@@ -80,7 +86,7 @@ class Site:
         words = self.words()
         assert {word for word in words if word[0] == "t"} == self.typed, "typed text was lost, or came back"
         assert len(words) == len(set(words)), "text was doubled"
-        assert self.desk.texts() == self.texts(), "a staged file was left"
+        assert sorted(self.files()) == self.names(), "a staged file was left"
 
     def type(self, over=False):
         """Returns the word typed."""
