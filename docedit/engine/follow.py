@@ -11,6 +11,7 @@ from typing import NamedTuple
 from docedit.engine.followed_reverts import Causes, Rewrite, with_rewrites
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
+from docedit.links.address import URL_KINDS
 from docedit.links.follow import Follower, Shift, Stale
 from docedit.links.mentions import Mentions
 from docedit.links.page import link_keys
@@ -170,6 +171,8 @@ class _Following:
         edit, document = self._edits[number], version.document
         for one in stale:
             span = one.link.span
+            if one.new is None and self._merger_warns(version.path, one):
+                continue
             if one.address is None:
                 self._warn(version.path, one, None)
             elif any(lock.overlaps(span) for lock in document.structure.locks):
@@ -184,6 +187,13 @@ class _Following:
                 self._links.append(
                     FollowedLink(edit.new_path or edit.path, one.link.line, one.link.address, one.address)
                 )
+
+    def _merger_warns(self, path: str, stale: Stale) -> bool:
+        """It does of a link within one page that now leads nowhere at all."""
+        if stale.old.path != path or stale.link.kind not in URL_KINDS or stale.link.parts.path:
+            return False
+        now = self._follower.after.resolve(path, stale.link)
+        return bool(now and now.missing)
 
     def _warn(self, path: str, stale: Stale, obstacle: str | None) -> None:
         link = f"the link at {self._shown(path)}:{stale.link.line} to {stale.link.address}"

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from posixpath import dirname, join, normpath
 from typing import NamedTuple
 
 from docedit.links.address import Link
@@ -11,7 +12,7 @@ from docedit.links.anchors import IdStyle
 from docedit.links.page import Page, is_index
 from docedit.links.pairing import Place, pair_anchors
 from docedit.links.revision import Revision, Version
-from docedit.links.site import Site, Target
+from docedit.links.site import Form, Site, Target
 from docedit.links.spelling import leads_to, respelled
 
 _DEFINITION = re.compile(r"\[[^\]]+\]:")
@@ -107,11 +108,21 @@ class Follower:
         for link in new.page.links if new else ():
             assert new
             origin, is_sure = self._origins.of(revision, link)
+            if link.kind == "mention":
+                yield from self._left_behind(link, origin, new.path) if origin and is_sure else ()
+                continue
             # A link that was just written is meant as it stands, if it works.
             if not is_sure and (found := self.after.resolve(new.path, link)) and not found.missing:
                 continue
             if origin and (stale := self._judge(link, origin, new.path, is_sure)):
                 yield stale
+
+    def _left_behind(self, mention: Link, old_source: str, source: str) -> Iterator[Stale]:
+        """A path that has moved to another folder, if it named a file from the old one."""
+        old, new = (normpath(join(dirname(page), mention.parts.path)) for page in (old_source, source))
+        if old != new and self.before.is_stored(old):
+            target = Target(old, Form("folder"))
+            yield Stale(mention, target, self._shift.new_target(target), None)
 
     def _judge(self, link: Link, old_source: str, source: str, was_there: bool = True) -> Stale | None:
         old = self.before.resolve(old_source, link)

@@ -27,7 +27,11 @@ class Mentions:
         self._names = {path: self._names_of(path) for path in shift.disturbed}
         words = {name.rpartition("/")[2] for names in self._names.values() for name in names} - {""}
         words |= {word.replace(" ", "%20") for word in words}
-        self._word = re.compile(f"(?:{'|'.join(map(re.escape, sorted(words)))})[^{_SEPARATORS}]*" if words else "(?!)")
+        # A space would end the path, unless that is sought whole.
+        words |= {name for names in self._names.values() for name in names if " " in name}
+        self._word = re.compile(
+            f"(?:{'|'.join(map(re.escape, sorted(words, reverse=True)))})[^{_SEPARATORS}]*" if words else "(?!)"
+        )
         self._references = dict(self._lost_references())
         # A text without any of these mentions nothing.
         self.words = words | self._references.keys()

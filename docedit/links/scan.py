@@ -46,10 +46,12 @@ _IN_SOURCE_SET = re.compile(r"(?:^|,)\s*([^\s,]+)")
 _WIKI = re.compile(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
 _ROLE = re.compile(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
 _ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
-_DIRECTIVE = re.compile(r"[`~:]{3} *\{(?:(?:figure|image|include|literalinclude)\} ++(.*\S)|toctree\})", re.MULTILINE)
+_DIRECTIVE = re.compile(
+    r"[`~:]{3} *\{(?:(?P<name>figure|image|include|literalinclude|button-ref)\} ++(.*\S)|toctree\})", re.MULTILINE
+)
 _TOCTREE_ENTRY = re.compile(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
 # A card or button of sphinx-design.
-_CARD_LINK = re.compile(r"^[ \t]*:link: ++(\S++) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
+_CARD_LINK = re.compile(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
 _IMPORT = re.compile(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
 _MENTION = re.compile(
     r"""(?:--8<-- +["']|\{\{[<%] *(?:rel)?ref +"|\{\{< *include +|\{%-? *(?:link|include[\w-]*) +["']?)([^\s"'%>]+)"""
@@ -117,8 +119,8 @@ class _Scanner:
             # One that starts no block is an example inside another.
             if block is None or self._text[block.start : directive.start()].strip("`~:"):
                 continue
-            if directive[1]:
-                yield "file", _last_group(directive)
+            if directive["name"]:
+                yield "document" if directive["name"] == "button-ref" else "file", _last_group(directive)
             else:
                 entries = _TOCTREE_ENTRY.finditer(self._text, line_end(self._text, block.start), block.end)
                 yield from (("document", _last_group(entry)) for entry in entries)

@@ -95,7 +95,9 @@ class Site:
         path, fragment = link.decoded(parts.path), link.decoded(parts.fragment)
         target = self._find_file(source, link, path) if path else Target(source, Form("page"))
         if target.missing:
-            return (self._find_label(source, path) if link.kind == "markdown" and not fragment else None) or target
+            return (
+                self._find_label(source, path) if link.kind in ("markdown", "document") and not fragment else None
+            ) or target
         if link.kind == "label":
             return self._find_label(source, fragment) or Target(source, Form("label"), missing="anchor")
         page = self.page(target.path)

@@ -11,6 +11,7 @@ from docedit.errors import DoceditError
 from docedit.links.anchors import IdStyle
 from docedit.links.generators import ANY_ID_STYLE, Generator
 from docedit.storage.files import read_text
+from docedit.text.source import Source
 
 _SETTINGS = re.compile(r"(?:mkdocs|zensical)\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
 _STARLIGHT_PAGES = "/src/content/docs"
@@ -23,7 +24,8 @@ def find_generators(files: Iterable[str]) -> list[Generator]:
         home, _, name = file.rpartition("/")
         if _SETTINGS.fullmatch(name):
             with suppress(DoceditError, ValueError):
-                for generator in _generators(home, name, "" if name == ".obsidian" else read_text(Path(file))):
+                text = "" if name == ".obsidian" else Source(read_text(Path(file))).text
+                for generator in _generators(home, name, text):
                     # A folder that is also opened in Obsidian is still built by the other.
                     if generator.root not in found or name != ".obsidian":
                         found[generator.root] = generator
@@ -51,7 +53,7 @@ def _generators(home: str, name: str, text: str) -> Iterator[Generator]:
 
 def _mkdocs(home: str, text: str) -> Generator:
     def setting(key: str, default: str = "") -> str:
-        found = re.search(rf"""^\ufeff?{key}: *["']?([^\s"'#]+)""", text, re.MULTILINE)
+        found = re.search(rf"""^{key}: *["']?([^\n"'#]*[^\s"'#])""", text, re.MULTILINE)
         return found[1] if found else default
 
     styles: tuple[IdStyle, ...] = ("mkdocs",)

@@ -47,3 +47,11 @@ def test_a_buffer_is_checked_against_other_buffers_without_listing_the_project_a
     found = workspace.broken_links(root / "a.md", text)
     plain = text[1:].replace("\r", "")
     assert [(link.line, link.span.of(plain)) for link in found] == [(1, "b.md#saved"), (2, "c.md#c")]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_sites_settings_are_read_as_they_are_saved(tmp_path, ending):
+    settings = "\ufeffdocs_dir: 'my pages' # here\nmarkdown_extensions:\n  - toc:\n      slugify: slugify_unicode\n"
+    files = {"mkdocs.yml": settings.replace("\n", ending), "my pages/a.md": "# É & b\n\n[1](#é-b) [2](#é--b)"}
+    found, _ = Workspace().check_links([write(tmp_path, files) / "my pages/a.md"])
+    assert [link.address for link in found] == ["#é--b"]

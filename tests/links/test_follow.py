@@ -160,3 +160,10 @@ def test_a_reference_that_autorefs_resolves_is_named(tmp_path):
     root = write(tmp_path, files | {"mkdocs.yml": "plugins:\n  - autorefs\n"})
     _, warnings = follow(root, edited(root, "docs/a.md", "Install", "Get it"))
     assert [warning.split()[3] for warning in warnings] == ["docs/b.md:1", "tool.py:2"]
+
+
+def test_a_path_in_front_matter_and_one_with_a_space_are_named(tmp_path):
+    files = {"docs/my guide/a.md": "---\nimage: img/a.png\n---\n", "docs/my guide/img/a.png": ""}
+    root = write(tmp_path, files | {"mkdocs.yml": "nav:\n  - A: my guide/a.md\n"})
+    _, warnings = follow(root, moved(root, "docs/my guide/a.md", "docs/a.md"))
+    assert [warning.split()[3] for warning in warnings] == ["docs/a.md:2", "mkdocs.yml:2"]

@@ -101,3 +101,11 @@ def test_an_agents_move_writes_only_what_an_agent_may(root, monkeypatch):
     assert (len(report["problems"]), Path("q.md").read_text()) == (2, "[p](r.md)")
     assert beyond.items() <= read(root).items()
     assert [link["file"] for link in tools.check_links()["links"]] == ["AGENTS.md"]
+
+
+def test_each_link_to_a_deleted_section_is_named_once(root):
+    reply = json.dumps({"changes": [{"op": "delete_section", "heading": "## One"}]})
+    problems = json.loads(run("apply", "a.md", "-", "--json", text=reply).stdout)["problems"]
+    assert [problem["kind"] for problem in problems] == ["broken link", "link not followed", "link not followed"]
+    assert "b.md:3 to a.md#notes leads to what is deleted" in problems[1]["message"]
+    assert read(root)["b.md"] == FILES["b.md"]
