@@ -78,7 +78,7 @@ class _Labeller:
 
     def owners(self, piece: Piece) -> list[int]:
         """The numbers of the changes that it comes from."""
-        for reach in (0, MOST_SLIDE):
+        for reach in (0,) if self._removes_marker(piece) else (0, MOST_SLIDE):
             near = Span(piece.new.start - reach, piece.new.end + reach)
             if numbers := [number for number, revert in self._reverts.items() if revert.indexes_near(near)]:
                 return numbers
