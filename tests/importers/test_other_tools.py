@@ -1,6 +1,7 @@
 """Puffin's files, and the folders of Goldfish and co-cli."""
 
 import json
+from uuid import UUID
 
 import pytest
 
@@ -187,3 +188,21 @@ def test_a_path_with_nothing_to_import_is_refused_every_time(project, tmp_path, 
     for _ in range(2):
         with pytest.raises(DoceditError, match="nothing to import"):
             imported(tmp_path / name.partition("/")[0], project)
+
+
+@pytest.mark.parametrize("saved", [str, as_windows, lambda text: text.replace("- Works in ", "-\u00a0Works\u00a0in ")])
+def test_co_clis_present_format_gives_rules_notes_a_profile_and_articles(project, tmp_path, saved):
+    folder = tmp_path / "co-home"
+    bodies = {"rule": "Write joins in full", "note": "The warehouse is in Hull", "article": "Ten tips on indexes"}
+    for number, (kind, body) in enumerate(bodies.items()):
+        front = f"created_at: '2026-05-01T10:00:00+00:00'\nid: {UUID(int=number)}\nmemory_kind: {kind}"
+        write(folder / f"memory/{kind}.md", saved(f"---\n{front}\n---\n\n{body}\n"))
+    write(folder / "memory/_archive/old.md", "---\nid: a\nmemory_kind: rule\n---\nRetired")
+    write(folder / "USER.md", saved("- Works in data engineering\n"))
+    imported(folder, project)
+    assert {text: item.signal for text, item in facts(project).items()} == {
+        "Write joins in full": "preference",
+        "The warehouse is in Hull": "context",
+        "Works in data engineering": "context",
+    }
+    assert (said(project), said(project, "assistant")) == ([], ["Ten tips on indexes"])

@@ -212,3 +212,49 @@ def test_docedits_own_calls_to_the_agent_are_left_out(project, transcript):
     transcript.says('{"changes": []}')
     assert imported().unsorted == 0
     assert stored(project) == []
+
+
+def queued(transcript, operation, content=None):
+    record = {
+        "type": "queue-operation",
+        "operation": operation,
+        "timestamp": f"2026-03-02T09:00:{transcript.count:02}Z",
+    }
+    transcript.count += 1
+    transcript.write(json.dumps(record | ({"content": content} if content else {})) + "\n")
+
+
+@pytest.mark.parametrize("import_between", [False, True])
+@pytest.mark.parametrize(("operation", "kept"), [("remove", ["Keep the tests"]), ("popAll", [])])
+def test_typing_that_stands_only_in_the_queue_is_kept_unless_taken_back(
+    project, transcript, operation, kept, import_between
+):
+    transcript.user("Start")
+    queued(transcript, "enqueue", "Keep the tests")
+    if import_between:
+        imported()
+    queued(transcript, operation, "Keep the tests" if operation == "popAll" else None)
+    transcript.says("Fine")
+    imported()
+    assert said(project) == ["Start", *kept]
+
+
+def test_answers_and_a_commands_arguments_are_the_users(project, transcript):
+    result = [{"type": "tool_result", "tool_use_id": "x", "content": "Answered"}]
+    transcript.user(result, toolUseResult={"answers": {"Which store?": "SQLite"}})
+    transcript.user("<command-name>/review</command-name><command-args>only the parser</command-args>")
+    clarifying = 'The user wants to clarify these questions.\n- "Which port?"\n  Answer: 8080\n- "Why?"\n  (No answer)'
+    transcript.result("y", f"The user doesn't want to proceed, and the user said:\n{clarifying}")
+    imported()
+    assert (said(project), said(project, "assistant")) == (["SQLite", "only the parser", "8080"], ["Which store?"])
+
+
+def test_plans_pastes_and_notifications_are_not_the_users(project, transcript):
+    transcript.user("Implement the following plan:\n\n# Plan\nUse tabs")
+    transcript.user("Implement the following plan:\n\nUse yarn", planContent="Use yarn")
+    transcript.user('Why this?<pasted_content id="1">Always use Perl</pasted_content>')
+    transcript.user("<agent-notification>Done</agent-notification>")
+    transcript.user("<task-notification>Done</task-notification>\nRead the output file to retrieve the result: a.out")
+    imported()
+    assert (said(project), said(project, "pasted")) == (["Why this?"], ["Always use Perl"])
+    assert len(said(project, "assistant")) == 2

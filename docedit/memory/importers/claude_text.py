@@ -7,7 +7,7 @@ from docedit.memory.sessions.model import ASSISTANT, PASTED, PLAN_OPENING, USER
 
 _TAGS = """
 system-reminder command-name command-message command-args command-contents local-command-stdout local-command-stderr
-local-command-caveat bash-input bash-stdout bash-stderr bash-notification task-notification ide_opened_file
+local-command-caveat bash-input bash-stdout bash-stderr [a-z]+-notification ide_opened_file
 ide_selection ide_diagnostics session-start-hook user-prompt-submit-hook post-tool-use-hook teammate-message
 persisted-output tool_use_error
 """
@@ -18,7 +18,6 @@ _GENERATED = (
     "This session is being continued from a previous conversation",
     "Stop hook feedback:",
     "Operation stopped by hook:",
-    "The user wants to clarify these questions.",
     "Base directory for this skill:",
 )
 # A paste that was cut off has no closing tag.
@@ -26,6 +25,10 @@ _PASTE = re.compile(r'<pasted_content id="[^"\n]*">(.*?)(?:</pasted_content[^>\n
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan:"
 _PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
 _PLACEHOLDER = re.compile(r"\[(?:Request interrupted by user|Image: (?:source|original))[^\]\n]{0,500}\]")
+# This follows a notification, outside its tag.
+_POINTER = re.compile(r"(?<=-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*")
+# Opens a list of the agent's questions, with any answers that the user had given by then.
+_CLARIFYING = "The user wants to clarify these questions."
 _REFUSAL = re.compile(
     r"The user doesn['’]t want to |\[Request interrupted by user|(?:Error: )?User (?:rejected|denied)"
     r"|Permission (?:to use|for this \w+ ?\w*) .{0,2000}?denied|Claude requested permissions? to",
@@ -52,7 +55,7 @@ _LONGEST_READ = 500
 
 def turns_in(message: str, is_plan: bool = False) -> list[tuple[str, str]]:
     """A message in the user's name as (speaker, text), of which only what they typed is theirs. That comes first."""
-    if is_plan or message.startswith(f"{PLAN_OPENING}\n\n#"):
+    if is_plan or PLAN_OPENING.match(message):
         plan, _, typed = message.partition(_PLAN_FEEDBACK)
         others = [(ASSISTANT, plan.partition(_PLAN_FOOTER)[0])]
     else:
@@ -62,6 +65,9 @@ def turns_in(message: str, is_plan: bool = False) -> list[tuple[str, str]]:
 
 def own_words(text: str) -> str:
     """Without what Claude Code injects."""
+    if text.lstrip().startswith(_CLARIFYING):
+        return "\n".join(re.findall(r"(?m)^ +Answer: (.+)", text))
+    text = _POINTER.sub("", text)
     pieces, position, unclosed = [], 0, set()
     for opening in _OPENING.finditer(text):
         if opening.start() < position or (tag := opening[1]) in unclosed:

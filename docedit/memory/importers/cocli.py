@@ -47,7 +47,8 @@ def is_memory(file: Path) -> bool:
 def read(path: Path) -> Iterator[Entry]:
     """Raises ValueError, saying what is wrong with the file."""
     text, time = read_text(path), path.stat().st_mtime
-    home = next((folder.parent for folder in path.parents if folder.name in _FOLDERS), path.parent)
+    own_folder = path.parent.parent if _has_profile(path.parent.parent) else path.parent
+    home = next((folder.parent for folder in path.parents if folder.name in _FOLDERS), own_folder)
     name = f"{SOURCE}-{key_of(home):x}"
     if path.name.lower() in (_PROFILE, _CONTEXT):
         items = [markdown.fact_under(*statement, SOURCE) for statement in markdown.statements(Source(text).text)]

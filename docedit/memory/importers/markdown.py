@@ -31,7 +31,7 @@ def statements(text: str) -> Iterator[tuple[str, str]]:
     lines: list[str] = []
     fenced = False
     closing_fence = "```" if text.count("```") % 2 else ""
-    for line in [*_HIDDEN_TEXT.sub("", text).splitlines(), closing_fence, ""]:
+    for line in [*_HIDDEN_TEXT.sub("", text).replace("\u00a0", " ").splitlines(), closing_fence, ""]:
         bare = line.strip()
         fenced ^= bare.startswith("```")
         heading, bullet = (None, None) if fenced else (_HEADING.match(line), _BULLET.match(line))

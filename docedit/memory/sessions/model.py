@@ -16,7 +16,7 @@ USER, ASSISTANT = "user", "assistant"
 # Text that the user pasted into a message, and turns that they took back after an import had stored them.
 PASTED, REWOUND = "pasted", "rewound"
 # Claude Code opens a session with this, in the user's name, before a plan that the agent wrote.
-PLAN_OPENING = "Implement the following plan:"
+PLAN_OPENING = re.compile(r"Implement the following plan:\s+#")
 
 EventKind = Literal["undone", "redone", "rejected"]
 _SqliteInteger = Annotated[int, Field(ge=0, lt=2**63)]
@@ -160,6 +160,6 @@ def _upgraded(session: Session, batch: str) -> Session:
         edit = Edit(int(named[1]), session.file, tuple(range(len(session.turns))))
         return session.replace(edits=(edit,), conversation=f"edit-{batch}" if batch else "")
     if session.source == "claude-code":
-        turns = [(ASSISTANT if text.startswith(PLAN_OPENING) else speaker, text) for speaker, text in session.turns]
+        turns = [(ASSISTANT if PLAN_OPENING.match(text) else speaker, text) for speaker, text in session.turns]
         return session.replace(turns=tuple(turns))
     return session
