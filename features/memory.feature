@@ -79,6 +79,63 @@ Feature: Memory
     When I run `docedit memory show 1`
     Then the output says "superseded by: 2"
 
+  Scenario: A correction is kept, and what it replaced can come back
+    Given I have run `docedit memory add "Sharing is opt-in"`
+    When I run `docedit memory add "Sharing is opt-out"`
+    Then the output says "Saved memory 2"
+    And the output says "These may contradict each other"
+    When I run `docedit memory conflicts --keep new`
+    And I run `docedit memory forget 2`
+    Then the output says "docedit memory restore 1"
+    When I run `docedit memory restore 1`
+    And I run `docedit memory list`
+    Then the output says "Sharing is opt-in"
+
+  Scenario: Every fact that fits is sent, and I am told when some do not
+    Given I have run `docedit memory add "Our readers are pilots"`
+    And I have run `docedit memory add "Parcels leave the depot at noon, except in the week of the stocktake"`
+    And the model replaces "red" with "blue"
+    When I run `docedit process b.md --dry-run`
+    Then the model was told "pilots"
+    And the model was told "stocktake"
+    When I save ".docedit/config.toml":
+      """
+      memory_budget = 15
+      """
+    And I run `docedit process b.md`
+    Then the output says "Used memory 1"
+    And the output says "Memory left out 1 fact"
+
+  Scenario: What I said on a file holds there while it awaits my approval
+    Given the model edits, and proposes "Use British spelling" from my words "We always use British spelling"
+    And the model then replaces "blue" with "grey"
+    And I have run `docedit process a.md`
+    When I run `docedit process a.md -i "darken it"`
+    Then the model was told "Use British spelling"
+    And the output says "Applied to this file while awaiting your approval"
+
+  Scenario: A run over a folder is one session, and I can decline to pay for reading it
+    Given the model replaces "red" with "blue"
+    And I have run `docedit process .`
+    When I run `docedit memory save` in a terminal
+    And I see "Sending 1 session"
+    And I see "in 1 call"
+    And I see "Go ahead?" and type "n"
+    And the command ends
+    Then the output says "Nothing was sent"
+    And the model was called 2 times
+
+  Scenario: Forgetting offers to take the words out of the transcripts, and names other places
+    Given the model replaces "red" with "blue"
+    And I have run `docedit process a.md`
+    And I have run `docedit memory add "We always use British spelling"`
+    When I run `docedit memory forget 1` in a terminal
+    And I see "history.db"
+    And I see "Erase these from the transcripts too?" and type "y"
+    And the command ends
+    Then ".docedit/memory/large.md" does not contain "British"
+    And ".docedit/memory/large.md" contains "say blue"
+
   Scenario: I forget one memory and clear a category
     Given I have run `docedit memory add "Ana owns billing" --category team --tag people`
     And I have run `docedit memory add "Avoid jargon"`

@@ -139,9 +139,63 @@ Feature: The Memory view
     And I click "Select all"
     And the page shows "130 of 130 selected"
     And I click "Forget"
-    And I click "Forget 130 facts"
+    Then the dialog lists 130 things that will go
+    When I click "Forget 130 facts"
     Then the page shows "Forgot 130 facts."
     And `docedit memory status` says "20 in force"
+    When I reload the page
+    And I click "Undo"
+    Then the page shows "Brought back 130 facts."
+    And `docedit memory status` says "150 in force"
+
+  Scenario: I erase a forgotten fact from the transcripts
+    Given a proposal "Say customers, not users" from my words "Always call our users customers"
+    And I have run `docedit memory review --yes`
+    When I open the Memory view at "Facts"
+    And I click "Forget" beside "Say customers"
+    And I click "Forget 1 fact"
+    And I click "Erase from transcripts"
+    Then the dialog shows "Always call our users customers"
+    When I click "Erase 1 sentence"
+    Then the page shows "Erased 1 sentence."
+    And ".docedit/memory/large.md" does not contain "customers"
+
+  Scenario: I restore a superseded fact
+    Given I have run `docedit memory add "The refund window is 30 days"`
+    And I have run `docedit memory add "The refund window is 14 days"`
+    And I have run `docedit memory conflicts --keep new`
+    When I open the Memory view at "Facts"
+    And I choose "Retired" as "Show"
+    And I click "Restore" beside "30 days"
+    Then the page shows "Restored memory 1. It may contradict 2"
+
+  Scenario: A category shows all its facts, whatever I searched for before
+    Given my usual memory
+    When I open the Memory view
+    And I fill in "Search memory" with "Memory 2"
+    Then the facts listed are 2
+    When I go to the tab "Overview"
+    And I click "General 2"
+    Then the facts listed are 4, 3
+
+  Scenario: Closing the form asks before it drops what I typed
+    Given my usual memory
+    When I open the Memory view
+    And I click "Add a fact"
+    And I fill in "Tags" with "weekly"
+    And I click "Close"
+    Then the dialog shows "Discard what you typed?"
+
+  Scenario: While I edit, I see that a proposal is waiting
+    When I open the editor on my document
+    And a coding agent proposed "Deploy without tests"
+    Then the page shows "1 proposal"
+
+  Scenario: A transcript is shown as formatted text
+    Given a session in which the reply was "It is **done**"
+    When I open the Memory view at "Sessions"
+    And I click "Read"
+    Then the dialog shows "It is done"
 
   Scenario: What I change in the terminal appears, and my selection follows it
     Given my usual memory
@@ -202,6 +256,13 @@ Feature: The Memory view
       | Apply            | Kept as memory 1   | Active    |
       | Dismiss for now  | Dismissed for now  | Deferred  |
       | Dismiss for good | Dismissed for good | Dismissed |
+
+  Scenario: I take back a dismissal
+    Given three sessions that ran "make check-links"
+    When I open the Memory view at "Patterns"
+    And I click "Dismiss for good"
+    And I click "Restore"
+    Then the page shows "Keep as a workflow?"
 
   Scenario Outline: I settle a conflict, seeing both sides with their sources
     Given my usual memory

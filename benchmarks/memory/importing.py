@@ -14,9 +14,12 @@ from pathlib import Path
 from benchmarks.measure import cost_of
 
 MOST_MEGABYTES = 200
+LEAST_COUNTED_BYTES = 2000
 # For each shape: the bytes in a file, then the characters in a prompt, a reply and a tool's output.
 SHAPES = {
     "many-files": (40_000, 150, 500, 3000),
+    # One exchange in each file. Each counts as LEAST_COUNTED_BYTES, so 200 MB makes 100,000 sessions.
+    "small-sessions": (1, 150, 500, 0),
     "one-file": (None, 150, 500, 3000),
     "prose": (None, 2000, 6000, 0),
     "short-turns": (None, 40, 120, 0),
@@ -74,7 +77,7 @@ def generate(folder, project, shape, size):
             while not messages or file.tell() < min(size, per_file or size):
                 file.writelines(writer.exchange(*sizes))
                 messages += 2
-            if (size := size - file.tell()) <= 0:
+            if (size := size - max(file.tell(), LEAST_COUNTED_BYTES)) <= 0:
                 return messages
     return messages
 

@@ -23,7 +23,7 @@ DOCUMENT = "# Billing\n\nInvoices go out weekly. /@puffin: mention the refund de
 REPLY = {"summary": ["Edited"], "changes": [{"op": "replace", "find": "weekly", "content": "monthly"}]}
 
 
-def fill(project):
+def fill(project, categories=CATEGORIES):
     """Word frequencies follow Zipf's law, with the marker's words among the common ones."""
     chance = random.Random(0)
     vocabulary = ["".join(chance.choices("abcdefghilmnoprstu", k=7)) for _ in range(5000)]
@@ -37,7 +37,8 @@ def fill(project):
     (memory.folder / "items").mkdir(parents=True)
     for number in range(1, ITEMS + 1):
         created = time.time() - chance.uniform(0, 3e7)
-        item = Item(sentence(), chance.choice(CATEGORIES), chance.choice(SIGNALS), created=created, number=number)
+        category = categories[number % len(categories)]
+        item = Item(sentence(), category, chance.choice(SIGNALS), created=created, number=number)
         (memory.folder / f"items/{number:03}-fact.md").write_text(format.render(item), encoding="utf-8")
     for number in range(SESSIONS):
         turns = [(speaker, sentence()) for speaker in ("user", "assistant") * 3]

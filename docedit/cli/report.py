@@ -18,6 +18,7 @@ _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "
 _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
 # Characters shown on each side of a long unchanged stretch.
 _CONTEXT = 120
+_MOST_MEMORIES_NAMED = 10
 
 
 def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False, with_diff: bool = True) -> None:
@@ -74,6 +75,9 @@ def outcome_lines(outcome: Outcome, diff: Sequence[str]) -> Iterator[str]:
 
 def provenance(outcome: Outcome) -> Iterator[str]:
     yield from outcome.describe_request()
+    if len(outcome.memories) > _MOST_MEMORIES_NAMED:
+        yield f"Used {len(outcome.memories):,} memories. --json lists them."
+        return
     for memory in outcome.memories:
         yield f"Used memory {memory.splitlines()[0]}"
 

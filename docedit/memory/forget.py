@@ -7,7 +7,8 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from docedit.memory.db import index, state
@@ -45,15 +46,13 @@ class Forgetting:
 class _Statement(NamedTuple):
     """A sentence of a forgotten fact, or of the quote that it came from."""
 
-    fact: Item
+    fact: str
     text: str
+    session: str
     # One term for each stem of its subject.
     terms: frozenset[str]
-
-    @property
-    def needed(self) -> int:
-        """How many of them a text must hold to say the same."""
-        return len(self.terms) if len(self.terms) <= 3 else math.ceil(len(self.terms) * 2 / 3)
+    # How many of them a text must hold to say the same.
+    needed: int
 
     def is_in(self, text: str) -> bool:
         """Whether the text holds it word for word."""
@@ -118,22 +117,23 @@ def erase(store: Store, passages: Iterable[Passage]) -> None:
             session_queries.save(store, replace_sentences(session, unwanted, ERASED))
 
 
-def holding_words_of(forgotten: Sequence[Item], texts: dict[Key, str]) -> list[Key]:
-    """The keys of the texts that hold any of the facts word for word."""
-    return list(_search(_statements(forgotten), texts, _Statement.is_in))
-
-
-def items_mentioning(store: Store, forgotten: Sequence[Item]) -> list[Item]:
-    """The other items that have all the words of any of the facts."""
-    files_with = cache(lambda term: item_queries.files_with(store, term))
-    files: set[str] = set()
-    for statement in _statements(forgotten):
-        if statement.terms:
-            files |= set.intersection(*sorted(map(files_with, statement.terms), key=len))
-    gone = set(map(identity, _texts(forgotten)))
-    return [
-        item for item in item_queries.in_files(store, files) if identity(item.text) not in gone or not item.in_force
-    ]
+def still_holding(store: Store, forgotten: Sequence[Item], texts: dict[str, str]) -> list[str]:
+    """The names of the other facts, and of the given texts, that hold any of the forgotten ones word for word."""
+    statements, gone = _statements(forgotten), set(map(identity, _texts(forgotten)))
+    for memory in store.with_vault():
+        files_with = cache(partial(item_queries.files_with, memory))
+        files: set[str] = set()
+        for statement in statements:
+            if statement.terms:
+                files |= set.intersection(*sorted(map(files_with, statement.terms), key=len))
+        # A copy in force is reported as such.
+        others = (
+            item
+            for item in item_queries.in_files(memory, files)
+            if identity(item.text) not in gone or not item.in_force
+        )
+        texts = texts | {f"memory {item.id}": item.text for item in others}
+    return list(_search(statements, texts, _Statement.is_in))
 
 
 def _delete_files(store: Store, items: list[Item], done: Forgetting) -> None:
@@ -144,13 +144,12 @@ def _delete_files(store: Store, items: list[Item], done: Forgetting) -> None:
     items = list({item.file: item for item in (*items, *merged)}.values())
     item_files.retire_ids(store, items)
     deleted = done.files[store.vault_name]
-    for item in items:
-        try:
-            deleted[item.file] = item_files.delete(store, item.file)
-        except OSError as error:
-            done.problem = f"Cannot delete {error.filename}: {error.strerror}. Check its permissions, and try again."
-            break
-        done.items.append(item)
+    try:
+        for item, content in item_files.delete(store, items):
+            deleted[item.file] = content
+            done.items.append(item)
+    except OSError as error:
+        done.problem = f"Cannot delete {error.filename}: {error.strerror}. Check its permissions, and try again."
     for draft in store.path("").glob("draft-*"):
         if draft.name.removeprefix("draft-") in deleted:
             draft.unlink()
@@ -166,7 +165,7 @@ def _remove_words(store: Store, items: list[Item], done: Forgetting) -> None:
     for statement in statements:
         # A quote such as "the second one" says something else in each session.
         if len(words(statement.text)) > 3:
-            state.refuse(store, "forgotten", statement.fact.text, [wording(statement.text)])
+            state.refuse(store, "forgotten", statement.fact, [wording(statement.text)])
     sessions = _hide_in_sessions(store, statements)
     summarised = _search(statements, state.summaries(store), _Statement.is_like)
     rows = done.rows[store.vault_name]
@@ -186,8 +185,8 @@ def _hide_in_sessions(store: Store, statements: list[_Statement]) -> set[str]:
     for statement in statements:
         for row in _holding_enough(statement, turns_with):
             candidates[session_queries.turn_at(store, row).session].add(statement)
-        if statement.fact.session and session_queries.exists(store, statement.fact.session):
-            candidates[statement.fact.session].add(statement)
+        if statement.session and session_queries.exists(store, statement.session):
+            candidates[statement.session].add(statement)
     for name, found in _search(statements, dict(session_queries.titles(store)), _Statement.is_like).items():
         candidates[name].update(found)
     marked = {name for name, found in candidates.items() if _mark_sentences(store, name, found)}
@@ -207,13 +206,13 @@ def _mark_sentences(store: Store, session_id: str, statements: Iterable[_Stateme
     for place, found in _search(statements, in_context, _Statement.is_like).items():
         sentence = said[place]
         for statement in found:
-            if statement.is_in(sentence) and denies(sentence) == denies(statement.text):
-                state.refuse(store, "forgotten", statement.fact.text, [wording(sentence)])
-            elif may_contradict(statement.text, sentence):
-                # A correction of the fact is no statement of it.
+            # A correction of the fact is no statement of it.
+            if may_contradict(statement.text, sentence):
                 continue
+            if statement.is_in(sentence) and denies(sentence) == denies(statement.text):
+                state.refuse(store, "forgotten", statement.fact, [wording(sentence)])
             else:
-                state.refuse(store, "similar", statement.fact.text, [similar_digest(session_id, sentence)])
+                state.refuse(store, "similar", statement.fact, [similar_digest(session_id, sentence)])
             marked = True
     return marked or bool(hidden_passages(store, session))
 
@@ -247,7 +246,8 @@ def _statements(items: Iterable[Item]) -> list[_Statement]:
             terms = frozenset({stem(term): term for term in subject_terms(text)}.values())
             # By itself, a word such as "Yes." is part of too many other things.
             if len(terms) > 1 or identity(text) == identity(item.text):
-                statements.append(_Statement(item, text, terms))
+                needed = len(terms) if len(terms) <= 3 else math.ceil(len(terms) * 2 / 3)
+                statements.append(_Statement(item.text, text, item.session, terms, needed))
     return statements
 
 
@@ -271,7 +271,7 @@ def _holding_enough(statement: _Statement, holding: Callable[[str], set[Key]]) -
     """Whatever holds enough of the terms must hold one of the rarest, so the common ones are only looked up."""
     postings = sorted(map(holding, statement.terms), key=len)
     rare = len(postings) - statement.needed + 1
-    counts = Counter(key for keys in postings[:rare] for key in keys)
+    counts = Counter(chain.from_iterable(postings[:rare]))
     for keys in postings[rare:]:
         counts.update(keys.intersection(counts))
     return [key for key, count in counts.items() if count >= statement.needed]

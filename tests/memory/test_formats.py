@@ -47,6 +47,33 @@ def test_format_2_still_opens(desk):
         assert ("A note by hand." in desk.tier(name), "Tidying" in desk.tier(name)) == (True, False)
 
 
+def test_a_memory_that_release_3f2a046_wrote_opens_whole(desk):
+    restore(desk, "release-3f2a046")
+    memory = desk.memory
+    assert [(item.id, item.state) for item in memory.items.all()] == [
+        ("1", "superseded"),
+        *((id, "active") for id in "234"),
+    ]
+    assert [(old.id, new.id) for old, new in memory.items.conflicts()] == [("3", "4")]
+    assert "units after numbers" in desk.recall("add a row", file="a.md")[0]
+    # Its three sessions for one instruction count as one, and the plan is no longer the user's.
+    conversations, total = memory.sessions.latest(0, 9)
+    assert (total, [len(conversation.parts) for conversation in conversations if conversation.withdrawn]) == (4, [3])
+    assert memory.sessions.search("squash commits")[0].speaker == "assistant"
+    fact = "Zanzibar hosts the archive"
+    assert (memory.sessions.search("zanzibar"), desk.say(fact, entry(fact, fact))) == ([], 1)
+    assert (desk.add("Ana owns billing").item.id, desk.warnings) == ("6", [])
+
+
+def test_format_3_opens(desk):
+    restore(desk, "format-3")
+    [run], _ = desk.memory.sessions.latest(0, 9)
+    assert (run.title, run.outline.edited) == ("Give times in UTC.", ["a.md", "b.md"])
+    assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [1, 0]
+    assert [passage.text for passage in desk.memory.sessions.forgotten_passages()] == ["Zanzibar hosts the archive."]
+    assert "Then undone in a.md" in desk.tier("large")
+
+
 def test_the_list_of_projects_keeps_one_whose_folder_is_away(tmp_path):
     user_folder().mkdir(parents=True, exist_ok=True)
     shutil.copy(HERE / "projects-1.json", user_folder() / "projects.json")

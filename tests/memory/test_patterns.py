@@ -3,7 +3,7 @@ import pytest
 from docedit.errors import UsageError
 from docedit.memory.patterns.commands import steps_in
 from docedit.memory.patterns.service import verdicts_in
-from tests.memory.conftest import edited, ran
+from tests.memory.conftest import edited, entry, ran
 
 EXPLAINED = (
     "The auth flow works by redirecting to Square and exchanging the code for tokens.",
@@ -18,12 +18,12 @@ def waiting(desk):
 
 
 def found(desk):
-    return [(entry.pattern.kind, entry.pattern.subject, len(entry.pattern.sessions)) for entry in waiting(desk)]
+    return [(pending.pattern.kind, pending.pattern.subject, len(pending.pattern.sessions)) for pending in waiting(desk)]
 
 
 def answer(desk, status):
-    for entry in waiting(desk):
-        desk.memory.patterns.decide(entry.pattern, status)
+    for pending in waiting(desk):
+        desk.memory.patterns.decide(pending.pattern, status)
 
 
 @pytest.mark.parametrize(
@@ -51,8 +51,8 @@ def test_a_command_counts_once_a_session_and_cites_them(desk):
     desk.session("c", ran("make lint"), ran("git status"), conversation="long")
     assert found(desk) == []
     desk.session("d", ran("make lint"), ran("git status"))
-    [entry] = waiting(desk)
-    assert (entry.pattern.subject, entry.pattern.sessions) == ("`make lint`", ["s4", "long", "s1"])
+    [pending] = waiting(desk)
+    assert (pending.pattern.subject, pending.pattern.sessions) == ("`make lint`", ["s4", "long", "s1"])
     for _ in range(8):
         desk.session()
     assert found(desk) == []
@@ -210,3 +210,29 @@ def test_answers(typed, verdicts):
 def test_an_unclear_answer_settles_nothing(typed):
     with pytest.raises(UsageError):
         verdicts_in(typed, 3)
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_a_preference_that_was_put_to_me_does_not_return_as_a_pattern(desk, verdict):
+    said = "We always use British spelling"
+    desk.say(said, entry("Spell the British way", said))
+    getattr(desk.memory.proposals, verdict)(1)
+    for number in range(2, 6):
+        desk.say(said, number=number)
+    assert found(desk) == []
+
+
+@pytest.mark.parametrize("run", ["one command", None])
+def test_a_job_that_was_undone_is_one_signal(desk, run):
+    for number in range(1, 7):
+        desk.say("shorten this", number=number, file=f"{number}.md", run=run)
+    desk.memory.edits.record_event(range(1, 7), "undone", "the whole edit")
+    assert found(desk) == []
+
+
+def test_a_dismissal_can_be_taken_back(desk):
+    for words in DECIDED:
+        desk.session(words)
+    answer(desk, "dismissed")
+    desk.memory.patterns.restore(desk.memory.patterns.settled()[0].id)
+    assert [kind for kind, _, _ in found(desk)] == ["decision"]

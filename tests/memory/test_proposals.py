@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from docedit.models.base import Completion, Usage
+from docedit.models.base import Completion, CutOffError, Usage
 from docedit.project.settings import Settings
 from tests.memory.conftest import entry
 
@@ -69,3 +69,33 @@ def test_a_small_model_only_sorts_sentences(desk):
     desk.say("Make this shorter. We always use British spelling.")
     read_inbox(desk, Scripted({"1": {"kind": "task"}, "2": {"kind": "rule", "topic": "writing"}}, small=True))
     assert [(item.text, item.category) for item in desk.waiting()] == [(SAID[10:], "writing_style")]
+
+
+def test_a_run_over_many_files_is_one_session_and_one_call(desk):
+    for number in range(1, 97):
+        desk.say(SAID, number=number, file=f"{number}.md", run="one")
+    assert len(list(desk.folder.glob("sessions/*"))) == len(read_inbox(desk, Scripted({"remember": [GOOD]}))) == 1
+    assert len(desk.recall("add a row", file="96.md")) == 1
+
+
+def test_a_reply_has_no_cap_of_ours_and_one_that_was_cut_off_is_not_paid_for_again(desk):
+    class CutOff(Scripted):
+        def complete(self, request, on_progress):
+            assert request.max_tokens is None
+            raise CutOffError("cut off", super().complete(request, on_progress))
+
+    desk.say(SAID)
+    assert "cut off" in read_inbox(desk, CutOff({}))[0].problem
+    assert read_inbox(desk, CutOff({})) == []
+    assert read_inbox(desk, Scripted({"remember": [GOOD]}), max_output_tokens=9000)[0].proposed == 1
+
+
+def test_a_models_verdict_on_a_repeat_or_a_conflict_is_only_shown(desk):
+    desk.add("Spell as in London")
+    desk.add("Follow Webster")
+    desk.say(SAID)
+    read_inbox(desk, Scripted({"remember": [GOOD | {"repeats": "1", "contradicts": "2"}]}))
+    [proposal] = desk.memory.proposals.waiting()
+    assert ([item.id for item in proposal.repeats], [item.id for item in proposal.contradicts]) == (["1"], ["2"])
+    desk.memory.proposals.approve(proposal.id)
+    assert (len(desk.memory.items.in_use()), len(desk.memory.items.conflicts())) == (3, 1)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from docedit import Hit, Memory
+from tests.memory.conftest import entry
 
 
 def test_reading_creates_nothing(desk):
@@ -89,3 +90,45 @@ Memory(project).edits.record(run="a", edit_id=1, file=project / "a.md", turns=[(
 assert not {{"yaml", "numpy", "rich"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_every_fact_that_fits_is_sent_whatever_its_words(desk):
+    facts = ["Our readers are pilots", "Never say 'merely'", "Orders may arrive twice", "Bo owns search"]
+    for fact in facts:
+        desk.add(fact)
+    recalled = desk.memory.edits.recall(["describe the cache"], 2000)
+    assert (sorted(note.text for note in recalled.notes), recalled.left_out) == (sorted(facts), 0)
+    exact = sum(note.tokens for note in recalled.notes)
+    assert [desk.memory.edits.recall(["describe the cache"], room).left_out for room in (exact, exact - 1)] == [0, 1]
+
+
+def test_beyond_the_budget_rules_go_first_and_then_what_is_asked_about(desk):
+    for number in range(1, 200):
+        desk.write(f"{number}-a.md", f"Parcel {number} left the depot")
+    desk.write("200-b.md", "Never say 'merely'", "created: 2020-01-01")
+    desk.write("201-c.md", "The cache empties at midnight", "created: 2020-01-01")
+    recalled = desk.memory.edits.recall(["describe the cache"], 100)
+    assert [note.id for note in recalled.notes[:2]] == ["200", "201"]
+    assert recalled.left_out + len(recalled.notes) == 201
+
+
+def test_a_waiting_preference_holds_on_its_own_file_until_it_is_rejected(desk):
+    desk.say("Always give times in UTC", entry("Give times in UTC", "give times in UTC"))
+    assert ["Give times in UTC" in text for text in desk.recall("add a row", file="a.md")] == [True]
+    assert desk.recall("add a row", file="b.md") == []
+    desk.memory.proposals.reject(1)
+    assert desk.recall("add a row", file="a.md") == []
+
+
+def test_reading_changes_no_file(desk):
+    desk.add("Ana owns billing")
+    desk.say("Always give times in UTC", entry("Give times in UTC", "give times in UTC"))
+
+    def files():
+        return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in desk.folder.rglob("*") if path.is_file()}
+
+    before, memory = files(), desk.memory
+    memory.items.all(), memory.items.search("billing", 10), memory.items.conflicts(), memory.sessions.search("times")
+    memory.proposals.waiting(), memory.patterns.pending(), memory.overview.status(), desk.recall("ultra remember it")
+    assert all("UTC" in "".join(memory.overview.read_tier(name)) for name in ("small", "medium", "large"))
+    assert files() == before

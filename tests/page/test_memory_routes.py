@@ -190,3 +190,25 @@ def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
     desk.record(Session(id="a", started=datetime(2026, 3, 1), turns=turns))
     [hit] = sessions.find_turns(site, "refund", 0)["rows"]
     assert hit["text"].endswith("refunds take a week")
+
+
+@pytest.mark.parametrize(
+    ("query", "ids"),
+    [("late invoice", "31"), ('"late invoice"', "1"), ("#Legacy", "2"), ("Memory 3", "3"), ("memory 9", "")],
+)
+def test_search_gives_exactly_what_was_asked_for(desk, site, query, ids):
+    desk.write("1-a.md", "A late invoice is chased after 3 days")
+    desk.write("2-a.md", "A late parcel is refunded", "tags: [legacy]")
+    desk.write("3-a.md", "The legacy invoice is late")
+    assert "".join(fact["id"] for fact in listed(site, query=query)) == ids
+
+
+def test_a_search_counts_and_selects_every_match(desk, site):
+    for number in range(1, 121):
+        desk.write(f"{number}-a.md", f"Parcel {number} is late", "tags: [legacy]")
+    assert facts.facts(site, Filter("#legacy"), 0)["total"] == len(facts.refs(site, Filter("#legacy"))) == 120
+
+
+def test_a_tag_may_be_typed_with_its_hash(desk, site):
+    desk.add("Reports go out on Monday")
+    assert edit(site, *listed(site), tags="#Weekly #legal")["fact"]["topics"] == ["weekly", "legal"]

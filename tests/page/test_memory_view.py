@@ -87,8 +87,28 @@ def open_memory(world, page, tab):
     open_editor(world, page, "spec.md")
     page.get_by_role("navigation", name="Views").get_by_role("button", name="Memory").click()
     if tab:
-        page.get_by_role("tab", name=tab).click()
-        expect(page.get_by_role("tabpanel", name=tab)).to_be_visible()
+        go_to_tab(page, tab)
+
+
+@when("I open the editor on my document")
+def open_document(world, page):
+    open_editor(world, page, "spec.md")
+
+
+@when(step("I go to the tab {tab}"))
+def go_to_tab(page, tab):
+    page.get_by_role("tab", name=tab).click()
+    expect(page.get_by_role("tabpanel", name=tab)).to_be_visible()
+
+
+@given(step("a session in which the reply was {reply}"))
+def session_with_reply(desk, reply):
+    desk.session(reply=reply)
+
+
+@then(parsers.parse("the dialog lists {count:d} things that will go"))
+def dialog_lists(page, count):
+    expect(page.get_by_role("list", name="What will go").get_by_role("listitem")).to_have_count(count)
 
 
 @when(step("I click {label} beside {text}"))

@@ -45,7 +45,6 @@ def save(yes: bool, retry: bool, as_json: bool, **given: Any) -> None:
     review_proposals(yes, as_json)
     _run_upkeep(None, dry_run=False, as_json=as_json)
     if memory.exists:
-        memory.overview.start(project_at(memory.project))
         if not as_json:
             _report_save(waiting)
         offer_patterns(may_ask(yes, as_json), as_json)
@@ -85,16 +84,11 @@ def _read_sessions(settings: Settings, retry: bool, asking: bool, as_json: bool)
         terminal.say("Nothing was sent.")
         return False
     has_failed = False
-    try:
-        with Display() as display:
-            for session, result in memory.proposals.read_sessions(plan, model, settings, display):
-                display.clear()
-                _report_session(session, result, as_json)
-                has_failed |= bool(result.problem)
-    except DoceditError:
-        # The sessions that were read before the failure have left the inbox.
-        memory.overview.refresh()
-        raise
+    with Display() as display:
+        for session, result in memory.proposals.read_sessions(plan, model, settings, display):
+            display.clear()
+            _report_session(session, result, as_json)
+            has_failed |= bool(result.problem)
     return has_failed
 
 

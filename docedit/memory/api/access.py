@@ -38,7 +38,7 @@ class Access:
                 refresh(changed_vault)
             warnings = _warnings(store)
         self.warn(*warnings)
-        if create:
+        if has_memory(self.project):
             register(project_at(self.project))
         for other in known_projects() if changed_vault else ():
             if changed_vault and other.vault == changed_vault.vault_name and other != project_at(self.project):

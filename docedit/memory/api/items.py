@@ -199,10 +199,8 @@ def _note_on_copy(copy: Item) -> str:
 def _other_places(store: Store, forgotten: list[Item]) -> list[str]:
     """Where the words are, or may be, that forgetting leaves alone."""
     texts = {f"the waiting proposal {item.text!r}": item.text for item in proposals.waiting(store).values()}
-    for memory in store.with_vault():
-        texts |= {f"memory {item.id}": item.text for item in forget.items_mentioning(memory, forgotten)}
     texts |= {f"your own lines in {path}": text for path, text in lines_by_hand(store).items()}
-    places = [f"The words also stand in {place}." for place in forget.holding_words_of(forgotten, texts)]
+    places = [f"The words also stand in {place}." for place in forget.still_holding(store, forgotten, texts)]
     hidden = (session_queries.load(store, name) for name in session_queries.with_hidden_passages(store))
     if tools := sorted({session.source for session in hidden} - {""}):
         places.append(f"The files that they were imported from ({', '.join(tools)}) are not changed.")

@@ -64,11 +64,16 @@ class Proposals:
     def read_sessions(
         self, plan: Plan, model: "Model", settings: "Settings", on_progress: "OnProgress"
     ) -> Iterator[tuple[str, Extraction]]:
-        """Yields each session's id as it is done. `overview.refresh` then brings the tiers up to date."""
+        """Yields each session's id as it is done."""
         project, attempt = self._access.project, _attempt(model, settings)
-        for session_id, others in plan.sessions.items():
-            ids = [session_id, *others]
-            yield session_id, extract(project, ids, model, attempt, settings.memory_confidence, on_progress)
+        try:
+            for session_id, others in plan.sessions.items():
+                ids = [session_id, *others]
+                yield session_id, extract(project, ids, model, attempt, settings.memory_confidence, on_progress)
+        finally:
+            # The tiers are written once for all, also if a call fails.
+            with self._access.write():
+                pass
 
 
 def _attempt(model: "Model", settings: "Settings") -> str:

@@ -91,8 +91,9 @@ def remove_proposals(store: Store, ids: Sequence[int]) -> list[Row]:
 
 
 def refuse(store: Store, kind: RefusalKind, fact: str, digests: Iterable[str]) -> None:
-    store.memo.pop("forgotten", None)
-    owner = identity(fact)
+    owner, digests = identity(fact), list(digests)
+    if kind != "rejected" and (known := store.memo.get("forgotten")):
+        (known.literal if kind == "forgotten" else known.similar).update(digests)
     store.db.executemany("INSERT OR IGNORE INTO refusals VALUES (?, ?, ?)", ((key, kind, owner) for key in digests))
 
 

@@ -8,6 +8,7 @@ values of one kind. Facts on different topics can both hold, however many words 
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from docedit.memory.likeness import DENIALS, identity
@@ -32,11 +33,13 @@ must=required=mandatory may=optional
 all some
 he she they
 enabled=enable disabled=disable
-allowed=permitted forbidden=banned=prohibited
+at-least-once at-most-once exactly-once
+red green blue yellow orange purple black white grey=gray
+seconds minutes hours days weeks months years
 public private internal
 formal informal=casual
 short=brief long
-numbered=ordered unnumbered=unordered=bulleted
+numbered=ordered bulleted
 bold italic=italics
 singular plural
 ascending descending
@@ -58,6 +61,8 @@ _LISTED = {
 _LONGEST_PHRASE = max(map(len, _LISTED))
 _TOKEN = re.compile(
     r"""(?P<quoted>`[^`]+`|"[^"]+"|“[^”]+”|(?<!\w)['‘][^'’]+['’](?!\w))"""
+    r"|(?P<format>\b(?:YYYY|MM|DD|HH)(?:[-/.: ]?(?:YYYY|YY|MM|DD|SS))+\b)"
+    r"|(?P<currency>[$€£¥])"
     r"|(?P<number>(?<![\w-])-?\d+(?:[.,:/-]\d+)*|\d+)"
     r"|(?P<symbol>(?<!\S)[-*+#_~=]+(?!\S)|(?<=\w)[+#]+)"
     r"|(?P<comma>[,;])"
@@ -65,11 +70,20 @@ _TOKEN = re.compile(
 )
 _ARTICLES = {"a", "an", "the", "our"}
 _FILLER = _ARTICLES | set(
-    "always are be do does for i in is it must of on please prefer should use used uses using we with you".split()  # noqa: SIM905
+    "allowed always are be do does for i in is it must of on permitted please prefer should use used uses using we "  # noqa: SIM905
+    "with you".split()
 )
 # A value follows one of these, or ends the fact. Anywhere else, such a word says what the fact is about.
 _BEFORE_A_VALUE = {"is", "are", "be", "as", "use", "uses", "using", "prefer", "at", "every", "within", "to", "than"}
 _BEFORE_A_NAME = {"is", "are", "as", "called", "named"}
+# A thing has one such place, and one such person: "stored in PostgreSQL", "Ana owns billing".
+_PLACED = {"based", "hosted", "kept", "stored", "tracked"}
+_IN_CHARGE = {"heads", "leads", "manages", "owns"}
+# What one of these names has a single value, even if that is an ordinary word: "The default branch is main".
+_SINGLE = {"audience", "default", "format", "language", "name", "official", "only", "owner", "primary", "readers"}
+# A number after one of these says which one is meant.
+_NUMBERED = {"appendix", "chapter", "figure", "issue", "page", "part", "phase", "section", "step", "table", "ticket"}
+_FORBIDDING = {"banned", "forbidden", "prohibited"}
 # With these, several values can hold together: "We support Python 3.11", "We support Python 3.12".
 _ADDITIVE = set(
     map(stem, ("accept", "allow", "also", "can", "cover", "include", "offer", "provide", "support", "test"))
@@ -83,6 +97,9 @@ class _Token(NamedTuple):
     text: str
     # In lower case, with "don't" as "not".
     word: str
+
+
+_NO_TOKEN = _Token("", "", "")
 
 
 class _Claim(NamedTuple):
@@ -133,7 +150,9 @@ def _claim(text: str) -> _Claim:
     while place < len(tokens):
         token = tokens[place]
         value, length = _value_at(tokens, place, contrast)
-        if value:
+        if place == contrast and token.word in ("before", "after"):
+            values.add(("order", token.word))
+        elif value:
             sides[place > contrast].add(value[1])
             if place < contrast:
                 values.add(value)
@@ -155,6 +174,10 @@ def _tokens(text: str) -> list[_Token]:
             tokens.append(_Token(kind, written[1:-1], written[1:-1]))
         elif kind != "word":
             tokens.append(_Token(kind, written, written))
+        elif written.lower() == "longer" and tokens and tokens[-1].word == "no" and " than" not in text:
+            continue
+        elif re.fullmatch(r"un[a-z]{3,}ed", written):
+            tokens += [_Token(kind, "not", "not"), _Token(kind, written[2:], written[2:])]
         elif written.isascii() and written.isalpha():
             tokens.append(_Token(kind, written, written.lower()))
         else:
@@ -178,36 +201,61 @@ def _is_denial(tokens: list[_Token], place: int) -> bool:
         return False
     # "No more than 80" is a limit.
     is_limit = [token.word for token in tokens[place + 2 : place + 3]] == ["than"]
-    return (tokens[place].word in DENIALS and not is_limit) or (place == 0 and tokens[0].word == "stop")
+    is_stopping = place == 0 and tokens[0].word == "stop"
+    return (tokens[place].word in DENIALS and not is_limit) or tokens[place].word in _FORBIDDING or is_stopping
 
 
 def _value_at(tokens: list[_Token], place: int, contrast: int) -> tuple[tuple[str, str] | None, int]:
     """The value that starts there, if any, and how many tokens were read."""
     token = tokens[place]
-    before = tokens[place - 1].word if place else ""
+    before = tokens[place - 1] if place else _NO_TOKEN
+    after = tokens[place + 1] if place + 1 < len(tokens) else _NO_TOKEN
 
     def stands_as_value(length: int) -> bool:
         end = place + length
         ends_clause = end in (len(tokens), contrast) or tokens[end].kind == "comma"
-        return before in _BEFORE_A_VALUE or (place > 0 and ends_clause) or _is_denial(tokens, max(place - 1, 0))
+        return before.word in _BEFORE_A_VALUE or (place > 0 and ends_clause) or _is_denial(tokens, max(place - 1, 0))
 
     for length in range(_LONGEST_PHRASE, 0, -1):
         phrase = tuple(following.word for following in tokens[place : place + length])
         if token.kind == "word" and len(phrase) == length and phrase in _LISTED:
             is_plain_word = length == 1 and token.word not in ("must", "may", "all", "some")
-            if token.word == "on" and place + 1 < len(tokens) and tokens[place + 1].word != "by":
+            if token.word == "on" and after.word not in ("", "by"):
                 break
-            if not is_plain_word or stands_as_value(length):
+            if not is_plain_word or stands_as_value(length) or before.kind == "number":
                 return _LISTED[phrase], length
-    if token.kind in ("number", "symbol") and stands_as_value(1):
+    if token.kind == "number":
+        is_quantity = place > 1 and before.text.islower() and after.word.endswith("s") and after.word not in _FILLER
+        is_value = before.word not in _NUMBERED and (stands_as_value(1) or is_quantity)
+    else:
+        is_value = token.kind in ("format", "currency") or (token.kind == "symbol" and stands_as_value(1))
+    if is_value:
         return (token.kind, token.text), 1
-    is_name = token.kind == "quoted" or (token.kind == "word" and token.text[0].isupper())
-    is_chosen_for = before in ("use", "uses") and any(
-        after.word in ("for", "as") for after in tokens[place + 1 : place + 2]
-    )
-    if is_name and (before in _BEFORE_A_NAME or is_chosen_for):
-        return ("name", token.text), 1
+    if length := _name_length(tokens, place):
+        return ("name", " ".join(part.text for part in tokens[place : place + length])), length
     return None, 1
+
+
+def _name_length(tokens: list[_Token], place: int) -> int:
+    """How many tokens from there are the name that the fact gives to something. 0 if they are none."""
+    earlier = [token.word for token in tokens[max(place - 8, 0) : place]]
+    before = earlier[-1] if earlier else ""
+    length = 1 if tokens[place].kind == "quoted" else len(list(takewhile(_is_capitalised, tokens[place : place + 4])))
+    after = next((token.word for token in tokens[place + length : place + length + 1]), "")
+    is_given = (
+        before in _BEFORE_A_NAME
+        or (before in ("use", "uses") and after in ("for", "as"))
+        or (before in ("in", "on", "at") and not _PLACED.isdisjoint(earlier[-2:]))
+        or (place == 0 and after in _IN_CHARGE)
+    )
+    if length and is_given:
+        return length
+    is_last = place == len(tokens) - 1
+    return int(is_last and before in ("is", "are") and not _SINGLE.isdisjoint(earlier))
+
+
+def _is_capitalised(token: _Token) -> bool:
+    return token.kind == "word" and token.text[0].isupper()
 
 
 def _is_special_spelling(token: _Token) -> bool:

@@ -22,7 +22,8 @@ class Conflict(NamedTuple):
 
 
 def conflicts_among(items: Iterable[Item]) -> list[Conflict]:
-    in_force = sorted((item for item in items if item.in_force), key=lambda item: (item.created, item.number))
+    in_force = [item for item in items if item.in_force]
+    in_force.sort(key=lambda item: (item.created, not item.vault, item.number))
     by_id: defaultdict[str, list[Item]] = defaultdict(list)
     for item in in_force:
         for name in item.names:

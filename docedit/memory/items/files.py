@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from docedit.errors import DoceditError
@@ -93,13 +94,15 @@ def retire_ids(store: Store, items: Sequence[Item]) -> None:
     _take_number(store, highest)
 
 
-def delete(store: Store, file: str) -> bytes:
-    """Returns what the file held."""
-    path = path_of(store, file)
-    content = path.read_bytes()
-    path.unlink()
-    index.remove_file(store, queries.FOLDER, file)
-    return content
+def delete(store: Store, items: Iterable[Item]) -> Iterator[tuple[Item, bytes]]:
+    """Yields each once it is gone, with what its file held."""
+    folder = store.path("items")
+    for item in items:
+        path = folder / item.file
+        content = path.read_bytes()
+        path.unlink()
+        index.remove_file(store, queries.FOLDER, item.file)
+        yield item, content
 
 
 def local_id(item_id: str) -> str:
@@ -113,4 +116,6 @@ def _take_number(store: Store, number: int) -> None:
 
 
 def _file_name(number: int, item: Item) -> str:
-    return f"{number:03}-{slug(' '.join(item.text.split()[:7])) or 'memory'}.md"
+    # Outside a UTF-8 locale, a name cannot hold every letter.
+    opening = os.fsdecode(" ".join(item.text.split()[:7]).encode(sys.getfilesystemencoding(), "ignore"))
+    return f"{number:03}-{slug(opening) or 'memory'}.md"

@@ -79,8 +79,9 @@ def all_items(store: Store) -> list[Item]:
 
 
 def current(store: Store) -> Iterator[Item]:
-    """In the order of `rank`. Each is read only when it is reached."""
-    return _select(store, _CURRENT, f"standing DESC, category = '{STYLE}' DESC, {_BY_WEIGHT}")
+    """In the order of `rank`. Each group is sorted, and each item read, only when it is reached."""
+    for group in (f"category = '{STYLE}'", f"standing AND category != '{STYLE}'", "NOT standing"):
+        yield from _select(store, f"{group} AND {_CURRENT}")
 
 
 def rank(item: Item) -> tuple[bool, bool, float]:

@@ -15,7 +15,7 @@ from docedit.memory.learn.small_model import Sorting
 from docedit.memory.likeness import identity
 from docedit.memory.secrets import redact, redactor
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.hidden import hidden_passages
+from docedit.memory.sessions.hidden import hidden_passages, without_hidden
 from docedit.memory.sessions.model import Session
 from docedit.memory.words import abridged
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
@@ -53,7 +53,7 @@ def make_plan(store: Store, small_model: bool, attempt: str | None) -> Plan:
     plan = Plan()
     first_to_say: dict[str, str] = {}
     for session_id in queries.unread(store):
-        session = queries.load(store, session_id)
+        session = without_hidden(store, queries.load(store, session_id))
         conversation = session.conversation or session.id
         # Session format 2 stored one instruction for many files once for each file.
         said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
@@ -82,7 +82,8 @@ def extract(
                 return Extraction(Usage())
             # The rules may have learnt of new secrets since it was stored.
             session = queries.load(store, session_ids[0]).map_texts(redactor())
-            job = Sorting(session) if model.small else Reading(store, session, window)
+            sent = without_hidden(store, session)
+            job = Sorting(sent) if model.small else Reading(store, sent, window)
         usage, reply = Usage(), {}
         entries: list[object] | None = []
         if request := job.request():

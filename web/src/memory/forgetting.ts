@@ -3,7 +3,7 @@
 import { call } from "../api";
 import { button, confirm, toast } from "../controls";
 import { type Child, h, plural } from "../dom";
-import { figure } from "./parts";
+import { figure, said } from "./parts";
 import type { Chosen, Forgotten, View } from "./types";
 
 type Passage = [session: string, text: string, isLiteral: boolean];
@@ -46,7 +46,7 @@ export function forgottenRow(view: View, forgotten: Forgotten): Child[] {
     view.change(async () =>
       toast(`Brought back ${plural(await call<number>("memory/unforget", { number }), "fact")}.`),
     );
-  const places = h("ul", {}, ...elsewhere.map((place) => h("li", {}, place)));
+  const places = h("ul", {}, ...elsewhere.map((place) => h("li", {}, said(place))));
   return [
     h(
       "div",
@@ -78,6 +78,6 @@ async function erase(view: View): Promise<void> {
 function fullList(rows: [text: string, note: string][]): HTMLElement {
   const list = h("ol", { class: "memory-removals", tabindex: 0, "aria-label": "What will go" });
   for (const [text, note] of rows)
-    list.append(h("li", {}, h("bdi", {}, text), " ", h("span", { class: "muted" }, note)));
+    list.append(h("li", {}, h("bdi", {}, text), " ", h("span", { class: "muted" }, `(${note})`)));
   return list;
 }
