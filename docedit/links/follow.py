@@ -131,6 +131,9 @@ class Follower:
         # One that was broken keeps its aim if its page moves, for it may lead to something that the build makes.
         if old.missing and (not was_there or old.form.start in ("name", "label")):
             return None
+        # Sphinx seeks an id that its page lacks in the whole project, among things that docedit does not know.
+        if old.missing and old.form.start == "page" and self.before.generator(old_source).name == "sphinx":
+            return None
         new = self._shift.new_target(old)
         if new is None:
             return None if old.missing else Stale(link, old, None, None)

@@ -167,3 +167,16 @@ def test_a_path_in_front_matter_and_one_with_a_space_are_named(tmp_path):
     root = write(tmp_path, files | {"mkdocs.yml": "nav:\n  - A: my guide/a.md\n"})
     _, warnings = follow(root, moved(root, "docs/my guide/a.md", "docs/a.md"))
     assert [warning.split()[3] for warning in warnings] == ["docs/a.md:2", "mkdocs.yml:2"]
+
+
+def test_an_id_that_sphinx_seeks_in_the_whole_project_is_left_alone(tmp_path):
+    section = "## B\n\n[term](<#a term>) [a](#a)\n"
+    root = write(tmp_path, {"conf.py": "extensions = ['myst_parser']", "a.md": f"# A\n\n{section}"})
+    texts, _ = follow(root, edited(root, "a.md", section, ""), FileEdit.create(root / "b.md", section))
+    assert texts["b.md"] == "## B\n\n[term](<#a term>) [a](a.md#a)\n"
+
+
+def test_a_path_in_an_included_file_is_named(tmp_path):
+    root = write(tmp_path, {"syntax/page.md": "", "syntax/examples/part.txt": "[a](../page.md)"})
+    _, (warning,) = follow(root, moved(root, "syntax/page.md", "page.md"))
+    assert "syntax/examples/part.txt:1" in warning
