@@ -47,9 +47,11 @@ _WIKI = re.compile(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\
 _ROLE = re.compile(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
 _ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
 _DIRECTIVE = re.compile(
-    r"[`~:]{3} *\{(?:(?P<name>figure|image|include|literalinclude|button-ref)\} ++(.*\S)|toctree\})", re.MULTILINE
+    r"[`~:]{3} *\{(?:(?P<name>figure|image|include|literalinclude|button-ref)\} ++(.*\S)|(?:toctree|eval-rst)\})",
+    re.MULTILINE,
 )
 _TOCTREE_ENTRY = re.compile(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
+_RST_FILE = re.compile(r"\.\. (?:figure|image|include|literalinclude):: ++(.*\S)")
 # A card or button of sphinx-design.
 _CARD_LINK = re.compile(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
 _IMPORT = re.compile(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
@@ -121,6 +123,9 @@ class _Scanner:
                 continue
             if directive["name"]:
                 yield "document" if directive["name"] == "button-ref" else "file", _last_group(directive)
+            elif "eval-rst" in directive[0]:
+                files = _RST_FILE.finditer(self._text, *block.span)
+                yield from (("file", _last_group(file)) for file in files)
             else:
                 entries = _TOCTREE_ENTRY.finditer(self._text, line_end(self._text, block.start), block.end)
                 yield from (("document", _last_group(entry)) for entry in entries)

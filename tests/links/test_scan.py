@@ -23,6 +23,7 @@ from docedit.markdown.document import Document
             ["a", "b/c.md", "e.png"],
         ),
         (":::{card}\n:link: a/b\n:link-type: doc\n:::", ["a/b"]),
+        ("```{eval-rst}\n.. figure:: a.png\n   :name: b\n```", ["a.png"]),
         ("import A from './a.mdx';\nimport B from 'b';\n\nText from './c'", ["./a.mdx"]),
         ("!!! note\n\n    [a](a.md)\n\n> - [b](b.md)", ["a.md", "b.md"]),
         ("`[a](a.md)` \\[b](b.md) c](c.md) <!-- [d](d.md) --> <code>[e](e.md)</code>", []),
