@@ -28,6 +28,8 @@ _HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
 _LONGEST_STRETCH = 2000
 _MOST_WORDS = 300
 _MOST_RANKED = 200
+# Of the best match's score. What is below it shares only common words with the query.
+_LEAST_SHARE = 1 / 3
 # Scripts without spaces are indexed by the character.
 _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 # The lines around a page or a part of it.
@@ -99,9 +101,9 @@ class Pages:
                     row = len(places), name.encode("utf-8", "replace").decode(), _spaced(span.of(text))
                     index.execute("INSERT INTO stretches (rowid, path, text) VALUES (?, ?, ?)", row)
                     places.append((name, span))
-            query = "SELECT rowid FROM stretches WHERE stretches MATCH ? ORDER BY rank LIMIT ?"
-            rows = index.execute(query, (" OR ".join(f'"{word}"' for word in wanted), _MOST_RANKED))
-            return [places[row] for (row,) in rows]
+            query = "SELECT rowid, -rank FROM stretches WHERE stretches MATCH ? ORDER BY rank LIMIT ?"
+            rows = index.execute(query, (" OR ".join(f'"{word}"' for word in wanted), _MOST_RANKED)).fetchall()
+        return [places[row] for row, score in rows if score >= _LEAST_SHARE * rows[0][1]]
 
     def asked_for(self, wish: str) -> tuple[str, list[Span] | None] | None:
         """The page or section that a model names, as `path` or `path#heading`."""

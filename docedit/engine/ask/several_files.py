@@ -140,6 +140,10 @@ class PagesConversation:
         found = self._pages.containing(Term.all(literal_terms(words)))
         for name, hits in found.items():
             view.add_around(name, hits, budget)
+        # A page that is merged, renamed or deleted is also described where it is linked to.
+        mentions = Term.all(posixpath.basename(name) for name in self._named)
+        for name, hits in self._pages.containing(mentions).items():
+            view.add_around(name, hits, budget)
         hints = hint_words(self._context)
         # Only where nothing surer says what the tasks are about do they get all the room.
         count = _BEST_MATCHES if found or self._named or self._homes else None
