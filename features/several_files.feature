@@ -81,7 +81,8 @@ Feature: One instruction over several files
       """
       {"changes": [{"op": "replace", "file": "docs/guide.md", "find": "ten", "content": "nine"}]}
       """
-    When I pipe "-LIMIT = 10\n+LIMIT = 9\n" through `docedit process --with docs -c - -i "update the docs" --patch`
+    And 30 more pages in "docs"
+    When I pipe "-LIMIT = 10\n+LIMIT = 9\n" through `docedit process --with docs -c - -i "update the docs" --all-files --patch`
     Then the model was told "+LIMIT = 9"
     And standard output is exactly "diff --git a/docs/guide.md b/docs/guide.md\n--- a/docs/guide.md\n+++ b/docs/guide.md\n@@ -6,4 +6,4 @@\n \n ## Limits\n \n-Uploads stop at ten files.\n+Uploads stop at nine files.\n"
     And "docs/guide.md" is as I left it
@@ -98,6 +99,15 @@ Feature: One instruction over several files
     Then the model was called 2 times
     And the output says "Sending 1 of 32 files, and passing over 31: they hold none of "upload""
     And the output says "32 files: 1 done, 31 passed over"
+
+  Scenario: A program still gets an outcome for each file that is passed over
+    Given 30 more pages in "docs"
+    And the model replies:
+      """
+      {"concerns": "some", "terms": ["upload"]}
+      """
+    When I run `docedit process docs -i "allow nine files" --json`
+    Then the output says "{"file": "docs/page-7.md", "status": "nothing to do""
 
   Scenario: I am asked before a costly run, and a cap stops one
     Given 30 more pages in "docs"

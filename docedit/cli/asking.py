@@ -44,9 +44,10 @@ def _answer_lines(answer: Answer) -> Iterator[str]:
     if answer.citations:
         yield ""
     for citation in answer.citations:
-        place = styled(f"  {citation.file}:{citation.line}: ", bold=True)
+        place = styled(f"  {citation.file}:{citation.line}:", bold=True)
         fault = styled(f" [unverified: {citation.fault}]" if citation.fault else "", fg="yellow")
-        yield terminal.join(place, '"' + " ".join(citation.quote.split()) + '"', fault)
+        quote = " ".join(citation.quote.split())
+        yield terminal.join(place, f' "{quote}"' if quote else "", fault)
     for note in answer.notes:
         yield f"  {note}"
     if answer.spent.calls:

@@ -43,7 +43,7 @@ class Command(Display):
             confirm_cost=self._confirm_cost,
             on_event=self._on_event,
         )
-        self.workspace = Workspace()
+        self.workspace = Workspace(keeps_index=not self.as_patch)
         # Those of a run over several files.
         self.outcomes: list[Outcome] = []
 

@@ -111,6 +111,8 @@ def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
     plan = command.workspace.plan(paths, command.job)
     command.say(*plan.notes, err=command.as_json or command.as_patch)
     command.job.approve_cost(plan.estimate)
+    for outcome in plan.unsent_outcomes if command.as_json else ():
+        command.show(outcome)
     settings = command.workspace.settings(paths[0], command.job)
     # A review, or a small model's confirmation, needs the terminal to itself.
     asks = command.reviewing or (command.may_ask and settings.model.startswith("local"))
@@ -169,6 +171,10 @@ def prompt(file: Path | None, **given: Any) -> None:
     """
     paths = [file] if file else []
     _require_path(paths, given)
+    if not given["reach"] and (given["since"] or given["all_files"]):
+        raise UsageError(
+            "--since and --all-files choose among several files, so `docedit prompt` needs --with for them."
+        )
     with Command(given) as command:
         if command.job.reach:
             text, outcome = command.workspace.prompt_together(paths, command.job)

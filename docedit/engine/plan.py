@@ -44,6 +44,8 @@ class Plan:
     relevance: Relevance = field(default_factory=Relevance)
     estimate: Estimate = field(default_factory=lambda: Estimate(0, 0))
     passed_over: int = 0
+    # Those of them that the search passes over, in a run of one operation per file.
+    not_concerned: Sequence[Path] = ()
     # How many files are passed over, and why.
     notes: Sequence[str] = ()
     # What the search has cost.
@@ -55,6 +57,11 @@ class Plan:
         return job if is_named else replace(job, terms=self.relevance.terms)
 
     @property
+    def unsent_outcomes(self) -> list[Outcome]:
+        """For programs, which expect an outcome of each file that an instruction was given for."""
+        return [Outcome(file=str(path), status="nothing to do", notes=tuple(self.notes)) for path in self.not_concerned]
+
+    @property
     def search_outcome(self) -> Outcome:
         """To add to the cost of the files' own."""
         search = self.search
@@ -64,7 +71,7 @@ class Plan:
 def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Settings, texts: Texts) -> Plan:
     """For a run of one operation per file. It needs a `model` only if there is an instruction."""
     files = everything = files_in(paths)
-    notes, relevance, search = [], Relevance(), Transcript()
+    notes, relevance, search, not_concerned = [], Relevance(), Transcript(), []
     if job.since:
         files = changed_since(job.since, everything)
         notes += _unchanged(len(everything) - len(files), job.since)
@@ -84,8 +91,9 @@ def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Se
         if relevance.was_searched:
             concerned = {*relevance.found, *relevance.named, *pages.faults}
             files = [path for path in files if names[path] in concerned or path in marked or path in paths]
+            not_concerned = sorted(names.keys() - files)
         notes += _searched(relevance, len(names), len(files))
-    plan = Plan(paths, files, relevance, passed_over=len(everything) - len(files), notes=notes, search=search)
+    plan = Plan(paths, files, relevance, Estimate(0, 0), len(everything) - len(files), not_concerned, notes, search)
     sent = (path for path in files if job.instruction or path in marked)
     sizes = [size for path in sent for size in _sizes(path, plan.job_for(path, job), settings.budget, texts)]
     return replace(plan, estimate=Estimate(len(sizes), sum(sizes) + len(sizes) * _overhead(job, references)))
@@ -103,13 +111,15 @@ def plan_together(
     if conversation.model.small:
         return Plan(paths)
     if job.instruction and blank.path.is_dir() and (not paths or any(path.is_dir() for path in paths)):
-        relevance = find_relevance(conversation, job.instruction, conversation.context, pages)
+        relevance = find_relevance(
+            conversation, job.instruction, conversation.context, pages, conversation.settings.budget
+        )
     homes = {file.rules.name for file in blank.files} & pages.paths.keys()
     sent = len({*relevance.found, *relevance.named, *homes}) if relevance.was_searched else len(pages.paths)
     notes += _searched(relevance, len(pages.paths), sent)
     estimate = route.about_pages(conversation, index, relevance).estimate()
     spent = Transcript(tokens=conversation.transcript.tokens, calls=conversation.transcript.calls)
-    return Plan(paths, (), relevance, estimate, max(0, len(blank.reach.pages) - sent), notes, spent)
+    return Plan(paths, (), relevance, estimate, max(0, len(blank.reach.pages) - sent), (), notes, spent)
 
 
 def _unchanged(count: int, revision: str) -> list[str]:

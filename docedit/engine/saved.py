@@ -7,7 +7,7 @@ from pathlib import Path
 from docedit.engine.job import Job
 from docedit.engine.markers import blank_proposal, inspect, with_scope, with_selection
 from docedit.engine.multifile.proposal import MultiFileProposal
-from docedit.engine.multifile.start import blank_for, reach_of
+from docedit.engine.multifile.start import blank_for, folder_of, reach_of
 from docedit.engine.proposal import FileProposal, Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
@@ -15,6 +15,7 @@ from docedit.harness.reply import decode_reply, encode_reply
 from docedit.history.records import Entry
 from docedit.history.store import History
 from docedit.markdown.document import Document
+from docedit.project.files import is_markdown
 from docedit.project.reach import Reach
 from docedit.project.settings import Scope, load_settings
 from docedit.storage.files import real_path
@@ -35,7 +36,9 @@ def load_proposal(history: History, id: int, path: Path) -> Proposal:
     ]
     if session.proposal and "places" in session.proposal:
         stored = session.proposal
-        reach = Reach.of(history.project, [history.project / place for place in stored["places"]], stored["protected"])
+        places = (history.project / place for place in stored["places"])
+        present = [place for place in places if place.exists() or is_markdown(place.name)]
+        reach = Reach.of(history.project, present, stored["protected"])
         return MultiFileProposal.load(stored | {"reach": reach, "texts": history.texts}, edits).within(reach, path)
     if session.proposal:
         return Proposal.load(session.proposal, edits)
@@ -70,8 +73,7 @@ def propose_reply(history: History, path: Path, current: str, text: str, job: Jo
     scope = load_settings(history.project, job.flags).scope
     if entry and _is_multifile(history, entry):
         # Without `--with` the file is all the reach. The earlier run still says what the tasks were, and what was seen.
-        earlier = load_proposal(history, entry.id, path)
-        if earlier.path == path:
+        if entry.paths[0] == real_path(path):
             return propose_reply_with(history, [path], text, job, reply_file, alone=True)
         entry = None
     if entry is None:
@@ -82,7 +84,7 @@ def propose_reply(history: History, path: Path, current: str, text: str, job: Jo
     file, *others = saved.files
     # An editor may have saved its stale buffer over the edit.
     if entry.in_force and current != file.edit.base:
-        raise DoceditError(f"This reply is already applied, as edit {entry.id}. `docedit undo` takes it back.")
+        raise _already_applied(entry)
     is_as_saved = Source(text).text.strip() == encode_reply(file.reply)
     if not is_as_saved or not file.groups:
         file = file.with_text(text, limited=not known)
@@ -98,11 +100,11 @@ def propose_reply_with(
     """As `propose_reply`, for a run with `--with`. The reach is the one given now, not that of the earlier run."""
     scope = load_settings(history.project, job.flags).scope
     reach = Reach(history.project, ()) if alone else reach_of(paths, job)
-    path = paths[0] if paths else reach.folder()
+    path = paths[0] if paths else folder_of(reach, job)
     entry, known = _find_origin(history, path, text, job, file)
+    if entry and entry.in_force and not _is_as_before(history, entry):
+        raise _already_applied(entry)
     saved = entry and load_proposal(history, entry.id, path)
-    if entry and saved and entry.in_force and not _is_as_before(history, entry):
-        raise DoceditError(f"This reply is already applied, as edit {entry.id}. `docedit undo` takes it back.")
     if isinstance(saved, MultiFileProposal):
         proposal = saved.within(reach, path)
     else:
@@ -114,6 +116,10 @@ def propose_reply_with(
     if proposal.refused and saved and proposal.reply.operations:
         proposal = _for_present_texts(proposal, job) or proposal
     return _for_applying(proposal.copy_with(needs_review=False), text, job)
+
+
+def _already_applied(entry: Entry) -> DoceditError:
+    return DoceditError(f"This reply is already applied, as edit {entry.id}. `docedit undo` takes it back.")
 
 
 def _is_multifile(history: History, entry: Entry) -> bool:
@@ -181,8 +187,14 @@ def _find_origin(
                 advice = "To use it here all the same, copy it elsewhere first."
                 raise DoceditError(f"This reply was made for {owner.paths[0]}. {advice}")
             return owner, False
-    last = next((entry for entry in reversed(entries) if entry.kind == "prompt" or entry.written), None)
+    last = next((entry for entry in reversed(entries) if entry.written or _is_prompt_for(entry, path)), None)
     return (last if last and last.kind == "prompt" and not job.unprompted else None), False
+
+
+def _is_prompt_for(entry: Entry, path: Path) -> bool:
+    """Not if the file was only shown beside another, whose markers the tasks are."""
+    home = entry.paths[0]
+    return entry.kind == "prompt" and (home == real_path(path) or home.is_dir() or path.is_dir())
 
 
 def _for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:

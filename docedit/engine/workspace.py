@@ -64,8 +64,9 @@ class Workspace:
     A method that returns an Outcome reports a failure in it, and raises only UsageError.
     """
 
-    def __init__(self, texts: Texts | None = None) -> None:
-        self.texts = texts or Texts()
+    def __init__(self, texts: Texts | None = None, keeps_index: bool = True) -> None:
+        """Unless it `keeps_index`, the link index is not saved for later runs."""
+        self.texts, self._keeps_index = texts or Texts(), keeps_index
         self._models: dict[tuple[str, Options], Model] = {}
         self._choosing_model = threading.Lock()
         self._link_indexes: dict[Path, LinkIndex] = {}
@@ -88,7 +89,7 @@ class Workspace:
     def link_index(self, path: Path) -> LinkIndex:
         """That of the path's project. It is kept, so that a later look reads only the files that have changed."""
         project = find_project(path)
-        return self._link_indexes.setdefault(project, LinkIndex(project))
+        return self._link_indexes.setdefault(project, LinkIndex(project, self._keeps_index))
 
     def broken_links(self, path: Path, text: str | None = None) -> list[BrokenLink]:
         """Those of a file, or of `text` in its place. Cheap enough to call as the author types."""

@@ -46,7 +46,8 @@ class Overview(NamedTuple):
 class LinkIndex:
     """Safe for several threads. Paths that are strings are absolute, real and written with `/`."""
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, is_kept: bool = True) -> None:
+        self._is_kept = is_kept
         self.project = real_path(project)
         self.root = self.project.as_posix()
         # The pages, and the other files. Neither list holds what git ignores.
@@ -125,7 +126,7 @@ class LinkIndex:
         self.pages, self.other_files, self._names = pages, others, names
         self._generators = find_generators(files)
         present = {path: self._entries[path] for path in pages}
-        if save_entries(self.project, self._saved, present):
+        if self._is_kept and save_entries(self.project, self._saved, present):
             self._saved = present
         self._listed = time.monotonic()
 

@@ -36,13 +36,14 @@ class Reach:
     def of(cls, project: Path, paths: Sequence[Path], protected: Iterable[str] = ()) -> "Reach":
         for path in paths:
             real = real_path(path)
-            if not os.path.exists(real):  # noqa: PTH110
+            # A page may be named so that the reply can make it.
+            if not os.path.exists(real) and not is_markdown(real.name):  # noqa: PTH110
                 raise UsageError(f"{path} does not exist. Check the name.")
             if not real.is_relative_to(project) or _in_inner_project(real, project):
                 raise UsageError(f"{path} is outside the project ({project}). One run changes one project's files.")
             if {".git", PROJECT_FOLDER} & {part.casefold() for part in real.relative_to(project).parts}:
                 raise UsageError(f"{path} is in a folder of git's or docedit's own. Name a folder of documents.")
-            if not real.is_dir() and not is_markdown(real.name):
+            if not os.path.isdir(real) and not is_markdown(real.name):  # noqa: PTH112
                 raise UsageError(f"{path} is not Markdown. To let the model read it, pass it with --context.")
         places = dict.fromkeys(real_path(path).relative_to(project).as_posix() for path in paths)
         whole = cls(project, tuple(places), frozenset(protected))
@@ -55,7 +56,7 @@ class Reach:
         """The names of the files that exist within reach, sorted."""
         files: set[Path] = set()
         for place in (self.project / name for name in self.places):
-            files.update(markdown_files(place) if place.is_dir() else [place])
+            files.update(markdown_files(place) if place.is_dir() else filter(os.path.exists, [place]))
         inner = {folder for folder in {file.parent for file in files} if _in_inner_project(folder, self.project)}
         return sorted(
             file.relative_to(self.project).as_posix()
@@ -113,7 +114,7 @@ class Reach:
     def folder(self) -> Path:
         """The deepest folder that holds all of it."""
         common = self.project / posixpath.commonpath(self.places)
-        return common if common.is_dir() else common.parent
+        return next(filter(os.path.isdir, (common, *common.parents)))
 
 
 def _in_inner_project(path: Path, project: Path) -> bool:

@@ -89,6 +89,12 @@ def test_what_the_instruction_quotes_or_names_is_sent_whatever_the_model_says(si
     assert plan.files == [DOCS / "faq.md", DOCS / "page-05.md"]
 
 
+def test_a_few_pages_are_searched_if_they_would_not_fit_in_one_request(site):
+    site.replies = [SOME, edits_what_it_sees]
+    few = [DOCS / f"page-0{number}.md" for number in range(5)]
+    assert site.process(instruction="allow five retries", reach=few, flags={"budget": 2000}).calls == 2
+
+
 def test_all_files_needs_no_search(site):
     assert len(site.workspace.plan([DOCS], Job(instruction="x", all_files=True)).files) == 26
     assert not site.requests

@@ -277,6 +277,28 @@ def test_a_dry_run_is_applied_later_and_only_once(site, file):
     assert "already applied" in refusal(site.workspace.apply_together(paths, saved.read_text(), job, saved))
 
 
+def test_a_page_that_with_names_may_be_made(site):
+    assert site.apply(MOVE_LIMITS, reach=[Path(MOVE_LIMITS["to_file"])]).written
+    assert site.read(FAQ) == PAGES[FAQ]
+
+
+def test_a_reply_belongs_to_the_prompt_for_its_own_file(site):
+    site.write({"docs/a.md": "A. /@puffin: shout @/\n", "docs/b.md": "B. /@puffin: whisper @/\n"})
+    for name in ("a.md", "b.md"):
+        site.workspace.prompt_together([DOCS / name], Job(reach=[DOCS]))
+    site.apply(swap("A.", "A!", marker=1), file="docs/a.md")
+    assert (site.read("docs/a.md"), site.read("docs/b.md")) == ("A!\n", "B. /@puffin: whisper @/\n")
+
+
+def test_a_small_model_edits_each_file_that_has_a_marker(site):
+    site.small = True
+    site.write({f"docs/{name}.md": "Fares /@puffin: make this a level 3 heading @/\n" for name in "ab"})
+    assert [marker.status for marker in site.process("docs").markers] == ["done", "done"]
+    assert site.read("docs/a.md") == site.read("docs/b.md") == "### Fares\n"
+    with pytest.raises(UsageError, match="one file at a time"):
+        site.process(instruction="merge the pages")
+
+
 def test_a_saved_reply_has_only_the_reach_that_is_given_with_it(site):
     site.replies = [{"changes": [swap("Why", "How", FAQ)]}]
     saved = Path(site.process(GUIDE, instruction="reword", dry_run=True).reply_file)
@@ -287,6 +309,12 @@ def test_what_moves_between_files_is_no_loss_but_what_a_deleted_file_held_is(sit
     site.write({FAQ: PAGES[FAQ] + "\nCall 0800 4711 about `quota`.\n"})
     assert "4711" in refusal(site.apply(MERGE[1], flags={"strict": True}))
     assert site.apply(*MERGE, flags={"strict": True}).written
+
+
+def test_a_link_to_a_page_in_the_map_is_not_made_up(site):
+    site.write({"docs/pricing.md": "# Pricing\n"})
+    site.replies = [{"changes": [change("append", FAQ, content="See [prices](pricing.md).")]}]
+    assert site.process(instruction="link to the prices", flags={"strict": True}).written
 
 
 def test_followed_links_are_suggested_with_their_change(site):

@@ -74,17 +74,16 @@ class Pages:
         return [name for names in found.values() for name in names]
 
     def containing(self, terms: Sequence[Term]) -> dict[str, list[Span]]:
-        """Every hit, by page. A term in a page's path is a hit at its start."""
-        found = {}
-        for name in self.paths if terms else ():
-            text = self.text(name)
-            everything = folded(f"{name} {text}")
-            likely = [term for term in terms if term.key in everything]
-            hits = [Span(*hit.span()) for term in likely for hit in term.pattern.finditer(text)]
-            if not hits and any(term.pattern.search(Path(name).stem) for term in likely):
-                hits = [Span(0, 0)]
-            if hits:
-                found[name] = hits
+        """Every hit, by page."""
+        found: dict[str, list[Span]] = {}
+        for name, _, hits in self._hits(terms):
+            found.setdefault(name, []).extend(hits)
+        return found
+
+    def containing_each(self, terms: Sequence[Term]) -> dict[Term, dict[str, list[Span]]]:
+        found: dict[Term, dict[str, list[Span]]] = {term: {} for term in terms}
+        for name, term, hits in self._hits(terms):
+            found[term][name] = hits
         return found
 
     def ranked(self, words: str) -> list[tuple[str, Span]]:
@@ -121,6 +120,16 @@ class Pages:
         except Refusal:
             return name, None
         return name, [whole_lines(document.text, document.span_from_clean(section.span))]
+
+    def _hits(self, terms: Sequence[Term]) -> Iterator[tuple[str, Term, list[Span]]]:
+        """A term in a page's file name alone is a hit at its start."""
+        for name in self.paths if terms else ():
+            text = self.text(name)
+            everything = folded(f"{name} {text}")
+            for term in (term for term in terms if term.key in everything):
+                hits = [Span(*hit.span()) for hit in term.pattern.finditer(text)]
+                if hits or term.pattern.search(Path(name).stem):
+                    yield name, term, hits or [Span(0, 0)]
 
     def _raw(self, name: str) -> str:
         try:
@@ -167,8 +176,8 @@ class View:
                 # Its start comes with its outline, from which the model can choose sections.
                 if found:
                     self.add_around(found[0], [Span(0, 0)], budget)
-        for term in Term.all(search):
-            added = [self.add_around(name, hits, budget) for name, hits in self._pages.containing([term]).items()]
+        for term, by_page in self._pages.containing_each(Term.all(search)).items():
+            added = [self.add_around(name, hits, budget) for name, hits in by_page.items()]
             if not added or not all(added):
                 missed.append(term.text)
         return missed

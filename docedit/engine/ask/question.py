@@ -156,7 +156,7 @@ def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str],
         view.add(name, None, budget // 2)
     for name, span in pages.ranked(" ".join((question, *terms)))[:_BEST_MATCHES]:
         view.add(name, [whole_lines(pages.text(name), span)], budget)
-    found = (pages.containing([term]) for term in Term.all([*literal_terms(question), *terms]))
+    found = pages.containing_each(Term.all([*literal_terms(question), *terms])).values()
     for hits_by_page in sorted(found, key=len):
         for name, hits in hits_by_page.items():
             view.add_around(name, hits, budget)

@@ -9,7 +9,7 @@ from docedit.engine.ask.pages import Pages
 from docedit.engine.multifile.pages import Lines
 from docedit.harness.search import Search, Term, decode_search, is_about_all, literal_terms, search_request
 from docedit.harness.task import ContextFile
-from docedit.models.base import CutOffError, Progress
+from docedit.models.base import ModelError, Progress
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
 MOST_SENT_WHOLE = 20
@@ -39,10 +39,16 @@ class Relevance:
         return ", ".join(f'"{term.text}"' for term in self.terms)
 
 
-def find_relevance(caller: Caller, instruction: str, context: Sequence[ContextFile], pages: Pages) -> Relevance:
-    """It takes at most one call. In any doubt, every page is concerned."""
+def find_relevance(
+    caller: Caller, instruction: str, context: Sequence[ContextFile], pages: Pages, budget: int | None = None
+) -> Relevance:
+    """It takes at most one call. In any doubt, every page is concerned.
+
+    `budget` is for pages that are to share a request. Even a few are searched if they would not fit.
+    """
     assert caller.model
-    if caller.job.all_files or len(pages.paths) <= MOST_SENT_WHOLE:
+    is_small = len(pages.paths) <= MOST_SENT_WHOLE and (budget is None or pages.tokens() <= budget)
+    if caller.job.all_files or is_small:
         return Relevance("")
     if is_about_all(instruction):
         return Relevance("the instruction concerns them all")
@@ -66,7 +72,8 @@ def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> 
     caller.job.report(Progress("finding the pages that are concerned"))
     try:
         return decode_search(caller.call(search_request(words, context)))
-    except CutOffError:
+    except ModelError:
+        # If the fault lasts, the next call reports it.
         return None
 
 

@@ -40,6 +40,8 @@ _TEXTS = {"type": "string"}
 
 
 class PagesConversation:
+    """Chooses what each request shows, and keeps `conversation.blank` informed of all that has been shown."""
+
     def __init__(
         self, conversation: Conversation[MultiFileProposal], pages: Pages, index: LinkIndex, relevance: Relevance
     ) -> None:
@@ -179,13 +181,10 @@ class PagesConversation:
             context=self._context,
             memories=transcript.memories,
         )
-        if blank.path.is_dir() and (
-            given := [file.rules.name for file in blank.files[1 : blank.homes] if not file.markers]
-        ):
+        if given := [file.rules.name for file in blank.files[1 : blank.homes] if not file.markers]:
             briefing = briefing.guided(label("given", names=", ".join(map(quoted, given))))
-        briefing = briefing.about_suggestions(
-            (page.document for page in view.shown()), self._conversation.settings.suggest
-        )
+        documents = (page.document for page in briefing.pages)
+        briefing = briefing.about_suggestions(documents, self._conversation.settings.suggest)
         is_scoped = any(file.rules.scope is not None for file in blank.files)
         return briefing.guided(label("pages_scope")) if is_scoped else briefing
 
@@ -201,15 +200,13 @@ class PagesConversation:
         if is_sweep:
             job.approve_cost(_estimate(batches))
         if len(batches) == 1:
-            return self._ask_batch(*batches[0])
+            return self._ask_batch(*batches[0], is_alone=True)
 
         def ask_batch(index: int) -> tuple[int, MultiFileProposal]:
-            return index, self._ask_batch(*batches[index])
+            return index, self._ask_batch(*batches[index], is_alone=False)
 
-        results = {}
-        for index, proposal in in_parallel(
-            ask_batch, range(len(batches)), conversation.settings.jobs, job.cancel_token
-        ):
+        results, jobs = {}, conversation.settings.jobs
+        for index, proposal in in_parallel(ask_batch, range(len(batches)), jobs, job.cancel_token):
             results[index] = proposal
             finished.append(proposal)
             job.report(Progress("batches of pages", len(results), len(batches), "steps", overall=True))
@@ -219,11 +216,11 @@ class PagesConversation:
         conversation.transcript.notes.append(f"The pages were sent in {len(batches)} batches, each on its own.")
         return conversation.unite_parts([results[index] for index in sorted(results)], verdicts)
 
-    def _ask_batch(self, view: View, first: PagesBriefing) -> MultiFileProposal:
+    def _ask_batch(self, view: View, first: PagesBriefing, is_alone: bool) -> MultiFileProposal:
         briefing = first
         for _ in range(1 + MOST_READS):
             conversation = self._conversation.about(self._showing_view(view))
-            adjust = partial(confine, briefing.tasks, partial(_held_to_parts, conversation.blank))
+            adjust = partial(confine, briefing.tasks, partial(_held_to_parts, conversation.blank, is_alone))
             proposal = ask(conversation, briefing, adjust)
             reply = proposal.reply
             if reply.operations or not (reply.read or reply.search):
@@ -247,7 +244,8 @@ class PagesConversation:
             )
             for name, document, _ in view.shown()
         ]
-        facts = citable("\n".join(part.of(page.document.text) for page in view.shown() for part in page.spans))
+        texts = (part.of(page.document.text) for page in view.shown() for part in page.spans)
+        facts = citable("\n".join((self._map, *texts)))
         with self._showing:
             blank = conversation.blank.citing(facts)
             seen = dict(blank.shown or {})
@@ -293,12 +291,14 @@ def _span_of_names(view: View) -> str:
     return " to ".join(dict.fromkeys((names[0], names[-1])))
 
 
-def _held_to_parts(blank: MultiFileProposal, reply: Reply) -> Reply:
+def _held_to_parts(blank: MultiFileProposal, is_alone: bool, reply: Reply) -> Reply:
     """What occurs once in the parts that the model saw is not made ambiguous by those that it did not."""
 
     def held(operation: Operation) -> Operation:
         name = posixpath.normpath(operation.file or blank.files[0].rules.name)
         ranges = (blank.shown or {}).get(name) or ()
-        return operation.copy_with(lines=ranges[0]) if len(ranges) == 1 and operation.op not in MOVES else operation
+        # A `replace_all` counts the places that it was not shown, unless other batches see to those.
+        is_free = operation.op in MOVES or (is_alone and operation.op == "replace_all")
+        return operation.copy_with(lines=ranges[0]) if len(ranges) == 1 and not is_free else operation
 
     return reply.copy_with(operations=tuple(map(held, reply.operations)))

@@ -22,11 +22,16 @@ def reach_of(paths: Sequence[Path], job: Job) -> Reach:
     return Reach.of(find_project([*paths, *job.reach][0]), [*job.reach, *own], job.protected)
 
 
+def folder_of(reach: Reach, job: Job) -> Path:
+    """The folder that holds the reach, as the user spelt it if they did."""
+    return next((path for path in job.reach if real_path(path) == reach.folder()), reach.folder())
+
+
 def blank_for(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) -> MultiFileProposal:
     """The tasks are the markers in `paths`, and the instruction. That belongs to the one file named, or to a folder."""
     reach = reach_of(paths, job)
     named = [path for path in paths if not path.is_dir()]
-    if not paths and len(reach.places) == 1 and not job.reach[0].is_dir():
+    if not paths and len(reach.places) == 1 and job.reach[0].is_file():
         named = [job.reach[0]]
     if outside := next((path for path in named if find_project(path) != reach.project), None):
         raise UsageError(f"{outside} is outside the project ({reach.project}). One run changes one project's files.")
@@ -36,7 +41,7 @@ def blank_for(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) -> Mu
     homes = []
     has_one_file = len(named) == 1 and len(paths) <= 1
     if not has_one_file:
-        folder = paths[0] if len(paths) == 1 else job.reach[0] if len(reach.places) == 1 else reach.folder()
+        folder = paths[0] if len(paths) == 1 else folder_of(reach, job)
         homes.append(blank_proposal(inspect(folder, Document(""), job), job.instruction, scope))
     for path in files_in([*named, *marked]):
         found = inspect(path, Document(texts.read(path), path.suffix, job.in_code), job)
