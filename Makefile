@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-page test-live lint page docs benchmark
+.PHONY: demo test test-page test-live test-neovim test-vscode lint page vsix docs benchmark
 
 demo: .venv/.runs
 	mkdir -p demo
@@ -19,6 +19,14 @@ test-page: .venv/.tests
 test-live: .venv/.tests
 	$(BIN)/pytest -q -m live tests/live
 
+# Needs Neovim 0.11 or later on PATH.
+test-neovim: .venv/.tests
+	$(BIN)/pytest -q -m editor tests/lsp/test_neovim.py
+
+# Needs code-server and Chromium on PATH. With PYTEST_REWRITE_DOCS=1 it also takes the manual's screenshot.
+test-vscode: .venv/.tests vsix
+	$(BIN)/pytest -q -m editor tests/lsp/test_vscode.py
+
 lint: .venv/.tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -28,6 +36,10 @@ lint: .venv/.tests
 # Checks the types in web/, and builds it into docedit/web/static, which is committed. Needs Node 20.19 or later.
 page: web/node_modules/.package-lock.json
 	cd web && npm run --silent check && npm run --silent build
+
+# Builds editors/vscode/docedit.vsix. Needs Node 20 or later.
+vsix: editors/vscode/node_modules/.package-lock.json
+	cd editors/vscode && npm run --silent build && npm run --silent package
 
 # Rewrites docs/reference.md and the transcripts in docs/guide.md from what docedit prints.
 docs: .venv/.tests
@@ -47,5 +59,5 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@ .venv/.runs
 
-web/node_modules/.package-lock.json: web/package-lock.json
-	cd web && npm ci --silent
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --silent

@@ -1,9 +1,11 @@
 """Moving a page or a section, and renaming a heading, with no model. Each is a reply of one change."""
 
 import os
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from docedit.engine.follow import Followed, follow_links
 from docedit.engine.job import Job
 from docedit.engine.multifile.proposal import MultiFileProposal
 from docedit.engine.proposal import FileProposal, Proposal
@@ -17,9 +19,11 @@ from docedit.links.page import Page
 from docedit.markdown.document import Document
 from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.merger.operations import Operation
+from docedit.merger.problems import Problem
 from docedit.project.folder import find_project, project_name, real_path
+from docedit.project.index import LinkIndex
 from docedit.project.reach import Reach
-from docedit.text.changeset import Side
+from docedit.text.changeset import Side, Span
 
 
 class Place(NamedTuple):
@@ -66,6 +70,42 @@ def propose_renaming(path: Path, line: int, title: str, job: Job, texts: Texts) 
     lines = line, line + find.count("\n")
     operation = Operation.model_construct(number=1, op="replace", find=find, content=title.strip(), lines=lines)
     return _proposal(path, operation, job, texts)
+
+
+def title_span(document: Document, line: int) -> Span | None:
+    """Where the words that `propose_renaming` would replace stand in the plain text."""
+    heading = next((heading for heading in Page.of(document).headings if heading.line == line), None)
+    if heading is None:
+        return None
+    title = HEADING_ATTRIBUTES.sub("", heading.written)
+    start = document.clean.find(title, heading.start)
+    return document.span_from_clean(Span(start, start + len(title))) if title and start >= 0 else None
+
+
+def follow_moves(moves: Mapping[Path, Path], index_of: Callable[[Path], LinkIndex], texts: Texts) -> Followed:
+    """The edits are for the files where they are now. A move to another project is passed over."""
+    by_index: dict[LinkIndex, dict[Path, Path]] = {}
+    for old, new in moves.items():
+        index = index_of(old.parent)
+        if real_path(new).is_relative_to(index.project):
+            by_index.setdefault(index, {})[old] = new
+    edits, problems = list[FileEdit](), list[Problem]()
+    for index, own in by_index.items():
+        moved = list(_moved_files(own, index, texts))
+        followed = follow_links(moved, index, texts, Reach.of(index.project, [index.project]).holds)
+        edits += (FileEdit.of(edit.path, edit.before, edit.changes) for edit in followed.edits)
+        problems += followed.problems
+    return Followed(tuple(filter(None, edits)), problems=tuple(problems))
+
+
+def _moved_files(moves: Mapping[Path, Path], index: LinkIndex, texts: Texts) -> Iterator[FileEdit]:
+    """An image or other such file counts as a page without text, so links follow it too."""
+    index.site()
+    pages = set(index.pages)
+    for name in (*index.pages, *index.other_files):
+        file = Path(name)
+        if old := next((place for place in (file, *file.parents) if place in moves), None):
+            yield FileEdit.move(file, moves[old] / file.relative_to(old), texts.read(file) if name in pages else "")
 
 
 def _named_heading(path: Path, name: str, texts: Texts) -> tuple[str, tuple[int, int] | None]:

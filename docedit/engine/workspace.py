@@ -16,6 +16,7 @@ from docedit.engine.ask.relevance import Relevance
 from docedit.engine.broken_links import BrokenLink, broken_links, check_links
 from docedit.engine.check import Finding, losses_over
 from docedit.engine.commit import Committer
+from docedit.engine.follow import Followed
 from docedit.engine.job import Cancelled, Job, in_parallel, new_run
 from docedit.engine.linking import with_links
 from docedit.engine.log import LogEntry, Reversal
@@ -350,6 +351,10 @@ class Workspace:
     def rename_heading(self, path: Path, line: int, title: str, job: Job) -> Outcome:
         """With `job.dry_run`, the outcome's `edits` are all that an editor needs to make the change itself."""
         return self._carry_out(path, lambda: moving.propose_renaming(path, line, title, job, self.texts), job)
+
+    def follow_moves(self, moves: Mapping[Path, Path]) -> Followed:
+        """What must change in links before another program moves these files and folders. Nothing is written."""
+        return moving.follow_moves(moves, self.link_index, self.texts)
 
     def save_typing(self, path: Path, base: str, changes: ChangeSet) -> tuple[str, list[str | Clash] | None]:
         """Save the author's own `changes` to the plain text `base`, unlogged. Returns the file's plain text.

@@ -68,13 +68,13 @@ class Analysis:
         self._worker.submit(self._server.text_document_publish_diagnostics, params)
         self.refresh()
 
-    async def about(self, uri: str, question: Callable[[Buffer], Result]) -> Result | None:
+    async def about(self, uri: str, question: Callable[[Buffer], Result], even_if_stale: bool = False) -> Result | None:
         """None if the buffer is closed, cannot be read, or has changed before the question's turn comes."""
         buffer = self._editor.buffer(uri)
 
         def answer() -> Result | None:
             try:
-                return question(buffer) if buffer and buffer is self._editor.buffer(uri) else None
+                return question(buffer) if buffer and (even_if_stale or buffer is self._editor.buffer(uri)) else None
             except DoceditError:
                 return None  # Its diagnostic says why.
 

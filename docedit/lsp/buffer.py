@@ -9,6 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from docedit.text.changeset import ChangeSet, Span
+from docedit.text.diff import between
 from docedit.text.source import Source
 
 # The protocol knows only these. pygls splits lines as Python does, also at a form feed or U+2028, so it is not used.
@@ -49,10 +50,16 @@ class Buffer:
         return types.Range(*map(self._position, self.source.raw_span(span)))
 
     def text_edits(self, changes: ChangeSet) -> list[types.TextEdit]:
-        """`changes` are over `text`."""
+        """`changes` are over `text`. They go word by word, so a cursor in words that stay keeps its place."""
+        plain = self.source.text
+        words = (
+            part.shifted(edit.start)
+            for edit in self.source.to_plain(changes).edits
+            for part in between(edit.span.of(plain), edit.text).edits
+        )
         return [
             types.TextEdit(types.Range(self._position(start), self._position(end)), text)
-            for start, end, text in changes.trimmed(self.text).edits
+            for start, end, text in self.source.to_raw(ChangeSet.of(plain, words)).edits
         ]
 
     @cached_property

@@ -49,6 +49,7 @@ class Editor(Texts):
         self._open: dict[str, Buffer] = {}
         self._changed = threading.Condition()
         self._last_typed = float("-inf")
+        self.is_neovim = False
 
     @property
     def open_buffers(self) -> list[Buffer]:
@@ -125,8 +126,14 @@ class Editor(Texts):
                 return
             raise DoceditError(f"The editor did not take the edit: {str(error) or 'it gave no answer'}.") from None
         self._wait_until(lambda: any(self.buffers.get(edit.path) != edit.before for edit in edits))
-        # Neovim passes over an edit for an older version, and still says that it was applied.
-        if not answer.applied or any(self._lacks(edit) for edit in edits):
+        is_missing = answer.applied and any(self._lacks(edit) for edit in edits)
+        # Neovim passes over an edit for an older version, and still says that it was applied. Another editor may have
+        # put it in the wrong place, and a second try would then double it.
+        if is_missing and not self.is_neovim:
+            raise DoceditError(
+                "The editor took the edit, but the text does not show it. Check the text, or undo there."
+            )
+        if is_missing or not answer.applied:
             self.wait_for_pause()
             reason = f" ({answer.failure_reason})" if answer.failure_reason else ""
             raise FileChangedError(f"The editor rejected the edit{reason}.")
@@ -153,7 +160,9 @@ class Editor(Texts):
             return [types.DeleteFile(buffer.uri)]
         changes: list[DocumentChange] = []
         if edit.before != edit.after:
-            document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, buffer.version)
+            # Neovim would apply an edit for version 0 to any later text. Its next version is above 1.
+            version = 1 if self.is_neovim and buffer.version == 0 else buffer.version
+            document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, version)
             changes.append(types.TextDocumentEdit(document, buffer.text_edits(edit.changes)))
         if edit.new_path != edit.path:
             changes.append(types.RenameFile(buffer.uri, edit.new_path.as_uri()))

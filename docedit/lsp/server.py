@@ -17,6 +17,7 @@ from docedit.lsp.actions import Actions
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.commands import NAMES, Commands
 from docedit.lsp.editor import Editor, path_of
+from docedit.lsp.renames import Renames
 from docedit.project.folder import editor_folders
 
 
@@ -45,6 +46,7 @@ class Server(LanguageServer):
         self._follow_folders()
         self._follow_buffers(on_save)
         self._offer(Actions(self.editor, workspace, self.analysis, self.commands))
+        self._offer_renames(Renames(self.editor, workspace, self.analysis, job))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """Only to the log: the fault may be that the editor has gone."""
@@ -59,6 +61,7 @@ class Server(LanguageServer):
     def _follow_folders(self) -> None:
         @self.feature(types.INITIALIZE)
         def initialize(params: types.InitializeParams) -> None:
+            self.editor.is_neovim = params.client_info is not None and params.client_info.name == "Neovim"
             self._refuse_settings(params.initialization_options)
             folders_changed(None)
 
@@ -132,7 +135,30 @@ class Server(LanguageServer):
 
         @self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["@", "#"]))
         async def completions(params: types.CompletionParams) -> types.CompletionList | None:
-            return await about(params.text_document.uri, lambda buffer: actions.completions(buffer, params))
+            # The editor asks once, at the `@`, and narrows the list by what is typed after it.
+            uri = params.text_document.uri
+            return await about(uri, lambda buffer: actions.completions(buffer, params), even_if_stale=True)
+
+    def _offer_renames(self, renames: Renames) -> None:
+        everything = types.FileOperationFilter(types.FileOperationPattern("**/*"), "file")
+
+        @self.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+        async def prepare(params: types.PrepareRenameParams) -> types.Range | None:
+            return await self.analysis.about(
+                params.text_document.uri, lambda buffer: renames.title(buffer, params.position)
+            )
+
+        @self.feature(types.TEXT_DOCUMENT_RENAME)
+        async def rename(params: types.RenameParams) -> types.WorkspaceEdit:
+            return await renames.heading(params)
+
+        @self.feature(types.WORKSPACE_WILL_RENAME_FILES, types.FileOperationRegistrationOptions([everything]))
+        async def moving(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+            return await renames.files(params)
+
+        @self.feature(types.WORKSPACE_DID_RENAME_FILES, types.FileOperationRegistrationOptions([everything]))
+        def moved(params: object) -> None:
+            self.analysis.files_changed()
 
 
 def serve(job: Job, on_save: bool) -> None:

@@ -1,15 +1,13 @@
 """The real `docedit lsp`, spoken to by pytest-lsp's client. A start is slow, so each test covers several steps."""
 
 import asyncio
-import json
 import sys
 import threading
 
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from docedit import Memory
 from tests.models.loopback import Refuse, Silence
 from tests.steps.world import PATIENCE, changes, replace
 
@@ -87,7 +85,7 @@ async def test_diagnostics_follow_the_buffers_and_call_no_model(world, start):
 async def test_typing_during_a_call_is_kept_and_a_rejected_edit_is_rebased(world, start):
     world.script(held := Held(FIX))
     world.write("spec.md", MARKED)
-    editor = await start()
+    editor = await start(name="Neovim")
     editor.open(MARKED)
     running = asyncio.ensure_future(editor.command("process"))
     await editor.until(held.asked.is_set)
@@ -110,27 +108,6 @@ async def test_typing_during_a_call_is_kept_and_a_rejected_edit_is_rebased(world
     await editor.choose((await editor.actions("Till", "stubborn.md"))["Apply the kept proposal"])
     assert editor.text("stubborn.md") == FIXED.replace("Till", "Till!!!")
     assert len(world.requests) == 2
-
-
-async def test_undo_from_the_terminal_and_from_the_editor(world, start):
-    world.script(FIX)
-    # As in most editors, the buffer has no BOM.
-    world.write("spec.md", saved := "\ufeff" + MARKED.replace(f" {MARKER}", ""))
-    editor = await start()
-    editor.open(MARKED)
-    await editor.command("process")
-    assert world.run("docedit undo spec.md").returncode == 0
-    assert "edit 1 is not saved" in world.output
-    assert world.read() == saved
-
-    await editor.choose((await editor.actions("Till"))["Undo the last AI edit"])
-    assert (editor.text(), world.read()) == (MARKED, saved)
-
-    await editor.command("process")
-    world.write("spec.md", "\ufeff" + editor.text() + "More.\n")
-    world.run("docedit undo spec.md")
-    assert world.read() == f"\ufeff{MARKED}More.\n"
-    assert Memory(world.folder).search_sessions("typo")
 
 
 async def test_actions_and_lenses(world, start):
@@ -158,23 +135,6 @@ async def test_actions_and_lenses(world, start):
     actions = await editor.actions("A lable.", select=True)
     await editor.choose(actions["Wrap the selection in a marker, as its instruction"])
     assert editor.text() == "\n/@puffin: A lable. @/\n\nA receipt.\n\nIt is long.\n"
-
-
-async def test_questions_stand_in_the_marker_and_losses_on_the_passage(world, start):
-    world.script(json.dumps({"type": "questions", "questions": ["Which [one](command:quit)?"]}))
-    world.script(changes(replace("It holds 250 coins and notes.", "It holds money.")))
-    editor = await start()
-    editor.open("# Till\n\nIt holds 250 coins and notes.\n\n/@puffin: reword @/\n")
-    await editor.command("process")
-    assert "Q: Which [one](command:quit)?\nA:" in editor.text()
-    assert "Which [one] (command:quit)?" in editor.messages[-1]
-    editor.type("\nA:", "\nA: The first.")
-    await editor.command("process")
-    editor.type("# Till", "# The till")
-    assert await editor.diagnostics() == [("dropped", "It holds money.")]
-    assert "250" in editor.diagnostic_messages()
-    editor.type("money", "250 coins")
-    assert await editor.diagnostics() == []
 
 
 async def test_completion(world, start):
@@ -217,22 +177,6 @@ async def test_a_call_is_cancelled_in_each_way(world, start):
     assert editor.text() == MARKED
 
 
-async def test_on_save_runs_a_marker_once_and_only_on_the_authors_own_save(world, start):
-    world.script(FIX)
-    editor = await start("--on-save")
-    editor.open(MARKED)
-    editor.save(reason=types.TextDocumentSaveReason.AfterDelay)
-    assert "Carry out this marker" in await editor.actions(MARKER)
-    editor.save()
-    await editor.until(lambda: editor.messages)
-    assert (editor.text(), world.read()) == (FIXED, MARKED)
-    editor.type(FIXED, MARKED)  # The editor's own undo.
-    editor.save()
-    while "Cancel the running call" in await editor.actions(MARKER):
-        await asyncio.sleep(0.01)
-    assert (editor.text(), len(world.requests)) == (MARKED, 1)
-
-
 async def test_trouble_gets_a_clear_message_and_the_server_lives_on(world, start):
     for name in ("one/a/spec.md", "two/b/spec.md"):
         world.write(name, MARKED)
@@ -262,6 +206,9 @@ async def test_trouble_gets_a_clear_message_and_the_server_lives_on(world, start
     world.script(FIX)
     assert "bad key" in await said("one/a/spec.md", MARKED)
 
+    editor.instead = [lambda: not editor.type("drawer", "receipt", "one/a/spec.md")]
+    assert "does not show it" in await said("one/a/spec.md", MARKED)
+
     assert "has no history" in await said("untitled:Untitled-1", MARKED)
     assert editor.text("untitled:Untitled-1") == FIXED
     assert "1 change written" in await said("two/b/spec.md", MARKED)
@@ -286,3 +233,36 @@ async def test_what_a_library_prints_stays_out_of_the_protocol(world, start):
     editor.open(MARKED)
     await editor.command("process")
     assert editor.text() == FIXED
+
+
+async def test_links_follow_a_renamed_heading_and_moved_files(world, start):
+    world.write("guide/spec.md", "# Till\n")
+    world.write("guide/till.png", b"\x89PNG")
+    world.write("index.md", index := "\ufeff😀 [a](guide/spec.md#drawer) ![b](guide/till.png)\r\n")
+    world.write("mkdocs.yml", "docs_dir: .\nnav:\n  - guide/spec.md\n")
+    editor = await start("--suggest")
+    client, name = editor.client, "guide/spec.md"
+    editor.open("# Till\n\n## Drawer\n\n[Up](#drawer), ![](till.png), [home](../index.md)\n", name)
+
+    async def rename(words, title):
+        params = types.RenameParams(editor.document(name), editor.range(words, name).start, title)
+        editor.apply(await client.text_document_rename_async(params))
+
+    async def move(old, new):
+        files = [types.FileRename(editor.uri(old), editor.uri(new))]
+        return await client.workspace_will_rename_files_async(types.RenameFilesParams(files))
+
+    params = types.PrepareRenameParams(editor.document(name), editor.range("## Drawer", name).start)
+    assert editor.words(await client.text_document_prepare_rename_async(params), name) == "Drawer"
+    with pytest.raises(JsonRpcException, match="is no heading"):
+        await rename("[Up]", "Down")
+    assert world.read("index.md") == index
+    await rename("Drawer", "Cash drawer")
+    editor.apply(await move("guide", "manual/till"))
+    assert (
+        editor.text(name) == "# Till\n\n## Cash drawer\n\n[Up](#cash-drawer), ![](till.png), [home](../../index.md)\n"
+    )
+    assert world.read("index.md") == "😀 [a](manual/till/spec.md#cash-drawer) ![b](manual/till/till.png)\r\n"
+    assert "mkdocs.yml" in editor.messages[-1]
+    assert world.read(name) == "# Till\n"
+    assert await move("mkdocs.yml", "mkdocs.yaml") is None

@@ -1,0 +1,72 @@
+"""Renaming a heading and moving files. The editor makes these edits itself, and its own undo takes them back."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.uris import to_fs_path
+
+from docedit.engine.job import Job
+from docedit.engine.moving import title_span
+from docedit.engine.workspace import FileEdit, Workspace
+from docedit.errors import DoceditError
+from docedit.lsp.analysis import Analysis
+from docedit.lsp.buffer import Buffer
+from docedit.lsp.editor import Editor, as_text
+from docedit.project.folder import real_path
+
+_MOST_WARNINGS_SHOWN = 3
+
+
+class Renames:
+    def __init__(self, editor: Editor, workspace: Workspace, analysis: Analysis, job: Job) -> None:
+        self._editor, self._workspace, self._analysis = editor, workspace, analysis
+        self._job = replace(job, dry_run=True)
+
+    def title(self, buffer: Buffer, position: types.Position) -> types.Range | None:
+        span = title_span(self._analysis.inspect(buffer).document, position.line + 1)
+        return buffer.range(span) if span else None
+
+    async def heading(self, params: types.RenameParams) -> types.WorkspaceEdit:
+        def edits() -> Sequence[FileEdit]:
+            buffer = self._editor.buffer(params.text_document.uri)
+            if buffer is None or buffer.is_untitled or not buffer.path.exists():
+                raise DoceditError("Save the file first, so that the links to it can be found.")
+            outcome = self._workspace.rename_heading(buffer.path, params.position.line + 1, params.new_name, self._job)
+            if outcome.error:
+                raise DoceditError(" ".join([outcome.error, *outcome.describe_problems()]))
+            self._warn(list(map(str, outcome.problems)))
+            return outcome.edits
+
+        return await self._workspace_edit(edits)
+
+    async def files(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+        def edits() -> Sequence[FileEdit]:
+            pairs = ((_place(file.old_uri), _place(file.new_uri)) for file in params.files)
+            followed = self._workspace.follow_moves({old: new for old, new in pairs if old and new})
+            self._warn(list(map(str, followed.problems)))
+            return followed.edits
+
+        edit = await self._workspace_edit(edits)
+        return edit if edit.document_changes or edit.changes else None
+
+    async def _workspace_edit(self, edits: Callable[[], Sequence[FileEdit]]) -> types.WorkspaceEdit:
+        try:
+            return self._editor.workspace_edit(await asyncio.to_thread(edits))
+        except DoceditError as error:
+            raise JsonRpcException(as_text(str(error)), types.LSPErrorCodes.RequestFailed.value) from None
+
+    def _warn(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            rest = ["The server's log has the rest."] if warnings[_MOST_WARNINGS_SHOWN:] else []
+            self._editor.say(" ".join([*warnings[:_MOST_WARNINGS_SHOWN], *rest]), types.MessageType.Warning)
+            self._editor.log("\n".join(warnings))
+
+
+def _place(uri: str) -> Path | None:
+    """Its last part is not resolved: moving a symbolic link does not move the file that it leads to."""
+    name = to_fs_path(uri)
+    return real_path(Path(name).parent) / Path(name).name if name else None
