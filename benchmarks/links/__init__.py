@@ -1,0 +1,1 @@
+"""Whether links survive on real sites, and what following them costs."""
