@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-page test-live test-neovim test-vscode lint page vsix docs benchmark
+.PHONY: demo test test-page test-page-quick test-live test-neovim test-vscode lint page vsix docs benchmark
 
 demo: .venv/.runs
 	mkdir -p demo
@@ -14,6 +14,9 @@ test: .venv/.tests
 # Needs Chromium on PATH.
 test-page: .venv/.tests
 	$(BIN)/pytest -q -n auto -m browser tests/page
+
+test-page-quick: .venv/.tests
+	$(BIN)/pytest -q -n auto -m 'browser and quick' tests/page
 
 # Downloads a small model, and needs llama.cpp's llama-server on PATH.
 test-live: .venv/.tests
@@ -33,9 +36,11 @@ lint: .venv/.tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Checks the types in web/, and builds it into docedit/web/static, which is committed. Needs Node 20.19 or later.
-page: web/node_modules/.package-lock.json
-	cd web && npm run --silent check && npm run --silent build
+# Generates the page's types from the server's, checks, lints and tests web/, and builds it into docedit/web/static,
+# which is committed. Needs Node 20.19 or later.
+page: .venv/.runs web/node_modules/.package-lock.json
+	PYTHONPATH=. $(BIN)/python web/schema.py | (cd web && npm run --silent types)
+	cd web && npm run --silent check && npm run --silent test && npm run --silent build
 
 # Builds editors/vscode/docedit.vsix. Needs Node 20 or later.
 vsix: editors/vscode/node_modules/.package-lock.json

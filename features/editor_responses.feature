@@ -11,6 +11,7 @@ Feature: The model's responses in the editor page
       Dogs wait outside.
       """
 
+  @quick
   Scenario: I process, review each change, reload, undo and redo
     Given the model fixes both typos
     And I have opened the editor with `docedit edit spec.md`
@@ -150,6 +151,7 @@ Feature: The model's responses in the editor page
     When I click "Diff" in entry 2
     Then the page shows "Dogs wait outside."
 
+  @quick
   Scenario: I answer the model's questions
     Given the model replies:
       """
@@ -196,6 +198,7 @@ Feature: The model's responses in the editor page
     When I click "Undo" in entry 2
     Then the page shows "Append to document"
 
+  @quick
   Scenario: I type during a call, reload, and look at another file
     Given a file "other.md":
       """
@@ -218,6 +221,7 @@ Feature: The model's responses in the editor page
     Then the changes in place are "lable → label | reciept → receipt"
     And "spec.md" contains "outside. Cats too. Birds too."
 
+  @quick
   Scenario: Typing in the words that the model changes wins, and I apply the rest
     Given the model takes its time to fix both typos
     And I have opened the editor with `docedit edit spec.md`
@@ -231,6 +235,7 @@ Feature: The model's responses in the editor page
     Then the changes in place are "lable → label"
     And "spec.md" contains "the label and prints a reciepts."
 
+  @quick
   Scenario: I cancel, and the late reply changes nothing
     Given the model takes its time to fix both typos
     And I have opened the editor with `docedit edit spec.md`
@@ -245,6 +250,7 @@ Feature: The model's responses in the editor page
     And the page shows "2 changes to review"
     Then no notice is left
 
+  @quick
   Scenario: A failure says why, and leaves the editor free
     Given the model's server says "the quota is spent" with status 400
     And the model then replaces "no such words" with "anything"
@@ -271,6 +277,7 @@ Feature: The model's responses in the editor page
     And "spec.md" contains "outside. /@puffin: check this @/"
     And the page does not show "Apply Anyway"
 
+  @quick
   Scenario: A small model's edits are written only as I accept them, even after a restart
     Given I change "outside." to "outside. /@puffin: fix the typo @/" in "spec.md"
     And I change "Dogs wait" to "Dogs wiat" in "spec.md"
@@ -297,6 +304,7 @@ Feature: The model's responses in the editor page
       """
     And entry 2 says "1 change written"
 
+  @quick
   Scenario: Ctrl+Z leaves the model's words, even those that I had typed in the marker
     Given I change "/@puffin: fix the typos @/" to "Intro." in "spec.md"
     And the model replies:
@@ -306,7 +314,7 @@ Feature: The model's responses in the editor page
     And I have opened the editor with `docedit edit spec.md`
     When I type " hall" after "Kiosk"
     And I put the cursor after "outside."
-    And I press the keys "Control+k"
+    And I press the keys "Control+Alt+k"
     And I go on typing "say more about the plan and the bugdet"
     And I press the keys "ArrowLeft"
     And I press the keys "ArrowRight"
@@ -409,6 +417,7 @@ Feature: The model's responses in the editor page
     And the page shows "2 changes, decided together"
     And the number 1 stands beside "## Beta"
 
+  @quick
   Scenario: Undo AI goes back through my answers as well as the model's edits
     Given the model asks "British or American?"
     And the model then fixes both typos

@@ -1,3 +1,4 @@
+@quick
 Feature: Hostile text in the editor page
 
   Scenario: Script in a document or a reply stays text, and nothing remote is loaded

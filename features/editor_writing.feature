@@ -14,6 +14,7 @@ Feature: Writing in the editor page
       Loans last three weeks.
       """
 
+  @quick
   Scenario: My typing saves itself, and a change on disk appears
     Given I have opened the editor with `docedit edit spec.md`
     When I type " Cats too." after "outside."
@@ -31,6 +32,7 @@ Feature: Writing in the editor page
       Dogs wait outside.
       """
 
+  @quick
   Scenario: A save keeps every byte that I did not type
     Given "spec.md" is saved as "\xef\xbb\xbf# \xf0\x9f\x90\xa7\xf0\x9f\x90\xa7 one\r\ntwo\nthree\rfour\r\nend"
     And I have opened the editor with `docedit edit spec.md`
@@ -60,20 +62,24 @@ Feature: Writing in the editor page
     Then the markers that stand out are "/@puffin: | /@PUFFIN: live @/ | /@puffin: in a comment @/"
     And Process counts 2 markers
 
-  Scenario: I insert markers, at the cursor and around a selection, and clean them away
+  @quick
+  Scenario: I insert markers, at the cursor and after a selection, and clean them away
     Given I have opened the editor with `docedit edit spec.md`
     When I put the cursor after "reciept."
-    And I press the keys "Control+k"
+    And I press the keys "Control+Alt+k"
     And I go on typing "fix it"
     And I select "Dogs wait outside."
     And I click "Insert Marker"
-    Then the markers that stand out are "/@puffin: fix it @/ | /@puffin: Dogs wait outside. @/"
+    And I go on typing "cats"
+    Then the markers that stand out are "/@puffin: fix it @/ | /@puffin: cats @/"
     When I click "Clean"
     Then "spec.md" soon reads:
       """
       # Kiosk
 
       It prints a reciept.
+
+      Dogs wait outside.
       """
     When I click "Undo" in entry 1
     Then the editor holds "It prints a reciept. /@puffin: fix it @/"
@@ -88,7 +94,7 @@ Feature: Writing in the editor page
     And I have opened the editor with `docedit edit spec.md`
     When I put the cursor after "Above."
     And I press the keys "ArrowRight"
-    And I press the keys "Control+k"
+    And I press the keys "Control+Alt+k"
     And I go on typing "add a line"
     Then "spec.md" soon reads:
       """
@@ -144,6 +150,7 @@ Feature: Writing in the editor page
     Then the save state is "Saved"
     And "draft.md" is now "Hello"
 
+  @quick
   Scenario: My last file and my choices come back after a restart
     Given the model says "Fine."
     And I change "reciept." to "reciept. /@puffin: check it @/" in "spec.md"
@@ -168,6 +175,7 @@ Feature: Writing in the editor page
     And the model was told "Loans last three weeks."
     And no file in the project names "openai:other", except the history
 
+  @quick
   Scenario: A change on disk merges with my unsaved typing
     Given I have opened the editor with `docedit edit spec.md`
     When the page loses touch with docedit
@@ -184,6 +192,7 @@ Feature: Writing in the editor page
       Dogs wait outside. 🐧 Cats too.
       """
 
+  @quick
   Scenario: A save whose reply is lost does not go in twice
     Given I have opened the editor with `docedit edit spec.md`
     When the reply to the save of " Cats" after "outside." is lost, and I type " too."
@@ -215,6 +224,7 @@ Feature: Writing in the editor page
       | Keep the disk's | It prints a ticket.                        |
       | Keep both       | It prints a reciepts ticket.               |
 
+  @quick
   Scenario: Two tabs type in one file at once
     Given I have opened the editor with `docedit edit spec.md`
     When I type " of the north hall" after "Kiosk" while a second tab types " Cats and birds too." after "outside."
@@ -227,6 +237,7 @@ Feature: Writing in the editor page
       Dogs wait outside. Cats and birds too.
       """
 
+  @quick
   Scenario: Typing in a read-only file is kept until it can be saved
     Given "spec.md" is read-only
     And I have opened the editor with `docedit edit spec.md`
@@ -249,6 +260,7 @@ Feature: Writing in the editor page
     Then the save state is "Read-only"
     And the page does not show "Cats too."
 
+  @quick
   Scenario: A file that is deleted under me can be made again
     Given I have opened the editor with `docedit edit spec.md`
     When "spec.md" is deleted
@@ -270,6 +282,7 @@ Feature: Writing in the editor page
     Then "spec copy.md" soon contains "outside. Cats too."
     And "spec.md" is as I left it
 
+  @quick
   Scenario: With docedit stopped, my typing stays, is guarded and can be downloaded
     Given I have opened the editor with `docedit edit spec.md`
     When I stop docedit
@@ -346,6 +359,7 @@ Feature: Writing in the editor page
     And no dialog is open
     And "spec.md" is now "# Kiosk\n\nIt prints a reciepts.\n\nDogs wait outside.\n"
 
+  @quick
   Scenario: Keeping both of two whole lines puts one under the other, and Ctrl+Z leaves the disk's
     Given I change "Dogs wait outside." to "Dogs" in "spec.md"
     And I have opened the editor with `docedit edit spec.md`
@@ -369,6 +383,7 @@ Feature: Writing in the editor page
       Cats
       """
 
+  @quick
   Scenario: Each tab gets its own draft back, and a closed tab's draft is offered
     Given "spec.md" is read-only
     And I have opened the editor with `docedit edit spec.md`
@@ -427,17 +442,17 @@ Feature: Writing in the editor page
       """
     And I have opened the editor with `docedit edit spec.md`
     When I put the cursor after "say"
-    And I press the keys "Control+k"
+    And I press the keys "Control+Alt+k"
     And I go on typing " twice"
     Then the page shows "A marker cannot hold another."
     When I put the cursor after "`some"
-    And I press the keys "Control+k" 2 times
+    And I press the keys "Control+Alt+k" 2 times
     And I go on typing "one"
     And I put the cursor after "fenc"
-    And I press the keys "Control+k"
+    And I press the keys "Control+Alt+k"
     And I go on typing "two"
     And I put the cursor after "indent"
-    And I press the keys "Control+k"
+    And I press the keys "Control+Alt+k"
     And I go on typing "three"
     Then the page shows "A marker inside code is plain text"
     And Process counts 4 markers

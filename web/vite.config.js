@@ -32,6 +32,6 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: false,
     chunkSizeWarningLimit: 1000,
-    rolldownOptions: { output },
+    rolldownOptions: { output, checks: { pluginTimings: false } },
   },
 });

@@ -112,7 +112,7 @@ class LinkIndex:
         ]
 
     def _refresh(self) -> None:
-        files = self._list()
+        files = self.list_files()
         if self._saved is None:
             self._saved = load_entries(self.project)
             self._entries = dict(self._saved)
@@ -130,7 +130,8 @@ class LinkIndex:
             self._saved = present
         self._listed = time.monotonic()
 
-    def _list(self) -> list[str]:
+    def list_files(self) -> list[str]:
+        """All that git does not ignore, as they are now. None is read."""
         files = []
         for file in _walk(self.project, ignores_inside(self.project, self.project)):
             files.append(file)

@@ -15,17 +15,21 @@ from starlette.types import ASGIApp
 
 from docedit.errors import DoceditError
 from docedit.web import memory
-from docedit.web.routes import actions, documents, history, preferences, saving
+from docedit.web.routes import actions, browsing, documents, history, news, preferences, saving, survey, versions
 from docedit.web.security import HOST, Guard, page_policy
 from docedit.web.site import Site
 
-_ROUTES: list[BaseRoute] = [
+ROUTES: list[BaseRoute] = [
     *actions.routes,
+    *browsing.routes,
     *documents.routes,
     *history.routes,
     *memory.routes,
+    *news.routes,
     *preferences.routes,
     *saving.routes,
+    *survey.routes,
+    *versions.routes,
 ]
 _SECONDS_TO_FINISH_REQUESTS = 2
 _STATIC = Path(__file__).with_name("static")
@@ -53,15 +57,17 @@ def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
             server_header=False,
             timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
         )
+        server = uvicorn.Server(config)
+        site.is_stopping = lambda: server.should_exit
         try:
             on_ready(f"http://{HOST}:{port}/{token}/")
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
         finally:
             site.calls.cancel_all()
 
 
 def build_app(site: Site, port: int, token: str) -> ASGIApp:
-    routes = [Route("/", _page), *_ROUTES, Route("/{name}", _asset)]
+    routes = [Route("/", _page), *ROUTES, Route("/{name}", _asset)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
     app.state.site = site
     return Guard(app, port, token)

@@ -4,8 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 from uuid import uuid4
+
+from typing_extensions import TypedDict
 
 from docedit.engine.job import Event, Job
 from docedit.engine.outcome import Outcome
@@ -16,15 +17,68 @@ from docedit.models.base import Progress
 _SECONDS_TO_STOP = 3
 
 
-def describe_outcome(outcome: Outcome, after_answers: bool) -> dict[str, Any]:
+class MarkerReport(TypedDict):
+    number: int
+    line: int | None
+    instruction: str
+    status: str
+    questions: list[str]
+    message: str
+
+
+class Report(TypedDict):
+    """An Outcome, in the words that the page shows."""
+
+    status: str
+    headline: str
+    error: str | None
+    summary: list[str]
+    markers: list[MarkerReport]
+    inexact: list[str]
+    problems: list[str]
+    notes: list[str]
+    memories: list[str]
+    cost: str | None
+
+
+class CallStatus(TypedDict):
+    id: str
+    running: bool
+    seconds: int
+    progress: list[Progress]
+    notices: list[str]
+    fault: str | None
+    headline: str | None
+    # The history shows every outcome that got into it.
+    unlogged: Report | None
+
+
+def describe_outcome(outcome: Outcome, after_answers: bool = False) -> Report:
     """`after_answers` says that the run followed the writing of the author's answers, which did touch the file."""
-    return outcome.to_json() | {
+    markers = [
+        MarkerReport(
+            number=marker.number,
+            line=marker.line,
+            instruction=marker.instruction,
+            status=marker.label,
+            questions=list(marker.questions),
+            message=marker.message,
+        )
+        for marker in outcome.markers
+        if marker.status != "skipped"
+    ]
+    counts = [str(change) for change in outcome.changes if change.count or change.skipped]
+    inexact = (change for change in outcome.changes if change.matched)
+    return {
+        "status": outcome.status,
         "headline": outcome.headline("only your answers were written") if after_answers else outcome.headline(),
         "error": None if outcome.cancelled else outcome.error,
-        "markers": [marker.model_dump() | {"status": marker.label} for marker in outcome.markers],
-        "details": [str(change) for change in outcome.changes if change.count or change.skipped],
+        "summary": list(outcome.summary),
+        "markers": markers,
+        "inexact": [f"Change {one.number}, line {one.line} ({one.match}): {one.matched}" for one in inexact],
         "problems": list(outcome.describe_problems()),
-        "sent": list(outcome.describe_request()),
+        "notes": [*counts, *outcome.notes, *outcome.describe_request()],
+        "memories": list(outcome.memories),
         "cost": outcome.cost if outcome.calls else None,
     }
 
@@ -50,9 +104,9 @@ class Call:
         self._thread.join(_SECONDS_TO_STOP)
         self.running = False
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> CallStatus:
         running, outcome = self.running, self.outcome
-        described = outcome and describe_outcome(outcome, self._after_answers)
+        described = describe_outcome(outcome, self._after_answers) if outcome else None
         return {
             "id": self._id,
             "running": running,
@@ -60,8 +114,7 @@ class Call:
             "progress": list(self._progress.values()) if running else [],
             "notices": self._notices[:],
             "fault": self._fault,
-            "headline": described and described["headline"],
-            # The history shows every outcome that got into it.
+            "headline": described["headline"] if described else None,
             "unlogged": described if outcome and not outcome.session else None,
         }
 
@@ -93,9 +146,12 @@ class Calls:
 
     def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool) -> None:
         with self._lock:
-            if file in self._calls and self._calls[file].running:
+            if self.is_running(file):
                 raise DoceditError(f"The model is still at work on {file}. Wait for it, or cancel it.")
             self._calls[file] = Call(file, job, work, after_answers)
+
+    def is_running(self, file: str) -> bool:
+        return file in self._calls and self._calls[file].running
 
     def cancel(self, file: str) -> Outcome | None:
         """Returns what came of the file's call, which may have ended just before."""
@@ -108,5 +164,5 @@ class Calls:
         for file in list(self._calls):
             self.cancel(file)
 
-    def status(self) -> dict[str, dict[str, Any]]:
+    def status(self) -> dict[str, CallStatus]:
         return {file: call.status() for file, call in list(self._calls.items())}

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from pydantic import TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -33,34 +33,27 @@ class Routes(list[BaseRoute]):
         """
 
         def register(handler: Handler[Arguments, Result]) -> Handler[Arguments, Result]:
-            self.append(_route(name, handler))
+            self.append(JsonRoute(name, handler))
             return handler
 
         return register
 
 
-def _route(name: str, handler: Callable[..., object]) -> Route:
-    _, *parameters = inspect.signature(handler, eval_str=True).parameters.values()
-    fields: dict[str, Any] = {
-        parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
-        for parameter in parameters
-    }
-    shape = create_model(name, **fields)
+class JsonRoute(Route):
+    def __init__(self, name: str, handler: Callable[..., object]) -> None:
+        super().__init__(f"/api/{name}", self._receive, methods=["POST"], name=name)
+        signature = inspect.signature(handler, eval_str=True)
+        _, *parameters = signature.parameters.values()
+        fields: dict[str, Any] = {
+            parameter.name: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+            for parameter in parameters
+        }
+        # The page's own types are generated from these two.
+        self.body: type[BaseModel] = create_model(name, **fields)
+        self.reply = signature.return_annotation
+        self._handler = handler
 
-    def answer(site: Site, body: bytes) -> Response:
-        try:
-            arguments = dict(shape.model_validate(json.loads(body)))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            return _failure(f"The request is malformed: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.", 400)
-        except (ValueError, RecursionError):
-            return _failure("The request is not JSON.", 400)
-        try:
-            return _json(handler(site, **arguments), 200)
-        except DoceditError as error:
-            return _failure(str(error), 422)
-
-    async def endpoint(request: Request) -> Response:
+    async def _receive(self, request: Request) -> Response:
         body = bytearray()
         try:
             async for piece in request.stream():
@@ -69,9 +62,20 @@ def _route(name: str, handler: Callable[..., object]) -> Route:
                     return _failure("The text is far over the limit of 20 MB. Split it into smaller files.", 413)
         except ClientDisconnect:
             return _failure("The request broke off.", 400)
-        return await run_in_threadpool(answer, request.app.state.site, bytes(body))
+        return await run_in_threadpool(self._answer, request.app.state.site, bytes(body))
 
-    return Route(f"/api/{name}", endpoint, methods=["POST"])
+    def _answer(self, site: Site, body: bytes) -> Response:
+        try:
+            arguments = dict(self.body.model_validate(json.loads(body)))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            return _failure(f"The request is malformed: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.", 400)
+        except (ValueError, RecursionError):
+            return _failure("The request is not JSON.", 400)
+        try:
+            return _json(self._handler(site, **arguments), 200)
+        except DoceditError as error:
+            return _failure(str(error), 422)
 
 
 def _failure(message: str, status: int) -> Response:

@@ -30,7 +30,7 @@ class Guard:
     """The token is the first step of every path. A cookie would also be sent to every other port of this host."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self._app, self._token = app, token
+        self.app, self._token = app, token
         # Browsers leave out the default port.
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
 
@@ -43,7 +43,7 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(Headers(scope=scope), scope["path"])
-        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send_with_headers)
+        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_with_headers)
 
     def _refusal(self, headers: Headers, path: str) -> str | None:
         host = headers.get("host", "")

@@ -1,7 +1,7 @@
 """What one launch of the editor serves, and the limits of its reach."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,8 +15,10 @@ from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained, read_text
 from docedit.web.calls import Calls
+from docedit.web.events import Watch
 from docedit.web.state import State
 from docedit.web.tabs import Tabs
+from docedit.web.versions import Versions
 
 # No scripts or settings, which something else might run.
 DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".rst", ".adoc")
@@ -34,7 +36,11 @@ class Site:
         self.named_file = None if path.is_dir() else self._first_file(path)
         self.workspace = Workspace()
         self.state = State(self.project)
+        self.versions = Versions(self.state.folder / "versions.db")
         self.tabs = Tabs()
+        # The files that tabs show, and apart from those, the images in their previews.
+        self.watch, self.images = Watch(), Watch()
+        self.is_stopping: Callable[[], bool] = lambda: False
         self.calls = Calls()
         # A flag outranks a choice from an earlier launch, until the author chooses again.
         self.overridden = {name for name in ("model", "think") if flags.get(name)}
@@ -67,6 +73,13 @@ class Site:
                 f"{name} is not Markdown or plain text. End its name in .md, or open it with `docedit edit {name}`."
             )
         return path
+
+    def documents(self) -> list[Path]:
+        """Those that git does not ignore, in the order of their paths."""
+        files = self.workspace.link_index(self.project).list_files()
+        own = real_path(user_folder())
+        private = () if self.project.is_relative_to(own) else f"{own.as_posix()}/"
+        return [Path(one) for one in files if one.lower().endswith(DOCUMENT_SUFFIXES) and not one.startswith(private)]
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.project).as_posix()

@@ -30,6 +30,7 @@ class Layout(BaseModel):
     theme: Literal["system", "light", "dark"] = "system"
     preview: bool = False
     panel: bool = True
+    folder: bool = True
 
 
 class Choices(_Stored):
@@ -57,8 +58,8 @@ class State:
     """For one project. Safe to use from several threads and processes."""
 
     def __init__(self, project: Path) -> None:
-        self._folder = user_folder() / "editor" / _digest(os.fspath(project))
-        self.choices_file = self._folder / "choices.json"
+        self.folder = user_folder() / "editor" / _digest(os.fspath(project))
+        self.choices_file = self.folder / "choices.json"
         # A fault shows at the launch.
         with self.changing():
             pass
@@ -88,7 +89,7 @@ class State:
     def free_drafts(self, file: str, live: Collection[str]) -> set[Path]:
         """Those that belong to none of the `live` owners, whose tabs are still open."""
         with self._explained():
-            drafts = set(self._folder.glob(f"draft-{_digest(file)}-*.json"))
+            drafts = set(self.folder.glob(f"draft-{_digest(file)}-*.json"))
         return drafts - {self._draft_file(file, owner) for owner in live}
 
     def take_draft(self, file: str, owner: str, earlier: str | None, live: Collection[str]) -> Draft | None:
@@ -101,7 +102,7 @@ class State:
             return self._read(newest.replace(self._draft_file(file, owner)), Draft) if newest else None
 
     def _draft_file(self, file: str, owner: str) -> Path:
-        return self._folder / f"draft-{_digest(file)}-{_digest(owner)}.json"
+        return self.folder / f"draft-{_digest(file)}-{_digest(owner)}.json"
 
     def _read(self, file: Path, kind: type[Stored]) -> Stored:
         with self._explained():
@@ -119,12 +120,12 @@ class State:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._explained():
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with locked(self._folder / "lock"):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with locked(self.folder / "lock"):
                 yield
 
     def _explained(self) -> AbstractContextManager[None]:
-        return explained(f"keep the editor's state in {self._folder}")
+        return explained(f"keep the editor's state in {self.folder}")
 
 
 def _write(file: Path, value: _Stored) -> None:

@@ -13,6 +13,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from docedit.web.app import build_app
+from docedit.web.site import Site
 from tests.models.loopback import Silence
 from tests.page.editor import Editor
 from tests.steps.world import PATIENCE, World, changes, replace
@@ -74,6 +76,61 @@ def test_only_its_own_page_gets_in(world):
     ]
     assert {response.status_code for response in refused} == {403}
     assert Client(world).base_url.path != client.base_url.path
+
+
+def test_every_route_is_behind_the_token_and_origin_guard(world):
+    client = Client(world)
+    token = client.base_url.path.strip("/")
+    (mount,) = build_app(Site(world.folder, {}, in_code=False), 80, token).app.routes
+    assert {"/", "/api/sync", "/api/events", "/api/memory/facts"} < {route.path for route in mount.routes}
+    root, other_origin = client.base_url.copy_with(path="/"), client.base_url.copy_with(host="localhost", path="")
+    for route in mount.routes:
+        method, path = max(route.methods - {"HEAD"}), route.path.format(name="index.js")
+        # A body that is no JSON shows that the route is there, without running it.
+        with client.stream(method, f"{root}{token}{path}", content="{") as admitted:
+            assert admitted.status_code in (200, 400, 404), path
+        refused = [
+            client.request(method, root.join(path), content="{"),
+            client.request(method, f"{root}{'0' * len(token)}{path}", content="{"),
+            client.request(method, f"{root}{token}{path}", content="{", headers={"origin": str(other_origin)}),
+            client.request(method, f"{root}{token}{path}", content="{", headers={"host": "site.example"}),
+        ]
+        assert [response.status_code for response in refused] == [403] * 4, path
+
+
+def test_a_change_on_disk_is_pushed_and_an_open_stream_lets_it_stop(world):
+    client = Client(world)
+    before = client.call("pulse", file="spec.md")["file"]
+    with client.stream("GET", "api/events") as stream:
+        events = (line for line in stream.iter_lines() if line.startswith("data:"))
+        next(events)
+        world.write("spec.md", "Changed")
+        next(events)
+        assert client.call("pulse", file="spec.md")["file"] != before
+        client.editor.stop()
+    assert world.result.stderr.splitlines()[-1] == "Stopped."
+
+
+def test_names_for_new_files_and_a_missing_context_file(world):
+    client = Client(world)
+    assert client.call("create", file="release 1.2 notes") == "release 1.2 notes.md"
+    assert client.call("create", file="v1.2") == "v1.2.md"
+    assert "as in sub/plan.md" in client.call("create", file="sub/")["error"]
+    client.call("choose/context", file="v1.2.md", send=True)
+    (world.folder / "v1.2.md").unlink()
+    assert client.call("process", file="spec.md")["error"].startswith("A context file cannot be sent: v1.2.md")
+
+
+def test_docedits_own_edit_is_no_loss_and_damaged_versions_do_not_stop_a_save(world):
+    world.script(changes(replace("opens early", "opens at nine")))
+    client = Client(world)
+    client.type(client.open(), [8, 8, " early"])
+    client.call("process", file="spec.md")
+    assert client.finished_call()["headline"] == "1 change written"
+    assert client.type(client.open())["lost"] == []
+    (state_folder() / "versions.db").write_text("damaged" * 100)
+    assert "no version of it is kept" in client.type(client.open(), [0, 0, "So. "])["warning"]
+    assert world.read() == "So. It opens at nine.\n"
 
 
 def test_the_policy_is_strict_and_no_cookie_is_set(world):
@@ -240,7 +297,7 @@ def test_format_1_still_opens_and_a_newer_one_is_refused(world):
     shutil.copy(FORMAT_1 / "choices.json", state_folder())
     choices, opened = client.call("choices"), client.open()
     assert [choices[key] for key in ("model", "think", "context")] == ["ollama:qwen3:8b", "low", ["rules.md"]]
-    assert choices["layout"] == {"theme": "dark", "preview": True, "panel": False}
+    assert choices["layout"] == {"theme": "dark", "preview": True, "panel": False, "folder": True}
     assert (opened["text"], opened["edits"]) == ("It opens.\n", [[8, 8, " early"]])
     for stored, words in (('{"version": 2}', "Upgrade docedit"), ("[", "is damaged")):
         (state_folder() / "choices.json").write_text(stored)

@@ -1,3 +1,15 @@
+import type { Routes } from "./routes";
+
+export type Body<Name extends keyof Routes> = Routes[Name]["body"];
+export type Reply<Name extends keyof Routes> = Routes[Name]["reply"];
+
+/** The routes that change a file, and may return notes to show. */
+export type Action =
+  "process" | "instruct" | "answer" | "clean" | "append" | "apply" | "decide" | "settle" | "undo" | "redo";
+
+/** Save the typing, call a route that works on the open file, and show what came of it. */
+export type Act = <Name extends Action>(route: Name, body: Omit<Body<Name>, "file">) => Promise<void>;
+
 /** The server refused a request, or with `unreachable`, never took it. The message is fit to show. */
 export class ApiError extends Error {
   constructor(
@@ -12,7 +24,9 @@ export class ApiError extends Error {
 const LARGEST_LAST_WORD = 16_000;
 
 /** Call the function that the server has at `name`, with `body` as its arguments. */
-export async function call<Result = null>(name: string, body: object = {}): Promise<Result> {
+export function call<Name extends keyof Routes>(name: Name, body: Body<Name>): Promise<Reply<Name>>;
+export function call<Result = null>(name: `memory/${string}`, body?: object): Promise<Result>;
+export async function call(name: string, body: object = {}): Promise<unknown> {
   const json = JSON.stringify(body);
   let response: Response, text: string;
   try {

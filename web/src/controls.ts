@@ -38,6 +38,8 @@ export function button(label: string, action: () => unknown, options: ButtonOpti
 
 /** Run something that the author asked for, and tell them if it fails. */
 export async function attempt(action: () => unknown): Promise<void> {
+  // An error is about what was tried before.
+  clearToast("error");
   try {
     await action();
   } catch (error) {
@@ -47,7 +49,7 @@ export async function attempt(action: () => unknown): Promise<void> {
 
 const toasts = h("div", { class: "toasts", popover: "manual" });
 
-/** News fades. An error stays until it is dismissed or another toast takes its place. */
+/** News fades. An error stays until the next action, or until `clearToast` says that its cause has gone. */
 export function toast(message: string, kind: "news" | "error" = "news"): void {
   const element: HTMLElement = h(
     "div",
@@ -62,9 +64,9 @@ export function toast(message: string, kind: "news" | "error" = "news"): void {
   if (kind === "news") setTimeout(() => element.remove(), TOAST_MS);
 }
 
-/** News of one action must not be read as news of the next. */
-export function clearNews(): void {
-  toasts.querySelector(".news")?.remove();
+/** What was said of one action or file must not be read as said of the next. */
+export function clearToast(kind?: "error"): void {
+  toasts.querySelector(kind ? `.${kind}` : ".toast")?.remove();
 }
 
 /** Open a modal dialog. It is removed when closed, by `close()`, Escape or its own button, unless `leave` does that. */
@@ -76,9 +78,14 @@ export function dialog(
   leave?: () => unknown,
 ): HTMLDialogElement {
   const close = button("Close", leave ?? (() => element.close()), { kind: "quiet", icon: "close", iconOnly: true });
+  const closed = () => {
+    element.remove();
+    // What had the focus may be gone, and keys would then go nowhere.
+    if (document.activeElement === document.body) document.querySelector<HTMLElement>(".sheet .cm-content")?.focus();
+  };
   const element: HTMLDialogElement = h(
     "dialog",
-    { class: wide ? "wide" : undefined, "aria-label": title, onclose: () => element.remove() },
+    { class: wide ? "wide" : undefined, "aria-label": title, onclose: closed },
     h("header", {}, h("h2", {}, title), close),
     h("div", { class: "body" }, ...body),
     actions.length > 0 && h("footer", {}, ...actions),

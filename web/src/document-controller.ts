@@ -1,15 +1,20 @@
-import { Transaction } from "@codemirror/state";
+import { type EditorState, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { call, messageOf } from "./api";
-import { clearNews, toast } from "./controls";
+import { type Act, type Action, type Body, call, messageOf } from "./api";
+import { clearToast, toast } from "./controls";
 import { fill, h } from "./dom";
 import { changePositions, onVerdict } from "./editor/changes";
+import { between } from "./editor/differences";
 import { liveInCode } from "./editor/inserting";
+import { type Instruction, onInstruction } from "./editor/instructing";
+import { resume } from "./editor/outside";
 import { writing } from "./editor/setup";
+import { onSettling } from "./editor/suggestions";
 import { lastSurvey } from "./editor/survey";
 import { type Command, HeldKeys } from "./held-keys";
+import { showImages } from "./markdown/render";
 import { OpenFile } from "./open-file";
-import { liveOwners, newOwner, type Owner } from "./owners";
+import { liveOwners, newOwner, type Owner, whenGone } from "./owners";
 import { Activity } from "./panel/activity";
 import { HistoryPanel } from "./panel/history";
 import { QuestionsPanel } from "./panel/questions";
@@ -17,7 +22,7 @@ import { Preview } from "./preview";
 import { Reviewing } from "./reviewing";
 import { SaveState } from "./saving";
 import { oneAtATime } from "./timing";
-import type { Opened, Pulse } from "./types";
+import type { Opened, Pulse } from "./routes";
 
 /** What the controller tells the frame around it. */
 export interface ControllerEvents {
@@ -27,9 +32,12 @@ export interface ControllerEvents {
   choicesChanged(): Promise<void>;
   /** The panel has something that the author must see. */
   needsPanel(): void;
+  /** The file's text has changed on disk, or with `edited`, docedit has changed some files. */
+  filesChanged(edited: boolean): void;
 }
 
-const RETRY_MS = 3000;
+const RETRY_MS = 2000;
+const MOST_RESUMED = 30;
 
 /** The open file and everything that shows it, kept up with the server. */
 export class DocumentController {
@@ -47,13 +55,14 @@ export class DocumentController {
     (route, body) => this.act(route, body),
     () => this.events.changed(),
   );
-  private pulse: Pulse = { calls: {}, choices: null };
-  private retriedAt = 0;
+  private pulse: Pulse = { calls: {}, choices: null, images: 0, file: null, history: null, drafts: 0 };
+  private retry: number | undefined;
   private typedSinceAsking = false;
   /** The keys for the file that was chosen last, until it is open. */
   private held: HeldKeys | null = null;
   private opening: Promise<unknown> = Promise.resolve();
-  private readonly cursors = new Map<string, number>();
+  /** How the last few files were left, for their cursors and their Ctrl+Z. */
+  private readonly left = new Map<string, EditorState>();
 
   constructor(private readonly events: ControllerEvents) {}
 
@@ -61,8 +70,12 @@ export class DocumentController {
     return Boolean(this.file && this.pulse.calls[this.file.name]?.running);
   }
 
-  /** Every key from now on goes to that file, however long it takes to name and to open. */
-  async open(name: string | Promise<string>, anyDraft = false): Promise<void> {
+  /** Every key from now on goes to that file, however long it takes to name and to open. `arrive` comes first. */
+  async open(
+    name: string | Promise<string>,
+    anyDraft = false,
+    arrive?: (file: OpenFile) => Promise<void>,
+  ): Promise<void> {
     const held = (this.held = new HeldKeys());
     this.sheet.inert = true;
     const release = () => {
@@ -74,10 +87,11 @@ export class DocumentController {
     };
     const opened = this.opening.then(async () => {
       try {
-        const { view } = await this.load(await name, anyDraft);
+        const file = await this.load(await name, anyDraft);
+        await arrive?.(file);
         await held.composed;
         release();
-        held.playInto(view);
+        held.playInto(file.view);
       } catch (error) {
         release();
         throw held.text
@@ -87,7 +101,7 @@ export class DocumentController {
     });
     this.opening = opened.catch(() => {});
     await opened;
-    await this.refresh();
+    await Promise.all([this.refresh(), this.catchUp()]);
   }
 
   /** Run a command in the editor, or in that of the file which is being opened. */
@@ -102,7 +116,7 @@ export class DocumentController {
     const store = (file: string) => JSON.stringify([location.pathname, file]);
     try {
       const earlier = anyDraft ? null : sessionStorage.getItem(store(name));
-      const opened = await call<Opened>("open", { file: name, owner: owner.id, earlier, live: await liveOwners() });
+      const opened = await call("open", { file: name, owner: owner.id, earlier, live: await liveOwners() });
       sessionStorage.setItem(store(opened.file), owner.id);
       // From the last look at the old file to its closing, nothing may wait, or a change could slip in.
       for (let old = this.file; old?.atRisk; old = this.file) {
@@ -122,22 +136,17 @@ export class DocumentController {
       writing,
       liveInCode.of(opened.live_in_code),
       onVerdict.of((subject, accept) => this.reviewing.decide(file.view, subject, accept)),
+      onInstruction.of((instruction) => this.instruct(instruction)),
+      onSettling.of((position, accept) => this.reviewing.settle(file, position, accept)),
       EditorView.updateListener.of((update) => this.updated(update)),
       EditorView.domEventObservers({ scroll: () => this.preview.follow() }),
     ];
-    const file: OpenFile = new OpenFile(
-      opened,
-      owner,
-      extensions,
-      (one) => one === this.file && this.saveState.show(one),
-    );
+    const file: OpenFile = new OpenFile(opened, owner, extensions, (one) => one === this.file && this.showSaving(one));
     this.file = file;
     fill(this.sheet, file.view.dom);
-    const anchor = Math.min(this.cursors.get(file.name) ?? 0, file.view.state.doc.length);
-    file.view.dispatch({
-      selection: { anchor },
-      effects: anchor ? EditorView.scrollIntoView(anchor, { y: "center" }) : [],
-    });
+    const left = this.left.get(file.name);
+    if (left) resume(file.view, left);
+    clearToast("error");
     this.history.open(file.name);
     this.saveState.show(file);
     this.activity.show(file.name, this.pulse.calls[file.name]);
@@ -147,23 +156,30 @@ export class DocumentController {
     return file;
   }
 
-  /** Save the typing, call a route that works on the file, and show what came of it. */
-  async act(route: string, body: object = {}): Promise<void> {
+  /** No event says that a disk has room again, or that the network is back. */
+  private showSaving(file: OpenFile): void {
+    this.saveState.show(file);
+    clearTimeout(this.retry);
+    if (file.trouble && file.trouble.state !== "clash")
+      this.retry = setTimeout(() => file.sync().then(this.catchUp), RETRY_MS);
+  }
+
+  readonly act: Act = async (route, body) => {
     const file = await this.savedFile();
     const newest = this.history.log?.entries[0]?.id;
     this.activity.dismiss();
-    clearNews();
+    clearToast();
     try {
-      const notes = await call<string[] | null>(route, { file: file.name, ...body });
+      const notes = await call<Action>(route, { file: file.name, ...body } as Body<Action>);
       if (notes?.length) toast(notes.join("\n"));
     } finally {
-      await Promise.all([this.refresh(), this.poll()]);
+      await Promise.all([this.refresh(), this.catchUp()]);
     }
     // The button that was pressed may be gone.
     if (document.activeElement === document.body) file.view.focus();
     const entry = this.history.log?.entries[0];
     if (entry?.state === "failed" && entry.id !== newest) this.events.needsPanel();
-  }
+  };
 
   async savedFile(): Promise<OpenFile> {
     const { file } = this;
@@ -174,21 +190,19 @@ export class DocumentController {
   }
 
   /** Ask the server what has changed, and catch up. Never rejects. */
-  readonly poll = oneAtATime(async () => {
+  readonly catchUp: () => Promise<void> = oneAtATime(async () => {
     const { file, pulse: last } = this;
-    const pulse = await liveOwners()
-      .then((live) => call<Pulse>("pulse", { file: file?.name ?? null, live }))
-      .catch(() => null);
-    const retry = file?.trouble && file.trouble.state !== "clash" && performance.now() - this.retriedAt > RETRY_MS;
-    const wasInTouch = file?.trouble?.state !== "unreachable";
-    if (retry || Boolean(pulse) !== wasInTouch) {
-      this.retriedAt = performance.now();
-      await file?.sync();
-    }
+    const live = await liveOwners();
+    whenGone(live, this.catchUp);
+    const pulse = await call("pulse", { file: file?.name ?? null, live }).catch(() => null);
+    if (Boolean(pulse) === (file?.trouble?.state === "unreachable")) await file?.sync();
     if (!pulse) return this.activity.show("", undefined);
     if (file !== this.file) return;
     this.pulse = pulse;
-    this.saveState.showDrafts(pulse.drafts ?? 0);
+    this.saveState.showDrafts(pulse.drafts);
+    showImages(pulse.images);
+    if (pulse.history !== last.history || pulse.file !== last.file)
+      this.events.filesChanged(pulse.history !== last.history);
     const ended = Object.entries(pulse.calls).filter(
       ([name, { id, running }]) =>
         !running && last.choices !== null && (last.calls[name]?.running || last.calls[name]?.id !== id),
@@ -211,6 +225,7 @@ export class DocumentController {
 
   /** Bring the result into view, but never from under an author who is typing elsewhere. */
   private callEnded({ view }: OpenFile): void {
+    clearToast("error");
     const newest = this.history.log?.entries[0];
     const [first] = changePositions(view, newest?.id);
     if (first === undefined || newest?.outcome?.markers.some(({ status }) => status !== "done"))
@@ -227,12 +242,30 @@ export class DocumentController {
     const { markers } = file.view.state.field(lastSurvey);
     if (!markers.length) return toast("There is no marker to process. Insert one, and write what you want in it.");
     this.typedSinceAsking = false;
-    await this.act("process");
+    await this.act("process", {});
+  }
+
+  private async instruct({ words, scope, suggest }: Instruction): Promise<void> {
+    this.typedSinceAsking = false;
+    const chosen = this.file!.view.state;
+    const { view, revision } = await this.savedFile();
+    const { from, to } = chosen.selection.main.map(between(chosen.doc.toString(), view.state.doc.toString()));
+    // At the cursor, the words are a marker by now, and the cursor is inside it.
+    const selections = { selection: [from, to], cursor: [from, from + 1], page: null } satisfies Record<
+      string,
+      Body<"instruct">["selection"]
+    >;
+    await this.act("instruct", {
+      revision,
+      instruction: scope === "cursor" ? null : words,
+      selection: selections[scope],
+      suggest,
+    });
   }
 
   private async cancel(): Promise<void> {
-    const note = await call<string>("cancel", { file: this.file?.name });
-    await this.poll();
+    const note = await call("cancel", { file: this.file!.name });
+    await this.catchUp();
     this.file?.view.focus();
     toast(note);
   }
@@ -240,7 +273,7 @@ export class DocumentController {
   /** Give up the open file's typing, once `next` is there to take its place. */
   private async leaveFor(next: string | Promise<string>): Promise<string> {
     const [file, name] = [this.file!, await next];
-    this.cursors.set(name, file.view.state.selection.main.head);
+    this.left.set(name, file.view.state);
     this.file = null;
     fill(this.sheet);
     this.saveState.clear();
@@ -257,8 +290,11 @@ export class DocumentController {
   }
 
   private close(): void {
-    if (this.file) this.cursors.set(this.file.name, this.file.view.state.selection.main.head);
-    this.file?.close();
+    if (!this.file) return;
+    this.left.delete(this.file.name);
+    this.left.set(this.file.name, this.file.view.state);
+    if (this.left.size > MOST_RESUMED) this.left.delete(this.left.keys().next().value!);
+    this.file.close();
   }
 
   private updated({ view, state, startState, docChanged, transactions }: ViewUpdate): void {
@@ -272,10 +308,11 @@ export class DocumentController {
       this.preview.refreshSoon();
   }
 
-  private showSurvey({ name, view }: OpenFile): void {
+  private showSurvey(file: OpenFile): void {
+    const { name, view } = file;
     const { markers, reviews } = view.state.field(lastSurvey);
     this.questions.show(name, markers);
-    this.reviewing.show(view);
+    this.reviewing.show(file);
     this.history.setProposals(reviews.filter(({ proposed }) => proposed).map(({ entry }) => entry));
     this.events.changed();
   }

@@ -27,8 +27,9 @@ export class HeldKeys {
     for (const step of [...this.steps, this.field.value].filter(Boolean)) {
       const focused = document.activeElement;
       if (typeof step !== "string") step(view);
-      // Find was among the commands.
-      else if (focused instanceof HTMLInputElement && view.dom.contains(focused)) focused.setRangeText(step);
+      // Find or Instruct was among the commands.
+      else if (isField(focused) && view.dom.contains(focused))
+        focused.setRangeText(step, focused.selectionStart!, focused.selectionEnd!, "end");
       else view.dispatch(view.state.replaceSelection(step), { userEvent: "input.type", scrollIntoView: true });
     }
   }
@@ -40,4 +41,8 @@ export class HeldKeys {
   close(): void {
     this.field.remove();
   }
+}
+
+function isField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 }

@@ -3,11 +3,11 @@ import { call, messageOf } from "./api";
 import { attempt, button, emptyState, toast } from "./controls";
 import { DocumentView } from "./document-view";
 import { fill, h } from "./dom";
+import { listenToServer, onNews } from "./events";
 import { mountMemory, proposalsBadge } from "./memory";
 import { listenFor, showShortcuts } from "./shortcuts";
-import type { Choices } from "./types";
+import { fileInAddress } from "./trail";
 
-const POLL_MS = { working: 150, visible: 300, hidden: 2000 };
 const NEXT_THEME = { system: "light", light: "dark", dark: "system" } as const;
 
 function frame(editor: DocumentView): HTMLElement[] {
@@ -16,7 +16,7 @@ function frame(editor: DocumentView): HTMLElement[] {
     editor.element.hidden = memory;
     other.hidden = !memory;
     sessionStorage.setItem("view", memory ? "memory" : "document");
-    tabs.forEach((tab, index) => (tab.ariaPressed = String(index === Number(memory))));
+    for (const [index, tab] of tabs.entries()) tab.ariaPressed = String(index === Number(memory));
     const container = h("section", { class: "memory-view", "aria-label": "Memory" });
     fill(other, memory && container);
     memory ? mountMemory(container) : editor.controller.file?.view.focus();
@@ -33,7 +33,7 @@ function frame(editor: DocumentView): HTMLElement[] {
     iconOnly: true,
   });
   editor.shortcuts.push({ keys: "F1", label: "This list", run: () => help.click() });
-  for (const one of [editor.fileButton, editor.newButton])
+  for (const one of [editor.folderButton, editor.fileButton, editor.newButton])
     one.addEventListener("click", () => editor.element.hidden && showView(false), true);
   listenFor(editor.shortcuts, () => !editor.element.hidden);
   showView(sessionStorage.getItem("view") === "memory");
@@ -41,6 +41,7 @@ function frame(editor: DocumentView): HTMLElement[] {
     "header",
     { class: "masthead" },
     h("h1", {}, "docedit"),
+    editor.folderButton,
     editor.fileButton,
     editor.controller.saveState.label,
     h("span", { class: "spacer" }),
@@ -53,24 +54,22 @@ function frame(editor: DocumentView): HTMLElement[] {
 }
 
 function keepUp({ controller }: DocumentView): void {
-  const poll = async () => {
-    await controller.poll();
-    setTimeout(poll, POLL_MS[document.hidden ? "hidden" : controller.working ? "working" : "visible"]);
-  };
-  void poll();
+  onNews(controller.catchUp);
+  listenToServer();
+  void controller.catchUp();
   const save = () => controller.file?.atRisk && controller.file.sync();
-  document.addEventListener("visibilitychange", () => (document.hidden ? save() : controller.poll()));
+  document.addEventListener("visibilitychange", () => document.hidden && save());
   addEventListener("blur", save);
   addEventListener("beforeunload", (event) => save() && event.preventDefault());
   addEventListener("pagehide", () => controller.file?.saveAtOnce());
 }
 
 async function start(): Promise<void> {
-  const choices = await call<Choices>("choices");
+  const choices = await call("choices", {});
   const editor = new DocumentView(choices);
   document.body.append(...frame(editor));
-  const file = sessionStorage.getItem(location.pathname) ?? choices.named_file ?? choices.recent[0];
-  if (file) await attempt(() => editor.controller.open(file));
+  const file = fileInAddress() ?? choices.named_file ?? choices.recent[0];
+  if (file) await attempt(() => editor.trail.visit({ file }));
   keepUp(editor);
 }
 

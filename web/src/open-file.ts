@@ -1,12 +1,13 @@
-import { diff } from "@codemirror/merge";
+import { isolateHistory } from "@codemirror/commands";
 import { Annotation, ChangeSet, type Extension, type Text, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
-import { ApiError, call, messageOf } from "./api";
+import { ApiError, call, messageOf, type Reply } from "./api";
+import { between } from "./editor/differences";
+import { takeIn } from "./editor/outside";
 import { surveyed } from "./editor/survey";
-import { takeIn } from "./editor/undoing";
 import type { Owner } from "./owners";
 import { afterPause, oneAtATime } from "./timing";
-import type { Clash, Edit, Opened, Refusal, Saved, Survey } from "./types";
+import type { Clash, Edit, Loss, Opened, Refusal, Saved, Survey } from "./routes";
 
 export type Trouble = Clash | Refusal | { state: "unreachable"; message: string; drafted: false };
 
@@ -25,11 +26,16 @@ export class OpenFile {
   /** Why the last save failed, if it did. */
   trouble: Trouble | null = null;
   readOnly = false;
+  /** Typing that was saved, and that another program has taken away since. */
+  lost: Loss[] = [];
+  /** Why no version could be kept of the last save. */
+  warning: string | null = null;
   /** Named at the launch, and not on disk until something is typed. */
   isNew: boolean;
 
   private base: Text;
-  private revision: string;
+  /** The server's name for `base`. */
+  revision: string;
   private unsaved: ChangeSet;
   /** The text of which the server holds a draft. */
   private drafted: Text | null = null;
@@ -76,7 +82,7 @@ export class OpenFile {
     this.resolution?.();
     const text = this.view.state.doc;
     try {
-      await this.ask<Saved | Clash | Refusal>("sync", (reply, since, number) => {
+      await this.ask("sync", (reply, since, number) => {
         this.trouble = reply.state === "saved" ? null : reply;
         this.drafted = this.trouble?.drafted ? text : null;
         if (reply.state !== "saved") return;
@@ -88,7 +94,7 @@ export class OpenFile {
       const unreachable = error instanceof ApiError && error.unreachable;
       this.trouble = unreachable
         ? { state: "unreachable", ...failure }
-        : { state: "refused", missing: false, ...failure };
+        : { state: "refused", missing: false, taken: false, ...failure };
     }
     this.onState(this);
   });
@@ -100,7 +106,7 @@ export class OpenFile {
     const show = (survey: Survey, since: ChangeSet) =>
       this.composing ? this.surveySoon() : this.view.dispatch({ effects: surveyed.of({ survey, since }) });
     // The marks stay as they were. Whatever is wrong is reported by the next save or run.
-    await this.ask<Survey>("survey", show).catch(() => {});
+    await this.ask("survey", show).catch(() => {});
   });
 
   /** Whether this is still how the text `ours` clashes with the disk. */
@@ -124,6 +130,23 @@ export class OpenFile {
     };
     await this.sync();
     return resolved;
+  }
+
+  /** Make the text `text`, as if by typing, and save it. */
+  retype(text: string): Promise<void> {
+    const changes = between(this.view.state.doc.toString(), text);
+    let first: number | undefined;
+    changes.iterChangedRanges((_from, _to, _newFrom, newTo) => (first ??= newTo));
+    const selection = first === undefined ? undefined : { anchor: first };
+    this.view.dispatch({
+      changes,
+      selection,
+      scrollIntoView: true,
+      userEvent: "input",
+      annotations: isolateHistory.of("full"),
+    });
+    this.view.focus();
+    return this.sync();
   }
 
   /** For a page that is going away, and so cannot wait for its turn or for a reply. */
@@ -168,7 +191,7 @@ export class OpenFile {
     this.base = news.apply(sent);
     this.revision = reply.revision;
     this.unsaved = since.map(news, true);
-    this.readOnly = reply.read_only;
+    [this.readOnly, this.lost, this.warning] = [reply.read_only, reply.lost, reply.warning];
     this.isNew &&= !this.base.length;
     if (!news.empty) takeIn(this.view, news.map(since), notTyped.of(true));
   }
@@ -180,21 +203,21 @@ export class OpenFile {
   }
 
   /** `use` runs before any further typing, with what has changed since the request described the text. */
-  private async ask<Reply extends Saved | Clash | Refusal | Survey>(
-    route: string,
-    use: (reply: Reply, since: ChangeSet, number: number) => void,
+  private async ask<Name extends "sync" | "survey">(
+    route: Name,
+    use: (reply: NonNullable<Reply<Name>>, since: ChangeSet, number: number) => void,
   ): Promise<void> {
     const [base, body] = [this.base, this.request()];
     const journal = { changes: ChangeSet.empty(this.view.state.doc.length) };
     this.journals.add(journal);
     try {
       const reply =
-        (await call<Reply | null>(route, body)) ??
-        (await call<Reply>(route, { ...body, base: base.toString().toWellFormed() }));
+        (await call<"sync" | "survey">(route, body)) ??
+        (await call<"sync" | "survey">(route, { ...body, base: base.toString().toWellFormed() }))!;
       while ("edits" in reply && reply.edits.length && this.composing) {
         await new Promise((done) => setTimeout(done, COMPOSING_POLL_MS));
       }
-      if (!this.closed) use(reply, journal.changes, body.sent);
+      if (!this.closed) use(reply as NonNullable<Reply<Name>>, journal.changes, body.sent);
     } finally {
       this.journals.delete(journal);
     }
@@ -217,12 +240,4 @@ function toEdits(changes: ChangeSet, before: Text, after: Text): Edit[] {
     edits.push([from - left, to + right, after.sliceString(newFrom - left, newTo + right).toWellFormed()]);
   });
   return edits;
-}
-
-function between(old: string, text: string): ChangeSet {
-  const changes = diff(old, text, { timeout: 1000 });
-  return ChangeSet.of(
-    changes.map(({ fromA, toA, fromB, toB }) => ({ from: fromA, to: toA, insert: text.slice(fromB, toB) })),
-    old.length,
-  );
 }

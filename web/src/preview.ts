@@ -2,11 +2,13 @@ import type { EditorView } from "@codemirror/view";
 import { h } from "./dom";
 import { currentMarkers } from "./editor/markers";
 import { parse, sanitised } from "./markdown/render";
-import type { Chunk } from "./markdown/worker";
+import type { Chunk } from "./markdown/chunks";
 import { afterPause, oneAtATime } from "./timing";
 
 // Up to this many new chunks are drawn at once. More wait until they are scrolled to.
 const MOST_AT_ONCE = 40;
+// After a jump, the editor's own scrolling must not move the preview off its heading.
+const HOLD_MS = 500;
 const CHARACTERS_PER_PIXEL = 3;
 
 /** The rendered document. Only the chunks that changed are replaced. */
@@ -14,10 +16,13 @@ export class Preview {
   private readonly page = h("article", { class: "prose" });
   readonly element = h("section", { class: "preview", "aria-label": "Preview", tabindex: 0 }, this.page);
   private source: { name: string; view: EditorView } | null = null;
+  private heldUntil = 0;
   private chunks: Chunk[] = [];
   private readonly undrawn = new WeakMap<Element, string>();
   private readonly nearView = new IntersectionObserver(
-    (seen) => seen.forEach(({ target, isIntersecting }) => isIntersecting && this.draw(target as HTMLElement)),
+    (seen) => {
+      for (const { target, isIntersecting } of seen) if (isIntersecting) this.draw(target as HTMLElement);
+    },
     { root: this.element, rootMargin: "100%" },
   );
 
@@ -43,7 +48,7 @@ export class Preview {
 
   /** Scroll to what is at the top of the editor, or towards its end, to what is at the bottom. */
   follow(): void {
-    if (!this.source) return;
+    if (!this.source || performance.now() < this.heldUntil) return;
     const { view } = this.source;
     const { scrollTop, scrollHeight, clientHeight } = view.scrollDOM;
     const share = scrollTop / Math.max(1, scrollHeight - clientHeight);
@@ -58,17 +63,23 @@ export class Preview {
     this.element.scrollTo(0, box.offsetTop + within * box.offsetHeight - share * this.element.clientHeight);
   }
 
-  /** Go to the heading that GitHub would give this anchor. */
-  goTo(anchor: string): void {
-    const anchorOf = (title: string) =>
-      title
-        .toLowerCase()
-        .replace(/\]\([^)]*\)|[^\p{L}\p{N}_\- ]/gu, "")
-        .replaceAll(" ", "-");
-    const index = this.chunks.findIndex(
-      ({ heading }) => heading !== null && anchorOf(heading) === anchor.toLowerCase(),
-    );
-    this.page.children[index]?.scrollIntoView();
+  /** Put a line, counted from 1, at the top. */
+  async goTo(line: number): Promise<void> {
+    await this.refresh();
+    const index = this.chunks.findLastIndex((chunk) => chunk.line < line);
+    const [chunk, box] = [this.chunks[index], this.page.children[index] as HTMLElement | undefined];
+    if (!chunk || !box || !this.source) return;
+    this.draw(box);
+    const lines = (this.chunks[index + 1]?.line ?? this.source.view.state.doc.lines) - chunk.line;
+    this.heldUntil = performance.now() + HOLD_MS;
+    this.element.scrollTo(0, box.offsetTop + ((line - 1 - chunk.line) / lines) * box.offsetHeight - 16);
+  }
+
+  /** From a footnote's reference to the note, or back. */
+  crossTo(link: HTMLAnchorElement): void {
+    const other = `a[type=${link.type === "note" ? "back" : "note"}][title="${CSS.escape(link.title)}"]`;
+    if (this.page.lastElementChild) this.draw(this.page.lastElementChild as HTMLElement);
+    this.page.querySelector<HTMLElement>(other)?.focus();
   }
 
   private replace(chunks: Chunk[]): void {

@@ -1,8 +1,9 @@
 import { call } from "./api";
-import { button, confirm, toast } from "./controls";
+import { button, clearToast, confirm, toast } from "./controls";
 import { type Picks, showClash } from "./dialogs/comparing";
 import { makeFile, type Open } from "./dialogs/files";
 import { fill, h, plural } from "./dom";
+import { LostTyping } from "./lost-typing";
 import type { OpenFile } from "./open-file";
 
 /** Says whether the text is saved, and when it cannot be, offers every way to keep it. */
@@ -11,6 +12,7 @@ export class SaveState {
   readonly banner = h("div", { class: "strip trouble", role: "alert", hidden: true });
   private readonly draftCount = h("span", { class: "spacer" });
   readonly drafts: HTMLElement;
+  readonly lost = new LostTyping();
   private shown = "";
   private comparison: { stands(): boolean; renew(): void } | null = null;
 
@@ -31,10 +33,12 @@ export class SaveState {
 
   clear(): void {
     this.label.textContent = this.shown = "";
+    this.lost.clear();
   }
 
   show(file: OpenFile): void {
     if (this.comparison && !this.comparison.stands()) this.comparison.renew();
+    this.lost.show(file);
     const { trouble, dirty } = file;
     const resting = file.readOnly ? "Read-only" : file.isNew ? "New file" : "Saved";
     const words = trouble ? (dirty ? "Not saved" : "Out of reach") : dirty ? "Saving…" : resting;
@@ -52,6 +56,7 @@ export class SaveState {
     const message = cause ? `${cause} ${dirty && !(refused && trouble.taken) ? keeping : ""}` : "";
     if (file.name + message === this.shown) return;
     this.shown = file.name + message;
+    if (!trouble && !this.banner.hidden) clearToast("error");
     this.banner.hidden = !trouble;
     const action = (label: string, run: () => unknown) => button(label, run, { small: true });
     fill(
@@ -85,7 +90,9 @@ export class SaveState {
       else if (file.trouble.state === "clash")
         toast("The file has changed again, and nothing was written. Look once more.");
     };
-    const element = showClash(clash, picks, async (text) => (await file.resolve(clash, ours, text)) || again());
+    const element = showClash(clash, picks, async (text) =>
+      (await file.resolve(clash, ours, text)) ? file.view.focus() : again(),
+    );
     const renew = () => {
       element.close();
       void again();
@@ -106,7 +113,7 @@ export class SaveState {
 }
 
 function copy(file: OpenFile, name: string): Promise<string> {
-  return call<string>("create", { file: name, text: file.view.state.doc.toString().toWellFormed() });
+  return call("create", { file: name, text: file.view.state.doc.toString().toWellFormed() });
 }
 
 function download(file: OpenFile): void {

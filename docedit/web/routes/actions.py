@@ -3,12 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
+from docedit.engine.job import Job
 from docedit.engine.log import Reversal
+from docedit.engine.markers import Inspection
 from docedit.engine.outcome import Outcome, Remedy
+from docedit.engine.selection import Selection
+from docedit.engine.suggestions import Decisions
 from docedit.errors import DoceditError
+from docedit.text.changeset import Edit
 from docedit.web.routes.preferences import chosen_job
 from docedit.web.routing import Routes
 from docedit.web.site import Site
+from docedit.web.tabs import Units
 
 routes = Routes()
 
@@ -18,7 +24,26 @@ _MOST_OPEN_REVIEWS = 8
 
 @routes.add("process")
 def process(site: Site, file: str) -> None:
-    _start_call(site, site.document(file), after_answers=False)
+    path = site.document(file)
+    _start_call(site, path, chosen_job(site, path))
+
+
+@routes.add("instruct")
+def instruct(
+    site: Site, file: str, revision: str, instruction: str | None, selection: tuple[int, int] | None, suggest: bool
+) -> None:
+    """Carry out an instruction, and no marker. Without an instruction, carry out the markers in the selection."""
+    path = site.document(file)
+    found, job = _as_shown(site, path, revision), chosen_job(site, path)
+    job = replace(job, instruction=instruction, flags={**job.flags, "suggest": suggest or None})
+    if selection:
+        (place,) = Units(found.document.text).from_page([Edit(*selection, "")])
+        if not 0 <= place.start <= place.end <= len(found.document.text):
+            raise DoceditError("The selection does not fit the text. Reload the page.")
+        job = replace(job, selection=Selection(found.document.source.raw, place.span))
+    else:
+        job = replace(job, skip=frozenset(marker.body for marker in found.markers))
+    _start_call(site, path, job)
 
 
 @routes.add("cancel")
@@ -35,8 +60,10 @@ def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> l
     if questions != found.questions:
         raise DoceditError("The questions in the file have changed. Look at them again, then submit.")
     written = _checked(site.workspace.answer(found, answers, job)).written
+    if site.calls.is_running(site.name_of(path)):
+        return ["Your answers are written. The model is at work on other markers, so press Process once it is done."]
     if any(marker.state == "ready" for marker in site.workspace.inspect(path, job).markers):
-        _start_call(site, path, after_answers=written)
+        _start_call(site, path, chosen_job(site, path), after_answers=written)
     elif written:
         return ["Written into the marker. It waits until its last question is answered."]
     return []
@@ -92,6 +119,15 @@ def decide(site: Site, file: str, entry: int, numbers: list[int], accept: bool, 
     return notes
 
 
+@routes.add("settle")
+def settle(site: Site, file: str, revision: str, numbers: list[int], accept: bool) -> list[str]:
+    """A verdict on some suggestions, by their numbers in the text of this `revision`."""
+    path = site.document(file)
+    decisions = Decisions(path, _as_shown(site, path, revision).document, dict.fromkeys(numbers, accept))
+    outcomes = site.workspace.settle([decisions], site.job())
+    return [note for outcome in outcomes for note in _checked(outcome).notes]
+
+
 @routes.add("undo")
 def undo(site: Site, file: str, entry: int | None = None) -> list[str]:
     return _notes(*site.workspace.undo(site.document(file), entry))
@@ -102,10 +138,18 @@ def redo(site: Site, file: str, entry: int | None = None) -> list[str]:
     return _notes(*site.workspace.redo(site.document(file), entry))
 
 
-def _start_call(site: Site, path: Path, after_answers: bool) -> None:
+def _as_shown(site: Site, path: Path, revision: str) -> Inspection:
+    """The file, which must still have the text that the page's positions and numbers are for."""
+    found = site.workspace.inspect(path, site.job())
+    if site.tabs.remember(found.document.text) != revision:
+        raise DoceditError(f"{site.name_of(path)} has just changed on disk. Look at it, and try again.")
+    return found
+
+
+def _start_call(site: Site, path: Path, job: Job, after_answers: bool = False) -> None:
     site.calls.start(
         site.name_of(path),
-        chosen_job(site, path),
+        job,
         lambda job: _begin_review(site, path, site.workspace.process(path, job)),
         after_answers,
     )
@@ -113,7 +157,7 @@ def _start_call(site: Site, path: Path, after_answers: bool) -> None:
 
 def _begin_review(site: Site, path: Path, outcome: Outcome) -> Outcome:
     """An earlier proposal was for the same markers, so it gives way."""
-    if outcome.session and outcome.changes:
+    if outcome.session and outcome.changes and not outcome.suggested:
         written = {logged.entry.id for logged in site.workspace.log(path) if logged.entry.written}
         with site.state.changing() as choices:
             name = site.name_of(path)

@@ -1,17 +1,18 @@
 """Listing, opening and creating the project's documents, and serving its images."""
 
 import os
+import re
 from pathlib import Path
-from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
 from docedit.markdown.document import MARKDOWN_SUFFIXES
-from docedit.project.files import markdown_files
 from docedit.storage.files import create, read_text
+from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
 from docedit.web.routing import Routes
@@ -23,17 +24,28 @@ routes = Routes()
 _MOST_RECENT = 12
 _IMAGES = {f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif", "bmp")}
 _IMAGES |= {".jpg": "image/jpeg", ".svg": "image/svg+xml"}
+# Not the end of "release 1.2" or of "Mr. Smith".
+_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]*$")
+
+
+class Opened(TypedDict):
+    file: str
+    text: str
+    revision: str
+    # Typing that an earlier tab could not save.
+    edits: list[Edit]
+    new: bool
+    live_in_code: bool
 
 
 @routes.add("files")
 def list_files(site: Site) -> list[str]:
-    return [site.name_of(path) for path in markdown_files(site.project)]
+    root = site.project.as_posix().rstrip("/") + "/"
+    return [path.as_posix().removeprefix(root) for path in site.documents()]
 
 
 @routes.add("open")
-def open_file(
-    site: Site, file: str, owner: str, earlier: str | None = None, live: tuple[str, ...] = ()
-) -> dict[str, Any]:
+def open_file(site: Site, file: str, owner: str, earlier: str | None = None, live: tuple[str, ...] = ()) -> Opened:
     """`owner` names this opening of the file. With a draft, the text is that, as `edits` over its own base."""
     path = site.document(file)
     file = site.name_of(path)
@@ -61,17 +73,27 @@ def open_file(
 
 @routes.add("create")
 def create_file(site: Site, file: str, text: str = "") -> str:
-    file = file.strip()
-    path = site.document(file if Path(file).suffix or file == site.named_file else f"{file}.md")
+    path = new_document(site, file)
     create(path, text)
     return site.name_of(path)
 
 
+def new_document(site: Site, name: str) -> Path:
+    """The path for a name as the author typed it, which may lack its `.md`."""
+    name = name.strip()
+    if name.rpartition("/")[2] in ("", ".", ".."):
+        raise DoceditError(f"{name or 'That'} names a folder. Add the file's name, as in {Path(name, 'plan.md')}.")
+    return site.document(name if _SUFFIX.search(name) or name == site.named_file else f"{name}.md")
+
+
 def _image(request: Request) -> Response:
+    site: Site = request.app.state.site
     try:
-        path = request.app.state.site.inside(request.query_params.get("file", ""))
+        path = site.inside(request.query_params.get("file", ""))
     except DoceditError as error:
         return PlainTextResponse(str(error), 403)
+    if path.suffix.lower() in _IMAGES:
+        site.images.add(path)
     if path.suffix.lower() not in _IMAGES or not path.is_file():
         return PlainTextResponse("The project has no such image.", 404)
     return FileResponse(path, media_type=_IMAGES[path.suffix.lower()])

@@ -1,16 +1,20 @@
 """The side panel's entries, the same that `docedit log` and `docedit show` give, and the changes under review."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from docedit.engine.diff import line_counts
 from docedit.engine.log import LogEntry, PlacedChanges
+from docedit.engine.outcome import Outcome, Remedy
 from docedit.errors import DoceditError
+from docedit.text.changeset import Edit
 from docedit.text.source import Source
-from docedit.web.calls import describe_outcome
+from docedit.web.calls import Report, describe_outcome
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 from docedit.web.tabs import Units
@@ -18,8 +22,56 @@ from docedit.web.tabs import Units
 routes = Routes()
 
 
+class LineCounts(TypedDict):
+    added: int
+    removed: int
+
+
+class Entry(TypedDict):
+    id: int
+    time: datetime
+    kind: str
+    state: str
+    gist: str
+    outcome: Report | None
+    # The markers whose answers have been appended to the document.
+    appended: list[int]
+    answers: list[tuple[str, str]]
+    has_reply: bool
+    lines: LineCounts | None
+    remedy: Remedy | None
+
+
+class Log(TypedDict):
+    entries: list[Entry]
+    more: bool
+    undo: bool
+    redo: bool
+
+
+class EntryDetail(TypedDict):
+    before: str
+    after: str
+    replies: list[str]
+
+
+class Change(TypedDict):
+    """Each edit holds the other side: the old words of a written change, or the new words of a proposed one."""
+
+    numbers: list[int]
+    edits: list[Edit]
+    accepted: bool
+    warnings: list[str]
+
+
+class Review(TypedDict):
+    entry: int
+    proposed: bool
+    changes: list[Change]
+
+
 @routes.add("history")
-def entries(site: Site, file: str, count: int) -> dict[str, Any]:
+def entries(site: Site, file: str, count: int) -> Log:
     """The newest `count` entries, and whether there is anything to undo or redo."""
     path = site.document(file)
     log = site.workspace.log(path)
@@ -32,17 +84,17 @@ def entries(site: Site, file: str, count: int) -> dict[str, Any]:
 
 
 @routes.add("entry")
-def entry(site: Site, file: str, id: int) -> dict[str, Any]:
+def entry(site: Site, file: str, id: int) -> EntryDetail:
     path = site.document(file)
     logged = site.workspace.entry(path, id)
     if path not in logged.entry.paths:
         raise DoceditError(f"Entry {id} is not one of {file}. Reload the page.")
     edit = logged.edit_of(path)
     before, after = (Source(text).text for text in ((edit.before, edit.after) if edit else ("", "")))
-    return {"before": before, "after": after, "replies": logged.session.replies}
+    return {"before": before, "after": after, "replies": list(logged.session.replies)}
 
 
-def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[dict[str, Any]]:
+def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Review]:
     reviews = site.state.choices().reviews.get(site.name_of(path), {})
     # A damaged history must not hide the markers too. The side panel reports it.
     with suppress(DoceditError):
@@ -54,7 +106,12 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[di
             # An accepted proposal is still to be written, so it stays in view.
             settled = {*entry.undone_changes, *(number for number, yes in verdicts.items() if yes != proposed)}
             changes = [
-                {"numbers": numbers, "edits": units.to_page(edits), "accepted": numbers[0] in verdicts}
+                Change(
+                    numbers=list(numbers),
+                    edits=units.to_page(edits),
+                    accepted=numbers[0] in verdicts,
+                    warnings=warnings_about(logged.outcome, numbers),
+                )
                 for numbers, edits in _placed_changes(site, path, entry.id, entry.time).located_in(text).items()
                 if numbers[0] not in settled
             ]
@@ -62,7 +119,12 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[di
                 yield {"entry": entry.id, "proposed": proposed, "changes": changes}
 
 
-def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> dict[str, Any]:
+def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[str]:
+    problems = outcome.problems if outcome else ()
+    return [one.message for one in problems if one.severity == "warning" and not set(one.changes).isdisjoint(numbers)]
+
+
+def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> Entry:
     entry = logged.entry
     previous = earlier[0].entry if earlier else None
     after_answers = bool(previous and previous.kind == "answer" and previous.in_force and entry.kind == "process")
@@ -72,7 +134,7 @@ def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry])
         "kind": entry.kind,
         "state": logged.state,
         "gist": logged.gist,
-        "outcome": logged.outcome and describe_outcome(logged.outcome, after_answers),
+        "outcome": describe_outcome(logged.outcome, after_answers) if logged.outcome else None,
         "appended": logged.appended,
         "answers": [exchange for exchange in logged.session.questions if exchange[1] and entry.kind != "append"],
         "has_reply": bool(logged.session.replies),
@@ -90,9 +152,10 @@ def _placed_changes(site: Site, path: Path, id: int, time: object) -> PlacedChan
 
 
 @lru_cache(maxsize=1000)
-def _line_counts(site: Site, path: Path, id: int, time: object) -> dict[str, int] | None:
+def _line_counts(site: Site, path: Path, id: int, time: object) -> LineCounts | None:
     # A lost text must not hide the rest of the history.
     with suppress(DoceditError):
         if edit := site.workspace.entry(path, id).edit_of(path):
-            return dict(zip(("added", "removed"), line_counts(edit), strict=True))
+            added, removed = line_counts(edit)
+            return {"added": added, "removed": removed}
     return None

@@ -3,7 +3,9 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
+
+from typing_extensions import TypedDict
 
 from docedit.engine.job import Job
 from docedit.errors import DoceditError
@@ -20,8 +22,21 @@ routes = Routes()
 _MOST_MODELS = 6
 
 
+class Preferences(TypedDict):
+    project: str
+    named_file: str | None
+    recent: list[str]
+    model: str
+    models: list[str]
+    think: Think | None
+    default_think: Think | None
+    context: list[str]
+    standing_context: list[str]
+    layout: Layout
+
+
 @routes.add("choices")
-def choices(site: Site) -> dict[str, Any]:
+def choices(site: Site) -> Preferences:
     kept, settings = site.state.choices(), load_settings(site.project, site.flags)
     named = _named_models(site)
     return {
@@ -39,7 +54,7 @@ def choices(site: Site) -> dict[str, Any]:
 
 
 @routes.add("choose/model")
-def pick_model(site: Site, model: str) -> dict[str, Any]:
+def pick_model(site: Site, model: str) -> Preferences:
     model, named = model.strip(), _named_models(site)
     choose_model(_spec(model, named), Options())
     with site.state.changing() as kept:
@@ -51,7 +66,7 @@ def pick_model(site: Site, model: str) -> dict[str, Any]:
 
 
 @routes.add("choose/think")
-def pick_think(site: Site, think: Think | None) -> dict[str, Any]:
+def pick_think(site: Site, think: Think | None) -> Preferences:
     with site.state.changing() as kept:
         kept.think = think
     site.overridden.discard("think")
@@ -59,7 +74,7 @@ def pick_think(site: Site, think: Think | None) -> dict[str, Any]:
 
 
 @routes.add("choose/context")
-def pick_context(site: Site, file: str, send: bool) -> dict[str, Any]:
+def pick_context(site: Site, file: str, send: bool) -> Preferences:
     if send:
         file = site.name_of(_context_file(site, file))
     with site.state.changing() as kept:
@@ -77,7 +92,10 @@ def pick_layout(site: Site, layout: Layout) -> None:
 
 def chosen_job(site: Site, document: Path) -> Job:
     kept, named = site.state.choices(), _named_models(site)
-    chosen = [file for name in kept.context if (file := _context_file(site, name)) != document]
+    try:
+        chosen = [file for name in kept.context if (file := _context_file(site, name)) != document]
+    except DoceditError as error:
+        raise DoceditError(f"A context file cannot be sent: {error} Or untick it under Context files.") from error
     flags = {
         **site.flags,
         "model": _spec(_model(site, kept, named), named),

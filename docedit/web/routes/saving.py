@@ -1,16 +1,18 @@
-"""What a tab sends again and again: its typing to save, and its questions about what has changed."""
+"""Saving a tab's typing, or keeping it as a draft."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
 from docedit.storage.files import check_writable, create, read_text
-from docedit.text.changeset import Edit, Span
+from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
-from docedit.web.routes.history import under_review
+from docedit.web.routes.versions import Loss, keep_version, lost_typing
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 from docedit.web.state import Draft
@@ -21,6 +23,39 @@ routes = Routes()
 _TAKEN = (
     "Another tab has restored this typing, and saves it from there. Go on in that tab, or save this text elsewhere."
 )
+
+
+class Saved(TypedDict):
+    state: Literal["saved"]
+    revision: str
+    # What else has changed.
+    edits: list[Edit]
+    read_only: bool
+    lost: list[Loss]
+    # Why no version could be kept, if none could.
+    warning: str | None
+
+
+class Sides(TypedDict):
+    ours: str
+    theirs: str
+
+
+class Clash(TypedDict):
+    state: Literal["clash"]
+    pieces: list[str | Sides]
+    text: str
+    revision: str
+    drafted: bool
+
+
+class Refusal(TypedDict):
+    state: Literal["refused"]
+    message: str
+    missing: bool
+    # Another tab has taken over the draft.
+    taken: bool
+    drafted: bool
 
 
 @routes.add("sync")
@@ -34,7 +69,7 @@ def sync(
     heard: int,
     new: bool = False,
     base: str | None = None,
-) -> dict[str, Any] | None:
+) -> Saved | Clash | Refusal | None:
     """Save a tab's typing, if any, and tell it what else has changed. What cannot be saved is kept as a draft.
 
     `sent` numbers the request, and `heard` is the last one that the tab knows to be saved.
@@ -63,84 +98,46 @@ def discard(site: Site, file: str, owner: str) -> None:
     site.state.drop_draft(file, owner)
 
 
-@routes.add("pulse")
-def pulse(site: Site, file: str | None, live: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Polled, because a browser gives a host six connections, and six tabs with a stream each could save nothing."""
-    # The calls first, so that one which is seen to have ended has its effects in the stamps.
-    news: dict[str, Any] = {"calls": site.calls.status(), "choices": _stamp(site.state.choices_file)}
-    with suppress(DoceditError):
-        if file is not None:
-            path = site.document(file)
-            news |= {"file": _stamp(path), "history": _stamp(site.workspace.history_file(path))}
-            news["drafts"] = len(site.state.free_drafts(file, live))
-    return news
-
-
-@routes.add("survey")
-def survey(site: Site, file: str, revision: str, edits: list[Edit], base: str | None = None) -> dict[str, Any] | None:
-    """The markers, as the engine finds them, and the changes under review, in a tab's text."""
-    if not (typed := site.tabs.typed(revision, edits, base)):
-        return None
-    path, units = site.document(file), Units(typed.text)
-    found = site.workspace.inspect(path, site.job(), typed.text)
-    places: list[tuple[Span, str, str, tuple[str, ...]]] = [
-        (marker.span, marker.state, marker.instruction, marker.questions) for marker in found.markers
-    ]
-    places += [(unclosed.span, "unclosed", unclosed.message, ()) for unclosed in found.diagnostics]
-    markers = [
-        {
-            "from": units.of(span.start),
-            "to": units.of(span.end),
-            "state": state,
-            "instruction": words,
-            "questions": asked,
-        }
-        for span, state, words, asked in places
-    ]
-    return {"markers": markers, "reviews": list(under_review(site, path, typed.text, units))}
-
-
-def _stamp(path: Path) -> str | None:
-    with suppress(OSError):
-        status = path.stat()
-        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_mode}"
-    return None
-
-
-def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> dict[str, Any]:
+def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Saved | Clash | Refusal:
     path = None
+    reply: Saved | Clash | Refusal
     try:
         path = site.document(file)
-        state = _write(site, path, typed, new)
+        reply = _write(site, path, typed, new)
     except DoceditError as error:
         missing = bool(path and not os.path.lexists(path))
-        message = str(error).replace(str(site.project / file), file)
-        state = {
-            "state": "refused",
-            "message": f"{file} has been deleted or moved." if missing else message,
-            "missing": missing,
-        }
-    if state["state"] != "saved":
-        return state | {"drafted": _drafted(site, Draft(file=file, base=typed.base, text=typed.text), owner)}
-    site.state.drop_draft(file, owner)
-    return state
+        message = (
+            f"{file} has been deleted or moved." if missing else str(error).replace(str(site.project / file), file)
+        )
+        reply = Refusal(state="refused", message=message, missing=missing, taken=False, drafted=False)
+    if reply["state"] == "saved":
+        site.state.drop_draft(file, owner)
+    else:
+        reply["drafted"] = _drafted(site, Draft(file=file, base=typed.base, text=typed.text), owner)
+    return reply
 
 
-def _write(site: Site, path: Path, typed: Typed, new: bool) -> dict[str, Any]:
-    text, clashes = typed.text, None
+def _write(site: Site, path: Path, typed: Typed, new: bool) -> Saved | Clash:
+    found, text, clashes = "", typed.text, None
     if new and not os.path.lexists(path):
         if text:
             create(path, text)
-    elif typed.changes:
-        text, clashes = site.workspace.save_typing(path, typed.base, typed.changes)
     else:
-        text = Source(read_text(path)).text
+        found = text = Source(read_text(path)).text
+        if typed.changes:
+            text, clashes = site.workspace.save_typing(path, typed.base, typed.changes)
     revision = site.tabs.remember(text)
     if clashes is not None:
-        pieces = [piece if isinstance(piece, str) else piece._asdict() for piece in clashes]
-        return {"state": "clash", "pieces": pieces, "text": text, "revision": revision}
+        pieces = [piece if isinstance(piece, str) else Sides(ours=piece.ours, theirs=piece.theirs) for piece in clashes]
+        return Clash(state="clash", pieces=pieces, text=text, revision=revision, drafted=False)
+    lost, warning = [], None
+    try:
+        keep_version(site, path, found, text)
+        lost = list(lost_typing(site, path, text))
+    except DoceditError as error:
+        warning = f"The file is saved, but no version of it is kept. {error}"
     news = Units(typed.text).to_page(between(typed.text, text).edits) if text != typed.text else []
-    return {"state": "saved", "revision": revision, "edits": news, "read_only": _read_only(path)}
+    return Saved(state="saved", revision=revision, edits=news, read_only=_read_only(path), lost=lost, warning=warning)
 
 
 def _drafted(site: Site, draft: Draft, owner: str) -> bool:

@@ -4,7 +4,7 @@ import { EditorView, lineNumbers } from "@codemirror/view";
 import { button, dialog } from "../controls";
 import { h } from "../dom";
 import { basics } from "../editor/setup";
-import type { Clash } from "../types";
+import type { Clash } from "../routes";
 
 const diffConfig = { override: (a: string, b: string) => toWholeWords(a, b, presentableDiff(a, b, { timeout: 1000 })) };
 
@@ -26,10 +26,15 @@ function reading(label: string, doc: string) {
   return { doc, extensions: [basics(label), EditorState.readOnly.of(true)] };
 }
 
-export function showDiff(title: string, before: string, after: string): void {
-  const { extensions } = reading(title, after);
+/** The text `after`, with what it lacks of `before` struck out in it. */
+export function diffView(label: string, before: string, after: string): EditorView {
+  const { extensions } = reading(label, after);
   const merge = unifiedMergeView({ original: before, mergeControls: false, collapseUnchanged: {}, diffConfig });
-  const view = new EditorView({ doc: after, extensions: [extensions, lineNumbers(), merge] });
+  return new EditorView({ doc: after, extensions: [extensions, lineNumbers(), merge] });
+}
+
+export function showDiff(title: string, before: string, after: string): void {
+  const view = diffView(title, before, after);
   dialog(title, [h("div", { class: "comparison" }, view.dom)], [], true).addEventListener("close", () =>
     view.destroy(),
   );
@@ -107,6 +112,8 @@ export function showClash(clash: Clash, picks: Picks, resolve: (text: string) =>
     "Everything else from both sides is merged. Nothing is written until you save.",
   );
   const element = dialog("Choose what to keep", [help, ...passages], [save], true);
-  element.addEventListener("close", () => views.forEach((view) => view.destroy()));
+  element.addEventListener("close", () => {
+    for (const view of views) view.destroy();
+  });
   return element;
 }

@@ -1,18 +1,21 @@
 import { call } from "../api";
-import { askFor, attempt, button, dialog, emptyState, type Question } from "../controls";
-import { fill, h } from "../dom";
+import { askFor, attempt, button, dialog, type Question } from "../controls";
+import { fill, h, plural } from "../dom";
+import { matching } from "../folder/paths";
 
 const MOST_LISTED = 100;
 
 /** Open a file. It is called before the name is known, so that the keys that follow are kept for that file. */
 export type Open = (name: string | Promise<string>) => Promise<void>;
 
-/** The files whose names hold every word of `query`, with an exact match first. */
-export function matching(files: Iterable<string>, query: string): string[] {
-  const fold = (text: string) => text.normalize().toLowerCase();
-  const words = fold(query).split(/\s+/);
-  const found = [...new Set(files)].filter((file) => words.every((word) => fold(file).includes(word)));
-  return found.sort((one, other) => Number(other === query) - Number(one === query)).slice(0, MOST_LISTED);
+/** The first of the files that match, and a line that says how many more there are. */
+export function firstMatches(files: string[], query: string): [string[], string] {
+  const found = matching(files, query);
+  const rest = found.length - MOST_LISTED;
+  return [
+    found.slice(0, MOST_LISTED),
+    rest > 0 ? `${plural(rest, "more file")} not listed. Type to narrow the list.` : "",
+  ];
 }
 
 /** Opens at once and lists the project later, or the first letters of a name would be typed into the document. */
@@ -28,11 +31,12 @@ export function chooseFile(recent: string[], open: Open): void {
     oninput: show,
     onkeydown: steer,
   });
+  const rest = h("p", { class: "muted", role: "status" });
   let shown: string[] = [];
   let current = 0;
 
   function show(): void {
-    shown = matching([...recent, ...files], query.value);
+    [shown, rest.textContent] = firstMatches([...recent, ...files], query.value);
     const options = shown.map((file, index) =>
       h(
         "div",
@@ -42,14 +46,15 @@ export function chooseFile(recent: string[], open: Open): void {
       ),
     );
     const help = query.value ? "Press Enter to open that path all the same." : "Start one with New file.";
-    fill(list, ...options, !shown.length && emptyState("No Markdown file found", h("p", {}, help)));
+    if (!shown.length) rest.textContent = `No file found. ${help}`;
+    fill(list, ...options);
     select(0);
   }
 
   function select(index: number): void {
     current = (index + shown.length) % Math.max(1, shown.length);
-    list.querySelectorAll("[role=option]").forEach((option, at) => (option.ariaSelected = String(at === current)));
-    query.setAttribute("aria-activedescendant", `file-${current}`);
+    for (const [at, option] of [...list.children].entries()) option.ariaSelected = String(at === current);
+    query.setAttribute("aria-activedescendant", shown.length ? `file-${current}` : "");
     list.children[current]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -70,11 +75,11 @@ export function chooseFile(recent: string[], open: Open): void {
     return newFile(open, query.value);
   }
 
-  const element = dialog("Open a file", [query, list], [button("New file", startNew, { icon: "plus" })]);
+  const element = dialog("Open a file", [query, list, rest], [button("New file", startNew, { icon: "plus" })]);
   show();
   query.focus();
   const listed = attempt(async () => {
-    files = await call<string[]>("files");
+    files = await call("files", {});
     const kept = current;
     show();
     select(kept);
@@ -89,7 +94,7 @@ export function newFile(open: Open, value = ""): Promise<void> {
     placeholder: "notes/plan.md",
     value,
   };
-  return makeFile(question, (file) => call<string>("create", { file }), open);
+  return makeFile(question, (file) => call("create", { file }), open);
 }
 
 /** Ask for a name, `make` that file and open it. A name that is refused is asked for again. */

@@ -1,9 +1,9 @@
 import { type ChangeDesc, Facet, type Range, type Text } from "@codemirror/state";
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import { badge, button } from "../controls";
-import { h, plural } from "../dom";
-import type { Change, Review } from "../types";
-import { goToNext, listMarks, marksFrom } from "./marks";
+import { capitalised, h, plural } from "../dom";
+import type { Change, Review } from "../routes";
+import { listMarks, marksFrom } from "./marks";
 
 /** One of the engine's numbered changes. The merge view's chunks are whole lines, which may hold several. */
 export interface Subject {
@@ -29,7 +29,7 @@ class Aside extends WidgetType {
 
   private get key(): string {
     const { review, change } = this.subject ?? {};
-    return `${this.tag} ${this.block} ${review?.entry} ${change?.numbers} ${change?.accepted} ${this.text}`;
+    return `${this.tag} ${this.block} ${review?.entry} ${change?.numbers} ${change?.accepted} ${change?.warnings} ${this.text}`;
   }
 
   eq(other: Aside): boolean {
@@ -48,6 +48,7 @@ class Aside extends WidgetType {
       { class: "aside" },
       this.text && h(this.tag, {}, words || "↵"),
       this.subject && controls(view, this.subject),
+      ...(this.subject?.change.warnings ?? []).map((warning) => h("span", { class: "warning" }, capitalised(warning))),
       ending,
     );
   }
@@ -103,7 +104,7 @@ export const changes = marksFrom(({ reviews }, since, text) =>
 );
 
 /** The undecided changes, in the order of the text. */
-function undecided(view: EditorView): (Subject & { from: number; to: number })[] {
+export function undecided(view: EditorView): (Subject & { from: number; to: number })[] {
   const places = new Map<Change, Subject & { from: number; to: number }>();
   for (const { from, to, value } of listMarks(view.state, changes)) {
     const subject: Subject = value.spec.subject;
@@ -116,18 +117,4 @@ export function changePositions(view: EditorView, entry?: number): number[] {
   return undecided(view)
     .filter(({ review }) => entry === undefined || review.entry === entry)
     .map(({ from }) => from);
-}
-
-export function goToChange(view: EditorView, direction: 1 | -1): void {
-  goToNext(view, changePositions(view), direction);
-}
-
-/** The undecided change at the cursor, or else the nearest on its line. */
-export function changeAtCursor(view: EditorView): Subject | undefined {
-  const { head } = view.state.selection.main;
-  const line = view.state.doc.lineAt(head);
-  const distance = (place: { from: number; to: number }) => Math.max(place.from - head, head - place.to, 0);
-  return undecided(view)
-    .filter(({ from, to }) => from <= line.to && to >= line.from)
-    .sort((one, other) => distance(one) - distance(other))[0];
 }

@@ -14,12 +14,13 @@ type Span = { from: number; to: number };
 /** Whether the engine heeds a marker in what Markdown takes for code. */
 export const liveInCode = Facet.define<boolean, boolean>({ combine: (values) => values.includes(true) });
 
-/** Selected words become the instruction. The cursor ends up where the instruction goes on, in a marker that works. */
-export function insertMarker(view: EditorView): void {
+/** After the selection, if there is one. The cursor ends up where the instruction goes, in a marker that works. */
+export function insertMarker(view: EditorView, instruction = ""): void {
   const { state } = view;
-  const words = selectedWords(state);
+  const end = state.selection.main.empty ? state.selection.main.head : selectedWords(state).to;
+  const words = { from: end, to: end };
   const meets = ({ from, to }: Span) => from < words.to && words.from < to;
-  const code = state.facet(liveInCode) ? undefined : (codeAt(state, words.from) ?? codeAt(state, words.to));
+  const code = state.facet(liveInCode) ? undefined : codeAt(state, end);
   const known = currentMarkers(view).filter((marker) => marker.state !== "unclosed");
   const marker = [...known, ...(code ? [] : justTyped(state, words))].find(meets);
   if (marker) {
@@ -40,10 +41,12 @@ export function insertMarker(view: EditorView): void {
     const hasText = (line: number) => line >= 1 && line <= doc.lines && doc.line(line).text.trim() !== "";
     wrap(view, words, hasText(number - 1) ? `\n${text}` : "", hasText(number + 1) ? "\n" : "");
   } else {
-    const { from, to } = words;
-    const endsWord = from === to && from > 0 && /^\S(\s|$)/.test(state.sliceDoc(from - 1, from + 1));
+    const endsWord = end > 0 && /^\S(\s|$)/.test(state.sliceDoc(end - 1, end + 1));
     wrap(view, words, endsWord ? " " : "");
   }
+  // Its closer would end the marker early.
+  const insert = instruction.replace(/\s+/g, " ").replaceAll("@/", "@ /");
+  if (insert) view.dispatch(view.state.replaceSelection(marker ? ` ${insert}` : insert), { userEvent: "input" });
   view.focus();
 }
 
@@ -69,7 +72,7 @@ function justTyped({ doc }: EditorState, words: Span): Span[] {
 /** A block counts from edge to edge of its lines, since a marker beside a fence would break it. */
 function codeAt(state: EditorState, position: number): (Span & { name: string }) | undefined {
   const line = state.doc.lineAt(position);
-  let code;
+  let code: (Span & { name: string }) | undefined;
   (ensureSyntaxTree(state, line.to, PARSE_MS) ?? syntaxTree(state)).iterate({
     from: line.from,
     to: line.to,

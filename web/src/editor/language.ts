@@ -1,10 +1,9 @@
 import { markdown, markdownLanguage } from "@codemirror/lang-markdown";
 import { syntaxHighlighting, syntaxTree } from "@codemirror/language";
-import { EditorSelection, type Extension, type Range } from "@codemirror/state";
+import type { Extension, Range } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import { tagHighlighter, tags } from "@lezer/highlight";
 import type { MarkdownConfig } from "@lezer/markdown";
-import { selectedWords } from "./selection";
 
 /** Without this, the last line of front matter would be taken for a heading. */
 const frontMatter: MarkdownConfig = {
@@ -78,24 +77,8 @@ const lineStyles = ViewPlugin.define(
 );
 
 export const markdownSupport: Extension = [
-  markdown({ base: markdownLanguage, extensions: frontMatter, completeHTMLTags: false }),
+  markdown({ base: markdownLanguage, extensions: frontMatter, completeHTMLTags: false, addKeymap: false }),
   syntaxHighlighting(highlighter),
   lineStyles,
   EditorView.perLineTextDirection.of(true),
 ];
-
-/** Put `mark` around the selection, or take it away. */
-export function toggleMark(view: EditorView, mark: string): void {
-  const { state } = view;
-  const { from, to } = selectedWords(state);
-  const size = mark.length;
-  const marked = from >= size && state.sliceDoc(from - size, from) === mark && state.sliceDoc(to, to + size) === mark;
-  const shift = marked ? -size : size;
-  view.dispatch({
-    changes: marked
-      ? [from - size, to].map((at) => ({ from: at, to: at + size }))
-      : [from, to].map((at) => ({ from: at, insert: mark })),
-    selection: EditorSelection.range(from + shift, to + shift),
-    userEvent: "input",
-  });
-}

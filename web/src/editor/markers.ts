@@ -1,5 +1,5 @@
 import { Decoration, type EditorView } from "@codemirror/view";
-import type { Marker } from "../types";
+import type { Marker } from "../routes";
 import { goToNext, listMarks, marksFrom } from "./marks";
 
 const EXPLANATIONS = {
@@ -7,6 +7,7 @@ const EXPLANATIONS = {
   waiting: "Waiting for you: answer in it, or write under the reply",
   empty: "It holds no instruction yet",
   locked: "It stands in locked text, so it is not sent",
+  skipped: "It is passed over",
   unclosed: "Never closed: end it with @/",
 };
 

@@ -1,6 +1,6 @@
 import { type ChangeDesc, type EditorState, type Range, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
-import type { Survey } from "../types";
+import type { Survey } from "../routes";
 import { surveyed } from "./survey";
 
 export type Marks = StateField<DecorationSet>;
@@ -25,8 +25,11 @@ export function listMarks(state: EditorState, marks: Marks): Range<Decoration>[]
   return found;
 }
 
-export function reveal(view: EditorView, position: number): void {
-  view.dispatch({ selection: { anchor: position }, effects: EditorView.scrollIntoView(position, { y: "center" }) });
+export function reveal(view: EditorView, position: number, length = 0): void {
+  view.dispatch({
+    selection: { anchor: position, head: position + length },
+    effects: EditorView.scrollIntoView(position, { y: "center" }),
+  });
   view.focus();
 }
 
@@ -38,4 +41,18 @@ export function goToNext(view: EditorView, positions: number[], direction: 1 | -
       ? (positions.find((one) => one > head) ?? positions[0])
       : (positions.findLast((one) => one < head) ?? positions.at(-1));
   if (next !== undefined) reveal(view, next);
+}
+
+/** Of some places, the one at the cursor, or else the nearest on its line. */
+export function nearestOnLine<Place extends { from: number; to: number }>(
+  view: EditorView,
+  places: Place[],
+): Place | undefined {
+  const { head } = view.state.selection.main;
+  const line = view.state.doc.lineAt(head);
+  const distance = (place: Place) => Math.max(place.from - head, head - place.to, 0);
+  // Of two that meet at the cursor, it is the one that starts there.
+  return places
+    .filter(({ from, to }) => from <= line.to && to >= line.from)
+    .sort((one, other) => distance(one) - distance(other) || other.from - one.from)[0];
 }

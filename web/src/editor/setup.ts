@@ -1,5 +1,5 @@
 import { defaultKeymap, historyKeymap } from "@codemirror/commands";
-import { search, searchKeymap } from "@codemirror/search";
+import { searchKeymap } from "@codemirror/search";
 import type { Extension } from "@codemirror/state";
 import {
   EditorView,
@@ -10,8 +10,13 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { changes } from "./changes";
+import { finding } from "./finding";
+import { instructing } from "./instructing";
 import { markdownSupport } from "./language";
+import { listKeys } from "./lists";
 import { markers } from "./markers";
+import { forgetsDisplacement } from "./outside";
+import { suggestions } from "./suggestions";
 import { lastSurvey } from "./survey";
 import { undoing } from "./undoing";
 
@@ -31,12 +36,15 @@ export const writing: Extension = [
   lineNumbers(),
   highlightActiveLineGutter(),
   undoing,
-  search({ top: true }),
+  forgetsDisplacement,
+  finding,
   markdownSupport,
   placeholder("Start writing. Leave a marker wherever you want the model's help."),
   EditorView.contentAttributes.of({ spellcheck: "true" }),
-  keymap.of([...searchKeymap, ...historyKeymap, ...defaultKeymap]),
+  keymap.of([...listKeys, ...searchKeymap, ...historyKeymap, ...defaultKeymap]),
   lastSurvey,
   markers,
   changes,
+  suggestions,
+  instructing,
 ];

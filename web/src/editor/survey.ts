@@ -1,11 +1,11 @@
 import { type ChangeDesc, StateEffect, StateField } from "@codemirror/state";
-import type { Survey } from "../types";
+import type { Survey } from "../routes";
 
 /** The engine's account of a text that has had the changes `since`. */
 export const surveyed = StateEffect.define<{ survey: Survey; since: ChangeDesc }>();
 
 /** The latest survey. Its positions are not kept up to date; the decorations' are. */
 export const lastSurvey = StateField.define<Survey>({
-  create: () => ({ markers: [], reviews: [] }),
+  create: () => ({ markers: [], reviews: [], suggestions: [] }),
   update: (survey, { effects }) => effects.find((effect) => effect.is(surveyed))?.value.survey ?? survey,
 });

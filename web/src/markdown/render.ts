@@ -1,6 +1,7 @@
 import DOMPurify from "dompurify";
 import { h } from "../dom";
-import type { Chunk, Request } from "./worker";
+import type { Chunk, Request } from "./chunks";
+import { drawMath, drawTabs } from "./widgets";
 
 // No class, id or style, with which text could pass for the page's own controls, and no tag that loads but <img>.
 const ALLOWED_TAGS = `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img ins kbd
@@ -10,6 +11,21 @@ const ALLOWED_ATTR = "align alt colspan dir height href lang open rowspan src st
 const PROJECT = "https://project.invalid";
 
 let worker: Worker | undefined;
+let imageVersion = 0;
+
+/** Load the project's images anew if they have changed. */
+export function showImages(version: number): void {
+  if (version === imageVersion) return;
+  imageVersion = version;
+  for (const image of document.querySelectorAll<HTMLImageElement>("img[data-image]")) load(image);
+}
+
+function load(image: HTMLImageElement): void {
+  image.setAttribute(
+    "src",
+    `api/image?${new URLSearchParams({ file: image.dataset.image!, v: String(imageVersion) })}`,
+  );
+}
 
 export function parse(request: Request): Promise<Chunk[]> {
   worker ??= new Worker(new URL("./worker.ts", import.meta.url));
@@ -27,7 +43,7 @@ export function markdown(text: string, file = ""): HTMLElement {
   return element;
 }
 
-/** A link into the project gets `data-file` and `data-anchor`, for whoever shows it to follow. */
+/** A link into the project gets `data-address` and `data-source`, for whoever shows it to follow. */
 export function sanitised(html: string, file: string): DocumentFragment {
   // The fragment belongs to an inert document, so nothing loads before its addresses have been put right.
   const fragment = DOMPurify.sanitize(html, {
@@ -40,26 +56,37 @@ export function sanitised(html: string, file: string): DocumentFragment {
   for (const image of fragment.querySelectorAll("img")) {
     const source = image.getAttribute("src") ?? "";
     const local = inProject(source, file);
-    if (local) image.setAttribute("src", `api/image?${new URLSearchParams({ file: local.file })}`);
-    else if (!source.startsWith("data:image/")) {
+    if (local !== null) {
+      image.dataset.image = local;
+      load(image);
+    } else if (!source.startsWith("data:image/")) {
       image.replaceWith(
         h("span", { class: "withheld", title: source }, `${image.alt || "Image"} (remote, not loaded)`),
       );
     }
   }
-  for (const link of fragment.querySelectorAll<HTMLAnchorElement>("a[href]")) {
-    const local = inProject(link.getAttribute("href")!, file);
-    if (local) Object.assign(link.dataset, local);
-    Object.assign(link, local ? { href: "#" } : { target: "_blank", rel: "noopener noreferrer" });
+  for (const link of fragment.querySelectorAll<HTMLAnchorElement>("a[href], a[type]")) {
+    const address = link.getAttribute("href");
+    if (address !== null && inProject(address, file) === null) {
+      Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
+    } else {
+      Object.assign(link.dataset, { address: address ?? link.title, source: file });
+      link.href = "#";
+    }
   }
+  // A keyboard can scroll only what it can reach.
+  for (const wide of fragment.querySelectorAll<HTMLElement>("pre, table")) wide.tabIndex = 0;
+  drawTabs(fragment);
+  // If the library cannot be loaded, the formulas stay as their source.
+  drawMath(fragment).catch(() => {});
   return fragment;
 }
 
-function inProject(address: string, file: string): { file: string; anchor: string } | null {
+function inProject(address: string, file: string): string | null {
   try {
     const url = new URL(address, `${PROJECT}/${file.split("/").map(encodeURIComponent).join("/")}`);
     if (url.origin !== PROJECT) return null;
-    return { file: decodeURIComponent(url.pathname.slice(1)), anchor: decodeURIComponent(url.hash.slice(1)) };
+    return decodeURIComponent(url.pathname.slice(1));
   } catch {
     return null;
   }

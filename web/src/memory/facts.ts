@@ -68,7 +68,14 @@ export function factsPane(view: View): Pane {
   }
 
   function nothing(): [string, Child] {
-    if (filters.narrowed) return ["No fact matches", button("Clear the filters", () => (filters.clear(), load()))];
+    if (filters.narrowed)
+      return [
+        "No fact matches",
+        button("Clear the filters", () => {
+          filters.clear();
+          return load();
+        }),
+      ];
     if (view.query) return ["No fact matches", "Every word must match. Try fewer, or show retired facts too."];
     return ["No facts yet", "Add one, or approve a proposal."];
   }
@@ -97,7 +104,7 @@ export function factsPane(view: View): Pane {
   function showSelection(): void {
     const ticked = shown.map((fact) => selected.has(keyOf(fact)));
     const hadFocus = [none, drop].includes(document.activeElement as HTMLButtonElement);
-    rows.element.querySelectorAll("input").forEach((box, at) => (box.checked = ticked[at] ?? false));
+    for (const [at, box] of rows.element.querySelectorAll("input").entries()) box.checked = ticked[at] ?? false;
     wholePage.checked = ticked.every(Boolean);
     wholePage.indeterminate = !wholePage.checked && ticked.some(Boolean);
     count.textContent = selected.size ? `${figure(selected.size)} of ${figure(total)} selected` : plural(total, "fact");

@@ -2,6 +2,8 @@ import "./memory.css";
 import { call, messageOf } from "../api";
 import { attempt, badge, button, emptyState } from "../controls";
 import { fill, h, plural } from "../dom";
+import { onNews } from "../events";
+import { afterPause, oneAtATime } from "../timing";
 import { icon } from "../icons";
 import { factsPane } from "./facts";
 import { forgottenRow } from "./forgetting";
@@ -12,7 +14,8 @@ import { sessionsPane } from "./sessions";
 import type { Forgotten, Pane, Status, Tab, View } from "./types";
 import { conflictsPane, patternsPane, proposalsPane } from "./waiting";
 
-const POLL_MS = 2000;
+const BUSY_MS = 200;
+
 const TYPING_MS = 200;
 const PANES: Record<Tab, (view: View) => Pane> = {
   Overview: overviewPane,
@@ -67,7 +70,7 @@ class MemoryView implements View {
     this.forgotten.element.classList.add("memory-forgotten");
     this.element = h("div", { class: "memory memory-page" }, this.problem, this.standIn, this.content);
     document.addEventListener("keydown", (event) => this.searchOnSlash(event));
-    void this.keepCurrent();
+    onNews(oneAtATime(() => this.keepCurrent()));
   }
 
   async go(tab: Tab): Promise<void> {
@@ -111,7 +114,7 @@ class MemoryView implements View {
     this.busy--;
   }
 
-  /** The next poll tries again. */
+  /** The next news tries again. */
   private failed(error: unknown): void {
     if (this.problem.textContent !== messageOf(error)) this.problem.textContent = messageOf(error);
     this.problem.hidden = false;
@@ -119,11 +122,10 @@ class MemoryView implements View {
     if (!this.status) this.standIn.hidden = true;
   }
 
-  private async keepCurrent(): Promise<never> {
-    for (;;) {
-      await pause(POLL_MS);
-      if (!document.hidden && this.element.checkVisibility() && !this.busy) await this.refresh(false);
-    }
+  private async keepCurrent(): Promise<void> {
+    // An action under way ends with a look of its own, which may have missed this news.
+    while (this.busy) await pause(BUSY_MS);
+    if (!document.hidden && this.element.checkVisibility()) await this.refresh(false);
   }
 
   private async show(status: Status): Promise<void> {
@@ -218,13 +220,14 @@ function switchedOff({ origin, exists }: Status): HTMLElement {
 /** For the button that opens the view: how many proposals wait, kept current. */
 export function proposalsBadge(): HTMLElement {
   const element = Object.assign(badge("", "info"), { hidden: true });
-  const poll = async () => {
+  const show = oneAtATime(async () => {
     // The view itself reports a memory that cannot be read.
     const count = document.hidden ? null : await call<number>("memory/waiting").catch(() => 0);
     if (count !== null) Object.assign(element, { hidden: !count, textContent: plural(count, "proposal") });
-    setTimeout(poll, POLL_MS);
-  };
-  void poll();
+  });
+  // While a model writes, news comes ten times a second.
+  onNews(afterPause(show, 300, 2000));
+  void show();
   return element;
 }
 

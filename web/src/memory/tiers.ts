@@ -22,7 +22,14 @@ export function tierCard([tier, tokens]: [Tier, number]): HTMLElement[] {
 
 function askFirst(tokens: number): void {
   const cost = `It is about ${plural(tokens, "token")}. Here it opens a page at a time, and no model is called.`;
-  const open = button("Open", () => (element.close(), read("large", tokens)), { kind: "primary" });
+  const open = button(
+    "Open",
+    () => {
+      element.close();
+      return read("large", tokens);
+    },
+    { kind: "primary" },
+  );
   const element: HTMLDialogElement = dialog(
     "Open large.md?",
     [h("p", {}, cost), h("p", { class: "muted" }, "To find one thing in it, search instead.")],

@@ -38,7 +38,7 @@ interface Settled {
 const DISMISSALS = { deferred: "Dismissed for now", dismissed: "Dismissed for good" };
 
 /** `news` is told unless the verdict kept a fact. */
-function verdict(view: View, route: string, body: object, news: string): () => Promise<void> {
+function verdict(view: View, route: `memory/${string}`, body: object, news: string): () => Promise<void> {
   return () =>
     view.change(async () => {
       const saved = await call<Saved | null>(route, body);

@@ -1,6 +1,6 @@
 import { button } from "../controls";
 import { capitalised, fill, h } from "../dom";
-import type { Call, Progress } from "../types";
+import type { CallStatus, Progress } from "../routes";
 import { outcomeBody } from "./outcome";
 
 /** The call under way, as a strip above the text; and in the panel, an end that the history has no entry for. */
@@ -12,7 +12,7 @@ export class Activity {
   readonly strip: HTMLElement;
   readonly ending = h("article", { class: "card stack entry", "aria-label": "Last run", hidden: true });
   private endingShown = "";
-  private ended: Call | undefined;
+  private ended: CallStatus | undefined;
 
   constructor(cancel: () => Promise<void>) {
     const stop = button("Cancel", cancel, { small: true });
@@ -27,7 +27,7 @@ export class Activity {
     );
   }
 
-  show(file: string, call: Call | undefined): void {
+  show(file: string, call: CallStatus | undefined): void {
     this.strip.hidden = !call?.running;
     if (call?.running) this.showProgress(call);
     const ended = (this.ended = call && !call.running && !sessionStorage.getItem(call.id) ? call : undefined);
@@ -54,7 +54,7 @@ export class Activity {
     this.ending.hidden = true;
   }
 
-  private showProgress({ progress, seconds, notices }: Call): void {
+  private showProgress({ progress, seconds, notices }: CallStatus): void {
     const words = progress.map(({ activity }) => capitalised(activity)).join(" · ") || "Starting";
     // A screen reader announces every assignment.
     if (this.words.textContent !== words) this.words.textContent = words;
@@ -62,12 +62,12 @@ export class Activity {
     this.notices.textContent = notices.join(" ");
     this.notices.hidden = !notices.length;
     const counted = progress.find(({ total }) => total);
-    if (counted) this.bar.value = counted.done / counted.total!;
+    if (counted) this.bar.value = (counted.done ?? 0) / counted.total!;
     else this.bar.removeAttribute("value");
   }
 }
 
-function amountOf({ done, total, unit }: Progress): string {
+function amountOf({ done = 0, total, unit }: Progress): string {
   const large = unit === "bytes" && (total ?? done) >= 1e6;
   const figure = (count: number) => Math.round(large ? count / 1e6 : count).toLocaleString("en");
   const name = large ? "MB" : unit === "steps" ? "" : unit;

@@ -1,11 +1,11 @@
-import { call } from "../api";
+import { type Body, call } from "../api";
 import { askFor, attempt, button, dialog, field } from "../controls";
-import { matching } from "../dialogs/files";
+import { firstMatches } from "../dialogs/files";
 import { capitalised, fill, h, plural } from "../dom";
-import type { Choices } from "../types";
+import type { Preferences } from "../routes";
 
 const OTHER = "";
-const LEVELS = ["off", "low", "medium", "high"];
+const LEVELS = ["off", "low", "medium", "high"] as const;
 const ANOTHER_MODEL = {
   title: "Another model",
   label: "Provider and name",
@@ -18,7 +18,8 @@ const ANOTHER_MODEL = {
 export class ChoicesPanel {
   private readonly model = h("select", { onchange: () => attempt(() => this.pickModel()) });
   private readonly think: HTMLSelectElement = h("select", {
-    onchange: () => attempt(() => this.choose("think", { think: this.think.value || null })),
+    onchange: () =>
+      attempt(() => this.choose("think", { think: LEVELS.find((level) => level === this.think.value) ?? null })),
   });
   private readonly context = button("Context files", () => this.pickContext(), { icon: "plus", small: true });
   private readonly sent = h("span", { class: "muted sent" });
@@ -36,11 +37,11 @@ export class ChoicesPanel {
   );
   private shown = "";
 
-  constructor(private choices: Choices) {
+  constructor(private choices: Preferences) {
     this.show(choices);
   }
 
-  show(choices: Choices): void {
+  show(choices: Preferences): void {
     this.choices = choices;
     const { model, models, think, default_think, context, standing_context } = choices;
     const key = JSON.stringify([model, models, think, default_think, context, standing_context]);
@@ -66,9 +67,12 @@ export class ChoicesPanel {
     this.sent.title = files.join("\n");
   }
 
-  private async choose(what: string, choice: object): Promise<void> {
+  private async choose<What extends "model" | "think" | "context">(
+    what: What,
+    choice: Body<`choose/${What}`>,
+  ): Promise<void> {
     try {
-      this.choices = await call<Choices>(`choose/${what}`, choice);
+      this.choices = await call<`choose/${What}`>(`choose/${what}`, choice);
     } finally {
       // After a refusal, the menus go back to what is in force.
       this.shown = "";
@@ -93,7 +97,10 @@ export class ChoicesPanel {
       };
       return h("label", { class: "tick" }, box, file);
     };
-    const show = () => fill(list, ...matching([...this.choices.context, ...files], query.value).map(tick));
+    const show = () => {
+      const [shown, rest] = firstMatches([...this.choices.context, ...files], query.value);
+      fill(list, ...shown.map(tick), rest && h("p", { class: "muted" }, rest));
+    };
     const add = async () => {
       if (!query.value.trim()) return query.focus();
       await this.choose("context", { file: query.value.trim(), send: true });
@@ -116,7 +123,7 @@ export class ChoicesPanel {
     );
     show();
     query.focus();
-    files = await call<string[]>("files");
+    files = await call("files", {});
     show();
   }
 }

@@ -1,10 +1,10 @@
-import { call, messageOf } from "../api";
+import { type Act, call, messageOf } from "../api";
 import { badge, button, dialog, emptyState, type Tone } from "../controls";
 import { showDiff } from "../dialogs/comparing";
 import { capitalised, type Child, fill, h, plural } from "../dom";
 import { spelled } from "../shortcuts";
 import { oneAtATime } from "../timing";
-import type { Act, Entry, EntryDetail, Log } from "../types";
+import type { Entry, Log } from "../routes";
 import { outcomeBody } from "./outcome";
 
 const PAGE = 20;
@@ -13,6 +13,8 @@ const CHORES: Record<string, string> = {
   clean: "Markers removed",
   answer: "Your answers written",
   append: "Answer appended",
+  accept: "Suggestions accepted",
+  reject: "Suggestions rejected",
 };
 const REMEDIES = { force: "Apply Anyway", partial: "Apply what fits", plain: "Apply" };
 
@@ -45,7 +47,7 @@ export class HistoryPanel {
   readonly refresh = oneAtATime(async () => {
     const { file, count } = this;
     try {
-      const log = await call<Log>("history", { file, count });
+      const log = await call("history", { file, count });
       if (file !== this.file) return;
       this.log = log;
       this.draw();
@@ -87,8 +89,7 @@ export class HistoryPanel {
     const { id, state, outcome, lines, remedy, appended } = entry;
     const { file } = this;
     const action = (label: string, run: () => unknown, kind?: "quiet") => button(label, run, { small: true, kind });
-    const act = (route: string, more = {}) => this.act(route, { entry: id, ...more });
-    const detail = () => call<EntryDetail>("entry", { file, id });
+    const detail = () => call("entry", { file, id });
     const byModel = entry.kind === "process" || entry.kind === "apply";
     const since = state === "undone" || state === "partly undone" ? `, then ${state}` : "";
     return h(
@@ -103,15 +104,18 @@ export class HistoryPanel {
         stamp(entry),
       ),
       h("h3", {}, titleOf(entry) + since),
-      ...(outcome ? outcomeBody(outcome, file, { append: (marker) => act("append", { marker }), appended }) : []),
+      ...(outcome
+        ? outcomeBody(outcome, file, { append: (marker) => this.act("append", { entry: id, marker }), appended })
+        : []),
       ...entry.answers.map(([question, answer]) => h("p", { class: "muted note" }, `Q: ${question}\nA: ${answer}`)),
       outcome?.cost && h("p", { class: "muted cost" }, outcome.cost),
       h(
         "footer",
         { class: "row" },
-        remedy && action(REMEDIES[remedy], () => act("apply", { how: remedy })),
-        (state === "applied" || state === "partly undone") && action(byModel ? "Undo AI" : "Undo", () => act("undo")),
-        since && action("Redo", () => act("redo")),
+        remedy && action(REMEDIES[remedy], () => this.act("apply", { entry: id, how: remedy })),
+        (state === "applied" || state === "partly undone") &&
+          action(byModel ? "Undo AI" : "Undo", () => this.act("undo", { entry: id })),
+        since && action("Redo", () => this.act("redo", { entry: id })),
         lines &&
           action("Diff", () => detail().then(({ before, after }) => showDiff(`Edit ${id}`, before, after)), "quiet"),
         entry.has_reply && action("Raw reply", () => detail().then(({ replies }) => showReplies(id, replies)), "quiet"),
@@ -165,7 +169,8 @@ function firstSteps(): HTMLElement {
   const key = (keys: string) => h("kbd", {}, spelled(keys));
   return emptyState(
     "Nothing asked yet",
-    h("p", {}, "Press ", key("Mod-k"), " and write what you want:"),
+    h("p", {}, "Select some text, or none, press ", key("Mod-k"), " and say what you want."),
+    h("p", {}, "Or leave markers, with ", key("Mod-Alt-k"), ":"),
     h("span", { class: "marker" }, "/@puffin: make this shorter @/"),
     h("p", {}, "Then Process, ", key("Mod-Enter"), ". Each change shows in place, to accept or reject."),
   );

@@ -1,7 +1,7 @@
 import { badge, button, type Tone } from "../controls";
 import { type Child, h, plural } from "../dom";
 import { markdown } from "../markdown/render";
-import type { MarkerOutcome, Outcome } from "../types";
+import type { MarkerReport, Report } from "../routes";
 
 const TONES: Record<string, Tone> = {
   done: "good",
@@ -20,8 +20,7 @@ interface Appending {
 }
 
 /** Everything that an outcome says below its headline. */
-export function outcomeBody(outcome: Outcome, file: string, appending?: Appending): Child[] {
-  const inexact = outcome.changes.filter((change) => change.matched);
+export function outcomeBody(outcome: Report, file: string, appending?: Appending): Child[] {
   return [
     outcome.error && h("p", { class: "notice bad" }, [outcome.error, ...outcome.problems].join("\n")),
     !outcome.error && outcome.problems.length > 0 && h("p", { class: "notice warn" }, outcome.problems.join("\n")),
@@ -32,16 +31,13 @@ export function outcomeBody(outcome: Outcome, file: string, appending?: Appendin
         ...outcome.summary.map((line) => h("li", {}, line)),
       ),
     ...outcome.markers.map((marker) => markerRow(marker, outcome, file, appending)),
-    ...[...outcome.details, ...outcome.notes, ...outcome.sent].map((note) => h("p", { class: "muted note" }, note)),
-    folded(
-      plural(inexact.length, "inexact match", "inexact matches"),
-      inexact.map(({ number, line, match, matched }) => `Change ${number}, line ${line} (${match}): ${matched}`),
-    ),
+    ...outcome.notes.map((note) => h("p", { class: "muted note" }, note)),
+    folded(plural(outcome.inexact.length, "inexact match", "inexact matches"), outcome.inexact),
     folded(`${plural(outcome.memories.length, "memory", "memories")} used`, outcome.memories),
   ];
 }
 
-function markerRow(marker: MarkerOutcome, outcome: Outcome, file: string, appending?: Appending) {
+function markerRow(marker: MarkerReport, outcome: Report, file: string, appending?: Appending) {
   const { number, line, instruction, questions, message } = marker;
   const status = marker.status === "done" && outcome.status === "proposed" ? "proposed" : marker.status;
   const answered = status === "answered";

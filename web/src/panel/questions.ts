@@ -1,6 +1,6 @@
 import { button, confirm, toast } from "../controls";
 import { fill, h } from "../dom";
-import type { Marker } from "../types";
+import type { Marker } from "../routes";
 
 interface Field {
   question: string;
@@ -14,6 +14,7 @@ interface Field {
 export class QuestionsPanel {
   readonly element = h("section", { class: "card stack questions", "aria-label": "Questions", hidden: true });
   private shown = "";
+  private file = "";
   private fields: Field[] = [];
 
   constructor(private readonly submit: (questions: string[], answers: string[]) => Promise<void>) {}
@@ -48,11 +49,24 @@ export class QuestionsPanel {
       const skipped = passedOver(fields);
       if (skipped.length && !(await confirmSkipping(skipped))) return;
       const answers = fields.map((field) => (skipped.includes(field) ? "(skipped)" : field.input.value));
-      await this.submit(
-        fields.map(({ question }) => question),
-        answers,
-      );
-      for (const store of fields.flatMap(({ stores }) => stores)) sessionStorage.removeItem(store);
+      // Taken out first, or a reply that comes at once would find them and fill in its own questions.
+      const typed = fields.map(({ input }) => input.value);
+      const fillIn = (values: string[]) => {
+        for (const [index, field] of fields.entries()) {
+          field.input.value = values[index] ?? "";
+          keep(field);
+        }
+      };
+      fillIn([]);
+      try {
+        await this.submit(
+          fields.map(({ question }) => question),
+          answers,
+        );
+      } catch (error) {
+        fillIn(typed);
+        throw error;
+      }
     };
     const submit = button("Submit All", send, { kind: "primary" });
     fill(
@@ -64,10 +78,11 @@ export class QuestionsPanel {
       ]),
       h("div", { class: "row" }, submit),
     );
-    // An instruction that is changed back must not find an older answer.
-    for (const { stores } of this.fields) sessionStorage.removeItem(stores[0]);
+    // An instruction that is changed back, or a later marker in the same place, must not find an older answer.
+    for (const store of file === this.file ? this.fields.flatMap(({ stores }) => stores) : [])
+      sessionStorage.removeItem(store);
     fields.forEach(keep);
-    this.fields = fields;
+    [this.file, this.fields] = [file, fields];
   }
 }
 

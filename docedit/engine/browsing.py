@@ -1,0 +1,110 @@
+"""Looking through a folder's pages: where some words stand, what is still open, and where a link leads."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from docedit.engine.job import Job
+from docedit.engine.markers import inspect
+from docedit.engine.suggestions import suggestions_in
+from docedit.errors import DoceditError
+from docedit.history.edits import Texts
+from docedit.links.address import Link
+from docedit.links.page import Page
+from docedit.links.site import Site
+from docedit.markdown.document import Document
+from docedit.markdown.markers import OPENER
+from docedit.text.source import Source
+
+ItemKind = Literal["question", "marker", "suggestion", "comment", "broken link", "unreadable"]
+
+_SUGGESTION = re.compile(r"\{(?:\+\+|--|~~|==|>>)")
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A line that holds the words, cut around their first place in it."""
+
+    path: Path
+    line: int
+    before: str
+    words: str
+    after: str
+
+
+@dataclass(frozen=True)
+class OpenItem:
+    path: Path
+    line: int
+    kind: ItemKind
+    text: str
+
+
+def find_words(words: str, paths: Sequence[Path], texts: Texts) -> Iterator[Hit]:
+    """Letter case, Unicode form and wrapping do not count. A file that cannot be read is passed over."""
+    parts = unicodedata.normalize("NFC", words).split()
+    pattern = re.compile(r"\s+".join(map(re.escape, parts)), re.IGNORECASE)
+    for path in paths if parts else ():
+        try:
+            text = unicodedata.normalize("NFC", Source(texts.read(path)).text)
+        except DoceditError:
+            continue
+        line, counted, position = 1, 0, 0
+        while found := pattern.search(text, position):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
+            position = len(text) if end < 0 else end
+            yield Hit(path, line, text[start : found.start()], found[0], text[found.end() : position])
+
+
+def open_items(path: Path, texts: Texts, job: Job) -> Iterator[OpenItem]:
+    """A file's markers, the questions in them, its suggestions and its comments."""
+    try:
+        text = texts.read(path)
+        if not OPENER.search(text) and not _SUGGESTION.search(text):
+            return
+        document = Document(text, path.suffix, job.in_code)
+        found, suggestions = inspect(path, document, job), suggestions_in(document)
+    except DoceditError as error:
+        yield OpenItem(path, 1, "unreadable", str(error))
+        return
+    for marker in found.markers:
+        for question in marker.questions:
+            yield OpenItem(path, marker.line, "question", question)
+        if not marker.questions:
+            yield OpenItem(path, marker.line, "marker", marker.instruction)
+    for unclosed in found.diagnostics:
+        yield OpenItem(path, document.lines.number(unclosed.span.start), "marker", unclosed.message)
+    for suggestion in suggestions:
+        if suggestion.kind == "comment":
+            yield OpenItem(path, suggestion.line, "comment", suggestion.reason)
+        else:
+            mark = next((mark for mark in suggestion.marks if not suggestion.removes_marker(mark)), suggestion.marks[0])
+            sides = (mark.old.of(document.text).strip(), mark.new.of(document.text).strip())
+            yield OpenItem(path, suggestion.line, "suggestion", " → ".join(sides).strip())
+
+
+def link_at(document: Document, position: int) -> Link | None:
+    """The link of that line whose address is nearest. An address follows its link's words, so one ahead wins."""
+    line = document.lines.number(position)
+    links = [link for link in Page.of(document).links if link.line == line and link.kind != "mention"]
+    ahead = (link for link in links if document.span_from_clean(link.span).end + 2 >= position)
+    return next(ahead, links[-1] if links else None)
+
+
+def destination(site: Site, source: Path, link: Link) -> tuple[Path, int | None]:
+    """The file that a link leads to, and the line of its heading or id. None if the page has no such one."""
+    target = site.resolve(source.as_posix(), link)
+    if target is None:
+        raise DoceditError(f"{link.address} does not lead to a page of this project.")
+    if target.missing == "file":
+        raise DoceditError(
+            f"{link.address} leads nowhere: there is no file {target.path.removeprefix(site.root + '/')}."
+        )
+    page = site.page(target.path)
+    if page and target.anchor is not None:
+        return Path(target.path), page.anchors[target.anchor].line
+    return Path(target.path), None if target.missing else 1

@@ -1,0 +1,115 @@
+"""Across the project's pages: search, what is still open, and where a link leads."""
+
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from docedit.engine import browsing
+from docedit.engine.browsing import ItemKind, OpenItem
+from docedit.errors import DoceditError
+from docedit.links.address import Link
+from docedit.markdown.document import Document
+from docedit.project.files import is_markdown
+from docedit.text.changeset import Edit
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+from docedit.web.tabs import Units
+
+routes = Routes()
+
+_MOST_HITS, _MOST_ITEMS_OF_A_KIND = 300, 300
+# Characters shown of a hit's line, and of an item.
+_BEFORE, _AFTER, _ITEM = 30, 90, 200
+# A link to a page by its path is followed as the page is now. Only new names wait for the next listing.
+_LISTING_SECONDS = 30
+
+
+class Hit(TypedDict):
+    file: str
+    line: int
+    before: str
+    words: str
+    after: str
+
+
+class Found(TypedDict):
+    hits: list[Hit]
+    # How many lines hold the words, listed or not.
+    total: int
+
+
+class Item(TypedDict):
+    file: str
+    line: int
+    kind: ItemKind
+    text: str
+
+
+class OpenItems(TypedDict):
+    items: list[Item]
+    # By kind, listed or not.
+    totals: dict[str, int]
+
+
+class Destination(TypedDict):
+    file: str
+    # None if the page has no such heading or id.
+    line: int | None
+
+
+@routes.add("search")
+def search(site: Site, words: Annotated[str, Field(max_length=500)]) -> Found:
+    found = browsing.find_words(words, site.documents(), site.workspace.texts)
+    hits: list[Hit] = [
+        {
+            "file": site.name_of(hit.path),
+            "line": hit.line,
+            "before": hit.before if len(hit.before) <= _BEFORE else "…" + hit.before[-_BEFORE:],
+            "words": hit.words,
+            "after": hit.after[:_AFTER],
+        }
+        for hit in islice(found, _MOST_HITS)
+    ]
+    return {"hits": hits, "total": len(hits) + sum(1 for _ in found)}
+
+
+@routes.add("open-items")
+def open_items(site: Site) -> OpenItems:
+    pages = [path for path in site.documents() if is_markdown(path.name)]
+    found = [item for path in pages for item in browsing.open_items(path, site.workspace.texts, site.job())]
+    broken, _ = site.workspace.check_links(pages)
+    found += (OpenItem(link.file, link.line, "broken link", f"{link.address}: {link.message}") for link in broken)
+    totals, items = Counter[str](), list[Item]()
+    for item in found:
+        totals[item.kind] += 1
+        if totals[item.kind] <= _MOST_ITEMS_OF_A_KIND:
+            items.append(Item(file=site.name_of(item.path), line=item.line, kind=item.kind, text=item.text[:_ITEM]))
+    return {"items": items, "totals": totals}
+
+
+@routes.add("link/follow")
+def follow(site: Site, file: str, address: str, kind: Literal["markdown", "wiki"]) -> Destination:
+    return _destination(site, site.document(file), Link(kind, address, 0, 0))
+
+
+@routes.add("link/at")
+def follow_at(site: Site, file: str, position: int) -> Destination:
+    """Follow the link at a position of the saved text."""
+    path = site.document(file)
+    document = Document(site.workspace.texts.read(path), path.suffix)
+    (place,) = Units(document.text).from_page([Edit(position, position, "")])
+    link = browsing.link_at(document, min(max(place.start, 0), len(document.text)))
+    if link is None:
+        raise DoceditError("There is no link to a page on this line.")
+    return _destination(site, path, link)
+
+
+def _destination(site: Site, path: Path, link: Link) -> Destination:
+    target, line = browsing.destination(site.workspace.link_index(path).site(max_age=_LISTING_SECONDS), path, link)
+    if not target.is_relative_to(site.project):
+        raise DoceditError(f"{link.address} leads outside the project.")
+    return {"file": site.name_of(site.document(site.name_of(target))), "line": line}

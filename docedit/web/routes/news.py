@@ -1,0 +1,70 @@
+"""How a tab learns what has changed: an event says that something has, and `pulse` says what."""
+
+from contextlib import suppress
+
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+from typing_extensions import TypedDict
+
+from docedit.errors import DoceditError
+from docedit.web.calls import CallStatus
+from docedit.web.events import events
+from docedit.web.memory import overview
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+
+routes = Routes()
+
+
+class Pulse(TypedDict):
+    """Each but `calls` and `drafts` differs once what it is named after has changed."""
+
+    calls: dict[str, CallStatus]
+    choices: str | None
+    images: int
+    file: str | None
+    history: str | None
+    # How many drafts of the file no open tab holds.
+    drafts: int
+
+
+@routes.add("pulse")
+def pulse(site: Site, file: str | None, live: tuple[str, ...] = ()) -> Pulse:
+    # The calls first, so that one which is seen to have ended has its effects in the stamps.
+    news = Pulse(
+        calls=site.calls.status(),
+        choices=site.watch.add(site.state.choices_file),
+        images=site.images.changes(),
+        file=None,
+        history=None,
+        drafts=0,
+    )
+    site.watch.add(site.state.folder)
+    with suppress(DoceditError):
+        if file is not None:
+            path = site.document(file)
+            news["file"], news["history"] = site.watch.add(path), site.watch.add(site.workspace.history_file(path))
+            news["drafts"] = len(site.state.free_drafts(file, live))
+    return news
+
+
+def _events(request: Request) -> Response:
+    site: Site = request.app.state.site
+    looks, memory = 0, ""
+
+    def look() -> object:
+        nonlocal looks, memory
+        # Memory has a file for each fact, so it is looked at less often.
+        if looks % 10 == 0:
+            try:
+                memory = overview.stamp(site)
+            except DoceditError as error:
+                memory = str(error)
+        looks += 1
+        return site.calls.status(), site.watch.changes(), site.images.changes(), memory
+
+    return StreamingResponse(events(look, site.is_stopping), media_type="text/event-stream")
+
+
+routes.append(Route("/api/events", _events))

@@ -1,0 +1,79 @@
+"""Steps for moving about a folder in the page, and for what the preview draws."""
+
+from playwright.sync_api import expect
+from pytest_bdd import given, parsers, then, when
+
+from tests.steps.world import step
+
+
+@given(step(r"(?P<count>\d+) more pages in {folder}"))
+def many_pages(world, count, folder):
+    for number in range(int(count)):
+        world.write(f"{folder}/page-{number:04}.md", f"# Page {number}\n")
+
+
+@when(parsers.re("I go (?P<way>back|forward)$"))
+def go(page, way):
+    page.evaluate(f"history.{way}()")
+
+
+@when(step("I go to {text} in the list"))
+def go_to_place(page, text):
+    page.locator(".places").get_by_role("button", name=text).click()
+
+
+@when(step("I choose {name} in the tree"))
+def choose_in_tree(page, name):
+    page.get_by_role("treeitem", name=name).click()
+
+
+@when(step(r"{name} is drawn (?P<width>\d+) pixels wide"))
+def draw(world, name, width):
+    world.write(name, f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="30"/>')
+
+
+@when(step(r"the cursor is on line (?P<line>\d+) of {name}"))
+@then(step(r"the cursor is on line (?P<line>\d+) of {name}"))
+def cursor_is(page, line, name):
+    expect(page).to_have_title(f"{name} · docedit")
+    expect(page.get_by_role("textbox", name="Document")).to_be_focused()
+    expect(page.locator(".sheet .cm-activeLineGutter")).to_have_text(line)
+
+
+@when(step("the focus is on {text}"))
+@then(step("the focus is on {text}"))
+def focus_is(page, text):
+    expect(page.locator(":is(a, button):focus")).to_contain_text(text)
+
+
+@then(step("the to-do list reads {texts}"))
+def to_do(page, texts):
+    expect(page.locator(".sidebar :is(summary, .words)")).to_contain_text(texts.split(" | "))
+
+
+@then(step(r"the image {name} is (?P<width>\d+) pixels wide"))
+def image_width(page, name, width):
+    image = expect(page.get_by_role("img", name=name))
+    image.to_have_js_property("complete", True)
+    image.to_have_js_property("naturalWidth", int(width))
+
+
+@then(parsers.re('the preview (?P<verb>shows|does not show) "(?P<text>[^"]*)"$'))
+def preview_shows(page, verb, text):
+    preview = expect(page.get_by_role("region", name="Preview"))
+    (preview.to_contain_text if verb == "shows" else preview.not_to_contain_text)(text, use_inner_text=True)
+
+
+@then(step("the preview has the callouts {titles}, a formula and numbered tasks"))
+def dialects_drawn(page, titles):
+    preview = page.get_by_role("region", name="Preview")
+    expect(preview.locator("[type^=callout] > [type=title]")).to_have_text(titles.split(" | "))
+    expect(preview.locator("math msup")).to_be_visible()
+    expect(preview.get_by_text("☑ Done")).to_have_css("list-style-type", "decimal")
+    assert page.evaluate("typeof ran") == "undefined"
+
+
+@then(parsers.parse("at least {count:d} lines of the text are in view"))
+def lines_in_view(page, count):
+    scroller = page.locator(".sheet .cm-scroller")
+    assert scroller.evaluate("(one) => one.clientHeight / parseFloat(getComputedStyle(one).lineHeight)") >= count

@@ -1,0 +1,89 @@
+import { type ChangeDesc, Facet, type Range as Ranged } from "@codemirror/state";
+import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { button } from "../controls";
+import { h } from "../dom";
+import type { Range, Suggestion, SuggestionMark } from "../routes";
+import { listMarks, marksFrom } from "./marks";
+
+/** A suggestion or a comment, with all its marks, where it now stands. */
+export interface Placed extends Range {
+  suggestion: Suggestion;
+}
+
+export const onSettling = Facet.define<(position: number, accept: boolean) => Promise<void>>();
+
+/** Stands for the end of a mark: its reason, and its buttons. */
+class Ending extends WidgetType {
+  constructor(
+    private readonly number: number,
+    private readonly mark: SuggestionMark,
+  ) {
+    super();
+  }
+
+  eq({ number, mark }: Ending): boolean {
+    return number === this.number && mark.kind === this.mark.kind && mark.reason === this.mark.reason;
+  }
+
+  toDOM(view: EditorView): HTMLElement {
+    const { number, mark } = this;
+    const choice = (label: string, accept: boolean) =>
+      button(`${label} ${number}`, () => view.state.facet(onSettling)[0]!(view.posAtDOM(element), accept), {
+        icon: accept ? "check" : "close",
+        iconOnly: true,
+      });
+    const choices =
+      mark.kind === "comment"
+        ? [choice("Resolve comment", true)]
+        : [choice("Accept suggestion", true), choice("Reject suggestion", false)];
+    const element: HTMLElement = h(
+      "span",
+      { class: "aside" },
+      mark.reason && h("span", { class: "reason" }, mark.reason),
+      h("span", { class: "verdict" }, ...choices),
+    );
+    return element;
+  }
+}
+
+function* decorate(suggestion: Suggestion, since: ChangeDesc): Iterable<Ranged<Decoration>> {
+  for (const mark of suggestion.marks) {
+    const sides =
+      mark.kind === "comment"
+        ? [["mark", mark.old] as const]
+        : ([
+            ["del", mark.old],
+            ["ins", mark.new],
+          ] as const);
+    const shown = sides.filter(([, side]) => side.from < side.to);
+    const edges = [mark.from, ...shown.flatMap(([, side]) => [side.from, side.to]), mark.to];
+    // What lies between the sides is CriticMarkup's punctuation. Typing beside it stays in view.
+    const at = edges.map((edge, index) => since.mapPos(edge, index % 2 ? -1 : 1));
+    for (let index = 0; index + 1 < at.length; index++) {
+      const [from, to] = [at[index]!, at[index + 1]!];
+      if (from >= to) continue;
+      const widget = index + 2 === at.length ? new Ending(suggestion.number, mark) : undefined;
+      if (index % 2) yield Decoration.mark({ tagName: shown[(index - 1) / 2]![0], suggestion, mark }).range(from, to);
+      else yield Decoration.replace({ widget, suggestion, mark, hidden: true }).range(from, to);
+    }
+  }
+}
+
+const marks = marksFrom((survey, since) => survey.suggestions.flatMap((one) => [...decorate(one, since)]));
+
+export const suggestions = [
+  marks,
+  EditorView.atomicRanges.of(({ state }) =>
+    state.field(marks).update({ filter: (_from, _to, { spec }) => spec.hidden }),
+  ),
+];
+
+/** One for each mark, in the order of the text. */
+export function placedSuggestions(view: EditorView): Placed[] {
+  const places = new Map<SuggestionMark, Placed>();
+  for (const { from, to, value } of listMarks(view.state, marks)) {
+    const { mark, suggestion } = value.spec;
+    places.set(mark, { suggestion, from: places.get(mark)?.from ?? from, to });
+  }
+  return [...places.values()];
+}
