@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-page test-page-quick test-live test-neovim test-vscode lint page vsix docs benchmark
+.PHONY: demo test test-page test-page-quick test-firefox test-live test-neovim test-vscode lint page vsix docs benchmark
 
 demo: .venv/.runs
 	mkdir -p demo
@@ -11,12 +11,17 @@ demo: .venv/.runs
 test: .venv/.tests
 	$(BIN)/pytest -q -n auto
 
-# Needs Chromium on PATH.
-test-page: .venv/.tests
+# Needs Chromium on PATH, and npm for axe-core.
+test-page: .venv/.tests web/node_modules/.package-lock.json
 	$(BIN)/pytest -q -n auto -m browser tests/page
 
 test-page-quick: .venv/.tests
 	$(BIN)/pytest -q -n auto -m 'browser and quick' tests/page
+
+# Needs firefox-esr or firefox on PATH.
+test-firefox: .venv/.tests
+	$(BIN)/python -m pip install -q -e '.[firefox]'
+	$(BIN)/pytest -q -m firefox tests/page
 
 # Downloads a small model, and needs llama.cpp's llama-server on PATH.
 test-live: .venv/.tests

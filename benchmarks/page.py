@@ -1,9 +1,10 @@
-"""What a keystroke costs in the editor page: `python -m benchmarks.page`. Needs Chromium on PATH."""
+"""What a key, and opening a project, cost in the editor page: `python -m benchmarks.page`. Needs Chromium."""
 
 import os
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from playwright.sync_api import Browser, expect, sync_playwright
@@ -15,6 +16,7 @@ from tests.steps.world import World
 SIZES = {"10 KB": 10_000, "1 MB": 1_000_000}
 # With pauses between the phrases, so that saving, the markers and the preview all take their turns.
 PHRASES = ["the kiosk prints a receipt ", "for every book that it takes ", "and files it by the hour "] * 3
+PAGES, OPENINGS = (10, 5000), 5
 KEY_MS, PAUSE_MS = 70, 600
 # From the key going down, including any wait for a busy page, until the frame that shows it is drawn.
 TIMING = """() => {
@@ -60,6 +62,34 @@ def typing(browser: Browser, size: int, preview: bool) -> tuple[float, float, fl
         return 1000 * spent / len(waits), statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
 
 
+def opening(browser: Browser, project: Path) -> float:
+    """Milliseconds from starting `docedit edit` until its file is in the editor and in the tree."""
+    with tempfile.TemporaryDirectory() as home, World(project) as world:
+        world.env = {"PATH": str(Path(sys.executable).parent), "HOME": home, "DOCEDIT_HOME": home}
+        page = world.enter_context(browser.new_context(viewport={"width": 1280, "height": 800})).new_page()
+        started = time.perf_counter()
+        editor = Editor(world, "part-0/page-0.md")
+        world.callback(editor.stop)
+        page.goto(editor.address)
+        page.wait_for_function(
+            "() => document.querySelector('.sheet .cm-line') && document.querySelector('.tree .file')"
+        )
+        return 1000 * (time.perf_counter() - started)
+
+
+def openings(browser: Browser) -> list[float]:
+    """The median for each size of project. They take turns, so that both meet the same load."""
+    with tempfile.TemporaryDirectory() as folder:
+        projects, text = [Path(folder, str(count)) for count in PAGES], specification(4000)
+        for project, count in zip(projects, PAGES, strict=True):
+            for number in range(count):
+                file = project / f"part-{number // 100}/page-{number}.md"
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(text)
+        rounds = [[opening(browser, project) for project in projects] for _ in range(OPENINGS)]
+        return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = launch_chromium(playwright, home)
@@ -70,6 +100,8 @@ def main() -> None:
             ratios = [big / little for big, little in zip(large, small, strict=True)]
             for name, figures in zip((*SIZES, "ratio"), (small, large, ratios), strict=True):
                 print(f"{name + ', with preview' * preview:24}" + "".join(f"{one:8.2f}" for one in figures))
+        few, many = openings(browser)
+        print(f"Opening {PAGES[0]} pages: {few:.0f} ms; {PAGES[1]:,} pages: {many:.0f} ms; ratio {many / few:.2f}")
 
 
 if __name__ == "__main__":

@@ -15,16 +15,32 @@ from starlette.types import ASGIApp
 
 from docedit.errors import DoceditError
 from docedit.web import memory
-from docedit.web.routes import actions, browsing, documents, history, news, preferences, saving, survey, versions
+from docedit.web.routes import (
+    actions,
+    asking,
+    browsing,
+    documents,
+    folder_run,
+    history,
+    moving,
+    news,
+    preferences,
+    saving,
+    survey,
+    versions,
+)
 from docedit.web.security import HOST, Guard, page_policy
 from docedit.web.site import Site
 
 ROUTES: list[BaseRoute] = [
     *actions.routes,
+    *asking.routes,
     *browsing.routes,
     *documents.routes,
+    *folder_run.routes,
     *history.routes,
     *memory.routes,
+    *moving.routes,
     *news.routes,
     *preferences.routes,
     *saving.routes,

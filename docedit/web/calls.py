@@ -8,8 +8,8 @@ from uuid import uuid4
 
 from typing_extensions import TypedDict
 
-from docedit.engine.job import Event, Job
-from docedit.engine.outcome import Outcome
+from docedit.engine.job import Cancelled, Event, Job
+from docedit.engine.outcome import CANCELLED, Outcome
 from docedit.errors import DoceditError
 from docedit.models.base import Progress
 
@@ -123,6 +123,8 @@ class Call:
             self.outcome = work(self._job)
         except DoceditError as error:
             self.outcome = Outcome(file=file, status="failed", error=str(error))
+        except Cancelled:
+            self.outcome = Outcome(file=file, status="failed", error=CANCELLED)
         except Exception as error:
             # It is not known whether the file was written, so no outcome may say.
             self._fault = f"docedit met a fault of its own ({type(error).__name__}). Its terminal has the details."
@@ -144,14 +146,18 @@ class Calls:
         self._calls: dict[str, Call] = {}
         self._lock = threading.Lock()
 
-    def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool) -> None:
+    def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool = False) -> None:
         with self._lock:
             if self.is_running(file):
-                raise DoceditError(f"The model is still at work on {file}. Wait for it, or cancel it.")
+                subject = f"the {file[1:]}" if file.startswith("/") else file
+                raise DoceditError(f"The model is still at work on {subject}. Wait for it, or cancel it.")
             self._calls[file] = Call(file, job, work, after_answers)
 
     def is_running(self, file: str) -> bool:
         return file in self._calls and self._calls[file].running
+
+    def outcome(self, file: str) -> Outcome | None:
+        return self._calls[file].outcome if file in self._calls else None
 
     def cancel(self, file: str) -> Outcome | None:
         """Returns what came of the file's call, which may have ended just before."""

@@ -16,6 +16,7 @@ from docedit.project.settings import load_settings
 from docedit.storage.files import explained, read_text
 from docedit.web.calls import Calls
 from docedit.web.events import Watch
+from docedit.web.folder_work import FolderRun, Question
 from docedit.web.state import State
 from docedit.web.tabs import Tabs
 from docedit.web.versions import Versions
@@ -42,6 +43,8 @@ class Site:
         self.watch, self.images = Watch(), Watch()
         self.is_stopping: Callable[[], bool] = lambda: False
         self.calls = Calls()
+        self.folder_run: FolderRun | None = None
+        self.question: Question | None = None
         # A flag outranks a choice from an earlier launch, until the author chooses again.
         self.overridden = {name for name in ("model", "think") if flags.get(name)}
 
@@ -72,6 +75,12 @@ class Site:
             raise DoceditError(
                 f"{name} is not Markdown or plain text. End its name in .md, or open it with `docedit edit {name}`."
             )
+        return path
+
+    def folder(self, name: str) -> Path:
+        path = self.inside(name)
+        if not path.is_dir():
+            raise DoceditError(f"{name} is no folder of the project. Choose another.")
         return path
 
     def documents(self) -> list[Path]:

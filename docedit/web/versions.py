@@ -119,7 +119,7 @@ class Versions:
     def rename(self, file: str, new_name: str) -> None:
         with self._transaction() as db:
             db.execute("UPDATE versions SET file = ? WHERE file = ?", [_key(new_name), _key(file)])
-            db.execute("DELETE FROM typing WHERE file IN (?, ?)", [_key(new_name), _key(file)])
+            db.execute("DELETE FROM typing WHERE file = ?", [_key(file)])
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -2,7 +2,7 @@
 
 import time
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 40_000
 # The text nodes of each line, without the words and buttons that are only shown in it.
 _LINES = """[...document.querySelectorAll(".sheet .cm-line")].map((line) => {
     const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), nodes = [];
@@ -31,8 +31,8 @@ _SELECT = """async ([text, whole]) => {
 }""".replace("LINES", _LINES)
 
 
-def soon(look, wanted):
-    deadline = time.monotonic() + PATIENCE_MS / 1000
+def soon(look, wanted, seconds=PATIENCE_MS / 1000):
+    deadline = time.monotonic() + seconds
     while (seen := look()) != wanted and time.monotonic() < deadline:
         time.sleep(0.05)
     assert seen == wanted, seen

@@ -7,4 +7,6 @@ from tests.page.folder_steps import *  # noqa: F403
 from tests.page.writing_steps import *  # noqa: F403
 
 pytestmark = pytest.mark.browser
-scenarios(*(f"editor_{name}.feature" for name in ("writing", "responses", "keeping", "folder", "instructing")))
+scenarios(
+    *(f"editor_{name}.feature" for name in ("writing", "responses", "keeping", "folder", "instructing", "across"))
+)

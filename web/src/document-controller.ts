@@ -34,6 +34,7 @@ export interface ControllerEvents {
   needsPanel(): void;
   /** The file's text has changed on disk, or with `edited`, docedit has changed some files. */
   filesChanged(edited: boolean): void;
+  calls(calls: Pulse["calls"]): void;
 }
 
 const RETRY_MS = 2000;
@@ -104,6 +105,23 @@ export class DocumentController {
     await Promise.all([this.refresh(), this.catchUp()]);
   }
 
+  /** Open a file under its new name, with its cursor and its Ctrl+Z. */
+  followMove(name: string, newName: string): Promise<void> {
+    if (this.file?.name === name) this.left.set(newName, this.file.view.state);
+    return this.open(newName);
+  }
+
+  /** Keep keys out of the text while `work` is under way. */
+  async holdingKeys<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.sheet.inert = true;
+    try {
+      return await work();
+    } finally {
+      this.sheet.inert = Boolean(this.held);
+      this.file?.view.focus();
+    }
+  }
+
   /** Run a command in the editor, or in that of the file which is being opened. */
   edit(command: Command): unknown {
     return this.held ? this.held.defer(command) : this.file && command(this.file.view);
@@ -160,6 +178,11 @@ export class DocumentController {
   private showSaving(file: OpenFile): void {
     this.saveState.show(file);
     clearTimeout(this.retry);
+    const movedTo = file.trouble?.state === "refused" && file.trouble.moved_to;
+    if (movedTo && !file.dirty && !this.held) {
+      // If it cannot be opened, the note above the text still says where it went.
+      this.followMove(file.name, movedTo).catch(() => {});
+    }
     if (file.trouble && file.trouble.state !== "clash")
       this.retry = setTimeout(() => file.sync().then(this.catchUp), RETRY_MS);
   }
@@ -200,6 +223,7 @@ export class DocumentController {
     if (file !== this.file) return;
     this.pulse = pulse;
     this.saveState.showDrafts(pulse.drafts);
+    this.events.calls(pulse.calls);
     showImages(pulse.images);
     if (pulse.history !== last.history || pulse.file !== last.file)
       this.events.filesChanged(pulse.history !== last.history);
@@ -207,7 +231,8 @@ export class DocumentController {
       ([name, { id, running }]) =>
         !running && last.choices !== null && (last.calls[name]?.running || last.calls[name]?.id !== id),
     );
-    for (const [name, { headline }] of ended) if (name !== file?.name && headline) toast(`${name}: ${headline}`);
+    for (const [name, { headline }] of ended)
+      if (name !== file?.name && !name.startsWith("/") && headline) toast(`${name}: ${headline}`);
     if (pulse.choices !== last.choices) await this.events.choicesChanged().catch(() => {});
     if (!file) return;
     if (pulse.history !== last.history || pulse.choices !== last.choices) await this.refresh();

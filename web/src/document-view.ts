@@ -4,12 +4,15 @@ import { attempt, button, type ButtonOptions, emptyState, toast } from "./contro
 import { DocumentController } from "./document-controller";
 import { chooseFile, newFile, type Open } from "./dialogs/files";
 import { h, plural } from "./dom";
+import { movePage, renameHeading } from "./dialogs/moving";
 import { showVersions } from "./dialogs/versions";
 import { toggleBold, toggleItalic } from "./editor/emphasis";
 import { insertMarker } from "./editor/inserting";
 import { instruct } from "./editor/instructing";
 import { goToMarker } from "./editor/markers";
 import { lastSurvey } from "./editor/survey";
+import { QUESTION_CALL } from "./folder/ask";
+import { FOLDER_CALL, FolderRun } from "./folder/run";
 import { type PaneName, Sidebar } from "./folder/sidebar";
 import type { Command } from "./held-keys";
 import { ChoicesPanel } from "./panel/choices";
@@ -34,6 +37,10 @@ export class DocumentView {
       this.panel.querySelector(".news")!.scrollIntoView();
     },
     filesChanged: (edited) => this.sidebar.filesChanged(edited),
+    calls: (calls) => {
+      this.folderRun.follow(calls[FOLDER_CALL]);
+      this.sidebar.panes.Ask.follow(calls[QUESTION_CALL]);
+    },
   });
   readonly trail = new Trail(this.controller);
   /** Each tab has its own. The last one chosen is the next launch's. */
@@ -43,6 +50,7 @@ export class DocumentView {
   readonly folderButton: HTMLButtonElement;
   readonly fileButton: HTMLButtonElement;
   readonly newButton: HTMLButtonElement;
+  private readonly folderRun: FolderRun;
   private readonly sidebar: Sidebar;
   private readonly choicesPanel: ChoicesPanel;
   private readonly panel: HTMLElement;
@@ -93,7 +101,13 @@ export class DocumentView {
       icon: "folder",
       iconOnly: true,
     });
-    this.sidebar = new Sidebar(this.visit, []);
+    const save = async () => controller.file?.sync();
+    this.folderRun = new FolderRun(() => controller.file?.name ?? "", save);
+    this.sidebar = new Sidebar(this.visit, save, [
+      tool("Instruct the folder", "Mod-Alt-o", () => this.folderRun.open(), { small: true, icon: "pen" }),
+      tool("Move this page", "Shift-F2", () => movePage(controller), { small: true, icon: "move" }),
+      tool("Rename the heading", "F2", () => renameHeading(controller), { small: true, icon: "heading" }),
+    ]);
     this.fileButton = tool("Open a file", "Mod-o", () => chooseFile(this.recentFiles(), open), { icon: "down" });
     this.fileButton.classList.add("file-name");
     this.newButton = tool("New file", null, () => newFile(open), { icon: "plus" });
@@ -143,6 +157,7 @@ export class DocumentView {
       texts,
       controller.reviewing.element,
       controller.activity.strip,
+      this.folderRun.strip,
     );
     this.panes = h("div", { class: "panes" }, page, this.panel);
     this.welcome = emptyState(
@@ -186,7 +201,7 @@ export class DocumentView {
 
   private find(): unknown {
     if (matchMedia(PHONE).matches) this.close(CLOSED);
-    return this.controller.edit(openSearchPanel);
+    return this.inEditor(openSearchPanel)();
   }
 
   private async versions(): Promise<void> {
@@ -234,7 +249,10 @@ export class DocumentView {
   }
 
   private inEditor(command: Command): () => unknown {
-    return () => this.controller.edit(command);
+    return () => {
+      if (matchMedia(NARROW).matches) this.close({ folder: false });
+      return this.controller.edit(command);
+    };
   }
 
   private addEditingShortcuts(): void {
@@ -247,6 +265,7 @@ export class DocumentView {
     pane("Go to the files", "Mod-Shift-e", "Files");
     pane("Search all pages", "Mod-Shift-f", "Search");
     pane("Go to the to-do list", "Mod-Shift-m", "To do");
+    pane("Ask about all pages", "Mod-Alt-a", "Ask");
     add("Go to the text", "F6", (view) => view.focus());
     add("Follow the link at the cursor", "Mod-Alt-Enter", () => this.followAtCursor());
     add("Save now", "Mod-s", () => this.controller.savedFile());

@@ -94,7 +94,7 @@ export class OpenFile {
       const unreachable = error instanceof ApiError && error.unreachable;
       this.trouble = unreachable
         ? { state: "unreachable", ...failure }
-        : { state: "refused", missing: false, taken: false, ...failure };
+        : { state: "refused", missing: false, moved_to: null, taken: false, ...failure };
     }
     this.onState(this);
   });

@@ -92,6 +92,17 @@ export interface Routes {
     };
     reply: string[];
   };
+  ask: {
+    body: {
+      question: string;
+      folder: string;
+    };
+    reply: null;
+  };
+  "ask/answer": {
+    body: {};
+    reply: Answered | null;
+  };
   search: {
     body: {
       words: string;
@@ -137,6 +148,42 @@ export interface Routes {
     };
     reply: string;
   };
+  "folder/plan": {
+    body: {
+      folder: string;
+      instruction: string;
+      suggest: boolean;
+    };
+    reply: null;
+  };
+  "folder/propose": {
+    body: {};
+    reply: null;
+  };
+  "folder/state": {
+    body: {};
+    reply: FolderState | null;
+  };
+  "folder/compare": {
+    body: {
+      file: string;
+    };
+    reply: Comparison;
+  };
+  "folder/write": {
+    body: {
+      numbers: number[];
+    };
+    reply: null;
+  };
+  "folder/undo": {
+    body: {};
+    reply: string[];
+  };
+  "folder/close": {
+    body: {};
+    reply: null;
+  };
   history: {
     body: {
       file: string;
@@ -150,6 +197,28 @@ export interface Routes {
       id: number;
     };
     reply: EntryDetail;
+  };
+  move: {
+    body: {
+      file: string;
+      to: string;
+    };
+    reply: Moved;
+  };
+  heading: {
+    body: {
+      file: string;
+      line: number;
+    };
+    reply: Heading;
+  };
+  "heading/rename": {
+    body: {
+      file: string;
+      heading: Heading;
+      title: string;
+    };
+    reply: string[];
   };
   pulse: {
     body: {
@@ -243,6 +312,19 @@ export interface Routes {
     reply: null;
   };
 }
+export interface Answered {
+  question: string;
+  found: boolean;
+  answer: string;
+  citations: Citation[];
+  notes: string[];
+}
+export interface Citation {
+  file: string;
+  line: number;
+  quote: string;
+  fault: string;
+}
 export interface Found {
   hits: Hit[];
   total: number;
@@ -278,24 +360,18 @@ export interface Opened {
   new: boolean;
   live_in_code: boolean;
 }
-export interface Log {
-  entries: Entry[];
-  more: boolean;
-  undo: boolean;
-  redo: boolean;
+export interface FolderState {
+  stage: "planning" | "planned" | "proposing" | "proposed" | "written" | "ended";
+  folder: string;
+  instruction: string;
+  cost: Cost | null;
+  report: Report | null;
+  files: FileChange[];
 }
-export interface Entry {
-  id: number;
-  time: string;
-  kind: string;
-  state: string;
-  gist: string;
-  outcome: Report | null;
-  appended: number[];
-  answers: [string, string][];
-  has_reply: boolean;
-  lines: LineCounts | null;
-  remedy: ("force" | "partial" | "plain") | null;
+export interface Cost {
+  calls: number;
+  tokens: number;
+  notes: string[];
 }
 /**
  * An Outcome, in the words that the page shows.
@@ -320,14 +396,53 @@ export interface MarkerReport {
   questions: string[];
   message: string;
 }
+export interface FileChange {
+  file: string;
+  kind: "edited" | "created" | "deleted" | "moved";
+  moved_to: string | null;
+  lines: LineCounts;
+  numbers: number[];
+  warnings: string[];
+}
 export interface LineCounts {
   added: number;
   removed: number;
+}
+export interface Comparison {
+  before: string;
+  after: string;
+}
+export interface Log {
+  entries: Entry[];
+  more: boolean;
+  undo: boolean;
+  redo: boolean;
+}
+export interface Entry {
+  id: number;
+  time: string;
+  kind: string;
+  state: string;
+  gist: string;
+  outcome: Report | null;
+  appended: number[];
+  answers: [string, string][];
+  has_reply: boolean;
+  lines: LineCounts | null;
+  remedy: ("force" | "partial" | "plain") | null;
 }
 export interface EntryDetail {
   before: string;
   after: string;
   replies: string[];
+}
+export interface Moved {
+  file: string;
+  notes: string[];
+}
+export interface Heading {
+  line: number;
+  title: string;
 }
 /**
  * Each but `calls` and `drafts` differs once what it is named after has changed.
@@ -408,6 +523,7 @@ export interface Refusal {
   state: "refused";
   message: string;
   missing: boolean;
+  moved_to: string | null;
   taken: boolean;
   drafted: boolean;
 }
@@ -458,8 +574,4 @@ export interface Version {
   kind: "typed" | "found";
   time: string;
   characters: number;
-}
-export interface Comparison {
-  before: string;
-  after: string;
 }

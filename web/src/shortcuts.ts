@@ -43,5 +43,5 @@ export function listenFor(shortcuts: Shortcut[], active: () => boolean): void {
 
 export function showShortcuts(shortcuts: Shortcut[]): void {
   const rows = shortcuts.flatMap(({ keys, label }) => [h("dt", {}, label), h("dd", {}, h("kbd", {}, spelled(keys)))]);
-  dialog("Keyboard shortcuts", [h("dl", { class: "shortcuts" }, ...rows)]);
+  dialog("Keyboard shortcuts", [h("dl", { class: "shortcuts", tabindex: 0 }, ...rows)]);
 }

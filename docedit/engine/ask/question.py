@@ -89,7 +89,8 @@ def answer_question(
         changed = f" that has changed since {job.since}" if job.since else ""
         raise UsageError(f"There is no Markdown file{changed} in {', '.join(map(str, paths))}. Name one that has some.")
     # Named as the user would, so that a citation can be opened from where the question was asked.
-    pages = Pages({Path(os.path.normpath(file)).as_posix(): file for file in files}, texts)
+    names = (os.path.relpath(file, job.root) if job.root else os.path.normpath(file) for file in files)
+    pages = Pages({Path(name).as_posix(): file for name, file in zip(names, files, strict=True)}, texts)
     transcript = Transcript(model=model.name)
     caller, view = Caller(transcript, model, job), View(pages)
     if model.small:

@@ -121,7 +121,12 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Re
 
 def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[str]:
     problems = outcome.problems if outcome else ()
-    return [one.message for one in problems if one.severity == "warning" and not set(one.changes).isdisjoint(numbers)]
+    # The lines after the first quote the old text, which the page shows anyway.
+    return [
+        one.message.partition("\n")[0]
+        for one in problems
+        if one.severity == "warning" and not set(one.changes).isdisjoint(numbers)
+    ]
 
 
 def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> Entry:

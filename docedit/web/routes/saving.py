@@ -12,6 +12,7 @@ from docedit.storage.files import check_writable, create, read_text
 from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
+from docedit.web.routes.moving import moved_to
 from docedit.web.routes.versions import Loss, keep_version, lost_typing
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -53,6 +54,8 @@ class Refusal(TypedDict):
     state: Literal["refused"]
     message: str
     missing: bool
+    # Where docedit has moved a file that is missing.
+    moved_to: str | None
     # Another tab has taken over the draft.
     taken: bool
     drafted: bool
@@ -82,7 +85,7 @@ def sync(
             raise DoceditError("A later save has overtaken this one.")
         if tab.drafted and typed.changes and not site.state.has_draft(file, owner):
             # A tab in another browser, or of another launch, cannot know that this one is still open.
-            return {"state": "refused", "message": _TAKEN, "missing": False, "drafted": False, "taken": True}
+            return Refusal(state="refused", message=_TAKEN, missing=False, moved_to=None, taken=True, drafted=False)
         if heard < tab.saved:
             # A reply was lost, or the tab is closing and could not wait. What is saved must not go in twice.
             typed = Typed(tab.text, between(tab.text, typed.text), typed.text)
@@ -109,7 +112,9 @@ def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Saved |
         message = (
             f"{file} has been deleted or moved." if missing else str(error).replace(str(site.project / file), file)
         )
-        reply = Refusal(state="refused", message=message, missing=missing, taken=False, drafted=False)
+        moved = moved_to(site, path) if path and missing else None
+        message = f"{file} has been moved to {moved}." if moved else message
+        reply = Refusal(state="refused", message=message, missing=missing, moved_to=moved, taken=False, drafted=False)
     if reply["state"] == "saved":
         site.state.drop_draft(file, owner)
     else:

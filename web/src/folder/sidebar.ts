@@ -3,6 +3,7 @@ import { button } from "../controls";
 import { type Child, fill, h } from "../dom";
 import { afterPause } from "../timing";
 import type { Visit } from "../trail";
+import { Ask } from "./ask";
 import { OpenItems } from "./open-items";
 import { Search } from "./search";
 import { Tree } from "./tree";
@@ -25,8 +26,13 @@ export class Sidebar {
   private readonly problem = h("p", { class: "notice bad", role: "alert", hidden: true });
   private name: PaneName = "Files";
 
-  constructor(visit: Visit, actions: Child[]) {
-    this.panes = { Files: new Tree(visit), Search: new Search(visit), "To do": new OpenItems(visit) };
+  constructor(visit: Visit, save: () => Promise<unknown>, actions: Child[]) {
+    this.panes = {
+      Files: new Tree(visit),
+      Search: new Search(visit),
+      "To do": new OpenItems(visit),
+      Ask: new Ask(visit, save),
+    };
     const names = Object.keys(this.panes) as PaneName[];
     this.tabs = new Map(
       names.map((name) => [name, button(name, () => void this.show(name), { kind: "quiet", small: true })]),
@@ -37,7 +43,7 @@ export class Sidebar {
       h("header", {}, ...this.tabs.values()),
       this.problem,
       this.body,
-      actions.length > 0 && h("footer", {}, ...actions),
+      h("footer", {}, ...actions),
     );
     this.choose("Files");
     // Files come and go in other programs.

@@ -14,6 +14,7 @@ const CHORES: Record<string, string> = {
   answer: "Your answers written",
   append: "Answer appended",
   accept: "Suggestions accepted",
+  move: "Moved or renamed, with its links",
   reject: "Suggestions rejected",
 };
 const REMEDIES = { force: "Apply Anyway", partial: "Apply what fits", plain: "Apply" };
@@ -142,7 +143,7 @@ function reversal(entry: Entry): HTMLElement {
   );
 }
 
-function lineCounts({ added, removed }: NonNullable<Entry["lines"]>): Child {
+export function lineCounts({ added, removed }: NonNullable<Entry["lines"]>): Child {
   const label = `${plural(added, "line")} added, ${removed} removed`;
   return h(
     "span",

@@ -1,0 +1,177 @@
+"""An instruction over a folder: its cost first, then a review file by file, and one operation to write and undo."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
+from typing_extensions import TypedDict
+
+from docedit.engine.diff import line_counts
+from docedit.engine.job import Job
+from docedit.engine.outcome import Outcome
+from docedit.errors import DoceditError
+from docedit.text.source import Source
+from docedit.web.calls import Report, describe_outcome
+from docedit.web.folder_work import FOLDER_CALL, FolderRun
+from docedit.web.routes.history import LineCounts, warnings_about
+from docedit.web.routes.preferences import chosen_job
+from docedit.web.routes.versions import Comparison
+from docedit.web.routing import Routes
+from docedit.web.site import Site
+
+routes = Routes()
+
+Stage = Literal["planning", "planned", "proposing", "proposed", "written", "ended"]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Cost(TypedDict):
+    calls: int
+    tokens: int
+    notes: list[str]
+
+
+class FileChange(TypedDict):
+    file: str
+    kind: Literal["edited", "created", "deleted", "moved"]
+    moved_to: str | None
+    lines: LineCounts
+    # Empty where only links follow from another file's changes.
+    numbers: list[int]
+    warnings: list[str]
+
+
+class FolderState(TypedDict):
+    stage: Stage
+    folder: str
+    instruction: str
+    cost: Cost | None
+    report: Report | None
+    files: list[FileChange]
+
+
+@routes.add("folder/plan")
+def make_plan(site: Site, folder: str, instruction: Words, suggest: bool) -> None:
+    """Work out the cost. In a large folder that takes one small call, for the words to search by."""
+    path = site.folder(folder)
+    job = chosen_job(site, path)
+    run = FolderRun(
+        path, replace(job, instruction=instruction, reach=[path], flags={**job.flags, "suggest": suggest or None})
+    )
+
+    def work(job: Job) -> Outcome:
+        run.plan = site.workspace.plan([], job)
+        return run.plan.search_outcome
+
+    site.calls.start(FOLDER_CALL, run.job, work)
+    site.folder_run = run
+
+
+@routes.add("folder/propose")
+def propose(site: Site) -> None:
+    """It is logged as a dry run, so that the reply outlasts this launch."""
+    run = _at_stage(site, "planned")
+    planned = run.plan
+    assert planned
+
+    def work(job: Job) -> Outcome:
+        run.proposed = site.workspace.commit(site.workspace.propose_together(planned, job), job)
+        return run.proposed
+
+    site.calls.start(FOLDER_CALL, replace(run.job, dry_run=True), work)
+
+
+@routes.add("folder/state")
+def state(site: Site) -> FolderState | None:
+    if not (run := site.folder_run):
+        return None
+    stage = _stage(site, run)
+    outcome = run.written or run.proposed or (site.calls.outcome(FOLDER_CALL) if stage == "ended" else None)
+    plan = run.plan
+    return {
+        "stage": stage,
+        "folder": site.name_of(run.folder),
+        "instruction": run.job.instruction or "",
+        "cost": Cost(calls=plan.estimate.calls, tokens=plan.estimate.tokens, notes=list(plan.notes)) if plan else None,
+        "report": describe_outcome(outcome) if outcome else None,
+        "files": list(_file_changes(site, outcome)) if outcome and stage == "proposed" else [],
+    }
+
+
+@routes.add("folder/compare")
+def compare(site: Site, file: str) -> Comparison:
+    proposed = _at_stage(site, "proposed").proposed
+    path = site.inside(file)
+    edit = next((edit for edit in (proposed.edits if proposed else ()) if edit.path == path), None)
+    if edit is None:
+        raise DoceditError(f"The model proposes no change to {file}.")
+    return {"before": Source(edit.before).text, "after": Source(edit.after).text}
+
+
+@routes.add("folder/write")
+def write(site: Site, numbers: list[int]) -> None:
+    """Write these changes as one operation. If that fails, the review stays open."""
+    run = _at_stage(site, "proposed")
+    assert run.proposed and run.proposed.session
+    job = replace(site.job(), flags=run.job.flags)
+    outcome = site.workspace.commit(
+        site.workspace.saved_proposal(run.folder, run.proposed.session, job).select(numbers), job
+    )
+    if outcome.error:
+        raise DoceditError("\n".join((outcome.error, *outcome.describe_problems())))
+    run.written = outcome
+
+
+@routes.add("folder/undo")
+def undo(site: Site) -> list[str]:
+    run = _at_stage(site, "written")
+    assert run.written
+    reversals, notes = site.workspace.undo(run.folder, run.written.session)
+    site.folder_run = None
+    return [*(f"{reversal.headline.capitalize()}." for reversal in reversals), *notes]
+
+
+@routes.add("folder/close")
+def close(site: Site) -> None:
+    site.calls.cancel(FOLDER_CALL)
+    site.folder_run = None
+
+
+def _stage(site: Site, run: FolderRun) -> Stage:
+    if site.calls.is_running(FOLDER_CALL):
+        return "proposing" if run.plan else "planning"
+    if run.written:
+        return "written" if run.written.written else "ended"
+    if run.proposed:
+        return "proposed" if run.proposed.status == "proposed" and run.proposed.session else "ended"
+    last = site.calls.outcome(FOLDER_CALL)
+    return "planned" if run.plan and last and not last.error else "ended"
+
+
+def _at_stage(site: Site, stage: Stage) -> FolderRun:
+    run = site.folder_run
+    if run is None or _stage(site, run) != stage:
+        raise DoceditError("Another tab has moved on with this instruction. Close it here, and open it again.")
+    return run
+
+
+def _file_changes(site: Site, outcome: Outcome) -> Iterator[FileChange]:
+    for edit in outcome.edits:
+        name, (added, removed) = site.name_of(edit.path), line_counts(edit)
+        numbers = [change.number for change in outcome.changes if name in (change.file, change.to_file)]
+        moved_to = edit.new_path if edit.old_path and edit.old_path != edit.new_path else None
+        yield {
+            "file": name,
+            "kind": "moved"
+            if moved_to
+            else "created"
+            if not edit.old_path
+            else "edited"
+            if edit.new_path
+            else "deleted",
+            "moved_to": site.name_of(moved_to) if moved_to else None,
+            "lines": {"added": added, "removed": removed},
+            "numbers": numbers,
+            "warnings": warnings_about(outcome, numbers),
+        }

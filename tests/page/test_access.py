@@ -1,0 +1,73 @@
+"""Steps for the keyboard, and for axe-core, which `make page` installs."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from pytest_bdd import given, parsers, scenarios, then
+
+from tests.page.writing_steps import *  # noqa: F403
+
+pytestmark = pytest.mark.browser
+scenarios("editor_access.feature")
+
+AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 90)}: ${node.any[0]?.message}`))"""
+# Buttons in the text have keys of their own.
+CONTROLS = """[...document.querySelectorAll("button, select, textarea, input, summary, [role=treeitem][tabindex='0']")]
+    .filter((one) => one.checkVisibility() && !one.disabled && !one.closest(".cm-content"))"""
+
+
+@given(parsers.parse("my system's theme is {theme}"))
+def theme(page, theme):
+    page.emulate_media(color_scheme=theme)
+
+
+@then("axe-core finds nothing serious in any view")
+def nothing_serious(page):
+    page.evaluate(AXE.read_text())
+    found = []
+
+    def look(keys, shown, leave=None):
+        page.keyboard.press(keys)
+        expect(page.locator(shown).first).to_be_visible()
+        found.extend(f"{shown}: {fault}" for fault in page.evaluate(SERIOUS))
+        if leave:
+            page.keyboard.press(leave)
+
+    page.keyboard.type("A")
+    look("Control+Enter", ".sheet .warning")
+    if page.locator(".panel").is_hidden():
+        look("Control+j", ".history .entry")
+    look("Control+e", ".preview [type^=callout]")
+    look("Control+k", ".instruct", "Escape")
+    look("Control+f", ".cm-search", "Escape")
+    look("Control+Alt+v", "dialog .comparison", "Escape")
+    look("Control+o", "[role=option]", "Escape")
+    look("F1", ".shortcuts", "Escape")
+    look("Control+Shift+e", "[role=treeitem]")
+    look("Control+Shift+m", ".places button")
+    look("Control+Alt+a", ".ask")
+    page.keyboard.press("Control+Shift+f")
+    page.keyboard.type("Dogs")
+    look("Enter", ".places mark")
+    look("Control+Alt+o", "dialog textarea")
+    page.keyboard.type("shorten\n")
+    page.get_by_role("button", name="Run", exact=True).focus()
+    look("Enter", "dialog :is(.comparison .cm-editor, .notice)", "Escape")
+    page.get_by_role("button", name="Memory").focus()
+    look("Enter", ".memory-view h3")
+    assert not found, "\n".join(found)
+
+
+@then("Tab reaches every control")
+def tab_reaches_all(page):
+    page.evaluate(f"window.unreached = new Set({CONTROLS})")
+    page.evaluate('addEventListener("focusin", ({ target }) => unreached.delete(target))')
+    count = page.evaluate("unreached.size")
+    assert count > 20
+    for _ in range(count + 20):
+        page.keyboard.press("Tab")
+    assert page.evaluate("[...unreached].map((one) => one.outerHTML)") == []
