@@ -13,6 +13,7 @@ from docedit.history.edits import FileEdit
 from docedit.links.site import Site
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem, excerpt
+from docedit.storage.files import real_path
 from docedit.text.changeset import Span
 from docedit.text.diff import between
 from docedit.text.source import Lines, Source
@@ -33,8 +34,7 @@ def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
     for half in document.half_typed:
         diagnostics.append(Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", half.span))
     for check in diagnose(document):
-        # The site knows its generator's ids, and so judges links better than the page alone can.
-        if not (site and check.code == "broken link"):
+        if not (site and _site_knows_better(site, found.path, check)):
             # A fence that is left open reaches to the end of the text.
             line = document.lines.number(check.span.start)
             span = Span(check.span.start, min(check.span.end, document.lines.span(line, line).end))
@@ -42,6 +42,12 @@ def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
     for link in broken_links(site, found.path, document) if site else ():
         diagnostics.append(Diagnostic(link.kind, f"Broken link to {link.address}: {link.message}", link.span))
     return sorted(diagnostics, key=lambda diagnostic: diagnostic.span)
+
+
+def _site_knows_better(site: Site, path: Path, check: Diagnostic) -> bool:
+    """It knows its generator's ids. And in MkDocs, `:::` names an object to document, and is never closed."""
+    is_mkdocs = site.generator(real_path(path).as_posix()).name == "mkdocs"
+    return check.code == "broken link" or (is_mkdocs and (check.code, check.subject) == ("half pair", ":"))
 
 
 def _marker(marker: MarkerInfo) -> Diagnostic:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pydantic import BaseModel, Field, ValidationError
@@ -16,7 +16,8 @@ from pygls.lsp.server import LanguageServer
 
 from docedit.engine.diagnostics import LossWarnings
 from docedit.engine.job import Cancelled, CancelToken, Job
-from docedit.engine.outcome import Outcome
+from docedit.engine.log import Reversal
+from docedit.engine.outcome import CANCELLED, Outcome
 from docedit.engine.proposal import Proposal
 from docedit.engine.selection import Selection
 from docedit.engine.suggestions import Decisions
@@ -58,6 +59,15 @@ class Options(BaseModel, frozen=True, extra="forbid"):
     wait: bool = True
 
 
+class Undone(NamedTuple):
+    reversal: Reversal
+    notes: list[str]
+
+
+# None where a save found nothing to do.
+Result = Outcome | Undone | DoceditError | None
+
+
 class Commands:
     """One command at a time runs on a buffer, on a thread of its own."""
 
@@ -97,7 +107,7 @@ class Commands:
 
     def process_on_save(self, buffer: Buffer) -> None:
         if buffer.path not in self.running:
-            self._start(buffer, lambda job: self._show(buffer, self._watching(buffer).check(job)))
+            self._start(buffer, self._watching(buffer).check)
 
     def cancel(self, path: Path) -> None:
         if running := self.running.get(path):
@@ -112,34 +122,27 @@ class Commands:
         for thread in threads:
             thread.join(_SECONDS_TO_STOP / len(threads))
 
-    def _start(self, buffer: Buffer, work: Callable[[Job], Any]) -> Future[Any]:
+    def _start(self, buffer: Buffer, work: Callable[[Job], Result]) -> Future[Any]:
         done, token = Future[Any](), CancelToken()
         progress = ProgressReport(self._server, self._editor, buffer, self._notices, lambda: self.cancel(buffer.path))
         job = replace(self._job, on_event=progress.show, cancel_token=token, keep_history=not buffer.is_untitled)
 
         def run() -> None:
-            result = None
+            result, report = _attempt(lambda: work(job)), None
+            del self.running[buffer.path]
             try:
-                result = work(job)
-            except Cancelled:
-                self._editor.say("Cancelled; the text is untouched.")
-            except DoceditError as error:
-                self._editor.say(str(error), types.MessageType.Error)
-            except Exception as error:
-                traceback.print_exc()
-                fault = f"It met a fault of its own ({type(error).__name__}). The server's log has the details."
-                self._editor.say(fault, types.MessageType.Error)
-            finally:
-                del self.running[buffer.path]
+                # First, since Helix clears its last message when a progress ends.
                 progress.end()
-                done.set_result(result)
+                report = self._show(buffer, result)
+            finally:
+                done.set_result(report)
 
         thread = threading.Thread(target=run, daemon=True)
         self.running[buffer.path] = token, thread
         thread.start()
         return done
 
-    def _carry_out(self, name: str, buffer: Buffer, options: Options, job: Job) -> Any:
+    def _carry_out(self, name: str, buffer: Buffer, options: Options, job: Job) -> Result:
         workspace, path = self._workspace, buffer.path
         self._editor.read(path)  # Refuses a text that is over the limit.
         job = replace(
@@ -148,19 +151,19 @@ class Commands:
         if name == "docedit.undo":
             return self._undo(buffer)
         if name == "docedit.remove":
-            return self._show(buffer, workspace.clean(path, job))
+            return workspace.clean(path, job)
         if name in ("docedit.accept", "docedit.reject"):
-            return self._show(buffer, self._settle(buffer, job, accept=name == "docedit.accept"))
+            return self._settle(buffer, job, accept=name == "docedit.accept")
         if name == "docedit.apply":
             if path not in self.kept:
                 raise DoceditError(f"No proposal is kept for {path.name}. `docedit log` lists the earlier ones.")
             job = replace(job, partial=True)
-            return self._show(buffer, workspace.commit(workspace.saved_proposal(path, self.kept[path], job), job))
+            return workspace.commit(workspace.saved_proposal(path, self.kept[path], job), job)
         if name == "docedit.suggest":
             job = replace(job, flags={**job.flags, "suggest": True})
         outcome = workspace.process(path, job, self._after_pause)
         self._watching(buffer).note(outcome)
-        return self._show(buffer, outcome)
+        return outcome
 
     def _after_pause(self, proposal: Proposal) -> Proposal:
         self._editor.wait_for_pause()
@@ -181,16 +184,24 @@ class Commands:
             raise DoceditError(f"There is no suggestion {'here' if job.selection else f'in {buffer.path.name}'}.")
         return self._workspace.settle([Decisions(buffer.path, found.document, chosen)], job)[0]
 
-    def _undo(self, buffer: Buffer) -> Any:
+    def _undo(self, buffer: Buffer) -> Undone:
         if buffer.is_untitled:
             raise DoceditError("An untitled buffer has no history. Use the editor's own undo.")
         (reversal, *_), notes = self._workspace.undo(buffer.path, self._workspace.last_edit_present(buffer.path))
-        self._editor.say(" ".join([f"{buffer.path.name}: {reversal.headline}.", *notes]))
-        return reversal.to_report()
+        return Undone(reversal, notes)
 
-    def _show(self, buffer: Buffer, outcome: Outcome | None) -> Any:
-        if outcome is None:
-            return None
+    def _show(self, buffer: Buffer, result: Result) -> Any:
+        if isinstance(result, Outcome):
+            self._show_outcome(buffer, result)
+            return result.to_report()
+        if isinstance(result, Undone):
+            self._editor.say(" ".join([f"{buffer.path.name}: {result.reversal.headline}.", *result.notes]))
+            return result.reversal.to_report()
+        if result:
+            self._editor.say(str(result), types.MessageType.Error)
+        return None
+
+    def _show_outcome(self, buffer: Buffer, outcome: Outcome) -> None:
         path = buffer.path
         if outcome.session and outcome.reply_file and outcome.remedy in ("plain", "partial"):
             self.kept[path] = outcome.session
@@ -200,7 +211,18 @@ class Commands:
             self._analysis.losses[path] = self._analysis.losses.get(path, LossWarnings()).after(outcome, path)
             self._analysis.refresh(buffer.uri)
         show_outcome(self._editor, buffer, outcome, is_kept=path in self.kept and self.kept[path] == outcome.session)
-        return outcome.to_report()
+
+
+def _attempt(work: Callable[[], Result]) -> Result:
+    try:
+        return work()
+    except Cancelled:
+        return DoceditError(CANCELLED)
+    except DoceditError as error:
+        return error
+    except Exception as error:
+        traceback.print_exc()
+        return DoceditError(f"It met a fault of its own ({type(error).__name__}). The server's log has the details.")
 
 
 def _parsed(name: str, arguments: Sequence[Any]) -> tuple[str, Options]:

@@ -63,7 +63,7 @@ class Server(LanguageServer):
         def initialize(params: types.InitializeParams) -> None:
             self.editor.is_neovim = params.client_info is not None and params.client_info.name == "Neovim"
             self._refuse_settings(params.initialization_options)
-            folders_changed(None)
+            self._note_folders()
 
         @self.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
         def configured(params: types.DidChangeConfigurationParams) -> None:
@@ -71,16 +71,19 @@ class Server(LanguageServer):
                 self._refuse_settings(params.settings.get("docedit"))
 
         @self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
-        def folders_changed(params: object) -> None:
-            uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
-            editor_folders[:] = filter(None, map(path_of, uris))
-            if len(editor_folders) > 1:
-                self.editor.log("Several folders are open. Each file has its own project's history, memory and links.")
-            self.analysis.files_changed()
+        def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+            self._note_folders()
 
         @self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-        def files_changed(params: object) -> None:
+        def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
             self.analysis.files_changed()
+
+    def _note_folders(self) -> None:
+        uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
+        editor_folders[:] = filter(None, map(path_of, uris))
+        if len(editor_folders) > 1:
+            self.editor.log("Several folders are open. Each file has its own project's history, memory and links.")
+        self.analysis.files_changed()
 
     def _refuse_settings(self, settings: object) -> None:
         """The server cannot tell the user's editor settings from those of a workspace, which may be a stranger's."""
@@ -157,7 +160,7 @@ class Server(LanguageServer):
             return await renames.files(params)
 
         @self.feature(types.WORKSPACE_DID_RENAME_FILES, types.FileOperationRegistrationOptions([everything]))
-        def moved(params: object) -> None:
+        def moved(params: types.RenameFilesParams) -> None:
             self.analysis.files_changed()
 
 

@@ -136,7 +136,7 @@ class Editor:
                 self._change(uri, change.edits)
             else:
                 file = next(file for file in self.folder.rglob("*") if file.as_uri() == uri)
-                file.write_bytes(self._edited(file.read_bytes().decode("utf-8-sig"), change.edits).encode())
+                file.write_bytes(self.edited(file.read_bytes().decode("utf-8-sig"), change.edits).encode())
 
     def _published(self, params):
         self.published[params.uri] = params
@@ -152,13 +152,13 @@ class Editor:
         return types.ApplyWorkspaceEditResult(is_current)
 
     def _change(self, uri, edits):
-        self.texts[uri] = self._edited(self.texts[uri], edits)
+        self.texts[uri] = self.edited(self.texts[uri], edits)
         self.versions[uri] += 1
         changes = [types.TextDocumentContentChangePartial(edit.range, edit.new_text) for edit in reversed(edits)]
         document = types.VersionedTextDocumentIdentifier(self.versions[uri], uri)
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, changes))
 
-    def _edited(self, text, edits):
+    def edited(self, text, edits):
         for edit in reversed(edits):
             start, end = self._offset(text, edit.range.start), self._offset(text, edit.range.end)
             text = text[:start] + edit.new_text + text[end:]

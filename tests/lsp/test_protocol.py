@@ -17,6 +17,17 @@ MARKER = "/@puffin: fix the typo @/"
 MARKED = f"# Till\n\nIt prints a reciept. {MARKER}\n\nIt has a drawer.\n"
 FIXED = "# Till\n\nIt prints a receipt.\n\nIt has a drawer.\n"
 FIX = changes(replace("a reciept", "a receipt"))
+# docedit, with a library that prints to standard output while the model loads.
+NOISY = """
+import os
+from docedit.cli import main
+from docedit.engine import workspace
+choose = workspace.choose_model
+def noisily(*arguments):
+    os.write(1, b"Content-Length: 9999\\r\\n\\r\\nloading")
+    return choose(*arguments)
+workspace.choose_model = noisily
+main()"""
 
 
 class Held:
@@ -31,11 +42,11 @@ class Held:
         return self.reply
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
-async def test_positions_and_edits_are_right_in_each_encoding(world, start, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-32"])
+async def test_edits_are_right_in_the_other_encodings_and_only_the_protocol_is_printed(world, start, encoding):
     text = f"\ufeff😀é reciept {MARKER} 日本\r\n\r\nA\u2028b\x0cc 😀 [x](#gone) lable\r\n"
     world.script(changes(replace("reciept", "receipt", marker=1), replace("lable", "label\n\nEnd 😀.", marker=1)))
-    editor = await start(encoding=encoding)
+    editor = await start(encoding=encoding, command=(sys.executable, "-c", NOISY))
     assert editor.capabilities.position_encoding == encoding
     editor.open(text)
     editor.type("c 😀", "c 😀😀")
@@ -71,6 +82,10 @@ async def test_diagnostics_follow_the_buffers_and_call_no_model(world, start):
         ("open fence", "```\n"),
     ]
     assert "By how much?" in editor.diagnostic_messages("sick.md")
+    world.write("no.md", "")
+    created = types.FileEvent(editor.uri("no.md"), types.FileChangeType.Created)
+    editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([created]))
+    await editor.until(lambda: "no.md" not in editor.diagnostic_messages("sick.md"))
     editor.close("sick.md")
     await editor.until(lambda: not editor.diagnostic_messages("sick.md"))
 
@@ -172,7 +187,8 @@ async def test_a_call_is_cancelled_in_each_way(world, start):
         await editor.until(lambda count=count: editor.progress and len(world.requests) == count)
         assert list(await editor.actions("Till")) == ["Cancel the running call"]
         cancel()
-        await editor.until(lambda: editor.progress[-1].value["kind"] == "end" and world.server.hung_up.is_set())
+        await editor.until(lambda count=count: len(editor.messages) == count and world.server.hung_up.is_set())
+        assert editor.progress[-1].value["kind"] == "end"
         assert "cancelled" in editor.messages[-1]
     assert editor.text() == MARKED
 
@@ -181,7 +197,9 @@ async def test_trouble_gets_a_clear_message_and_the_server_lives_on(world, start
     for name in ("one/a/spec.md", "two/b/spec.md"):
         world.write(name, MARKED)
     world.write("bad/.docedit/config.toml", 'model = "command:touch ran"')
-    editor = await start(folders=[world.folder / "one", world.folder / "two"], options={"model": "command:touch ran"})
+    editor = await start(folders=[world.folder / "one"], options={"model": "command:touch ran"})
+    added = types.WorkspaceFoldersChangeEvent([types.WorkspaceFolder(editor.uri("two"), "two")], [])
+    editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(added))
     await editor.until(lambda: editor.messages)
     assert "(model) are ignored" in editor.messages[0]
 
@@ -217,24 +235,6 @@ async def test_trouble_gets_a_clear_message_and_the_server_lives_on(world, start
     assert not list(world.folder.rglob("ran"))
 
 
-async def test_what_a_library_prints_stays_out_of_the_protocol(world, start):
-    noisy = """if True:
-        import os
-        from docedit.cli import main
-        from docedit.engine import workspace
-        choose = workspace.choose_model
-        def noisily(*arguments):
-            os.write(1, b"Content-Length: 9999\\r\\n\\r\\nloading")
-            return choose(*arguments)
-        workspace.choose_model = noisily
-        main()"""
-    world.script(FIX)
-    editor = await start(command=(sys.executable, "-c", noisy))
-    editor.open(MARKED)
-    await editor.command("process")
-    assert editor.text() == FIXED
-
-
 async def test_links_follow_a_renamed_heading_and_moved_files(world, start):
     world.write("guide/spec.md", "# Till\n")
     world.write("guide/till.png", b"\x89PNG")
@@ -266,3 +266,11 @@ async def test_links_follow_a_renamed_heading_and_moved_files(world, start):
     assert "mkdocs.yml" in editor.messages[-1]
     assert world.read(name) == "# Till\n"
     assert await move("mkdocs.yml", "mkdocs.yaml") is None
+
+    editor.open("::: till.Drawer\n\n[It](later.md)\n", "api.md")
+    assert await editor.diagnostics("api.md") == [("missing file", "later.md")]
+    (world.folder / "index.md").rename(world.folder / "later.md")
+    client.workspace_did_rename_files(
+        types.RenameFilesParams([types.FileRename(editor.uri("index.md"), editor.uri("later.md"))])
+    )
+    await editor.until(lambda: not editor.diagnostic_messages("api.md"))
