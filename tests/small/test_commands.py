@@ -1,4 +1,4 @@
-"""What the program does itself. No model is scripted, so a call to one fails the test."""
+"""What the program does itself. A call to the model that is not scripted fails the test."""
 
 import json
 
@@ -28,7 +28,26 @@ def in_boats(instruction):
     ],
 )
 def test_deleting(instruction, gone):
-    assert run(in_boats(instruction)).text == SECTIONS.format("").replace(gone, "")
+    reading = "section" if gone.startswith("#") else "block" if gone.endswith("\n") else "part"
+    assert run(in_boats(instruction), json.dumps(reading)).text == SECTIONS.format("").replace(gone, "")
+
+
+@pytest.mark.parametrize("instruction", ["delete this section", "delete this paragraph"])
+def test_nothing_is_deleted_that_the_model_reads_otherwise(instruction):
+    result = run(in_boats(instruction), '"words"', "")
+    assert (result.verdict.status, result.text) == ("declined", in_boats(instruction))
+
+
+@pytest.mark.parametrize(
+    ("passage", "instruction"),
+    [
+        ("- Oars\n- Rope", "remove the bullets"),
+        ('She said "ahoy" and left.', "remove the quote"),
+        ("```sh\nx=1\nls\n```", "remove the variable"),
+    ],
+)
+def test_a_word_for_something_within_a_block_never_deletes_the_block(passage, instruction):
+    assert passage in run(f"{passage}\n\n{marker(instruction)}\n", '"block"').text
 
 
 @pytest.mark.parametrize(
@@ -64,7 +83,7 @@ def test_a_deletion_that_is_not_plain_deletes_nothing_by_rule(instruction):
     ],
 )
 def test_lists_tables_and_headings(before, instruction, after):
-    assert run(f"# T\n\n{before}\n{marker(instruction)}\n").text == f"# T\n\n{after}"
+    assert run(f"# T\n\n{before}\n{marker(instruction)}\n", '"part"').text == f"# T\n\n{after}"
 
 
 @pytest.mark.parametrize(

@@ -148,3 +148,8 @@ def test_of_two_markers_that_clash_the_first_lands():
     result = run(f"It has 40 seats. {marker('make it 50')} {second}\n", "It has 50 seats.", "It has 60 seats.")
     assert result.text == f"It has 50 seats. {second}\n"
     assert "Run again" in result.reply.verdicts[2].reply
+
+
+def test_verbs_in_what_is_to_be_mentioned_are_not_a_second_instruction():
+    new = "It syncs. Users can add and delete files."
+    assert run(f"It syncs. {marker('mention that users can add and delete files')}\n", new).text == f"{new}\n"

@@ -1,8 +1,14 @@
-"""Deleting a section, passage, sentence, item, row or column. The program does it, so nothing else can change."""
+"""Deleting a section, passage, sentence, item, row or column.
+
+The instruction's words only suggest what goes. The program deletes it if the model reads the instruction the same way.
+"""
+
+import re
 
 from docedit.harness.small import cues
+from docedit.harness.small.calls import call
 from docedit.harness.small.command import named_part, plain_command
-from docedit.harness.small.job import Job, Result
+from docedit.harness.small.job import Declined, Job, Result
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import cells, header, parts, refill
 from docedit.harness.small.passages import Passage, heading_line, named_section, target
@@ -18,6 +24,12 @@ _WHOLE = {
     "table": cues.TABLE,
     "code": cues.CODE,
 }
+# These nouns point to a kind of passage, but name something within it or about it.
+_WITHIN = re.compile(
+    r"\b(?:bullet(?:s|ed)?|items?|steps?|rows?|columns?|cells?|quote|text|variable|function|command)\b", re.IGNORECASE
+)
+_SOME = ("part", "words")
+_READINGS = {"enum": ["words", "part", "block", "section"]}
 
 
 def remove(job: Job) -> Result:
@@ -27,13 +39,21 @@ def remove(job: Job) -> Result:
         return rewrite(job, "remove")
     words, remarks = command
     if cues.SECTION.search(words) and (section := named_section(job, words)):
+        if _reading(job) not in ("section", "block"):
+            raise Declined(
+                "The model did not take this to mean a whole section. If it does, say “delete this section”."
+            )
         deletion = {"op": "delete_section", "heading": heading_line(job, section)}
         return Result(f"Deleted the section “{section.title}”.", [deletion])
     passage = target(job)
     edit = _edit(job, passage, words, remarks)
-    if edit is None:
+    if edit is None or _reading(job) not in (("block",) if edit.span.holds(passage.span) and not edit.text else _SOME):
         return rewrite(job, "remove")
     return Result(f"Deleted text from a {passage.kind}.", [replacement(job.text, edit)])
+
+
+def _reading(job: Job) -> str:
+    return call(job, "delete", {"instruction": job.wish}, max_tokens=20, schema=_READINGS).strip().strip('"')
 
 
 def _edit(job: Job, passage: Passage, words: str, remarks: str) -> Edit | None:
@@ -46,7 +66,7 @@ def _edit(job: Job, passage: Passage, words: str, remarks: str) -> Edit | None:
         whole = [span for span in mentioned if terms(span.of(job.text)) <= terms(remarks)]
         return _without_part(job.text, passage, spans, whole[0]) if len(whole) == 1 else None
     names_whole = not terms(without(words, _WHOLE[passage.kind], cues.PARAGRAPH, cues.ABOVE, cues.BELOW))
-    names_part = cues.ENTRY.search(words) or cues.SENTENCE.search(words)
+    names_part = cues.ENTRY.search(words) or cues.SENTENCE.search(words) or _WITHIN.search(words)
     if names_whole and not names_part and not (bare and job.inline and len(spans) > 1):
         return _without_passage(job.text, passage)
     part = named_part(job, passage, words)

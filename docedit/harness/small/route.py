@@ -4,7 +4,7 @@ Rules do this, not the model: a small model sends "remove the sentence" to delet
 rule knows becomes a "change", whose guards allow the least.
 """
 
-from re import Pattern
+import re
 from typing import Literal
 
 from docedit.harness.small import cues
@@ -60,7 +60,7 @@ def route(job: Job) -> Route:
     return "change"
 
 
-_COMMANDS: dict[Route, Pattern[str]] = {
+_COMMANDS: dict[Route, re.Pattern[str]] = {
     "add": cues.ADD,
     "write": cues.WRITE,
     "sort": cues.SORT,
@@ -76,8 +76,9 @@ def shape_wanted(wish: str) -> str:
 
 
 def _asks_two_things(job: Job) -> bool:
-    """Doing only one of them would remove the marker with the job half done. Text after a colon is material."""
-    clauses = cues.AND_THEN.split(QUOTED.sub("", job.wish).partition(":")[0])
+    """Doing only one of them would remove the marker with the job half done. What is to be said is material."""
+    command = re.split(r":|\b(?:mention|say|saying|note) that\b", QUOTED.sub("", job.wish), flags=re.IGNORECASE)[0]
+    clauses = cues.AND_THEN.split(command)
     actions = (cues.REMOVE, cues.ADD, cues.SORT, cues.REPLACE, cues.CORRECT, cues.SHORTEN)
     return len({next((one for one in actions if one.search(clause)), None) for clause in clauses} - {None}) > 1
 
