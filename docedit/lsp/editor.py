@@ -22,8 +22,8 @@ from docedit.storage.files import FileChangedError, check_text
 _SECONDS_TO_ANSWER = 30
 # How long the editor may take to report the change that an edit made, or the typing that stood in its way.
 _SECONDS_TO_REPORT = 1
-# An editor reports typing a little late, so an edit waits for a pause of this length, but not for ever.
-_PAUSE_SECONDS, _SECONDS_FOR_PAUSE = 0.3, 10
+# An edit waits for a pause in the typing, and for a longer one once typing has come in its way, but not for ever.
+_PAUSE_SECONDS, _LONG_PAUSE_SECONDS, _SECONDS_FOR_PAUSE = 0.5, 1.5, 15
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile | types.DeleteFile
@@ -97,9 +97,9 @@ class Editor(Texts):
             check_text(path, text)
         return text
 
-    def wait_for_pause(self) -> None:
+    def wait_for_pause(self, seconds: float = _PAUSE_SECONDS) -> None:
         deadline = time.monotonic() + _SECONDS_FOR_PAUSE
-        while (left := min(self._last_typed + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
+        while (left := min(self._last_typed + seconds, deadline) - time.monotonic()) > 0:
             time.sleep(left)
 
     def workspace_edit(self, edits: Sequence[FileEdit]) -> types.WorkspaceEdit:
@@ -118,6 +118,14 @@ class Editor(Texts):
         return types.WorkspaceEdit(document_changes=changes)
 
     def apply(self, edits: Sequence[FileEdit]) -> None:
+        try:
+            self._send(edits)
+        except FileChangedError:
+            # The history rebases the edits and tries again at once, and it has few tries.
+            self.wait_for_pause(_LONG_PAUSE_SECONDS)
+            raise
+
+    def _send(self, edits: Sequence[FileEdit]) -> None:
         params = types.ApplyWorkspaceEditParams(self.workspace_edit(edits), "docedit")
         try:
             answer = self._server.workspace_apply_edit(params).result(_SECONDS_TO_ANSWER)
@@ -134,7 +142,6 @@ class Editor(Texts):
                 "The editor took the edit, but the text does not show it. Check the text, or undo there."
             )
         if is_missing or not answer.applied:
-            self.wait_for_pause()
             reason = f" ({answer.failure_reason})" if answer.failure_reason else ""
             raise FileChangedError(f"The editor rejected the edit{reason}.")
 

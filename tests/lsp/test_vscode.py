@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.docs.pages import DOCS
 from tests.models.loopback import Silence
 from tests.page.editor import launch_chromium
-from tests.steps.world import changes, replace
+from tests.steps.world import PATIENCE, changes, replace
 
 pytestmark = pytest.mark.editor
 
@@ -47,6 +48,7 @@ SETTINGS = {
     "workbench.colorTheme": "Default Light Modern",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "editor.minimap.enabled": False,
+    "remote.autoForwardPorts": False,
     "files.autoSave": "off",
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
@@ -107,9 +109,11 @@ def test_a_session(world, page):
         return text.get_by_text(words).first.evaluate("element => getComputedStyle(element).color")
 
     page.get_by_role("treeitem", name="spec.md").dblclick()
-    world.script(Silence())
+    asked = threading.Event()
+    world.script(lambda request: asked.set() or Silence())
     lens("Carry out").click()
     page.locator(".statusbar-item", has_text="docedit: spec.md").wait_for()
+    assert asked.wait(PATIENCE)
     run("docedit: Cancel")
     page.locator(".notification-list-item", has_text="cancelled").wait_for()
     assert len({colour(words) for words in ("for each sale", "fix the typo", "by itself", "after each cash")}) == 4
@@ -140,23 +144,23 @@ def test_a_session(world, page):
 
     lens("Accept 1").click()
     expect(text).to_contain_text("It opens after each cash sale.")
-    page.get_by_role("treeitem", name="prices.md").first.click()
-    keyboard.press("F2")
-    keyboard.type("costs\n")
-    page.get_by_role("button", name="OK").click()
-    page.locator(".tab", has_text="spec.md").click()
-    expect(text).to_contain_text("(costs.md#discounts)")
 
     text.get_by_text("Receipts").click()
     keyboard.press("End")
     keyboard.type("\n\n/@")
     page.locator(".suggest-widget", has_text="/@puffin").wait_for()
     keyboard.press("Tab")
-    keyboard.type("as in @co")
-    page.locator(".suggest-widget", has_text="@costs.md").wait_for()
+    keyboard.type("as in @pr")
+    page.locator(".suggest-widget", has_text="@prices.md").wait_for()
     keyboard.press("Tab")
-    expect(text).to_contain_text("/@puffin: as in @costs.md @/")
+    expect(text).to_contain_text("/@puffin: as in @prices.md @/")
     keyboard.press("Control+s")
     expect(page.locator(".tab.dirty")).to_have_count(0)
+
+    page.get_by_role("treeitem", name="prices.md").first.click()
+    keyboard.press("F2")
+    keyboard.type("costs\n")
+    page.get_by_role("button", name="OK").click()
+    expect(page.locator(".markers-panel")).to_contain_text("costs.md#discounts")
     assert len(world.requests) == 3
     assert not (world.folder / "ran").exists()
