@@ -7,7 +7,7 @@ from docedit.engine import memory
 from docedit.engine.job import Cancelled, Job, new_run
 from docedit.engine.linking import with_links
 from docedit.engine.losses import with_losses
-from docedit.engine.outcome import CANCELLED, Outcome
+from docedit.engine.outcome import CANCELLED, TYPING_KEPT, Outcome
 from docedit.engine.proposal import FileProposal, Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.reply import encode_reply
@@ -110,7 +110,11 @@ class Committer:
     def _saved_over(self, outcome: Outcome) -> Iterator[str]:
         for edit in outcome.edits:
             with suppress(DoceditError):
-                if edit.new_path and self._texts.read(edit.new_path) != edit.after:
+                if (
+                    edit.new_path
+                    and not self._texts.is_open(edit.new_path)
+                    and self._texts.read(edit.new_path) != edit.after
+                ):
                     yield (
                         f"Another program saved {edit.new_path} right after the edit was written. "
                         "Check that the edit is still there; `docedit show` has it."
@@ -191,9 +195,7 @@ def _written(rebased: Proposal) -> Outcome:
         notes = ("The file already has these changes.",)
         return outcome.copy_with(status="nothing to do", changes=(), summary=(), notes=notes)
     if any(edit.before != edit.base for edit in outcome.edits):
-        outcome = outcome.with_notes(
-            "The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."
-        )
+        outcome = outcome.with_notes(TYPING_KEPT)
     return outcome.copy_with(written=True)
 
 

@@ -21,6 +21,7 @@ MarkerStatus = Literal[
 Remedy = Literal["force", "partial", "plain"]
 
 CANCELLED = "The run was interrupted."
+TYPING_KEPT = "The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."
 _MOST_LISTED = 20
 _SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
 _CHANGE_NUMBERS = re.compile(r"\AChanges? \d+(?: and \d+)*: ")

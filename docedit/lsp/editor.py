@@ -21,7 +21,8 @@ from docedit.storage.files import FileChangedError, check_text
 
 _SECONDS_TO_ANSWER = 30
 # How long the editor may take to report the change that an edit made, or the typing that stood in its way.
-_SECONDS_TO_REPORT = 1
+# Neovim gets longer, since only that report tells whether it has applied the edit.
+_SECONDS_TO_REPORT, _SECONDS_FOR_NEOVIM = 1, 10
 # An edit waits for a pause in the typing, and for a longer one once typing has come in its way, but not for ever.
 _PAUSE_SECONDS, _LONG_PAUSE_SECONDS, _SECONDS_FOR_PAUSE = 0.5, 1.5, 15
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -191,4 +192,4 @@ class Editor(Texts):
 
     def _wait_until(self, condition: Callable[[], bool]) -> None:
         with self._changed:
-            self._changed.wait_for(condition, _SECONDS_TO_REPORT)
+            self._changed.wait_for(condition, _SECONDS_FOR_NEOVIM if self.is_neovim else _SECONDS_TO_REPORT)

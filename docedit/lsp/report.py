@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from docedit.engine.job import Event
-from docedit.engine.outcome import Outcome
+from docedit.engine.outcome import TYPING_KEPT, Outcome
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text
 
@@ -82,8 +82,10 @@ def show_outcome(editor: Editor, buffer: Buffer, outcome: Outcome, is_kept: bool
         parts.append("There is no marker to carry out. Write one, /@puffin: like this @/.")
     if outcome.error and not outcome.cancelled:
         parts.append(outcome.error)
+    # A marker that was already waiting has its diagnostic. It is news only where nothing else was to be done.
+    unsaid = ("done", "skipped", "removed", "waiting") if outcome.calls else ("done", "skipped", "removed")
     for marker in outcome.markers:
-        if marker.status not in ("done", "skipped", "removed") and (marker.questions or marker.message):
+        if marker.status not in unsaid and (marker.questions or marker.message):
             place = f"Line {marker.line}" if marker.line else "The instruction"
             parts.append(f"{place}, {marker.label}: {' '.join((marker.message, *marker.questions))}")
     parts += outcome.describe_problems()
@@ -94,7 +96,8 @@ def show_outcome(editor: Editor, buffer: Buffer, outcome: Outcome, is_kept: bool
         ending.append(f"The reply is kept in {outcome.reply_file}, for `docedit apply`.")
     if buffer.is_untitled and outcome.calls:
         ending.append("An untitled buffer has no history, so only the editor can undo this. Save it as a file first.")
-    message = " ".join(" ".join([*parts, *outcome.summary, *outcome.notes]).split())
+    notes = (note for note in outcome.notes if note != TYPING_KEPT)
+    message = " ".join(" ".join([*parts, *outcome.summary, *notes]).split())
     if len(message) > _LONGEST_MESSAGE:
         message = f"{message[:_LONGEST_MESSAGE]}… The server's log has the rest."
     type = types.MessageType.Warning if outcome.problems or outcome.exit_status else types.MessageType.Info

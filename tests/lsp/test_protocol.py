@@ -112,6 +112,7 @@ async def test_typing_during_a_call_is_kept_and_a_rejected_edit_is_rebased(world
     held.go.set()
     assert (await running)["status"] == "done"
     assert editor.text() == "# The till\n\nNewer.\n\nIt prints a receipt.\n\nIt has a cash drawer.\n"
+    assert editor.messages[-1] == "docedit: spec.md: 1 change written. Edited"
     assert world.read() == MARKED
     assert [one.value["kind"] for one in (editor.progress[0], editor.progress[-1])] == ["begin", "end"]
 

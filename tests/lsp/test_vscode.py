@@ -162,5 +162,6 @@ def test_a_session(world, page):
     keyboard.type("costs\n")
     page.get_by_role("button", name="OK").click()
     expect(page.locator(".markers-panel")).to_contain_text("costs.md#discounts")
-    assert len(world.requests) == 3
+    # The edit that dropped a number was sent back once. Saving asked nothing.
+    assert len(world.requests) == 4
     assert not (world.folder / "ran").exists()
