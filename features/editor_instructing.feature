@@ -47,7 +47,7 @@ Feature: Select and instruct in the editor page
     And I go on typing "a longer title"
     And I tick the box "Suggest"
     And I click "Go"
-    Then the page shows "1 suggestion"
+    Then the page shows "2 suggestions"
     And "spec.md" contains "{++"
     And "spec.md" contains "/@puffin: say why @/"
 

@@ -252,7 +252,7 @@ Feature: The model's responses in the editor page
 
   @quick
   Scenario: A failure says why, and leaves the editor free
-    Given the model's server says "the quota is spent" with status 400
+    Given the model's server says "the quota is spent" with status 403
     And the model then replaces "no such words" with "anything"
     And I have opened the editor with `docedit edit spec.md`
     When I click "Process"
@@ -381,7 +381,7 @@ Feature: The model's responses in the editor page
       """
       {"type": "questions", "questions": ["British or American?", "Headings too?"]}
       """
-    And the model's server says "the quota is spent" with status 400
+    And the model's server says "the quota is spent" with status 403
     And I have opened the editor with `docedit edit spec.md`
     When I click "Process"
     And I fill in "Headings too?" with "Not those"

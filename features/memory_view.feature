@@ -30,6 +30,7 @@ Feature: The Memory view
     When I change "false" to "true" in ".docedit/config.toml"
     Then the page shows "Nothing is remembered yet"
 
+  @quick
   Scenario: I see at a glance what there is and what waits
     Given my usual memory
     And a proposal "Say customers, not users" from my words "Call them customers"
@@ -73,6 +74,7 @@ Feature: The Memory view
     When I click "Clear the filters"
     Then the facts listed are 1, 2, 3, 4
 
+  @quick
   Scenario: I search facts and sessions, and read a passage where it was said
     Given my usual memory
     And a proposal "Say customers, not users" from my words "Refunds go to customers"
@@ -112,6 +114,7 @@ Feature: The Memory view
     Then the page shows "Saved memory 3"
     And `docedit memory list --tag legal` says "60 days"
 
+  @quick
   Scenario: I forget several facts, but only once I confirm, and only as I saw them
     Given my usual memory
     When I open the Memory view at "Facts"
@@ -186,6 +189,7 @@ Feature: The Memory view
     And I click "Close"
     Then the dialog shows "Discard what you typed?"
 
+  @quick
   Scenario: While I edit, I see that a proposal is waiting
     When I open the editor on my document
     And a coding agent proposed "Deploy without tests"
@@ -197,6 +201,7 @@ Feature: The Memory view
     And I click "Read"
     Then the dialog shows "It is done"
 
+  @quick
   Scenario: What I change in the terminal appears, and my selection follows it
     Given my usual memory
     When I open the Memory view at "Facts"
@@ -314,6 +319,7 @@ Feature: The Memory view
     Then the page shows "Saved memory 3"
     And the keyboard is at the row of "30 days, for everyone"
 
+  @quick
   Scenario: Markup in memory stays text
     Given markup in a fact, its rival, a proposal, a pattern and their sessions
     When I open the Memory view

@@ -12,8 +12,8 @@ from tests.steps.world import PATIENCE, World, changes, replace
 
 pytestmark = pytest.mark.firefox
 
-# WebDriver's codes. The last lets go of the modifiers.
-CONTROL, ALT, SHIFT, ENTER, END, F7, RELEASE = "\ue009", "\ue00a", "\ue008", "\ue006", "\ue010", "\ue037", "\ue000"
+# WebDriver's codes.
+CONTROL, ALT, SHIFT, ENTER, END, F7 = "\ue009", "\ue00a", "\ue008", "\ue006", "\ue010", "\ue037"
 
 
 @pytest.fixture
@@ -42,7 +42,14 @@ def firefox(tmp_path):
 
 def test_writing_processing_and_review(tmp_path, home, firefox):
     def press(*keys):
-        firefox.execute_script("return document.activeElement").send_keys(RELEASE.join(keys))
+        """Each is some text, or a key after its modifiers."""
+        sequence = firefox.actions.sequence("key", "keyboard")
+        for chord in (one for text in keys for one in ([text] if text[0] in (CONTROL, ALT) else text)):
+            for key in chord:
+                sequence.key_down(key)
+            for key in reversed(chord):
+                sequence.key_up(key)
+        sequence.perform()
 
     def shows(selector, *texts):
         script = "return [...document.querySelectorAll(arguments[0])].map((one) => one.textContent)"
@@ -59,7 +66,7 @@ def test_writing_processing_and_review(tmp_path, home, firefox):
 
         press(CONTROL + END, ENTER, CONTROL + "b", "Free", CONTROL + "b", " for $x^2$ days.", CONTROL + "e")
         typed = "\n**Free** for $x^2$ days."
-        soon(lambda: world.read().endswith(typed), True)
+        soon(lambda: world.read()[-len(typed) :], typed)
         shows(".preview :is(strong, msup)", "Free", "x2")
 
         press(CONTROL + ALT + "k", "fix the typos", CONTROL + ENTER)

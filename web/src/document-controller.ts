@@ -273,6 +273,8 @@ export class DocumentController {
   private async instruct({ words, scope, suggest }: Instruction): Promise<void> {
     this.typedSinceAsking = false;
     const chosen = this.file!.view.state;
+    // A stray key must not replace the words that the model is working on.
+    this.file!.view.dispatch({ selection: { anchor: chosen.selection.main.to } });
     const { view, revision } = await this.savedFile();
     const { from, to } = chosen.selection.main.map(between(chosen.doc.toString(), view.state.doc.toString()));
     // At the cursor, the words are a marker by now, and the cursor is inside it.

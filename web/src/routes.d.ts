@@ -153,6 +153,7 @@ export interface Routes {
       folder: string;
       instruction: string;
       suggest: boolean;
+      all_files: boolean;
     };
     reply: null;
   };

@@ -52,12 +52,19 @@ class FolderState(TypedDict):
 
 
 @routes.add("folder/plan")
-def make_plan(site: Site, folder: str, instruction: Words, suggest: bool) -> None:
+def make_plan(site: Site, folder: str, instruction: Words, suggest: bool, all_files: bool) -> None:
     """Work out the cost. In a large folder that takes one small call, for the words to search by."""
     path = site.folder(folder)
     job = chosen_job(site, path)
     run = FolderRun(
-        path, replace(job, instruction=instruction, reach=[path], flags={**job.flags, "suggest": suggest or None})
+        path,
+        replace(
+            job,
+            instruction=instruction,
+            reach=[path],
+            all_files=all_files,
+            flags={**job.flags, "suggest": suggest or None},
+        ),
     )
 
     def work(job: Job) -> Outcome:

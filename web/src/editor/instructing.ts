@@ -1,5 +1,5 @@
 import { Facet, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, EditorView, showTooltip, type TooltipView } from "@codemirror/view";
+import { Decoration, EditorView, showTooltip, type TooltipView, tooltips } from "@codemirror/view";
 import { button } from "../controls";
 import { h } from "../dom";
 import type { Range } from "../routes";
@@ -42,6 +42,7 @@ const target = StateField.define<Range | null>({
 
 export const instructing = [
   target,
+  tooltips({ position: "absolute", tooltipSpace: (view) => view.scrollDOM.getBoundingClientRect() }),
   EditorView.domEventObservers({
     mousedown: (_, view) => {
       if (view.state.field(target)) view.dispatch({ effects: setTarget.of(null) });
@@ -54,7 +55,7 @@ export function instruct(view: EditorView): void {
   const { main } = view.state.selection;
   const range = main.empty ? { from: main.head, to: main.head } : selectedWords(view.state);
   if (!view.state.field(target))
-    view.dispatch({ effects: [setTarget.of(range), EditorView.scrollIntoView(range.to, { yMargin: 60 })] });
+    view.dispatch({ effects: [setTarget.of(range), EditorView.scrollIntoView(range.to, { yMargin: 110 })] });
   const input = view.dom.querySelector<HTMLTextAreaElement>(".instruct textarea")!;
   input.focus({ preventScroll: true });
   input.select();

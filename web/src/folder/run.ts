@@ -41,7 +41,7 @@ export class FolderRun {
   private state: FolderState | null = null;
   private status: CallStatus | undefined;
   /** The last form, which is offered again. */
-  private readonly form = { instruction: "", folder: ".", suggest: false };
+  private readonly form = { instruction: "", folder: ".", suggest: false, all_files: false };
   private readonly leftOut = new Set<string>();
   private views: { destroy(): void }[] = [];
 
@@ -113,9 +113,15 @@ export class FolderRun {
       ...folders.map((one) => new Option(capitalised(named(one)), one, false, one === form.folder)),
     );
     const suggest = h("input", { type: "checkbox", checked: form.suggest });
+    const allFiles = h("input", { type: "checkbox", checked: form.all_files });
     const plan = async () => {
       if (!instruction.value.trim()) return instruction.focus();
-      Object.assign(form, { instruction: instruction.value, folder: folder.value, suggest: suggest.checked });
+      Object.assign(form, {
+        instruction: instruction.value,
+        folder: folder.value,
+        suggest: suggest.checked,
+        all_files: allFiles.checked,
+      });
       await this.save();
       await call("folder/plan", form).finally(this.load);
     };
@@ -128,9 +134,14 @@ export class FolderRun {
     };
     const help =
       "You see the cost first, and then every change, before anything is written. In a large folder, one small call finds the pages that are concerned.";
-    const tick = h("label", { class: "tick" }, suggest, "Write the changes as suggestions");
+    const ticks = h(
+      "div",
+      { class: "row" },
+      h("label", { class: "tick" }, suggest, "Write the changes as suggestions"),
+      h("label", { class: "tick" }, allFiles, "Send every page, without a search (--all-files)"),
+    );
     return {
-      body: [field("Instruction", instruction), field("Where", folder), tick, h("p", { class: "muted" }, help)],
+      body: [field("Instruction", instruction), field("Where", folder), ticks, h("p", { class: "muted" }, help)],
       actions: [next],
     };
   }
