@@ -37,6 +37,7 @@ def outline(block):
         (".md", "```{note}\n:class: x\n\nProse.\n```\n", "wrapper(opening options paragraph closing)"),
         (".md", "```{code-block} py\nx\n```\n\n:::{math}\nx\n:::\n", "fence fence"),
         (".qmd", "```{r}\nx\n```\n\n::: {.aside}\nA\n:::\n", "fence wrapper(opening paragraph closing)"),
+        (".md", ":::{note}\n<div>\nA\n</div>\n:::\n\n# T\n", "wrapper(opening html closing) heading"),
         (".md", "<details>\n\nA\n\n</details>\n", "wrapper(opening paragraph closing)"),
         (".mdx", "import A from 'a'\n\n<A>\n    Prose.\n</A>\n", "script wrapper(opening paragraph closing)"),
         (".mdx", "{/* one\n\ntwo */}\n\n{1 + 1}\n", "comment script"),

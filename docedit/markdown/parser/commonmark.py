@@ -19,6 +19,7 @@ _UNDERLINE = re.compile(r" {0,3}(?:(=+)|-+) *$", re.MULTILINE)
 _INDENTED_LINES = re.compile(r".*+(?:\n(?: *+\n)*+ {4} *+[^ \n].*+)*+")
 _BULLET = re.compile(r"(\d{1,9}[.)]|[-+*])(?: {1,4}+(?=[^ \n])|( *+$)| )", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n *(?:\n|\Z)")
+_BLANK_LINE_OR_COLONS = re.compile(r"\n *(?::{3,} *)?(?:\n|\Z)")
 _ONLY_QUOTE_MARKS = re.compile("[> ]*")
 # Lines that are blank or start with a letter, after any quote marks and bullets.
 _PLAIN_LINES = re.compile(r"(?: {0,3}+(?:> ?+)*+(?:(?:[-+*] |1[.)] )*+[^\W\d_].*+)?(?:\n|\Z))++")
@@ -250,7 +251,9 @@ class Html(Element):
     def parse(cls, source: Reader) -> Block:  # type: ignore[override]
         number = cls.match(source)
         if number not in _HTML_ENDS:
-            blank = _BLANK_LINE.search(source.text, source.pos)
+            # The fence that closes a directive ends the HTML inside it too.
+            in_directive = source.is_open(":")
+            blank = (_BLANK_LINE_OR_COLONS if in_directive else _BLANK_LINE).search(source.text, source.pos)
             return source.leaf("html", blank.start() if blank else len(source.text))
         closer = source.search(_HTML_ENDS[number], source.pos)
         end = closer.end() if closer else last_line(source)

@@ -102,6 +102,9 @@ class Reader(Source):
     def innermost_tag(self) -> Tag | None:
         return self._open[-1].tag if self._open else None
 
+    def is_open(self, name: str) -> bool:
+        return self._open_names[name] > 0
+
     def read(self) -> list[Block]:
         while self.skip_blank_lines():
             start = self.pos
