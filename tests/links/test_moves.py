@@ -62,7 +62,7 @@ def test_a_dry_run_lists_the_links_and_writes_nothing(root):
         (("a.md#", "b.md"), 2, "Name the section"),
         (("a.md#Two", "b.md#Last"), 2, "--before or --after"),
         (("a.md", "c.md", "--after", "Last"), 2, "PAGE#HEADING"),
-        (("c.md", "d.md"), 2, "does not exist"),
+        (("c.md", "d.md"), 1, "does not exist"),
     ],
 )
 def test_a_move_that_cannot_be_made_changes_nothing(root, arguments, status, words):
