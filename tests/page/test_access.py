@@ -64,6 +64,8 @@ def nothing_serious(page):
 
 @then("Tab reaches every control")
 def tab_reaches_all(page):
+    # Cancel goes away when the run ends, so it must not be counted.
+    page.locator(".strip.working").first.wait_for(state="hidden")
     page.evaluate(f"window.unreached = new Set({CONTROLS})")
     page.evaluate('addEventListener("focusin", ({ target }) => unreached.delete(target))')
     count = page.evaluate("unreached.size")
