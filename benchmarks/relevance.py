@@ -13,14 +13,14 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 from docedit.engine.job import Job
 from docedit.engine.outcome import Outcome
 from docedit.engine.workspace import Workspace
 from docedit.harness.request import Request, estimate_tokens
-from docedit.models.base import Completion, Model, OnProgress, Usage, ignore_progress
+from docedit.models.base import Completion, OnProgress, Usage, ignore_progress
 from docedit.project.files import markdown_files
-from docedit.project.settings import Settings
 
 PAGES, CONCERNED, CHANGES = 100, 5, 20
 DOCS = Path("docs")
@@ -47,15 +47,6 @@ class StandIn:
         return Completion(json.dumps({"changes": [rename | {"file": file} for file in files]}), Usage())
 
 
-class Bench(Workspace):
-    def __init__(self, stand_in: StandIn) -> None:
-        super().__init__()
-        self._stand_in = stand_in
-
-    def model(self, settings: Settings) -> Model:
-        return self._stand_in
-
-
 def uses(name: str, text: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
@@ -63,13 +54,14 @@ def uses(name: str, text: str) -> bool:
 def rename(name: str, texts: dict[Path, str], together: bool) -> tuple[int, int]:
     """The tokens sent, and the pages that still use the name."""
     stand_in, events = StandIn(name), list[object]()
-    workspace = Bench(stand_in)
+    workspace = Workspace()
     instruction = f"Rename {name} to renamed."
     job = Job(instruction=instruction, reach=[DOCS] * together, dry_run=True, on_event=events.append)
-    if together:
-        events.append(workspace.process_together([], job))
-    else:
-        workspace.process_all(workspace.plan([DOCS], job), job, jobs=1)
+    with patch("docedit.engine.workspace.projects.choose_model", return_value=stand_in):
+        if together:
+            events.append(workspace.pages.process([], job))
+        else:
+            workspace.process_all(workspace.pages.plan([DOCS], job), job, jobs=1)
     edits = (edit for event in events if isinstance(event, Outcome) for edit in event.edits)
     after = texts | {Path(os.path.relpath(edit.path)): edit.after for edit in edits}
     return stand_in.tokens, sum(uses(name, text) for text in after.values())

@@ -53,10 +53,10 @@ def median(costs: list[Cost]) -> Cost:
 
 def keystroke(folder: Path) -> float:
     workspace, text = Workspace(), (folder / PAGE).read_text(encoding="utf-8")
-    workspace.broken_links(folder / PAGE, text)
+    workspace.links.broken(folder / PAGE, text)
     started = time.process_time()
     for typed in range(100):
-        workspace.broken_links(folder / PAGE, text + "x" * typed)
+        workspace.links.broken(folder / PAGE, text + "x" * typed)
     return (time.process_time() - started) / 100
 
 

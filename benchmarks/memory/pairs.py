@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.memory import own_home
 from docedit.memory import Memory
-from docedit.memory.items.service import Draft
+from docedit.memory.items.service import TypedFact
 
 MOST_FALSE_CONFLICTS = 0.05
 
@@ -17,7 +17,7 @@ def added(pair):
     with TemporaryDirectory() as folder:
         memory = Memory(Path(folder))
         for text in pair:
-            memory.items.add(Draft(text))
+            memory.items.add(TypedFact(text))
         return len(memory.edits.recall(["edit this"], 2000).notes) == 2, bool(memory.items.conflicts())
 
 

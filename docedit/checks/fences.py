@@ -7,11 +7,12 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.blocks import Block
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_FENCE = re.compile(r"```+|~~~+")
-_FENCE_LINE = re.compile(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
-_COMMENT = re.compile("<!--")
+_FENCE = lazy_regex(r"```+|~~~+")
+_FENCE_LINE = lazy_regex(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
+_COMMENT = lazy_regex("<!--")
 
 
 def open_fences(structure: Structure, near: Sequence[Span] = ()) -> Iterator[Diagnostic]:

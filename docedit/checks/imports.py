@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
-_SCRIPT = re.compile(r"^(?:import|export) ", re.MULTILINE)
-_COMPONENT = re.compile(r"<([A-Z]\w*)")
+_SCRIPT = lazy_regex(r"^(?:import|export) ", re.MULTILINE)
+_COMPONENT = lazy_regex(r"<([A-Z]\w*)")
 
 
 def missing_imports(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:

@@ -8,9 +8,10 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.links import definitions, ids, label_key
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
-_FRAGMENT = re.compile(r"""(?:\]\(<?|^ {0,3}\[[^\]\n]+\]: *<?|\bhref=["'])#([^)>"'\s]+)""", re.MULTILINE)
-_REFERENCE = re.compile(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])")
+_FRAGMENT = lazy_regex(r"""(?:\]\(<?|^ {0,3}\[[^\]\n]+\]: *<?|\bhref=["'])#([^)>"'\s]+)""", re.MULTILINE)
+_REFERENCE = lazy_regex(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])")
 
 
 def broken_links(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:

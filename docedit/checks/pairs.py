@@ -9,13 +9,14 @@ from docedit.markdown.inline import unpaired_marks, without_code
 from docedit.markdown.structure import Structure
 from docedit.markdown.tags import Tag, closable_names, tags_in
 from docedit.text.changeset import Span, joined
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_MAY_BE_TAG = re.compile(r"<[/A-Za-z>]|\{[{%]|:::|///")
+_MAY_BE_TAG = lazy_regex(r"<[/A-Za-z>]|\{[{%]|:::|///")
 _HOLDS_TAGS = ("paragraph", "heading", "table", "html", "tag", "opening", "closing")
-_CLOSER_OPTIONAL = re.compile(r"<(?:p|li|dt|dd|tr|td|th|thead|tbody|tfoot|option|img|br|hr|input|source|col)")
+_CLOSER_OPTIONAL = lazy_regex(r"<(?:p|li|dt|dd|tr|td|th|thead|tbody|tfoot|option|img|br|hr|input|source|col)")
 # Any other name in angle brackets may be a placeholder, such as `<file>`.
-_CLOSER_NEEDED = re.compile(
+_CLOSER_NEEDED = lazy_regex(
     r"<(?:div|details|summary|section|aside|table|figure|blockquote|center|ul|ol|dl|span|a|b|i|em|strong|sup|sub|kbd)"
     r"|\{%(?:if|unless|for|case|capture|raw|highlight|comment|block|macro)|:"
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.revision import Revision
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, word_count
 
@@ -18,15 +19,15 @@ _SAME = (
     r"|unverändert|inchangée?s?|sin cambios|invariat[oa]|inalterad[oa]|без изменений|ongewijzigd"
     r"|省略|中略|以下略|変更なし|以下同|不变|不變|생략|변경 없음|동일|अपरिवर्तित|دون تغيير"
 )
-_ASIDE = re.compile(
+_ASIDE = lazy_regex(
     rf"\[[^\[\]\n]{{1,100}}\](?![(\[:])|(?<!\])[(（【][^()（）\n]{{1,100}}[)）】]|<!--[^\n]{{1,100}}?-->|/\*[^\n]{{1,100}}?\*/"
     rf"|^[ \t>*_-]*(?://|#+ )?[ \t]*{_DOTS}[^\n]{{0,100}}$|^[ \t]*(?://|# )[^\n]{{1,100}}$",
     re.MULTILINE,
 )
-_SAYS_SAME = re.compile(_SAME, re.IGNORECASE)
+_SAYS_SAME = lazy_regex(_SAME, re.IGNORECASE)
 # Dots at the edge of an aside mean "and so on" in any language.
-_TRAILS_OFF = re.compile(rf"^\W*{_DOTS}|{_DOTS}\W*$")
-_BARE_NOTE = re.compile(
+_TRAILS_OFF = lazy_regex(rf"^\W*{_DOTS}|{_DOTS}\W*$")
+_BARE_NOTE = lazy_regex(
     rf"^\W*(?:the )?(?:rest|remainder|(?:remaining|all other) {_PIECE}|everything else)(?: of (?:the |this )?{_PIECE})?"
     r" (?:is |are |remains? |stays? )?(?:unchanged|the same|as before|as is)\W*$",
     re.IGNORECASE | re.MULTILINE,

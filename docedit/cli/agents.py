@@ -15,10 +15,10 @@ from docedit.errors import DoceditError
 def mcp() -> None:
     """Serve memory and the merger to a coding agent, over standard input and output."""
     if not find_spec("mcp"):
-        from docedit.agents.claude_code import NEEDS_EXTRA
+        from docedit.agents.install.claude_code import NEEDS_EXTRA
 
         raise DoceditError(NEEDS_EXTRA)
-    from docedit.agents.server import serve
+    from docedit.agents.mcp.server import serve
 
     if sys.stdin.isatty():
         terminal.say("Waiting for an MCP client. `docedit setup claude-code` connects one; Ctrl-D ends this.", err=True)
@@ -30,7 +30,8 @@ def mcp() -> None:
 def hook(job: str) -> None:
     """Run by Claude Code, with the event on standard input. It never fails."""
     try:
-        from docedit.agents import hooks, reach
+        from docedit.agents import hooks
+        from docedit.agents.mcp import reach
 
         if job == "catch-up":
             terminal.write_exactly(hooks.catch_up())

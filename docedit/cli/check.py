@@ -8,7 +8,7 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.report import relative_name
 from docedit.cli.terminal import join, plural, styled
-from docedit.engine.check import Versions, check_versions, versions_since
+from docedit.engine.check import FileVersions, check_versions, versions_since
 from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
@@ -36,7 +36,7 @@ def check(
     """
     if not since and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
-    files = versions_since(since, paths) if since else [Versions(paths[1], *map(read_text, paths))]
+    files = versions_since(since, paths) if since else [FileVersions(paths[1], *map(read_text, paths))]
     settings = Workspace().settings(paths[-1], Job({"strict": strict}))
     findings = check_versions(files, options.typed(instruction), list(map(read_text, context)), settings.strict)
     for finding in findings:

@@ -8,10 +8,8 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import show_in_folder_run, show_outcome
-from docedit.cli.review import confirm, review
 from docedit.engine.job import Allowance, Estimate, Event, Job
 from docedit.engine.outcome import Outcome
-from docedit.engine.patch import as_patch
 from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import UsageError
 
@@ -49,13 +47,17 @@ class Command(Display):
 
     @property
     def approver(self) -> Approver | None:
-        if self.reviewing:
-            return partial(review, self.workspace, self.job, self)
-        return partial(confirm, self) if self.may_ask and not self.as_json else None
+        if not self.may_ask or self.as_json:
+            return None
+        from docedit.cli.review import confirm, review
+
+        return partial(review, self.workspace, self.job, self) if self.reviewing else partial(confirm, self)
 
     def show(self, outcome: Outcome) -> Outcome:
         show_outcome(outcome, self, self.as_json, err=self.as_patch, with_diff=not self.as_patch)
         if self.as_patch and outcome.edits:
+            from docedit.engine.patch import as_patch
+
             terminal.write_exactly(as_patch(outcome.edits))
         return outcome
 

@@ -18,7 +18,6 @@ from docedit.cli.terminal import plural, styled
 from docedit.engine.job import Job
 from docedit.engine.markers import MarkerInfo
 from docedit.engine.outcome import Outcome, exit_status
-from docedit.engine.watch import watch as watch_files
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import user_folder
@@ -72,7 +71,7 @@ def _process_once(command: Command, paths: Sequence[Path]) -> Outcome:
     workspace, job = command.workspace, command.job
     if not job.reach:
         return workspace.process(paths[0], job, command.approver)
-    return workspace.process_together(paths, job, command.approver)
+    return workspace.pages.process(paths, job, command.approver)
 
 
 def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -> Outcome:
@@ -108,7 +107,7 @@ def _write_answers(command: Command, path: Path, answers: list[str]) -> Outcome:
 
 
 def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
-    plan = command.workspace.plan(paths, command.job)
+    plan = command.workspace.pages.plan(paths, command.job)
     command.say(*plan.notes, err=command.as_json or command.as_patch)
     command.job.approve_cost(plan.estimate)
     for outcome in plan.unsent_outcomes if command.as_json else ():
@@ -177,7 +176,7 @@ def prompt(file: Path | None, **given: Any) -> None:
         )
     with Command(given) as command:
         if command.job.reach:
-            text, outcome = command.workspace.prompt_together(paths, command.job)
+            text, outcome = command.workspace.pages.prompt(paths, command.job)
         else:
             text, outcome = command.workspace.prompt(paths[0], command.job)
         if text is None:
@@ -212,7 +211,7 @@ def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
         workspace, job = command.workspace, command.job
         text = options.read_standard_input() if reply == _STANDARD_INPUT else read_text(reply)
         if job.reach:
-            outcome = workspace.apply_together(files, text, job, reply, command.approver)
+            outcome = workspace.pages.apply(files, text, job, reply, command.approver)
         else:
             outcome = workspace.apply(files[0], text, job, reply, command.approver)
         command.show(outcome)
@@ -252,7 +251,7 @@ def _knows_the_model(command: Command, path: Path) -> bool:
     """A question from a model named only by a flag must not be carried on by the default one."""
     if command.workspace.settings(path, command.job).origins["model"] != "default":
         return True
-    models = (logged.session.model for logged in command.workspace.log(path))
+    models = (logged.session.model for logged in command.workspace.history.log(path))
     return next(filter(None, models), None) == "local"
 
 
@@ -274,6 +273,8 @@ def _knows_the_model(command: Command, path: Path) -> bool:
 @options.as_json
 def watch(paths: tuple[Path, ...], quiet_time: float, **given: Any) -> None:
     """Process markers and answers as files are saved, until Ctrl-C."""
+    from docedit.engine.watch import watch as watch_files
+
     with Command(given) as command, suppress(KeyboardInterrupt, click.Abort):
         workspace, job = command.workspace, command.job
         for path in paths:

@@ -26,7 +26,7 @@ _project = click.option(
 @options.as_json
 def undo(path: Path, id: int | None, change: int | None, partial: bool, as_json: bool) -> None:
     """Take back a file's last edit, or a folder's last run, keeping what was typed since."""
-    reversals, notes = Workspace().undo(path, id, [change] if change else [], partial)
+    reversals, notes = Workspace().history.undo(path, id, [change] if change else [], partial)
     if not any(reversal.session for reversal in reversals):
         notes.append("Nothing is recorded, so the undo is not used up. --id names an earlier edit.")
     _show_reversals(reversals, notes, as_json)
@@ -38,7 +38,7 @@ def undo(path: Path, id: int | None, change: int | None, partial: bool, as_json:
 @options.as_json
 def redo(path: Path, id: int | None, as_json: bool) -> None:
     """Bring back what was last undone in a file or a folder."""
-    _show_reversals(*Workspace().redo(path, id), as_json)
+    _show_reversals(*Workspace().history.redo(path, id), as_json)
 
 
 def _show_reversals(reversals: list[Reversal], notes: list[str], as_json: bool) -> None:
@@ -58,7 +58,7 @@ def _show_reversals(reversals: list[Reversal], notes: list[str], as_json: bool) 
 @options.as_json
 def log(path: Path, as_json: bool) -> None:
     """List what was done to a file or in a folder, newest first."""
-    entries = Workspace().log(path)
+    entries = Workspace().history.log(path)
     if not entries and not path.exists():
         raise DoceditError(f"{path} is not a file, and has no history. Check the name.")
     if not entries:
@@ -95,7 +95,7 @@ def show(which: str | None, raw: bool, losses: bool, since: int | None, file: Pa
         return
     if since:
         raise UsageError("--since goes with --losses.")
-    logged = Workspace().entry(file, id)
+    logged = Workspace().history.entry(file, id)
     entry, session = logged.entry, logged.session
     outcome = logged.outcome and logged.outcome.copy_with(file=shell_word(entry.paths[0]))
     if as_json:
@@ -118,9 +118,9 @@ def show(which: str | None, raw: bool, losses: bool, since: int | None, file: Pa
 
 
 def _show_losses(path: Path, first: int | None, last: int | None, as_json: bool) -> None:
-    if not path.exists() and not Workspace().log(path):
+    if not path.exists() and not Workspace().history.log(path):
         raise DoceditError(f"{path} is not a file, and has no history. Check the name.")
-    findings = Workspace().losses(path, first, last)
+    findings = Workspace().history.losses(path, first, last)
     for finding in findings:
         if as_json:
             terminal.say_json(finding.to_json())
@@ -136,5 +136,5 @@ def _show_losses(path: Path, first: int | None, last: int | None, as_json: bool)
 @_project
 def prune(older_than: float | None, keep: int | None, file: Path) -> None:
     """Forget old runs. They can no longer be undone."""
-    pruned = Workspace().prune(file, older_than, keep)
+    pruned = Workspace().history.prune(file, older_than, keep)
     say(f"Forgot {plural(pruned.entries, 'record')} and freed {pruned.freed_bytes / 1000:,.0f} KB.")

@@ -27,7 +27,7 @@ def links(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
     Links to other sites are not checked.
     """
     files = options.files_in(paths)
-    broken, faults = Workspace().check_links(files)
+    broken, faults = Workspace().links.check(files)
     for link in broken:
         if as_json:
             terminal.say_json(link.to_json())
@@ -64,12 +64,12 @@ def move(source: str, destination: str, before: str | None, after: str | None, d
     workspace, job = Workspace(), Job(dry_run=dry_run)
     if heading is not None:
         place = Place(Path(destination), options.typed(before or after or ""), "before" if before else "after")
-        outcome = workspace.move_section(page, options.typed(heading), place, job)
+        outcome = workspace.links.move_section(page, options.typed(heading), place, job)
     elif before or after:
         raise UsageError("--before and --after place a section. Name one, as in PAGE#HEADING.")
     else:
         is_folder = destination.endswith(("/", os.sep))
-        outcome = workspace.move_page(page, Path(destination, page.name if is_folder else ""), job)
+        outcome = workspace.links.move_page(page, Path(destination, page.name if is_folder else ""), job)
     with Display() as display:
         show_outcome(outcome, display, as_json)
     sys.exit(outcome.exit_status)

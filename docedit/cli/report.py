@@ -5,14 +5,17 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
 from docedit.engine.diff import FileEdit, Move, Passage, as_accepted, moves_and_passages, word_edits
 from docedit.engine.outcome import MarkerOutcome, Outcome, total_cost
-from docedit.engine.plan import Plan
 from docedit.project.folder import find_project
+
+if TYPE_CHECKING:
+    from docedit.engine.plan import Plan
 
 _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "cyan", "waiting": "cyan"}
 _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
@@ -82,7 +85,7 @@ def provenance(outcome: Outcome) -> Iterator[str]:
         yield f"Used memory {memory.splitlines()[0]}"
 
 
-def tally_lines(outcomes: Sequence[Outcome], plan: Plan) -> Iterator[str]:
+def tally_lines(outcomes: Sequence[Outcome], plan: "Plan") -> Iterator[str]:
     """The end of a run over several files: each file that changed or needs the author, and a count of the rest."""
     finished = sorted((outcome for outcome in outcomes if not outcome.cancelled), key=lambda outcome: outcome.file)
     counts = [f"{count:,} {status}" for status, count in Counter(outcome.status for outcome in finished).most_common()]

@@ -28,7 +28,7 @@ def confirm(display: Display, proposal: Proposal) -> Proposal:
 
 def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal) -> Proposal:
     accepted: dict[object, bool] = {}
-    steps, linked = proposal.steps(), workspace.with_links(proposal)
+    steps, linked = proposal.steps(), workspace.links.followed(proposal)
     while True:
         step = next((step for step in steps if _identity(step) not in accepted), None)
         if step is None:
@@ -50,7 +50,7 @@ def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal)
             trouble = revised.error or "\n".join(map(str, revised.outcome().problems))
             display.say(styled(f"That did not work, so the change is as it was. {trouble}", fg="yellow"))
         else:
-            proposal, steps, linked = revised, revised.steps(), workspace.with_links(revised)
+            proposal, steps, linked = revised, revised.steps(), workspace.links.followed(revised)
 
 
 def _loss_lines(proposal: Proposal, numbers: tuple[int, ...]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from docedit.project.folder import PROJECT_FOLDER, find_project, user_folder
 from docedit.project.settings import load_settings
 
 if TYPE_CHECKING:
-    from docedit.agents.plan import Change, Plan
+    from docedit.agents.install.plan import ConfigChange, ConfigPlan
 
 
 @click.command()
@@ -67,13 +67,13 @@ def setup() -> None:
 @consent_options
 def claude_code(remove: bool, yes: bool) -> None:
     """Give Claude Code docedit's memory, hooks, commands and MCP server."""
-    from docedit.agents.claude_code import plan
+    from docedit.agents.install.claude_code import plan
 
     start = "Start Claude Code anew. `docedit memory init`, or /docedit-new there, gives a project a memory."
     offer(plan, remove, yes, "docedit is removed from Claude Code. Your memories stay." if remove else f"Done. {start}")
 
 
-def offer(planned: Callable[[bool], "Plan"], remove: bool, yes: bool, done: str) -> None:
+def offer(planned: Callable[[bool], "ConfigPlan"], remove: bool, yes: bool, done: str) -> None:
     """Show the changes, and make them if the user agrees."""
     changes, notes = planned(remove)
     for change in changes:
@@ -98,7 +98,7 @@ def offer(planned: Callable[[bool], "Plan"], remove: bool, yes: bool, done: str)
     terminal.say(done)
 
 
-def _show(change: "Change") -> None:
+def _show(change: "ConfigChange") -> None:
     from difflib import unified_diff
 
     terminal.say(styled(change.place, bold=True))

@@ -3,16 +3,16 @@
 import io
 import json
 import os
-import re
 import sys
 from typing import Any, TextIO
 
 import click
 
 from docedit.text.counting import plural as plural
+from docedit.text.regex import lazy_regex
 
 # Control characters, and those that reorder what is shown.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Styled(str):

@@ -17,11 +17,12 @@ from docedit.links.page import Page
 from docedit.links.site import Site
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
 ItemKind = Literal["question", "marker", "suggestion", "comment", "broken link", "unreadable"]
 
-_SUGGESTION = re.compile(r"\{(?:\+\+|--|~~|==|>>)")
+_SUGGESTION = lazy_regex(r"\{(?:\+\+|--|~~|==|>>)")
 
 
 @dataclass(frozen=True)

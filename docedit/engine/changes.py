@@ -1,6 +1,6 @@
 """Reads a merge: its groups of changes, what became of each marker, and the edit to write."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +35,11 @@ class ChangeGroup(BaseModel, frozen=True):
     @property
     def numbers(self) -> tuple[int, ...]:
         return tuple(change.number for change in self.changes)
+
+
+def edits_of(groups: Iterable[ChangeGroup], text: str) -> ChangeSet:
+    """What these groups do together. An edit that several share counts once."""
+    return ChangeSet.of(text, dict.fromkeys(edit for group in groups for edit in group.edits.edits))
 
 
 class Step(NamedTuple):

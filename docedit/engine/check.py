@@ -22,7 +22,7 @@ from docedit.text.diff import between
 _ONLY_FOR_REPLIES = ("new marker", "escaping", "suggestion")
 
 
-class Versions(NamedTuple):
+class FileVersions(NamedTuple):
     """One file's raw text before and after an edit by any tool."""
 
     path: Path
@@ -43,7 +43,7 @@ class Finding(NamedTuple):
         return {"file": str(self.path), **fields, **({"id": self.entry} if self.entry else {})}
 
 
-def versions_since(revision: str, paths: Sequence[Path]) -> list[Versions]:
+def versions_since(revision: str, paths: Sequence[Path]) -> list[FileVersions]:
     """Of the Markdown files at or under `paths` that differ from a git revision, new and deleted ones included."""
     places = {real_path(path) for path in paths}
 
@@ -57,10 +57,12 @@ def versions_since(revision: str, paths: Sequence[Path]) -> list[Versions]:
     for path in paths:
         if not path.exists() and not any(file.is_relative_to(real_path(path)) for file, _ in found):
             raise UsageError(f"{path} does not exist, and did not at {revision}. Check the name.")
-    return [Versions(file, text, read_text(file) if file.exists() else "") for file, text in found]
+    return [FileVersions(file, text, read_text(file) if file.exists() else "") for file, text in found]
 
 
-def check_versions(files: Sequence[Versions], instruction: str, sources: Sequence[str], strict: bool) -> list[Finding]:
+def check_versions(
+    files: Sequence[FileVersions], instruction: str, sources: Sequence[str], strict: bool
+) -> list[Finding]:
     """The files count as one edit, so a fact that moved among them is not lost."""
     revisions = [_revision(Document(old, path.suffix), Document(new, path.suffix)) for path, old, new in files]
     sent = {key for source in sources for key in citable(source)}

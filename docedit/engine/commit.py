@@ -1,14 +1,16 @@
 """Writes a proposal, logs the run whatever became of it, and tells memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from docedit.engine import memory
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import Cancelled, Job, new_run
 from docedit.engine.linking import with_links
 from docedit.engine.losses import with_losses
 from docedit.engine.outcome import CANCELLED, TYPING_KEPT, Outcome
-from docedit.engine.proposal import FileProposal, Proposal, Transcript
+from docedit.engine.proposal import Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.reply import encode_reply
 from docedit.history.edits import Texts
@@ -17,14 +19,16 @@ from docedit.history.store import History
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem
 from docedit.merger.rebase import TypingClashError
-from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
+
+if TYPE_CHECKING:
+    from docedit.project.index import LinkIndex
 
 NOT_APPLIED = "The reply could not be applied."
 
 
 class Committer:
-    def __init__(self, history: History, texts: Texts, index: LinkIndex, job: Job) -> None:
+    def __init__(self, history: History, texts: Texts, index: Callable[[], "LinkIndex"], job: Job) -> None:
         self._history, self._texts, self._index, self._job = history, texts, index, job
         self._run = job.run or new_run()
 

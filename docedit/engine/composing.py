@@ -1,7 +1,6 @@
 """Help with writing a marker: wrapping a selection in one, and completing its opener and its `@` references."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,12 +16,13 @@ from docedit.project.files import project_file
 from docedit.project.index import LinkIndex
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source, line_start
 
 OPENING, CLOSING = "/@puffin: ", f" {CLOSER}"
-_STARTED_OPENER = re.compile(r"(?<!\S)/(?:@[a-zA-Z]*)?\Z|/@[a-zA-Z]*\Z")
-_STARTED_REFERENCE = re.compile(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]*)"?|(?!/)([^\s"`]*))\Z')
-_NEEDS_QUOTES = re.compile(r"[\s`,;()<>\[\]，。、；（）]")
+_STARTED_OPENER = lazy_regex(r"(?<!\S)/(?:@[a-zA-Z]*)?\Z|/@[a-zA-Z]*\Z")
+_STARTED_REFERENCE = lazy_regex(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]*)"?|(?!/)([^\s"`]*))\Z')
+_NEEDS_QUOTES = lazy_regex(r"[\s`,;()<>\[\]，。、；（）]")
 _OTHER_SUFFIXES = (".txt", ".rst", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv")
 _MOST_FILES = 200
 

@@ -18,14 +18,14 @@ from docedit.project.settings import Settings
 _CORRECTED = "The kiosk prints a receipt for each book."
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     subject: str
     status: Literal["ok", "warning", "failed"]
     message: str
 
 
 class Checkup(NamedTuple):
-    findings: list[Finding]
+    findings: list[Diagnosis]
     exit_status: int
 
 
@@ -37,15 +37,17 @@ def check_model(path: Path, job: Job) -> Checkup:
         model = _Watched(workspace.model(settings))
     except UsageError as error:
         cause = error.cause if isinstance(error, ModelSettingError) else "settings"
-        return Checkup([Finding(cause, "failed", str(error))], error.exit_status)
-    findings = [Finding("model", "ok", f"{model.name} ({settings.origins['model']})")]
+        return Checkup([Diagnosis(cause, "failed", str(error))], error.exit_status)
+    findings = [Diagnosis("model", "ok", f"{model.name} ({settings.origins['model']})")]
     started = monotonic()
     outcome, text = _try_edit(model, settings, job)
     if model.error:
-        return Checkup([*findings, Finding(model.error.cause or "reply", "failed", str(model.error))], 1)
+        return Checkup([*findings, Diagnosis(model.error.cause or "reply", "failed", str(model.error))], 1)
     if outcome.error and not model.completions:
         # Where the window is known, a request that cannot fit is never sent.
-        return Checkup([*findings, Finding("context size" if model.window() else "model", "failed", outcome.error)], 1)
+        return Checkup(
+            [*findings, Diagnosis("context size" if model.window() else "model", "failed", outcome.error)], 1
+        )
     if isinstance(model.real, RemoteModel):
         findings += _about_server(model.real, model.completions)
     findings += _about_window(model, settings), _about_edit(outcome, text, monotonic() - started)
@@ -92,25 +94,25 @@ def _try_edit(model: _Watched, settings: Settings, job: Job) -> tuple[Outcome, s
         return outcome, texts.read(path)
 
 
-def _about_server(model: RemoteModel, completions: list[Completion]) -> list[Finding]:
+def _about_server(model: RemoteModel, completions: list[Completion]) -> list[Diagnosis]:
     key = model.endpoint.key
-    schema = Finding("schema support", "ok", "It takes the reply's JSON schema.")
+    schema = Diagnosis("schema support", "ok", "It takes the reply's JSON schema.")
     if any(completion.schema_dropped for completion in completions):
         message = "It only answers without the reply's JSON schema. That works, but more replies will need repair."
-        schema = Finding("schema support", "warning", message)
+        schema = Diagnosis("schema support", "warning", message)
     return [
-        Finding("address", "ok", f"{model.endpoint.address} answers."),
-        Finding("key", "ok", f"{key.variable} is accepted." if key.value else "None is needed."),
-        Finding("model name", "ok", "The server accepts it."),
+        Diagnosis("address", "ok", f"{model.endpoint.address} answers."),
+        Diagnosis("key", "ok", f"{key.variable} is accepted." if key.value else "None is needed."),
+        Diagnosis("model name", "ok", "The server accepts it."),
         schema,
     ]
 
 
-def _about_window(model: _Watched, settings: Settings) -> Finding:
+def _about_window(model: _Watched, settings: Settings) -> Diagnosis:
     if window := model.window():
-        return Finding("context size", "ok", f"{window:,} tokens. A longer document is sent in parts.")
+        return Diagnosis("context size", "ok", f"{window:,} tokens. A longer document is sent in parts.")
     sent = max((completion.usage.input_tokens for completion in model.completions), default=0)
-    return Finding(
+    return Diagnosis(
         "context size",
         "ok",
         f"A request of {sent:,} tokens fits. The model does not tell its limit: "
@@ -118,9 +120,11 @@ def _about_window(model: _Watched, settings: Settings) -> Finding:
     )
 
 
-def _about_edit(outcome: Outcome, text: str, seconds: float) -> Finding:
+def _about_edit(outcome: Outcome, text: str, seconds: float) -> Diagnosis:
     if _CORRECTED in text:
-        return Finding("edit", "ok", f"A typo was corrected in {seconds:.1f} s.")
+        return Diagnosis("edit", "ok", f"A typo was corrected in {seconds:.1f} s.")
     reasons = [*(problem.message for problem in outcome.problems), *(marker.message for marker in outcome.markers)]
     reason = next(filter(None, reasons), "the typo is not corrected").removesuffix(".")
-    return Finding("edit", "failed", f"The model answers, but did not make the edit ({reason}). Try a stronger model.")
+    return Diagnosis(
+        "edit", "failed", f"The model answers, but did not make the edit ({reason}). Try a stronger model."
+    )

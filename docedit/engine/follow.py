@@ -1,21 +1,20 @@
 """Makes the links of a project follow an operation, whatever produced its edits."""
 
 import mimetypes
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from docedit.engine.followed_reverts import Causes, Rewrite, with_rewrites
+from docedit.engine.followed_reverts import Causes, LinkRewrite, with_rewrites
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
 from docedit.links.address import URL_KINDS
 from docedit.links.follow import Follower, Shift, Stale
 from docedit.links.mentions import Mentions
 from docedit.links.page import link_keys
-from docedit.links.revision import Revision, Version
+from docedit.links.revision import PageRevision, PageVersion
 from docedit.links.site import Target
 from docedit.markdown.document import Document
 from docedit.merger.problems import Problem
@@ -23,16 +22,9 @@ from docedit.project.index import LinkIndex
 from docedit.storage.files import check_writable, real_path
 from docedit.text.changeset import Edit, Span
 from docedit.text.counting import plural
-from docedit.text.source import line_end, line_start
 
 PROBLEM_KIND = "link not followed"
 
-# What a line holds if it may give an anchor its id, or a page its route, or may hide those in code.
-_MAY_GIVE_ID = re.compile(
-    r"#[ \t]|^[ \t>]*[=-]+[ \t\r]*$|\b(?:id|name)=|\{[^{}\n]*#|\)=|\^[\w-]+\s*$"
-    r"|^[ \t]*:?(?:name|label|slug|id) *[:=]|```|~~~",
-    re.MULTILINE,
-)
 _MOST_NAMED = 100
 # In bytes: of one file that is no page, and of them all.
 _LARGEST_SEARCHED = 1_000_000
@@ -63,12 +55,8 @@ def follow_links(
     The files of `edits` are always within reach, and another page is if `may_edit` says so of its real path. Nothing is
     written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links along. After
     a change is left out or amended, call this again with the edits as they were before their links followed.
-
-    Where no heading, id or path changes, the project is not looked at.
     """
     is_one_file = sum(map(bool, edits)) == 1
-    if not any(edit and (_may_change_anchors(edit) or not is_one_file) for edit in edits):
-        return Followed(tuple(edits))
     try:
         revisions = {number: _revision(edit) for number, edit in enumerate(edits) if edit}
         shift = Shift(list(revisions.values()))
@@ -79,35 +67,23 @@ def follow_links(
         return Followed(tuple(edits), (), (Problem(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
 
 
-def _may_change_anchors(edit: FileEdit) -> bool:
-    if edit.old_path != edit.new_path:
-        return True
-    old_spans = (change.span for change in edit.changes.edits)
-    for text, spans in ((edit.before, old_spans), (edit.after, edit.changes.new_spans)):
-        searched = 0
-        for span in spans:
-            if span.end >= searched:
-                # The next line may be a heading's underline.
-                end = line_end(text, span.end)
-                underline = text[end + 1 : line_end(text, end + 1)].strip("> \t\r")
-                if _MAY_GIVE_ID.search(text, line_start(text, span.start), end) or underline[-1:] in ("=", "-"):
-                    return True
-                searched = end
-    return False
+def _revision(edit: FileEdit) -> PageRevision:
+    def version(path: Path | None, text: str) -> PageVersion | None:
+        return PageVersion(real_path(path).as_posix(), Document(text, path.suffix)) if path else None
 
-
-def _revision(edit: FileEdit) -> Revision:
-    def version(path: Path | None, text: str) -> Version | None:
-        return Version(real_path(path).as_posix(), Document(text, path.suffix)) if path else None
-
-    return Revision(
+    return PageRevision(
         version(edit.old_path, edit.before), version(edit.new_path, edit.after), edit.changes, edit.retitled
     )
 
 
 class _Following:
     def __init__(
-        self, edits: Sequence[FileEdit], revisions: dict[int, Revision], shift: Shift, index: LinkIndex, texts: Texts
+        self,
+        edits: Sequence[FileEdit],
+        revisions: dict[int, PageRevision],
+        shift: Shift,
+        index: LinkIndex,
+        texts: Texts,
     ) -> None:
         self._edits, self._revisions, self._shift = list(edits), revisions, shift
         self._index, self._texts = index, texts
@@ -116,7 +92,7 @@ class _Following:
         self._mentions = Mentions(self._follower, shift)
         self._causes = Causes([(edits[number], revision) for number, revision in revisions.items()])
         # By the index of the file's edit.
-        self._rewrites: dict[int, list[Rewrite]] = defaultdict(list)
+        self._rewrites: dict[int, list[LinkRewrite]] = defaultdict(list)
         self._links: list[FollowedLink] = []
         self._warnings: list[str] = []
 
@@ -137,7 +113,7 @@ class _Following:
         return Followed(with_rewrites(self._edits, self._rewrites), tuple(self._links), tuple(problems))
 
     def _follow_in_other_page(self, path: str, names: set[str], may_edit: Callable[[Path], bool]) -> None:
-        def stale_in(version: Version | None) -> list[Stale]:
+        def stale_in(version: PageVersion | None) -> list[Stale]:
             page = version.page if version else self._site.page(path)
             links = [link for link in page.links if not names.isdisjoint(link_keys(link, path))] if page else []
             return list(self._follower.in_other_page(path, links))
@@ -154,7 +130,7 @@ class _Following:
         number = next(idle, len(self._edits))
         if number == len(self._edits):
             self._edits.append(FileEdit.of(file, self._texts.read(file)))
-        version = Version(path, Document(self._edits[number].after, file.suffix))
+        version = PageVersion(path, Document(self._edits[number].after, file.suffix))
         self._rewrite(number, version, stale_in(version))
 
     def _obstacle(self, file: Path, may_edit: Callable[[Path], bool]) -> str | None:
@@ -167,7 +143,7 @@ class _Following:
             return "its file is read-only"
         return None
 
-    def _rewrite(self, number: int, version: Version, stale: Sequence[Stale]) -> None:
+    def _rewrite(self, number: int, version: PageVersion, stale: Sequence[Stale]) -> None:
         edit, document = self._edits[number], version.document
         for one in stale:
             span = one.link.span
@@ -182,7 +158,7 @@ class _Following:
             else:
                 change = Edit(*version.raw_span(span), one.address)
                 self._rewrites[number].append(
-                    Rewrite(change, self._causes.of(one, edit, Span(change.start, change.end)))
+                    LinkRewrite(change, self._causes.of(one, edit, Span(change.start, change.end)))
                 )
                 self._links.append(
                     FollowedLink(edit.new_path or edit.path, one.link.line, one.link.address, one.address)

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from docedit.history.edits import FileEdit
 from docedit.links.follow import Stale
-from docedit.links.revision import Revision, Version
+from docedit.links.revision import PageRevision, PageVersion
 from docedit.text.changeset import ChangeSet, ClashError, Edit, Span
 from docedit.text.source import line_end
 
 Numbers = frozenset[int]
 
 
-class Rewrite(NamedTuple):
+class LinkRewrite(NamedTuple):
     # Over the text that the file has after its own edit.
     edit: Edit
     causes: Numbers
 
 
 class Causes:
-    def __init__(self, files: Sequence[tuple[FileEdit, Revision]]) -> None:
+    def __init__(self, files: Sequence[tuple[FileEdit, PageRevision]]) -> None:
         self._old = {revision.old.path: (edit, revision.old) for edit, revision in files if revision.old}
         self._new = {revision.new.path: (edit, revision.new) for edit, revision in files if revision.new}
         self._known: dict[tuple[str, int | None], set[int]] = {}
@@ -53,7 +53,7 @@ class Causes:
         return causes or set(edit.reverts)
 
 
-def _lines_titled(version: Version, titles: set[str]) -> list[Span]:
+def _lines_titled(version: PageVersion, titles: set[str]) -> list[Span]:
     starts = (anchor.start for anchor in version.page.anchors if anchor.title in titles)
     return [version.raw_span(Span(start, line_end(version.document.clean, start))) for start in starts]
 
@@ -63,7 +63,7 @@ def _touching(edit: FileEdit, spans: Sequence[Span]) -> set[int]:
     return {number for number, revert in reverts if revert is None or any(map(revert.indexes_near, spans))}
 
 
-def with_rewrites(edits: Sequence[FileEdit], rewrites: Mapping[int, Sequence[Rewrite]]) -> tuple[FileEdit, ...]:
+def with_rewrites(edits: Sequence[FileEdit], rewrites: Mapping[int, Sequence[LinkRewrite]]) -> tuple[FileEdit, ...]:
     """`rewrites` is by the index of the edit. Changes that caused one link between them are undone together."""
     groups: list[Numbers] = []
     for causes in {rewrite.causes for some in rewrites.values() for rewrite in some} - {frozenset()}:
@@ -72,7 +72,7 @@ def with_rewrites(edits: Sequence[FileEdit], rewrites: Mapping[int, Sequence[Rew
     return tuple(_with_links(edit, rewrites.get(index, ()), groups) for index, edit in enumerate(edits))
 
 
-def _with_links(edit: FileEdit, rewrites: Sequence[Rewrite], groups: list[Numbers]) -> FileEdit:
+def _with_links(edit: FileEdit, rewrites: Sequence[LinkRewrite], groups: list[Numbers]) -> FileEdit:
     if not rewrites:
         return edit
     # Changes that had one revert must go on having one.
@@ -88,7 +88,7 @@ def _with_links(edit: FileEdit, rewrites: Sequence[Rewrite], groups: list[Number
     return replace(edit, changes=edit.changes.compose(links), reverts=reverts)
 
 
-def _revert(edit: FileEdit, rewrites: Sequence[Rewrite], group: Numbers) -> ChangeSet | None:
+def _revert(edit: FileEdit, rewrites: Sequence[LinkRewrite], group: Numbers) -> ChangeSet | None:
     """Over the text with all its links rewritten: takes back this group's links, and then its changes."""
     reverts = {edit.reverts[number] for number in group if number in edit.reverts}
     if None in reverts:

@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from uuid import uuid4
 
 from docedit.engine.outcome import Outcome
 from docedit.engine.selection import Selection
 from docedit.errors import DoceditError
-from docedit.harness.search import Term
 from docedit.models.base import Progress, Usage
 from docedit.text.counting import plural
+
+if TYPE_CHECKING:
+    from docedit.harness.search import Term
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -116,7 +118,7 @@ class Job:
     # Send every file, without a search for those that the instruction concerns.
     all_files: bool = False
     # What a search says the instruction concerns. Of a long file, only the passages around these are sent.
-    terms: Sequence[Term] = ()
+    terms: Sequence["Term"] = ()
     # Context that is in no file, such as a diff from standard input.
     piped_context: str | None = None
     allowance: Allowance = field(default_factory=Allowance)

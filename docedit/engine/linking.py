@@ -1,18 +1,38 @@
 """Adds to a proposal the links that follow from it. That is done last, so it holds for whatever changes were kept."""
 
-from docedit.engine.follow import follow_links
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.outcome import LinkOutcome
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.proposal import Proposal
 from docedit.history.edits import FileEdit, Texts
 from docedit.merger.validate import new_damage
 from docedit.project.folder import project_name
-from docedit.project.index import LinkIndex
 from docedit.text.diff import between
+from docedit.text.regex import lazy_regex
+from docedit.text.source import line_end, line_start
+
+if TYPE_CHECKING:
+    from docedit.project.index import LinkIndex
+
+# What a line holds if it may give an anchor its id, or a page its route, or may hide those in code.
+_MAY_GIVE_ID = lazy_regex(
+    r"#[ \t]|^[ \t>]*[=-]+[ \t\r]*$|\b(?:id|name)=|\{[^{}\n]*#|\)=|\^[\w-]+\s*$"
+    r"|^[ \t]*:?(?:name|label|slug|id) *[:=]|```|~~~",
+    re.MULTILINE,
+)
 
 
-def with_links(proposal: Proposal, index: LinkIndex, texts: Texts) -> Proposal:
+def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts: Texts) -> Proposal:
     if not proposal.reply.operations or not any(file.edit and file.document.markdown for file in proposal.files):
         return proposal
+    if not may_break_links(proposal.edits):
+        return proposal
+    from docedit.engine.follow import follow_links
+
+    index = link_index()
     followed = follow_links(proposal.edits, index, texts, proposal.may_change)
     own, others = followed.edits[: len(proposal.files)], followed.edits[len(proposal.files) :]
     first, *rest = map(_with_edit, proposal.files, own)
@@ -23,6 +43,29 @@ def with_links(proposal: Proposal, index: LinkIndex, texts: Texts) -> Proposal:
     )
     first = first.copy_with(problems=(*first.problems, *followed.problems))
     return proposal.copy_with(files=(first, *rest), links=tuple(links))
+
+
+def may_break_links(edits: Sequence[FileEdit]) -> bool:
+    """Where no heading, id or path changes, and no text can move between files, the project need not be looked at."""
+    changed = [edit for edit in edits if edit]
+    return len(changed) > 1 or any(map(_may_change_anchors, changed))
+
+
+def _may_change_anchors(edit: FileEdit) -> bool:
+    if edit.old_path != edit.new_path:
+        return True
+    old_spans = (change.span for change in edit.changes.edits)
+    for text, spans in ((edit.before, old_spans), (edit.after, edit.changes.new_spans)):
+        searched = 0
+        for span in spans:
+            if span.end >= searched:
+                # The next line may be a heading's underline.
+                end = line_end(text, span.end)
+                underline = text[end + 1 : line_end(text, end + 1)].strip("> \t\r")
+                if _MAY_GIVE_ID.search(text, line_start(text, span.start), end) or underline[-1:] in ("=", "-"):
+                    return True
+                searched = end
+    return False
 
 
 def _with_edit(file: FileProposal, edit: FileEdit) -> FileProposal:

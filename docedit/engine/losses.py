@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from docedit.checks import Revision
 from docedit.checks.losses import citable
+from docedit.engine.changes import edits_of
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.multifile.numbering import Numbering
-from docedit.engine.proposal import FileProposal
 from docedit.markdown.tidy import removal
 from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
 from docedit.merger.operations import FILE_OPS
 from docedit.merger.problems import Problem
-from docedit.text.changeset import ChangeSet
 from docedit.text.diff import between
 
 
@@ -64,7 +64,7 @@ def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
         # Such changes build on the file's others, so only its edit says what they all come to.
         old, new = old.revised(file.edit.before), old.revised(file.edit.after)
         return Edited(Revision(old, new, old.source.to_plain(file.edit.changes)), causes)
-    changes = ChangeSet.of(old.text, dict.fromkeys(edit for group in file.groups for edit in group.edits.edits))
+    changes = edits_of(file.groups, old.text)
     # Without its markers, the result is a text that the merge has just parsed.
     spans = (span for marker in old.markers if (span := marker.span_after(changes)))
     changes = changes.compose(removal(changes.apply(old.text), spans))

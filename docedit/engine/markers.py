@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 from docedit.checks import Diagnostic
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import Job
 from docedit.engine.outcome import MarkerOutcome
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.proposal import Proposal
 from docedit.engine.selection import Selection
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer

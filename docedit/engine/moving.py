@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.follow import Followed, follow_links
 from docedit.engine.job import Job
 from docedit.engine.multifile.proposal import MultiFileProposal
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, Texts

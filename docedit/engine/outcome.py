@@ -1,6 +1,5 @@
 """The one account of a run. The terminal, `--json`, the log and the page all show this value."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -13,6 +12,7 @@ from docedit.history.edits import FileEdit
 from docedit.merger.problems import Problem
 from docedit.models.base import Usage
 from docedit.text.counting import plural
+from docedit.text.regex import lazy_regex
 
 Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
 MarkerStatus = Literal[
@@ -24,7 +24,7 @@ CANCELLED = "The run was interrupted."
 TYPING_KEPT = "The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."
 _MOST_LISTED = 20
 _SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
-_CHANGE_NUMBERS = re.compile(r"\AChanges? \d+(?: and \d+)*: ")
+_CHANGE_NUMBERS = lazy_regex(r"\AChanges? \d+(?: and \d+)*: ")
 
 
 class MarkerOutcome(BaseModel, frozen=True):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from docedit.engine.ask import context, route
+from docedit.engine.ask import across_pages, context, route
 from docedit.engine.ask.long_documents import MOST_TOKENS_PER_PART, passages_found
 from docedit.engine.ask.loop import Caller, Conversation
 from docedit.engine.ask.pages import Pages
@@ -105,7 +105,7 @@ def plan_together(
     """For a run with `--with`."""
     job, blank = conversation.job, conversation.blank
     route.gather_material(conversation, texts)
-    pages, relevance = route.pages_to_send(conversation), Relevance("" if job.all_files else None)
+    pages, relevance = across_pages.pages_to_send(conversation), Relevance("" if job.all_files else None)
     notes = _unchanged(len(blank.reach.pages) - len(pages.paths), job.since) if job.since else []
     assert conversation.model
     if conversation.model.small:
@@ -117,7 +117,7 @@ def plan_together(
     homes = {file.rules.name for file in blank.files} & pages.paths.keys()
     sent = len({*relevance.found, *relevance.named, *homes}) if relevance.was_searched else len(pages.paths)
     notes += _searched(relevance, len(pages.paths), sent)
-    estimate = route.about_pages(conversation, index, relevance).estimate()
+    estimate = across_pages.about_pages(conversation, index, relevance).estimate()
     spent = Transcript(tokens=conversation.transcript.tokens, calls=conversation.transcript.calls)
     return Plan(paths, (), relevance, estimate, max(0, len(blank.reach.pages) - sent), (), notes, spent)
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import Job
 from docedit.engine.markers import blank_proposal, inspect, with_scope, with_selection
 from docedit.engine.multifile.proposal import MultiFileProposal
 from docedit.engine.multifile.start import blank_for, folder_of, reach_of
-from docedit.engine.proposal import FileProposal, Proposal, Transcript
+from docedit.engine.proposal import Proposal, Transcript
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply, encode_reply

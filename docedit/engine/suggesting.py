@@ -1,13 +1,13 @@
 """Turns a proposal's edits into suggestions: which marks go together, and what reason each gives."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from docedit.engine.changes import ChangeGroup
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.changes import ChangeGroup, edits_of
+from docedit.engine.file_proposal import FileProposal
+from docedit.engine.proposal import Proposal
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
@@ -16,9 +16,10 @@ from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Label, Piece,
 from docedit.merger.validate import new_damage
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.digest import digest
+from docedit.text.regex import lazy_regex
 
 # A change with markup in it, or of a list's number, may be half of something.
-_MARKUP = re.compile(r"[\n*_`~$<>\[\](){}|]|:::|\A[\d.]+\Z")
+_MARKUP = lazy_regex(r"[\n*_`~$<>\[\](){}|]|:::|\A[\d.]+\Z")
 # Each costs two parses. Beyond this many, `accept` and `reject` only warn of a half.
 _MOST_TRIED = 40
 
@@ -126,7 +127,7 @@ class _Labeller:
         document, groups = self._file.document, self._file.groups
 
         def count_damage(chosen: Sequence[ChangeGroup]) -> int:
-            changes = ChangeSet.of(document.text, {edit: None for group in chosen for edit in group.edits.edits})
+            changes = edits_of(chosen, document.text)
             return len(new_damage(document, document.revised(changes.apply(document.text)), changes))
 
         with_markup = [

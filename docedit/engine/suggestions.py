@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from docedit.engine.changes import ChangeGroup
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.outcome import ChangeOutcome
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.proposal import Proposal
 from docedit.errors import UsageError
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.store import History

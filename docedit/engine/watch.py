@@ -66,7 +66,7 @@ class WatchedFile:
         return outcome
 
     def _restored_by_undo(self) -> set[str]:
-        written = [logged for logged in self._workspace.log(self._path) if logged.entry.written]
+        written = [logged for logged in self._workspace.history.log(self._path) if logged.entry.written]
         restored: set[str] = set()
         for logged in written:
             is_undo = logged.entry.kind == "undo"

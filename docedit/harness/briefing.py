@@ -20,11 +20,12 @@ from docedit.markdown.markers import Marker
 from docedit.merger.operations import FIELDS, FILE_OPS, Op
 from docedit.merger.problems import Problem
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
 # A line of running text that breaks off in the middle of a sentence, and one that carries it on.
-_BROKEN_OFF = re.compile(r"[ >]*(?:[-*+] |\d+[.)] )?[^\s#|<].*[\w,]")
-_CARRIED_ON = re.compile(r"[ >]*[^\W\d]")
-_FENCED = re.compile(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
+_BROKEN_OFF = lazy_regex(r"[ >]*(?:[-*+] |\d+[.)] )?[^\s#|<].*[\w,]")
+_CARRIED_ON = lazy_regex(r"[ >]*[^\W\d]")
+_FENCED = lazy_regex(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True, kw_only=True)

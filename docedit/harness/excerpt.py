@@ -15,7 +15,7 @@ from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
-from docedit.text.words import WORD
+from docedit.text.words import find_words
 
 _BEST_MATCHES = 3
 _MOST_TERMS = 40
@@ -113,7 +113,7 @@ def _best_matches(document: Document, tasks: Sequence[Task]) -> list[Section]:
     """Sections that hold the tasks' rarest words."""
     sections = document.structure.sections
     texts = [document.clean[section.span.start : section.own_end].casefold() for section in sections]
-    terms = dict.fromkeys(word.casefold() for task in tasks for word in WORD.findall(task.authors_words))
+    terms = dict.fromkeys(word.casefold() for task in tasks for word in find_words(task.authors_words))
     scores = [0.0] * len(sections)
     for term in list(terms)[:_MOST_TERMS]:
         holders = [index for index, text in enumerate(texts) if term in text]
@@ -124,7 +124,7 @@ def _best_matches(document: Document, tasks: Sequence[Task]) -> list[Section]:
 
 
 def _terms(text: str) -> list[str]:
-    return [fold(word) for word in WORD.findall(text)]
+    return [fold(word) for word in find_words(text)]
 
 
 def _whole(document: Document, section: Section) -> Span:

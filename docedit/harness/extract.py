@@ -7,21 +7,23 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from docedit.text.regex import lazy_regex
+
 MOST_CHARACTERS = 10_000_000
 _MOST_TRIES = 200
 _KEYS = ("changes", "questions", "answer", "markers", "read", "search")
-_OBJECT_START = re.compile(r"""\{\s*(?:["'“]|\w+\s*:|\Z)""")
-_OURS = re.compile(
+_OBJECT_START = lazy_regex(r"""\{\s*(?:["'“]|\w+\s*:|\Z)""")
+_OURS = lazy_regex(
     r"""["'“{,\s](?:type|summary|changes|questions|answer|markers|op)["'”]?\s*:|\A\{\s*(?:"\w*"?\s*)?\Z"""
 )
 _REASONING = r"[\w:]*(?:think|thought|reason|analysis|reflect|scratchpad)\w*"
 # `<think>`, `[THINK]`, `◁think▷`, `<|begin_of_thought|>` and their kind.
-_OPENS_REASONING = re.compile(
+_OPENS_REASONING = lazy_regex(
     rf"\s*(?:<\|?|\[|◁)(?!end)(?:begin_of_)?({_REASONING})(?:\|?>|\](?![(\[:])|▷)", re.IGNORECASE
 )
 _CLOSER = r"(?<!`)(?:(?:<\|?|\[|◁)/|<\|end_of_)(?:{})(?:\|?>|\]|▷)(?!`)"
-_STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|[^\S \t\n\r]', re.DOTALL)
-_QUOTED_OBJECT = re.compile(r"^(?P<marks>[ \t]*(?:>[ \t]?)+)[ \t]*\{.*(?:\n[ \t]*>.*)*", re.MULTILINE)
+_STRING_OR_ODD_SPACE = lazy_regex(r'("(?:[^"\\]|\\.)*+"?)|[^\S \t\n\r]', re.DOTALL)
+_QUOTED_OBJECT = lazy_regex(r"^(?P<marks>[ \t]*(?:>[ \t]?)+)[ \t]*\{.*(?:\n[ \t]*>.*)*", re.MULTILINE)
 
 
 class BadReply(Exception):

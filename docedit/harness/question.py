@@ -14,15 +14,16 @@ from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
 from docedit.merger.locate.folding import without_case
+from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD
 
 _SMALL_REPLY_TOKENS = 200
-_NOT_HERE = re.compile(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
-_PLACE = re.compile(r"(?<![\w/.-])([\w./-]*\w\.[A-Za-z]\w*):(\d{1,9})\b")
-_QUOTE_AFTER = re.compile(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
-_SENTENCE = re.compile(r"\S.{15,}?(?:[.!?。](?=\s|$)|$)", re.MULTILINE)
+_NOT_HERE = lazy_regex(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
+_PLACE = lazy_regex(r"(?<![\w/.-])([\w./-]*\w\.[A-Za-z]\w*):(\d{1,9})\b")
+_QUOTE_AFTER = lazy_regex(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
+_SENTENCE = lazy_regex(r"\S.{15,}?(?:[.!?。](?=\s|$)|$)", re.MULTILINE)
 # What a quote may leave out: the marks of a block quote, and a link's address.
-_UNSPOKEN = re.compile(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]]", re.MULTILINE)
+_UNSPOKEN = lazy_regex(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]]", re.MULTILINE)
 
 
 class Citation(BaseModel, frozen=True):

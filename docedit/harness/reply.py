@@ -1,7 +1,6 @@
 """A model's reply: operations, and a status for each marker."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -9,11 +8,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.merger.operations import Operation
+from docedit.text.regex import lazy_regex
 from docedit.text.source import BOM
 
 MOST_CHANGES = 1000
-_ENDS_IN_QUESTION = re.compile(r"""[?？؟][\s*_"'”’)」]*\Z""")
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+_ENDS_IN_QUESTION = lazy_regex(r"""[?？؟][\s*_"'”’)」]*\Z""")
+_UNWRITABLE = lazy_regex("[\0\ud800-\udfff]")
 
 # "more" and "sweep" are offered only in the requests that can act on them.
 Status = Literal["done", "partly done", "asked", "answered", "declined", "more", "sweep"]

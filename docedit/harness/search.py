@@ -14,6 +14,7 @@ from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
 from docedit.text.changeset import Span, joined
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
 MOST_TERMS = 60
@@ -22,11 +23,11 @@ _LONGEST_TERM = 200
 _SHORT_TOKENS = 500
 # Otherwise, about so many characters are sent on each side of a hit.
 _MARGIN = 400
-_LETTERS = re.compile(r"[^\W_]+")
-_QUOTED = re.compile(r"`([^`\n]+)`|\"([^\"\n]+)\"|[“„«「]([^”“»」\n]+)[”“»」]|(?<!\w)['‘]([^'’\n]+)['’](?!\w)")
+_LETTERS = lazy_regex(r"[^\W_]+")
+_QUOTED = lazy_regex(r"`([^`\n]+)`|\"([^\"\n]+)\"|[“„«「]([^”“»」\n]+)[”“»」]|(?<!\w)['‘]([^'’\n]+)['’](?!\w)")
 # A flag, a name with an underscore or a capital inside it, or a number of three digits or more.
-_IDENTIFIER = re.compile(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[a-z][A-Z]\w*|\d{3,})(?!\w)")
-_ABOUT_ALL = re.compile(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
+_IDENTIFIER = lazy_regex(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[a-z][A-Z]\w*|\d{3,})(?!\w)")
+_ABOUT_ALL = lazy_regex(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
 
 
 class Search(BaseModel):

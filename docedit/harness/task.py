@@ -8,9 +8,10 @@ from docedit.harness.threads import read_turns
 from docedit.markdown.markers import Marker
 from docedit.markdown.thread import Turn
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
 # At the start of an instruction, these ask for more of memory. The group is "ultra".
-HOTWORD = re.compile(r"^[\W_]*(ultra[\s-]*)?remember(?![^\W_]|-\w)[\s*_:,.;：，—–-]*(?:to\s+)?", re.IGNORECASE)
+HOTWORD = lazy_regex(r"^[\W_]*(ultra[\s-]*)?remember(?![^\W_]|-\w)[\s*_:,.;：，—–-]*(?:to\s+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
 """The exchange between the model and the author in a marker's thread: whose turn it is, and the words of each."""
 
-import re
 from collections.abc import Sequence
 
 from docedit.markdown.markers import Marker
 from docedit.markdown.thread import Turn, add_turns, fill_answer
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 
 # Where a backslash keeps an answer from closing or opening a marker or a comment: in @/, /@, --> and <!--.
-_TO_ESCAPE = re.compile(r"@\\*(?=/)|/\\*(?=@)|--\\*(?=!?>)|<\\*(?=!--)")
-_ESCAPED = re.compile(r"@\\+(?=/)|/\\+(?=@)|--\\+(?=!?>)|<\\+(?=!--)")
+_TO_ESCAPE = lazy_regex(r"@\\*(?=/)|/\\*(?=@)|--\\*(?=!?>)|<\\*(?=!--)")
+_ESCAPED = lazy_regex(r"@\\+(?=/)|/\\+(?=@)|--\\+(?=!?>)|<\\+(?=!--)")
 
 
 def open_questions(marker: Marker) -> list[tuple[Turn, Turn | None]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.diff import between
-from docedit.text.words import WORD
+from docedit.text.words import find_words
 
 _WORDS_APART = 3
 
@@ -38,7 +38,7 @@ def _passages(base: str, ours: ChangeSet, theirs: ChangeSet) -> Iterator[Span]:
     passage = None
     for span in sorted(edit.span for edit in (*ours.edits, *theirs.edits)):
         gap = base[passage.end : span.start] if passage else ""
-        if passage and ("\n" in gap or len(WORD.findall(gap)) >= _WORDS_APART):
+        if passage and ("\n" in gap or len(find_words(gap)) >= _WORDS_APART):
             yield passage
             passage = None
         passage = Span(passage.start, max(passage.end, span.end)) if passage else span

@@ -9,17 +9,18 @@ from urllib.parse import quote, unquote
 from docedit.links.scan import LinkKind
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
 # The kinds whose address is a URL, with percent signs for what a URL cannot hold.
 URL_KINDS = ("markdown", "enclosed", "html")
 # Docusaurus leaves it out of a page's route.
-NUMBER_PREFIX = re.compile(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
-REFERENCE = re.compile(r"\[`?([^\[\]\n]{1,200}?)`?\]\[([^\[\]\n]{0,200})\]")
+NUMBER_PREFIX = lazy_regex(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
+REFERENCE = lazy_regex(r"\[`?([^\[\]\n]{1,200}?)`?\]\[([^\[\]\n]{0,200})\]")
 
-_PARTS = re.compile(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
-_EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
-_TEMPLATE = re.compile(r"\{\{|\{%|\$\{|\A[{$]")
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w+;")
+_PARTS = lazy_regex(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
+_EXTERNAL = lazy_regex(r"[A-Za-z][\w+.-]*:|//")
+_TEMPLATE = lazy_regex(r"\{\{|\{%|\$\{|\A[{$]")
+_ESCAPE = lazy_regex(r"\\([!-/:-@\[-`{-~])|&#?\w+;")
 
 
 class Link(NamedTuple):

@@ -7,15 +7,16 @@ from typing import Literal, NamedTuple
 
 from docedit.markdown.links import HEADING_ATTRIBUTES, explicit_ids, github_slug, headings, own_id, rendered_title
 from docedit.markdown.structure import Structure
+from docedit.text.regex import lazy_regex
 
 IdStyle = Literal["github", "mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "obsidian"]
 
-_BLOCK_ID = re.compile(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
-_DIRECTIVE_NAME = re.compile(r"^[ \t]*:(?:name|label): ++(.*\S)", re.MULTILINE)
+_BLOCK_ID = lazy_regex(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
+_DIRECTIVE_NAME = lazy_regex(r"^[ \t]*:(?:name|label): ++(.*\S)", re.MULTILINE)
 # What mkdocstrings documents, and a figure of MyST's.
-_NAMED_BLOCK = re.compile(r"^[ \t]*(?:::: +(\w+\.[\w.]+)|[`:]{3,}\{figure-md\} +(\S+)) *$", re.MULTILINE)
-_EMOJI = re.compile(r":[a-z][\w+-]*:")
-_NOT_IN_WIKILINK = re.compile(r"[#|^:\\\[\]]|%%")
+_NAMED_BLOCK = lazy_regex(r"^[ \t]*(?:::: +(\w+\.[\w.]+)|[`:]{3,}\{figure-md\} +(\S+)) *$", re.MULTILINE)
+_EMOJI = lazy_regex(r":[a-z][\w+-]*:")
+_NOT_IN_WIKILINK = lazy_regex(r"[#|^:\\\[\]]|%%")
 
 
 class Anchor(NamedTuple):

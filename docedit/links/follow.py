@@ -1,6 +1,5 @@
 """Works out what an operation does to each link: a link that led somewhere must lead there afterwards."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
@@ -11,11 +10,12 @@ from docedit.links.address import Link
 from docedit.links.anchors import IdStyle
 from docedit.links.page import Page, is_index
 from docedit.links.pairing import Place, pair_anchors
-from docedit.links.revision import Revision, Version
+from docedit.links.revision import PageRevision, PageVersion
 from docedit.links.site import Form, Site, Target
 from docedit.links.spelling import leads_to, respelled
+from docedit.text.regex import lazy_regex
 
-_DEFINITION = re.compile(r"\[[^\]]+\]:")
+_DEFINITION = lazy_regex(r"\[[^\]]+\]:")
 _ID_STYLES: tuple[IdStyle, ...] = ("github", "mkdocs", "pymdownx", "pymdownx cased", "obsidian")
 
 
@@ -33,7 +33,7 @@ class Stale(NamedTuple):
 class Shift:
     """What an operation does to the paths and anchors of the pages that it edits. It needs no other page."""
 
-    def __init__(self, revisions: Sequence[Revision]) -> None:
+    def __init__(self, revisions: Sequence[PageRevision]) -> None:
         self.revisions = revisions
         self.anchors = pair_anchors(revisions)
         self.old_pages = {revision.old.path: revision.old.page for revision in revisions if revision.old}
@@ -103,7 +103,7 @@ class Follower:
             if stale := self._judge(link, path, path):
                 yield stale
 
-    def in_edited_page(self, revision: Revision) -> Iterator[Stale]:
+    def in_edited_page(self, revision: PageRevision) -> Iterator[Stale]:
         new = revision.new
         for link in new.page.links if new else ():
             assert new
@@ -153,8 +153,8 @@ class Follower:
 class _Origins:
     """The page in which each link of an edited page stood before. Text that moves takes its links along."""
 
-    def __init__(self, revisions: Sequence[Revision]) -> None:
-        self._kept: set[tuple[Revision, int, str]] = set()
+    def __init__(self, revisions: Sequence[PageRevision]) -> None:
+        self._kept: set[tuple[PageRevision, int, str]] = set()
         self._removed: dict[Hashable, deque[str]] = defaultdict(deque)
         self._staying: dict[Hashable, str] = {}
         for revision in revisions:
@@ -170,7 +170,7 @@ class _Origins:
                     else:
                         self._staying.setdefault(key, old.path)
 
-    def of(self, revision: Revision, link: Link) -> tuple[str | None, bool]:
+    def of(self, revision: PageRevision, link: Link) -> tuple[str | None, bool]:
         """The page's old path, and whether the link surely stood there. Ask for a page's links in order."""
         new = revision.new
         assert new
@@ -190,6 +190,6 @@ class _Origins:
         return next(iter(self._removed.get(anywhere, ())), self._staying.get(anywhere, own)), False
 
 
-def _likenesses(version: Version, link: Link) -> tuple[Hashable, Hashable, Hashable]:
+def _likenesses(version: PageVersion, link: Link) -> tuple[Hashable, Hashable, Hashable]:
     line = version.line_at(link.start)
     return (link.address, line, version.title_above(link.start)), (link.address, line), link.address

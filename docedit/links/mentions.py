@@ -12,12 +12,13 @@ from docedit.links.address import REFERENCE, name_key, reference_label, without_
 from docedit.links.follow import Follower, Shift
 from docedit.links.site import Form, Target
 from docedit.links.spelling import leads_to
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines
 
 # In these, a page's name alone stands for it.
-_NAVIGATION = re.compile(r"(?:sidebars?[\w-]*|astro\.config|_toc|_meta|docs|mint|navigation|toc)\.\w+|.*\.rst")
+_NAVIGATION = lazy_regex(r"(?:sidebars?[\w-]*|astro\.config|_toc|_meta|docs|mint|navigation|toc)\.\w+|.*\.rst")
 _SEPARATORS = r"""\s"'`<>()\[\]{},;=|*"""
-_BEFORE = re.compile(rf"[^{_SEPARATORS}]*\Z")
+_BEFORE = lazy_regex(rf"[^{_SEPARATORS}]*\Z")
 _LONGEST_PATH = 300
 
 

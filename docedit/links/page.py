@@ -12,9 +12,10 @@ from docedit.links.scan import find_links
 from docedit.markdown.document import Document
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
-_FIELD = re.compile(r"^(title|slug|id)[ \t]*[:=](.+)", re.MULTILINE)
-_INCLUSION = re.compile(
+_FIELD = lazy_regex(r"^(title|slug|id)[ \t]*[:=](.+)", re.MULTILINE)
+_INCLUSION = lazy_regex(
     r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
     r"|\{%-? *include|\{\{< *include|import .*\.mdx?['\"]"
 )

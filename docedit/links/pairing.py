@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from docedit.links.revision import Revision
+from docedit.links.revision import PageRevision
 from docedit.text.changeset import Span
 
 # A page's path, and an index among its anchors.
@@ -19,7 +19,7 @@ _OPENING = 60
 
 class _Traits(NamedTuple):
     place: Place
-    file: Revision
+    file: PageRevision
     is_heading: bool
     # A heading's title, or another anchor's id.
     name: str
@@ -54,7 +54,7 @@ _RULES: tuple[Callable[[_Traits], tuple[Hashable, ...]], ...] = (
 )
 
 
-def pair_anchors(revisions: Sequence[Revision]) -> dict[Place, Place]:
+def pair_anchors(revisions: Sequence[PageRevision]) -> dict[Place, Place]:
     """The new place of each old anchor that still has one."""
     old = [traits for revision in revisions for traits in _traits(revision, is_old=True)]
     new = [traits for revision in revisions for traits in _traits(revision, is_old=False)]
@@ -74,7 +74,7 @@ def pair_anchors(revisions: Sequence[Revision]) -> dict[Place, Place]:
     return pairs
 
 
-def _traits(revision: Revision, is_old: bool) -> Iterator[_Traits]:
+def _traits(revision: PageRevision, is_old: bool) -> Iterator[_Traits]:
     version = revision.old if is_old else revision.new
     if version is None:
         return

@@ -13,7 +13,7 @@ from docedit.text.source import line_end
 _NEAR = 200
 
 
-class Version:
+class PageVersion:
     """A page at one path, with one text."""
 
     def __init__(self, path: str, document: Document) -> None:
@@ -49,17 +49,17 @@ class Version:
 
 
 @dataclass(frozen=True, eq=False)
-class Revision:
+class PageRevision:
     # None for a page that is created, and for one that is deleted.
-    old: Version | None
-    new: Version | None
+    old: PageVersion | None
+    new: PageVersion | None
     # From the old stored text to the new.
     changes: ChangeSet
     # From old title to new, for headings that were renamed before they moved away, which `changes` cannot show.
     retitled: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def unchanged(cls, version: Version) -> "Revision":
+    def unchanged(cls, version: PageVersion) -> "PageRevision":
         return cls(version, version, ChangeSet(len(version.document.source.raw)))
 
     def kept_at(self, span: Span) -> int | None:

@@ -8,6 +8,7 @@ from docedit.markdown.blocks import CODE
 from docedit.markdown.structure import Structure
 from docedit.markdown.tags import HTML_TAG
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end
 
 LinkKind = Literal[
@@ -28,40 +29,40 @@ _TITLE = r"""(?:\s++(?:"[^"]{0,999}+"|'[^']{0,999}+'|\([^()]{0,999}+\)|=\d*x\d*)
 _BARE = r"(?:\\.|[^\s()\\]|\((?:[^\s()]|\([^\s()]{0,999}+\)){0,999}+\)){1,2000}+"
 # MkDocs also takes a file's name with spaces in it.
 _SPACED = r"[^\n()<>\"{}]{1,300}?\.\w{2,8}(?:#[^\s()]*)?"
-_INLINE = re.compile(
+_INLINE = lazy_regex(
     rf"\]\([ \t]*+(?:\n[ \t>]*+)?(?:<(?P<enclosed>[^<>\n]++)>|(?P<markdown>{_BARE}|{_SPACED})){_TITLE}"
 )
-_BRACKET = re.compile(r"\\.|[\[\]]")
-_DEFINITION = re.compile(
+_BRACKET = lazy_regex(r"\\.|[\[\]]")
+_DEFINITION = lazy_regex(
     r"^(?:[ \t>]|[-+*] |\d+[.)] )*+\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:\n[ \t>]*+)?"
     r"""(?:<(?P<enclosed>[^<>\n]++)>|(?P<markdown>\S++))(?:[ \t]++["'(].*)?[ \t]*$""",
     re.MULTILINE,
 )
-_AUTOLINK = re.compile(r"<((?:project:|path:|https?://)[^\s<>]++)>")
-_TAG = re.compile(rf"(?<!\\){HTML_TAG}")
-_ATTRIBUTE = re.compile(
+_AUTOLINK = lazy_regex(r"<((?:project:|path:|https?://)[^\s<>]++)>")
+_TAG = lazy_regex(rf"(?<!\\){HTML_TAG}")
+_ATTRIBUTE = lazy_regex(
     r"""\s(?:href|src|to|poster|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""", re.IGNORECASE
 )
-_IN_SOURCE_SET = re.compile(r"(?:^|,)\s*([^\s,]+)")
-_WIKI = re.compile(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
-_ROLE = re.compile(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
+_IN_SOURCE_SET = lazy_regex(r"(?:^|,)\s*([^\s,]+)")
+_WIKI = lazy_regex(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
+_ROLE = lazy_regex(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
 _ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
-_DIRECTIVE = re.compile(
+_DIRECTIVE = lazy_regex(
     r"[`~:]{3} *\{(?:(?P<name>figure|image|include|literalinclude|button-ref)\} ++(.*\S)|(?:toctree|eval-rst)\})",
     re.MULTILINE,
 )
-_TOCTREE_ENTRY = re.compile(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
-_RST_FILE = re.compile(r"\.\. (?:figure|image|include|literalinclude):: ++(.*\S)")
+_TOCTREE_ENTRY = lazy_regex(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
+_RST_FILE = lazy_regex(r"\.\. (?:figure|image|include|literalinclude):: ++(.*\S)")
 # A card or button of sphinx-design.
-_CARD_LINK = re.compile(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
-_IMPORT = re.compile(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
-_MENTION = re.compile(
+_CARD_LINK = lazy_regex(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
+_IMPORT = lazy_regex(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
+_MENTION = lazy_regex(
     r"""(?:--8<-- +["']|\{\{[<%] *(?:rel)?ref +"|\{\{< *include +|\{%-? *(?:link|include[\w-]*) +["']?)([^\s"'%>]+)"""
 )
-_PATH_IN_FRONT_MATTER = re.compile(
+_PATH_IN_FRONT_MATTER = lazy_regex(
     r"""^(?!slug:|permalink:).*?[ "'(]([\w.@-]*/[^\s"',)\]]+|[\w-]+\.mdx?\b)""", re.MULTILINE
 )
-_UNREAD_INLINE = re.compile(
+_UNREAD_INLINE = lazy_regex(
     r"<!--(?s:.{0,3000}?)-->|%%(?s:.{0,3000}?)%%|\{/\*(?s:.{0,3000}?)\*/\}|<code\b(?s:.{0,3000}?)</code>"
 )
 

@@ -1,7 +1,6 @@
 """A project's pages taken together: where a link leads."""
 
 import posixpath
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,11 +11,12 @@ from docedit.links.anchors import IdStyle
 from docedit.links.generators import Generator
 from docedit.links.page import Page, is_index
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
+from docedit.text.regex import lazy_regex
 
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
 # What else MyST's {doc} and an import may leave out.
 _OTHER_SUFFIXES = {"document": (".rst", ".ipynb"), "import": (".js", ".jsx", ".ts", ".tsx")}
-_LOCALE = re.compile(r"/[a-z]{2}(?:-[a-zA-Z]{2,4})?/")
+_LOCALE = lazy_regex(r"/[a-z]{2}(?:-[a-zA-Z]{2,4})?/")
 # Browsers and Starlight know these on every page.
 _TOP = ("top", "_top")
 

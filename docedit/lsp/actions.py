@@ -126,7 +126,7 @@ class Actions:
             yield _command("Reject all suggestions", "reject", buffer)
         if buffer.path in self._commands.kept:
             yield _command(APPLY_KEPT, "apply", buffer)
-        if not buffer.is_untitled and self._workspace.has_edit_in_force(buffer.path):
+        if not buffer.is_untitled and self._workspace.history.has_edit_in_force(buffer.path):
             yield _command("Undo the last AI edit", "undo", buffer)
 
 

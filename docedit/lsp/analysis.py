@@ -91,7 +91,7 @@ class Analysis:
         """None until its project has been listed. That is done on a thread of its own, so typing never waits for it."""
         if buffer.is_untitled:
             return None
-        index = self._workspace.link_index(buffer.path)
+        index = self._workspace.links.index(buffer.path)
         started, listing = self._listings.get(index.project, (float("-inf"), None))
         if listing is None or (listing.done() and time.monotonic() - started > _LISTING_SECONDS):
             listing = self._lister.submit(self._list, index, is_first=listing is None)

@@ -47,7 +47,7 @@ class _Range(BaseModel, frozen=True):
     end: _Position
 
 
-class Options(BaseModel, frozen=True, extra="forbid"):
+class CommandOptions(BaseModel, frozen=True, extra="forbid"):
     """Nothing here can choose a model, since a workspace's settings may bind a command to a key."""
 
     # The selection. Without it, a command is about the whole buffer.
@@ -142,7 +142,7 @@ class Commands:
         thread.start()
         return done
 
-    def _carry_out(self, name: str, buffer: Buffer, options: Options, job: Job) -> Result:
+    def _carry_out(self, name: str, buffer: Buffer, options: CommandOptions, job: Job) -> Result:
         workspace, path = self._workspace, buffer.path
         self._editor.read(path)  # Refuses a text that is over the limit.
         job = replace(
@@ -187,7 +187,9 @@ class Commands:
     def _undo(self, buffer: Buffer) -> Undone:
         if buffer.is_untitled:
             raise DoceditError("An untitled buffer has no history. Use the editor's own undo.")
-        (reversal, *_), notes = self._workspace.undo(buffer.path, self._workspace.last_edit_present(buffer.path))
+        (reversal, *_), notes = self._workspace.history.undo(
+            buffer.path, self._workspace.history.last_edit_present(buffer.path)
+        )
         return Undone(reversal, notes)
 
     def _show(self, buffer: Buffer, result: Result) -> Any:
@@ -225,19 +227,19 @@ def _attempt(work: Callable[[], Result]) -> Result:
         return DoceditError(f"It met a fault of its own ({type(error).__name__}). The server's log has the details.")
 
 
-def _parsed(name: str, arguments: Sequence[Any]) -> tuple[str, Options]:
+def _parsed(name: str, arguments: Sequence[Any]) -> tuple[str, CommandOptions]:
     if name not in NAMES:
         raise JsonRpcInvalidParams(f"There is no command {name}. The commands are {', '.join(NAMES)}.")
     if not 0 < len(arguments) <= 2 or not isinstance(arguments[0], str):
         raise JsonRpcInvalidParams(f"{name} takes a document's URI, and then perhaps an object of options.")
     try:
-        return arguments[0], Options.model_validate(arguments[1] or {} if len(arguments) == 2 else {})
+        return arguments[0], CommandOptions.model_validate(arguments[1] or {} if len(arguments) == 2 else {})
     except ValidationError as error:
         fault = error.errors()[0]
         raise JsonRpcInvalidParams(f"{name}: option {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
 
 
-def _selection(buffer: Buffer, options: Options) -> Selection | None:
+def _selection(buffer: Buffer, options: CommandOptions) -> Selection | None:
     if options.range is None:
         return None
     ends = (types.Position(end.line, end.character) for end in (options.range.start, options.range.end))

@@ -35,7 +35,9 @@ class Renames:
             buffer = self._editor.buffer(params.text_document.uri)
             if buffer is None or buffer.is_untitled or not buffer.path.exists():
                 raise DoceditError("Save the file first, so that the links to it can be found.")
-            outcome = self._workspace.rename_heading(buffer.path, params.position.line + 1, params.new_name, self._job)
+            outcome = self._workspace.links.rename_heading(
+                buffer.path, params.position.line + 1, params.new_name, self._job
+            )
             if outcome.error:
                 raise DoceditError(" ".join([outcome.error, *outcome.describe_problems()]))
             self._warn(list(map(str, outcome.problems)))
@@ -46,7 +48,7 @@ class Renames:
     async def files(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
         def edits() -> Sequence[FileEdit]:
             pairs = ((_place(file.old_uri), _place(file.new_uri)) for file in params.files)
-            followed = self._workspace.follow_moves({old: new for old, new in pairs if old and new})
+            followed = self._workspace.links.follow_moves({old: new for old, new in pairs if old and new})
             self._warn(list(map(str, followed.problems)))
             return followed.edits
 

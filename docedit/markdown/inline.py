@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 from docedit.markdown.tags import BRACES, HTML_TAG
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 
 SyntaxKind = Literal["code", "math", "addresses", "tags", "templates", "comments", "keys", "front matter"]
 
-_BACKTICKS = re.compile(r"(?<!\\)(\\*)(`+)")
-_TICKS = re.compile("`+")
+_BACKTICKS = lazy_regex(r"(?<!\\)(\\*)(`+)")
+_TICKS = lazy_regex("`+")
 # The bound keeps the search linear where many openers have no closer.
 _ANY = r"(?s:.{0,3000}?)"
 _TEMPLATE = rf"\{{\{{{_ANY}\}}\}}+|\{{%{_ANY}%\}}"
@@ -48,7 +49,7 @@ _SYNTAX: dict[SyntaxKind, str] = {
         r"|(?<!\S)#[^\W\d][\w/-]*+|(?<!\S)\^[\w-]++ *$"
     ),
 }
-_RUN = re.compile(r"\\.|\*++|_++|~~++|\]\(|[\[\]]|\$\$|\{\{|\}\}|\{%|%\}|%%")
+_RUN = lazy_regex(r"\\.|\*++|_++|~~++|\]\(|[\[\]]|\$\$|\{\{|\}\}|\{%|%\}|%%")
 _CLOSERS = {"]": "[", "](": "[", "}}": "{{", "%}": "{%"}
 
 

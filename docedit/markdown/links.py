@@ -10,18 +10,19 @@ from typing import NamedTuple
 from docedit.markdown.blocks import CODE, Block
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end
 
 # `{#id}`, also among other attributes, escaped or in an MDX comment.
-HEADING_ATTRIBUTES = re.compile(r"\s*\\?\{(?::|/\*)? *(?:[.#][^\W\d]|#\d|[\w-]+=)[^{}]*\}$")
-_EXPLICIT_ID = re.compile(
+HEADING_ATTRIBUTES = lazy_regex(r"\s*\\?\{(?::|/\*)? *(?:[.#][^\W\d]|#\d|[\w-]+=)[^{}]*\}$")
+_EXPLICIT_ID = lazy_regex(
     r"""\b(?:id|name)=["']([^"']+)"""
     r"""|\{(?:[^{}\n]{0,200}[ :])?(?:#|id=(?![\"']))([^}\s]+)[^{}\n]{0,200}\}|^[ \t]*\(([^\s()]+)\)=""",
     re.MULTILINE,
 )
-_HEADING_LINE = re.compile(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
-_DEFINITION = re.compile(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
-_REFERENCE = re.compile(r"\[([^\[\]]{1,999})\](?!\()")
+_HEADING_LINE = lazy_regex(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
+_DEFINITION = lazy_regex(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
+_REFERENCE = lazy_regex(r"\[([^\[\]]{1,999})\](?!\()")
 # marko's inline parser is slow on hostile input.
 _LONGEST_RENDERED = 1000
 

@@ -11,18 +11,19 @@ from docedit.markdown.prefixes import CONTAINER_PREFIX, blanked
 from docedit.markdown.structure import Structure
 from docedit.markdown.thread import BREAK, Layout, Thread, read_thread
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines, line_end, line_start
 
-OPENER = re.compile(r"/@puffin[ \t]*[:：]", re.IGNORECASE)
+OPENER = lazy_regex(r"/@puffin[ \t]*[:：]", re.IGNORECASE)
 CLOSER = "@/"
 # A closer between backticks is being talked about.
-_CLOSER = re.compile(r"@/(?:(?<!`@/)|(?!`))")
-_BLANK_LINE = re.compile(r"\n[ \t]*\n")
-_OLD_CLOSER = re.compile(r"(?:^|(?<=[^:/]))//[ \t]*(?:-->[ \t]*)?$|\s//\s", re.MULTILINE)
+_CLOSER = lazy_regex(r"@/(?:(?<!`@/)|(?!`))")
+_BLANK_LINE = lazy_regex(r"\n[ \t]*\n")
+_OLD_CLOSER = lazy_regex(r"(?:^|(?<=[^:/]))//[ \t]*(?:-->[ \t]*)?$|\s//\s", re.MULTILINE)
 # A line break in one of these would end it.
 _ONE_LINE = ("heading", "front matter", "opening", "tag", "options")
 _LONGEST_USUAL = 1000
-_FENCE_LINE = re.compile(r"\n[ \t>]*(?:```|~~~)")
+_FENCE_LINE = lazy_regex(r"\n[ \t>]*(?:```|~~~)")
 
 
 @dataclass(frozen=True)

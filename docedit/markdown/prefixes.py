@@ -2,10 +2,12 @@
 
 import re
 
+from docedit.text.regex import lazy_regex
+
 # What can stand before a block's first letter: quote marks, bullets, a footnote's label, indentation.
-CONTAINER_PREFIX = re.compile(r"(?:[ \t]*+(?:>|(?:[-+*:]|\d{1,9}[.)]|\[\^[^\]\n]+\]:)(?=[ \t])))*+[ \t]*")
-BULLET = re.compile(r"(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$)", re.MULTILINE)
-_FOOTNOTE_LABEL = re.compile(r"\[\^[^\]]*\]: *")
+CONTAINER_PREFIX = lazy_regex(r"(?:[ \t]*+(?:>|(?:[-+*:]|\d{1,9}[.)]|\[\^[^\]\n]+\]:)(?=[ \t])))*+[ \t]*")
+BULLET = lazy_regex(r"(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$)", re.MULTILINE)
+_FOOTNOTE_LABEL = lazy_regex(r"\[\^[^\]]*\]: *")
 
 
 def prefix_of_line(line: str) -> str:

@@ -11,6 +11,7 @@ from docedit.markdown.inline import Syntax, SyntaxKind, syntax_in
 from docedit.markdown.links import definitions, references
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
 _NEVER_PROSE: dict[Kind, SyntaxKind] = {
     "fence": "code",
@@ -24,24 +25,24 @@ _NEVER_PROSE: dict[Kind, SyntaxKind] = {
 }
 # In these blocks, only what the pattern's group matches is prose.
 _SHOWN_FIELD = r"(?:title|subtitle|description|summary|abstract|excerpt|tagline|caption|label|sidebar_label|linkTitle)"
-_PROSE_IN_FRONT_MATTER = re.compile(
+_PROSE_IN_FRONT_MATTER = lazy_regex(
     rf"^([ \t]*)(?:- )?{_SHOWN_FIELD}[ \t]*[:=](?P<prose>.*(?:\n\1[ \t]+(?![\w-]+:\s).*)*)",
     re.MULTILINE | re.IGNORECASE,
 )
-_PROSE_IN_OPENING = re.compile(
+_PROSE_IN_OPENING = lazy_regex(
     r"""\A(?:(?:!!!|\?\?\?|===)[^"']*|\[![^\]]*\]|/{3,}[^|]*\||:{3,} *[\w-]+(?=[ \[])"""
     r"|[:`~]{3,} *\{(?!figure|image|include|only|container|div|grid\}|tab-set|version|deprecated)[\w:-]+\})"
     r"(?P<prose>.*)"
 )
-_PROSE_IN_DEFINITION = re.compile(r"""\]:\s*\S+\s+["'(](?P<prose>(?s:.*))""")
+_PROSE_IN_DEFINITION = lazy_regex(r"""\]:\s*\S+\s+["'(](?P<prose>(?s:.*))""")
 _PARTLY_PROSE: dict[Kind, tuple[SyntaxKind, re.Pattern[str]]] = {
     "front matter": ("front matter", _PROSE_IN_FRONT_MATTER),
     "opening": ("tags", _PROSE_IN_OPENING),
     "tag": ("tags", _PROSE_IN_OPENING),
     "definition": ("addresses", _PROSE_IN_DEFINITION),
 }
-_RAW_ELEMENT = re.compile(r"<(?:pre|script|style|textarea|\?|!)", re.IGNORECASE)
-_FULL_REFERENCE = re.compile(r"(?<=\]\[)[^\[\]\n]+(?=\])")
+_RAW_ELEMENT = lazy_regex(r"<(?:pre|script|style|textarea|\?|!)", re.IGNORECASE)
+_FULL_REFERENCE = lazy_regex(r"(?<=\]\[)[^\[\]\n]+(?=\])")
 
 
 class Prose:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from docedit.markdown.blocks import Block
 from docedit.markdown.tags import tags_in
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
-_MAY_HOLD_HEADING = re.compile(r"\n[ \t]*(?:#|[=-]+[ \t]*$)", re.MULTILINE)
+_MAY_HOLD_HEADING = lazy_regex(r"\n[ \t]*(?:#|[=-]+[ \t]*$)", re.MULTILINE)
 # MyST's and kramdown's attributes, on a line of their own.
-_ATTRIBUTES = re.compile(r"\{:? *#[^{}\n]+\}")
+_ATTRIBUTES = lazy_regex(r"\{:? *#[^{}\n]+\}")
 
 
 @dataclass(frozen=True)

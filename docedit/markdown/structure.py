@@ -13,10 +13,11 @@ from docedit.markdown.parser import parse_blocks
 from docedit.markdown.prefixes import blanked
 from docedit.markdown.sections import Section, sections_of
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd", ".qmd", ".rmd")
-_LOCK = re.compile(r"<!--\s*docedit:\s*(un)?lock\s*-->", re.IGNORECASE)
+_LOCK = lazy_regex(r"<!--\s*docedit:\s*(un)?lock\s*-->", re.IGNORECASE)
 _RECENT_TEXTS = 4
 
 

@@ -9,17 +9,18 @@ from docedit.markdown.inline import without_code
 from docedit.markdown.markers import candidates
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 
 MarkKind = Literal["insertion", "deletion", "substitution", "comment"]
 
 # `x^{++}` is mathematics, and `{{--` a template's comment.
-OPENER = re.compile(r"(?<!\{)\{(?:\+\+|--|~~|==|>>)(?!\})|\{\{(?:\+\+|~~|==|>>)(?!\})")
+OPENER = lazy_regex(r"(?<!\{)\{(?:\+\+|--|~~|==|>>)(?!\})|\{\{(?:\+\+|~~|==|>>)(?!\})")
 CLOSERS = {"{++": "++}", "{--": "--}", "{~~": "~~}", "{==": "==}", "{>>": "<<}"}
 ARROW = "~>"
 ACROSS_FILES = " across files"
 # At the end of a reason, this ties the marks that are accepted or rejected together.
-_GROUP = re.compile(rf" ?\(group (\w+(?:{ACROSS_FILES})?)\)\Z")
-_BESIDE_FENCE = re.compile(r"(?:\A...|~>)(?:```|~~~)|(?:```|~~~)(?:~>|...\Z)|\A...[^\n]*\n(?:```|~~~)[^`~]*\Z")
+_GROUP = lazy_regex(rf" ?\(group (\w+(?:{ACROSS_FILES})?)\)\Z")
+_BESIDE_FENCE = lazy_regex(r"(?:\A...|~>)(?:```|~~~)|(?:```|~~~)(?:~>|...\Z)|\A...[^\n]*\n(?:```|~~~)[^`~]*\Z")
 # A deletion and an insertion of the same text are taken for a move from this many characters on.
 _SHORTEST_MOVE = 12
 

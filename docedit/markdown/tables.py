@@ -2,8 +2,10 @@
 
 import re
 
-TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t>]*[|:\- \t]+$", re.MULTILINE)
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+from docedit.text.regex import lazy_regex
+
+TABLE_RULE = lazy_regex(r"^(?=.*\|)(?=.*-)[ \t>]*[|:\- \t]+$", re.MULTILINE)
+_CELL_BORDER = lazy_regex(r"(?<!\\)\|")
 
 
 def cells(row: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
 
 def _braces(depth: int) -> str:
@@ -20,12 +21,12 @@ TEMPLATE_TAG = r"\{\{[<%](?:[^{}]|\{(?!\{)|\}(?!\}))*?[>%]\}\}|\{%(?:[^%]|%(?!\}
 # `::: package.module` is mkdocstrings', and is never closed.
 DIRECTIVE_LINE = r"(?::{3,}+(?! +\w+\.[\w.]+ *$)|/{3,}+(?= *$| +[\w-]+ *(?:\||$))).*"
 
-_TAG = re.compile(rf"(?<!\\)(?:{HTML_TAG}|{TEMPLATE_TAG})|<!--(?s:.*?)(?:-->|\Z)|\A{DIRECTIVE_LINE}", re.MULTILINE)
-_NAME = re.compile(r"(<|\{\{|\{%)(?:(?<=\{\{)[<%])?-?\s*(/|(?<=[\s%-])end_?)?\s*([\w.:/-]*?)(?=/?>|[^\w.:/-]|-?%)")
-_CLOSER = re.compile(r"</[\w.:-]*\s*>|\{\{[<%]-?\s*/[\w./-]+.|\{%-?\s*(?:end|/)[\w-]+.")
-_SELF_CLOSING = re.compile(r"/\s*(?:>|[>%]\}\}|%\})\Z")
-_COMPONENT = re.compile(r"</?[A-Z]\w*[a-z.]")
-_MARKDOWN_ATTRIBUTE = re.compile(r"\smarkdown(?!=['\"]?0)[\s=>]")
+_TAG = lazy_regex(rf"(?<!\\)(?:{HTML_TAG}|{TEMPLATE_TAG})|<!--(?s:.*?)(?:-->|\Z)|\A{DIRECTIVE_LINE}", re.MULTILINE)
+_NAME = lazy_regex(r"(<|\{\{|\{%)(?:(?<=\{\{)[<%])?-?\s*(/|(?<=[\s%-])end_?)?\s*([\w.:/-]*?)(?=/?>|[^\w.:/-]|-?%)")
+_CLOSER = lazy_regex(r"</[\w.:-]*\s*>|\{\{[<%]-?\s*/[\w./-]+.|\{%-?\s*(?:end|/)[\w-]+.")
+_SELF_CLOSING = lazy_regex(r"/\s*(?:>|[>%]\}\}|%\})\Z")
+_COMPONENT = lazy_regex(r"</?[A-Z]\w*[a-z.]")
+_MARKDOWN_ATTRIBUTE = lazy_regex(r"\smarkdown(?!=['\"]?0)[\s=>]")
 _BRANCHES = ("{%else", "{%elif", "{%elsif", "{%when")
 
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 
 # Stands for a line break where the marker must stay on one line.
 BREAK = "¶"
-_TURN = re.compile(rf"(?:\n[ \t>]*|{BREAK}[ \t]*)(Q|A|Reply)[ \t]?[:：]", re.IGNORECASE)
-_LINE_BREAK = re.compile(rf"\n|{BREAK}")
-_QUOTE_PREFIX = re.compile(r"\n[ \t]*(?:>[ \t]*)+")
+_TURN = lazy_regex(rf"(?:\n[ \t>]*|{BREAK}[ \t]*)(Q|A|Reply)[ \t]?[:：]", re.IGNORECASE)
+_LINE_BREAK = lazy_regex(rf"\n|{BREAK}")
+_QUOTE_PREFIX = lazy_regex(r"\n[ \t]*(?:>[ \t]*)+")
 
 Speaker = Literal["question", "answer", "reply", "follow-up"]
 _SPEAKERS: dict[str, Speaker] = {"q": "question", "a": "answer", "reply": "reply"}

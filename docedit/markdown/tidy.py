@@ -1,27 +1,27 @@
 """Removing markers together with the blank line, space or empty comment that they would leave."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from docedit.markdown.parser import FRONT_MATTER
 from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
 _COMMENTS = {
-    "<!--": re.compile(r"\s*-->"),
-    "{/*": re.compile(r"\s*\*/\}"),
-    "{#": re.compile(r"\s*#\}"),
-    "%%": re.compile(r"\s*%%"),
+    "<!--": lazy_regex(r"\s*-->"),
+    "{/*": lazy_regex(r"\s*\*/\}"),
+    "{#": lazy_regex(r"\s*#\}"),
+    "%%": lazy_regex(r"\s*%%"),
 }
-_UNDERLINE = re.compile(r"[ \t>]*(?:-{3,}|={3,})[ \t]*")
-_TEXT_LINE = re.compile(r"[ \t>]*(?!\d+[.)] )\w")
-_NOTHING_YET = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
-_NUMBERED = re.compile(r"[ \t>]*\d+[.)]")
-_LIST_ITEM = re.compile(r"(?:[-+*]|\d+[.)])\s")
+_UNDERLINE = lazy_regex(r"[ \t>]*(?:-{3,}|={3,})[ \t]*")
+_TEXT_LINE = lazy_regex(r"[ \t>]*(?!\d+[.)] )\w")
+_NOTHING_YET = lazy_regex(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
+_NUMBERED = lazy_regex(r"[ \t>]*\d+[.)]")
+_LIST_ITEM = lazy_regex(r"(?:[-+*]|\d+[.)])\s")
 _NEIGHBOURHOOD = 1000
-_JUST_OPENED = re.compile(r"[(\[]$|(?:^|\s)[*_~]+$")
-_CLOSES = re.compile(r"[ \t.,;:!?)\]]|[*_~]+(?!\w)")
+_JUST_OPENED = lazy_regex(r"[(\[]$|(?:^|\s)[*_~]+$")
+_CLOSES = lazy_regex(r"[ \t.,;:!?)\]]|[*_~]+(?!\w)")
 
 
 def removal(text: str, markers: Iterable[Span], is_spare: Callable[[Span], bool] = lambda prefix: True) -> ChangeSet:

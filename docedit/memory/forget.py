@@ -22,7 +22,7 @@ from docedit.memory.learn import proposals
 from docedit.memory.likeness import denies, identity, subject, subject_terms, wording
 from docedit.memory.patterns import service as patterns
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.sessions.hidden import Passage, hidden_passages, replace_sentences, similar_digest
+from docedit.memory.sessions.hidden import HiddenPassage, hidden_passages, replace_sentences, similar_digest
 from docedit.memory.words import has_phrase, one_line, sentences, stem, words
 from docedit.text.digest import digest
 
@@ -98,13 +98,13 @@ def unforget(store: Store, done: Forgetting) -> int:
     return count
 
 
-def passages_to_erase(store: Store) -> list[Passage]:
+def passages_to_erase(store: Store) -> list[HiddenPassage]:
     """The sentences of the transcripts that state any forgotten fact."""
     sessions = (session_queries.load(store, name) for name in session_queries.with_hidden_passages(store))
     return [passage for session in sessions for passage in hidden_passages(store, session)]
 
 
-def erase(store: Store, passages: Iterable[Passage]) -> None:
+def erase(store: Store, passages: Iterable[HiddenPassage]) -> None:
     by_session = defaultdict(set)
     for passage in passages:
         by_session[passage.session].add(passage.text)

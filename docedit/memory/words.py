@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
-from docedit.text.words import WORD
+from docedit.text.regex import lazy_regex
+from docedit.text.words import WORD, find_words
 
 _MOST_QUERY_TERMS = 64
 _LONGEST_CACHED_WORD = 60
-_CONTRACTION = re.compile(r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
-_NEGATED = re.compile(r"\b(?:ca|wo|(\w+?))n['’]t\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|e|y|(?<!s)s)$")
+_CONTRACTION = lazy_regex(r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
+_NEGATED = lazy_regex(r"\b(?:ca|wo|(\w+?))n['’]t\b")
+_ENDING = lazy_regex(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|e|y|(?<!s)s)$")
 _SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\b[DM]r\.)\s+|(?<=[。！？])"
 _SENTENCE_OR_LINE_END = _SENTENCE_END + r"|\n"
 _SENTENCE_OR_BLOCK_END = _SENTENCE_END + r"|\n[^\S\n]*(?:\n|[-*] )"
@@ -33,7 +34,7 @@ _PUNCTUATION_TO_SPACE = bytes(
 def words(text: str) -> list[str]:
     """In lower case. In scripts without spaces, each character is a word."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return WORD.findall(_CONTRACTION.sub("", _NEGATED.sub(r"\1 not", folded)))
+    return find_words(_CONTRACTION.sub("", _NEGATED.sub(r"\1 not", folded)))
 
 
 def terms(text: str) -> list[str]:

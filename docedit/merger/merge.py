@@ -12,7 +12,7 @@ from docedit.merger.accounting import sparing_markers, tasks_served, tidying
 from docedit.merger.operations import Operation
 from docedit.merger.place.limits import trespasses
 from docedit.merger.place.neighbours import protecting_neighbours
-from docedit.merger.place.order import Plan, plan
+from docedit.merger.place.order import Ordering, plan
 from docedit.merger.place.placer import Placer
 from docedit.merger.problems import Problem
 from docedit.merger.result import AppliedChange, applied_changes
@@ -81,7 +81,7 @@ def _holding_back(document: Document, rules: Rules, asked: Sequence[Operation], 
     return replace(rules, held=rules.held | held)
 
 
-def _fitted(document: Document, planned: Plan, rules: Rules) -> Merged:
+def _fitted(document: Document, planned: Ordering, rules: Rules) -> Merged:
     """The plan carried out, with a blank line or an indent added where that alone keeps its neighbours whole."""
     merged = _finish(document, planned, rules)
     if not any(problem.kind in ("structure", "open fence") for problem in merged.problems):
@@ -96,7 +96,7 @@ def _fitted(document: Document, planned: Plan, rules: Rules) -> Merged:
         position = back.map_position(addition.start, "before")
         owner = min(range(len(placements)), key=lambda index: _distance(placements[index].edits, position))
         placements[owner] = replace(placements[owner], edits=(*placements[owner].edits, Edit(position, position, "")))
-    second = _finish(document, Plan(planned.changes.compose(additions), placements), rules)
+    second = _finish(document, Ordering(planned.changes.compose(additions), placements), rules)
     return merged if any(problem.severity != "warning" for problem in second.problems) else second
 
 
@@ -104,11 +104,11 @@ def _distance(edits: Sequence[Edit], position: int) -> float:
     return min((max(0, position - edit.end) for edit in edits if edit.start <= position + 1), default=math.inf)
 
 
-def _named(planned: Plan) -> list[Span]:
+def _named(planned: Ordering) -> list[Span]:
     return [span for placed in planned.placements for span in (placed.anchor, placed.joins) if span]
 
 
-def _finish(document: Document, planned: Plan, rules: Rules) -> Merged:
+def _finish(document: Document, planned: Ordering, rules: Rules) -> Merged:
     served = {placed.operation.number: tasks_served(document, rules, placed) for placed in planned.placements}
     dealt_with = rules.served.union(*served.values()) - rules.held
     edits = sparing_markers(document, planned.changes, dealt_with)

@@ -11,6 +11,7 @@ from docedit.markdown.inline import code_spans
 from docedit.markdown.suggestions import ARROW, CLOSERS, reason_mark
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import UNSPACED, WORD
 
@@ -19,7 +20,7 @@ _UNBROKEN = rf"[^\W{UNSPACED}]+(?:[-.,'’]?[^\W{UNSPACED}]|[\u0300-\u036f\u0900
 _LONGEST_WORD = 100
 # How far a piece may lie from its edit: a line feed and a blank line.
 MOST_SLIDE = 2
-_COMMENT_MARKS = re.compile(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
+_COMMENT_MARKS = lazy_regex(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
 
 
 class Piece(NamedTuple):

@@ -25,9 +25,10 @@ from docedit.merger.problems import Problem, Refusal
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_TITLE_FIELD = re.compile(r"^title *[:=]", re.MULTILINE)
+_TITLE_FIELD = lazy_regex(r"^title *[:=]", re.MULTILINE)
 _ANYWHERE = Rules()
 
 

@@ -2,9 +2,9 @@
 
 from docedit.harness.request import Message
 from docedit.models.base import Options, Usage
-from docedit.models.draft import Draft
 from docedit.models.endpoint import Address, Endpoint, Key, setting
 from docedit.models.failure import Failure
+from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel
 
 _VERSION = "2026-10-21"
@@ -50,19 +50,19 @@ class Anthropic(RemoteModel):
             body.setdefault("output_config", {})["effort"] = call.think
         return body
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialCompletion) -> None:
         match event["type"]:
             case "message_start":
-                _count(event["message"].get("usage") or {}, draft)
+                _count(event["message"].get("usage") or {}, partial)
             case "content_block_start" | "content_block_delta":
                 content = event.get("delta") or event["content_block"]
-                draft.write(content.get("text"))
-                draft.think(content.get("thinking"))
+                partial.write(content.get("text"))
+                partial.think(content.get("thinking"))
             case "message_delta":
-                _count(event.get("usage") or {}, draft)
-                _end(event["delta"], draft)
+                _count(event.get("usage") or {}, partial)
+                _end(event["delta"], partial)
             case "message_stop":
-                draft.closed = True
+                partial.closed = True
 
 
 def _cached(text: str) -> Json:
@@ -77,26 +77,26 @@ def _split_for_cache(message: Message) -> list[Json]:
     return [_cached(message.text)]
 
 
-def _count(usage: Json, draft: Draft) -> None:
+def _count(usage: Json, partial: PartialCompletion) -> None:
     """Counts are cumulative, and a later event may leave some out."""
     cached = int(usage.get("cache_read_input_tokens") or 0)
     sent = cached + int(usage.get("input_tokens") or 0) + int(usage.get("cache_creation_input_tokens") or 0)
-    draft.usage = Usage(
-        max(sent, draft.usage.input_tokens),
-        max(int(usage.get("output_tokens") or 0), draft.usage.output_tokens),
-        max(cached, draft.usage.cached_tokens),
+    partial.usage = Usage(
+        max(sent, partial.usage.input_tokens),
+        max(int(usage.get("output_tokens") or 0), partial.usage.output_tokens),
+        max(cached, partial.usage.cached_tokens),
     )
 
 
-def _end(delta: Json, draft: Draft) -> None:
+def _end(delta: Json, partial: PartialCompletion) -> None:
     match delta.get("stop_reason"):
         case None:
             pass
         case "end_turn" | "stop_sequence":
-            draft.ending = "finished"
+            partial.ending = "finished"
         case "max_tokens" | "model_context_window_exceeded":
-            draft.ending = "cut off"
+            partial.ending = "cut off"
         case "schema_enforcement_failed":
             raise Failure("broken", "the model strayed from the schema")
         case reason:
-            draft.refuse((delta.get("stop_details") or {}).get("explanation") or reason)
+            partial.refuse((delta.get("stop_details") or {}).get("explanation") or reason)

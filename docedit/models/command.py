@@ -24,15 +24,16 @@ from docedit.models.base import (
     Progress,
     ignore_progress,
 )
-from docedit.models.draft import WAITING, Draft, check_size
+from docedit.models.partial import WAITING, PartialCompletion, check_size
 from docedit.models.redact import Redactor, secrets_among
+from docedit.text.regex import lazy_regex
 
 _TICK = 0.05
 _STDERR_TAIL_BYTES = 64_000
-_ASSIGNMENT = re.compile(r"([\w-]+)[=:](.+)")
+_ASSIGNMENT = lazy_regex(r"([\w-]+)[=:](.+)")
 
 
-def load(command_line: str, options: Options) -> "Command":
+def load(command_line: str, options: Options) -> "CommandModel":
     try:
         program, *arguments = programs.split(command_line)
     except ValueError as error:
@@ -44,10 +45,10 @@ def load(command_line: str, options: Options) -> "Command":
     if found is None:
         message = f"The model's command `{program}` is missing or not executable. Check its name and PATH."
         raise ModelSettingError(message, "model name")
-    return Command(found, arguments, options.timeout)
+    return CommandModel(found, arguments, options.timeout)
 
 
-class Command:
+class CommandModel:
     small = False
 
     def __init__(self, program: str, arguments: list[str], timeout: float) -> None:
@@ -70,12 +71,12 @@ class Command:
                 f"The prompt for {self.name} could not be put in a temporary file: {error.strerror}. "
                 "Check the free space, or set TMPDIR to a writable folder."
             ) from None
-        draft = Draft()
+        completion = PartialCompletion()
         try:
-            draft.write(output.decode("utf-8-sig"))
+            completion.write(output.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise ModelError(f"The output of {self.name} is not UTF-8. Set the command to write UTF-8.") from None
-        return draft.finish(request, self._redactor)
+        return completion.finish(request, self._redactor)
 
     def _run(self, request: Request, on_progress: OnProgress) -> bytes:
         # Unlike pipes, nameless files cannot fill up, nor be held open by a server that the command leaves running.

@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from docedit.models.base import Cause
+from docedit.text.regex import lazy_regex
 
 Kind = Literal[
     "unreachable",
@@ -66,16 +67,16 @@ _CAUSES: dict[Kind, Cause] = {
     "too long": "context size",
 }
 _PASSING: set[Kind] = {"disconnected", "broken", "rate limit", "busy"}
-_TOO_LONG = re.compile(
+_TOO_LONG = lazy_regex(
     r"prompt is too long|context[ _](length|size|window)|maximum context|input token count.*exceeds", re.IGNORECASE
 )
-_OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance|billing_error", re.IGNORECASE)
+_OUT_OF_CREDIT = lazy_regex(r"insufficient_quota|credit balance|billing_error", re.IGNORECASE)
 # Groq says this with status 413, and OpenAI with 429. No wait makes such a request fit.
-_OVER_ALLOWANCE = re.compile(r"request too large.{0,300}tokens per min", re.IGNORECASE)
-_UNKNOWN_MODEL = re.compile(
+_OVER_ALLOWANCE = lazy_regex(r"request too large.{0,300}tokens per min", re.IGNORECASE)
+_UNKNOWN_MODEL = lazy_regex(
     r"model.{0,200}(not found|not exist|not_found)|(invalid|unknown|no such|not a valid) model|\bmodel: ", re.IGNORECASE
 )
-_BAD_KEY = re.compile(r"API key not valid|API_KEY_INVALID")
+_BAD_KEY = lazy_regex(r"API key not valid|API_KEY_INVALID")
 # An error inside a stream has a type in place of a status.
 _STATUS_OF_TYPE = {
     "invalid_request_error": 400,

@@ -4,8 +4,8 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from docedit.models.base import OnProgress, Options, Usage
-from docedit.models.draft import Draft
 from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel
 
 _MOST_PARTS = 16
@@ -47,43 +47,43 @@ class Gemini(RemoteModel):
             body["systemInstruction"] = {"parts": [{"text": call.request.system}]}
         return body
 
-    def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """A long reply comes in parts, each asked for with the token that ended the one before."""
         body = self.body(call)
         for _ in range(_MOST_PARTS):
-            earlier = draft.usage
-            draft.usage, draft.ending, draft.continuation = Usage(), None, None
-            self.stream(body, draft, on_progress)
-            draft.usage += earlier
-            if draft.continuation is None:
+            earlier = partial.usage
+            partial.usage, partial.ending, partial.continuation = Usage(), None, None
+            self.stream(body, partial, on_progress)
+            partial.usage += earlier
+            if partial.continuation is None:
                 return
-            body["continuationToken"] = draft.continuation
+            body["continuationToken"] = partial.continuation
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialCompletion) -> None:
         if usage := event.get("usageMetadata"):
-            draft.usage = Usage(
+            partial.usage = Usage(
                 int(usage.get("promptTokenCount") or 0),
                 int(usage.get("candidatesTokenCount") or 0) + int(usage.get("thoughtsTokenCount") or 0),
                 int(usage.get("cachedContentTokenCount") or 0),
             )
         if reason := (event.get("promptFeedback") or {}).get("blockReason"):
-            draft.refuse(reason)
+            partial.refuse(reason)
         for candidate in (event.get("candidates") or [])[:1]:
             for part in (candidate.get("content") or {}).get("parts") or []:
-                (draft.think if part.get("thought") else draft.write)(part.get("text"))
-            _end(candidate, draft)
+                (partial.think if part.get("thought") else partial.write)(part.get("text"))
+            _end(candidate, partial)
 
 
-def _end(candidate: Json, draft: Draft) -> None:
+def _end(candidate: Json, partial: PartialCompletion) -> None:
     match candidate.get("finishReason"):
         case None | "FINISH_REASON_UNSPECIFIED":
             pass
         case "STOP":
-            draft.ending = "finished"
+            partial.ending = "finished"
         case "MAX_TOKENS":
-            draft.ending = "cut off"
+            partial.ending = "cut off"
         case "CONTINUATION":
-            draft.ending = "cut off"
-            draft.continuation = candidate.get("continuationToken")
+            partial.ending = "cut off"
+            partial.continuation = candidate.get("continuationToken")
         case reason:
-            draft.refuse(reason)
+            partial.refuse(reason)

@@ -6,9 +6,9 @@ from threading import Lock
 
 from docedit.harness.request import Message, Request, estimate_tokens
 from docedit.models.base import OnProgress, Options, Progress, Usage, ignore_progress
-from docedit.models.draft import WAITING, Draft
 from docedit.models.endpoint import Address, Endpoint, Key, setting
 from docedit.models.failure import Failure
+from docedit.models.partial import WAITING, PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel, chat_messages
 
 _SMALLEST_WINDOW = 8192
@@ -82,7 +82,7 @@ class Ollama(RemoteModel):
             body["think"] = False if call.think == "off" else call.think
         return body
 
-    def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """Size the window for the request, and widen it for as long as the request overflows."""
         largest = self._trained_length(on_progress) or _LARGEST_WINDOW
         tokens = estimate_tokens(call.request.as_text())
@@ -93,41 +93,41 @@ class Ollama(RemoteModel):
             with self._lock:
                 window = self._window_in_use = min(largest, max(self._window_in_use, _power_of_two_from(needed)))
             try:
-                return self._ask_within(window, call, draft, on_progress)
+                return self._ask_within(window, call, partial, on_progress)
             except Failure as failure:
                 if failure.kind != "too long" or window == largest:
                     raise
             notice = f"The request overflowed a window of {window} tokens, so asking again with a wider one."
             on_progress(Progress(notice, notice=True))
             needed = window * 2
-            draft.clear()
+            partial.clear()
 
-    def _ask_within(self, window: int, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+    def _ask_within(self, window: int, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """Old servers ignore `truncate` and `shift`, so the token counts are checked for signs of a cut."""
         prompt = call.request.as_text()
         # A token is at least one byte, so a prompt with fewer bytes than the window cannot overflow it.
         may_overflow = len(prompt.encode("utf-8", "replace")) + _TEMPLATE_TOKENS > window
         body = self.body(replace(call, request=_as_one_turn(call.request)) if may_overflow else call)
         body["options"]["num_ctx"] = window
-        self.stream(body, draft, on_progress)
-        read = draft.usage.input_tokens
+        self.stream(body, partial, on_progress)
+        read = partial.usage.input_tokens
         was_cut = may_overflow and min(abs(read - window), abs(read - window // 2)) <= _CUT_TOLERANCE
         # A server that allows less than it was asked for cuts at a round size of its own.
         was_capped = 1000 < read < estimate_tokens(prompt) // 2 and _is_near_power_of_two(read)
-        was_shifted = draft.ending == "finished" and read + draft.usage.output_tokens > window
+        was_shifted = partial.ending == "finished" and read + partial.usage.output_tokens > window
         if was_cut or was_capped or was_shifted:
             raise Failure("too long", f"Ollama dropped part of it to fit; it was asked for {window} tokens")
         if may_overflow and not read:
             raise Failure("too long", "it may not fit, and Ollama did not say how much of it was read")
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialCompletion) -> None:
         message = event.get("message") or {}
-        draft.think(message.get("thinking") or None)
-        draft.write(message.get("content"))
+        partial.think(message.get("thinking") or None)
+        partial.write(message.get("content"))
         if event.get("done"):
-            draft.usage = Usage(int(event.get("prompt_eval_count") or 0), int(event.get("eval_count") or 0))
-            draft.ending = "cut off" if event.get("done_reason") == "length" else "finished"
-            draft.closed = True
+            partial.usage = Usage(int(event.get("prompt_eval_count") or 0), int(event.get("eval_count") or 0))
+            partial.ending = "cut off" if event.get("done_reason") == "length" else "finished"
+            partial.closed = True
 
 
 def _as_one_turn(request: Request) -> Request:

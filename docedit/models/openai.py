@@ -1,9 +1,9 @@
 """OpenAI's Chat Completions API, and the servers that copy it."""
 
 from docedit.models.base import Options, Usage
-from docedit.models.draft import Draft
 from docedit.models.endpoint import Address, Endpoint, Key, setting
 from docedit.models.failure import Failure
+from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel, chat_messages
 
 _OPENAI = "api.openai.com"
@@ -57,9 +57,9 @@ class OpenAI(RemoteModel):
                 body["chat_template_kwargs"] = {"enable_thinking": False}
         return body
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialCompletion) -> None:
         if usage := event.get("usage"):
-            draft.usage = Usage(
+            partial.usage = Usage(
                 int(usage.get("prompt_tokens") or 0),
                 int(usage.get("completion_tokens") or 0),
                 int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0),
@@ -67,34 +67,34 @@ class OpenAI(RemoteModel):
         for choice in (event.get("choices") or [])[:1]:
             # A server that cannot stream sends the whole `message`.
             delta = choice.get("delta") or choice.get("message") or {}
-            draft.think(delta.get("reasoning_content") or delta.get("reasoning") or None)
-            _read_content(delta.get("content"), draft)
+            partial.think(delta.get("reasoning_content") or delta.get("reasoning") or None)
+            _read_content(delta.get("content"), partial)
             if delta.get("refusal"):
-                draft.refuse(delta["refusal"])
-            if choice.get("finish_reason") and draft.ending is None:
-                _end(choice["finish_reason"], draft)
+                partial.refuse(delta["refusal"])
+            if choice.get("finish_reason") and partial.ending is None:
+                _end(choice["finish_reason"], partial)
 
 
-def _read_content(content: str | list[Json] | None, draft: Draft) -> None:
+def _read_content(content: str | list[Json] | None, partial: PartialCompletion) -> None:
     """Mistral's reasoning models send a list of chunks in place of a string."""
     if not isinstance(content, list):
-        draft.write(content)
+        partial.write(content)
         return
     for chunk in content:
         if chunk["type"] == "text":
-            draft.write(chunk["text"])
+            partial.write(chunk["text"])
         elif chunk["type"] == "thinking":
             thought = chunk["thinking"]
-            draft.think(thought if isinstance(thought, str) else "".join(part.get("text", "") for part in thought))
+            partial.think(thought if isinstance(thought, str) else "".join(part.get("text", "") for part in thought))
 
 
-def _end(reason: str, draft: Draft) -> None:
+def _end(reason: str, partial: PartialCompletion) -> None:
     match reason:
         case "stop" | "eos" | "eos_token" | "end_turn":
-            draft.ending = "finished"
+            partial.ending = "finished"
         case "length" | "model_length":
-            draft.ending = "cut off"
+            partial.ending = "cut off"
         case "error" | "abort":
             raise Failure("broken", f"the server ended it with `{reason}`")
         case _:
-            draft.refuse(reason)
+            partial.refuse(reason)

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-_SECRET_NAME = re.compile(r"(key|token|secret|password|authorization)$", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+from docedit.text.regex import lazy_regex
+
+_SECRET_NAME = lazy_regex(r"(key|token|secret|password|authorization)$", re.IGNORECASE)
+_CONTROL = lazy_regex(r"[\x00-\x1f\x7f-\x9f]")
 _QUOTE_LENGTH = 600
 # Local servers are often given a stand-in key such as "none", which also occurs in ordinary text.
 _WORD_LENGTH = 8

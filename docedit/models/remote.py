@@ -15,19 +15,20 @@ import httpx
 from docedit.harness.request import Request
 from docedit.models.backoff import ATTEMPTS, LONGEST_WAIT, Gate, delay_after
 from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Think, Usage, ignore_progress
-from docedit.models.draft import Draft
 from docedit.models.endpoint import Connection, Endpoint
 from docedit.models.failure import Failure, from_event, from_response
+from docedit.models.partial import PartialCompletion
 from docedit.models.stream import events
 from docedit.models.thinking import KnownThinking
+from docedit.text.regex import lazy_regex
 
 Json = dict[str, Any]
 
 _TICK = 0.05
 _ERROR_BODY_BYTES = 64_000
-_ABOUT_SCHEMA = re.compile(r"schema|grammar|structured.output|response_?mime|(\b|_)format\b", re.IGNORECASE)
-_ABOUT_THINKING = re.compile(r"think|reasoning|effort|chat_template_kwargs", re.IGNORECASE)
-_ABOUT_THE_REST = re.compile(r"\bmodel\b|tokens|\bmessages\b|stream|\bkey\b", re.IGNORECASE)
+_ABOUT_SCHEMA = lazy_regex(r"schema|grammar|structured.output|response_?mime|(\b|_)format\b", re.IGNORECASE)
+_ABOUT_THINKING = lazy_regex(r"think|reasoning|effort|chat_template_kwargs", re.IGNORECASE)
+_ABOUT_THE_REST = lazy_regex(r"\bmodel\b|tokens|\bmessages\b|stream|\bkey\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,8 @@ class RemoteModel(ABC):
         """The request in the provider's terms."""
 
     @abstractmethod
-    def read(self, event: Json, draft: Draft) -> None:
-        """Add one event of the stream to the draft."""
+    def read(self, event: Json, partial: PartialCompletion) -> None:
+        """Add one event of the stream to the partial."""
 
     def missing_model_advice(self) -> str:
         return f"Check the model's name and {self.endpoint.address.variable}."
@@ -88,18 +89,18 @@ class RemoteModel(ABC):
         attempt = 1
         while True:
             self._gate.wait(on_progress)
-            draft = Draft()
+            partial = PartialCompletion()
             try:
-                self.ask(call, draft, on_progress)
-                if call.schema is None or not draft.only_thought:
+                self.ask(call, partial, on_progress)
+                if call.schema is None or not partial.only_thought:
                     break
                 # LM Studio holds a thinking model's thoughts to the schema, and then has no reply left to give.
                 notice = f"{self.name} only thought when given the reply's JSON schema, so asking without it."
                 on_progress(Progress(notice, notice=True))
-                wasted += draft.usage
+                wasted += partial.usage
                 call = replace(call, schema=None)
             except Failure as failure:
-                wasted += draft.usage
+                wasted += partial.usage
                 if plainer := self._without_rejected_extra(call, failure, on_progress):
                     call = plainer
                 else:
@@ -107,27 +108,27 @@ class RemoteModel(ABC):
                     attempt += 1
         # Only now is it certain that the extras were what the server minded.
         self._thinking.accepted(call.think)
-        if schema is not None and call.schema is None and not draft.only_thought:
+        if schema is not None and call.schema is None and not partial.only_thought:
             self._rejected_schemas.append(schema)
-        completion = draft.finish(request, self.endpoint.redactor)
+        completion = partial.finish(request, self.endpoint.redactor)
         return replace(completion, usage=completion.usage + wasted, schema_dropped=call.schema != request.schema)
 
-    def ask(self, call: Call, draft: Draft, on_progress: OnProgress) -> None:
+    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """One attempt at the whole reply. Raises Failure."""
-        self.stream(self.body(call), draft, on_progress)
+        self.stream(self.body(call), partial, on_progress)
 
-    def stream(self, body: Json, draft: Draft, on_progress: OnProgress) -> None:
-        on_progress(draft.progress())
-        with closing(self.post(self.path(), body, lambda: on_progress(draft.progress()))) as replies:
+    def stream(self, body: Json, partial: PartialCompletion, on_progress: OnProgress) -> None:
+        on_progress(partial.progress())
+        with closing(self.post(self.path(), body, lambda: on_progress(partial.progress()))) as replies:
             for event in replies:
                 try:
-                    self.read(event, draft)
+                    self.read(event, partial)
                 except (AttributeError, LookupError, TypeError, ValueError):
                     raise Failure("foreign", "an event has an unexpected shape") from None
-                on_progress(draft.progress())
-                if draft.closed:
+                on_progress(partial.progress())
+                if partial.closed:
                     break
-        if draft.ending is None:
+        if partial.ending is None:
             raise Failure("broken", "the stream ended before the model had finished")
 
     def post(self, path: str, body: Json, on_silence: Callable[[], None]) -> Generator[Json, None, None]:

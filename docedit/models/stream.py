@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, takewhile
 from typing import Any
 
-from docedit.models.draft import check_size
 from docedit.models.failure import Failure
+from docedit.models.partial import check_size
 
 
 def events(chunks: Iterable[bytes]) -> Iterator[Any]:

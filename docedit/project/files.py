@@ -9,9 +9,10 @@ from docedit.errors import DoceditError
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.project.folder import find_project, real_path
 from docedit.project.ignores import Ignores, ignores_inside
+from docedit.text.regex import lazy_regex
 
 # The copies that Syncthing, Nextcloud, ownCloud and Dropbox make of a file that was changed in two places.
-_CONFLICT_COPY = re.compile(r"\.sync-conflict-\d{8}|_conflict-\d{8}|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
+_CONFLICT_COPY = lazy_regex(r"\.sync-conflict-\d{8}|_conflict-\d{8}|\([^()]*conflicted copy[^()]*\)", re.IGNORECASE)
 _SEND_ANYWAY = "To send it all the same, pass it with --context."
 
 

@@ -11,9 +11,10 @@ from docedit.errors import DoceditError
 from docedit.links.anchors import IdStyle
 from docedit.links.generators import ANY_ID_STYLE, Generator
 from docedit.storage.files import read_text
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
-_SETTINGS = re.compile(r"(?:mkdocs|zensical)\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
+_SETTINGS = lazy_regex(r"(?:mkdocs|zensical)\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
 _STARLIGHT_PAGES = "/src/content/docs"
 
 

@@ -1,17 +1,17 @@
 """What git would ignore, worked out without running it."""
 
 import os
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from docedit.errors import DoceditError
+from docedit.text.regex import lazy_regex
 
 # Git judges each level of a path in turn, where pathspec lets `!docs` speak for all that lies under docs.
 # Ending every pattern and path with a character that no name can hold makes it do as git does.
 _END = "\0"
-_TRAILING_SPACES = re.compile(r"(?<!\\) +$")
+_TRAILING_SPACES = lazy_regex(r"(?<!\\) +$")
 
 
 class _RuleFile:

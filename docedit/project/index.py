@@ -21,7 +21,7 @@ from docedit.markdown.document import Document
 from docedit.project.files import is_markdown
 from docedit.project.generators import find_generators
 from docedit.project.ignores import Ignores, ignores_inside
-from docedit.project.index_cache import Entry, load_entries, save_entries
+from docedit.project.index_cache import CachedPage, load_entries, save_entries
 from docedit.storage.files import check_text, read_text, real_path
 from docedit.text.digest import digest
 
@@ -53,8 +53,8 @@ class LinkIndex:
         # The pages, and the other files. Neither list holds what git ignores.
         self.pages: list[str] = []
         self.other_files: list[str] = []
-        self._entries: dict[str, Entry] = {}
-        self._saved: dict[str, Entry] | None = None
+        self._entries: dict[str, CachedPage] = {}
+        self._saved: dict[str, CachedPage] | None = None
         self._decoded: dict[str, tuple[bytes, Page]] = {}
         self._names: dict[str, list[str]] = {}
         self._generators: list[Generator] = []
@@ -142,7 +142,7 @@ class LinkIndex:
                 )
         return files
 
-    def _entry(self, path: str) -> Entry | None:
+    def _entry(self, path: str) -> CachedPage | None:
         """Brought up to date. None for a page that cannot be read."""
         entry = self._entries.get(path)
         try:
@@ -183,14 +183,14 @@ class LinkIndex:
         return known[1]
 
 
-def _encoded(path: str, text: str) -> Entry:
+def _encoded(path: str, text: str) -> CachedPage:
     page = Page.of(Document(text, Path(path).suffix))
     keys = {key for link in page.links for key in link_keys(link, path)}
     data = json.dumps([page.anchors, page.links, page.fields, page.includes_more], separators=(",", ":"))
-    return Entry("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
+    return CachedPage("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
 
 
-def _decoded(entry: Entry) -> Page:
+def _decoded(entry: CachedPage) -> Page:
     anchors, links, *others = json.loads(entry.page)
     return Page([Anchor(*anchor) for anchor in anchors], [Link(*link) for link in links], *others)
 

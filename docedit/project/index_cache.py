@@ -21,7 +21,7 @@ _FEWEST_PAGES = 30
 _SECONDS_TO_WAIT = 1
 
 
-class Entry(NamedTuple):
+class CachedPage(NamedTuple):
     # The file's size and times when it was read. Empty where those cannot be relied on.
     stamp: str
     digest: bytes
@@ -32,18 +32,18 @@ class Entry(NamedTuple):
     page: str
 
 
-def load_entries(project: Path) -> dict[str, Entry]:
+def load_entries(project: Path) -> dict[str, CachedPage]:
     file, root = project / PROJECT_FOLDER / _FILE_NAME, project.as_posix()
     with suppress(DoceditError, OSError):
         if refuse_link(file.parent).is_dir() and file.is_file():
             with connect(file, "", _SECONDS_TO_WAIT) as connection:
                 if format_version(connection, _MIGRATIONS) == len(_MIGRATIONS):
                     rows = connection.execute("SELECT * FROM pages")
-                    return {root + os.fsdecode(path): Entry(*entry) for path, *entry in rows}
+                    return {root + os.fsdecode(path): CachedPage(*entry) for path, *entry in rows}
     return {}
 
 
-def save_entries(project: Path, saved: Mapping[str, Entry], entries: Mapping[str, Entry]) -> bool:
+def save_entries(project: Path, saved: Mapping[str, CachedPage], entries: Mapping[str, CachedPage]) -> bool:
     """Write what differs from `saved`, and say whether that was done."""
     if len(entries) < _FEWEST_PAGES or saved == entries:
         return False

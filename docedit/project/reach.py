@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,9 +11,10 @@ from docedit.errors import DoceditError, UsageError
 from docedit.project.files import is_markdown, markdown_files, why_private
 from docedit.project.folder import PROJECT_FOLDER, real_path
 from docedit.project.ignores import ignores_inside
+from docedit.text.regex import lazy_regex
 
 # A backslash or a colon would name another place on Windows.
-_UNFIT_FOR_A_NAME = re.compile(r"[\x00-\x1f\x7f\\:]")
+_UNFIT_FOR_A_NAME = lazy_regex(r"[\x00-\x1f\x7f\\:]")
 _LONGEST_PART, _LONGEST_NAME = 255, 1000
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 
 BOM = "\ufeff"
-_LINE_ENDING = re.compile(r"\r\n?|\n")
+_LINE_ENDING = lazy_regex(r"\r\n?|\n")
 
 
 def with_line_feeds(text: str) -> str:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from docedit.text.regex import lazy_regex
+
 # Scripts written without spaces: each character counts as a word.
 UNSPACED = (
     "\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff"
@@ -14,20 +16,27 @@ _MARKS = (
     "\u0900-\u0963\u0981-\u0df3\u1ab0-\u1aff\u1dc0-\u1dff\u200c\u200d\u3099\u309a\ufe00-\ufe0f\uff9e\uff9f"
 )
 _LETTER = rf"[^\W_{UNSPACED}]"
-WORD = re.compile(rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|[{UNSPACED}][{_MARKS}]*")
-_TOKEN = re.compile(rf"{WORD.pattern}|[^\S\n]+|.", re.DOTALL)
-_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
-_SPACED_LETTER = re.compile(rf"{_LETTER}|[{_MARKS}]")
+WORD = lazy_regex(rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*|[{UNSPACED}][{_MARKS}]*")
+_TOKEN = lazy_regex(rf"{WORD.pattern}|[^\S\n]+|.", re.DOTALL)
+# The same for ASCII alone. Those for all scripts are slow to compile, and most runs can do without them.
+_ASCII_WORD = lazy_regex("[A-Za-z0-9]+")
+_ASCII_TOKEN = lazy_regex(rf"{_ASCII_WORD.pattern}|[^\S\n]+|.", re.DOTALL)
+_UNSPACED_LETTER = lazy_regex(f"[{UNSPACED}]")
+_SPACED_LETTER = lazy_regex(rf"{_LETTER}|[{_MARKS}]")
+
+
+def find_words(text: str) -> list[str]:
+    return (_ASCII_WORD if text.isascii() else WORD).findall(text)
 
 
 def tokens(text: str) -> list[str]:
     """Words, runs of spaces and single other characters. Joined, they give `text` back."""
-    return _TOKEN.findall(text)
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
 
 
 def word_count(text: str) -> float:
     """In scripts without spaces, two characters count as one word."""
-    return len(WORD.findall(text)) - len(_UNSPACED_LETTER.findall(text)) / 2
+    return len(find_words(text)) - len(_UNSPACED_LETTER.findall(text)) / 2
 
 
 def splits_character(text: str, position: int) -> bool:
@@ -40,6 +49,9 @@ def splits_character(text: str, position: int) -> bool:
 
 
 def splits_word(text: str, position: int) -> bool:
-    return splits_character(text, position) or (
-        position > 0 and all(_SPACED_LETTER.match(text, at) for at in (position - 1, position))
-    )
+    if not 0 < position < len(text):
+        return False
+    pair = text[position - 1 : position + 1]
+    if pair.isascii():
+        return pair.isalnum()
+    return splits_character(text, position) or all(map(_SPACED_LETTER.match, pair))

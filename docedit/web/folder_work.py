@@ -6,7 +6,7 @@ from pathlib import Path
 from docedit.engine.job import Job
 from docedit.engine.outcome import Outcome
 from docedit.engine.plan import Plan
-from docedit.engine.workspace import Answer
+from docedit.engine.workspace.pages import Answer
 
 # Their names among the calls. No file's name starts with a slash.
 FOLDER_CALL, QUESTION_CALL = "/folder", "/question"

@@ -85,7 +85,7 @@ class Site:
 
     def documents(self) -> list[Path]:
         """Those that git does not ignore, in the order of their paths."""
-        files = self.workspace.link_index(self.project).list_files()
+        files = self.workspace.links.index(self.project).list_files()
         own = real_path(user_folder())
         private = () if self.project.is_relative_to(own) else f"{own.as_posix()}/"
         return [Path(one) for one in files if one.lower().endswith(DOCUMENT_SUFFIXES) and not one.startswith(private)]

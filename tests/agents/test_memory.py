@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docedit import Memory
-from docedit.agents import paging
+from docedit.agents.mcp import paging
 from docedit.harness.request import estimate_tokens
 from docedit.memory.db.store import open_store
 from tests.agents.conftest import connected, run_hook, snapshot, write_transcript

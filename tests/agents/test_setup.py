@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docedit.agents import claude_parts, launch
-from docedit.agents.claude_code import plan
+from docedit.agents import launch
+from docedit.agents.install import claude_parts
+from docedit.agents.install.claude_code import plan
 from docedit.agents.launch import check
 from docedit.errors import DoceditError
 from tests.agents.conftest import snapshot

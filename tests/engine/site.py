@@ -44,11 +44,11 @@ class Site:
     def apply(self, *changes, file="docs/guide.md", approve=None, markers=(), **job):
         text = json.dumps({"changes": changes, "markers": markers})
         job = Job(**{"reach": [DOCS]} | job)
-        return self.workspace.apply_together([Path(file)] if file else [], text, job, approve=approve)
+        return self.workspace.pages.apply([Path(file)] if file else [], text, job, approve=approve)
 
     def process(self, *paths, approve=None, **job):
         job = Job({"memory": False} | job.pop("flags", {}), **{"reach": [DOCS]} | job)
-        return self.workspace.process_together(list(map(Path, paths)), job, approve)
+        return self.workspace.pages.process(list(map(Path, paths)), job, approve)
 
     def window(self, on_progress):
         return None

@@ -26,7 +26,7 @@ class Model:
 @pytest.fixture
 def model(monkeypatch):
     model = Model()
-    monkeypatch.setattr("docedit.engine.workspace.choose_model", lambda spec, options: model)
+    monkeypatch.setattr("docedit.engine.workspace.projects.choose_model", lambda spec, options: model)
     return model
 
 

@@ -29,11 +29,11 @@ def test_no_link_within_reach_breaks_and_one_undo_restores_every_byte(site, chan
     before = site.files()
     outcome = site.apply(*changes)
     assert outcome.written, outcome
-    assert [link for page in DOCS.rglob("*.md") for link in site.workspace.broken_links(page)] == []
+    assert [link for page in DOCS.rglob("*.md") for link in site.workspace.links.broken(page)] == []
     after = site.files()
-    site.workspace.undo(DOCS)
+    site.workspace.history.undo(DOCS)
     assert site.files() == before
-    site.workspace.redo(DOCS)
+    site.workspace.history.redo(DOCS)
     assert site.files() == after
 
 
@@ -46,7 +46,7 @@ def test_git_applies_the_patch_to_the_same_result(site, changes):
     assert not (site.root / ".docedit").exists()
     site.apply(*changes)
     written = site.files()
-    site.workspace.undo(DOCS)
+    site.workspace.history.undo(DOCS)
     subprocess.run(["git", "apply"], input=patch.encode(), check=True)
     assert site.files() == written
 
@@ -178,14 +178,14 @@ def test_partial_keeps_what_fits_with_its_links_and_deletes_no_file(site):
 
 def test_undoing_one_change_takes_back_its_links_alone(site):
     site.apply(RENAME, swap("## Limits", "## Quotas"))
-    site.workspace.undo(Path(FAQ), changes=[1])
+    site.workspace.history.undo(Path(FAQ), changes=[1])
     assert site.read(FAQ) == PAGES[FAQ].replace("#limits", "#quotas")
     assert site.read(GUIDE) == PAGES[GUIDE].replace("## Limits", "## Quotas")
 
 
 def test_undoing_one_move_between_files_brings_back_its_text_and_links(site):
     site.apply(MOVE_LIMITS | {"to_file": FAQ}, RENAME)
-    site.workspace.undo(DOCS, changes=[1])
+    site.workspace.history.undo(DOCS, changes=[1])
     assert site.read(FAQ) == PAGES[FAQ].replace("#setup", "#installing")
     assert site.read(GUIDE) == PAGES[GUIDE].replace("Setup", "Installing").replace("#setup", "#installing")
 
@@ -239,9 +239,9 @@ def test_markers_of_several_files_are_one_operation_and_each_has_its_outcome(sit
     assert found == [(1, "docs/a.md", "done"), (2, "docs/b.md", "done"), (3, "docs/b.md", "asked")]
     assert site.read("docs/a.md") == "A.\n"
     assert site.read("docs/b.md").startswith("B!\n\nC. /@puffin: hm\nQ: What?")
-    site.workspace.undo(DOCS, changes=[1])
+    site.workspace.history.undo(DOCS, changes=[1])
     assert site.read("docs/a.md") == marked["docs/a.md"]
-    site.workspace.undo(Path(FAQ))
+    site.workspace.history.undo(Path(FAQ))
     assert site.files() == PAGES | marked
 
 
@@ -263,7 +263,7 @@ def test_a_file_that_was_only_read_is_no_part_of_the_edit(site):
     site.replies = [{"changes": [swap("ten", "nine", GUIDE)]}]
     assert site.process(instruction="lower the limit").sent == (FAQ, GUIDE)
     with pytest.raises(DoceditError, match="nothing to undo"):
-        site.workspace.undo(Path(FAQ))
+        site.workspace.history.undo(Path(FAQ))
 
 
 @pytest.mark.parametrize("file", [None, GUIDE])
@@ -272,9 +272,9 @@ def test_a_dry_run_is_applied_later_and_only_once(site, file):
     proposed = site.process(*filter(None, [file]), instruction="rearrange", dry_run=True)
     saved, paths, job = Path(proposed.reply_file), [Path(proposed.file)], Job(reach=[DOCS])
     assert site.files() == PAGES
-    written = site.workspace.apply_together(paths, saved.read_text(), job, saved)
+    written = site.workspace.pages.apply(paths, saved.read_text(), job, saved)
     assert [edit.after for edit in written.edits] == [edit.after for edit in proposed.edits]
-    assert "already applied" in refusal(site.workspace.apply_together(paths, saved.read_text(), job, saved))
+    assert "already applied" in refusal(site.workspace.pages.apply(paths, saved.read_text(), job, saved))
 
 
 def test_a_page_that_with_names_may_be_made(site):
@@ -285,7 +285,7 @@ def test_a_page_that_with_names_may_be_made(site):
 def test_a_reply_belongs_to_the_prompt_for_its_own_file(site):
     site.write({"docs/a.md": "A. /@puffin: shout @/\n", "docs/b.md": "B. /@puffin: whisper @/\n"})
     for name in ("a.md", "b.md"):
-        site.workspace.prompt_together([DOCS / name], Job(reach=[DOCS]))
+        site.workspace.pages.prompt([DOCS / name], Job(reach=[DOCS]))
     site.apply(swap("A.", "A!", marker=1), file="docs/a.md")
     assert (site.read("docs/a.md"), site.read("docs/b.md")) == ("A!\n", "B. /@puffin: whisper @/\n")
 

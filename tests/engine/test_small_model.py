@@ -22,7 +22,7 @@ class SmallModel:
 
 @pytest.fixture
 def spec(tmp_path, monkeypatch):
-    monkeypatch.setattr("docedit.engine.workspace.choose_model", lambda spec, options: SmallModel())
+    monkeypatch.setattr("docedit.engine.workspace.projects.choose_model", lambda spec, options: SmallModel())
     (tmp_path / "spec.md").write_text(MARKED)
     return tmp_path / "spec.md"
 

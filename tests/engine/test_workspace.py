@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import Job
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.engine.proposal import Proposal
 from docedit.engine.saved import load_proposal
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError
@@ -37,7 +38,7 @@ class Model:
 
 @pytest.fixture
 def spec(tmp_path, monkeypatch):
-    monkeypatch.setattr("docedit.engine.workspace.choose_model", lambda spec, options: Model())
+    monkeypatch.setattr("docedit.engine.workspace.projects.choose_model", lambda spec, options: Model())
     monkeypatch.chdir(tmp_path)
     (tmp_path / "spec.md").write_text(MARKED)
     return tmp_path / "spec.md"
@@ -50,7 +51,7 @@ def test_an_open_buffer_is_edited_beside_its_typing_and_the_disk_is_not(spec):
     texts.buffers[spec] += "More.\n"
     assert workspace.commit(proposal, Job()).written
     assert (texts.read(spec), spec.read_text()) == (FIXED + "\nUnsaved.\nMore.\n", MARKED)
-    workspace.undo(spec)
+    workspace.history.undo(spec)
     assert texts.read(spec) == MARKED + "\nUnsaved.\nMore.\n"
 
 
@@ -76,7 +77,7 @@ def test_one_operation_edits_creates_moves_and_deletes_and_any_of_its_files_undo
     assert workspace.commit(Proposal(kind="apply", files=tuple(map(FileProposal.of, edits))), Job()).written
     assert (new.read_text(), moved.read_text(), old.exists(), gone.exists()) == ("New.\n", "Old.\n", False, False)
     moved.write_text("Old. Typed.\n")
-    workspace.undo(new)
+    workspace.history.undo(new)
     assert (spec.read_text(), old.read_text(), Path("guide").exists()) == (MARKED, "Old. Typed.\n", False)
     assert (gone.read_bytes(), gone.stat().st_mode & 0o777) == (b"\xef\xbb\xbfGone.\r\n", 0o640)
 
@@ -102,7 +103,7 @@ def test_an_edit_that_an_editor_saves_on_top_of_is_reported_as_written(spec, mon
         outcome = Workspace().process(spec, Job())
     assert (outcome.status, outcome.written) == ("done", True)
     assert "Another program saved" in outcome.notes[0]
-    Workspace().undo(spec)
+    Workspace().history.undo(spec)
     assert spec.read_text() == MARKED + "\nTyped.\n"
 
 
@@ -110,7 +111,7 @@ def test_a_fault_of_docedits_own_is_not_logged_as_a_cancel(spec, monkeypatch):
     monkeypatch.setattr(Model, "complete", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         Workspace().process(spec, Job())
-    (logged,) = Workspace().log(spec)
+    (logged,) = Workspace().history.log(spec)
     assert (logged.state, "ZeroDivisionError" in logged.outcome.error) == ("failed", True)
 
 
@@ -127,10 +128,10 @@ def test_a_cloned_history_reaches_nothing_outside_its_project(spec, tmp_path_fac
         database.execute("UPDATE parts SET old_path = ?1, new_path = ?1", (name,))
         database.execute("INSERT INTO journal SELECT new_path, before, after, NULL, 1, 1 FROM parts")
     with pytest.raises(DoceditError, match="outside the project"):
-        workspace.entry(spec, 1)
+        workspace.history.entry(spec, 1)
     with pytest.raises(DoceditError, match="outside the project"):
-        workspace.undo(spec.parent)
-    workspace.prune(spec, None, 0)
+        workspace.history.undo(spec.parent)
+    workspace.history.prune(spec, None, 0)
     assert (outside.read_text(), staged.exists()) == (FIXED, True)
 
 

@@ -25,14 +25,14 @@ TARGET = "# A & b\n\n## Own { id=own }\n\n<a name='old'></a> Text. ^block\n"
 )
 def test_what_counts_as_broken(tmp_path, files, text, broken):
     root = write(tmp_path, files | {"docs/a.md": TARGET, "docs/page.md": text})
-    found, faults = Workspace().check_links([root / "docs/page.md"])
+    found, faults = Workspace().links.check([root / "docs/page.md"])
     assert ([link.address for link in found], faults) == (broken, [])
 
 
 def test_a_page_that_cannot_be_read_is_named(tmp_path):
     root = write(tmp_path, {"a.md": "[b](b.md#x)"})
     (root / "b.md").write_bytes(b"caf\xe9")
-    found, (fault,) = Workspace().check_links([root / "a.md", root / "b.md"])
+    found, (fault,) = Workspace().links.check([root / "a.md", root / "b.md"])
     assert not found
     assert "b.md is not UTF-8" in fault
 
@@ -40,11 +40,11 @@ def test_a_page_that_cannot_be_read_is_named(tmp_path):
 def test_a_buffer_is_checked_against_other_buffers_without_listing_the_project_again(tmp_path, monkeypatch):
     root = write(tmp_path, {"a.md": "", "b.md": "# Saved\n", "c.md": "# C\n"})
     workspace = Workspace(Texts({root / "b.md": "# Typed\n"}))
-    assert not workspace.broken_links(root / "a.md")
+    assert not workspace.links.broken(root / "a.md")
     monkeypatch.setattr(index, "_walk", None)
     write(root, {"c.md": "# Renamed\n", "new.md": ""})
     text = "\ufeff[1](b.md#typed) [2](b.md#saved)\r\n/@puffin: x @/ [3](c.md#c) [4](new.md)"
-    found = workspace.broken_links(root / "a.md", text)
+    found = workspace.links.broken(root / "a.md", text)
     plain = text[1:].replace("\r", "")
     assert [(link.line, link.span.of(plain)) for link in found] == [(1, "b.md#saved"), (2, "c.md#c")]
 
@@ -53,5 +53,5 @@ def test_a_buffer_is_checked_against_other_buffers_without_listing_the_project_a
 def test_a_sites_settings_are_read_as_they_are_saved(tmp_path, ending):
     settings = "\ufeffdocs_dir: 'my pages' # here\nmarkdown_extensions:\n  - toc:\n      slugify: slugify_unicode\n"
     files = {"mkdocs.yml": settings.replace("\n", ending), "my pages/a.md": "# É & b\n\n[1](#é-b) [2](#é--b)"}
-    found, _ = Workspace().check_links([write(tmp_path, files) / "my pages/a.md"])
+    found, _ = Workspace().links.check([write(tmp_path, files) / "my pages/a.md"])
     assert [link.address for link in found] == ["#é--b"]

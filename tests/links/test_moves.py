@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from docedit.agents.linking import Linking
+from docedit.agents.mcp.linking import Linking
 from docedit.cli.group import docedit
 from docedit.engine.job import Job
 from docedit.engine.workspace import Texts, Workspace
@@ -82,7 +82,7 @@ def test_undoing_one_change_takes_only_its_own_links_back(root):
 def test_a_heading_is_renamed_in_an_editors_buffers(root):
     texts = Texts({root / "a.md": "Typed.\n\n## Two {.wide}\n", root / "c.md": "[[a#Two]]"})
     write(root, {"c.md": ""})
-    assert Workspace(texts).rename_heading(root / "a.md", 3, "Second", Job()).written
+    assert Workspace(texts).links.rename_heading(root / "a.md", 3, "Second", Job()).written
     assert list(texts.buffers.values()) == ["Typed.\n\n## Second {.wide}\n", "[[a#Second]]"]
     assert read(root) == FILES | {"b.md": FILES["b.md"].replace("#two", "#second"), "c.md": ""}
 

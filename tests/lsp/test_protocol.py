@@ -21,12 +21,12 @@ FIX = changes(replace("a reciept", "a receipt"))
 NOISY = """
 import os
 from docedit.cli import main
-from docedit.engine import workspace
-choose = workspace.choose_model
+from docedit.engine.workspace import projects
+choose = projects.choose_model
 def noisily(*arguments):
     os.write(1, b"Content-Length: 9999\\r\\n\\r\\nloading")
     return choose(*arguments)
-workspace.choose_model = noisily
+projects.choose_model = noisily
 main()"""
 
 

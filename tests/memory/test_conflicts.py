@@ -7,7 +7,7 @@ import pytest
 
 from docedit.errors import DoceditError
 from docedit.memory.items.claims import may_contradict
-from docedit.memory.items.service import Draft
+from docedit.memory.items.service import TypedFact
 from docedit.memory.projects import Project
 from tests.memory.conftest import Desk, entry
 
@@ -91,7 +91,7 @@ def test_a_settled_conflict_stays_settled(desk, keep, left):
 
 def test_editing_a_fact_raises_and_clears_a_conflict(desk):
     def revise(text):
-        desk.memory.items.revise(desk.memory.items.get("2").ref, Draft(text))
+        desk.memory.items.revise(desk.memory.items.get("2").ref, TypedFact(text))
         return open_conflicts(desk)
 
     desk.add("The port is 80")

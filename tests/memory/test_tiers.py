@@ -10,7 +10,7 @@ from docedit.errors import DoceditError
 from docedit.harness.request import estimate_tokens
 from docedit.memory.sessions.model import file_name
 from docedit.memory.tiers.manifest import TIERS, rounded
-from docedit.memory.tiers.page import TOP, Page
+from docedit.memory.tiers.page import TOP, TierPage
 from tests.memory.conftest import edited, ran
 
 NOTE = "## My notes\n\nAsk Bo first.  \n\n\n```\n## Recent Work\n```\n"
@@ -141,7 +141,7 @@ def test_regenerating_keeps_every_own_line_and_then_changes_nothing(tmp_path_fac
 
     def written(*facts):
         sections = {TOP: ["# Title", "", "Counts"], "## A": facts, "## B": ["- b"]}
-        path.write_text(text := Page(path, ["## A", "## B"]).rendered(sections))
+        path.write_text(text := TierPage(path, ["## A", "## B"]).rendered(sections))
         return text
 
     lines = written("- one", "- two").split("\n")

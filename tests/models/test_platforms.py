@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from docedit.agents import claude_parts
+from docedit.agents.install import claude_parts
 from docedit.errors import DoceditError
 from docedit.models import programs
 from docedit.storage import files, platforms

@@ -7,7 +7,7 @@ from itertools import groupby
 import pytest
 
 from docedit.harness.request import Message, Request
-from docedit.models import draft
+from docedit.models import partial
 from docedit.models.base import CutOffError, ModelError, Usage
 from docedit.models.stream import events
 from tests.models.conftest import REQUEST
@@ -99,7 +99,7 @@ def test_a_line_above_10_mb_is_refused(serve):
 
 
 def test_a_long_reply_is_refused_while_it_streams(serve, provider, monkeypatch):
-    monkeypatch.setattr(draft, "MAX_REPLY_BYTES", 1000)
+    monkeypatch.setattr(partial, "MAX_REPLY_BYTES", 1000)
     session = serve(provider, "x" * 5000)
     with pytest.raises(ModelError, match="was stopped"):
         session.ask()

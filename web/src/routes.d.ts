@@ -414,12 +414,12 @@ export interface Comparison {
   after: string;
 }
 export interface Log {
-  entries: Entry[];
+  entries: LogRow[];
   more: boolean;
   undo: boolean;
   redo: boolean;
 }
-export interface Entry {
+export interface LogRow {
   id: number;
   time: string;
   kind: string;

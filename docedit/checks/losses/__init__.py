@@ -15,15 +15,16 @@ from docedit.markdown.document import Document
 from docedit.markdown.links import ids
 from docedit.markdown.tidy import stands_alone
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import occurrences
-from docedit.text.words import WORD
+from docedit.text.words import WORD, find_words
 
 __all__ = ["Loss", "citable", "find_losses"]
 
 _REPLACEABLE = ("code block", "table row", "footnote")
 _MOST_APART = 4
 _MOST_NAMED_IN_DELETION = 8
-_PATH = re.compile(r"(?<![\w%-])[\w%-]++(?=\.[a-z]\w{1,7}\b)|(?<=/)[\w%-]+")
+_PATH = lazy_regex(r"(?<![\w%-])[\w%-]++(?=\.[a-z]\w{1,7}\b)|(?<=/)[\w%-]+")
 
 
 class Loss(NamedTuple):
@@ -182,7 +183,7 @@ class _Guard:
                 return True
             return has_fields(after, fact.key)
         if fact.kind == "table row":
-            return set(WORD.findall(fact.written.casefold())) <= self._new_words
+            return set(find_words(fact.written.casefold())) <= self._new_words
         if fact.kind == "link" and not re.match(r"\w+:", fact.key):
             if fact.key.startswith("#") and fact.key[1:] in ids(file.old.structure) - ids(file.new.structure):
                 return True

@@ -4,14 +4,15 @@ import re
 
 from docedit.checks.losses.facts import Fact, FactKind
 from docedit.checks.losses.numbers import NUMBER, numbers_in_words, value_of
+from docedit.text.regex import lazy_regex
 
-_CLAUSE = re.compile(r"[.;!?,](?:\s|$)|\n| but | while |(?=\b(?:without|keep|keeping|don't|do not)\b)")
-_KEEPS = re.compile(r"\b(?:keep|keeping|preserve|retain|leave(?!.* out)|without(?! the)|don't|do not|never|stays?)\b")
-_REMOVES = re.compile(
+_CLAUSE = lazy_regex(r"[.;!?,](?:\s|$)|\n| but | while |(?=\b(?:without|keep|keeping|don't|do not)\b)")
+_KEEPS = lazy_regex(r"\b(?:keep|keeping|preserve|retain|leave(?!.* out)|without(?! the)|don't|do not|never|stays?)\b")
+_REMOVES = lazy_regex(
     r"\b(?:remove|delete|drop|omit|strip|erase|unlink|get rid of|(?:take|leave|cut)\b.*\bout|cut(?!.* (?:by|to|down))"
     r"|lösch|entfern|streich|supprim|enl[eè]ve|elimin|borra|quita|удал|убер)|削除|消して|删除|删掉|삭제"
 )
-_CHANGES = re.compile(r"\b(?:change|update|correct|fix|bump|replace|set|convert|swap|rename|point|raise|lower|round)\b")
+_CHANGES = lazy_regex(r"\b(?:change|update|correct|fix|bump|replace|set|convert|swap|rename|point|raise|lower|round)\b")
 _NOUNS: dict[FactKind, str] = {
     "number": "number|figure|version|date|year|value|price|port|limit|timeout|count|total|percentage|unit",
     "link": "(?:un|hyper)?link|url|address|image|badge|reference",

@@ -14,13 +14,14 @@ from docedit.markdown.links import definitions, label_key
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import TABLE_RULE, cells
 from docedit.text.changeset import Span, joined
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start, occurrences
-from docedit.text.words import WORD
+from docedit.text.words import find_words
 
 FactKind = Literal["number", "link", "inline code", "code block", "table row", "footnote"]
 
 URL = r"""(?:https?://|ftp://|mailto:|www\.)(?:[^\s<>()\[\]"`|\u3000-\u303f\uff01-\uff1f]|\([^\s()]*\))+"""
-_INLINE = re.compile(
+_INLINE = lazy_regex(
     r"\]\(\s*(?:<(?P<angled>[^<>\n]+)>|(?P<inline>(?:\{\{.*?\}\}|[^\s()]|\([^\s()]*\))+))"
     r"""|(?:href|src)=["'](?P<attribute>[^"'\n]+)"""
     r"|\[\[(?P<wiki>[^\[\]|\n]+?)(?=\\?\||\]\])"
@@ -34,10 +35,10 @@ _INLINE = re.compile(
     rf"|(?P<number>{NUMBER.pattern})",
     re.MULTILINE,
 )
-_MAY_HOLD_FACT = re.compile(r"[\d\]@/=]|www")
-_FOOTNOTE = re.compile(r"^[ \t>]*\[(\^[^\[\]\s]+)\]:", re.MULTILINE)
-_WORD_BEFORE = re.compile(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z")
-_UNIT = re.compile("[A-Za-z%]*")
+_MAY_HOLD_FACT = lazy_regex(r"[\d\]@/=]|www")
+_FOOTNOTE = lazy_regex(r"^[ \t>]*\[(\^[^\[\]\s]+)\]:", re.MULTILINE)
+_WORD_BEFORE = lazy_regex(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z")
+_UNIT = lazy_regex("[A-Za-z%]*")
 # How far from an edit an enormous block is read.
 _REACH = 2000
 
@@ -107,7 +108,7 @@ class Facts:
         if fact.kind == "code block":
             return fact.key in self._unspaced
         # Only the blocks that may hold it are read.
-        pieces = WORD.findall(fact.written) if fact.kind == "table row" or fact.is_in_words else fact.written.split()
+        pieces = find_words(fact.written) if fact.kind == "table row" or fact.is_in_words else fact.written.split()
         hint = max(pieces or [fact.written], key=len).removeprefix("./").rstrip("/") or fact.written
         spans = [Span(start, start + 1) for start in occurrences(text, hint)]
         if fact.kind == "link" and fact.key in map(address_key, self._addresses.values()):

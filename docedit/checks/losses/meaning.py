@@ -8,15 +8,16 @@ from typing import NamedTuple
 from docedit.checks.losses.asked import Instruction
 from docedit.markdown.inline import without_code
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD
 
-_NEGATION = re.compile(
+_NEGATION = lazy_regex(
     r"\b(?:not(?!\s+(?:only|just)\b)(?<!\bor not)|no(?!\s+matter\b)|never|cannot|\w+n['’]t|none|neither|without"
     r"|nicht|kein\w*|niemals|pas|jamais|nunca|não|не|нет|нельзя)\b(?![-=])|ません|ない|[不没無无未]",
     re.IGNORECASE,
 )
 # A rewrite may say "no" with any of these.
-_LIKE_NEGATION = re.compile(
+_LIKE_NEGATION = lazy_regex(
     r"\b(?:nor|nothing|nobody|only|unless|until|except|instead|rather|avoid|lack|fail|skip|omit|ignor|prevent|exclud"
     r"|optional|miss|absent|refus|reject|forbid|prohibit|stop|regardless|free|rare|hard|remain|stay|still|must|requir"
     r"|un(?!der|i[qtvfo])\w{3}|non|dis[aehlr]|in[acvs][acofus]|im[pm][oua]|\w+less)",
@@ -29,13 +30,13 @@ _FORCES = {
     # "You should now see" foretells, and advises nothing.
     "advised": r"should(?!\s+(?:now|see|look|be\s+able)\b)|ought|recommend(?:ed|s)?|consider(?=\s+\w+ing\b)",
 }
-_FORCE = re.compile(
+_FORCE = lazy_regex(
     "|".join(rf"\b(?P<{name}>{words})(?:n?['’]t|not)?\b" for name, words in _FORCES.items()), re.IGNORECASE
 )
-_SENTENCE = re.compile(
+_SENTENCE = lazy_regex(
     r"\S(?:.|\n(?![ \t>]*(?:[\n|#]|[-+*] |\d+[.)] )))*?(?:[.!?](?=\s)|[。！？]|$(?!\n[ \t>]*\w))", re.M
 )
-_SMALL_WORD = re.compile(
+_SMALL_WORD = lazy_regex(
     "an?|the|be|been|is|are|was|were|to|of|its?|this|that|you|do|does|have|has|will|yet|any|longer"
 )
 _LEAST_SHARED = 0.5

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
+from docedit.text.regex import lazy_regex
+
 _GROUPED = r"\d{1,3}(?:[,\u00a0\u2009\u202f]\d{3})+(?!\d)(?:\.\d+)?"
 _UNSIGNED = rf"\d{{4}}-\d\d-\d\d(?!\d)|{_GROUPED}|\d+,\d\d?(?![\d,])|\d+(?:[.:]\d+)*|(?<![^\s(])\.\d+"
-NUMBER = re.compile(rf"(?=[-−.\d])(?:(?<![^\s(\[*|])[-−])?(?:{_UNSIGNED})")
-_DATE_OR_TIME = re.compile(r"\d[-:]")
-_AFTERNOON = re.compile(r"(\d\d?)(?::\d\d)? ?p\.?m\b", re.IGNORECASE)
+NUMBER = lazy_regex(rf"(?=[-−.\d])(?:(?<![^\s(\[*|])[-−])?(?:{_UNSIGNED})")
+_DATE_OR_TIME = lazy_regex(r"\d[-:]")
+_AFTERNOON = lazy_regex(r"(\d\d?)(?::\d\d)? ?p\.?m\b", re.IGNORECASE)
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _SMALL = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
@@ -29,10 +31,10 @@ _HINTS = (
     | {"no": 0, "none": 0, "a": 1, "an": 1, "single": 1, "once": 1, "half": 50}
     | dict.fromkeys(("both", "twice", "pair", "double", "couple", "either"), 2)
 )
-_MONTH = re.compile(rf"\b({'|'.join(month[:3].title() for month in _MONTHS.split())})[a-z]*\.? \d")
-_SPELT = re.compile(_IN_WORDS, re.IGNORECASE)
-_SCALED = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join((*_SCALES, *_SHORT_SCALES))})\b", re.IGNORECASE)
-_OTHERWISE_GROUPED = re.compile(r"(?<![\d.])\d{1,3}(?:[ .'’_]\d{3})+(?!\d)")
+_MONTH = lazy_regex(rf"\b({'|'.join(month[:3].title() for month in _MONTHS.split())})[a-z]*\.? \d")
+_SPELT = lazy_regex(_IN_WORDS, re.IGNORECASE)
+_SCALED = lazy_regex(rf"(\d+(?:\.\d+)?) ?({'|'.join((*_SCALES, *_SHORT_SCALES))})\b", re.IGNORECASE)
+_OTHERWISE_GROUPED = lazy_regex(r"(?<![\d.])\d{1,3}(?:[ .'’_]\d{3})+(?!\d)")
 
 
 def value_of(written: str) -> str:

@@ -10,7 +10,7 @@ from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.api.items import Forgotten
 from docedit.memory.items.model import category_name
-from docedit.memory.sessions.hidden import Passage
+from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.words import one_line
 
 
@@ -83,13 +83,13 @@ def _follow_up(forgotten: Forgotten, asking: bool) -> None:
         warn(f"{_still_held(forgotten.passages)} To take them out: docedit memory erase")
 
 
-def _still_held(passages: Sequence[Passage]) -> str:
+def _still_held(passages: Sequence[HiddenPassage]) -> str:
     return (
         f"The transcripts (sessions/ and large.md) still hold {plural(len(passages), 'sentence')} of what you forgot."
     )
 
 
-def _offer_erasing(passages: Sequence[Passage]) -> None:
+def _offer_erasing(passages: Sequence[HiddenPassage]) -> None:
     terminal.say(_still_held(passages))
     _show(passages)
     if click.confirm("Erase these from the transcripts too?"):
@@ -98,12 +98,12 @@ def _offer_erasing(passages: Sequence[Passage]) -> None:
         terminal.say("They stay, out of search and recall. `docedit memory erase` asks again.")
 
 
-def _show(passages: Sequence[Passage]) -> None:
+def _show(passages: Sequence[HiddenPassage]) -> None:
     for passage in passages:
         note = passage.session if passage.is_literal else f"{passage.session}, similar"
         terminal.say(f"  {passage.text}  ", styled(f"({one_line(note)})", dim=True))
 
 
-def _erase(passages: Sequence[Passage]) -> None:
+def _erase(passages: Sequence[HiddenPassage]) -> None:
     current_memory().sessions.erase(passages)
     terminal.say(f"Erased {plural(len(passages), 'sentence')} from the transcripts.")

@@ -87,7 +87,7 @@ def sort(wanted: tuple[str, ...], every: bool, here: bool, to: str | None, disca
 @consent_options
 def schedule(scheduler: str, remove: bool, yes: bool) -> None:
     """Import new agent sessions every five minutes."""
-    from docedit.agents.schedule import by_cron, by_launchd
+    from docedit.agents.install.schedule import by_cron, by_launchd
 
     done = "The capture is no longer scheduled." if remove else "Sessions are now captured every five minutes."
     offer(by_cron if scheduler == "cron" else by_launchd, remove, yes, done)

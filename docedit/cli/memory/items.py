@@ -10,7 +10,7 @@ from docedit.cli.memory.review import announce, follow_up
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.items.model import CATEGORIES, SIGNALS, category_name, tag_names
-from docedit.memory.items.service import Draft
+from docedit.memory.items.service import TypedFact
 from docedit.memory.sessions.queries import Turn
 from docedit.memory.words import abridged, one_line
 from docedit.storage.files import read_text
@@ -30,7 +30,7 @@ def add(
     text: str, category: str | None, signal: str | None, tags: tuple[str, ...], until: datetime | None, as_json: bool
 ) -> None:
     """Remember a fact."""
-    draft = Draft(options.typed(text), category, signal, tags, until.date() if until else None)
+    draft = TypedFact(options.typed(text), category, signal, tags, until.date() if until else None)
     saved = current_memory().items.add(draft)
     if draft.holds_secret:
         warn("A secret in it was hidden.")

@@ -10,7 +10,7 @@ from docedit.cli.memory.review import announce
 from docedit.cli.terminal import styled
 from docedit.errors import UsageError
 from docedit.memory.patterns.model import KINDS, WINDOW
-from docedit.memory.patterns.service import Entry, Status, verdicts_in
+from docedit.memory.patterns.service import ListedPattern, Status, verdicts_in
 from docedit.memory.words import one_line
 
 _ANSWERS = "y applies all, n dismisses them for now, skip asks next time, 1,3 applies those, d2 dismisses one for good"
@@ -67,12 +67,12 @@ def _how_to_answer() -> str:
     return f"Answer with `docedit memory patterns --answer ANSWER`: {_ANSWERS}."
 
 
-def _headline(entry: Entry) -> str:
+def _headline(entry: ListedPattern) -> str:
     pattern = entry.pattern
     return f"[{pattern.kind}] {one_line(pattern.subject)} ({len(pattern.sightings)} sessions)"
 
 
-def _show(waiting: Sequence[Entry], as_json: bool) -> None:
+def _show(waiting: Sequence[ListedPattern], as_json: bool) -> None:
     if waiting and not as_json:
         terminal.say(styled(f"Patterns Detected: {len(waiting)} new", bold=True))
     for number, entry in enumerate(waiting, 1):
@@ -85,7 +85,7 @@ def _show(waiting: Sequence[Entry], as_json: bool) -> None:
             terminal.say(styled(f"     Seen in {one_line(', '.join(entry.pattern.sessions))}", dim=True))
 
 
-def _settle(waiting: Sequence[Entry], verdicts: dict[int, Status], asking: bool, as_json: bool) -> None:
+def _settle(waiting: Sequence[ListedPattern], verdicts: dict[int, Status], asking: bool, as_json: bool) -> None:
     for number, status in sorted(verdicts.items()):
         entry = waiting[number - 1]
         if saved := current_memory().patterns.decide(entry.pattern, status):

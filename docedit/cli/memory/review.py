@@ -5,7 +5,7 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask, warn
 from docedit.cli.terminal import styled
-from docedit.memory.api.proposals import Proposal
+from docedit.memory.api.proposals import ProposedFact
 from docedit.memory.items.conflicts import Conflict, Keep
 from docedit.memory.items.model import AGENT, Item
 from docedit.memory.items.service import Saved
@@ -139,7 +139,7 @@ def _side_by_side(conflict: Conflict) -> None:
     terminal.say("These may contradict each other:\n", captured.get().rstrip("\n"))
 
 
-def _show_proposal(proposal: Proposal, as_json: bool) -> None:
+def _show_proposal(proposal: ProposedFact, as_json: bool) -> None:
     item = proposal.item
     related = {"contradict": proposal.contradicts, "repeat": proposal.repeats}
     if as_json:

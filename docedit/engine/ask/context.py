@@ -17,10 +17,11 @@ from docedit.merger.problems import Refusal
 from docedit.project.files import MissingFileError, project_file
 from docedit.project.folder import project_name
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
-_REFERENCE = re.compile(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]+)"|([^\s"`,;()<>\[\]，。、；（）]+))')
-_DOCUMENT_NAME = re.compile(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|csv)$", re.IGNORECASE)
+_REFERENCE = lazy_regex(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]+)"|([^\s"`,;()<>\[\]，。、；（）]+))')
+_DOCUMENT_NAME = lazy_regex(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|csv)$", re.IGNORECASE)
 
 
 def gather(

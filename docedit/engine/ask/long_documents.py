@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from docedit.engine.ask.loop import Conversation, ask, confine
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import in_parallel
-from docedit.engine.proposal import FileProposal
 from docedit.harness import excerpt
 from docedit.harness.briefing import Briefing, label
 from docedit.harness.reply import Reply, Verdict
@@ -17,6 +17,7 @@ from docedit.harness.task import Task
 from docedit.markdown.document import Document
 from docedit.models.base import Progress
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 
 MOST_READS = 3
 # A sweep's replies grow with their parts, and short replies come back sooner side by side.
@@ -24,7 +25,7 @@ MOST_TOKENS_PER_PART = 8000
 _MOST_QUESTIONS = 5
 _LONGEST_REASON = 1000
 # A short cut that saves one call. In other words, or another language, the model asks for the sweep itself.
-_WHOLE_DOCUMENT = re.compile(
+_WHOLE_DOCUMENT = lazy_regex(
     r"\b(?:everywhere|throughout|in every section|across the (?:whole |entire )?(?:document|file|spec))\b"
     r"(?! (?:in )?(?:this|the) (?:section|paragraph|table|list|chapter))",
     re.IGNORECASE,

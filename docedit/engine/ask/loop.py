@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
+from docedit.engine.file_proposal import FileProposal, address
 from docedit.engine.job import Job
 from docedit.engine.losses import losses_of
-from docedit.engine.multifile.proposal import MultiFileProposal
-from docedit.engine.proposal import FileProposal, Proposal, Transcript, address
+from docedit.engine.proposal import Proposal, Transcript
 from docedit.harness.briefing import BaseBriefing, continued, loss_note, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, Verdict, decode_reply, encode_reply
@@ -20,6 +20,9 @@ from docedit.harness.task import ContextFile, Task
 from docedit.merger.operations import Operation
 from docedit.models.base import CutOffError, Model, ModelError, Progress, Usage
 from docedit.project.settings import Settings
+
+if TYPE_CHECKING:
+    from docedit.engine.multifile.proposal import MultiFileProposal
 
 MOST_REPAIRS = 2
 MOST_INSTALMENTS = 60
@@ -31,7 +34,7 @@ Adjust = Callable[[Reply], Reply]
 
 
 # What a reply is merged into: one file, or all those within reach.
-Draft = TypeVar("Draft", FileProposal, MultiFileProposal)
+Blank = TypeVar("Blank", FileProposal, "MultiFileProposal")
 
 
 class Caller:
@@ -62,17 +65,17 @@ class Caller:
                 self.transcript.tokens += usage
 
 
-class Conversation(Caller, Generic[Draft]):
+class Conversation(Caller, Generic[Blank]):
     """The calls that make one proposal."""
 
-    def __init__(self, file: Draft, transcript: Transcript, model: Model | None, settings: Settings, job: Job) -> None:
+    def __init__(self, file: Blank, transcript: Transcript, model: Model | None, settings: Settings, job: Job) -> None:
         super().__init__(transcript, model, job)
         # Each reply is merged into this. `--force` and `--partial` count only once the repair rounds are spent.
-        self.blank: Draft = file.without_reply().with_rules(force=False, partial=False)
+        self.blank: Blank = file.without_reply().with_rules(force=False, partial=False)
         self.settings = settings
         self.context: list[ContextFile] = []
         # Parts of the work that were finished before a later call failed.
-        self._finished: list[Draft] = []
+        self._finished: list[Blank] = []
 
     @property
     def tasks(self) -> list[Task]:
@@ -81,14 +84,14 @@ class Conversation(Caller, Generic[Draft]):
             replace(task, instruction=task.instruction + additions.get(task.number, "")) for task in self.blank.tasks
         ]
 
-    def about(self, blank: Draft) -> "Conversation[Draft]":
+    def about(self, blank: Blank) -> "Conversation[Blank]":
         """A part of this conversation, whose replies are merged into another blank."""
         part = copy(self)
         part.blank = blank
         return part
 
     @contextmanager
-    def keeping(self, finished: list[Draft]) -> Iterator[None]:
+    def keeping(self, finished: list[Blank]) -> Iterator[None]:
         """If the run ends inside this block, what is `finished` by then is saved with it."""
         try:
             yield
@@ -96,9 +99,9 @@ class Conversation(Caller, Generic[Draft]):
             self._finished += finished
             raise
 
-    def proposal(self, file: Draft) -> Proposal:
+    def proposal(self, file: Blank) -> Proposal:
         small = bool(self.model and self.model.small and file.changes)
-        if isinstance(file, MultiFileProposal):
+        if isinstance(file, Proposal):
             return file.copy_with(kind="process", needs_review=small, transcript=self.transcript)
         return Proposal(kind="process", files=(file,), needs_review=small, transcript=self.transcript)
 
@@ -111,14 +114,14 @@ class Conversation(Caller, Generic[Draft]):
         verdicts = (Verdict(status="partly done", reply="It is unfinished.", marker=task.number) for task in self.tasks)
         return self.proposal(self.blank.with_reply(reply.copy_with(markers=tuple(verdicts))))
 
-    def unite(self, files: Sequence[Draft], verdicts: Sequence[Verdict] = ()) -> Draft:
+    def unite(self, files: Sequence[Blank], verdicts: Sequence[Verdict] = ()) -> Blank:
         """Several replies as one. An unreadable one fails them all; a refused change stays in, and does the same."""
         for file in files:
             if file.refused and not file.reply.operations:
                 return file
         return self.blank.with_reply(_join([*map(_with_markers_named, files), Reply(markers=tuple(verdicts))]))
 
-    def unite_parts(self, parts: Sequence[Draft], verdicts: Sequence[Verdict], earlier: Sequence[Draft] = ()) -> Draft:
+    def unite_parts(self, parts: Sequence[Blank], verdicts: Sequence[Verdict], earlier: Sequence[Blank] = ()) -> Blank:
         """A task that some part asks about waits as a whole, or the answer could not apply to every part."""
         waiting = {verdict.marker for verdict in verdicts if verdict.questions}
         files = list(earlier)
@@ -131,7 +134,7 @@ class Conversation(Caller, Generic[Draft]):
         return self.unite(files, verdicts)
 
 
-def ask(conversation: Conversation[Draft], briefing: BaseBriefing, adjust: Adjust = lambda reply: reply) -> Draft:
+def ask(conversation: Conversation[Blank], briefing: BaseBriefing, adjust: Adjust = lambda reply: reply) -> Blank:
     """If the reply runs into the output limit, several tasks are asked for in halves, and one task in instalments."""
     tasks = list(briefing.tasks)
     try:
@@ -141,7 +144,7 @@ def ask(conversation: Conversation[Draft], briefing: BaseBriefing, adjust: Adjus
         conversation.job.report(Progress(notice, notice=True))
         if len(tasks) == 1:
             return _ask_in_instalments(conversation, briefing, adjust, _words_that_fit(error))
-    halves: list[Draft] = []
+    halves: list[Blank] = []
     with conversation.keeping(halves):
         for half in (tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]):
             halves.append(ask(conversation, replace(briefing, tasks=half), partial(confine, half, adjust)))
@@ -157,7 +160,7 @@ def confine(tasks: Sequence[Task], adjust: Adjust, reply: Reply) -> Reply:
     return reply.copy_with(operations=tuple(operations), markers=tuple(verdicts))
 
 
-def _ask_with_repairs(conversation: Conversation[Draft], request: Request, tasks: list[Task], adjust: Adjust) -> Draft:
+def _ask_with_repairs(conversation: Conversation[Blank], request: Request, tasks: list[Task], adjust: Adjust) -> Blank:
     """The first reply that merges; else the last one with changes in it, refused."""
     text = conversation.call(request)
     last = best = _merge(conversation, text, tasks, adjust, repairing=False)
@@ -191,11 +194,11 @@ def _ask_with_repairs(conversation: Conversation[Draft], request: Request, tasks
     return repaired if is_sound or gives_up else best
 
 
-def _files(draft: FileProposal | MultiFileProposal) -> Sequence[FileProposal]:
-    return draft.files if isinstance(draft, MultiFileProposal) else [draft]
+def _files(draft: FileProposal | Proposal) -> Sequence[FileProposal]:
+    return draft.files if isinstance(draft, Proposal) else [draft]
 
 
-def _merge(conversation: Conversation[Draft], text: str, tasks: list[Task], adjust: Adjust, repairing: bool) -> Draft:
+def _merge(conversation: Conversation[Blank], text: str, tasks: list[Task], adjust: Adjust, repairing: bool) -> Blank:
     try:
         reply = decode_reply(text)
     except BadReply as error:
@@ -207,11 +210,11 @@ def _merge(conversation: Conversation[Draft], text: str, tasks: list[Task], adju
     return conversation.blank.with_reply(adjust(address(reply, tasks)))
 
 
-def _ask_in_instalments(conversation: Conversation[Draft], briefing: BaseBriefing, adjust: Adjust, words: int) -> Draft:
+def _ask_in_instalments(conversation: Conversation[Blank], briefing: BaseBriefing, adjust: Adjust, words: int) -> Blank:
     (task,) = briefing.tasks
     received: list[str] = []
     # The one proposal that holds every instalment so far, once there is any.
-    so_far: list[Draft] = []
+    so_far: list[Blank] = []
     cut_offs = 0
     latest = ""
 
@@ -268,7 +271,7 @@ def _join(replies: Sequence[Reply]) -> Reply:
     )
 
 
-def _with_markers_named(file: Draft) -> Reply:
+def _with_markers_named(file: Blank) -> Reply:
     """Each change names its task, since what implied it in one request no longer does among several."""
     tasks = {change.number: change.markers[0] for change in file.changes if change.markers}
     named = (change.copy_with(marker=change.marker or tasks.get(change.number)) for change in file.reply.operations)

@@ -21,17 +21,18 @@ from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import Span, joined
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
 # Ranking cuts a page at lines like these, without parsing it, and cuts long stretches again.
-_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
+_HEADING = lazy_regex(r"^#{1,6} ", re.MULTILINE)
 _LONGEST_STRETCH = 2000
 _MOST_WORDS = 300
 _MOST_RANKED = 200
 # Of the best match's score. What is below it shares only common words with the query.
 _LEAST_SHARE = 1 / 3
 # Scripts without spaces are indexed by the character.
-_UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
+_UNSPACED = lazy_regex("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30
 

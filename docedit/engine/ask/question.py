@@ -41,12 +41,13 @@ from docedit.project.folder import find_project
 from docedit.project.git import changed_since
 from docedit.project.settings import Settings
 from docedit.text.counting import plural
+from docedit.text.regex import lazy_regex
 
 NOT_FOUND = "It is not in these files."
 _SMALL_MODEL_TOKENS = 1500
 _LIST_TOKENS = 2500
 _BEST_MATCHES = 12
-_TITLE = re.compile(r"^(?:# |title: *)(.+)", re.MULTILINE)
+_TITLE = lazy_regex(r"^(?:# |title: *)(.+)", re.MULTILINE)
 
 
 class Answer(BaseModel, frozen=True):

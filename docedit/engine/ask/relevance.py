@@ -10,10 +10,11 @@ from docedit.engine.multifile.pages import Lines
 from docedit.harness.search import Search, Term, decode_search, is_about_all, literal_terms, search_request
 from docedit.harness.task import ContextFile
 from docedit.models.base import ModelError, Progress
+from docedit.text.regex import lazy_regex
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
 MOST_SENT_WHOLE = 20
-_CHANGED_LINE = re.compile(r"^(?:-(?!-- )|\+(?!\+\+ ))(.*)", re.MULTILINE)
+_CHANGED_LINE = lazy_regex(r"^(?:-(?!-- )|\+(?!\+\+ ))(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

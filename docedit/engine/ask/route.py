@@ -2,31 +2,24 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
 from docedit.checks.losses import citable
 from docedit.engine import memory
-from docedit.engine.ask import context, long_documents
-from docedit.engine.ask.loop import Conversation, Draft, ask
-from docedit.engine.ask.pages import Pages
-from docedit.engine.ask.relevance import Relevance
-from docedit.engine.ask.several_files import PagesConversation
+from docedit.engine.ask import context
+from docedit.engine.ask.loop import Blank, Conversation, ask
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import Cancelled
-from docedit.engine.multifile.proposal import MultiFileProposal
 from docedit.engine.outcome import CANCELLED
-from docedit.engine.proposal import FileProposal, Proposal, Transcript
+from docedit.engine.proposal import Proposal, Transcript
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.briefing import Briefing, label
-from docedit.harness.reply import Reply, Verdict, encode_reply
+from docedit.harness.reply import Reply, encode_reply
 from docedit.harness.request import Request, estimate_tokens, prompt
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
-from docedit.merger.operations import Operation
 from docedit.models.base import CutOffError, Model, Progress
 from docedit.project.folder import find_project, project_name
-from docedit.project.git import changed_since
-from docedit.project.index import LinkIndex
 
 _LEAST_BUDGET = 200
 _SMALL_MODEL_NOTICE = (
@@ -35,7 +28,7 @@ _SMALL_MODEL_NOTICE = (
 )
 
 
-def gather_material(conversation: Conversation[Draft], texts: Texts) -> None:
+def gather_material(conversation: Conversation[Blank], texts: Texts) -> None:
     """Read the files and the memories that go to the model beside the document."""
     blank, tasks = conversation.blank, conversation.blank.tasks
     path = blank.path
@@ -64,39 +57,12 @@ def gather_material(conversation: Conversation[Draft], texts: Texts) -> None:
 
 def ask_model(conversation: Conversation[FileProposal]) -> Proposal:
     def get_reply(model: Model) -> FileProposal:
-        return _ask_small_model(conversation) if model.small else _ask_capable_model(conversation, model)
+        return ask_small_model(conversation) if model.small else _ask_capable_model(conversation, model)
 
-    return _proposal_from(conversation, get_reply)
-
-
-def ask_model_about_pages(
-    conversation: Conversation[MultiFileProposal], index: LinkIndex, relevance: Relevance
-) -> Proposal:
-    def get_reply(model: Model) -> MultiFileProposal:
-        if model.small:
-            return _ask_small_model_in_turn(conversation)
-        return about_pages(conversation, index, relevance).ask()
-
-    return _proposal_from(conversation, get_reply)
+    return proposal_from(conversation, get_reply)
 
 
-def pages_to_send(conversation: Conversation[MultiFileProposal]) -> Pages:
-    blank, job = conversation.blank, conversation.job
-    paths = {name: blank.reach.project / name for name in blank.reach.pages}
-    if job.since:
-        changed = set(changed_since(job.since, paths.values()))
-        paths = {name: path for name, path in paths.items() if path in changed}
-    homes = {file.rules.name: file.path for file in blank.files[: blank.homes] if not file.path.is_dir()}
-    return Pages(paths | homes, blank.texts, job.in_code)
-
-
-def about_pages(
-    conversation: Conversation[MultiFileProposal], index: LinkIndex, relevance: Relevance
-) -> PagesConversation:
-    return PagesConversation(conversation, pages_to_send(conversation), index, relevance)
-
-
-def _proposal_from(conversation: Conversation[Draft], get_reply: Callable[[Model], Draft]) -> Proposal:
+def proposal_from(conversation: Conversation[Blank], get_reply: Callable[[Model], Blank]) -> Proposal:
     model, job = conversation.model, conversation.job
     assert model
     conversation.transcript.model = model.name
@@ -111,7 +77,7 @@ def _proposal_from(conversation: Conversation[Draft], get_reply: Callable[[Model
     return conversation.proposal(draft.with_rules(force=job.force, partial=job.partial))
 
 
-def add_remark(conversation: Conversation[Draft], proposal: Proposal, numbers: Collection[int], remark: str) -> None:
+def add_remark(conversation: Conversation[Blank], proposal: Proposal, numbers: Collection[int], remark: str) -> None:
     """Add what the author says of some changes to the tasks that those served, for the model to be asked again."""
     transcript = conversation.transcript
     changes = encode_reply(Reply(operations=tuple(op for op in proposal.reply.operations if op.number in numbers)))
@@ -127,6 +93,8 @@ def chat_prompt(conversation: Conversation[FileProposal]) -> str:
     """The request as one text, for a chat window."""
     briefing, budget = _briefing(conversation), conversation.settings.budget
     if estimate_tokens(briefing.document.text) > budget:
+        from docedit.engine.ask import long_documents
+
         briefing = long_documents.with_excerpt(conversation, briefing, budget, []).guided(prompt("excerpt-once.md"))
         conversation.transcript.notes.append(
             "The document is over the budget, so the prompt holds only an excerpt. For an instruction about all of it, "
@@ -156,35 +124,18 @@ def _ask_capable_model(conversation: Conversation[FileProposal], model: Model) -
             )
         budget = min(budget, room)
     budget = max(budget, _LEAST_BUDGET)
+    fits = estimate_tokens(briefing.document.text) <= budget
+    if fits and not conversation.job.terms:
+        return ask(conversation, briefing)
+    from docedit.engine.ask import long_documents
+
     found = long_documents.passages_found(briefing.document, conversation.job.terms, budget)
-    if estimate_tokens(briefing.document.text) <= budget and not found:
+    if fits and not found:
         return ask(conversation, briefing)
     return long_documents.ask_in_parts(conversation, briefing, budget, found)
 
 
-def _ask_small_model_in_turn(conversation: Conversation[MultiFileProposal]) -> MultiFileProposal:
-    """It edits each file that has tasks, and no other. Links still follow in all that is within reach."""
-    blank, transcript = conversation.blank, conversation.transcript
-    if blank.path.is_dir() and blank.files[0].tasks:
-        raise UsageError(
-            "A small model edits one file at a time. Name the file, leave out --with, or name a stronger --model."
-        )
-    operations, verdicts = list[Operation](), list[Verdict]()
-    for index, file in enumerate(blank.files[: blank.homes]):
-        if not file.tasks:
-            continue
-        own = Conversation(file, transcript, conversation.model, conversation.settings, conversation.job)
-        own.context = conversation.context
-        reply, overall = _ask_small_model(own).reply, partial(blank.numbering.overall, index)
-        for change in reply.operations:
-            marker = change.marker and overall(change.marker)
-            operations.append(change.copy_with(number=len(operations) + 1, file=file.rules.name, marker=marker))
-        verdicts += [verdict.model_copy(update={"marker": overall(verdict.marker)}) for verdict in reply.markers]
-    transcript.notes.append("A small model reads and edits only the file that a task stands in.")
-    return blank.with_reply(Reply().copy_with(operations=tuple(operations), markers=tuple(verdicts)))
-
-
-def _ask_small_model(conversation: Conversation[FileProposal]) -> FileProposal:
+def ask_small_model(conversation: Conversation[FileProposal]) -> FileProposal:
     from docedit.harness.small import small_reply
     from docedit.harness.small.job import Declined
 

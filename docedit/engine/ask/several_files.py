@@ -12,10 +12,10 @@ from docedit.engine.ask.long_documents import MOST_READS, overall_verdict
 from docedit.engine.ask.loop import Conversation, ask, confine
 from docedit.engine.ask.pages import Pages, View, in_batches
 from docedit.engine.ask.relevance import MOST_SENT_WHOLE, Relevance, hint_words
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.job import Estimate, in_parallel
 from docedit.engine.multifile.pages import Lines
 from docedit.engine.multifile.proposal import MultiFileProposal
-from docedit.engine.proposal import FileProposal
 from docedit.errors import DoceditError
 from docedit.harness import excerpt
 from docedit.harness.briefing import label, quoted

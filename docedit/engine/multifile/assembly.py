@@ -7,11 +7,11 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from docedit.engine.changes import ChangeGroup, Hold
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.multifile.moves import move_between
 from docedit.engine.multifile.numbering import Numbering
 from docedit.engine.multifile.pages import Lines, open_page, with_shown
 from docedit.engine.outcome import ChangeOutcome
-from docedit.engine.proposal import FileProposal
 from docedit.errors import DoceditError
 from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, SharedMarker, Texts

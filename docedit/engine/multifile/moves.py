@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from docedit.engine.changes import ChangeGroup, extended
+from docedit.engine.file_proposal import FileProposal
 from docedit.engine.outcome import ChangeOutcome
-from docedit.engine.proposal import FileProposal
 from docedit.links.pairing import pair_anchors
-from docedit.links.revision import Revision, Version
+from docedit.links.revision import PageRevision, PageVersion
 from docedit.markdown.document import Document
 from docedit.merger.locate.locator import Search
 from docedit.merger.operations import Operation
@@ -109,8 +109,8 @@ class _Edited:
     def _retitled(self) -> dict[str, str]:
         if not self._changes or any(change.to_file for change in self._file.changes):
             return {}
-        old, new = Version("", self._old), Version("", self.now)
-        pairs = pair_anchors([Revision(old, new, self._file.edit.changes)])
+        old, new = PageVersion("", self._old), PageVersion("", self.now)
+        pairs = pair_anchors([PageRevision(old, new, self._file.edit.changes)])
         titles = ((old.page.anchors[was].title, new.page.anchors[now].title) for (_, was), (_, now) in pairs.items())
         distinct = Counter(anchor.title for anchor in old.page.anchors)
         return {was: now for was, now in titles if was != now and distinct[was] == 1}

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
-from docedit.engine.proposal import FileProposal
+from docedit.engine.file_proposal import FileProposal
 
 # More markers than a file can hold.
 _ELSEWHERE = 100_000_000

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from docedit.engine.proposal import FileProposal
+from docedit.engine.file_proposal import FileProposal
 from docedit.history.edits import FileEdit, Texts
 from docedit.project.reach import Reach
 from docedit.text.changeset import joined

@@ -8,19 +8,12 @@ from typing import Any, Self
 from pydantic import Field, InstanceOf
 
 from docedit.engine.changes import Hold
+from docedit.engine.file_proposal import FileProposal, address, amended, clash_notes, for_the_same_markers, with_repeats
 from docedit.engine.multifile.assembly import Assembly
 from docedit.engine.multifile.numbering import Numbering
 from docedit.engine.multifile.pages import Lines
 from docedit.engine.outcome import ChangeOutcome, MarkerOutcome, Outcome
-from docedit.engine.proposal import (
-    FileProposal,
-    Proposal,
-    address,
-    amended,
-    clash_notes,
-    for_the_same_markers,
-    with_repeats,
-)
+from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply

@@ -5,19 +5,18 @@ The containers here only find their end, and leave their text to be parsed when 
 Inline parsing is skipped: it is slow on hostile input, and `markdown.inline` finds the little that is needed.
 """
 
-import re
-
 from docedit.markdown.blocks import MOST_NESTING, Block
 from docedit.markdown.parser import commonmark, dialects
 from docedit.markdown.parser.reader import BlockParser, Mode, Reader
 from docedit.markdown.parser.region import Region
+from docedit.text.regex import lazy_regex
 
-FRONT_MATTER = re.compile(
+FRONT_MATTER = lazy_regex(
     r"---[ \t]*\n(?!\s*\n)(?P<yaml>(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?=\n|\Z)"
     r"|\+\+\+[ \t]*\n(?P<toml>(?:.*\n)*?)\+\+\+[ \t]*(?=\n|\Z)"
 )
 # A line whose prefix has room for too many containers.
-_DEEP_LINE = re.compile(rf"\n(?: ?+(?:> ?+|[-+*:] |\d+[.)] | )){{{MOST_NESTING + 1}}}")
+_DEEP_LINE = lazy_regex(rf"\n(?: ?+(?:> ?+|[-+*:] |\d+[.)] | )){{{MOST_NESTING + 1}}}")
 _MODES = {
     ".mdx": Mode(mdx=True, open_html=True),
     ".qmd": Mode(open_html=True),

@@ -11,24 +11,25 @@ from marko import block
 from docedit.markdown.blocks import Block, Children, Kind
 from docedit.markdown.parser.reader import Element, Reader
 from docedit.markdown.tables import TABLE_RULE
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
 # A line that starts with a letter opens no block, so only the others are looked at.
-_LINE_TO_CHECK = re.compile(r"\n *+(?:[-+*_=#>`~<\d:$%{!?/\[(\\\n]|\|[-: |]++$|\Z)", re.MULTILINE)
-_UNDERLINE = re.compile(r" {0,3}(?:(=+)|-+) *$", re.MULTILINE)
-_INDENTED_LINES = re.compile(r".*+(?:\n(?: *+\n)*+ {4} *+[^ \n].*+)*+")
-_BULLET = re.compile(r"(\d{1,9}[.)]|[-+*])(?: {1,4}+(?=[^ \n])|( *+$)| )", re.MULTILINE)
-_BLANK_LINE = re.compile(r"\n *(?:\n|\Z)")
-_BLANK_LINE_OR_COLONS = re.compile(r"\n *(?::{3,} *)?(?:\n|\Z)")
-_ONLY_QUOTE_MARKS = re.compile("[> ]*")
+_LINE_TO_CHECK = lazy_regex(r"\n *+(?:[-+*_=#>`~<\d:$%{!?/\[(\\\n]|\|[-: |]++$|\Z)", re.MULTILINE)
+_UNDERLINE = lazy_regex(r" {0,3}(?:(=+)|-+) *$", re.MULTILINE)
+_INDENTED_LINES = lazy_regex(r".*+(?:\n(?: *+\n)*+ {4} *+[^ \n].*+)*+")
+_BULLET = lazy_regex(r"(\d{1,9}[.)]|[-+*])(?: {1,4}+(?=[^ \n])|( *+$)| )", re.MULTILINE)
+_BLANK_LINE = lazy_regex(r"\n *(?:\n|\Z)")
+_BLANK_LINE_OR_COLONS = lazy_regex(r"\n *(?::{3,} *)?(?:\n|\Z)")
+_ONLY_QUOTE_MARKS = lazy_regex("[> ]*")
 # Lines that are blank or start with a letter, after any quote marks and bullets.
-_PLAIN_LINES = re.compile(r"(?: {0,3}+(?:> ?+)*+(?:(?:[-+*] |1[.)] )*+[^\W\d_].*+)?(?:\n|\Z))++")
+_PLAIN_LINES = lazy_regex(r"(?: {0,3}+(?:> ?+)*+(?:(?:[-+*] |1[.)] )*+[^\W\d_].*+)?(?:\n|\Z))++")
 _HTML_ENDS = {
-    1: re.compile(r"</(?:script|pre|style|textarea)>", re.IGNORECASE),
-    2: re.compile("-->"),
-    3: re.compile(r"\?>"),
-    4: re.compile(">"),
-    5: re.compile(r"\]\]>"),
+    1: lazy_regex(r"</(?:script|pre|style|textarea)>", re.IGNORECASE),
+    2: lazy_regex("-->"),
+    3: lazy_regex(r"\?>"),
+    4: lazy_regex(">"),
+    5: lazy_regex(r"\]\]>"),
 }
 
 
@@ -41,8 +42,8 @@ class Prefix(NamedTuple):
     mark: re.Pattern[str]
 
 
-_QUOTED = Prefix(re.compile(r"(?:\n {0,3}>.*+)*+"), re.compile(r"\n {0,3}> ?"))
-_QUOTED_AT_ANY_INDENT = Prefix(re.compile(r"(?:\n *+>.*+)*+"), re.compile(r"\n *> ?"))
+_QUOTED = Prefix(lazy_regex(r"(?:\n {0,3}>.*+)*+"), lazy_regex(r"\n {0,3}> ?"))
+_QUOTED_AT_ANY_INDENT = Prefix(lazy_regex(r"(?:\n *+>.*+)*+"), lazy_regex(r"\n *> ?"))
 
 
 @lru_cache(maxsize=256)

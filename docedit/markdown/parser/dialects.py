@@ -14,6 +14,7 @@ from docedit.markdown.parser.commonmark import (
 )
 from docedit.markdown.parser.reader import Element, Mode, Reader
 from docedit.markdown.tags import BRACES, DIRECTIVE_LINE, HTML_TAG, TEMPLATE_TAG, tags_in
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end
 
 # A directive between backticks holds code unless it is one of these, and one between colons prose unless it is below.
@@ -34,7 +35,7 @@ _CODE_TEMPLATES = (
 
 
 def _line(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.MULTILINE)
+    return lazy_regex(pattern, re.MULTILINE)
 
 
 class _Delimiters(NamedTuple):
@@ -60,7 +61,7 @@ _DELIMITERS = (
 )
 # An equation's label may follow its closer.
 _AFTER_CLOSER = _line(r" *(?:\{.*\}|\(\S+\))? *$")
-_BLANK_LINE = re.compile(r"\n *\n")
+_BLANK_LINE = lazy_regex(r"\n *\n")
 
 
 class Delimited(Element):
@@ -123,14 +124,14 @@ class Callout(_Pattern):
 
     starts = "["
     kind = "opening"
-    pattern = re.compile(r"\A\[![\w-]+(?:\|[^\]\n]*)?\](?![(\[])")
+    pattern = lazy_regex(r"\A\[![\w-]+(?:\|[^\]\n]*)?\](?![(\[])")
 
     @classmethod
     def match(cls, source: Reader) -> Any:  # type: ignore[override]
         return source.region.depth and super().match(source)
 
 
-class Options(_Pattern):
+class DirectiveOptions(_Pattern):
     """What follows the first line of a MyST directive."""
 
     starts = ":-"
@@ -190,7 +191,7 @@ class Admonition(Element):
     starts = "!?="
     breaks_paragraph = True
     _PATTERN = _line(r"""(?:!!!|\?\?\?\+?) ?(?:[\w-]+|(?=["']))(?P<rest>.*)|===[+!]* +["'].*""")
-    _TITLE = re.compile(r"""(?: +["'].*)? *""")
+    _TITLE = lazy_regex(r"""(?: +["'].*)? *""")
 
     @classmethod
     def match(cls, source: Reader) -> bool:  # type: ignore[override]
@@ -218,7 +219,7 @@ class FencedDirective(Element):
     """A MyST directive, or an Obsidian admonition, that holds prose between backticks."""
 
     starts = "`~"
-    _INFO = re.compile(rf"[`~]+ *(?:\{{(?:{_PROSE_DIRECTIVES})\}}|ad-\w+)")
+    _INFO = lazy_regex(rf"[`~]+ *(?:\{{(?:{_PROSE_DIRECTIVES})\}}|ad-\w+)")
 
     @classmethod
     def match(cls, source: Reader) -> Any:  # type: ignore[override]
@@ -230,7 +231,7 @@ class FencedDirective(Element):
     def parse(cls, source: Reader) -> Block:  # type: ignore[override]
         closer, text, indent = cls.match(source), source.text, re.compile(rf"^ {{0,{source.indent}}}", re.MULTILINE)
         head = [source.leaf("opening", source.pos, "`")]
-        options = Options.pattern.match(text, source.pos + 1 + source.indent, closer.start())
+        options = DirectiveOptions.pattern.match(text, source.pos + 1 + source.indent, closer.start())
         if options:
             head.append(Block("options", source.region.real(options.start()), source.region.real(options.end())))
         start = (options.end() if options else source.pos) + 1
@@ -243,7 +244,7 @@ class FencedDirective(Element):
 class Footnote(Element):
     starts = "["
     breaks_paragraph = True
-    _PATTERN = re.compile(r"\[(\^[^\[\]\n]+)\]: *")
+    _PATTERN = lazy_regex(r"\[(\^[^\[\]\n]+)\]: *")
 
     @classmethod
     def match(cls, source: Reader) -> Any:  # type: ignore[override]
@@ -261,7 +262,7 @@ class Description(Element):
     """What a definition list says of the term above."""
 
     starts = ":"
-    _PATTERN = re.compile(r": {1,4}(?=\S)")
+    _PATTERN = lazy_regex(r": {1,4}(?=\S)")
 
     @classmethod
     def match(cls, source: Reader) -> Any:  # type: ignore[override]
@@ -281,7 +282,7 @@ ELEMENTS: list[type[Element]] = [
     Delimited,
     Label,
     Callout,
-    Options,
+    DirectiveOptions,
     TagLine,
     Script,
     Admonition,

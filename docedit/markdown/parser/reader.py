@@ -15,11 +15,12 @@ from docedit.markdown.inline import without_code
 from docedit.markdown.parser.region import Region
 from docedit.markdown.tags import Tag, closable_names, tags_in
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end
 
-_BLANK_LINES_AND_INDENT = re.compile(r"(?: *+\n)*+( *+)")
-_INDENT = re.compile(" *")
-_MAY_HOLD_TAGS = re.compile(r"<[/A-Za-z>]|\{[{%]")
+_BLANK_LINES_AND_INDENT = lazy_regex(r"(?: *+\n)*+( *+)")
+_INDENT = lazy_regex(" *")
+_MAY_HOLD_TAGS = lazy_regex(r"<[/A-Za-z>]|\{[{%]")
 
 
 class Mode(NamedTuple):

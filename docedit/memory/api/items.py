@@ -12,13 +12,13 @@ from docedit.memory.items import files, queries, service, upkeep, vault
 from docedit.memory.items.conflicts import Conflict, Keep
 from docedit.memory.items.format import MalformedError
 from docedit.memory.items.model import Item, Ref
-from docedit.memory.items.service import Draft, Saved
+from docedit.memory.items.service import Saved, TypedFact
 from docedit.memory.learn import proposals
 from docedit.memory.projects import project_at, vault_folder
 from docedit.memory.recall import search
 from docedit.memory.secrets import redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.sessions.hidden import Passage
+from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.tiers.service import lines_by_hand
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.storage.files import explained
@@ -44,7 +44,7 @@ class Forgotten(NamedTuple):
     # Facts that the forgotten ones had superseded.
     restorable: list[Item]
     # The sentences of the transcripts that state these facts, or any that were forgotten before.
-    passages: list[Passage]
+    passages: list[HiddenPassage]
     # Sentences for the user, on where the words may still be.
     elsewhere: list[str]
 
@@ -95,12 +95,12 @@ class Items:
         with self._access.read() as store:
             encode_items(store, encoder)
 
-    def add(self, draft: Draft) -> Saved:
+    def add(self, draft: TypedFact) -> Saved:
         item = draft.to_item()
         with self._access.write(create=True) as store:
             return service.add(store, item)
 
-    def revise(self, ref: Ref, draft: Draft) -> Saved:
+    def revise(self, ref: Ref, draft: TypedFact) -> Saved:
         with self._access.write() as store:
             return service.revise(store, _as_shown(store, ref), draft)
 

@@ -12,11 +12,11 @@ class Patterns:
     def __init__(self, access: Access) -> None:
         self._access = access
 
-    def pending(self) -> list[service.Entry]:
+    def pending(self) -> list[service.ListedPattern]:
         with self._access.read() as store:
             return service.pending(store)
 
-    def settled(self) -> list[service.Entry]:
+    def settled(self) -> list[service.ListedPattern]:
         with self._access.read() as store:
             return service.settled(store)
 
@@ -30,7 +30,7 @@ class Patterns:
         with self._access.write() as store:
             return service.decide(store, pattern, status)
 
-    def restore(self, entry_id: int) -> service.Entry:
+    def restore(self, entry_id: int) -> service.ListedPattern:
         with self._access.write() as store:
             if entry := service.restore(store, entry_id):
                 return entry

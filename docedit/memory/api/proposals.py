@@ -8,14 +8,14 @@ from docedit.memory.db import state
 from docedit.memory.items import service
 from docedit.memory.items.model import Item
 from docedit.memory.learn import proposals
-from docedit.memory.learn.extractor import Extraction, Plan, extract, make_plan
+from docedit.memory.learn.extractor import Extraction, ReadingCost, extract, make_plan
 
 if TYPE_CHECKING:
     from docedit.models.base import Model, OnProgress
     from docedit.project.settings import Settings
 
 
-class Proposal(NamedTuple):
+class ProposedFact(NamedTuple):
     id: int
     item: Item
     # The facts that it may contradict, or may only repeat, by its wording or a model's verdict.
@@ -31,11 +31,11 @@ class Proposals:
         with self._access.read() as store:
             return state.count_proposals(store)
 
-    def waiting(self) -> list[Proposal]:
+    def waiting(self) -> list[ProposedFact]:
         """The oldest first."""
         with self._access.read() as store:
             return [
-                Proposal(number, item, service.contradicted_by(store, item), service.repeated_by(store, item))
+                ProposedFact(number, item, service.contradicted_by(store, item), service.repeated_by(store, item))
                 for number, item in proposals.waiting(store).items()
             ]
 
@@ -56,13 +56,13 @@ class Proposals:
         with self._access.write(create=True) as store:
             return proposals.propose_for_agent(store, entry, confidence)
 
-    def plan_reading(self, model: "Model", settings: "Settings", *, retry: bool = False) -> Plan:
+    def plan_reading(self, model: "Model", settings: "Settings", *, retry: bool = False) -> ReadingCost:
         small = model.small
         with self._access.read() as store:
             return make_plan(store, small, None if retry else _attempt(model, settings))
 
     def read_sessions(
-        self, plan: Plan, model: "Model", settings: "Settings", on_progress: "OnProgress"
+        self, plan: ReadingCost, model: "Model", settings: "Settings", on_progress: "OnProgress"
     ) -> Iterator[tuple[str, Extraction]]:
         """Yields each session's id as it is done."""
         project, attempt = self._access.project, _attempt(model, settings)

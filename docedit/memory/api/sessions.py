@@ -11,7 +11,7 @@ from docedit.memory.db.store import open_store
 from docedit.memory.recall.search import search_turns
 from docedit.memory.sessions import queries, recording
 from docedit.memory.sessions.conversations import Conversation, conversations
-from docedit.memory.sessions.hidden import Passage
+from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import Session
 from docedit.memory.words import has_phrase, without_surrogates, words
 
@@ -62,12 +62,12 @@ class Sessions:
                     return whole, part
             return whole, queries.load(store, named)
 
-    def forgotten_passages(self) -> list[Passage]:
+    def forgotten_passages(self) -> list[HiddenPassage]:
         """The sentences of the transcripts that state a forgotten fact."""
         with self._access.read() as store:
             return forget.passages_to_erase(store)
 
-    def erase(self, passages: Sequence[Passage]) -> None:
+    def erase(self, passages: Sequence[HiddenPassage]) -> None:
         """Take those sentences out of the transcripts, for good."""
         with self._access.write() as store:
             forget.erase(store, passages)

@@ -1,15 +1,15 @@
 """Reads the records of a Claude Code transcript."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from docedit.harness.request import prompt
 from docedit.memory.importers import claude_text, entries
-from docedit.memory.importers.entries import Entry, Report, full_path, key_of, moment, objects_in, text_at
+from docedit.memory.importers.entries import ImportedTurn, Report, full_path, key_of, moment, objects_in, text_at
 from docedit.memory.importers.jsonl import Cursor
 from docedit.memory.sessions.model import ASSISTANT, USER
+from docedit.text.regex import lazy_regex
 
 SOURCE = "claude-code"
 _KINDS = {
@@ -19,8 +19,8 @@ _KINDS = {
 }
 _TITLES = {"summary": "summary", "custom-title": "customTitle", "ai-title": "aiTitle"}
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "isApiErrorMessage")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_CALL_ID = re.compile(r"toolu_(?:[a-z]+_)?01[0-9A-Za-z]{22}")
+_UUID = lazy_regex(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_CALL_ID = lazy_regex(r"toolu_(?:[a-z]+_)?01[0-9A-Za-z]{22}")
 _Record = dict[str, Any]
 
 
@@ -54,7 +54,7 @@ class _Queue:
         self.taken = [earlier for earlier in self.taken if earlier[0] in dict(self.waiting)]
 
 
-class Transcript:
+class ClaudeTranscript:
     """`name` and `time` stand in where the records give none."""
 
     def __init__(self, name: str, time: float, cursor: Cursor, report: Report) -> None:
@@ -71,7 +71,7 @@ class Transcript:
         """Where the next import starts. While the queue is unsettled that is its start, to read it all again."""
         return self._before_queue if self._queue.waiting or self._queue.taken else self._cursor
 
-    def entries(self, records: Iterable[_Record]) -> Iterator[Entry]:
+    def entries(self, records: Iterable[_Record]) -> Iterator[ImportedTurn]:
         for record in records:
             kind, message = text_at(record, "type"), record.get("message")
             content = message.get("content") if isinstance(message, dict) else None
@@ -93,7 +93,7 @@ class Transcript:
             if "uuid" in record and kind != "progress" and not record.get("isSidechain"):
                 self._cursor.link = key_of(self._cursor.conversation, "after", record["uuid"])
 
-    def _arrive(self, record: _Record) -> Iterator[Entry]:
+    def _arrive(self, record: _Record) -> Iterator[ImportedTurn]:
         self._cursor.conversation = text_at(record, "sessionId") or self._cursor.conversation or self._name
         self._time = moment(record.get("timestamp"), self._time)
         if (folder := text_at(record, "cwd")) and (self._cursor.conversation, folder) != self._place:
@@ -103,15 +103,17 @@ class Transcript:
             for leaf in ("", text_at(record, "uuid")):
                 yield from self._title({}, self._titles.pop(leaf, ""))
 
-    def _title(self, record: _Record, title: str) -> Iterator[Entry]:
+    def _title(self, record: _Record, title: str) -> Iterator[ImportedTurn]:
         conversation = text_at(record, "sessionId") or self._cursor.conversation
         if title and conversation:
-            yield Entry(conversation, key_of(conversation, entries.TITLE, title), self._time, entries.TITLE, title)
+            yield ImportedTurn(
+                conversation, key_of(conversation, entries.TITLE, title), self._time, entries.TITLE, title
+            )
         elif title:
             leaf = text_at(record, "leafUuid")
             self._titles[leaf if _UUID.fullmatch(leaf) else ""] = title
 
-    def _attachment(self, record: _Record) -> Iterator[Entry]:
+    def _attachment(self, record: _Record) -> Iterator[ImportedTurn]:
         attached = record.get("attachment")
         if isinstance(attached, dict) and attached.get("type") == "queued_command":
             yield from self._arrive(record)
@@ -120,7 +122,7 @@ class Transcript:
             if self._queue.is_new(_joined(texts), "attachment") and is_typed:
                 yield from self._typed(record, texts, 0)
 
-    def _queue_operation(self, record: _Record) -> Iterator[Entry]:
+    def _queue_operation(self, record: _Record) -> Iterator[ImportedTurn]:
         queue, operation = self._queue, record.get("operation")
         text = _joined(_texts(_blocks(record.get("content")) or []))
         if operation == "enqueue" and text:
@@ -137,7 +139,7 @@ class Transcript:
                     yield from self._arrive(record)
                     yield from self._typed({"typed_at": typed_at}, [claude_text.as_message(queued)], 0)
 
-    def _user(self, record: _Record, blocks: list[_Record]) -> Iterator[Entry]:
+    def _user(self, record: _Record, blocks: list[_Record]) -> Iterator[ImportedTurn]:
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for result in results:
             if result.get("is_error"):
@@ -149,13 +151,13 @@ class Transcript:
             fork = key_of(self._cursor.conversation, "after", parent) if parent else 0
             yield from self._typed(record, _texts(blocks), fork if fork == self._cursor.link else -fork)
 
-    def _typed(self, record: _Record, texts: list[str], fork: int) -> Iterator[Entry]:
+    def _typed(self, record: _Record, texts: list[str], fork: int) -> Iterator[ImportedTurn]:
         """Only the first entry of a message carries the link to what it follows."""
         for entry in self._message(record, texts):
             yield entry._replace(link=fork)
             fork = 0
 
-    def _message(self, record: _Record, texts: list[str]) -> Iterator[Entry]:
+    def _message(self, record: _Record, texts: list[str]) -> Iterator[ImportedTurn]:
         turns = [turn for text in texts for turn in claude_text.turns_in(text, bool(record.get("planContent")))]
         typed = "\n\n".join(text for speaker, text in turns if speaker == USER)
         if typed.startswith(self._own_prompts):
@@ -174,7 +176,7 @@ class Transcript:
                 for speaker, given in claude_text.turns_in(claude_text.tagged(text, "command-args")):
                     yield self._entry(self._key(record, f"{name} {given}"), speaker, given)
 
-    def _answers(self, record: _Record) -> Iterator[Entry]:
+    def _answers(self, record: _Record) -> Iterator[ImportedTurn]:
         """What the user chose or wrote when the agent asked through its tool for questions."""
         result = record.get("toolUseResult")
         if not isinstance(result, dict) or not isinstance(answers := result.get("answers"), dict):
@@ -187,7 +189,7 @@ class Transcript:
                 yield self._entry(self._key(record, question), ASSISTANT, question)
                 yield self._entry(self._key(record, f"{question} {answer}"), USER, answer)
 
-    def _failure(self, record: _Record, result: _Record) -> Iterator[Entry]:
+    def _failure(self, record: _Record, result: _Record) -> Iterator[ImportedTurn]:
         output = "\n".join(_texts(_blocks(result.get("content")) or [])) or text_at(record, "toolUseResult")
         call = self._call(text_at(result, "tool_use_id"))
         if (said := claude_text.refusal(output)) is None:
@@ -197,7 +199,7 @@ class Transcript:
         if said and _is_spoken(record):
             yield from self._message(record, [said])
 
-    def _assistant(self, record: _Record, blocks: list[_Record]) -> Iterator[Entry]:
+    def _assistant(self, record: _Record, blocks: list[_Record]) -> Iterator[ImportedTurn]:
         message = record["message"]
         if _is_spoken(record):
             self._queue.end_turn()
@@ -226,8 +228,8 @@ class Transcript:
         scope = "" if _UUID.fullmatch(uuid) else self._cursor.conversation
         return key_of(scope, uuid or record.get("timestamp"), content)
 
-    def _entry(self, key: int, kind: str, text: str, label: str = "", link: int = 0) -> Entry:
-        return Entry(self._cursor.conversation, key, self._time, kind, text, label, link)
+    def _entry(self, key: int, kind: str, text: str, label: str = "", link: int = 0) -> ImportedTurn:
+        return ImportedTurn(self._cursor.conversation, key, self._time, kind, text, label, link)
 
 
 def _is_spoken(record: _Record) -> bool:

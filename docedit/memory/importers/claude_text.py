@@ -4,6 +4,7 @@ import re
 
 from docedit.memory.secrets import redact_known_forms
 from docedit.memory.sessions.model import ASSISTANT, PASTED, PLAN_OPENING, USER
+from docedit.text.regex import lazy_regex
 
 _TAGS = """
 system-reminder command-name command-message command-args command-contents local-command-stdout local-command-stderr
@@ -11,7 +12,7 @@ local-command-caveat bash-input bash-stdout bash-stderr [a-z]+-notification ide_
 ide_selection ide_diagnostics session-start-hook user-prompt-submit-hook post-tool-use-hook teammate-message
 persisted-output tool_use_error
 """
-_OPENING = re.compile(rf"<({'|'.join(_TAGS.split())})(?: [^<>\n]{{0,300}})?>")
+_OPENING = lazy_regex(rf"<({'|'.join(_TAGS.split())})(?: [^<>\n]{{0,300}})?>")
 # Some versions write these without a flag.
 _GENERATED = (
     "Caveat: The messages below were generated",
@@ -21,25 +22,25 @@ _GENERATED = (
     "Base directory for this skill:",
 )
 # A paste that was cut off has no closing tag.
-_PASTE = re.compile(r'<pasted_content id="[^"\n]*">(.*?)(?:</pasted_content[^>\n]*>|\Z)', re.DOTALL)
+_PASTE = lazy_regex(r'<pasted_content id="[^"\n]*">(.*?)(?:</pasted_content[^>\n]*>|\Z)', re.DOTALL)
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan:"
 _PLAN_FOOTER = "\n\nIf you need specific details from before exiting plan mode"
-_PLACEHOLDER = re.compile(r"\[(?:Request interrupted by user|Image: (?:source|original))[^\]\n]{0,500}\]")
+_PLACEHOLDER = lazy_regex(r"\[(?:Request interrupted by user|Image: (?:source|original))[^\]\n]{0,500}\]")
 # This follows a notification, outside its tag.
-_POINTER = re.compile(r"(?<=-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*")
+_POINTER = lazy_regex(r"(?<=-notification>)\s*(?:Read the output file to retrieve|Full transcript available at).*")
 # Opens a list of the agent's questions, with any answers that the user had given by then.
 _CLARIFYING = "The user wants to clarify these questions."
-_REFUSAL = re.compile(
+_REFUSAL = lazy_regex(
     r"The user doesn['’]t want to |\[Request interrupted by user|(?:Error: )?User (?:rejected|denied)"
     r"|Permission (?:to use|for this \w+ ?\w*) .{0,2000}?denied|Claude requested permissions? to",
     re.DOTALL,
 )
-_SAID = re.compile(r"the user said:|following reason for the rejection:")
-_NOISE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|</?(?:tool_use_error|error|bash-std(?:out|err))>")
-_STATUS = re.compile(r"(?:Error: )?(?:Exit code|Command failed with exit code) -?\d+\.?$|Traceback \(most recent")
+_SAID = lazy_regex(r"the user said:|following reason for the rejection:")
+_NOISE = lazy_regex(r"\x1b\[[0-9;?]*[ -/]*[@-~]|</?(?:tool_use_error|error|bash-std(?:out|err))>")
+_STATUS = lazy_regex(r"(?:Error: )?(?:Exit code|Command failed with exit code) -?\d+\.?$|Traceback \(most recent")
 # The most telling first.
 _SIGNS = [
-    re.compile(pattern)
+    lazy_regex(pattern)
     for pattern in (
         r"^(?:E +|Uncaught |Caused by: )?(?:[\w$]+\.)*[A-Z]\w*(?:Error|Exception)(?: \[\w+\])?(?::|$)",
         r"\berror(?: [A-Z]{1,4}\d{3,5}\b|\[\w+\])|\bTS\d{4,5}\b",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docedit.memory.importers import markdown
-from docedit.memory.importers.entries import HOME, TITLE, Entry, fact_entry, key_of, moment
+from docedit.memory.importers.entries import HOME, TITLE, ImportedTurn, fact_entry, key_of, moment
 from docedit.memory.items import format
 from docedit.memory.items.model import Item, likely_category, tag_names
 from docedit.memory.sessions.model import ASSISTANT
@@ -44,7 +44,7 @@ def is_memory(file: Path) -> bool:
     return within or (folder.name == "memories" and bool(re.match(r"\d+-", name))) or _names_its_kind(file)
 
 
-def read(path: Path) -> Iterator[Entry]:
+def read(path: Path) -> Iterator[ImportedTurn]:
     """Raises ValueError, saying what is wrong with the file."""
     text, time = read_text(path), path.stat().st_mtime
     own_folder = path.parent.parent if _has_profile(path.parent.parent) else path.parent
@@ -61,7 +61,7 @@ def read(path: Path) -> Iterator[Entry]:
         # While its ids were numbers, co-cli's format was that of docedit's items.
         is_numbered = not fields.text("id") or fields.text("id").isdecimal()
         items = [format.parse(text, "0", time) if is_numbered and kind in ("", "memory") else _fact(kind, fields, body)]
-    yield Entry(name, key_of(name, HOME), time, HOME, str(home))
+    yield ImportedTurn(name, key_of(name, HOME), time, HOME, str(home))
     yield from (fact_entry(name, time, item) for item in items if item.in_force)
 
 
@@ -71,14 +71,14 @@ def _fact(kind: str, fields: format.Fields, text: str) -> Item:
     return Item(text, likely_category(text), signal, tag_names([signal, SOURCE, *fields.list("tags")]), source)
 
 
-def _article(home: Path, fields: format.Fields, text: str, time: float) -> Iterator[Entry]:
+def _article(home: Path, fields: format.Fields, text: str, time: float) -> Iterator[ImportedTurn]:
     """It becomes a session, which can be searched and is never recalled as a rule."""
     name = f"{SOURCE}-article-{key_of(home, fields.text('id') or text):x}"
     time = moment(fields.text("created_at") or fields.text("created"), time)
-    yield Entry(name, key_of(name, HOME), time, HOME, str(home))
+    yield ImportedTurn(name, key_of(name, HOME), time, HOME, str(home))
     if title := fields.text("title"):
-        yield Entry(name, key_of(name, TITLE, title), time, TITLE, title)
-    yield Entry(name, key_of(name, text), time, ASSISTANT, text)
+        yield ImportedTurn(name, key_of(name, TITLE, title), time, TITLE, title)
+    yield ImportedTurn(name, key_of(name, text), time, ASSISTANT, text)
 
 
 def _has_profile(folder: Path) -> bool:

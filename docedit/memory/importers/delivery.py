@@ -8,7 +8,7 @@ from pathlib import Path
 from docedit.memory.db import index, state
 from docedit.memory.db.store import IMPORT_RECEIPT, Store, open_store
 from docedit.memory.importers import claude, goldfish
-from docedit.memory.importers.entries import FACT, Entry, Received, fact_in
+from docedit.memory.importers.entries import FACT, ImportedTurn, Received, fact_in
 from docedit.memory.importers.ledger import Ledger, Staged
 from docedit.memory.importers.parts import Parts
 from docedit.memory.items import service as item_service
@@ -121,7 +121,7 @@ def _take(ledger: Ledger, store: Store, name: str, parts: Parts, received: Recei
     return finished
 
 
-def _keep(store: Store, entry: Entry) -> bool:
+def _keep(store: Store, entry: ImportedTurn) -> bool:
     """A fact is taken once, so that it does not come back after the user has changed or forgotten it."""
     item = fact_in(entry)
     mark = f"imported {identity(item.text)}"

@@ -24,7 +24,7 @@ ECHO = "echo"
 LONGEST_LINE, LONGEST_MESSAGE = 10_000_000, 200_000
 
 
-class Entry(NamedTuple):
+class ImportedTurn(NamedTuple):
     conversation: str
     # The same whenever, and from whichever copy, the record is read.
     key: int
@@ -98,11 +98,11 @@ def full_path(name: str, folder: str = "") -> str:
     return os.path.normpath(Path(folder, name))
 
 
-def fact_entry(conversation: str, time: float, item: Item) -> Entry:
+def fact_entry(conversation: str, time: float, item: Item) -> ImportedTurn:
     filing = ",".join([item.category, item.signal, item.source.replace(",", " "), *item.tags])
-    return Entry(conversation, key_of(FACT, item.text), time, FACT, item.text, filing)
+    return ImportedTurn(conversation, key_of(FACT, item.text), time, FACT, item.text, filing)
 
 
-def fact_in(entry: Entry) -> Item:
+def fact_in(entry: ImportedTurn) -> Item:
     category, signal, source, *tags = f"{entry.label},,".split(",")
     return Item(entry.text, category, signal, tuple(filter(None, tags)), source or "user-told")

@@ -1,7 +1,6 @@
 """Streams the records of a JSON Lines file that may still be growing, from where the last import stopped."""
 
 import json
-import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,12 +9,13 @@ from io import BufferedIOBase
 from typing import Any
 
 from docedit.memory.importers.entries import LONGEST_LINE, Report
+from docedit.text.regex import lazy_regex
 
 # Parsed, each value takes many times the room of its text.
 _MOST_VALUES = 500_000
 _BLOCK = 1 << 20
 _MOST_FALSE_STARTS = 50
-_OBJECT_START = re.compile(r'\{\s*"')
+_OBJECT_START = lazy_regex(r'\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from docedit.errors import DoceditError
-from docedit.memory.importers.entries import FACT, FOLDER, TITLE, Entry
+from docedit.memory.importers.entries import FACT, FOLDER, TITLE, ImportedTurn
 from docedit.memory.importers.jsonl import Cursor
 from docedit.memory.importers.queue import capture_folder, make_capture_folder
 from docedit.memory.sessions.model import ASSISTANT, USER
@@ -39,7 +39,7 @@ _FORMAT_1 = (
     "CREATE TABLE unrefreshed (project BLOB PRIMARY KEY)",
 )
 _MIGRATIONS = (_FORMAT_1,)
-_COLUMNS = ", ".join(Entry._fields)
+_COLUMNS = ", ".join(ImportedTurn._fields)
 _HAS_ENTRIES = "EXISTS (SELECT 1 FROM entries WHERE conversation = name{})"
 _HAS_CONTENT = _HAS_ENTRIES.format(f" AND kind IN ('{USER}', '{ASSISTANT}', '{FACT}')")
 
@@ -48,7 +48,7 @@ State = Literal["open", "stored", "off", "discarded"]
 _STATES: dict[str, State] = {state: state for state in get_args(State)}
 
 
-class BusyError(DoceditError):
+class ImportRunningError(DoceditError):
     pass
 
 
@@ -94,7 +94,7 @@ class Ledger:
         self.db.execute(upsert, (name, source))
         self.db.execute("INSERT OR IGNORE INTO feeds VALUES (?, ?)", (bytes(path), name))
 
-    def add(self, entries: Iterable[Entry]) -> None:
+    def add(self, entries: Iterable[ImportedTurn]) -> None:
         self.db.executemany(f"INSERT OR IGNORE INTO entries ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
 
     def fed_by(self, paths: Iterable[Path]) -> set[str]:
@@ -115,11 +115,11 @@ class Ledger:
             staged for staged in self.waiting() if staged.state == "open" and not staged.project and staged.has_content
         ]
 
-    def entries(self, name: str, *kinds: str, limit: int = -1) -> Generator[tuple[int, Entry]]:
+    def entries(self, name: str, *kinds: str, limit: int = -1) -> Generator[tuple[int, ImportedTurn]]:
         """In order, each after its row. Without `kinds`, all of them."""
         among = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
         query = f"SELECT id, {_COLUMNS} FROM entries WHERE conversation = ? {among} ORDER BY id LIMIT ?"
-        return ((row[0], Entry._make(row[1:])) for row in self.db.execute(query, (name, *kinds, limit)))
+        return ((row[0], ImportedTurn._make(row[1:])) for row in self.db.execute(query, (name, *kinds, limit)))
 
     def remove(self, name: str, last: int = 2**62) -> None:
         self.db.execute("DELETE FROM entries WHERE conversation = ? AND id <= ?", (name, last))
@@ -203,7 +203,7 @@ def lock_ledger(on_progress: OnProgress, *, wait: bool = True) -> Iterator[Ledge
     with ExitStack() as stack:
         if not _try_lock(stack, 0):
             if not wait:
-                raise BusyError("Another import is running.")
+                raise ImportRunningError("Another import is running.")
             on_progress(Progress("Waiting for another import to finish.", notice=True))
             # In short waits, since SQLite's cannot be interrupted.
             while not _try_lock(stack, 0.5):

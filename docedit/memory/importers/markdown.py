@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from docedit.memory.importers.claude_text import own_words
 from docedit.memory.items.model import CONCEPTS, CONVENTIONS, DECISIONS, WORKFLOW, Item, likely_category
 from docedit.memory.sessions.model import ASSISTANT, USER
+from docedit.text.regex import lazy_regex
 
-_HEADING = re.compile(r"(#{1,6}) +(.*)")
-_BULLET = re.compile(r"(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?")
-_HIDDEN_TEXT = re.compile(r"\A---\n.*?\n---(?=\n|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_HEADING = lazy_regex(r"(#{1,6}) +(.*)")
+_BULLET = lazy_regex(r"(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?")
+_HIDDEN_TEXT = lazy_regex(r"\A---\n.*?\n---(?=\n|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 # Counts, rules, footers and the blanks of a new project's template.
-_NO_FACT = re.compile(r"(?:Sessions|Tokens): |[-*_]{3,}$|\*[^*].*\*$|\(.*\)$|.*\[To be determined\]$", re.IGNORECASE)
-_SPEAKER = re.compile(
+_NO_FACT = lazy_regex(r"(?:Sessions|Tokens): |[-*_]{3,}$|\*[^*].*\*$|\(.*\)$|.*\[To be determined\]$", re.IGNORECASE)
+_SPEAKER = lazy_regex(
     r"^(?:#{2,4} +|\*\*)?(user|human|first message|assistant|claude)(?:\*\*:|:\*\*|:|\*\*$|(?<=\w) *$)",
     re.IGNORECASE | re.MULTILINE,
 )

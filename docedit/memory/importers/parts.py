@@ -9,7 +9,7 @@ from pathlib import Path
 from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.importers import entries
-from docedit.memory.importers.entries import Entry, Received
+from docedit.memory.importers.entries import ImportedTurn, Received
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import ASSISTANT, REWOUND, USER, Action, Session
 from docedit.memory.sessions.recording import MOST_TYPED
@@ -28,7 +28,7 @@ class _Part:
         self.size = sum(len(text) for _, text in self.turns) + sum(len(action.target) for action in self.actions)
         self.changed = False
 
-    def takes(self, entry: Entry) -> bool:
+    def takes(self, entry: ImportedTurn) -> bool:
         if self.size + len(entry.text) > _MOST_CHARACTERS or len(self.origins) >= _MOST_RECORDS:
             return not self.turns and not self.actions
         if entry.kind == USER and self.turns:
@@ -49,7 +49,7 @@ class Parts:
         self._reply = ""
         self.changed = False
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: ImportedTurn) -> None:
         """An entry that the project has had before is passed over."""
         if entry.kind in (entries.FOLDER, entries.HOME) or self._find(entry.key):
             return
@@ -86,7 +86,7 @@ class Parts:
                 queries.save(self._store, part.session.replace(turns=turns, actions=actions, origins=origins))
         self._open = {}
 
-    def _add_turn(self, part: _Part, entry: Entry) -> int:
+    def _add_turn(self, part: _Part, entry: ImportedTurn) -> int:
         if entry.kind == ASSISTANT and entry.label and entry.label == self._reply and part.turns:
             part.turns[-1] = ASSISTANT, f"{part.turns[-1][1]}\n\n{entry.text}"
         else:
@@ -97,14 +97,14 @@ class Parts:
         self._reply = entry.label
         return len(part.turns) - 1
 
-    def _add_action(self, part: _Part, entry: Entry) -> int:
+    def _add_action(self, part: _Part, entry: ImportedTurn) -> int:
         target = entry.text if entry.kind == "command" else self._relative(entry.text)
         part.actions.append(Action(len(part.turns), entry.kind, entry.label, target))
         self._received.actions += 1
         self._reply = ""
         return len(part.actions) - 1
 
-    def _note_outcome(self, entry: Entry) -> None:
+    def _note_outcome(self, entry: ImportedTurn) -> None:
         if (found := self._find(entry.link)) and found[0] in self._ids:
             part, place = self._part(found[0]), found[1]
             if place < len(part.actions):
@@ -141,7 +141,7 @@ class Parts:
             self._open[session_id] = _Part(session, state.is_read(self._store, session_id))
         return self._open[session_id]
 
-    def _begin(self, entry: Entry) -> _Part:
+    def _begin(self, entry: ImportedTurn) -> _Part:
         title, file = (last.session.title, last.session.file) if (last := self._last()) else ("", "")
         self.save()
         names = (self._name if number == 1 else f"{self._name}-part{number}" for number in count(len(self._ids) + 1))

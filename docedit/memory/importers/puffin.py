@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from docedit.memory.importers import markdown
-from docedit.memory.importers.entries import DOCUMENT, HOME, Entry, key_of, moment, objects_in, text_at
+from docedit.memory.importers.entries import DOCUMENT, HOME, ImportedTurn, key_of, moment, objects_in, text_at
 from docedit.memory.sessions.model import ASSISTANT, USER
 from docedit.storage.files import read_text
 
@@ -19,7 +19,7 @@ class OtherFileError(ValueError):
     """The file is JSON, but holds no sessions."""
 
 
-def read(path: Path) -> Iterator[Entry]:
+def read(path: Path) -> Iterator[ImportedTurn]:
     """Raises ValueError, saying what is wrong with the file."""
     try:
         given = json.loads(read_text(path).removeprefix("\ufeff"))
@@ -46,7 +46,7 @@ def read(path: Path) -> Iterator[Entry]:
             yield entry
 
 
-def _history(branches: list[_Object], time: float) -> Iterator[Entry]:
+def _history(branches: list[_Object], time: float) -> Iterator[ImportedTurn]:
     """A thread is a session: a prompt without a parent, and all that follow from it."""
     threads: dict[str, str] = {}
     for branch in branches:
@@ -64,7 +64,7 @@ def _history(branches: list[_Object], time: float) -> Iterator[Entry]:
             yield _entry(name, own, time, ASSISTANT, text_at(reply, "content"))
 
 
-def _editor_session(session: _Object, responses: list[_Object], time: float) -> Iterator[Entry]:
+def _editor_session(session: _Object, responses: list[_Object], time: float) -> Iterator[ImportedTurn]:
     document = text_at(session, "documentPath")
     name = f"{SOURCE}-editor-{key_of(document, session.get('createdAt')):x}"
     time = moment(session.get("createdAt"), time)
@@ -82,5 +82,7 @@ def _editor_session(session: _Object, responses: list[_Object], time: float) -> 
             yield _entry(name, f"{own} {place}", time, USER, text_at(question, "answer"))
 
 
-def _entry(name: str, record: str, time: float, kind: str, text: str) -> Entry:
-    return Entry(name, key_of(name, record, kind, text), time, kind, text.strip(), "Edit" if kind == "edit" else "")
+def _entry(name: str, record: str, time: float, kind: str, text: str) -> ImportedTurn:
+    return ImportedTurn(
+        name, key_of(name, record, kind, text), time, kind, text.strip(), "Edit" if kind == "edit" else ""
+    )

@@ -36,7 +36,7 @@ _PROJECT_NOUNS = ("project", "repo", "app", "code", "codebase", "docs", "spec", 
 _BEFORE_A_NAME = ("about", "for", "in", "of", "on", "to", "with")
 
 
-class Place(NamedTuple):
+class Checkout(NamedTuple):
     """The project or repository in which a path lies."""
 
     path: Path
@@ -71,9 +71,9 @@ class Router:
             return self._named_like(home)
         return None
 
-    def by_files(self, name: str) -> Place | None:
+    def by_files(self, name: str) -> Checkout | None:
         """Where most of the work was done."""
-        weights: Counter[Place] = Counter()
+        weights: Counter[Checkout] = Counter()
         for kind, path in self._paths(name):
             if place := self._place(path if kind == FOLDER else os.path.dirname(path)):  # noqa: PTH120
                 weights[place] += _WEIGHTS[kind]
@@ -130,22 +130,22 @@ class Router:
     def _paths(self, name: str) -> set[tuple[str, str]]:
         return {(entry.kind, entry.text) for _, entry in self._ledger.entries(name, *_WEIGHTS, limit=_MOST_PATHS)}
 
-    def _place(self, folder: str) -> Place | None:
+    def _place(self, folder: str) -> Checkout | None:
         return self._place_of(folder) if os.path.isabs(folder) else None  # noqa: PTH117
 
-    def _look_for_place(self, written: str) -> Place | None:
+    def _look_for_place(self, written: str) -> Checkout | None:
         start = real_path(Path(written))
         for folder in (start, *start.parents):
             # Sessions on any subject begin in the home folder, and nearly everything lies under it.
             if folder == real_path(Path.home()) or (holds_home(folder) and folder != start):
                 return None
             if project := self._projects.get(_spelling(folder)):
-                return Place(project.path, True)
+                return Checkout(project.path, True)
             if has_own_folder(folder) and not _main_checkout(folder):
-                return Place(folder, True)
+                return Checkout(folder, True)
             if os.path.lexists(folder / ".git") and not holds_home(folder):
                 main = _main_checkout(folder) or folder
-                return Place(main, self.accepts(main))
+                return Checkout(main, self.accepts(main))
         return None
 
 

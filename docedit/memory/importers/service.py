@@ -8,7 +8,7 @@ from pathlib import Path
 from docedit.errors import DoceditError
 from docedit.memory.importers import claude, delivery, queue, sources, unsorted
 from docedit.memory.importers.entries import HOME, Received, Report
-from docedit.memory.importers.ledger import BusyError, Ledger, Staged, lock_ledger
+from docedit.memory.importers.ledger import ImportRunningError, Ledger, Staged, lock_ledger
 from docedit.memory.importers.routing import Router
 from docedit.memory.importers.staging import Staging
 from docedit.models.base import OnProgress, Progress
@@ -31,7 +31,7 @@ def import_usual(
 ) -> Report:
     """Import from Claude Code's folder and the queue. `here` gives all that waits to the `current` project."""
     report = Report()
-    with suppress(BusyError), lock_ledger(on_progress, wait=wait) as ledger:
+    with suppress(ImportRunningError), lock_ledger(on_progress, wait=wait) as ledger:
         _reopen_lost(ledger)
         _stage_usual(ledger, report, only_queued, on_progress)
         chosen = {staged.name: current for staged in ledger.waiting() if here and current and staged.state == "open"}

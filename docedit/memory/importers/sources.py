@@ -14,7 +14,7 @@ _PASSED_OVER = {PROJECT_FOLDER, ".git", ".venv", "node_modules", "tool-results"}
 _KNOWN = "Claude Code transcripts (.jsonl), Puffin's history or editor sessions (.json), or a Goldfish or co-cli folder"
 
 
-class Source(NamedTuple):
+class SessionSource(NamedTuple):
     tool: str
     # A Path takes several times the room, and there may be very many.
     file: str
@@ -24,27 +24,29 @@ class Source(NamedTuple):
         return Path(self.file)
 
 
-def transcripts_in(folder: Path, problems: list[str]) -> list[Source]:
+def transcripts_in(folder: Path, problems: list[str]) -> list[SessionSource]:
     files = _walk(real_path(folder), problems) if folder.is_dir() else ()
-    return _in_order([Source(claude.SOURCE, str(path)) for path in files if path.suffix.lower() == ".jsonl"])
+    return _in_order([SessionSource(claude.SOURCE, str(path)) for path in files if path.suffix.lower() == ".jsonl"])
 
 
-def transcript_at(path: Path, problems: list[str]) -> list[Source]:
+def transcript_at(path: Path, problems: list[str]) -> list[SessionSource]:
     """With those of its subagents. One that is gone is nothing to do."""
-    found = [Source(claude.SOURCE, str(real_path(path)))] if path.is_file() else []
+    found = [SessionSource(claude.SOURCE, str(real_path(path)))] if path.is_file() else []
     return found + transcripts_in(path.parent / path.stem / "subagents", problems)
 
 
-def named(path: Path, problems: list[str]) -> list[Source]:
+def named(path: Path, problems: list[str]) -> list[SessionSource]:
     real = real_path(path)
     if not real.exists():
         raise DoceditError(f"{path} does not exist. Check the name.")
     if real.is_dir():
-        found = _in_order([Source(tool, str(file)) for file in _walk(real, problems) if (tool := _tool_of(file))])
+        found = _in_order(
+            [SessionSource(tool, str(file)) for file in _walk(real, problems) if (tool := _tool_of(file))]
+        )
     elif real.suffix.lower() == ".json":
-        found = [Source(puffin.SOURCE, str(real))]
+        found = [SessionSource(puffin.SOURCE, str(real))]
     elif real.suffix.lower() == ".md":
-        found = [Source(goldfish.SOURCE if real.name.lower() in goldfish.FILES else cocli.SOURCE, str(real))]
+        found = [SessionSource(goldfish.SOURCE if real.name.lower() in goldfish.FILES else cocli.SOURCE, str(real))]
     else:
         found = transcript_at(real, problems)
     if not found and not problems:
@@ -93,10 +95,10 @@ def _walk(folder: Path, problems: list[str]) -> Iterator[Path]:
         yield from (path for path in paths if os.path.isfile(path))  # noqa: PTH113
 
 
-def _in_order(sources: list[Source]) -> list[Source]:
+def _in_order(sources: list[SessionSource]) -> list[SessionSource]:
     """A transcript goes before its subagents', and before a fork that repeats it."""
 
-    def order(source: Source) -> tuple[bool, float, str]:
+    def order(source: SessionSource) -> tuple[bool, float, str]:
         try:
             time = source.path.stat().st_mtime if source.tool == claude.SOURCE else 0
         except OSError:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.memory.importers import claude, cocli, goldfish, jsonl, puffin
-from docedit.memory.importers.entries import ECHO, FACT, FAILED, LONGEST_MESSAGE, TITLE, Entry, Report
+from docedit.memory.importers.entries import ECHO, FACT, FAILED, LONGEST_MESSAGE, TITLE, ImportedTurn, Report
 from docedit.memory.importers.ledger import Ledger
-from docedit.memory.importers.sources import Source, nothing_in
+from docedit.memory.importers.sources import SessionSource, nothing_in
 from docedit.memory.secrets import redactor
 from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
 from docedit.models.base import OnProgress, Progress
@@ -32,7 +32,7 @@ class Staging:
         self._recognised = False
         self._echoes: set[str] = set()
 
-    def read(self, sources: list[Source], on_progress: OnProgress) -> None:
+    def read(self, sources: list[SessionSource], on_progress: OnProgress) -> None:
         """A cursor is never committed before the entries that it has passed."""
         for done, source in enumerate(sources):
             on_progress(Progress("Reading", done, len(sources), "steps"))
@@ -51,7 +51,7 @@ class Staging:
         if self._asked_for and not self._recognised and not self._report.problems:
             raise nothing_in(self._asked_for)
 
-    def _read(self, source: Source) -> None:
+    def _read(self, source: SessionSource) -> None:
         status = source.path.stat()
         if source.tool != claude.SOURCE:
             self._stage(source, _READERS[source.tool](source.path))
@@ -65,7 +65,7 @@ class Staging:
         with source.path.open("rb") as file:
             cursor = jsonl.resumed(file, cursor)
             start, bad = cursor.offset, self._report.bad_lines
-            transcript = claude.Transcript(source.path.stem, status.st_mtime, cursor, self._report)
+            transcript = claude.ClaudeTranscript(source.path.stem, status.st_mtime, cursor, self._report)
             self._stage(source, transcript.entries(jsonl.records(file, cursor, self._report)))
         is_transcript = bool(start) or transcript.recognised or bad == self._report.bad_lines
         self._recognised |= is_transcript
@@ -74,7 +74,7 @@ class Staging:
             cursor.conversation = self._cleaned(cursor.conversation, _LONGEST_NAME)
             self._ledger.advance(source.path, stamp, cursor)
 
-    def _stage(self, source: Source, entries: Iterable[Entry]) -> None:
+    def _stage(self, source: SessionSource, entries: Iterable[ImportedTurn]) -> None:
         for written, run in groupby(entries, attrgetter("conversation")):
             name = self._cleaned(written, _LONGEST_NAME)
             self._ledger.introduce(name, source.tool, source.path)
@@ -86,14 +86,14 @@ class Staging:
         while self._echoes:
             self._ledger.settle(self._echoes.pop(), "discarded")
 
-    def _fit_to_store(self, name: str, entry: Entry) -> Entry:
+    def _fit_to_store(self, name: str, entry: ImportedTurn) -> ImportedTurn:
         if entry.kind == ECHO:
             self._echoes.add(name)
         most = _LONGEST.get(entry.kind, _LONGEST_TARGET)
         if len(entry.text) > most and entry.kind in (USER, ASSISTANT, PASTED, FACT):
             self._report.shortened_messages += 1
         label = self._cleaned(entry.label, _LONGEST_TARGET)
-        return Entry(name, entry.key, entry.time, entry.kind, self._cleaned(entry.text, most), label, entry.link)
+        return ImportedTurn(name, entry.key, entry.time, entry.kind, self._cleaned(entry.text, most), label, entry.link)
 
     def _cleaned(self, text: str, most: int) -> str:
         if not text:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from docedit.memory.likeness import DENIALS, identity
 from docedit.memory.words import stem, words
+from docedit.text.regex import lazy_regex
 
 # Each line lists alternatives that exclude each other, with = between synonyms.
 _ALTERNATIVES = """
@@ -59,7 +60,7 @@ _LISTED = {
     for synonym in choice.split("=")
 }
 _LONGEST_PHRASE = max(map(len, _LISTED))
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     r"""(?P<quoted>`[^`]+`|"[^"]+"|“[^”]+”|(?<!\w)['‘][^'’]+['’](?!\w))"""
     r"|(?P<format>\b(?:YYYY|MM|DD|HH)(?:[-/.: ]?(?:YYYY|YY|MM|DD|SS))+\b)"
     r"|(?P<currency>[$€£¥])"

@@ -12,10 +12,11 @@ from docedit.memory.db.store import Store
 from docedit.memory.items import format, queries
 from docedit.memory.items.model import Item, slug
 from docedit.storage.files import read_text
+from docedit.text.regex import lazy_regex
 
 # An empty file by this name keeps the highest id from being given out again in another clone.
 _FORGOTTEN = ".forgotten-"
-_NUMBERED = re.compile(rf"(?:{re.escape(_FORGOTTEN)})?([0-9]{{1,12}})(?:-|$)")
+_NUMBERED = lazy_regex(rf"(?:{re.escape(_FORGOTTEN)})?([0-9]{{1,12}})(?:-|$)")
 _HIGHEST_ID = "highest id"
 
 

@@ -9,9 +9,10 @@ from typing import Literal
 
 from docedit.memory.items.model import Item, tag_names
 from docedit.memory.words import has_phrase, is_unspaced, stem, words
+from docedit.text.regex import lazy_regex
 
-_ID = re.compile(r"(?:memory\s+|#)?((?:[\w-]+:)?\d+(?:-\S+)?)", re.IGNORECASE)
-_PIECE = re.compile(r"""["“”„]([^"“”„]*)["“”]?|(\S+)""")
+_ID = lazy_regex(r"(?:memory\s+|#)?((?:[\w-]+:)?\d+(?:-\S+)?)", re.IGNORECASE)
+_PIECE = lazy_regex(r"""["“”„]([^"“”„]*)["“”]?|(\S+)""")
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ import yaml
 from docedit.memory.items.model import SIGNALS, STATUSES, Item, category_name, likely_category, tag_names
 from docedit.memory.secrets import redact_known_forms
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
 FORMAT_VERSION = 1
 _LONGEST_FRONT_MATTER = 8000
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = lazy_regex(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _NULLS = ("", "~", "null", "none")
 # Every value stays text, so `id: 010` is ten and the tag `no` is a word.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

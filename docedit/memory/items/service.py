@@ -28,7 +28,7 @@ class Saved(NamedTuple):
     repeats: list[Item]
 
 
-class Draft(NamedTuple):
+class TypedFact(NamedTuple):
     """A fact as a person types it."""
 
     text: str
@@ -88,7 +88,7 @@ def welcome_back(store: Store, texts: Sequence[str]) -> None:
         session_queries.reindex(store, session_queries.with_hidden_passages(store))
 
 
-def revise(store: Store, item: Item, draft: Draft) -> Saved:
+def revise(store: Store, item: Item, draft: TypedFact) -> Saved:
     """Rewrite what differs in the draft. The rest of the file stays as it is."""
     new = draft.to_item(item)
     before = read_text(files.path_of(vault.holder(store, item.vault), item.file))

@@ -27,7 +27,7 @@ _MOST_TOPICS = 5
 
 
 @dataclass
-class Plan:
+class ReadingCost:
     """What reading the inbox will take."""
 
     # The sessions to read, the oldest first, each with the others of its conversation that only say the same.
@@ -48,9 +48,9 @@ class Extraction(NamedTuple):
     advice: str = ""
 
 
-def make_plan(store: Store, small_model: bool, attempt: str | None) -> Plan:
+def make_plan(store: Store, small_model: bool, attempt: str | None) -> ReadingCost:
     """`attempt` stands for the model and its limits. With None, what was cut off before is tried again."""
-    plan = Plan()
+    plan = ReadingCost()
     first_to_say: dict[str, str] = {}
     for session_id in queries.unread(store):
         session = without_hidden(store, queries.load(store, session_id))

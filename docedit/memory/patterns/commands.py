@@ -10,14 +10,15 @@ from typing import NamedTuple
 from docedit.memory.patterns.model import KINDS, Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
 from docedit.memory.sessions.model import Session
+from docedit.text.regex import lazy_regex
 
 _LONGEST_COMMAND = 200
 _LONGEST_SEQUENCE = 5
 _ARROW = " → "
-_HERE_DOCUMENT = re.compile(r"""<<-?\s*['"]?(\w+)['"]?(?:.*?^\s*\1$|.*)""", re.DOTALL | re.MULTILINE)
+_HERE_DOCUMENT = lazy_regex(r"""<<-?\s*['"]?(\w+)['"]?(?:.*?^\s*\1$|.*)""", re.DOTALL | re.MULTILINE)
 # A command, with the operator before it.
-_COMMAND = re.compile(r"""([;&|\n]*)((?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|>&|&>|[^;&|\n])+)""", re.DOTALL)
-_DECORATION = re.compile(r"^(?:[({]\s*|(?:do|then|else|time|sudo|timeout \S+|\w+=\S*)\s+)+|\s(?:\d?>|&>|#).*")
+_COMMAND = lazy_regex(r"""([;&|\n]*)((?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|>&|&>|[^;&|\n])+)""", re.DOTALL)
+_DECORATION = lazy_regex(r"^(?:[({]\s*|(?:do|then|else|time|sudo|timeout \S+|\w+=\S*)\s+)+|\s(?:\d?>|&>|#).*")
 _LOOKING_AROUND = """
 [ [[ awk basename case cat cd chmod clear cp cut date df diff dirname done du echo else env esac exit export false fd
 fi file find for grep head history if jq kill less ln ls lsof man mkdir more mv open pkill popd printf ps pushd pwd rg
@@ -25,15 +26,15 @@ rm rmdir sed set sleep sort source stat tail tee test touch tr tree true type un
 whoami xargs
 """
 _TRIVIAL_PROGRAMS = frozenset(_LOOKING_AROUND.split())
-_TRIVIAL = re.compile(
+_TRIVIAL = lazy_regex(
     r"\W*$|[#.] |docedit memory |(?:python[\d.]*|node)(?: -[ce]? .*| -)?$|.* --(?:version|help)$"
     r"|\S+(?: \w+)? (?:checks|describe|diff|info|list|logs|ls|ps|show|status|view)(?: |$)|kubectl get "
 )
 # The program and its subcommands. With one that runs or fetches anything, the first argument says what it does.
-_JOB = re.compile(
+_JOB = lazy_regex(
     r"(?:(?:\S*/)?(?:python[\d.]*|node|ruby|(?:ba|z)?sh|curl|wget|ssh)(?: -\S+)* \S+|\S+)(?: [A-Za-z][\w:-]*(?= |$))*"
 )
-_GIT = re.compile(r"git(?: -[Cc] \S+| --[\w-]+)* ([\w-]+)")
+_GIT = lazy_regex(r"git(?: -[Cc] \S+| --[\w-]+)* ([\w-]+)")
 # Everyone commits. It only says something as a step among others.
 _GIT_STEPS = ("commit", "push", "pull", "merge", "rebase", "tag")
 

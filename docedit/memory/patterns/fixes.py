@@ -7,18 +7,19 @@ from docedit.memory.patterns.commands import steps_in
 from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.sessions.model import USER, Session
 from docedit.memory.words import abridged, sentences
+from docedit.text.regex import lazy_regex
 
 _LONGEST_QUOTE = 200
 # A failed assertion only says that some test failed.
-_NAMED = re.compile(r"\b(?!Assertion)(?:[A-Z]\w+(?:Error|Exception)|(?:TS|CS|E)\d{3,4}|E(?!RROR)[A-Z]{5,11})\b")
-_DESCRIBED = re.compile(
+_NAMED = lazy_regex(r"\b(?!Assertion)(?:[A-Z]\w+(?:Error|Exception)|(?:TS|CS|E)\d{3,4}|E(?!RROR)[A-Z]{5,11})\b")
+_DESCRIBED = lazy_regex(
     r"\bfix(?:ed|ing)?(?: (?:the|an?|this|that|these|those|another|same|all|some|two|more))*"
     r" ((?:(?!the |an? |this |that |these |those |and |it )[\w-]+ ){1,3}?)(?:error|bug|warning|exception|crash)",
     re.IGNORECASE,
 )
-_FIXING = re.compile(r"\b(?:fix(?:ed|ing)?|resolved?)\b", re.IGNORECASE)
-_PARTICULARS = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\S*[/\\\d]\S*""")
-_SAYS_LITTLE = re.compile(r"assert|exit (?:code|status)|\d+ (?:failed|error)|tests? failed|^failed\b", re.IGNORECASE)
+_FIXING = lazy_regex(r"\b(?:fix(?:ed|ing)?|resolved?)\b", re.IGNORECASE)
+_PARTICULARS = lazy_regex(r"""'[^']*'|"[^"]*"|`[^`]*`|\S*[/\\\d]\S*""")
+_SAYS_LITTLE = lazy_regex(r"assert|exit (?:code|status)|\d+ (?:failed|error)|tests? failed|^failed\b", re.IGNORECASE)
 
 
 def repeated_fixes(sessions: Sequence[Session]) -> list[Pattern]:

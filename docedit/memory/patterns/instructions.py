@@ -4,6 +4,7 @@ import re
 
 from docedit.memory.likeness import subject
 from docedit.memory.words import stems
+from docedit.text.regex import lazy_regex
 
 # With these, the words that say what to do say it all.
 _SYNONYMS = {
@@ -20,7 +21,7 @@ _OTHER_KINDS = {
     "reorder": "reorder|restructur|reorgani|move",
     "delete": "delete|remove",
 }
-_CUES = {kind: re.compile(rf"\b(?:{cue})\w*", re.IGNORECASE) for kind, cue in (_SYNONYMS | _OTHER_KINDS).items()}
+_CUES = {kind: lazy_regex(rf"\b(?:{cue})\w*", re.IGNORECASE) for kind, cue in (_SYNONYMS | _OTHER_KINDS).items()}
 _INCIDENTAL = stems("""
 above again below bit change conclusion convert correct doc document everything everywhere file fix intro introduction
 little make part paragraph section switch text throughout whole

@@ -11,14 +11,15 @@ from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
 from docedit.memory.sessions.model import USER, Session
 from docedit.memory.words import abridged, sentences, stems
+from docedit.text.regex import lazy_regex
 
 _LONGEST_SENTENCE = 600
 _MOST_PER_SESSION = 400
 _LEAST_EXPLAINED = 5
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_PASTED = re.compile(r"[A-Z]\w*(?:Error|Exception):|Traceback|\S:\d+\b|\", line \d|[{};]$|^[/<$>|#]")
+_CODE = lazy_regex(r"```.*?(?:```|\Z)", re.DOTALL)
+_PASTED = lazy_regex(r"[A-Z]\w*(?:Error|Exception):|Traceback|\S:\d+\b|\", line \d|[{};]$|^[/<$>|#]")
 _OPENER = r"^\W*(?:(?:ok|okay|now|no|yes|so|and|also|then|next|again|please|just|ultra|remember)\b\W+)*"
-_REQUEST = re.compile(
+_REQUEST = lazy_regex(
     _OPENER + r"(?:(?:can|could|would|will) you|i (?:want|need|would like)|i'd like|let'?s|go|thanks?|add|build|change"
     r"|check|commit|continue|convert|correct|create|debug|delete|deploy|do|don't|expand|explain|find|finish|fix|give"
     r"|help|implement|improve|insert|keep|list|look|make|move|put|read|refactor|remove|rename|rephrase|replace|review"
@@ -26,8 +27,8 @@ _REQUEST = re.compile(
     r"|use|write)\b",
     re.IGNORECASE,
 )
-_EXPLAINING = re.compile(r"\b(?:works? (?:by|like|as follows)|the way \w+|is because|means that)\b", re.IGNORECASE)
-_CHOICE = re.compile(
+_EXPLAINING = lazy_regex(r"\b(?:works? (?:by|like|as follows)|the way \w+|is because|means that)\b", re.IGNORECASE)
+_CHOICE = lazy_regex(
     rf"(?:{_OPENER}|\b(?:let'?s|let us|we'?ll|we|i'?ll|will|should|always|decided to|agreed to|i'?d rather) )"
     r"(?:use|go with|stick (?:with|to)|switch to|pick|choose)\b"
     r"|\b(?:prefer|chose|going with|went with|decided (?:on|to|that)?|settled on|decision:)"
@@ -35,15 +36,15 @@ _CHOICE = re.compile(
     rf"|{_OPENER}(?:don't|do not|avoid|stop using)\b",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = lazy_regex(
     r"^(?:(?:as|like) i (?:said|mentioned|told you|explained)[^,:]{0,20}"
     r"|again|(?:ultra )?remember|reminder|fyi|note)[,:] ",
     re.IGNORECASE,
 )
 # The speaker's own state is no knowledge about the project.
-_MUSING = re.compile(r"^\W*(?:\w+, )?(?:i|hmm+|ugh|oh|not sure|no idea|sorry|maybe)\b", re.IGNORECASE)
+_MUSING = lazy_regex(r"^\W*(?:\w+, )?(?:i|hmm+|ugh|oh|not sure|no idea|sorry|maybe)\b", re.IGNORECASE)
 # What follows is the rejected option, the place or the reason.
-_CHOICE_ENDS = re.compile(
+_CHOICE_ENDS = lazy_regex(
     r"[,;(—]|\s(?:instead|rather|over|not|never|for|because|since|as|so|in|on|when|here|there|again|everywhere)\b",
     re.IGNORECASE,
 )

@@ -24,7 +24,7 @@ _MOST_KEPT_OF_A_KIND = 15
 _FOR_ALL: dict[str, Status] = {"y": "active", "yes": "active", "n": "deferred", "no": "deferred"}
 
 
-class Entry(NamedTuple):
+class ListedPattern(NamedTuple):
     # Of use only for a settled one, since pending ones are numbered anew whenever the sessions change.
     id: int
     status: Status
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
         }
 
 
-def pending(store: Store) -> list[Entry]:
+def pending(store: Store) -> list[ListedPattern]:
     """Those to offer now, the longest waiting first."""
     found = _found(store)
     cited = session_queries.cited_phrases(store) if any(pattern.kind in SAYINGS for pattern in found) else []
@@ -57,15 +57,15 @@ def pending(store: Store) -> list[Entry]:
     for pattern in found:
         if offered[pattern.kind] < _MOST_OFFERED_OF_A_KIND and not _was_put_to_user(store, pattern, cited):
             offered[pattern.kind] += 1
-            entries.append(Entry(0, "pending", pattern))
+            entries.append(ListedPattern(0, "pending", pattern))
     return entries
 
 
-def settled(store: Store) -> list[Entry]:
+def settled(store: Store) -> list[ListedPattern]:
     """The oldest first. Not those whose memory was retired, nor deferred ones that have come back."""
     found = _found(store)
 
-    def is_shown(entry: Entry) -> bool:
+    def is_shown(entry: ListedPattern) -> bool:
         if entry.status == "active":
             return any(item.in_force for item in item_queries.with_id(store, entry.item))
         if entry.status == "deferred":
@@ -75,9 +75,9 @@ def settled(store: Store) -> list[Entry]:
     return list(filter(is_shown, stored(store)))
 
 
-def stored(store: Store) -> list[Entry]:
+def stored(store: Store) -> list[ListedPattern]:
     return [
-        Entry(row, status, Pattern(kind, subject, tuple(map(Sighting._make, sightings))), item)
+        ListedPattern(row, status, Pattern(kind, subject, tuple(map(Sighting._make, sightings))), item)
         for row, status, (kind, subject, sightings), item in state.patterns(store)
     ]
 
@@ -101,7 +101,7 @@ def decide(store: Store, pattern: Pattern, status: Status) -> item_service.Saved
     return saved
 
 
-def restore(store: Store, entry_id: int) -> Entry | None:
+def restore(store: Store, entry_id: int) -> ListedPattern | None:
     """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
     for entry in stored(store):
         if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
@@ -157,7 +157,7 @@ def _found(store: Store) -> list[Pattern]:
     return sorted(found, key=place_before)
 
 
-def _covers(verdict: Entry, pattern: Pattern) -> bool:
+def _covers(verdict: ListedPattern, pattern: Pattern) -> bool:
     if verdict.status == "pending" or not are_the_same(pattern, verdict.pattern):
         return False
     return verdict.status != "deferred" or set(pattern.sessions) <= set(verdict.pattern.sessions)

@@ -43,7 +43,7 @@ class Conversation(NamedTuple):
 
 
 @dataclass
-class History:
+class Activity:
     """Figures over all conversations, with only the latest held in full."""
 
     total: int = 0
@@ -73,8 +73,8 @@ def conversations(store: Store, within: str | None = None) -> Iterator[Conversat
         yield _joined(name, list(parts))
 
 
-def history_of(store: Store) -> History:
-    history = History()
+def history_of(store: Store) -> Activity:
+    history = Activity()
     for conversation in conversations(store):
         history.total += 1
         history.messages += conversation.messages

@@ -14,7 +14,7 @@ from docedit.memory.sessions.model import USER, Session
 from docedit.memory.words import one_line, sentence_spans, sentences
 
 
-class Passage(NamedTuple):
+class HiddenPassage(NamedTuple):
     session: str
     text: str
     # False if it only seems to say the same, in other words.
@@ -26,7 +26,7 @@ def similar_digest(session_id: str, sentence: str) -> str:
     return identity(f"{session_id} {sentence}")
 
 
-def hidden_passages(store: Store, session: Session) -> list[Passage]:
+def hidden_passages(store: Store, session: Session) -> list[HiddenPassage]:
     forgotten = state.forgotten(store)
     if not any(forgotten):
         return []
@@ -40,7 +40,7 @@ def hidden_passages(store: Store, session: Session) -> list[Passage]:
     if found:
         for sentence in _echoes(session, found):
             found.setdefault(sentence, False)
-    return [Passage(session.id, sentence, is_literal) for sentence, is_literal in found.items()]
+    return [HiddenPassage(session.id, sentence, is_literal) for sentence, is_literal in found.items()]
 
 
 def without_hidden(store: Store, session: Session) -> Session:

@@ -10,13 +10,14 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from docedit.memory.words import without_surrogates
+from docedit.text.regex import lazy_regex
 
 FORMAT_VERSION = 3
 USER, ASSISTANT = "user", "assistant"
 # Text that the user pasted into a message, and turns that they took back after an import had stored them.
 PASTED, REWOUND = "pasted", "rewound"
 # Claude Code opens a session with this, in the user's name, before a plan that the agent wrote.
-PLAN_OPENING = re.compile(r"Implement the following plan:\s+#")
+PLAN_OPENING = lazy_regex(r"Implement the following plan:\s+#")
 
 EventKind = Literal["undone", "redone", "rejected"]
 _SqliteInteger = Annotated[int, Field(ge=0, lt=2**63)]
@@ -36,7 +37,7 @@ class Action(NamedTuple):
     error: str = ""
 
 
-class Edit(NamedTuple):
+class EditedFile(NamedTuple):
     """One file's part of a run. Edits that were given the same instruction share its turn."""
 
     # Its id in the history.
@@ -77,7 +78,7 @@ class Session(BaseModel):
     origins: tuple[tuple[_SqliteInteger, _SqliteInteger], ...] = ()
     # Names the docedit command that made the edits.
     run: str = ""
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[EditedFile, ...] = ()
     events: tuple[Event, ...] = ()
 
     def replace(self, **fields: Any) -> Self:
@@ -106,7 +107,7 @@ class Session(BaseModel):
         """The turns whose edits the user has all taken back, each with an event that did so."""
         if not self.events:
             return {}
-        edits = self.edits or (Edit(0, self.file, tuple(range(len(self.turns)))),)
+        edits = self.edits or (EditedFile(0, self.file, tuple(range(len(self.turns)))),)
         latest: dict[int, Event] = {}
         for event in self.events:
             latest |= dict.fromkeys(event.edits or (edit.id for edit in edits), event)
@@ -157,7 +158,7 @@ def _json(line: str) -> Any:
 def _upgraded(session: Session, batch: str) -> Session:
     """In formats 1 and 2, each edit was a session named after it, and the edits of one instruction shared a batch."""
     if named := re.fullmatch(r"edit-\d+-\d+-(\d{1,15})", session.id):
-        edit = Edit(int(named[1]), session.file, tuple(range(len(session.turns))))
+        edit = EditedFile(int(named[1]), session.file, tuple(range(len(session.turns))))
         return session.replace(edits=(edit,), conversation=f"edit-{batch}" if batch else "")
     if session.source == "claude-code":
         turns = [(ASSISTANT if PLAN_OPENING.match(text) else speaker, text) for speaker, text in session.turns]

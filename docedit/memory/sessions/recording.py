@@ -8,7 +8,7 @@ from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.secrets import redact, redactor
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import Edit, Event, EventKind, Session
+from docedit.memory.sessions.model import EditedFile, Event, EventKind, Session
 
 # The user's words in one part of a conversation should fit in the one call that reads it.
 MOST_TYPED = 16_000
@@ -49,7 +49,7 @@ def add_edit(
             all_turns.append(turn)
     session = session.replace(
         turns=tuple(all_turns),
-        edits=(*session.edits, Edit(edit_id, file, tuple(numbers))),
+        edits=(*session.edits, EditedFile(edit_id, file, tuple(numbers))),
         recalled=tuple(dict.fromkeys([*session.recalled, *recalled])),
     )
     queries.save(store, session)

@@ -12,10 +12,11 @@ from docedit.memory.db.store import Store
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import Action, Session, file_name
 from docedit.memory.tiers.page import FORMAT_VERSION, plain
+from docedit.text.regex import lazy_regex
 
 _TITLE = "# Transcripts"
 # The format, the session's file, that file's stamp, and the count and digest of the lines that docedit wrote.
-_OPENING = re.compile(r"<!-- docedit (\d{1,9}), session: (\S+) (\w+) (\d{1,12}) (\w+) -->\s*")
+_OPENING = lazy_regex(r"<!-- docedit (\d{1,9}), session: (\S+) (\w+) (\d{1,12}) (\w+) -->\s*")
 
 
 class _Block(NamedTuple):

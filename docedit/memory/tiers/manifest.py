@@ -1,11 +1,11 @@
 """The block in small.md that tells a reader what the other tiers hold and cost."""
 
-import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from docedit.memory.sessions.conversations import History, commonest, topic_counts
+from docedit.memory.sessions.conversations import Activity, commonest, topic_counts
+from docedit.text.regex import lazy_regex
 
 Manifest = dict[str, dict[str, Any]]
 
@@ -14,7 +14,7 @@ BYTES_PER_TOKEN = 4
 _RECENT_SESSIONS = 5
 _MOST_RECENT_TOPICS = 10
 _MOST_TOPICS = 40
-_NOT_TEXT_IN_YAML = re.compile(r"(?:on|off|yes|no|true|false|null)$|\d|.*[^\w-]")
+_NOT_TEXT_IN_YAML = lazy_regex(r"(?:on|off|yes|no|true|false|null)$|\d|.*[^\w-]")
 
 
 class FileStatus(NamedTuple):
@@ -22,7 +22,7 @@ class FileStatus(NamedTuple):
     modified: float
 
 
-def manifest_of(history: History, files: Mapping[str, FileStatus]) -> Manifest:
+def manifest_of(history: Activity, files: Mapping[str, FileStatus]) -> Manifest:
     # The latest session first, so that older ones cannot crowd it out.
     recent = commonest(topic_counts(history.latest[:1]), 3)
     recent += commonest(topic_counts(history.latest[:_RECENT_SESSIONS]), _MOST_RECENT_TOPICS)

@@ -3,8 +3,8 @@
 from docedit.memory.db.store import Store
 from docedit.memory.patterns import service as patterns
 from docedit.memory.patterns.model import KINDS, WINDOW
-from docedit.memory.sessions.conversations import Conversation, History, commonest, topic_counts
-from docedit.memory.tiers.page import TOP, Page, plain, words_in
+from docedit.memory.sessions.conversations import Activity, Conversation, commonest, topic_counts
+from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
 from docedit.memory.words import abridged
 
 MOST_WORDS = 2000
@@ -16,11 +16,11 @@ _ACTIVE, _PENDING, DISMISSED = "### Active Patterns", "### Pending Patterns", "#
 _BY_STATUS = {"active": _ACTIVE, "pending": _PENDING, "deferred": DISMISSED, "dismissed": DISMISSED}
 
 
-def medium_page(store: Store) -> Page:
-    return Page(store.path("medium.md"), (SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
+def medium_page(store: Store) -> TierPage:
+    return TierPage(store.path("medium.md"), (SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
 
 
-def render_medium(store: Store, page: Page, history: History) -> str:
+def render_medium(store: Store, page: TierPage, history: Activity) -> str:
     sections: dict[str, list[str]] = {heading: [] for heading in _BY_STATUS.values()}
     for entry in (*patterns.pending(store), *reversed(patterns.settled(store))):
         sections[_BY_STATUS[entry.status]].append(_pattern_line(entry))
@@ -36,11 +36,11 @@ def render_medium(store: Store, page: Page, history: History) -> str:
     return page.rendered({TOP: ["# Working context"], SESSIONS: sessions, _PATTERNS: counted, **sections})
 
 
-def inbox_page(store: Store) -> Page:
-    return Page(store.path("inbox.md"), ())
+def inbox_page(store: Store) -> TierPage:
+    return TierPage(store.path("inbox.md"), ())
 
 
-def render_inbox(page: Page, history: History) -> str:
+def render_inbox(page: TierPage, history: Activity) -> str:
     lines = [
         plain(f"- NEEDS_PROCESSING {waiting.started} {abridged(waiting.title, 80)} ({waiting.id})")
         for waiting in reversed(history.waiting)
@@ -60,7 +60,7 @@ def _session_line(conversation: Conversation) -> str:
     return plain(line)
 
 
-def _pattern_line(entry: patterns.Entry) -> str:
+def _pattern_line(entry: patterns.ListedPattern) -> str:
     pattern = entry.pattern
     verdict = {
         "active": f"kept as memory {entry.item}",

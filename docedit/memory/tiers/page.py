@@ -16,23 +16,24 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.memory.words import one_line
 from docedit.storage.files import read_text
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
 FORMAT_VERSION = 1
 # The section before the first heading.
 TOP = ""
 _DIGEST_LENGTH = 7
-_STAMP = re.compile(r"<!-- docedit (\d{1,9}), lines: ([a-z2-7]*) -->")
-_MANIFEST = re.compile(r"^<!--MANIFEST\b(.*?)-->", re.DOTALL | re.MULTILINE)
-_MANIFEST_FIELD = re.compile(
+_STAMP = lazy_regex(r"<!-- docedit (\d{1,9}), lines: ([a-z2-7]*) -->")
+_MANIFEST = lazy_regex(r"^<!--MANIFEST\b(.*?)-->", re.DOTALL | re.MULTILINE)
+_MANIFEST_FIELD = lazy_regex(
     r"\n *(?:tokens|updated|topics|sessions|small|medium|large|recent|all|total|this_week|pending_inbox):.*"
 )
 # A person's line replaces docedit's line with the same label.
-_LABEL = re.compile(r"^# |(?<=^[-*+] )\*\*[^*]+:\*\*|\(memory \S+\)(?!.*\(memory )")
-_CITED = re.compile(r"\(memory (\S+)\)")
+_LABEL = lazy_regex(r"^# |(?<=^[-*+] )\*\*[^*]+:\*\*|\(memory \S+\)(?!.*\(memory )")
+_CITED = lazy_regex(r"\(memory (\S+)\)")
 # A formatter may change these in any line.
-_LAYOUT = re.compile(r"^\s*[-*+]\s|[\s*_\\]")
-_FENCE = re.compile(r" *(?:```|~~~)")
+_LAYOUT = lazy_regex(r"^\s*[-*+]\s|[\s*_\\]")
+_FENCE = lazy_regex(r" *(?:```|~~~)")
 # Bounds text without spaces too.
 _MOST_BYTES_PER_WORD = 8
 
@@ -44,7 +45,7 @@ class _Note(NamedTuple):
     lines: list[str]
 
 
-class Page:
+class TierPage:
     def __init__(self, path: Path, headings: Iterable[str]) -> None:
         self.raw = read_text(path) if path.exists() else ""
         text = Source(self.raw).text

@@ -19,7 +19,7 @@ from docedit.memory.items.summaries import write_summaries
 from docedit.memory.patterns.service import save_pending
 from docedit.memory.projects import has_memory
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.conversations import History, history_of
+from docedit.memory.sessions.conversations import Activity, history_of
 from docedit.memory.tiers.large import own_lines, render_large
 from docedit.memory.tiers.manifest import TIERS, FileStatus, Manifest, manifest_of
 from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
@@ -30,7 +30,7 @@ _MOST_BYTES_IN_MEMORY = 10_000_000
 
 
 class Snapshot(NamedTuple):
-    history: History
+    history: Activity
     manifest: Manifest
     # Of small and medium, unless the file could not be read.
     texts: dict[str, str]

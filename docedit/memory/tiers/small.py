@@ -6,10 +6,10 @@ from docedit.memory.db.store import Store
 from docedit.memory.items import queries, vault
 from docedit.memory.items.model import CONCEPTS, DECISIONS, TODO, WORKFLOW, Item
 from docedit.memory.projects import project_at
-from docedit.memory.sessions.conversations import Conversation, History
+from docedit.memory.sessions.conversations import Activity, Conversation
 from docedit.memory.tiers import about
 from docedit.memory.tiers.manifest import BYTES_PER_TOKEN, Manifest, manifest_block, moment, rounded
-from docedit.memory.tiers.page import TOP, Page, plain, words_in
+from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
 from docedit.memory.words import abridged
 
 MOST_WORDS = 500
@@ -31,11 +31,11 @@ _RECENT_SESSIONS = 3
 _RESERVED_WORDS = 20
 
 
-def small_page(store: Store) -> Page:
-    return Page(store.path("small.md"), _HEADINGS)
+def small_page(store: Store) -> TierPage:
+    return TierPage(store.path("small.md"), _HEADINGS)
 
 
-def render_small(store: Store, page: Page, history: History, manifest: Manifest) -> str:
+def render_small(store: Store, page: TierPage, history: Activity, manifest: Manifest) -> str:
     """If the text differs from the file's, `manifest` is given its new size and time."""
     project = project_at(store.project)
     counts = f"Sessions: {history.total:,} | Messages: {history.messages:,}"
@@ -70,7 +70,7 @@ def render_small(store: Store, page: Page, history: History, manifest: Manifest)
     return rendered()
 
 
-def _warn_of_gone_citations(store: Store, page: Page) -> None:
+def _warn_of_gone_citations(store: Store, page: TierPage) -> None:
     for item_id in sorted(page.cited_by_hand):
         if not any(item.in_force for item in vault.with_id(store, item_id)):
             path = store.path("small.md")
@@ -101,7 +101,7 @@ def _heading(item: Item) -> str:
     return _CONVENTIONS if item.standing else _NOTES
 
 
-def _context(store: Store, description: str, history: History) -> list[str]:
+def _context(store: Store, description: str, history: Activity) -> list[str]:
     edited = [name for conversation in history.latest[:50] for name in conversation.outline.edited]
     fields = {
         "Description": description or about.description(store.project),

@@ -21,11 +21,12 @@ from docedit.merger.locate.slips import (
 )
 from docedit.text.changeset import Span
 from docedit.text.diff import Hunk, hunks
+from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD
 
 # White space takes the next line's quote prefix with it.
-_GAP_TOKEN = re.compile(r"[^\S\n]*(?:\n[ \t>]*)+|\s+|\.\.\.|-{2,}|#+|.", re.DOTALL)
-_JOINT = re.compile(r"(?:[_/.]|::)[A-Za-z0-9]")
+_GAP_TOKEN = lazy_regex(r"[^\S\n]*(?:\n[ \t>]*)+|\s+|\.\.\.|-{2,}|#+|.", re.DOTALL)
+_JOINT = lazy_regex(r"(?:[_/.]|::)[A-Za-z0-9]")
 
 
 class Pair(NamedTuple):

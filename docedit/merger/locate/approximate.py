@@ -15,8 +15,9 @@ from docedit.merger.locate.slips import Alignment, Slip, Word, words_in
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start, occurrences
-from docedit.text.words import WORD, word_count
+from docedit.text.words import WORD, find_words, word_count
 
 MOST_CHARACTERS = 50_000
 _SEEDS = 16
@@ -44,7 +45,7 @@ _SHORT_SKIP = 3
 _LONG_QUOTE = 40
 _TELLING_LINE = 2
 _ARTICLES = frozenset(("a", "an", "the", "this", "that", "which"))
-_CELL_BORDER = re.compile(r"\s\|\s|^\|\s|\s\|$")
+_CELL_BORDER = lazy_regex(r"\s\|\s|^\|\s|\s\|$")
 
 
 class Candidate(NamedTuple):
@@ -158,7 +159,7 @@ def _changes_meaning(find: str, text: str, slip: Slip) -> bool:
         return True
     if _is_contraction(quoted, real) or ("](" in real and not WORD.search(quoted)):
         return False
-    quoted_words, real_words = WORD.findall(quoted.lower()), WORD.findall(real.lower())
+    quoted_words, real_words = find_words(quoted.lower()), find_words(real.lower())
     if quoted_words and real_words:
         return not _ARTICLES.issuperset([*quoted_words, *real_words])
     # People and models drop a word, or add a small one.

@@ -3,12 +3,13 @@
 import re
 
 from docedit.merger.locate.folding import MARKUP, fold, without_typography
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 from docedit.text.words import WORD
 
-_EDGE_TOKEN = re.compile(r"[^\S\n]+|\.\.\.|-{2,}|#+|.", re.DOTALL)
-_LINE_PREFIX = re.compile(r"[ \t>#*+\-\[\]`_~]*")
-_OPENS_BLOCK = re.compile(r"^[ \t>]*(?:[-*+]|#+)[ \t]", re.MULTILINE)
+_EDGE_TOKEN = lazy_regex(r"[^\S\n]+|\.\.\.|-{2,}|#+|.", re.DOTALL)
+_LINE_PREFIX = lazy_regex(r"[ \t>#*+\-\[\]`_~]*")
+_OPENS_BLOCK = lazy_regex(r"^[ \t>]*(?:[-*+]|#+)[ \t]", re.MULTILINE)
 _EDGE_REACH = 200
 
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from docedit.merger.problems import Refusal
+from docedit.text.regex import lazy_regex
 
-_ESCAPE = re.compile(r"""\\(r\\n|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|[nt"'`\\])""")
-_ENTITY = re.compile("&(?:amp|lt|gt|quot|#39|#x27);")
+_ESCAPE = lazy_regex(r"""\\(r\\n|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|[nt"'`\\])""")
+_ENTITY = lazy_regex("&(?:amp|lt|gt|quot|#39|#x27);")
 _MEANING = {"n": "\n", "r\\n": "\n", "t": "\t"}
-_COMMAND_OR_LINE_BREAK = re.compile(r"\\n[a-z]")
+_COMMAND_OR_LINE_BREAK = lazy_regex(r"\\n[a-z]")
 
 
 class Reading(NamedTuple):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.words import splits_character
 
 MARKUP = "*_`~"
@@ -16,9 +17,9 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–—―−", "-")
     | {"。": ".", "、": ",", "〜": "~"}
 )
-_LINK = re.compile(r"(?<!!)\[([^\[\]]{1,300})\]\([^()\s]*\)")
+_LINK = lazy_regex(r"(?<!!)\[([^\[\]]{1,300})\]\([^()\s]*\)")
 # Accents, and the vowel points of Arabic and Hebrew, which writers often leave out.
-_OPTIONAL_MARKS = re.compile("[\u0300-\u0337\u0339-\u036f\u05b0-\u05bd\u064b-\u065f]")
+_OPTIONAL_MARKS = lazy_regex("[\u0300-\u0337\u0339-\u036f\u05b0-\u05bd\u064b-\u065f]")
 _CHUNK = 128
 
 

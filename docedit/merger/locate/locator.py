@@ -1,6 +1,5 @@
 """Finds where a quote stands, by named steps. The first step with a hit decides."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
@@ -15,12 +14,13 @@ from docedit.merger.locate.folding import FOLDS, FoldedText, core, fold, without
 from docedit.merger.locate.slips import Alignment
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import occurrences
 from docedit.text.words import splits_character, splits_word
 
 _MOST_HITS = 10_000
-_LINK_SYNTAX = re.compile(r"\]\(|^[^(\n]*/[^(\s]*\)")
-_INSIDE_NUMBER = re.compile(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
+_LINK_SYNTAX = lazy_regex(r"\]\(|^[^(\n]*/[^(\s]*\)")
+_INSIDE_NUMBER = lazy_regex(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 # A runner-up within this cost of the best is as good: it takes a whole word to tell them apart.
 _CLEAR_LEAD = 1
 

@@ -1,6 +1,5 @@
 """How a quote differs from the text that it stands for, and which differences can be forgiven."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,7 +7,8 @@ from rapidfuzz.distance import OSA
 
 from docedit.merger.locate.folding import fold, numbers, without_case
 from docedit.text.changeset import Span
-from docedit.text.words import WORD
+from docedit.text.regex import lazy_regex
+from docedit.text.words import WORD, find_words
 
 # form:     the same words, written down differently. The only kind that an edit may overwrite.
 # spelling: a word with a letter or two astray.
@@ -17,13 +17,13 @@ from docedit.text.words import WORD
 # identity: a number, name, symbol or negation differs, so the quote is about something else.
 Kind = Literal["form", "spelling", "skipped", "wording", "identity"]
 
-_NEGATION = re.compile(
+_NEGATION = lazy_regex(
     "not?|never|none|nor|without|cannot|t|nicht|keine?|nie|ne|pas|non|sans|nunca|sin|nao|nem|niet|geen"
     "|не|нет|ни|без|[不没未非無无]"
 )
-_NEGATING_PREFIX = re.compile(r"^(?:un|in|im|ir|il|non|dis|de|a|не)")
-_LINE_PREFIX = re.compile(r"\n[ \t>#+*-]*")
-_MEANINGLESS = re.compile(r"""-(?!\Z)|[.,;:!?'"()\[\]\\|·・]""")
+_NEGATING_PREFIX = lazy_regex(r"^(?:un|in|im|ir|il|non|dis|de|a|не)")
+_LINE_PREFIX = lazy_regex(r"\n[ \t>#+*-]*")
+_MEANINGLESS = lazy_regex(r"""-(?!\Z)|[.,;:!?'"()\[\]\\|·・]""")
 
 
 class Word(NamedTuple):
@@ -77,7 +77,7 @@ def _same_digits(quoted: str, real: str) -> bool:
 
 def kind_of_words(quoted: str, real: str) -> Kind:
     """Judge two stretches that run from a word to a word. One of them may be empty."""
-    quoted_words, real_words = WORD.findall(quoted), WORD.findall(real)
+    quoted_words, real_words = find_words(quoted), find_words(real)
     keys = [fold(word) for word in (*quoted_words, *real_words)]
     if without_case("".join(quoted_words)) == without_case("".join(real_words)):
         return "form" if _same_digits(quoted, real) else "identity"

@@ -11,11 +11,12 @@ from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import removal
 from docedit.merger.place.sections import shared_definitions
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
-_IMPORT = re.compile(r"^import (?P<names>[\w*{}, \n]{1,500}) from .*", re.MULTILINE)
-_ABSOLUTE = re.compile(r"\]:\s*<?(?:[A-Za-z][\w+.-]*:|/)")
-_OWN_PAGE = re.compile(r"\]:\s*<?#|\]\(<?#")
+_IMPORT = lazy_regex(r"^import (?P<names>[\w*{}, \n]{1,500}) from .*", re.MULTILINE)
+_ABSOLUTE = lazy_regex(r"\]:\s*<?(?:[A-Za-z][\w+.-]*:|/)")
+_OWN_PAGE = lazy_regex(r"\]:\s*<?#|\]\(<?#")
 
 
 class Belongings(NamedTuple):

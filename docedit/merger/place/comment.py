@@ -1,7 +1,5 @@
 """The comment operation: a remark on a passage, as CriticMarkup."""
 
-import re
-
 from docedit.markdown.document import Document
 from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.markdown.suggestions import reason_mark
@@ -9,10 +7,11 @@ from docedit.merger.place.fit import trimmed
 from docedit.merger.problems import Refusal
 from docedit.merger.suggest import unbroken
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_BLOCK_PREFIX = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+|\|[ \t]*)?")
-_LINK = re.compile(r"!?\[\[[^\[\]]*\]\]|!?\[(?P<text>[^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])|https?://[^\s<>]+")
+_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+|\|[ \t]*)?")
+_LINK = lazy_regex(r"!?\[\[[^\[\]]*\]\]|!?\[(?P<text>[^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])|https?://[^\s<>]+")
 
 
 def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:

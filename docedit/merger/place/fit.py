@@ -12,13 +12,14 @@ from docedit.markdown.tables import TABLE_RULE
 from docedit.markdown.tidy import removal, stands_alone
 from docedit.merger.locate.locator import Match
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
 _HEADING_LINE = r"\n#{1,6}[ \t]"
-_ITEM_LINE = re.compile(rf"\n{BULLET.pattern}")
-_NEW_ITEM = re.compile(rf"\n(?:[ \t>]*\n)*(?P<prefix>[ \t>]*){BULLET.pattern}", re.MULTILINE)
-_BARE_LINE = re.compile(r"\n[^\s>]")
+_ITEM_LINE = lazy_regex(rf"\n{BULLET.pattern}")
+_NEW_ITEM = lazy_regex(rf"\n(?:[ \t>]*\n)*(?P<prefix>[ \t>]*){BULLET.pattern}", re.MULTILINE)
+_BARE_LINE = lazy_regex(r"\n[^\s>]")
 _AS_GIVEN = ("front matter", "html", "script", "comment")
 
 

@@ -5,10 +5,11 @@ import re
 from docedit.merger.locate.locator import Match
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 from docedit.text.words import WORD
 
-_BLOCK_START = re.compile(r"(?:[-+*#]+|\d+[.)]) ")
+_BLOCK_START = lazy_regex(r"(?:[-+*#]+|\d+[.)]) ")
 
 
 def indented(text: str, match: Match, edits: list[Edit]) -> list[Edit]:

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from docedit.text.changeset import Edit, Span
 from docedit.text.diff import Hunk, hunks
-from docedit.text.words import WORD, tokens, word_count
+from docedit.text.words import find_words, tokens, word_count
 
 # A passage that keeps less than this share of its words is a rewrite.
 _KEPT_SHARE = 0.5
@@ -34,7 +34,7 @@ def _passages(old: list[str], new: list[str]) -> list[Hunk]:
     """Runs of changed lines. Lines without words do not part two runs, since they match by chance."""
     passages: list[Hunk] = []
     for hunk in hunks(old, new):
-        if passages and not any(WORD.search(line) for line in old[passages[-1].old_end : hunk.old_start]):
+        if passages and not any(find_words(line) for line in old[passages[-1].old_end : hunk.old_start]):
             passages[-1] = passages[-1]._replace(old_end=hunk.old_end, new_end=hunk.new_end)
         else:
             passages.append(hunk)
@@ -64,8 +64,8 @@ def _passage_edits(old: str, new: str) -> list[Edit]:
 
 def _word_hunks(old: list[str], new: list[str]) -> list[Hunk]:
     """Words are paired first. Spaces are so common that they would otherwise outvote them."""
-    old_words = [index for index, token in enumerate(old) if WORD.match(token)]
-    new_words = [index for index, token in enumerate(new) if WORD.match(token)]
+    old_words = [index for index, token in enumerate(old) if find_words(token)]
+    new_words = [index for index, token in enumerate(new) if find_words(token)]
     pins: list[tuple[int, int]] = []
     old_at = new_at = 0
     ending = Hunk(len(old_words), len(old_words), len(new_words), len(new_words))
@@ -79,7 +79,7 @@ def _word_hunks(old: list[str], new: list[str]) -> list[Hunk]:
         if left != right and (inner := hunks(left, right)):
             outline = inner[0]._replace(old_end=inner[-1].old_end, new_end=inner[-1].new_end)
             found += (
-                hunk.shifted(old_at, new_at) for hunk in ([outline] if WORD.search("".join(left + right)) else inner)
+                hunk.shifted(old_at, new_at) for hunk in ([outline] if find_words("".join(left + right)) else inner)
             )
         old_at, new_at = old_pin + 1, new_pin + 1
     return found

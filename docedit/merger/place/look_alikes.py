@@ -1,16 +1,15 @@
 """Refuses an edit whose quote was found, but is too far off just where the edit falls."""
 
-import re
-
 from docedit.merger.locate.approximate import describe
 from docedit.merger.locate.locator import Match, cuts_number
 from docedit.merger.locate.slips import Slip
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
-_PAIRED_MARKUP = (re.compile("`+"), re.compile("~+"), re.compile(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
+_PAIRED_MARKUP = (lazy_regex("`+"), lazy_regex("~+"), lazy_regex(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
 
 
 def check_whole(text: str, match: Match) -> None:

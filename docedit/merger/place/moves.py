@@ -1,6 +1,5 @@
 """Moves: which blocks go, where they land, and what other changes do to them on the way."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -14,9 +13,10 @@ from docedit.merger.place.lists import bullets, is_loose
 from docedit.merger.place.sections import shared_definitions, spare_rule
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import Edit, Side, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_TASK_BOX = re.compile(r"\s*(?:\[[ xX]\]\s*)?")
+_TASK_BOX = lazy_regex(r"\s*(?:\[[ xX]\]\s*)?")
 
 
 @dataclass(frozen=True)

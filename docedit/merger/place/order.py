@@ -24,7 +24,7 @@ _MOST_PROBLEMS = 10
 
 
 @dataclass
-class Plan:
+class Ordering:
     """Every span is over the document's text. An operation that builds on another has that one's spans."""
 
     changes: ChangeSet
@@ -34,9 +34,9 @@ class Plan:
     side_edits: dict[int, list[Edit]] = field(default_factory=dict)
 
 
-def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
+def plan(placer: Placer, operations: Sequence[Operation]) -> Ordering:
     text = placer.document.text
-    result = Plan(ChangeSet(len(text)))
+    result = Ordering(ChangeSet(len(text)))
     operations = _without_idle(operations)
     absent = [operation for operation in operations if not _place(placer, result, operation, approximate=False)]
     _combine(placer.document, result)
@@ -75,7 +75,7 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Plan:
     return result
 
 
-def _place(placer: Placer, result: Plan, operation: Operation, approximate: bool) -> bool:
+def _place(placer: Placer, result: Ordering, operation: Operation, approximate: bool) -> bool:
     """Whether the operation is settled, as placed or as refused."""
     text = placer.document.text
     try:
@@ -90,7 +90,7 @@ def _place(placer: Placer, result: Plan, operation: Operation, approximate: bool
     return True
 
 
-def _combine(document: Document, result: Plan) -> None:
+def _combine(document: Document, result: Ordering) -> None:
     def with_moves(placements: list[Placement]) -> ChangeSet:
         result.side_edits = list_edits(document, placements)
         return combine(document.text, carried(document, placements, result.side_edits))
@@ -113,7 +113,7 @@ def _without_conflicts(
             placements = [placed for placed in placements if placed.operation.number not in numbers]
 
 
-def _place_on_result(text: str, result: Plan, waiting: list[Operation]) -> set[int]:
+def _place_on_result(text: str, result: Ordering, waiting: list[Operation]) -> set[int]:
     """Settle the operations whose quotes stand in the text as edited so far, and return their numbers."""
     edited, back = result.changes.apply(text), result.changes.invert(text)
     locator, settled, placements = Locator(edited), set(), []

@@ -15,10 +15,11 @@ from docedit.merger.place.intent import intended_edits
 from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.words import splits_word
 
 # The end of "can't" is no word, and neither is its start. That of "Wren's" is.
-_AT_CONTRACTION = re.compile(r"(?<=n)['’]t\b|(?<=[^\W\d_]['’])(?:t|s|d|m|re|ve|ll)\b", re.IGNORECASE)
+_AT_CONTRACTION = lazy_regex(r"(?<=n)['’]t\b|(?<=[^\W\d_]['’])(?:t|s|d|m|re|ve|ll)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

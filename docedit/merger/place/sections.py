@@ -16,10 +16,11 @@ from docedit.merger.place.fit import delete_span
 from docedit.merger.place.intent import intended_edits
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Edit, Span, joined
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
-_HEADING_MARKS = re.compile(r"\s*(#*)\s*(.*?)(?:\s+#+|\n[=-]+)?", re.DOTALL)
-_HEADING_LINE = re.compile(r"\n(#{1,6})[ \t]+\S.*")
+_HEADING_MARKS = lazy_regex(r"\s*(#*)\s*(.*?)(?:\s+#+|\n[=-]+)?", re.DOTALL)
+_HEADING_LINE = lazy_regex(r"\n(#{1,6})[ \t]+\S.*")
 
 
 def find_section(structure: Structure, heading: str, search: Search) -> tuple[Section, str]:

@@ -11,12 +11,13 @@ from docedit.merger.place.indentation import indented
 from docedit.merger.place.look_alikes import check_line_break, check_markup_pairs, check_quoted
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
-_BLOCK_PREFIX = re.compile(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?[*_`]*")
+_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?[*_`]*")
 _STOPS = frozenset(".,;:!?。、")
-_LINE_TAIL = re.compile(r"[ \t*_`.:!?|。]*")
+_LINE_TAIL = lazy_regex(r"[ \t*_`.:!?|。]*")
 
 
 def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:

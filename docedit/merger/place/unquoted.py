@@ -10,9 +10,10 @@ from docedit.markdown.tidy import stands_alone
 from docedit.merger.place.lists import is_loose
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_HEADING = re.compile(r"#{1,6}[ \t]")
+_HEADING = lazy_regex(r"#{1,6}[ \t]")
 
 
 def append(structure: Structure, content: str) -> Edit:

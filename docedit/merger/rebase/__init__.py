@@ -11,7 +11,7 @@ from docedit.merger.rebase.twins import Twins
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import between
 from docedit.text.source import Lines, Source, line_end, line_start, with_line_feeds
-from docedit.text.words import UNSPACED, WORD
+from docedit.text.words import UNSPACED, find_words
 
 # Two places with only this between them are in one word, as the digits of "3.5" are.
 # Slow to compile, and most runs meet no typing.
@@ -183,7 +183,7 @@ def _joined(text: str, edits: list[Edit]) -> list[Edit]:
     joined: list[Edit] = []
     for edit in edits:
         gap = text[joined[-1].end : edit.start] if joined else "\n"
-        if "\n" not in gap and len(WORD.findall(gap)) < 2:
+        if "\n" not in gap and len(find_words(gap)) < 2:
             joined[-1] = Edit(joined[-1].start, edit.end, joined[-1].text + gap + edit.text)
         else:
             joined.append(edit)

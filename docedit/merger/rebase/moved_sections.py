@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import between, unique_pairs
+from docedit.text.regex import lazy_regex
 
 # Such a line in code only cuts a section in two, which does no harm. So half-typed text need not be parsed.
-_HEADING = re.compile(r"^[ \t]*#{1,6}[ \t]|^\w.*\n(?:===|---)", re.MULTILINE)
+_HEADING = lazy_regex(r"^[ \t]*#{1,6}[ \t]|^\w.*\n(?:===|---)", re.MULTILINE)
 
 
 class _Heading(NamedTuple):

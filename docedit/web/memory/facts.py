@@ -11,7 +11,7 @@ from docedit.memory import Memory
 from docedit.memory.api.items import ChangedError, Forgotten
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.model import Ref
-from docedit.memory.items.service import Draft
+from docedit.memory.items.service import TypedFact
 from docedit.web.memory.common import Data, Page, ShownRef, fact_data, paged, saved_data
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -30,8 +30,8 @@ class Form:
     tags: str
     until: date | None
 
-    def to_draft(self) -> Draft:
-        return Draft(self.text, self.category.strip() or None, self.signal, self.tags.split(","), self.until)
+    def to_draft(self) -> TypedFact:
+        return TypedFact(self.text, self.category.strip() or None, self.signal, self.tags.split(","), self.until)
 
 
 @routes.add("memory/facts")

@@ -5,7 +5,7 @@ import re
 from docedit.memory import Memory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.conversations import Conversation
-from docedit.memory.sessions.hidden import Passage
+from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import Session
 from docedit.memory.sessions.queries import Turn
 from docedit.memory.words import abridged, has_phrase, stems, words
@@ -42,12 +42,12 @@ def read_session(site: Site, name: str, quote: str = "", turn: int | None = None
 
 
 @routes.add("memory/passages")
-def forgotten_passages(site: Site) -> list[Passage]:
+def forgotten_passages(site: Site) -> list[HiddenPassage]:
     return Memory(site.project).sessions.forgotten_passages()
 
 
 @routes.add("memory/erase")
-def erase(site: Site, passages: list[Passage]) -> int:
+def erase(site: Site, passages: list[HiddenPassage]) -> int:
     """Only those that were shown, and still state a forgotten fact. Returns how many."""
     sessions = Memory(site.project).sessions
     chosen = list(set(passages).intersection(sessions.forgotten_passages()))

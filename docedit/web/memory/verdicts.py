@@ -5,10 +5,10 @@ from typing import Literal
 from docedit.errors import DoceditError
 from docedit.memory import Memory
 from docedit.memory.api.items import ChangedError
-from docedit.memory.api.proposals import Proposal
+from docedit.memory.api.proposals import ProposedFact
 from docedit.memory.items.conflicts import Keep
 from docedit.memory.items.model import Ref
-from docedit.memory.patterns.service import Entry
+from docedit.memory.patterns.service import ListedPattern
 from docedit.web.memory.common import Data, Page, ShownRef, fact_data, paged, saved_data
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -36,7 +36,7 @@ def patterns(site: Site, page: Page) -> Data:
     """Those that wait come first."""
     found = Memory(site.project).patterns
 
-    def shown(entry: Entry) -> Data:
+    def shown(entry: ListedPattern) -> Data:
         started = found.when_seen(entry.pattern)
         seen = [sighting._asdict() | {"started": started.get(sighting.session)} for sighting in entry.pattern.sightings]
         return entry.to_json() | {"sessions": seen}
@@ -77,7 +77,7 @@ def settle(site: Site, old: ShownRef, new: ShownRef, keep: Keep) -> Data:
     return {"superseded": superseded.id if superseded else None, "notes": notes}
 
 
-def _proposal_data(proposal: Proposal) -> Data:
+def _proposal_data(proposal: ProposedFact) -> Data:
     return proposal.item.to_proposal_json() | {
         "id": proposal.id,
         "source": proposal.item.source,

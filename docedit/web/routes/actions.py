@@ -103,13 +103,13 @@ def decide(site: Site, file: str, entry: int, numbers: list[int], accept: bool, 
     if verdicts is None:
         raise DoceditError(f"Edit {entry} is no longer under review. The history shows what became of it.")
     given = dict.fromkeys(numbers, accept)
-    if workspace.entry(path, entry).state == "proposed":
+    if workspace.history.entry(path, entry).state == "proposed":
         if last:
             accepted = [number for number, yes in (verdicts | given).items() if yes]
             _checked(workspace.commit(workspace.saved_proposal(path, entry, site.job()).select(accepted), site.job()))
     elif numbers and not accept:
         # The history knows of these, and of their being redone.
-        notes, given = _notes(*workspace.reject(path, entry, numbers)), {}
+        notes, given = _notes(*workspace.history.reject(path, entry, numbers)), {}
     with site.state.changing() as choices:
         reviews = choices.reviews.pop(file, {})
         if (verdicts := reviews.pop(entry, None)) is not None and not last:
@@ -130,12 +130,12 @@ def settle(site: Site, file: str, revision: str, numbers: list[int], accept: boo
 
 @routes.add("undo")
 def undo(site: Site, file: str, entry: int | None = None) -> list[str]:
-    return _notes(*site.workspace.undo(site.document(file), entry))
+    return _notes(*site.workspace.history.undo(site.document(file), entry))
 
 
 @routes.add("redo")
 def redo(site: Site, file: str, entry: int | None = None) -> list[str]:
-    return _notes(*site.workspace.redo(site.document(file), entry))
+    return _notes(*site.workspace.history.redo(site.document(file), entry))
 
 
 def _as_shown(site: Site, path: Path, revision: str) -> Inspection:
@@ -158,7 +158,7 @@ def _start_call(site: Site, path: Path, job: Job, after_answers: bool = False) -
 def _begin_review(site: Site, path: Path, outcome: Outcome) -> Outcome:
     """An earlier proposal was for the same markers, so it gives way."""
     if outcome.session and outcome.changes and not outcome.suggested:
-        written = {logged.entry.id for logged in site.workspace.log(path) if logged.entry.written}
+        written = {logged.entry.id for logged in site.workspace.history.log(path) if logged.entry.written}
         with site.state.changing() as choices:
             name = site.name_of(path)
             earlier = [(id, verdicts) for id, verdicts in choices.reviews.get(name, {}).items() if id in written]

@@ -36,7 +36,7 @@ def ask(site: Site, question: Words, folder: str) -> None:
     path, asked = site.folder(folder), Question(question)
 
     def work(job: Job) -> Outcome:
-        asked.answer = site.workspace.ask(question, [path], job)
+        asked.answer = site.workspace.pages.ask(question, [path], job)
         return asked.answer.spent
 
     site.calls.start(QUESTION_CALL, replace(chosen_job(site, path), root=site.project), work)

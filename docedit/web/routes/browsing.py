@@ -81,7 +81,7 @@ def search(site: Site, words: Annotated[str, Field(max_length=500)]) -> Found:
 def open_items(site: Site) -> OpenItems:
     pages = [path for path in site.documents() if is_markdown(path.name)]
     found = [item for path in pages for item in browsing.open_items(path, site.workspace.texts, site.job())]
-    broken, _ = site.workspace.check_links(pages)
+    broken, _ = site.workspace.links.check(pages)
     found += (OpenItem(link.file, link.line, "broken link", f"{link.address}: {link.message}") for link in broken)
     totals, items = Counter[str](), list[Item]()
     for item in found:
@@ -109,7 +109,7 @@ def follow_at(site: Site, file: str, position: int) -> Destination:
 
 
 def _destination(site: Site, path: Path, link: Link) -> Destination:
-    target, line = browsing.destination(site.workspace.link_index(path).site(max_age=_LISTING_SECONDS), path, link)
+    target, line = browsing.destination(site.workspace.links.index(path).site(max_age=_LISTING_SECONDS), path, link)
     if not target.is_relative_to(site.project):
         raise DoceditError(f"{link.address} leads outside the project.")
     return {"file": site.name_of(site.document(site.name_of(target))), "line": line}

@@ -68,7 +68,7 @@ def make_plan(site: Site, folder: str, instruction: Words, suggest: bool, all_fi
     )
 
     def work(job: Job) -> Outcome:
-        run.plan = site.workspace.plan([], job)
+        run.plan = site.workspace.pages.plan([], job)
         return run.plan.search_outcome
 
     site.calls.start(FOLDER_CALL, run.job, work)
@@ -83,7 +83,7 @@ def propose(site: Site) -> None:
     assert planned
 
     def work(job: Job) -> Outcome:
-        run.proposed = site.workspace.commit(site.workspace.propose_together(planned, job), job)
+        run.proposed = site.workspace.commit(site.workspace.pages.propose(planned, job), job)
         return run.proposed
 
     site.calls.start(FOLDER_CALL, replace(run.job, dry_run=True), work)
@@ -134,7 +134,7 @@ def write(site: Site, numbers: list[int]) -> None:
 def undo(site: Site) -> list[str]:
     run = _at_stage(site, "written")
     assert run.written
-    reversals, notes = site.workspace.undo(run.folder, run.written.session)
+    reversals, notes = site.workspace.history.undo(run.folder, run.written.session)
     site.folder_run = None
     return [*(f"{reversal.headline.capitalize()}." for reversal in reversals), *notes]
 

@@ -27,7 +27,7 @@ class LineCounts(TypedDict):
     removed: int
 
 
-class Entry(TypedDict):
+class LogRow(TypedDict):
     id: int
     time: datetime
     kind: str
@@ -43,7 +43,7 @@ class Entry(TypedDict):
 
 
 class Log(TypedDict):
-    entries: list[Entry]
+    entries: list[LogRow]
     more: bool
     undo: bool
     redo: bool
@@ -74,7 +74,7 @@ class Review(TypedDict):
 def entries(site: Site, file: str, count: int) -> Log:
     """The newest `count` entries, and whether there is anything to undo or redo."""
     path = site.document(file)
-    log = site.workspace.log(path)
+    log = site.workspace.history.log(path)
     return {
         "entries": [_describe(site, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
         "more": len(log) > count,
@@ -86,7 +86,7 @@ def entries(site: Site, file: str, count: int) -> Log:
 @routes.add("entry")
 def entry(site: Site, file: str, id: int) -> EntryDetail:
     path = site.document(file)
-    logged = site.workspace.entry(path, id)
+    logged = site.workspace.history.entry(path, id)
     if path not in logged.entry.paths:
         raise DoceditError(f"Entry {id} is not one of {file}. Reload the page.")
     edit = logged.edit_of(path)
@@ -98,7 +98,7 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Re
     reviews = site.state.choices().reviews.get(site.name_of(path), {})
     # A damaged history must not hide the markers too. The side panel reports it.
     with suppress(DoceditError):
-        for logged in site.workspace.log(path) if reviews else ():
+        for logged in site.workspace.history.log(path) if reviews else ():
             entry = logged.entry
             if entry.id not in reviews or not (entry.in_force or logged.state == "proposed"):
                 continue
@@ -129,7 +129,7 @@ def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[st
     ]
 
 
-def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> Entry:
+def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> LogRow:
     entry = logged.entry
     previous = earlier[0].entry if earlier else None
     after_answers = bool(previous and previous.kind == "answer" and previous.in_force and entry.kind == "process")
@@ -153,14 +153,14 @@ def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry])
 
 @lru_cache(maxsize=8)
 def _placed_changes(site: Site, path: Path, id: int, time: object) -> PlacedChanges:
-    return site.workspace.entry(path, id).placed_changes(path)
+    return site.workspace.history.entry(path, id).placed_changes(path)
 
 
 @lru_cache(maxsize=1000)
 def _line_counts(site: Site, path: Path, id: int, time: object) -> LineCounts | None:
     # A lost text must not hide the rest of the history.
     with suppress(DoceditError):
-        if edit := site.workspace.entry(path, id).edit_of(path):
+        if edit := site.workspace.history.entry(path, id).edit_of(path):
             added, removed = line_counts(edit)
             return {"added": added, "removed": removed}
     return None

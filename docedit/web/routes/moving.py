@@ -33,7 +33,7 @@ def move(site: Site, file: str, to: str) -> Moved:
     path = site.document(file)
     is_folder = to.strip().endswith("/") or site.inside(to.strip()).is_dir()
     destination = new_document(site, Path(to.strip(), path.name).as_posix() if is_folder else to)
-    notes = _notes(site.workspace.move_page(path, destination, site.job()))
+    notes = _notes(site.workspace.links.move_page(path, destination, site.job()))
     return {"file": moved_to(site, path) or site.name_of(destination), "notes": notes}
 
 
@@ -51,13 +51,13 @@ def heading_above(site: Site, file: str, line: int) -> Heading:
 def rename_heading(site: Site, file: str, heading: Heading, title: str) -> list[str]:
     if heading_above(site, file, heading["line"]) != heading:
         raise DoceditError(f"{file} has just changed on disk. Look at it, and try again.")
-    return _notes(site.workspace.rename_heading(site.document(file), heading["line"], title, site.job()))
+    return _notes(site.workspace.links.rename_heading(site.document(file), heading["line"], title, site.job()))
 
 
 def moved_to(site: Site, path: Path) -> str | None:
     """Where docedit's latest operation has put a file that is gone. Its versions go there too."""
     with suppress(DoceditError):
-        for edit in site.workspace.entry(path, None).edits:
+        for edit in site.workspace.history.entry(path, None).edits:
             if edit.old_path == path and edit.new_path and edit.new_path.is_file():
                 site.versions.rename(site.name_of(path), site.name_of(edit.new_path))
                 return site.name_of(edit.new_path)

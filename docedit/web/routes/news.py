@@ -44,7 +44,7 @@ def pulse(site: Site, file: str | None, live: tuple[str, ...] = ()) -> Pulse:
     with suppress(DoceditError):
         if file is not None:
             path = site.document(file)
-            news["file"], news["history"] = site.watch.add(path), site.watch.add(site.workspace.history_file(path))
+            news["file"], news["history"] = site.watch.add(path), site.watch.add(site.workspace.history.file(path))
             news["drafts"] = len(site.state.free_drafts(file, live))
     return news
 

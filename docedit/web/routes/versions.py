@@ -74,7 +74,7 @@ def _own_edits(site: Site, path: Path) -> OwnEdits:
     def since(moment: float) -> list[tuple[str, str]]:
         # Without its history, docedit's own edit is reported like another program's.
         with suppress(DoceditError):
-            later = [logged for logged in site.workspace.log(path) if logged.entry.time.timestamp() >= moment]
+            later = [logged for logged in site.workspace.history.log(path) if logged.entry.time.timestamp() >= moment]
             edits = (logged.edit_of(path) for logged in reversed(later))
             return [(Source(edit.before).text, Source(edit.after).text) for edit in edits if edit]
         return []

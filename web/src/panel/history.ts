@@ -4,7 +4,7 @@ import { showDiff } from "../dialogs/comparing";
 import { capitalised, type Child, fill, h, plural } from "../dom";
 import { spelled } from "../shortcuts";
 import { oneAtATime } from "../timing";
-import type { Entry, Log } from "../routes";
+import type { LogRow, Log } from "../routes";
 import { outcomeBody } from "./outcome";
 
 const PAGE = 20;
@@ -86,7 +86,7 @@ export class HistoryPanel {
     if (this.list.contains(focused)) focused.focus({ preventScroll: true });
   }
 
-  private card(entry: Entry): HTMLElement {
+  private card(entry: LogRow): HTMLElement {
     const { id, state, outcome, lines, remedy, appended } = entry;
     const { file } = this;
     const action = (label: string, run: () => unknown, kind?: "quiet") => button(label, run, { small: true, kind });
@@ -125,13 +125,13 @@ export class HistoryPanel {
   }
 }
 
-function titleOf({ kind, state, outcome }: Entry): string {
+function titleOf({ kind, state, outcome }: LogRow): string {
   if (kind === "prompt") return "Prompt made; the file is untouched";
   const written = ["applied", "undone", "partly undone"].includes(state);
   return (written && CHORES[kind]) || capitalised(outcome?.headline ?? kind);
 }
 
-function reversal(entry: Entry): HTMLElement {
+function reversal(entry: LogRow): HTMLElement {
   const words = h("span", { class: "spacer" }, `${entry.kind === "undo" ? "Undid" : "Redid"} ${entry.gist}`);
   const failed = entry.state === "not written";
   return h(
@@ -143,7 +143,7 @@ function reversal(entry: Entry): HTMLElement {
   );
 }
 
-export function lineCounts({ added, removed }: NonNullable<Entry["lines"]>): Child {
+export function lineCounts({ added, removed }: NonNullable<LogRow["lines"]>): Child {
   const label = `${plural(added, "line")} added, ${removed} removed`;
   return h(
     "span",
@@ -154,7 +154,7 @@ export function lineCounts({ added, removed }: NonNullable<Entry["lines"]>): Chi
   );
 }
 
-function stamp({ id, time }: Entry): HTMLElement {
+function stamp({ id, time }: LogRow): HTMLElement {
   const moment = new Date(time);
   const today = moment.toDateString() === new Date().toDateString();
   const when = moment.toLocaleString([], today ? { timeStyle: "short" } : { dateStyle: "medium" });

@@ -6,12 +6,13 @@ from typing import Literal
 from docedit.harness.request import Request, estimate_tokens
 from docedit.models.base import Completion, CutOffError, ModelError, Progress, Usage
 from docedit.models.redact import Redactor
+from docedit.text.regex import lazy_regex
 
 MAX_REPLY_BYTES = 10_000_000
 WAITING = Progress("waiting for the model")
 
 # Servers with no reasoning parser leave a model's thoughts at the start of its text.
-_INLINE_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+_INLINE_THOUGHTS = lazy_regex(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 
 
 def check_size(size: int) -> None:
@@ -22,7 +23,7 @@ def check_size(size: int) -> None:
         )
 
 
-class Draft:
+class PartialCompletion:
     def __init__(self) -> None:
         self.clear()
 

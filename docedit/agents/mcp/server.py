@@ -11,11 +11,11 @@ from typing import Any
 from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from docedit.agents import reach
-from docedit.agents.editing import Editing
-from docedit.agents.linking import Linking
-from docedit.agents.paging import Data, abridged, as_json
-from docedit.agents.recalling import Recalling
+from docedit.agents.mcp import reach
+from docedit.agents.mcp.editing import Editing
+from docedit.agents.mcp.linking import Linking
+from docedit.agents.mcp.paging import Data, abridged, as_json
+from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import texts
 from docedit.errors import DoceditError
 from docedit.project.folder import find_project

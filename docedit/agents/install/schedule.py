@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from docedit.agents import launch
-from docedit.agents.plan import Change, Plan, read_if_present, rewrite
+from docedit.agents.install.plan import ConfigChange, ConfigPlan, read_if_present, rewrite
 from docedit.errors import DoceditError
 
 _MINUTES = 5
@@ -17,25 +17,25 @@ _OWN_LINE = re.compile(rf"^[ \t]*[^#\s].*{_CRON_MARK}[ \t\r]*$\n?", re.MULTILINE
 _LABEL = "docedit.capture"
 
 
-def by_cron(remove: bool) -> Plan:
+def by_cron(remove: bool) -> ConfigPlan:
     line = "" if remove else _cron_line()
     table = _cron_table()
     ours = list(_OWN_LINE.finditer(table))
     old = "".join(found[0] for found in ours)
     if old == line:
-        return Plan([])
+        return ConfigPlan([])
     before, after = (table[: ours[0].start()], table[ours[0].start() :]) if ours else (table, "")
     if before and not before.endswith("\n"):
         before += "\n"
     revised = before + line + _OWN_LINE.sub("", after)
-    return Plan([Change("Your crontab", old, line, lambda: _succeed("crontab", "-", text=revised))])
+    return ConfigPlan([ConfigChange("Your crontab", old, line, lambda: _succeed("crontab", "-", text=revised))])
 
 
-def by_launchd(remove: bool) -> Plan:
+def by_launchd(remove: bool) -> ConfigPlan:
     path = Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
     old, new = read_if_present(path), None if remove else _launchd_job()
     if old == new:
-        return Plan([])
+        return ConfigPlan([])
     domain = f"gui/{os.getuid()}"
 
     def make() -> None:
@@ -52,7 +52,7 @@ def by_launchd(remove: bool) -> Plan:
                 _run("launchctl", "bootstrap", domain, str(path))
             raise
 
-    return Plan([Change(str(path), old or "", new or "", make)])
+    return ConfigPlan([ConfigChange(str(path), old or "", new or "", make)])
 
 
 def _cron_line() -> str:

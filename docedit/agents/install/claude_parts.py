@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from docedit.agents import launch
-from docedit.agents.json_text import JsonText, Route
+from docedit.agents.install.json_text import JsonText, Route
 from docedit.harness.request import prompt
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.source import Source

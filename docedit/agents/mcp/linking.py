@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import NonNegativeInt
 
-from docedit.agents import reach
-from docedit.agents.paging import Data, abridged, page_of
+from docedit.agents.mcp import reach
+from docedit.agents.mcp.paging import Data, abridged, page_of
 from docedit.agents.wording import message
 from docedit.engine.job import Job
 from docedit.engine.moving import Place
@@ -19,7 +19,7 @@ class Linking:
         self._workspace = Workspace()
 
     def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
-        broken, faults = self._workspace.check_links(reach.documents(path))
+        broken, faults = self._workspace.links.check(reach.documents(path))
         return page_of("links", [link.to_json() for link in broken], offset) | abridged({"faults": faults})
 
     def move(
@@ -36,7 +36,7 @@ class Linking:
         if anchor and not heading:
             raise DoceditError(message("anchor_without_heading"))
         if not heading:
-            return abridged(self._workspace.move_page(path, Path(to_file), job).to_report())
+            return abridged(self._workspace.links.move_page(path, Path(to_file), job).to_report())
         # Seeking the anchor reads that file, so it is checked first.
         place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
-        return abridged(self._workspace.move_section(path, heading, place, job).to_report())
+        return abridged(self._workspace.links.move_section(path, heading, place, job).to_report())

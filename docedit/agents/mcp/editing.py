@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from docedit.agents import reach
-from docedit.agents.paging import Data, abridged, as_json, page_of
+from docedit.agents.mcp import reach
+from docedit.agents.mcp.paging import Data, abridged, as_json, page_of
 from docedit.agents.wording import message
 from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
@@ -55,13 +55,13 @@ class Editing:
         # An agent may ask for more care than the settings do, and never for less.
         flags = {"suggest": suggest or None, "strict": strict or None}
         job = reach.limited(Job(flags, dry_run=dry_run, partial=partial, unprompted=True), path)
-        return abridged(self._workspace.apply_together([path], text, job).to_report())
+        return abridged(self._workspace.pages.apply([path], text, job).to_report())
 
     def undo(self, file: str, id: PositiveInt | None = None, change: PositiveInt | None = None) -> Data:
         path = reach.writable(file, may_be_gone=True)
-        in_force = (one for one in self._workspace.log(path) if one.entry.in_force and not one.entry.target)
+        in_force = (one for one in self._workspace.history.log(path) if one.entry.in_force and not one.entry.target)
         if logged := next((one for one in in_force if id in (None, one.entry.id)), None):
             id = logged.entry.id
             reach.check_edited(logged.edited_paths, path)
-        (reversal,), notes = self._workspace.undo(path, id, [change] if change else [])
+        (reversal,), notes = self._workspace.history.undo(path, id, [change] if change else [])
         return abridged(reversal.to_report() | {"notes": notes})

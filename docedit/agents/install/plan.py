@@ -8,7 +8,7 @@ from docedit.project.folder import real_path
 from docedit.storage.files import Replacement, explained, read_text, write_private
 
 
-class Change(NamedTuple):
+class ConfigChange(NamedTuple):
     place: str
     # Only docedit's part of it. The rest does not change, and may hold keys that should not be printed.
     old: str
@@ -16,8 +16,8 @@ class Change(NamedTuple):
     make: Callable[[], None]
 
 
-class Plan(NamedTuple):
-    changes: Sequence[Change]
+class ConfigPlan(NamedTuple):
+    changes: Sequence[ConfigChange]
     notes: Sequence[str] = ()
 
 

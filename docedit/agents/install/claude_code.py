@@ -7,9 +7,10 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from docedit.agents import claude_parts, launch
-from docedit.agents.claude_parts import Blanks, NotOursError, Revised
-from docedit.agents.plan import Change, Plan, read_if_present, rewrite
+from docedit.agents import launch
+from docedit.agents.install import claude_parts
+from docedit.agents.install.claude_parts import Blanks, NotOursError, Revised
+from docedit.agents.install.plan import ConfigChange, ConfigPlan, read_if_present, rewrite
 from docedit.errors import DoceditError
 from docedit.project.folder import user_folder
 from docedit.storage.files import check_writable, explained
@@ -21,7 +22,7 @@ NEEDS_EXTRA = "The MCP server needs the `mcp` extra. In your clone of docedit, r
 _Part = Callable[[str | None, Blanks, bool], Revised]
 
 
-def plan(remove: bool) -> Plan:
+def plan(remove: bool) -> ConfigPlan:
     if not remove:
         launch.check()
     chosen = launch.environment().get("CLAUDE_CONFIG_DIR")
@@ -48,8 +49,10 @@ def plan(remove: bool) -> Plan:
                 check_writable(path)
             step = partial(_take_out, folder) if remove else partial(_put_in, blanks)
             fate = " (new)" if raw is None else " (deleted)" if revised.text is None else ""
-            changes.append(Change(f"{path}{fate}", revised.old, revised.new, partial(step, path, raw, revised.text)))
-    return Plan(changes, list(filter(None, notes)))
+            changes.append(
+                ConfigChange(f"{path}{fate}", revised.old, revised.new, partial(step, path, raw, revised.text))
+            )
+    return ConfigPlan(changes, list(filter(None, notes)))
 
 
 def _put_in(blanks: Blanks, path: Path, old: str | None, new: str | None) -> None:

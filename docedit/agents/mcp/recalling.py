@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt
 
-from docedit.agents.paging import Data, abridged, page_of, page_of_text
+from docedit.agents.mcp.paging import Data, abridged, page_of, page_of_text
 from docedit.agents.wording import message
 from docedit.errors import DoceditError
 from docedit.memory import Memory

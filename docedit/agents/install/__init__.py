@@ -1,0 +1,1 @@
+"""Installing docedit in Claude Code, cron and launchd, and removing it again."""

@@ -1,0 +1,254 @@
+"""The one door to editing, for the command line, the page, the MCP server and the language server.
+
+Editing one file is most runs, and loading code is most of their time. So all else is imported on first use.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docedit.engine import markers, memory
+from docedit.engine.ask import route
+from docedit.engine.ask.loop import Conversation
+from docedit.engine.job import Job, in_parallel, new_run
+from docedit.engine.markers import Inspection
+from docedit.engine.outcome import Outcome
+from docedit.engine.proposal import Proposal, Transcript
+from docedit.engine.workspace.projects import Approver, Projects
+from docedit.errors import UsageError
+from docedit.history.clashes import Clash, merge_around_clashes
+from docedit.history.edits import FileEdit, Texts
+from docedit.markdown.document import Document
+from docedit.merger.rebase import TypingClashError
+from docedit.models.base import Model, Progress
+from docedit.project.folder import find_project
+from docedit.project.settings import Settings
+from docedit.storage.files import check_writable
+from docedit.text.changeset import ChangeSet
+from docedit.text.counting import plural
+from docedit.text.source import Source
+
+if TYPE_CHECKING:
+    from docedit.engine.plan import Plan
+    from docedit.engine.suggestions import Decisions, Suggestion
+    from docedit.engine.workspace.history import Histories
+    from docedit.engine.workspace.links import Links
+    from docedit.engine.workspace.pages import PageRuns
+
+__all__ = ["Approver", "FileEdit", "Texts", "Workspace"]
+
+# Revisions of a document share the sections that they parsed, and never drop one. So start afresh after this much.
+_MOST_REVISED_CHARACTERS = 100_000_000
+
+
+class Workspace:
+    """Each file's project, with its settings and history, is found from the file's path. Safe for several threads.
+
+    A method that returns an Outcome reports a failure in it, and raises only UsageError.
+    """
+
+    def __init__(self, texts: Texts | None = None, keeps_index: bool = True) -> None:
+        """Unless it `keeps_index`, the link index is not saved for later runs."""
+        self.texts = texts or Texts()
+        self._projects = Projects(self.texts, keeps_index)
+        self._last_parsed: tuple[Path, Document, int] | None = None
+
+    @cached_property
+    def history(self) -> "Histories":
+        from docedit.engine.workspace.history import Histories
+
+        return Histories(self._projects)
+
+    @cached_property
+    def links(self) -> "Links":
+        from docedit.engine.workspace.links import Links
+
+        return Links(self._projects)
+
+    @cached_property
+    def pages(self) -> "PageRuns":
+        from docedit.engine.workspace.pages import PageRuns
+
+        return PageRuns(self._projects)
+
+    def settings(self, path: Path, job: Job) -> Settings:
+        return self._projects.settings(path, job)
+
+    def model(self, settings: Settings) -> Model:
+        return self._projects.model(settings)
+
+    def inspect(self, path: Path, job: Job, text: str | None = None) -> Inspection:
+        """The markers of a file, or of `text` in its place. A file's next text is parsed only where it differs."""
+        if text is None:
+            text = job.selection.text if job.selection else self.texts.read(path)
+        last = self._last_parsed
+        if last and (last[0], last[1].in_code) == (path, job.in_code) and last[2] < _MOST_REVISED_CHARACTERS:
+            document, revised = last[1].revised(text), last[2] + len(text)
+        else:
+            document, revised = Document(text, path.suffix, job.in_code), 0
+        self._last_parsed = path, document, revised
+        return markers.inspect(path, document, job)
+
+    def propose(self, path: Path, job: Job) -> Proposal:
+        """Have the model carry out the file's markers. If the call fails, the proposal's `error` says why."""
+        self._projects.history(path).recover()
+        settings = self.settings(path, job)
+        blank = markers.blank_proposal(self.inspect(path, job), job.instruction, settings.scope)
+        if job.selection and job.instruction:
+            blank = markers.with_selection(blank, job.selection.in_clean_text(blank.document))
+        if not blank.tasks:
+            return Proposal(kind="process", files=(blank,))
+        self._check_writable(path, job)
+        conversation = Conversation(blank, Transcript(), self.model(settings), settings, job)
+        route.gather_material(conversation, self.texts)
+        with self._projects.logging_interruption(conversation.salvage, job):
+            return route.ask_model(conversation)
+
+    def revise(self, proposal: Proposal, numbers: Collection[int], remark: str, job: Job) -> Proposal:
+        """Send some changes back to the model with a remark. It answers all the tasks afresh."""
+        from docedit.engine.multifile.proposal import MultiFileProposal
+
+        if isinstance(proposal, MultiFileProposal):
+            return self.pages.revise(proposal, numbers, remark, job)
+        settings, transcript = self.settings(proposal.path, job), proposal.transcript or Transcript()
+        conversation = Conversation(proposal.files[0], transcript, self.model(settings), settings, job)
+        route.gather_material(conversation, self.texts)
+        route.add_remark(conversation, proposal, numbers, remark)
+        return route.ask_model(conversation)
+
+    def commit(self, proposal: Proposal, job: Job) -> Outcome:
+        """Write the proposal as one operation, beside whatever was typed meanwhile, and log the run."""
+        return self._projects.commit(proposal, job)
+
+    def process(self, path: Path, job: Job, approve: Approver | None = None) -> Outcome:
+        return self._projects.carry_out(path, lambda: self.propose(path, job), job, approve)
+
+    def process_all(self, plan: "Plan", job: Job, jobs: int, approve: Approver | None = None) -> None:
+        """One run, of one operation per file. Each file's Outcome is an event. It ends early at the token cap."""
+        paths, job, finished = plan.files, replace(job, run=new_run()), []
+        for folder in {path.parent for path in paths}:
+            self._projects.history(folder).recover()
+
+        def process(path: Path) -> None:
+            if job.allowance.is_spent:
+                return
+            if job.instruction or markers.may_have_markers(path, self.texts):
+                job.on_event(self.process(path, plan.job_for(path, job), approve))
+            else:
+                job.on_event(Outcome(file=str(path), status="nothing to do"))
+            finished.append(path)
+            job.on_event(Progress("files", len(finished), len(paths), "steps", overall=True))
+
+        for _ in in_parallel(process, paths, jobs, job.cancel_token):
+            pass
+
+    def prompt(self, path: Path, job: Job) -> tuple[str | None, Outcome]:
+        """The request as text for a chat window, or None if there is nothing to ask, and what went into it."""
+        settings = self.settings(path, job)
+        blank = markers.blank_proposal(self.inspect(path, job), job.instruction, settings.scope)
+        if not blank.tasks:
+            return None, Proposal(kind="prompt", files=(blank,)).outcome()
+        conversation = Conversation(blank, Transcript(), None, settings, job)
+        route.gather_material(conversation, self.texts)
+        text = route.chat_prompt(conversation)
+        # The stored proposal lets `apply` number the markers as they were, and know what the model saw.
+        proposal = Proposal(
+            kind="prompt", files=(conversation.blank,), suggest=settings.suggest, transcript=conversation.transcript
+        )
+        return text, self._projects.committer(path, job).record(proposal, proposal.outcome(), save=False)
+
+    def apply(
+        self, path: Path, reply: str, job: Job, reply_file: Path | None = None, approve: Approver | None = None
+    ) -> Outcome:
+        """Apply a reply that came from a chat window, an agent, a dry run or a failed run."""
+        from docedit.engine import saved
+
+        def propose() -> Proposal:
+            history = self._projects.history(path)
+            history.recover()
+            current = self.texts.read(path)
+            self._check_writable(path, job)
+            return saved.propose_reply(history, path, current, reply, job, reply_file)
+
+        return self._projects.carry_out(path, propose, job, approve)
+
+    def is_renumbered(self, path: Path, reply: str, listed: Mapping[int, str]) -> bool:
+        """Whether a marker that the reply names is no longer the one that was `listed` under that number."""
+        from docedit.engine import saved
+
+        meant = {(number, listed[number]) for number in saved.markers_named(reply) if number in listed}
+        return bool(meant) and not meant <= self.inspect(path, Job()).instructions.items()
+
+    def saved_proposal(self, path: Path, id: int, job: Job) -> Proposal:
+        """The proposal of entry `id`, which wrote nothing, ready to be committed."""
+        from docedit.engine import saved
+
+        return saved.propose_saved(self._projects.history(path), path, id, job)
+
+    # Edits that need no model
+
+    def clean(self, path: Path, job: Job) -> Outcome:
+        return self._projects.carry_out(
+            path, lambda: markers.propose_cleaning(self.inspect(path, job), job.selection), job
+        )
+
+    def answer(self, found: Inspection, answers: Sequence[str], job: Job) -> Outcome:
+        """Write the answers to `found.questions`, in order. The outcome lists those that are still open."""
+        outcome = self._projects.carry_out(found.path, lambda: markers.propose_answers(found, answers), job)
+        if outcome.error:
+            return outcome
+        waiting = tuple(marker.outcome() for marker in self.inspect(found.path, job).markers if marker.questions)
+        return outcome.copy_with(markers=waiting, status="asking" if waiting else outcome.status)
+
+    def append_answer(self, path: Path, id: int, marker: int, job: Job) -> Outcome:
+        """Put the answer that entry `id` gave to a marker at the end of the file."""
+        entry = self.history.entry(path, id)
+        answers = [answer for answer in entry.outcome.markers if answer.status == "answered"] if entry.outcome else []
+        answered = next((answer for answer in answers if answer.number == marker), None)
+        if answered is None:
+            raise UsageError(f"Entry {id} has no answer to marker {marker}.")
+        if marker in entry.appended:
+            raise UsageError("That answer has been appended already.")
+        return self._projects.carry_out(path, lambda: markers.propose_appending(self.inspect(path, job), answered), job)
+
+    def suggestions(self, found: Inspection) -> list["Suggestion"]:
+        from docedit.engine.suggestions import suggestions_in
+
+        return suggestions_in(found.document)
+
+    def settle(self, decisions: Sequence["Decisions"], job: Job) -> list[Outcome]:
+        """Accept and reject suggestions, as one operation in each project. Memory hears of those that are rejected."""
+        from docedit.engine.suggestions import propose_settling, rejected_edits
+
+        by_project: dict[Path, list[Decisions]] = {}
+        for decided in decisions:
+            if decided.accepted:
+                by_project.setdefault(find_project(decided.path), []).append(decided)
+        outcomes = []
+        for project, files in by_project.items():
+            history = self._projects.history(files[0].path)
+            history.recover()
+            outcome = self._projects.carry_out(files[0].path, partial(propose_settling, files, self.texts), job)
+            for decided in files if outcome.written else ():
+                for id, numbers in rejected_edits(history, decided).items():
+                    detail = f"{plural(len(numbers), 'suggestion')} rejected"
+                    outcome = outcome.with_notes(*memory.record_reversal(project, [id], "undone", detail))
+            outcomes.append(outcome)
+        return outcomes
+
+    def save_typing(self, path: Path, base: str, changes: ChangeSet) -> tuple[str, list[str | Clash] | None]:
+        """Save the author's own `changes` to the plain text `base`, unlogged. Returns the file's plain text.
+
+        If they clash with what was saved meanwhile, nothing is written, and the two are returned side by side too.
+        """
+        try:
+            return Source(self._projects.history(path).save_typing(FileEdit.of(path, base, changes))).text, None
+        except TypingClashError:
+            text = Source(self.texts.read(path)).text
+            return text, merge_around_clashes(base, changes.apply(base), text)
+
+    def _check_writable(self, path: Path, job: Job) -> None:
+        if not job.dry_run and not self.texts.is_open(path):
+            check_writable(path)
