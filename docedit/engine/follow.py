@@ -175,6 +175,9 @@ class _Following:
         link = f"the link at {self._shown(path)}:{stale.link.line} to {stale.link.address}"
         if stale.new is None:
             self._warnings.append(f"{link} leads to what is deleted; remove it, or point it elsewhere")
+        elif stale.is_doubtful:
+            place = self._place(stale.new)
+            self._warnings.append(f"{link} leads to what the site's build makes, which may now be in {place}; check it")
         elif stale.address is None:
             self._warnings.append(f"{link} cannot be written anew; point it to {self._place(stale.new)} by hand")
         else:

@@ -5,7 +5,15 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from docedit.markdown.links import HEADING_ATTRIBUTES, explicit_ids, github_slug, headings, own_id, rendered_title
+from docedit.markdown.links import (
+    HEADING_ATTRIBUTES,
+    definitions,
+    explicit_ids,
+    github_slug,
+    headings,
+    own_id,
+    rendered_title,
+)
 from docedit.markdown.structure import Structure
 from docedit.text.regex import lazy_regex
 
@@ -53,6 +61,10 @@ def _explicit(structure: Structure) -> Iterator[tuple[Literal["id", "label"], st
     for found in _BLOCK_ID.finditer(text) if "^" in text else ():
         if not structure.in_code(found.start()):
             yield "id", found[1], found.start()
+    # As Python-Markdown and kramdown name a footnote.
+    for definition in definitions(structure) if "[^" in text else ():
+        if definition.label.startswith("^"):
+            yield "id", "fn:" + definition.label_span.of(text).removeprefix("^"), definition.span.start
     for found in _NAMED_BLOCK.finditer(text) if "::: " in text or "{figure-md}" in text else ():
         if not structure.in_code_block(found.end() - 1):
             yield "id" if found[1] else "label", found[1] or found[2], found.end() - len(found[0].lstrip())

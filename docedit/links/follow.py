@@ -1,5 +1,6 @@
 """Works out what an operation does to each link: a link that led somewhere must lead there afterwards."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
@@ -7,7 +8,7 @@ from posixpath import dirname, join, normpath
 from typing import NamedTuple
 
 from docedit.links.address import Link
-from docedit.links.anchors import IdStyle
+from docedit.links.anchors import Anchor, IdStyle
 from docedit.links.page import Page, is_index
 from docedit.links.pairing import Place, pair_anchors
 from docedit.links.revision import PageRevision, PageVersion
@@ -28,6 +29,8 @@ class Stale(NamedTuple):
     new: Target | None
     # None if no address of its kind leads there.
     address: str | None
+    # It leads to an anchor that the build makes, and which may have gone to the page of `new`.
+    is_doubtful: bool = False
 
 
 class Shift:
@@ -85,6 +88,30 @@ class Shift:
         is_top = place[1] == _first_heading(self.new_pages[place[0]])
         return old._replace(path=place[0], anchor=None if is_top else place[1])
 
+    def pages_of_generated(self, path: str, id: str) -> tuple[set[str], bool]:
+        """Where an anchor that only the build makes may be afterwards, and whether that is certain.
+
+        A plugin may make it from a heading that spells it out, as in `## <!-- setting ID -->`, or from included text.
+        """
+        page, own = self.old_pages.get(path), self.paths.get(path)
+        if page is None:
+            return set(), False
+        spelt = re.compile(rf"(?<![\w.-]){re.escape(id)}(?![\w.-])")
+        places = {index: self.anchors.get((path, index)) for index, anchor in enumerate(page.anchors) if anchor.level}
+        naming = [
+            index
+            for index in places
+            if _is_templated(page.anchors[index]) and spelt.search(page.anchors[index].written)
+        ]
+        if len(naming) == 1 and (place := places[naming[0]]):
+            return {place[0]}, True
+        others = {place[0] for place in places.values() if place and place[0] != own}
+        return {other for other in others if page.includes_more and self.new_pages[other].includes_more}, False
+
+
+def _is_templated(heading: Anchor) -> bool:
+    return "<!--" in heading.written or "{" in heading.written
+
 
 def _first_heading(page: Page) -> int:
     return next((index for index, anchor in enumerate(page.anchors) if anchor.kind == "heading"), -1)
@@ -135,6 +162,11 @@ class Follower:
         if old.missing and old.form.start == "page" and self.before.generator(old_source).name == "sphinx":
             return None
         new = self._shift.new_target(old)
+        if old.missing == "anchor":
+            pages, is_certain = self._shift.pages_of_generated(old.path, link.decoded(link.parts.fragment))
+            if pages and not is_certain:
+                return Stale(link, old, old._replace(path=min(pages)), None, is_doubtful=True)
+            new = old._replace(path=min(pages)) if pages else new
         if new is None:
             return None if old.missing else Stale(link, old, None, None)
         if new.anchor is not None and old.anchor is None:
@@ -144,7 +176,8 @@ class Follower:
             return None
         if old.missing == "file" and old_source == source:
             return None
-        has_joined = source == new.path and old_source != old.path and new.anchor is not None and link.parts.fragment
+        has_anchor = new.anchor is not None or new.missing == "anchor"
+        has_joined = has_anchor and source == new.path and old_source != old.path and link.parts.fragment
         spelt = link._replace(address=str(link.parts._replace(path=""))) if has_joined else link
         address = respelled(self.after, source, spelt, new)
         return None if old.missing and address is None else Stale(link, old, new, address)

@@ -141,7 +141,10 @@ class Site:
         starts = [(Form("folder"), folder)]
         if link.kind in URL_KINDS and generator.name not in ("sphinx", "obsidian"):
             is_url = link.kind == "html" or path.endswith("/") or not posixpath.splitext(path)[1]
-            if is_url and (generator.folder_urls or generator.renames_pages):
+            if link.kind == "html" and generator.folder_urls:
+                # The generator leaves HTML as it is, so only the browser reads this address.
+                starts = [(Form("url"), self.url_folder(source))]
+            elif is_url and (generator.folder_urls or generator.renames_pages):
                 starts.insert(0, (Form("url"), self.url_folder(source)))
             elif is_url and generator.name == "unknown":
                 is_page_url = path.endswith("/") and not self.is_stored(posixpath.normpath(f"{folder}/{path}"))

@@ -109,3 +109,45 @@ def test_each_link_to_a_deleted_section_is_named_once(root):
     assert [problem["kind"] for problem in problems] == ["broken link", "link not followed", "link not followed"]
     assert "b.md:3 to a.md#notes leads to what is deleted" in problems[1]["message"]
     assert read(root)["b.md"] == FILES["b.md"]
+
+
+def test_links_to_an_anchor_that_a_plugin_makes_of_a_heading_follow_it(root):
+    moved = "## Cache\n\n### <!-- setting config.cache -->\n\n[own](#config.cache) [other](#config.log)\n"
+    kept = "# S\n\n[cache](#config.cache)\n\n## <!-- setting config.log -->\n"
+    write(root, {"s.md": f"{kept}\n{moved}", "t.md": "# T\n\n[c](s.md#config.cache) [l](s.md#config.log)\n"})
+    assert json.loads(run("move", "s.md#cache", "t.md", "--json").stdout)["problems"] == []
+    assert read(root)["s.md"] == kept.replace("(#", "(t.md#")
+    assert "[c](#config.cache) [l](s.md#config.log)" in read(root)["t.md"]
+    assert "[own](#config.cache) [other](s.md#config.log)" in read(root)["t.md"]
+
+
+@pytest.mark.parametrize(("section", "warnings"), [("api", 1), ("prose", 0)])
+def test_a_link_into_included_text_is_named_when_that_text_moves(root, section, warnings):
+    write(root, {"s.md": "# S\n\n## API\n\n--8<-- 'api.txt'\n\n## Prose\n\nText.\n", "u.md": "[run](s.md#pkg.run)\n"})
+    problems = json.loads(run("move", f"s.md#{section}", "t.md", "--json").stdout)["problems"]
+    assert (
+        sum("u.md:1" in problem["message"] and "may now be in t.md" in problem["message"] for problem in problems)
+        == warnings
+    )
+    assert read(root)["u.md"] == "[run](s.md#pkg.run)\n"
+
+
+def test_a_link_to_a_footnote_follows_it(root):
+    write(root, {"s.md": "# S\n\n## N\n\nSo[^1]. [Jump](#fn:1)\n\n[^1]: Note.\n", "u.md": "[n](s.md#fn:1)\n"})
+    run("move", "s.md#n", "t.md")
+    assert "[Jump](#fn:1)" in read(root)["t.md"]
+    assert read(root)["u.md"] == "[n](t.md#fn:1)\n"
+
+
+def test_a_section_keeps_its_own_definition_of_a_label_that_is_defined_twice(root):
+    section = "N\n\n[x]\n\n[x]: https://new.example\n"
+    write(root, {"s.md": f"# S\n\n[x]\n\n[x]: https://old.example\n\n## {section}"})
+    run("move", "s.md#n", "t.md")
+    assert read(root)["t.md"] == f"# {section}"
+    assert read(root)["s.md"].startswith("# S\n\n[x]\n\n[x]: https://old.example\n")
+
+
+def test_html_in_mkdocs_is_followed_though_its_old_address_names_the_file_from_the_new_folder(root):
+    write(root, {"mkdocs.yml": "site_name: s\n", "docs/i.png": "", "docs/x/p.md": '<img src="../../i.png">\n'})
+    run("move", "docs/x/p.md", "docs/x/y/p.md")
+    assert read(root)["docs/x/y/p.md"] == '<img src="../../../i.png">\n'

@@ -39,7 +39,8 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
     first = {one.label: one for one in reversed(defined)}
     uses = list(references(source, set(first)))
     inside = [one for one in defined if span.holds(one.span)]
-    going = _used(first, uses, [span], text)
+    # But the text keeps one of its own, since in Python-Markdown the last counts.
+    going = _used(first | {one.label: one for one in reversed(inside)}, uses, [span], text)
     elsewhere = [Span(0, span.start), Span(span.end, len(text))]
     needed = _used(first, uses, elsewhere, text)
     known = {one.label: one for one in reversed(definitions(destination))}
