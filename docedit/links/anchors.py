@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from docedit.markdown.links import (
     HEADING_ATTRIBUTES,
@@ -17,7 +17,10 @@ from docedit.markdown.links import (
 from docedit.markdown.structure import Structure
 from docedit.text.regex import lazy_regex
 
-IdStyle = Literal["github", "mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "obsidian"]
+# GitHub's, but a heading below that level has no id, unless it gives itself one.
+MystStyle = Literal["myst 1", "myst 2", "myst 3", "myst 4", "myst 5", "myst 6"]
+MYST_STYLES: tuple[MystStyle, ...] = get_args(MystStyle)
+IdStyle = Literal["github", "mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "obsidian"] | MystStyle
 
 _BLOCK_ID = lazy_regex(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 _DIRECTIVE_NAME = lazy_regex(r"^[ \t]*:(?:name|label): ++(.*\S)", re.MULTILINE)
@@ -79,12 +82,13 @@ def ids_in_style(anchors: Sequence[Anchor], style: IdStyle) -> list[str]:
     if style == "obsidian":
         words = (_NOT_IN_WIKILINK.sub(" ", HEADING_ATTRIBUTES.sub("", anchor.written)).split() for anchor in anchors)
         return [" ".join(own) or anchor.id for own, anchor in zip(words, anchors, strict=True)]
+    deepest, style = (int(style[-1]), "github") if style in MYST_STYLES else (6, style)
     is_github = style == "github"
     taken = set() if is_github else {"", *(anchor.id for anchor in anchors)}
     ids, repeats = [], dict[str, int]()
     for anchor in anchors:
         id = anchor.id
-        if not id:
+        if not id and anchor.level <= deepest:
             id = slug = _slug(anchor.title, style)
             while id in taken:
                 repeats[slug] = repeats.get(slug, 0) + 1
@@ -99,7 +103,7 @@ def comparable(id: str, style: IdStyle) -> str:
     id = unicodedata.normalize("NFC", id)
     if style == "obsidian":
         return " ".join(re.findall(r"\A\^|[^\W_]+", id.casefold())) or id
-    return id.lower() if style == "github" else id
+    return id.lower() if style in ("github", *MYST_STYLES) else id
 
 
 def _slug(title: str, style: IdStyle) -> str:

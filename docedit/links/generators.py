@@ -31,8 +31,6 @@ class Generator:
     folder_urls: bool = False
     # Whether `[text][label]` may be defined by another file or by a plugin.
     shares_references: bool = False
-    # A heading below this level has no id, unless it gives itself one.
-    deepest_id: int = 6
 
     @property
     def renames_pages(self) -> bool:

@@ -106,7 +106,7 @@ class Site:
         generator = self.generator(target.path)
         for style in ("obsidian", "github") if link.kind == "wiki" else generator.id_styles:
             anchor = page.find(fragment, style)
-            if anchor is not None and (page.anchors[anchor].id or page.anchors[anchor].level <= generator.deepest_id):
+            if anchor is not None:
                 return target._replace(anchor=anchor, id_style=style)
         if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
             return target

@@ -110,7 +110,8 @@ def _name(site: Site, link: Link, written: str, path: str, form: Form) -> tuple[
         return site.route(path) if form.naming == "route" else without_suffix(path), ".html"
     if form.naming == "route":
         return site.route(path), slash if written else "/" * site.generator(path).folder_urls
-    if is_index(path) and link.kind in URL_KINDS and form.start != "name" and not is_index(written):
+    has_folder_pages = link.kind in URL_KINDS and form.start != "name" and site.generator(path).name != "sphinx"
+    if is_index(path) and has_folder_pages and not is_index(written):
         return posixpath.dirname(path), slash
     names_folder = slash and form.start == "folder" and site.generator(path).name == "unknown"
     # On GitHub a link to a folder shows its README, but no other page can be named without its suffix.

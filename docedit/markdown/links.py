@@ -22,6 +22,9 @@ _EXPLICIT_ID = lazy_regex(
 )
 _HEADING_LINE = lazy_regex(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
 _DEFINITION = lazy_regex(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
+_ADDRESS_AND_TITLE = lazy_regex(
+    r"""[ \t]*(?:<[^<>\n]*>|\{\{.*\}\}\S*|\S+)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
+)
 _REFERENCE = lazy_regex(r"\[([^\[\]]{1,999})\](?!\()")
 # marko's inline parser is slow on hostile input.
 _LONGEST_RENDERED = 1000
@@ -109,8 +112,11 @@ def definitions(structure: Structure) -> list[Definition]:
     for line in _DEFINITION.finditer(structure.text):
         start = line.start("all")
         block = structure.path_at(start)[-1]
-        if block.kind not in (*CODE, "front matter", "math", "comment", "script"):
-            whole = block.kind in ("definition", "footnote")
+        whole = block.kind in ("definition", "footnote")
+        # A line of a paragraph may also begin with a link that a colon follows.
+        is_note = line["all"].startswith(("*", "[^"))
+        is_definition = whole or is_note or _ADDRESS_AND_TITLE.match(structure.text, line.end())
+        if is_definition and block.kind not in (*CODE, "front matter", "math", "comment", "script"):
             span = block.span if whole else Span(start, line_end(structure.text, start))
             found.append(Definition(label_key(line["label"]), span, Span(*line.span("label")), line["all"][0] == "*"))
     return found
@@ -119,7 +125,7 @@ def definitions(structure: Structure) -> list[Definition]:
 def references(structure: Structure, labels: set[str]) -> Iterator[Reference]:
     """The uses of these labels outside code. A definition is no use of its own label."""
     text = structure.text
-    defined = {line.start("label") for line in _DEFINITION.finditer(text)}
+    defined = {definition.label_span.start for definition in definitions(structure)}
     for found in _REFERENCE.finditer(text):
         label = label_key(found[1])
         if label in labels and found.start(1) not in defined and not structure.in_code(found.start()):

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from docedit.errors import DoceditError
-from docedit.links.anchors import IdStyle
+from docedit.links.anchors import MYST_STYLES, IdStyle
 from docedit.links.generators import ANY_ID_STYLE, Generator
 from docedit.storage.files import read_text
 from docedit.text.regex import lazy_regex
@@ -49,7 +49,7 @@ def _generators(home: str, name: str, text: str) -> Iterator[Generator]:
         yield Generator("obsidian", home, home, id_styles=("obsidian", "github"))
     elif "myst" in text:
         depth = re.search(r"^myst_heading_anchors *= *([1-6])", text, re.MULTILINE)
-        yield Generator("sphinx", home, home, id_styles=("github",), deepest_id=int(depth[1]) if depth else 6)
+        yield Generator("sphinx", home, home, id_styles=(MYST_STYLES[int(depth[1]) - 1 if depth else -1],))
 
 
 def _mkdocs(home: str, text: str) -> Generator:

@@ -151,3 +151,20 @@ def test_html_in_mkdocs_is_followed_though_its_old_address_names_the_file_from_t
     write(root, {"mkdocs.yml": "site_name: s\n", "docs/i.png": "", "docs/x/p.md": '<img src="../../i.png">\n'})
     run("move", "docs/x/p.md", "docs/x/y/p.md")
     assert read(root)["docs/x/y/p.md"] == '<img src="../../../i.png">\n'
+
+
+@pytest.mark.parametrize("rest", ["", " all of them"])
+def test_a_wrapped_line_that_begins_with_a_link_and_a_colon_is_no_definition(root, rest):
+    kept = f"# S\n\nSee the list of\n[languages]:{rest}\n\n[languages]: https://a.example\n"
+    write(root, {"s.md": f"{kept}\n## N\n\nOur [languages].\n"})
+    run("move", "s.md#n", "t.md")
+    assert read(root)["s.md"] == kept
+    assert read(root)["t.md"] == "# N\n\nOur [languages].\n\n[languages]: https://a.example\n"
+
+
+def test_sphinx_counts_only_headings_that_have_ids_and_knows_no_folder_pages(root):
+    conf = "extensions = ['myst_parser']\nmyst_heading_anchors = 2\n"
+    write(root, {"conf.py": conf, "s.md": "# S\n\n### Twin\n\n## Old\n", "u.md": "[o](s.md#old) [s](s)\n"})
+    assert Workspace().links.rename_heading(root / "s.md", 5, "Twin", Job()).written
+    run("move", "s.md", "x/index.md")
+    assert read(root)["u.md"] == "[o](x/index.md#twin) [s](x/index)\n"
