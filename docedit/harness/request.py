@@ -22,6 +22,13 @@ class Request:
     schema: dict[str, Any] | None = None
     # None leaves the limit to the adapter.
     max_tokens: int | None = None
+    # The rest is for the embedded model alone. It carries on from a last message that is the assistant's.
+    # The reply must be one of these.
+    choices: tuple[str, ...] = ()
+    # The reply ends before this text.
+    stop: str = ""
+    # Whether to tell how likely each first token of the reply was.
+    with_odds: bool = False
 
     def as_text(self) -> str:
         """The whole request as one prompt, for a chat window or a command."""

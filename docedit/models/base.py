@@ -1,7 +1,7 @@
 """What every model offers the engine."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from docedit.errors import DoceditError, UsageError
@@ -41,6 +41,8 @@ class Completion:
     usage: Usage
     # True when the request had a schema, and the server only answered without it.
     schema_dropped: bool = False
+    # The likeliest first tokens with their probabilities, for a request `with_odds`.
+    odds: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

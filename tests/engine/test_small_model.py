@@ -4,17 +4,21 @@ import pytest
 
 from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
-from docedit.models.base import Completion, CutOffError, Usage
+from docedit.models.base import CutOffError
 from tests.memory.conftest import Desk
+from tests.small.script import ScriptedModel
 
 MARKED = "It prints a reciept. /@puffin: fix the typo @/\n"
 
 
 class SmallModel:
-    name, small, cut_off = "local", True, False
+    name, small, cut_off, reading = "local", True, False, "proofread"
+
+    def __init__(self):
+        self._script = ScriptedModel(self.reading, "It prints a receipt.")
 
     def complete(self, request, on_progress):
-        completion = Completion("It prints a receipt.", Usage())
+        completion = self._script(request)
         if self.cut_off:
             raise CutOffError("Cut off.", completion)
         return completion
@@ -51,13 +55,14 @@ def test_a_cut_off_declines_the_marker(spec, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_read"),
+    ("text", "reading", "is_read"),
     [
-        ("It prints a reciept. /@puffin: Remember: fix the typo @/\n", True),
-        ("- b\n- a\n/@puffin: sort the list @/\n", False),
+        ("It prints a reciept. /@puffin: Remember: fix the typo @/\n", "proofread", True),
+        ("- b\n- a\n/@puffin: sort the list @/\n", "sort; name; ascending", False),
     ],
 )
-def test_a_memory_is_reported_as_used_only_if_the_model_read_it(spec, monkeypatch, text, is_read):
+def test_a_memory_is_reported_as_used_only_if_the_model_read_it(spec, monkeypatch, text, reading, is_read):
+    monkeypatch.setattr(SmallModel, "reading", reading)
     asked, complete = [], SmallModel.complete
     monkeypatch.setattr(SmallModel, "complete", lambda *given: asked.append(given[1].as_text()) or complete(*given))
     Desk(spec.parent).add("Use British spelling", category="writing_style")
@@ -65,4 +70,4 @@ def test_a_memory_is_reported_as_used_only_if_the_model_read_it(spec, monkeypatc
     outcome = Workspace().process(spec, Job())
     assert outcome.status == "done"
     assert ("1: Use British spelling" in outcome.memories) == is_read
-    assert any("Use British spelling" in request and "Instruction: fix" in request for request in asked) == is_read
+    assert any("Use British spelling" in request and "Note: fix" in request for request in asked) == is_read

@@ -35,18 +35,23 @@ def tensors():
     return {f"model.{name}.weight": tensor for name, tensor in values.items()}
 
 
-@pytest.fixture(scope="session")
-def checkpoint(tmp_path_factory, tensors):
-    folder = tmp_path_factory.mktemp("checkpoint")
+def write_safetensors(path, tensors):
     header, data = {"__metadata__": {"format": "pt"}}, b""
     for name, values in tensors.items():
         stored = (values.view(np.uint32) >> 16).astype("<u2").tobytes()
         header[name] = {"dtype": "BF16", "shape": values.shape, "data_offsets": [len(data), len(data) + len(stored)]}
         data += stored
     encoded = json.dumps(header).encode()
-    (folder / "model.safetensors").write_bytes(len(encoded).to_bytes(8, "little") + encoded + data)
+    path.write_bytes(len(encoded).to_bytes(8, "little") + encoded + data)
+
+
+@pytest.fixture(scope="session")
+def checkpoint(tmp_path_factory, tensors):
+    folder = tmp_path_factory.mktemp("checkpoint")
+    write_safetensors(folder / "model.safetensors", tensors)
     files = {
         "config.json": {
+            "model_type": "llama",
             "num_hidden_layers": 1,
             "max_position_embeddings": 8192,
             "hidden_size": WIDTH,
@@ -61,7 +66,7 @@ def checkpoint(tmp_path_factory, tensors):
         },
         "tokenizer.json": {
             "model": {"vocab": {token: number for number, token in enumerate(VOCABULARY)}, "merges": ["a b"]},
-            "added_tokens": [{"content": token, "special": True} for token in SPECIAL],
+            "added_tokens": [{"content": token, "id": id, "special": True} for id, token in enumerate(SPECIAL)],
         },
         "tokenizer_config.json": {"chat_template": TEMPLATE},
     }

@@ -10,7 +10,7 @@ import pytest
 
 from docedit.harness.request import Message, Request
 from docedit.models.base import CutOffError, ModelError, Options
-from docedit.models.local import load
+from docedit.models.local import load, prefixes
 from docedit.models.local.cache import cache_folder
 
 CHOICE = {"enum": ["yes", "no"]}
@@ -48,7 +48,7 @@ def test_a_missing_library_is_named_before_any_download(hub, monkeypatch):
 
 
 def test_the_first_call_downloads_converts_and_answers_in_silence(hub, capfd):
-    completion = load(None, Options()).complete(request(schema=CHOICE), ignore)
+    completion = load("smollm2", Options()).complete(request(schema=CHOICE), ignore)
     assert json.loads(completion.text) in CHOICE["enum"]
     assert completion.usage.input_tokens > len("Be brief.Hello")
     assert completion.usage.output_tokens > 0
@@ -95,3 +95,63 @@ def test_threads_take_turns(model):
     with ThreadPoolExecutor(4) as pool:
         replies = pool.map(lambda word: model.complete(request(schema={"enum": [word]}), ignore).text, "abcd")
         assert [json.loads(reply) for reply in replies] == list("abcd")
+
+
+EXAMPLES = "Some fixed examples. " * 10
+
+
+def carrying_on(examples=EXAMPLES, words="PRIVATE", **settings):
+    messages = Message("user", "Hello"), Message("assistant", examples + words, stable_until=len(examples))
+    return Request("Be brief.", messages, **({"max_tokens": 1, "with_odds": True} | settings))
+
+
+def saved_states():
+    return list(prefixes.states_folder().iterdir())
+
+
+def test_a_reply_is_one_of_the_choices_whatever_they_hold(model):
+    choices = (' "a\\b]\n', " é|🐧")
+    for choice in choices:
+        assert model.complete(carrying_on(choices=(choice,), max_tokens=50, with_odds=False), ignore).text == choice
+
+
+def test_a_new_process_starts_from_the_saved_examples_with_the_same_odds(model, tiny_gguf):
+    first = model.complete(carrying_on(), ignore)
+    seen = []
+    second = load(str(tiny_gguf), Options()).complete(carrying_on(), seen.append)
+    assert second.usage.cached_tokens == second.usage.input_tokens - len("PRIVATE")
+    assert not any("examples" in progress.activity for progress in seen)
+    assert second.odds == pytest.approx(first.odds, abs=0.01)
+    assert 0 < max(second.odds.values()) <= sum(second.odds.values()) <= 1.001
+
+
+def test_a_saved_state_is_the_same_whatever_was_read_before_and_after_it(model):
+    model.complete(carrying_on(), ignore)
+    (file,) = saved_states()
+    state = file.read_bytes()
+    file.unlink()
+    model.complete(request("A private letter.", schema=CHOICE), ignore)
+    model.complete(carrying_on(words="Other private words."), ignore)
+    assert len(file.read_bytes()) == len(state)
+
+
+def test_a_damaged_state_is_read_again(model, tiny_gguf):
+    odds = model.complete(carrying_on(), ignore).odds
+    (file,) = saved_states()
+    size = file.stat().st_size
+    file.write_bytes(file.read_bytes()[: size // 2])
+    assert load(str(tiny_gguf), Options()).complete(carrying_on(), ignore).odds == pytest.approx(odds, abs=0.01)
+    assert file.stat().st_size == size
+
+
+def test_old_states_give_way_and_a_cache_that_cannot_be_written_stops_nothing(model, tiny_gguf, monkeypatch):
+    model.complete(carrying_on(), ignore)
+    (old,) = saved_states()
+    monkeypatch.setattr(prefixes, "MOST_BYTES", old.stat().st_size * 1.5)
+    model.complete(carrying_on(EXAMPLES.upper()), ignore)
+    (new,) = saved_states()
+    assert new != old
+    new.unlink()
+    new.parent.rmdir()
+    new.parent.touch()
+    assert load(str(tiny_gguf), Options()).complete(carrying_on(), ignore).odds

@@ -1,3 +1,4 @@
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
@@ -9,9 +10,11 @@ import pytest
 
 from docedit.errors import UsageError
 from docedit.models.base import ModelError, Options
-from docedit.models.local import load
+from docedit.models.local import load, machine
 from docedit.models.local.cache import cache_folder
-from docedit.models.local.weights import DEFAULT, SMALL_BELOW_BYTES, parse_source
+from docedit.models.local.convert import convert
+from docedit.models.local.weights import SMALL_BELOW_BYTES, SMOLLM2, SMOLLM3, parse_source
+from tests.local.conftest import write_safetensors
 
 
 def ignore(_):
@@ -34,20 +37,20 @@ def test_conversion_keeps_the_values_and_interleaves_rotary_rows(tiny_gguf, tens
 
 def test_the_default_is_announced_fetched_once_and_leaves_one_file(hub, tiny_gguf, capfd):
     seen = []
-    path = DEFAULT.fetch(seen.append)
+    path = SMOLLM2.fetch(seen.append)
     assert path.read_bytes() == tiny_gguf.read_bytes()
     assert cached_files() == [path]
     assert seen[0].notice and "MB" in seen[0].activity and str(cache_folder()) in seen[0].activity
     assert {one.unit for one in seen if one.done == one.total} == {"bytes", "steps"}
     hub.downloads.clear()
-    assert DEFAULT.fetch(seen.append) == path
+    assert SMOLLM2.fetch(seen.append) == path
     assert not hub.downloads
     assert capfd.readouterr() == ("", "")
 
 
 def test_no_token_is_sent(hub, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "hf_made_up")
-    DEFAULT.fetch(ignore)
+    SMOLLM2.fetch(ignore)
     assert set(hub.authorizations) == {None}
 
 
@@ -59,18 +62,18 @@ def test_an_interruption_leaves_nothing_and_the_next_run_works(hub, unit, interr
             raise interruption
 
     with pytest.raises(interruption):
-        DEFAULT.fetch(interrupt)
+        SMOLLM2.fetch(interrupt)
     assert not cached_files()
-    assert DEFAULT.fetch(ignore).exists()
+    assert SMOLLM2.fetch(ignore).exists()
 
 
 def test_what_a_killed_run_left_is_cleared(hub):
-    path = DEFAULT.fetch(ignore)
+    path = SMOLLM2.fetch(ignore)
     path.unlink()
     leftovers = path.with_name(path.name + ".partial")
     leftovers.mkdir()
     (leftovers / "model.safetensors").write_bytes(b"half")
-    assert cached_files() != [DEFAULT.fetch(ignore)]
+    assert cached_files() != [SMOLLM2.fetch(ignore)]
     assert cached_files() == [path]
 
 
@@ -82,9 +85,9 @@ def test_a_second_run_waits_for_the_first(hub):
         assert waiting.wait(60)
 
     with ThreadPoolExecutor(1) as pool:
-        first = pool.submit(DEFAULT.fetch, hold)
+        first = pool.submit(SMOLLM2.fetch, hold)
         assert started.wait(60)
-        assert DEFAULT.fetch(lambda _: waiting.set()) == first.result()
+        assert SMOLLM2.fetch(lambda _: waiting.set()) == first.result()
     assert hub.downloads.count("model.safetensors") == 1
 
 
@@ -92,7 +95,7 @@ def test_a_full_disk_is_refused_before_the_download(hub, checkpoint, monkeypatch
     room_for_the_download_only = int((checkpoint / "model.safetensors").stat().st_size * 1.3)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=room_for_the_download_only))
     with pytest.raises(ModelError, match="Make room"):
-        DEFAULT.fetch(ignore)
+        SMOLLM2.fetch(ignore)
     assert not hub.downloads
 
 
@@ -100,7 +103,7 @@ def test_a_cache_that_cannot_be_written_is_explained(hub):
     cache_folder().parent.mkdir(parents=True)
     cache_folder().touch()
     with pytest.raises(ModelError, match="Could not store the model"):
-        DEFAULT.fetch(ignore)
+        SMOLLM2.fetch(ignore)
 
 
 def test_a_published_gguf_is_sized_without_a_download_and_then_cached(hub, tiny_gguf):
@@ -119,7 +122,7 @@ def test_a_missing_published_file_is_named(hub):
 def test_being_offline_is_explained(hub, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(ModelError, match="Check the connection"):
-        DEFAULT.fetch(ignore)
+        SMOLLM2.fetch(ignore)
 
 
 @pytest.mark.parametrize(("size", "small"), [(SMALL_BELOW_BYTES - 1, True), (SMALL_BELOW_BYTES, False)])
@@ -137,3 +140,49 @@ def test_a_source_that_names_nothing_is_a_usage_error(source, tmp_path, monkeypa
     (tmp_path / "my" / "own").mkdir(parents=True)
     with pytest.raises(UsageError, match="OWNER/REPO/FILE"):
         load(source, Options())
+
+
+@pytest.mark.parametrize(
+    ("gigabytes", "downloaded", "chosen"),
+    [
+        (16, [], SMOLLM3),
+        (4, [], SMOLLM2),
+        (16, [SMOLLM2], SMOLLM2),
+        (16, [SMOLLM2, SMOLLM3], SMOLLM3),
+        (4, [SMOLLM3], SMOLLM2),
+    ],
+)
+def test_the_default_fits_the_memory_and_prefers_what_is_downloaded(monkeypatch, gigabytes, downloaded, chosen):
+    monkeypatch.setattr("docedit.models.local.weights.total_memory", lambda: gigabytes * 10**9)
+    for weights in downloaded:
+        weights.path.parent.mkdir(parents=True)
+        weights.path.touch()
+    assert parse_source(None) == chosen
+    assert (parse_source("smollm2"), parse_source("SmolLM3")) == (SMOLLM2, SMOLLM3)
+
+
+def test_a_containers_limit_counts_as_the_memory(monkeypatch, tmp_path):
+    monkeypatch.setattr(machine, "_LIMIT_FILES", [tmp_path / "memory.max"])
+    (tmp_path / "memory.max").write_text("max\n")
+    assert machine.total_memory() > 1000
+    (tmp_path / "memory.max").write_text("1000\n")
+    assert machine.total_memory() == 1000
+
+
+def test_a_checkpoint_in_shards_with_its_own_template_converts(checkpoint, tensors, tmp_path):
+    names = list(tensors)
+    for number, shard in enumerate((names[:4], names[4:])):
+        write_safetensors(tmp_path / f"model-{number}.safetensors", {name: tensors[name] for name in shard})
+    config, tokenizer = (json.loads((checkpoint / name).read_text()) for name in ("config.json", "tokenizer.json"))
+    tokenizer["model"]["merges"] = [["a", "b"]]
+    tokenizer["added_tokens"].append({"content": "<think>", "id": config["vocab_size"], "special": False})
+    (tmp_path / "config.json").write_text(json.dumps(config | {"model_type": "smollm3"}))
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (tmp_path / "chat_template.jinja").write_text('{{ strftime_now("%d %B %Y") }}')
+    convert(tmp_path, tmp_path / "out.gguf", ignore)
+    stored = gguf.GGUFReader(tmp_path / "out.gguf")
+    assert len(stored.tensors) == len(tensors)
+    assert stored.fields["general.architecture"].contents() == "smollm3"
+    assert stored.fields["tokenizer.ggml.tokens"].contents()[-1] == "<think>"
+    assert stored.fields["tokenizer.ggml.merges"].contents() == ["a b"]
+    assert "strftime_now" not in stored.fields["tokenizer.chat_template"].contents()

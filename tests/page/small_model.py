@@ -4,18 +4,17 @@ import json
 import os
 
 from docedit.cli import main
-from docedit.models.base import Completion, Usage
 from docedit.models.local.model import LocalModel
+from tests.small.script import ScriptedModel
 
 
-def complete(self, request, on_progress):
-    """Gives back the line that it knows a fix for."""
-    fixes = json.loads(os.environ["FIXES"])
-    lines = request.messages[-1].text.splitlines()
-    fixed = next(line.replace(old, new) for line in reversed(lines) for old, new in fixes.items() if old in line)
-    return Completion(fixed, Usage())
+def corrected(passage):
+    for old, new in json.loads(os.environ["FIXES"]).items():
+        passage = passage.replace(old, new)
+    return passage
 
 
 if __name__ == "__main__":
-    LocalModel.complete = complete
+    model = ScriptedModel("proofread", corrected)
+    LocalModel.complete = lambda self, request, on_progress: model(request)
     main()

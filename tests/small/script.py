@@ -1,21 +1,73 @@
 """Runs the small harness with a scripted model, and its reply through the real merger."""
 
+import re
 from dataclasses import dataclass
 
 from docedit.harness.reply import Reply, decode_reply
-from docedit.harness.request import Request
 from docedit.harness.small import small_reply
+from docedit.harness.small.calls import CLOSING, OPENING
 from docedit.harness.task import Task
 from docedit.markdown.document import Document
 from docedit.merger.merge import merge
 from docedit.merger.rules import Rules
+from docedit.models.base import Completion, Usage
+
+
+def passage_in(request):
+    return request.messages[-2].text.rpartition(OPENING)[2].partition(CLOSING)[0]
+
+
+class ScriptedModel:
+    """`reading` is its plan for each task in turn, such as "remove whole", then after each ";" a further answer.
+
+    The last of `replies` is repeated for as long as the harness asks. A function gets the passage.
+    `doubts` gives, for a word of a reply, the author's word and the probability that the model gave to that.
+    """
+
+    def __init__(self, reading, *replies, doubts=None):
+        plans, *self._answers = (part.strip() for part in reading.split(";"))
+        self._plans = [[*words, *("normal", "any")[len(words) - 1 :]] for words in map(str.split, plans.split(","))]
+        self._replies, self._doubts = replies, doubts or {}
+        self._plan, self._extent, self._reply = [], "", ""
+        # Those that show it the text.
+        self.requests = []
+
+    def __call__(self, request):
+        last = request.messages[-1]
+        if last.role == "user" or (last.text == OPENING and not request.with_odds):
+            return self._write(request)
+        if last.text.startswith(OPENING):
+            word = re.match(r"\s*\S*", self._reply[len(last.text) - len(OPENING) :])[0] or "\n"
+            other, odds = self._doubts.get(word.strip(), ("", 0))
+            return Completion(word, Usage(), odds={word: 1 - odds, f" {other}": odds})
+        if "proofread" in request.messages[0].text:
+            if last.text.endswith("=>"):
+                self._plan = list(self._plans.pop(0) if len(self._plans) > 1 else self._plans[0])
+            answer = self._plan.pop(0)
+            self._extent = answer if len(self._plan) == 1 else self._extent
+        elif "block (" in request.messages[0].text:
+            answer = self._extent.replace("normal", "words").replace("whole", "block").replace("everywhere", "document")
+        else:
+            answer = self._answers.pop(0)
+        if request.choices:
+            fitting = (one for one in request.choices if re.fullmatch(rf'[ "]+{re.escape(answer)}(\W|" becomes)', one))
+            return Completion(next(fitting, ""), Usage())
+        word, _, probability = answer.partition(":")
+        return Completion("", Usage(), odds={f" {word}": float(probability or 1)})
+
+    def _write(self, request):
+        assert self._replies, "the model should not have been shown the text"
+        reply = self._replies[min(len(self.requests), len(self._replies) - 1)]
+        self.requests.append(request)
+        self._reply = reply(passage_in(request)) if callable(reply) else reply
+        return Completion(self._reply + CLOSING * (request.messages[-1].role == "assistant"), Usage())
 
 
 @dataclass
 class Run:
     text: str
     reply: Reply
-    requests: list[Request]
+    requests: list
 
     @property
     def verdict(self):
@@ -23,33 +75,29 @@ class Run:
 
     @property
     def sent(self):
-        return self.requests[0].messages[-1].text
+        return [message.text for message in self.requests[-1].messages if message.role == "user"][-1]
 
 
 def marker(instruction):
     return f"/@puffin: {instruction} @/"
 
 
-def run(text, *replies, instruction=None, context=(), suffix=".md"):
-    """The last of `replies` is repeated for as long as the harness asks. A function gets the request."""
+def run(text, reading, *replies, instruction=None, context=(), suffix=".md", doubts=None):
+    model = ScriptedModel(reading, *replies, doubts=doubts)
+    return run_with(model, text, instruction, context, suffix)
+
+
+def run_with(model, text, instruction=None, context=(), suffix=".md"):
     document = Document(text, suffix)
     tasks = [Task(1, instruction)] if instruction else [Task.of(one) for one in document.markers]
-    requests = []
-
-    def ask(request):
-        assert replies, "the model should not have been called"
-        reply = replies[min(len(requests), len(replies) - 1)]
-        requests.append(request)
-        return reply(request) if callable(reply) else reply
-
-    reply = decode_reply(small_reply(document, tasks, context, ask))
+    reply = decode_reply(small_reply(document, tasks, context, model))
     merged = merge(document, reply.operations, Rules(frozenset(task.number for task in tasks)))
     assert merged.accepted, merged.problems
-    return Run(merged.result.source.raw, reply, requests)
+    return Run(merged.result.source.raw, reply, getattr(model, "requests", []))
 
 
-def assert_declined(text, *replies, because, **settings):
-    result = run(text, *replies, **settings)
+def assert_declined(text, reading, *replies, because, **settings):
+    result = run(text, reading, *replies, **settings)
     assert result.verdict.status == "declined"
     assert because in result.verdict.reply
     assert result.text == text

@@ -1,8 +1,13 @@
+from typing import get_args
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.small.script import marker, run
+from docedit.harness.small.plan import Action, Extent, Place
+from docedit.models.base import Completion, Usage
+from tests.small.script import marker, run_with
 
+ARGUMENTS = ["ascending", "descending", "last", "before", "after", "code", "block", "document"]
 LINES = [
     "",
     "",
@@ -29,18 +34,27 @@ LINES += [
     "[r]: /u",
     "一。二。",
 ]
-WORDS = """delete move sort add rename shorten typos rewrite write make this the section sentence row column item list
-    table heading to top end before after above everywhere into A B a b two ? , : \" ("""
 texts = st.lists(st.sampled_from(LINES), max_size=7).map("\n".join)
-instructions = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=5).map(" ".join)
+instructions = st.lists(
+    st.sampled_from(["A", "B", "a", "b", "two", "One", "?", ",", ":", '"', "("]), min_size=1, max_size=5
+).map(" ".join)
 
 
-@settings(max_examples=500)
-@given(
-    texts, st.sampled_from([" ", "\n", "\n\n", None]), texts, instructions, texts | st.just('{"old":"B","new":"two"}')
-)
-def test_every_task_gets_a_status_and_only_done_changes_the_text(before, gap, after, instruction, reply):
+def babbler(random, reply):
+    """Reads an instruction at random, and is sure of it."""
+
+    def ask(request):
+        labels = (get_args(Action), get_args(Extent), get_args(Place), ARGUMENTS, ["b", "One", "\n"])
+        odds = {f" {random.choice(words)}": 1 for words in labels}
+        return Completion(random.choice(request.choices) if request.choices else reply, Usage(), odds=odds)
+
+    return ask
+
+
+@settings(max_examples=400)
+@given(texts, st.sampled_from([" ", "\n", "\n\n", None]), texts, instructions, texts, st.randoms(use_true_random=True))
+def test_every_task_gets_a_status_and_only_done_changes_the_text(before, gap, after, instruction, reply, random):
     text = f"{before}\n{after}" if gap is None else f"{before}{gap}{marker(instruction)}\n{after}"
-    result = run(text, reply, instruction=instruction if gap is None else None)
+    result = run_with(babbler(random, reply), text, instruction if gap is None else None)
     for verdict in result.reply.verdicts.values():
         assert (verdict.status == "done") == (result.text != text)

@@ -1,6 +1,4 @@
-"""What the program does itself. A call to the model that is not scripted fails the test."""
-
-import json
+"""Deleting, sorting, moving and renaming: the model says what is meant, and the program does it."""
 
 import pytest
 
@@ -15,140 +13,127 @@ def in_boats(instruction):
 
 
 @pytest.mark.parametrize(
-    ("instruction", "gone"),
+    ("instruction", "reading", "reply", "gone"),
     [
-        ("delete this section", "## Boats\n\nOne sails. The ferry rusts. Two row.\n\n"),
-        ("please remove the Crew section, it is out of date", "## Crew\n\nAda.\n\n"),
-        ("supprime cette section", "## Boats\n\nOne sails. The ferry rusts. Two row.\n\n"),
-        ("delete this paragraph", "One sails. The ferry rusts. Two row.\n\n"),
-        ("remove the sentence about the ferry", " The ferry rusts."),
-        ("remove the sentence about the ferry from this section", " The ferry rusts."),
-        ("delete the first sentence", "One sails. "),
-        ("delete this sentence", " Two row."),
+        ("bin this section", "section; this", "", "## Boats\n\nOne sails. The ferry rusts. Two row.\n\n"),
+        ("the crew section is out of date", "section; Crew", "", "## Crew\n\nAda.\n\n"),
+        ("delete this paragraph", "whole", "", "One sails. The ferry rusts. Two row.\n\n"),
+        ("lose the ferry", "normal", "One sails. Two row.", " The ferry rusts."),
+        ("lose the ferry", "whole", "One sails. Two row.", " The ferry rusts."),
+        ("lose the ferry sentence", "sentence", "One sails. Two row.", " The ferry rusts."),
+        ("delete this sentence", "sentence", "", " Two row."),
     ],
 )
-def test_deleting(instruction, gone):
-    reading = "section" if gone.startswith("#") else "block" if gone.endswith("\n") else "part"
-    assert run(in_boats(instruction), json.dumps(reading)).text == SECTIONS.format("").replace(gone, "")
-
-
-@pytest.mark.parametrize("instruction", ["delete this section", "delete this paragraph"])
-def test_nothing_is_deleted_that_the_model_reads_otherwise(instruction):
-    result = run(in_boats(instruction), '"words"', "")
-    assert (result.verdict.status, result.text) == ("declined", in_boats(instruction))
+def test_deleting(instruction, reading, reply, gone):
+    assert run(in_boats(instruction), f"remove {reading}", reply).text == SECTIONS.format("").replace(gone, "")
 
 
 @pytest.mark.parametrize(
-    ("passage", "instruction"),
+    ("passage", "instruction", "reply"),
     [
-        ("- Oars\n- Rope", "remove the bullets"),
-        ('She said "ahoy" and left.', "remove the quote"),
-        ("```sh\nx=1\nls\n```", "remove the variable"),
+        ("- Oars\n- Rope", "remove the bullets", "Oars\nRope"),
+        ('She said "ahoy" twice.', "remove the quote", "She said twice."),
+        ("```sh\nx=1\nls\n```", "remove the variable", "ls"),
     ],
 )
-def test_a_word_for_something_within_a_block_never_deletes_the_block(passage, instruction):
-    assert passage in run(f"{passage}\n\n{marker(instruction)}\n", '"block"').text
+@pytest.mark.parametrize("reading", ["remove", "remove whole"])
+def test_no_wording_deletes_a_block_that_the_model_kept(passage, instruction, reply, reading):
+    result = run(f"{passage}\n\n{marker(instruction)}\n", reading, reply)
+    assert reply.split()[-1] in result.text
+    assert result.requests
 
 
 @pytest.mark.parametrize(
-    "instruction",
+    ("instruction", "reading", "reason"),
     [
-        "remove the jargon from this section",
-        "don't delete this section",
-        "delete this section, but keep the heading",
-        "delete this section. Add a summary",
-        "delete the Engines section",
-        "remove ferry from the sentence",
-        "delete this",
+        ("remove the jargon", "remove", "whole paragraph"),
+        ("remove the jargon from this section", "remove section:0.5", "whole paragraph"),
+        ("remove the jargon from this section", "remove:0.5 section", "not sure"),
+        ("delete the Engines section", "remove section; none", "which section"),
+        ("delete the Engines section", "remove section; Crew", "could not tell"),
     ],
 )
-def test_a_deletion_that_is_not_plain_deletes_nothing_by_rule(instruction):
-    assert_declined(in_boats(instruction), "", because="wrote nothing")
+def test_a_doubtful_deletion_is_declined(instruction, reading, reason):
+    assert_declined(in_boats(instruction), reading, "", because=reason)
+
+
+def test_a_passage_that_the_model_only_copies_goes_if_it_is_sure_that_all_of_it_is_meant():
+    text = f"One. Two. {marker('bin this')}\n\nEnd.\n"
+    assert run(text, "remove whole", "One. Two.").text == "End.\n"
+    assert_declined(text, "remove whole:0.7", "One. Two.", because="as it was")
+
+
+def test_deleting_the_item_at_the_marker_renumbers():
+    assert run(f"1. Oars\n2. Rope {marker('drop')}\n3. Net\n", "remove sentence", "").text == "1. Oars\n2. Net\n"
 
 
 @pytest.mark.parametrize(
-    ("before", "instruction", "after"),
+    ("before", "instruction", "reading", "after"),
     [
-        ("1. Oars\n2. Rope\n3. Net\n", "remove the rope step", "1. Oars\n2. Net\n"),
-        ("- Oars\n- Rope\n", "rope is sold out, drop it", "- Oars\n"),
-        (TABLE, "delete the Gull row", TABLE.replace("| Gull | 9 |\n", "")),
-        (TABLE, "remove the seats column", "| Boat |\n|---|\n| Tern |\n| Gull |\n"),
-        (TABLE, "sort by seats", "| Boat | Seats |\n|---|---|\n| Gull | 9 |\n| Tern | 10 |\n"),
-        ("- b\n  - z\n  - y\n- Éa\n- a\n", "sort", "- a\n- b\n  - z\n  - y\n- Éa\n"),
-        ("1. v9\n2. v10\n", "sort in descending order", "1. v10\n2. v9\n"),
-        ("1. Oars\n2. Rope\n3. Net\n", "move net before rope", "1. Oars\n2. Net\n3. Rope\n"),
-        ("- Oars\n- Rope\n- Net\n", "move oars to the end", "- Rope\n- Net\n- Oars\n"),
-        ("**Fares**\n", "make this a level 3 heading", "### Fares\n"),
-        ("Fares\n", "turn this into a heading", "## Fares\n"),
+        (TABLE, "by seats", "sort; Seats; ascending", "| Boat | Seats |\n|---|---|\n| Gull | 9 |\n| Tern | 10 |\n"),
+        ("- b\n  - z\n  - y\n- Éa\n- a\n", "abc", "sort; name; ascending", "- a\n- b\n  - z\n  - y\n- Éa\n"),
+        ("1. v9\n2. v10\n", "newest first", "sort; name; descending", "1. v10\n2. v9\n"),
+        ("1. Oars\n2. Rope\n3. Net\n", "net before rope", "move; Net; before; Rope", "1. Oars\n2. Net\n3. Rope\n"),
+        ("- Oars\n- Rope\n- Net\n", "oars last", "move; Oars; last", "- Rope\n- Net\n- Oars\n"),
     ],
 )
-def test_lists_tables_and_headings(before, instruction, after):
-    assert run(f"# T\n\n{before}\n{marker(instruction)}\n", '"part"').text == f"# T\n\n{after}"
+def test_lists_and_tables(before, instruction, reading, after):
+    assert run(f"# T\n\n{before}\n{marker(instruction)}\n", reading).text == f"# T\n\n{after}"
 
 
 @pytest.mark.parametrize(
-    ("passage", "instruction", "reason"),
+    ("passage", "reading", "reason"),
     [
-        ("- b\n- a\n", "sort by importance", "only sort"),
-        ("- a\n- b\n", "sort", "already"),
-        ("- 2 kg\n- 500 g\n", "sort", "mix units"),
+        ("- b\n- a\n", "sort; other", "only sort"),
+        ("- a\n- b\n", "sort; name; ascending", "already"),
+        ("- 2 kg\n- 500 g\n", "sort; name; ascending", "mix units"),
         ("B. A.\n", "sort", "whole list or table"),
-        ("Teh cat.\n", "fix typos and add a joke", "one thing per marker"),
-        ("- b\n- a\n", "sort, and delete duplicates", "nothing else"),
-        ("- Oars\n- Rope\n", "move oars to the end of the other page", "not clear"),
-        ("- Oars\n- Rope\n", "move oars to the top", "already"),
+        ("Teh cat.\n", "several", "one thing per marker"),
+        ("- Oars\n- Rope\n", "move; none", "not clear"),
+        ("- Oars\n- Rope\n", "move; this", "not clear"),
+        ("- Oars\n- Rope\n", "move; Oars; first", "already"),
     ],
 )
-def test_what_cannot_be_done_by_rule_is_declined(passage, instruction, reason):
-    assert_declined(f"{passage}\n{marker(instruction)}\n", because=reason)
+def test_what_the_program_cannot_do_is_declined(passage, reading, reason):
+    assert_declined(f"{passage}\n{marker('oars')}\n", reading, because=reason)
 
 
-def test_an_unknown_direction_is_asked_and_the_answer_is_used():
-    assert run(f"{TABLE}\n{marker('sort by seats, best first')}\n").verdict.status == "asked"
-    answered = marker("sort by seats, best first\nQ: Which way?\nA: ascending\n")
-    assert run(f"{TABLE}\n{answered}\n").text.endswith("| Tern | 10 |\n")
+def test_an_unknown_direction_is_asked():
+    assert run(f"{TABLE}\n{marker('by seats, best first')}\n", "sort; Seats; unknown").verdict.status == "asked"
 
 
 @pytest.mark.parametrize(
-    ("instruction", "order"),
+    ("instruction", "reading", "order"),
     [
-        ("move this section to the end", ["Crew", "Fares", "Boats"]),
-        ("move Fares before Crew", ["Boats", "Fares", "Crew"]),
-        ("move the Crew section to the top", ["Crew", "Boats", "Fares"]),
+        ("this section goes last", "this; last", ["Crew", "Fares", "Boats"]),
+        ("Fares before Crew", "Fares; before; Crew", ["Boats", "Fares", "Crew"]),
+        ("crew to the top", "Crew; first", ["Crew", "Boats", "Fares"]),
     ],
 )
-def test_moving_a_section(instruction, order):
-    assert [line[3:] for line in run(in_boats(instruction)).text.split("\n") if line.startswith("## ")] == order
-
-
-def pair(old, new):
-    return json.dumps({"old": old, "new": new})
+def test_moving_a_section(instruction, reading, order):
+    lines = run(in_boats(instruction), f"move section; {reading}").text.split("\n")
+    assert [line[3:] for line in lines if line.startswith("## ")] == order
 
 
 def test_renaming_covers_capitals_and_plurals_and_spares_code():
-    text = f"Boat, boats, a boathouse, a boat and `boat`. {marker('replace boat with vessel everywhere')}\n"
-    assert run(text, pair("boat", "vessel")).text == "Vessel, vessels, a boathouse, a vessel and `boat`.\n"
+    text = f"Boat, boats, a boathouse, a boat and `boat`. {marker('vessel, not boat, everywhere')}\n"
+    result = run(text, "change everywhere; boat; vessel; plain")
+    assert result.text == "Vessel, vessels, a boathouse, a vessel and `boat`.\n"
 
 
 def test_renaming_an_identifier_reaches_code():
-    assert run("Call `a_b`.\n", pair("a_b", "c_d"), instruction="rename a_b to c_d").text == "Call `c_d`.\n"
-
-
-def test_a_reversed_pair_is_put_right():
-    text = f"A boat, a ship. {marker('ship instead of boat throughout')}\n"
-    assert run(text, pair("ship", "boat")).text == "A ship, a ship.\n"
+    assert run("Call `a_b`.\n", "change; a_b; c_d; plain", instruction="rename a_b to c_d").text == "Call `c_d`.\n"
 
 
 @pytest.mark.parametrize(
-    ("instruction", "reply", "reason"),
+    ("reading", "reason"),
     [
-        ("replace boat with ship everywhere", pair("Bluebell", "Foxglove"), "not clear"),
-        ("replace boat with ship everywhere", pair("boat", "everywhere"), "not clear"),
-        ("replace boat with ship everywhere", "[]", "not clear"),
-        ("replace raft with ship everywhere", pair("raft", "ship"), "does not occur"),
-        ("replace oar with pole everywhere", pair("oar", "pole"), "only in code"),
-        ("replace boat with ship everywhere except the title", pair("boat", "ship"), "exceptions"),
+        ("Bluebell; ship; plain", "could not tell"),
+        ("raft; ship; plain", "does not occur"),
+        ("oar; ship; plain", "only in code"),
+        ("boat; ship; except", "exceptions"),
     ],
 )
-def test_a_doubtful_rename_is_declined(instruction, reply, reason):
-    assert_declined(f"A boat and `oar`. {marker(instruction)}\n", reply, because=reason)
+def test_a_doubtful_rename_is_declined(reading, reason):
+    text = f"A boat and `oar`. {marker('boat, raft or oar: say ship everywhere')}\n"
+    assert_declined(text, f"change everywhere; {reading}", because=reason)

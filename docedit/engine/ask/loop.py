@@ -18,7 +18,7 @@ from docedit.harness.reply import Reply, Verdict, decode_reply, encode_reply
 from docedit.harness.request import Request, estimate_tokens, prompt
 from docedit.harness.task import ContextFile, Task
 from docedit.merger.operations import Operation
-from docedit.models.base import CutOffError, Model, ModelError, Progress, Usage
+from docedit.models.base import Completion, CutOffError, Model, ModelError, Progress, Usage
 from docedit.project.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,6 +45,9 @@ class Caller:
         self._counting = threading.Lock()
 
     def call(self, request: Request, repairing: bool = False) -> str:
+        return self.complete(request, repairing).text
+
+    def complete(self, request: Request, repairing: bool = False) -> Completion:
         assert self.model
         self.job.cancel_token.check()
         usage, expected = Usage(), estimate_tokens(request.as_text())
@@ -53,7 +56,7 @@ class Caller:
             completion = self.model.complete(request, self.job.report)
             usage = completion.usage
             self.transcript.replies.append(completion.text)
-            return completion.text
+            return completion
         except CutOffError as error:
             usage = error.partial.usage
             raise

@@ -18,7 +18,8 @@ from docedit.harness.reply import Reply, encode_reply
 from docedit.harness.request import Request, estimate_tokens, prompt
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
-from docedit.models.base import CutOffError, Model, Progress
+from docedit.merger.operations import Operation
+from docedit.models.base import Completion, CutOffError, Model, Progress
 from docedit.project.folder import find_project, project_name
 
 _LEAST_BUDGET = 200
@@ -139,12 +140,12 @@ def ask_small_model(conversation: Conversation[FileProposal]) -> FileProposal:
     from docedit.harness.small import small_reply
     from docedit.harness.small.job import Declined
 
-    transcript, sent = conversation.transcript, []
+    transcript, sent = conversation.transcript, list[str]()
 
-    def call(request: Request) -> str:
-        sent.append(request.messages[-1].text)
+    def call(request: Request) -> Completion:
+        sent.extend(message.text for message in request.messages[-2:])
         try:
-            return conversation.call(request)
+            return conversation.complete(request)
         except CutOffError:
             raise Declined("The small model's answer ran into its output limit.") from None
 

@@ -1,4 +1,4 @@
-"""The harness for models too weak to write JSON changes: route each task, then rewrite one passage under guards."""
+"""The harness for models too weak to write JSON changes. The model reads each task; the program keeps the rest safe."""
 
 from docedit.harness.small.reply import small_reply
 

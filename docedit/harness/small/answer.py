@@ -1,8 +1,7 @@
 """Answering a question about the document."""
 
 from docedit.harness.request import estimate_tokens
-from docedit.harness.small import cues
-from docedit.harness.small.calls import MOST_MATERIAL_TOKENS, background, call
+from docedit.harness.small.calls import MOST_MATERIAL_TOKENS, background, free_text
 from docedit.harness.small.job import Declined, Job, Result
 from docedit.harness.small.passages import passages
 from docedit.harness.small.terms import numbers, terms
@@ -13,12 +12,10 @@ _WORDING_TOKENS = 50
 
 def answer(job: Job) -> Result:
     notes = background(job)
-    if (compares := job.says(cues.COMPARISON)) and not terms(compares[0]) <= terms(job.text):
-        raise Declined(f"A small model cannot compare or add up figures reliably (“{compares[0]}”).")
     room = MOST_MATERIAL_TOKENS - _WORDING_TOKENS - estimate_tokens(notes + job.wish)
     whole = estimate_tokens(job.text) <= room
     text = job.text.strip() if whole else _extracts(job, room)
-    reply = call(job, "answer", {"text": text, "question": job.wish}, max_tokens=400, background=notes).strip()
+    reply = free_text(job, "answer", {"text": text, "question": job.wish}, max_tokens=400).strip()
     if not reply:
         raise Declined("The model gave no answer.")
     if invented := numbers(reply) - numbers(f"{text} {notes} {job.wish}"):

@@ -1,42 +1,95 @@
-"""Requests to the small model: a short system prompt, worked examples as earlier turns, then the job."""
+"""Requests to the small model. Each starts with fixed examples, so that the model's state after them can be saved."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.small.job import Declined, Job
 
-Example = dict[str, str]
+Label = TypeVar("Label", bound=str)
 
 # With the examples and the reply, this fits the embedded model's window. More would also take minutes to read.
 MOST_MATERIAL_TOKENS = 2400
+_SPARE_TOKENS = 80
+# A rewrite begins as the passage did in the request, which leaves no room for chat and lets the copy be guessed.
+OPENING, CLOSING = "<text>\n", "\n</text>"
 
 
 @cache
 def script(name: str) -> dict[str, Any]:
+    """The wording in `prompts/small/NAME.toml`."""
     return tomllib.loads(prompt(f"small/{name}.toml"))
 
 
-def call(
-    job: Job,
-    name: str,
-    fields: dict[str, str],
-    max_tokens: int,
-    examples: Sequence[Example] | None = None,
-    schema: dict[str, Any] | None = None,
-    background: str = "",
-) -> str:
-    """Fill in the script `prompts/small/NAME.toml`. All its examples are shown unless `examples` picks some."""
+def free_text(job: Job, name: str, fields: dict[str, str], max_tokens: int) -> str:
     wording = script(name)
-    question = background + wording["user"].format(**fields)
-    if estimate_tokens(question) > MOST_MATERIAL_TOKENS:
-        raise Declined("The text and the context files together are more than a small model can read. Send less.")
+    question = _fitting(background(job) + wording["user"].format(**fields))
+    return job.ask(Request(wording["system"], (Message("user", question),), max_tokens=max_tokens)).text
+
+
+def rewriting(job: Job, name: str, text: str, instruction: str) -> Request:
+    wording = script(name)
     messages: list[Message] = []
-    for example in wording.get("examples", ()) if examples is None else examples:
-        messages += Message("user", wording["user"].format(**example)), Message("assistant", example["reply"])
-    return job.ask(Request(wording["system"], (*messages, Message("user", question)), schema, max_tokens))
+    for example in wording["examples"]:
+        reply = OPENING + example["reply"] + CLOSING
+        messages += Message("user", wording["user"].format(**example)), Message("assistant", reply)
+    notes = background(job)
+    question = _fitting(notes + wording["user"].format(text=text, instruction=instruction))
+    if notes:
+        messages[-1] = replace(messages[-1], stable_until=len(messages[-1].text))
+    messages += Message("user", question, 0 if notes else len(OPENING)), Message("assistant", OPENING)
+    stop = "" if CLOSING.strip() in text else CLOSING.strip()
+    # A model that has lost its way writes until it is stopped, and each token costs a wait.
+    most = 2 * estimate_tokens(text + instruction) + _SPARE_TOKENS
+    return Request(wording["system"], tuple(messages), max_tokens=most, stop=stop)
+
+
+def odds_after(job: Job, request: Request, written: str) -> Mapping[str, float]:
+    """The likeliest next tokens, had the model's reply begun with `written`."""
+    return job.ask(replace(_carried_on(request, written), max_tokens=1, with_odds=True)).odds
+
+
+def _carried_on(request: Request, written: str) -> Request:
+    *earlier, reply = request.messages
+    return replace(request, messages=(*earlier, replace(reply, text=reply.text + written)))
+
+
+class Line:
+    """The next line of a list of examples, each of the form `note => answer`. The model fills it in piece by piece."""
+
+    def __init__(self, job: Job, name: str, names: Sequence[str] = ()) -> None:
+        wording = script(name)
+        listed = f"[{' | '.join(names)}] " if names else ""
+        start = _fitting(" ".join(f"{listed}{job.wish} =>".split()))
+        examples = Message("assistant", wording["list"] + start, stable_until=len(wording["list"]))
+        self._job = job
+        self._request = Request(wording["system"], (Message("user", wording["user"]), examples))
+
+    def write(self, text: str) -> None:
+        self._request = _carried_on(self._request, text)
+
+    def label(self, labels: Sequence[Label]) -> tuple[Label, float]:
+        """The likeliest of a few words that begin differently, and its probability. It costs one token."""
+        odds = dict.fromkeys(labels, 0.0)
+        for token, probability in odds_after(self._job, self._request, "").items():
+            meant = [label for label in labels if f" {label}".startswith(token)]
+            if len(meant) == 1 and token.strip():
+                odds[meant[0]] += probability
+        best = max(labels, key=odds.__getitem__)
+        self.write(f" {best}")
+        return best, odds[best]
+
+    def pick(self, options: Sequence[str], before: str = " ", after: str = ";") -> str:
+        """One of any texts: the model can write nothing else."""
+        written = {f"{before}{option}{after}": option for option in options}
+        reply = self._job.ask(replace(self._request, choices=tuple(written), max_tokens=200)).text
+        if reply not in written:
+            raise Declined("The model could not tell what the instruction refers to.")
+        self.write(reply)
+        return written[reply]
 
 
 def background(job: Job) -> str:
@@ -49,3 +102,9 @@ def background(job: Job) -> str:
         turns = (wording["turns"][turn.speaker].format(text=turn.text) for turn in job.task.turns)
         pieces.append(wording["thread"].format(instruction=job.task.instruction, turns="\n".join(turns)))
     return "".join(piece + "\n\n" for piece in pieces)
+
+
+def _fitting(material: str) -> str:
+    if estimate_tokens(material) > MOST_MATERIAL_TOKENS:
+        raise Declined("The text and the context files together are more than a small model can read. Send less.")
+    return material

@@ -1,13 +1,12 @@
 """One task as the small harness sees it, and the ways in which it can end."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from docedit.harness.request import Request
-from docedit.harness.small import cues
 from docedit.harness.task import HOTWORD, ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.sections import Section
@@ -16,8 +15,22 @@ Operation = dict[str, Any]
 QUOTED = re.compile(r"\"[^\"\n]+\"|“[^”\n]+”|`[^`\n]+`|(?<!\w)'[^'\n]+'(?!\w)")
 
 
+class Said(Protocol):
+    """What the model gave back."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def odds(self) -> Mapping[str, float]: ...
+
+
 class Declined(Exception):
-    """A guard tripped. The message is the reason, for the author."""
+    """The message is the reason, for the author. `missing` is what a second try could be told to keep."""
+
+    def __init__(self, reason: str, missing: str = "") -> None:
+        super().__init__(reason)
+        self.missing = missing
 
 
 class Unclear(Exception):
@@ -38,7 +51,7 @@ class Job:
     document: Document
     task: Task
     context: Sequence[ContextFile]
-    ask: Callable[[Request], str]
+    ask: Callable[[Request], Said]
     memories: Sequence[str] = ()
 
     @property
@@ -49,16 +62,14 @@ class Job:
     def wish(self) -> str:
         """What the author wants now. A question that has had its reply is no longer part of it."""
         said = [HOTWORD.sub("", self.task.instruction)]
+        has_reply = False
         for turn in self.task.turns:
-            if turn.speaker == "follow-up" and (is_question(said[0]) or is_question(turn.text)):
+            if turn.speaker == "follow-up" and has_reply:
                 said = [turn.text]
             elif turn.speaker in ("follow-up", "answer") and turn.text:
                 said.append(turn.text)
+            has_reply = turn.speaker == "reply"
         return "\n".join(said)
-
-    def says(self, cue: re.Pattern[str]) -> re.Match[str] | None:
-        """Quoted words are the author's material, not their command."""
-        return cue.search(QUOTED.sub('""', self.wish))
 
     @cached_property
     def position(self) -> int | None:
@@ -75,10 +86,3 @@ class Job:
     @cached_property
     def section(self) -> Section | None:
         return self.document.section_of(self.task.marker) if self.task.marker else None
-
-
-def is_question(words: str) -> bool:
-    """A polite request, or one that opens with an editing verb, is no question even with a question mark."""
-    if cues.REQUEST.match(words) or any(action.match(words) for action in cues.ACTIONS):
-        return False
-    return words.rstrip().endswith(("?", "？")) or bool(cues.EXPLAIN.match(words))

@@ -7,6 +7,7 @@ from docedit.text.diff import hunks
 _FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*?)\n?\1\s*", re.DOTALL)
 # Not a hard break, which ends in two spaces or a backslash.
 _SOFT_BREAK = re.compile(r"(?<!  )(?<!\\)\n[ \t>]*")
+_HEADING_MARKS = re.compile(r"\A#+ +")
 _PIECE = re.compile(r"[ \t]*\n[ \t>]*|[ \t]+|[^\s|]+|\|")
 _DRESSED = re.compile(r"(?<!!)\[(?P<link>[^\]\n]+)\]\([^)\n]+\)|\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`")
 
@@ -18,6 +19,11 @@ def unwrapped(reply: str) -> str:
 
 def on_one_line(paragraph: str) -> str:
     return _SOFT_BREAK.sub(" ", paragraph)
+
+
+def with_level_of(heading: str, new: str) -> str:
+    marks = _HEADING_MARKS.match(heading)
+    return marks[0] + _HEADING_MARKS.sub("", new) if marks and new else new
 
 
 def with_markup_of(old: str, new: str) -> str:
@@ -39,16 +45,6 @@ def with_layout_of(old: str, new: str) -> str:
     for hunk in reversed(hunks([_plain(piece) for piece in ours], [_plain(piece) for piece in theirs])):
         ours[hunk.old_start : hunk.old_end] = theirs[hunk.new_start : hunk.new_end]
     return "".join(ours)
-
-
-def with_commas_of(old: str, new: str) -> str:
-    """Take back a comma that came or went between two words that stayed."""
-    ours, theirs = old.split(" "), new.split(" ")
-    for hunk in reversed(hunks(ours, theirs)):
-        was, now = ours[hunk.old_start : hunk.old_end], theirs[hunk.new_start : hunk.new_end]
-        if [word.rstrip(",") for word in was] != [word.rstrip(",") for word in now]:
-            ours[hunk.old_start : hunk.old_end] = now
-    return " ".join(ours)
 
 
 def with_lines_of(old: str, new: str, is_table: bool) -> str:

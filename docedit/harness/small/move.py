@@ -1,66 +1,79 @@
-"""Moving a section, or a sentence, item or row within its passage. The program does it."""
+"""Moving a section, or a sentence, item or row within its passage. The model says what and where; the program moves."""
 
-import re
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
-from docedit.harness.small import cues
-from docedit.harness.small.command import named_part, plain_command
+from docedit.harness.small.calls import Line
 from docedit.harness.small.job import Declined, Job, Result
 from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import parts, refill
-from docedit.harness.small.passages import heading_line, named_section, target
-from docedit.harness.small.terms import terms, without
-from docedit.markdown.sections import Section
+from docedit.harness.small.parts import part_at_marker, parts, refill
+from docedit.harness.small.passages import target
+from docedit.harness.small.plan import Plan
+from docedit.harness.small.sections import candidates, heading_line
+from docedit.harness.small.terms import terms
+
+Thing = TypeVar("Thing")
 
 _UNCLEAR = (
     "It is not clear what to move where. A small model can move a section, or an item within its list, "
     "to the top, to the end, or before or after another."
 )
-_TO = re.compile(r"\b(?:to|at|an|ans|à|au|al)\b", re.IGNORECASE)
+_WORDS_IN_NAME = 8
 
 
-def move(job: Job) -> Result:
-    words, _ = plain_command(job, cues.MOVE) or ("", "")
-    split = cues.BESIDE.search(words) or _TO.search(words)
-    if split is None:
-        raise Declined(_UNCLEAR)
-    what, where = words[: split.start()], words[split.end() :]
-    if split.re is cues.BESIDE:
-        anchor, before = where, bool(split["before"])
-    elif terms(without(where, cues.EVERYWHERE, cues.START, cues.END, cues.LIST, cues.TABLE, cues.PARAGRAPH)):
-        raise Declined(_UNCLEAR)
-    else:
-        anchor, before = None, bool(cues.START.search(where))
-    if (terms(what) and (section := named_section(job, what))) and not cues.LIST.search(where):
-        return _move_section(job, section, anchor, before)
-    return _move_part(job, what, anchor, before)
+def move(job: Job, plan: Plan) -> Result:
+    return _move_section(job) if plan.extent == "section" else _move_part(job, plan)
 
 
-def _move_section(job: Job, section: Section, anchor: str | None, before: bool) -> Result:
+def _move_section(job: Job) -> Result:
+    own = job.section if job.section and job.section.level else None
+    section, position, beside = _read(job, ({own.title: own} if own else {}) | candidates(job), own)
     peers = [one for one in job.document.structure.sections if one.level == section.level]
-    beside = peers[0 if before else -1] if anchor is None else named_section(job, anchor)
-    if beside is None or section.span.overlaps(beside.span):
+    beside = beside or _at_the_edge(peers, position)
+    if section.span.overlaps(beside.span):
         raise Declined(_UNCLEAR if beside != section else "The section is already there.")
-    position = "before" if before else "after"
     operation = {
         "op": "move_section",
-        "heading": heading_line(job, section),
+        "heading": heading_line(section),
         "position": position,
-        "anchor": heading_line(job, beside),
+        "anchor": heading_line(beside),
     }
     return Result(f"Moved the section “{section.title}” {position} “{beside.title}”.", [operation])
 
 
-def _move_part(job: Job, what: str, anchor: str | None, before: bool) -> Result:
-    passage = target(job)
+def _move_part(job: Job, plan: Plan) -> Result:
+    if plan.extent == "whole":
+        raise Declined(_UNCLEAR)
+    passage = target(job, plan)
     slots = parts(job.text, passage)
-    part = named_part(job, passage, what)
+    named = {" ".join(slot.of(job.text).replace("|", " ").split()[:_WORDS_IN_NAME]): slot for slot in slots}
+    if not 1 < len(named) == len(slots):
+        raise Declined(_UNCLEAR)
+    part, position, beside = _read(job, named, part_at_marker(job, slots))
     others = [span for span in slots if span != part]
-    if part is None or not others:
-        raise Declined(_UNCLEAR)
-    beside = others[0 if before else -1] if anchor is None else named_part(job, passage, anchor)
-    if beside not in others:
-        raise Declined(_UNCLEAR)
-    others.insert(others.index(beside) + (not before), part)
+    others.insert(others.index(beside or _at_the_edge(others, position)) + (position == "after"), part)
     if others == slots:
         raise Declined("It is already there.")
     return Result(f"Reordered a {passage.kind}.", [replacement(job.text, refill(job.text, slots, others))])
+
+
+def _read(job: Job, things: Mapping[str, Thing], at_marker: Thing | None) -> tuple[Thing, str, Thing | None]:
+    """What moves, "before" or "after", and beside what. None stands for all the others."""
+    line = Line(job, "move", list(things))
+    name = line.pick([*things, "this", "none"])
+    thing = at_marker if name == "this" else things.get(name)
+    if thing is None:
+        raise Declined(_UNCLEAR)
+    position, _ = line.label(("first", "last", "before", "after"))
+    if position in ("first", "last"):
+        return thing, "before" if position == "first" else "after", None
+    line.write(";")
+    others = [other for other in things if things[other] != thing and terms(other) & terms(job.wish)]
+    anchor = line.pick([*others, "none"], after="\n")
+    if anchor not in others:
+        raise Declined(_UNCLEAR)
+    return thing, position, things[anchor]
+
+
+def _at_the_edge(things: Sequence[Thing], position: str) -> Thing:
+    return things[0] if position == "before" else things[-1]

@@ -4,23 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from docedit.harness.small import cues
 from docedit.harness.small.job import Declined, Job, Unclear
-from docedit.harness.small.terms import best_match, terms, without
+from docedit.harness.small.plan import Plan
+from docedit.harness.small.terms import best_match, terms
 from docedit.markdown.blocks import Block
-from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 
 Kind = Literal["paragraph", "heading", "list", "table", "code"]
-_NAMES: dict[Kind, re.Pattern[str]] = {
-    "heading": cues.HEADING,
-    "table": cues.TABLE,
-    "list": cues.LIST,
-    "code": cues.CODE,
-    "paragraph": cues.PARAGRAPH,
-}
 
 
 class Passage(NamedTuple):
@@ -51,11 +43,11 @@ def _passages_in(container: Block, text: str) -> Iterator[Passage]:
             yield Passage("code", Span(block.start, end))
 
 
-def target(job: Job) -> Passage:
+def target(job: Job, plan: Plan) -> Passage:
     """The passage that holds the marker or stands next to it; without a marker, the one that the words match."""
     everything = passages(job.document.structure)
     if job.position is None:
-        if chosen := _by_description(job, everything):
+        if chosen := _by_description(job, plan, everything):
             return chosen
         raise Declined("It is not clear which passage is meant. Put a marker next to it.")
     before = [one for one in everything if one.span.start < job.position + job.inline][-1:]
@@ -64,14 +56,14 @@ def target(job: Job) -> Passage:
         return before[0]
     if not before and not after:
         raise Declined("There is no text here to work on.")
-    return _neighbour(job, before[0], after[0]) if before and after else (before or after)[0]
+    return _neighbour(job, plan, before[0], after[0]) if before and after else (before or after)[0]
 
 
-def _neighbour(job: Job, before: Passage, after: Passage) -> Passage:
-    if bool(job.says(cues.ABOVE)) != bool(job.says(cues.BELOW)):
-        return before if job.says(cues.ABOVE) else after
+def _neighbour(job: Job, plan: Plan, before: Passage, after: Passage) -> Passage:
+    if plan.place in ("above", "below"):
+        return before if plan.place == "above" else after
     if (before.kind == "heading") != (after.kind == "heading"):
-        if before.kind == "heading" and job.says(cues.HEADING):
+        if before.kind == "heading" == plan.place:
             return before
         return after if before.kind == "heading" else before
     assert job.task.marker
@@ -80,29 +72,17 @@ def _neighbour(job: Job, before: Passage, after: Passage) -> Passage:
     touches_below = bool(source[line_end(source, extent.end) + 1 :].partition("\n")[0].strip())
     if touches_above != touches_below:
         return before if touches_above else after
-    if chosen := _by_description(job, [before, after]):
+    if chosen := _by_description(job, plan, [before, after]):
         return chosen
     raise Unclear("Do you mean the text above this marker, or the text below it?")
 
 
-def _by_description(job: Job, candidates: list[Passage]) -> Passage | None:
-    # In "turn this list into a table", the table does not exist yet.
-    wish = without(job.wish, cues.SHAPE) if job.says(cues.RESHAPE) else job.wish
-    named = [one for one in candidates if _NAMES[one.kind].search(wish)]
+def _by_description(job: Job, plan: Plan, candidates: list[Passage]) -> Passage | None:
+    named = [one for one in candidates if one.kind == plan.place]
+    if not named and plan.action == "sort":
+        named = [one for one in candidates if one.kind in ("list", "table")]
+    if not named and plan.action in ("proofread", "shorten", "style", "translate"):
+        named = [one for one in candidates if one.kind != "code"]
     if len(named or candidates) == 1:
         return (named or candidates)[0]
-    return best_match(terms(wish), [(one, one.span.of(job.text)) for one in named or candidates])
-
-
-def named_section(job: Job, words: str) -> Section | None:
-    """The section that `words` name and do nothing but name: by its title, or as "this section"."""
-    wanted = terms(without(words, cues.SECTION))
-    if not wanted:
-        return job.section if job.section and job.section.level else None
-    sections = [one for one in job.document.structure.sections if one.level]
-    matches = [one for one in sections if wanted == terms(without(one.title, cues.SECTION))]
-    return matches[0] if len(matches) == 1 else None
-
-
-def heading_line(job: Job, section: Section) -> str:
-    return f"{'#' * section.level} {section.title}"
+    return best_match(terms(job.wish), [(one, one.span.of(job.text)) for one in named or candidates])

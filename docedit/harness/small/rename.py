@@ -1,29 +1,38 @@
 """Replacing a term everywhere. The model only picks the two terms out of the instruction."""
 
-import json
 import re
 
-from docedit.harness.small import cues
-from docedit.harness.small.calls import call
+from docedit.harness.small.calls import Line
 from docedit.harness.small.job import Declined, Job, Result
-from docedit.harness.small.terms import terms, without
-from docedit.text.words import splits_word
+from docedit.harness.small.plan import Plan
+from docedit.harness.small.rewrite import rewrite
+from docedit.harness.small.terms import terms
+from docedit.text.words import UNSPACED, splits_word
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {name: {"type": "string", "maxLength": 80} for name in ("old", "new")},
-    "required": ["old", "new"],
-    "additionalProperties": False,
-}
-_UNCLEAR = 'It is not clear what to replace with what. Write: replace "old" with "new" everywhere.'
 _IDENTIFIER = re.compile(r"\w_\w|[a-z][A-Z]")
+_PIECE = re.compile(rf"[{UNSPACED}]|[^\s\"“”„«»`{UNSPACED}]+")
+_MOST_PIECES = 5
 
 
-def rename(job: Job) -> Result:
-    if job.says(cues.EXCEPTION) or job.says(cues.SECTION):
+def rename(job: Job, plan: Plan) -> Result:
+    """Without a marker, an instruction may also be a change to one passage that merely looks like this."""
+    phrases, text = _phrases(job.wish), job.text.casefold()
+    present = [phrase for phrase in phrases if phrase.casefold() in text and _places(text, phrase.casefold())]
+    if not present or len(phrases) < 2:
+        raise Declined("None of the instruction's words occurs in the document. Put a marker next to the passage.")
+    line = Line(job, "rename")
+    old = line.pick(phrases, ' "', '" becomes')
+    new = line.pick([phrase for phrase in phrases if phrase != old], ' "', '"')
+    reach, _ = line.label(("plain", "code", "except"))
+    if plan.extent != "everywhere" and (old not in present or not _is_only_about(job.wish, old, new)):
+        return rewrite(job, plan)
+    if reach == "except":
         raise Declined("A small model can replace a term everywhere or in one passage, but not with exceptions.")
-    old, new = _pair(job)
-    in_code = bool(job.says(cues.CODE) or _IDENTIFIER.search(old))
+    if old not in present:
+        raise Declined(f"“{old}” does not occur in the document.")
+    if _places(new, old) and _places(job.text, new):
+        raise Declined(f"“{new}” is already in the document, and replacing the “{old}” within it would garble it.")
+    in_code = reach == "code" or bool(_IDENTIFIER.search(old))
     forms = {old: new}
     if old.islower() and not _IDENTIFIER.search(old):
         if not (old.endswith(("s", "x", "y", "h")) or new.endswith(("s", "x", "y", "h"))):
@@ -39,23 +48,17 @@ def rename(job: Job) -> Result:
     return Result(f"Replaced “{old}” with “{new}” everywhere.", operations)
 
 
-def _pair(job: Job) -> tuple[str, str]:
-    reply = call(job, "rename", {"instruction": job.wish}, max_tokens=200, schema=_SCHEMA)
-    try:
-        pair = json.loads(reply)
-        old, new = (str(pair[name]).strip(" \"'`“”") for name in ("old", "new"))
-    except (ValueError, KeyError, TypeError):
-        raise Declined(_UNCLEAR) from None
-    if old == new or not all(terms(without(one, cues.EVERYWHERE)) and _places(job.wish, one) for one in (old, new)):
-        raise Declined(_UNCLEAR)
-    # The model mixes up "X instead of Y" and "X, not Y".
-    if re.search(rf"(?:instead of|rather than|not)\W+{re.escape(new)}(?!\w)", job.wish):
-        old, new = new, old
-    if not _places(job.text.casefold(), old.casefold()):
-        raise Declined(f"“{old}” does not occur in the document.")
-    if _places(new, old) and _places(job.text, new):
-        raise Declined(f"“{new}” is already in the document, and replacing the “{old}” within it would garble it.")
-    return old, new
+def _phrases(wish: str) -> list[str]:
+    """Every short run of the instruction's words. The two terms are among them."""
+    pieces = list(_PIECE.finditer(wish))
+    runs = (wish[first.start() : last.end()] for at, first in enumerate(pieces) for last in pieces[at:][:_MOST_PIECES])
+    trimmed = (run.strip("'‘’,.;:!?()") for run in runs if not re.search(r'["“”`\n]', run))
+    return [phrase for phrase in dict.fromkeys(trimmed) if phrase]
+
+
+def _is_only_about(wish: str, old: str, new: str) -> bool:
+    """As in "rename A to B", where no word but the verb narrows it down."""
+    return len(terms(wish) - terms(f"{old} {new}")) <= 1
 
 
 def _places(text: str, term: str) -> list[int]:

@@ -8,13 +8,12 @@ from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.harness.request import Request
 from docedit.harness.small.answer import answer
-from docedit.harness.small.heading import make_heading
-from docedit.harness.small.job import Declined, Job, Operation, Result, Unclear
+from docedit.harness.small.job import Declined, Job, Operation, Result, Said, Unclear
 from docedit.harness.small.move import move
+from docedit.harness.small.plan import Plan
 from docedit.harness.small.remove import remove
 from docedit.harness.small.rename import rename
 from docedit.harness.small.rewrite import rewrite
-from docedit.harness.small.route import route
 from docedit.harness.small.sort import sort
 from docedit.harness.small.write import write
 from docedit.harness.task import ContextFile, Task
@@ -22,15 +21,6 @@ from docedit.markdown.document import Document
 from docedit.merger.merge import merge
 from docedit.merger.rules import Rules
 
-_HANDLERS = {
-    "answer": answer,
-    "heading": make_heading,
-    "write": write,
-    "rename": rename,
-    "sort": sort,
-    "move": move,
-    "remove": remove,
-}
 _CONTEXT_UNUSED = " This did not use the context files."
 
 
@@ -38,7 +28,7 @@ def small_reply(
     document: Document,
     tasks: Sequence[Task],
     context: Sequence[ContextFile],
-    ask: Callable[[Request], str],
+    ask: Callable[[Request], Said],
     memories: Sequence[str] = (),
 ) -> str:
     """A task whose guard trips is declined, and the others go ahead. Whatever `ask` raises passes through."""
@@ -66,8 +56,27 @@ def small_reply(
 
 
 def _carry_out(job: Job) -> Result:
-    chosen = route(job)
-    return _HANDLERS[chosen](job) if chosen in _HANDLERS else rewrite(job, chosen)
+    if not job.wish.strip():
+        raise Declined("The marker holds no instruction. Write one into it.")
+    plan = Plan(job)
+    if plan.action == "answer":
+        return answer(job)
+    if not job.text.strip() or (plan.action == "write" and not job.inline):
+        return write(job)
+    if plan.action == "change" and (plan.extent == "everywhere" or job.position is None):
+        return rename(job, plan)
+    match plan.action:
+        case "unclear":
+            raise Unclear("What should change here?")
+        case "several":
+            raise Declined("A small model does one thing per marker. Split the instruction.")
+        case "sort":
+            return sort(job, plan)
+        case "move":
+            return move(job, plan)
+        case "remove":
+            return remove(job, plan)
+    return rewrite(job, plan)
 
 
 def _check_merges(document: Document, tasks: Sequence[Task], earlier: list[Operation], own: list[Operation]) -> None:

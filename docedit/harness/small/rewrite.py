@@ -1,58 +1,63 @@
 """Having the model rewrite one passage at a time, as plain text."""
 
 import re
+from functools import partial
 
 from docedit.harness.request import estimate_tokens
-from docedit.harness.small import cues, mend
-from docedit.harness.small.calls import Example, background, call, script
-from docedit.harness.small.guards import Rewrite, check_rewrite
+from docedit.harness.small import asked, guards, mend
+from docedit.harness.small.calls import CLOSING, background, odds_after, rewriting, script
+from docedit.harness.small.corrections import corrected
+from docedit.harness.small.differences import Rewrite
 from docedit.harness.small.job import Declined, Job, Result
+from docedit.harness.small.masks import Masked
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import part_at_marker, parts
-from docedit.harness.small.passages import Kind, Passage, passages, target
-from docedit.harness.small.route import Route
-from docedit.harness.small.terms import terms
+from docedit.harness.small.passages import Passage, passages, target
+from docedit.harness.small.plan import Action, Plan
+from docedit.harness.small.sections import section_meant
 from docedit.text.changeset import Edit, Span
 
 MOST_PASSAGES = 12
 _MOST_PASSAGE_TOKENS = 600
-_EXAMPLES_SHOWN = 3
 _FENCE = re.compile(r"(```+|~~~+).*\n((?s:.*))\n[ \t>]*\1")
-_SUMMARIES = {
-    "correct": "Corrected",
+_REWORDING = ("shorten", "style", "translate")
+_SUMMARIES: dict[Action, str] = {
+    "proofread": "Corrected",
     "shorten": "Shortened",
-    "restyle": "Reworded",
-    "reshape": "Reshaped",
+    "style": "Reworded",
+    "translate": "Translated",
+    "convert": "Reshaped",
+    "format": "Formatted",
     "add": "Added to",
-    "remove": "Removed words from",
-    "change": "Changed",
+    "write": "Added to",
 }
 
 
-def rewrite(job: Job, route: Route) -> Result:
+def rewrite(job: Job, plan: Plan) -> Result:
     edits = [
         Edit(*passage.span, new)
-        for passage in _scope(job, route)
-        if (new := _rewritten(job, route, passage)) != passage.span.of(job.text)
+        for passage in _scope(job, plan)
+        if (new := rewritten(job, plan, passage)) != passage.span.of(job.text)
     ]
     if not edits:
         raise Declined("The model left the text as it was.")
     count = "one passage" if len(edits) == 1 else f"{len(edits)} passages"
-    return Result(f"{_SUMMARIES[route]} {count}.", [replacement(job.text, edit) for edit in edits], read_context=True)
+    summary = f"{_SUMMARIES.get(plan.action, 'Changed')} {count}."
+    return Result(summary, [replacement(job.text, edit) for edit in edits], read_context=True)
 
 
-def _scope(job: Job, route: Route) -> list[Passage]:
-    sweeps = route in ("correct", "shorten", "restyle")
-    unplaced = job.position is None and not (job.says(cues.PARAGRAPH) or job.says(cues.SENTENCE))
+def _scope(job: Job, plan: Plan) -> list[Passage]:
     if job.task.selection:
         return _selected(job, job.task.selection)
-    if job.says(cues.SECTION) and sweeps:
-        region = _section_meant(job)
-    elif job.says(cues.EVERYWHERE) or (sweeps and unplaced):
+    sweeps = plan.action == "proofread" or plan.action in _REWORDING
+    if plan.extent == "section" and sweeps:
+        region = section_meant(job).span
+    elif plan.extent == "everywhere" or (sweeps and job.position is None and plan.extent == "normal"):
         region = Span(0, len(job.text))
     else:
-        return [_narrowed(job, route, target(job))]
-    kinds = ("paragraph", "list", "table", "heading") if route == "correct" else ("paragraph",)
+        return [_narrowed(job, plan, target(job, plan))]
+    everything = plan.action in ("proofread", "translate")
+    kinds = ("paragraph", "list", "table", "heading") if everything else ("paragraph",)
     locks = job.document.structure.locks
     found = [
         one
@@ -80,74 +85,71 @@ def _selected(job: Job, selection: Span) -> list[Passage]:
     return found
 
 
-def _section_meant(job: Job) -> Span:
-    named = [one for one in job.document.structure.sections if set() < terms(one.title) <= terms(job.wish)]
-    if len(named) == 1:
-        return named[0].span
-    if named or job.section is None:
-        raise Declined("It is not clear which section is meant. Put a marker in it.")
-    return job.section.span
-
-
-def _narrowed(job: Job, route: Route, passage: Passage) -> Passage:
+def _narrowed(job: Job, plan: Plan, passage: Passage) -> Passage:
     """What the model is not shown, it cannot spoil."""
-    if fence := passage.kind == "code" and _FENCE.fullmatch(job.text, *passage.span):
-        return Passage("code", Span(*fence.span(2)))
     part = part_at_marker(job, parts(job.text, passage))
-    if part and route not in ("add", "reshape"):
-        one_item = (
-            passage.kind == "list"
-            and "\n" not in part.of(job.text)
-            and not re.search(r"\b(?:list|these|all)\b", job.wish)
-        )
-        if one_item or (passage.kind == "paragraph" and re.search(r"\bthis sentence\b", job.wish)):
+    if part and passage.kind != "table" and plan.action not in ("add", "write", "convert"):
+        is_item = passage.kind == "list" and "\n" not in part.of(job.text)
+        if plan.extent == "sentence" or (
+            is_item and plan.place != "list" and plan.action in ("proofread", *_REWORDING)
+        ):
             return Passage("paragraph", part)
-    if route == "change" and passage.kind == "paragraph":
-        concerned = [one for one in parts(job.text, passage) if terms(one.of(job.text)) & terms(job.wish)]
-        if len(concerned) == 1:
-            return Passage("paragraph", concerned[0])
     return passage
 
 
-def _rewritten(job: Job, route: Route, passage: Passage) -> str:
-    """A failed try is followed by one more, worded differently. A proofreading may well find nothing."""
+def rewritten(job: Job, plan: Plan, passage: Passage) -> str:
+    """The passage's new text, which is empty if the model removed all of it."""
     old = passage.span.of(job.text)
-    if estimate_tokens(old) > _MOST_PASSAGE_TOKENS:
+    if fence := passage.kind == "code" and _FENCE.fullmatch(old):
+        body = Span(*(passage.span.start + edge for edge in fence.span(2)))
+        new = _with_second_try(job, plan, Passage("code", body))
+        return new and old[: fence.start(2)] + new + old[fence.end(2) :]
+    return _with_second_try(job, plan, passage)
+
+
+def _with_second_try(job: Job, plan: Plan, passage: Passage) -> str:
+    if estimate_tokens(passage.span.of(job.text)) > _MOST_PASSAGE_TOKENS:
         raise Declined(f"This {passage.kind} is too long for a small model to copy faithfully.")
     try:
-        new = _attempt(job, route, passage, "rewrite", _examples(route, passage.kind))
-        if new != old or route in ("correct", "restyle"):
-            return new
-    except Declined:
-        # Tone cannot be checked, so a second try at it would mostly let bad edits through.
-        if route == "restyle":
+        return _attempt(job, plan, passage, job.wish)
+    except Declined as reason:
+        if not reason.missing or plan.action not in _REWORDING:
             raise
-    return _attempt(job, route, passage, "retry", [])
+        reminder = script("reword")["reminder"].format(instruction=job.wish, missing=reason.missing)
+    return _attempt(job, plan, passage, reminder)
 
 
-def _attempt(job: Job, route: Route, passage: Passage, name: str, examples: list[Example]) -> str:
-    old = passage.span.of(job.text)
-    shown = mend.on_one_line(old) if passage.kind == "paragraph" else old
-    notes = background(job)
-    fields = {"text": shown, "instruction": job.wish}
-    new = mend.unwrapped(call(job, name, fields, estimate_tokens(shown) + 400, examples, background=notes))
-    if passage.kind != "code" and route != "remove" and not job.says(cues.MARKUP):
-        new = mend.with_markup_of(shown, new)
-    if passage.kind == "paragraph" and route in ("change", "add", "remove") and "comma" not in job.wish:
-        new = mend.with_commas_of(shown, new)
+def _attempt(job: Job, plan: Plan, passage: Passage, instruction: str) -> str:
+    old, action = passage.span.of(job.text), plan.action
+    name = "proofread" if action == "proofread" else "reword" if action in _REWORDING else "edit"
+    flat = mend.on_one_line(old) if passage.kind == "paragraph" else old
+    # An edit may be about an address, so it sees them. All else that it changes is taken back below.
+    masked = Masked(flat, job.document.suffix == ".mdx") if name != "edit" and passage.kind != "code" else None
+    shown = masked.text if masked else flat
+    request = rewriting(job, name, shown, instruction)
+    reply = job.ask(request).text.rstrip().removesuffix(CLOSING.strip())
+    reply = mend.unwrapped(reply)
+    if passage.kind == "heading" and action not in ("convert", "format"):
+        reply = mend.with_level_of(shown, reply)
+    draft = Rewrite(shown, reply, partial(odds_after, job, request))
+    if not draft.new.strip():
+        if action == "remove":
+            return ""
+        raise Declined("The model wrote nothing.")
+    if action == "proofread":
+        new = corrected(draft, job.wish)
+    elif action in _REWORDING:
+        new = mend.with_markup_of(shown, draft.new)
+    else:
+        new = asked.edited(draft, action, passage.kind, job.wish, background(job))
     if new == shown:
         return old
-    example_words = " ".join(f"{one['text']} {one['reply']}" for one in examples)
-    check_rewrite(Rewrite(route, passage.kind, shown, new, job.wish, notes, example_words))
+    new = masked.restore(new) if masked else new
+    guards.check_rewrite(action, passage.kind, flat, new, job.wish)
     if passage.kind == "paragraph" and "\n" not in new:
-        return mend.with_layout_of(old, new)
-    return new if route == "reshape" else mend.with_lines_of(old, new, passage.kind == "table")
-
-
-def _examples(route: Route, kind: Kind) -> list[Example]:
-    """The likest, and the very likest last, where the model heeds it most."""
-    everything: list[Example] = script("rewrite")["examples"]
-    ranked = sorted(
-        everything, key=lambda one: (one["route"] == route) * (1 + (kind != "code") * 2) + (one["kind"] == kind) * 2
-    )
-    return ranked[-_EXAMPLES_SHOWN:]
+        new = mend.with_layout_of(old, new)
+    elif action != "convert":
+        new = mend.with_lines_of(old, new, passage.kind == "table")
+    if action != "remove":
+        guards.check_losses(job, Edit(*passage.span, new))
+    return new

@@ -35,12 +35,6 @@ def numbers(text: str) -> set[str]:
     return set(re.findall(r"\d+(?:[.,:]\d+)*", LIST_PREFIX.sub("", text)))
 
 
-def without(text: str, *cues: re.Pattern[str]) -> str:
-    for cue in cues:
-        text = cue.sub(" ", text)
-    return text
-
-
 def best_match(wanted: set[str], candidates: Sequence[tuple[T, str]]) -> T | None:
     """The one candidate whose text shares the most terms, or None if there is a tie or no match."""
     scores = [len(wanted & terms(text)) for _, text in candidates]

@@ -8,5 +8,5 @@ __all__ = ["load"]
 
 
 def load(source: str | None, options: Options) -> Model:
-    """`source` is None, `PATH.gguf` or `OWNER/REPO/FILE.gguf`. Nothing is fetched or loaded until it is needed."""
+    """`source` is None, a name, `PATH.gguf` or `OWNER/REPO/FILE.gguf`. Nothing is fetched or loaded until needed."""
     return LocalModel("local" if source is None else f"local:{source}", parse_source(source), options)

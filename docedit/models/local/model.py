@@ -1,11 +1,14 @@
 """The embedded model behind the interface that every model offers."""
 
-from collections.abc import Iterable
-from contextlib import closing
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 from threading import Lock
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
-from docedit.harness.request import Request
+from docedit.harness.request import Message, Request
 from docedit.models.base import (
     Completion,
     CutOffError,
@@ -17,14 +20,17 @@ from docedit.models.base import (
     ignore_progress,
 )
 from docedit.models.local import libraries
+from docedit.models.local.prefixes import Prefixes, states_folder
 from docedit.models.local.weights import Weights
 
 if TYPE_CHECKING:
     from docedit.models.local.runtime import Chunk, Runtime
 
-# The whole window is allocated at the start: 0.2 MB a token for the default model.
+# The whole window is allocated at the start: 0.2 MB a token for SmolLM2.
 _SMALL_WINDOW = 4096
 _LARGE_WINDOW = 16384
+_TOKENS_WITH_ODDS = 20
+_EVERY_CALL = {"temperature": 0, "stream": True, "stream_options": {"include_usage": True}, "return_progress": True}
 
 
 class LocalModel:
@@ -32,7 +38,7 @@ class LocalModel:
         self.name = name
         self._weights = weights
         self._options = options
-        self._runtime: Runtime | None = None
+        self._loaded: tuple[Runtime, Prefixes] | None = None
         self._one_at_a_time = Lock()
 
     @property
@@ -44,39 +50,80 @@ class LocalModel:
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
         with self._one_at_a_time:
-            self._runtime = self._runtime or self._start(on_progress)
-            with closing(self._runtime.stream(self._body(request), self._options.timeout)) as chunks:
-                return _collect(chunks, on_progress)
+            runtime, prefixes = self._loaded = self._loaded or self._start(on_progress)
+            if request.messages[-1].role == "user":
+                prefixes.forget()
+                body = self._chat(request, request.messages) | self._limits(request)
+            else:
+                prefix, rest = self._prompt(runtime, request)
+                prefixes.load(prefix, lambda: self._read_ahead(runtime, prefix, on_progress))
+                body = {"prompt": prefix + rest} | self._limits(request)
+            return self._run(runtime, body, on_progress)
 
-    def _start(self, on_progress: OnProgress) -> "Runtime":
+    def _start(self, on_progress: OnProgress) -> tuple["Runtime", Prefixes]:
         # First, so that nobody downloads gigabytes that cannot run.
         with libraries.required():
             from docedit.models.local.runtime import Runtime
 
         path = self._weights.fetch(on_progress)
         on_progress(Progress("Loading the model"))
-        return Runtime(path, self.window())
+        folder = states_folder()
+        runtime = Runtime(path, self.window(), folder)
+        return runtime, Prefixes(runtime, path, folder)
 
-    def _body(self, request: Request) -> dict[str, Any]:
-        turns = [{"role": message.role, "content": message.text} for message in request.messages]
-        body: dict[str, Any] = {
-            "messages": [{"role": "system", "content": request.system}, *turns],
-            "temperature": 0,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            "return_progress": True,
-        }
+    def _chat(self, request: Request, messages: Sequence[Message]) -> dict[str, Any]:
+        turns = [{"role": message.role, "content": message.text} for message in messages]
+        body: dict[str, Any] = {"messages": [{"role": "system", "content": request.system}, *turns]}
+        # The small harness leaves no room for thoughts.
+        if think := "off" if self.small else self._options.think:
+            body["chat_template_kwargs"] = {"enable_thinking": think != "off"}
+        return body
+
+    def _prompt(self, runtime: "Runtime", request: Request) -> tuple[str, str]:
+        """The part that later requests will share, and the rest, which ends inside the assistant's message."""
+        border = uuid4().hex
+        messages = list(request.messages)
+        if stable := [index for index, message in enumerate(messages) if message.stable_until]:
+            text, until = messages[stable[-1]].text, messages[stable[-1]].stable_until
+            messages[stable[-1]] = replace(messages[stable[-1]], text=text[:until] + border + text[until:])
+        prompt = runtime.render(self._chat(request, messages[:-1])) + messages[-1].text
+        prefix, _, rest = prompt.rpartition(border)
+        return prefix, rest
+
+    def _limits(self, request: Request) -> dict[str, Any]:
+        body: dict[str, Any] = {}
         if limits := [limit for limit in (request.max_tokens, self._options.max_output_tokens) if limit]:
             body["max_tokens"] = min(limits)
         if request.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}
-        if self._options.think is not None:
-            body["chat_template_kwargs"] = {"enable_thinking": self._options.think != "off"}
+        if request.choices:
+            body["grammar"] = "root ::= " + " | ".join(map(_literal, request.choices))
+        if request.stop:
+            body["stop"] = [request.stop]
+        if request.with_odds:
+            body["n_probs"] = _TOKENS_WITH_ODDS
         return body
+
+    def _read_ahead(self, runtime: "Runtime", prefix: str, on_progress: OnProgress) -> None:
+        def relabel(progress: Progress) -> None:
+            on_progress(replace(progress, activity="Reading its examples, once"))
+
+        with suppress(CutOffError):
+            self._run(runtime, {"prompt": prefix, "max_tokens": 1}, relabel)
+
+    def _run(self, runtime: "Runtime", body: dict[str, Any], on_progress: OnProgress) -> Completion:
+        with closing(runtime.stream(_EVERY_CALL | body, self._options.timeout)) as chunks:
+            return _collect(chunks, on_progress)
+
+
+def _literal(text: str) -> str:
+    """In llama.cpp's grammar language."""
+    return '"' + "".join(f"\\U{ord(character):08X}" for character in text) + '"'
 
 
 def _collect(chunks: Iterable["Chunk"], on_progress: OnProgress) -> Completion:
     text, finish, usage = "", None, Usage()
+    odds: dict[str, float] = {}
     for chunk in chunks:
         if "error" in chunk:
             raise _failure(chunk["error"])
@@ -84,21 +131,24 @@ def _collect(chunks: Iterable["Chunk"], on_progress: OnProgress) -> Completion:
             cached = counts["prompt_tokens_details"]["cached_tokens"]
             usage = Usage(counts["prompt_tokens"], counts["completion_tokens"], cached)
         for choice in chunk["choices"]:
-            text += choice["delta"].get("content") or ""
+            text += choice.get("text") or choice.get("delta", {}).get("content") or ""
             finish = choice["finish_reason"] or finish
+            if choice.get("logprobs") and not odds:
+                likeliest = choice["logprobs"]["content"][0]["top_logprobs"]
+                odds = {token["token"]: math.exp(token["logprob"]) for token in reversed(likeliest)}
         if read := chunk.get("prompt_progress"):
             on_progress(Progress("Reading", read["processed"], read["total"], "steps"))
         else:
             on_progress(Progress("Writing", len(text)))
-    if finish == "length":
+    if finish == "length" and not odds:
         raise CutOffError(
             f"The embedded model's reply was cut off after {usage.output_tokens} tokens. "
             "Ask for less at a time, or name a stronger model with --model.",
             Completion(text, usage),
         )
-    if finish != "stop":
+    if finish not in ("stop", "length"):
         raise ModelError("The embedded model stopped before its reply was whole. Run again, or try another --model.")
-    return Completion(text, usage)
+    return Completion(text, usage, odds=odds)
 
 
 def _failure(error: dict[str, Any]) -> ModelError:

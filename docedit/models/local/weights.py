@@ -10,6 +10,7 @@ from docedit.errors import UsageError
 from docedit.models.base import OnProgress, Progress
 from docedit.models.local import libraries
 from docedit.models.local.cache import build_once, cache_folder, require_space, size_in_words
+from docedit.models.local.machine import total_memory
 
 if TYPE_CHECKING:
     from docedit.models.local.hub import HubFile
@@ -70,21 +71,25 @@ class Published:
 
 @dataclass(frozen=True)
 class Converted:
-    """A SmolLM2 checkpoint on Hugging Face, converted on this machine."""
+    """A SmolLM2 or SmolLM3 checkpoint on Hugging Face, converted on this machine."""
 
     repository: str
     revision: str
+    files: tuple[str, ...] = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
     small = True
 
+    @property
+    def path(self) -> Path:
+        return cache_folder() / self.repository / f"{self.revision[:8]}-Q8_0.gguf"
+
     def fetch(self, on_progress: OnProgress) -> Path:
-        path = cache_folder() / self.repository / f"{self.revision[:8]}-Q8_0.gguf"
-        return build_once(path, partial(self._download_and_convert, on_progress), on_progress)
+        return build_once(self.path, partial(self._download_and_convert, on_progress), on_progress)
 
     def _download_and_convert(self, on_progress: OnProgress, scratch: Path) -> Path:
         with libraries.required():
-            from docedit.models.local.convert import CHECKPOINT_FILES, SIZE_RATIO, convert
+            from docedit.models.local.convert import SIZE_RATIO, convert
 
-        files = [_hub_file(self.repository, name, self.revision) for name in CHECKPOINT_FILES]
+        files = [_hub_file(self.repository, name, self.revision) for name in self.files]
         downloaded = sum(file.size() for file in files)
         kept = int(downloaded * SIZE_RATIO)
         require_space(scratch, downloaded + kept)
@@ -100,14 +105,39 @@ class Converted:
         return converted
 
 
-DEFAULT = Converted("HuggingFaceTB/SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674")
+SMOLLM2 = Converted("HuggingFaceTB/SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674")
+SMOLLM3 = Converted(
+    "HuggingFaceTB/SmolLM3-3B",
+    "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    (
+        "config.json",
+        "tokenizer.json",
+        "chat_template.jinja",
+        "model-00001-of-00002.safetensors",
+        "model-00002-of-00002.safetensors",
+    ),
+)
+_NAMED = {"smollm2": SMOLLM2, "smollm3": SMOLLM3}
+# SmolLM3 takes about half of this. A machine sold with 8 GB reports a little less than that.
+_BYTES_FOR_SMOLLM3 = 7_500_000_000
+
+
+def default_weights() -> Converted:
+    """The stronger model where it fits, unless only the other is downloaded: an upgrade starts no download."""
+    fitting = (SMOLLM3, SMOLLM2) if total_memory() >= _BYTES_FOR_SMOLLM3 else (SMOLLM2,)
+    return next((weights for weights in fitting if weights.path.exists()), fitting[0])
 
 
 def parse_source(source: str | None) -> Weights:
     if source is None:
-        return DEFAULT
+        return default_weights()
+    if source.lower() in _NAMED:
+        return _NAMED[source.lower()]
     if not source.lower().endswith(".gguf"):
-        raise UsageError(f"`local:{source}` names no GGUF file. Write local:PATH.gguf or local:OWNER/REPO/FILE.gguf.")
+        raise UsageError(
+            f"`local:{source}` names no model. "
+            "Write local:smollm2, local:smollm3, local:PATH.gguf or local:OWNER/REPO/FILE.gguf."
+        )
     path = Path(source).expanduser()
     if path.is_file():
         return OnDisk(path)

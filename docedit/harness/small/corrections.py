@@ -1,0 +1,60 @@
+"""Tells a proofreader's corrections from its whims."""
+
+import re
+
+from rapidfuzz import fuzz
+
+from docedit.harness.small.differences import Difference, Rewrite
+from docedit.harness.small.terms import terms, words
+from docedit.markdown.inline import syntax_in
+from docedit.text.changeset import Span
+
+_MARKUP = re.compile(r"[\d*_`~\[\]<>|#{}\\\n]")
+_MOST_WORDS = 2
+# Two spellings of one word are at least this alike, out of 100.
+_ALIKE = 60
+# How sure the model must be. Small words, commas and capitals are often a matter of taste, and spelling is not.
+_SURE_OF_SPELLING = 0.7
+_SURE_OF_WORDS = 0.95
+_SURE_OF_PUNCTUATION = 0.99
+# Where it is sure of nothing, this does for the likeliest change of words, since the author says that there is one.
+_SURE_OF_THE_LIKELIEST = 0.6
+
+
+def corrected(draft: Rewrite, wish: str) -> str:
+    """The passage, with only those of the model's changes that mend a mistake."""
+    syntax = [found.span for found in syntax_in(draft.old)]
+    candidates = [one for one in draft.differences() if _may_be_correction(one, syntax)]
+    # As in "fix wether -> whether".
+    if named := [one for one in candidates if set() < terms(one.gone) ^ terms(one.come) <= terms(wish)]:
+        return draft.keeping(named)
+    # Backwards, since the model then has nothing to read again.
+    certainty = {one: draft.certainty(one) for one in reversed(candidates)}
+    firm = [one for one in candidates if certainty[one] >= _certainty_needed(one)]
+    likeliest = max(filter(_alters_words, candidates), key=certainty.__getitem__, default=None)
+    if not firm and likeliest and certainty[likeliest] >= _SURE_OF_THE_LIKELIEST:
+        firm = [likeliest]
+    return draft.keeping(firm)
+
+
+def _may_be_correction(difference: Difference, syntax: list[Span]) -> bool:
+    start, end = difference.old
+    if _MARKUP.search(difference.gone + difference.come) or any(one.start < end and start < one.end for one in syntax):
+        return False
+    gone, come = words(difference.gone), words(difference.come)
+    is_slight = not gone or not come or not terms(f"{difference.gone} {difference.come}")
+    return _is_respelling(difference) or (is_slight and max(len(gone), len(come)) <= _MOST_WORDS)
+
+
+def _certainty_needed(difference: Difference) -> float:
+    if not _alters_words(difference):
+        return _SURE_OF_PUNCTUATION
+    return _SURE_OF_SPELLING if _is_respelling(difference) else _SURE_OF_WORDS
+
+
+def _is_respelling(difference: Difference) -> bool:
+    return fuzz.ratio(" ".join(words(difference.gone)), " ".join(words(difference.come))) >= _ALIKE
+
+
+def _alters_words(difference: Difference) -> bool:
+    return words(difference.gone) != words(difference.come)

@@ -1,0 +1,62 @@
+"""What an instruction asks for, as the model reads it."""
+
+from functools import cached_property
+from typing import Literal, get_args
+
+from docedit.harness.small.calls import Line
+from docedit.harness.small.job import Job
+
+Action = Literal[
+    "change",
+    "proofread",
+    "add",
+    "remove",
+    "shorten",
+    "style",
+    "format",
+    "convert",
+    "translate",
+    "sort",
+    "move",
+    "write",
+    "answer",
+    "several",
+    "unclear",
+]
+# "sentence" is the sentence, item or row at the marker; "whole" is all of one passage.
+Extent = Literal["normal", "sentence", "whole", "section", "everywhere"]
+Place = Literal["any", "above", "below", "table", "list", "code", "heading"]
+
+_CLOSER_LOOK: dict[str, Extent] = {
+    "words": "normal",
+    "sentence": "sentence",
+    "block": "whole",
+    "section": "section",
+    "document": "everywhere",
+}
+# A reading that reaches further than the marker's passage, or deletes more, must be at least this likely.
+_SURE = 0.6
+_PLAINLY_NORMAL = 0.7
+_LEAST_CERTAINTY = 0.3
+
+
+class Plan:
+    def __init__(self, job: Job) -> None:
+        self._line = Line(job, "plan")
+        action: Action
+        action, self.certainty = self._line.label(get_args(Action))
+        self.action: Action = action if self.certainty >= _LEAST_CERTAINTY else "unclear"
+        # This word is cheap, but only tells an ordinary task from the rest. A prompt of its own tells those apart.
+        extent, self.extent_certainty = self._line.label(get_args(Extent))
+        self.extent: Extent = "normal"
+        if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in ("remove", "move"):
+            word, self.extent_certainty = Line(job, "extent").label(list(_CLOSER_LOOK))
+            if self.extent_certainty >= _SURE:
+                self.extent = _CLOSER_LOOK[word]
+
+    @cached_property
+    def place(self) -> Place:
+        """Asked only when the marker's own place leaves a doubt."""
+        place: Place
+        place, certainty = self._line.label(get_args(Place))
+        return place if certainty >= _SURE else "any"
