@@ -1,12 +1,17 @@
 """Keeps only those parts of an edit that its instruction asked for. Whatever else the model changed is taken back."""
 
 import re
+from collections.abc import Sequence
 
 from docedit.harness.small.differences import Difference, Rewrite
+from docedit.harness.small.guards import is_reshaped
 from docedit.harness.small.job import QUOTED, Declined
-from docedit.harness.small.passages import Kind
+from docedit.harness.small.parts import parts, refill
+from docedit.harness.small.passages import Kind, passages
 from docedit.harness.small.plan import Action
 from docedit.harness.small.terms import terms, words
+from docedit.markdown.structure import Structure
+from docedit.text.changeset import Span
 
 # How sure the model must be of a change that shares no word with the instruction.
 _SURE = 0.8
@@ -19,20 +24,29 @@ def edited(draft: Rewrite, action: Action, kind: Kind, wish: str, background: st
     if draft.new == draft.old:
         return draft.old
     match action:
-        case "convert":
+        case "format" if is_reshaped(kind, draft.new):
             return _reshaped(draft, wish)
         case "remove":
             return _removed(draft, wish)
         case "format":
             new = _formatted(draft, wish)
         case "add" | "write":
-            new = _added(draft)
+            new = _without_extras(draft.old, _added(draft), f"{wish}\n{background}")
         case _:
             new = _changed(draft, kind, f"{wish}\n{background}")
     for quote in QUOTED.findall(wish):
         if new != draft.old and quote[1:-1].casefold() not in f"{draft.old}\n{new}".casefold():
             raise Declined(f"The model did not use the words that you gave ({quote}).")
     return new
+
+
+def reworded(draft: Rewrite, quotes: Sequence[str]) -> str:
+    """Where the instruction quotes some words and the model simply replaced them, that is all that changes."""
+    found = [re.search(re.escape(quote), draft.old, re.IGNORECASE) for quote in quotes]
+    quoted = [Span(*one.span()) for one in found if one]
+    named = [one for one in draft.differences() if any(span.overlaps(one.old) for span in quoted)]
+    is_simple = all(words(one.come) and any(span.holds(one.old) for span in quoted) for one in named)
+    return draft.keeping(named) if named and is_simple else draft.new
 
 
 def _reshaped(draft: Rewrite, wish: str) -> str:
@@ -63,6 +77,19 @@ def _added(draft: Rewrite) -> str:
         if grows or not (terms(one.gone) or terms(one.come) or _MARKS.search(one.gone)):
             kept.append(one)
     return draft.keeping(kept)
+
+
+def _without_extras(old: str, new: str, sources: str) -> str:
+    """Having added the item or sentence that it was asked for, the model may go on with one of its own."""
+    found = passages(Structure(new))
+    spans = parts(new, found[0]) if len(found) == 1 else []
+    added = {span: terms(span.of(new)) - terms(old) for span in spans if span.of(new) not in old}
+    extras = [span for span, fresh in added.items() if fresh and not fresh & terms(sources)]
+    if not 0 < len(extras) < len(added):
+        return new
+    edit = refill(new, spans, [span for span in spans if span not in extras])
+    shorter = new[: edit.start] + edit.text + new[edit.end :]
+    return shorter if terms(old) <= terms(shorter) else new
 
 
 def _removed(draft: Rewrite, wish: str) -> str:

@@ -7,11 +7,11 @@ from docedit.checks.losses import citable, find_losses
 from docedit.checks.revision import Revision
 from docedit.harness.small.calls import background
 from docedit.harness.small.job import QUOTED, Declined, Job
-from docedit.harness.small.parts import cells
 from docedit.harness.small.passages import Kind, passages
 from docedit.harness.small.plan import Action
 from docedit.harness.small.terms import LIST_PREFIX, terms, words
 from docedit.markdown.structure import Structure
+from docedit.markdown.tables import cells
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.words import word_count
 
@@ -41,7 +41,7 @@ def check_rewrite(action: Action, kind: Kind, old: str, new: str, wish: str) -> 
         raise Declined("The model copied the instruction into the text.")
     if kind != "code":
         _shape_kept(action, kind, old, new, wish)
-    if action in ("shorten", "style", "translate", "convert"):
+    if action in ("shorten", "style", "translate") or (action == "format" and is_reshaped(kind, new)):
         _markup_kept(action, old, new)
     if action == "shorten":
         _shortened(old, new, wish)
@@ -49,6 +49,11 @@ def check_rewrite(action: Action, kind: Kind, old: str, new: str, wish: str) -> 
         raise Declined("The model wrote about something else.")
     if action in ("style", "translate") and word_count(new) > 3 * word_count(old) + 10:
         raise Declined("The model wrote far more than was there.")
+
+
+def is_reshaped(kind: Kind, new: str) -> bool:
+    """Whether a passage has become another kind of block, or several."""
+    return kind != "code" and [one.kind for one in passages(Structure(new))] != [kind]
 
 
 def check_losses(job: Job, edit: Edit) -> None:
@@ -85,7 +90,7 @@ def _shape_kept(action: Action, kind: Kind, old: str, new: str, wish: str) -> No
         if len({len(cells(row)) for row in table.split("\n")}) > 1:
             raise Declined("The model's table has rows of different lengths.")
     removes_only_marks = action == "remove" and words(old) == words(new)
-    if action in ("convert", "format") or removes_only_marks:
+    if action == "format" or removes_only_marks:
         if "</" in new and "</" not in old and "html" not in wish.lower():
             raise Declined("The model wrote HTML, not Markdown.")
         return
@@ -100,7 +105,7 @@ def _shape_kept(action: Action, kind: Kind, old: str, new: str, wish: str) -> No
 def _markup_kept(action: Action, old: str, new: str) -> None:
     before, after = ([found[0] for found in _MARKUP.finditer(text)] for text in (old, new))
     # A bold line that becomes a heading has no more need of its marks.
-    if action == "convert" and before == [old]:
+    if action == "format" and before == [old]:
         return
     for markup in before:
         was_reworded = len(after) >= len(before) and markup.strip("*_") not in new

@@ -72,6 +72,11 @@ class Job:
         return "\n".join(said)
 
     @cached_property
+    def quotes(self) -> list[str]:
+        """The phrases that the instruction puts in quotation marks, in lower case."""
+        return [quote[1:-1].casefold() for quote in QUOTED.findall(self.wish)]
+
+    @cached_property
     def position(self) -> int | None:
         if self.task.selection:
             return self.task.selection.start

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from docedit.harness.small.job import Job
 from docedit.harness.small.passages import Passage
-from docedit.markdown.tables import TABLE_RULE
+from docedit.markdown.tables import TABLE_RULE, cells
 from docedit.text.changeset import Edit, Span
 
 _SENTENCE_GAP = re.compile(
@@ -14,7 +14,7 @@ _SENTENCE_GAP = re.compile(
     r"\s[\s>]*+(?![a-z])|(?<=[。！？])\s*+(?=.)"
 )
 _BULLET = re.compile(r"\S+[ \t]*")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_MARKUP = re.compile(r"(?<=\])\([^)\n]*\)|[\[\]*`|]")
 
 
 def parts(text: str, passage: Passage) -> list[Span]:
@@ -37,16 +37,16 @@ def part_at_marker(job: Job, spans: Sequence[Span]) -> Span | None:
     return next((span for span in spans if job.position <= span.end), None)
 
 
+def plain(text: str) -> str:
+    """Its words on one line, without markup or the addresses of links."""
+    return " ".join(_MARKUP.sub("", text).split())
+
+
 def refill(text: str, slots: Sequence[Span], order: Sequence[Span]) -> Edit:
     """Put the parts in this order. Bullets and numbering stay where they are, and spare ones go from the end."""
     gaps = ["", *(text[left.end : right.start] for left, right in pairwise(slots))]
     filled = "".join(gap + span.of(text) for gap, span in zip(gaps, order, strict=False))
     return Edit(slots[0].start, slots[-1].end, filled)
-
-
-def cells(row: str) -> list[str]:
-    """With their padding."""
-    return _CELL_BORDER.split(row.strip().removeprefix("|").removesuffix("|"))
 
 
 def header(text: str, table: Passage) -> list[str]:

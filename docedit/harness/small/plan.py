@@ -14,7 +14,6 @@ Action = Literal[
     "shorten",
     "style",
     "format",
-    "convert",
     "translate",
     "sort",
     "move",
@@ -38,6 +37,8 @@ _CLOSER_LOOK: dict[str, Extent] = {
 _SURE = 0.6
 _PLAINLY_NORMAL = 0.7
 _LEAST_CERTAINTY = 0.3
+# For these, it matters whether one sentence or a whole passage is meant.
+_BY_EXTENT = ("remove", "move", "shorten", "style", "translate")
 
 
 class Plan:
@@ -46,10 +47,12 @@ class Plan:
         action: Action
         action, self.certainty = self._line.label(get_args(Action))
         self.action: Action = action if self.certainty >= _LEAST_CERTAINTY else "unclear"
+        if self.action == "shorten" and self.certainty < _SURE:
+            self.action = "style"
         # This word is cheap, but only tells an ordinary task from the rest. A prompt of its own tells those apart.
         extent, self.extent_certainty = self._line.label(get_args(Extent))
         self.extent: Extent = "normal"
-        if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in ("remove", "move"):
+        if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in _BY_EXTENT:
             word, self.extent_certainty = Line(job, "extent").label(list(_CLOSER_LOOK))
             if self.extent_certainty >= _SURE:
                 self.extent = _CLOSER_LOOK[word]

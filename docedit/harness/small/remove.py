@@ -1,19 +1,17 @@
 """Deleting text. What goes is always the model's choice, and never follows from a word in the instruction."""
 
+from docedit.harness.small.focus import part_meant
 from docedit.harness.small.job import Declined, Job, Result
 from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import part_at_marker, parts, refill
+from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import Passage, target
 from docedit.harness.small.plan import Plan
 from docedit.harness.small.rewrite import rewrite, rewritten
 from docedit.harness.small.sections import heading_line, section_meant
-from docedit.harness.small.terms import terms
 from docedit.text.changeset import Edit, Span
 from docedit.text.source import line_start
 
 _SURE = 0.8
-# A verb and a noun, as in "drop this line".
-_BARE_TERMS = 2
 
 
 def remove(job: Job, plan: Plan) -> Result:
@@ -27,7 +25,7 @@ def remove(job: Job, plan: Plan) -> Result:
         return Result(f"Deleted the section “{section.title}”.", [deletion])
     passage = target(job, plan)
     spans = parts(job.text, passage)
-    part = _part_meant(job, spans) if plan.extent == "sentence" else None
+    part = part_meant(job, spans) if plan.extent == "sentence" and spans else None
     shown = Passage("paragraph", part) if part else passage
     new = rewritten(job, plan, shown)
     if new == shown.span.of(job.text):
@@ -44,13 +42,6 @@ def remove(job: Job, plan: Plan) -> Result:
     else:
         raise Declined(f"The model would delete the whole {passage.kind}. If you mean that, say so.")
     return Result(f"Deleted text from a {passage.kind}.", [replacement(job.text, edit)], read_context=True)
-
-
-def _part_meant(job: Job, spans: list[Span]) -> Span | None:
-    """The one at the marker, unless the instruction may describe another. Then the model is shown them all."""
-    part, wanted = part_at_marker(job, spans), terms(job.wish)
-    described = [span for span in spans if terms(span.of(job.text)) & wanted]
-    return part if described == [part] or (not described and len(wanted) <= _BARE_TERMS) else None
 
 
 def _without_passage(text: str, passage: Passage) -> Edit:

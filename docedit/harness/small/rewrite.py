@@ -8,6 +8,7 @@ from docedit.harness.small import asked, guards, mend
 from docedit.harness.small.calls import CLOSING, background, odds_after, rewriting, script
 from docedit.harness.small.corrections import corrected
 from docedit.harness.small.differences import Rewrite
+from docedit.harness.small.focus import part_meant, part_pointed_at
 from docedit.harness.small.job import Declined, Job, Result
 from docedit.harness.small.masks import Masked
 from docedit.harness.small.operations import replacement
@@ -26,7 +27,6 @@ _SUMMARIES: dict[Action, str] = {
     "shorten": "Shortened",
     "style": "Reworded",
     "translate": "Translated",
-    "convert": "Reshaped",
     "format": "Formatted",
     "add": "Added to",
     "write": "Added to",
@@ -87,14 +87,18 @@ def _selected(job: Job, selection: Span) -> list[Passage]:
 
 def _narrowed(job: Job, plan: Plan, passage: Passage) -> Passage:
     """What the model is not shown, it cannot spoil."""
-    part = part_at_marker(job, parts(job.text, passage))
-    if part and passage.kind != "table" and plan.action not in ("add", "write", "convert"):
-        is_item = passage.kind == "list" and "\n" not in part.of(job.text)
-        if plan.extent == "sentence" or (
-            is_item and plan.place != "list" and plan.action in ("proofread", *_REWORDING)
-        ):
-            return Passage("paragraph", part)
-    return passage
+    spans = parts(job.text, passage)
+    if passage.kind not in ("paragraph", "list") or plan.action not in ("proofread", "change", *_REWORDING):
+        return passage
+    part = None
+    if plan.extent == "sentence" and plan.action != "change":
+        part = part_meant(job, spans)
+    elif plan.extent != "whole" and plan.action in _REWORDING:
+        part = part_pointed_at(job, spans)
+    if not part and passage.kind == "list" and plan.action != "change" and plan.place != "list":
+        part = part_at_marker(job, spans)
+    is_prose = part and (passage.kind == "paragraph" or "\n" not in part.of(job.text))
+    return Passage("paragraph", part) if part and is_prose else passage
 
 
 def rewritten(job: Job, plan: Plan, passage: Passage) -> str:
@@ -129,7 +133,7 @@ def _attempt(job: Job, plan: Plan, passage: Passage, instruction: str) -> str:
     request = rewriting(job, name, shown, instruction)
     reply = job.ask(request).text.rstrip().removesuffix(CLOSING.strip())
     reply = mend.unwrapped(reply)
-    if passage.kind == "heading" and action not in ("convert", "format"):
+    if passage.kind == "heading" and action != "format":
         reply = mend.with_level_of(shown, reply)
     draft = Rewrite(shown, reply, partial(odds_after, job, request))
     if not draft.new.strip():
@@ -139,7 +143,7 @@ def _attempt(job: Job, plan: Plan, passage: Passage, instruction: str) -> str:
     if action == "proofread":
         new = corrected(draft, job.wish)
     elif action in _REWORDING:
-        new = mend.with_markup_of(shown, draft.new)
+        new = mend.with_markup_of(shown, asked.reworded(draft, job.quotes) if action == "style" else draft.new)
     else:
         new = asked.edited(draft, action, passage.kind, job.wish, background(job))
     if new == shown:
@@ -148,7 +152,7 @@ def _attempt(job: Job, plan: Plan, passage: Passage, instruction: str) -> str:
     guards.check_rewrite(action, passage.kind, flat, new, job.wish)
     if passage.kind == "paragraph" and "\n" not in new:
         new = mend.with_layout_of(old, new)
-    elif action != "convert":
+    elif not guards.is_reshaped(passage.kind, new):
         new = mend.with_lines_of(old, new, passage.kind == "table")
     if action != "remove":
         guards.check_losses(job, Edit(*passage.span, new))

@@ -6,9 +6,10 @@ import unicodedata
 from docedit.harness.small.calls import Line
 from docedit.harness.small.job import Declined, Job, Result, Unclear
 from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import cells, header, parts, refill
+from docedit.harness.small.parts import header, parts, refill
 from docedit.harness.small.passages import target
 from docedit.harness.small.plan import Plan
+from docedit.markdown.tables import cells
 
 _QUANTITY = re.compile(r"(?P<before>[^\w-]*)(?P<value>-?\d+(?:,\d{3})*(?:\.\d+)?)(?P<after>\D*)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
