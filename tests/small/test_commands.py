@@ -20,8 +20,8 @@ def in_boats(instruction):
         ("delete this paragraph", "whole", "", "One sails. The ferry rusts. Two row.\n\n"),
         ("lose the ferry", "normal", "One sails. Two row.", " The ferry rusts."),
         ("lose the ferry", "whole", "One sails. Two row.", " The ferry rusts."),
-        ("lose the ferry sentence", "sentence", "One sails. Two row.", " The ferry rusts."),
-        ("delete this sentence", "sentence", "", " Two row."),
+        ("lose the ferry sentence", "sentence; 2", "", " The ferry rusts."),
+        ("delete this sentence", "sentence; this", "", " Two row."),
     ],
 )
 def test_deleting(instruction, reading, reply, gone):
@@ -64,7 +64,7 @@ def test_a_passage_that_the_model_only_copies_goes_if_it_is_sure_that_all_of_it_
 
 
 def test_deleting_the_item_at_the_marker_renumbers():
-    assert run(f"1. Oars\n2. Rope {marker('drop')}\n3. Net\n", "remove sentence", "").text == "1. Oars\n2. Net\n"
+    assert run(f"1. Oars\n2. Rope {marker('drop')}\n3. Net\n", "remove sentence; this", "").text == "1. Oars\n2. Net\n"
 
 
 @pytest.mark.parametrize(

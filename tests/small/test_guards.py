@@ -30,7 +30,7 @@ CASES = [
     ("Oban.", "it is Mull now", "change", "Mull.", "Oban. It is Mull now.", "copied the instruction"),
     ("In Oban.", 'say "Isle of Mull"', "change", "In Isle of Mull.", "In Mull.", "words that you gave"),
     ("See http://a.io:80/x.", "port 81", "change", "See http://a.io:81/x.", "See http://a.io:82/x.", "a.io"),
-    ("Bring oars and rope.", "a list", "convert", "- oars\n- rope\n\nBring", "- oars", "as well as the layout"),
+    ("Bring oars and rope.", "a list", "format", "- oars\n- rope\n\nBring", "- oars", "as well as the layout"),
     (TABLE, "add Gull, 6", "add", TABLE + "\n| Gull | 6 |", TABLE + "\n| Gull | 6 | |", "different lengths"),
     (LIST, "add flares", "add", LIST + "\n- Flares", "- Oars\n- Red flares", "only adding"),
     (LIST, "add flares", "add", LIST + "\n- Flares", LIST + "\n- Two big red flares" * 2, "repeated itself"),
