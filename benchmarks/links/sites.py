@@ -55,7 +55,7 @@ class Trial:
         return [page for page in pages if not any(part[0] in "._" or part == "snippets" for part in page.parts)]
 
     def _heading(self) -> tuple[Path, Anchor, str]:
-        """One that a link leads to, below its page's title. Also returns its id."""
+        """One that a link leads to, below its page's title. Also returns its id, or failing that GitHub's."""
         site, found = self._index.site(), set()
         pages = {page.resolve().as_posix(): page for page in self._pages()}
         for source in pages:
@@ -69,7 +69,8 @@ class Trial:
             index += page.anchors[index].kind == "label" and index + 1 < len(page.anchors)
             anchor, text = page.anchors[index], pages[path].read_text(encoding="utf-8")
             if anchor.level > 1 and anchor.title.strip() and text.split("\n")[anchor.line - 1].startswith("#"):
-                return pages[path], anchor, page.id_of(index, site.generator(path).id_styles[0])
+                id = page.id_of(index, site.generator(path).id_styles[0]) or page.id_of(index, "github")
+                return pages[path], anchor, id
 
     def _rename(self) -> Step:
         """One in five takes the name of another heading of its page, which shifts their ids."""
@@ -102,6 +103,8 @@ class Trial:
 
 def run(arguments: list[str], text: str | None = None) -> dict[str, Any]:
     result = CliRunner().invoke(docedit, [*arguments, "--json"], input=text, catch_exceptions=False)
+    if not result.stdout:
+        raise SystemExit(f"docedit {' '.join(arguments)} could not run:\n{result.stderr}")
     report: dict[str, Any] = json.loads(result.stdout.splitlines()[0])
     return report
 

@@ -85,7 +85,7 @@ def _fault(site: Site, source: str, link: Link) -> tuple[Kind, str] | None:
     if link.kind == "label":
         return "missing anchor", "no Markdown page has that label"
     page = site.page(target.path)
-    if page and page.includes_more:
+    if page and page.inclusions:
         return None
     where = "this page" if target.path == source else _shown(site, target.path)
     return "missing anchor", f"{where} has no such heading or id{_suggestion(site, link, target)}"

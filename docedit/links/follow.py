@@ -105,8 +105,12 @@ class Shift:
         ]
         if len(naming) == 1 and (place := places[naming[0]]):
             return {place[0]}, True
-        others = {place[0] for place in places.values() if place and place[0] != own}
-        return {other for other in others if page.includes_more and self.new_pages[other].includes_more}, False
+        # Included text goes where the heading above it goes.
+        above = (
+            max((index for index in places if page.anchors[index].start <= start), default=-1)
+            for start in page.inclusions
+        )
+        return {place[0] for index in above if (place := places.get(index)) and place[0] != own}, False
 
 
 def _is_templated(heading: Anchor) -> bool:

@@ -27,8 +27,8 @@ class Page:
     links: Sequence[Link]
     # From the front matter: its `title`, `slug` and `id`, where it has them.
     fields: dict[str, str]
-    # Whether its generator adds text, and so perhaps anchors, that the file does not hold.
-    includes_more: bool = False
+    # Where its generator adds text, and so perhaps anchors, that the file does not hold.
+    inclusions: Sequence[int] = ()
     _ids: dict[IdStyle, tuple[list[str], dict[str, int]]] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
@@ -52,11 +52,11 @@ class Page:
         }
         anchors = find_anchors(structure, line_of)
         # A template or a plugin may write a heading's words.
-        is_templated = any(anchor.level and ("{{" in anchor.title or not anchor.title.strip()) for anchor in anchors)
-        includes_more = is_templated or any(
-            _INCLUSION.match(structure.text, block.start) for block in structure.blocks_with(_INCLUSION)
-        )
-        return cls(anchors, sorted(links, key=lambda link: link.start), fields, includes_more)
+        inclusions = [one.start for one in anchors if one.level and ("{{" in one.title or not one.title.strip())]
+        inclusions += [
+            block.start for block in structure.blocks_with(_INCLUSION) if _INCLUSION.match(structure.text, block.start)
+        ]
+        return cls(anchors, sorted(links, key=lambda link: link.start), fields, inclusions)
 
     @property
     def headings(self) -> list[Anchor]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from docedit.markdown.blocks import CODE
+from docedit.markdown.blocks import CODE, Block
 from docedit.markdown.structure import Structure
 from docedit.markdown.tags import HTML_TAG
 from docedit.text.changeset import Span
@@ -53,6 +53,8 @@ _DIRECTIVE = lazy_regex(
 )
 _TOCTREE_ENTRY = lazy_regex(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
 _RST_FILE = lazy_regex(r"\.\. (?:figure|image|include|literalinclude):: ++(.*\S)")
+# As `raw` and `csv-table` name their data.
+_FILE_OPTION = lazy_regex(r"[`~:]{3} *\{[\w:-]+\}.*\n(?:[ \t>]*:(?!file:)[\w-]+:.*\n)*+[ \t>]*:file: ++(.*\S)")
 # A card or button of sphinx-design.
 _CARD_LINK = lazy_regex(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
 _IMPORT = lazy_regex(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
@@ -117,10 +119,12 @@ class _Scanner:
         for card in _CARD_LINK.finditer(self._text) if ":link:" in self._text else ():
             if self._is_read(card.start(1)):
                 yield _ROLE_KINDS[card[2]], Span(*card.span(1))
+        for option in _FILE_OPTION.finditer(self._text) if ":file:" in self._text else ():
+            if self._directive_at(option.start()):
+                yield "file", _last_group(option)
         for directive in _DIRECTIVE.finditer(self._text) if "{" in self._text else ():
-            block = self._structure.block_at(directive.start())
-            # One that starts no block is an example inside another.
-            if block is None or self._text[block.start : directive.start()].strip("`~:"):
+            block = self._directive_at(directive.start())
+            if block is None:
                 continue
             if directive["name"]:
                 yield "document" if directive["name"] == "button-ref" else "file", _last_group(directive)
@@ -130,6 +134,11 @@ class _Scanner:
             else:
                 entries = _TOCTREE_ENTRY.finditer(self._text, line_end(self._text, block.start), block.end)
                 yield from (("document", _last_group(entry)) for entry in entries)
+
+    def _directive_at(self, fence: int) -> Block | None:
+        """A directive that starts no block is an example inside another."""
+        block = self._structure.block_at(fence)
+        return block if block and not self._text[block.start : fence].strip("`~:") else None
 
     def others(self) -> Iterator[Found]:
         text, structure = self._text, self._structure

@@ -186,7 +186,7 @@ class LinkIndex:
 def _encoded(path: str, text: str) -> CachedPage:
     page = Page.of(Document(text, Path(path).suffix))
     keys = {key for link in page.links for key in link_keys(link, path)}
-    data = json.dumps([page.anchors, page.links, page.fields, page.includes_more], separators=(",", ":"))
+    data = json.dumps([page.anchors, page.links, page.fields, page.inclusions], separators=(",", ":"))
     return CachedPage("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
 
 

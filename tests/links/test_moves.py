@@ -132,6 +132,13 @@ def test_a_link_into_included_text_is_named_when_that_text_moves(root, section, 
     assert read(root)["u.md"] == "[run](s.md#pkg.run)\n"
 
 
+def test_a_link_into_included_text_that_stays_keeps_its_aim(root):
+    included = "--8<-- 'api.txt'\n"
+    write(root, {"s.md": f"# S\n\n{included}\n## Prose\n\n[run](#pkg.run)\n", "t.md": f"# T\n\n{included}"})
+    assert json.loads(run("move", "s.md#prose", "t.md", "--json").stdout)["problems"] == []
+    assert "[run](s.md#pkg.run)" in read(root)["t.md"]
+
+
 def test_a_link_to_a_footnote_follows_it(root):
     write(root, {"s.md": "# S\n\n## N\n\nSo[^1]. [Jump](#fn:1)\n\n[^1]: Note.\n", "u.md": "[n](s.md#fn:1)\n"})
     run("move", "s.md#n", "t.md")

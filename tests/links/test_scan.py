@@ -22,6 +22,7 @@ from docedit.markdown.document import Document
             "```{toctree}\n:hidden:\n\na\nTitle <b/c.md>\nself\nd/*\n```\n\n```{figure} e.png\n```",
             ["a", "b/c.md", "e.png"],
         ),
+        ("```{csv-table} T\n:header: a\n:file: a.csv\n```\n\n````\n```{raw} html\n:file: b.html\n```\n````", ["a.csv"]),
         (":::{card}\n:link: a/b\n:link-type: doc\n:::", ["a/b"]),
         ("```{eval-rst}\n.. figure:: a.png\n   :name: b\n```", ["a.png"]),
         ("import A from './a.mdx';\nimport B from 'b';\n\nText from './c'", ["./a.mdx"]),

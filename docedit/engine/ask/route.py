@@ -18,7 +18,6 @@ from docedit.harness.reply import Reply, encode_reply
 from docedit.harness.request import Request, estimate_tokens, prompt
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
-from docedit.merger.operations import Operation
 from docedit.models.base import Completion, CutOffError, Model, Progress
 from docedit.project.folder import find_project, project_name
 
