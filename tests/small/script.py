@@ -18,17 +18,17 @@ def passage_in(request):
 
 
 class ScriptedModel:
-    """`reading` is its plan for each task in turn, such as "remove whole", then after each ";" a further answer.
+    """`reading` gives the intent of each task in turn, such as "remove whole", then after each ";" a further answer.
 
     The last of `replies` is repeated for as long as the harness asks. A function gets the passage.
     `doubts` gives, for a word of a reply, the author's word and the probability that the model gave to that.
     """
 
     def __init__(self, reading, *replies, doubts=None):
-        plans, *self._answers = (part.strip() for part in reading.split(";"))
-        self._plans = [[*words, *("normal", "any")[len(words) - 1 :]] for words in map(str.split, plans.split(","))]
+        intents, *self._answers = (part.strip() for part in reading.split(";"))
+        self._intents = [[*words, *("normal", "any")[len(words) - 1 :]] for words in map(str.split, intents.split(","))]
         self._replies, self._doubts = replies, doubts or {}
-        self._plan, self._extent, self._reply = [], "", ""
+        self._intent, self._extent, self._reply = [], "", ""
         # Those that show it the text.
         self.requests = []
 
@@ -42,9 +42,11 @@ class ScriptedModel:
             return Completion(word, Usage(), odds={word: 1 - odds, f" {other}": odds})
         if "proofread" in request.messages[0].text:
             if last.text.endswith("=>"):
-                self._plan = list(self._plans.pop(0) if len(self._plans) > 1 else self._plans[0])
-            answer = self._plan.pop(0)
-            self._extent = answer if len(self._plan) == 1 else self._extent
+                self._intent = list(self._intents.pop(0) if len(self._intents) > 1 else self._intents[0])
+            answer = self._intent.pop(0)
+            self._extent = answer if len(self._intent) == 1 else self._extent
+        elif "plain English" in request.messages[0].text:
+            return Completion("the same", Usage())
         elif "block (" in request.messages[0].text:
             answer = self._extent.replace("normal", "words").replace("whole", "block").replace("everywhere", "document")
         else:

@@ -3,7 +3,7 @@ from typing import get_args
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docedit.harness.small.plan import Action, Extent, Place
+from docedit.harness.small.intent import Action, Extent, Place
 from docedit.models.base import Completion, Usage
 from tests.small.script import marker, run_with
 

@@ -74,6 +74,10 @@ def test_deleting_the_item_at_the_marker_renumbers():
         ("- b\n  - z\n  - y\n- Éa\n- a\n", "abc", "sort; name; ascending", "- a\n- b\n  - z\n  - y\n- Éa\n"),
         ("1. v9\n2. v10\n", "newest first", "sort; name; descending", "1. v10\n2. v9\n"),
         ("1. Oars\n2. Rope\n3. Net\n", "net before rope", "move; Net; before; Rope", "1. Oars\n2. Net\n3. Rope\n"),
+        ("Crew: Raj, Lee, and Ana.\n", "abc", "sort; name; ascending", "Crew: Ana, Lee, and Raj.\n"),
+        ("**Crew:** Raj Rao, Ana\n", "abc", "sort; name; ascending", "**Crew:** Ana, Raj Rao\n"),
+        ("- Oars\n- Rope\n- Net\n", "net up one", "move; Net; up", "- Oars\n- Net\n- Rope\n"),
+        ("- Oars\n- Rope\n- Net\n", "swap oars, net", "move; Oars; swap; Net", "- Net\n- Rope\n- Oars\n"),
         ("- Oars\n- Rope\n- Net\n", "oars last", "move; Oars; last", "- Rope\n- Net\n- Oars\n"),
     ],
 )
@@ -89,6 +93,7 @@ def test_lists_and_tables(before, instruction, reading, after):
         ("- 2 kg\n- 500 g\n", "sort; name; ascending", "mix units"),
         ("B. A.\n", "sort", "whole list or table"),
         ("Teh cat.\n", "several", "one thing per marker"),
+        ("- Oars\n- Rope\n", "move; Oars; up", "any further up"),
         ("- Oars\n- Rope\n", "move; none", "not clear"),
         ("- Oars\n- Rope\n", "move; this", "not clear"),
         ("- Oars\n- Rope\n", "move; Oars; first", "already"),
@@ -107,6 +112,7 @@ def test_an_unknown_direction_is_asked():
     [
         ("this section goes last", "this; last", ["Crew", "Fares", "Boats"]),
         ("Fares before Crew", "Fares; before; Crew", ["Boats", "Fares", "Crew"]),
+        ("one down", "this; down", ["Crew", "Boats", "Fares"]),
         ("crew to the top", "Crew; first", ["Crew", "Boats", "Fares"]),
     ],
 )

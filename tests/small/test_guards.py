@@ -30,6 +30,7 @@ CASES = [
     ("Oban.", "it is Mull now", "change", "Mull.", "Oban. It is Mull now.", "copied the instruction"),
     ("In Oban.", 'say "Isle of Mull"', "change", "In Isle of Mull.", "In Mull.", "words that you gave"),
     ("See http://a.io:80/x.", "port 81", "change", "See http://a.io:81/x.", "See http://a.io:82/x.", "a.io"),
+    ("Open `a.io:80/x`.", "port 81", "change", "Open `a.io:81/x`.", "Open `b.io:81/y`.", "a.io"),
     ("Bring oars and rope.", "a list", "format", "- oars\n- rope\n\nBring", "- oars", "as well as the layout"),
     (TABLE, "add Gull, 6", "add", TABLE + "\n| Gull | 6 |", TABLE + "\n| Gull | 6 | |", "different lengths"),
     (LIST, "add flares", "add", LIST + "\n- Flares", "- Oars\n- Red flares", "only adding"),
@@ -56,6 +57,9 @@ def test_guard(passage, instruction, reading, good, bad, reason):
         ("Teh ferry\nisn’t late.", "typo", "proofread", "The ferry isn't late.", "The ferry\nisn’t late."),
         ("> Teh ferry\n> is late.", "typo", "proofread", "The ferry is late.", "> The ferry\n> is late."),
         ("Teh ferry.", "teh: the", "proofread", "```\nThe ferry.\n```", "The ferry."),
+        ("It sails at 9.", "make that 10", "change", "It sails at 9.\n\nIt sails at 10.", "It sails at 10."),
+        ("ferry is late lol", "formal", "style", "The ferry is **late**.", "The ferry is late."),
+        ("Empieza el sabado.", "faltas", "proofread", "Comienza el sábado.", "Empieza el sábado."),
         ("## Kit", "call it Gear", "change", "### Gear", "## Gear"),
         ("It sails at 9.", "make that 10", "change", "It departs at 10.", "It sails at 10."),
         ("Oars, rope and 2 nets.", "3 nets", "change", "Oars, rope, and 3 nets.", "Oars, rope and 3 nets."),
@@ -86,8 +90,17 @@ def test_what_was_not_asked_for_is_taken_back(passage, instruction, reading, rep
     ],
 )
 def test_the_models_own_odds_tell_a_correction_from_a_whim(doubts, expected):
-    text = f"A ferry which sails to Mulll. {marker('typo')}\n"
-    assert run(text, "proofread", "A ferry that sails to Mull.", doubts=doubts).text == f"{expected}\n"
+    filler = "It sails. " * 30
+    text = f"{filler}A ferry which sails to Mulll. {marker('typo')}\n"
+    result = run(text, "proofread", f"{filler}A ferry that sails to Mull.", doubts=doubts)
+    assert result.text == f"{filler}{expected}\n"
+
+
+@pytest.mark.parametrize(("filler", "expected"), [("", "So far, they were"), ("It sails. " * 30, "So far they was")])
+def test_a_long_passage_needs_more_certainty_and_gets_no_comma_beside_a_correction(filler, expected):
+    text = f"{filler}So far they was on Mulll. {marker('typo')}\n"
+    result = run(text, "proofread", f"{filler}So far, they were on Mull.", doubts={"were": ("was", 0.1)})
+    assert result.text == f"{filler}{expected} on Mull.\n"
 
 
 @pytest.mark.parametrize(("reading", "reason"), [("proofread", "as it was"), ("change", "not sure")])

@@ -20,7 +20,7 @@ def corrected(passage):
         ("Teh cat.\n\n{}\nTeh dog.\n", "", "Teh cat.\n\nThe dog.\n"),
         ("Teh cat.\n\n{}\n\nTeh dog.\n", "normal above", "The cat.\n\nTeh dog.\n"),
         ("Teh cat.\n\n{}\n\n- Teh dog\n", "normal list", "Teh cat.\n\n- The dog\n"),
-        ("Teh cat.\n\n{}\n\nTeh hen.\n", "", "Teh cat.\n\nThe hen.\n"),
+        ("Teh cat.\n\n{}\n\nTeh hen.\n", "; B; A", "Teh cat.\n\nThe hen.\n"),
         ("# Teh cat\n\n{}\n\nTeh dog.\n", "", "# Teh cat\n\nThe dog.\n"),
         ("# Teh cat\n\n{}\n\nTeh dog.\n", "normal heading", "# The cat\n\nTeh dog.\n"),
         ("Teh cat.\n\n{} Teh dog.\n", "", "Teh cat.\n\nThe dog.\n"),
@@ -40,9 +40,10 @@ def test_the_passage_that_a_marker_means(layout, reading, expected):
     assert run(layout.format(marker("typos, as by the hen")), f"proofread {reading}", corrected).text == expected
 
 
-def test_a_marker_between_two_like_passages_asks_and_uses_the_answer():
+@pytest.mark.parametrize("picks", ["A; A", "A:0.6; B:0.5"])
+def test_a_marker_between_two_like_passages_asks_and_uses_the_answer(picks):
     layout = "Teh cat.\n\n{}\n\nTeh dog.\n"
-    asked = run(layout.format(marker("fix typos")), "proofread").verdict
+    asked = run(layout.format(marker("fix typos")), f"proofread; {picks}").verdict
     assert asked.status == "asked"
     thread = marker(f"fix typos\nQ: {asked.questions[0]}\nA: below\n")
     assert run(layout.format(thread), "proofread normal below", corrected).text == "Teh cat.\n\nThe dog.\n"
@@ -50,6 +51,17 @@ def test_a_marker_between_two_like_passages_asks_and_uses_the_answer():
 
 def test_an_instruction_that_the_model_cannot_read_is_asked_about():
     assert run(f"Boats. {marker('hm')}\n", "unclear").verdict.questions == ("What should change here?",)
+
+
+@pytest.mark.parametrize(("second", "expected"), [("proofread", "done"), ("proofread:0.3", "asked")])
+def test_an_instruction_that_is_hard_to_read_is_restated_and_the_surer_reading_holds(second, expected):
+    assert run(f"Teh cat. {marker('hm, odd')}\n", f"unclear:0.5, {second}", corrected).verdict.status == expected
+
+
+def test_formatting_one_sentence_leaves_the_others_and_makes_no_block():
+    text = f"It sails. It is red. {marker('stress this sentence')}\n"
+    assert run(text, "format sentence; this", lambda shown: f"**{shown}**").text == "It sails. **It is red.**\n"
+    assert_declined(text, "format sentence; this", "## It is red.", because="whole paragraph")
 
 
 def test_without_a_marker_a_correction_covers_all_prose_and_no_code():

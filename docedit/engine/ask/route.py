@@ -137,7 +137,7 @@ def _ask_capable_model(conversation: Conversation[FileProposal], model: Model) -
 
 def ask_small_model(conversation: Conversation[FileProposal]) -> FileProposal:
     from docedit.harness.small import small_reply
-    from docedit.harness.small.job import Declined
+    from docedit.harness.small.assignment import Declined
 
     transcript, sent = conversation.transcript, list[str]()
 

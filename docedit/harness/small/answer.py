@@ -1,8 +1,8 @@
 """Answering a question about the document."""
 
 from docedit.harness.request import estimate_tokens
+from docedit.harness.small.assignment import Assignment, Declined, Result
 from docedit.harness.small.calls import MOST_MATERIAL_TOKENS, background, free_text
-from docedit.harness.small.job import Declined, Job, Result
 from docedit.harness.small.passages import passages
 from docedit.harness.small.terms import numbers, terms
 
@@ -10,33 +10,35 @@ from docedit.harness.small.terms import numbers, terms
 _WORDING_TOKENS = 50
 
 
-def answer(job: Job) -> Result:
-    notes = background(job)
-    room = MOST_MATERIAL_TOKENS - _WORDING_TOKENS - estimate_tokens(notes + job.wish)
-    whole = estimate_tokens(job.text) <= room
-    text = job.text.strip() if whole else _extracts(job, room)
-    reply = free_text(job, "answer", {"text": text, "question": job.wish}, max_tokens=400).strip()
+def answer(assignment: Assignment) -> Result:
+    notes = background(assignment)
+    room = MOST_MATERIAL_TOKENS - _WORDING_TOKENS - estimate_tokens(notes + assignment.wish)
+    whole = estimate_tokens(assignment.text) <= room
+    text = assignment.text.strip() if whole else _extracts(assignment, room)
+    reply = free_text(assignment, "answer", {"text": text, "question": assignment.wish}, max_tokens=400).strip()
     if not reply:
         raise Declined("The model gave no answer.")
-    if invented := numbers(reply) - numbers(f"{text} {notes} {job.wish}"):
+    if invented := numbers(reply) - numbers(f"{text} {notes} {assignment.wish}"):
         raise Declined(f"The model's answer held a number that is not in the document ({min(invented)}).")
     if whole:
         return Result(reply)
     return Result(f"{reply} (The document is long, so only the passages nearest to the question were read.)")
 
 
-def _extracts(job: Job, room: int) -> str:
+def _extracts(assignment: Assignment, room: int) -> str:
     """The passage at the marker, then those that share most with the question, in the document's order."""
-    spans = [passage.span for passage in passages(job.document.structure)]
-    distance = {span: max(span.start - (job.position or 0), (job.position or 0) - span.end, 0) for span in spans}
-    wanted = terms(job.wish)
+    spans = [passage.span for passage in passages(assignment.document.structure)]
+    distance = {
+        span: max(span.start - (assignment.position or 0), (assignment.position or 0) - span.end, 0) for span in spans
+    }
+    wanted = terms(assignment.wish)
     chosen = []
     for span in sorted(
-        spans, key=lambda one: (distance[one] > 2, -len(wanted & terms(one.of(job.text))), distance[one])
+        spans, key=lambda one: (distance[one] > 2, -len(wanted & terms(one.of(assignment.text))), distance[one])
     ):
-        if (size := estimate_tokens(span.of(job.text) + "\n\n")) <= room:
+        if (size := estimate_tokens(span.of(assignment.text) + "\n\n")) <= room:
             chosen.append(span)
             room -= size
     if not chosen:
         raise Declined("The text and the context files together are more than a small model can read. Send less.")
-    return "\n\n".join(span.of(job.text) for span in sorted(chosen))
+    return "\n\n".join(span.of(assignment.text) for span in sorted(chosen))

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from docedit.harness.small.assignment import QUOTED, Declined
 from docedit.harness.small.differences import Difference, Rewrite
 from docedit.harness.small.guards import is_reshaped
-from docedit.harness.small.job import QUOTED, Declined
+from docedit.harness.small.intent import Action
 from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import Kind, passages
-from docedit.harness.small.plan import Action
 from docedit.harness.small.terms import terms, words
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span

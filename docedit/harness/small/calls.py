@@ -1,13 +1,13 @@
 """Requests to the small model. Each starts with fixed examples, so that the model's state after them can be saved."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
-from docedit.harness.small.job import Declined, Job
+from docedit.harness.small.assignment import Assignment, Declined
 
 Label = TypeVar("Label", bound=str)
 
@@ -24,19 +24,19 @@ def script(name: str) -> dict[str, Any]:
     return tomllib.loads(prompt(f"small/{name}.toml"))
 
 
-def free_text(job: Job, name: str, fields: dict[str, str], max_tokens: int) -> str:
+def free_text(assignment: Assignment, name: str, fields: dict[str, str], max_tokens: int) -> str:
     wording = script(name)
-    question = _fitting(background(job) + wording["user"].format(**fields))
-    return job.ask(Request(wording["system"], (Message("user", question),), max_tokens=max_tokens)).text
+    question = _fitting(background(assignment) + wording["user"].format(**fields))
+    return assignment.ask(Request(wording["system"], (Message("user", question),), max_tokens=max_tokens)).text
 
 
-def rewriting(job: Job, name: str, text: str, instruction: str) -> Request:
+def rewriting(assignment: Assignment, name: str, text: str, instruction: str) -> Request:
     wording = script(name)
     messages: list[Message] = []
     for example in wording["examples"]:
         reply = OPENING + example["reply"] + CLOSING
         messages += Message("user", wording["user"].format(**example)), Message("assistant", reply)
-    notes = background(job)
+    notes = background(assignment)
     question = _fitting(notes + wording["user"].format(text=text, instruction=instruction))
     if notes:
         messages[-1] = replace(messages[-1], stable_until=len(messages[-1].text))
@@ -47,9 +47,9 @@ def rewriting(job: Job, name: str, text: str, instruction: str) -> Request:
     return Request(wording["system"], tuple(messages), max_tokens=most, stop=stop)
 
 
-def odds_after(job: Job, request: Request, written: str) -> Mapping[str, float]:
+def odds_after(assignment: Assignment, request: Request, written: str) -> Mapping[str, float]:
     """The likeliest next tokens, had the model's reply begun with `written`."""
-    return job.ask(replace(_carried_on(request, written), max_tokens=1, with_odds=True)).odds
+    return assignment.ask(replace(_carried_on(request, written), max_tokens=1, with_odds=True)).odds
 
 
 def _carried_on(request: Request, written: str) -> Request:
@@ -60,12 +60,13 @@ def _carried_on(request: Request, written: str) -> Request:
 class Line:
     """The next line of a list of examples, each of the form `note => answer`. The model fills it in piece by piece."""
 
-    def __init__(self, job: Job, name: str, names: Sequence[str] = ()) -> None:
+    def __init__(self, assignment: Assignment, name: str, names: Sequence[str] = (), note: str = "") -> None:
+        """`note` stands in for the author's own words."""
         wording = script(name)
         listed = f"[{' | '.join(names)}] " if names else ""
-        start = _fitting(" ".join(f"{listed}{job.wish} =>".split()))
+        start = _fitting(" ".join(f"{listed}{note or assignment.wish} =>".split()))
         examples = Message("assistant", wording["list"] + start, stable_until=len(wording["list"]))
-        self._job = job
+        self._assignment = assignment
         self._request = Request(wording["system"], (Message("user", wording["user"]), examples))
 
     def write(self, text: str) -> None:
@@ -74,7 +75,7 @@ class Line:
     def label(self, labels: Sequence[Label]) -> tuple[Label, float]:
         """The likeliest of a few words that begin differently, and its probability. It costs one token."""
         odds = dict.fromkeys(labels, 0.0)
-        for token, probability in odds_after(self._job, self._request, "").items():
+        for token, probability in odds_after(self._assignment, self._request, "").items():
             meant = [label for label in labels if f" {label}".startswith(token)]
             if len(meant) == 1 and token.strip():
                 odds[meant[0]] += probability
@@ -82,25 +83,33 @@ class Line:
         self.write(f" {best}")
         return best, odds[best]
 
+    def rest(self) -> str:
+        """The rest of the line, in the model's own words."""
+        return self._assignment.ask(replace(self._request, stop="\n", max_tokens=_SPARE_TOKENS)).text.strip()
+
     def pick(self, options: Sequence[str], before: str = " ", after: str = ";") -> str:
         """One of any texts: the model can write nothing else."""
         written = {f"{before}{option}{after}": option for option in options}
-        reply = self._job.ask(replace(self._request, choices=tuple(written), max_tokens=200)).text
+        reply = self._assignment.ask(replace(self._request, choices=tuple(written), max_tokens=200)).text
         if reply not in written:
             raise Declined("The model could not tell what the instruction refers to.")
         self.write(reply)
         return written[reply]
 
 
-def background(job: Job) -> str:
+def numbered(names: Iterable[str]) -> list[str]:
+    return [f"{number}. {name}" for number, name in enumerate(names, 1)]
+
+
+def background(assignment: Assignment) -> str:
     """The context files, the memories and the marker's thread, in full."""
     wording = script("background")
-    pieces = [wording["file"].format(name=file.name, text=file.text.strip()) for file in job.context]
-    if job.memories:
-        pieces.append(wording["memories"].format(notes="\n".join(f"- {text}" for text in job.memories)))
-    if job.task.turns:
-        turns = (wording["turns"][turn.speaker].format(text=turn.text) for turn in job.task.turns)
-        pieces.append(wording["thread"].format(instruction=job.task.instruction, turns="\n".join(turns)))
+    pieces = [wording["file"].format(name=file.name, text=file.text.strip()) for file in assignment.context]
+    if assignment.memories:
+        pieces.append(wording["memories"].format(notes="\n".join(f"- {text}" for text in assignment.memories)))
+    if assignment.task.turns:
+        turns = (wording["turns"][turn.speaker].format(text=turn.text) for turn in assignment.task.turns)
+        pieces.append(wording["thread"].format(instruction=assignment.task.instruction, turns="\n".join(turns)))
     return "".join(piece + "\n\n" for piece in pieces)
 
 

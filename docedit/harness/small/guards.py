@@ -5,10 +5,10 @@ from collections import Counter
 
 from docedit.checks.losses import citable, find_losses
 from docedit.checks.revision import Revision
+from docedit.harness.small.assignment import QUOTED, Assignment, Declined
 from docedit.harness.small.calls import background
-from docedit.harness.small.job import QUOTED, Declined, Job
+from docedit.harness.small.intent import Action
 from docedit.harness.small.passages import Kind, passages
-from docedit.harness.small.plan import Action
 from docedit.harness.small.terms import LIST_PREFIX, terms, words
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import cells
@@ -16,6 +16,7 @@ from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.words import word_count
 
 _ADDRESS = re.compile(r"(?<=\]\()[^)\n]+|https?://[^\s)>]*[^\s)>.,;]")
+_INLINE_CODE = re.compile(r"`[^`\n]+`")
 # The loss guard watches facts. These are marks, which it leaves alone.
 _MARKUP = re.compile(r"(?<![\w*])(\*{1,2}|_{1,2})(?=[^\s*_])[^*_\n]+(?<=\S)\1(?![\w*])|</?[A-Za-z!][^>\n]*>")
 _CHATTER = re.compile(
@@ -56,16 +57,21 @@ def is_reshaped(kind: Kind, new: str) -> bool:
     return kind != "code" and [one.kind for one in passages(Structure(new))] != [kind]
 
 
-def check_losses(job: Job, edit: Edit) -> None:
+def check_losses(assignment: Assignment, edit: Edit) -> None:
     """What would be a warning for a capable model's edit declines a small model's."""
-    changes = ChangeSet(len(job.text), (edit,))
-    revision = Revision(job.document.revised(job.text), job.document.revised(changes.apply(job.text)), changes)
-    # An address that differs from the old one only by words of the instruction, such as a port, was asked for.
-    known = set(words(f"{edit.span.of(job.text)} {job.wish}"))
-    altered = (one for one in _ADDRESS.findall(edit.text) if one not in job.text and set(words(one)) <= known)
-    asked = " ".join([job.wish, *(one for one in altered if set(words(one)) & set(words(job.wish)))])
-    for loss in find_losses([revision], lambda file, span: asked, citable(background(job))):
-        missing = loss.span.of(job.text) if loss.kind == "dropped" else ""
+    changes = ChangeSet(len(assignment.text), (edit,))
+    revision = Revision(
+        assignment.document.revised(assignment.text),
+        assignment.document.revised(changes.apply(assignment.text)),
+        changes,
+    )
+    # An address or inline code that differs only by words of the instruction, such as a port, was asked for.
+    known = set(words(f"{edit.span.of(assignment.text)} {assignment.wish}"))
+    written = _ADDRESS.findall(edit.text) + _INLINE_CODE.findall(edit.text)
+    altered = (one for one in written if one not in assignment.text and set(words(one)) <= known)
+    asked = " ".join([assignment.wish, *(one for one in altered if set(words(one)) & set(words(assignment.wish)))])
+    for loss in find_losses([revision], lambda file, span: asked, citable(background(assignment))):
+        missing = loss.span.of(assignment.text) if loss.kind == "dropped" else ""
         raise Declined(f"In the model's edit, {loss.message}.", missing)
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import count
 
-from docedit.harness.small.job import Declined
+from docedit.harness.small.assignment import Declined
 from docedit.markdown.inline import syntax_in
 from docedit.text.changeset import ChangeSet, Edit, Span
 

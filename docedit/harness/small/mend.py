@@ -2,6 +2,7 @@
 
 import re
 
+from docedit.harness.small.terms import terms
 from docedit.text.diff import hunks
 
 _FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*?)\n?\1\s*", re.DOTALL)
@@ -9,12 +10,23 @@ _FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*?)\n?\1\s*", re.DOTALL)
 _SOFT_BREAK = re.compile(r"(?<!  )(?<!\\)\n[ \t>]*")
 _HEADING_MARKS = re.compile(r"\A#+ +")
 _PIECE = re.compile(r"[ \t]*\n[ \t>]*|[ \t]+|[^\s|]+|\|")
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 _DRESSED = re.compile(r"(?<!!)\[(?P<link>[^\]\n]+)\]\([^)\n]+\)|\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`")
 
 
 def unwrapped(reply: str) -> str:
     fenced = _FENCED.fullmatch(reply)
     return (fenced[2] if fenced else reply).strip("\n").rstrip()
+
+
+def without_echo(old: str, new: str) -> str:
+    """The model may copy the passage first, and then write it again with the edit."""
+    rest = new.removeprefix(f"{old}\n\n")
+    return rest if len(terms(rest) & terms(old)) * 2 >= len(terms(old)) else new
+
+
+def without_new_bold(old: str, new: str) -> str:
+    return new if "**" in old else _BOLD.sub(r"\1", new)
 
 
 def on_one_line(paragraph: str) -> str:

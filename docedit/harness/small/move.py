@@ -1,15 +1,18 @@
 """Moving a section, or a sentence, item or row within its passage. The model says what and where; the program moves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
-from docedit.harness.small.calls import Line
-from docedit.harness.small.job import Declined, Job, Result
+from docedit.harness.small.assignment import Assignment, Declined, Result
+from docedit.harness.small.calls import Line, numbered
+from docedit.harness.small.intent import Intent
 from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import part_at_marker, parts, plain, refill
+from docedit.harness.small.parts import part_at_marker, parts, refill
 from docedit.harness.small.passages import target
-from docedit.harness.small.plan import Plan
 from docedit.harness.small.sections import candidates, heading_line
+from docedit.harness.small.terms import plain
+from docedit.markdown.sections import Section
 
 Thing = TypeVar("Thing")
 
@@ -20,14 +23,15 @@ _UNCLEAR = (
 _WORDS_IN_NAME = 8
 
 
-def move(job: Job, plan: Plan) -> Result:
-    return _move_section(job) if plan.extent == "section" else _move_part(job, plan)
+def move(assignment: Assignment, intent: Intent) -> Result:
+    return _move_section(assignment) if intent.extent == "section" else _move_part(assignment, intent)
 
 
-def _move_section(job: Job) -> Result:
-    own = job.section if job.section and job.section.level else None
-    section, position, beside = _read(job, ({own.title: own} if own else {}) | candidates(job), own)
-    peers = [one for one in job.document.structure.sections if one.level == section.level]
+def _move_section(assignment: Assignment) -> Result:
+    own = assignment.section if assignment.section and assignment.section.level else None
+    named = ({own.title: own} if own else {}) | candidates(assignment)
+    section, position, beside = _read(assignment, named, own, partial(_of_same_level, assignment))
+    peers = _of_same_level(assignment, section)
     if position == "swap":
         assert beside
         if beside not in peers or abs(peers.index(beside) - peers.index(section)) != 1:
@@ -45,15 +49,19 @@ def _move_section(job: Job) -> Result:
     return Result(f"Moved the section “{section.title}” {position} “{beside.title}”.", [operation])
 
 
-def _move_part(job: Job, plan: Plan) -> Result:
-    if plan.extent == "whole":
+def _of_same_level(assignment: Assignment, section: Section) -> list[Section]:
+    return [one for one in assignment.document.structure.sections if one.level == section.level]
+
+
+def _move_part(assignment: Assignment, intent: Intent) -> Result:
+    if intent.extent == "whole":
         raise Declined(_UNCLEAR)
-    passage = target(job, plan)
-    slots = parts(job.text, passage)
-    named = {" ".join(plain(slot.of(job.text)).split()[:_WORDS_IN_NAME]): slot for slot in slots}
+    passage = target(assignment, intent)
+    slots = parts(assignment.text, passage)
+    named = {" ".join(plain(slot.of(assignment.text)).split()[:_WORDS_IN_NAME]): slot for slot in slots}
     if not 1 < len(named) == len(slots):
         raise Declined(_UNCLEAR)
-    part, position, beside = _read(job, named, part_at_marker(job, slots))
+    part, position, beside = _read(assignment, named, part_at_marker(assignment, slots), lambda _: slots)
     if position == "swap":
         assert beside
         others = [{part: beside, beside: part}.get(span, span) for span in slots]
@@ -62,17 +70,30 @@ def _move_part(job: Job, plan: Plan) -> Result:
         others.insert(others.index(beside or _at_the_edge(others, position)) + (position == "after"), part)
     if others == slots:
         raise Declined("It is already there.")
-    return Result(f"Reordered a {passage.kind}.", [replacement(job.text, refill(job.text, slots, others))])
+    return Result(
+        f"Reordered a {passage.kind}.", [replacement(assignment.text, refill(assignment.text, slots, others))]
+    )
 
 
-def _read(job: Job, things: Mapping[str, Thing], at_marker: Thing | None) -> tuple[Thing, str, Thing | None]:
+def _read(
+    assignment: Assignment,
+    things: Mapping[str, Thing],
+    at_marker: Thing | None,
+    peers: Callable[[Thing], Sequence[Thing]],
+) -> tuple[Thing, str, Thing | None]:
     """What moves, "before", "after" or "swap", and beside what. None stands for all the others."""
-    line = Line(job, "move", [f"{number}. {name}" for number, name in enumerate(things, 1)])
+    line = Line(assignment, "move", numbered(things))
     name = line.pick([*things, "this", "none"])
     thing = at_marker if name == "this" else things.get(name)
     if thing is None:
         raise Declined(_UNCLEAR)
-    position, _ = line.label(("first", "last", "before", "after", "swap"))
+    position, _ = line.label(("first", "last", "before", "after", "swap", "up", "down"))
+    if position in ("up", "down"):
+        row = peers(thing)
+        index = row.index(thing) + (1 if position == "down" else -1)
+        if not 0 <= index < len(row):
+            raise Declined(f"It cannot go any further {position}.")
+        return thing, "swap", row[index]
     if position in ("first", "last"):
         return thing, "before" if position == "first" else "after", None
     line.write(";")

@@ -1,6 +1,6 @@
 """Turning an edit of the clean text into an operation for the merger."""
 
-from docedit.harness.small.job import Operation
+from docedit.harness.small.assignment import Operation
 from docedit.text.changeset import Edit
 from docedit.text.source import line_end, line_start
 

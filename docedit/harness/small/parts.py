@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from docedit.harness.small.job import Job
+from docedit.harness.small.assignment import Assignment
 from docedit.harness.small.passages import Passage
 from docedit.markdown.tables import TABLE_RULE, cells
 from docedit.text.changeset import Edit, Span
@@ -13,8 +13,9 @@ _SENTENCE_GAP = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"”’)*_]))(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)(?<!\b(?:Mrs|Fig)\.)"
     r"\s[\s>]*+(?![a-z])|(?<=[。！？])\s*+(?=.)"
 )
+_SERIES = re.compile(r":\**\s+((?:[^,.:;()]{1,40},\s)+[^,.:;()]{1,60}?)\.?\Z")
+_SERIES_GAP = re.compile(r",?\s(?:and|or|&)\s(?=[^,]*\Z)|,\s")
 _BULLET = re.compile(r"\S+[ \t]*")
-_MARKUP = re.compile(r"(?<=\])\([^)\n]*\)|[\[\]*`|]")
 
 
 def parts(text: str, passage: Passage) -> list[Span]:
@@ -30,16 +31,20 @@ def parts(text: str, passage: Passage) -> list[Span]:
     return []
 
 
-def part_at_marker(job: Job, spans: Sequence[Span]) -> Span | None:
+def series(text: str, paragraph: Passage) -> list[Span]:
+    """The entries of "Crew: Ana, Raj and Lee" at the end of a paragraph."""
+    found = _SERIES.search(text, *paragraph.span)
+    if found is None:
+        return []
+    gaps = [gap.span() for gap in _SERIES_GAP.finditer(text, *found.span(1))]
+    return [Span(left[1], right[0]) for left, right in pairwise([(0, found.start(1)), *gaps, (found.end(1), 0)])]
+
+
+def part_at_marker(assignment: Assignment, spans: Sequence[Span]) -> Span | None:
     """The part that an inline marker stands in or straight after."""
-    if job.position is None or not job.inline:
+    if assignment.position is None or not assignment.inline:
         return None
-    return next((span for span in spans if job.position <= span.end), None)
-
-
-def plain(text: str) -> str:
-    """Its words on one line, without markup or the addresses of links."""
-    return " ".join(_MARKUP.sub("", text).split())
+    return next((span for span in spans if assignment.position <= span.end), None)
 
 
 def refill(text: str, slots: Sequence[Span], order: Sequence[Span]) -> Edit:

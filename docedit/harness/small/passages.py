@@ -4,15 +4,19 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from docedit.harness.small.job import Declined, Job, Unclear
-from docedit.harness.small.plan import Plan
-from docedit.harness.small.terms import best_match, terms
+from docedit.harness.small.assignment import Assignment, Declined, Unclear
+from docedit.harness.small.calls import Line
+from docedit.harness.small.intent import Intent
+from docedit.harness.small.terms import best_match, plain, terms
 from docedit.markdown.blocks import Block
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 
 Kind = Literal["paragraph", "heading", "list", "table", "code"]
+
+_CHARACTERS_SHOWN = 200
+_SURE_OF_NEIGHBOUR = 0.6
 
 
 class Passage(NamedTuple):
@@ -43,46 +47,67 @@ def _passages_in(container: Block, text: str) -> Iterator[Passage]:
             yield Passage("code", Span(block.start, end))
 
 
-def target(job: Job, plan: Plan) -> Passage:
+def target(assignment: Assignment, intent: Intent) -> Passage:
     """The passage that holds the marker or stands next to it; without a marker, the one that the words match."""
-    everything = passages(job.document.structure)
-    if job.position is None:
-        if chosen := _by_description(job, plan, everything):
+    everything = passages(assignment.document.structure)
+    if assignment.position is None:
+        if chosen := _by_description(assignment, intent, everything):
             return chosen
         raise Declined("It is not clear which passage is meant. Put a marker next to it.")
-    before = [one for one in everything if one.span.start < job.position + job.inline][-1:]
-    after = [one for one in everything if one.span.start >= job.position + job.inline][:1]
-    if before and (job.inline or job.position <= before[0].span.end):
+    before = [one for one in everything if one.span.start < assignment.position + assignment.inline][-1:]
+    after = [one for one in everything if one.span.start >= assignment.position + assignment.inline][:1]
+    if before and (assignment.inline or assignment.position <= before[0].span.end):
         return before[0]
     if not before and not after:
         raise Declined("There is no text here to work on.")
-    return _neighbour(job, plan, before[0], after[0]) if before and after else (before or after)[0]
+    return _neighbour(assignment, intent, before[0], after[0]) if before and after else (before or after)[0]
 
 
-def _neighbour(job: Job, plan: Plan, before: Passage, after: Passage) -> Passage:
-    if plan.place in ("above", "below"):
-        return before if plan.place == "above" else after
+def _neighbour(assignment: Assignment, intent: Intent, before: Passage, after: Passage) -> Passage:
+    if intent.place in ("above", "below"):
+        return before if intent.place == "above" else after
     if (before.kind == "heading") != (after.kind == "heading"):
-        if before.kind == "heading" == plan.place:
+        if before.kind == "heading" == intent.place:
             return before
         return after if before.kind == "heading" else before
-    assert job.task.marker
-    source, extent = job.document.text, job.document.extent(job.task.marker)
+    assert assignment.task.marker
+    source, extent = assignment.document.text, assignment.document.extent(assignment.task.marker)
     touches_above = bool(source[: line_start(source, extent.start)].removesuffix("\n").rpartition("\n")[2].strip())
     touches_below = bool(source[line_end(source, extent.end) + 1 :].partition("\n")[0].strip())
     if touches_above != touches_below:
         return before if touches_above else after
-    if chosen := _by_description(job, plan, [before, after]):
-        return chosen
-    raise Unclear("Do you mean the text above this marker, or the text below it?")
+    fitting = _of_fitting_kind(intent, [before, after])
+    return fitting[0] if len(fitting) == 1 else _in_need(assignment, before, after)
 
 
-def _by_description(job: Job, plan: Plan, candidates: list[Passage]) -> Passage | None:
-    named = [one for one in candidates if one.kind == plan.place]
-    if not named and plan.action == "sort":
+def _in_need(assignment: Assignment, before: Passage, after: Passage) -> Passage:
+    """The model sees the two in both orders, since it leans to one position whatever stands there."""
+    share = 0.0
+    for pair in ((before, after), (after, before)):
+        # Letters, since a digit and the space before it are two tokens.
+        by_letter = dict(zip("AB", pair, strict=True))
+        shown = [
+            f"{letter}: ({one.kind}) {plain(one.span.of(assignment.text))[:_CHARACTERS_SHOWN]}"
+            for letter, one in by_letter.items()
+        ]
+        letter, certainty = Line(assignment, "neighbour", shown).label(list(by_letter))
+        share += (certainty if by_letter[letter] == before else -certainty) / 2
+    if abs(share) < _SURE_OF_NEIGHBOUR:
+        raise Unclear("Do you mean the text above this marker, or the text below it?")
+    return before if share > 0 else after
+
+
+def _by_description(assignment: Assignment, intent: Intent, candidates: list[Passage]) -> Passage | None:
+    fitting = _of_fitting_kind(intent, candidates)
+    if len(fitting) == 1:
+        return fitting[0]
+    return best_match(terms(assignment.wish), [(one, one.span.of(assignment.text)) for one in fitting])
+
+
+def _of_fitting_kind(intent: Intent, candidates: list[Passage]) -> list[Passage]:
+    named = [one for one in candidates if one.kind == intent.place]
+    if not named and intent.action == "sort":
         named = [one for one in candidates if one.kind in ("list", "table")]
-    if not named and plan.action in ("proofread", "shorten", "style", "translate"):
+    if not named and intent.action in ("proofread", "shorten", "style", "translate"):
         named = [one for one in candidates if one.kind != "code"]
-    if len(named or candidates) == 1:
-        return (named or candidates)[0]
-    return best_match(terms(job.wish), [(one, one.span.of(job.text)) for one in named or candidates])
+    return named or candidates

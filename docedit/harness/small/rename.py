@@ -2,9 +2,9 @@
 
 import re
 
+from docedit.harness.small.assignment import Assignment, Declined, Result
 from docedit.harness.small.calls import Line
-from docedit.harness.small.job import Declined, Job, Result
-from docedit.harness.small.plan import Plan
+from docedit.harness.small.intent import Intent
 from docedit.harness.small.rewrite import rewrite
 from docedit.harness.small.terms import terms
 from docedit.text.words import UNSPACED, splits_word
@@ -14,23 +14,23 @@ _PIECE = re.compile(rf"[{UNSPACED}]|[^\s\"“”„«»`{UNSPACED}]+")
 _MOST_PIECES = 5
 
 
-def rename(job: Job, plan: Plan) -> Result:
+def rename(assignment: Assignment, intent: Intent) -> Result:
     """Without a marker, an instruction may also be a change to one passage that merely looks like this."""
-    phrases, text = _phrases(job.wish), job.text.casefold()
+    phrases, text = _phrases(assignment.wish), assignment.text.casefold()
     present = [phrase for phrase in phrases if phrase.casefold() in text and _places(text, phrase.casefold())]
     if not present or len(phrases) < 2:
         raise Declined("None of the instruction's words occurs in the document. Put a marker next to the passage.")
-    line = Line(job, "rename")
+    line = Line(assignment, "rename")
     old = line.pick(phrases, ' "', '" becomes')
     new = line.pick([phrase for phrase in phrases if phrase != old], ' "', '"')
     reach, _ = line.label(("plain", "code", "except"))
-    if plan.extent != "everywhere" and (old not in present or not _is_only_about(job.wish, old, new)):
-        return rewrite(job, plan)
+    if intent.extent != "everywhere" and (old not in present or not _is_only_about(assignment.wish, old, new)):
+        return rewrite(assignment, intent)
     if reach == "except":
         raise Declined("A small model can replace a term everywhere or in one passage, but not with exceptions.")
     if old not in present:
         raise Declined(f"“{old}” does not occur in the document.")
-    if _places(new, old) and _places(job.text, new):
+    if _places(new, old) and _places(assignment.text, new):
         raise Declined(f"“{new}” is already in the document, and replacing the “{old}” within it would garble it.")
     in_code = reach == "code" or bool(_IDENTIFIER.search(old))
     forms = {old: new}
@@ -41,7 +41,7 @@ def rename(job: Job, plan: Plan) -> Result:
     operations = [
         {"op": "replace_all", "find": one, "content": other, "in_code": in_code}
         for one, other in forms.items()
-        if any(in_code or not job.document.structure.in_code(at) for at in _places(job.text, one))
+        if any(in_code or not assignment.document.structure.in_code(at) for at in _places(assignment.text, one))
     ]
     if not operations:
         raise Declined(f"“{old}” occurs only in code. Say “in the code too” to replace it there.")

@@ -8,9 +8,9 @@ from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.harness.request import Request
 from docedit.harness.small.answer import answer
-from docedit.harness.small.job import Declined, Job, Operation, Result, Said, Unclear
+from docedit.harness.small.assignment import Assignment, Declined, Operation, Result, Said, Unclear
+from docedit.harness.small.intent import Intent
 from docedit.harness.small.move import move
-from docedit.harness.small.plan import Plan
 from docedit.harness.small.remove import remove
 from docedit.harness.small.rename import rename
 from docedit.harness.small.rewrite import rewrite
@@ -38,7 +38,7 @@ def small_reply(
     for task in tasks:
         status: dict[str, Any] = {"status": "done", "marker": task.number}
         try:
-            result = _carry_out(Job(document, task, context, ask, memories))
+            result = _carry_out(Assignment(document, task, context, ask, memories))
             own = [operation | {"marker": task.number} for operation in result.operations]
             _check_merges(document, tasks, changes, own)
         except Declined as reason:
@@ -55,28 +55,28 @@ def small_reply(
     return json.dumps({"summary": summary, "changes": changes, "markers": statuses}, ensure_ascii=False)
 
 
-def _carry_out(job: Job) -> Result:
-    if not job.wish.strip():
+def _carry_out(assignment: Assignment) -> Result:
+    if not assignment.wish.strip():
         raise Declined("The marker holds no instruction. Write one into it.")
-    plan = Plan(job)
-    if plan.action == "answer":
-        return answer(job)
-    if not job.text.strip() or (plan.action == "write" and not job.inline):
-        return write(job)
-    if plan.action == "change" and (plan.extent == "everywhere" or job.position is None):
-        return rename(job, plan)
-    match plan.action:
+    intent = Intent(assignment)
+    if intent.action == "answer":
+        return answer(assignment)
+    if not assignment.text.strip() or (intent.action == "write" and not assignment.inline):
+        return write(assignment)
+    if intent.action == "change" and (intent.extent == "everywhere" or assignment.position is None):
+        return rename(assignment, intent)
+    match intent.action:
         case "unclear":
             raise Unclear("What should change here?")
         case "several":
             raise Declined("A small model does one thing per marker. Split the instruction.")
         case "sort":
-            return sort(job, plan)
+            return sort(assignment, intent)
         case "move":
-            return move(job, plan)
+            return move(assignment, intent)
         case "remove":
-            return remove(job, plan)
-    return rewrite(job, plan)
+            return remove(assignment, intent)
+    return rewrite(assignment, intent)
 
 
 def _check_merges(document: Document, tasks: Sequence[Task], earlier: list[Operation], own: list[Operation]) -> None:

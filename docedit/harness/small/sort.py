@@ -3,26 +3,26 @@
 import re
 import unicodedata
 
+from docedit.harness.small.assignment import Assignment, Declined, Result, Unclear
 from docedit.harness.small.calls import Line
-from docedit.harness.small.job import Declined, Job, Result, Unclear
+from docedit.harness.small.intent import Intent
 from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import header, parts, refill
+from docedit.harness.small.parts import header, parts, refill, series
 from docedit.harness.small.passages import target
-from docedit.harness.small.plan import Plan
 from docedit.markdown.tables import cells
 
 _QUANTITY = re.compile(r"(?P<before>[^\w-]*)(?P<value>-?\d+(?:,\d{3})*(?:\.\d+)?)(?P<after>\D*)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 
 
-def sort(job: Job, plan: Plan) -> Result:
-    passage = target(job, plan)
-    slots = parts(job.text, passage)
-    if passage.kind not in ("list", "table") or not slots:
-        raise Declined("A small model can only sort a whole list or table.")
-    values = [slot.of(job.text) for slot in slots]
-    titles = [title.strip() for title in header(job.text, passage)] if passage.kind == "table" else ["name"]
-    line = Line(job, "sort", titles)
+def sort(assignment: Assignment, intent: Intent) -> Result:
+    passage = target(assignment, intent)
+    slots = series(assignment.text, passage) if passage.kind == "paragraph" else parts(assignment.text, passage)
+    if not slots:
+        raise Declined("A small model can only sort a whole list or table, or a series that follows a colon.")
+    values = [slot.of(assignment.text) for slot in slots]
+    titles = [title.strip() for title in header(assignment.text, passage)] if passage.kind == "table" else ["name"]
+    line = Line(assignment, "sort", titles)
     column = line.pick([*titles, "other"])
     if column not in titles:
         raise Declined("A small model can only sort alphabetically, by number, or by a column that you name.")
@@ -35,7 +35,7 @@ def sort(job: Job, plan: Plan) -> Result:
     order = sorted(slots, key=keys.__getitem__, reverse=direction == "descending")
     if order == slots:
         raise Declined(f"The {passage.kind} is already in that order.")
-    return Result(f"Sorted a {passage.kind}.", [replacement(job.text, refill(job.text, slots, order))])
+    return Result(f"Sorted a {passage.kind}.", [replacement(assignment.text, refill(assignment.text, slots, order))])
 
 
 def _keys(values: list[str]) -> list[tuple[float, str]]:

@@ -19,12 +19,18 @@ FUNCTION_WORDS = frozenset(
     )
 )
 LIST_PREFIX = re.compile(r"^[ \t>]*(?:[-+*]|\d{1,9}[.)])[ \t]+", re.MULTILINE)
+_MARKUP = re.compile(r"(?<=\])\([^)\n]*\)|[\[\]*`|]")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 
 
 def words(text: str) -> list[str]:
     """In lower case, without the numbering of lists."""
     return WORD.findall(LIST_PREFIX.sub("", text).casefold())
+
+
+def plain(text: str) -> str:
+    """Its words on one line, without markup or the addresses of links."""
+    return " ".join(_MARKUP.sub("", text).split())
 
 
 def terms(text: str) -> set[str]:

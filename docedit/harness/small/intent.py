@@ -3,8 +3,8 @@
 from functools import cached_property
 from typing import Literal, get_args
 
+from docedit.harness.small.assignment import Assignment
 from docedit.harness.small.calls import Line
-from docedit.harness.small.job import Job
 
 Action = Literal[
     "change",
@@ -35,17 +35,25 @@ _CLOSER_LOOK: dict[str, Extent] = {
 }
 # A reading that reaches further than the marker's passage, or deletes more, must be at least this likely.
 _SURE = 0.6
+# Below this, the model puts the instruction into plain English and reads it again.
+_PLAIN_ENOUGH = 0.75
 _PLAINLY_NORMAL = 0.7
 _LEAST_CERTAINTY = 0.3
 # For these, it matters whether one sentence or a whole passage is meant.
 _BY_EXTENT = ("remove", "move", "shorten", "style", "translate")
 
 
-class Plan:
-    def __init__(self, job: Job) -> None:
-        self._line = Line(job, "plan")
+class Intent:
+    def __init__(self, assignment: Assignment) -> None:
+        self._line = Line(assignment, "intent")
         action: Action
         action, self.certainty = self._line.label(get_args(Action))
+        if self.certainty < _PLAIN_ENOUGH:
+            restated = Line(assignment, "intent", note=Line(assignment, "restate").rest())
+            second: Action
+            second, certainty = restated.label(get_args(Action))
+            if certainty > self.certainty:
+                self._line, action, self.certainty = restated, second, certainty
         self.action: Action = action if self.certainty >= _LEAST_CERTAINTY else "unclear"
         if self.action == "shorten" and self.certainty < _SURE:
             self.action = "style"
@@ -53,7 +61,7 @@ class Plan:
         extent, self.extent_certainty = self._line.label(get_args(Extent))
         self.extent: Extent = "normal"
         if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in _BY_EXTENT:
-            word, self.extent_certainty = Line(job, "extent").label(list(_CLOSER_LOOK))
+            word, self.extent_certainty = Line(assignment, "extent").label(list(_CLOSER_LOOK))
             if self.extent_certainty >= _SURE:
                 self.extent = _CLOSER_LOOK[word]
 

@@ -47,7 +47,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Job:
+class Assignment:
     document: Document
     task: Task
     context: Sequence[ContextFile]
