@@ -9,6 +9,7 @@ from typing import Any, Literal
 Verdict = Literal["right", "refused", "wrong"]
 
 _FOLDER = Path(__file__).parent
+EVERYDAY = _FOLDER / "everyday"
 _MARKER = r"/@puffin:(?:(?!@/).)*@/"
 
 
@@ -83,18 +84,18 @@ class QualityTask:
         return list(zip(self.changes, match.groups(), strict=True)) if match else None
 
 
-def load_tasks() -> list[QualityTask]:
-    """Every third task of each kind is set aside."""
-    kinds = tomllib.loads((_FOLDER / "tasks.toml").read_text(encoding="utf-8"))
+def load_tasks(folder: Path = _FOLDER) -> list[QualityTask]:
+    """Every third task of each kind is set aside, and so is every one in everyday wording."""
+    kinds = tomllib.loads((folder / "tasks.toml").read_text(encoding="utf-8"))
     return [
-        _task(kind, entry, set_aside=number % 3 == 0)
+        _task(folder, kind, entry, set_aside=folder == EVERYDAY or number % 3 == 0)
         for kind, entries in kinds.items()
         for number, entry in enumerate(entries, 1)
     ]
 
 
-def _task(kind: str, entry: dict[str, Any], set_aside: bool) -> QualityTask:
-    original = (_FOLDER / "documents" / entry["document"]).read_text(encoding="utf-8")
+def _task(folder: Path, kind: str, entry: dict[str, Any], set_aside: bool) -> QualityTask:
+    original = (folder / "documents" / entry["document"]).read_text(encoding="utf-8")
     marked = original
     for where, anchor, instruction in entry["markers"]:
         start, end = _find(marked, anchor)

@@ -2,12 +2,12 @@
 
 import pytest
 
-from benchmarks.quality.tasks import load_tasks
+from benchmarks.quality.tasks import EVERYDAY, load_tasks
 from docedit.markdown.document import Document
 
 TASKS = load_tasks()
 NAMED = {task.name: task for task in TASKS}
-each_task = pytest.mark.parametrize("task", TASKS, ids=list(NAMED))
+each_task = pytest.mark.parametrize("task", TASKS + load_tasks(EVERYDAY), ids=lambda task: task.name)
 
 
 @each_task
