@@ -103,6 +103,11 @@ def test_what_the_program_cannot_do_is_declined(passage, reading, reason):
     assert_declined(f"{passage}\n{marker('oars')}\n", reading, because=reason)
 
 
+def test_an_item_is_not_moved_within_its_list_when_another_section_is_named():
+    text = f"## Kit\n\n- Oars {marker('to the end of Spares')}\n- Rope\n\n## Spares\n\n- Net\n"
+    assert_declined(text, "move; this; last", because="not clear what to move")
+
+
 def test_an_unknown_direction_is_asked():
     assert run(f"{TABLE}\n{marker('by seats, best first')}\n", "sort; Seats; unknown").verdict.status == "asked"
 

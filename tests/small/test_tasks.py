@@ -20,7 +20,10 @@ def corrected(passage):
         ("Teh cat.\n\n{}\nTeh dog.\n", "", "Teh cat.\n\nThe dog.\n"),
         ("Teh cat.\n\n{}\n\nTeh dog.\n", "normal above", "The cat.\n\nTeh dog.\n"),
         ("Teh cat.\n\n{}\n\n- Teh dog\n", "normal list", "Teh cat.\n\n- The dog\n"),
-        ("Teh cat.\n\n{}\n\nTeh hen.\n", "; B; A", "Teh cat.\n\nThe hen.\n"),
+        ("Teh cat.\n\n{}\n\nTeh hen.\n", "", "Teh cat.\n\nThe hen.\n"),
+        ("Teh cat.\n\n{}\n\nA dog.\n", "", "The cat.\n\nA dog.\n"),
+        ("Teh cat.\n\n{}\n\n> Teh dog.\n", "; quote", "Teh cat.\n\n> The dog.\n"),
+        ("- Teh cat\n\n{}\n\nTeh hen.\n", "; list:0.5", "- Teh cat\n\nThe hen.\n"),
         ("# Teh cat\n\n{}\n\nTeh dog.\n", "", "# Teh cat\n\nThe dog.\n"),
         ("# Teh cat\n\n{}\n\nTeh dog.\n", "normal heading", "# The cat\n\nTeh dog.\n"),
         ("Teh cat.\n\n{} Teh dog.\n", "", "Teh cat.\n\nThe dog.\n"),
@@ -40,13 +43,18 @@ def test_the_passage_that_a_marker_means(layout, reading, expected):
     assert run(layout.format(marker("typos, as by the hen")), f"proofread {reading}", corrected).text == expected
 
 
-@pytest.mark.parametrize("picks", ["A; A", "A:0.6; B:0.5"])
-def test_a_marker_between_two_like_passages_asks_and_uses_the_answer(picks):
+def test_a_marker_between_two_like_passages_asks_and_uses_the_answer():
     layout = "Teh cat.\n\n{}\n\nTeh dog.\n"
-    asked = run(layout.format(marker("fix typos")), f"proofread; {picks}").verdict
+    asked = run(layout.format(marker("fix typos")), "proofread", corrected).verdict
     assert asked.status == "asked"
     thread = marker(f"fix typos\nQ: {asked.questions[0]}\nA: below\n")
     assert run(layout.format(thread), "proofread normal below", corrected).text == "Teh cat.\n\nThe dog.\n"
+
+
+@pytest.mark.parametrize(("above", "status"), [("It sails.", "done"), ("It sails at nine each day.", "asked")])
+def test_shortening_between_two_passages_takes_only_a_far_longer_one(above, status):
+    text = f"{above}\n\n{marker('too long, it sails on')}\n\nThe boat is really very red.\n"
+    assert run(text, "shorten", "The boat is red.").verdict.status == status
 
 
 def test_an_instruction_that_the_model_cannot_read_is_asked_about():

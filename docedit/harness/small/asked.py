@@ -15,7 +15,7 @@ from docedit.text.changeset import Span
 
 # How sure the model must be of a change that shares no word with the instruction.
 _SURE = 0.8
-# A new layout may need a few words of its own, such as the titles of columns.
+# An edit may need a few words of its own, such as the titles of columns.
 _MOST_NEW_TERMS = 2
 _MARKS = re.compile(r"[*_`~\[\]()<>#|-]")
 
@@ -110,6 +110,10 @@ def _changed(draft: Rewrite, kind: Kind, sources: str) -> str:
     for one in differences:
         if kind != "heading" and len(terms(one.gone) - terms(draft.new) - asked) > len(terms(one.come)) + 2:
             raise Declined(f"The model removed words that you did not ask about (“{one.gone.strip()}”).")
+        if kind != "code" and len(terms(one.come) - terms(draft.old) - asked) > _MOST_NEW_TERMS:
+            raise Declined(f"The model wrote words that you did not give (“{one.come.strip()}”).")
+    if kind == "paragraph" and draft.old.endswith(".") and draft.new.startswith(draft.old):
+        raise Declined("The model added a sentence and changed nothing. Say which words, and what they should be.")
     named = [one for one in differences if _is_named(one, asked, sources)]
     if named and kind != "code":
         return draft.keeping(named)

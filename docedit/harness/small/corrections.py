@@ -12,6 +12,8 @@ from docedit.text.changeset import Span
 
 _MARKUP = re.compile(r"[\d*_`~\[\]<>|#{}\\\n]")
 _MOST_WORDS = 2
+# For a phrase that keeps its nouns and verbs, as "me and my sister has" does in "my sister and I have".
+_MOST_RECAST = 5
 # Two spellings of one word are at least this alike, out of 100, or differ by this many letters.
 _ALIKE = 75
 _MOST_LETTERS = 2
@@ -51,7 +53,9 @@ def _may_be_correction(difference: Difference, syntax: list[Span]) -> bool:
         return False
     gone, come = words(difference.gone), words(difference.come)
     is_slight = not gone or not come or not terms(f"{difference.gone} {difference.come}")
-    return _is_respelling(difference) or (is_slight and max(len(gone), len(come)) <= _MOST_WORDS)
+    is_recast = bool(terms(difference.gone)) and terms(difference.gone) == terms(difference.come)
+    length = max(len(gone), len(come))
+    return _is_respelling(difference) or (is_slight and length <= _MOST_WORDS) or (is_recast and length <= _MOST_RECAST)
 
 
 def _certainty_needed(difference: Difference, length: int) -> float:

@@ -46,10 +46,12 @@ _BY_EXTENT = ("remove", "move", "shorten", "style", "translate")
 class Intent:
     def __init__(self, assignment: Assignment) -> None:
         self._line = Line(assignment, "intent")
+        note = ""
         action: Action
         action, self.certainty = self._line.label(get_args(Action))
         if self.certainty < _PLAIN_ENOUGH:
-            restated = Line(assignment, "intent", note=Line(assignment, "restate").rest())
+            note = Line(assignment, "restate").rest()
+            restated = Line(assignment, "intent", note=note)
             second: Action
             second, certainty = restated.label(get_args(Action))
             if certainty > self.certainty:
@@ -62,6 +64,8 @@ class Intent:
         self.extent: Extent = "normal"
         if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in _BY_EXTENT:
             word, self.extent_certainty = Line(assignment, "extent").label(list(_CLOSER_LOOK))
+            if self.extent_certainty < _SURE and note:
+                word, self.extent_certainty = Line(assignment, "extent", note=note).label(list(_CLOSER_LOOK))
             if self.extent_certainty >= _SURE:
                 self.extent = _CLOSER_LOOK[word]
 

@@ -11,7 +11,7 @@ from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import part_at_marker, parts, refill
 from docedit.harness.small.passages import target
 from docedit.harness.small.sections import candidates, heading_line
-from docedit.harness.small.terms import plain
+from docedit.harness.small.terms import plain, terms
 from docedit.markdown.sections import Section
 
 Thing = TypeVar("Thing")
@@ -60,6 +60,11 @@ def _move_part(assignment: Assignment, intent: Intent) -> Result:
     slots = parts(assignment.text, passage)
     named = {" ".join(plain(slot.of(assignment.text)).split()[:_WORDS_IN_NAME]): slot for slot in slots}
     if not 1 < len(named) == len(slots):
+        raise Declined(_UNCLEAR)
+    # As in "put this at the end of Fares". Moving it to the end of its own list would be wrong.
+    elsewhere = terms(assignment.wish) - terms(passage.span.of(assignment.text))
+    sections = (one for one in assignment.document.structure.sections if not one.span.overlaps(passage.span))
+    if any(set() < terms(one.title) <= elsewhere for one in sections):
         raise Declined(_UNCLEAR)
     part, position, beside = _read(assignment, named, part_at_marker(assignment, slots), lambda _: slots)
     if position == "swap":

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from docedit.harness.small.assignment import Assignment, Declined, Unclear
 from docedit.harness.small.calls import Line
 from docedit.harness.small.intent import Intent
-from docedit.harness.small.terms import best_match, plain, terms
+from docedit.harness.small.terms import best_match, terms
 from docedit.markdown.blocks import Block
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
@@ -15,8 +15,7 @@ from docedit.text.source import line_end, line_start
 
 Kind = Literal["paragraph", "heading", "list", "table", "code"]
 
-_CHARACTERS_SHOWN = 200
-_SURE_OF_NEIGHBOUR = 0.6
+_SURE_OF_KIND = 0.6
 
 
 class Passage(NamedTuple):
@@ -24,6 +23,12 @@ class Passage(NamedTuple):
     span: Span
     # A list's, each with its bullet.
     items: tuple[Span, ...] = ()
+
+
+class Between(Unclear):
+    def __init__(self, before: Passage, after: Passage) -> None:
+        super().__init__("Do you mean the text above this marker, or the text below it?")
+        self.neighbours = (before, after)
 
 
 def passages(structure: Structure) -> list[Passage]:
@@ -77,24 +82,33 @@ def _neighbour(assignment: Assignment, intent: Intent, before: Passage, after: P
     if touches_above != touches_below:
         return before if touches_above else after
     fitting = _of_fitting_kind(intent, [before, after])
-    return fitting[0] if len(fitting) == 1 else _in_need(assignment, before, after)
+    if len(fitting) == 1:
+        return fitting[0]
+    if chosen := _by_kind(assignment, fitting) or _by_content(assignment, intent, fitting):
+        return chosen
+    raise Between(before, after)
 
 
-def _in_need(assignment: Assignment, before: Passage, after: Passage) -> Passage:
-    """The model sees the two in both orders, since it leans to one position whatever stands there."""
-    share = 0.0
-    for pair in ((before, after), (after, before)):
-        # Letters, since a digit and the space before it are two tokens.
-        by_letter = dict(zip("AB", pair, strict=True))
-        shown = [
-            f"{letter}: ({one.kind}) {plain(one.span.of(assignment.text))[:_CHARACTERS_SHOWN]}"
-            for letter, one in by_letter.items()
-        ]
-        letter, certainty = Line(assignment, "neighbour", shown).label(list(by_letter))
-        share += (certainty if by_letter[letter] == before else -certainty) / 2
-    if abs(share) < _SURE_OF_NEIGHBOUR:
-        raise Unclear("Do you mean the text above this marker, or the text below it?")
-    return before if share > 0 else after
+def _by_kind(assignment: Assignment, neighbours: list[Passage]) -> Passage | None:
+    by_name = {"quote" if _is_quoted(assignment.text, one) else one.kind: one for one in neighbours}
+    if len(by_name) == 1:
+        return None
+    name, certainty = Line(assignment, "neighbour", list(by_name)).label([*by_name, "either"])
+    return by_name.get(name) if certainty >= _SURE_OF_KIND else None
+
+
+def _is_quoted(text: str, passage: Passage) -> bool:
+    return text[line_start(text, passage.span.start) : passage.span.end].lstrip().startswith(">")
+
+
+def _by_content(assignment: Assignment, intent: Intent, neighbours: list[Passage]) -> Passage | None:
+    if intent.action == "shorten":
+        shorter, longer = sorted(neighbours, key=lambda one: one.span.end - one.span.start)
+        is_far_longer = len(longer.span.of(assignment.text)) >= 2 * len(shorter.span.of(assignment.text))
+        return longer if is_far_longer else None
+    # An instruction about the tone or the language has no cause to use the passage's words, unless it quotes them.
+    wanted = " ".join(assignment.quotes) if intent.action in ("style", "translate") else assignment.wish
+    return best_match(terms(wanted), [(one, one.span.of(assignment.text)) for one in neighbours])
 
 
 def _by_description(assignment: Assignment, intent: Intent, candidates: list[Passage]) -> Passage | None:

@@ -1,6 +1,7 @@
 """Having the model rewrite one passage at a time, as plain text."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from docedit.harness.request import estimate_tokens
@@ -14,7 +15,7 @@ from docedit.harness.small.intent import Action, Intent
 from docedit.harness.small.masks import Masked
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import part_at_marker, parts
-from docedit.harness.small.passages import Passage, passages, target
+from docedit.harness.small.passages import Between, Passage, passages, target
 from docedit.harness.small.sections import section_meant
 from docedit.text.changeset import Edit, Span
 
@@ -34,16 +35,26 @@ _SUMMARIES: dict[Action, str] = {
 
 
 def rewrite(assignment: Assignment, intent: Intent) -> Result:
-    edits = [
-        Edit(*passage.span, new)
-        for passage in _scope(assignment, intent)
-        if (new := rewritten(assignment, intent, passage)) != passage.span.of(assignment.text)
-    ]
+    try:
+        edits = _edits(assignment, intent, _scope(assignment, intent))
+    except Between as between:
+        # If only one of the two holds a mistake, that one is meant.
+        edits = _edits(assignment, intent, between.neighbours) if intent.action == "proofread" else []
+        if len(edits) != 1:
+            raise
     if not edits:
         raise Declined("The model left the text as it was.")
     count = "one passage" if len(edits) == 1 else f"{len(edits)} passages"
     summary = f"{_SUMMARIES.get(intent.action, 'Changed')} {count}."
     return Result(summary, [replacement(assignment.text, edit) for edit in edits], read_context=True)
+
+
+def _edits(assignment: Assignment, intent: Intent, scope: Sequence[Passage]) -> list[Edit]:
+    return [
+        Edit(*passage.span, new)
+        for passage in scope
+        if (new := rewritten(assignment, intent, passage)) != passage.span.of(assignment.text)
+    ]
 
 
 def _scope(assignment: Assignment, intent: Intent) -> list[Passage]:
