@@ -108,6 +108,11 @@ def test_an_item_is_not_moved_within_its_list_when_another_section_is_named():
     assert_declined(text, "move; this; last", because="not clear what to move")
 
 
+def test_a_table_is_not_sorted_by_another_column_than_the_one_named():
+    text = f"| Boat | Seats |\n|---|---|\n| Tern | 4 |\n| Gull | 6 |\n{marker('by seets')}\n"
+    assert_declined(text, "sort; Boat; ascending", because="could not tell")
+
+
 def test_an_unknown_direction_is_asked():
     assert run(f"{TABLE}\n{marker('by seats, best first')}\n", "sort; Seats; unknown").verdict.status == "asked"
 

@@ -23,7 +23,7 @@ def corrected(passage):
         ("Teh cat.\n\n{}\n\nTeh hen.\n", "", "Teh cat.\n\nThe hen.\n"),
         ("Teh cat.\n\n{}\n\nA dog.\n", "", "The cat.\n\nA dog.\n"),
         ("Teh cat.\n\n{}\n\n> Teh dog.\n", "; quote", "Teh cat.\n\n> The dog.\n"),
-        ("- Teh cat\n\n{}\n\nTeh hen.\n", "; list:0.5", "- Teh cat\n\nThe hen.\n"),
+        ("- Teh cat\n\n{}\n\nTeh hen.\n", "; list:0.4", "- Teh cat\n\nThe hen.\n"),
         ("# Teh cat\n\n{}\n\nTeh dog.\n", "", "# Teh cat\n\nThe dog.\n"),
         ("# Teh cat\n\n{}\n\nTeh dog.\n", "normal heading", "# The cat\n\nTeh dog.\n"),
         ("Teh cat.\n\n{} Teh dog.\n", "", "Teh cat.\n\nThe dog.\n"),
@@ -64,6 +64,10 @@ def test_an_instruction_that_the_model_cannot_read_is_asked_about():
 @pytest.mark.parametrize(("second", "expected"), [("proofread", "done"), ("proofread:0.3", "asked")])
 def test_an_instruction_that_is_hard_to_read_is_restated_and_the_surer_reading_holds(second, expected):
     assert run(f"Teh cat. {marker('hm, odd')}\n", f"unclear:0.5, {second}", corrected).verdict.status == expected
+
+
+def test_new_text_is_not_written_on_a_doubtful_reading():
+    assert run(f"Boats.\n\n{marker('like a poster')}\n", "write:0.5", "Come sailing!").verdict.status == "asked"
 
 
 def test_formatting_one_sentence_leaves_the_others_and_makes_no_block():

@@ -58,13 +58,19 @@ def _reshaped(draft: Rewrite, wish: str) -> str:
 
 def _formatted(draft: Rewrite, wish: str) -> str:
     """Marks come in pairs, so they stay or go together."""
+    # Alone, the numbers of a list would count as words.
+    has_same_words = words(draft.old) == words(draft.new)
     kept = []
     for one in draft.differences():
-        if set(words(one.gone)) ^ set(words(one.come)) <= set(words(wish)):
+        if has_same_words or set(words(one.gone)) ^ set(words(one.come)) <= set(words(wish)):
             kept.append(one)
         elif _MARKS.search(one.gone + one.come):
             raise Declined("The model changed the words as well as their formatting.")
-    return draft.keeping(one for one in kept if (one.gone + one.come).strip(", "))
+    new = draft.keeping(one for one in kept if (one.gone + one.come).strip(", "))
+    # Told to take out one kind of mark, the model may take out all.
+    if sum(new.count(mark) < draft.old.count(mark) for mark in ("*", "`", "](")) > 1:
+        raise Declined("The model removed more than one kind of formatting. Ask for one kind at a time.")
+    return new
 
 
 def _added(draft: Rewrite) -> str:

@@ -9,6 +9,7 @@ _FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*?)\n?\1\s*", re.DOTALL)
 # Not a hard break, which ends in two spaces or a backslash.
 _SOFT_BREAK = re.compile(r"(?<!  )(?<!\\)\n[ \t>]*")
 _HEADING_MARKS = re.compile(r"\A#+ +")
+_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _PIECE = re.compile(r"[ \t]*\n[ \t>]*|[ \t]+|[^\s|]+|\|")
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
 _DRESSED = re.compile(r"(?<!!)\[(?P<link>[^\]\n]+)\]\([^)\n]+\)|\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`")
@@ -53,6 +54,8 @@ def with_markup_of(old: str, new: str) -> str:
 
 def with_layout_of(old: str, new: str) -> str:
     """Keep the author's line breaks, spacing and typographic quotes wherever the words around them stayed."""
+    if old.startswith(">") and not new.startswith(">"):
+        old = _QUOTE_MARK.sub("", old)
     ours, theirs = _PIECE.findall(old), _PIECE.findall(new)
     for hunk in reversed(hunks([_plain(piece) for piece in ours], [_plain(piece) for piece in theirs])):
         ours[hunk.old_start : hunk.old_end] = theirs[hunk.new_start : hunk.new_end]

@@ -15,7 +15,7 @@ from docedit.text.source import line_end, line_start
 
 Kind = Literal["paragraph", "heading", "list", "table", "code"]
 
-_SURE_OF_KIND = 0.6
+_SURE_OF_KIND = 0.5
 
 
 class Passage(NamedTuple):
@@ -66,6 +66,16 @@ def target(assignment: Assignment, intent: Intent) -> Passage:
     if not before and not after:
         raise Declined("There is no text here to work on.")
     return _neighbour(assignment, intent, before[0], after[0]) if before and after else (before or after)[0]
+
+
+def with_quote_marks(assignment: Assignment, passage: Passage) -> Passage:
+    """A paragraph that is all of a block quote, with the marks that an instruction may be about."""
+    for block in assignment.document.structure.root.children:
+        if block.kind == "quote" and len(block.children) == 1 and block.span.holds(passage.span):
+            marks = assignment.text[block.start : passage.span.start]
+            if passage.kind == "paragraph" and marks.strip() == ">":
+                return Passage("paragraph", Span(block.start, passage.span.end))
+    return passage
 
 
 def _neighbour(assignment: Assignment, intent: Intent, before: Passage, after: Passage) -> Passage:

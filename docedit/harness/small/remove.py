@@ -5,7 +5,7 @@ from docedit.harness.small.focus import part_meant
 from docedit.harness.small.intent import Intent
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import parts, refill
-from docedit.harness.small.passages import Passage, target
+from docedit.harness.small.passages import Passage, target, with_quote_marks
 from docedit.harness.small.rewrite import rewrite, rewritten
 from docedit.harness.small.sections import heading_line, section_meant
 from docedit.text.changeset import Edit, Span
@@ -26,7 +26,7 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
     passage = target(assignment, intent)
     spans = parts(assignment.text, passage)
     part = part_meant(assignment, spans) if intent.extent == "sentence" and spans else None
-    shown = Passage("paragraph", part) if part else passage
+    shown = Passage("paragraph", part) if part else with_quote_marks(assignment, passage)
     new = rewritten(assignment, intent, shown)
     if new == shown.span.of(assignment.text):
         # The model is loath to reply with nothing. Where it finds no smaller cut, its reading of the instruction holds.

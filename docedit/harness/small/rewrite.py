@@ -15,7 +15,7 @@ from docedit.harness.small.intent import Action, Intent
 from docedit.harness.small.masks import Masked
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import part_at_marker, parts
-from docedit.harness.small.passages import Between, Passage, passages, target
+from docedit.harness.small.passages import Between, Passage, passages, target, with_quote_marks
 from docedit.harness.small.sections import section_meant
 from docedit.text.changeset import Edit, Span
 
@@ -102,7 +102,7 @@ def _narrowed(assignment: Assignment, intent: Intent, passage: Passage) -> Passa
     if passage.kind not in ("paragraph", "list") or intent.action not in ("proofread", "change", "format", *_REWORDING):
         return passage
     if intent.action == "format" and (intent.extent != "sentence" or passage.kind == "list"):
-        return passage
+        return with_quote_marks(assignment, passage)
     part = None
     if intent.extent == "sentence" and intent.action != "change":
         part = part_meant(assignment, spans)

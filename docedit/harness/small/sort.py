@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from rapidfuzz import fuzz
+
 from docedit.harness.small.assignment import Assignment, Declined, Result, Unclear
 from docedit.harness.small.calls import Line
 from docedit.harness.small.intent import Intent
@@ -12,6 +14,8 @@ from docedit.harness.small.passages import target
 from docedit.markdown.tables import cells
 
 _QUANTITY = re.compile(r"(?P<before>[^\w-]*)(?P<value>-?\d+(?:,\d{3})*(?:\.\d+)?)(?P<after>\D*)")
+# Where the instruction holds some titles, even misspelt, the model picks among those. Out of 100.
+_ALIKE = 80
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 
 
@@ -22,8 +26,9 @@ def sort(assignment: Assignment, intent: Intent) -> Result:
         raise Declined("A small model can only sort a whole list or table, or a series that follows a colon.")
     values = [slot.of(assignment.text) for slot in slots]
     titles = [title.strip() for title in header(assignment.text, passage)] if passage.kind == "table" else ["name"]
-    line = Line(assignment, "sort", titles)
-    column = line.pick([*titles, "other"])
+    line, wish = Line(assignment, "sort", titles), assignment.wish.casefold()
+    named = [title for title in titles if title and fuzz.partial_ratio(title.casefold(), wish) >= _ALIKE]
+    column = line.pick([*(named or titles), "other"])
     if column not in titles:
         raise Declined("A small model can only sort alphabetically, by number, or by a column that you name.")
     if passage.kind == "table":
