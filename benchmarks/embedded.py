@@ -32,10 +32,14 @@ def check_result(folder: Path, sentence: str) -> None:
         raise SystemExit(f"The typo was not fixed:\n{(folder / 'spec.md').read_text()}")
 
 
-def fresh(program: str, model: str, folder: Path, sentence: str) -> Cost:
-    write_task(folder, sentence)
-    cost = cost_of([program, "process", "spec.md", "--yes", "--json", "--model", model], folder, dict(os.environ))
-    check_result(folder, sentence)
+def fresh(program: str, model: str, sentence: str) -> Cost:
+    """In a folder and a home of its own, since an older release refuses a newer one's history."""
+    with tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as home:
+        folder = Path(name)
+        write_task(folder, sentence)
+        command = [program, "process", "spec.md", "--yes", "--json", "--model", model]
+        cost = cost_of(command, folder, os.environ | {"DOCEDIT_HOME": home})
+        check_result(folder, sentence)
     return cost
 
 
@@ -63,10 +67,8 @@ def main(gguf: str, other: str | None, rounds: int) -> None:
         loaded(workspace, model, folder, "Here is your {}.")
         for sentence in SENTENCES[:rounds]:
             if other:
-                costs.setdefault("other release", []).append(
-                    fresh(str(Path(other).absolute()), model, folder, sentence)
-                )
-            costs.setdefault("fresh process", []).append(fresh(DOCEDIT, model, folder, sentence))
+                costs.setdefault("other release", []).append(fresh(str(Path(other).absolute()), model, sentence))
+            costs.setdefault("fresh process", []).append(fresh(DOCEDIT, model, sentence))
             costs.setdefault("model loaded", []).append(loaded(workspace, model, folder, sentence))
     medians = {name: Cost(*map(statistics.median, zip(*found, strict=True))) for name, found in costs.items()}
     first = next(iter(medians.values()))
