@@ -15,6 +15,7 @@ from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 
 DOCEDIT = str(Path(sys.executable).with_name("docedit"))
+WARM_UP = "Here is your {}."
 # One a round, so that a loaded model has never read the sentence before.
 SENTENCES = [
     "The kiosk scans the label on each book and prints a {} for the reader.",
@@ -61,15 +62,16 @@ def main(gguf: str, other: str | None, rounds: int) -> None:
     """OTHER is the `docedit` command of the release to compare with. Each figure is a median."""
     model, workspace = f"local:{gguf}", Workspace()
     costs: dict[str, list[Cost]] = {}
+    # This saves the model's prompts, if no run has yet.
+    fresh(DOCEDIT, model, WARM_UP)
+    # Before the model is loaded here, since a child's peak memory starts at its parent's.
+    for sentence in SENTENCES[:rounds]:
+        if other:
+            costs.setdefault("other release", []).append(fresh(str(Path(other).absolute()), model, sentence))
+        costs.setdefault("fresh process", []).append(fresh(DOCEDIT, model, sentence))
     with tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as os.environ["DOCEDIT_HOME"]:
-        folder = Path(name)
-        # This loads the model, and saves its prompts if no run has yet.
-        loaded(workspace, model, folder, "Here is your {}.")
-        for sentence in SENTENCES[:rounds]:
-            if other:
-                costs.setdefault("other release", []).append(fresh(str(Path(other).absolute()), model, sentence))
-            costs.setdefault("fresh process", []).append(fresh(DOCEDIT, model, sentence))
-            costs.setdefault("model loaded", []).append(loaded(workspace, model, folder, sentence))
+        loaded(workspace, model, Path(name), WARM_UP)
+        costs["model loaded"] = [loaded(workspace, model, Path(name), sentence) for sentence in SENTENCES[:rounds]]
     medians = {name: Cost(*map(statistics.median, zip(*found, strict=True))) for name, found in costs.items()}
     first = next(iter(medians.values()))
     for name, (cpu, wall, megabytes) in medians.items():
