@@ -54,6 +54,8 @@ class ScriptedModel:
         if request.choices:
             fitting = (one for one in request.choices if re.fullmatch(rf'[ "]+{re.escape(answer)}(\W|" becomes)', one))
             return Completion(next(fitting, ""), Usage())
+        if not request.with_odds:
+            return Completion(answer, Usage())
         word, _, probability = answer.partition(":")
         return Completion("", Usage(), odds={f" {word}": float(probability or 1)})
 

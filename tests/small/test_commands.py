@@ -15,12 +15,14 @@ def in_boats(instruction):
 @pytest.mark.parametrize(
     ("instruction", "reading", "reply", "gone"),
     [
-        ("bin this section", "section; this", "", "## Boats\n\nOne sails. The ferry rusts. Two row.\n\n"),
+        ("bin this section", "section; ?", "", "## Boats\n\nOne sails. The ferry rusts. Two row.\n\n"),
         ("the crew section is out of date", "section; Crew", "", "## Crew\n\nAda.\n\n"),
         ("delete this paragraph", "whole", "", "One sails. The ferry rusts. Two row.\n\n"),
         ("lose the ferry", "normal", "One sails. Two row.", " The ferry rusts."),
         ("lose the ferry", "whole", "One sails. Two row.", " The ferry rusts."),
-        ("lose the ferry sentence", "sentence; 2", "", " The ferry rusts."),
+        ("lose the ferry sentence", "sentence; about; 2", "", " The ferry rusts."),
+        ("lose the first sentence", "sentence; first", "", "One sails. "),
+        ("lose the last sentence", "sentence; last", "", " Two row."),
         ("delete this sentence", "sentence; this", "", " Two row."),
     ],
 )
@@ -49,8 +51,14 @@ def test_no_wording_deletes_a_block_that_the_model_kept(passage, instruction, re
         ("remove the jargon", "remove", "whole paragraph"),
         ("remove the jargon from this section", "remove section:0.5", "whole paragraph"),
         ("remove the jargon from this section", "remove:0.5 section", "not sure"),
-        ("delete the Engines section", "remove section; none", "which section"),
-        ("delete the Engines section", "remove section; Crew", "could not tell"),
+        ("delete the Engines section", "remove section; Engines", "which section"),
+        ("delete the Engines section", "remove section; Crew", "which section"),
+        ("delete the Crew section", "remove section; ?", "which section"),
+        ("delete this section, Crew says it all", "remove section; Crew", "which section"),
+        ("delete the ferry sentence", "remove sentence; this", "which sentence"),
+        ("delete the ferry sentence", "remove sentence; about; 1", "which sentence"),
+        ("delete the fifth sentence", "remove sentence; fifth", "which sentence"),
+        ("delete the first sentence", "remove sentence; second:0.4", "which sentence"),
     ],
 )
 def test_a_doubtful_deletion_is_declined(instruction, reading, reason):
@@ -61,6 +69,26 @@ def test_a_passage_that_the_model_only_copies_goes_if_it_is_sure_that_all_of_it_
     text = f"One. Two. {marker('bin this')}\n\nEnd.\n"
     assert run(text, "remove whole", "One. Two.").text == "End.\n"
     assert_declined(text, "remove whole:0.7", "One. Two.", because="as it was")
+
+
+def test_the_section_that_is_the_whole_document_is_not_deleted():
+    text = f"# Port\n\nHello. {marker('delete this section')}\n\n## Boats\n\nOne sails.\n"
+    assert_declined(text, "remove section; ?", because="whole document")
+
+
+def test_a_title_is_not_taken_for_a_longer_one():
+    text = f"## Boats\n\nOne. {marker('delete the boats section')}\n\n## Old boats\n\nTwo.\n"
+    assert run(text, "remove section; Boats").text == "## Old boats\n\nTwo.\n"
+
+
+def test_a_lone_sentence_goes_only_if_the_instruction_is_about_it():
+    assert run(f"It is slow. {marker('no longer slow, cut')}\n\nEnd.\n", "remove", "").text == "End.\n"
+    assert_declined(f"It is slow. {marker('delete the FAQ')}\n\nEnd.\n", "remove", "", because="whole paragraph")
+
+
+def test_a_removal_adds_no_marks():
+    text = f"- Oars\n- Rope {marker('drop this')}\n"
+    assert_declined(text, "remove sentence:0.7; this", "- Rope", because="as it was")
 
 
 def test_deleting_the_item_at_the_marker_renumbers():
@@ -129,6 +157,10 @@ def test_an_unknown_direction_is_asked():
 def test_moving_a_section(instruction, reading, order):
     lines = run(in_boats(instruction), f"move section; {reading}").text.split("\n")
     assert [line[3:] for line in lines if line.startswith("## ")] == order
+
+
+def test_the_markers_section_is_not_moved_in_place_of_one_that_is_named():
+    assert_declined(in_boats("crew to the end"), "move section; this; last", because="not clear what to move")
 
 
 def test_renaming_covers_capitals_and_plurals_and_spares_code():

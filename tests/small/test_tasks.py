@@ -34,7 +34,7 @@ def corrected(passage):
         ("\ufeffTeh cat. {}\r\n\r\nTeh dog.\r\n", "", "\ufeffThe cat.\r\n\r\nTeh dog.\r\n"),
         (
             "# A\n\nTeh cat. {}\n\nTeh hen.\n\n# B\n\nTeh dog.\n",
-            "section; this",
+            "section; ?",
             "# A\n\nThe cat.\n\nThe hen.\n\n# B\n\nTeh dog.\n",
         ),
     ],

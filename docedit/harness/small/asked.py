@@ -108,7 +108,9 @@ def _removed(draft: Rewrite, wish: str) -> str:
     unnamed = [one for one in cuts if terms(one.gone) and one not in named]
     if not named and unnamed and draft.certainty(unnamed[0]) < _SURE:
         raise Declined("The model was not sure what to remove. Quote a few of its words.")
-    return draft.keeping(cuts)
+    new = draft.keeping(cuts)
+    # Marks that the model put in are no cut.
+    return new if len(new) < len(draft.old) else draft.old
 
 
 def _changed(draft: Rewrite, kind: Kind, sources: str) -> str:

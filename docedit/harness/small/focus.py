@@ -8,21 +8,30 @@ from docedit.harness.small.parts import part_at_marker
 from docedit.harness.small.terms import best_match, plain, terms
 from docedit.text.changeset import Span
 
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_SURE = 0.5
+_UNCLEAR = "It is not clear which sentence or item is meant. Put the marker straight after it, and say “this one”."
+
 
 def part_meant(assignment: Assignment, spans: Sequence[Span]) -> Span:
     """For an instruction that is about one of them. The model says which."""
     if len(spans) == 1:
         return spans[0]
+    position, certainty = Line(assignment, "position").label((*_ORDINALS, "last", "this", "about"))
     texts = [plain(span.of(assignment.text)) for span in spans]
-    by_number = {str(number): span for number, span in enumerate(spans, 1)}
-    line = Line(assignment, "part", numbered(texts))
-    answer = line.pick([*by_number, "this", "last"], after="\n")
-    part = (by_number | {"this": part_at_marker(assignment, spans), "last": spans[-1]})[answer]
     described = best_match(terms(assignment.wish), list(zip(spans, texts, strict=True)))
-    if part is None or (
-        answer in by_number and described and not terms(assignment.wish) & terms(part.of(assignment.text))
-    ):
-        raise Declined("It is not clear which sentence or item is meant. Put the marker straight after it.")
+    if position == "about":
+        by_number = {str(number): span for number, span in enumerate(spans, 1)}
+        part: Span | None = by_number[Line(assignment, "part", numbered(texts)).pick(list(by_number), after="\n")]
+    elif position == "this":
+        part = part_at_marker(assignment, spans)
+    else:
+        part = (dict(zip(_ORDINALS, spans, strict=False)) | {"last": spans[-1]}).get(position)
+    if part is None or (certainty < _SURE and position != "about"):
+        raise Declined(_UNCLEAR)
+    # The instruction's words are in another one, and none is in this one.
+    if position in ("about", "this") and described and not terms(assignment.wish) & terms(part.of(assignment.text)):
+        raise Declined(_UNCLEAR)
     return part
 
 

@@ -10,7 +10,7 @@ from docedit.harness.small.intent import Intent
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import part_at_marker, parts, refill
 from docedit.harness.small.passages import target
-from docedit.harness.small.sections import candidates, heading_line
+from docedit.harness.small.sections import candidates, heading_line, named_in_full
 from docedit.harness.small.terms import plain, terms
 from docedit.markdown.sections import Section
 
@@ -31,6 +31,9 @@ def _move_section(assignment: Assignment) -> Result:
     own = assignment.section if assignment.section and assignment.section.level else None
     named = ({own.title: own} if own else {}) | candidates(assignment)
     section, position, beside = _read(assignment, named, own, partial(_of_same_level, assignment))
+    # The marker's own section is the model's guess when it has missed a title.
+    if section == own and any(one not in (section, beside) for one in named_in_full(assignment)):
+        raise Declined(_UNCLEAR)
     peers = _of_same_level(assignment, section)
     if position == "swap":
         assert beside

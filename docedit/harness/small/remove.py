@@ -8,6 +8,7 @@ from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import Passage, target, with_quote_marks
 from docedit.harness.small.rewrite import rewrite, rewritten
 from docedit.harness.small.sections import heading_line, section_meant
+from docedit.harness.small.terms import terms
 from docedit.text.changeset import Edit, Span
 from docedit.text.source import line_start
 
@@ -21,6 +22,9 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
         if intent.certainty < _SURE:
             raise Declined("The model was not sure that a section should go. If so, say “delete this section”.")
         section = section_meant(assignment)
+        headed = [one for one in assignment.document.structure.sections if one.level]
+        if section.level == 1 and all(section.span.holds(one.span) for one in headed):
+            raise Declined(f"“{section.title}” is the whole document. Put the marker in the section that should go.")
         deletion = {"op": "delete_section", "heading": heading_line(section)}
         return Result(f"Deleted the section “{section.title}”.", [deletion])
     passage = target(assignment, intent)
@@ -37,11 +41,15 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
         edit = Edit(*shown.span, new)
     elif part and (len(spans) > 1 or passage.kind == "table"):
         edit = _without_part(assignment.text, passage, spans, part)
-    elif intent.extent == "whole" or len(spans) == 1:
+    elif intent.extent == "whole" or (len(spans) == 1 and (part or _is_described(assignment, passage))):
         edit = _without_passage(assignment.text, passage)
     else:
         raise Declined(f"The model would delete the whole {passage.kind}. If you mean that, say so.")
     return Result(f"Deleted text from a {passage.kind}.", [replacement(assignment.text, edit)], read_context=True)
+
+
+def _is_described(assignment: Assignment, passage: Passage) -> bool:
+    return bool(terms(assignment.wish) & terms(passage.span.of(assignment.text)))
 
 
 def _without_passage(text: str, passage: Passage) -> Edit:

@@ -1,11 +1,15 @@
 """Which section an instruction means."""
 
+import re
+
 from docedit.harness.small.assignment import Assignment, Declined
 from docedit.harness.small.calls import Line
 from docedit.harness.small.terms import terms
 from docedit.markdown.sections import Section
 
 _MOST_LISTED = 12
+_POINTS_HERE = re.compile(r"\bthis (?:\w+ )?(?:section|chapter|part)\b", re.IGNORECASE)
+_UNCLEAR = "It is not clear which section is meant. Put the marker in it, and say only “this section”."
 
 
 def candidates(assignment: Assignment) -> dict[str, Section]:
@@ -18,18 +22,24 @@ def candidates(assignment: Assignment) -> dict[str, Section]:
     return dict(zip(titles, sections, strict=True))
 
 
+def named_in_full(assignment: Assignment) -> list[Section]:
+    wanted = terms(assignment.wish)
+    return [one for one in assignment.document.structure.sections if one.level and set() < terms(one.title) <= wanted]
+
+
 def section_meant(assignment: Assignment) -> Section:
+    """The model copies a title out of the instruction. If it finds none, the marker's own section is meant."""
     own = assignment.section if assignment.section and assignment.section.level else None
-    sections = ({own.title: own} if own else {}) | candidates(assignment)
-    title = (
-        Line(assignment, "section", list(sections)).pick([*sections, "this", "none"], after="\n")
-        if sections
-        else "none"
-    )
-    section = own if title == "this" else sections.get(title)
-    if section is None:
-        raise Declined("It is not clear which section is meant. Put the marker in it, and say “this section”.")
-    return section
+    title = terms(Line(assignment, "section").rest())
+    if not title:
+        if own is None or any(one != own for one in named_in_full(assignment)):
+            raise Declined(_UNCLEAR)
+        return own
+    fitting = [one for one in candidates(assignment).values() if title <= terms(one.title)]
+    fitting = [one for one in fitting if title == terms(one.title)] or fitting
+    if len(fitting) != 1 or (fitting[0] != own and _POINTS_HERE.search(assignment.wish)):
+        raise Declined(_UNCLEAR)
+    return fitting[0]
 
 
 def heading_line(section: Section) -> str:
