@@ -20,7 +20,7 @@ def in_boats(instruction):
         ("delete this paragraph", "whole", "", "One sails. The ferry rusts. Two row.\n\n"),
         ("lose the ferry", "normal", "One sails. Two row.", " The ferry rusts."),
         ("lose the ferry", "whole", "One sails. Two row.", " The ferry rusts."),
-        ("lose the ferry sentence", "sentence; about; 2", "", " The ferry rusts."),
+        ("lose the ferry sentence", "sentence; about", "One sails. Two row.", " The ferry rusts."),
         ("lose the first sentence", "sentence; first", "", "One sails. "),
         ("lose the last sentence", "sentence; last", "", " Two row."),
         ("delete this sentence", "sentence; this", "", " Two row."),
@@ -56,7 +56,7 @@ def test_no_wording_deletes_a_block_that_the_model_kept(passage, instruction, re
         ("delete the Crew section", "remove section; ?", "which section"),
         ("delete this section, Crew says it all", "remove section; Crew", "which section"),
         ("delete the ferry sentence", "remove sentence; this", "which sentence"),
-        ("delete the ferry sentence", "remove sentence; about; 1", "which sentence"),
+        ("delete the ferry sentence", "remove sentence; about", "whole paragraph"),
         ("delete the fifth sentence", "remove sentence; fifth", "which sentence"),
         ("delete the first sentence", "remove sentence; second:0.4", "which sentence"),
     ],
@@ -141,8 +141,9 @@ def test_a_table_is_not_sorted_by_another_column_than_the_one_named():
     assert_declined(text, "sort; Boat; ascending", because="could not tell")
 
 
-def test_an_unknown_direction_is_asked():
-    assert run(f"{TABLE}\n{marker('by seats, best first')}\n", "sort; Seats; unknown").verdict.status == "asked"
+@pytest.mark.parametrize("reading", ["sort; Seats; unknown", "sort; Seats; ascending:0.5", "translate:0.5"])
+def test_a_doubtful_reading_is_asked_about(reading):
+    assert run(f"{TABLE}\n{marker('by seats, best first')}\n", reading).verdict.status == "asked"
 
 
 @pytest.mark.parametrize(

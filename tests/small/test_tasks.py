@@ -73,6 +73,8 @@ def test_new_text_is_not_written_on_a_doubtful_reading():
 def test_formatting_one_sentence_leaves_the_others_and_makes_no_block():
     text = f"It sails. It is red. {marker('stress this sentence')}\n"
     assert run(text, "format sentence; this", lambda shown: f"**{shown}**").text == "It sails. **It is red.**\n"
+    described = f"It sails. It is red. {marker('bold the sentence on sails')}\n"
+    assert run(described, "format sentence; about", lambda shown: f"**{shown}**").text == "**It sails.** It is red.\n"
     assert_declined(text, "format sentence; this", "## It is red.", because="whole paragraph")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from docedit.harness.small.assignment import Assignment, Declined
-from docedit.harness.small.calls import Line, numbered
+from docedit.harness.small.calls import Line
 from docedit.harness.small.parts import part_at_marker
 from docedit.harness.small.terms import best_match, plain, terms
 from docedit.text.changeset import Span
@@ -13,26 +13,33 @@ _SURE = 0.5
 _UNCLEAR = "It is not clear which sentence or item is meant. Put the marker straight after it, and say “this one”."
 
 
-def part_meant(assignment: Assignment, spans: Sequence[Span]) -> Span:
-    """For an instruction that is about one of them. The model says which."""
+def part_by_position(assignment: Assignment, spans: Sequence[Span]) -> Span | None:
+    """For an instruction that is about one of them. None if it says what that one holds, and not where it is."""
     if len(spans) == 1:
         return spans[0]
     position, certainty = Line(assignment, "position").label((*_ORDINALS, "last", "this", "about"))
-    texts = [plain(span.of(assignment.text)) for span in spans]
-    described = best_match(terms(assignment.wish), list(zip(spans, texts, strict=True)))
     if position == "about":
-        by_number = {str(number): span for number, span in enumerate(spans, 1)}
-        part: Span | None = by_number[Line(assignment, "part", numbered(texts)).pick(list(by_number), after="\n")]
-    elif position == "this":
-        part = part_at_marker(assignment, spans)
-    else:
-        part = (dict(zip(_ORDINALS, spans, strict=False)) | {"last": spans[-1]}).get(position)
-    if part is None or (certainty < _SURE and position != "about"):
+        return None
+    counted = dict(zip(_ORDINALS, spans, strict=False))
+    part = (counted | {"last": spans[-1], "this": part_at_marker(assignment, spans)}).get(position)
+    if part is None or certainty < _SURE:
         raise Declined(_UNCLEAR)
-    # The instruction's words are in another one, and none is in this one.
-    if position in ("about", "this") and described and not terms(assignment.wish) & terms(part.of(assignment.text)):
+    shares_a_word = terms(assignment.wish) & terms(part.of(assignment.text))
+    if position == "this" and not shares_a_word and _best_fit(assignment, spans):
         raise Declined(_UNCLEAR)
     return part
+
+
+def part_described(assignment: Assignment, spans: Sequence[Span]) -> Span:
+    """By shared words, since a small model often picks the wrong one. So this must not choose what to delete."""
+    part = _best_fit(assignment, spans)
+    if part is None:
+        raise Declined(_UNCLEAR)
+    return part
+
+
+def _best_fit(assignment: Assignment, spans: Sequence[Span]) -> Span | None:
+    return best_match(terms(assignment.wish), [(span, plain(span.of(assignment.text))) for span in spans])
 
 
 def part_pointed_at(assignment: Assignment, spans: Sequence[Span]) -> Span | None:

@@ -59,8 +59,8 @@ class Intent:
         self.action: Action = action if self.certainty >= _LEAST_CERTAINTY else "unclear"
         if self.action == "shorten" and self.certainty < _SURE:
             self.action = "style"
-        # Nothing can check new text, so a doubtful reading must not lead to any.
-        if self.action == "write" and self.certainty < _SURE and assignment.text.strip():
+        # Nothing can check new text or a translation, so a doubtful reading must not lead to either.
+        if self.action in ("write", "translate") and self.certainty < _SURE and assignment.text.strip():
             self.action = "unclear"
         # This word is cheap, but only tells an ordinary task from the rest. A prompt of its own tells those apart.
         extent, self.extent_certainty = self._line.label(get_args(Extent))

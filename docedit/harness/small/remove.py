@@ -1,7 +1,7 @@
 """Deleting text. What goes is always the model's choice, and never follows from a word in the instruction."""
 
 from docedit.harness.small.assignment import Assignment, Declined, Result
-from docedit.harness.small.focus import part_meant
+from docedit.harness.small.focus import part_by_position
 from docedit.harness.small.intent import Intent
 from docedit.harness.small.operations import replacement
 from docedit.harness.small.parts import parts, refill
@@ -29,7 +29,7 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
         return Result(f"Deleted the section “{section.title}”.", [deletion])
     passage = target(assignment, intent)
     spans = parts(assignment.text, passage)
-    part = part_meant(assignment, spans) if intent.extent == "sentence" and spans else None
+    part = part_by_position(assignment, spans) if intent.extent == "sentence" and spans else None
     shown = Passage("paragraph", part) if part else with_quote_marks(assignment, passage)
     new = rewritten(assignment, intent, shown)
     if new == shown.span.of(assignment.text):

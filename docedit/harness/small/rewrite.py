@@ -10,7 +10,7 @@ from docedit.harness.small.assignment import Assignment, Declined, Result
 from docedit.harness.small.calls import CLOSING, background, odds_after, rewriting, script
 from docedit.harness.small.corrections import corrected
 from docedit.harness.small.differences import Rewrite
-from docedit.harness.small.focus import part_meant, part_pointed_at
+from docedit.harness.small.focus import part_by_position, part_described, part_pointed_at
 from docedit.harness.small.intent import Action, Intent
 from docedit.harness.small.masks import Masked
 from docedit.harness.small.operations import replacement
@@ -105,7 +105,7 @@ def _narrowed(assignment: Assignment, intent: Intent, passage: Passage) -> Passa
         return with_quote_marks(assignment, passage)
     part = None
     if intent.extent == "sentence" and intent.action != "change":
-        part = part_meant(assignment, spans)
+        part = part_by_position(assignment, spans) or part_described(assignment, spans)
     elif intent.extent != "whole" and intent.action in _REWORDING:
         part = part_pointed_at(assignment, spans)
     if not part and passage.kind == "list" and intent.action != "change" and intent.place != "list":

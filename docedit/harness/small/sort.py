@@ -16,6 +16,7 @@ from docedit.markdown.tables import cells
 _QUANTITY = re.compile(r"(?P<before>[^\w-]*)(?P<value>-?\d+(?:,\d{3})*(?:\.\d+)?)(?P<after>\D*)")
 # Where the instruction holds some titles, even misspelt, the model picks among those. Out of 100.
 _ALIKE = 80
+_SURE = 0.6
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d.*")
 
 
@@ -33,8 +34,8 @@ def sort(assignment: Assignment, intent: Intent) -> Result:
         raise Declined("A small model can only sort alphabetically, by number, or by a column that you name.")
     if passage.kind == "table":
         values = ["".join(cells(row)[titles.index(column) :][:1]) for row in values]
-    direction, _ = line.label(("unknown", "ascending", "descending"))
-    if direction == "unknown":
+    direction, certainty = line.label(("unknown", "ascending", "descending"))
+    if direction == "unknown" or certainty < _SURE:
         raise Unclear("Should the order be ascending or descending?")
     keys = dict(zip(slots, _keys([value.strip(" *_`[") for value in values]), strict=True))
     order = sorted(slots, key=keys.__getitem__, reverse=direction == "descending")
