@@ -7,6 +7,7 @@ from docedit.engine.selection import Selection
 from docedit.engine.workspace import Workspace
 from docedit.models.base import Completion, Usage
 from docedit.text.changeset import Span
+from tests.small.script import ScriptedModel, passage_in
 from tests.steps.world import changes, replace
 
 TEXT = "A lable. /@puffin: fix @/\n\nIt has a lable. It prints a reciept. /@puffin: fix @/\n"
@@ -75,9 +76,11 @@ def test_without_an_instruction_only_the_selected_marker_runs_or_is_removed(spec
 
 
 def test_a_small_model_sees_only_the_selection(spec, model):
-    model.small, model.reply = True, "It prints a receipt."
+    script = ScriptedModel("proofread", "It prints a receipt.")
+    model.small, model.complete = True, lambda request, on_progress: script(request)
     Workspace().process(spec, Job(instruction="Proofread this.", selection=selecting("It prints a reciept.")))
     assert spec.read_text() == TEXT.replace("reciept", "receipt")
+    assert [passage_in(request) for request in script.requests] == ["It prints a reciept."]
 
 
 def test_a_long_document_is_sent_with_its_selection(spec, model):

@@ -11,6 +11,7 @@ from docedit.engine.job import Job
 from docedit.engine.patch import as_patch
 from docedit.errors import DoceditError, UsageError
 from tests.engine.site import DOCS, PAGES, change, refusal, swap
+from tests.small.script import ScriptedModel
 
 GUIDE, FAQ = "docs/guide.md", "docs/faq.md"
 RENAME = swap("## Setup", "## Installing")
@@ -291,7 +292,8 @@ def test_a_reply_belongs_to_the_prompt_for_its_own_file(site):
 
 
 def test_a_small_model_edits_each_file_that_has_a_marker(site):
-    site.small = True
+    script = ScriptedModel("format", "### Fares")
+    site.small, site.complete = True, lambda request, on_progress: script(request)
     site.write({f"docs/{name}.md": "Fares /@puffin: make this a level 3 heading @/\n" for name in "ab"})
     assert [marker.status for marker in site.process("docs").markers] == ["done", "done"]
     assert site.read("docs/a.md") == site.read("docs/b.md") == "### Fares\n"
