@@ -2,7 +2,7 @@
 
 import mimetypes
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +25,7 @@ from docedit.text.counting import plural
 
 PROBLEM_KIND = "link not followed"
 
+_UNTICKED = "you unticked its file"
 _MOST_NAMED = 100
 # In bytes: of one file that is no page, and of them all.
 _LARGEST_SEARCHED = 1_000_000
@@ -48,13 +49,19 @@ class Followed(NamedTuple):
 
 
 def follow_links(
-    edits: Sequence[FileEdit], index: LinkIndex, texts: Texts, may_edit: Callable[[Path], bool]
+    edits: Sequence[FileEdit],
+    index: LinkIndex,
+    texts: Texts,
+    may_edit: Callable[[Path], bool],
+    withheld: Collection[Path] = (),
 ) -> Followed:
     """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
 
-    The files of `edits` are always within reach, and another page is if `may_edit` says so of its real path. Nothing is
-    written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links along. After
-    a change is left out or amended, call this again with the edits as they were before their links followed.
+    The files of `edits` are within reach, and another page is if `may_edit` says so of its real path. No link is
+    rewritten in a file that is `withheld`.
+
+    Nothing is written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links
+    along. After a change is left out or amended, call this again with the edits as they were before links followed.
     """
     is_one_file = sum(map(bool, edits)) == 1
     try:
@@ -62,7 +69,7 @@ def follow_links(
         shift = Shift(list(revisions.values()))
         if not shift.disturbed and is_one_file and all(edit.old_path for edit in edits):
             return Followed(tuple(edits))
-        return _Following(edits, revisions, shift, index, texts).run(may_edit)
+        return _Following(edits, revisions, shift, index, texts, withheld).run(may_edit)
     except DoceditError as error:
         return Followed(tuple(edits), (), (Problem(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
 
@@ -84,7 +91,9 @@ class _Following:
         shift: Shift,
         index: LinkIndex,
         texts: Texts,
+        withheld: Collection[Path],
     ) -> None:
+        self._withheld = {real_path(path).as_posix() for path in withheld}
         self._edits, self._revisions, self._shift = list(edits), revisions, shift
         self._index, self._texts = index, texts
         self._site = index.site(texts.buffers)
@@ -134,6 +143,8 @@ class _Following:
         self._rewrite(number, version, stale_in(version))
 
     def _obstacle(self, file: Path, may_edit: Callable[[Path], bool]) -> str | None:
+        if file.as_posix() in self._withheld:
+            return _UNTICKED
         if not may_edit(file):
             return "its file is out of reach"
         try:
@@ -151,6 +162,8 @@ class _Following:
                 continue
             if one.address is None:
                 self._warn(version.path, one, None)
+            elif version.path in self._withheld:
+                self._warn(version.path, one, _UNTICKED)
             elif any(lock.overlaps(span) for lock in document.structure.locks):
                 self._warn(version.path, one, "it is locked")
             elif document.markers_near(document.span_from_clean(span)):

@@ -33,7 +33,7 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
     from docedit.engine.follow import follow_links
 
     index = link_index()
-    followed = follow_links(proposal.edits, index, texts, proposal.may_change)
+    followed = follow_links(proposal.edits, index, texts, proposal.may_change, proposal.withheld)
     own, others = followed.edits[: len(proposal.files)], followed.edits[len(proposal.files) :]
     first, *rest = map(_with_edit, proposal.files, own)
     rest += (FileProposal.of(edit, project_name(edit.path, index.project)) for edit in others)

@@ -58,6 +58,8 @@ class Proposal(BaseModel, frozen=True):
     strict: bool = False
     # For an answer or an append: the (question, answer) pairs that it writes.
     answers: tuple[tuple[str, str], ...] = ()
+    # The files that the author unticked. Links that follow never write them. This is not stored.
+    withheld: tuple[Path, ...] = Field(default=(), exclude=True)
     # Those that were rewritten, once links have followed.
     links: tuple[LinkOutcome, ...] = Field(default=(), exclude=True)
     # Why the run broke off. The files then hold whatever was finished.

@@ -180,3 +180,13 @@ def test_a_path_in_an_included_file_is_named(tmp_path):
     root = write(tmp_path, {"syntax/page.md": "", "syntax/examples/part.txt": "[a](../page.md)"})
     _, (warning,) = follow(root, moved(root, "syntax/page.md", "page.md"))
     assert "syntax/examples/part.txt:1" in warning
+
+
+def test_a_withheld_file_is_not_written_and_its_link_is_named(tmp_path):
+    root = write(tmp_path, {"a.md": "# A\n", "b.md": "[a](a.md)\n", "c.md": "[a](a.md)\n"})
+    edit = FileEdit.move(root / "a.md", root / "z.md", "# A\n")
+    followed = follow_links([edit], LinkIndex(root), Texts(), lambda path: True, [root / "b.md"])
+    assert [edit.path.name for edit in followed.edits[1:]] == ["c.md"]
+    assert [problem.message for problem in followed.problems] == [
+        "the link at b.md:1 to a.md is not followed, since you unticked its file; it should be z.md"
+    ]
