@@ -1,13 +1,15 @@
-"""Which of a project's files may be sent to a model or walked."""
+"""Which of a project's files count: those that may be sent to a model, walked or searched for links."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.project.folder import find_project, real_path
+from docedit.project.git import Tracked, repository
 from docedit.project.ignores import Ignores, ignores_inside
 from docedit.text.regex import lazy_regex
 
@@ -38,43 +40,77 @@ def project_file(project: Path, name: str, beside: Path) -> Path:
         real = real_path(written)
         if not real.is_relative_to(root):
             raise RefusedFileError(f"{name} leads outside the project ({root}). {_SEND_ANYWAY}")
-        ignores = ignores_inside(root, root)
+        privacy = Privacy(root, root)
         for path in dict.fromkeys((real, written)):
-            if path.is_relative_to(root) and (reason := why_private(path, root, ignores)):
+            if path.is_relative_to(root) and (reason := privacy.reason(path)):
                 raise RefusedFileError(f"{name} is {reason}. {_SEND_ANYWAY}")
         return real
     raise MissingFileError(f"{name} is not a file beside the document or under {root}. Check the name.")
 
 
+def list_files(
+    folder: Path,
+    is_wanted: Callable[[os.DirEntry[str]], bool],
+    on_unlistable: Callable[[DoceditError], None] | None = None,
+) -> Iterator[os.DirEntry[str]]:
+    """The files under `folder` that count, sorted, each with a `.path` that starts with the folder's real path.
+
+    Those count that git tracks or does not ignore, in submodules too. `is_wanted` is asked first, of files and folders
+    alike, and must turn down `.git`. A symbolic link is given as a file, and is not followed. A folder that cannot
+    be listed is an error, unless `on_unlistable` takes it.
+    """
+
+    def walk(here: Path, ignores: Ignores) -> Iterator[os.DirEntry[str]]:
+        try:
+            with os.scandir(here) as listing:
+                entries = sorted(filter(is_wanted, listing), key=lambda entry: entry.name)
+        except OSError as error:
+            shown = folder / here.relative_to(root)
+            failure = DoceditError(f"Cannot list {shown}: {error.strerror}. Check its name and permissions.")
+            if not on_unlistable:
+                raise failure from error
+            on_unlistable(failure)
+            return
+        for entry in entries:
+            if ignores.match(entry.path):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from walk(inner := here / entry.name, ignores.entering(inner))
+            elif entry.is_symlink() or entry.is_file():
+                yield entry
+
+    root = real_path(folder)
+    return walk(root, ignores_inside(root, find_project(root)))
+
+
 def markdown_files(folder: Path) -> Iterator[Path]:
     """Each Markdown file under `folder` once, in sorted order, as a path that starts with `folder`."""
     root = real_path(folder)
-    root_ignores = ignores_inside(root, find_project(root))
+    privacy = Privacy(root, find_project(root))
+
+    def is_wanted(entry: os.DirEntry[str]) -> bool:
+        return entry.name[0] != "." and (entry.is_dir(follow_symlinks=False) or is_markdown(entry.name))
 
     def is_only_name(link: Path) -> bool:
         target = real_path(link)
         if not target.is_relative_to(root) or not target.is_file() or is_markdown(target.name):
             return False
-        return not why_private(target, root, root_ignores)
+        return not privacy.reason(target)
 
-    def walk(here: Path, shown: Path, ignores: Ignores) -> Iterator[Path]:
-        try:
-            with os.scandir(here) as listing:
-                entries = sorted((entry for entry in listing if entry.name[0] != "."), key=lambda entry: entry.name)
-        except OSError as error:
-            raise DoceditError(f"Cannot list {shown}: {error.strerror}. Check its name and permissions.") from error
-        for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                if not ignores.match(path := here / entry.name, is_folder=True):
-                    yield from walk(path, shown / entry.name, ignores.entering(path))
-            elif (
-                is_markdown(entry.name)
-                and not ignores.match(path := here / entry.name, is_folder=False)
-                and (is_only_name(path) if entry.is_symlink() else entry.is_file())
-            ):
-                yield shown / entry.name
+    for entry in list_files(folder, is_wanted):
+        if not entry.is_symlink() or is_only_name(Path(entry.path)):
+            yield folder / entry.path[len(str(root)) :].lstrip(os.sep)
 
-    return walk(root, folder, root_ignores)
+
+def tracked_files(files: Iterable[Path]) -> set[Path]:
+    """Those of `files` that git tracks, under that very name. One git process for each repository, if there is any."""
+    top_of, tracked_in = cache(repository), cache(Tracked)
+    real_folder = cache(real_path)
+    return {
+        file
+        for file in files
+        if (top := top_of(file.parent)) and tracked_in(top).holds(str(real_folder(file.parent) / file.name))
+    }
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -88,14 +124,29 @@ def is_markdown(name: str) -> bool:
     return name.lower().endswith(MARKDOWN_SUFFIXES) and not _CONFLICT_COPY.search(name)
 
 
-def why_private(file: Path, root: Path, ignores: Ignores) -> str | None:
-    path = root
-    for part in file.relative_to(root).parts:
-        path /= part
-        if part.startswith("."):
+class Privacy:
+    """Tells why a path under `root`, a real folder that the user chose, does not count. Ask one about many paths."""
+
+    def __init__(self, root: Path, project: Path) -> None:
+        self._root, self._project = root, project
+        self._ignores: dict[Path, Ignores] = {}
+
+    def reason(self, file: Path) -> str | None:
+        parts = file.relative_to(self._root).parts
+        if any(part.startswith(".") for part in parts):
             return "hidden"
-        if ignores.match(path, is_folder=path != file):
-            return "ignored by git"
-        if path != file:
-            ignores = ignores.entering(path)
-    return None
+        path = self._root
+        for part in parts:
+            if self._inside(path).match(str(path := path / part)):
+                return "ignored by git"
+            # Git sees a link as a file. What it leads to is judged under its real name.
+            if os.path.islink(path):  # noqa: PTH114
+                break
+        return None
+
+    def _inside(self, folder: Path) -> Ignores:
+        if folder not in self._ignores:
+            is_root = folder == self._root
+            found = ignores_inside(folder, self._project) if is_root else self._inside(folder.parent).entering(folder)
+            self._ignores[folder] = found
+        return self._ignores[folder]

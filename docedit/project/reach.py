@@ -8,9 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from docedit.errors import DoceditError, UsageError
-from docedit.project.files import is_markdown, markdown_files, why_private
+from docedit.project.files import Privacy, is_markdown, markdown_files
 from docedit.project.folder import PROJECT_FOLDER, real_path
-from docedit.project.ignores import ignores_inside
 from docedit.text.regex import lazy_regex
 
 # A backslash or a colon would name another place on Windows.
@@ -107,9 +106,12 @@ class Reach:
         if blocker := next((parent for parent in path.parents if os.path.isfile(parent)), None):  # noqa: PTH113
             return f"cannot be made, since {blocker.name} is a file"
         # What the user named is not hidden from the run, though what lies under it may be.
-        place = self.project / max(holders, key=len)
-        private = place != path and why_private(path, place, ignores_inside(place, self.project))
+        private = self._privacy[max(holders, key=len)].reason(path)
         return f"is {private}" if private else None
+
+    @cached_property
+    def _privacy(self) -> dict[str, Privacy]:
+        return {place: Privacy(self.project / place, self.project) for place in self.places}
 
     def folder(self) -> Path:
         """The deepest folder that holds all of it."""

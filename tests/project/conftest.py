@@ -1,9 +1,11 @@
+import subprocess
+
 import pytest
 
 
 @pytest.fixture
 def project(tmp_path):
-    (tmp_path / "project" / ".git").mkdir(parents=True)
+    subprocess.run(["git", "init", "-q", tmp_path / "project"], check=True)
     return tmp_path / "project"
 
 
@@ -16,3 +18,14 @@ def write(project):
         return path
 
     return write
+
+
+@pytest.fixture
+def git(project):
+    def git(*arguments, cwd=project):
+        settings = ["-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "protocol.file.allow=always"]
+        return subprocess.run(
+            ["git", *settings, *arguments], cwd=cwd, check=True, capture_output=True, text=True
+        ).stdout
+
+    return git

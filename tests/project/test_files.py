@@ -83,7 +83,6 @@ def test_the_walk_gives_each_markdown_file_once_in_order(project, write):
     ],
 )
 def test_the_walk_agrees_with_git(project, write, top, nested):
-    subprocess.run(["git", "init", "-q"], cwd=project, check=True)
     for folder in (".", "docs", "docs/sub", "docs/sub/deep", "sub"):
         for name in ("a.md", "b.md", "local.md"):
             write(f"{folder}/{name}")
@@ -101,10 +100,10 @@ def test_an_ignored_folder_is_walked_when_named(project, write):
     assert (names(project), names(project / "drafts")) == ([], ["a.md"])
 
 
-def test_a_worktree_uses_its_repositorys_excludes(project, write):
+def test_a_worktree_uses_its_repositorys_excludes(project, write, git):
     write(".git/info/exclude", "a.md")
-    write(".git/worktrees/tree/commondir", "../..\n")
-    write("../tree/.git", f"gitdir: {project}/.git/worktrees/tree\n")
+    git("commit", "--allow-empty", "-m", "First")
+    git("worktree", "add", "../tree")
     write("../tree/a.md")
     assert names(write("../tree/b.md").parent) == ["b.md"]
 
