@@ -1,5 +1,6 @@
 """The loss guard's findings as problems, each with the change that caused it."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from docedit.checks import Revision
 from docedit.checks.losses import Loss, find_losses
 from docedit.markdown.document import Document
 from docedit.merger.problems import Nearby, Problem
-from docedit.text.changeset import ChangeSet, Span
+from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 
 LOSS_KINDS = ("dropped", "unsourced")
@@ -37,11 +38,20 @@ def loss_warnings(
     only_serious: bool = False,
 ) -> Mapping[int, list[Problem]]:
     """By the index of the file. `instruction` stands for any change that has none of its own."""
+    by_end = [_edits_by_end(file.causes) for file in files]
 
     def cause_at(file: int, span: Span) -> Cause | None:
-        causes = files[file].causes
-        near = (cause for cause in causes if cause.edits.indexes_near(span))
-        return next(near, None) or min(causes, key=lambda cause: _distance(cause.edits, span), default=None)
+        """That of the first edit which meets `span`, or else of the nearest."""
+        edits = by_end[file]
+        index = bisect_left(edits, span.start, key=lambda pair: pair[0].end)
+        if index < len(edits) and edits[index][0].start <= span.end:
+            return edits[index][1]
+        beside = edits[max(0, index - 1) : index + 1]
+        return (
+            min(beside, key=lambda pair: abs(pair[0].start - span.start))[1]
+            if beside
+            else next(iter(files[file].causes), None)
+        )
 
     def instruction_at(file: int, span: Span) -> str:
         cause = cause_at(file, span)
@@ -56,8 +66,8 @@ def loss_warnings(
     return warnings
 
 
-def _distance(changes: ChangeSet, span: Span) -> int:
-    return min((abs(edit.start - span.start) for edit in changes.edits), default=changes.length)
+def _edits_by_end(causes: Sequence[Cause]) -> list[tuple[Edit, Cause]]:
+    return sorted(((edit, cause) for cause in causes for edit in cause.edits.edits), key=lambda pair: pair[0].end)
 
 
 def _warning(old: Document, loss: Loss, cause: Cause | None) -> Problem:

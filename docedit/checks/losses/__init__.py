@@ -7,16 +7,17 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from docedit.checks.losses.asked import Instruction
-from docedit.checks.losses.facts import URL, Fact, Facts, address_key, bare_address
+from docedit.checks.losses.facts import URL, Fact, Facts, address_key, bare_address, still_standing
 from docedit.checks.losses.meaning import may_shift, shifts
 from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
+from docedit.checks.losses.phrases import Phrases
+from docedit.checks.losses.successors import Successors
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.links import ids
 from docedit.markdown.tidy import stands_alone
-from docedit.text.changeset import Edit, Span
+from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
-from docedit.text.source import occurrences
 from docedit.text.words import WORD, find_words
 
 __all__ = ["Loss", "citable", "find_losses"]
@@ -86,18 +87,26 @@ class _File:
         self.new_passages = self.new.passages(list(self.forward.new_spans))
         self.old_facts = [fact for passage in self.old_passages for fact in self.old.within(passage)]
         self.new_facts = [fact for passage in self.new_passages for fact in self.new.within(passage)]
+        self._whole_lines: dict[Edit, bool] = {}
 
     def to_text(self, span: Span) -> Span:
         """From the old text as the guard reads it, to that text with its markers and suggestions."""
-        span, old = self.revision.old.span_from_clean(span), self.original
-        back = old.settling(accept=True).invert(old.text)
+        span, back = self.revision.old.span_from_clean(span), self._unsettling
         return Span(back.map_position(span.start, "after"), back.map_position(span.end, "after"))
+
+    @cached_property
+    def _unsettling(self) -> ChangeSet:
+        return self.original.settling(accept=True).invert(self.original.text)
+
+    @cached_property
+    def lost_ids(self) -> set[str]:
+        return ids(self.old.structure) - ids(self.new.structure)
 
     def place_of(self, span: Span) -> Span:
         """Where a stretch of the old text, with the edits that it meets, lies in the new."""
-        near = [self.forward.new_spans[index] for index in self.forward.indexes_near(span)]
+        near, written = self.forward.indexes_near(span), self.forward.new_spans
         start, end = self.forward.map_position(span.start, "before"), self.forward.map_position(span.end, "after")
-        return Span(min(start, near[0].start), max(end, near[-1].end)) if near else Span(start, end)
+        return Span(min(start, written[near[0]].start), max(end, written[near[-1]].end)) if near else Span(start, end)
 
     def edit_of(self, fact: Fact) -> Edit | None:
         return next(iter(self.forward.touches(fact.span)), None)
@@ -106,9 +115,11 @@ class _File:
         return edit is not None and not WORD.search(edit.text)
 
     def takes_whole_lines(self, edit: Edit) -> bool:
-        removed = edit.span.of(self.old.text)
-        start = edit.end - len(removed.lstrip())
-        return stands_alone(self.old.text, Span(start, start + len(removed.strip())))
+        if edit not in self._whole_lines:
+            removed = edit.span.of(self.old.text)
+            start = edit.end - len(removed.lstrip())
+            self._whole_lines[edit] = stands_alone(self.old.text, Span(start, start + len(removed.strip())))
+        return self._whole_lines[edit]
 
 
 class _Guard:
@@ -116,16 +127,20 @@ class _Guard:
         self, files: list[_File], instruction_at: InstructionAt, sent: Collection[str], elsewhere: Sequence[Document]
     ) -> None:
         self._files, self._instruction_at, self._sent = files, instruction_at, sent
-        self._results = [*(file.new for file in files), *(Facts(document.structure) for document in elsewhere)]
         self._before = {fact.identity for file in files for fact in file.old_facts}
         self._after = {fact.identity for file in files for fact in file.new_facts if not file.new.is_definition(fact)}
         self._defined = {fact.identity for file in files for fact in file.new_facts}
+        self._old_targets = {_target(key) for kind, key in self._before if kind == "link"}
+        self._new_targets = {_target(key) for kind, key in self._after - self._before if kind == "link"}
+        self._missing = [self._missing_from_edit(index) for index in range(len(files))]
+        results = [*(file.new for file in files), *(Facts(document.structure) for document in elsewhere)]
+        self._standing = still_standing([fact for facts in self._missing for fact in facts], results)
 
     def losses(self, index: int) -> Iterator[Loss]:
         file = self._files[index]
         to_text = file.to_text
-        added = [fact for fact in file.new_facts if fact.identity not in self._before]
-        for facts, is_deletion in _grouped(file, self._dropped(index, list(added))):
+        dropped = [fact for fact in self._missing[index] if fact.identity not in self._standing]
+        for facts, is_deletion in _grouped(file, dropped):
             is_serious = not all(fact.is_in_words for fact in facts)
             yield Loss("dropped", _describe_dropped(facts, is_deletion), index, to_text(facts[0].span), is_serious)
         for passage in file.old_passages:
@@ -133,7 +148,7 @@ class _Guard:
             if file.revision.old.markdown and may_shift(old) and not file.old.structure.in_code_block(passage.end):
                 for message, span in shifts(old, new, self._instruction(index, passage)):
                     yield Loss("dropped", message, index, to_text(Span(*(passage.start + edge for edge in span))))
-        for fact in {fact.written: fact for fact in added}.values():
+        for fact in {fact.written: fact for fact in self._added(file)}.values():
             backward = file.revision.backward
             origin = Span(*(backward.map_position(edge, "before") for edge in fact.span))
             if self._is_unsourced(index, fact, origin):
@@ -144,28 +159,31 @@ class _Guard:
     def _instruction(self, index: int, span: Span) -> Instruction:
         return Instruction(self._instruction_at(index, self._files[index].to_text(span)))
 
-    def _dropped(self, index: int, added: list[Fact]) -> list[Fact]:
-        file, dropped = self._files[index], dict[object, Fact]()
+    def _missing_from_edit(self, index: int) -> list[Fact]:
+        """The facts that the edit takes out unasked. They may still stand elsewhere."""
+        file, missing = self._files[index], dict[object, Fact]()
+        successors = Successors(self._added(file))
         for fact in file.old_facts:
             if fact.identity in self._after or (fact.identity in self._defined and file.old.is_definition(fact)):
                 continue
-            if (fact.kind, fact.written) in dropped or not fact.key or self._is_respelt(file, fact):
+            if (fact.kind, fact.written) in missing or not fact.key or self._is_respelt(file, fact):
                 continue
-            place = file.place_of(fact.span)
-            successors = [new for new in added if new.kind == fact.kind and _succeeds(new, fact, place)]
-            if fact.kind in _REPLACEABLE and successors:
-                added.remove(successors[0])
-            elif not self._is_asked_for(index, fact, successors) and not any(new.has(fact) for new in self._results):
-                dropped[fact.kind, fact.written] = fact
-        return sorted(dropped.values(), key=lambda fact: fact.span)
+            if fact.kind in _REPLACEABLE and successors.take(fact, file.place_of(fact.span)):
+                continue
+            if not self._is_asked_for(index, fact, successors):
+                missing[fact.kind, fact.written] = fact
+        return sorted(missing.values(), key=lambda fact: fact.span)
 
-    def _is_asked_for(self, index: int, fact: Fact, successors: list[Fact]) -> bool:
+    def _added(self, file: _File) -> list[Fact]:
+        return [fact for fact in file.new_facts if fact.identity not in self._before]
+
+    def _is_asked_for(self, index: int, fact: Fact, successors: Successors) -> bool:
         file, instruction = self._files[index], self._instruction(index, fact.span)
         if not instruction.words.strip():
             return False
         if instruction.names(fact) or instruction.removes_kind(fact.kind):
             return True
-        if successors and (instruction.changes_kind(fact.kind) or any(map(instruction.names, successors))):
+        if fact.kind not in _REPLACEABLE and successors.are_asked_for(fact.kind, file.place_of(fact.span), instruction):
             return True
         edit = file.edit_of(fact)
         if edit and file.is_deletion(edit):
@@ -174,7 +192,6 @@ class _Guard:
 
     def _is_respelt(self, file: _File, fact: Fact) -> bool:
         """Whether the edit itself says it again in another form."""
-        old, new = self._changed_texts
         if fact.kind == "number":
             before, after = self._readings
             if any(
@@ -185,10 +202,14 @@ class _Guard:
         if fact.kind == "table row":
             return set(find_words(fact.written.casefold())) <= self._new_words
         if fact.kind == "link" and not re.match(r"\w+:", fact.key):
-            if fact.key.startswith("#") and fact.key[1:] in ids(file.old.structure) - ids(file.new.structure):
+            if fact.key.startswith("#") and fact.key[1:] in file.lost_ids:
                 return True
-            return any(kind == "link" and _target(key) == _target(fact.key) for kind, key in self._after - self._before)
-        return fact.kind == "inline code" and _count_alone(new, fact.key) >= max(1, _count_alone(old, fact.key))
+            return _target(fact.key) in self._new_targets
+        if fact.kind == "inline code":
+            old, new = self._changed_phrases
+            count = new.count(fact.key)
+            return count > 0 and count >= old.count(fact.key)
+        return False
 
     def _is_unsourced(self, index: int, fact: Fact, origin: Span) -> bool:
         file = self._files[index]
@@ -207,9 +228,7 @@ class _Guard:
         elif fact.kind == "link" and not fact.key.startswith("#"):
             is_relative = not re.match(r"\w+:|www\.|.*@", fact.key)
             keys = {fact.key, *([_page(fact.key)] if is_relative else [])}
-            if is_relative and any(kind == "link" and _target(key) == _target(fact.key) for kind, key in self._before):
-                return False
-            if any(fact.written in other.revision.old.text for other in self._files if is_relative):
+            if is_relative and (_target(fact.key) in self._old_targets or self._old_phrases.count(fact.written)):
                 return False
         else:
             return False
@@ -222,6 +241,14 @@ class _Guard:
         old = (passage.of(file.old.text) for file in self._files for passage in file.old_passages)
         new = (passage.of(file.new.text) for file in self._files for passage in file.new_passages)
         return " ".join(" ; ".join(old).split()), " ".join(" ; ".join(new).split())
+
+    @cached_property
+    def _changed_phrases(self) -> tuple[Phrases, Phrases]:
+        return Phrases(self._changed_texts[0]), Phrases(self._changed_texts[1])
+
+    @cached_property
+    def _old_phrases(self) -> Phrases:
+        return Phrases("\n".join(file.revision.old.text for file in self._files))
 
     @cached_property
     def _readings(self) -> tuple[Counter[str], Counter[str]]:
@@ -238,22 +265,6 @@ class _Guard:
     @cached_property
     def _old_addresses(self) -> set[str]:
         return {key for file in self._files for key in _citable_addresses(file.original.text)}
-
-
-def _succeeds(new: Fact, old: Fact, place: Span) -> bool:
-    """Whether it stands in the old one's place, or is a row with the same first cell."""
-    if new.kind == "table row" and new.key.partition("|")[0] == old.key.partition("|")[0] != "":
-        return True
-    return new.span.overlaps(place)
-
-
-def _count_alone(text: str, words: str) -> int:
-    """Where they are no part of a longer name."""
-    beside = (
-        text[start - 1 : start] + text[start + len(words) : start + len(words) + 1]
-        for start in occurrences(text, words)
-    )
-    return sum(not re.search(r"[\w/-]", signs) for signs in beside)
 
 
 def _page(address: str) -> str:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -19,6 +19,7 @@ from docedit.text.source import line_end, line_start, occurrences
 from docedit.text.words import find_words
 
 FactKind = Literal["number", "link", "inline code", "code block", "table row", "footnote"]
+Identity = tuple[FactKind, str]
 
 URL = r"""(?:https?://|ftp://|mailto:|www\.)(?:[^\s<>()\[\]"`|\u3000-\u303f\uff01-\uff1f]|\([^\s()]*\))+"""
 _INLINE = lazy_regex(
@@ -41,6 +42,7 @@ _WORD_BEFORE = lazy_regex(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z")
 _UNIT = lazy_regex("[A-Za-z%]*")
 # How far from an edit an enormous block is read.
 _REACH = 2000
+_MOST_SEARCHES = 20
 
 
 class Fact(NamedTuple):
@@ -52,7 +54,7 @@ class Fact(NamedTuple):
     span: Span
 
     @property
-    def identity(self) -> tuple[FactKind, str]:
+    def identity(self) -> Identity:
         return self.kind, self.key
 
     @property
@@ -100,26 +102,30 @@ class Facts:
             if not self.structure.in_code(note.start(1)):
                 yield Fact("footnote", f"{label_key(note[1])}:", f"[{note[1]}]", Span(note.start(1) - 1, note.end()))
 
-    def has(self, fact: Fact) -> bool:
-        """Whether it stands anywhere in the text. A number or an address counts in code too."""
-        text = self.text
-        if fact.kind == "number" and not fact.is_in_words:
-            return fact.key in self._numbers
-        if fact.kind == "code block":
-            return fact.key in self._unspaced
-        # Only the blocks that may hold it are read.
-        pieces = find_words(fact.written) if fact.kind == "table row" or fact.is_in_words else fact.written.split()
-        hint = max(pieces or [fact.written], key=len).removeprefix("./").rstrip("/") or fact.written
-        spans = [Span(start, start + 1) for start in occurrences(text, hint)]
-        if fact.kind == "link" and fact.key in map(address_key, self._addresses.values()):
-            spans += [Span(*use.span()) for use in re.finditer(r"\[[^\[\]]+\]", text)]
-        for other in (other for span in spans for other in self.within(self.passages([span])[0])):
-            if other.identity == fact.identity and not self.is_definition(other):
-                return True
-            urls = re.findall(URL, other.span.of(text)) if other.kind in ("inline code", "code block") else ()
-            if fact.kind == "link" and fact.key in (address_key(bare_address(url)) for url in urls):
-                return True
-        return False
+    def standing(self, sought: Sequence[Fact]) -> set[Identity]:
+        """The facts that the text shows, or at least those of `sought`. An address counts in code too."""
+        held = set[Identity]()
+        for other in (other for passage in self._likely_passages(sought) for other in self.within(passage)):
+            if not self.is_definition(other):
+                held.add(other.identity)
+            if other.kind in ("inline code", "code block"):
+                held.update(
+                    ("link", address_key(bare_address(url))) for url in re.findall(URL, other.span.of(self.text))
+                )
+        return held
+
+    def _likely_passages(self, facts: Sequence[Fact]) -> list[Span]:
+        """A search for each of a few facts costs less than reading the whole text once."""
+        text, spans = self.text, list[Span]()
+        if len(facts) > _MOST_SEARCHES:
+            return [Span(0, len(text))]
+        for fact in facts:
+            pieces = find_words(fact.written) if fact.kind == "table row" or fact.is_in_words else fact.written.split()
+            hint = max(pieces or [fact.written], key=len).removeprefix("./").rstrip("/") or fact.written
+            spans += (Span(start, start + 1) for start in occurrences(text, hint))
+            if fact.kind == "link" and fact.key in map(address_key, self._addresses.values()):
+                spans += (Span(*use.span()) for use in re.finditer(r"\[[^\[\]]+\]", text))
+        return self.passages(joined(spans))
 
     def is_definition(self, fact: Fact) -> bool:
         """A link definition shows the reader nothing; only its uses do."""
@@ -127,11 +133,11 @@ class Facts:
         return fact.kind == "link" and block is not None and block.kind == "definition"
 
     @cached_property
-    def _numbers(self) -> set[str]:
+    def numbers(self) -> set[str]:
         return set(map(value_of, set(NUMBER.findall(re.sub(r"\n[ \t>]*\d+[.)] |\[\^\d+\]", " ", "\n" + self.text)))))
 
     @cached_property
-    def _unspaced(self) -> str:
+    def unspaced(self) -> str:
         return _unspaced(self.text)
 
     @cached_property
@@ -188,6 +194,20 @@ class Facts:
         elif group == "bare":
             written = bare_address(written)
         return Fact("link", address_key(written), written, span) if written else None
+
+
+def still_standing(facts: Sequence[Fact], texts: Sequence[Facts]) -> set[Identity]:
+    """At least those of `facts` that stand anywhere in the texts. A number counts in code too."""
+    numbers = {fact.key for fact in facts if fact.kind == "number" and not fact.is_in_words}
+    blocks = {fact.key for fact in facts if fact.kind == "code block"}
+    others = [fact for fact in facts if fact.kind != "code block" and (fact.kind != "number" or fact.is_in_words)]
+    standing = {identity for text in texts for identity in text.standing(others)}
+    if numbers:
+        standing.update(("number", key) for text in texts for key in text.numbers & numbers)
+    if blocks:
+        unspaced = "\n".join(text.unspaced for text in texts)
+        standing.update(("code block", key) for key in blocks if key in unspaced)
+    return standing
 
 
 def _unspaced(text: str) -> str:

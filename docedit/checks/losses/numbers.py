@@ -98,7 +98,7 @@ def _fields(number: str) -> list[str]:
 def has_fields(values: Counter[str], number: str) -> bool:
     """Whether a date or a time stands among the `readings` of a text, in another order or with its month named."""
     fields = _fields(number)
-    months = {value for value in values if value.startswith("month")}
+    months = {month for index in range(1, 13) if values[month := f"month {index}"]}
     is_other_month = number.count("-") == 2 and len(fields) == 3 and months and f"month {fields[1]}" not in months
     return bool(fields) and all(values[field] for field in fields) and not is_other_month
 
