@@ -158,6 +158,32 @@ Feature: Questions, answered in place
       @/
       """
 
+  Scenario: A draft that ends in a code block leaves the marker below it
+    Given a file "run.md":
+      """
+      /@puffin: say how to start it @/
+      """
+    And the model replies:
+      """
+      {"changes": [{"op": "insert_at_marker", "content": "Run:\n\n```sh\nkiosk\n```", "marker": 1}],
+       "markers": [{"marker": 1, "status": "asked", "questions": ["Which port?"]}]}
+      """
+    When I run `docedit process run.md`
+    Then the exit status is 3
+    And "run.md" reads:
+      """
+      Run:
+
+      ```sh
+      kiosk
+      ```
+
+      /@puffin: say how to start it
+      Q: Which port?
+      A:
+      @/
+      """
+
   Scenario: The model writes a draft, and asks about the rest
     Given the model replies:
       """

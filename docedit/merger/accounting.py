@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from docedit.markdown.document import Document
 from docedit.markdown.tidy import extents, removal
+from docedit.merger.place.apart import setting_apart
 from docedit.merger.place.placer import Placement
 from docedit.merger.rules import Rules
 from docedit.text.changeset import ChangeSet, Edit
@@ -41,7 +42,9 @@ def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozens
 def sparing_markers(document: Document, changes: ChangeSet, dealt_with: frozenset[int]) -> ChangeSet:
     """Cut the edits around markers that stay, and around those that are left for tidy removal."""
     edits = (piece for edit in changes.edits for piece in _pieces(document, edit, dealt_with))
-    return ChangeSet.of(document.text, edits)
+    spared = ChangeSet.of(document.text, edits)
+    apart = setting_apart(document, spared, dealt_with)
+    return spared.compose(apart) if apart else spared
 
 
 def _pieces(document: Document, edit: Edit, dealt_with: frozenset[int]) -> Iterator[Edit]:

@@ -220,3 +220,46 @@ def test_removed_blocks_leave_their_neighbours_in_shape(text, operations, expect
 def test_a_replace_that_only_removes_words_may_lie_inside_a_deletion():
     operations = op("delete", " a b c d e f g"), op("replace", "b c d e f", "c d e")
     assert result_of("keep a b c d e f g", *operations) == "keep"
+
+
+FENCE, TABLE = "```sh\nls\n```", "| a | b |\n|---|---|\n| 1 | 2 |"
+
+
+@pytest.mark.parametrize(
+    ("text", "operation", "expected"),
+    [
+        (f"{M}\n\nEnd.\n", op("insert_at_marker", content="Words."), f"Words.\n\n{M}\n\nEnd.\n"),
+        (f"{M}\n", op("insert_at_marker", content=TABLE), f"{TABLE}\n\n{M}\n"),
+        (f"{M}\n", op("replace", M, FENCE), f"{FENCE}\n\n{M}\n"),
+        (f"<!-- {M} -->\n", op("insert_at_marker", content="## Head"), f"## Head\n\n<!-- {M} -->\n"),
+        (f"> {M}\n", op("insert_at_marker", content="- a\n- b"), f"> - a\n> - b\n>\n> {M}\n"),
+        (f"One.\n{M}\nThree.\n", op("insert_at_marker", content="Two."), f"One.\nTwo.\n{M}\nThree.\n"),
+        (f"{TABLE}\n{M}\n", op("insert_at_marker", content="| 3 | 4 |"), f"{TABLE}\n| 3 | 4 |\n\n{M}\n"),
+        (f"- {M}\n- c\n", op("insert_at_marker", content=FENCE), f"- ```sh\n  ls\n  ```\n  {M}\n- c\n"),
+        (f"Old. {M}\n", op("append", content=FENCE), f"Old.\n\n{FENCE}\n\n{M}\n"),
+        (f"Old. {M}\n", op("replace", "Old.", TABLE), f"{TABLE}\n\n{M}\n"),
+        (f"{M} Old.\n", op("replace", "Old.", FENCE), f"{M}\n{FENCE}\n"),
+        (f"Old. {M}\n", op("insert_at_marker", content="New."), f"Old. New. {M}\n"),
+        (f"{TABLE} {M}\n", op("replace", "1", "3"), f"{TABLE.replace('1', '3')} {M}\n"),
+    ],
+)
+def test_a_marker_that_stays_keeps_off_the_lines_of_new_blocks(text, operation, expected):
+    result = merged(text, operation, asked=True, held=frozenset({1})).result
+    assert result.text == expected
+    assert result.clean == result_of(text, operation, asked=True)
+
+
+@pytest.mark.parametrize(
+    ("find", "anchor", "position", "expected"),
+    [
+        ("- a\n- b", "2. two", "after", "Text.\n\n1. one\n2. two\n   - deep\n\n- a\n- b\n"),
+        ("- a\n- b", "2. two\n   - deep", "after", "Text.\n\n1. one\n2. two\n   - deep\n\n- a\n- b\n"),
+        ("- a\n- b", "1. one", "before", "Text.\n\n- a\n- b\n\n1. one\n2. two\n   - deep\n"),
+        ("1. one\n2. two", "- b", "after", "- a\n- b\n\n1. one\n2. two\n   - deep\n\nText.\n"),
+        ("- a\n- b", "- deep", "after", "Text.\n\n1. one\n2. two\n   - deep\n   - a\n   - b\n"),
+        ("- a", "2. two", "after", "- b\n\nText.\n\n1. one\n2. two\n   - deep\n3. a\n"),
+    ],
+)
+def test_a_whole_list_beside_one_with_other_bullets_stays_its_own(find, anchor, position, expected):
+    text = "- a\n- b\n\nText.\n\n1. one\n2. two\n   - deep\n"
+    assert result_of(text, op("move", find, anchor=anchor, position=position)) == expected

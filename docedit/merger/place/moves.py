@@ -62,7 +62,8 @@ def move_text(structure: Structure, source: Span, anchor: Span, side: Side, into
         anchor_path = into.path_at(line_end(into.text, anchor.start))
     path, blocks = _whole_blocks(structure, source)
     if blocks:
-        return _move_blocks(structure, into, path, blocks, anchor_path, side)
+        other_list = _list_to_stay_beside(path[-1], blocks, anchor_path, anchor, side)
+        return _move_blocks(structure, into, path, blocks, anchor_path, side, other_list)
     block, neighbour = path[-1], anchor_path[-1]
     is_row = block.kind == "table" and stands_alone(text, Span(source.start, line_end(text, source.start)))
     if (is_row and text[source.start] == "|") or (stands_alone(text, source) and neighbour.kind != "heading"):
@@ -151,6 +152,21 @@ def _reaches_end(text: str, source: Span, block: Block) -> bool:
     return not text[source.end : block.end].strip()
 
 
+def _list_to_stay_beside(
+    parent: Block, blocks: Sequence[Block], anchor_path: list[Block], anchor: Span, side: Side
+) -> Block | None:
+    """A whole list that goes to either end of a list with other bullets stays a list of its own."""
+    items = blocks[0].children if blocks[0].kind == "list" else blocks
+    if items[0].kind != "item" or (parent.kind == "list" and len(items) < len(parent.children)):
+        return None
+    lists = [block for block in anchor_path if block.kind == "list"]
+    if not lists:
+        return None
+    other = next((block for block in reversed(lists) if block.start <= anchor.start), lists[0])
+    is_at_end = other.children[0 if side == "before" else -1] in anchor_path
+    return other if is_at_end and other.children[0].name[-1] != items[0].name[-1] else None
+
+
 def _move_blocks(
     structure: Structure,
     into: Structure,
@@ -158,9 +174,12 @@ def _move_blocks(
     blocks: Sequence[Block],
     anchor_path: list[Block],
     side: Side,
+    other_list: Block | None,
 ) -> Move:
     text, source = structure.text, Span(blocks[0].start, blocks[-1].end)
     deletion, old_prefix = delete_span(text, source), structure.prefix_of(blocks[0])
+    if other_list:
+        return Move(source, deletion, other_list.span, side, "\n\n", old_prefix, into.prefix_of(other_list))
     depths = [depth for depth, block in enumerate(anchor_path) if block.kind == "item"]
     if blocks[0].kind == "item" and depths:
         new_list, item = anchor_path[depths[-1] - 1 : depths[-1] + 1]
