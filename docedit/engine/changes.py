@@ -36,6 +36,10 @@ class ChangeGroup(BaseModel, frozen=True):
     def numbers(self) -> tuple[int, ...]:
         return tuple(change.number for change in self.changes)
 
+    @property
+    def is_move(self) -> bool:
+        return any(change.op in ("move", "move_section") for change in self.changes)
+
 
 def edits_of(groups: Iterable[ChangeGroup], text: str) -> ChangeSet:
     """What these groups do together. An edit that several share counts once."""

@@ -27,6 +27,7 @@ from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.problems import Problem
 from docedit.merger.rebase import Rebase, TypingClashError
+from docedit.merger.rebase.left_behind import LeftBehind
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
 from docedit.text.changeset import ChangeSet, Span
@@ -163,9 +164,12 @@ class FileProposal(BaseModel, frozen=True):
 
     def _rebase(self, texts: Texts) -> "FileProposal":
         edit = self.edit.rebase(texts)
-        if edit and edit.before != self.edit.before and self.reply.operations:
+        if edit and edit.before != self.edit.before and (self.reply.operations or self.groups):
             # An edit that is sound, and typing that is sound, may still be damage together.
             old, new = self.document.revised(edit.before), self.document.revised(edit.after)
+            left_behind = LeftBehind(self.document, old)
+            for group in self.groups:
+                left_behind.check(group.edits, group.is_move)
             for problem in new_damage(old, new, between(old.text, new.text)):
                 forced = self.rules.force and problem.severity == "error"
                 # The markers were judged before, and a thread's new lines would look like a new one.
@@ -175,14 +179,17 @@ class FileProposal(BaseModel, frozen=True):
 
     def clashes(self, current: str) -> Clashes:
         document, typing = self.document, Rebase(self.edit.base, current)
+        left_behind = LeftBehind(document, document.revised(current))
 
-        def carried(edits: ChangeSet) -> ChangeSet | None:
+        def carried(edits: ChangeSet, is_move: bool = False) -> ChangeSet | None:
             """None if they clash, and empty if the author has made them by hand."""
             with suppress(TypingClashError):
+                left_behind.check(edits, is_move)
                 return typing.carry(document.source.to_raw(edits))
             return None
 
-        results = [(change, carried(group.edits)) for group in self.groups if group.edits for change in group.changes]
+        groups = ((group, carried(group.edits, group.is_move)) for group in self.groups if group.edits)
+        results = [(change, edits) for group, edits in groups for change in group.changes]
         markers = (task.marker for task in self.tasks if task.marker)
         return Clashes(
             [change for change, edits in results if not edits],

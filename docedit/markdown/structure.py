@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
@@ -80,12 +80,16 @@ class Structure:
 
     def in_code(self, position: int) -> bool:
         """Whether the character at `position` is in fenced, indented or inline code."""
-        if self.in_code_block(position):
-            return True
+        return self.in_code_block(position) or self.code_span_at(position) is not None
+
+    def code_span_at(self, position: int) -> Span | None:
+        """The inline code that holds the character at `position`."""
         region = self.inline_region(position)
         if region not in self._code_edges:
             self._code_edges[region] = array("q", chain.from_iterable(code_spans(self.text, region)))
-        return bisect_right(self._code_edges[region], position) % 2 == 1
+        edges = self._code_edges[region]
+        index = bisect_right(edges, position)
+        return Span(edges[index - 1], edges[index]) if index % 2 else None
 
     def inline_region(self, position: int) -> Span:
         """The stretch within which marks such as backticks pair up: a block, or one row of a table."""
@@ -100,6 +104,11 @@ class Structure:
     def sections(self) -> list[Section]:
         """In the order of their headings."""
         return sections_of(self.root, self.text)
+
+    def sections_in(self, span: Span) -> list[Section]:
+        """Those whose heading's last line ends in `span`."""
+        first = bisect_left(self.sections, span.start, key=lambda section: section.body_start)
+        return self.sections[first : bisect_right(self.sections, span.end + 1, key=lambda section: section.body_start)]
 
     def section_at(self, position: int) -> Section:
         """The innermost one."""
