@@ -14,11 +14,11 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost_of(command: list[str], folder: Path, env: dict[str, str]) -> Cost:
+def cost_of(command: list[str], folder: Path, env: dict[str, str], statuses: tuple[int, ...] = (0,)) -> Cost:
     started = time.perf_counter()
     with subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in statuses:
         raise SystemExit(f"{command[:3]} failed")
     unit = 1e6 if sys.platform == "darwin" else 1e3
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / unit)
