@@ -1,6 +1,8 @@
 """OpenAI's Chat Completions API, and the servers that copy it."""
 
-from docedit.models.base import Options, Usage
+import re
+
+from docedit.models.base import OnProgress, Options, Usage
 from docedit.models.endpoint import Address, Endpoint, Key, setting
 from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
@@ -25,6 +27,8 @@ def load(model: str, options: Options) -> RemoteModel:
 
 class OpenAI(RemoteModel):
     provider = "openai"
+    # A gateway may stand before OpenAI, so every server is told not to keep the request, unless it rejects that field.
+    _knows_store = True
 
     def path(self) -> str:
         return "/chat/completions"
@@ -38,6 +42,8 @@ class OpenAI(RemoteModel):
             "stream": True,
             "stream_options": {"include_usage": True},
         }
+        if self._knows_store:
+            body["store"] = False
         if call.max_tokens:
             body["max_completion_tokens" if is_openai else "max_tokens"] = call.max_tokens
         if call.schema is not None:
@@ -56,6 +62,16 @@ class OpenAI(RemoteModel):
             if call.think == "off" and not is_openai:
                 body["chat_template_kwargs"] = {"enable_thinking": False}
         return body
+
+    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
+        body = self.body(call)
+        try:
+            self.stream(body, partial, on_progress)
+        except Failure as failure:
+            if failure.kind != "rejected" or "store" not in body or not re.search(r"\bstore\b", failure.detail):
+                raise
+            self._knows_store = False
+            self.stream(self.body(call), partial, on_progress)
 
     def read(self, event: Json, partial: PartialCompletion) -> None:
         if usage := event.get("usage"):

@@ -69,7 +69,7 @@ def test_openai_itself_gets_no_extensions(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "key")
     body = choose_model("openai:m", Options()).body(Call(REQUEST, None, "off", 100))
     WIRES["openai"].check("/v1/chat/completions", {}, body)
-    assert body["max_completion_tokens"] == 100
+    assert (body["max_completion_tokens"], body["store"]) == (100, False)
     assert not {"max_tokens", "chat_template_kwargs"} & set(body)
 
 
@@ -127,3 +127,22 @@ def test_a_gemini_name_stays_one_segment_of_the_path(serve, name, path):
     session = serve("gemini", "ok", name=name)
     session.ask()
     assert session.requests[0].path.startswith(path)
+
+
+def test_a_server_is_told_not_to_store_the_request(serve):
+    session = serve("openai", "ok")
+    session.ask()
+    assert session.requests[0].body["store"] is False
+
+
+@pytest.mark.parametrize(
+    ("status", "error"),
+    [
+        (400, {"error": {"message": 'Invalid JSON payload received. Unknown name "store": Cannot find field.'}}),
+        (422, {"detail": [{"type": "extra_forbidden", "loc": ["body", "store"], "msg": "Extra inputs"}]}),
+    ],
+)
+def test_a_server_that_knows_no_store_is_asked_without_it_from_then_on(serve, status, error):
+    session = serve("openai", Raw(json.dumps(error).encode(), status), "ok")
+    assert [session.ask().text, session.ask().text] == ["ok", "ok"]
+    assert ["store" in request.body for request in session.requests] == [True, False, False]
