@@ -13,17 +13,26 @@ from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
-from docedit.merger.locate.folding import without_case
+from docedit.merger.locate.folding import FoldedText, fold, without_case
+from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.words import WORD
+from docedit.text.words import WORD, splits_word
 
 _SMALL_REPLY_TOKENS = 200
 _NOT_HERE = lazy_regex(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
 _PLACE = lazy_regex(r"(?<![\w/.-])([\w./-]*\w\.[A-Za-z]\w*):(\d{1,9})\b")
 _QUOTE_AFTER = lazy_regex(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
 _SENTENCE = lazy_regex(r"\S.{15,}?(?:[.!?。](?=\s|$)|$)", re.MULTILINE)
-# What a quote may leave out: the marks of a block quote, and a link's address.
-_UNSPOKEN = lazy_regex(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]]", re.MULTILINE)
+# What a quote may leave out: the marks of a block quote, emphasis and code, and a link's address.
+_UNSPOKEN = lazy_regex(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]*_`]", re.MULTILINE)
+# With its sign and all its parts, as in -5, .5, 1 500, 3.5, 10:30, 5–10 and 50%.
+_NUMBER = lazy_regex(
+    r"(?:(?<![\w-])[-−–+])?(?:(?<![\w.])\.)?(?:\d{1,3}(?:\s\d{3})+(?!\d)|\d+)(?:[.,:/'’٫٬．–−-]\d+)*%?"
+    r"|[〇零一二三四五六七八九十百千万亿]+"
+)
+# Half of one of these says something else: a number, "non-free", "can't".
+_WHOLE = lazy_regex(rf"{_NUMBER.pattern}|[^\W\d](?:[-‐‑]|['’](?=t\b))\w")
+_LONGEST_NUMBER = 60
 
 
 class Citation(BaseModel, frozen=True):
@@ -123,15 +132,26 @@ def _fault(citation: Citation, document: Document) -> str:
 
 def _lines_with(quote: str, document: Document, near: int = 0) -> Iterator[int]:
     """The first line of each occurrence, and `near` where one runs over it. Spacing, markup and case do not count."""
-    wanted = without_case(_UNSPOKEN.sub("", quote))
-    lines = [without_case(_UNSPOKEN.sub("", line)) for line in document.text.split("\n")]
-    text, owners = "".join(lines), [number for number, line in enumerate(lines, 1) for _ in line]
-    # "30" is no quote of "300".
-    pattern = r"(?<!\d)" * wanted[:1].isdigit() + re.escape(wanted) + r"(?!\d)" * wanted[-1:].isdigit()
-    for found in re.finditer(re.escape(wanted), text) if wanted else ():
-        first, last = owners[found.start()], owners[found.end() - 1]
-        if re.search(pattern, "".join(lines[first - 1 : last])):
-            yield near if first <= near <= last else first
+    quote, text = _UNSPOKEN.sub("", quote), _UNSPOKEN.sub("", document.text)
+    wanted, folded = fold(quote), FoldedText(text)
+    for found in re.finditer(f"(?={re.escape(wanted)})", folded.text) if wanted else ():
+        span = folded.real_span(found.start(), found.start() + len(wanted))
+        if _is_fair_quote(quote, text, span):
+            first = text.count("\n", 0, span.start) + 1
+            yield near if first <= near <= first + span.of(text).count("\n") else first
+
+
+def _is_fair_quote(quote: str, text: str, span: Span) -> bool:
+    """Whether `quote` gives the same numbers as `span`, and that cuts no number or word in two."""
+    if without_case(quote) != without_case(span.of(text)) or _numbers(quote) != _numbers(span.of(text)):
+        return False
+    wholes = _WHOLE.finditer(text, max(0, span.start - _LONGEST_NUMBER), span.end + _LONGEST_NUMBER)
+    is_cut = any(whole.start() < edge < whole.end() for whole in wholes for edge in span)
+    return not is_cut and not any(splits_word(text, edge) for edge in span)
+
+
+def _numbers(text: str) -> list[str]:
+    return [without_case(number) for number in _NUMBER.findall(text)]
 
 
 def _numbered(page: ShownPage) -> str:

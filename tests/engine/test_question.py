@@ -36,6 +36,42 @@ def test_each_citation_is_checked(site, file, line, quote, fault):
     assert ("[unverified]" in answer.marked) == bool(fault)
 
 
+@pytest.mark.parametrize(
+    ("written", "quote", "holds"),
+    [
+        ("Up to 1,500 files.", "500 files", False),
+        ("Up to 1,**500** files.", "500 files", False),
+        ("Up to 1\u202f500 files.", "500 files", False),
+        ("Up to 1,500 files.", "Up to 1", False),
+        ("Take 3.5 GB.", "5 GB", False),
+        ("Take .5 GB.", "5 GB", False),
+        ("Take 5 GB.", "5 G", False),
+        ("Take 5–10 GB.", "10 GB", False),
+        ("Down to -5 degrees.", "5 degrees", False),
+        ("Take 50% more.", "Take 50", False),
+        ("Take 10² steps.", "102 steps", False),
+        ("Take 2 5 GB disks.", "25 GB disks", False),
+        ("It is unsafe to retry.", "safe to retry", False),
+        ("It is non-free software.", "free software", False),
+        ("You can’t retry.", "You can", False),
+        ("最多一千五百个文件。", "五百个文件", False),
+        ("最多500个文件。", "500个文件", True),
+        ("Up to 1,500 files, or 500 files each.", "500 files", True),
+        ("Up to **1,500** files.", "to 1,500 FILES", True),
+        ("In 2024 500 files went.", "500 files", True),
+        ("- 5 GB. Or 6.", "5GB", True),
+        ("It is fast—and safe.", "and safe", True),
+        ("It is the user's.", "the user", True),
+        ("Set `max_retries` to 3.", "max_retries to 3.", True),
+        ("Le café coûte 3,50 €.", "cafe\u0301 coûte 3,50 €", True),
+    ],
+)
+def test_a_quote_holds_only_with_whole_numbers_and_words(site, written, quote, holds):
+    site.write({"docs/limits.md": written + "\n"})
+    answer = ask(site, {"answer": "So.", "citations": [{"file": "docs/limits.md", "line": 1, "quote": quote}]})
+    assert answer.citations[0].fault == ("" if holds else "the quote is not in that file")
+
+
 def test_citations_in_plain_prose_are_checked_too_and_nothing_is_written(site):
     answer = ask(site, 'See docs/guide.md:11 "stop at ten files", docs/faq.md:2, and example.com:8080.')
     assert [(one.file, bool(one.fault)) for one in answer.citations] == [
