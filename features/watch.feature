@@ -53,3 +53,14 @@ Feature: Processing on save
     And I change "A:" to "A: the last" in "docs/spec.md"
     And the watcher reports "done"
     Then "docs/spec.md" contains "Our kiosk prints a receipt."
+
+  Scenario: A page that git has come to ignore is no longer sent
+    Given the model replaces "reciept" with "receipt"
+    And docedit is watching "docs"
+    When I save "docs/.gitignore":
+      """
+      spec.md
+      """
+    And I change "reciept." to "reciept. /@puffin: fix it @/" in "docs/spec.md"
+    And the watcher has caught up
+    Then the model was called 0 times

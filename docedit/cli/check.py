@@ -1,6 +1,8 @@
 """Checks an edit that any tool made."""
 
+import os
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,7 +10,7 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.report import relative_name
 from docedit.cli.terminal import join, plural, styled
-from docedit.engine.check import FileVersions, check_versions, versions_since
+from docedit.engine.check import FileVersions, check_commit, check_versions, versions_since
 from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
@@ -17,7 +19,8 @@ from docedit.storage.files import read_text
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
-@click.option("--since", metavar="REV", help="Compare these files or folders with a git revision.")
+@click.option("--since", metavar="REV", help="Check what this branch has changed since it left a git revision.")
+@click.option("--pre-commit", is_flag=True, help="Check the files and the commits that pre-commit names.")
 @click.option("-i", "--instruction", default="", help="What the edit was meant to do. What that asks for is no loss.")
 @click.option("-c", "--context", type=options.PATH, multiple=True, help="A file that new facts may come from.")
 @options.strict
@@ -25,6 +28,7 @@ from docedit.storage.files import read_text
 def check(
     paths: tuple[Path, ...],
     since: str | None,
+    pre_commit: bool,
     instruction: str,
     context: tuple[Path, ...],
     strict: bool | None,
@@ -34,11 +38,18 @@ def check(
 
     Give two files, OLD and NEW, or use --since. Errors fail the check. Losses are warnings, unless you pass --strict.
     """
-    if not since and len(paths) != 2:
+    if not since and not pre_commit and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
-    files = versions_since(since, paths) if since else [FileVersions(paths[1], *map(read_text, paths))]
     settings = Workspace().settings(paths[-1], Job({"strict": strict}))
-    findings = check_versions(files, options.typed(instruction), list(map(read_text, context)), settings.strict)
+    sources = list(map(read_text, context))
+    examine = partial(check_versions, instruction=options.typed(instruction), sources=sources, strict=settings.strict)
+    if pre_commit:
+        start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ.get("PRE_COMMIT_TO_REF", "")
+        count, findings = len(paths), check_commit(paths, since or start, end, examine)
+    else:
+        files = versions_since(since, paths) if since else [FileVersions(paths[1], *map(read_text, paths))]
+        count, findings = len(files), examine(files)
+        options.name_empty_folders(paths)
     for finding in findings:
         if as_json:
             terminal.say_json(finding.to_json())
@@ -48,5 +59,5 @@ def check(
     errors = sum(finding.problem.severity == "error" for finding in findings)
     if not as_json:
         counts = f"{plural(errors, 'error')}, {plural(len(findings) - errors, 'warning')}"
-        terminal.say(f"{plural(len(files), 'file')} checked: {counts}.", err=True)
+        terminal.say(f"{plural(count, 'file')} checked: {counts}.", err=True)
     sys.exit(int(errors > 0))

@@ -126,7 +126,16 @@ def read_standard_input(echo_if_refused: bool = False) -> str:
 def files_in(paths: tuple[Path, ...]) -> list[Path]:
     from docedit.project import files
 
+    name_empty_folders(paths)
     return files.files_in(on_disk(paths))
+
+
+def name_empty_folders(paths: tuple[Path, ...]) -> None:
+    from docedit.cli import terminal
+    from docedit.project.files import without_pages
+
+    for note in without_pages(paths):
+        terminal.say(note, err=True)
 
 
 def on_disk(paths: tuple[Path, ...]) -> tuple[Path, ...]:

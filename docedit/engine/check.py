@@ -1,6 +1,6 @@
 """The structural checks and the loss guard, for edits that are already made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from docedit.markdown.document import Document
 from docedit.merger.losses import LOSS_KINDS, Edited, loss_warnings
 from docedit.merger.problems import Problem
 from docedit.merger.validate import new_damage
-from docedit.project.files import is_markdown
-from docedit.project.git import repository, texts_at
+from docedit.project.files import files_in, is_markdown, tracked_files
+from docedit.project.git import changed_texts, is_merging, repository
 from docedit.storage.files import read_text, real_path
 from docedit.text.diff import between
 
@@ -44,20 +44,55 @@ class Finding(NamedTuple):
 
 
 def versions_since(revision: str, paths: Sequence[Path]) -> list[FileVersions]:
-    """Of the Markdown files at or under `paths` that differ from a git revision, new and deleted ones included."""
+    """Of the Markdown files at or under `paths` that differ from the merge base, new and deleted ones included."""
     places = {real_path(path) for path in paths}
 
     def is_wanted(file: Path) -> bool:
         return not file.is_symlink() and (file in places or (is_markdown(file.name) and bool(places & {*file.parents})))
 
-    tops = {repository(path): path for path in paths}
-    if None in tops:
-        raise UsageError(f"--since needs git, and {tops[None]} is in no repository. Give two files, OLD and NEW.")
-    found = [earlier for top in tops if top for earlier in texts_at(revision, top, is_wanted)]
+    present = {real_path(file) for file in files_in(paths) if file.exists()}
+    # Those of the files too, since a folder may hold submodules.
+    tops = {_repository_of(path) for path in {*paths, *(file.parent for file in present)}}
+    old = dict.fromkeys(present - tracked_files(present), "")
+    old |= {changed.path: changed.old for top in sorted(tops) for changed in changed_texts(top, revision, is_wanted)}
     for path in paths:
-        if not path.exists() and not any(file.is_relative_to(real_path(path)) for file, _ in found):
+        if not path.exists() and not any(file.is_relative_to(real_path(path)) for file in old):
             raise UsageError(f"{path} does not exist, and did not at {revision}. Check the name.")
-    return [FileVersions(file, text, read_text(file) if file.exists() else "") for file, text in found]
+    return [FileVersions(file, old[file], _text_if_any(file)) for file in sorted(old)]
+
+
+def check_commit(
+    paths: Sequence[Path], since: str, until: str, check: Callable[[Sequence[FileVersions]], list[Finding]]
+) -> list[Finding]:
+    """What `check` finds in the files that pre-commit names. One that has not changed is checked as a new page."""
+    top, named = _repository_of(Path.cwd()), {real_path(path) for path in paths}
+
+    def findings_since(revision: str) -> list[Finding]:
+        # pre-commit names no deleted page, though text may have moved out of one.
+        changed = changed_texts(top, revision, lambda file: file in named or _is_deleted_page(file), until)
+        files = [FileVersions(path, old, _text_if_any(path) if new is None else new) for path, old, new in changed]
+        files += (FileVersions(path, "", read_text(path)) for path in named - {file.path for file in files})
+        return [finding for finding in check(sorted(files)) if finding.path in named]
+
+    if since or not is_merging(top):
+        return findings_since(since or "HEAD")
+    # A merge is to blame only for what is new to both of its sides.
+    theirs = {(path, problem.message) for path, problem, _ in findings_since("MERGE_HEAD")}
+    return [finding for finding in findings_since("HEAD") if (finding.path, finding.problem.message) in theirs]
+
+
+def _repository_of(path: Path) -> Path:
+    if not (top := repository(path)):
+        raise UsageError(f"--since needs git, and {path} is in no repository. Give two files, OLD and NEW.")
+    return top
+
+
+def _is_deleted_page(file: Path) -> bool:
+    return is_markdown(file.name) and not file.exists()
+
+
+def _text_if_any(file: Path) -> str:
+    return read_text(file) if file.exists() else ""
 
 
 def check_versions(

@@ -22,7 +22,7 @@ from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
 from docedit.markdown.document import Document
 from docedit.models.base import Model
-from docedit.project.files import files_in
+from docedit.project.files import files_in, without_pages
 from docedit.project.folder import find_project, project_name
 from docedit.project.git import changed_since
 from docedit.project.index import LinkIndex
@@ -71,7 +71,7 @@ class Plan:
 def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Settings, texts: Texts) -> Plan:
     """For a run of one operation per file. It needs a `model` only if there is an instruction."""
     files = everything = files_in(paths)
-    notes, relevance, search, not_concerned = [], Relevance(), Transcript(), []
+    notes, relevance, search, not_concerned = without_pages(paths), Relevance(), Transcript(), []
     if job.since:
         files = changed_since(job.since, everything)
         notes += _unchanged(len(everything) - len(files), job.since)
@@ -106,10 +106,11 @@ def plan_together(
     job, blank = conversation.job, conversation.blank
     route.gather_material(conversation, texts)
     pages, relevance = across_pages.pages_to_send(conversation), Relevance("" if job.all_files else None)
-    notes = _unchanged(len(blank.reach.pages) - len(pages.paths), job.since) if job.since else []
+    notes = [*without_pages(dict.fromkeys([*paths, *job.reach])), *blank.reach.notes]
+    notes += _unchanged(len(blank.reach.pages) - len(pages.paths), job.since) if job.since else []
     assert conversation.model
     if conversation.model.small:
-        return Plan(paths)
+        return Plan(paths, notes=notes)
     if job.instruction and blank.path.is_dir() and (not paths or any(path.is_dir() for path in paths)):
         relevance = find_relevance(
             conversation, job.instruction, conversation.context, pages, conversation.settings.budget

@@ -12,7 +12,7 @@ from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import MARKDOWN_SUFFIXES
-from docedit.project.files import markdown_files
+from docedit.project.files import files_in
 from docedit.project.folder import real_path
 
 _TICK_MS = 100
@@ -105,10 +105,14 @@ def watch(
 
     watched: dict[Path, WatchedFile] = {}
     due: dict[Path, float] = {}
+    # Those that count as of the last look. Git may have come to ignore one that is watched.
+    counting: dict[Path, Path] = {}
 
     def look_for_files() -> None:
-        for path in (found for given in paths for found in (markdown_files(given) if given.is_dir() else [given])):
-            if (real := real_path(path)) not in watched:
+        nonlocal counting
+        counting = {real_path(path): path for path in files_in(paths)}
+        for real, path in counting.items():
+            if real not in watched:
                 watched[real], due[real] = WatchedFile(workspace, path, job, approve), time.monotonic() + quiet
 
     # Folders, not files: an editor that saves by rename replaces the file that a watch would be tied to.
@@ -128,14 +132,15 @@ def watch(
             raise DoceditError(f"{gone} was moved or removed, so it can no longer be watched. Start watch again.")
         saved = {Path(name) for _, name in batch}
         news = (path for path in saved - watched.keys() if ".docedit" not in path.parts and ".git" not in path.parts)
-        if not count or any(path.suffix.lower() in MARKDOWN_SUFFIXES or path.is_dir() for path in news):
+        is_news = any(path.suffix.lower() in MARKDOWN_SUFFIXES or path.is_dir() for path in news)
+        if not count or is_news or saved & watched.keys():
             look_for_files()
         if not count:
             on_ready()
         due.update(dict.fromkeys(saved & watched.keys(), time.monotonic() + quiet))
         for path in [path for path, moment in due.items() if moment <= time.monotonic()]:
             del due[path]
-            if outcome := watched[path].check():
+            if path in counting and (outcome := watched[path].check()):
                 yield outcome
                 # Other files may have been typed in during the call, so hear of that first.
                 break

@@ -9,7 +9,7 @@ from pathlib import Path
 from docedit.errors import DoceditError
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.project.folder import find_project, real_path
-from docedit.project.git import Tracked, repository
+from docedit.project.git import repository, tracked_in
 from docedit.project.ignores import Ignores, ignores_inside
 from docedit.text.regex import lazy_regex
 
@@ -104,13 +104,29 @@ def markdown_files(folder: Path) -> Iterator[Path]:
 
 def tracked_files(files: Iterable[Path]) -> set[Path]:
     """Those of `files` that git tracks, under that very name. One git process for each repository, if there is any."""
-    top_of, tracked_in = cache(repository), cache(Tracked)
+    top_of, tracked = cache(repository), cache(tracked_in)
     real_folder = cache(real_path)
     return {
         file
         for file in files
-        if (top := top_of(file.parent)) and tracked_in(top).holds(str(real_folder(file.parent) / file.name))
+        if (top := top_of(file.parent)) and tracked(top).holds(str(real_folder(file.parent) / file.name))
     }
+
+
+def is_shared_with(file: Path, project: Path) -> bool:
+    """Whether a clone of the project's repository has this file: it is tracked there, or in a submodule of it."""
+    own = repository(project)
+    while (top := repository(file.parent)) and tracked_in(top).holds(str(file)):
+        if top == own:
+            return True
+        file = top
+    return False
+
+
+def without_pages(paths: Iterable[Path]) -> list[str]:
+    """A sentence for each of these that is a folder in which no Markdown file counts."""
+    empty = (path for path in paths if path.is_dir() and not any(markdown_files(path)))
+    return [f"{folder} holds no Markdown file that is neither hidden nor ignored by git." for folder in empty]
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:

@@ -1,13 +1,10 @@
-"""What git says: which files it tracks and ignores, and what has changed since a revision."""
+"""What git says: which files it tracks, and what has changed since a revision."""
 
 import os
 import subprocess
-import tempfile
-import threading
-import weakref
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +13,7 @@ from docedit.project.folder import real_path
 
 # A repository that came in an archive has a stranger's settings, and these would run programs.
 _OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+_SUBMODULE_MODE = "160000"
 
 
 class GitError(UsageError):
@@ -37,136 +35,218 @@ def repository(path: Path) -> Path | None:
 
 
 class Tracked:
-    """The files that one repository tracks, and their folders. Git is run once, at the first question."""
+    """The files that one repository tracks, and their folders."""
 
     def __init__(self, top: Path) -> None:
         self._top = top
 
     def holds(self, path: str) -> bool:
-        return path in self._paths
+        spellings = self._paths.get(path.casefold(), ())
+        # A file system that ignores letter case opens a tracked file under any spelling.
+        return path in spellings or any(_is_same_file(path, spelling) for spelling in spellings)
 
     @cached_property
-    def _paths(self) -> set[str]:
+    def _paths(self) -> dict[str, list[str]]:
+        """By their names in lower case."""
         prefix, paths = os.path.join(self._top, ""), set()  # noqa: PTH118
         for name in _git(self._top, "ls-files", "-z").replace("/", os.sep).split("\0"):
             while name and prefix + name not in paths:
                 paths.add(prefix + name)
                 name = name.rpartition(os.sep)[0]
-        return paths
+        found: dict[str, list[str]] = {}
+        for path in paths:
+            found.setdefault(path.casefold(), []).append(path)
+        return found
 
 
-class IgnoreRules:
-    """The ignore files that apply under `top`. One git process answers every question, and ends with this object."""
+def tracked_in(top: Path) -> Tracked:
+    """Git is run at the first question, and again only after its index has changed."""
+    try:
+        status = _index_file(top).stat()
+    except OSError:
+        return Tracked(top)
+    return _tracked_as_of(top, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
-    def __init__(self, top: Path) -> None:
-        self._top = top
-        self._prefix = os.path.join(top, "")  # noqa: PTH118
-        self._lock = threading.Lock()
 
-    def match(self, path: str) -> bool:
-        """Whether a rule ignores this path, which need not exist. It may not lead through a symbolic link."""
-        answer = b""
-        with self._lock:
-            process = self._process
-            assert process.stdin and process.stdout
-            with suppress(BrokenPipeError):
-                process.stdin.write(os.fsencode(f"./{path.removeprefix(self._prefix)}\0"))
-            while answer.count(b"\0") < 4 and (more := process.stdout.read(4096)):
-                answer += more
-        # Git only warns of an ignore file that it cannot read, and then answers as if the file were empty.
-        complaint = answer.partition(b"\0")[0].rpartition(b"\n")[0]
-        if complaint or answer.count(b"\0") < 4:
-            raise _refusal(self._top, complaint)
-        pattern = answer.split(b"\0")[2]
-        return bool(pattern) and not pattern.startswith(b"!")
+@lru_cache(maxsize=32)
+def _tracked_as_of(top: Path, stamp: tuple[int, ...]) -> Tracked:
+    return Tracked(top)
 
-    @cached_property
-    def _process(self) -> "subprocess.Popen[bytes]":
-        resources = ExitStack()
-        weakref.finalize(self, resources.close)
-        arguments = ["check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"]
-        if not is_repository(self._top):
-            # Git reads a folder's `.gitignore` files only on behalf of a repository, so it gets an empty one.
-            empty = Path(resources.enter_context(tempfile.TemporaryDirectory(prefix="docedit-git-")))
-            (empty / "objects").mkdir()
-            (empty / "refs").mkdir()
-            (empty / "HEAD").write_text("ref: refs/heads/main\n", encoding="ascii")
-            arguments = [f"--git-dir={empty}", "-c", f"core.excludesFile={os.devnull}", *arguments]
-        process = resources.enter_context(_start(self._top, arguments, subprocess.STDOUT))
-        resources.callback(process.kill)
-        return process
+
+def _index_file(top: Path) -> Path:
+    git = top / ".git"
+    if git.is_file():
+        git = top / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+    return git / "index"
+
+
+def _is_same_file(path: str, other: str) -> bool:
+    try:
+        return os.path.samestat(os.lstat(path), os.lstat(other))
+    except OSError:
+        return False
+
+
+def is_committed_in(file: Path, texts: Sequence[str]) -> bool:
+    """Whether the last commit's version of a file holds one of these texts."""
+    real = real_path(file)
+    top = repository(real)
+    if not top or not _commit(top, "HEAD"):
+        return False
+    blob = _git(top, "rev-parse", "--verify", "--quiet", f"HEAD:{real.relative_to(top).as_posix()}").strip()
+    committed = _blobs(top, [blob])[blob] if blob else ""
+    return any(text in committed for text in texts)
+
+
+def worktrees(top: Path) -> list[Path]:
+    """The tops of all the repository's checkouts, `top` included."""
+    lines = _git(top, "worktree", "list", "--porcelain").split("\n")
+    listed = (real_path(Path(line.removeprefix("worktree "))) for line in lines if line.startswith("worktree "))
+    return list(dict.fromkeys([top, *filter(is_repository, listed)]))
 
 
 def changed_since(revision: str, files: Iterable[Path]) -> list[Path]:
-    """Those of `files` that differ from `revision`, committed or not, and those that git does not track."""
-    changed: dict[Path, set[Path]] = {}
-    tops: dict[Path, Path | None] = {}
+    """Those of `files` that this branch has changed since it left `revision`, committed or not, and untracked ones."""
+    top_of, tracked = cache(repository), cache(tracked_in)
+
+    @cache
+    def changed_in(top: Path) -> set[Path]:
+        return {difference.path for difference in _differences(top, _known_base(top, revision, "HEAD"))}
+
     found = []
     for file in files:
         real = real_path(file)
-        if real.parent not in tops:
-            tops[real.parent] = repository(real.parent)
-        top = tops[real.parent]
+        top = top_of(real.parent)
         if top is None:
             raise UsageError(f"--since needs git, and {file} is in no repository. Leave out --since.")
-        if top not in changed:
-            changed[top] = _changed_in(top, revision)
-        if real in changed[top]:
+        if real in changed_in(top) or not tracked(top).holds(str(real)):
             found.append(file)
     return found
 
 
-class Earlier(NamedTuple):
+class Changed(NamedTuple):
     """A file that differs from a revision."""
 
     # Where it is now, or where it was if it is deleted.
     path: Path
     # Its text at the revision, under whatever name. Empty for a new file.
-    text: str
+    old: str
+    # Its text at the later revision, if one was given.
+    new: str | None
 
 
-def texts_at(revision: str, top: Path, is_wanted: Callable[[Path], bool]) -> list[Earlier]:
-    commit = _commit(top, revision)
-    fields = iter(_git(top, "diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", commit, "--").split("\0"))
-    found = [Earlier(top / name, "") for name in _untracked(top) if is_wanted(top / name)]
-    for status in filter(None, fields):
-        old_name = next(fields)
-        path = top / (next(fields) if status[0] in "RC" else old_name)
-        if is_wanted(path):
-            blob = "" if status[0] == "A" else _git(top, "cat-file", "blob", f"{commit}:{old_name}")
-            found.append(Earlier(path, os.fsencode(blob).decode("utf-8", "replace")))
-    return sorted(found)
+def changed_texts(top: Path, revision: str, is_wanted: Callable[[Path], bool], until: str = "") -> list[Changed]:
+    """The tracked files that differ between the merge base and `until`, or else the work tree."""
+    base = _known_base(top, revision, until or "HEAD")
+    commits = [base, _commit(top, until)] if until else [base]
+    wanted = [difference for difference in _differences(top, *commits) if is_wanted(difference.path)]
+    blobs = [blob for _, old, new in wanted for blob in ((old, new) if until else (old,)) if blob.strip("0")]
+    texts = _blobs(top, blobs)
+    return [Changed(path, texts.get(old, ""), texts.get(new, "") if until else None) for path, old, new in wanted]
 
 
-def _changed_in(top: Path, revision: str) -> set[Path]:
-    differing = _git(top, "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", _commit(top, revision), "--")
-    return {top / name for name in (*differing.split("\0"), *_untracked(top)) if name}
+def is_merging(top: Path) -> bool:
+    return bool(_commit(top, "MERGE_HEAD"))
+
+
+class _Difference(NamedTuple):
+    path: Path
+    # The ids of the two versions. All zeros where there is none, or where it is in the work tree.
+    old_blob: str
+    new_blob: str
+
+
+def _differences(top: Path, *commits: str) -> Iterator[_Difference]:
+    # To compare a file of the work tree, git would run the filter that the repository's settings name for it.
+    filters = [key for key in _git(top, "config", "--list", "--name-only", "-z").split("\0") if key[:7] == "filter."]
+    if odd := next((key for key in filters if "=" in key), None):
+        raise GitError(f"Git's setting {odd} in {top} may run a program, and cannot be switched off. Remove it.")
+    without_filters = [word for key in filters for word in ("-c", f"{key}=")]
+    options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--no-ext-diff", "--ignore-submodules=all"]
+    fields = iter(_git(top, *without_filters, "diff", *options, *commits, "--").split("\0"))
+    for line in filter(None, fields):
+        _, _, old_blob, new_blob, status = line.split()
+        name = next(fields)
+        yield _Difference(top / (next(fields) if status[0] in "RC" else name), old_blob, new_blob)
+
+
+def _blobs(top: Path, ids: Sequence[str]) -> dict[str, str]:
+    output = BytesIO(os.fsencode(_git(top, "cat-file", "--batch", given="".join(f"{id}\n" for id in ids))))
+    texts = {}
+    for id in ids:
+        size = output.readline().split()[-1]
+        if not size.isdigit():
+            raise GitError(f"Git lacks an earlier version of a file in {top}. In a partial clone, fetch it first.")
+        texts[id] = output.read(int(size) + 1)[:-1].decode("utf-8", "replace")
+    return texts
+
+
+def _known_base(top: Path, revision: str, head: str) -> str:
+    if not (base := _base(top, revision, head)):
+        raise UsageError(f"git knows no revision {revision} in {top}. Check the name; in a shallow clone, fetch it.")
+    return base
+
+
+def _base(top: Path, revision: str, head: str) -> str:
+    """What `--since` compares with: the commit at which `head` left `revision`. Empty if that name is unknown.
+
+    In a submodule that the user is not working in, it is the commit that the outer repository's base records.
+    """
+    outer = None if top == top.parent or Path.cwd().is_relative_to(top) else repository(top.parent)
+    name = top.relative_to(outer).as_posix() if outer else ""
+    if outer and _is_submodule(outer, name) and (outer_base := _base(outer, revision, head)):
+        recorded = _git(outer, "rev-parse", "--verify", "--quiet", f"{outer_base}:{name}").strip()
+        if recorded and not _commit(top, recorded):
+            raise UsageError(f"The submodule {top} lacks {recorded[:12]}, its commit at {revision}. Fetch it there.")
+        return recorded or _empty_tree(top)
+    if commit := _commit(top, revision):
+        return _merge_base(top, commit, revision, head)
+    # Before the first commit, and in a clone that only lies in the outer repository, every file is new.
+    return _empty_tree(top) if revision == "HEAD" or (outer and _commit(outer, revision)) else ""
+
+
+def _merge_base(top: Path, commit: str, revision: str, head: str) -> str:
+    if revision in ("HEAD", "MERGE_HEAD") and head == "HEAD":
+        return commit
+    # During a merge, the work tree already holds the other side's commits.
+    names = (head, "MERGE_HEAD") if head == "HEAD" else (head,)
+    heads = [found for name in names if (found := _commit(top, name))]
+    base = _git(top, "merge-base", commit, *heads).strip() if heads else ""
+    if not base:
+        raise UsageError(
+            f"git finds no commit that {revision} and {head} share in {top}. "
+            "In a shallow clone, run `git fetch --unshallow`."
+        )
+    return base
+
+
+def _is_submodule(outer: Path, name: str) -> bool:
+    return _git(outer, "ls-files", "--stage", "--", f":(literal){name}").startswith(_SUBMODULE_MODE)
 
 
 def _commit(top: Path, revision: str) -> str:
-    commit = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").strip()
-    if not commit:
-        raise UsageError(f"git knows no revision {revision} in {top}. Check the name; in a shallow clone, fetch it.")
-    return commit
+    """Empty if git knows none of that name."""
+    return _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").strip()
 
 
-def _untracked(top: Path) -> list[str]:
-    return _git(top, "ls-files", "--others", "--exclude-standard", "-z").split("\0")[:-1]
+def _empty_tree(top: Path) -> str:
+    return _git(top, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def _git(top: Path, *arguments: str) -> str:
-    with _start(top, arguments, subprocess.PIPE) as process:
-        output, complaint = process.communicate()
-    # With --quiet, 1 and no complaint means "not found".
-    if process.returncode and (complaint or process.returncode != 1 or "--quiet" not in arguments):
-        raise _refusal(top, complaint)
+def _git(top: Path, *arguments: str, given: str = "") -> str:
+    with start_git(top, arguments, subprocess.PIPE) as process:
+        output, complaint = process.communicate(given.encode())
+    # The status 1 with no complaint means "not found".
+    if process.returncode and (complaint or process.returncode != 1):
+        raise refusal(top, complaint)
     return os.fsdecode(output)
 
 
-def _start(top: Path, arguments: Iterable[str], stderr: int) -> "subprocess.Popen[bytes]":
+def start_git(top: Path, arguments: Iterable[str], stderr: int) -> "subprocess.Popen[bytes]":
     # In a hook, git's variables name one repository's files, and would mislead git in any other.
     env = {key: value for key, value in os.environ.items() if key.startswith("GIT_CONFIG") or key[:4] != "GIT_"}
-    env |= {"GIT_CEILING_DIRECTORIES": str(top.parent), "GIT_FLUSH": "1"}
+    # With no protocol allowed, a partial clone cannot fetch, which would run what its settings name.
+    env |= {"GIT_CEILING_DIRECTORIES": str(top.parent), "GIT_FLUSH": "1", "GIT_ALLOW_PROTOCOL": ""}
     command = ["git", "-C", str(top), "--work-tree=.", *_OPTIONS, *arguments]
     try:
         return subprocess.Popen(
@@ -179,6 +259,6 @@ def _start(top: Path, arguments: Iterable[str], stderr: int) -> "subprocess.Pope
         ) from error
 
 
-def _refusal(top: Path, complaint: bytes) -> GitError:
+def refusal(top: Path, complaint: bytes) -> GitError:
     said = os.fsdecode(complaint).strip() or "nothing, and stopped"
     return GitError(f"Git was asked about the files in {top}, and said: {said}\nPut that right, and run again.")

@@ -10,6 +10,7 @@ from pathlib import Path
 from docedit.errors import DoceditError, UsageError
 from docedit.project.files import Privacy, is_markdown, markdown_files
 from docedit.project.folder import PROJECT_FOLDER, real_path
+from docedit.text.counting import plural
 from docedit.text.regex import lazy_regex
 
 # A backslash or a colon would name another place on Windows.
@@ -53,15 +54,32 @@ class Reach:
     @cached_property
     def pages(self) -> list[str]:
         """The names of the files that exist within reach, sorted."""
+        return sorted(
+            file.relative_to(self.project).as_posix()
+            for file in self._files - self._in_other_projects
+            if file.name.lower() not in self.protected and not file.is_symlink()
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What a run passes over, though a folder that the user named holds it."""
+        if not (others := self._in_other_projects):
+            return []
+        example = min(others).relative_to(self.project).as_posix()
+        return [f"Passing over {plural(len(others), 'file')} of another project, such as {example}."]
+
+    @cached_property
+    def _files(self) -> set[Path]:
         files: set[Path] = set()
         for place in (self.project / name for name in self.places):
             files.update(markdown_files(place) if place.is_dir() else filter(os.path.exists, [place]))
-        inner = {folder for folder in {file.parent for file in files} if _in_inner_project(folder, self.project)}
-        return sorted(
-            file.relative_to(self.project).as_posix()
-            for file in files
-            if file.parent not in inner and file.name.lower() not in self.protected and not file.is_symlink()
-        )
+        return files
+
+    @cached_property
+    def _in_other_projects(self) -> set[Path]:
+        folders = {file.parent for file in self._files}
+        inner = {folder for folder in folders if _in_inner_project(folder, self.project)}
+        return {file for file in self._files if file.parent in inner}
 
     def holds(self, path: Path) -> bool:
         try:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, Field, Strict, ValidationError
 
 from docedit.errors import UsageError
-from docedit.project.files import RefusedFileError, project_file
-from docedit.project.folder import PROJECT_FOLDER, is_user_folder, user_folder
+from docedit.project.files import RefusedFileError, is_shared_with, project_file, tracked_files
+from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path, user_folder
 
 _FORMAT_VERSION = 1
 _FILE_NAME = "config.toml"
@@ -123,6 +123,13 @@ def _context_file(name: str | Path, origin: Origin, where: str, project: Path) -
         # Path.expanduser raises for an unknown user, which is only a missing file here.
         return user_folder() / os.path.expanduser(name)  # noqa: PTH111
     try:
-        return project_file(project, str(name), project)
+        file = project_file(project, str(name), project)
     except RefusedFileError as error:
         raise UsageError(f"{where}: context: {error}") from error
+    # Settings that came with a clone may not reach the files that the user has put beside them.
+    if not is_shared_with(file, project) and tracked_files([Path(where), real_path(Path(where))]):
+        raise UsageError(
+            f"{where}: context: git tracks these settings and not {name}, which may be private. "
+            "Add it with `git add`, or take it out of the list."
+        )
+    return file

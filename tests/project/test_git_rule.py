@@ -5,10 +5,12 @@ import shutil
 
 import pytest
 
-from docedit.errors import DoceditError
+from docedit.errors import DoceditError, UsageError
 from docedit.project.files import RefusedFileError, list_files, markdown_files, project_file, tracked_files
-from docedit.project.git import GitError
+from docedit.project.git import GitError, changed_since
 from docedit.project.reach import Reach
+from docedit.project.settings import load_settings
+from tests.steps.world import World, changes, replace
 
 
 def names(folder):
@@ -129,3 +131,50 @@ def test_the_number_of_git_processes_does_not_grow_with_the_files(project, write
     assert len(reach.pages) == 30
     assert all(reach.holds(file) and reach.holds(file.with_name("new.md")) for file in files)
     assert git_calls() == 4
+
+
+@pytest.mark.parametrize("name", ["keys.json", "link.md", "inner/keys.json"])
+@pytest.mark.parametrize("settings", [".docedit/config.toml", "elsewhere/config.toml"])
+def test_tracked_settings_name_only_tracked_files(project, write, git, name, settings):
+    write(settings, f'context = ["{name}"]')
+    if settings.startswith("elsewhere"):
+        (project / ".docedit").symlink_to("elsewhere")
+    (project / "link.md").symlink_to("keys.json")
+    git("add", ".")
+    write("keys.json")
+    inner = write("inner/keys.json").parent
+    git("init", cwd=inner)
+    git("add", ".", cwd=inner)
+    with pytest.raises(UsageError, match="git tracks these settings and not"):
+        load_settings(project, {})
+    git("rm", "--cached", "--force", settings)
+    assert load_settings(project, {}).context == ((project / name).resolve(),)
+
+
+def test_settings_cost_no_git_process_for_each_file(project, write, git, git_calls):
+    git("add", write(".docedit/config.toml", 'context = ["style.md"]'), write("style.md"))
+    before = git_calls()
+    assert {load_settings(project, {}).context for _ in range(10)} == {(project / "style.md",)}
+    assert git_calls() == before + 1
+
+
+def test_a_comparison_runs_no_filter_of_the_repositorys(project, write, git):
+    write(".gitattributes", "*.md filter=x diff=x")
+    write("a.md", "One.")
+    git("add", ".")
+    git("commit", "-m", "First")
+    for key in ("filter.x.clean", "filter.x.process", "diff.x.textconv", "diff.x.command"):
+        git("config", key, "touch ran")
+    git("config", "filter.x.required", "true")
+    assert changed_since("HEAD", [write("a.md", "Two.")]) == [project / "a.md"]
+    assert not (project / "ran").exists()
+
+
+def test_a_plain_edit_runs_no_git(project, write, git_calls):
+    write(".gitignore", "build")
+    write("README.md", "About this project.\n")
+    page = write("a.md", "The door is red. /@puffin: paint it @/\n")
+    with World(project) as world:
+        world.script(changes(replace("red", "blue")))
+        world.run("docedit process a.md")
+    assert (page.read_text(), git_calls()) == ("The door is blue.\n", 0)

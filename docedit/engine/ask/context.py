@@ -14,8 +14,9 @@ from docedit.markdown.structure import Structure
 from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
-from docedit.project.files import MissingFileError, project_file
+from docedit.project.files import MissingFileError, RefusedFileError, is_shared_with, project_file
 from docedit.project.folder import project_name
+from docedit.project.git import is_committed_in
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
@@ -37,6 +38,7 @@ def gather(
     files = {project_name(path, project): Source(texts.read(path)).text for path in standing}
     if job.piped_context is not None:
         files["standard input"] = Source(job.piped_context).text
+    typed = {name for task in tasks if not task.marker for name, _ in _references(task.instruction)}
     for name, heading in (found for task in tasks for found in _references(task.authors_words)):
         try:
             path = project_file(project, name, document)
@@ -47,6 +49,13 @@ def gather(
             if "/" in name or "." in name:
                 notes.append(f"@{name} names no file, so none was sent for it.")
             continue
+        # A marker that came with a clone may not reach the files that the user has put beside it.
+        is_allowed = name in typed or project_name(path, project) in files or is_shared_with(path, project)
+        if not is_allowed and is_committed_in(document, [f"@{name}", f'@"{name}']):
+            raise RefusedFileError(
+                f"A committed marker names {name}, which git does not track and may be private. "
+                "To send it, add it with `git add`, or pass it with --context."
+            )
         text, shown = Source(texts.read(path)).text, project_name(path, project)
         if heading:
             text, shown = _section(text, heading, shown), f"{shown}#{heading}"

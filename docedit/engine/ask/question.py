@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +36,8 @@ from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
 from docedit.merger.problems import Problem
 from docedit.models.base import CutOffError, Model
-from docedit.project.files import files_in
-from docedit.project.folder import find_project
+from docedit.project.files import files_in, list_files, without_pages
+from docedit.project.folder import find_project, real_path
 from docedit.project.git import changed_since
 from docedit.project.settings import Settings
 from docedit.text.counting import plural
@@ -47,6 +47,8 @@ NOT_FOUND = "It is not in these files."
 _SMALL_MODEL_TOKENS = 1500
 _LIST_TOKENS = 2500
 _BEST_MATCHES = 12
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico")
+_NAME_THEM = "A folder stands for its Markdown files. To ask about other files, name them."
 _TITLE = lazy_regex(r"^(?:# |title: *)(.+)", re.MULTILINE)
 
 
@@ -81,14 +83,15 @@ class Answer(BaseModel, frozen=True):
 def answer_question(
     question: str, paths: Sequence[Path], job: Job, model: Model, settings: Settings, texts: Texts
 ) -> Answer:
-    files = files_in(paths)
+    if empty := without_pages(paths):
+        raise UsageError(" ".join((*empty, _NAME_THEM)))
+    files = everything = files_in(paths)
     for path in paths:
         if not path.is_dir():
             texts.read(path)
     files = changed_since(job.since, files) if job.since else files
     if not files:
-        changed = f" that has changed since {job.since}" if job.since else ""
-        raise UsageError(f"There is no Markdown file{changed} in {', '.join(map(str, paths))}. Name one that has some.")
+        raise UsageError(f"No file in {', '.join(map(str, paths))} has changed since {job.since}. Leave out --since.")
     # Named as the user would, so that a citation can be opened from where the question was asked.
     names = (os.path.relpath(file, job.root) if job.root else os.path.normpath(file) for file in files)
     pages = Pages({Path(name).as_posix(): file for name, file in zip(names, files, strict=True)}, texts)
@@ -101,6 +104,12 @@ def answer_question(
         reply = _ask(caller, question, pages, view, references, settings.budget)
         citations = checked_citations(reply, pages.paths, pages.document)
     notes = [f"Not read: {fault}" for fault in pages.faults.values()]
+    if others := list(_other_files(paths, everything)):
+        notes.append(f"Not read: {plural(len(others), 'file')}, such as {others[0]}. {_NAME_THEM}")
+    if unchanged := len(everything) - len(files):
+        notes.append(f"Not read: {plural(unchanged, 'file')} with no change since {job.since}.")
+    if model.small and (settings.context or job.piped_context):
+        notes.append("Not read: the context, which a small model is not given. Name those files as paths.")
     if reply.found and all(citation.fault for citation in citations):
         notes.append("No checked citation backs this answer, so do not rely on it.")
     if not view.is_everything:
@@ -118,6 +127,17 @@ def answer_question(
         notes=tuple(notes),
         spent=Outcome(file="", status="answered").copy_with(**cost),
     )
+
+
+def _other_files(paths: Sequence[Path], taken: Sequence[Path]) -> Iterator[Path]:
+    """Those in the named folders that are not read, and might have held the answer."""
+    known = {str(real_path(file)) for file in taken}
+    for folder in filter(Path.is_dir, paths):
+        root = real_path(folder)
+        for entry in list_files(folder, lambda entry: entry.name[0] != "."):
+            if entry.path not in known and not entry.name.lower().endswith(_PICTURES):
+                known.add(entry.path)
+                yield folder / Path(entry.path).relative_to(root)
 
 
 def _ask(

@@ -1,0 +1,62 @@
+"""Steps for repositories. They run real git and real pre-commit."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+from pytest_bdd import given, scenarios, when
+
+from tests.steps.world import step
+
+scenarios("git.feature", "pre_commit.feature")
+
+HOOKS = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
+
+
+@pytest.fixture
+def git(world):
+    def git(*commands):
+        for command in commands:
+            assert world.run(f"git {command}").returncode == 0, world.output
+
+    return git
+
+
+@given("a git repository")
+def repository(git, home):
+    settings = '[user]\nname = A\nemail = a@example.com\n[protocol "file"]\nallow = always\n'
+    (home / ".gitconfig").write_text(settings)
+    git("init -b main")
+
+
+@given(step("{name} says {text}"))
+@when(step("{name} says {text}"))
+def says(world, name, text):
+    world.write(name, text.replace("\\n", "\n") + "\n")
+
+
+@given("I have committed everything")
+def commit(git):
+    git("add --all", "commit --no-verify -m Work")
+
+
+@given(step("my own git ignore file holds {pattern}"))
+def ignore_file(git, home, pattern):
+    (home / "ignore").write_text(pattern)
+    git("config --global core.excludesFile ~/ignore")
+
+
+@given(step("a submodule {name} on a branch of its own, whose {page} says {text}"))
+def submodule(world, git, home, name, page, text):
+    world.write(home / "source" / page, text + "\n")
+    git(*(f"-C {home}/source {command}" for command in ("init -b trunk", "add .", "commit -m First")))
+    git(f"submodule add {home}/source {name}")
+
+
+@given(step("pre-commit has docedit's hooks, with {option} for docedit-check"))
+def pre_commit(world, option):
+    # The hooks as they are published, but run from this environment, since installing them needs the network.
+    hooks = {hook["id"]: hook | {"language": "system"} for hook in yaml.safe_load(HOOKS.read_text())}
+    hooks["docedit-check"]["args"] = [option]
+    world.write(".pre-commit-config.yaml", yaml.dump({"repos": [{"repo": "local", "hooks": list(hooks.values())}]}))
+    assert world.run("pre-commit install").returncode == 0, world.output
