@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from docedit.harness.request import estimate_tokens
 from tests.agents.conftest import connected, snapshot
 from tests.steps.world import changes, replace
@@ -151,3 +153,67 @@ def test_the_extra_is_optional(world):
     assert " hook " not in world.output
     assert world.run("python without.py mcp").returncode == 1
     assert "pip install '.[mcp]'" in world.result.stderr
+
+
+def test_an_argument_that_would_have_no_effect_is_refused(world, agent):
+    world.write("spec.md", MARKED)
+    assert "no argument dryRun" in agent.refusal("apply", file="spec.md", reply=BLUE, dryRun=True)
+    assert "no argument dry" in agent.refusal("move", file="spec.md", to_file="b.md", dry=True)
+    assert "no argument session" in agent.refusal("undo", file="spec.md", session=1)
+    assert "no part of a reply" in agent.refusal("apply", file="spec.md", reply=json.loads(BLUE) | {"dryRun": True})
+    assert "anchor" in agent.refusal("move", file="spec.md", heading="A", to_file="b.md", position="before")
+    assert world.read() == MARKED
+    assert [tool.input_schema["additionalProperties"] for tool in agent.tools()] == [False] * 9
+
+
+def test_half_a_surrogate_pair_is_refused(world, agent):
+    world.write("spec.md", MARKED)
+    assert "surrogate" in agent.refusal("apply", file="spec.md", reply=changes(replace("Red", "Blue \ud83d")))
+    assert world.read() == MARKED
+    agent.data("apply", file="spec.md", reply=changes(replace("Red", "Blue 😀")))
+    assert "Blue 😀" in world.read()
+
+
+def test_a_move_follows_the_setting_suggest(world, agent):
+    pages = {"a.md": "# A\n\n## Part\n\nText.\n", "b.md": "# B\n", "c.md": "[Part](a.md#part)\n"}
+    for name, text in (pages | {".docedit/config.toml": "suggest = true"}).items():
+        world.write(name, text)
+    assert "suggest" in agent.refusal("move", file="a.md", to_file="z.md")
+    agent.data("move", file="a.md", heading="Part", to_file="b.md")
+    assert ["{--" in world.read("a.md"), "{++" in world.read("b.md"), "{~~" in world.read("c.md")] == [True] * 3
+    world.run("docedit reject . --all")
+    assert {name: world.read(name) for name in pages} == pages
+
+
+@pytest.fixture
+def worktree(world):
+    """Where Claude Code puts one."""
+    world.write("docs/spec.md", MARKED)
+    world.write("docs/index.md", "[A](spec.md#a)\n")
+    world.write(".gitignore", ".claude/\nprivate.md\n")
+    for command in ("init", "add .", "commit -m First", "worktree add .claude/worktrees/fix"):
+        assert world.run(f"git -c user.name=A -c user.email=a@example.com {command}").returncode == 0
+    return world.folder / ".claude/worktrees/fix"
+
+
+def test_a_worktree_is_reached_by_its_path_and_never_mistaken_for_the_main_checkout(world, worktree):
+    agent = world.enter_context(connected(world.folder, world.env | {"CLAUDE_PROJECT_DIR": str(world.folder)}))
+    assert "absolute path" in agent.refusal("apply", file="docs/spec.md", reply=BLUE)
+    assert "absolute path" in agent.refusal("list_markers")
+    assert agent.data("list_markers", path=str(worktree))["total"] == 2
+    agent.data("apply", file=str(worktree / "docs/spec.md"), reply=BLUE)
+    agent.data("move", file=".claude/worktrees/fix/docs/spec.md", to_file="docs/moved.md")
+    assert "Blue" in world.read(worktree / "docs/moved.md")
+    assert world.read(worktree / "docs/index.md") == "[A](moved.md#a)\n"
+    assert [world.read("docs/spec.md"), world.read("docs/index.md")] == [MARKED, "[A](spec.md#a)\n"]
+    for name in ("private.md", ".hidden/a.md", "../../notes.md"):
+        world.write(worktree / name, MARKED)
+        assert "hidden or ignored" in agent.refusal("apply", file=str(worktree / name), reply=BLUE)
+    agent.data("apply", file=str(world.folder / "docs/spec.md"), reply=BLUE)
+    assert "Blue" in world.read("docs/spec.md")
+
+
+def test_a_server_that_starts_in_a_worktree_works_there(world, worktree):
+    agent = world.enter_context(connected(worktree, world.env | {"CLAUDE_PROJECT_DIR": str(world.folder)}))
+    agent.data("apply", file="docs/spec.md", reply=BLUE)
+    assert ["Blue" in world.read(top / "docs/spec.md") for top in (worktree, world.folder)] == [True, False]

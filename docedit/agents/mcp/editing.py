@@ -14,6 +14,8 @@ from docedit.errors import DoceditError
 from docedit.storage.files import MOST_BYTES
 
 _MARKER_FIELDS = ("number", "line", "instruction", "waiting", "locked", "questions")
+# In any spelling. The reader of replies passes over such keys, so one that is put there would have no effect.
+_ARGUMENTS = ("dryrun", "partial", "suggest", "strict")
 
 
 class Editing:
@@ -31,7 +33,7 @@ class Editing:
                 faults.append(str(error))
                 continue
             faults += [f"{file}: {diagnostic.message}" for diagnostic in found.diagnostics]
-            self._listed[file] = found.instructions
+            self._listed[file.absolute()] = found.instructions
             for marker in found.markers:
                 fields = {name: getattr(marker, name) for name in _MARKER_FIELDS}
                 thread = [{"speaker": turn.speaker, "text": turn.text} for turn in marker.thread]
@@ -48,9 +50,12 @@ class Editing:
         strict: bool = False,
     ) -> Data:
         path, text = reach.writable(file), reply if isinstance(reply, str) else as_json(reply)
+        for key in reply if isinstance(reply, dict) else ():
+            if key.lower().replace("_", "").replace("-", "") in _ARGUMENTS:
+                raise DoceditError(message("argument_in_reply", name=key))
         if len(text) > MOST_BYTES:
             raise DoceditError(message("reply_too_long"))
-        if self._workspace.is_renumbered(path, text, self._listed.get(path, {})):
+        if self._workspace.is_renumbered(path, text, self._listed.get(path.absolute(), {})):
             raise DoceditError(message("renumbered", name=path))
         # An agent may ask for more care than the settings do, and never for less.
         flags = {"suggest": suggest or None, "strict": strict or None}

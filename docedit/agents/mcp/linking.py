@@ -35,8 +35,8 @@ class Linking:
         job = reach.limited(Job(dry_run=dry_run), path)
         if anchor and not heading:
             raise DoceditError(message("anchor_without_heading"))
-        if not heading:
-            return abridged(self._workspace.links.move_page(path, Path(to_file), job).to_report())
+        if position == "before" and not anchor:
+            raise DoceditError(message("position_without_anchor"))
         # Seeking the anchor reads that file, so it is checked first.
         place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
-        return abridged(self._workspace.links.move_section(path, heading, place, job).to_report())
+        return abridged(self._workspace.pages.move(path, heading, place, job).to_report())

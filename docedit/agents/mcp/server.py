@@ -1,5 +1,6 @@
 """The MCP server. Only this module needs the `mcp` extra."""
 
+import inspect
 import json
 import threading
 from collections.abc import Callable
@@ -8,16 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from mcp.server.mcpserver import MCPServer
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from docedit.agents.mcp import reach
+from docedit.agents.mcp.checkouts import Checkouts
 from docedit.agents.mcp.editing import Editing
 from docedit.agents.mcp.linking import Linking
 from docedit.agents.mcp.paging import Data, abridged, as_json
 from docedit.agents.mcp.recalling import Recalling
-from docedit.agents.wording import texts
-from docedit.errors import DoceditError
+from docedit.agents.wording import message, texts
+from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import find_project
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -27,11 +29,33 @@ _EDITS = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world
 _ONE_AT_A_TIME = threading.Lock()
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that it does not know, so a misspelt `dry_run` would write."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := [argument for argument in arguments if argument not in known]):
+                said = message("unknown_arguments", tool=name, unknown=", ".join(unknown), known=", ".join(known))
+                return _result(_failure(UsageError(said)))
+        return await super().call_tool(name, arguments, context)
+
+
 def serve() -> None:
+    started_in = Path.cwd()
     reach.enter()
+    checkouts = Checkouts(Path.cwd(), started_in)
     editing, recalling, words = Editing(), Recalling(find_project(Path.cwd())), texts("tools")
     linking = Linking()
-    server = MCPServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
+    server = _StrictServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
     tools: dict[Callable[..., Data], ToolAnnotations] = {
         recalling.recall: _READS,
         recalling.list_memories: _READS,
@@ -44,19 +68,33 @@ def serve() -> None:
         linking.move: _EDITS,
     }
     for tool, hints in tools.items():
-        server.add_tool(_answering(tool), description=words[tool.__name__], annotations=hints, structured_output=False)
+        answering = _answering(tool, checkouts)
+        server.add_tool(answering, description=words[tool.__name__], annotations=hints, structured_output=False)
     server.run("stdio")
 
 
-def _answering(tool: Callable[..., Data]) -> Callable[..., CallToolResult]:
+def _answering(tool: Callable[..., Data], checkouts: Checkouts) -> Callable[..., CallToolResult]:
+    place = next((name for name in ("file", "path") if name in inspect.signature(tool).parameters), None)
+
     @wraps(tool)
     def call(**arguments: Any) -> CallToolResult:
         try:
+            if as_json(arguments) != json.dumps(arguments, ensure_ascii=False):
+                raise UsageError(message("surrogate"))
             with _ONE_AT_A_TIME:
-                data = tool(**arguments)
+                if place:
+                    arguments[place] = checkouts.enter(arguments[place])
+                return _result(tool(**arguments))
         except DoceditError as error:
-            data = abridged({"status": "failed", "error": str(error), "exit_status": error.exit_status})
-        text, failed = as_json(data), data.get("exit_status") in (1, 2)
-        return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=failed)
+            return _result(_failure(error))
 
     return call
+
+
+def _failure(error: DoceditError) -> Data:
+    return abridged({"status": "failed", "error": str(error), "exit_status": error.exit_status})
+
+
+def _result(data: Data) -> CallToolResult:
+    text, failed = as_json(data), data.get("exit_status") in (1, 2)
+    return CallToolResult(content=[TextContent(text=text)], structured_content=json.loads(text), is_error=failed)

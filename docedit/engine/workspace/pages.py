@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from docedit.engine import saved
+from docedit.engine import moving, saved
 from docedit.engine.ask import across_pages, route
 from docedit.engine.ask.loop import Conversation
 from docedit.engine.ask.question import NOT_FOUND, Answer, answer_question
@@ -115,6 +115,19 @@ class PageRuns:
             return saved.propose_reply_with(history, paths, reply, job, reply_file)
 
         return self._projects.carry_out(first, propose, job, approve)
+
+    def move(self, path: Path, heading: str, place: moving.Place, job: Job) -> Outcome:
+        """An agent's move of a section or, with no `heading`, of the page. Like a reply, it follows the settings."""
+
+        def propose() -> Proposal:
+            texts, settings = self._projects.texts, self._projects.settings(path, job)
+            if heading:
+                proposal = moving.propose_section_move(path, heading, place, job, texts)
+            else:
+                proposal = moving.propose_page_move(path, place.file, job, texts)
+            return proposal.copy_with(suggest=settings.suggest, strict=settings.strict)
+
+        return self._projects.carry_out(path, propose, job)
 
     def ask(self, question: str, paths: Sequence[Path], job: Job) -> Answer:
         """An answer from these files and folders, with its citations checked. Nothing is changed or logged."""
