@@ -261,4 +261,7 @@ def start_git(top: Path, arguments: Iterable[str], stderr: int) -> "subprocess.P
 
 def refusal(top: Path, complaint: bytes) -> GitError:
     said = os.fsdecode(complaint).strip() or "nothing, and stopped"
-    return GitError(f"Git was asked about the files in {top}, and said: {said}\nPut that right, and run again.")
+    advice = "Put that right, and run again."
+    if "promisor" in said:
+        advice = "This is a partial clone, and docedit fetches nothing. Run `git diff` with that revision once first."
+    return GitError(f"Git was asked about the files in {top}, and said: {said}\n{advice}")
