@@ -159,9 +159,21 @@ Feature: The Memory view
     And I click "Forget 1 fact"
     And I click "Erase from transcripts"
     Then the dialog shows "Always call our users customers"
-    When I click "Erase 1 sentence"
+    When I click "Erase ticked"
     Then the page shows "Erased 1 sentence."
     And ".docedit/memory/large.md" does not contain "customers"
+
+  Scenario: Only the sentences that are ticked are erased
+    Given a proposal "Say customers, not users" from my words "Always call our users customers"
+    And I have run `docedit memory review --yes`
+    When I open the Memory view at "Facts"
+    And I click "Forget" beside "Say customers"
+    And I click "Forget 1 fact"
+    And I click "Erase from transcripts"
+    And I untick the sentence "Always call our users customers"
+    And I click "Erase ticked"
+    Then the page shows "Erased 0 sentences."
+    And ".docedit/memory/large.md" contains "customers"
 
   Scenario: I restore a superseded fact
     Given I have run `docedit memory add "The refund window is 30 days"`

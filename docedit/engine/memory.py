@@ -62,6 +62,11 @@ def recall(project: Path, file: Path, instructions: Sequence[str], settings: Set
                 f"Applied to this file while awaiting your approval: {plural(recalled.pending, 'preference')} that "
                 "you stated here earlier. Decide with: docedit memory review"
             )
+        if recalled.corrected:
+            found.notes.append(
+                f"Memory {', '.join(recalled.corrected)} went with your correction of it, which awaits your approval. "
+                "Decide with: docedit memory review"
+            )
         if recalled.left_out:
             limit = "that a small model is given" if is_capped else "of the memory_budget setting"
             found.notes.append(

@@ -18,7 +18,7 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
 from docedit.memory.items.claims import may_contradict
 from docedit.memory.items.model import Item
-from docedit.memory.learn import proposals
+from docedit.memory.learn import proposals, quotes
 from docedit.memory.likeness import denies, identity, subject, subject_terms, wording
 from docedit.memory.patterns import service as patterns
 from docedit.memory.sessions import queries as session_queries
@@ -87,13 +87,13 @@ def unforget(store: Store, done: Forgetting) -> int:
     count = 0
     for memory in store.with_vault():
         name = memory.vault_name
+        state.put_back(memory, done.rows[name])
         for file, content in done.files[name].items():
             if not item_files.path_of(memory, file).exists():
                 item_files.write(memory, file, content.decode())
                 count += 1
         for item in item_queries.in_files(memory, done.quotes[name]):
             item_files.set_fields(memory, item, quote=done.quotes[name][item.file])
-        state.put_back(memory, done.rows[name])
         item_service.welcome_back(memory, _texts(done.items))
     return count
 
@@ -162,6 +162,7 @@ def _remove_words(store: Store, items: list[Item], done: Forgetting) -> None:
     statements = _statements(items)
     for item in items:
         state.refuse(store, "forgotten", item.text, [wording(item.text)])
+        quotes.refuse(store, item)
     for statement in statements:
         # A quote such as "the second one" says something else in each session.
         if len(words(statement.text)) > 3:

@@ -1,5 +1,6 @@
 """A project's private folder, `.docedit/`."""
 
+import os
 from pathlib import Path
 
 from docedit.errors import DoceditError
@@ -7,6 +8,7 @@ from docedit.storage.files import explained, write_private
 
 PROJECT_FOLDER = ".docedit"
 _GIT_IGNORE = "/*\n!/config.toml\n!/memory/\n/memory/*\n!/memory/items/\n"
+_MEMORY_GIT_IGNORE = "/*\n!/items/\n"
 
 
 def private_folder(project: Path, name: str = "") -> Path:
@@ -17,8 +19,10 @@ def private_folder(project: Path, name: str = "") -> Path:
         if not (root / "history.db").exists():
             # A clone brings the folder with it, readable by all.
             root.chmod(0o700)
-        if not (ignore := root / ".gitignore").exists():
-            write_private(ignore, _GIT_IGNORE)
+        _put_rules_first(root / ".gitignore", _GIT_IGNORE)
+        # Git lets a file further down overrule that one.
+        if os.path.lexists(inner := root / "memory" / ".gitignore") and not inner.parent.is_symlink():
+            _put_rules_first(inner, _MEMORY_GIT_IGNORE)
         refuse_link(root / name).mkdir(mode=0o700, exist_ok=True)
     return root / name
 
@@ -28,3 +32,16 @@ def refuse_link(path: Path) -> Path:
     if path.is_symlink():
         raise DoceditError(f"{path} is a symbolic link, and docedit keeps its data inside the project. Remove it.")
     return path
+
+
+def _put_rules_first(path: Path, rules: str) -> None:
+    """A clone may bring its own file. Lines that keep more out of git stay; those that let more in become comments."""
+    # Git does not follow a link here.
+    is_plain = path.is_file() and not path.is_symlink()
+    old = path.read_bytes().decode("utf-8-sig", "replace").replace("\r\n", "\n") if is_plain else ""
+    new = rules
+    for line in old.removeprefix(rules).splitlines():
+        lets_more_in = line.startswith("!") and line not in rules.splitlines()
+        new += f"# {line}\n" if lets_more_in else f"{line}\n"
+    if new != old:
+        write_private(path, new)

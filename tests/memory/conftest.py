@@ -1,3 +1,4 @@
+import subprocess
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -21,6 +22,10 @@ def ran(command, error=""):
 
 def edited(file):
     return Action(1, "edit", "Edit", file)
+
+
+def git(folder, *arguments):
+    return subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
 class Desk:

@@ -7,6 +7,7 @@ import pytest
 
 from docedit.errors import DoceditError
 from docedit.memory.items.claims import may_contradict
+from docedit.memory.items.filter import Filter
 from docedit.memory.items.service import TypedFact
 from docedit.memory.projects import Project
 from tests.memory.conftest import Desk, entry
@@ -133,3 +134,56 @@ def test_the_vaults_copy_of_a_superseded_fact_is_not_sent_there(tmp_path, correc
         ["The port is 80"],
         [],
     )
+
+
+@pytest.mark.parametrize("how", ["edit", "by hand", "again"])
+@pytest.mark.parametrize("flagged", [(), ("1",)])
+def test_the_fact_that_was_stated_last_is_the_new_one(desk, how, flagged):
+    first = desk.add("The refund window is 30 days").item
+    desk.add("The refund window is 14 days", conflicts_with=flagged)
+    path = desk.memory.items.path_of(first)
+    if how == "edit":
+        desk.memory.items.revise(first.ref, TypedFact("The refund window is 60 days"))
+    elif how == "by hand":
+        path.write_text(path.read_text().replace("30 days", "60 days"))
+    else:
+        desk.add(first.text)
+    assert open_conflicts(desk) == [("2", "1")]
+    (desk.folder / "index.db").unlink()
+    assert [note for note in desk.recall("edit") if "Memory 1 is newer" in note and "14 days" in note]
+    assert settle(desk, "new").superseded.id == "2"
+
+
+def test_another_clone_knows_which_fact_was_edited_last(desk):
+    desk.write("001-a.md", "The refund window is 30 days", "created: 2020-01-01")
+    desk.write("002-a.md", "The refund window is 14 days", "created: 2021-01-01")
+    desk.memory.items.revise(desk.memory.items.get("1").ref, TypedFact("The refund window is 60 days"))
+    for name in ("index.db", "state.db"):
+        (desk.folder / name).unlink()
+    assert open_conflicts(desk) == [("2", "1")]
+
+
+def test_neither_a_new_tag_nor_promoting_makes_a_fact_new(tmp_path):
+    desk = in_vault(tmp_path / "api")
+    first = desk.add("The refund window is 30 days").item
+    desk.add("The refund window is 14 days")
+    desk.memory.items.revise(first.ref, TypedFact(first.text, tags=["legal"]))
+    assert open_conflicts(desk) == [("1", "2")]
+    desk.memory.items.promote(["2", "1"])
+    assert sorted(open_conflicts(desk)) == [("1", "2"), ("work:2", "work:1")]
+
+
+def test_an_edit_is_newer_than_the_vaults_copy_which_is_then_superseded_here(tmp_path):
+    desk, other = in_vault(tmp_path / "api"), in_vault(tmp_path / "site")
+    items = desk.memory.items
+    first = desk.add("The refund window is 30 days").item
+    items.promote(["1"])
+    items.revise(first.ref, TypedFact("The refund window is 60 days"))
+    assert open_conflicts(desk) == [("work:1", "1")]
+    settle(desk, "new")
+    assert [item.id for item in Filter().apply(items.all())] == [item.id for item in items.search("refund", 9)] == ["1"]
+    status = desk.memory.overview.status(with_vault=True)
+    assert (status["items"], status["vault_items"], items.get("work:1").state) == (1, 0, "superseded")
+    assert other.memory.items.get("work:1").state == "active"
+    items.restore(items.get("work:1").ref)
+    assert items.get("work:1").state == "active"

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from docedit.memory.items.filter import Filter
 from tests.memory.conftest import entry
 from tests.memory.test_conflicts import in_vault
 from tests.memory.test_proposals import Scripted, read_inbox
@@ -106,3 +107,22 @@ def test_a_failure_part_way_says_how_many_went(desk, monkeypatch):
     done = desk.forget().done
     assert (len(done.items), "3-a.md: Permission denied" in done.problem) == (2, True)
     assert desk.recall("edit") == ["Parcel 3 is late"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("notes", ["1"]), ("theme", []), ("news", []), ("can't", ["3"]), ("don’t", ["2"]), ("NOTE", ["1"])],
+)
+def test_the_search_that_feeds_forget_finds_no_other_word(desk, query, found):
+    for text in ("Release notes are short", "We don't email them", "New staff can't deploy", "Do not shout"):
+        desk.add(text)
+    assert [item.id for item in Filter(query).apply(desk.memory.items.all())] == found
+
+
+def test_a_reply_that_shares_one_word_is_left_alone(desk):
+    reply = "Noted that Zanzibar hosts it. I moved the archive section below the pricing table."
+    desk.session(f"{FACT}.", reply=reply)
+    passages = desk.forget(desk.add(FACT).item).passages
+    assert [passage[1:] for passage in passages] == [(f"{FACT}.", True), ("Noted that Zanzibar hosts it.", False)]
+    desk.memory.sessions.erase(passages)
+    assert "below the pricing table" in desk.memory.sessions.search("pricing")[0].text

@@ -11,7 +11,7 @@ from docedit.errors import DoceditError
 from docedit.memory.projects import Project, known_projects, project_at, register
 from docedit.memory.sessions import queries
 from docedit.project.folder import user_folder
-from tests.memory.conftest import entry, ran
+from tests.memory.conftest import entry, git, ran
 
 HERE = Path(__file__).parent
 
@@ -72,6 +72,14 @@ def test_format_3_opens(desk):
     assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [1, 0]
     assert [passage.text for passage in desk.memory.sessions.forgotten_passages()] == ["Zanzibar hosts the archive."]
     assert "Then undone in a.md" in desk.tier("large")
+
+
+def test_format_4_opens(desk):
+    restore(desk, "format-4")
+    assert [(old.id, new.id) for old, new in desk.memory.items.conflicts()] == [("2", "1")]
+    git(desk.project, "init")
+    git(desk.project, "add", ".docedit/memory/items")
+    assert [item.source for item in desk.memory.items.all()] == ["user-told", "user-told"]
 
 
 def test_the_list_of_projects_keeps_one_whose_folder_is_away(tmp_path):

@@ -99,3 +99,62 @@ def test_a_models_verdict_on_a_repeat_or_a_conflict_is_only_shown(desk):
     assert ([item.id for item in proposal.repeats], [item.id for item in proposal.contradicts]) == (["1"], ["2"])
     desk.memory.proposals.approve(proposal.id)
     assert (len(desk.memory.items.in_use()), len(desk.memory.items.conflicts())) == (3, 1)
+
+
+TWO_RULES = "From now on please put the units after every number, and avoid jargon."
+
+
+@pytest.mark.parametrize("verdict", ["reject", "forget"])
+@pytest.mark.parametrize(
+    ("said", "quote", "returns"),
+    [
+        (TWO_RULES, "the units after", False),
+        (TWO_RULES, "now on please put the units", False),
+        (f"Fix the table. {TWO_RULES.upper()}", "units after every number and", False),
+        ("Fix it and put the units after every number", "units after every number", False),
+        (TWO_RULES, "avoid jargon", True),
+        ("Never put the units after every number", "Never put the units after every number", True),
+    ],
+)
+def test_refused_words_do_not_return_in_another_cut(desk, verdict, said, quote, returns):
+    desk.say(TWO_RULES, entry("Units follow numbers", "put the units after every number"))
+    if verdict == "reject":
+        desk.memory.proposals.reject(1)
+    else:
+        desk.forget(desk.memory.proposals.approve(1).item)
+    assert desk.say(said, entry("Worded in another way", quote), number=2) == returns
+    assert any("another way" in note for note in desk.recall("edit", file="a.md")) == returns
+
+
+def test_a_statement_holds_only_on_the_files_whose_edit_stands(desk):
+    for number, file in enumerate(("a.md", "b.md"), 1):
+        desk.say(TWO_RULES, entry("Avoid jargon", "avoid jargon"), number=number, file=file, run="one")
+
+    def standing():
+        [proposal] = desk.memory.proposals.waiting()
+        return [file for file in ("a.md", "b.md") if desk.recall("edit", file=file)], proposal.withdrawn
+
+    desk.undo("1")
+    assert standing() == (["b.md"], False)
+    desk.undo("2", "rejected")
+    assert standing() == ([], True)
+    desk.undo("1", "redone")
+    assert standing() == (["a.md"], False)
+
+
+@pytest.mark.parametrize("then", ["nothing", "undo", "say the old fact again"])
+def test_a_waiting_correction_goes_with_the_fact_while_it_is_the_users_last_word(desk, then):
+    desk.add("Ana owns billing")
+    desk.say("No, Bo took that over", entry("Bo took over the invoices", "Bo took that over", contradicts="1"))
+    if then == "undo":
+        desk.undo("1")
+    elif then != "nothing":
+        desk.add("Ana owns billing")
+    [note] = desk.recall("edit", file="other.md")
+    assert ("Bo took over" in note) == (then == "nothing")
+
+
+def test_an_agents_correction_is_not_sent_as_the_users(desk):
+    desk.add("The refund window is 30 days")
+    desk.memory.proposals.add_from_agent(entry("The refund window is 14 days", ""), 0.5)
+    assert desk.recall("edit", file="a.md") == ["The refund window is 30 days"]

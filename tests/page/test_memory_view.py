@@ -135,6 +135,11 @@ def tick_range(page, first, last):
     page.get_by_label(f"Select memory {last}").click(modifiers=["Shift"])
 
 
+@when(step("I untick the sentence {text}"))
+def untick_sentence(page, text):
+    page.get_by_role("dialog").get_by_label(text).uncheck()
+
+
 @when("I tick the whole page")
 def tick_page(page):
     page.get_by_label("Select this page").check()

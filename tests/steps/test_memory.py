@@ -4,13 +4,13 @@ import json
 import signal
 import threading
 
-from pytest_bdd import given, scenarios, when
+from pytest_bdd import given, scenarios, then, when
 
-from tests.memory.conftest import entry
+from tests.memory.conftest import entry, git
 from tests.models.loopback import Silence
 from tests.steps.world import PATIENCE, changes, replace, step
 
-scenarios("memory.feature")
+scenarios("memory.feature", "memory_corrections.feature")
 
 
 @given(step("the model then proposes {fact} from my words {quote}"))
@@ -25,7 +25,7 @@ def edits_and_proposes(world, fact, quote):
 
 @given(step("my editor turns {old} into {new}"))
 def editor(world, old, new):
-    world.env["EDITOR"] = f"sed -i.bak s/{old}/{new}/"
+    world.env["EDITOR"] = f"sed -i.bak '$s/{old}/{new}/'"
 
 
 @when(step("I interrupt `(?P<command>.*)` while the model reads"))
@@ -37,3 +37,15 @@ def interrupt(world, command):
     assert called.wait(PATIENCE)
     child.send_signal(signal.SIGINT)
     world.finish(child)
+
+
+@given(step("the repository tracks {names}"))
+def tracks(world, names):
+    git(world.folder, "init")
+    git(world.folder, "add", "--force", *names.split())
+
+
+@then("git would add nothing private")
+def nothing_private(world):
+    assert (world.folder / ".docedit/history.db").exists()
+    assert git(world.folder, "ls-files", "--others", "--exclude-standard", ".docedit") == ""

@@ -10,7 +10,7 @@ from docedit.cli.progress import Display
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError
 from docedit.memory import Memory
-from docedit.memory.items.model import Item
+from docedit.memory.items.model import REPOSITORY, Item
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.words import one_line
 from docedit.project.folder import find_project
@@ -52,6 +52,8 @@ def encode_for_recall() -> None:
 
 def headline(item: Item) -> str:
     note = item.category if item.state == "active" else f"{item.category}, {item.state}"
+    if item.source == REPOSITORY:
+        note += ", from the repository"
     return terminal.join(
         styled(f"{item.id:>3}", bold=True), f"  {one_line(item.text)}  ", styled(f"({note})", dim=True)
     )

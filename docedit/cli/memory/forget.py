@@ -91,11 +91,18 @@ def _still_held(passages: Sequence[HiddenPassage]) -> str:
 
 def _offer_erasing(passages: Sequence[HiddenPassage]) -> None:
     terminal.say(_still_held(passages))
-    _show(passages)
-    if click.confirm("Erase these from the transcripts too?"):
-        _erase(passages)
-    else:
-        terminal.say("They stay, out of search and recall. `docedit memory erase` asks again.")
+    literal = [passage for passage in passages if passage.is_literal]
+    _show(literal)
+    chosen = literal if literal and click.confirm("Erase these from the transcripts too?") else []
+    for passage in passages:
+        if not passage.is_literal:
+            _show([passage])
+            if click.confirm("This only seems to say the same. Erase it?"):
+                chosen.append(passage)
+    if chosen:
+        _erase(chosen)
+    if len(chosen) < len(passages):
+        terminal.say("What you kept stays out of search and recall. `docedit memory erase` asks again.")
 
 
 def _show(passages: Sequence[HiddenPassage]) -> None:

@@ -7,11 +7,12 @@ from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask
 from docedit.cli.terminal import styled
 from docedit.memory.api.proposals import ProposedFact
 from docedit.memory.items.conflicts import Conflict, Keep
-from docedit.memory.items.model import AGENT, Item
+from docedit.memory.items.model import AGENT, Item, iso_time
 from docedit.memory.items.service import Saved
 from docedit.memory.words import one_line
 
 _KEEP: dict[str, Keep] = {"n": "new", "b": "both", "o": "old"}
+_WITHDRAWN = "You undid or rejected the edit in which you said this."
 keep_all = click.option("-y", "--yes", is_flag=True, help="Keep every proposal without asking.")
 
 
@@ -56,6 +57,8 @@ def review_proposals(yes: bool, as_json: bool) -> int:
             memory.proposals.reject(proposal.id)
         elif saved := memory.proposals.approve(proposal.id):
             announce(saved, asking, as_json)
+            if answer == "a" and proposal.withdrawn:
+                warn(f"{_WITHDRAWN} To drop the fact: docedit memory forget {saved.item.id}")
     return len(waiting)
 
 
@@ -132,7 +135,7 @@ def _side_by_side(conflict: Conflict) -> None:
     for heading in cells(f"Old: memory {conflict.old.id}", f"New: memory {conflict.new.id}"):
         table.add_column(heading, overflow="fold")
     table.add_row(*cells(*(one_line(item.text) for item in conflict)))
-    table.add_row(*cells(*(f"{item.created_iso[:10]}, {item.source}, {item.confidence:.2f}" for item in conflict)))
+    table.add_row(*cells(*(f"{iso_time(item.stated)[:10]}, {item.source}, {item.confidence:.2f}" for item in conflict)))
     console = Console(color_system=None)
     with console.capture() as captured:
         console.print(table)
@@ -144,7 +147,7 @@ def _show_proposal(proposal: ProposedFact, as_json: bool) -> None:
     related = {"contradict": proposal.contradicts, "repeat": proposal.repeats}
     if as_json:
         ids = {f"may_{verb}": [other.id for other in others] for verb, others in related.items()}
-        terminal.say_json(item.to_proposal_json() | ids)
+        terminal.say_json(item.to_proposal_json() | ids | {"withdrawn": proposal.withdrawn})
         return
     window = [f"{word} {day}" for word, day in (("from", item.valid_from), ("until", item.valid_until)) if day]
     terminal.say(styled(item.text, bold=True))
@@ -153,6 +156,8 @@ def _show_proposal(proposal: ProposedFact, as_json: bool) -> None:
         terminal.say(styled("  Proposed by a coding agent", dim=True))
     elif item.quote:
         terminal.say(styled(f'  You said: "{item.quote}"', dim=True))
+    if proposal.withdrawn:
+        terminal.say(styled(f"  {_WITHDRAWN}", fg="yellow"))
     for verb, others in related.items():
         for other in others:
             terminal.say(styled(f"  May {verb} memory {other.id}: {one_line(other.text)}", fg="yellow"))

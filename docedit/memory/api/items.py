@@ -11,7 +11,7 @@ from docedit.memory.db.store import Store, open_store
 from docedit.memory.items import files, queries, service, upkeep, vault
 from docedit.memory.items.conflicts import Conflict, Keep
 from docedit.memory.items.format import MalformedError
-from docedit.memory.items.model import Item, Ref
+from docedit.memory.items.model import REPOSITORY, Item, Ref
 from docedit.memory.items.service import Saved, TypedFact
 from docedit.memory.learn import proposals
 from docedit.memory.projects import project_at, vault_folder
@@ -66,9 +66,7 @@ class Items:
             return vault.all_items(store)
 
     def in_use(self) -> list[Item]:
-        """Those in force, less the vault's copies of facts that the project has superseded."""
-        items = self.all()
-        return [item for item in vault.not_superseded_here(items) if item.in_force]
+        return [item for item in self.all() if item.in_force]
 
     def get(self, item_id: str) -> Item:
         with self._access.read() as store:
@@ -86,7 +84,8 @@ class Items:
         """The best of the project's, then the best of the vault's."""
         with self._access.read() as store:
             found = (search.search_items(memory, query, encoder, retired=retired) for memory in store.with_vault())
-            return [item for items in found for item in items[:limit]]
+            seen = vault.as_seen_here(store, (item for items in found for item in items[:limit]))
+            return [item for item in seen if retired or item.in_force]
 
     def encode(self, encoder: "Encoder") -> None:
         """Work out the vectors for search by meaning now, so that an edit need not."""
@@ -136,6 +135,8 @@ class Items:
         with self._access.write() as store:
             # Its session, and what was said there, stay the project's own.
             copies = [item._replace(session="", quote="", conflicts_with=(), agrees_with=()) for item in items]
+            # To promote a fact is to approve it.
+            copies = [copy._replace(source="user-told") if copy.source == REPOSITORY else copy for copy in copies]
             return [
                 (item, service.add(vault.holder(store, name), copy)) for item, copy in zip(items, copies, strict=True)
             ]
@@ -154,7 +155,7 @@ class Items:
         with self._access.write() as store:
             present = []
             for name in {ref.vault for ref in refs}:
-                present += queries.in_files(vault.holder(store, name), {ref.file for ref in refs if ref.vault == name})
+                present += vault.in_files(store, name, {ref.file for ref in refs if ref.vault == name})
             shown = set(refs)
             unchanged = [item for item in present if item.ref in shown]
             done = forget.forget(store, unchanged)
@@ -181,7 +182,7 @@ class Items:
 
 
 def _as_shown(store: Store, ref: Ref) -> Item:
-    found = queries.in_files(vault.holder(store, ref.vault), [ref.file])
+    found = vault.in_files(store, ref.vault, [ref.file])
     if not found:
         raise DoceditError("This memory was forgotten or moved meanwhile. To keep its text, add it as a new one.")
     if found[0].ref != ref:

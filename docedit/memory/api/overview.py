@@ -9,7 +9,7 @@ from typing import IO, Any
 from docedit.errors import DoceditError
 from docedit.memory.api.access import Access
 from docedit.memory.db import index, state
-from docedit.memory.db.store import Store
+from docedit.memory.db.store import Store, refuse_private_in_git
 from docedit.memory.importers import unsorted
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service, upkeep, vault
@@ -103,6 +103,7 @@ class Overview:
 
     def small_as_last_written(self) -> str:
         """For when the memory is busy or damaged, and so cannot be opened."""
+        refuse_private_in_git(self._project)
         path = memory_folder(self._project) / "small.md"
         # Through a link, a clone could have any file sent to the model.
         return without_stamp(read_text(path)) if real_path(path) == path and path.is_file() else ""

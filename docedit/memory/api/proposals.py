@@ -9,6 +9,7 @@ from docedit.memory.items import service
 from docedit.memory.items.model import Item
 from docedit.memory.learn import proposals
 from docedit.memory.learn.extractor import Extraction, ReadingCost, extract, make_plan
+from docedit.memory.sessions import queries as session_queries
 
 if TYPE_CHECKING:
     from docedit.models.base import Model, OnProgress
@@ -21,6 +22,8 @@ class ProposedFact(NamedTuple):
     # The facts that it may contradict, or may only repeat, by its wording or a model's verdict.
     contradicts: list[Item]
     repeats: list[Item]
+    # Whether the user took back every edit in which they said it.
+    withdrawn: bool
 
 
 class Proposals:
@@ -34,10 +37,14 @@ class Proposals:
     def waiting(self) -> list[ProposedFact]:
         """The oldest first."""
         with self._access.read() as store:
-            return [
-                ProposedFact(number, item, service.contradicted_by(store, item), service.repeated_by(store, item))
-                for number, item in proposals.waiting(store).items()
-            ]
+            said = session_queries.statements(store)
+            withdrawn = {statement.proposal for statement in said if statement.withdrawn}
+            withdrawn -= {statement.proposal for statement in said if not statement.withdrawn}
+            found = []
+            for number, item in proposals.waiting(store).items():
+                related = service.contradicted_by(store, item), service.repeated_by(store, item)
+                found.append(ProposedFact(number, item, *related, withdrawn=number in withdrawn))
+            return found
 
     def approve(self, proposal_id: int) -> service.Saved | None:
         """None if it was dealt with meanwhile. Ids are never given out twice."""

@@ -41,6 +41,13 @@ _STATE_3 = (
     # Sessions whose reading ran into the output limit, with the model and limits that were tried.
     "CREATE TABLE cut_off (session TEXT, attempt TEXT, PRIMARY KEY (session, attempt))",
 )
+_STATE_4 = (
+    # The identity of the text that an item's file was last seen to hold, when that text was given, and whether the
+    # user gave or approved it through docedit.
+    "ALTER TABLE usage ADD COLUMN text_seen TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE usage ADD COLUMN stated REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE usage ADD COLUMN approved INTEGER NOT NULL DEFAULT 0",
+)
 
 
 def _migrate_to_3(db: sqlite3.Connection) -> None:
@@ -52,10 +59,10 @@ def _migrate_to_3(db: sqlite3.Connection) -> None:
         )
 
 
-STATE_MIGRATIONS: tuple[Migration, ...] = (_STATE_1, _STATE_2, _migrate_to_3)
+STATE_MIGRATIONS: tuple[Migration, ...] = (_STATE_1, _STATE_2, _migrate_to_3, _STATE_4)
 
 # An index of any other version is deleted and rebuilt.
-INDEX_VERSION = 7
+INDEX_VERSION = 8
 _TOKENIZE = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 INDEX = (
     # An item or a session has the id of its row here.
@@ -83,7 +90,7 @@ INDEX = (
     "CREATE INDEX cache.sessions_by_conversation ON sessions (conversation, time)",
     "CREATE INDEX cache.sessions_by_run ON sessions (run) WHERE run != ''",
     # One row for each turn of an edit. `edit` is its id in the history.
-    "CREATE TABLE cache.edits (session INTEGER, turn INTEGER, edit INTEGER, file TEXT)",
+    "CREATE TABLE cache.edits (session INTEGER, turn INTEGER, edit INTEGER, file TEXT, withdrawn INTEGER)",
     "CREATE INDEX cache.edits_by_session ON edits (session, turn)",
     "CREATE INDEX cache.edits_by_id ON edits (edit)",
     "CREATE TABLE cache.origins (digest INTEGER PRIMARY KEY, session INTEGER, place INTEGER)",

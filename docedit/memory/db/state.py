@@ -103,6 +103,11 @@ def is_refused(store: Store, *texts: str) -> bool:
     return any(store.db.execute(query, (wording(text), legacy_digest(text))).fetchone() for text in texts if text)
 
 
+def has_refusal(store: Store, digests: Sequence[str]) -> bool:
+    query = "SELECT 1 FROM refusals WHERE digest IN (SELECT value FROM json_each(?))"
+    return bool(store.db.execute(query, (json.dumps(digests),)).fetchone())
+
+
 def lift_refusals(store: Store, facts: Sequence[str]) -> bool:
     """For facts that the user wants after all. Returns whether any had been forgotten."""
     store.memo.pop("forgotten", None)

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from docedit.memory.db.schema import INDEX, INDEX_VERSION, STATE_MIGRATIONS
 from docedit.memory.projects import has_memory, memory_folder, project_at, vault_folder
+from docedit.project.committed import committed_in, refuse_committed
 from docedit.storage.database import connect, format_version, migrate
 from docedit.storage.files import explained, write_private
 from docedit.storage.folder import private_folder, refuse_link
@@ -21,6 +22,7 @@ from docedit.storage.platforms import patiently
 Mode = Literal["read", "write", "create"]
 
 _PATIENCE_SECONDS = 20
+_PRIVATE = ("state.db", "index.db", "sessions", "categories", "small.md", "medium.md", "large.md", "inbox.md")
 _IF_DAMAGED = (
     "If it is damaged, delete index.db beside it, which is rebuilt; failing that, move state.db away. "
     "Items and sessions are in neither."
@@ -57,6 +59,11 @@ class Store:
             return None
         mode: Mode = "read" if self.mode == "read" else "write"
         return self._stack.enter_context(open_store(vault_folder(name), mode, vault_name=name))
+
+    @cached_property
+    def is_committed(self) -> Callable[[str], bool]:
+        """Whether git tracks the item file of this name. A vault is the user's own, wherever they keep it."""
+        return (lambda name: False) if self.vault_name else committed_in(self.path("items"))
 
     def with_vault(self) -> list["Store"]:
         return [self, self.vault] if self.vault else [self]
@@ -104,6 +111,8 @@ def open_store(project: Path, mode: Mode = "read", *, vault_name: str = "") -> I
         state = index = None
         if mode == "create" or has_memory(project):
             private_folder(project, folder.name)
+            if not vault_name:
+                refuse_private_in_git(project)
             index = _private_file(folder / "index.db")
             if mode != "read" or refuse_link(folder / "state.db").exists():
                 state = _private_file(folder / "state.db")
@@ -118,6 +127,10 @@ def open_store(project: Path, mode: Mode = "read", *, vault_name: str = "") -> I
                     db.execute(statement)
             yield Store(project, db, mode, vault_name, stack)
             db.execute("COMMIT")
+
+
+def refuse_private_in_git(project: Path) -> None:
+    refuse_committed(memory_folder(project), _PRIVATE)
 
 
 def _attach_index(db: sqlite3.Connection, index: Path | None) -> None:

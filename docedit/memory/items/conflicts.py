@@ -23,19 +23,21 @@ class Conflict(NamedTuple):
 
 def conflicts_among(items: Iterable[Item]) -> list[Conflict]:
     in_force = [item for item in items if item.in_force]
-    in_force.sort(key=lambda item: (item.created, not item.vault, item.number))
+    in_force.sort(key=_oldest_first)
     by_id: defaultdict[str, list[Item]] = defaultdict(list)
     for item in in_force:
         for name in item.names:
             by_id[name].append(item)
     found: dict[Conflict, None] = {}
-    for new in in_force:
-        named = (old for name in new.conflicts_with for old in by_id[name] if old is not new)
-        found |= dict.fromkeys(Conflict(old, new) for old in named)
-    for conflict in _by_wording(in_force):
-        if Conflict(conflict.new, conflict.old) not in found:
-            found[conflict] = None
+    for item in in_force:
+        named = (other for name in item.conflicts_with for other in by_id[name] if other is not item)
+        found |= dict.fromkeys(Conflict(*sorted((other, item), key=_oldest_first)) for other in named)
+    found |= dict.fromkeys(_by_wording(in_force))
     return [conflict for conflict in found if _is_open(conflict) and not _is_between_copies(conflict, in_force)]
+
+
+def _oldest_first(item: Item) -> tuple[float, bool, int, str]:
+    return item.stated, not item.vault, item.number, item.file
 
 
 def _by_wording(items: list[Item]) -> Iterator[Conflict]:

@@ -41,9 +41,12 @@ def note_highest_number(store: Store) -> None:
 def create(store: Store, item: Item) -> Item:
     """Raises MalformedError. Returns the item as stored."""
     number = highest_number(store) + 1
-    item = item._replace(number=number, created=store.now, file=_file_name(number, item))
+    item = item._replace(
+        number=number, created=store.now, stated=item.stated or store.now, file=_file_name(number, item)
+    )
     write(store, item.file, format.render(item))
     _take_number(store, number)
+    queries.note_approval(store, reread(store, item), item.stated)
     return reread(store, item)
 
 

@@ -8,8 +8,9 @@ from datetime import date
 from typing import Literal
 
 from docedit.memory.items.model import Item, tag_names
-from docedit.memory.words import has_phrase, is_unspaced, stem, words
+from docedit.memory.words import has_phrase, is_unspaced
 from docedit.text.regex import lazy_regex
+from docedit.text.words import find_words
 
 _ID = lazy_regex(r"(?:memory\s+|#)?((?:[\w-]+:)?\d+(?:-\S+)?)", re.IGNORECASE)
 _PIECE = lazy_regex(r"""["“”„]([^"“”„]*)["“”]?|(\S+)""")
@@ -49,7 +50,7 @@ def _matcher(query: str) -> Callable[[Item], bool]:
     def is_match(item: Item) -> bool:
         if wanted_id in item.names:
             return True
-        item_words = words(" ".join([item.text, *item.tags]))
+        item_words = _words_as_written(" ".join([item.text, *item.tags]))
         return not is_only_id and all(_has_piece(item, item_words, phrase, word) for phrase, word in pieces)
 
     return is_match
@@ -59,10 +60,15 @@ def _has_piece(item: Item, item_words: list[str], phrase: str, word: str) -> boo
     if re.match(r"#\w", word):
         return set(tag_names([word])) <= set(item.tags)
     written = phrase or word
-    wanted = words(written)
+    wanted = _words_as_written(written)
     if not wanted or re.search(r"\w[+#]", written):
         # Such as `##` or `C++`, whose symbols are the point.
         return bool(written.strip()) and written.casefold() in item.text.casefold()
     if phrase or len(wanted) > 1 or wanted[0].isdecimal() or is_unspaced(wanted[0]):
         return has_phrase(item_words, wanted)
-    return any(found.startswith(wanted[0]) or stem(found) == stem(wanted[0]) for found in item_words)
+    return any(found.startswith(wanted[0]) for found in item_words)
+
+
+def _words_as_written(text: str) -> list[str]:
+    """Unlike ranked search, this takes no ending off and spells no contraction out, so it finds no other word."""
+    return find_words(unicodedata.normalize("NFKC", text).casefold())

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from docedit.memory.items.model import SIGNALS, STATUSES, Item, category_name, likely_category, tag_names
+from docedit.memory.items.model import SIGNALS, STATUSES, Item, category_name, iso_time, likely_category, tag_names
 from docedit.memory.secrets import redact_known_forms
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.regex import lazy_regex
@@ -51,7 +51,7 @@ def parse(raw: str, name: str, modified: float) -> Item:
         raise MalformedError(f"status must be one of {', '.join(STATUSES)}")
     if not 0 <= (confidence := fields.number("confidence", 1)) <= 1:
         raise MalformedError("confidence must be between 0 and 1")
-    created = fields.moment("created")
+    created = fields.timestamp("created") or modified
     return Item(
         text=fact,
         category=category_name(fields.text("category")) or likely_category(fact),
@@ -67,7 +67,8 @@ def parse(raw: str, name: str, modified: float) -> Item:
         agrees_with=tuple(fields.list("agrees_with")),
         status=status,
         superseded_by=fields.text("superseded_by"),
-        created=created.replace(tzinfo=created.tzinfo or UTC).timestamp() if created else modified,
+        created=created,
+        stated=fields.timestamp("stated") or created,
         number=int(number),
         file=name,
     )
@@ -87,6 +88,8 @@ def render(item: Item) -> str:
     optional = ("valid_from", "valid_until", "session", "quote", "conflicts_with", "superseded_by")
     lines = [_line(key, value) for key, value in fields.items()]
     lines += [_line(key, getattr(item, key)) for key in optional if getattr(item, key)]
+    if item.stated != item.created:
+        lines.append(_line("stated", iso_time(item.stated)))
     if item.status != "active":
         lines.append(_line("status", item.status))
     return f"---\n{''.join(lines)}---\n\n{item.text}\n"
@@ -170,9 +173,12 @@ class Fields:
         except ValueError:
             raise MalformedError(f"{key} must be a date, written like {date.today()}") from None
         # The last day is a usual way to write "for ever", but a time of day in it may not convert.
-        if moment and (moment.year < 1971 or (moment.year == MAXYEAR and key == "created")):
+        if moment and (moment.year < 1971 or (moment.year == MAXYEAR and key in ("created", "stated"))):
             raise MalformedError(f"{key} must be a real date after 1970")
         return moment
+
+    def timestamp(self, key: str) -> float:
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if (moment := self.moment(key)) else 0
 
     def day(self, key: str) -> str:
         return moment.date().isoformat() if (moment := self.moment(key)) else ""

@@ -25,6 +25,8 @@ CATEGORIES = (
     GENERAL,
 )
 AGENT = "agent"
+# The source of a fact that git tracks and that this user never gave or approved, whatever its file says.
+REPOSITORY = "repository"
 DAY = 86_400
 STATUSES = ("active", "superseded", "archived")
 _ABOUT_WRITING = """
@@ -68,6 +70,8 @@ class Item(NamedTuple):
     status: str = "active"
     superseded_by: str = ""
     created: float = 0
+    # When its text was last given, edited or said again. Of two facts in conflict, the one stated later is the new one.
+    stated: float = 0
     number: int = 0
     file: str = ""
     # The rest is not in the file. `id` is the number, or the file's name where two files share a number. In a vault,
@@ -122,7 +126,7 @@ class Item(NamedTuple):
 
     @property
     def created_iso(self) -> str:
-        return datetime.fromtimestamp(int(self.created), UTC).isoformat()
+        return iso_time(self.created)
 
     @property
     def day_added(self) -> date:
@@ -152,10 +156,15 @@ class Item(NamedTuple):
             "superseded_by": self.superseded_by or None,
             "source": self.source,
             "created": self.created_iso,
+            "stated": iso_time(self.stated),
             "uses": self.uses,
             "reinforced": self.reinforced,
             "file": self.file,
         }
+
+
+def iso_time(moment: float) -> str:
+    return datetime.fromtimestamp(int(moment), UTC).isoformat()
 
 
 def item_from_fields(fields: dict[str, Any]) -> Item:

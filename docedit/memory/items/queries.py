@@ -8,7 +8,7 @@ from sqlite3 import Cursor
 
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
-from docedit.memory.items.model import DAY, STYLE, Item, item_from_fields
+from docedit.memory.items.model import DAY, REPOSITORY, STYLE, Item, item_from_fields
 from docedit.memory.likeness import identity
 from docedit.memory.words import any_of, index_terms, stem, stems, without_surrogates
 
@@ -58,6 +58,12 @@ def _add(store: Store, row: int, path: Path) -> None:
     store.db.execute(
         "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (row, *filing, *strength, identity(item.text), item.topic, has_verdicts, json.dumps(item.changed_fields())),
+    )
+    # A text that was changed by hand, or by a pull, was stated when its file was written.
+    store.db.execute(
+        """INSERT INTO usage (file, text_seen) VALUES (:file, :text) ON CONFLICT (file) DO UPDATE
+        SET stated = iif(text_seen = '', 0, :modified), approved = 0, text_seen = :text WHERE text_seen != :text""",
+        {"file": item.file, "text": identity(item.text), "modified": status.st_mtime},
     )
     terms = (index_terms(item.text), index_terms(" ".join(item.topic_tags)))
     store.db.execute("INSERT INTO item_terms (rowid, text, labels) VALUES (?, ?, ?)", (row, *terms))
@@ -199,6 +205,12 @@ def reinforce(store: Store, item: Item) -> None:
     _update_usage(store, item, "reinforced = reinforced + 1, confirmed = :now")
 
 
+def note_approval(store: Store, item: Item, stated: float) -> None:
+    """The user gave or approved the text that its file now holds."""
+    change = "text_seen = :text, stated = max(stated, :stated), approved = 1"
+    _update_usage(store, item, change, text=identity(item.text), stated=stated)
+
+
 def promote(store: Store, item: Item) -> None:
     _update_usage(store, item, "promoted = promoted + 1")
 
@@ -207,9 +219,9 @@ def move_usage(store: Store, old_file: str, new_file: str) -> None:
     store.db.execute("UPDATE OR REPLACE usage SET file = ? WHERE file = ?", (new_file, old_file))
 
 
-def _update_usage(store: Store, item: Item, change: str) -> None:
+def _update_usage(store: Store, item: Item, change: str, **values: object) -> None:
     store.db.execute("INSERT OR IGNORE INTO usage (file) VALUES (?)", (item.file,))
-    store.db.execute(f"UPDATE usage SET {change} WHERE file = :file", {"now": store.now, "file": item.file})
+    store.db.execute(f"UPDATE usage SET {change} WHERE file = :file", {"now": store.now, "file": item.file, **values})
 
 
 def _id_condition(local_id: str) -> tuple[str, int | str]:
@@ -221,7 +233,7 @@ def _id_condition(local_id: str) -> tuple[str, int | str]:
 def _select(store: Store, where: str, order: str = _BY_WEIGHT, limit: int = -1, **values: object) -> Iterator[Item]:
     rows = _query(
         store,
-        f"""SELECT id, {_CONFIDENCE}, ifnull(uses, 0), ifnull(reinforced, 0),
+        f"""SELECT id, {_CONFIDENCE}, ifnull(uses, 0), ifnull(reinforced, 0), ifnull(stated, 0), approved,
             max(modified, ifnull(max(used, confirmed), 0)), {_CONFIDENCE} * {_DECAY} * {_USE} AS weight
         FROM items LEFT JOIN usage USING (file) WHERE {where} ORDER BY {order} LIMIT {limit}""",
         **values,
@@ -229,11 +241,14 @@ def _select(store: Store, where: str, order: str = _BY_WEIGHT, limit: int = -1, 
     prefix = f"{store.vault_name}:" if store.vault_name else ""
     # The text is fetched apart, so that sorting moves only small rows.
     fetch = "SELECT item, (SELECT count(*) FROM items AS twins WHERE number = items.number) FROM items WHERE id = ?"
-    for row, confidence, uses, reinforced, touched, weight in rows:
+    for row, confidence, uses, reinforced, stated, approved, touched, weight in rows:
         stored, twins = store.db.execute(fetch, (row,)).fetchone()
         fields = json.loads(stored)
         fields["id"] = prefix + (str(fields.get("number", 0)) if twins == 1 else fields["file"][: -len(".md")])
         fields.update(confidence=round(confidence, 2), uses=uses, reinforced=reinforced, touched=touched, weight=weight)
+        fields["stated"] = max(fields["stated"], stated)
+        if not approved and store.is_committed(fields["file"]):
+            fields["source"] = REPOSITORY
         item = item_from_fields(fields)
         yield _in_vault(item, store.vault_name) if prefix else item
 

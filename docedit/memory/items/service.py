@@ -10,7 +10,7 @@ from docedit.memory.db.store import Store
 from docedit.memory.items import files, format, queries, vault
 from docedit.memory.items.claims import may_repeat, topic_of
 from docedit.memory.items.conflicts import Conflict, Keep, conflicts_among
-from docedit.memory.items.model import SIGNALS, Item, category_name, likely_category, tag_names
+from docedit.memory.items.model import SIGNALS, Item, category_name, iso_time, likely_category, tag_names
 from docedit.memory.likeness import identity
 from docedit.memory.secrets import redact
 from docedit.memory.sessions import queries as session_queries
@@ -68,6 +68,9 @@ def add(store: Store, item: Item) -> Saved:
     item = item._replace(text=redact(item.text), tags=tuple(map(redact, item.tags)))
     if known := duplicate_of(store, item):
         queries.reinforce(store, known)
+        queries.note_approval(store, known, item.stated or store.now)
+        if not item.stated and contradicted_by(store, known):
+            _restate(store, known)
         return _saved(store, known, is_new=False)
     try:
         stored = files.create(store, item)
@@ -118,6 +121,7 @@ def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
         files.write(holder, item.file, redact(after))
     revised = files.reread(holder, item)
     if identity(revised.text) != identity(item.text):
+        _restate(holder, revised)
         _drop_verdicts(store, revised)
         welcome_back(holder, [revised.text])
     return _saved(store, revised, is_new=True)
@@ -125,6 +129,9 @@ def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
 
 def restore(store: Store, item: Item) -> Saved:
     """Put a superseded or archived fact back in force. If what replaced it still stands, the two conflict again."""
+    if item.vault and item.superseded_by:
+        # Where the project superseded a vault's fact, its own copy records that.
+        item = next((copy for copy in queries.with_text(store, item.text) if copy.status == "superseded"), item)
     if item.status == "active":
         advice = f" Give it a later day with: docedit memory edit {item.id}" if item.state == "expired" else ""
         raise DoceditError(f"Memory {item.id} is {item.state}, not superseded or archived.{advice}")
@@ -171,19 +178,18 @@ def settle(store: Store, conflict: Conflict, keep: Keep) -> Item | None:
 
 def open_conflicts(store: Store, items: list[Item] | None = None) -> list[Conflict]:
     """Within the project, within its vault, and between the two. `items` saves reading them all again."""
-    items = vault.all_items(store) if items is None else items
-    return conflicts_among(vault.not_superseded_here(items))
+    return conflicts_among(vault.all_items(store) if items is None else items)
 
 
 def contradicted_by(store: Store, item: Item) -> list[Item]:
     """The facts that this one, or this proposal, may contradict."""
     if not item.file:
-        item = item._replace(topic=topic_of(item.text), created=store.now)
+        item = item._replace(topic=topic_of(item.text), stated=store.now)
     related = [other for memory in store.with_vault() for other in queries.on_topic(memory, item.topic)]
     related += [other for name in item.conflicts_with for other in vault.with_id(store, name)]
     related += [other for memory in store.with_vault() for other in queries.naming(memory, item)]
     related += queries.with_text(store, *(other.text for other in related if other.vault))
-    conflicts = open_conflicts(store, list(dict.fromkeys([item, *related])))
+    conflicts = conflicts_among(vault.as_seen_here(store, dict.fromkeys([item, *related])))
     return [conflict.old if conflict.new == item else conflict.new for conflict in conflicts if item in conflict]
 
 
@@ -196,8 +202,14 @@ def repeated_by(store: Store, item: Item) -> list[Item]:
 
 def _saved(store: Store, item: Item, *, is_new: bool) -> Saved:
     holder = vault.holder(store, item.vault)
-    item = files.reread(holder, item)
+    [item] = vault.as_seen_here(store, [files.reread(holder, item)])
     return Saved(item, is_new, contradicted_by(store, item), repeated_by(holder, item) if is_new else [])
+
+
+def _restate(store: Store, item: Item) -> None:
+    """The file says when, so that a team's other clones agree on which of two facts is the new one."""
+    files.set_fields(store, item, stated=iso_time(store.now))
+    queries.note_approval(store, item, store.now)
 
 
 def _drop_verdicts(store: Store, item: Item) -> None:

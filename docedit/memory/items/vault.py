@@ -18,7 +18,11 @@ def holder(store: Store, vault_name: str) -> Store:
 
 
 def all_items(store: Store) -> list[Item]:
-    return [item for memory in store.with_vault() for item in queries.all_items(memory)]
+    return as_seen_here(store, (item for memory in store.with_vault() for item in queries.all_items(memory)))
+
+
+def in_files(store: Store, vault_name: str, files: Iterable[str]) -> list[Item]:
+    return as_seen_here(store, queries.in_files(holder(store, vault_name), files))
 
 
 def with_id(store: Store, item_id: str) -> list[Item]:
@@ -35,7 +39,7 @@ def get(store: Store, item_id: str) -> Item:
         raise UsageError(f"There is no memory {item_id} in this project's vault. `docedit memory list` shows the ids.")
     if not found:
         raise DoceditError(f"There is no memory {item_id}. `docedit memory list --all` shows the ids.")
-    return found[0]
+    return as_seen_here(store, found)[0]
 
 
 def in_force_with_text(store: Store, *texts: str) -> list[Item]:
@@ -48,10 +52,15 @@ def not_overridden(store: Store, items: Iterable[Item]) -> Iterator[Item]:
     return (item for item in items if not item.vault or identity(item.text) not in overriding)
 
 
-def not_superseded_here(items: list[Item]) -> list[Item]:
-    """Leaves out the vault's copies of those among `items` that the project has superseded."""
-    replaced = {identity(item.text) for item in items if item.status == "superseded" and not item.vault}
-    return [item for item in items if not item.vault or identity(item.text) not in replaced]
+def as_seen_here(store: Store, items: Iterable[Item]) -> list[Item]:
+    """A vault's fact that this project has superseded is superseded here, though the vault's other projects keep it."""
+    winners = {identity(item.text): item.superseded_by for item in queries.superseded(store)} if store.vault else {}
+    seen = []
+    for item in items:
+        if item.vault and item.status == "active" and identity(item.text) in winners:
+            item = item._replace(status="superseded", superseded_by=winners[identity(item.text)])
+        seen.append(item)
+    return seen
 
 
 def count_current(store: Store) -> int:

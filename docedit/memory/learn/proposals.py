@@ -17,9 +17,10 @@ from docedit.memory.items.model import (
     likely_category,
     tag_names,
 )
+from docedit.memory.learn import quotes
 from docedit.memory.likeness import identity, wording
 from docedit.memory.secrets import HIDDEN, redact
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import Session
 from docedit.memory.words import one_line, words
 
 MOST_PER_SESSION = 12
@@ -60,7 +61,7 @@ def propose(
     cited = state.citations(store, session.id)
     sound = [item for entry in entries if (item := _checked(entry, session.id)) and item.confidence >= confidence]
     for item in {identity(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
-        citation = _find_quote(item.quote, session, range(len(session.turns)) if turns is None else turns)
+        citation = quotes.find(item.quote, session, turns)
         # These words were put to the user before, however the model words them now.
         if citation is None or any(_overlap(citation, earlier) for earlier in cited):
             continue
@@ -69,7 +70,7 @@ def propose(
             # A recalled memory that comes back from the model is an echo, not new evidence.
             if known.id not in session.recalled and not known.vault:
                 queries.reinforce(store, known)
-        elif not state.is_refused(store, item.text, item.quote):
+        elif not state.is_refused(store, item.text, item.quote) and not quotes.is_refused(store, session, citation):
             if state.find_proposal(store, item.text) is None:
                 save(store, item)
             state.add_statement(store, item.text, session.id, citation.turn)
@@ -115,6 +116,7 @@ def refuse(store: Store, item: Item) -> None:
     # A quote such as "the second one" says something else in each session.
     texts = [item.text, item.quote] if len(words(item.quote)) > 3 else [item.text]
     state.refuse(store, "rejected", item.text, map(wording, texts))
+    quotes.refuse(store, item)
 
 
 def _known(store: Store, item: Item) -> Item | None:
@@ -156,21 +158,6 @@ def _checked(entry: object, session_id: str) -> Item | None:
         repeats=text("repeats"),
     )
     return None if item.state == "expired" else item
-
-
-def _find_quote(quote: str, session: Session, turns: Sequence[int]) -> state.Citation | None:
-    """Case and punctuation may differ, but where the user wrote the quote exactly, that is the place."""
-    wanted = words(quote)
-    said = {number: one_line(session.turns[number][1]) for number in turns if session.turns[number][0] == USER}
-    for number in sorted(said, key=lambda number: quote not in said[number]):
-        spoken = words(said[number])
-        # One word proves nothing, unless it is all that was said.
-        if len(wanted) > 1 or (wanted and spoken == wanted):
-            exactly_at = len(words(said[number].partition(quote)[0]))
-            for start in (exactly_at, *range(len(spoken))):
-                if spoken[start : start + len(wanted)] == wanted:
-                    return state.Citation(number, start, start + len(wanted))
-    return None
 
 
 def _overlap(first: state.Citation, second: state.Citation) -> bool:

@@ -1,21 +1,19 @@
 """Chooses what a model is reminded of. Every fact goes if all fit; only beyond that are they ranked."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from docedit.harness.request import prompt
 from docedit.harness.task import HOTWORD
-from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries, vault
 from docedit.memory.items.conflicts import conflicts_among
-from docedit.memory.items.model import GENERAL, Item
-from docedit.memory.learn import proposals
+from docedit.memory.items.model import GENERAL, REPOSITORY, Item
 from docedit.memory.recall.budget import Budget, Note
 from docedit.memory.recall.passages import coverage, earlier_words, instruction_terms
+from docedit.memory.recall.pending import pending_for
 from docedit.memory.recall.search import close_in_meaning
-from docedit.memory.sessions import queries as session_queries
 from docedit.memory.words import one_line, stem, stems
 
 _MOST_INSTRUCTIONS = 20
@@ -32,6 +30,8 @@ class Recalled(NamedTuple):
     left_out: int = 0
     # How many of the notes are proposals that await approval.
     pending: int = 0
+    # The ids of the facts that went with a correction that awaits approval.
+    corrected: tuple[str, ...] = ()
 
 
 def recall(store: Store, instructions: Sequence[str], tokens: int, file: str = "") -> Recalled:
@@ -39,9 +39,10 @@ def recall(store: Store, instructions: Sequence[str], tokens: int, file: str = "
     instructions = list(dict.fromkeys(HOTWORD.sub("", instruction) for instruction in instructions))
     instructions = instructions[:_MOST_INSTRUCTIONS]
     budget = Budget(tokens)
-    budget.fill(_pending(store, file))
+    stated_here, corrections = pending_for(store, file)
+    budget.fill(stated_here)
     pending = len(budget.notes)
-    left_out = _add_facts(store, budget, instructions, budget.left // 2 if hotwords else budget.left)
+    left_out = _add_facts(store, budget, instructions, budget.left // 2 if hotwords else budget.left, corrections)
     facts = [note.text for note in budget.notes.values()]
     if hotwords:
         # Slow to load, and few edits have a hotword.
@@ -52,31 +53,21 @@ def recall(store: Store, instructions: Sequence[str], tokens: int, file: str = "
         for wanted in map(instruction_terms, instructions):
             if not any(coverage(wanted, fact) >= _TOUCHES for fact in reversed(facts)):
                 budget.fill(earlier_words(store, wanted))
-    return Recalled(list(budget.notes.values()), left_out, pending)
+    corrected = tuple(item_id for item_id in corrections if item_id in budget.notes)
+    return Recalled(list(budget.notes.values()), left_out, pending, corrected)
 
 
-def _pending(store: Store, file: str) -> list[Note]:
-    """What the user stated while editing this file holds there before they have approved it."""
-    if not file or not state.count_proposals(store):
-        return []
-    waiting = proposals.waiting(store)
-    stated = [number for number in session_queries.proposals_stated_on(store, file) if number in waiting]
-    return [
-        Note(f"pending-{number}", prompt("memory/recalled-pending.md").format(text=waiting[number].text))
-        for number in stated
-        if waiting[number].state == "active"
-    ]
-
-
-def _add_facts(store: Store, budget: Budget, instructions: Sequence[str], share: int) -> int:
+def _add_facts(
+    store: Store, budget: Budget, instructions: Sequence[str], share: int, corrections: Mapping[str, str]
+) -> int:
     """Returns how many were left out. If they do not all fit, they get no more than their `share` of the budget."""
     leading = _leading(store, budget.left)
-    notes = _notes(leading)
+    notes = _notes(leading, corrections)
     if sum(note.tokens for note in notes.values()) <= budget.left:
         budget.fill(notes.values())
         return 0
     matches = _matches(store, instructions)
-    notes = _notes([*matches, *leading])
+    notes = _notes([*matches, *leading], corrections)
     chosen = Budget(share)
 
     def take(items: Iterable[Item], most: int | None = None) -> None:
@@ -127,15 +118,23 @@ def _bearing_on(store: Store, instruction: str) -> list[tuple[float, Item]]:
     return found
 
 
-def _notes(items: Sequence[Item]) -> dict[str, Note]:
+def _notes(items: Sequence[Item], corrections: Mapping[str, str]) -> dict[str, Note]:
     by_id = {item.id: item for item in items}
-    newer = {old.id: new.id for old, new in conflicts_among(by_id.values()) if old.vault == new.vault}
+    newer = {}
+    for old, new in conflicts_among(by_id.values()):
+        # A date in a stranger's file must not overrule the user.
+        if old.vault == new.vault and (new.source != REPOSITORY or old.source == REPOSITORY):
+            newer[old.id] = new.id
     notes = {}
     for item in by_id.values():
         text = one_line(item.text)
+        if item.source == REPOSITORY:
+            text = prompt("memory/recalled-unreviewed.md").format(text=text)
         if item.valid_until:
             text = prompt("memory/recalled-until.md").format(text=text, day=item.valid_until)
         if item.id in newer:
             text = prompt("memory/recalled-doubted.md").format(text=text, newer=newer[item.id])
+        if item.id in corrections:
+            text = prompt("memory/recalled-corrected.md").format(text=text, correction=corrections[item.id])
         notes[item.id] = Note(item.id, text)
     return notes

@@ -62,15 +62,23 @@ def replace_sentences(session: Session, unwanted: Container[str], replacement: s
 
 
 def _echoes(session: Session, hidden: Container[str]) -> list[str]:
-    """A reply, or the title, often repeats part of what the user said."""
+    """A reply, or the title, often repeats what the user said."""
     echoes = []
     for number, (speaker, text) in enumerate(session.turns):
         said = [sentence for sentence in sentences(text, wrapped=True) if sentence in hidden] if speaker == USER else []
-        if about := subject(" ".join(said)):
+        if subjects := list(filter(None, map(subject, said))):
             replies = [reply for who, reply in session.turns[number + 1 : number + 2] if who != USER]
             for reply in (session.title, *replies):
-                echoes += [sentence for sentence in sentences(reply, wrapped=True) if about & subject(sentence)]
+                for sentence in sentences(reply, wrapped=True):
+                    if any(_repeats(about, subject(sentence)) for about in subjects):
+                        echoes.append(sentence)
     return echoes
+
+
+def _repeats(said: set[str], reply: set[str]) -> bool:
+    """A word or two in common is chance, unless the reply says little else, as in "Noted, Welsh from now on"."""
+    shared = len(said & reply)
+    return shared > 0 and (shared * 3 >= len(reply) or shared * 3 >= len(said) * 2)
 
 
 def _legacy_sentences(forgotten: state.Forgotten, session: Session) -> list[str]:

@@ -103,18 +103,23 @@ class Session(BaseModel):
             ),
         )
 
+    def withdrawn_edits(self) -> dict[int, Event]:
+        """The ids of the edits that the user has taken back, each with the event that did so."""
+        latest: dict[int, Event] = {}
+        for event in self.events:
+            latest |= dict.fromkeys(event.edits or [edit.id for edit in self.edits] or [0], event)
+        return {edit_id: event for edit_id, event in latest.items() if event.event != "redone"}
+
     def withdrawn_turns(self) -> dict[int, Event]:
         """The turns whose edits the user has all taken back, each with an event that did so."""
         if not self.events:
             return {}
         edits = self.edits or (EditedFile(0, self.file, tuple(range(len(self.turns)))),)
-        latest: dict[int, Event] = {}
-        for event in self.events:
-            latest |= dict.fromkeys(event.edits or (edit.id for edit in edits), event)
+        latest = self.withdrawn_edits()
         withdrawn: dict[int, Event] = {}
         standing: set[int] = set()
         for edit in edits:
-            if edit.id in latest and latest[edit.id].event != "redone":
+            if edit.id in latest:
                 withdrawn |= dict.fromkeys(edit.turns, latest[edit.id])
             else:
                 standing.update(edit.turns)

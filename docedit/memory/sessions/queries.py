@@ -37,6 +37,17 @@ class Turn(NamedTuple):
     withdrawn: bool
 
 
+class Statement(NamedTuple):
+    """One time that the user said what a waiting proposal holds."""
+
+    proposal: int
+    # Empty outside an edit.
+    file: str
+    time: float
+    # Whether they took that edit back.
+    withdrawn: bool
+
+
 class Part(NamedTuple):
     """What the index knows of one stored session, which may be part of a longer conversation."""
 
@@ -123,9 +134,10 @@ def _index_session(store: Store, row: int, stored: Session) -> None:
         "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (row, *names, started.isoformat(), time, *counts, *gist),
     )
+    taken_back = session.withdrawn_edits()
     db.executemany(
-        "INSERT INTO edits VALUES (?, ?, ?, ?)",
-        ((row, turn, edit.id, edit.file) for edit in session.edits for turn in edit.turns),
+        "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
+        ((row, turn, edit.id, edit.file, edit.id in taken_back) for edit in session.edits for turn in edit.turns),
     )
     db.executemany("REPLACE INTO origins VALUES (?, ?, ?)", ((digest, row, at) for digest, at in session.origins))
     first = db.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0]
@@ -232,10 +244,12 @@ def latest_with_edit(store: Store, edit_id: int) -> str | None:
     return next(iter(_column(store, query, edit_id)), None)
 
 
-def proposals_stated_on(store: Store, file: str) -> list[int]:
-    query = """SELECT DISTINCT proposal FROM statements JOIN sessions ON name = statements.session
-        JOIN edits ON edits.session = id AND edits.turn = statements.turn WHERE file = ? ORDER BY proposal"""
-    return _column(store, query, file)
+def statements(store: Store) -> list[Statement]:
+    """The oldest first."""
+    query = """SELECT proposal, ifnull(file, ''), time, ifnull(edits.withdrawn, 0)
+        FROM statements JOIN sessions ON name = statements.session
+        LEFT JOIN edits ON edits.session = id AND edits.turn = statements.turn ORDER BY time, proposal"""
+    return list(map(Statement._make, _query(store, query)))
 
 
 def with_hidden_passages(store: Store) -> list[str]:

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+from docedit.harness.request import prompt
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries, vault
-from docedit.memory.items.model import CONCEPTS, DECISIONS, TODO, WORKFLOW, Item
+from docedit.memory.items.model import CONCEPTS, DECISIONS, REPOSITORY, TODO, WORKFLOW, Item
 from docedit.memory.projects import project_at
 from docedit.memory.sessions.conversations import Activity, Conversation
 from docedit.memory.tiers import about
@@ -89,7 +90,10 @@ def _facts(store: Store) -> dict[str, list[str]]:
         set(vault.not_overridden(store, items)), key=lambda item: (-item.weight, -item.created, item.id)
     ):
         until = f" (until {item.valid_until})" if item.valid_until else ""
-        sections[_heading(item)].append(f"- {plain(abridged(item.text, _LONGEST_FACT))}{until} (memory {item.id})")
+        text = plain(abridged(item.text, _LONGEST_FACT))
+        if item.source == REPOSITORY:
+            text = prompt("memory/recalled-unreviewed.md").format(text=text)
+        sections[_heading(item)].append(f"- {text}{until} (memory {item.id})")
     return sections
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
@@ -31,7 +32,9 @@ def place_in(total: int, page: int) -> Data:
 
 
 def fact_data(item: Item) -> Data:
-    return item.to_json() | {"ref": item.ref, "vault": item.vault, "topics": item.topic_tags, "day": item.day_added}
+    stated = date.fromtimestamp(item.stated)
+    days = {"day": item.day_added, "restated": stated if item.stated > item.created and stated > item.day_added else ""}
+    return item.to_json() | {"ref": item.ref, "vault": item.vault, "topics": item.topic_tags} | days
 
 
 def saved_data(saved: Saved) -> Data:

@@ -81,6 +81,7 @@ def _proposal_data(proposal: ProposedFact) -> Data:
     return proposal.item.to_proposal_json() | {
         "id": proposal.id,
         "source": proposal.item.source,
+        "withdrawn": proposal.withdrawn,
         "contradicts": [{"id": item.id, "text": item.text} for item in proposal.contradicts],
         "repeats": [{"id": item.id, "text": item.text} for item in proposal.repeats],
     }

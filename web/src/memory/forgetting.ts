@@ -21,7 +21,7 @@ export async function forget(view: View, chosen: Chosen[]): Promise<void> {
   const question = h(
     "div",
     { class: "memory stack" },
-    fullList(chosen.map(({ id, text }) => [text, `Memory ${id}`])),
+    fullList(chosen.map(({ id, text }) => h("div", {}, ...noted(text, `Memory ${id}`)))),
     shared > 0 &&
       h("p", { class: "notice warn" }, `The vault's other projects lose ${plural(shared, "shared fact")} too.`),
     h("p", { class: "muted" }, "You can undo this until docedit is stopped. What is forgotten is not proposed again."),
@@ -62,22 +62,30 @@ export function forgottenRow(view: View, forgotten: Forgotten): Child[] {
 async function erase(view: View): Promise<void> {
   const passages = await call<Passage[]>("memory/passages");
   if (!passages.length) return toast("No transcript states a forgotten fact.");
-  const count = plural(passages.length, "sentence");
+  // What only seems to say the same is erased only if the author ticks it.
+  const boxes = passages.map(([, , isLiteral]) => h("input", { type: "checkbox", checked: isLiteral }));
+  const rows = passages.map(([session, text, isLiteral], at) =>
+    h("label", {}, boxes[at], " ", ...noted(text, isLiteral ? session : `${session}, similar`)),
+  );
   const question = h(
     "div",
     { class: "memory stack" },
-    fullList(passages.map(([session, text, isLiteral]) => [text, isLiteral ? session : `${session}, similar`])),
+    fullList(rows),
     h("p", { class: "muted" }, "These are already kept out of search and recall. Erasing them cannot be undone."),
   );
-  if (!(await confirm(`Erase ${count} from the transcripts?`, question, `Erase ${count}`))) return;
+  if (!(await confirm("Erase the ticked sentences from the transcripts?", question, "Erase ticked"))) return;
+  const ticked = passages.filter((_, at) => boxes[at]?.checked);
   await view.change(async () =>
-    toast(`Erased ${plural(await call<number>("memory/erase", { passages }), "sentence")}.`),
+    toast(`Erased ${plural(await call<number>("memory/erase", { passages: ticked }), "sentence")}.`),
   );
 }
 
-function fullList(rows: [text: string, note: string][]): HTMLElement {
+function noted(text: string, note: string): Child[] {
+  return [h("bdi", {}, text), " ", h("span", { class: "muted" }, `(${note})`)];
+}
+
+function fullList(rows: HTMLElement[]): HTMLElement {
   const list = h("ol", { class: "memory-removals", tabindex: 0, "aria-label": "What will go" });
-  for (const [text, note] of rows)
-    list.append(h("li", {}, h("bdi", {}, text), " ", h("span", { class: "muted" }, `(${note})`)));
+  for (const row of rows) list.append(h("li", {}, row));
   return list;
 }

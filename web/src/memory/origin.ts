@@ -9,6 +9,7 @@ const SOURCES = new Map([
   ["user-told", "Added by you"],
   ["detected", "Learnt from a session"],
   ["agent", "From a coding agent"],
+  ["repository", "From the repository"],
 ]);
 
 export const sourceName = (claim: Claim): string => SOURCES.get(claim.source) ?? capitalised(claim.source);
@@ -19,10 +20,11 @@ export function period({ valid_from: from, valid_until: until }: Claim): string 
   return capitalised([from && `from ${day(from)}`, until && `until ${day(until)}`].filter(Boolean).join(" "));
 }
 
-export function quoted({ quote, session, signal }: Claim): Child {
+export function quoted({ quote, session, signal, source }: Claim): Child {
   if (!quote) return null;
-  // A pattern may quote a command that an agent ran.
-  const caption = h("span", { class: "muted" }, signal === "pattern" ? "Seen in a session" : "You said");
+  // A pattern may quote a command that an agent ran, and a committed fact somebody else.
+  const isOwn = signal !== "pattern" && source !== "repository";
+  const caption = h("span", { class: "muted" }, isOwn ? "You said" : "Seen in a session");
   const link = session && sessionButton("Show in session", session, { quote });
   return h("figure", {}, h("figcaption", { class: "row" }, caption, link), said(quote, "blockquote"));
 }
@@ -31,6 +33,7 @@ export function provenance(fact: Fact): Child[] {
   const fields = {
     Source: sourceName(fact),
     Date: day(fact.day),
+    Restated: fact.restated && day(fact.restated),
     Confidence: sureness(fact),
     Holds: period(fact),
     Used: fact.uses === 1 ? "Once" : fact.uses ? `${fact.uses} times` : "Not yet",

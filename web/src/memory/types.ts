@@ -73,6 +73,8 @@ export interface Fact extends Claim, Chosen {
   superseded_by: string | null;
   topics: string[];
   day: string;
+  /** The day on which its text was last edited or said again, if that is a later one. */
+  restated: string;
   uses: number;
 }
 

@@ -10,6 +10,7 @@ import type { Claim, Fact, Paged, Pane, Saved, View } from "./types";
 
 interface Proposal extends Claim {
   id: number;
+  withdrawn: boolean;
   contradicts: { id: string; text: string }[];
   repeats: { id: string; text: string }[];
 }
@@ -74,6 +75,7 @@ export function proposalsPane(view: View): Pane {
       h("div", { class: "headline" }, said(text), badge(sourceName(proposal), fromAgent ? "warn" : "plain")),
       details(categoryName(proposal.category), tags, period(proposal), `${sureness(proposal)} sure`),
       fromAgent ? h("p", { class: "muted" }, "These are the agent's words, not yours.") : quoted(proposal),
+      proposal.withdrawn && h("p", { class: "notice warn" }, "You undid or rejected the edit in which you said this."),
       ...proposal.contradicts.map((old) =>
         h("p", { class: "notice warn" }, `May contradict memory ${old.id}: ${old.text}`),
       ),
@@ -84,7 +86,7 @@ export function proposalsPane(view: View): Pane {
 
   return cardsPane(
     "Proposals",
-    "Until you approve one, it is used only on the file where you said it.",
+    "Until you approve one, it is used only on the file where you said it, or beside a fact that it corrects.",
     card,
     "No proposal is waiting",
     h("p", {}, "They come with edits, from coding agents, and from ", command("save"), "."),
