@@ -66,9 +66,11 @@ def _has_piece(item: Item, item_words: list[str], phrase: str, word: str) -> boo
         return bool(written.strip()) and written.casefold() in item.text.casefold()
     if phrase or len(wanted) > 1 or wanted[0].isdecimal() or is_unspaced(wanted[0]):
         return has_phrase(item_words, wanted)
-    return any(found.startswith(wanted[0]) for found in item_words)
+    # A plural also finds its singular, if that is too long to be another word, as "new" is for "news".
+    singular = wanted[0].removesuffix("s")
+    return any(found.startswith(wanted[0]) or (found == singular and len(found) > 3) for found in item_words)
 
 
 def _words_as_written(text: str) -> list[str]:
-    """Unlike ranked search, this takes no ending off and spells no contraction out, so it finds no other word."""
+    """Unlike ranked search, this spells no contraction out, so that "can't" does not find "not"."""
     return find_words(unicodedata.normalize("NFKC", text).casefold())
