@@ -68,9 +68,7 @@ def add(store: Store, item: Item) -> Saved:
     item = item._replace(text=redact(item.text), tags=tuple(map(redact, item.tags)))
     if known := duplicate_of(store, item):
         queries.reinforce(store, known)
-        queries.note_approval(store, known, item.stated or store.now)
-        if not item.stated and contradicted_by(store, known):
-            _restate(store, known)
+        _restate(store, known, item.stated or store.now)
         return _saved(store, known, is_new=False)
     try:
         stored = files.create(store, item)
@@ -121,8 +119,8 @@ def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
         files.write(holder, item.file, redact(after))
     revised = files.reread(holder, item)
     if identity(revised.text) != identity(item.text):
-        _restate(holder, revised)
         _drop_verdicts(store, revised)
+        _restate(store, files.reread(holder, revised), store.now)
         welcome_back(holder, [revised.text])
     return _saved(store, revised, is_new=True)
 
@@ -206,10 +204,12 @@ def _saved(store: Store, item: Item, *, is_new: bool) -> Saved:
     return Saved(item, is_new, contradicted_by(store, item), repeated_by(holder, item) if is_new else [])
 
 
-def _restate(store: Store, item: Item) -> None:
-    """The file says when, so that a team's other clones agree on which of two facts is the new one."""
-    files.set_fields(store, item, stated=iso_time(store.now))
-    queries.note_approval(store, item, store.now)
+def _restate(store: Store, item: Item, moment: float) -> None:
+    holder = vault.holder(store, item.vault)
+    if contradicted_by(store, item):
+        # The file says when, so that a team's other clones agree on which of the two is the new one.
+        files.set_fields(holder, item, stated=iso_time(moment))
+    queries.note_approval(holder, item, moment)
 
 
 def _drop_verdicts(store: Store, item: Item) -> None:
