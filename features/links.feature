@@ -77,3 +77,97 @@ Feature: Links are checked, and follow what moves
     And "faq.md" is as I left it
     And the output says "The link at faq.md:3 to setup.md#install is not followed"
     And the output does not say "leads nowhere"
+
+  Scenario: Every command judges a link by the site's own rules
+    Given a file "mkdocs.yml":
+      """
+      docs_dir: .
+      """
+    And a file "menu.md":
+      """
+      # Menu
+
+      Start here.
+
+      ## Café
+
+      ## Notes
+
+      ## Notes
+      """
+    And the model replaces "here." with "at [a](#cafe), [b](#notes_1) or [c](#notes-1)."
+    When I run `docedit process menu.md -i "link them"`
+    Then the output says "A link to #notes-1 leads nowhere"
+    And the output does not say "A link to #cafe"
+    And the output does not say "A link to #notes_1"
+    When I run `docedit check faq.md menu.md`
+    Then the output says "A link to #notes-1 leads nowhere"
+    And the output does not say "A link to #cafe"
+    When I run `docedit links menu.md`
+    Then the output says "menu.md:3: #notes-1: this page has no such heading or id"
+    And the output says "1 broken link in 1 file."
+
+  Scenario: A strict run writes no broken link, unless I force it
+    Given the model replaces "Set them" with "[Set them](faq.md#proxies)"
+    When I run `docedit process setup.md -i "link to faq.md#proxies" --strict`
+    Then the exit status is 1
+    And the output says "A link to faq.md#proxies leads nowhere"
+    And "setup.md" is as I left it
+    When I run the command that it suggests with "--force"
+    Then "setup.md" contains "(faq.md#proxies)"
+
+  Scenario: A strict run renames a heading only if all its links can follow
+    Given the model replaces "## Install" with "## Installing"
+    And the model then replaces "## Install" with "## Installing"
+    When I run `docedit process setup.md -i "rename it" --strict`
+    Then the exit status is 1
+    And the output says "The link at faq.md:3 to setup.md#install is not followed"
+    And "setup.md" is as I left it
+    When I run `docedit process setup.md -i "rename it" --strict --with faq.md`
+    Then the exit status is 0
+    And "faq.md" contains "(setup.md#installing)"
+
+  Scenario: Links follow a renamed heading that I suggested by hand
+    Given I change "## Install" to "## {~~Install~>Installing~~}" in "setup.md"
+    When I run `docedit links --check .`
+    Then the exit status is 0
+    When I run `docedit accept setup.md --all`
+    Then "setup.md" contains "[install](#installing)"
+    And the output says "The link at faq.md:3 to setup.md#install is not followed"
+    When I run `docedit undo setup.md`
+    Then "setup.md" is as I left it
+
+  Scenario: A link in an open suggestion follows its page
+    Given I change "setup.md#install" to "{~~setup.md#install~>setup.md#proxies~~}" in "faq.md"
+    When I run `docedit move setup.md guide/`
+    Then "faq.md" contains "({~~guide/setup.md#install~>guide/setup.md#proxies~~})"
+
+  Scenario: Undoing a move names the links that I wrote since
+    Given I have run `docedit move setup.md start.md`
+    And a file "index.md":
+      """
+      Read [this](start.md#proxies).
+      """
+    When I run `docedit undo start.md`
+    Then the output says "The link at index.md:1 to start.md#proxies is not followed"
+    And the output says "it should be setup.md#proxies"
+    And the output does not say "The link at faq.md"
+
+  Scenario: A check of my own edit finds the links that it broke in other pages
+    Given a file "old.md":
+      """
+      # Setup
+
+      ## Install
+      """
+    And a file "setup.md":
+      """
+      # Setup
+
+      ## Installing
+      """
+    When I run `docedit check old.md setup.md`
+    Then the exit status is 0
+    And the output says "warning: The link at faq.md:3 to setup.md#install leads nowhere"
+    When I run `docedit check old.md setup.md --strict`
+    Then the exit status is 1

@@ -1,4 +1,7 @@
-"""Private. What is wrong with a document, and what a revision made wrong that was not before."""
+"""Private. What is wrong with a document, and what a revision made wrong that was not before.
+
+Links are judged in `links.check`, which knows the site.
+"""
 
 import re
 from collections import Counter
@@ -10,7 +13,6 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.fences import open_comments, open_fences
 from docedit.checks.front_matter import broken_data, lost_front_matter
 from docedit.checks.imports import missing_imports
-from docedit.checks.links import broken_links
 from docedit.checks.pairs import unpaired_inline_marks, unpaired_tags
 from docedit.checks.placeholders import placeholders
 from docedit.checks.revision import Revision
@@ -37,7 +39,6 @@ _MARKDOWN_CHECKS = (
     _Check(unpaired_tags, r"[<>]|:::|///|\{[{%]|[%}]\}"),
     _Check(unpaired_inline_marks, r"[*_~`$%\[\]{}]"),
     _Check(missing_imports, "import |export |from "),
-    _Check(broken_links, r"[#\]]|==|--|id=|name=|\)="),
     _Check(ragged_rows, r"\|"),
 )
 

@@ -1,27 +1,25 @@
-"""The links of a page that lead nowhere."""
+"""The links of a page that lead nowhere, and those that another tool's edit has broken."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
+from docedit.checks import Revision
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
-from docedit.links.address import Link, name_key
-from docedit.links.page import Page
-from docedit.links.site import Site, Target
+from docedit.links.check import broken_links, fault, has_new_links, newly_broken
+from docedit.links.follow import Follower, Shift
+from docedit.links.revision import PageRevision, PageVersion
+from docedit.links.site import Site
 from docedit.markdown.document import Document
+from docedit.merger.problems import Problem
+from docedit.merger.validate import BROKEN_LINK, as_problem
+from docedit.project.folder import find_project
 from docedit.project.index import LinkIndex
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
-
-Kind = Literal["missing file", "missing anchor", "undefined reference"]
-
-# In a longer list of ids, seeking the one that was meant would take longer than the check.
-_MOST_COMPARED = 300
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class BrokenLink:
     # Of the address, in the file's plain text: without a BOM, and with line feeds.
     span: Span
     address: str
-    kind: Kind
+    kind: str
     message: str
 
     def to_json(self) -> dict[str, object]:
@@ -51,55 +49,56 @@ def check_links(
             site, name = site_of(index_in(real.parent)), real.as_posix()
             # The index tells which pages need to be read.
             page = site.page(name)
-            if page is None or any(_fault(site, name, link) for link in page.links):
-                broken += broken_links(site, path, Document(texts.read(path), path.suffix))
+            if page is None or any(fault(site, name, link) for link in page.links):
+                broken += broken_in(site, path, Document(texts.read(path), path.suffix))
         except DoceditError as error:
             faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")
     return broken, faults
 
 
-def broken_links(site: Site, path: Path, document: Document) -> Iterator[BrokenLink]:
+def broken_in(site: Site, path: Path, document: Document) -> Iterator[BrokenLink]:
     """`document` stands in for the page at `path`."""
-    name, page = real_path(path).as_posix(), Page.of(document)
-    site = site.with_pages({name: page})
-    for link in page.links:
-        if fault := _fault(site, name, link):
-            yield BrokenLink(path, link.line, document.span_from_clean(link.span), link.address, *fault)
+    for found in broken_links(site, real_path(path).as_posix(), document):
+        yield BrokenLink(
+            path, document.lines.number(found.span.start), found.span, found.subject, found.code, found.message
+        )
 
 
-def _fault(site: Site, source: str, link: Link) -> tuple[Kind, str] | None:
-    generator = site.generator(source)
-    if link.kind == "undefined":
-        return None if generator.shares_references else ("undefined reference", "its label is not defined")
-    target = site.resolve(source, link)
-    if target is None or not target.missing:
-        return None
-    # Elsewhere, double brackets may be plain text.
-    if link.kind == "wiki" and generator.name not in ("obsidian", "unknown"):
-        return None
-    if target.missing == "file":
-        return "missing file", f"there is no file {_shown(site, target.path)}"
-    # In Sphinx it may be an object of a program, a term of the glossary or a label of another site.
-    if generator.name == "sphinx" and not link.parts.path and re.search("[.: ]", link.parts.fragment):
-        return None
-    if link.kind == "label":
-        return "missing anchor", "no Markdown page has that label"
-    page = site.page(target.path)
-    if page and page.inclusions:
-        return None
-    where = "this page" if target.path == source else _shown(site, target.path)
-    return "missing anchor", f"{where} has no such heading or id{_suggestion(site, link, target)}"
+def broken_by(revisions: Iterable[tuple[Path, Revision]]) -> dict[Path, list[Problem]]:
+    """The links that an edit which is already made has broken, by the real path of the changed page at fault."""
+    by_project: dict[Path, list[PageRevision]] = defaultdict(list)
+    for path, revision in revisions:
+        if revision.new.markdown:
+            name, old, new = real_path(path).as_posix(), revision.old, revision.new
+            before = PageVersion(name, old) if old.text else None
+            after = PageVersion(name, new) if new.text or path.exists() else None
+            by_project[find_project(path)].append(PageRevision(before, after, old.source.to_raw(revision.changes)))
+    found = defaultdict(list)
+    for project, pages in by_project.items():
+        for name, problem in _broken_in_project(LinkIndex(project, is_kept=False), Shift(pages)):
+            found[Path(name)].append(problem)
+    return found
 
 
-def _suggestion(site: Site, link: Link, target: Target) -> str:
-    page = site.page(target.path)
-    # The words of a hidden or ignored page are not given out.
-    if page is None or len(page.anchors) > _MOST_COMPARED or target.path not in site.named(name_key(target.path)):
-        return ""
-    style = "obsidian" if link.kind == "wiki" else site.generator(target.path).id_styles[0]
-    ids = [page.id_of(anchor, style) for anchor in range(len(page.anchors))]
-    return "".join(f"; did you mean #{id}?" for id in get_close_matches(link.decoded(link.parts.fragment), ids, n=1))
-
-
-def _shown(site: Site, path: str) -> str:
-    return path.removeprefix(site.root + "/")
+def _broken_in_project(index: LinkIndex, shift: Shift) -> Iterator[tuple[str, Problem]]:
+    if not shift.disturbed and not any(map(has_new_links, shift.revisions)):
+        return
+    try:
+        site = index.site()
+    except DoceditError as error:
+        first = min(shift.old_pages | shift.new_pages)
+        yield first, Problem("links not checked", f"links were not checked: {error}", "warning")
+        return
+    follower = Follower(site, shift)
+    for version, diagnostic in newly_broken(follower.before, follower.after, shift.revisions):
+        yield version.path, as_problem(version.document, diagnostic)
+    for source in index.linking(site, follower.names()):
+        page = None if source in shift.new_pages else follower.after.page(source)
+        for link in page.links if page else ():
+            if (
+                fault(follower.after, source, link)
+                and (old := follower.before.resolve(source, link))
+                and not old.missing
+            ):
+                place = f"{source.removeprefix(index.root + '/')}:{link.line}"
+                yield old.path, Problem(BROKEN_LINK, f"the link at {place} to {link.address} leads nowhere", "warning")

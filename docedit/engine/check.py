@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from docedit.checks import Revision
 from docedit.checks.losses import citable
+from docedit.engine.broken_links import broken_by
 from docedit.engine.log import LogEntry
 from docedit.errors import UsageError
 from docedit.markdown.document import Document
 from docedit.merger.losses import LOSS_KINDS, Edited, loss_warnings
 from docedit.merger.problems import Problem
-from docedit.merger.validate import new_damage
+from docedit.merger.validate import BROKEN_LINK, new_damage
 from docedit.project.files import files_in, is_markdown, tracked_files
 from docedit.project.git import changed_texts, is_merging, repository
 from docedit.storage.files import read_text, real_path
@@ -102,11 +103,12 @@ def check_versions(
     revisions = [_revision(Document(old, path.suffix), Document(new, path.suffix)) for path, old, new in files]
     sent = {key for source in sources for key in citable(source)}
     losses = loss_warnings([Edited(revision) for revision in revisions], instruction, sent)
+    links = broken_by(zip((file.path for file in files), revisions, strict=True))
     findings = []
     for index, (file, revision) in enumerate(zip(files, revisions, strict=True)):
-        damage = new_damage(revision.old, revision.new, revision.changes) if file.new else []
-        for problem in (*damage, *losses.get(index, ())):
-            if problem.severity == "refusal" or (strict and problem.kind in LOSS_KINDS):
+        damage = new_damage(revision.old, revision.new, revision.changes, links=False) if file.new else []
+        for problem in (*damage, *links.get(real_path(file.path), ()), *losses.get(index, ())):
+            if problem.severity == "refusal" or (strict and problem.kind in (*LOSS_KINDS, BROKEN_LINK)):
                 problem = replace(problem, severity="error")
             # A new page has no old text to take its facts from.
             if problem.kind not in _ONLY_FOR_REPLIES and (file.old or problem.kind != "unsourced"):

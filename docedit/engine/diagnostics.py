@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from docedit.checks import Diagnostic, diagnose
-from docedit.engine.broken_links import broken_links
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.outcome import Outcome
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.history.edits import FileEdit
+from docedit.links.check import broken_links, broken_links_within
 from docedit.links.site import Site
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem, excerpt
@@ -33,21 +33,18 @@ def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
         diagnostics += (Diagnostic("suggestion", _describe(suggestion), mark.span) for mark in suggestion.marks)
     for half in document.half_typed:
         diagnostics.append(Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", half.span))
+    path = real_path(found.path).as_posix()
+    is_mkdocs = site is not None and site.generator(path).name == "mkdocs"
     for check in diagnose(document):
-        if not (site and _site_knows_better(site, found.path, check)):
+        # In MkDocs, `:::` names an object to document, and is never closed.
+        if not (is_mkdocs and (check.code, check.subject) == ("half pair", ":")):
             # A fence that is left open reaches to the end of the text.
             line = document.lines.number(check.span.start)
             span = Span(check.span.start, min(check.span.end, document.lines.span(line, line).end))
             diagnostics.append(replace(check, message=f"{check.message[0].upper()}{check.message[1:]}.", span=span))
-    for link in broken_links(site, found.path, document) if site else ():
-        diagnostics.append(Diagnostic(link.kind, f"Broken link to {link.address}: {link.message}", link.span))
+    for link in broken_links(site, path, document) if site else broken_links_within(document):
+        diagnostics.append(replace(link, message=f"Broken link to {link.subject}: {link.message}"))
     return sorted(diagnostics, key=lambda diagnostic: diagnostic.span)
-
-
-def _site_knows_better(site: Site, path: Path, check: Diagnostic) -> bool:
-    """It knows its generator's ids. And in MkDocs, `:::` names an object to document, and is never closed."""
-    is_mkdocs = site.generator(real_path(path).as_posix()).name == "mkdocs"
-    return check.code == "broken link" or (is_mkdocs and (check.code, check.subject) == ("half pair", ":"))
 
 
 def _marker(marker: MarkerInfo) -> Diagnostic:

@@ -1,8 +1,9 @@
-"""Makes the links of a project follow an operation, whatever produced its edits."""
+"""Makes the links of a project follow an operation, whatever produced its edits, and names those that it breaks."""
 
 import mimetypes
+import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,22 +11,23 @@ from typing import NamedTuple
 from docedit.engine.followed_reverts import Causes, LinkRewrite, with_rewrites
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
-from docedit.links.address import URL_KINDS
+from docedit.links.address import Link
+from docedit.links.check import fault, has_new_links, newly_broken
 from docedit.links.follow import Follower, Shift, Stale
 from docedit.links.mentions import Mentions
-from docedit.links.page import link_keys
+from docedit.links.page import Page, link_keys
 from docedit.links.revision import PageRevision, PageVersion
-from docedit.links.site import Target
+from docedit.links.site import Form, Target
 from docedit.markdown.document import Document
 from docedit.merger.problems import Problem
+from docedit.merger.validate import as_problem
 from docedit.project.index import LinkIndex
 from docedit.storage.files import check_writable, real_path
-from docedit.text.changeset import Edit, Span
+from docedit.text.changeset import Edit
 from docedit.text.counting import plural
 
 PROBLEM_KIND = "link not followed"
 
-_UNTICKED = "you unticked its file"
 _MOST_NAMED = 100
 # In bytes: of one file that is no page, and of them all.
 _LARGEST_SEARCHED = 1_000_000
@@ -44,8 +46,14 @@ class Followed(NamedTuple):
     # The given edits in their order, with their links rewritten, and then one for each other page that changes.
     edits: tuple[FileEdit, ...]
     links: tuple[FollowedLink, ...] = ()
-    # A warning for each link that breaks and could not be rewritten.
+    # A warning for each link or mention that breaks, or may break, and could not be rewritten.
     problems: tuple[Problem, ...] = ()
+    # Those of the problems that name a link which surely breaks.
+    broken: tuple[Problem, ...] = ()
+
+
+# Why no link may be rewritten in a file, given by its real path. None if links may.
+Obstacle = Callable[[Path], str | None]
 
 
 def follow_links(
@@ -54,147 +62,229 @@ def follow_links(
     texts: Texts,
     may_edit: Callable[[Path], bool],
     withheld: Collection[Path] = (),
+    documents: Sequence[Document] = (),
 ) -> Followed:
     """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
 
     The files of `edits` are within reach, and another page is if `may_edit` says so of its real path. No link is
-    rewritten in a file that is `withheld`.
+    rewritten in a file that is `withheld`. A text that is among the `documents` is not parsed again.
 
     Nothing is written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links
     along. After a change is left out or amended, call this again with the edits as they were before links followed.
     """
-    is_one_file = sum(map(bool, edits)) == 1
-    try:
-        revisions = {number: _revision(edit) for number, edit in enumerate(edits) if edit}
-        shift = Shift(list(revisions.values()))
-        if not shift.disturbed and is_one_file and all(edit.old_path for edit in edits):
-            return Followed(tuple(edits))
-        return _Following(edits, revisions, shift, index, texts, withheld).run(may_edit)
-    except DoceditError as error:
-        return Followed(tuple(edits), (), (Problem(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
+    own, unticked = {real_path(edit.path) for edit in edits if edit}, set(map(real_path, withheld))
 
-
-def _revision(edit: FileEdit) -> PageRevision:
-    def version(path: Path | None, text: str) -> PageVersion | None:
-        return PageVersion(real_path(path).as_posix(), Document(text, path.suffix)) if path else None
-
-    return PageRevision(
-        version(edit.old_path, edit.before), version(edit.new_path, edit.after), edit.changes, edit.retitled
-    )
-
-
-class _Following:
-    def __init__(
-        self,
-        edits: Sequence[FileEdit],
-        revisions: dict[int, PageRevision],
-        shift: Shift,
-        index: LinkIndex,
-        texts: Texts,
-        withheld: Collection[Path],
-    ) -> None:
-        self._withheld = {real_path(path).as_posix() for path in withheld}
-        self._edits, self._revisions, self._shift = list(edits), revisions, shift
-        self._index, self._texts = index, texts
-        self._site = index.site(texts.buffers)
-        self._follower = Follower(self._site, shift)
-        self._mentions = Mentions(self._follower, shift)
-        self._causes = Causes([(edits[number], revision) for number, revision in revisions.items()])
-        # By the index of the file's edit.
-        self._rewrites: dict[int, list[LinkRewrite]] = defaultdict(list)
-        self._links: list[FollowedLink] = []
-        self._warnings: list[str] = []
-
-    def run(self, may_edit: Callable[[Path], bool]) -> Followed:
-        for number, revision in self._revisions.items():
-            if revision.new:
-                self._rewrite(number, revision.new, list(self._follower.in_edited_page(revision)))
-                self._name_mentions(revision.new.path)
-        names = self._shift.names() | self._mentions.link_keys
-        for path in self._index.linking(self._site, names):
-            if path not in self._shift.old_pages and path not in self._shift.new_pages:
-                self._follow_in_other_page(path, names, may_edit)
-        self._search_other_files()
-        warnings = self._warnings[:_MOST_NAMED]
-        if more := len(self._warnings) - len(warnings):
-            warnings.append(f"that goes for {plural(more, 'more link')}; `docedit links` lists those in pages")
-        problems = (Problem(PROBLEM_KIND, warning, "warning") for warning in warnings)
-        return Followed(with_rewrites(self._edits, self._rewrites), tuple(self._links), tuple(problems))
-
-    def _follow_in_other_page(self, path: str, names: set[str], may_edit: Callable[[Path], bool]) -> None:
-        def stale_in(version: PageVersion | None) -> list[Stale]:
-            page = version.page if version else self._site.page(path)
-            links = [link for link in page.links if not names.isdisjoint(link_keys(link, path))] if page else []
-            return list(self._follower.in_other_page(path, links))
-
-        self._name_mentions(path)
-        stale, file = stale_in(None), Path(path)
-        obstacle = self._obstacle(file, may_edit) if any(one.address for one in stale) else None
-        if obstacle or not any(one.address for one in stale):
-            for one in stale:
-                self._warn(path, one, obstacle)
-            return
-        # It may be among the edits with nothing to change. The index only finds a page: its text decides.
-        idle = (number for number, edit in enumerate(self._edits) if not edit and real_path(edit.path) == file)
-        number = next(idle, len(self._edits))
-        if number == len(self._edits):
-            self._edits.append(FileEdit.of(file, self._texts.read(file)))
-        version = PageVersion(path, Document(self._edits[number].after, file.suffix))
-        self._rewrite(number, version, stale_in(version))
-
-    def _obstacle(self, file: Path, may_edit: Callable[[Path], bool]) -> str | None:
-        if file.as_posix() in self._withheld:
-            return _UNTICKED
+    def obstacle(file: Path) -> str | None:
+        if file in unticked:
+            return "you unticked its file"
+        if file in own:
+            return None
         if not may_edit(file):
             return "its file is out of reach"
         try:
-            if not self._texts.is_open(file):
+            if not texts.is_open(file):
                 check_writable(file)
         except DoceditError:
             return "its file is read-only"
         return None
 
-    def _rewrite(self, number: int, version: PageVersion, stale: Sequence[Stale]) -> None:
-        edit, document = self._edits[number], version.document
+    return _follow(edits, index, texts, obstacle, documents)
+
+
+def name_broken_links(edits: Sequence[FileEdit], index: LinkIndex, texts: Texts) -> tuple[Problem, ...]:
+    """For edits that restore earlier text, as an undo does. Nothing is rewritten."""
+    return _follow(edits, index, texts, lambda _: "only the earlier text is restored", restores=True).problems
+
+
+def _follow(
+    edits: Sequence[FileEdit],
+    index: LinkIndex,
+    texts: Texts,
+    obstacle: Obstacle,
+    documents: Sequence[Document] = (),
+    restores: bool = False,
+) -> Followed:
+    parsed = {(document.source.raw, document.suffix): document for document in documents}
+    try:
+        revisions = {number: _revision(edit, parsed) for number, edit in enumerate(edits) if edit}
+        shift = Shift(list(revisions.values()))
+        is_new = (revision.old is None or has_new_links(revision) for revision in revisions.values())
+        if not shift.disturbed and not any(is_new):
+            return Followed(tuple(edits))
+        report = _Report(index.root)
+        following = _Following(shift, index, texts, report, restores)
+        followed = following.run(edits, revisions, obstacle)
+    except DoceditError as error:
+        return Followed(tuple(edits), (), (Problem(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
+    try:
+        if shift.disturbed and (outer := index.outer):
+            _Following(shift, outer, texts, report, restores).name_outside(index.root)
+    except DoceditError as error:
+        report.warn(f"links from the repository around this project were not checked: {error}")
+    return followed._replace(problems=report.problems(), broken=tuple(report.broken[:_MOST_NAMED]))
+
+
+def _revision(edit: FileEdit, parsed: Mapping[tuple[str, str], Document]) -> PageRevision:
+    suffix = edit.path.suffix
+    old = parsed.get((edit.before, suffix)) or Document(edit.before, suffix)
+
+    def version(path: Path | None, document: Document) -> PageVersion | None:
+        return PageVersion(real_path(path).as_posix(), document) if path else None
+
+    new_suffix = (edit.new_path or edit.path).suffix
+    new = old.revised(edit.after) if new_suffix == suffix else Document(edit.after, new_suffix)
+    return PageRevision(version(edit.old_path, old), version(edit.new_path, new), edit.changes, edit.retitled)
+
+
+class _Report:
+    def __init__(self, root: str) -> None:
+        self._root, self._problems = root, list[Problem]()
+        self.broken: list[Problem] = []
+
+    def add(self, problem: Problem, is_broken: bool) -> None:
+        self._problems.append(problem)
+        if is_broken:
+            self.broken.append(problem)
+
+    def warn(self, message: str, is_broken: bool = False) -> None:
+        self.add(Problem(PROBLEM_KIND, message, "warning"), is_broken)
+
+    def shown(self, path: str) -> str:
+        return posixpath.relpath(path, self._root)
+
+    def problems(self) -> tuple[Problem, ...]:
+        named = self._problems[:_MOST_NAMED]
+        if more := len(self._problems) - len(named):
+            message = f"that goes for {plural(more, 'more link')}; `docedit links` lists those in pages"
+            named.append(Problem(PROBLEM_KIND, message, "warning"))
+        return tuple(named)
+
+
+class _Following:
+    def __init__(self, shift: Shift, index: LinkIndex, texts: Texts, report: _Report, restores: bool) -> None:
+        self._shift, self._index, self._texts, self._report = shift, index, texts, report
+        self._site = index.site(texts.buffers)
+        self._follower = Follower(self._site, shift, restores)
+        self._mentions = Mentions(self._follower, shift)
+        self._names = self._follower.names() | self._mentions.link_keys
+
+    def run(self, given: Sequence[FileEdit], revisions: Mapping[int, PageRevision], obstacle: Obstacle) -> Followed:
+        edits = list(given)
+        causes = Causes([(edits[number], revision) for number, revision in revisions.items()])
+        # By the index of the file's edit.
+        rewrites: dict[int, list[LinkRewrite]] = defaultdict(list)
+        links: list[FollowedLink] = []
+
+        def rewrite(number: int, version: PageVersion, stale: Sequence[Stale]) -> None:
+            edit = edits[number]
+            for one, change in self._respellings(version, stale):
+                assert one.address
+                rewrites[number].append(LinkRewrite(change, causes.of(one, edit, change.span)))
+                links.append(FollowedLink(edit.new_path or edit.path, one.link.line, one.link.address, one.address))
+
+        stale_in = {number: self._stale_in_edited(revision) for number, revision in revisions.items()}
+        self._name_newly_broken(revisions, stale_in, real_path(edits[0].path).as_posix())
+        for number, revision in revisions.items():
+            if revision.new:
+                if self._may_rewrite(revision.new.path, stale_in[number], obstacle, real_path(edits[number].path)):
+                    rewrite(number, revision.new, stale_in[number])
+                self._name_mentions(revision.new.path)
+        # A page may be among the edits with nothing to change.
+        idle = {real_path(edit.path): number for number, edit in enumerate(edits) if not edit}
+        for path in self._other_pages():
+            self._name_mentions(path)
+            file = Path(path)
+            if self._may_rewrite(path, self._stale_in_other(path, self._site.page(path)), obstacle, file):
+                number = idle.get(file, len(edits))
+                if number == len(edits):
+                    edits.append(FileEdit.of(file, self._texts.read(file)))
+                # The index only finds a page: its text decides.
+                version = PageVersion(path, Document(edits[number].after, file.suffix))
+                rewrite(number, version, self._stale_in_other(path, version.page))
+        self._name_in_other_files(lambda _: True)
+        followed = with_rewrites(edits, rewrites)
+        return Followed((*followed[: len(given)], *filter(None, followed[len(given) :])), tuple(links))
+
+    def name_outside(self, project: str) -> None:
+        """Name the links that lead into `project` from the rest of the index's files."""
+
+        def is_outside(path: str) -> bool:
+            return not path.startswith(project + "/")
+
+        for path in filter(is_outside, self._other_pages()):
+            self._name_mentions(path)
+            for stale in self._stale_in_other(path, self._site.page(path)):
+                self._warn(path, stale, "its file is in another project")
+        self._name_in_other_files(is_outside)
+
+    def _other_pages(self) -> list[str]:
+        paths = self._index.linking(self._site, self._names) if self._names else []
+        return [path for path in paths if path not in self._shift.old_pages and path not in self._shift.new_pages]
+
+    def _stale_in_edited(self, revision: PageRevision) -> list[Stale]:
+        """A link that now leads nowhere, and has no new place to lead to, is left to the checker."""
+        if revision.new is None:
+            return []
+        after, path = self._follower.after, revision.new.path
+        return [one for one in self._follower.in_edited_page(revision) if one.new or not fault(after, path, one.link)]
+
+    def _stale_in_other(self, path: str, page: Page | None) -> list[Stale]:
+        links = [link for link in page.links if not self._names.isdisjoint(link_keys(link, path))] if page else []
+        return list(self._follower.in_other_page(path, links))
+
+    def _name_newly_broken(
+        self, revisions: Mapping[int, PageRevision], stale_in: Mapping[int, Sequence[Stale]], own: str
+    ) -> None:
+        known: set[tuple[str, Link]] = {
+            (new.path, one.link)
+            for number, stale in stale_in.items()
+            if (new := revisions[number].new)
+            for one in stale
+        }
+        for version, found in newly_broken(self._follower.before, self._follower.after, self._shift.revisions, known):
+            problem = as_problem(version.document, found)
+            self._report.add(
+                problem if version.path == own else problem.in_file(self._report.shown(version.path)), True
+            )
+
+    def _may_rewrite(self, path: str, stale: Sequence[Stale], obstacle: Obstacle, file: Path) -> bool:
+        """If not, the links are named."""
+        can_follow = any(one.address for one in stale)
+        reason = obstacle(file) if can_follow else None
+        if can_follow and reason is None:
+            return True
+        for one in stale:
+            self._warn(path, one, reason)
+        return False
+
+    def _respellings(self, version: PageVersion, stale: Sequence[Stale]) -> Iterator[tuple[Stale, Edit]]:
+        """Over the stored text. The links that cannot be rewritten are named."""
+        document, addresses, made = version.document, {one.link: one.address for one in stale}, set[Edit]()
         for one in stale:
             span = one.link.span
-            if one.new is None and self._merger_warns(version.path, one):
-                continue
             if one.address is None:
                 self._warn(version.path, one, None)
-            elif version.path in self._withheld:
-                self._warn(version.path, one, _UNTICKED)
             elif any(lock.overlaps(span) for lock in document.structure.locks):
                 self._warn(version.path, one, "it is locked")
             elif document.markers_near(document.span_from_clean(span)):
                 self._warn(version.path, one, "a marker stands in it")
-            else:
-                change = Edit(*version.raw_span(span), one.address)
-                self._rewrites[number].append(
-                    LinkRewrite(change, self._causes.of(one, edit, Span(change.start, change.end)))
-                )
-                self._links.append(
-                    FollowedLink(edit.new_path or edit.path, one.link.line, one.link.address, one.address)
-                )
-
-    def _merger_warns(self, path: str, stale: Stale) -> bool:
-        """It does of a link within one page that now leads nowhere at all."""
-        if stale.old.path != path or stale.link.kind not in URL_KINDS or stale.link.parts.path:
-            return False
-        now = self._follower.after.resolve(path, stale.link)
-        return bool(now and now.missing)
+            elif (edit := version.respelling(one.link, addresses)) is None:
+                self._warn(version.path, one, "an open suggestion stands in it")
+            elif edit not in made:
+                made.add(edit)
+                yield one, Edit(*version.raw_span(edit.span), edit.text)
 
     def _warn(self, path: str, stale: Stale, obstacle: str | None) -> None:
-        link = f"the link at {self._shown(path)}:{stale.link.line} to {stale.link.address}"
         if stale.new is None:
-            self._warnings.append(f"{link} leads to what is deleted; remove it, or point it elsewhere")
+            fate = "leads to what is deleted; remove it, or point it elsewhere"
         elif stale.is_doubtful:
-            place = self._place(stale.new)
-            self._warnings.append(f"{link} leads to what the site's build makes, which may now be in {place}; check it")
+            fate = f"leads to what the site's build makes, which may now be in {self._place(stale.new)}; check it"
         elif stale.address is None:
-            self._warnings.append(f"{link} cannot be written anew; point it to {self._place(stale.new)} by hand")
+            fate = f"cannot be written anew; point it to {self._place(stale.new)} by hand"
         else:
-            self._warnings.append(f"{link} is not followed, since {obstacle}; it should be {stale.address}")
+            fate = f"is not followed, since {obstacle}; it should be {stale.address}"
+        link = f"the link at {self._report.shown(path)}:{stale.link.line} to {stale.link.address}"
+        self._report.warn(f"{link} {fate}", is_broken=not stale.old.missing)
 
     def _name_mentions(self, path: str) -> None:
         page = self._follower.after.page(path)
@@ -202,20 +292,30 @@ class _Following:
             if not link.is_local and (target := self._mentions.stale_target(path, link.address)):
                 self._warn_of_mention(path, link.line, link.address, target)
 
-    def _search_other_files(self) -> None:
-        for path, text in self._other_texts() if self._mentions.words else ():
+    def _name_in_other_files(self, is_wanted: Callable[[str], bool]) -> None:
+        """In all that is no page, or cannot be read as one."""
+        if not self._shift.disturbed:
+            return
+        for link, real in self._site.symlinks.items():
+            if is_wanted(link) and self._shift.paths.get(real, real) != real:
+                shown = self._report.shown(link)
+                self._warn_by_hand(
+                    f"the symbolic link {shown} to {self._report.shown(real)}", Target(real, Form("name"))
+                )
+        for path, text in self._other_texts(is_wanted) if self._mentions.words else ():
             for line, written, target in self._mentions.in_text(path, text):
                 self._warn_of_mention(path, line, written, target)
+        for path, reason in self._index.unread.items():
+            if is_wanted(path) and path not in self._shift.old_pages and path not in self._site.changed:
+                self._report.warn(f"any links in {self._report.shown(path)} are not followed. {reason}")
 
-    def _other_texts(self) -> Iterator[tuple[str, str]]:
+    def _other_texts(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
         words = [word.encode("utf-8", "surrogateescape") for word in self._mentions.words]
         room = _MOST_SEARCHED
         # A navigation file is seldom deep in a project.
-        for path in sorted(self._index.other_files, key=lambda path: path.count("/")):
+        for path in sorted(filter(is_wanted, self._index.other_files), key=lambda path: path.count("/")):
             if room < 0:
-                self._warnings.append(
-                    f"mentions were sought in the first {_MOST_SEARCHED // 10**6} MB of other files only"
-                )
+                self._report.warn(f"mentions were sought in the first {_MOST_SEARCHED // 10**6} MB of other files only")
                 return
             if (mimetypes.guess_type(path)[0] or "").startswith(("image/", "audio/", "font/")):
                 continue
@@ -227,18 +327,18 @@ class _Following:
                     yield path, data.decode("utf-8", "replace")
 
     def _warn_of_mention(self, path: str, line: int, written: str, old: Target) -> None:
+        self._warn_by_hand(f"the mention at {self._report.shown(path)}:{line} of {written}", old)
+
+    def _warn_by_hand(self, subject: str, old: Target) -> None:
         new = self._shift.new_target(old)
         fate = f"is now {self._place(new)}" if new else "is deleted"
-        self._warnings.append(
-            f"the mention at {self._shown(path)}:{line} of {written} must be changed by hand: that {fate}"
-        )
+        self._report.warn(f"{subject} must be changed by hand: that {fate}")
 
     def _place(self, target: Target) -> str:
         site = self._follower.after
         page = site.page(target.path)
         if page is None or target.anchor is None:
-            return self._shown(target.path)
-        return f"{self._shown(target.path)}#{page.id_of(target.anchor, site.generator(target.path).id_styles[0])}"
-
-    def _shown(self, path: str) -> str:
-        return path.removeprefix(self._index.root + "/")
+            return self._report.shown(target.path)
+        return (
+            f"{self._report.shown(target.path)}#{page.id_of(target.anchor, site.generator(target.path).id_styles[0])}"
+        )

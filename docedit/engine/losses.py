@@ -7,6 +7,7 @@ from docedit.checks import Revision
 from docedit.checks.losses import citable
 from docedit.engine.changes import edits_of
 from docedit.engine.file_proposal import FileProposal
+from docedit.engine.linking import without_link_problems
 from docedit.engine.multifile.numbering import Numbering
 from docedit.markdown.tidy import removal
 from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
@@ -22,7 +23,8 @@ def with_losses(files: Sequence[FileProposal], strict: bool, is_explained: bool)
     """
     warnings = _warnings(files)
     guarded = []
-    for index, file in enumerate(files):
+    # A run that its losses stop is reported before its links are judged.
+    for index, file in enumerate(map(without_link_problems, files)):
         found = (_with_reason(files, problem) if is_explained else problem for problem in warnings.get(index, ()))
         losses = (replace(problem, severity="error") if strict else problem for problem in found)
         others = (problem for problem in file.problems if problem.kind not in LOSS_KINDS)

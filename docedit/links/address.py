@@ -6,6 +6,7 @@ import unicodedata
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from docedit.links.anchors import Reading
 from docedit.links.scan import LinkKind
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.text.changeset import Span
@@ -30,9 +31,14 @@ class Link(NamedTuple):
     line: int
     # Of the address, in the text without markers.
     start: int
+    reading: Reading = "both"
+    # Where a suggestion's signs interrupt the address: the stretches that it is made of.
+    pieces: tuple[Span, ...] = ()
 
     @property
     def span(self) -> Span:
+        if self.pieces:
+            return Span(self.start, self.pieces[-1].end)
         return Span(self.start, self.start + len(self.address))
 
     @property

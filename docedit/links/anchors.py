@@ -21,6 +21,8 @@ from docedit.text.regex import lazy_regex
 MystStyle = Literal["myst 1", "myst 2", "myst 3", "myst 4", "myst 5", "myst 6"]
 MYST_STYLES: tuple[MystStyle, ...] = get_args(MystStyle)
 IdStyle = Literal["github", "mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "obsidian"] | MystStyle
+# Whether a link or an anchor is there once the page's open suggestions are rejected, or accepted, or in both cases.
+Reading = Literal["both", "rejected", "accepted"]
 
 _BLOCK_ID = lazy_regex(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
 _DIRECTIVE_NAME = lazy_regex(r"^[ \t]*:(?:name|label): ++(.*\S)", re.MULTILINE)
@@ -42,6 +44,7 @@ class Anchor(NamedTuple):
     level: int = 0
     title: str = ""
     written: str = ""
+    reading: Reading = "both"
 
 
 def find_anchors(structure: Structure, line_of: Callable[[int], int]) -> list[Anchor]:

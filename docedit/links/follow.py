@@ -4,7 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from posixpath import dirname, join, normpath
+from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from docedit.links.address import Link
@@ -48,13 +48,6 @@ class Shift:
     def disturbed(self) -> list[str]:
         """The old paths of the pages to which some link may no longer work."""
         return [path for path, page in self.old_pages.items() if self._is_disturbed(path, page)]
-
-    def names(self) -> set[str]:
-        """The keys of the links that may be stale. A page that comes may take a name from one that stays."""
-        old = (self.old_pages[path].names(path) for path in self.disturbed)
-        new = (page.names(path) for path, page in self.new_pages.items() if path not in self.old_pages)
-        names = set[str]().union(*old, *new)
-        return names | {""} if any(map(is_index, self.disturbed)) else names
 
     def _is_disturbed(self, path: str, page: Page) -> bool:
         if self.paths[path] != path:
@@ -122,11 +115,26 @@ def _first_heading(page: Page) -> int:
 
 
 class Follower:
-    def __init__(self, site: Site, shift: Shift) -> None:
-        self._shift = shift
+    def __init__(self, site: Site, shift: Shift, restores: bool = False) -> None:
+        """An operation that `restores` earlier text means each link that it writes as it stands."""
+        self._shift, self._restores = shift, restores
         self.before = site.with_pages(dict.fromkeys(shift.new_pages) | shift.old_pages)
         self.after = site.with_pages(dict.fromkeys(shift.old_pages) | shift.new_pages)
         self._origins = _Origins(shift.revisions)
+
+    def names(self) -> set[str]:
+        """The keys of the links that may be stale. A page that comes may take a name from one that stays."""
+        shift, aliases = self._shift, defaultdict(list)
+        for link, real in self.before.symlinks.items():
+            aliases[real].append(link)
+        names = set[str]().union(
+            *(page.names(path) for path, page in shift.new_pages.items() if path not in shift.old_pages)
+        )
+        for path in shift.disturbed:
+            in_folders = (join(folder, basename(path)) for folder in aliases[dirname(path)])
+            for name in (path, *aliases[path], *in_folders):
+                names |= shift.old_pages[path].names(name) | ({""} if is_index(name) else set())
+        return names
 
     def in_other_page(self, path: str, links: Sequence[Link]) -> Iterator[Stale]:
         """Among these links of a page that the operation does not edit."""
@@ -139,6 +147,8 @@ class Follower:
         for link in new.page.links if new else ():
             assert new
             origin, is_sure = self._origins.of(revision, link)
+            if self._restores and not self._origins.is_kept(revision, link):
+                is_sure = False
             if link.kind == "mention":
                 yield from self._left_behind(link, origin, new.path) if origin and is_sure else ()
                 continue
@@ -191,7 +201,7 @@ class _Origins:
     """The page in which each link of an edited page stood before. Text that moves takes its links along."""
 
     def __init__(self, revisions: Sequence[PageRevision]) -> None:
-        self._kept: set[tuple[PageRevision, int, str]] = set()
+        self._kept: set[Hashable] = set()
         self._removed: dict[Hashable, deque[str]] = defaultdict(deque)
         self._staying: dict[Hashable, str] = {}
         for revision in revisions:
@@ -200,19 +210,23 @@ class _Origins:
                 assert old
                 position = revision.kept_at(link.span)
                 if position is not None:
-                    self._kept.add((revision, position, link.address))
+                    self._kept.add((revision, position, link.address, link.reading))
                 for key in _likenesses(old, link):
                     if position is None:
                         self._removed[key].append(old.path)
                     else:
                         self._staying.setdefault(key, old.path)
 
+    def is_kept(self, revision: PageRevision, link: Link) -> bool:
+        assert revision.new
+        return (revision, revision.new.raw_span(link.span).start, link.address, link.reading) in self._kept
+
     def of(self, revision: PageRevision, link: Link) -> tuple[str | None, bool]:
         """The page's old path, and whether the link surely stood there. Ask for a page's links in order."""
         new = revision.new
         assert new
         own = revision.old.path if revision.old else None
-        if (revision, new.raw_span(link.span).start, link.address) in self._kept:
+        if self.is_kept(revision, link):
             return own, True
         in_section, in_line, anywhere = _likenesses(new, link)
         for key in (in_section, in_line):
@@ -228,5 +242,6 @@ class _Origins:
 
 
 def _likenesses(version: PageVersion, link: Link) -> tuple[Hashable, Hashable, Hashable]:
-    line = version.line_at(link.start)
-    return (link.address, line, version.title_above(link.start)), (link.address, line), link.address
+    # A link whose suggestion is settled counts as newly written.
+    address, line = (link.address, link.reading), version.line_at(link.start)
+    return (address, line, version.title_above(link.start)), (address, line), address

@@ -5,6 +5,7 @@ What is found here is only ever named in a warning.
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -26,6 +27,11 @@ class Mentions:
     def __init__(self, follower: Follower, shift: Shift) -> None:
         self._before, self._after, self._shift = follower.before, follower.after, shift
         self._names = {path: self._names_of(path) for path in shift.disturbed}
+        # However a mention spells a page, its last part has one of these keys.
+        self._paths_by_key = defaultdict(list)
+        for path, names in self._names.items():
+            for key in {name_key(name) for name in (path, *names)}:
+                self._paths_by_key[key].append(path)
         words = {name.rpartition("/")[2] for names in self._names.values() for name in names} - {""}
         words |= {word.replace(" ", "%20") for word in words}
         # A space would end the path, unless that is sought whole.
@@ -66,7 +72,8 @@ class Mentions:
             return self._references.get(label)
         address, _, fragment = unquote(written).partition("#")
         address = address.partition("?")[0]
-        path = next((path for path in self._names if self._is_meant(path, file, address, fragment)), None)
+        paths = self._paths_by_key.get(name_key(address), ())
+        path = next((path for path in paths if self._is_meant(path, file, address, fragment)), None)
         if path is None:
             return None
         old = self._located(path, fragment, is_old=True)

@@ -2,16 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
-from docedit.checks.links import broken_references
 from docedit.links.address import Link, name_key, reference_label, without_suffix
-from docedit.links.anchors import Anchor, IdStyle, comparable, find_anchors, ids_in_style
+from docedit.links.anchors import Anchor, IdStyle, Reading, comparable, find_anchors, ids_in_style
 from docedit.links.scan import find_links
 from docedit.markdown.document import Document
-from docedit.markdown.structure import Structure
-from docedit.text.changeset import Span
+from docedit.markdown.links import undefined_references
+from docedit.text.changeset import ChangeSet, Span
 from docedit.text.regex import lazy_regex
 
 _FIELD = lazy_regex(r"^(title|slug|id)[ \t]*[:=](.+)", re.MULTILINE)
@@ -19,6 +20,10 @@ _INCLUSION = lazy_regex(
     r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
     r"|\{%-? *include|\{\{< *include|import .*\.mdx?['\"]"
 )
+# So that each text is scanned once, however many ask about it.
+_SCANNED: "WeakKeyDictionary[Document, Page]" = WeakKeyDictionary()
+
+_Item = TypeVar("_Item", Anchor, Link)
 
 
 @dataclass
@@ -29,11 +34,51 @@ class Page:
     fields: dict[str, str]
     # Where its generator adds text, and so perhaps anchors, that the file does not hold.
     inclusions: Sequence[int] = ()
-    _ids: dict[IdStyle, tuple[list[str], dict[str, int]]] = field(default_factory=dict, compare=False, repr=False)
+    _ids: dict[IdStyle, tuple[list[str], dict[tuple[Reading, str], int]]] = field(
+        default_factory=dict, compare=False, repr=False
+    )
 
     @classmethod
     def of(cls, document: Document) -> "Page":
-        """Markers are no part of a page: a link in one is none, and one in a heading does not change its id."""
+        """Markers are no part of a page: a link in one is none, and one in a heading does not change its id.
+
+        A page with open suggestions has the anchors and links of both its readings.
+        """
+        if document not in _SCANNED:
+            _SCANNED[document] = cls._of_both_readings(document) if document.marks else cls._scan(document)
+        return _SCANNED[document]
+
+    @classmethod
+    def _of_both_readings(cls, document: Document) -> "Page":
+        rejected, accepted = (cls._of_reading(document, accept) for accept in (False, True))
+        anchors, links = _united(rejected.anchors, accepted.anchors), _united(rejected.links, accepted.links)
+        return cls(anchors, links, rejected.fields, sorted({*rejected.inclusions, *accepted.inclusions}))
+
+    @classmethod
+    def _of_reading(cls, document: Document, accept: bool) -> "Page":
+        """The page with all its suggestions settled, but with the positions that `document` has."""
+        settling, settled = document.settling(accept), document.settled(accept)
+        page, back = cls._scan(settled), settling.invert(document.text)
+
+        def in_text(span: Span) -> Span:
+            start, end = settled.span_from_clean(span)
+            return Span(back.map_position(start, "after"), back.map_position(end, "before"))
+
+        def place(position: int) -> tuple[int, int]:
+            first = in_text(Span(position, position + 1))
+            return document.lines.number(first.start), document.span_to_clean(first).start
+
+        anchors, links = [], []
+        for anchor in page.anchors:
+            line, start = place(anchor.start)
+            anchors.append(anchor._replace(line=line, start=start))
+        for link in page.links:
+            pieces = tuple(map(document.span_to_clean, _kept_pieces(in_text(link.span), settling)))
+            links.append(Link(link.kind, link.address, *place(link.start), pieces=pieces if len(pieces) > 1 else ()))
+        return cls(anchors, links, page.fields, [place(start)[1] for start in page.inclusions])
+
+    @classmethod
+    def _scan(cls, document: Document) -> "Page":
         structure = document.structure
 
         def line_of(position: int) -> int:
@@ -41,11 +86,7 @@ class Page:
 
         found = find_links(structure)
         if "[^" in structure.text or "][" in structure.text:
-            found += [
-                ("undefined", broken.span)
-                for broken in broken_references(structure)
-                if broken.is_certain or _is_collapsed(structure, broken.span)
-            ]
+            found += [("undefined", one.span) for one in undefined_references(structure) if one.is_link]
         links = [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in found]
         fields = {
             key: value for key, written in _FIELD.findall(structure.front_matter) if (value := written.strip(" \t\"'"))
@@ -70,10 +111,11 @@ class Page:
     def id_of(self, anchor: int, style: IdStyle) -> str:
         return self._in_style(style)[0][anchor]
 
-    def find(self, id: str, style: IdStyle) -> int | None:
-        """The index of the anchor with this id."""
+    def find(self, id: str, style: IdStyle, reading: Reading = "both") -> int | None:
+        """The index of the anchor with this id. Where the page's two readings differ on that, `reading` decides."""
         if style != "obsidian" or "#" not in id:
-            return self._in_style(style)[1].get(comparable(id, style))
+            indexes, key = self._in_style(style)[1], comparable(id, style)
+            return indexes.get((reading, key), indexes.get(("both", key)))
         # A path of headings, as in `Tuesday#Notes`.
         wanted = [comparable(part, style) for part in id.split("#")]
         for index, own in enumerate(self._in_style(style)[0]):
@@ -101,17 +143,39 @@ class Page:
             names.add(name_key(posixpath.dirname(path)))
         return names | {name_key(anchor.id) for anchor in self.anchors if anchor.id}
 
-    def _in_style(self, style: IdStyle) -> tuple[list[str], dict[str, int]]:
+    def _in_style(self, style: IdStyle) -> tuple[list[str], dict[tuple[Reading, str], int]]:
         if style not in self._ids:
-            ids = ids_in_style(self.anchors, style)
-            self._ids[style] = ids, {comparable(id, style): index for index, id in reversed(list(enumerate(ids)))}
+            own, indexes = [""] * len(self.anchors), dict[tuple[Reading, str], int]()
+            # The page as it stands comes last, so that its ids hold unless a link is suggested too.
+            readings: list[Reading] = ["rejected"]
+            if any(anchor.reading != "both" for anchor in self.anchors):
+                readings.insert(0, "accepted")
+            for reading in readings:
+                present = [index for index, anchor in enumerate(self.anchors) if anchor.reading in ("both", reading)]
+                ids = ids_in_style([self.anchors[index] for index in present], style)
+                for index, id in zip(reversed(present), reversed(ids), strict=True):
+                    key = comparable(id, style)
+                    own[index], indexes[reading, key], indexes["both", key] = id, index, index
+            self._ids[style] = own, indexes
         return self._ids[style]
 
 
-def _is_collapsed(structure: Structure, span: Span) -> bool:
-    """As in `[label][]`, and not `array[3][]`."""
-    starts_word = not structure.text[max(0, span.start - 1) : span.start].isalnum()
-    return structure.text.endswith("][]", 0, span.end) and starts_word and not structure.in_code(span.start)
+def _united(rejected: Sequence[_Item], accepted: Sequence[_Item]) -> list[_Item]:
+    shared = set(rejected) & set(accepted)
+    items = [item if item in shared else item._replace(reading="rejected") for item in rejected]
+    items += (item._replace(reading="accepted") for item in accepted if item not in shared)
+    return sorted(items, key=lambda item: item.start)
+
+
+def _kept_pieces(span: Span, deletions: ChangeSet) -> Iterator[Span]:
+    start = span.start
+    for index in deletions.indexes_near(span):
+        deleted = deletions.edits[index]
+        if deleted.span.overlaps(span):
+            if start < deleted.start:
+                yield Span(start, deleted.start)
+            start = deleted.end
+    yield Span(start, span.end)
 
 
 def is_index(path: str) -> bool:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from docedit.links.anchors import Reading
 from docedit.links.revision import PageRevision
 from docedit.text.changeset import Span
 
@@ -30,10 +31,14 @@ class _Traits(NamedTuple):
     position: int | None
     # The index of the edit that replaced or wrote its first character.
     edit: int | None
+    line: int
+    reading: Reading
 
+
+_Rule = Callable[[_Traits], tuple[Hashable, ...]]
 
 # The surest first. Anchors are paired where as many old as new ones agree in all that a rule lists. None never agrees.
-_RULES: tuple[Callable[[_Traits], tuple[Hashable, ...]], ...] = (
+_RULES: tuple[_Rule, ...] = (
     lambda it: (it.file, it.own_id or None),
     lambda it: (it.file, it.name, it.body, it.position),
     lambda it: (it.file, it.name, it.body, it.parent),
@@ -52,14 +57,27 @@ _RULES: tuple[Callable[[_Traits], tuple[Hashable, ...]], ...] = (
     lambda it: (it.file, it.body[:_OPENING] or None),
     lambda it: (it.file, it.edit),
 )
+# A heading that is suggested to move, or to be renamed.
+_RULES_FOR_READINGS: tuple[_Rule, ...] = (lambda it: (it.name,), lambda it: (it.file, it.line))
 
 
 def pair_anchors(revisions: Sequence[PageRevision]) -> dict[Place, Place]:
     """The new place of each old anchor that still has one."""
     old = [traits for revision in revisions for traits in _traits(revision, is_old=True)]
     new = [traits for revision in revisions for traits in _traits(revision, is_old=False)]
+    pairs = _pair(old, new, _RULES)
+    # The anchor that a settled suggestion takes away lives on as the one that the suggestion has in its place.
+    rejected, accepted = ([one for one in old if one.reading == reading] for reading in ("rejected", "accepted"))
+    for one, other in _pair(rejected, accepted, _RULES_FOR_READINGS).items():
+        if kept := pairs.get(one) or pairs.get(other):
+            pairs.setdefault(one, kept)
+            pairs.setdefault(other, kept)
+    return pairs
+
+
+def _pair(old: Sequence[_Traits], new: Sequence[_Traits], rules: Sequence[_Rule]) -> dict[Place, Place]:
     pairs: dict[Place, Place] = {}
-    for rule in _RULES:
+    for rule in rules:
         groups: dict[Hashable, tuple[list[Place], list[Place]]] = defaultdict(lambda: ([], []))
         for side, anchors in enumerate((old, new)):
             for traits in anchors:
@@ -96,6 +114,8 @@ def _traits(revision: PageRevision, is_old: bool) -> Iterator[_Traits]:
             body=version.words_under(anchor.start) if is_heading else "",
             position=revision.kept_at(first) if is_old else start,
             edit=edit if edit >= 0 and start < edited[edit].end else None,
+            line=anchor.line,
+            reading=anchor.reading,
         )
         if is_heading:
             titles[anchor.level :] = [anchor.title] * (7 - anchor.level)

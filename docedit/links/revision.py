@@ -1,13 +1,15 @@
 """One page before and after an operation."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from docedit.links.address import Link
 from docedit.links.page import Page
 from docedit.markdown.document import Document
-from docedit.text.changeset import ChangeSet, Span
+from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end
 
 _NEAR = 200
@@ -22,6 +24,38 @@ class PageVersion:
     def raw_span(self, span: Span) -> Span:
         """From the text without markers to the file as it is stored."""
         return self.document.source.raw_span(self.document.span_from_clean(span))
+
+    def respelling(self, link: Link, addresses: Mapping[Link, str | None]) -> Edit | None:
+        """The edit of the clean text that gives `link` its new address, among the new `addresses` of the page's links.
+
+        The two readings of a suggestion may share a piece of their addresses. It changes only if both need that.
+        """
+        for edit in self._respellings(link, addresses):
+            sharing = (
+                other
+                for other in self._suggested_by_line.get(link.line, ())
+                if any(piece.overlaps(edit.span) for piece in other.pieces or [other.span])
+            )
+            if all(edit in self._respellings(other, addresses) for other in sharing):
+                return edit
+        return None
+
+    def _respellings(self, link: Link, addresses: Mapping[Link, str | None]) -> Iterator[Edit]:
+        """Each changes one piece of the address."""
+        address, pieces = addresses.get(link), link.pieces or [link.span]
+        texts = [piece.of(self.document.clean) for piece in pieces]
+        for index, piece in enumerate(pieces):
+            head, tail = "".join(texts[:index]), "".join(texts[index + 1 :])
+            if address and address.startswith(head) and address.removeprefix(head).endswith(tail):
+                yield Edit(*piece, address.removeprefix(head).removesuffix(tail))
+
+    @cached_property
+    def _suggested_by_line(self) -> dict[int, list[Link]]:
+        links = defaultdict(list)
+        for link in self.page.links:
+            if link.reading != "both":
+                links[link.line].append(link)
+        return links
 
     def line_at(self, position: int) -> str:
         text = self.document.clean

@@ -41,6 +41,8 @@ class Target(NamedTuple):
     id_style: IdStyle = "github"
     # What is not there. For a missing file, `path` is where it would be.
     missing: Literal["file", "anchor"] | None = None
+    # The path that the link names, where that leads to `path` through a symbolic link.
+    alias: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Site:
     stored_names: Callable[[str], Sequence[str]]
     # Whether a file or folder is there.
     is_stored: Callable[[str], bool]
+    # The real path of each symbolic link to a file or folder of the project.
+    symlinks: Mapping[str, str] = field(default_factory=dict)
     # Pages that differ from the stored ones. None is a page that is gone.
     changed: Mapping[str, Page | None] = field(default_factory=dict)
     _changed_names: dict[str, list[str]] = field(init=False, default_factory=dict)
@@ -65,7 +69,17 @@ class Site:
     def with_pages(self, pages: Mapping[str, Page | None]) -> "Site":
         return replace(self, changed={**self.changed, **pages})
 
+    def real(self, path: str) -> str:
+        link = path
+        while self.symlinks and link:
+            if link in self.symlinks:
+                # What follows a folder may be another symbolic link.
+                return self.real(self.symlinks[link] + path.removeprefix(link))
+            link = link.rpartition("/")[0]
+        return path
+
     def page(self, path: str) -> Page | None:
+        path = self.real(path)
         return self.changed[path] if path in self.changed else self.stored_page(path)
 
     def generator(self, path: str) -> Generator:
@@ -94,6 +108,8 @@ class Site:
         parts = link.parts
         path, fragment = link.decoded(parts.path), link.decoded(parts.fragment)
         target = self._find_file(source, link, path) if path else Target(source, Form("page"))
+        if (real := self.real(target.path)) != target.path:
+            target = target._replace(path=real, alias=target.path)
         if target.missing:
             return (
                 self._find_label(source, path) if link.kind in ("markdown", "document") and not fragment else None
@@ -103,9 +119,9 @@ class Site:
         page = self.page(target.path)
         if not fragment or page is None:
             return target
-        generator = self.generator(target.path)
+        generator = self.generator(target.alias or target.path)
         for style in ("obsidian", "github") if link.kind == "wiki" else generator.id_styles:
-            anchor = page.find(fragment, style)
+            anchor = page.find(fragment, style, link.reading)
             if anchor is not None:
                 return target._replace(anchor=anchor, id_style=style)
         if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
@@ -175,7 +191,7 @@ class Site:
         """The file that this path stands for."""
         if self.page(place):
             return place, "file"
-        if place in self.changed:
+        if self.real(place) in self.changed:
             return None
         stem = place.removesuffix(".html")
         by_route = link.kind in URL_KINDS and without_suffix(stem) == stem

@@ -41,7 +41,7 @@ def _fragments(site: Site, link: Link, wanted: Target) -> Iterator[str]:
     if wanted.form.start == "label":
         yield page.anchors[wanted.anchor].id
         return
-    for style in dict.fromkeys((wanted.id_style, *site.generator(wanted.path).id_styles)):
+    for style in dict.fromkeys((wanted.id_style, *site.generator(wanted.alias or wanted.path).id_styles)):
         yield link.encoded(page.id_of(wanted.anchor, style), written)
         # Obsidian tells twin headings apart by the headings above them.
         above = page.parents(wanted.anchor) if style == "obsidian" else []
@@ -55,11 +55,25 @@ def _paths(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]
     yield written
     if form.start == "page":
         form = _usual_form(site, source, link)
-    names = [*_in_form(site, source, link, wanted.path, form)]
+    path = _path_to_write(site, wanted)
+    if path is None:
+        return
+    names = [*_in_form(site, source, link, path, form)]
     if form.start != "name":
         fallback = Form("folder", "short" if link.kind in ("document", "wiki") else "file")
-        names += _in_form(site, source, link, wanted.path, fallback)
+        names += _in_form(site, source, link, path, fallback)
     yield from (link.encoded(name, written) for name in names)
+
+
+def _path_to_write(site: Site, wanted: Target) -> str | None:
+    """A link goes on using its symbolic link where it can. None if it would have to leave its site."""
+    if not wanted.alias:
+        return wanted.path
+    for link, real in site.symlinks.items():
+        if wanted.alias.startswith(link + "/") and wanted.path.startswith(real + "/"):
+            return link + wanted.path.removeprefix(real)
+    generator = site.generator(wanted.alias)
+    return wanted.path if generator.name == "unknown" or generator == site.generator(wanted.path) else None
 
 
 def _usual_form(site: Site, source: str, link: Link) -> Form:

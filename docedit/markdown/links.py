@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from docedit.markdown.blocks import CODE, Block
 from docedit.markdown.structure import Structure
-from docedit.text.changeset import Span
+from docedit.text.changeset import ChangeSet, Span
 from docedit.text.regex import lazy_regex
-from docedit.text.source import line_end
+from docedit.text.source import line_end, line_start
 
 # `{#id}`, also among other attributes, escaped or in an MDX comment.
 HEADING_ATTRIBUTES = lazy_regex(r"\s*\\?\{(?::|/\*)? *(?:[.#][^\W\d]|#\d|[\w-]+=)[^{}]*\}$")
@@ -26,6 +26,16 @@ _ADDRESS_AND_TITLE = lazy_regex(
     r"""[ \t]*(?:<[^<>\n]*>|\{\{.*\}\}\S*|\S+)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
 )
 _REFERENCE = lazy_regex(r"\[([^\[\]]{1,999})\](?!\()")
+_BRACKETED = lazy_regex(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])")
+# What a line holds if it may give an anchor its id, or a page its route, or may hide those in code.
+_MAY_GIVE_ID = (
+    r"#[ \t]|^[ \t>]*[=-]+[ \t\r]*$|\b(?:id|name)=|\{[^{}\n]*#|\)=|\^[\w-]+\s*$"
+    r"|^[ \t]*:?(?:name|label|slug|id) *[:=]|```|~~~"
+)
+_MAY_LINK = (
+    r"\]|(?i:href|src|srcset|to|poster)\s*=|\}`|<(?:project|path):|:::|::\s|:(?:link|file):|[\"'](?:\.\.?|@site)/"
+)
+_SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK}", re.MULTILINE)
 # marko's inline parser is slow on hostile input.
 _LONGEST_RENDERED = 1000
 
@@ -130,3 +140,44 @@ def references(structure: Structure, labels: set[str]) -> Iterator[Reference]:
         label = label_key(found[1])
         if label in labels and found.start(1) not in defined and not structure.in_code(found.start()):
             yield Reference(label, Span(*found.span(1)), not text.endswith("]", 0, found.start()))
+
+
+class Undefined(NamedTuple):
+    """Text in square brackets whose label has no definition."""
+
+    label: str
+    span: Span
+    # False for bare `[words]`, which are as likely to be plain text.
+    is_link: bool
+
+
+def undefined_references(structure: Structure) -> Iterator[Undefined]:
+    text = structure.text
+    known = {definition.label for definition in definitions(structure)}
+    for found in _BRACKETED.finditer(text):
+        labels = [found["label"] or found["text"]]
+        if found["text"].startswith("^"):
+            labels = [label for label in found.group("text", "label") if label and label.startswith("^")]
+        # `array[3][4]` is no reference.
+        is_full = found["label"] is not None and not text[max(0, found.start() - 1) : found.start()].isalnum()
+        for label in map(label_key, labels):
+            if label not in known and not structure.in_code(found.start()):
+                yield Undefined(label, Span(*found.span()), is_full or label.startswith("^"))
+
+
+def may_affect_links(before: str, after: str, changes: ChangeSet) -> bool:
+    """False if no changed line can hold a link or an anchor. The page then need not be scanned."""
+    if changes and "{toctree}" in after:
+        return True
+    old_spans = (change.span for change in changes.edits)
+    for text, spans in ((before, old_spans), (after, changes.new_spans)):
+        searched = 0
+        for span in spans:
+            if span.end >= searched:
+                # The next line may be a heading's underline.
+                end = line_end(text, span.end)
+                underline = text[end + 1 : line_end(text, end + 1)].strip("> \t\r")
+                if _SIGN_OF_LINKS.search(text, line_start(text, span.start), end) or underline[-1:] in ("=", "-"):
+                    return True
+                searched = end + 1
+    return False

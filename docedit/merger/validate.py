@@ -4,22 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from docedit.checks import Revision, new_diagnostics
+from docedit.checks import Diagnostic, Revision, new_diagnostics
 from docedit.markdown.document import Document
+from docedit.markdown.links import may_affect_links
 from docedit.markdown.suggestions import Mark
 from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.problems import Nearby, Problem, Severity
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.source import line_end, line_start
 
+BROKEN_LINK = "broken link"
 
-def new_damage(old: Document, new: Document, changes: ChangeSet, named: Sequence[Span] | None = None) -> list[Problem]:
-    """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`."""
+
+def new_damage(
+    old: Document, new: Document, changes: ChangeSet, named: Sequence[Span] | None = None, links: bool = True
+) -> list[Problem]:
+    """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`.
+
+    It knows no project, so of `links` it judges only those within the page, and by any generator's rules.
+    """
     revision = Revision(old, new, changes, named)
-    found = (
-        _problem(revision.accepted.new, diagnostic.code, diagnostic.message, diagnostic.span.start, diagnostic.severity)
-        for diagnostic in new_diagnostics(revision.accepted)
-    )
+    accepted = revision.accepted
+    diagnostics = new_diagnostics(accepted) + (_broken_links(accepted) if links else [])
+    found = (as_problem(accepted.new, diagnostic) for diagnostic in diagnostics)
     return [
         *_new_markers(revision),
         *_lost_locks(revision),
@@ -27,6 +34,19 @@ def new_damage(old: Document, new: Document, changes: ChangeSet, named: Sequence
         *found,
         *_escapes(revision),
     ]
+
+
+def as_problem(document: Document, diagnostic: Diagnostic) -> Problem:
+    return _problem(document, diagnostic.code, diagnostic.message, diagnostic.span.start, diagnostic.severity)
+
+
+def _broken_links(revision: Revision) -> list[Diagnostic]:
+    old, new = revision.old, revision.new
+    if not old.markdown or not may_affect_links(old.clean, new.clean, revision.forward):
+        return []
+    from docedit.links.check import newly_broken_within
+
+    return newly_broken_within(old, new, revision.changes)
 
 
 def _new_markers(revision: Revision) -> Iterator[Problem]:

@@ -5,9 +5,9 @@ import os
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,17 +18,18 @@ from docedit.links.generators import Generator
 from docedit.links.page import Page, link_keys
 from docedit.links.site import Site
 from docedit.markdown.document import Document
-from docedit.project.files import is_markdown
+from docedit.project.files import is_markdown, list_files
+from docedit.project.folder import PROJECT_FOLDER
 from docedit.project.generators import find_generators
-from docedit.project.ignores import Ignores, ignores_inside
+from docedit.project.git import Tracked, repository
 from docedit.project.index_cache import CachedPage, load_entries, save_entries
-from docedit.storage.files import check_text, read_text, real_path
+from docedit.storage.files import check_text, explained, read_text, real_path
+from docedit.text.changeset import Span
 from docedit.text.digest import digest
 
 MOST_FILES = 200_000
-# Hidden folders that hold a site's navigation or pages about it. What they link to is named, and never rewritten.
-_HIDDEN_FOLDERS = (".github", ".gitlab", ".vitepress", ".vuepress")
-_HIDDEN_FILES = (".obsidian", ".pages", ".nav.yml")
+# Hidden files are searched for mentions if git tracks them. These are even if it does not.
+_HIDDEN_NAMES = (".github", ".gitlab", ".vitepress", ".vuepress", ".pages", ".nav.yml")
 # A file that was saved this lately may be saved again without a change to its times.
 _RECENT_NANOSECONDS = 2_000_000_000
 
@@ -43,6 +44,13 @@ class Overview(NamedTuple):
     inbound: dict[Path, int]
 
 
+class _Listing(NamedTuple):
+    files: list[str]
+    symlinks: dict[str, str]
+    # Why each of these folders could not be listed.
+    unread: dict[str, str]
+
+
 class LinkIndex:
     """Safe for several threads. Paths that are strings are absolute, real and written with `/`."""
 
@@ -53,6 +61,9 @@ class LinkIndex:
         # The pages, and the other files. Neither list holds what git ignores.
         self.pages: list[str] = []
         self.other_files: list[str] = []
+        # Why each of these pages or folders could not be read.
+        self.unread: dict[str, str] = {}
+        self._symlinks: dict[str, str] = {}
         self._entries: dict[str, CachedPage] = {}
         self._saved: dict[str, CachedPage] | None = None
         self._decoded: dict[str, tuple[bytes, Page]] = {}
@@ -64,6 +75,14 @@ class LinkIndex:
     @property
     def is_listed(self) -> bool:
         return self._listed > float("-inf")
+
+    @cached_property
+    def outer(self) -> "LinkIndex | None":
+        """That of the outermost repository which tracks this project, as a submodule or as a folder."""
+        top = self.project
+        while (above := repository(top.parent)) and above != top and Tracked(above).holds(str(top)):
+            top = above
+        return None if top == self.project else LinkIndex(top, is_kept=False)
 
     def site(self, buffers: Mapping[Path, str] | None = None, max_age: float = 0) -> Site:
         """The project as it is now, with an editor's `buffers` in place of their files.
@@ -77,7 +96,14 @@ class LinkIndex:
                 if time.monotonic() - self._listed >= max_age:
                     self._refresh()
         names = self._names
-        site = Site(self.root, self._generators, cache(self._page), lambda key: names.get(key, ()), cache(_exists))
+        site = Site(
+            self.root,
+            self._generators,
+            cache(self._page),
+            lambda key: names.get(key, ()),
+            cache(_exists),
+            self._symlinks,
+        )
         opened = {}
         for path, text in (buffers or {}).items():
             if is_markdown(path.name) and path.is_relative_to(self.project):
@@ -112,18 +138,23 @@ class LinkIndex:
         ]
 
     def _refresh(self) -> None:
-        files = self.list_files()
+        files, symlinks, unread = self._list()
         if self._saved is None:
             self._saved = load_entries(self.project)
             self._entries = dict(self._saved)
         pages, others, names = list[str](), list[str](), defaultdict(list)
         for path in files:
             is_page = is_markdown(path.rpartition("/")[2]) and "/." not in path[len(self.root) :]
-            entry = self._entry(path) if is_page else None
+            entry = None
+            try:
+                entry = self._entry(path) if is_page else None
+            except DoceditError as error:
+                unread[path] = str(error)
             (pages if entry else others).append(path)
             for key in entry.names.split(" ") if entry else (name_key(path),):
                 names[key].append(path)
         self.pages, self.other_files, self._names = pages, others, names
+        self._symlinks, self.unread = symlinks, unread
         self._generators = find_generators(files)
         present = {path: self._entries[path] for path in pages}
         if self._is_kept and save_entries(self.project, self._saved, present):
@@ -132,29 +163,56 @@ class LinkIndex:
 
     def list_files(self) -> list[str]:
         """All that git does not ignore, as they are now. None is read."""
-        files = []
-        for file in _walk(self.project, ignores_inside(self.project, self.project)):
-            files.append(file)
+        return self._list().files
+
+    def _list(self) -> _Listing:
+        files, symlinks, unread = listing = _Listing([], {}, {})
+        top = repository(self.project)
+        tracked = Tracked(top) if top else None
+
+        def is_wanted(entry: os.DirEntry[str]) -> bool:
+            if entry.name == ".obsidian":
+                # It marks a vault, and what it holds is Obsidian's own.
+                files.append(Path(entry.path).as_posix())
+                return False
+            if entry.name in _HIDDEN_NAMES or (entry.name[0] != "." and entry.name != "node_modules"):
+                return True
+            return entry.name != PROJECT_FOLDER and tracked is not None and tracked.holds(entry.path)
+
+        def note_unlistable(error: DoceditError) -> None:
+            cause = error.__cause__
+            unread[Path(cause.filename if isinstance(cause, OSError) else self.root).as_posix()] = str(error)
+
+        for entry in list_files(self.project, is_wanted, note_unlistable):
+            path = entry.path.replace(os.sep, "/")
+            if not entry.is_symlink():
+                files.append(path)
+            elif real := self._target_of(path):
+                symlinks[path] = real
             if len(files) > MOST_FILES:
                 raise DoceditError(
                     f"{self.project} holds over {MOST_FILES:,} files, too many to look for links in. "
                     "Make a folder `.docedit` in the folder of your pages, to mark that as the project."
                 )
-        return files
+        return listing
 
-    def _entry(self, path: str) -> CachedPage | None:
-        """Brought up to date. None for a page that cannot be read."""
+    def _target_of(self, link: str) -> str | None:
+        """None outside the project. A page whose only Markdown name is the link's is read under that name."""
+        real = real_path(Path(link))
+        is_only_name = is_markdown(Path(link).name) and not is_markdown(real.name)
+        return real.as_posix() if _exists(link) and real.is_relative_to(self.project) and not is_only_name else None
+
+    def _entry(self, path: str) -> CachedPage:
+        """Brought up to date. Raises if the page cannot be read."""
         entry = self._entries.get(path)
-        try:
+        with explained(f"read {path}"):
             status = os.stat(path)  # noqa: PTH116
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            if entry and entry.stamp == stamp:
-                return entry
-            text = read_text(Path(path))
-            if not entry or entry.digest != digest(text):
-                entry = _encoded(path, text)
-        except (OSError, ValueError, DoceditError):
-            return None
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        if entry and entry.stamp == stamp:
+            return entry
+        text = read_text(Path(path))
+        if not entry or entry.digest != digest(text):
+            entry = _encoded(path, text)
         is_recent = time.time_ns() - status.st_ctime_ns < _RECENT_NANOSECONDS
         self._entries[path] = entry = entry._replace(stamp="" if is_recent else stamp)
         return entry
@@ -162,8 +220,9 @@ class LinkIndex:
     def _page(self, path: str) -> Page | None:
         if not path.startswith(self.root + "/") or not is_markdown(path.rpartition("/")[2]):
             return None
-        entry = self._entry(path)
-        if entry is None:
+        try:
+            entry = self._entry(path)
+        except (ValueError, DoceditError):
             return None
         known = self._decoded.get(path)
         if known is None or known[0] != entry.digest:
@@ -192,31 +251,10 @@ def _encoded(path: str, text: str) -> CachedPage:
 
 def _decoded(entry: CachedPage) -> Page:
     anchors, links, *others = json.loads(entry.page)
-    return Page([Anchor(*anchor) for anchor in anchors], [Link(*link) for link in links], *others)
+    links = [Link._make((*fields, tuple(map(Span._make, pieces)))) for *fields, pieces in links]
+    return Page([Anchor(*anchor) for anchor in anchors], links, *others)
 
 
 def _exists(path: str) -> bool:
     # Unlike Path.exists, this is false for a name that is too long or holds a null character.
     return os.path.exists(path)  # noqa: PTH110
-
-
-def _walk(folder: Path, ignores: Ignores) -> Iterator[str]:
-    """Symbolic links, and folders that cannot be listed, are passed over."""
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-    except OSError:
-        return
-    prefix = folder.as_posix().rstrip("/") + "/"
-    for entry in entries:
-        name = entry.name
-        if name in _HIDDEN_FILES and not entry.is_symlink():
-            yield prefix + name
-        elif (name[0] == "." and name not in _HIDDEN_FOLDERS) or name == "node_modules":
-            continue
-        elif entry.is_dir(follow_symlinks=False):
-            if not ignores.match(inner := folder / name, is_folder=True):
-                with suppress(DoceditError):
-                    yield from _walk(inner, ignores.entering(inner))
-        elif entry.is_file(follow_symlinks=False) and not (ignores.rule_files and ignores.match(folder / name, False)):
-            yield prefix + name

@@ -16,6 +16,7 @@ _FILE_NAME = "links.db"
 _MIGRATIONS = (
     ("CREATE TABLE pages (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, names TEXT, keys TEXT, page TEXT)",),
     ("DELETE FROM pages",),
+    ("DELETE FROM pages",),
 )
 # Fewer are read in a moment, so a look at their links leaves nothing behind.
 _FEWEST_PAGES = 30

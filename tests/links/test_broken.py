@@ -41,7 +41,7 @@ def test_a_buffer_is_checked_against_other_buffers_without_listing_the_project_a
     root = write(tmp_path, {"a.md": "", "b.md": "# Saved\n", "c.md": "# C\n"})
     workspace = Workspace(Texts({root / "b.md": "# Typed\n"}))
     assert not workspace.links.broken(root / "a.md")
-    monkeypatch.setattr(index, "_walk", None)
+    monkeypatch.setattr(index, "list_files", None)
     write(root, {"c.md": "# Renamed\n", "new.md": ""})
     text = "\ufeff[1](b.md#typed) [2](b.md#saved)\r\n/@puffin: x @/ [3](c.md#c) [4](new.md)"
     found = workspace.links.broken(root / "a.md", text)

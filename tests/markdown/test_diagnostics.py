@@ -13,8 +13,6 @@ from docedit.markdown.document import Document
         (":::tip\nText.\n", "half pair", ":::tip"),
         ("Text.\n\n</div>\n", "half pair", "</div>"),
         ("A **bold claim.\n", "half pair", "**"),
-        ("# Lid\n\nSee [it](#spout).\n", "broken link", "#spout"),
-        ("Boil[^1] it.\n", "broken link", "[^1]"),
         ("| a | b |\n|---|---|\n| 1 |\n", "ragged table", "| 1 |"),
     ],
 )

@@ -8,6 +8,7 @@ from docedit.engine import memory
 from docedit.engine.check import Finding, losses_over
 from docedit.engine.job import new_run
 from docedit.engine.log import LogEntry, Reversal
+from docedit.engine.workspace.links import Links
 from docedit.engine.workspace.projects import Projects
 from docedit.errors import DoceditError, UsageError
 from docedit.history.records import Entry
@@ -144,5 +145,7 @@ class Histories:
                 changes = done[0].changes
                 detail = f"change {', '.join(map(str, changes))}" if changes else "the whole edit"
                 notes += memory.record_reversal(history.project, ids, status, detail)
+            edits = [edit for reversal in done for edit in reversal.edits]
+            notes += (f"Warning: {problem}" for problem in Links(self._projects).broken_by_reversal(edits))
             reversals += done
         return reversals, notes

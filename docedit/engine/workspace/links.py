@@ -5,15 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from docedit.engine import moving
-from docedit.engine.broken_links import BrokenLink, broken_links, check_links
-from docedit.engine.follow import Followed
+from docedit.engine.broken_links import BrokenLink, broken_in, check_links
+from docedit.engine.follow import Followed, name_broken_links
 from docedit.engine.job import Job
-from docedit.engine.linking import with_links
+from docedit.engine.linking import may_break_links, with_links
 from docedit.engine.moving import Place
 from docedit.engine.outcome import Outcome
 from docedit.engine.proposal import Proposal
 from docedit.engine.workspace.projects import Projects
+from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
+from docedit.merger.problems import Problem
 from docedit.project.index import LinkIndex
 
 # While the author types, the project's files are listed again only this often.
@@ -30,7 +32,7 @@ class Links:
     def broken(self, path: Path, text: str | None = None) -> list[BrokenLink]:
         """Those of a file, or of `text` in its place. Cheap enough to call as the author types."""
         document = Document(self._projects.texts.read(path) if text is None else text, path.suffix)
-        return list(broken_links(self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS), path, document))
+        return list(broken_in(self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS), path, document))
 
     def check(self, paths: Sequence[Path]) -> tuple[list[BrokenLink], list[str]]:
         """The broken links of these files as all are now, and why any of them could not be read."""
@@ -38,7 +40,14 @@ class Links:
 
     def followed(self, proposal: Proposal) -> Proposal:
         """To show. `commit` has the links follow by itself."""
-        return with_links(proposal, partial(self.index, proposal.path), self._projects.texts)
+        shown = proposal.copy_with(strict=False)
+        return with_links(shown, partial(self.index, proposal.path), self._projects.texts)
+
+    def broken_by_reversal(self, edits: Sequence[FileEdit]) -> tuple[Problem, ...]:
+        """A warning for each link that an undo or a redo breaks. The edits are one project's, written or not."""
+        if not may_break_links(edits):
+            return ()
+        return name_broken_links(edits, self.index(edits[0].path), self._projects.texts)
 
     def move_page(self, path: Path, destination: Path, job: Job) -> Outcome:
         """Links follow within `job.reach`, or else in the whole project. So they do for the next two."""
