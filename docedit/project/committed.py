@@ -1,12 +1,11 @@
 """What git tracks in a project's `.docedit/`. Anyone may have written that, since a clone brings it along."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.project.folder import real_path
-from docedit.project.git import Tracked, repository
+from docedit.project.git import repository, tracked_in
 
 
 def committed_in(folder: Path) -> Callable[[str], bool]:
@@ -14,8 +13,7 @@ def committed_in(folder: Path) -> Callable[[str], bool]:
     folder = real_path(folder)
     if (top := repository(folder)) is None:
         return lambda name: False
-    index = top / ".git" / "index"
-    tracked = _tracked(top, index.stat().st_ino, index.stat().st_mtime_ns) if index.is_file() else Tracked(top)
+    tracked = tracked_in(top)
     return lambda name: tracked.holds(str(folder / name))
 
 
@@ -26,9 +24,3 @@ def refuse_committed(folder: Path, private_names: Iterable[str]) -> None:
             f"Git tracks docedit's private data in {folder}, so it is not used. In that folder, run "
             f"`git rm -r --cached {' '.join(names)}`. If the data is not yours, delete it too."
         )
-
-
-@lru_cache(4)
-def _tracked(top: Path, inode: int, modified: int) -> Tracked:
-    """A folder run asks once for each file, so the answer is kept until git replaces its index."""
-    return Tracked(top)

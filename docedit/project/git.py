@@ -63,6 +63,8 @@ def tracked_in(top: Path) -> Tracked:
     """Git is run at the first question, and again only after its index has changed."""
     try:
         status = _index_file(top).stat()
+    except FileNotFoundError:
+        return _tracked_as_of(top, ())
     except OSError:
         return Tracked(top)
     return _tracked_as_of(top, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))

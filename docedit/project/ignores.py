@@ -69,13 +69,8 @@ class Ignores:
             return Ignores(IgnoreRules(folder), self.tracked)
         return self
 
-    @property
-    def rule_files(self) -> bool:
-        return bool(self.rules)
-
-    def match(self, path: str | Path, is_folder: bool = False) -> bool:
+    def match(self, path: str) -> bool:
         """A tracked file is never ignored, nor is a folder that holds one."""
-        path = os.fspath(path)
         if not self.rules or (self.tracked and self.tracked.holds(path)):
             return False
         return self.rules.match(path)

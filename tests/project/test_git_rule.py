@@ -130,7 +130,7 @@ def test_the_number_of_git_processes_does_not_grow_with_the_files(project, write
     reach = Reach.of(project, [project])
     assert len(reach.pages) == 30
     assert all(reach.holds(file) and reach.holds(file.with_name("new.md")) for file in files)
-    assert git_calls() == 4
+    assert git_calls() == 3
 
 
 @pytest.mark.parametrize("name", ["keys.json", "link.md", "inner/keys.json"])
@@ -170,11 +170,13 @@ def test_a_comparison_runs_no_filter_of_the_repositorys(project, write, git):
     assert not (project / "ran").exists()
 
 
-def test_a_plain_edit_runs_no_git(project, write, git_calls):
+@pytest.mark.parametrize(("memory", "calls"), [("false", 0), ("true", 1)])
+def test_a_plain_edit_asks_git_only_whether_it_tracks_the_memory(project, write, git_calls, memory, calls):
+    write(".docedit/config.toml", f"memory = {memory}")
     write(".gitignore", "build")
     write("README.md", "About this project.\n")
     page = write("a.md", "The door is red. /@puffin: paint it @/\n")
     with World(project) as world:
         world.script(changes(replace("red", "blue")))
         world.run("docedit process a.md")
-    assert (page.read_text(), git_calls()) == ("The door is blue.\n", 0)
+    assert (page.read_text(), git_calls()) == ("The door is blue.\n", calls)
