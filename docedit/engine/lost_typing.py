@@ -1,69 +1,184 @@
 """Follows the author's typing through a file's later texts, to tell when another program has taken it away."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
+from rapidfuzz.distance import OSA
+
+from docedit.history.clashes import with_new_words
+from docedit.history.phrases import phrases_between
+from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit, Span, joined
-from docedit.text.diff import between
+from docedit.text.words import find_words
+
+# In characters. Two writers may come upon the same short phrase, and do come upon the same short words.
+_LONGEST_COINCIDENCE, _LONGEST_SHORT_WORD = 20, 3
+_LONGEST_TYPO = 40
 
 
 @dataclass(frozen=True)
 class Typing:
-    """The `spans` of a plain text that the author typed."""
+    """What the author typed in a plain text."""
 
     text: str
-    spans: Sequence[Span] = ()
+    # In order. Each is a span that was typed between two saves, with the text that it replaced.
+    pieces: Sequence[Edit] = ()
 
     @property
     def passages(self) -> list[str]:
-        return [span.of(self.text).strip() for span in self.spans]
+        passages = (span.of(self.text).strip() for span in joined(piece.span for piece in self.pieces))
+        return [passage for passage in passages if passage]
 
-    def with_typed(self, changes: ChangeSet) -> "Typing":
-        moved = (
-            Span(changes.map_position(start, "after"), changes.map_position(end, "before")) for start, end in self.spans
+    def with_typed(self, later: str) -> "Typing":
+        """After typing has made a later text of this one."""
+        changes = phrases_between(self.text, later)
+        earlier = ChangeSet(len(self.text), tuple(self.pieces))
+        typed = (
+            Edit(*new, _before_typing(self.text, earlier, edit.span) or edit.span.of(self.text))
+            for edit, new in zip(changes.edits, changes.new_spans, strict=True)
         )
-        spans = (*moved, *changes.new_spans)
-        return Typing(changes.apply(self.text), joined(span for span in spans if span.start < span.end))
+        return Typing(later, sorted([*self._carried(changes), *typed]))
 
     def carried_to(self, later: str) -> "Typing":
         """What is left of it in a later text."""
-        if later == self.text or not self.spans:
-            return Typing(later, self.spans)
-        changes, left = between(self.text, later), []
-        for span in self.spans:
-            start = span.start
-            # What stands in the place of typed words, or among them, was not typed.
-            for edit in (*changes.touches(span), Edit(span.end, span.end, "")):
-                if start < edit.start:
-                    new_start = changes.map_position(start, "after")
-                    left.append(Span(new_start, new_start + edit.start - start))
-                start = max(start, edit.end)
-        return Typing(later, left)
+        if later == self.text or not self.pieces:
+            return Typing(later, self.pieces)
+        return Typing(later, list(self._carried(phrases_between(self.text, later))))
+
+    def together_with(self, other: "Typing") -> "Typing":
+        """Both are of the same text."""
+        own = ChangeSet(len(self.text), tuple(self.pieces))
+        return Typing(self.text, sorted({*self.pieces, *(one for one in other.pieces if not own.touches(one.span))}))
 
     def missing_from(self, later: str) -> "Typing":
-        """The part of it that a later text lacks. Words that were only moved or wrapped anew are not missing."""
-        if later == self.text or not self.spans:
+        """The part of it that a later text lacks. Words that were moved, corrected or wrapped anew are not missing."""
+        if later == self.text or not self.pieces:
             return Typing(self.text)
-        changes, before, after = between(self.text, later), _unwrapped(self.text), _unwrapped(later)
+        changes, lacking = phrases_between(self.text, later), _words(self.text) - _words(later)
+        lost: list[Edit] = []
+        for run in _runs(self.pieces):
+            whole = _merged(run)
+            if any(edit.span.holds(whole.span) for edit in changes.touches(whole.span)):
+                lost += run
+            else:
+                lost += (part for piece in self._joined(run) for part in self._lost_parts(piece, changes, lacking))
+        before, after = _unwrapped(self.text), _unwrapped(later)
 
-        def is_missing(span: Span) -> bool:
-            removed = (
-                self.text[max(edit.start, span.start) : min(edit.end, span.end)] for edit in changes.touches(span)
-            )
-            words = _unwrapped(span.of(self.text))
-            return any(text.strip() for text in removed) and after.count(words) < before.count(words)
+        @cache
+        def is_moved(words: str) -> bool:
+            return not _is_among(words, lacking) and after.count(words) >= before.count(words)
 
-        return Typing(self.text, list(filter(is_missing, self.spans)))
+        gone = (run for run in _runs(lost) if not is_moved(_unwrapped(_merged(run).span.of(self.text))))
+        missing = Typing(self.text, [part for run in gone for part in run])
+        return missing if missing.passages else Typing(self.text)
 
-    def putting_back(self, later: str) -> ChangeSet:
-        """Takes back a later text's changes to the typing, and leaves its other changes."""
-        changes = between(self.text, later)
-        reverts = [
-            Edit(new.start, new.end, edit.span.of(self.text))
-            for edit, new in zip(changes.edits, changes.new_spans, strict=True)
-            if any(edit.start < span.end and span.start < edit.end for span in self.spans)
-        ]
-        return ChangeSet.of(later, reverts)
+    def put_into(self, later: str) -> str:
+        """A three-way merge of the typing and a later text. Only words that the typing had replaced can go."""
+        # A replaced word that the author moved elsewhere, and that does not come back there, must stay.
+        spare = _words(later) + _words(" ".join(self.passages)) - _words(self.text)
+        pieces = (piece if _is_among(piece.text, spare) else piece._replace(text="") for piece in self.pieces)
+        taking_back = ChangeSet(len(self.text), tuple(_merged(run) for run in _runs(pieces)))
+        base, typed = taking_back.apply(self.text), taking_back.invert(self.text)
+        theirs = phrases_between(base, later)
+        if any(theirs.touches(edit.span) for edit in typed.edits):
+            # The section that was typed in may have been moved.
+            with suppress(TypingClashError):
+                return Rebase(base, later).carry(typed).apply(later)
+        return with_new_words(base, typed, theirs)
+
+    def _carried(self, changes: ChangeSet) -> Iterator[Edit]:
+        for piece in self.pieces:
+            is_clear_deletion = piece.start == piece.end and not changes.indexes_near(piece.span)
+            left = [piece.span] if is_clear_deletion else _without(piece.span, changes.touches(piece.span))
+            for index, (start, end) in enumerate(left):
+                new_start = changes.map_position(start, "after")
+                yield Edit(new_start, new_start + end - start, "" if index else piece.text)
+
+    def _joined(self, run: Sequence[Edit]) -> Iterator[Edit]:
+        """A short word or a full stop is in any text, so it is judged with the typing beside it."""
+        held = run[0]
+        for piece in run[1:]:
+            is_short = len(held.span.of(self.text).strip()) <= _LONGEST_SHORT_WORD
+            if (is_short and not piece.text) or piece.span.of(self.text).strip() in ("", "."):
+                held = _merged([held, piece])
+            else:
+                yield held
+                held = piece
+        yield held
+
+    def _lost_parts(self, piece: Edit, changes: ChangeSet, lacking: Counter[str]) -> list[Edit]:
+        typed = piece.span.of(self.text)
+        if not typed.strip():
+            return [piece] if changes.indexes_near(piece.span) and (not typed or changes.touches(piece.span)) else []
+        edits = [edit for edit in changes.touches(piece.span) if self._takes_away(edit, piece)]
+        if not edits:
+            return []
+        kept = _without(piece.span, edits)
+        long = [span for span in kept if span.end - span.start > _LONGEST_COINCIDENCE]
+        is_mostly_kept = long and 2 * sum(end - start for start, end in kept) >= len(typed)
+        if any(edit.text.strip() for edit in edits) and not is_mostly_kept:
+            # Other writing stands in its place, and the few words that the two share are a coincidence.
+            kept = long
+        if not any(span.of(self.text).strip() for span in kept) or (find_words(typed) and _is_among(typed, lacking)):
+            return [piece]
+        return [Edit(*span, "") for span in _without(piece.span, kept)]
+
+    def _takes_away(self, edit: Edit, piece: Edit) -> bool:
+        """False for an edit that only adds, or corrects spelling or punctuation."""
+        removed = self.text[max(edit.start, piece.start) : min(edit.end, piece.end)]
+        if not find_words(removed):
+            return removed.strip() == piece.span.of(self.text).strip()
+        old, new = ("".join(find_words(text)).casefold() for text in (edit.span.of(self.text), edit.text))
+        if edit.text.strip() in piece.text or len(old) > _LONGEST_TYPO or not (old + new).isalpha():
+            return True
+        return OSA.distance(old, new) > min(2, len(old) // 3)
+
+
+def _before_typing(text: str, pieces: ChangeSet, span: Span) -> str:
+    """What a span held before any of the pieces was typed."""
+    near = (pieces.edits[index] for index in pieces.indexes_near(span))
+    inside = (
+        Edit(max(piece.start, span.start), min(piece.end, span.end), piece.text if span.holds(piece.span) else "")
+        for piece in near
+    )
+    return ChangeSet(span.end - span.start, tuple(edit.shifted(-span.start) for edit in inside)).apply(span.of(text))
+
+
+def _without(span: Span, parts: Iterable[Span | Edit]) -> list[Span]:
+    """The stretches of a span between some parts of the text, which are in order."""
+    left, start = [], span.start
+    for part in (*parts, Span(span.end, span.end)):
+        if start < part.start:
+            left.append(Span(start, part.start))
+        start = max(start, part.end)
+    return left
+
+
+def _runs(pieces: Iterable[Edit]) -> list[list[Edit]]:
+    """The pieces, in groups that have no gap."""
+    runs: list[list[Edit]] = []
+    for piece in pieces:
+        if runs and runs[-1][-1].end == piece.start:
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return runs
+
+
+def _merged(run: Sequence[Edit]) -> Edit:
+    return Edit(run[0].start, run[-1].end, "".join(piece.text for piece in run))
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(find_words(text))
+
+
+def _is_among(text: str, words: Counter[str]) -> bool:
+    """Unlike `<=` on two counters, this does not go through all of `words`."""
+    return all(count <= words[word] for word, count in _words(text).items())
 
 
 def _unwrapped(text: str) -> str:

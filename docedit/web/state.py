@@ -43,10 +43,13 @@ class Choices(_Stored):
     layout: Layout = Layout()
     # By file, entry and change: the verdicts so far on edits that are under review.
     reviews: dict[str, dict[int, dict[int, bool]]] = {}
+    # By entry: the files that were unticked in the review of an instruction over a folder.
+    left_out: dict[int, list[str]] = {}
 
 
 class Draft(_Stored):
     file: str
+    # Raw, unlike `text`.
     base: str
     text: str
 
@@ -81,6 +84,9 @@ class State:
     def drop_draft(self, file: str, owner: str) -> None:
         with self._explained():
             self._draft_file(file, owner).unlink(missing_ok=True)
+
+    def draft(self, file: str, owner: str) -> Draft | None:
+        return self._read(self._draft_file(file, owner), Draft) if self.has_draft(file, owner) else None
 
     def has_draft(self, file: str, owner: str) -> bool:
         with self._explained():

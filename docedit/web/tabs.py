@@ -53,6 +53,8 @@ class Tab:
     saved: int = 0
     text: str = ""
     drafted: bool = False
+    # The file's raw text when the tab last had it.
+    raw: str = ""
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docedit.history.clashes import Clash, merge_around_clashes
+from docedit.history.phrases import phrases_between
 
 texts = st.lists(st.sampled_from(["tea", "pot", "lid", " ", "\n", "\n\n", "🐧"]), max_size=14).map("".join)
 
@@ -11,6 +12,14 @@ texts = st.lists(st.sampled_from(["tea", "pot", "lid", " ", "\n", "\n\n", "🐧"
 def shown(base, ours, theirs):
     pieces = merge_around_clashes(base, ours, theirs)
     return "".join(f"<{one.ours}|{one.theirs}>" if isinstance(one, Clash) else one for one in pieces)
+
+
+def with_both(base, ours, theirs):
+    return "".join(one.both if isinstance(one, Clash) else one for one in merge_around_clashes(base, ours, theirs))
+
+
+def test_keeping_both_does_not_repeat_the_words_that_neither_side_changed():
+    assert with_both("It opens early.", "It now opens at six.", "It opens late.") == "It now opens at six late."
 
 
 def test_only_what_clashes_is_left_to_choose():
@@ -34,6 +43,11 @@ def test_a_paragraph_that_one_side_removed_is_one_choice():
 
 
 @given(texts, texts)
+def test_the_phrases_between_two_texts_turn_one_into_the_other(old, new):
+    assert phrases_between(old, new).apply(old) == new
+
+
+@given(texts, texts)
 def test_a_change_on_one_side_or_the_same_on_both_is_the_result(base, changed):
     for ours, theirs in ((changed, base), (base, changed), (changed, changed)):
         assert "".join(merge_around_clashes(base, ours, theirs)) == changed
@@ -41,5 +55,6 @@ def test_a_change_on_one_side_or_the_same_on_both_is_the_result(base, changed):
 
 @given(texts, texts, texts, texts, texts)
 def test_new_words_from_both_sides_are_all_kept(base, a, b, c, d):
-    merged = "".join("".join(piece) for piece in merge_around_clashes(base, f"{a} mine {b}", f"{c} theirs {d}"))
-    assert (merged.count("mine"), merged.count("theirs")) == (1, 1)
+    sides = base, f"{a} mine {b}", f"{c} theirs {d}"
+    for merged in (shown(*sides), with_both(*sides)):
+        assert (merged.count("mine"), merged.count("theirs")) == (1, 1)

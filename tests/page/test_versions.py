@@ -20,9 +20,13 @@ def no_edits(moment):
     return []
 
 
+def no_moves(moment):
+    return moment, []
+
+
 @pytest.fixture
 def versions(tmp_path):
-    versions = Versions(tmp_path / "versions.db")
+    versions = Versions(tmp_path / "versions.db", no_moves)
     versions.record("spec.md", OLD, TYPED, no_edits)
     return versions
 
@@ -35,7 +39,7 @@ def test_an_older_buffer_loses_the_typing_and_putting_it_back_keeps_the_other_ch
     stale = OLD.replace("Kiosk", "Booth")
     (lost,) = versions.losses("spec.md", stale, no_edits).values()
     assert lost.passages == ["receipt", "Cats may come in."]
-    restored = lost.putting_back(stale).apply(stale)
+    restored = lost.put_into(stale)
     assert restored == TYPED.replace("Kiosk", "Booth")
     assert not versions.losses("spec.md", restored, no_edits)
     assert versions.losses("spec.md", stale, no_edits)
@@ -79,16 +83,18 @@ def test_the_oldest_versions_make_room(versions, monkeypatch):
     assert texts(versions) == [noise[0]]
 
 
-def test_format_1_still_opens_and_a_newer_one_is_refused(tmp_path, monkeypatch):
-    versions = Versions(tmp_path / "versions.db")
+@pytest.mark.parametrize(
+    ("folder", "put_back"), [("format-1", TYPED.replace("receipt", "receipt reciept")), ("format-2", TYPED)]
+)
+def test_each_format_still_opens_and_a_newer_one_is_refused(tmp_path, monkeypatch, folder, put_back):
+    versions = Versions(tmp_path / "versions.db", no_moves)
     with closing(sqlite3.connect(versions.database)) as db:
-        db.executescript((Path(__file__).parent / "format-1/versions.sql").read_text())
+        db.executescript((Path(__file__).parent / folder / "versions.sql").read_text())
         (written,) = db.execute("SELECT max(time) FROM typing").fetchone()
         monkeypatch.setattr(time, "time", lambda: written + 60)
         assert texts(versions) == [TYPED, OLD]
-        assert [lost.passages for lost in versions.losses("spec.md", OLD, no_edits).values()] == [
-            ["receipt", "Cats may come in."]
-        ]
-        db.execute("PRAGMA user_version = 2")
+        (lost,) = versions.losses("spec.md", OLD, no_edits).values()
+        assert (lost.passages, lost.put_into(OLD)) == (["receipt", "Cats may come in."], put_back)
+        db.execute("PRAGMA user_version = 3")
     with pytest.raises(DoceditError, match="Upgrade docedit"):
         versions.of("spec.md")

@@ -130,6 +130,7 @@ export class DocumentController {
   /** A tab that had the file open before takes back its own draft, and no other unless `anyDraft`. */
   private async load(name: string, anyDraft: boolean): Promise<OpenFile> {
     if (name === this.file?.name && !anyDraft) return this.file;
+    await this.reviewing.queue;
     const owner = await newOwner();
     const store = (file: string) => JSON.stringify([location.pathname, file]);
     try {
@@ -155,7 +156,7 @@ export class DocumentController {
       liveInCode.of(opened.live_in_code),
       onVerdict.of((subject, accept) => this.reviewing.decide(file.view, subject, accept)),
       onInstruction.of((instruction) => this.instruct(instruction)),
-      onSettling.of((position, accept) => this.reviewing.settle(file, position, accept)),
+      onSettling.of((position, accept) => this.reviewing.settleAt(file, position, accept)),
       EditorView.updateListener.of((update) => this.updated(update)),
       EditorView.domEventObservers({ scroll: () => this.preview.follow() }),
     ];
@@ -198,6 +199,8 @@ export class DocumentController {
     } finally {
       await Promise.all([this.refresh(), this.catchUp()]);
     }
+    // It may have ended the review of an instruction over a folder.
+    if (route === "apply") this.events.filesChanged(true);
     // The button that was pressed may be gone.
     if (document.activeElement === document.body) file.view.focus();
     const entry = this.history.log?.entries[0];

@@ -36,7 +36,10 @@ export class DocumentView {
       if (!this.layout.panel) void attempt(() => this.arrange({ panel: true }));
       this.panel.querySelector(".news")!.scrollIntoView();
     },
-    filesChanged: (edited) => this.sidebar.filesChanged(edited),
+    filesChanged: (edited) => {
+      this.sidebar.filesChanged(edited);
+      if (edited) this.folderRun.refresh();
+    },
     calls: (calls) => {
       this.folderRun.follow(calls[FOLDER_CALL]);
       this.sidebar.panes.Ask.follow(calls[QUESTION_CALL]);

@@ -7,9 +7,15 @@ import { takeIn } from "./editor/outside";
 import { surveyed } from "./editor/survey";
 import type { Owner } from "./owners";
 import { afterPause, oneAtATime } from "./timing";
-import type { Clash, Edit, Loss, Opened, Refusal, Saved, Survey } from "./routes";
+import type { Clash, Edit, Endings, Loss, Opened, Range, Refusal, Saved, Survey } from "./routes";
 
 export type Trouble = Clash | Refusal | { state: "unreachable"; message: string; drafted: false };
+
+/** What the author made of a clash, and the same with their own side wherever they kept only the disk's. */
+export interface Choice {
+  text: string;
+  withMine: string;
+}
 
 const COMPOSING_POLL_MS = 50;
 
@@ -37,9 +43,11 @@ export class OpenFile {
   /** The server's name for `base`. */
   revision: string;
   private unsaved: ChangeSet;
+  /** The BOM and the line endings that the file has with `base`. */
+  private endings: Endings;
   /** The text of which the server holds a draft. */
   private drafted: Text | null = null;
-  /** For each request under way, the changes since it was sent. */
+  /** For each request or verdict under way, the changes since it began. */
   private readonly journals = new Set<{ changes: ChangeSet }>();
   /** What the author made of a clash, until it is its turn to be saved. */
   private resolution: (() => void) | null = null;
@@ -57,6 +65,7 @@ export class OpenFile {
     this.name = opened.file;
     this.isNew = opened.new;
     this.revision = opened.revision;
+    this.endings = opened.endings;
     const listener = EditorView.updateListener.of((update) => update.docChanged && this.changed(update));
     this.view = new EditorView({ doc: opened.text, extensions: [extensions, listener] });
     this.base = this.view.state.doc;
@@ -74,6 +83,31 @@ export class OpenFile {
   /** Whether some typing exists nowhere but in this tab. */
   get atRisk(): boolean {
     return this.dirty && this.drafted !== this.view.state.doc;
+  }
+
+  /** The text as the file would hold it, with its BOM and each line's ending. */
+  get raw(): string {
+    const endings = this.endings.runs.flatMap(([ending, count]) => Array<string>(count).fill(ending));
+    const back = this.unsaved.invertedDesc;
+    const ending = (at: number) => endings[this.base.lineAt(back.mapPos(at, 1)).number - 1] ?? endings[0] ?? "\n";
+    const text = this.view.state.doc.toString().replace(/\n/g, (_, at) => ending(at));
+    return (this.endings.bom ? "\ufeff" : "") + text.toWellFormed();
+  }
+
+  /** Where a stretch of the text lies in that of `revision`. */
+  inRevision({ from, to }: Range): [number, number] {
+    const back = this.unsaved.invertedDesc;
+    return [back.mapPos(from, 1), back.mapPos(to, -1)];
+  }
+
+  /** Gathers the text's changes from now until `end`. */
+  journal(): { changes: ChangeSet; end(): void } {
+    const journal = {
+      changes: ChangeSet.empty(this.view.state.doc.length),
+      end: (): void => void this.journals.delete(journal),
+    };
+    this.journals.add(journal);
+    return journal;
   }
 
   /** Save, and take in changes from the disk. Never rejects: a failure is left in `trouble`. */
@@ -116,13 +150,18 @@ export class OpenFile {
   }
 
   /** Put `text`, which the author made of both sides, in their place. False if either is no longer as it was. */
-  async resolve(clash: Clash, ours: Text, text: string): Promise<boolean> {
+  async resolve(clash: Clash, ours: Text, { text, withMine }: Choice): Promise<boolean> {
     let resolved = false;
     // A save that is under way may yet settle the clash.
     this.resolution = () => {
       this.resolution = null;
       if (!(resolved = this.clashesAs(clash, ours))) return;
-      takeIn(this.view, between(ours.toString(), text), notTyped.of(true));
+      takeIn(this.view, between(ours.toString(), withMine), notTyped.of(true));
+      // Giving up their own words is the author's step, so Ctrl+Z takes it back.
+      this.view.dispatch({
+        changes: between(withMine, text),
+        annotations: [notTyped.of(true), isolateHistory.of("full")],
+      });
       this.base = this.view.state.toText(clash.text);
       this.revision = clash.revision;
       this.heard = this.sent;
@@ -190,6 +229,7 @@ export class OpenFile {
     const news = fromEdits(reply.edits, sent);
     this.base = news.apply(sent);
     this.revision = reply.revision;
+    this.endings = reply.endings;
     this.unsaved = since.map(news, true);
     [this.readOnly, this.lost, this.warning] = [reply.read_only, reply.lost, reply.warning];
     this.isNew &&= !this.base.length;
@@ -208,8 +248,7 @@ export class OpenFile {
     use: (reply: NonNullable<Reply<Name>>, since: ChangeSet, number: number) => void,
   ): Promise<void> {
     const [base, body] = [this.base, this.request()];
-    const journal = { changes: ChangeSet.empty(this.view.state.doc.length) };
-    this.journals.add(journal);
+    const journal = this.journal();
     try {
       const reply =
         (await call<"sync" | "survey">(route, body)) ??
@@ -219,7 +258,7 @@ export class OpenFile {
       }
       if (!this.closed) use(reply as NonNullable<Reply<Name>>, journal.changes, body.sent);
     } finally {
-      this.journals.delete(journal);
+      journal.end();
     }
   }
 }

@@ -4,17 +4,24 @@ import { button } from "./controls";
 import { fill, h, plural } from "./dom";
 import { changePositions, type Subject, undecided } from "./editor/changes";
 import { goToNext, nearestOnLine } from "./editor/marks";
-import { placedSuggestions } from "./editor/suggestions";
+import { type Placed, placedSuggestions } from "./editor/suggestions";
 import { lastSurvey } from "./editor/survey";
-import type { Change, Review } from "./routes";
+import type { Change, Range, Review } from "./routes";
 import type { OpenFile } from "./open-file";
+
+type Place = Placed | (Subject & Range);
 
 /** A strip for each edit under review and one for the file's suggestions, and the verdicts on them. */
 export class Reviewing {
   readonly element = h("div");
   private shown = "";
   private file: OpenFile | null = null;
-  private queue: Promise<unknown> = Promise.resolve();
+  /** Settled once all the verdicts so far are carried out. */
+  queue: Promise<unknown> = Promise.resolve();
+  /** For each verdict in the queue, a test of whether it is about a change or a suggestion. */
+  private readonly waiting = new Set<(place: Place) => boolean>();
+  /** The cursor was left by a verdict, so a suggestion that starts at it has not been visited. */
+  private justDecided = false;
 
   constructor(private readonly act: Act) {}
 
@@ -34,59 +41,81 @@ export class Reviewing {
   }
 
   /** Go to the next or the previous change or suggestion. */
-  step(view: EditorView, direction: 1 | -1): void {
-    const positions = [...undecided(view), ...placedSuggestions(view)].map(({ from }) => from);
-    goToNext(
-      view,
-      positions.sort((one, other) => one - other),
-      direction,
-    );
+  step(view: EditorView, direction: 1 | -1, places: Place[] = this.openPlaces(view)): void {
+    const positions = places.map(({ from }) => from).sort((one, other) => one - other);
+    goToNext(view, positions, direction, this.justDecided);
+    this.justDecided = false;
   }
 
   /** Decide on the change or suggestion at the cursor. If there is none, go to the next. */
   async decideAtCursor(file: OpenFile, accept: boolean): Promise<void> {
     const { view } = file;
-    const found = nearestOnLine(view, [...undecided(view), ...placedSuggestions(view)]);
+    const found = nearestOnLine(view, this.openPlaces(view));
     if (!found) this.step(view, 1);
-    else await ("suggestion" in found ? this.settle(file, found.from, accept) : this.decide(view, found, accept));
+    else await ("suggestion" in found ? this.settleAt(file, found.from, accept) : this.decide(view, found, accept));
   }
 
-  /** Settle the suggestion at a position, or all of them. Its number is that in the text as it is saved. */
-  settle(file: OpenFile, position: number | "all", accept: boolean): Promise<void> {
-    const { view } = file;
-    if (position !== "all") view.dispatch({ selection: { anchor: position } });
-    return this.inTurn(async () => {
-      await file.sync().then(file.survey);
-      const placed = placedSuggestions(view);
-      const { head } = view.state.selection.main;
-      const chosen =
-        position === "all" ? placed : placed.filter(({ from, to }) => from <= head && head <= to).slice(-1);
-      const numbers = [...new Set(chosen.map(({ suggestion }) => suggestion.number))];
-      if (numbers.length && view.dom.isConnected)
-        await this.act("settle", { revision: file.revision, numbers, accept });
-      view.focus();
-    });
+  async settleAt(file: OpenFile, position: number, accept: boolean): Promise<void> {
+    const places = this.openSuggestions(file.view);
+    const found = places.find(({ from, to }) => from <= position && position < to);
+    if (!found) return;
+    file.view.dispatch({ selection: { anchor: found.from } });
+    const marks = places.filter(({ suggestion }) => suggestion === found.suggestion);
+    await this.settle(file, marks, accept);
   }
 
   decide(view: EditorView, { review, change }: Subject, accept: boolean): Promise<void> {
     return this.send(view, review.entry, accept, (one) => one.numbers[0] === change.numbers[0]);
   }
 
+  /** The verdict is for these very marks, wherever they stand when its turn comes. */
+  private async settle(file: OpenFile, marks: Range[], accept: boolean): Promise<void> {
+    if (!marks.length) return;
+    const { view } = file;
+    const textOf = (places: Range[]) => JSON.stringify(places.map(({ from, to }) => view.state.sliceDoc(from, to)));
+    const [judged, since] = [textOf(marks), file.journal()];
+    const now = () =>
+      marks.map(({ from, to }) => ({ from: since.changes.mapPos(from, 1), to: since.changes.mapPos(to, -1) }));
+    const concerns = (place: Place) =>
+      "suggestion" in place && now().some(({ from, to }) => from < place.to && place.from < to);
+    await this.inTurn(concerns, async () => {
+      await file.sync();
+      if (!view.dom.isConnected) return;
+      if (textOf(now()) !== judged) throw new Error("A suggestion changed after your verdict, so it is left as it is.");
+      await this.act("settle", { revision: file.revision, places: now().map((one) => file.inRevision(one)), accept });
+    }).finally(since.end);
+  }
+
   /** Verdicts take turns, since each must know from the one before whether it is the last. */
   private send(view: EditorView, entry: number, accept: boolean, concerns: (change: Change) => boolean): Promise<void> {
-    return this.inTurn(async () => {
+    const isAbout = (place: Place) => "review" in place && place.review.entry === entry && concerns(place.change);
+    return this.inTurn(isAbout, async () => {
       const review = view.state.field(lastSurvey).reviews.find((one) => one.entry === entry);
       if (!review || !view.dom.isConnected) return;
       const numbers = review.changes.filter(concerns).flatMap((change) => change.numbers);
       await this.act("decide", { entry, numbers, accept, last: open(review).every(concerns) });
-      view.focus();
     });
   }
 
-  private inTurn(verdict: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(verdict);
+  private inTurn(isAbout: (place: Place) => boolean, verdict: () => Promise<void>): Promise<void> {
+    this.file?.view.focus();
+    this.waiting.add(isAbout);
+    this.justDecided = true;
+    const done = this.queue.then(verdict).finally(() => this.waiting.delete(isAbout));
     this.queue = done.catch(() => {});
     return done;
+  }
+
+  /** The changes and suggestions that have no verdict yet, not even one in the queue. */
+  private openPlaces(view: EditorView): Place[] {
+    const waiting = [...this.waiting];
+    return [...undecided(view), ...placedSuggestions(view)].filter(
+      (place) => !waiting.some((isAbout) => isAbout(place)),
+    );
+  }
+
+  private openSuggestions(view: EditorView): Placed[] {
+    return this.openPlaces(view).filter((place) => "suggestion" in place);
   }
 
   private reviewStrip(view: EditorView, review: Review, named: boolean): HTMLElement {
@@ -115,13 +144,8 @@ export class Reviewing {
   private suggestionStrip(file: OpenFile, suggestions: number, comments: number): HTMLElement {
     const { view } = file;
     const counts = [suggestions && plural(suggestions, "suggestion"), comments && plural(comments, "comment")];
-    const step = (direction: 1 | -1) =>
-      goToNext(
-        view,
-        placedSuggestions(view).map(({ from }) => from),
-        direction,
-      );
-    const buttons = choices("suggestion", step, (accept) => this.settle(file, "all", accept));
+    const step = (direction: 1 | -1) => this.step(view, direction, this.openSuggestions(view));
+    const buttons = choices("suggestion", step, (accept) => this.settle(file, this.openSuggestions(view), accept));
     return strip("Suggestions", counts.filter(Boolean).join(" and "), "Kept in the file as CriticMarkup.", buttons);
   }
 }

@@ -73,7 +73,7 @@ export interface Routes {
     body: {
       file: string;
       revision: string;
-      numbers: number[];
+      places: [number, number][];
       accept: boolean;
     };
     reply: string[];
@@ -171,10 +171,14 @@ export interface Routes {
     };
     reply: Comparison;
   };
-  "folder/write": {
+  "folder/tick": {
     body: {
-      numbers: number[];
+      left_out: string[];
     };
+    reply: null;
+  };
+  "folder/write": {
+    body: {};
     reply: null;
   };
   "folder/undo": {
@@ -358,8 +362,16 @@ export interface Opened {
   text: string;
   revision: string;
   edits: Edit[];
+  endings: Endings;
   new: boolean;
   live_in_code: boolean;
+}
+/**
+ * Lets the page write its text out as the file had it, even once the file or the server is gone.
+ */
+export interface Endings {
+  bom: boolean;
+  runs: [string, number][];
 }
 export interface FolderState {
   stage: "planning" | "planned" | "proposing" | "proposed" | "written" | "ended";
@@ -368,6 +380,7 @@ export interface FolderState {
   cost: Cost | null;
   report: Report | null;
   files: FileChange[];
+  left_out: string[];
 }
 export interface Cost {
   calls: number;
@@ -501,6 +514,7 @@ export interface Saved {
   state: "saved";
   revision: string;
   edits: Edit[];
+  endings: Endings;
   read_only: boolean;
   lost: Loss[];
   warning: string | null;
@@ -519,6 +533,7 @@ export interface Clash {
 export interface Sides {
   ours: string;
   theirs: string;
+  both: string;
 }
 export interface Refusal {
   state: "refused";
@@ -572,7 +587,7 @@ export interface Range {
 }
 export interface Version {
   id: number;
-  kind: "typed" | "found";
+  kind: "typed" | "found" | "unsaved";
   time: string;
   characters: number;
 }

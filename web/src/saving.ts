@@ -90,8 +90,8 @@ export class SaveState {
       else if (file.trouble.state === "clash")
         toast("The file has changed again, and nothing was written. Look once more.");
     };
-    const element = showClash(clash, picks, async (text) =>
-      (await file.resolve(clash, ours, text)) ? file.view.focus() : again(),
+    const element = showClash(clash, picks, async (choice) =>
+      (await file.resolve(clash, ours, choice)) ? file.view.focus() : again(),
     );
     const renew = () => {
       element.close();
@@ -107,17 +107,17 @@ export class SaveState {
   }
 
   private async discard(file: OpenFile): Promise<void> {
-    const warning = h("p", {}, `What you typed in ${file.name} since it was last saved will be lost.`);
+    const warning = h("p", {}, `What you typed in ${file.name} since it was last saved will not be written.`);
     if (await confirm("Discard your typing?", warning, "Discard")) await this.leave(file.name);
   }
 }
 
 function copy(file: OpenFile, name: string): Promise<string> {
-  return call("create", { file: name, text: file.view.state.doc.toString().toWellFormed() });
+  return call("create", { file: name, text: file.raw });
 }
 
 function download(file: OpenFile): void {
-  const href = URL.createObjectURL(new Blob([file.view.state.doc.toString()], { type: "text/markdown" }));
+  const href = URL.createObjectURL(new Blob([file.raw], { type: "text/markdown" }));
   h("a", { href, download: file.name.split("/").at(-1) }).click();
   URL.revokeObjectURL(href);
 }

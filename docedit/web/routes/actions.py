@@ -10,7 +10,9 @@ from docedit.engine.outcome import Outcome, Remedy
 from docedit.engine.selection import Selection
 from docedit.engine.suggestions import Decisions
 from docedit.errors import DoceditError
-from docedit.text.changeset import Edit
+from docedit.text.changeset import Edit, Span
+from docedit.text.diff import between
+from docedit.web.routes import folder_run
 from docedit.web.routes.preferences import chosen_job
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -25,7 +27,7 @@ _MOST_OPEN_REVIEWS = 8
 @routes.add("process")
 def process(site: Site, file: str) -> None:
     path = site.document(file)
-    _start_call(site, path, chosen_job(site, path))
+    _start_call(site, path, _job_for_markers(site, path))
 
 
 @routes.add("instruct")
@@ -63,7 +65,7 @@ def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> l
     if site.calls.is_running(site.name_of(path)):
         return ["Your answers are written. The model is at work on other markers, so press Process once it is done."]
     if any(marker.state == "ready" for marker in site.workspace.inspect(path, job).markers):
-        _start_call(site, path, chosen_job(site, path), after_answers=written)
+        _start_call(site, path, _job_for_markers(site, path), after_answers=written)
     elif written:
         return ["Written into the marker. It waits until its last question is answered."]
     return []
@@ -85,8 +87,11 @@ def append(site: Site, file: str, entry: int, marker: int) -> None:
 
 @routes.add("apply")
 def apply(site: Site, file: str, entry: int, how: Remedy) -> None:
+    if folder_run.is_under_review(site, entry):
+        folder_run.write(site)
+        return
     path, job = site.document(file), replace(site.job(), force=how == "force", partial=how == "partial")
-    proposal = site.workspace.saved_proposal(path, entry, job)
+    proposal = folder_run.without_unticked(site, site.workspace.saved_proposal(path, entry, job), entry)
     # What no longer fits is said here, rather than in one more failed entry.
     if proposal.refused:
         raise DoceditError("\n".join(proposal.outcome().describe_problems()))
@@ -120,10 +125,21 @@ def decide(site: Site, file: str, entry: int, numbers: list[int], accept: bool, 
 
 
 @routes.add("settle")
-def settle(site: Site, file: str, revision: str, numbers: list[int], accept: bool) -> list[str]:
-    """A verdict on some suggestions, by their numbers in the text of this `revision`."""
-    path = site.document(file)
-    decisions = Decisions(path, _as_shown(site, path, revision).document, dict.fromkeys(numbers, accept))
+def settle(site: Site, file: str, revision: str, places: list[tuple[int, int]], accept: bool) -> list[str]:
+    """A verdict on the suggestions that have a mark at each of these places in the text of this `revision`."""
+    path, shown = site.document(file), site.tabs.typed(revision, [], None)
+    found = site.workspace.inspect(path, site.job())
+    text, verdicts = found.document.text, dict[int, bool]()
+    numbers = {mark.span: one.number for one in site.workspace.suggestions(found) for mark in one.marks}
+    # Typing may have been saved since.
+    then = shown.text if shown else ""
+    since = between(then, text)
+    for judged in Units(then).from_page(Edit(*place, "") for place in places):
+        now = Span(since.map_position(judged.start, "after"), since.map_position(judged.end, "before"))
+        if now not in numbers or now.of(text) != judged.span.of(then):
+            raise DoceditError(f"The suggestions in {file} have just changed. Look at them, and try again.")
+        verdicts[numbers[now]] = accept
+    decisions = Decisions(path, found.document, verdicts)
     outcomes = site.workspace.settle([decisions], site.job())
     return [note for outcome in outcomes for note in _checked(outcome).notes]
 
@@ -144,6 +160,21 @@ def _as_shown(site: Site, path: Path, revision: str) -> Inspection:
     if site.tabs.remember(found.document.text) != revision:
         raise DoceditError(f"{site.name_of(path)} has just changed on disk. Look at it, and try again.")
     return found
+
+
+def _job_for_markers(site: Site, path: Path) -> Job:
+    """It suggests if a ready marker was left unfinished by a run that suggested, as when the model asked back."""
+    job = chosen_job(site, path)
+    ready = {marker.instruction for marker in site.workspace.inspect(path, job).markers if marker.state == "ready"}
+    for logged in site.workspace.history.log(path):
+        if ready and logged.entry.kind == "process" and logged.outcome and logged.session.proposal:
+            for marker in logged.outcome.markers:
+                if marker.instruction in ready and marker.status not in ("skipped", "waiting"):
+                    ready.remove(marker.instruction)
+                    is_finished = marker.status == "done" and logged.entry.written
+                    if logged.session.proposal.get("suggest") and not is_finished:
+                        return replace(job, flags={**job.flags, "suggest": True})
+    return job
 
 
 def _start_call(site: Site, path: Path, job: Job, after_answers: bool = False) -> None:

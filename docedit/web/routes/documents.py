@@ -15,6 +15,7 @@ from docedit.storage.files import create, read_text
 from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
+from docedit.web.endings import Endings, endings_of
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 from docedit.web.tabs import Units
@@ -34,6 +35,7 @@ class Opened(TypedDict):
     revision: str
     # Typing that an earlier tab could not save.
     edits: list[Edit]
+    endings: Endings
     new: bool
     live_in_code: bool
 
@@ -50,7 +52,8 @@ def open_file(site: Site, file: str, owner: str, earlier: str | None = None, liv
     path = site.document(file)
     file = site.name_of(path)
     draft = site.state.take_draft(file, owner, earlier, live)
-    site.tabs.tab(owner).drafted = bool(draft)
+    tab = site.tabs.tab(owner)
+    tab.drafted = bool(draft)
     # Like other editors, make a file that was named at the launch only once something is typed.
     new = file == site.named_file and not os.path.lexists(path)
     with site.state.changing() as kept:
@@ -58,14 +61,17 @@ def open_file(site: Site, file: str, owner: str, earlier: str | None = None, liv
         if draft or new or path.exists():
             kept.recent = [file, *kept.recent][:_MOST_RECENT]
     if draft:
-        text, edits = draft.base, Units(draft.base).to_page(between(draft.base, draft.text).edits)
+        tab.raw = draft.base
     else:
-        text, edits = "" if new else Source(read_text(path)).text, []
+        tab.raw = "" if new else read_text(path)
+    text = Source(tab.raw).text
+    edits = Units(text).to_page(between(text, draft.text).edits) if draft else []
     return {
         "file": file,
         "text": text,
         "revision": site.tabs.remember(text),
         "edits": edits,
+        "endings": endings_of(tab.raw),
         "new": new and not text,
         "live_in_code": site.in_code or path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ""),
     }

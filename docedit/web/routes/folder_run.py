@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 from docedit.engine.diff import line_counts
 from docedit.engine.job import Job
 from docedit.engine.outcome import Outcome
+from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError
 from docedit.text.source import Source
 from docedit.web.calls import Report, describe_outcome
@@ -49,6 +50,8 @@ class FolderState(TypedDict):
     cost: Cost | None
     report: Report | None
     files: list[FileChange]
+    # The names of those that are unticked.
+    left_out: list[str]
 
 
 @routes.add("folder/plan")
@@ -84,6 +87,9 @@ def propose(site: Site) -> None:
 
     def work(job: Job) -> Outcome:
         run.proposed = site.workspace.commit(site.workspace.pages.propose(planned, job), job)
+        with site.state.changing() as choices:
+            # A history that was started anew uses its ids again.
+            choices.left_out.pop(run.proposed.session or 0, None)
         return run.proposed
 
     site.calls.start(FOLDER_CALL, replace(run.job, dry_run=True), work)
@@ -103,6 +109,7 @@ def state(site: Site) -> FolderState | None:
         "cost": Cost(calls=plan.estimate.calls, tokens=plan.estimate.tokens, notes=list(plan.notes)) if plan else None,
         "report": describe_outcome(outcome) if outcome else None,
         "files": list(_file_changes(site, outcome)) if outcome and stage == "proposed" else [],
+        "left_out": site.state.choices().left_out.get(run.proposed.session or 0, []) if run.proposed else [],
     }
 
 
@@ -116,15 +123,22 @@ def compare(site: Site, file: str) -> Comparison:
     return {"before": Source(edit.before).text, "after": Source(edit.after).text}
 
 
+@routes.add("folder/tick")
+def tick(site: Site, left_out: list[str]) -> None:
+    proposed = _at_stage(site, "proposed").proposed
+    assert proposed and proposed.session
+    with site.state.changing() as choices:
+        choices.left_out[proposed.session] = left_out
+
+
 @routes.add("folder/write")
-def write(site: Site, numbers: list[int]) -> None:
-    """Write these changes as one operation. If that fails, the review stays open."""
+def write(site: Site) -> None:
+    """Write the ticked files as one operation. If that fails, the review stays open."""
     run = _at_stage(site, "proposed")
     assert run.proposed and run.proposed.session
-    job = replace(site.job(), flags=run.job.flags)
-    outcome = site.workspace.commit(
-        site.workspace.saved_proposal(run.folder, run.proposed.session, job).select(numbers), job
-    )
+    job, entry = replace(site.job(), flags=run.job.flags), run.proposed.session
+    proposal = site.workspace.saved_proposal(run.folder, entry, job)
+    outcome = site.workspace.commit(without_unticked(site, proposal, entry), job)
     if outcome.error:
         raise DoceditError("\n".join((outcome.error, *outcome.describe_problems())))
     run.written = outcome
@@ -143,6 +157,22 @@ def undo(site: Site) -> list[str]:
 def close(site: Site) -> None:
     site.calls.cancel(FOLDER_CALL)
     site.folder_run = None
+
+
+def is_under_review(site: Site, entry: int) -> bool:
+    run = site.folder_run
+    return bool(run and run.proposed and run.proposed.session == entry and _stage(site, run) == "proposed")
+
+
+def without_unticked(site: Site, proposal: Proposal, entry: int) -> Proposal:
+    """Neither a change nor a link that follows writes an unticked file. A change between two files needs both."""
+    names = set(site.state.choices().left_out.get(entry, ()))
+    if not names:
+        return proposal
+    numbers = [change.number for change in proposal.changes if names.isdisjoint((change.file, change.to_file))]
+    if not numbers:
+        raise DoceditError(f"Every change needs a file that you unticked: {', '.join(sorted(names))}.")
+    return proposal.select(numbers).copy_with(withheld=tuple(site.project / name for name in names))
 
 
 def _stage(site: Site, run: FolderRun) -> Stage:

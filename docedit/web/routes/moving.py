@@ -55,11 +55,10 @@ def rename_heading(site: Site, file: str, heading: Heading, title: str) -> list[
 
 
 def moved_to(site: Site, path: Path) -> str | None:
-    """Where docedit's latest operation has put a file that is gone. Its versions go there too."""
+    """Where docedit's latest operation has put a file that is gone."""
     with suppress(DoceditError):
         for edit in site.workspace.history.entry(path, None).edits:
             if edit.old_path == path and edit.new_path and edit.new_path.is_file():
-                site.versions.rename(site.name_of(path), site.name_of(edit.new_path))
                 return site.name_of(edit.new_path)
     return None
 

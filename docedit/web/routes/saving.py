@@ -9,9 +9,10 @@ from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
 from docedit.storage.files import check_writable, create, read_text
-from docedit.text.changeset import Edit
+from docedit.text.changeset import ChangeSet, ClashError, Edit
 from docedit.text.diff import between
-from docedit.text.source import Source
+from docedit.text.source import BOM, Source
+from docedit.web.endings import Endings, endings_of, written_like
 from docedit.web.routes.moving import moved_to
 from docedit.web.routes.versions import Loss, keep_version, lost_typing
 from docedit.web.routing import Routes
@@ -31,6 +32,7 @@ class Saved(TypedDict):
     revision: str
     # What else has changed.
     edits: list[Edit]
+    endings: Endings
     read_only: bool
     lost: list[Loss]
     # Why no version could be kept, if none could.
@@ -40,6 +42,7 @@ class Saved(TypedDict):
 class Sides(TypedDict):
     ours: str
     theirs: str
+    both: str
 
 
 class Clash(TypedDict):
@@ -98,6 +101,8 @@ def sync(
 
 @routes.add("discard")
 def discard(site: Site, file: str, owner: str) -> None:
+    with suppress(DoceditError):
+        _retire_draft(site, file, owner, None)
     site.state.drop_draft(file, owner)
 
 
@@ -106,7 +111,7 @@ def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Saved |
     reply: Saved | Clash | Refusal
     try:
         path = site.document(file)
-        reply = _write(site, path, typed, new)
+        reply = _write(site, path, owner, typed, new)
     except DoceditError as error:
         missing = bool(path and not os.path.lexists(path))
         message = (
@@ -115,43 +120,87 @@ def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Saved |
         moved = moved_to(site, path) if path and missing else None
         message = f"{file} has been moved to {moved}." if moved else message
         reply = Refusal(state="refused", message=message, missing=missing, moved_to=moved, taken=False, drafted=False)
-    if reply["state"] == "saved":
-        site.state.drop_draft(file, owner)
-    else:
-        reply["drafted"] = _drafted(site, Draft(file=file, base=typed.base, text=typed.text), owner)
+    if reply["state"] != "saved":
+        reply["drafted"] = _drafted(site, file, owner, typed)
     return reply
 
 
-def _write(site: Site, path: Path, typed: Typed, new: bool) -> Saved | Clash:
-    found, text, clashes = "", typed.text, None
+def _write(site: Site, path: Path, owner: str, typed: Typed, new: bool) -> Saved | Clash:
+    found, raw, text = "", typed.text, typed.text
     if new and not os.path.lexists(path):
         if text:
             create(path, text)
     else:
-        found = text = Source(read_text(path)).text
+        found = raw = read_text(path)
+        text, clashes = Source(found).text, None
         if typed.changes:
-            text, clashes = site.workspace.save_typing(path, typed.base, typed.changes)
-    revision = site.tabs.remember(text)
-    if clashes is not None:
-        pieces = [piece if isinstance(piece, str) else Sides(ours=piece.ours, theirs=piece.theirs) for piece in clashes]
-        return Clash(state="clash", pieces=pieces, text=text, revision=revision, drafted=False)
+            text, clashes = site.workspace.save_typing(path, *_raw_changes(site, path, found, typed))
+            raw = written_like(read_text(path), text)
+        if clashes is not None:
+            site.tabs.tab(owner).raw = raw
+            pieces = [
+                one if isinstance(one, str) else Sides(ours=one.ours, theirs=one.theirs, both=one.both)
+                for one in clashes
+            ]
+            return Clash(state="clash", pieces=pieces, text=text, revision=site.tabs.remember(text), drafted=False)
+    site.tabs.tab(owner).raw = raw
     lost, warning = [], None
     try:
-        keep_version(site, path, found, text)
+        _retire_draft(site, site.name_of(path), owner, typed.text)
+        keep_version(site, path, found, raw)
         lost = list(lost_typing(site, path, text))
     except DoceditError as error:
         warning = f"The file is saved, but no version of it is kept. {error}"
-    news = Units(typed.text).to_page(between(typed.text, text).edits) if text != typed.text else []
-    return Saved(state="saved", revision=revision, edits=news, read_only=_read_only(path), lost=lost, warning=warning)
+    return Saved(
+        state="saved",
+        revision=site.tabs.remember(text),
+        edits=Units(typed.text).to_page(_news(site, path, typed, text).edits) if text != typed.text else [],
+        endings=endings_of(raw),
+        read_only=_read_only(path),
+        lost=lost,
+        warning=warning,
+    )
 
 
-def _drafted(site: Site, draft: Draft, owner: str) -> bool:
+def _raw_changes(site: Site, path: Path, found: str, typed: Typed) -> tuple[str, ChangeSet]:
+    """New lines end as the file's do. If it has no line ending left, they end as those of its versions did."""
+    if "\n" in typed.text and "\n" not in typed.base and Source(found).text == typed.base:
+        with suppress(DoceditError):
+            text = written_like(site.versions.last_with_lines(site.name_of(path)), typed.text).removeprefix(BOM)
+            return found, ChangeSet.of(found, [Edit(len(found) - len(typed.base), len(found), text)])
+    return typed.base, typed.changes
+
+
+def _news(site: Site, path: Path, typed: Typed, text: str) -> ChangeSet:
+    """A verdict's own edits are exact. A comparison could take one suggestion's brackets for the next one's."""
+    with suppress(DoceditError, ClashError):
+        logged = site.workspace.history.entry(path, None)
+        edit = logged.edit_of(path) if logged.entry.kind in ("accept", "reject") else None
+        if edit and Source(edit.before).text in (typed.base, typed.text):
+            news = Source(edit.before).to_plain(edit.changes)
+            if Source(edit.before).text != typed.text:
+                news = news.map_over(typed.changes)
+            if news.apply(typed.text) == text:
+                return news
+    return between(typed.text, text)
+
+
+def _retire_draft(site: Site, file: str, owner: str, saved: str | None) -> None:
+    """Unless the draft is the text that was `saved`, it becomes a version. If that fails, it stays."""
+    if draft := site.state.draft(file, owner):
+        if draft.text != saved:
+            site.versions.keep_unsaved(file, written_like(draft.base, draft.text))
+        site.state.drop_draft(file, owner)
+
+
+def _drafted(site: Site, file: str, owner: str, typed: Typed) -> bool:
     """Whether the tab can be closed without loss."""
     with suppress(DoceditError):
-        if draft.text == draft.base:
-            site.state.drop_draft(draft.file, owner)
+        if typed.text == typed.base:
+            site.state.drop_draft(file, owner)
         else:
-            site.state.keep_draft(draft, owner)
+            base = written_like(site.tabs.tab(owner).raw, typed.base)
+            site.state.keep_draft(Draft(file=file, base=base, text=typed.text), owner)
         return True
     return False
 

@@ -47,7 +47,7 @@ def compare_lost(site: Site, file: str) -> Comparison:
     path = site.document(file)
     before = after = Source(read_text(path)).text
     for lost in reversed(_losses(site, path, before).values()):
-        after = lost.missing_from(after).putting_back(after).apply(after)
+        after = lost.missing_from(after).put_into(after)
     return {"before": before, "after": after}
 
 

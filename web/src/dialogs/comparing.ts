@@ -4,6 +4,7 @@ import { EditorView, lineNumbers } from "@codemirror/view";
 import { button, dialog } from "../controls";
 import { h } from "../dom";
 import { basics } from "../editor/setup";
+import type { Choice } from "../open-file";
 import type { Clash } from "../routes";
 
 const diffConfig = { override: (a: string, b: string) => toWholeWords(a, b, presentableDiff(a, b, { timeout: 1000 })) };
@@ -54,15 +55,12 @@ function surroundings(before: string, after: string): [string, string] {
   ];
 }
 
-/** Lines go one under the other, and words side by side. */
-function both(before: string, ours: string, theirs: string, after: string): string {
-  if (!ours || !theirs || ours.endsWith("\n") || theirs.startsWith("\n")) return ours + theirs;
-  if (/(^|\n)$/.test(before) && /^(\n|$)/.test(after)) return `${ours}\n${theirs}`;
-  return /\s$/.test(ours) || /^\s/.test(theirs) ? ours + theirs : `${ours} ${theirs}`;
-}
-
 /** Let the author choose a side of each clashing passage. Nothing is chosen for them but their earlier `picks`. */
-export function showClash(clash: Clash, picks: Picks, resolve: (text: string) => Promise<unknown>): HTMLDialogElement {
+export function showClash(
+  clash: Clash,
+  picks: Picks,
+  resolve: (choice: Choice) => Promise<unknown>,
+): HTMLDialogElement {
   const chosen = clash.pieces.map((piece) => (typeof piece === "string" ? piece : null));
   const mine = clash.pieces.map((piece) => (typeof piece === "string" ? piece : piece.ours));
   const whole = mine.join("");
@@ -71,7 +69,7 @@ export function showClash(clash: Clash, picks: Picks, resolve: (text: string) =>
   const passages = clash.pieces.map((piece, index) => {
     end += mine[index]!.length;
     if (typeof piece === "string") return null;
-    const { ours, theirs } = piece;
+    const { ours, theirs, both } = piece;
     const [before, after] = [whole.slice(0, end - ours.length), whole.slice(end)];
     const [lead, rest] = surroundings(before, after);
     const side = (label: string, text: string) => reading(label, lead + text + rest);
@@ -97,13 +95,16 @@ export function showClash(clash: Clash, picks: Picks, resolve: (text: string) =>
         { class: "row" },
         option("Keep mine", ours),
         option("Keep the disk's", theirs),
-        option("Keep both", both(before.slice(-1), ours, theirs, after)),
+        option("Keep both", both),
       ),
     );
   });
   const finish = () => {
     element.close();
-    return resolve(chosen.join(""));
+    const withMine = clash.pieces.map((piece, index) =>
+      typeof piece !== "string" && chosen[index] === piece.theirs ? piece.ours : chosen[index],
+    );
+    return resolve({ text: chosen.join(""), withMine: withMine.join("") });
   };
   const save = button("Save", finish, { kind: "primary", disabled: chosen.includes(null) });
   const help = h(

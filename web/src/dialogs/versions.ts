@@ -5,7 +5,7 @@ import type { OpenFile } from "../open-file";
 import { spelled } from "../shortcuts";
 import { diffView } from "./comparing";
 
-const KINDS = { typed: "Saved here", found: "Before your typing" };
+const KINDS = { typed: "Saved here", found: "Before your typing", unsaved: "Typed, but not saved" };
 
 /** Browse what the page has saved of a file. Restoring a version is typing, so the present text stays a version too. */
 export async function showVersions(file: OpenFile): Promise<void> {

@@ -33,9 +33,9 @@ export function reveal(view: EditorView, position: number, length = 0): void {
   view.focus();
 }
 
-/** Go to the next or previous of some sorted positions, round the end of the text. */
-export function goToNext(view: EditorView, positions: number[], direction: 1 | -1): void {
-  const { head } = view.state.selection.main;
+/** Go to the next or previous of some sorted positions, round the end of the text. With `orStay`, the next may be here. */
+export function goToNext(view: EditorView, positions: number[], direction: 1 | -1, orStay = false): void {
+  const head = view.state.selection.main.head - Number(orStay && direction > 0);
   const next =
     direction > 0
       ? (positions.find((one) => one > head) ?? positions[0])

@@ -1,6 +1,6 @@
 import { type ChangeDesc, Facet, type Range as Ranged } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
-import { button } from "../controls";
+import { attempt, button } from "../controls";
 import { h } from "../dom";
 import type { Range, Suggestion, SuggestionMark } from "../routes";
 import { listMarks, marksFrom } from "./marks";
@@ -27,8 +27,10 @@ class Ending extends WidgetType {
 
   toDOM(view: EditorView): HTMLElement {
     const { number, mark } = this;
+    const settle = (accept: boolean) => view.state.facet(onSettling)[0]!(view.posAtDOM(element), accept);
+    // A button is never busy, since it may pass to the next suggestion before its verdict has ended.
     const choice = (label: string, accept: boolean) =>
-      button(`${label} ${number}`, () => view.state.facet(onSettling)[0]!(view.posAtDOM(element), accept), {
+      button(`${label} ${number}`, () => void attempt(() => settle(accept)), {
         icon: accept ? "check" : "close",
         iconOnly: true,
       });

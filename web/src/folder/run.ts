@@ -42,7 +42,7 @@ export class FolderRun {
   private status: CallStatus | undefined;
   /** The last form, which is offered again. */
   private readonly form = { instruction: "", folder: ".", suggest: false, all_files: false };
-  private readonly leftOut = new Set<string>();
+  private leftOut = new Set<string>();
   private views: { destroy(): void }[] = [];
 
   constructor(
@@ -65,11 +65,22 @@ export class FolderRun {
     if (changed) this.load().catch(() => {});
   }
 
+  /** The side panel or another tab may have written the files. */
+  refresh(): void {
+    if (this.state) this.load().catch(() => {});
+  }
+
+  private readonly sendTicks = oneAtATime(async () => {
+    await call("folder/tick", { left_out: [...this.leftOut] });
+  });
+
   private readonly load = oneAtATime(async () => {
     const state = await call("folder/state", {});
-    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
+    // While a review is open, this tab's ticks are newer than the reply's.
+    const apartFromTicks = (one: FolderState | null) => JSON.stringify({ ...one, left_out: null });
+    if (apartFromTicks(state) === apartFromTicks(this.state)) return;
     this.state = state;
-    this.leftOut.clear();
+    this.leftOut = new Set(state?.left_out);
     this.strip.hidden = !state;
     this.summary.textContent = state && `Instruction over ${named(state.folder)}: ${STAGES[state.stage]}`;
     this.draw();
@@ -189,7 +200,9 @@ export class FolderRun {
     };
     const submit = async () => {
       await this.save();
-      await call("folder/write", { numbers: kept() }).finally(this.load);
+      await this.sendTicks()
+        .then(() => call("folder/write", {}))
+        .finally(this.load);
     };
     const write = button("Write the ticked files", submit, { kind: "primary" });
     const update = () => (write.disabled = !kept().length);
@@ -203,11 +216,11 @@ export class FolderRun {
     const onchange = () => {
       this.leftOut[box.checked ? "delete" : "add"](file);
       update();
+      void attempt(this.sendTicks);
     };
     const box: HTMLInputElement = h("input", {
       type: "checkbox",
       checked: !this.leftOut.has(file),
-      disabled: !numbers.length,
       "aria-label": `Write ${file}`,
       onchange,
     });

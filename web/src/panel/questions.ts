@@ -36,7 +36,7 @@ export class QuestionsPanel {
       const input = h("textarea", { rows: 1, placeholder: "Your answer" }, unsent);
       input.oninput = () => keep({ stores, input });
       input.onkeydown = (event) => {
-        if (event.key !== "Enter" || event.isComposing) return;
+        if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
         event.preventDefault();
         const next = fields[fields.findIndex((one) => one.input === input) + 1];
         next ? next.input.focus() : submit.click();
