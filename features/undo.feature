@@ -132,6 +132,33 @@ Feature: Undo, redo and the log
     Then "kiosk.md" contains "a reciept."
     And "kiosk.md" contains "Cats wait"
 
+  Scenario: A new file that only looks like the one I edited is left alone
+    Given I have run `sh -c "cat spec.md > feb.txt; rm spec.md; cat feb.txt > feb.md"`
+    When I run `docedit undo .`
+    Then the exit status is 1
+    And the output says "--renamed-from"
+    And "feb.md" does not contain "a reciept."
+    When I run `docedit undo feb.md --renamed-from spec.md`
+    Then "feb.md" contains "a reciept."
+
+  Scenario: At a terminal I am asked whether a look-alike is the renamed file
+    Given I have run `sh -c "cp spec.md kiosk.md; rm spec.md"`
+    When I run `docedit undo kiosk.md` in a terminal
+    And I see "Is it the same file, renamed?" and type "y"
+    And the command ends
+    Then "kiosk.md" contains "a reciept."
+
+  Scenario Outline: A rename that git knows of keeps the history, though the file has been written anew
+    Given I have run `sh -c "git init -q; git add spec.md; git -c user.name=A -c user.email=a@example.com commit -qm one"`
+    And I have run `sh -c "git mv spec.md kiosk.md; <then>; cp kiosk.md new; mv new kiosk.md"`
+    When I run `docedit undo kiosk.md`
+    Then "kiosk.md" contains "a reciept."
+
+    Examples:
+      | then                                                          |
+      | true                                                          |
+      | git -c user.name=A -c user.email=a@example.com commit -qm two |
+
   Scenario: A copy does not take over the history of a file that is still there
     Given I have run `cp spec.md copy.md`
     When I run `docedit undo copy.md`

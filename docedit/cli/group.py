@@ -3,9 +3,11 @@
 import atexit
 import gc
 import os
+import re
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -43,6 +45,7 @@ _MODULES = {
     "doctor": "doctor",
     "completion": "setup",
 }
+_READ_NO_DOCUMENT = ("memory", "hook", "setup", "config", "doctor", "completion")
 _INTERRUPTED = 130
 
 
@@ -55,6 +58,18 @@ class _Commands(click.Group):
             return None
         command: click.Command = getattr(import_module(f"docedit.cli.{_MODULES[cmd_name]}"), cmd_name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if name not in _READ_NO_DOCUMENT and not ctx.resilient_parsing:
+            from docedit.engine.recovery import recover
+
+            # Any argument may be a path, as in `docs`, `--with=docs` and `page.md#heading`.
+            named = (path for argument in arguments for path in (argument, *re.split("[=#]", argument, maxsplit=1)))
+            recover(map(Path, filter(os.path.exists, {os.curdir, *named})))
+        return name, command, arguments
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

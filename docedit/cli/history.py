@@ -1,6 +1,8 @@
 """Undo, redo, and reading and pruning the log."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -10,11 +12,17 @@ from docedit.cli.terminal import plural, say, styled
 from docedit.engine.diff import diff_json
 from docedit.engine.log import Reversal
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.history import Histories, UnconfirmedRenameError
 from docedit.errors import DoceditError, UsageError
+
+Result = TypeVar("Result")
 
 _ID = click.IntRange(1, 2**62)
 _project = click.option(
     "--file", type=options.PATH, default=".", help="A file of the project, if not the working folder's."
+)
+_renamed_from = click.option(
+    "--renamed-from", type=options.PATH, metavar="OLD", help="The file's earlier name, if its history did not follow."
 )
 
 
@@ -23,10 +31,15 @@ _project = click.option(
 @click.option("--id", type=_ID, help="An earlier edit, as `docedit log` numbers it.")
 @click.option("--change", type=_ID, help="Only this change of the edit.")
 @click.option("--partial", is_flag=True, help="In a folder, pass over the files where your typing is in the way.")
+@_renamed_from
 @options.as_json
-def undo(path: Path, id: int | None, change: int | None, partial: bool, as_json: bool) -> None:
+def undo(
+    path: Path, id: int | None, change: int | None, partial: bool, renamed_from: Path | None, as_json: bool
+) -> None:
     """Take back a file's last edit, or a folder's last run, keeping what was typed since."""
-    reversals, notes = Workspace().history.undo(path, id, [change] if change else [], partial)
+    reversals, notes = _reversing(
+        path, renamed_from, as_json, lambda history: history.undo(path, id, [change] if change else [], partial)
+    )
     if not any(reversal.session for reversal in reversals):
         notes.append("Nothing is recorded, so the undo is not used up. --id names an earlier edit.")
     _show_reversals(reversals, notes, as_json)
@@ -35,10 +48,28 @@ def undo(path: Path, id: int | None, change: int | None, partial: bool, as_json:
 @click.command()
 @click.argument("path", type=options.PATH)
 @click.option("--id", type=_ID, help="An earlier edit that is undone, as `docedit log` numbers it.")
+@_renamed_from
 @options.as_json
-def redo(path: Path, id: int | None, as_json: bool) -> None:
+def redo(path: Path, id: int | None, renamed_from: Path | None, as_json: bool) -> None:
     """Bring back what was last undone in a file or a folder."""
-    _show_reversals(*Workspace().history.redo(path, id), as_json)
+    _show_reversals(*_reversing(path, renamed_from, as_json, lambda history: history.redo(path, id)), as_json)
+
+
+def _reversing(path: Path, renamed_from: Path | None, as_json: bool, reverse: Callable[[Histories], Result]) -> Result:
+    history = Workspace().history
+    if renamed_from:
+        history.confirm_rename(renamed_from, path)
+    while True:
+        try:
+            return reverse(history)
+        except UnconfirmedRenameError as question:
+            old, new = question.rename
+            if as_json or not terminal.is_interactive():
+                raise
+            say(f"{relative_name(old)} is gone, and {relative_name(new)} looks like it.", err=True)
+            if not click.confirm("Is it the same file, renamed?", default=False, err=True):
+                raise DoceditError("Nothing was changed. To undo an edit of another file, name that file.") from None
+            history.confirm_rename(old, new)
 
 
 def _show_reversals(reversals: list[Reversal], notes: list[str], as_json: bool) -> None:

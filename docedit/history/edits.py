@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.merger.rebase import Rebase, TypingClashError
-from docedit.storage.files import check_absent, read_text, real_path
+from docedit.storage.files import Owner, check_absent, read_text, real_path
 from docedit.text.changeset import ChangeSet, Edit
 
 
@@ -36,8 +36,9 @@ class FileEdit:
     # What takes back each numbered change, over `after`. None where it cannot be taken back alone.
     reverts: Mapping[int, ChangeSet | None] = field(default_factory=dict)
     shared_markers: Sequence[SharedMarker] = ()
-    # The permissions of a file that is deleted or moved, to give it again.
+    # The permissions and the owner of a file that is created, or that an undo would create again.
     mode: int | None = None
+    owner: Owner | None = None
     # For the links that follow, and not logged: see `Revision.retitled`.
     retitled: Mapping[str, str] = field(default_factory=dict)
 
@@ -73,7 +74,7 @@ class FileEdit:
 
     def invert(self) -> "FileEdit":
         inverse = self.changes.invert(self.before)
-        return FileEdit(self.new_path, self.old_path, self.after, self.after, inverse, mode=self.mode)
+        return FileEdit(self.new_path, self.old_path, self.after, self.after, inverse, mode=self.mode, owner=self.owner)
 
     def rebase(self, texts: "Texts") -> "FileEdit":
         """The edit over the file as it is now. It is empty if its work is done. Raises if it would lose any text."""

@@ -13,6 +13,7 @@ from docedit.markdown.document import Document
 from docedit.markdown.tidy import removal
 from docedit.storage.database import Migration
 from docedit.storage.files import Replacement, real_path
+from docedit.storage.platforms import file_identity
 
 _FORMAT_1 = (
     # A text is stored whole, or as edits over its parent. No id is used twice, so a lost text stays missing.
@@ -81,7 +82,7 @@ def _to_format_2(connection: Connection) -> None:
 
 
 def _was_written(connection: Connection, name: bytes, before: int, after: int) -> bool:
-    project = real_path(Path(connection.execute("PRAGMA database_list").fetchone()[2])).parents[1]
+    project = _project(connection)
     old, new = (snapshots.load(connection, id).text for id in (before, after))
     replacement = Replacement(project / os.fsdecode(name), old, new)
     if not replacement.path.is_relative_to(project):
@@ -112,4 +113,17 @@ def _shared_markers(connection: Connection, outcome: dict[str, Any], name: bytes
     ]
 
 
-MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _to_format_2)
+def _to_format_3(connection: Connection) -> None:
+    """A document gets its file's `identity`, by which it is known after a rename."""
+    connection.execute("ALTER TABLE documents ADD COLUMN identity TEXT")
+    connection.execute("CREATE INDEX documents_by_identity ON documents (identity)")
+    for id, name in connection.execute("SELECT id, path FROM documents").fetchall():
+        identity = file_identity(_project(connection) / os.fsdecode(name))
+        connection.execute("UPDATE documents SET identity = ? WHERE id = ?", (identity, id))
+
+
+def _project(connection: Connection) -> Path:
+    return real_path(Path(connection.execute("PRAGMA database_list").fetchone()[2])).parents[1]
+
+
+MIGRATIONS: tuple[Migration, ...] = (_FORMAT_1, _to_format_2, _to_format_3)

@@ -19,10 +19,13 @@ from docedit.history.snapshots import changes_over, pack, unpack
 from docedit.storage.database import connect, format_version, insert, migrate
 from docedit.storage.files import explained, real_path
 from docedit.storage.folder import PROJECT_FOLDER, private_folder
+from docedit.storage.platforms import file_identity
 from docedit.text.digest import digest
 from docedit.text.source import Source
 
 _IF_DAMAGED = "If it is damaged, move it away to start anew."
+# How far back the edit that wrote a suggestion is sought.
+_MOST_RECENT = 50
 # A document is at the path or under it, or was moved away from there.
 _AT_PATH = """
     SELECT entry FROM parts WHERE document IN (
@@ -106,6 +109,13 @@ class Log:
         first, last = (b"", b"\xff" * 4) if key == b"." else (key + b"/", key + b"0")
         return self._entries(_AT_PATH, {"path": key, "first": first, "last": last})
 
+    def edit_ids(self, path: Path) -> list[int]:
+        """Of the last replies that were written to a file, newest first."""
+        query = """
+            SELECT log.id FROM documents JOIN parts ON document = documents.id JOIN log ON log.id = entry
+            WHERE path = ? AND written AND kind IN ('process', 'apply') ORDER BY log.id DESC LIMIT ?"""
+        return [id for (id,) in self.connection.execute(query, (self.key(path), _MOST_RECENT))]
+
     def find_entry(self, id: int) -> Entry | None:
         related = self._entries(":id", {"id": id}) if 0 < id < 2**63 else []
         return next((entry for entry in related if entry.id == id), None)
@@ -158,7 +168,8 @@ class Log:
             ]
             paths = (old and self.path(old), new and self.path(new))
             before, changes = inverse.apply(after), inverse.invert(after)
-            edits.append(FileEdit(*paths, base, before, changes, reverts, markers, details.get("mode")))
+            mode, owner = details.get("mode"), details.get("owner")
+            edits.append(FileEdit(*paths, base, before, changes, reverts, markers, mode, owner and tuple(owner)))
         return edits
 
     def append(self, entry: NewEntry, written: bool | None) -> int:
@@ -178,6 +189,7 @@ class Log:
     def _append_part(self, id: int, edit: FileEdit) -> None:
         connection, key = self.connection, self.key(edit.path)
         document = self.document_at(key) or insert(connection, "INSERT INTO documents (path) VALUES (?)", key)
+        self._note_identity(document, key)
         base = snapshots.store(connection, edit.base, self.latest_text(document))
         before = snapshots.store(connection, edit.before, base)
         after = snapshots.store(connection, edit.after, before, edit.changes)
@@ -186,6 +198,7 @@ class Log:
             "reverts": [(number, None if revert is None else revert.edits) for number, revert in edit.reverts.items()],
             "markers": [(marker.changes, marker.removal.edits) for marker in edit.shared_markers],
             "mode": edit.mode,
+            "owner": edit.owner,
         }
         new_key = key if edit.new_path == edit.path else edit.new_path and self.key(edit.new_path)
         values = (id, document, edit.old_path and key, new_key, base.id, before.id, after.id, pack(details))
@@ -196,12 +209,21 @@ class Log:
         if written:
             query = """
                 SELECT new_path, entry, document FROM parts WHERE entry IN (SELECT id FROM log WHERE written IS NULL)"""
-            self.connection.executemany(
-                "UPDATE documents SET path = coalesce(?, path), last_written = ? WHERE id = ?",
-                self.connection.execute(query).fetchall(),
-            )
+            for key, entry, document in self.connection.execute(query).fetchall():
+                update = "UPDATE documents SET path = coalesce(?, path), last_written = ? WHERE id = ?"
+                self.connection.execute(update, (key, entry, document))
+                self._note_identity(document, key)
         self.connection.execute("UPDATE log SET written = ? WHERE written IS NULL", (written,))
         self.connection.execute("DELETE FROM journal")
+
+    def _note_identity(self, document: int, key: bytes | None) -> None:
+        identity = key and file_identity(self.path(key))
+        self.connection.execute("UPDATE documents SET identity = ? WHERE id = ?", (identity, document))
+
+    def rename(self, old: Path, new: Path) -> None:
+        """The history of a file that was renamed outside docedit goes by its new name from now on."""
+        query = "UPDATE documents SET path = ?, identity = ? WHERE path = ?"
+        self.connection.execute(query, (self.key(new), file_identity(new), self.key(old)))
 
     def document_at(self, key: bytes) -> int | None:
         query = "SELECT id FROM documents WHERE path = ? ORDER BY last_written DESC"

@@ -11,9 +11,10 @@ from docedit.history import undo
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log, database_file, reading, reply_digest, shrink, writing
 from docedit.history.records import Entry, NewEntry
-from docedit.history.renames import find_renames
+from docedit.history.renames import Rename, UnconfirmedRenameError, look_alikes, same_files
 from docedit.history.writer import HalfWrittenError, Writer
 from docedit.project.files import markdown_files
+from docedit.project.git import earlier_names
 from docedit.storage.files import FileChangedError, Replacement, explained, read_text, real_path, write_private
 from docedit.storage.folder import PROJECT_FOLDER, private_folder
 from docedit.storage.locks import locked
@@ -140,20 +141,38 @@ class History:
                 log.unfinished_is_written = self._writer.is_complete()
                 yield log
 
-    def recover(self) -> None:
-        """Settle an interrupted write. Raises if the log is damaged or too new."""
-        if self.file.exists():
-            with self.read():
-                pass
+    def recover(self) -> bool:
+        """Settle an interrupted write, and say whether there was one. Raises if the log is damaged or too new."""
+        if not self.file.exists():
+            return False
+        with reading(self.project) as log:
+            if not log.is_unfinished():
+                return False
+        with self.read():
+            return True
 
     def entries(self, path: Path) -> list[Entry]:
         """Those of a file, or of the files under a folder, oldest first."""
         if not self.file.exists():
             return []
         self.recover()
-        self._follow_renames(markdown_files(path) if path.is_dir() else [path])
+        files = list(markdown_files(path)) if path.is_dir() else [path]
+        self._follow_renames(files)
+        with reading(self.project) as log:
+            suspected = list(look_alikes(log, self.texts, files))
+        self._rename([rename for rename in suspected if rename.old in earlier_names(rename.new)])
         with self.read() as log:
             return log.entries(path)
+
+    def confirm_rename(self, rename: Rename) -> None:
+        """On the author's word, a file takes over the history of one that is gone."""
+        if self.texts.exists(rename.old):
+            raise UsageError(f"{rename.old} is still there, so it keeps its history. Check the name.")
+        if not rename.new.is_file():
+            raise UsageError(f"{rename.new} is not a file. Name the one that was called {rename.old}.")
+        if not self.entries(rename.old):
+            raise UsageError(f"{rename.old} has no history. `docedit log .` lists the project's files that have.")
+        self._rename([rename])
 
     def save_reply(self, id: int, reply: str) -> Path:
         """Keep the reply of entry `id` in a private file, for a person to correct and apply."""
@@ -199,12 +218,22 @@ class History:
     def _reversible(self, log: Log, path: Path, id: int | None) -> list[Entry]:
         """In a folder, the edits of files that have since been removed are passed over."""
         entries = log.entries(path)
+        if not entries and path.is_file():
+            for rename in look_alikes(log, self.texts, [path]):
+                raise UnconfirmedRenameError(rename)
         if id is not None or not path.is_dir():
             return entries
         missing = (entry for entry in entries if entry.written and not any(map(self.texts.exists, entry.paths)))
         edits = {entry.target or entry.id for entry in missing}
         removed = {edit for edit in edits if all(part.old_path == part.new_path for part in log.edits(edit))}
-        return [entry for entry in entries if (entry.target or entry.id) not in removed]
+        remaining = [entry for entry in entries if (entry.target or entry.id) not in removed]
+        # If the latest run's files may only have been renamed, an earlier run is not what the author means.
+        latest = next((entry for entry in reversed(entries) if entry.written), None)
+        if latest and not any(entry.run == latest.run for entry in remaining):
+            for rename in look_alikes(log, self.texts, markdown_files(path)):
+                if rename.old in latest.paths:
+                    raise UnconfirmedRenameError(rename)
+        return remaining
 
     def _reverse(self, path: Path, plan: Callable[[Log], list[NewEntry]]) -> list[Committed]:
         def attempt() -> list[Committed]:
@@ -221,10 +250,14 @@ class History:
         if not self.file.exists():
             return
         with reading(self.project) as log:
-            renames = list(find_renames(log, self.texts, paths))
+            renames = list(same_files(log, self.texts, paths))
+        self._rename(renames)
+
+    def _rename(self, renames: Sequence[Rename]) -> None:
         if renames:
             with writing(self.project) as log:
-                log.connection.executemany("UPDATE documents SET path = ? WHERE id = ?", renames)
+                for old, new in renames:
+                    log.rename(old, new)
 
     def _exclusively(self, attempt: Callable[[], Result]) -> Result:
         with self._lock():

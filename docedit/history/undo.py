@@ -186,11 +186,11 @@ def _rebase(log: Log, texts: Texts, edit: Entry, inverse: FileEdit) -> FileEdit:
     try:
         rebased = inverse.rebase(texts)
     except TypingClashError as clash:
-        if later := _later_edit_in_the_way(log, edit, inverse):
-            raise DoceditError(
-                f"Edit {later.id} has since changed the same words of {name}, so nothing was changed. Undo that first."
-            ) from None
+        _check_later_edits(log, edit, inverse)
         raise TypingClashError(clash.line, clash.ours, clash.theirs, f"That is in {name}. {by_hand}") from None
+    if not rebased and len(edit.paths) > 1:
+        # A later edit may have moved the text on, and the other files would then get it a second time.
+        _check_later_edits(log, edit, inverse)
     if rebased and rebased.before != inverse.before and _is_another_text(inverse, rebased):
         raise DoceditError(
             f"{name} now holds another text than the one of edit {edit.id}, as on another git branch, so nothing was "
@@ -199,19 +199,24 @@ def _rebase(log: Log, texts: Texts, edit: Entry, inverse: FileEdit) -> FileEdit:
     return replace(rebased, base=rebased.before)
 
 
-def _later_edit_in_the_way(log: Log, edit: Entry, inverse: FileEdit) -> Entry | None:
+def _check_later_edits(log: Log, edit: Entry, inverse: FileEdit) -> None:
+    """Raises if one of them is why the inverse does not fit, or has nothing left to do."""
+
     def fits(text: str) -> bool:
-        with suppress(TypingClashError):
-            inverse.rebase_onto(text)
-            return True
+        with suppress(DoceditError):
+            return bool(inverse.rebase_onto(text))
         return False
 
     later = [entry for entry in log.entries(inverse.path) if entry.id > edit.id and entry.in_force and not entry.target]
     for entry in reversed(later[-_MOST_LATER_EDITS:]):
         for part in log.edits(entry.id):
-            if part.new_path == inverse.path and fits(part.before) and not fits(part.after):
-                return entry
-    return None
+            is_gone = part.new_path != part.old_path and inverse.new_path is None
+            if part.old_path == inverse.path and fits(part.before) and (is_gone or not fits(part.after)):
+                name = log.key(inverse.path).decode(errors="replace")
+                raise DoceditError(
+                    f"Edit {entry.id} has since changed the same words of {name}, so nothing was changed. "
+                    "Undo that first."
+                ) from None
 
 
 def _is_another_text(inverse: FileEdit, rebased: FileEdit) -> bool:

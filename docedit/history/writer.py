@@ -5,7 +5,10 @@ entries written and empty the journal. After an interruption, `recover` reads th
 same side.
 """
 
+import os
 import stat
+import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +20,16 @@ from docedit.history import snapshots
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log, reading, writing
 from docedit.history.records import NewEntry
-from docedit.storage.files import Replacement, explained, read_text, real_path, remove_leftovers, sync_folders
+from docedit.storage.files import (
+    Replacement,
+    default_mode,
+    explained,
+    owner_of,
+    read_text,
+    real_path,
+    remove_leftovers,
+    sync_folders,
+)
 from docedit.storage.folder import PROJECT_FOLDER
 from docedit.text.diff import between
 from docedit.text.digest import digest
@@ -44,7 +56,7 @@ class Writer:
 
     def write(self, entries: Sequence[NewEntry]) -> list[int]:
         """Returns the entries' ids. Raises FileChangedError if a file is no longer as its edit expects."""
-        entries = [replace(entry, edits=[self._with_mode(edit) for edit in entry.edits]) for entry in entries]
+        entries = [replace(entry, edits=[self._with_mode(edit, entry) for edit in entry.edits]) for entry in entries]
         entries = [self._with_disk_noted(entry) for entry in entries]
         edits = [edit for entry in entries for edit in entry.edits if edit]
         in_editor = [edit for edit in edits if self._texts.is_open(edit.path)]
@@ -112,15 +124,23 @@ class Writer:
             return entry
         return replace(entry, session=entry.session.model_copy(update={"on_disk": tuple(digests)}))
 
-    def _with_mode(self, edit: FileEdit) -> FileEdit:
+    def _with_mode(self, edit: FileEdit, entry: NewEntry) -> FileEdit:
+        """A moved or deleted file's own. A new file is as private as the pages whose text it takes."""
         if edit.old_path == edit.new_path:
             return edit
         for path in filter(None, (edit.old_path, edit.new_path)):
             if not self._may_touch(path):
                 raise DoceditError(f"{path} is outside the project, or in a folder of git's or docedit's own.")
         if edit.old_path and edit.old_path.is_file():
-            return replace(edit, mode=stat.S_IMODE(edit.old_path.stat().st_mode))
-        return edit
+            return replace(edit, mode=stat.S_IMODE(edit.old_path.stat().st_mode), owner=owner_of(edit.old_path))
+        if edit.mode is not None:
+            return edit
+        words, mode, owner = set(edit.after.split()), default_mode(is_folder=False), None
+        for source in entry.edits:
+            removed = (change.span.of(source.before) for change in source.changes.edits)
+            if any(words.intersection(text.split()) for text in removed) and source.path.is_file():
+                mode, owner = mode & source.path.stat().st_mode, owner_of(source.path)
+        return replace(edit, mode=mode, owner=owner) if owner else edit
 
     def _may_touch(self, path: Path) -> bool:
         """The log may come from a stranger's clone, which must not steer a write to a hook or a setting."""
@@ -201,11 +221,16 @@ class Writer:
             log.settle(written)
 
     def _remove_empty_folders(self, files: Iterable[Path]) -> None:
-        """As git does, so that undoing the creation of a file also takes away the folders made for it."""
+        """As git does, so that undoing the creation of a file also takes away the folders made for it.
+
+        One with permissions or an owner of its own stays, since an undo would make it again without them.
+        """
         for file in files:
             with suppress(OSError):
                 for folder in file.parents:
-                    if folder in (self._project, Path.cwd()):
+                    is_ordinary = folder.stat().st_mode & 0o777 == default_mode(is_folder=True)
+                    is_own = sys.platform == "win32" or folder.stat().st_uid == os.geteuid()
+                    if folder in (self._project, Path.cwd()) or not is_ordinary or not is_own:
                         break
                     folder.rmdir()
 
@@ -215,16 +240,27 @@ def _replacements(edit: FileEdit) -> Iterator[Replacement]:
     if edit.old_path == edit.new_path:
         yield Replacement(edit.path, edit.before, edit.after)
         return
-    if edit.new_path:
-        yield Replacement(edit.new_path, None, edit.after, edit.mode)
+    creation = Replacement(edit.new_path, None, edit.after, edit.mode, edit.owner) if edit.new_path else None
+    if creation:
+        yield creation
     if edit.old_path:
-        yield Replacement(edit.old_path, edit.before, None, edit.mode)
+        yield Replacement(edit.old_path, edit.before, None, edit.mode, moves_to=creation)
 
 
 def _commit(switches: Sequence[Replacement]) -> None:
-    for switch in switches:
+    """Files that take text are written before those that give it up, so that a kill leaves it in some page."""
+    for switch in sorted(switches, key=_share_removed) if len(switches) > 1 else switches:
         switch.commit()
     sync_folders(switch.path for switch in switches)
+
+
+def _share_removed(switch: Replacement) -> float:
+    """Of the words that come or go. A creation is first of all, and a deletion last."""
+    if switch.old is None or switch.new is None:
+        return -1 if switch.old is None else 2
+    old, new = Counter(switch.old.split()), Counter(switch.new.split())
+    removed, added = (old - new).total(), (new - old).total()
+    return removed / (removed + added or 1)
 
 
 def _note_paths(log: Log, paths: Iterable[Path]) -> None:

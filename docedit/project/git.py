@@ -126,6 +126,22 @@ def changed_since(revision: str, files: Iterable[Path]) -> list[Path]:
     return found
 
 
+def earlier_names(file: Path) -> set[Path]:
+    """The paths from which git has this file's very content renamed, in a commit or in what is staged."""
+    if (top := repository(file)) is None:
+        return set()
+    name, renames = real_path(file).relative_to(top).as_posix(), ""
+    listing = ("--name-status", "-z", "--find-renames=100%", "--diff-filter=R", "--no-ext-diff")
+    with suppress(GitError):  # There may be no commit yet.
+        renames += _git(top, "diff", "--cached", *listing)
+        renames += _git(top, "log", "--follow", "--format=", "--no-show-signature", *listing, "--", f":(literal){name}")
+    fields, names = renames.split("\0"), {name}
+    for old, new in zip(fields[1::3], fields[2::3], strict=False):
+        if new in names:
+            names.add(old)
+    return {top / old for old in names - {name}}
+
+
 class Changed(NamedTuple):
     """A file that differs from a revision."""
 

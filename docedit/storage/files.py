@@ -4,18 +4,27 @@ import os
 import shutil
 import stat
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from tempfile import mkstemp
 from typing import TextIO
+from uuid import uuid4
 
 from docedit.errors import DoceditError
 from docedit.storage import platforms
 
 MOST_BYTES = 20 * 1024 * 1024
 _LIMIT = "the limit of 20 MB. Split it into smaller files."
+# It can only be read by setting it.
+_UMASK = os.umask(0o077)
+os.umask(_UMASK)
+
+# The ids of a user and a group.
+Owner = tuple[int, int]
 
 
 class FileChangedError(DoceditError):
@@ -113,13 +122,22 @@ class Replacement:
     whether that happened.
     """
 
-    def __init__(self, path: Path, old: str | None, new: str | None, mode: int | None = None) -> None:
-        """`mode` is for a file that is created."""
+    def __init__(
+        self,
+        path: Path,
+        old: str | None,
+        new: str | None,
+        mode: int | None = None,
+        owner: Owner | None = None,
+        moves_to: "Replacement | None" = None,
+    ) -> None:
+        """`mode` and `owner` are for a file that is created. In a move, the deletion `moves_to` the creation."""
         self.old, self.new, self.mode = old, new, mode
         self.path = real_path(path)
-        self._name = path
-        self._staged = self.path.with_name(f"{_prefix(self.path)}staged.new")
-        self._original = self.path.with_name(f"{_prefix(self.path)}link")
+        self._name, self._owner, self._moves_to = path, owner, moves_to
+        self._staged, self._original, self._displaced = (
+            self.path.with_name(_prefix(self.path) + ending) for ending in ("staged.new", "link", "displaced")
+        )
         try:
             self._old, self._new = (None if text is None else text.encode("utf-8") for text in (old, new))
         except UnicodeEncodeError as error:
@@ -146,81 +164,134 @@ class Replacement:
             check_writable(self._name)
         with explained(f"write {self._name}"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._staged.unlink(missing_ok=True)
-            self._original.unlink(missing_ok=True)
-            self._staged.touch(0o666 if self.old is None else 0o600, exist_ok=False)
+            for leftover in (self._staged, self._original, self._displaced):
+                leftover.unlink(missing_ok=True)
+            self._staged.touch(0o666 if self.old is None and self.mode is None else 0o600, exist_ok=False)
             if self.old is not None:
-                self._copy_owner_and_mode()
+                self._set_owner(owner_of(self.path))
+                shutil.copystat(self.path, self._staged)
             elif self.mode is not None:
-                self._staged.chmod(self.mode)
+                self._set_owner(self._owner)
+                self._staged.chmod(self.mode & 0o777)
             _overwrite(self._staged, self._new or b"")
 
     def commit(self) -> None:
         """Raises FileChangedError, and changes nothing, if the file is no longer `old`."""
         with explained(f"write {self._name}"):
-            keep_original = self._link_original()
-            platforms.patiently(self._switch)
-            if self.new is None:
-                platforms.patiently(self._staged.unlink)
-            elif keep_original:
-                # The original can only be rewritten in place. Meanwhile the staged copy stands in for it.
-                try:
-                    self._bring_back_original(self._new or b"")
-                except OSError:
-                    self._bring_back_original(self._old or b"")
-                    raise
+            if self._on_disk() != self._old:
+                raise self._changed()
+            if self._new is None:
+                self._delete()
+            else:
+                self._replace(self._new)
 
     def happened(self) -> bool:
         """After an interruption, whether the commit went through, even if the file has been edited since."""
         present = self._on_disk()
         if present in (self._old, self._new):
             return present == self._new
-        return not any(self.path.parent.glob(f"{_prefix(self.path)}*.new"))
+        if any(self.path.parent.glob(f"{_prefix(self.path)}*.new")):
+            return False
+        # The staged file may also have been removed by hand, as `git clean` does. Then the text must tell.
+        now, old, new = (Counter(pairwise((data or b"").split())) for data in (present, self._old, self._new))
+        return (now - new).total() + (new - now).total() <= (now - old).total() + (old - now).total()
 
     def mend_links(self) -> None:
         """After an interruption, finish rewriting the original, unless it was edited under another name."""
         if self._original.is_file() and self.path.is_file() and not self._original.samefile(self.path):
             found, old, new = self._original.read_bytes(), self._old or b"", self._new or b""
             written = len(os.path.commonprefix([found, new]))  # noqa: RUF071
-            if found[written:] == old[written:] or found == new:
-                self._bring_back_original(self.path.read_bytes())
+            if found[written:] == old[written:] or found == new or self.old is None:
+                present = self.path.read_bytes()
+                self._bring_back_original(present, present)
 
-    def _switch(self) -> None:
-        if self._on_disk() != self._old:
-            raise FileChangedError(f"Another program keeps saving {self._name}. Run again when it has stopped.")
-        if self.new is None:
-            self.path.unlink()
-        else:
-            self._staged.replace(self.path)
+    def _replace(self, new: bytes) -> None:
+        keep_original = self._needs_original()
+        if not self._rename_over(self._staged, self._old, self._original):
+            # It was saved just before the rename. That text goes back, and ours is the staged file again.
+            if not self._rename_over(self._original, new, self._staged):
+                raise self._kept_aside(self._staged)
+            raise self._changed()
+        if not keep_original or not self._original.exists():
+            self._original.unlink(missing_ok=True)
+            return
+        # The original can only be rewritten in place. Meanwhile the staged copy stands in for it.
+        try:
+            self._bring_back_original(new, new)
+        except OSError:
+            self._bring_back_original(self._old or b"", new)
+            raise
+
+    def _delete(self) -> None:
+        platforms.patiently(lambda: self.path.replace(self._displaced))
+        if self._displaced.read_bytes() != self._old:
+            if not self._rename_over(self._displaced, None, self._original):
+                raise self._kept_aside(self._original)
+            raise self._changed()
+        copy = self._moves_to
+        if copy and copy.path.stat().st_dev == self._displaced.stat().st_dev:
+            # The file itself takes the place of its copy, so that it keeps its owner, attributes and hard links.
+            self._displaced.replace(copy._original)
+            copy._bring_back_original(copy._new or b"", copy._new)
+        self._displaced.unlink(missing_ok=True)
+        platforms.patiently(self._staged.unlink)
+
+    def _bring_back_original(self, data: bytes, stand_in: bytes | None) -> None:
+        _overwrite(self._original, data)
+        if not self._rename_over(self._original, stand_in, self._displaced):
+            raise self._kept_aside(self._displaced)
+        self._displaced.unlink(missing_ok=True)
+
+    def _rename_over(self, source: Path, expected: bytes | None, displaced: Path) -> bool:
+        """Put `source` in the file's place, and say whether that held what was `expected`. It lives on as `displaced`.
+
+        Editors take no lock, so only a look after the rename can tell.
+        """
+
+        def rename() -> None:
+            displaced.unlink(missing_ok=True)
+            with suppress(OSError):  # There may be no file yet. exFAT and some network drives have no hard links.
+                os.link(self.path, displaced)
+            source.replace(self.path)
+
+        platforms.patiently(rename)
+        return not displaced.exists() or displaced.read_bytes() == expected
+
+    def _changed(self) -> FileChangedError:
+        return FileChangedError(f"Another program keeps saving {self._name}. Run again when it has stopped.")
+
+    def _kept_aside(self, saved: Path) -> DoceditError:
+        copy = self.path.with_name(f"(conflicted copy {uuid4().hex[:8]}) {self.path.name[-50:]}")
+        os.link(saved, copy)
+        return DoceditError(
+            f"Another program saved {self._name} just as it was being replaced. That text is kept in {copy}. "
+            "Compare the two, and run again."
+        )
 
     def _on_disk(self) -> bytes | None:
         return self.path.read_bytes() if self.path.is_file() else None
 
-    def _copy_owner_and_mode(self) -> None:
-        owner = self.path.stat()
-        if sys.platform != "win32":
+    def _set_owner(self, owner: Owner | None) -> None:
+        if owner and sys.platform != "win32":
             with suppress(OSError):  # If it cannot be given away, `commit` keeps the original file instead.
-                os.chown(self._staged, owner.st_uid, owner.st_gid)
-        shutil.copystat(self.path, self._staged)
+                os.chown(self._staged, *owner)
 
-    def _link_original(self) -> bool:
-        """Give the original a second name, if a rename alone would lose its hard links, owner or attributes."""
-        if self.old is None or self.new is None:
+    def _needs_original(self) -> bool:
+        """Whether a rename alone would lose the file's hard links, owner or attributes."""
+        if self.old is None:
             return False
-        original, staged = self.path.stat(), self._staged.stat()
-        if original.st_nlink > 1 or (original.st_uid, original.st_gid) != (staged.st_uid, staged.st_gid):
-            os.link(self.path, self._original)
-            return True
         # Python copies extended attributes, such as Finder's tags, only on Linux.
-        if platforms.MACOS:
-            with suppress(OSError):  # exFAT and some network drives have no hard links.
-                os.link(self.path, self._original)
-                return True
-        return False
+        return platforms.MACOS or self.path.stat().st_nlink > 1 or owner_of(self.path) != owner_of(self._staged)
 
-    def _bring_back_original(self, data: bytes) -> None:
-        _overwrite(self._original, data)
-        platforms.patiently(lambda: self._original.replace(self.path))
+
+def owner_of(path: Path) -> Owner:
+    status = path.stat()
+    return status.st_uid, status.st_gid
+
+
+def default_mode(is_folder: bool) -> int:
+    """The permissions that a new file or folder gets."""
+    return (0o777 if is_folder else 0o666) & ~_UMASK
 
 
 def remove_leftovers(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""How the file systems of Windows and macOS differ from Linux's. All of it can be run, and is tested, on Linux."""
+"""How the file systems of Linux, Windows and macOS differ. All of it can be run, and is tested, on Linux."""
 
 import os
 import sys
@@ -27,6 +27,31 @@ def patiently(step: Callable[[], object]) -> None:
                 raise
         sleep(wait)
     step()
+
+
+def file_identity(path: Path) -> str | None:
+    """What tells a file from all others under any name. An inode's number alone does not, since it is used again."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    born = _linux_birth_time(path) if sys.platform == "linux" else getattr(status, "st_birthtime", None)
+    # Where the time of birth is not known, a file counts as the same only until it is saved.
+    return f"{status.st_ino} {born or status.st_mtime_ns}"
+
+
+def _linux_birth_time(path: Path) -> str | None:
+    """`os.stat` lacks it. See statx(2) for the numbers."""
+    import ctypes
+    import struct
+
+    from_working_folder, wanted = -100, 0x800
+    result = ctypes.create_string_buffer(256)
+    statx = getattr(ctypes.CDLL(None), "statx", None)
+    if statx is None or statx(from_working_folder, os.fsencode(path), 0, wanted, result):
+        return None
+    given, seconds, nanoseconds = struct.unpack_from("=I76xqI", result)
+    return f"{seconds}.{nanoseconds}" if given & wanted else None
 
 
 def as_stored(path: Path, exists: Callable[[Path], bool] = os.path.lexists) -> Path:

@@ -191,7 +191,7 @@ def kill_once(folder, seed):
 
     # Half of the kills fall right after a rename, where the files disagree.
     if chance.random() < 0.5:
-        status = _killed_after_renames(chance.randint(1, len(edits)), job)
+        status = killed_after_renames(chance.randint(1, len(edits)), job)
     else:
         status = stopped_at(chance.randint(1, 20 + 9 * len(edits)), kill, job)
     if status != -signal.SIGKILL:
@@ -222,7 +222,7 @@ def kill_once(folder, seed):
     return counts + Counter(["left done" if stands != undoing else "rolled back"])
 
 
-def _killed_after_renames(renames, job):
+def killed_after_renames(renames, job):
     def run():
         rename, counted = os.replace, count(1)
 

@@ -9,8 +9,9 @@ from itertools import count
 import pytest
 
 from docedit.errors import DoceditError
-from tests.history.desk import SPEC, Desk, exit_status, in_child
-from tests.history.sites import kill, stopped_at
+from tests.history.desk import SPEC, Desk, exit_status, file_edit, in_child
+from tests.history.sites import kill, killed_after_renames, stopped_at
+from tests.steps.world import World
 
 EDIT = ("made of steel", "tin")
 EDITED = SPEC.replace(*EDIT)
@@ -91,3 +92,29 @@ def test_a_disk_that_fills_right_after_the_rename(desk):
 
     assert exit_status(in_child(edit)) == 0
     assert desk.undo().after == SPEC
+
+
+def killed_in_a_move(desk):
+    """Between the two renames. Returns the destination."""
+    line, other = "The lid is made of steel.\n\n", desk.folder / "z.md"
+    other.write_text(text := "# Other\n\nEnd.\n")
+    edits = file_edit(desk.path, SPEC, (line, "")), file_edit(other, text, ("End.", line + "End."))
+    assert killed_after_renames(1, lambda: desk.commit(*edits)) == -signal.SIGKILL
+    assert line in other.read_text()
+    return other
+
+
+@pytest.mark.parametrize("command", ["links .", "markers z.md", "check spec.md z.md", "prompt z.md -i go"])
+def test_every_command_first_settles_a_move_that_was_killed(desk, command):
+    other = killed_in_a_move(desk)
+    with World(desk.folder) as world:
+        world.run(f"docedit {command}")
+    assert (desk.text, other.read_text()) == (SPEC, "# Other\n\nEnd.\n")
+
+
+def test_a_move_that_was_killed_is_taken_back_after_its_staged_file_is_cleaned_away(desk):
+    other = killed_in_a_move(desk)
+    next(desk.folder.glob(".docedit-*.new")).unlink()
+    desk.type("Kettle", "Pot")
+    assert desk.states() == ["not written"]
+    assert (desk.text, other.read_text()) == (SPEC.replace("Kettle", "Pot"), "# Other\n\nEnd.\n")

@@ -5,9 +5,10 @@ import subprocess
 import pytest
 
 from docedit.errors import DoceditError
+from docedit.history.edits import FileEdit
 from docedit.storage import files
 from docedit.storage.files import check_writable, read_text
-from tests.history.desk import SPEC, Desk, exit_status, in_child
+from tests.history.desk import SPEC, Desk, changes_for, exit_status, file_edit, in_child
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
 STEEL = ("steel", "glass")
@@ -154,3 +155,68 @@ def test_the_history_is_not_written_through_a_link(tmp_path, name):
     with pytest.raises(DoceditError, match="symbolic link"):
         desk.edit(STEEL)
     assert (list(elsewhere.iterdir()), desk.text) == ([], SPEC)
+
+
+@pytest.mark.parametrize("operation", ["edit", "move", "delete"])
+def test_a_save_just_before_the_rename_is_kept(desk, monkeypatch, operation):
+    replace, saves = os.replace, [("Kettle", "Pot")]
+
+    def save_and_replace(source, target):
+        if saves and desk.path in (source, target):
+            desk.type(*saves.pop())
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", save_and_replace)
+    saved, new = SPEC.replace("Kettle", "Pot"), desk.folder / "new.md"
+    if operation == "edit":
+        desk.edit(STEEL)
+        assert (desk.text, desk.files()) == (saved.replace(*STEEL), ["spec.md"])
+    elif operation == "move":
+        desk.commit(FileEdit.move(desk.path, new, SPEC))
+        assert (new.read_text(), desk.files()) == (saved, ["new.md"])
+    else:
+        with pytest.raises(DoceditError, match="edited since"):
+            desk.commit(FileEdit.delete(desk.path, SPEC))
+        assert (desk.text, desk.files()) == (saved, ["spec.md"])
+
+
+def test_saves_on_both_sides_of_the_rename_are_both_kept(desk, monkeypatch):
+    replace, saves = os.replace, [("water", "milk"), ("Kettle", "Pot")]
+
+    def save_and_replace(source, target):
+        if saves and target == desk.path:
+            desk.type(*saves.pop())
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", save_and_replace)
+    with pytest.raises(DoceditError, match="That text is kept in"):
+        desk.edit(STEEL)
+    (copy,) = desk.folder.glob("*conflicted copy*")
+    assert ("Pot" in desk.text, "milk" in copy.read_text()) == (True, True)
+
+
+def test_a_move_and_its_undo_keep_the_file_itself_and_its_private_folder(desk):
+    (private := desk.folder / "private").mkdir(0o700)
+    desk.path = desk.path.rename(private / "spec.md")
+    (twin := desk.folder / "twin.txt").hardlink_to(desk.path)
+    desk.commit(FileEdit.move(desk.path, new := desk.folder / "new.md", SPEC, changes_for(SPEC, STEEL)[0]))
+    assert new.samefile(twin)
+    assert twin.read_text() == SPEC.replace(*STEEL)
+    desk.history.undo(new, "run")
+    assert desk.path.samefile(twin)
+    assert (desk.text, mode(private), desk.files()) == (SPEC, 0o700, ["private", "twin.txt"])
+
+
+@needs_root
+def test_a_deleted_file_comes_back_with_its_owner(desk):
+    os.chown(desk.path, 1234, 5678)
+    desk.commit(FileEdit.delete(desk.path, SPEC))
+    desk.history.undo(desk.path, "run")
+    assert (desk.path.stat().st_uid, desk.path.stat().st_gid) == (1234, 5678)
+
+
+def test_a_new_file_is_as_private_as_the_page_that_its_text_comes_from(desk):
+    desk.path.chmod(0o600)
+    new, other, line = desk.folder / "new.md", desk.folder / "other.md", "The lid is made of steel.\n"
+    desk.commit(file_edit(desk.path, SPEC, (line, "")), FileEdit.create(new, line), FileEdit.create(other, "Hello.\n"))
+    assert (mode(new), mode(other)) == (0o600, files.default_mode(is_folder=False))

@@ -9,17 +9,27 @@ import pytest
 
 from tests.steps.world import World, holds
 
-FIXTURE = json.loads(Path(__file__).with_name("format-1-project.json").read_text())
+
+def load_fixture(name):
+    return json.loads(Path(__file__).with_name(name).read_text())
+
+
+FIXTURE = load_fixture("format-1-project.json")
 MARKER = "/@puffin: fix the typos @/\r\n\r\n"
+
+
+def restored(fixture, folder):
+    world = World(folder)
+    for name, text in fixture["files"].items():
+        world.write(name, text)
+    with closing(sqlite3.connect(folder / ".docedit/history.db")) as connection:
+        connection.executescript("\n".join(fixture["sql"]))
+    return world
 
 
 @pytest.fixture
 def world(tmp_path, home):
-    with World(tmp_path) as world:
-        for name, text in FIXTURE["files"].items():
-            world.write(name, text)
-        with closing(sqlite3.connect(tmp_path / ".docedit/history.db")) as connection:
-            connection.executescript("\n".join(FIXTURE["sql"]))
+    with restored(FIXTURE, tmp_path) as world:
         yield world
 
 

@@ -1,4 +1,3 @@
-import os
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -210,12 +209,10 @@ def test_the_project_can_move(tmp_path):
     assert Desk((tmp_path / "old").rename(tmp_path / "new"), edited).undo().after == SPEC
 
 
-def test_an_older_look_alike_does_not_inherit_a_removed_files_history(desk):
+def test_a_look_alike_does_not_inherit_a_removed_files_history(desk):
     twin = desk.folder / "twin.md"
     twin.write_text(SPEC.replace(MARKER, "") + "Older.\n")
-    os.utime(twin, (0, 0))
     desk.edit((MARKER, ""))
     desk.path.unlink()
-    assert desk.history.entries(twin) == []
     twin.touch()
-    assert len(desk.history.entries(twin)) == 1
+    assert desk.history.entries(twin) == []

@@ -12,6 +12,8 @@ from docedit.engine.workspace.links import Links
 from docedit.engine.workspace.projects import Projects
 from docedit.errors import DoceditError, UsageError
 from docedit.history.records import Entry
+from docedit.history.renames import Rename
+from docedit.history.renames import UnconfirmedRenameError as UnconfirmedRenameError
 from docedit.history.store import Committed, History, Pruned
 from docedit.history.undo import redoable
 from docedit.markdown.document import Document
@@ -57,6 +59,10 @@ class Histories:
         """Put back all that is undone of edit `id`. By default reverse the last undo."""
         histories, run = self._with_latest_run(path, id, redoable), new_run()
         return self._reverse(path, histories, lambda history: history.redo(path, run, id), "redone")
+
+    def confirm_rename(self, old: Path, new: Path) -> None:
+        """On the author's word, the file `new` takes over the history of `old`, which is gone."""
+        self._projects.history(new).confirm_rename(Rename(old, new))
 
     def log(self, path: Path) -> list[LogEntry]:
         """The entries of a file, or of the files in a folder, newest first."""
