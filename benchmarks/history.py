@@ -1,4 +1,4 @@
-"""Many seeded runs of the history's stateful test: python -m benchmarks.history [INTERLEAVINGS] [KILLS]"""
+"""Many seeded runs of the stateful tests: python -m benchmarks.history [INTERLEAVINGS] [KILLS] [SECTION MOVES]"""
 
 import sys
 from collections import Counter
@@ -8,6 +8,7 @@ from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.history.sections import move_sections
 from tests.history.sites import interleave, kill_once
 
 
@@ -20,7 +21,7 @@ def run(scenario: Callable[[Path, int], Counter[str]], seed: int) -> Counter[str
             return Counter(["FAILED"])
 
 
-def main(interleavings: int = 10_000, kills: int = 1000) -> None:
+def main(interleavings: int = 10_000, kills: int = 1000, section_moves: int = 10_000) -> None:
     with Pool() as pool:
         killed, tried = Counter[str](), 0
         # A child that finishes before its moment comes does not count.
@@ -28,12 +29,15 @@ def main(interleavings: int = 10_000, kills: int = 1000) -> None:
             killed = sum(pool.map(partial(run, kill_once), range(tried, tried + missing)), killed)
             tried += missing
         print(f"{kills:,} kills: {dict(killed.most_common())}", flush=True)
-        mixed = Counter[str]()
-        for done, counts in enumerate(pool.imap(partial(run, interleave), range(interleavings), 50), 1):
-            mixed += counts
-            if done % 1000 == 0 or done == interleavings:
-                print(f"{done:,} interleavings: {dict(mixed.most_common())}", flush=True)
-    sys.exit(bool(mixed["FAILED"] or killed["FAILED"]))
+        failed = killed["FAILED"]
+        for scenario, runs in ((interleave, interleavings), (move_sections, section_moves)):
+            total = Counter[str]()
+            for done, counts in enumerate(pool.imap(partial(run, scenario), range(runs), 50), 1):
+                total += counts
+                if done % 1000 == 0 or done == runs:
+                    print(f"{done:,} runs of {scenario.__name__}: {dict(total.most_common())}", flush=True)
+            failed += total["FAILED"]
+    sys.exit(bool(failed))
 
 
 if __name__ == "__main__":

@@ -99,3 +99,38 @@ Feature: Changes left as suggestions, and facts that do not vanish unnoticed
     And the output says "The number 90 is gone"
     When I run `docedit check spec.md new.md --strict`
     Then the exit status is 1
+
+  Scenario: Code in HTML is no suggestion, and another tool's notes stay out of my prose
+    Given a file "notes.md":
+      """
+      <pre>
+      for (;; {++i; x}) y {j++}
+      </pre>
+
+      It is {++{"author":"Kim","time":1}@@green++} and {++very {>>too much?<<}big++}. Use {--force}.
+      """
+    When I run `docedit accept notes.md --all`
+    Then "notes.md" reads:
+      """
+      <pre>
+      for (;; {++i; x}) y {j++}
+      </pre>
+
+      It is green and very big. Use {--force}.
+      """
+
+  Scenario: A suggestion in locked text stays open
+    Given a file "notes.md":
+      """
+      A {++big ++}pot.
+
+      <!-- docedit: lock -->
+      The fee is {~~5~>9~~} euros.
+      <!-- docedit: unlock -->
+      """
+    When I run `docedit accept notes.md --all`
+    Then the output says "it would change locked text"
+    And "notes.md" contains "A big pot."
+    And "notes.md" contains "{~~5~>9~~}"
+    When I run `docedit accept notes.md 1`
+    Then the exit status is 1

@@ -64,7 +64,7 @@ class ChangeOutcome(BaseModel, frozen=True):
     to_file: str | None = None
 
     def __str__(self) -> str:
-        if self.op in ("accept", "reject"):
+        if self.op in ("accept", "reject") and not self.file:
             return f"Suggestion {self.number}, line {self.line}: {self.op}ed" + (" (undone)" if self.undone else "")
         details = [] if self.match == "exact" else [f"{self.match} match"]
         if self.count:

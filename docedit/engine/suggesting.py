@@ -1,9 +1,12 @@
 """Turns a proposal's edits into suggestions: which marks go together, and what reason each gives."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
+from pathlib import Path
 
 from docedit.engine.changes import ChangeGroup, edits_of
 from docedit.engine.file_proposal import FileProposal
@@ -14,26 +17,29 @@ from docedit.markdown.document import Document
 from docedit.markdown.suggestions import ACROSS_FILES
 from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Label, Piece, as_suggestions
 from docedit.merger.validate import new_damage
-from docedit.text.changeset import ChangeSet, Span
+from docedit.text.changeset import Span
 from docedit.text.digest import digest
+from docedit.text.groups import connected
 from docedit.text.regex import lazy_regex
 
 # A change with markup in it, or of a list's number, may be half of something.
 _MARKUP = lazy_regex(r"[\n*_`~$<>\[\](){}|]|:::|\A[\d.]+\Z")
 # Each costs two parses. Beyond this many, `accept` and `reject` only warn of a half.
 _MOST_TRIED = 40
+# In hex digits. Among 10,000 open groups, two share a name once in five million times.
+_NAME_LENGTH = 12
 
 
 def suggested(proposal: Proposal) -> Proposal:
     for edit in proposal.edits:
         if edit.old_path != edit.new_path:
             raise CannotSuggestError(f"{edit.path} would be created, moved or deleted; run without --suggest")
-    in_files = Counter(number for edit in proposal.edits for number in edit.reverts)
-    spanning = {number for number, count in in_files.items() if count > 1}
     reasons = _reasons(proposal)
-    seed = "".join(digest(edit.after).hex() for edit in proposal.edits)
-    files = (file.copy_with(edit=_suggested_edit(file, reasons, spanning, seed)) for file in proposal.files)
-    return proposal.copy_with(files=tuple(files))
+    writers = [_FileSuggester(file) for file in proposal.files]
+    groups = _Groups(proposal, writers)
+    return proposal.copy_with(
+        files=tuple(writer.file.copy_with(edit=writer.edit(reasons, groups)) for writer in writers)
+    )
 
 
 def _reasons(proposal: Proposal) -> dict[int, str]:
@@ -47,70 +53,113 @@ def _reasons(proposal: Proposal) -> dict[int, str]:
     return {number: change.reason or lines.get(number, "") for number, change in operations.items()}
 
 
-def _suggested_edit(file: FileProposal, reasons: dict[int, str], spanning: set[int], seed: str) -> FileEdit:
-    edit = file.edit
-    old, new = file.document.revised(edit.before), file.document.revised(edit.after)
-    if new.marks and _has_only_new_marks(old, new):
-        return edit
-    reverts = {number: new.source.to_plain(revert) for number, revert in edit.reverts.items() if revert}
-    labeller = _Labeller(file, old, new, reverts, spanning, seed)
-    changes, pieces = as_suggestions(old, old.source.to_plain(edit.changes), partial(labeller.labels, reasons))
-    edit = replace(edit, changes=old.source.to_raw(changes), shared_markers=())
-    owners = [labeller.owners(piece) for piece in pieces]
-    return replace(edit, reverts=dict.fromkeys(edit.reverts) | reverts_by_owner(edit, owners))
+def _firsts(ties: Sequence[Collection[int]]) -> dict[int, int]:
+    """By change: the first of all those that it is tied to."""
+    return {number: first for numbers in connected(ties) for first in [min(numbers)] for number in numbers}
 
 
 def _has_only_new_marks(old: Document, new: Document) -> bool:
     return old.settling(accept=False).apply(old.text) == new.settling(accept=False).apply(new.text)
 
 
-class _Labeller:
-    def __init__(
-        self,
-        file: FileProposal,
-        old: Document,
-        new: Document,
-        reverts: dict[int, ChangeSet],
-        spanning: set[int],
-        seed: str,
-    ) -> None:
-        self._file, self._old, self._new = file, old, new
-        self._reverts, self._spanning, self._seed = reverts, spanning, seed
+class _Groups:
+    """Names the groups of one operation."""
+
+    def __init__(self, proposal: Proposal, writers: Sequence["_FileSuggester"]) -> None:
+        self._seed = digest(
+            "".join(f"{file.rules.name}\0{file.edit.before}\0{file.edit.after}\0" for file in proposal.files)
+        )
+        shared = (owners for writer in writers for owners in writer.shared_owners()) if len(writers) > 1 else ()
+        self._first = _firsts([*([number] for number in proposal.numbers), *shared])
+        # By the first of the changes that share marks: their files, numbered.
+        self._parts: dict[int, dict[Path, int]] = {}
+        for edit in proposal.edits:
+            for number in edit.reverts:
+                parts = self._parts.setdefault(self._first[number], {})
+                parts.setdefault(edit.path, len(parts) + 1)
+
+    def name(self, tie: str) -> str:
+        return digest(self._seed.hex() + tie).hex()[:_NAME_LENGTH]
+
+    def across_files(self, number: int, path: Path) -> str:
+        """What this file's marks of a change say of their group, if the change is in other files too."""
+        first = self._first[number]
+        parts = self._parts[first]
+        return f"{self.name(str(first))}{ACROSS_FILES}, {parts[path]} of {len(parts)}" if len(parts) > 1 else ""
+
+
+class _FileSuggester:
+    def __init__(self, file: FileProposal) -> None:
+        self.file, edit = file, file.edit
+        self._old, self._new = file.document.revised(edit.before), file.document.revised(edit.after)
+        self._changes = self._old.source.to_plain(edit.changes)
+        # Changes that other changes built on have no place of their own, so they may be in any mark.
+        self._unplaced = [number for number, revert in edit.reverts.items() if revert is None]
+        reverts = ((number, self._new.source.to_plain(revert)) for number, revert in edit.reverts.items() if revert)
+        self._places = sorted((part.span, number) for number, revert in reverts for part in revert.edits)
+        self._farthest = list(accumulate((place.end for place, _ in self._places), max))
+        self._moves = {number for group in file.groups if group.is_move for number in group.numbers}
+
+    def edit(self, reasons: dict[int, str], groups: _Groups) -> FileEdit:
+        if self._new.marks and _has_only_new_marks(self._old, self._new):
+            return self.file.edit
+        changes, pieces = as_suggestions(self._old, self._changes, partial(self._labels, reasons, groups))
+        edit = replace(self.file.edit, changes=self._old.source.to_raw(changes), shared_markers=())
+        # Changes that share a mark are also undone together.
+        tied = {number: sorted(numbers) for numbers in connected(self._owners_of_text(pieces)) for number in numbers}
+        owners = [{other for number in self.owners(piece) for other in tied.get(number, [number])} for piece in pieces]
+        return replace(edit, reverts=dict.fromkeys(edit.reverts) | reverts_by_owner(edit, owners))
+
+    def shared_owners(self) -> list[list[int]]:
+        """For each mark, the changes in it. Neighbouring changes become one mark."""
+        if len(self.file.edit.reverts) < 2:
+            return []
+        _, pieces = as_suggestions(self._old, self._changes, lambda pieces: [Label()] * len(pieces))
+        return self._owners_of_text(pieces)
+
+    def _owners_of_text(self, pieces: Sequence[Piece]) -> list[list[int]]:
+        return [self.owners(piece) for piece in pieces if not self._removes_marker(piece)]
 
     def owners(self, piece: Piece) -> list[int]:
         """The numbers of the changes that it comes from."""
-        for reach in (0,) if self._removes_marker(piece) else (0, MOST_SLIDE):
-            near = Span(piece.new.start - reach, piece.new.end + reach)
-            if numbers := [number for number, revert in self._reverts.items() if revert.indexes_near(near)]:
-                return numbers
-        return []
+        at = self._changes_near(piece.new)
+        if self._removes_marker(piece):
+            return at
+        # A mark may lie a little way from its change, and so take in the end of a move beside it.
+        beside = self._changes_near(Span(piece.new.start - MOST_SLIDE, piece.new.end + MOST_SLIDE))
+        return [number for number in beside if not at or number in at or number in self._moves] + self._unplaced
 
-    def labels(self, reasons: dict[int, str], pieces: Sequence[Piece]) -> list[Label]:
-        ties = self._ties(pieces)
+    def _changes_near(self, span: Span) -> list[int]:
+        """`span` is over the new text."""
+        first = bisect_left(self._farthest, span.start)
+        last = bisect_right(self._places, span.end, key=lambda place: place[0].start)
+        return sorted({number for place, number in self._places[first:last] if place.end >= span.start})
+
+    def _labels(self, reasons: dict[int, str], groups: _Groups, pieces: Sequence[Piece]) -> list[Label]:
+        ties = self._ties(pieces, groups)
         sizes, explained, labels = Counter(ties), set[int](), []
         for piece, tie in zip(pieces, ties, strict=True):
             numbers = [] if self._removes_marker(piece) else [n for n in self.owners(piece) if n not in explained]
             explained.update(numbers)
-            name = digest(self._seed + tie).hex()[:4]
-            group = name + ACROSS_FILES if tie.startswith("across") else name if sizes[tie] > 1 else ""
+            group = tie if ACROSS_FILES in tie else groups.name(self.file.rules.name + tie) if sizes[tie] > 1 else ""
             labels.append(Label(" ".join(dict.fromkeys(reasons.get(number, "") for number in numbers)), group))
         return labels
 
-    def _ties(self, pieces: Sequence[Piece]) -> list[str]:
+    def _ties(self, pieces: Sequence[Piece], groups: _Groups) -> list[str]:
         """A name for each piece, which is the same for those that depend on each other."""
-        halves, ties = self._halves(), []
-        moves = {change.number for change in self._file.changes if change.op in ("move", "move_section")}
-        owners = [self.owners(piece) for piece in pieces]
+        owners, ties = [self.owners(piece) for piece in pieces], []
+        halves = self._halves()
+        first = _firsts([halves, *self._owners_of_text(pieces)])
         for index, (piece, numbers) in enumerate(zip(pieces, owners, strict=True)):
             has_markup = _MARKUP.search(piece.old.of(self._old.text) + piece.new.of(self._new.text))
-            if spanning := self._spanning.intersection(numbers):
-                ties.append(f"across {min(spanning)}")
+            if across := max((groups.across_files(number, self.file.path) for number in numbers), default=""):
+                ties.append(across)
             elif self._removes_marker(piece) or not numbers:
-                ties.append(f"{self._file.edit.path} piece {index}")
-            elif halves.intersection(numbers):
-                ties.append("halves")
+                ties.append(f"piece {index}")
+            elif has_markup or halves.intersection(numbers) or self._moves.intersection(numbers):
+                ties.append(f"change {first[numbers[0]]}")
             else:
-                ties.append(f"change {numbers[0]}" if has_markup or moves.intersection(numbers) else f"piece {index}")
+                ties.append(f"piece {index}")
         # A marker goes with its change, if that is one suggestion.
         own_ties: dict[int, set[str]] = {}
         for piece, numbers, tie in zip(pieces, owners, ties, strict=True):
@@ -124,7 +173,8 @@ class _Labeller:
 
     def _halves(self) -> set[int]:
         """The changes that do damage alone, or whose absence does: the two ends of a wrapper, a column, a footnote."""
-        document, groups = self._file.document, self._file.groups
+        # A move to another file is one suggestion anyway.
+        document, groups = self.file.document, [group for group in self.file.groups if not group.changes[0].to_file]
 
         def count_damage(chosen: Sequence[ChangeGroup]) -> int:
             changes = edits_of(chosen, document.text)

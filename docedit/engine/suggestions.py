@@ -1,32 +1,27 @@
-"""A file's open suggestions, and the proposal that accepts or rejects some of them."""
+"""A file's open suggestions, and the edit that accepts or rejects some of them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from docedit.engine.changes import ChangeGroup
 from docedit.engine.file_proposal import FileProposal
 from docedit.engine.outcome import ChangeOutcome
-from docedit.engine.proposal import Proposal
 from docedit.errors import UsageError
-from docedit.history.edits import FileEdit, Texts
+from docedit.history.edits import FileEdit
 from docedit.history.store import History
 from docedit.markdown.document import Document
-from docedit.markdown.suggestions import ACROSS_FILES, Mark, grouped, settled
+from docedit.markdown.suggestions import Mark, grouped, settled
 from docedit.merger.problems import Problem
 from docedit.merger.validate import new_damage
-from docedit.project.files import markdown_files
-from docedit.project.folder import find_project
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.counting import plural
 from docedit.text.diff import between
-from docedit.text.source import Source
-
-# How far back the edit that made a rejected suggestion is sought.
-_MOST_ENTRIES = 50
 
 
 @dataclass(frozen=True)
@@ -49,6 +44,16 @@ class Suggestion:
     @property
     def reason(self) -> str:
         return " ".join(dict.fromkeys(mark.reason for mark in self.marks if mark.reason))
+
+    def changes_locked_text(self, accept: bool) -> bool:
+        """A lock that is itself only suggested does not count."""
+        document = self.document
+        return any(
+            lock.overlaps(document.span_to_clean(edit.span)) and not document.span_to_clean(mark.new).holds(lock)
+            for lock in document.structure.locks
+            for mark in self.marks
+            for edit in mark.settling(accept)
+        )
 
     def removes_marker(self, mark: Mark) -> bool:
         return mark.kind == "deletion" and bool(re.fullmatch(r"\W*/@.*@/\W*", mark.old.of(self.document.text), re.S))
@@ -92,17 +97,12 @@ class Decisions:
             yield found[number - 1], accept
 
 
-def propose_settling(decisions: Sequence[Decisions], texts: Texts) -> Proposal:
-    files = [_settling(decided) for decided in (*decisions, *_other_ends(decisions, texts))]
-    accepts = any(accept for decided in decisions for accept in decided.accepted.values())
-    return Proposal(kind="accept" if accepts else "reject", files=tuple(files))
-
-
-def _settling(decisions: Decisions) -> FileProposal:
+def settling(decisions: Decisions, changes_by_number: Mapping[int, int], name: str | None = None) -> FileProposal:
+    """`changes_by_number` says which change of the operation each suggestion is. The run's own file has no `name`."""
     document, groups = decisions.document, []
     for suggestion, accept in decisions.decided():
-        op = "accept" if accept else "reject"
-        change = ChangeOutcome(number=suggestion.number, op=op, line=suggestion.line, match="exact")
+        op, number = "accept" if accept else "reject", changes_by_number[suggestion.number]
+        change = ChangeOutcome(number=number, op=op, line=suggestion.line, match="exact", file=name)
         groups.append(ChangeGroup(changes=(change,), edits=settled(document.text, suggestion.marks, accept)))
     owners = {edit: group.numbers[0] for group in groups for edit in group.edits.edits}
     changes = ChangeSet.of(document.text, owners)
@@ -122,7 +122,7 @@ def _damage(old: Document, edit: FileEdit) -> tuple[Problem, ...]:
     return tuple(found.values())
 
 
-def reverts_by_owner(edit: FileEdit, owners: Sequence[Sequence[int]]) -> dict[int, ChangeSet | None]:
+def reverts_by_owner(edit: FileEdit, owners: Sequence[Collection[int]]) -> dict[int, ChangeSet | None]:
     """`owners` has the numbers of the changes behind each of the edit's own edits."""
     inverse = edit.changes.invert(edit.before)
     reverts: dict[int, list[Edit]] = {}
@@ -132,40 +132,31 @@ def reverts_by_owner(edit: FileEdit, owners: Sequence[Sequence[int]]) -> dict[in
     return {number: ChangeSet(inverse.length, tuple(edits)) for number, edits in reverts.items()}
 
 
-def _other_ends(decisions: Sequence[Decisions], texts: Texts) -> Iterator[Decisions]:
-    """A suggestion that spans files, such as a move, is settled in all of them."""
-    verdicts = {
-        mark.group: accept
-        for decided in decisions
-        for suggestion, accept in decided.decided()
-        for mark in suggestion.marks
-        if mark.group.endswith(ACROSS_FILES)
-    }
-    known = {real_path(decided.path) for decided in decisions}
-    for path in markdown_files(find_project(decisions[0].path)) if verdicts else ():
-        if real_path(path) not in known and any(group in texts.read(path) for group in verdicts):
-            document = Document(texts.read(path), path.suffix)
-            marks = ((found.number, mark) for found in suggestions_in(document) for mark in found.marks)
-            if accepted := {number: verdicts[mark.group] for number, mark in marks if mark.group in verdicts}:
-                yield Decisions(path, document, accepted)
+def rejected_edits(history: History, decisions: Sequence[Decisions]) -> Counter[int]:
+    """By the id of each logged edit: how many of the suggestions that it wrote are now rejected."""
 
-
-def rejected_edits(history: History, decisions: Decisions) -> dict[int, list[int]]:
-    """By the id of each logged edit that wrote a suggestion which is now rejected: those suggestions' numbers."""
-    text = decisions.document.text
-    rejected = {
-        suggestion.number: suggestion.marks[0].span.of(text)
-        for suggestion, accept in decisions.decided()
-        if not accept and suggestion.kind != "comment"
-    }
-    found: dict[int, list[int]] = {}
-    entries = [entry for entry in history.entries(decisions.path) if entry.kind in ("process", "apply")]
-    for entry in reversed(entries[-_MOST_ENTRIES:] if rejected else []):
+    @cache
+    def written(id: int) -> dict[Path, FileEdit]:
         with history.read() as log:
-            edits = log.edits(entry.id) if entry.in_force else []
-        for edit in edits:
-            before, after = Source(edit.before).text, Source(edit.after).text
-            for number in [number for number, mark in rejected.items() if after.count(mark) > before.count(mark)]:
-                found.setdefault(entry.id, []).append(number)
-                del rejected[number]
-    return found
+            return {edit.path: edit for edit in log.edits(id)}
+
+    counts = Counter[int]()
+    for decided in decisions:
+        path, text = real_path(decided.path), decided.document.text
+        marks = (suggestion.marks[0] for suggestion, accept in decided.decided() if not accept)
+        rejected = Counter(mark.span.of(text) for mark in marks if mark.kind != "comment")
+        with history.read() as log:
+            ids = log.edit_ids(path) if rejected else []
+        for id in ids:
+            if edit := written(id).get(path):
+                made = (_marks(edit.after, path) - _marks(edit.before, path)) & rejected
+                counts[id] += made.total()
+                rejected -= made
+            if not rejected:
+                break
+    return +counts
+
+
+def _marks(raw: str, path: Path) -> Counter[str]:
+    document = Document(raw, path.suffix)
+    return Counter(mark.span.of(document.text) for mark in document.marks)

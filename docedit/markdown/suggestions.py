@@ -1,25 +1,37 @@
 """Reads CriticMarkup: suggested insertions, deletions and substitutions, and comments."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from docedit.markdown.inline import without_code
 from docedit.markdown.markers import candidates
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.groups import connected
 from docedit.text.regex import lazy_regex
 
 MarkKind = Literal["insertion", "deletion", "substitution", "comment"]
 
-# `x^{++}` is mathematics, and `{{--` a template's comment.
-OPENER = lazy_regex(r"(?<!\{)\{(?:\+\+|--|~~|==|>>)(?!\})|\{\{(?:\+\+|~~|==|>>)(?!\})")
+# `x^{++}` is mathematics, `{++i}` and `{--flag}` are code, and `{{--` is a template's comment.
+_NO_CODE = r"(?!\})(?![\w.-]*\w\}(?!\+\+\}|--\}|~>|==\}|<<\}))"
+OPENER = lazy_regex(rf"(?<!\{{)\{{(?:\+\+|--|~~|==|>>){_NO_CODE}|\{{\{{(?:\+\+|~~|==|>>){_NO_CODE}")
 CLOSERS = {"{++": "++}", "{--": "--}", "{~~": "~~}", "{==": "==}", "{>>": "<<}"}
 ARROW = "~>"
 ACROSS_FILES = " across files"
 # At the end of a reason, this ties the marks that are accepted or rejected together.
-_GROUP = lazy_regex(rf" ?\(group (\w+(?:{ACROSS_FILES})?)\)\Z")
+_GROUP = lazy_regex(rf" ?\(group (\w+(?:{ACROSS_FILES})?)(?:, (\d{{1,9}}) of (\d{{1,9}}))?\)\Z")
+# Obsidian's Commentator starts a mark's text with its author and time.
+_METADATA = lazy_regex(r'\{"[^\n]{0,1000}?\}@@')
+_COMMENT = lazy_regex(r"\{==.*?==\}|\{>>.*?<<\}", re.DOTALL)
+# Elements that hold code, and the tags by which Hugo and Jekyll show it.
+_CODE_OPENING = lazy_regex(
+    r"<(pre|code|script|style|textarea|kbd|samp)\b|\{(?:\{<|%-?) *(highlight)\b",
+    re.IGNORECASE,
+)
 _BESIDE_FENCE = lazy_regex(r"(?:\A...|~>)(?:```|~~~)|(?:```|~~~)(?:~>|...\Z)|\A...[^\n]*\n(?:```|~~~)[^`~]*\Z")
 # A deletion and an insertion of the same text are taken for a move from this many characters on.
 _SHORTEST_MOVE = 12
@@ -36,11 +48,16 @@ class Mark:
     new: Span
     reason: str = ""
     group: str = ""
+    # In a group that spans files: which of them this is, and how many there are. Not every such group says.
+    part: tuple[int, int] | None = None
+    # The markup and the remarks of the comments inside it.
+    inner: tuple[Span, ...] = ()
 
     def settling(self, accept: bool) -> list[Edit]:
         """Only deletions, so that the text which stays keeps its bytes."""
         kept = self.new if accept else self.old
-        return [Edit(self.span.start, kept.start, ""), Edit(kept.end, self.span.end, "")]
+        comments = (Edit(*span, "") for span in self.inner if kept.holds(span))
+        return [Edit(self.span.start, kept.start, ""), *comments, Edit(kept.end, self.span.end, "")]
 
 
 class HalfTyped(NamedTuple):
@@ -55,13 +72,14 @@ def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Struc
     marks: list[Mark] = []
     faults = []
     markers = [found.span for found in candidates(text) if found.closed] if OPENER.search(text) else []
+    elements = code_elements(structure) if OPENER.search(text) else []
     # Openers that no closer follows, so that none is sought twice in vain.
     hopeless: set[str] = set()
     while found := OPENER.search(text, position):
         opener, position = Span(found.end() - 3, found.end()), found.end()
-        while markers and markers[0].end <= opener.start:
-            markers.pop(0)
-        if (markers and markers[0].start < opener.start) or _is_in_code(structure, opener.start):
+        if span_around(markers, opener.start) or span_around(elements, opener.start):
+            continue
+        if _is_in_code(structure, opener.start):
             continue
         end = -1 if opener.of(text) in hopeless else text.find(CLOSERS[opener.of(text)], position)
         if end < 0:
@@ -77,11 +95,36 @@ def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Struc
         if opener.of(text) == "{>>" and marks and marks[-1].span.end == opener.start:
             before = marks.pop()
             reason = " / ".join(filter(None, (before.reason, mark.reason)))
+            tied = before if before.group else mark
             mark = replace(
-                before, span=Span(before.span.start, position), reason=reason, group=before.group or mark.group
+                before, span=Span(before.span.start, position), reason=reason, group=tied.group, part=tied.part
             )
         marks.append(mark)
     return marks, faults, structure
+
+
+@lru_cache(maxsize=2)
+def code_elements(structure: Structure) -> list[Span]:
+    """The stretches, such as `<pre>` elements, that hold code though Markdown does not take them for it."""
+    text, position, spans = structure.text, 0, []
+    # Names that no closing follows, so that none is sought twice in vain.
+    unclosed: set[str] = set()
+    while found := _CODE_OPENING.search(text, position):
+        name, position = (found[1] or found[2]).lower(), found.end()
+        if name in unclosed or _is_in_code(structure, found.start()):
+            continue
+        closing = re.compile(rf"</{name} *>|(?:\{{\{{< */ *|\{{%-? *end){name}[^}}]*\}}+", re.IGNORECASE)
+        if closed := closing.search(text, position):
+            spans.append(Span(found.start(), position := closed.end()))
+        else:
+            unclosed.add(name)
+    return spans
+
+
+def span_around(spans: Sequence[Span], position: int) -> Span | None:
+    """The one of these sorted spans that has `position` strictly inside it."""
+    index = bisect_right(spans, position, key=lambda span: span.end)
+    return spans[index] if index < len(spans) and spans[index].start < position else None
 
 
 def _is_in_code(structure: Structure, position: int) -> bool:
@@ -91,26 +134,36 @@ def _is_in_code(structure: Structure, position: int) -> bool:
 def _read(text: str, opener: Span, end: int) -> Mark | HalfTyped:
     """`end` is where its closer starts, or -1."""
     written = opener.of(text)
-    inner = OPENER.search(text, opener.end, max(end, 0))
-    if end < 0 or (inner and _holds_opener(text, Span(opener.end, end), inner.start())):
+    metadata = _METADATA.match(text, opener.end, max(end, 0))
+    body = Span(metadata.end() if metadata else opener.end, max(end, opener.end))
+    # Code inside a suggestion is plain text, and a comment inside one remarks on it.
+    prose = without_code(body.of(text)) if OPENER.search(text, *body) else ""
+    comments = list(_COMMENT.finditer(prose)) if written in ("{++", "{--", "{~~") else []
+    if end < 0 or OPENER.search(_COMMENT.sub("", prose) if comments else prose):
         return HalfTyped(opener, f"opens with `{written}`, and no `{CLOSERS[written]}` closes it before the next one")
-    span, body, nothing = Span(opener.start, end + 3), Span(opener.end, end), Span(end, end)
+    span, nothing = Span(opener.start, end + 3), Span(end, end)
+    if written == "{>>":
+        tie = _GROUP.search(body.of(text))
+        part = (int(tie[2]), int(tie[3])) if tie and tie[2] else None
+        reason = _GROUP.sub("", body.of(text)).strip()
+        return Mark("comment", span, nothing, nothing, reason, tie[1] if tie else "", part)
     if written == "{~~":
         arrow = text.find(ARROW, *body)
         if arrow < 0:
             return HalfTyped(opener, f"has no `{ARROW}` between its old and its new text")
-        return Mark("substitution", span, Span(body.start, arrow), Span(arrow + len(ARROW), end))
-    if written == "{>>":
-        tie = _GROUP.search(body.of(text))
-        return Mark("comment", span, nothing, nothing, _GROUP.sub("", body.of(text)).strip(), tie[1] if tie else "")
-    if written == "{++":
-        return Mark("insertion", span, nothing, body)
-    return Mark("deletion", span, body, nothing) if written == "{--" else Mark("comment", span, body, body)
-
-
-def _holds_opener(text: str, body: Span, first: int) -> bool:
-    """Outside code, which a suggestion may hold whole."""
-    return text.find("`", body.start, first) < 0 or bool(OPENER.search(without_code(body.of(text))))
+        mark = Mark("substitution", span, Span(body.start, arrow), Span(arrow + len(ARROW), end))
+    elif written == "{++":
+        mark = Mark("insertion", span, nothing, body)
+    else:
+        mark = Mark("deletion", span, body, nothing) if written == "{--" else Mark("comment", span, body, body)
+    for comment in comments:
+        start, stop = body.start + comment.start(), body.start + comment.end()
+        inner = _read(text, Span(start, start + 3), stop - 3)
+        if isinstance(inner, HalfTyped):
+            return inner
+        reason = " / ".join(filter(None, (mark.reason, inner.reason)))
+        mark = replace(mark, reason=reason, inner=(*mark.inner, *(edit.span for edit in inner.settling(accept=True))))
+    return mark
 
 
 def settled(text: str, marks: Iterable[Mark], accept: bool) -> ChangeSet:
@@ -129,14 +182,8 @@ def reason_mark(reason: str, group: str = "") -> str:
 
 def grouped(text: str, marks: Sequence[Mark]) -> list[list[Mark]]:
     """The suggestions, in order: each is the marks that depend on each other."""
-    groups = {index: [index] for index in range(len(marks))}
-    for one, other in _ties(text, marks):
-        if groups[one] is not groups[other]:
-            larger, smaller = sorted((groups[one], groups[other]), key=len, reverse=True)
-            larger += smaller
-            groups.update(dict.fromkeys(smaller, larger))
-    distinct = {id(group): group for group in groups.values()}
-    return [[marks[index] for index in sorted(group)] for group in distinct.values()]
+    groups = connected([*([index] for index in range(len(marks))), *_ties(text, marks)])
+    return [[marks[index] for index in sorted(group)] for group in groups]
 
 
 def _ties(text: str, marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:

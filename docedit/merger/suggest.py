@@ -8,7 +8,7 @@ from docedit.errors import DoceditError
 from docedit.markdown.blocks import CODE
 from docedit.markdown.document import Document
 from docedit.markdown.inline import code_spans
-from docedit.markdown.suggestions import ARROW, CLOSERS, reason_mark
+from docedit.markdown.suggestions import ARROW, CLOSERS, code_elements, reason_mark, span_around
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
@@ -220,6 +220,7 @@ def _whole_around(document: Document, position: int, words: bool) -> Span:
         wholes.append(Span(max(0, line_start(text, block.start) - 1), min(len(text), block.end + 1)))
         if position in (0, len(text)):
             return wholes[-1]
+    wholes += filter(None, [span_around(code_elements(structure), position)])
     wholes += code_spans(structure.text, structure.inline_region(position))
     if words:
         found = re.compile(_UNBROKEN).finditer(text, max(0, position - _LONGEST_WORD), position + _LONGEST_WORD)

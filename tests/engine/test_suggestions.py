@@ -11,9 +11,8 @@ from docedit.engine.job import Job
 from docedit.engine.markers import blank_proposal, inspect
 from docedit.engine.proposal import Proposal
 from docedit.engine.suggesting import suggested
-from docedit.engine.suggestions import Decisions, propose_settling, suggestions_in
+from docedit.engine.suggestions import Decisions, settling, suggestions_in
 from docedit.errors import DoceditError
-from docedit.history.edits import Texts
 from docedit.markdown.document import Document
 from tests.merger.helpers import op, refusal_of, reply, result_of
 from tests.merger.test_structure_law import HALVES, documents
@@ -105,8 +104,8 @@ def test_a_column_and_a_footnote_go_whole_but_neighbouring_code_blocks_do_not():
 
 def test_a_choice_that_breaks_something_is_warned_of():
     document = Document("Hot.{++[^a]++}\n\n{++[^a]: So.++}\n")
-    outcome = propose_settling([Decisions(Path("spec.md"), document, {2: False})], Texts()).outcome()
-    assert [problem.message for problem in outcome.problems] == ["a link to [^a] leads nowhere"]
+    file = settling(Decisions(Path("spec.md"), document, {2: False}), {2: 2})
+    assert [problem.message for problem in file.problems] == ["a link to [^a] leads nowhere"]
 
 
 def test_a_comment_leaves_a_heading_and_a_link_what_they_are():
@@ -176,3 +175,15 @@ def test_an_open_suggestion_is_left_whole():
 def test_what_is_validated_is_the_accepted_text():
     text = "---\ntitle: {~~A~>B~~}\ntags: [a]\n---\n"
     assert refusal_of(text, op("replace", "[a]", "[a")).kind == "front matter"
+
+
+def test_hundreds_of_groups_have_different_names():
+    text = "".join(f"Row {n} is p{n} and q{n}.\n\n" for n in range(400))
+    result = suggest(text, *(op("replace", f"p{n} and q{n}.", f"*p{n} and q{n}*.") for n in range(400)))
+    assert [len(suggestion.marks) for suggestion in suggestions_in(Document(result))] == [2] * 400
+
+
+def test_a_change_in_an_html_code_element_takes_the_element_whole():
+    assert suggest("Run <code>a b</code>.", op("replace", "a b", "a c")) == (
+        "Run {~~<code>a b</code>~><code>a c</code>~~}."
+    )

@@ -220,7 +220,8 @@ class Workspace:
 
     def settle(self, decisions: Sequence["Decisions"], job: Job) -> list[Outcome]:
         """Accept and reject suggestions, as one operation in each project. Memory hears of those that are rejected."""
-        from docedit.engine.suggestions import propose_settling, rejected_edits
+        from docedit.engine.settling import propose_settling
+        from docedit.engine.suggestions import rejected_edits
 
         by_project: dict[Path, list[Decisions]] = {}
         for decided in decisions:
@@ -230,11 +231,10 @@ class Workspace:
         for project, files in by_project.items():
             history = self._projects.history(files[0].path)
             history.recover()
-            outcome = self._projects.carry_out(files[0].path, partial(propose_settling, files, self.texts), job)
-            for decided in files if outcome.written else ():
-                for id, numbers in rejected_edits(history, decided).items():
-                    detail = f"{plural(len(numbers), 'suggestion')} rejected"
-                    outcome = outcome.with_notes(*memory.record_reversal(project, [id], "undone", detail))
+            outcome = self._projects.carry_out(files[0].path, partial(propose_settling, files, history), job)
+            for id, count in rejected_edits(history, files if outcome.written else []).items():
+                detail = f"{plural(count, 'suggestion')} rejected"
+                outcome = outcome.with_notes(*memory.record_reversal(project, [id], "undone", detail))
             outcomes.append(outcome)
         return outcomes
 

@@ -1,0 +1,57 @@
+"""A project that release b11bdec left behind, with what its `docedit show --json` said. It is never regenerated."""
+
+import json
+
+import pytest
+
+from tests.history.test_migration import apply_saved, load_fixture, restored
+from tests.steps.world import holds
+
+FIXTURE = load_fixture("format-2-project.json")
+
+
+@pytest.fixture
+def world(tmp_path, home):
+    with restored(FIXTURE, tmp_path) as world:
+        yield world
+
+
+def test_every_entry_is_shown_as_it_was_under_its_id(world):
+    for shown in map(json.loads, FIXTURE["shown"]):
+        now = world.run(f"docedit show {shown['id']} --json").stdout.replace(f"{world.folder}/", "")
+        assert holds(json.loads(now.replace("/project/", "")), shown), now
+
+
+def test_its_moves_are_undone(world):
+    for id in (8, 4, 3):
+        assert world.run(f"docedit undo docs --id {id}").returncode == 0, world.output
+    assert world.read("docs/old.md") == "# Old\n\nKeep me.\n"
+    assert world.read("docs/b.md") == "# B\n\nSee [the cord](a.md#cord).\n"
+
+
+def test_its_saved_replies_are_applied(world):
+    assert apply_saved(world, "docs/hours.md", 5) == 0
+    assert apply_saved(world, "", 7, "--with docs") == 0
+    assert [world.read(f"docs/{name}.md") for name in ("hours", "c", "d")] == [
+        "Open at ten.\n",
+        "# C\n\nDear.\n",
+        "# D\n",
+    ]
+
+
+def test_its_suggested_move_is_accepted_in_both_files(world):
+    world.run("docedit accept docs/a.md 1")
+    assert world.read("docs/a.md") == "# A\n\n## Plug\n\nThree pins.\n"
+    assert world.read("docs/new.md") == "# Old\n\nKeep me.\n\n## Lid\n\nThe lid is tin.\n"
+
+
+def test_half_of_its_suggested_move_is_not_accepted(world):
+    world.write("docs/new.md", "# Old\n")
+    assert world.run("docedit accept docs/a.md 1").returncode == 1
+
+
+def test_a_file_that_is_renamed_after_the_upgrade_keeps_its_history(world):
+    world.run("docedit log spec.md")
+    (world.folder / "spec.md").rename(world.folder / "kiosk.md")
+    world.run("docedit undo kiosk.md")
+    assert "reciept" in world.read("kiosk.md")
