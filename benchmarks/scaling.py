@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,9 @@ TRANSCRIPT_BYTES = 1_000_000
 MARKER = "/@puffin: fix the typo @/"
 WAITING = "/@puffin: give the hour\nQ: Which day?\nA:\n@/"
 
+# Stands in a job for what the author types between two commands.
+TYPING = "typing"
+
 
 class Shape(NamedTuple):
     """A project of `count` pieces. Each piece holds the word "widget", and `{n}` stands for its number."""
@@ -34,6 +38,8 @@ class Shape(NamedTuple):
     head: str = ""
     # Whether each piece is a file of its own, and not part of main.md.
     in_files: bool = False
+    # If a reply is to change each piece on its own: what it quotes of one.
+    quote: str = ""
     # The commands that docedit refuses for it.
     refused: tuple[str, ...] = ()
 
@@ -44,19 +50,23 @@ SHAPES = {
         "### 1.{n}.0\n\n- Fix the widget in `part_{n}` ([#{n}](https://example.org/widget/pull/{n}))\n"
         "- Do not wait {n} seconds, see <https://example.org/widget/issues/{n}>\n\n",
     ),
-    "table": Shape(1000, "| `key_{n}` | The widget takes {n} ms | [more](#end) |\n", "| A | B | C |\n|---|---|---|\n"),
-    "list": Shape(1000, "{n}. Turn the *widget* by {n} degrees\n"),
-    "headings": Shape(1000, "### Notes\n\nThe widget is as it was.\n\n"),
-    "paragraph": Shape(1000, "Line {n} says that the **widget** is `so`,\n"),
+    "table": Shape(500, "| `key_{n}` | The widget takes {n} ms | [more](#end) |\n", "| A | B | C |\n|---|---|---|\n"),
+    "list": Shape(500, "{n}. Turn the *widget* by {n} degrees\n"),
+    "headings": Shape(500, "### Notes\n\nThe widget is as it was.\n\n"),
+    "paragraph": Shape(500, "Line {n} says that the **widget** is `so`,\n"),
     "references": Shape(300, "A widget[^{n}] and [its page][p{n}].\n\n[^{n}]: Note {n}.\n\n[p{n}]: /page/{n}\n\n"),
     "suggestions": Shape(
         500,
         "The widget is {{~~old {n}~>new {n}~~}}{{>>Newer<<}} today.\n\n",
         refused=("apply, deleting half", "move, a section"),
     ),
-    "code": Shape(1000, "Step {n}:\n\n```sh\nwidget --part {n}\n```\n\n"),
-    "line": Shape(1000, "The **widget** takes {n} ms in `part_{n}`. "),
+    "code": Shape(500, "Step {n}:\n\n```sh\nwidget --part {n}\n```\n\n"),
+    "line": Shape(500, "The **widget** takes {n} ms in `part_{n}`. "),
     "markers": Shape(200, "### Part {n}\n\nThe widget. /@puffin: check {n}\nQ: How?\nA:\n@/\n\n"),
+    "tasks": Shape(
+        99, "### Part {n}\n\nThe widget takes {n} ms. /@puffin: rename it @/\n\n", quote="widget takes {n} ms"
+    ),
+    "marked": Shape(20, f"# Page {{n}}\n\nThe widget has a tpyo. {MARKER}\n", in_files=True),
     "files": Shape(50, "# Page {n}\n\nThe widget takes {n} ms.\n", in_files=True),
     "inbound": Shape(50, "# Page {n}\n\nSee [the widget](main.md#bulk), and [the top](main.md).\n", in_files=True),
 }
@@ -75,6 +85,9 @@ JOBS = {
         ("process", "process docs --model 'command:cat ../typo.json'"),
         ("answer", "answer docs/main.md Monday --model 'command:cat ../hour.json'"),
     ],
+    "with": [
+        ("process --with", "process docs --with docs --budget 9000000 --yes --model 'command:cat ../rename.json'")
+    ],
     "delete": [("apply, deleting half", "apply docs/main.md ../delete.json --with docs")],
     "rename": [
         ("apply, renaming a word", "apply docs/main.md ../rename.json --with docs"),
@@ -82,6 +95,13 @@ JOBS = {
         ("redo", "redo docs"),
         ("log", "log docs"),
         ("show", "show"),
+    ],
+    "typing": [
+        ("", "prompt docs/main.md --with docs --budget 9000000"),
+        ("", TYPING),
+        ("apply, after typing", "apply docs/main.md ../rename.json --with docs"),
+        ("", TYPING),
+        ("undo, after typing", "undo docs"),
     ],
     "suggest": [
         ("apply --suggest", "apply docs/main.md ../rename.json --with docs --suggest"),
@@ -115,15 +135,18 @@ def pages(shape: Shape, count: int, word: str) -> dict[str, str]:
     return files | {"docs/main.md": "\n\n".join(filter(None, blocks)), "docs/other.md": "# Other\n\nSome text.\n"}
 
 
-def replies(names: list[str]) -> dict[str, str]:
+def replies(shape: Shape, count: int) -> dict[str, str]:
     """The scripted model's, by file name."""
-    others = [name for name in names if "page-" in name]
+    others = [f"docs/page-{number}.md" for number in range(count) if shape.in_files]
+    quotes = [shape.quote.format(n=number + 1) for number in range(count) if shape.quote]
+    one_by_one = [{"op": "replace", "find": quote, "content": quote.replace("widget", "gadget")} for quote in quotes]
     rename = {"op": "replace_all", "find": "widget", "content": "gadget"}
     half = {"op": "delete", "find": "The first half", "until": "The second half."}
     changes = {
         "typo": [{"op": "replace", "find": "tpyo", "content": "typo", "marker": 1}],
         "hour": [{"op": "replace", "find": "opens early", "content": "opens at dawn"}],
-        "rename": [rename, *(rename | {"file": name} for name in others)],
+        "rename": [change | {"file": "docs/main.md"} for change in one_by_one]
+        or [rename | {"file": name} for name in ("docs/main.md", *others)],
         "delete": [half, *({"op": "delete_file", "file": name} for name in others[::2])],
     }
     answer = {"answer": "Time.", "found": True, "citations": [{"file": "docs/main.md", "line": 1, "quote": "Main"}]}
@@ -149,7 +172,7 @@ def make_documents(shape: Shape, home: Path, scale: int) -> None:
     for command in ("init -q", "add .", "-c user.name=a -c user.email=a@example.org commit -qm old"):
         subprocess.run(["git", *command.split()], cwd=project, env=environment(home), check=True)
     write(project, new)
-    write(home, replies(list(new)) | {"old.md": old["docs/main.md"]})
+    write(home, replies(shape, count) | {"old.md": old["docs/main.md"]})
 
 
 def make_transcripts(home: Path, scale: int) -> None:
@@ -176,31 +199,37 @@ def measure(make: Callable[[Path, int], None], jobs: list[list[tuple[str, str]]]
 
 
 def run(command: str, home: Path) -> float:
+    if command == TYPING:
+        page = home / "project/docs/main.md"
+        page.write_text(page.read_text(encoding="utf-8").replace("# Main\n", "# Main\n\nTyped.\n"), encoding="utf-8")
+        return 0
     # Status 3 says that a marker still waits for its answer.
     return cost_of([DOCEDIT, *shlex.split(command)], home / "project", environment(home), statuses=(0, 3)).cpu
 
 
-def rows(chosen: set[str]) -> Iterator[tuple[str, str, float, float]]:
-    shapes = chosen & {*SHAPES, "transcripts"} or {*SHAPES, "transcripts"}
-    jobs = [job for name, job in JOBS.items() if name in (chosen & set(JOBS) or JOBS)]
-    for name, shape in SHAPES.items():
-        if name in shapes:
-            allowed = [[step for step in job if step[0] not in shape.refused] for job in jobs]
-            for row in measure(partial(make_documents, shape), allowed):
-                yield name, *row
-    if "transcripts" in shapes:
-        for row in measure(make_transcripts, [MEMORY_JOB]):
-            yield "transcripts", *row
+def report(name: str, jobs: list[list[tuple[str, str]]]) -> list[str]:
+    """Print the rows of one shape, and return those that grow too fast."""
+    if name == "transcripts":
+        rows = measure(make_transcripts, [MEMORY_JOB])
+    else:
+        allowed = [[step for step in job if step[0] not in SHAPES[name].refused] for job in jobs]
+        rows = measure(partial(make_documents, SHAPES[name]), allowed)
+    too_steep = []
+    for command, small, large in rows:
+        print(f"{name:12} {command:24} {small:6.2f} s {large:7.2f} s {large / small:6.1f} times\n", end="", flush=True)
+        if large > small * MOST_GROWTH:
+            too_steep.append(f"{command} on {name}")
+    return too_steep
 
 
 def main(*chosen: str) -> None:
-    if unknown := set(chosen) - {*SHAPES, "transcripts", *JOBS}:
-        raise SystemExit(f"{', '.join(unknown)}: choose from {', '.join([*SHAPES, 'transcripts', *JOBS])}.")
-    too_steep = []
-    for shape, command, small, large in rows(set(chosen)):
-        print(f"{shape:12} {command:24} {small:6.2f} s {large:7.2f} s {large / small:6.1f} times", flush=True)
-        if large > small * MOST_GROWTH:
-            too_steep.append(f"{command} on {shape}")
+    every_shape = [*SHAPES, "transcripts"]
+    if unknown := set(chosen) - {*every_shape, *JOBS}:
+        raise SystemExit(f"{', '.join(unknown)}: choose from {', '.join([*every_shape, *JOBS])}.")
+    shapes = [name for name in every_shape if name in chosen] or every_shape
+    jobs = [job for name, job in JOBS.items() if name in chosen] or list(JOBS.values())
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        too_steep = [row for rows in pool.map(partial(report, jobs=jobs), shapes) for row in rows]
     if too_steep:
         raise SystemExit(f"Over {MOST_GROWTH} times: {'; '.join(too_steep)}.")
 

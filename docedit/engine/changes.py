@@ -96,7 +96,7 @@ def marker_outcome(
 
     said = verdict.reply if verdict else ""
     status = verdict.status if verdict else "done"
-    served = is_served_elsewhere or any(marker.number in change.tasks for change in merged.applied)
+    served = is_served_elsewhere or marker.number in merged.changes_by_task
     unclaimed = not marker.line and not verdict and not hold and any(not change.tasks for change in merged.applied)
     if hold == "rejected":
         return outcome(status="rejected")
@@ -155,7 +155,7 @@ def file_edit(path: Path, document: Document, merged: Merged, markers: Sequence[
             shift = span.start - marker.span.start
             body = Span(marker.body.start + shift, marker.body.end + shift)
             turns.append(write_turns(edited, marker, body, outcome.questions, outcome.message))
-        own = tuple(change.operation.number for change in merged.applied if marker.number in change.tasks)
+        own = tuple(merged.changes_by_task.get(marker.number, ()))
         if marker.number in merged.dealt_with and len(own) > 1:
             shared.append(SharedMarker(own, document.source.to_raw(removal(document.text, [marker.span]))))
     threads = ChangeSet.of(edited, turns)

@@ -142,8 +142,11 @@ def with_scope(file: FileProposal, scope: Scope) -> FileProposal:
     if scope == "document" or not markers:
         return file.with_rules(scope=None)
     sections = {file.document.section_of(marker).span for marker in markers}
-    outermost = (span for span in sections if not any(other != span and other.holds(span) for other in sections))
-    return file.with_rules(scope=tuple(sorted(outermost)))
+    outermost: list[Span] = []
+    for span in sorted(sections, key=lambda span: (span.start, -span.end)):
+        if not outermost or not outermost[-1].holds(span):
+            outermost.append(span)
+    return file.with_rules(scope=tuple(outermost))
 
 
 def with_selection(file: FileProposal, selection: Span) -> FileProposal:

@@ -1,6 +1,10 @@
 """Which markers a reply deals with, and taking out those and no others."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from docedit.markdown.document import Document
@@ -8,35 +12,48 @@ from docedit.markdown.tidy import extents, removal
 from docedit.merger.place.apart import setting_apart
 from docedit.merger.place.placer import Placement
 from docedit.merger.rules import Rules
-from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.changeset import ChangeSet, Edit, Span
 
 
-def tasks_served(document: Document, rules: Rules, placed: Placement) -> frozenset[int]:
-    """The task that a change names; else the only one, those it removes, or those of the section it changes."""
-    if not rules.tasks:
-        return placed.consumed
-    if placed.operation.marker is not None:
-        return rules.tasks & {placed.operation.marker}
-    if len(rules.tasks) == 1:
-        return rules.tasks
-    served = set(placed.consumed & rules.tasks)
-    homes = {
-        marker.number: document.section_of(marker).span for marker in document.markers if marker.number in rules.tasks
-    }
-    for edit in placed.edits:
-        if any(marker.number in placed.consumed for marker in document.markers_in(edit.span)):
-            continue
-        span = document.span_to_clean(edit.span)
+class Tasks:
+    def __init__(self, document: Document, rules: Rules) -> None:
+        self._document, self._tasks = document, rules.tasks
+
+    def served_by(self, placed: Placement) -> frozenset[int]:
+        """The task that a change names; else the only one, those it removes, or those of the section it changes."""
+        if not self._tasks:
+            return placed.consumed
+        if placed.operation.marker is not None:
+            return self._tasks & {placed.operation.marker}
+        if len(self._tasks) == 1:
+            return self._tasks
+        served = set(placed.consumed & self._tasks)
+        for edit in placed.edits:
+            if not any(marker.number in placed.consumed for marker in self._document.markers_in(edit.span)):
+                served.update(task for home in self._homes_of(edit) for task in self._by_home[home])
+        return frozenset(served)
+
+    def _homes_of(self, edit: Edit) -> Iterator[Span]:
+        """Of the sections with tasks: the innermost around the edit, and those inside it."""
+        span, homes, length = self._document.span_to_clean(edit.span), self._homes, len(self._document.clean)
         # Text added between two sections extends the first, unless it goes on in the second's heading.
         point = span.start - (span.start == span.end and span.start > 0 and edit.text.endswith("\n"))
-        around = [
-            home
-            for home in homes.values()
-            if home.start <= point < home.end or point == home.end == len(document.clean)
-        ]
-        innermost = max(around, default=None)
-        served.update(number for number, home in homes.items() if home == innermost or span.holds(home))
-    return frozenset(served)
+        above = (homes[index] for index in reversed(range(bisect_right(homes, (point, length)))))
+        yield from islice((home for home in above if point < home.end or point == home.end == length), 1)
+        inside = homes[bisect_left(homes, (span.start, 0)) : bisect_right(homes, (span.end, length))]
+        yield from filter(span.holds, inside)
+
+    @cached_property
+    def _by_home(self) -> dict[Span, list[int]]:
+        tasks = defaultdict(list)
+        for marker in self._document.markers:
+            if marker.number in self._tasks:
+                tasks[self._document.section_of(marker).span].append(marker.number)
+        return tasks
+
+    @cached_property
+    def _homes(self) -> list[Span]:
+        return sorted(self._by_home)
 
 
 def sparing_markers(document: Document, changes: ChangeSet, dealt_with: frozenset[int]) -> ChangeSet:

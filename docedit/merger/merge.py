@@ -4,11 +4,12 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from docedit.checks import Revision
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
-from docedit.merger.accounting import sparing_markers, tasks_served, tidying
+from docedit.merger.accounting import Tasks, sparing_markers, tidying
 from docedit.merger.operations import Operation
 from docedit.merger.place.limits import trespasses
 from docedit.merger.place.neighbours import protecting_neighbours
@@ -30,6 +31,15 @@ class Merged:
     problems: Sequence[Problem] = ()
     applied: Sequence[AppliedChange] = ()
     dealt_with: frozenset[int] = field(default_factory=frozenset)
+
+    @cached_property
+    def changes_by_task(self) -> dict[int, list[int]]:
+        """The numbers of those that serve it."""
+        numbers: dict[int, list[int]] = {}
+        for change in self.applied:
+            for task in change.tasks:
+                numbers.setdefault(task, []).append(change.operation.number)
+        return numbers
 
 
 def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> Merged:
@@ -109,7 +119,8 @@ def _named(planned: Ordering) -> list[Span]:
 
 
 def _finish(document: Document, planned: Ordering, rules: Rules) -> Merged:
-    served = {placed.operation.number: tasks_served(document, rules, placed) for placed in planned.placements}
+    tasks = Tasks(document, rules)
+    served = {placed.operation.number: tasks.served_by(placed) for placed in planned.placements}
     dealt_with = rules.served.union(*served.values()) - rules.held
     edits = sparing_markers(document, planned.changes, dealt_with)
     tidy = tidying(document, edits, dealt_with)

@@ -1,5 +1,6 @@
 """The account of each change that was applied."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -39,13 +40,14 @@ def applied_changes(
     groups = _groups(placements, edits)
     # Each group's edits and their reversal, under the lowest number in it.
     both_ways: dict[int, tuple[frozenset[int], ChangeSet, ChangeSet]] = {}
+    by_all = Counter(task for tasks in served.values() for task in tasks)
     applied = []
     for placed in placements:
         number = placed.operation.number
         members, indexes = groups[number]
         if (key := min(members)) not in both_ways:
-            others = {task for other, tasks in served.items() if other not in members for task in tasks}
-            alone = {task for member in members for task in served[member]} - others
+            by_group = Counter(task for member in members for task in served[member])
+            alone = {task for task, count in by_group.items() if count == by_all[task]}
             own = ChangeSet(edits.length, tuple(edits.edits[index] for index in sorted(indexes)))
             both_ways[key] = frozenset(members), own, _reversal(document, edits, sorted(indexes), tidy, alone)
         group, own, revert = both_ways[key]

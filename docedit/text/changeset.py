@@ -1,7 +1,7 @@
 """One immutable value for an edit, and its algebra."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -33,6 +33,12 @@ def joined(spans: Iterable[Span]) -> list[Span]:
         else:
             result.append(span)
     return result
+
+
+def holder_of(span: Span, spans: Sequence[Span]) -> Span | None:
+    """The one of `spans` that holds `span`. They are in order and do not overlap."""
+    index = bisect_right(spans, span.start, key=lambda other: other.start) - 1
+    return spans[index] if index >= 0 and spans[index].holds(span) else None
 
 
 class Edit(NamedTuple):

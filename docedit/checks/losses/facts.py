@@ -52,6 +52,8 @@ class Fact(NamedTuple):
     # As a message quotes it.
     written: str
     span: Span
+    # Of a code block.
+    words: frozenset[str] = frozenset()
 
     @property
     def identity(self) -> Identity:
@@ -154,7 +156,8 @@ class Facts:
         lines = block.span.of(self.text).split("\n")
         lines = lines[1 : -1 if block.closed else None] if block.kind == "fence" else lines
         first = next((line.strip("> \t") for line in lines if line.strip("> \t")), "")
-        return Fact("code block", _unspaced("\n".join(lines)), first, block.span)
+        code = "\n".join(lines)
+        return Fact("code block", _unspaced(code), first, block.span, frozenset(find_words(code)))
 
     def _rows(self, table: Block, part: Span) -> Iterator[Fact]:
         for line in re.compile(r"[^\s>].*").finditer(self.text, *part):
@@ -199,14 +202,16 @@ class Facts:
 def still_standing(facts: Sequence[Fact], texts: Sequence[Facts]) -> set[Identity]:
     """At least those of `facts` that stand anywhere in the texts. A number counts in code too."""
     numbers = {fact.key for fact in facts if fact.kind == "number" and not fact.is_in_words}
-    blocks = {fact.key for fact in facts if fact.kind == "code block"}
+    blocks = [fact for fact in facts if fact.kind == "code block"]
     others = [fact for fact in facts if fact.kind != "code block" and (fact.kind != "number" or fact.is_in_words)]
     standing = {identity for text in texts for identity in text.standing(others)}
     if numbers:
         standing.update(("number", key) for text in texts for key in text.numbers & numbers)
     if blocks:
         unspaced = "\n".join(text.unspaced for text in texts)
-        standing.update(("code block", key) for key in blocks if key in unspaced)
+        # The words rule out most blocks without a search of the whole text.
+        words = {word for text in texts for word in find_words(text.text)}
+        standing.update(block.identity for block in blocks if block.words <= words and block.key in unspaced)
     return standing
 
 

@@ -51,7 +51,7 @@ class Assembly:
         """Raises Refused."""
         operations = self._with_files_opened(self._with_names(operations))
         own = [operation for operation in operations if operation.op not in FILE_OPS and not operation.to_file]
-        others = [operation for operation in operations if operation not in own]
+        others = [operation for operation in operations if operation.op in FILE_OPS or operation.to_file]
         self._merge_each(reply, own, others, held)
         for operation in others:
             if operation.op not in FILE_OPS:
@@ -181,8 +181,13 @@ class Assembly:
         self._check()
         # Only now is it known which markers are dealt with by changes elsewhere.
         changes = [*map(self._outcome, others), *(change for file in self._files.values() for change in file.changes)]
+        by_home: dict[int | None, list[ChangeOutcome]] = {}
+        for change in changes:
+            for home in set(map(self._numbering.home, change.markers)):
+                by_home.setdefault(home, []).append(change)
         for index, name in enumerate(self._homes):
-            elsewhere = [change for change in changes if change not in self._files[name].changes]
+            here = {change.number for change in self._files[name].changes}
+            elsewhere = [change for change in by_home.get(index, ()) if change.number not in here]
             served = frozenset(task for one in elsewhere for task in one.markers if self._numbering.home(task) == index)
             if served:
                 self._files[name] = self._sharing_markers(merge(index, name, served), index, elsewhere)

@@ -10,7 +10,7 @@ from docedit.markdown.prefixes import without_prefix
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import removal
 from docedit.merger.place.sections import shared_definitions
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Edit, Span, holder_of
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
@@ -44,7 +44,8 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
     elsewhere = [Span(0, span.start), Span(span.end, len(text))]
     needed = _used(first, uses, elsewhere, text)
     known = {one.label: one for one in reversed(definitions(destination))}
-    relabelled, taken = list[Edit](), {*known, *first}
+    relabelled, taken, new_labels = list[Edit](), {*known, *first}, dict[str, str]()
+    numbers: dict[str, Iterator[int]] = {}
     for label in [label for label in going if label in known]:
         own = going[label]
         if own.is_abbreviation or _means_the_same(
@@ -52,12 +53,15 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
         ):
             del going[label]
         else:
-            new = _free_label(own.label_span.of(text), taken)
+            new = _free_label(own.label_span.of(text), taken, numbers)
             taken.add(label_key(new))
-            relabelled += [Edit(*own.label_span, new), *_relabelled(text, uses, label, new)]
+            new_labels[label] = new
+            relabelled.append(Edit(*own.label_span, new))
+    relabelling = ChangeSet.of(text, [*relabelled, *_relabelled(text, uses, new_labels)])
 
     def within(region: Span) -> list[Edit]:
-        return [edit for edit in relabelled if region.holds(edit.span)]
+        near = (relabelling.edits[index] for index in relabelling.indexes_near(region))
+        return [edit for edit in near if region.holds(edit.span)]
 
     def copied(region: Span, edits: list[Edit]) -> str:
         own = region.of(text)
@@ -70,7 +74,7 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
     outside = sorted(one.span for one in going.values() if not span.holds(one.span))
     unneeded = _used(first, uses, [span], text).keys() - needed.keys()
     return Belongings(
-        edits=[*removed, *(edit for edit in within(span) if not any(one.holds(edit.span) for one in left))],
+        edits=[*removed, *(edit for edit in within(span) if not holder_of(edit.span, left))],
         copies=[copied(region, within(region)) for region in outside],
         spare=sorted(first[label].span for label in unneeded if not span.holds(first[label].span)),
         staying=[copied(region, []) for region in shared],
@@ -83,8 +87,9 @@ def _removal(span: Span, parts: list[Span], text: str) -> ChangeSet:
 
 def _used(first: dict[str, Definition], uses: list[Reference], regions: list[Span], text: str) -> dict[str, Definition]:
     """The definitions that these regions use, also by way of a footnote."""
-    notes = {label: one.span for label, one in first.items() if label.startswith("^")}
-    in_notes = {use: label for label, note in notes.items() for use in uses if note.holds(use.span)}
+    notes = {one.span: label for label, one in first.items() if label.startswith("^")}
+    spans = sorted(notes)
+    in_notes = {use: notes[note] for use in uses if (note := holder_of(use.span, spans))}
     labels = {use.label for use in uses if use not in in_notes and any(one.holds(use.span) for one in regions)}
     while more := {use.label for use, note in in_notes.items() if note in labels} - labels:
         labels |= more
@@ -102,18 +107,21 @@ def _means_the_same(own: str, other: str, same_folder: bool) -> bool:
     return same_folder or bool(_ABSOLUTE.search(own)) or (own.startswith("[^") and "](" not in own)
 
 
-def _free_label(label: str, taken: set[str]) -> str:
+def _free_label(label: str, taken: set[str], numbers: dict[str, Iterator[int]]) -> str:
+    """`numbers` holds, by stem, those that are not tried yet."""
     stem = label.rstrip("0123456789") if label.lstrip("^").isdigit() else f"{label}-"
-    return next(new for number in count(2) if label_key(new := f"{stem}{number}") not in taken)
+    return next(
+        new for number in numbers.setdefault(stem, count(2)) if label_key(new := f"{stem}{number}") not in taken
+    )
 
 
-def _relabelled(text: str, uses: list[Reference], label: str, new: str) -> Iterator[Edit]:
+def _relabelled(text: str, uses: list[Reference], new_labels: dict[str, str]) -> Iterator[Edit]:
     """What the reader sees of a link stays as it is."""
     for use in uses:
-        after = use.span.end + 1
-        if use.label != label:
+        after, new = use.span.end + 1, new_labels.get(use.label)
+        if not new:
             continue
-        if label.startswith("^") or not use.is_shown:
+        if use.label.startswith("^") or not use.is_shown:
             yield Edit(*use.span, new)
         elif text.startswith("[]", after):
             yield Edit(after + 1, after + 1, new)
@@ -131,7 +139,8 @@ def needed_imports(source: Structure, span: Span, destination: Structure) -> lis
 def lost_variables(source: Structure, span: Span, destination: Structure) -> list[str]:
     """The names of the `{{ variables }}` in `span` that only the source's front matter gives a value."""
     used = dict.fromkeys(re.findall(r"\{\{ *(?:[\w.]+\.)?(\w+)", span.of(source.text)))
-    return [name for name in used if name in _keys(source) - _keys(destination)]
+    lost = _keys(source) - _keys(destination)
+    return [name for name in used if name in lost]
 
 
 def _keys(structure: Structure) -> set[str]:

@@ -15,7 +15,7 @@ from docedit.merger.locate.locator import Search, only_one
 from docedit.merger.place.fit import delete_span
 from docedit.merger.place.intent import intended_edits
 from docedit.merger.problems import Refusal, excerpt
-from docedit.text.changeset import Edit, Span, joined
+from docedit.text.changeset import Edit, Span, holder_of, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
@@ -193,13 +193,13 @@ def shared_definitions(structure: Structure, span: Span, content: str = "") -> l
         if found.is_abbreviation and not _is_used_elsewhere(structure, found.label_span.of(text), span, content):
             needed.discard(found.label)
     while True:
-        kept = [definition.span for definition in inside if definition.label in needed]
+        kept = joined(definition.span for definition in inside if definition.label in needed)
         # A footnote that stays may use a link definition.
-        more = {use.label for use in uses if use.label not in needed and any(note.holds(use.span) for note in kept)}
+        more = {use.label for use in uses if use.label not in needed and holder_of(use.span, kept)}
         if not more:
             break
         needed |= more
-    return joined(kept)
+    return kept
 
 
 def _is_used_elsewhere(structure: Structure, abbreviation: str, span: Span, content: str) -> bool:

@@ -1,6 +1,8 @@
 """Notices when a diff has taken one line for another that reads the same, or nearly so."""
 
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
@@ -25,19 +27,38 @@ class _Text:
             index -= 1
         return index
 
-    def landmark(self, index: int, other: "_Text") -> str | None:
-        """The nearest line above that neither text repeats."""
-        above = (self.lines[earlier] for earlier in range(index - 1, -1, -1))
-        return next((line for line in above if self.counts[line] == 1 >= other.counts[line] and line.strip()), None)
+    def landmarks(self, other: "_Text") -> list[str | None]:
+        """For each line, the nearest above it that neither text repeats."""
+        nearest: list[str | None] = [None]
+        for line in self.lines:
+            is_landmark = self.counts[line] == 1 >= other.counts[line] and line.strip()
+            nearest.append(line if is_landmark else nearest[-1])
+        return nearest
 
     def copies_since(self, landmark: str, index: int) -> int:
         """How often the line at `index` stands from `landmark` down to there; 0 if the landmark is below it."""
-        return self.lines[self.lines.index(landmark) : index + 1].count(self.lines[index])
+        copies = self._indexes[self.lines[index]]
+        return max(0, bisect_right(copies, index) - bisect_left(copies, self._indexes[landmark][0]))
+
+    @cached_property
+    def _indexes(self) -> dict[str, list[int]]:
+        indexes = defaultdict(list)
+        for index, line in enumerate(self.lines):
+            indexes[line].append(index)
+        return indexes
 
 
 class Twins:
     def __init__(self, base: str, current: str) -> None:
         self._base, self._current = _Text(base), _Text(current)
+
+    @cached_property
+    def _landmarks(self) -> tuple[list[str | None], list[str | None]]:
+        return self._base.landmarks(self._current), self._current.landmarks(self._base)
+
+    @cached_property
+    def _lost_lines(self) -> list[str]:
+        return list(self._base.counts - self._current.counts)
 
     def are_confused(self, base_position: int, current_position: int) -> bool:
         """Whether the line at `current_position` may be a twin of the one at `base_position`, and not that line."""
@@ -52,17 +73,15 @@ class Twins:
         if max(len(line), len(landed)) > _LONGEST_COMPARED:
             return False
         own_likeness = fuzz.ratio(line, landed)
-        others = process.extract(landed, self._base.counts.keys(), scorer=fuzz.ratio, score_cutoff=own_likeness)
+        candidates = [landed, *self._lost_lines] if landed in self._base.counts else self._lost_lines
+        others = process.extract(landed, candidates, scorer=fuzz.ratio, score_cutoff=own_likeness)
         return any(
-            likeness > own_likeness
-            and fuzz.ratio(line, other) >= _TWIN_LIKENESS
-            and (other == landed or self._current.counts[other] < self._base.counts[other])
-            for other, likeness, _ in others
+            likeness > own_likeness and fuzz.ratio(line, other) >= _TWIN_LIKENESS for other, likeness, _ in others
         )
 
     def _is_under_another_landmark(self, old: int, new: int) -> bool:
         base, current = self._base, self._current
-        landmarks = {base.landmark(old, current), current.landmark(new, base)}
+        landmarks = {self._landmarks[0][old], self._landmarks[1][new]}
         if len(landmarks) == 1:
             return False
         line = base.lines[old]
