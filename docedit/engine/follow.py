@@ -179,7 +179,7 @@ class _Following:
             edit = edits[number]
             for one, change in self._respellings(version, stale):
                 assert one.address
-                rewrites[number].append(LinkRewrite(change, causes.of(one, edit, change.span)))
+                rewrites[number].append(LinkRewrite(change, causes.of(one, version.path, change.span)))
                 links.append(FollowedLink(edit.new_path or edit.path, one.link.line, one.link.address, one.address))
 
         stale_in = {number: self._stale_in_edited(revision) for number, revision in revisions.items()}

@@ -1,14 +1,16 @@
 """Binds each followed link to the changes that caused it, so that undoing one of them takes the link along."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from docedit.history.edits import FileEdit
 from docedit.links.follow import Stale
-from docedit.links.revision import PageRevision, PageVersion
-from docedit.text.changeset import ChangeSet, ClashError, Edit, Span
-from docedit.text.source import line_end
+from docedit.links.revision import PageRevision
+from docedit.text.changeset import ChangeSet, Edit, Span
 
 Numbers = frozenset[int]
 
@@ -19,24 +21,50 @@ class LinkRewrite(NamedTuple):
     causes: Numbers
 
 
+class _Changes:
+    """One file's numbered changes, by where they lie in its new text."""
+
+    def __init__(self, edit: FileEdit) -> None:
+        self.edit = edit
+        self._everywhere = {number for number, revert in edit.reverts.items() if revert is None}
+        self._places = sorted(
+            (one.start, one.end, number) for number, revert in edit.reverts.items() if revert for one in revert.edits
+        )
+        self._furthest_ends = list(accumulate((end for _, end, _ in self._places), max))
+
+    def touching(self, spans: Iterable[Span]) -> set[int]:
+        numbers = set[int]()
+        for span in spans:
+            first = bisect_left(self._furthest_ends, span.start)
+            last = bisect_right(self._places, span.end, key=lambda place: place[0])
+            numbers.update(number for _, end, number in self._places[first:last] if end >= span.start)
+        return numbers | self._everywhere
+
+
 class Causes:
     def __init__(self, files: Sequence[tuple[FileEdit, PageRevision]]) -> None:
-        self._old = {revision.old.path: (edit, revision.old) for edit, revision in files if revision.old}
-        self._new = {revision.new.path: (edit, revision.new) for edit, revision in files if revision.new}
+        changed = [(_Changes(edit), revision) for edit, revision in files]
+        self._old = {revision.old.path: (changes, revision.old) for changes, revision in changed if revision.old}
+        self._new = {revision.new.path: (changes, revision.new) for changes, revision in changed if revision.new}
         self._known: dict[tuple[str, int | None], set[int]] = {}
 
-    def of(self, stale: Stale, edit: FileEdit, span: Span) -> Numbers:
-        """The changes that moved or renamed the link's target, or wrote or moved the link at `span` of `edit.after`."""
+    def of(self, stale: Stale, path: str, span: Span) -> Numbers:
+        """The changes that moved or renamed the link's target, or wrote or moved the link at `span` of its new page."""
         key = stale.old.path, stale.old.anchor
         if key not in self._known:
             self._known[key] = self._of_target(stale)
-        own = set(edit.reverts) if edit.old_path != edit.new_path else _touching(edit, [span])
+        if path not in self._new:
+            return frozenset(self._known[key])
+        changes = self._new[path][0]
+        edit = changes.edit
+        own = set(edit.reverts) if edit.old_path != edit.new_path else changes.touching([span])
         return frozenset(own | self._known[key])
 
     def _of_target(self, stale: Stale) -> set[int]:
         if stale.old.path not in self._old:
             return set()
-        edit, old = self._old[stale.old.path]
+        changes, old = self._old[stale.old.path]
+        edit = changes.edit
         if edit.old_path != edit.new_path or stale.old.anchor is None:
             return set(edit.reverts)
         assert stale.new
@@ -44,59 +72,64 @@ class Causes:
         titles = {old.page.anchors[stale.old.anchor].title}
         causes = set()
         if stale.new.path in self._new and stale.new.anchor is not None:
-            new_edit, new = self._new[stale.new.path]
+            new_changes, new = self._new[stale.new.path]
             titles.add(new.page.anchors[stale.new.anchor].title)
-            causes = _touching(new_edit, _lines_titled(new, titles))
-        for start, end in _lines_titled(old, titles):
-            now = Span(edit.changes.map_position(start, "before"), edit.changes.map_position(end, "after"))
-            causes |= _touching(edit, [now])
+            causes = new_changes.touching(new.lines_titled(titles))
+        causes |= changes.touching(
+            Span(edit.changes.map_position(start, "before"), edit.changes.map_position(end, "after"))
+            for start, end in old.lines_titled(titles)
+        )
         return causes or set(edit.reverts)
-
-
-def _lines_titled(version: PageVersion, titles: set[str]) -> list[Span]:
-    starts = (anchor.start for anchor in version.page.anchors if anchor.title in titles)
-    return [version.raw_span(Span(start, line_end(version.document.clean, start))) for start in starts]
-
-
-def _touching(edit: FileEdit, spans: Sequence[Span]) -> set[int]:
-    reverts = edit.reverts.items()
-    return {number for number, revert in reverts if revert is None or any(map(revert.indexes_near, spans))}
 
 
 def with_rewrites(edits: Sequence[FileEdit], rewrites: Mapping[int, Sequence[LinkRewrite]]) -> tuple[FileEdit, ...]:
     """`rewrites` is by the index of the edit. Changes that caused one link between them are undone together."""
-    groups: list[Numbers] = []
-    for causes in {rewrite.causes for some in rewrites.values() for rewrite in some} - {frozenset()}:
-        joined = causes.union(*(group for group in groups if group & causes))
-        groups = [*(group for group in groups if not group & causes), joined]
-    return tuple(_with_links(edit, rewrites.get(index, ()), groups) for index, edit in enumerate(edits))
+    group_of = _groups({rewrite.causes for some in rewrites.values() for rewrite in some})
+    return tuple(_with_links(edit, rewrites.get(index, ()), group_of) for index, edit in enumerate(edits))
 
 
-def _with_links(edit: FileEdit, rewrites: Sequence[LinkRewrite], groups: list[Numbers]) -> FileEdit:
+def _groups(sets: Iterable[Iterable[int]]) -> dict[int, Numbers]:
+    """The group of each number, where sets that share a number are one group."""
+    group_of: dict[int, Numbers] = {}
+    for numbers in map(frozenset, sets):
+        group = numbers.union(*{group_of[number] for number in numbers if number in group_of})
+        group_of.update(dict.fromkeys(group, group))
+    return group_of
+
+
+def _with_links(edit: FileEdit, rewrites: Sequence[LinkRewrite], tied: Mapping[int, Numbers]) -> FileEdit:
     if not rewrites:
         return edit
     # Changes that had one revert must go on having one.
-    for revert in set(edit.reverts.values()):
-        alike = frozenset(number for number, own in edit.reverts.items() if own == revert)
-        joined = alike.union(*(group for group in groups if group & alike))
-        groups = [*(group for group in groups if not group & alike), joined]
-    reverts: dict[int, ChangeSet | None] = {}
-    for group in groups:
-        if group & edit.reverts.keys() or any(rewrite.causes & group for rewrite in rewrites):
-            reverts |= dict.fromkeys(group, _revert(edit, rewrites, group))
+    alike = defaultdict(list)
+    for number, revert in edit.reverts.items():
+        alike[revert].append(number)
+    numbers = set(edit.reverts).union(*(rewrite.causes for rewrite in rewrites))
+    group_of = _groups([*alike.values(), *{tied[number] for number in numbers if number in tied}])
+    own: dict[Numbers, list[Edit]] = {group: [] for group in group_of.values()}
+    for rewrite in rewrites:
+        if rewrite.causes:
+            own[group_of[min(rewrite.causes)]].append(rewrite.edit)
     links = ChangeSet.of(edit.after, (rewrite.edit for rewrite in rewrites))
+    reverts: dict[int, ChangeSet | None] = {}
+    for group, edits in own.items():
+        reverts |= dict.fromkeys(group, _revert(edit, group, ChangeSet.of(edit.after, edits), links))
     return replace(edit, changes=edit.changes.compose(links), reverts=reverts)
 
 
-def _revert(edit: FileEdit, rewrites: Sequence[LinkRewrite], group: Numbers) -> ChangeSet | None:
-    """Over the text with all its links rewritten: takes back this group's links, and then its changes."""
+def _revert(edit: FileEdit, group: Numbers, own: ChangeSet, links: ChangeSet) -> ChangeSet | None:
+    """Over the text with all its `links` rewritten: takes back this group's `own` links, and then its changes."""
     reverts = {edit.reverts[number] for number in group if number in edit.reverts}
     if None in reverts:
         return None
-    own = ChangeSet.of(edit.after, (rewrite.edit for rewrite in rewrites if rewrite.causes & group))
-    others = ChangeSet.of(edit.after, (rewrite.edit for rewrite in rewrites if not rewrite.causes & group))
     try:
         changes = ChangeSet.of(edit.after, (one for revert in reverts if revert for one in revert.edits))
-        return own.map_over(others).invert(others.apply(edit.after)).compose(changes.map_over(others))
-    except (ClashError, ValueError):
+    except ValueError:
         return None
+    back, own_edits, edits = own.invert(edit.after), set(own.edits), []
+    for one in back.compose(changes).edits:
+        span = Span(back.map_position(one.start, "before"), back.map_position(one.end, "after"))
+        if not own_edits.issuperset(links.touches(span)):
+            return None
+        edits.append(Edit(links.map_position(span.start, "before"), links.map_position(span.end, "after"), one.text))
+    return ChangeSet(links.new_length, tuple(edits))

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from docedit.links.address import Link, name_key, reference_label, without_suffix
 from docedit.links.anchors import Anchor, IdStyle, Reading, comparable, find_anchors, ids_in_style
@@ -20,8 +20,6 @@ _INCLUSION = lazy_regex(
     r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
     r"|\{%-? *include|\{\{< *include|import .*\.mdx?['\"]"
 )
-# So that each text is scanned once, however many ask about it.
-_SCANNED: "WeakKeyDictionary[Document, Page]" = WeakKeyDictionary()
 
 _Item = TypeVar("_Item", Anchor, Link)
 
@@ -44,9 +42,10 @@ class Page:
 
         A page with open suggestions has the anchors and links of both its readings.
         """
-        if document not in _SCANNED:
-            _SCANNED[document] = cls._of_both_readings(document) if document.marks else cls._scan(document)
-        return _SCANNED[document]
+        kept = _kept_scan(document.text, document.suffix, document.in_code)
+        if not kept:
+            kept.append(cls._of_both_readings(document) if document.marks else cls._scan(document))
+        return kept[0]
 
     @classmethod
     def _of_both_readings(cls, document: Document) -> "Page":
@@ -158,6 +157,12 @@ class Page:
                     own[index], indexes[reading, key], indexes["both", key] = id, index, index
             self._ids[style] = own, indexes
         return self._ids[style]
+
+
+@lru_cache(maxsize=4)
+def _kept_scan(text: str, suffix: str, in_code: bool) -> list[Page]:
+    """Holds a text's page once it is scanned. The merger, the index and following each ask for the same texts."""
+    return []
 
 
 def _united(rejected: Sequence[_Item], accepted: Sequence[_Item]) -> list[_Item]:

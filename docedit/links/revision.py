@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -72,6 +72,18 @@ class PageVersion:
         text, index = self.document.clean, bisect_right(self._heading_starts, position)
         end = self._heading_starts[index] if index < len(self._heading_starts) else len(text)
         return " ".join(text[line_end(text, position) : end].split()).lstrip("=- ")
+
+    def lines_titled(self, titles: Iterable[str]) -> list[Span]:
+        """The first line of each anchor that has one of these titles, in the stored text."""
+        starts = (start for title in titles for start in self._starts_by_title.get(title, ()))
+        return [self.raw_span(Span(start, line_end(self.document.clean, start))) for start in starts]
+
+    @cached_property
+    def _starts_by_title(self) -> dict[str, list[int]]:
+        starts = defaultdict(list)
+        for anchor in self.page.anchors:
+            starts[anchor.title].append(anchor.start)
+        return starts
 
     @cached_property
     def _heading_starts(self) -> list[int]:

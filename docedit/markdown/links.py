@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from docedit.markdown.blocks import CODE, Block
@@ -32,10 +32,12 @@ _MAY_GIVE_ID = (
     r"#[ \t]|^[ \t>]*[=-]+[ \t\r]*$|\b(?:id|name)=|\{[^{}\n]*#|\)=|\^[\w-]+\s*$"
     r"|^[ \t]*:?(?:name|label|slug|id) *[:=]|```|~~~"
 )
-_MAY_LINK = (
-    r"\]|(?i:href|src|srcset|to|poster)\s*=|\}`|<(?:project|path):|:::|::\s|:(?:link|file):|[\"'](?:\.\.?|@site)/"
+_MAY_LINK_WITHOUT_BRACKETS = (
+    r"(?i:href|src|srcset|to|poster)\s*=|\}`|<(?:project|path):|:::|::\s|:(?:link|file):|[\"'](?:\.\.?|@site)/"
 )
-_SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK}", re.MULTILINE)
+_SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK_WITHOUT_BRACKETS}", re.MULTILINE)
+# All of a line that has a part in a link with brackets, or may hide one. The rest of it is prose.
+_LINK_SYNTAX = lazy_regex(r"\w?\[[^\[\]]*|\](?::.*|\([^)\n]*)?[^\s\[\]]*\s?|^[ \t]+|[`<>%{}\\]", re.MULTILINE)
 # marko's inline parser is slow on hostile input.
 _LONGEST_RENDERED = 1000
 
@@ -166,18 +168,24 @@ def undefined_references(structure: Structure) -> Iterator[Undefined]:
 
 
 def may_affect_links(before: str, after: str, changes: ChangeSet) -> bool:
-    """False if no changed line can hold a link or an anchor. The page then need not be scanned."""
+    """False if the changes cannot alter a link or an anchor. The page then need not be scanned."""
     if changes and "{toctree}" in after:
         return True
-    old_spans = (change.span for change in changes.edits)
-    for text, spans in ((before, old_spans), (after, changes.new_spans)):
-        searched = 0
-        for span in spans:
-            if span.end >= searched:
-                # The next line may be a heading's underline.
-                end = line_end(text, span.end)
-                underline = text[end + 1 : line_end(text, end + 1)].strip("> \t\r")
-                if _SIGN_OF_LINKS.search(text, line_start(text, span.start), end) or underline[-1:] in ("=", "-"):
-                    return True
-                searched = end + 1
-    return False
+    old = _lines_with(before, (change.span for change in changes.edits))
+    new = _lines_with(after, changes.new_spans)
+    if _SIGN_OF_LINKS.search(old) or _SIGN_OF_LINKS.search(new):
+        return True
+    return ("]" in old or "]" in new) and _LINK_SYNTAX.findall(old) != _LINK_SYNTAX.findall(new)
+
+
+def _lines_with(text: str, spans: Iterable[Span]) -> str:
+    """The lines that hold these spans, with any line under them that may be a heading's underline."""
+    lines, end = [], -1
+    for span in spans:
+        if span.end > end:
+            start, end = max(end, line_start(text, max(end, span.start))), line_end(text, span.end)
+            underline = text[end + 1 : line_end(text, end + 1)]
+            lines.append(text[start:end])
+            if underline.rstrip().endswith(("=", "-")):
+                lines.append(underline)
+    return "\n".join(lines)

@@ -1,8 +1,12 @@
+import random
+
 import pytest
 
 from docedit.links.anchors import ids_in_style
 from docedit.links.page import Page
 from docedit.markdown.document import Document
+from docedit.markdown.links import may_affect_links
+from docedit.text.changeset import ChangeSet, Edit
 
 
 @pytest.mark.parametrize(
@@ -50,3 +54,24 @@ def test_links_are_found_outside_code(text, addresses):
 def test_each_generator_gives_its_own_ids(style, ids):
     page = Page.of(Document("# Café & tea\n\n## Café & tea /@puffin: x @/\n\n## A {#own}\n\n`x_y` *z*\n---\n"))
     assert ids_in_style(page.anchors, style) == ids
+
+
+def test_an_edit_that_is_not_scanned_changes_no_link_and_no_anchor():
+    parts = ["[a](b.md)", "[a](b c.md 'd')", "[![a](b.png)](c.md)", "[a][b]", "[^a]", "[[a#b]]", "\n\n[b]: c.md\n\n"]
+    parts += ["<a href='a'>", "\n\n## a\n\n", "a", "b", " ", " ", "`", "\\", "(", ")", "[", "]"]
+    chance, skipped = random.Random(1), 0
+
+    def found(text):
+        page = Page.of(Document(text))
+        return [(link.kind, link.address) for link in page.links], page.headings and page.id_of(0, "github")
+
+    for _ in range(1500):
+        before = "Text " + "".join(chance.choices(parts, k=6))
+        start = chance.randrange(1, len(before))
+        end = min(len(before), start + chance.randrange(4))
+        changes = ChangeSet.of(before, [Edit(start, end, chance.choice(["", "x", " ", *parts]))])
+        after = changes.apply(before)
+        if "\n" not in before[start:end] + after[start:][:20] and not may_affect_links(before, after, changes):
+            skipped += 1
+            assert found(before) == found(after), (before, after)
+    assert skipped > 100
