@@ -63,11 +63,13 @@ def follow_links(
     may_edit: Callable[[Path], bool],
     withheld: Collection[Path] = (),
     documents: Sequence[Document] = (),
+    suggest: bool = False,
 ) -> Followed:
     """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
 
     The files of `edits` are within reach, and another page is if `may_edit` says so of its real path. No link is
-    rewritten in a file that is `withheld`. A text that is among the `documents` is not parsed again.
+    rewritten in a file that is `withheld`. If the edits are to be written as suggestions, none is rewritten in an open
+    one, since they cannot nest. A text that is among the `documents` is not parsed again.
 
     Nothing is written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links
     along. After a change is left out or amended, call this again with the edits as they were before links followed.
@@ -88,7 +90,7 @@ def follow_links(
             return "its file is read-only"
         return None
 
-    return _follow(edits, index, texts, obstacle, documents)
+    return _follow(edits, index, texts, obstacle, documents, suggest=suggest)
 
 
 def name_broken_links(edits: Sequence[FileEdit], index: LinkIndex, texts: Texts) -> tuple[Problem, ...]:
@@ -103,6 +105,7 @@ def _follow(
     obstacle: Obstacle,
     documents: Sequence[Document] = (),
     restores: bool = False,
+    suggest: bool = False,
 ) -> Followed:
     parsed = {(document.source.raw, document.suffix): document for document in documents}
     try:
@@ -113,7 +116,7 @@ def _follow(
             return Followed(tuple(edits))
         report = _Report(index.root)
         following = _Following(shift, index, texts, report, restores)
-        followed = following.run(edits, revisions, obstacle)
+        followed = following.run(edits, revisions, obstacle, suggest)
     except DoceditError as error:
         return Followed(tuple(edits), (), (Problem(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
     try:
@@ -168,7 +171,9 @@ class _Following:
         self._mentions = Mentions(self._follower, shift)
         self._names = self._follower.names() | self._mentions.link_keys
 
-    def run(self, given: Sequence[FileEdit], revisions: Mapping[int, PageRevision], obstacle: Obstacle) -> Followed:
+    def run(
+        self, given: Sequence[FileEdit], revisions: Mapping[int, PageRevision], obstacle: Obstacle, suggest: bool
+    ) -> Followed:
         edits = list(given)
         causes = Causes([(edits[number], revision) for number, revision in revisions.items()])
         # By the index of the file's edit.
@@ -177,7 +182,7 @@ class _Following:
 
         def rewrite(number: int, version: PageVersion, stale: Sequence[Stale]) -> None:
             edit = edits[number]
-            for one, change in self._respellings(version, stale):
+            for one, change in self._respellings(version, stale, suggest):
                 assert one.address
                 rewrites[number].append(LinkRewrite(change, causes.of(one, version.path, change.span)))
                 links.append(FollowedLink(edit.new_path or edit.path, one.link.line, one.link.address, one.address))
@@ -257,7 +262,7 @@ class _Following:
             self._warn(path, one, reason)
         return False
 
-    def _respellings(self, version: PageVersion, stale: Sequence[Stale]) -> Iterator[tuple[Stale, Edit]]:
+    def _respellings(self, version: PageVersion, stale: Sequence[Stale], suggest: bool) -> Iterator[tuple[Stale, Edit]]:
         """Over the stored text. The links that cannot be rewritten are named."""
         document, addresses, made = version.document, {one.link: one.address for one in stale}, set[Edit]()
         for one in stale:
@@ -268,6 +273,8 @@ class _Following:
                 self._warn(version.path, one, "it is locked")
             elif document.markers_near(document.span_from_clean(span)):
                 self._warn(version.path, one, "a marker stands in it")
+            elif suggest and document.marks_near(document.span_from_clean(span)):
+                self._warn(version.path, one, "it is part of an open suggestion")
             elif (edit := version.respelling(one.link, addresses)) is None:
                 self._warn(version.path, one, "an open suggestion stands in it")
             elif edit not in made:

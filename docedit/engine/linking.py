@@ -40,7 +40,9 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
         # Rejecting gives the text from before, and no other.
         followed = Followed(proposal.edits, problems=name_broken_links(proposal.edits, index, texts))
     else:
-        followed = follow_links(proposal.edits, index, texts, proposal.may_change, proposal.withheld, documents)
+        followed = follow_links(
+            proposal.edits, index, texts, proposal.may_change, proposal.withheld, documents, proposal.suggest
+        )
     problems = followed.problems
     if proposal.strict and followed.broken:
         errors = {problem: replace(problem, severity="error") for problem in followed.broken}

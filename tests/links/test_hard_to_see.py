@@ -127,6 +127,14 @@ def test_links_follow_an_accepted_heading(tmp_path, text, accepted):
     assert (settle(page, accept=True), page.read_text()) == ([], accepted)
 
 
+def test_a_suggested_rename_names_a_link_in_an_open_suggestion_which_follows_on_accepting(tmp_path):
+    page = write(tmp_path, {"a.md": "See {++[x](#install)++}.\n\n## Install\n"}) / "a.md"
+    (problem,) = Workspace().apply(page, reply("## Install", "## Run"), Job({"suggest": True})).problems
+    assert problem.message.endswith("since it is part of an open suggestion; it should be #run")
+    assert settle(page, accept=True, numbers=(1, 2)) == []
+    assert page.read_text() == "See [x](#run).\n\n## Run\n"
+
+
 def test_rejecting_gives_the_text_from_before_and_names_what_that_breaks(tmp_path):
     page = write(tmp_path, {"a.md": "[x](#b)\n\n## {~~A~>B~~}\n"}) / "a.md"
     (warning,) = settle(page, accept=False)

@@ -65,7 +65,7 @@ def test_an_edit_that_is_not_scanned_changes_no_link_and_no_anchor():
         page = Page.of(Document(text))
         return [(link.kind, link.address) for link in page.links], page.headings and page.id_of(0, "github")
 
-    for _ in range(1500):
+    for _ in range(5000):
         before = "Text " + "".join(chance.choices(parts, k=6))
         start = chance.randrange(1, len(before))
         end = min(len(before), start + chance.randrange(4))
