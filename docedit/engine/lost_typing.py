@@ -86,7 +86,10 @@ class Typing:
         if any(theirs.touches(edit.span) for edit in typed.edits):
             # The section that was typed in may have been moved.
             with suppress(TypingClashError):
-                return Rebase(base, later).carry(typed).apply(later)
+                merged = Rebase(base, later).carry(typed).apply(later)
+                # A word that neither text has would be two words run together.
+                if _words(merged).keys() <= {*find_words(later), *find_words(self.text)}:
+                    return merged
         return with_new_words(base, typed, theirs)
 
     def _carried(self, changes: ChangeSet) -> Iterator[Edit]:
