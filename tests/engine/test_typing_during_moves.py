@@ -32,16 +32,16 @@ MOVES = [
 ]
 
 
-def after_typing(folder, change, old, new, ending="\n"):
+def after_typing(folder, change, old, new, ending="\n", guide=GUIDE):
     """The outcome, and each file's text."""
-    for name, text in (("guide.md", GUIDE), ("other.md", OTHER)):
+    for name, text in (("guide.md", guide), ("other.md", OTHER)):
         (folder / name).write_text(text, newline=ending)
     (folder / ".docedit").mkdir()
     workspace, job = Workspace(), Job(reach=[folder])
 
     def type_meanwhile(proposal):
         assert not proposal.refused
-        for name, text in (("guide.md", GUIDE), ("other.md", OTHER)):
+        for name, text in (("guide.md", guide), ("other.md", OTHER)):
             (folder / name).write_text(text.replace(old, new), newline=ending)
         return proposal
 
@@ -63,6 +63,22 @@ def test_typing_at_the_end_of_any_section_keeps_its_heading(tmp_path, move):
             assert outcome.written, (title, typed, outcome.problems)
             (above,) = [text.partition("Typed.")[0] for text in texts.values() if "Typed." in text]
             assert re.findall(r"^## (.*)", above, re.MULTILINE)[-1] == title, (typed, texts)
+
+
+@pytest.mark.parametrize("space", [" ", "\n", "\n\n"])
+@pytest.mark.parametrize(("title", "move"), [("Help", MOVES[4]), ("Limits", MOVES[5]), ("Setup", MOVES[6])])
+def test_typing_below_the_marker_where_a_section_arrives_keeps_its_heading(tmp_path, space, title, move):
+    last, marker = LAST_LINES[title], "/@puffin: put it here @/"
+    guide = GUIDE.replace(last, last + space + marker)
+    outcome, texts = after_typing(tmp_path, move, marker, f"{marker}\n\nTyped.", guide=guide)
+    assert outcome.written
+    assert f"{last}\n\nTyped.\n\n{move['heading']}\n" in texts["guide.md"]
+
+
+def test_an_underlined_heading_arrives_below_typing_too(tmp_path):
+    guide = GUIDE.replace("## Setup", "Setup\n-----")
+    _, texts = after_typing(tmp_path, MOVES[4], "Call us", "Call us\n\nTyped.", guide=guide)
+    assert "Call us\n\nTyped.\n\nSetup\n-----\n" in texts["guide.md"]
 
 
 def test_a_new_section_typed_below_the_one_that_moves_stays(tmp_path):

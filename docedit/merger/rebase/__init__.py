@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from docedit.errors import DoceditError
 from docedit.merger.rebase.moved_sections import Reordering
+from docedit.merger.rebase.new_sections import past_typing, with_sections_last
 from docedit.merger.rebase.twins import Twins
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import between
-from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines, Source, line_end, line_start, with_line_feeds
 from docedit.text.words import UNSPACED, find_words
 
@@ -18,8 +18,6 @@ from docedit.text.words import UNSPACED, find_words
 # Slow to compile, and most runs meet no typing.
 _WITHIN_WORD = rf"[^\s|{UNSPACED}]*"
 _MOST_SHOWN = 600
-_LINE_FEEDS = lazy_regex(r"\n*")
-_HEADING = lazy_regex(r"\n(#{1,6})[ \t]")
 
 
 class TypingClashError(DoceditError):
@@ -57,6 +55,7 @@ class Rebase:
         if set(ours.edits) <= set(self._typed.edits):
             return ChangeSet(len(current.raw))
         typed = self._clear_of(ours)
+        ours = with_sections_last(self._reordering.text, ours, typed)
         moved = ChangeSet(typed.new_length, tuple(self._moved(edit, ours, typed) for edit in ours.edits))
         carried = current.to_raw(moved)
         texts = [edit.text for edit in changes.edits]
@@ -154,26 +153,7 @@ class Rebase:
         lead = len(edit.span.of(text)) - len(edit.span.of(text).lstrip()) if edit.span.of(text).strip() else 0
         if self._twins.are_confused(edit.start + lead, moved.start + lead):
             raise self._clash_error(edit, edit, ours, typed)
-        return moved.shifted(self._past_typing(edit, moved.start, ours, typed))
-
-    def _past_typing(self, edit: Edit, position: int, ours: ChangeSet, typed: ChangeSet) -> int:
-        """How far a new section goes on from `position`, so as not to come between typing and its own heading."""
-        text, current = self._reordering.text, self._current.text
-        gap = _LINE_FEEDS.match(text, edit.start)
-        assert gap
-        near = [ours.edits[index] for index in ours.indexes_near(Span(*gap.span()))]
-        beside = [other for other in near if other.start < gap.end() or other.start == edit.start]
-        heading = _HEADING.search("".join(other.text for other in beside))
-        if not heading or any(other.span != (edit.start, edit.start) for other in beside):
-            return 0
-        end = typed.map_position(gap.end(), "after")
-        below = current[position : end if gap.end() == len(text) else line_start(current, end)]
-        own = _HEADING.match("\n" + below.lstrip("\n"))
-        if not below.strip() or (own and len(own[1]) <= len(heading[1])):
-            return 0
-        # It keeps its distance from the last line above it.
-        feeds = edit.start - len(text[: edit.start].rstrip("\n"))
-        return min(len(below), len(below.rstrip("\n")) + feeds)
+        return moved.shifted(past_typing(text, self._current.text, edit, moved.start, ours, typed))
 
     def _clash_error(self, edit: Edit, theirs: Edit, ours: ChangeSet, typed: ChangeSet) -> TypingClashError:
         text, current = self._reordering.text, self._current.text
