@@ -16,9 +16,11 @@ class Cost(NamedTuple):
 
 def cost_of(command: list[str], folder: Path, env: dict[str, str], statuses: tuple[int, ...] = (0,)) -> Cost:
     started = time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as child:
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, env=env, text=True, **streams) as child:
+        errors = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
     if os.waitstatus_to_exitcode(status) not in statuses:
-        raise SystemExit(f"{command[:3]} failed")
+        raise SystemExit(f"{command[:3]} failed\n{errors}")
     unit = 1e6 if sys.platform == "darwin" else 1e3
     return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / unit)
