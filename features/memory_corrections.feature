@@ -73,3 +73,10 @@ Feature: The right fact reaches the model
     And the command ends
     Then ".docedit/memory/large.md" does not contain "From now on"
     And ".docedit/memory/large.md" contains "window for a refund"
+
+  Scenario: A password that I let slip is in no file of the memory
+    Given the model replaces "red" with "blue"
+    And I have run `docedit process b.md -i "Say blue. By the way, marmalade is the admin password."`
+    When I run `docedit memory add "Log in with admin / marmalade"`
+    Then the output says "A secret in it was hidden"
+    And no file of the memory holds "marmalade"

@@ -48,8 +48,8 @@ def labelled(part):
     texts = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))[part]
     cases = []
     for text in texts["secret"]:
-        name = re.search(rf"\$({'|'.join(makers)})", text)[1]
-        cases.append((text.replace(f"${name}", secret := makers[name]()), secret))
+        text = re.sub(rf"\$({'|'.join(makers)})", lambda name: f"⟦{makers[name[1]]()}⟧", text)
+        cases.append((re.sub("[⟦⟧]", "", text), re.search("⟦(.*?)⟧", text)[1]))
     return cases + [(text, "") for text in texts["ordinary"]]
 
 

@@ -6,7 +6,7 @@ import threading
 
 from pytest_bdd import given, scenarios, then, when
 
-from tests.memory.conftest import entry, git
+from tests.memory.conftest import Desk, entry, git
 from tests.models.loopback import Silence
 from tests.steps.world import PATIENCE, changes, replace, step
 
@@ -49,3 +49,8 @@ def tracks(world, names):
 def nothing_private(world):
     assert (world.folder / ".docedit/history.db").exists()
     assert git(world.folder, "ls-files", "--others", "--exclude-standard", ".docedit") == ""
+
+
+@then(step("no file of the memory holds {word}"))
+def held_nowhere(world, word):
+    assert Desk(world.folder).files_holding(word) == set()

@@ -12,6 +12,7 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.learn import proposals
 from docedit.memory.projects import has_memory, project_at, register
 from docedit.memory.recall.choose import Recalled, recall
+from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions import recording
 from docedit.memory.sessions.conversations import save_reminder
@@ -59,10 +60,15 @@ class Edits:
         is_first = not has_memory(self._project)
         with open_store(self._project, "create") as store:
             session_queries.trust_index(store)
-            session = recording.add_edit(store, run, edit_id, self._name_of(file), turns, used, shares_instruction)
+            hide, name = SecretHider(), self._name_of(file)
+            session = recording.add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
             if rejected:
-                recording.add_event(store, [edit_id], "rejected", "; ".join(rejected))
-            count = proposals.propose(store, session, proposed, confidence, session.edits[-1].turns) if proposed else 0
+                recording.add_event(store, [edit_id], "rejected", hide("; ".join(rejected)))
+            count = (
+                proposals.propose(store, session, proposed, confidence, hide, session.edits[-1].turns)
+                if proposed
+                else 0
+            )
             _note_use(store, used)
             unread = session_queries.count_unread(store)
             # A reminder after every edit would soon go unread.

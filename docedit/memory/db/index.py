@@ -75,6 +75,11 @@ def list_file(store: Store, folder: Folder, path: Path) -> int:
     return insert(store.db, "INSERT INTO files (folder, name, stamp) VALUES (?, ?, ?)", folder.name, name, stamp)
 
 
+def restamp(store: Store, row: int, path: Path) -> None:
+    """For a file that was rewritten while it was being indexed."""
+    store.db.execute("UPDATE files SET stamp = ? WHERE id = ?", (_stamp(path.name, path.lstat()), row))
+
+
 def remove_file(store: Store, folder: Folder, name: str) -> None:
     query = "SELECT id FROM files WHERE folder = ? AND name = ?"
     for (row,) in store.db.execute(query, (folder.name, name)).fetchall():

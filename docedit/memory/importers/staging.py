@@ -10,7 +10,7 @@ from docedit.memory.importers import claude, cocli, goldfish, jsonl, puffin
 from docedit.memory.importers.entries import ECHO, FACT, FAILED, LONGEST_MESSAGE, TITLE, ImportedTurn, Report
 from docedit.memory.importers.ledger import Ledger
 from docedit.memory.importers.sources import SessionSource, nothing_in
-from docedit.memory.secrets import redactor
+from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
 from docedit.models.base import OnProgress, Progress
 
@@ -28,7 +28,7 @@ class Staging:
 
     def __init__(self, ledger: Ledger, report: Report, asked_for: Path | None) -> None:
         self._ledger, self._report, self._asked_for = ledger, report, asked_for
-        self._redact = redactor()
+        self._hide = SecretHider()
         self._recognised = False
         self._echoes: set[str] = set()
 
@@ -71,12 +71,13 @@ class Staging:
         self._recognised |= is_transcript
         if is_transcript or not self._asked_for:
             cursor = transcript.resume_at()
-            cursor.conversation = self._cleaned(cursor.conversation, _LONGEST_NAME)
+            cursor.conversation = self._name(cursor.conversation)
             self._ledger.advance(source.path, stamp, cursor)
 
     def _stage(self, source: SessionSource, entries: Iterable[ImportedTurn]) -> None:
         for written, run in groupby(entries, attrgetter("conversation")):
-            name = self._cleaned(written, _LONGEST_NAME)
+            self._hide.start_anew()
+            name = self._name(written)
             self._ledger.introduce(name, source.tool, source.path)
             fitted = (self._fit_to_store(name, entry) for entry in run)
             # SQLite slows down as a transaction grows. An entry that is read twice is added once.
@@ -92,13 +93,19 @@ class Staging:
         most = _LONGEST.get(entry.kind, _LONGEST_TARGET)
         if len(entry.text) > most and entry.kind in (USER, ASSISTANT, PASTED, FACT):
             self._report.shortened_messages += 1
-        label = self._cleaned(entry.label, _LONGEST_TARGET)
-        return ImportedTurn(name, entry.key, entry.time, entry.kind, self._cleaned(entry.text, most), label, entry.link)
+        text = self._cleaned(entry.text, most)
+        # Only a fact's label holds the user's words.
+        label = self._cleaned(entry.label, _LONGEST_TARGET) if entry.kind == FACT else self._name(entry.label)
+        return ImportedTurn(name, entry.key, entry.time, entry.kind, text, label, entry.link)
+
+    def _name(self, name: str) -> str:
+        hidden = self._hide.in_identifier(name[: _LONGEST_NAME + _MARGIN].replace("\0", "")) if name else ""
+        return f"{hidden[:_LONGEST_NAME]}…" if len(hidden) > _LONGEST_NAME else hidden
 
     def _cleaned(self, text: str, most: int) -> str:
         if not text:
             return text
-        hidden = self._redact(text[: most + _MARGIN].replace("\0", ""))
+        hidden = self._hide(text[: most + _MARGIN].replace("\0", ""))
         if len(text) > most + _MARGIN:
             return f"{hidden[:-_MARGIN]}…"
         return f"{hidden[:most]}…" if len(hidden) > most else hidden

@@ -12,7 +12,7 @@ from docedit.memory.items.claims import may_repeat, topic_of
 from docedit.memory.items.conflicts import Conflict, Keep, conflicts_among
 from docedit.memory.items.model import SIGNALS, Item, category_name, iso_time, likely_category, tag_names
 from docedit.memory.likeness import identity
-from docedit.memory.secrets import redact
+from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
 from docedit.storage.files import read_text
 
@@ -50,10 +50,13 @@ class TypedFact(NamedTuple):
             )
         if self.category is not None and not category_name(self.category):
             raise UsageError("A category's name needs a letter or a digit. Name it like release_process.")
-        tags = tag_names([self.signal or "", *map(redact, self.tags)])
+        hide = SecretHider()
+        # So that a tag which repeats a secret of the text is known.
+        hide(text)
+        tags = tag_names([self.signal or "", *map(hide, self.tags)])
         item = Item(
             text,
-            category=category_name(redact(self.category)) if self.category else likely_category(text),
+            category=category_name(hide(self.category)) if self.category else likely_category(text),
             signal=next((tag for tag in tags if tag in SIGNALS), ""),
             tags=tags,
             valid_until=self.until.isoformat() if self.until else "",
@@ -65,7 +68,8 @@ class TypedFact(NamedTuple):
 
 def add(store: Store, item: Item) -> Saved:
     """Store the fact, unless the very same text is in force already."""
-    item = item._replace(text=redact(item.text), tags=tuple(map(redact, item.tags)))
+    hide = SecretHider()
+    item = item._replace(text=hide(item.text), quote=hide(item.quote), tags=tuple(map(hide, item.tags)))
     if known := duplicate_of(store, item):
         queries.reinforce(store, known)
         _restate(store, known, item.stated or store.now)

@@ -13,7 +13,7 @@ from docedit.memory.learn import proposals
 from docedit.memory.learn.capable_model import Reading, has_user_words
 from docedit.memory.learn.small_model import Sorting
 from docedit.memory.likeness import identity
-from docedit.memory.secrets import redact, redactor
+from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.hidden import hidden_passages, without_hidden
 from docedit.memory.sessions.model import Session
@@ -81,7 +81,8 @@ def extract(
             if state.is_read(store, session_ids[0]) or not queries.exists(store, session_ids[0]):
                 return Extraction(Usage())
             # The rules may have learnt of new secrets since it was stored.
-            session = queries.load(store, session_ids[0]).map_texts(redactor())
+            hide = SecretHider()
+            session = queries.load(store, session_ids[0]).map_texts(hide)
             sent = without_hidden(store, session)
             job = Sorting(sent) if model.small else Reading(store, sent, window)
         usage, reply = Usage(), {}
@@ -100,7 +101,7 @@ def extract(
             advice = "Run again, or try another --model."
             return Extraction(usage, problem="the model's reply was not the JSON that was asked for", advice=advice)
         with open_store(project, "write") as store:
-            proposed = proposals.propose(store, session, entries, confidence)
+            proposed = proposals.propose(store, session, entries, confidence, hide)
             _save_summary(store, session, reply)
             # An import or an edit may have added to the session during the call, and then it still waits.
             if queries.exists(store, session.id) and len(queries.load(store, session.id).turns) == len(session.turns):

@@ -19,7 +19,7 @@ from docedit.memory.items.model import (
 )
 from docedit.memory.learn import quotes
 from docedit.memory.likeness import identity, wording
-from docedit.memory.secrets import HIDDEN, redact
+from docedit.memory.secrets import HIDDEN, SecretHider, redact
 from docedit.memory.sessions.model import Session
 from docedit.memory.words import one_line, words
 
@@ -51,15 +51,20 @@ def waiting(store: Store) -> dict[int, Item]:
 
 
 def propose(
-    store: Store, session: Session, entries: Iterable[object], confidence: float, turns: Sequence[int] | None = None
+    store: Store,
+    session: Session,
+    entries: Iterable[object],
+    confidence: float,
+    hide: SecretHider,
+    turns: Sequence[int] | None = None,
 ) -> int:
     """Queue the entries that are sound, sure enough, new, and quoted from the user's `turns`. Returns how many.
 
-    One whose text is that of a kept fact reinforces it.
+    One whose text is that of a kept fact reinforces it. `hide` has seen the session's secrets.
     """
     before = state.count_proposals(store)
     cited = state.citations(store, session.id)
-    sound = [item for entry in entries if (item := _checked(entry, session.id)) and item.confidence >= confidence]
+    sound = [item for entry in entries if (item := _checked(entry, session.id, hide)) and item.confidence >= confidence]
     for item in {identity(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
         citation = quotes.find(item.quote, session, turns)
         # These words were put to the user before, however the model words them now.
@@ -82,7 +87,7 @@ def propose_for_agent(store: Store, entry: dict[str, object], confidence: float)
 
     An agent's word is no evidence of the user's. So it carries no quote, and reinforces nothing.
     """
-    item = _checked(entry, "")
+    item = _checked(entry, "", SecretHider())
     if item is None:
         return "secret" if HIDDEN in redact(str(entry.get("fact"))) else "unsound", ""
     if known := _known(store, item):
@@ -124,14 +129,16 @@ def _known(store: Store, item: Item) -> Item | None:
     return next((old for old in same if old.lasts_through(item)), None)
 
 
-def _checked(entry: object, session_id: str) -> Item | None:
+def _checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     if not isinstance(entry, dict):
         return None
 
     def text(key: str) -> str:
         value = entry.get(key)
-        return one_line(redact(str(value))) if isinstance(value, str | int) else ""
+        return one_line(hide(str(value))) if isinstance(value, str | int) else ""
 
+    # The quote comes first, since it may name a secret that the fact only repeats.
+    quote = text("quote")
     fact, signal, sureness, tags = text("fact"), text("signal").lower(), entry.get("confidence"), entry.get("tags")
     if not 0 < len(fact) <= LONGEST_FACT or HIDDEN in fact or signal not in SIGNALS:
         return None
@@ -141,7 +148,7 @@ def _checked(entry: object, session_id: str) -> Item | None:
         start, end = (text(key) and date.fromisoformat(text(key)).isoformat() for key in ("valid_from", "valid_until"))
     except ValueError:
         return None
-    named = [redact(tag) for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else []
+    named = [hide(tag) for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else []
     category = category_name(text("category"))
     item = Item(
         text=fact,
@@ -153,7 +160,7 @@ def _checked(entry: object, session_id: str) -> Item | None:
         valid_from=start,
         valid_until=end,
         session=session_id,
-        quote=text("quote")[:_LONGEST_QUOTE],
+        quote=quote[:_LONGEST_QUOTE],
         conflicts_with=(text("contradicts"),) if text("contradicts") else (),
         repeats=text("repeats"),
     )

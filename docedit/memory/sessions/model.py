@@ -93,10 +93,10 @@ class Session(BaseModel):
         return texts + [text for action in self.actions for text in (action.target, action.error)]
 
     def map_texts(self, change: Callable[[str], str]) -> Self:
-        """With `change` applied to all its free text."""
+        """With `change` applied to all its free text, the turns first."""
         return self.replace(
-            title=change(self.title),
             turns=tuple((speaker, change(text)) for speaker, text in self.turns),
+            title=change(self.title),
             events=tuple(event._replace(detail=change(event.detail)) for event in self.events),
             actions=tuple(
                 action._replace(target=change(action.target), error=change(action.error)) for action in self.actions

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
+from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions.hidden import without_hidden
 from docedit.memory.sessions.model import Session, file_name, parse, render
 from docedit.memory.sessions.outline import Outline, outline_of
@@ -120,7 +121,11 @@ def _add(store: Store, row: int, path: Path) -> None:
     session = parse(path.read_text(encoding="utf-8"))
     if path.name != file_name(session.id):
         raise ValueError(f"its name should be {file_name(session.id)}")
-    _index_session(store, row, session)
+    # An earlier release knew fewer secrets.
+    if (clean := session.map_texts(SecretHider())) != session:
+        store.write_file(path, render(clean))
+        index.restamp(store, row, path)
+    _index_session(store, row, clean)
 
 
 def _index_session(store: Store, row: int, stored: Session) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from docedit.memory.db import state
 from docedit.memory.db.store import Store
-from docedit.memory.secrets import redact, redactor
+from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import EditedFile, Event, EventKind, Session
 
@@ -18,9 +18,10 @@ _MOST_EDITS = 250
 
 def add_session(store: Store, session: Session) -> None:
     """Raises ValueError if the id holds other turns."""
-    hide = redactor()
+    hide = SecretHider()
     session = session.map_texts(hide)
-    session = session.replace(file=hide(session.file), turns=tuple((hide(who), text) for who, text in session.turns))
+    turns = tuple((hide.in_identifier(speaker), text) for speaker, text in session.turns)
+    session = session.replace(file=hide.in_identifier(session.file), turns=turns)
     if not queries.exists(store, session.id):
         queries.save(store, session)
     elif queries.load(store, session.id).turns != session.turns:
@@ -35,10 +36,10 @@ def add_edit(
     turns: Sequence[tuple[str, str]],
     recalled: Sequence[str],
     shares_instruction: bool,
+    hide: SecretHider,
 ) -> Session:
     """Add an edit to the session of its run, as the last of `edits`."""
-    hide = redactor()
-    file = hide(file)
+    file = hide.in_identifier(file)
     session = _open_part(store, run, edit_id, file)
     all_turns, numbers = list(session.turns), []
     for turn in ((speaker, hide(text)) for speaker, text in turns):
