@@ -86,7 +86,7 @@ JOBS = {
         ("answer", "answer docs/main.md Monday --model 'command:cat ../hour.json'"),
     ],
     "with": [
-        ("process --with", "process docs --with docs --budget 9000000 --yes --model 'command:cat ../rename.json'")
+        ("process --with", "process docs --with docs --all-files --budget 9000000 --yes --model 'command:cat ../rename.json'")
     ],
     "delete": [("apply, deleting half", "apply docs/main.md ../delete.json --with docs")],
     "rename": [
@@ -97,7 +97,7 @@ JOBS = {
         ("show", "show"),
     ],
     "typing": [
-        ("", "prompt docs/main.md --with docs --budget 9000000"),
+        ("", "prompt docs/main.md --with docs --all-files --budget 9000000"),
         ("", TYPING),
         ("apply, after typing", "apply docs/main.md ../rename.json --with docs"),
         ("", TYPING),
