@@ -86,7 +86,10 @@ JOBS = {
         ("answer", "answer docs/main.md Monday --model 'command:cat ../hour.json'"),
     ],
     "with": [
-        ("process --with", "process docs --with docs --all-files --budget 9000000 --yes --model 'command:cat ../rename.json'")
+        (
+            "process --with",
+            "process docs --with docs --all-files --budget 9000000 --yes --model 'command:cat ../rename.json'",
+        )
     ],
     "delete": [("apply, deleting half", "apply docs/main.md ../delete.json --with docs")],
     "rename": [
