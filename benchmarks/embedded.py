@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from benchmarks.measure import Cost, cost_of
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
 
 DOCEDIT = str(Path(sys.executable).with_name("docedit"))
 WARM_UP = "Here is your {}."
@@ -48,7 +48,7 @@ def loaded(workspace: Workspace, model: str, folder: Path, sentence: str) -> Cos
     """As in `watch`, the page and the language server, which keep one Workspace."""
     write_task(folder, sentence)
     cpu, wall = time.process_time(), time.perf_counter()
-    workspace.process(folder / "spec.md", Job({"model": model}))
+    workspace.process([folder / "spec.md"], Job({"model": model}))
     check_result(folder, sentence)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     return Cost(time.process_time() - cpu, time.perf_counter() - wall, peak)

@@ -30,8 +30,8 @@ COMMIT = """
 import gc
 gc.set_threshold(200_000)
 from pathlib import Path
-from docedit.engine.job import Job
-from docedit.engine.proposal import FileProposal, Proposal
+from docedit.job import Job
+from docedit.proposals.proposal import FileProposal, Proposal
 from docedit.engine.workspace import Workspace
 from docedit.history.edits import FileEdit
 from docedit.text.changeset import ChangeSet, Edit

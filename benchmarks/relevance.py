@@ -15,12 +15,12 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from docedit.engine.job import Job
-from docedit.engine.outcome import Outcome
 from docedit.engine.workspace import Workspace
 from docedit.harness.request import Request, estimate_tokens
+from docedit.job import Job
 from docedit.models.base import Completion, OnProgress, Usage, ignore_progress
 from docedit.project.files import markdown_files
+from docedit.proposals.outcome import Outcome
 
 PAGES, CONCERNED, CHANGES = 100, 5, 20
 DOCS = Path("docs")
@@ -59,9 +59,9 @@ def rename(name: str, texts: dict[Path, str], together: bool) -> tuple[int, int]
     job = Job(instruction=instruction, reach=[DOCS] * together, dry_run=True, on_event=events.append)
     with patch("docedit.engine.workspace.projects.choose_model", return_value=stand_in):
         if together:
-            events.append(workspace.pages.process([], job))
+            events.append(workspace.process([], job))
         else:
-            workspace.process_all(workspace.pages.plan([DOCS], job), job, jobs=1)
+            workspace.process_all(workspace.plan([DOCS], job), job, jobs=1)
     edits = (edit for event in events if isinstance(event, Outcome) for edit in event.edits)
     after = texts | {Path(os.path.relpath(edit.path)): edit.after for edit in edits}
     return stand_in.tokens, sum(uses(name, text) for text in after.values())

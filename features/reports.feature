@@ -26,8 +26,8 @@ Feature: What the model is told, and what I am told
     Then the exit status is 0
     And the JSON holds:
       """
-      {"status": "done", "partly": true,
-       "markers": [{"status": "not done", "partly": true, "message": "The menu is in another file."}]}
+      {"status": "done",
+       "markers": [{"status": "partly done", "message": "The menu is in another file."}]}
       """
     And "spec.md" contains "See Fines, then Hours. /@puffin: put the fines first @/"
 

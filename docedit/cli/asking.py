@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from docedit.assistant.question import NOT_FOUND, Answer
 from docedit.cli import options, terminal
 from docedit.cli.command import Command
 from docedit.cli.terminal import styled
-from docedit.engine.workspace.pages import NOT_FOUND, Answer
 
 
 @click.command()
@@ -29,7 +29,7 @@ def ask(question: str, paths: tuple[Path, ...], **given: Any) -> None:
     if not question.strip():
         raise click.BadParameter("it is empty. Say what you want to know.", param_hint="QUESTION")
     with Command(given) as command:
-        answer = command.workspace.pages.ask(options.typed(question), options.on_disk(paths), command.job)
+        answer = command.workspace.ask(options.typed(question), options.on_disk(paths), command.job)
         if command.as_json:
             command.clear()
             terminal.say_json(answer.to_report())

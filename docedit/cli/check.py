@@ -11,9 +11,9 @@ from docedit.cli import options, terminal
 from docedit.cli.report import relative_name
 from docedit.cli.terminal import join, plural, styled
 from docedit.engine.check import FileVersions, check_commit, check_versions, versions_since
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
+from docedit.job import Job
 from docedit.storage.files import read_text
 
 

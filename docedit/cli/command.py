@@ -8,10 +8,10 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import show_in_folder_run, show_outcome
-from docedit.engine.job import Allowance, Estimate, Event, Job
-from docedit.engine.outcome import Outcome
 from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import UsageError
+from docedit.job import Allowance, Estimate, Event, Job
+from docedit.proposals.outcome import Outcome
 
 
 class Command(Display):

@@ -19,7 +19,7 @@ def doctor(as_json: bool, **given: Any) -> None:
     """Check the model with one tiny edit, and name the cause of a failure."""
     from docedit.cli.progress import Display
     from docedit.engine.doctor import check_model
-    from docedit.engine.job import Event, Job
+    from docedit.job import Event, Job
     from docedit.models.base import Progress
 
     def show(event: Event) -> None:

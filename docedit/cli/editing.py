@@ -15,12 +15,12 @@ from docedit.cli import options, terminal
 from docedit.cli.command import Command
 from docedit.cli.report import asking_files, provenance, shell_word, show_outcome, tally_lines
 from docedit.cli.terminal import plural, styled
-from docedit.engine.job import Job
 from docedit.engine.markers import MarkerInfo
-from docedit.engine.outcome import Outcome, exit_status
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError, UsageError
+from docedit.job import Job
 from docedit.project.folder import user_folder
+from docedit.proposals.outcome import Outcome, exit_status
 from docedit.storage.files import read_text
 
 _STANDARD_INPUT = Path("-")
@@ -67,17 +67,10 @@ def _require_path(paths: Sequence[Path], given: dict[str, Any]) -> None:
         raise UsageError("Name the file or folder whose markers to carry out, or give both -i and --with.")
 
 
-def _process_once(command: Command, paths: Sequence[Path]) -> Outcome:
-    workspace, job = command.workspace, command.job
-    if not job.reach:
-        return workspace.process(paths[0], job, command.approver)
-    return workspace.pages.process(paths, job, command.approver)
-
-
 def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -> Outcome:
     """Make one operation, and another for as long as the author answers questions at the terminal."""
     while True:
-        outcome = _process_once(command, paths)
+        outcome = command.workspace.process(paths, command.job, command.approver)
         if answered and not outcome.written:
             outcome = outcome.copy_with(written=True).with_notes("Your answers are saved in the file.")
         command.show(outcome)
@@ -107,7 +100,7 @@ def _write_answers(command: Command, path: Path, answers: list[str]) -> Outcome:
 
 
 def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
-    plan = command.workspace.pages.plan(paths, command.job)
+    plan = command.workspace.plan(paths, command.job)
     command.say(*plan.notes, err=command.as_json or command.as_patch)
     command.job.approve_cost(plan.estimate)
     for outcome in plan.unsent_outcomes if command.as_json else ():
@@ -132,12 +125,12 @@ def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:
         if name and name.is_dir():
             raise UsageError(f"--stdin-filename names a file, and {name} is a folder.")
         with Command(given) as command:
-            outcome = Workspace(texts).process(path, replace(command.job, keep_history=name is not None))
+            outcome = Workspace(texts).process([path], replace(command.job, keep_history=name is not None))
     finally:
         # An editor puts the output in place of its buffer, so even a failure must give the text back.
         terminal.write_exactly(texts.read(path))
     # An editor may also take standard error for text, so a plain success is reported only to a person.
-    all_done = all(marker.status == "done" and not marker.partly for marker in outcome.markers)
+    all_done = all(marker.status == "done" for marker in outcome.markers)
     if command.as_json or outcome.error or outcome.problems or not all_done or sys.stderr.isatty():
         show_outcome(outcome, command, command.as_json, err=True)
     return outcome
@@ -175,10 +168,7 @@ def prompt(file: Path | None, **given: Any) -> None:
             "--since and --all-files choose among several files, so `docedit prompt` needs --with for them."
         )
     with Command(given) as command:
-        if command.job.reach:
-            text, outcome = command.workspace.pages.prompt(paths, command.job)
-        else:
-            text, outcome = command.workspace.prompt(paths[0], command.job)
+        text, outcome = command.workspace.prompt(paths, command.job)
         if text is None:
             show_outcome(outcome, command, as_json=False, err=True)
             sys.exit(outcome.exit_status)
@@ -208,13 +198,8 @@ def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
     if len(files) > 1 or not (files or given["reach"]):
         raise UsageError("Name the document and then the reply: docedit apply FILE REPLY")
     with Command(given) as command:
-        workspace, job = command.workspace, command.job
         text = options.read_standard_input() if reply == _STANDARD_INPUT else read_text(reply)
-        if job.reach:
-            outcome = workspace.pages.apply(files, text, job, reply, command.approver)
-        else:
-            outcome = workspace.apply(files[0], text, job, reply, command.approver)
-        command.show(outcome)
+        outcome = command.show(command.workspace.apply(files, text, command.job, reply, command.approver))
     sys.exit(outcome.exit_status)
 
 

@@ -10,10 +10,10 @@ from docedit.cli import options, terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import show_outcome
 from docedit.cli.terminal import plural, styled
-from docedit.engine.job import Job
 from docedit.engine.moving import Place
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
+from docedit.job import Job
 from docedit.project.files import is_markdown
 
 

@@ -20,7 +20,7 @@ def lsp(on_save: bool, **given: Any) -> None:
 
     This is a language server: your editor starts it, and shows markers, suggestions and broken links as you type.
     """
-    from docedit.engine.job import Job
+    from docedit.job import Job
     from docedit.lsp.server import serve
 
     if terminal.is_interactive():

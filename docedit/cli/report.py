@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
-from docedit.engine.diff import FileEdit, Move, Passage, as_accepted, moves_and_passages, word_edits
-from docedit.engine.outcome import MarkerOutcome, Outcome, total_cost
 from docedit.project.folder import find_project
+from docedit.proposals.diff import FileEdit, Move, Passage, as_accepted, moves_and_passages, word_edits
+from docedit.proposals.outcome import MarkerOutcome, Outcome, total_cost
 
 if TYPE_CHECKING:
     from docedit.engine.plan import Plan
@@ -97,8 +97,8 @@ def tally_lines(outcomes: Sequence[Outcome], plan: "Plan") -> Iterator[str]:
     yield styled(f"{plural(total, 'file')}: {', '.join(counts) or 'no Markdown found'}", bold=True)
     for outcome in finished:
         if outcome.edits or outcome.exit_status:
-            left = [marker for marker in outcome.markers if marker.label in ("partly done", "declined", "not done")]
-            reason = f" ({left[0].label}: {_shortened(left[0].message, 100)})" if left and not outcome.error else ""
+            left = [marker for marker in outcome.markers if marker.status in ("partly done", "declined", "not done")]
+            reason = f" ({left[0].status}: {_shortened(left[0].message, 100)})" if left and not outcome.error else ""
             yield f"  {outcome.status}: {outcome.file}{reason}"
     if called := [outcome for outcome in (*outcomes, plan.search_outcome) if outcome.calls]:
         yield styled(f"  {total_cost(called)}", dim=True)
@@ -110,7 +110,7 @@ def tally_lines(outcomes: Sequence[Outcome], plan: "Plan") -> Iterator[str]:
 def _marker_lines(marker: MarkerOutcome) -> Iterator[str]:
     file = f"{marker.file}, " if marker.file else ""
     place = f"Marker {marker.number}, {file}line {marker.line}" if marker.line else "Instruction"
-    status = styled(marker.label, fg=_COLOURS.get(marker.status, "yellow"))
+    status = styled(marker.status, fg=_COLOURS.get(marker.status, "yellow"))
     yield join(f"  {place}: ", status, styled(f"  {_shortened(marker.instruction, 60)}", dim=True))
     for question in marker.questions:
         yield _indented(f"Q: {question}", 4)

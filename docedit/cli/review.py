@@ -8,11 +8,11 @@ from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import diff_lines, edit_lines, relative_name
 from docedit.cli.terminal import styled
-from docedit.engine.changes import Step
-from docedit.engine.job import Job
-from docedit.engine.losses import losses_of
-from docedit.engine.proposal import Proposal
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
+from docedit.proposals.changes import Step
+from docedit.proposals.losses import losses_of
+from docedit.proposals.proposal import Proposal
 
 
 def confirm(display: Display, proposal: Proposal) -> Proposal:
@@ -54,7 +54,7 @@ def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal)
 
 
 def _loss_lines(proposal: Proposal, numbers: tuple[int, ...]) -> Iterator[str]:
-    for loss in losses_of(proposal.files):
+    for loss in losses_of(proposal):
         if not set(loss.changes).isdisjoint(numbers):
             yield styled(f"Warning: {loss.message}.", fg="yellow")
 

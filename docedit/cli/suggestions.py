@@ -10,12 +10,12 @@ from docedit.cli import options, terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import show_outcome
 from docedit.cli.terminal import join, plural, styled
-from docedit.engine.job import Job
 from docedit.engine.markers import Inspection
-from docedit.engine.outcome import exit_status
 from docedit.engine.suggestions import Decisions, Suggestion
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError, UsageError
+from docedit.job import Job
+from docedit.proposals.outcome import exit_status
 
 _LONGEST_SHOWN = 200
 _CONTEXT = 40

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from docedit.engine.job import Job
 from docedit.engine.markers import inspect
 from docedit.engine.suggestions import suggestions_in
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
+from docedit.job import Job
 from docedit.links.address import Link
 from docedit.links.page import Page
 from docedit.links.site import Site

@@ -5,21 +5,21 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from docedit.engine import memory
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.job import Cancelled, Job, new_run
-from docedit.engine.linking import with_links
-from docedit.engine.losses import with_losses
-from docedit.engine.outcome import CANCELLED, TYPING_KEPT, Outcome
-from docedit.engine.proposal import Proposal, Transcript
+from docedit.engine.linking import BrokenLinksError, with_links
+from docedit.engine.stored import to_stored
 from docedit.errors import DoceditError
 from docedit.harness.reply import encode_reply
 from docedit.history.edits import Texts
 from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
+from docedit.job import Cancelled, Job, new_run
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem
 from docedit.merger.rebase import TypingClashError
 from docedit.project.settings import load_settings
+from docedit.proposals.losses import with_losses
+from docedit.proposals.outcome import CANCELLED, TYPING_KEPT, Outcome
+from docedit.proposals.proposal import Proposal
 
 if TYPE_CHECKING:
     from docedit.project.index import LinkIndex
@@ -38,22 +38,19 @@ class Committer:
             return self._fail(proposal, proposal.error or NOT_APPLIED)
         try:
             proposal = _guarded(proposal)
-            if any(
-                problem.severity == "error" and not file.rules.force
-                for file in proposal.files
-                for problem in _losses(file)
-            ):
+            if any(problem.kind in LOSS_KINDS and problem.blocks(proposal.force) for problem in proposal.problems):
                 return self._fail(proposal, NOT_APPLIED)
             if job.dry_run or (job.hold_small and proposal.needs_review):
                 shown = self._rebased(proposal) if job.partial or not job.keep_history else proposal
                 return self.record(shown, self._as_written(shown).outcome(dry_run=True), save=any(shown.edits))
             if not any(proposal.edits):
-                rejected = any(file.left_out for file in proposal.files)
-                return self._remember(proposal, self.record(proposal, proposal.outcome(), save=rejected))
+                return self._remember(proposal, self.record(proposal, proposal.outcome(), save=bool(proposal.left_out)))
             with job.cancel_token.writing():
                 outcome = self._write(proposal)
         except TypingClashError as clash:
             return self._fail(proposal, NOT_APPLIED, Problem("clash", str(clash)))
+        except BrokenLinksError as error:
+            return self._fail(proposal, NOT_APPLIED, *error.problems)
         except DoceditError as error:
             return self._fail(proposal, str(error))
         except Cancelled:
@@ -75,7 +72,7 @@ class Committer:
 
     def _with_settings(self, proposal: Proposal) -> Proposal:
         """A flag decides, then the run that a saved proposal comes from, and then the settings."""
-        if proposal.kind not in ("process", "apply"):
+        if proposal.kind not in ("process", "apply") and not self._job.is_agents:
             return proposal
         flags, settings = self._job.flags, load_settings(self._history.project, self._job.flags)
         suggest = settings.suggest or (proposal.suggest and flags.get("suggest") is None)
@@ -132,14 +129,12 @@ class Committer:
 
     def _something_fits(self, proposal: Proposal) -> bool:
         with suppress(DoceditError):
-            return any(
-                file.groups and file.edit for file in proposal.with_rules(partial=True).rebase(self._texts).files
-            )
+            fitting = proposal.with_leniency(proposal.force, partial=True).rebase(self._texts)
+            return any(file.groups and file.edit for file in fitting.files)
         return False
 
     def _entry(self, proposal: Proposal, outcome: Outcome) -> NewEntry:
-        tasks = [task for file in proposal.files for task in file.tasks]
-        questions = list(proposal.answers)
+        tasks, questions = proposal.tasks, list(proposal.answers)
         for task in tasks:
             answers = (turn.text if turn.speaker == "answer" else "" for turn in task.turns[1:])
             following = zip(task.turns, [*answers, ""], strict=False)
@@ -152,37 +147,16 @@ class Committer:
             replies=tuple(proposal.transcript.replies if proposal.transcript else ()),
             questions=tuple(questions),
             outcome=outcome.to_stored(),
-            proposal=proposal.to_stored(),
+            proposal=to_stored(proposal),
         )
         return NewEntry(proposal.kind, proposal.edits, self._run, session, changes=proposal.numbers)
 
     def _remember(self, proposal: Proposal, outcome: Outcome) -> Outcome:
-        transcript, project = proposal.transcript, self._history.project
-        if not transcript or not outcome.session:
-            return outcome
-        edit = memory.EditRecord(
-            run=self._run,
-            id=outcome.session,
-            file=proposal.path,
-            turns=list(_turns(proposal, transcript, outcome)),
-            used=list(transcript.memories),
-            proposals=proposal.reply.remember,
-            rejected=[marker.instruction for marker in outcome.markers if marker.status == "rejected"],
-            shares_instruction=bool(self._job.instruction),
-            is_first=self._job.once.acquire(blocking=False),
-        )
-        return outcome.with_notes(*memory.record_edit(project, edit, load_settings(project, self._job.flags)))
+        return outcome.with_notes(*memory.record_edit(self._history.project, self._run, proposal, outcome, self._job))
 
 
 def _guarded(proposal: Proposal) -> Proposal:
-    if proposal.kind not in ("process", "apply"):
-        return proposal
-    is_explained = bool(proposal.transcript and proposal.transcript.asked_about_losses)
-    return proposal.copy_with(files=with_losses(proposal.files, proposal.strict, is_explained))
-
-
-def _losses(file: FileProposal) -> Iterator[Problem]:
-    return (problem for problem in file.problems if problem.kind in LOSS_KINDS)
+    return with_losses(proposal) if proposal.kind in ("process", "apply") else proposal
 
 
 def reply_text(proposal: Proposal) -> str | None:
@@ -201,20 +175,3 @@ def _written(rebased: Proposal) -> Outcome:
     if any(edit.before != edit.base for edit in outcome.edits):
         outcome = outcome.with_notes(TYPING_KEPT)
     return outcome.copy_with(written=True)
-
-
-def _turns(proposal: Proposal, transcript: Transcript, outcome: Outcome) -> Iterator[tuple[str, str]]:
-    for file in proposal.files:
-        markers = {marker.number: marker for marker in file.markers}
-        for task in file.tasks:
-            yield "user", task.instruction
-            for turn in task.turns:
-                if turn.text:
-                    yield ("user" if turn.speaker in ("answer", "follow-up") else "assistant"), turn.text
-            marker = markers[task.number]
-            if marker.status in ("asked", "answered"):
-                yield "assistant", " ".join((marker.message, *marker.questions)).strip()
-    for remark in transcript.remarks:
-        yield "user", remark
-    if outcome.summary:
-        yield "assistant", "\n".join(outcome.summary)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from docedit.checks import Diagnostic, diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
-from docedit.engine.outcome import Outcome
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.history.edits import FileEdit
 from docedit.links.check import broken_links, broken_links_within
 from docedit.links.site import Site
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import Problem, excerpt
+from docedit.proposals.outcome import Outcome
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
 from docedit.text.diff import between

@@ -6,14 +6,14 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import Literal, NamedTuple
 
-from docedit.engine.job import Job
-from docedit.engine.outcome import Outcome
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import UsageError
 from docedit.harness.request import Request, prompt
+from docedit.job import Job
 from docedit.models.base import Completion, Model, ModelError, ModelSettingError, OnProgress, ignore_progress
 from docedit.models.remote import RemoteModel
 from docedit.project.settings import Settings
+from docedit.proposals.outcome import Outcome
 
 _CORRECTED = "The kiosk prints a receipt for each book."
 
@@ -90,7 +90,7 @@ def _try_edit(model: _Watched, settings: Settings, job: Job) -> tuple[Outcome, s
     with TemporaryDirectory() as folder:
         path = Path(folder, "sample.md")
         texts = Texts({path: prompt("doctor.md") + "\n"})
-        outcome = Trial(texts).process(path, replace(job, keep_history=False))
+        outcome = Trial(texts).process([path], replace(job, keep_history=False))
         return outcome, texts.read(path)
 
 

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.outcome import LinkOutcome
-from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
 from docedit.markdown.links import may_affect_links
 from docedit.merger.problems import Problem
 from docedit.merger.validate import BROKEN_LINK
 from docedit.project.folder import project_name
+from docedit.proposals.file import FileProposal
+from docedit.proposals.outcome import LinkOutcome
+from docedit.proposals.proposal import Proposal
 
 if TYPE_CHECKING:
     from docedit.project.index import LinkIndex
@@ -46,25 +46,19 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
     problems = followed.problems
     if proposal.strict and followed.broken:
         errors = {problem: replace(problem, severity="error") for problem in followed.broken}
-        if not any(file.rules.force for file in proposal.files):
+        if not proposal.force:
             raise BrokenLinksError(list(errors.values()))
         problems = tuple(errors.get(problem, problem) for problem in problems)
     own, others = followed.edits[: len(proposal.files)], followed.edits[len(proposal.files) :]
-    first, *rest = (
-        without_link_problems(file).copy_with(edit=edit) for file, edit in zip(proposal.files, own, strict=True)
-    )
-    rest += (FileProposal.of(edit, project_name(edit.path, index.project)) for edit in others)
+    files = [file.copy_with(edit=edit) for file, edit in zip(proposal.files, own, strict=True)]
+    files += (FileProposal.of(edit, project_name(edit.path, index.project)) for edit in others)
     links = (
         LinkOutcome(file=project_name(link.path, index.project), line=link.line, old=link.old, new=link.new)
         for link in followed.links
     )
-    first = first.copy_with(problems=(*first.problems, *problems))
-    return proposal.copy_with(files=(first, *rest), links=tuple(links))
-
-
-def without_link_problems(file: FileProposal) -> FileProposal:
-    """The merger judges links before they have followed, and without their site. `with_links` has the last word."""
-    return file.copy_with(problems=tuple(problem for problem in file.problems if problem.kind != BROKEN_LINK))
+    # The merger judged the links before they had followed, and without their site.
+    earlier = (problem for problem in proposal.problems if problem.kind != BROKEN_LINK)
+    return proposal.copy_with(files=tuple(files), problems=(*earlier, *problems), links=tuple(links))
 
 
 def may_break_links(edits: Sequence[FileEdit]) -> bool:

@@ -6,9 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from docedit.engine.diff import diff_json
-from docedit.engine.outcome import Outcome, Remedy
-from docedit.engine.saved import load_proposal
+from docedit.engine.stored import load_proposal
 from docedit.history.edits import FileEdit
 from docedit.history.records import Entry, Session
 from docedit.history.store import History
@@ -16,6 +14,8 @@ from docedit.history.undo import redoable
 from docedit.markdown.markers import candidates
 from docedit.markdown.tidy import removal
 from docedit.merger.rebase import Rebase
+from docedit.proposals.diff import diff_json
+from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import ChangeSet, Edit
 
 _LONGEST_GIST = 70
@@ -62,7 +62,7 @@ class LogEntry:
     def outcome(self) -> Outcome | None:
         if not self.session.outcome:
             return None
-        entry, outcome = self.entry, Outcome.from_stored(self.session.outcome)
+        entry, outcome = self.entry, Outcome.model_validate(self.session.outcome)
         # The outcome was logged just before the write; only the history knows whether that happened.
         if outcome.written and not entry.written:
             outcome = Outcome(file=outcome.file, status="failed", error="The write did not happen.")
@@ -112,8 +112,6 @@ class LogEntry:
             for marker in answered
             for session in appends
             if (marker.instruction, marker.message) in session.questions
-            # History format 1 kept only the instruction.
-            or (not session.questions and marker.instruction in session.instructions)
         ]
 
     @property

@@ -6,15 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from docedit.checks import Diagnostic
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.job import Job
-from docedit.engine.outcome import MarkerOutcome
-from docedit.engine.proposal import Proposal
-from docedit.engine.selection import Selection
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
+from docedit.job import Job, Selection
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker
 from docedit.markdown.thread import Turn
@@ -24,6 +20,9 @@ from docedit.merger.operations import Operation
 from docedit.merger.rules import Rules
 from docedit.project.folder import find_project, project_name
 from docedit.project.settings import Scope
+from docedit.proposals.file import FileProposal
+from docedit.proposals.outcome import MarkerOutcome
+from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.source import with_line_feeds
 
@@ -121,7 +120,7 @@ def _info(document: Document, marker: Marker, job: Job) -> MarkerInfo:
     return MarkerInfo(*place, marker.instruction, body, state, waiting, locked, questions, read_turns(marker))
 
 
-def blank_proposal(found: Inspection, instruction: str | None, scope: Scope) -> FileProposal:
+def with_tasks(found: Inspection, instruction: str | None, scope: Scope) -> FileProposal:
     """The file's tasks and the rules for a reply, with no reply yet."""
     found.check()
     document = found.document

@@ -5,15 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from docedit.engine.file_proposal import FileProposal
 from docedit.engine.follow import Followed, follow_links
-from docedit.engine.job import Job
-from docedit.engine.multifile.proposal import MultiFileProposal
-from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
+from docedit.job import Job
 from docedit.links.anchors import Anchor
 from docedit.links.generators import ANY_ID_STYLE
 from docedit.links.page import Page
@@ -24,6 +21,8 @@ from docedit.merger.problems import Problem
 from docedit.project.folder import find_project, project_name, real_path
 from docedit.project.index import LinkIndex
 from docedit.project.reach import Reach
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Side, Span
 
 
@@ -145,6 +144,6 @@ def _proposal(path: Path, operation: Operation, job: Job, texts: Texts) -> Propo
         raise DoceditError(f"{path} is a symbolic link. Name the file that it leads to.")
     file = FileProposal.of(FileEdit.of(path, texts.read(path)), project_name(path, project))
     kind: EditKind = "rename" if operation.op == "replace" else "move"
-    blank = MultiFileProposal(kind=kind, files=(file,), homes=1, reach=reach, texts=texts)
-    proposal = blank.with_reply(Reply().copy_with(operations=(operation,)))
+    empty = Proposal(kind=kind, files=(file,), reach=reach, texts=texts)
+    proposal = empty.with_reply(Reply().copy_with(operations=(operation,)))
     return proposal.copy_with(error=f"The {kind} cannot be made.") if proposal.refused else proposal

@@ -6,27 +6,26 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from docedit.engine.ask import across_pages, context, route
-from docedit.engine.ask.long_documents import MOST_TOKENS_PER_PART, passages_found
-from docedit.engine.ask.loop import Caller, Conversation
-from docedit.engine.ask.pages import Pages
-from docedit.engine.ask.relevance import Relevance, find_relevance
-from docedit.engine.job import Estimate, Job
+from docedit.assistant import context
+from docedit.assistant.assistants import Assistant
+from docedit.assistant.capable import MOST_TOKENS_PER_PART
+from docedit.assistant.loop import Caller
+from docedit.assistant.pages import Pages
+from docedit.assistant.relevance import Relevance, find_relevance, passages_found
 from docedit.engine.markers import may_have_markers
-from docedit.engine.multifile.proposal import MultiFileProposal
-from docedit.engine.outcome import Outcome
-from docedit.engine.proposal import Transcript
 from docedit.errors import DoceditError
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
+from docedit.job import Estimate, Job
 from docedit.markdown.document import Document
 from docedit.models.base import Model
 from docedit.project.files import files_in, without_pages
 from docedit.project.folder import find_project, project_name
 from docedit.project.git import changed_since
-from docedit.project.index import LinkIndex
 from docedit.project.settings import Settings
+from docedit.proposals.outcome import Outcome
+from docedit.proposals.proposal import Transcript
 from docedit.text.counting import plural
 
 # What a request holds besides the system prompt, the files and the instruction.
@@ -99,28 +98,19 @@ def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Se
     return replace(plan, estimate=Estimate(len(sizes), sum(sizes) + len(sizes) * _overhead(job, references)))
 
 
-def plan_together(
-    paths: Sequence[Path], conversation: Conversation[MultiFileProposal], texts: Texts, index: LinkIndex
-) -> Plan:
+def plan_together(paths: Sequence[Path], assistant: Assistant) -> Plan:
     """For a run with `--with`."""
-    job, blank = conversation.job, conversation.blank
-    route.gather_material(conversation, texts)
-    pages, relevance = across_pages.pages_to_send(conversation), Relevance("" if job.all_files else None)
-    notes = [*without_pages(dict.fromkeys([*paths, *job.reach])), *blank.reach.notes]
-    notes += _unchanged(len(blank.reach.pages) - len(pages.paths), job.since) if job.since else []
-    assert conversation.model
-    if conversation.model.small:
-        return Plan(paths, notes=notes)
-    if job.instruction and blank.path.is_dir() and (not paths or any(path.is_dir() for path in paths)):
-        relevance = find_relevance(
-            conversation, job.instruction, conversation.context, pages, conversation.settings.budget
-        )
-    homes = {file.rules.name for file in blank.files} & pages.paths.keys()
-    sent = len({*relevance.found, *relevance.named, *homes}) if relevance.was_searched else len(pages.paths)
-    notes += _searched(relevance, len(pages.paths), sent)
-    estimate = across_pages.about_pages(conversation, index, relevance).estimate()
+    conversation = assistant.conversation
+    job, empty, pages = conversation.job, conversation.empty, conversation.pages.paths
+    assert empty.reach
+    notes = [*without_pages(dict.fromkeys([*paths, *job.reach])), *empty.reach.notes]
+    notes += _unchanged(len(empty.reach.pages) - len(pages), job.since) if job.since else []
+    # Files that were named one by one are all meant.
+    relevance, estimate = assistant.plan(empty.path.is_dir() and (not paths or any(map(Path.is_dir, paths))))
+    sent = len({*relevance.found, *relevance.named, *conversation.task_files} if relevance.was_searched else pages)
+    notes += _searched(relevance, len(pages), sent)
     spent = Transcript(tokens=conversation.transcript.tokens, calls=conversation.transcript.calls)
-    return Plan(paths, (), relevance, estimate, max(0, len(blank.reach.pages) - sent), (), notes, spent)
+    return Plan(paths, (), relevance, estimate, max(0, len(empty.reach.pages) - sent), (), notes, spent)
 
 
 def _unchanged(count: int, revision: str) -> list[str]:
@@ -128,8 +118,8 @@ def _unchanged(count: int, revision: str) -> list[str]:
 
 
 def _searched(relevance: Relevance, total: int, sent: int) -> list[str]:
-    if relevance.why_everything:
-        return [f"Sending all {total:,} files: {relevance.why_everything}."]
+    if relevance.why:
+        return [f"Sending all {total:,} files: {relevance.why}."]
     if sent >= total:
         return []
     why = f"they hold none of {relevance.listed}" if relevance.terms else "the instruction names the others"

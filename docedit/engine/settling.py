@@ -9,9 +9,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.proposal import Proposal
-from docedit.engine.suggestions import Decisions, Suggestion, settling, suggestions_in
+from docedit.engine.suggestions import Decisions, Suggestion, damage, settling, suggestions_in
 from docedit.errors import DoceditError
 from docedit.history.records import EditKind
 from docedit.history.store import History
@@ -20,6 +18,8 @@ from docedit.markdown.suggestions import ACROSS_FILES, Mark
 from docedit.merger.problems import excerpt
 from docedit.project.files import markdown_files
 from docedit.project.folder import project_name
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Proposal
 from docedit.storage.files import real_path
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
@@ -79,9 +79,10 @@ def propose_settling(decisions: Sequence[Decisions], history: History) -> Propos
         changes.append((ends, accept))
     if not changes:
         raise DoceditError("\n".join(notes))
-    first, *others = _files(changes, pages, history.project)
+    files = tuple(_files(changes, pages, history.project))
+    problems = tuple(problem for file in files for problem in damage(file))
     kind: EditKind = "accept" if any(accept for _, accept in changes) else "reject"
-    return Proposal(kind=kind, files=(first.copy_with(notes=tuple(notes)), *others))
+    return Proposal(kind=kind, files=files, problems=problems, notes=tuple(notes))
 
 
 def _files(changes: Sequence[tuple[list[_End], bool]], pages: "_Pages", project: Path) -> Iterator[FileProposal]:

@@ -8,15 +8,15 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-from docedit.engine.changes import ChangeGroup, edits_of
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.proposal import Proposal
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
 from docedit.markdown.suggestions import ACROSS_FILES
 from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Label, Piece, as_suggestions
 from docedit.merger.validate import new_damage
+from docedit.proposals.changes import ChangeGroup, edits_of
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Span
 from docedit.text.digest import digest
 from docedit.text.groups import connected

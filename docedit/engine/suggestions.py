@@ -8,9 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from docedit.engine.changes import ChangeGroup
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.outcome import ChangeOutcome
 from docedit.errors import UsageError
 from docedit.history.edits import FileEdit
 from docedit.history.store import History
@@ -18,6 +15,9 @@ from docedit.markdown.document import Document
 from docedit.markdown.suggestions import Mark, grouped, settled
 from docedit.merger.problems import Problem
 from docedit.merger.validate import new_damage
+from docedit.proposals.changes import ChangeGroup
+from docedit.proposals.file import FileProposal
+from docedit.proposals.outcome import ChangeOutcome
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.counting import plural
@@ -108,12 +108,13 @@ def settling(decisions: Decisions, changes_by_number: Mapping[int, int], name: s
     changes = ChangeSet.of(document.text, owners)
     edit = FileEdit.of(decisions.path, document.source.raw, document.source.to_raw(changes))
     edit = replace(edit, reverts=reverts_by_owner(edit, [(owners[own],) for own in changes.edits]))
-    return FileProposal(edit=edit, document=document, groups=tuple(groups), problems=_damage(document, edit))
+    return FileProposal(edit=edit, document=document, groups=tuple(groups))
 
 
-def _damage(old: Document, edit: FileEdit) -> tuple[Problem, ...]:
+def damage(file: FileProposal) -> tuple[Problem, ...]:
     """As warnings: what this choice breaks, whether the suggestions that stay open are later accepted or rejected."""
-    new, found = old.revised(edit.after), dict[str, Problem]()
+    old = file.document
+    new, found = old.revised(file.edit.after), dict[str, Problem]()
     for accept in (True, False):
         before, after = old.settled(accept), new.settled(accept)
         for problem in new_damage(before, after, between(before.text, after.text)) if before.text != after.text else ():

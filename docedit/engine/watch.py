@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from docedit.engine.job import Job
-from docedit.engine.outcome import Outcome
 from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
+from docedit.job import Job
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.project.files import files_in
 from docedit.project.folder import real_path
+from docedit.proposals.outcome import Outcome
 
 _TICK_MS = 100
 _MOST_RECENT_EDITS = 10
@@ -59,7 +59,7 @@ class WatchedFile:
         job = replace(job, skip=frozenset(self._tried))
         # Those that succeed are gone or changed afterwards, and drop out at the next look.
         self._tried |= ready
-        outcome = self._workspace.process(self._path, job, self._approve)
+        outcome = self._workspace.process([self._path], job, self._approve)
         self.note(outcome)
         if outcome.written:
             self._tried &= self._bodies(outcome.edits[0].after)

@@ -3,14 +3,13 @@
 import json
 import re
 import tomllib
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
 from itertools import pairwise
 from string import Template
-from typing import ClassVar, Self
+from typing import NamedTuple, Self
 
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import Schema, reply_schema
@@ -28,13 +27,28 @@ _CARRIED_ON = lazy_regex(r"[ >]*[^\W\d]")
 _FENCED = lazy_regex(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 
 
+class ShownPage(NamedTuple):
+    name: str
+    document: Document
+    # Stretches of `document.text`, or None for all of it.
+    parts: Sequence[Span] | None
+    outline: str = ""
+
+    @property
+    def spans(self) -> Sequence[Span]:
+        return self.parts or [Span(0, len(self.document.text))]
+
+
 @dataclass(frozen=True, kw_only=True)
-class BaseBriefing(ABC):
-    """What a request holds, whether it shows one document or several."""
-
-    several_files: ClassVar[bool] = False
-
+class Briefing:
     tasks: Sequence[Task]
+    # Those that the tasks stand in, by name.
+    documents: Mapping[str, Document]
+    pages: Sequence[ShownPage]
+    outline_label: str = "outline"
+    # The files and folders within reach, and a map of their pages. None where only one document may change.
+    places: Sequence[str] | None = None
+    site_map: str = ""
     context: Sequence[ContextFile] = ()
     # By id.
     memories: Mapping[str, str] = field(default_factory=dict)
@@ -47,12 +61,10 @@ class BaseBriefing(ABC):
         more = (*self.statuses, *statuses)
         return replace(self, guidance=(*self.guidance, paragraph), statuses=more, lists={**self.lists, **lists})
 
-    def about_suggestions(self, documents: Iterable[Document], is_suggesting: bool) -> Self:
-        briefing = self.guided(label("open_suggestions")) if any(document.marks for document in documents) else self
-        return briefing.guided(label("suggesting")) if is_suggesting else briefing
-
     def request(self) -> Request:
-        shared, material = [*references(self.context), *self._shared()], list(self._material())
+        shared, material = references(self.context), list(page_texts(self.pages, self.outline_label))
+        if self.places is not None:
+            shared.append(delimited(label("map", places=", ".join(map(quoted, self.places))), self.site_map))
         paragraphs = [*shared, *material]
         if self.memories:
             notes = delimited(label("notes"), "\n".join(f"{id}: {text}" for id, text in self.memories.items()))
@@ -61,18 +73,51 @@ class BaseBriefing(ABC):
         # What is shared outlives the document's present text; without any, the document serves the repair rounds.
         message = Message("user", "\n\n".join(paragraphs), stable_until=len("\n\n".join(shared or material)))
         more = "".join(f', "{name}": []' for name in self.lists)
-        system = Template(prompt("edit.md")).safe_substitute(self._system_parts(), more=more)
+        parts = {"reach": prompt("reach-one.md"), "files": ""}
+        if self.places is not None:
+            parts = {"reach": prompt("reach-several.md"), "files": prompt("several-files.md") + "\n\n"}
+        system = Template(prompt("edit.md")).safe_substitute(parts, more=more)
         ops = [op for op in FIELDS if self._can_use(op)]
-        return Request(system, (message,), reply_schema(ops, self.several_files, self.statuses, self.lists))
+        return Request(system, (message,), reply_schema(ops, self.places is not None, self.statuses, self.lists))
 
     def _can_use(self, op: Op) -> bool:
         if op == "insert_at_marker":
             return any(task.marker for task in self.tasks)
-        return self.several_files or op not in FILE_OPS
+        if self.places is not None:
+            return True
+        is_markdown = all(document.markdown for document in self.documents.values())
+        return op not in FILE_OPS and (is_markdown or "heading" not in FIELDS[op])
+
+    def _remarks(self) -> Iterator[str]:
+        widths = {page.name: wrapping_width(page.document.text) for page in self.pages if page.document.markdown}
+        if self.places is not None:
+            if lines := [
+                label("page_wrapping", name=quoted(name), width=widths[name]) for name in widths if widths[name]
+            ]:
+                yield "\n".join((*lines, label("pages_wrapping")))
+        elif self.pages and not widths:
+            yield label("not_markdown")
+        else:
+            yield from (label("wrapping", width=width) for width in widths.values() if width)
 
     def _task(self, task: Task) -> str:
         thread = (label(turn.speaker, text=turn.text) for turn in task.turns if turn.text)
         return "\n".join((self._task_heading(task), task.instruction, *thread))
+
+    def _task_heading(self, task: Task) -> str:
+        document, names_file = self.documents.get(task.file), self.places is not None
+        if document and task.selection:
+            first, last = document.lines.range(document.span_from_clean(task.selection))
+            passage = delimited(label("selection", first=first, last=last), task.selection.of(document.clean))
+            return f"{passage}\n{label('selection_task', number=task.number)}"
+        if document and task.marker:
+            place = (label("in_file", name=quoted(task.file)) if names_file else "") + self._place(
+                document, task.marker
+            )
+            return label("marker_task", number=task.number, line=task.marker.line, place=place)
+        return label(
+            "about_file" if document and names_file else "loose_task", number=task.number, name=quoted(task.file)
+        )
 
     def _place(self, document: Document, marker: Marker) -> str:
         position, section = document.clean_position(marker), document.section_of(marker)
@@ -83,65 +128,16 @@ class BaseBriefing(ABC):
         words = document.clean[max(section.body_start, position - 60) : position].split()[-5:]
         return place + label("after_words", words=quoted(" ".join(words))) if words else place
 
-    def _shared(self) -> list[str]:
-        """What other requests of the run have too."""
-        return []
 
-    @abstractmethod
-    def _material(self) -> Iterator[str]: ...
-
-    @abstractmethod
-    def _remarks(self) -> Iterator[str]: ...
-
-    @abstractmethod
-    def _task_heading(self, task: Task) -> str: ...
-
-    @abstractmethod
-    def _system_parts(self) -> dict[str, str]: ...
-
-
-@dataclass(frozen=True)
-class Briefing(BaseBriefing):
-    document: Document
-    # The document's path from the project's root.
-    name: str
-    # Stretches of `document.text` to send in place of the whole, and an outline to go with them.
-    parts: Sequence[Span] | None = None
-    outline: str = ""
-    outline_label: str = "outline"
-
-    def _can_use(self, op: Op) -> bool:
-        return super()._can_use(op) and (self.document.markdown or "heading" not in FIELDS[op])
-
-    def _material(self) -> Iterator[str]:
-        document, name = self.document, quoted(self.name)
-        if self.parts is None:
-            yield delimited(label("document", name=name), document.text)
-            return
-        if self.outline:
-            yield delimited(label(self.outline_label, name=name), self.outline)
-        for part in self.parts:
+def page_texts(pages: Iterable[ShownPage], outline_label: str = "outline") -> Iterator[str]:
+    for name, document, parts, outline in pages:
+        if parts is None:
+            yield delimited(label("document", name=quoted(name)), document.text)
+        if outline:
+            yield delimited(label(outline_label, name=quoted(name)), outline)
+        for part in parts or ():
             first, last = document.lines.range(part)
-            yield delimited(label("part", name=name, first=first, last=last), part.of(document.text))
-
-    def _remarks(self) -> Iterator[str]:
-        if not self.document.markdown:
-            yield label("not_markdown")
-        elif width := wrapping_width(self.document.text):
-            yield label("wrapping", width=width)
-
-    def _task_heading(self, task: Task) -> str:
-        if task.selection:
-            first, last = self.document.lines.range(self.document.span_from_clean(task.selection))
-            passage = delimited(label("selection", first=first, last=last), task.selection.of(self.document.clean))
-            return f"{passage}\n{label('selection_task', number=task.number)}"
-        if not task.marker:
-            return label("loose_task", number=task.number)
-        place = self._place(self.document, task.marker)
-        return label("marker_task", number=task.number, line=task.marker.line, place=place)
-
-    def _system_parts(self) -> dict[str, str]:
-        return {"reach": prompt("reach-one.md"), "files": ""}
+            yield delimited(label("part", name=quoted(name), first=first, last=last), part.of(document.text))
 
 
 def references(context: Sequence[ContextFile]) -> list[str]:
@@ -162,10 +158,6 @@ def wrapping_width(text: str) -> int | None:
     if middle < 40 or len(usual) < 0.7 * len(lengths):
         return None
     return usual[min(len(usual) - 1, len(usual) * 19 // 20)]
-
-
-def continued(request: Request, reply: str, answer: str) -> Request:
-    return replace(request, messages=(*request.messages, Message("assistant", reply), Message("user", answer)))
 
 
 def repair_note(problems: Sequence[Problem]) -> str:

@@ -1,7 +1,7 @@
 """Chooses what to show of a document that is too long to send whole. Spans are over `document.text`."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from docedit.harness.briefing import label
 from docedit.harness.request import estimate_tokens
@@ -10,10 +10,7 @@ from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
 from docedit.markdown.sections import Section
 from docedit.merger.locate.folding import fold
-from docedit.merger.locate.locator import Search
-from docedit.merger.place.sections import find_section
-from docedit.merger.problems import Refusal
-from docedit.text.changeset import Span
+from docedit.text.changeset import Span, joined
 from docedit.text.source import line_end, line_start
 from docedit.text.words import find_words
 
@@ -36,40 +33,26 @@ def outline(document: Document, budget: int) -> str:
     return "\n".join([*lines, label("outline_cut", count=left_out)] if left_out else lines)
 
 
-def choose_parts(
-    document: Document, tasks: Sequence[Task], headings: Sequence[str], budget: int, found: Sequence[Span] = ()
-) -> tuple[list[Span], list[str]]:
-    """Each marker's section and what was `found`, then the asked-for `headings`, then likely sections.
-
-    Also the headings left out.
-    """
+def choose_parts(document: Document, tasks: Sequence[Task], budget: int, found: Sequence[Span] = ()) -> list[Span]:
+    """Each marker's section and what was `found`, then likely sections."""
     markers = [task.marker for task in tasks if task.marker]
-    chosen = [_home(document, marker, budget // (2 * len(markers))) for marker in markers]
+    chosen = [_around(document, marker, budget // (2 * len(markers))) for marker in markers]
     for selection in (document.span_from_clean(task.selection) for task in tasks if task.selection):
         chosen.append(document.lines.span(*document.lines.range(selection)))
     chosen += found
 
     def take(span: Span, limit: int) -> bool:
-        fits = sum(_size(document, part) for part in _united([*chosen, span])) <= limit
+        fits = sum(_size(document, part) for part in joined([*chosen, span])) <= limit
         if fits:
             chosen.append(span)
         return fits
 
-    unread = []
-    for heading in headings:
-        try:
-            section, _ = find_section(document.structure, heading, Search(Span(0, len(document.clean))))
-            spans = [_whole(document, section), _own(document, section)]
-        except Refusal:
-            spans = []
-        if not any(take(span, budget) for span in spans):
-            unread.append(heading)
     for section in _named(document, tasks):
         if not take(_whole(document, section), budget * 3 // 4):
             take(_own(document, section), budget * 3 // 4)
     for section in () if found else _best_matches(document, tasks):
         take(_own(document, section), budget // 2)
-    return _united(chosen or [next(split(document, budget // 2))]), unread
+    return joined(chosen or [next(split(document, budget // 2))])
 
 
 def split(document: Document, budget: int) -> Iterator[Span]:
@@ -90,7 +73,7 @@ def split(document: Document, budget: int) -> Iterator[Span]:
         start = end
 
 
-def _home(document: Document, marker: Marker, budget: int) -> Span:
+def _around(document: Document, marker: Marker, budget: int) -> Span:
     """The marker's section, or as much around the marker as fits."""
     section, text = document.section_of(marker), document.text
     for span in (_whole(document, section), _own(document, section)):
@@ -137,12 +120,3 @@ def _own(document: Document, section: Section) -> Span:
 
 def _size(document: Document, span: Span) -> int:
     return estimate_tokens(span.of(document.text))
-
-
-def _united(spans: Iterable[Span]) -> list[Span]:
-    united: list[Span] = []
-    for span in sorted(spans):
-        if united and span.start <= united[-1].end:
-            span = Span(united[-1].start, max(span.end, united.pop().end))
-        united.append(span)
-    return united

@@ -6,9 +6,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from pydantic import BaseModel, ValidationError
 
-from docedit.harness.briefing import delimited, label, quoted, references
+from docedit.harness.briefing import ShownPage, delimited, label, quoted, references
 from docedit.harness.extract import BadReply, extract_object, without_thinking
-from docedit.harness.pages import ShownPage
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
@@ -55,7 +54,7 @@ def question_request(
     question: str, listing: str, pages: Sequence[ShownPage], context: Sequence[ContextFile], guidance: Sequence[str]
 ) -> Request:
     shared = [*references(context), *([delimited(label("question_map"), listing)] if listing else [])]
-    shared += (delimited(label("document", name=quoted(page.name)), _numbered(page)) for page in pages)
+    shared += numbered_texts(pages)
     text = "\n\n".join((*shared, *guidance, label("asked", text=question)))
     string, strings = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
     citations = {
@@ -70,6 +69,10 @@ def question_request(
         "search": strings,
     }
     return Request(prompt("question.md"), (Message("user", text, len("\n\n".join(shared))),), object_schema(fields))
+
+
+def numbered_texts(pages: Sequence[ShownPage]) -> list[str]:
+    return [delimited(label("document", name=quoted(page.name)), _numbered(page)) for page in pages]
 
 
 def small_request(question: str, pages: Sequence[ShownPage]) -> Request:

@@ -1,12 +1,13 @@
 """A model's reply: operations, and a status for each marker."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from docedit.harness.extract import BadReply, extract_object, without_thinking
+from docedit.harness.task import Task
 from docedit.merger.operations import Operation
 from docedit.text.regex import lazy_regex
 from docedit.text.source import BOM
@@ -55,6 +56,8 @@ class Reply(BaseModel, frozen=True):
     search: _Texts = ()
     # Proposals for the memory, which checks them itself.
     remember: tuple[Any, ...] = ()
+    # The id that a printed prompt asks for, so that `apply` knows which prompt the reply answers.
+    request: Any = None
 
     @property
     def verdicts(self) -> dict[int, Verdict]:
@@ -71,6 +74,30 @@ class Reply(BaseModel, frozen=True):
 
     def copy_with(self, **fields: Any) -> "Reply":
         return self.model_copy(update=fields)
+
+    def confined_to(self, tasks: Sequence[Task]) -> "Reply":
+        """Held to the tasks of its own request."""
+        numbers = [task.number for task in tasks]
+        only = numbers[0] if len(numbers) == 1 else None
+        operations = (
+            change if change.marker in numbers else change.copy_with(marker=only) for change in self.operations
+        )
+        verdicts = (verdict for verdict in self.markers if verdict.marker in numbers)
+        return self.copy_with(operations=tuple(operations), markers=tuple(verdicts))
+
+    def addressed_to(self, tasks: Sequence[Task]) -> "Reply":
+        """Give questions or an answer that name no marker to the task that they most likely belong to."""
+        general = self.general
+        if general is None or not tasks:
+            return self
+        reply = self.copy_with(questions=(), answer="")
+        if reply.operations and general.status == "answered":
+            return reply.copy_with(summary=(*reply.summary, general.reply))
+        busy = {operation.marker for operation in reply.operations} | set(reply.verdicts)
+        free = [task for task in tasks if task.number not in busy] or tasks
+        asking = (task for task in free if general.status == "answered" and task.authors_words.rstrip()[-1:] in "?？؟")
+        verdict = general.model_copy(update={"marker": next(asking, free[0]).number})
+        return reply.copy_with(markers=(*reply.markers, verdict))
 
 
 def decode_reply(text: str, limited: bool = True) -> Reply:
@@ -92,6 +119,26 @@ def decode_reply(text: str, limited: bool = True) -> Reply:
         return Reply.model_validate({name: value for name, value in fields.items() if value is not None})
     except ValidationError as error:
         raise BadReply("; ".join(map(_describe_error, error.errors()[:3]))) from None
+
+
+def join_replies(replies: Sequence[Reply]) -> Reply:
+    """Changes are numbered on, and text at one marker is joined. A later status of a task replaces an earlier one."""
+    operations: list[Operation] = []
+    at_marker: dict[int | None, int] = {}
+    for operation in (operation for reply in replies for operation in reply.operations):
+        if operation.op == "insert_at_marker":
+            index = at_marker.setdefault(operation.marker, len(operations))
+            if index < len(operations):
+                content = operations[index].content.rstrip("\n") + "\n\n" + operation.content.lstrip("\n")
+                operations[index] = operations[index].copy_with(content=content)
+                continue
+        operations.append(operation.copy_with(number=len(operations) + 1))
+    return Reply().copy_with(
+        operations=tuple(operations),
+        summary=tuple(dict.fromkeys(line for reply in replies for line in reply.summary)),
+        markers=tuple(verdict for reply in replies for verdict in reply.markers),
+        remember=tuple(fact for reply in replies for fact in reply.remember),
+    )
 
 
 def encode_reply(reply: Reply) -> str:

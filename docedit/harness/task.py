@@ -23,7 +23,7 @@ class Task:
     marker: Marker | None = None
     # The passage that the instruction is about, over the text without markers.
     selection: Span | None = None
-    # The path of the file that it stands in, where a request has several.
+    # The path of the file that it stands in, from the project's root.
     file: str = ""
 
     @classmethod

@@ -9,6 +9,7 @@ from typing import Any
 
 from docedit.errors import DoceditError
 from docedit.history import snapshots
+from docedit.history.old_sessions import convert_sessions
 from docedit.markdown.document import Document
 from docedit.markdown.tidy import removal
 from docedit.storage.database import Migration
@@ -114,9 +115,10 @@ def _shared_markers(connection: Connection, outcome: dict[str, Any], name: bytes
 
 
 def _to_format_3(connection: Connection) -> None:
-    """A document gets its file's `identity`, by which it is known after a rename."""
+    """A document gets its file's `identity`, by which it is known after a rename. Sessions get one shape."""
     connection.execute("ALTER TABLE documents ADD COLUMN identity TEXT")
     connection.execute("CREATE INDEX documents_by_identity ON documents (identity)")
+    convert_sessions(connection)
     for id, name in connection.execute("SELECT id, path FROM documents").fetchall():
         identity = file_identity(_project(connection) / os.fsdecode(name))
         connection.execute("UPDATE documents SET identity = ? WHERE id = ?", (identity, id))

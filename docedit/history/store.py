@@ -183,6 +183,11 @@ class History:
             log.note_reply(id, reply)
         return file
 
+    def note_request(self, id: int, request_id: str) -> None:
+        """So that `Log.ids_with_reply` finds entry `id` by what its reply will be marked with."""
+        with writing(self.project) as log:
+            log.note_reply(id, request_id)
+
     def saved_reply(self, id: int) -> str | None:
         file = next(self._replies.glob(f"{id}-*.txt"), None)
         return read_text(file) if file and not file.is_symlink() else None

@@ -13,10 +13,10 @@ from pygls.lsp.server import LanguageServer
 
 from docedit.checks import Diagnostic
 from docedit.engine.diagnostics import LossWarnings, diagnostics_of
-from docedit.engine.job import Job
 from docedit.engine.markers import Inspection
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text
 from docedit.project.index import LinkIndex

@@ -15,19 +15,18 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from docedit.engine.diagnostics import LossWarnings
-from docedit.engine.job import Cancelled, CancelToken, Job
 from docedit.engine.log import Reversal
-from docedit.engine.outcome import CANCELLED, Outcome
-from docedit.engine.proposal import Proposal
-from docedit.engine.selection import Selection
 from docedit.engine.suggestions import Decisions
 from docedit.engine.watch import WatchedFile
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
+from docedit.job import Cancelled, CancelToken, Job, Selection
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor
 from docedit.lsp.report import ProgressReport, show_outcome
+from docedit.proposals.outcome import CANCELLED, Outcome
+from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Span
 
 NAMES = [
@@ -161,7 +160,7 @@ class Commands:
             return workspace.commit(workspace.saved_proposal(path, self.kept[path], job), job)
         if name == "docedit.suggest":
             job = replace(job, flags={**job.flags, "suggest": True})
-        outcome = workspace.process(path, job, self._after_pause)
+        outcome = workspace.process([path], job, self._after_pause)
         self._watching(buffer).note(outcome)
         return outcome
 

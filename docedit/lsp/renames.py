@@ -9,10 +9,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
-from docedit.engine.job import Job
 from docedit.engine.moving import title_span
 from docedit.engine.workspace import FileEdit, Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text

@@ -11,10 +11,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from docedit.engine.job import Event
-from docedit.engine.outcome import TYPING_KEPT, Outcome
+from docedit.job import Event
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text
+from docedit.proposals.outcome import TYPING_KEPT, Outcome
 
 APPLY_KEPT = "Apply the kept proposal"
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -87,7 +87,7 @@ def show_outcome(editor: Editor, buffer: Buffer, outcome: Outcome, is_kept: bool
     for marker in outcome.markers:
         if marker.status not in unsaid and (marker.questions or marker.message):
             place = f"Line {marker.line}" if marker.line else "The instruction"
-            parts.append(f"{place}, {marker.label}: {' '.join((marker.message, *marker.questions))}")
+            parts.append(f"{place}, {marker.status}: {' '.join((marker.message, *marker.questions))}")
     parts += outcome.describe_problems()
     ending = []
     if is_kept:

@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
 from docedit.lsp.actions import Actions
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.commands import NAMES, Commands

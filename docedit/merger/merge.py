@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -43,52 +43,22 @@ class Merged:
 
 
 def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> Merged:
-    """All or nothing, unless the rules say `partial`."""
+    """All or nothing."""
     try:
         return _merge(document, [operation.within(rules.name) for operation in operations], rules)
     except TooDeepError as error:
         return refusal(document, [Problem("too deep", str(error))])
 
 
-def _merge(document: Document, operations: Sequence[Operation], rules: Rules) -> Merged:
+def _merge(document: Document, operations: list[Operation], rules: Rules) -> Merged:
     placer = Placer(document, rules)
-    problems: list[Problem] = []
-    fitting = list(operations)
-    while True:
-        planned = plan(placer, fitting)
-        found = [*planned.problems, *trespasses(document, rules, planned.placements)]
-        if not found:
-            merged = _fitted(document, planned, _holding_back(document, rules, operations, fitting))
-            found = [problem for problem in merged.problems if problem.blocks(rules.force)]
-            if not found:
-                return replace(merged, problems=[*problems, *merged.problems])
-            found = _blamed(placer, fitting, found)
-        problems += found
-        unfit = {number for problem in found for number in problem.changes}
-        # A marker's changes are kept or left out together, since half of its work may be worse than none.
-        markers = {operation.marker for operation in fitting if operation.number in unfit} & rules.tasks
-        if rules.partial:
-            problems += _left_out_with(fitting, unfit, markers)
-        fitting = [
-            operation for operation in fitting if operation.number not in unfit and operation.marker not in markers
-        ]
-        if not (rules.partial and unfit and fitting):
-            return refusal(document, problems)
-
-
-def _left_out_with(operations: list[Operation], unfit: set[int], markers: set[int | None]) -> Iterator[Problem]:
-    for operation in operations:
-        if operation.marker in markers and operation.number not in unfit:
-            message = f"another change for marker {operation.marker} was left out, and they stand or fall together"
-            yield Problem("marker", message, changes=(operation.number,))
-
-
-def _holding_back(document: Document, rules: Rules, asked: Sequence[Operation], fitting: list[Operation]) -> Rules:
-    """A marker stays if a change that may be its own was left out."""
-    numbers = {operation.number for operation in fitting}
-    named = {operation.marker for operation in asked if operation.number not in numbers}
-    held = rules.tasks & named if named <= rules.tasks else {marker.number for marker in document.markers} | rules.tasks
-    return replace(rules, held=rules.held | held)
+    planned = plan(placer, operations)
+    if problems := [*planned.problems, *trespasses(document, rules, planned.placements)]:
+        return refusal(document, problems)
+    merged = _fitted(document, planned, rules)
+    if damage := [problem for problem in merged.problems if problem.blocks(rules.force)]:
+        return refusal(document, _blamed(placer, operations, damage))
+    return merged
 
 
 def _fitted(document: Document, planned: Ordering, rules: Rules) -> Merged:

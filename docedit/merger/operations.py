@@ -112,6 +112,18 @@ class Operation(BaseModel, frozen=True):
         vars(copy).pop("folded_content", None)
         return copy
 
+    def unnumbered(self) -> "Operation":
+        """The same for a change and its repeats."""
+        return self.copy_with(number=0, reason="")
+
+    def with_content(self, text: str) -> "Operation":
+        """With the author's own new text."""
+        text = with_line_feeds(text)
+        # Editors add a final newline of their own.
+        if not (self.content or self.find).endswith("\n"):
+            text = text.removesuffix("\n")
+        return self.copy_with(op="replace" if self.op == "delete" else self.op, content=text)
+
     def to_json(self) -> dict[str, Any]:
         """As a model would write it."""
         given = {name for name in ("file", "to_file", "reason") if getattr(self, name)}

@@ -24,4 +24,5 @@ class Rules:
     # Tasks that changes of other files serve.
     served: frozenset[int] = frozenset()
     force: bool = False
-    partial: bool = False
+    # Whether to look for every change that does not fit, rather than the first few.
+    all_problems: bool = False

@@ -8,10 +8,10 @@ from uuid import uuid4
 
 from typing_extensions import TypedDict
 
-from docedit.engine.job import Cancelled, Event, Job
-from docedit.engine.outcome import CANCELLED, Outcome
 from docedit.errors import DoceditError
+from docedit.job import Cancelled, Event, Job
 from docedit.models.base import Progress
+from docedit.proposals.outcome import CANCELLED, Outcome
 
 # The embedded model cannot be stopped while it loads. It can no longer write, so the page need not wait longer.
 _SECONDS_TO_STOP = 3
@@ -60,7 +60,7 @@ def describe_outcome(outcome: Outcome, after_answers: bool = False) -> Report:
             number=marker.number,
             line=marker.line,
             instruction=marker.instruction,
-            status=marker.label,
+            status=marker.status,
             questions=list(marker.questions),
             message=marker.message,
         )

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from docedit.engine.job import Job
-from docedit.engine.outcome import Outcome
+from docedit.assistant.question import Answer
 from docedit.engine.plan import Plan
-from docedit.engine.workspace.pages import Answer
+from docedit.job import Job
+from docedit.proposals.outcome import Outcome
 
 # Their names among the calls. No file's name starts with a slash.
 FOLDER_CALL, QUESTION_CALL = "/folder", "/question"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.models.base import Options
 from docedit.models.choose import choose_model

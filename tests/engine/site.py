@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.harness.request import estimate_tokens
+from docedit.job import Job
 from docedit.models.base import Completion, Usage
 
 DOCS = Path("docs")
@@ -44,11 +44,11 @@ class Site:
     def apply(self, *changes, file="docs/guide.md", approve=None, markers=(), **job):
         text = json.dumps({"changes": changes, "markers": markers})
         job = Job(**{"reach": [DOCS]} | job)
-        return self.workspace.pages.apply([Path(file)] if file else [], text, job, approve=approve)
+        return self.workspace.apply([Path(file)] if file else [], text, job, approve=approve)
 
     def process(self, *paths, approve=None, **job):
         job = Job({"memory": False} | job.pop("flags", {}), **{"reach": [DOCS]} | job)
-        return self.workspace.pages.process(list(map(Path, paths)), job, approve)
+        return self.workspace.process(list(map(Path, paths)), job, approve)
 
     def window(self, on_progress):
         return None
@@ -63,7 +63,7 @@ class Site:
 
 
 def shown(request):
-    return list(dict.fromkeys(re.findall(r'BEGIN DOCUMENT "(.*?)"', request.messages[0].text)))
+    return list(dict.fromkeys(re.findall(r'BEGIN DOCUMENT "(.*?)"', request.as_text())))
 
 
 def change(op, file=None, **fields):

@@ -5,11 +5,10 @@ import re
 from tests.steps.world import World, changes, replace
 
 NOT_NEEDED = (
-    "docedit.engine.ask.long_documents",
-    "docedit.engine.multifile.proposal",
+    "docedit.assistant.question",
+    "docedit.proposals.moves",
     "docedit.engine.plan",
     "docedit.engine.workspace.history",
-    "docedit.harness.search",
     "docedit.harness.small",
     "docedit.links",
     "docedit.project.index",

@@ -2,8 +2,8 @@
 
 import pytest
 
-from docedit.engine.job import Job
 from docedit.errors import DoceditError
+from docedit.job import Job
 from tests.engine.site import DOCS, PAGES, shown
 
 LIMITS = "\ufeff# Limits\r\n\r\n> Requests time out after **300**\r\n> seconds, see [the guide](guide.md).\r\n"
@@ -11,7 +11,7 @@ LIMITS = "\ufeff# Limits\r\n\r\n> Requests time out after **300**\r\n> seconds, 
 
 def ask(site, *replies, **flags):
     site.replies = list(replies)
-    return site.workspace.pages.ask("When do requests time out?", [DOCS], Job(flags))
+    return site.workspace.ask("When do requests time out?", [DOCS], Job(flags))
 
 
 @pytest.mark.parametrize(

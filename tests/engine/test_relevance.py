@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from docedit.engine.job import Allowance, Job
-from docedit.engine.outcome import Outcome
 from docedit.errors import UsageError
 from docedit.harness.search import Term
+from docedit.job import Allowance, Job
 from docedit.project.git import changed_since
+from docedit.proposals.outcome import Outcome
 from tests.engine.site import DOCS, change, refusal, shown, swap
 
 FILLER = "".join(f"## Part {number}\n\n" + "Plain words fill this line up.\n" * 12 + "\n" for number in range(8))
@@ -36,7 +36,7 @@ def edits_what_it_sees(request):
 def run_each(site, *paths, **job):
     events = []
     job = Job({"memory": False}, on_event=events.append, **job)
-    plan = site.workspace.pages.plan(list(map(Path, paths)), job)
+    plan = site.workspace.plan(list(map(Path, paths)), job)
     site.workspace.process_all(plan, job, 1)
     return plan, [event for event in events if isinstance(event, Outcome)]
 
@@ -77,7 +77,7 @@ def test_a_folder_run_sends_the_files_found_and_those_with_markers(site):
 )
 def test_in_doubt_every_file_is_concerned(site, instruction, search, why):
     site.replies = [search]
-    plan = site.workspace.pages.plan([DOCS], Job(instruction=instruction))
+    plan = site.workspace.plan([DOCS], Job(instruction=instruction))
     assert (len(plan.files), len(site.requests)) == (26, int(search is not None))
     assert why in plan.notes[0]
     assert plan.estimate.is_large
@@ -85,7 +85,7 @@ def test_in_doubt_every_file_is_concerned(site, instruction, search, why):
 
 def test_what_the_instruction_quotes_or_names_is_sent_whatever_the_model_says(site):
     site.replies = [{"concerns": "some", "terms": []}]
-    plan = site.workspace.pages.plan([DOCS], Job(instruction='link "Opening 5" to faq.md'))
+    plan = site.workspace.plan([DOCS], Job(instruction='link "Opening 5" to faq.md'))
     assert plan.files == [DOCS / "faq.md", DOCS / "page-05.md"]
 
 
@@ -96,7 +96,7 @@ def test_a_few_pages_are_searched_if_they_would_not_fit_in_one_request(site):
 
 
 def test_all_files_needs_no_search(site):
-    assert len(site.workspace.pages.plan([DOCS], Job(instruction="x", all_files=True)).files) == 26
+    assert len(site.workspace.plan([DOCS], Job(instruction="x", all_files=True)).files) == 26
     assert not site.requests
 
 
@@ -131,7 +131,7 @@ def test_text_that_was_not_shown_cannot_be_changed(site, unseen):
     failed = site.process(instruction="allow five retries")
     refusal(failed)
     saved = Path(failed.reply_file)
-    refusal(site.workspace.pages.apply([], saved.read_text(), Job(reach=[DOCS], force=True), saved))
+    refusal(site.workspace.apply([], saved.read_text(), Job(reach=[DOCS], force=True), saved))
     assert site.files() == before
 
 
@@ -198,7 +198,7 @@ def test_at_the_token_cap_one_operation_writes_nothing_and_saves_what_it_has(sit
 
 def test_a_prompt_holds_what_a_diff_concerns_and_apply_knows_what_that_was(site):
     diff = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-RETRY_LIMIT = 3\n+RETRY_LIMIT = 5\n"
-    text, _ = site.workspace.pages.prompt([], Job(instruction="update the docs", reach=[DOCS], piped_context=diff))
+    text, _ = site.workspace.prompt([], Job(instruction="update the docs", reach=[DOCS], piped_context=diff))
     assert "`RETRY_LIMIT` to three" in text
     assert "not shown" in refusal(site.apply(swap("Part 4", "x", "docs/page-22.md"), file=None))
     assert site.apply(swap("three", "five", CONCERNED[1]), file=None).markers[0].status == "done"
@@ -213,7 +213,7 @@ def test_the_schema_stays_under_60_properties_and_offers_only_what_the_run_can_u
     site.write({"docs/marked.md": "Text. /@puffin: go on @/\n"})
     site.replies = [DONE]
     site.process("docs/marked.md", flags={"memory": True})
-    site.workspace.process(DOCS / "faq.md", Job(instruction="go on"))
+    site.workspace.process([DOCS / "faq.md"], Job(instruction="go on"))
     largest, plain = (request.schema for request in site.requests)
     assert {"remember", "read", "search"} <= largest["properties"].keys()
     assert properties(plain) < properties(largest) < 60
@@ -229,7 +229,7 @@ def test_since_limits_a_run_to_the_files_that_changed(site):
         subprocess.run([*git, *command], check=True)
     site.write({"docs/faq.md": "Changed.\n", "docs/nouvelle é.md": "New.\n"})
     changed, site.replies = ["docs/faq.md", "docs/nouvelle é.md"], [DONE]
-    assert site.workspace.pages.plan([DOCS], Job(instruction="x", since="HEAD")).files == list(map(Path, changed))
+    assert site.workspace.plan([DOCS], Job(instruction="x", since="HEAD")).files == list(map(Path, changed))
     site.process(instruction="x", since="HEAD")
     assert shown(site.requests[0]) == changed
     for revision in ("nowhere", "--output=x"):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from docedit.engine.job import Job
-from docedit.engine.selection import Selection
 from docedit.engine.workspace import Workspace
+from docedit.job import Job, Selection
 from docedit.models.base import Completion, Usage
 from docedit.text.changeset import Span
 from tests.small.script import ScriptedModel, passage_in
@@ -45,7 +44,7 @@ def selecting(words, text=TEXT):
 def test_an_instruction_changes_the_selected_twin_and_runs_no_marker(spec, model):
     model.reply = changes(replace("lable", "label"))
     spec.write_text("Typed since.\n\n" + TEXT)
-    outcome = Workspace().process(spec, Job(instruction="Proofread.", selection=selecting("as a lab")))
+    outcome = Workspace().process([spec], Job(instruction="Proofread.", selection=selecting("as a lab")))
     assert outcome.status == "done"
     assert spec.read_text() == "Typed since.\n\n" + TEXT.replace("a lable", "a label")
     assert "\nhas a lable\n" in model.asked
@@ -54,21 +53,21 @@ def test_an_instruction_changes_the_selected_twin_and_runs_no_marker(spec, model
 
 def test_a_change_outside_the_selection_is_refused(spec, model):
     model.reply = changes(replace("reciept", "receipt"))
-    outcome = Workspace().process(spec, Job(instruction="Proofread.", selection=selecting("It has a lable.")))
+    outcome = Workspace().process([spec], Job(instruction="Proofread.", selection=selecting("It has a lable.")))
     assert "outside the selection" in str(outcome.problems[0])
     assert spec.read_text() == TEXT
 
 
 def test_a_selected_sentence_goes_with_its_space(spec, model):
     model.reply = changes({"op": "delete", "find": "It has a lable. "})
-    Workspace().process(spec, Job(instruction="Shorten.", selection=selecting("It has a lable.")))
+    Workspace().process([spec], Job(instruction="Shorten.", selection=selecting("It has a lable.")))
     assert spec.read_text() == TEXT.replace("It has a lable. ", "")
 
 
 def test_without_an_instruction_only_the_selected_marker_runs_or_is_removed(spec, model):
     model.reply = changes(replace("reciept", "receipt", marker=2))
     job = Job(selection=selecting("/@puffin: fix @/"))
-    assert Workspace().process(spec, job).written
+    assert Workspace().process([spec], job).written
     assert spec.read_text() == TEXT.replace("reciept. /@puffin: fix @/", "receipt.")
     spec.write_text(TEXT)
     Workspace().clean(spec, job)
@@ -78,7 +77,7 @@ def test_without_an_instruction_only_the_selected_marker_runs_or_is_removed(spec
 def test_a_small_model_sees_only_the_selection(spec, model):
     script = ScriptedModel("proofread", "It prints a receipt.")
     model.small, model.complete = True, lambda request, on_progress: script(request)
-    Workspace().process(spec, Job(instruction="Proofread this.", selection=selecting("It prints a reciept.")))
+    Workspace().process([spec], Job(instruction="Proofread this.", selection=selecting("It prints a reciept.")))
     assert spec.read_text() == TEXT.replace("reciept", "receipt")
     assert [passage_in(request) for request in script.requests] == ["It prints a reciept."]
 
@@ -87,10 +86,10 @@ def test_a_long_document_is_sent_with_its_selection(spec, model):
     spec.write_text(text := "".join(f"# Part {n}\n\n{'Some words. ' * 50}\n\n" for n in range(50)) + "A reciept.\n")
     model.reply = changes(replace("reciept", "receipt"))
     job = Job({"budget": 1000}, instruction="Proofread throughout.", selection=selecting("A reciept.", text))
-    assert Workspace().process(spec, job).calls == 1
+    assert Workspace().process([spec], job).calls == 1
     assert spec.read_text().endswith("A receipt.\n")
 
 
 def test_a_selection_without_text_is_refused(spec, model):
-    outcome = Workspace().process(spec, Job(instruction="Proofread.", selection=selecting("/@puffin: fix @/")))
+    outcome = Workspace().process([spec], Job(instruction="Proofread.", selection=selecting("/@puffin: fix @/")))
     assert "holds no text" in outcome.error

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import docedit
-from docedit.engine.job import Job
 from docedit.engine.patch import as_patch
 from docedit.errors import DoceditError, UsageError
+from docedit.job import Job
 from tests.engine.site import DOCS, PAGES, change, refusal, swap
 from tests.small.script import ScriptedModel
 
@@ -143,12 +143,12 @@ def test_with_names_markdown_in_the_project(site, place):
 @pytest.mark.parametrize("trespass", [swap("Why", "How", FAQ), MOVE_LIMITS, change("delete_file", GUIDE)])
 def test_without_with_a_reply_edits_only_its_own_file(site, trespass):
     reply = json.dumps({"changes": [trespass]})
-    assert "without --with" in refusal(site.workspace.apply(Path(GUIDE), reply, Job()))
+    assert "without --with" in refusal(site.workspace.apply([Path(GUIDE)], reply, Job()))
     assert not docedit.apply_reply(PAGES[GUIDE], reply, name=GUIDE).applied
 
 
 def test_a_one_file_run_mends_its_own_links_and_names_the_others(site):
-    outcome = site.workspace.apply(Path(GUIDE), json.dumps({"changes": [RENAME | {"file": f"./{GUIDE}"}]}), Job())
+    outcome = site.workspace.apply([Path(GUIDE)], json.dumps({"changes": [RENAME | {"file": f"./{GUIDE}"}]}), Job())
     assert "[setup](#installing)" in site.read(GUIDE)
     assert site.read(FAQ) == PAGES[FAQ]
     first, second = sorted(problem.message for problem in outcome.problems)
@@ -273,9 +273,9 @@ def test_a_dry_run_is_applied_later_and_only_once(site, file):
     proposed = site.process(*filter(None, [file]), instruction="rearrange", dry_run=True)
     saved, paths, job = Path(proposed.reply_file), [Path(proposed.file)], Job(reach=[DOCS])
     assert site.files() == PAGES
-    written = site.workspace.pages.apply(paths, saved.read_text(), job, saved)
+    written = site.workspace.apply(paths, saved.read_text(), job, saved)
     assert [edit.after for edit in written.edits] == [edit.after for edit in proposed.edits]
-    assert "already applied" in refusal(site.workspace.pages.apply(paths, saved.read_text(), job, saved))
+    assert "already applied" in refusal(site.workspace.apply(paths, saved.read_text(), job, saved))
 
 
 def test_a_page_that_with_names_may_be_made(site):
@@ -286,7 +286,7 @@ def test_a_page_that_with_names_may_be_made(site):
 def test_a_reply_belongs_to_the_prompt_for_its_own_file(site):
     site.write({"docs/a.md": "A. /@puffin: shout @/\n", "docs/b.md": "B. /@puffin: whisper @/\n"})
     for name in ("a.md", "b.md"):
-        site.workspace.pages.prompt([DOCS / name], Job(reach=[DOCS]))
+        site.workspace.prompt([DOCS / name], Job(reach=[DOCS]))
     site.apply(swap("A.", "A!", marker=1), file="docs/a.md")
     assert (site.read("docs/a.md"), site.read("docs/b.md")) == ("A!\n", "B. /@puffin: whisper @/\n")
 
@@ -304,7 +304,7 @@ def test_a_small_model_edits_each_file_that_has_a_marker(site):
 def test_a_saved_reply_has_only_the_reach_that_is_given_with_it(site):
     site.replies = [{"changes": [swap("Why", "How", FAQ)]}]
     saved = Path(site.process(GUIDE, instruction="reword", dry_run=True).reply_file)
-    assert "without --with" in refusal(site.workspace.apply(Path(GUIDE), saved.read_text(), Job(), saved))
+    assert "without --with" in refusal(site.workspace.apply([Path(GUIDE)], saved.read_text(), Job(), saved))
 
 
 def test_what_moves_between_files_is_no_loss_but_what_a_deleted_file_held_is(site):

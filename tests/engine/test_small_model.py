@@ -2,8 +2,8 @@
 
 import pytest
 
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
 from docedit.models.base import CutOffError
 from tests.memory.conftest import Desk
 from tests.small.script import ScriptedModel
@@ -42,7 +42,7 @@ def test_the_edit_is_shown_and_written_only_on_a_yes(spec, yes, status, text):
         shown.append((proposal.edits[0].before, proposal.edits[0].after))
         return proposal.select(proposal.numbers if yes else ())
 
-    assert Workspace().process(spec, Job(on_event=progress.append), confirm).status == status
+    assert Workspace().process([spec], Job(on_event=progress.append), confirm).status == status
     assert shown == [(MARKED, "It prints a receipt.\n")]
     assert spec.read_text() == text
     assert ["--model" in one.activity for one in progress if one.notice] == [True]
@@ -50,7 +50,7 @@ def test_the_edit_is_shown_and_written_only_on_a_yes(spec, yes, status, text):
 
 def test_a_cut_off_declines_the_marker(spec, monkeypatch):
     monkeypatch.setattr(SmallModel, "cut_off", True)
-    assert [marker.status for marker in Workspace().process(spec, Job()).markers] == ["declined"]
+    assert [marker.status for marker in Workspace().process([spec], Job()).markers] == ["declined"]
     assert spec.read_text() == MARKED
 
 
@@ -67,7 +67,7 @@ def test_a_memory_is_reported_as_used_only_if_the_model_read_it(spec, monkeypatc
     monkeypatch.setattr(SmallModel, "complete", lambda *given: asked.append(given[1].as_text()) or complete(*given))
     Desk(spec.parent).add("Use British spelling", category="writing_style")
     spec.write_text(text)
-    outcome = Workspace().process(spec, Job())
+    outcome = Workspace().process([spec], Job())
     assert outcome.status == "done"
     assert ("1: Use British spelling" in outcome.memories) == is_read
     assert any("Use British spelling" in request and "Note: fix" in request for request in asked) == is_read

@@ -7,21 +7,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docedit import find_markers
-from docedit.engine.job import Job
-from docedit.engine.markers import blank_proposal, inspect
-from docedit.engine.proposal import Proposal
+from docedit.engine.markers import inspect, with_tasks
 from docedit.engine.suggesting import suggested
-from docedit.engine.suggestions import Decisions, settling, suggestions_in
+from docedit.engine.suggestions import Decisions, damage, settling, suggestions_in
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.markdown.document import Document
+from docedit.proposals.proposal import Proposal
 from tests.merger.helpers import op, refusal_of, reply, result_of
 from tests.merger.test_structure_law import HALVES, documents
 
 
 def proposal_for(text, *operations, name="spec.md"):
     path = Path(name)
-    file = blank_proposal(inspect(path, Document(text, path.suffix), Job()), None, "document")
-    return Proposal(kind="apply", files=(file.with_text(reply(*operations)),))
+    file = with_tasks(inspect(path, Document(text, path.suffix), Job()), None, "document")
+    return Proposal(kind="apply", files=(file,)).with_text(reply(*operations))
 
 
 def settle(raw, accept):
@@ -32,7 +32,7 @@ def settle(raw, accept):
 def suggest(text, *operations, **options):
     """Every example on a text without suggestions also proves the laws."""
     proposal = proposal_for(text, *operations, **options)
-    assert not proposal.refused, proposal.files[0].problems
+    assert not proposal.refused, proposal.problems
     result = suggested(proposal).edits[0].after
     assert settle(result, accept=True) == settle(proposal.edits[0].after, accept=True)
     assert settle(result, accept=False) == settle(text, accept=False)
@@ -105,7 +105,7 @@ def test_a_column_and_a_footnote_go_whole_but_neighbouring_code_blocks_do_not():
 def test_a_choice_that_breaks_something_is_warned_of():
     document = Document("Hot.{++[^a]++}\n\n{++[^a]: So.++}\n")
     file = settling(Decisions(Path("spec.md"), document, {2: False}), {2: 2})
-    assert [problem.message for problem in file.problems] == ["a link to [^a] leads nowhere"]
+    assert [problem.message for problem in damage(file)] == ["a link to [^a] leads nowhere"]
 
 
 def test_a_comment_leaves_a_heading_and_a_link_what_they_are():

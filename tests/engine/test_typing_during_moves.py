@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
 from tests.merger.helpers import op, reply
 
 GUIDE = "# Guide\n\n## Setup\n\nInstall it.\n\n## Limits\n\nTen files.\n\n## Help\n\n- Ask us\n- Call us\n"
@@ -45,7 +45,7 @@ def after_typing(folder, change, old, new, ending="\n", guide=GUIDE):
             (folder / name).write_text(text.replace(old, new), newline=ending)
         return proposal
 
-    outcome = workspace.pages.apply([folder / "guide.md"], reply(change), job, approve=type_meanwhile)
+    outcome = workspace.apply([folder / "guide.md"], reply(change), job, approve=type_meanwhile)
     return outcome, {path.name: path.read_text() for path in folder.glob("*.md")}
 
 

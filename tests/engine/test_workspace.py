@@ -1,23 +1,26 @@
 """The workspace as a front end uses it: over buffers, over several files, and when things go wrong around it."""
 
+import json
 import os
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.job import Job
-from docedit.engine.proposal import Proposal
-from docedit.engine.saved import load_proposal
+from docedit.engine.stored import load_proposal
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
 from docedit.history.store import History
+from docedit.job import Job
 from docedit.models.base import Completion, Usage
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Proposal
 from docedit.storage.files import Replacement
 from tests.history.desk import file_edit
+from tests.merger.helpers import op, reply
 from tests.steps.world import changes, replace
 
 MARKED = "A lable. /@puffin: fix @/\n\nA reciept. /@puffin: and this @/\n"
@@ -47,7 +50,7 @@ def spec(tmp_path, monkeypatch):
 def test_an_open_buffer_is_edited_beside_its_typing_and_the_disk_is_not(spec):
     texts = Texts({spec: MARKED + "\nUnsaved.\n"})
     workspace = Workspace(texts)
-    proposal = workspace.propose(spec, Job())
+    proposal = workspace.propose([spec], Job())
     texts.buffers[spec] += "More.\n"
     assert workspace.commit(proposal, Job()).written
     assert (texts.read(spec), spec.read_text()) == (FIXED + "\nUnsaved.\nMore.\n", MARKED)
@@ -57,7 +60,7 @@ def test_an_open_buffer_is_edited_beside_its_typing_and_the_disk_is_not(spec):
 
 def test_a_stored_proposal_comes_back_as_itself_and_can_be_chosen_from(spec):
     workspace, job = Workspace(), Job({"scope": "section"}, dry_run=True)
-    proposal = workspace.propose(spec, job)
+    proposal = workspace.propose([spec], job)
     id = workspace.commit(proposal, job).session
     stored = load_proposal(History(spec.parent), id, spec)
     assert (stored.model_dump(), stored.edits) == (proposal.model_dump(), proposal.edits)
@@ -100,7 +103,7 @@ def test_an_edit_that_an_editor_saves_on_top_of_is_reported_as_written(spec, mon
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", rename_then_save)
-        outcome = Workspace().process(spec, Job())
+        outcome = Workspace().process([spec], Job())
     assert (outcome.status, outcome.written) == ("done", True)
     assert "Another program saved" in outcome.notes[0]
     Workspace().history.undo(spec)
@@ -110,7 +113,7 @@ def test_an_edit_that_an_editor_saves_on_top_of_is_reported_as_written(spec, mon
 def test_a_fault_of_docedits_own_is_not_logged_as_a_cancel(spec, monkeypatch):
     monkeypatch.setattr(Model, "complete", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        Workspace().process(spec, Job())
+        Workspace().process([spec], Job())
     (logged,) = Workspace().history.log(spec)
     assert (logged.state, "ZeroDivisionError" in logged.outcome.error) == ("failed", True)
 
@@ -119,7 +122,7 @@ def test_a_cloned_history_reaches_nothing_outside_its_project(spec, tmp_path_fac
     outside = tmp_path_factory.mktemp("outside") / "spec.md"
     outside.write_text(FIXED)
     workspace = Workspace()
-    workspace.process(spec, Job())
+    workspace.process([spec], Job())
     staged = outside.with_name(staged_name(spec))
     staged.write_text("Another run's.")
     name = os.fsencode(os.path.relpath(outside))
@@ -137,3 +140,22 @@ def test_a_cloned_history_reaches_nothing_outside_its_project(spec, tmp_path_fac
 
 def staged_name(path):
     return Replacement(path, "", "")._staged.name
+
+
+def test_partial_keeps_what_fits_and_says_what_does_not(spec):
+    spec.write_text("one\n\ntwo\n\nthree\n")
+    changes = op("replace", "one", "1"), op("delete", "zebra"), op("replace", "two", "```"), op("replace", "three", "3")
+    outcome = Workspace().apply([spec], reply(*changes), Job(partial=True))
+    assert spec.read_text() == "1\n\ntwo\n\n3\n"
+    refusals = [(problem.kind, problem.changes) for problem in outcome.problems if problem.severity != "warning"]
+    assert refusals == [("absent", (2,)), ("open fence", (3,))]
+
+
+def test_a_reply_that_names_its_prompt_is_numbered_as_that_prompt_was(spec):
+    workspace = Workspace()
+    spec.write_text("A lable.\n\nA reciept.\n")
+    first, _ = workspace.prompt([spec], Job(instruction="fix the label"))
+    workspace.prompt([spec], Job(instruction="fix the receipt"))
+    answer = {"request": re.search(r'"request": "(\w+)"', first)[1], "changes": [op("replace", "lable", "label")]}
+    outcome = workspace.apply([spec], json.dumps(answer), Job())
+    assert [(marker.instruction, marker.status) for marker in outcome.markers] == [("fix the label", "done")]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from docedit.harness.briefing import Briefing
+from docedit.harness.briefing import Briefing, ShownPage
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Verdict, decode_reply, encode_reply
 from docedit.harness.task import ContextFile, Task
@@ -83,7 +83,8 @@ def test_requests_share_their_start_while_the_references_do():
     def stable_part(text):
         document = Document(text)
         tasks, context = [Task.of(document.markers[0])], [ContextFile("s.md", "Style.")]
-        request = Briefing(document, "a.md", tasks=tasks, context=context).request()
+        pages = [ShownPage("a.md", document, None)]
+        request = Briefing(tasks=tasks, documents={"": document}, pages=pages, context=context).request()
         return request.system + request.messages[0].text[: request.messages[0].stable_until]
 
     assert stable_part("A /@puffin: x @/") == stable_part("B /@puffin: y @/")

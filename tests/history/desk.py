@@ -5,10 +5,10 @@ import traceback
 from dataclasses import replace
 from typing import NamedTuple
 
-from docedit.engine.job import new_run
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
+from docedit.job import new_run
 from docedit.text.changeset import ChangeSet, Edit
 
 MARKER = "/@puffin: say how fast @/\n\n"

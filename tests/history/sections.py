@@ -15,10 +15,10 @@ from random import Random
 from click.testing import CliRunner
 
 from docedit.cli.group import docedit
-from docedit.engine.job import Job
 from docedit.engine.suggestions import Decisions
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.markdown.document import Document
 from tests.history.sites import kill, killed_after_renames, stopped_at
 
@@ -125,7 +125,7 @@ class Pages:
             return proposal
 
         job = Job({"suggest": suggest, "memory": False}, reach=[Path()])
-        return Workspace().pages.apply([], json.dumps({"changes": changes}), job, approve=approve).written
+        return Workspace().apply([], json.dumps({"changes": changes}), job, approve=approve).written
 
     def count(self, name, is_done):
         self.counts[name if is_done else f"{name} refused"] += 1

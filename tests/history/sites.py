@@ -13,10 +13,10 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
-from docedit.engine.job import new_run
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
 from docedit.history.writer import HalfWrittenError
+from docedit.job import new_run
 from tests.history.desk import Desk, exit_status, file_edit, in_child
 
 DISK_CALLS = {"mkdir", "chmod", "flush", "ftruncate", "fsync", "link", "replace", "unlink", "commit"}

@@ -33,6 +33,16 @@ def world(tmp_path, home):
         yield world
 
 
+def without_partly(shown):
+    """The key has since become a status."""
+    outcome = shown["outcome"] or {}
+    outcome.pop("partly", None)
+    for marker in outcome.get("markers", ()):
+        if marker.pop("partly", False) and marker["status"] == "not done":
+            marker["status"] = "partly done"
+    return shown
+
+
 def apply_saved(world, name, id, flags=""):
     (reply,) = (world.folder / ".docedit/replies").glob(f"{id}-*")
     return world.run(f"docedit apply {name} {reply} {flags}").returncode
@@ -44,8 +54,8 @@ def test_every_entry_is_shown_as_it_was_under_its_id(world):
         now["file"] = Path(now["file"]).relative_to(world.folder).as_posix()
         if shown["id"] == 1:
             # That release still called the marker done, though one of its two changes was undone.
-            shown["outcome"]["markers"][0]["status"] = "not done"
-        assert holds(now, shown), now
+            shown["outcome"]["markers"][0]["status"] = "partly done"
+        assert holds(now, without_partly(shown)), now
 
 
 def test_a_partly_undone_edit_is_undone_further_and_redone(world):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.history.test_migration import apply_saved, load_fixture, restored
+from tests.history.test_migration import apply_saved, load_fixture, restored, without_partly
 from tests.steps.world import holds
 
 FIXTURE = load_fixture("format-2-project.json")
@@ -19,7 +19,7 @@ def world(tmp_path, home):
 def test_every_entry_is_shown_as_it_was_under_its_id(world):
     for shown in map(json.loads, FIXTURE["shown"]):
         now = world.run(f"docedit show {shown['id']} --json").stdout.replace(f"{world.folder}/", "")
-        assert holds(json.loads(now.replace("/project/", "")), shown), now
+        assert holds(json.loads(now.replace("/project/", "")), without_partly(shown)), now
 
 
 def test_its_moves_are_undone(world):

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from docedit import apply_reply
-from docedit.engine.job import Job
 from docedit.engine.suggestions import Decisions
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.storage import files
 from tests.links.sites import edited, follow, moved, read, write
@@ -129,7 +129,7 @@ def test_links_follow_an_accepted_heading(tmp_path, text, accepted):
 
 def test_a_suggested_rename_names_a_link_in_an_open_suggestion_which_follows_on_accepting(tmp_path):
     page = write(tmp_path, {"a.md": "See {++[x](#install)++}.\n\n## Install\n"}) / "a.md"
-    (problem,) = Workspace().apply(page, reply("## Install", "## Run"), Job({"suggest": True})).problems
+    (problem,) = Workspace().apply([page], reply("## Install", "## Run"), Job({"suggest": True})).problems
     assert problem.message.endswith("since it is part of an open suggestion; it should be #run")
     assert settle(page, accept=True, numbers=(1, 2)) == []
     assert page.read_text() == "See [x](#run).\n\n## Run\n"
@@ -145,7 +145,7 @@ def test_rejecting_gives_the_text_from_before_and_names_what_that_breaks(tmp_pat
 def test_an_undo_does_not_blame_the_links_that_it_restores(tmp_path):
     twins = "# A\n\n[1](#notes) [2](#notes-1)\n\n## Notes\n\nOne.\n\n## Notes\n\nTwo.\n"
     page, workspace = write(tmp_path, {"a.md": twins}) / "a.md", Workspace()
-    workspace.apply(page, reply("# A\n", "# A\n\n## Notes\n\nNew.\n"), Job())
+    workspace.apply([page], reply("# A\n", "# A\n\n## Notes\n\nNew.\n"), Job())
     assert "[1](#notes-1) [2](#notes-2)" in page.read_text()
     assert workspace.history.undo(page)[1] == []
     assert workspace.history.redo(page)[1] == []
@@ -165,7 +165,7 @@ def test_an_edit_and_the_list_of_links_agree(tmp_path, settings, links, broken):
     text = "# A\n\nHere.\n\n## Café\n\n## Notes\n\n## Notes\n"
     page = write(tmp_path, settings | {"docs/a.md": text, "docs/b.md": "(elsewhere)=\n# B\n"}) / "docs/a.md"
     workspace = Workspace()
-    problems = workspace.apply(page, reply("Here.", links), Job()).problems
+    problems = workspace.apply([page], reply("Here.", links), Job()).problems
     messages = [f"a link to {address} leads nowhere" for address in broken]
     assert [problem.message for problem in problems if problem.kind == "broken link"] == messages
     assert [link.address for link in workspace.links.check([page])[0]] == broken
@@ -177,7 +177,7 @@ def test_an_edit_and_the_list_of_links_agree(tmp_path, settings, links, broken):
 def test_a_link_that_was_broken_already_is_not_blamed_on_an_edit_or_a_move(tmp_path):
     page, workspace = write(tmp_path, {"a.md": "See [x](no.md), [y](#no) and [^no].\n"}) / "a.md", Workspace()
     reordered = reply("See [x](no.md), [y](#no) and [^no].", "[^no], [z](#no) or [x](no.md), then.")
-    assert workspace.apply(page, reordered, Job({"strict": True})).problems == ()
+    assert workspace.apply([page], reordered, Job({"strict": True})).problems == ()
     assert workspace.links.move_page(page, tmp_path / "sub/z.md", Job()).problems == ()
     assert "[x](../no.md)" in read(tmp_path)["sub/z.md"]
 

@@ -6,9 +6,9 @@ from click.testing import CliRunner
 
 from docedit.agents.mcp.linking import Linking
 from docedit.cli.group import docedit
-from docedit.engine.job import Job
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 from tests.links.sites import read, write
 
 FILES = {

@@ -177,18 +177,6 @@ def test_scope_and_line_ranges_confine_changes():
     assert result_of("a\na\n", op("replace", "a", "b", lines=[2, 2])) == "a\nb\n"
 
 
-def test_partial_keeps_what_fits_and_says_what_does_not():
-    operations = (
-        op("replace", "one", "1"),
-        op("delete", "zebra"),
-        op("replace", "two", "```"),
-        op("replace", "three", "3"),
-    )
-    result = merged("one\n\ntwo\n\nthree\n", *operations, partial=True)
-    assert result.result.text == "1\n\ntwo\n\n3\n"
-    assert [(problem.kind, problem.changes) for problem in result.problems] == [("absent", (2,)), ("open fence", (3,))]
-
-
 def test_a_quote_outside_its_lines_is_not_taken_for_another_changes_text():
     assert "is not in lines 2 to 2" in refusal_of("one\ntwo\n", op("delete", "one", lines=[2, 2])).message
 

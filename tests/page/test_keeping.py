@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 from starlette.testclient import TestClient
 
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
+from docedit.job import Job
 from docedit.web.app import build_app
 from docedit.web.site import Site
 from tests.page.two_writers import Tab, TwoWriters

@@ -8,9 +8,9 @@ from pydantic import NonNegativeInt, PositiveInt
 from docedit.agents.mcp import reach
 from docedit.agents.mcp.paging import Data, abridged, as_json, page_of
 from docedit.agents.wording import message
-from docedit.engine.job import Job
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.storage.files import MOST_BYTES
 
 _MARKER_FIELDS = ("number", "line", "instruction", "waiting", "locked", "questions")
@@ -60,7 +60,7 @@ class Editing:
         # An agent may ask for more care than the settings do, and never for less.
         flags = {"suggest": suggest or None, "strict": strict or None}
         job = reach.limited(Job(flags, dry_run=dry_run, partial=partial, unprompted=True), path)
-        return abridged(self._workspace.pages.apply([path], text, job).to_report())
+        return abridged(self._workspace.apply([path], text, job).to_report())
 
     def undo(self, file: str, id: PositiveInt | None = None, change: PositiveInt | None = None) -> Data:
         path = reach.writable(file, may_be_gone=True)

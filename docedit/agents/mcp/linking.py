@@ -8,10 +8,10 @@ from pydantic import NonNegativeInt
 from docedit.agents.mcp import reach
 from docedit.agents.mcp.paging import Data, abridged, page_of
 from docedit.agents.wording import message
-from docedit.engine.job import Job
 from docedit.engine.moving import Place
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
+from docedit.job import Job
 
 
 class Linking:
@@ -32,11 +32,13 @@ class Linking:
         dry_run: bool = False,
     ) -> Data:
         path = reach.writable(file)
-        job = reach.limited(Job(dry_run=dry_run), path)
+        job = reach.limited(Job(dry_run=dry_run, is_agents=True), path)
         if anchor and not heading:
             raise DoceditError(message("anchor_without_heading"))
         if position == "before" and not anchor:
             raise DoceditError(message("position_without_anchor"))
         # Seeking the anchor reads that file, so it is checked first.
         place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
-        return abridged(self._workspace.pages.move(path, heading, place, job).to_report())
+        links = self._workspace.links
+        outcome = links.move_section(path, heading, place, job) if heading else links.move_page(path, place.file, job)
+        return abridged(outcome.to_report())

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from docedit.agents.wording import message
-from docedit.engine.job import Job
 from docedit.errors import DoceditError, UsageError
+from docedit.job import Job
 from docedit.project.files import MissingFileError, RefusedFileError, is_markdown, markdown_files, project_file
 from docedit.project.folder import find_project, real_path
 from docedit.project.reach import Reach

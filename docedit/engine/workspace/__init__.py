@@ -9,33 +9,37 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from docedit.assistant.assistants import Assistant, assistant_for
+from docedit.assistant.conversation import Conversation
+from docedit.assistant.relevance import Relevance
 from docedit.engine import markers, memory
-from docedit.engine.ask import route
-from docedit.engine.ask.loop import Conversation
-from docedit.engine.job import Job, in_parallel, new_run
 from docedit.engine.markers import Inspection
-from docedit.engine.outcome import Outcome
-from docedit.engine.proposal import Proposal, Transcript
+from docedit.engine.tasks import empty_proposal
 from docedit.engine.workspace.projects import Approver, Projects
 from docedit.errors import UsageError
+from docedit.harness.request import prompt
 from docedit.history.clashes import Clash, merge_around_clashes
 from docedit.history.edits import FileEdit, Texts
+from docedit.job import Job, in_parallel, new_run
 from docedit.markdown.document import Document
 from docedit.merger.rebase import TypingClashError
 from docedit.models.base import Model, Progress
 from docedit.project.folder import find_project
 from docedit.project.settings import Settings
+from docedit.proposals.outcome import Outcome
+from docedit.proposals.proposal import Proposal, Transcript
 from docedit.storage.files import check_writable
 from docedit.text.changeset import ChangeSet
 from docedit.text.counting import plural
+from docedit.text.digest import digest
 from docedit.text.source import Source
 
 if TYPE_CHECKING:
+    from docedit.assistant.question import Answer
     from docedit.engine.plan import Plan
     from docedit.engine.suggestions import Decisions, Suggestion
     from docedit.engine.workspace.history import Histories
     from docedit.engine.workspace.links import Links
-    from docedit.engine.workspace.pages import PageRuns
 
 __all__ = ["Approver", "FileEdit", "Texts", "Workspace"]
 
@@ -67,12 +71,6 @@ class Workspace:
 
         return Links(self._projects)
 
-    @cached_property
-    def pages(self) -> "PageRuns":
-        from docedit.engine.workspace.pages import PageRuns
-
-        return PageRuns(self._projects)
-
     def settings(self, path: Path, job: Job) -> Settings:
         return self._projects.settings(path, job)
 
@@ -91,39 +89,51 @@ class Workspace:
         self._last_parsed = path, document, revised
         return markers.inspect(path, document, job)
 
-    def propose(self, path: Path, job: Job) -> Proposal:
-        """Have the model carry out the file's markers. If the call fails, the proposal's `error` says why."""
-        self._projects.history(path).recover()
-        settings = self.settings(path, job)
-        blank = markers.blank_proposal(self.inspect(path, job), job.instruction, settings.scope)
-        if job.selection and job.instruction:
-            blank = markers.with_selection(blank, job.selection.in_clean_text(blank.document))
-        if not blank.tasks:
-            return Proposal(kind="process", files=(blank,))
-        self._check_writable(path, job)
-        conversation = Conversation(blank, Transcript(), self.model(settings), settings, job)
-        route.gather_material(conversation, self.texts)
-        with self._projects.logging_interruption(conversation.salvage, job):
-            return route.ask_model(conversation)
+    def plan(self, paths: Sequence[Path], job: Job) -> "Plan":
+        """What a run over these files and folders would send. It may take one call, for the words to search by."""
+        from docedit.engine.plan import Plan, plan_each, plan_together
+
+        settings = self.settings(_first(paths, job), job)
+        if not job.reach:
+            return plan_each(paths, job, self.model(settings) if job.instruction else None, settings, self.texts)
+        empty = empty_proposal(paths, job, self.texts, settings.scope)
+        return plan_together(paths, self._assistant(empty, Transcript(), job)) if empty.tasks else Plan(paths)
+
+    def propose(self, paths: Sequence[Path], job: Job, plan: "Plan | None" = None) -> Proposal:
+        """Have the model carry out one file's markers or, with `job.reach`, those of several, as one operation.
+
+        Without a `plan`, a large cost is confirmed first. If a call fails, the proposal's `error` says why.
+        """
+        self._projects.history(_first(paths, job)).recover()
+        empty = empty_proposal(paths, job, self.texts, self.settings(_first(paths, job), job).scope)
+        if not empty.tasks:
+            return empty
+        self._check_writable(paths, job)
+        spent = Transcript(tokens=plan.search.tokens, calls=plan.search.calls) if plan else Transcript()
+        assistant = self._assistant(empty, spent, job)
+        if job.since and not assistant.conversation.pages.paths:
+            return empty.copy_with(notes=(f"No file has changed since {job.since}.",))
+        if job.reach and not plan:
+            from docedit.engine.plan import plan_together
+
+            plan = plan_together(paths, assistant)
+            for note in plan.notes if plan.estimate.is_large else ():
+                job.report(Progress(note, notice=True))
+            job.approve_cost(plan.estimate)
+        spent.notes[:0] = plan.notes if plan else ()
+        with self._projects.logging_interruption(assistant.conversation.salvage, job):
+            return assistant.propose(plan.relevance if plan else Relevance())
 
     def revise(self, proposal: Proposal, numbers: Collection[int], remark: str, job: Job) -> Proposal:
-        """Send some changes back to the model with a remark. It answers all the tasks afresh."""
-        from docedit.engine.multifile.proposal import MultiFileProposal
-
-        if isinstance(proposal, MultiFileProposal):
-            return self.pages.revise(proposal, numbers, remark, job)
-        settings, transcript = self.settings(proposal.path, job), proposal.transcript or Transcript()
-        conversation = Conversation(proposal.files[0], transcript, self.model(settings), settings, job)
-        route.gather_material(conversation, self.texts)
-        route.add_remark(conversation, proposal, numbers, remark)
-        return route.ask_model(conversation)
+        """Send some changes back to the model with a remark."""
+        return self._assistant(proposal, proposal.transcript or Transcript(), job).revise(proposal, numbers, remark)
 
     def commit(self, proposal: Proposal, job: Job) -> Outcome:
         """Write the proposal as one operation, beside whatever was typed meanwhile, and log the run."""
         return self._projects.commit(proposal, job)
 
-    def process(self, path: Path, job: Job, approve: Approver | None = None) -> Outcome:
-        return self._projects.carry_out(path, lambda: self.propose(path, job), job, approve)
+    def process(self, paths: Sequence[Path], job: Job, approve: Approver | None = None) -> Outcome:
+        return self._projects.carry_out(_first(paths, job), lambda: self.propose(paths, job), job, approve)
 
     def process_all(self, plan: "Plan", job: Job, jobs: int, approve: Approver | None = None) -> None:
         """One run, of one operation per file. Each file's Outcome is an event. It ends early at the token cap."""
@@ -135,7 +145,7 @@ class Workspace:
             if job.allowance.is_spent:
                 return
             if job.instruction or markers.may_have_markers(path, self.texts):
-                job.on_event(self.process(path, plan.job_for(path, job), approve))
+                job.on_event(self.process([path], plan.job_for(path, job), approve))
             else:
                 job.on_event(Outcome(file=str(path), status="nothing to do"))
             finished.append(path)
@@ -144,35 +154,51 @@ class Workspace:
         for _ in in_parallel(process, paths, jobs, job.cancel_token):
             pass
 
-    def prompt(self, path: Path, job: Job) -> tuple[str | None, Outcome]:
+    def prompt(self, paths: Sequence[Path], job: Job) -> tuple[str | None, Outcome]:
         """The request as text for a chat window, or None if there is nothing to ask, and what went into it."""
-        settings = self.settings(path, job)
-        blank = markers.blank_proposal(self.inspect(path, job), job.instruction, settings.scope)
-        if not blank.tasks:
-            return None, Proposal(kind="prompt", files=(blank,)).outcome()
-        conversation = Conversation(blank, Transcript(), None, settings, job)
-        route.gather_material(conversation, self.texts)
-        text = route.chat_prompt(conversation)
-        # The stored proposal lets `apply` number the markers as they were, and know what the model saw.
-        proposal = Proposal(
-            kind="prompt", files=(conversation.blank,), suggest=settings.suggest, transcript=conversation.transcript
+        settings = self.settings(_first(paths, job), job)
+        empty = empty_proposal(paths, job, self.texts, settings.scope)
+        if not empty.tasks:
+            return None, empty.outcome()
+        conversation = Conversation(
+            empty, Transcript(), None, settings, job, partial(self._projects.link_index, empty.path)
         )
-        return text, self._projects.committer(path, job).record(proposal, proposal.outcome(), save=False)
+        text = Assistant(conversation).chat_prompt()
+        # The stored proposal lets `apply` number the markers as they were, and know what the model saw.
+        proposal = conversation.empty.copy_with(
+            kind="prompt", suggest=settings.suggest, transcript=conversation.transcript
+        )
+        outcome = self._projects.committer(empty.path, job).record(proposal, proposal.outcome(), save=False)
+        request_id = digest(text).hex()[:8]
+        if outcome.session:
+            self._projects.history(empty.path).note_request(outcome.session, request_id)
+        return f"{text}\n{prompt('request-id.md').format(id=request_id)}\n", outcome
 
     def apply(
-        self, path: Path, reply: str, job: Job, reply_file: Path | None = None, approve: Approver | None = None
+        self,
+        paths: Sequence[Path],
+        reply: str,
+        job: Job,
+        reply_file: Path | None = None,
+        approve: Approver | None = None,
     ) -> Outcome:
         """Apply a reply that came from a chat window, an agent, a dry run or a failed run."""
         from docedit.engine import saved
 
         def propose() -> Proposal:
-            history = self._projects.history(path)
+            history = self._projects.history(_first(paths, job))
             history.recover()
-            current = self.texts.read(path)
-            self._check_writable(path, job)
-            return saved.propose_reply(history, path, current, reply, job, reply_file)
+            self._check_writable(paths, job)
+            return saved.propose_reply(history, paths, reply, job, reply_file)
 
-        return self._projects.carry_out(path, propose, job, approve)
+        return self._projects.carry_out(_first(paths, job), propose, job, approve)
+
+    def ask(self, question: str, paths: Sequence[Path], job: Job) -> "Answer":
+        """An answer from these files and folders, with its citations checked. Nothing is changed or logged."""
+        from docedit.assistant.question import answer_question
+
+        settings = self.settings(paths[0], job)
+        return answer_question(question, paths, job, self.model(settings), settings, self.texts)
 
     def is_renumbered(self, path: Path, reply: str, listed: Mapping[int, str]) -> bool:
         """Whether a marker that the reply names is no longer the one that was `listed` under that number."""
@@ -249,6 +275,16 @@ class Workspace:
             text = Source(self.texts.read(path)).text
             return text, merge_around_clashes(base, changes.apply(base), text)
 
-    def _check_writable(self, path: Path, job: Job) -> None:
-        if not job.dry_run and not self.texts.is_open(path):
-            check_writable(path)
+    def _assistant(self, proposal: Proposal, transcript: Transcript, job: Job) -> Assistant:
+        settings, index = self.settings(proposal.path, job), partial(self._projects.link_index, proposal.path)
+        return assistant_for(Conversation(proposal, transcript, self.model(settings), settings, job, index))
+
+    def _check_writable(self, paths: Sequence[Path], job: Job) -> None:
+        """Before a call is paid for. Of several files, it is not yet known which will change."""
+        if not job.reach and not job.dry_run and not self.texts.is_open(paths[0]):
+            check_writable(paths[0])
+
+
+def _first(paths: Sequence[Path], job: Job) -> Path:
+    """It says which project the run is in."""
+    return [*paths, *job.reach][0]

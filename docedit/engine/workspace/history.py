@@ -6,7 +6,6 @@ from typing import Literal
 
 from docedit.engine import memory
 from docedit.engine.check import Finding, losses_over
-from docedit.engine.job import new_run
 from docedit.engine.log import LogEntry, Reversal
 from docedit.engine.workspace.links import Links
 from docedit.engine.workspace.projects import Projects
@@ -16,6 +15,7 @@ from docedit.history.renames import Rename
 from docedit.history.renames import UnconfirmedRenameError as UnconfirmedRenameError
 from docedit.history.store import Committed, History, Pruned
 from docedit.history.undo import redoable
+from docedit.job import new_run
 from docedit.markdown.document import Document
 from docedit.project.files import markdown_files
 from docedit.project.folder import find_project

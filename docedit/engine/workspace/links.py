@@ -7,16 +7,16 @@ from pathlib import Path
 from docedit.engine import moving
 from docedit.engine.broken_links import BrokenLink, broken_in, check_links
 from docedit.engine.follow import Followed, name_broken_links
-from docedit.engine.job import Job
 from docedit.engine.linking import may_break_links, with_links
 from docedit.engine.moving import Place
-from docedit.engine.outcome import Outcome
-from docedit.engine.proposal import Proposal
 from docedit.engine.workspace.projects import Projects
 from docedit.history.edits import FileEdit
+from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.merger.problems import Problem
 from docedit.project.index import LinkIndex
+from docedit.proposals.outcome import Outcome
+from docedit.proposals.proposal import Proposal
 
 # While the author types, the project's files are listed again only this often.
 _LISTING_SECONDS = 30

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.engine.commit import Committer
-from docedit.engine.job import Cancelled, Job
-from docedit.engine.outcome import CANCELLED, Outcome
-from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import Texts
 from docedit.history.store import History
+from docedit.job import Cancelled, Job
 from docedit.models.base import Model, Options
 from docedit.models.choose import choose_model
 from docedit.project.folder import find_project
 from docedit.project.settings import Settings, load_settings
+from docedit.proposals.outcome import CANCELLED, Outcome
+from docedit.proposals.proposal import Proposal
 
 if TYPE_CHECKING:
     from docedit.project.index import LinkIndex

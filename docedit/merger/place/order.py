@@ -50,7 +50,7 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Ordering:
         and ((one.find in edited and one.find not in text) or (fold(one.find) in written and _parents(one, operations)))
     ]
     for operation in absent:
-        if len(result.problems) >= _MOST_PROBLEMS and not placer.rules.partial:
+        if len(result.problems) >= _MOST_PROBLEMS and not placer.rules.all_problems:
             return result
         if operation not in waiting:
             _place(placer, result, operation, approximate=True)

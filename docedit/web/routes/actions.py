@@ -3,13 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from docedit.engine.job import Job
 from docedit.engine.log import Reversal
 from docedit.engine.markers import Inspection
-from docedit.engine.outcome import Outcome, Remedy
-from docedit.engine.selection import Selection
 from docedit.engine.suggestions import Decisions
 from docedit.errors import DoceditError
+from docedit.job import Job, Selection
+from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import Edit, Span
 from docedit.text.diff import between
 from docedit.web.routes import folder_run
@@ -181,7 +180,7 @@ def _start_call(site: Site, path: Path, job: Job, after_answers: bool = False) -
     site.calls.start(
         site.name_of(path),
         job,
-        lambda job: _begin_review(site, path, site.workspace.process(path, job)),
+        lambda job: _begin_review(site, path, site.workspace.process([path], job)),
         after_answers,
     )
 

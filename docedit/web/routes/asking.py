@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from typing_extensions import TypedDict
 
-from docedit.engine.job import Job
-from docedit.engine.outcome import Outcome
+from docedit.job import Job
+from docedit.proposals.outcome import Outcome
 from docedit.web.folder_work import QUESTION_CALL, Question
 from docedit.web.routes.folder_run import Words
 from docedit.web.routes.preferences import chosen_job
@@ -36,7 +36,7 @@ def ask(site: Site, question: Words, folder: str) -> None:
     path, asked = site.folder(folder), Question(question)
 
     def work(job: Job) -> Outcome:
-        asked.answer = site.workspace.pages.ask(question, [path], job)
+        asked.answer = site.workspace.ask(question, [path], job)
         return asked.answer.spent
 
     site.calls.start(QUESTION_CALL, replace(chosen_job(site, path), root=site.project), work)

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints
 from typing_extensions import TypedDict
 
-from docedit.engine.diff import line_counts
-from docedit.engine.job import Job
-from docedit.engine.outcome import Outcome
-from docedit.engine.proposal import Proposal
 from docedit.errors import DoceditError
+from docedit.job import Job
+from docedit.proposals.diff import line_counts
+from docedit.proposals.outcome import Outcome
+from docedit.proposals.proposal import Proposal
 from docedit.text.source import Source
 from docedit.web.calls import Report, describe_outcome
 from docedit.web.folder_work import FOLDER_CALL, FolderRun
@@ -71,7 +71,7 @@ def make_plan(site: Site, folder: str, instruction: Words, suggest: bool, all_fi
     )
 
     def work(job: Job) -> Outcome:
-        run.plan = site.workspace.pages.plan([], job)
+        run.plan = site.workspace.plan([], job)
         return run.plan.search_outcome
 
     site.calls.start(FOLDER_CALL, run.job, work)
@@ -86,7 +86,7 @@ def propose(site: Site) -> None:
     assert planned
 
     def work(job: Job) -> Outcome:
-        run.proposed = site.workspace.commit(site.workspace.pages.propose(planned, job), job)
+        run.proposed = site.workspace.commit(site.workspace.propose([], job, planned), job)
         with site.state.changing() as choices:
             # A history that was started anew uses its ids again.
             choices.left_out.pop(run.proposed.session or 0, None)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from docedit.engine.diff import line_counts
 from docedit.engine.log import LogEntry, PlacedChanges
-from docedit.engine.outcome import Outcome, Remedy
 from docedit.errors import DoceditError
+from docedit.proposals.diff import line_counts
+from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import Edit
 from docedit.text.source import Source
 from docedit.web.calls import Report, describe_outcome

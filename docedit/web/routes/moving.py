@@ -5,10 +5,10 @@ from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from docedit.engine.outcome import Outcome
 from docedit.errors import DoceditError
 from docedit.links.page import Page
 from docedit.markdown.links import HEADING_ATTRIBUTES
+from docedit.proposals.outcome import Outcome
 from docedit.text.counting import plural
 from docedit.web.routes.documents import new_document
 from docedit.web.routing import Routes

@@ -7,8 +7,8 @@ from typing import cast
 
 from typing_extensions import TypedDict
 
-from docedit.engine.job import Job
 from docedit.errors import DoceditError
+from docedit.job import Job
 from docedit.models.base import Options, Think
 from docedit.models.choose import choose_model
 from docedit.project.files import project_file

@@ -1,18 +1,21 @@
 """The pages that a run may send, the index that finds passages in them, and the choice that one request shows."""
 
+import math
 import posixpath
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
+from docedit.assistant.loop import FollowUp
 from docedit.errors import DoceditError
 from docedit.harness import excerpt
-from docedit.harness.pages import ShownPage
-from docedit.harness.request import estimate_tokens
+from docedit.harness.briefing import ShownPage, label
+from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.search import Term, folded, passages, whole_lines
+from docedit.harness.task import Task
 from docedit.history.edits import Texts
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
@@ -35,6 +38,10 @@ _LEAST_SHARE = 1 / 3
 _UNSPACED = lazy_regex("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30
+MOST_READS = 3
+
+# By name: stretches of a page, or None for all of it.
+Chosen = dict[str, list[Span] | None]
 
 
 class Pages:
@@ -105,22 +112,28 @@ class Pages:
             rows = index.execute(query, (" OR ".join(f'"{word}"' for word in wanted), _MOST_RANKED)).fetchall()
         return [places[row] for row, score in rows if score >= _LEAST_SHARE * rows[0][1]]
 
-    def asked_for(self, wish: str) -> tuple[str, list[Span] | None] | None:
-        """The page or section that a model names, as `path` or `path#heading`."""
-        path, _, heading = (wish, "", "") if wish in self.paths else wish.partition("#")
+    def requested(self, place: str) -> tuple[str, list[list[Span] | None]] | None:
+        """The page that a model names, as `path` or `path#heading`, and what to show of it, the best choice first.
+
+        If there is only one page, a heading alone will do.
+        """
+        path, _, heading = (place, "", "") if place in self.paths else place.partition("#")
         name = posixpath.normpath(path.strip())
-        if name not in self.paths:
+        is_bare = name not in self.paths
+        if is_bare and len(self.paths) > 1:
             return None
-        if not heading:
-            return name, None
+        name = next(iter(self.paths)) if is_bare else name
         document = self.document(name)
         titles = {heading_id(section.title): section.title for section in document.structure.sections}
-        title = titles.get(heading, heading.lstrip("# "))
+        if not heading and not is_bare:
+            return name, [None]
+        title = place if is_bare else titles.get(heading, heading.lstrip("# "))
         try:
             section, _ = find_section(document.structure, title, Search(Span(0, len(document.clean))))
         except Refusal:
-            return name, None
-        return name, [whole_lines(document.text, document.span_from_clean(section.span))]
+            return None if is_bare else (name, [None])
+        spans = section.span, Span(section.span.start, section.own_end)
+        return name, [[whole_lines(document.text, document.span_from_clean(span))] for span in spans]
 
     def _hits(self, terms: Sequence[Term]) -> Iterator[tuple[str, Term, list[Span]]]:
         """A term in a page's file name alone is a hit at its start."""
@@ -145,12 +158,11 @@ class View:
 
     def __init__(self, pages: Pages) -> None:
         self._pages = pages
-        # None is the whole page.
-        self.parts: dict[str, list[Span] | None] = {}
+        self.parts: Chosen = {}
         self._sizes: dict[str, int] = {}
         self.tokens = 0
 
-    def add(self, name: str, spans: Iterable[Span] | None, budget: float) -> bool:
+    def add(self, name: str, spans: Iterable[Span] | None, budget: float = math.inf) -> bool:
         """Nothing is added if that would take the view over the budget."""
         text, earlier = self._pages.document(name).text, self.parts.get(name, [])
         if name in self._pages.faults:
@@ -167,25 +179,25 @@ class View:
     def add_around(self, name: str, hits: Iterable[Span], budget: float) -> bool:
         return self.add(name, passages(self._pages.document(name), hits), budget)
 
-    def add_wishes(self, read: Sequence[str], search: Sequence[str], budget: int) -> list[str]:
+    def add_requested(self, read: Sequence[str], search: Sequence[str], budget: int) -> list[str]:
         """Add what a model asks to read or to search for. Returns what could not be shown, or not in full."""
         missed = []
-        for wish in read:
-            found = self._pages.asked_for(wish)
-            if not found or not self.add(*found, budget):
-                missed.append(wish)
+        for place in read:
+            name, choices = self._pages.requested(place) or ("", [])
+            if not any(self.add(name, spans, budget) for spans in choices):
+                missed.append(place)
                 # Its start comes with its outline, from which the model can choose sections.
-                if found:
-                    self.add_around(found[0], [Span(0, 0)], budget)
+                if name and name not in self.parts:
+                    self.add_around(name, [Span(0, 0)], budget)
         for term, by_page in self._pages.containing_each(Term.all(search)).items():
             added = [self.add_around(name, hits, budget) for name, hits in by_page.items()]
             if not added or not all(added):
                 missed.append(term.text)
         return missed
 
-    def shows(self, name: str, span: Span) -> bool:
-        parts = self.parts.get(name, [])
-        return parts is None or any(part.holds(span) for part in parts)
+    def shows_marker(self, task: Task) -> bool:
+        parts, start = self.parts.get(task.file, []), task.marker.span.start if task.marker else 0
+        return parts is None or any(part.start <= start < part.end for part in parts)
 
     @property
     def is_everything(self) -> bool:
@@ -194,8 +206,39 @@ class View:
     def shown(self) -> list[ShownPage]:
         return [ShownPage(name, self._pages.document(name), parts) for name, parts in self.parts.items()]
 
+    def shown_since(self, earlier: Chosen) -> Iterator[ShownPage]:
+        """What it shows beyond what it did."""
+        for page in self.shown():
+            known = earlier.get(page.name, [])
+            if known == []:
+                yield page
+            elif known is not None and known != page.parts:
+                edges = [0, *(edge for span in known for edge in span), len(page.document.text)]
+                gaps = map(Span, edges[::2], edges[1::2])
+                yield page._replace(parts=list(_overlaps(page.spans, list(gaps))))
 
-def in_batches(pages: Pages, chosen: Mapping[str, list[Span] | None], budget: int) -> list[View]:
+
+class Reading:
+    """Answers a model that asks to read or to search, a few times at most."""
+
+    def __init__(self, view: View, budget: int, show: Callable[[list[ShownPage], Chosen], list[str]]) -> None:
+        """`show` gets the text that is new and what was shown before, and gives the paragraphs to send."""
+        self._view, self._budget, self._show = view, budget, show
+        self._left = MOST_READS
+
+    def follow_up(self, read: Sequence[str], search: Sequence[str]) -> FollowUp | None:
+        if not self._left:
+            return None
+        self._left -= 1
+        earlier = dict(self._view.parts)
+        missed = self._view.add_requested(read, search, self._budget)
+        paragraphs = self._show(list(self._view.shown_since(earlier)), earlier)
+        if missed:
+            paragraphs.append(label("unread", headings=", ".join(missed)))
+        return FollowUp("\n\n".join((*paragraphs, prompt("more-shown.md") if self._left else label("answer_now"))))
+
+
+def in_batches(pages: Pages, chosen: Chosen, budget: float) -> list[View]:
     """All that is chosen, in views that each fit. A page is cut only if it would not fit in a view of its own."""
     views = [View(pages)]
     for name, spans in chosen.items():
@@ -206,18 +249,18 @@ def in_batches(pages: Pages, chosen: Mapping[str, list[Span] | None], budget: in
             views.append(alone)
             continue
         document = pages.document(name)
-        cuts = [whole_lines(document.text, cut) for cut in excerpt.split(document, max(1, budget - _FRAME_TOKENS))]
-        pieces = (
-            Span(max(span.start, cut.start), min(span.end, cut.end))
-            for span in spans or [Span(0, len(document.text))]
-            for cut in cuts
-            if cut.overlaps(span)
-        )
-        for piece in pieces:
+        size = max(1, int(budget) - _FRAME_TOKENS)
+        cuts = [whole_lines(document.text, cut) for cut in excerpt.split(document, size)]
+        for piece in _overlaps(spans or [Span(0, len(document.text))], cuts):
             if not views[-1].add(name, [piece], budget):
                 views.append(View(pages))
-                views[-1].add(name, [piece], float("inf"))
+                views[-1].add(name, [piece])
     return [view for view in views if view.parts] or views
+
+
+def _overlaps(spans: Sequence[Span], others: Sequence[Span]) -> Iterator[Span]:
+    shared = (Span(max(span.start, other.start), min(span.end, other.end)) for span in spans for other in others)
+    return (span for span in shared if span.start < span.end)
 
 
 def _stretches(text: str) -> Iterator[Span]:

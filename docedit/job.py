@@ -9,10 +9,11 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from uuid import uuid4
 
-from docedit.engine.outcome import Outcome
-from docedit.engine.selection import Selection
 from docedit.errors import DoceditError
+from docedit.markdown.document import Document
 from docedit.models.base import Progress, Usage
+from docedit.proposals.outcome import Outcome
+from docedit.text.changeset import Span
 from docedit.text.counting import plural
 
 if TYPE_CHECKING:
@@ -98,6 +99,32 @@ class Estimate(NamedTuple):
         return f"This will take about {plural(self.calls, 'call')}, and send about {self.tokens:,} tokens."
 
 
+class Selection(NamedTuple):
+    # The file's text when it was selected. The proposal is made for this, and rebased on what is typed later.
+    text: str
+    # Over that text with plain line feeds and no BOM.
+    span: Span
+
+    def in_clean_text(self, document: Document) -> Span:
+        """Without the markers and the white space at its edges, and widened to whole words."""
+        text, (start, end) = document.clean, document.span_to_clean(self.span)
+        selected = text[start:end]
+        if not selected.strip():
+            raise DoceditError("The selection holds no text. Select the passage to work on.")
+        start, end = end - len(selected.lstrip()), start + len(selected.rstrip())
+        while _is_within_word(text, start):
+            start -= 1
+        while _is_within_word(text, end):
+            end += 1
+        return Span(start, end)
+
+
+def _is_within_word(text: str, position: int) -> bool:
+    """Only cased letters and digits count: in a script without spaces, a word would run to the end of its clause."""
+    pair = text[max(position - 1, 0) : position + 1]
+    return len(pair) == 2 and all(one.isdigit() or one.lower() != one.upper() for one in pair)
+
+
 @dataclass(frozen=True)
 class Job:
     # Settings given on the command line. None is unset.
@@ -130,6 +157,8 @@ class Job:
     selection: Selection | None = None
     # The reply to apply was written for the file as it is, even if a `docedit prompt` is open.
     unprompted: bool = False
+    # An agent's moves follow the settings `suggest` and `strict`, as a model's edits do.
+    is_agents: bool = False
     # Where nobody can be asked at once: a small model's edit is only proposed, as in a dry run.
     hold_small: bool = False
     # False for a text that is no file's.
@@ -138,13 +167,16 @@ class Job:
     run: str | None = None
     on_event: Callable[[Event], None] = lambda event: None
     cancel_token: CancelToken = field(default_factory=CancelToken)
-    # Taken by the first file that is remembered, so that a command gives its reminders once.
-    once: threading.Lock = field(default_factory=threading.Lock)
+    _reminder: threading.Lock = field(default_factory=threading.Lock)
 
     def report(self, progress: Progress) -> None:
         """Models call this even while they are silent, so it is also where a cancelled call ends."""
         self.cancel_token.check()
         self.on_event(progress)
+
+    def claim_reminder(self) -> bool:
+        """True only for the first file that asks, so that a command gives its reminders once."""
+        return self._reminder.acquire(blocking=False)
 
     def approve_cost(self, estimate: Estimate) -> None:
         if estimate.is_large and not self.confirm_cost(estimate):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from docedit.engine.job import Job
 from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
+from docedit.job import Job
 from docedit.markdown.inline import code_spans
 from docedit.markdown.links import heading_id
 from docedit.markdown.structure import Structure

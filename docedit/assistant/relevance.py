@@ -4,12 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from docedit.engine.ask.loop import Caller
-from docedit.engine.ask.pages import Pages
-from docedit.engine.multifile.pages import Lines
-from docedit.harness.search import Search, Term, decode_search, is_about_all, literal_terms, search_request
+from docedit.assistant.loop import Caller
+from docedit.assistant.pages import Pages
+from docedit.harness.request import estimate_tokens
+from docedit.harness.search import Search, Term, decode_search, is_about_all, literal_terms, passages, search_request
 from docedit.harness.task import ContextFile
+from docedit.markdown.document import Document
 from docedit.models.base import ModelError, Progress
+from docedit.proposals.proposal import Lines
+from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
@@ -21,8 +24,9 @@ _CHANGED_LINE = lazy_regex(r"^(?:-(?!-- )|\+(?!\+\+ ))(.*)", re.MULTILINE)
 class Relevance:
     """By default nothing is known: a request then holds the tasks' own pages and some guesses."""
 
-    # Why every page is sent, if it is. Empty where that goes without saying.
-    why_everything: str | None = None
+    is_everything: bool = False
+    # Why every page is sent. Empty where that goes without saying.
+    why: str = ""
     was_searched: bool = False
     terms: Sequence[Term] = ()
     # The pages that hold a term, and those that the instruction names.
@@ -30,10 +34,6 @@ class Relevance:
     named: Sequence[str] = ()
     # What an earlier request showed, to be shown again.
     again: Mapping[str, Lines] | None = None
-
-    @property
-    def is_everything(self) -> bool:
-        return self.why_everything is not None
 
     @property
     def listed(self) -> str:
@@ -50,32 +50,39 @@ def find_relevance(
     assert caller.model
     is_small = len(pages.paths) <= MOST_SENT_WHOLE and (budget is None or pages.tokens() <= budget)
     if caller.job.all_files or is_small:
-        return Relevance("")
+        return Relevance(is_everything=True)
     if is_about_all(instruction):
-        return Relevance("the instruction concerns them all")
+        return Relevance(is_everything=True, why="the instruction concerns them all")
     if caller.model.small:
-        return Relevance("a small model cannot tell which are concerned")
+        return Relevance(is_everything=True, why="a small model cannot tell which are concerned")
     search = search_terms(caller, instruction, context)
     if search is None:
-        return Relevance("the model gave no usable search terms")
+        return Relevance(is_everything=True, why="the model gave no usable search terms")
     if search.concerns == "all":
-        return Relevance("the instruction concerns them all")
+        return Relevance(is_everything=True, why="the instruction concerns them all")
     named = pages.named_in(instruction)
     literal = (term for term in literal_terms(instruction) if not pages.named_in(term))
     terms = Term.all([*search.terms, *literal])
     found = list(pages.containing(terms))
     if not found and (search.terms or not named):
-        return Relevance("the search found nothing")
-    return Relevance(None, True, terms, found, named)
+        return Relevance(is_everything=True, why="the search found nothing")
+    return Relevance(was_searched=True, terms=terms, found=found, named=named)
 
 
 def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> Search | None:
     caller.job.report(Progress("finding the pages that are concerned"))
     try:
-        return decode_search(caller.call(search_request(words, context)))
+        return decode_search(caller.complete(search_request(words, context)).text)
     except ModelError:
         # If the fault lasts, the next call reports it.
         return None
+
+
+def passages_found(document: Document, terms: Sequence[Term], budget: int) -> list[Span]:
+    """Those around the terms, if they can stand in for the document. A marker may be about any part of it."""
+    hits = [Span(*hit.span()) for term in terms for hit in term.pattern.finditer(document.text)]
+    found = (passages(document, hits) if hits and not document.markers else None) or []
+    return found if sum(estimate_tokens(span.of(document.text)) for span in found) <= budget // 2 else []
 
 
 def hint_words(context: Sequence[ContextFile]) -> str:

@@ -9,37 +9,37 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from docedit.engine.ask import context
-from docedit.engine.ask.long_documents import MOST_READS
-from docedit.engine.ask.loop import Caller
-from docedit.engine.ask.pages import Pages, View
-from docedit.engine.ask.relevance import search_terms
-from docedit.engine.job import Estimate, Job
-from docedit.engine.outcome import Outcome
-from docedit.engine.proposal import Transcript
+from docedit.assistant import context
+from docedit.assistant.loop import Caller, FollowUp
+from docedit.assistant.pages import Pages, Reading, View
+from docedit.assistant.relevance import search_terms
 from docedit.errors import DoceditError, UsageError
-from docedit.harness.briefing import continued, label, repair_note
+from docedit.harness.briefing import repair_note
 from docedit.harness.extract import BadReply
-from docedit.harness.pages import MapEntry, draw_map
 from docedit.harness.question import (
     Citation,
     QuestionReply,
     checked_citations,
     copied_sentences,
     decode_answer,
+    numbered_texts,
     question_request,
     small_request,
 )
 from docedit.harness.request import Request, estimate_tokens, prompt
 from docedit.harness.search import Term, literal_terms, whole_lines
+from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
+from docedit.job import Estimate, Job
 from docedit.merger.problems import Problem
-from docedit.models.base import CutOffError, Model
+from docedit.models.base import CutOffError, Model, ModelError
 from docedit.project.files import files_in, list_files, without_pages
 from docedit.project.folder import find_project, real_path
 from docedit.project.git import changed_since
 from docedit.project.settings import Settings
+from docedit.proposals.outcome import Outcome
+from docedit.proposals.proposal import Transcript
 from docedit.text.counting import plural
 from docedit.text.regex import lazy_regex
 
@@ -143,33 +143,23 @@ def _other_files(paths: Sequence[Path], taken: Sequence[Path]) -> Iterator[Path]
 def _ask(
     caller: Caller, question: str, pages: Pages, view: View, references: Sequence[ContextFile], budget: int
 ) -> QuestionReply:
-    assert caller.model
-    most = 2 * budget
-    if window := caller.model.window(caller.job.report):
-        bare = question_request(question, "", [], references, []).as_text()
-        most = min(most, (window * 3 // 4 - estimate_tokens(bare)) * 2 // 3)
-        budget = min(budget, most * 2 // 3)
+    # The list of the documents and the lines' numbers take the rest.
+    budget, most = caller.budgets(budget, question_request(question, "", [], references, []), share=2 / 3)
+    budget = min(budget, most * 2 // 3)
     if caller.job.all_files or pages.tokens() <= budget:
         for name in pages.paths:
-            view.add(name, None, float("inf"))
+            view.add(name, None)
         request = question_request(question, "", view.shown(), references, [])
         caller.job.approve_cost(Estimate(1, estimate_tokens(request.as_text())))
-        return _reply_to(caller, request)
+        return _Answering(None).run(caller, request)
     search = search_terms(caller, question, references)
     _add_passages(view, pages, question, search.terms if search else [], budget)
     titles = ((name, _TITLE.search(pages.text(name))) for name in pages.paths)
     listing = draw_map(
         [MapEntry(name, title[1] if title else "") for name, title in titles], min(_LIST_TOKENS, budget // 4)
     )
-    guidance = [prompt("question-excerpt.md")]
-    for reads_left in range(MOST_READS, -1, -1):
-        last_words = [] if reads_left else [label("answer_now")]
-        reply = _reply_to(caller, question_request(question, listing, view.shown(), references, guidance + last_words))
-        if reply.answer.strip() or not (reply.read or reply.search):
-            return reply
-        if missed := view.add_wishes(reply.read, reply.search, most):
-            guidance[1:] = [label("unread", headings=", ".join(missed))]
-    raise DoceditError("The model kept asking to read more. Raise --budget, or name fewer files.")
+    request = question_request(question, listing, view.shown(), references, [prompt("question-excerpt.md")])
+    return _Answering(Reading(view, most, lambda new, _: numbered_texts(new))).run(caller, request)
 
 
 def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str], budget: int) -> None:
@@ -184,18 +174,35 @@ def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str],
             view.add_around(name, hits, budget)
 
 
-def _reply_to(caller: Caller, request: Request) -> QuestionReply:
-    for repairing in (False, True):
-        text = caller.call(request, repairing)
+class _Answering:
+    """Listens for an answer. A reply that cannot be used is sent back once."""
+
+    def __init__(self, reading: Reading | None) -> None:
+        self._reading, self._reply, self._was_repaired = reading, QuestionReply(), False
+
+    def run(self, caller: Caller, request: Request) -> QuestionReply:
+        caller.converse(request, self)
+        return self._reply
+
+    def on_reply(self, text: str) -> FollowUp | None:
         try:
-            reply = decode_answer(text)
+            self._reply = reply = decode_answer(text)
             if reply.found and not (reply.answer.strip() or reply.read or reply.search):
                 raise BadReply('it lacks "answer"')
-            return reply
         except BadReply as error:
             problem = Problem("bad reply", f"the reply cannot be used: {error}")
-            request = continued(request, text, repair_note([problem]))
-    raise DoceditError(f"{problem} Ask again, or name another --model.")
+            if self._was_repaired:
+                raise DoceditError(f"{problem} Ask again, or name another --model.") from None
+            self._was_repaired = True
+            return FollowUp(repair_note([problem]), is_repair=True)
+        if not self._reading or reply.answer.strip() or not (reply.read or reply.search):
+            return None
+        if follow_up := self._reading.follow_up(reply.read, reply.search):
+            return follow_up
+        raise DoceditError("The model kept asking to read more. Raise --budget, or name fewer files.")
+
+    def on_error(self, error: ModelError) -> None:
+        raise error
 
 
 def _ask_small_model(caller: Caller, question: str, pages: Pages, view: View) -> tuple[QuestionReply, list[Citation]]:
@@ -203,7 +210,7 @@ def _ask_small_model(caller: Caller, question: str, pages: Pages, view: View) ->
     if not view.parts:
         return QuestionReply(found=False), []
     try:
-        text = caller.call(small_request(question, view.shown()))
+        text = caller.complete(small_request(question, view.shown())).text
     except CutOffError as error:
         text = error.partial.text + "…"
     try:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
 
-from docedit.engine.file_proposal import FileProposal
+from docedit.proposals.file import FileProposal
 
 # More markers than a file can hold.
 _ELSEWHERE = 100_000_000
@@ -13,18 +13,21 @@ _ELSEWHERE = 100_000_000
 class Numbering:
     """Files are known by their index. To a file, the tasks of other files have numbers beyond all its own."""
 
-    def __init__(self, homes: Sequence[FileProposal]) -> None:
-        self._offsets = list(accumulate((len(file.markers) for file in homes), initial=0))
-        markers = ((index, marker) for index, file in enumerate(homes) for marker in file.markers)
+    def __init__(self, files: Sequence[FileProposal]) -> None:
+        self._offsets = list(accumulate((len(file.markers) for file in files), initial=0))
+        markers = ((index, marker) for index, file in enumerate(files) for marker in file.markers)
         self.tasks = [
-            self.overall(index, marker.number) for index, marker in markers if marker.number in homes[index].rules.tasks
+            self.overall(index, marker.number) for index, marker in markers if marker.number in files[index].rules.tasks
         ]
 
     def overall(self, index: int, number: int) -> int:
         return number - _ELSEWHERE if number > _ELSEWHERE else self._offsets[index] + number
 
     def local(self, index: int, task: int) -> int:
-        return task - self._offsets[index] if self.home(task) == index else task + _ELSEWHERE
+        if self.file_of(task) == index:
+            return task - self._offsets[index]
+        # With one file, a message then names a task that does not exist as the reply did.
+        return task + _ELSEWHERE if len(self._offsets) > 2 or index else task
 
-    def home(self, task: int) -> int | None:
+    def file_of(self, task: int) -> int | None:
         return bisect_left(self._offsets, task) - 1 if 0 < task <= self._offsets[-1] else None

@@ -1,19 +1,19 @@
-"""The reach and the tasks of a run with `--with`, before there is any reply."""
+"""The tasks and the reach of a run, before there is any reply."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from docedit.engine.job import Job
-from docedit.engine.markers import blank_proposal, inspect, may_have_markers
-from docedit.engine.multifile.proposal import MultiFileProposal
+from docedit.engine.markers import inspect, may_have_markers, with_selection, with_tasks
 from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import Texts
+from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.project.files import files_in, is_markdown
 from docedit.project.folder import find_project, real_path
 from docedit.project.git import changed_since
 from docedit.project.reach import Reach
 from docedit.project.settings import Scope
+from docedit.proposals.proposal import Proposal
 
 
 def reach_of(paths: Sequence[Path], job: Job) -> Reach:
@@ -27,8 +27,15 @@ def folder_of(reach: Reach, job: Job) -> Path:
     return next((path for path in job.reach if real_path(path) == reach.folder()), reach.folder())
 
 
-def blank_for(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) -> MultiFileProposal:
+def empty_proposal(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) -> Proposal:
     """The tasks are the markers in `paths`, and the instruction. That belongs to the one file named, or to a folder."""
+    if not job.reach:
+        path, selection = paths[0], job.selection
+        document = Document(selection.text if selection else texts.read(path), path.suffix, job.in_code)
+        file = with_tasks(inspect(path, document, job), job.instruction, scope)
+        if selection and job.instruction:
+            file = with_selection(file, selection.in_clean_text(document))
+        return Proposal(kind="process", files=(file,), texts=texts)
     reach = reach_of(paths, job)
     named = [path for path in paths if not path.is_dir()]
     if not paths and len(reach.places) == 1 and job.reach[0].is_file():
@@ -38,15 +45,15 @@ def blank_for(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) -> Mu
     in_folders = (path for path in files_in(paths) if path not in named and reach.holds(real_path(path)))
     marked = [path for path in in_folders if may_have_markers(path, texts)]
     marked = changed_since(job.since, marked) if job.since else marked
-    homes = []
+    files = []
     has_one_file = len(named) == 1 and len(paths) <= 1
     if not has_one_file:
         folder = paths[0] if len(paths) == 1 else folder_of(reach, job)
-        homes.append(blank_proposal(inspect(folder, Document(""), job), job.instruction, scope))
+        files.append(with_tasks(inspect(folder, Document(""), job), job.instruction, scope))
     for path in files_in([*named, *marked]):
         found = inspect(path, Document(texts.read(path), path.suffix, job.in_code), job)
         if found.diagnostics:
             raise DoceditError("\n".join(f"{path}: {diagnostic.message}" for diagnostic in found.diagnostics))
         if path in named or found.markers:
-            homes.append(blank_proposal(found, job.instruction if has_one_file else None, scope))
-    return MultiFileProposal(kind="process", files=tuple(homes), homes=len(homes), reach=reach, texts=texts)
+            files.append(with_tasks(found, job.instruction if has_one_file else None, scope))
+    return Proposal(kind="process", files=tuple(files), task_files=len(files), reach=reach, texts=texts)

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from docedit.engine.outcome import ChangeOutcome, MarkerOutcome
 from docedit.harness.reply import Verdict
 from docedit.harness.threads import write_turns
 from docedit.history.edits import FileEdit, SharedMarker
@@ -16,6 +15,7 @@ from docedit.markdown.document import Document
 from docedit.markdown.tidy import removal
 from docedit.merger.merge import Merged
 from docedit.merger.result import AppliedChange
+from docedit.proposals.outcome import ChangeOutcome, MarkerOutcome
 from docedit.text.changeset import ChangeSet, ClashError, Span
 from docedit.text.source import Source
 
@@ -107,15 +107,16 @@ def marker_outcome(
     if hold == "edited":
         return outcome(status="not done", message=f"You changed or removed the marker meanwhile. {said}".strip())
     if verdict and verdict.questions:
-        return outcome(status="asked", questions=verdict.questions, message=said, partly=served)
+        return outcome(status="asked", questions=verdict.questions, message=said)
     if status == "asked" and said:
-        return outcome(status="asked", questions=(said,), partly=served)
+        return outcome(status="asked", questions=(said,))
     if status == "declined" or (status == "answered" and said):
         return outcome(status=status, message=said)
     if status == "partly done" and served:
-        return outcome(status="not done", message=said or "The model did not say what is left.", partly=True)
+        return outcome(status="partly done", message=said or "The model did not say what is left.")
     reason = "A change that may be its own was left out." if served else "No change of its own landed."
-    return outcome(status="not done", message=f"{reason} The model says: {said}" if said else reason, partly=served)
+    message = f"{reason} The model says: {said}" if said else reason
+    return outcome(status="partly done" if served else "not done", message=message)
 
 
 def change_groups(merged: Merged) -> tuple[ChangeGroup, ...]:

@@ -1,54 +1,46 @@
 """Runs the loss guard over a proposal."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from docedit.checks import Revision
 from docedit.checks.losses import citable
-from docedit.engine.changes import edits_of
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.linking import without_link_problems
-from docedit.engine.multifile.numbering import Numbering
 from docedit.markdown.tidy import removal
 from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
 from docedit.merger.operations import FILE_OPS
 from docedit.merger.problems import Problem
+from docedit.merger.validate import BROKEN_LINK
+from docedit.proposals.changes import edits_of
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Proposal
 from docedit.text.diff import between
 
 
-def with_losses(files: Sequence[FileProposal], strict: bool, is_explained: bool) -> tuple[FileProposal, ...]:
-    """The files of one operation, each with a warning for what it drops or invents. `strict` makes those errors.
+def with_losses(proposal: Proposal) -> Proposal:
+    """With a warning for what it drops or invents, or an error if it is strict.
 
-    If the model was asked about them, so that its reply `is_explained`, each warning gives the model's reason.
+    If the model was asked about them, each gives the model's reason.
     """
-    warnings = _warnings(files)
-    guarded = []
-    # A run that its losses stop is reported before its links are judged.
-    for index, file in enumerate(map(without_link_problems, files)):
-        found = (_with_reason(files, problem) if is_explained else problem for problem in warnings.get(index, ()))
-        losses = (replace(problem, severity="error") if strict else problem for problem in found)
-        others = (problem for problem in file.problems if problem.kind not in LOSS_KINDS)
-        guarded.append(file.copy_with(problems=(*others, *losses)))
-    return tuple(guarded)
+    losses = losses_of(proposal)
+    if proposal.transcript and proposal.transcript.asked_about_losses:
+        losses = [_with_reason(proposal, problem) for problem in losses]
+    if proposal.strict:
+        losses = [replace(problem, severity="error") for problem in losses]
+    # Links are judged last, with their site, and a run that its losses stop is reported before that.
+    others = (problem for problem in proposal.problems if problem.kind not in (*LOSS_KINDS, BROKEN_LINK))
+    return proposal.copy_with(problems=(*others, *losses))
 
 
-def losses_of(files: Sequence[FileProposal], only_serious: bool = False) -> list[Problem]:
-    return [problem for problems in _warnings(files, only_serious).values() for problem in problems]
-
-
-def _warnings(files: Sequence[FileProposal], only_serious: bool = False) -> Mapping[int, list[Problem]]:
-    numbering = Numbering(files)
-    tasks = ((index, task) for index, file in enumerate(files) for task in file.tasks)
-    asked = {numbering.overall(index, task.number): task.authors_words for index, task in tasks}
-    sent = {key for file in files for key in file.citable}
+def losses_of(proposal: Proposal, only_serious: bool = False) -> list[Problem]:
+    files, asked = proposal.files, {task.number: task.authors_words for task in proposal.tasks}
     # A link to a page that the operation itself creates is not made up.
-    sent |= citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
+    sent = proposal.citable | citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
     edited = [_edited(file, asked) for file in files]
     warnings = loss_warnings(edited, "\n".join(asked.values()), sent, only_serious=only_serious)
-    return {
-        index: [problem.in_file(files[index].rules.name) if index else problem for problem in problems]
-        for index, problems in warnings.items()
-    }
+    return [
+        problem.in_file(files[index].name) if index else problem
+        for index in sorted(warnings)
+        for problem in warnings[index]
+    ]
 
 
 def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
@@ -73,10 +65,10 @@ def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
     return Edited(Revision(old, old.revised(changes.apply(old.text)), changes), causes)
 
 
-def _with_reason(files: Sequence[FileProposal], problem: Problem) -> Problem:
+def _with_reason(proposal: Proposal, problem: Problem) -> Problem:
     """With what the model says of the task behind it."""
-    changes = (change for file in files for change in file.changes if change.number in problem.changes)
+    changes = (change for change in proposal.changes if change.number in problem.changes)
     markers = {marker for change in changes for marker in change.markers}
-    verdicts = (verdict for file in files for verdict in file.reply.verdicts.values() if verdict.marker in markers)
+    verdicts = (verdict for verdict in proposal.reply.verdicts.values() if verdict.marker in markers)
     reason = " ".join(dict.fromkeys(verdict.reply for verdict in verdicts if verdict.status == "done")).strip()
     return replace(problem, message=f"{problem.message}. The model says: {reason}") if reason else problem

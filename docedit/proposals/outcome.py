@@ -1,22 +1,32 @@
 """The one account of a run. The terminal, `--json`, the log and the page all show this value."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field, InstanceOf
 
-from docedit.engine.diff import diff_json
 from docedit.history.edits import FileEdit
 from docedit.merger.problems import Problem
 from docedit.models.base import Usage
+from docedit.proposals.diff import diff_json
 from docedit.text.counting import plural
-from docedit.text.regex import lazy_regex
 
 Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
 MarkerStatus = Literal[
-    "done", "asked", "answered", "declined", "not done", "rejected", "waiting", "empty", "locked", "skipped", "removed"
+    "done",
+    "partly done",
+    "asked",
+    "answered",
+    "declined",
+    "not done",
+    "rejected",
+    "waiting",
+    "empty",
+    "locked",
+    "skipped",
+    "removed",
 ]
 Remedy = Literal["force", "partial", "plain"]
 
@@ -24,7 +34,6 @@ CANCELLED = "The run was interrupted."
 TYPING_KEPT = "The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."
 _MOST_LISTED = 20
 _SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
-_CHANGE_NUMBERS = lazy_regex(r"\AChanges? \d+(?: and \d+)*: ")
 
 
 class MarkerOutcome(BaseModel, frozen=True):
@@ -36,14 +45,11 @@ class MarkerOutcome(BaseModel, frozen=True):
     questions: tuple[str, ...] = ()
     # The model's answer, or why the marker stays.
     message: str = ""
-    # Some of its work is in the file, and some is left.
-    partly: bool = False
     # From the project's root. None for the run's own file.
     file: str | None = None
 
-    @property
-    def label(self) -> str:
-        return "partly done" if self.partly and self.status == "not done" else self.status
+    def copy_with(self, **fields: Any) -> "MarkerOutcome":
+        return self.model_copy(update=fields)
 
 
 class ChangeOutcome(BaseModel, frozen=True):
@@ -62,6 +68,9 @@ class ChangeOutcome(BaseModel, frozen=True):
     # From the project's root. None for the run's own file.
     file: str | None = None
     to_file: str | None = None
+
+    def copy_with(self, **fields: Any) -> "ChangeOutcome":
+        return self.model_copy(update=fields)
 
     def __str__(self) -> str:
         if self.op in ("accept", "reject") and not self.file:
@@ -128,13 +137,12 @@ class Outcome(BaseModel, frozen=True):
 
     def after_undoing(self, numbers: Collection[int]) -> "Outcome":
         """The account as it stands once these changes are taken back."""
-        changes = tuple(change.model_copy(update={"undone": change.number in numbers}) for change in self.changes)
+        changes = tuple(change.copy_with(undone=change.number in numbers) for change in self.changes)
         markers = []
         for marker in self.markers:
             undone = [change.undone for change in changes if marker.number in change.markers]
-            if any(undone) and marker.status in ("done", "not done"):
-                status = "rejected" if all(undone) else "not done"
-                marker = marker.model_copy(update={"status": status, "partly": not all(undone), "message": ""})
+            if any(undone) and marker.status in ("done", "partly done", "not done"):
+                marker = marker.copy_with(status="rejected" if all(undone) else "partly done", message="")
             markers.append(marker)
         return self.copy_with(changes=changes, markers=tuple(markers))
 
@@ -222,19 +230,10 @@ class Outcome(BaseModel, frozen=True):
             for problem in self.problems
         ]
         tokens = {name.removesuffix("_tokens"): value for name, value in asdict(self.tokens).items()}
-        partly = any(marker.partly for marker in self.markers)
-        return self.model_dump() | {"problems": problems, "tokens": tokens, "partly": partly}
+        return self.model_dump() | {"problems": problems, "tokens": tokens}
 
     def to_stored(self) -> dict[str, Any]:
-        return self.to_json() | {"nothing_fits": self.nothing_fits}
-
-    @classmethod
-    def from_stored(cls, data: Mapping[str, Any]) -> "Outcome":
-        problems = [
-            problem | {"message": _CHANGE_NUMBERS.sub("", problem["message"])} for problem in data.get("problems", ())
-        ]
-        tokens = Usage(*map(data["tokens"].get, ("input", "output", "cached", "estimated")))
-        return cls.model_validate({**data, "problems": problems, "tokens": tokens})
+        return self.model_dump() | {"nothing_fits": self.nothing_fits}
 
     def to_report(self) -> dict[str, Any]:
         """As `--json` and the MCP tools give it."""

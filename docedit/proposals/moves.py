@@ -4,9 +4,6 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
-from docedit.engine.changes import ChangeGroup, extended
-from docedit.engine.file_proposal import FileProposal
-from docedit.engine.outcome import ChangeOutcome
 from docedit.links.pairing import pair_anchors
 from docedit.links.revision import PageRevision, PageVersion
 from docedit.markdown.document import Document
@@ -18,13 +15,16 @@ from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Problem, Refusal, Refused
 from docedit.merger.rules import Rules
 from docedit.merger.transfer import transfer
+from docedit.proposals.changes import ChangeGroup, extended
+from docedit.proposals.file import FileProposal
+from docedit.proposals.outcome import ChangeOutcome
 from docedit.text.changeset import ChangeSet, Edit, Span
 
 
 def move_between(
-    source: FileProposal, destination: FileProposal, operation: Operation, change: ChangeOutcome, force: bool
-) -> tuple[FileProposal, FileProposal]:
-    """Raises Refusal or Refused."""
+    source: FileProposal, destination: FileProposal, operation: Operation, change: ChangeOutcome
+) -> tuple[FileProposal, FileProposal, list[Problem]]:
+    """The two files, and the warnings. Raises Refusal or Refused."""
     leaving, arriving = _Edited(source), _Edited(destination)
     operation, span = operation.copy_with(marker=None), None
     # What is not in the file as the model saw it may have been written or moved there by another change.
@@ -37,12 +37,13 @@ def move_between(
     same_folder = source.edit.path.parent == destination.edit.path.parent
     moved = transfer(leaving.now, arriving.now, operation, same_folder, (leaving.rules, arriving.rules))
     named = zip((source, destination), moved.problems, strict=True)
-    problems = [[problem.in_file(file.rules.name) for problem in own] for file, own in named]
-    if blocking := [problem for own in problems for problem in own if problem.blocks(force)]:
+    problems = [problem.in_file(file.name) for file, own in named for problem in own]
+    if blocking := [problem for problem in problems if problem.blocks(source.rules.force)]:
         raise Refused(blocking)
     line, how = (source.document.lines.number(span.start), how) if span else (moved.line, moved.how)
-    change = change.model_copy(update={"line": line, "match": how})
-    return leaving.after(moved.leaving, change, problems[0]), arriving.after(moved.arriving, change, problems[1])
+    change = change.copy_with(line=line, match=how)
+    warnings = [replace(problem, changes=()) for problem in problems]
+    return leaving.after(moved.leaving, change), arriving.after(moved.arriving, change), warnings
 
 
 class _Edited:
@@ -92,7 +93,7 @@ class _Edited:
         is_same = self._mapped(span).of(self.now.text) == span.of(old.text)
         return operation if is_same or not anchor else operation.copy_with(anchor=anchor)
 
-    def after(self, changes: ChangeSet, change: ChangeOutcome, problems: list[Problem]) -> FileProposal:
+    def after(self, changes: ChangeSet, change: ChangeOutcome) -> FileProposal:
         file, back = self._file, self._changes.invert(self._old.text)
         # For a review, the move alone, over the text that the model saw.
         alone, end = [], 0
@@ -103,8 +104,7 @@ class _Edited:
         group = ChangeGroup(changes=(change,), edits=ChangeSet.of(self._old.text, alone))
         longer = extended(file.edit, self.now.source.to_raw(changes), change.number)
         longer = replace(longer, retitled={**self._retitled(), **longer.retitled})
-        warnings = (replace(problem, changes=()) for problem in problems)
-        return file.copy_with(edit=longer, groups=(*file.groups, group), problems=(*file.problems, *warnings))
+        return file.copy_with(edit=longer, groups=(*file.groups, group))
 
     def _retitled(self) -> dict[str, str]:
         if not self._changes or any(change.to_file for change in self._file.changes):

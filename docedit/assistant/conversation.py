@@ -1,0 +1,180 @@
+"""The calls that make one proposal, and the material that goes into them."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from docedit.assistant import context, memories
+from docedit.assistant.loop import Caller
+from docedit.assistant.pages import Pages, View
+from docedit.checks.losses import citable
+from docedit.harness.reply import Reply, Verdict, encode_reply, join_replies
+from docedit.harness.task import ContextFile, Task
+from docedit.history.edits import FileEdit
+from docedit.job import Job
+from docedit.merger.rules import Rules
+from docedit.models.base import Model
+from docedit.project.folder import find_project
+from docedit.project.git import changed_since
+from docedit.project.settings import Settings
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Lines, Proposal, Transcript
+from docedit.text.changeset import Span, joined
+
+if TYPE_CHECKING:
+    from docedit.project.index import LinkIndex
+
+
+class Conversation(Caller):
+    def __init__(
+        self,
+        proposal: Proposal,
+        transcript: Transcript,
+        model: Model | None,
+        settings: Settings,
+        job: Job,
+        index: Callable[[], "LinkIndex"],
+    ) -> None:
+        super().__init__(transcript, model, job)
+        # Each reply is merged into this. `--force` and `--partial` count only once the repair rounds are spent.
+        self.empty = proposal.without_reply().with_leniency(force=False, partial=False)
+        self.settings, self.index = settings, index
+        self.context: list[ContextFile] = []
+        # Parts of the work that were finished before a later call failed.
+        self._finished: list[Proposal] = []
+        self._showing = threading.Lock()
+
+    @property
+    def tasks(self) -> list[Task]:
+        additions = self.transcript.additions
+        return [
+            replace(task, instruction=task.instruction + additions.get(task.number, "")) for task in self.empty.tasks
+        ]
+
+    @cached_property
+    def task_files(self) -> dict[str, FileProposal]:
+        """By name. A folder that stands for an instruction is not among them."""
+        return {file.name: file for file in self.empty.files[: self.empty.task_files] if not file.path.is_dir()}
+
+    @cached_property
+    def pages(self) -> Pages:
+        """What the model may read. What it may change is the proposal's reach."""
+        reach, job = self.empty.reach, self.job
+        paths = {name: reach.project / name for name in reach.pages} if reach else {}
+        if job.since:
+            changed = set(changed_since(job.since, paths.values()))
+            paths = {name: path for name, path in paths.items() if path in changed}
+        pages = Pages(
+            paths | {name: file.path for name, file in self.task_files.items()}, self.empty.texts, job.in_code
+        )
+        pages.documents |= {name: file.document for name, file in self.task_files.items()}
+        return pages
+
+    def gather(self, is_small_model: bool) -> None:
+        """Read the files and the memories that go to the model beside the documents."""
+        empty, transcript, settings = self.empty, self.transcript, self.settings
+        project, files = find_project(empty.path), dict[str, ContextFile]()
+        # A reference is looked for beside the file that its task stands in.
+        for name, tasks in groupby(empty.tasks, lambda task: task.file):
+            found = context.gather(
+                project, project / name, settings.context, list(tasks), empty.texts, transcript.notes, self.job
+            )
+            files |= {file.name: file for file in found}
+        self.context, transcript.sent = list(files.values()), list(files)
+        words = [task.authors_words for task in empty.tasks]
+        transcript.memories = memories.recall(project, empty.path, words, settings, is_small_model, transcript.notes)
+        sources = [*(file.text for file in self.context), *transcript.memories.values()]
+        self.empty = empty.copy_with(citable=empty.citable | citable("\n".join(sources)))
+        for file in empty.files if settings.suggest else ():
+            file.document.check_suggestions()
+
+    def add_remark(self, proposal: Proposal, numbers: Collection[int], remark: str, wording: str) -> None:
+        """Add what the author says of some changes to the tasks that those served, for the model to be asked again."""
+        changes = encode_reply(Reply(operations=tuple(op for op in proposal.reply.operations if op.number in numbers)))
+        addition, additions = wording.format(change=changes, remark=remark), self.transcript.additions
+        served = {marker for change in proposal.changes if change.number in numbers for marker in change.markers}
+        for number in served or {task.number for task in self.tasks}:
+            additions[number] = f"{additions.get(number, '')}\n{addition}"
+        self.transcript.remarks.append(remark)
+        self.empty = self.empty.copy_with(citable=self.empty.citable | citable(remark))
+
+    def showing(self, view: View, site_map: str) -> Proposal:
+        """What a reply to this view is merged into. The run's own proposal comes to record all that any view showed."""
+        if not self.empty.reach and view.is_everything:
+            return self.empty
+        shown = view.shown()
+        lines = {page.name: tuple(map(page.document.lines.range, page.parts)) if page.parts else None for page in shown}
+        others = [page for page in shown if page.name not in self.task_files]
+        # A reply is for the texts that the model saw, whatever is typed meanwhile.
+        files = [
+            FileProposal(
+                edit=FileEdit.of(self.pages.paths[page.name], page.document.source.raw),
+                document=page.document,
+                in_code=page.document.in_code,
+                rules=Rules(name=page.name),
+            )
+            for page in others
+        ]
+        texts = (part.of(page.document.text) for page in shown for part in page.spans if self.empty.reach)
+        facts = citable("\n".join((site_map, *texts)))
+        with self._showing:
+            empty, record = self.empty, dict(self.empty.shown or {})
+            record |= {name: _joined_lines(record.get(name, ()), lines[name]) for name in lines}
+            known = {file.name for file in empty.files}
+            new = (file for file in files if file.name not in known)
+            self.empty = empty = empty.copy_with(
+                shown=record, files=(*empty.files, *new), citable=empty.citable | facts
+            )
+            self.transcript.sent[:] = dict.fromkeys([*self.transcript.sent, *(page.name for page in others)])
+        return empty.copy_with(shown=lines, files=(*empty.files[: empty.task_files], *files))
+
+    @contextmanager
+    def keeping(self, finished: list[Proposal]) -> Iterator[None]:
+        """If the run ends inside this block, what is `finished` by then is saved with it."""
+        try:
+            yield
+        except BaseException:
+            self._finished += finished
+            raise
+
+    def salvage(self) -> Proposal:
+        """The finished parts of a run that broke off, as a proposal that leaves every marker in place."""
+        reply = join_replies([_with_markers_named(part) for part in self._finished if not part.refused])
+        proposal = self.empty.copy_with(kind="process", transcript=self.transcript)
+        if not reply.operations:
+            return proposal
+        self.transcript.notes.append("The saved reply holds only the parts that were finished.")
+        verdicts = (Verdict(status="partly done", reply="It is unfinished.", marker=task.number) for task in self.tasks)
+        return proposal.with_reply(reply.copy_with(markers=tuple(verdicts)))
+
+    def unite(self, parts: Sequence[Proposal], verdicts: Sequence[Verdict] = ()) -> Proposal:
+        """Several replies as one. An unreadable one fails them all; a refused change stays in, and does the same.
+
+        A task that one of `verdicts` asks about waits as a whole, or the answer could not apply to every part.
+        """
+        if unreadable := next((part for part in parts if part.refused and not part.reply.operations), None):
+            return unreadable
+        waiting, replies = {verdict.marker for verdict in verdicts if verdict.questions}, []
+        for reply in map(_with_markers_named, parts):
+            ready = tuple(change for change in reply.operations if change.marker not in waiting)
+            if ready or not reply.operations:
+                replies.append(reply.copy_with(operations=ready))
+        return self.empty.with_reply(join_replies([*replies, Reply(markers=tuple(verdicts))]))
+
+
+def _with_markers_named(proposal: Proposal) -> Reply:
+    """Each change names its task, since what implied it in one request no longer does among several."""
+    tasks, reply = {change.number: change.markers[0] for change in proposal.changes if change.markers}, proposal.reply
+    named = (change.copy_with(marker=change.marker or tasks.get(change.number)) for change in reply.operations)
+    return reply.copy_with(operations=tuple(named))
+
+
+def _joined_lines(earlier: Lines, more: Lines) -> Lines:
+    if earlier is None or more is None:
+        return None
+    spans = joined(Span(first, last + 1) for first, last in (*earlier, *more))
+    return tuple((span.start, span.end - 1) for span in spans)

@@ -1,1 +1,0 @@
-"""Getting a proposal from a model. `route` is the way in."""

@@ -1,1 +1,0 @@
-"""One reply over the files within reach, as one operation."""
