@@ -163,3 +163,12 @@ def test_a_verdict_is_for_the_text_that_was_shown_whatever_was_saved_since(clien
     tab.save("{++New++}\n\n" + tab.text + "s.")
     tab.call("settle", revision=shown, places=[[2, 12]], accept=True)
     assert path.read_text() == "{++New++}\n\nA b\n\nB {~~a~>b~~}\n\nEnds."
+
+
+def test_words_that_both_sides_add_at_one_place_stay_apart(client, tmp_path):
+    path = tmp_path / "spec.md"
+    path.write_text("Hello \n")
+    tab = Tab(client)
+    path.write_text("Hello there\n")
+    tab.save("Hello you \n")
+    assert path.read_text() == "Hello you there\n"

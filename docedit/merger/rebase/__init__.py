@@ -147,6 +147,9 @@ class Rebase:
                     first = not theirs.text.endswith("\n")
                 else:
                     first = theirs.text.startswith("\n")
+                if _one_word(text, theirs, edit) != _one_word(text, edit, theirs):
+                    # Only one order keeps the two from running together.
+                    first = _one_word(text, theirs, edit)
                 first = first and not any(near.start == near.end == edit.start for near in _others(ours, edit))
         moved = edit.shifted(typed.map_position(edit.start, "before" if first else "after") - edit.start)
         # The blank lines that an edit starts with belong to no line.
