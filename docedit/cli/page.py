@@ -26,12 +26,12 @@ def edit(path: Path, port: int, no_browser: bool, **given: Any) -> None:
     from docedit.web.app import serve
     from docedit.web.site import Site
 
-    def announce(address: str) -> None:
+    def announce(address: str, single_use_address: str) -> None:
         terminal.say(address)
         terminal.say(f"The editor for {site.project} is at that address. Press Ctrl-C to stop.", err=True)
         if not no_browser:
             # A browser that runs in the terminal would otherwise wait for a server that has not started.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(single_use_address,), daemon=True).start()
 
     site = Site(path, options.flags(given), given["in_code"])
     with suppress(KeyboardInterrupt):

@@ -11,7 +11,6 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.types import ASGIApp
 
 from docedit.errors import DoceditError
 from docedit.web import memory
@@ -53,8 +52,11 @@ _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2", ".svg": "image/svg+xml"}
 
 
-def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
-    """Port 0 is any free one. `on_ready` gets the page's address. Ends by raising KeyboardInterrupt."""
+def serve(site: Site, port: int, on_ready: Callable[[str, str], None]) -> None:
+    """Port 0 is any free one. Ends by raising KeyboardInterrupt.
+
+    `on_ready` gets the page's address, and another that leads there only once.
+    """
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
@@ -64,8 +66,9 @@ def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
         # Without this, each small reply waits some 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_hex(20)
+        guard = build_app(site, port, token)
         config = uvicorn.Config(
-            build_app(site, port, token),
+            guard,
             log_level="error",
             lifespan="off",
             ws="none",
@@ -76,13 +79,13 @@ def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
         server = uvicorn.Server(config)
         site.is_stopping = lambda: server.should_exit
         try:
-            on_ready(f"http://{HOST}:{port}/{token}/")
+            on_ready(f"http://{HOST}:{port}/{token}/", f"http://{HOST}:{port}{guard.ticket}")
             server.run([listener])
         finally:
             site.calls.cancel_all()
 
 
-def build_app(site: Site, port: int, token: str) -> ASGIApp:
+def build_app(site: Site, port: int, token: str) -> Guard:
     routes = [Route("/", _page), *ROUTES, Route("/{name}", _asset)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
     app.state.site = site

@@ -3,7 +3,7 @@
 import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 HOST = "127.0.0.1"
@@ -27,10 +27,15 @@ def page_policy(nonce: str) -> str:
 
 
 class Guard:
-    """The token is the first step of every path. A cookie would also be sent to every other port of this host."""
+    """The token is the first step of every path. A cookie would also be sent to every other port of this host.
+
+    The path `ticket` leads to the page once. It is for a browser's command line, which other users can read.
+    """
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self.app, self._token = app, token
+        self.ticket = f"/{secrets.token_hex(20)}"
+        self._is_ticket_used = False
         # Browsers leave out the default port.
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")}
 
@@ -42,8 +47,12 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = self._refusal(Headers(scope=scope), scope["path"])
-        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_with_headers)
+        path, answer = scope["path"], self.app
+        if not self._is_ticket_used and secrets.compare_digest(path.encode(errors="replace"), self.ticket.encode()):
+            self._is_ticket_used, path = True, f"/{self._token}/"
+            answer = RedirectResponse(path, 303)
+        refusal = self._refusal(Headers(scope=scope), path)
+        await (PlainTextResponse(refusal, 403) if refusal else answer)(scope, receive, send_with_headers)
 
     def _refusal(self, headers: Headers, path: str) -> str | None:
         host = headers.get("host", "")

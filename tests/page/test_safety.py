@@ -1,6 +1,7 @@
 """Steps for hostile text in a document or a reply."""
 
 import re
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -83,3 +84,12 @@ def blocked(world, page, faults):
 @then("the other server had no visitor")
 def no_visitor(world):
     assert world.visits == []
+
+
+def test_the_address_that_the_browser_is_given_opens_the_editor(world, page):
+    world.write("browser.py", "import sys, os; open('tmp', 'w').write(sys.argv[1]); os.rename('tmp', 'opened')")
+    world.env["BROWSER"] = f"{sys.executable} browser.py %s"
+    world.start("docedit edit new.md")
+    soon((world.folder / "opened").exists, True)
+    page.goto(world.read("opened"))
+    expect(page).to_have_title("new.md · docedit")

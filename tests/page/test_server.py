@@ -277,14 +277,15 @@ def test_a_bad_launch_says_why(world, arguments, status, words):
     assert words in world.output
 
 
-def test_the_browser_is_given_the_address(world):
+def test_the_browser_is_given_an_address_that_leads_to_the_page_once(world):
     world.write("browser.py", "import sys, os; open('tmp', 'w').write(sys.argv[1]); os.rename('tmp', 'opened')")
     world.env["BROWSER"] = f"{sys.executable} browser.py %s"
     address = world.start("docedit edit spec.md").stdout.readline().decode().strip()
     deadline = time.monotonic() + PATIENCE
     while not (world.folder / "opened").exists() and time.monotonic() < deadline:
         time.sleep(0.02)
-    assert world.read("opened") == address
+    first, second = (httpx.get(world.read("opened"), follow_redirects=True) for _ in range(2))
+    assert (first.status_code, first.url, second.status_code) == (200, address, 403)
 
 
 def test_format_1_still_opens_and_a_newer_one_is_refused(world):
