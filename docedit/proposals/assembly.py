@@ -215,7 +215,10 @@ class Assembly:
 
     def _renumbered(self, group: ChangeGroup, index: int, name: str) -> ChangeGroup:
         changes = (
-            change.copy_with(file=name, markers=tuple(self._numbering.overall(index, task) for task in change.markers))
+            change.copy_with(
+                file=name if self._reach else None,
+                markers=tuple(self._numbering.overall(index, task) for task in change.markers),
+            )
             for change in group.changes
         )
         return ChangeGroup(changes=tuple(changes), edits=group.edits)
