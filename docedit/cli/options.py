@@ -124,10 +124,13 @@ def read_standard_input(echo_if_refused: bool = False) -> str:
 
 
 def files_in(paths: tuple[Path, ...]) -> list[Path]:
+    from docedit.engine.recovery import recover
     from docedit.project import files
 
     name_empty_folders(paths)
-    return files.files_in(on_disk(paths))
+    found = files.files_in(on_disk(paths))
+    # A folder may hold further projects.
+    return files.files_in(paths) if recover({file.parent for file in found}) else found
 
 
 def name_empty_folders(paths: tuple[Path, ...]) -> None:

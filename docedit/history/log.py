@@ -16,6 +16,7 @@ from docedit.history.edits import FileEdit, SharedMarker
 from docedit.history.formats import MIGRATIONS
 from docedit.history.records import Entry, NewEntry, Session
 from docedit.history.snapshots import changes_over, pack, unpack
+from docedit.project.committed import refuse_committed
 from docedit.storage.database import connect, format_version, insert, migrate
 from docedit.storage.files import explained, real_path
 from docedit.storage.folder import PROJECT_FOLDER, private_folder
@@ -54,7 +55,7 @@ def reading(project: Path) -> Iterator["Log"]:
 @contextmanager
 def writing(project: Path) -> Iterator["Log"]:
     """A transaction that is on disk when the block ends."""
-    private_folder(project)
+    refuse_committed(private_folder(project), ("history.db", "replies"))
     with _connect(database_file(project)) as connection:
         if not format_version(connection, MIGRATIONS):
             database_file(project).chmod(0o600)

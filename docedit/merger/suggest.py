@@ -7,7 +7,6 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.markdown.blocks import CODE
 from docedit.markdown.document import Document
-from docedit.markdown.inline import code_spans
 from docedit.markdown.suggestions import ARROW, CLOSERS, code_elements, reason_mark, span_around
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -220,8 +219,7 @@ def _whole_around(document: Document, position: int, words: bool) -> Span:
         wholes.append(Span(max(0, line_start(text, block.start) - 1), min(len(text), block.end + 1)))
         if position in (0, len(text)):
             return wholes[-1]
-    wholes += filter(None, [span_around(code_elements(structure), position)])
-    wholes += code_spans(structure.text, structure.inline_region(position))
+    wholes += filter(None, [span_around(code_elements(structure), position), structure.code_span_at(position)])
     if words:
         found = re.compile(_UNBROKEN).finditer(text, max(0, position - _LONGEST_WORD), position + _LONGEST_WORD)
         wholes += (Span(*word.span()) for word in found)

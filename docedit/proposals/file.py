@@ -116,7 +116,8 @@ class FileProposal(BaseModel, frozen=True):
     def rebase(self, texts: Texts, force: bool) -> "FileProposal":
         """Over the file as it is now. Raises TypingClashError."""
         edit = self.edit.rebase(texts)
-        if edit and edit.before != self.edit.before and self.groups:
+        is_models = any(change.op not in ("accept", "reject") for change in self.changes)
+        if edit and edit.before != self.edit.before and is_models:
             # An edit that is sound, and typing that is sound, may still be damage together.
             old, new = self.document.revised(edit.before), self.document.revised(edit.after)
             left_behind = LeftBehind(self.document, old)

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
+from docedit.engine.recovery import recover
 from docedit.errors import DoceditError
 from docedit.storage.files import MOST_BYTES
 from docedit.web.site import Site
@@ -73,6 +74,7 @@ class JsonRoute(Route):
         except (ValueError, RecursionError):
             return _failure("The request is not JSON.", 400)
         try:
+            recover([site.project])
             return _json(self._handler(site, **arguments), 200)
         except DoceditError as error:
             return _failure(str(error), 422)

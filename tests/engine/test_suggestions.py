@@ -10,6 +10,7 @@ from docedit import find_markers
 from docedit.engine.markers import inspect, with_tasks
 from docedit.engine.suggesting import suggested
 from docedit.engine.suggestions import Decisions, damage, settling, suggestions_in
+from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.markdown.document import Document
@@ -187,3 +188,9 @@ def test_a_change_in_an_html_code_element_takes_the_element_whole():
     assert suggest("Run <code>a b</code>.", op("replace", "a b", "a c")) == (
         "Run {~~<code>a b</code>~><code>a c</code>~~}."
     )
+
+
+def test_a_verdict_lands_beside_typing(tmp_path):
+    (path := tmp_path / "spec.md").write_text("Typed.\n\nA {++big ++}pot.\n")
+    Workspace().settle([Decisions(path, Document("A {++big ++}pot.\n"), {1: True})], Job())
+    assert path.read_text() == "Typed.\n\nA big pot.\n"

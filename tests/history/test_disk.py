@@ -220,3 +220,11 @@ def test_a_new_file_is_as_private_as_the_page_that_its_text_comes_from(desk):
     new, other, line = desk.folder / "new.md", desk.folder / "other.md", "The lid is made of steel.\n"
     desk.commit(file_edit(desk.path, SPEC, (line, "")), FileEdit.create(new, line), FileEdit.create(other, "Hello.\n"))
     assert (mode(new), mode(other)) == (0o600, files.default_mode(is_folder=False))
+
+
+def test_a_history_that_git_tracks_gets_no_more_private_text(desk):
+    desk.edit(("water", "milk"))
+    subprocess.run("git init -q && git add -f .docedit/history.db", shell=True, cwd=desk.folder, check=True)
+    with pytest.raises(DoceditError, match="git rm -r --cached history"):
+        desk.edit(STEEL)
+    assert desk.states() == ["applied"]

@@ -19,6 +19,7 @@ from docedit.agents.mcp.linking import Linking
 from docedit.agents.mcp.paging import Data, abridged, as_json
 from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import message, texts
+from docedit.engine.recovery import recover
 from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import find_project
 
@@ -84,6 +85,7 @@ def _answering(tool: Callable[..., Data], checkouts: Checkouts) -> Callable[...,
             with _ONE_AT_A_TIME:
                 if place:
                     arguments[place] = checkouts.enter(arguments[place])
+                recover([Path.cwd()])
                 return _result(tool(**arguments))
         except DoceditError as error:
             return _result(_failure(error))
