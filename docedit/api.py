@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from docedit.checks import Revision
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
-from docedit.merger import problems
 from docedit.merger.losses import Cause, Edited, loss_warnings
 from docedit.merger.merge import Merged, merge
 from docedit.merger.rules import Rules
+
+# The name that the public API has for it.
+Problem = Diagnostic
 
 
 @dataclass(frozen=True)
@@ -34,27 +37,13 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Problem:
-    """`severity` is "refusal", "error" or "warning". `nearby` holds the closest real text, as (line, text)."""
-
-    kind: str
-    message: str
-    severity: str = "refusal"
-    changes: tuple[int, ...] = ()
-    nearby: tuple[tuple[int, str], ...] = ()
-
-    def __str__(self) -> str:
-        return problems.sentence(self.message, self.changes, self.nearby)
-
-
-@dataclass(frozen=True)
 class MergeResult:
     """`applied` is true exactly when `text` differs from the document."""
 
     applied: bool
     text: str
     changes: list[Change]
-    problems: list[Problem]
+    problems: list[Diagnostic]
 
 
 def find_markers(document: str, *, name: str = "document.md") -> list[Marker]:
@@ -76,16 +65,14 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
         merged = merge(old, decoded.operations, Rules(name=PurePath(name).as_posix()))
         losses = _losses(old, merged)
     except BadReply as error:
-        return MergeResult(False, document, [], [Problem("bad reply", f"The reply cannot be used: {error}")])
+        return MergeResult(False, document, [], [Diagnostic("bad reply", f"The reply cannot be used: {error}")])
     except TooDeepError as error:
-        return MergeResult(False, document, [], [Problem("too deep", str(error))])
+        return MergeResult(False, document, [], [Diagnostic("too deep", str(error))])
     text = merged.result.source.raw
-    found = [
-        Problem(one.kind, one.message, one.severity, one.changes, one.nearby) for one in (*merged.problems, *losses)
-    ]
+    found = [*merged.problems, *losses]
     if text == document:
         said = " ".join((*decoded.general.questions, decoded.general.reply)).strip() if decoded.general else ""
-        idle = Problem("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
+        idle = Diagnostic("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
         return MergeResult(False, document, [], found or [idle])
     changes = [
         Change(change.operation.number, change.operation.op, change.line, change.how, change.count, change.skipped)
@@ -94,7 +81,7 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
     return MergeResult(True, text, changes, found)
 
 
-def _losses(old: Document, merged: Merged) -> list[problems.Problem]:
+def _losses(old: Document, merged: Merged) -> list[Diagnostic]:
     asked = {marker.number: marker.span.of(old.text) for marker in old.markers}
     causes = [
         Cause(tuple(sorted(change.group)), change.changes, asked.get(change.operation.marker or 0, ""))

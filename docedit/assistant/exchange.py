@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from docedit.assistant.loop import Caller, FollowUp
 from docedit.assistant.pages import Reading
+from docedit.checks.diagnostic import Diagnostic
 from docedit.harness.briefing import Briefing, loss_note, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply, join_replies
 from docedit.harness.request import prompt
-from docedit.merger.problems import Problem
 from docedit.models.base import CutOffError, ModelError, Progress
 from docedit.proposals.losses import losses_of
 from docedit.proposals.proposal import Proposal
@@ -34,7 +34,7 @@ class Exchange:
         self._best: Proposal | None = None
         self._repairs = 0
         # Those that the model has just been asked about.
-        self._losses: Sequence[Problem] = ()
+        self._losses: Sequence[Diagnostic] = ()
         # The length of an instalment, once a reply was cut off, and what has been received so far, as one proposal.
         self._words = self._cut_offs = self._instalments = 0
         self.finished: list[Proposal] = []

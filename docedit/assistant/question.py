@@ -13,6 +13,7 @@ from docedit.assistant import context
 from docedit.assistant.loop import Caller, FollowUp
 from docedit.assistant.pages import Pages, Reading, View
 from docedit.assistant.relevance import search_terms
+from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.briefing import repair_note
 from docedit.harness.extract import BadReply
@@ -32,7 +33,6 @@ from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
 from docedit.job import Estimate, Job
-from docedit.merger.problems import Problem
 from docedit.models.base import CutOffError, Model, ModelError
 from docedit.project.files import files_in, list_files, without_pages
 from docedit.project.folder import find_project, real_path
@@ -190,7 +190,7 @@ class _Answering:
             if reply.found and not (reply.answer.strip() or reply.read or reply.search):
                 raise BadReply('it lacks "answer"')
         except BadReply as error:
-            problem = Problem("bad reply", f"the reply cannot be used: {error}")
+            problem = Diagnostic("bad reply", f"the reply cannot be used: {error}")
             if self._was_repaired:
                 raise DoceditError(f"{problem} Ask again, or name another --model.") from None
             self._was_repaired = True

@@ -1,18 +1,53 @@
-"""One finding of a check."""
+"""Anything found in a file: why a change was refused, damage, a broken link, a lost fact, an open marker."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Literal, NamedTuple
 
 from docedit.text.changeset import Span
+
+Severity = Literal["refusal", "error", "warning"]
+
+# Tells pydantic to leave a field out of what the history stores.
+_NOT_STORED = {"exclude": True}
+
+
+class Nearby(NamedTuple):
+    """Real text: the line of a finding, or what resembles a quote."""
+
+    line: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Diagnostic:
-    code: str
+    """A refusal stops a change from being placed. An error is damage in the result, which only force overrides."""
+
+    kind: str
     message: str
-    span: Span
-    severity: Literal["error", "warning"] = "error"
-    # What it is about, such as a link's target. Two texts' findings are compared by subject.
-    subject: str = ""
+    severity: Severity = "refusal"
+    # The numbers of the changes that cause it.
+    changes: tuple[int, ...] = ()
+    nearby: tuple[Nearby, ...] = ()
+    _: KW_ONLY
+    file: str = field(default="", metadata=_NOT_STORED)
+    # In the file's plain text: without a BOM, and with line feeds.
+    span: Span = field(default=Span(0, 0), metadata=_NOT_STORED)
+    # What it is about, such as a link's address. Two texts' findings are compared by subject.
+    subject: str = field(default="", metadata=_NOT_STORED)
     # False for what may be ordinary text, such as a lone `*`. It counts only where an edit makes it of sound text.
-    is_certain: bool = True
+    is_certain: bool = field(default=True, metadata=_NOT_STORED)
+
+    def __str__(self) -> str:
+        text = self.message
+        if self.changes:
+            text = f"{'Change' if len(self.changes) == 1 else 'Changes'} {' and '.join(map(str, self.changes))}: {text}"
+        if not text.endswith(".") and "\n" not in text:
+            text += "."
+        quotes = (f"\n  line {line}: " + quoted.replace("\n", "\n    ") for line, quoted in self.nearby)
+        return text[0].upper() + text[1:] + "".join(quotes)
+
+    def blocks(self, force: bool) -> bool:
+        return self.severity == "refusal" or (self.severity == "error" and not force)
+
+    def in_file(self, name: str) -> "Diagnostic":
+        return replace(self, message=f"in {name}, {self.message}", file=name)

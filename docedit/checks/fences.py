@@ -18,7 +18,7 @@ _COMMENT = lazy_regex("<!--")
 def open_fences(structure: Structure, near: Sequence[Span] = ()) -> Iterator[Diagnostic]:
     for block in structure.blocks_with(_FENCE):
         if block.kind == "fence" and _is_open(structure.text, block):
-            yield Diagnostic("open fence", "a code fence is left open", block.span)
+            yield Diagnostic("open fence", "a code fence is left open", "error", span=block.span)
 
 
 def _is_open(text: str, fence: Block) -> bool:
@@ -37,4 +37,4 @@ def open_comments(structure: Structure, near: Sequence[Span] = ()) -> Iterator[D
         if block.kind in ("html", "comment"):
             start = structure.text.rfind("<!--", block.start, block.end)
             if structure.text.find("-->", start) < 0 or not block.closed:
-                yield Diagnostic("open comment", "an HTML comment is left open", Span(start, block.end))
+                yield Diagnostic("open comment", "an HTML comment is left open", "error", span=Span(start, block.end))

@@ -56,9 +56,7 @@ def _fault(suffix: str, text: str) -> str:
 def broken_data(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
     if structure.suffix in _PARSERS:
         if fault := _fault(structure.suffix, structure.text):
-            yield Diagnostic(
-                "syntax", f"the text is no longer valid {structure.suffix[1:].upper()}: {fault}", Span(0, 0)
-            )
+            yield Diagnostic("syntax", f"the text is no longer valid {structure.suffix[1:].upper()}: {fault}", "error")
     elif (
         structure.markdown
         and (front := FRONT_MATTER.match(structure.text))
@@ -66,7 +64,9 @@ def broken_data(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnost
     ):
         suffix, fields = _fields(front)
         if fault := _fault(suffix, fields):
-            yield Diagnostic("front matter", f"the front matter does not parse: {fault}", Span(*front.span()))
+            yield Diagnostic(
+                "front matter", f"the front matter does not parse: {fault}", "error", span=Span(*front.span())
+            )
 
 
 def _fields(front: re.Match[str]) -> tuple[str, str]:
@@ -82,10 +82,10 @@ def lost_front_matter(revision: Revision) -> Iterator[Diagnostic]:
     if _fault(suffix, fields) or not any(sign in fields for sign in ":="):
         return
     if new and old[0] in revision.new.clean:
-        yield Diagnostic("front matter", "the front matter is pushed off the top of the file", Span(0, 0))
+        yield Diagnostic("front matter", "the front matter is pushed off the top of the file", "error")
     elif not new and _leaves_a_fence(revision, Span(*old.span())) and _leaves_a_field(revision, fields):
         message = "the front matter stops being front matter; it must start the file and keep both its fences"
-        yield Diagnostic("front matter", message, Span(0, 0))
+        yield Diagnostic("front matter", message, "error")
 
 
 def _leaves_a_fence(revision: Revision, front: Span) -> bool:

@@ -20,4 +20,6 @@ def missing_imports(structure: Structure, near: Sequence[Span]) -> Iterator[Diag
     for use in _COMPONENT.finditer(text):
         if use[1] not in known and not structure.in_code(use.start()):
             message = f"`<{use[1]}>` is still used, but its import is gone; keep that line"
-            yield Diagnostic("missing import", message, Span(*use.span()), "error", use[1], is_certain=False)
+            yield Diagnostic(
+                "missing import", message, "error", span=Span(*use.span()), subject=use[1], is_certain=False
+            )

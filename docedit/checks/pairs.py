@@ -79,4 +79,4 @@ def _inline_regions(structure: Structure, near: Sequence[Span]) -> list[Span]:
 
 def _half(text: str, span: Span, fault: str, subject: str, is_certain: bool) -> Diagnostic:
     written = span.of(text).partition("\n")[0][:40]
-    return Diagnostic("half pair", f"`{written}` {fault}", span, "error", subject, is_certain)
+    return Diagnostic("half pair", f"`{written}` {fault}", "error", span=span, subject=subject, is_certain=is_certain)

@@ -49,7 +49,7 @@ def placeholders(revision: Revision) -> Iterator[Diagnostic]:
             if (says_same or _TRAILS_OFF.search(note.group())) and _stands_in(revision, Span(*note.span()), says_same):
                 advice = "write the text in full, or leave it out of the change"
                 message = f"a placeholder stands where text was removed; {advice}"
-                yield Diagnostic("placeholder", message, Span(*note.span()))
+                yield Diagnostic("placeholder", message, "error", span=Span(*note.span()))
                 return
 
 

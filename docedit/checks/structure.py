@@ -147,7 +147,7 @@ class _Comparison:
         if fault:
             code = "open fence" if new.kind == "fence" and old.kind != "fence" else "structure"
             message = f"{_noun(old)} that no change names {fault}"
-            yield Displaced(path, moved, Diagnostic(code, message, moved))
+            yield Displaced(path, moved, Diagnostic(code, message, "error", span=moved))
 
     def _joins_table(self, old: Block, row: Span, new: Block, moved: Span) -> bool:
         """A table may gain rows, but neither prose nor another table."""

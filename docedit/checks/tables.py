@@ -25,4 +25,4 @@ def ragged_rows(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnost
                 start = row.end + 1
     for row, width in rows.items():
         if len(cells(row.of(text))) != width:
-            yield Diagnostic("ragged table", "a table row has the wrong number of cells", row, "warning")
+            yield Diagnostic("ragged table", "a table row has the wrong number of cells", "warning", span=row)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from docedit.checks import Revision
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
 from docedit.links.check import broken_links, fault, has_new_links, newly_broken
@@ -14,7 +15,6 @@ from docedit.links.follow import Follower, Shift
 from docedit.links.revision import PageRevision, PageVersion
 from docedit.links.site import Site
 from docedit.markdown.document import Document
-from docedit.merger.problems import Problem
 from docedit.merger.validate import BROKEN_LINK, as_problem
 from docedit.project.folder import find_project
 from docedit.project.index import LinkIndex
@@ -60,11 +60,11 @@ def broken_in(site: Site, path: Path, document: Document) -> Iterator[BrokenLink
     """`document` stands in for the page at `path`."""
     for found in broken_links(site, real_path(path).as_posix(), document):
         yield BrokenLink(
-            path, document.lines.number(found.span.start), found.span, found.subject, found.code, found.message
+            path, document.lines.number(found.span.start), found.span, found.subject, found.kind, found.message
         )
 
 
-def broken_by(revisions: Iterable[tuple[Path, Revision]]) -> dict[Path, list[Problem]]:
+def broken_by(revisions: Iterable[tuple[Path, Revision]]) -> dict[Path, list[Diagnostic]]:
     """The links that an edit which is already made has broken, by the real path of the changed page at fault."""
     by_project: dict[Path, list[PageRevision]] = defaultdict(list)
     for path, revision in revisions:
@@ -80,14 +80,14 @@ def broken_by(revisions: Iterable[tuple[Path, Revision]]) -> dict[Path, list[Pro
     return found
 
 
-def _broken_in_project(index: LinkIndex, shift: Shift) -> Iterator[tuple[str, Problem]]:
+def _broken_in_project(index: LinkIndex, shift: Shift) -> Iterator[tuple[str, Diagnostic]]:
     if not shift.disturbed and not any(map(has_new_links, shift.revisions)):
         return
     try:
         site = index.site()
     except DoceditError as error:
         first = min(shift.old_pages | shift.new_pages)
-        yield first, Problem("links not checked", f"links were not checked: {error}", "warning")
+        yield first, Diagnostic("links not checked", f"links were not checked: {error}", "warning")
         return
     follower = Follower(site, shift)
     for version, diagnostic in newly_broken(follower.before, follower.after, shift.revisions):
@@ -101,4 +101,7 @@ def _broken_in_project(index: LinkIndex, shift: Shift) -> Iterator[tuple[str, Pr
                 and not old.missing
             ):
                 place = f"{source.removeprefix(index.root + '/')}:{link.line}"
-                yield old.path, Problem(BROKEN_LINK, f"the link at {place} to {link.address} leads nowhere", "warning")
+                yield (
+                    old.path,
+                    Diagnostic(BROKEN_LINK, f"the link at {place} to {link.address} leads nowhere", "warning"),
+                )

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from docedit.checks import Revision
+from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses import citable
+from docedit.checks.revision import Revision
 from docedit.engine.broken_links import broken_by
 from docedit.engine.log import LogEntry
 from docedit.errors import UsageError
 from docedit.markdown.document import Document
 from docedit.merger.losses import LOSS_KINDS, Edited, loss_warnings
-from docedit.merger.problems import Problem
 from docedit.merger.validate import BROKEN_LINK, new_damage
 from docedit.project.files import files_in, is_markdown, tracked_files
 from docedit.project.git import changed_texts, is_merging, repository
@@ -33,7 +33,7 @@ class FileVersions(NamedTuple):
 
 class Finding(NamedTuple):
     path: Path
-    problem: Problem
+    problem: Diagnostic
     # The id of the edit in the history that it comes from.
     entry: int | None = None
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine import memory
 from docedit.engine.linking import BrokenLinksError, with_links
 from docedit.engine.stored import to_stored
@@ -14,7 +15,6 @@ from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
 from docedit.job import Cancelled, Job, new_run
 from docedit.merger.losses import LOSS_KINDS
-from docedit.merger.problems import Problem
 from docedit.merger.rebase import TypingClashError
 from docedit.project.settings import load_settings
 from docedit.proposals.losses import with_losses
@@ -48,7 +48,7 @@ class Committer:
             with job.cancel_token.writing():
                 outcome = self._write(proposal)
         except TypingClashError as clash:
-            return self._fail(proposal, NOT_APPLIED, Problem("clash", str(clash)))
+            return self._fail(proposal, NOT_APPLIED, Diagnostic("clash", str(clash)))
         except BrokenLinksError as error:
             return self._fail(proposal, NOT_APPLIED, *error.problems)
         except DoceditError as error:
@@ -121,7 +121,7 @@ class Committer:
                         "Check that the edit is still there; `docedit show` has it."
                     )
 
-    def _fail(self, proposal: Proposal, error: str, *problems: Problem) -> Outcome:
+    def _fail(self, proposal: Proposal, error: str, *problems: Diagnostic) -> Outcome:
         outcome = proposal.refuse(*problems).outcome().copy_with(status="failed", error=error)
         if outcome.remedy == "partial":
             outcome = outcome.copy_with(nothing_fits=not self._something_fits(proposal))

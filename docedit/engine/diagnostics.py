@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from docedit.checks import Diagnostic, diagnose
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.registry import diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.history.edits import FileEdit
 from docedit.links.check import broken_links, broken_links_within
 from docedit.links.site import Site
 from docedit.merger.losses import LOSS_KINDS
-from docedit.merger.problems import Problem, excerpt
+from docedit.merger.problems import excerpt
 from docedit.proposals.outcome import Outcome
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
@@ -30,14 +31,18 @@ def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
     document = found.document
     diagnostics = [*found.diagnostics, *map(_marker, found.markers)]
     for suggestion in suggestions_in(document):
-        diagnostics += (Diagnostic("suggestion", _describe(suggestion), mark.span) for mark in suggestion.marks)
+        diagnostics += (
+            Diagnostic("suggestion", _describe(suggestion), "warning", span=mark.span) for mark in suggestion.marks
+        )
     for half in document.half_typed:
-        diagnostics.append(Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", half.span))
+        diagnostics.append(
+            Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", "warning", span=half.span)
+        )
     path = real_path(found.path).as_posix()
     is_mkdocs = site is not None and site.generator(path).name == "mkdocs"
     for check in diagnose(document):
         # In MkDocs, `:::` names an object to document, and is never closed.
-        if not (is_mkdocs and (check.code, check.subject) == ("half pair", ":")):
+        if not (is_mkdocs and (check.kind, check.subject) == ("half pair", ":")):
             # A fence that is left open reaches to the end of the text.
             line = document.lines.number(check.span.start)
             span = Span(check.span.start, min(check.span.end, document.lines.span(line, line).end))
@@ -54,7 +59,7 @@ def _marker(marker: MarkerInfo) -> Diagnostic:
         message = "The model has replied. Write under its reply to go on, or remove the marker."
     else:
         message = _STATES[marker.state]
-    return Diagnostic(f"{marker.state} marker", message, marker.span)
+    return Diagnostic(f"{marker.state} marker", message, "warning", span=marker.span)
 
 
 def _describe(suggestion: Suggestion) -> str:
@@ -95,7 +100,7 @@ class LossWarnings:
                 yield replace(diagnostic, span=span)
 
 
-def _on_passage(problem: Problem, edit: FileEdit) -> Diagnostic:
+def _on_passage(problem: Diagnostic, edit: FileEdit) -> Diagnostic:
     """On the lines that have taken the place of the old line which the problem names."""
     old, new = Source(edit.base).text, Source(edit.after).text
     line = problem.nearby[0].line
@@ -107,4 +112,4 @@ def _on_passage(problem: Problem, edit: FileEdit) -> Diagnostic:
         start = new.index(words, start)
         end = start + len(words)
     message = f"{replace(problem, changes=(), nearby=())} Before the edit: {excerpt(problem.nearby[0].text, 130)}"
-    return Diagnostic(problem.kind, message, Span(start, end))
+    return Diagnostic(problem.kind, message, "warning", span=Span(start, end))

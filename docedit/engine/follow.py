@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.followed_reverts import Causes, LinkRewrite, with_rewrites
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
@@ -19,7 +20,6 @@ from docedit.links.page import Page, link_keys
 from docedit.links.revision import PageRevision, PageVersion
 from docedit.links.site import Form, Target
 from docedit.markdown.document import Document
-from docedit.merger.problems import Problem
 from docedit.merger.validate import as_problem
 from docedit.project.index import LinkIndex
 from docedit.storage.files import check_writable, real_path
@@ -47,9 +47,9 @@ class Followed(NamedTuple):
     edits: tuple[FileEdit, ...]
     links: tuple[FollowedLink, ...] = ()
     # A warning for each link or mention that breaks, or may break, and could not be rewritten.
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[Diagnostic, ...] = ()
     # Those of the problems that name a link which surely breaks.
-    broken: tuple[Problem, ...] = ()
+    broken: tuple[Diagnostic, ...] = ()
 
 
 # Why no link may be rewritten in a file, given by its real path. None if links may.
@@ -93,7 +93,7 @@ def follow_links(
     return _follow(edits, index, texts, obstacle, documents, suggest=suggest)
 
 
-def name_broken_links(edits: Sequence[FileEdit], index: LinkIndex, texts: Texts) -> tuple[Problem, ...]:
+def name_broken_links(edits: Sequence[FileEdit], index: LinkIndex, texts: Texts) -> tuple[Diagnostic, ...]:
     """For edits that restore earlier text, as an undo does. Nothing is rewritten."""
     return _follow(edits, index, texts, lambda _: "only the earlier text is restored", restores=True).problems
 
@@ -118,7 +118,7 @@ def _follow(
         following = _Following(shift, index, texts, report, restores)
         followed = following.run(edits, revisions, obstacle, suggest)
     except DoceditError as error:
-        return Followed(tuple(edits), (), (Problem(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
+        return Followed(tuple(edits), (), (Diagnostic(PROBLEM_KIND, f"links were not followed: {error}", "warning"),))
     try:
         if shift.disturbed and (outer := index.outer):
             _Following(shift, outer, texts, report, restores).name_outside(index.root)
@@ -141,25 +141,25 @@ def _revision(edit: FileEdit, parsed: Mapping[tuple[str, str], Document]) -> Pag
 
 class _Report:
     def __init__(self, root: str) -> None:
-        self._root, self._problems = root, list[Problem]()
-        self.broken: list[Problem] = []
+        self._root, self._problems = root, list[Diagnostic]()
+        self.broken: list[Diagnostic] = []
 
-    def add(self, problem: Problem, is_broken: bool) -> None:
+    def add(self, problem: Diagnostic, is_broken: bool) -> None:
         self._problems.append(problem)
         if is_broken:
             self.broken.append(problem)
 
     def warn(self, message: str, is_broken: bool = False) -> None:
-        self.add(Problem(PROBLEM_KIND, message, "warning"), is_broken)
+        self.add(Diagnostic(PROBLEM_KIND, message, "warning"), is_broken)
 
     def shown(self, path: str) -> str:
         return posixpath.relpath(path, self._root)
 
-    def problems(self) -> tuple[Problem, ...]:
+    def problems(self) -> tuple[Diagnostic, ...]:
         named = self._problems[:_MOST_NAMED]
         if more := len(self._problems) - len(named):
             message = f"that goes for {plural(more, 'more link')}; `docedit links` lists those in pages"
-            named.append(Problem(PROBLEM_KIND, message, "warning"))
+            named.append(Diagnostic(PROBLEM_KIND, message, "warning"))
         return tuple(named)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
 from docedit.markdown.links import may_affect_links
-from docedit.merger.problems import Problem
 from docedit.merger.validate import BROKEN_LINK
 from docedit.project.folder import project_name
 from docedit.proposals.file import FileProposal
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class BrokenLinksError(DoceditError):
     """A strict run would leave links broken."""
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
+    def __init__(self, problems: Sequence[Diagnostic]) -> None:
         advice = "The edit breaks links, which --strict forbids. Correct it, or add --force to write it all the same."
         super().__init__("\n".join((advice, *map(str, problems))))
         self.problems = problems

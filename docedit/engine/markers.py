@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from docedit.checks import Diagnostic
+from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
 from docedit.history.edits import FileEdit, Texts
@@ -100,7 +100,7 @@ def inspect(path: Path, document: Document, job: Job) -> Inspection:
         line = document.lines.span(unclosed.line, unclosed.line)
         openers = (Span(*opener.span()) for opener in OPENER.finditer(document.text, *line))
         span = next((opener for opener in openers if not document.markers_near(opener)), line)
-        diagnostics.append(Diagnostic("unclosed marker", str(unclosed), span))
+        diagnostics.append(Diagnostic("unclosed marker", str(unclosed), "error", span=span))
     return Inspection(path, document, [_info(document, marker, job) for marker in document.markers], diagnostics)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.follow import Followed, follow_links
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.reply import Reply
@@ -17,7 +18,6 @@ from docedit.links.page import Page
 from docedit.markdown.document import Document
 from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.merger.operations import Operation
-from docedit.merger.problems import Problem
 from docedit.project.folder import find_project, project_name, real_path
 from docedit.project.index import LinkIndex
 from docedit.project.reach import Reach
@@ -89,7 +89,7 @@ def follow_moves(moves: Mapping[Path, Path], index_of: Callable[[Path], LinkInde
         index = index_of(old.parent)
         if real_path(new).is_relative_to(index.project):
             by_index.setdefault(index, {})[old] = new
-    edits, problems = list[FileEdit](), list[Problem]()
+    edits, problems = list[FileEdit](), list[Diagnostic]()
     for index, own in by_index.items():
         moved = list(_moved_files(own, index, texts))
         followed = follow_links(moved, index, texts, Reach.of(index.project, [index.project]).holds)

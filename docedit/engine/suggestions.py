@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import UsageError
 from docedit.history.edits import FileEdit
 from docedit.history.store import History
 from docedit.markdown.document import Document
 from docedit.markdown.suggestions import Mark, grouped, settled
-from docedit.merger.problems import Problem
 from docedit.merger.validate import new_damage
 from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
@@ -111,10 +111,10 @@ def settling(decisions: Decisions, changes_by_number: Mapping[int, int], name: s
     return FileProposal(edit=edit, document=document, groups=tuple(groups))
 
 
-def damage(file: FileProposal) -> tuple[Problem, ...]:
+def damage(file: FileProposal) -> tuple[Diagnostic, ...]:
     """As warnings: what this choice breaks, whether the suggestions that stay open are later accepted or rejected."""
     old = file.document
-    new, found = old.revised(file.edit.after), dict[str, Problem]()
+    new, found = old.revised(file.edit.after), dict[str, Diagnostic]()
     for accept in (True, False):
         before, after = old.settled(accept), new.settled(accept)
         for problem in new_damage(before, after, between(before.text, after.text)) if before.text != after.text else ():

@@ -11,13 +11,13 @@ from itertools import pairwise
 from string import Template
 from typing import NamedTuple, Self
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import Schema, reply_schema
 from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.markers import Marker
 from docedit.merger.operations import FIELDS, FILE_OPS, Op
-from docedit.merger.problems import Problem
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
@@ -160,12 +160,12 @@ def wrapping_width(text: str) -> int | None:
     return usual[min(len(usual) - 1, len(usual) * 19 // 20)]
 
 
-def repair_note(problems: Sequence[Problem]) -> str:
+def repair_note(problems: Sequence[Diagnostic]) -> str:
     listed = "\n".join(str(problem) for problem in problems if problem.severity != "warning")
     return prompt("repair.md").format(problems=delimited(label("problems"), listed))
 
 
-def loss_note(losses: Sequence[Problem]) -> str:
+def loss_note(losses: Sequence[Diagnostic]) -> str:
     return prompt("losses.md").format(problems=delimited(label("problems"), "\n".join(map(str, losses))))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from difflib import get_close_matches
 
-from docedit.checks import Diagnostic
+from docedit.checks.diagnostic import Diagnostic
 from docedit.links.address import Link, name_key, reference_label
 from docedit.links.page import Page
 from docedit.links.revision import PageRevision, PageVersion
@@ -27,7 +27,7 @@ def broken_links(site: Site, path: str, document: Document) -> Iterator[Diagnost
     for link in page.links:
         if code := fault(site, path, link):
             span = document.span_from_clean(link.span)
-            yield Diagnostic(code, _reason(site, path, link), span, "warning", link.address)
+            yield Diagnostic(code, _reason(site, path, link), "warning", span=span, subject=link.address)
 
 
 def broken_links_within(document: Document) -> Iterator[Diagnostic]:
@@ -95,7 +95,10 @@ def newly_broken(
                 found.setdefault((revision.new, subject), span)
     for (new, subject), span in found.items():
         message = f"a link to {subject} leads nowhere"
-        yield new, Diagnostic("broken link", message, new.document.span_from_clean(span), "warning", subject)
+        yield (
+            new,
+            Diagnostic("broken link", message, "warning", span=new.document.span_from_clean(span), subject=subject),
+        )
 
 
 def newly_broken_within(old: Document, new: Document, changes: ChangeSet) -> list[Diagnostic]:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from docedit.checks import Diagnostic
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.diagnostics import LossWarnings, diagnostics_of
 from docedit.engine.markers import Inspection
 from docedit.engine.workspace import Workspace
@@ -151,6 +151,6 @@ class Analysis:
 
 
 def _converted(buffer: Buffer, diagnostic: Diagnostic) -> types.Diagnostic:
-    severity = _SEVERITIES.get(diagnostic.code, types.DiagnosticSeverity.Warning)
+    severity = _SEVERITIES.get(diagnostic.kind, types.DiagnosticSeverity.Warning)
     range, message = buffer.range(diagnostic.span), as_text(diagnostic.message)
-    return types.Diagnostic(range, message, severity, diagnostic.code, source="docedit")
+    return types.Diagnostic(range, message, severity, diagnostic.kind, source="docedit")

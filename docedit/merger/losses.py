@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from docedit.checks import Revision
+from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.losses import Loss, find_losses
+from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
-from docedit.merger.problems import Nearby, Problem
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
 
@@ -36,7 +36,7 @@ def loss_warnings(
     sent: Collection[str] = (),
     elsewhere: Sequence[Document] = (),
     only_serious: bool = False,
-) -> Mapping[int, list[Problem]]:
+) -> Mapping[int, list[Diagnostic]]:
     """By the index of the file. `instruction` stands for any change that has none of its own."""
     by_end = [_edits_by_end(file.causes) for file in files]
 
@@ -57,7 +57,7 @@ def loss_warnings(
         cause = cause_at(file, span)
         return (cause and cause.instruction) or instruction
 
-    warnings: dict[int, list[Problem]] = {}
+    warnings: dict[int, list[Diagnostic]] = {}
     for loss in find_losses([file.revision for file in files], instruction_at, sent, elsewhere):
         if only_serious and not loss.is_serious:
             continue
@@ -70,10 +70,10 @@ def _edits_by_end(causes: Sequence[Cause]) -> list[tuple[Edit, Cause]]:
     return sorted(((edit, cause) for cause in causes for edit in cause.edits.edits), key=lambda pair: pair[0].end)
 
 
-def _warning(old: Document, loss: Loss, cause: Cause | None) -> Problem:
+def _warning(old: Document, loss: Loss, cause: Cause | None) -> Diagnostic:
     text, position = old.text, loss.span.start
     start, end = line_start(text, position), line_end(text, position)
     first, last = max(start, position - _CONTEXT), min(end, position + _CONTEXT)
     shown = f"{'…' if first > start else ''}{text[first:last]}{'…' if last < end else ''}"
     nearby = (Nearby(old.lines.number(position), shown),)
-    return Problem(loss.kind, loss.message, "warning", cause.numbers if cause else (), nearby)
+    return Diagnostic(loss.kind, loss.message, "warning", cause.numbers if cause else (), nearby)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from docedit.checks import Revision
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
 from docedit.merger.accounting import Tasks, sparing_markers, tidying
@@ -15,7 +16,6 @@ from docedit.merger.place.limits import trespasses
 from docedit.merger.place.neighbours import protecting_neighbours
 from docedit.merger.place.order import Ordering, plan
 from docedit.merger.place.placer import Placer
-from docedit.merger.problems import Problem
 from docedit.merger.result import AppliedChange, applied_changes
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
@@ -28,7 +28,7 @@ class Merged:
     changes: ChangeSet
     result: Document
     accepted: bool
-    problems: Sequence[Problem] = ()
+    problems: Sequence[Diagnostic] = ()
     applied: Sequence[AppliedChange] = ()
     dealt_with: frozenset[int] = field(default_factory=frozenset)
 
@@ -47,7 +47,7 @@ def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> 
     try:
         return _merge(document, [operation.within(rules.name) for operation in operations], rules)
     except TooDeepError as error:
-        return refusal(document, [Problem("too deep", str(error))])
+        return refusal(document, [Diagnostic("too deep", str(error))])
 
 
 def _merge(document: Document, operations: list[Operation], rules: Rules) -> Merged:
@@ -98,13 +98,13 @@ def _finish(document: Document, planned: Ordering, rules: Rules) -> Merged:
     result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
     if result.text != changes.apply(document.text):
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"
-        return refusal(document, [Problem("line endings", message)])
+        return refusal(document, [Diagnostic("line endings", message)])
     problems = new_damage(document, result, changes, _named(planned)) if changes else []
     applied = applied_changes(document, planned.placements, served, edits, tidy)
     return Merged(changes, result, True, problems, applied, dealt_with)
 
 
-def _blamed(placer: Placer, operations: list[Operation], problems: list[Problem]) -> list[Problem]:
+def _blamed(placer: Placer, operations: list[Operation], problems: list[Diagnostic]) -> list[Diagnostic]:
     """Name the change behind the first error: halve the list to find the one whose arrival brings it."""
 
     def is_faulty(count: int) -> bool:
@@ -115,5 +115,5 @@ def _blamed(placer: Placer, operations: list[Operation], problems: list[Problem]
     return [replace(problems[0], changes=(culprit.number,))]
 
 
-def refusal(document: Document, problems: Sequence[Problem]) -> Merged:
+def refusal(document: Document, problems: Sequence[Diagnostic]) -> Merged:
     return Merged(ChangeSet(len(document.text)), document, False, problems)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.blocks import Block
 from docedit.markdown.document import Document
 from docedit.markdown.links import headings
@@ -21,7 +22,7 @@ from docedit.merger.place.limits import trespasses
 from docedit.merger.place.lists import with_bullet
 from docedit.merger.place.moves import Move
 from docedit.merger.place.placer import Placement, Placer
-from docedit.merger.problems import Problem, Refusal
+from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -40,7 +41,7 @@ class Transfer(NamedTuple):
     line: int
     how: str
     # What the rules forbid and what is damaged, in the source and in the destination.
-    problems: tuple[list[Problem], list[Problem]]
+    problems: tuple[list[Diagnostic], list[Diagnostic]]
 
 
 def transfer(
@@ -90,7 +91,7 @@ def transfer(
     )
     for name in lost_variables(source.structure, move.source, destination.structure):
         message = f"the moved text uses {name} from the front matter of its old page; copy that to this one"
-        problems[1].append(Problem("front matter", message, "warning"))
+        problems[1].append(Diagnostic("front matter", message, "warning"))
     return Transfer(leaving, arriving, source.lines.number(span.start), how, problems)
 
 
@@ -219,7 +220,7 @@ def _arrival(destination: Document, move: Move, moved: str, copies: str, imports
 
 def _problems(
     document: Document, changes: ChangeSet, operation: Operation, rules: Rules, named: list[Span]
-) -> list[Problem]:
+) -> list[Diagnostic]:
     forbidden = trespasses(document, rules, [Placement(operation, changes.edits, Span(0, 0))])
     result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
     # Its markers are the author's own, and its links are yet to follow.

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from docedit.checks import Diagnostic, Revision, new_diagnostics
+from docedit.checks.diagnostic import Diagnostic, Nearby, Severity
+from docedit.checks.registry import new_diagnostics
+from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.links import may_affect_links
 from docedit.markdown.suggestions import Mark
 from docedit.merger.locate.escapes import looks_escaped
-from docedit.merger.problems import Nearby, Problem, Severity
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.source import line_end, line_start
 
@@ -18,7 +19,7 @@ BROKEN_LINK = "broken link"
 
 def new_damage(
     old: Document, new: Document, changes: ChangeSet, named: Sequence[Span] | None = None, links: bool = True
-) -> list[Problem]:
+) -> list[Diagnostic]:
     """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`.
 
     It knows no project, so of `links` it judges only those within the page, and by any generator's rules.
@@ -36,8 +37,8 @@ def new_damage(
     ]
 
 
-def as_problem(document: Document, diagnostic: Diagnostic) -> Problem:
-    return _problem(document, diagnostic.code, diagnostic.message, diagnostic.span.start, diagnostic.severity)
+def as_problem(document: Document, diagnostic: Diagnostic) -> Diagnostic:
+    return _problem(document, diagnostic.kind, diagnostic.message, diagnostic.span.start, diagnostic.severity)
 
 
 def _broken_links(revision: Revision) -> list[Diagnostic]:
@@ -49,7 +50,7 @@ def _broken_links(revision: Revision) -> list[Diagnostic]:
     return newly_broken_within(old, new, revision.changes)
 
 
-def _new_markers(revision: Revision) -> Iterator[Problem]:
+def _new_markers(revision: Revision) -> Iterator[Diagnostic]:
     """A model that could write a marker could give itself instructions."""
     old, new = revision.old, revision.new
     survivors = {marker.span_after(revision.changes) for marker in old.markers}
@@ -60,7 +61,7 @@ def _new_markers(revision: Revision) -> Iterator[Problem]:
         yield _problem(new, "new marker", message, new.lines.span(lines[0], lines[0]).start, "error")
 
 
-def _lost_locks(revision: Revision) -> Iterator[Problem]:
+def _lost_locks(revision: Revision) -> Iterator[Diagnostic]:
     """A lock can also be undone from outside, by putting its comment into code."""
     old, new = revision.old.structure, revision.new.structure
     for lock in old.locks:
@@ -69,7 +70,7 @@ def _lost_locks(revision: Revision) -> Iterator[Problem]:
             yield _problem(revision.new, "locked", "locked text would no longer be locked", position, "refusal")
 
 
-def _damaged_suggestions(revision: Revision) -> Iterator[Problem]:
+def _damaged_suggestions(revision: Revision) -> Iterator[Diagnostic]:
     """An open suggestion may move, but only its reviewer may alter or remove it. A comment may go, if it goes whole."""
     old, new = revision.old, revision.new
     if not old.marks and not new.marks:
@@ -96,7 +97,7 @@ def _count_stray_closers(document: Document) -> int:
     return sum(not document.marks_near(span) and not document.masked.in_code(span.start) for span in closers)
 
 
-def _escapes(revision: Revision) -> Iterator[Problem]:
+def _escapes(revision: Revision) -> Iterator[Diagnostic]:
     new = revision.new
     for edit, written in zip(revision.forward.edits, revision.forward.new_spans, strict=True):
         position = written.start + edit.text.find("\\n\\n")
@@ -106,8 +107,8 @@ def _escapes(revision: Revision) -> Iterator[Problem]:
             yield _problem(new, "escaping", "`\\n` was written as it came, not as a line break", position, "warning")
 
 
-def _problem(document: Document, kind: str, message: str, position: int, severity: Severity) -> Problem:
+def _problem(document: Document, kind: str, message: str, position: int, severity: Severity) -> Diagnostic:
     """`position` is in `document.text`."""
     start = line_start(document.text, position)
     line = document.text[start : min(start + 200, line_end(document.text, position))]
-    return Problem(kind, message, severity, nearby=(Nearby(document.lines.number(position), line),))
+    return Diagnostic(kind, message, severity, nearby=(Nearby(document.lines.number(position), line),))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.harness.reply import Verdict
 from docedit.history.edits import FileEdit, SharedMarker, Texts
@@ -15,7 +16,7 @@ from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
 from docedit.markdown.tidy import removal
 from docedit.merger.operations import FILE_OPS, Operation
-from docedit.merger.problems import Problem, Refusal, Refused
+from docedit.merger.problems import Refusal, Refused
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
 from docedit.project.reach import OutOfReachError, Reach
@@ -45,12 +46,12 @@ class Assembly:
         self._created: set[str] = set()
         # From the new name of each file that moves to its old one.
         self._renamed: dict[str, str] = {}
-        self._problems: list[Problem] = []
-        self._warnings: dict[str, Sequence[Problem]] = {}
+        self._problems: list[Diagnostic] = []
+        self._warnings: dict[str, Sequence[Diagnostic]] = {}
 
     def carry_out(
         self, operations: Sequence[Operation], verdicts: Mapping[int, Verdict], held: Mapping[int, Hold]
-    ) -> tuple[list[FileProposal], list[Problem]]:
+    ) -> tuple[list[FileProposal], list[Diagnostic]]:
         """The files, and the warnings. Raises Refused."""
         if self._reach:
             operations = self._with_files_opened(self._with_names(operations, self._reach), self._reach)
@@ -205,7 +206,7 @@ class Assembly:
                 self._files[name] = self._sharing_markers(self._files[name], index, elsewhere)
         self._check()
 
-    def _move(self, operation: Operation) -> list[Problem]:
+    def _move(self, operation: Operation) -> list[Diagnostic]:
         from docedit.proposals.moves import move_between
 
         ends = self._files[operation.file], self._files[operation.to_file]
@@ -275,13 +276,13 @@ class Assembly:
         try:
             yield
         except Refusal as refusal:
-            self._problems.append(Problem(refusal.kind, refusal.message, changes=numbers))
+            self._problems.append(Diagnostic(refusal.kind, refusal.message, changes=numbers))
         except Refused as refused:
             self._problems += (replace(problem, changes=numbers) for problem in refused.problems)
         except OutOfReachError as error:
-            self._problems.append(Problem("out of reach", str(error), changes=numbers))
+            self._problems.append(Diagnostic("out of reach", str(error), changes=numbers))
         except (DoceditError, TooDeepError) as error:
-            self._problems.append(Problem("unreadable", str(error), changes=numbers))
+            self._problems.append(Diagnostic("unreadable", str(error), changes=numbers))
 
     def _check(self) -> None:
         if self._problems:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field, InstanceOf
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.harness.reply import Verdict
 from docedit.harness.task import Task
@@ -16,7 +17,7 @@ from docedit.markdown.document import Document
 from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
-from docedit.merger.problems import Problem, Refused
+from docedit.merger.problems import Refused
 from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.merger.rebase.left_behind import LeftBehind
 from docedit.merger.rules import Rules
@@ -93,7 +94,7 @@ class FileProposal(BaseModel, frozen=True):
 
     def merged(
         self, operations: Sequence[Operation], verdicts: Mapping[int, Verdict], held: Mapping[int, Hold]
-    ) -> tuple["FileProposal", Sequence[Problem]]:
+    ) -> tuple["FileProposal", Sequence[Diagnostic]]:
         """With its own changes made, and what is wrong with them but does not stop them. Raises Refused."""
         unfinished = {number for number, verdict in verdicts.items() if verdict.status not in ("done", "more")}
         merged = merge(self.document, operations, replace(self.rules, held=frozenset({*held, *unfinished})))
@@ -101,7 +102,7 @@ class FileProposal(BaseModel, frozen=True):
             raise Refused(merged.problems)
         if self.rules.shown is not None and (unseen := list(beyond_their_lines(self.document, merged))):
             message = "the section goes on past the lines that were shown; quote the text to change instead"
-            raise Refused([Problem("unseen", message, changes=(change.number,)) for change in unseen])
+            raise Refused([Diagnostic("unseen", message, changes=(change.number,)) for change in unseen])
         markers = tuple(
             marker_outcome(
                 marker, verdicts.get(marker.number), held.get(marker.number), merged, marker.number in self.rules.served

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from docedit.checks import Revision
+from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses import citable
+from docedit.checks.revision import Revision
 from docedit.markdown.tidy import removal
 from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
 from docedit.merger.operations import FILE_OPS
-from docedit.merger.problems import Problem
 from docedit.merger.validate import BROKEN_LINK
 from docedit.proposals.changes import edits_of
 from docedit.proposals.file import FileProposal
@@ -30,7 +30,7 @@ def with_losses(proposal: Proposal) -> Proposal:
     return proposal.copy_with(problems=(*others, *losses))
 
 
-def losses_of(proposal: Proposal, only_serious: bool = False) -> list[Problem]:
+def losses_of(proposal: Proposal, only_serious: bool = False) -> list[Diagnostic]:
     files, asked = proposal.files, {task.number: task.authors_words for task in proposal.tasks}
     # A link to a page that the operation itself creates is not made up.
     sent = proposal.citable | citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
@@ -65,7 +65,7 @@ def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
     return Edited(Revision(old, old.revised(changes.apply(old.text)), changes), causes)
 
 
-def _with_reason(proposal: Proposal, problem: Problem) -> Problem:
+def _with_reason(proposal: Proposal, problem: Diagnostic) -> Diagnostic:
     """With what the model says of the task behind it."""
     changes = (change for change in proposal.changes if change.number in problem.changes)
     markers = {marker for change in changes for marker in change.markers}

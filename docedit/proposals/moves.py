@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.links.pairing import pair_anchors
 from docedit.links.revision import PageRevision, PageVersion
 from docedit.markdown.document import Document
@@ -12,7 +13,7 @@ from docedit.merger.operations import Operation
 from docedit.merger.place.limits import why_forbidden
 from docedit.merger.place.placer import Placer
 from docedit.merger.place.sections import find_section
-from docedit.merger.problems import Problem, Refusal, Refused
+from docedit.merger.problems import Refusal, Refused
 from docedit.merger.rules import Rules
 from docedit.merger.transfer import transfer
 from docedit.proposals.changes import ChangeGroup, extended
@@ -23,7 +24,7 @@ from docedit.text.changeset import ChangeSet, Edit, Span
 
 def move_between(
     source: FileProposal, destination: FileProposal, operation: Operation, change: ChangeOutcome
-) -> tuple[FileProposal, FileProposal, list[Problem]]:
+) -> tuple[FileProposal, FileProposal, list[Diagnostic]]:
     """The two files, and the warnings. Raises Refusal or Refused."""
     leaving, arriving = _Edited(source), _Edited(destination)
     operation, span = operation.copy_with(marker=None), None

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, InstanceOf
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.history.edits import FileEdit
-from docedit.merger.problems import Problem
 from docedit.models.base import Usage
 from docedit.proposals.diff import diff_json
 from docedit.text.counting import plural
@@ -108,7 +108,7 @@ class Outcome(BaseModel, frozen=True):
     changes: tuple[ChangeOutcome, ...] = ()
     markers: tuple[MarkerOutcome, ...] = ()
     links: tuple[LinkOutcome, ...] = ()
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[Diagnostic, ...] = ()
     notes: tuple[str, ...] = ()
     # Every other file that went to the model, and the memories that did.
     sent: tuple[str, ...] = ()

@@ -8,13 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field, InstanceOf
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply
 from docedit.harness.task import Task
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
 from docedit.merger.operations import FIELDS, Operation
-from docedit.merger.problems import Problem, Refused
+from docedit.merger.problems import Refused
 from docedit.merger.rebase import TypingClashError
 from docedit.merger.rules import Rules
 from docedit.models.base import Usage
@@ -82,7 +83,7 @@ class Proposal(BaseModel, frozen=True):
     # The changes that were rejected or clash with typing, and the tasks that stay open because of that.
     left_out: frozenset[int] = frozenset()
     held: dict[int, Hold] = {}
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[Diagnostic, ...] = ()
     refused: bool = False
     notes: tuple[str, ...] = ()
     # For an answer or an append: the (question, answer) pairs that it writes.
@@ -192,7 +193,7 @@ class Proposal(BaseModel, frozen=True):
         return self.without_reply().copy_with(reply=reply.addressed_to(self.tasks))._merge()
 
     def with_bad_reply(self, reason: str, kind: str = "bad reply") -> "Proposal":
-        return self.without_reply().refuse(Problem(kind, reason))
+        return self.without_reply().refuse(Diagnostic(kind, reason))
 
     def without_reply(self) -> "Proposal":
         return self._unchanged().copy_with(reply=Reply(), left_out=frozenset(), held={}, notes=())
@@ -206,7 +207,7 @@ class Proposal(BaseModel, frozen=True):
         changed = self.copy_with(files=tuple(files))
         return changed._merge() if self.reply.operations or self.reply.markers else changed
 
-    def refuse(self, *problems: Problem) -> "Proposal":
+    def refuse(self, *problems: Diagnostic) -> "Proposal":
         """Nothing of it is written. The problems are added to those that it has."""
         return self._unchanged().copy_with(problems=(*self.problems, *problems), refused=True)
 
@@ -313,7 +314,7 @@ class Proposal(BaseModel, frozen=True):
         """All or nothing, unless it is `partial`. With `drops_dependents`, a change that no longer fits is left out."""
         unchanged, tasks = self._unchanged(), self.numbering.tasks
         operations = [operation for operation in self.reply.operations if operation.number not in self.left_out]
-        held, problems = dict(self.held), list[Problem]()
+        held, problems = dict(self.held), list[Diagnostic]()
         while True:
             assembly = Assembly(unchanged.files, self.task_files, self.reach, self.texts, self._rules_of)
             try:
@@ -331,7 +332,7 @@ class Proposal(BaseModel, frozen=True):
             for operation in (operation for operation in operations if operation.number in unfit):
                 if operation.number not in blamed:
                     message = "another change was left out, and they stand or fall together"
-                    problems.append(Problem("marker", message, changes=(operation.number,)))
+                    problems.append(Diagnostic("marker", message, changes=(operation.number,)))
                 # A marker stays if a change that may be its own is left out.
                 for task in [operation.marker] if operation.marker in tasks else tasks:
                     held.setdefault(task, "left out")

@@ -1,6 +1,6 @@
 import pytest
 
-from docedit.checks import diagnose
+from docedit.checks.registry import diagnose
 from docedit.markdown.document import Document
 
 
@@ -17,7 +17,7 @@ from docedit.markdown.document import Document
     ],
 )
 def test_a_finding_points_at_its_text(text, code, shown):
-    assert [(found.code, found.span.of(text)) for found in diagnose(Document(text))] == [(code, shown)]
+    assert [(found.kind, found.span.of(text)) for found in diagnose(Document(text))] == [(code, shown)]
 
 
 def test_a_healthy_page_has_none():

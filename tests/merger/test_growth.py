@@ -5,8 +5,8 @@ import pstats
 
 import pytest
 
-from docedit.checks import Revision
 from docedit.checks.losses import find_losses
+from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.merger.operations import Operation
 from docedit.merger.rebase import Rebase

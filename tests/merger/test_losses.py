@@ -3,8 +3,8 @@
 import pytest
 
 from docedit import apply_reply
-from docedit.checks import Revision
 from docedit.checks.losses import citable, find_losses
+from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.text.diff import between
 from tests.merger.helpers import op, reply

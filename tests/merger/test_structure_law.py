@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from docedit.checks import diagnose
+from docedit.checks.registry import diagnose
 from docedit.markdown.document import Document
 from docedit.markdown.structure import Structure
 from tests.merger.helpers import merged, op

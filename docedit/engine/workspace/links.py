@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine import moving
 from docedit.engine.broken_links import BrokenLink, broken_in, check_links
 from docedit.engine.follow import Followed, name_broken_links
@@ -13,7 +14,6 @@ from docedit.engine.workspace.projects import Projects
 from docedit.history.edits import FileEdit
 from docedit.job import Job
 from docedit.markdown.document import Document
-from docedit.merger.problems import Problem
 from docedit.project.index import LinkIndex
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
@@ -43,7 +43,7 @@ class Links:
         shown = proposal.copy_with(strict=False)
         return with_links(shown, partial(self.index, proposal.path), self._projects.texts)
 
-    def broken_by_reversal(self, edits: Sequence[FileEdit]) -> tuple[Problem, ...]:
+    def broken_by_reversal(self, edits: Sequence[FileEdit]) -> tuple[Diagnostic, ...]:
         """A warning for each link that an undo or a redo breaks. The edits are one project's, written or not."""
         if not may_break_links(edits):
             return ()

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.document import Document
 from docedit.merger.place.order import nearby
 from docedit.merger.place.placer import Placement
-from docedit.merger.problems import Problem
 from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit
 
 
-def trespasses(document: Document, rules: Rules, placements: Sequence[Placement]) -> Iterator[Problem]:
+def trespasses(document: Document, rules: Rules, placements: Sequence[Placement]) -> Iterator[Diagnostic]:
     for placed in placements:
         for edit in placed.edits:
             if reason := why_forbidden(document, rules, edit):
-                yield Problem(*reason, changes=(placed.operation.number,), nearby=nearby(document.text, [edit.span]))
+                yield Diagnostic(*reason, changes=(placed.operation.number,), nearby=nearby(document.text, [edit.span]))
                 break
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from docedit.checks import Revision
+from docedit.checks.revision import Revision
 from docedit.checks.structure import Displaced, displaced_blocks
 from docedit.markdown.prefixes import BULLET
 from docedit.merger.place.lists import reindented

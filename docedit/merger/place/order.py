@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.markdown.document import Document
 from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.locate.folding import fold
@@ -13,7 +14,7 @@ from docedit.merger.place.conflicts import Conflict, combine
 from docedit.merger.place.moved_text import carried, list_edits
 from docedit.merger.place.placer import Placement, Placer
 from docedit.merger.place.quoted import ANCHORED, already_applied, anchored_edits
-from docedit.merger.problems import Nearby, Problem, Refusal
+from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import Lines, line_end, line_start
 
@@ -29,7 +30,7 @@ class Ordering:
 
     changes: ChangeSet
     placements: list[Placement] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Diagnostic] = field(default_factory=list)
     # By operation: the edits that follow from it, such as the new numbers of a list.
     side_edits: dict[int, list[Edit]] = field(default_factory=dict)
 
@@ -64,7 +65,7 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Ordering:
             break
     else:
         message = f"it ends a chain of more than {MOST_LINKS} changes that each quote the one before"
-        result.problems += (Problem("cycle", message, changes=(operation.number,)) for operation in waiting)
+        result.problems += (Diagnostic("cycle", message, changes=(operation.number,)) for operation in waiting)
     result.problems += _half_escaped(result.placements)
     result.placements = [
         replace(placed, edits=(*placed.edits, *result.side_edits.get(placed.operation.number, ())))
@@ -101,7 +102,7 @@ def _combine(document: Document, result: Ordering) -> None:
 
 
 def _without_conflicts(
-    text: str, placements: list[Placement], problems: list[Problem], combined: Callable[[list[Placement]], ChangeSet]
+    text: str, placements: list[Placement], problems: list[Diagnostic], combined: Callable[[list[Placement]], ChangeSet]
 ) -> tuple[ChangeSet, list[Placement]]:
     while True:
         try:
@@ -109,7 +110,7 @@ def _without_conflicts(
         except Conflict as conflict:
             numbers = (conflict.first.operation.number, conflict.second.operation.number)
             message = "they alter the same text in different ways; make them one change"
-            problems.append(Problem("conflict", message, changes=numbers, nearby=nearby(text, [conflict.span])))
+            problems.append(Diagnostic("conflict", message, changes=numbers, nearby=nearby(text, [conflict.span])))
             placements = [placed for placed in placements if placed.operation.number not in numbers]
 
 
@@ -144,17 +145,19 @@ def _in_original(back: ChangeSet, span: Span) -> Span:
     return Span(back.map_position(span.start, "before"), back.map_position(span.end, "after"))
 
 
-def _orphan(operation: Operation, operations: Sequence[Operation], waiting: list[Operation]) -> Problem:
+def _orphan(operation: Operation, operations: Sequence[Operation], waiting: list[Operation]) -> Diagnostic:
     for parent in _parents(operation, operations):
         numbers = tuple(sorted((operation.number, parent.number)))
         if parent in waiting:
-            return Problem("cycle", "each quotes text that only another unplaced change would write", changes=numbers)
+            return Diagnostic(
+                "cycle", "each quotes text that only another unplaced change would write", changes=numbers
+            )
         message = f"it quotes the new text of change {parent.number}, which does not stand in the result"
-        return Problem("absent", message, changes=(operation.number,))
-    return Problem("absent", "it quotes the result of changes that could not be placed", changes=(operation.number,))
+        return Diagnostic("absent", message, changes=(operation.number,))
+    return Diagnostic("absent", "it quotes the result of changes that could not be placed", changes=(operation.number,))
 
 
-def _half_escaped(placements: list[Placement]) -> list[Problem]:
+def _half_escaped(placements: list[Placement]) -> list[Diagnostic]:
     """Where one quote had to be unescaped, a backslash and an n in another's new text may be a line break too."""
     if not any("unescaped" in placed.how for placed in placements):
         return []
@@ -166,14 +169,14 @@ def _half_escaped(placements: list[Placement]) -> list[Problem]:
         and "\\n" not in placed.operation.find
     ]
     message = "the reply is escaped twice, so `\\n` in this change's new text may or may not be a line break"
-    return [Problem("escaping", message, changes=(operation.number,)) for operation in unclear]
+    return [Diagnostic("escaping", message, changes=(operation.number,)) for operation in unclear]
 
 
-def refused(operation: Operation, refusal: Refusal, text: str) -> Problem:
+def refused(operation: Operation, refusal: Refusal, text: str) -> Diagnostic:
     message = refusal.message
     if operation.lines:
         message = message.replace("in the document", "in lines {} to {}".format(*operation.lines))
-    return Problem(refusal.kind, message, changes=(operation.number,), nearby=nearby(text, refusal.near))
+    return Diagnostic(refusal.kind, message, changes=(operation.number,), nearby=nearby(text, refusal.near))
 
 
 def nearby(text: str, spans: Sequence[Span]) -> tuple[Nearby, ...]:
