@@ -31,7 +31,7 @@ class Actions:
         span = buffer.span(params.range)
         # An editor asks at every move of the cursor, to show its light bulb. That is for what stands there.
         is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-        if buffer.path in self._commands.running:
+        if self._commands.runner.is_running(buffer.path):
             actions = [_action(_command("Cancel the running call", "cancel", buffer), _FIX)]
         else:
             actions = [_action(command, _FIX) for command in self._at(buffer, span)]

@@ -1,11 +1,10 @@
 """The server's commands. Each takes a buffer's URI, and then perhaps an object of Options."""
 
 import asyncio
-import threading
-import traceback
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,16 +15,17 @@ from pygls.lsp.server import LanguageServer
 
 from docedit.engine.diagnostics import LossWarnings
 from docedit.engine.log import Reversal
+from docedit.engine.runner import Runner
 from docedit.engine.suggestions import Decisions
 from docedit.engine.watch import WatchedFile
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
-from docedit.job import Cancelled, CancelToken, Job, Selection
+from docedit.job import CancelToken, Job, Selection
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor
 from docedit.lsp.report import ProgressReport, show_outcome
-from docedit.proposals.outcome import CANCELLED, Outcome
+from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Span
 
@@ -33,7 +33,6 @@ NAMES = [
     f"docedit.{name}"
     for name in ("process", "suggest", "remove", "accept", "reject", "undo", "apply", "dismiss", "cancel")
 ]
-_SECONDS_TO_STOP = 2
 
 
 class _Position(BaseModel, frozen=True):
@@ -71,14 +70,9 @@ class Commands:
     """One command at a time runs on a buffer, on a thread of its own."""
 
     def __init__(self, server: LanguageServer, editor: Editor, workspace: Workspace, analysis: Analysis, job: Job):
-        self._server, self._editor, self._workspace, self._analysis, self._job = (
-            server,
-            editor,
-            workspace,
-            analysis,
-            job,
-        )
-        self.running: dict[Path, tuple[CancelToken, threading.Thread]] = {}
+        self._server, self._editor, self._job = server, editor, job
+        self._workspace, self._analysis = workspace, analysis
+        self.runner = Runner[Result](log="The server's log")
         # The history's id of a proposal that could not be written, but may yet be.
         self.kept: dict[Path, int] = {}
         self._watched: dict[Path, WatchedFile] = {}
@@ -91,44 +85,33 @@ class Commands:
         if buffer is None:
             return self._editor.say(f"{uri} is not open. Open it, and try again.", types.MessageType.Error)
         if name == "docedit.cancel":
-            return self.cancel(buffer.path)
+            return self.runner.cancel_soon(buffer.path)
         if name == "docedit.dismiss":
             self._analysis.losses.pop(buffer.path, None)
             return self._analysis.refresh(uri)
-        if buffer.path in self.running:
+        if self.runner.is_running(buffer.path):
             return self._editor.say(f"It is still working on {buffer.path.name}. Wait, or cancel that.")
         done = self._start(buffer, lambda job: self._carry_out(name, buffer, options, job))
         try:
             return await asyncio.shield(asyncio.wrap_future(done)) if options.wait else None
         except asyncio.CancelledError:
-            self.cancel(buffer.path)
+            self.runner.cancel_soon(buffer.path)
             raise
 
     def process_on_save(self, buffer: Buffer) -> None:
-        if buffer.path not in self.running:
+        if not self.runner.is_running(buffer.path):
             self._start(buffer, self._watching(buffer).check)
-
-    def cancel(self, path: Path) -> None:
-        if running := self.running.get(path):
-            # Cancelling waits for a write that has begun, and that needs the event loop.
-            threading.Thread(target=running[0].cancel, daemon=True).start()
-
-    def stop(self) -> None:
-        """Cancel all, and give each run a moment to close its connection and be logged."""
-        threads = [thread for _, thread in list(self.running.values())]
-        for path in list(self.running):
-            self.cancel(path)
-        for thread in threads:
-            thread.join(_SECONDS_TO_STOP / len(threads))
 
     def _start(self, buffer: Buffer, work: Callable[[Job], Result]) -> Future[Any]:
         done, token = Future[Any](), CancelToken()
-        progress = ProgressReport(self._server, self._editor, buffer, self._notices, lambda: self.cancel(buffer.path))
-        job = replace(self._job, on_event=progress.show, cancel_token=token, keep_history=not buffer.is_untitled)
+        cancel = partial(self.runner.cancel_soon, buffer.path)
+        progress = ProgressReport(self._server, self._editor, buffer, self._notices, cancel)
+        job = replace(
+            self._job, on_event=progress.show, cancel_token=CancelToken(), keep_history=not buffer.is_untitled
+        )
 
-        def run() -> None:
-            result, report = _attempt(lambda: work(job)), None
-            del self.running[buffer.path]
+        def on_end(result: Result) -> None:
+            report = None
             try:
                 # First, since Helix clears its last message when a progress ends.
                 progress.end()
@@ -136,9 +119,7 @@ class Commands:
             finally:
                 done.set_result(report)
 
-        thread = threading.Thread(target=run, daemon=True)
-        self.running[buffer.path] = token, thread
-        thread.start()
+        self.runner.start(buffer.path, job, work, on_end)
         return done
 
     def _carry_out(self, name: str, buffer: Buffer, options: CommandOptions, job: Job) -> Result:
@@ -212,18 +193,6 @@ class Commands:
             self._analysis.losses[path] = self._analysis.losses.get(path, LossWarnings()).after(outcome, path)
             self._analysis.refresh(buffer.uri)
         show_outcome(self._editor, buffer, outcome, is_kept=path in self.kept and self.kept[path] == outcome.session)
-
-
-def _attempt(work: Callable[[], Result]) -> Result:
-    try:
-        return work()
-    except Cancelled:
-        return DoceditError(CANCELLED)
-    except DoceditError as error:
-        return error
-    except Exception as error:
-        traceback.print_exc()
-        return DoceditError(f"It met a fault of its own ({type(error).__name__}). The server's log has the details.")
 
 
 def _parsed(name: str, arguments: Sequence[Any]) -> tuple[str, CommandOptions]:

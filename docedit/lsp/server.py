@@ -54,7 +54,7 @@ class Server(LanguageServer):
 
     def shutdown(self) -> NoReturn:
         """pygls would wait for the thread that reads standard input, and Python for any that lists a project."""
-        self.commands.stop()
+        self.commands.runner.stop()
         sys.stderr.flush()
         os._exit(0)
 

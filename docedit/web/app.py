@@ -82,7 +82,7 @@ def serve(site: Site, port: int, on_ready: Callable[[str, str], None]) -> None:
             on_ready(f"http://{HOST}:{port}/{token}/", f"http://{HOST}:{port}{guard.ticket}")
             server.run([listener])
         finally:
-            site.calls.cancel_all()
+            site.calls.runner.stop()
 
 
 def build_app(site: Site, port: int, token: str) -> Guard:

@@ -1,6 +1,5 @@
 """Model calls in the background, one per file. They belong to the server, so they outlast a reload."""
 
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,13 +7,11 @@ from uuid import uuid4
 
 from typing_extensions import TypedDict
 
+from docedit.engine.runner import OwnFaultError, Runner, RunningJob
 from docedit.errors import DoceditError
-from docedit.job import Cancelled, Event, Job
+from docedit.job import Event, Job
 from docedit.models.base import Progress
-from docedit.proposals.outcome import CANCELLED, Outcome
-
-# The embedded model cannot be stopped while it loads. It can no longer write, so the page need not wait longer.
-_SECONDS_TO_STOP = 3
+from docedit.proposals.outcome import Outcome
 
 
 class MarkerReport(TypedDict):
@@ -83,92 +80,68 @@ def describe_outcome(outcome: Outcome, after_answers: bool = False) -> Report:
     }
 
 
-class Call:
-    def __init__(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool) -> None:
-        self.running = True
-        self.outcome: Outcome | None = None
-        self._job = replace(job, on_event=self._on_event)
-        self._after_answers = after_answers
-        self._id, self._started = uuid4().hex, time.monotonic()
-        # The model's own progress, and that of the whole job.
-        self._progress: dict[bool, Progress] = {}
-        self._notices: list[str] = []
-        self._fault: str | None = None
-        # A daemon, so that Ctrl-C need not wait for a model to load.
-        self._thread = threading.Thread(target=self._run, args=(file, work), daemon=True)
-        self._thread.start()
+class CallProgress:
+    """What a call has reported so far."""
 
-    def cancel(self) -> None:
-        """Closes the connection. The run is logged as cancelled or, if it was too late, as written."""
-        self._job.cancel_token.cancel()
-        self._thread.join(_SECONDS_TO_STOP)
-        self.running = False
+    def __init__(self) -> None:
+        # The model's own progress, and that of the whole job.
+        self.latest: dict[bool, Progress] = {}
+        self.notices: list[str] = []
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, Outcome):
+            return
+        if not event.notice:
+            self.latest[event.overall] = event
+        elif event.activity not in self.notices:
+            self.notices.append(event.activity)
+
+
+class PageCall:
+    def __init__(self, file: str, job: RunningJob[Outcome], progress: CallProgress, after_answers: bool) -> None:
+        self._file, self._job, self._progress, self._after_answers = file, job, progress, after_answers
+        self._id, self._started = uuid4().hex, time.monotonic()
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None while it runs, and after a fault."""
+        result = self._job.result
+        if isinstance(result, OwnFaultError):
+            return None
+        if isinstance(result, DoceditError):
+            return Outcome(file=self._file, status="failed", error=str(result))
+        return result
 
     def status(self) -> CallStatus:
-        running, outcome = self.running, self.outcome
+        running, outcome = self._job.is_running, self.outcome
         described = describe_outcome(outcome, self._after_answers) if outcome else None
         return {
             "id": self._id,
             "running": running,
             "seconds": int(time.monotonic() - self._started) if running else 0,
-            "progress": list(self._progress.values()) if running else [],
-            "notices": self._notices[:],
-            "fault": self._fault,
+            "progress": list(self._progress.latest.values()) if running else [],
+            "notices": self._progress.notices[:],
+            "fault": str(self._job.result) if isinstance(self._job.result, OwnFaultError) else None,
             "headline": described["headline"] if described else None,
             "unlogged": described if outcome and not outcome.session else None,
         }
 
-    def _run(self, file: str, work: Callable[[Job], Outcome]) -> None:
-        try:
-            self.outcome = work(self._job)
-        except DoceditError as error:
-            self.outcome = Outcome(file=file, status="failed", error=str(error))
-        except Cancelled:
-            self.outcome = Outcome(file=file, status="failed", error=CANCELLED)
-        except Exception as error:
-            # It is not known whether the file was written, so no outcome may say.
-            self._fault = f"docedit met a fault of its own ({type(error).__name__}). Its terminal has the details."
-            raise
-        finally:
-            self.running = False
 
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, Outcome):
-            return
-        if not event.notice:
-            self._progress[event.overall] = event
-        elif event.activity not in self._notices:
-            self._notices.append(event.activity)
-
-
-class Calls:
+class PageCalls:
     def __init__(self) -> None:
-        self._calls: dict[str, Call] = {}
-        self._lock = threading.Lock()
+        self.runner = Runner[Outcome](log="Its terminal")
+        self._calls: dict[str, PageCall] = {}
 
     def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool = False) -> None:
-        with self._lock:
-            if self.is_running(file):
-                subject = f"the {file[1:]}" if file.startswith("/") else file
-                raise DoceditError(f"The model is still at work on {subject}. Wait for it, or cancel it.")
-            self._calls[file] = Call(file, job, work, after_answers)
-
-    def is_running(self, file: str) -> bool:
-        return file in self._calls and self._calls[file].running
+        progress = CallProgress()
+        started = self.runner.start(file, replace(job, on_event=progress.note), work)
+        if started is None:
+            subject = f"the {file[1:]}" if file.startswith("/") else file
+            raise DoceditError(f"The model is still at work on {subject}. Wait for it, or cancel it.")
+        self._calls[file] = PageCall(file, started, progress, after_answers)
 
     def outcome(self, file: str) -> Outcome | None:
         return self._calls[file].outcome if file in self._calls else None
-
-    def cancel(self, file: str) -> Outcome | None:
-        """Returns what came of the file's call, which may have ended just before."""
-        call = self._calls.get(file)
-        if call and call.running:
-            call.cancel()
-        return call.outcome if call else None
-
-    def cancel_all(self) -> None:
-        for file in list(self._calls):
-            self.cancel(file)
 
     def status(self) -> dict[str, CallStatus]:
         return {file: call.status() for file, call in list(self._calls.items())}

@@ -14,7 +14,7 @@ from docedit.models.choose import choose_model
 from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user_folder
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained, read_text
-from docedit.web.calls import Calls
+from docedit.web.calls import PageCalls
 from docedit.web.events import Watch
 from docedit.web.folder_work import FolderRun, Question
 from docedit.web.state import State
@@ -42,7 +42,7 @@ class Site:
         # The files that tabs show, and apart from those, the images in their previews.
         self.watch, self.images = Watch(), Watch()
         self.is_stopping: Callable[[], bool] = lambda: False
-        self.calls = Calls()
+        self.calls = PageCalls()
         self.folder_run: FolderRun | None = None
         self.question: Question | None = None
         # A flag outranks a choice from an earlier launch, until the author chooses again.

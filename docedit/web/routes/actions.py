@@ -49,7 +49,8 @@ def instruct(
 
 @routes.add("cancel")
 def cancel(site: Site, file: str) -> str:
-    outcome = site.calls.cancel(file)
+    site.calls.runner.cancel(file)
+    outcome = site.calls.outcome(file)
     return f"Too late to cancel: {outcome.headline()}." if outcome and not outcome.cancelled else "Cancelled."
 
 
@@ -61,7 +62,7 @@ def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> l
     if questions != found.questions:
         raise DoceditError("The questions in the file have changed. Look at them again, then submit.")
     written = _checked(site.workspace.answer(found, answers, job)).written
-    if site.calls.is_running(site.name_of(path)):
+    if site.calls.runner.is_running(site.name_of(path)):
         return ["Your answers are written. The model is at work on other markers, so press Process once it is done."]
     if any(marker.state == "ready" for marker in site.workspace.inspect(path, job).markers):
         _start_call(site, path, _job_for_markers(site, path), after_answers=written)

@@ -155,7 +155,7 @@ def undo(site: Site) -> list[str]:
 
 @routes.add("folder/close")
 def close(site: Site) -> None:
-    site.calls.cancel(FOLDER_CALL)
+    site.calls.runner.cancel(FOLDER_CALL)
     site.folder_run = None
 
 
@@ -176,7 +176,7 @@ def without_unticked(site: Site, proposal: Proposal, entry: int) -> Proposal:
 
 
 def _stage(site: Site, run: FolderRun) -> Stage:
-    if site.calls.is_running(FOLDER_CALL):
+    if site.calls.runner.is_running(FOLDER_CALL):
         return "proposing" if run.plan else "planning"
     if run.written:
         return "written" if run.written.written else "ended"
