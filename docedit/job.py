@@ -122,7 +122,7 @@ class Selection(NamedTuple):
 def _is_within_word(text: str, position: int) -> bool:
     """Only cased letters and digits count: in a script without spaces, a word would run to the end of its clause."""
     pair = text[max(position - 1, 0) : position + 1]
-    return len(pair) == 2 and all(one.isdigit() or one.lower() != one.upper() for one in pair)
+    return len(pair) == 2 and all(letter.isdigit() or letter.lower() != letter.upper() for letter in pair)
 
 
 @dataclass(frozen=True)

@@ -68,13 +68,13 @@ class Answer(BaseModel, frozen=True):
     @property
     def marked(self) -> str:
         """The answer, with a mark after each citation in it that fails."""
-        holding = {f"{one.file}:{one.line}" for one in self.citations if not one.fault}
-        failing = {f"{one.file}:{one.line}" for one in self.citations if one.fault} - holding
+        holding = {f"{citation.file}:{citation.line}" for citation in self.citations if not citation.fault}
+        failing = {f"{citation.file}:{citation.line}" for citation in self.citations if citation.fault} - holding
         places = "|".join(map(re.escape, failing))
         return re.sub(rf"(?<![\w-])(?:{places})(?!\d)", r"\g<0> [unverified]", self.answer) if failing else self.answer
 
     def to_report(self) -> dict[str, Any]:
-        citations = [one.model_dump() | {"verified": not one.fault} for one in self.citations]
+        citations = [citation.model_dump() | {"verified": not citation.fault} for citation in self.citations]
         spent = self.spent.to_json()
         cost = {name: spent[name] for name in ("model", "tokens", "calls", "seconds")}
         return self.model_dump(exclude={"spent"}) | {"citations": citations} | cost

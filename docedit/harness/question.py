@@ -99,18 +99,20 @@ def checked_citations(
     reply: QuestionReply, names: Collection[str], document: Callable[[str], Document]
 ) -> list[Citation]:
     """Those that the reply lists, and every other `file:line` in its answer."""
-    citations = [one.model_copy(update={"file": posixpath.normpath(one.file)}) for one in reply.citations]
+    citations = [cited.model_copy(update={"file": posixpath.normpath(cited.file)}) for cited in reply.citations]
     for place in _PLACE.finditer(reply.answer):
         # A name with spaces ends like this too.
         before, line = reply.answer[: place.end(1)], int(place[2])
         file = max((name for name in names if before.endswith(name) and len(name) > len(place[1])), key=len, default="")
         file = file or posixpath.normpath(place[1])
         is_document = file in names or any(name.endswith(posixpath.splitext(file)[1]) for name in names)
-        if is_document and not any((one.file, one.line) == (file, line) for one in citations):
+        if is_document and not any((cited.file, cited.line) == (file, line) for cited in citations):
             quote = _QUOTE_AFTER.match(reply.answer, place.end())
             citations.append(Citation(file=file, line=line, quote=quote[1] if quote else ""))
-    faults = (_fault(one, document(one.file)) if one.file in names else "no such file was given" for one in citations)
-    checked = (one.model_copy(update={"fault": fault}) for one, fault in zip(citations, faults, strict=True))
+    faults = (
+        _fault(cited, document(cited.file)) if cited.file in names else "no such file was given" for cited in citations
+    )
+    checked = (cited.model_copy(update={"fault": fault}) for cited, fault in zip(citations, faults, strict=True))
     return list(dict.fromkeys(checked))
 
 

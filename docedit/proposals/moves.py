@@ -129,5 +129,7 @@ class _Edited:
 
 def _heading_at(document: Document, span: Span) -> str | None:
     clean = document.span_to_clean(span)
-    sections = (one for one in document.structure.sections if one.heading and one.heading.span.overlaps(clean))
+    sections = (
+        section for section in document.structure.sections if section.heading and section.heading.span.overlaps(clean)
+    )
     return next((f"{'#' * section.level} {section.title}" for section in sections), None)
