@@ -15,13 +15,14 @@ from docedit.markdown.document import Document
 from docedit.merger.locate.folding import FoldedText, fold, without_case
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.words import WORD, splits_word
+from docedit.text.words import WORD, sentences, splits_word
 
 _SMALL_REPLY_TOKENS = 200
 _NOT_HERE = lazy_regex(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
 _PLACE = lazy_regex(r"(?<![\w/.-])([\w./-]*\w\.[A-Za-z]\w*):(\d{1,9})\b")
 _QUOTE_AFTER = lazy_regex(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
-_SENTENCE = lazy_regex(r"\S.{15,}?(?:[.!?。](?=\s|$)|$)", re.MULTILINE)
+# In characters. A shorter sentence could stand in a page by chance.
+_SHORTEST_COPIED = 16
 # What a quote may leave out: the marks of a block quote, emphasis and code, and a link's address.
 _UNSPOKEN = lazy_regex(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]*_`]", re.MULTILINE)
 # With its sign and all its parts, as in -5, .5, 1 500, 3.5, 10:30, 5–10 and 50%.
@@ -118,7 +119,9 @@ def checked_citations(
 
 def copied_sentences(answer: str, pages: Sequence[ShownPage]) -> Iterator[Citation]:
     """A small model cannot cite. But where it has copied a sentence, the place can be found."""
-    for sentence in _SENTENCE.findall(answer):
+    for sentence in sentences(answer):
+        if len(sentence) < _SHORTEST_COPIED:
+            continue
         places = ((page.name, line) for page in pages for line in _lines_with(sentence, page.document))
         if place := next(places, None):
             yield Citation(file=place[0], line=place[1], quote=sentence)

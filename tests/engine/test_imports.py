@@ -12,6 +12,7 @@ NOT_NEEDED = (
     "docedit.harness.small",
     "docedit.links",
     "docedit.project.index",
+    "snowballstemmer",
 )
 
 
@@ -22,6 +23,6 @@ def test_a_plain_edit_loads_no_code_for_several_files(tmp_path, home):
         world.env["PYTHONPROFILEIMPORTTIME"] = "1"
         result = world.finish(world.start("docedit process spec.md"))
         assert world.read() == "# A\n\nA label.\n"
-    loaded = set(re.findall(r"(?m)\| +(docedit\S*)$", result.stderr))
+    loaded = set(re.findall(r"(?m)\| +(\S+)$", result.stderr))
     assert "docedit.engine.commit" in loaded
     assert not loaded.intersection(NOT_NEEDED)

@@ -9,7 +9,7 @@ from docedit.checks.losses.asked import Instruction
 from docedit.markdown.inline import without_code
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.words import WORD
+from docedit.text.words import find_words, one_line, sentence_spans, sentences, stem
 
 _NEGATION = lazy_regex(
     r"\b(?:not(?!\s+(?:only|just)\b)(?<!\bor not)|no(?!\s+matter\b)|never|cannot|\w+n['’]t|none|neither|without"
@@ -32,9 +32,6 @@ _FORCES = {
 }
 _FORCE = lazy_regex(
     "|".join(rf"\b(?P<{name}>{words})(?:n?['’]t|not)?\b" for name, words in _FORCES.items()), re.IGNORECASE
-)
-_SENTENCE = lazy_regex(
-    r"\S(?:.|\n(?![ \t>]*(?:[\n|#]|[-+*] |\d+[.)] )))*?(?:[.!?](?=\s)|[。！？]|$(?!\n[ \t>]*\w))", re.M
 )
 _SMALL_WORD = lazy_regex(
     "an?|the|be|been|is|are|was|were|to|of|its?|this|that|you|do|does|have|has|will|yet|any|longer"
@@ -60,21 +57,19 @@ def shifts(old: str, new: str, instruction: Instruction) -> Iterator[Shift]:
     old_forces, new_forces = _forces(old), _forces(new)
     if not has_fewer_negations and not (old_forces - new_forces and new_forces - old_forces):
         return
-    old_sentences, new_sentences = _sentences(old), _sentences(new)
-    unchanged = {tuple(sentence[0].split()) for sentence in old_sentences} & {
-        tuple(sentence[0].split()) for sentence in new_sentences
-    }
-    rewritten = [(found[0], _stems(found[0])) for found in new_sentences if tuple(found[0].split()) not in unchanged]
-    for sentence in old_sentences:
-        before, stems = sentence[0], _stems(sentence[0])
-        if tuple(before.split()) in unchanged or not rewritten or not may_shift(before):
+    unchanged = set(sentences(old, wrapped=True)) & set(sentences(new, wrapped=True))
+    rewritten = [(after, _stems(after)) for after in sentences(new, wrapped=True) if after not in unchanged]
+    for span in sentence_spans(old, wrapped=True):
+        before = span.of(old)
+        if one_line(before) in unchanged or not rewritten or not may_shift(before):
             continue
+        stems = _stems(before)
         after, new_stems = max(rewritten, key=lambda candidate: len(candidate[1] & stems))
         if len(new_stems & stems) < _LEAST_SHARED * min(len(stems), len(new_stems)) or not new_stems & stems:
             continue
         message = _lost_negation(before, after, instruction) if has_fewer_negations else ""
         if message := message or _changed_force(before, after, instruction):
-            yield Shift(message, Span(*sentence.span()))
+            yield Shift(message, span)
 
 
 def _lost_negation(before: str, after: str, instruction: Instruction) -> str:
@@ -95,12 +90,12 @@ def _lost_negation(before: str, after: str, instruction: Instruction) -> str:
     return ""
 
 
-def _is_denied(stem: str | None, sentence: str) -> bool:
+def _is_denied(denied: str | None, sentence: str) -> bool:
     """Whether a negation stands shortly before the word or right after it, in its clause."""
-    for clause in re.split(r"[,;:()]| and | but ", " ".join(sentence.split())):
+    for clause in re.split(r"[,;:()]| and | but ", one_line(sentence)):
         words = clause.split()
         for index, word in enumerate(words):
-            if stem in _stems(word) and _NEGATION.search(" ".join(words[max(0, index - _SCOPE) : index + 2])):
+            if denied in _stems(word) and _NEGATION.search(" ".join(words[max(0, index - _SCOPE) : index + 2])):
                 return True
     return False
 
@@ -124,13 +119,9 @@ def _forces(text: str) -> Counter[str | None]:
     return Counter(found.lastgroup for found in _FORCE.finditer(text))
 
 
-def _sentences(text: str) -> list[re.Match[str]]:
-    return list(_SENTENCE.finditer(text))
-
-
 def _each_stem(text: str) -> Iterator[str]:
-    words = WORD.findall(_FORCE.sub(" ", _NEGATION.sub(" ", text)).lower())
-    return (re.sub(r"(?<=...)(?:ing|e?[ds]|e)$", "", word)[:6] for word in words if not _SMALL_WORD.fullmatch(word))
+    words = find_words(_FORCE.sub(" ", _NEGATION.sub(" ", text)).lower())
+    return (stem(word) for word in words if not _SMALL_WORD.fullmatch(word))
 
 
 def _stems(text: str) -> set[str]:

@@ -8,11 +8,8 @@ from docedit.harness.small.assignment import Assignment
 from docedit.harness.small.passages import Passage
 from docedit.markdown.tables import TABLE_RULE, cells
 from docedit.text.changeset import Edit, Span
+from docedit.text.words import sentence_spans
 
-_SENTENCE_GAP = re.compile(
-    r"(?:(?<=[.!?])|(?<=[.!?][\"”’)*_]))(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)(?<!\b(?:Mrs|Fig)\.)"
-    r"\s[\s>]*+(?![a-z])|(?<=[。！？])\s*+(?=.)"
-)
 _SERIES = re.compile(r":\**\s+((?:[^,.:;()]{1,40},\s)+[^,.:;()]{1,60}?)\.?\Z")
 _SERIES_GAP = re.compile(r",?\s(?:and|or|&)\s(?=[^,]*\Z)|,\s")
 _BULLET = re.compile(r"\S+[ \t]*")
@@ -22,8 +19,8 @@ def parts(text: str, passage: Passage) -> list[Span]:
     """An item comes without its bullet and with all that is nested in it. A table's header is not a part."""
     start, end = passage.span
     if passage.kind == "paragraph":
-        gaps = [gap.span() for gap in _SENTENCE_GAP.finditer(text, start, end)]
-        return [Span(left[1], right[0]) for left, right in pairwise([(0, start), *gaps, (end, 0)])]
+        found = sentence_spans(text[start:end], wrapped=True)
+        return [Span(start + sentence.start, start + sentence.end) for sentence in found]
     if passage.kind == "list":
         return [_without_bullet(text, item) for item in passage.items]
     if passage.kind == "table" and (rule := TABLE_RULE.search(text, start, end)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TypeVar
 
-from docedit.text.words import WORD
+from docedit.text.words import find_words, one_line, stem
 
 T = TypeVar("T")
 
@@ -20,21 +20,20 @@ FUNCTION_WORDS = frozenset(
 )
 LIST_PREFIX = re.compile(r"^[ \t>]*(?:[-+*]|\d{1,9}[.)])[ \t]+", re.MULTILINE)
 _MARKUP = re.compile(r"(?<=\])\([^)\n]*\)|[\[\]*`|]")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 
 
 def words(text: str) -> list[str]:
     """In lower case, without the numbering of lists."""
-    return WORD.findall(LIST_PREFIX.sub("", text).casefold())
+    return find_words(LIST_PREFIX.sub("", text).casefold())
 
 
 def plain(text: str) -> str:
     """Its words on one line, without markup or the addresses of links."""
-    return " ".join(_MARKUP.sub("", text).split())
+    return one_line(_MARKUP.sub("", text))
 
 
 def terms(text: str) -> set[str]:
-    return {_ENDING.sub("", word) for word in words(text) if word not in FUNCTION_WORDS}
+    return {stem(word) for word in words(text) if word not in FUNCTION_WORDS}
 
 
 def numbers(text: str) -> set[str]:
