@@ -106,9 +106,7 @@ class Commands:
         done, token = Future[Any](), CancelToken()
         cancel = partial(self.runner.cancel_soon, buffer.path)
         progress = ProgressReport(self._server, self._editor, buffer, self._notices, cancel)
-        job = replace(
-            self._job, on_event=progress.show, cancel_token=CancelToken(), keep_history=not buffer.is_untitled
-        )
+        job = replace(self._job, on_event=progress.show, cancel_token=token, keep_history=not buffer.is_untitled)
 
         def on_end(result: Result) -> None:
             report = None
