@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,44 +16,59 @@ import click
 from docedit.cli import terminal
 from docedit.errors import DoceditError
 
-_MODULES = {
-    "process": "editing",
-    "prompt": "editing",
-    "apply": "editing",
-    "markers": "editing",
-    "clean": "editing",
-    "answer": "editing",
-    "watch": "editing",
-    "ask": "asking",
-    "links": "links",
-    "move": "links",
-    "suggestions": "suggestions",
-    "accept": "suggestions",
-    "reject": "suggestions",
-    "check": "check",
-    "edit": "page",
-    "lsp": "lsp",
-    "undo": "history",
-    "redo": "history",
-    "log": "history",
-    "show": "history",
-    "prune": "history",
-    "memory": "memory",
-    "mcp": "agents",
-    "hook": "agents",
-    "setup": "setup",
-    "config": "setup",
-    "doctor": "doctor",
-    "completion": "setup",
+# The headings of `--help`. Under each, its commands and the modules that hold them.
+_SECTIONS = {
+    "Everyday": {"process": "editing", "answer": "editing", "edit": "page", "ask": "asking", "undo": "history"},
+    "More ways to edit": {"watch": "editing", "prompt": "editing", "apply": "editing", "move": "links"},
+    "Markers and suggestions": {
+        "markers": "editing",
+        "clean": "editing",
+        "suggestions": "suggestions",
+        "accept": "suggestions",
+        "reject": "suggestions",
+    },
+    "Checks": {"links": "links", "check": "check"},
+    "History and memory": {
+        "log": "history",
+        "show": "history",
+        "redo": "history",
+        "prune": "history",
+        "memory": "memory",
+    },
+    "Editors and agents": {"lsp": "lsp", "mcp": "agents", "hook": "agents", "setup": "setup"},
+    "Configuration": {"config": "setup", "doctor": "doctor", "completion": "setup"},
 }
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 _READ_NO_DOCUMENT = ("memory", "hook", "setup", "config", "doctor", "completion")
 _INTERRUPTED = 130
+# Long enough that a command's first sentence is wrapped, not cut.
+_LONGEST_SUMMARY = 120
 
 
-class _Commands(click.Group):
+class SectionedGroup(click.Group):
+    """A group whose help lists its commands by task. `sections` gives the commands' names under each heading."""
+
+    def __init__(self, sections: Mapping[str, Iterable[str]], **attributes: Any) -> None:
+        super().__init__(**attributes)
+        self._sections = sections
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [name for names in self._sections.values() for name in names]
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for heading, names in self._sections.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [
+                (name.ljust(width), command.get_short_help_str(_LONGEST_SUMMARY))
+                for name, command in commands.items()
+                if command and not command.hidden
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+class _Commands(SectionedGroup):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
@@ -82,7 +98,7 @@ class _Commands(click.Group):
             sys.exit(_INTERRUPTED)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, sections=_SECTIONS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="docedit")
 def docedit() -> None:
     """Carry out the instructions left in a Markdown file.

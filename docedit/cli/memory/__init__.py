@@ -2,17 +2,24 @@
 
 import click
 
+from docedit.cli.group import SectionedGroup
 from docedit.cli.memory import forget, imports, items, patterns, projects, review, save
+
+# The headings of `--help`, and the commands under each.
+_SECTIONS = {
+    "Everyday": (items.add, items.list_items, items.search, save.save, forget.forget),
+    "Read and correct": (items.show, items.edit, items.restore, projects.load),
+    "Decide": (review.review, review.conflicts, patterns.patterns),
+    "Import sessions": (imports.import_sessions, imports.sort, imports.schedule),
+    "Projects": (projects.init, projects.status, projects.promote),
+    "Clean up": (save.maintain, forget.clear, forget.erase),
+}
 
 
 @click.group(
-    commands=[
-        *(items.add, items.edit, items.restore, items.list_items, items.show, items.search),
-        *(forget.forget, forget.clear, forget.erase),
-        *(save.save, save.maintain, review.review, review.conflicts, patterns.patterns),
-        *(projects.init, projects.promote, projects.status, projects.load),
-        *(imports.import_sessions, imports.sort, imports.schedule),
-    ]
+    cls=SectionedGroup,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    sections={heading: [command.name for command in commands] for heading, commands in _SECTIONS.items()},
 )
 def memory() -> None:
     """Look after what docedit remembers about the project in this folder."""
