@@ -7,17 +7,17 @@ from functools import cache
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.links import broken_links, fault, has_new_links, newly_broken
 from docedit.checks.revision import Revision
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
-from docedit.links.check import broken_links, fault, has_new_links, newly_broken
-from docedit.links.follow import Follower, Shift
-from docedit.links.revision import PageRevision, PageVersion
-from docedit.links.site import Site
 from docedit.markdown.document import Document
 from docedit.merger.validate import BROKEN_LINK, as_problem
 from docedit.project.folder import find_project
 from docedit.project.index import LinkIndex
+from docedit.sites.follow import Follower, Shift
+from docedit.sites.revision import PageRevision, PageVersion
+from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
 

@@ -12,11 +12,11 @@ from docedit.engine.suggestions import suggestions_in
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
 from docedit.job import Job
-from docedit.links.address import Link
-from docedit.links.page import Page
-from docedit.links.site import Site
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
+from docedit.sites.address import Link
+from docedit.sites.page import Page
+from docedit.sites.site import Site
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 

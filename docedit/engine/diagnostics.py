@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.links import broken_links, broken_links_within
 from docedit.checks.registry import diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.history.edits import FileEdit
-from docedit.links.check import broken_links, broken_links_within
-from docedit.links.site import Site
 from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.problems import excerpt
 from docedit.proposals.outcome import Outcome
+from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
 from docedit.text.diff import between

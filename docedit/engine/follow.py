@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.links import fault, has_new_links, newly_broken
 from docedit.engine.followed_reverts import Causes, LinkRewrite, with_rewrites
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
-from docedit.links.address import Link
-from docedit.links.check import fault, has_new_links, newly_broken
-from docedit.links.follow import Follower, Shift, Stale
-from docedit.links.mentions import Mentions
-from docedit.links.page import Page, link_keys
-from docedit.links.revision import PageRevision, PageVersion
-from docedit.links.site import Form, Target
 from docedit.markdown.document import Document
 from docedit.merger.validate import as_problem
 from docedit.project.index import LinkIndex
+from docedit.sites.address import Link
+from docedit.sites.follow import Follower, Shift, Stale
+from docedit.sites.mentions import Mentions
+from docedit.sites.page import Page, link_keys
+from docedit.sites.revision import PageRevision, PageVersion
+from docedit.sites.site import Form, Target
 from docedit.storage.files import check_writable, real_path
 from docedit.text.changeset import Edit
 from docedit.text.counting import plural

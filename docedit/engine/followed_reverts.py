@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from docedit.history.edits import FileEdit
-from docedit.links.follow import Stale
-from docedit.links.revision import PageRevision
+from docedit.sites.follow import Stale
+from docedit.sites.revision import PageRevision
 from docedit.text.changeset import ChangeSet, Edit, Span
 
 Numbers = frozenset[int]

@@ -12,9 +12,6 @@ from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
 from docedit.job import Job
-from docedit.links.anchors import Anchor
-from docedit.links.generators import ANY_ID_STYLE
-from docedit.links.page import Page
 from docedit.markdown.document import Document
 from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.merger.operations import Operation
@@ -23,6 +20,9 @@ from docedit.project.index import LinkIndex
 from docedit.project.reach import Reach
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Proposal
+from docedit.sites.anchors import Anchor
+from docedit.sites.generators import ANY_ID_STYLE
+from docedit.sites.page import Page
 from docedit.text.changeset import Side, Span
 
 

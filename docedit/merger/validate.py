@@ -45,7 +45,7 @@ def _broken_links(revision: Revision) -> list[Diagnostic]:
     old, new = revision.old, revision.new
     if not old.markdown or not may_affect_links(old.clean, new.clean, revision.forward):
         return []
-    from docedit.links.check import newly_broken_within
+    from docedit.checks.links import newly_broken_within
 
     return newly_broken_within(old, new, revision.changes)
 

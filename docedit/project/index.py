@@ -12,17 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.links.address import Link, name_key
-from docedit.links.anchors import Anchor
-from docedit.links.generators import Generator
-from docedit.links.page import Page, link_keys
-from docedit.links.site import Site
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown, list_files
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.project.generators import find_generators
 from docedit.project.git import Tracked, repository
 from docedit.project.index_cache import CachedPage, load_entries, save_entries
+from docedit.sites.address import Link, name_key
+from docedit.sites.anchors import Anchor
+from docedit.sites.generators import Generator
+from docedit.sites.page import Page, link_keys
+from docedit.sites.site import Site
 from docedit.storage.files import check_text, explained, read_text, real_path
 from docedit.text.changeset import Span
 from docedit.text.digest import digest

@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.links.pairing import pair_anchors
-from docedit.links.revision import PageRevision, PageVersion
 from docedit.markdown.document import Document
 from docedit.merger.locate.locator import Search
 from docedit.merger.operations import Operation
@@ -19,6 +17,8 @@ from docedit.merger.transfer import transfer
 from docedit.proposals.changes import ChangeGroup, extended
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome
+from docedit.sites.pairing import pair_anchors
+from docedit.sites.revision import PageRevision, PageVersion
 from docedit.text.changeset import ChangeSet, Edit, Span
 
 

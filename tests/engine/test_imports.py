@@ -10,7 +10,7 @@ NOT_NEEDED = (
     "docedit.engine.plan",
     "docedit.engine.workspace.history",
     "docedit.harness.small",
-    "docedit.links",
+    "docedit.sites",
     "docedit.project.index",
     "snowballstemmer",
 )

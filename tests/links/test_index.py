@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from docedit.links.page import Page
 from docedit.project.index import LinkIndex
+from docedit.sites.page import Page
 from tests.links.sites import write
 
 PAGES = {f"p{number}.md": f"# Page {number}\n\n[first](p0.md)\n" for number in range(40)}

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from docedit.links.anchors import ids_in_style
-from docedit.links.page import Page
 from docedit.markdown.document import Document
 from docedit.markdown.links import may_affect_links
+from docedit.sites.anchors import ids_in_style
+from docedit.sites.page import Page
 from docedit.text.changeset import ChangeSet, Edit
 
 

@@ -11,9 +11,9 @@ from typing_extensions import TypedDict
 from docedit.engine import browsing
 from docedit.engine.browsing import ItemKind, OpenItem
 from docedit.errors import DoceditError
-from docedit.links.address import Link
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown
+from docedit.sites.address import Link
 from docedit.text.changeset import Edit
 from docedit.web.routing import Routes
 from docedit.web.site import Site

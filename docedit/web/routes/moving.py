@@ -6,9 +6,9 @@ from pathlib import Path
 from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
-from docedit.links.page import Page
 from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.proposals.outcome import Outcome
+from docedit.sites.page import Page
 from docedit.text.counting import plural
 from docedit.web.routes.documents import new_document
 from docedit.web.routing import Routes

@@ -7,13 +7,13 @@ from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
-from docedit.links.address import Link
-from docedit.links.anchors import Anchor, IdStyle
-from docedit.links.page import Page, is_index
-from docedit.links.pairing import Place, pair_anchors
-from docedit.links.revision import PageRevision, PageVersion
-from docedit.links.site import Form, Site, Target
-from docedit.links.spelling import leads_to, respelled
+from docedit.sites.address import Link
+from docedit.sites.anchors import Anchor, IdStyle
+from docedit.sites.page import Page, is_index
+from docedit.sites.pairing import Place, pair_anchors
+from docedit.sites.revision import PageRevision, PageVersion
+from docedit.sites.site import Form, Site, Target
+from docedit.sites.spelling import leads_to, respelled
 from docedit.text.regex import lazy_regex
 
 _DEFINITION = lazy_regex(r"\[[^\]]+\]:")

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from docedit.links.address import URL_KINDS, Link, name_key, without_suffix
-from docedit.links.anchors import IdStyle
-from docedit.links.generators import Generator
-from docedit.links.page import Page, is_index
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
+from docedit.sites.address import URL_KINDS, Link, name_key, without_suffix
+from docedit.sites.anchors import IdStyle
+from docedit.sites.generators import Generator
+from docedit.sites.page import Page, is_index
 from docedit.text.regex import lazy_regex
 
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")

@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from docedit.links.address import REFERENCE, name_key, reference_label, without_suffix
-from docedit.links.follow import Follower, Shift
-from docedit.links.site import Form, Target
-from docedit.links.spelling import leads_to
+from docedit.sites.address import REFERENCE, name_key, reference_label, without_suffix
+from docedit.sites.follow import Follower, Shift
+from docedit.sites.site import Form, Target
+from docedit.sites.spelling import leads_to
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines
 

@@ -6,12 +6,12 @@ from collections.abc import Container, Iterator, Sequence
 from difflib import get_close_matches
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.links.address import Link, name_key, reference_label
-from docedit.links.page import Page
-from docedit.links.revision import PageRevision, PageVersion
-from docedit.links.site import Site, Target
 from docedit.markdown.document import Document
 from docedit.markdown.links import definitions, label_key, undefined_references
+from docedit.sites.address import Link, name_key, reference_label
+from docedit.sites.page import Page
+from docedit.sites.revision import PageRevision, PageVersion
+from docedit.sites.site import Site, Target
 from docedit.text.changeset import ChangeSet, Span
 
 # In a longer list of ids, seeking the one that was meant would take longer than the check.

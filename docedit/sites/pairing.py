@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from docedit.links.anchors import Reading
-from docedit.links.revision import PageRevision
+from docedit.sites.anchors import Reading
+from docedit.sites.revision import PageRevision
 from docedit.text.changeset import Span
 
 # A page's path, and an index among its anchors.

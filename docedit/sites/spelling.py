@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Iterator
 
-from docedit.links.address import URL_KINDS, Link, without_suffix
-from docedit.links.page import is_index
-from docedit.links.site import Form, Site, Target
+from docedit.sites.address import URL_KINDS, Link, without_suffix
+from docedit.sites.page import is_index
+from docedit.sites.site import Form, Site, Target
 
 
 def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None:

@@ -6,9 +6,9 @@ import unicodedata
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from docedit.links.anchors import Reading
-from docedit.links.scan import LinkKind
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
+from docedit.sites.anchors import Reading
+from docedit.sites.scan import LinkKind
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeVar
 
-from docedit.links.address import Link, name_key, reference_label, without_suffix
-from docedit.links.anchors import Anchor, IdStyle, Reading, comparable, find_anchors, ids_in_style
-from docedit.links.scan import find_links
 from docedit.markdown.document import Document
 from docedit.markdown.links import undefined_references
+from docedit.sites.address import Link, name_key, reference_label, without_suffix
+from docedit.sites.anchors import Anchor, IdStyle, Reading, comparable, find_anchors, ids_in_style
+from docedit.sites.scan import find_links
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.regex import lazy_regex
 
