@@ -17,9 +17,7 @@ from docedit.storage.files import Replacement, real_path
 from docedit.storage.platforms import file_identity
 
 _FORMAT_1 = (
-    # A text is stored whole, or as edits over its parent. No id is used twice, so a lost text stays missing.
-    """CREATE TABLE texts (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER, digest BLOB NOT NULL, data BLOB NOT NULL)""",
+    snapshots.TABLE,
     """CREATE TABLE entries (
         id INTEGER PRIMARY KEY AUTOINCREMENT, file, time, kind, target,
         base, before, after, changes, whole, session, way_back)""",

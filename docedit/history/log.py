@@ -263,7 +263,8 @@ class Log:
             newer.update(documents)
         self.connection.executemany("DELETE FROM log WHERE id = ?", [(id,) for id in deleted])
         self.connection.execute("DELETE FROM documents WHERE id NOT IN (SELECT document FROM parts)")
-        snapshots.drop_unused(self.connection)
+        users = "SELECT base, before, after FROM parts UNION SELECT old, old, new FROM journal"
+        snapshots.drop_unused(self.connection, users)
         return deleted
 
 

@@ -12,6 +12,9 @@ from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.diff import between
 from docedit.text.digest import digest
 
+# A text is stored whole, or as edits over its parent. No id is used twice, so a lost text stays missing.
+TABLE = """CREATE TABLE texts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, parent INTEGER, digest BLOB NOT NULL, data BLOB NOT NULL)"""
 # Bounds the work of reading a text, and what one damaged row can take with it.
 _LONGEST_CHAIN = 64
 
@@ -87,10 +90,9 @@ def store(connection: Connection, text: str, like: Snapshot | None, changes: Cha
     return Snapshot(insert(connection, query, parent, digest(text), pack(edits)), text, chain)
 
 
-def drop_unused(connection: Connection) -> None:
-    """Delete the texts that no entry names. One that was stored as edits over such a text becomes whole."""
-    query = "SELECT base, before, after FROM parts UNION SELECT old, old, new FROM journal"
-    used = {id for ids in connection.execute(query) for id in ids}
+def drop_unused(connection: Connection, users: str) -> None:
+    """Keep only the texts whose ids the query `users` gives. One whose parent goes becomes whole."""
+    used = {id for ids in connection.execute(users) for id in ids}
     parents = connection.execute("SELECT id, parent FROM texts").fetchall()
     for id, parent in parents:
         if id in used and parent is not None and parent not in used and (kept := load_if_sound(connection, id)):

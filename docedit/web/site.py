@@ -19,7 +19,6 @@ from docedit.web.events import Watch
 from docedit.web.folder_work import FolderRun, Question
 from docedit.web.state import State
 from docedit.web.tabs import Tabs
-from docedit.web.versions import Versions
 
 # No scripts or settings, which something else might run.
 DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".rst", ".adoc")
@@ -37,7 +36,7 @@ class Site:
         self.named_file = None if path.is_dir() else self._first_file(path)
         self.workspace = Workspace()
         self.state = State(self.project)
-        self.versions = Versions(self.state.folder / "versions.db", self._moves_since)
+        self.versions = self.workspace.history.versions(self.project, self.state.folder / "versions.db")
         self.tabs = Tabs()
         # The files that tabs show, and apart from those, the images in their previews.
         self.watch, self.images = Watch(), Watch()
@@ -92,19 +91,6 @@ class Site:
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.project).as_posix()
-
-    def _moves_since(self, moment: float) -> tuple[float, list[tuple[float, str, str]]]:
-        latest, moves = moment, []
-        # This ends at the history's first entry, or where it cannot be read.
-        with suppress(DoceditError):
-            logged = self.workspace.history.entry(self.project, None)
-            while (written := logged.entry.time.timestamp()) > moment:
-                latest = max(latest, written)
-                for edit in logged.edits:
-                    if edit.old_path and edit.new_path and edit.old_path != edit.new_path:
-                        moves.append((written, self.name_of(edit.old_path), self.name_of(edit.new_path)))
-                logged = self.workspace.history.entry(self.project, logged.entry.id - 1)
-        return latest, moves
 
     def _first_file(self, path: Path) -> str:
         if os.path.lexists(path) or not path.parent.is_dir() or not path.suffix:

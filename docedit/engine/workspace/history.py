@@ -15,6 +15,8 @@ from docedit.history.renames import Rename
 from docedit.history.renames import UnconfirmedRenameError as UnconfirmedRenameError
 from docedit.history.store import Committed, History, Pruned
 from docedit.history.undo import redoable
+from docedit.history.versions import Version as Version
+from docedit.history.versions import Versions
 from docedit.job import new_run
 from docedit.markdown.document import Document
 from docedit.project.files import markdown_files
@@ -112,6 +114,10 @@ class Histories:
 
     def prune(self, path: Path, older_than_days: float | None, keep: int | None) -> Pruned:
         return self._projects.history(path).prune(older_than_days, keep)
+
+    def versions(self, path: Path, database: Path) -> Versions:
+        """Those of the author's own typing, in the project of `path`. They are private, so the caller says where."""
+        return Versions(database, self._projects.history(path))
 
     def file(self, path: Path) -> Path:
         """It changes whenever the log of `path` may have."""

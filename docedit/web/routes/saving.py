@@ -14,7 +14,6 @@ from docedit.text.diff import between
 from docedit.text.source import BOM, Source
 from docedit.web.endings import Endings, endings_of, written_like
 from docedit.web.routes.moving import moved_to
-from docedit.web.routes.versions import Loss, keep_version, lost_typing
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 from docedit.web.state import Draft
@@ -25,6 +24,11 @@ routes = Routes()
 _TAKEN = (
     "Another tab has restored this typing, and saves it from there. Go on in that tab, or save this text elsewhere."
 )
+
+
+class Loss(TypedDict):
+    id: int
+    passages: list[str]
 
 
 class Saved(TypedDict):
@@ -144,11 +148,11 @@ def _write(site: Site, path: Path, owner: str, typed: Typed, new: bool) -> Saved
             ]
             return Clash(state="clash", pieces=pieces, text=text, revision=site.tabs.remember(text), drafted=False)
     site.tabs.tab(owner).raw = raw
-    lost, warning = [], None
+    file, lost, warning = site.name_of(path), [], None
     try:
-        _retire_draft(site, site.name_of(path), owner, typed.text)
-        keep_version(site, path, found, raw)
-        lost = list(lost_typing(site, path, text))
+        _retire_draft(site, file, owner, typed.text)
+        site.versions.record(file, found, raw)
+        lost = [Loss(id=id, passages=typing.passages) for id, typing in site.versions.losses(file, text).items()]
     except DoceditError as error:
         warning = f"The file is saved, but no version of it is kept. {error}"
     return Saved(
