@@ -33,6 +33,7 @@ def config(path: Path, as_json: bool) -> None:
     if as_json:
         terminal.say_json({key: {"value": value, "origin": settings.origins[key]} for key, value in values.items()})
         return
+    values["model_rejects"] = [f"{name} ({', '.join(extras)})" for name, extras in settings.model_rejects.items()]
     for key, value in values.items():
         shown = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
         terminal.say(f"{key:<18} {shown or '(unset)':<30} ", styled(settings.origins[key], dim=True))

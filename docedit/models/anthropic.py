@@ -41,13 +41,13 @@ class Anthropic(RemoteModel):
         }
         if call.request.system.strip():
             body["system"] = [_cached(call.request.system)]
-        if call.schema is not None:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": call.schema}}
-        if call.think == "off":
+        if call.extras.schema is not None:
+            body["output_config"] = {"format": {"type": "json_schema", "schema": call.extras.schema}}
+        if call.extras.think == "off":
             body["thinking"] = {"type": "disabled"}
-        elif call.think:
+        elif call.extras.think:
             body["thinking"] = {"type": "adaptive"}
-            body.setdefault("output_config", {})["effort"] = call.think
+            body.setdefault("output_config", {})["effort"] = call.extras.think
         return body
 
     def read(self, event: Json, partial: PartialCompletion) -> None:

@@ -1,12 +1,12 @@
 """What every model offers the engine."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.request import Request
-from docedit.project.settings import Think as Think
+from docedit.project.settings import Extra, Settings, Think
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,12 @@ class Options:
     # Seconds of silence after which a call is given up.
     timeout: float = 300
     max_output_tokens: int | None = None
+    # The setting `model_rejects`.
+    rejects: Mapping[str, Collection[Extra]] = field(default_factory=dict, hash=False)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.think, settings.timeout, settings.max_output_tokens, settings.model_rejects)
 
 
 @dataclass(frozen=True)

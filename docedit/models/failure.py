@@ -24,6 +24,7 @@ Kind = Literal[
     "rate limit",
     "over allowance",
     "busy",
+    "server error",
     "too long",
     "rejected",
 ]
@@ -48,6 +49,7 @@ _WORDING: dict[Kind, tuple[str, str]] = {
         "Send less at a time with --budget, lower the max_output_tokens setting, or raise the account's limit.",
     ),
     "busy": ("{address} is failing or overloaded", "Try again later."),
+    "server error": ("{address} is failing or overloaded", "Try again later."),
     "too long": (
         "The request does not fit the model's context window",
         "Send less text, or use a model with a larger window.",
@@ -66,7 +68,7 @@ _CAUSES: dict[Kind, Cause] = {
     "over allowance": "account",
     "too long": "context size",
 }
-_PASSING: set[Kind] = {"disconnected", "broken", "rate limit", "busy"}
+_PASSING: set[Kind] = {"disconnected", "broken", "rate limit", "busy", "server error"}
 _TOO_LONG = lazy_regex(
     r"prompt is too long|context[ _](length|size|window)|maximum context|input token count.*exceeds", re.IGNORECASE
 )
@@ -84,6 +86,7 @@ _STATUS_OF_TYPE = {
     "permission_error": 403,
     "not_found_error": 404,
     "rate_limit_error": 429,
+    "overloaded_error": 529,
 }
 
 
@@ -175,7 +178,9 @@ def _kind(status: int, text: str) -> Kind:
         return "too long"
     if status == 404:
         return "not found"
-    return "busy" if status in (408, 409) or (status >= 500 and status != 501) else "rejected"
+    if status == 500:
+        return "server error"
+    return "busy" if status in (408, 409) or status > 501 else "rejected"
 
 
 def _retry_after(headers: Mapping[str, str], error: Any) -> float | None:

@@ -30,12 +30,12 @@ class Gemini(RemoteModel):
         config: Json = {}
         if call.max_tokens:
             config["maxOutputTokens"] = call.max_tokens
-        if call.schema is not None:
-            config |= {"responseMimeType": "application/json", "responseJsonSchema": call.schema}
-        if call.think == "off":
+        if call.extras.schema is not None:
+            config |= {"responseMimeType": "application/json", "responseJsonSchema": call.extras.schema}
+        if call.extras.think == "off":
             config["thinkingConfig"] = {"thinkingLevel": "MINIMAL"}
-        elif call.think:
-            config["thinkingConfig"] = {"thinkingLevel": call.think.upper(), "includeThoughts": True}
+        elif call.extras.think:
+            config["thinkingConfig"] = {"thinkingLevel": call.extras.think.upper(), "includeThoughts": True}
         body: Json = {
             "contents": [
                 {"role": "model" if message.role == "assistant" else "user", "parts": [{"text": message.text}]}

@@ -76,10 +76,10 @@ class Ollama(RemoteModel):
             "shift": False,
             "options": {"num_predict": call.max_tokens} if call.max_tokens else {},
         }
-        if call.schema is not None:
-            body["format"] = call.schema
-        if call.think:
-            body["think"] = False if call.think == "off" else call.think
+        if call.extras.schema is not None:
+            body["format"] = call.extras.schema
+        if call.extras.think:
+            body["think"] = False if call.extras.think == "off" else call.extras.think
         return body
 
     def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:

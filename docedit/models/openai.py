@@ -1,9 +1,9 @@
 """OpenAI's Chat Completions API, and the servers that copy it."""
 
-import re
-
-from docedit.models.base import OnProgress, Options, Usage
+from docedit.harness.request import Request
+from docedit.models.base import Options, Usage
 from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.extras import Extras
 from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel, chat_messages
@@ -27,31 +27,37 @@ def load(model: str, options: Options) -> RemoteModel:
 
 class OpenAI(RemoteModel):
     provider = "openai"
-    # A gateway may stand before OpenAI, so every server is told not to keep the request, unless it rejects that field.
-    _knows_store = True
 
     def path(self) -> str:
         return "/chat/completions"
 
+    def choices(self, request: Request) -> list[Extras]:
+        # A gateway may stand before OpenAI, so every server is first told not to keep the request.
+        if not _belongs_to_openai(self.endpoint.address.url.host):
+            return super().choices(request)
+        # OpenAI itself is told so whatever it answers, and whatever the settings say of other servers.
+        plain = (extras for extras in super().choices(request) if not extras.forbids_storing)
+        return [extras._replace(forbids_storing=True) for extras in plain]
+
     def body(self, call: Call) -> Json:
         host = self.endpoint.address.url.host
-        is_openai = host == _OPENAI or host.endswith((f".{_OPENAI}", ".openai.azure.com"))
+        is_openai = _belongs_to_openai(host) or host.endswith(".openai.azure.com")
         body: Json = {
             "model": self.model,
             "messages": chat_messages(call.request),
             "stream": True,
             "stream_options": {"include_usage": True},
         }
-        if self._knows_store:
+        if call.extras.forbids_storing:
             body["store"] = False
         if call.max_tokens:
             body["max_completion_tokens" if is_openai else "max_tokens"] = call.max_tokens
-        if call.schema is not None:
+        if call.extras.schema is not None:
             body["response_format"] = {
                 "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": call.schema},
+                "json_schema": {"name": "reply", "strict": True, "schema": call.extras.schema},
             }
-        effort = "none" if call.think == "off" else call.think
+        effort = "none" if call.extras.think == "off" else call.extras.think
         if host == _OPENROUTER:
             # Otherwise it cuts the middle out of a prompt that is too long.
             body["plugins"] = [{"id": "context-compression", "enabled": False}]
@@ -59,19 +65,9 @@ class OpenAI(RemoteModel):
                 body["reasoning"] = {"effort": effort}
         elif effort:
             body["reasoning_effort"] = effort
-            if call.think == "off" and not is_openai:
+            if call.extras.think == "off" and not is_openai:
                 body["chat_template_kwargs"] = {"enable_thinking": False}
         return body
-
-    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
-        body = self.body(call)
-        try:
-            self.stream(body, partial, on_progress)
-        except Failure as failure:
-            if failure.kind != "rejected" or "store" not in body or not re.search(r"\bstore\b", failure.detail):
-                raise
-            self._knows_store = False
-            self.stream(self.body(call), partial, on_progress)
 
     def read(self, event: Json, partial: PartialCompletion) -> None:
         if usage := event.get("usage"):
@@ -89,6 +85,10 @@ class OpenAI(RemoteModel):
                 partial.refuse(delta["refusal"])
             if choice.get("finish_reason") and partial.ending is None:
                 _end(choice["finish_reason"], partial)
+
+
+def _belongs_to_openai(host: str) -> bool:
+    return host == _OPENAI or host.endswith(f".{_OPENAI}")
 
 
 def _read_content(content: str | list[Json] | None, partial: PartialCompletion) -> None:

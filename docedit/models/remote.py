@@ -1,7 +1,6 @@
 """What every HTTP adapter shares: the attempts, the stream and the errors."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -14,30 +13,25 @@ import httpx
 
 from docedit.harness.request import Request
 from docedit.models.backoff import ATTEMPTS, LONGEST_WAIT, Gate, delay_after
-from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Think, Usage, ignore_progress
+from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Usage, ignore_progress
 from docedit.models.endpoint import Connection, Endpoint
+from docedit.models.extras import Extras, accepted_by, choices
 from docedit.models.failure import Failure, from_event, from_response
 from docedit.models.partial import PartialCompletion
 from docedit.models.stream import events
-from docedit.models.thinking import KnownThinking
-from docedit.text.regex import lazy_regex
 
 Json = dict[str, Any]
 
 _TICK = 0.05
 _ERROR_BODY_BYTES = 64_000
-_ABOUT_SCHEMA = lazy_regex(r"schema|grammar|structured.output|response_?mime|(\b|_)format\b", re.IGNORECASE)
-_ABOUT_THINKING = lazy_regex(r"think|reasoning|effort|chat_template_kwargs", re.IGNORECASE)
-_ABOUT_THE_REST = lazy_regex(r"\bmodel\b|tokens|\bmessages\b|stream|\bkey\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Call:
-    """A request, with the extras that the server has not turned down."""
+    """A request, with the extras that one attempt carries."""
 
     request: Request
-    schema: Json | None
-    think: Think | None
+    extras: Extras
     max_tokens: int | None
 
 
@@ -57,8 +51,9 @@ class RemoteModel(ABC):
         self.name = f"{self.provider}:{endpoint.redactor.without_keys(model)}"
         self._options = options
         self._gate = Gate()
-        self._thinking = KnownThinking(f"{endpoint.address.url} {self.name}", options.think)
-        self._rejected_schemas: list[Json] = []
+        self._accepted = accepted_by(self.name, options.rejects)
+        # The choices that the server has turned down in this run.
+        self._rejected: list[Extras] = []
 
     @abstractmethod
     def path(self) -> str:
@@ -78,40 +73,45 @@ class RemoteModel(ABC):
     def window(self, on_progress: OnProgress = ignore_progress) -> int | None:
         return None
 
+    def choices(self, request: Request) -> list[Extras]:
+        """The extras to try, in order, for as long as the server rejects the request."""
+        return choices(request.schema, self._options.think, self._accepted)
+
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
-        limits = filter(None, (request.max_tokens, self._options.max_output_tokens))
-        schema = None if request.schema in self._rejected_schemas else request.schema
-        call = Call(request, schema, self._thinking.level, min(limits, default=None))
-        if self._thinking.recalled:
-            asking = f"so asking with {call.think or 'its default'} thinking"
-            on_progress(Progress(f"{self.name} rejected --think {self._options.think} before, {asking}.", notice=True))
-        wasted = Usage()
-        attempt = 1
+        limit = min(filter(None, (request.max_tokens, self._options.max_output_tokens)), default=None)
+        declared = self.choices(request)
+        if declared[0].think != self._options.think:
+            asking = f"so asking with {declared[0].think or 'its default'} thinking"
+            on_progress(Progress(f"{self.name} does not take --think {self._options.think}, {asking}.", notice=True))
+        left = [extras for extras in declared if extras not in self._rejected]
+        first, trouble, wasted, attempt = left[0], "", Usage(), 1
         while True:
             self._gate.wait(on_progress)
-            partial = PartialCompletion()
+            extras, partial = left[0], PartialCompletion()
+            without_schema = [choice for choice in left if choice.schema is None]
             try:
-                self.ask(call, partial, on_progress)
-                if call.schema is None or not partial.only_thought:
+                self.ask(Call(request, extras, limit), partial, on_progress)
+                if extras.schema is None or not partial.only_thought:
                     break
                 # LM Studio holds a thinking model's thoughts to the schema, and then has no reply left to give.
-                notice = f"{self.name} only thought when given the reply's JSON schema, so asking without it."
-                on_progress(Progress(notice, notice=True))
-                wasted += partial.usage
-                call = replace(call, schema=None)
+                trouble, left = "It only thought, and gave no reply", without_schema
             except Failure as failure:
-                wasted += partial.usage
-                if plainer := self._without_rejected_extra(call, failure, on_progress):
-                    call = plainer
+                if failure.kind == "rejected" and len(left) > 1:
+                    trouble, left = self._explain(failure)[0], left[1:]
                 else:
                     self._back_off(failure, attempt, on_progress)
                     attempt += 1
-        # Only now is it certain that the extras were what the server minded.
-        self._thinking.accepted(call.think)
-        if schema is not None and call.schema is None and not partial.only_thought:
-            self._rejected_schemas.append(schema)
+                    # Some servers report a schema that they cannot compile as their own fault.
+                    if failure.kind == "server error" and attempt == ATTEMPTS:
+                        trouble, left = self._explain(failure)[0], without_schema
+            wasted += partial.usage
+        if extras != first and not partial.only_thought:
+            # Only now is it certain that the extras were what the server minded.
+            self._rejected += declared[declared.index(first) : declared.index(extras)]
+            notice = f"{self.name} answered only {extras.changes_from(first)}. {trouble}."
+            on_progress(Progress(f"{notice} The setting model_rejects spares the failed calls.", notice=True))
         completion = partial.finish(request, self.endpoint.redactor)
-        return replace(completion, usage=completion.usage + wasted, schema_dropped=call.schema != request.schema)
+        return replace(completion, usage=completion.usage + wasted, schema_dropped=extras.schema != request.schema)
 
     def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """One attempt at the whole reply. Raises Failure."""
@@ -175,25 +175,6 @@ class RemoteModel(ABC):
             # Waiting will not start a server on this machine.
             is_down = isinstance(error, httpx.ConnectError) and self.endpoint.address.is_loopback
             raise Failure("unreachable" if is_down else "disconnected", str(error)) from None
-
-    def _without_rejected_extra(self, call: Call, failure: Failure, on_progress: OnProgress) -> Call | None:
-        # Some servers report a schema that they cannot compile as their own fault.
-        if failure.kind not in ("rejected", "busy") or failure.retry_after is not None:
-            return None
-        if call.think and failure.kind == "rejected" and _ABOUT_THINKING.search(failure.detail):
-            plainer = replace(call, think="low" if call.think == "off" else None)
-            change = f"--think {call.think}, so asking with {plainer.think or 'its default'} thinking"
-        elif call.schema is not None and _ABOUT_SCHEMA.search(failure.detail):
-            plainer = replace(call, schema=None)
-            change = "the reply's JSON schema, so asking without it"
-        elif call.schema is not None and failure.kind == "rejected" and not _ABOUT_THE_REST.search(failure.detail):
-            plainer = replace(call, schema=None)
-            change = "the request without saying which part, so asking once without the reply's JSON schema"
-        else:
-            return None
-        reason = self.endpoint.redactor.quote(failure.detail)
-        on_progress(Progress(f"{self.name} rejected {change} ({reason}).", notice=True))
-        return plainer
 
     def _back_off(self, failure: Failure, attempt: int, on_progress: OnProgress) -> None:
         """Arrange the wait before the next attempt, or raise ModelError if there is to be none."""

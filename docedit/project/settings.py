@@ -22,6 +22,8 @@ _COUNT = "a whole number above 0"
 Origin = Literal["user file", "project file", "environment", "flag"]
 Think = Literal["off", "low", "medium", "high"]
 Scope = Literal["document", "section"]
+# The optional parts of a request to a model.
+Extra = Literal["schema", "think off", "think level", "store"]
 
 
 class Settings(BaseModel, frozen=True, strict=True):
@@ -31,6 +33,10 @@ class Settings(BaseModel, frozen=True, strict=True):
     think: Think | None = Field(default=None, description="one of off, low, medium, high")
     timeout: float = Field(default=300, gt=0, le=86_400, description="a number of seconds above 0 and up to 86400")
     max_output_tokens: int | None = Field(default=None, gt=0, description=_COUNT)
+    model_rejects: dict[Annotated[str, Field(pattern=r"^\w+:")], list[Extra]] = Field(
+        default={},
+        description=f'a table such as {{"openai:my-model" = ["schema"]}}, with any of {", ".join(get_args(Extra))}',
+    )
     budget: int = Field(default=32_000, gt=0, description=_COUNT)
     jobs: int = Field(default=4, gt=0, description=_COUNT)
     scope: Scope = Field(default="document", description="one of document, section")

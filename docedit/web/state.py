@@ -14,8 +14,8 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel
 
 from docedit.errors import DoceditError
-from docedit.models.base import Think
 from docedit.project.folder import user_folder
+from docedit.project.settings import Think
 from docedit.storage.files import explained, write_private
 from docedit.storage.locks import locked
 

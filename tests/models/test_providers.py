@@ -7,6 +7,7 @@ import pytest
 from docedit.harness.request import Message, Request
 from docedit.models.base import CutOffError, ModelError, Options, Usage
 from docedit.models.choose import choose_model
+from docedit.models.extras import Extras
 from docedit.models.remote import Call
 from tests.models.conftest import REQUEST
 from tests.models.loopback import Raw, Say
@@ -67,7 +68,7 @@ def test_headers_follow_the_environment(serve, provider, env, sent):
 
 def test_openai_itself_gets_no_extensions(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "key")
-    body = choose_model("openai:m", Options()).body(Call(REQUEST, None, "off", 100))
+    body = choose_model("openai:m", Options()).body(Call(REQUEST, Extras(None, "off", forbids_storing=True), 100))
     WIRES["openai"].check("/v1/chat/completions", {}, body)
     assert (body["max_completion_tokens"], body["store"]) == (100, False)
     assert not {"max_tokens", "chat_template_kwargs"} & set(body)
@@ -76,7 +77,7 @@ def test_openai_itself_gets_no_extensions(monkeypatch):
 def test_openrouter_is_told_not_to_shorten_the_prompt(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "https://openrouter.ai/api/v1")
     monkeypatch.setenv("OPENROUTER_API_KEY", "key")
-    body = choose_model("openai:m", Options()).body(Call(REQUEST, None, "high", None))
+    body = choose_model("openai:m", Options()).body(Call(REQUEST, Extras(None, "high"), None))
     assert body["plugins"] == [{"id": "context-compression", "enabled": False}]
     assert body["reasoning"] == {"effort": "high"}
 

@@ -1,15 +1,11 @@
 """Replies in the shapes that services are reported to send, which no SDK describes."""
 
 import json
-import time
 
 import pytest
 
-from docedit.models import thinking
-from docedit.models.base import ModelError, Options
-from docedit.models.choose import choose_model
-from tests.models.conftest import REQUEST
-from tests.models.loopback import KEY, Raw, Refuse, Say
+from docedit.models.base import ModelError
+from tests.models.loopback import KEY, Raw, Say
 from tests.models.test_replies import SCHEMA, WITH_SCHEMA
 
 
@@ -55,7 +51,6 @@ def test_openrouters_hidden_cause_is_shown(serve, raw):
     session = serve("openai", openrouter(raw))
     with pytest.raises(ModelError, match=r"Provider returned error: out of cheese\)"):
         session.ask(WITH_SCHEMA)
-    assert [sent.schema for sent in session.requests] == [SCHEMA, None]
 
 
 def test_a_hidden_cause_is_redacted(serve):
@@ -74,20 +69,13 @@ def test_geminis_unexplained_400_is_retried_without_the_schema(serve):
     refusal = error(400, code=400, message="Request contains an invalid argument.", status="INVALID_ARGUMENT")
     session = serve("gemini", lambda sent: refusal if sent.schema else "plain")
     assert session.ask(WITH_SCHEMA).schema_dropped
-    assert "without saying which part" in session.notices[0]
+    assert "invalid argument" in session.notices[0]
 
 
 def test_geminis_field_violation_is_shown(serve):
     details = [{"fieldViolations": [{"field": "contents[0]", "description": "must not be empty"}]}]
     with pytest.raises(ModelError, match=r"contents\[0\] must not be empty"):
         serve("gemini", error(400, message="Request contains an invalid argument.", details=details)).ask()
-
-
-def test_a_400_that_names_another_part_is_not_retried(serve):
-    session = serve("openai", Refuse(400, "max_tokens is too large"))
-    with pytest.raises(ModelError, match="max_tokens"):
-        session.ask(WITH_SCHEMA)
-    assert len(session.requests) == 1
 
 
 @pytest.mark.parametrize(("status", "unit"), [(413, "minute"), (429, "min")])
@@ -98,20 +86,3 @@ def test_a_request_over_the_tokens_per_minute_is_no_overflow_and_is_not_retried(
         session.ask()
     assert "window" not in str(failure.value)
     assert len(session.requests) == 1
-
-
-def test_a_rejected_think_off_costs_no_call_in_later_runs_for_a_week(serve, monkeypatch):
-    refusal = Refuse(400, "reasoning_effort does not support 'none'")
-    session = serve("openai", lambda sent: refusal if sent.body["reasoning_effort"] == "none" else "ok", think="off")
-
-    def efforts_of_a_run(name="scripted"):
-        session.requests.clear()
-        choose_model(f"openai:{name}", Options(think="off")).complete(REQUEST, session.progress.append)
-        return [sent.body["reasoning_effort"] for sent in session.requests]
-
-    assert efforts_of_a_run() == ["none", "low"]
-    assert efforts_of_a_run() == ["low"]
-    assert "rejected --think off before" in session.notices[-1]
-    assert efforts_of_a_run("another") == ["none", "low"]
-    monkeypatch.setattr(thinking, "time", lambda: time.time() + 8 * 24 * 3600)
-    assert efforts_of_a_run() == ["none", "low"]

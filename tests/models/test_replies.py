@@ -133,11 +133,11 @@ def test_a_rejected_schema_is_dropped_with_one_notice(serve, provider):
     assert session.ask(WITH_SCHEMA).text == session.ask(WITH_SCHEMA).text == "plain"
     assert [sent.schema for sent in session.requests] == [SCHEMA, None, None]
     (notice,) = session.notices
-    assert "asking without it" in notice and "json_schema is not supported" in notice
+    assert "without the reply's JSON schema" in notice and "json_schema is not supported" in notice
 
 
 def test_the_schema_stays_when_it_was_not_the_trouble(serve):
-    session = serve("openai", *[Refuse(400, "bad model name format")] * 2, "fine")
+    session = serve("openai", *[Refuse(400, "bad model name format")] * 4, "fine")
     with pytest.raises(ModelError, match="bad model name"):
         session.ask(WITH_SCHEMA)
     session.ask(WITH_SCHEMA)

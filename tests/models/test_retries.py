@@ -87,7 +87,6 @@ def test_a_rate_limit_holds_back_the_other_threads(serve, clock):
 @pytest.mark.parametrize(
     ("refusal", "message"),
     [
-        (Refuse(400, "unknown field"), "HTTP 400: unknown field"),
         (Refuse(401), r"Check \w+_API_KEY"),
         (Refuse(404), "no such model"),
         (Refuse(429, "insufficient_quota"), "billing"),

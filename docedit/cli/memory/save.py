@@ -69,7 +69,7 @@ def maintain(kind: str, dry_run: bool, as_json: bool) -> None:
 def _read_sessions(settings: Settings, retry: bool, asking: bool, as_json: bool) -> bool:
     """Returns whether any reply was of no use."""
     memory = current_memory()
-    model = choose_model(settings.model, Options(settings.think, settings.timeout, settings.max_output_tokens))
+    model = choose_model(settings.model, Options.of(settings))
     plan = memory.proposals.plan_reading(model, settings, retry=retry)
     if plan.cut_off:
         warn(

@@ -40,7 +40,7 @@ class Projects:
 
     def model(self, settings: Settings) -> Model:
         """One object per model, so that it loads once and a rate limit holds back every worker."""
-        key = settings.model, Options(settings.think, settings.timeout, settings.max_output_tokens)
+        key = settings.model, Options.of(settings)
         with self._choosing_model:
             if key not in self._models:
                 # The embedded model is large, so it stays loaded only until another is chosen.

@@ -9,10 +9,10 @@ from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
 from docedit.job import Job
-from docedit.models.base import Options, Think
+from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.files import project_file
-from docedit.project.settings import load_settings
+from docedit.project.settings import Think, load_settings
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 from docedit.web.state import Choices, Layout
