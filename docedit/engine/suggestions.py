@@ -150,14 +150,10 @@ def rejected_edits(history: History, decisions: Sequence[Decisions]) -> Counter[
             ids = log.edit_ids(path) if rejected else []
         for id in ids:
             if edit := written(id).get(path):
-                made = (_marks(edit.after, path) - _marks(edit.before, path)) & rejected
+                before, after = (Document(raw, path.suffix).suggested for raw in (edit.before, edit.after))
+                made = (after - before) & rejected
                 counts[id] += made.total()
                 rejected -= made
             if not rejected:
                 break
     return +counts
-
-
-def _marks(raw: str, path: Path) -> Counter[str]:
-    document = Document(raw, path.suffix)
-    return Counter(mark.span.of(document.text) for mark in document.marks)

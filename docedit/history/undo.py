@@ -1,5 +1,6 @@
 """Choosing what an undo or a redo takes back, and working out the edits that do it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,6 +11,7 @@ from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log
 from docedit.history.records import Entry, NewEntry
+from docedit.markdown.document import Document
 from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.digest import digest
@@ -196,6 +198,11 @@ def _rebase(log: Log, texts: Texts, edit: Entry, inverse: FileEdit) -> FileEdit:
             f"{name} now holds another text than the one of edit {edit.id}, as on another git branch, so nothing was "
             f"changed. Go back to that text. Or else: {by_hand}"
         )
+    if rebased and rebased.before != inverse.before and _new_suggestions(rebased) != _new_suggestions(inverse):
+        raise DoceditError(
+            f"The text of edit {edit.id} in {name} has since changed in or around a suggestion, so nothing was "
+            f"changed. Accept or reject any that is open, and try again. Or else: {by_hand}"
+        )
     return replace(rebased, base=rebased.before)
 
 
@@ -217,6 +224,11 @@ def _check_later_edits(log: Log, edit: Entry, inverse: FileEdit) -> None:
                     f"Edit {entry.id} has since changed the same words of {name}, so nothing was changed. "
                     "Undo that first."
                 ) from None
+
+
+def _new_suggestions(edit: FileEdit) -> Counter[str]:
+    """Those that it writes or alters. The two ends of a move agree only if each stays as it was written."""
+    return Document(edit.after, edit.path.suffix).suggested - Document(edit.before, edit.path.suffix).suggested
 
 
 def _is_another_text(inverse: FileEdit, rebased: FileEdit) -> bool:

@@ -1,6 +1,7 @@
 """A file as docedit sees it: its markers, and the clean text that is left without them."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from functools import cached_property
 
 from docedit.errors import DoceditError
@@ -65,6 +66,12 @@ class Document:
         """Those that overlap `span`."""
         first = bisect_right(self.marks, span.start, key=lambda mark: mark.span.end)
         return self.marks[first : bisect_left(self.marks, span.end, key=lambda mark: mark.span.start)]
+
+    @cached_property
+    def suggested(self) -> Counter[str]:
+        """Each mark but the comments, as it is written, and the opener of each that is half typed."""
+        marks = [mark.span for mark in self.marks if mark.kind != "comment"]
+        return Counter(span.of(self.text) for span in (*marks, *(half.span for half in self.half_typed)))
 
     def settling(self, accept: bool) -> ChangeSet:
         """From `text` to the text with every suggestion accepted, or rejected."""

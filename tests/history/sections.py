@@ -66,11 +66,8 @@ class Pages:
             assert dict(found) == self.heading_of, "a word left its section"
         assert not list(Path().rglob(".docedit-*")), "a staged file was left"
 
-    def settle_typing(self):
-        """An undo leaves typing where it is. Suggestions that it opens around typing are settled so as to keep it."""
-        while Counter(self.words(True)) != Counter(self.words(False)):
-            first = self.open_suggestions()[0]
-            assert self.settle(*first, True) or self.settle(*first, False)
+    def note_typing(self):
+        """An undo leaves typing where it is, though it takes a heading away."""
         self.heading_of |= {word: heading for word, heading in self.words(True) if word[0] == "t"}
 
     def free_words(self):
@@ -184,7 +181,7 @@ class Pages:
         with suppress(DoceditError):
             getattr(history, name)(path, *arguments)
         self.count(f"{name}s", self.texts() != before)
-        self.settle_typing()
+        self.note_typing()
 
     def killed(self):
         step = self.chance.choice([self.move, self.suggest, self.verdict, lambda: self.reverse("undo")])
@@ -200,7 +197,7 @@ class Pages:
                 leftover.unlink()
         result = CliRunner().invoke(docedit, self.chance.choice(COMMANDS).split())
         assert isinstance(result.exception, SystemExit | None), result.exception
-        self.settle_typing()
+        self.note_typing()
 
 
 def move_sections(folder, seed, steps=8):
