@@ -15,6 +15,7 @@ from pathlib import Path
 from docedit.memory import Memory
 from docedit.memory.items import format
 from docedit.memory.items.model import CATEGORIES, SIGNALS, Item
+from docedit.memory.sessions.model import Session
 from tests.models.loopback import Loopback
 
 ITEMS, SESSIONS = 10_000, 1_000
@@ -42,7 +43,9 @@ def fill(project, categories=CATEGORIES):
         (memory.folder / f"items/{number:03}-fact.md").write_text(format.render(item), encoding="utf-8")
     for number in range(SESSIONS):
         turns = [(speaker, sentence()) for speaker in ("user", "assistant") * 3]
-        memory.sessions.add(f"s{number}", datetime.now() - timedelta(hours=number), turns)
+        memory.sessions.add(
+            Session(id=f"s{number}", started=datetime.now() - timedelta(hours=number), turns=tuple(turns))
+        )
 
 
 def cpu_seconds(project, env):

@@ -28,7 +28,7 @@ def session_start() -> str:
     memory = Memory(find_project(Path.cwd()))
     if not memory.exists or not load_settings(memory.project, {}).memory:
         return ""
-    if not (small := _caught_up() or memory.overview.small_as_last_written()):
+    if not (small := _caught_up() or memory.tiers.small_as_last_written()):
         return ""
     text = f"{message('session_start')}\n\n{small}"
     units = text.encode("utf-16-le", "replace")
@@ -45,8 +45,8 @@ def catch_up() -> str:
     # What failed stays queued, and `docedit memory import` says why.
     with suppress(Exception):
         import_queued()
-    memory.overview.refresh()
-    return f"{memory.overview.snapshot().history.reminder}\n\n{''.join(memory.overview.read_tier('small'))}"
+    memory.tiers.refresh()
+    return f"{memory.tiers.snapshot().history.reminder}\n\n{''.join(memory.tiers.read('small'))}"
 
 
 def _caught_up() -> str:

@@ -42,7 +42,7 @@ def recall(
 
 
 def inviting_proposals(briefing: Briefing) -> Briefing:
-    from docedit.memory.api.edits import Edits
+    from docedit.memory.edits import Edits
 
     return briefing.guided(prompt("memory/in-edit.md"), remember=Edits.PROPOSAL_SCHEMA)
 

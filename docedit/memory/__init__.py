@@ -13,24 +13,29 @@ at once, so it starts at `importers.service`. Each package here imports only tho
     recall/      search, and the choice of what goes with an edit
     forget       takes a fact's words out of all the above
     importers/   other tools' sessions and facts
-    api/         the parts of `Memory`
+    edits        what an edit asks of memory and tells it
+    overview     the memory's status
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.memory.projects import has_memory, memory_folder
 
 if TYPE_CHECKING:
-    from docedit.memory.api.access import Access
-    from docedit.memory.api.edits import Edits
-    from docedit.memory.api.items import Items
-    from docedit.memory.api.overview import Overview
-    from docedit.memory.api.patterns import Patterns
-    from docedit.memory.api.proposals import Proposals
-    from docedit.memory.api.sessions import Sessions
+    from docedit.memory.db.store import Store
+    from docedit.memory.edits import Edits
+    from docedit.memory.forget import Forgetting
+    from docedit.memory.items.service import Items
+    from docedit.memory.learn.extractor import Extractor
+    from docedit.memory.learn.service import Proposals
+    from docedit.memory.overview import MemoryOverview
+    from docedit.memory.patterns.service import Patterns
+    from docedit.memory.recall.search import Search
+    from docedit.memory.sessions.service import Sessions
+    from docedit.memory.tiers.service import Tiers
 
 
 class Memory:
@@ -44,50 +49,75 @@ class Memory:
         """`on_warning` hears once of each thing that went wrong without failing a call, such as an unreadable file."""
         self.project = project
         self.folder = memory_folder(project)
-        self._on_warning = on_warning
+        # The cache drops a warning that was given before.
+        self._warn = cache(on_warning)
 
     @property
     def exists(self) -> bool:
         return has_memory(self.project)
 
-    @cached_property
+    @property
     def edits(self) -> "Edits":
-        from docedit.memory.api.edits import Edits
+        from docedit.memory.edits import Edits
 
-        return Edits(self._access)
+        return Edits(self.project, self._warn, _write_tiers)
 
-    @cached_property
+    @property
     def items(self) -> "Items":
-        from docedit.memory.api.items import Items
+        from docedit.memory.items.service import Items
 
-        return Items(self._access)
+        return Items(self.project, self._warn, _write_tiers)
 
-    @cached_property
+    @property
     def sessions(self) -> "Sessions":
-        from docedit.memory.api.sessions import Sessions
+        from docedit.memory.sessions.service import Sessions
 
-        return Sessions(self._access)
+        return Sessions(self.project, self._warn, _write_tiers)
 
-    @cached_property
+    @property
     def proposals(self) -> "Proposals":
-        from docedit.memory.api.proposals import Proposals
+        from docedit.memory.learn.service import Proposals
 
-        return Proposals(self._access)
+        return Proposals(self.project, self._warn, _write_tiers)
 
-    @cached_property
+    @property
+    def extractor(self) -> "Extractor":
+        from docedit.memory.learn.extractor import Extractor
+
+        return Extractor(self.project, self._warn, _write_tiers)
+
+    @property
     def patterns(self) -> "Patterns":
-        from docedit.memory.api.patterns import Patterns
+        from docedit.memory.patterns.service import Patterns
 
-        return Patterns(self._access)
+        return Patterns(self.project, self._warn, _write_tiers)
 
-    @cached_property
-    def overview(self) -> "Overview":
-        from docedit.memory.api.overview import Overview
+    @property
+    def tiers(self) -> "Tiers":
+        from docedit.memory.tiers.service import Tiers
 
-        return Overview(self._access)
+        return Tiers(self.project, self._warn, _write_tiers)
 
-    @cached_property
-    def _access(self) -> "Access":
-        from docedit.memory.api.access import Access
+    @property
+    def search(self) -> "Search":
+        from docedit.memory.recall.search import Search
 
-        return Access(self.project, self._on_warning)
+        return Search(self.project, self._warn, _write_tiers)
+
+    @property
+    def forgetting(self) -> "Forgetting":
+        from docedit.memory.forget import Forgetting
+
+        return Forgetting(self.project, self._warn, _write_tiers)
+
+    @property
+    def overview(self) -> "MemoryOverview":
+        from docedit.memory.overview import MemoryOverview
+
+        return MemoryOverview(self.project, self._warn, _write_tiers)
+
+
+def _write_tiers(store: "Store") -> None:
+    from docedit.memory.tiers.service import refresh
+
+    refresh(store)

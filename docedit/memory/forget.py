@@ -12,18 +12,22 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from docedit.memory.db import index, state
+from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.items import files as item_files
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
 from docedit.memory.items.claims import may_contradict
-from docedit.memory.items.model import Item
+from docedit.memory.items.model import Item, Ref
 from docedit.memory.learn import proposals, quotes
 from docedit.memory.likeness import denies, identity, subject, subject_terms, wording
 from docedit.memory.patterns import service as patterns
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.hidden import HiddenPassage, hidden_passages, replace_sentences, similar_digest
+from docedit.memory.tiers.service import lines_by_hand
 from docedit.memory.words import has_phrase, one_line, sentences, stem, words
+from docedit.project.folder import PROJECT_FOLDER
 from docedit.text.digest import digest
 
 ERASED = "[forgotten]"
@@ -31,12 +35,22 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass
-class Forgetting:
+class Forgotten:
     """What one `forget` did, with all that `unforget` needs."""
 
     items: list[Item] = field(default_factory=list)
     # Why the others are still there.
     problem: str = ""
+    # How many were spared, because they had changed since they were shown.
+    changed: int = 0
+    # Facts in force with the same text, in the project or its vault.
+    copies: list[Item] = field(default_factory=list)
+    # Facts that the forgotten ones had superseded.
+    restorable: list[Item] = field(default_factory=list)
+    # The sentences of the transcripts that state these facts, or any that were forgotten before.
+    passages: list[HiddenPassage] = field(default_factory=list)
+    # Sentences for the user, on where the words may still be.
+    elsewhere: list[str] = field(default_factory=list)
     # By vault: the bytes of each deleted file, the quotes taken out of other items' files, and the deleted rows.
     files: defaultdict[str, dict[str, bytes]] = field(default_factory=lambda: defaultdict(dict))
     quotes: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -67,57 +81,93 @@ class _Statement(NamedTuple):
         return bool(self.terms) and len(subject(text).intersection(map(stem, self.terms))) >= self.needed
 
 
-def forget(store: Store, items: Sequence[Item]) -> Forgetting:
-    """If a file cannot be deleted, those before it are forgotten all the same, and `problem` says why."""
-    done = Forgetting()
-    for memory in store.with_vault():
-        if not done.problem:
-            _delete_files(memory, [item for item in items if item.vault == memory.vault_name], done)
-    for memory in store.with_vault():
-        # Where a copy of the fact stays in force, its words stay too.
-        kept = {identity(item.text) for item in item_queries.with_text(memory, *_texts(done.items)) if item.in_force}
-        gone = [item for item in done.items if identity(item.text) not in kept and (item.vault or memory is store)]
-        if gone:
-            _remove_words(memory, gone, done)
-    return done
+class Forgetting(Service):
+    def forget(self, refs: Sequence[Ref]) -> Forgotten:
+        """If a file cannot be deleted, those before it are forgotten all the same, and `problem` says why."""
+        with self._write() as store:
+            present = []
+            for name in {ref.vault for ref in refs}:
+                present += vault.in_files(store, name, {ref.file for ref in refs if ref.vault == name})
+            shown = set(refs)
+            unchanged = [item for item in present if item.ref in shown]
+            done = Forgotten(changed=len(present) - len(unchanged))
+            for memory in store.with_vault():
+                if not done.problem:
+                    _delete_files(memory, [item for item in unchanged if item.vault == memory.vault_name], done)
+            done.copies = vault.in_force_with_text(store, *_texts(done.items))
+            for memory in store.with_vault():
+                # Where a copy of the fact stays in force, its words stay too.
+                kept = {identity(copy.text) for copy in done.copies if copy.vault == memory.vault_name}
+                concerned = (item for item in done.items if item.vault or memory is store)
+                if gone := [item for item in concerned if identity(item.text) not in kept]:
+                    _remove_words(memory, gone, done)
+            ids = {item.id for item in done.items}
+            superseded = (item for memory in store.with_vault() for item in item_queries.superseded(memory))
+            done.restorable = [item for item in superseded if item.superseded_by in ids]
+            done.passages = _passages_to_erase(store)
+            done.elsewhere = _other_places(store, done.items) if done.items else []
+            return done
+
+    def unforget(self, done: Forgotten) -> int:
+        """Returns how many facts came back. A file that is there again, as after a `git pull`, is left alone."""
+        with self._write() as store:
+            count = 0
+            for memory in store.with_vault():
+                name = memory.vault_name
+                state.put_back(memory, done.rows[name])
+                for file, content in done.files[name].items():
+                    if not item_files.path_of(memory, file).exists():
+                        item_files.write(memory, file, content.decode())
+                        count += 1
+                for item in item_queries.in_files(memory, done.quotes[name]):
+                    item_files.set_fields(memory, item, quote=done.quotes[name][item.file])
+                item_service.welcome_back(memory, _texts(done.items))
+            return count
+
+    def passages(self) -> list[HiddenPassage]:
+        """The sentences of the transcripts that state any forgotten fact."""
+        with self._read() as store:
+            return _passages_to_erase(store)
+
+    def erase(self, passages: Iterable[HiddenPassage]) -> None:
+        """Take those sentences out of the transcripts, for good."""
+        with self._write() as store:
+            by_session = defaultdict(set)
+            for passage in passages:
+                by_session[passage.session].add(passage.text)
+            for name, unwanted in by_session.items():
+                if session_queries.exists(store, name):
+                    session = session_queries.load(store, name)
+                    # A reply may be hidden only because of the sentence before it, which is about to go.
+                    staying = [
+                        passage.text for passage in hidden_passages(store, session) if passage.text not in unwanted
+                    ]
+                    state.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
+                    session_queries.save(store, replace_sentences(session, unwanted, ERASED))
 
 
-def unforget(store: Store, done: Forgetting) -> int:
-    """Returns how many facts came back. A file that is there again, as after a `git pull`, is left alone."""
-    count = 0
-    for memory in store.with_vault():
-        name = memory.vault_name
-        state.put_back(memory, done.rows[name])
-        for file, content in done.files[name].items():
-            if not item_files.path_of(memory, file).exists():
-                item_files.write(memory, file, content.decode())
-                count += 1
-        for item in item_queries.in_files(memory, done.quotes[name]):
-            item_files.set_fields(memory, item, quote=done.quotes[name][item.file])
-        item_service.welcome_back(memory, _texts(done.items))
-    return count
-
-
-def passages_to_erase(store: Store) -> list[HiddenPassage]:
-    """The sentences of the transcripts that state any forgotten fact."""
+def _passages_to_erase(store: Store) -> list[HiddenPassage]:
     sessions = (session_queries.load(store, name) for name in session_queries.with_hidden_passages(store))
     return [passage for session in sessions for passage in hidden_passages(store, session)]
 
 
-def erase(store: Store, passages: Iterable[HiddenPassage]) -> None:
-    by_session = defaultdict(set)
-    for passage in passages:
-        by_session[passage.session].add(passage.text)
-    for name, unwanted in by_session.items():
-        if session_queries.exists(store, name):
-            session = session_queries.load(store, name)
-            # A reply may be hidden only because of the sentence before it, which is about to go.
-            staying = [passage.text for passage in hidden_passages(store, session) if passage.text not in unwanted]
-            state.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
-            session_queries.save(store, replace_sentences(session, unwanted, ERASED))
+def _other_places(store: Store, forgotten: list[Item]) -> list[str]:
+    """Where the words are, or may be, that forgetting leaves alone."""
+    texts = {f"the waiting proposal {item.text!r}": item.text for item in proposals.waiting(store).values()}
+    texts |= {f"your own lines in {path}": text for path, text in lines_by_hand(store).items()}
+    places = [f"The words also stand in {place}." for place in _still_holding(store, forgotten, texts)]
+    hidden = (session_queries.load(store, name) for name in session_queries.with_hidden_passages(store))
+    if tools := sorted({session.source for session in hidden} - {""}):
+        places.append(f"The files that they were imported from ({', '.join(tools)}) are not changed.")
+    data = store.project / PROJECT_FOLDER
+    if logs := [str(path) for path in (data / "history.db", data / "replies") if path.exists()]:
+        places.append(f"They may also be in {' and '.join(logs)}, where `docedit prune` deletes old edits.")
+    if (store.project / ".git").exists() and not all(item.vault for item in forgotten):
+        places.append("If the fact was ever committed, git's history keeps it.")
+    return places
 
 
-def still_holding(store: Store, forgotten: Sequence[Item], texts: dict[str, str]) -> list[str]:
+def _still_holding(store: Store, forgotten: Sequence[Item], texts: dict[str, str]) -> list[str]:
     """The names of the other facts, and of the given texts, that hold any of the forgotten ones word for word."""
     statements, gone = _statements(forgotten), set(map(identity, _texts(forgotten)))
     for memory in store.with_vault():
@@ -136,7 +186,7 @@ def still_holding(store: Store, forgotten: Sequence[Item], texts: dict[str, str]
     return list(_search(statements, texts, _Statement.is_in))
 
 
-def _delete_files(store: Store, items: list[Item], done: Forgetting) -> None:
+def _delete_files(store: Store, items: list[Item], done: Forgotten) -> None:
     if not items:
         return
     ids = {item.id for item in items}
@@ -158,7 +208,7 @@ def _delete_files(store: Store, items: list[Item], done: Forgetting) -> None:
     index.purge_deleted_terms(store, "item_terms")
 
 
-def _remove_words(store: Store, items: list[Item], done: Forgetting) -> None:
+def _remove_words(store: Store, items: list[Item], done: Forgotten) -> None:
     statements = _statements(items)
     for item in items:
         state.refuse(store, "forgotten", item.text, [wording(item.text)])

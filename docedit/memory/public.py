@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from docedit.errors import DoceditError
 from docedit.memory import Memory as _Memory
 from docedit.memory.recall.search import load_encoder
+from docedit.memory.sessions.model import Session
+from docedit.memory.words import without_surrogates
 
 if TYPE_CHECKING:
     from docedit.memory.recall.semantic import Encoder
@@ -31,13 +33,13 @@ class Memory:
 
     def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
         """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""
-        self._memory.sessions.add(session_id, started, turns)
+        self._memory.sessions.add(Session(id=without_surrogates(session_id), started=started, turns=tuple(turns)))
 
     def search_sessions(self, query: str, limit: int = 10) -> list[Hit]:
         """The turns that bear most on the query, the best first."""
         if limit <= 0 or not self._memory.exists:
             return []
-        return [Hit(turn.session, turn.number) for turn in self._memory.sessions.search(query, self._encoder)[:limit]]
+        return [Hit(turn.session, turn.number) for turn in self._memory.search.turns(query, self._encoder)[:limit]]
 
     @cached_property
     def _encoder(self) -> "Encoder | None":

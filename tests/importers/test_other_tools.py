@@ -139,7 +139,7 @@ def test_co_cli_facts_are_kept_and_do_not_come_back(project, tmp_path, saved):
     assert (joins.signal, joins.tags, joins.source) == ("preference", ("preference", "sql"), "detected")
     path = Memory(project).items.path_of(kept["Tables are singular"])
     path.write_text(path.read_text().replace("singular", "plural"))
-    Memory(project).items.forget([joins.ref])
+    Memory(project).forgetting.forget([joins.ref])
     imported(folder, project)
     assert set(facts(project)) == {"Deploy with [hidden]", "Tables are plural"}
     imported(folder, second := listed(tmp_path / "second"))

@@ -8,7 +8,6 @@ from docedit.memory import Memory
 from docedit.memory.db.store import open_store
 from docedit.memory.items import service
 from docedit.memory.items.model import Item
-from docedit.memory.sessions import recording
 from docedit.memory.sessions.model import Action, EditedFile, Session
 
 
@@ -45,12 +44,12 @@ class Desk:
     def add(self, text, **fields):
         with self.store() as store:
             saved = service.add(store, Item(text, **fields))
-        self.memory.overview.refresh()
+        self.memory.tiers.refresh()
         return saved
 
     def forget(self, *items):
         """Without any, all of them."""
-        return self.memory.items.forget([item.ref for item in items or self.memory.items.all()])
+        return self.memory.forgetting.forget([item.ref for item in items or self.memory.items.all()])
 
     def write(self, name, text, front=""):
         (self.folder / "items").mkdir(parents=True, exist_ok=True)
@@ -80,9 +79,8 @@ class Desk:
         return f"s{self.recorded}"
 
     def record(self, *sessions):
-        with self.store() as store:
-            for session in sessions:
-                recording.add_session(store, session)
+        for session in sessions:
+            self.memory.sessions.add(session)
 
     def undo(self, session, event="undone", detail="the whole edit"):
         self.memory.edits.record_event([int(session.removeprefix("s"))], event, detail)
@@ -90,7 +88,7 @@ class Desk:
     def tier(self, name):
         """Brought up to date."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.memory.overview.refresh()
+        self.memory.tiers.refresh()
         return (self.folder / f"{name}.md").read_text(encoding="utf-8")
 
     def recall(self, instruction, budget=2000, file=None):

@@ -71,7 +71,7 @@ def test_private_files_that_git_tracks_are_neither_trusted_nor_written(desk, nam
     desk.say("Tidy the intro")
     desk.add("Avoid jargon")
     commit(desk, f"memory/{name}")
-    for use in (lambda: desk.recall("edit"), lambda: desk.say("Go on"), desk.memory.overview.small_as_last_written):
+    for use in (lambda: desk.recall("edit"), lambda: desk.say("Go on"), desk.memory.tiers.small_as_last_written):
         with pytest.raises(DoceditError, match=f"git rm -r --cached {name}"):
             use()
     git(desk.folder, "rm", "-r", "--cached", "--force", name)

@@ -30,7 +30,7 @@ def test_the_words_stay_only_in_the_transcripts_until_they_are_erased(desk):
     assert desk.files_holding("zanzibar") == {"sessions", "large.md"}
     assert [passage[1:] for passage in forgotten.passages] == [(f"{FACT}.", True)]
     assert [conversation.title for conversation in desk.memory.sessions.latest(0, 9)[0]] == ["Tidy the intro."]
-    desk.memory.sessions.erase(forgotten.passages)
+    desk.memory.forgetting.erase(forgotten.passages)
     assert desk.files_holding("zanzibar") == set()
     assert "> Tidy the intro. [forgotten]" in desk.tier("large")
 
@@ -87,10 +87,10 @@ def test_taking_it_back_restores_the_files_the_counts_and_the_sessions(desk):
     desk.say("Go on", recalled=["1"], number=2)
     before = (desk.folder / "items/001-a.md").read_bytes(), desk.memory.items.get("1").uses
     forgotten = desk.forget()
-    assert desk.memory.sessions.search("zanzibar") == []
-    assert desk.memory.items.unforget(forgotten) == 1
+    assert desk.memory.search.turns("zanzibar") == []
+    assert desk.memory.forgetting.unforget(forgotten) == 1
     assert ((desk.folder / "items/001-a.md").read_bytes(), desk.memory.items.get("1").uses) == before
-    assert desk.memory.sessions.search("zanzibar")[0].text == FACT
+    assert desk.memory.search.turns("zanzibar")[0].text == FACT
 
 
 def test_a_failure_part_way_says_how_many_went(desk, monkeypatch):
@@ -104,7 +104,7 @@ def test_a_failure_part_way_says_how_many_went(desk, monkeypatch):
         unlink(path, **options)
 
     monkeypatch.setattr(Path, "unlink", refusing)
-    done = desk.forget().done
+    done = desk.forget()
     assert (len(done.items), "3-a.md: Permission denied" in done.problem) == (2, True)
     assert desk.recall("edit") == ["Parcel 3 is late"]
 
@@ -124,5 +124,5 @@ def test_a_reply_that_shares_one_word_is_left_alone(desk):
     desk.session(f"{FACT}.", reply=reply)
     passages = desk.forget(desk.add(FACT).item).passages
     assert [passage[1:] for passage in passages] == [(f"{FACT}.", True), ("Noted that Zanzibar hosts it.", False)]
-    desk.memory.sessions.erase(passages)
-    assert "below the pricing table" in desk.memory.sessions.search("pricing")[0].text
+    desk.memory.forgetting.erase(passages)
+    assert "below the pricing table" in desk.memory.search.turns("pricing")[0].text

@@ -59,9 +59,9 @@ def test_a_memory_that_release_3f2a046_wrote_opens_whole(desk):
     # Its three sessions for one instruction count as one, and the plan is no longer the user's.
     conversations, total = memory.sessions.latest(0, 9)
     assert (total, [len(conversation.parts) for conversation in conversations if conversation.withdrawn]) == (4, [3])
-    assert memory.sessions.search("squash commits")[0].speaker == "assistant"
+    assert memory.search.turns("squash commits")[0].speaker == "assistant"
     fact = "Zanzibar hosts the archive"
-    assert (memory.sessions.search("zanzibar"), desk.say(fact, entry(fact, fact))) == ([], 1)
+    assert (memory.search.turns("zanzibar"), desk.say(fact, entry(fact, fact))) == ([], 1)
     assert (desk.add("Ana owns billing").item.id, desk.warnings) == ("6", [])
 
 
@@ -70,7 +70,7 @@ def test_format_3_opens(desk):
     [run], _ = desk.memory.sessions.latest(0, 9)
     assert (run.title, run.outline.edited) == ("Give times in UTC.", ["a.md", "b.md"])
     assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [1, 0]
-    assert [passage.text for passage in desk.memory.sessions.forgotten_passages()] == ["Zanzibar hosts the archive."]
+    assert [passage.text for passage in desk.memory.forgetting.passages()] == ["Zanzibar hosts the archive."]
     assert "Then undone in a.md" in desk.tier("large")
 
 

@@ -57,7 +57,7 @@ def test_upkeep_promotes_the_used_folds_the_resting_and_archives_the_idle(desk):
     assert after(0, "nightly") == [("promote", "1")]
     assert desk.memory.items.get("1").confidence > 0.8
     assert after(100, "weekly") == [("compress", "1")]
-    desk.memory.overview.refresh()
+    desk.memory.tiers.refresh()
     assert "1 older or weaker" in (desk.folder / "categories/people.md").read_text()
     assert desk.recall("who owns billing") == ["Ana owns billing"]
     assert after(200, "monthly") == [("archive", "1")]

@@ -25,9 +25,9 @@ class Scripted:
 
 
 def read_inbox(desk, model, **settings):
-    proposals, settings = desk.memory.proposals, Settings(**settings)
-    plan = proposals.plan_reading(model, settings)
-    results = [result for _, result in proposals.read_sessions(plan, model, settings, print)]
+    extractor, settings = desk.memory.extractor, Settings(**settings)
+    plan = extractor.plan(model, settings)
+    results = [result for _, result in extractor.read(plan, model, settings, print)]
     assert plan.calls == len(model.prompts)
     return results
 

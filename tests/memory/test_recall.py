@@ -35,7 +35,7 @@ def test_style_rules_leave_room_in_the_budget(desk):
 @pytest.mark.parametrize(("fact", "query"), [("我们的数据库是主库", "写数据库"), ("会議は東京で開きます", "東京の話")])
 def test_scripts_without_spaces(desk, fact, query):
     desk.add(fact)
-    assert [[item.text for item in desk.memory.items.search(words, 10)] for words in (query, "天气")] == [[fact], []]
+    assert [[item.text for item in desk.memory.search.items(words, 10)] for words in (query, "天气")] == [[fact], []]
 
 
 def test_hand_edits_are_picked_up_and_a_damaged_index_is_rebuilt(desk):
@@ -76,7 +76,7 @@ def test_an_encoder_finds_what_shares_no_word(desk):
 
     desk.add("The mascot is a puppy")
     desk.add("Ana owns billing")
-    assert [item.id for item in desk.memory.items.search("dog", 10, Pets())] == ["1"]
+    assert [item.id for item in desk.memory.search.items("dog", 10, Pets())] == ["1"]
 
 
 def test_an_edit_loads_nothing_slow(desk):
@@ -128,7 +128,7 @@ def test_reading_changes_no_file(desk):
         return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in desk.folder.rglob("*") if path.is_file()}
 
     before, memory = files(), desk.memory
-    memory.items.all(), memory.items.search("billing", 10), memory.items.conflicts(), memory.sessions.search("times")
+    memory.items.all(), memory.search.items("billing", 10), memory.items.conflicts(), memory.search.turns("times")
     memory.proposals.waiting(), memory.patterns.pending(), memory.overview.status(), desk.recall("ultra remember it")
-    assert all("UTC" in "".join(memory.overview.read_tier(name)) for name in ("small", "medium", "large"))
+    assert all("UTC" in "".join(memory.tiers.read(name)) for name in ("small", "medium", "large"))
     assert files() == before

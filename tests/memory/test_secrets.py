@@ -60,7 +60,7 @@ def test_a_secret_is_also_hidden_where_it_comes_again_without_its_name(desk):
 
 def test_an_answer_is_read_with_its_question(desk):
     turns = [("assistant", "Which password should I use?"), ("user", "marmalade"), ("user", "Thanks")]
-    desk.memory.sessions.add("s", datetime.now(), turns)
+    desk.memory.sessions.add(Session(id="s", started=datetime.now(), turns=tuple(turns)))
     assert "Thanks" in desk.tier("large")
     assert desk.files_holding("marmalade") == set()
 

@@ -161,7 +161,7 @@ def test_large_holds_each_session_in_full_and_drops_a_deleted_one(desk):
     desk.session(f"First line\n## Second\n{forged}", ran("make test", "TypeError: no"), edited("a.py"))
     assert "> A passing remark" in desk.tier("large")
     (desk.folder / "sessions" / file_name(gone)).unlink()
-    text = "".join(desk.memory.overview.read_tier("large"))
+    text = "".join(desk.memory.tiers.read("large"))
     assert f"> First line\n> ## Second\n> {forged}\n\n- Bash make test (failed: TypeError: no)\n- Edit a.py" in text
     assert "passing" not in text
 
@@ -194,7 +194,7 @@ def test_a_tier_that_cannot_be_read_is_named_and_left(desk, name, content):
     desk.tier(name)
     (desk.folder / f"{name}.md").write_bytes(content)
     desk.session()
-    desk.memory.overview.refresh()
+    desk.memory.tiers.refresh()
     [warning] = desk.warnings
     assert f"{name}.md" in warning
     assert (desk.folder / f"{name}.md").read_bytes() == content

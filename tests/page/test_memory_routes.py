@@ -167,7 +167,7 @@ def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
     )
     count = overview.read_tier(site, "large", 0)["pages"]
     pages = [overview.read_tier(site, "large", page)["text"] for page in range(count)]
-    assert "".join(pages) == "".join(desk.memory.overview.read_tier("large"))
+    assert "".join(pages) == "".join(desk.memory.tiers.read("large"))
     assert max(len(page.encode()) for page in pages) < 45_000
 
 

@@ -55,16 +55,16 @@ class Recalling:
     ) -> Data:
         self._settings()
         warnings: list[str] = []
-        overview = Memory(self._project, warnings.append).overview
+        tiers = Memory(self._project, warnings.append).tiers
         is_withheld = tier == "large" and not confirmed
         result: Data = {"tier": tier}
         if is_withheld or not offset:
-            history, manifest, _ = overview.snapshot()
+            history, manifest, _ = tiers.snapshot()
             result |= {"manifest": manifest, "notes": list(filter(None, (history.reminder, *warnings)))}
         if is_withheld:
             result["notes"].append(message("ask_first", tokens=manifest["tokens"][tier]))
             return result | {"text": None, "next_offset": None}
-        return result | page_of_text(overview.read_tier(tier), offset)
+        return result | page_of_text(tiers.read(tier), offset)
 
     def _settings(self) -> Settings:
         settings = load_settings(self._project, {})

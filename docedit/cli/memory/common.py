@@ -47,7 +47,7 @@ def encoder() -> "Encoder | None":
 
 def encode_for_recall() -> None:
     if found := encoder():
-        current_memory().items.encode(found)
+        current_memory().search.encode_items(found)
 
 
 def headline(item: Item) -> str:

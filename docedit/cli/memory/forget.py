@@ -8,7 +8,7 @@ from docedit.cli import options, terminal
 from docedit.cli.memory.common import current_memory, headline, may_ask, warn
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
-from docedit.memory.api.items import Forgotten
+from docedit.memory.forget import Forgotten
 from docedit.memory.items.model import category_name
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.words import one_line
@@ -18,10 +18,9 @@ from docedit.memory.words import one_line
 @click.argument("item_id", metavar="ID")
 def forget(item_id: str) -> None:
     """Delete a memory, for good."""
-    items = current_memory().items
-    item = items.get(item_id)
-    forgotten = items.forget([item.ref])
-    if forgotten.done.items:
+    item = current_memory().items.get(item_id)
+    forgotten = current_memory().forgetting.forget([item.ref])
+    if forgotten.items:
         terminal.say(f"Forgot memory {item.id}: {one_line(item.text)}")
     _follow_up(forgotten, terminal.is_interactive())
 
@@ -42,8 +41,8 @@ def clear(category: str, yes: bool) -> None:
             terminal.say(headline(item))
         if not click.confirm("Forget these?"):
             return
-    forgotten = current_memory().items.forget([item.ref for item in items])
-    terminal.say(f"Forgot {plural(len(forgotten.done.items), 'item')} of {name}.")
+    forgotten = current_memory().forgetting.forget([item.ref for item in items])
+    terminal.say(f"Forgot {plural(len(forgotten.items), 'item')} of {name}.")
     _follow_up(forgotten, may_ask(yes, as_json=False))
 
 
@@ -51,7 +50,7 @@ def clear(category: str, yes: bool) -> None:
 @click.option("-y", "--yes", is_flag=True, help="Without asking, erase those that state a fact word for word.")
 def erase(yes: bool) -> None:
     """Take the sentences that state forgotten facts out of the transcripts, for good."""
-    passages = current_memory().sessions.forgotten_passages()
+    passages = current_memory().forgetting.passages()
     if not passages:
         terminal.say("No transcript states a forgotten fact.")
     elif yes:
@@ -75,8 +74,8 @@ def _follow_up(forgotten: Forgotten, asking: bool) -> None:
         terminal.say(f"Memory {item.id} stays superseded. To bring it back: docedit memory restore {item.id}")
     for place in forgotten.elsewhere:
         warn(place)
-    if forgotten.done.problem:
-        raise DoceditError(forgotten.done.problem)
+    if forgotten.problem:
+        raise DoceditError(forgotten.problem)
     if forgotten.passages and asking:
         _offer_erasing(forgotten.passages)
     elif forgotten.passages:
@@ -112,5 +111,5 @@ def _show(passages: Sequence[HiddenPassage]) -> None:
 
 
 def _erase(passages: Sequence[HiddenPassage]) -> None:
-    current_memory().sessions.erase(passages)
+    current_memory().forgetting.erase(passages)
     terminal.say(f"Erased {plural(len(passages), 'sentence')} from the transcripts.")

@@ -119,8 +119,8 @@ def show(item_id: str, as_json: bool) -> None:
 def search(query: tuple[str, ...], deep: bool, as_json: bool) -> None:
     """Search memories, the best match first."""
     memory, text, by_meaning = current_memory(), options.typed(" ".join(query)), encoder()
-    items = memory.items.search(text, _HITS, by_meaning, retired=deep)
-    turns = memory.sessions.search(text, by_meaning)[:_HITS] if deep else []
+    items = memory.search.items(text, _HITS, by_meaning, retired=deep)
+    turns = memory.search.turns(text, by_meaning)[:_HITS] if deep else []
     for item in items:
         show_item(item, as_json)
     for turn in turns:

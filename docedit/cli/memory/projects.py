@@ -99,8 +99,8 @@ def status(everywhere: bool, as_json: bool) -> None:
 @options.as_json
 def load(tier: str, yes: bool, as_json: bool) -> None:
     """Print a tier, after saying what it costs: small is the gist, medium the summaries, large the transcripts."""
-    overview = current_memory().overview
-    history, manifest, _ = overview.snapshot()
+    tiers = current_memory().tiers
+    history, manifest, _ = tiers.snapshot()
     tokens = manifest["tokens"][tier]
     cost = f"{tier}.md is about {tokens:,} tokens."
     if tier == "large" and not yes:
@@ -111,7 +111,7 @@ def load(tier: str, yes: bool, as_json: bool) -> None:
             return
     elif not as_json:
         terminal.say(cost, err=True)
-    lines = overview.read_tier(tier)
+    lines = tiers.read(tier)
     if as_json:
         terminal.say_json({"tier": tier, "tokens": tokens, "manifest": manifest, "text": "".join(lines)})
         return

@@ -5,10 +5,10 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask, warn
 from docedit.cli.terminal import styled
-from docedit.memory.api.proposals import ProposedFact
 from docedit.memory.items.conflicts import Conflict, Keep
 from docedit.memory.items.model import AGENT, Item, iso_time
 from docedit.memory.items.service import Saved
+from docedit.memory.learn.service import ProposedFact
 from docedit.memory.words import one_line
 
 _KEEP: dict[str, Keep] = {"n": "new", "b": "both", "o": "old"}

@@ -70,7 +70,7 @@ def _read_sessions(settings: Settings, retry: bool, asking: bool, as_json: bool)
     """Returns whether any reply was of no use."""
     memory = current_memory()
     model = choose_model(settings.model, Options.of(settings))
-    plan = memory.proposals.plan_reading(model, settings, retry=retry)
+    plan = memory.extractor.plan(model, settings, retry=retry)
     if plan.cut_off:
         warn(
             f"Passing over {plural(len(plan.cut_off), 'session')} whose reply this model cut off before. Raise the "
@@ -85,7 +85,7 @@ def _read_sessions(settings: Settings, retry: bool, asking: bool, as_json: bool)
         return False
     has_failed = False
     with Display() as display:
-        for session, result in memory.proposals.read_sessions(plan, model, settings, display):
+        for session, result in memory.extractor.read(plan, model, settings, display):
             display.clear()
             _report_session(session, result, as_json)
             has_failed |= bool(result.problem)
@@ -111,7 +111,7 @@ def _report_session(session: str, result: Extraction, as_json: bool) -> None:
 
 def _report_save(were_waiting: int) -> None:
     memory = current_memory()
-    history, manifest, _ = memory.overview.snapshot()
+    history, manifest, _ = memory.tiers.snapshot()
     read = max(0, were_waiting - history.total_waiting)
     terminal.say(styled(f"\nSAVE {'INCOMPLETE' if history.total_waiting else 'COMPLETE'}\n", bold=True))
     terminal.say("Projects Updated:")

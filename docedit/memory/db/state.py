@@ -27,7 +27,7 @@ class Citation(NamedTuple):
     end: int
 
 
-class Forgotten(NamedTuple):
+class ForgottenDigests(NamedTuple):
     """Digests of the sentences that state forgotten facts."""
 
     literal: set[str]
@@ -118,18 +118,18 @@ def lift_refusals(store: Store, facts: Sequence[str]) -> bool:
     return any(row.values[1] != "rejected" for row in lifted)
 
 
-def forgotten(store: Store) -> Forgotten:
+def forgotten(store: Store) -> ForgottenDigests:
     def digests(query: str) -> set[str]:
         return {digest.removeprefix(_LEGACY_FORGOTTEN) for (digest,) in store.db.execute(query)}
 
     if "forgotten" not in store.memo:
-        store.memo["forgotten"] = Forgotten(
+        store.memo["forgotten"] = ForgottenDigests(
             digests("SELECT digest FROM refusals WHERE kind = 'forgotten'"),
             digests("SELECT digest FROM refusals WHERE kind = 'similar'"),
             digests("SELECT fingerprint FROM legacy_refusals WHERE fingerprint GLOB 'forgotten *'"),
             set(store.db.execute("SELECT session, turn FROM cited WHERE end = 0")),
         )
-    found: Forgotten = store.memo["forgotten"]
+    found: ForgottenDigests = store.memo["forgotten"]
     return found
 
 

@@ -11,8 +11,7 @@ from docedit.memory.db.store import Store
 from docedit.memory.importers import entries
 from docedit.memory.importers.entries import ImportedTurn, Received
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import ASSISTANT, REWOUND, USER, Action, Session
-from docedit.memory.sessions.recording import MOST_TYPED
+from docedit.memory.sessions.model import ASSISTANT, MOST_TYPED, REWOUND, USER, Action, Session
 from docedit.project.folder import real_path
 
 _MOST_CHARACTERS = 200_000

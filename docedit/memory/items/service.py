@@ -1,22 +1,42 @@
-"""Adding, changing, superseding and restoring facts. Each function takes the project's store."""
+"""Adding, changing, superseding and restoring the facts of a project and of its vault, whose ids are like `work:3`."""
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import state
-from docedit.memory.db.store import Store
-from docedit.memory.items import files, format, queries, vault
+from docedit.memory.db.service import Service
+from docedit.memory.db.store import Store, open_store
+from docedit.memory.items import files, format, queries, upkeep, vault
 from docedit.memory.items.claims import may_repeat, topic_of
 from docedit.memory.items.conflicts import Conflict, Keep, conflicts_among
-from docedit.memory.items.model import SIGNALS, Item, category_name, iso_time, likely_category, tag_names
+from docedit.memory.items.model import (
+    REPOSITORY,
+    SIGNALS,
+    Item,
+    Ref,
+    category_name,
+    iso_time,
+    likely_category,
+    tag_names,
+)
 from docedit.memory.likeness import identity
+from docedit.memory.projects import project_at, vault_folder
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.storage.files import read_text
+from docedit.storage.files import explained, read_text
 
 _LONGEST = 2000
+
+
+class ChangedError(DoceditError):
+    """A fact is no longer as it was shown, so nothing was done to it."""
+
+    def __init__(self, item: Item) -> None:
+        super().__init__(f"Memory {item.id} was changed elsewhere, so nothing was done. Look at it again.")
+        self.item = item
 
 
 class Saved(NamedTuple):
@@ -26,6 +46,13 @@ class Saved(NamedTuple):
     # Other facts that it may contradict, or may only repeat.
     contradicts: list[Item]
     repeats: list[Item]
+
+
+class Settled(NamedTuple):
+    # None if both were kept.
+    superseded: Item | None
+    # Sentences for the user, on copies of the superseded fact.
+    notes: list[str]
 
 
 class TypedFact(NamedTuple):
@@ -66,6 +93,148 @@ class TypedFact(NamedTuple):
         return item
 
 
+class Items(Service):
+    def all(self) -> list[Item]:
+        """Whatever their state, the project's first."""
+        with self._read() as store:
+            return vault.all_items(store)
+
+    def in_use(self) -> list[Item]:
+        return [item for item in self.all() if item.in_force]
+
+    def get(self, item_id: str) -> Item:
+        with self._read() as store:
+            return vault.get(store, item_id)
+
+    def path_of(self, item: Item) -> Path:
+        with self._read() as store:
+            return files.path_of(vault.holder(store, item.vault), item.file)
+
+    def next_id(self) -> int:
+        with self._read() as store:
+            return files.highest_number(store) + 1
+
+    def add(self, draft: TypedFact) -> Saved:
+        item = draft.to_item()
+        with self._write(create=True) as store:
+            return add(store, item)
+
+    def revise(self, ref: Ref, draft: TypedFact) -> Saved:
+        """Rewrite what differs in the draft. The rest of the file stays as it is."""
+        with self._write() as store:
+            item = _as_shown(store, ref)
+            new = draft.to_item(item)
+            before = read_text(files.path_of(vault.holder(store, item.vault), item.file))
+            try:
+                after = before if new.text == item.text else format.with_text(before, new.text)
+                fields: dict[str, object] = {}
+                # A file that names no category takes one from its text, which may have changed.
+                if new.category != format.parse(after, item.file, store.now).category:
+                    fields["category"] = new.category
+                if new.signal != item.signal:
+                    fields["auto_category"] = new.signal
+                if new.signal != item.signal or new.topic_tags != item.topic_tags:
+                    fields["tags"] = new.tags
+                if new.valid_until != item.valid_until:
+                    fields["valid_until"] = new.valid_until
+                return _replace_file(store, item, before, format.with_fields(after, fields))
+            except format.MalformedError as error:
+                raise _unstorable(error) from error
+
+    def replace_file(self, item: Item, before: str, after: str) -> Saved:
+        """Text that cannot be saved is kept in a file, which the error names."""
+        try:
+            with self._write() as store:
+                return _replace_file(store, item, before, after)
+        except format.MalformedError as error:
+            with open_store(self._project, "write") as store:
+                holder = vault.holder(store, item.vault)
+                draft, path = holder.path(f"draft-{item.file}"), files.path_of(holder, item.file)
+                holder.write_file(draft, redact(after))
+            advice = f"Your text is in {draft}; correct it and move it to {path}."
+            raise DoceditError(f"Not saved: {error}. {advice}") from error
+
+    def restore(self, ref: Ref) -> Saved:
+        """Put a superseded or archived fact back in force. If what replaced it stands, the two conflict again."""
+        with self._write() as store:
+            item = _as_shown(store, ref)
+            if item.vault and item.superseded_by:
+                # Where the project superseded a vault's fact, its own copy records that.
+                item = next((copy for copy in queries.with_text(store, item.text) if copy.status == "superseded"), item)
+            if item.status == "active":
+                advice = f" Give it a later day with: docedit memory edit {item.id}" if item.state == "expired" else ""
+                raise DoceditError(f"Memory {item.id} is {item.state}, not superseded or archived.{advice}")
+            if item._replace(status="active").state == "expired":
+                raise DoceditError(
+                    f"Memory {item.id} held until {item.valid_until}. First change that: docedit memory edit {item.id}"
+                )
+            holder = vault.holder(store, item.vault)
+            if same := duplicate_of(holder, item):
+                raise DoceditError(f"Memory {same.id} says the same and is in force, so there is nothing to restore.")
+            files.set_fields(holder, item, status="", superseded_by="")
+            welcome_back(holder, [item.text])
+            restored = files.reread(holder, item)
+            for winner in vault.with_id(store, item.superseded_by) if item.status == "superseded" else ():
+                if winner.in_force and winner not in contradicted_by(store, restored):
+                    # A model saw this conflict, which the wording does not show.
+                    is_winner_newer = winner.vault == restored.vault and winner.number > restored.number
+                    flagged, other = (winner, restored) if is_winner_newer else (restored, winner)
+                    files.set_fields(holder, flagged, conflicts_with=[*flagged.conflicts_with, other.id])
+            return _saved(store, restored, is_new=True)
+
+    def promote(self, item_ids: Sequence[str]) -> list[tuple[Item, Saved]]:
+        """Copy facts to the vault. Returns each with its copy."""
+        if not (name := project_at(self._project).vault):
+            raise UsageError("This project is in no vault. Put it in one with: docedit memory init --vault NAME")
+        items = list(map(self.get, item_ids))
+        for item in items:
+            if not item.in_force:
+                raise DoceditError(f"Memory {item.id} is {item.state}. Promote one that `docedit memory list` shows.")
+        with explained(f"make the vault {name}"):
+            vault_folder(name).mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open_store(vault_folder(name), "create", vault_name=name):
+            pass
+        with self._write() as store:
+            # Its session, and what was said there, stay the project's own.
+            copies = [item._replace(session="", quote="", conflicts_with=(), agrees_with=()) for item in items]
+            # To promote a fact is to approve it.
+            copies = [copy._replace(source="user-told") if copy.source == REPOSITORY else copy for copy in copies]
+            return [(item, add(vault.holder(store, name), copy)) for item, copy in zip(items, copies, strict=True)]
+
+    def conflicts(self) -> list[Conflict]:
+        """Within the project, within its vault, and between the two."""
+        return conflicts_among(self.all())
+
+    def settle(self, old_ref: Ref, new_ref: Ref, keep: Keep) -> Settled:
+        """A project never changes its vault's fact for the sake of one of its own. It keeps a superseded copy."""
+        with self._write() as store:
+            shown = _as_shown(store, old_ref), _as_shown(store, new_ref)
+            old, new = (files.reread(vault.holder(store, side.vault), side) for side in shown)
+            # The one whose file records the choice.
+            recorder, other = (old, new) if new.vault and not old.vault else (new, old)
+            holder = vault.holder(store, recorder.vault)
+            fields: dict[str, object] = {"conflicts_with": _without(recorder.conflicts_with, other)}
+            if keep == "both":
+                fields["agrees_with"] = [*recorder.agrees_with, other.id]
+            files.set_fields(holder, recorder, **fields)
+            if keep == "both":
+                return Settled(None, [])
+            winner, loser = (new, old) if keep == "new" else (old, new)
+            if loser.vault != recorder.vault:
+                loser = files.create(
+                    holder, loser._replace(status="superseded", superseded_by=winner.id, conflicts_with=())
+                )
+            else:
+                files.set_fields(holder, loser, status="superseded", superseded_by=winner.id)
+                loser = files.reread(holder, loser)
+            return Settled(loser, list(map(_note_on_copy, vault.in_force_with_text(store, loser.text))))
+
+    def maintain(self, kinds: Sequence[str] | None, *, dry_run: bool = False) -> list[upkeep.Chore]:
+        """With no `kinds`, the upkeep that is due."""
+        with self._read() if dry_run else self._write() as store:
+            return upkeep.maintain(store, kinds or upkeep.due(store), dry_run=dry_run)
+
+
 def add(store: Store, item: Item) -> Saved:
     """Store the fact, unless the very same text is in force already."""
     hide = SecretHider()
@@ -93,28 +262,7 @@ def welcome_back(store: Store, texts: Sequence[str]) -> None:
         session_queries.reindex(store, session_queries.with_hidden_passages(store))
 
 
-def revise(store: Store, item: Item, draft: TypedFact) -> Saved:
-    """Rewrite what differs in the draft. The rest of the file stays as it is."""
-    new = draft.to_item(item)
-    before = read_text(files.path_of(vault.holder(store, item.vault), item.file))
-    try:
-        after = before if new.text == item.text else format.with_text(before, new.text)
-        fields: dict[str, object] = {}
-        # A file that names no category takes one from its text, which may have changed.
-        if new.category != format.parse(after, item.file, store.now).category:
-            fields["category"] = new.category
-        if new.signal != item.signal:
-            fields["auto_category"] = new.signal
-        if new.signal != item.signal or new.topic_tags != item.topic_tags:
-            fields["tags"] = new.tags
-        if new.valid_until != item.valid_until:
-            fields["valid_until"] = new.valid_until
-        return replace_file(store, item, before, format.with_fields(after, fields))
-    except format.MalformedError as error:
-        raise _unstorable(error) from error
-
-
-def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
+def _replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
     """Raises MalformedError, with the file untouched, also if it no longer reads `before`."""
     holder = vault.holder(store, item.vault)
     if read_text(files.path_of(holder, item.file)) != before:
@@ -127,60 +275,6 @@ def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
         _restate(store, files.reread(holder, revised), store.now)
         welcome_back(holder, [revised.text])
     return _saved(store, revised, is_new=True)
-
-
-def restore(store: Store, item: Item) -> Saved:
-    """Put a superseded or archived fact back in force. If what replaced it still stands, the two conflict again."""
-    if item.vault and item.superseded_by:
-        # Where the project superseded a vault's fact, its own copy records that.
-        item = next((copy for copy in queries.with_text(store, item.text) if copy.status == "superseded"), item)
-    if item.status == "active":
-        advice = f" Give it a later day with: docedit memory edit {item.id}" if item.state == "expired" else ""
-        raise DoceditError(f"Memory {item.id} is {item.state}, not superseded or archived.{advice}")
-    if item._replace(status="active").state == "expired":
-        raise DoceditError(
-            f"Memory {item.id} held until {item.valid_until}. First change that: docedit memory edit {item.id}"
-        )
-    holder = vault.holder(store, item.vault)
-    if same := duplicate_of(holder, item):
-        raise DoceditError(f"Memory {same.id} says the same and is in force, so there is nothing to restore.")
-    files.set_fields(holder, item, status="", superseded_by="")
-    welcome_back(holder, [item.text])
-    restored = files.reread(holder, item)
-    for winner in vault.with_id(store, item.superseded_by) if item.status == "superseded" else ():
-        if winner.in_force and winner not in contradicted_by(store, restored):
-            # A model saw this conflict, which the wording does not show.
-            is_winner_newer = winner.vault == restored.vault and winner.number > restored.number
-            flagged, other = (winner, restored) if is_winner_newer else (restored, winner)
-            files.set_fields(holder, flagged, conflicts_with=[*flagged.conflicts_with, other.id])
-    return _saved(store, restored, is_new=True)
-
-
-def settle(store: Store, conflict: Conflict, keep: Keep) -> Item | None:
-    """Returns the item that is superseded, if any.
-
-    A project never changes its vault's fact for the sake of one of its own. It keeps a superseded copy instead.
-    """
-    old, new = (files.reread(vault.holder(store, side.vault), side) for side in conflict)
-    # The one whose file records the choice.
-    recorder, other = (old, new) if new.vault and not old.vault else (new, old)
-    holder = vault.holder(store, recorder.vault)
-    fields: dict[str, object] = {"conflicts_with": _without(recorder.conflicts_with, other)}
-    if keep == "both":
-        fields["agrees_with"] = [*recorder.agrees_with, other.id]
-    files.set_fields(holder, recorder, **fields)
-    if keep == "both":
-        return None
-    winner, loser = (new, old) if keep == "new" else (old, new)
-    if loser.vault != recorder.vault:
-        return files.create(holder, loser._replace(status="superseded", superseded_by=winner.id, conflicts_with=()))
-    files.set_fields(holder, loser, status="superseded", superseded_by=winner.id)
-    return files.reread(holder, loser)
-
-
-def open_conflicts(store: Store, items: list[Item] | None = None) -> list[Conflict]:
-    """Within the project, within its vault, and between the two. `items` saves reading them all again."""
-    return conflicts_among(vault.all_items(store) if items is None else items)
 
 
 def contradicted_by(store: Store, item: Item) -> list[Item]:
@@ -200,6 +294,22 @@ def repeated_by(store: Store, item: Item) -> list[Item]:
     alike = [other for other in queries.on_topic(store, topic_of(item.text)) if may_repeat(item.text, other.text)]
     named = [other for other in vault.with_id(store, item.repeats) if other.in_force] if item.repeats else []
     return [other for other in dict.fromkeys([*named, *alike]) if other.id != item.id]
+
+
+def _as_shown(store: Store, ref: Ref) -> Item:
+    found = vault.in_files(store, ref.vault, [ref.file])
+    if not found:
+        raise DoceditError("This memory was forgotten or moved meanwhile. To keep its text, add it as a new one.")
+    if found[0].ref != ref:
+        raise ChangedError(found[0])
+    return found[0]
+
+
+def _note_on_copy(copy: Item) -> str:
+    where = (
+        "It is no longer used here, but the vault's other projects get it." if copy.vault else "It is still recalled."
+    )
+    return f"Memory {copy.id} has the superseded text. {where} To drop it: docedit memory forget {copy.id}"
 
 
 def _saved(store: Store, item: Item, *, is_new: bool) -> Saved:

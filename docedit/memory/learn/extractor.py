@@ -1,12 +1,14 @@
 """Has a model read the waiting sessions, and queues what it proposes."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from docedit.harness.extract import BadReply, without_thinking
 from docedit.memory.db import state
+from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items.model import slug
 from docedit.memory.learn import proposals
@@ -19,6 +21,7 @@ from docedit.memory.sessions.hidden import hidden_passages, without_hidden
 from docedit.memory.sessions.model import Session
 from docedit.memory.words import abridged
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
+from docedit.project.settings import Settings
 from docedit.storage.folder import private_folder
 from docedit.storage.locks import locked
 
@@ -48,29 +51,49 @@ class Extraction(NamedTuple):
     advice: str = ""
 
 
-def make_plan(store: Store, small_model: bool, attempt: str | None) -> ReadingCost:
-    """`attempt` stands for the model and its limits. With None, what was cut off before is tried again."""
-    plan = ReadingCost()
-    first_to_say: dict[str, str] = {}
-    for session_id in queries.unread(store):
-        session = without_hidden(store, queries.load(store, session_id))
-        conversation = session.conversation or session.id
-        # Session format 2 stored one instruction for many files once for each file.
-        said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
-        if (first := first_to_say.setdefault(said, session.id)) != session.id:
-            plan.sessions.get(first, []).append(session.id)
-        elif attempt and state.was_cut_off(store, session.id, attempt):
-            plan.cut_off.append(session.id)
-        else:
-            plan.sessions[session.id] = []
-            plan.conversations.add(conversation)
-            if Sorting(session).sentences if small_model else has_user_words(session):
-                plan.calls += 1
-    return plan
+class Extractor(Service):
+    def plan(self, model: Model, settings: Settings, *, retry: bool = False) -> ReadingCost:
+        """With `retry`, what was cut off before is tried again."""
+        small_model, attempt = model.small, _attempt(model, settings)
+        with self._read() as store:
+            plan = ReadingCost()
+            first_to_say: dict[str, str] = {}
+            for session_id in queries.unread(store):
+                session = without_hidden(store, queries.load(store, session_id))
+                conversation = session.conversation or session.id
+                # A run over many files is stored in parts, which may all hold the same instruction.
+                said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
+                if (first := first_to_say.setdefault(said, session.id)) != session.id:
+                    plan.sessions.get(first, []).append(session.id)
+                elif not retry and state.was_cut_off(store, session.id, attempt):
+                    plan.cut_off.append(session.id)
+                else:
+                    plan.sessions[session.id] = []
+                    plan.conversations.add(conversation)
+                    if Sorting(session).sentences if small_model else has_user_words(session):
+                        plan.calls += 1
+            return plan
+
+    def read(
+        self, plan: ReadingCost, model: Model, settings: Settings, on_progress: OnProgress
+    ) -> Iterator[tuple[str, Extraction]]:
+        """Yields each session's id as it is done."""
+        try:
+            for session_id, others in plan.sessions.items():
+                yield session_id, _extract(self._project, [session_id, *others], model, settings, on_progress)
+        finally:
+            # The tiers are written once for all, also if a call fails.
+            with self._write():
+                pass
 
 
-def extract(
-    project: Path, session_ids: list[str], model: Model, attempt: str, confidence: float, on_progress: OnProgress
+def _attempt(model: Model, settings: Settings) -> str:
+    """All that decides whether a reply is cut off."""
+    return f"{model.name} {settings.think} {settings.max_output_tokens}"
+
+
+def _extract(
+    project: Path, session_ids: list[str], model: Model, settings: Settings, on_progress: OnProgress
 ) -> Extraction:
     """Read the first of the sessions, in one call at most. All leave the inbox as its proposals are queued."""
     # A second `memory save` waits here, and then finds the session read.
@@ -92,7 +115,7 @@ def extract(
                 completion = model.complete(request, on_progress)
             except CutOffError as error:
                 with open_store(project, "write") as store:
-                    state.mark_cut_off(store, session.id, attempt)
+                    state.mark_cut_off(store, session.id, _attempt(model, settings))
                 advice = "Raise the max_output_tokens setting, lower --think, or try another --model."
                 return Extraction(error.partial.usage, problem="the model's reply was cut off", advice=advice)
             usage, reply = completion.usage, _object_in(completion.text)
@@ -101,7 +124,7 @@ def extract(
             advice = "Run again, or try another --model."
             return Extraction(usage, problem="the model's reply was not the JSON that was asked for", advice=advice)
         with open_store(project, "write") as store:
-            proposed = proposals.propose(store, session, entries, confidence, hide)
+            proposed = proposals.propose(store, session, entries, settings.memory_confidence, hide)
             _save_summary(store, session, reply)
             # An import or an edit may have added to the session during the call, and then it still waits.
             if queries.exists(store, session.id) and len(queries.load(store, session.id).turns) == len(session.turns):

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any, Literal
+from typing import Any
 
 from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries, vault
 from docedit.memory.items.model import (
-    AGENT,
     GENERAL,
     SIGNALS,
     Item,
@@ -18,16 +17,15 @@ from docedit.memory.items.model import (
     tag_names,
 )
 from docedit.memory.learn import quotes
-from docedit.memory.likeness import identity, wording
-from docedit.memory.secrets import HIDDEN, SecretHider, redact
+from docedit.memory.likeness import identity
+from docedit.memory.secrets import HIDDEN, SecretHider
 from docedit.memory.sessions.model import Session
-from docedit.memory.words import one_line, words
+from docedit.memory.words import one_line
 
 MOST_PER_SESSION = 12
 LONGEST_FACT = 300
-_MOST_FROM_AGENTS = 50
 _LONGEST_QUOTE = 600
-_MOST_TAGS = 6
+MOST_TAGS = 6
 _TEXT = {"type": "string"}
 # The JSON Schema of each field of a model's proposal.
 PROPOSAL_FIELDS: dict[str, Any] = {
@@ -41,8 +39,6 @@ PROPOSAL_FIELDS: dict[str, Any] = {
     "contradicts": _TEXT,
     "confidence": {"type": "number"},
 }
-
-Verdict = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]
 
 
 def waiting(store: Store) -> dict[int, Item]:
@@ -64,14 +60,14 @@ def propose(
     """
     before = state.count_proposals(store)
     cited = state.citations(store, session.id)
-    sound = [item for entry in entries if (item := _checked(entry, session.id, hide)) and item.confidence >= confidence]
+    sound = [item for entry in entries if (item := checked(entry, session.id, hide)) and item.confidence >= confidence]
     for item in {identity(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
         citation = quotes.find(item.quote, session, turns)
         # These words were put to the user before, however the model words them now.
         if citation is None or any(_overlap(citation, earlier) for earlier in cited):
             continue
         state.add_citation(store, session.id, citation)
-        if known := _known(store, item):
+        if known := known_fact(store, item):
             # A recalled memory that comes back from the model is an echo, not new evidence.
             if known.id not in session.recalled and not known.vault:
                 queries.reinforce(store, known)
@@ -82,54 +78,16 @@ def propose(
     return state.count_proposals(store) - before
 
 
-def propose_for_agent(store: Store, entry: dict[str, object], confidence: float) -> tuple[Verdict, str]:
-    """What became of it, and the id of the fact that already says so, if any.
-
-    An agent's word is no evidence of the user's. So it carries no quote, and reinforces nothing.
-    """
-    item = _checked(entry, "", SecretHider())
-    if item is None:
-        return "secret" if HIDDEN in redact(str(entry.get("fact"))) else "unsound", ""
-    if known := _known(store, item):
-        return "known", known.id
-    if state.is_refused(store, item.text):
-        return "refused", ""
-    if state.find_proposal(store, item.text) is not None:
-        return "already queued", ""
-    if item.confidence < confidence:
-        return "unsure", ""
-    if sum(other.source == AGENT for other in waiting(store).values()) >= _MOST_FROM_AGENTS:
-        return "queue full", ""
-    # The tag shows wherever the proposal does.
-    save(store, item._replace(source=AGENT, quote="", tags=tag_names([item.signal, AGENT, *item.tags])[:_MOST_TAGS]))
-    return "queued", ""
-
-
 def save(store: Store, item: Item, proposal_id: int | None = None) -> None:
     state.save_proposal(store, item.changed_fields(), proposal_id)
 
 
-def take(store: Store, proposal_id: int) -> Item | None:
-    """Remove a proposal from the queue. None if another process already has."""
-    item = waiting(store).get(proposal_id)
-    state.remove_proposals(store, [proposal_id])
-    return item
-
-
-def refuse(store: Store, item: Item) -> None:
-    """Neither the fact nor the words that it came from are proposed again."""
-    # A quote such as "the second one" says something else in each session.
-    texts = [item.text, item.quote] if len(words(item.quote)) > 3 else [item.text]
-    state.refuse(store, "rejected", item.text, map(wording, texts))
-    quotes.refuse(store, item)
-
-
-def _known(store: Store, item: Item) -> Item | None:
+def known_fact(store: Store, item: Item) -> Item | None:
     same = vault.not_overridden(store, vault.in_force_with_text(store, item.text))
     return next((old for old in same if old.lasts_through(item)), None)
 
 
-def _checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
+def checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     if not isinstance(entry, dict):
         return None
 
@@ -154,7 +112,7 @@ def _checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
         text=fact,
         category=likely_category(fact) if category in ("", GENERAL) else category,
         signal=signal,
-        tags=tag_names([signal, *named])[:_MOST_TAGS],
+        tags=tag_names([signal, *named])[:MOST_TAGS],
         source="detected",
         confidence=float(sureness),
         valid_from=start,

@@ -5,8 +5,9 @@ import unicodedata
 from collections import Counter
 from typing import Any, Literal, NamedTuple
 
-from docedit.errors import UsageError
+from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import index, state
+from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
@@ -15,6 +16,7 @@ from docedit.memory.likeness import denies
 from docedit.memory.patterns.detection import are_the_same, detect
 from docedit.memory.patterns.model import KINDS, SAYINGS, Pattern, Sighting
 from docedit.memory.sessions import queries as session_queries
+from docedit.memory.sessions.conversations import conversations
 from docedit.memory.words import has_phrase, terms, words
 
 # "deferred" is dismissed until another session shows it.
@@ -46,6 +48,40 @@ class ListedPattern(NamedTuple):
             "fact": pattern.item.text,
             "memory": self.item or None,
         }
+
+
+class Patterns(Service):
+    def pending(self) -> list[ListedPattern]:
+        with self._read() as store:
+            return pending(store)
+
+    def settled(self) -> list[ListedPattern]:
+        with self._read() as store:
+            return settled(store)
+
+    def when_seen(self, pattern: Pattern) -> dict[str, str]:
+        """When each of its sessions began, by id, for those that are still here."""
+        with self._read() as store:
+            return {name: found.started for name in pattern.sessions for found in conversations(store, name)}
+
+    def decide(self, pattern: Pattern, status: Status) -> item_service.Saved | None:
+        """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
+        with self._write() as store:
+            saved = item_service.add(store, pattern.item) if status == "active" else None
+            unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
+            state.remove_patterns(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
+            state.add_pattern(store, status, pattern, saved.item.id if saved else "")
+            return saved
+
+    def restore(self, entry_id: int) -> ListedPattern:
+        """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
+        with self._write() as store:
+            for entry in stored(store):
+                if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
+                    state.remove_patterns(store, [entry.id])
+                    index.set_view_stamp(store, "patterns", None)
+                    return entry
+        raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
 
 
 def pending(store: Store) -> list[ListedPattern]:
@@ -90,25 +126,6 @@ def save_pending(store: Store) -> None:
         for pattern in found:
             state.add_pattern(store, "pending", pattern)
         index.set_view_stamp(store, "patterns", session_queries.stamp(store))
-
-
-def decide(store: Store, pattern: Pattern, status: Status) -> item_service.Saved | None:
-    """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
-    saved = item_service.add(store, pattern.item) if status == "active" else None
-    unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
-    state.remove_patterns(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
-    state.add_pattern(store, status, pattern, saved.item.id if saved else "")
-    return saved
-
-
-def restore(store: Store, entry_id: int) -> ListedPattern | None:
-    """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
-    for entry in stored(store):
-        if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
-            state.remove_patterns(store, [entry.id])
-            index.set_view_stamp(store, "patterns", None)
-            return entry
-    return None
 
 
 def verdicts_in(answer: str, count: int) -> dict[int, Status]:

@@ -8,7 +8,7 @@ from docedit.harness.request import estimate_tokens, prompt
 from docedit.memory.db.store import Store
 from docedit.memory.recall.budget import Budget, Note
 from docedit.memory.recall.passages import is_stale
-from docedit.memory.recall.search import search_turns
+from docedit.memory.recall.search import turn_scores
 from docedit.memory.sessions.conversations import history_of
 from docedit.memory.tiers.medium import DISMISSED, medium_page, render_medium
 from docedit.memory.tiers.page import without_stamp
@@ -30,7 +30,7 @@ def add_tiers(store: Store, budget: Budget, instructions: Sequence[str], queries
 def _passages(store: Store, query: str) -> Iterator[Note]:
     """Neither what was taken back, nor what states a fact that has been replaced."""
     seen = set()
-    for turn in search_turns(store, query, None):
+    for turn in turn_scores(store, query):
         said = _around(turn.text, stems(query))
         if said not in seen and not turn.withdrawn and not is_stale(store, said):
             seen.add(said)

@@ -5,8 +5,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from docedit.memory.db import index
+from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
+from docedit.memory.items import vault
 from docedit.memory.items.model import Item
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
@@ -22,6 +24,38 @@ _NAMED_SPEAKER = 1.5
 _SESSION_SHARE = 0.2
 
 
+class Search(Service):
+    def items(self, query: str, limit: int, encoder: "Encoder | None" = None, *, retired: bool = False) -> list[Item]:
+        """The best of the project's, then the best of the vault's."""
+        best: list[Item] = []
+        with self._read() as store:
+            for memory in store.with_vault():
+                found = item_queries.matching(memory, terms(query), retired=retired)
+                if encoder:
+                    from docedit.memory.recall.semantic import similar_items
+
+                    found += similar_items(memory, encoder, query)
+                best += _ranked(found)[:limit]
+            return [item for item in vault.as_seen_here(store, best) if retired or item.in_force]
+
+    def turns(self, query: str, encoder: "Encoder | None" = None) -> list[Turn]:
+        """The best first."""
+        with self._read() as store:
+            scores = turn_scores(store, query)
+            if encoder and query.strip():
+                from docedit.memory.recall.semantic import blended_turns
+
+                return blended_turns(store, encoder, query, scores)
+            return list(scores)
+
+    def encode_items(self, encoder: "Encoder") -> None:
+        """Work out the vectors for search by meaning now, so that an edit need not."""
+        from docedit.memory.recall.semantic import vectors_of
+
+        with self._read() as store:
+            vectors_of(store, encoder, [item.text for item in item_queries.current(store)], None)
+
+
 def has_semantic_extra() -> bool:
     return all(map(find_spec, ("onnxruntime", "tokenizers")))
 
@@ -35,27 +69,6 @@ def load_encoder(on_progress: "OnProgress | None") -> "Encoder | None":
     return encoder.fetch(on_progress) if on_progress else encoder.cached()
 
 
-def search_items(store: Store, query: str, encoder: "Encoder | None", *, retired: bool = False) -> list[Item]:
-    found = item_queries.matching(store, terms(query), retired=retired)
-    if encoder:
-        from docedit.memory.recall.semantic import similar_items
-
-        found += similar_items(store, encoder, query)
-    scores: defaultdict[Item, float] = defaultdict(float)
-    for relevance, item in found:
-        scores[item] += relevance * item.weight
-    return sorted(scores, key=lambda item: (item.state != "active", -scores[item]))
-
-
-def search_turns(store: Store, query: str, encoder: "Encoder | None") -> list[Turn]:
-    scores = _turn_scores(store, query)
-    if encoder and query.strip():
-        from docedit.memory.recall.semantic import blended_turns
-
-        return blended_turns(store, encoder, query, scores)
-    return sorted(scores, key=lambda turn: -scores[turn])
-
-
 def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]:
     """For an edit, which waits neither for a download nor for many items to be encoded."""
     if not index.has_vectors(store) or not (encoder := load_encoder(None)):
@@ -65,7 +78,8 @@ def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]
     return similar_items(store, encoder, instruction, most_new=32)
 
 
-def _turn_scores(store: Store, query: str) -> dict[Turn, float]:
+def turn_scores(store: Store, query: str) -> dict[Turn, float]:
+    """By words alone, the best first."""
     wanted = terms(query)
     # Roles are ordinary words in a query. A person's name says whose turn is wanted.
     people = [speaker for speaker in session_queries.speakers(store) if speaker not in (USER, ASSISTANT, PASTED)]
@@ -77,4 +91,12 @@ def _turn_scores(store: Store, query: str) -> dict[Turn, float]:
     for turn, score in session_queries.matching_turns(store, about, _CANDIDATES):
         scores[turn] = score * _NAMED_SPEAKER if turn.speaker in named else score
         best_in_session[turn.session] = max(best_in_session[turn.session], scores[turn])
-    return {turn: score + _SESSION_SHARE * best_in_session[turn.session] for turn, score in scores.items()}
+    scores = {turn: score + _SESSION_SHARE * best_in_session[turn.session] for turn, score in scores.items()}
+    return dict(sorted(scores.items(), key=lambda pair: -pair[1]))
+
+
+def _ranked(found: list[tuple[float, Item]]) -> list[Item]:
+    scores: defaultdict[Item, float] = defaultdict(float)
+    for relevance, item in found:
+        scores[item] += relevance * item.weight
+    return sorted(scores, key=lambda item: (item.state != "active", -scores[item]))

@@ -32,11 +32,6 @@ def similar_items(store: Store, encoder: Encoder, query: str, most_new: int | No
     return [(float(scores[at]), items[at]) for at in np.argsort(-scores)[:_MOST_ITEMS] if scores[at] >= _RELATED]
 
 
-def encode_items(store: Store, encoder: Encoder) -> None:
-    """Ahead of time, so that an edit need not."""
-    _vectors(store, encoder, [item.text for item in item_queries.current(store)], None)
-
-
 def blended_turns(store: Store, encoder: Encoder, query: str, by_words: dict[Turn, float]) -> list[Turn]:
     every = all_turns(store)
     if not every:
@@ -54,12 +49,12 @@ def _standardised(scores: NDArray[np.floating]) -> Vectors:
 
 def _similarities(store: Store, encoder: Encoder, query: str, texts: list[str], most_new: int | None) -> Vectors:
     wanted = encoder.encode([without_surrogates(query)])[0]
-    vectors = (vector or bytes(wanted.nbytes) for vector in _vectors(store, encoder, texts, most_new))
+    vectors = (vector or bytes(wanted.nbytes) for vector in vectors_of(store, encoder, texts, most_new))
     table = np.frombuffer(b"".join(vectors), dtype=np.float32).reshape(len(texts), len(wanted))
     return np.asarray(table @ wanted, dtype=np.float32)
 
 
-def _vectors(store: Store, encoder: Encoder, texts: list[str], most_new: int | None) -> list[bytes | None]:
+def vectors_of(store: Store, encoder: Encoder, texts: list[str], most_new: int | None) -> list[bytes | None]:
     digests = {text: digest(text) for text in texts}
     known = index.vectors(store)
     new = [text for text, key in digests.items() if key not in known][:most_new]

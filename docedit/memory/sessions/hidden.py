@@ -81,7 +81,7 @@ def _repeats(said: set[str], reply: set[str]) -> bool:
     return shared > 0 and (shared * 3 >= len(reply) or shared * 3 >= len(said) * 2)
 
 
-def _legacy_sentences(forgotten: state.Forgotten, session: Session) -> list[str]:
+def _legacy_sentences(forgotten: state.ForgottenDigests, session: Session) -> list[str]:
     found = []
     for number, (speaker, text) in enumerate(session.turns):
         if (session.id, number) in forgotten.legacy_turns:

@@ -18,6 +18,8 @@ USER, ASSISTANT = "user", "assistant"
 PASTED, REWOUND = "pasted", "rewound"
 # Claude Code opens a session with this, in the user's name, before a plan that the agent wrote.
 PLAN_OPENING = lazy_regex(r"Implement the following plan:\s+#")
+# The user's words in one part of a conversation should fit in the one call that reads it.
+MOST_TYPED = 16_000
 
 EventKind = Literal["undone", "redone", "rejected"]
 _SqliteInteger = Annotated[int, Field(ge=0, lt=2**63)]

@@ -4,6 +4,7 @@ A change to memory writes them all. A plain edit does not, which keeps it quick,
 now hold and leaves the files alone.
 """
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,18 +14,21 @@ from typing import IO, NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.memory.db import index
-from docedit.memory.db.store import Store
+from docedit.memory.db.service import Service
+from docedit.memory.db.store import Store, refuse_private_in_git
 from docedit.memory.items import files as item_files
 from docedit.memory.items.summaries import write_summaries
 from docedit.memory.patterns.service import save_pending
-from docedit.memory.projects import has_memory
+from docedit.memory.projects import has_memory, memory_folder
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import Activity, history_of
-from docedit.memory.tiers.large import own_lines, render_large
+from docedit.memory.tiers.large import own_lines, render_large, without_openings
 from docedit.memory.tiers.manifest import TIERS, FileStatus, Manifest, manifest_of
 from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
+from docedit.memory.tiers.page import without_stamp
 from docedit.memory.tiers.small import render_small, small_page
-from docedit.storage.files import replacing
+from docedit.project.folder import real_path
+from docedit.storage.files import read_text, replacing
 
 _MOST_BYTES_IN_MEMORY = 10_000_000
 
@@ -34,6 +38,53 @@ class Snapshot(NamedTuple):
     manifest: Manifest
     # Of small and medium, unless the file could not be read.
     texts: dict[str, str]
+
+
+class Tiers(Service):
+    def refresh(self) -> None:
+        """Write the tiers and summaries, which edits leave behind."""
+        with self._write():
+            pass
+
+    def snapshot(self) -> Snapshot:
+        """The manifest and the history, as the tiers would now state them."""
+        self._require_memory()
+        with self._read() as store:
+            return snapshot(store)
+
+    def read(self, name: str) -> Iterator[str]:
+        """Its lines as it would now be written, each with its line feed, less docedit's own bookkeeping."""
+        if name == "large":
+            with io.TextIOWrapper(self.open_large(), encoding="utf-8-sig", errors="replace") as file:
+                yield from without_openings(file)
+            return
+        text = self.snapshot().texts.get(name)
+        if text is None:
+            text = read_text(memory_folder(self._project) / f"{name}.md")
+        yield from (f"{line}\n" for line in without_stamp(text).rstrip("\n").split("\n"))
+
+    def open_large(self) -> IO[bytes]:
+        """The file, or a temporary one if that is behind."""
+        self._require_memory()
+        with self._read() as store:
+            if not _is_large_behind(store):
+                return store.path("large.md").open("rb")
+            file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
+            for line in render_large(store):
+                file.write(line.encode())
+            file.seek(0)
+            return file
+
+    def small_as_last_written(self) -> str:
+        """For when the memory is busy or damaged, and so cannot be opened."""
+        refuse_private_in_git(self._project)
+        path = memory_folder(self._project) / "small.md"
+        # Through a link, a clone could have any file sent to the model.
+        return without_stamp(read_text(path)) if real_path(path) == path and path.is_file() else ""
+
+    def _require_memory(self) -> None:
+        if not has_memory(self._project):
+            raise DoceditError(f"{self._project} has no memory yet. Start one with `docedit memory init`.")
 
 
 def snapshot(store: Store) -> Snapshot:
@@ -55,17 +106,6 @@ def snapshot(store: Store) -> Snapshot:
     with _warning(store):
         texts["small"] = render_small(store, small_page(store), history, manifest)
     return Snapshot(history, manifest, texts)
-
-
-def open_large(store: Store) -> IO[bytes]:
-    """The file, or a temporary one if that is behind. It can be read after the store is closed."""
-    if not _is_large_behind(store):
-        return store.path("large.md").open("rb")
-    file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-    for line in render_large(store):
-        file.write(line.encode())
-    file.seek(0)
-    return file
 
 
 def lines_by_hand(store: Store) -> dict[Path, str]:

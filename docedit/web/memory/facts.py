@@ -8,10 +8,10 @@ from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.memory import Memory
-from docedit.memory.api.items import ChangedError, Forgotten
+from docedit.memory.forget import Forgotten
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.model import Ref
-from docedit.memory.items.service import TypedFact
+from docedit.memory.items.service import ChangedError, TypedFact
 from docedit.web.memory.common import Data, Page, ShownRef, fact_data, paged, saved_data
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -74,14 +74,14 @@ def restore(site: Site, ref: ShownRef) -> Data:
 @routes.add("memory/forget")
 def forget(site: Site, refs: list[ShownRef]) -> Data:
     """Spares any that has changed since it was shown. `problem` says why it stopped, if it did."""
-    forgotten = Memory(site.project).items.forget([Ref(*ref) for ref in refs])
-    if forgotten.done.items:
+    forgotten = Memory(site.project).forgetting.forget([Ref(*ref) for ref in refs])
+    if forgotten.items:
         _forgotten[site.project][next(_numbers)] = forgotten
     return {
-        "forgotten": len(forgotten.done.items),
+        "forgotten": len(forgotten.items),
         "changed": forgotten.changed,
         "copies": [item.id for item in forgotten.copies],
-        "problem": forgotten.done.problem,
+        "problem": forgotten.problem,
     }
 
 
@@ -90,7 +90,7 @@ def unforget(site: Site, number: int) -> int:
     """Returns how many facts came back."""
     if not (forgotten := _forgotten[site.project].get(number)):
         raise DoceditError("Those facts were brought back already, or docedit has been stopped since.")
-    restored = Memory(site.project).items.unforget(forgotten)
+    restored = Memory(site.project).forgetting.unforget(forgotten)
     _forgotten[site.project].pop(number, None)
     return restored
 
@@ -100,8 +100,8 @@ def undoable(site: Site) -> list[Data]:
     return [
         {
             "number": number,
-            "count": len(forgotten.done.items),
-            "first": forgotten.done.items[0].text,
+            "count": len(forgotten.items),
+            "first": forgotten.items[0].text,
             "in_transcripts": bool(forgotten.passages),
             "elsewhere": forgotten.elsewhere,
         }

@@ -55,10 +55,10 @@ def count_proposals(site: Site) -> int:
 @routes.add("memory/tier")
 def read_tier(site: Site, name: Literal["small", "medium", "large"], page: Page) -> Data:
     """The large one is read by position, so that its last page is as quick as its first."""
-    overview = Memory(site.project).overview
+    tiers = Memory(site.project).tiers
     if name != "large":
-        return {"text": "".join(overview.read_tier(name)), "page": 0, "pages": 1}
-    with explained("read large.md"), overview.open_large() as file:
+        return {"text": "".join(tiers.read(name)), "page": 0, "pages": 1}
+    with explained("read large.md"), tiers.open_large() as file:
         pages = max(1, math.ceil(file.seek(0, 2) / _PAGE_BYTES))
         page = min(page, pages - 1)
         start, end = _page_start(file, page), _page_start(file, page + 1)

@@ -29,7 +29,7 @@ def list_sessions(site: Site, page: Page) -> Data:
 @routes.add("memory/turns")
 def find_turns(site: Site, query: Query, page: Page) -> Data:
     # The page never waits for the encoder's download.
-    found = Memory(site.project).sessions.search(query, load_encoder(None))
+    found = Memory(site.project).search.turns(query, load_encoder(None))
     return paged(_without_neighbours(found, query), page, lambda turn: _hit_data(turn, query))
 
 
@@ -43,15 +43,15 @@ def read_session(site: Site, name: str, quote: str = "", turn: int | None = None
 
 @routes.add("memory/passages")
 def forgotten_passages(site: Site) -> list[HiddenPassage]:
-    return Memory(site.project).sessions.forgotten_passages()
+    return Memory(site.project).forgetting.passages()
 
 
 @routes.add("memory/erase")
 def erase(site: Site, passages: list[HiddenPassage]) -> int:
     """Only those that were shown, and still state a forgotten fact. Returns how many."""
-    sessions = Memory(site.project).sessions
-    chosen = list(set(passages).intersection(sessions.forgotten_passages()))
-    sessions.erase(chosen)
+    forgetting = Memory(site.project).forgetting
+    chosen = list(set(passages).intersection(forgetting.passages()))
+    forgetting.erase(chosen)
     return len(chosen)
 
 

@@ -4,10 +4,10 @@ from typing import Literal
 
 from docedit.errors import DoceditError
 from docedit.memory import Memory
-from docedit.memory.api.items import ChangedError
-from docedit.memory.api.proposals import ProposedFact
 from docedit.memory.items.conflicts import Keep
 from docedit.memory.items.model import Ref
+from docedit.memory.items.service import ChangedError
+from docedit.memory.learn.service import ProposedFact
 from docedit.memory.patterns.service import ListedPattern
 from docedit.web.memory.common import Data, Page, ShownRef, fact_data, paged, saved_data
 from docedit.web.routing import Routes

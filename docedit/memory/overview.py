@@ -1,52 +1,37 @@
-"""The memory as a whole: starting it, its status, and its tiers."""
+"""The memory as a whole: starting it, and its status."""
 
-import io
 from collections import Counter
-from collections.abc import Iterator
 from datetime import date
-from typing import IO, Any
+from typing import Any
 
-from docedit.errors import DoceditError
-from docedit.memory.api.access import Access
 from docedit.memory.db import index, state
-from docedit.memory.db.store import Store, refuse_private_in_git
+from docedit.memory.db.service import Service
+from docedit.memory.db.store import Store
 from docedit.memory.importers import unsorted
 from docedit.memory.items import queries as item_queries
-from docedit.memory.items import service, upkeep, vault
+from docedit.memory.items import upkeep, vault
+from docedit.memory.items.conflicts import conflicts_among
 from docedit.memory.items.model import Item
 from docedit.memory.patterns.service import pending
-from docedit.memory.projects import Project, has_memory, memory_folder, project_at, register
+from docedit.memory.projects import Project, project_at, register
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.tiers import service as tiers
-from docedit.memory.tiers.large import without_openings
 from docedit.memory.tiers.manifest import TIERS
-from docedit.memory.tiers.page import without_stamp
-from docedit.project.folder import real_path
 from docedit.project.settings import load_settings
-from docedit.storage.files import read_text
 from docedit.text.digest import digest
 
 
-class Overview:
-    def __init__(self, access: Access) -> None:
-        self._access = access
-        self._project = access.project
-
+class MemoryOverview(Service):
     def start(self, project: Project) -> None:
         """Make the memory if there is none, and list the project with this name, vault and so on."""
         register(project)
-        with self._access.write(create=True):
-            pass
-
-    def refresh(self) -> None:
-        """Write the tiers and summaries, which edits leave behind."""
-        with self._access.write():
+        with self._write(create=True):
             pass
 
     def status(self, *, with_vault: bool = False) -> dict[str, Any]:
         """Counts, and what waits for the user. `with_vault` counts the vault's facts among the project's."""
         project = project_at(self._project)
-        with self._access.read() as store:
+        with self._read() as store:
             history, manifest, _ = tiers.snapshot(store)
             every = vault.all_items(store)
             counted: list[Item] = every if with_vault else [item for item in every if not item.vault]
@@ -58,7 +43,7 @@ class Overview:
                 "sessions": history.total,
                 "inbox": history.total_waiting,
                 "proposals": state.count_proposals(store),
-                "conflicts": len(service.open_conflicts(store, every)),
+                "conflicts": len(conflicts_among(every)),
                 "skipped": len(index.skipped_files(store)),
                 "categories": categories,
                 "upkeep_due": upkeep.due(store),
@@ -74,43 +59,10 @@ class Overview:
 
     def stamp(self) -> str:
         """Differs once anything in the memory or its vault may have changed."""
-        with self._access.read() as store:
+        with self._read() as store:
             stamps = list(map(_stamp, store.with_vault()))
         # Facts expire at midnight.
         return digest(repr((date.today(), unsorted.count(), stamps))).hex()
-
-    def snapshot(self) -> tiers.Snapshot:
-        """The manifest and the history, as the tiers would now state them."""
-        self._require_memory()
-        with self._access.read() as store:
-            return tiers.snapshot(store)
-
-    def read_tier(self, name: str) -> Iterator[str]:
-        """Its lines as it would now be written, each with its line feed, less docedit's own bookkeeping."""
-        if name == "large":
-            with io.TextIOWrapper(self.open_large(), encoding="utf-8-sig", errors="replace") as file:
-                yield from without_openings(file)
-            return
-        text = self.snapshot().texts.get(name)
-        if text is None:
-            text = read_text(memory_folder(self._project) / f"{name}.md")
-        yield from (f"{line}\n" for line in without_stamp(text).rstrip("\n").split("\n"))
-
-    def open_large(self) -> IO[bytes]:
-        self._require_memory()
-        with self._access.read() as store:
-            return tiers.open_large(store)
-
-    def small_as_last_written(self) -> str:
-        """For when the memory is busy or damaged, and so cannot be opened."""
-        refuse_private_in_git(self._project)
-        path = memory_folder(self._project) / "small.md"
-        # Through a link, a clone could have any file sent to the model.
-        return without_stamp(read_text(path)) if real_path(path) == path and path.is_file() else ""
-
-    def _require_memory(self) -> None:
-        if not has_memory(self._project):
-            raise DoceditError(f"{self._project} has no memory yet. Start one with `docedit memory init`.")
 
 
 def _stamp(store: Store) -> object:

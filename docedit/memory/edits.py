@@ -1,23 +1,27 @@
 """What an edit asks of memory and tells it. Every edit imports this, so it loads nothing slow and writes no tier."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from docedit.harness.schema import object_schema
-from docedit.memory.api.access import Access
 from docedit.memory.db import state
+from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.learn import proposals
 from docedit.memory.projects import has_memory, project_at, register
 from docedit.memory.recall.choose import Recalled, recall
-from docedit.memory.secrets import SecretHider
+from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.sessions import recording
 from docedit.memory.sessions.conversations import save_reminder
-from docedit.memory.sessions.model import EventKind
+from docedit.memory.sessions.model import MOST_TYPED, EditedFile, Event, EventKind, Session
 from docedit.project.folder import real_path
+
+# Each edit rewrites its part, so a part stays small.
+_MOST_EDITS = 250
 
 
 class Recorded(NamedTuple):
@@ -28,19 +32,15 @@ class Recorded(NamedTuple):
     reminder: str
 
 
-class Edits:
+class Edits(Service):
     # Of one entry in the `proposed` of `record`.
     PROPOSAL_SCHEMA = object_schema(proposals.PROPOSAL_FIELDS)
-
-    def __init__(self, access: Access) -> None:
-        self._access = access
-        self._project = access.project
 
     def recall(self, instructions: Sequence[str], budget: int, file: Path | None = None) -> Recalled:
         """The notes to send with the instructions, within `budget` tokens."""
         if not has_memory(self._project) and not project_at(self._project).vault:
             return Recalled([])
-        with self._access.read() as store:
+        with self._read() as store:
             return recall(store, instructions, budget, self._name_of(file) if file else "")
 
     def record(
@@ -61,9 +61,9 @@ class Edits:
         with open_store(self._project, "create") as store:
             session_queries.trust_index(store)
             hide, name = SecretHider(), self._name_of(file)
-            session = recording.add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
+            session = _add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
             if rejected:
-                recording.add_event(store, [edit_id], "rejected", hide("; ".join(rejected)))
+                _add_event(store, [edit_id], "rejected", hide("; ".join(rejected)))
             count = (
                 proposals.propose(store, session, proposed, confidence, hide, session.edits[-1].turns)
                 if proposed
@@ -80,11 +80,70 @@ class Edits:
 
     def record_event(self, edit_ids: Sequence[int], kind: EventKind, detail: str) -> None:
         with open_store(self._project, "write") as store:
-            recording.add_event(store, edit_ids, kind, detail)
+            _add_event(store, edit_ids, kind, detail)
 
     def _name_of(self, file: Path) -> str:
         document, root = real_path(file), real_path(self._project)
         return document.relative_to(root).as_posix() if document.is_relative_to(root) else document.name
+
+
+def _add_edit(
+    store: Store,
+    run: str,
+    edit_id: int,
+    file: str,
+    turns: Sequence[tuple[str, str]],
+    recalled: Sequence[str],
+    shares_instruction: bool,
+    hide: SecretHider,
+) -> Session:
+    """All the edits of one run make one session. This one becomes the last of its `edits`."""
+    file = hide.in_identifier(file)
+    session = _open_part(store, run, edit_id, file)
+    all_turns, numbers = list(session.turns), []
+    for turn in ((speaker, hide(text)) for speaker, text in turns):
+        if shares_instruction and turn in session.turns:
+            numbers.append(session.turns.index(turn))
+        else:
+            numbers.append(len(all_turns))
+            all_turns.append(turn)
+    session = session.replace(
+        turns=tuple(all_turns),
+        edits=(*session.edits, EditedFile(edit_id, file, tuple(numbers))),
+        recalled=tuple(dict.fromkeys([*session.recalled, *recalled])),
+    )
+    session_queries.save(store, session)
+    return session
+
+
+def _add_event(store: Store, edit_ids: Sequence[int], kind: EventKind, detail: str) -> None:
+    """One event for each session that holds any of the edits."""
+    by_session = defaultdict(list)
+    for edit_id in edit_ids:
+        if session_id := session_queries.latest_with_edit(store, edit_id):
+            by_session[session_id].append(edit_id)
+    now = datetime.now().astimezone().isoformat()
+    for session_id, ids in by_session.items():
+        session = session_queries.load(store, session_id)
+        session_queries.save(
+            store, session.replace(events=(*session.events, Event(kind, redact(detail), now, tuple(ids))))
+        )
+
+
+def _open_part(store: Store, run: str, edit_id: int, file: str) -> Session:
+    """The run's latest part, unless that is full or a model has read it. Otherwise a new one."""
+    conversation = ""
+    latest_id = session_queries.latest_of_run(store, run)
+    if latest_id and session_queries.exists(store, latest_id):
+        latest = session_queries.load(store, latest_id)
+        is_full = len(latest.edits) >= _MOST_EDITS or sum(map(len, latest.user_texts())) >= MOST_TYPED
+        if not is_full and not state.is_read(store, latest_id):
+            return latest
+        conversation = latest.conversation or latest.id
+    now = datetime.now().astimezone()
+    # The history's ids start again when it is deleted, so the time is part of the session's.
+    session_id = f"edit-{now.astimezone(UTC):%Y%m%d-%H%M%S%f}-{edit_id}"
+    return Session(id=session_id, started=now, turns=(), file=file, run=run, conversation=conversation)
 
 
 def _note_use(store: Store, note_ids: Sequence[str]) -> None:

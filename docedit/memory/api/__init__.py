@@ -1,1 +1,0 @@
-"""Private. The parts of `Memory`. Each method is one transaction."""

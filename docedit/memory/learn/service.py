@@ -1,0 +1,87 @@
+"""The proposals that wait for the user's approval."""
+
+from typing import Literal, NamedTuple
+
+from docedit.memory.db import state
+from docedit.memory.db.service import Service
+from docedit.memory.items import service
+from docedit.memory.items.model import AGENT, Item, tag_names
+from docedit.memory.learn import proposals, quotes
+from docedit.memory.likeness import wording
+from docedit.memory.secrets import HIDDEN, SecretHider, redact
+from docedit.memory.sessions import queries as session_queries
+from docedit.memory.words import words
+
+_MOST_FROM_AGENTS = 50
+Verdict = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]
+
+
+class ProposedFact(NamedTuple):
+    id: int
+    item: Item
+    # The facts that it may contradict, or may only repeat, by its wording or a model's verdict.
+    contradicts: list[Item]
+    repeats: list[Item]
+    # Whether the user took back every edit in which they said it.
+    withdrawn: bool
+
+
+class Proposals(Service):
+    def count(self) -> int:
+        with self._read() as store:
+            return state.count_proposals(store)
+
+    def waiting(self) -> list[ProposedFact]:
+        """The oldest first."""
+        with self._read() as store:
+            said = session_queries.statements(store)
+            withdrawn = {statement.proposal for statement in said if statement.withdrawn}
+            withdrawn -= {statement.proposal for statement in said if not statement.withdrawn}
+            found = []
+            for number, item in proposals.waiting(store).items():
+                related = service.contradicted_by(store, item), service.repeated_by(store, item)
+                found.append(ProposedFact(number, item, *related, withdrawn=number in withdrawn))
+            return found
+
+    def approve(self, proposal_id: int) -> service.Saved | None:
+        """None if it was dealt with meanwhile. Ids are never given out twice."""
+        with self._write() as store:
+            item = proposals.waiting(store).get(proposal_id)
+            state.remove_proposals(store, [proposal_id])
+            return service.add(store, item) if item else None
+
+    def reject(self, proposal_id: int) -> bool:
+        """Neither the fact nor the words that it came from are proposed again. False if it was dealt with meanwhile."""
+        with self._write() as store:
+            if not (item := proposals.waiting(store).get(proposal_id)):
+                return False
+            state.remove_proposals(store, [proposal_id])
+            # A quote such as "the second one" says something else in each session.
+            texts = [item.text, item.quote] if len(words(item.quote)) > 3 else [item.text]
+            state.refuse(store, "rejected", item.text, map(wording, texts))
+            quotes.refuse(store, item)
+            return True
+
+    def add_from_agent(self, entry: dict[str, object], confidence: float) -> tuple[Verdict, str]:
+        """What became of it, and the id of the fact that already says so, if any.
+
+        An agent's word is no evidence of the user's. So it carries no quote, and reinforces nothing.
+        """
+        with self._write(create=True) as store:
+            item = proposals.checked(entry, "", SecretHider())
+            if item is None:
+                return "secret" if HIDDEN in redact(str(entry.get("fact"))) else "unsound", ""
+            if known := proposals.known_fact(store, item):
+                return "known", known.id
+            if state.is_refused(store, item.text):
+                return "refused", ""
+            if state.find_proposal(store, item.text) is not None:
+                return "already queued", ""
+            if item.confidence < confidence:
+                return "unsure", ""
+            if sum(other.source == AGENT for other in proposals.waiting(store).values()) >= _MOST_FROM_AGENTS:
+                return "queue full", ""
+            # The tag shows wherever the proposal does.
+            tags = tag_names([item.signal, AGENT, *item.tags])[: proposals.MOST_TAGS]
+            proposals.save(store, item._replace(source=AGENT, quote="", tags=tags))
+            return "queued", ""
