@@ -1,5 +1,7 @@
 """Anthropic's Messages API."""
 
+from collections.abc import Sequence
+
 from docedit.harness.request import Message
 from docedit.models.base import Options, Usage
 from docedit.models.endpoint import Address, Endpoint, Key, setting
@@ -10,8 +12,9 @@ from docedit.models.remote import Call, Json, RemoteModel
 _VERSION = "2026-10-21"
 # The API demands a limit, and thinking counts towards it.
 _DEFAULT_MAX_TOKENS = 32_000
+_CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 # A request may have four cache marks, and the system prompt takes one.
-_CACHED_MESSAGES = 3
+_MARKS_IN_MESSAGES = 3
 
 
 def load(model: str, options: Options) -> RemoteModel:
@@ -28,19 +31,14 @@ class Anthropic(RemoteModel):
         return "/v1/messages"
 
     def body(self, call: Call) -> Json:
-        messages = call.request.messages
-        cached = [index for index, message in enumerate(messages) if message.stable_until][-_CACHED_MESSAGES:]
         body: Json = {
             "model": self.model,
             "stream": True,
             "max_tokens": call.max_tokens or _DEFAULT_MAX_TOKENS,
-            "messages": [
-                {"role": message.role, "content": _split_for_cache(message) if index in cached else message.text}
-                for index, message in enumerate(messages)
-            ],
+            "messages": _turns(call.request.messages),
         }
         if call.request.system.strip():
-            body["system"] = [_cached(call.request.system)]
+            body["system"] = [{"type": "text", "text": call.request.system, **_CACHE_MARK}]
         if call.extras.schema is not None:
             body["output_config"] = {"format": {"type": "json_schema", "schema": call.extras.schema}}
         if call.extras.think == "off":
@@ -65,16 +63,28 @@ class Anthropic(RemoteModel):
                 partial.closed = True
 
 
-def _cached(text: str) -> Json:
-    return {"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}
-
-
-def _split_for_cache(message: Message) -> list[Json]:
-    stable, rest = message.text[: message.stable_until], message.text[message.stable_until :]
-    # The API rejects a block of white space alone.
-    if stable.strip() and rest.strip():
-        return [_cached(stable), {"type": "text", "text": rest}]
-    return [_cached(message.text)]
+def _turns(messages: Sequence[Message]) -> list[Json]:
+    """The messages as blocks of text, with cache marks. A message is split the same way in every request."""
+    turns: list[Json] = []
+    stable: list[Json] = []
+    ends: list[Json] = []
+    for message in messages:
+        start, rest = message.text[: message.stable_until], message.text[message.stable_until :]
+        # The API rejects a block of white space alone.
+        texts = [start, rest] if start.strip() and rest.strip() else [message.text]
+        blocks = [{"type": "text", "text": text} for text in texts]
+        turns.append({"role": message.role, "content": blocks})
+        if message.stable_until:
+            stable.append(blocks[0])
+        if message.role == "user":
+            ends.append(blocks[-1])
+    # Writing to the cache costs extra, so a lone message with nothing stable in it is left out.
+    if stable or len(messages) > 1:
+        # The last request ended at the user's message before this one, so that mark reads what it wrote. The mark at
+        # the end writes for the next follow-up, and the one on the stable text serves other requests.
+        for block in [*stable, *ends[-2:]][-_MARKS_IN_MESSAGES:]:
+            block.update(_CACHE_MARK)
+    return turns
 
 
 def _count(usage: Json, partial: PartialCompletion) -> None:

@@ -1,6 +1,7 @@
 """What is peculiar to Anthropic, OpenAI and Gemini."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -23,14 +24,39 @@ def test_anthropic_caches_the_system_prompt_and_the_stable_text(serve):
     assert body["system"] == [{"type": "text", "text": "system", **CACHED}]
     assert body["messages"][0]["content"] == [
         {"type": "text", "text": "document,", **CACHED},
-        {"type": "text", "text": " instruction"},
+        {"type": "text", "text": " instruction", **CACHED},
     ]
+
+
+def test_anthropic_is_not_paid_to_cache_a_one_off_message(serve):
+    session = serve("anthropic", "ok")
+    session.ask()
+    assert session.requests[0].body["messages"][0]["content"] == [{"type": "text", "text": "Shorten this."}]
+
+
+def marked_prefixes(body):
+    """What the API caches: all the blocks up to each mark."""
+    blocks = [*body["system"], *(block for turn in body["messages"] for block in turn["content"])]
+    texts = [block["text"] for block in blocks]
+    return [texts[: index + 1] for index, block in enumerate(blocks) if "cache_control" in block]
+
+
+def test_each_follow_up_to_anthropic_reads_all_of_the_last_request_from_the_cache(serve):
+    session = serve("anthropic", "ok")
+    messages = (Message("user", "guide, task", stable_until=6),)
+    for turn in range(5):
+        session.ask(Request("system", messages))
+        messages += Message("assistant", f"reply {turn}"), Message("user", f"follow-up {turn}")
+    for earlier, later in pairwise(session.requests):
+        written = marked_prefixes(earlier.body)[-1]
+        assert "".join(written) == "".join(earlier.turns)
+        assert marked_prefixes(later.body)[:3] == [["system"], ["system", "guide,"], written]
 
 
 def test_anthropic_gets_four_cache_marks_at_most_and_no_blank_block(serve):
     session = serve("anthropic", "ok")
     session.ask(Request("system", (Message("user", "text\n", stable_until=4),) * 5))
-    assert json.dumps(session.requests[0].body).count("cache_control") == 4
+    assert json.dumps(session.requests[0].body).count("cache_control") <= 4
     assert session.requests[0].turns[1:] == ["text\n"] * 5
 
 
