@@ -106,6 +106,16 @@ Feature: A run over a folder
     Then the exit status is 1
     And standard output is exactly "x /@puffin: a @/\n"
 
+  Scenario: The message that my editor did not get is in the log
+    When I pipe "x /@puffin: a @/\n" through `sh -c "docedit process - --model anthropic:x 2>&1"`
+    Then standard output is exactly "x /@puffin: a @/\n"
+    And the pipe's log says "Set ANTHROPIC_API_KEY"
+
+  Scenario: A log that cannot be written puts no message in my buffer
+    Given the pipe's log cannot be written
+    When I pipe "x /@puffin: a @/\n" through `sh -c "docedit process - --model anthropic:x 2>&1"`
+    Then standard output is exactly "x /@puffin: a @/\n"
+
   Scenario: The pipe tells me why a marker was declined
     Given the model finds nothing to do in files without "The old"
     When I pipe "x /@puffin: a @/\n" through `docedit process -`

@@ -137,16 +137,15 @@ def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:
 
 
 def _keep_messages_out_of_output() -> None:
-    """Vim gives a filter one file for both streams. Messages then go to the terminal, or else to `pipe.log`."""
+    """Vim gives a filter one file for both streams. Messages then go to `pipe.log`."""
     if sys.stderr.isatty() or not os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):
         return
+    # Silenced first, so that a log which cannot be written loses the messages and nothing else.
+    terminal.silence(sys.stderr)
     with suppress(OSError):
         user_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    new_file = os.O_CREAT | os.O_TRUNC
-    for place, flags in (("/dev/tty", 0), (user_folder() / "pipe.log", new_file), (os.devnull, 0)):
-        with suppress(OSError):
-            os.dup2(os.open(place, os.O_WRONLY | flags, 0o600), sys.stderr.fileno())
-            return
+        log = os.open(user_folder() / "pipe.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        os.dup2(log, sys.stderr.fileno())
 
 
 @click.command()

@@ -79,7 +79,9 @@ class _Commands(SectionedGroup):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
-        if name not in _READ_NO_DOCUMENT and not ctx.resilient_parsing:
+        # The filter recovers by itself, at a point where a failure still gives the text back.
+        is_filter = args[:2] == ["process", "-"]
+        if name not in _READ_NO_DOCUMENT and not is_filter and not ctx.resilient_parsing:
             from docedit.engine.recovery import recover
 
             # Any argument may be a path, as in `docs`, `--with=docs` and `page.md#heading`.

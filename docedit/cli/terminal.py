@@ -70,12 +70,16 @@ def write_exactly(text: str) -> None:
         _emit(text.encode("utf-8", "replace"), err=False)
 
 
+def silence(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _emit(message: str | bytes, err: bool) -> None:
     try:
         click.echo(message, nl=isinstance(message, str), err=err, color=has_colour(err))
     except OSError as error:
         # A closed pipe must not change the verdict on a file, now or when Python flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), _stream(err).fileno())
+        silence(_stream(err))
         if isinstance(message, bytes) and not isinstance(error, BrokenPipeError):
             raise click.ClickException(f"Cannot write the output: {error.strerror}.") from error
 

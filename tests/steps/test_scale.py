@@ -7,6 +7,7 @@ import threading
 
 from pytest_bdd import given, parsers, scenarios, then, when
 
+from docedit.project.folder import user_folder
 from tests.models.loopback import Say, Silence
 from tests.steps.world import PATIENCE, changes, replace, step, unescaped
 
@@ -122,6 +123,16 @@ def interrupt(world, command, called):
 @when(step("I pipe {text} through `(?P<command>.*)`"))
 def pipe(world, text, command):
     world.run(command, unescaped(text))
+
+
+@given("the pipe's log cannot be written")
+def unwritable_log():
+    (user_folder() / "pipe.log").mkdir(parents=True)
+
+
+@then(step("the pipe's log says {text}"))
+def log_says(text):
+    assert text in (user_folder() / "pipe.log").read_text()
 
 
 @then(step("standard output is exactly {text}"))
