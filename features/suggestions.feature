@@ -134,3 +134,15 @@ Feature: Changes left as suggestions, and facts that do not vanish unnoticed
     And "notes.md" contains "{~~5~>9~~}"
     When I run `docedit accept notes.md 1`
     Then the exit status is 1
+
+  Scenario: A renamed heading and the link that follows it are one suggestion
+    Given a file "notes.md":
+      """
+      ## Topic old
+
+      See [it](#topic-old).
+      """
+    And the model replaces "Topic old" with "Topic new"
+    And I have run `docedit process notes.md -i rename --suggest`
+    When I run `docedit reject notes.md 1`
+    Then "notes.md" is as I left it

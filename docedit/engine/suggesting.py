@@ -1,7 +1,7 @@
 """Turns a proposal's edits into suggestions: which marks go together, and what reason each gives."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
@@ -35,7 +35,10 @@ def suggested(proposal: Proposal) -> Proposal:
         if edit.old_path != edit.new_path:
             raise CannotSuggestError(f"{edit.path} would be created, moved or deleted; run without --suggest")
     reasons = _reasons(proposal)
-    writers = [_FileSuggester(file) for file in proposal.files]
+    link_lines = defaultdict[str, set[int]](set)
+    for link in proposal.links:
+        link_lines[link.file].add(link.line)
+    writers = [_FileSuggester(file, link_lines[file.name]) for file in proposal.files]
     groups = _Groups(proposal, writers)
     return proposal.copy_with(
         files=tuple(writer.file.copy_with(edit=writer.edit(reasons, groups)) for writer in writers)
@@ -89,8 +92,9 @@ class _Groups:
 
 
 class _FileSuggester:
-    def __init__(self, file: FileProposal) -> None:
-        self.file, edit = file, file.edit
+    def __init__(self, file: FileProposal, link_lines: set[int]) -> None:
+        """`link_lines` are those of the new text on which a link has followed."""
+        self.file, edit, self._link_lines = file, file.edit, link_lines
         self._old, self._new = file.document.revised(edit.before), file.document.revised(edit.after)
         self._changes = self._old.source.to_plain(edit.changes)
         # Changes that other changes built on have no place of their own, so they may be in any mark.
@@ -150,13 +154,18 @@ class _FileSuggester:
         owners, ties = [self.owners(piece) for piece in pieces], []
         halves = self._halves()
         first = _firsts([halves, *self._owners_of_text(pieces)])
+        # Each of these changes is one suggestion. A renamed heading goes with the links that follow it.
+        undivided = halves | self._moves
+        for piece, numbers in zip(pieces, owners, strict=True):
+            if self._new.lines.number(piece.new.start) in self._link_lines:
+                undivided.update(numbers)
         for index, (piece, numbers) in enumerate(zip(pieces, owners, strict=True)):
             has_markup = _MARKUP.search(piece.old.of(self._old.text) + piece.new.of(self._new.text))
             if across := max((groups.across_files(number, self.file.path) for number in numbers), default=""):
                 ties.append(across)
             elif self._removes_marker(piece) or not numbers:
                 ties.append(f"piece {index}")
-            elif has_markup or halves.intersection(numbers) or self._moves.intersection(numbers):
+            elif has_markup or undivided.intersection(numbers):
                 ties.append(f"change {first[numbers[0]]}")
             else:
                 ties.append(f"piece {index}")

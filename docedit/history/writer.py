@@ -139,7 +139,7 @@ class Writer:
         for source in entry.edits:
             removed = (change.span.of(source.before) for change in source.changes.edits)
             if any(words.intersection(text.split()) for text in removed) and source.path.is_file():
-                mode, owner = mode & source.path.stat().st_mode, owner_of(source.path)
+                mode, owner = mode & _access(source.path, edit.path), owner_of(source.path)
         return replace(edit, mode=mode, owner=owner) if owner else edit
 
     def _may_touch(self, path: Path) -> bool:
@@ -233,6 +233,16 @@ class Writer:
                     if folder in (self._project, Path.cwd()) or not is_ordinary or not is_own:
                         break
                     folder.rmdir()
+
+
+def _access(source: Path, destination: Path) -> int:
+    """The source's permissions, less those of the users who cannot enter a folder that the destination is not in."""
+    mode = source.stat().st_mode
+    for folder in {*real_path(source).parents} - {*real_path(destination).parents}:
+        for may_enter, users in ((stat.S_IXGRP, stat.S_IRWXG), (stat.S_IXOTH, stat.S_IRWXO)):
+            if not folder.stat().st_mode & may_enter:
+                mode &= ~users
+    return mode
 
 
 def _replacements(edit: FileEdit) -> Iterator[Replacement]:

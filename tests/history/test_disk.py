@@ -228,3 +228,10 @@ def test_a_history_that_git_tracks_gets_no_more_private_text(desk):
     with pytest.raises(DoceditError, match="git rm -r --cached history"):
         desk.edit(STEEL)
     assert desk.states() == ["applied"]
+
+
+def test_a_new_file_is_as_private_as_the_folder_that_its_text_comes_from(desk):
+    (private := desk.folder / "private").mkdir(0o700)
+    source, line = desk.path.rename(private / "spec.md"), "The lid is made of steel.\n"
+    desk.commit(file_edit(source, SPEC, (line, "")), FileEdit.create(desk.path, line))
+    assert mode(desk.path) == 0o600
