@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from docedit.memory import Memory
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.settings import Settings
@@ -17,7 +17,7 @@ def proposed_for(utterance, model):
     """Each utterance is the one session of a new project."""
     with tempfile.TemporaryDirectory() as folder:
         memory, settings = Memory(Path(folder)), Settings()
-        memory.sessions.add(Session(id="only", started=datetime.now(), turns=(("user", utterance),)))
+        memory.sessions.add(SessionRecord(id="only", started=datetime.now(), turns=(("user", utterance),)))
         plan = memory.extractor.plan(model, settings)
         list(memory.extractor.read(plan, model, settings, lambda _: None))
         return [proposal.item for proposal in memory.proposals.waiting()]

@@ -15,7 +15,7 @@ from pathlib import Path
 from docedit.memory import Memory
 from docedit.memory.items import format
 from docedit.memory.items.model import CATEGORIES, SIGNALS, Item
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from tests.models.loopback import Loopback
 
 ITEMS, SESSIONS = 10_000, 1_000
@@ -44,7 +44,7 @@ def fill(project, categories=CATEGORIES):
     for number in range(SESSIONS):
         turns = [(speaker, sentence()) for speaker in ("user", "assistant") * 3]
         memory.sessions.add(
-            Session(id=f"s{number}", started=datetime.now() - timedelta(hours=number), turns=tuple(turns))
+            SessionRecord(id=f"s{number}", started=datetime.now() - timedelta(hours=number), turns=tuple(turns))
         )
 
 

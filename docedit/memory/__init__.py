@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from docedit.memory.learn.service import Proposals
     from docedit.memory.overview import MemoryOverview
     from docedit.memory.patterns.service import Patterns
-    from docedit.memory.recall.search import Search
+    from docedit.memory.recall.search import MemorySearch
     from docedit.memory.sessions.service import Sessions
     from docedit.memory.tiers.service import Tiers
 
@@ -99,10 +99,10 @@ class Memory:
         return Tiers(self.project, self._warn, _write_tiers)
 
     @property
-    def search(self) -> "Search":
-        from docedit.memory.recall.search import Search
+    def search(self) -> "MemorySearch":
+        from docedit.memory.recall.search import MemorySearch
 
-        return Search(self.project, self._warn, _write_tiers)
+        return MemorySearch(self.project, self._warn, _write_tiers)
 
     @property
     def forgetting(self) -> "Forgetting":

@@ -17,7 +17,7 @@ from docedit.memory.recall.choose import Recalled, recall
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import save_reminder
-from docedit.memory.sessions.model import MOST_TYPED, EditedFile, Event, EventKind, Session
+from docedit.memory.sessions.model import MOST_TYPED, EditedFile, Event, EventKind, SessionRecord
 from docedit.project.folder import real_path
 
 # Each edit rewrites its part, so a part stays small.
@@ -96,7 +96,7 @@ def _add_edit(
     recalled: Sequence[str],
     shares_instruction: bool,
     hide: SecretHider,
-) -> Session:
+) -> SessionRecord:
     """All the edits of one run make one session. This one becomes the last of its `edits`."""
     file = hide.in_identifier(file)
     session = _open_part(store, run, edit_id, file)
@@ -130,7 +130,7 @@ def _add_event(store: Store, edit_ids: Sequence[int], kind: EventKind, detail: s
         )
 
 
-def _open_part(store: Store, run: str, edit_id: int, file: str) -> Session:
+def _open_part(store: Store, run: str, edit_id: int, file: str) -> SessionRecord:
     """The run's latest part, unless that is full or a model has read it. Otherwise a new one."""
     conversation = ""
     latest_id = session_queries.latest_of_run(store, run)
@@ -143,7 +143,7 @@ def _open_part(store: Store, run: str, edit_id: int, file: str) -> Session:
     now = datetime.now().astimezone()
     # The history's ids start again when it is deleted, so the time is part of the session's.
     session_id = f"edit-{now.astimezone(UTC):%Y%m%d-%H%M%S%f}-{edit_id}"
-    return Session(id=session_id, started=now, turns=(), file=file, run=run, conversation=conversation)
+    return SessionRecord(id=session_id, started=now, turns=(), file=file, run=run, conversation=conversation)
 
 
 def _note_use(store: Store, note_ids: Sequence[str]) -> None:

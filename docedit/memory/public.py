@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from docedit.errors import DoceditError
 from docedit.memory import Memory as _Memory
 from docedit.memory.recall.search import load_encoder
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.words import without_surrogates
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Memory:
 
     def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
         """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""
-        self._memory.sessions.add(Session(id=without_surrogates(session_id), started=started, turns=tuple(turns)))
+        self._memory.sessions.add(SessionRecord(id=without_surrogates(session_id), started=started, turns=tuple(turns)))
 
     def search_sessions(self, query: str, limit: int = 10) -> list[Hit]:
         """The turns that bear most on the query, the best first."""

@@ -8,7 +8,7 @@ import pytest
 from docedit.harness.request import prompt
 from docedit.memory.importers import claude_text
 from docedit.memory.importers.entries import LONGEST_LINE, LONGEST_MESSAGE
-from docedit.memory.sessions.model import Action, Session
+from docedit.memory.sessions.model import Action, SessionRecord
 from tests.importers.conftest import KEY, Transcript, imported, said, stored
 from tests.memory.conftest import Desk
 
@@ -202,7 +202,7 @@ def test_no_secret_reaches_the_disk(project, home, monkeypatch, is_sorted):
 
 def test_a_recorded_session_loses_the_secrets_in_its_title_and_actions(project, transcript):
     actions = (Action(0, "command", "Bash", KEY, KEY),)
-    Desk(project).record(Session(id="s", started=datetime.now(), turns=(), title=KEY, actions=actions))
+    Desk(project).record(SessionRecord(id="s", started=datetime.now(), turns=(), title=KEY, actions=actions))
     assert [(one.title, *one.actions[0][3:]) for one in stored(project)] == [("[hidden]",) * 3]
 
 

@@ -8,7 +8,7 @@ from docedit.memory import Memory
 from docedit.memory.db.store import open_store
 from docedit.memory.items import service
 from docedit.memory.items.model import Item
-from docedit.memory.sessions.model import Action, EditedFile, Session
+from docedit.memory.sessions.model import Action, EditedFile, SessionRecord
 
 
 def entry(fact, quote, **more):
@@ -75,7 +75,7 @@ class Desk:
         turns = (("user", words), ("assistant", reply))
         if "file" in fields:
             fields["edits"] = (EditedFile(self.recorded, fields["file"], (0, 1)),)
-        self.record(Session(id=f"s{self.recorded}", started=started, turns=turns, actions=actions, **fields))
+        self.record(SessionRecord(id=f"s{self.recorded}", started=started, turns=turns, actions=actions, **fields))
         return f"s{self.recorded}"
 
     def record(self, *sessions):

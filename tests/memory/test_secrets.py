@@ -8,7 +8,7 @@ from benchmarks.memory.secrets import flagged_by_docedit, labelled
 from docedit.memory.items.service import TypedFact
 from docedit.memory.secrets import redact
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from tests.memory.conftest import entry, ran
 
 
@@ -60,14 +60,14 @@ def test_a_secret_is_also_hidden_where_it_comes_again_without_its_name(desk):
 
 def test_an_answer_is_read_with_its_question(desk):
     turns = [("assistant", "Which password should I use?"), ("user", "marmalade"), ("user", "Thanks")]
-    desk.memory.sessions.add(Session(id="s", started=datetime.now(), turns=tuple(turns)))
+    desk.memory.sessions.add(SessionRecord(id="s", started=datetime.now(), turns=tuple(turns)))
     assert "Thanks" in desk.tier("large")
     assert desk.files_holding("marmalade") == set()
 
 
 def test_a_session_that_an_earlier_release_stored_loses_its_secret(desk):
     with desk.store() as store:
-        queries.save(store, Session(id="s", started=datetime.now(), turns=(("user", SAID),)))
+        queries.save(store, SessionRecord(id="s", started=datetime.now(), turns=(("user", SAID),)))
     assert "marmalade" in desk.tier("large")
     (desk.folder / "index.db").unlink()
     assert "staging box" in desk.tier("large")

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from docedit.errors import DoceditError
 from docedit.memory.items.filter import Filter
-from docedit.memory.sessions.model import Action, Session
+from docedit.memory.sessions.model import Action, SessionRecord
 from docedit.web.memory import facts, overview, sessions, verdicts
 from docedit.web.memory.common import ShownRef
 from docedit.web.memory.facts import Form
@@ -161,7 +161,7 @@ def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
     texts = ["請求書" * 20_000, *(f"Remark {number} é" for number in range(4000))]
     desk.record(
         *(
-            Session(id=name, started=datetime(2026, 3, 1), turns=tuple(("user", text) for text in texts))
+            SessionRecord(id=name, started=datetime(2026, 3, 1), turns=tuple(("user", text) for text in texts))
             for name in "ab"
         )
     )
@@ -175,7 +175,9 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, sit
     said = [("user", "Begin"), ("user", "Well, call them Customers."), ("user", "Finish")]
     actions = (Action(1, "command", "Bash", "make"),)
     parts = [
-        Session(id=f"part-{day}", started=datetime(2026, 3, day), turns=(turn,), conversation="whole", actions=actions)
+        SessionRecord(
+            id=f"part-{day}", started=datetime(2026, 3, day), turns=(turn,), conversation="whole", actions=actions
+        )
         for day, turn in enumerate(said, 1)
     ]
     desk.record(*parts)
@@ -187,7 +189,7 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, sit
 
 def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
     turns = (("user", "Hello"), ("user", "filler " * 200 + "refunds take a week"), ("assistant", "Noted"))
-    desk.record(Session(id="a", started=datetime(2026, 3, 1), turns=turns))
+    desk.record(SessionRecord(id="a", started=datetime(2026, 3, 1), turns=turns))
     [hit] = sessions.find_turns(site, "refund", 0)["rows"]
     assert hit["text"].endswith("refunds take a week")
 

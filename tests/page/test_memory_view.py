@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pytest_bdd import given, parsers, scenarios, then, when
 
-from docedit.memory.sessions.model import Action, Session
+from docedit.memory.sessions.model import Action, SessionRecord
 from tests.memory.conftest import Desk, entry
 from tests.page.conftest import open_editor
 from tests.steps.world import step
@@ -64,14 +64,16 @@ def agent_proposal(desk, fact):
 @given("a session of 3,000 numbered remarks")
 def long_session(desk):
     turns = tuple(("user", f"Remark {number} on billing") for number in range(1, 3001))
-    desk.record(Session(id="long", started=datetime(2026, 3, 1), turns=turns, title="Billing"))
+    desk.record(SessionRecord(id="long", started=datetime(2026, 3, 1), turns=turns, title="Billing"))
 
 
 @given(step("three sessions that ran {line}"))
 def repeated_command(desk, line, said="Go on"):
     actions = (Action(1, "command", "Bash", line),)
     for day in (1, 2, 3):
-        desk.record(Session(id=f"s{day}", started=datetime(2026, 3, day, 12), turns=(("user", said),), actions=actions))
+        desk.record(
+            SessionRecord(id=f"s{day}", started=datetime(2026, 3, day, 12), turns=(("user", said),), actions=actions)
+        )
 
 
 @given("markup in a fact, its rival, a proposal, a pattern and their sessions")

@@ -11,7 +11,7 @@ from docedit.cli.terminal import styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.items.model import CATEGORIES, SIGNALS, category_name, tag_names
 from docedit.memory.items.service import TypedFact
-from docedit.memory.sessions.queries import Turn
+from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.words import abridged, one_line
 from docedit.storage.files import read_text
 
@@ -129,7 +129,7 @@ def search(query: tuple[str, ...], deep: bool, as_json: bool) -> None:
         terminal.say("Nothing found." if deep else "Nothing found. --deep searches sessions too.")
 
 
-def _show_turn(turn: Turn, as_json: bool) -> None:
+def _show_turn(turn: IndexedTurn, as_json: bool) -> None:
     if as_json:
         where = {"session": turn.session, "turn": turn.number, "started": turn.started}
         terminal.say_json({"type": "turn", **where, "speaker": turn.speaker, "text": turn.text})

@@ -5,7 +5,7 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask, warn
 from docedit.cli.terminal import styled
-from docedit.memory.items.conflicts import Conflict, Keep
+from docedit.memory.items.conflicts import FactConflict, Keep
 from docedit.memory.items.model import AGENT, Item, iso_time
 from docedit.memory.items.service import Saved
 from docedit.memory.learn.service import ProposedFact
@@ -84,7 +84,7 @@ def follow_up(saved: Saved, asking: bool, as_json: bool) -> None:
 def _go_through_conflicts(only: Item | None, keep: Keep | None, asking: bool, as_json: bool) -> int:
     """Show each open conflict, and settle it if there is an answer. Returns how many there were."""
 
-    def still_open() -> list[Conflict]:
+    def still_open() -> list[FactConflict]:
         found = current_memory().items.conflicts()
         return [conflict for conflict in found if not only or only.id in (conflict.old.id, conflict.new.id)]
 
@@ -103,7 +103,7 @@ def _go_through_conflicts(only: Item | None, keep: Keep | None, asking: bool, as
     return len(seen)
 
 
-def _put_conflict(conflict: Conflict, keep: Keep | None, asking: bool, as_json: bool) -> None:
+def _put_conflict(conflict: FactConflict, keep: Keep | None, asking: bool, as_json: bool) -> None:
     if not as_json:
         _side_by_side(conflict)
     if asking and not keep:
@@ -123,7 +123,7 @@ def _put_conflict(conflict: Conflict, keep: Keep | None, asking: bool, as_json: 
         warn(line)
 
 
-def _side_by_side(conflict: Conflict) -> None:
+def _side_by_side(conflict: FactConflict) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -19,7 +19,7 @@ class Row(NamedTuple):
     values: tuple[object, ...]
 
 
-class Citation(NamedTuple):
+class QuotePlace(NamedTuple):
     """The words of a turn that became a proposal. `start` and `end` count words."""
 
     turn: int
@@ -133,12 +133,12 @@ def forgotten(store: Store) -> ForgottenDigests:
     return found
 
 
-def citations(store: Store, session: str) -> list[Citation]:
+def citations(store: Store, session: str) -> list[QuotePlace]:
     rows = store.db.execute("SELECT turn, start, end FROM cited WHERE session = ?", (session,))
-    return list(map(Citation._make, rows))
+    return list(map(QuotePlace._make, rows))
 
 
-def add_citation(store: Store, session: str, citation: Citation) -> None:
+def add_citation(store: Store, session: str, citation: QuotePlace) -> None:
     store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, ?, ?)", (session, *citation))
 
 

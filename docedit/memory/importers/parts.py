@@ -11,7 +11,7 @@ from docedit.memory.db.store import Store
 from docedit.memory.importers import entries
 from docedit.memory.importers.entries import ImportedTurn, Received
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import ASSISTANT, MOST_TYPED, REWOUND, USER, Action, Session
+from docedit.memory.sessions.model import ASSISTANT, MOST_TYPED, REWOUND, USER, Action, SessionRecord
 from docedit.project.folder import real_path
 
 _MOST_CHARACTERS = 200_000
@@ -20,7 +20,7 @@ _LONGEST_SECONDS = 24 * 3600
 
 
 class _Part:
-    def __init__(self, session: Session, is_read: bool = False) -> None:
+    def __init__(self, session: SessionRecord, is_read: bool = False) -> None:
         self.session, self.is_read = session, is_read
         self.turns, self.actions, self.origins = list(session.turns), list(session.actions), dict(session.origins)
         self.typed = sum(len(text) for speaker, text in self.turns if speaker == USER)
@@ -148,7 +148,7 @@ class Parts:
         # A part whose file was deleted may have had this id.
         state.clear_session(self._store, session_id)
         started = datetime.fromtimestamp(entry.time).astimezone()
-        session = Session(
+        session = SessionRecord(
             id=session_id,
             started=started,
             turns=(),

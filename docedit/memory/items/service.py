@@ -11,7 +11,7 @@ from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items import files, format, queries, upkeep, vault
 from docedit.memory.items.claims import may_repeat, topic_of
-from docedit.memory.items.conflicts import Conflict, Keep, conflicts_among
+from docedit.memory.items.conflicts import FactConflict, Keep, conflicts_among
 from docedit.memory.items.model import (
     REPOSITORY,
     SIGNALS,
@@ -201,7 +201,7 @@ class Items(Service):
             copies = [copy._replace(source="user-told") if copy.source == REPOSITORY else copy for copy in copies]
             return [(item, add(vault.holder(store, name), copy)) for item, copy in zip(items, copies, strict=True)]
 
-    def conflicts(self) -> list[Conflict]:
+    def conflicts(self) -> list[FactConflict]:
         """Within the project, within its vault, and between the two."""
         return conflicts_among(self.all())
 

@@ -13,7 +13,7 @@ from docedit.memory.items.model import CATEGORIES
 from docedit.memory.learn.proposals import MOST_PER_SESSION, PROPOSAL_FIELDS
 from docedit.memory.likeness import share_within
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.words import terms
 
 _MOST_TOKENS = 6000
@@ -31,12 +31,12 @@ _SCHEMA = object_schema(
 )
 
 
-def has_user_words(session: Session) -> bool:
+def has_user_words(session: SessionRecord) -> bool:
     return any(text.strip() for text in session.user_texts())
 
 
-class Reading:
-    def __init__(self, store: Store, session: Session, window: int | None) -> None:
+class CapableModelJob:
+    def __init__(self, store: Store, session: SessionRecord, window: int | None) -> None:
         room = min(_MOST_TOKENS, window // 3) if window else _MOST_TOKENS
         self._session = session
         self._turns = _fitting(session, room)
@@ -68,7 +68,7 @@ class Reading:
         return found if isinstance(found, list) else None
 
 
-def _fitting(session: Session, room: int) -> list[tuple[str, str]]:
+def _fitting(session: SessionRecord, room: int) -> list[tuple[str, str]]:
     """The user's turns have first claim on the room."""
     kept = {}
     for number, (speaker, text) in sorted(enumerate(session.turns), key=lambda pair: pair[1][0] != USER):
@@ -93,7 +93,7 @@ def _known_facts(store: Store, said: str, room: int) -> dict[str, str]:
     return known
 
 
-def _said_earlier(store: Store, session: Session, said: str) -> list[str]:
+def _said_earlier(store: Store, session: SessionRecord, said: str) -> list[str]:
     """Similar words of the user's in other sessions, from which a repeated correction shows."""
     earlier = (
         turn.text[:_LONGEST_ASIDE]

@@ -12,13 +12,13 @@ from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items.model import slug
 from docedit.memory.learn import proposals
-from docedit.memory.learn.capable_model import Reading, has_user_words
-from docedit.memory.learn.small_model import Sorting
+from docedit.memory.learn.capable_model import CapableModelJob, has_user_words
+from docedit.memory.learn.small_model import SmallModelJob
 from docedit.memory.likeness import identity
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.hidden import hidden_passages, without_hidden
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.words import abridged
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
 from docedit.project.settings import Settings
@@ -70,7 +70,7 @@ class Extractor(Service):
                 else:
                     plan.sessions[session.id] = []
                     plan.conversations.add(conversation)
-                    if Sorting(session).sentences if small_model else has_user_words(session):
+                    if SmallModelJob(session).sentences if small_model else has_user_words(session):
                         plan.calls += 1
             return plan
 
@@ -107,7 +107,7 @@ def _extract(
             hide = SecretHider()
             session = queries.load(store, session_ids[0]).map_texts(hide)
             sent = without_hidden(store, session)
-            job = Sorting(sent) if model.small else Reading(store, sent, window)
+            job = SmallModelJob(sent) if model.small else CapableModelJob(store, sent, window)
         usage, reply = Usage(), {}
         entries: list[object] | None = []
         if request := job.request():
@@ -133,7 +133,7 @@ def _extract(
         return Extraction(usage, proposed, job.shortened)
 
 
-def _save_summary(store: Store, session: Session, reply: dict[str, Any]) -> None:
+def _save_summary(store: Store, session: SessionRecord, reply: dict[str, Any]) -> None:
     """Not for a session that states a forgotten fact, which the summary might bring back."""
     summary, topics = reply.get("summary"), reply.get("topics")
     if not isinstance(summary, str) or not summary.strip() or hidden_passages(store, session):

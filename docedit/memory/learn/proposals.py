@@ -19,7 +19,7 @@ from docedit.memory.items.model import (
 from docedit.memory.learn import quotes
 from docedit.memory.likeness import identity
 from docedit.memory.secrets import HIDDEN, SecretHider
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.words import one_line
 
 MOST_PER_SESSION = 12
@@ -48,7 +48,7 @@ def waiting(store: Store) -> dict[int, Item]:
 
 def propose(
     store: Store,
-    session: Session,
+    session: SessionRecord,
     entries: Iterable[object],
     confidence: float,
     hide: SecretHider,
@@ -125,5 +125,5 @@ def checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     return None if item.state == "expired" else item
 
 
-def _overlap(first: state.Citation, second: state.Citation) -> bool:
+def _overlap(first: state.QuotePlace, second: state.QuotePlace) -> bool:
     return first.turn == second.turn and first.start < second.end and second.start < first.end

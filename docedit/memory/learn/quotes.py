@@ -7,7 +7,7 @@ from docedit.memory.db.store import Store
 from docedit.memory.items.model import Item
 from docedit.memory.likeness import identity
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.words import one_line, sentences, words
 
 # In words. A shorter quote, such as "the second one", says something else in each session.
@@ -16,7 +16,7 @@ _SHORTEST_TELLING = 4
 _REACH = 30
 
 
-def find(quote: str, session: Session, turns: Sequence[int] | None = None) -> state.Citation | None:
+def find(quote: str, session: SessionRecord, turns: Sequence[int] | None = None) -> state.QuotePlace | None:
     """Case and punctuation may differ, but where the user wrote the quote exactly, that is the place."""
     wanted = words(quote)
     turns = range(len(session.turns)) if turns is None else turns
@@ -28,7 +28,7 @@ def find(quote: str, session: Session, turns: Sequence[int] | None = None) -> st
             exactly_at = len(words(said[number].partition(quote)[0]))
             for start in (exactly_at, *range(len(spoken))):
                 if spoken[start : start + len(wanted)] == wanted:
-                    return state.Citation(number, start, start + len(wanted))
+                    return state.QuotePlace(number, start, start + len(wanted))
     return None
 
 
@@ -42,7 +42,7 @@ def refuse(store: Store, item: Item) -> None:
     state.refuse(store, "rejected", item.text, digests)
 
 
-def is_refused(store: Store, session: Session, citation: state.Citation) -> bool:
+def is_refused(store: Store, session: SessionRecord, citation: state.QuotePlace) -> bool:
     """Whether it shares a word with a refused quote of the same sentence, or lies within one in any sentence."""
     spoken = words(session.turns[citation.turn][1])
     starts = range(max(0, citation.start - _REACH), citation.start + 1)
@@ -55,7 +55,7 @@ def _phrase_digest(phrase: Sequence[str]) -> str:
     return identity(f"quote: {' '.join(phrase)}")
 
 
-def _place_digests(session: Session, citation: state.Citation) -> Iterator[str]:
+def _place_digests(session: SessionRecord, citation: state.QuotePlace) -> Iterator[str]:
     before = session.turns[citation.turn - 1][1].rstrip() if citation.turn else ""
     question = words(before) if before.endswith(("?", "？")) else []
     start = 0

@@ -9,7 +9,7 @@ from typing import Any
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.schema import object_schema
 from docedit.memory.learn.proposals import LONGEST_FACT
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.words import sentences, words
 
 _MOST_SENTENCES = 16
@@ -20,8 +20,8 @@ _FEWEST_WORDS = 3
 _CONFIDENCE = 0.8
 
 
-class Sorting:
-    def __init__(self, session: Session) -> None:
+class SmallModelJob:
+    def __init__(self, session: SessionRecord) -> None:
         said = (sentence for text in session.user_texts() for sentence in sentences(text, wrapped=True))
         every = [sentence for sentence in dict.fromkeys(said) if _may_be_fact(sentence)]
         self.sentences = every[:_MOST_SENTENCES]

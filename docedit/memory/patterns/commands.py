@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from docedit.memory.patterns.model import KINDS, Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.text.regex import lazy_regex
 
 _LONGEST_COMMAND = 200
@@ -45,7 +45,7 @@ class _Step(NamedTuple):
     command: str
 
 
-def repeated_commands(sessions: Sequence[Session]) -> list[Pattern]:
+def repeated_commands(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     seen = (
         (f"`{name}`", Sighting(session, command))
         for session, taken in _steps(sessions).items()
@@ -55,7 +55,7 @@ def repeated_commands(sessions: Sequence[Session]) -> list[Pattern]:
     return counted("command", seen)
 
 
-def repeated_sequences(sessions: Sequence[Session]) -> list[Pattern]:
+def repeated_sequences(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     """Only the longest of those that the same sessions share, and a cycle only once."""
     found = counted("sequence", (seen for session, taken in _steps(sessions).items() for seen in _runs(session, taken)))
     kept: list[Pattern] = []
@@ -94,7 +94,7 @@ def _job(command: str) -> str:
     return found[0] if (found := _JOB.match(command)) else command
 
 
-def _steps(sessions: Sequence[Session]) -> dict[str, list[_Step]]:
+def _steps(sessions: Sequence[SessionRecord]) -> dict[str, list[_Step]]:
     """Each session's commands in order. One that was run again at once counts once."""
     ran = {
         session.id: [step for action in session.actions if action.kind == "command" for step in steps_in(action.target)]

@@ -20,7 +20,7 @@ from docedit.memory.patterns.sentences import (
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import Conversation, conversations
 from docedit.memory.sessions.hidden import without_hidden
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.words import abridged
 
 # Of a longer conversation, only the end is read.
@@ -67,9 +67,9 @@ def _quotes(pattern: Pattern) -> set[str]:
     return {sighting.quote.casefold() for sighting in pattern.sightings}
 
 
-def _last_parts(store: Store, conversation: Conversation) -> list[Session]:
+def _last_parts(store: Store, conversation: Conversation) -> list[SessionRecord]:
     """As many of its last words as are read, the oldest part first."""
-    parts: list[Session] = []
+    parts: list[SessionRecord] = []
     room = _MOST_CHARACTERS
     for session_id in reversed(conversation.parts):
         if room <= 0:
@@ -84,7 +84,7 @@ def _last_parts(store: Store, conversation: Conversation) -> list[Session]:
     return parts[::-1]
 
 
-def _joined(conversation_id: str, parts: Sequence[Session]) -> Session:
+def _joined(conversation_id: str, parts: Sequence[SessionRecord]) -> SessionRecord:
     """The parts as one session, without the words of edits that were taken back."""
     turns: list[tuple[str, str]] = []
     actions = []
@@ -95,7 +95,7 @@ def _joined(conversation_id: str, parts: Sequence[Session]) -> Session:
     return parts[-1].replace(id=conversation_id, turns=tuple(turns), actions=tuple(actions))
 
 
-def _taken_back(conversation_id: str, session: Session) -> list[_TakenBack]:
+def _taken_back(conversation_id: str, session: SessionRecord) -> list[_TakenBack]:
     found = []
     for number, event in session.withdrawn_turns().items():
         speaker, text = session.turns[number]
@@ -113,7 +113,7 @@ def _repeatedly_undone(taken_back: Sequence[_TakenBack]) -> list[Pattern]:
         if kind := kind_of(instruction):
             seen.append((f"edits that {kind}", Sighting(session, abridged(instruction, 200))))
         else:
-            others.append(Session(id=session, started=datetime.now(), turns=((USER, instruction),)))
+            others.append(SessionRecord(id=session, started=datetime.now(), turns=((USER, instruction),)))
     seen += [(f'edits like "{words}"', sighting) for words, sighting in alike_instructions(others)]
     return counted("undone", seen)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from docedit.memory.patterns.commands import steps_in
 from docedit.memory.patterns.model import Pattern, Sighting, counted
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.words import abridged, sentences
 from docedit.text.regex import lazy_regex
 
@@ -22,7 +22,7 @@ _PARTICULARS = lazy_regex(r"""'[^']*'|"[^"]*"|`[^`]*`|\S*[/\\\d]\S*""")
 _SAYS_LITTLE = lazy_regex(r"assert|exit (?:code|status)|\d+ (?:failed|error)|tests? failed|^failed\b", re.IGNORECASE)
 
 
-def repeated_fixes(sessions: Sequence[Session]) -> list[Pattern]:
+def repeated_fixes(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     seen = (
         (subject, Sighting(session.id, abridged(quote, _LONGEST_QUOTE)))
         for session in sessions
@@ -31,7 +31,7 @@ def repeated_fixes(sessions: Sequence[Session]) -> list[Pattern]:
     return counted("fix", seen)
 
 
-def _failed_commands(session: Session) -> Iterator[tuple[str, str]]:
+def _failed_commands(session: SessionRecord) -> Iterator[tuple[str, str]]:
     """A failure counts as fixed if an edit followed, or the command later worked."""
     edited, worked = False, set()
     for action in reversed(session.actions):
@@ -46,7 +46,7 @@ def _failed_commands(session: Session) -> Iterator[tuple[str, str]]:
                 yield f'"{abridged(general, _LONGEST_QUOTE)}"', action.error
 
 
-def _reported(session: Session) -> Iterator[tuple[str, str]]:
+def _reported(session: SessionRecord) -> Iterator[tuple[str, str]]:
     """Errors that somebody called fixed, or that the user brought and an edit followed."""
     last_edit = max((action.turn for action in session.actions if action.kind == "edit"), default=-1)
     for number, (speaker, text) in enumerate(session.turns):

@@ -10,7 +10,7 @@ from docedit.memory.items.model import CONCEPTS, CONVENTIONS, STYLE, TODO, WORKF
 WINDOW = 10
 
 
-class Kind(NamedTuple):
+class PatternKind(NamedTuple):
     least_sessions: int
     category: str
     offer: str
@@ -19,13 +19,17 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "explanation": Kind(2, CONCEPTS, "keep as a key concept?", "{}"),
-    "instruction": Kind(3, CONVENTIONS, "keep as a convention?", "Often asked for, so write new text this way: {}"),
-    "decision": Kind(3, CONVENTIONS, "keep as a convention?", "{}"),
-    "undone": Kind(2, CONVENTIONS, "keep as a convention?", "Change as little as possible in {}: they were undone."),
-    "fix": Kind(2, TODO, "add a to-do to prevent it?", "Add a check, test or lint rule that prevents {}."),
-    "sequence": Kind(3, WORKFLOW, "keep as a workflow?", "The usual order of steps: {}"),
-    "command": Kind(3, WORKFLOW, "keep as a workflow?", "A usual command here: {}"),
+    "explanation": PatternKind(2, CONCEPTS, "keep as a key concept?", "{}"),
+    "instruction": PatternKind(
+        3, CONVENTIONS, "keep as a convention?", "Often asked for, so write new text this way: {}"
+    ),
+    "decision": PatternKind(3, CONVENTIONS, "keep as a convention?", "{}"),
+    "undone": PatternKind(
+        2, CONVENTIONS, "keep as a convention?", "Change as little as possible in {}: they were undone."
+    ),
+    "fix": PatternKind(2, TODO, "add a to-do to prevent it?", "Add a check, test or lint rule that prevents {}."),
+    "sequence": PatternKind(3, WORKFLOW, "keep as a workflow?", "The usual order of steps: {}"),
+    "command": PatternKind(3, WORKFLOW, "keep as a workflow?", "A usual command here: {}"),
 }
 # These come from what the user says, so one saying may be found as any of them.
 SAYINGS = ("explanation", "instruction", "decision")

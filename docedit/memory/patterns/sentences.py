@@ -9,7 +9,7 @@ from docedit.memory.likeness import denies, subject
 from docedit.memory.patterns.instructions import request_in
 from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.words import abridged, sentences, stems
 from docedit.text.regex import lazy_regex
 
@@ -58,7 +58,7 @@ class _Said(NamedTuple):
     denied: bool
 
 
-def repeated_explanations(sessions: Sequence[Session]) -> list[Pattern]:
+def repeated_explanations(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     """Sentences that recur in the very same turns are one explanation."""
     statements = list(_sentences(sessions, _explained))
     turns = {said.sighting: said.turn for said in statements}
@@ -71,16 +71,16 @@ def repeated_explanations(sessions: Sequence[Session]) -> list[Pattern]:
     ]
 
 
-def repeated_decisions(sessions: Sequence[Session]) -> list[Pattern]:
+def repeated_decisions(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     return counted("decision", _grouped(_sentences(sessions, _decided), _one_within_other))
 
 
-def repeated_instructions(sessions: Sequence[Session]) -> list[Pattern]:
+def repeated_instructions(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     edits = [session for session in sessions if session.file]
     return counted("instruction", alike_instructions(edits))
 
 
-def alike_instructions(sessions: Sequence[Session]) -> Iterator[tuple[str, Sighting]]:
+def alike_instructions(sessions: Sequence[SessionRecord]) -> Iterator[tuple[str, Sighting]]:
     return _grouped(_sentences(sessions, _asked), _mostly_shared)
 
 
@@ -134,7 +134,7 @@ def _about(text: str) -> frozenset[str]:
     return frozenset(subject(text) - _FILLER)
 
 
-def _sentences(sessions: Sequence[Session], gist: Callable[[str, str], frozenset[str]]) -> Iterator[_Said]:
+def _sentences(sessions: Sequence[SessionRecord], gist: Callable[[str, str], frozenset[str]]) -> Iterator[_Said]:
     for session in sessions:
         found = [
             _Said(Sighting(session.id, sentence), number, about, _is_against(sentence))

@@ -41,7 +41,7 @@ def earlier_words(store: Store, wanted: list[str]) -> Iterator[Note]:
     if len(set(subject)) < 2:
         return
     known = _EDITING | set(map(stem, wanted))
-    found: dict[str, queries.Turn] = {}
+    found: dict[str, queries.IndexedTurn] = {}
     for turn, _ in queries.matching_turns(store, subject, limit=30):
         if turn.speaker != USER or turn.withdrawn or len(turn.text) > _LONGEST_PASSAGE or stems(turn.text) <= known:
             continue

@@ -12,7 +12,7 @@ from docedit.memory.items import vault
 from docedit.memory.items.model import Item
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
-from docedit.memory.sessions.queries import Turn
+from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.words import terms
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _NAMED_SPEAKER = 1.5
 _SESSION_SHARE = 0.2
 
 
-class Search(Service):
+class MemorySearch(Service):
     def items(self, query: str, limit: int, encoder: "Encoder | None" = None, *, retired: bool = False) -> list[Item]:
         """The best of the project's, then the best of the vault's."""
         best: list[Item] = []
@@ -38,7 +38,7 @@ class Search(Service):
                 best += _ranked(found)[:limit]
             return [item for item in vault.as_seen_here(store, best) if retired or item.in_force]
 
-    def turns(self, query: str, encoder: "Encoder | None" = None) -> list[Turn]:
+    def turns(self, query: str, encoder: "Encoder | None" = None) -> list[IndexedTurn]:
         """The best first."""
         with self._read() as store:
             scores = turn_scores(store, query)
@@ -78,7 +78,7 @@ def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]
     return similar_items(store, encoder, instruction, most_new=32)
 
 
-def turn_scores(store: Store, query: str) -> dict[Turn, float]:
+def turn_scores(store: Store, query: str) -> dict[IndexedTurn, float]:
     """By words alone, the best first."""
     wanted = terms(query)
     # Roles are ordinary words in a query. A person's name says whose turn is wanted.

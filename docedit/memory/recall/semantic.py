@@ -10,7 +10,7 @@ from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items.model import Item
-from docedit.memory.sessions.queries import Turn, all_turns
+from docedit.memory.sessions.queries import IndexedTurn, all_turns
 from docedit.memory.words import without_surrogates
 from docedit.text.digest import digest
 
@@ -32,7 +32,7 @@ def similar_items(store: Store, encoder: Encoder, query: str, most_new: int | No
     return [(float(scores[at]), items[at]) for at in np.argsort(-scores)[:_MOST_ITEMS] if scores[at] >= _RELATED]
 
 
-def blended_turns(store: Store, encoder: Encoder, query: str, by_words: dict[Turn, float]) -> list[Turn]:
+def blended_turns(store: Store, encoder: Encoder, query: str, by_words: dict[IndexedTurn, float]) -> list[IndexedTurn]:
     every = all_turns(store)
     if not every:
         return []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.likeness import identity, legacy_digest, subject, wording
-from docedit.memory.sessions.model import USER, Session
+from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.words import one_line, sentence_spans, sentences
 
 
@@ -26,7 +26,7 @@ def similar_digest(session_id: str, sentence: str) -> str:
     return identity(f"{session_id} {sentence}")
 
 
-def hidden_passages(store: Store, session: Session) -> list[HiddenPassage]:
+def hidden_passages(store: Store, session: SessionRecord) -> list[HiddenPassage]:
     forgotten = state.forgotten(store)
     if not any(forgotten):
         return []
@@ -43,13 +43,13 @@ def hidden_passages(store: Store, session: Session) -> list[HiddenPassage]:
     return [HiddenPassage(session.id, sentence, is_literal) for sentence, is_literal in found.items()]
 
 
-def without_hidden(store: Store, session: Session) -> Session:
+def without_hidden(store: Store, session: SessionRecord) -> SessionRecord:
     """The very same object, if nothing in it is hidden."""
     passages = hidden_passages(store, session)
     return replace_sentences(session, {passage.text for passage in passages}, "") if passages else session
 
 
-def replace_sentences(session: Session, unwanted: Container[str], replacement: str) -> Session:
+def replace_sentences(session: SessionRecord, unwanted: Container[str], replacement: str) -> SessionRecord:
     def replace(text: str) -> str:
         pieces, position = [], 0
         for start, end in sentence_spans(text, wrapped=True):
@@ -61,7 +61,7 @@ def replace_sentences(session: Session, unwanted: Container[str], replacement: s
     return session.map_texts(replace)
 
 
-def _echoes(session: Session, hidden: Container[str]) -> list[str]:
+def _echoes(session: SessionRecord, hidden: Container[str]) -> list[str]:
     """A reply, or the title, often repeats what the user said."""
     echoes = []
     for number, (speaker, text) in enumerate(session.turns):
@@ -81,7 +81,7 @@ def _repeats(said: set[str], reply: set[str]) -> bool:
     return shared > 0 and (shared * 3 >= len(reply) or shared * 3 >= len(said) * 2)
 
 
-def _legacy_sentences(forgotten: state.ForgottenDigests, session: Session) -> list[str]:
+def _legacy_sentences(forgotten: state.ForgottenDigests, session: SessionRecord) -> list[str]:
     found = []
     for number, (speaker, text) in enumerate(session.turns):
         if (session.id, number) in forgotten.legacy_turns:

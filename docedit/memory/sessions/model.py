@@ -59,7 +59,7 @@ class Event(NamedTuple):
     edits: tuple[int, ...] = ()
 
 
-class Session(BaseModel):
+class SessionRecord(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     id: str
@@ -135,20 +135,20 @@ def file_name(session_id: str) -> str:
     return f"{readable}-{digest}.jsonl"
 
 
-def render(session: Session) -> str:
+def render(session: SessionRecord) -> str:
     fields = {"version": FORMAT_VERSION, **dict(session), "started": session.started.isoformat()}
     del fields["events"]
     lines = [fields, *(event._asdict() for event in session.events)]
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
 
 
-def parse(text: str) -> Session:
+def parse(text: str) -> SessionRecord:
     """Raises ValueError, saying what is wrong."""
     try:
         fields, *events = (_json(line) for line in text.removeprefix("\ufeff").split("\n") if line.strip())
         if fields["version"] <= FORMAT_VERSION:
             started = datetime.fromisoformat(fields["started"])
-            session = Session.model_validate({**fields, "started": started, "events": events})
+            session = SessionRecord.model_validate({**fields, "started": started, "events": events})
             return session if fields["version"] == FORMAT_VERSION else _upgraded(session, str(fields.get("batch", "")))
     except (KeyError, TypeError, ValueError, RecursionError):
         raise ValueError("it is not a session record") from None
@@ -162,7 +162,7 @@ def _json(line: str) -> Any:
     return value
 
 
-def _upgraded(session: Session, batch: str) -> Session:
+def _upgraded(session: SessionRecord, batch: str) -> SessionRecord:
     """In formats 1 and 2, each edit was a session named after it, and the edits of one instruction shared a batch."""
     if named := re.fullmatch(r"edit-\d+-\d+-(\d{1,15})", session.id):
         edit = EditedFile(int(named[1]), session.file, tuple(range(len(session.turns))))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from docedit.memory.sessions.model import ASSISTANT, Session
+from docedit.memory.sessions.model import ASSISTANT, SessionRecord
 from docedit.memory.words import abridged, sentences, stem, stems, terms
 
 _LONGEST = 240
@@ -32,7 +32,7 @@ class Outline(NamedTuple):
     edited: list[str]
 
 
-def outline_of(session: Session) -> Outline:
+def outline_of(session: SessionRecord) -> Outline:
     asked = [text for text in session.user_texts() or [text for _, text in session.turns] if text.strip()]
     replies = [text for speaker, text in session.turns if speaker == ASSISTANT]
     edited = Counter(edit.file for edit in session.edits)

@@ -12,7 +12,7 @@ from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions.hidden import without_hidden
-from docedit.memory.sessions.model import Session, file_name, parse, render
+from docedit.memory.sessions.model import SessionRecord, file_name, parse, render
 from docedit.memory.sessions.outline import Outline, outline_of
 from docedit.memory.words import any_of, index_terms, words
 from docedit.storage.folder import refuse_link
@@ -29,7 +29,7 @@ _IS_UNREAD = "name NOT IN (SELECT session FROM extracted)"
 _OLDEST_FIRST = "time, length(sessions.name), sessions.name"
 
 
-class Turn(NamedTuple):
+class IndexedTurn(NamedTuple):
     session: str
     number: int
     speaker: str
@@ -68,11 +68,11 @@ def exists(store: Store, session_id: str) -> bool:
     return _path(store, session_id).exists()
 
 
-def load(store: Store, session_id: str) -> Session:
+def load(store: Store, session_id: str) -> SessionRecord:
     return parse(_path(store, session_id).read_text(encoding="utf-8"))
 
 
-def save(store: Store, session: Session) -> None:
+def save(store: Store, session: SessionRecord) -> None:
     """Create or replace the file of a session whose secrets are hidden already."""
     store.make_folder(_FOLDER.name)
     path = _path(store, session.id)
@@ -128,7 +128,7 @@ def _add(store: Store, row: int, path: Path) -> None:
     _index_session(store, row, clean)
 
 
-def _index_session(store: Store, row: int, stored: Session) -> None:
+def _index_session(store: Store, row: int, stored: SessionRecord) -> None:
     db, session = store.db, without_hidden(store, stored)
     started, withdrawn = session.started, session.withdrawn_turns()
     time = started.replace(tzinfo=started.tzinfo or UTC).timestamp()
@@ -269,13 +269,13 @@ def titles(store: Store) -> list[tuple[str, str]]:
 # Turns
 
 
-def matching_turns(store: Store, wanted: list[str], limit: int) -> list[tuple[Turn, float]]:
+def matching_turns(store: Store, wanted: list[str], limit: int) -> list[tuple[IndexedTurn, float]]:
     """Turns in or beside which any of the terms occur, with their BM25 scores. Of equals, the latest is first."""
     query = f"""SELECT {_TURN_COLUMNS}, score FROM {_TURNS} JOIN (
             SELECT rowid AS found, -bm25(turn_terms, {_COLUMN_WEIGHTS}) AS score FROM turn_terms
             WHERE turn_terms MATCH ? ORDER BY score DESC, rowid DESC LIMIT ?
         ) ON found = turns.id WHERE turns.text != '' ORDER BY score DESC, time DESC, turns.id DESC"""
-    return [(Turn._make(row[:-1]), row[-1]) for row in _query(store, query, any_of(wanted), limit)]
+    return [(IndexedTurn._make(row[:-1]), row[-1]) for row in _query(store, query, any_of(wanted), limit)]
 
 
 def turn_rows_with(store: Store, term: str) -> set[int]:
@@ -284,15 +284,15 @@ def turn_rows_with(store: Store, term: str) -> set[int]:
     return set(_column(store, query, f"{{text before}}: {any_of([term])}"))
 
 
-def turn_at(store: Store, row: int) -> Turn:
-    return Turn._make(_query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} WHERE turns.id = ?", row).fetchone())
+def turn_at(store: Store, row: int) -> IndexedTurn:
+    return IndexedTurn._make(_query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} WHERE turns.id = ?", row).fetchone())
 
 
-def all_turns(store: Store) -> list[Turn]:
-    return list(map(Turn._make, _query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} ORDER BY session, turn")))
+def all_turns(store: Store) -> list[IndexedTurn]:
+    return list(map(IndexedTurn._make, _query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} ORDER BY session, turn")))
 
 
-def question_before(store: Store, turn: Turn) -> str:
+def question_before(store: Store, turn: IndexedTurn) -> str:
     """The turn before it, if that is a question which it answers."""
     query = f"SELECT text FROM {_TURNS} WHERE name = ? AND turn = ? AND speaker != ?"
     before: str = next(iter(_column(store, query, turn.session, turn.number - 1, turn.speaker)), "")
@@ -303,7 +303,7 @@ def speakers(store: Store) -> list[str]:
     return _column(store, "SELECT DISTINCT speaker FROM turns")
 
 
-def is_cited(store: Store, turn: Turn) -> bool:
+def is_cited(store: Store, turn: IndexedTurn) -> bool:
     """Whether these words became a proposal, in this session or in another that repeats them."""
     query = f"SELECT 1 FROM cited, {_TURNS} WHERE cited.session = name AND cited.turn = turns.turn AND turns.text = ?"
     return bool(_query(store, query, turn.text).fetchone())

@@ -6,12 +6,12 @@ from docedit.memory.db.store import open_store
 from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import Conversation, conversations
-from docedit.memory.sessions.model import Session
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.words import has_phrase, without_surrogates, words
 
 
 class Sessions(Service):
-    def add(self, session: Session) -> None:
+    def add(self, session: SessionRecord) -> None:
         """Store it without its secrets. Raises ValueError if the id holds other turns. It writes no tier."""
         hide = SecretHider()
         session = session.map_texts(hide)
@@ -40,7 +40,7 @@ class Sessions(Service):
                     some.append(conversation)
         return some, total
 
-    def open(self, name: str, quote: str = "") -> tuple[Conversation, Session]:
+    def open(self, name: str, quote: str = "") -> tuple[Conversation, SessionRecord]:
         """A conversation, by its id or a part's, and one part: that which holds the quote, or else the one named."""
         with self._read() as store:
             whole = next(conversations(store, without_surrogates(name)), None)

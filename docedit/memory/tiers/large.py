@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.memory.db.store import Store
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.model import Action, Session, file_name
+from docedit.memory.sessions.model import Action, SessionRecord, file_name
 from docedit.memory.tiers.page import FORMAT_VERSION, plain
 from docedit.text.regex import lazy_regex
 
@@ -96,7 +96,7 @@ def _written(store: Store, stamp: int, session_id: str) -> list[str]:
     return [f"<!-- docedit {FORMAT_VERSION}, session: {name} {stamp:x} {len(lines)} {_digest(lines)} -->", *lines]
 
 
-def _transcript(session: Session) -> Iterator[str]:
+def _transcript(session: SessionRecord) -> Iterator[str]:
     files = dict.fromkeys(edit.file for edit in session.edits) or [session.file]
     about = ", ".join(filter(None, (session.id, session.source, *files)))
     yield from (plain(f"## {session.started:%Y-%m-%d %H:%M} {session.title}"), "", plain(f"Session {about}"), "")

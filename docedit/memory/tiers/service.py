@@ -33,7 +33,7 @@ from docedit.storage.files import read_text, replacing
 _MOST_BYTES_IN_MEMORY = 10_000_000
 
 
-class Snapshot(NamedTuple):
+class TierSnapshot(NamedTuple):
     history: Activity
     manifest: Manifest
     # Of small and medium, unless the file could not be read.
@@ -46,7 +46,7 @@ class Tiers(Service):
         with self._write():
             pass
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> TierSnapshot:
         """The manifest and the history, as the tiers would now state them."""
         self._require_memory()
         with self._read() as store:
@@ -87,13 +87,13 @@ class Tiers(Service):
             raise DoceditError(f"{self._project} has no memory yet. Start one with `docedit memory init`.")
 
 
-def snapshot(store: Store) -> Snapshot:
+def snapshot(store: Store) -> TierSnapshot:
     """A file that cannot be read is named in `store.warnings`."""
     history = history_of(store)
     files = {name: _status(store, name) for name in TIERS}
     texts: dict[str, str] = {}
     if not has_memory(store.project):
-        return Snapshot(history, manifest_of(history, files), texts)
+        return TierSnapshot(history, manifest_of(history, files), texts)
     with _warning(store):
         if _is_large_behind(store):
             files["large"] = FileStatus(sum(len(line.encode()) for line in render_large(store)), store.now)
@@ -105,7 +105,7 @@ def snapshot(store: Store) -> Snapshot:
     manifest = manifest_of(history, files)
     with _warning(store):
         texts["small"] = render_small(store, small_page(store), history, manifest)
-    return Snapshot(history, manifest, texts)
+    return TierSnapshot(history, manifest, texts)
 
 
 def lines_by_hand(store: Store) -> dict[Path, str]:

@@ -6,8 +6,8 @@ from docedit.memory import Memory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.conversations import Conversation
 from docedit.memory.sessions.hidden import HiddenPassage
-from docedit.memory.sessions.model import Session
-from docedit.memory.sessions.queries import Turn
+from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.words import abridged, has_phrase, stems, words
 from docedit.web.memory.common import ROWS_PER_PAGE, Data, Page, Query, paged, place_in
 from docedit.web.routing import Routes
@@ -60,7 +60,7 @@ def _conversation_data(conversation: Conversation) -> Data:
     return fields | {"result": conversation.outline.result, "edited": conversation.outline.edited}
 
 
-def _without_neighbours(found: list[Turn], query: str) -> list[Turn]:
+def _without_neighbours(found: list[IndexedTurn], query: str) -> list[IndexedTurn]:
     """Search also finds the turns around one that holds the words. Here, opening that one shows them."""
     asked = stems(query)
     holding = {(turn.session, turn.number) for turn in found if asked & stems(turn.text)}
@@ -68,7 +68,7 @@ def _without_neighbours(found: list[Turn], query: str) -> list[Turn]:
     return [turn for turn in found if (turn.session, turn.number) not in around]
 
 
-def _hit_data(turn: Turn, query: str) -> Data:
+def _hit_data(turn: IndexedTurn, query: str) -> Data:
     """A long turn is shown from just before the first word that was sought."""
     found = re.search("|".join(map(re.escape, sorted(stems(query)))), turn.text, re.IGNORECASE)
     start = max(0, found.start() - _EXCERPT // 4) if found and len(turn.text) > _EXCERPT else 0
@@ -83,7 +83,7 @@ def _hit_data(turn: Turn, query: str) -> Data:
     }
 
 
-def _lines(session: Session, quote: str, turn: int | None) -> list[Data]:
+def _lines(session: SessionRecord, quote: str, turn: int | None) -> list[Data]:
     """Its turns, with each use of a tool where it happened."""
     said = [(number, False, speaker, text) for number, (speaker, text) in enumerate(session.turns)]
     done = [
