@@ -4,9 +4,17 @@ import json
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
 
 from docedit.web.app import ROUTES
 from docedit.web.routing import JsonRoute
+
+
+class WithDefaultsSent(GenerateJsonSchema):
+    """A request may leave out a field that has a default, but a reply has them all."""
+
+    def field_is_required(self, field: Any, total: bool) -> bool:
+        return self.mode == "serialization" or super().field_is_required(field, total)
 
 
 def record(fields: dict[str, Any]) -> dict[str, Any]:
@@ -29,11 +37,11 @@ def for_the_generator(schema: Any) -> Any:
 def main() -> None:
     routes = [route for route in ROUTES if isinstance(route, JsonRoute) and not route.name.startswith("memory/")]
     parts = [((route.name, "body"), "validation", TypeAdapter(route.body)) for route in routes]
-    parts += [((route.name, "reply"), "validation", TypeAdapter(route.reply)) for route in routes]
-    found, definitions = TypeAdapter.json_schemas(parts)
+    parts += [((route.name, "reply"), "serialization", TypeAdapter(route.reply)) for route in routes]
+    found, definitions = TypeAdapter.json_schemas(parts, schema_generator=WithDefaultsSent)
     table = {}
     for route in routes:
-        body, reply = (found[(route.name, part), "validation"] for part in ("body", "reply"))
+        body, reply = found[(route.name, "body"), "validation"], found[(route.name, "reply"), "serialization"]
         # A body has no name of its own.
         table[route.name] = record({"body": definitions["$defs"].pop(body["$ref"].split("/")[-1]), "reply": reply})
     print(json.dumps(for_the_generator(record(table) | definitions) | {"title": "Routes"}))

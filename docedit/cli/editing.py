@@ -301,8 +301,7 @@ def markers(paths: tuple[Path, ...], check: bool, in_code: bool, as_json: bool) 
 
 def _list_marker(path: Path, marker: MarkerInfo, as_json: bool) -> None:
     if as_json:
-        facts = {name: getattr(marker, name) for name in ("line", "instruction", "waiting", "questions")}
-        terminal.say_json({"file": str(path)} | facts)
+        terminal.say_json({"file": str(path), **marker.model_dump()})
         return
     words = " ".join(marker.instruction.split()) or "(empty)"
     waiting = styled(" (waiting)" if marker.waiting else "", fg="cyan")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from pydantic import BaseModel, Field
+
 from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
@@ -13,7 +15,7 @@ from docedit.history.records import EditKind
 from docedit.job import Job, Selection
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker
-from docedit.markdown.thread import Turn
+from docedit.markdown.thread import Speaker
 from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
@@ -36,21 +38,27 @@ _WHY_NOT_SENT = {
 }
 
 
-@dataclass(frozen=True)
-class MarkerInfo:
+class SpokenTurn(BaseModel, frozen=True):
+    speaker: Speaker
+    text: str
+
+
+class MarkerInfo(BaseModel, frozen=True):
+    """A marker as the terminal, MCP and the page list it."""
+
     number: int
     line: int
     # Over the text with plain line feeds and no BOM.
-    span: Span
+    span: Span = Field(exclude=True)
     instruction: str
     # All that stands between its opener and its closer.
-    body: str
+    body: str = Field(exclude=True)
     # Only a marker that is ready goes to the model.
     state: MarkerState
     waiting: bool
     locked: bool
     questions: tuple[str, ...]
-    thread: tuple[Turn, ...]
+    thread: tuple[SpokenTurn, ...]
 
     def outcome(self) -> MarkerOutcome:
         """What becomes of it if no reply deals with it."""
@@ -115,9 +123,18 @@ def _info(document: Document, marker: Marker, job: Job) -> MarkerInfo:
         state = "locked"
     elif body in job.skip or (job.selection and (job.instruction or not job.selection.span.overlaps(marker.span))):
         state = "skipped"
-    questions = tuple(question.text for question, _ in open_questions(marker))
-    place = (marker.number, marker.line, marker.span)
-    return MarkerInfo(*place, marker.instruction, body, state, waiting, locked, questions, read_turns(marker))
+    return MarkerInfo(
+        number=marker.number,
+        line=marker.line,
+        span=marker.span,
+        instruction=marker.instruction,
+        body=body,
+        state=state,
+        waiting=waiting,
+        locked=locked,
+        questions=tuple(question.text for question, _ in open_questions(marker)),
+        thread=tuple(SpokenTurn(speaker=turn.speaker, text=turn.text) for turn in read_turns(marker)),
+    )
 
 
 def with_tasks(found: Inspection, instruction: str | None, scope: Scope) -> FileProposal:

@@ -1,7 +1,7 @@
 """Two versions of a text, merged where they can be and set side by side where they cannot."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from docedit.history.phrases import phrases_between
 from docedit.merger.rebase import Rebase, TypingClashError
@@ -12,7 +12,8 @@ from docedit.text.words import find_words, splits_word
 _WORDS_APART = 3
 
 
-class Clash(NamedTuple):
+@dataclass(frozen=True)
+class Clash:
     """A passage as each side has it, and with the words of both."""
 
     ours: str

@@ -5,32 +5,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from uuid import uuid4
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
 from docedit.engine.runner import OwnFaultError, Runner, RunningJob
 from docedit.errors import DoceditError
 from docedit.job import Event, Job
 from docedit.models.base import Progress
-from docedit.proposals.outcome import Outcome
+from docedit.proposals.outcome import MarkerOutcome, Outcome
 
 
-class MarkerReport(TypedDict):
-    number: int
-    line: int | None
-    instruction: str
-    status: str
-    questions: list[str]
-    message: str
-
-
-class Report(TypedDict):
+class OutcomeReport(BaseModel):
     """An Outcome, in the words that the page shows."""
 
     status: str
     headline: str
     error: str | None
     summary: list[str]
-    markers: list[MarkerReport]
+    markers: list[MarkerOutcome]
     inexact: list[str]
     problems: list[str]
     notes: list[str]
@@ -38,7 +29,7 @@ class Report(TypedDict):
     cost: str | None
 
 
-class CallStatus(TypedDict):
+class CallStatus(BaseModel):
     id: str
     running: bool
     seconds: int
@@ -47,37 +38,29 @@ class CallStatus(TypedDict):
     fault: str | None
     headline: str | None
     # The history shows every outcome that got into it.
-    unlogged: Report | None
+    unlogged: OutcomeReport | None
 
 
-def describe_outcome(outcome: Outcome, after_answers: bool = False) -> Report:
+def describe_outcome(outcome: Outcome, after_answers: bool = False) -> OutcomeReport:
     """`after_answers` says that the run followed the writing of the author's answers, which did touch the file."""
-    markers = [
-        MarkerReport(
-            number=marker.number,
-            line=marker.line,
-            instruction=marker.instruction,
-            status=marker.status,
-            questions=list(marker.questions),
-            message=marker.message,
-        )
-        for marker in outcome.markers
-        if marker.status != "skipped"
-    ]
     counts = [str(change) for change in outcome.changes if change.count or change.skipped]
-    inexact = (change for change in outcome.changes if change.matched)
-    return {
-        "status": outcome.status,
-        "headline": outcome.headline("only your answers were written") if after_answers else outcome.headline(),
-        "error": None if outcome.cancelled else outcome.error,
-        "summary": list(outcome.summary),
-        "markers": markers,
-        "inexact": [f"Change {one.number}, line {one.line} ({one.match}): {one.matched}" for one in inexact],
-        "problems": list(outcome.describe_problems()),
-        "notes": [*counts, *outcome.notes, *outcome.describe_request()],
-        "memories": list(outcome.memories),
-        "cost": outcome.cost if outcome.calls else None,
-    }
+    inexact = [
+        f"Change {change.number}, line {change.line} ({change.match}): {change.matched}"
+        for change in outcome.changes
+        if change.matched
+    ]
+    return OutcomeReport(
+        status=outcome.status,
+        headline=outcome.headline("only your answers were written") if after_answers else outcome.headline(),
+        error=None if outcome.cancelled else outcome.error,
+        summary=list(outcome.summary),
+        markers=[marker for marker in outcome.markers if marker.status != "skipped"],
+        inexact=inexact,
+        problems=list(outcome.describe_problems()),
+        notes=[*counts, *outcome.notes, *outcome.describe_request()],
+        memories=list(outcome.memories),
+        cost=outcome.cost if outcome.calls else None,
+    )
 
 
 class CallProgress:
@@ -115,16 +98,16 @@ class PageCall:
     def status(self) -> CallStatus:
         running, outcome = self._job.is_running, self.outcome
         described = describe_outcome(outcome, self._after_answers) if outcome else None
-        return {
-            "id": self._id,
-            "running": running,
-            "seconds": int(time.monotonic() - self._started) if running else 0,
-            "progress": list(self._progress.latest.values()) if running else [],
-            "notices": self._progress.notices[:],
-            "fault": str(self._job.result) if isinstance(self._job.result, OwnFaultError) else None,
-            "headline": described["headline"] if described else None,
-            "unlogged": described if outcome and not outcome.session else None,
-        }
+        return CallStatus(
+            id=self._id,
+            running=running,
+            seconds=int(time.monotonic() - self._started) if running else 0,
+            progress=list(self._progress.latest.values()) if running else [],
+            notices=self._progress.notices[:],
+            fault=str(self._job.result) if isinstance(self._job.result, OwnFaultError) else None,
+            headline=described.headline if described else None,
+            unlogged=described if outcome and not outcome.session else None,
+        )
 
 
 class PageCalls:

@@ -3,13 +3,13 @@
 import re
 from itertools import groupby
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
 from docedit.text.diff import between
 from docedit.text.source import BOM, Source
 
 
-class Endings(TypedDict):
+class Endings(BaseModel):
     """Lets the page write its text out as the file had it, even once the file or the server is gone."""
 
     bom: bool
@@ -19,7 +19,7 @@ class Endings(TypedDict):
 
 def endings_of(raw: str) -> Endings:
     found = re.findall(r"\r\n?|\n", raw) if "\r" in raw else ["\n"]
-    return {"bom": raw.startswith(BOM), "runs": [(ending, len(list(run))) for ending, run in groupby(found)]}
+    return Endings(bom=raw.startswith(BOM), runs=[(ending, len(list(run))) for ending, run in groupby(found)])
 
 
 def written_like(raw: str, text: str) -> str:

@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
@@ -30,7 +31,7 @@ class Routes(list[BaseRoute]):
         """Serve a function at `POST api/NAME`, in a thread.
 
         Its parameters after the Site are the keys of a JSON body, checked against their annotations. Its result, which
-        may hold dataclasses, dates and paths, is the reply. A DoceditError reaches the page as an ApiError.
+        may hold models, dates and paths, is the reply. A DoceditError reaches the page as an ApiError.
         """
 
         def register(handler: Handler[Arguments, Result]) -> Handler[Arguments, Result]:
@@ -86,5 +87,6 @@ def _failure(message: str, status: int) -> Response:
 
 def _json(value: object, status: int) -> Response:
     # Unlike pydantic's, this encoder takes a file's name that is not valid Unicode.
-    text = json.dumps(value, default=lambda unknown: _ANY_VALUE.dump_python(unknown, mode="json"))
+    data = _ANY_VALUE.dump_python(value, by_alias=True)
+    text = json.dumps(data, default=partial(_ANY_VALUE.dump_python, mode="json"))
     return Response(text, status, media_type="application/json")

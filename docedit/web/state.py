@@ -26,7 +26,7 @@ class _Stored(BaseModel):
     version: int = _FORMAT_VERSION
 
 
-class Layout(BaseModel):
+class PageLayout(BaseModel):
     theme: Literal["system", "light", "dark"] = "system"
     preview: bool = False
     panel: bool = True
@@ -40,7 +40,7 @@ class Choices(_Stored):
     models: list[str] = []
     think: Think | None = None
     context: list[str] = []
-    layout: Layout = Layout()
+    layout: PageLayout = PageLayout()
     # By file, entry and change: the verdicts so far on edits that are under review.
     reviews: dict[str, dict[int, dict[int, bool]]] = {}
     # By entry: the files that were unticked in the review of an instruction over a folder.

@@ -333,7 +333,7 @@ export class DocumentController {
     const [survey, earlier] = [state.field(lastSurvey), startState.field(lastSurvey)];
     if (survey !== earlier) this.showSurvey(this.file);
     const instructions = (of: typeof survey) =>
-      String(of.markers.map(({ instruction, state }) => [instruction, state]));
+      String(of.markers.map(({ marker }) => [marker.instruction, marker.state]));
     if (docChanged || (survey !== earlier && instructions(survey) !== instructions(earlier)))
       this.preview.refreshSoon();
   }
@@ -341,7 +341,10 @@ export class DocumentController {
   private showSurvey(file: OpenFile): void {
     const { name, view } = file;
     const { markers, reviews } = view.state.field(lastSurvey);
-    this.questions.show(name, markers);
+    this.questions.show(
+      name,
+      markers.map(({ marker }) => marker),
+    );
     this.reviewing.show(file);
     this.history.setProposals(reviews.filter(({ proposed }) => proposed).map(({ entry }) => entry));
     this.events.changed();

@@ -221,14 +221,14 @@ export class DocumentView {
   private update(): void {
     const { controller, layout, tools } = this;
     const { file, history } = controller;
-    const markers = file?.view.state.field(lastSurvey).markers ?? [];
-    const ready = markers.filter(({ state }) => state === "ready").length;
+    const { markers = [], unclosed = [] } = file?.view.state.field(lastSurvey) ?? {};
+    const ready = markers.filter(({ marker }) => marker.state === "ready").length;
     setText(this.count, ready ? String(ready) : "");
     setText(this.fileButton.lastElementChild!, file?.name ?? "Open a file");
     setText(document.querySelector("title")!, `${file?.name ?? this.choices.project} · docedit`);
     tools.process.ariaDescription = `${plural(ready, "marker")} ready`;
     tools.process.disabled = controller.working;
-    tools.clean.disabled = !markers.length;
+    tools.clean.disabled = !markers.length && !unclosed.length;
     tools.undo.disabled = !history.log?.undo;
     tools.redo.disabled = !history.log?.redo;
     tools.preview.ariaPressed = String(layout.preview);

@@ -7,9 +7,9 @@ import { takeIn } from "./editor/outside";
 import { surveyed } from "./editor/survey";
 import type { Owner } from "./owners";
 import { afterPause, oneAtATime } from "./timing";
-import type { Clash, Edit, Endings, Loss, Opened, Range, Refusal, Saved, Survey } from "./routes";
+import type { Clashed, Edit, Endings, LostTyping, Opened, Range, Refused, Synced, Survey } from "./routes";
 
-export type Trouble = Clash | Refusal | { state: "unreachable"; message: string; drafted: false };
+export type Trouble = Clashed | Refused | { state: "unreachable"; message: string; drafted: false };
 
 /** What the author made of a clash, and the same with their own side wherever they kept only the disk's. */
 export interface Choice {
@@ -33,7 +33,7 @@ export class OpenFile {
   trouble: Trouble | null = null;
   readOnly = false;
   /** Typing that was saved, and that another program has taken away since. */
-  lost: Loss[] = [];
+  lost: LostTyping[] = [];
   /** Why no version could be kept of the last save. */
   warning: string | null = null;
   /** Named at the launch, and not on disk until something is typed. */
@@ -144,13 +144,13 @@ export class OpenFile {
   });
 
   /** Whether this is still how the text `ours` clashes with the disk. */
-  clashesAs(clash: Clash, ours: Text): boolean {
+  clashesAs(clash: Clashed, ours: Text): boolean {
     const { trouble, view } = this;
     return trouble?.state === "clash" && trouble.revision === clash.revision && view.state.doc.eq(ours);
   }
 
   /** Put `text`, which the author made of both sides, in their place. False if either is no longer as it was. */
-  async resolve(clash: Clash, ours: Text, { text, withMine }: Choice): Promise<boolean> {
+  async resolve(clash: Clashed, ours: Text, { text, withMine }: Choice): Promise<boolean> {
     let resolved = false;
     // A save that is under way may yet settle the clash.
     this.resolution = () => {
@@ -225,7 +225,7 @@ export class OpenFile {
     if (!wasDirty) this.onState(this);
   }
 
-  private saved(reply: Saved, sent: Text, since: ChangeSet): void {
+  private saved(reply: Synced, sent: Text, since: ChangeSet): void {
     const news = fromEdits(reply.edits, sent);
     this.base = news.apply(sent);
     this.revision = reply.revision;

@@ -36,7 +36,7 @@ export class Preview {
   readonly refresh = oneAtATime(async () => {
     const { source } = this;
     if (!source) return;
-    const markers = currentMarkers(source.view).filter((marker) => marker.state !== "unclosed");
+    const markers = currentMarkers(source.view);
     const chunks = await parse({ text: source.view.state.doc.toString(), html: true, markers });
     if (source !== this.source) return;
     const first = this.chunks.length === 0;

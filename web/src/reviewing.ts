@@ -6,7 +6,7 @@ import { changePositions, type Subject, undecided } from "./editor/changes";
 import { goToNext, nearestOnLine } from "./editor/marks";
 import { type Placed, placedSuggestions } from "./editor/suggestions";
 import { lastSurvey } from "./editor/survey";
-import type { Change, Range, Review } from "./routes";
+import type { ReviewedChange, Range, Review } from "./routes";
 import type { OpenFile } from "./open-file";
 
 type Place = Placed | (Subject & Range);
@@ -87,7 +87,12 @@ export class Reviewing {
   }
 
   /** Verdicts take turns, since each must know from the one before whether it is the last. */
-  private send(view: EditorView, entry: number, accept: boolean, concerns: (change: Change) => boolean): Promise<void> {
+  private send(
+    view: EditorView,
+    entry: number,
+    accept: boolean,
+    concerns: (change: ReviewedChange) => boolean,
+  ): Promise<void> {
     const isAbout = (place: Place) => "review" in place && place.review.entry === entry && concerns(place.change);
     return this.inTurn(isAbout, async () => {
       const review = view.state.field(lastSurvey).reviews.find((one) => one.entry === entry);
@@ -173,6 +178,6 @@ function choices(
   ];
 }
 
-function open(review: Review): Change[] {
+function open(review: Review): ReviewedChange[] {
   return review.changes.filter((change) => !change.accepted);
 }

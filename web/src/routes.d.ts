@@ -194,7 +194,7 @@ export interface Routes {
       file: string;
       count: number;
     };
-    reply: Log;
+    reply: LogRows;
   };
   entry: {
     body: {
@@ -215,12 +215,12 @@ export interface Routes {
       file: string;
       line: number;
     };
-    reply: Heading;
+    reply: PlacedHeading;
   };
   "heading/rename": {
     body: {
       file: string;
-      heading: Heading;
+      heading: PlacedHeading;
       title: string;
     };
     reply: string[];
@@ -257,7 +257,7 @@ export interface Routes {
   };
   "choose/layout": {
     body: {
-      layout: Layout;
+      layout: PageLayoutInput;
     };
     reply: null;
   };
@@ -272,7 +272,7 @@ export interface Routes {
       new?: boolean;
       base?: string | null;
     };
-    reply: Saved | Clash | Refusal | null;
+    reply: Synced | Clashed | Refused | null;
   };
   discard: {
     body: {
@@ -331,10 +331,10 @@ export interface Citation {
   fault: string;
 }
 export interface Found {
-  hits: Hit[];
+  hits: FoundLine[];
   total: number;
 }
-export interface Hit {
+export interface FoundLine {
   file: string;
   line: number;
   before: string;
@@ -342,12 +342,12 @@ export interface Hit {
   after: string;
 }
 export interface OpenItems {
-  items: Item[];
+  items: OpenItemRow[];
   totals: {
     [k: string]: number;
   };
 }
-export interface Item {
+export interface OpenItemRow {
   file: string;
   line: number;
   kind: "question" | "marker" | "suggestion" | "comment" | "broken link" | "unreadable";
@@ -378,7 +378,7 @@ export interface FolderState {
   folder: string;
   instruction: string;
   cost: Cost | null;
-  report: Report | null;
+  report: OutcomeReport | null;
   files: FileChange[];
   left_out: string[];
 }
@@ -390,25 +390,38 @@ export interface Cost {
 /**
  * An Outcome, in the words that the page shows.
  */
-export interface Report {
+export interface OutcomeReport {
   status: string;
   headline: string;
   error: string | null;
   summary: string[];
-  markers: MarkerReport[];
+  markers: MarkerOutcome[];
   inexact: string[];
   problems: string[];
   notes: string[];
   memories: string[];
   cost: string | null;
 }
-export interface MarkerReport {
+export interface MarkerOutcome {
   number: number;
   line: number | null;
   instruction: string;
-  status: string;
+  status:
+    | "done"
+    | "partly done"
+    | "asked"
+    | "answered"
+    | "declined"
+    | "not done"
+    | "rejected"
+    | "waiting"
+    | "empty"
+    | "locked"
+    | "skipped"
+    | "removed";
   questions: string[];
   message: string;
+  file: string | null;
 }
 export interface FileChange {
   file: string;
@@ -426,7 +439,7 @@ export interface Comparison {
   before: string;
   after: string;
 }
-export interface Log {
+export interface LogRows {
   entries: LogRow[];
   more: boolean;
   undo: boolean;
@@ -438,7 +451,7 @@ export interface LogRow {
   kind: string;
   state: string;
   gist: string;
-  outcome: Report | null;
+  outcome: OutcomeReport | null;
   appended: number[];
   answers: [string, string][];
   has_reply: boolean;
@@ -454,7 +467,7 @@ export interface Moved {
   file: string;
   notes: string[];
 }
-export interface Heading {
+export interface PlacedHeading {
   line: number;
   title: string;
 }
@@ -479,18 +492,18 @@ export interface CallStatus {
   notices: string[];
   fault: string | null;
   headline: string | null;
-  unlogged: Report | null;
+  unlogged: OutcomeReport | null;
 }
 /**
  * `activity` is a phrase for a status line; `done` and `total` count its `unit`.
  */
 export interface Progress {
   activity: string;
-  done?: number;
-  total?: number | null;
-  unit?: "characters" | "bytes" | "steps";
-  notice?: boolean;
-  overall?: boolean;
+  done: number;
+  total: number | null;
+  unit: "characters" | "bytes" | "steps";
+  notice: boolean;
+  overall: boolean;
 }
 export interface Preferences {
   project: string;
@@ -502,40 +515,49 @@ export interface Preferences {
   default_think: ("off" | "low" | "medium" | "high") | null;
   context: string[];
   standing_context: string[];
-  layout: Layout;
+  layout: PageLayoutOutput;
 }
-export interface Layout {
+export interface PageLayoutOutput {
+  theme: "system" | "light" | "dark";
+  preview: boolean;
+  panel: boolean;
+  folder: boolean;
+}
+export interface PageLayoutInput {
   theme?: "system" | "light" | "dark";
   preview?: boolean;
   panel?: boolean;
   folder?: boolean;
 }
-export interface Saved {
+export interface Synced {
   state: "saved";
   revision: string;
   edits: Edit[];
   endings: Endings;
   read_only: boolean;
-  lost: Loss[];
+  lost: LostTyping[];
   warning: string | null;
 }
-export interface Loss {
+export interface LostTyping {
   id: number;
   passages: string[];
 }
-export interface Clash {
+export interface Clashed {
   state: "clash";
-  pieces: (string | Sides)[];
+  pieces: (string | Clash)[];
   text: string;
   revision: string;
   drafted: boolean;
 }
-export interface Sides {
+/**
+ * A passage as each side has it, and with the words of both.
+ */
+export interface Clash {
   ours: string;
   theirs: string;
   both: string;
 }
-export interface Refusal {
+export interface Refused {
   state: "refused";
   message: string;
   missing: boolean;
@@ -544,32 +566,52 @@ export interface Refusal {
   drafted: boolean;
 }
 export interface Survey {
-  markers: Marker[];
+  markers: PlacedMarker[];
+  unclosed: Range[];
   reviews: Review[];
-  suggestions: Suggestion[];
+  suggestions: PlacedSuggestion[];
 }
-export interface Marker {
+export interface PlacedMarker {
   from: number;
   to: number;
-  state: ("ready" | "empty" | "waiting" | "locked" | "skipped") | "unclosed";
+  marker: MarkerInfo;
+}
+/**
+ * A marker as the terminal, MCP and the page list it.
+ */
+export interface MarkerInfo {
+  number: number;
+  line: number;
   instruction: string;
+  state: "ready" | "empty" | "waiting" | "locked" | "skipped";
+  waiting: boolean;
+  locked: boolean;
   questions: string[];
+  thread: SpokenTurn[];
+}
+export interface SpokenTurn {
+  speaker: "question" | "answer" | "reply" | "follow-up";
+  text: string;
+}
+export interface Range {
+  from: number;
+  to: number;
 }
 export interface Review {
   entry: number;
   proposed: boolean;
-  changes: Change[];
+  changes: ReviewedChange[];
 }
 /**
  * Each edit holds the other side: the old words of a written change, or the new words of a proposed one.
  */
-export interface Change {
+export interface ReviewedChange {
   numbers: number[];
   edits: Edit[];
   accepted: boolean;
   warnings: string[];
 }
-export interface Suggestion {
+export interface PlacedSuggestion {
   number: number;
   marks: SuggestionMark[];
 }
@@ -580,10 +622,6 @@ export interface SuggestionMark {
   old: Range;
   new: Range;
   reason: string;
-}
-export interface Range {
-  from: number;
-  to: number;
 }
 export interface Version {
   id: number;

@@ -13,7 +13,6 @@ from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.storage.files import MOST_BYTES
 
-_MARKER_FIELDS = ("number", "line", "instruction", "waiting", "locked", "questions")
 # In any spelling. The reader of replies passes over such keys, so one that is put there would have no effect.
 _ARGUMENTS = ("dryrun", "partial", "suggest", "strict")
 
@@ -34,10 +33,7 @@ class Editing:
                 continue
             faults += [f"{file}: {diagnostic.message}" for diagnostic in found.diagnostics]
             self._listed[file.absolute()] = found.instructions
-            for marker in found.markers:
-                fields = {name: getattr(marker, name) for name in _MARKER_FIELDS}
-                thread = [{"speaker": turn.speaker, "text": turn.text} for turn in marker.thread]
-                markers.append({"file": file.as_posix(), **fields, "thread": thread})
+            markers += [{"file": file.as_posix(), **marker.model_dump()} for marker in found.markers]
         return page_of("markers", markers, offset) | abridged({"faults": faults})
 
     def apply(

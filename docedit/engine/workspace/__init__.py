@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from docedit.engine.workspace.history import Histories
     from docedit.engine.workspace.links import Links
 
-__all__ = ["Approver", "FileEdit", "Texts", "Workspace"]
+__all__ = ["Approver", "Clash", "FileEdit", "Texts", "Workspace"]
 
 # Revisions of a document share the sections that they parsed, and never drop one. So start afresh after this much.
 _MOST_REVISED_CHARACTERS = 100_000_000

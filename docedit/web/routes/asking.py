@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
+from docedit.harness.question import Citation
 from docedit.job import Job
 from docedit.proposals.outcome import Outcome
 from docedit.web.folder_work import QUESTION_CALL, Question
@@ -15,15 +16,7 @@ from docedit.web.site import Site
 routes = Routes()
 
 
-class Citation(TypedDict):
-    file: str
-    line: int
-    quote: str
-    # Why it fails its check. Empty if it holds.
-    fault: str
-
-
-class Answered(TypedDict):
+class Answered(BaseModel):
     question: str
     found: bool
     answer: str
@@ -48,12 +41,10 @@ def last_answer(site: Site) -> Answered | None:
     answer = site.question.answer if site.question else None
     if answer is None:
         return None
-    return {
-        "question": answer.question,
-        "found": answer.found,
-        "answer": answer.marked,
-        "citations": [
-            Citation(file=one.file, line=one.line, quote=one.quote, fault=one.fault) for one in answer.citations
-        ],
-        "notes": [*answer.notes, *([answer.spent.cost] if answer.spent.calls else [])],
-    }
+    return Answered(
+        question=answer.question,
+        found=answer.found,
+        answer=answer.marked,
+        citations=list(answer.citations),
+        notes=[*answer.notes, *([answer.spent.cost] if answer.spent.calls else [])],
+    )

@@ -5,8 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
-from typing_extensions import TypedDict
+from pydantic import BaseModel, Field
 
 from docedit.engine import browsing
 from docedit.engine.browsing import ItemKind, OpenItem
@@ -28,7 +27,7 @@ _BEFORE, _AFTER, _ITEM = 30, 90, 200
 _LISTING_SECONDS = 30
 
 
-class Hit(TypedDict):
+class FoundLine(BaseModel):
     file: str
     line: int
     before: str
@@ -36,26 +35,26 @@ class Hit(TypedDict):
     after: str
 
 
-class Found(TypedDict):
-    hits: list[Hit]
+class Found(BaseModel):
+    hits: list[FoundLine]
     # How many lines hold the words, listed or not.
     total: int
 
 
-class Item(TypedDict):
+class OpenItemRow(BaseModel):
     file: str
     line: int
     kind: ItemKind
     text: str
 
 
-class OpenItems(TypedDict):
-    items: list[Item]
+class OpenItems(BaseModel):
+    items: list[OpenItemRow]
     # By kind, listed or not.
     totals: dict[str, int]
 
 
-class Destination(TypedDict):
+class Destination(BaseModel):
     file: str
     # None if the page has no such heading or id.
     line: int | None
@@ -64,17 +63,17 @@ class Destination(TypedDict):
 @routes.add("search")
 def search(site: Site, words: Annotated[str, Field(max_length=500)]) -> Found:
     found = browsing.find_words(words, site.documents(), site.workspace.texts)
-    hits: list[Hit] = [
-        {
-            "file": site.name_of(hit.path),
-            "line": hit.line,
-            "before": hit.before if len(hit.before) <= _BEFORE else "…" + hit.before[-_BEFORE:],
-            "words": hit.words,
-            "after": hit.after[:_AFTER],
-        }
+    hits = [
+        FoundLine(
+            file=site.name_of(hit.path),
+            line=hit.line,
+            before=hit.before if len(hit.before) <= _BEFORE else "…" + hit.before[-_BEFORE:],
+            words=hit.words,
+            after=hit.after[:_AFTER],
+        )
         for hit in islice(found, _MOST_HITS)
     ]
-    return {"hits": hits, "total": len(hits) + sum(1 for _ in found)}
+    return Found(hits=hits, total=len(hits) + sum(1 for _ in found))
 
 
 @routes.add("open-items")
@@ -83,12 +82,14 @@ def open_items(site: Site) -> OpenItems:
     found = [item for path in pages for item in browsing.open_items(path, site.workspace.texts, site.job())]
     broken, _ = site.workspace.links.check(pages)
     found += (OpenItem(link.file, link.line, "broken link", f"{link.address}: {link.message}") for link in broken)
-    totals, items = Counter[str](), list[Item]()
+    totals, items = Counter[str](), list[OpenItemRow]()
     for item in found:
         totals[item.kind] += 1
         if totals[item.kind] <= _MOST_ITEMS_OF_A_KIND:
-            items.append(Item(file=site.name_of(item.path), line=item.line, kind=item.kind, text=item.text[:_ITEM]))
-    return {"items": items, "totals": totals}
+            items.append(
+                OpenItemRow(file=site.name_of(item.path), line=item.line, kind=item.kind, text=item.text[:_ITEM])
+            )
+    return OpenItems(items=items, totals=totals)
 
 
 @routes.add("link/follow")
@@ -112,4 +113,4 @@ def _destination(site: Site, path: Path, link: Link) -> Destination:
     target, line = browsing.destination(site.workspace.links.index(path).site(max_age=_LISTING_SECONDS), path, link)
     if not target.is_relative_to(site.project):
         raise DoceditError(f"{link.address} leads outside the project.")
-    return {"file": site.name_of(site.document(site.name_of(target))), "line": line}
+    return Destination(file=site.name_of(site.document(site.name_of(target))), line=line)

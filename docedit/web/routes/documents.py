@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
 from docedit.markdown.document import MARKDOWN_SUFFIXES
@@ -29,7 +29,7 @@ _IMAGES |= {".jpg": "image/jpeg", ".svg": "image/svg+xml"}
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]*$")
 
 
-class Opened(TypedDict):
+class Opened(BaseModel):
     file: str
     text: str
     revision: str
@@ -66,15 +66,15 @@ def open_file(site: Site, file: str, owner: str, earlier: str | None = None, liv
         tab.raw = "" if new else read_text(path)
     text = Source(tab.raw).text
     edits = Units(text).to_page(between(text, draft.text).edits) if draft else []
-    return {
-        "file": file,
-        "text": text,
-        "revision": site.tabs.remember(text),
-        "edits": edits,
-        "endings": endings_of(tab.raw),
-        "new": new and not text,
-        "live_in_code": site.in_code or path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ""),
-    }
+    return Opened(
+        file=file,
+        text=text,
+        revision=site.tabs.remember(text),
+        edits=edits,
+        endings=endings_of(tab.raw),
+        new=new and not text,
+        live_in_code=site.in_code or path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ""),
+    )
 
 
 @routes.add("create")

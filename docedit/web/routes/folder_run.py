@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import StringConstraints
-from typing_extensions import TypedDict
+from pydantic import BaseModel, StringConstraints
 
 from docedit.errors import DoceditError
 from docedit.job import Job
-from docedit.proposals.diff import line_counts
+from docedit.proposals.diff import FileEdit, line_counts
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
 from docedit.text.source import Source
-from docedit.web.calls import Report, describe_outcome
+from docedit.web.calls import OutcomeReport, describe_outcome
 from docedit.web.folder_work import FOLDER_CALL, FolderRun
 from docedit.web.routes.history import LineCounts, warnings_about
 from docedit.web.routes.preferences import chosen_job
@@ -24,18 +23,19 @@ from docedit.web.site import Site
 routes = Routes()
 
 Stage = Literal["planning", "planned", "proposing", "proposed", "written", "ended"]
+FileChangeKind = Literal["edited", "created", "deleted", "moved"]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Cost(TypedDict):
+class Cost(BaseModel):
     calls: int
     tokens: int
     notes: list[str]
 
 
-class FileChange(TypedDict):
+class FileChange(BaseModel):
     file: str
-    kind: Literal["edited", "created", "deleted", "moved"]
+    kind: FileChangeKind
     moved_to: str | None
     lines: LineCounts
     # Empty where only links follow from another file's changes.
@@ -43,12 +43,12 @@ class FileChange(TypedDict):
     warnings: list[str]
 
 
-class FolderState(TypedDict):
+class FolderState(BaseModel):
     stage: Stage
     folder: str
     instruction: str
     cost: Cost | None
-    report: Report | None
+    report: OutcomeReport | None
     files: list[FileChange]
     # The names of those that are unticked.
     left_out: list[str]
@@ -102,15 +102,15 @@ def state(site: Site) -> FolderState | None:
     stage = _stage(site, run)
     outcome = run.written or run.proposed or (site.calls.outcome(FOLDER_CALL) if stage == "ended" else None)
     plan = run.plan
-    return {
-        "stage": stage,
-        "folder": site.name_of(run.folder),
-        "instruction": run.job.instruction or "",
-        "cost": Cost(calls=plan.estimate.calls, tokens=plan.estimate.tokens, notes=list(plan.notes)) if plan else None,
-        "report": describe_outcome(outcome) if outcome else None,
-        "files": list(_file_changes(site, outcome)) if outcome and stage == "proposed" else [],
-        "left_out": site.state.choices().left_out.get(run.proposed.session or 0, []) if run.proposed else [],
-    }
+    return FolderState(
+        stage=stage,
+        folder=site.name_of(run.folder),
+        instruction=run.job.instruction or "",
+        cost=Cost(calls=plan.estimate.calls, tokens=plan.estimate.tokens, notes=list(plan.notes)) if plan else None,
+        report=describe_outcome(outcome) if outcome else None,
+        files=list(_file_changes(site, outcome)) if outcome and stage == "proposed" else [],
+        left_out=site.state.choices().left_out.get(run.proposed.session or 0, []) if run.proposed else [],
+    )
 
 
 @routes.add("folder/compare")
@@ -120,7 +120,7 @@ def compare(site: Site, file: str) -> Comparison:
     edit = next((edit for edit in (proposed.edits if proposed else ()) if edit.path == path), None)
     if edit is None:
         raise DoceditError(f"The model proposes no change to {file}.")
-    return {"before": Source(edit.before).text, "after": Source(edit.after).text}
+    return Comparison(before=Source(edit.before).text, after=Source(edit.after).text)
 
 
 @routes.add("folder/tick")
@@ -198,17 +198,19 @@ def _file_changes(site: Site, outcome: Outcome) -> Iterator[FileChange]:
         name, (added, removed) = site.name_of(edit.path), line_counts(edit)
         numbers = [change.number for change in outcome.changes if name in (change.file, change.to_file)]
         moved_to = edit.new_path if edit.old_path and edit.old_path != edit.new_path else None
-        yield {
-            "file": name,
-            "kind": "moved"
-            if moved_to
-            else "created"
-            if not edit.old_path
-            else "edited"
-            if edit.new_path
-            else "deleted",
-            "moved_to": site.name_of(moved_to) if moved_to else None,
-            "lines": {"added": added, "removed": removed},
-            "numbers": numbers,
-            "warnings": warnings_about(outcome, numbers),
-        }
+        yield FileChange(
+            file=name,
+            kind=_kind(edit),
+            moved_to=site.name_of(moved_to) if moved_to else None,
+            lines=LineCounts(added=added, removed=removed),
+            numbers=numbers,
+            warnings=warnings_about(outcome, numbers),
+        )
+
+
+def _kind(edit: FileEdit) -> FileChangeKind:
+    if not edit.old_path:
+        return "created"
+    if not edit.new_path:
+        return "deleted"
+    return "edited" if edit.old_path == edit.new_path else "moved"

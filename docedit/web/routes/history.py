@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
 from docedit.engine.log import LogEntry, PlacedChanges
 from docedit.errors import DoceditError
@@ -14,7 +14,7 @@ from docedit.proposals.diff import line_counts
 from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import Edit
 from docedit.text.source import Source
-from docedit.web.calls import Report, describe_outcome
+from docedit.web.calls import OutcomeReport, describe_outcome
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 from docedit.web.tabs import Units
@@ -22,18 +22,18 @@ from docedit.web.tabs import Units
 routes = Routes()
 
 
-class LineCounts(TypedDict):
+class LineCounts(BaseModel):
     added: int
     removed: int
 
 
-class LogRow(TypedDict):
+class LogRow(BaseModel):
     id: int
     time: datetime
     kind: str
     state: str
     gist: str
-    outcome: Report | None
+    outcome: OutcomeReport | None
     # The markers whose answers have been appended to the document.
     appended: list[int]
     answers: list[tuple[str, str]]
@@ -42,20 +42,20 @@ class LogRow(TypedDict):
     remedy: Remedy | None
 
 
-class Log(TypedDict):
+class LogRows(BaseModel):
     entries: list[LogRow]
     more: bool
     undo: bool
     redo: bool
 
 
-class EntryDetail(TypedDict):
+class EntryDetail(BaseModel):
     before: str
     after: str
     replies: list[str]
 
 
-class Change(TypedDict):
+class ReviewedChange(BaseModel):
     """Each edit holds the other side: the old words of a written change, or the new words of a proposed one."""
 
     numbers: list[int]
@@ -64,23 +64,23 @@ class Change(TypedDict):
     warnings: list[str]
 
 
-class Review(TypedDict):
+class Review(BaseModel):
     entry: int
     proposed: bool
-    changes: list[Change]
+    changes: list[ReviewedChange]
 
 
 @routes.add("history")
-def entries(site: Site, file: str, count: int) -> Log:
+def entries(site: Site, file: str, count: int) -> LogRows:
     """The newest `count` entries, and whether there is anything to undo or redo."""
     path = site.document(file)
     log = site.workspace.history.log(path)
-    return {
-        "entries": [_describe(site, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
-        "more": len(log) > count,
-        "undo": any(logged.entry.in_force and not logged.entry.target for logged in log),
-        "redo": any(logged.entry.kind == "undo" and logged.is_redoable for logged in log[:count]),
-    }
+    return LogRows(
+        entries=[_describe(site, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
+        more=len(log) > count,
+        undo=any(logged.entry.in_force and not logged.entry.target for logged in log),
+        redo=any(logged.entry.kind == "undo" and logged.is_redoable for logged in log[:count]),
+    )
 
 
 @routes.add("entry")
@@ -91,7 +91,7 @@ def entry(site: Site, file: str, id: int) -> EntryDetail:
         raise DoceditError(f"Entry {id} is not one of {file}. Reload the page.")
     edit = logged.edit_of(path)
     before, after = (Source(text).text for text in ((edit.before, edit.after) if edit else ("", "")))
-    return {"before": before, "after": after, "replies": list(logged.session.replies)}
+    return EntryDetail(before=before, after=after, replies=list(logged.session.replies))
 
 
 def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Review]:
@@ -106,7 +106,7 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Re
             # An accepted proposal is still to be written, so it stays in view.
             settled = {*entry.undone_changes, *(number for number, yes in verdicts.items() if yes != proposed)}
             changes = [
-                Change(
+                ReviewedChange(
                     numbers=list(numbers),
                     edits=units.to_page(edits),
                     accepted=numbers[0] in verdicts,
@@ -116,7 +116,7 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Re
                 if numbers[0] not in settled
             ]
             if changes or proposed:
-                yield {"entry": entry.id, "proposed": proposed, "changes": changes}
+                yield Review(entry=entry.id, proposed=proposed, changes=changes)
 
 
 def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[str]:
@@ -133,19 +133,19 @@ def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry])
     entry = logged.entry
     previous = earlier[0].entry if earlier else None
     after_answers = bool(previous and previous.kind == "answer" and previous.in_force and entry.kind == "process")
-    return {
-        "id": entry.id,
-        "time": entry.time,
-        "kind": entry.kind,
-        "state": logged.state,
-        "gist": logged.gist,
-        "outcome": describe_outcome(logged.outcome, after_answers) if logged.outcome else None,
-        "appended": logged.appended,
-        "answers": [exchange for exchange in logged.session.questions if exchange[1] and entry.kind != "append"],
-        "has_reply": bool(logged.session.replies),
-        "lines": _line_counts(site, path, entry.id, entry.time) if entry.written else None,
-        "remedy": logged.remedy,
-    }
+    return LogRow(
+        id=entry.id,
+        time=entry.time,
+        kind=entry.kind,
+        state=logged.state,
+        gist=logged.gist,
+        outcome=describe_outcome(logged.outcome, after_answers) if logged.outcome else None,
+        appended=logged.appended,
+        answers=[exchange for exchange in logged.session.questions if exchange[1] and entry.kind != "append"],
+        has_reply=bool(logged.session.replies),
+        lines=_line_counts(site, path, entry.id, entry.time) if entry.written else None,
+        remedy=logged.remedy,
+    )
 
 
 # In these caches, `time` tells an entry from one of the same id in a history that was started anew.
@@ -162,5 +162,5 @@ def _line_counts(site: Site, path: Path, id: int, time: object) -> LineCounts | 
     with suppress(DoceditError):
         if edit := site.workspace.history.entry(path, id).edit_of(path):
             added, removed = line_counts(edit)
-            return {"added": added, "removed": removed}
+            return LineCounts(added=added, removed=removed)
     return None

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.markdown.links import HEADING_ATTRIBUTES
@@ -17,12 +17,12 @@ from docedit.web.site import Site
 routes = Routes()
 
 
-class Heading(TypedDict):
+class PlacedHeading(BaseModel):
     line: int
     title: str
 
 
-class Moved(TypedDict):
+class Moved(BaseModel):
     file: str
     notes: list[str]
 
@@ -34,24 +34,24 @@ def move(site: Site, file: str, to: str) -> Moved:
     is_folder = to.strip().endswith("/") or site.inside(to.strip()).is_dir()
     destination = new_document(site, Path(to.strip(), path.name).as_posix() if is_folder else to)
     notes = _notes(site.workspace.links.move_page(path, destination, site.job()))
-    return {"file": moved_to(site, path) or site.name_of(destination), "notes": notes}
+    return Moved(file=moved_to(site, path) or site.name_of(destination), notes=notes)
 
 
 @routes.add("heading")
-def heading_above(site: Site, file: str, line: int) -> Heading:
+def heading_above(site: Site, file: str, line: int) -> PlacedHeading:
     """The heading of the section that holds a line."""
     headings = Page.of(site.workspace.inspect(site.document(file), site.job()).document).headings
     heading = next((heading for heading in reversed(headings) if heading.line <= line), None)
     if heading is None:
         raise DoceditError("There is no heading at or above the cursor.")
-    return {"line": heading.line, "title": HEADING_ATTRIBUTES.sub("", heading.written)}
+    return PlacedHeading(line=heading.line, title=HEADING_ATTRIBUTES.sub("", heading.written))
 
 
 @routes.add("heading/rename")
-def rename_heading(site: Site, file: str, heading: Heading, title: str) -> list[str]:
-    if heading_above(site, file, heading["line"]) != heading:
+def rename_heading(site: Site, file: str, heading: PlacedHeading, title: str) -> list[str]:
+    if heading_above(site, file, heading.line) != heading:
         raise DoceditError(f"{file} has just changed on disk. Look at it, and try again.")
-    return _notes(site.workspace.links.rename_heading(site.document(file), heading["line"], title, site.job()))
+    return _notes(site.workspace.links.rename_heading(site.document(file), heading.line, title, site.job()))
 
 
 def moved_to(site: Site, path: Path) -> str | None:

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
-from typing_extensions import TypedDict
 
 from docedit.errors import DoceditError
 from docedit.web.calls import CallStatus
@@ -17,16 +17,16 @@ from docedit.web.site import Site
 routes = Routes()
 
 
-class Pulse(TypedDict):
+class Pulse(BaseModel):
     """Each but `calls` and `drafts` differs once what it is named after has changed."""
 
     calls: dict[str, CallStatus]
     choices: str | None
     images: int
-    file: str | None
-    history: str | None
+    file: str | None = None
+    history: str | None = None
     # How many drafts of the file no open tab holds.
-    drafts: int
+    drafts: int = 0
 
 
 @routes.add("pulse")
@@ -36,16 +36,13 @@ def pulse(site: Site, file: str | None, live: tuple[str, ...] = ()) -> Pulse:
         calls=site.calls.status(),
         choices=site.watch.add(site.state.choices_file),
         images=site.images.changes(),
-        file=None,
-        history=None,
-        drafts=0,
     )
     site.watch.add(site.state.folder)
     with suppress(DoceditError):
         if file is not None:
             path = site.document(file)
-            news["file"], news["history"] = site.watch.add(path), site.watch.add(site.workspace.history.file(path))
-            news["drafts"] = len(site.state.free_drafts(file, live))
+            news.file, news.history = site.watch.add(path), site.watch.add(site.workspace.history.file(path))
+            news.drafts = len(site.state.free_drafts(file, live))
     return news
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.job import Job
@@ -15,14 +15,14 @@ from docedit.project.files import project_file
 from docedit.project.settings import Think, load_settings
 from docedit.web.routing import Routes
 from docedit.web.site import Site
-from docedit.web.state import Choices, Layout
+from docedit.web.state import Choices, PageLayout
 
 routes = Routes()
 
 _MOST_MODELS = 6
 
 
-class Preferences(TypedDict):
+class Preferences(BaseModel):
     project: str
     named_file: str | None
     recent: list[str]
@@ -32,25 +32,25 @@ class Preferences(TypedDict):
     default_think: Think | None
     context: list[str]
     standing_context: list[str]
-    layout: Layout
+    layout: PageLayout
 
 
 @routes.add("choices")
 def choices(site: Site) -> Preferences:
     kept, settings = site.state.choices(), load_settings(site.project, site.flags)
     named = _named_models(site)
-    return {
-        "project": site.project.name,
-        "named_file": site.named_file,
-        "recent": kept.recent,
-        "model": _model(site, kept, named),
-        "models": list(dict.fromkeys([*named, *kept.models, "local"])),
-        "think": settings.think if "think" in site.overridden else kept.think,
-        "default_think": settings.think,
-        "context": kept.context,
-        "standing_context": [file.name for file in settings.context],
-        "layout": kept.layout,
-    }
+    return Preferences(
+        project=site.project.name,
+        named_file=site.named_file,
+        recent=kept.recent,
+        model=_model(site, kept, named),
+        models=list(dict.fromkeys([*named, *kept.models, "local"])),
+        think=settings.think if "think" in site.overridden else kept.think,
+        default_think=settings.think,
+        context=kept.context,
+        standing_context=[file.name for file in settings.context],
+        layout=kept.layout,
+    )
 
 
 @routes.add("choose/model")
@@ -85,7 +85,7 @@ def pick_context(site: Site, file: str, send: bool) -> Preferences:
 
 
 @routes.add("choose/layout")
-def pick_layout(site: Site, layout: Layout) -> None:
+def pick_layout(site: Site, layout: PageLayout) -> None:
     with site.state.changing() as kept:
         kept.layout = layout
 

@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from typing_extensions import TypedDict
+from pydantic import BaseModel
 
+from docedit.engine.workspace import Clash
 from docedit.errors import DoceditError
 from docedit.storage.files import check_writable, create, read_text
 from docedit.text.changeset import ChangeSet, ClashError, Edit
@@ -26,46 +27,40 @@ _TAKEN = (
 )
 
 
-class Loss(TypedDict):
+class LostTyping(BaseModel):
     id: int
     passages: list[str]
 
 
-class Saved(TypedDict):
-    state: Literal["saved"]
+class Synced(BaseModel):
+    state: Literal["saved"] = "saved"
     revision: str
     # What else has changed.
     edits: list[Edit]
     endings: Endings
     read_only: bool
-    lost: list[Loss]
+    lost: list[LostTyping]
     # Why no version could be kept, if none could.
     warning: str | None
 
 
-class Sides(TypedDict):
-    ours: str
-    theirs: str
-    both: str
-
-
-class Clash(TypedDict):
-    state: Literal["clash"]
-    pieces: list[str | Sides]
+class Clashed(BaseModel):
+    state: Literal["clash"] = "clash"
+    pieces: list[str | Clash]
     text: str
     revision: str
-    drafted: bool
+    drafted: bool = False
 
 
-class Refusal(TypedDict):
-    state: Literal["refused"]
+class Refused(BaseModel):
+    state: Literal["refused"] = "refused"
     message: str
-    missing: bool
+    missing: bool = False
     # Where docedit has moved a file that is missing.
-    moved_to: str | None
+    moved_to: str | None = None
     # Another tab has taken over the draft.
-    taken: bool
-    drafted: bool
+    taken: bool = False
+    drafted: bool = False
 
 
 @routes.add("sync")
@@ -79,7 +74,7 @@ def sync(
     heard: int,
     new: bool = False,
     base: str | None = None,
-) -> Saved | Clash | Refusal | None:
+) -> Synced | Clashed | Refused | None:
     """Save a tab's typing, if any, and tell it what else has changed. What cannot be saved is kept as a draft.
 
     `sent` numbers the request, and `heard` is the last one that the tab knows to be saved.
@@ -92,13 +87,13 @@ def sync(
             raise DoceditError("A later save has overtaken this one.")
         if tab.drafted and typed.changes and not site.state.has_draft(file, owner):
             # A tab in another browser, or of another launch, cannot know that this one is still open.
-            return Refusal(state="refused", message=_TAKEN, missing=False, moved_to=None, taken=True, drafted=False)
+            return Refused(message=_TAKEN, taken=True)
         if heard < tab.saved:
             # A reply was lost, or the tab is closing and could not wait. What is saved must not go in twice.
             typed = Typed(tab.text, between(tab.text, typed.text), typed.text)
         reply = _save(site, file, owner, typed, new)
-        tab.drafted = reply["state"] != "saved" and site.state.has_draft(file, owner)
-        if reply["state"] == "saved" and typed.changes:
+        tab.drafted = reply.state != "saved" and site.state.has_draft(file, owner)
+        if reply.state == "saved" and typed.changes:
             tab.saved, tab.text = sent, typed.text
     return reply
 
@@ -110,9 +105,9 @@ def discard(site: Site, file: str, owner: str) -> None:
     site.state.drop_draft(file, owner)
 
 
-def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Saved | Clash | Refusal:
+def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Synced | Clashed | Refused:
     path = None
-    reply: Saved | Clash | Refusal
+    reply: Synced | Clashed | Refused
     try:
         path = site.document(file)
         reply = _write(site, path, owner, typed, new)
@@ -123,13 +118,13 @@ def _save(site: Site, file: str, owner: str, typed: Typed, new: bool) -> Saved |
         )
         moved = moved_to(site, path) if path and missing else None
         message = f"{file} has been moved to {moved}." if moved else message
-        reply = Refusal(state="refused", message=message, missing=missing, moved_to=moved, taken=False, drafted=False)
-    if reply["state"] != "saved":
-        reply["drafted"] = _drafted(site, file, owner, typed)
+        reply = Refused(message=message, missing=missing, moved_to=moved)
+    if reply.state != "saved":
+        reply.drafted = _drafted(site, file, owner, typed)
     return reply
 
 
-def _write(site: Site, path: Path, owner: str, typed: Typed, new: bool) -> Saved | Clash:
+def _write(site: Site, path: Path, owner: str, typed: Typed, new: bool) -> Synced | Clashed:
     found, raw, text = "", typed.text, typed.text
     if new and not os.path.lexists(path):
         if text:
@@ -142,21 +137,16 @@ def _write(site: Site, path: Path, owner: str, typed: Typed, new: bool) -> Saved
             raw = written_like(read_text(path), text)
         if clashes is not None:
             site.tabs.tab(owner).raw = raw
-            pieces = [
-                one if isinstance(one, str) else Sides(ours=one.ours, theirs=one.theirs, both=one.both)
-                for one in clashes
-            ]
-            return Clash(state="clash", pieces=pieces, text=text, revision=site.tabs.remember(text), drafted=False)
+            return Clashed(pieces=clashes, text=text, revision=site.tabs.remember(text))
     site.tabs.tab(owner).raw = raw
     file, lost, warning = site.name_of(path), [], None
     try:
         _retire_draft(site, file, owner, typed.text)
         site.versions.record(file, found, raw)
-        lost = [Loss(id=id, passages=typing.passages) for id, typing in site.versions.losses(file, text).items()]
+        lost = [LostTyping(id=id, passages=typing.passages) for id, typing in site.versions.losses(file, text).items()]
     except DoceditError as error:
         warning = f"The file is saved, but no version of it is kept. {error}"
-    return Saved(
-        state="saved",
+    return Synced(
         revision=site.tabs.remember(text),
         edits=Units(typed.text).to_page(_news(site, path, typed, text).edits) if text != typed.text else [],
         endings=endings_of(raw),

@@ -1,12 +1,9 @@
 """What the engine finds in a tab's text: markers, suggestions and the changes under review."""
 
-from collections.abc import Iterator
-from typing import Literal
+from pydantic import BaseModel, Field
 
-from typing_extensions import TypedDict
-
-from docedit.engine.markers import Inspection, MarkerState
-from docedit.markdown.suggestions import MarkKind
+from docedit.engine.markers import MarkerInfo
+from docedit.markdown.suggestions import Mark, MarkKind
 from docedit.text.changeset import Edit, Span
 from docedit.web.routes.history import Review, under_review
 from docedit.web.routing import Routes
@@ -15,13 +12,14 @@ from docedit.web.tabs import Units
 
 routes = Routes()
 
-Range = TypedDict("Range", {"from": int, "to": int})
+
+class Range(BaseModel):
+    start: int = Field(serialization_alias="from")
+    end: int = Field(serialization_alias="to")
 
 
-class Marker(Range):
-    state: MarkerState | Literal["unclosed"]
-    instruction: str
-    questions: list[str]
+class PlacedMarker(Range):
+    marker: MarkerInfo
 
 
 class SuggestionMark(Range):
@@ -32,15 +30,17 @@ class SuggestionMark(Range):
     reason: str
 
 
-class Suggestion(TypedDict):
+class PlacedSuggestion(BaseModel):
     number: int
     marks: list[SuggestionMark]
 
 
-class Survey(TypedDict):
-    markers: list[Marker]
+class Survey(BaseModel):
+    markers: list[PlacedMarker]
+    # Markers that are never closed.
+    unclosed: list[Range]
     reviews: list[Review]
-    suggestions: list[Suggestion]
+    suggestions: list[PlacedSuggestion]
 
 
 @routes.add("survey")
@@ -49,35 +49,21 @@ def survey(site: Site, file: str, revision: str, edits: list[Edit], base: str | 
         return None
     path, units = site.document(file), Units(typed.text)
     found = site.workspace.inspect(path, site.job(), typed.text)
-    return {
-        "markers": list(_markers(found, units)),
-        "reviews": list(under_review(site, path, typed.text, units)),
-        "suggestions": list(_suggestions(site, found, units)),
-    }
+    return Survey(
+        markers=[PlacedMarker(**dict(_range(marker.span, units)), marker=marker) for marker in found.markers],
+        unclosed=[_range(unclosed.span, units) for unclosed in found.diagnostics],
+        reviews=list(under_review(site, path, typed.text, units)),
+        suggestions=[
+            PlacedSuggestion(number=suggestion.number, marks=[_placed(mark, units) for mark in suggestion.marks])
+            for suggestion in site.workspace.suggestions(found)
+        ],
+    )
 
 
-def _markers(found: Inspection, units: Units) -> Iterator[Marker]:
-    for one in found.markers:
-        place = _range(one.span, units)
-        yield {**place, "state": one.state, "instruction": one.instruction, "questions": list(one.questions)}
-    for unclosed in found.diagnostics:
-        yield {**_range(unclosed.span, units), "state": "unclosed", "instruction": unclosed.message, "questions": []}
-
-
-def _suggestions(site: Site, found: Inspection, units: Units) -> Iterator[Suggestion]:
-    for suggestion in site.workspace.suggestions(found):
-        marks: list[SuggestionMark] = [
-            {
-                **_range(mark.span, units),
-                "kind": mark.kind,
-                "old": _range(mark.old, units),
-                "new": _range(mark.new, units),
-                "reason": mark.reason,
-            }
-            for mark in suggestion.marks
-        ]
-        yield {"number": suggestion.number, "marks": marks}
+def _placed(mark: Mark, units: Units) -> SuggestionMark:
+    old, new = _range(mark.old, units), _range(mark.new, units)
+    return SuggestionMark(**dict(_range(mark.span, units)), kind=mark.kind, old=old, new=new, reason=mark.reason)
 
 
 def _range(span: Span, units: Units) -> Range:
-    return {"from": units.of(span.start), "to": units.of(span.end)}
+    return Range(start=units.of(span.start), end=units.of(span.end))

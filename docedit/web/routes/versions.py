@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
-from typing_extensions import TypedDict
+from pydantic import BaseModel, Field
 
 from docedit.engine.workspace.history import Version
 from docedit.storage.files import read_text
@@ -16,7 +15,7 @@ routes = Routes()
 RowId = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class Comparison(TypedDict):
+class Comparison(BaseModel):
     before: str
     after: str
 
@@ -37,7 +36,7 @@ def compare_lost(site: Site, file: str) -> Comparison:
     path = site.document(file)
     before = Source(read_text(path)).text
     after = site.versions.with_losses_put_back(site.name_of(path), before)
-    return {"before": before, "after": after}
+    return Comparison(before=before, after=after)
 
 
 @routes.add("lost/dismiss")

@@ -5,7 +5,7 @@ import { button, dialog } from "../controls";
 import { h } from "../dom";
 import { basics } from "../editor/setup";
 import type { Choice } from "../open-file";
-import type { Clash } from "../routes";
+import type { Clashed } from "../routes";
 
 const diffConfig = { override: (a: string, b: string) => toWholeWords(a, b, presentableDiff(a, b, { timeout: 1000 })) };
 
@@ -57,7 +57,7 @@ function surroundings(before: string, after: string): [string, string] {
 
 /** Let the author choose a side of each clashing passage. Nothing is chosen for them but their earlier `picks`. */
 export function showClash(
-  clash: Clash,
+  clash: Clashed,
   picks: Picks,
   resolve: (choice: Choice) => Promise<unknown>,
 ): HTMLDialogElement {

@@ -2,13 +2,13 @@ import { type ChangeDesc, Facet, type Range, type Text } from "@codemirror/state
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import { badge, button } from "../controls";
 import { capitalised, h, plural } from "../dom";
-import type { Change, Review } from "../routes";
+import type { ReviewedChange, Review } from "../routes";
 import { listMarks, marksFrom } from "./marks";
 
 /** One of the engine's numbered changes. The merge view's chunks are whole lines, which may hold several. */
 export interface Subject {
   review: Review;
-  change: Change;
+  change: ReviewedChange;
 }
 
 export const onVerdict = Facet.define<(subject: Subject, accept: boolean) => Promise<void>>();
@@ -105,7 +105,7 @@ export const changes = marksFrom(({ reviews }, since, text) =>
 
 /** The undecided changes, in the order of the text. */
 export function undecided(view: EditorView): (Subject & { from: number; to: number })[] {
-  const places = new Map<Change, Subject & { from: number; to: number }>();
+  const places = new Map<ReviewedChange, Subject & { from: number; to: number }>();
   for (const { from, to, value } of listMarks(view.state, changes)) {
     const subject: Subject = value.spec.subject;
     if (!subject.change.accepted) places.set(subject.change, { from, ...subject, ...places.get(subject.change), to });

@@ -21,7 +21,7 @@ export function insertMarker(view: EditorView, instruction = ""): void {
   const words = { from: end, to: end };
   const meets = ({ from, to }: Span) => from < words.to && words.from < to;
   const code = state.facet(liveInCode) ? undefined : codeAt(state, end);
-  const known = currentMarkers(view).filter((marker) => marker.state !== "unclosed");
+  const known = currentMarkers(view);
   const marker = [...known, ...(code ? [] : justTyped(state, words))].find(meets);
   if (marker) {
     const body = state.sliceDoc(marker.from, marker.to).replace(/ ?@\/$/, "");

@@ -1,5 +1,5 @@
 import { Decoration, type EditorView } from "@codemirror/view";
-import type { Marker } from "../routes";
+import type { MarkerInfo, Range } from "../routes";
 import { goToNext, listMarks, marksFrom } from "./marks";
 
 const EXPLANATIONS = {
@@ -11,23 +11,31 @@ const EXPLANATIONS = {
   unclosed: "Never closed: end it with @/",
 };
 
-export const markers = marksFrom((survey, since) =>
-  survey.markers.flatMap((marker) => {
-    const [from, to] = [since.mapPos(marker.from, 1), since.mapPos(marker.to, -1)];
-    const attributes = { class: `marker ${marker.state}`, title: EXPLANATIONS[marker.state] };
-    return from < to ? [Decoration.mark({ attributes, marker }).range(from, to)] : [];
-  }),
-);
+export type Marker = MarkerInfo & Range;
 
-/** Where the markers stand now. */
+export const markers = marksFrom((survey, since) => {
+  const decorate = (place: Range, marker?: MarkerInfo) => {
+    const [from, to] = [since.mapPos(place.from, 1), since.mapPos(place.to, -1)];
+    const state = marker?.state ?? "unclosed";
+    const attributes = { class: `marker ${state}`, title: EXPLANATIONS[state] };
+    return from < to ? [Decoration.mark({ attributes, marker }).range(from, to)] : [];
+  };
+  return [
+    ...survey.markers.flatMap((placed) => decorate(placed, placed.marker)),
+    ...survey.unclosed.flatMap((place) => decorate(place)),
+  ];
+});
+
+/** Where the closed markers stand now. */
 export function currentMarkers(view: EditorView): Marker[] {
-  return listMarks(view.state, markers).map(({ from, to, value }) => ({ ...value.spec.marker, from, to }));
+  const closed = listMarks(view.state, markers).filter(({ value }) => value.spec.marker);
+  return closed.map(({ from, to, value }) => ({ ...value.spec.marker, from, to }));
 }
 
 export function goToMarker(view: EditorView, direction: 1 | -1): void {
   goToNext(
     view,
-    currentMarkers(view).map((marker) => marker.from),
+    listMarks(view.state, markers).map((mark) => mark.from),
     direction,
   );
 }

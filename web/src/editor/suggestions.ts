@@ -2,12 +2,12 @@ import { type ChangeDesc, Facet, type Range as Ranged } from "@codemirror/state"
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { attempt, button } from "../controls";
 import { h } from "../dom";
-import type { Range, Suggestion, SuggestionMark } from "../routes";
+import type { Range, PlacedSuggestion, SuggestionMark } from "../routes";
 import { listMarks, marksFrom } from "./marks";
 
 /** A suggestion or a comment, with all its marks, where it now stands. */
 export interface Placed extends Range {
-  suggestion: Suggestion;
+  suggestion: PlacedSuggestion;
 }
 
 export const onSettling = Facet.define<(position: number, accept: boolean) => Promise<void>>();
@@ -48,7 +48,7 @@ class Ending extends WidgetType {
   }
 }
 
-function* decorate(suggestion: Suggestion, since: ChangeDesc): Iterable<Ranged<Decoration>> {
+function* decorate(suggestion: PlacedSuggestion, since: ChangeDesc): Iterable<Ranged<Decoration>> {
   for (const mark of suggestion.marks) {
     const sides =
       mark.kind === "comment"

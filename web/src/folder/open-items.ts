@@ -1,13 +1,13 @@
 import { call } from "../api";
 import { emptyState } from "../controls";
 import { fill, h } from "../dom";
-import type { Item } from "../routes";
+import type { OpenItemRow } from "../routes";
 import { oneAtATime } from "../timing";
 import type { Visit } from "../trail";
 import { placeList } from "./places";
 import type { Pane } from "./sidebar";
 
-const TITLES: Record<Item["kind"], string> = {
+const TITLES: Record<OpenItemRow["kind"], string> = {
   question: "Questions",
   marker: "Markers",
   suggestion: "Suggestions",

@@ -4,7 +4,7 @@ import { showDiff } from "../dialogs/comparing";
 import { capitalised, type Child, fill, h, plural } from "../dom";
 import { spelled } from "../shortcuts";
 import { oneAtATime } from "../timing";
-import type { LogRow, Log } from "../routes";
+import type { LogRow, LogRows } from "../routes";
 import { outcomeBody } from "./outcome";
 
 const PAGE = 20;
@@ -28,7 +28,7 @@ export class HistoryPanel {
     h("h2", {}, "History"),
     this.list,
   );
-  log: Log | null = null;
+  log: LogRows | null = null;
   private file = "";
   private count = PAGE;
   private proposals = "";

@@ -1,7 +1,7 @@
 import { badge, button, type Tone } from "../controls";
 import { type Child, h, plural } from "../dom";
 import { markdown } from "../markdown/render";
-import type { MarkerReport, Report } from "../routes";
+import type { MarkerOutcome, OutcomeReport } from "../routes";
 
 const TONES: Record<string, Tone> = {
   done: "good",
@@ -20,7 +20,7 @@ interface Appending {
 }
 
 /** Everything that an outcome says below its headline. */
-export function outcomeBody(outcome: Report, file: string, appending?: Appending): Child[] {
+export function outcomeBody(outcome: OutcomeReport, file: string, appending?: Appending): Child[] {
   return [
     outcome.error && h("p", { class: "notice bad" }, [outcome.error, ...outcome.problems].join("\n")),
     !outcome.error && outcome.problems.length > 0 && h("p", { class: "notice warn" }, outcome.problems.join("\n")),
@@ -37,7 +37,7 @@ export function outcomeBody(outcome: Report, file: string, appending?: Appending
   ];
 }
 
-function markerRow(marker: MarkerReport, outcome: Report, file: string, appending?: Appending) {
+function markerRow(marker: MarkerOutcome, outcome: OutcomeReport, file: string, appending?: Appending) {
   const { number, line, instruction, questions, message } = marker;
   const status = marker.status === "done" && outcome.status === "proposed" ? "proposed" : marker.status;
   const answered = status === "answered";
