@@ -34,13 +34,7 @@ _STANDARD_INPUT = Path("-")
 @options.request
 @options.choice_of_files
 @options.token_cap
-@options.leniency
-@options.suggest
-@options.strict
-@options.dry_run
-@options.patch
-@options.review
-@options.yes
+@options.writing
 @click.option("-j", "--jobs", type=int, help="How many files, or parts of a long one, to work on at once.")
 @click.option("--stdin-filename", type=options.PATH, help="With `-`, the file whose text is piped in.")
 @options.as_json
@@ -77,9 +71,10 @@ def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -
         if outcome.exit_status != 3 or not command.may_ask or command.as_json or command.job.dry_run:
             return outcome
         filled = [_write_answers(command, path, []) for path in asking_files(outcome)]
-        for failed in (one for one in filled if one.error):
-            command.show(failed)
-        if not any(one.written for one in filled):
+        for saving in filled:
+            if saving.error:
+                command.show(saving)
+        if not any(saving.written for saving in filled):
             return outcome
         # An instruction from the command line has had its turn.
         command.job, answered = replace(command.job, instruction=None), True
@@ -181,13 +176,7 @@ def prompt(file: Path | None, **given: Any) -> None:
 @options.reach
 @options.scope
 @options.in_code
-@options.leniency
-@options.suggest
-@options.strict
-@options.dry_run
-@options.patch
-@options.review
-@options.yes
+@options.writing
 @options.as_json
 def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
     """Apply a model's reply, from a file or with `-` from standard input.
@@ -292,11 +281,7 @@ def markers(paths: tuple[Path, ...], check: bool, in_code: bool, as_json: bool) 
         for fault in faults:
             terminal.complain(fault if fault.startswith(str(path)) else f"{path}: {fault}")
             faulty = True
-    if check and count:
-        terminal.complain(f"{plural(count, 'marker')} left. Run `docedit process` or `docedit clean`.")
-    elif not count and not faulty and not check and not as_json:
-        terminal.say("No markers.", err=True)
-    sys.exit(int(faulty or (check and count > 0)))
+    terminal.end_listing("marker", count, faulty, check, as_json, "Run `docedit process` or `docedit clean`.")
 
 
 def _list_marker(path: Path, marker: MarkerInfo, as_json: bool) -> None:

@@ -18,7 +18,7 @@ from docedit.errors import DoceditError
 
 # The headings of `--help`. Under each, its commands and the modules that hold them.
 _SECTIONS = {
-    "Everyday": {"process": "editing", "answer": "editing", "edit": "page", "ask": "asking", "undo": "history"},
+    "Everyday": {"process": "editing", "answer": "editing", "edit": "servers", "ask": "asking", "undo": "history"},
     "More ways to edit": {"watch": "editing", "prompt": "editing", "apply": "editing", "move": "links"},
     "Markers and suggestions": {
         "markers": "editing",
@@ -35,8 +35,8 @@ _SECTIONS = {
         "prune": "history",
         "memory": "memory",
     },
-    "Editors and agents": {"lsp": "lsp", "mcp": "agents", "hook": "agents", "setup": "setup"},
-    "Configuration": {"config": "setup", "doctor": "doctor", "completion": "setup"},
+    "Editors and agents": {"lsp": "servers", "mcp": "servers", "hook": "servers", "setup": "setup"},
+    "Configuration": {"config": "setup", "doctor": "setup", "completion": "setup"},
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 _READ_NO_DOCUMENT = ("memory", "hook", "setup", "config", "doctor", "completion")

@@ -11,15 +11,15 @@ import click
 
 from docedit.errors import DoceditError, UsageError
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Existence is checked by the engine, whose message says what to do.
 PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
 SETTINGS = ("model", "think", "timeout", "context", "budget", "scope", "jobs", "suggest", "strict")
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
+def _together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def decorate(command: Function) -> Function:
         for option in reversed(options):
             command = option(command)
         return command
@@ -70,7 +70,6 @@ request = _together(material, scope, in_code)
 reach = click.option(
     "--with", "reach", type=PATH, multiple=True, help="A file or folder that the model may read and change. Repeatable."
 )
-patch = click.option("--patch", is_flag=True, help="Print a diff for `git apply`, and write nothing.")
 choice_of_files = _together(
     click.option("--since", metavar="REV", help="Send only files that have changed since this git revision."),
     click.option("--all-files", is_flag=True, help="Send every file, without a search for those that are concerned."),
@@ -82,9 +81,16 @@ suggest = click.option(
     "--suggest/--no-suggest", default=None, help="Write the changes as CriticMarkup, to be accepted or rejected later."
 )
 strict = click.option("--strict/--no-strict", default=None, help="Treat a dropped or unsourced fact as an error.")
-leniency = _together(
+# How an edit is checked, shown and written.
+writing = _together(
     click.option("--force", is_flag=True, help="Apply despite a validation error."),
     click.option("--partial", is_flag=True, help="Keep the changes that fit when others do not."),
+    suggest,
+    strict,
+    dry_run,
+    click.option("--patch", is_flag=True, help="Print a diff for `git apply`, and write nothing."),
+    review,
+    yes,
 )
 
 

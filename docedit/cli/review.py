@@ -36,7 +36,12 @@ def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal)
         display.say("", *_step_lines(step, steps.index(step) + 1, len(steps), linked))
         display.say(*_loss_lines(proposal, step.numbers))
         editable = proposal.editable_text(step)
-        action = _ask_action(can_edit=editable is not None, can_send_back=proposal.kind == "process")
+        actions = ["accept", "reject"]
+        if editable is not None:
+            actions.append("edit")
+        if proposal.kind == "process":
+            actions.append("send back")
+        action = terminal.choose(actions)
         if action in ("accept", "reject"):
             accepted[_identity(step)] = action == "accept"
             continue
@@ -73,19 +78,6 @@ def _step_lines(step: Step, position: int, total: int, linked: Proposal) -> Iter
         if edit.path not in own and (revert := edit.reverts.get(step.numbers[0])):
             yield styled(f"Links follow in {relative_name(edit.path)}", bold=True)
             yield from diff_lines(revert.apply(edit.after), edit.after, terminal.has_colour())
-
-
-def _ask_action(can_edit: bool, can_send_back: bool) -> str:
-    actions = ["accept", "reject"]
-    if can_edit:
-        actions.append("edit")
-    if can_send_back:
-        actions.append("send back")
-    spellings = {"y": "accept", "n": "reject"} | {word: action for action in actions for word in (action, action[0])}
-    menu = ", ".join(f"[{action[0]}]{action[1:]}" for action in actions)
-    while True:
-        if action := spellings.get(click.prompt(menu).strip().lower()):
-            return action
 
 
 def _edit(display: Display, text: str) -> str | None:

@@ -1,8 +1,9 @@
-"""Commands about docedit itself: its settings, shell completion, and its place in other programs."""
+"""Commands about docedit itself: its settings, its model, shell completion, and its place in other programs."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.shell_completion import get_completion_class
@@ -15,6 +16,8 @@ from docedit.project.settings import load_settings
 
 if TYPE_CHECKING:
     from docedit.agents.install.plan import ConfigChange, ConfigPlan
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
 @click.command()
@@ -42,6 +45,24 @@ def config(path: Path, as_json: bool) -> None:
 
 
 @click.command()
+@options.model
+@options.as_json
+def doctor(as_json: bool, **given: Any) -> None:
+    """Check the model with one tiny edit, and name the cause of a failure."""
+    from docedit.cli.command import Command
+    from docedit.engine.doctor import check_model
+
+    with Command(given) as command:
+        findings, exit_status = check_model(Path(), command.job)
+    if as_json:
+        terminal.say_json({"ok": not exit_status, "checks": [finding._asdict() for finding in findings]})
+    else:
+        for subject, status, message in findings:
+            terminal.say(styled(f"{status:<8}", fg=_COLOURS[status]), f"{subject:<16}", message)
+    sys.exit(exit_status)
+
+
+@click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
@@ -54,7 +75,7 @@ def completion(ctx: click.Context, shell: str) -> None:
     terminal.say(completer(ctx.find_root().command, {}, "docedit", "_DOCEDIT_COMPLETE").source())
 
 
-def consent_options(command: options.Command) -> options.Command:
+def consent_options(command: options.Function) -> options.Function:
     remove = click.option("--remove", is_flag=True, help="Take it out again.")
     return remove(click.option("-y", "--yes", is_flag=True, help="Make the changes without asking.")(command))
 

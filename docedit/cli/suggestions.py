@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.progress import Display
-from docedit.cli.report import show_outcome
-from docedit.cli.terminal import join, plural, styled
+from docedit.cli.command import Command
+from docedit.cli.terminal import join, styled
 from docedit.engine.markers import Inspection
 from docedit.engine.suggestions import Decisions, Suggestion
 from docedit.engine.workspace import Workspace
@@ -43,11 +43,7 @@ def suggestions(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
         except DoceditError as error:
             terminal.complain(str(error))
             faulty = True
-    if check and count:
-        terminal.complain(f"{plural(count, 'suggestion')} left. Run `docedit accept` or `docedit reject`.")
-    elif not count and not faulty and not check and not as_json:
-        terminal.say("No suggestions.", err=True)
-    sys.exit(int(faulty or (check and count > 0)))
+    terminal.end_listing("suggestion", count, faulty, check, as_json, "Run `docedit accept` or `docedit reject`.")
 
 
 @click.command()
@@ -55,12 +51,12 @@ def suggestions(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
 @_all
 @options.dry_run
 @options.as_json
-def accept(arguments: tuple[str, ...], everything: bool, dry_run: bool, as_json: bool) -> None:
+def accept(arguments: tuple[str, ...], everything: bool, **given: Any) -> None:
     """Accept a file's suggestions by number, or all in files and folders.
 
     With neither numbers nor --all, go through them one by one.
     """
-    _settle(arguments, True, everything, dry_run, as_json)
+    _settle(arguments, True, everything, Command(given))
 
 
 @click.command()
@@ -68,22 +64,22 @@ def accept(arguments: tuple[str, ...], everything: bool, dry_run: bool, as_json:
 @_all
 @options.dry_run
 @options.as_json
-def reject(arguments: tuple[str, ...], everything: bool, dry_run: bool, as_json: bool) -> None:
+def reject(arguments: tuple[str, ...], everything: bool, **given: Any) -> None:
     """Reject a file's suggestions by number, or all in files and folders.
 
     With neither numbers nor --all, go through them one by one.
     """
-    _settle(arguments, False, everything, dry_run, as_json)
+    _settle(arguments, False, everything, Command(given))
 
 
-def _settle(arguments: Sequence[str], accept: bool, everything: bool, dry_run: bool, as_json: bool) -> None:
+def _settle(arguments: Sequence[str], accept: bool, everything: bool, command: Command) -> None:
     numbers = [int(argument) for argument in arguments[1:] if argument.isdecimal()]
     paths = tuple(Path(argument) for index, argument in enumerate(arguments) if not index or not argument.isdecimal())
     if numbers and (everything or len(paths) > 1 or paths[0].is_dir()):
         raise UsageError("Numbers count within one file. Give FILE N…, or PATH… --all.")
-    if not numbers and not everything and (as_json or not terminal.is_interactive()):
+    if not numbers and not everything and (command.as_json or not command.may_ask):
         raise UsageError("Give the numbers that `docedit suggestions` lists, or --all.")
-    workspace, job = Workspace(), Job(dry_run=dry_run)
+    workspace, job = command.workspace, command.job
     files = [workspace.inspect(path, job) for path in options.files_in(paths)]
     for found in files:
         found.document.check_suggestions(f"{found.path}: ")
@@ -94,10 +90,7 @@ def _settle(arguments: Sequence[str], accept: bool, everything: bool, dry_run: b
             decisions.append(Decisions(found.path, found.document, dict.fromkeys(chosen, accept)))
     else:
         decisions = _ask(workspace, files)
-    outcomes = workspace.settle(decisions, job)
-    with Display() as display:
-        for outcome in outcomes:
-            show_outcome(outcome, display, as_json)
+    outcomes = [command.show(outcome) for outcome in workspace.settle(decisions, job)]
     if not outcomes:
         terminal.say(
             "No suggestion was accepted or rejected." if any(map(workspace.suggestions, files)) else "No suggestions.",
@@ -114,13 +107,11 @@ def _ask(workspace: Workspace, files: Sequence[Inspection]) -> list[Decisions]:
         for suggestion in workspace.suggestions(found):
             for line in ("", *_suggestion_lines(found.path, suggestion)):
                 terminal.say(line)
-            answer = ""
-            while answer not in ("a", "r", "s", "q", "y", "n"):
-                answer = click.prompt("[a]ccept, [r]eject, [s]kip, [q]uit").strip().lower()[:1]
-            if answer == "q":
+            action = terminal.choose(["accept", "reject", "skip", "quit"])
+            if action == "quit":
                 return decisions
-            if answer != "s":
-                accepted[suggestion.number] = answer in ("a", "y")
+            if action != "skip":
+                accepted[suggestion.number] = action == "accept"
     return decisions
 
 

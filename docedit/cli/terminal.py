@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+from collections.abc import Sequence
 from typing import Any, TextIO
 
 import click
@@ -55,6 +56,25 @@ def say(*pieces: str, err: bool = False) -> None:
 
 def complain(message: str) -> None:
     say(styled(message, fg="red"), err=True)
+
+
+def choose(actions: Sequence[str]) -> str:
+    """Ask until one of the actions is typed, or its first letter. Yes stands for the first, and no for the second."""
+    spellings = {"y": actions[0], "yes": actions[0], "n": actions[1], "no": actions[1]}
+    spellings |= {word: action for action in actions for word in (action, action[0])}
+    menu = ", ".join(f"[{action[0]}]{action[1:]}" for action in actions)
+    while True:
+        if action := spellings.get(click.prompt(menu).strip().lower()):
+            return action
+
+
+def end_listing(noun: str, count: int, faulty: bool, check: bool, as_json: bool, advice: str) -> None:
+    """Exit after listing what is still open in some files. With `check`, any of it is a failure."""
+    if check and count:
+        complain(f"{plural(count, noun)} left. {advice}")
+    elif not count and not faulty and not check and not as_json:
+        say(f"No {noun}s.", err=True)
+    sys.exit(int(faulty or (check and count > 0)))
 
 
 def say_json(value: object, err: bool = False) -> None:

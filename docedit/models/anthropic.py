@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from docedit.harness.request import Message
 from docedit.models.base import Options, Usage
-from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
 from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel
@@ -18,7 +18,7 @@ _MARKS_IN_MESSAGES = 3
 
 
 def load(model: str, options: Options) -> RemoteModel:
-    address = Address("ANTHROPIC_BASE_URL", setting("ANTHROPIC_BASE_URL") or "https://api.anthropic.com")
+    address = ServerAddress("ANTHROPIC_BASE_URL", setting("ANTHROPIC_BASE_URL") or "https://api.anthropic.com")
     key = Key(["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"], required=True)
     headers = {"anthropic-version": _VERSION, **key.as_bearer()}
     return Anthropic(model, Endpoint(address, key, headers, options.timeout), options)

@@ -27,7 +27,7 @@ def setting(variable: str, cause: Cause = "address") -> str:
     return value
 
 
-class Address:
+class ServerAddress:
     def __init__(self, variable: str, text: str) -> None:
         self.variable = variable
         malformed = ModelSettingError(
@@ -88,7 +88,7 @@ class Connection:
 
 
 class Endpoint:
-    def __init__(self, address: Address, key: Key, headers: Mapping[str, str], timeout: float) -> None:
+    def __init__(self, address: ServerAddress, key: Key, headers: Mapping[str, str], timeout: float) -> None:
         url = address.url
         self.address = address
         self.key = key

@@ -4,7 +4,7 @@ from typing import ClassVar
 from urllib.parse import quote
 
 from docedit.models.base import OnProgress, Options, Usage
-from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
 from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel
 
@@ -13,7 +13,7 @@ _MOST_PARTS = 16
 
 def load(model: str, options: Options) -> RemoteModel:
     variable = "GOOGLE_GEMINI_BASE_URL"
-    address = Address(variable, setting(variable) or "https://generativelanguage.googleapis.com")
+    address = ServerAddress(variable, setting(variable) or "https://generativelanguage.googleapis.com")
     key = Key(["GOOGLE_API_KEY", "GEMINI_API_KEY"], required=True)
     return Gemini(model, Endpoint(address, key, {"x-goog-api-key": key.value}, options.timeout), options)
 

@@ -6,7 +6,7 @@ from threading import Lock
 
 from docedit.harness.request import Message, Request, estimate_tokens
 from docedit.models.base import OnProgress, Options, Progress, Usage, ignore_progress
-from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
 from docedit.models.failure import Failure
 from docedit.models.partial import WAITING, PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel, chat_messages
@@ -21,7 +21,7 @@ _CUT_TOLERANCE = 8
 
 
 def load(model: str, options: Options) -> RemoteModel:
-    address = Address("OLLAMA_HOST", _with_defaults(setting("OLLAMA_HOST")))
+    address = ServerAddress("OLLAMA_HOST", _with_defaults(setting("OLLAMA_HOST")))
     key = Key(["OLLAMA_API_KEY"], required=False)
     return Ollama(model, Endpoint(address, key, key.as_bearer(), options.timeout), options)
 

@@ -2,7 +2,7 @@
 
 from docedit.harness.request import Request
 from docedit.models.base import Options, Usage
-from docedit.models.endpoint import Address, Endpoint, Key, setting
+from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
 from docedit.models.extras import Extras
 from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
@@ -14,7 +14,7 @@ _ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "O
 
 
 def load(model: str, options: Options) -> RemoteModel:
-    address = Address("OPENAI_BASE_URL", setting("OPENAI_BASE_URL") or f"https://{_OPENAI}/v1")
+    address = ServerAddress("OPENAI_BASE_URL", setting("OPENAI_BASE_URL") or f"https://{_OPENAI}/v1")
     variables = ["OPENAI_API_KEY"]
     if address.url.host == _OPENROUTER:
         variables.insert(0, "OPENROUTER_API_KEY")
