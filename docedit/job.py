@@ -17,7 +17,7 @@ from docedit.text.changeset import Span
 from docedit.text.counting import plural
 
 if TYPE_CHECKING:
-    from docedit.harness.search import Term
+    from docedit.text.search import Term
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -17,7 +17,7 @@ from docedit.harness import excerpt
 from docedit.harness.briefing import Briefing, ShownPage, label, page_texts, quoted
 from docedit.harness.reply import Reply, Verdict
 from docedit.harness.request import estimate_tokens, prompt
-from docedit.harness.search import Term, literal_terms, passages, whole_lines
+from docedit.harness.search import literal_terms, passages, whole_lines
 from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import Task
 from docedit.job import Estimate, in_parallel
@@ -28,6 +28,7 @@ from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Span
 from docedit.text.counting import plural
 from docedit.text.regex import lazy_regex
+from docedit.text.search import Term
 
 # A sweep's replies grow with their parts, and short replies come back sooner side by side.
 MOST_TOKENS_PER_PART = 8000

@@ -1,11 +1,9 @@
-"""The pages that a run may send, the index that finds passages in them, and the choice that one request shows."""
+"""The pages that a run may send, the search for passages in them, and the choice that one request shows."""
 
 import math
 import posixpath
 import re
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from docedit.errors import DoceditError
 from docedit.harness import excerpt
 from docedit.harness.briefing import ShownPage, label
 from docedit.harness.request import estimate_tokens, prompt
-from docedit.harness.search import Term, folded, passages, whole_lines
+from docedit.harness.search import passages, whole_lines
 from docedit.harness.task import Task
 from docedit.history.edits import Texts
 from docedit.markdown.blocks import TooDeepError
@@ -25,17 +23,12 @@ from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import Span, joined
 from docedit.text.regex import lazy_regex
+from docedit.text.search import Term, folded, rank
 from docedit.text.source import Source
 
 # Ranking cuts a page at lines like these, without parsing it, and cuts long stretches again.
 _HEADING = lazy_regex(r"^#{1,6} ", re.MULTILINE)
 _LONGEST_STRETCH = 2000
-_MOST_WORDS = 300
-_MOST_RANKED = 200
-# Of the best match's score. What is below it shares only common words with the query.
-_LEAST_SHARE = 1 / 3
-# Scripts without spaces are indexed by the character.
-_UNSPACED = lazy_regex("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30
 MOST_READS = 3
@@ -76,7 +69,7 @@ class Pages:
             if folded(posixpath.basename(name)) in words:
                 parts = folded(name).split("/")
                 endings = ("/".join(parts[index:]) for index in range(len(parts)))
-                spelt = (one for one in endings if re.search(rf"(?<![\w-])(?<!\w/){re.escape(one)}(?!\w)", words))
+                spelt = (end for end in endings if re.search(rf"(?<![\w-])(?<!\w/){re.escape(end)}(?!\w)", words))
                 if ending := next(spelt, None):
                     found.setdefault(ending, []).append(name)
         return [name for names in found.values() for name in names]
@@ -95,22 +88,17 @@ class Pages:
         return found
 
     def ranked(self, words: str) -> list[tuple[str, Span]]:
-        """The stretches that best fit these words, by BM25, the best first."""
-        wanted = list(dict.fromkeys(re.findall(r"\w+", _spaced(folded(words)))))[:_MOST_WORDS]
-        if not wanted:
-            return []
+        """The stretches that best fit these words, the best first."""
         places: list[tuple[str, Span]] = []
-        with closing(sqlite3.connect(":memory:")) as index:
-            index.execute("CREATE VIRTUAL TABLE stretches USING fts5(path, text, content='', tokenize=porter)")
+
+        def stretches() -> Iterator[tuple[str, str]]:
             for name in self.paths:
                 text = self.text(name)
                 for span in _stretches(text):
-                    row = len(places), name.encode("utf-8", "replace").decode(), _spaced(span.of(text))
-                    index.execute("INSERT INTO stretches (rowid, path, text) VALUES (?, ?, ?)", row)
                     places.append((name, span))
-            query = "SELECT rowid, -rank FROM stretches WHERE stretches MATCH ? ORDER BY rank LIMIT ?"
-            rows = index.execute(query, (" OR ".join(f'"{word}"' for word in wanted), _MOST_RANKED)).fetchall()
-        return [places[row] for row, score in rows if score >= _LEAST_SHARE * rows[0][1]]
+                    yield name, span.of(text)
+
+        return [places[index] for index in rank(words, stretches())]
 
     def requested(self, place: str) -> tuple[str, list[list[Span] | None]] | None:
         """The page that a model names, as `path` or `path#heading`, and what to show of it, the best choice first.
@@ -141,7 +129,7 @@ class Pages:
             text = self.text(name)
             everything = folded(f"{name} {text}")
             for term in (term for term in terms if term.key in everything):
-                hits = [Span(*hit.span()) for hit in term.pattern.finditer(text)]
+                hits = term.spans_in(text)
                 if hits or term.pattern.search(Path(name).stem):
                     yield name, term, hits or [Span(0, 0)]
 
@@ -271,7 +259,3 @@ def _stretches(text: str) -> Iterator[Span]:
             start = cut
         if start < end:
             yield Span(start, end)
-
-
-def _spaced(text: str) -> str:
-    return text if text.isascii() else _UNSPACED.sub(r" \1 ", text)

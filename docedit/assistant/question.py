@@ -28,7 +28,7 @@ from docedit.harness.question import (
     small_request,
 )
 from docedit.harness.request import Request, estimate_tokens, prompt
-from docedit.harness.search import Term, literal_terms, whole_lines
+from docedit.harness.search import literal_terms, whole_lines
 from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
@@ -42,6 +42,7 @@ from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Transcript
 from docedit.text.counting import plural
 from docedit.text.regex import lazy_regex
+from docedit.text.search import Term
 
 NOT_FOUND = "It is not in these files."
 _SMALL_MODEL_TOKENS = 1500

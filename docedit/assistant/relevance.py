@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from docedit.assistant.loop import Caller
 from docedit.assistant.pages import Pages
 from docedit.harness.request import estimate_tokens
-from docedit.harness.search import Search, Term, decode_search, is_about_all, literal_terms, passages, search_request
+from docedit.harness.search import SearchReply, decode_search, is_about_all, literal_terms, passages, search_request
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
 from docedit.models.base import ModelError, Progress
 from docedit.proposals.proposal import Lines
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
+from docedit.text.search import Term
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
 MOST_SENT_WHOLE = 20
@@ -69,7 +70,7 @@ def find_relevance(
     return Relevance(was_searched=True, terms=terms, found=found, named=named)
 
 
-def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> Search | None:
+def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> SearchReply | None:
     caller.job.report(Progress("finding the pages that are concerned"))
     try:
         return decode_search(caller.complete(search_request(words, context)).text)
@@ -80,7 +81,7 @@ def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> 
 
 def passages_found(document: Document, terms: Sequence[Term], budget: int) -> list[Span]:
     """Those around the terms, if they can stand in for the document. A marker may be about any part of it."""
-    hits = [Span(*hit.span()) for term in terms for hit in term.pattern.finditer(document.text)]
+    hits = [hit for term in terms for hit in term.spans_in(document.text)]
     found = (passages(document, hits) if hits and not document.markers else None) or []
     return found if sum(estimate_tokens(span.of(document.text)) for span in found) <= budget // 2 else []
 

@@ -1,6 +1,5 @@
 """Looking through a folder's pages: where some words stand, what is still open, and where a link leads."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from docedit.sites.address import Link
 from docedit.sites.page import Page
 from docedit.sites.site import Site
 from docedit.text.regex import lazy_regex
+from docedit.text.search import Term
 from docedit.text.source import Source
 
 ItemKind = Literal["question", "marker", "suggestion", "comment", "broken link", "unreadable"]
@@ -46,15 +46,14 @@ class OpenItem:
 
 def find_words(words: str, paths: Sequence[Path], texts: Texts) -> Iterator[Hit]:
     """Letter case, Unicode form and wrapping do not count. A file that cannot be read is passed over."""
-    parts = unicodedata.normalize("NFC", words).split()
-    pattern = re.compile(r"\s+".join(map(re.escape, parts)), re.IGNORECASE)
-    for path in paths if parts else ():
+    term = Term.exact(words)
+    for path in paths if words.strip() else ():
         try:
             text = unicodedata.normalize("NFC", Source(texts.read(path)).text)
         except DoceditError:
             continue
         line, counted, position = 1, 0, 0
-        while found := pattern.search(text, position):
+        while found := term.pattern.search(text, position):
             line, counted = line + text.count("\n", counted, found.start()), found.start()
             start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
             position = len(text) if end < 0 else end

@@ -1,6 +1,5 @@
 """Chooses what to show of a document that is too long to send whole. Spans are over `document.text`."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from docedit.harness.briefing import label
@@ -11,11 +10,13 @@ from docedit.markdown.markers import Marker
 from docedit.markdown.sections import Section
 from docedit.merger.locate.folding import fold
 from docedit.text.changeset import Span, joined
+from docedit.text.search import rank
 from docedit.text.source import line_end, line_start
-from docedit.text.words import find_words
+from docedit.text.words import STOP_WORDS, find_words
 
 _BEST_MATCHES = 3
-_MOST_TERMS = 40
+# A section below this score shares only words that many others hold too.
+_LEAST_SCORE = 1
 
 
 def outline(document: Document, budget: int) -> str:
@@ -95,15 +96,10 @@ def _named(document: Document, tasks: Sequence[Task]) -> list[Section]:
 def _best_matches(document: Document, tasks: Sequence[Task]) -> list[Section]:
     """Sections that hold the tasks' rarest words."""
     sections = document.structure.sections
-    texts = [document.clean[section.span.start : section.own_end].casefold() for section in sections]
-    terms = dict.fromkeys(word.casefold() for task in tasks for word in find_words(task.authors_words))
-    scores = [0.0] * len(sections)
-    for term in list(terms)[:_MOST_TERMS]:
-        holders = [index for index, text in enumerate(texts) if term in text]
-        for index in holders if 4 * len(holders) <= len(sections) else ():
-            scores[index] += math.log(len(sections) / len(holders))
-    ranked = sorted(range(len(sections)), key=lambda index: -scores[index])
-    return [sections[index] for index in ranked[:_BEST_MATCHES] if scores[index]]
+    words = (word for task in tasks for word in find_words(task.authors_words) if word.lower() not in STOP_WORDS)
+    texts = (("", document.clean[section.span.start : section.own_end]) for section in sections)
+    scores = rank(" ".join(words), texts)
+    return [sections[index] for index, score in scores.items() if score >= _LEAST_SCORE][:_BEST_MATCHES]
 
 
 def _terms(text: str) -> list[str]:

@@ -1,9 +1,8 @@
 """What to look for in a folder: the model's search terms, the instruction's own, and the passages around a hit."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -17,52 +16,19 @@ from docedit.text.changeset import Span, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-MOST_TERMS = 60
-_LONGEST_TERM = 200
 # A section up to this size is sent whole, and so is a page.
 _SHORT_TOKENS = 500
 # Otherwise, about so many characters are sent on each side of a hit.
 _MARGIN = 400
-_LETTERS = lazy_regex(r"[^\W_]+")
 _QUOTED = lazy_regex(r"`([^`\n]+)`|\"([^\"\n]+)\"|[“„«「]([^”“»」\n]+)[”“»」]|(?<!\w)['‘]([^'’\n]+)['’](?!\w)")
 # A flag, a name with an underscore or a capital inside it, or a number of three digits or more.
 _IDENTIFIER = lazy_regex(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[a-z][A-Z]\w*|\d{3,})(?!\w)")
 _ABOUT_ALL = lazy_regex(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
 
 
-class Search(BaseModel):
+class SearchReply(BaseModel):
     concerns: Literal["all", "some"]
     terms: list[str] = []
-
-
-class Term(NamedTuple):
-    """Finds its words in any letter case and Unicode form, whatever stands between them."""
-
-    text: str
-    pattern: re.Pattern[str]
-    # What a folded text must hold for the pattern to be worth trying.
-    key: str
-
-    @classmethod
-    def all(cls, texts: Iterable[str]) -> list["Term"]:
-        cleaned = (text.strip().strip("`*\"'") for text in texts)
-        usable = (text for text in cleaned if _LETTERS.search(text) and len(text) <= _LONGEST_TERM)
-        return [cls._of(text) for text in list({folded(text): text for text in usable}.values())[:MOST_TERMS]]
-
-    @classmethod
-    def _of(cls, text: str) -> "Term":
-        composed = unicodedata.normalize("NFC", text)
-        lead, *_, trail = _LETTERS.split(composed)
-        words = _LETTERS.findall(composed)
-        forms = ({re.escape(word), re.escape(unicodedata.normalize("NFD", word))} for word in words)
-        pattern = re.escape(lead) + r"[\W_]{0,12}".join(f"(?:{'|'.join(form)})" for form in forms) + re.escape(trail)
-        if len(text) <= 3 and text.isascii():
-            pattern = rf"(?<![a-z0-9]){pattern}s?(?![a-z0-9])"
-        return cls(text, re.compile(pattern, re.IGNORECASE), folded(max(words, key=len)))
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def literal_terms(instruction: str) -> list[str]:
@@ -83,10 +49,10 @@ def search_request(words: str, context: Sequence[ContextFile]) -> Request:
     return Request(prompt("search.md"), (Message("user", text),), schema)
 
 
-def decode_search(text: str) -> Search | None:
+def decode_search(text: str) -> SearchReply | None:
     """None if the reply is of no use."""
     try:
-        return Search.model_validate(extract_object(without_thinking(text), ("concerns",)))
+        return SearchReply.model_validate(extract_object(without_thinking(text), ("concerns",)))
     except (BadReply, ValidationError):
         return None
 

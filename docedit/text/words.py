@@ -66,6 +66,11 @@ def word_count(text: str) -> float:
     return len(find_words(text)) - len(_UNSPACED_LETTER.findall(text)) / 2
 
 
+def spaced(text: str) -> str:
+    """With spaces around each character of a script that has none, so that a search index takes it as a word."""
+    return text if text.isascii() else _UNSPACED_LETTER.sub(r" \g<0> ", text)
+
+
 def splits_character(text: str, position: int) -> bool:
     """Whether `position` parts a letter from its accent or vowel sign, or cuts into an emoji."""
     following = text[position : position + 1]

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from docedit.errors import UsageError
-from docedit.harness.search import Term
 from docedit.job import Allowance, Job
 from docedit.project.git import changed_since
 from docedit.proposals.outcome import Outcome
@@ -98,21 +97,6 @@ def test_a_few_pages_are_searched_if_they_would_not_fit_in_one_request(site):
 def test_all_files_needs_no_search(site):
     assert len(site.workspace.plan([DOCS], Job(instruction="x", all_files=True)).files) == 26
     assert not site.requests
-
-
-@pytest.mark.parametrize(
-    ("term", "text", "found"),
-    [
-        ("max retries", "set `maxRetries`", True),
-        ("max retries", "> the **max**\n> retries", True),
-        ("Café", "CAFE\u0301", True),
-        ("重试", "最大重试次数", True),
-        ("CI", "a decision", False),
-        ("--force", "in force", False),
-    ],
-)
-def test_a_term_finds_its_words_however_they_are_written(term, text, found):
-    assert bool(Term.all([term])[0].pattern.search(text)) == found
 
 
 @pytest.mark.parametrize(

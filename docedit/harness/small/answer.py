@@ -4,7 +4,8 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.small.assignment import Assignment, Declined, Result
 from docedit.harness.small.calls import MOST_MATERIAL_TOKENS, background, free_text
 from docedit.harness.small.passages import passages
-from docedit.harness.small.terms import numbers, terms
+from docedit.harness.small.terms import numbers
+from docedit.text.search import rank
 
 # Kept free for the prompt's own wording.
 _WORDING_TOKENS = 50
@@ -26,16 +27,15 @@ def answer(assignment: Assignment) -> Result:
 
 
 def _extracts(assignment: Assignment, room: int) -> str:
-    """The passage at the marker, then those that share most with the question, in the document's order."""
+    """The passage at the marker, then those that fit the question best, in the document's order."""
     spans = [passage.span for passage in passages(assignment.document.structure)]
     distance = {
         span: max(span.start - (assignment.position or 0), (assignment.position or 0) - span.end, 0) for span in spans
     }
-    wanted = terms(assignment.wish)
+    ranked = rank(assignment.wish, (("", span.of(assignment.text)) for span in spans))
+    scores = {spans[index]: score for index, score in ranked.items()}
     chosen = []
-    for span in sorted(
-        spans, key=lambda one: (distance[one] > 2, -len(wanted & terms(one.of(assignment.text))), distance[one])
-    ):
+    for span in sorted(spans, key=lambda span: (distance[span] > 2, -scores.get(span, 0), distance[span])):
         if (size := estimate_tokens(span.of(assignment.text) + "\n\n")) <= room:
             chosen.append(span)
             room -= size
