@@ -35,7 +35,7 @@ def for_the_generator(schema: Any) -> Any:
 
 
 def main() -> None:
-    routes = [route for route in ROUTES if isinstance(route, JsonRoute) and not route.name.startswith("memory/")]
+    routes = [route for route in ROUTES if isinstance(route, JsonRoute)]
     parts = [((route.name, "body"), "validation", TypeAdapter(route.body)) for route in routes]
     parts += [((route.name, "reply"), "serialization", TypeAdapter(route.reply)) for route in routes]
     found, definitions = TypeAdapter.json_schemas(parts, schema_generator=WithDefaultsSent)

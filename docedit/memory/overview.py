@@ -2,7 +2,8 @@
 
 from collections import Counter
 from datetime import date
-from typing import Any
+
+from pydantic import BaseModel
 
 from docedit.memory.db import index, state
 from docedit.memory.db.service import Service
@@ -21,6 +22,29 @@ from docedit.project.settings import load_settings
 from docedit.text.digest import digest
 
 
+class MemoryStatus(BaseModel):
+    enabled: bool
+    items: int
+    retired: int
+    sessions: int
+    inbox: int
+    proposals: int
+    conflicts: int
+    skipped: int
+    # The facts in force, by category.
+    categories: dict[str, int]
+    upkeep_due: list[str]
+    project: str
+    name: str
+    vault: str | None
+    vault_items: int
+    patterns: int
+    unsorted: int
+    # By tier.
+    tokens: dict[str, int]
+    last_session: str | None
+
+
 class MemoryOverview(Service):
     def start(self, project: Project) -> None:
         """Make the memory if there is none, and list the project with this name, vault and so on."""
@@ -28,7 +52,7 @@ class MemoryOverview(Service):
         with self._write(create=True):
             pass
 
-    def status(self, *, with_vault: bool = False) -> dict[str, Any]:
+    def status(self, *, with_vault: bool = False) -> MemoryStatus:
         """Counts, and what waits for the user. `with_vault` counts the vault's facts among the project's."""
         project = project_at(self._project)
         with self._read() as store:
@@ -36,26 +60,26 @@ class MemoryOverview(Service):
             every = vault.all_items(store)
             counted: list[Item] = every if with_vault else [item for item in every if not item.vault]
             categories = Counter(item.category for item in counted if item.in_force)
-            return {
-                "enabled": load_settings(self._project, {}).memory,
-                "items": categories.total(),
-                "retired": len(counted) - categories.total(),
-                "sessions": history.total,
-                "inbox": history.total_waiting,
-                "proposals": state.count_proposals(store),
-                "conflicts": len(conflicts_among(every)),
-                "skipped": len(index.skipped_files(store)),
-                "categories": categories,
-                "upkeep_due": upkeep.due(store),
-                "project": str(project.path),
-                "name": project.name,
-                "vault": project.vault or None,
-                "vault_items": sum(bool(item.vault) and item.in_force for item in every),
-                "patterns": len(pending(store)),
-                "unsorted": unsorted.count(),
-                "tokens": manifest["tokens"],
-                "last_session": history.latest[0].started if history.latest else None,
-            }
+            return MemoryStatus(
+                enabled=load_settings(self._project, {}).memory,
+                items=categories.total(),
+                retired=len(counted) - categories.total(),
+                sessions=history.total,
+                inbox=history.total_waiting,
+                proposals=state.count_proposals(store),
+                conflicts=len(conflicts_among(every)),
+                skipped=len(index.skipped_files(store)),
+                categories=categories,
+                upkeep_due=upkeep.due(store),
+                project=str(project.path),
+                name=project.name,
+                vault=project.vault or None,
+                vault_items=sum(bool(item.vault) and item.in_force for item in every),
+                patterns=len(pending(store)),
+                unsorted=unsorted.count(),
+                tokens=manifest["tokens"],
+                last_session=history.latest[0].started if history.latest else None,
+            )
 
     def stamp(self) -> str:
         """Differs once anything in the memory or its vault may have changed."""

@@ -44,7 +44,7 @@ def test_a_committed_fact_is_unreviewed_until_the_user_gives_it(desk):
     commit(desk, "memory/items")
     assert desk.recall("edit") == [f"{UNREVIEWED}Use Welsh spelling"]
     assert f"{UNREVIEWED}Use Welsh spelling" in desk.tier("small")
-    assert desk.memory.items.get("1").to_json()["source"] == "repository"
+    assert desk.memory.items.get("1").source == "repository"
     desk.add("Use Welsh spelling")
     assert desk.recall("edit") == ["Use Welsh spelling"]
 

@@ -184,7 +184,7 @@ def test_an_edit_is_newer_than_the_vaults_copy_which_is_then_superseded_here(tmp
     found = desk.memory.search.items("refund", 9)
     assert [item.id for item in Filter().apply(items.all())] == [item.id for item in found] == ["1"]
     status = desk.memory.overview.status(with_vault=True)
-    assert (status["items"], status["vault_items"], items.get("work:1").state) == (1, 0, "superseded")
+    assert (status.items, status.vault_items, items.get("work:1").state) == (1, 0, "superseded")
     assert other.memory.items.get("work:1").state == "active"
     items.restore(items.get("work:1").ref)
     assert items.get("work:1").state == "active"

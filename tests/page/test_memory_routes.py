@@ -12,7 +12,7 @@ from docedit.memory.items.filter import Filter
 from docedit.memory.sessions.model import Action, SessionRecord
 from docedit.web.memory import facts, overview, sessions, verdicts
 from docedit.web.memory.common import ShownRef
-from docedit.web.memory.facts import Form
+from docedit.web.memory.facts import FactForm
 from tests.memory.conftest import Desk
 
 BY_HAND = "---\n# agreed in March\nid: 1\nowner: legal\ntags:\n  - refunds\n---\n\nThe window is 30 days\n"
@@ -34,13 +34,13 @@ def site(tmp_path):
 
 
 def listed(site, **wanted):
-    return facts.facts(site, Filter(**wanted), 0)["rows"]
+    return facts.facts(site, Filter(**wanted), 0).rows
 
 
 def edit(site, fact, **changed):
-    shown = {"text": fact["text"], "category": fact["category"], "signal": fact["signal"] or ""}
-    until = fact["valid_until"] and date.fromisoformat(fact["valid_until"])
-    return facts.edit(site, fact["ref"], Form(**shown | {"tags": ",".join(fact["topics"]), "until": until} | changed))
+    shown = {"text": fact.text, "category": fact.category, "signal": fact.signal or ""}
+    until = fact.valid_until and date.fromisoformat(fact.valid_until)
+    return facts.edit(site, fact.ref, FactForm(**shown | {"tags": ",".join(fact.topics), "until": until} | changed))
 
 
 def written(desk, raw):
@@ -63,7 +63,7 @@ def written(desk, raw):
 )
 def test_an_edit_keeps_the_rest_of_the_file(desk, site, saved, changed, old, new):
     path = written(desk, saved(BY_HAND))
-    assert edit(site, *listed(site), **changed)["saved"]
+    assert edit(site, *listed(site), **changed).saved
     assert path.read_bytes().decode() == saved(BY_HAND.replace(old, new))
 
 
@@ -79,13 +79,13 @@ def test_a_refused_edit_leaves_the_file(desk, site, changed):
 
 def test_a_long_or_expired_fact_can_still_be_tagged(desk, site):
     desk.write("001-a.md", "word " * 500, "valid_until: 2020-01-01")
-    assert edit(site, *listed(site, state="retired"), tags="old")["fact"]["topics"] == ["old"]
+    assert edit(site, *listed(site, state="retired"), tags="old").fact.topics == ["old"]
 
 
 def test_a_secret_in_an_edit_is_never_stored(desk, site):
     desk.add("The window is 30 days")
     key = "ghp_" + "a1b2c3" * 6
-    assert edit(site, *listed(site), text=f"Deploy with {key}", tags=key)["hidden"]
+    assert edit(site, *listed(site), text=f"Deploy with {key}", tags=key).hidden
     assert key.encode() not in desk.stored_bytes()
 
 
@@ -102,8 +102,8 @@ def test_forgetting_spares_a_file_that_came_to_share_the_id(desk, site):
     desk.write("001-b.md", "Mine")
     [mine] = listed(site)
     desk.write("001-a.md", "Pulled from a colleague")
-    assert facts.forget(site, [mine["ref"]])["forgotten"] == 1
-    assert [fact["text"] for fact in listed(site)] == ["Pulled from a colleague"]
+    assert facts.forget(site, [mine.ref]).forgotten == 1
+    assert [fact.text for fact in listed(site)] == ["Pulled from a colleague"]
 
 
 def test_a_name_that_no_file_can_have_is_refused():
@@ -114,10 +114,10 @@ def test_a_name_that_no_file_can_have_is_refused():
 def test_a_conflict_that_changed_is_not_settled(desk, site):
     path = written(desk, BY_HAND)
     desk.add("The window is 14 days")
-    [conflict] = verdicts.conflicts(site, 0)["rows"]
+    [conflict] = verdicts.conflicts(site, 0).rows
     path.write_text(BY_HAND.replace("30", "60"))
     with pytest.raises(DoceditError, match="changed elsewhere"):
-        verdicts.settle(site, conflict["old"]["ref"], conflict["new"]["ref"], "new")
+        verdicts.settle(site, conflict.old.ref, conflict.new.ref, "new")
     assert len(listed(site)) == 2
 
 
@@ -128,21 +128,21 @@ def test_a_day_written_by_hand_holds_west_of_greenwich(desk, site, monkeypatch):
         time.tzset()
         [fact] = listed(site)
     time.tzset()
-    assert fact["day"] == date(2026, 2, 10)
+    assert fact.day == date(2026, 2, 10)
 
 
 @pytest.mark.parametrize("query", ["ＰＯＳＴＧ", "store invoice", "請求", "2", "ledg"])
 def test_search_finds_what_a_person_would_type(desk, site, query):
     desk.add("Use British spelling")
     desk.add("Invoices (請求書) are stored in PostgreSQL", tags=("ledger",))
-    assert [fact["id"] for fact in listed(site, query=query)] == ["2"]
+    assert [fact.id for fact in listed(site, query=query)] == ["2"]
 
 
 def test_looking_creates_nothing(site):
-    assert not overview.status(site)["exists"]
+    assert not overview.status(site).exists
     assert overview.stamp(site)
     pages = [verdicts.proposals, verdicts.patterns, verdicts.conflicts]
-    assert not any(route(site, 0)["rows"] for route in (*pages, sessions.list_sessions))
+    assert not any(route(site, 0).rows for route in (*pages, sessions.list_sessions))
     assert not listed(site, query="a fact")
     assert not (site.project / ".docedit").exists()
 
@@ -165,8 +165,8 @@ def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
             for name in "ab"
         )
     )
-    count = overview.read_tier(site, "large", 0)["pages"]
-    pages = [overview.read_tier(site, "large", page)["text"] for page in range(count)]
+    count = overview.read_tier(site, "large", 0).pages
+    pages = [overview.read_tier(site, "large", page).text for page in range(count)]
     assert "".join(pages) == "".join(desk.memory.tiers.read("large"))
     assert max(len(page.encode()) for page in pages) < 45_000
 
@@ -182,7 +182,7 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, sit
     ]
     desk.record(*parts)
     shown = sessions.read_session(site, "whole", "call them customers")
-    assert (shown["part"], [line["marked"] for line in shown["lines"]]) == (1, [True, False])
+    assert (shown.part, [line.marked for line in shown.lines]) == (1, [True, False])
     with pytest.raises(DoceditError, match="not on this machine"):
         sessions.read_session(site, "another")
 
@@ -190,8 +190,8 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, sit
 def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
     turns = (("user", "Hello"), ("user", "filler " * 200 + "refunds take a week"), ("assistant", "Noted"))
     desk.record(SessionRecord(id="a", started=datetime(2026, 3, 1), turns=turns))
-    [hit] = sessions.find_turns(site, "refund", 0)["rows"]
-    assert hit["text"].endswith("refunds take a week")
+    [hit] = sessions.find_turns(site, "refund", 0).rows
+    assert hit.text.endswith("refunds take a week")
 
 
 @pytest.mark.parametrize(
@@ -202,15 +202,15 @@ def test_search_gives_exactly_what_was_asked_for(desk, site, query, ids):
     desk.write("1-a.md", "A late invoice is chased after 3 days")
     desk.write("2-a.md", "A late parcel is refunded", "tags: [legacy]")
     desk.write("3-a.md", "The legacy invoice is late")
-    assert "".join(fact["id"] for fact in listed(site, query=query)) == ids
+    assert "".join(fact.id for fact in listed(site, query=query)) == ids
 
 
 def test_a_search_counts_and_selects_every_match(desk, site):
     for number in range(1, 121):
         desk.write(f"{number}-a.md", f"Parcel {number} is late", "tags: [legacy]")
-    assert facts.facts(site, Filter("#legacy"), 0)["total"] == len(facts.refs(site, Filter("#legacy"))) == 120
+    assert facts.facts(site, Filter("#legacy"), 0).total == len(facts.refs(site, Filter("#legacy"))) == 120
 
 
 def test_a_tag_may_be_typed_with_its_hash(desk, site):
     desk.add("Reports go out on Monday")
-    assert edit(site, *listed(site), tags="#Weekly #legal")["fact"]["topics"] == ["weekly", "legal"]
+    assert edit(site, *listed(site), tags="#Weekly #legal").fact.topics == ["weekly", "legal"]

@@ -24,9 +24,7 @@ export class ApiError extends Error {
 const LARGEST_LAST_WORD = 16_000;
 
 /** Call the function that the server has at `name`, with `body` as its arguments. */
-export function call<Name extends keyof Routes>(name: Name, body: Body<Name>): Promise<Reply<Name>>;
-export function call<Result = null>(name: `memory/${string}`, body?: object): Promise<Result>;
-export async function call(name: string, body: object = {}): Promise<unknown> {
+export async function call<Name extends keyof Routes>(name: Name, body: Body<Name>): Promise<Reply<Name>> {
   const json = JSON.stringify(body);
   let response: Response, text: string;
   try {

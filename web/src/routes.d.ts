@@ -5,6 +5,16 @@
  * @maxItems 3
  */
 export type Edit = [number, number, string];
+/**
+ * @minItems 3
+ * @maxItems 3
+ */
+export type Ref = [string, string, string];
+/**
+ * @minItems 3
+ * @maxItems 3
+ */
+export type HiddenPassage = [string, string, boolean];
 
 export interface Routes {
   process: {
@@ -202,6 +212,164 @@ export interface Routes {
       id: number;
     };
     reply: EntryDetail;
+  };
+  "memory/status": {
+    body: {};
+    reply: MemoryOn | MemoryOff;
+  };
+  "memory/stamp": {
+    body: {};
+    reply: string;
+  };
+  "memory/waiting": {
+    body: {};
+    reply: number;
+  };
+  "memory/tier": {
+    body: {
+      name: "small" | "medium" | "large";
+      page: number;
+    };
+    reply: TierPage;
+  };
+  "memory/facts": {
+    body: {
+      wanted: Filter;
+      page: number;
+    };
+    reply: FactPage;
+  };
+  "memory/refs": {
+    body: {
+      wanted: Filter;
+    };
+    reply: ChosenFact[];
+  };
+  "memory/add": {
+    body: {
+      form: FactForm;
+    };
+    reply: AddedFact;
+  };
+  "memory/edit": {
+    body: {
+      /**
+       * @minItems 3
+       * @maxItems 3
+       */
+      ref: [string, string, string];
+      form: FactForm;
+    };
+    reply: EditedFact;
+  };
+  "memory/restore": {
+    body: {
+      /**
+       * @minItems 3
+       * @maxItems 3
+       */
+      ref: [string, string, string];
+    };
+    reply: SavedFact;
+  };
+  "memory/forget": {
+    body: {
+      refs: [string, string, string][];
+    };
+    reply: ForgetResult;
+  };
+  "memory/unforget": {
+    body: {
+      number: number;
+    };
+    reply: number;
+  };
+  "memory/proposals": {
+    body: {
+      page: number;
+    };
+    reply: Paged_ProposalRow_;
+  };
+  "memory/review": {
+    body: {
+      id: number;
+      approve: boolean;
+    };
+    reply: SavedFact | null;
+  };
+  "memory/patterns": {
+    body: {
+      page: number;
+    };
+    reply: Paged_PatternRow_;
+  };
+  "memory/decide": {
+    body: {
+      kind: string;
+      subject: string;
+      status: "active" | "deferred" | "dismissed";
+    };
+    reply: SavedFact | null;
+  };
+  "memory/undismiss": {
+    body: {
+      id: number;
+      subject: string;
+    };
+    reply: null;
+  };
+  "memory/conflicts": {
+    body: {
+      page: number;
+    };
+    reply: Paged_ConflictRow_;
+  };
+  "memory/settle": {
+    body: {
+      /**
+       * @minItems 3
+       * @maxItems 3
+       */
+      old: [string, string, string];
+      /**
+       * @minItems 3
+       * @maxItems 3
+       */
+      new: [string, string, string];
+      keep: "new" | "both" | "old";
+    };
+    reply: SettledConflict;
+  };
+  "memory/sessions": {
+    body: {
+      page: number;
+    };
+    reply: Paged_ConversationRow_;
+  };
+  "memory/turns": {
+    body: {
+      query: string;
+      page: number;
+    };
+    reply: Paged_TurnRow_;
+  };
+  "memory/session": {
+    body: {
+      name: string;
+      quote?: string;
+      turn?: number | null;
+    };
+    reply: SessionPart;
+  };
+  "memory/passages": {
+    body: {};
+    reply: HiddenPassage[];
+  };
+  "memory/erase": {
+    body: {
+      passages: HiddenPassage[];
+    };
+    reply: number;
   };
   move: {
     body: {
@@ -462,6 +630,250 @@ export interface EntryDetail {
   before: string;
   after: string;
   replies: string[];
+}
+export interface MemoryOn {
+  enabled: boolean;
+  items: number;
+  retired: number;
+  sessions: number;
+  inbox: number;
+  proposals: number;
+  conflicts: number;
+  skipped: number;
+  categories: {
+    [k: string]: number;
+  };
+  upkeep_due: string[];
+  project: string;
+  name: string;
+  vault: string | null;
+  vault_items: number;
+  patterns: number;
+  unsorted: number;
+  tokens: {
+    [k: string]: number;
+  };
+  last_session: string | null;
+  exists: boolean;
+  warnings: string[];
+  known_categories: string[];
+  signals: string[];
+  forgotten: ForgottenRow[];
+}
+export interface ForgottenRow {
+  number: number;
+  count: number;
+  first: string;
+  in_transcripts: boolean;
+  elsewhere: string[];
+}
+export interface MemoryOff {
+  origin: string;
+  exists: boolean;
+}
+export interface TierPage {
+  text: string;
+  page: number;
+  pages: number;
+}
+export interface Filter {
+  query?: string;
+  category?: string;
+  since?: string;
+  until?: string;
+  state?: "in force" | "retired" | "all";
+  oldest_first?: boolean;
+}
+export interface FactPage {
+  rows: FactRow[];
+  total: number;
+  page: number;
+  pages: number;
+  categories: [string, number][];
+}
+export interface FactRow {
+  type: string;
+  text: string;
+  category: string;
+  tags: string[];
+  confidence: number;
+  signal: string | null;
+  valid_from: string | null;
+  valid_until: string | null;
+  session: string | null;
+  quote: string | null;
+  id: string;
+  status: string;
+  superseded_by: string | null;
+  source: string;
+  created: string;
+  stated: string;
+  uses: number;
+  reinforced: number;
+  file: string;
+  ref: Ref;
+  vault: string;
+  topics: string[];
+  day: string;
+  restated: string | null;
+}
+/**
+ * Enough to name a fact to the author, and to the server as it was shown.
+ */
+export interface ChosenFact {
+  id: string;
+  text: string;
+  vault: string;
+  ref: Ref;
+}
+export interface FactForm {
+  text: string;
+  category: string;
+  signal: string;
+  tags: string;
+  until: string | null;
+}
+export interface AddedFact {
+  id: string;
+  category: string;
+  is_new: boolean;
+  contradicts: string[];
+  repeats: string[];
+  hidden: boolean;
+}
+export interface EditedFact {
+  saved: SavedFact | null;
+  fact: FactRow;
+  hidden: boolean;
+}
+export interface SavedFact {
+  id: string;
+  category: string;
+  is_new: boolean;
+  contradicts: string[];
+  repeats: string[];
+}
+export interface ForgetResult {
+  forgotten: number;
+  changed: number;
+  copies: string[];
+  problem: string;
+}
+export interface Paged_ProposalRow_ {
+  rows: ProposalRow[];
+  total: number;
+  page: number;
+  pages: number;
+}
+export interface ProposalRow {
+  type: string;
+  text: string;
+  category: string;
+  tags: string[];
+  confidence: number;
+  signal: string | null;
+  valid_from: string | null;
+  valid_until: string | null;
+  session: string | null;
+  quote: string | null;
+  id: number;
+  source: string;
+  withdrawn: boolean;
+  contradicts: RelatedFact[];
+  repeats: RelatedFact[];
+}
+export interface RelatedFact {
+  id: string;
+  text: string;
+}
+export interface Paged_PatternRow_ {
+  rows: PatternRow[];
+  total: number;
+  page: number;
+  pages: number;
+}
+export interface PatternRow {
+  type: string;
+  id: number | null;
+  kind: string;
+  subject: string;
+  status: "pending" | "active" | "deferred" | "dismissed";
+  count: number;
+  sessions: SightingListing[];
+  suggestion: string;
+  fact: string;
+  memory: string | null;
+  started: {
+    [k: string]: string;
+  };
+}
+export interface SightingListing {
+  session: string;
+  quote: string;
+}
+export interface Paged_ConflictRow_ {
+  rows: ConflictRow[];
+  total: number;
+  page: number;
+  pages: number;
+}
+export interface ConflictRow {
+  old: FactRow;
+  new: FactRow;
+}
+export interface SettledConflict {
+  superseded: string | null;
+  notes: string[];
+}
+export interface Paged_ConversationRow_ {
+  rows: ConversationRow[];
+  total: number;
+  page: number;
+  pages: number;
+}
+export interface ConversationRow {
+  id: string;
+  title: string;
+  started: string;
+  messages: number;
+  waiting: boolean;
+  withdrawn: boolean;
+  result: string;
+  edited: string[];
+}
+export interface Paged_TurnRow_ {
+  rows: TurnRow[];
+  total: number;
+  page: number;
+  pages: number;
+}
+export interface TurnRow {
+  session: string;
+  turn: number;
+  speaker: string;
+  text: string;
+  day: string;
+  withdrawn: boolean;
+}
+export interface SessionPart {
+  id: string;
+  title: string;
+  started: string;
+  messages: number;
+  waiting: boolean;
+  withdrawn: boolean;
+  result: string;
+  edited: string[];
+  source: string;
+  part: number;
+  parts: string[];
+  lines: SessionLine[];
+}
+export interface SessionLine {
+  speaker: string;
+  text: string;
+  is_action: boolean;
+  marked: boolean;
 }
 export interface Moved {
   file: string;

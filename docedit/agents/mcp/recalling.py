@@ -11,6 +11,7 @@ from docedit.errors import DoceditError
 from docedit.memory import Memory
 from docedit.memory.items.model import category_name
 from docedit.memory.learn.proposals import LONGEST_FACT
+from docedit.memory.listings import FactListing
 from docedit.project.settings import Settings, load_settings
 
 _MOST_RECALL_TOKENS = 6000
@@ -30,7 +31,7 @@ class Recalling:
     def list_memories(self, category: str = "", offset: NonNegativeInt = 0) -> Data:
         self._settings()
         items = Memory(self._project).items.in_use()
-        chosen = [item.to_json() for item in items if category_name(category) in ("", item.category)]
+        chosen = [FactListing.of(item).model_dump() for item in items if category_name(category) in ("", item.category)]
         return page_of("memories", chosen, offset)
 
     def propose(

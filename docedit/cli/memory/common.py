@@ -11,6 +11,7 @@ from docedit.cli.terminal import styled
 from docedit.errors import DoceditError
 from docedit.memory import Memory
 from docedit.memory.items.model import REPOSITORY, Item
+from docedit.memory.listings import FactListing
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.words import one_line
 from docedit.project.folder import find_project
@@ -61,6 +62,6 @@ def headline(item: Item) -> str:
 
 def show_item(item: Item, as_json: bool) -> None:
     if as_json:
-        terminal.say_json(item.to_json())
+        terminal.say_json(FactListing.of(item).model_dump())
     else:
         terminal.say(headline(item))

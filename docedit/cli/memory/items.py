@@ -11,6 +11,7 @@ from docedit.cli.terminal import styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.items.model import CATEGORIES, SIGNALS, category_name, tag_names
 from docedit.memory.items.service import TypedFact
+from docedit.memory.listings import FactListing
 from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.words import abridged, one_line
 from docedit.storage.files import read_text
@@ -70,7 +71,7 @@ def restore(item_id: str, as_json: bool) -> None:
     items = current_memory().items
     saved = items.restore(items.get(item_id).ref)
     if as_json:
-        terminal.say_json(saved.item.to_json())
+        terminal.say_json(FactListing.of(saved.item).model_dump())
     else:
         terminal.say(f"Restored memory {saved.item.id}: {one_line(saved.item.text)}")
     follow_up(saved, may_ask(False, as_json), as_json)
@@ -104,10 +105,10 @@ def show(item_id: str, as_json: bool) -> None:
     """Show a memory, with where it came from."""
     item = current_memory().items.get(item_id)
     if as_json:
-        terminal.say_json(item.to_json())
+        terminal.say_json(FactListing.of(item).model_dump())
         return
     terminal.say(styled(item.text, bold=True))
-    for key, value in (item.to_json() | {"tags": ", ".join(item.tags)}).items():
+    for key, value in (FactListing.of(item).model_dump() | {"tags": ", ".join(item.tags)}).items():
         if key not in ("type", "text") and value not in (None, ""):
             terminal.say(f"  {key.replace('_', ' ')}: {one_line(str(value))}")
 

@@ -9,6 +9,7 @@ from docedit.cli.memory.common import current_memory, encode_for_recall
 from docedit.cli.memory.review import announce
 from docedit.cli.terminal import styled
 from docedit.errors import UsageError
+from docedit.memory.listings import PatternListing
 from docedit.memory.patterns.model import KINDS, WINDOW
 from docedit.memory.patterns.service import ListedPattern, Status, verdicts_in
 from docedit.memory.words import one_line
@@ -39,7 +40,7 @@ def patterns(settled: bool, answer: str | None, restore: int | None, as_json: bo
         terminal.say(_how_to_answer() if waiting else f"No new pattern in the last {WINDOW} sessions.")
     for entry in memory.patterns.settled() if settled else ():
         if as_json:
-            terminal.say_json(entry.to_json() | {"number": None})
+            terminal.say_json(PatternListing.of(entry).model_dump() | {"number": None})
         else:
             note = f"memory {entry.item}" if entry.item else f"--restore {entry.id}"
             terminal.say(f"{entry.status.capitalize()}: {_headline(entry)}  ", styled(f"({note})", dim=True))
@@ -77,7 +78,7 @@ def _show(waiting: Sequence[ListedPattern], as_json: bool) -> None:
         terminal.say(styled(f"Patterns Detected: {len(waiting)} new", bold=True))
     for number, entry in enumerate(waiting, 1):
         if as_json:
-            terminal.say_json(entry.to_json() | {"number": number})
+            terminal.say_json(PatternListing.of(entry).model_dump() | {"number": number})
         else:
             terminal.say(f"  {number}. {_headline(entry)} → {KINDS[entry.pattern.kind].offer}")
             if entry.pattern.item.text != entry.pattern.subject:
@@ -91,7 +92,7 @@ def _settle(waiting: Sequence[ListedPattern], verdicts: dict[int, Status], askin
         if saved := current_memory().patterns.decide(entry.pattern, status):
             announce(saved, asking, as_json)
         elif as_json:
-            terminal.say_json(entry._replace(status=status).to_json() | {"number": number})
+            terminal.say_json(PatternListing.of(entry._replace(status=status)).model_dump() | {"number": number})
         else:
             terminal.say(f"Dismissed {'for good' if status == 'dismissed' else 'for now'}: {_headline(entry)}")
     if not as_json and (left := len(waiting) - len(verdicts)):

@@ -3,7 +3,6 @@
 import unicodedata
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -15,6 +14,8 @@ from docedit.errors import DoceditError, UsageError
 from docedit.memory import Memory
 from docedit.memory.importers import unsorted
 from docedit.memory.items.model import slug
+from docedit.memory.listings import FactListing
+from docedit.memory.overview import MemoryStatus
 from docedit.memory.projects import has_memory, known_projects, project_at
 from docedit.memory.recall.search import has_semantic_extra
 from docedit.memory.secrets import redact
@@ -55,7 +56,7 @@ def init(
     had_memory = memory.exists
     memory.overview.start(new)
     if as_json:
-        terminal.say_json(memory.overview.status())
+        terminal.say_json(memory.overview.status().model_dump())
         return
     where = f", in the vault {new.vault}" if new.vault else ""
     terminal.say(f"{'Kept' if had_memory else 'Started'} the memory of {new.name}{where}: {memory.folder}")
@@ -71,7 +72,7 @@ def promote(item_ids: tuple[str, ...], as_json: bool) -> None:
     for item, saved in current_memory().items.promote(item_ids):
         copy = saved.item
         if as_json:
-            terminal.say_json(copy.to_json())
+            terminal.say_json(FactListing.of(copy).model_dump())
         else:
             verb = "now serves" if saved.is_new else "already serves"
             terminal.say(f"Memory {item.id} {verb} the vault {copy.vault}, as {copy.id}: {one_line(copy.text)}")
@@ -88,7 +89,7 @@ def status(everywhere: bool, as_json: bool) -> None:
         return
     fields = current_memory().overview.status()
     if as_json:
-        terminal.say_json(fields)
+        terminal.say_json(fields.model_dump())
     else:
         _report(fields)
 
@@ -134,24 +135,24 @@ def _given(value: str, flag: str, most: int) -> str:
     return text
 
 
-def _report(fields: dict[str, Any]) -> None:
+def _report(fields: MemoryStatus) -> None:
     way = "words and meaning" if has_semantic_extra() else "words"
-    terminal.say(f"Memory is {'on' if fields['enabled'] else 'off'} in {fields['project']}, and searched by {way}.")
-    terminal.say(f"Memories: {fields['items']} in force, {fields['retired']} retired")
-    for name, count in sorted(fields["categories"].items()):
+    terminal.say(f"Memory is {'on' if fields.enabled else 'off'} in {fields.project}, and searched by {way}.")
+    terminal.say(f"Memories: {fields.items} in force, {fields.retired} retired")
+    for name, count in sorted(fields.categories.items()):
         terminal.say(f"  {name}: {count}")
-    if fields["vault"]:
-        terminal.say(f"Vault: {fields['vault']}, with {plural(fields['vault_items'], 'shared fact')}")
-    terminal.say(f"Sessions: {fields['sessions']}")
+    if fields.vault:
+        terminal.say(f"Vault: {fields.vault}, with {plural(fields.vault_items, 'shared fact')}")
+    terminal.say(f"Sessions: {fields.sessions}")
     if current_memory().exists:
-        terminal.say("Tokens: ", " | ".join(f"{name} {rounded(cost)}" for name, cost in fields["tokens"].items()))
+        terminal.say("Tokens: ", " | ".join(f"{name} {rounded(cost)}" for name, cost in fields.tokens.items()))
     for label, value, command in (
-        ("Sessions waiting", fields["inbox"], "save"),
-        ("Sessions of no clear project", fields["unsorted"], "sort"),
-        ("Proposals waiting", fields["proposals"], "review"),
-        ("Patterns waiting", fields["patterns"], "patterns"),
-        ("Conflicts", fields["conflicts"], "conflicts"),
-        ("Upkeep due", ", ".join(fields["upkeep_due"]), "save"),
+        ("Sessions waiting", fields.inbox, "save"),
+        ("Sessions of no clear project", fields.unsorted, "sort"),
+        ("Proposals waiting", fields.proposals, "review"),
+        ("Patterns waiting", fields.patterns, "patterns"),
+        ("Conflicts", fields.conflicts, "conflicts"),
+        ("Upkeep due", ", ".join(fields.upkeep_due), "save"),
     ):
         if value:
             terminal.say(f"{label}: {value}. Run: docedit memory {command}")
@@ -174,15 +175,15 @@ def _report_all(as_json: bool) -> None:
             warn(f"Skipped {project.name}. {error}")
             continue
         if as_json:
-            terminal.say_json(fields)
+            terminal.say_json(fields.model_dump())
             continue
         if project.vault != vault:
             vault = project.vault
-            title = f"Vault {vault}: {plural(fields['vault_items'], 'shared fact')}" if vault else "In no vault"
+            title = f"Vault {vault}: {plural(fields.vault_items, 'shared fact')}" if vault else "In no vault"
             terminal.say(styled(title, bold=True))
-        counts = [plural(fields["items"], "fact"), plural(fields["sessions"], "session")]
-        if fields["inbox"]:
-            counts.append(f"{fields['inbox']:,} waiting")
-        if not fields["enabled"]:
+        counts = [plural(fields.items, "fact"), plural(fields.sessions, "session")]
+        if fields.inbox:
+            counts.append(f"{fields.inbox:,} waiting")
+        if not fields.enabled:
             counts.append("switched off")
         terminal.say(f"  {project.name}: {', '.join(counts)}  ", styled(str(project.path), dim=True))

@@ -9,6 +9,7 @@ from docedit.memory.items.conflicts import FactConflict, Keep
 from docedit.memory.items.model import AGENT, Item, iso_time
 from docedit.memory.items.service import Saved
 from docedit.memory.learn.service import ProposedFact
+from docedit.memory.listings import ClaimListing, FactListing
 from docedit.memory.words import one_line
 
 _KEEP: dict[str, Keep] = {"n": "new", "b": "both", "o": "old"}
@@ -65,7 +66,7 @@ def review_proposals(yes: bool, as_json: bool) -> int:
 def announce(saved: Saved, asking: bool, as_json: bool) -> None:
     item = saved.item
     if as_json:
-        terminal.say_json(item.to_json())
+        terminal.say_json(FactListing.of(item).model_dump())
     elif saved.is_new:
         terminal.say(f"Saved memory {item.id} under {item.category}: {one_line(item.text)}")
     else:
@@ -110,7 +111,7 @@ def _put_conflict(conflict: FactConflict, keep: Keep | None, asking: bool, as_js
         keep = _KEEP[_choice("Take the [n]ew, keep [b]oth, or keep the [o]ld?", tuple(_KEEP.values()))]
     settled = current_memory().items.settle(conflict.old.ref, conflict.new.ref, keep) if keep else None
     if as_json:
-        old, new = conflict.old.to_json(), conflict.new.to_json()
+        old, new = FactListing.of(conflict.old).model_dump(), FactListing.of(conflict.new).model_dump()
         terminal.say_json({"type": "conflict", "old": old, "new": new, "kept": keep})
     elif settled and settled.superseded:
         loser = settled.superseded.id
@@ -147,7 +148,7 @@ def _show_proposal(proposal: ProposedFact, as_json: bool) -> None:
     related = {"contradict": proposal.contradicts, "repeat": proposal.repeats}
     if as_json:
         ids = {f"may_{verb}": [other.id for other in others] for verb, others in related.items()}
-        terminal.say_json(item.to_proposal_json() | ids | {"withdrawn": proposal.withdrawn})
+        terminal.say_json(ClaimListing.of(item).model_dump() | ids | {"withdrawn": proposal.withdrawn})
         return
     window = [f"{word} {day}" for word, day in (("from", item.valid_from), ("until", item.valid_until)) if day]
     terminal.say(styled(item.text, bold=True))

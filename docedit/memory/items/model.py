@@ -141,27 +141,6 @@ class Item(NamedTuple):
         """For storing as JSON, which `item_from_fields` reads."""
         return {key: value for key, value in self._asdict().items() if value != self._field_defaults.get(key)}
 
-    def to_proposal_json(self) -> dict[str, Any]:
-        always = {key: getattr(self, key) for key in ("text", "category", "tags", "confidence")}
-        optional = {
-            key: getattr(self, key) or None for key in ("signal", "valid_from", "valid_until", "session", "quote")
-        }
-        return {"type": "proposal", **always, **optional}
-
-    def to_json(self) -> dict[str, Any]:
-        return self.to_proposal_json() | {
-            "type": "item",
-            "id": self.id,
-            "status": self.state,
-            "superseded_by": self.superseded_by or None,
-            "source": self.source,
-            "created": self.created_iso,
-            "stated": iso_time(self.stated),
-            "uses": self.uses,
-            "reinforced": self.reinforced,
-            "file": self.file,
-        }
-
 
 def iso_time(moment: float) -> str:
     return datetime.fromtimestamp(int(moment), UTC).isoformat()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import index, state
@@ -14,7 +14,7 @@ from docedit.memory.items import service as item_service
 from docedit.memory.learn import proposals
 from docedit.memory.likeness import denies
 from docedit.memory.patterns.detection import are_the_same, detect
-from docedit.memory.patterns.model import KINDS, SAYINGS, Pattern, Sighting
+from docedit.memory.patterns.model import SAYINGS, Pattern, Sighting
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import conversations
 from docedit.memory.words import has_phrase, terms, words
@@ -33,21 +33,6 @@ class ListedPattern(NamedTuple):
     pattern: Pattern
     # The id of the memory that it became.
     item: str = ""
-
-    def to_json(self) -> dict[str, Any]:
-        pattern = self.pattern
-        return {
-            "type": "pattern",
-            "id": self.id or None,
-            "kind": pattern.kind,
-            "subject": pattern.subject,
-            "status": self.status,
-            "count": len(pattern.sightings),
-            "sessions": [sighting._asdict() for sighting in pattern.sightings],
-            "suggestion": KINDS[pattern.kind].offer,
-            "fact": pattern.item.text,
-            "memory": self.item or None,
-        }
 
 
 class Patterns(Service):

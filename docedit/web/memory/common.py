@@ -3,45 +3,72 @@
 import math
 from collections.abc import Callable, Sequence
 from datetime import date
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Generic, TypeVar
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from docedit.memory.items.model import Item
+from docedit.memory.items.model import Item, Ref
 from docedit.memory.items.service import Saved
+from docedit.memory.listings import FactListing
 
 ROWS_PER_PAGE = 50
 Row = TypeVar("Row")
-Data = dict[str, Any]
+Shown = TypeVar("Shown")
 Page = Annotated[int, Field(ge=0)]
 Query = Annotated[str, Field(max_length=500)]
 # A Ref as the page sends it back.
 ShownRef = tuple[str, Annotated[str, Field(max_length=255)], str]
 
 
-def paged(rows: Sequence[Row], page: int, shown: Callable[[Row], Data]) -> Data:
-    place = place_in(len(rows), page)
-    start = place["page"] * ROWS_PER_PAGE
-    return place | {"rows": list(map(shown, rows[start : start + ROWS_PER_PAGE]))}
+class Paged(BaseModel, Generic[Shown]):
+    rows: list[Shown]
+    total: int
+    page: int
+    pages: int
 
 
-def place_in(total: int, page: int) -> Data:
+class FactRow(FactListing):
+    ref: Ref
+    vault: str
+    topics: list[str]
+    day: date
+    # The day on which its text was last edited or said again, if that is a later one.
+    restated: date | None
+
+
+class SavedFact(BaseModel):
+    id: str
+    category: str
+    is_new: bool
+    contradicts: list[str]
+    repeats: list[str]
+
+
+def paged(rows: Sequence[Row], page: int, show: Callable[[Row], Shown]) -> Paged[Shown]:
     """Past the end, as when rows have gone, it gives the last page."""
-    pages = max(1, math.ceil(total / ROWS_PER_PAGE))
-    return {"total": total, "page": min(page, pages - 1), "pages": pages}
+    pages = count_pages(len(rows))
+    page = min(page, pages - 1)
+    start = page * ROWS_PER_PAGE
+    return Paged(rows=list(map(show, rows[start : start + ROWS_PER_PAGE])), total=len(rows), page=page, pages=pages)
 
 
-def fact_data(item: Item) -> Data:
+def count_pages(rows: int) -> int:
+    return max(1, math.ceil(rows / ROWS_PER_PAGE))
+
+
+def fact_row(item: Item) -> FactRow:
     stated = date.fromtimestamp(item.stated)
-    days = {"day": item.day_added, "restated": stated if item.stated > item.created and stated > item.day_added else ""}
-    return item.to_json() | {"ref": item.ref, "vault": item.vault, "topics": item.topic_tags} | days
+    restated = stated if item.stated > item.created and stated > item.day_added else None
+    return FactRow.of(
+        item, ref=item.ref, vault=item.vault, topics=item.topic_tags, day=item.day_added, restated=restated
+    )
 
 
-def saved_data(saved: Saved) -> Data:
-    return {
-        "id": saved.item.id,
-        "category": saved.item.category,
-        "is_new": saved.is_new,
-        "contradicts": [item.id for item in saved.contradicts],
-        "repeats": [item.id for item in saved.repeats],
-    }
+def saved_fact(saved: Saved) -> SavedFact:
+    return SavedFact(
+        id=saved.item.id,
+        category=saved.item.category,
+        is_new=saved.is_new,
+        contradicts=[item.id for item in saved.contradicts],
+        repeats=[item.id for item in saved.repeats],
+    )

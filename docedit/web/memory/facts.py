@@ -1,10 +1,12 @@
 """The Memory view's routes for facts: browse, search, add, edit, restore and forget."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from itertools import count
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.memory import Memory
@@ -12,7 +14,16 @@ from docedit.memory.forget import Forgotten
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError, TypedFact
-from docedit.web.memory.common import Data, Page, ShownRef, fact_data, paged, saved_data
+from docedit.web.memory.common import (
+    FactRow,
+    Page,
+    Paged,
+    SavedFact,
+    ShownRef,
+    fact_row,
+    paged,
+    saved_fact,
+)
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 
@@ -22,8 +33,7 @@ _forgotten: defaultdict[Path, dict[int, Forgotten]] = defaultdict(dict)
 _numbers = count(1)
 
 
-@dataclass(frozen=True)
-class Form:
+class FactForm(BaseModel):
     text: str
     category: str
     signal: str
@@ -34,55 +44,94 @@ class Form:
         return TypedFact(self.text, self.category.strip() or None, self.signal, self.tags.split(","), self.until)
 
 
+class FactPage(Paged[FactRow]):
+    categories: list[tuple[str, int]]
+
+
+class ChosenFact(BaseModel):
+    """Enough to name a fact to the author, and to the server as it was shown."""
+
+    id: str
+    text: str
+    vault: str
+    ref: Ref
+
+
+class AddedFact(SavedFact):
+    # A secret in it was hidden.
+    hidden: bool
+
+
+class EditedFact(BaseModel):
+    saved: SavedFact | None
+    fact: FactRow
+    hidden: bool
+
+
+class ForgetResult(BaseModel):
+    forgotten: int
+    changed: int
+    copies: list[str]
+    problem: str
+
+
+class ForgottenRow(BaseModel):
+    number: int
+    count: int
+    first: str
+    in_transcripts: bool
+    elsewhere: list[str]
+
+
 @routes.add("memory/facts")
-def facts(site: Site, wanted: Filter, page: Page) -> Data:
+def facts(site: Site, wanted: Filter, page: Page) -> FactPage:
     found = replace(wanted, category="").apply(Memory(site.project).items.all())
     categories = Counter(item.category for item in found)
     chosen = [item for item in found if wanted.category in ("", item.category)]
-    return paged(chosen, page, fact_data) | {"categories": sorted(categories.items())}
+    return FactPage(**dict(paged(chosen, page, fact_row)), categories=sorted(categories.items()))
 
 
 @routes.add("memory/refs")
-def refs(site: Site, wanted: Filter) -> list[Data]:
+def refs(site: Site, wanted: Filter) -> list[ChosenFact]:
     """Every match, to select more than a page."""
     found = wanted.apply(Memory(site.project).items.all())
-    return [{"ref": item.ref, "id": item.id, "vault": item.vault, "text": item.text} for item in found]
+    return [ChosenFact(id=item.id, text=item.text, vault=item.vault, ref=item.ref) for item in found]
 
 
 @routes.add("memory/add")
-def add(site: Site, form: Form) -> Data:
+def add(site: Site, form: FactForm) -> AddedFact:
     draft = form.to_draft()
-    return saved_data(Memory(site.project).items.add(draft)) | {"hidden": draft.holds_secret}
+    return AddedFact(**dict(saved_fact(Memory(site.project).items.add(draft))), hidden=draft.holds_secret)
 
 
 @routes.add("memory/edit")
-def edit(site: Site, ref: ShownRef, form: Form) -> Data:
+def edit(site: Site, ref: ShownRef, form: FactForm) -> EditedFact:
     """Saves nothing if the fact has changed since it was shown. Either way, returns it as it now is."""
     draft = form.to_draft()
     try:
         saved = Memory(site.project).items.revise(Ref(*ref), draft)
     except ChangedError as error:
-        return {"saved": None, "fact": fact_data(error.item), "hidden": False}
-    return {"saved": saved_data(saved), "fact": fact_data(saved.item), "hidden": draft.holds_secret}
+        return EditedFact(saved=None, fact=fact_row(error.item), hidden=False)
+    return EditedFact(saved=saved_fact(saved), fact=fact_row(saved.item), hidden=draft.holds_secret)
 
 
 @routes.add("memory/restore")
-def restore(site: Site, ref: ShownRef) -> Data:
-    return saved_data(Memory(site.project).items.restore(Ref(*ref)))
+def restore(site: Site, ref: ShownRef) -> SavedFact:
+    return saved_fact(Memory(site.project).items.restore(Ref(*ref)))
 
 
 @routes.add("memory/forget")
-def forget(site: Site, refs: list[ShownRef]) -> Data:
+def forget(site: Site, refs: list[ShownRef]) -> ForgetResult:
     """Spares any that has changed since it was shown. `problem` says why it stopped, if it did."""
     forgotten = Memory(site.project).forgetting.forget([Ref(*ref) for ref in refs])
     if forgotten.items:
         _forgotten[site.project][next(_numbers)] = forgotten
-    return {
-        "forgotten": len(forgotten.items),
-        "changed": forgotten.changed,
-        "copies": [item.id for item in forgotten.copies],
-        "problem": forgotten.problem,
-    }
+    return ForgetResult(
+        forgotten=len(forgotten.items),
+        changed=forgotten.changed,
+        copies=[item.id for item in forgotten.copies],
+        problem=forgotten.problem,
+    )
 
 
 @routes.add("memory/unforget")
@@ -95,15 +144,15 @@ def unforget(site: Site, number: int) -> int:
     return restored
 
 
-def undoable(site: Site) -> list[Data]:
+def undoable(site: Site) -> list[ForgottenRow]:
     """The latest first."""
     return [
-        {
-            "number": number,
-            "count": len(forgotten.items),
-            "first": forgotten.items[0].text,
-            "in_transcripts": bool(forgotten.passages),
-            "elsewhere": forgotten.elsewhere,
-        }
+        ForgottenRow(
+            number=number,
+            count=len(forgotten.items),
+            first=forgotten.items[0].text,
+            in_transcripts=bool(forgotten.passages),
+            elsewhere=forgotten.elsewhere,
+        )
         for number, forgotten in sorted(_forgotten[site.project].items(), reverse=True)
     ]

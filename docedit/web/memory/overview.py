@@ -4,13 +4,16 @@ import math
 import re
 from typing import IO, Literal
 
+from pydantic import BaseModel
+
 from docedit.memory import Memory
 from docedit.memory.items.model import CATEGORIES, SIGNALS
+from docedit.memory.overview import MemoryStatus
 from docedit.memory.tiers.large import without_openings
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained
-from docedit.web.memory.common import Data, Page
-from docedit.web.memory.facts import undoable
+from docedit.web.memory.common import Page
+from docedit.web.memory.facts import ForgottenRow, undoable
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 
@@ -21,22 +24,43 @@ _OVERRUN_BYTES = 4000
 _LINE_OR_CHARACTER = re.compile(rb"[^\n]*\n|[\x80-\xbf]*")
 
 
+class MemoryOn(MemoryStatus):
+    exists: bool
+    warnings: list[str]
+    known_categories: list[str]
+    signals: tuple[str, ...]
+    # What can still be brought back, the latest first.
+    forgotten: list[ForgottenRow]
+
+
+class MemoryOff(BaseModel):
+    # Where it was switched off.
+    origin: str
+    exists: bool
+
+
+class TierPage(BaseModel):
+    text: str
+    page: int
+    pages: int
+
+
 @routes.add("memory/status")
-def status(site: Site) -> Data:
+def status(site: Site) -> MemoryOn | MemoryOff:
     """Counts take in the vault, as the lists do. A memory that is switched off is not opened."""
     warnings: list[str] = []
     memory, settings = Memory(site.project, warnings.append), load_settings(site.project, site.flags)
     if not settings.memory:
-        return {"enabled": False, "origin": settings.origins["memory"], "exists": memory.exists}
-    fields = memory.overview.status(with_vault=True)
-    return fields | {
-        "exists": memory.exists,
-        "categories": fields["categories"].most_common(),
-        "warnings": warnings,
-        "known_categories": sorted({*CATEGORIES, *fields["categories"]}),
-        "signals": SIGNALS,
-        "forgotten": undoable(site),
-    }
+        return MemoryOff(origin=settings.origins["memory"], exists=memory.exists)
+    counts = memory.overview.status(with_vault=True)
+    return MemoryOn(
+        **dict(counts),
+        exists=memory.exists,
+        warnings=warnings,
+        known_categories=sorted({*CATEGORIES, *counts.categories}),
+        signals=SIGNALS,
+        forgotten=undoable(site),
+    )
 
 
 @routes.add("memory/stamp")
@@ -53,18 +77,18 @@ def count_proposals(site: Site) -> int:
 
 
 @routes.add("memory/tier")
-def read_tier(site: Site, name: Literal["small", "medium", "large"], page: Page) -> Data:
+def read_tier(site: Site, name: Literal["small", "medium", "large"], page: Page) -> TierPage:
     """The large one is read by position, so that its last page is as quick as its first."""
     tiers = Memory(site.project).tiers
     if name != "large":
-        return {"text": "".join(tiers.read(name)), "page": 0, "pages": 1}
+        return TierPage(text="".join(tiers.read(name)), page=0, pages=1)
     with explained("read large.md"), tiers.open_large() as file:
         pages = max(1, math.ceil(file.seek(0, 2) / _PAGE_BYTES))
         page = min(page, pages - 1)
         start, end = _page_start(file, page), _page_start(file, page + 1)
         file.seek(start)
         text = file.read(end - start).decode("utf-8-sig", "replace")
-    return {"text": "".join(without_openings(text.splitlines(keepends=True))), "page": page, "pages": pages}
+    return TierPage(text="".join(without_openings(text.splitlines(keepends=True))), page=page, pages=pages)
 
 
 def _page_start(file: IO[bytes], page: int) -> int:

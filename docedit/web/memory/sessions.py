@@ -2,6 +2,8 @@
 
 import re
 
+from pydantic import BaseModel
+
 from docedit.memory import Memory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.conversations import Conversation
@@ -9,7 +11,7 @@ from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.words import abridged, has_phrase, stems, words
-from docedit.web.memory.common import ROWS_PER_PAGE, Data, Page, Query, paged, place_in
+from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 
@@ -17,28 +19,67 @@ routes = Routes()
 _EXCERPT = 300
 
 
+class ConversationRow(BaseModel):
+    id: str
+    title: str
+    started: str
+    messages: int
+    waiting: bool
+    withdrawn: bool
+    result: str
+    edited: list[str]
+
+
+class TurnRow(BaseModel):
+    session: str
+    turn: int
+    speaker: str
+    text: str
+    day: str
+    withdrawn: bool
+
+
+class SessionLine(BaseModel):
+    speaker: str
+    text: str
+    is_action: bool
+    marked: bool
+
+
+class SessionPart(ConversationRow):
+    source: str
+    part: int
+    parts: list[str]
+    lines: list[SessionLine]
+
+
 @routes.add("memory/sessions")
-def list_sessions(site: Site, page: Page) -> Data:
+def list_sessions(site: Site, page: Page) -> Paged[ConversationRow]:
     some, total = Memory(site.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
-    place = place_in(total, page)
-    if place["page"] != page:
-        return list_sessions(site, place["page"])
-    return place | {"rows": list(map(_conversation_data, some))}
+    pages = count_pages(total)
+    if page >= pages:
+        return list_sessions(site, pages - 1)
+    return Paged(rows=list(map(_conversation_row, some)), total=total, page=page, pages=pages)
 
 
 @routes.add("memory/turns")
-def find_turns(site: Site, query: Query, page: Page) -> Data:
+def find_turns(site: Site, query: Query, page: Page) -> Paged[TurnRow]:
     # The page never waits for the encoder's download.
     found = Memory(site.project).search.turns(query, load_encoder(None))
-    return paged(_without_neighbours(found, query), page, lambda turn: _hit_data(turn, query))
+    return paged(_without_neighbours(found, query), page, lambda turn: _turn_row(turn, query))
 
 
 @routes.add("memory/session")
-def read_session(site: Site, name: str, quote: str = "", turn: int | None = None) -> Data:
+def read_session(site: Site, name: str, quote: str = "", turn: int | None = None) -> SessionPart:
     """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
     whole, part = Memory(site.project).sessions.open(name, quote)
-    about = {"part": whole.parts.index(part.id), "parts": whole.parts, "source": part.source}
-    return _conversation_data(whole) | about | {"lines": _lines(part, quote, turn)}
+    return SessionPart(
+        **dict(_conversation_row(whole)),
+        source=part.source,
+        part=whole.parts.index(part.id),
+        parts=whole.parts,
+        lines=_lines(part, quote, turn),
+    )
 
 
 @routes.add("memory/passages")
@@ -55,9 +96,9 @@ def erase(site: Site, passages: list[HiddenPassage]) -> int:
     return len(chosen)
 
 
-def _conversation_data(conversation: Conversation) -> Data:
+def _conversation_row(conversation: Conversation) -> ConversationRow:
     fields = {key: getattr(conversation, key) for key in ("id", "title", "started", "messages", "waiting", "withdrawn")}
-    return fields | {"result": conversation.outline.result, "edited": conversation.outline.edited}
+    return ConversationRow(**fields, result=conversation.outline.result, edited=conversation.outline.edited)
 
 
 def _without_neighbours(found: list[IndexedTurn], query: str) -> list[IndexedTurn]:
@@ -68,33 +109,33 @@ def _without_neighbours(found: list[IndexedTurn], query: str) -> list[IndexedTur
     return [turn for turn in found if (turn.session, turn.number) not in around]
 
 
-def _hit_data(turn: IndexedTurn, query: str) -> Data:
+def _turn_row(turn: IndexedTurn, query: str) -> TurnRow:
     """A long turn is shown from just before the first word that was sought."""
     found = re.search("|".join(map(re.escape, sorted(stems(query)))), turn.text, re.IGNORECASE)
     start = max(0, found.start() - _EXCERPT // 4) if found and len(turn.text) > _EXCERPT else 0
     excerpt = abridged(turn.text[start:], _EXCERPT)
-    return {
-        "session": turn.session,
-        "turn": turn.number,
-        "speaker": turn.speaker,
-        "text": f"…{excerpt}" if start else excerpt,
-        "day": turn.started[:10],
-        "withdrawn": bool(turn.withdrawn),
-    }
+    return TurnRow(
+        session=turn.session,
+        turn=turn.number,
+        speaker=turn.speaker,
+        text=f"…{excerpt}" if start else excerpt,
+        day=turn.started[:10],
+        withdrawn=bool(turn.withdrawn),
+    )
 
 
-def _lines(session: SessionRecord, quote: str, turn: int | None) -> list[Data]:
+def _lines(session: SessionRecord, quote: str, turn: int | None) -> list[SessionLine]:
     """Its turns, with each use of a tool where it happened."""
     said = [(number, False, speaker, text) for number, (speaker, text) in enumerate(session.turns)]
     done = [
         (action.turn - 1, True, action.tool, f"{action.target}\n{action.error}".strip()) for action in session.actions
     ]
     return [
-        {
-            "speaker": speaker,
-            "text": text,
-            "is_action": is_action,
-            "marked": has_phrase(words(text), words(quote)) if quote else number == turn and not is_action,
-        }
+        SessionLine(
+            speaker=speaker,
+            text=text,
+            is_action=is_action,
+            marked=has_phrase(words(text), words(quote)) if quote else number == turn and not is_action,
+        )
         for number, is_action, speaker, text in sorted([*said, *done], key=lambda line: line[:2])
     ]

@@ -2,55 +2,89 @@
 
 from typing import Literal
 
+from pydantic import BaseModel
+
 from docedit.errors import DoceditError
 from docedit.memory import Memory
 from docedit.memory.items.conflicts import Keep
 from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError
 from docedit.memory.learn.service import ProposedFact
-from docedit.memory.patterns.service import ListedPattern
-from docedit.web.memory.common import Data, Page, ShownRef, fact_data, paged, saved_data
+from docedit.memory.listings import ClaimListing, PatternListing
+from docedit.web.memory.common import (
+    FactRow,
+    Page,
+    Paged,
+    SavedFact,
+    ShownRef,
+    fact_row,
+    paged,
+    saved_fact,
+)
 from docedit.web.routing import Routes
 from docedit.web.site import Site
 
 routes = Routes()
 
 
+class RelatedFact(BaseModel):
+    id: str
+    text: str
+
+
+class ProposalRow(ClaimListing):
+    id: int
+    source: str
+    withdrawn: bool
+    contradicts: list[RelatedFact]
+    repeats: list[RelatedFact]
+
+
+class PatternRow(PatternListing):
+    # When each of its sessions began, if that is still kept.
+    started: dict[str, str]
+
+
+class ConflictRow(BaseModel):
+    old: FactRow
+    new: FactRow
+
+
+class SettledConflict(BaseModel):
+    superseded: str | None
+    notes: list[str]
+
+
 @routes.add("memory/proposals")
-def proposals(site: Site, page: Page) -> Data:
-    return paged(Memory(site.project).proposals.waiting(), page, _proposal_data)
+def proposals(site: Site, page: Page) -> Paged[ProposalRow]:
+    return paged(Memory(site.project).proposals.waiting(), page, _proposal_row)
 
 
 @routes.add("memory/review")
-def review(site: Site, id: int, approve: bool) -> Data | None:
+def review(site: Site, id: int, approve: bool) -> SavedFact | None:
     waiting = Memory(site.project).proposals
     if approve and (saved := waiting.approve(id)):
-        return saved_data(saved)
+        return saved_fact(saved)
     if not approve and waiting.reject(id):
         return None
     raise _overtaken("proposal")
 
 
 @routes.add("memory/patterns")
-def patterns(site: Site, page: Page) -> Data:
+def patterns(site: Site, page: Page) -> Paged[PatternRow]:
     """Those that wait come first."""
     found = Memory(site.project).patterns
-
-    def shown(entry: ListedPattern) -> Data:
-        started = found.when_seen(entry.pattern)
-        seen = [sighting._asdict() | {"started": started.get(sighting.session)} for sighting in entry.pattern.sightings]
-        return entry.to_json() | {"sessions": seen}
-
-    return paged([*found.pending(), *found.settled()], page, shown)
+    entries = [*found.pending(), *found.settled()]
+    return paged(entries, page, lambda entry: PatternRow.of(entry, started=found.when_seen(entry.pattern)))
 
 
 @routes.add("memory/decide")
-def decide(site: Site, kind: str, subject: str, status: Literal["active", "deferred", "dismissed"]) -> Data | None:
+def decide(site: Site, kind: str, subject: str, status: Literal["active", "deferred", "dismissed"]) -> SavedFact | None:
     found = Memory(site.project).patterns
     for entry in found.pending():
         if (entry.pattern.kind, entry.pattern.subject) == (kind, subject):
             saved = found.decide(entry.pattern, status)
-            return saved_data(saved) if saved else None
+            return saved_fact(saved) if saved else None
     raise _overtaken("pattern")
 
 
@@ -63,28 +97,29 @@ def undismiss(site: Site, id: int, subject: str) -> None:
 
 
 @routes.add("memory/conflicts")
-def conflicts(site: Site, page: Page) -> Data:
+def conflicts(site: Site, page: Page) -> Paged[ConflictRow]:
     found = Memory(site.project).items.conflicts()
-    return paged(found, page, lambda conflict: {"old": fact_data(conflict.old), "new": fact_data(conflict.new)})
+    return paged(found, page, lambda conflict: ConflictRow(old=fact_row(conflict.old), new=fact_row(conflict.new)))
 
 
 @routes.add("memory/settle")
-def settle(site: Site, old: ShownRef, new: ShownRef, keep: Keep) -> Data:
+def settle(site: Site, old: ShownRef, new: ShownRef, keep: Keep) -> SettledConflict:
     try:
         superseded, notes = Memory(site.project).items.settle(Ref(*old), Ref(*new), keep)
     except ChangedError as error:
         raise _overtaken("conflict") from error
-    return {"superseded": superseded.id if superseded else None, "notes": notes}
+    return SettledConflict(superseded=superseded.id if superseded else None, notes=notes)
 
 
-def _proposal_data(proposal: ProposedFact) -> Data:
-    return proposal.item.to_proposal_json() | {
-        "id": proposal.id,
-        "source": proposal.item.source,
-        "withdrawn": proposal.withdrawn,
-        "contradicts": [{"id": item.id, "text": item.text} for item in proposal.contradicts],
-        "repeats": [{"id": item.id, "text": item.text} for item in proposal.repeats],
-    }
+def _proposal_row(proposal: ProposedFact) -> ProposalRow:
+    return ProposalRow.of(
+        proposal.item,
+        id=proposal.id,
+        source=proposal.item.source,
+        withdrawn=proposal.withdrawn,
+        contradicts=[RelatedFact(id=item.id, text=item.text) for item in proposal.contradicts],
+        repeats=[RelatedFact(id=item.id, text=item.text) for item in proposal.repeats],
+    )
 
 
 def _overtaken(noun: str) -> DoceditError:

@@ -6,20 +6,21 @@ import { forget } from "./forgetting";
 import { openForm } from "./form";
 import { period } from "./origin";
 import { categoryName, day, details, figure, latestOnly, Pager, Rows, said, savedNews } from "./parts";
-import { type Hit, hitRow } from "./sessions";
-import type { Chosen, Fact, Paged, Pane, Saved, View } from "./types";
+import { hitRow } from "./sessions";
+import type { ChosenFact, FactRow } from "../routes";
+import type { Pane, View } from "./view";
 
 const HITS_IN_SESSIONS = 3;
 
-const keyOf = ({ ref }: Chosen): string => ref.slice(0, 2).join("/");
+const keyOf = ({ ref }: ChosenFact): string => ref.slice(0, 2).join("/");
 
 export function factsPane(view: View): Pane {
   const filters = new Filters(view, load);
   const rows = new Rows("Facts", "lines", factRow);
   const pager = new Pager(load, filters.element);
   const latest = latestOnly();
-  const selected = new Map<string, Chosen>();
-  let shown: Fact[] = [];
+  const selected = new Map<string, ChosenFact>();
+  let shown: FactRow[] = [];
   let total = 0;
   let filtered = "";
   let lastTicked = "";
@@ -27,7 +28,7 @@ export function factsPane(view: View): Pane {
   const wholePage = h("input", { type: "checkbox", "aria-label": "Select this page" });
   wholePage.onchange = () => select(shown, wholePage.checked);
   const count = h("span", { role: "status" });
-  const everyMatch = () => call<Chosen[]>("memory/refs", { wanted: filters.wanted });
+  const everyMatch = () => call("memory/refs", { wanted: filters.wanted });
   const all = button("Select all", selectAll, { kind: "quiet", small: true });
   const none = button("Select none", selectNone, { kind: "quiet", small: true });
   const drop = button("Forget", () => forget(view, [...selected.values()]), { kind: "danger", small: true });
@@ -46,8 +47,8 @@ export function factsPane(view: View): Pane {
     }
     const answers = await latest(
       Promise.all([
-        call<Paged<Fact> & { categories: [string, number][] }>("memory/facts", { wanted, page: pager.page }),
-        wanted.query ? call<Paged<Hit>>("memory/turns", { query: wanted.query, page: 0 }) : null,
+        call("memory/facts", { wanted, page: pager.page }),
+        wanted.query ? call("memory/turns", { query: wanted.query, page: 0 }) : null,
         selected.size ? everyMatch() : null,
       ]),
     );
@@ -80,7 +81,7 @@ export function factsPane(view: View): Pane {
     return ["No facts yet", "Add one, or approve a proposal."];
   }
 
-  function select(facts: Chosen[], on: boolean): void {
+  function select(facts: ChosenFact[], on: boolean): void {
     for (const fact of facts) {
       if (on) selected.set(keyOf(fact), fact);
       else selected.delete(keyOf(fact));
@@ -115,19 +116,17 @@ export function factsPane(view: View): Pane {
   }
 
   /** With Shift, every row back to the last one ticked. */
-  function tick(fact: Fact, on: boolean, range: boolean): void {
+  function tick(fact: FactRow, on: boolean, range: boolean): void {
     const [here, there] = [keyOf(fact), lastTicked].map((key) => shown.findIndex((one) => keyOf(one) === key));
     select(range && there! >= 0 ? shown.slice(Math.min(here!, there!), Math.max(here!, there!) + 1) : [fact], on);
     lastTicked = keyOf(fact);
   }
 
-  function restore({ ref, id }: Fact): Promise<void> {
-    return view.change(async () =>
-      toast(savedNews(await call<Saved>("memory/restore", { ref }), `Restored memory ${id}.`)),
-    );
+  function restore({ ref, id }: FactRow): Promise<void> {
+    return view.change(async () => toast(savedNews(await call("memory/restore", { ref }), `Restored memory ${id}.`)));
   }
 
-  function factRow(fact: Fact): Child[] {
+  function factRow(fact: FactRow): Child[] {
     const box = h("input", { type: "checkbox", "aria-label": `Select memory ${fact.id}` });
     box.onclick = (event) => tick(fact, box.checked, event.shiftKey);
     const isRestorable = ["superseded", "archived"].includes(fact.status);

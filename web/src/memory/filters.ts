@@ -1,7 +1,8 @@
 import { attempt, field } from "../controls";
 import { fill, h } from "../dom";
 import { categoryName, figure } from "./parts";
-import type { View } from "./types";
+import type { Filter } from "../routes";
+import type { View } from "./view";
 
 function select(options: Record<string, string>): HTMLSelectElement {
   return h("select", {}, ...Object.entries(options).map(([value, label]) => h("option", { value }, label)));
@@ -32,13 +33,13 @@ export class Filters {
     );
   }
 
-  get wanted() {
+  get wanted(): Filter {
     return {
       query: this.view.query,
       category: this.view.category,
       since: this.since.value || undefined,
       until: this.until.value || undefined,
-      state: this.state.value,
+      state: this.state.value as Filter["state"],
       oldest_first: this.order.value === "oldest",
     };
   }

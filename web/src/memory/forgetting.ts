@@ -4,18 +4,10 @@ import { call } from "../api";
 import { button, confirm, toast } from "../controls";
 import { type Child, h, plural } from "../dom";
 import { figure, said } from "./parts";
-import type { Chosen, Forgotten, View } from "./types";
+import type { ChosenFact, ForgottenRow } from "../routes";
+import type { View } from "./view";
 
-type Passage = [session: string, text: string, isLiteral: boolean];
-
-interface Result {
-  forgotten: number;
-  changed: number;
-  copies: string[];
-  problem: string;
-}
-
-export async function forget(view: View, chosen: Chosen[]): Promise<void> {
+export async function forget(view: View, chosen: ChosenFact[]): Promise<void> {
   const count = plural(chosen.length, "fact");
   const shared = chosen.filter((fact) => fact.vault).length;
   const question = h(
@@ -28,7 +20,7 @@ export async function forget(view: View, chosen: Chosen[]): Promise<void> {
   );
   if (!(await confirm(`Forget ${count}?`, question, `Forget ${count}`))) return;
   await view.change(async () => {
-    const done = await call<Result>("memory/forget", { refs: chosen.map(({ ref }) => ref) });
+    const done = await call("memory/forget", { refs: chosen.map(({ ref }) => ref) });
     const news = [
       done.problem ? `Forgot ${figure(done.forgotten)} of ${count}.` : `Forgot ${plural(done.forgotten, "fact")}.`,
       done.changed && `Kept ${figure(done.changed)} that had changed meanwhile.`,
@@ -40,12 +32,10 @@ export async function forget(view: View, chosen: Chosen[]): Promise<void> {
 }
 
 /** One earlier forgetting, with what can still be done about it. */
-export function forgottenRow(view: View, forgotten: Forgotten): Child[] {
+export function forgottenRow(view: View, forgotten: ForgottenRow): Child[] {
   const { number, count, first, elsewhere } = forgotten;
   const undo = () =>
-    view.change(async () =>
-      toast(`Brought back ${plural(await call<number>("memory/unforget", { number }), "fact")}.`),
-    );
+    view.change(async () => toast(`Brought back ${plural(await call("memory/unforget", { number }), "fact")}.`));
   const places = h("ul", {}, ...elsewhere.map((place) => h("li", {}, said(place))));
   return [
     h(
@@ -60,7 +50,7 @@ export function forgottenRow(view: View, forgotten: Forgotten): Child[] {
 }
 
 async function erase(view: View): Promise<void> {
-  const passages = await call<Passage[]>("memory/passages");
+  const passages = await call("memory/passages", {});
   if (!passages.length) return toast("No transcript states a forgotten fact.");
   // What only seems to say the same is erased only if the author ticks it.
   const boxes = passages.map(([, , isLiteral]) => h("input", { type: "checkbox", checked: isLiteral }));
@@ -76,7 +66,7 @@ async function erase(view: View): Promise<void> {
   if (!(await confirm("Erase the ticked sentences from the transcripts?", question, "Erase ticked"))) return;
   const ticked = passages.filter((_, at) => boxes[at]?.checked);
   await view.change(async () =>
-    toast(`Erased ${plural(await call<number>("memory/erase", { passages: ticked }), "sentence")}.`),
+    toast(`Erased ${plural(await call("memory/erase", { passages: ticked }), "sentence")}.`),
   );
 }
 

@@ -5,14 +5,12 @@ import { button, confirm, dialog, field, toast } from "../controls";
 import { capitalised, h } from "../dom";
 import { provenance } from "./origin";
 import { savedNews } from "./parts";
-import type { Fact, Saved, View } from "./types";
+import type { FactRow } from "../routes";
+import type { View } from "./view";
 
 const NAMES = ["text", "category", "signal", "tags", "until"] as const;
 
-/** Nothing is saved if the fact has changed since it was shown. */
-type Edited = { saved: Saved | null; fact: Fact; hidden: boolean };
-
-function valuesOf(fact?: Fact): Record<(typeof NAMES)[number], string> {
+function valuesOf(fact?: FactRow): Record<(typeof NAMES)[number], string> {
   return {
     text: fact?.text ?? "",
     category: fact?.category ?? "",
@@ -22,7 +20,7 @@ function valuesOf(fact?: Fact): Record<(typeof NAMES)[number], string> {
   };
 }
 
-export function openForm(view: View, fact?: Fact): void {
+export function openForm(view: View, fact?: FactRow): void {
   const { signals, known_categories: categories } = view.status;
   const kinds = ["", ...signals].map((value) => h("option", { value }, capitalised(value || "unspecified")));
   const controls = {
@@ -39,15 +37,21 @@ export function openForm(view: View, fact?: Fact): void {
   /** Returns the news, and throws if nothing was saved. */
   async function send(): Promise<string> {
     if (controls.until.validity.badInput) throw new Error("The last day is incomplete. Finish it, or clear it.");
-    const typed = Object.fromEntries(NAMES.map((name) => [name, controls[name].value]));
-    const form = { ...typed, until: typed.until || null };
+    const { text, category, signal, tags, until } = controls;
+    const form = {
+      text: text.value,
+      category: category.value,
+      signal: signal.value,
+      tags: tags.value,
+      until: until.value || null,
+    };
     const secret = (reply: { hidden: boolean }) => (reply.hidden ? " A secret in it was hidden." : "");
     if (!fact) {
-      const saved = await call<Saved & { hidden: boolean }>("memory/add", { form });
+      const saved = await call("memory/add", { form });
       const unused = !saved.is_new && NAMES.slice(1).some(isTouched) ? " Its other fields stay as they were." : "";
       return savedNews(saved) + unused + secret(saved);
     }
-    const reply = await call<Edited>("memory/edit", { ref: fact.ref, form });
+    const reply = await call("memory/edit", { ref: fact.ref, form });
     if (reply.saved) return savedNews(reply.saved, `Saved memory ${reply.fact.id}.`) + secret(reply);
     for (const name of NAMES) if (!isTouched(name)) controls[name].value = valuesOf(reply.fact)[name];
     fact = reply.fact;

@@ -11,7 +11,8 @@ import { openForm } from "./form";
 import { overviewPane } from "./overview";
 import { command, figure, latestOnly, pause, Rows } from "./parts";
 import { sessionsPane } from "./sessions";
-import type { Forgotten, Pane, Status, Tab, View } from "./types";
+import type { ForgottenRow, MemoryOff, MemoryOn } from "../routes";
+import type { Pane, Tab, View } from "./view";
 import { conflictsPane, patternsPane, proposalsPane } from "./waiting";
 
 const BUSY_MS = 200;
@@ -29,7 +30,7 @@ const TABS = Object.keys(PANES) as Tab[];
 const TAB_KEY = "memory-tab";
 
 class MemoryView implements View {
-  status!: Status;
+  status!: MemoryOn;
   query = "";
   category = "";
   readonly element: HTMLElement;
@@ -52,7 +53,7 @@ class MemoryView implements View {
   private readonly project = h("span", { class: "muted" });
   private readonly problem = h("p", { class: "notice bad", role: "alert", hidden: true });
   private readonly standIn = h("div", { class: "stand-in" }, h("p", { class: "empty" }, "Reading memory…"));
-  private readonly forgotten = new Rows("Forgotten", "lines", (row: Forgotten) => forgottenRow(this, row));
+  private readonly forgotten = new Rows("Forgotten", "lines", (row: ForgottenRow) => forgottenRow(this, row));
   private readonly panel = h("div", { role: "tabpanel" });
   private readonly content: HTMLElement;
 
@@ -101,9 +102,9 @@ class MemoryView implements View {
     this.busy++;
     try {
       // Taken first, so that a change during the reading is caught next time.
-      const stamp = await call<string>("memory/stamp");
+      const stamp = await call("memory/stamp", {});
       if (always || stamp !== this.stamp) {
-        const status = await this.latest(call<Status>("memory/status"));
+        const status = await this.latest(call("memory/status", {}));
         if (status) await this.show(status);
         this.stamp = stamp;
       }
@@ -128,11 +129,11 @@ class MemoryView implements View {
     if (!document.hidden && this.element.checkVisibility()) await this.refresh(false);
   }
 
-  private async show(status: Status): Promise<void> {
-    this.status = status;
-    const isEmpty = !status.enabled || !(status.exists || status.items);
+  private async show(status: MemoryOn | MemoryOff): Promise<void> {
+    if (!("origin" in status)) this.status = status;
+    const isEmpty = "origin" in status || !(status.exists || status.items);
     if (isEmpty) {
-      fill(this.standIn, status.enabled ? this.invitation() : switchedOff(status));
+      fill(this.standIn, "origin" in status ? switchedOff(status) : this.invitation());
     } else {
       this.project.textContent = status.name;
       this.forgotten.show(status.forgotten);
@@ -207,7 +208,7 @@ class MemoryView implements View {
   }
 }
 
-function switchedOff({ origin, exists }: Status): HTMLElement {
+function switchedOff({ origin, exists }: MemoryOff): HTMLElement {
   const file = origin === "project file" ? "this project's .docedit/config.toml" : "your own config.toml";
   return emptyState(
     "Memory is switched off",
@@ -222,7 +223,7 @@ export function proposalsBadge(): HTMLElement {
   const element = Object.assign(badge("", "info"), { hidden: true });
   const show = oneAtATime(async () => {
     // The view itself reports a memory that cannot be read.
-    const count = document.hidden ? null : await call<number>("memory/waiting").catch(() => 0);
+    const count = document.hidden ? null : await call("memory/waiting", {}).catch(() => 0);
     if (count !== null) Object.assign(element, { hidden: !count, textContent: plural(count, "proposal") });
   });
   // While a model writes, news comes ten times a second.

@@ -3,7 +3,9 @@
 import { capitalised, type Child, h } from "../dom";
 import { day, said } from "./parts";
 import { sessionButton } from "./sessions";
-import type { Claim, Fact } from "./types";
+import type { FactRow, ProposalRow } from "../routes";
+
+type Claim = FactRow | ProposalRow;
 
 const SOURCES = new Map([
   ["user-told", "Added by you"],
@@ -29,7 +31,7 @@ export function quoted({ quote, session, signal, source }: Claim): Child {
   return h("figure", {}, h("figcaption", { class: "row" }, caption, link), said(quote, "blockquote"));
 }
 
-export function provenance(fact: Fact): Child[] {
+export function provenance(fact: FactRow): Child[] {
   const fields = {
     Source: sourceName(fact),
     Date: day(fact.day),

@@ -1,8 +1,9 @@
 import { button } from "../controls";
 import { type Child, fill, h, plural } from "../dom";
 import { categoryName, command, day, figure, Rows } from "./parts";
-import { tierCard } from "./tiers";
-import type { Pane, Status, Tab, Tier, View } from "./types";
+import { type Tier, tierCard } from "./tiers";
+import type { MemoryOn } from "../routes";
+import type { Pane, Tab, View } from "./view";
 
 /** It is done in a tab, or by a command. */
 type Chore = { count?: string; text: string; tab?: Tab; run?: string };
@@ -39,8 +40,9 @@ export function overviewPane(view: View): Pane {
     chores.show(choresOf(status));
     tiers.show(Object.entries(status.tokens) as [Tier, number][]);
     tierSection.hidden = !status.exists;
-    categories.show(status.categories.map(([name, count]) => [name, count, status.categories[0]![1]]));
-    categorySection.hidden = !status.categories.length;
+    const counts = Object.entries(status.categories).sort(([, one], [, other]) => other - one);
+    categories.show(counts.map(([name, count]) => [name, count, counts[0]![1]]));
+    categorySection.hidden = !counts.length;
   }
 
   const waiting = section("Waiting for you", chores.element);
@@ -48,7 +50,7 @@ export function overviewPane(view: View): Pane {
   return { element: h("div", { class: "memory-overview" }, warnings, figures, columns, tierSection), load };
 }
 
-function figuresOf(status: Status): Child[] {
+function figuresOf(status: MemoryOn): Child[] {
   const one = (value: string, label: string) =>
     h("p", {}, h("span", { class: "figure" }, value), " ", h("span", { class: "muted" }, label));
   return [
@@ -60,7 +62,7 @@ function figuresOf(status: Status): Child[] {
   ];
 }
 
-function choresOf({ proposals, patterns, conflicts, inbox, unsorted, upkeep_due: upkeep }: Status): Chore[] {
+function choresOf({ proposals, patterns, conflicts, inbox, unsorted, upkeep_due: upkeep }: MemoryOn): Chore[] {
   const chores: Chore[] = [];
   if (conflicts) chores.push({ count: plural(conflicts, "conflict"), text: " to settle", tab: "Conflicts" });
   if (proposals) chores.push({ count: plural(proposals, "proposal"), text: " to approve or reject", tab: "Proposals" });

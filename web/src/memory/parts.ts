@@ -1,6 +1,6 @@
 import { button, emptyState } from "../controls";
 import { capitalised, type Child, fill, h } from "../dom";
-import type { Place, Saved } from "./types";
+import type { SavedFact } from "../routes";
 
 export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -32,7 +32,7 @@ export function day(iso: string): string {
 }
 
 export function savedNews(
-  saved: Saved,
+  saved: SavedFact,
   lead = `Saved memory ${saved.id} under ${categoryName(saved.category)}.`,
 ): string {
   if (!saved.is_new) return `Memory ${saved.id} already says so, and was reinforced.`;
@@ -130,7 +130,7 @@ export class Pager {
     this.element.append(...this.back, this.label, ...this.onward);
   }
 
-  show({ page, pages }: Place): void {
+  show({ page, pages }: { page: number; pages: number }): void {
     const focused = document.activeElement;
     [this.page, this.pages] = [page, pages];
     this.element.hidden = pages < 2;

@@ -1,43 +1,17 @@
-import { call } from "../api";
+import { call, type Reply } from "../api";
 import { badge, button, dialog } from "../controls";
 import { capitalised, type Child, fill, h, plural } from "../dom";
 import { markdown } from "../markdown/render";
 import { command, day, details, latestOnly, Pager, Rows, said } from "./parts";
-import type { Paged, Pane, View } from "./types";
-
-interface Conversation {
-  id: string;
-  started: string;
-  messages: number;
-  waiting: boolean;
-  withdrawn: boolean;
-  title: string;
-  result: string;
-  edited: string[];
-}
-
-interface Transcript extends Conversation {
-  source: string;
-  part: number;
-  parts: string[];
-  lines: { speaker: string; text: string; is_action: boolean; marked: boolean }[];
-}
-
-export interface Hit {
-  session: string;
-  turn: number;
-  speaker: string;
-  text: string;
-  day: string;
-  withdrawn: boolean;
-}
+import type { ConversationRow, SessionPart, TurnRow } from "../routes";
+import type { Pane, View } from "./view";
 
 type Spot = { quote: string } | { turn: number };
 
 const speakerName = (speaker: string): string => (speaker === "user" ? "You" : capitalised(speaker));
 
 export function sessionsPane(view: View): Pane {
-  const draw = (row: Conversation | Hit) => ("turn" in row ? hitRow(row) : sessionRow(row));
+  const draw = (row: ConversationRow | TurnRow) => ("turn" in row ? hitRow(row) : sessionRow(row));
   const rows = new Rows("Sessions", "lines", draw);
   const count = h("p", { class: "muted", role: "status" });
   const pager = new Pager(load, count);
@@ -46,8 +20,10 @@ export function sessionsPane(view: View): Pane {
 
   async function load(): Promise<void> {
     if (query !== view.query) [query, pager.page] = [view.query, 0];
-    const route = query ? "memory/turns" : "memory/sessions";
-    const found = await latest(call<Paged<Conversation | Hit>>(route, { query, page: pager.page }));
+    const { page } = pager;
+    const found = await latest<Reply<"memory/turns" | "memory/sessions">>(
+      query ? call("memory/turns", { query, page }) : call("memory/sessions", { page }),
+    );
     if (!found) return;
     count.textContent = query ? `${plural(found.total, "passage")}, the best first` : plural(found.total, "session");
     count.hidden = !found.total;
@@ -63,17 +39,17 @@ export function sessionsPane(view: View): Pane {
   return { element: h("div", { class: "stack" }, count, rows.element, pager.element), load };
 }
 
-function sessionRow(one: Conversation): Child[] {
+function sessionRow(one: ConversationRow): Child[] {
   const body = [said(one.title), one.result && h("div", { class: "muted" }, markdown(one.result)), about(one)];
   return [h("div", { class: "grow" }, ...body), sessionButton("Read", one.id)];
 }
 
-export function hitRow(hit: Hit): Child[] {
+export function hitRow(hit: TurnRow): Child[] {
   const source = details(speakerName(hit.speaker), day(hit.day), hit.withdrawn && badge("Taken back"));
   return [h("div", { class: "grow" }, said(hit.text), source), sessionButton("Read", hit.session, { turn: hit.turn })];
 }
 
-function about(one: Conversation, source?: string): HTMLElement {
+function about(one: ConversationRow, source?: string): HTMLElement {
   return details(
     `${day(one.started)}, ${one.started.slice(11)}`,
     source,
@@ -91,12 +67,12 @@ export function sessionButton(label: string, name: string, spot?: Spot): HTMLEle
 }
 
 async function openSession(name: string, spot?: Spot): Promise<void> {
-  const first = await call<Transcript>("memory/session", { name, ...spot });
+  const first = await call("memory/session", { name, ...spot });
   const body = h("div", { class: "memory memory-transcript", tabindex: 0, autofocus: true });
-  const turnTo = async () => show(await call<Transcript>("memory/session", { name: first.parts[pager.page] }));
+  const turnTo = async () => show(await call("memory/session", { name: first.parts[pager.page]! }));
   const pager: Pager = new Pager(turnTo, body, "Part");
 
-  function show(part: Transcript): void {
+  function show(part: SessionPart): void {
     const lines = part.lines.map(({ speaker, text, is_action, marked }) =>
       h(
         "div",

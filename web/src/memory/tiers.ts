@@ -1,9 +1,10 @@
-import { call } from "../api";
+import { type Body, call } from "../api";
 import { button, dialog } from "../controls";
 import { capitalised, fill, h, plural } from "../dom";
 import { markdown } from "../markdown/render";
 import { figure, Pager, setOff } from "./parts";
-import type { Place, Tier } from "./types";
+
+export type Tier = Body<"memory/tier">["name"];
 
 const HOLDS: Record<Tier, string> = {
   small: "The gist: decisions, conventions and recent work.",
@@ -43,7 +44,7 @@ async function read(name: Tier, tokens: number): Promise<void> {
   const pager = new Pager(load, text);
 
   async function load(): Promise<void> {
-    const found = await call<Place & { text: string }>("memory/tier", { name, page: pager.page });
+    const found = await call("memory/tier", { name, page: pager.page });
     // The two short tiers are shown as an agent gets them, with their manifest.
     fill(text, name === "large" ? markdown(found.text) : h("pre", {}, ...setOff(found.text, /^(#+ .*)/m, "strong")));
     pager.show(found);

@@ -1,60 +1,43 @@
 /** The panes for what waits for a verdict: proposals, patterns and conflicts. */
 
-import { call } from "../api";
+import { type Body, call, type Reply } from "../api";
 import { badge, button, toast } from "../controls";
 import { capitalised, type Child, h, plural } from "../dom";
 import { period, provenance, quoted, sourceName, sureness } from "./origin";
 import { categoryName, command, day, details, latestOnly, Pager, Rows, said, savedNews } from "./parts";
 import { sessionButton } from "./sessions";
-import type { Claim, Fact, Paged, Pane, Saved, View } from "./types";
+import type { ConflictRow, FactRow, PatternRow, ProposalRow } from "../routes";
+import type { Pane, View } from "./view";
 
-interface Proposal extends Claim {
-  id: number;
-  withdrawn: boolean;
-  contradicts: { id: string; text: string }[];
-  repeats: { id: string; text: string }[];
-}
-
-interface Pattern {
-  id: number | null;
-  kind: string;
-  subject: string;
-  status: "pending" | "active" | "deferred" | "dismissed";
-  sessions: { session: string; quote: string; started: string | null }[];
-  suggestion: string;
-  fact: string;
-  memory: string | null;
-}
-
-interface Conflict {
-  old: Fact;
-  new: Fact;
-}
-
-interface Settled {
-  superseded: string | null;
-  notes: string[];
-}
+type Verdict = "memory/review" | "memory/decide" | "memory/undismiss";
+type Listing = "memory/proposals" | "memory/patterns" | "memory/conflicts";
+type Keep = Body<"memory/settle">["keep"];
 
 const DISMISSALS = { deferred: "Dismissed for now", dismissed: "Dismissed for good" };
 
 /** `news` is told unless the verdict kept a fact. */
-function verdict(view: View, route: `memory/${string}`, body: object, news: string): () => Promise<void> {
+function verdict<Name extends Verdict>(view: View, route: Name, body: Body<Name>, news: string): () => Promise<void> {
   return () =>
     view.change(async () => {
-      const saved = await call<Saved | null>(route, body);
+      const saved = await call(route, body);
       toast(saved ? savedNews(saved) : news);
     });
 }
 
-function cardsPane<Row>(title: string, intro: string, draw: (row: Row) => Child[], ...empty: [string, Child]): Pane {
+function cardsPane<Name extends Listing>(
+  route: Name,
+  title: string,
+  intro: string,
+  draw: (row: Reply<Name>["rows"][number]) => Child[],
+  ...empty: [string, Child]
+): Pane {
   const rows = new Rows(title, "cards", draw);
   const lead = h("p", { class: "muted" }, intro);
   const pager = new Pager(load, lead);
   const latest = latestOnly();
 
   async function load(): Promise<void> {
-    const found = await latest(call<Paged<Row>>(`memory/${title.toLowerCase()}`, { page: pager.page }));
+    const found = await latest(call(route, { page: pager.page }));
     if (!found) return;
     lead.hidden = !found.total;
     rows.show(found.rows, empty);
@@ -65,7 +48,7 @@ function cardsPane<Row>(title: string, intro: string, draw: (row: Row) => Child[
 }
 
 export function proposalsPane(view: View): Pane {
-  function card(proposal: Proposal): Child[] {
+  function card(proposal: ProposalRow): Child[] {
     const { id, text } = proposal;
     const answer = (approve: boolean) =>
       verdict(view, "memory/review", { id, approve }, "Rejected. It will not be proposed again.");
@@ -85,6 +68,7 @@ export function proposalsPane(view: View): Pane {
   }
 
   return cardsPane(
+    "memory/proposals",
     "Proposals",
     "Until you approve one, it is used only on the file where you said it, or beside a fact that it corrects.",
     card,
@@ -94,19 +78,20 @@ export function proposalsPane(view: View): Pane {
 }
 
 export function patternsPane(view: View): Pane {
-  function card(pattern: Pattern): Child[] {
+  function card(pattern: PatternRow): Child[] {
     const { id, kind, subject, status, sessions } = pattern;
     const seen = details(capitalised(kind), `Seen in ${plural(sessions.length, "session")}`);
     if (status !== "pending") {
       const outcome =
         status === "active" ? badge(`Kept as memory ${pattern.memory}`, "good") : badge(DISMISSALS[status]);
-      const restore = verdict(view, "memory/undismiss", { id, subject }, "No longer dismissed.");
+      const restore = verdict(view, "memory/undismiss", { id: id!, subject }, "No longer dismissed.");
       const actions = status !== "active" && h("div", { class: "row" }, button("Restore", restore, { small: true }));
       return [h("div", { class: "headline settled" }, said(subject), outcome), seen, actions];
     }
     const answer = (status: "active" | keyof typeof DISMISSALS) =>
       verdict(view, "memory/decide", { kind, subject, status }, status === "active" ? "" : `${DISMISSALS[status]}.`);
-    const sightings = sessions.map(({ session, quote, started }) => {
+    const sightings = sessions.map(({ session, quote }) => {
+      const started = pattern.started[session];
       const link = started && sessionButton(`Session of ${day(started)}`, session, { quote });
       return h("div", { class: "sighting" }, said(quote, "blockquote"), link);
     });
@@ -126,6 +111,7 @@ export function patternsPane(view: View): Pane {
   }
 
   return cardsPane(
+    "memory/patterns",
     "Patterns",
     "What keeps coming back in your latest sessions. One that you apply becomes a fact.",
     card,
@@ -135,20 +121,20 @@ export function patternsPane(view: View): Pane {
 }
 
 export function conflictsPane(view: View): Pane {
-  function side(age: string, fact: Fact): HTMLElement {
+  function side(age: string, fact: FactRow): HTMLElement {
     const heading = h("h3", {}, age, h("span", { class: "muted" }, ` · Memory ${fact.id}`));
     const text = h("div", { class: "headline" }, said(fact.text));
     return h("section", { "aria-label": age }, heading, text, h("div", { class: "stack" }, ...provenance(fact)));
   }
 
-  function card(conflict: Conflict): Child[] {
+  function card(conflict: ConflictRow): Child[] {
     const refs = { old: conflict.old.ref, new: conflict.new.ref };
-    const settle = async (keep: string) => {
-      const { superseded, notes } = await call<Settled>("memory/settle", { ...refs, keep });
+    const settle = async (keep: Keep) => {
+      const { superseded, notes } = await call("memory/settle", { ...refs, keep });
       const news = superseded ? `Memory ${superseded} is superseded. You can restore it under Retired.` : "Kept both.";
       toast([news, ...notes].join(" "));
     };
-    const keep = (which: string) => button(`Keep ${which}`, () => view.change(() => settle(which)));
+    const keep = (which: Keep) => button(`Keep ${which}`, () => view.change(() => settle(which)));
     return [
       h("div", { class: "sides" }, side("Old", conflict.old), side("New", conflict.new)),
       h("div", { class: "row verdicts" }, keep("old"), keep("both"), keep("new")),
@@ -156,6 +142,7 @@ export function conflictsPane(view: View): Pane {
   }
 
   return cardsPane(
+    "memory/conflicts",
     "Conflicts",
     "These may contradict each other. Both are recalled until you choose, and the one you drop stays on record.",
     card,
