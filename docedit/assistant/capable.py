@@ -11,7 +11,7 @@ from itertools import starmap
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.exchange import Exchange, TooManyTasksError
 from docedit.assistant.memories import inviting_proposals
-from docedit.assistant.pages import Chosen, Reading, View, in_batches
+from docedit.assistant.pages import Chosen, ReadRequests, View, in_batches
 from docedit.assistant.relevance import MOST_SENT_WHOLE, Relevance, hint_words, passages_found
 from docedit.harness import excerpt
 from docedit.harness.briefing import Briefing, ShownPage, label, page_texts, quoted
@@ -293,7 +293,7 @@ class CapableHarness:
             return empty.with_reply(reply)
 
         may_read = self._reach or "read" in briefing.lists
-        exchange = Exchange(conversation, briefing, merge, Reading(view, self._most, show) if may_read else None)
+        exchange = Exchange(conversation, briefing, merge, ReadRequests(view, self._most, show) if may_read else None)
         with suppress(TooManyTasksError), conversation.keeping(exchange.finished):
             return exchange.run()
         halves: list[Proposal] = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from docedit.assistant.loop import Caller, FollowUp
-from docedit.assistant.pages import Reading
+from docedit.assistant.pages import ReadRequests
 from docedit.checks.diagnostic import Diagnostic
 from docedit.harness.briefing import Briefing, loss_note, repair_note
 from docedit.harness.extract import BadReply
@@ -27,7 +27,7 @@ class Exchange:
     """Listens to the replies to one briefing."""
 
     def __init__(
-        self, caller: Caller, briefing: Briefing, merge: Callable[[Reply], Proposal], reading: Reading | None
+        self, caller: Caller, briefing: Briefing, merge: Callable[[Reply], Proposal], reading: ReadRequests | None
     ) -> None:
         self._caller, self._briefing, self._merge, self._reading = caller, briefing, merge, reading
         # The first reply that merges; else the last one with changes in it, refused.

@@ -206,7 +206,7 @@ class View:
                 yield page._replace(parts=list(_overlaps(page.spans, list(gaps))))
 
 
-class Reading:
+class ReadRequests:
     """Answers a model that asks to read or to search, a few times at most."""
 
     def __init__(self, view: View, budget: int, show: Callable[[list[ShownPage], Chosen], list[str]]) -> None:

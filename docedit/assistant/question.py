@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from docedit.assistant import context
 from docedit.assistant.loop import Caller, FollowUp
-from docedit.assistant.pages import Pages, Reading, View
+from docedit.assistant.pages import Pages, ReadRequests, View
 from docedit.assistant.relevance import search_terms
 from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError, UsageError
@@ -160,7 +160,7 @@ def _ask(
         [MapEntry(name, title[1] if title else "") for name, title in titles], min(_LIST_TOKENS, budget // 4)
     )
     request = question_request(question, listing, view.shown(), references, [prompt("question-excerpt.md")])
-    return _Answering(Reading(view, most, lambda new, _: numbered_texts(new))).run(caller, request)
+    return _Answering(ReadRequests(view, most, lambda new, _: numbered_texts(new))).run(caller, request)
 
 
 def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str], budget: int) -> None:
@@ -178,7 +178,7 @@ def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str],
 class _Answering:
     """Listens for an answer. A reply that cannot be used is sent back once."""
 
-    def __init__(self, reading: Reading | None) -> None:
+    def __init__(self, reading: ReadRequests | None) -> None:
         self._reading, self._reply, self._was_repaired = reading, QuestionReply(), False
 
     def run(self, caller: Caller, request: Request) -> QuestionReply:

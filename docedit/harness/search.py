@@ -15,12 +15,12 @@ from docedit.markdown.document import Document
 from docedit.text.changeset import Span, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
+from docedit.text.words import QUOTED
 
 # A section up to this size is sent whole, and so is a page.
 _SHORT_TOKENS = 500
 # Otherwise, about so many characters are sent on each side of a hit.
 _MARGIN = 400
-_QUOTED = lazy_regex(r"`([^`\n]+)`|\"([^\"\n]+)\"|[“„«「]([^”“»」\n]+)[”“»」]|(?<!\w)['‘]([^'’\n]+)['’](?!\w)")
 # A flag, a name with an underscore or a capital inside it, or a number of three digits or more.
 _IDENTIFIER = lazy_regex(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[a-z][A-Z]\w*|\d{3,})(?!\w)")
 _ABOUT_ALL = lazy_regex(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
@@ -33,8 +33,8 @@ class SearchReply(BaseModel):
 
 def literal_terms(instruction: str) -> list[str]:
     """What an instruction quotes, and its names that are no ordinary words."""
-    quotes = ("".join(found) for found in _QUOTED.findall(instruction))
-    return [*quotes, *_IDENTIFIER.findall(_QUOTED.sub(" ", instruction))]
+    quotes = (quote[1:-1] for quote in QUOTED.findall(instruction))
+    return [*quotes, *_IDENTIFIER.findall(QUOTED.sub(" ", instruction))]
 
 
 def is_about_all(instruction: str) -> bool:

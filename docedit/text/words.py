@@ -26,6 +26,8 @@ _ASCII_WORD = lazy_regex("[A-Za-z0-9]+")
 _ASCII_TOKEN = lazy_regex(rf"{_ASCII_WORD.pattern}|[^\S\n]+|.", re.DOTALL)
 _UNSPACED_LETTER = lazy_regex(f"[{UNSPACED}]")
 _SPACED_LETTER = lazy_regex(rf"{_LETTER}|[{_MARKS}]")
+# A phrase in quotation marks or backticks, with them.
+QUOTED = lazy_regex(r"`[^`\n]+`|\"[^\"\n]+\"|[“„«「][^”“»」\n]+[”“»」]|(?<!\w)['‘][^'’\n]+['’](?!\w)")
 
 _NO_MEANING = """
 a about after again all also am an and any are as at be because been before being both but by can could did do does

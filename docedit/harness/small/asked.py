@@ -3,15 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from docedit.harness.small.assignment import QUOTED, Declined
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
+
+from docedit.harness.small.assignment import Declined
 from docedit.harness.small.differences import Difference, Rewrite
 from docedit.harness.small.guards import is_reshaped
 from docedit.harness.small.intent import Action
 from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import Kind, passages
 from docedit.harness.small.terms import terms, words
+from docedit.markdown.inline import syntax_in
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
+from docedit.text.words import QUOTED
 
 # How sure the model must be of a change that shares no word with the instruction.
 _SURE = 0.8
@@ -19,22 +24,39 @@ _SURE = 0.8
 _MOST_NEW_TERMS = 2
 _MARKS = re.compile(r"[*_`~\[\]()<>#|-]")
 
+_MARKUP = re.compile(r"[\d*_`~\[\]<>|#{}\\\n]")
+_MOST_WORDS = 2
+# For a phrase that keeps its nouns and verbs, as "me and my sister has" does in "my sister and I have".
+_MOST_RECAST = 5
+# Two spellings of one word are at least this alike, out of 100, or differ by this many letters.
+_ALIKE = 75
+_MOST_LETTERS = 2
+# How sure the model must be. Small words, commas and capitals are often a matter of taste, and spelling is not.
+_SURE_OF_SPELLING = 0.7
+_SURE_OF_WORDS = 0.95
+_SURE_OF_PUNCTUATION = 0.99
+# Those hold from this many words on. In fewer, any one word is likelier to be the mistake that the author means.
+_LONG_PASSAGE = 60
+_SHORT_PASSAGE = 25
+# Where it is sure of nothing, this does for the likeliest change of words, since the author says that there is one.
+_SURE_OF_THE_LIKELIEST = 0.6
 
-def edited(draft: Rewrite, action: Action, kind: Kind, wish: str, background: str) -> str:
+
+def edited(draft: Rewrite, action: Action, kind: Kind, instruction: str, background: str) -> str:
     if draft.new == draft.old:
         return draft.old
     match action:
         case "format" if is_reshaped(kind, draft.new):
-            return _reshaped(draft, wish)
+            return _reshaped(draft, instruction)
         case "remove":
-            return _removed(draft, wish)
+            return _removed(draft, instruction)
         case "format":
-            new = _formatted(draft, wish)
+            new = _formatted(draft, instruction)
         case "add" | "write":
-            new = _without_extras(draft.old, _added(draft), f"{wish}\n{background}")
+            new = _without_extras(draft.old, _added(draft), f"{instruction}\n{background}")
         case _:
-            new = _changed(draft, kind, f"{wish}\n{background}")
-    for quote in QUOTED.findall(wish):
+            new = _changed(draft, kind, f"{instruction}\n{background}")
+    for quote in QUOTED.findall(instruction):
         if new != draft.old and quote[1:-1].casefold() not in f"{draft.old}\n{new}".casefold():
             raise Declined(f"The model did not use the words that you gave ({quote}).")
     return new
@@ -43,30 +65,30 @@ def edited(draft: Rewrite, action: Action, kind: Kind, wish: str, background: st
 def reworded(draft: Rewrite, quotes: Sequence[str]) -> str:
     """Where the instruction quotes some words and the model simply replaced them, that is all that changes."""
     found = [re.search(re.escape(quote), draft.old, re.IGNORECASE) for quote in quotes]
-    quoted = [Span(*one.span()) for one in found if one]
-    named = [one for one in draft.differences() if any(span.overlaps(one.old) for span in quoted)]
-    is_simple = all(words(one.come) and any(span.holds(one.old) for span in quoted) for one in named)
+    quoted = [Span(*match.span()) for match in found if match]
+    named = [change for change in draft.differences() if any(span.overlaps(change.old) for span in quoted)]
+    is_simple = all(words(change.inserted) and any(span.holds(change.old) for span in quoted) for change in named)
     return draft.keeping(named) if named and is_simple else draft.new
 
 
-def _reshaped(draft: Rewrite, wish: str) -> str:
+def _reshaped(draft: Rewrite, instruction: str) -> str:
     old, new = terms(draft.old), terms(draft.new)
-    if len(new - old - terms(wish)) > _MOST_NEW_TERMS or len(old - new) * 4 > len(old):
+    if len(new - old - terms(instruction)) > _MOST_NEW_TERMS or len(old - new) * 4 > len(old):
         raise Declined("The model changed the words as well as the layout.")
     return draft.new
 
 
-def _formatted(draft: Rewrite, wish: str) -> str:
+def _formatted(draft: Rewrite, instruction: str) -> str:
     """Marks come in pairs, so they stay or go together."""
     # Alone, the numbers of a list would count as words.
     has_same_words = words(draft.old) == words(draft.new)
     kept = []
-    for one in draft.differences():
-        if has_same_words or set(words(one.gone)) ^ set(words(one.come)) <= set(words(wish)):
-            kept.append(one)
-        elif _MARKS.search(one.gone + one.come):
+    for change in draft.differences():
+        if has_same_words or set(words(change.removed)) ^ set(words(change.inserted)) <= set(words(instruction)):
+            kept.append(change)
+        elif _MARKS.search(change.both_sides):
             raise Declined("The model changed the words as well as their formatting.")
-    new = draft.keeping(one for one in kept if (one.gone + one.come).strip(", "))
+    new = draft.keeping(change for change in kept if change.both_sides.strip(", "))
     # Told to take out one kind of mark, the model may take out all.
     if sum(new.count(mark) < draft.old.count(mark) for mark in ("*", "`", "](")) > 1:
         raise Declined("The model removed more than one kind of formatting. Ask for one kind at a time.")
@@ -75,13 +97,13 @@ def _formatted(draft: Rewrite, wish: str) -> str:
 
 def _added(draft: Rewrite) -> str:
     kept = []
-    for one in draft.differences():
-        grows = len(words(one.come)) > len(words(one.gone))
-        if grows and terms(one.gone) - terms(one.come):
+    for change in draft.differences():
+        grows = change.growth > 0
+        if grows and terms(change.removed) - terms(change.inserted):
             raise Declined("The model changed existing text instead of only adding to it.")
         # A sentence that grows may need its "and" or its comma in another place.
-        if grows or not (terms(one.gone) or terms(one.come) or _MARKS.search(one.gone)):
-            kept.append(one)
+        if grows or not (terms(change.removed) or terms(change.inserted) or _MARKS.search(change.removed)):
+            kept.append(change)
     return draft.keeping(kept)
 
 
@@ -98,14 +120,14 @@ def _without_extras(old: str, new: str, sources: str) -> str:
     return shorter if terms(old) <= terms(shorter) else new
 
 
-def _removed(draft: Rewrite, wish: str) -> str:
+def _removed(draft: Rewrite, instruction: str) -> str:
     differences = draft.differences()
-    if any(terms(one.come) - terms(one.gone) for one in differences if len(words(one.gone)) > len(words(one.come))):
+    if any(change.new_terms for change in differences if change.growth < 0):
         raise Declined("The model rewrote the text instead of only removing from it.")
-    cuts = [one for one in differences if not terms(one.come) - terms(one.gone)]
-    named = [one for one in cuts if terms(one.gone) & terms(wish)]
+    cuts = [change for change in differences if not change.new_terms]
+    named = [change for change in cuts if terms(change.removed) & terms(instruction)]
     # A column's cells share no word with its title, so the cuts cannot be judged one by one.
-    unnamed = [one for one in cuts if terms(one.gone) and one not in named]
+    unnamed = [change for change in cuts if terms(change.removed) and change not in named]
     if not named and unnamed and draft.certainty(unnamed[0]) < _SURE:
         raise Declined("The model was not sure what to remove. Quote a few of its words.")
     new = draft.keeping(cuts)
@@ -115,24 +137,76 @@ def _removed(draft: Rewrite, wish: str) -> str:
 
 def _changed(draft: Rewrite, kind: Kind, sources: str) -> str:
     differences, asked = draft.differences(), terms(sources)
-    for one in differences:
-        if kind != "heading" and len(terms(one.gone) - terms(draft.new) - asked) > len(terms(one.come)) + 2:
-            raise Declined(f"The model removed words that you did not ask about (“{one.gone.strip()}”).")
-        if kind != "code" and len(terms(one.come) - terms(draft.old) - asked) > _MOST_NEW_TERMS:
-            raise Declined(f"The model wrote words that you did not give (“{one.come.strip()}”).")
+    for change in differences:
+        lost = terms(change.removed) - terms(draft.new) - asked
+        if kind != "heading" and len(lost) > len(terms(change.inserted)) + 2:
+            raise Declined(f"The model removed words that you did not ask about (“{change.removed.strip()}”).")
+        if kind != "code" and len(terms(change.inserted) - terms(draft.old) - asked) > _MOST_NEW_TERMS:
+            raise Declined(f"The model wrote words that you did not give (“{change.inserted.strip()}”).")
     if kind == "paragraph" and draft.old.endswith(".") and draft.new.startswith(draft.old):
         raise Declined("The model added a sentence and changed nothing. Say which words, and what they should be.")
-    named = [one for one in differences if _is_named(one, asked, sources)]
+    named = [change for change in differences if _is_named(change, asked, sources)]
     if named and kind != "code":
         return draft.keeping(named)
-    if any(draft.certainty(one) < _SURE for one in reversed(differences) if one not in named and one.come.strip()):
+    unnamed = (change for change in reversed(differences) if change not in named and change.inserted.strip())
+    if any(draft.certainty(change) < _SURE for change in unnamed):
         raise Declined("The model was not sure what to change. Say which words, and what they should be.")
     return draft.new
 
 
-def _is_named(difference: Difference, asked: set[str], sources: str) -> bool:
-    if touched := terms(difference.gone) ^ terms(difference.come):
+def _is_named(change: Difference, asked: set[str], sources: str) -> bool:
+    if touched := change.changed_terms:
         return bool(touched & asked)
     # Small words stand in any instruction, so here both sides have to.
-    both = {*words(difference.gone), *words(difference.come)}
-    return bool(words(difference.gone) and words(difference.come)) and both <= set(words(sources))
+    both = {*words(change.removed), *words(change.inserted)}
+    return bool(words(change.removed) and words(change.inserted)) and both <= set(words(sources))
+
+
+def corrected(draft: Rewrite, instruction: str) -> str:
+    """The passage, with only those of the model's changes that correct a mistake."""
+    syntax = [found.span for found in syntax_in(draft.old)]
+    candidates = [change for change in draft.differences() if _may_be_correction(change, syntax)]
+    # As in "fix wether -> whether".
+    if named := [change for change in candidates if set() < change.changed_terms <= terms(instruction)]:
+        return draft.keeping(named)
+    # Backwards, since the model then has nothing to read again.
+    certainty = {change: draft.certainty(change) for change in reversed(candidates)}
+    length = len(words(draft.old))
+    certain = [change for change in candidates if certainty[change] >= _certainty_needed(change, length)]
+    likeliest = max(filter(_alters_words, candidates), key=certainty.__getitem__, default=None)
+    if not any(map(_alters_words, certain)) and likeliest and certainty[likeliest] >= _SURE_OF_THE_LIKELIEST:
+        certain.append(likeliest)
+    # A comma more is a matter of taste, unless nothing else in a long passage is wrong.
+    if length > _SHORT_PASSAGE and any(map(_alters_words, certain)):
+        certain = [change for change in certain if change.both_sides.strip() != ","]
+    return draft.keeping(certain)
+
+
+def _may_be_correction(change: Difference, syntax: list[Span]) -> bool:
+    start, end = change.old
+    if _MARKUP.search(change.both_sides) or any(span.start < end and start < span.end for span in syntax):
+        return False
+    removed, inserted = words(change.removed), words(change.inserted)
+    is_slight = not removed or not inserted or not terms(f"{change.removed} {change.inserted}")
+    is_recast = bool(terms(change.removed)) and terms(change.removed) == terms(change.inserted)
+    length = max(len(removed), len(inserted))
+    return _is_respelling(change) or (is_slight and length <= _MOST_WORDS) or (is_recast and length <= _MOST_RECAST)
+
+
+def _certainty_needed(change: Difference, length: int) -> float:
+    if _alters_words(change):
+        sure = _SURE_OF_SPELLING if _is_respelling(change) else _SURE_OF_WORDS
+    else:
+        sure = _SURE_OF_WORDS if words(change.removed) else _SURE_OF_PUNCTUATION
+    odds = max(1, sure / (1 - sure) * min(1, length / _LONG_PASSAGE))
+    return odds / (1 + odds)
+
+
+def _is_respelling(change: Difference) -> bool:
+    removed, inserted = (" ".join(words(side)) for side in (change.removed, change.inserted))
+    most_letters = min(_MOST_LETTERS, len(removed) // 2)
+    return fuzz.ratio(removed, inserted) >= _ALIKE or OSA.distance(removed, inserted) <= most_letters
+
+
+def _alters_words(change: Difference) -> bool:
+    return words(change.removed) != words(change.inserted)

@@ -1,6 +1,5 @@
 """One task as the small harness sees it, and the ways in which it can end."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,12 +9,14 @@ from docedit.harness.request import Request
 from docedit.harness.task import HOTWORD, ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.sections import Section
+from docedit.text.changeset import Edit
+from docedit.text.source import line_end, line_start
+from docedit.text.words import QUOTED
 
 Operation = dict[str, Any]
-QUOTED = re.compile(r"\"[^\"\n]+\"|“[^”\n]+”|`[^`\n]+`|(?<!\w)'[^'\n]+'(?!\w)")
 
 
-class Said(Protocol):
+class ModelReply(Protocol):
     """What the model gave back."""
 
     @property
@@ -51,7 +52,7 @@ class Assignment:
     document: Document
     task: Task
     context: Sequence[ContextFile]
-    ask: Callable[[Request], Said]
+    ask: Callable[[Request], ModelReply]
     memories: Sequence[str] = ()
 
     @property
@@ -59,7 +60,7 @@ class Assignment:
         return self.document.clean
 
     @cached_property
-    def wish(self) -> str:
+    def instruction(self) -> str:
         """What the author wants now. A question that has had its reply is no longer part of it."""
         said = [HOTWORD.sub("", self.task.instruction)]
         has_reply = False
@@ -74,7 +75,7 @@ class Assignment:
     @cached_property
     def quotes(self) -> list[str]:
         """The phrases that the instruction puts in quotation marks, in lower case."""
-        return [quote[1:-1].casefold() for quote in QUOTED.findall(self.wish)]
+        return [quote[1:-1].casefold() for quote in QUOTED.findall(self.instruction)]
 
     @cached_property
     def position(self) -> int | None:
@@ -89,5 +90,27 @@ class Assignment:
         return self.task.marker is not None and not self.document.stands_alone(self.task.marker)
 
     @cached_property
+    def sections(self) -> list[Section]:
+        """Those with a heading."""
+        return [section for section in self.document.structure.sections if section.level]
+
+    @cached_property
     def section(self) -> Section | None:
         return self.document.section_of(self.task.marker) if self.task.marker else None
+
+
+def replacement(text: str, edit: Edit) -> Operation:
+    """Quotes whole lines, and more of them until the quote occurs only once."""
+    start, end = line_start(text, edit.start), line_end(text, edit.end)
+    while (start or end < len(text)) and not _quotable(text, start, end):
+        start, end = line_start(text, max(0, start - 1)), line_end(text, min(len(text), end + 1))
+    return {
+        "op": "replace",
+        "find": text[start:end],
+        "content": text[start : edit.start] + edit.text + text[edit.end : end],
+    }
+
+
+def _quotable(text: str, start: int, end: int) -> bool:
+    quote = text[start:end]
+    return bool(quote.strip()) and text.find(quote) == text.rfind(quote)

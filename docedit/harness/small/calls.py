@@ -19,40 +19,40 @@ OPENING, CLOSING = "<text>\n", "\n</text>"
 
 
 @cache
-def script(name: str) -> dict[str, Any]:
+def load_wording(name: str) -> dict[str, Any]:
     """The wording in `prompts/small/NAME.toml`."""
     return tomllib.loads(prompt(f"small/{name}.toml"))
 
 
 def free_text(assignment: Assignment, name: str, fields: dict[str, str], max_tokens: int) -> str:
-    wording = script(name)
-    question = _fitting(background(assignment) + wording["user"].format(**fields))
+    wording = load_wording(name)
+    question = _within_limit(background(assignment) + wording["user"].format(**fields))
     return assignment.ask(Request(wording["system"], (Message("user", question),), max_tokens=max_tokens)).text
 
 
 def rewriting(assignment: Assignment, name: str, text: str, instruction: str) -> Request:
-    wording = script(name)
+    wording = load_wording(name)
     messages: list[Message] = []
     for example in wording["examples"]:
         reply = OPENING + example["reply"] + CLOSING
         messages += Message("user", wording["user"].format(**example)), Message("assistant", reply)
     notes = background(assignment)
-    question = _fitting(notes + wording["user"].format(text=text, instruction=instruction))
+    question = _within_limit(notes + wording["user"].format(text=text, instruction=instruction))
     if notes:
         messages[-1] = replace(messages[-1], stable_until=len(messages[-1].text))
     messages += Message("user", question, 0 if notes else len(OPENING)), Message("assistant", OPENING)
     stop = "" if CLOSING.strip() in text else CLOSING.strip()
-    # A model that has lost its way writes until it is stopped, and each token costs a wait.
+    # A model that repeats itself writes until it is stopped, and each token takes time.
     most = 2 * estimate_tokens(text + instruction) + _SPARE_TOKENS
     return Request(wording["system"], tuple(messages), max_tokens=most, stop=stop)
 
 
 def odds_after(assignment: Assignment, request: Request, written: str) -> Mapping[str, float]:
     """The likeliest next tokens, had the model's reply begun with `written`."""
-    return assignment.ask(replace(_carried_on(request, written), max_tokens=1, with_odds=True)).odds
+    return assignment.ask(replace(_continued(request, written), max_tokens=1, with_odds=True)).odds
 
 
-def _carried_on(request: Request, written: str) -> Request:
+def _continued(request: Request, written: str) -> Request:
     *earlier, reply = request.messages
     return replace(request, messages=(*earlier, replace(reply, text=reply.text + written)))
 
@@ -62,15 +62,15 @@ class Line:
 
     def __init__(self, assignment: Assignment, name: str, names: Sequence[str] = (), note: str = "") -> None:
         """`note` stands in for the author's own words."""
-        wording = script(name)
+        wording = load_wording(name)
         listed = f"[{' | '.join(names)}] " if names else ""
-        start = _fitting(" ".join(f"{listed}{note or assignment.wish} =>".split()))
+        start = _within_limit(" ".join(f"{listed}{note or assignment.instruction} =>".split()))
         examples = Message("assistant", wording["list"] + start, stable_until=len(wording["list"]))
         self._assignment = assignment
         self._request = Request(wording["system"], (Message("user", wording["user"]), examples))
 
     def write(self, text: str) -> None:
-        self._request = _carried_on(self._request, text)
+        self._request = _continued(self._request, text)
 
     def label(self, labels: Sequence[Label]) -> tuple[Label, float]:
         """The likeliest of a few words that begin differently, and its probability. It costs one token."""
@@ -103,7 +103,7 @@ def numbered(names: Iterable[str]) -> list[str]:
 
 def background(assignment: Assignment) -> str:
     """The context files, the memories and the marker's thread, in full."""
-    wording = script("background")
+    wording = load_wording("background")
     pieces = [wording["file"].format(name=file.name, text=file.text.strip()) for file in assignment.context]
     if assignment.memories:
         pieces.append(wording["memories"].format(notes="\n".join(f"- {text}" for text in assignment.memories)))
@@ -113,7 +113,7 @@ def background(assignment: Assignment) -> str:
     return "".join(piece + "\n\n" for piece in pieces)
 
 
-def _fitting(material: str) -> str:
+def _within_limit(material: str) -> str:
     if estimate_tokens(material) > MOST_MATERIAL_TOKENS:
         raise Declined("The text and the context files together are more than a small model can read. Send less.")
     return material

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from docedit.harness.small.terms import words
+from docedit.harness.small.terms import terms, words
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import Hunk, hunks
 from docedit.text.words import WORD, tokens
@@ -16,8 +16,25 @@ _MOST_SHARED_TOKENS = 6
 class Difference:
     old: Span
     new: Span
-    gone: str
-    come: str
+    removed: str
+    inserted: str
+
+    @property
+    def both_sides(self) -> str:
+        return self.removed + self.inserted
+
+    @property
+    def growth(self) -> int:
+        """In words."""
+        return len(words(self.inserted)) - len(words(self.removed))
+
+    @property
+    def new_terms(self) -> set[str]:
+        return terms(self.inserted) - terms(self.removed)
+
+    @property
+    def changed_terms(self) -> set[str]:
+        return terms(self.inserted) ^ terms(self.removed)
 
 
 @dataclass(frozen=True)
@@ -38,18 +55,19 @@ class Rewrite:
                 joined.append(hunk)
         old_at, new_at = ([0, *accumulate(map(len, pieces))] for pieces in (old, new))
         spans = (
-            (Span(old_at[one.old_start], old_at[one.old_end]), Span(new_at[one.new_start], new_at[one.new_end]))
-            for one in joined
+            (Span(old_at[hunk.old_start], old_at[hunk.old_end]), Span(new_at[hunk.new_start], new_at[hunk.new_end]))
+            for hunk in joined
         )
-        return [Difference(gone, come, gone.of(self.old), come.of(self.new)) for gone, come in spans]
+        return [Difference(before, after, before.of(self.old), after.of(self.new)) for before, after in spans]
 
     def keeping(self, differences: Iterable[Difference]) -> str:
-        return ChangeSet.of(self.old, sorted(Edit(*one.old, one.come) for one in differences)).apply(self.old)
+        edits = sorted(Edit(*difference.old, difference.inserted) for difference in differences)
+        return ChangeSet.of(self.old, edits).apply(self.old)
 
     def certainty(self, difference: Difference) -> float:
-        """Between the model's words and the author's, the share of its probability that went to its own.
+        """BetweenPassages the model's words and the author's, the share of its probability that went to its own.
 
-        Told to copy, a model departs firmly from a real mistake, and narrowly from words that it merely dislikes.
+        Told to copy, a model is far surer of correcting a real mistake than of changing words that were right.
         """
         written = self.new[: difference.new.start].rstrip(" ")
         skipped = self.new[len(written) : difference.new.start]
@@ -70,8 +88,8 @@ def _belong_together(first: Hunk, second: Hunk, old: list[str], new: list[str]) 
     gap = "".join(old[first.old_end : second.old_start])
     if len(gap) == 1 and not WORD.match(gap):
         return True
-    gone, come = (
-        [set(words("".join(old[one.old_start : one.old_end]))) for one in (first, second)],
-        [set(words("".join(new[one.new_start : one.new_end]))) for one in (first, second)],
+    removed, inserted = (
+        [set(words("".join(old[hunk.old_start : hunk.old_end]))) for hunk in (first, second)],
+        [set(words("".join(new[hunk.new_start : hunk.new_end]))) for hunk in (first, second)],
     )
-    return len(words(gap)) <= 3 and bool(gone[0] & come[1] or gone[1] & come[0])
+    return len(words(gap)) <= 3 and bool(removed[0] & inserted[1] or removed[1] & inserted[0])

@@ -5,7 +5,7 @@ from collections import Counter
 
 from docedit.checks.losses import citable, find_losses
 from docedit.checks.revision import Revision
-from docedit.harness.small.assignment import QUOTED, Assignment, Declined
+from docedit.harness.small.assignment import Assignment, Declined
 from docedit.harness.small.calls import background
 from docedit.harness.small.intent import Action
 from docedit.harness.small.passages import Kind, passages
@@ -13,7 +13,7 @@ from docedit.harness.small.terms import LIST_PREFIX, terms, words
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import cells
 from docedit.text.changeset import ChangeSet, Edit
-from docedit.text.words import word_count
+from docedit.text.words import QUOTED, word_count
 
 _ADDRESS = re.compile(r"(?<=\]\()[^)\n]+|https?://[^\s)>]*[^\s)>.,;]")
 _INLINE_CODE = re.compile(r"`[^`\n]+`")
@@ -29,23 +29,23 @@ _WORD_LIMIT = re.compile(r"(\d+) words", re.IGNORECASE)
 
 def check_new_text(new: str, old: str, sources: str) -> None:
     """For text that replaces nothing."""
-    _is_no_babble(old, new)
+    _check_is_document_text(old, new)
     if any(address not in sources for address in _ADDRESS.findall(new)):
         raise Declined("The model altered a link or made one up.")
 
 
-def check_rewrite(action: Action, kind: Kind, old: str, new: str, wish: str) -> None:
-    _is_no_babble(old, new)
-    command = words(wish)
+def check_rewrite(action: Action, kind: Kind, old: str, new: str, instruction: str) -> None:
+    _check_is_document_text(old, new)
+    command = words(instruction)
     grew = len(words(new)) - len(words(old))
-    if grew >= len(command) - 1 > 1 and _holds(new, command) and not QUOTED.fullmatch(wish):
+    if grew >= len(command) - 1 > 1 and _has_phrase(new, command) and not QUOTED.fullmatch(instruction):
         raise Declined("The model copied the instruction into the text.")
     if kind != "code":
-        _shape_kept(action, kind, old, new, wish)
+        _check_shape(action, kind, old, new, instruction)
     if action in ("shorten", "style", "translate") or (action == "format" and is_reshaped(kind, new)):
-        _markup_kept(action, old, new)
+        _check_markup(action, old, new)
     if action == "shorten":
-        _shortened(old, new, wish)
+        _check_shortened(old, new, instruction)
     if action in ("shorten", "style") and len(terms(old) & terms(new)) * 6 < min(len(terms(old)), len(terms(new))):
         raise Declined("The model wrote about something else.")
     if action in ("style", "translate") and word_count(new) > 3 * word_count(old) + 10:
@@ -54,7 +54,7 @@ def check_rewrite(action: Action, kind: Kind, old: str, new: str, wish: str) -> 
 
 def is_reshaped(kind: Kind, new: str) -> bool:
     """Whether a passage has become another kind of block, or several."""
-    return kind != "code" and [one.kind for one in passages(Structure(new))] != [kind]
+    return kind != "code" and [passage.kind for passage in passages(Structure(new))] != [kind]
 
 
 def check_losses(assignment: Assignment, edit: Edit) -> None:
@@ -66,16 +66,17 @@ def check_losses(assignment: Assignment, edit: Edit) -> None:
         changes,
     )
     # An address or inline code that differs only by words of the instruction, such as a port, was asked for.
-    known = set(words(f"{edit.span.of(assignment.text)} {assignment.wish}"))
+    known = set(words(f"{edit.span.of(assignment.text)} {assignment.instruction}"))
     written = _ADDRESS.findall(edit.text) + _INLINE_CODE.findall(edit.text)
-    altered = (one for one in written if one not in assignment.text and set(words(one)) <= known)
-    asked = " ".join([assignment.wish, *(one for one in altered if set(words(one)) & set(words(assignment.wish)))])
+    altered = (piece for piece in written if piece not in assignment.text and set(words(piece)) <= known)
+    wanted = set(words(assignment.instruction))
+    asked = " ".join([assignment.instruction, *(piece for piece in altered if wanted & set(words(piece)))])
     for loss in find_losses([revision], lambda file, span: asked, citable(background(assignment))):
         missing = loss.span.of(assignment.text) if loss.kind == "dropped" else ""
         raise Declined(f"In the model's edit, {loss.message}.", missing)
 
 
-def _is_no_babble(old: str, new: str) -> None:
+def _check_is_document_text(old: str, new: str) -> None:
     if not new.strip():
         raise Declined("The model wrote nothing.")
     if len(_CHATTER.findall(new)) > len(_CHATTER.findall(old)):
@@ -85,19 +86,19 @@ def _is_no_babble(old: str, new: str) -> None:
         raise Declined("The model repeated itself.")
 
 
-def _holds(text: str, phrase: list[str]) -> bool:
+def _has_phrase(text: str, phrase: list[str]) -> bool:
     return f" {' '.join(phrase)} " in f" {' '.join(words(text))} "
 
 
-def _shape_kept(action: Action, kind: Kind, old: str, new: str, wish: str) -> None:
+def _check_shape(action: Action, kind: Kind, old: str, new: str, instruction: str) -> None:
     found = passages(Structure(new))
-    kinds = [one.kind for one in found]
-    for table in (one.span.of(new) for one in found if one.kind == "table"):
+    kinds = [passage.kind for passage in found]
+    for table in (passage.span.of(new) for passage in found if passage.kind == "table"):
         if len({len(cells(row)) for row in table.split("\n")}) > 1:
             raise Declined("The model's table has rows of different lengths.")
     removes_only_marks = action == "remove" and words(old) == words(new)
     if action == "format" or removes_only_marks:
-        if "</" in new and "</" not in old and "html" not in wish.lower():
+        if "</" in new and "</" not in old and "html" not in instruction.lower():
             raise Declined("The model wrote HTML, not Markdown.")
         return
     may_split = action in ("add", "write", "style") and set(kinds) == {"paragraph"} == {kind}
@@ -108,7 +109,7 @@ def _shape_kept(action: Action, kind: Kind, old: str, new: str, wish: str) -> No
         raise Declined("The model changed the number of items in the list.")
 
 
-def _markup_kept(action: Action, old: str, new: str) -> None:
+def _check_markup(action: Action, old: str, new: str) -> None:
     before, after = ([found[0] for found in _MARKUP.finditer(text)] for text in (old, new))
     # A bold line that becomes a heading has no more need of its marks.
     if action == "format" and before == [old]:
@@ -119,7 +120,7 @@ def _markup_kept(action: Action, old: str, new: str) -> None:
             raise Declined(f"The model lost the markup of {markup}.", markup)
 
 
-def _shortened(old: str, new: str, wish: str) -> None:
-    limit = _WORD_LIMIT.search(wish)
+def _check_shortened(old: str, new: str, instruction: str) -> None:
+    limit = _WORD_LIMIT.search(instruction)
     if len(new) > len(old) * 0.9 or (limit and len(new.split()) > int(limit[1])):
         raise Declined("The model did not make it short enough.")

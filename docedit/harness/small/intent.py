@@ -26,7 +26,7 @@ Action = Literal[
 Extent = Literal["normal", "sentence", "whole", "section", "everywhere"]
 Place = Literal["any", "above", "below", "table", "list", "code", "heading"]
 
-_CLOSER_LOOK: dict[str, Extent] = {
+_EXTENT_BY_WORD: dict[str, Extent] = {
     "words": "normal",
     "sentence": "sentence",
     "block": "whole",
@@ -66,11 +66,11 @@ class Intent:
         extent, self.extent_certainty = self._line.label(get_args(Extent))
         self.extent: Extent = "normal"
         if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in _BY_EXTENT:
-            word, self.extent_certainty = Line(assignment, "extent").label(list(_CLOSER_LOOK))
+            word, self.extent_certainty = Line(assignment, "extent").label(list(_EXTENT_BY_WORD))
             if self.extent_certainty < _SURE and note:
-                word, self.extent_certainty = Line(assignment, "extent", note=note).label(list(_CLOSER_LOOK))
+                word, self.extent_certainty = Line(assignment, "extent", note=note).label(list(_EXTENT_BY_WORD))
             if self.extent_certainty >= _SURE:
-                self.extent = _CLOSER_LOOK[word]
+                self.extent = _EXTENT_BY_WORD[word]
 
     @cached_property
     def place(self) -> Place:

@@ -1,4 +1,4 @@
-"""The document as passages that a small model can hold, and which of them an instruction means."""
+"""The document as passages that a small model can hold, and which passage or section an instruction means."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from docedit.harness.small.calls import Line
 from docedit.harness.small.intent import Intent
 from docedit.harness.small.terms import best_match, terms
 from docedit.markdown.blocks import Block
+from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
@@ -16,6 +17,10 @@ from docedit.text.source import line_end, line_start
 Kind = Literal["paragraph", "heading", "list", "table", "code"]
 
 _SURE_OF_KIND = 0.5
+
+_MOST_LISTED = 12
+_POINTS_HERE = re.compile(r"\bthis (?:\w+ )?(?:section|chapter|part)\b", re.IGNORECASE)
+_UNCLEAR_SECTION = "It is not clear which section is meant. Put the marker in it, and say only “this section”."
 
 
 class Passage(NamedTuple):
@@ -25,7 +30,7 @@ class Passage(NamedTuple):
     items: tuple[Span, ...] = ()
 
 
-class Between(Unclear):
+class BetweenPassages(Unclear):
     def __init__(self, before: Passage, after: Passage) -> None:
         super().__init__("Do you mean the text above this marker, or the text below it?")
         self.neighbours = (before, after)
@@ -59,8 +64,8 @@ def target(assignment: Assignment, intent: Intent) -> Passage:
         if chosen := _by_description(assignment, intent, everything):
             return chosen
         raise Declined("It is not clear which passage is meant. Put a marker next to it.")
-    before = [one for one in everything if one.span.start < assignment.position + assignment.inline][-1:]
-    after = [one for one in everything if one.span.start >= assignment.position + assignment.inline][:1]
+    before = [passage for passage in everything if passage.span.start < assignment.position + assignment.inline][-1:]
+    after = [passage for passage in everything if passage.span.start >= assignment.position + assignment.inline][:1]
     if before and (assignment.inline or assignment.position <= before[0].span.end):
         return before[0]
     if not before and not after:
@@ -96,11 +101,11 @@ def _neighbour(assignment: Assignment, intent: Intent, before: Passage, after: P
         return fitting[0]
     if chosen := _by_kind(assignment, fitting) or _by_content(assignment, intent, fitting):
         return chosen
-    raise Between(before, after)
+    raise BetweenPassages(before, after)
 
 
 def _by_kind(assignment: Assignment, neighbours: list[Passage]) -> Passage | None:
-    by_name = {"quote" if _is_quoted(assignment.text, one) else one.kind: one for one in neighbours}
+    by_name = {"quote" if _is_quoted(assignment.text, passage) else passage.kind: passage for passage in neighbours}
     if len(by_name) == 1:
         return None
     name, certainty = Line(assignment, "neighbour", list(by_name)).label([*by_name, "either"])
@@ -113,25 +118,61 @@ def _is_quoted(text: str, passage: Passage) -> bool:
 
 def _by_content(assignment: Assignment, intent: Intent, neighbours: list[Passage]) -> Passage | None:
     if intent.action == "shorten":
-        shorter, longer = sorted(neighbours, key=lambda one: one.span.end - one.span.start)
+        shorter, longer = sorted(neighbours, key=lambda passage: passage.span.end - passage.span.start)
         is_far_longer = len(longer.span.of(assignment.text)) >= 2 * len(shorter.span.of(assignment.text))
         return longer if is_far_longer else None
     # An instruction about the tone or the language has no cause to use the passage's words, unless it quotes them.
-    wanted = " ".join(assignment.quotes) if intent.action in ("style", "translate") else assignment.wish
-    return best_match(terms(wanted), [(one, one.span.of(assignment.text)) for one in neighbours])
+    wanted = " ".join(assignment.quotes) if intent.action in ("style", "translate") else assignment.instruction
+    return best_match(terms(wanted), [(passage, passage.span.of(assignment.text)) for passage in neighbours])
 
 
 def _by_description(assignment: Assignment, intent: Intent, candidates: list[Passage]) -> Passage | None:
     fitting = _of_fitting_kind(intent, candidates)
     if len(fitting) == 1:
         return fitting[0]
-    return best_match(terms(assignment.wish), [(one, one.span.of(assignment.text)) for one in fitting])
+    return best_match(
+        terms(assignment.instruction), [(passage, passage.span.of(assignment.text)) for passage in fitting]
+    )
 
 
 def _of_fitting_kind(intent: Intent, candidates: list[Passage]) -> list[Passage]:
-    named = [one for one in candidates if one.kind == intent.place]
+    named = [passage for passage in candidates if passage.kind == intent.place]
     if not named and intent.action == "sort":
-        named = [one for one in candidates if one.kind in ("list", "table")]
+        named = [passage for passage in candidates if passage.kind in ("list", "table")]
     if not named and intent.action in ("proofread", "shorten", "style", "translate"):
-        named = [one for one in candidates if one.kind != "code"]
+        named = [passage for passage in candidates if passage.kind != "code"]
     return named or candidates
+
+
+def candidates(assignment: Assignment) -> dict[str, Section]:
+    """By title, those whose title shares a word with the instruction and is no other section's."""
+    wanted = terms(assignment.instruction)
+    sections = [section for section in assignment.sections if terms(section.title) & wanted]
+    titles = [section.title for section in sections]
+    if len(set(titles)) < len(titles) or len(titles) > _MOST_LISTED:
+        raise Declined("Several sections fit those words. Put the marker in the one you mean, and say “this section”.")
+    return dict(zip(titles, sections, strict=True))
+
+
+def named_in_full(assignment: Assignment) -> list[Section]:
+    wanted = terms(assignment.instruction)
+    return [section for section in assignment.sections if set() < terms(section.title) <= wanted]
+
+
+def section_meant(assignment: Assignment) -> Section:
+    """The model copies a title out of the instruction. If it finds none, the marker's own section is meant."""
+    own = assignment.section if assignment.section and assignment.section.level else None
+    title = terms(Line(assignment, "section").rest())
+    if not title:
+        if own is None or any(section != own for section in named_in_full(assignment)):
+            raise Declined(_UNCLEAR_SECTION)
+        return own
+    fitting = [section for section in candidates(assignment).values() if title <= terms(section.title)]
+    fitting = [section for section in fitting if title == terms(section.title)] or fitting
+    if len(fitting) != 1 or (fitting[0] != own and _POINTS_HERE.search(assignment.instruction)):
+        raise Declined(_UNCLEAR_SECTION)
+    return fitting[0]
+
+
+def heading_line(section: Section) -> str:
+    return f"{'#' * section.level} {section.title}"

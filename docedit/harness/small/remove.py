@@ -1,13 +1,10 @@
 """Deleting text. What goes is always the model's choice, and never follows from a word in the instruction."""
 
-from docedit.harness.small.assignment import Assignment, Declined, Result
-from docedit.harness.small.focus import part_by_position
+from docedit.harness.small.assignment import Assignment, Declined, Result, replacement
 from docedit.harness.small.intent import Intent
-from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import parts, refill
-from docedit.harness.small.passages import Passage, target, with_quote_marks
+from docedit.harness.small.parts import part_by_position, parts, refill
+from docedit.harness.small.passages import Passage, heading_line, section_meant, target, with_quote_marks
 from docedit.harness.small.rewrite import rewrite, rewritten
-from docedit.harness.small.sections import heading_line, section_meant
 from docedit.harness.small.terms import terms
 from docedit.text.changeset import Edit, Span
 from docedit.text.source import line_start
@@ -22,8 +19,7 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
         if intent.certainty < _SURE:
             raise Declined("The model was not sure that a section should go. If so, say “delete this section”.")
         section = section_meant(assignment)
-        headed = [one for one in assignment.document.structure.sections if one.level]
-        if section.level == 1 and all(section.span.holds(one.span) for one in headed):
+        if section.level == 1 and all(section.span.holds(other.span) for other in assignment.sections):
             raise Declined(f"“{section.title}” is the whole document. Put the marker in the section that should go.")
         deletion = {"op": "delete_section", "heading": heading_line(section)}
         return Result(f"Deleted the section “{section.title}”.", [deletion])
@@ -33,7 +29,7 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
     shown = Passage("paragraph", part) if part else with_quote_marks(assignment, passage)
     new = rewritten(assignment, intent, shown)
     if new == shown.span.of(assignment.text):
-        # The model is loath to reply with nothing. Where it finds no smaller cut, its reading of the instruction holds.
+        # The model rarely replies with nothing. Where it finds no smaller cut, its reading of the instruction holds.
         if not (part or intent.extent == "whole") or min(intent.certainty, intent.extent_certainty) < _SURE:
             raise Declined("The model left the text as it was.")
         new = ""
@@ -49,7 +45,7 @@ def remove(assignment: Assignment, intent: Intent) -> Result:
 
 
 def _is_described(assignment: Assignment, passage: Passage) -> bool:
-    return bool(terms(assignment.wish) & terms(passage.span.of(assignment.text)))
+    return bool(terms(assignment.instruction) & terms(passage.span.of(assignment.text)))
 
 
 def _without_passage(text: str, passage: Passage) -> Edit:

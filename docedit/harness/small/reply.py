@@ -7,15 +7,13 @@ from typing import Any
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.harness.request import Request
-from docedit.harness.small.answer import answer
-from docedit.harness.small.assignment import Assignment, Declined, Operation, Result, Said, Unclear
+from docedit.harness.small.assignment import Assignment, Declined, ModelReply, Operation, Result, Unclear
+from docedit.harness.small.free_text import answer, write
 from docedit.harness.small.intent import Intent
-from docedit.harness.small.move import move
 from docedit.harness.small.remove import remove
 from docedit.harness.small.rename import rename
+from docedit.harness.small.reorder import move, sort
 from docedit.harness.small.rewrite import rewrite
-from docedit.harness.small.sort import sort
-from docedit.harness.small.write import write
 from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.merger.merge import merge
@@ -28,10 +26,10 @@ def small_reply(
     document: Document,
     tasks: Sequence[Task],
     context: Sequence[ContextFile],
-    ask: Callable[[Request], Said],
+    ask: Callable[[Request], ModelReply],
     memories: Sequence[str] = (),
 ) -> str:
-    """A task whose guard trips is declined, and the others go ahead. Whatever `ask` raises passes through."""
+    """A task that fails a check is declined, and the others go ahead. Whatever `ask` raises passes through."""
     summary: list[str] = []
     changes: list[Operation] = []
     statuses: list[dict[str, Any]] = []
@@ -56,7 +54,7 @@ def small_reply(
 
 
 def _carry_out(assignment: Assignment) -> Result:
-    if not assignment.wish.strip():
+    if not assignment.instruction.strip():
         raise Declined("The marker holds no instruction. Write one into it.")
     intent = Intent(assignment)
     if intent.action == "answer":
@@ -80,7 +78,7 @@ def _carry_out(assignment: Assignment) -> Result:
 
 
 def _check_merges(document: Document, tasks: Sequence[Task], earlier: list[Operation], own: list[Operation]) -> None:
-    """A small model cannot act on the merger's complaints, and one bad change would cost every task its own."""
+    """A small model cannot act on the merger's errors, and one bad change would make the whole reply fail."""
     if not own:
         return
     rules = Rules(frozenset(task.number for task in tasks))

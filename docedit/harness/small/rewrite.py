@@ -5,18 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from docedit.harness.request import estimate_tokens
-from docedit.harness.small import asked, guards, mend
-from docedit.harness.small.assignment import Assignment, Declined, Result
-from docedit.harness.small.calls import CLOSING, background, odds_after, rewriting, script
-from docedit.harness.small.corrections import corrected
+from docedit.harness.small import asked, guards, repairs
+from docedit.harness.small.assignment import Assignment, Declined, Result, replacement
+from docedit.harness.small.calls import CLOSING, background, load_wording, odds_after, rewriting
 from docedit.harness.small.differences import Rewrite
-from docedit.harness.small.focus import part_by_position, part_described, part_pointed_at
 from docedit.harness.small.intent import Action, Intent
-from docedit.harness.small.masks import Masked
-from docedit.harness.small.operations import replacement
-from docedit.harness.small.parts import part_at_marker, parts
-from docedit.harness.small.passages import Between, Passage, passages, target, with_quote_marks
-from docedit.harness.small.sections import section_meant
+from docedit.harness.small.parts import part_at_marker, part_by_position, part_described, part_pointed_at, parts
+from docedit.harness.small.passages import BetweenPassages, Passage, passages, section_meant, target, with_quote_marks
+from docedit.harness.small.repairs import Masked
 from docedit.text.changeset import Edit, Span
 
 MOST_PASSAGES = 12
@@ -37,7 +33,7 @@ _SUMMARIES: dict[Action, str] = {
 def rewrite(assignment: Assignment, intent: Intent) -> Result:
     try:
         edits = _edits(assignment, intent, _scope(assignment, intent))
-    except Between as between:
+    except BetweenPassages as between:
         # If only one of the two holds a mistake, that one is meant.
         edits = _edits(assignment, intent, between.neighbours) if intent.action == "proofread" else []
         if len(edits) != 1:
@@ -60,10 +56,10 @@ def _edits(assignment: Assignment, intent: Intent, scope: Sequence[Passage]) -> 
 def _scope(assignment: Assignment, intent: Intent) -> list[Passage]:
     if assignment.task.selection:
         return _selected(assignment, assignment.task.selection)
-    sweeps = intent.action == "proofread" or intent.action in _REWORDING
-    if intent.extent == "section" and sweeps:
+    works_on_many = intent.action == "proofread" or intent.action in _REWORDING
+    if intent.extent == "section" and works_on_many:
         region = section_meant(assignment).span
-    elif intent.extent == "everywhere" or (sweeps and assignment.position is None and intent.extent == "normal"):
+    elif intent.extent == "everywhere" or (works_on_many and assignment.position is None and intent.extent == "normal"):
         region = Span(0, len(assignment.text))
     else:
         return [_narrowed(assignment, intent, target(assignment, intent))]
@@ -71,11 +67,13 @@ def _scope(assignment: Assignment, intent: Intent) -> list[Passage]:
     kinds = ("paragraph", "list", "table", "heading") if everything else ("paragraph",)
     locks = assignment.document.structure.locks
     found = [
-        one
-        for one in passages(assignment.document.structure)
-        if region.holds(one.span) and one.kind in kinds and not any(lock.overlaps(one.span) for lock in locks)
+        passage
+        for passage in passages(assignment.document.structure)
+        if region.holds(passage.span)
+        and passage.kind in kinds
+        and not any(lock.overlaps(passage.span) for lock in locks)
     ]
-    if not sweeps or not 0 < len(found) <= MOST_PASSAGES:
+    if not works_on_many or not 0 < len(found) <= MOST_PASSAGES:
         raise Declined(
             f"A small model works on one passage, or corrects or rewords up to {MOST_PASSAGES}. "
             "Put a marker next to each passage that you mean."
@@ -85,19 +83,19 @@ def _scope(assignment: Assignment, intent: Intent) -> list[Passage]:
 
 def _selected(assignment: Assignment, selection: Span) -> list[Passage]:
     """Each passage as far as it is selected. Code is rewritten only where nothing else is selected."""
-    touched = [one for one in passages(assignment.document.structure) if one.span.overlaps(selection)]
+    touched = [passage for passage in passages(assignment.document.structure) if passage.span.overlaps(selection)]
     found = []
-    for one in [one for one in touched if one.kind != "code"] or touched:
-        part = Span(max(one.span.start, selection.start), min(one.span.end, selection.end))
-        is_prose = one.kind != "code" and "\n" not in part.of(assignment.text)
-        found.append(one if part == one.span else Passage("paragraph" if is_prose else one.kind, part))
+    for passage in [passage for passage in touched if passage.kind != "code"] or touched:
+        part = Span(max(passage.span.start, selection.start), min(passage.span.end, selection.end))
+        is_prose = passage.kind != "code" and "\n" not in part.of(assignment.text)
+        found.append(passage if part == passage.span else Passage("paragraph" if is_prose else passage.kind, part))
     if not 0 < len(found) <= MOST_PASSAGES:
         raise Declined(f"A small model works on up to {MOST_PASSAGES} passages. Select fewer.")
     return found
 
 
 def _narrowed(assignment: Assignment, intent: Intent, passage: Passage) -> Passage:
-    """What the model is not shown, it cannot spoil."""
+    """The least text that the instruction can be about, so that the model cannot alter the rest."""
     spans = parts(assignment.text, passage)
     if passage.kind not in ("paragraph", "list") or intent.action not in ("proofread", "change", "format", *_REWORDING):
         return passage
@@ -128,54 +126,56 @@ def _with_second_try(assignment: Assignment, intent: Intent, passage: Passage) -
     if estimate_tokens(passage.span.of(assignment.text)) > _MOST_PASSAGE_TOKENS:
         raise Declined(f"This {passage.kind} is too long for a small model to copy faithfully.")
     try:
-        return _attempt(assignment, intent, passage, assignment.wish)
+        return _attempt(assignment, intent, passage, assignment.instruction)
     except Declined as reason:
         if not reason.missing or intent.action not in _REWORDING:
             raise
-        reminder = script("reword")["reminder"].format(instruction=assignment.wish, missing=reason.missing)
+        reminder = load_wording("reword")["reminder"].format(instruction=assignment.instruction, missing=reason.missing)
     return _attempt(assignment, intent, passage, reminder)
 
 
 def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instruction: str) -> str:
     old, action = passage.span.of(assignment.text), intent.action
     name = "proofread" if action == "proofread" else "reword" if action in _REWORDING else "edit"
-    flat = mend.on_one_line(old) if passage.kind == "paragraph" else old
+    flat = repairs.on_one_line(old) if passage.kind == "paragraph" else old
     # An edit may be about an address, so it sees them. All else that it changes is taken back below.
     masked = Masked(flat, assignment.document.suffix == ".mdx") if name != "edit" and passage.kind != "code" else None
     shown = masked.text if masked else flat
     request = rewriting(assignment, name, shown, instruction)
     reply = assignment.ask(request).text.rstrip().removesuffix(CLOSING.strip())
-    reply = mend.unwrapped(reply)
+    reply = repairs.unwrapped(reply)
     if action not in ("add", "write"):
-        reply = mend.without_echo(shown, reply)
+        reply = repairs.without_echo(shown, reply)
     if passage.kind == "heading" and action != "format":
-        reply = mend.with_level_of(shown, reply)
+        reply = repairs.with_level_of(shown, reply)
     draft = Rewrite(shown, reply, partial(odds_after, assignment, request))
     if not draft.new.strip():
         if action == "remove":
             return ""
         raise Declined("The model wrote nothing.")
     if action == "proofread":
-        new = corrected(draft, assignment.wish)
+        new = asked.corrected(draft, assignment.instruction)
     elif action in _REWORDING:
-        new = mend.with_markup_of(shown, asked.reworded(draft, assignment.quotes) if action == "style" else draft.new)
-        new = mend.without_new_bold(shown, new)
+        new = repairs.with_markup_of(
+            shown, asked.reworded(draft, assignment.quotes) if action == "style" else draft.new
+        )
+        new = repairs.without_new_bold(shown, new)
     else:
-        new = asked.edited(draft, action, passage.kind, assignment.wish, background(assignment))
+        new = asked.edited(draft, action, passage.kind, assignment.instruction, background(assignment))
     if new == shown:
         return old
     new = masked.restore(new) if masked else new
-    guards.check_rewrite(action, passage.kind, flat, new, assignment.wish)
+    guards.check_rewrite(action, passage.kind, flat, new, assignment.instruction)
     if guards.is_reshaped(passage.kind, new) and action == "format" and not _is_whole(assignment, passage):
         raise Declined("A small model can only give a whole paragraph another layout.")
     if passage.kind == "paragraph" and "\n" not in new:
-        new = mend.with_layout_of(old, new)
+        new = repairs.with_layout_of(old, new)
     elif not guards.is_reshaped(passage.kind, new):
-        new = mend.with_lines_of(old, new, passage.kind == "table")
+        new = repairs.with_lines_of(old, new, passage.kind == "table")
     if action != "remove":
         guards.check_losses(assignment, Edit(*passage.span, new))
     return new
 
 
 def _is_whole(assignment: Assignment, passage: Passage) -> bool:
-    return any(one.span == passage.span for one in passages(assignment.document.structure))
+    return any(other.span == passage.span for other in passages(assignment.document.structure))

@@ -8,7 +8,8 @@ from docedit.text.words import find_words, one_line, stem
 
 T = TypeVar("T")
 
-FUNCTION_WORDS = frozenset(
+# Unlike the stop words of a search, these leave out "not", "before" and the like: a change to one of those matters.
+_FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
         """a an the this that these those it its s t i me my we us our you your he him his she her they them their there
@@ -33,7 +34,7 @@ def plain(text: str) -> str:
 
 
 def terms(text: str) -> set[str]:
-    return {stem(word) for word in words(text) if word not in FUNCTION_WORDS}
+    return {stem(word) for word in words(text) if word not in _FUNCTION_WORDS}
 
 
 def numbers(text: str) -> set[str]:
@@ -41,7 +42,10 @@ def numbers(text: str) -> set[str]:
 
 
 def best_match(wanted: set[str], candidates: Sequence[tuple[T, str]]) -> T | None:
-    """The one candidate whose text shares the most terms, or None if there is a tie or no match."""
+    """The one candidate whose text shares the most terms, or None if there is a tie or no match.
+
+    A ranking would settle a tie by the texts' lengths, where the author has to be asked.
+    """
     scores = [len(wanted & terms(text)) for _, text in candidates]
     best = max(scores, default=0)
     return candidates[scores.index(best)][0] if best and scores.count(best) == 1 else None
