@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.revision import Revision
+from docedit.checks.links import newly_broken_within
+from docedit.checks.losses import find_losses
+from docedit.checks.revision import ChangeCause, Revision
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
-from docedit.merger.losses import Cause, Edited, loss_warnings
 from docedit.merger.merge import Merged, merge
 from docedit.merger.rules import Rules
 
@@ -63,13 +64,12 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
         decoded = decode_reply(reply)
         old = _read(document, name)
         merged = merge(old, decoded.operations, Rules(name=PurePath(name).as_posix()))
-        losses = _losses(old, merged)
+        found = [*merged.problems, *_warnings(old, merged)]
     except BadReply as error:
         return MergeResult(False, document, [], [Diagnostic("bad reply", f"The reply cannot be used: {error}")])
     except TooDeepError as error:
         return MergeResult(False, document, [], [Diagnostic("too deep", str(error))])
     text = merged.result.source.raw
-    found = [*merged.problems, *losses]
     if text == document:
         said = " ".join((*decoded.general.questions, decoded.general.reply)).strip() if decoded.general else ""
         idle = Diagnostic("no changes", "The reply changes nothing" + (f". It says: {said}" if said else ""))
@@ -81,14 +81,15 @@ def apply_reply(document: str, reply: str, *, name: str = "document.md") -> Merg
     return MergeResult(True, text, changes, found)
 
 
-def _losses(old: Document, merged: Merged) -> list[Diagnostic]:
+def _warnings(old: Document, merged: Merged) -> list[Diagnostic]:
+    """Of the links that the merge breaks, and of its losses."""
     asked = {marker.number: marker.span.of(old.text) for marker in old.markers}
     causes = [
-        Cause(tuple(sorted(change.group)), change.changes, asked.get(change.operation.marker or 0, ""))
+        ChangeCause(tuple(sorted(change.group)), change.changes, asked.get(change.operation.marker or 0, ""))
         for change in merged.applied
     ]
-    edited = Edited(Revision(old, merged.result, merged.changes), causes)
-    return loss_warnings([edited], "\n".join(asked.values())).get(0, [])
+    revision = Revision(old, merged.result, merged.changes, causes=causes)
+    return [*newly_broken_within(revision), *find_losses([revision], "\n".join(asked.values()))[0]]
 
 
 def _read(document: str, name: str) -> Document:

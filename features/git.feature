@@ -88,6 +88,18 @@ Feature: Git says which files count, and what has changed
     Then the output says "The number 30 is gone"
     And the output does not say "The number 5"
 
+  Scenario: The links that a moved page leaves broken are found
+    Given "docs/index.md" says "See [the setup](setup.md)."
+    And "docs/setup.md" says "Go [back](index.md)."
+    And "docs/guide/use.md" says "Use it."
+    And I have committed everything
+    And I have run `git mv docs/setup.md docs/guide/setup.md`
+    When I run `docedit check --since HEAD --strict docs`
+    Then the exit status is 1
+    And the output says "docs/guide/setup.md: error: The link at docs/index.md:1 to setup.md leads nowhere"
+    And the output says "A link to index.md leads nowhere"
+    And the output says "1 file checked: 2 errors, 0 warnings"
+
   Scenario: A submodule is compared with the commit that the base records for it
     Given a submodule "docs/shared" on a branch of its own, whose "terms.md" says "Pay in 14 days."
     And I have committed everything

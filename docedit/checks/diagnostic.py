@@ -7,6 +7,9 @@ from docedit.text.changeset import Span
 
 Severity = Literal["refusal", "error", "warning"]
 
+BROKEN_LINK = "broken link"
+LOSS_KINDS = ("dropped", "unsourced")
+
 # Tells pydantic to leave a field out of what the history stores.
 _NOT_STORED = {"exclude": True}
 
@@ -30,11 +33,11 @@ class Diagnostic:
     nearby: tuple[Nearby, ...] = ()
     _: KW_ONLY
     file: str = field(default="", metadata=_NOT_STORED)
-    # In the file's plain text: without a BOM, and with line feeds.
+    # In the file's plain text: without a BOM, and with line feeds. For a loss, in the text before the edit.
     span: Span = field(default=Span(0, 0), metadata=_NOT_STORED)
     # What it is about, such as a link's address. Two texts' findings are compared by subject.
     subject: str = field(default="", metadata=_NOT_STORED)
-    # False for what may be ordinary text, such as a lone `*`. It counts only where an edit makes it of sound text.
+    # False for what may be harmless, such as a lone `*`, a new number, or a lost number in words.
     is_certain: bool = field(default=True, metadata=_NOT_STORED)
 
     def __str__(self) -> str:
@@ -45,6 +48,13 @@ class Diagnostic:
             text += "."
         quotes = (f"\n  line {line}: " + quoted.replace("\n", "\n    ") for line, quoted in self.nearby)
         return text[0].upper() + text[1:] + "".join(quotes)
+
+    @property
+    def line(self) -> int | None:
+        return self.nearby[0].line if self.nearby else None
+
+    def to_json(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("file", "kind", "severity", "line", "message")}
 
     def blocks(self, force: bool) -> bool:
         return self.severity == "refusal" or (self.severity == "error" and not force)

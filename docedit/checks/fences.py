@@ -1,11 +1,11 @@
 """Code fences and comments that are never closed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.page import CheckedPage
 from docedit.markdown.blocks import Block
-from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
@@ -15,7 +15,8 @@ _FENCE_LINE = lazy_regex(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
 _COMMENT = lazy_regex("<!--")
 
 
-def open_fences(structure: Structure, near: Sequence[Span] = ()) -> Iterator[Diagnostic]:
+def open_fences(page: CheckedPage) -> Iterator[Diagnostic]:
+    structure = page.structure
     for block in structure.blocks_with(_FENCE):
         if block.kind == "fence" and _is_open(structure.text, block):
             yield Diagnostic("open fence", "a code fence is left open", "error", span=block.span)
@@ -31,8 +32,9 @@ def _is_open(text: str, fence: Block) -> bool:
     return any(line[2].startswith(opening[0]) and len(line[1].expandtabs(4)) < depth + 4 for line in inner)
 
 
-def open_comments(structure: Structure, near: Sequence[Span] = ()) -> Iterator[Diagnostic]:
+def open_comments(page: CheckedPage) -> Iterator[Diagnostic]:
     """An HTML comment that is never closed hides the rest of the page."""
+    structure = page.structure
     for block in structure.blocks_with(_COMMENT):
         if block.kind in ("html", "comment"):
             start = structure.text.rfind("<!--", block.start, block.end)

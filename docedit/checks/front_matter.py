@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.page import CheckedPage
 from docedit.checks.revision import Revision
 from docedit.markdown.parser import FRONT_MATTER
-from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 
 
@@ -53,14 +53,15 @@ def _fault(suffix: str, text: str) -> str:
     return ""
 
 
-def broken_data(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
+def broken_data(page: CheckedPage) -> Iterator[Diagnostic]:
+    structure = page.structure
     if structure.suffix in _PARSERS:
         if fault := _fault(structure.suffix, structure.text):
             yield Diagnostic("syntax", f"the text is no longer valid {structure.suffix[1:].upper()}: {fault}", "error")
     elif (
         structure.markdown
         and (front := FRONT_MATTER.match(structure.text))
-        and any(span.start <= front.end() for span in near[:1])
+        and any(span.start <= front.end() for span in page.near[:1])
     ):
         suffix, fields = _fields(front)
         if fault := _fault(suffix, fields):

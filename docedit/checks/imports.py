@@ -1,10 +1,10 @@
 """MDX components that are used and not imported."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.markdown.structure import Structure
+from docedit.checks.page import CheckedPage
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
@@ -12,9 +12,9 @@ _SCRIPT = lazy_regex(r"^(?:import|export) ", re.MULTILINE)
 _COMPONENT = lazy_regex(r"<([A-Z]\w*)")
 
 
-def missing_imports(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
+def missing_imports(page: CheckedPage) -> Iterator[Diagnostic]:
     """A site may offer components to every page, so one counts only where an edit takes its import away."""
-    text = structure.text
+    structure, text = page.structure, page.structure.text
     scripts = (block.span.of(text) for block in structure.blocks_with(_SCRIPT) if block.kind == "script")
     known = {name for script in scripts for name in re.findall(r"\w+", script)}
     for use in _COMPONENT.finditer(text):

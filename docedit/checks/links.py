@@ -1,82 +1,55 @@
 """The one link checker: whether a link leads somewhere, by the rules of its site."""
 
-import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 
-from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic
+from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
+from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
-from docedit.markdown.links import definitions, label_key, undefined_references
+from docedit.markdown.links import definitions, label_key, may_affect_links, undefined_references
 from docedit.sites.address import Link, name_key, reference_label
 from docedit.sites.page import Page
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
-from docedit.text.changeset import ChangeSet, Span
+from docedit.text.changeset import Span
 
 # In a longer list of ids, seeking the one that was meant would take longer than the check.
 _MOST_COMPARED = 300
-# For a page with no project.
-_NO_SITE, _NO_PATH = Site("", (), lambda _: None, lambda _: (), lambda _: False), "page"
+_NO_SITE = Site("", (), lambda _: None, lambda _: (), lambda _: False)
 
 
-def broken_links(site: Site, path: str, document: Document) -> Iterator[Diagnostic]:
-    """`document` stands in for the page at `path`. Each subject is an address, and spans are over `document.text`."""
-    page = Page.of(document)
-    site = site.with_pages({path: page})
+def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
+    """Each subject is an address. Without a project, only the page's links to itself are judged."""
+    path, page = checked.project.path, Page.of(checked.document)
+    site = (checked.project.site or _NO_SITE).with_pages({path: page})
     for link in page.links:
-        if code := fault(site, path, link):
-            span = document.span_from_clean(link.span)
-            yield Diagnostic(code, _reason(site, path, link), "warning", span=span, subject=link.address)
-
-
-def broken_links_within(document: Document) -> Iterator[Diagnostic]:
-    """For a page with no project, where only its links to itself can be judged."""
-    return broken_links(_NO_SITE, _NO_PATH, document)
-
-
-def fault(site: Site, source: str, link: Link) -> str | None:
-    """How a link of the page `source` is broken: "missing file", "missing anchor" or "undefined reference"."""
-    generator = site.generator(source)
-    if link.kind == "undefined":
-        return None if generator.shares_references else "undefined reference"
-    if source == _NO_PATH and (link.parts.path or link.kind == "label"):
-        return None
-    target = site.resolve(source, link)
-    if target is None or not target.missing:
-        return None
-    # Elsewhere, double brackets may be plain text.
-    if link.kind == "wiki" and generator.name not in ("obsidian", "unknown"):
-        return None
-    if target.missing == "file":
-        return "missing file"
-    # In Sphinx it may be an object of a program, a term of the glossary or a label of another site.
-    if generator.name == "sphinx" and not link.parts.path and re.search("[.: ]", link.parts.fragment):
-        return None
-    page = site.page(target.path)
-    return None if link.kind != "label" and page and page.inclusions else "missing anchor"
+        if kind := site.fault(path, link):
+            yield Diagnostic(kind, _reason(site, path, link), "warning", span=link.span, subject=link.address)
 
 
 def newly_broken(
     before: Site, after: Site, revisions: Sequence[PageRevision], known: Container[tuple[str, Link]] = ()
-) -> Iterator[tuple[PageVersion, Diagnostic]]:
+) -> Iterator[Diagnostic]:
     """The links of these pages that an operation breaks, or writes broken: one for each page and address.
 
-    The `known` links, each with its page's path, are passed over. Spans are over the new `document.text`.
+    The `known` links, each with its page's path, are passed over.
     """
     broken = [
         (revision, new, link)
         for revision in revisions
         if (new := revision.new)
         for link in new.page.links
-        if (new.path, link) not in known and fault(after, new.path, link)
+        if (new.path, link) not in known and after.fault(new.path, link)
     ]
     # Whether each link that stays in its place was broken already. One that was broken may also move, and is not new.
     was_broken, removed = dict[tuple[PageRevision, int, str, str], bool](), Counter[str]()
     for revision in revisions if broken else ():
         for link in revision.old.page.links if revision.old else ():
             assert revision.old
-            position, is_broken = revision.kept_at(link.span), bool(fault(before, revision.old.path, link))
+            position, is_broken = revision.kept_at(link.span), bool(before.fault(revision.old.path, link))
             if position is not None:
                 was_broken[revision, position, _subject(link), link.reading] = is_broken
             if is_broken and (position is None or link.reading != "both"):
@@ -94,19 +67,31 @@ def newly_broken(
             for subject, span in _lost_references(revision):
                 found.setdefault((revision.new, subject), span)
     for (new, subject), span in found.items():
-        message = f"a link to {subject} leads nowhere"
-        yield (
-            new,
-            Diagnostic("broken link", message, "warning", span=new.document.span_from_clean(span), subject=subject),
-        )
+        message, span = f"a link to {subject} leads nowhere", new.document.span_from_clean(span)
+        diagnostic = Diagnostic(BROKEN_LINK, message, "warning", file=new.path, span=span, subject=subject)
+        yield with_line(diagnostic, new.document)
 
 
-def newly_broken_within(old: Document, new: Document, changes: ChangeSet) -> list[Diagnostic]:
-    """For a page with no project. `changes` are over `old.text`."""
-    first, second = PageVersion(_NO_PATH, old), PageVersion(_NO_PATH, new)
-    before, after = (_NO_SITE.with_pages({_NO_PATH: version.page}) for version in (first, second))
-    revision = PageRevision(first, second, old.source.to_raw(changes))
-    return [diagnostic for _, diagnostic in newly_broken(before, after, [revision])]
+def newly_broken_within(revision: Revision) -> list[Diagnostic]:
+    """For a page with no project, by any generator's rules. Open suggestions are taken as accepted."""
+    revision, path = revision.accepted, NO_PROJECT.path
+    old, new = revision.old, revision.new
+    if not old.markdown or not may_affect_links(old.clean, new.clean, revision.forward):
+        return []
+    first, second = PageVersion(path, old), PageVersion(path, new)
+    before, after = (_NO_SITE.with_pages({path: version.page}) for version in (first, second))
+    found = newly_broken(before, after, [PageRevision(first, second, old.source.to_raw(revision.changes))])
+    return [replace(diagnostic, file="") for diagnostic in found]
+
+
+def broken_inbound(before: Site, after: Site, sources: Iterable[str]) -> Iterator[Diagnostic]:
+    """The links that an operation breaks in these pages, which it does not edit. `file` is the page they led to."""
+    for source in sources:
+        page = after.page(source)
+        for link in page.links if page else ():
+            if after.fault(source, link) and (old := before.resolve(source, link)) and not old.missing:
+                message = f"the link at {source.removeprefix(after.root + '/')}:{link.line} to {link.address}"
+                yield Diagnostic(BROKEN_LINK, f"{message} leads nowhere", "warning", file=old.path)
 
 
 def has_new_links(revision: PageRevision) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.page import CheckedPage
 from docedit.markdown.inline import unpaired_marks, without_code
 from docedit.markdown.structure import Structure
 from docedit.markdown.tags import Tag, closable_names, tags_in
@@ -25,9 +26,9 @@ _SELDOM_ALONE = ("**", "$$")
 _REACH = 20_000
 
 
-def unpaired_tags(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
+def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
     """Tags pair across blocks and containers, so the whole page is read."""
-    text = structure.text
+    structure, text = page.structure, page.structure.text
     waiting: dict[str, list[Tag]] = defaultdict(list)
     for tag in _tags(structure):
         if tag.role == "opens":
@@ -38,6 +39,9 @@ def unpaired_tags(structure: Structure, near: Sequence[Span]) -> Iterator[Diagno
             yield _half(text, tag.span, "closes nothing", tag.name, is_certain=tag.name != "/")
     closable = closable_names(text) if waiting else set()
     for tag in (tag for tags in waiting.values() for tag in tags):
+        # In MkDocs, `:::` names an object to document, and is never closed.
+        if tag.name == ":" and (site := page.project.site) and site.generator(page.project.path).name == "mkdocs":
+            continue
         is_block = not text[line_start(text, tag.span.start) : tag.span.start].strip("> \t")
         is_component = tag.is_component and (is_block or structure.suffix == ".mdx")
         is_certain = is_component or _CLOSER_NEEDED.fullmatch(tag.name) or (tag.name[0] == "{" and tag.name in closable)
@@ -55,8 +59,9 @@ def _tags(structure: Structure) -> Iterator[Tag]:
                     yield tag
 
 
-def unpaired_inline_marks(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
-    for region in _inline_regions(structure, near):
+def unpaired_inline_marks(page: CheckedPage) -> Iterator[Diagnostic]:
+    structure = page.structure
+    for region in _inline_regions(structure, page.near):
         for mark in unpaired_marks(region.of(structure.text)):
             span = Span(region.start + mark.start, region.start + mark.end)
             written = span.of(structure.text)

@@ -1,11 +1,8 @@
-"""Private. What is wrong with a document, and what a revision made wrong that was not before.
-
-Links are judged in `links.check`, which knows the site.
-"""
+"""The list of checks. It is run on a whole page, or on a revision, which is blamed only for what is new."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,64 +10,83 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.fences import open_comments, open_fences
 from docedit.checks.front_matter import broken_data, lost_front_matter
 from docedit.checks.imports import missing_imports
+from docedit.checks.page import NO_PROJECT, CheckedPage, ProjectView, with_line
 from docedit.checks.pairs import unpaired_inline_marks, unpaired_tags
 from docedit.checks.placeholders import placeholders
 from docedit.checks.revision import Revision
 from docedit.checks.structure import displaced_blocks
 from docedit.checks.tables import ragged_rows
+from docedit.checks.unfinished import unclosed_markers, unfinished_suggestions
 from docedit.markdown.document import Document
-from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 
 
-class _Check(NamedTuple):
-    # It looks at least at the blocks near the given spans.
-    run: Callable[[Structure, Sequence[Span]], Iterable[Diagnostic]]
-    # Its findings can change only if the lines around an edit match this.
-    sign: str
+class Check(NamedTuple):
+    # The spans of its findings are over the page's text without markers.
+    find: Callable[[CheckedPage], Iterable[Diagnostic]]
+    # It is run on a revision if the lines around an edit match this, since otherwise its findings cannot change.
+    # With None it is run only on whole pages.
+    sign: str | None
+    needs_markdown: bool = True
 
 
-_MARKDOWN_CHECKS = (
-    _Check(open_fences, ""),
-    _Check(open_comments, "<!--|-->|%%"),
-    _Check(broken_data, ""),
-    _Check(unpaired_tags, r"[<>]|:::|///|\{[{%]|[%}]\}"),
-    _Check(unpaired_inline_marks, r"[*_~`$%\[\]{}]"),
-    _Check(missing_imports, "import |export |from "),
-    _Check(ragged_rows, r"\|"),
+def _broken_links(page: CheckedPage) -> Iterable[Diagnostic]:
+    # A plain edit does not pay for loading the code for sites.
+    from docedit.checks.links import broken_links
+
+    return broken_links(page)
+
+
+# An edit's links are judged by `links.newly_broken`, over all its files at once, and after they have followed.
+LINKS = Check(_broken_links, None)
+UNCLOSED_MARKERS = Check(unclosed_markers, None, needs_markdown=False)
+CHECKS = (
+    UNCLOSED_MARKERS,
+    Check(unfinished_suggestions, None, needs_markdown=False),
+    Check(open_fences, ""),
+    Check(open_comments, "<!--|-->|%%"),
+    Check(broken_data, "", needs_markdown=False),
+    Check(unpaired_tags, r"[<>]|:::|///|\{[{%]|[%}]\}"),
+    Check(unpaired_inline_marks, r"[*_~`$%\[\]{}]"),
+    Check(missing_imports, "import |export |from "),
+    Check(ragged_rows, r"\|"),
+    LINKS,
 )
 
 
-def diagnose(document: Document) -> list[Diagnostic]:
-    """In the order of the text. Their spans are over `document.text`."""
-    everything = [Span(0, len(document.clean))]
-    found = (diagnostic for check in _checks(document) for diagnostic in check.run(document.structure, everything))
+def diagnose(
+    document: Document, project: ProjectView = NO_PROJECT, checks: Iterable[Check] = CHECKS
+) -> list[Diagnostic]:
+    """In the order of the text."""
+    page = CheckedPage(document, project, [Span(0, len(document.clean))])
+    found = (diagnostic for check in _for(document, checks) for diagnostic in check.find(page))
     certain = (diagnostic for diagnostic in found if diagnostic.is_certain)
     return sorted((_in_text(document, diagnostic) for diagnostic in certain), key=lambda diagnostic: diagnostic.span)
 
 
-def new_diagnostics(revision: Revision) -> list[Diagnostic]:
-    """The damage that the revision does, the likeliest cause first. Its spans are over `revision.new.text`."""
+def new_diagnostics(revision: Revision, project: ProjectView = NO_PROJECT) -> list[Diagnostic]:
+    """The damage that the revision does, the likeliest cause first. Open suggestions are taken as accepted."""
+    locks, revision = list(_lost_locks(revision)), revision.accepted
     found = [*placeholders(revision), *lost_front_matter(revision)]
-    for check in _checks(revision.old):
-        if re.search(check.sign, revision.changed_lines):
-            found += _new_findings(check, revision)
+    for check in _for(revision.old, CHECKS):
+        if check.sign is not None and re.search(check.sign, revision.changed_lines):
+            found += _new_findings(check, revision, project)
     if not any(diagnostic.kind in ("open fence", "open comment", "front matter") for diagnostic in found):
         found += [displaced.diagnostic for displaced in displaced_blocks(revision)][:1]
     found.sort(key=lambda diagnostic: diagnostic.severity == "warning")
-    return [_in_text(revision.new, diagnostic) for diagnostic in found]
+    return [*locks, *(_in_text(revision.new, diagnostic) for diagnostic in found)]
 
 
-def _checks(document: Document) -> Sequence[_Check]:
-    return _MARKDOWN_CHECKS if document.markdown else [_Check(broken_data, "")]
+def _for(document: Document, checks: Iterable[Check]) -> list[Check]:
+    return [check for check in checks if document.markdown or not check.needs_markdown]
 
 
-def _new_findings(check: _Check, revision: Revision) -> Iterator[Diagnostic]:
+def _new_findings(check: Check, revision: Revision, project: ProjectView) -> Iterator[Diagnostic]:
     """One for each subject that the new text has more findings about than the old."""
-    after = list(check.run(revision.new.structure, revision.forward.new_spans))
+    after = list(check.find(CheckedPage(revision.new, project, revision.forward.new_spans)))
     if not after:
         return
-    before = list(check.run(revision.old.structure, [edit.span for edit in revision.forward.edits]))
+    before = list(check.find(CheckedPage(revision.old, project, [edit.span for edit in revision.forward.edits])))
     surplus = Counter(diagnostic.subject for diagnostic in after)
     surplus.subtract(diagnostic.subject for diagnostic in before)
     known = {diagnostic.span.start for diagnostic in before}
@@ -80,10 +96,21 @@ def _new_findings(check: _Check, revision: Revision) -> Iterator[Diagnostic]:
     ):
         origin = revision.origin(diagnostic.span.start)
         was_sound = origin is not None and origin not in known
+        # What is not certain counts only where the edit makes it of sound text.
         if surplus[diagnostic.subject] > 0 and (diagnostic.is_certain or was_sound):
             surplus[diagnostic.subject] = 0
             yield diagnostic
 
 
+def _lost_locks(revision: Revision) -> Iterator[Diagnostic]:
+    """A lock can also be undone from outside, by putting its comment into code."""
+    old, new = revision.old.structure, revision.new.structure
+    for lock in old.locks:
+        if not any(lock.of(old.text).rstrip() in other.of(new.text) for other in new.locks):
+            start = revision.changes.map_position(revision.old.span_from_clean(lock).start, "after")
+            lost = Diagnostic("locked", "locked text would no longer be locked", span=Span(start, start))
+            yield with_line(lost, revision.new)
+
+
 def _in_text(document: Document, diagnostic: Diagnostic) -> Diagnostic:
-    return replace(diagnostic, span=document.span_from_clean(diagnostic.span))
+    return with_line(replace(diagnostic, span=document.span_from_clean(diagnostic.span)), document)

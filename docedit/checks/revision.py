@@ -1,12 +1,25 @@
 """A document before and after some changes, for the checks that blame only new damage."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from docedit.markdown.document import Document
-from docedit.text.changeset import ChangeSet, Span
+from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.diff import between
 from docedit.text.source import line_end, line_start
+
+
+class ChangeCause(NamedTuple):
+    """Changes that stand or fall together."""
+
+    numbers: tuple[int, ...]
+    # Over the old text.
+    edits: ChangeSet
+    # What the author asked of them.
+    instruction: str
 
 
 @dataclass(frozen=True)
@@ -17,6 +30,26 @@ class Revision:
     changes: ChangeSet
     # What the changes' author quoted or named, over `old.text`. None if that is not known.
     named: Sequence[Span] | None = None
+    causes: Sequence[ChangeCause] = ()
+
+    @classmethod
+    def between(cls, old: Document, new: Document) -> "Revision":
+        return cls(old, new, between(old.text, new.text))
+
+    def cause_at(self, span: Span) -> ChangeCause | None:
+        """That of the first edit which meets `span` of `old.text`, or else of the nearest."""
+        edits = self._edits_by_end
+        index = bisect_left(edits, span.start, key=lambda pair: pair[0].end)
+        if index < len(edits) and edits[index][0].start <= span.end:
+            return edits[index][1]
+        if beside := edits[max(0, index - 1) : index + 1]:
+            return min(beside, key=lambda pair: abs(pair[0].start - span.start))[1]
+        return next(iter(self.causes), None)
+
+    @cached_property
+    def _edits_by_end(self) -> list[tuple[Edit, ChangeCause]]:
+        edits = ((edit, cause) for cause in self.causes for edit in cause.edits.edits)
+        return sorted(edits, key=lambda pair: pair[0].end)
 
     @cached_property
     def forward(self) -> ChangeSet:

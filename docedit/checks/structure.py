@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.fences import open_comments, open_fences
+from docedit.checks.page import CheckedPage
 from docedit.checks.revision import Revision
 from docedit.markdown.blocks import PREFIXED, Block
-from docedit.markdown.structure import Structure
 from docedit.markdown.tables import TABLE_RULE
 from docedit.text.changeset import ChangeSet, Span, joined
 from docedit.text.source import line_end, line_start
@@ -50,13 +50,13 @@ def displaced_blocks(revision: Revision) -> list[Displaced]:
         return []
     found = list(_Comparison(revision).within([revision.old.structure.root]))
     # Closing a fence that was open turns code and prose the right way round again.
-    if found and _count_open(revision.new.structure) < _count_open(revision.old.structure):
+    if found and _count_open(CheckedPage(revision.new)) < _count_open(CheckedPage(revision.old)):
         return []
     return found
 
 
-def _count_open(structure: Structure) -> int:
-    return len([*open_fences(structure), *open_comments(structure)])
+def _count_open(page: CheckedPage) -> int:
+    return len([*open_fences(page), *open_comments(page)])
 
 
 class _Comparison:

@@ -1,18 +1,18 @@
 """Table rows with the wrong number of cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.markdown.structure import Structure
+from docedit.checks.page import CheckedPage
 from docedit.markdown.tables import cells
 from docedit.text.changeset import Span
 from docedit.text.source import line_end, line_start
 
 
-def ragged_rows(structure: Structure, near: Sequence[Span]) -> Iterator[Diagnostic]:
-    text = structure.text
+def ragged_rows(page: CheckedPage) -> Iterator[Diagnostic]:
+    structure, text = page.structure, page.structure.text
     rows: dict[Span, int] = {}
-    for span in near:
+    for span in page.near:
         for table in structure.root.leaves_near(span):
             if table.kind != "table":
                 continue

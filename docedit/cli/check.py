@@ -19,7 +19,7 @@ from docedit.storage.files import read_text
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
-@click.option("--since", metavar="REV", help="Check what this branch has changed since it left a git revision.")
+@click.option("--since", metavar="REV", help="Check what has changed since the merge base with a git revision.")
 @click.option("--pre-commit", is_flag=True, help="Check the files and the commits that pre-commit names.")
 @click.option("-i", "--instruction", default="", help="What the edit was meant to do. What that asks for is no loss.")
 @click.option("-c", "--context", type=options.PATH, multiple=True, help="A file that new facts may come from.")
@@ -34,9 +34,10 @@ def check(
     strict: bool | None,
     as_json: bool,
 ) -> None:
-    """Compare two versions of a document for damage and for lost or invented facts.
+    """Compare two versions of a document for damage, broken links, and lost or invented facts.
 
-    Give two files, OLD and NEW, or use --since. Errors fail the check. Losses are warnings, unless you pass --strict.
+    Give two files, OLD and NEW, or use --since. Errors fail the check. Losses and newly broken links are warnings,
+    unless you pass --strict.
     """
     if not since and not pre_commit and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
@@ -47,16 +48,20 @@ def check(
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ.get("PRE_COMMIT_TO_REF", "")
         count, findings = len(paths), check_commit(paths, since or start, end, examine)
     else:
-        files = versions_since(since, paths) if since else [FileVersions(paths[1], *map(read_text, paths))]
+        files = (
+            versions_since(since, paths)
+            if since
+            else [FileVersions(paths[1], read_text(paths[0]), read_text(paths[1]))]
+        )
         count, findings = len(files), examine(files)
         options.name_empty_folders(paths)
     for finding in findings:
         if as_json:
             terminal.say_json(finding.to_json())
             continue
-        severity = styled(finding.problem.severity, fg="red" if finding.problem.severity == "error" else "yellow")
-        terminal.say(join(styled(f"{relative_name(finding.path)}: ", bold=True), severity, f": {finding.problem}"))
-    errors = sum(finding.problem.severity == "error" for finding in findings)
+        severity = styled(finding.severity, fg="red" if finding.severity == "error" else "yellow")
+        terminal.say(join(styled(f"{relative_name(Path(finding.file))}: ", bold=True), severity, f": {finding}"))
+    errors = sum(finding.severity == "error" for finding in findings)
     if not as_json:
         counts = f"{plural(errors, 'error')}, {plural(len(findings) - errors, 'warning')}"
         terminal.say(f"{plural(count, 'file')} checked: {counts}.", err=True)

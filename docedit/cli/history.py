@@ -152,11 +152,11 @@ def _show_losses(path: Path, first: int | None, last: int | None, as_json: bool)
     if not path.exists() and not Workspace().history.log(path):
         raise DoceditError(f"{path} is not a file, and has no history. Check the name.")
     findings = Workspace().history.losses(path, first, last)
-    for finding in findings:
+    for id, finding in findings:
         if as_json:
-            terminal.say_json(finding.to_json())
+            terminal.say_json(finding.to_json() | {"id": id})
         else:
-            say(styled(f"{relative_name(finding.path)}, edit {finding.entry}: ", bold=True), finding.problem.message)
+            say(styled(f"{relative_name(Path(finding.file))}, edit {id}: ", bold=True), finding.message)
     if not findings and not as_json:
         say("No edit has dropped a fact unasked that is still missing.", err=True)
 

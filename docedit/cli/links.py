@@ -12,6 +12,7 @@ from docedit.cli.report import show_outcome
 from docedit.cli.terminal import plural, styled
 from docedit.engine.moving import Place
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.links import link_json
 from docedit.errors import UsageError
 from docedit.job import Job
 from docedit.project.files import is_markdown
@@ -30,9 +31,9 @@ def links(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
     broken, faults = Workspace().links.check(files)
     for link in broken:
         if as_json:
-            terminal.say_json(link.to_json())
+            terminal.say_json(link_json(link))
         else:
-            terminal.say(styled(f"{link.file}:{link.line}: ", bold=True), f"{link.address}: {link.message}")
+            terminal.say(styled(f"{link.file}:{link.line}: ", bold=True), f"{link.subject}: {link.message}")
     for fault in faults:
         terminal.complain(fault)
     if not as_json:

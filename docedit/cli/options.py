@@ -80,7 +80,9 @@ token_cap = click.option(
 suggest = click.option(
     "--suggest/--no-suggest", default=None, help="Write the changes as CriticMarkup, to be accepted or rejected later."
 )
-strict = click.option("--strict/--no-strict", default=None, help="Treat a dropped or unsourced fact as an error.")
+strict = click.option(
+    "--strict/--no-strict", default=None, help="Fail on a lost or invented fact, or a newly broken link."
+)
 # How an edit is checked, shown and written.
 writing = _together(
     click.option("--force", is_flag=True, help="Apply despite a validation error."),

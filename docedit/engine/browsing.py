@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.engine.markers import inspect
 from docedit.engine.suggestions import suggestions_in
 from docedit.errors import DoceditError
@@ -36,14 +37,6 @@ class Hit:
     after: str
 
 
-@dataclass(frozen=True)
-class OpenItem:
-    path: Path
-    line: int
-    kind: ItemKind
-    text: str
-
-
 def find_words(words: str, paths: Sequence[Path], texts: Texts) -> Iterator[Hit]:
     """Letter case, Unicode form and wrapping do not count. A file that cannot be read is passed over."""
     term = Term.exact(words)
@@ -60,8 +53,12 @@ def find_words(words: str, paths: Sequence[Path], texts: Texts) -> Iterator[Hit]
             yield Hit(path, line, text[start : found.start()], found[0], text[found.end() : position])
 
 
-def open_items(path: Path, texts: Texts, job: Job) -> Iterator[OpenItem]:
+def open_items(path: Path, texts: Texts, job: Job) -> Iterator[Diagnostic]:
     """A file's markers, the questions in them, its suggestions and its comments."""
+
+    def item(line: int, kind: ItemKind, message: str) -> Diagnostic:
+        return Diagnostic(kind, message, "warning", nearby=(Nearby(line, ""),), file=path.as_posix())
+
     try:
         text = texts.read(path)
         if not OPENER.search(text) and not _SUGGESTION.search(text):
@@ -69,22 +66,22 @@ def open_items(path: Path, texts: Texts, job: Job) -> Iterator[OpenItem]:
         document = Document(text, path.suffix, job.in_code)
         found, suggestions = inspect(path, document, job), suggestions_in(document)
     except DoceditError as error:
-        yield OpenItem(path, 1, "unreadable", str(error))
+        yield item(1, "unreadable", str(error))
         return
     for marker in found.markers:
         for question in marker.questions:
-            yield OpenItem(path, marker.line, "question", question)
+            yield item(marker.line, "question", question)
         if not marker.questions:
-            yield OpenItem(path, marker.line, "marker", marker.instruction)
+            yield item(marker.line, "marker", marker.instruction)
     for unclosed in found.diagnostics:
-        yield OpenItem(path, document.lines.number(unclosed.span.start), "marker", unclosed.message)
+        yield item(unclosed.line or 1, "marker", unclosed.message)
     for suggestion in suggestions:
         if suggestion.kind == "comment":
-            yield OpenItem(path, suggestion.line, "comment", suggestion.reason)
+            yield item(suggestion.line, "comment", suggestion.reason)
         else:
             mark = next((mark for mark in suggestion.marks if not suggestion.removes_marker(mark)), suggestion.marks[0])
             sides = (mark.old.of(document.text).strip(), mark.new.of(document.text).strip())
-            yield OpenItem(path, suggestion.line, "suggestion", " → ".join(sides).strip())
+            yield item(suggestion.line, "suggestion", " → ".join(sides).strip())
 
 
 def link_at(document: Document, position: int) -> Link | None:

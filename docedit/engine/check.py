@@ -1,26 +1,27 @@
 """The structural checks and the loss guard, for edits that are already made."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.losses import citable
+from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
+from docedit.checks.links import broken_inbound, has_new_links, newly_broken
+from docedit.checks.losses import citable, find_losses
+from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
-from docedit.engine.broken_links import broken_by
 from docedit.engine.log import LogEntry
-from docedit.errors import UsageError
+from docedit.errors import DoceditError, UsageError
 from docedit.markdown.document import Document
-from docedit.merger.losses import LOSS_KINDS, Edited, loss_warnings
-from docedit.merger.validate import BROKEN_LINK, new_damage
 from docedit.project.files import files_in, is_markdown, tracked_files
-from docedit.project.git import changed_texts, is_merging, repository
+from docedit.project.folder import find_project
+from docedit.project.git import Changed, changed_texts, is_merging, repository
+from docedit.project.index import LinkIndex
+from docedit.project.view import view_from
+from docedit.sites.follow import Follower, Shift
+from docedit.sites.revision import PageRevision, PageVersion
 from docedit.storage.files import read_text, real_path
-from docedit.text.diff import between
-
-# These concern only what a model may write.
-_ONLY_FOR_REPLIES = ("new marker", "escaping", "suggestion")
 
 
 class FileVersions(NamedTuple):
@@ -29,19 +30,8 @@ class FileVersions(NamedTuple):
     path: Path
     old: str
     new: str
-
-
-class Finding(NamedTuple):
-    path: Path
-    problem: Diagnostic
-    # The id of the edit in the history that it comes from.
-    entry: int | None = None
-
-    def to_json(self) -> dict[str, object]:
-        problem = self.problem
-        line = problem.nearby[0].line if problem.nearby else None
-        fields = {"kind": problem.kind, "severity": problem.severity, "line": line, "message": problem.message}
-        return {"file": str(self.path), **fields, **({"id": self.entry} if self.entry else {})}
+    # Where it was before, if it has moved.
+    old_path: Path | None = None
 
 
 def versions_since(revision: str, paths: Sequence[Path]) -> list[FileVersions]:
@@ -54,32 +44,40 @@ def versions_since(revision: str, paths: Sequence[Path]) -> list[FileVersions]:
     present = {real_path(file) for file in files_in(paths) if file.exists()}
     # Those of the files too, since a folder may hold submodules.
     tops = {_repository_of(path) for path in {*paths, *(file.parent for file in present)}}
-    old = dict.fromkeys(present - tracked_files(present), "")
-    old |= {changed.path: changed.old for top in sorted(tops) for changed in changed_texts(top, revision, is_wanted)}
+    files = {file: FileVersions(file, "", _text_if_any(file)) for file in present - tracked_files(present)}
+    files |= {
+        changed.path: _versions(changed) for top in sorted(tops) for changed in changed_texts(top, revision, is_wanted)
+    }
+    old_paths = [file.old_path or file.path for file in files.values()]
     for path in paths:
-        if not path.exists() and not any(file.is_relative_to(real_path(path)) for file in old):
+        if not path.exists() and not any(old.is_relative_to(real_path(path)) for old in old_paths):
             raise UsageError(f"{path} does not exist, and did not at {revision}. Check the name.")
-    return [FileVersions(file, old[file], _text_if_any(file)) for file in sorted(old)]
+    return sorted(files.values())
+
+
+def _versions(changed: Changed) -> FileVersions:
+    new = _text_if_any(changed.path) if changed.new is None else changed.new
+    return FileVersions(changed.path, changed.old, new, changed.old_path)
 
 
 def check_commit(
-    paths: Sequence[Path], since: str, until: str, check: Callable[[Sequence[FileVersions]], list[Finding]]
-) -> list[Finding]:
+    paths: Sequence[Path], since: str, until: str, check: Callable[[Sequence[FileVersions]], list[Diagnostic]]
+) -> list[Diagnostic]:
     """What `check` finds in the files that pre-commit names. One that has not changed is checked as a new page."""
     top, named = _repository_of(Path.cwd()), {real_path(path) for path in paths}
 
-    def findings_since(revision: str) -> list[Finding]:
+    def findings_since(revision: str) -> list[Diagnostic]:
         # pre-commit names no deleted page, though text may have moved out of one.
         changed = changed_texts(top, revision, lambda file: file in named or _is_deleted_page(file), until)
-        files = [FileVersions(path, old, _text_if_any(path) if new is None else new) for path, old, new in changed]
+        files = list(map(_versions, changed))
         files += (FileVersions(path, "", read_text(path)) for path in named - {file.path for file in files})
-        return [finding for finding in check(sorted(files)) if finding.path in named]
+        return [finding for finding in check(sorted(files)) if Path(finding.file) in named]
 
     if since or not is_merging(top):
         return findings_since(since or "HEAD")
     # A merge is to blame only for what is new to both of its sides.
-    theirs = {(path, problem.message) for path, problem, _ in findings_since("MERGE_HEAD")}
-    return [finding for finding in findings_since("HEAD") if (finding.path, finding.problem.message) in theirs]
+    theirs = {(finding.file, finding.message) for finding in findings_since("MERGE_HEAD")}
+    return [finding for finding in findings_since("HEAD") if (finding.file, finding.message) in theirs]
 
 
 def _repository_of(path: Path) -> Path:
@@ -98,45 +96,78 @@ def _text_if_any(file: Path) -> str:
 
 def check_versions(
     files: Sequence[FileVersions], instruction: str, sources: Sequence[str], strict: bool
-) -> list[Finding]:
+) -> list[Diagnostic]:
     """The files count as one edit, so a fact that moved among them is not lost."""
-    revisions = [_revision(Document(old, path.suffix), Document(new, path.suffix)) for path, old, new in files]
-    sent = {key for source in sources for key in citable(source)}
-    losses = loss_warnings([Edited(revision) for revision in revisions], instruction, sent)
-    links = broken_by(zip((file.path for file in files), revisions, strict=True))
+    revisions = [
+        Revision.between(Document(old, (old_path or path).suffix), Document(new, path.suffix))
+        for path, old, new, old_path in files
+    ]
+    losses = find_losses(revisions, instruction, {key for source in sources for key in citable(source)})
+    links = _broken_links(files, revisions)
     findings = []
-    for index, (file, revision) in enumerate(zip(files, revisions, strict=True)):
-        damage = new_damage(revision.old, revision.new, revision.changes, links=False) if file.new else []
-        for problem in (*damage, *links.get(real_path(file.path), ()), *losses.get(index, ())):
-            if problem.severity == "refusal" or (strict and problem.kind in (*LOSS_KINDS, BROKEN_LINK)):
-                problem = replace(problem, severity="error")
+    for file, revision, lost in zip(files, revisions, losses, strict=True):
+        damage = new_diagnostics(revision, view_from(file.path)) if file.new else []
+        for finding in (*damage, *links[file.path], *lost):
+            if finding.severity == "refusal" or (strict and finding.kind in (*LOSS_KINDS, BROKEN_LINK)):
+                finding = replace(finding, severity="error")
             # A new page has no old text to take its facts from.
-            if problem.kind not in _ONLY_FOR_REPLIES and (file.old or problem.kind != "unsourced"):
-                findings.append(Finding(file.path, problem))
+            if file.old or finding.kind != "unsourced":
+                findings.append(replace(finding, file=str(file.path)))
     return findings
 
 
-def losses_over(entries: Sequence[LogEntry], present: Sequence[Document]) -> Iterator[Finding]:
-    """What these edits dropped, oldest first, that none of the `present` documents has."""
+def _broken_links(files: Sequence[FileVersions], revisions: Sequence[Revision]) -> dict[Path, list[Diagnostic]]:
+    """Those that the edit has broken, by the path of the changed page at fault."""
+    by_project: dict[Path, list[PageRevision]] = defaultdict(list)
+    # By a page's name in its site, before or after the edit.
+    paths: dict[str, Path] = {}
+    for file, revision in zip(files, revisions, strict=True):
+        old, new = revision.old, revision.new
+        if old.markdown or new.markdown:
+            old_name, name = real_path(file.old_path or file.path).as_posix(), real_path(file.path).as_posix()
+            before = PageVersion(old_name, old) if old.text or file.old_path else None
+            after = PageVersion(name, new) if new.text or file.path.exists() else None
+            by_project[find_project(file.path)].append(PageRevision(before, after, old.source.to_raw(revision.changes)))
+            paths.setdefault(old_name, file.path)
+            paths[name] = file.path
+    found = defaultdict(list)
+    for project, pages in by_project.items():
+        for link in _broken_in_project(LinkIndex(project, is_kept=False), Shift(pages)):
+            found[paths.get(link.file, Path(link.file))].append(link)
+    return found
+
+
+def _broken_in_project(index: LinkIndex, shift: Shift) -> Iterator[Diagnostic]:
+    if not shift.disturbed and not any(map(has_new_links, shift.revisions)):
+        return
+    try:
+        site = index.site()
+    except DoceditError as error:
+        first = min(shift.old_pages | shift.new_pages)
+        yield Diagnostic("links not checked", f"links were not checked: {error}", "warning", file=first)
+        return
+    follower = Follower(site, shift)
+    yield from newly_broken(follower.before, follower.after, shift.revisions)
+    others = (source for source in index.linking(site, follower.names()) if source not in shift.new_pages)
+    yield from broken_inbound(follower.before, follower.after, others)
+
+
+def losses_over(entries: Sequence[LogEntry], present: Sequence[Document]) -> Iterator[tuple[int, Diagnostic]]:
+    """What these edits dropped, oldest first, that none of the `present` documents has. Each has its edit's id."""
     told = set()
     for logged in entries:
         if logged.entry.target or not logged.entry.in_force:
             continue
         # An open suggestion has lost nothing yet.
-        files = [
-            Edited(
-                _revision(
-                    *(Document(text, edit.path.suffix).settled(accept=False) for text in (edit.before, edit.after))
-                )
+        revisions = [
+            Revision.between(
+                *(Document(text, edit.path.suffix).settled(accept=False) for text in (edit.before, edit.after))
             )
             for edit in logged.edits
         ]
-        for index, problems in loss_warnings(files, "\n".join(logged.session.instructions), elsewhere=present).items():
-            for problem in problems:
-                if problem.kind == "dropped" and problem.message not in told:
-                    told.add(problem.message)
-                    yield Finding(logged.edits[index].path, problem, logged.entry.id)
-
-
-def _revision(old: Document, new: Document) -> Revision:
-    return Revision(old, new, between(old.text, new.text))
+        losses = find_losses(revisions, "\n".join(logged.session.instructions), elsewhere=present)
+        for edit, lost in zip(logged.edits, losses, strict=True):
+            for loss in lost:
+                if loss.kind == "dropped" and loss.message not in told:
+                    told.add(loss.message)
+                    yield logged.entry.id, replace(loss, file=str(edit.path))

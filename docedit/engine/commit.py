@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
 from docedit.engine import memory
 from docedit.engine.linking import BrokenLinksError, with_links
 from docedit.engine.stored import to_stored
@@ -14,7 +14,6 @@ from docedit.history.edits import Texts
 from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
 from docedit.job import Cancelled, Job, new_run
-from docedit.merger.losses import LOSS_KINDS
 from docedit.merger.rebase import TypingClashError
 from docedit.project.settings import load_settings
 from docedit.proposals.losses import with_losses

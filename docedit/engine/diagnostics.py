@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
-from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.links import broken_links, broken_links_within
+from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
+from docedit.checks.page import ProjectView
 from docedit.checks.registry import diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.history.edits import FileEdit
-from docedit.merger.losses import LOSS_KINDS
+from docedit.markdown.document import Document
 from docedit.merger.problems import excerpt
 from docedit.proposals.outcome import Outcome
-from docedit.sites.site import Site
+from docedit.sites.site import LinkFault, Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import Span
 from docedit.text.diff import between
-from docedit.text.source import Lines, Source
+from docedit.text.source import Lines, Source, line_end
 
 _STATES = {
     "ready": "Ready to be carried out.",
@@ -29,27 +30,22 @@ _STATES = {
 def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
     """In the order of the plain text. Without the project's `site`, no link to another page is checked."""
     document = found.document
-    diagnostics = [*found.diagnostics, *map(_marker, found.markers)]
+    diagnostics = list(map(_marker, found.markers))
     for suggestion in suggestions_in(document):
-        diagnostics += (
-            Diagnostic("suggestion", _describe(suggestion), "warning", span=mark.span) for mark in suggestion.marks
-        )
-    for half in document.half_typed:
-        diagnostics.append(
-            Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", "warning", span=half.span)
-        )
-    path = real_path(found.path).as_posix()
-    is_mkdocs = site is not None and site.generator(path).name == "mkdocs"
-    for check in diagnose(document):
-        # In MkDocs, `:::` names an object to document, and is never closed.
-        if not (is_mkdocs and (check.kind, check.subject) == ("half pair", ":")):
-            # A fence that is left open reaches to the end of the text.
-            line = document.lines.number(check.span.start)
-            span = Span(check.span.start, min(check.span.end, document.lines.span(line, line).end))
-            diagnostics.append(replace(check, message=f"{check.message[0].upper()}{check.message[1:]}.", span=span))
-    for link in broken_links(site, path, document) if site else broken_links_within(document):
-        diagnostics.append(replace(link, message=f"Broken link to {link.subject}: {link.message}"))
+        message = _describe(suggestion)
+        diagnostics += (Diagnostic("suggestion", message, "warning", span=mark.span) for mark in suggestion.marks)
+    project = ProjectView(real_path(found.path).as_posix(), lambda: site)
+    diagnostics += (_for_editor(diagnostic, document) for diagnostic in diagnose(document, project))
     return sorted(diagnostics, key=lambda diagnostic: diagnostic.span)
+
+
+def _for_editor(diagnostic: Diagnostic, document: Document) -> Diagnostic:
+    if diagnostic.kind in get_args(LinkFault):
+        return replace(diagnostic, message=f"Broken link to {diagnostic.subject}: {diagnostic.message}")
+    # A fence that is left open reaches to the end of the text.
+    start, end = diagnostic.span
+    span = Span(start, min(end, line_end(document.text, start) + 1))
+    return replace(diagnostic, message=str(replace(diagnostic, nearby=())), span=span)
 
 
 def _marker(marker: MarkerInfo) -> Diagnostic:

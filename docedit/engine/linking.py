@@ -8,7 +8,6 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
 from docedit.markdown.links import may_affect_links
-from docedit.merger.validate import BROKEN_LINK
 from docedit.project.folder import project_name
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import LinkOutcome
@@ -56,9 +55,7 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
         LinkOutcome(file=project_name(link.path, index.project), line=link.line, old=link.old, new=link.new)
         for link in followed.links
     )
-    # The merger judged the links before they had followed, and without their site.
-    earlier = (problem for problem in proposal.problems if problem.kind != BROKEN_LINK)
-    return proposal.copy_with(files=tuple(files), problems=(*earlier, *problems), links=tuple(links))
+    return proposal.copy_with(files=tuple(files), problems=(*proposal.problems, *problems), links=tuple(links))
 
 
 def may_break_links(edits: Sequence[FileEdit]) -> bool:

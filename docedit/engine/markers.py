@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.registry import UNCLOSED_MARKERS, diagnose
 from docedit.errors import DoceditError
 from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
 from docedit.history.edits import FileEdit, Texts
@@ -103,12 +104,7 @@ def may_have_markers(path: Path, texts: Texts) -> bool:
 
 
 def inspect(path: Path, document: Document, job: Job) -> Inspection:
-    diagnostics = []
-    for unclosed in document.unclosed:
-        line = document.lines.span(unclosed.line, unclosed.line)
-        openers = (Span(*opener.span()) for opener in OPENER.finditer(document.text, *line))
-        span = next((opener for opener in openers if not document.markers_near(opener)), line)
-        diagnostics.append(Diagnostic("unclosed marker", str(unclosed), "error", span=span))
+    diagnostics = diagnose(document, checks=[UNCLOSED_MARKERS])
     return Inspection(path, document, [_info(document, marker, job) for marker in document.markers], diagnostics)
 
 

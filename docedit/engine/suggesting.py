@@ -8,6 +8,8 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
+from docedit.checks.links import newly_broken_within
+from docedit.checks.revision import Revision
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
@@ -187,7 +189,8 @@ class _FileSuggester:
 
         def count_damage(chosen: Sequence[ChangeGroup]) -> int:
             changes = edits_of(chosen, document.text)
-            return len(new_damage(document, document.revised(changes.apply(document.text)), changes))
+            revision = Revision(document, document.revised(changes.apply(document.text)), changes)
+            return len(new_damage(revision)) + len(newly_broken_within(revision))
 
         with_markup = [
             group

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.errors import UsageError
 from docedit.history.edits import FileEdit
 from docedit.history.store import History
@@ -21,7 +22,6 @@ from docedit.proposals.outcome import ChangeOutcome
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.counting import plural
-from docedit.text.diff import between
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def damage(file: FileProposal) -> tuple[Diagnostic, ...]:
     new, found = old.revised(file.edit.after), dict[str, Diagnostic]()
     for accept in (True, False):
         before, after = old.settled(accept), new.settled(accept)
-        for problem in new_damage(before, after, between(before.text, after.text)) if before.text != after.text else ():
+        for problem in new_damage(Revision.between(before, after), file.project) if before.text != after.text else ():
             if problem.kind != "new marker":
                 found.setdefault(problem.message, replace(problem, severity="warning"))
     return tuple(found.values())

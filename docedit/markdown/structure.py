@@ -66,7 +66,7 @@ class Structure:
         position, end = region or (0, len(self.text))
         while found := pattern.search(self.text, position, end):
             block = self.block_at(found.end() - 1)
-            position = max(found.end(), block.end + 1 if block else 0)
+            position = max(found.end(), block.end if block else 0)
             if block:
                 yield block
 

@@ -99,7 +99,7 @@ def _finish(document: Document, planned: Ordering, rules: Rules) -> Merged:
     if result.text != changes.apply(document.text):
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"
         return refusal(document, [Diagnostic("line endings", message)])
-    problems = new_damage(document, result, changes, _named(planned)) if changes else []
+    problems = new_damage(Revision(document, result, changes, _named(planned)), rules.project) if changes else []
     applied = applied_changes(document, planned.placements, served, edits, tidy)
     return Merged(changes, result, True, problems, applied, dealt_with)
 

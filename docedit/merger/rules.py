@@ -1,7 +1,10 @@
 """What a merge may touch, and how it treats trouble."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from pydantic import InstanceOf
+
+from docedit.checks.page import NO_PROJECT, ProjectView
 from docedit.text.changeset import Span
 
 
@@ -26,3 +29,5 @@ class Rules:
     force: bool = False
     # Whether to look for every change that does not fit, rather than the first few.
     all_problems: bool = False
+    # For the checks. The history does not store it.
+    project: InstanceOf[ProjectView] = field(default=NO_PROJECT, compare=False, metadata={"exclude": True})

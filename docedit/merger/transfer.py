@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.markdown.blocks import Block
 from docedit.markdown.document import Document
 from docedit.markdown.links import headings
@@ -223,8 +224,7 @@ def _problems(
 ) -> list[Diagnostic]:
     forbidden = trespasses(document, rules, [Placement(operation, changes.edits, Span(0, 0))])
     result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
-    # Its markers are the author's own, and its links are yet to follow.
-    damage = (
-        one for one in new_damage(document, result, changes, named) if one.kind not in ("new marker", "broken link")
-    )
+    found = new_damage(Revision(document, result, changes, named), rules.project)
+    # Its markers are the author's own.
+    damage = (problem for problem in found if problem.kind != "new marker")
     return [*forbidden, *(replace(problem, changes=(operation.number,)) for problem in damage)]

@@ -1,53 +1,27 @@
-"""Judges a merge's result against the original. Only new damage is blamed."""
+"""Judges a merge's result: by the checks, and by the rules for what a model may write. Only new damage is blamed."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from docedit.checks.diagnostic import Diagnostic, Nearby, Severity
+from docedit.checks.diagnostic import Diagnostic, Severity
+from docedit.checks.page import NO_PROJECT, ProjectView, with_line
 from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
-from docedit.markdown.links import may_affect_links
 from docedit.markdown.suggestions import Mark
 from docedit.merger.locate.escapes import looks_escaped
-from docedit.text.changeset import ChangeSet, Span
-from docedit.text.source import line_end, line_start
-
-BROKEN_LINK = "broken link"
+from docedit.text.changeset import Span
 
 
-def new_damage(
-    old: Document, new: Document, changes: ChangeSet, named: Sequence[Span] | None = None, links: bool = True
-) -> list[Diagnostic]:
-    """What is wrong with `new` that was not wrong with `old`. `changes` lead from `old.text` to `new.text`.
-
-    It knows no project, so of `links` it judges only those within the page, and by any generator's rules.
-    """
-    revision = Revision(old, new, changes, named)
-    accepted = revision.accepted
-    diagnostics = new_diagnostics(accepted) + (_broken_links(accepted) if links else [])
-    found = (as_problem(accepted.new, diagnostic) for diagnostic in diagnostics)
+def new_damage(revision: Revision, project: ProjectView = NO_PROJECT) -> list[Diagnostic]:
+    """Links are not judged here, since they have yet to follow the edit."""
     return [
         *_new_markers(revision),
-        *_lost_locks(revision),
         *_damaged_suggestions(revision),
-        *found,
+        *new_diagnostics(revision, project),
         *_escapes(revision),
     ]
-
-
-def as_problem(document: Document, diagnostic: Diagnostic) -> Diagnostic:
-    return _problem(document, diagnostic.kind, diagnostic.message, diagnostic.span.start, diagnostic.severity)
-
-
-def _broken_links(revision: Revision) -> list[Diagnostic]:
-    old, new = revision.old, revision.new
-    if not old.markdown or not may_affect_links(old.clean, new.clean, revision.forward):
-        return []
-    from docedit.checks.links import newly_broken_within
-
-    return newly_broken_within(old, new, revision.changes)
 
 
 def _new_markers(revision: Revision) -> Iterator[Diagnostic]:
@@ -59,15 +33,6 @@ def _new_markers(revision: Revision) -> Iterator[Diagnostic]:
     if lines:
         message = "the new text holds a live marker; put an example in backticks"
         yield _problem(new, "new marker", message, new.lines.span(lines[0], lines[0]).start, "error")
-
-
-def _lost_locks(revision: Revision) -> Iterator[Diagnostic]:
-    """A lock can also be undone from outside, by putting its comment into code."""
-    old, new = revision.old.structure, revision.new.structure
-    for lock in old.locks:
-        if not any(lock.of(old.text).rstrip() in other.of(new.text) for other in new.locks):
-            position = revision.changes.map_position(revision.old.span_from_clean(lock).start, "after")
-            yield _problem(revision.new, "locked", "locked text would no longer be locked", position, "refusal")
 
 
 def _damaged_suggestions(revision: Revision) -> Iterator[Diagnostic]:
@@ -109,6 +74,4 @@ def _escapes(revision: Revision) -> Iterator[Diagnostic]:
 
 def _problem(document: Document, kind: str, message: str, position: int, severity: Severity) -> Diagnostic:
     """`position` is in `document.text`."""
-    start = line_start(document.text, position)
-    line = document.text[start : min(start + 200, line_end(document.text, position))]
-    return Diagnostic(kind, message, severity, nearby=(Nearby(document.lines.number(position), line),))
+    return with_line(Diagnostic(kind, message, severity, span=Span(position, position)), document)

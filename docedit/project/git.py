@@ -152,16 +152,25 @@ class Changed(NamedTuple):
     old: str
     # Its text at the later revision, if one was given.
     new: str | None
+    # Where it was, if it has moved.
+    old_path: Path | None
 
 
 def changed_texts(top: Path, revision: str, is_wanted: Callable[[Path], bool], until: str = "") -> list[Changed]:
     """The tracked files that differ between the merge base and `until`, or else the work tree."""
     base = _known_base(top, revision, until or "HEAD")
     commits = [base, _commit(top, until)] if until else [base]
-    wanted = [difference for difference in _differences(top, *commits) if is_wanted(difference.path)]
-    blobs = [blob for _, old, new in wanted for blob in ((old, new) if until else (old,)) if blob.strip("0")]
+    wanted = [
+        file
+        for file in _differences(top, *commits)
+        if is_wanted(file.path) or (file.old_path and is_wanted(file.old_path) and not file.path.is_symlink())
+    ]
+    blobs = [blob for _, old, new, _ in wanted for blob in ((old, new) if until else (old,)) if blob.strip("0")]
     texts = _blobs(top, blobs)
-    return [Changed(path, texts.get(old, ""), texts.get(new, "") if until else None) for path, old, new in wanted]
+    return [
+        Changed(path, texts.get(old, ""), texts.get(new, "") if until else None, old_path)
+        for path, old, new, old_path in wanted
+    ]
 
 
 def is_merging(top: Path) -> bool:
@@ -173,6 +182,7 @@ class _Difference(NamedTuple):
     # The ids of the two versions. All zeros where there is none, or where it is in the work tree.
     old_blob: str
     new_blob: str
+    old_path: Path | None
 
 
 def _differences(top: Path, *commits: str) -> Iterator[_Difference]:
@@ -185,8 +195,8 @@ def _differences(top: Path, *commits: str) -> Iterator[_Difference]:
     fields = iter(_git(top, *without_filters, "diff", *options, *commits, "--").split("\0"))
     for line in filter(None, fields):
         _, _, old_blob, new_blob, status = line.split()
-        name = next(fields)
-        yield _Difference(top / (next(fields) if status[0] in "RC" else name), old_blob, new_blob)
+        old_path = top / next(fields) if status[0] in "RC" else None
+        yield _Difference(top / next(fields), old_blob, new_blob, old_path)
 
 
 def _blobs(top: Path, ids: Sequence[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.revision import Revision
 from docedit.errors import DoceditError
 from docedit.harness.reply import Verdict
 from docedit.history.edits import FileEdit, SharedMarker, Texts
@@ -24,7 +25,7 @@ from docedit.proposals.changes import ChangeGroup, Hold
 from docedit.proposals.file import FileProposal
 from docedit.proposals.numbering import Numbering
 from docedit.proposals.outcome import ChangeOutcome
-from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.changeset import ChangeSet
 
 
 class Assembly:
@@ -145,7 +146,7 @@ class Assembly:
         self._check_absent(reach, name)
         file = FileProposal.of(FileEdit.of(reach.project / name, content), name, self._in_code)
         empty, force = Document("", file.document.suffix, self._in_code), self._rules_of(file).force
-        damage = new_damage(empty, file.document, ChangeSet.of("", [Edit(0, 0, file.document.text)]))
+        damage = new_damage(Revision.between(empty, file.document), file.project)
         self._problems += (
             replace(problem, changes=(number,)).in_file(name) for problem in damage if problem.blocks(force)
         )

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field, InstanceOf
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.page import ProjectView
+from docedit.checks.revision import Revision
 from docedit.errors import DoceditError
 from docedit.harness.reply import Verdict
 from docedit.harness.task import Task
@@ -22,10 +24,10 @@ from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.merger.rebase.left_behind import LeftBehind
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
+from docedit.project.view import view_from
 from docedit.proposals.changes import ChangeGroup, Hold, beyond_their_lines, change_groups, file_edit, marker_outcome
 from docedit.proposals.outcome import ChangeOutcome, MarkerOutcome
 from docedit.text.changeset import ChangeSet
-from docedit.text.diff import between
 
 
 class Clashes(NamedTuple):
@@ -68,6 +70,10 @@ class FileProposal(BaseModel, frozen=True):
     def name(self) -> str:
         """Its path from the project's root."""
         return self.rules.name
+
+    @property
+    def project(self) -> ProjectView:
+        return view_from(self.path)
 
     @property
     def tasks(self) -> list[Task]:
@@ -124,7 +130,7 @@ class FileProposal(BaseModel, frozen=True):
             left_behind = LeftBehind(self.document, old)
             for group in self.groups:
                 left_behind.check(group.edits, group.is_move)
-            for problem in new_damage(old, new, between(old.text, new.text)):
+            for problem in new_damage(Revision.between(old, new), self.project):
                 # The markers were judged before, and a thread's new lines would look like a new one.
                 if problem.blocks(force) and problem.kind != "new marker":
                     raise DoceditError(f"With what was typed meanwhile, the edit would do damage. {problem}")

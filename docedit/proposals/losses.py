@@ -2,17 +2,14 @@
 
 from dataclasses import replace
 
-from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.losses import citable
-from docedit.checks.revision import Revision
+from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
+from docedit.checks.losses import citable, find_losses
+from docedit.checks.revision import ChangeCause, Revision
 from docedit.markdown.tidy import removal
-from docedit.merger.losses import LOSS_KINDS, Cause, Edited, loss_warnings
 from docedit.merger.operations import FILE_OPS
-from docedit.merger.validate import BROKEN_LINK
 from docedit.proposals.changes import edits_of
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Proposal
-from docedit.text.diff import between
 
 
 def with_losses(proposal: Proposal) -> Proposal:
@@ -25,7 +22,7 @@ def with_losses(proposal: Proposal) -> Proposal:
         losses = [_with_reason(proposal, problem) for problem in losses]
     if proposal.strict:
         losses = [replace(problem, severity="error") for problem in losses]
-    # Links are judged last, with their site, and a run that its losses stop is reported before that.
+    # A saved proposal may hold earlier findings. Its links are judged again later.
     others = (problem for problem in proposal.problems if problem.kind not in (*LOSS_KINDS, BROKEN_LINK))
     return proposal.copy_with(problems=(*others, *losses))
 
@@ -34,35 +31,35 @@ def losses_of(proposal: Proposal, only_serious: bool = False) -> list[Diagnostic
     files, asked = proposal.files, {task.number: task.authors_words for task in proposal.tasks}
     # A link to a page that the operation itself creates is not made up.
     sent = proposal.citable | citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
-    edited = [_edited(file, asked) for file in files]
-    warnings = loss_warnings(edited, "\n".join(asked.values()), sent, only_serious=only_serious)
+    losses = find_losses([_revision(file, asked) for file in files], "\n".join(asked.values()), sent)
     return [
-        problem.in_file(files[index].name) if index else problem
-        for index in sorted(warnings)
-        for problem in warnings[index]
+        loss.in_file(file.name) if index else loss
+        for index, file in enumerate(files)
+        for loss in losses[index]
+        if loss.is_certain or not only_serious
     ]
 
 
-def _edited(file: FileProposal, asked: dict[int, str]) -> Edited:
+def _revision(file: FileProposal, asked: dict[int, str]) -> Revision:
     old = file.document
     if not file.groups:
         # A file that is created or deleted has no quoted changes. Any other edit without them is not the model's.
         is_whole = None in (file.edit.old_path, file.edit.new_path)
         new = old.revised(file.edit.after) if is_whole else old
-        return Edited(Revision(old, new, between(old.text, new.text)))
+        return Revision.between(old, new)
     causes = []
     for group in file.groups:
         markers = dict.fromkeys(marker for change in group.changes for marker in change.markers)
-        causes.append(Cause(group.numbers, group.edits, "\n".join(asked.get(marker, "") for marker in markers)))
+        causes.append(ChangeCause(group.numbers, group.edits, "\n".join(asked.get(marker, "") for marker in markers)))
     if any(change.to_file or change.op in FILE_OPS for change in file.changes):
         # Such changes build on the file's others, so only its edit says what they all come to.
         old, new = old.revised(file.edit.before), old.revised(file.edit.after)
-        return Edited(Revision(old, new, old.source.to_plain(file.edit.changes)), causes)
+        return Revision(old, new, old.source.to_plain(file.edit.changes), causes=causes)
     changes = edits_of(file.groups, old.text)
     # Without its markers, the result is a text that the merge has just parsed.
     spans = (span for marker in old.markers if (span := marker.span_after(changes)))
     changes = changes.compose(removal(changes.apply(old.text), spans))
-    return Edited(Revision(old, old.revised(changes.apply(old.text)), changes), causes)
+    return Revision(old, old.revised(changes.apply(old.text)), changes, causes=causes)
 
 
 def _with_reason(proposal: Proposal, problem: Diagnostic) -> Diagnostic:

@@ -59,7 +59,7 @@ class _Edited:
     def rules(self) -> Rules:
         scope = self._file.rules.scope
         spans = (self._mapped(self._old.span_from_clean(span)) for span in scope or ())
-        return Rules(scope=scope and tuple(map(self.now.span_to_clean, spans)))
+        return Rules(scope=scope and tuple(map(self.now.span_to_clean, spans)), project=self._file.project)
 
     def requote_moved(self, operation: Operation) -> tuple[Span, str, Operation]:
         """Where the text stood and how it matched, and the operation that names it as it is now."""

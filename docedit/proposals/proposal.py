@@ -308,7 +308,14 @@ class Proposal(BaseModel, frozen=True):
             is_whole = self.reach and spans == [(0, len(document.text))]
             shown = None if is_whole else tuple(map(document.span_to_clean, spans))
         only_shown = shown is not None and self.reach is not None
-        return replace(file.rules, shown=shown, only_shown=only_shown, force=self.force, all_problems=self.partial)
+        return replace(
+            file.rules,
+            shown=shown,
+            only_shown=only_shown,
+            force=self.force,
+            all_problems=self.partial,
+            project=file.project,
+        )
 
     def _merge(self, drops_dependents: bool = False) -> "Proposal":
         """All or nothing, unless it is `partial`. With `drops_dependents`, a change that no longer fits is left out."""

@@ -1,6 +1,7 @@
 """A project's pages taken together: where a link leads."""
 
 import posixpath
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,8 @@ from docedit.sites.anchors import IdStyle
 from docedit.sites.generators import Generator
 from docedit.sites.page import Page, is_index
 from docedit.text.regex import lazy_regex
+
+LinkFault = Literal["missing file", "missing anchor", "undefined reference"]
 
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
 # What else MyST's {doc} and an import may leave out.
@@ -127,6 +130,28 @@ class Site:
         if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
             return target
         return (None if path else self._find_label(source, fragment)) or target._replace(missing="anchor")
+
+    def fault(self, source: str, link: Link) -> LinkFault | None:
+        """How a link of the page `source` is broken, if it is."""
+        generator = self.generator(source)
+        if link.kind == "undefined":
+            return None if generator.shares_references else "undefined reference"
+        # A site without a root is one page with no project.
+        if not self.root and (link.parts.path or link.kind == "label"):
+            return None
+        target = self.resolve(source, link)
+        if target is None or not target.missing:
+            return None
+        # Elsewhere, double brackets may be plain text.
+        if link.kind == "wiki" and generator.name not in ("obsidian", "unknown"):
+            return None
+        if target.missing == "file":
+            return "missing file"
+        # In Sphinx it may be an object of a program, a term of the glossary or a label of another self.
+        if generator.name == "sphinx" and not link.parts.path and re.search("[.: ]", link.parts.fragment):
+            return None
+        page = self.page(target.path)
+        return None if link.kind != "label" and page and page.inclusions else "missing anchor"
 
     def _find_file(self, source: str, link: Link, path: str) -> Target:
         places = [

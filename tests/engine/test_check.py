@@ -1,4 +1,5 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -22,7 +23,7 @@ def docs(tmp_path):
 
 def findings(docs):
     found = check_versions(versions_since("HEAD", [docs]), "", [], strict=False)
-    return [(finding.path.name, finding.problem.severity, finding.problem.message) for finding in found]
+    return [(Path(finding.file).name, finding.severity, finding.message) for finding in found]
 
 
 def test_what_moved_to_another_file_is_kept_and_the_rest_is_named(docs):
@@ -36,6 +37,13 @@ def test_what_moved_to_another_file_is_kept_and_the_rest_is_named(docs):
         ("a.md", "warning", "the inline code `this` is gone"),
         ("gone.md", "warning", "the number 7 is gone"),
     ]
+
+
+def test_a_page_that_moves_out_of_the_folder_breaks_the_links_to_it(docs):
+    (docs / "index.md").write_text("See [this](old.md).\n")
+    for command in ("add .", "-c user.name=A -c user.email=a@example.org commit -qm second", "mv old.md ../old.md"):
+        subprocess.run(["git", *command.split()], cwd=docs, check=True)
+    assert findings(docs) == [("old.md", "warning", "the link at docs/index.md:1 to old.md leads nowhere")]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from docedit import find_markers
 from docedit.engine.markers import inspect, with_tasks
 from docedit.engine.suggesting import suggested
-from docedit.engine.suggestions import Decisions, damage, settling, suggestions_in
+from docedit.engine.suggestions import Decisions, suggestions_in
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
 from docedit.job import Job
@@ -103,10 +103,17 @@ def test_a_column_and_a_footnote_go_whole_but_neighbouring_code_blocks_do_not():
     assert len(kinds(suggest(blocks, op("replace", "one", "x"), op("replace", "two", "y")))) == 2
 
 
-def test_a_choice_that_breaks_something_is_warned_of():
-    document = Document("Hot.{++[^a]++}\n\n{++[^a]: So.++}\n")
-    file = settling(Decisions(Path("spec.md"), document, {2: False}), {2: 2})
-    assert [problem.message for problem in damage(file)] == ["a link to [^a] leads nowhere"]
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Hot.{++[^a]++}\n\n{++[^a]: So.++}\n", "a link to [^a] leads nowhere"),
+        ("{++**++}Hot.{++**++}\n", "`**` lacks its other half"),
+    ],
+)
+def test_a_choice_that_breaks_something_is_warned_of(tmp_path, text, message):
+    (path := tmp_path / "spec.md").write_text(text)
+    (outcome,) = Workspace().settle([Decisions(path, Document(text), {2: False})], Job())
+    assert [(problem.severity, problem.message) for problem in outcome.problems] == [("warning", message)]
 
 
 def test_a_comment_leaves_a_heading_and_a_link_what_they_are():

@@ -26,7 +26,7 @@ TARGET = "# A & b\n\n## Own { id=own }\n\n<a name='old'></a> Text. ^block\n"
 def test_what_counts_as_broken(tmp_path, files, text, broken):
     root = write(tmp_path, files | {"docs/a.md": TARGET, "docs/page.md": text})
     found, faults = Workspace().links.check([root / "docs/page.md"])
-    assert ([link.address for link in found], faults) == (broken, [])
+    assert ([link.subject for link in found], faults) == (broken, [])
 
 
 def test_a_page_that_cannot_be_read_is_named(tmp_path):
@@ -54,4 +54,4 @@ def test_a_sites_settings_are_read_as_they_are_saved(tmp_path, ending):
     settings = "\ufeffdocs_dir: 'my pages' # here\nmarkdown_extensions:\n  - toc:\n      slugify: slugify_unicode\n"
     files = {"mkdocs.yml": settings.replace("\n", ending), "my pages/a.md": "# É & b\n\n[1](#é-b) [2](#é--b)"}
     found, _ = Workspace().links.check([write(tmp_path, files) / "my pages/a.md"])
-    assert [link.address for link in found] == ["#é--b"]
+    assert [link.subject for link in found] == ["#é--b"]

@@ -20,6 +20,13 @@ def test_a_finding_points_at_its_text(text, code, shown):
     assert [(found.kind, found.span.of(text)) for found in diagnose(Document(text))] == [(code, shown)]
 
 
+@pytest.mark.parametrize("suffix", [".md", ".mdx"])
+@pytest.mark.parametrize("text", ["<dl>\n<dd>\n\nText.\n\n</dd></dl>\n", "<div><div>\n\nText.\n\n</div></div>\n"])
+def test_closing_tags_may_share_a_line(text, suffix):
+    assert diagnose(Document(text, suffix)) == []
+    assert [found.kind for found in diagnose(Document(text[: text.rindex("</")], suffix))] == ["half pair"]
+
+
 def test_a_healthy_page_has_none():
     text = "# Lid\n\n2 * 3 costs $5 [sic], in <file>.<br>\n\n[Up](#lid) `**` /@puffin: ``` @/\n\n```\n<div>\n```\n"
     assert diagnose(Document(text)) == []

@@ -22,7 +22,7 @@ def repeated(piece, count):
 
 
 def losses(old, new):
-    return find_losses([Revision(Document(old), Document(new), between(old, new))], lambda *_: "fix the typo")
+    return find_losses([Revision(Document(old), Document(new), between(old, new))], "fix the typo")[0]
 
 
 def change_every_address(count):

@@ -173,11 +173,11 @@ def revision(old, new):
 
 def test_what_was_sent_is_a_source():
     edit = [revision("It is quick.\n", "It takes 1200 ms; see [this](../time.md).\n")]
-    assert len(find_losses(edit)) == 2
-    assert find_losses(edit, sent=citable("notes/time.md says 1,200 ms")) == []
+    assert len(find_losses(edit)[0]) == 2
+    assert find_losses(edit, sent=citable("notes/time.md says 1,200 ms")) == [[]]
 
 
 def test_a_fact_that_moved_to_another_file_is_not_lost():
     source = revision("A.\n\nWait 30 s; see [this](why.md).\n", "A.\n")
-    assert len(find_losses([source])) == 1
-    assert find_losses([source, revision("B.\n", "B.\n\nWait 30 s; see [this](../why.md).\n")]) == []
+    assert len(find_losses([source])[0]) == 1
+    assert find_losses([source, revision("B.\n", "B.\n\nWait 30 s; see [this](../why.md).\n")]) == [[], []]

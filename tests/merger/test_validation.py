@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.merger.helpers import merged, op, refusal_of
+from docedit import apply_reply
+from docedit.checks.diagnostic import LOSS_KINDS
+from tests.merger.helpers import merged, op, refusal_of, reply
 
 FRONT = "---\ntitle: A\n---\n\n# A\n"
 PROSE = "Intro.\n\nSet the port and the data folder first.\n\nStop the service before any upgrade.\n"
@@ -76,9 +78,10 @@ def test_sound_edits_and_old_damage_pass(text, operations):
     ],
 )
 def test_warnings_do_not_stop_a_merge(text, operation, kind):
-    result = merged(text, operation)
-    assert result.changes
-    assert [(problem.kind, problem.severity) for problem in result.problems] == [(kind, "warning")]
+    result = apply_reply(text, reply(operation))
+    assert result.applied
+    found = [problem for problem in result.problems if problem.kind not in LOSS_KINDS]
+    assert [(problem.kind, problem.severity) for problem in found] == [(kind, "warning")]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from docedit.agents.mcp.paging import Data, abridged, page_of
 from docedit.agents.wording import message
 from docedit.engine.moving import Place
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.links import link_json
 from docedit.errors import DoceditError
 from docedit.job import Job
 
@@ -20,7 +21,7 @@ class Linking:
 
     def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
         broken, faults = self._workspace.links.check(reach.documents(path))
-        return page_of("links", [link.to_json() for link in broken], offset) | abridged({"faults": faults})
+        return page_of("links", [link_json(link) for link in broken], offset) | abridged({"faults": faults})
 
     def move(
         self,

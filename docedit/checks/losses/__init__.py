@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
 
+from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.losses.asked import Instruction
 from docedit.checks.losses.facts import URL, Fact, Facts, address_key, bare_address, still_standing
 from docedit.checks.losses.meaning import may_shift, shifts
@@ -18,29 +18,17 @@ from docedit.markdown.links import ids
 from docedit.markdown.tidy import stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
+from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, find_words
 
-__all__ = ["Loss", "citable", "find_losses"]
+__all__ = ["citable", "find_losses"]
 
 _REPLACEABLE = ("code block", "table row", "footnote")
 _MOST_APART = 4
+# In characters, on each side of a loss.
+_CONTEXT = 60
 _MOST_NAMED_IN_DELETION = 8
 _PATH = lazy_regex(r"(?<![\w%-])[\w%-]++(?=\.[a-z]\w{1,7}\b)|(?<=/)[\w%-]+")
-
-
-class Loss(NamedTuple):
-    kind: Literal["dropped", "unsourced"]
-    message: str
-    # The index of its revision.
-    file: int
-    # Over that revision's `old.text`: what went, or where the new text came.
-    span: Span
-    # False for a new fact, and for a number in words, which is often only a manner of speaking.
-    is_serious: bool = True
-
-
-# Gives the author's words behind the change to a stretch of a file's old text.
-InstructionAt = Callable[[int, Span], str]
 
 
 def citable(text: str) -> set[str]:
@@ -62,24 +50,25 @@ def _citable_addresses(text: str) -> set[str]:
 
 def find_losses(
     revisions: Sequence[Revision],
-    instruction_at: InstructionAt = lambda file, span: "",
+    instruction: str = "",
     sent: Collection[str] = (),
     elsewhere: Sequence[Document] = (),
-) -> list[Loss]:
-    """Over all the files of one operation. `sent` is what is `citable` from the rest of the request.
+) -> list[list[Diagnostic]]:
+    """The warnings for each file of one operation. `instruction` stands for any change that has none of its own.
 
-    A fact that stands in one of the documents `elsewhere` is not lost.
+    `sent` is what is `citable` from the rest of the request. A fact that stands in one of the documents `elsewhere` is
+    not lost.
     """
-    files = [_File(revision) for revision in revisions]
-    guard = _Guard(files, instruction_at, sent, elsewhere)
-    return [loss for index in range(len(files)) for loss in guard.losses(index)]
+    files = [_File(revision, instruction) for revision in revisions]
+    guard = _Guard(files, sent, elsewhere)
+    return [list(guard.losses(file)) for file in files]
 
 
 class _File:
     """The passages of one file that an edit has a part in, before and after."""
 
-    def __init__(self, revision: Revision) -> None:
-        self.original = revision.old
+    def __init__(self, revision: Revision, instruction: str) -> None:
+        self.original, self._cause_at, self._instruction = revision.old, revision.cause_at, instruction
         self.revision = revision = revision.accepted
         self.forward = revision.forward
         self.old, self.new = Facts(revision.old.structure), Facts(revision.new.structure)
@@ -89,7 +78,22 @@ class _File:
         self.new_facts = [fact for passage in self.new_passages for fact in self.new.within(passage)]
         self._whole_lines: dict[Edit, bool] = {}
 
-    def to_text(self, span: Span) -> Span:
+    def instruction_at(self, span: Span) -> str:
+        """The author's words behind the change to a stretch of the old text."""
+        cause = self._cause_at(self._to_text(span))
+        return (cause and cause.instruction) or self._instruction
+
+    def warning(self, kind: str, message: str, span: Span, is_certain: bool = True) -> Diagnostic:
+        """`span` is over the old text: what went, or where the new text came."""
+        text, span = self.original.text, self._to_text(span)
+        start, end = line_start(text, span.start), line_end(text, span.start)
+        first, last = max(start, span.start - _CONTEXT), min(end, span.start + _CONTEXT)
+        shown = f"{'…' if first > start else ''}{text[first:last]}{'…' if last < end else ''}"
+        nearby, cause = Nearby(self.original.lines.number(span.start), shown), self._cause_at(span)
+        changes = cause.numbers if cause else ()
+        return Diagnostic(kind, message, "warning", changes, (nearby,), span=span, is_certain=is_certain)
+
+    def _to_text(self, span: Span) -> Span:
         """From the old text as the guard reads it, to that text with its markers and suggestions."""
         span, back = self.revision.old.span_from_clean(span), self._unsettling
         return Span(back.map_position(span.start, "after"), back.map_position(span.end, "after"))
@@ -123,45 +127,39 @@ class _File:
 
 
 class _Guard:
-    def __init__(
-        self, files: list[_File], instruction_at: InstructionAt, sent: Collection[str], elsewhere: Sequence[Document]
-    ) -> None:
-        self._files, self._instruction_at, self._sent = files, instruction_at, sent
+    def __init__(self, files: list[_File], sent: Collection[str], elsewhere: Sequence[Document]) -> None:
+        self._files, self._sent = files, sent
         self._before = {fact.identity for file in files for fact in file.old_facts}
         self._after = {fact.identity for file in files for fact in file.new_facts if not file.new.is_definition(fact)}
         self._defined = {fact.identity for file in files for fact in file.new_facts}
         self._old_targets = {_target(key) for kind, key in self._before if kind == "link"}
         self._new_targets = {_target(key) for kind, key in self._after - self._before if kind == "link"}
-        self._missing = [self._missing_from_edit(index) for index in range(len(files))]
+        self._missing = {file: self._missing_from_edit(file) for file in files}
         results = [*(file.new for file in files), *(Facts(document.structure) for document in elsewhere)]
-        self._standing = still_standing([fact for facts in self._missing for fact in facts], results)
+        self._standing = still_standing([fact for facts in self._missing.values() for fact in facts], results)
 
-    def losses(self, index: int) -> Iterator[Loss]:
-        file = self._files[index]
-        to_text = file.to_text
-        dropped = [fact for fact in self._missing[index] if fact.identity not in self._standing]
+    def losses(self, file: _File) -> Iterator[Diagnostic]:
+        dropped = [fact for fact in self._missing[file] if fact.identity not in self._standing]
         for facts, is_deletion in _grouped(file, dropped):
-            is_serious = not all(fact.is_in_words for fact in facts)
-            yield Loss("dropped", _describe_dropped(facts, is_deletion), index, to_text(facts[0].span), is_serious)
+            # A number in words is often only a manner of speaking.
+            is_certain = not all(fact.is_in_words for fact in facts)
+            yield file.warning("dropped", _describe_dropped(facts, is_deletion), facts[0].span, is_certain)
         for passage in file.old_passages:
             old, new = passage.of(file.old.text), file.place_of(passage).of(file.new.text)
             if file.revision.old.markdown and may_shift(old) and not file.old.structure.in_code_block(passage.end):
-                for message, span in shifts(old, new, self._instruction(index, passage)):
-                    yield Loss("dropped", message, index, to_text(Span(*(passage.start + edge for edge in span))))
+                for message, span in shifts(old, new, Instruction(file.instruction_at(passage))):
+                    yield file.warning("dropped", message, Span(*(passage.start + edge for edge in span)))
         for fact in {fact.written: fact for fact in self._added(file)}.values():
             backward = file.revision.backward
             origin = Span(*(backward.map_position(edge, "before") for edge in fact.span))
-            if self._is_unsourced(index, fact, origin):
+            if self._is_unsourced(file, fact, origin):
                 what = "number" if fact.kind == "number" else "address"
                 message = f"the {what} {fact.written} is new, and stands in nothing that was sent"
-                yield Loss("unsourced", message, index, to_text(origin), is_serious=False)
+                yield file.warning("unsourced", message, origin, is_certain=False)
 
-    def _instruction(self, index: int, span: Span) -> Instruction:
-        return Instruction(self._instruction_at(index, self._files[index].to_text(span)))
-
-    def _missing_from_edit(self, index: int) -> list[Fact]:
+    def _missing_from_edit(self, file: _File) -> list[Fact]:
         """The facts that the edit takes out unasked. They may still stand elsewhere."""
-        file, missing = self._files[index], dict[object, Fact]()
+        missing: dict[object, Fact] = {}
         successors = Successors(self._added(file))
         for fact in file.old_facts:
             if fact.identity in self._after or (fact.identity in self._defined and file.old.is_definition(fact)):
@@ -170,15 +168,15 @@ class _Guard:
                 continue
             if fact.kind in _REPLACEABLE and successors.take(fact, file.place_of(fact.span)):
                 continue
-            if not self._is_asked_for(index, fact, successors):
+            if not self._is_asked_for(file, fact, successors):
                 missing[fact.kind, fact.written] = fact
         return sorted(missing.values(), key=lambda fact: fact.span)
 
     def _added(self, file: _File) -> list[Fact]:
         return [fact for fact in file.new_facts if fact.identity not in self._before]
 
-    def _is_asked_for(self, index: int, fact: Fact, successors: Successors) -> bool:
-        file, instruction = self._files[index], self._instruction(index, fact.span)
+    def _is_asked_for(self, file: _File, fact: Fact, successors: Successors) -> bool:
+        instruction = Instruction(file.instruction_at(fact.span))
         if not instruction.words.strip():
             return False
         if instruction.names(fact) or instruction.removes_kind(fact.kind):
@@ -211,8 +209,7 @@ class _Guard:
             return count > 0 and count >= old.count(fact.key)
         return False
 
-    def _is_unsourced(self, index: int, fact: Fact, origin: Span) -> bool:
-        file = self._files[index]
+    def _is_unsourced(self, file: _File, fact: Fact, origin: Span) -> bool:
         if fact.kind == "number":
             # A count in words is usually of things that the text lists, and the digits in "S3" are part of a name.
             if fact.is_in_words or re.match(r"(?![vV]\d)[A-Za-z]", fact.written):
@@ -232,7 +229,7 @@ class _Guard:
                 return False
         else:
             return False
-        if not keys.isdisjoint(self._sent) or keys & citable(self._instruction_at(index, file.to_text(origin))):
+        if not keys.isdisjoint(self._sent) or keys & citable(file.instruction_at(origin)):
             return False
         return keys.isdisjoint(self._old_numbers if fact.kind == "number" else self._old_addresses)
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine import memory
-from docedit.engine.check import Finding, losses_over
+from docedit.engine.check import losses_over
 from docedit.engine.log import LogEntry, Reversal
 from docedit.engine.workspace.links import Links
 from docedit.engine.workspace.projects import Projects
@@ -100,7 +101,7 @@ class Histories:
                 return logged.entry.id
         return None
 
-    def losses(self, path: Path, first: int | None, last: int | None) -> list[Finding]:
+    def losses(self, path: Path, first: int | None, last: int | None) -> list[tuple[int, Diagnostic]]:
         """What the logged edits of a file or a folder dropped, from id `first` through `last`, and is still gone."""
         entries = [
             logged

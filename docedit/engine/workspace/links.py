@@ -1,25 +1,34 @@
 """`Workspace.links`: checking links, and the moves that they follow. None of it needs a model."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.page import ProjectView
+from docedit.checks.registry import LINKS, diagnose
 from docedit.engine import moving
-from docedit.engine.broken_links import BrokenLink, broken_in, check_links
 from docedit.engine.follow import Followed, name_broken_links
 from docedit.engine.linking import may_break_links, with_links
 from docedit.engine.moving import Place
 from docedit.engine.workspace.projects import Projects
+from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
 from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.project.index import LinkIndex
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
+from docedit.sites.site import Site
+from docedit.storage.files import real_path
 
 # While the author types, the project's files are listed again only this often.
 _LISTING_SECONDS = 30
+
+
+def link_json(link: Diagnostic) -> dict[str, object]:
+    return {"file": link.file, "line": link.line, "address": link.subject, "kind": link.kind, "message": link.message}
 
 
 class Links:
@@ -29,14 +38,30 @@ class Links:
     def index(self, path: Path) -> LinkIndex:
         return self._projects.link_index(path)
 
-    def broken(self, path: Path, text: str | None = None) -> list[BrokenLink]:
+    def broken(self, path: Path, text: str | None = None) -> list[Diagnostic]:
         """Those of a file, or of `text` in its place. Cheap enough to call as the author types."""
-        document = Document(self._projects.texts.read(path) if text is None else text, path.suffix)
-        return list(broken_in(self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS), path, document))
+        return self._broken_in(self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS), path, text)
 
-    def check(self, paths: Sequence[Path]) -> tuple[list[BrokenLink], list[str]]:
+    def check(self, paths: Sequence[Path]) -> tuple[list[Diagnostic], list[str]]:
         """The broken links of these files as all are now, and why any of them could not be read."""
-        return check_links(paths, self.index, self._projects.texts)
+        index_in, site_of = cache(self.index), cache(lambda index: index.site(self._projects.texts.buffers))
+        broken, faults = list[Diagnostic](), []
+        for path in paths:
+            try:
+                real = real_path(path)
+                site, name = site_of(index_in(real.parent)), real.as_posix()
+                # The index tells which pages need to be read.
+                page = site.page(name)
+                if page is None or any(site.fault(name, link) for link in page.links):
+                    broken += self._broken_in(site, path)
+            except DoceditError as error:
+                faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+        return broken, faults
+
+    def _broken_in(self, site: Site, path: Path, text: str | None = None) -> list[Diagnostic]:
+        document = Document(self._projects.texts.read(path) if text is None else text, path.suffix)
+        found = diagnose(document, ProjectView(real_path(path).as_posix(), lambda: site), [LINKS])
+        return [replace(link, file=path.as_posix()) for link in found]
 
     def followed(self, proposal: Proposal) -> Proposal:
         """To show. `commit` has the links follow by itself."""

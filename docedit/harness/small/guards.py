@@ -71,7 +71,7 @@ def check_losses(assignment: Assignment, edit: Edit) -> None:
     altered = (piece for piece in written if piece not in assignment.text and set(words(piece)) <= known)
     wanted = set(words(assignment.instruction))
     asked = " ".join([assignment.instruction, *(piece for piece in altered if wanted & set(words(piece)))])
-    for loss in find_losses([revision], lambda file, span: asked, citable(background(assignment))):
+    for loss in find_losses([revision], asked, citable(background(assignment)))[0]:
         missing = loss.span.of(assignment.text) if loss.kind == "dropped" else ""
         raise Declined(f"In the model's edit, {loss.message}.", missing)
 

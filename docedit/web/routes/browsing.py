@@ -1,14 +1,15 @@
 """Across the project's pages: search, what is still open, and where a link leads."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import BaseModel, Field
 
 from docedit.engine import browsing
-from docedit.engine.browsing import ItemKind, OpenItem
+from docedit.engine.browsing import ItemKind
 from docedit.errors import DoceditError
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown
@@ -81,14 +82,13 @@ def open_items(site: Site) -> OpenItems:
     pages = [path for path in site.documents() if is_markdown(path.name)]
     found = [item for path in pages for item in browsing.open_items(path, site.workspace.texts, site.job())]
     broken, _ = site.workspace.links.check(pages)
-    found += (OpenItem(link.file, link.line, "broken link", f"{link.address}: {link.message}") for link in broken)
+    found += (replace(link, kind="broken link", message=f"{link.subject}: {link.message}") for link in broken)
     totals, items = Counter[str](), list[OpenItemRow]()
     for item in found:
         totals[item.kind] += 1
         if totals[item.kind] <= _MOST_ITEMS_OF_A_KIND:
-            items.append(
-                OpenItemRow(file=site.name_of(item.path), line=item.line, kind=item.kind, text=item.text[:_ITEM])
-            )
+            file, kind = site.name_of(Path(item.file)), cast(ItemKind, item.kind)
+            items.append(OpenItemRow(file=file, line=item.line or 1, kind=kind, text=item.message[:_ITEM]))
     return OpenItems(items=items, totals=totals)
 
 

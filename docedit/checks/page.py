@@ -1,0 +1,52 @@
+"""What a check is given: its page, and a read-only view of the project."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from docedit.checks.diagnostic import Diagnostic, Nearby
+from docedit.markdown.document import Document
+from docedit.markdown.structure import Structure
+from docedit.text.changeset import Span
+
+if TYPE_CHECKING:
+    from docedit.sites.site import Site
+
+# In characters, of a finding's line.
+_MOST_SHOWN = 200
+
+
+class ProjectView:
+    """The project around the page at `path`. It is read only when a check asks for it, which few edits cause."""
+
+    def __init__(self, path: str, read_site: Callable[[], "Site | None"]) -> None:
+        self.path, self._read_site = path, read_site
+
+    @cached_property
+    def site(self) -> "Site | None":
+        """None for a page with no project, or with one that cannot be read."""
+        return self._read_site()
+
+
+NO_PROJECT = ProjectView("page", lambda: None)
+
+
+@dataclass(frozen=True)
+class CheckedPage:
+    document: Document
+    project: ProjectView = NO_PROJECT
+    # Over `document.clean`. A check looks at least at the blocks near these.
+    near: Sequence[Span] = ()
+
+    @property
+    def structure(self) -> Structure:
+        return self.document.structure
+
+
+def with_line(diagnostic: Diagnostic, document: Document) -> Diagnostic:
+    """With the line of `document.text` on which its span starts."""
+    number = document.lines.number(diagnostic.span.start)
+    start, end = document.lines.span(number, number)
+    line = document.text[start : min(end, start + _MOST_SHOWN)].removesuffix("\n")
+    return replace(diagnostic, nearby=(Nearby(number, line),))
