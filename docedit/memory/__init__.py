@@ -3,7 +3,7 @@
 The engine and the front ends reach a project's memory only through `Memory`. An import serves all the user's projects
 at once, so it starts at `importers.service`. Each package here imports only those above it:
 
-    words, likeness, secrets, projects   plain functions on text, and the user's list of projects
+    terms, likeness, secrets, projects   plain functions on text, and the user's list of projects
     db/          opens a memory; the schema, the index of files, and state.db
     sessions/    records of edits and of imported conversations
     items/       the facts, their conflicts and upkeep, and the vault's

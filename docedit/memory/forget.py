@@ -21,14 +21,15 @@ from docedit.memory.items import vault
 from docedit.memory.items.claims import may_contradict
 from docedit.memory.items.model import Item, Ref
 from docedit.memory.learn import proposals, quotes
-from docedit.memory.likeness import denies, identity, subject, subject_terms, wording
+from docedit.memory.likeness import denies, fixed_sentences, identity, subject, subject_terms, wording
 from docedit.memory.patterns import service as patterns
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.hidden import HiddenPassage, hidden_passages, replace_sentences, similar_digest
+from docedit.memory.terms import has_phrase, words
 from docedit.memory.tiers.service import lines_by_hand
-from docedit.memory.words import has_phrase, one_line, sentences, stem, words
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.text.digest import digest
+from docedit.text.words import one_line, stem
 
 ERASED = "[forgotten]"
 Key = TypeVar("Key", bound=Hashable)
@@ -247,7 +248,7 @@ def _hide_in_sessions(store: Store, statements: list[_Statement]) -> set[str]:
 
 def _mark_sentences(store: Store, session_id: str, statements: Iterable[_Statement]) -> bool:
     session = session_queries.load(store, session_id)
-    said = dict(enumerate(sentence for text in session.texts() for sentence in sentences(text, wrapped=True)))
+    said = dict(enumerate(sentence for text in session.texts() for sentence in fixed_sentences(text)))
     # An answer seldom repeats its question, so the two are judged together.
     in_context = {
         place: f"{said[place - 1]} {sentence}" if place and said[place - 1].endswith(("?", "？")) else sentence
@@ -293,7 +294,7 @@ def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Sta
 def _statements(items: Iterable[Item]) -> list[_Statement]:
     statements = []
     for item in items:
-        for text in dict.fromkeys(sentences(item.text, wrapped=True) + sentences(item.quote, wrapped=True)):
+        for text in dict.fromkeys(fixed_sentences(item.text) + fixed_sentences(item.quote)):
             terms = frozenset({stem(term): term for term in subject_terms(text)}.values())
             # By itself, a word such as "Yes." is part of too many other things.
             if len(terms) > 1 or identity(text) == identity(item.text):

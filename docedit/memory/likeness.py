@@ -1,15 +1,19 @@
-"""Three measures of how alike two texts are. Only `identity` may make one fact of two."""
+"""How alike two texts are, and the digests that are stored of them. Only `identity` may make one fact of two."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from hashlib import sha256
 
-from docedit.memory.words import STOP_WORDS, one_line, stem, terms, words
+from docedit.memory.terms import terms, words
+from docedit.text.regex import lazy_regex
+from docedit.text.words import one_line, stem
 
 DENIALS = frozenset({"not", "no", "never", "nor", "cannot", "avoid", "without", "不", "别", "勿"})
 # Ways to state a rule, which say nothing of what it is.
-_FRAMING = frozenset(map(stem, ("user", "author", "prefer", "use", "uses", "using", "used", "always", "want", "must")))
+_FRAMING = lazy_regex(r"users?|authors?|prefers?|use[sd]?|using|always|want(?:s|ed|ing)?|must")
 _LEAD_IN = r"(?i)^(?:(?:again|also|always|and|i|note|please|remember|we)[,:]? )+"
+_FIXED_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\b[DM]r\.)\s+|(?<=[。！？])|\n[^\S\n]*(?:\n|[-*] )"
 
 
 def identity(text: str) -> str:
@@ -32,7 +36,7 @@ def subject(text: str) -> set[str]:
 
 
 def subject_terms(text: str) -> list[str]:
-    return [term for term in terms(text) if term not in DENIALS and stem(term) not in _FRAMING]
+    return [term for term in terms(text) if term not in DENIALS and not _FRAMING.fullmatch(term)]
 
 
 def share_within(fact: str, text: str) -> float:
@@ -45,18 +49,20 @@ def denies(text: str) -> bool:
     return not DENIALS.isdisjoint(words(text))
 
 
-def legacy_digest(text: str) -> str:
-    """What state formats 1 and 2 kept of a refusal. The words are gone, so this must never change."""
-    significant = DENIALS | {"before", "after", "over", "under", "than", "only", "off", "until", "us", "more", "or"}
-    pronouns = ("i", "we", "you", "he", "she", "they", "him", "her", "them")
-    kept = []
-    for place, word in enumerate(words(text)):
-        counts = word in significant or word == "from" or word not in STOP_WORDS or (place and word in pronouns)
-        if counts and stem(word) not in _FRAMING:
-            kept.append("not" if word in DENIALS else stem(word))
-    symbols = re.findall(r"""[`"“'‘][^\w\s]{1,3}[`"”'’]|(?<=\w)[+#%]+|[<>=$€£]+|(?<!\w)-(?=\d)""", text)
-    essence = " ".join([*(kept or [text.strip()]), *symbols, *re.findall(r"[a-z][A-Z]", text)])
-    return sha256(essence.encode("utf-8", "replace")).hexdigest()[:32]
+def fixed_sentences(text: str) -> list[str]:
+    """Each on one line."""
+    return [one_line(text[start:end]) for start, end in fixed_sentence_spans(text)]
+
+
+def fixed_sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The pieces of which digests are stored. If they were cut elsewhere, what was forgotten would be found again."""
+    start = 0
+    for gap in re.finditer(_FIXED_SENTENCE_END, text):
+        if text[start : gap.start()].strip():
+            yield start, gap.start()
+        start = gap.end()
+    if text[start:].strip():
+        yield start, len(text)
 
 
 def _bare(text: str) -> str:

@@ -11,7 +11,7 @@ from docedit.errors import DoceditError
 from docedit.memory import Memory as _Memory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.words import without_surrogates
+from docedit.memory.terms import without_surrogates
 
 if TYPE_CHECKING:
     from docedit.memory.recall.semantic import Encoder

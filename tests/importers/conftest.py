@@ -9,7 +9,7 @@ import pytest
 from docedit.memory import Memory
 from docedit.memory.importers import service
 from docedit.memory.projects import Project, memory_folder, register
-from docedit.memory.sessions.model import parse
+from docedit.memory.sessions.format import parse
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 

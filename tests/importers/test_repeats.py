@@ -13,7 +13,7 @@ from docedit.memory.db.store import open_store
 from docedit.memory.importers import delivery, ledger, parts, queue, service, unsorted
 from docedit.memory.projects import memory_folder
 from docedit.memory.sessions import queries
-from docedit.memory.words import index_terms, terms
+from docedit.memory.terms import index_terms, terms
 from tests.importers.conftest import Transcript, imported, said, stored
 
 

@@ -188,3 +188,8 @@ def test_an_edit_is_newer_than_the_vaults_copy_which_is_then_superseded_here(tmp
     assert other.memory.items.get("work:1").state == "active"
     items.restore(items.get("work:1").ref)
     assert items.get("work:1").state == "active"
+
+
+def test_a_provider_has_one_value_though_what_provides_may_have_several():
+    assert may_contradict("The provider is Hetzner", "The provider is Scaleway")
+    assert not may_contradict("We provide Python 3.11", "We provide Python 3.12")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from docedit.errors import DoceditError
+from docedit.memory.db import legacy, state
 from docedit.memory.projects import Project, known_projects, project_at, register
 from docedit.memory.sessions import queries
 from docedit.project.folder import user_folder
@@ -65,6 +66,39 @@ def test_a_memory_that_release_3f2a046_wrote_opens_whole(desk):
     assert (desk.add("Ana owns billing").item.id, desk.warnings) == ("6", [])
 
 
+def test_a_memory_that_release_b11bdec_wrote_opens_whole(desk):
+    restore(desk, "release-b11bdec")
+    memory = desk.memory
+    assert [(item.id, item.state, item.uses) for item in memory.items.all()] == [
+        ("1", "active", 2),
+        ("2", "active", 0),
+        ("3", "superseded", 0),
+        ("4", "active", 0),
+    ]
+    assert [(old.id, new.id) for old, new in memory.items.conflicts()] == [("1", "2")]
+    assert [item.text for item in desk.waiting()] == ["Give times in UTC"]
+    assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [4, 3]
+    assert [entry.status for entry in memory.patterns.settled()] == ["dismissed"]
+    assert (memory.sessions.latest(0, 9)[1], "A note by hand." in desk.tier("small")) == (8, True)
+    with desk.store() as store:
+        # It began in format 2, whose events named no edit.
+        events = queries.load(store, "edit-20261226-090403823263-1").events
+    assert [(event.event, event.edits) for event in events] == [("undone", (1,)), ("rejected", (1,))]
+    assert (desk.add("Ana owns billing").item.id, desk.warnings) == ("6", [])
+
+
+def test_what_release_b11bdec_forgot_or_rejected_stays_so_wherever_its_sentences_end(desk):
+    restore(desk, "release-b11bdec")
+    assert desk.memory.search.turns("zanzibar okapi") == []
+    assert [(passage.text, passage.is_literal) for passage in desk.memory.forgetting.passages()] == [
+        ('The archive is called "Zanzibar." Prof.', True),
+        ("Okapi keeps its key", True),
+        ("Okapi keeps the key, see Fig.", False),
+    ]
+    said = 'Avoid the word "merely." It talks down to readers'
+    assert desk.say(said, entry("Do not talk down", said.removesuffix(" to readers")), number=9) == 1
+
+
 def test_format_3_opens(desk):
     restore(desk, "format-3")
     [run], _ = desk.memory.sessions.latest(0, 9)
@@ -97,3 +131,19 @@ def test_a_list_of_projects_that_cannot_be_read_is_not_overwritten(tmp_path, tex
     with pytest.raises(DoceditError, match=r"projects\.json"):
         register(Project(tmp_path, "a"))
     assert (user_folder() / "projects.json").read_text() == text
+
+
+@pytest.mark.parametrize("kind", ["rejected", "imported"])
+def test_a_digest_of_state_format_2_still_matches(desk, kind):
+    fact = "We don't retry policies in C++, says the author"
+    with desk.store() as store:
+        if kind == "rejected":
+            store.db.execute("INSERT INTO legacy_refusals VALUES ('1ed7077f5d464a9469bbb8fadc55f3fc')")
+        else:
+            store.db.execute("INSERT INTO marks VALUES ('imported 1ed7077f5d464a9469bbb8fadc55f3fc', 1)")
+        assert (state.is_refused(store, fact), legacy.was_imported(store, fact)) == (
+            kind == "rejected",
+            kind == "imported",
+        )
+        state.lift_refusals(store, [fact])
+        assert not state.is_refused(store, fact)

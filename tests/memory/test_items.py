@@ -2,7 +2,7 @@ import pytest
 
 from docedit.errors import DoceditError
 from docedit.memory.items import format, upkeep
-from docedit.memory.items.model import DAY
+from docedit.memory.items.model import DAY, likely_category
 from tests.memory.conftest import entry
 
 CLEAN = "---\nid: 010\ncreated: 2026-02-10\ntags: [decision, no]\n# mine\n---\n\nМы выбрали 数据库\n"
@@ -91,3 +91,16 @@ def test_a_preference_in_any_language_goes_with_every_edit(desk):
     desk.add("文档一律使用简体中文标点", signal="preference")
     desk.write("009-late.md", "Odd", "created: 9999-12-31T23:59:59-12:00\nauto_category: preference")
     assert desk.recall("rewrite this") == ["文档一律使用简体中文标点"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "category"),
+    [
+        ("The contract ends in May", "general"),
+        ("Billing information is in Stripe", "general"),
+        ("No contractions", "writing_style"),
+        ("Product names are capitalised", "writing_style"),
+    ],
+)
+def test_a_fact_is_not_filed_as_style_for_a_word_that_only_shares_a_stem(fact, category):
+    assert likely_category(fact) == category

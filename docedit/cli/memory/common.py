@@ -13,8 +13,8 @@ from docedit.memory import Memory
 from docedit.memory.items.model import REPOSITORY, Item
 from docedit.memory.listings import FactListing
 from docedit.memory.recall.search import load_encoder
-from docedit.memory.words import one_line
 from docedit.project.folder import find_project
+from docedit.text.words import one_line
 
 if TYPE_CHECKING:
     from docedit.memory.recall.semantic import Encoder

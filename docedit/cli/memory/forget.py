@@ -11,7 +11,7 @@ from docedit.errors import DoceditError, UsageError
 from docedit.memory.forget import Forgotten
 from docedit.memory.items.model import category_name
 from docedit.memory.sessions.hidden import HiddenPassage
-from docedit.memory.words import one_line
+from docedit.text.words import one_line
 
 
 @click.command()

@@ -13,8 +13,9 @@ from docedit.memory.items.model import CATEGORIES, SIGNALS, category_name, tag_n
 from docedit.memory.items.service import TypedFact
 from docedit.memory.listings import FactListing
 from docedit.memory.sessions.queries import IndexedTurn
-from docedit.memory.words import abridged, one_line
+from docedit.memory.terms import abridged
 from docedit.storage.files import read_text
+from docedit.text.words import one_line
 
 _HITS = 10
 _LONGEST_TURN = 300

@@ -12,7 +12,7 @@ from docedit.errors import UsageError
 from docedit.memory.listings import PatternListing
 from docedit.memory.patterns.model import KINDS, WINDOW
 from docedit.memory.patterns.service import ListedPattern, Status, verdicts_in
-from docedit.memory.words import one_line
+from docedit.text.words import one_line
 
 _ANSWERS = "y applies all, n dismisses them for now, skip asks next time, 1,3 applies those, d2 dismisses one for good"
 

@@ -20,8 +20,8 @@ from docedit.memory.projects import has_memory, known_projects, project_at
 from docedit.memory.recall.search import has_semantic_extra
 from docedit.memory.secrets import redact
 from docedit.memory.tiers.manifest import TIERS, rounded
-from docedit.memory.words import one_line
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path
+from docedit.text.words import one_line
 
 _LONGEST_NAME = 80
 _LONGEST_DESCRIPTION = 300

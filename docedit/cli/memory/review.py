@@ -10,7 +10,7 @@ from docedit.memory.items.model import AGENT, Item, iso_time
 from docedit.memory.items.service import Saved
 from docedit.memory.learn.service import ProposedFact
 from docedit.memory.listings import ClaimListing, FactListing
-from docedit.memory.words import one_line
+from docedit.text.words import one_line
 
 _KEEP: dict[str, Keep] = {"n": "new", "b": "both", "o": "old"}
 _WITHDRAWN = "You undid or rejected the edit in which you said this."

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from docedit.memory.db.store import Store
-from docedit.memory.words import without_surrogates
+from docedit.memory.terms import without_surrogates
 from docedit.storage.database import insert
 
 # Small enough for SQLite to add up millions.

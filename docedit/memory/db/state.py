@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
+from docedit.memory.db import legacy
 from docedit.memory.db.store import Store
-from docedit.memory.likeness import identity, legacy_digest, wording
+from docedit.memory.likeness import identity, wording
 
 # "similar" is a sentence of one session that seems to state a forgotten fact in other words.
 RefusalKind = Literal["rejected", "forgotten", "similar"]
-_LEGACY_FORGOTTEN = "forgotten "
 
 
 class Row(NamedTuple):
@@ -32,9 +32,6 @@ class ForgottenDigests(NamedTuple):
 
     literal: set[str]
     similar: set[str]
-    # State formats 1 and 2 kept a `legacy_digest`, and marked whole turns, each as (session, turn).
-    legacy: set[str]
-    legacy_turns: set[tuple[str, int]]
 
 
 def get_mark(store: Store, name: str) -> float:
@@ -99,8 +96,7 @@ def refuse(store: Store, kind: RefusalKind, fact: str, digests: Iterable[str]) -
 
 def is_refused(store: Store, *texts: str) -> bool:
     """Whether the user rejected or forgot any of these wordings."""
-    query = "SELECT 1 FROM refusals WHERE digest = ? UNION ALL SELECT 1 FROM legacy_refusals WHERE fingerprint = ?"
-    return any(store.db.execute(query, (wording(text), legacy_digest(text))).fetchone() for text in texts if text)
+    return any(has_refusal(store, [wording(text)]) or legacy.is_refused(store, text) for text in texts if text)
 
 
 def has_refusal(store: Store, digests: Sequence[str]) -> bool:
@@ -111,24 +107,18 @@ def has_refusal(store: Store, digests: Sequence[str]) -> bool:
 def lift_refusals(store: Store, facts: Sequence[str]) -> bool:
     """For facts that the user wants after all. Returns whether any had been forgotten."""
     store.memo.pop("forgotten", None)
-    legacy = list(map(legacy_digest, facts))
-    take_rows(store, "legacy_refusals", "fingerprint", [*legacy, *(_LEGACY_FORGOTTEN + digest for digest in legacy)])
+    legacy.lift_refusals(store, facts)
     lifted = take_rows(store, "refusals", "fact", map(identity, facts))
     lifted += take_rows(store, "refusals", "digest", map(wording, facts))
     return any(row.values[1] != "rejected" for row in lifted)
 
 
 def forgotten(store: Store) -> ForgottenDigests:
-    def digests(query: str) -> set[str]:
-        return {digest.removeprefix(_LEGACY_FORGOTTEN) for (digest,) in store.db.execute(query)}
+    def digests(kind: RefusalKind) -> set[str]:
+        return {digest for (digest,) in store.db.execute("SELECT digest FROM refusals WHERE kind = ?", (kind,))}
 
     if "forgotten" not in store.memo:
-        store.memo["forgotten"] = ForgottenDigests(
-            digests("SELECT digest FROM refusals WHERE kind = 'forgotten'"),
-            digests("SELECT digest FROM refusals WHERE kind = 'similar'"),
-            digests("SELECT fingerprint FROM legacy_refusals WHERE fingerprint GLOB 'forgotten *'"),
-            set(store.db.execute("SELECT session, turn FROM cited WHERE end = 0")),
-        )
+        store.memo["forgotten"] = ForgottenDigests(digests("forgotten"), digests("similar"))
     found: ForgottenDigests = store.memo["forgotten"]
     return found
 

@@ -5,14 +5,14 @@ from collections import deque
 from contextlib import closing
 from pathlib import Path
 
-from docedit.memory.db import index, state
+from docedit.memory.db import index, legacy, state
 from docedit.memory.db.store import IMPORT_RECEIPT, Store, open_store
 from docedit.memory.importers import claude, goldfish
 from docedit.memory.importers.entries import FACT, ImportedTurn, Received, fact_in
 from docedit.memory.importers.ledger import Ledger, Staged
 from docedit.memory.importers.parts import Parts
 from docedit.memory.items import service as item_service
-from docedit.memory.likeness import identity, legacy_digest
+from docedit.memory.likeness import identity
 from docedit.memory.projects import has_memory, memory_folder, project_at, register
 from docedit.memory.sessions import queries
 from docedit.memory.tiers import service as tiers
@@ -125,8 +125,7 @@ def _keep(store: Store, entry: ImportedTurn) -> bool:
     """A fact is taken once, so that it does not come back after the user has changed or forgotten it."""
     item = fact_in(entry)
     mark = f"imported {identity(item.text)}"
-    was_taken = state.get_mark(store, mark) or state.get_mark(store, f"imported {legacy_digest(item.text)}")
-    if was_taken or state.is_refused(store, item.text):
+    if state.get_mark(store, mark) or legacy.was_imported(store, item.text) or state.is_refused(store, item.text):
         return False
     state.raise_mark(store, mark, store.now)
     return not item_service.duplicate_of(store, item) and item_service.add(store, item).is_new

@@ -12,8 +12,9 @@ from docedit.memory.importers.entries import DOCUMENT, FOLDER, HOME, TITLE, key_
 from docedit.memory.importers.ledger import Ledger
 from docedit.memory.projects import Project, has_own_folder, holds_home, known_projects, project_at
 from docedit.memory.sessions.model import USER
-from docedit.memory.words import STOP_WORDS, words
+from docedit.memory.terms import words
 from docedit.project.folder import real_path
+from docedit.text.words import STOP_WORDS
 
 _WEIGHTS = {"edit": 3, DOCUMENT: 3, "read": 1, FOLDER: 1}
 _MOST_PATHS = 2000

@@ -8,7 +8,7 @@ from docedit.errors import DoceditError
 from docedit.memory.importers import ledger
 from docedit.memory.importers.entries import FACT, FOLDER, HOME, TITLE
 from docedit.memory.sessions.model import ASSISTANT, USER
-from docedit.memory.words import abridged
+from docedit.memory.terms import abridged
 from docedit.project.folder import real_path
 
 

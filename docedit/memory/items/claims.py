@@ -12,8 +12,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from docedit.memory.likeness import DENIALS, identity
-from docedit.memory.words import stem, words
+from docedit.memory.terms import words
 from docedit.text.regex import lazy_regex
+from docedit.text.words import stem
 
 # Each line lists alternatives that exclude each other, with = between synonyms.
 _ALTERNATIVES = """
@@ -86,9 +87,7 @@ _SINGLE = {"audience", "default", "format", "language", "name", "official", "onl
 _NUMBERED = {"appendix", "chapter", "figure", "issue", "page", "part", "phase", "section", "step", "table", "ticket"}
 _FORBIDDING = {"banned", "forbidden", "prohibited"}
 # With these, several values can hold together: "We support Python 3.11", "We support Python 3.12".
-_ADDITIVE = set(
-    map(stem, ("accept", "allow", "also", "can", "cover", "include", "offer", "provide", "support", "test"))
-)
+_ADDITIVE = lazy_regex(r"also|can|(?:accept|allow|cover|includ|offer|provid|support|test)(?:e|e?s|ed|ings?)?")
 # What follows one of these is the option that was turned down, or the second in an order.
 _CONTRASTS = {"instead", "rather", "over", "before", "after"}
 
@@ -113,6 +112,7 @@ class _Claim(NamedTuple):
     second: frozenset[str]
     # Words with a capital inside them, as in GitHub.
     spellings: frozenset[str]
+    is_additive: bool
 
 
 def topic_of(text: str) -> str:
@@ -132,7 +132,7 @@ def may_contradict(first: str, second: str) -> bool:
         return ours.spellings != theirs.spellings
     only_ours, only_theirs = ours.values - theirs.values, theirs.values - ours.values
     kinds = {kind for kind, _ in only_ours | only_theirs}
-    return len(only_ours) == len(only_theirs) == len(kinds) == 1 and ours.topic.isdisjoint(_ADDITIVE)
+    return len(only_ours) == len(only_theirs) == len(kinds) == 1 and not (ours.is_additive or theirs.is_additive)
 
 
 def may_repeat(first: str, second: str) -> bool:
@@ -164,7 +164,9 @@ def _claim(text: str) -> _Claim:
         place += length
     denied = any(_is_denial(tokens, place) for place in range(contrast))
     spellings = frozenset(token.text for token in tokens if _is_special_spelling(token))
-    return _Claim(frozenset(topic), frozenset(values), denied, frozenset(sides[0]), frozenset(sides[1]), spellings)
+    is_additive = any(_ADDITIVE.fullmatch(token.word) for token in tokens if token.word not in _FILLER)
+    first, second = map(frozenset, sides)
+    return _Claim(frozenset(topic), frozenset(values), denied, first, second, spellings, is_additive)
 
 
 def _tokens(text: str) -> list[_Token]:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Literal
 
 from docedit.memory.items.model import Item, tag_names
-from docedit.memory.words import has_phrase, is_unspaced
+from docedit.memory.terms import has_phrase, is_unspaced
 from docedit.text.regex import lazy_regex
 from docedit.text.words import find_words
 

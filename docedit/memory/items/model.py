@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from docedit.memory.words import stems, words
+from docedit.memory.terms import stems, words
 from docedit.text.digest import digest
 
 SIGNALS = ("preference", "correction", "decision", "context", "pattern")
@@ -30,10 +30,11 @@ REPOSITORY = "repository"
 DAY = 86_400
 STATUSES = ("active", "superseded", "archived")
 _ABOUT_WRITING = """
-abbreviation acronym bullet capitalise capitalize comma concise contraction dash emoji english exclamation formal
-grammar heading hyphen informal italic jargon paragraph passive prose punctuation semicolon sentence spelling tense
-tone voice wording
+abbreviation acronym bullet comma concise dash emoji english exclamation formal grammar heading hyphen italic jargon
+paragraph passive prose punctuation semicolon sentence spelling tense tone voice wording
 """
+# The stems of these are also those of "capital", "contract" and "information".
+_ABOUT_WRITING_AS_SPELT = r"(?i)\b(?:capitali[sz]|contraction|informal)"
 # How a rule or the audience is stated in English, for facts that were given no signal.
 _RULE = (
     r"(?i)^(?:(?:we|i|please) )?(?:always|never|avoid|do not|don['’]t|prefer|use|write|say|spell|call|keep|put)\b"
@@ -173,4 +174,5 @@ def tag_names(written: Iterable[str]) -> tuple[str, ...]:
 
 def likely_category(text: str) -> str:
     """For a fact that a person wrote down without one."""
-    return STYLE if stems(text) & stems(_ABOUT_WRITING) else GENERAL
+    is_about_writing = stems(text) & stems(_ABOUT_WRITING) or re.search(_ABOUT_WRITING_AS_SPELT, text)
+    return STYLE if is_about_writing else GENERAL

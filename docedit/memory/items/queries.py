@@ -10,7 +10,8 @@ from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items.model import DAY, REPOSITORY, STYLE, Item, item_from_fields
 from docedit.memory.likeness import identity
-from docedit.memory.words import any_of, index_terms, stem, stems, without_surrogates
+from docedit.memory.terms import any_of, index_terms, stems, without_surrogates
+from docedit.text.words import stem
 
 _LARGEST_FILE = 64_000
 _HALF_LIFE_DAYS = 30

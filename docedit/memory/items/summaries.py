@@ -6,7 +6,8 @@ from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries
 from docedit.memory.items.model import DAY, Item
-from docedit.memory.words import one_line, terms
+from docedit.memory.terms import terms
+from docedit.text.words import one_line
 
 FORMAT_VERSION = 1
 _MOST_LISTED = 40

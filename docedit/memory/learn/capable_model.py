@@ -14,7 +14,7 @@ from docedit.memory.learn.proposals import MOST_PER_SESSION, PROPOSAL_FIELDS
 from docedit.memory.likeness import share_within
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.words import terms
+from docedit.memory.terms import terms
 
 _MOST_TOKENS = 6000
 _LONGEST_TURN = 4000

@@ -19,7 +19,7 @@ from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.hidden import hidden_passages, without_hidden
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.words import abridged
+from docedit.memory.terms import abridged
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
 from docedit.project.settings import Settings
 from docedit.storage.folder import private_folder

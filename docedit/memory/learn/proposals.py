@@ -20,7 +20,7 @@ from docedit.memory.learn import quotes
 from docedit.memory.likeness import identity
 from docedit.memory.secrets import HIDDEN, SecretHider
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.words import one_line
+from docedit.text.words import one_line
 
 MOST_PER_SESSION = 12
 LONGEST_FACT = 300

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.items.model import Item
-from docedit.memory.likeness import identity
+from docedit.memory.likeness import fixed_sentences, identity
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.words import one_line, sentences, words
+from docedit.memory.terms import words
+from docedit.text.words import one_line
 
 # In words. A shorter quote, such as "the second one", says something else in each session.
 _SHORTEST_TELLING = 4
@@ -59,7 +60,7 @@ def _place_digests(session: SessionRecord, citation: state.QuotePlace) -> Iterat
     before = session.turns[citation.turn - 1][1].rstrip() if citation.turn else ""
     question = words(before) if before.endswith(("?", "？")) else []
     start = 0
-    for sentence in map(words, sentences(session.turns[citation.turn][1], wrapped=True)):
+    for sentence in map(words, fixed_sentences(session.turns[citation.turn][1])):
         # A short answer means something only with its question.
         whole = _phrase_digest(question + sentence if len(sentence) < _SHORTEST_TELLING else sentence)
         for place in range(max(start, citation.start), min(start + len(sentence), citation.end)):

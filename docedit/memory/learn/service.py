@@ -10,7 +10,7 @@ from docedit.memory.learn import proposals, quotes
 from docedit.memory.likeness import wording
 from docedit.memory.secrets import HIDDEN, SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.words import words
+from docedit.memory.terms import words
 
 _MOST_FROM_AGENTS = 50
 Verdict = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]

@@ -10,7 +10,8 @@ from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.schema import object_schema
 from docedit.memory.learn.proposals import LONGEST_FACT
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.words import sentences, words
+from docedit.memory.terms import words
+from docedit.text.words import sentences
 
 _MOST_SENTENCES = 16
 _MOST_TOKENS = 1500

@@ -21,7 +21,7 @@ from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import Conversation, conversations
 from docedit.memory.sessions.hidden import without_hidden
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.words import abridged
+from docedit.memory.terms import abridged
 
 # Of a longer conversation, only the end is read.
 _MOST_CHARACTERS = 300_000

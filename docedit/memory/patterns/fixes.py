@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from docedit.memory.patterns.commands import steps_in
 from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.words import abridged, sentences
+from docedit.memory.terms import abridged
 from docedit.text.regex import lazy_regex
+from docedit.text.words import sentences
 
 _LONGEST_QUOTE = 200
 # A failed assertion only says that some test failed.

@@ -3,7 +3,7 @@
 import re
 
 from docedit.memory.likeness import subject
-from docedit.memory.words import stems
+from docedit.memory.terms import stems
 from docedit.text.regex import lazy_regex
 
 # With these, the words that say what to do say it all.

@@ -10,8 +10,9 @@ from docedit.memory.patterns.instructions import request_in
 from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.words import abridged, sentences, stems
+from docedit.memory.terms import abridged, stems
 from docedit.text.regex import lazy_regex
+from docedit.text.words import sentences
 
 _LONGEST_SENTENCE = 600
 _MOST_PER_SESSION = 400

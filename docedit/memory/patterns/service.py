@@ -17,7 +17,7 @@ from docedit.memory.patterns.detection import are_the_same, detect
 from docedit.memory.patterns.model import SAYINGS, Pattern, Sighting
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import conversations
-from docedit.memory.words import has_phrase, terms, words
+from docedit.memory.terms import has_phrase, terms, words
 
 # "deferred" is dismissed until another session shows it.
 Status = Literal["pending", "active", "deferred", "dismissed"]

@@ -14,7 +14,8 @@ from docedit.memory.recall.budget import Budget, Note
 from docedit.memory.recall.passages import coverage, earlier_words, instruction_terms
 from docedit.memory.recall.pending import pending_for
 from docedit.memory.recall.search import close_in_meaning
-from docedit.memory.words import one_line, stem, stems
+from docedit.memory.terms import stems
+from docedit.text.words import one_line, stem
 
 _MOST_INSTRUCTIONS = 20
 _BEST_MATCHES = 8

@@ -10,9 +10,10 @@ from docedit.memory.recall.budget import Budget, Note
 from docedit.memory.recall.passages import is_stale
 from docedit.memory.recall.search import turn_scores
 from docedit.memory.sessions.conversations import history_of
+from docedit.memory.terms import abridged, stems
 from docedit.memory.tiers.medium import DISMISSED, medium_page, render_medium
 from docedit.memory.tiers.page import without_stamp
-from docedit.memory.words import abridged, one_line, stems
+from docedit.text.words import one_line
 
 _MOST_PASSAGES = 12
 _LONGEST_PASSAGE = 700

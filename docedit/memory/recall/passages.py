@@ -9,7 +9,8 @@ from docedit.memory.likeness import share_within
 from docedit.memory.recall.budget import Note
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER
-from docedit.memory.words import one_line, stem, stems, terms
+from docedit.memory.terms import stems, terms
+from docedit.text.words import one_line, stem
 
 _MOST_PASSAGES = 2
 _LONGEST_PASSAGE = 600

@@ -13,7 +13,7 @@ from docedit.memory.items.model import Item
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
 from docedit.memory.sessions.queries import IndexedTurn
-from docedit.memory.words import terms
+from docedit.memory.terms import terms
 
 if TYPE_CHECKING:
     from docedit.memory.recall.semantic import Encoder

@@ -11,7 +11,7 @@ from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items.model import Item
 from docedit.memory.sessions.queries import IndexedTurn, all_turns
-from docedit.memory.words import without_surrogates
+from docedit.memory.terms import without_surrogates
 from docedit.text.digest import digest
 
 Vectors = NDArray[np.float32]

@@ -13,7 +13,7 @@ import redact_secret
 from docedit.memory.secrets import forms, prose
 from docedit.memory.secrets.shapes import HIDDEN as HIDDEN
 from docedit.memory.secrets.shapes import Shape, shape_of
-from docedit.memory.words import without_surrogates
+from docedit.memory.terms import without_surrogates
 from docedit.models.redact import Redactor, secrets_among
 
 # By default the library refuses a text with many findings, such as a pasted log.

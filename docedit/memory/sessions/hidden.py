@@ -7,11 +7,11 @@ recall, patterns and the summaries. Only digests of them are stored.
 from collections.abc import Container
 from typing import NamedTuple
 
-from docedit.memory.db import state
+from docedit.memory.db import legacy, state
 from docedit.memory.db.store import Store
-from docedit.memory.likeness import identity, legacy_digest, subject, wording
+from docedit.memory.likeness import fixed_sentence_spans, fixed_sentences, identity, subject, wording
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.words import one_line, sentence_spans, sentences
+from docedit.text.words import one_line
 
 
 class HiddenPassage(NamedTuple):
@@ -28,11 +28,9 @@ def similar_digest(session_id: str, sentence: str) -> str:
 
 def hidden_passages(store: Store, session: SessionRecord) -> list[HiddenPassage]:
     forgotten = state.forgotten(store)
-    if not any(forgotten):
-        return []
-    found = dict.fromkeys(_legacy_sentences(forgotten, session), False)
-    for text in session.texts():
-        for sentence in sentences(text, wrapped=True):
+    found = dict.fromkeys(legacy.forgotten_sentences(store, session.id, session.turns), False)
+    for text in session.texts() if forgotten.literal or forgotten.similar else ():
+        for sentence in fixed_sentences(text):
             if wording(sentence) in forgotten.literal:
                 found[sentence] = True
             elif forgotten.similar and similar_digest(session.id, sentence) in forgotten.similar:
@@ -52,7 +50,7 @@ def without_hidden(store: Store, session: SessionRecord) -> SessionRecord:
 def replace_sentences(session: SessionRecord, unwanted: Container[str], replacement: str) -> SessionRecord:
     def replace(text: str) -> str:
         pieces, position = [], 0
-        for start, end in sentence_spans(text, wrapped=True):
+        for start, end in fixed_sentence_spans(text):
             if one_line(text[start:end]) in unwanted:
                 pieces += [text[position:start], replacement]
                 position = end
@@ -65,11 +63,11 @@ def _echoes(session: SessionRecord, hidden: Container[str]) -> list[str]:
     """A reply, or the title, often repeats what the user said."""
     echoes = []
     for number, (speaker, text) in enumerate(session.turns):
-        said = [sentence for sentence in sentences(text, wrapped=True) if sentence in hidden] if speaker == USER else []
+        said = [sentence for sentence in fixed_sentences(text) if sentence in hidden] if speaker == USER else []
         if subjects := list(filter(None, map(subject, said))):
             replies = [reply for who, reply in session.turns[number + 1 : number + 2] if who != USER]
             for reply in (session.title, *replies):
-                for sentence in sentences(reply, wrapped=True):
+                for sentence in fixed_sentences(reply):
                     if any(_repeats(about, subject(sentence)) for about in subjects):
                         echoes.append(sentence)
     return echoes
@@ -79,13 +77,3 @@ def _repeats(said: set[str], reply: set[str]) -> bool:
     """A word or two in common is chance, unless the reply says little else, as in "Noted, Welsh from now on"."""
     shared = len(said & reply)
     return shared > 0 and (shared * 3 >= len(reply) or shared * 3 >= len(said) * 2)
-
-
-def _legacy_sentences(forgotten: state.ForgottenDigests, session: SessionRecord) -> list[str]:
-    found = []
-    for number, (speaker, text) in enumerate(session.turns):
-        if (session.id, number) in forgotten.legacy_turns:
-            found += sentences(text, wrapped=True)
-        elif forgotten.legacy and speaker == USER:
-            found += [said for said in sentences(text, wrapped=True) if legacy_digest(said) in forgotten.legacy]
-    return found

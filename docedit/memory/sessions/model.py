@@ -1,18 +1,13 @@
-"""A session, and its file: one line of JSON, then one line for each later event."""
+"""A session: what was said and done in one run of docedit, or in an imported conversation."""
 
-import json
-import re
 from collections.abc import Callable
 from datetime import datetime
-from hashlib import sha256
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from docedit.memory.words import without_surrogates
 from docedit.text.regex import lazy_regex
 
-FORMAT_VERSION = 3
 USER, ASSISTANT = "user", "assistant"
 # Text that the user pasted into a message, and turns that they took back after an import had stored them.
 PASTED, REWOUND = "pasted", "rewound"
@@ -55,7 +50,7 @@ class Event(NamedTuple):
     detail: str
     # In ISO 8601.
     time: str = ""
-    # Their ids. Empty for all.
+    # Their ids.
     edits: tuple[int, ...] = ()
 
 
@@ -107,67 +102,17 @@ class SessionRecord(BaseModel):
 
     def withdrawn_edits(self) -> dict[int, Event]:
         """The ids of the edits that the user has taken back, each with the event that did so."""
-        latest: dict[int, Event] = {}
-        for event in self.events:
-            latest |= dict.fromkeys(event.edits or [edit.id for edit in self.edits] or [0], event)
+        latest = {edit_id: event for event in self.events for edit_id in event.edits}
         return {edit_id: event for edit_id, event in latest.items() if event.event != "redone"}
 
     def withdrawn_turns(self) -> dict[int, Event]:
         """The turns whose edits the user has all taken back, each with an event that did so."""
-        if not self.events:
-            return {}
-        edits = self.edits or (EditedFile(0, self.file, tuple(range(len(self.turns)))),)
         latest = self.withdrawn_edits()
         withdrawn: dict[int, Event] = {}
         standing: set[int] = set()
-        for edit in edits:
+        for edit in self.edits:
             if edit.id in latest:
                 withdrawn |= dict.fromkeys(edit.turns, latest[edit.id])
             else:
                 standing.update(edit.turns)
         return {turn: event for turn, event in withdrawn.items() if turn not in standing and turn < len(self.turns)}
-
-
-def file_name(session_id: str) -> str:
-    # The digest keeps ids apart that differ only in what a file name cannot hold.
-    digest = sha256(session_id.encode("utf-8", "replace")).hexdigest()[:12]
-    readable = re.sub(r"[^a-z0-9]", "-", session_id.lower())[:48]
-    return f"{readable}-{digest}.jsonl"
-
-
-def render(session: SessionRecord) -> str:
-    fields = {"version": FORMAT_VERSION, **dict(session), "started": session.started.isoformat()}
-    del fields["events"]
-    lines = [fields, *(event._asdict() for event in session.events)]
-    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
-
-
-def parse(text: str) -> SessionRecord:
-    """Raises ValueError, saying what is wrong."""
-    try:
-        fields, *events = (_json(line) for line in text.removeprefix("\ufeff").split("\n") if line.strip())
-        if fields["version"] <= FORMAT_VERSION:
-            started = datetime.fromisoformat(fields["started"])
-            session = SessionRecord.model_validate({**fields, "started": started, "events": events})
-            return session if fields["version"] == FORMAT_VERSION else _upgraded(session, str(fields.get("batch", "")))
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise ValueError("it is not a session record") from None
-    raise ValueError("a newer docedit wrote it, so upgrade docedit")
-
-
-def _json(line: str) -> Any:
-    value = json.loads(line)
-    if "\\ud" in line:
-        return json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
-    return value
-
-
-def _upgraded(session: SessionRecord, batch: str) -> SessionRecord:
-    """In formats 1 and 2, each edit was a session named after it, and the edits of one instruction shared a batch."""
-    if named := re.fullmatch(r"edit-\d+-\d+-(\d{1,15})", session.id):
-        edit = EditedFile(int(named[1]), session.file, tuple(range(len(session.turns))))
-        return session.replace(edits=(edit,), conversation=f"edit-{batch}" if batch else "")
-    if session.source == "claude-code":
-        turns = [(ASSISTANT if PLAN_OPENING.match(text) else speaker, text) for speaker, text in session.turns]
-        return session.replace(turns=tuple(turns))
-    return session

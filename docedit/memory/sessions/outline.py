@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from docedit.memory.sessions.model import ASSISTANT, SessionRecord
-from docedit.memory.words import abridged, sentences, stem, stems, terms
+from docedit.memory.terms import abridged, stems, terms
+from docedit.text.words import sentences, stem
 
 _LONGEST = 240
 _MOST_NAMED = 6

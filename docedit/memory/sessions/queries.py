@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.secrets import SecretHider
+from docedit.memory.sessions.format import file_name, parse, render
 from docedit.memory.sessions.hidden import without_hidden
-from docedit.memory.sessions.model import SessionRecord, file_name, parse, render
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.outline import Outline, outline_of
-from docedit.memory.words import any_of, index_terms, words
+from docedit.memory.terms import any_of, index_terms, words
 from docedit.storage.folder import refuse_link
 
 # Written out, since strftime would follow the locale.

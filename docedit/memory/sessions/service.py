@@ -7,7 +7,7 @@ from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import Conversation, conversations
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.words import has_phrase, without_surrogates, words
+from docedit.memory.terms import has_phrase, without_surrogates, words
 
 
 class Sessions(Service):

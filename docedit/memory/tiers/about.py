@@ -7,7 +7,7 @@ from pathlib import Path
 
 from docedit.errors import DoceditError
 from docedit.memory.secrets import redact
-from docedit.memory.words import abridged
+from docedit.memory.terms import abridged
 from docedit.project.files import project_file
 from docedit.storage.files import read_text
 from docedit.text.source import Source

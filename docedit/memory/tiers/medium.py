@@ -4,8 +4,8 @@ from docedit.memory.db.store import Store
 from docedit.memory.patterns import service as patterns
 from docedit.memory.patterns.model import KINDS, WINDOW
 from docedit.memory.sessions.conversations import Activity, Conversation, commonest, topic_counts
+from docedit.memory.terms import abridged
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
-from docedit.memory.words import abridged
 
 MOST_WORDS = 2000
 _WORDS_FOR_PATTERNS = 700

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.memory.words import one_line
 from docedit.storage.files import read_text
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
+from docedit.text.words import one_line
 
 FORMAT_VERSION = 1
 # The section before the first heading.

@@ -8,10 +8,10 @@ from docedit.memory.items import queries, vault
 from docedit.memory.items.model import CONCEPTS, DECISIONS, REPOSITORY, TODO, WORKFLOW, Item
 from docedit.memory.projects import project_at
 from docedit.memory.sessions.conversations import Activity, Conversation
+from docedit.memory.terms import abridged
 from docedit.memory.tiers import about
 from docedit.memory.tiers.manifest import BYTES_PER_TOKEN, Manifest, manifest_block, moment, rounded
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
-from docedit.memory.words import abridged
 
 MOST_WORDS = 500
 _CONTEXT, _DECISIONS, _CONCEPTS, _CONVENTIONS, _WORKFLOW, _TODO, _NOTES, _RECENT = _HEADINGS = (

@@ -10,7 +10,7 @@ from docedit.memory.sessions.conversations import Conversation
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.queries import IndexedTurn
-from docedit.memory.words import abridged, has_phrase, stems, words
+from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
 from docedit.web.routing import Routes
 from docedit.web.site import Site
@@ -111,7 +111,9 @@ def _without_neighbours(found: list[IndexedTurn], query: str) -> list[IndexedTur
 
 def _turn_row(turn: IndexedTurn, query: str) -> TurnRow:
     """A long turn is shown from just before the first word that was sought."""
-    found = re.search("|".join(map(re.escape, sorted(stems(query)))), turn.text, re.IGNORECASE)
+    # A stem may end in a letter that its word lacks, as "polici" does.
+    starts = (stem.removesuffix("i") or stem for stem in sorted(stems(query)))
+    found = re.search("|".join(map(re.escape, starts)), turn.text, re.IGNORECASE)
     start = max(0, found.start() - _EXCERPT // 4) if found and len(turn.text) > _EXCERPT else 0
     excerpt = abridged(turn.text[start:], _EXCERPT)
     return TurnRow(

@@ -1,30 +1,17 @@
-"""Words, search terms and sentences, in any script."""
+"""The terms under which memory indexes a text and compares it with others, in any script."""
 
-import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
 from docedit.text.regex import lazy_regex
-from docedit.text.words import WORD, find_words
+from docedit.text.words import STOP_WORDS, WORD, find_words, one_line, stem
 
 _MOST_QUERY_TERMS = 64
 _LONGEST_CACHED_WORD = 60
 _CONTRACTION = lazy_regex(r"(?<=\w)['’](?:s|re|ve|ll|d|m)\b")
 _NEGATED = lazy_regex(r"\b(?:ca|wo|(\w+?))n['’]t\b")
-_ENDING = lazy_regex(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|e|y|(?<!s)s)$")
-_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.\w\.)(?<!\b[DM]r\.)\s+|(?<=[。！？])"
-_SENTENCE_OR_LINE_END = _SENTENCE_END + r"|\n"
-_SENTENCE_OR_BLOCK_END = _SENTENCE_END + r"|\n[^\S\n]*(?:\n|[-*] )"
-_NO_MEANING = """
-a about after again all also am an and any are as at be because been before being both but by can could did do does
-doing during each for from had has have having he her here hers him his how i if in into is it its just many may me
-might more most much my no nor not of off on once only or other our ours out over own please same shall she should so
-some such than that the their them then there these they this those through to too under until up us very was we were
-what when where which while who whom whose why will with would you your yours
-"""
-STOP_WORDS = frozenset(_NO_MEANING.split())
 _STOP_WORD_BYTES = frozenset(word.encode() for word in STOP_WORDS)
 _PUNCTUATION_TO_SPACE = bytes(
     code if code > 127 or chr(code).isalnum() or chr(code) == "'" else ord(" ") for code in range(256)
@@ -32,7 +19,7 @@ _PUNCTUATION_TO_SPACE = bytes(
 
 
 def words(text: str) -> list[str]:
-    """In lower case. In scripts without spaces, each character is a word."""
+    """In lower case, with "don't" as "do not". Stored digests and quotes count on these, so they must not change."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return find_words(_CONTRACTION.sub("", _NEGATED.sub(r"\1 not", folded)))
 
@@ -50,11 +37,6 @@ def terms(text: str) -> list[str]:
         elif not is_unspaced(before):
             kept.append(word)
     return kept
-
-
-@lru_cache(20_000)
-def stem(word: str) -> str:
-    return _ENDING.sub("", word)
 
 
 def stems(text: str) -> set[str]:
@@ -94,25 +76,6 @@ _cached_terms_of = lru_cache(50_000)(_terms_of)
 def any_of(wanted: Iterable[str]) -> str:
     """An FTS5 query. A term holds only letters and digits, and is quoted, so none is read as syntax."""
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(wanted))[:_MOST_QUERY_TERMS]) or '""'
-
-
-def sentences(text: str, *, wrapped: bool = False) -> list[str]:
-    """Each on one line. A line break ends a sentence, unless the text may be `wrapped`."""
-    return [one_line(text[start:end]) for start, end in sentence_spans(text, wrapped=wrapped)]
-
-
-def sentence_spans(text: str, *, wrapped: bool = False) -> Iterator[tuple[int, int]]:
-    start = 0
-    for gap in re.finditer(_SENTENCE_OR_BLOCK_END if wrapped else _SENTENCE_OR_LINE_END, text):
-        if text[start : gap.start()].strip():
-            yield start, gap.start()
-        start = gap.end()
-    if text[start:].strip():
-        yield start, len(text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def abridged(text: str, most: int) -> str:
