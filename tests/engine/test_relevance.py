@@ -1,4 +1,4 @@
-"""What a run over a large folder sends, and what it may then change."""
+"""What a run over a large folder sends, and what it may then change. The search terms are scripted."""
 
 import json
 import re

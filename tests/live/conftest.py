@@ -1,4 +1,4 @@
-"""SmolLM2-135M, fetched and converted by docedit itself, and a real llama-server that runs it."""
+"""SmolLM2-360M, fetched and converted by docedit itself, and a real llama-server that runs it."""
 
 import os
 import re
@@ -21,7 +21,7 @@ _NETWORK = re.compile(
 _DOWNLOAD_ENVIRONMENT = {name: value for name, value in os.environ.items() if _NETWORK.fullmatch(name)}
 _DOWNLOAD = """
 from docedit.models.local.weights import Converted
-model = Converted("HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac")
+model = Converted("HuggingFaceTB/SmolLM2-360M-Instruct", "a10cc1512eabd3dde888204e902eca88bddb4951")
 print(model.fetch(lambda progress: None))
 """
 

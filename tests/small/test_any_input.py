@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docedit.harness.small.intent import Action, Extent, Place
+from docedit.markdown.document import Document
 from docedit.models.base import Completion, Usage
 from tests.small.script import marker, run_with
 
@@ -56,5 +57,8 @@ def babbler(random, reply):
 def test_every_task_gets_a_status_and_only_done_changes_the_text(before, gap, after, instruction, reply, random):
     text = f"{before}\n{after}" if gap is None else f"{before}{gap}{marker(instruction)}\n{after}"
     result = run_with(babbler(random, reply), text, instruction if gap is None else None)
-    for verdict in result.reply.verdicts.values():
-        assert (verdict.status == "done") == (result.text != text)
+    # A marker in code is no task.
+    is_task = gap is None or bool(Document(text).markers)
+    assert [verdict.marker for verdict in result.reply.markers] == ([1] if is_task else [])
+    is_done = is_task and result.verdict.status == "done"
+    assert is_done == (result.text != text)

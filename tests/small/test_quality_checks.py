@@ -42,9 +42,3 @@ def test_half_a_rename_is_wrong_but_one_marker_of_two_is_refused():
     rename, two = NAMED["rename-a-product"], NAMED["grammar-and-value"]
     assert rename.judge(rename.marked.replace("Ledgerline is", "Tallybook is")) == "wrong"
     assert two.judge(two.marked.replace("you're", "your").replace(" /@puffin: fix the grammar @/", "")) == "refused"
-
-
-def test_a_third_of_every_kind_is_set_aside():
-    for kind in {task.kind for task in TASKS}:
-        flags = [task.set_aside for task in TASKS if task.kind == kind]
-        assert sum(flags) * 3 == len(flags)

@@ -2,6 +2,9 @@
 
 import json
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -29,3 +32,17 @@ def test_right_refused_wrong_and_repair_rounds_are_counted(name, reply, counts, 
     (tmp_path / "reply.json").write_text(json.dumps(reply))
     trial = run_task(TASKS[name], f"command:cat {shlex.quote(str(tmp_path / 'reply.json'))}")
     assert f"| **all** | 1 | {counts} |" in table([trial])
+
+
+def offered_tasks(*options):
+    """The command lists them when it is given a name that it lacks."""
+    command = [sys.executable, "-m", "benchmarks.quality", *options, "no-such-task"]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    return set(result.stderr.partition("Choose from: ")[2].strip().removesuffix(".").split(", "))
+
+
+def test_the_tasks_for_tuning_are_never_those_set_aside():
+    tuning, set_aside = offered_tasks(), offered_tasks("--set-aside")
+    assert tuning.isdisjoint(set_aside)
+    assert tuning | set_aside == set(TASKS)
+    assert len(tuning) == 2 * len(set_aside)
