@@ -56,7 +56,7 @@ class Command(Display):
     def show(self, outcome: Outcome) -> Outcome:
         show_outcome(outcome, self, self.as_json, err=self.as_patch, with_diff=not self.as_patch)
         if self.as_patch and outcome.edits:
-            from docedit.engine.patch import as_patch
+            from docedit.cli.patch import as_patch
 
             terminal.write_exactly(as_patch(outcome.edits))
         return outcome

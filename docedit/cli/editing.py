@@ -15,8 +15,7 @@ from docedit.cli import options, terminal
 from docedit.cli.command import Command
 from docedit.cli.report import asking_files, provenance, shell_word, show_outcome, tally_lines
 from docedit.cli.terminal import plural, styled
-from docedit.engine.markers import MarkerInfo
-from docedit.engine.workspace import Texts, Workspace
+from docedit.engine.workspace import MarkerInfo, Texts, Workspace
 from docedit.errors import DoceditError, UsageError
 from docedit.job import Job
 from docedit.project.folder import user_folder

@@ -82,7 +82,7 @@ class _Commands(SectionedGroup):
         # The filter recovers by itself, at a point where a failure still gives the text back.
         is_filter = args[:2] == ["process", "-"]
         if name not in _READ_NO_DOCUMENT and not is_filter and not ctx.resilient_parsing:
-            from docedit.engine.recovery import recover
+            from docedit.engine.workspace import recover
 
             # Any argument may be a path, as in `docs`, `--with=docs` and `page.md#heading`.
             named = (path for argument in arguments for path in (argument, *re.split("[=#]", argument, maxsplit=1)))

@@ -9,9 +9,8 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.report import edit_lines, outcome_lines, relative_name, shell_word
 from docedit.cli.terminal import plural, say, styled
-from docedit.engine.log import Reversal
 from docedit.engine.workspace import Workspace
-from docedit.engine.workspace.history import Histories, UnconfirmedRenameError
+from docedit.engine.workspace.history import Histories, Reversal, UnconfirmedRenameError
 from docedit.errors import DoceditError, UsageError
 from docedit.proposals.diff import diff_json
 

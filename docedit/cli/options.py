@@ -132,7 +132,7 @@ def read_standard_input(echo_if_refused: bool = False) -> str:
 
 
 def files_in(paths: tuple[Path, ...]) -> list[Path]:
-    from docedit.engine.recovery import recover
+    from docedit.engine.workspace import recover
     from docedit.project import files
 
     name_empty_folders(paths)

@@ -11,11 +11,11 @@ from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
 from docedit.project.folder import find_project
-from docedit.proposals.diff import FileEdit, Move, Passage, as_accepted, moves_and_passages, word_edits
+from docedit.proposals.diff import ChangedPassage, FileEdit, MovedText, as_accepted, moves_and_passages, word_edits
 from docedit.proposals.outcome import MarkerOutcome, Outcome, total_cost
 
 if TYPE_CHECKING:
-    from docedit.engine.plan import Plan
+    from docedit.engine.workspace import Plan
 
 _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "cyan", "waiting": "cyan"}
 _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
@@ -172,7 +172,7 @@ def diff_lines(before: str, after: str, colour: bool) -> Iterator[Styled]:
     for found in moves_and_passages(before, after):
         if end is not None and found.line > end + 1:
             yield styled("     ⋮", dim=True)
-        if isinstance(found, Move):
+        if isinstance(found, MovedText):
             first, *rest = found.text.strip().split("\n")
             more = f" … ({len(rest) + 1} lines)" if rest else ""
             moved = styled(f"moved to line {found.new_line}: ", fg="cyan")
@@ -183,7 +183,7 @@ def diff_lines(before: str, after: str, colour: bool) -> Iterator[Styled]:
             end = found.line + found.old.count("\n")
 
 
-def _passage_lines(passage: Passage, colour: bool) -> Iterator[Styled]:
+def _passage_lines(passage: ChangedPassage, colour: bool) -> Iterator[Styled]:
     line: list[str] = []
     number, has_old = passage.line, False
     for kind, text in _pieces(passage):
@@ -202,7 +202,7 @@ def _passage_lines(passage: Passage, colour: bool) -> Iterator[Styled]:
         yield _numbered(number if has_old else None, line)
 
 
-def _pieces(passage: Passage) -> Iterator[tuple[str, str]]:
+def _pieces(passage: ChangedPassage) -> Iterator[tuple[str, str]]:
     position = 0
     for edit in word_edits(passage).edits:
         yield "kept", passage.old[position : edit.start]

@@ -10,9 +10,8 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.command import Command
 from docedit.cli.terminal import join, styled
-from docedit.engine.markers import Inspection
-from docedit.engine.suggestions import Decisions, Suggestion
-from docedit.engine.workspace import Workspace
+from docedit.engine.workspace import Inspection, Workspace
+from docedit.engine.workspace.suggestions import Decisions, Suggestion
 from docedit.errors import DoceditError, UsageError
 from docedit.job import Job
 from docedit.proposals.outcome import exit_status
@@ -32,7 +31,7 @@ def suggestions(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
     for path in options.files_in(paths):
         try:
             found = workspace.inspect(path, Job())
-            for suggestion in workspace.suggestions(found):
+            for suggestion in workspace.suggestions.of(found):
                 count += 1
                 if as_json:
                     terminal.say_json({"file": str(path)} | suggestion.to_json())
@@ -86,14 +85,16 @@ def _settle(arguments: Sequence[str], accept: bool, everything: bool, command: C
     if numbers or everything:
         decisions = []
         for found in files:
-            chosen = numbers or [suggestion.number for suggestion in workspace.suggestions(found)]
+            chosen = numbers or [suggestion.number for suggestion in workspace.suggestions.of(found)]
             decisions.append(Decisions(found.path, found.document, dict.fromkeys(chosen, accept)))
     else:
         decisions = _ask(workspace, files)
-    outcomes = [command.show(outcome) for outcome in workspace.settle(decisions, job)]
+    outcomes = [command.show(outcome) for outcome in workspace.suggestions.settle(decisions, job)]
     if not outcomes:
         terminal.say(
-            "No suggestion was accepted or rejected." if any(map(workspace.suggestions, files)) else "No suggestions.",
+            "No suggestion was accepted or rejected."
+            if any(map(workspace.suggestions.of, files))
+            else "No suggestions.",
             err=True,
         )
     sys.exit(exit_status(outcomes))
@@ -104,7 +105,7 @@ def _ask(workspace: Workspace, files: Sequence[Inspection]) -> list[Decisions]:
     for found in files:
         accepted: dict[int, bool] = {}
         decisions.append(Decisions(found.path, found.document, accepted))
-        for suggestion in workspace.suggestions(found):
+        for suggestion in workspace.suggestions.of(found):
             for line in ("", *_suggestion_lines(found.path, suggestion)):
                 terminal.say(line)
             action = terminal.choose(["accept", "reject", "skip", "quit"])

@@ -5,8 +5,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from docedit.engine.composing import CLOSING, completions, wrapping
 from docedit.engine.workspace import FileEdit, Workspace
+from docedit.engine.workspace.composing import CLOSING, completions, wrapping
 from docedit.harness.request import prompt
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.buffer import Buffer
@@ -54,7 +54,7 @@ class Actions:
                 placed.append((marker.span, _command(f"Carry out all {len(ready)}", "process", buffer)))
             if not marker.locked:
                 placed.append((marker.span, _command("Remove", "remove", buffer, marker.span)))
-        for suggestion in self._workspace.suggestions(found):
+        for suggestion in self._workspace.suggestions.of(found):
             span = suggestion.marks[0].span
             placed.append((span, _command(f"Accept {suggestion.number}", "accept", buffer, span)))
             placed.append((span, _command("Reject", "reject", buffer, span)))

@@ -13,8 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.diagnostics import LossWarnings, diagnostics_of
-from docedit.engine.markers import Inspection
-from docedit.engine.workspace import Workspace
+from docedit.engine.workspace import Inspection, Workspace
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.lsp.buffer import Buffer

@@ -14,11 +14,11 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from docedit.engine.diagnostics import LossWarnings
-from docedit.engine.log import Reversal
 from docedit.engine.runner import Runner
-from docedit.engine.suggestions import Decisions
 from docedit.engine.watch import WatchedFile
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.history import Reversal
+from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError
 from docedit.job import CancelToken, Job, Selection
 from docedit.lsp.analysis import Analysis
@@ -155,12 +155,12 @@ class Commands:
         found = self._workspace.inspect(buffer.path, job)
         chosen = {
             suggestion.number: accept
-            for suggestion in self._workspace.suggestions(found)
+            for suggestion in self._workspace.suggestions.of(found)
             if not job.selection or any(job.selection.span.overlaps(mark.span) for mark in suggestion.marks)
         }
         if not chosen:
             raise DoceditError(f"There is no suggestion {'here' if job.selection else f'in {buffer.path.name}'}.")
-        return self._workspace.settle([Decisions(buffer.path, found.document, chosen)], job)[0]
+        return self._workspace.suggestions.settle([Decisions(buffer.path, found.document, chosen)], job)[0]
 
     def _undo(self, buffer: Buffer) -> Undone:
         if buffer.is_untitled:

@@ -19,7 +19,7 @@ from docedit.text.words import WORD, tokens
 _LEAST_KEPT = 0.25
 
 
-class Passage(NamedTuple):
+class ChangedPassage(NamedTuple):
     """Changed lines, starting at `line` of the old text."""
 
     line: int
@@ -27,7 +27,7 @@ class Passage(NamedTuple):
     new: str
 
 
-class Move(NamedTuple):
+class MovedText(NamedTuple):
     """`text` stood at `line` of the old text, and now stands at `new_line` of the new one."""
 
     line: int
@@ -57,7 +57,7 @@ def line_counts(edit: FileEdit) -> tuple[int, int]:
     return sum(hunk.new_end - hunk.new_start for hunk in found), sum(hunk.old_end - hunk.old_start for hunk in found)
 
 
-def moves_and_passages(before: str, after: str) -> list[Move | Passage]:
+def moves_and_passages(before: str, after: str) -> list[MovedText | ChangedPassage]:
     """In the order of the old text. A change inside moved text is a passage of its own."""
     old, new = _lines(before), _lines(after)
     # The old lines' indexes, as they stand once the moves are made.
@@ -65,7 +65,7 @@ def moves_and_passages(before: str, after: str) -> list[Move | Passage]:
     moves = []
     for move, anchor in _find_moves(old, new):
         moved = range(move.old_start, move.old_end)
-        moves.append(Move(move.old_start + 1, move.new_start + 1, "".join(old[index] for index in moved)))
+        moves.append(MovedText(move.old_start + 1, move.new_start + 1, "".join(old[index] for index in moved)))
         order = [index for index in order if index not in moved]
         place = order.index(anchor) if anchor < len(old) else len(order)
         order[place:place] = moved
@@ -80,7 +80,7 @@ def moves_and_passages(before: str, after: str) -> list[Move | Passage]:
     return sorted([*moves, *passages], key=lambda found: found.line)
 
 
-def word_edits(passage: Passage) -> ChangeSet:
+def word_edits(passage: ChangedPassage) -> ChangeSet:
     """From the passage's old text to its new one."""
     # A removed marker is set apart first, or it would make a small edit beside it look like a rewrite.
     markers = [] if OPENER.search(passage.new) else [found.span for found in candidates(passage.old) if found.closed]
@@ -157,8 +157,10 @@ def _grown(move: Hunk, old: list[str], new: list[str], unique: set[str]) -> Hunk
     return move._replace(old_end=old_end, new_end=new_end)
 
 
-def _passage(old: list[str], new: list[str], hunk: Hunk, index: int) -> Passage:
-    return Passage(index + 1, "".join(old[hunk.old_start : hunk.old_end]), "".join(new[hunk.new_start : hunk.new_end]))
+def _passage(old: list[str], new: list[str], hunk: Hunk, index: int) -> ChangedPassage:
+    return ChangedPassage(
+        index + 1, "".join(old[hunk.old_start : hunk.old_end]), "".join(new[hunk.new_start : hunk.new_end])
+    )
 
 
 def _lines(raw: str) -> list[str]:

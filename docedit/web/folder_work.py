@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from docedit.assistant.question import Answer
-from docedit.engine.plan import Plan
 from docedit.job import Job
 from docedit.proposals.outcome import Outcome
+
+if TYPE_CHECKING:
+    from docedit.engine.workspace import Answer, Plan
 
 # Their names among the calls. No file's name starts with a slash.
 FOLDER_CALL, QUESTION_CALL = "/folder", "/question"
@@ -17,7 +19,7 @@ class FolderRun:
     folder: Path
     job: Job
     # Each step sets its own: the cost, what the model proposes, and what was written of that.
-    plan: Plan | None = None
+    plan: "Plan | None" = None
     proposed: Outcome | None = None
     written: Outcome | None = None
 
@@ -25,4 +27,4 @@ class FolderRun:
 @dataclass
 class Question:
     words: str
-    answer: Answer | None = None
+    answer: "Answer | None" = None

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from docedit.engine.recovery import recover
+from docedit.engine.workspace import recover
 from docedit.errors import DoceditError
 from docedit.storage.files import MOST_BYTES
 from docedit.web.site import Site

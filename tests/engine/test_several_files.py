@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import docedit
-from docedit.engine.patch import as_patch
+from docedit.cli.patch import as_patch
 from docedit.errors import DoceditError, UsageError
 from docedit.job import Job
 from tests.engine.site import DOCS, PAGES, change, refusal, swap

@@ -199,5 +199,5 @@ def test_a_change_in_an_html_code_element_takes_the_element_whole():
 
 def test_a_verdict_lands_beside_typing(tmp_path):
     (path := tmp_path / "spec.md").write_text("Typed.\n\nA {++big ++}pot.\n")
-    Workspace().settle([Decisions(path, Document("A {++big ++}pot.\n"), {1: True})], Job())
+    Workspace().suggestions.settle([Decisions(path, Document("A {++big ++}pot.\n"), {1: True})], Job())
     assert path.read_text() == "Typed.\n\nA big pot.\n"

@@ -140,11 +140,11 @@ class Pages:
 
     def settle(self, name, number, accept):
         decisions = Decisions(Path(name), Document(self.texts()[name]), {number: accept})
-        return Workspace().settle([decisions], Job({"memory": False}))[0].written
+        return Workspace().suggestions.settle([decisions], Job({"memory": False}))[0].written
 
     def open_suggestions(self):
         workspace = Workspace()
-        listed = {name: workspace.suggestions(workspace.inspect(Path(name), Job())) for name in self.texts()}
+        listed = {name: workspace.suggestions.of(workspace.inspect(Path(name), Job())) for name in self.texts()}
         return [(name, suggestion.number) for name in listed for suggestion in listed[name]]
 
     def verdict(self):

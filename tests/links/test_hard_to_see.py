@@ -32,7 +32,7 @@ def reply(find, content):
 
 def settle(path, accept, numbers=(1,)):
     decisions = Decisions(path, Document(path.read_bytes().decode()), dict.fromkeys(numbers, accept))
-    (outcome,) = Workspace().settle([decisions], Job())
+    (outcome,) = Workspace().suggestions.settle([decisions], Job())
     return [str(problem) for problem in outcome.problems]
 
 

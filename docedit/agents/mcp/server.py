@@ -19,7 +19,7 @@ from docedit.agents.mcp.linking import Linking
 from docedit.agents.mcp.paging import Data, abridged, as_json
 from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import message, texts
-from docedit.engine.recovery import recover
+from docedit.engine.workspace import recover
 from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import find_project
 

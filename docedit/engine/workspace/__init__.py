@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from docedit.assistant.assistants import Assistant, assistant_for
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.relevance import Relevance
-from docedit.engine import markers, memory
-from docedit.engine.markers import Inspection
+from docedit.engine import markers
+from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.tasks import empty_proposal
-from docedit.engine.workspace.projects import Approver, Projects
+from docedit.engine.workspace.projects import Approver, Projects, recover
 from docedit.errors import UsageError
 from docedit.harness.request import prompt
 from docedit.history.clashes import Clash, merge_around_clashes
@@ -24,24 +24,34 @@ from docedit.job import Job, in_parallel, new_run
 from docedit.markdown.document import Document
 from docedit.merger.rebase import TypingClashError
 from docedit.models.base import Model, Progress
-from docedit.project.folder import find_project
 from docedit.project.settings import Settings
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal, Transcript
 from docedit.storage.files import check_writable
 from docedit.text.changeset import ChangeSet
-from docedit.text.counting import plural
 from docedit.text.digest import digest
 from docedit.text.source import Source
 
 if TYPE_CHECKING:
     from docedit.assistant.question import Answer
     from docedit.engine.plan import Plan
-    from docedit.engine.suggestions import Decisions, Suggestion
     from docedit.engine.workspace.history import Histories
     from docedit.engine.workspace.links import Links
+    from docedit.engine.workspace.suggestions import Suggestions
 
-__all__ = ["Approver", "Clash", "FileEdit", "Texts", "Workspace"]
+# What the front ends may name. `Answer` and `Plan` are for annotations only.
+__all__ = [
+    "Answer",
+    "Approver",
+    "Clash",
+    "FileEdit",
+    "Inspection",
+    "MarkerInfo",
+    "Plan",
+    "Texts",
+    "Workspace",
+    "recover",
+]
 
 # Revisions of a document share the sections that they parsed, and never drop one. So start afresh after this much.
 _MOST_REVISED_CHARACTERS = 100_000_000
@@ -70,6 +80,12 @@ class Workspace:
         from docedit.engine.workspace.links import Links
 
         return Links(self._projects)
+
+    @cached_property
+    def suggestions(self) -> "Suggestions":
+        from docedit.engine.workspace.suggestions import Suggestions
+
+        return Suggestions(self._projects)
 
     def settings(self, path: Path, job: Job) -> Settings:
         return self._projects.settings(path, job)
@@ -238,31 +254,6 @@ class Workspace:
         if marker in entry.appended:
             raise UsageError("That answer has been appended already.")
         return self._projects.carry_out(path, lambda: markers.propose_appending(self.inspect(path, job), answered), job)
-
-    def suggestions(self, found: Inspection) -> list["Suggestion"]:
-        from docedit.engine.suggestions import suggestions_in
-
-        return suggestions_in(found.document)
-
-    def settle(self, decisions: Sequence["Decisions"], job: Job) -> list[Outcome]:
-        """Accept and reject suggestions, as one operation in each project. Memory hears of those that are rejected."""
-        from docedit.engine.settling import propose_settling
-        from docedit.engine.suggestions import rejected_edits
-
-        by_project: dict[Path, list[Decisions]] = {}
-        for decided in decisions:
-            if decided.accepted:
-                by_project.setdefault(find_project(decided.path), []).append(decided)
-        outcomes = []
-        for project, files in by_project.items():
-            history = self._projects.history(files[0].path)
-            history.recover()
-            outcome = self._projects.carry_out(files[0].path, partial(propose_settling, files, history), job)
-            for id, count in rejected_edits(history, files if outcome.written else []).items():
-                detail = f"{plural(count, 'suggestion')} rejected"
-                outcome = outcome.with_notes(*memory.record_reversal(project, [id], "undone", detail))
-            outcomes.append(outcome)
-        return outcomes
 
     def save_typing(self, path: Path, base: str, changes: ChangeSet) -> tuple[str, list[str | Clash] | None]:
         """Save the author's own `changes` to the plain text `base`, unlogged. Returns the file's plain text.

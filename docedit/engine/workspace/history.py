@@ -7,22 +7,22 @@ from typing import Literal
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine import memory
 from docedit.engine.check import losses_over
-from docedit.engine.log import LogEntry, Reversal
+from docedit.engine.log import LogEntry, PlacedChanges, Reversal
 from docedit.engine.workspace.links import Links
 from docedit.engine.workspace.projects import Projects
 from docedit.errors import DoceditError, UsageError
 from docedit.history.records import Entry
-from docedit.history.renames import Rename
-from docedit.history.renames import UnconfirmedRenameError as UnconfirmedRenameError
+from docedit.history.renames import Rename, UnconfirmedRenameError
 from docedit.history.store import Committed, History, Pruned
 from docedit.history.undo import redoable
-from docedit.history.versions import Version as Version
-from docedit.history.versions import Versions
+from docedit.history.versions import Version, Versions
 from docedit.job import new_run
 from docedit.markdown.document import Document
 from docedit.project.files import markdown_files
 from docedit.project.folder import find_project
 from docedit.storage.files import real_path
+
+__all__ = ["Histories", "LogEntry", "PlacedChanges", "Reversal", "UnconfirmedRenameError", "Version"]
 
 
 class Histories:

@@ -1,7 +1,7 @@
 """What all of a Workspace's parts share: each project's settings, history and link index, and the models."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from docedit.engine.commit import Committer
 from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import Texts
 from docedit.history.store import History
+from docedit.history.writer import HalfWrittenError
 from docedit.job import Cancelled, Job
 from docedit.models.base import Model, Options
 from docedit.models.choose import choose_model
@@ -24,6 +25,22 @@ if TYPE_CHECKING:
 
 # Lets the author choose among a proposal's changes before it is committed.
 Approver = Callable[[Proposal], Proposal]
+
+
+def recover(paths: Iterable[Path]) -> bool:
+    """Settle any write that was interrupted in the projects of these paths, and say whether there was one.
+
+    Every front end does this before it reads a project's files.
+    """
+    recovered = False
+    for project in dict.fromkeys(map(find_project, paths)):
+        try:
+            recovered |= History(project).recover()
+        except HalfWrittenError:
+            raise
+        except DoceditError:
+            pass  # Reading needs no history. Whatever needs one reports its fault.
+    return recovered
 
 
 class Projects:

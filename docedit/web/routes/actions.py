@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from docedit.engine.log import Reversal
-from docedit.engine.markers import Inspection
-from docedit.engine.suggestions import Decisions
+from docedit.engine.workspace import Inspection
+from docedit.engine.workspace.history import Reversal
+from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError
 from docedit.job import Job, Selection
 from docedit.proposals.outcome import Outcome, Remedy
@@ -130,7 +130,7 @@ def settle(site: Site, file: str, revision: str, places: list[tuple[int, int]], 
     path, shown = site.document(file), site.tabs.typed(revision, [], None)
     found = site.workspace.inspect(path, site.job())
     text, verdicts = found.document.text, dict[int, bool]()
-    numbers = {mark.span: one.number for one in site.workspace.suggestions(found) for mark in one.marks}
+    numbers = {mark.span: one.number for one in site.workspace.suggestions.of(found) for mark in one.marks}
     # Typing may have been saved since.
     then = shown.text if shown else ""
     since = between(then, text)
@@ -140,7 +140,7 @@ def settle(site: Site, file: str, revision: str, places: list[tuple[int, int]], 
             raise DoceditError(f"The suggestions in {file} have just changed. Look at them, and try again.")
         verdicts[numbers[now]] = accept
     decisions = Decisions(path, found.document, verdicts)
-    outcomes = site.workspace.settle([decisions], site.job())
+    outcomes = site.workspace.suggestions.settle([decisions], site.job())
     return [note for outcome in outcomes for note in _checked(outcome).notes]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from docedit.engine.log import LogEntry, PlacedChanges
+from docedit.engine.workspace.history import LogEntry, PlacedChanges
 from docedit.errors import DoceditError
 from docedit.proposals.diff import line_counts
 from docedit.proposals.outcome import Outcome, Remedy

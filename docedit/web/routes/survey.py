@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from docedit.engine.markers import MarkerInfo
+from docedit.engine.workspace import MarkerInfo
 from docedit.markdown.suggestions import Mark, MarkKind
 from docedit.text.changeset import Edit, Span
 from docedit.web.routes.history import Review, under_review
@@ -55,7 +55,7 @@ def survey(site: Site, file: str, revision: str, edits: list[Edit], base: str | 
         reviews=list(under_review(site, path, typed.text, units)),
         suggestions=[
             PlacedSuggestion(number=suggestion.number, marks=[_placed(mark, units) for mark in suggestion.marks])
-            for suggestion in site.workspace.suggestions(found)
+            for suggestion in site.workspace.suggestions.of(found)
         ],
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from pathlib import Path
 
-from docedit.history.edits import FileEdit
+from docedit.engine.workspace import FileEdit
 from docedit.project.folder import find_project, real_path
 from docedit.project.git import repository
 

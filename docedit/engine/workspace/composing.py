@@ -27,7 +27,7 @@ _OTHER_SUFFIXES = (".txt", ".rst", ".json", ".yaml", ".yml", ".toml", ".xml", ".
 _MOST_FILES = 200
 
 
-class Completion(NamedTuple):
+class MarkerCompletion(NamedTuple):
     kind: Literal["marker", "file", "heading"]
     # It replaces `span` of the plain text. A marker's is its opening, which CLOSING must follow.
     text: str
@@ -47,14 +47,14 @@ def wrapping(document: Document, selection: Span) -> ChangeSet | None:
     return ChangeSet.of(document.text, [Edit(start, start, OPENING), Edit(span.end, span.end, CLOSING)])
 
 
-def completions(path: Path, text: str, position: int, index: LinkIndex | None, texts: Texts) -> list[Completion]:
+def completions(path: Path, text: str, position: int, index: LinkIndex | None, texts: Texts) -> list[MarkerCompletion]:
     """For the cursor at `position` of the plain text. It is not parsed, since a marker being typed is still open."""
     line = line_start(text, position)
     opener = next(reversed([*OPENER.finditer(text, max(text.rfind("\n\n", 0, position), 0), position)]), None)
     if opener is None or CLOSER in text[opener.end() : position]:
         started = _STARTED_OPENER.search(text, max(line, position - len(OPENING)), position)
         if started and OPENING.startswith(started[0].lower()):
-            return [Completion("marker", OPENING, Span(*started.span()), "An instruction for docedit")]
+            return [MarkerCompletion("marker", OPENING, Span(*started.span()), "An instruction for docedit")]
         return []
     reference = _STARTED_REFERENCE.search(text, max(line, opener.end()), position)
     if reference is None or index is None:
@@ -63,7 +63,7 @@ def completions(path: Path, text: str, position: int, index: LinkIndex | None, t
     span = Span(*reference.span())
     if has_heading:
         return list(_headings(path, name, span, index, texts))
-    return [Completion("file", _reference(one), span) for one in _files(path, name, index)]
+    return [MarkerCompletion("file", _reference(one), span) for one in _files(path, name, index)]
 
 
 def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:
@@ -80,12 +80,12 @@ def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:
     return [name for name in (*near, *far) if typed.casefold() in name.casefold() and name[0] != "#"][:_MOST_FILES]
 
 
-def _headings(path: Path, name: str, span: Span, index: LinkIndex, texts: Texts) -> Iterator[Completion]:
+def _headings(path: Path, name: str, span: Span, index: LinkIndex, texts: Texts) -> Iterator[MarkerCompletion]:
     with suppress(DoceditError):
         text = Source(texts.read(project_file(index.project, name, path))).text
         titles = {heading_id(section.title): section.title for section in Structure(text).sections if section.title}
         for id, title in titles.items():
-            yield Completion("heading", _reference(f"{name}#{id}"), span, title)
+            yield MarkerCompletion("heading", _reference(f"{name}#{id}"), span, title)
 
 
 def _reference(name: str) -> str:
