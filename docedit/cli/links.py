@@ -10,9 +10,8 @@ from docedit.cli import options, terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import show_outcome
 from docedit.cli.terminal import plural, styled
-from docedit.engine.moving import Place
 from docedit.engine.workspace import Workspace
-from docedit.engine.workspace.links import link_json
+from docedit.engine.workspace.links import Place, link_json
 from docedit.errors import UsageError
 from docedit.job import Job
 from docedit.project.files import is_markdown

@@ -28,18 +28,18 @@ def edit(path: Path, port: int, no_browser: bool, **given: Any) -> None:
     import webbrowser
 
     from docedit.web.app import serve
-    from docedit.web.site import Site
+    from docedit.web.launch import Launch
 
     def announce(address: str, single_use_address: str) -> None:
         terminal.say(address)
-        terminal.say(f"The editor for {site.project} is at that address. Press Ctrl-C to stop.", err=True)
+        terminal.say(f"The editor for {launch.project} is at that address. Press Ctrl-C to stop.", err=True)
         if not no_browser:
             # A browser that runs in the terminal would otherwise wait for a server that has not started.
             threading.Thread(target=webbrowser.open, args=(single_use_address,), daemon=True).start()
 
-    site = Site(path, options.flags(given), given["in_code"])
+    launch = Launch(path, options.flags(given), given["in_code"])
     with suppress(KeyboardInterrupt):
-        serve(site, port, announce)
+        serve(launch, port, announce)
     terminal.say("Stopped.", err=True)
 
 

@@ -51,7 +51,9 @@ class Typing:
     def together_with(self, other: "Typing") -> "Typing":
         """Both are of the same text."""
         own = ChangeSet(len(self.text), tuple(self.pieces))
-        return Typing(self.text, sorted({*self.pieces, *(one for one in other.pieces if not own.touches(one.span))}))
+        return Typing(
+            self.text, sorted({*self.pieces, *(piece for piece in other.pieces if not own.touches(piece.span))})
+        )
 
     def missing_from(self, later: str) -> "Typing":
         """The part of it that a later text lacks. Words that were moved, corrected or wrapped anew are not missing."""

@@ -16,23 +16,33 @@ def phrases_between(old: str, new: str) -> ChangeSet:
     """
     edits: list[Edit] = []
     for stretch in _joined(old, between(old, new).edits, " \t\n"):
-        for part in differing_parts(stretch.span.of(old), stretch.text):
-            for gap in _around_shared_words(old, part.shifted(stretch.start)):
+        removed = stretch.span.of(old)
+        for part in differing_parts(removed, stretch.text):
+            for gap in around_shared_words(part.span.of(removed), part.text):
+                gap = gap.shifted(stretch.start + part.start)
                 edits += (edit.shifted(gap.start) for edit in between(gap.span.of(old), gap.text).edits)
     return ChangeSet(len(old), tuple(_joined(old, edits, " \t")))
 
 
-def _around_shared_words(text: str, edit: Edit) -> Iterator[Edit]:
-    """The edit, cut at each word that it removes and writes again."""
-    (old, old_starts), (new, new_starts) = _words(edit.span.of(text)), _words(edit.text)
-    differences = hunks(old, new)
-    old_shared = sorted({*range(len(old))}.difference(*(range(one.old_start, one.old_end) for one in differences)))
-    new_shared = sorted({*range(len(new))}.difference(*(range(one.new_start, one.new_end) for one in differences)))
+def around_shared_words(old: str, new: str, least_kept: float = 0) -> Iterator[Edit]:
+    """The replacement of `old` by `new`, cut at each word that both have.
+
+    Words are paired without the spaces between them, which are so common that they would outvote the words. If less
+    than the share `least_kept` of them is paired, only those at the two ends count.
+    """
+    (old_words, old_starts), (new_words, new_starts) = _words(old), _words(new)
+    found = hunks(old_words, new_words)
+    kept = len(old_words) - sum(hunk.old_end - hunk.old_start for hunk in found)
+    if found and kept < least_kept * min(len(old_words), len(new_words)):
+        found = [found[0]._replace(old_end=found[-1].old_end, new_end=found[-1].new_end)]
+    old_changed = {index for hunk in found for index in range(hunk.old_start, hunk.old_end)}
+    new_changed = {index for hunk in found for index in range(hunk.new_start, hunk.new_end)}
+    old_kept = [(start, len(old_words[index])) for index, start in enumerate(old_starts) if index not in old_changed]
+    new_kept = [start for index, start in enumerate(new_starts) if index not in new_changed]
     old_at = new_at = 0
-    for left, right in zip(old_shared, new_shared, strict=True):
-        yield Edit(edit.start + old_at, edit.start + old_starts[left], edit.text[new_at : new_starts[right]])
-        old_at, new_at = old_starts[left] + len(old[left]), new_starts[right] + len(new[right])
-    yield Edit(edit.start + old_at, edit.end, edit.text[new_at:])
+    for (old_start, size), new_start in zip([*old_kept, (len(old), 0)], [*new_kept, len(new)], strict=True):
+        yield Edit(old_at, old_start, new[new_at:new_start])
+        old_at, new_at = old_start + size, new_start + size
 
 
 def _words(text: str) -> tuple[list[str], list[int]]:

@@ -39,7 +39,7 @@ class Actions:
             actions += [_action(command, _FIX) for command in self._anywhere(buffer) if is_asked_for or actions]
         only = params.context.only
         return [
-            action for action in actions if not only or f"{action.kind}.".startswith(tuple(f"{one}." for one in only))
+            action for action in actions if not only or f"{action.kind}.".startswith(tuple(f"{kind}." for kind in only))
         ]
 
     def lenses(self, buffer: Buffer) -> list[types.CodeLens]:
@@ -65,16 +65,18 @@ class Actions:
         index = self._analysis.link_index(buffer)
         has_snippets = self._editor.can("text_document.completion.completion_item.snippet_support")
         items = []
-        for number, one in enumerate(completions(buffer.path, buffer.source.text, position, index, self._editor)):
-            is_marker = one.kind == "marker"
-            text = one.text + (f"{'$0' if has_snippets else ''}{CLOSING}" if is_marker else "")
+        for number, completion in enumerate(
+            completions(buffer.path, buffer.source.text, position, index, self._editor)
+        ):
+            is_marker = completion.kind == "marker"
+            text = completion.text + (f"{'$0' if has_snippets else ''}{CLOSING}" if is_marker else "")
             item = types.CompletionItem(
-                f"{one.text}…{CLOSING}" if is_marker else one.text,
-                kind=_COMPLETION_KINDS[one.kind],
-                detail=one.detail or None,
+                f"{completion.text}…{CLOSING}" if is_marker else completion.text,
+                kind=_COMPLETION_KINDS[completion.kind],
+                detail=completion.detail or None,
                 sort_text=f"{number:05}",
-                filter_text=one.text,
-                text_edit=types.TextEdit(buffer.range(one.span), text),
+                filter_text=completion.text,
+                text_edit=types.TextEdit(buffer.range(completion.span), text),
                 insert_text_format=types.InsertTextFormat.Snippet if is_marker and has_snippets else None,
             )
             items.append(item)

@@ -12,8 +12,8 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.engine.diagnostics import LossWarnings, diagnostics_of
 from docedit.engine.workspace import Inspection, Workspace
+from docedit.engine.workspace.diagnostics import LossWarnings, diagnostics_of
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.lsp.buffer import Buffer

@@ -43,7 +43,7 @@ class Buffer:
         return replace(self, text=text, version=version)
 
     def span(self, range: types.Range) -> Span:
-        start, end = sorted(self.source.plain_position(self._offset(one)) for one in (range.start, range.end))
+        start, end = sorted(self.source.plain_position(self._offset(edge)) for edge in (range.start, range.end))
         return Span(start, end)
 
     def range(self, span: Span) -> types.Range:

@@ -13,10 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from docedit.engine.diagnostics import LossWarnings
 from docedit.engine.runner import Runner
 from docedit.engine.watch import WatchedFile
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.diagnostics import LossWarnings
 from docedit.engine.workspace.history import Reversal
 from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError

@@ -9,8 +9,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
-from docedit.engine.moving import title_span
 from docedit.engine.workspace import FileEdit, Workspace
+from docedit.engine.workspace.links import title_span
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.lsp.analysis import Analysis

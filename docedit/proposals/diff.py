@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 from os.path import commonprefix
 from typing import NamedTuple
 
 from docedit.history.edits import FileEdit as FileEdit
+from docedit.history.phrases import around_shared_words
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, candidates
 from docedit.markdown.tidy import removal
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.diff import Hunk, between, differing_parts, hunks
 from docedit.text.source import Source
-from docedit.text.words import WORD, tokens
+from docedit.text.words import WORD
 
 # A passage that keeps less than this share of its words is shown as replaced whole.
 _LEAST_KEPT = 0.25
@@ -86,33 +87,12 @@ def word_edits(passage: ChangedPassage) -> ChangeSet:
     markers = [] if OPENER.search(passage.new) else [found.span for found in candidates(passage.old) if found.closed]
     tidy = removal(passage.old, markers)
     old = tidy.apply(passage.old)
-    parts = differing_parts(old, passage.new)
-    edits = (edit.shifted(part.start) for part in parts for edit in _word_edits(part.span.of(old), part.text))
+    edits = []
+    for part in differing_parts(old, passage.new):
+        removed = part.span.of(old)
+        for gap in around_shared_words(removed, part.text, _LEAST_KEPT):
+            edits.append(_without_shared_space(gap.span.of(removed), gap.text).shifted(part.start + gap.start))
     return tidy.compose(ChangeSet.of(old, edits))
-
-
-def _word_edits(old: str, new: str) -> Iterator[Edit]:
-    """Words are paired without the spaces between them, which are so common that they would outvote the words."""
-    (old_words, old_starts), (new_words, new_starts) = _words(old), _words(new)
-    found = hunks(old_words, new_words)
-    kept = len(old_words) - sum(hunk.old_end - hunk.old_start for hunk in found)
-    if found and kept < _LEAST_KEPT * min(len(old_words), len(new_words)):
-        found = [found[0]._replace(old_end=found[-1].old_end, new_end=found[-1].new_end)]
-    old_changed = {index for hunk in found for index in range(hunk.old_start, hunk.old_end)}
-    new_changed = {index for hunk in found for index in range(hunk.new_start, hunk.new_end)}
-    old_kept = [(start, len(old_words[index])) for index, start in enumerate(old_starts) if index not in old_changed]
-    new_kept = [start for index, start in enumerate(new_starts) if index not in new_changed]
-    old_at = new_at = 0
-    for (old_start, size), new_start in zip([*old_kept, (len(old), 0)], [*new_kept, len(new)], strict=True):
-        yield _without_shared_space(old[old_at:old_start], new[new_at:new_start]).shifted(old_at)
-        old_at, new_at = old_start + size, new_start + size
-
-
-def _words(text: str) -> tuple[list[str], list[int]]:
-    """The words and punctuation marks, and where each starts."""
-    pieces = tokens(text)
-    found = [pair for pair in zip(pieces, accumulate(map(len, pieces), initial=0), strict=False) if pair[0].strip()]
-    return [word for word, _ in found], [start for _, start in found]
 
 
 def _without_shared_space(old: str, new: str) -> Edit:

@@ -14,6 +14,7 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from docedit.errors import DoceditError
 from docedit.web import memory
+from docedit.web.launch import Launch
 from docedit.web.routes import (
     actions,
     asking,
@@ -29,7 +30,6 @@ from docedit.web.routes import (
     versions,
 )
 from docedit.web.security import HOST, Guard, page_policy
-from docedit.web.site import Site
 
 ROUTES: list[BaseRoute] = [
     *actions.routes,
@@ -52,7 +52,7 @@ _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2", ".svg": "image/svg+xml"}
 
 
-def serve(site: Site, port: int, on_ready: Callable[[str, str], None]) -> None:
+def serve(launch: Launch, port: int, on_ready: Callable[[str, str], None]) -> None:
     """Port 0 is any free one. Ends by raising KeyboardInterrupt.
 
     `on_ready` gets the page's address, and another that leads there only once.
@@ -66,7 +66,7 @@ def serve(site: Site, port: int, on_ready: Callable[[str, str], None]) -> None:
         # Without this, each small reply waits some 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_hex(20)
-        guard = build_app(site, port, token)
+        guard = build_app(launch, port, token)
         config = uvicorn.Config(
             guard,
             log_level="error",
@@ -77,18 +77,18 @@ def serve(site: Site, port: int, on_ready: Callable[[str, str], None]) -> None:
             timeout_graceful_shutdown=_SECONDS_TO_FINISH_REQUESTS,
         )
         server = uvicorn.Server(config)
-        site.is_stopping = lambda: server.should_exit
+        launch.is_stopping = lambda: server.should_exit
         try:
             on_ready(f"http://{HOST}:{port}/{token}/", f"http://{HOST}:{port}{guard.ticket}")
             server.run([listener])
         finally:
-            site.calls.runner.stop()
+            launch.calls.runner.stop()
 
 
-def build_app(site: Site, port: int, token: str) -> Guard:
+def build_app(launch: Launch, port: int, token: str) -> Guard:
     routes = [Route("/", _page), *ROUTES, Route("/{name}", _asset)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
-    app.state.site = site
+    app.state.launch = launch
     return Guard(app, port, token)
 
 

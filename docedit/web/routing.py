@@ -15,11 +15,11 @@ from starlette.routing import BaseRoute, Route
 from docedit.engine.workspace import recover
 from docedit.errors import DoceditError
 from docedit.storage.files import MOST_BYTES
-from docedit.web.site import Site
+from docedit.web.launch import Launch
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-Handler = Callable[Concatenate[Site, Arguments], Result]
+Handler = Callable[Concatenate[Launch, Arguments], Result]
 
 # A save may carry a whole text and the one that it was typed over, both escaped.
 _LARGEST_REQUEST = 6 * MOST_BYTES
@@ -30,8 +30,8 @@ class Routes(list[BaseRoute]):
     def add(self, name: str) -> Callable[[Handler[Arguments, Result]], Handler[Arguments, Result]]:
         """Serve a function at `POST api/NAME`, in a thread.
 
-        Its parameters after the Site are the keys of a JSON body, checked against their annotations. Its result, which
-        may hold models, dates and paths, is the reply. A DoceditError reaches the page as an ApiError.
+        Its parameters after the Launch are the keys of a JSON body, checked against their annotations. Its result,
+        which may hold models, dates and paths, is the reply. A DoceditError reaches the page as an ApiError.
         """
 
         def register(handler: Handler[Arguments, Result]) -> Handler[Arguments, Result]:
@@ -64,9 +64,9 @@ class JsonRoute(Route):
                     return _failure("The text is far over the limit of 20 MB. Split it into smaller files.", 413)
         except ClientDisconnect:
             return _failure("The request broke off.", 400)
-        return await run_in_threadpool(self._answer, request.app.state.site, bytes(body))
+        return await run_in_threadpool(self._answer, request.app.state.launch, bytes(body))
 
-    def _answer(self, site: Site, body: bytes) -> Response:
+    def _answer(self, launch: Launch, body: bytes) -> Response:
         try:
             arguments = dict(self.body.model_validate(json.loads(body)))
         except ValidationError as error:
@@ -75,8 +75,8 @@ class JsonRoute(Route):
         except (ValueError, RecursionError):
             return _failure("The request is not JSON.", 400)
         try:
-            recover([site.project])
-            return _json(self._handler(site, **arguments), 200)
+            recover([launch.project])
+            return _json(self._handler(launch, **arguments), 200)
         except DoceditError as error:
             return _failure(str(error), 422)
 

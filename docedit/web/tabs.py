@@ -1,4 +1,4 @@
-"""The texts that open tabs hold, and the page's way of counting in them."""
+"""The texts that open tabs hold, the page's way of counting in them, and the line endings that they lack."""
 
 import re
 import threading
@@ -6,11 +6,16 @@ from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple, TypeVar
+
+from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.diff import between
 from docedit.text.digest import digest
+from docedit.text.source import BOM, Source
 
 Value = TypeVar("Value")
 
@@ -36,6 +41,27 @@ class Units:
         return [
             Edit(start - bisect_left(units, start), end - bisect_left(units, end), new) for start, end, new in edits
         ]
+
+
+class Endings(BaseModel):
+    """Lets the page write its text out as the file had it, even once the file or the server is gone."""
+
+    bom: bool
+    # Each line ending, with the number of lines in a row that have it.
+    runs: list[tuple[str, int]]
+
+
+def endings_of(raw: str) -> Endings:
+    found = re.findall(r"\r\n?|\n", raw) if "\r" in raw else ["\n"]
+    return Endings(bom=raw.startswith(BOM), runs=[(ending, len(list(run))) for ending, run in groupby(found)])
+
+
+def written_like(raw: str, text: str) -> str:
+    """A plain text with the BOM and the line endings of a raw one."""
+    source = Source(raw)
+    if source.text == text:
+        return raw
+    return text if source.text == raw else source.to_raw(between(source.text, text)).apply(raw)
 
 
 class Typed(NamedTuple):

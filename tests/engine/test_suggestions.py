@@ -112,7 +112,7 @@ def test_a_column_and_a_footnote_go_whole_but_neighbouring_code_blocks_do_not():
 )
 def test_a_choice_that_breaks_something_is_warned_of(tmp_path, text, message):
     (path := tmp_path / "spec.md").write_text(text)
-    (outcome,) = Workspace().settle([Decisions(path, Document(text), {2: False})], Job())
+    (outcome,) = Workspace().suggestions.settle([Decisions(path, Document(text), {2: False})], Job())
     assert [(problem.severity, problem.message) for problem in outcome.problems] == [("warning", message)]
 
 

@@ -5,9 +5,8 @@ import json
 import pytest
 
 from docedit.agents.mcp.editing import Editing
-from docedit.agents.mcp.linking import Linking
+from docedit.web.launch import Launch
 from docedit.web.routes.browsing import open_items
-from docedit.web.site import Site
 from tests.steps.world import changes, replace
 
 pytestmark = pytest.mark.asyncio
@@ -55,9 +54,9 @@ async def test_on_broken_links(world, start, monkeypatch, settings, broken):
     assert [(found["line"], found["message"].split()[3]) for found in checked] == broken
     listed = printed(world, f"links {PAGE}")
     assert [(link["line"], link["address"]) for link in listed] == broken
-    assert Linking().check_links(PAGE)["links"] == listed
+    assert Editing().check_links(PAGE)["links"] == listed
     assert await in_editor(world, start) == [(link["kind"], link["address"]) for link in listed]
-    items = open_items(Site(world.folder, {}, in_code=False)).items
+    items = open_items(Launch(world.folder, {}, in_code=False)).items
     assert [(item.line, item.text) for item in items] == [
         (link["line"], f"{link['address']}: {link['message']}") for link in listed
     ]
@@ -76,7 +75,7 @@ async def test_on_an_unclosed_marker(world, start, monkeypatch):
     monkeypatch.chdir(world.folder)
     world.write(PAGE, "# A\n\n/@puffin: shorten\n")
     assert await in_editor(world, start) == [("unclosed marker", "/@puffin:")]
-    (item,) = open_items(Site(world.folder, {}, in_code=False)).items
+    (item,) = open_items(Launch(world.folder, {}, in_code=False)).items
     assert item.line == 3
     assert Editing().list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]
     world.run(f"docedit markers {PAGE}")

@@ -11,14 +11,14 @@ from starlette.testclient import TestClient
 from docedit.engine.workspace import Workspace
 from docedit.job import Job
 from docedit.web.app import build_app
-from docedit.web.site import Site
+from docedit.web.launch import Launch
 from tests.page.two_writers import Tab, TwoWriters
 
 
 @contextmanager
 def served(folder):
     (folder / ".docedit").mkdir(parents=True, exist_ok=True)
-    app = build_app(Site(folder, {}, in_code=False), 8000, "token")
+    app = build_app(Launch(folder, {}, in_code=False), 8000, "token")
     # The guard in front of the routes takes only requests, and the client also announces its start and end.
     with TestClient(app.app, base_url="http://127.0.0.1:8000/token/") as client:
         yield client

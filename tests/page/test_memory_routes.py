@@ -29,18 +29,18 @@ def desk(tmp_path):
 
 
 @pytest.fixture
-def site(tmp_path):
+def launch(tmp_path):
     return SimpleNamespace(project=tmp_path, flags={})
 
 
-def listed(site, **wanted):
-    return facts.facts(site, Filter(**wanted), 0).rows
+def listed(launch, **wanted):
+    return facts.facts(launch, Filter(**wanted), 0).rows
 
 
-def edit(site, fact, **changed):
+def edit(launch, fact, **changed):
     shown = {"text": fact.text, "category": fact.category, "signal": fact.signal or ""}
     until = fact.valid_until and date.fromisoformat(fact.valid_until)
-    return facts.edit(site, fact.ref, FactForm(**shown | {"tags": ",".join(fact.topics), "until": until} | changed))
+    return facts.edit(launch, fact.ref, FactForm(**shown | {"tags": ",".join(fact.topics), "until": until} | changed))
 
 
 def written(desk, raw):
@@ -61,49 +61,49 @@ def written(desk, raw):
         ({"text": "Mind the tone"}, "---\n\nThe window is 30 days", "category: general\n---\n\nMind the tone"),
     ],
 )
-def test_an_edit_keeps_the_rest_of_the_file(desk, site, saved, changed, old, new):
+def test_an_edit_keeps_the_rest_of_the_file(desk, launch, saved, changed, old, new):
     path = written(desk, saved(BY_HAND))
-    assert edit(site, *listed(site), **changed).saved
+    assert edit(launch, *listed(launch), **changed).saved
     assert path.read_bytes().decode() == saved(BY_HAND.replace(old, new))
 
 
 @pytest.mark.parametrize(
     "changed", [{"text": " "}, {"text": "x" * 2001}, {"category": "!"}, {"text": "a\n<<<<<<< b"}, {"until": date.min}]
 )
-def test_a_refused_edit_leaves_the_file(desk, site, changed):
+def test_a_refused_edit_leaves_the_file(desk, launch, changed):
     path = written(desk, BY_HAND)
     with pytest.raises(DoceditError):
-        edit(site, *listed(site), **changed)
+        edit(launch, *listed(launch), **changed)
     assert path.read_text() == BY_HAND
 
 
-def test_a_long_or_expired_fact_can_still_be_tagged(desk, site):
+def test_a_long_or_expired_fact_can_still_be_tagged(desk, launch):
     desk.write("001-a.md", "word " * 500, "valid_until: 2020-01-01")
-    assert edit(site, *listed(site, state="retired"), tags="old").fact.topics == ["old"]
+    assert edit(launch, *listed(launch, state="retired"), tags="old").fact.topics == ["old"]
 
 
-def test_a_secret_in_an_edit_is_never_stored(desk, site):
+def test_a_secret_in_an_edit_is_never_stored(desk, launch):
     desk.add("The window is 30 days")
     key = "ghp_" + "a1b2c3" * 6
-    assert edit(site, *listed(site), text=f"Deploy with {key}", tags=key).hidden
+    assert edit(launch, *listed(launch), text=f"Deploy with {key}", tags=key).hidden
     assert key.encode() not in desk.stored_bytes()
 
 
-def test_an_edit_does_not_bring_back_a_forgotten_fact(desk, site):
+def test_an_edit_does_not_bring_back_a_forgotten_fact(desk, launch):
     path = written(desk, BY_HAND)
-    [fact] = listed(site)
+    [fact] = listed(launch)
     path.unlink()
     with pytest.raises(DoceditError, match="forgotten or moved"):
-        edit(site, fact, text="New")
+        edit(launch, fact, text="New")
     assert not path.exists()
 
 
-def test_forgetting_spares_a_file_that_came_to_share_the_id(desk, site):
+def test_forgetting_spares_a_file_that_came_to_share_the_id(desk, launch):
     desk.write("001-b.md", "Mine")
-    [mine] = listed(site)
+    [mine] = listed(launch)
     desk.write("001-a.md", "Pulled from a colleague")
-    assert facts.forget(site, [mine.ref]).forgotten == 1
-    assert [fact.text for fact in listed(site)] == ["Pulled from a colleague"]
+    assert facts.forget(launch, [mine.ref]).forgotten == 1
+    assert [fact.text for fact in listed(launch)] == ["Pulled from a colleague"]
 
 
 def test_a_name_that_no_file_can_have_is_refused():
@@ -111,53 +111,53 @@ def test_a_name_that_no_file_can_have_is_refused():
         TypeAdapter(ShownRef).validate_python(["", "\ud800.md", ""])
 
 
-def test_a_conflict_that_changed_is_not_settled(desk, site):
+def test_a_conflict_that_changed_is_not_settled(desk, launch):
     path = written(desk, BY_HAND)
     desk.add("The window is 14 days")
-    [conflict] = verdicts.conflicts(site, 0).rows
+    [conflict] = verdicts.conflicts(launch, 0).rows
     path.write_text(BY_HAND.replace("30", "60"))
     with pytest.raises(DoceditError, match="changed elsewhere"):
-        verdicts.settle(site, conflict.old.ref, conflict.new.ref, "new")
-    assert len(listed(site)) == 2
+        verdicts.settle(launch, conflict.old.ref, conflict.new.ref, "new")
+    assert len(listed(launch)) == 2
 
 
-def test_a_day_written_by_hand_holds_west_of_greenwich(desk, site, monkeypatch):
+def test_a_day_written_by_hand_holds_west_of_greenwich(desk, launch, monkeypatch):
     desk.write("001-a.md", "Fact", "created: 2026-02-10")
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "PST8")
         time.tzset()
-        [fact] = listed(site)
+        [fact] = listed(launch)
     time.tzset()
     assert fact.day == date(2026, 2, 10)
 
 
 @pytest.mark.parametrize("query", ["ＰＯＳＴＧ", "store invoice", "請求", "2", "ledg"])
-def test_search_finds_what_a_person_would_type(desk, site, query):
+def test_search_finds_what_a_person_would_type(desk, launch, query):
     desk.add("Use British spelling")
     desk.add("Invoices (請求書) are stored in PostgreSQL", tags=("ledger",))
-    assert [fact.id for fact in listed(site, query=query)] == ["2"]
+    assert [fact.id for fact in listed(launch, query=query)] == ["2"]
 
 
-def test_looking_creates_nothing(site):
-    assert not overview.status(site).exists
-    assert overview.stamp(site)
+def test_looking_creates_nothing(launch):
+    assert not overview.status(launch).exists
+    assert overview.stamp(launch)
     pages = [verdicts.proposals, verdicts.patterns, verdicts.conflicts]
-    assert not any(route(site, 0).rows for route in (*pages, sessions.list_sessions))
-    assert not listed(site, query="a fact")
-    assert not (site.project / ".docedit").exists()
+    assert not any(route(launch, 0).rows for route in (*pages, sessions.list_sessions))
+    assert not listed(launch, query="a fact")
+    assert not (launch.project / ".docedit").exists()
 
 
-def test_the_stamp_moves_with_a_change_and_not_with_a_look(desk, site):
+def test_the_stamp_moves_with_a_change_and_not_with_a_look(desk, launch):
     desk.add("Use British spelling")
-    before = overview.stamp(site)
-    overview.status(site)
-    listed(site, query="spelling")
-    assert overview.stamp(site) == before
+    before = overview.stamp(launch)
+    overview.status(launch)
+    listed(launch, query="spelling")
+    assert overview.stamp(launch) == before
     desk.write("002-b.md", "Typed by hand")
-    assert overview.stamp(site) != before
+    assert overview.stamp(launch) != before
 
 
-def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
+def test_the_pages_of_the_large_tier_add_up_to_it(desk, launch):
     texts = ["請求書" * 20_000, *(f"Remark {number} é" for number in range(4000))]
     desk.record(
         *(
@@ -165,13 +165,13 @@ def test_the_pages_of_the_large_tier_add_up_to_it(desk, site):
             for name in "ab"
         )
     )
-    count = overview.read_tier(site, "large", 0).pages
-    pages = [overview.read_tier(site, "large", page).text for page in range(count)]
+    count = overview.read_tier(launch, "large", 0).pages
+    pages = [overview.read_tier(launch, "large", page).text for page in range(count)]
     assert "".join(pages) == "".join(desk.memory.tiers.read("large"))
     assert max(len(page.encode()) for page in pages) < 45_000
 
 
-def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, site):
+def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, launch):
     said = [("user", "Begin"), ("user", "Well, call them Customers."), ("user", "Finish")]
     actions = (Action(1, "command", "Bash", "make"),)
     parts = [
@@ -181,16 +181,16 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, sit
         for day, turn in enumerate(said, 1)
     ]
     desk.record(*parts)
-    shown = sessions.read_session(site, "whole", "call them customers")
+    shown = sessions.read_session(launch, "whole", "call them customers")
     assert (shown.part, [line.marked for line in shown.lines]) == (1, [True, False])
     with pytest.raises(DoceditError, match="not on this machine"):
-        sessions.read_session(site, "another")
+        sessions.read_session(launch, "another")
 
 
-def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
+def test_a_passage_is_listed_without_the_turns_around_it(desk, launch):
     turns = (("user", "Hello"), ("user", "filler " * 200 + "refunds take a week"), ("assistant", "Noted"))
     desk.record(SessionRecord(id="a", started=datetime(2026, 3, 1), turns=turns))
-    [hit] = sessions.find_turns(site, "refund", 0).rows
+    [hit] = sessions.find_turns(launch, "refund", 0).rows
     assert hit.text.endswith("refunds take a week")
 
 
@@ -198,19 +198,19 @@ def test_a_passage_is_listed_without_the_turns_around_it(desk, site):
     ("query", "ids"),
     [("late invoice", "31"), ('"late invoice"', "1"), ("#Legacy", "2"), ("Memory 3", "3"), ("memory 9", "")],
 )
-def test_search_gives_exactly_what_was_asked_for(desk, site, query, ids):
+def test_search_gives_exactly_what_was_asked_for(desk, launch, query, ids):
     desk.write("1-a.md", "A late invoice is chased after 3 days")
     desk.write("2-a.md", "A late parcel is refunded", "tags: [legacy]")
     desk.write("3-a.md", "The legacy invoice is late")
-    assert "".join(fact.id for fact in listed(site, query=query)) == ids
+    assert "".join(fact.id for fact in listed(launch, query=query)) == ids
 
 
-def test_a_search_counts_and_selects_every_match(desk, site):
+def test_a_search_counts_and_selects_every_match(desk, launch):
     for number in range(1, 121):
         desk.write(f"{number}-a.md", f"Parcel {number} is late", "tags: [legacy]")
-    assert facts.facts(site, Filter("#legacy"), 0).total == len(facts.refs(site, Filter("#legacy"))) == 120
+    assert facts.facts(launch, Filter("#legacy"), 0).total == len(facts.refs(launch, Filter("#legacy"))) == 120
 
 
-def test_a_tag_may_be_typed_with_its_hash(desk, site):
+def test_a_tag_may_be_typed_with_its_hash(desk, launch):
     desk.add("Reports go out on Monday")
-    assert edit(site, *listed(site), tags="#Weekly #legal").fact.topics == ["weekly", "legal"]
+    assert edit(launch, *listed(launch), tags="#Weekly #legal").fact.topics == ["weekly", "legal"]

@@ -14,7 +14,7 @@ import httpx
 import pytest
 
 from docedit.web.app import build_app
-from docedit.web.site import Site
+from docedit.web.launch import Launch
 from tests.models.loopback import Silence
 from tests.page.editor import Editor
 from tests.steps.world import PATIENCE, World, changes, replace
@@ -81,7 +81,7 @@ def test_only_its_own_page_gets_in(world):
 def test_every_route_is_behind_the_token_and_origin_guard(world):
     client = Client(world)
     token = client.base_url.path.strip("/")
-    (mount,) = build_app(Site(world.folder, {}, in_code=False), 80, token).app.routes
+    (mount,) = build_app(Launch(world.folder, {}, in_code=False), 80, token).app.routes
     assert {"/", "/api/sync", "/api/events", "/api/memory/facts"} < {route.path for route in mount.routes}
     root, other_origin = client.base_url.copy_with(path="/"), client.base_url.copy_with(host="localhost", path="")
     for route in mount.routes:

@@ -1015,7 +1015,7 @@ export interface Review {
   changes: ReviewedChange[];
 }
 /**
- * Each edit holds the other side: the old words of a written change, or the new words of a proposed one.
+ * Each edit holds the other side: the old words of a written change, or the new words of a proposed problem.
  */
 export interface ReviewedChange {
   numbers: number[];

@@ -1,7 +1,10 @@
-"""The tools with which an agent uses the merger. None takes an instruction, which memory would record as the user's."""
+"""The tools with which an agent edits, checks links and moves pages.
+
+None takes an instruction, which memory would record as the user's.
+"""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -9,6 +12,7 @@ from docedit.agents.mcp import reach
 from docedit.agents.mcp.paging import Data, abridged, as_json, page_of
 from docedit.agents.wording import message
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.links import Place, link_json
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.storage.files import MOST_BYTES
@@ -60,9 +64,35 @@ class Editing:
 
     def undo(self, file: str, id: PositiveInt | None = None, change: PositiveInt | None = None) -> Data:
         path = reach.writable(file, may_be_gone=True)
-        in_force = (one for one in self._workspace.history.log(path) if one.entry.in_force and not one.entry.target)
-        if logged := next((one for one in in_force if id in (None, one.entry.id)), None):
+        log = self._workspace.history.log(path)
+        in_force = (logged for logged in log if logged.entry.in_force and not logged.entry.target)
+        if logged := next((logged for logged in in_force if id in (None, logged.entry.id)), None):
             id = logged.entry.id
             reach.check_edited(logged.edited_paths, path)
         (reversal,), notes = self._workspace.history.undo(path, id, [change] if change else [])
         return abridged(reversal.to_report() | {"notes": notes})
+
+    def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
+        broken, faults = self._workspace.links.check(reach.documents(path))
+        return page_of("links", [link_json(link) for link in broken], offset) | abridged({"faults": faults})
+
+    def move(
+        self,
+        file: str,
+        to_file: str,
+        heading: str = "",
+        anchor: str = "",
+        position: Literal["before", "after"] = "after",
+        dry_run: bool = False,
+    ) -> Data:
+        path = reach.writable(file)
+        job = reach.limited(Job(dry_run=dry_run, is_agents=True), path)
+        if anchor and not heading:
+            raise DoceditError(message("anchor_without_heading"))
+        if position == "before" and not anchor:
+            raise DoceditError(message("position_without_anchor"))
+        # Seeking the anchor reads that file, so it is checked first.
+        place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
+        links = self._workspace.links
+        outcome = links.move_section(path, heading, place, job) if heading else links.move_page(path, place.file, job)
+        return abridged(outcome.to_report())

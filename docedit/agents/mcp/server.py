@@ -15,7 +15,6 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 from docedit.agents.mcp import reach
 from docedit.agents.mcp.checkouts import Checkouts
 from docedit.agents.mcp.editing import Editing
-from docedit.agents.mcp.linking import Linking
 from docedit.agents.mcp.paging import Data, abridged, as_json
 from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import message, texts
@@ -55,7 +54,6 @@ def serve() -> None:
     reach.enter()
     checkouts = Checkouts(Path.cwd(), started_in)
     editing, recalling, words = Editing(), Recalling(find_project(Path.cwd())), texts("tools")
-    linking = Linking()
     server = _StrictServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
     tools: dict[Callable[..., Data], ToolAnnotations] = {
         recalling.recall: _READS,
@@ -65,8 +63,8 @@ def serve() -> None:
         editing.list_markers: _READS,
         editing.apply: _EDITS,
         editing.undo: _EDITS,
-        linking.check_links: _READS,
-        linking.move: _EDITS,
+        editing.check_links: _READS,
+        editing.move: _EDITS,
     }
     for tool, hints in tools.items():
         answering = _answering(tool, checkouts)

@@ -35,6 +35,7 @@ from docedit.text.source import Source
 if TYPE_CHECKING:
     from docedit.assistant.question import Answer
     from docedit.engine.plan import Plan
+    from docedit.engine.workspace.browsing import Browsing
     from docedit.engine.workspace.history import Histories
     from docedit.engine.workspace.links import Links
     from docedit.engine.workspace.suggestions import Suggestions
@@ -80,6 +81,12 @@ class Workspace:
         from docedit.engine.workspace.links import Links
 
         return Links(self._projects)
+
+    @cached_property
+    def browsing(self) -> "Browsing":
+        from docedit.engine.workspace.browsing import Browsing
+
+        return Browsing(self.texts, self.links)
 
     @cached_property
     def suggestions(self) -> "Suggestions":

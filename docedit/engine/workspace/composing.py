@@ -63,7 +63,7 @@ def completions(path: Path, text: str, position: int, index: LinkIndex | None, t
     span = Span(*reference.span())
     if has_heading:
         return list(_headings(path, name, span, index, texts))
-    return [MarkerCompletion("file", _reference(one), span) for one in _files(path, name, index)]
+    return [MarkerCompletion("file", _reference(file), span) for file in _files(path, name, index)]
 
 
 def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:

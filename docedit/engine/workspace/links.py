@@ -11,7 +11,7 @@ from docedit.checks.registry import LINKS, diagnose
 from docedit.engine import moving
 from docedit.engine.follow import Followed, name_broken_links
 from docedit.engine.linking import may_break_links, with_links
-from docedit.engine.moving import Place
+from docedit.engine.moving import Place, title_span
 from docedit.engine.workspace.projects import Projects
 from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
@@ -22,6 +22,8 @@ from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
 from docedit.sites.site import Site
 from docedit.storage.files import real_path
+
+__all__ = ["Links", "Place", "link_json", "title_span"]
 
 # While the author types, the project's files are listed again only this often.
 _LISTING_SECONDS = 30
@@ -38,9 +40,13 @@ class Links:
     def index(self, path: Path) -> LinkIndex:
         return self._projects.link_index(path)
 
+    def recent_site(self, path: Path) -> Site:
+        """A page is read as it is now. Only new names wait for the next listing."""
+        return self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS)
+
     def broken(self, path: Path, text: str | None = None) -> list[Diagnostic]:
         """Those of a file, or of `text` in its place. Cheap enough to call as the author types."""
-        return self._broken_in(self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS), path, text)
+        return self._broken_in(self.recent_site(path), path, text)
 
     def check(self, paths: Sequence[Path]) -> tuple[list[Diagnostic], list[str]]:
         """The broken links of these files as all are now, and why any of them could not be read."""

@@ -14,6 +14,7 @@ from docedit.memory.forget import Forgotten
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError, TypedFact
+from docedit.web.launch import Launch
 from docedit.web.memory.common import (
     FactRow,
     Page,
@@ -25,7 +26,6 @@ from docedit.web.memory.common import (
     saved_fact,
 )
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 # What was forgotten on the page, by project and number. It is held only here, so it ends with the server.
@@ -84,48 +84,48 @@ class ForgottenRow(BaseModel):
 
 
 @routes.add("memory/facts")
-def facts(site: Site, wanted: Filter, page: Page) -> FactPage:
-    found = replace(wanted, category="").apply(Memory(site.project).items.all())
+def facts(launch: Launch, wanted: Filter, page: Page) -> FactPage:
+    found = replace(wanted, category="").apply(Memory(launch.project).items.all())
     categories = Counter(item.category for item in found)
     chosen = [item for item in found if wanted.category in ("", item.category)]
     return FactPage(**dict(paged(chosen, page, fact_row)), categories=sorted(categories.items()))
 
 
 @routes.add("memory/refs")
-def refs(site: Site, wanted: Filter) -> list[ChosenFact]:
+def refs(launch: Launch, wanted: Filter) -> list[ChosenFact]:
     """Every match, to select more than a page."""
-    found = wanted.apply(Memory(site.project).items.all())
+    found = wanted.apply(Memory(launch.project).items.all())
     return [ChosenFact(id=item.id, text=item.text, vault=item.vault, ref=item.ref) for item in found]
 
 
 @routes.add("memory/add")
-def add(site: Site, form: FactForm) -> AddedFact:
+def add(launch: Launch, form: FactForm) -> AddedFact:
     draft = form.to_draft()
-    return AddedFact(**dict(saved_fact(Memory(site.project).items.add(draft))), hidden=draft.holds_secret)
+    return AddedFact(**dict(saved_fact(Memory(launch.project).items.add(draft))), hidden=draft.holds_secret)
 
 
 @routes.add("memory/edit")
-def edit(site: Site, ref: ShownRef, form: FactForm) -> EditedFact:
+def edit(launch: Launch, ref: ShownRef, form: FactForm) -> EditedFact:
     """Saves nothing if the fact has changed since it was shown. Either way, returns it as it now is."""
     draft = form.to_draft()
     try:
-        saved = Memory(site.project).items.revise(Ref(*ref), draft)
+        saved = Memory(launch.project).items.revise(Ref(*ref), draft)
     except ChangedError as error:
         return EditedFact(saved=None, fact=fact_row(error.item), hidden=False)
     return EditedFact(saved=saved_fact(saved), fact=fact_row(saved.item), hidden=draft.holds_secret)
 
 
 @routes.add("memory/restore")
-def restore(site: Site, ref: ShownRef) -> SavedFact:
-    return saved_fact(Memory(site.project).items.restore(Ref(*ref)))
+def restore(launch: Launch, ref: ShownRef) -> SavedFact:
+    return saved_fact(Memory(launch.project).items.restore(Ref(*ref)))
 
 
 @routes.add("memory/forget")
-def forget(site: Site, refs: list[ShownRef]) -> ForgetResult:
+def forget(launch: Launch, refs: list[ShownRef]) -> ForgetResult:
     """Spares any that has changed since it was shown. `problem` says why it stopped, if it did."""
-    forgotten = Memory(site.project).forgetting.forget([Ref(*ref) for ref in refs])
+    forgotten = Memory(launch.project).forgetting.forget([Ref(*ref) for ref in refs])
     if forgotten.items:
-        _forgotten[site.project][next(_numbers)] = forgotten
+        _forgotten[launch.project][next(_numbers)] = forgotten
     return ForgetResult(
         forgotten=len(forgotten.items),
         changed=forgotten.changed,
@@ -135,16 +135,16 @@ def forget(site: Site, refs: list[ShownRef]) -> ForgetResult:
 
 
 @routes.add("memory/unforget")
-def unforget(site: Site, number: int) -> int:
+def unforget(launch: Launch, number: int) -> int:
     """Returns how many facts came back."""
-    if not (forgotten := _forgotten[site.project].get(number)):
+    if not (forgotten := _forgotten[launch.project].get(number)):
         raise DoceditError("Those facts were brought back already, or docedit has been stopped since.")
-    restored = Memory(site.project).forgetting.unforget(forgotten)
-    _forgotten[site.project].pop(number, None)
+    restored = Memory(launch.project).forgetting.unforget(forgotten)
+    _forgotten[launch.project].pop(number, None)
     return restored
 
 
-def undoable(site: Site) -> list[ForgottenRow]:
+def undoable(launch: Launch) -> list[ForgottenRow]:
     """The latest first."""
     return [
         ForgottenRow(
@@ -154,5 +154,5 @@ def undoable(site: Site) -> list[ForgottenRow]:
             in_transcripts=bool(forgotten.passages),
             elsewhere=forgotten.elsewhere,
         )
-        for number, forgotten in sorted(_forgotten[site.project].items(), reverse=True)
+        for number, forgotten in sorted(_forgotten[launch.project].items(), reverse=True)
     ]

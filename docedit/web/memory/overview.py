@@ -12,10 +12,10 @@ from docedit.memory.overview import MemoryStatus
 from docedit.memory.tiers.large import without_openings
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained
+from docedit.web.launch import Launch
 from docedit.web.memory.common import Page
 from docedit.web.memory.facts import ForgottenRow, undoable
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 _PAGE_BYTES = 40_000
@@ -46,10 +46,10 @@ class TierPage(BaseModel):
 
 
 @routes.add("memory/status")
-def status(site: Site) -> MemoryOn | MemoryOff:
+def status(launch: Launch) -> MemoryOn | MemoryOff:
     """Counts take in the vault, as the lists do. A memory that is switched off is not opened."""
     warnings: list[str] = []
-    memory, settings = Memory(site.project, warnings.append), load_settings(site.project, site.flags)
+    memory, settings = Memory(launch.project, warnings.append), load_settings(launch.project, launch.flags)
     if not settings.memory:
         return MemoryOff(origin=settings.origins["memory"], exists=memory.exists)
     counts = memory.overview.status(with_vault=True)
@@ -59,27 +59,27 @@ def status(site: Site) -> MemoryOn | MemoryOff:
         warnings=warnings,
         known_categories=sorted({*CATEGORIES, *counts.categories}),
         signals=SIGNALS,
-        forgotten=undoable(site),
+        forgotten=undoable(launch),
     )
 
 
 @routes.add("memory/stamp")
-def stamp(site: Site) -> str:
+def stamp(launch: Launch) -> str:
     """Differs once anything that the view shows may have changed."""
-    return Memory(site.project).overview.stamp() if load_settings(site.project, site.flags).memory else "off"
+    return Memory(launch.project).overview.stamp() if load_settings(launch.project, launch.flags).memory else "off"
 
 
 @routes.add("memory/waiting")
-def count_proposals(site: Site) -> int:
+def count_proposals(launch: Launch) -> int:
     """Cheap enough to ask while the view is closed."""
-    memory = Memory(site.project)
-    return memory.proposals.count() if memory.exists and load_settings(site.project, site.flags).memory else 0
+    memory = Memory(launch.project)
+    return memory.proposals.count() if memory.exists and load_settings(launch.project, launch.flags).memory else 0
 
 
 @routes.add("memory/tier")
-def read_tier(site: Site, name: Literal["small", "medium", "large"], page: Page) -> TierPage:
+def read_tier(launch: Launch, name: Literal["small", "medium", "large"], page: Page) -> TierPage:
     """The large one is read by position, so that its last page is as quick as its first."""
-    tiers = Memory(site.project).tiers
+    tiers = Memory(launch.project).tiers
     if name != "large":
         return TierPage(text="".join(tiers.read(name)), page=0, pages=1)
     with explained("read large.md"), tiers.open_large() as file:

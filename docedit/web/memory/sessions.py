@@ -11,9 +11,9 @@ from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.terms import abridged, has_phrase, stems, words
+from docedit.web.launch import Launch
 from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 _EXCERPT = 300
@@ -54,25 +54,25 @@ class SessionPart(ConversationRow):
 
 
 @routes.add("memory/sessions")
-def list_sessions(site: Site, page: Page) -> Paged[ConversationRow]:
-    some, total = Memory(site.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
+def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
+    some, total = Memory(launch.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
     pages = count_pages(total)
     if page >= pages:
-        return list_sessions(site, pages - 1)
+        return list_sessions(launch, pages - 1)
     return Paged(rows=list(map(_conversation_row, some)), total=total, page=page, pages=pages)
 
 
 @routes.add("memory/turns")
-def find_turns(site: Site, query: Query, page: Page) -> Paged[TurnRow]:
+def find_turns(launch: Launch, query: Query, page: Page) -> Paged[TurnRow]:
     # The page never waits for the encoder's download.
-    found = Memory(site.project).search.turns(query, load_encoder(None))
+    found = Memory(launch.project).search.turns(query, load_encoder(None))
     return paged(_without_neighbours(found, query), page, lambda turn: _turn_row(turn, query))
 
 
 @routes.add("memory/session")
-def read_session(site: Site, name: str, quote: str = "", turn: int | None = None) -> SessionPart:
+def read_session(launch: Launch, name: str, quote: str = "", turn: int | None = None) -> SessionPart:
     """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
-    whole, part = Memory(site.project).sessions.open(name, quote)
+    whole, part = Memory(launch.project).sessions.open(name, quote)
     return SessionPart(
         **dict(_conversation_row(whole)),
         source=part.source,
@@ -83,14 +83,14 @@ def read_session(site: Site, name: str, quote: str = "", turn: int | None = None
 
 
 @routes.add("memory/passages")
-def forgotten_passages(site: Site) -> list[HiddenPassage]:
-    return Memory(site.project).forgetting.passages()
+def forgotten_passages(launch: Launch) -> list[HiddenPassage]:
+    return Memory(launch.project).forgetting.passages()
 
 
 @routes.add("memory/erase")
-def erase(site: Site, passages: list[HiddenPassage]) -> int:
+def erase(launch: Launch, passages: list[HiddenPassage]) -> int:
     """Only those that were shown, and still state a forgotten fact. Returns how many."""
-    forgetting = Memory(site.project).forgetting
+    forgetting = Memory(launch.project).forgetting
     chosen = list(set(passages).intersection(forgetting.passages()))
     forgetting.erase(chosen)
     return len(chosen)

@@ -11,6 +11,7 @@ from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError
 from docedit.memory.learn.service import ProposedFact
 from docedit.memory.listings import ClaimListing, PatternListing
+from docedit.web.launch import Launch
 from docedit.web.memory.common import (
     FactRow,
     Page,
@@ -22,7 +23,6 @@ from docedit.web.memory.common import (
     saved_fact,
 )
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 
@@ -56,13 +56,13 @@ class SettledConflict(BaseModel):
 
 
 @routes.add("memory/proposals")
-def proposals(site: Site, page: Page) -> Paged[ProposalRow]:
-    return paged(Memory(site.project).proposals.waiting(), page, _proposal_row)
+def proposals(launch: Launch, page: Page) -> Paged[ProposalRow]:
+    return paged(Memory(launch.project).proposals.waiting(), page, _proposal_row)
 
 
 @routes.add("memory/review")
-def review(site: Site, id: int, approve: bool) -> SavedFact | None:
-    waiting = Memory(site.project).proposals
+def review(launch: Launch, id: int, approve: bool) -> SavedFact | None:
+    waiting = Memory(launch.project).proposals
     if approve and (saved := waiting.approve(id)):
         return saved_fact(saved)
     if not approve and waiting.reject(id):
@@ -71,16 +71,18 @@ def review(site: Site, id: int, approve: bool) -> SavedFact | None:
 
 
 @routes.add("memory/patterns")
-def patterns(site: Site, page: Page) -> Paged[PatternRow]:
+def patterns(launch: Launch, page: Page) -> Paged[PatternRow]:
     """Those that wait come first."""
-    found = Memory(site.project).patterns
+    found = Memory(launch.project).patterns
     entries = [*found.pending(), *found.settled()]
     return paged(entries, page, lambda entry: PatternRow.of(entry, started=found.when_seen(entry.pattern)))
 
 
 @routes.add("memory/decide")
-def decide(site: Site, kind: str, subject: str, status: Literal["active", "deferred", "dismissed"]) -> SavedFact | None:
-    found = Memory(site.project).patterns
+def decide(
+    launch: Launch, kind: str, subject: str, status: Literal["active", "deferred", "dismissed"]
+) -> SavedFact | None:
+    found = Memory(launch.project).patterns
     for entry in found.pending():
         if (entry.pattern.kind, entry.pattern.subject) == (kind, subject):
             saved = found.decide(entry.pattern, status)
@@ -89,23 +91,23 @@ def decide(site: Site, kind: str, subject: str, status: Literal["active", "defer
 
 
 @routes.add("memory/undismiss")
-def undismiss(site: Site, id: int, subject: str) -> None:
-    found = Memory(site.project).patterns
+def undismiss(launch: Launch, id: int, subject: str) -> None:
+    found = Memory(launch.project).patterns
     if not any((entry.id, entry.pattern.subject) == (id, subject) for entry in found.settled()):
         raise _overtaken("pattern")
     found.restore(id)
 
 
 @routes.add("memory/conflicts")
-def conflicts(site: Site, page: Page) -> Paged[ConflictRow]:
-    found = Memory(site.project).items.conflicts()
+def conflicts(launch: Launch, page: Page) -> Paged[ConflictRow]:
+    found = Memory(launch.project).items.conflicts()
     return paged(found, page, lambda conflict: ConflictRow(old=fact_row(conflict.old), new=fact_row(conflict.new)))
 
 
 @routes.add("memory/settle")
-def settle(site: Site, old: ShownRef, new: ShownRef, keep: Keep) -> SettledConflict:
+def settle(launch: Launch, old: ShownRef, new: ShownRef, keep: Keep) -> SettledConflict:
     try:
-        superseded, notes = Memory(site.project).items.settle(Ref(*old), Ref(*new), keep)
+        superseded, notes = Memory(launch.project).items.settle(Ref(*old), Ref(*new), keep)
     except ChangedError as error:
         raise _overtaken("conflict") from error
     return SettledConflict(superseded=superseded.id if superseded else None, notes=notes)

@@ -11,10 +11,10 @@ from docedit.job import Job, Selection
 from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import Edit, Span
 from docedit.text.diff import between
+from docedit.web.launch import Launch
 from docedit.web.routes import folder_run
 from docedit.web.routes.preferences import chosen_job
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 from docedit.web.tabs import Units
 
 routes = Routes()
@@ -24,18 +24,18 @@ _MOST_OPEN_REVIEWS = 8
 
 
 @routes.add("process")
-def process(site: Site, file: str) -> None:
-    path = site.document(file)
-    _start_call(site, path, _job_for_markers(site, path))
+def process(launch: Launch, file: str) -> None:
+    path = launch.document(file)
+    _start_call(launch, path, _job_for_markers(launch, path))
 
 
 @routes.add("instruct")
 def instruct(
-    site: Site, file: str, revision: str, instruction: str | None, selection: tuple[int, int] | None, suggest: bool
+    launch: Launch, file: str, revision: str, instruction: str | None, selection: tuple[int, int] | None, suggest: bool
 ) -> None:
     """Carry out an instruction, and no marker. Without an instruction, carry out the markers in the selection."""
-    path = site.document(file)
-    found, job = _as_shown(site, path, revision), chosen_job(site, path)
+    path = launch.document(file)
+    found, job = _as_shown(launch, path, revision), chosen_job(launch, path)
     job = replace(job, instruction=instruction, flags={**job.flags, "suggest": suggest or None})
     if selection:
         (place,) = Units(found.document.text).from_page([Edit(*selection, "")])
@@ -44,36 +44,36 @@ def instruct(
         job = replace(job, selection=Selection(found.document.source.raw, place.span))
     else:
         job = replace(job, skip=frozenset(marker.body for marker in found.markers))
-    _start_call(site, path, job)
+    _start_call(launch, path, job)
 
 
 @routes.add("cancel")
-def cancel(site: Site, file: str) -> str:
-    site.calls.runner.cancel(file)
-    outcome = site.calls.outcome(file)
+def cancel(launch: Launch, file: str) -> str:
+    launch.calls.runner.cancel(file)
+    outcome = launch.calls.outcome(file)
     return f"Too late to cancel: {outcome.headline()}." if outcome and not outcome.cancelled else "Cancelled."
 
 
 @routes.add("answer")
-def answer(site: Site, file: str, questions: list[str], answers: list[str]) -> list[str]:
+def answer(launch: Launch, file: str, questions: list[str], answers: list[str]) -> list[str]:
     """Write the answers to all the open `questions`, blank for none, and let the model carry on."""
-    path, job = site.document(file), site.job()
-    found = site.workspace.inspect(path, job)
+    path, job = launch.document(file), launch.job()
+    found = launch.workspace.inspect(path, job)
     if questions != found.questions:
         raise DoceditError("The questions in the file have changed. Look at them again, then submit.")
-    written = _checked(site.workspace.answer(found, answers, job)).written
-    if site.calls.runner.is_running(site.name_of(path)):
+    written = _checked(launch.workspace.answer(found, answers, job)).written
+    if launch.calls.runner.is_running(launch.name_of(path)):
         return ["Your answers are written. The model is at work on other markers, so press Process once it is done."]
-    if any(marker.state == "ready" for marker in site.workspace.inspect(path, job).markers):
-        _start_call(site, path, _job_for_markers(site, path), after_answers=written)
+    if any(marker.state == "ready" for marker in launch.workspace.inspect(path, job).markers):
+        _start_call(launch, path, _job_for_markers(launch, path), after_answers=written)
     elif written:
         return ["Written into the marker. It waits until its last question is answered."]
     return []
 
 
 @routes.add("clean")
-def clean(site: Site, file: str) -> list[str]:
-    outcome = _checked(site.workspace.clean(site.document(file), site.job()))
+def clean(launch: Launch, file: str) -> list[str]:
+    outcome = _checked(launch.workspace.clean(launch.document(file), launch.job()))
     notes = ["Markers removed. Undo brings them back."] if outcome.written else []
     if any(marker.status == "locked" for marker in outcome.markers):
         notes.append("Markers in locked text stay.")
@@ -81,41 +81,43 @@ def clean(site: Site, file: str) -> list[str]:
 
 
 @routes.add("append")
-def append(site: Site, file: str, entry: int, marker: int) -> None:
-    _checked(site.workspace.append_answer(site.document(file), entry, marker, site.job()))
+def append(launch: Launch, file: str, entry: int, marker: int) -> None:
+    _checked(launch.workspace.append_answer(launch.document(file), entry, marker, launch.job()))
 
 
 @routes.add("apply")
-def apply(site: Site, file: str, entry: int, how: Remedy) -> None:
-    if folder_run.is_under_review(site, entry):
-        folder_run.write(site)
+def apply(launch: Launch, file: str, entry: int, how: Remedy) -> None:
+    if folder_run.is_under_review(launch, entry):
+        folder_run.write(launch)
         return
-    path, job = site.document(file), replace(site.job(), force=how == "force", partial=how == "partial")
-    proposal = folder_run.without_unticked(site, site.workspace.saved_proposal(path, entry, job), entry)
+    path, job = launch.document(file), replace(launch.job(), force=how == "force", partial=how == "partial")
+    proposal = folder_run.without_unticked(launch, launch.workspace.saved_proposal(path, entry, job), entry)
     # What no longer fits is said here, rather than in one more failed entry.
     if proposal.refused:
         raise DoceditError("\n".join(proposal.outcome().describe_problems()))
-    proposal.rebase(site.workspace.texts)
-    _begin_review(site, path, _checked(site.workspace.commit(proposal, job)))
+    proposal.rebase(launch.workspace.texts)
+    _begin_review(launch, path, _checked(launch.workspace.commit(proposal, job)))
 
 
 @routes.add("decide")
-def decide(site: Site, file: str, entry: int, numbers: list[int], accept: bool, last: bool) -> list[str]:
+def decide(launch: Launch, file: str, entry: int, numbers: list[int], accept: bool, last: bool) -> list[str]:
     """A verdict on some changes under review. `last` says that the page shows no other undecided change."""
-    path, workspace = site.document(file), site.workspace
-    file, notes = site.name_of(path), []
-    verdicts = site.state.choices().reviews.get(file, {}).get(entry)
+    path, workspace = launch.document(file), launch.workspace
+    file, notes = launch.name_of(path), []
+    verdicts = launch.state.choices().reviews.get(file, {}).get(entry)
     if verdicts is None:
         raise DoceditError(f"Edit {entry} is no longer under review. The history shows what became of it.")
     given = dict.fromkeys(numbers, accept)
     if workspace.history.entry(path, entry).state == "proposed":
         if last:
             accepted = [number for number, yes in (verdicts | given).items() if yes]
-            _checked(workspace.commit(workspace.saved_proposal(path, entry, site.job()).select(accepted), site.job()))
+            _checked(
+                workspace.commit(workspace.saved_proposal(path, entry, launch.job()).select(accepted), launch.job())
+            )
     elif numbers and not accept:
         # The history knows of these, and of their being redone.
         notes, given = _notes(*workspace.history.reject(path, entry, numbers)), {}
-    with site.state.changing() as choices:
+    with launch.state.changing() as choices:
         reviews = choices.reviews.pop(file, {})
         if (verdicts := reviews.pop(entry, None)) is not None and not last:
             reviews[entry] = verdicts | given
@@ -125,12 +127,16 @@ def decide(site: Site, file: str, entry: int, numbers: list[int], accept: bool, 
 
 
 @routes.add("settle")
-def settle(site: Site, file: str, revision: str, places: list[tuple[int, int]], accept: bool) -> list[str]:
+def settle(launch: Launch, file: str, revision: str, places: list[tuple[int, int]], accept: bool) -> list[str]:
     """A verdict on the suggestions that have a mark at each of these places in the text of this `revision`."""
-    path, shown = site.document(file), site.tabs.typed(revision, [], None)
-    found = site.workspace.inspect(path, site.job())
+    path, shown = launch.document(file), launch.tabs.typed(revision, [], None)
+    found = launch.workspace.inspect(path, launch.job())
     text, verdicts = found.document.text, dict[int, bool]()
-    numbers = {mark.span: one.number for one in site.workspace.suggestions.of(found) for mark in one.marks}
+    numbers = {
+        mark.span: suggestion.number
+        for suggestion in launch.workspace.suggestions.of(found)
+        for mark in suggestion.marks
+    }
     # Typing may have been saved since.
     then = shown.text if shown else ""
     since = between(then, text)
@@ -140,33 +146,33 @@ def settle(site: Site, file: str, revision: str, places: list[tuple[int, int]], 
             raise DoceditError(f"The suggestions in {file} have just changed. Look at them, and try again.")
         verdicts[numbers[now]] = accept
     decisions = Decisions(path, found.document, verdicts)
-    outcomes = site.workspace.suggestions.settle([decisions], site.job())
+    outcomes = launch.workspace.suggestions.settle([decisions], launch.job())
     return [note for outcome in outcomes for note in _checked(outcome).notes]
 
 
 @routes.add("undo")
-def undo(site: Site, file: str, entry: int | None = None) -> list[str]:
-    return _notes(*site.workspace.history.undo(site.document(file), entry))
+def undo(launch: Launch, file: str, entry: int | None = None) -> list[str]:
+    return _notes(*launch.workspace.history.undo(launch.document(file), entry))
 
 
 @routes.add("redo")
-def redo(site: Site, file: str, entry: int | None = None) -> list[str]:
-    return _notes(*site.workspace.history.redo(site.document(file), entry))
+def redo(launch: Launch, file: str, entry: int | None = None) -> list[str]:
+    return _notes(*launch.workspace.history.redo(launch.document(file), entry))
 
 
-def _as_shown(site: Site, path: Path, revision: str) -> Inspection:
+def _as_shown(launch: Launch, path: Path, revision: str) -> Inspection:
     """The file, which must still have the text that the page's positions and numbers are for."""
-    found = site.workspace.inspect(path, site.job())
-    if site.tabs.remember(found.document.text) != revision:
-        raise DoceditError(f"{site.name_of(path)} has just changed on disk. Look at it, and try again.")
+    found = launch.workspace.inspect(path, launch.job())
+    if launch.tabs.remember(found.document.text) != revision:
+        raise DoceditError(f"{launch.name_of(path)} has just changed on disk. Look at it, and try again.")
     return found
 
 
-def _job_for_markers(site: Site, path: Path) -> Job:
+def _job_for_markers(launch: Launch, path: Path) -> Job:
     """It suggests if a ready marker was left unfinished by a run that suggested, as when the model asked back."""
-    job = chosen_job(site, path)
-    ready = {marker.instruction for marker in site.workspace.inspect(path, job).markers if marker.state == "ready"}
-    for logged in site.workspace.history.log(path):
+    job = chosen_job(launch, path)
+    ready = {marker.instruction for marker in launch.workspace.inspect(path, job).markers if marker.state == "ready"}
+    for logged in launch.workspace.history.log(path):
         if ready and logged.entry.kind == "process" and logged.outcome and logged.session.proposal:
             for marker in logged.outcome.markers:
                 if marker.instruction in ready and marker.status not in ("skipped", "waiting"):
@@ -177,21 +183,21 @@ def _job_for_markers(site: Site, path: Path) -> Job:
     return job
 
 
-def _start_call(site: Site, path: Path, job: Job, after_answers: bool = False) -> None:
-    site.calls.start(
-        site.name_of(path),
+def _start_call(launch: Launch, path: Path, job: Job, after_answers: bool = False) -> None:
+    launch.calls.start(
+        launch.name_of(path),
         job,
-        lambda job: _begin_review(site, path, site.workspace.process([path], job)),
+        lambda job: _begin_review(launch, path, launch.workspace.process([path], job)),
         after_answers,
     )
 
 
-def _begin_review(site: Site, path: Path, outcome: Outcome) -> Outcome:
+def _begin_review(launch: Launch, path: Path, outcome: Outcome) -> Outcome:
     """An earlier proposal was for the same markers, so it gives way."""
     if outcome.session and outcome.changes and not outcome.suggested:
-        written = {logged.entry.id for logged in site.workspace.history.log(path) if logged.entry.written}
-        with site.state.changing() as choices:
-            name = site.name_of(path)
+        written = {logged.entry.id for logged in launch.workspace.history.log(path) if logged.entry.written}
+        with launch.state.changing() as choices:
+            name = launch.name_of(path)
             earlier = [(id, verdicts) for id, verdicts in choices.reviews.get(name, {}).items() if id in written]
             choices.reviews[name] = dict([*earlier, (outcome.session, {})][-_MOST_OPEN_REVIEWS:])
     return outcome

@@ -7,11 +7,10 @@ from pydantic import BaseModel
 from docedit.harness.question import Citation
 from docedit.job import Job
 from docedit.proposals.outcome import Outcome
-from docedit.web.folder_work import QUESTION_CALL, Question
+from docedit.web.launch import QUESTION_CALL, Launch, Question
 from docedit.web.routes.folder_run import Words
 from docedit.web.routes.preferences import chosen_job
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 
@@ -25,20 +24,20 @@ class Answered(BaseModel):
 
 
 @routes.add("ask")
-def ask(site: Site, question: Words, folder: str) -> None:
-    path, asked = site.folder(folder), Question(question)
+def ask(launch: Launch, question: Words, folder: str) -> None:
+    path, asked = launch.folder(folder), Question(question)
 
     def work(job: Job) -> Outcome:
-        asked.answer = site.workspace.ask(question, [path], job)
+        asked.answer = launch.workspace.ask(question, [path], job)
         return asked.answer.spent
 
-    site.calls.start(QUESTION_CALL, replace(chosen_job(site, path), root=site.project), work)
-    site.question = asked
+    launch.calls.start(QUESTION_CALL, replace(chosen_job(launch, path), root=launch.project), work)
+    launch.question = asked
 
 
 @routes.add("ask/answer")
-def last_answer(site: Site) -> Answered | None:
-    answer = site.question.answer if site.question else None
+def last_answer(launch: Launch) -> Answered | None:
+    answer = launch.question.answer if launch.question else None
     if answer is None:
         return None
     return Answered(

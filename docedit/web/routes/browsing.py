@@ -1,22 +1,19 @@
 """Across the project's pages: search, what is still open, and where a link leads."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal, cast
 
 from pydantic import BaseModel, Field
 
-from docedit.engine import browsing
-from docedit.engine.browsing import ItemKind
+from docedit.engine.workspace.browsing import ItemKind, Link, link_at
 from docedit.errors import DoceditError
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown
-from docedit.sites.address import Link
 from docedit.text.changeset import Edit
+from docedit.web.launch import Launch
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 from docedit.web.tabs import Units
 
 routes = Routes()
@@ -24,8 +21,6 @@ routes = Routes()
 _MOST_HITS, _MOST_ITEMS_OF_A_KIND = 300, 300
 # Characters shown of a hit's line, and of an item.
 _BEFORE, _AFTER, _ITEM = 30, 90, 200
-# A link to a page by its path is followed as the page is now. Only new names wait for the next listing.
-_LISTING_SECONDS = 30
 
 
 class FoundLine(BaseModel):
@@ -62,11 +57,11 @@ class Destination(BaseModel):
 
 
 @routes.add("search")
-def search(site: Site, words: Annotated[str, Field(max_length=500)]) -> Found:
-    found = browsing.find_words(words, site.documents(), site.workspace.texts)
+def search(launch: Launch, words: Annotated[str, Field(max_length=500)]) -> Found:
+    found = launch.workspace.browsing.find_words(words, launch.documents())
     hits = [
         FoundLine(
-            file=site.name_of(hit.path),
+            file=launch.name_of(hit.path),
             line=hit.line,
             before=hit.before if len(hit.before) <= _BEFORE else "…" + hit.before[-_BEFORE:],
             words=hit.words,
@@ -78,39 +73,36 @@ def search(site: Site, words: Annotated[str, Field(max_length=500)]) -> Found:
 
 
 @routes.add("open-items")
-def open_items(site: Site) -> OpenItems:
-    pages = [path for path in site.documents() if is_markdown(path.name)]
-    found = [item for path in pages for item in browsing.open_items(path, site.workspace.texts, site.job())]
-    broken, _ = site.workspace.links.check(pages)
-    found += (replace(link, kind="broken link", message=f"{link.subject}: {link.message}") for link in broken)
+def open_items(launch: Launch) -> OpenItems:
+    pages = [path for path in launch.documents() if is_markdown(path.name)]
     totals, items = Counter[str](), list[OpenItemRow]()
-    for item in found:
+    for item in launch.workspace.browsing.open_items(pages, launch.job()):
         totals[item.kind] += 1
         if totals[item.kind] <= _MOST_ITEMS_OF_A_KIND:
-            file, kind = site.name_of(Path(item.file)), cast(ItemKind, item.kind)
+            file, kind = launch.name_of(Path(item.file)), cast(ItemKind, item.kind)
             items.append(OpenItemRow(file=file, line=item.line or 1, kind=kind, text=item.message[:_ITEM]))
     return OpenItems(items=items, totals=totals)
 
 
 @routes.add("link/follow")
-def follow(site: Site, file: str, address: str, kind: Literal["markdown", "wiki"]) -> Destination:
-    return _destination(site, site.document(file), Link(kind, address, 0, 0))
+def follow(launch: Launch, file: str, address: str, kind: Literal["markdown", "wiki"]) -> Destination:
+    return _destination(launch, launch.document(file), Link(kind, address, 0, 0))
 
 
 @routes.add("link/at")
-def follow_at(site: Site, file: str, position: int) -> Destination:
+def follow_at(launch: Launch, file: str, position: int) -> Destination:
     """Follow the link at a position of the saved text."""
-    path = site.document(file)
-    document = Document(site.workspace.texts.read(path), path.suffix)
+    path = launch.document(file)
+    document = Document(launch.workspace.texts.read(path), path.suffix)
     (place,) = Units(document.text).from_page([Edit(position, position, "")])
-    link = browsing.link_at(document, min(max(place.start, 0), len(document.text)))
+    link = link_at(document, min(max(place.start, 0), len(document.text)))
     if link is None:
         raise DoceditError("There is no link to a page on this line.")
-    return _destination(site, path, link)
+    return _destination(launch, path, link)
 
 
-def _destination(site: Site, path: Path, link: Link) -> Destination:
-    target, line = browsing.destination(site.workspace.links.index(path).site(max_age=_LISTING_SECONDS), path, link)
-    if not target.is_relative_to(site.project):
+def _destination(launch: Launch, path: Path, link: Link) -> Destination:
+    target, line = launch.workspace.browsing.destination(path, link)
+    if not target.is_relative_to(launch.project):
         raise DoceditError(f"{link.address} leads outside the project.")
-    return Destination(file=site.name_of(site.document(site.name_of(target))), line=line)
+    return Destination(file=launch.name_of(launch.document(launch.name_of(target))), line=line)

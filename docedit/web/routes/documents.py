@@ -15,10 +15,9 @@ from docedit.storage.files import create, read_text
 from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
-from docedit.web.endings import Endings, endings_of
+from docedit.web.launch import Launch
 from docedit.web.routing import Routes
-from docedit.web.site import Site
-from docedit.web.tabs import Units
+from docedit.web.tabs import Endings, Units, endings_of
 
 routes = Routes()
 
@@ -41,22 +40,22 @@ class Opened(BaseModel):
 
 
 @routes.add("files")
-def list_files(site: Site) -> list[str]:
-    root = site.project.as_posix().rstrip("/") + "/"
-    return [path.as_posix().removeprefix(root) for path in site.documents()]
+def list_files(launch: Launch) -> list[str]:
+    root = launch.project.as_posix().rstrip("/") + "/"
+    return [path.as_posix().removeprefix(root) for path in launch.documents()]
 
 
 @routes.add("open")
-def open_file(site: Site, file: str, owner: str, earlier: str | None = None, live: tuple[str, ...] = ()) -> Opened:
+def open_file(launch: Launch, file: str, owner: str, earlier: str | None = None, live: tuple[str, ...] = ()) -> Opened:
     """`owner` names this opening of the file. With a draft, the text is that, as `edits` over its own base."""
-    path = site.document(file)
-    file = site.name_of(path)
-    draft = site.state.take_draft(file, owner, earlier, live)
-    tab = site.tabs.tab(owner)
+    path = launch.document(file)
+    file = launch.name_of(path)
+    draft = launch.state.take_draft(file, owner, earlier, live)
+    tab = launch.tabs.tab(owner)
     tab.drafted = bool(draft)
     # Like other editors, make a file that was named at the launch only once something is typed.
-    new = file == site.named_file and not os.path.lexists(path)
-    with site.state.changing() as kept:
+    new = file == launch.named_file and not os.path.lexists(path)
+    with launch.state.changing() as kept:
         kept.recent = [name for name in kept.recent if name != file]
         if draft or new or path.exists():
             kept.recent = [file, *kept.recent][:_MOST_RECENT]
@@ -69,37 +68,37 @@ def open_file(site: Site, file: str, owner: str, earlier: str | None = None, liv
     return Opened(
         file=file,
         text=text,
-        revision=site.tabs.remember(text),
+        revision=launch.tabs.remember(text),
         edits=edits,
         endings=endings_of(tab.raw),
         new=new and not text,
-        live_in_code=site.in_code or path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ""),
+        live_in_code=launch.in_code or path.suffix.lower() not in (*MARKDOWN_SUFFIXES, ""),
     )
 
 
 @routes.add("create")
-def create_file(site: Site, file: str, text: str = "") -> str:
-    path = new_document(site, file)
+def create_file(launch: Launch, file: str, text: str = "") -> str:
+    path = new_document(launch, file)
     create(path, text)
-    return site.name_of(path)
+    return launch.name_of(path)
 
 
-def new_document(site: Site, name: str) -> Path:
+def new_document(launch: Launch, name: str) -> Path:
     """The path for a name as the author typed it, which may lack its `.md`."""
     name = name.strip()
     if name.rpartition("/")[2] in ("", ".", ".."):
         raise DoceditError(f"{name or 'That'} names a folder. Add the file's name, as in {Path(name, 'plan.md')}.")
-    return site.document(name if _SUFFIX.search(name) or name == site.named_file else f"{name}.md")
+    return launch.document(name if _SUFFIX.search(name) or name == launch.named_file else f"{name}.md")
 
 
 def _image(request: Request) -> Response:
-    site: Site = request.app.state.site
+    launch: Launch = request.app.state.launch
     try:
-        path = site.inside(request.query_params.get("file", ""))
+        path = launch.inside(request.query_params.get("file", ""))
     except DoceditError as error:
         return PlainTextResponse(str(error), 403)
     if path.suffix.lower() in _IMAGES:
-        site.images.add(path)
+        launch.images.add(path)
     if path.suffix.lower() not in _IMAGES or not path.is_file():
         return PlainTextResponse("The project has no such image.", 404)
     return FileResponse(path, media_type=_IMAGES[path.suffix.lower()])

@@ -13,12 +13,11 @@ from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
 from docedit.text.source import Source
 from docedit.web.calls import OutcomeReport, describe_outcome
-from docedit.web.folder_work import FOLDER_CALL, FolderRun
+from docedit.web.launch import FOLDER_CALL, FolderRun, Launch
 from docedit.web.routes.history import LineCounts, warnings_about
 from docedit.web.routes.preferences import chosen_job
 from docedit.web.routes.versions import Comparison
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 
@@ -55,10 +54,10 @@ class FolderState(BaseModel):
 
 
 @routes.add("folder/plan")
-def make_plan(site: Site, folder: str, instruction: Words, suggest: bool, all_files: bool) -> None:
+def make_plan(launch: Launch, folder: str, instruction: Words, suggest: bool, all_files: bool) -> None:
     """Work out the cost. In a large folder that takes one small call, for the words to search by."""
-    path = site.folder(folder)
-    job = chosen_job(site, path)
+    path = launch.folder(folder)
+    job = chosen_job(launch, path)
     run = FolderRun(
         path,
         replace(
@@ -71,52 +70,52 @@ def make_plan(site: Site, folder: str, instruction: Words, suggest: bool, all_fi
     )
 
     def work(job: Job) -> Outcome:
-        run.plan = site.workspace.plan([], job)
+        run.plan = launch.workspace.plan([], job)
         return run.plan.search_outcome
 
-    site.calls.start(FOLDER_CALL, run.job, work)
-    site.folder_run = run
+    launch.calls.start(FOLDER_CALL, run.job, work)
+    launch.folder_run = run
 
 
 @routes.add("folder/propose")
-def propose(site: Site) -> None:
+def propose(launch: Launch) -> None:
     """It is logged as a dry run, so that the reply outlasts this launch."""
-    run = _at_stage(site, "planned")
+    run = _at_stage(launch, "planned")
     planned = run.plan
     assert planned
 
     def work(job: Job) -> Outcome:
-        run.proposed = site.workspace.commit(site.workspace.propose([], job, planned), job)
-        with site.state.changing() as choices:
+        run.proposed = launch.workspace.commit(launch.workspace.propose([], job, planned), job)
+        with launch.state.changing() as choices:
             # A history that was started anew uses its ids again.
             choices.left_out.pop(run.proposed.session or 0, None)
         return run.proposed
 
-    site.calls.start(FOLDER_CALL, replace(run.job, dry_run=True), work)
+    launch.calls.start(FOLDER_CALL, replace(run.job, dry_run=True), work)
 
 
 @routes.add("folder/state")
-def state(site: Site) -> FolderState | None:
-    if not (run := site.folder_run):
+def state(launch: Launch) -> FolderState | None:
+    if not (run := launch.folder_run):
         return None
-    stage = _stage(site, run)
-    outcome = run.written or run.proposed or (site.calls.outcome(FOLDER_CALL) if stage == "ended" else None)
+    stage = _stage(launch, run)
+    outcome = run.written or run.proposed or (launch.calls.outcome(FOLDER_CALL) if stage == "ended" else None)
     plan = run.plan
     return FolderState(
         stage=stage,
-        folder=site.name_of(run.folder),
+        folder=launch.name_of(run.folder),
         instruction=run.job.instruction or "",
         cost=Cost(calls=plan.estimate.calls, tokens=plan.estimate.tokens, notes=list(plan.notes)) if plan else None,
         report=describe_outcome(outcome) if outcome else None,
-        files=list(_file_changes(site, outcome)) if outcome and stage == "proposed" else [],
-        left_out=site.state.choices().left_out.get(run.proposed.session or 0, []) if run.proposed else [],
+        files=list(_file_changes(launch, outcome)) if outcome and stage == "proposed" else [],
+        left_out=launch.state.choices().left_out.get(run.proposed.session or 0, []) if run.proposed else [],
     )
 
 
 @routes.add("folder/compare")
-def compare(site: Site, file: str) -> Comparison:
-    proposed = _at_stage(site, "proposed").proposed
-    path = site.inside(file)
+def compare(launch: Launch, file: str) -> Comparison:
+    proposed = _at_stage(launch, "proposed").proposed
+    path = launch.inside(file)
     edit = next((edit for edit in (proposed.edits if proposed else ()) if edit.path == path), None)
     if edit is None:
         raise DoceditError(f"The model proposes no change to {file}.")
@@ -124,84 +123,84 @@ def compare(site: Site, file: str) -> Comparison:
 
 
 @routes.add("folder/tick")
-def tick(site: Site, left_out: list[str]) -> None:
-    proposed = _at_stage(site, "proposed").proposed
+def tick(launch: Launch, left_out: list[str]) -> None:
+    proposed = _at_stage(launch, "proposed").proposed
     assert proposed and proposed.session
-    with site.state.changing() as choices:
+    with launch.state.changing() as choices:
         choices.left_out[proposed.session] = left_out
 
 
 @routes.add("folder/write")
-def write(site: Site) -> None:
+def write(launch: Launch) -> None:
     """Write the ticked files as one operation. If that fails, the review stays open."""
-    run = _at_stage(site, "proposed")
+    run = _at_stage(launch, "proposed")
     assert run.proposed and run.proposed.session
-    job, entry = replace(site.job(), flags=run.job.flags), run.proposed.session
-    proposal = site.workspace.saved_proposal(run.folder, entry, job)
-    outcome = site.workspace.commit(without_unticked(site, proposal, entry), job)
+    job, entry = replace(launch.job(), flags=run.job.flags), run.proposed.session
+    proposal = launch.workspace.saved_proposal(run.folder, entry, job)
+    outcome = launch.workspace.commit(without_unticked(launch, proposal, entry), job)
     if outcome.error:
         raise DoceditError("\n".join((outcome.error, *outcome.describe_problems())))
     run.written = outcome
 
 
 @routes.add("folder/undo")
-def undo(site: Site) -> list[str]:
-    run = _at_stage(site, "written")
+def undo(launch: Launch) -> list[str]:
+    run = _at_stage(launch, "written")
     assert run.written
-    reversals, notes = site.workspace.history.undo(run.folder, run.written.session)
-    site.folder_run = None
+    reversals, notes = launch.workspace.history.undo(run.folder, run.written.session)
+    launch.folder_run = None
     return [*(f"{reversal.headline.capitalize()}." for reversal in reversals), *notes]
 
 
 @routes.add("folder/close")
-def close(site: Site) -> None:
-    site.calls.runner.cancel(FOLDER_CALL)
-    site.folder_run = None
+def close(launch: Launch) -> None:
+    launch.calls.runner.cancel(FOLDER_CALL)
+    launch.folder_run = None
 
 
-def is_under_review(site: Site, entry: int) -> bool:
-    run = site.folder_run
-    return bool(run and run.proposed and run.proposed.session == entry and _stage(site, run) == "proposed")
+def is_under_review(launch: Launch, entry: int) -> bool:
+    run = launch.folder_run
+    return bool(run and run.proposed and run.proposed.session == entry and _stage(launch, run) == "proposed")
 
 
-def without_unticked(site: Site, proposal: Proposal, entry: int) -> Proposal:
+def without_unticked(launch: Launch, proposal: Proposal, entry: int) -> Proposal:
     """Neither a change nor a link that follows writes an unticked file. A change between two files needs both."""
-    names = set(site.state.choices().left_out.get(entry, ()))
+    names = set(launch.state.choices().left_out.get(entry, ()))
     if not names:
         return proposal
     numbers = [change.number for change in proposal.changes if names.isdisjoint((change.file, change.to_file))]
     if not numbers:
         raise DoceditError(f"Every change needs a file that you unticked: {', '.join(sorted(names))}.")
-    return proposal.select(numbers).copy_with(withheld=tuple(site.project / name for name in names))
+    return proposal.select(numbers).copy_with(withheld=tuple(launch.project / name for name in names))
 
 
-def _stage(site: Site, run: FolderRun) -> Stage:
-    if site.calls.runner.is_running(FOLDER_CALL):
+def _stage(launch: Launch, run: FolderRun) -> Stage:
+    if launch.calls.runner.is_running(FOLDER_CALL):
         return "proposing" if run.plan else "planning"
     if run.written:
         return "written" if run.written.written else "ended"
     if run.proposed:
         return "proposed" if run.proposed.status == "proposed" and run.proposed.session else "ended"
-    last = site.calls.outcome(FOLDER_CALL)
+    last = launch.calls.outcome(FOLDER_CALL)
     return "planned" if run.plan and last and not last.error else "ended"
 
 
-def _at_stage(site: Site, stage: Stage) -> FolderRun:
-    run = site.folder_run
-    if run is None or _stage(site, run) != stage:
+def _at_stage(launch: Launch, stage: Stage) -> FolderRun:
+    run = launch.folder_run
+    if run is None or _stage(launch, run) != stage:
         raise DoceditError("Another tab has moved on with this instruction. Close it here, and open it again.")
     return run
 
 
-def _file_changes(site: Site, outcome: Outcome) -> Iterator[FileChange]:
+def _file_changes(launch: Launch, outcome: Outcome) -> Iterator[FileChange]:
     for edit in outcome.edits:
-        name, (added, removed) = site.name_of(edit.path), line_counts(edit)
+        name, (added, removed) = launch.name_of(edit.path), line_counts(edit)
         numbers = [change.number for change in outcome.changes if name in (change.file, change.to_file)]
         moved_to = edit.new_path if edit.old_path and edit.old_path != edit.new_path else None
         yield FileChange(
             file=name,
             kind=_kind(edit),
-            moved_to=site.name_of(moved_to) if moved_to else None,
+            moved_to=launch.name_of(moved_to) if moved_to else None,
             lines=LineCounts(added=added, removed=removed),
             numbers=numbers,
             warnings=warnings_about(outcome, numbers),

@@ -15,8 +15,8 @@ from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import Edit
 from docedit.text.source import Source
 from docedit.web.calls import OutcomeReport, describe_outcome
+from docedit.web.launch import Launch
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 from docedit.web.tabs import Units
 
 routes = Routes()
@@ -56,7 +56,7 @@ class EntryDetail(BaseModel):
 
 
 class ReviewedChange(BaseModel):
-    """Each edit holds the other side: the old words of a written change, or the new words of a proposed one."""
+    """Each edit holds the other side: the old words of a written change, or the new words of a proposed problem."""
 
     numbers: list[int]
     edits: list[Edit]
@@ -71,12 +71,12 @@ class Review(BaseModel):
 
 
 @routes.add("history")
-def entries(site: Site, file: str, count: int) -> LogRows:
+def entries(launch: Launch, file: str, count: int) -> LogRows:
     """The newest `count` entries, and whether there is anything to undo or redo."""
-    path = site.document(file)
-    log = site.workspace.history.log(path)
+    path = launch.document(file)
+    log = launch.workspace.history.log(path)
     return LogRows(
-        entries=[_describe(site, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
+        entries=[_describe(launch, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
         more=len(log) > count,
         undo=any(logged.entry.in_force and not logged.entry.target for logged in log),
         redo=any(logged.entry.kind == "undo" and logged.is_redoable for logged in log[:count]),
@@ -84,9 +84,9 @@ def entries(site: Site, file: str, count: int) -> LogRows:
 
 
 @routes.add("entry")
-def entry(site: Site, file: str, id: int) -> EntryDetail:
-    path = site.document(file)
-    logged = site.workspace.history.entry(path, id)
+def entry(launch: Launch, file: str, id: int) -> EntryDetail:
+    path = launch.document(file)
+    logged = launch.workspace.history.entry(path, id)
     if path not in logged.entry.paths:
         raise DoceditError(f"Entry {id} is not one of {file}. Reload the page.")
     edit = logged.edit_of(path)
@@ -94,11 +94,11 @@ def entry(site: Site, file: str, id: int) -> EntryDetail:
     return EntryDetail(before=before, after=after, replies=list(logged.session.replies))
 
 
-def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Review]:
-    reviews = site.state.choices().reviews.get(site.name_of(path), {})
+def under_review(launch: Launch, path: Path, text: str, units: Units) -> Iterator[Review]:
+    reviews = launch.state.choices().reviews.get(launch.name_of(path), {})
     # A damaged history must not hide the markers too. The side panel reports it.
     with suppress(DoceditError):
-        for logged in site.workspace.history.log(path) if reviews else ():
+        for logged in launch.workspace.history.log(path) if reviews else ():
             entry = logged.entry
             if entry.id not in reviews or not (entry.in_force or logged.state == "proposed"):
                 continue
@@ -112,7 +112,7 @@ def under_review(site: Site, path: Path, text: str, units: Units) -> Iterator[Re
                     accepted=numbers[0] in verdicts,
                     warnings=warnings_about(logged.outcome, numbers),
                 )
-                for numbers, edits in _placed_changes(site, path, entry.id, entry.time).located_in(text).items()
+                for numbers, edits in _placed_changes(launch, path, entry.id, entry.time).located_in(text).items()
                 if numbers[0] not in settled
             ]
             if changes or proposed:
@@ -123,13 +123,13 @@ def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[st
     problems = outcome.problems if outcome else ()
     # The lines after the first quote the old text, which the page shows anyway.
     return [
-        one.message.partition("\n")[0]
-        for one in problems
-        if one.severity == "warning" and not set(one.changes).isdisjoint(numbers)
+        problem.message.partition("\n")[0]
+        for problem in problems
+        if problem.severity == "warning" and not set(problem.changes).isdisjoint(numbers)
     ]
 
 
-def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> LogRow:
+def _describe(launch: Launch, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> LogRow:
     entry = logged.entry
     previous = earlier[0].entry if earlier else None
     after_answers = bool(previous and previous.kind == "answer" and previous.in_force and entry.kind == "process")
@@ -143,7 +143,7 @@ def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry])
         appended=logged.appended,
         answers=[exchange for exchange in logged.session.questions if exchange[1] and entry.kind != "append"],
         has_reply=bool(logged.session.replies),
-        lines=_line_counts(site, path, entry.id, entry.time) if entry.written else None,
+        lines=_line_counts(launch, path, entry.id, entry.time) if entry.written else None,
         remedy=logged.remedy,
     )
 
@@ -152,15 +152,15 @@ def _describe(site: Site, path: Path, logged: LogEntry, earlier: list[LogEntry])
 
 
 @lru_cache(maxsize=8)
-def _placed_changes(site: Site, path: Path, id: int, time: object) -> PlacedChanges:
-    return site.workspace.history.entry(path, id).placed_changes(path)
+def _placed_changes(launch: Launch, path: Path, id: int, time: object) -> PlacedChanges:
+    return launch.workspace.history.entry(path, id).placed_changes(path)
 
 
 @lru_cache(maxsize=1000)
-def _line_counts(site: Site, path: Path, id: int, time: object) -> LineCounts | None:
+def _line_counts(launch: Launch, path: Path, id: int, time: object) -> LineCounts | None:
     # A lost text must not hide the rest of the history.
     with suppress(DoceditError):
-        if edit := site.workspace.history.entry(path, id).edit_of(path):
+        if edit := launch.workspace.history.entry(path, id).edit_of(path):
             added, removed = line_counts(edit)
             return LineCounts(added=added, removed=removed)
     return None

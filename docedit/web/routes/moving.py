@@ -5,14 +5,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from docedit.engine.workspace.browsing import heading_above
 from docedit.errors import DoceditError
-from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.proposals.outcome import Outcome
-from docedit.sites.page import Page
 from docedit.text.counting import plural
+from docedit.web.launch import Launch
 from docedit.web.routes.documents import new_document
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 
@@ -28,38 +27,37 @@ class Moved(BaseModel):
 
 
 @routes.add("move")
-def move(site: Site, file: str, to: str) -> Moved:
+def move(launch: Launch, file: str, to: str) -> Moved:
     """`to` may be a folder, which takes the page under its present name."""
-    path = site.document(file)
-    is_folder = to.strip().endswith("/") or site.inside(to.strip()).is_dir()
-    destination = new_document(site, Path(to.strip(), path.name).as_posix() if is_folder else to)
-    notes = _notes(site.workspace.links.move_page(path, destination, site.job()))
-    return Moved(file=moved_to(site, path) or site.name_of(destination), notes=notes)
+    path = launch.document(file)
+    is_folder = to.strip().endswith("/") or launch.inside(to.strip()).is_dir()
+    destination = new_document(launch, Path(to.strip(), path.name).as_posix() if is_folder else to)
+    notes = _notes(launch.workspace.links.move_page(path, destination, launch.job()))
+    return Moved(file=moved_to(launch, path) or launch.name_of(destination), notes=notes)
 
 
 @routes.add("heading")
-def heading_above(site: Site, file: str, line: int) -> PlacedHeading:
+def heading_at(launch: Launch, file: str, line: int) -> PlacedHeading:
     """The heading of the section that holds a line."""
-    headings = Page.of(site.workspace.inspect(site.document(file), site.job()).document).headings
-    heading = next((heading for heading in reversed(headings) if heading.line <= line), None)
+    heading = heading_above(launch.workspace.inspect(launch.document(file), launch.job()).document, line)
     if heading is None:
         raise DoceditError("There is no heading at or above the cursor.")
-    return PlacedHeading(line=heading.line, title=HEADING_ATTRIBUTES.sub("", heading.written))
+    return PlacedHeading(line=heading[0], title=heading[1])
 
 
 @routes.add("heading/rename")
-def rename_heading(site: Site, file: str, heading: PlacedHeading, title: str) -> list[str]:
-    if heading_above(site, file, heading.line) != heading:
+def rename_heading(launch: Launch, file: str, heading: PlacedHeading, title: str) -> list[str]:
+    if heading_at(launch, file, heading.line) != heading:
         raise DoceditError(f"{file} has just changed on disk. Look at it, and try again.")
-    return _notes(site.workspace.links.rename_heading(site.document(file), heading.line, title, site.job()))
+    return _notes(launch.workspace.links.rename_heading(launch.document(file), heading.line, title, launch.job()))
 
 
-def moved_to(site: Site, path: Path) -> str | None:
+def moved_to(launch: Launch, path: Path) -> str | None:
     """Where docedit's latest operation has put a file that is gone."""
     with suppress(DoceditError):
-        for edit in site.workspace.history.entry(path, None).edits:
+        for edit in launch.workspace.history.entry(path, None).edits:
             if edit.old_path == path and edit.new_path and edit.new_path.is_file():
-                return site.name_of(edit.new_path)
+                return launch.name_of(edit.new_path)
     return None
 
 

@@ -10,9 +10,9 @@ from starlette.routing import Route
 from docedit.errors import DoceditError
 from docedit.web.calls import CallStatus
 from docedit.web.events import events
+from docedit.web.launch import Launch
 from docedit.web.memory import overview
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 
@@ -30,24 +30,24 @@ class Pulse(BaseModel):
 
 
 @routes.add("pulse")
-def pulse(site: Site, file: str | None, live: tuple[str, ...] = ()) -> Pulse:
+def pulse(launch: Launch, file: str | None, live: tuple[str, ...] = ()) -> Pulse:
     # The calls first, so that one which is seen to have ended has its effects in the stamps.
     news = Pulse(
-        calls=site.calls.status(),
-        choices=site.watch.add(site.state.choices_file),
-        images=site.images.changes(),
+        calls=launch.calls.status(),
+        choices=launch.watch.add(launch.state.choices_file),
+        images=launch.images.changes(),
     )
-    site.watch.add(site.state.folder)
+    launch.watch.add(launch.state.folder)
     with suppress(DoceditError):
         if file is not None:
-            path = site.document(file)
-            news.file, news.history = site.watch.add(path), site.watch.add(site.workspace.history.file(path))
-            news.drafts = len(site.state.free_drafts(file, live))
+            path = launch.document(file)
+            news.file, news.history = launch.watch.add(path), launch.watch.add(launch.workspace.history.file(path))
+            news.drafts = len(launch.state.free_drafts(file, live))
     return news
 
 
 def _events(request: Request) -> Response:
-    site: Site = request.app.state.site
+    launch: Launch = request.app.state.launch
     looks, memory = 0, ""
 
     def look() -> object:
@@ -55,13 +55,13 @@ def _events(request: Request) -> Response:
         # Memory has a file for each fact, so it is looked at less often.
         if looks % 10 == 0:
             try:
-                memory = overview.stamp(site)
+                memory = overview.stamp(launch)
             except DoceditError as error:
                 memory = str(error)
         looks += 1
-        return site.calls.status(), site.watch.changes(), site.images.changes(), memory
+        return launch.calls.status(), launch.watch.changes(), launch.images.changes(), memory
 
-    return StreamingResponse(events(look, site.is_stopping), media_type="text/event-stream")
+    return StreamingResponse(events(look, launch.is_stopping), media_type="text/event-stream")
 
 
 routes.append(Route("/api/events", _events))

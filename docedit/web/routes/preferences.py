@@ -13,8 +13,8 @@ from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.files import project_file
 from docedit.project.settings import Think, load_settings
+from docedit.web.launch import Launch
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 from docedit.web.state import Choices, PageLayout
 
 routes = Routes()
@@ -36,16 +36,16 @@ class Preferences(BaseModel):
 
 
 @routes.add("choices")
-def choices(site: Site) -> Preferences:
-    kept, settings = site.state.choices(), load_settings(site.project, site.flags)
-    named = _named_models(site)
+def choices(launch: Launch) -> Preferences:
+    kept, settings = launch.state.choices(), load_settings(launch.project, launch.flags)
+    named = _named_models(launch)
     return Preferences(
-        project=site.project.name,
-        named_file=site.named_file,
+        project=launch.project.name,
+        named_file=launch.named_file,
         recent=kept.recent,
-        model=_model(site, kept, named),
+        model=_model(launch, kept, named),
         models=list(dict.fromkeys([*named, *kept.models, "local"])),
-        think=settings.think if "think" in site.overridden else kept.think,
+        think=settings.think if "think" in launch.overridden else kept.think,
         default_think=settings.think,
         context=kept.context,
         standing_context=[file.name for file in settings.context],
@@ -54,68 +54,68 @@ def choices(site: Site) -> Preferences:
 
 
 @routes.add("choose/model")
-def pick_model(site: Site, model: str) -> Preferences:
-    model, named = model.strip(), _named_models(site)
+def pick_model(launch: Launch, model: str) -> Preferences:
+    model, named = model.strip(), _named_models(launch)
     choose_model(_spec(model, named), Options())
-    with site.state.changing() as kept:
+    with launch.state.changing() as kept:
         kept.model = model
         if not _runs_here(model):
             kept.models = list(dict.fromkeys([model, *kept.models]))[:_MOST_MODELS]
-    site.overridden.discard("model")
-    return choices(site)
+    launch.overridden.discard("model")
+    return choices(launch)
 
 
 @routes.add("choose/think")
-def pick_think(site: Site, think: Think | None) -> Preferences:
-    with site.state.changing() as kept:
+def pick_think(launch: Launch, think: Think | None) -> Preferences:
+    with launch.state.changing() as kept:
         kept.think = think
-    site.overridden.discard("think")
-    return choices(site)
+    launch.overridden.discard("think")
+    return choices(launch)
 
 
 @routes.add("choose/context")
-def pick_context(site: Site, file: str, send: bool) -> Preferences:
+def pick_context(launch: Launch, file: str, send: bool) -> Preferences:
     if send:
-        file = site.name_of(_context_file(site, file))
-    with site.state.changing() as kept:
+        file = launch.name_of(_context_file(launch, file))
+    with launch.state.changing() as kept:
         kept.context = [name for name in kept.context if name != file]
         if send:
             kept.context.append(file)
-    return choices(site)
+    return choices(launch)
 
 
 @routes.add("choose/layout")
-def pick_layout(site: Site, layout: PageLayout) -> None:
-    with site.state.changing() as kept:
+def pick_layout(launch: Launch, layout: PageLayout) -> None:
+    with launch.state.changing() as kept:
         kept.layout = layout
 
 
-def chosen_job(site: Site, document: Path) -> Job:
-    kept, named = site.state.choices(), _named_models(site)
+def chosen_job(launch: Launch, document: Path) -> Job:
+    kept, named = launch.state.choices(), _named_models(launch)
     try:
-        chosen = [file for name in kept.context if (file := _context_file(site, name)) != document]
+        chosen = [file for name in kept.context if (file := _context_file(launch, name)) != document]
     except DoceditError as error:
         raise DoceditError(f"A context file cannot be sent: {error} Or untick it under Context files.") from error
     flags = {
-        **site.flags,
-        "model": _spec(_model(site, kept, named), named),
-        "think": (None if "think" in site.overridden else kept.think) or site.flags.get("think"),
-        "context": (*cast(tuple[Path, ...], site.flags.get("context", ())), *chosen),
+        **launch.flags,
+        "model": _spec(_model(launch, kept, named), named),
+        "think": (None if "think" in launch.overridden else kept.think) or launch.flags.get("think"),
+        "context": (*cast(tuple[Path, ...], launch.flags.get("context", ())), *chosen),
     }
-    return replace(site.job(), flags=flags)
+    return replace(launch.job(), flags=flags)
 
 
-def _context_file(site: Site, name: str) -> Path:
+def _context_file(launch: Launch, name: str) -> Path:
     """Checked at each use, since a file can be swapped for a link. The rules are those of an `@name` reference."""
-    site.inside(name)
-    return project_file(site.project, name, site.project)
+    launch.inside(name)
+    return project_file(launch.project, name, launch.project)
 
 
-def _named_models(site: Site) -> dict[str, str]:
+def _named_models(launch: Launch) -> dict[str, str]:
     """The models that a flag, the environment or the user's settings name, by label, strongest first."""
     named: dict[str, str] = {}
-    for flags in (site.flags, {}):
-        spec = load_settings(site.project, flags).model
+    for flags in (launch.flags, {}):
+        spec = load_settings(launch.project, flags).model
         named.setdefault(_label(spec), spec)
     return named
 
@@ -126,8 +126,8 @@ def _label(spec: str) -> str:
     return f"command:{os.path.basename(name.split()[0])}" if provider == "command" and name else spec  # noqa: PTH119
 
 
-def _model(site: Site, kept: Choices, named: dict[str, str]) -> str:
-    if kept.model and "model" not in site.overridden and (kept.model in named or not _runs_here(kept.model)):
+def _model(launch: Launch, kept: Choices, named: dict[str, str]) -> str:
+    if kept.model and "model" not in launch.overridden and (kept.model in named or not _runs_here(kept.model)):
         return kept.model
     return next(iter(named))
 

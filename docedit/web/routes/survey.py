@@ -5,9 +5,9 @@ from pydantic import BaseModel, Field
 from docedit.engine.workspace import MarkerInfo
 from docedit.markdown.suggestions import Mark, MarkKind
 from docedit.text.changeset import Edit, Span
+from docedit.web.launch import Launch
 from docedit.web.routes.history import Review, under_review
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 from docedit.web.tabs import Units
 
 routes = Routes()
@@ -44,18 +44,18 @@ class Survey(BaseModel):
 
 
 @routes.add("survey")
-def survey(site: Site, file: str, revision: str, edits: list[Edit], base: str | None = None) -> Survey | None:
-    if not (typed := site.tabs.typed(revision, edits, base)):
+def survey(launch: Launch, file: str, revision: str, edits: list[Edit], base: str | None = None) -> Survey | None:
+    if not (typed := launch.tabs.typed(revision, edits, base)):
         return None
-    path, units = site.document(file), Units(typed.text)
-    found = site.workspace.inspect(path, site.job(), typed.text)
+    path, units = launch.document(file), Units(typed.text)
+    found = launch.workspace.inspect(path, launch.job(), typed.text)
     return Survey(
         markers=[PlacedMarker(**dict(_range(marker.span, units)), marker=marker) for marker in found.markers],
         unclosed=[_range(unclosed.span, units) for unclosed in found.diagnostics],
-        reviews=list(under_review(site, path, typed.text, units)),
+        reviews=list(under_review(launch, path, typed.text, units)),
         suggestions=[
             PlacedSuggestion(number=suggestion.number, marks=[_placed(mark, units) for mark in suggestion.marks])
-            for suggestion in site.workspace.suggestions.of(found)
+            for suggestion in launch.workspace.suggestions.of(found)
         ],
     )
 

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 from docedit.engine.workspace.history import Version
 from docedit.storage.files import read_text
 from docedit.text.source import Source
+from docedit.web.launch import Launch
 from docedit.web.routing import Routes
-from docedit.web.site import Site
 
 routes = Routes()
 
@@ -21,24 +21,24 @@ class Comparison(BaseModel):
 
 
 @routes.add("versions")
-def versions(site: Site, file: str) -> list[Version]:
-    return site.versions.of(site.name_of(site.document(file)))
+def versions(launch: Launch, file: str) -> list[Version]:
+    return launch.versions.of(launch.name_of(launch.document(file)))
 
 
 @routes.add("version")
-def version(site: Site, file: str, id: RowId) -> str:
-    return site.versions.text(site.name_of(site.document(file)), id)
+def version(launch: Launch, file: str, id: RowId) -> str:
+    return launch.versions.text(launch.name_of(launch.document(file)), id)
 
 
 @routes.add("lost/compare")
-def compare_lost(site: Site, file: str) -> Comparison:
+def compare_lost(launch: Launch, file: str) -> Comparison:
     """The file as it is, and as it would be with the lost typing back in it."""
-    path = site.document(file)
+    path = launch.document(file)
     before = Source(read_text(path)).text
-    after = site.versions.with_losses_put_back(site.name_of(path), before)
+    after = launch.versions.with_losses_put_back(launch.name_of(path), before)
     return Comparison(before=before, after=after)
 
 
 @routes.add("lost/dismiss")
-def dismiss_lost(site: Site, file: str, ids: list[RowId]) -> None:
-    site.versions.dismiss_losses(site.name_of(site.document(file)), ids)
+def dismiss_lost(launch: Launch, file: str, ids: list[RowId]) -> None:
+    launch.versions.dismiss_losses(launch.name_of(launch.document(file)), ids)

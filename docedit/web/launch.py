@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
@@ -13,19 +15,41 @@ from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.folder import PROJECT_FOLDER, find_project, real_path, user_folder
 from docedit.project.settings import load_settings
+from docedit.proposals.outcome import Outcome
 from docedit.storage.files import explained, read_text
 from docedit.web.calls import PageCalls
 from docedit.web.events import Watch
-from docedit.web.folder_work import FolderRun, Question
 from docedit.web.state import State
 from docedit.web.tabs import Tabs
+
+if TYPE_CHECKING:
+    from docedit.engine.workspace import Answer, Plan
 
 # No scripts or settings, which something else might run.
 DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".rst", ".adoc")
 _PRIVATE_FOLDERS = {".git", PROJECT_FOLDER}
+# The names among the calls of the one instruction over a folder, and the one question, that run at a time.
+# No file's name starts with a slash.
+FOLDER_CALL, QUESTION_CALL = "/folder", "/question"
 
 
-class Site:
+@dataclass
+class FolderRun:
+    folder: Path
+    job: Job
+    # Each step sets its own: the cost, what the model proposes, and what was written of that.
+    plan: "Plan | None" = None
+    proposed: Outcome | None = None
+    written: Outcome | None = None
+
+
+@dataclass
+class Question:
+    words: str
+    answer: "Answer | None" = None
+
+
+class Launch:
     def __init__(self, path: Path, flags: Mapping[str, object], in_code: bool) -> None:
         """`path` is the file to open first, which need not exist yet, or a folder."""
         self.project = find_project(path)
@@ -87,7 +111,9 @@ class Site:
         files = self.workspace.links.index(self.project).list_files()
         own = real_path(user_folder())
         private = () if self.project.is_relative_to(own) else f"{own.as_posix()}/"
-        return [Path(one) for one in files if one.lower().endswith(DOCUMENT_SUFFIXES) and not one.startswith(private)]
+        return [
+            Path(file) for file in files if file.lower().endswith(DOCUMENT_SUFFIXES) and not file.startswith(private)
+        ]
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.project).as_posix()
