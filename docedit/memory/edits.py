@@ -73,7 +73,7 @@ class Edits(Service):
             unread = session_queries.count_unread(store)
             # A reminder after every edit would soon go unread.
             reminder = save_reminder(unread) if unread == 3 or unread % 20 == 0 else ""
-            recorded = Recorded(count, state.count_proposals(store), reminder)
+            recorded = Recorded(count, proposals.count(store), reminder)
         if is_first:
             register(project_at(self._project))
         return recorded

@@ -25,7 +25,7 @@ from docedit.memory.likeness import denies, fixed_sentences, identity, subject, 
 from docedit.memory.patterns import service as patterns
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.hidden import HiddenPassage, hidden_passages, replace_sentences, similar_digest
-from docedit.memory.terms import has_phrase, words
+from docedit.memory.terms import has_phrase, is_question, words
 from docedit.memory.tiers.service import lines_by_hand
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.text.digest import digest
@@ -215,8 +215,7 @@ def _remove_words(store: Store, items: list[Item], done: Forgotten) -> None:
         state.refuse(store, "forgotten", item.text, [wording(item.text)])
         quotes.refuse(store, item)
     for statement in statements:
-        # A quote such as "the second one" says something else in each session.
-        if len(words(statement.text)) > 3:
+        if quotes.is_telling(statement.text):
             state.refuse(store, "forgotten", statement.fact, [wording(statement.text)])
     sessions = _hide_in_sessions(store, statements)
     summarised = _search(statements, state.summaries(store), _Statement.is_like)
@@ -251,7 +250,7 @@ def _mark_sentences(store: Store, session_id: str, statements: Iterable[_Stateme
     said = dict(enumerate(sentence for text in session.texts() for sentence in fixed_sentences(text)))
     # An answer seldom repeats its question, so the two are judged together.
     in_context = {
-        place: f"{said[place - 1]} {sentence}" if place and said[place - 1].endswith(("?", "？")) else sentence
+        place: f"{said[place - 1]} {sentence}" if place and is_question(said[place - 1]) else sentence
         for place, sentence in said.items()
     }
     marked = False
@@ -272,7 +271,7 @@ def _mark_sentences(store: Store, session_id: str, statements: Iterable[_Stateme
 def _remove_from_proposals(store: Store, items: list[Item], statements: list[_Statement]) -> list[state.Row]:
     """A proposal of the same fact goes. Any other stays, and loses only a quote that states the fact."""
     waiting, gone = proposals.waiting(store), set(map(identity, _texts(items)))
-    rows = state.remove_proposals(store, [number for number, item in waiting.items() if identity(item.text) in gone])
+    rows = proposals.remove(store, [number for number, item in waiting.items() if identity(item.text) in gone])
     quoted = {number: item.quote for number, item in proposals.waiting(store).items()}
     for number in _search(statements, quoted, _Statement.is_in):
         proposals.save(store, waiting[number]._replace(quote=""), number)
@@ -288,7 +287,7 @@ def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Sta
     }
     unwanted = {entry.id for entry in entries if entry.item in ids} | set(_search(statements, texts, _Statement.is_in))
     index.set_view_stamp(store, "patterns", None)
-    return state.remove_patterns(store, unwanted)
+    return patterns.remove(store, unwanted)
 
 
 def _statements(items: Iterable[Item]) -> list[_Statement]:

@@ -5,7 +5,7 @@ from datetime import date
 
 from pydantic import BaseModel
 
-from docedit.memory.db import index, state
+from docedit.memory.db import index
 from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.importers import unsorted
@@ -13,6 +13,7 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.items import upkeep, vault
 from docedit.memory.items.conflicts import conflicts_among
 from docedit.memory.items.model import Item
+from docedit.memory.learn import proposals
 from docedit.memory.patterns.service import pending
 from docedit.memory.projects import Project, project_at, register
 from docedit.memory.sessions import queries as session_queries
@@ -66,7 +67,7 @@ class MemoryOverview(Service):
                 retired=len(counted) - categories.total(),
                 sessions=history.total,
                 inbox=history.total_waiting,
-                proposals=state.count_proposals(store),
+                proposals=proposals.count(store),
                 conflicts=len(conflicts_among(every)),
                 skipped=len(index.skipped_files(store)),
                 categories=categories,

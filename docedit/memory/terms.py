@@ -78,6 +78,10 @@ def any_of(wanted: Iterable[str]) -> str:
     return " OR ".join(f'"{term}"' for term in list(dict.fromkeys(wanted))[:_MOST_QUERY_TERMS]) or '""'
 
 
+def is_question(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？", "؟"))
+
+
 def abridged(text: str, most: int) -> str:
     """On one line, and cut between words where there are any."""
     line = one_line(text[: most * 10])

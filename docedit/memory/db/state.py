@@ -1,8 +1,8 @@
-"""The queries of state.db that need no index: marks, proposals, refusals, citations, summaries and patterns."""
+"""The queries of state.db that need no index: marks, refusals, citations, the inbox and summaries."""
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from docedit.memory.db import legacy
 from docedit.memory.db.store import Store
@@ -56,35 +56,6 @@ def take_rows(store: Store, table: str, column: str, values: Iterable[object]) -
 def put_back(store: Store, rows: Iterable[Row]) -> None:
     for table, values in rows:
         store.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
-
-
-def proposals(store: Store) -> dict[int, dict[str, Any]]:
-    """The fields of each, by id, the oldest first."""
-    return {row: json.loads(fields) for row, fields in store.db.execute("SELECT id, item FROM proposals ORDER BY id")}
-
-
-def count_proposals(store: Store) -> int:
-    return int(store.db.execute("SELECT count(*) FROM proposals").fetchone()[0])
-
-
-def find_proposal(store: Store, text: str) -> int | None:
-    row = store.db.execute("SELECT id FROM proposals WHERE identity = ?", (identity(text),)).fetchone()
-    return row[0] if row else None
-
-
-def save_proposal(store: Store, fields: dict[str, Any], proposal_id: int | None = None) -> None:
-    values = (proposal_id, identity(fields["text"]), json.dumps(fields))
-    store.db.execute("REPLACE INTO proposals VALUES (?, ?, ?)", values)
-
-
-def add_statement(store: Store, text: str, session: str, turn: int) -> None:
-    """Note that this turn states the waiting proposal with this text, if there is one."""
-    query = "INSERT OR IGNORE INTO statements SELECT id, ?, ? FROM proposals WHERE identity = ?"
-    store.db.execute(query, (session, turn, identity(text)))
-
-
-def remove_proposals(store: Store, ids: Sequence[int]) -> list[Row]:
-    return take_rows(store, "proposals", "id", ids) + take_rows(store, "statements", "proposal", ids)
 
 
 def refuse(store: Store, kind: RefusalKind, fact: str, digests: Iterable[str]) -> None:
@@ -169,17 +140,3 @@ def clear_session(store: Store, session: str) -> None:
     """Drop all that is known about a session whose file is gone."""
     for table in ("extracted", "cited", "summaries", "cut_off"):
         store.db.execute(f"DELETE FROM {table} WHERE session = ?", (session,))
-
-
-def patterns(store: Store) -> list[tuple[int, Any, Any, str]]:
-    """The id, status, fields and item of each, the oldest first."""
-    rows = store.db.execute("SELECT id, status, pattern, item FROM patterns ORDER BY id")
-    return [(row, status, json.loads(fields), item) for row, status, fields, item in rows]
-
-
-def add_pattern(store: Store, status: str, fields: object, item: str = "") -> None:
-    store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (status, json.dumps(fields), item))
-
-
-def remove_patterns(store: Store, ids: Iterable[int]) -> list[Row]:
-    return take_rows(store, "patterns", "id", ids)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docedit.memory.importers import markdown
-from docedit.memory.importers.entries import HOME, TITLE, ImportedTurn, fact_entry, key_of, moment
+from docedit.memory.importers.entries import HOME, TITLE, ImportedTurn, fact_entry, key_of, moment, starts_with_sign
 from docedit.memory.items import format
 from docedit.memory.items.model import Item, likely_category, tag_names
 from docedit.memory.sessions.model import ASSISTANT
@@ -41,7 +41,8 @@ def is_memory(file: Path) -> bool:
         return within or (folder / "memories").is_dir()
     if not name.endswith(".md") or folder.name not in _MEMORY_FOLDERS:
         return False
-    return within or (folder.name == "memories" and bool(re.match(r"\d+-", name))) or _names_its_kind(file)
+    is_numbered = folder.name == "memories" and bool(re.match(r"\d+-", name))
+    return within or is_numbered or starts_with_sign(file, rb"^(?:memory|artifact)_kind:")
 
 
 def read(path: Path) -> Iterator[ImportedTurn]:
@@ -84,11 +85,3 @@ def _article(home: Path, fields: format.Fields, text: str, time: float) -> Itera
 def _has_profile(folder: Path) -> bool:
     """The variable CO_HOME can give co-cli's folder any name."""
     return (folder / "USER.md").is_file() and (folder / "memory").is_dir()
-
-
-def _names_its_kind(file: Path) -> bool:
-    try:
-        with file.open("rb") as opened:
-            return bool(re.search(rb"^(?:memory|artifact)_kind:", opened.read(2000), re.MULTILINE))
-    except OSError:
-        return False

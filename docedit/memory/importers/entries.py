@@ -2,6 +2,7 @@
 
 import ntpath
 import os
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -96,6 +97,15 @@ def full_path(name: str, folder: str = "") -> str:
     if not name or not folder or ntpath.isabs(name) or name.startswith(("/", "~")):
         return name
     return os.path.normpath(Path(folder, name))
+
+
+def starts_with_sign(file: Path, sign: bytes) -> bool:
+    """Whether the pattern occurs near the start of the file, if that can be read."""
+    try:
+        with file.open("rb") as opened:
+            return bool(re.search(sign, opened.read(2000), re.MULTILINE))
+    except OSError:
+        return False
 
 
 def fact_entry(conversation: str, time: float, item: Item) -> ImportedTurn:

@@ -1,16 +1,17 @@
 """Finds the files to import, and says which tool wrote each."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.memory.importers import claude, cocli, goldfish, puffin
+from docedit.memory.importers.entries import starts_with_sign
 from docedit.project.folder import PROJECT_FOLDER, real_path
 
 _PASSED_OVER = {PROJECT_FOLDER, ".git", ".venv", "node_modules", "tool-results"}
+_PUFFIN_KEY = rb'"(?:documentPath|prompts|conversationText)"\s*:'
 _KNOWN = "Claude Code transcripts (.jsonl), Puffin's history or editor sessions (.json), or a Goldfish or co-cli folder"
 
 
@@ -68,21 +69,13 @@ def _tool_of(file: Path) -> str | None:
         return None if name == "history.jsonl" and (folder / "projects").is_dir() else claude.SOURCE
     if name.endswith(".json"):
         is_puffins = folder.name in ("sessions", "resources") or puffin.FOLDER in file.parts
-        return puffin.SOURCE if is_puffins or name == "history.json" or _starts_as_puffin(file) else None
+        return puffin.SOURCE if is_puffins or name == "history.json" or starts_with_sign(file, _PUFFIN_KEY) else None
     if name in goldfish.FILES:
         is_tier = (
             folder.name.lower() == goldfish.SOURCE or sum((folder / tier).is_file() for tier in goldfish.FILES) > 1
         )
         return goldfish.SOURCE if is_tier else None
     return cocli.SOURCE if cocli.is_memory(file) else None
-
-
-def _starts_as_puffin(file: Path) -> bool:
-    try:
-        with file.open("rb") as opened:
-            return bool(re.search(rb'"(?:documentPath|prompts|conversationText)"\s*:', opened.read(2000)))
-    except OSError:
-        return False
 
 
 def _walk(folder: Path, problems: list[str]) -> Iterator[Path]:

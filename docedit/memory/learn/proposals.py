@@ -1,5 +1,6 @@
 """Checks what a model or an agent proposes to remember, and queues it for the user's approval."""
 
+import json
 from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
@@ -43,7 +44,16 @@ PROPOSAL_FIELDS: dict[str, Any] = {
 
 def waiting(store: Store) -> dict[int, Item]:
     """By their ids, the oldest first."""
-    return {proposal_id: item_from_fields(fields) for proposal_id, fields in state.proposals(store).items()}
+    rows = store.db.execute("SELECT id, item FROM proposals ORDER BY id")
+    return {proposal_id: item_from_fields(json.loads(fields)) for proposal_id, fields in rows}
+
+
+def count(store: Store) -> int:
+    return int(store.db.execute("SELECT count(*) FROM proposals").fetchone()[0])
+
+
+def is_queued(store: Store, text: str) -> bool:
+    return bool(store.db.execute("SELECT 1 FROM proposals WHERE identity = ?", (identity(text),)).fetchone())
 
 
 def propose(
@@ -58,7 +68,7 @@ def propose(
 
     One whose text is that of a kept fact reinforces it. `hide` has seen the session's secrets.
     """
-    before = state.count_proposals(store)
+    before = count(store)
     cited = state.citations(store, session.id)
     sound = [item for entry in entries if (item := checked(entry, session.id, hide)) and item.confidence >= confidence]
     for item in {identity(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
@@ -72,14 +82,21 @@ def propose(
             if known.id not in session.recalled and not known.vault:
                 queries.reinforce(store, known)
         elif not state.is_refused(store, item.text, item.quote) and not quotes.is_refused(store, session, citation):
-            if state.find_proposal(store, item.text) is None:
+            if not is_queued(store, item.text):
                 save(store, item)
-            state.add_statement(store, item.text, session.id, citation.turn)
-    return state.count_proposals(store) - before
+            # Note that this turn states the proposal.
+            query = "INSERT OR IGNORE INTO statements SELECT id, ?, ? FROM proposals WHERE identity = ?"
+            store.db.execute(query, (session.id, citation.turn, identity(item.text)))
+    return count(store) - before
 
 
 def save(store: Store, item: Item, proposal_id: int | None = None) -> None:
-    state.save_proposal(store, item.changed_fields(), proposal_id)
+    values = (proposal_id, identity(item.text), json.dumps(item.changed_fields()))
+    store.db.execute("REPLACE INTO proposals VALUES (?, ?, ?)", values)
+
+
+def remove(store: Store, ids: Sequence[int]) -> list[state.Row]:
+    return state.take_rows(store, "proposals", "id", ids) + state.take_rows(store, "statements", "proposal", ids)
 
 
 def known_fact(store: Store, item: Item) -> Item | None:

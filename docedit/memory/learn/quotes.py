@@ -33,9 +33,13 @@ def find(quote: str, session: SessionRecord, turns: Sequence[int] | None = None)
     return None
 
 
+def is_telling(quote: str) -> bool:
+    return len(words(quote)) >= _SHORTEST_TELLING
+
+
 def refuse(store: Store, item: Item) -> None:
     """Only digests are kept: of the quote, and of each of its words in its place in the sentence."""
-    digests = [_phrase_digest(words(item.quote))] if len(words(item.quote)) >= _SHORTEST_TELLING else []
+    digests = [_phrase_digest(words(item.quote))] if is_telling(item.quote) else []
     if item.quote and queries.exists(store, item.session):
         session = queries.load(store, item.session)
         if citation := find(item.quote, session):

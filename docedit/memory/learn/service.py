@@ -10,7 +10,6 @@ from docedit.memory.learn import proposals, quotes
 from docedit.memory.likeness import wording
 from docedit.memory.secrets import HIDDEN, SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.terms import words
 
 _MOST_FROM_AGENTS = 50
 Verdict = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]
@@ -29,7 +28,7 @@ class ProposedFact(NamedTuple):
 class Proposals(Service):
     def count(self) -> int:
         with self._read() as store:
-            return state.count_proposals(store)
+            return proposals.count(store)
 
     def waiting(self) -> list[ProposedFact]:
         """The oldest first."""
@@ -47,7 +46,7 @@ class Proposals(Service):
         """None if it was dealt with meanwhile. Ids are never given out twice."""
         with self._write() as store:
             item = proposals.waiting(store).get(proposal_id)
-            state.remove_proposals(store, [proposal_id])
+            proposals.remove(store, [proposal_id])
             return service.add(store, item) if item else None
 
     def reject(self, proposal_id: int) -> bool:
@@ -55,9 +54,8 @@ class Proposals(Service):
         with self._write() as store:
             if not (item := proposals.waiting(store).get(proposal_id)):
                 return False
-            state.remove_proposals(store, [proposal_id])
-            # A quote such as "the second one" says something else in each session.
-            texts = [item.text, item.quote] if len(words(item.quote)) > 3 else [item.text]
+            proposals.remove(store, [proposal_id])
+            texts = [item.text, item.quote] if quotes.is_telling(item.quote) else [item.text]
             state.refuse(store, "rejected", item.text, map(wording, texts))
             quotes.refuse(store, item)
             return True
@@ -75,7 +73,7 @@ class Proposals(Service):
                 return "known", known.id
             if state.is_refused(store, item.text):
                 return "refused", ""
-            if state.find_proposal(store, item.text) is not None:
+            if proposals.is_queued(store, item.text):
                 return "already queued", ""
             if item.confidence < confidence:
                 return "unsure", ""

@@ -10,7 +10,7 @@ from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.schema import object_schema
 from docedit.memory.learn.proposals import LONGEST_FACT
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.terms import words
+from docedit.memory.terms import is_question, words
 from docedit.text.words import sentences
 
 _MOST_SENTENCES = 16
@@ -60,7 +60,7 @@ class SmallModelJob:
 
 def _may_be_fact(sentence: str) -> bool:
     """The sentence itself becomes the fact, so it must be a statement of a fit length."""
-    return len(words(sentence)) >= _FEWEST_WORDS and len(sentence) <= LONGEST_FACT and sentence[-1] not in "?？"
+    return len(words(sentence)) >= _FEWEST_WORDS and len(sentence) <= LONGEST_FACT and not is_question(sentence)
 
 
 @cache

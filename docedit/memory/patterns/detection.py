@@ -8,19 +8,20 @@ from typing import NamedTuple
 from docedit.memory.db.store import Store
 from docedit.memory.patterns.commands import jobs_of, repeated_commands, repeated_sequences
 from docedit.memory.patterns.fixes import repeated_fixes
-from docedit.memory.patterns.instructions import kind_of
 from docedit.memory.patterns.model import SAYINGS, WINDOW, Pattern, Sighting, counted
 from docedit.memory.patterns.sentences import (
     alike_instructions,
+    kind_of,
     repeated_decisions,
     repeated_explanations,
     repeated_instructions,
     say_the_same,
 )
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.conversations import Conversation, conversations
+from docedit.memory.sessions.conversations import conversations
 from docedit.memory.sessions.hidden import without_hidden
 from docedit.memory.sessions.model import USER, SessionRecord
+from docedit.memory.sessions.queries import Conversation
 from docedit.memory.terms import abridged
 
 # Of a longer conversation, only the end is read.

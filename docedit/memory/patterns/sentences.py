@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from docedit.memory.likeness import denies, subject
-from docedit.memory.patterns.instructions import request_in
 from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.terms import abridged, stems
+from docedit.memory.terms import abridged, is_question, stems
 from docedit.text.regex import lazy_regex
 from docedit.text.words import sentences
 
@@ -50,6 +49,26 @@ _CHOICE_ENDS = lazy_regex(
     re.IGNORECASE,
 )
 _FILLER = stems("again also always anyway bit here just like make never now please really remember reminder said thing")
+# With these, the words that say what to do say it all.
+_SYNONYMS = {
+    "shorten": "short|tighten|trim|condense|concise|brief|cut down",
+    "expand": "expand|elaborate|longer|flesh out|more detail",
+    "summarise": "summar",
+    "simplify": "simpl|plainer",
+    "rewrite": "rewrit|rephras|reword|polish",
+}
+_OTHER_KINDS = {
+    "translate": "translat",
+    "change the tone": "tone|formal|informal|casual|friendl|polite",
+    "correct spelling or grammar": "typo|spelling|grammar|proofread",
+    "reorder": "reorder|restructur|reorgani|move",
+    "delete": "delete|remove",
+}
+_CUES = {kind: lazy_regex(rf"\b(?:{cue})\w*", re.IGNORECASE) for kind, cue in (_SYNONYMS | _OTHER_KINDS).items()}
+_INCIDENTAL = stems("""
+above again below bit change conclusion convert correct doc document everything everywhere file fix intro introduction
+little make part paragraph section switch text throughout whole
+""")
 
 
 class _Said(NamedTuple):
@@ -93,8 +112,20 @@ def say_the_same(first: str, second: str) -> bool:
     return _one_within_other(*chosen) if all(chosen) else _mostly_shared(_asked(USER, first), _asked(USER, second))
 
 
+def kind_of(instruction: str) -> str:
+    """One of the usual kinds of edit, or empty."""
+    return next((kind for kind, cue in _CUES.items() if cue.search(instruction)), "")
+
+
+def _request_in(instruction: str) -> frozenset[str]:
+    """Its meaningful words, less those that only say where."""
+    for kind in _SYNONYMS:
+        instruction = _CUES[kind].sub(kind, instruction)
+    return frozenset(subject(instruction) - _INCIDENTAL)
+
+
 def _explained(speaker: str, sentence: str) -> frozenset[str]:
-    is_statement = not (_is_question(sentence) or any(cue.search(sentence) for cue in (_REQUEST, _PASTED, _MUSING)))
+    is_statement = not (is_question(sentence) or any(cue.search(sentence) for cue in (_REQUEST, _PASTED, _MUSING)))
     # An assistant repeats many a stock phrase, so its words must show that they explain.
     explains = _EXPLAINING.search(sentence) or (speaker == USER and not _CHOICE.search(sentence))
     about = _about(sentence) if is_statement and explains else frozenset()
@@ -102,7 +133,7 @@ def _explained(speaker: str, sentence: str) -> frozenset[str]:
 
 
 def _chosen(sentence: str) -> str:
-    if _is_question(sentence) or not (cue := _CHOICE.search(sentence.replace("’", "'"))):
+    if is_question(sentence) or not (cue := _CHOICE.search(sentence.replace("’", "'"))):
         return ""
     return _CHOICE_ENDS.split(sentence[cue.end() :].strip(" :,"))[0]
 
@@ -112,7 +143,7 @@ def _decided(speaker: str, sentence: str) -> frozenset[str]:
 
 
 def _asked(speaker: str, sentence: str) -> frozenset[str]:
-    return request_in(sentence) - _FILLER if speaker == USER else frozenset()
+    return _request_in(sentence) - _FILLER if speaker == USER else frozenset()
 
 
 def _is_against(sentence: str) -> bool:
@@ -125,10 +156,6 @@ def _is_against(sentence: str) -> bool:
 def _without_lead_in(sentence: str) -> str:
     rest = _LEAD_IN.sub("", sentence)
     return rest if rest == sentence or not rest.partition(" ")[0].islower() else rest[0].upper() + rest[1:]
-
-
-def _is_question(sentence: str) -> bool:
-    return sentence.endswith(("?", "？", "؟"))
 
 
 def _about(text: str) -> frozenset[str]:

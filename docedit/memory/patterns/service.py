@@ -1,8 +1,10 @@
 """The patterns that were found, and the user's verdict on each."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError, UsageError
@@ -54,8 +56,8 @@ class Patterns(Service):
         with self._write() as store:
             saved = item_service.add(store, pattern.item) if status == "active" else None
             unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
-            state.remove_patterns(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
-            state.add_pattern(store, status, pattern, saved.item.id if saved else "")
+            remove(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
+            _save(store, status, pattern, saved.item.id if saved else "")
             return saved
 
     def restore(self, entry_id: int) -> ListedPattern:
@@ -63,7 +65,7 @@ class Patterns(Service):
         with self._write() as store:
             for entry in stored(store):
                 if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
-                    state.remove_patterns(store, [entry.id])
+                    remove(store, [entry.id])
                     index.set_view_stamp(store, "patterns", None)
                     return entry
         raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
@@ -97,19 +99,29 @@ def settled(store: Store) -> list[ListedPattern]:
 
 
 def stored(store: Store) -> list[ListedPattern]:
-    return [
-        ListedPattern(row, status, Pattern(kind, subject, tuple(map(Sighting._make, sightings))), item)
-        for row, status, (kind, subject, sightings), item in state.patterns(store)
-    ]
+    """The oldest first."""
+    entries = []
+    for row, status, fields, item in store.db.execute("SELECT id, status, pattern, item FROM patterns ORDER BY id"):
+        kind, subject, sightings = json.loads(fields)
+        entries.append(ListedPattern(row, status, Pattern(kind, subject, tuple(map(Sighting._make, sightings))), item))
+    return entries
+
+
+def remove(store: Store, ids: Iterable[int]) -> list[state.Row]:
+    return state.take_rows(store, "patterns", "id", ids)
+
+
+def _save(store: Store, status: Status, pattern: Pattern, item: str = "") -> None:
+    store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (status, json.dumps(pattern), item))
 
 
 def save_pending(store: Store) -> None:
     """So that later reads need not look for them again, and list them in the same order."""
     if _is_behind(store):
         found = _found(store)
-        state.remove_patterns(store, [entry.id for entry in stored(store) if entry.status == "pending"])
+        remove(store, [entry.id for entry in stored(store) if entry.status == "pending"])
         for pattern in found:
-            state.add_pattern(store, "pending", pattern)
+            _save(store, "pending", pattern)
         index.set_view_stamp(store, "patterns", session_queries.stamp(store))
 
 

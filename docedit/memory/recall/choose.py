@@ -10,10 +10,10 @@ from docedit.memory.db.store import Store
 from docedit.memory.items import queries, vault
 from docedit.memory.items.conflicts import conflicts_among
 from docedit.memory.items.model import GENERAL, REPOSITORY, Item
-from docedit.memory.recall.budget import Budget, Note
-from docedit.memory.recall.passages import coverage, earlier_words, instruction_terms
-from docedit.memory.recall.pending import pending_for
+from docedit.memory.learn import proposals
+from docedit.memory.recall.notes import Budget, Note, coverage, earlier_words, instruction_terms
 from docedit.memory.recall.search import close_in_meaning
+from docedit.memory.sessions import queries as session_queries
 from docedit.memory.terms import stems
 from docedit.text.words import one_line, stem
 
@@ -40,7 +40,7 @@ def recall(store: Store, instructions: Sequence[str], tokens: int, file: str = "
     instructions = list(dict.fromkeys(HOTWORD.sub("", instruction) for instruction in instructions))
     instructions = instructions[:_MOST_INSTRUCTIONS]
     budget = Budget(tokens)
-    stated_here, corrections = pending_for(store, file)
+    stated_here, corrections = _pending_for(store, file)
     budget.fill(stated_here)
     pending = len(budget.notes)
     left_out = _add_facts(store, budget, instructions, budget.left // 2 if hotwords else budget.left, corrections)
@@ -56,6 +56,29 @@ def recall(store: Store, instructions: Sequence[str], tokens: int, file: str = "
                 budget.fill(earlier_words(store, wanted))
     corrected = tuple(item_id for item_id in corrections if item_id in budget.notes)
     return Recalled(list(budget.notes.values()), left_out, pending, corrected)
+
+
+def _pending_for(store: Store, file: str) -> tuple[list[Note], dict[str, str]]:
+    """What the user has said, and not taken back, holds in two places before they approve it.
+
+    Returns what they said while editing this file, and their latest correction of each fact, by its id.
+    """
+    if not proposals.count(store):
+        return [], {}
+    # Slow to load, and needed only while a proposal waits.
+    from docedit.memory.items.service import contradicted_by
+
+    waiting = {number: item for number, item in proposals.waiting(store).items() if item.state == "active"}
+    standing = [said for said in session_queries.statements(store) if said.proposal in waiting and not said.withdrawn]
+    here = dict.fromkeys(said.proposal for said in standing if file and said.file == file)
+    corrections = {}
+    last_said = {said.proposal: said.time for said in standing}
+    for number in sorted(last_said, key=last_said.__getitem__):
+        for fact in contradicted_by(store, waiting[number]):
+            if fact.stated < last_said[number]:
+                corrections[fact.id] = waiting[number].text
+    frame = prompt("memory/recalled-pending.md")
+    return [Note(f"pending-{number}", frame.format(text=waiting[number].text)) for number in here], corrections
 
 
 def _add_facts(

@@ -6,8 +6,7 @@ from itertools import islice
 
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.memory.db.store import Store
-from docedit.memory.recall.budget import Budget, Note
-from docedit.memory.recall.passages import is_stale
+from docedit.memory.recall.notes import Budget, Note, is_stale
 from docedit.memory.recall.search import turn_scores
 from docedit.memory.sessions.conversations import history_of
 from docedit.memory.terms import abridged, stems

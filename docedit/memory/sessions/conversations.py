@@ -3,43 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
 
 from docedit.memory.db.store import Store
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.outline import Outline
-from docedit.memory.sessions.queries import Part
+from docedit.memory.sessions.queries import Conversation
 
 _WEEK = 7 * 86_400
 _MOST_LATEST = 200
 _MOST_WAITING = 1000
 _MOST_NAMED = 6
 _WORTH_A_REMINDER = 3
-
-
-class Conversation(NamedTuple):
-    id: str
-    # The ids of its sessions, the oldest first.
-    parts: list[str]
-    # When its latest part began.
-    time: float
-    messages: int
-    waiting: bool
-    withdrawn: bool
-    outline: Outline
-
-    @property
-    def started(self) -> str:
-        return f"{datetime.fromtimestamp(max(self.time, 0)):%Y-%m-%d %H:%M}"
-
-    @property
-    def title(self) -> str:
-        if self.outline.subject:
-            return self.outline.subject
-        return f"Edited {', '.join(self.outline.edited)}" if self.outline.edited else "Untitled session"
 
 
 @dataclass
@@ -69,8 +45,8 @@ class Activity:
 
 def conversations(store: Store, within: str | None = None) -> Iterator[Conversation]:
     """The latest first. `within` picks the one with that id, or with a part of that id."""
-    for name, parts in groupby(queries.parts(store, within), attrgetter("conversation")):
-        yield _joined(name, list(parts))
+    for _, parts in groupby(queries.parts(store, within), attrgetter("id")):
+        yield _joined(list(parts))
 
 
 def history_of(store: Store) -> Activity:
@@ -103,22 +79,19 @@ def commonest(counts: Counter[str], most: int) -> list[str]:
     return [name for name, _ in counts.most_common(most)]
 
 
-def _joined(name: str, parts: list[Part]) -> Conversation:
+def _joined(parts: list[Conversation]) -> Conversation:
+    if len(parts) == 1:
+        return parts[0]
     outlines = [part.outline for part in parts]
-    outline = outlines[0]
-    if len(outlines) > 1:
-        outline = Outline(
+    return parts[-1]._replace(
+        parts=[name for part in parts for name in part.parts],
+        messages=sum(part.messages for part in parts),
+        waiting=any(part.waiting for part in parts),
+        withdrawn=all(part.withdrawn for part in parts),
+        outline=Outline(
             next((outline.subject for outline in outlines if outline.subject), ""),
             next((outline.result for outline in reversed(outlines) if outline.result), ""),
             commonest(Counter(topic for outline in outlines for topic in outline.topics), _MOST_NAMED),
             commonest(Counter(file for outline in outlines for file in outline.edited), _MOST_NAMED),
-        )
-    return Conversation(
-        id=name,
-        parts=[part.id for part in parts],
-        time=parts[-1].time,
-        messages=sum(part.messages for part in parts),
-        waiting=any(part.unread for part in parts),
-        withdrawn=all(part.withdrawn for part in parts),
-        outline=outline,
+        ),
     )

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import Cursor
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from docedit.memory.sessions.format import file_name, parse, render
 from docedit.memory.sessions.hidden import without_hidden
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.outline import Outline, outline_of
-from docedit.memory.terms import any_of, index_terms, words
+from docedit.memory.terms import any_of, index_terms, is_question, words
 from docedit.storage.folder import refuse_link
 
 # Written out, since strftime would follow the locale.
@@ -50,16 +50,26 @@ class Statement(NamedTuple):
     withdrawn: bool
 
 
-class Part(NamedTuple):
-    """What the index knows of one stored session, which may be part of a longer conversation."""
-
-    conversation: str
+class Conversation(NamedTuple):
     id: str
+    # The ids of its sessions, the oldest first.
+    parts: list[str]
+    # When its latest part began.
     time: float
     messages: int
+    waiting: bool
     withdrawn: bool
-    unread: bool
     outline: Outline
+
+    @property
+    def started(self) -> str:
+        return f"{datetime.fromtimestamp(max(self.time, 0)):%Y-%m-%d %H:%M}"
+
+    @property
+    def title(self) -> str:
+        if self.outline.subject:
+            return self.outline.subject
+        return f"Edited {', '.join(self.outline.edited)}" if self.outline.edited else "Untitled session"
 
 
 # Files
@@ -184,8 +194,8 @@ _FOLDER = index.Folder("sessions", ".jsonl", _add, _drop)
 # Sessions
 
 
-def parts(store: Store, within: str | None = None) -> Iterator[Part]:
-    """Grouped by conversation, the latest conversation first. `within` names one, or any of its parts."""
+def parts(store: Store, within: str | None = None) -> Iterator[Conversation]:
+    """Each session as a conversation of one part, grouped by id, the latest first. `within` names one, or a part."""
     where = "WHERE conversation IN (SELECT conversation FROM sessions WHERE ?1 IN (name, conversation))"
     rows = _query(
         store,
@@ -198,7 +208,7 @@ def parts(store: Store, within: str | None = None) -> Iterator[Part]:
         outline = Outline._make(json.loads(fields))
         if summary:
             outline = outline._replace(result=summary, topics=json.loads(topics) or outline.topics)
-        yield Part(conversation, name, time, messages, bool(withdrawn), bool(unread), outline)
+        yield Conversation(conversation, [name], time, messages, bool(unread), bool(withdrawn), outline)
 
 
 def file_stamps(store: Store) -> dict[str, tuple[int, str]]:
@@ -297,7 +307,7 @@ def question_before(store: Store, turn: IndexedTurn) -> str:
     """The turn before it, if that is a question which it answers."""
     query = f"SELECT text FROM {_TURNS} WHERE name = ? AND turn = ? AND speaker != ?"
     before: str = next(iter(_column(store, query, turn.session, turn.number - 1, turn.speaker)), "")
-    return before if before.rstrip().endswith(("?", "？")) else ""
+    return before if is_question(before) else ""
 
 
 def speakers(store: Store) -> list[str]:

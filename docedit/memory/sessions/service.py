@@ -5,8 +5,9 @@ from docedit.memory.db.service import Service
 from docedit.memory.db.store import open_store
 from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.conversations import Conversation, conversations
+from docedit.memory.sessions.conversations import conversations
 from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.queries import Conversation
 from docedit.memory.terms import has_phrase, without_surrogates, words
 
 

@@ -3,7 +3,8 @@
 from docedit.memory.db.store import Store
 from docedit.memory.patterns import service as patterns
 from docedit.memory.patterns.model import KINDS, WINDOW
-from docedit.memory.sessions.conversations import Activity, Conversation, commonest, topic_counts
+from docedit.memory.sessions.conversations import Activity, commonest, topic_counts
+from docedit.memory.sessions.queries import Conversation
 from docedit.memory.terms import abridged
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
 

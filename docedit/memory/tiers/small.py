@@ -1,17 +1,25 @@
 """small.md: what to know before anything else."""
 
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
+from docedit.errors import DoceditError
 from docedit.harness.request import prompt
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries, vault
 from docedit.memory.items.model import CONCEPTS, DECISIONS, REPOSITORY, TODO, WORKFLOW, Item
 from docedit.memory.projects import project_at
-from docedit.memory.sessions.conversations import Activity, Conversation
+from docedit.memory.secrets import redact
+from docedit.memory.sessions.conversations import Activity
+from docedit.memory.sessions.queries import Conversation
 from docedit.memory.terms import abridged
-from docedit.memory.tiers import about
 from docedit.memory.tiers.manifest import BYTES_PER_TOKEN, Manifest, manifest_block, moment, rounded
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
+from docedit.project.files import project_file
+from docedit.storage.files import read_text
+from docedit.text.source import Source
 
 MOST_WORDS = 500
 _CONTEXT, _DECISIONS, _CONCEPTS, _CONVENTIONS, _WORKFLOW, _TODO, _NOTES, _RECENT = _HEADINGS = (
@@ -30,6 +38,28 @@ _LONGEST_FACT = 400
 _RECENT_SESSIONS = 3
 # For the last two lines: how much was left out, and the stamp.
 _RESERVED_WORDS = 20
+_LONGEST_DESCRIPTION = 200
+_MOST_NAMED = 6
+# By the name of a file in the project's folder, or the suffix of one that a session edited.
+_STACK = {
+    "Python": "pyproject.toml setup.py requirements.txt .py",
+    "TypeScript": "tsconfig.json .ts .tsx",
+    "JavaScript": "package.json .js .jsx .mjs",
+    "Rust": "cargo.toml .rs",
+    "Go": "go.mod .go",
+    "Java": "pom.xml build.gradle .java",
+    "Kotlin": "build.gradle.kts .kt",
+    "Ruby": "gemfile .rb",
+    "PHP": "composer.json .php",
+    "Swift": "package.swift .swift",
+    "C#": ".cs",
+    "C or C++": "cmakelists.txt .c .cc .cpp",
+    "SQL": ".sql",
+    "Docker": "dockerfile compose.yaml docker-compose.yml",
+    "MkDocs": "mkdocs.yml",
+    "Markdown": ".md",
+}
+_SIGNS = {sign: name for name, signs in _STACK.items() for sign in signs.split()}
 
 
 def small_page(store: Store) -> TierPage:
@@ -108,12 +138,29 @@ def _heading(item: Item) -> str:
 def _context(store: Store, description: str, history: Activity) -> list[str]:
     edited = [name for conversation in history.latest[:50] for name in conversation.outline.edited]
     fields = {
-        "Description": description or about.description(store.project),
-        "Stack": ", ".join(about.stack(store.project, edited)),
+        "Description": description or _description(store.project),
+        "Stack": ", ".join(_stack(store.project, edited)),
         "Status": abridged(history.status, 240),
         "Key files": ", ".join(abridged(name, 60) for name, _ in Counter(edited).most_common(4)),
     }
     return [f"- **{label}:** {plain(value)}" for label, value in fields.items() if value]
+
+
+def _description(project: Path) -> str:
+    """The README's first paragraph of prose, if the file may be sent to a model at all."""
+    for name in (path.name for path in project.iterdir() if path.name.casefold() == "readme.md"):
+        with suppress(DoceditError):
+            for paragraph in Source(read_text(project_file(project, name, project))[:8000]).text.split("\n\n"):
+                prose = " ".join(line for line in paragraph.split("\n") if not line.startswith("#")).strip()
+                if prose.lstrip("*_")[:1].isalpha() and "===" not in prose:
+                    return abridged(redact(prose), _LONGEST_DESCRIPTION)
+    return ""
+
+
+def _stack(project: Path, edited: Iterable[str]) -> list[str]:
+    signs = [*sorted(path.name for path in project.iterdir()), *(Path(name).suffix for name in edited)]
+    found = Counter(name for sign in signs if (name := _SIGNS.get(sign.casefold())))
+    return [name for name, _ in found.most_common(_MOST_NAMED)]
 
 
 def _recent_line(conversation: Conversation) -> str:

@@ -6,10 +6,9 @@ from pydantic import BaseModel
 
 from docedit.memory import Memory
 from docedit.memory.recall.search import load_encoder
-from docedit.memory.sessions.conversations import Conversation
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.queries import IndexedTurn
+from docedit.memory.sessions.queries import Conversation, IndexedTurn
 from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.launch import Launch
 from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged

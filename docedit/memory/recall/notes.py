@@ -1,12 +1,12 @@
-"""The user's own earlier words, as a last resort for an instruction that no fact bears on."""
+"""The notes that go to a model, the tokens that they may take, and the user's own earlier words as notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from docedit.harness.request import prompt
+from docedit.harness.request import estimate_tokens, prompt
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.likeness import share_within
-from docedit.memory.recall.budget import Note
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER
 from docedit.memory.terms import stems, terms
@@ -24,6 +24,31 @@ formal grammar heading improve insert intro line list little longer move new one
 replace reword rewrite section sentence short shorten shorter simplify spelling summarise summarize table text tighten
 title tone translate two typo update word
 """)
+# For the colon and the line break that go with each note.
+_FRAME_TOKENS = 2
+
+
+class Note(NamedTuple):
+    id: str
+    text: str
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.id + self.text) + _FRAME_TOKENS
+
+
+class Budget:
+    def __init__(self, tokens: int) -> None:
+        self.left = tokens
+        self.notes: dict[str, Note] = {}
+
+    def fill(self, notes: Iterable[Note], most: int | None = None) -> None:
+        """Take each note that still fits, in order, spending no more than `most` tokens."""
+        reserved = 0 if most is None else max(0, self.left - most)
+        for note in notes:
+            if note.id not in self.notes and note.tokens <= self.left - reserved:
+                self.notes[note.id] = note
+                self.left -= note.tokens
 
 
 def instruction_terms(instruction: str) -> list[str]:
@@ -37,7 +62,10 @@ def coverage(wanted: list[str], text: str) -> float:
 
 
 def earlier_words(store: Store, wanted: list[str]) -> Iterator[Note]:
-    """Nobody has approved these words, so they must be on the very subject, and add something to it."""
+    """A last resort, for an instruction that no fact bears on.
+
+    Nobody has approved these words, so they must be on the very subject, and add something to it.
+    """
     subject = [term for term in wanted if stem(term) not in _EDITING]
     if len(set(subject)) < 2:
         return
