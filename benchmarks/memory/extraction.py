@@ -6,7 +6,7 @@ import tomllib
 from datetime import datetime
 from pathlib import Path
 
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.sessions.model import SessionRecord
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
@@ -16,7 +16,7 @@ from docedit.project.settings import Settings
 def proposed_for(utterance, model):
     """Each utterance is the one session of a new project."""
     with tempfile.TemporaryDirectory() as folder:
-        memory, settings = Memory(Path(folder)), Settings()
+        memory, settings = ProjectMemory(Path(folder)), Settings()
         memory.sessions.add(SessionRecord(id="only", started=datetime.now(), turns=(("user", utterance),)))
         plan = memory.extractor.plan(model, settings)
         list(memory.extractor.read(plan, model, settings, lambda _: None))

@@ -12,7 +12,7 @@ import time
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.items import format
 from docedit.memory.items.model import CATEGORIES, SIGNALS, Item
 from docedit.memory.sessions.model import SessionRecord
@@ -34,7 +34,7 @@ def fill(project, categories=CATEGORIES):
     def sentence():
         return " ".join(chance.choices(vocabulary, weights, k=12)).capitalize() + "."
 
-    memory = Memory(project)
+    memory = ProjectMemory(project)
     (memory.folder / "items").mkdir(parents=True)
     for number in range(1, ITEMS + 1):
         created = time.time() - chance.uniform(0, 3e7)

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.memory import own_home
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.items.service import TypedFact
 
 MOST_FALSE_CONFLICTS = 0.05
@@ -15,7 +15,7 @@ MOST_FALSE_CONFLICTS = 0.05
 def added(pair):
     """Whether both are then recalled, and whether they are flagged as a conflict."""
     with TemporaryDirectory() as folder:
-        memory = Memory(Path(folder))
+        memory = ProjectMemory(Path(folder))
         for text in pair:
             memory.items.add(TypedFact(text))
         return len(memory.edits.recall(["edit this"], 2000).notes) == 2, bool(memory.items.conflicts())

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from docedit.agents import launch
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.importers.queue import enqueue
 from docedit.project.folder import find_project
 from docedit.project.settings import load_settings
@@ -25,7 +25,7 @@ def session_start() -> str:
     """The context for the session, if its project has a memory."""
     from docedit.agents.wording import message
 
-    memory = Memory(find_project(Path.cwd()))
+    memory = ProjectMemory(find_project(Path.cwd()))
     if not memory.exists or not load_settings(memory.project, {}).memory:
         return ""
     if not (small := _caught_up() or memory.tiers.small_as_last_written()):
@@ -41,7 +41,7 @@ def catch_up() -> str:
     """Import what is queued. Returns the small tier, under the reminder to save if one is due."""
     from docedit.memory.importers.service import import_queued
 
-    memory = Memory(find_project(Path.cwd()))
+    memory = ProjectMemory(find_project(Path.cwd()))
     # What failed stays queued, and `docedit memory import` says why.
     with suppress(Exception):
         import_queued()

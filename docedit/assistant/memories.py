@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docedit.harness.briefing import Briefing
 from docedit.harness.request import prompt
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.project.settings import Settings
 from docedit.text.counting import plural
 
@@ -23,7 +23,7 @@ def recall(
     is_capped = small_model and settings.memory_budget > _SMALL_MODEL_BUDGET
     budget = _SMALL_MODEL_BUDGET if is_capped else settings.memory_budget
     with noting_faults(notes):
-        recalled = Memory(project).edits.recall(instructions, budget, file)
+        recalled = ProjectMemory(project).edits.recall(instructions, budget, file)
         if recalled.pending:
             notes.append(
                 f"Applied to this file while awaiting your approval: {plural(recalled.pending, 'preference')} that "

@@ -6,7 +6,7 @@ from typing import Literal
 
 from docedit.assistant.memories import noting_faults
 from docedit.job import Job
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.project.settings import load_settings
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal, Transcript
@@ -20,7 +20,7 @@ def record_edit(project: Path, run: str, proposal: Proposal, outcome: Outcome, j
     if not (turns := list(_turns(proposal, transcript, outcome))):
         return notes
     with noting_faults(notes):
-        recorded = Memory(project).edits.record(
+        recorded = ProjectMemory(project).edits.record(
             run=run,
             edit_id=outcome.session,
             file=proposal.path,
@@ -44,7 +44,7 @@ def record_reversal(project: Path, ids: Sequence[int], event: Literal["undone", 
     """Tell memory of one undo or redo, which concerns the edits with these ids. Returns notes for the author."""
     notes: list[str] = []
     with noting_faults(notes):
-        memory = Memory(project)
+        memory = ProjectMemory(project)
         if memory.exists and load_settings(project, {}).memory:
             memory.edits.record_event(ids, event, detail)
     return notes

@@ -1,7 +1,7 @@
 """Private. What earlier sessions taught: their records, the facts kept from them, and recall.
 
-The engine and the front ends reach a project's memory only through `Memory`. An import serves all the user's projects
-at once, so it starts at `importers.service`. Each package here imports only those above it:
+The engine and the front ends reach a project's memory only through `ProjectMemory`. An import serves all the user's
+projects at once, so it starts at `importers.service`. Each package here imports only those above it:
 
     terms, likeness, secrets, projects   plain functions on text, and the user's list of projects
     db/          opens a memory; the schema, the index of files, and state.db
@@ -15,6 +15,7 @@ at once, so it starts at `importers.service`. Each package here imports only tho
     importers/   other tools' sessions and facts
     edits        what an edit asks of memory and tells it
     overview     the memory's status
+    listings     facts and patterns as JSON
 """
 
 from collections.abc import Callable
@@ -38,8 +39,8 @@ if TYPE_CHECKING:
     from docedit.memory.tiers.service import Tiers
 
 
-class Memory:
-    """A project's memory, with its vault's: `Memory(project).items.add(…)`.
+class ProjectMemory:
+    """A project's memory, with its vault's: `ProjectMemory(project).items.add(…)`.
 
     It holds nothing open between calls, and each call sees the files as they then are. Each part is imported when it
     is first used, so that an edit or a hook loads only what it needs.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
-from docedit.memory import Memory as _Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.terms import without_surrogates
@@ -29,7 +29,7 @@ class Memory:
     """The memory of the project in a folder."""
 
     def __init__(self, project: Path) -> None:
-        self._memory = _Memory(Path(project).absolute())
+        self._memory = ProjectMemory(Path(project).absolute())
 
     def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
         """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.importers import service
 from docedit.memory.projects import Project, memory_folder, register
 from docedit.memory.sessions.format import parse
@@ -71,7 +71,7 @@ def said(project, speaker="user"):
 
 
 def facts(project):
-    return {item.text: item for item in Memory(project).items.in_use()}
+    return {item.text: item for item in ProjectMemory(project).items.in_use()}
 
 
 def imported(path=None, current=None, **options):

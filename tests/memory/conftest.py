@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.db.store import open_store
 from docedit.memory.items import service
 from docedit.memory.items.model import Item
@@ -33,7 +33,7 @@ class Desk:
     def __init__(self, project):
         self.project = project
         self.warnings = []
-        self.memory = Memory(project, self.warnings.append)
+        self.memory = ProjectMemory(project, self.warnings.append)
         self.folder = self.memory.folder
         self.recorded = 0
         self._runs = count()

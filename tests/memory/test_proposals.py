@@ -78,6 +78,15 @@ def test_a_run_over_many_files_is_one_session_and_one_call(desk):
     assert len(desk.recall("add a row", file="96.md")) == 1
 
 
+def test_a_run_that_is_stored_in_parts_is_one_call_too(desk, monkeypatch):
+    monkeypatch.setattr("docedit.memory.edits._MOST_EDITS", 2)
+    for number in range(1, 6):
+        desk.say(SAID, number=number, file=f"{number}.md", run="one")
+    assert len(list(desk.folder.glob("sessions/*"))) == 3
+    assert len(read_inbox(desk, Scripted({"remember": [GOOD]}))) == 1
+    assert desk.memory.sessions.count_waiting() == 0
+
+
 def test_a_reply_has_no_cap_of_ours_and_one_that_was_cut_off_is_not_paid_for_again(desk):
     class CutOff(Scripted):
         def complete(self, request, on_progress):

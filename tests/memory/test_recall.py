@@ -83,10 +83,10 @@ def test_an_edit_loads_nothing_slow(desk):
     desk.add("Ana owns billing")
     script = f"""
 import pathlib, sys
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 project = pathlib.Path({str(desk.project)!r})
-assert Memory(project).edits.recall(["billing"], 2000).notes
-Memory(project).edits.record(run="a", edit_id=1, file=project / "a.md", turns=[("user", "Hello")], used=["1"])
+assert ProjectMemory(project).edits.recall(["billing"], 2000).notes
+ProjectMemory(project).edits.record(run="a", edit_id=1, file=project / "a.md", turns=[("user", "Hello")], used=["1"])
 assert not {{"yaml", "numpy", "rich"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)

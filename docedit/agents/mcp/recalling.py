@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt
 from docedit.agents.mcp.paging import Data, abridged, page_of, page_of_text
 from docedit.agents.wording import message
 from docedit.errors import DoceditError
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.items.model import category_name
 from docedit.memory.learn.proposals import LONGEST_FACT
 from docedit.memory.listings import FactListing
@@ -25,12 +25,12 @@ class Recalling:
 
     def recall(self, query: _Words, budget: Annotated[int, Field(gt=0, le=_MOST_RECALL_TOKENS)] | None = None) -> Data:
         usual = min(self._settings().memory_budget, _MOST_RECALL_TOKENS)
-        recalled = Memory(self._project).edits.recall([query], budget or usual)
+        recalled = ProjectMemory(self._project).edits.recall([query], budget or usual)
         return abridged({"memories": [note._asdict() for note in recalled.notes], "left_out": recalled.left_out})
 
     def list_memories(self, category: str = "", offset: NonNegativeInt = 0) -> Data:
         self._settings()
-        items = Memory(self._project).items.in_use()
+        items = ProjectMemory(self._project).items.in_use()
         chosen = [FactListing.of(item).model_dump() for item in items if category_name(category) in ("", item.category)]
         return page_of("memories", chosen, offset)
 
@@ -45,7 +45,9 @@ class Recalling:
     ) -> Data:
         least = self._settings().memory_confidence
         entry = {"fact": fact, "signal": signal, "category": category, "tags": list(tags), "valid_until": valid_until}
-        verdict, known = Memory(self._project).proposals.add_from_agent(entry | {"confidence": confidence}, least)
+        verdict, known = ProjectMemory(self._project).proposals.add_from_agent(
+            entry | {"confidence": confidence}, least
+        )
         note = message(verdict.replace(" ", "_"), id=known, least=least, longest=LONGEST_FACT)
         if verdict not in ("queued", "already queued", "known"):
             raise DoceditError(note)
@@ -56,7 +58,7 @@ class Recalling:
     ) -> Data:
         self._settings()
         warnings: list[str] = []
-        tiers = Memory(self._project, warnings.append).tiers
+        tiers = ProjectMemory(self._project, warnings.append).tiers
         is_withheld = tier == "large" and not confirmed
         result: Data = {"tier": tier}
         if is_withheld or not offset:

@@ -9,7 +9,7 @@ from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.items.model import REPOSITORY, Item
 from docedit.memory.listings import FactListing
 from docedit.memory.recall.search import load_encoder
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from docedit.memory.recall.semantic import Encoder
 
 
-def current_memory() -> Memory:
+def current_memory() -> ProjectMemory:
     """That of the working folder's project. A command has one, so that it gives each warning once."""
     meta = click.get_current_context().meta
-    memory: Memory = meta.setdefault("docedit.memory", Memory(find_project(Path.cwd()), warn))
+    memory: ProjectMemory = meta.setdefault("docedit.memory", ProjectMemory(find_project(Path.cwd()), warn))
     return memory
 
 

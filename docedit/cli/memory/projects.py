@@ -11,7 +11,7 @@ from docedit.cli.memory.common import current_memory, may_ask, warn
 from docedit.cli.memory.review import follow_up
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.importers import unsorted
 from docedit.memory.items.model import slug
 from docedit.memory.listings import FactListing
@@ -52,7 +52,7 @@ def init(
         new = new._replace(keywords=words)
     if description is not None:
         new = new._replace(description=_given(description, "--description", _LONGEST_DESCRIPTION))
-    memory = Memory(folder, warn)
+    memory = ProjectMemory(folder, warn)
     had_memory = memory.exists
     memory.overview.start(new)
     if as_json:
@@ -170,7 +170,7 @@ def _report_all(as_json: bool) -> None:
     vault = None
     for project in sorted(projects, key=lambda project: (not project.vault, project.vault, project.name)):
         try:
-            fields = Memory(project.path, warn).overview.status()
+            fields = ProjectMemory(project.path, warn).overview.status()
         except DoceditError as error:
             warn(f"Skipped {project.name}. {error}")
             continue

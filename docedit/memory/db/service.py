@@ -1,4 +1,4 @@
-"""The base of the parts of `Memory`: each call of theirs is a transaction of its own."""
+"""The base of the parts of `ProjectMemory`: each call of theirs is a transaction of its own."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -6,7 +6,7 @@ from typing import IO, Literal
 
 from pydantic import BaseModel
 
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.items.model import CATEGORIES, SIGNALS
 from docedit.memory.overview import MemoryStatus
 from docedit.memory.tiers.large import without_openings
@@ -49,7 +49,7 @@ class TierPage(BaseModel):
 def status(launch: Launch) -> MemoryOn | MemoryOff:
     """Counts take in the vault, as the lists do. A memory that is switched off is not opened."""
     warnings: list[str] = []
-    memory, settings = Memory(launch.project, warnings.append), load_settings(launch.project, launch.flags)
+    memory, settings = ProjectMemory(launch.project, warnings.append), load_settings(launch.project, launch.flags)
     if not settings.memory:
         return MemoryOff(origin=settings.origins["memory"], exists=memory.exists)
     counts = memory.overview.status(with_vault=True)
@@ -66,20 +66,22 @@ def status(launch: Launch) -> MemoryOn | MemoryOff:
 @routes.add("memory/stamp")
 def stamp(launch: Launch) -> str:
     """Differs once anything that the view shows may have changed."""
-    return Memory(launch.project).overview.stamp() if load_settings(launch.project, launch.flags).memory else "off"
+    return (
+        ProjectMemory(launch.project).overview.stamp() if load_settings(launch.project, launch.flags).memory else "off"
+    )
 
 
 @routes.add("memory/waiting")
 def count_proposals(launch: Launch) -> int:
     """Cheap enough to ask while the view is closed."""
-    memory = Memory(launch.project)
+    memory = ProjectMemory(launch.project)
     return memory.proposals.count() if memory.exists and load_settings(launch.project, launch.flags).memory else 0
 
 
 @routes.add("memory/tier")
 def read_tier(launch: Launch, name: Literal["small", "medium", "large"], page: Page) -> TierPage:
     """The large one is read by position, so that its last page is as quick as its first."""
-    tiers = Memory(launch.project).tiers
+    tiers = ProjectMemory(launch.project).tiers
     if name != "large":
         return TierPage(text="".join(tiers.read(name)), page=0, pages=1)
     with explained("read large.md"), tiers.open_large() as file:

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel
 
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
@@ -54,7 +54,7 @@ class SessionPart(ConversationRow):
 
 @routes.add("memory/sessions")
 def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
-    some, total = Memory(launch.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
+    some, total = ProjectMemory(launch.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
     pages = count_pages(total)
     if page >= pages:
         return list_sessions(launch, pages - 1)
@@ -64,14 +64,14 @@ def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
 @routes.add("memory/turns")
 def find_turns(launch: Launch, query: Query, page: Page) -> Paged[TurnRow]:
     # The page never waits for the encoder's download.
-    found = Memory(launch.project).search.turns(query, load_encoder(None))
+    found = ProjectMemory(launch.project).search.turns(query, load_encoder(None))
     return paged(_without_neighbours(found, query), page, lambda turn: _turn_row(turn, query))
 
 
 @routes.add("memory/session")
 def read_session(launch: Launch, name: str, quote: str = "", turn: int | None = None) -> SessionPart:
     """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
-    whole, part = Memory(launch.project).sessions.open(name, quote)
+    whole, part = ProjectMemory(launch.project).sessions.open(name, quote)
     return SessionPart(
         **dict(_conversation_row(whole)),
         source=part.source,
@@ -83,13 +83,13 @@ def read_session(launch: Launch, name: str, quote: str = "", turn: int | None = 
 
 @routes.add("memory/passages")
 def forgotten_passages(launch: Launch) -> list[HiddenPassage]:
-    return Memory(launch.project).forgetting.passages()
+    return ProjectMemory(launch.project).forgetting.passages()
 
 
 @routes.add("memory/erase")
 def erase(launch: Launch, passages: list[HiddenPassage]) -> int:
     """Only those that were shown, and still state a forgotten fact. Returns how many."""
-    forgetting = Memory(launch.project).forgetting
+    forgetting = ProjectMemory(launch.project).forgetting
     chosen = list(set(passages).intersection(forgetting.passages()))
     forgetting.erase(chosen)
     return len(chosen)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from docedit.errors import DoceditError
-from docedit.memory import Memory
+from docedit.memory import ProjectMemory
 from docedit.memory.items.conflicts import Keep
 from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError
@@ -57,12 +57,12 @@ class SettledConflict(BaseModel):
 
 @routes.add("memory/proposals")
 def proposals(launch: Launch, page: Page) -> Paged[ProposalRow]:
-    return paged(Memory(launch.project).proposals.waiting(), page, _proposal_row)
+    return paged(ProjectMemory(launch.project).proposals.waiting(), page, _proposal_row)
 
 
 @routes.add("memory/review")
 def review(launch: Launch, id: int, approve: bool) -> SavedFact | None:
-    waiting = Memory(launch.project).proposals
+    waiting = ProjectMemory(launch.project).proposals
     if approve and (saved := waiting.approve(id)):
         return saved_fact(saved)
     if not approve and waiting.reject(id):
@@ -73,7 +73,7 @@ def review(launch: Launch, id: int, approve: bool) -> SavedFact | None:
 @routes.add("memory/patterns")
 def patterns(launch: Launch, page: Page) -> Paged[PatternRow]:
     """Those that wait come first."""
-    found = Memory(launch.project).patterns
+    found = ProjectMemory(launch.project).patterns
     entries = [*found.pending(), *found.settled()]
     return paged(entries, page, lambda entry: PatternRow.of(entry, started=found.when_seen(entry.pattern)))
 
@@ -82,7 +82,7 @@ def patterns(launch: Launch, page: Page) -> Paged[PatternRow]:
 def decide(
     launch: Launch, kind: str, subject: str, status: Literal["active", "deferred", "dismissed"]
 ) -> SavedFact | None:
-    found = Memory(launch.project).patterns
+    found = ProjectMemory(launch.project).patterns
     for entry in found.pending():
         if (entry.pattern.kind, entry.pattern.subject) == (kind, subject):
             saved = found.decide(entry.pattern, status)
@@ -92,7 +92,7 @@ def decide(
 
 @routes.add("memory/undismiss")
 def undismiss(launch: Launch, id: int, subject: str) -> None:
-    found = Memory(launch.project).patterns
+    found = ProjectMemory(launch.project).patterns
     if not any((entry.id, entry.pattern.subject) == (id, subject) for entry in found.settled()):
         raise _overtaken("pattern")
     found.restore(id)
@@ -100,14 +100,14 @@ def undismiss(launch: Launch, id: int, subject: str) -> None:
 
 @routes.add("memory/conflicts")
 def conflicts(launch: Launch, page: Page) -> Paged[ConflictRow]:
-    found = Memory(launch.project).items.conflicts()
+    found = ProjectMemory(launch.project).items.conflicts()
     return paged(found, page, lambda conflict: ConflictRow(old=fact_row(conflict.old), new=fact_row(conflict.new)))
 
 
 @routes.add("memory/settle")
 def settle(launch: Launch, old: ShownRef, new: ShownRef, keep: Keep) -> SettledConflict:
     try:
-        superseded, notes = Memory(launch.project).items.settle(Ref(*old), Ref(*new), keep)
+        superseded, notes = ProjectMemory(launch.project).items.settle(Ref(*old), Ref(*new), keep)
     except ChangedError as error:
         raise _overtaken("conflict") from error
     return SettledConflict(superseded=superseded.id if superseded else None, notes=notes)
