@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import filterfalse
 
 from docedit.text.regex import lazy_regex
@@ -41,6 +41,12 @@ def terms(text: str) -> list[str]:
 
 def stems(text: str) -> set[str]:
     return {stem(term) for term in terms(text)}
+
+
+@cache
+def listed_stems(word_list: str) -> set[str]:
+    """For a fixed list. It is stemmed on first use, since loading the stemmer would slow every edit."""
+    return stems(word_list)
 
 
 def has_phrase(text_words: Sequence[str], phrase: Sequence[str]) -> bool:

@@ -87,7 +87,7 @@ from docedit.memory import ProjectMemory
 project = pathlib.Path({str(desk.project)!r})
 assert ProjectMemory(project).edits.recall(["billing"], 2000).notes
 ProjectMemory(project).edits.record(run="a", edit_id=1, file=project / "a.md", turns=[("user", "Hello")], used=["1"])
-assert not {{"yaml", "numpy", "rich"}} & set(sys.modules)
+assert not {{"yaml", "numpy", "rich", "snowballstemmer"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from docedit.memory.terms import stems, words
+from docedit.memory.terms import listed_stems, stems, words
 from docedit.text.digest import digest
 
 SIGNALS = ("preference", "correction", "decision", "context", "pattern")
@@ -174,5 +174,5 @@ def tag_names(written: Iterable[str]) -> tuple[str, ...]:
 
 def likely_category(text: str) -> str:
     """For a fact that a person wrote down without one."""
-    is_about_writing = stems(text) & stems(_ABOUT_WRITING) or re.search(_ABOUT_WRITING_AS_SPELT, text)
+    is_about_writing = stems(text) & listed_stems(_ABOUT_WRITING) or re.search(_ABOUT_WRITING_AS_SPELT, text)
     return STYLE if is_about_writing else GENERAL

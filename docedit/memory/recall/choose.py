@@ -21,7 +21,7 @@ _MOST_INSTRUCTIONS = 20
 _BEST_MATCHES = 8
 _MOST_OF_A_CATEGORY = 40
 # How much of an instruction's subject a fact must cover for the search to end there.
-_ANSWERS, _TOUCHES = 0.6, 0.3
+_ANSWERS = 0.6
 _LONG_NOTE_TOKENS = 50
 
 
@@ -51,9 +51,8 @@ def recall(store: Store, instructions: Sequence[str], tokens: int, file: str = "
 
         add_tiers(store, budget, instructions, [found.string[found.end() :] for found in hotwords if found[1]])
     else:
-        for wanted in map(instruction_terms, instructions):
-            if not any(coverage(wanted, fact) >= _TOUCHES for fact in reversed(facts)):
-                budget.fill(earlier_words(store, wanted))
+        for instruction in instructions:
+            budget.fill(earlier_words(store, instruction, facts))
     corrected = tuple(item_id for item_id in corrections if item_id in budget.notes)
     return Recalled(list(budget.notes.values()), left_out, pending, corrected)
 

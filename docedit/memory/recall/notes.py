@@ -9,21 +9,23 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.likeness import share_within
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER
-from docedit.memory.terms import stems, terms
+from docedit.memory.terms import listed_stems, stems, terms
 from docedit.text.words import one_line, stem
 
 _MOST_PASSAGES = 2
 _LONGEST_PASSAGE = 600
 _ON_THE_SUBJECT = 0.6
 _RESTATES = 0.5
+# How much of an instruction's subject a fact must cover to bear on it.
+_TOUCHES = 0.3
 # These occur in instructions on any subject.
-_FILLER = stems("add change fill fix give let make mention need put say use write")
-_EDITING = _FILLER | stems("""
+_FILLER = "add change fill fix give let make mention need put say use write"
+_EDITING = f"""{_FILLER}
 above below better bit bold bullet check clear clearer concise correct delete document draft edit expand explain file
 formal grammar heading improve insert intro line list little longer move new one paragraph part remove rename rephrase
 replace reword rewrite section sentence short shorten shorter simplify spelling summarise summarize table text tighten
 title tone translate two typo update word
-""")
+"""
 # For the colon and the line break that go with each note.
 _FRAME_TOKENS = 2
 
@@ -52,7 +54,7 @@ class Budget:
 
 
 def instruction_terms(instruction: str) -> list[str]:
-    return [term for term in terms(instruction) if stem(term) not in _FILLER]
+    return [term for term in terms(instruction) if stem(term) not in listed_stems(_FILLER)]
 
 
 def coverage(wanted: list[str], text: str) -> float:
@@ -61,15 +63,19 @@ def coverage(wanted: list[str], text: str) -> float:
     return len(asked & stems(text)) / len(asked) if asked else 1
 
 
-def earlier_words(store: Store, wanted: list[str]) -> Iterator[Note]:
+def earlier_words(store: Store, instruction: str, facts: list[str]) -> Iterator[Note]:
     """A last resort, for an instruction that no fact bears on.
 
     Nobody has approved these words, so they must be on the very subject, and add something to it.
     """
-    subject = [term for term in wanted if stem(term) not in _EDITING]
-    if len(set(subject)) < 2:
+    # One such as "fix the typos" has no subject, which shows without loading the stemmer.
+    if len(set(terms(instruction)).difference(_EDITING.split())) < 2:
         return
-    known = _EDITING | set(map(stem, wanted))
+    wanted = instruction_terms(instruction)
+    subject = [term for term in wanted if stem(term) not in listed_stems(_EDITING)]
+    if len(set(subject)) < 2 or any(coverage(wanted, fact) >= _TOUCHES for fact in reversed(facts)):
+        return
+    known = listed_stems(_EDITING) | set(map(stem, wanted))
     found: dict[str, queries.IndexedTurn] = {}
     for turn, _ in queries.matching_turns(store, subject, limit=30):
         if turn.speaker != USER or turn.withdrawn or len(turn.text) > _LONGEST_PASSAGE or stems(turn.text) <= known:

@@ -14,7 +14,7 @@ from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions.format import file_name, parse, render
 from docedit.memory.sessions.hidden import without_hidden
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.outline import Outline, outline_of
+from docedit.memory.sessions.outline import Outline, main_topics, outline_of
 from docedit.memory.terms import any_of, index_terms, is_question, words
 from docedit.storage.folder import refuse_link
 
@@ -205,7 +205,8 @@ def parts(store: Store, within: str | None = None) -> Iterator[Conversation]:
         *([] if within is None else [within]),
     )
     for conversation, name, time, messages, withdrawn, unread, fields, summary, topics in rows:
-        outline = Outline._make(json.loads(fields))
+        subject, result, said, edited = json.loads(fields)
+        outline = Outline(subject, result, main_topics(said), edited)
         if summary:
             outline = outline._replace(result=summary, topics=json.loads(topics) or outline.topics)
         yield Conversation(conversation, [name], time, messages, bool(unread), bool(withdrawn), outline)
