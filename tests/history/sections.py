@@ -33,6 +33,8 @@ class Pages:
     def __init__(self, seed):
         self.chance, self.numbers, self.counts = Random(seed), count(100), Counter()
         self.heading_of = {}
+        # Typed words that an undo left right below a reopened move, so that the verdict decides their heading.
+        self.beside_a_suggestion = set()
         Path(".docedit").mkdir()
         Path("guide").mkdir()
         ending = self.chance.choice(["\n", "\n", "\r\n"])
@@ -63,12 +65,14 @@ class Pages:
         for accept in (True, False):
             found = self.words(accept)
             assert Counter(word for word, _ in found) == Counter(list(self.heading_of)), "a word was lost or doubled"
-            assert dict(found) == self.heading_of, "a word left its section"
+            strayed = {word for word, heading in found if heading != self.heading_of[word]}
+            assert strayed <= self.beside_a_suggestion, "a word left its section"
         assert not list(Path().rglob(".docedit-*")), "a staged file was left"
 
     def note_typing(self):
         """An undo leaves typing where it is, though it takes a heading away."""
         self.heading_of |= {word: heading for word, heading in self.words(True) if word[0] == "t"}
+        self.beside_a_suggestion |= {word for word, _ in {*self.words(True)} - {*self.words(False)} if word[0] == "t"}
 
     def free_words(self):
         """With their files: those in sections that no suggestion touches."""

@@ -170,13 +170,11 @@ def test_a_comparison_runs_no_filter_of_the_repositorys(project, write, git):
     assert not (project / "ran").exists()
 
 
-@pytest.mark.parametrize(("memory", "calls"), [("false", 0), ("true", 1)])
-def test_a_plain_edit_asks_git_only_whether_it_tracks_the_memory(project, write, git_calls, memory, calls):
-    write(".docedit/config.toml", f"memory = {memory}")
+def test_a_plain_edit_asks_git_only_whether_it_tracks_the_private_data(project, write, git_calls):
     write(".gitignore", "build")
     write("README.md", "About this project.\n")
     page = write("a.md", "The door is red. /@puffin: paint it @/\n")
     with World(project) as world:
         world.script(changes(replace("red", "blue")))
         world.run("docedit process a.md")
-    assert (page.read_text(), git_calls()) == ("The door is blue.\n", calls)
+    assert (page.read_text(), git_calls()) == ("The door is blue.\n", 1)

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import time
 
 import pexpect
 import pytest
@@ -129,6 +130,8 @@ def type_line(world, typed):
 
 @when("I press Ctrl-C")
 def press_ctrl_c(world):
+    # Python misses a signal that comes between printing a prompt and starting to read.
+    time.sleep(0.2)
     world.terminal.sendintr()
 
 
