@@ -7,9 +7,9 @@ import { takeIn } from "./editor/outside";
 import { surveyed } from "./editor/survey";
 import type { Owner } from "./owners";
 import { afterPause, oneAtATime } from "./timing";
-import type { Clashed, Edit, Endings, LostTyping, Opened, Range, Refused, Synced, Survey } from "./routes";
+import type { Clashed, Edit, Endings, LostTyping, Opened, Range, Unsaved, Synced, Survey } from "./routes";
 
-export type Trouble = Clashed | Refused | { state: "unreachable"; message: string; drafted: false };
+export type Trouble = Clashed | Unsaved | { state: "unreachable"; message: string; drafted: false };
 
 /** What the author made of a clash, and the same with their own side wherever they kept only the disk's. */
 export interface Choice {

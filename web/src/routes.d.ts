@@ -230,7 +230,7 @@ export interface Routes {
       name: "small" | "medium" | "large";
       page: number;
     };
-    reply: TierPage;
+    reply: TierText;
   };
   "memory/facts": {
     body: {
@@ -440,7 +440,7 @@ export interface Routes {
       new?: boolean;
       base?: string | null;
     };
-    reply: Synced | Clashed | Refused | null;
+    reply: Synced | Clashed | Unsaved | null;
   };
   discard: {
     body: {
@@ -671,7 +671,7 @@ export interface MemoryOff {
   origin: string;
   exists: boolean;
 }
-export interface TierPage {
+export interface TierText {
   text: string;
   page: number;
   pages: number;
@@ -969,7 +969,7 @@ export interface Clash {
   theirs: string;
   both: string;
 }
-export interface Refused {
+export interface Unsaved {
   state: "refused";
   message: string;
   missing: boolean;

@@ -39,7 +39,7 @@ class MemoryOff(BaseModel):
     exists: bool
 
 
-class TierPage(BaseModel):
+class TierText(BaseModel):
     text: str
     page: int
     pages: int
@@ -79,18 +79,18 @@ def count_proposals(launch: Launch) -> int:
 
 
 @routes.add("memory/tier")
-def read_tier(launch: Launch, name: Literal["small", "medium", "large"], page: Page) -> TierPage:
+def read_tier(launch: Launch, name: Literal["small", "medium", "large"], page: Page) -> TierText:
     """The large one is read by position, so that its last page is as quick as its first."""
     tiers = ProjectMemory(launch.project).tiers
     if name != "large":
-        return TierPage(text="".join(tiers.read(name)), page=0, pages=1)
+        return TierText(text="".join(tiers.read(name)), page=0, pages=1)
     with explained("read large.md"), tiers.open_large() as file:
         pages = max(1, math.ceil(file.seek(0, 2) / _PAGE_BYTES))
         page = min(page, pages - 1)
         start, end = _page_start(file, page), _page_start(file, page + 1)
         file.seek(start)
         text = file.read(end - start).decode("utf-8-sig", "replace")
-    return TierPage(text="".join(without_openings(text.splitlines(keepends=True))), page=page, pages=pages)
+    return TierText(text="".join(without_openings(text.splitlines(keepends=True))), page=page, pages=pages)
 
 
 def _page_start(file: IO[bytes], page: int) -> int:

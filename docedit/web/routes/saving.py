@@ -51,7 +51,7 @@ class Clashed(BaseModel):
     drafted: bool = False
 
 
-class Refused(BaseModel):
+class Unsaved(BaseModel):
     state: Literal["refused"] = "refused"
     message: str
     missing: bool = False
@@ -73,7 +73,7 @@ def sync(
     heard: int,
     new: bool = False,
     base: str | None = None,
-) -> Synced | Clashed | Refused | None:
+) -> Synced | Clashed | Unsaved | None:
     """Save a tab's typing, if any, and tell it what else has changed. What cannot be saved is kept as a draft.
 
     `sent` numbers the request, and `heard` is the last one that the tab knows to be saved.
@@ -86,7 +86,7 @@ def sync(
             raise DoceditError("A later save has overtaken this one.")
         if tab.drafted and typed.changes and not launch.state.has_draft(file, owner):
             # A tab in another browser, or of another launch, cannot know that this one is still open.
-            return Refused(message=_TAKEN, taken=True)
+            return Unsaved(message=_TAKEN, taken=True)
         if heard < tab.saved:
             # A reply was lost, or the tab is closing and could not wait. What is saved must not go in twice.
             typed = Typed(tab.text, between(tab.text, typed.text), typed.text)
@@ -104,9 +104,9 @@ def discard(launch: Launch, file: str, owner: str) -> None:
     launch.state.drop_draft(file, owner)
 
 
-def _save(launch: Launch, file: str, owner: str, typed: Typed, new: bool) -> Synced | Clashed | Refused:
+def _save(launch: Launch, file: str, owner: str, typed: Typed, new: bool) -> Synced | Clashed | Unsaved:
     path = None
-    reply: Synced | Clashed | Refused
+    reply: Synced | Clashed | Unsaved
     try:
         path = launch.document(file)
         reply = _write(launch, path, owner, typed, new)
@@ -117,7 +117,7 @@ def _save(launch: Launch, file: str, owner: str, typed: Typed, new: bool) -> Syn
         )
         moved = moved_to(launch, path) if path and missing else None
         message = f"{file} has been moved to {moved}." if moved else message
-        reply = Refused(message=message, missing=missing, moved_to=moved)
+        reply = Unsaved(message=message, missing=missing, moved_to=moved)
     if reply.state != "saved":
         reply.drafted = _drafted(launch, file, owner, typed)
     return reply
