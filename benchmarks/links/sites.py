@@ -24,8 +24,8 @@ from click.testing import CliRunner
 
 from benchmarks.links.built import Links, read_links
 from docedit.cli.group import docedit
+from docedit.markdown.anchors import Anchor
 from docedit.project.index import LinkIndex
-from docedit.sites.anchors import Anchor
 
 EACH = 50
 # The edits pile up, and the site is built after so many.

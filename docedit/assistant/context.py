@@ -8,8 +8,8 @@ from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
 from docedit.job import Job
+from docedit.markdown.anchors import heading_id
 from docedit.markdown.inline import code_spans
-from docedit.markdown.links import heading_id
 from docedit.markdown.structure import Structure
 from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section

@@ -15,9 +15,10 @@ from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.search import passages, whole_lines
 from docedit.harness.task import Task
 from docedit.history.edits import Texts
+from docedit.markdown.anchors import heading_id
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
-from docedit.markdown.links import heading_id
+from docedit.markdown.patterns import HEADING_MARKS
 from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
@@ -27,7 +28,7 @@ from docedit.text.search import Term, folded, rank
 from docedit.text.source import Source
 
 # Ranking cuts a page at lines like these, without parsing it, and cuts long stretches again.
-_HEADING = lazy_regex(r"^#{1,6} ", re.MULTILINE)
+_HEADING = lazy_regex(f"^{HEADING_MARKS}", re.MULTILINE)
 _LONGEST_STRETCH = 2000
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30

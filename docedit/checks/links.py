@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic
 from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
 from docedit.checks.revision import Revision
+from docedit.markdown.address import Link, reference_label
 from docedit.markdown.document import Document
 from docedit.markdown.links import definitions, label_key, may_affect_links, undefined_references
-from docedit.sites.address import Link, name_key, reference_label
-from docedit.sites.page import Page
+from docedit.sites.page import Page, name_key
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
 from docedit.text.changeset import Span

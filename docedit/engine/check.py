@@ -141,7 +141,7 @@ def _broken_in_project(index: LinkIndex, shift: Shift) -> Iterator[Diagnostic]:
     if not shift.disturbed and not any(map(has_new_links, shift.revisions)):
         return
     try:
-        site = index.site()
+        site = index.site(documents=shift.documents)
     except DoceditError as error:
         first = min(shift.old_pages | shift.new_pages)
         yield Diagnostic("links not checked", f"links were not checked: {error}", "warning", file=first)

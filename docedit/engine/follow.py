@@ -145,7 +145,7 @@ class _Following:
 
     def __init__(self, shift: Shift, index: LinkIndex, texts: Texts, root: str, restores: bool) -> None:
         self._shift, self._index, self._texts = shift, index, texts
-        self._site = index.site(texts.buffers)
+        self._site = index.site(texts.buffers, documents=shift.documents)
         self.rewriter = LinkRewriter(self._site, shift, root, restores)
 
     def run(

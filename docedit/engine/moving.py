@@ -12,15 +12,14 @@ from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
 from docedit.job import Job
+from docedit.markdown.anchors import HEADING_ATTRIBUTES, Anchor
 from docedit.markdown.document import Document
-from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.merger.operations import Operation
 from docedit.project.folder import find_project, project_name, real_path
 from docedit.project.index import LinkIndex
 from docedit.project.reach import Reach
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Proposal
-from docedit.sites.anchors import Anchor
 from docedit.sites.generators import ANY_ID_STYLE
 from docedit.sites.page import Page
 from docedit.text.changeset import Side, Span

@@ -14,6 +14,7 @@ from docedit.errors import DoceditError
 from docedit.history.records import EditKind
 from docedit.history.store import History
 from docedit.markdown.document import Document
+from docedit.markdown.patterns import ADDRESS_OR_FOOTNOTE
 from docedit.markdown.suggestions import ACROSS_FILES, Mark
 from docedit.merger.problems import excerpt
 from docedit.project.files import markdown_files
@@ -26,7 +27,7 @@ from docedit.text.source import Source
 
 _GROUP_NAME = lazy_regex(rf"\(group (\w+{ACROSS_FILES})")
 # What a move may rewrite in its text: addresses, a footnote's label and a list's numbers.
-_REWRITTEN = lazy_regex(r"\]\([^()]*\)|\]: *\S+|\[\^[^\]]*|^[ >]*\d+[.)] ", re.MULTILINE)
+_REWRITTEN = lazy_regex(rf"{ADDRESS_OR_FOOTNOTE}|^[ >]*\d+[.)] ", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)

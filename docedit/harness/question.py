@@ -12,6 +12,7 @@ from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
+from docedit.markdown.patterns import INLINE_ADDRESS
 from docedit.merger.locate.folding import FoldedText, fold, without_case
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
@@ -24,7 +25,7 @@ _QUOTE_AFTER = lazy_regex(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
 # In characters. A shorter sentence could stand in a page by chance.
 _SHORTEST_COPIED = 16
 # What a quote may leave out: the marks of a block quote, emphasis and code, and a link's address.
-_UNSPOKEN = lazy_regex(r"^[ \t>]+|\]\([^()\s]*\)|[\[\]*_`]", re.MULTILINE)
+_UNSPOKEN = lazy_regex(rf"^[ \t>]+|{INLINE_ADDRESS}|[\[\]*_`]", re.MULTILINE)
 # With its sign and all its parts, as in -5, .5, 1 500, 3.5, 10:30, 5–10 and 50%.
 _NUMBER = lazy_regex(
     r"(?:(?<![\w-])[-−–+])?(?:(?<![\w.])\.)?(?:\d{1,3}(?:\s\d{3})+(?!\d)|\d+)(?:[.,:/'’٫٬．–−-]\d+)*%?"

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
 from docedit.markdown.markers import Marker, scan_markers
@@ -12,6 +13,10 @@ from docedit.markdown.suggestions import Mark, scan_marks, settled
 from docedit.markdown.tidy import extents, removal, stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Side, Span
 from docedit.text.source import Lines, Source, line_end
+
+if TYPE_CHECKING:
+    from docedit.markdown.address import Link
+    from docedit.markdown.anchors import Anchor
 
 __all__ = ["MARKDOWN_SUFFIXES", "Document"]
 
@@ -35,6 +40,7 @@ class Document:
         deleted = [mark.old for mark in self.marks if mark.kind != "comment"]
         # `masked` has the positions of `text`, with a run of letters in place of each marker.
         self.markers, self.unclosed, self.masked = scan_markers(structure, in_code, deleted)
+        self._settled: dict[bool, Document] = {}
 
     def revised(self, raw: str) -> "Document":
         """Another text of the same file, read by the same rules."""
@@ -57,6 +63,24 @@ class Document:
     def lines(self) -> Lines:
         return Lines(self.text)
 
+    @cached_property
+    def links(self) -> list["Link"]:
+        """Over `clean`, as the text stands: the signs of a suggestion are read as text."""
+        # Most edits touch no link, and do not load the scanner.
+        from docedit.markdown.scan import find_links
+
+        return find_links(self.structure, self._line_in_text)
+
+    @cached_property
+    def anchors(self) -> list["Anchor"]:
+        """Read as `links` are."""
+        from docedit.markdown.anchors import find_anchors
+
+        return find_anchors(self.structure, self._line_in_text)
+
+    def _line_in_text(self, position: int) -> int:
+        return self.lines.number(self.span_from_clean(Span(position, position + 1)).start)
+
     def markers_near(self, span: Span) -> list[Marker]:
         """Those that overlap `span`."""
         first = bisect_right(self.markers, span.start, key=lambda marker: marker.span.end)
@@ -78,7 +102,9 @@ class Document:
         return settled(self.text, self.marks, accept)
 
     def settled(self, accept: bool) -> "Document":
-        return self.revised(self.settling(accept).apply(self.text)) if self.marks else self
+        if self.marks and accept not in self._settled:
+            self._settled[accept] = self.revised(self.settling(accept).apply(self.text))
+        return self._settled.get(accept, self)
 
     def check_suggestions(self, where: str = "") -> None:
         for half in self.half_typed:

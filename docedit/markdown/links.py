@@ -1,26 +1,15 @@
-"""The targets that a page offers to links: the ids of its headings, and its definitions."""
+"""A page's definitions and the references to them, and whether an edit may touch any link."""
 
-import html
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from docedit.markdown.blocks import CODE, Block
+from docedit.markdown.blocks import CODE
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-# `{#id}`, also among other attributes, escaped or in an MDX comment.
-HEADING_ATTRIBUTES = lazy_regex(r"\s*\\?\{(?::|/\*)? *(?:[.#][^\W\d]|#\d|[\w-]+=)[^{}]*\}$")
-_EXPLICIT_ID = lazy_regex(
-    r"""\b(?:id|name)=["']([^"']+)"""
-    r"""|\{(?:[^{}\n]{0,200}[ :])?(?:#|id=(?![\"']))([^}\s]+)[^{}\n]{0,200}\}|^[ \t]*\(([^\s()]+)\)=""",
-    re.MULTILINE,
-)
-_HEADING_LINE = lazy_regex(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
 _DEFINITION = lazy_regex(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
 _ADDRESS_AND_TITLE = lazy_regex(
     r"""[ \t]*(?:<[^<>\n]*>|\{\{.*\}\}\S*|\S+)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
@@ -38,8 +27,6 @@ _MAY_LINK_WITHOUT_BRACKETS = (
 _SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK_WITHOUT_BRACKETS}", re.MULTILINE)
 # All of a line that has a part in a link with brackets, or may hide one. The rest of it is prose.
 _LINK_SYNTAX = lazy_regex(r"\w?\[[^\[\]]*|\](?::.*|\([^)\n]*)?[^\s\[\]]*\s?|^[ \t]+|[`<>%{}\\]", re.MULTILINE)
-# marko's inline parser is slow on hostile input.
-_LONGEST_RENDERED = 1000
 
 
 class Definition(NamedTuple):
@@ -60,58 +47,6 @@ class Reference(NamedTuple):
     span: Span
     # False for the `[label]` of `[text][label]`, which the reader does not see.
     is_shown: bool
-
-
-def rendered_title(title: str) -> str:
-    """A heading's text as the reader sees it."""
-    title = HEADING_ATTRIBUTES.sub("", title)
-    if len(title) > _LONGEST_RENDERED or not re.search(r"[\\`*_~<&\[]", title):
-        return title
-    from marko import Markdown
-
-    # Any label is taken to be defined, since the heading is rendered without its page.
-    inline = re.sub(r"(?<=\])\[[^\[\]]*\]", "()", re.sub(r"\[\^[^\]]+\]", "", title))
-    try:
-        markup = Markdown().convert(f"# {inline} #")
-    except RecursionError:
-        return title
-    return html.unescape(re.sub(r"<[^>]*>", "", markup)).removesuffix("\n")
-
-
-def heading_id(title: str) -> str:
-    """The id that a heading gives itself, or else the one that GitHub gives it."""
-    return own_id(title) or github_slug(rendered_title(title))
-
-
-def own_id(title: str) -> str:
-    """The id in a heading's `{#id}`, if it has one."""
-    attributes = HEADING_ATTRIBUTES.search(title)
-    own = re.search(r"""(?<![\w"'-])(?:#|id=["']?)([^\s}"']+)""", attributes[0]) if attributes else None
-    return own[1].replace("\\", "") if own else ""
-
-
-def github_slug(words: str) -> str:
-    kept = (sign for sign in words.lower() if sign in "_- " or unicodedata.category(sign)[0] in "LMN")
-    return "".join(kept).replace(" ", "-")
-
-
-def headings(structure: Structure) -> Iterator[Block]:
-    """All of them, also those in lists and quotes."""
-    return (block for block in structure.blocks_with(_HEADING_LINE) if block.kind == "heading")
-
-
-def ids(structure: Structure) -> set[str]:
-    """All that a link's `#fragment` can lead to. The second of two equal headings has `-1` after its id."""
-    counts = Counter(heading_id(heading.name) for heading in headings(structure))
-    repeats = {f"{id}-{repeat}" for id, count in counts.items() for repeat in range(1, count)}
-    return {*counts, *repeats, *(id for id, _ in explicit_ids(structure))}
-
-
-def explicit_ids(structure: Structure) -> Iterator[tuple[str, Span]]:
-    """The ids that HTML attributes, `{#id}` and MyST's labels give, and where each is written."""
-    for found in _EXPLICIT_ID.finditer(structure.text):
-        if found.lastindex and not structure.in_code(found.end() - 1):
-            yield found[found.lastindex].replace("\\", ""), Span(*found.span(found.lastindex))
 
 
 def label_key(label: str) -> str:

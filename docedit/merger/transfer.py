@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.revision import Revision
+from docedit.markdown.anchors import headings
 from docedit.markdown.blocks import Block
 from docedit.markdown.document import Document
-from docedit.markdown.links import headings
 from docedit.markdown.prefixes import with_prefix, without_prefix
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure

@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from docedit.errors import DoceditError
-from docedit.sites.anchors import MYST_STYLES, IdStyle
 from docedit.sites.generators import ANY_ID_STYLE, Generator
+from docedit.sites.ids import MYST_STYLES, IdStyle
 from docedit.storage.files import read_text
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source

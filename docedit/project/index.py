@@ -12,16 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
+from docedit.markdown.address import Link
+from docedit.markdown.anchors import Anchor
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown, list_files
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.project.generators import find_generators
 from docedit.project.git import Tracked, repository
 from docedit.project.index_cache import CachedPage, load_entries, save_entries
-from docedit.sites.address import Link, name_key
-from docedit.sites.anchors import Anchor
 from docedit.sites.generators import Generator
-from docedit.sites.page import Page, link_keys
+from docedit.sites.page import Page, link_keys, name_key
 from docedit.sites.site import Site
 from docedit.storage.files import check_text, explained, read_text, real_path
 from docedit.text.changeset import Span
@@ -32,6 +32,9 @@ MOST_FILES = 200_000
 _HIDDEN_NAMES = (".github", ".gitlab", ".vitepress", ".vuepress", ".pages", ".nav.yml")
 # A file that was saved this lately may be saved again without a change to its times.
 _RECENT_NANOSECONDS = 2_000_000_000
+
+# By raw text and suffix.
+_Scanned = Mapping[tuple[str, str], Document]
 
 
 class Overview(NamedTuple):
@@ -84,17 +87,20 @@ class LinkIndex:
             top = above
         return None if top == self.project else LinkIndex(top, is_kept=False)
 
-    def site(self, buffers: Mapping[Path, str] | None = None, max_age: float = 0) -> Site:
+    def site(
+        self, buffers: Mapping[Path, str] | None = None, max_age: float = 0, documents: Iterable[Document] = ()
+    ) -> Site:
         """The project as it is now, with an editor's `buffers` in place of their files.
 
         It is listed again unless that was done in the last `max_age` seconds. Even then, a page that a link names by
-        its path is seen as it is now.
+        its path is seen as it is now. A text that is among the `documents` is not scanned again.
         """
+        scanned = {(document.source.raw, document.suffix): document for document in documents if not document.in_code}
         # Asked twice, so that whoever is content with the last listing does not wait for another thread's.
         if time.monotonic() - self._listed >= max_age:
             with self._lock:
                 if time.monotonic() - self._listed >= max_age:
-                    self._refresh()
+                    self._refresh(scanned)
         names = self._names
         site = Site(
             self.root,
@@ -108,7 +114,7 @@ class LinkIndex:
         for path, text in (buffers or {}).items():
             if is_markdown(path.name) and path.is_relative_to(self.project):
                 with suppress(DoceditError):
-                    opened[path.as_posix()] = self._buffer(path, text)
+                    opened[path.as_posix()] = self._buffer(path, text, scanned)
         return site.with_pages(opened)
 
     def linking(self, site: Site, names: Collection[str]) -> list[str]:
@@ -132,12 +138,12 @@ class LinkIndex:
                 if target and target.path != source:
                     inbound[target.path][source] += 1
         return [
-            Overview(path, page.title, page.headings, {Path(one): count for one, count in inbound[name].items()})
+            Overview(path, page.title, page.headings, {Path(source): count for source, count in inbound[name].items()})
             for path, name in real.items()
             if (page := pages.get(name))
         ]
 
-    def _refresh(self) -> None:
+    def _refresh(self, scanned: _Scanned) -> None:
         files, symlinks, unread = self._list()
         if self._saved is None:
             self._saved = load_entries(self.project)
@@ -147,7 +153,7 @@ class LinkIndex:
             is_page = is_markdown(path.rpartition("/")[2]) and "/." not in path[len(self.root) :]
             entry = None
             try:
-                entry = self._entry(path) if is_page else None
+                entry = self._entry(path, scanned) if is_page else None
             except DoceditError as error:
                 unread[path] = str(error)
             (pages if entry else others).append(path)
@@ -202,7 +208,7 @@ class LinkIndex:
         is_only_name = is_markdown(Path(link).name) and not is_markdown(real.name)
         return real.as_posix() if _exists(link) and real.is_relative_to(self.project) and not is_only_name else None
 
-    def _entry(self, path: str) -> CachedPage:
+    def _entry(self, path: str, scanned: _Scanned) -> CachedPage:
         """Brought up to date. Raises if the page cannot be read."""
         entry = self._entries.get(path)
         with explained(f"read {path}"):
@@ -212,7 +218,7 @@ class LinkIndex:
             return entry
         text = read_text(Path(path))
         if not entry or entry.digest != digest(text):
-            entry = _encoded(path, text)
+            entry = _encoded(path, _page_of(Path(path), text, scanned), text)
         is_recent = time.time_ns() - status.st_ctime_ns < _RECENT_NANOSECONDS
         self._entries[path] = entry = entry._replace(stamp="" if is_recent else stamp)
         return entry
@@ -221,7 +227,7 @@ class LinkIndex:
         if not path.startswith(self.root + "/") or not is_markdown(path.rpartition("/")[2]):
             return None
         try:
-            entry = self._entry(path)
+            entry = self._entry(path, {})
         except (ValueError, DoceditError):
             return None
         known = self._decoded.get(path)
@@ -233,17 +239,20 @@ class LinkIndex:
                 return self._page(path)
         return known[1]
 
-    def _buffer(self, path: Path, text: str) -> Page:
+    def _buffer(self, path: Path, text: str, scanned: _Scanned) -> Page:
         key = f"buffer:{path}"
         known = self._decoded.get(key)
         check_text(path, text)
         if known is None or known[0] != digest(text):
-            known = self._decoded[key] = digest(text), Page.of(Document(text, path.suffix))
+            known = self._decoded[key] = digest(text), _page_of(path, text, scanned)
         return known[1]
 
 
-def _encoded(path: str, text: str) -> CachedPage:
-    page = Page.of(Document(text, Path(path).suffix))
+def _page_of(path: Path, text: str, scanned: _Scanned) -> Page:
+    return Page.of(scanned.get((text, path.suffix.lower())) or Document(text, path.suffix))
+
+
+def _encoded(path: str, page: Page, text: str) -> CachedPage:
     keys = {key for link in page.links for key in link_keys(link, path)}
     data = json.dumps([page.anchors, page.links, page.fields, page.inclusions], separators=(",", ":"))
     return CachedPage("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)

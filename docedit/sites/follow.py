@@ -7,8 +7,10 @@ from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
-from docedit.sites.address import Link
-from docedit.sites.anchors import Anchor, IdStyle
+from docedit.markdown.address import Link
+from docedit.markdown.anchors import Anchor
+from docedit.markdown.patterns import DEFINED_LABEL
+from docedit.sites.ids import IdStyle
 from docedit.sites.page import Page, is_index
 from docedit.sites.pairing import Place, pair_anchors
 from docedit.sites.revision import PageRevision, PageVersion
@@ -16,7 +18,7 @@ from docedit.sites.site import Form, Site, Target
 from docedit.sites.spelling import leads_to, respelled
 from docedit.text.regex import lazy_regex
 
-_DEFINITION = lazy_regex(r"\[[^\]]+\]:")
+_DEFINITION = lazy_regex(DEFINED_LABEL)
 _ID_STYLES: tuple[IdStyle, ...] = ("github", "mkdocs", "pymdownx", "pymdownx cased", "obsidian")
 
 
@@ -42,7 +44,8 @@ class Shift:
         self.old_pages = {revision.old.path: revision.old.page for revision in revisions if revision.old}
         self.new_pages = {revision.new.path: revision.new.page for revision in revisions if revision.new}
         # None for a page that is deleted.
-        self.paths = {one.old.path: one.new.path if one.new else None for one in revisions if one.old}
+        self.paths = {page.old.path: page.new.path if page.new else None for page in revisions if page.old}
+        self.documents = [version.document for page in revisions for version in (page.old, page.new) if version]
 
     @cached_property
     def disturbed(self) -> list[str]:
@@ -55,8 +58,11 @@ class Shift:
         new = self.new_pages[path]
         if any(page.fields.get(key) != new.fields.get(key) for key in ("slug", "id")):
             return True
-        for index in range(len(page.anchors)):
-            new_path, new_index = self.anchors.get((path, index), ("", 0))
+        places = [self.anchors.get((path, index), ("", 0)) for index in range(len(page.anchors))]
+        # The same anchors in the same order have the same ids, which take long to work out.
+        if places == [(path, index) for index in range(len(new.anchors))] and _wording(page) == _wording(new):
+            return False
+        for index, (new_path, new_index) in enumerate(places):
             if new_path != path:
                 return True
             for style in _ID_STYLES:
@@ -104,6 +110,10 @@ class Shift:
             for start in page.inclusions
         )
         return {place[0] for index in above if (place := places.get(index)) and place[0] != own}, False
+
+
+def _wording(page: Page) -> list[Anchor]:
+    return [anchor._replace(line=0, start=0) for anchor in page.anchors]
 
 
 def _is_templated(heading: Anchor) -> bool:

@@ -5,10 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from docedit.markdown.links import github_slug
-from docedit.sites.address import NUMBER_PREFIX, without_suffix
-from docedit.sites.anchors import IdStyle
-from docedit.sites.page import Page, is_index
+from docedit.markdown.anchors import github_slug
+from docedit.sites.ids import IdStyle
+from docedit.sites.page import NUMBER_PREFIX, Page, is_index, without_suffix
 
 Name = Literal["mkdocs", "docusaurus", "starlight", "sphinx", "obsidian", "unknown"]
 ANY_ID_STYLE: tuple[IdStyle, ...] = ("github", "mkdocs", "pymdownx", "obsidian")

@@ -9,8 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from docedit.sites.address import REFERENCE, name_key, reference_label, without_suffix
+from docedit.markdown.address import REFERENCE, reference_label
 from docedit.sites.follow import Follower, Shift
+from docedit.sites.page import name_key, without_suffix
 from docedit.sites.site import Form, Target
 from docedit.sites.spelling import leads_to
 from docedit.text.regex import lazy_regex

@@ -2,19 +2,21 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import TypeVar
 
+from docedit.markdown.address import Link, Reading, reference_label
+from docedit.markdown.anchors import Anchor
 from docedit.markdown.document import Document
-from docedit.markdown.links import undefined_references
-from docedit.sites.address import Link, name_key, reference_label, without_suffix
-from docedit.sites.anchors import Anchor, IdStyle, Reading, comparable, find_anchors, ids_in_style
-from docedit.sites.scan import find_links
+from docedit.markdown.structure import MARKDOWN_SUFFIXES
+from docedit.sites.ids import IdStyle, comparable, ids_in_style
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.regex import lazy_regex
 
+# Docusaurus leaves it out of a page's route.
+NUMBER_PREFIX = lazy_regex(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
 _FIELD = lazy_regex(r"^(title|slug|id)[ \t]*[:=](.+)", re.MULTILINE)
 _INCLUSION = lazy_regex(
     r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
@@ -42,10 +44,7 @@ class Page:
 
         A page with open suggestions has the anchors and links of both its readings.
         """
-        kept = _kept_scan(document.text, document.suffix, document.in_code)
-        if not kept:
-            kept.append(cls._of_both_readings(document) if document.marks else cls._scan(document))
-        return kept[0]
+        return cls._of_both_readings(document) if document.marks else cls._as_it_stands(document)
 
     @classmethod
     def _of_both_readings(cls, document: Document) -> "Page":
@@ -57,7 +56,7 @@ class Page:
     def _of_reading(cls, document: Document, accept: bool) -> "Page":
         """The page with all its suggestions settled, but with the positions that `document` has."""
         settling, settled = document.settling(accept), document.settled(accept)
-        page, back = cls._scan(settled), settling.invert(document.text)
+        page, back = cls._as_it_stands(settled), settling.invert(document.text)
 
         def in_text(span: Span) -> Span:
             start, end = settled.span_from_clean(span)
@@ -77,26 +76,19 @@ class Page:
         return cls(anchors, links, page.fields, [place(start)[1] for start in page.inclusions])
 
     @classmethod
-    def _scan(cls, document: Document) -> "Page":
-        structure = document.structure
-
-        def line_of(position: int) -> int:
-            return document.lines.number(document.span_from_clean(Span(position, position + 1)).start)
-
-        found = find_links(structure)
-        if "[^" in structure.text or "][" in structure.text:
-            found += [("undefined", one.span) for one in undefined_references(structure) if one.is_link]
-        links = [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in found]
+    def _as_it_stands(cls, document: Document) -> "Page":
+        structure, anchors = document.structure, document.anchors
         fields = {
             key: value for key, written in _FIELD.findall(structure.front_matter) if (value := written.strip(" \t\"'"))
         }
-        anchors = find_anchors(structure, line_of)
         # A template or a plugin may write a heading's words.
-        inclusions = [one.start for one in anchors if one.level and ("{{" in one.title or not one.title.strip())]
+        inclusions = [
+            anchor.start for anchor in anchors if anchor.level and ("{{" in anchor.title or not anchor.title.strip())
+        ]
         inclusions += [
             block.start for block in structure.blocks_with(_INCLUSION) if _INCLUSION.match(structure.text, block.start)
         ]
-        return cls(anchors, sorted(links, key=lambda link: link.start), fields, inclusions)
+        return cls(anchors, document.links, fields, inclusions)
 
     @property
     def headings(self) -> list[Anchor]:
@@ -159,12 +151,6 @@ class Page:
         return self._ids[style]
 
 
-@lru_cache(maxsize=4)
-def _kept_scan(text: str, suffix: str, in_code: bool) -> list[Page]:
-    """Holds a text's page once it is scanned. The merger, the index and following each ask for the same texts."""
-    return []
-
-
 def _united(rejected: Sequence[_Item], accepted: Sequence[_Item]) -> list[_Item]:
     shared = set(rejected) & set(accepted)
     items = [item if item in shared else item._replace(reading="rejected") for item in rejected]
@@ -181,6 +167,17 @@ def _kept_pieces(span: Span, deletions: ChangeSet) -> Iterator[Span]:
                 yield Span(start, deleted.start)
             start = deleted.end
     yield Span(start, span.end)
+
+
+def without_suffix(path: str) -> str:
+    """Without the suffix of a page, be it Markdown's or that of the page built from it."""
+    return path.rpartition(".")[0] if path.lower().endswith((*MARKDOWN_SUFFIXES, ".html")) else path
+
+
+def name_key(path: str) -> str:
+    """The last part of a path, reduced to what every way of linking to it has in common."""
+    name = NUMBER_PREFIX.sub("", without_suffix(path.rstrip("/").rpartition("/")[2]))
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
 
 
 def is_index(path: str) -> bool:

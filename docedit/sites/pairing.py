@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from docedit.sites.anchors import Reading
+from docedit.markdown.address import Reading
 from docedit.sites.revision import PageRevision
 from docedit.text.changeset import Span
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from docedit.markdown.address import Link
 from docedit.markdown.document import Document
-from docedit.sites.address import Link
 from docedit.sites.page import Page
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from docedit.markdown.address import URL_KINDS, Link
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
-from docedit.sites.address import URL_KINDS, Link, name_key, without_suffix
-from docedit.sites.anchors import IdStyle
 from docedit.sites.generators import Generator
-from docedit.sites.page import Page, is_index
+from docedit.sites.ids import IdStyle
+from docedit.sites.page import Page, is_index, name_key, without_suffix
 from docedit.text.regex import lazy_regex
 
 LinkFault = Literal["missing file", "missing anchor", "undefined reference"]

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Iterator
 
-from docedit.sites.address import URL_KINDS, Link, without_suffix
-from docedit.sites.page import is_index
+from docedit.markdown.address import URL_KINDS, Link
+from docedit.sites.page import is_index, without_suffix
 from docedit.sites.site import Form, Site, Target
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from docedit.markdown.document import Document
 from docedit.markdown.links import may_affect_links
-from docedit.sites.anchors import ids_in_style
+from docedit.sites.ids import ids_in_style
 from docedit.sites.page import Page
 from docedit.text.changeset import ChangeSet, Edit
 

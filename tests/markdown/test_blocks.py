@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docedit import apply_reply, find_markers
+from docedit.markdown.anchors import heading_id, ids
 from docedit.markdown.blocks import MOST_NESTING, TooDeepError
 from docedit.markdown.inline import code_spans
-from docedit.markdown.links import heading_id, ids
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from tests.merger.helpers import op, reply

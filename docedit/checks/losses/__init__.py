@@ -7,14 +7,15 @@ from functools import cached_property
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.losses.asked import Instruction
-from docedit.checks.losses.facts import URL, Fact, Facts, address_key, bare_address, still_standing
+from docedit.checks.losses.facts import Fact, Facts, address_key, bare_address, still_standing
 from docedit.checks.losses.meaning import may_shift, shifts
 from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
 from docedit.checks.losses.successors import Successors
 from docedit.checks.revision import Revision
+from docedit.markdown.anchors import ids
 from docedit.markdown.document import Document
-from docedit.markdown.links import ids
+from docedit.markdown.patterns import URL
 from docedit.markdown.tidy import stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex

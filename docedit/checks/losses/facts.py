@@ -11,6 +11,7 @@ from docedit.checks.losses.numbers import NUMBER, numbers_in_words, value_of
 from docedit.markdown.blocks import CODE, Block
 from docedit.markdown.inline import code_spans, without_code
 from docedit.markdown.links import definitions, label_key
+from docedit.markdown.patterns import ADDRESS_OR_LABEL, FOOTNOTE_DEFINITION, HEADING_OR_ITEM_NUMBER, URL
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import TABLE_RULE, cells
 from docedit.text.changeset import Span, joined
@@ -21,23 +22,15 @@ from docedit.text.words import find_words
 FactKind = Literal["number", "link", "inline code", "code block", "table row", "footnote"]
 Identity = tuple[FactKind, str]
 
-URL = r"""(?:https?://|ftp://|mailto:|www\.)(?:[^\s<>()\[\]"`|\u3000-\u303f\uff01-\uff1f]|\([^\s()]*\))+"""
 _INLINE = lazy_regex(
-    r"\]\(\s*(?:<(?P<angled>[^<>\n]+)>|(?P<inline>(?:\{\{.*?\}\}|[^\s()]|\([^\s()]*\))+))"
-    r"""|(?:href|src)=["'](?P<attribute>[^"'\n]+)"""
-    r"|\[\[(?P<wiki>[^\[\]|\n]+?)(?=\\?\||\]\])"
-    r"|\[(?P<note>\^[^\[\]\s]+)\]"
-    r"|^[ \t>]*\[[^\[\]\n]+\]:\s*<?(?P<defined>[^\s<>]+)"
-    r"|\](?:\[(?P<label>[^\[\]^]+)\])|\[(?=(?P<shortcut>[^\[\]]{1,200})\](?!\(|\[[^\]^]))"
-    rf"|(?P<bare>{URL}|(?<![\w.+-])[\w.+-]++@[\w-]+(?:\.[\w-]+)+)"
+    rf"{ADDRESS_OR_LABEL}"
     # Markup, whose numbers say nothing to the reader.
     r"""|&#?\w+;|</?[hH]\d|(?<=\s)[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|\w+)|\{[:#.][^{}\n]*\}"""
-    r"|^#+ +\d+(?:\.\d*)+(?= )|^[ \t>]*\d+[.)](?= )"
+    rf"|{HEADING_OR_ITEM_NUMBER}"
     rf"|(?P<number>{NUMBER.pattern})",
     re.MULTILINE,
 )
 _MAY_HOLD_FACT = lazy_regex(r"[\d\]@/=]|www")
-_FOOTNOTE = lazy_regex(r"^[ \t>]*\[(\^[^\[\]\s]+)\]:", re.MULTILINE)
 _WORD_BEFORE = lazy_regex(r"[A-Za-z$€£¥#][A-Za-z-]{0,20}\Z")
 _UNIT = lazy_regex("[A-Za-z%]*")
 # How far from an edit an enormous block is read.
@@ -100,7 +93,7 @@ class Facts:
                 yield from self._rows(block, part)
             elif block.kind not in ("script", "label", "options", "rule"):
                 yield from self._inline(part)
-        for note in _FOOTNOTE.finditer(self.text, *passage):
+        for note in FOOTNOTE_DEFINITION.finditer(self.text, *passage):
             if not self.structure.in_code(note.start(1)):
                 yield Fact("footnote", f"{label_key(note[1])}:", f"[{note[1]}]", Span(note.start(1) - 1, note.end()))
 

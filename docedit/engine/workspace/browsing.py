@@ -13,10 +13,10 @@ from docedit.engine.workspace.links import Links
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
 from docedit.job import Job
+from docedit.markdown.address import Link
+from docedit.markdown.anchors import HEADING_ATTRIBUTES
 from docedit.markdown.document import Document
-from docedit.markdown.links import HEADING_ATTRIBUTES
 from docedit.markdown.markers import OPENER
-from docedit.sites.address import Link
 from docedit.sites.page import Page
 from docedit.text.regex import lazy_regex
 from docedit.text.search import Term

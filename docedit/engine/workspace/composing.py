@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
+from docedit.markdown.anchors import heading_id
 from docedit.markdown.document import Document
-from docedit.markdown.links import heading_id
 from docedit.markdown.markers import CLOSER, OPENER
 from docedit.markdown.structure import Structure
 from docedit.project.files import project_file

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
 
+from docedit.markdown.patterns import INLINE_LINK
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.words import splits_character
@@ -17,7 +18,6 @@ _TYPOGRAPHY = str.maketrans(
     | dict.fromkeys("‐‑‒–—―−", "-")
     | {"。": ".", "、": ",", "〜": "~"}
 )
-_LINK = lazy_regex(r"(?<!!)\[([^\[\]]{1,300})\]\([^()\s]*\)")
 # Accents, and the vowel points of Arabic and Hebrew, which writers often leave out.
 _OPTIONAL_MARKS = lazy_regex("[\u0300-\u0337\u0339-\u036f\u05b0-\u05bd\u064b-\u065f]")
 _CHUNK = 128
@@ -97,7 +97,7 @@ class FoldedText:
 
 def without_link_targets(text: str) -> str:
     """The same length, with each inline link's brackets and address turned into markup that folding drops."""
-    return _LINK.sub(lambda link: f"~{link[1]}".ljust(len(link.group()), "~"), text)
+    return INLINE_LINK.sub(lambda link: f"~{link['text']}".ljust(len(link.group()), "~"), text)
 
 
 def numbers(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from docedit.markdown.patterns import PART_OF_ADDRESS
 from docedit.merger.locate import approximate
 from docedit.merger.locate.alignment import Pair, align
 from docedit.merger.locate.escapes import Reading, readings
@@ -19,7 +20,6 @@ from docedit.text.source import occurrences
 from docedit.text.words import splits_character, splits_word
 
 _MOST_HITS = 10_000
-_LINK_SYNTAX = lazy_regex(r"\]\(|^[^(\n]*/[^(\s]*\)")
 _INSIDE_NUMBER = lazy_regex(r"(?<=\d)[.,]?\d|(?<=\d[.,])\d")
 # A runner-up within this cost of the best is as good: it takes a whole word to tell them apart.
 _CLEAR_LEAD = 1
@@ -68,7 +68,7 @@ class Locator:
         options = list(readings(find))
         if match := self._exact(options, search):
             return match
-        if "](" in self.text and not _LINK_SYNTAX.search(find):
+        if "](" in self.text and not PART_OF_ADDRESS.search(find):
             return self._unlinked._inexact(options, search)._replace(view=self._unlinked.text)
         return self._inexact(options, search)
 

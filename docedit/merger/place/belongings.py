@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from docedit.markdown.links import Definition, Reference, definitions, label_key, references
+from docedit.markdown.patterns import DEFINITION_OF_ABSOLUTE_ADDRESS, LINK_TO_OWN_PAGE
 from docedit.markdown.prefixes import without_prefix
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import removal
@@ -15,8 +16,6 @@ from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
 _IMPORT = lazy_regex(r"^import (?P<names>[\w*{}, \n]{1,500}) from .*", re.MULTILINE)
-_ABSOLUTE = lazy_regex(r"\]:\s*<?(?:[A-Za-z][\w+.-]*:|/)")
-_OWN_PAGE = lazy_regex(r"\]:\s*<?#|\]\(<?#")
 
 
 class Belongings(NamedTuple):
@@ -102,9 +101,9 @@ def _used(first: dict[str, Definition], uses: list[Reference], regions: list[Spa
 
 
 def _means_the_same(own: str, other: str, same_folder: bool) -> bool:
-    if own.partition("]:")[2].split() != other.partition("]:")[2].split() or _OWN_PAGE.search(own):
+    if own.partition("]:")[2].split() != other.partition("]:")[2].split() or LINK_TO_OWN_PAGE.search(own):
         return False
-    return same_folder or bool(_ABSOLUTE.search(own)) or (own.startswith("[^") and "](" not in own)
+    return same_folder or bool(DEFINITION_OF_ABSOLUTE_ADDRESS.search(own)) or (own.startswith("[^") and "](" not in own)
 
 
 def _free_label(label: str, taken: set[str], numbers: dict[str, Iterator[int]]) -> str:

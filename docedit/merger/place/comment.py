@@ -1,6 +1,7 @@
 """The comment operation: a remark on a passage, as CriticMarkup."""
 
 from docedit.markdown.document import Document
+from docedit.markdown.patterns import HEADING_MARKS, WHOLE_LINK
 from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.markdown.suggestions import reason_mark
 from docedit.merger.place.fit import trimmed
@@ -10,8 +11,7 @@ from docedit.text.changeset import Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+|\|[ \t]*)?")
-_LINK = lazy_regex(r"!?\[\[[^\[\]]*\]\]|!?\[(?P<text>[^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])|https?://[^\s<>]+")
+_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + rf"(?:{HEADING_MARKS}+|\|[ \t]*)?")
 
 
 def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
@@ -28,7 +28,7 @@ def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
     # A mark before a bullet or a heading's hashes, or in a link's address, would undo them.
     if (prefix := _BLOCK_PREFIX.match(text, line_start(text, span.start))) and span.start < prefix.end() < span.end:
         span = Span(prefix.end(), span.end)
-    for link in _LINK.finditer(text, line_start(text, span.start), line_end(text, span.end)):
+    for link in WHOLE_LINK.finditer(text, line_start(text, span.start), line_end(text, span.end)):
         whole = Span(*link.span())
         if whole.overlaps(span) and not Span(*link.span("text")).holds(span):
             span = Span(min(span.start, whole.start), max(span.end, whole.end))

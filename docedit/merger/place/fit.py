@@ -6,6 +6,7 @@ Text is otherwise written as given. Where a quote shows the prefixes, so does it
 import re
 
 from docedit.markdown.blocks import CODE, PREFIXED, Block
+from docedit.markdown.patterns import HEADING_MARKS
 from docedit.markdown.prefixes import BULLET, has_prefix, in_container, prefix_of_line, with_prefix
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import TABLE_RULE
@@ -16,7 +17,7 @@ from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
-_HEADING_LINE = r"\n#{1,6}[ \t]"
+_HEADING_LINE = rf"\n{HEADING_MARKS}"
 _ITEM_LINE = lazy_regex(rf"\n{BULLET.pattern}")
 _NEW_ITEM = lazy_regex(rf"\n(?:[ \t>]*\n)*(?P<prefix>[ \t>]*){BULLET.pattern}", re.MULTILINE)
 _BARE_LINE = lazy_regex(r"\n[^\s>]")

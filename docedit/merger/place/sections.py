@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 
 from rapidfuzz import fuzz
 
+from docedit.markdown.anchors import HEADING_ATTRIBUTES, rendered_title
 from docedit.markdown.blocks import Block
-from docedit.markdown.links import HEADING_ATTRIBUTES, definitions, references, rendered_title
+from docedit.markdown.links import definitions, references
+from docedit.markdown.patterns import HEADING_MARKS, level_and_title
 from docedit.markdown.prefixes import in_container, with_prefix, without_prefix
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
@@ -19,8 +21,7 @@ from docedit.text.changeset import Edit, Span, holder_of, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
-_HEADING_MARKS = lazy_regex(r"\s*(#*)\s*(.*?)(?:\s+#+|\n[=-]+)?", re.DOTALL)
-_HEADING_LINE = lazy_regex(r"\n(#{1,6})[ \t]+\S.*")
+_HEADING_LINE = lazy_regex(rf"\n{HEADING_MARKS}+\S.*")
 
 
 def find_section(structure: Structure, heading: str, search: Search) -> tuple[Section, str]:
@@ -37,22 +38,17 @@ def find_section(structure: Structure, heading: str, search: Search) -> tuple[Se
             hits, how = _titled(inside, part)
         if hits := [hit for hit in hits if search.region.holds(_heading_span(hit))]:
             return hits[only_one(heading, [_heading_span(hit) for hit in hits], search.home)], how
-    title = fold(_level_and_title(heading)[1])
+    title = fold(level_and_title(heading)[1])
     for block, line in _hidden_headings(structure, search.region):
-        if fold(_level_and_title(line[0])[1]) == title:
+        if fold(level_and_title(line[0])[1]) == title:
             raise _disputed(block, line)
     shown = [section for section in sections if search.region.holds(_heading_span(section))]
     nearest = sorted(shown, key=lambda section: -fuzz.WRatio(title, fold(section.title)))
     raise Refusal("absent", f"no section has the heading {excerpt(heading)}", *map(_heading_span, nearest))
 
 
-def _level_and_title(heading: str) -> tuple[int, str]:
-    parts = _HEADING_MARKS.fullmatch(heading.strip())
-    return (len(parts[1]), parts[2]) if parts else (0, heading)
-
-
 def _titled(sections: list[Section], heading: str) -> tuple[list[Section], str]:
-    level, title = _level_and_title(heading)
+    level, title = level_and_title(heading)
     sections = [section for section in sections if level in (0, section.level)]
     for how, rule in ({"exact": str} | FOLDS).items():
         overlooks_markup = how not in ("exact", "spacing", "typography")
@@ -83,7 +79,7 @@ def _heading_span(section: Section) -> Span:
 def check_undisputed(structure: Structure, section: Section) -> None:
     """Refuse a section that would end earlier if a line in it were a heading, as its author may think."""
     for block, line in _hidden_headings(structure, section.span):
-        if len(line[1]) <= section.level:
+        if level_and_title(line[0])[0] <= section.level:
             raise _disputed(block, line)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from docedit.markdown.patterns import HEADING_MARKS
 from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.merger.locate.folding import MARKUP
 from docedit.merger.locate.locator import Match
@@ -15,7 +16,7 @@ from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
-_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?[*_`]*")
+_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + rf"(?:{HEADING_MARKS}+)?[*_`]*")
 _STOPS = frozenset(".,;:!?。、")
 _LINE_TAIL = lazy_regex(r"[ \t*_`.:!?|。]*")
 

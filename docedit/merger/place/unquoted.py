@@ -3,6 +3,7 @@
 import re
 
 from docedit.markdown.blocks import Block, Kind
+from docedit.markdown.patterns import HEADING_MARKS
 from docedit.markdown.prefixes import BULLET, blanked, in_container, prefix_of_line, with_prefix
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import TABLE_RULE
@@ -13,7 +14,7 @@ from docedit.text.changeset import Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_HEADING = lazy_regex(r"#{1,6}[ \t]")
+_HEADING = lazy_regex(HEADING_MARKS)
 
 
 def append(structure: Structure, content: str) -> Edit:

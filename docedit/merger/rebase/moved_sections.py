@@ -6,12 +6,13 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from docedit.markdown.patterns import HEADING_MARKS, UNDERLINED_HEADING
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import between, unique_pairs
 from docedit.text.regex import lazy_regex
 
 # Such a line in code only cuts a section in two, which does no harm. So half-typed text need not be parsed.
-_HEADING = lazy_regex(r"^[ \t]*#{1,6}[ \t]|^\w.*\n(?:===|---)", re.MULTILINE)
+_HEADING = lazy_regex(rf"^[ \t]*{HEADING_MARKS}|^{UNDERLINED_HEADING}", re.MULTILINE)
 
 
 class _Heading(NamedTuple):

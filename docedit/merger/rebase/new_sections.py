@@ -2,13 +2,14 @@
 
 import re
 
+from docedit.markdown.patterns import HEADING_MARKS, UNDERLINED_HEADING
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
 _LINE_FEEDS = lazy_regex(r"\n*")
 # With the blank lines above it.
-_HEADING = lazy_regex(r"(?:\A|(?<!\n)\n)\n*+(?:(?P<marks>#{1,6})[ \t].*\n|\w.*\n(?P<underline>===|---))")
+_HEADING = lazy_regex(rf"(?:\A|(?<!\n)\n)\n*+(?:(?P<marks>{HEADING_MARKS}).*\n|{UNDERLINED_HEADING})")
 
 
 def with_sections_last(base: str, ours: ChangeSet, typed: ChangeSet) -> ChangeSet:
@@ -65,5 +66,5 @@ def _gap(text: str, position: int) -> Span:
 
 def _level(heading: re.Match[str]) -> int:
     if heading["marks"]:
-        return len(heading["marks"])
+        return heading["marks"].count("#")
     return 1 if heading["underline"] == "===" else 2

@@ -1,28 +1,18 @@
 """Finds every link in a page, outside code and comments."""
 
 import re
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Callable, Iterator
 
+from docedit.markdown.address import Link, LinkKind
 from docedit.markdown.blocks import CODE, Block
+from docedit.markdown.links import undefined_references
 from docedit.markdown.structure import Structure
 from docedit.markdown.tags import HTML_TAG
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end
 
-LinkKind = Literal[
-    "markdown",  # an inline link, an image or a definition
-    "enclosed",  # the same, with its address in angle brackets
-    "html",
-    "wiki",
-    "document",  # MyST's {doc}, or an entry of a toctree
-    "file",  # MyST's {download}, or what a directive includes
-    "label",  # MyST's {ref}
-    "import",  # in MDX
-    "mention",  # a path in front matter, a snippet or a template, which is read by rules that docedit does not know
-    "undefined",  # a reference or footnote without its definition
-]
+# A link's kind, and the span of its address.
 Found = tuple[LinkKind, Span]
 
 _TITLE = r"""(?:\s++(?:"[^"]{0,999}+"|'[^']{0,999}+'|\([^()]{0,999}+\)|=\d*x\d*))?\s*+\)"""
@@ -69,8 +59,8 @@ _UNREAD_INLINE = lazy_regex(
 )
 
 
-def find_links(structure: Structure) -> list[Found]:
-    """The kind of each link, and the span of its address, in order. A reference link counts at its definition."""
+def find_links(structure: Structure, line_of: Callable[[int], int]) -> list[Link]:
+    """In order. A reference link counts at its definition."""
     if not structure.markdown:
         return []
     scanner = _Scanner(structure)
@@ -79,7 +69,10 @@ def find_links(structure: Structure) -> list[Found]:
     for kind, span in sorted(found, key=lambda link: link[1]):
         if span.start < span.end and (not links or links[-1][1].end <= span.start):
             links.append((kind, span))
-    return links
+    if "[^" in structure.text or "][" in structure.text:
+        links += (("undefined", reference.span) for reference in undefined_references(structure) if reference.is_link)
+    links.sort(key=lambda link: link[1].start)
+    return [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in links]
 
 
 class _Scanner:

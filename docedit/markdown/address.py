@@ -2,20 +2,29 @@
 
 import html
 import re
-import unicodedata
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote
 
-from docedit.markdown.structure import MARKDOWN_SUFFIXES
-from docedit.sites.anchors import Reading
-from docedit.sites.scan import LinkKind
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
+LinkKind = Literal[
+    "markdown",  # an inline link, an image or a definition
+    "enclosed",  # the same, with its address in angle brackets
+    "html",
+    "wiki",
+    "document",  # MyST's {doc}, or an entry of a toctree
+    "file",  # MyST's {download}, or what a directive includes
+    "label",  # MyST's {ref}
+    "import",  # in MDX
+    "mention",  # a path in front matter, a snippet or a template, which is read by rules that docedit does not know
+    "undefined",  # a reference or footnote without its definition
+]
+# Whether a link or an anchor is there once the page's open suggestions are rejected, or accepted, or in both cases.
+Reading = Literal["both", "rejected", "accepted"]
+
 # The kinds whose address is a URL, with percent signs for what a URL cannot hold.
 URL_KINDS = ("markdown", "enclosed", "html")
-# Docusaurus leaves it out of a page's route.
-NUMBER_PREFIX = lazy_regex(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
 REFERENCE = lazy_regex(r"\[`?([^\[\]\n]{1,200}?)`?\]\[([^\[\]\n]{0,200})\]")
 
 _PARTS = lazy_regex(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
@@ -94,14 +103,3 @@ def reference_label(written: str) -> str | None:
     """That of `[text][label]` or `[label][]`."""
     reference = REFERENCE.fullmatch(written)
     return reference[2] or reference[1] if reference else None
-
-
-def without_suffix(path: str) -> str:
-    """Without the suffix of a page, be it Markdown's or that of the page built from it."""
-    return path.rpartition(".")[0] if path.lower().endswith((*MARKDOWN_SUFFIXES, ".html")) else path
-
-
-def name_key(path: str) -> str:
-    """The last part of a path, reduced to what every way of linking to it has in common."""
-    name = NUMBER_PREFIX.sub("", without_suffix(path.rstrip("/").rpartition("/")[2]))
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
