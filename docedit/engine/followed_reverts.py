@@ -28,7 +28,10 @@ class _Changes:
         self.edit = edit
         self._everywhere = {number for number, revert in edit.reverts.items() if revert is None}
         self._places = sorted(
-            (one.start, one.end, number) for number, revert in edit.reverts.items() if revert for one in revert.edits
+            (piece.start, piece.end, number)
+            for number, revert in edit.reverts.items()
+            if revert
+            for piece in revert.edits
         )
         self._furthest_ends = list(accumulate((end for _, end, _ in self._places), max))
 
@@ -123,13 +126,13 @@ def _revert(edit: FileEdit, group: Numbers, own: ChangeSet, links: ChangeSet) ->
     if None in reverts:
         return None
     try:
-        changes = ChangeSet.of(edit.after, (one for revert in reverts if revert for one in revert.edits))
+        changes = ChangeSet.of(edit.after, (piece for revert in reverts if revert for piece in revert.edits))
     except ValueError:
         return None
     back, own_edits, edits = own.invert(edit.after), set(own.edits), []
-    for one in back.compose(changes).edits:
-        span = Span(back.map_position(one.start, "before"), back.map_position(one.end, "after"))
+    for piece in back.compose(changes).edits:
+        span = Span(back.map_position(piece.start, "before"), back.map_position(piece.end, "after"))
         if not own_edits.issuperset(links.touches(span)):
             return None
-        edits.append(Edit(links.map_position(span.start, "before"), links.map_position(span.end, "after"), one.text))
+        edits.append(Edit(links.map_position(span.start, "before"), links.map_position(span.end, "after"), piece.text))
     return ChangeSet(links.new_length, tuple(edits))

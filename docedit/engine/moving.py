@@ -122,8 +122,8 @@ def _named_heading(path: Path, name: str, texts: Texts) -> tuple[str, tuple[int,
     heading = page.anchors[index]
     # Twins are told apart by the headings above them.
     has_twin = sum(other.title == heading.title for other in page.headings) > 1
-    path_to_it = (page.anchors[one] for one in (*(page.parents(index) if has_twin else ()), index))
-    return " > ".join(f"{'#' * one.level} {one.written}" for one in path_to_it), _lines(heading)
+    path_to_it = (page.anchors[step] for step in (*(page.parents(index) if has_twin else ()), index))
+    return " > ".join(f"{'#' * step.level} {step.written}" for step in path_to_it), _lines(heading)
 
 
 def _lines(heading: Anchor) -> tuple[int, int]:

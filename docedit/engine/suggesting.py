@@ -14,7 +14,7 @@ from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
 from docedit.markdown.suggestions import ACROSS_FILES
-from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Label, Piece, as_suggestions
+from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Piece, PieceLabel, as_suggestions
 from docedit.merger.validate import new_damage
 from docedit.proposals.changes import ChangeGroup, edits_of
 from docedit.proposals.file import FileProposal
@@ -120,7 +120,7 @@ class _FileSuggester:
         """For each mark, the changes in it. Neighbouring changes become one mark."""
         if len(self.file.edit.reverts) < 2:
             return []
-        _, pieces = as_suggestions(self._old, self._changes, lambda pieces: [Label()] * len(pieces))
+        _, pieces = as_suggestions(self._old, self._changes, lambda pieces: [PieceLabel()] * len(pieces))
         return self._owners_of_text(pieces)
 
     def _owners_of_text(self, pieces: Sequence[Piece]) -> list[list[int]]:
@@ -141,14 +141,14 @@ class _FileSuggester:
         last = bisect_right(self._places, span.end, key=lambda place: place[0].start)
         return sorted({number for place, number in self._places[first:last] if place.end >= span.start})
 
-    def _labels(self, reasons: dict[int, str], groups: _Groups, pieces: Sequence[Piece]) -> list[Label]:
+    def _labels(self, reasons: dict[int, str], groups: _Groups, pieces: Sequence[Piece]) -> list[PieceLabel]:
         ties = self._ties(pieces, groups)
         sizes, explained, labels = Counter(ties), set[int](), []
         for piece, tie in zip(pieces, ties, strict=True):
             numbers = [] if self._removes_marker(piece) else [n for n in self.owners(piece) if n not in explained]
             explained.update(numbers)
             group = tie if ACROSS_FILES in tie else groups.name(self.file.rules.name + tie) if sizes[tie] > 1 else ""
-            labels.append(Label(" ".join(dict.fromkeys(reasons.get(number, "") for number in numbers)), group))
+            labels.append(PieceLabel(" ".join(dict.fromkeys(reasons.get(number, "") for number in numbers)), group))
         return labels
 
     def _ties(self, pieces: Sequence[Piece], groups: _Groups) -> list[str]:

@@ -69,9 +69,11 @@ def code_spans(text: str, region: Span) -> Iterator[Span]:
         start = run.start(2) + len(run[1]) % 2
         size, closer = run.end() - start, None
         if size and (last_runs is None or last_runs.get(size, 0) > start):
-            closer = next((one for one in _TICKS.finditer(text, run.end(), region.end) if len(one[0]) == size), None)
+            closer = next(
+                (ticks for ticks in _TICKS.finditer(text, run.end(), region.end) if len(ticks[0]) == size), None
+            )
             if closer is None:
-                last_runs = {len(one[0]): one.start() for one in _TICKS.finditer(text, run.end(), region.end)}
+                last_runs = {len(ticks[0]): ticks.start() for ticks in _TICKS.finditer(text, run.end(), region.end)}
         if closer:
             yield Span(start, closer.end())
         position = text.find("`", (closer or run).end(), region.end)

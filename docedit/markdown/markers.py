@@ -70,7 +70,7 @@ def scan_markers(
     """None is live in the `deleted` stretches. Also gives the structure of the text with the markers masked."""
     text = unmasked.text
     edges = [edge for span in deleted for edge in span]
-    found = [one for one in candidates(text) if bisect_right(edges, one.span.start) % 2 == 0]
+    found = [candidate for candidate in candidates(text) if bisect_right(edges, candidate.span.start) % 2 == 0]
     if not found:
         return [], [], unmasked
     live, structure = _outside_code(unmasked, found, in_code)
@@ -125,30 +125,34 @@ def _outside_code(unmasked: Structure, found: list[Candidate], in_code: bool) ->
     """
     text = unmasked.text
     while True:
-        masks = (Edit(*one.span, "x" * (one.span.end - one.span.start)) for one in found)
+        masks = (Edit(*candidate.span, "x" * (candidate.span.end - candidate.span.start)) for candidate in found)
         structure = unmasked.revised(ChangeSet.of(text, masks).apply(text))
         if in_code:
             return found, structure
-        in_blocks = [one for one in found if structure.in_code_block(one.span.start)]
-        culprit = next((one for one in in_blocks if _FENCE_LINE.search(text, *one.span)), None)
+        in_blocks = [candidate for candidate in found if structure.in_code_block(candidate.span.start)]
+        culprit = next((candidate for candidate in in_blocks if _FENCE_LINE.search(text, *candidate.span)), None)
         if culprit is None:
             return list(_outside_inline_code(text, found, structure)), structure
-        found = [one for one in found if one is not culprit]
+        found = [candidate for candidate in found if candidate is not culprit]
 
 
 def _outside_inline_code(text: str, found: list[Candidate], structure: Structure) -> Iterator[Candidate]:
     masked = structure.text
-    for one in found:
-        if one.span.of(text).count("`") % 2 and not structure.in_code_block(one.span.start):
+    for candidate in found:
+        if candidate.span.of(text).count("`") % 2 and not structure.in_code_block(candidate.span.start):
             # Its odd backtick may close code that began before it, as in `/@puffin:`.
-            region = structure.inline_region(one.span.start)
-            shown = masked[region.start : one.span.start] + one.span.of(text) + masked[one.span.end : region.end]
+            region = structure.inline_region(candidate.span.start)
+            shown = (
+                masked[region.start : candidate.span.start]
+                + candidate.span.of(text)
+                + masked[candidate.span.end : region.end]
+            )
             spans = list(code_spans(shown, Span(0, len(shown))))
-            index = bisect_left(spans, one.span.start - region.start, key=lambda span: span.end - 1)
-            if index == len(spans) or spans[index].start >= one.span.start - region.start:
-                yield one
-        elif not structure.in_code(one.span.start):
-            yield one
+            index = bisect_left(spans, candidate.span.start - region.start, key=lambda span: span.end - 1)
+            if index == len(spans) or spans[index].start >= candidate.span.start - region.start:
+                yield candidate
+        elif not structure.in_code(candidate.span.start):
+            yield candidate
 
 
 def _prefix(text: str, position: int) -> str:

@@ -58,10 +58,6 @@ class Thread:
             if question.span.start > last_reply and not (answer and answer.text)
         ]
 
-    @property
-    def unanswered(self) -> list[str]:
-        return [question.text for question, _ in self.open_questions]
-
 
 def read_thread(text: str, body: Span, quoted: bool) -> Thread:
     """`quoted` says that the marker stands in a block quote, whose `>` prefixes are not part of it."""

@@ -29,7 +29,7 @@ class Piece(NamedTuple):
     new: Span
 
 
-class Label(NamedTuple):
+class PieceLabel(NamedTuple):
     reason: str = ""
     group: str = ""
 
@@ -40,7 +40,7 @@ class CannotSuggestError(DoceditError):
 
 
 def as_suggestions(
-    old: Document, changes: ChangeSet, label: Callable[[Sequence[Piece]], Sequence[Label]]
+    old: Document, changes: ChangeSet, label: Callable[[Sequence[Piece]], Sequence[PieceLabel]]
 ) -> tuple[ChangeSet, list[Piece]]:
     """Over `old.text`, with the piece that each of its edits belongs to. `label` gives each piece its reason and group.
 
@@ -87,7 +87,7 @@ class _Writer:
         lines = self.to_whole_lines(spans)
         return [Span(lines[0].start, lines[-1].end)] if lines else []
 
-    def edits(self, piece: Piece, label: Label) -> Iterator[Edit]:
+    def edits(self, piece: Piece, label: PieceLabel) -> Iterator[Edit]:
         """The old text stays where it is, so that it keeps its bytes."""
         (start, end), old, new = piece.old, piece.old.of(self._old.text), piece.new.of(self._new.text)
         if self._is_written_as_it_is(piece):

@@ -74,7 +74,8 @@ def transfer(
         kept = Edit(*span, with_prefix(_joined(along.staying), move.old_prefix))
         leaving = ChangeSet.of(source.text, [kept])
         gone = [
-            Span(leaving.map_position(one.start, "after"), leaving.map_position(one.end, "before")) for one in gone[1:]
+            Span(leaving.map_position(piece.start, "after"), leaving.map_position(piece.end, "before"))
+            for piece in gone[1:]
         ]
         leaving = leaving.compose(removal(leaving.apply(source.text), gone))
     else:
@@ -137,7 +138,7 @@ def _last_block(structure: Structure, end: Span) -> Span:
 
 
 def _is_title(structure: Structure, section: Section) -> bool:
-    return [one for one in structure.sections if one.level == 1] == [section]
+    return [other for other in structure.sections if other.level == 1] == [section]
 
 
 def _level_at_end(structure: Structure) -> int:
@@ -190,7 +191,10 @@ def _renumbering(source: Structure, destination: Structure, move: Move) -> tuple
 
 def _joined(definitions: list[str]) -> str:
     """One-line definitions of one kind stand line by line. A footnote would swallow a line of another kind."""
-    runs = groupby(definitions, key=lambda one: (one.startswith("[^"), one[0], "\n" in one and one))
+    runs = groupby(
+        definitions,
+        key=lambda definition: (definition.startswith("[^"), definition[0], "\n" in definition and definition),
+    )
     return "\n\n".join("\n".join(run) for _, run in runs)
 
 
@@ -212,7 +216,10 @@ def _arrival(destination: Document, move: Move, moved: str, copies: str, imports
         # A marker at the end of that line stays on it.
         position = line_end(text, position)
         position = max(
-            [position, *(line_end(text, one.span.end) for one in destination.markers_near(Span(position, position)))]
+            [
+                position,
+                *(line_end(text, marker.span.end) for marker in destination.markers_near(Span(position, position))),
+            ]
         )
     yield Edit(position, position, move.written(moved))
     if copies:

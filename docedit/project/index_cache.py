@@ -59,7 +59,9 @@ def save_entries(project: Path, saved: Mapping[str, CachedPage], entries: Mappin
         with connect(file, "", _SECONDS_TO_WAIT) as connection:
             connection.execute("BEGIN IMMEDIATE")
             migrate(connection, _MIGRATIONS)
-            connection.executemany("DELETE FROM pages WHERE path = ?", ((key(one),) for one in saved.keys() - entries))
+            connection.executemany(
+                "DELETE FROM pages WHERE path = ?", ((key(path),) for path in saved.keys() - entries)
+            )
             changed = ((key(path), *entry) for path, entry in entries.items() if saved.get(path) != entry)
             connection.executemany("INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", changed)
             connection.execute("COMMIT")

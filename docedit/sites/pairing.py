@@ -39,26 +39,26 @@ _Rule = Callable[[_Traits], tuple[Hashable, ...]]
 
 # The surest first. Anchors are paired where as many old as new ones agree in all that a rule lists. None never agrees.
 _RULES: tuple[_Rule, ...] = (
-    lambda it: (it.file, it.own_id or None),
-    lambda it: (it.file, it.name, it.body, it.position),
-    lambda it: (it.file, it.name, it.body, it.parent),
-    lambda it: (it.file, it.name, it.body or None),
-    lambda it: (it.file, it.name, it.position),
-    lambda it: (it.own_id or None,),
-    lambda it: (it.name, it.body, it.parent),
-    lambda it: (it.name, it.body or None),
-    lambda it: (it.file, it.body or None, it.position),
-    lambda it: (it.file, it.name, it.parent),
-    lambda it: (it.file, it.name),
-    lambda it: (it.name, it.body[:_OPENING]),
-    lambda it: (it.body or None,),
-    lambda it: (it.file, it.position),
-    lambda it: (it.name,),
-    lambda it: (it.file, it.body[:_OPENING] or None),
-    lambda it: (it.file, it.edit),
+    lambda anchor: (anchor.file, anchor.own_id or None),
+    lambda anchor: (anchor.file, anchor.name, anchor.body, anchor.position),
+    lambda anchor: (anchor.file, anchor.name, anchor.body, anchor.parent),
+    lambda anchor: (anchor.file, anchor.name, anchor.body or None),
+    lambda anchor: (anchor.file, anchor.name, anchor.position),
+    lambda anchor: (anchor.own_id or None,),
+    lambda anchor: (anchor.name, anchor.body, anchor.parent),
+    lambda anchor: (anchor.name, anchor.body or None),
+    lambda anchor: (anchor.file, anchor.body or None, anchor.position),
+    lambda anchor: (anchor.file, anchor.name, anchor.parent),
+    lambda anchor: (anchor.file, anchor.name),
+    lambda anchor: (anchor.name, anchor.body[:_OPENING]),
+    lambda anchor: (anchor.body or None,),
+    lambda anchor: (anchor.file, anchor.position),
+    lambda anchor: (anchor.name,),
+    lambda anchor: (anchor.file, anchor.body[:_OPENING] or None),
+    lambda anchor: (anchor.file, anchor.edit),
 )
 # A heading that is suggested to move, or to be renamed.
-_RULES_FOR_READINGS: tuple[_Rule, ...] = (lambda it: (it.name,), lambda it: (it.file, it.line))
+_RULES_FOR_READINGS: tuple[_Rule, ...] = (lambda anchor: (anchor.name,), lambda anchor: (anchor.file, anchor.line))
 
 
 def pair_anchors(revisions: Sequence[PageRevision]) -> dict[Place, Place]:
@@ -67,10 +67,12 @@ def pair_anchors(revisions: Sequence[PageRevision]) -> dict[Place, Place]:
     new = [traits for revision in revisions for traits in _traits(revision, is_old=False)]
     pairs = _pair(old, new, _RULES)
     # The anchor that a settled suggestion takes away lives on as the one that the suggestion has in its place.
-    rejected, accepted = ([one for one in old if one.reading == reading] for reading in ("rejected", "accepted"))
-    for one, other in _pair(rejected, accepted, _RULES_FOR_READINGS).items():
-        if kept := pairs.get(one) or pairs.get(other):
-            pairs.setdefault(one, kept)
+    rejected, accepted = (
+        [traits for traits in old if traits.reading == reading] for reading in ("rejected", "accepted")
+    )
+    for place, other in _pair(rejected, accepted, _RULES_FOR_READINGS).items():
+        if kept := pairs.get(place) or pairs.get(other):
+            pairs.setdefault(place, kept)
             pairs.setdefault(other, kept)
     return pairs
 

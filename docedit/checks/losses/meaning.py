@@ -41,7 +41,7 @@ _LEAST_SHARED = 0.5
 _SCOPE = 5
 
 
-class Shift(NamedTuple):
+class MeaningChange(NamedTuple):
     message: str
     # In the old passage.
     span: Span
@@ -51,7 +51,7 @@ def may_shift(text: str) -> bool:
     return bool(_NEGATION.search(text) or _FORCE.search(text))
 
 
-def shifts(old: str, new: str, instruction: Instruction) -> Iterator[Shift]:
+def shifts(old: str, new: str, instruction: Instruction) -> Iterator[MeaningChange]:
     """`old` and `new` are one passage, before and after."""
     has_fewer_negations = _count_negations(new) < _count_negations(old)
     old_forces, new_forces = _forces(old), _forces(new)
@@ -69,7 +69,7 @@ def shifts(old: str, new: str, instruction: Instruction) -> Iterator[Shift]:
             continue
         message = _lost_negation(before, after, instruction) if has_fewer_negations else ""
         if message := message or _changed_force(before, after, instruction):
-            yield Shift(message, span)
+            yield MeaningChange(message, span)
 
 
 def _lost_negation(before: str, after: str, instruction: Instruction) -> str:

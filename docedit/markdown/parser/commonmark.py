@@ -264,7 +264,7 @@ class Html(Element):
         return html
 
 
-class Definition(Element):
+class LinkDefinition(Element):
     starts = "["
 
     @classmethod
@@ -309,4 +309,4 @@ class Paragraph(Element):
         return source.leaf(kind, len(text))
 
 
-ELEMENTS: list[type[Element]] = [Rule, Quote, List, Heading, Fence, Html, Definition, IndentedCode, Paragraph]
+ELEMENTS: list[type[Element]] = [Rule, Quote, List, Heading, Fence, Html, LinkDefinition, IndentedCode, Paragraph]

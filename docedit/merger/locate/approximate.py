@@ -48,7 +48,7 @@ _ARTICLES = frozenset(("a", "an", "the", "this", "that", "which"))
 _CELL_BORDER = lazy_regex(r"\s\|\s|^\|\s|\s\|$")
 
 
-class Candidate(NamedTuple):
+class ApproximateHit(NamedTuple):
     alignment: Alignment
     # Roughly, the number of words that the quote got wrong.
     cost: float
@@ -56,23 +56,23 @@ class Candidate(NamedTuple):
     objection: str
 
 
-def candidates(find: str, text: str, folded: FoldedText, region: Span) -> list[Candidate]:
+def candidates(find: str, text: str, folded: FoldedText, region: Span) -> list[ApproximateHit]:
     """The best first. No two overlap."""
     quoted = words_in(find, Span(0, len(find)))
     if not quoted or len(find) > MOST_CHARACTERS:
         return []
     pairs = {pair for window in _windows(fold(find), text, folded, region) if (pair := _fit(quoted, text, window))}
     alignments = (align(find, text, pair) for pair in sorted(pairs))
-    found: list[Candidate] = []
-    for candidate in sorted((_judge(find, text, alignment) for alignment in alignments), key=lambda one: one.cost):
+    found: list[ApproximateHit] = []
+    for candidate in sorted((_judge(find, text, alignment) for alignment in alignments), key=lambda hit: hit.cost):
         if not any(_same_place(candidate.alignment.span, other.alignment.span) for other in found):
             found.append(candidate)
     return found
 
 
-def _same_place(one: Span, other: Span) -> bool:
-    shared = min(one.end, other.end) - max(one.start, other.start)
-    return 2 * shared > min(one.end - one.start, other.end - other.start)
+def _same_place(hit: Span, other: Span) -> bool:
+    shared = min(hit.end, other.end) - max(hit.start, other.start)
+    return 2 * shared > min(hit.end - hit.start, other.end - other.start)
 
 
 def _windows(needle: str, text: str, folded: FoldedText, region: Span) -> list[Span]:
@@ -124,7 +124,7 @@ def _fit(quoted: list[Word], text: str, window: Span) -> Pair | None:
     return Pair(Span(quoted[0].start, quoted[-1].end), Span(real[start].start, real[end - 1].end))
 
 
-def _judge(find: str, text: str, alignment: Alignment) -> Candidate:
+def _judge(find: str, text: str, alignment: Alignment) -> ApproximateHit:
     slips = [slip for slip in alignment.slips if slip.kind != "form"]
     wild = [slip for slip in slips if _is_wild_skip(find, text, slip, slips)]
     costs = [_cost(find, text, slip) for slip in slips]
@@ -133,7 +133,7 @@ def _judge(find: str, text: str, alignment: Alignment) -> Candidate:
     culprits = [*(slip for slip in slips if slip.kind == "identity"), *wild, *(slips if too_many else ())]
     culprits += _marks_of_twin(find, text, slips)
     total = sum(cost.doubt for cost in costs) + 2 * len(wild)
-    return Candidate(alignment, total, describe(find, text, culprits[0]) if culprits else "")
+    return ApproximateHit(alignment, total, describe(find, text, culprits[0]) if culprits else "")
 
 
 def _marks_of_twin(find: str, text: str, slips: list[Slip]) -> list[Slip]:

@@ -75,7 +75,7 @@ class Locator:
     def closer_elsewhere(self, quote: str, match: Match) -> Span | None:
         """Another place that fits `quote` at least as well as `match` fits its own."""
         found = approximate.candidates(quote, self.text, self._folded, Span(0, len(self.text)))
-        spans = (one.alignment.span for one in found if not one.objection and one.cost <= match.cost)
+        spans = (hit.alignment.span for hit in found if not hit.objection and hit.cost <= match.cost)
         return next((span for span in spans if not span.overlaps(match.span)), None)
 
     def _inexact(self, options: list[Reading], search: Search) -> Match:
@@ -127,14 +127,14 @@ class Locator:
             find = options[0].find
             raise Refusal("absent", f"{excerpt(find)} is not in the document", *self._nearest(find))
 
-        def misfit(attempt: tuple[Reading, list[approximate.Candidate]]) -> tuple[int, float]:
+        def misfit(attempt: tuple[Reading, list[approximate.ApproximateHit]]) -> tuple[int, float]:
             reading, (best, *_) = attempt
             return abs(reading.find.count("\\") - best.alignment.span.of(self.text).count("\\")), best.cost
 
         reading, found = min(attempts, key=misfit)
-        rivals = [one for one in found if one.cost < found[0].cost + _CLEAR_LEAD]
-        spans = [one.alignment.span for one in rivals]
-        if all(one.objection for one in rivals):
+        rivals = [hit for hit in found if hit.cost < found[0].cost + _CLEAR_LEAD]
+        spans = [hit.alignment.span for hit in rivals]
+        if all(hit.objection for hit in rivals):
             raise Refusal("look-alike", f"its quote only resembles the document: {rivals[0].objection}", *spans)
         chosen = rivals[only_one(reading.find, spans, search.home)]
         if chosen.objection:

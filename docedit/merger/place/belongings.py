@@ -35,14 +35,14 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
     """A label that the destination gives another meaning is replaced by a free one."""
     text, defined = source.text, definitions(source)
     # Of two definitions with one label, the first counts.
-    first = {one.label: one for one in reversed(defined)}
+    first = {definition.label: definition for definition in reversed(defined)}
     uses = list(references(source, set(first)))
-    inside = [one for one in defined if span.holds(one.span)]
+    inside = [definition for definition in defined if span.holds(definition.span)]
     # But the text keeps one of its own, since in Python-Markdown the last counts.
-    going = _used(first | {one.label: one for one in reversed(inside)}, uses, [span], text)
+    going = _used(first | {definition.label: definition for definition in reversed(inside)}, uses, [span], text)
     elsewhere = [Span(0, span.start), Span(span.end, len(text))]
     needed = _used(first, uses, elsewhere, text)
-    known = {one.label: one for one in reversed(definitions(destination))}
+    known = {definition.label: definition for definition in reversed(definitions(destination))}
     relabelled, taken, new_labels = list[Edit](), {*known, *first}, dict[str, str]()
     numbers: dict[str, Iterator[int]] = {}
     for label in [label for label in going if label in known]:
@@ -67,10 +67,10 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
         own = ChangeSet.of(own, (edit.shifted(-region.start) for edit in edits)).apply(own)
         return without_prefix(own, text[line_start(text, region.start) : region.start])
 
-    left = [one.span for one in inside if one.label not in going]
+    left = [definition.span for definition in inside if definition.label not in going]
     shared = shared_definitions(source, span)
     removed = [edit.shifted(span.start) for edit in _removal(span, left, text).edits]
-    outside = sorted(one.span for one in going.values() if not span.holds(one.span))
+    outside = sorted(definition.span for definition in going.values() if not span.holds(definition.span))
     unneeded = _used(first, uses, [span], text).keys() - needed.keys()
     return Belongings(
         edits=[*removed, *(edit for edit in within(span) if not holder_of(edit.span, left))],
@@ -86,18 +86,18 @@ def _removal(span: Span, parts: list[Span], text: str) -> ChangeSet:
 
 def _used(first: dict[str, Definition], uses: list[Reference], regions: list[Span], text: str) -> dict[str, Definition]:
     """The definitions that these regions use, also by way of a footnote."""
-    notes = {one.span: label for label, one in first.items() if label.startswith("^")}
+    notes = {definition.span: label for label, definition in first.items() if label.startswith("^")}
     spans = sorted(notes)
     in_notes = {use: notes[note] for use in uses if (note := holder_of(use.span, spans))}
-    labels = {use.label for use in uses if use not in in_notes and any(one.holds(use.span) for one in regions)}
+    labels = {use.label for use in uses if use not in in_notes and any(region.holds(use.span) for region in regions)}
     while more := {use.label for use, note in in_notes.items() if note in labels} - labels:
         labels |= more
-    for label, one in first.items():
-        if one.is_abbreviation:
-            words = re.finditer(rf"(?<![\w\[]){re.escape(one.label_span.of(text))}(?!\w)", text)
+    for label, definition in first.items():
+        if definition.is_abbreviation:
+            words = re.finditer(rf"(?<![\w\[]){re.escape(definition.label_span.of(text))}(?!\w)", text)
             if any(region.start <= word.start() < region.end for word in words for region in regions):
                 labels.add(label)
-    return {label: one for label, one in reversed(first.items()) if label in labels}
+    return {label: definition for label, definition in reversed(first.items()) if label in labels}
 
 
 def _means_the_same(own: str, other: str, same_folder: bool) -> bool:

@@ -41,30 +41,32 @@ class _Owned(NamedTuple):
 def combine(text: str, placements: Sequence[Placement]) -> ChangeSet:
     """Raises Conflict. An edit that two operations both make is made once."""
     owned = list(_distinct(text, (_Owned(edit, placed) for placed in placements for edit in placed.edits)))
-    replacing = [one for one in owned if one.edit.start < one.edit.end and one.owner.operation.op != "replace_all"]
-    owned = [_beside_replacement(text, one, replacing) if one.is_insert_operation else one for one in owned]
+    replacing = [
+        entry for entry in owned if entry.edit.start < entry.edit.end and entry.owner.operation.op != "replace_all"
+    ]
+    owned = [_beside_replacement(text, entry, replacing) if entry.is_insert_operation else entry for entry in owned]
     kept: list[_Owned] = []
-    for one in sorted(owned, key=lambda one: one.rank):
-        while kept and kept[-1].owner is not one.owner and _collide(kept[-1], one):
-            if one.is_deletion and kept[-1].is_deletion:
-                one = _united(text, kept.pop(), one, kept[-1].edit.end if kept else 0)
+    for entry in sorted(owned, key=lambda entry: entry.rank):
+        while kept and kept[-1].owner is not entry.owner and _collide(kept[-1], entry):
+            if entry.is_deletion and kept[-1].is_deletion:
+                entry = _united(text, kept.pop(), entry, kept[-1].edit.end if kept else 0)
                 continue
-            if _gives_way(one, kept[-1]):
+            if _gives_way(entry, kept[-1]):
                 break
-            if not _gives_way(kept[-1], one):
-                raise Conflict(kept[-1].owner, one.owner, one.edit.span)
+            if not _gives_way(kept[-1], entry):
+                raise Conflict(kept[-1].owner, entry.owner, entry.edit.span)
             kept.pop()
         else:
-            kept.append(one)
-    return ChangeSet.of(text, (one.edit for one in kept))
+            kept.append(entry)
+    return ChangeSet.of(text, (entry.edit for entry in kept))
 
 
 def _distinct(text: str, owned: Iterable[_Owned]) -> Iterable[_Owned]:
     seen: dict[Edit, _Owned] = {}
-    for one in owned:
-        twin = seen.setdefault(_leftmost(text, one.edit), one)
-        if twin.owner is one.owner:
-            yield one
+    for entry in owned:
+        twin = seen.setdefault(_leftmost(text, entry.edit), entry)
+        if twin.owner is entry.owner:
+            yield entry
 
 
 def _leftmost(text: str, edit: Edit) -> Edit:
@@ -110,14 +112,14 @@ def _collide(first: _Owned, second: _Owned) -> bool:
     if first.edit.span.overlaps(second.edit.span):
         return True
     # Two rewrites of one passage that meet at a point were not written with each other in mind.
-    rewrites = all(one.owner.operation.op in ("replace", "delete") for one in (first, second))
+    rewrites = all(entry.owner.operation.op in ("replace", "delete") for entry in (first, second))
     if not rewrites or first.edit.end < second.edit.start or not first.owner.anchor.overlaps(second.owner.anchor):
         return False
-    additions = [one.edit for one in (first, second) if one.edit.start == one.edit.end]
+    additions = [entry.edit for entry in (first, second) if entry.edit.start == entry.edit.end]
     return len(additions) == 2 or any("\n" not in (edit.text[:1], edit.text[-1:]) for edit in additions)
 
 
-def _gives_way(one: _Owned, other: _Owned) -> bool:
+def _gives_way(entry: _Owned, other: _Owned) -> bool:
     """A rename yields to a rewrite of the same words."""
     yields = other.owner.operation.op not in ("replace_all", "move", "move_section")
-    return yields and one.owner.operation.op == "replace_all"
+    return yields and entry.owner.operation.op == "replace_all"

@@ -26,12 +26,12 @@ def why_forbidden(document: Document, rules: Rules, edit: Edit) -> tuple[str, st
         return "locked", "it changes text between `<!-- docedit:lock -->` and `<!-- docedit:unlock -->`"
     # The blank line before a section may go with it.
     start = span.end - len(span.of(document.clean).lstrip("\n"))
-    if rules.scope is not None and not any(one.start <= start and span.end <= one.end for one in rules.scope):
+    if rules.scope is not None and not any(part.start <= start and span.end <= part.end for part in rules.scope):
         allowed = "the selection" if rules.selection else "the markers' own sections"
         return "out of scope", f"it changes text outside {allowed}"
     # So may the white space around what was shown.
     end = max(start, span.start + len(span.of(document.clean).rstrip()))
     shown = rules.shown if rules.only_shown else None
-    if shown is not None and not any(one.start <= start and end <= one.end for one in shown):
+    if shown is not None and not any(part.start <= start and end <= part.end for part in shown):
         return "unseen", "it changes text that was not shown; ask to read it first"
     return None

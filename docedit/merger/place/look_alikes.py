@@ -66,6 +66,6 @@ def check_markup_pairs(text: str, match: Match, intended: list[Edit], carried: l
     result = ChangeSet.of(real, (edit.shifted(-around.start) for edit in carried)).apply(real)
     content = ChangeSet.of(find, intended).apply(find)
     for markup in _PAIRED_MARKUP:
-        odd = [len(markup.findall(one)) % 2 for one in (real, result, find, content)]
+        odd = [len(markup.findall(version)) % 2 for version in (real, result, find, content)]
         if odd[0] < odd[1] and odd[2] == odd[3]:
             raise Refusal("look-alike", "it would break emphasis or code that its quote leaves out", match.span)

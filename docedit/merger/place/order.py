@@ -45,10 +45,13 @@ def plan(placer: Placer, operations: Sequence[Operation]) -> Ordering:
     edited = result.changes.apply(text) if absent else ""
     written = "\0".join(operation.folded_content for operation in operations) if absent else ""
     waiting = [
-        one
-        for one in absent
-        if one.op in ANCHORED
-        and ((one.find in edited and one.find not in text) or (fold(one.find) in written and _parents(one, operations)))
+        operation
+        for operation in absent
+        if operation.op in ANCHORED
+        and (
+            (operation.find in edited and operation.find not in text)
+            or (fold(operation.find) in written and _parents(operation, operations))
+        )
     ]
     for operation in absent:
         if len(result.problems) >= _MOST_PROBLEMS and not placer.rules.all_problems:

@@ -199,7 +199,7 @@ class Placer:
         """A marker is about to go anyway, so a quote that abridges it is as good as one that does not."""
         find, content = operation.find, operation.content
         if find not in self.document.text:
-            for quote in {one.span.of(find) for one in candidates(find) if one.closed}:
+            for quote in {candidate.span.of(find) for candidate in candidates(find) if candidate.closed}:
                 likeness = process.extract(quote, dict.fromkeys(live).keys(), scorer=fuzz.WRatio, limit=2)
                 scores = [*(score for _, score, _ in likeness), 0]
                 if scores[0] >= _MARKER_LIKENESS and scores[0] > scores[1]:
