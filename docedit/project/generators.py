@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from docedit.errors import DoceditError
@@ -13,6 +14,9 @@ from docedit.sites.ids import MYST_STYLES, IdStyle
 from docedit.storage.files import read_text
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
+
+if TYPE_CHECKING:
+    from yaml import Node
 
 _SETTINGS = lazy_regex(r"(?:mkdocs|zensical)\.ya?ml|(?:docusaurus|astro)\.config\.[cm]?[jt]s|conf\.py|\.obsidian")
 _STARLIGHT_PAGES = "/src/content/docs"
@@ -53,14 +57,22 @@ def _generators(home: str, name: str, text: str) -> Iterator[Generator]:
 
 
 def _mkdocs(home: str, text: str) -> Generator:
-    def setting(key: str, default: str = "") -> str:
-        found = re.search(rf"""^{key}: *["']?([^\n"'#]*[^\s"'#])""", text, re.MULTILINE)
-        return found[1] if found else default
+    import yaml
 
+    try:
+        # Composing builds no objects, so a tag such as `!!python/name:` runs nothing.
+        settings = _entries(yaml.compose(text, yaml.SafeLoader))
+    except (yaml.YAMLError, RecursionError):
+        settings = {}
+
+    def setting(key: str, default: str = "") -> str:
+        node = settings.get(key)
+        return node.value if isinstance(node, yaml.ScalarNode) and node.value else default
+
+    extensions = _entries(settings.get("markdown_extensions"))
+    function = _entries(extensions.get("toc") or extensions.get("markdown.extensions.toc")).get("slugify")
+    slugify = text[function.start_mark.index : function.end_mark.index] if function else ""
     styles: tuple[IdStyle, ...] = ("mkdocs",)
-    # Other extensions have a `slugify` too.
-    toc = re.search(r"^( *)-? *(?:markdown\.extensions\.)?toc:.*((?:\n\1 +[^\s-].*|\n\s*(?=\n))*)", text, re.MULTILINE)
-    slugify = toc[2].partition("slugify:")[2] if toc else ""
     if "pymdownx.slugs" in slugify:
         styles = ("pymdownx",) if re.search(r"lower|fold|uslugify\s", slugify + "\n") else ("pymdownx cased",)
     elif "slugify_unicode" in slugify:
@@ -73,6 +85,15 @@ def _mkdocs(home: str, text: str) -> Generator:
     folder_urls = setting("use_directory_urls").lower() not in ("false", "no", "off")
     shares_references = bool(re.search(r"\b(?:autorefs|mkdocstrings|auto_append)\b", text))
     return Generator("mkdocs", root, home, _route(url.path), host, styles, folder_urls, shares_references)
+
+
+def _entries(node: "Node | None") -> dict[str, "Node"]:
+    """Those of a mapping, or of all the mappings in a list."""
+    from yaml import MappingNode, ScalarNode, SequenceNode
+
+    parts = node.value if isinstance(node, SequenceNode) else [node]
+    pairs = (pair for part in parts if isinstance(part, MappingNode) for pair in part.value)
+    return {key.value: value for key, value in pairs if isinstance(key, ScalarNode)}
 
 
 def _starlight(home: str, text: str) -> Generator:

@@ -55,3 +55,18 @@ def test_a_sites_settings_are_read_as_they_are_saved(tmp_path, ending):
     files = {"mkdocs.yml": settings.replace("\n", ending), "my pages/a.md": "# É & b\n\n[1](#é-b) [2](#é--b)"}
     found, _ = Workspace().links.check([write(tmp_path, files) / "my pages/a.md"])
     assert [link.subject for link in found] == ["#é--b"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "folder"),
+    [
+        ("docs_dir: &d manual\n", "manual"),
+        ("docs_dir:\n  manual\n", "manual"),
+        ("extra: {pages: &d manual}\ndocs_dir: *d\nx: !!python/name:os.abort\n", "manual"),
+        ("docs_dir: [\n", "docs"),
+    ],
+)
+def test_mkdocs_settings_are_read_as_yaml(tmp_path, settings, folder):
+    files = {"mkdocs.yml": settings, f"{folder}/a.md": "# A & b\n\n[1](#a-b) [2](#a--b)"}
+    found, _ = Workspace().links.check([write(tmp_path, files) / folder / "a.md"])
+    assert [link.subject for link in found] == ["#a--b"]
