@@ -146,3 +146,14 @@ Feature: Changes left as suggestions, and facts that do not vanish unnoticed
     And I have run `docedit process notes.md -i rename --suggest`
     When I run `docedit reject notes.md 1`
     Then "notes.md" is as I left it
+
+  Scenario: Accepting a link that leads nowhere is warned of
+    Given a file "notes.md":
+      """
+      ## Topic
+
+      See {++[it](gone.md) and ++}[this]({~~#topic~>#zip~~}).
+      """
+    When I run `docedit accept notes.md --all`
+    Then the output says "A link to gone.md leads nowhere"
+    And the output says "A link to #zip leads nowhere"

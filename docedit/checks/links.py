@@ -52,7 +52,8 @@ def newly_broken(
             position, is_broken = revision.kept_at(link.span), bool(before.fault(revision.old.path, link))
             if position is not None:
                 was_broken[revision, position, _subject(link), link.reading] = is_broken
-            if is_broken and (position is None or link.reading != "both"):
+            # A link that was only suggested is new to the page once it is accepted.
+            if is_broken and link.reading != "accepted" and (position is None or link.reading != "both"):
                 removed[_subject(link)] += 1
     found: dict[tuple[PageVersion, str], Span] = {}
     for revision, new, link in broken:
