@@ -41,7 +41,7 @@ class HalfWrittenError(DoceditError):
     """An interrupted operation can be neither finished nor rolled back without losing typed text."""
 
 
-class _Step(NamedTuple):
+class _JournalStep(NamedTuple):
     """One file of the journal. `switch` takes it to the other side: it adds the edit, or takes it out."""
 
     switch: Replacement
@@ -165,7 +165,7 @@ class Writer:
         except DoceditError:
             return False
 
-    def _read_journal(self) -> list[_Step]:
+    def _read_journal(self) -> list[_JournalStep]:
         steps = []
         with reading(self._project) as log, explained("finish an interrupted edit"):
             for key, *ids, mode, has_edit, under_way in log.connection.execute("SELECT * FROM journal").fetchall():
@@ -181,7 +181,7 @@ class Writer:
                     switch.mend_links()
                     if switch.happened():
                         switch, has_edit = Replacement(path, switch.new, switch.old, mode), not has_edit
-                steps.append(_Step(switch, bool(has_edit)))
+                steps.append(_JournalStep(switch, bool(has_edit)))
         return steps
 
     def _rebased(self, switch: Replacement) -> Replacement | None:
@@ -198,7 +198,7 @@ class Writer:
             raise DoceditError(f"{path} is in a folder of git's or docedit's own.")
         return next(_replacements(edit)) if edit else None
 
-    def _switch(self, steps: Sequence[_Step], switches: Sequence[Replacement], written: bool) -> None:
+    def _switch(self, steps: Sequence[_JournalStep], switches: Sequence[Replacement], written: bool) -> None:
         # Staging overwrites the evidence of what has happened so far, so that is saved first.
         with writing(self._project) as log:
             for step in steps:
@@ -206,7 +206,7 @@ class Writer:
         self._stage(switches)
         with writing(self._project) as log:
             for switch in switches:
-                _journal(log, _Step(switch, has_edit=not written), under_way=True)
+                _journal(log, _JournalStep(switch, has_edit=not written), under_way=True)
         _commit(switches)
 
     def _settle(self, written: bool, paths: Sequence[Path]) -> None:
@@ -290,7 +290,7 @@ def _journal_entries(log: Log, switches: dict[Path, Replacement]) -> None:
                 log.connection.execute(update, (*texts, switch.mode, key))
 
 
-def _journal(log: Log, step: _Step, under_way: bool) -> None:
+def _journal(log: Log, step: _JournalStep, under_way: bool) -> None:
     texts = (step.switch.old, step.switch.new)
     old, new = (None if text is None else snapshots.store(log.connection, text, None).id for text in texts)
     query = "UPDATE journal SET old = ?, new = ?, has_edit = ?, under_way = ? WHERE path = ?"

@@ -21,7 +21,7 @@ from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import conversations
 from docedit.memory.sessions.hidden import without_hidden
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.sessions.queries import Conversation
+from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import abridged
 
 # Of a longer conversation, only the end is read.
@@ -68,7 +68,7 @@ def _quotes(pattern: Pattern) -> set[str]:
     return {sighting.quote.casefold() for sighting in pattern.sightings}
 
 
-def _last_parts(store: Store, conversation: Conversation) -> list[SessionRecord]:
+def _last_parts(store: Store, conversation: SavedConversation) -> list[SessionRecord]:
     """As many of its last words as are read, the oldest part first."""
     parts: list[SessionRecord] = []
     room = _MOST_CHARACTERS

@@ -23,7 +23,7 @@ _NOTHING = Token(0, "", "")
 _QUOTED = lazy_regex(r"""(["'`])([^\n]{1,200}?)\1(?![A-Za-z])""")
 
 
-class Passage:
+class TokenPassage:
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = tokens_of(text)

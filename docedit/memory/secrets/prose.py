@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from docedit.memory.secrets import vocabulary as known
-from docedit.memory.secrets.passage import LINKS, PUNCTUATION, REACH, STOPS, Passage, Span
+from docedit.memory.secrets.passage import LINKS, PUNCTUATION, REACH, STOPS, Span, TokenPassage
 from docedit.memory.secrets.shapes import (
     HIDDEN,
     Shape,
@@ -39,7 +39,7 @@ def find_secrets(text: str) -> Iterator[Span]:
         return
     for passage in _PASSAGE.finditer(text):
         if _has_cue(passage[0]):
-            for start, end in _secrets_in(Passage(passage[0])):
+            for start, end in _secrets_in(TokenPassage(passage[0])):
                 yield passage.start() + start, passage.start() + end
 
 
@@ -69,7 +69,7 @@ def _is_secret_by_itself(token: Token) -> bool:
     return token.shape == Shape.ODD and bool(re.fullmatch(r"[\w-]+(?:[!#$%&*@^]+[\w-]*)+", text))
 
 
-def _secrets_in(passage: Passage) -> Iterator[Span]:
+def _secrets_in(passage: TokenPassage) -> Iterator[Span]:
     for at, token in enumerate(passage.tokens):
         if _is_secret_by_itself(token) and not passage.is_labelled(at):
             yield token.start, token.end
@@ -81,7 +81,7 @@ def _secrets_in(passage: Passage) -> Iterator[Span]:
             yield from _near(passage, at, kind)
 
 
-def _stated_after(passage: Passage, name: int, kind: Kind) -> Iterator[Span]:
+def _stated_after(passage: TokenPassage, name: int, kind: Kind) -> Iterator[Span]:
     """As in "The password for the staging box is X", "set the password to X", "with the password X"."""
     if kind == Kind.LOGIN:
         yield from _stated_for_user(passage, name)
@@ -108,7 +108,7 @@ def _stated_after(passage: Passage, name: int, kind: Kind) -> Iterator[Span]:
             return
 
 
-def _set_off(passage: Passage, name: int, kind: Kind) -> Span | None:
+def _set_off(passage: TokenPassage, name: int, kind: Kind) -> Span | None:
     """As in "The real password, X, goes here", but not a list such as "the password, host and port"."""
     is_set_off = passage.at(name + 1).word in (",", "(") and passage.at(name + 3).word in PUNCTUATION
     is_list = passage.at(name + 3).word == "," and passage.at(name + 4).word not in known.GRAMMAR - {"and", "or"}
@@ -116,7 +116,7 @@ def _set_off(passage: Passage, name: int, kind: Kind) -> Span | None:
     return value_at(passage, name + 2, kind) if is_set_off and is_definite and not is_list else None
 
 
-def _is_link(passage: Passage, name: int, at: int, has_verb: bool) -> bool:
+def _is_link(passage: TokenPassage, name: int, at: int, has_verb: bool) -> bool:
     word = passage.at(at).word
     if word == "?":
         asks_which = not {"what", "what's", "which"}.isdisjoint(passage.words(name - 6, name))
@@ -128,7 +128,7 @@ def _is_link(passage: Passage, name: int, at: int, has_verb: bool) -> bool:
     return word in LINKS and (not has_verb or word in (":", "it's") or passage.at(at - 1).word == "it")
 
 
-def _is_followed_by_value(passage: Passage, at: int) -> bool:
+def _is_followed_by_value(passage: TokenPassage, at: int) -> bool:
     """Whether the next token may be the value, with no link between."""
     name, value = passage.at(at), passage.at(at + 1)
     if value.word in LINKS or value.word in PUNCTUATION:
@@ -145,7 +145,7 @@ def _is_followed_by_value(passage: Passage, at: int) -> bool:
     return is_option or name.word in ("pw", "pwd", "şifresi", "şifrem") or (is_used and is_last)
 
 
-def _stated_for_user(passage: Passage, name: int) -> Iterator[Span]:
+def _stated_for_user(passage: TokenPassage, name: int) -> Iterator[Span]:
     """As in "Log in as ana with X"."""
     for at in range(name + 2, name + 10):
         has_user = passage.at(at - 2).word in ("as", "als", "user") or passage.at(at - 1).word in known.ACCOUNTS
@@ -154,7 +154,7 @@ def _stated_for_user(passage: Passage, name: int) -> Iterator[Span]:
             yield span
 
 
-def _stated_before(passage: Passage, name: int, kind: Kind) -> Iterator[Span]:
+def _stated_before(passage: TokenPassage, name: int, kind: Kind) -> Iterator[Span]:
     """As in "X is the admin password", "use X as the password"."""
     if kind == Kind.LOGIN or not passage.is_head(name):
         return
@@ -180,7 +180,7 @@ def _stated_before(passage: Passage, name: int, kind: Kind) -> Iterator[Span]:
                 return
 
 
-def _paired(passage: Passage, at: int) -> Iterator[Span]:
+def _paired(passage: TokenPassage, at: int) -> Iterator[Span]:
     """As in "admin / X", "log in with ana:X"."""
     user, mark, value = passage.at(at - 1), passage.at(at), passage.at(at + 1)
     if user.word in PUNCTUATION or (mark.word == ":" and value.start > mark.end):
@@ -202,7 +202,7 @@ def _paired(passage: Passage, at: int) -> Iterator[Span]:
             yield value.start, value.end
 
 
-def _near(passage: Passage, name: int, kind: Kind) -> Iterator[Span]:
+def _near(passage: TokenPassage, name: int, kind: Kind) -> Iterator[Span]:
     """In the name's sentence, or the one before or after."""
     for at in range(max(0, name - REACH), min(len(passage.tokens), name + REACH)):
         token = passage.tokens[at]
@@ -225,7 +225,7 @@ def _near(passage: Passage, name: int, kind: Kind) -> Iterator[Span]:
             yield token.start, token.end
 
 
-def _stands_out(passage: Passage, at: int, name: int, kind: Kind) -> bool:
+def _stands_out(passage: TokenPassage, at: int, name: int, kind: Kind) -> bool:
     """Whether a word without digits is set out as a value, and is not one that the sentence needs."""
     token, before, after = passage.at(at), passage.at(at - 1).word, passage.at(at + 1)
     if not token.text.isascii() or kind_of(token.text):
@@ -245,7 +245,7 @@ def _stands_out(passage: Passage, at: int, name: int, kind: Kind) -> bool:
     return is_given and is_same_clause and bool(_GLUED.fullmatch(token.text))
 
 
-def _is_unremarkable(passage: Passage, at: int) -> bool:
+def _is_unremarkable(passage: TokenPassage, at: int) -> bool:
     """Products have numbers too, so "gemma4" counts only where something leads up to it."""
     before = passage.at(at - 1)
     if before.word == "/" or not re.fullmatch(r"[A-Za-z][a-z]+\d\d?", passage.at(at).text):

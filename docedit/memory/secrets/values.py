@@ -1,7 +1,7 @@
 """Reads the value that starts where a sentence gives a secret, and tells it from prose such as "is hashed"."""
 
 from docedit.memory.secrets import vocabulary as known
-from docedit.memory.secrets.passage import LINKS, PUNCTUATION, REACH, Passage, Span
+from docedit.memory.secrets.passage import LINKS, PUNCTUATION, REACH, Span, TokenPassage
 from docedit.memory.secrets.shapes import Shape, is_latin, is_listed, is_placeholder, is_standard, shape_of
 from docedit.memory.secrets.tokens import Kind, Token
 from docedit.text.regex import lazy_regex
@@ -12,7 +12,7 @@ _UNITS = lazy_regex(
 _MADE_UP = lazy_regex(r"(?:[A-Z][a-z]+){2,}|[A-Za-z][a-z]{3,}\d\d?|[A-Za-z]{3,}(?:[-_.][A-Za-z]{3,})+[-_.]\d+")
 
 
-def value_at(passage: Passage, at: int, kind: Kind) -> Span | None:
+def value_at(passage: TokenPassage, at: int, kind: Kind) -> Span | None:
     """The value that starts at this token, unless the sentence just goes on there."""
     while passage.at(at).word in known.FILLERS or passage.at(at).word in LINKS:
         at += 1
@@ -46,7 +46,7 @@ def value_at(passage: Passage, at: int, kind: Kind) -> Span | None:
     return _plain_words(passage, at, kind)
 
 
-def number_at(passage: Passage, at: int) -> Span | None:
+def number_at(passage: TokenPassage, at: int) -> Span | None:
     """It may be written in groups."""
     end = at + 1
     while end < at + REACH and (passage.at(end).word.isdigit() or passage.at(end).shape == Shape.NUMBER):
@@ -58,7 +58,7 @@ def number_at(passage: Passage, at: int) -> Span | None:
     return passage.at(at).start, passage.at(end - 1).end
 
 
-def _plain_words(passage: Passage, at: int, kind: Kind) -> Span | None:
+def _plain_words(passage: TokenPassage, at: int, kind: Kind) -> Span | None:
     clause: list[Token] = []
     for token in passage.tokens[at : at + REACH]:
         is_end = not token.word[:1].isalnum() or token.word in LINKS or not is_latin(token.text)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from docedit.memory.db.store import Store
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.outline import Outline
-from docedit.memory.sessions.queries import Conversation
+from docedit.memory.sessions.queries import SavedConversation
 
 _WEEK = 7 * 86_400
 _MOST_LATEST = 200
@@ -28,9 +28,9 @@ class Activity:
     total_waiting: int = 0
     topics: Counter[str] = field(default_factory=Counter)
     # The latest first, in both.
-    latest: list[Conversation] = field(default_factory=list)
-    waiting: list[Conversation] = field(default_factory=list)
-    earliest: Conversation | None = None
+    latest: list[SavedConversation] = field(default_factory=list)
+    waiting: list[SavedConversation] = field(default_factory=list)
+    earliest: SavedConversation | None = None
 
     @property
     def reminder(self) -> str:
@@ -43,7 +43,7 @@ class Activity:
         return next(filter(None, (conversation.outline.result for conversation in standing)), "")
 
 
-def conversations(store: Store, within: str | None = None) -> Iterator[Conversation]:
+def conversations(store: Store, within: str | None = None) -> Iterator[SavedConversation]:
     """The latest first. `within` picks the one with that id, or with a part of that id."""
     for _, parts in groupby(queries.parts(store, within), attrgetter("id")):
         yield _joined(list(parts))
@@ -71,7 +71,7 @@ def save_reminder(waiting: int) -> str:
     return f"{waiting:,} sessions wait to be read. Run: docedit memory save" if waiting >= _WORTH_A_REMINDER else ""
 
 
-def topic_counts(some: Iterable[Conversation]) -> Counter[str]:
+def topic_counts(some: Iterable[SavedConversation]) -> Counter[str]:
     return Counter(topic for conversation in some for topic in conversation.outline.topics)
 
 
@@ -79,7 +79,7 @@ def commonest(counts: Counter[str], most: int) -> list[str]:
     return [name for name, _ in counts.most_common(most)]
 
 
-def _joined(parts: list[Conversation]) -> Conversation:
+def _joined(parts: list[SavedConversation]) -> SavedConversation:
     if len(parts) == 1:
         return parts[0]
     outlines = [part.outline for part in parts]

@@ -50,7 +50,7 @@ class Statement(NamedTuple):
     withdrawn: bool
 
 
-class Conversation(NamedTuple):
+class SavedConversation(NamedTuple):
     id: str
     # The ids of its sessions, the oldest first.
     parts: list[str]
@@ -194,7 +194,7 @@ _FOLDER = index.Folder("sessions", ".jsonl", _add, _drop)
 # Sessions
 
 
-def parts(store: Store, within: str | None = None) -> Iterator[Conversation]:
+def parts(store: Store, within: str | None = None) -> Iterator[SavedConversation]:
     """Each session as a conversation of one part, grouped by id, the latest first. `within` names one, or a part."""
     where = "WHERE conversation IN (SELECT conversation FROM sessions WHERE ?1 IN (name, conversation))"
     rows = _query(
@@ -209,7 +209,7 @@ def parts(store: Store, within: str | None = None) -> Iterator[Conversation]:
         outline = Outline(subject, result, main_topics(said), edited)
         if summary:
             outline = outline._replace(result=summary, topics=json.loads(topics) or outline.topics)
-        yield Conversation(conversation, [name], time, messages, bool(unread), bool(withdrawn), outline)
+        yield SavedConversation(conversation, [name], time, messages, bool(unread), bool(withdrawn), outline)
 
 
 def file_stamps(store: Store) -> dict[str, tuple[int, str]]:

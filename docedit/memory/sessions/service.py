@@ -7,7 +7,7 @@ from docedit.memory.secrets import SecretHider
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import conversations
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.queries import Conversation
+from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import has_phrase, without_surrogates, words
 
 
@@ -32,7 +32,7 @@ class Sessions(Service):
         with self._read() as store:
             return queries.count_unread(store)
 
-    def latest(self, start: int, count: int) -> tuple[list[Conversation], int]:
+    def latest(self, start: int, count: int) -> tuple[list[SavedConversation], int]:
         """Some conversations, counting from the latest, and how many there are."""
         some, total = [], 0
         with self._read() as store:
@@ -41,7 +41,7 @@ class Sessions(Service):
                     some.append(conversation)
         return some, total
 
-    def open(self, name: str, quote: str = "") -> tuple[Conversation, SessionRecord]:
+    def open(self, name: str, quote: str = "") -> tuple[SavedConversation, SessionRecord]:
         """A conversation, by its id or a part's, and one part: that which holds the quote, or else the one named."""
         with self._read() as store:
             whole = next(conversations(store, without_surrogates(name)), None)

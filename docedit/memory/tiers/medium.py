@@ -4,7 +4,7 @@ from docedit.memory.db.store import Store
 from docedit.memory.patterns import service as patterns
 from docedit.memory.patterns.model import KINDS, WINDOW
 from docedit.memory.sessions.conversations import Activity, commonest, topic_counts
-from docedit.memory.sessions.queries import Conversation
+from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import abridged
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
 
@@ -51,7 +51,7 @@ def render_inbox(page: TierPage, history: Activity) -> str:
     return page.rendered({TOP: ["# Inbox", "", *(lines or ["No session is waiting."])]})
 
 
-def _session_line(conversation: Conversation) -> str:
+def _session_line(conversation: SavedConversation) -> str:
     outline = conversation.outline
     line = f"- **{conversation.started}:** " + " → ".join(filter(None, (outline.subject, outline.result)))
     if outline.edited:

@@ -13,7 +13,7 @@ from docedit.memory.items.model import CONCEPTS, DECISIONS, REPOSITORY, TODO, WO
 from docedit.memory.projects import project_at
 from docedit.memory.secrets import redact
 from docedit.memory.sessions.conversations import Activity
-from docedit.memory.sessions.queries import Conversation
+from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import abridged
 from docedit.memory.tiers.manifest import BYTES_PER_TOKEN, Manifest, manifest_block, moment, rounded
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
@@ -163,6 +163,6 @@ def _stack(project: Path, edited: Iterable[str]) -> list[str]:
     return [name for name, _ in found.most_common(_MOST_NAMED)]
 
 
-def _recent_line(conversation: Conversation) -> str:
+def _recent_line(conversation: SavedConversation) -> str:
     line = f"- **{conversation.started}:** {plain(abridged(conversation.title, 100))}"
     return f"{line} (taken back)" if conversation.withdrawn else line

@@ -8,7 +8,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.recall.search import load_encoder
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.queries import Conversation, IndexedTurn
+from docedit.memory.sessions.queries import IndexedTurn, SavedConversation
 from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.launch import Launch
 from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
@@ -95,7 +95,7 @@ def erase(launch: Launch, passages: list[HiddenPassage]) -> int:
     return len(chosen)
 
 
-def _conversation_row(conversation: Conversation) -> ConversationRow:
+def _conversation_row(conversation: SavedConversation) -> ConversationRow:
     fields = {key: getattr(conversation, key) for key in ("id", "title", "started", "messages", "waiting", "withdrawn")}
     return ConversationRow(**fields, result=conversation.outline.result, edited=conversation.outline.edited)
 
