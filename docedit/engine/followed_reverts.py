@@ -1,16 +1,16 @@
 """Binds each followed link to the changes that caused it, so that undoing one of them takes the link along."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import NamedTuple
 
 from docedit.history.edits import FileEdit
+from docedit.proposals.changes import ChangePlaces
 from docedit.sites.follow import Stale
 from docedit.sites.revision import PageRevision
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.groups import group_of_each
 
 Numbers = frozenset[int]
 
@@ -22,26 +22,13 @@ class LinkRewrite(NamedTuple):
 
 
 class _Changes:
-    """One file's numbered changes, by where they lie in its new text."""
+    """One file's edit, with its changes by place."""
 
     def __init__(self, edit: FileEdit) -> None:
-        self.edit = edit
-        self._everywhere = {number for number, revert in edit.reverts.items() if revert is None}
-        self._places = sorted(
-            (piece.start, piece.end, number)
-            for number, revert in edit.reverts.items()
-            if revert
-            for piece in revert.edits
-        )
-        self._furthest_ends = list(accumulate((end for _, end, _ in self._places), max))
+        self.edit, self._places = edit, ChangePlaces(edit.reverts)
 
     def touching(self, spans: Iterable[Span]) -> set[int]:
-        numbers = set[int]()
-        for span in spans:
-            first = bisect_left(self._furthest_ends, span.start)
-            last = bisect_right(self._places, span.end, key=lambda place: place[0])
-            numbers.update(number for _, end, number in self._places[first:last] if end >= span.start)
-        return numbers | self._everywhere
+        return set(self._places.unplaced).union(*map(self._places.touching, spans))
 
 
 class Causes:
@@ -87,17 +74,8 @@ class Causes:
 
 def with_rewrites(edits: Sequence[FileEdit], rewrites: Mapping[int, Sequence[LinkRewrite]]) -> tuple[FileEdit, ...]:
     """`rewrites` is by the index of the edit. Changes that caused one link between them are undone together."""
-    group_of = _groups({rewrite.causes for some in rewrites.values() for rewrite in some})
+    group_of = group_of_each({rewrite.causes for some in rewrites.values() for rewrite in some})
     return tuple(_with_links(edit, rewrites.get(index, ()), group_of) for index, edit in enumerate(edits))
-
-
-def _groups(sets: Iterable[Iterable[int]]) -> dict[int, Numbers]:
-    """The group of each number, where sets that share a number are one group."""
-    group_of: dict[int, Numbers] = {}
-    for numbers in map(frozenset, sets):
-        group = numbers.union(*{group_of[number] for number in numbers if number in group_of})
-        group_of.update(dict.fromkeys(group, group))
-    return group_of
 
 
 def _with_links(edit: FileEdit, rewrites: Sequence[LinkRewrite], tied: Mapping[int, Numbers]) -> FileEdit:
@@ -108,7 +86,7 @@ def _with_links(edit: FileEdit, rewrites: Sequence[LinkRewrite], tied: Mapping[i
     for number, revert in edit.reverts.items():
         alike[revert].append(number)
     numbers = set(edit.reverts).union(*(rewrite.causes for rewrite in rewrites))
-    group_of = _groups([*alike.values(), *{tied[number] for number in numbers if number in tied}])
+    group_of = group_of_each([*alike.values(), *{tied[number] for number in numbers if number in tied}])
     own: dict[Numbers, list[Edit]] = {group: [] for group in group_of.values()}
     for rewrite in rewrites:
         if rewrite.causes:

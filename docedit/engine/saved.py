@@ -8,7 +8,7 @@ from docedit.engine.stored import load_proposal, within
 from docedit.engine.tasks import empty_proposal, folder_of, reach_of
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
-from docedit.harness.reply import decode_reply, encode_reply
+from docedit.harness.reply import Reply, decode_reply, encode_reply
 from docedit.history.records import Entry
 from docedit.history.store import History
 from docedit.job import Job
@@ -89,11 +89,16 @@ def _for_present_texts(proposal: Proposal, job: Job) -> Proposal | None:
 
 
 def markers_named(text: str) -> set[int]:
-    try:
-        reply = decode_reply(text)
-    except BadReply:
-        return set()
+    reply = _decoded(text)
     return {*reply.verdicts, *(operation.marker for operation in reply.operations if operation.marker)}
+
+
+def _decoded(text: str) -> Reply:
+    """Empty if it cannot be read, which is reported when it is merged."""
+    try:
+        return decode_reply(text)
+    except BadReply:
+        return Reply()
 
 
 def _for_applying(proposal: Proposal, text: str, job: Job) -> Proposal:
@@ -129,19 +134,12 @@ def _find_origin(
                 advice = "To use it here all the same, copy it elsewhere first."
                 raise DoceditError(f"This reply was made for {owner.paths[0]}. {advice}")
             return owner, False
-        prompted = log.ids_with_reply(_request_id(text))
+        prompted = log.ids_with_reply(str(_decoded(text).request))
     if named := [entry for entry in entries if entry.id in prompted and entry.kind == "prompt"]:
         return named[-1], False
     # A reply that does not name its prompt answers the last one, unless the file has been edited since.
     last = next((entry for entry in reversed(entries) if entry.written or _is_prompt_for(entry, path)), None)
     return (last if last and last.kind == "prompt" and not job.unprompted else None), False
-
-
-def _request_id(text: str) -> str:
-    try:
-        return str(decode_reply(text).request)
-    except BadReply:
-        return ""
 
 
 def _is_prompt_for(entry: Entry, path: Path) -> bool:

@@ -1,11 +1,9 @@
 """Turns a proposal's edits into suggestions: which marks go together, and what reason each gives."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 
 from docedit.checks.links import newly_broken_within
@@ -16,12 +14,12 @@ from docedit.markdown.document import Document
 from docedit.markdown.suggestions import ACROSS_FILES
 from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Piece, PieceLabel, as_suggestions
 from docedit.merger.validate import new_damage
-from docedit.proposals.changes import ChangeGroup, edits_of
+from docedit.proposals.changes import ChangeGroup, ChangePlaces, edits_of
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Span
 from docedit.text.digest import digest
-from docedit.text.groups import connected
+from docedit.text.groups import connected, group_of_each
 from docedit.text.regex import lazy_regex
 
 # A change with markup in it, or of a list's number, may be half of something.
@@ -99,11 +97,9 @@ class _FileSuggester:
         self.file, edit, self._link_lines = file, file.edit, link_lines
         self._old, self._new = file.document.revised(edit.before), file.document.revised(edit.after)
         self._changes = self._old.source.to_plain(edit.changes)
-        # Changes that other changes built on have no place of their own, so they may be in any mark.
-        self._unplaced = [number for number, revert in edit.reverts.items() if revert is None]
-        reverts = ((number, self._new.source.to_plain(revert)) for number, revert in edit.reverts.items() if revert)
-        self._places = sorted((part.span, number) for number, revert in reverts for part in revert.edits)
-        self._farthest = list(accumulate((place.end for place, _ in self._places), max))
+        self._places = ChangePlaces(
+            {number: revert and self._new.source.to_plain(revert) for number, revert in edit.reverts.items()}
+        )
         self._moves = {number for group in file.groups if group.is_move for number in group.numbers}
 
     def edit(self, reasons: dict[int, str], groups: _Groups) -> FileEdit:
@@ -112,7 +108,7 @@ class _FileSuggester:
         changes, pieces = as_suggestions(self._old, self._changes, partial(self._labels, reasons, groups))
         edit = replace(self.file.edit, changes=self._old.source.to_raw(changes), shared_markers=())
         # Changes that share a mark are also undone together.
-        tied = {number: sorted(numbers) for numbers in connected(self._owners_of_text(pieces)) for number in numbers}
+        tied = group_of_each(self._owners_of_text(pieces))
         owners = [{other for number in self.owners(piece) for other in tied.get(number, [number])} for piece in pieces]
         return replace(edit, reverts=dict.fromkeys(edit.reverts) | reverts_by_owner(edit, owners))
 
@@ -128,18 +124,12 @@ class _FileSuggester:
 
     def owners(self, piece: Piece) -> list[int]:
         """The numbers of the changes that it comes from."""
-        at = self._changes_near(piece.new)
+        at = sorted(self._places.touching(piece.new))
         if self._removes_marker(piece):
             return at
         # A mark may lie a little way from its change, and so take in the end of a move beside it.
-        beside = self._changes_near(Span(piece.new.start - MOST_SLIDE, piece.new.end + MOST_SLIDE))
-        return [number for number in beside if not at or number in at or number in self._moves] + self._unplaced
-
-    def _changes_near(self, span: Span) -> list[int]:
-        """`span` is over the new text."""
-        first = bisect_left(self._farthest, span.start)
-        last = bisect_right(self._places, span.end, key=lambda place: place[0].start)
-        return sorted({number for place, number in self._places[first:last] if place.end >= span.start})
+        beside = sorted(self._places.touching(Span(piece.new.start - MOST_SLIDE, piece.new.end + MOST_SLIDE)))
+        return [number for number in beside if not at or number in at or number in self._moves] + self._places.unplaced
 
     def _labels(self, reasons: dict[int, str], groups: _Groups, pieces: Sequence[Piece]) -> list[PieceLabel]:
         ties = self._ties(pieces, groups)

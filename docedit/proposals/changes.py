@@ -1,8 +1,10 @@
 """Reads a merge: its groups of changes, what became of each marker, and the edit to write."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -44,6 +46,24 @@ class ChangeGroup(BaseModel, frozen=True):
 def edits_of(groups: Iterable[ChangeGroup], text: str) -> ChangeSet:
     """What these groups do together. An edit that several share counts once."""
     return ChangeSet.of(text, dict.fromkeys(edit for group in groups for edit in group.edits.edits))
+
+
+class ChangePlaces:
+    """One file's numbered changes, by where their reverts lie in its new text."""
+
+    def __init__(self, reverts: Mapping[int, ChangeSet | None]) -> None:
+        # Changes that other changes built on have no place of their own, so they may be anywhere.
+        self.unplaced = [number for number, revert in reverts.items() if revert is None]
+        self._places = sorted(
+            (edit.span, number) for number, revert in reverts.items() if revert for edit in revert.edits
+        )
+        self._furthest_ends = list(accumulate((place.end for place, _ in self._places), max))
+
+    def touching(self, span: Span) -> set[int]:
+        """Those of the placed ones that overlap or meet `span`."""
+        first = bisect_left(self._furthest_ends, span.start)
+        last = bisect_right(self._places, span.end, key=lambda place: place[0].start)
+        return {number for place, number in self._places[first:last] if place.end >= span.start}
 
 
 class Step(NamedTuple):

@@ -18,3 +18,8 @@ def connected(ties: Iterable[Iterable[Item]]) -> list[set[Item]]:
                 joined |= smaller
                 groups.update(dict.fromkeys(smaller, joined))
     return list({id(group): group for group in groups.values()}.values())
+
+
+def group_of_each(ties: Iterable[Iterable[Item]]) -> dict[Item, frozenset[Item]]:
+    """The `connected` groups, by each of their items."""
+    return {item: group for group in map(frozenset, connected(ties)) for item in group}
