@@ -220,6 +220,8 @@ class CapableHarness:
             places=self._reach.places if self._reach else None,
             site_map=self._map,
             context=self._context,
+            guides=conversation.guides,
+            example=conversation.example,
             memories=conversation.transcript.memories,
             outline_label="headings" if is_sweep and not self._reach else "outline",
         )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.assistant import context, memories
@@ -20,6 +21,7 @@ from docedit.merger.rules import Rules
 from docedit.models.base import Model
 from docedit.project.folder import find_project
 from docedit.project.git import changed_since
+from docedit.project.guides import MOST_GUIDE_TOKENS, example_for, guides_for
 from docedit.project.settings import Settings
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Lines, Proposal, Transcript
@@ -44,6 +46,8 @@ class Conversation(Caller):
         self.empty = proposal.without_reply().with_leniency(force=False, partial=False)
         self.settings, self.index = settings, index
         self.context: list[ContextFile] = []
+        self.guides: list[ContextFile] = []
+        self.example: ContextFile | None = None
         # Parts of the work that were finished before a later call failed.
         self._finished: list[Proposal] = []
         self._showing = threading.Lock()
@@ -84,13 +88,26 @@ class Conversation(Caller):
                 project, project / name, settings.context, list(tasks), empty.texts, transcript.notes, self.job
             )
             files |= {file.name: file for file in found}
-        self.context, transcript.sent = list(files.values()), list(files)
+        self.context = list(files.values())
+        if not is_small_model:
+            self._gather_guides(project)
+        read = [*self.context, *self.guides, *filter(None, [self.example])]
+        transcript.sent = list(dict.fromkeys(file.name for file in read))
         words = [task.authors_words for task in empty.tasks]
         transcript.memories = memories.recall(project, empty.path, words, settings, is_small_model, transcript.notes)
-        sources = [*(file.text for file in self.context), *transcript.memories.values()]
+        sources = [*(file.text for file in read), *transcript.memories.values()]
         self.empty = empty.copy_with(citable=empty.citable | citable("\n".join(sources)))
         for file in empty.files if settings.suggest else ():
             file.document.check_suggestions()
+
+    def _gather_guides(self, project: Path) -> None:
+        files = self.empty.files[: self.empty.task_files]
+        window = self.model and self.model.window(self.job.report)
+        tokens = min(MOST_GUIDE_TOKENS, window // 8) if window else MOST_GUIDE_TOKENS
+        guides = guides_for(project, [file.path for file in files], self.settings, tokens)
+        self.guides = [guide for guide in guides if all(guide.name != file.name for file in self.context)]
+        if new := next((file for file in self.task_files.values() if not file.document.clean.strip()), None):
+            self.example = example_for(project, new.path) if self.settings.guides != () else None
 
     def add_remark(self, proposal: Proposal, numbers: Collection[int], remark: str, wording: str) -> None:
         """Add what the author says of some changes to the tasks that those served, for the model to be asked again."""

@@ -12,6 +12,7 @@ from docedit.cli import options, terminal
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import PROJECT_FOLDER, find_project, user_folder
+from docedit.project.guides import guides_for
 from docedit.project.settings import load_settings
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def config(path: Path, as_json: bool) -> None:
     settings = load_settings(project, {})
     values = {key: getattr(settings, key) for key in settings.origins}
     values["context"] = [str(file) for file in settings.context]
+    values["guides"] = [guide.name for guide in guides_for(project, [path], settings)]
     # A command's arguments may hold a key.
     if settings.model.startswith("command:"):
         program, *arguments = settings.model.split()
@@ -37,6 +39,7 @@ def config(path: Path, as_json: bool) -> None:
         terminal.say_json({key: {"value": value, "origin": settings.origins[key]} for key, value in values.items()})
         return
     values["model_rejects"] = [f"{name} ({', '.join(extras)})" for name, extras in settings.model_rejects.items()]
+    values["terms"] = [f"{avoided} → {written}" for avoided, written in settings.terms.items()]
     for key, value in values.items():
         shown = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
         terminal.say(f"{key:<18} {shown or '(unset)':<30} ", styled(settings.origins[key], dim=True))

@@ -50,6 +50,9 @@ class Briefing:
     places: Sequence[str] | None = None
     site_map: str = ""
     context: Sequence[ContextFile] = ()
+    guides: Sequence[ContextFile] = ()
+    # For a page that has no text yet.
+    example: ContextFile | None = None
     # By id.
     memories: Mapping[str, str] = field(default_factory=dict)
     # Paragraphs that say how this request differs from the usual one, and what they add to the reply's schema.
@@ -62,7 +65,13 @@ class Briefing:
         return replace(self, guidance=(*self.guidance, paragraph), statuses=more, lists={**self.lists, **lists})
 
     def request(self) -> Request:
-        shared, material = references(self.context), list(page_texts(self.pages, self.outline_label))
+        shared = [*guide_texts(self.guides), *references(self.context)]
+        material = list(page_texts(self.pages, self.outline_label))
+        if self.example:
+            shared += [
+                delimited(label("example", name=quoted(self.example.name)), self.example.text),
+                label("new_page"),
+            ]
         if self.places is not None:
             shared.append(delimited(label("map", places=", ".join(map(quoted, self.places))), self.site_map))
         paragraphs = [*shared, *material]
@@ -142,6 +151,11 @@ def page_texts(pages: Iterable[ShownPage], outline_label: str = "outline") -> It
 
 def references(context: Sequence[ContextFile]) -> list[str]:
     return [delimited(label("reference", name=quoted(file.name)), file.text) for file in context]
+
+
+def guide_texts(guides: Sequence[ContextFile]) -> list[str]:
+    texts = [delimited(label("guide", name=quoted(guide.name)), guide.text) for guide in guides]
+    return [*texts, prompt("guides.md")] if texts else []
 
 
 def wrapping_width(text: str) -> int | None:

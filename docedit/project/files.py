@@ -113,6 +113,22 @@ def tracked_files(files: Iterable[Path]) -> set[Path]:
     }
 
 
+def tracked_by_name(project: Path, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Path]]:
+    """Each tracked file, hidden or not, in whose path from the project's root `pattern` is found, with its real path.
+
+    A link counts only if it leads to another such file.
+    """
+    root = real_path(project)
+    if not (top := repository(root)):
+        return
+    prefix = "".join(f"{part}/" for part in root.relative_to(top).parts)
+    for name in tracked_in(top).names:
+        if name.startswith(prefix) and (match := pattern.search(name.removeprefix(prefix))):
+            real = real_path(top / name)
+            if real.is_relative_to(root) and real.is_file() and is_shared_with(real, root):
+                yield match, real
+
+
 def is_shared_with(file: Path, project: Path) -> bool:
     """Whether a clone of the project's repository has this file: it is tracked there, or in a submodule of it."""
     own = repository(project)

@@ -47,10 +47,16 @@ class Tracked:
         return path in spellings or any(_is_same_file(path, spelling) for spelling in spellings)
 
     @cached_property
+    def names(self) -> list[str]:
+        """Of the files, from the top, with forward slashes."""
+        return _git(self._top, "ls-files", "-z").split("\0")[:-1]
+
+    @cached_property
     def _paths(self) -> dict[str, list[str]]:
         """By their names in lower case."""
         prefix, paths = os.path.join(self._top, ""), set()  # noqa: PTH118
-        for name in _git(self._top, "ls-files", "-z").replace("/", os.sep).split("\0"):
+        for name in self.names:
+            name = name.replace("/", os.sep)
             while name and prefix + name not in paths:
                 paths.add(prefix + name)
                 name = name.rpartition(os.sep)[0]

@@ -10,13 +10,15 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BaseModel, Field, Strict, ValidationError
 
 from docedit.errors import UsageError
-from docedit.project.files import RefusedFileError, is_shared_with, project_file, tracked_files
+from docedit.project.files import RefusedFileError, is_markdown, is_shared_with, project_file, tracked_files
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path, user_folder
 
 _FORMAT_VERSION = 1
 _FILE_NAME = "config.toml"
 # A project may be a stranger's clone, so it has no say in where a document is sent.
 _PERSONAL_WORDS = {"model", "provider", "command", "address", "url", "host", "endpoint", "key"}
+# Nor in what is run.
+_PROGRAMS = ("formatter", "vale")
 _COUNT = "a whole number above 0"
 
 Origin = Literal["user file", "project file", "environment", "flag"]
@@ -24,6 +26,7 @@ Think = Literal["off", "low", "medium", "high"]
 Scope = Literal["document", "section"]
 # The optional parts of a request to a model.
 Extra = Literal["schema", "think off", "think level", "store"]
+_Words = Annotated[str, Field(pattern=r"^[^\n]*\S[^\n]*$", max_length=200)]
 
 
 class Settings(BaseModel, frozen=True, strict=True):
@@ -45,11 +48,20 @@ class Settings(BaseModel, frozen=True, strict=True):
     memory: bool = Field(default=True, description="true or false")
     memory_budget: int = Field(default=2000, gt=0, description=_COUNT)
     memory_confidence: float = Field(default=0.75, ge=0, le=1, description="a number from 0 to 1")
-    # The files of every origin add up, where other settings replace each other.
+    layout: bool = Field(default=True, description="true or false")
+    formatter: str | None = Field(default=None, pattern=r"\S", description='a command such as "mdformat -"')
+    vale: bool = Field(default=False, description="true or false")
+    # With None they are looked for.
+    guides: tuple[Annotated[Path, Strict(False)], ...] | None = Field(
+        default=None, strict=False, description='a list of files such as ["STYLE.md"]'
+    )
+    # The last two add up over their origins, where other settings replace each other.
+    # From what to avoid to what to write.
+    terms: dict[_Words, _Words] = Field(default={}, description='a table such as {"log in" = "sign in"}')
     context: tuple[Annotated[Path, Strict(False)], ...] = Field(
         default=(), strict=False, description='a list of files such as ["style.md"]'
     )
-    # For each key above: "default" or an Origin; for `context`, all of them, joined by commas.
+    # For each key above: "default" or an Origin; for those that add up, all of them, joined by commas.
     origins: dict[str, str] = {}
 
 
@@ -62,12 +74,15 @@ def load_settings(project: Path, flags: Mapping[str, object]) -> Settings:
     for origin, where, given in _layers(project, flags):
         for key, value in given.items():
             _check(key, value, origin, where)
-            if key != "context":
+            if key in ("context", "guides"):
+                value = tuple(dict.fromkeys(_named_file(key, name, origin, where, project) for name in value))
+            if key in ("context", "terms") and not value:
+                continue
+            if key in ("context", "terms") and key in values:
+                values[key] = values[key] | value if key == "terms" else tuple(dict.fromkeys(values[key] + value))
+                origins[key] += f", {origin}"
+            else:
                 values[key], origins[key] = value, origin
-            elif value:
-                origins[key] = f"{origins[key]}, {origin}" if key in values else origin
-                files = (_context_file(name, origin, where, project) for name in value)
-                values[key] = tuple(dict.fromkeys((*values.get(key, ()), *files)))
     return Settings.model_construct(**values, origins=origins)
 
 
@@ -107,6 +122,11 @@ def _check(key: str, value: object, origin: Origin, where: str) -> None:
             f"{where}: a project may not set {key}, since it has no say in where documents are sent. Remove it. "
             f"A model is named by --model, DOCEDIT_MODEL or {user_folder() / _FILE_NAME}."
         )
+    if origin == "project file" and key in _PROGRAMS:
+        raise UsageError(
+            f"{where}: a project may not set {key}, since it has no say in what is run. "
+            f"Move it to {user_folder() / _FILE_NAME}."
+        )
     if key not in _KEYS:
         hint = _suggestion(key, (*_KEYS, "version")) or f" The settings are {', '.join(_KEYS)}."
         raise UsageError(f"{where}: there is no setting called {key}.{hint}")
@@ -122,20 +142,24 @@ def _suggestion(written: str, known: Iterable[str]) -> str:
     return "".join(f" Did you mean {match}?" for match in get_close_matches(written.lower(), list(known), n=1))
 
 
-def _context_file(name: str | Path, origin: Origin, where: str, project: Path) -> Path:
+def _named_file(key: str, name: str | Path, origin: Origin, where: str, project: Path) -> Path:
     if origin == "flag":
         return Path(name)
     if origin == "user file":
         # Path.expanduser raises for an unknown user, which is only a missing file here.
         return user_folder() / os.path.expanduser(name)  # noqa: PTH111
+    # A tracked page may lie in a hidden folder, such as .github.
+    page = real_path(project / name)
+    if is_markdown(page.name) and page.is_relative_to(real_path(project)) and is_shared_with(page, project):
+        return page
     try:
         file = project_file(project, str(name), project)
     except RefusedFileError as error:
-        raise UsageError(f"{where}: context: {error}") from error
+        raise UsageError(f"{where}: {key}: {error}") from error
     # Settings that came with a clone may not reach the files that the user has put beside them.
     if not is_shared_with(file, project) and tracked_files([Path(where), real_path(Path(where))]):
         raise UsageError(
-            f"{where}: context: git tracks these settings and not {name}, which may be private. "
+            f"{where}: {key}: git tracks these settings and not {name}, which may be private. "
             "Add it with `git add`, or take it out of the list."
         )
     return file

@@ -26,6 +26,11 @@ def test_defaults(project):
         True,
         2000,
         0.75,
+        True,
+        None,
+        False,
+        None,
+        {},
         (),
     ]
     assert list(settings.origins.items()) == [(key, "default") for key in keys]
@@ -78,6 +83,10 @@ def test_context_adds_up(project, write):
         ('[command]\nrun = "secret"', "may not set command"),
         ('context = ["../outside.md"]', "outside the project"),
         ('context = [".env"]', "hidden"),
+        ('guides = ["../outside.md"]', "outside the project"),
+        ('formatter = "secret"', "may not set formatter"),
+        ("vale = true", "may not set vale"),
+        ('[terms]\n"" = "sign in"', "terms must be a table"),
         ('context = ["gone.md"]', "not a file"),
     ],
 )
