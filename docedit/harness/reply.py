@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.harness.task import Task
-from docedit.merger.operations import Operation
+from docedit.merger.operations import Operation, in_lower_case
 from docedit.text.regex import lazy_regex
 from docedit.text.source import BOM
 
@@ -38,7 +38,7 @@ _Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_w
 class Verdict(BaseModel, frozen=True):
     """What the model says of one task."""
 
-    status: Status
+    status: Annotated[Status, BeforeValidator(in_lower_case)]
     questions: _Texts = ()
     reply: _Text = ""
     marker: int

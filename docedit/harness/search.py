@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from docedit.harness.briefing import label, references
 from docedit.harness.extract import BadReply, extract_object, without_thinking
@@ -12,6 +12,7 @@ from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
+from docedit.merger.operations import in_lower_case
 from docedit.text.changeset import Span, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
@@ -27,7 +28,7 @@ _ABOUT_ALL = lazy_regex(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", 
 
 
 class SearchReply(BaseModel):
-    concerns: Literal["all", "some"]
+    concerns: Annotated[Literal["all", "some"], BeforeValidator(in_lower_case)]
     terms: list[str] = []
 
 

@@ -55,6 +55,11 @@ FILE_OPS: tuple[Op, ...] = ("create_file", "delete_file", "move_file")
 MOVES: tuple[Op, ...] = ("move", "move_section")
 
 
+def in_lower_case(choice: object) -> object:
+    """Even when held to a schema, a model may change the letter case of one of its fixed words."""
+    return choice.lower() if isinstance(choice, str) else choice
+
+
 class Operation(BaseModel, frozen=True):
     """One change of a reply. Its decoding and its JSON Schema both come from this model and `FIELDS`."""
 
@@ -81,7 +86,10 @@ class Operation(BaseModel, frozen=True):
     @classmethod
     def _normalise(cls, change: Any) -> Any:
         """Keep only the fields that the op uses, and insist on those that it needs."""
-        if not isinstance(change, dict) or change.get("op") not in list(FIELDS):
+        if not isinstance(change, dict):
+            return change
+        change = change | {name: in_lower_case(change[name]) for name in ("op", "position") if name in change}
+        if change.get("op") not in list(FIELDS):
             return change
         op = change["op"]
         if change.get("until") and op in ("replace", "delete"):

@@ -1,10 +1,9 @@
 """Anthropic's Messages API."""
 
-from collections.abc import Sequence
-
-from docedit.harness.request import Message
+from docedit.harness.request import Request
 from docedit.models.base import Options, Usage
 from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
+from docedit.models.extras import THINKING_BUDGETS
 from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel
@@ -15,6 +14,8 @@ _DEFAULT_MAX_TOKENS = 32_000
 _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 # A request may have four cache marks, and the system prompt takes one.
 _MARKS_IN_MESSAGES = 3
+# The models from before adaptive thinking, which take a number of tokens.
+_BUDGETED = ("claude-haiku-4-5", "claude-sonnet-4-5", "claude-opus-4-5")
 
 
 def load(model: str, options: Options) -> RemoteModel:
@@ -31,18 +32,19 @@ class Anthropic(RemoteModel):
         return "/v1/messages"
 
     def body(self, call: Call) -> Json:
-        body: Json = {
-            "model": self.model,
-            "stream": True,
-            "max_tokens": call.max_tokens or _DEFAULT_MAX_TOKENS,
-            "messages": _turns(call.request.messages),
-        }
-        if call.request.system.strip():
-            body["system"] = [{"type": "text", "text": call.request.system, **_CACHE_MARK}]
+        system, turns = cached_turns(call.request)
+        limit = call.max_tokens or _DEFAULT_MAX_TOKENS
+        body: Json = {"model": self.model, "stream": True, "max_tokens": limit, "messages": turns}
+        if system:
+            body["system"] = system
         if call.extras.schema is not None:
             body["output_config"] = {"format": {"type": "json_schema", "schema": call.extras.schema}}
         if call.extras.think == "off":
-            body["thinking"] = {"type": "disabled"}
+            body["thinking"] = {"type": "between_tools" if self.model.startswith("claude-sonnet-5-5") else "disabled"}
+        elif call.extras.think and self.model.startswith(_BUDGETED):
+            # The budget counts towards the limit, so leave half of that for the reply. The API takes none below "low".
+            budget = max(min(THINKING_BUDGETS[call.extras.think], limit // 2), THINKING_BUDGETS["low"])
+            body["thinking"] = {"type": "enabled", "budget_tokens": budget}
         elif call.extras.think:
             body["thinking"] = {"type": "adaptive"}
             body.setdefault("output_config", {})["effort"] = call.extras.think
@@ -63,8 +65,10 @@ class Anthropic(RemoteModel):
                 partial.closed = True
 
 
-def _turns(messages: Sequence[Message]) -> list[Json]:
-    """The messages as blocks of text, with cache marks. A message is split the same way in every request."""
+def cached_turns(request: Request) -> tuple[list[Json], list[Json]]:
+    """The system prompt and the messages as blocks with cache marks. A message is split alike in every request."""
+    messages = request.messages
+    system = [{"type": "text", "text": request.system, **_CACHE_MARK}] if request.system.strip() else []
     turns: list[Json] = []
     stable: list[Json] = []
     ends: list[Json] = []
@@ -84,7 +88,7 @@ def _turns(messages: Sequence[Message]) -> list[Json]:
         # the end writes for the next follow-up, and the one on the stable text serves other requests.
         for block in [*stable, *ends[-2:]][-_MARKS_IN_MESSAGES:]:
             block.update(_CACHE_MARK)
-    return turns
+    return system, turns
 
 
 def _count(usage: Json, partial: PartialCompletion) -> None:
@@ -106,7 +110,7 @@ def _end(delta: Json, partial: PartialCompletion) -> None:
             partial.ending = "finished"
         case "max_tokens" | "model_context_window_exceeded":
             partial.ending = "cut off"
-        case "schema_enforcement_failed":
-            raise Failure("broken", "the model strayed from the schema")
+        case "refusal":
+            partial.refuse((delta.get("stop_details") or {}).get("explanation") or "refusal")
         case reason:
-            partial.refuse((delta.get("stop_details") or {}).get("explanation") or reason)
+            raise Failure.ended_with(reason)

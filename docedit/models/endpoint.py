@@ -87,6 +87,15 @@ class Connection:
                 self._socket.shutdown(socket.SHUT_RDWR)
 
 
+def _trusted() -> ssl.SSLContext:
+    """The certificates that the environment names, or else the system's, where a company installs its proxy's."""
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()
+    import truststore
+
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 class Endpoint:
     def __init__(self, address: ServerAddress, key: Key, headers: Mapping[str, str], timeout: float) -> None:
         url = address.url
@@ -103,7 +112,7 @@ class Endpoint:
                 headers={"content-type": "application/json", **headers},
                 timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
                 # Loading certificates is slow, so plain http gets a context that trusts none.
-                verify=httpx.create_ssl_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+                verify=_trusted() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
                 # A document meant for this machine must not travel through a proxy.
                 trust_env=not address.is_loopback,
                 follow_redirects=False,

@@ -13,6 +13,7 @@ from docedit.text.regex import lazy_regex
 
 Kind = Literal[
     "unreachable",
+    "untrusted",
     "disconnected",
     "silent",
     "broken",
@@ -32,6 +33,10 @@ Kind = Literal[
 # The cause and the next step.
 _WORDING: dict[Kind, tuple[str, str]] = {
     "unreachable": ("Cannot connect to {address}", "Check that the server is running, and check {address_variable}."),
+    "untrusted": (
+        "The certificate of {address} is not trusted",
+        "Add its authority to the system's certificates, or name its file in SSL_CERT_FILE.",
+    ),
     "disconnected": ("The connection to {address} failed", "Check your network and {address_variable}."),
     "silent": ("{address} sent nothing for {timeout:g} s", "Try again, or raise --timeout."),
     "broken": ("The reply from {address} broke off", "Try again."),
@@ -58,6 +63,7 @@ _WORDING: dict[Kind, tuple[str, str]] = {
 }
 _CAUSES: dict[Kind, Cause] = {
     "unreachable": "address",
+    "untrusted": "address",
     "disconnected": "address",
     "foreign": "address",
     "redirected": "address",
@@ -100,6 +106,11 @@ class Failure(Exception):
         self.retry_after = retry_after
         self.may_pass = kind in _PASSING
         self.summary, self.advice = _WORDING[kind]
+
+    @classmethod
+    def ended_with(cls, reason: str) -> "Failure":
+        """For an ending that is no success, limit or refusal. Another attempt may end well."""
+        return cls("broken", f"the server ended it with `{reason}`")
 
     @property
     def cause(self) -> Cause | None:

@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from docedit.models.base import OnProgress, Options, Usage
 from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
+from docedit.models.extras import THINKING_BUDGETS
+from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel
 
@@ -32,10 +34,13 @@ class Gemini(RemoteModel):
             config["maxOutputTokens"] = call.max_tokens
         if call.extras.schema is not None:
             config |= {"responseMimeType": "application/json", "responseJsonSchema": call.extras.schema}
-        if call.extras.think == "off":
-            config["thinkingConfig"] = {"thinkingLevel": "MINIMAL"}
-        elif call.extras.think:
-            config["thinkingConfig"] = {"thinkingLevel": call.extras.think.upper(), "includeThoughts": True}
+        if think := call.extras.think:
+            if self.model.removeprefix("models/").startswith("gemini-2.5"):
+                config["thinkingConfig"] = {"thinkingBudget": THINKING_BUDGETS[think]}
+            else:
+                config["thinkingConfig"] = {"thinkingLevel": "MINIMAL" if think == "off" else think.upper()}
+            if think != "off":
+                config["thinkingConfig"]["includeThoughts"] = True
         body: Json = {
             "contents": [
                 {"role": "model" if message.role == "assistant" else "user", "parts": [{"text": message.text}]}
@@ -85,5 +90,7 @@ def _end(candidate: Json, partial: PartialCompletion) -> None:
         case "CONTINUATION":
             partial.ending = "cut off"
             partial.continuation = candidate.get("continuationToken")
-        case reason:
+        case "SAFETY" | "RECITATION" | "LANGUAGE" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" as reason:
             partial.refuse(reason)
+        case reason:
+            raise Failure.ended_with(reason)

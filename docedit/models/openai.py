@@ -1,12 +1,13 @@
 """OpenAI's Chat Completions API, and the servers that copy it."""
 
-from docedit.harness.request import Request
+from docedit.models.anthropic import cached_turns
 from docedit.models.base import Options, Usage
 from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
-from docedit.models.extras import Extras
+from docedit.models.extras import NOT_FOR_OPENAI
 from docedit.models.failure import Failure
 from docedit.models.partial import PartialCompletion
 from docedit.models.remote import Call, Json, RemoteModel, chat_messages
+from docedit.project.settings import Extra
 
 _OPENAI = "api.openai.com"
 _OPENROUTER = "openrouter.ai"
@@ -31,27 +32,38 @@ class OpenAI(RemoteModel):
     def path(self) -> str:
         return "/chat/completions"
 
-    def choices(self, request: Request) -> list[Extras]:
-        # A gateway may stand before OpenAI, so every server is first told not to keep the request.
-        if not _belongs_to_openai(self.endpoint.address.url.host):
-            return super().choices(request)
-        # OpenAI itself is told so whatever it answers, and whatever the settings say of other servers.
-        plain = (extras for extras in super().choices(request) if not extras.forbids_storing)
-        return [extras._replace(forbids_storing=True) for extras in plain]
+    def optional_parts(self, limit: int | None) -> list[Extra]:
+        host = self.endpoint.address.url.host
+        unused: set[Extra] = set()
+        if _belongs_to_openai(host):
+            # OpenAI itself always gets `store`. A gateway may stand before it, so every other server is offered it.
+            unused |= {*NOT_FOR_OPENAI, "store"}
+        elif host.endswith(".openai.azure.com"):
+            unused |= set(NOT_FOR_OPENAI)
+        elif host == _OPENROUTER:
+            unused.add("chat_template_kwargs")
+        if not limit:
+            unused.add("max_tokens")
+        # Of the models behind a gateway, only Claude needs to be told what to cache.
+        if "claude" not in self.model:
+            unused.add("cache_control")
+        return [part for part in super().optional_parts(limit) if part not in unused]
 
     def body(self, call: Call) -> Json:
-        host = self.endpoint.address.url.host
-        is_openai = _belongs_to_openai(host) or host.endswith(".openai.azure.com")
-        body: Json = {
-            "model": self.model,
-            "messages": chat_messages(call.request),
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        if call.extras.forbids_storing:
+        host, fields = self.endpoint.address.url.host, call.extras.fields
+        messages = chat_messages(call.request)
+        if "cache_control" in fields:
+            system, turns = cached_turns(call.request)
+            messages = [{"role": "system", "content": system}, *turns] if system else turns
+        body: Json = {"model": self.model, "messages": messages, "stream": True}
+        if "stream_options" in fields:
+            body["stream_options"] = {"include_usage": True}
+        if "store" in fields or _belongs_to_openai(host):
             body["store"] = False
+        if "chat_template_kwargs" in fields:
+            body["chat_template_kwargs"] = {"enable_thinking": False}
         if call.max_tokens:
-            body["max_completion_tokens" if is_openai else "max_tokens"] = call.max_tokens
+            body["max_tokens" if "max_tokens" in fields else "max_completion_tokens"] = call.max_tokens
         if call.extras.schema is not None:
             body["response_format"] = {
                 "type": "json_schema",
@@ -65,8 +77,6 @@ class OpenAI(RemoteModel):
                 body["reasoning"] = {"effort": effort}
         elif effort:
             body["reasoning_effort"] = effort
-            if call.extras.think == "off" and not is_openai:
-                body["chat_template_kwargs"] = {"enable_thinking": False}
         return body
 
     def read(self, event: Json, partial: PartialCompletion) -> None:
@@ -110,7 +120,7 @@ def _end(reason: str, partial: PartialCompletion) -> None:
             partial.ending = "finished"
         case "length" | "model_length":
             partial.ending = "cut off"
-        case "error" | "abort":
-            raise Failure("broken", f"the server ended it with `{reason}`")
-        case _:
+        case "content_filter":
             partial.refuse(reason)
+        case _:
+            raise Failure.ended_with(reason)

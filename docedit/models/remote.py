@@ -1,6 +1,7 @@
 """What every HTTP adapter shares: the attempts, the stream and the errors."""
 
 import math
+import ssl
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import closing
@@ -19,6 +20,7 @@ from docedit.models.extras import Extras, accepted_by, choices
 from docedit.models.failure import Failure, from_event, from_response
 from docedit.models.partial import PartialCompletion
 from docedit.models.stream import events
+from docedit.project.settings import Extra
 
 Json = dict[str, Any]
 
@@ -40,6 +42,12 @@ def chat_messages(request: Request) -> list[Json]:
     return system + [{"role": message.role, "content": message.text} for message in request.messages]
 
 
+def _is_untrusted(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
 class RemoteModel(ABC):
     provider: ClassVar[str]
     query: ClassVar[dict[str, str]] = {}
@@ -51,7 +59,6 @@ class RemoteModel(ABC):
         self.name = f"{self.provider}:{endpoint.redactor.without_keys(model)}"
         self._options = options
         self._gate = Gate()
-        self._accepted = accepted_by(self.name, options.rejects)
         # The choices that the server has turned down in this run.
         self._rejected: list[Extras] = []
 
@@ -73,17 +80,17 @@ class RemoteModel(ABC):
     def window(self, on_progress: OnProgress = ignore_progress) -> int | None:
         return None
 
-    def choices(self, request: Request) -> list[Extras]:
-        """The extras to try, in order, for as long as the server rejects the request."""
-        return choices(request.schema, self._options.think, self._accepted)
+    def optional_parts(self, limit: int | None) -> list[Extra]:
+        """Those that a request with this limit on its reply may carry, and may do without."""
+        return accepted_by(self.name, self._options.rejects)
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
         limit = min(filter(None, (request.max_tokens, self._options.max_output_tokens)), default=None)
-        declared = self.choices(request)
+        declared = choices(request.schema, self._options.think, self.optional_parts(limit))
         if declared[0].think != self._options.think:
             asking = f"so asking with {declared[0].think or 'its default'} thinking"
             on_progress(Progress(f"{self.name} does not take --think {self._options.think}, {asking}.", notice=True))
-        left = [extras for extras in declared if extras not in self._rejected]
+        left = [extras for extras in declared if extras not in self._rejected] or declared
         first, trouble, wasted, attempt = left[0], "", Usage(), 1
         while True:
             self._gate.wait(on_progress)
@@ -172,6 +179,8 @@ class RemoteModel(ABC):
         except (httpx.ReadTimeout, httpx.WriteTimeout):
             raise Failure("silent") from None
         except httpx.RequestError as error:
+            if _is_untrusted(error):
+                raise Failure("untrusted", str(error)) from None
             # Waiting will not start a server on this machine.
             is_down = isinstance(error, httpx.ConnectError) and self.endpoint.address.is_loopback
             raise Failure("unreachable" if is_down else "disconnected", str(error)) from None

@@ -25,7 +25,16 @@ Origin = Literal["user file", "project file", "environment", "flag"]
 Think = Literal["off", "low", "medium", "high"]
 Scope = Literal["document", "section"]
 # The optional parts of a request to a model.
-Extra = Literal["schema", "think off", "think level", "store"]
+Extra = Literal[
+    "schema",
+    "think off",
+    "think level",
+    "store",
+    "cache_control",
+    "chat_template_kwargs",
+    "max_tokens",
+    "stream_options",
+]
 _Words = Annotated[str, Field(pattern=r"^[^\n]*\S[^\n]*$", max_length=200)]
 
 

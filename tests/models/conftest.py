@@ -6,10 +6,17 @@ from docedit.harness.request import Message, Request
 from docedit.models import backoff
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
+from docedit.models.extras import choices
+from docedit.models.remote import Call
 from tests.models.loopback import Loopback
 from tests.models.wires import WIRES
 
 REQUEST = Request("You edit documents.", (Message("user", "Shorten this."),))
+
+
+def bodies_for(model, think, limit=None):
+    """Each request that would be tried, for an address that no test may call."""
+    return [model.body(Call(REQUEST, extras, limit)) for extras in choices(None, think, model.optional_parts(limit))]
 
 
 class Clock:

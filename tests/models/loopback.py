@@ -59,7 +59,7 @@ class Received:
 
 
 class Loopback:
-    def __init__(self, provider, *replies, window=131_072):
+    def __init__(self, provider, *replies, window=131_072, tls=None):
         self.wire = WIRES[provider]
         self.spec = f"{provider}:scripted"
         self.replies = list(replies)
@@ -73,7 +73,9 @@ class Loopback:
         self._lock = Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.loopback = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}{self.wire.base_path}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}{self.wire.base_path}"
         self.env = {self.wire.address_variable: self.url, self.wire.key_variable: KEY}
 
     def __enter__(self):

@@ -7,7 +7,7 @@ from docedit.models.base import ModelError, Options
 from docedit.models.choose import choose_model
 from docedit.project.folder import user_folder
 from docedit.project.settings import load_settings
-from tests.models.conftest import REQUEST
+from tests.models.conftest import bodies_for
 from tests.models.loopback import Refuse
 from tests.models.test_replies import SCHEMA, WITH_SCHEMA
 
@@ -42,7 +42,7 @@ def test_a_request_that_is_always_rejected_fails_with_the_plainest_ones_reason(s
     session = serve(provider, lambda sent: Refuse(400, "no schemas" if sent.schema else "max_tokens is too large"))
     with pytest.raises(ModelError, match="HTTP 400: max_tokens is too large"):
         session.ask(WITH_SCHEMA)
-    assert len(session.requests) == (4 if provider == "openai" else 2)
+    assert len(session.requests) == (7 if provider == "openai" else 2)
     assert not session.notices
 
 
@@ -91,8 +91,9 @@ def test_the_users_longest_name_replaces_the_family(serve, rejects, expected):
 def test_every_request_to_openai_itself_forbids_storing(monkeypatch, address, rejects):
     monkeypatch.setenv("OPENAI_API_KEY", "key")
     monkeypatch.setenv("OPENAI_BASE_URL", address)
-    model = choose_model("openai:m", Options(think="high", rejects=rejects))
-    assert [extras.forbids_storing for extras in model.choices(REQUEST)] == [True, True]
+    bodies = bodies_for(choose_model("openai:m", Options(think="high", rejects=rejects)), "high")
+    assert [body["store"] for body in bodies] == [False] * len(bodies)
+    assert {body.get("reasoning_effort") for body in bodies} == {"high", None}
 
 
 @pytest.mark.parametrize("table", ['{"openai:m" = ["shema"]}', '{m = ["schema"]}', '["schema"]'])

@@ -8,9 +8,7 @@ import pytest
 from docedit.harness.request import Message, Request
 from docedit.models.base import CutOffError, ModelError, Options, Usage
 from docedit.models.choose import choose_model
-from docedit.models.extras import Extras
-from docedit.models.remote import Call
-from tests.models.conftest import REQUEST
+from tests.models.conftest import bodies_for
 from tests.models.loopback import Raw, Say
 from tests.models.wires import WIRES
 
@@ -94,7 +92,7 @@ def test_headers_follow_the_environment(serve, provider, env, sent):
 
 def test_openai_itself_gets_no_extensions(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "key")
-    body = choose_model("openai:m", Options()).body(Call(REQUEST, Extras(None, "off", forbids_storing=True), 100))
+    body = bodies_for(choose_model("openai:m", Options()), "off", 100)[0]
     WIRES["openai"].check("/v1/chat/completions", {}, body)
     assert (body["max_completion_tokens"], body["store"]) == (100, False)
     assert not {"max_tokens", "chat_template_kwargs"} & set(body)
@@ -103,7 +101,7 @@ def test_openai_itself_gets_no_extensions(monkeypatch):
 def test_openrouter_is_told_not_to_shorten_the_prompt(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "https://openrouter.ai/api/v1")
     monkeypatch.setenv("OPENROUTER_API_KEY", "key")
-    body = choose_model("openai:m", Options()).body(Call(REQUEST, Extras(None, "high"), None))
+    body = bodies_for(choose_model("openai:m", Options()), "high")[0]
     assert body["plugins"] == [{"id": "context-compression", "enabled": False}]
     assert body["reasoning"] == {"effort": "high"}
 
@@ -170,6 +168,6 @@ def test_a_server_is_told_not_to_store_the_request(serve):
     ],
 )
 def test_a_server_that_knows_no_store_is_asked_without_it_from_then_on(serve, status, error):
-    session = serve("openai", Raw(json.dumps(error).encode(), status), "ok")
+    session = serve("openai", lambda sent: Raw(json.dumps(error).encode(), status) if "store" in sent.body else "ok")
     assert [session.ask().text, session.ask().text] == ["ok", "ok"]
-    assert ["store" in request.body for request in session.requests] == [True, False, False]
+    assert ["store" in request.body for request in session.requests] == [True, True, False, False]

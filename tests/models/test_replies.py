@@ -137,7 +137,7 @@ def test_a_rejected_schema_is_dropped_with_one_notice(serve, provider):
 
 
 def test_the_schema_stays_when_it_was_not_the_trouble(serve):
-    session = serve("openai", *[Refuse(400, "bad model name format")] * 4, "fine")
+    session = serve("openai", *[Refuse(400, "bad model name format")] * 7, "fine")
     with pytest.raises(ModelError, match="bad model name"):
         session.ask(WITH_SCHEMA)
     session.ask(WITH_SCHEMA)

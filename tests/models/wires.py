@@ -144,13 +144,18 @@ class OpenAIWire(Wire):
         assert path.partition("?")[0] == "/v1/chat/completions"
         # An extension of llama.cpp and vLLM.
         standard = {name: value for name, value in body.items() if name != "chat_template_kwargs"}
+        # An extension of OpenRouter and other gateways.
+        standard["messages"] = [
+            {**turn, "content": text} for turn, text in zip(body["messages"], self.turns(body), strict=True)
+        ]
         drain(adapter(CompletionCreateParamsStreaming).validate_python(standard, extra="forbid"))
 
     def schema(self, body):
         return body.get("response_format", {}).get("json_schema", {}).get("schema")
 
     def turns(self, body):
-        return [turn["content"] for turn in body["messages"]]
+        contents = [turn["content"] for turn in body["messages"]]
+        return [turn if isinstance(turn, str) else "".join(block["text"] for block in turn) for turn in contents]
 
     def error(self, status, message):
         from openai.types import ErrorObject
