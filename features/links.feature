@@ -70,6 +70,32 @@ Feature: Links are checked, and follow what moves
     And the output says "The mention at mkdocs.yml:3 of setup.md must be changed by hand"
     And "mkdocs.yml" is as I left it
 
+  Scenario: A folder moves with its images, and one undo takes it all back
+    Given a file "guide/proxy.md":
+      """
+      ![A proxy](img/proxy.svg) is part of the [setup](../setup.md).
+      """
+    And a file "guide/img/proxy.svg":
+      """
+      <svg/>
+      """
+    And a file "index.md":
+      """
+      ![A proxy](guide/img/proxy.svg) has [a page](guide/proxy.md).
+      """
+    When I run `docedit move guide manual/network`
+    Then "index.md" contains "![A proxy](manual/network/img/proxy.svg) has [a page](manual/network/proxy.md)."
+    And "manual/network/proxy.md" contains "(img/proxy.svg) is part of the [setup](../../setup.md)."
+    And "manual/network/img/proxy.svg" contains "<svg/>"
+    When I run `docedit undo manual`
+    Then "index.md" is as I left it
+    And "guide/img/proxy.svg" is as I left it
+
+  Scenario: Several pages move into one folder
+    When I run `docedit move setup.md faq.md guide`
+    Then "guide/faq.md" contains "(setup.md#install)"
+    And "guide/setup.md" contains "(faq.md)"
+
   Scenario: Without --with, a renamed heading's links follow in its own file, and the others are named
     Given the model replaces "## Install" with "## Installing"
     When I run `docedit process setup.md -i "rename it"`

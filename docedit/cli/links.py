@@ -42,34 +42,44 @@ def links(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("source", type=click.Path())
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path())
 @click.argument("destination", type=click.Path())
 @click.option("--before", metavar="HEADING", help="Put the section before this one, by its words or its id.")
 @click.option("--after", metavar="HEADING", help="Put the section after this one. By default it goes to the end.")
+@click.option("--no-redirect", is_flag=True, help="Add no redirects for the addresses that die.")
 @options.dry_run
 @options.as_json
-def move(source: str, destination: str, before: str | None, after: str | None, dry_run: bool, as_json: bool) -> None:
-    """Move a page or a section, and have the project's links follow.
+def move(
+    sources: tuple[str, ...],
+    destination: str,
+    before: str | None,
+    after: str | None,
+    no_redirect: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Move pages, folders, images or a section, and have all that names them follow.
 
-    SOURCE is a page, or PAGE#HEADING for a section, with the heading's words or its id. DESTINATION is the page's new
-    name or folder, or the page that takes the section, which is made if absent.
+    SOURCE is a file, a folder, or PAGE#HEADING for a section, with the heading's words or its id. DESTINATION is the
+    new name, the folder to move into, or the page that takes the section. It is made if absent.
     """
-    page, heading = _page_and_heading(source)
+    paths, headings = zip(*map(_page_and_heading, sources), strict=True)
     if _page_and_heading(destination)[1] is not None:
         raise UsageError("DESTINATION is a page. To say where in it the section goes, use --before or --after.")
-    if os.path.isdir(page):  # noqa: PTH112
-        raise UsageError(f"{page} is a folder. Move its pages one by one.")
+    if len(sources) > 1 and any(heading is not None for heading in headings):
+        raise UsageError("A section moves alone. Give one SOURCE.")
     if before and after:
         raise UsageError("Give --before or --after, not both.")
-    workspace, job = Workspace(), Job(dry_run=dry_run)
-    if heading is not None:
+    links, job = Workspace().links, Job(dry_run=dry_run)
+    if headings[0] is not None:
         place = Place(Path(destination), options.typed(before or after or ""), "before" if before else "after")
-        outcome = workspace.links.move_section(page, options.typed(heading), place, job)
+        outcome = links.move_section(paths[0], options.typed(headings[0]), place, job, redirects=not no_redirect)
     elif before or after:
         raise UsageError("--before and --after place a section. Name one, as in PAGE#HEADING.")
     else:
-        is_folder = destination.endswith(("/", os.sep))
-        outcome = workspace.links.move_page(page, Path(destination, page.name if is_folder else ""), job)
+        # As with `mv`, `old/ new/` renames a folder.
+        into = destination.endswith(("/", os.sep)) and not os.path.isdir(paths[0])  # noqa: PTH112
+        outcome = links.move(paths, Path(destination), job, into, redirects=not no_redirect)
     with Display() as display:
         show_outcome(outcome, display, as_json)
     sys.exit(outcome.exit_status)

@@ -112,6 +112,7 @@ class Committer:
             with suppress(DoceditError):
                 if (
                     edit.new_path
+                    and not edit.is_unread
                     and not self._texts.is_open(edit.new_path)
                     and self._texts.read(edit.new_path) != edit.after
                 ):

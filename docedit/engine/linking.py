@@ -28,7 +28,7 @@ class BrokenLinksError(DoceditError):
 
 def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts: Texts) -> Proposal:
     """With the links that follow, and a problem for each that is newly broken."""
-    if not any(file.edit and file.document.markdown for file in proposal.files):
+    if not any(file.edit and (file.document.markdown or file.edit.is_unread) for file in proposal.files):
         return proposal
     if not may_break_links(proposal.edits):
         return proposal

@@ -1,7 +1,9 @@
-"""Moving a page or a section, and renaming a heading, with no model. Each is a reply of one change."""
+"""Moving files or a section, and renaming a heading, with no model."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +17,20 @@ from docedit.job import Job
 from docedit.markdown.anchors import HEADING_ATTRIBUTES, Anchor
 from docedit.markdown.document import Document
 from docedit.merger.operations import Operation
-from docedit.project.folder import find_project, project_name, real_path
+from docedit.project.files import is_markdown, markdown_files
+from docedit.project.folder import PROJECT_FOLDER, find_project, project_name, real_path
 from docedit.project.index import LinkIndex
-from docedit.project.reach import Reach
+from docedit.project.reach import OutOfReachError, Reach
+from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
+from docedit.proposals.outcome import ChangeOutcome
 from docedit.proposals.proposal import Proposal
 from docedit.sites.generators import ANY_ID_STYLE
 from docedit.sites.page import Page
-from docedit.text.changeset import Side, Span
+from docedit.storage.files import check_present
+from docedit.text.changeset import ChangeSet, Side, Span
+
+MOST_MOVED = 10_000
 
 
 class Place(NamedTuple):
@@ -33,12 +41,82 @@ class Place(NamedTuple):
     side: Side = "after"
 
 
-def propose_page_move(source: Path, destination: Path, job: Job, texts: Texts) -> Proposal:
-    """A destination that is a folder takes the page under its present name."""
-    if os.path.isdir(destination):  # noqa: PTH112
-        destination /= source.name
-    operation = Operation.model_construct(number=1, op="move_file", to_file=_written(destination))
-    return _proposal(source, operation, job, texts)
+def propose_moves(sources: Sequence[Path], destination: Path, job: Job, texts: Texts, into: bool = False) -> Proposal:
+    """Pages, folders and other files. They go `into` the destination if there are several, or if it is a folder."""
+    project = find_project(sources[0])
+    pages = [source for source in sources if is_markdown(source.name)]
+    reach = Reach.of(project, [*(job.reach or [project]), *pages], job.protected)
+    into = into or len(sources) > 1 or os.path.isdir(destination)  # noqa: PTH112
+    if into and is_markdown(destination.name) and not destination.is_dir():
+        raise UsageError(f"{destination} names a page. Several sources go into a folder.")
+    edits: dict[Path, FileEdit] = {}
+    for source in sources:
+        old, new = _ends(source, destination / real_path(source).name if into else destination, reach)
+        for file, is_page in _files_at(old, project):
+            edit = FileEdit.move(file, new / file.relative_to(old), texts.read(file) if is_page else "")
+            if edits.setdefault(file, edit) != edit:
+                raise UsageError(f"{project_name(file, project)} is in two of the sources. Name it once.")
+            if len(edits) > MOST_MOVED:
+                raise UsageError(f"That is over {MOST_MOVED:,} files, too many for one move. Move a part at a time.")
+    _check_free([edit.new_path for edit in edits.values() if edit.new_path], project, texts)
+    files = (_moved_file(number, edit, project) for number, edit in enumerate(edits.values(), 1))
+    return Proposal(kind="move", files=tuple(files), reach=reach, texts=texts)
+
+
+def _ends(source: Path, destination: Path, reach: Reach) -> tuple[Path, Path]:
+    """Their real paths, if the one may move to the other."""
+    if source.is_symlink():
+        raise DoceditError(f"{source} is a symbolic link. Name what it leads to.")
+    is_page = is_markdown(source.name) and not source.is_dir()
+    within = replace(reach, any_kind=not is_page)
+    try:
+        old, new = (reach.project / within.resolve(_written(path)) for path in (real_path(source), destination))
+    except OutOfReachError as error:
+        raise DoceditError(f"The move cannot be made: {error}.") from None
+    if old.is_dir() and new.is_relative_to(old):
+        raise UsageError(f"{source} cannot move into itself. Name another destination.")
+    if old.is_dir() and new.is_file():
+        raise DoceditError(f"{destination} is a file. Name a folder as the destination.")
+    if old.is_file() and old.suffix and not new.suffix:
+        raise UsageError(f"{destination} has no suffix, and is no folder. To make it one, end it with a slash.")
+    return old, new
+
+
+def _files_at(source: Path, project: Path) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it is a page. A folder takes along what is hidden or ignored in it."""
+    if not source.is_dir():
+        if not is_markdown(source.name):
+            check_present(source)
+        yield source, is_markdown(source.name)
+        return
+    pages, is_empty = set(markdown_files(source)), True
+    for file in sorted(source.rglob("*")):
+        if file.name in (".git", PROJECT_FOLDER):
+            raise DoceditError(f"{project_name(file.parent, project)} is another project. Move it with git.")
+        if file.is_symlink():
+            name = file.relative_to(project)
+            raise DoceditError(f"{name} is a symbolic link, which a move may break. Move it away by hand first.")
+        if not file.is_dir():
+            is_empty = False
+            yield file, file in pages
+    if is_empty:
+        raise DoceditError(f"{project_name(source, project)} holds no file to move.")
+
+
+def _check_free(destinations: Sequence[Path], project: Path, texts: Texts) -> None:
+    for path, count in Counter(destinations).items():
+        if count > 1:
+            raise UsageError(f"Two files would become {project_name(path, project)}. Rename one of them first.")
+        if texts.exists(path):
+            name = project_name(path, project)
+            raise DoceditError(f"{name} exists already, and no file is ever written over. Choose another name.")
+
+
+def _moved_file(number: int, edit: FileEdit, project: Path) -> FileProposal:
+    name, new_name = (project_name(path or edit.path, project) for path in (edit.old_path, edit.new_path))
+    change = ChangeOutcome(number=number, op="move_file", line=1, match="exact", file=name, to_file=new_name)
+    file = FileProposal.of(replace(edit, reverts={number: None}), name)
+    return file.copy_with(groups=(ChangeGroup(changes=(change,), edits=ChangeSet(len(file.document.text))),))
 
 
 def propose_section_move(source: Path, heading: str, place: Place, job: Job, texts: Texts) -> Proposal:

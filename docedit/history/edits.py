@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.merger.rebase import Rebase, TypingClashError
-from docedit.storage.files import Owner, check_absent, read_text, real_path
+from docedit.storage.files import Owner, check_absent, check_present, read_text, real_path
 from docedit.text.changeset import ChangeSet, Edit
 
 
@@ -62,6 +62,15 @@ class FileEdit:
         return self.old_path != self.new_path or self.before != self.after
 
     @property
+    def is_unread(self) -> bool:
+        """A move without text renames whatever the file holds, so it serves an image of any size.
+
+        To edit such a file as it moves, make another `move`, with its text.
+        """
+        moves = bool(self.old_path and self.new_path) and self.old_path != self.new_path
+        return moves and self.before == self.after == ""
+
+    @property
     def path(self) -> Path:
         """Where the file is before the edit, or else after it."""
         path = self.old_path or self.new_path
@@ -87,6 +96,9 @@ class FileEdit:
             return FileEdit.of(self.path, "")
         if self.new_path not in (None, self.old_path):
             check_absent(self.new_path)
+        if self.is_unread and not texts.is_open(self.old_path):
+            check_present(self.old_path)
+            return self
         return self.rebase_onto(texts.read(self.old_path))
 
     def is_absent_from(self, text: str) -> bool:

@@ -185,6 +185,14 @@ def _rebase(log: Log, texts: Texts, edit: Entry, inverse: FileEdit) -> FileEdit:
     """The inverse over the file as it is now, or a refusal that says what stands in its way."""
     name = log.key(inverse.path).decode(errors="replace")
     by_hand = f"Change it by hand; `docedit show {edit.id}` has the whole edit."
+    if inverse.old_path and inverse.new_path not in (None, inverse.old_path) and inverse.new_path.exists():
+        other = log.key(inverse.new_path).decode(errors="replace")
+        if texts.exists(inverse.old_path):
+            raise DoceditError(f"{name} cannot go back to {other}, where another file now is. Move that away first.")
+        raise DoceditError(
+            f"The file is at {other} already, and not at {name}, as on another git branch, so nothing was changed. "
+            f"Go back to the branch of edit {edit.id}. Or else: {by_hand}"
+        )
     try:
         rebased = inverse.rebase(texts)
     except TypingClashError as clash:

@@ -2,16 +2,18 @@
 
 The order is: stage each new text beside its file; log the entries and a journal of the files; rename each; mark the
 entries written and empty the journal. After an interruption, `recover` reads the journal and brings every file to the
-same side.
+same side. A file that moves unread is only renamed, so the disk shows its side, and it needs no journal.
 """
 
 import os
+import shutil
 import stat
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ from docedit.history import snapshots
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log, reading, writing
 from docedit.history.records import NewEntry
+from docedit.history.renames import Rename
 from docedit.storage.files import (
     Replacement,
     default_mode,
@@ -28,6 +31,7 @@ from docedit.storage.files import (
     read_text,
     real_path,
     remove_leftovers,
+    rename,
     sync_folders,
 )
 from docedit.storage.folder import PROJECT_FOLDER
@@ -61,9 +65,12 @@ class Writer:
         edits = [edit for entry in entries for edit in entry.edits if edit]
         in_editor = [edit for edit in edits if self._texts.is_open(edit.path)]
         on_disk = [edit for edit in edits if not self._texts.is_open(edit.path)]
-        switches = [switch for edit in on_disk for switch in _replacements(edit)]
-        if len({switch.path for switch in switches}) < len(switches):
+        switches = [switch for edit in on_disk if not edit.is_unread for switch in _replacements(edit)]
+        renames = _moves(edit for edit in on_disk if edit.is_unread)
+        paths = [*(switch.path for switch in switches), *chain(*renames)]
+        if len(set(paths)) < len(paths):
             raise DoceditError("The operation names one file twice, so nothing was changed.")
+        new_folders = _new_folders(_moves(on_disk))
         ids: list[int] = []
         try:
             self._stage(switches)
@@ -71,13 +78,15 @@ class Writer:
                 ids = [log.append(entry, written=None) for entry in entries]
                 _journal_entries(log, {switch.path: switch for switch in switches})
             _commit(switches)
+            _rename(renames)
             if in_editor:
                 self._texts.apply(in_editor)
         except BaseException as error:
             if not self._abort() or not isinstance(error, DoceditError):
                 raise
             return ids
-        self._remove_empty_folders(switch.path for switch in switches if switch.new is None)
+        _remove_renamed_folders(new_folders, self._project)
+        self._remove_empty_folders(paths)
         # The edit is in and can be undone. If there is no room to say so, a later run will.
         with suppress(DoceditError), writing(self._project) as log:
             log.settle(written=True)
@@ -91,16 +100,17 @@ class Writer:
         with reading(self._project) as log:
             if not log.is_unfinished():
                 return False
-        steps = self._read_journal()
-        paths = [step.switch.path for step in steps]
-        complete = all(step.has_edit for step in steps)
-        for written in (True,) if complete and not roll_back else (False, True):
+        steps, renames = self._read_journal(), self._read_renames()
+        paths = [*(step.switch.path for step in steps), *chain(*renames)]
+        for written in (True,) if not roll_back and _is_complete(steps, renames) else (False, True):
             try:
                 switches = [self._rebased(step.switch) for step in steps if step.has_edit != written]
             except DoceditError:
                 continue
             if any(switches):
                 self._switch(steps, [switch for switch in switches if switch], written)
+            wanted = renames if written else [Rename(new, old) for old, new in renames]
+            _rename([Rename(old, new) for old, new in wanted if old.is_file() and not os.path.lexists(new)])
             self._settle(written, paths)
             return written
         self._settle(True, paths)
@@ -111,7 +121,7 @@ class Writer:
         )
 
     def is_complete(self) -> bool:
-        return all(step.has_edit for step in self._read_journal())
+        return _is_complete(self._read_journal(), self._read_renames())
 
     def _with_disk_noted(self, entry: NewEntry) -> NewEntry:
         """So that an undo from outside the editor can tell whether the buffer has been saved since."""
@@ -184,6 +194,16 @@ class Writer:
                 steps.append(_JournalStep(switch, bool(has_edit)))
         return steps
 
+    def _read_renames(self) -> list[Rename]:
+        """The files of the interrupted operation that move unread."""
+        query = """
+            SELECT old_path, new_path FROM parts JOIN texts ON texts.id = before
+            WHERE entry IN (SELECT id FROM log WHERE written IS NULL)
+            AND old_path != new_path AND after = before AND digest = ?"""
+        with reading(self._project) as log:
+            renames = [Rename(*map(log.path, keys)) for keys in log.connection.execute(query, (digest(""),))]
+        return [paths for paths in renames if all(map(self._may_touch, paths))]
+
     def _rebased(self, switch: Replacement) -> Replacement | None:
         """The same switch beside what has been typed since, or None if nothing is left to do."""
         path, old, new = switch.path, switch.old, switch.new
@@ -227,12 +247,44 @@ class Writer:
         """
         for file in files:
             with suppress(OSError):
-                for folder in file.parents:
+                for folder in filter(Path.exists, file.parents):
                     is_ordinary = folder.stat().st_mode & 0o777 == default_mode(is_folder=True)
                     is_own = sys.platform == "win32" or folder.stat().st_uid == os.geteuid()
                     if folder in (self._project, Path.cwd()) or not is_ordinary or not is_own:
                         break
                     folder.rmdir()
+
+
+def _is_complete(steps: Iterable[_JournalStep], renames: Iterable[Rename]) -> bool:
+    return all(step.has_edit for step in steps) and all(os.path.lexists(new) for _, new in renames)
+
+
+def _moves(edits: Iterable[FileEdit]) -> list[Rename]:
+    ends = ((edit.old_path, edit.new_path) for edit in edits)
+    return [Rename(real_path(old), real_path(new)) for old, new in ends if old and new and old != new]
+
+
+def _rename(renames: Sequence[Rename]) -> None:
+    for old, new in renames:
+        rename(old, new)
+    sync_folders(chain(*renames))
+
+
+def _new_folders(moves: Iterable[Rename]) -> set[Rename]:
+    """Each folder that the moves will make, with the one that its files come from."""
+    pairs = {Rename(*pair) for old, new in moves for pair in zip(old.parents, new.parents, strict=False)}
+    return {pair for pair in pairs if not pair.new.exists()}
+
+
+def _remove_renamed_folders(pairs: set[Rename], project: Path) -> None:
+    """A folder that has been emptied into one new folder hands its permissions on, as an undo will hand them back."""
+    uses = Counter(chain(*pairs))
+    for old, new in sorted(pairs, reverse=True):
+        with suppress(OSError):
+            is_renamed = uses[old] == uses[new] == 1 and not any(old.iterdir())
+            if is_renamed and owner_of(old) == owner_of(new) and old not in (project, Path.cwd()):
+                shutil.copymode(old, new)
+                old.rmdir()
 
 
 def _access(source: Path, destination: Path) -> int:

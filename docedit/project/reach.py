@@ -31,6 +31,8 @@ class Reach:
     places: tuple[str, ...]
     # File names, in lower case, that are out of reach in any folder.
     protected: frozenset[str] = frozenset()
+    # Only a move that the user names may take a folder, or a file that is not Markdown.
+    any_kind: bool = False
 
     @classmethod
     def of(cls, project: Path, paths: Sequence[Path], protected: Iterable[str] = ()) -> "Reach":
@@ -110,7 +112,7 @@ class Reach:
             return "is in a folder of git's or docedit's own"
         if real_path(path) != path or os.path.islink(path):  # noqa: PTH114
             return "leads through a symbolic link"
-        if not is_markdown(path.name) or os.path.isdir(path):  # noqa: PTH112
+        if not self.any_kind and (not is_markdown(path.name) or os.path.isdir(path)):  # noqa: PTH112
             return "is not a Markdown file"
         if path.name.lower() in self.protected:
             return "holds instructions for agents, which only the user may change"

@@ -29,6 +29,7 @@ MarkerStatus = Literal[
     "removed",
 ]
 Remedy = Literal["force", "partial", "plain"]
+LinkKind = Literal["link", "include", "menu entry", "redirect"]
 
 CANCELLED = "The run was interrupted."
 TYPING_KEPT = "The file had changed meanwhile; that typing is kept. Changes and markers are numbered by the old lines."
@@ -88,12 +89,13 @@ class ChangeOutcome(BaseModel, frozen=True):
 
 
 class LinkOutcome(BaseModel, frozen=True):
-    """A link that was given a new address, so that it still works."""
+    """Something that named a page and was given its new address, or a redirect that was added."""
 
     file: str
     line: int
     old: str
     new: str
+    kind: LinkKind = "link"
 
 
 class Outcome(BaseModel, frozen=True):

@@ -76,6 +76,8 @@ class Proposal(BaseModel, frozen=True):
     # It is written as suggestions; a loss is an error.
     suggest: bool = False
     strict: bool = False
+    # Whether each address that would die gets a redirect, where the site keeps any.
+    redirects: bool = Field(default=True, exclude=True)
     # It comes from a small model, and nobody has looked at it yet.
     needs_review: bool = False
 

@@ -96,6 +96,19 @@ def check_absent(path: Path) -> None:
         raise DoceditError(f"{path} already exists. Open it, or choose another name.")
 
 
+def check_present(path: Path) -> None:
+    with explained(f"read {path}"):
+        _regular_file(path)
+
+
+def rename(old: Path, new: Path) -> None:
+    """Move a file in one step, and make any folders above it. An existing file is never replaced."""
+    check_absent(new)
+    with explained(f"move {old} to {new}"):
+        new.parent.mkdir(parents=True, exist_ok=True)
+        platforms.patiently(lambda: old.rename(new))
+
+
 def write_private(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text)
@@ -172,8 +185,10 @@ class Replacement:
                 shutil.copystat(self.path, self._staged)
             elif self.mode is not None:
                 self._set_owner(self._owner)
-                self._staged.chmod(self.mode & 0o777)
             _overwrite(self._staged, self._new or b"")
+            # Last, since the mode may forbid writing.
+            if self.old is None and self.mode is not None:
+                self._staged.chmod(self.mode & 0o777)
 
     def commit(self) -> None:
         """Raises FileChangedError, and changes nothing, if the file is no longer `old`."""
@@ -248,13 +263,13 @@ class Replacement:
         Editors take no lock, so only a look after the rename can tell.
         """
 
-        def rename() -> None:
+        def swap() -> None:
             displaced.unlink(missing_ok=True)
             with suppress(OSError):  # There may be no file yet. exFAT and some network drives have no hard links.
                 os.link(self.path, displaced)
             source.replace(self.path)
 
-        platforms.patiently(rename)
+        platforms.patiently(swap)
         return not displaced.exists() or displaced.read_bytes() == expected
 
     def _changed(self) -> FileChangedError:

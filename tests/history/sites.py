@@ -19,7 +19,7 @@ from docedit.history.writer import HalfWrittenError
 from docedit.job import new_run
 from tests.history.desk import Desk, exit_status, file_edit, in_child
 
-DISK_CALLS = {"mkdir", "chmod", "flush", "ftruncate", "fsync", "link", "replace", "unlink", "commit"}
+DISK_CALLS = {"mkdir", "chmod", "flush", "ftruncate", "fsync", "link", "rename", "replace", "unlink", "commit"}
 
 
 def stopped_at(step, stop, job):

@@ -178,7 +178,7 @@ def test_a_link_that_was_broken_already_is_not_blamed_on_an_edit_or_a_move(tmp_p
     page, workspace = write(tmp_path, {"a.md": "See [x](no.md), [y](#no) and [^no].\n"}) / "a.md", Workspace()
     reordered = reply("See [x](no.md), [y](#no) and [^no].", "[^no], [z](#no) or [x](no.md), then.")
     assert workspace.apply([page], reordered, Job({"strict": True})).problems == ()
-    assert workspace.links.move_page(page, tmp_path / "sub/z.md", Job()).problems == ()
+    assert workspace.links.move([page], tmp_path / "sub/z.md", Job()).problems == ()
     assert "[x](../no.md)" in read(tmp_path)["sub/z.md"]
 
 

@@ -45,7 +45,7 @@ def test_a_section_moves_within_its_page(root):
 
 def test_a_dry_run_lists_the_links_and_writes_nothing(root):
     report = json.loads(run("move", "a.md", "c.md", "--dry-run", "--json").stdout)
-    assert report["links"][0] == {"file": "b.md", "line": 3, "old": "a.md#notes", "new": "c.md#notes"}
+    assert report["links"][0] == {"file": "b.md", "line": 3, "old": "a.md#notes", "new": "c.md#notes", "kind": "link"}
     assert (report["status"], read(root)) == ("proposed", FILES)
 
 

@@ -144,10 +144,10 @@ def test_versions_and_typing_follow_moves_and_undos_that_no_tab_saw(client, tmp_
         (tmp_path / name).write_text(f"{name}\n")
         Tab(client, name).save(f"{name}\nTyped in {name}\n")
     workspace = Workspace()
-    workspace.links.move_page(tmp_path / "a.md", tmp_path / "c.md", Job())
+    workspace.links.move([tmp_path / "a.md"], tmp_path / "c.md", Job())
     assert Tab(client, "c.md").versions() == ["a.md\nTyped in a.md\n", "a.md\n"]
     workspace.history.undo(tmp_path / "c.md")
-    assert workspace.links.move_page(tmp_path / "b.md", tmp_path / "c.md", Job()).written
+    assert workspace.links.move([tmp_path / "b.md"], tmp_path / "c.md", Job()).written
     for name, first_name in (("a.md", "a.md"), ("c.md", "b.md")):
         tab = Tab(client, name)
         assert tab.versions() == [f"{first_name}\nTyped in {first_name}\n", f"{first_name}\n"]

@@ -94,5 +94,5 @@ class Editing:
         # Seeking the anchor reads that file, so it is checked first.
         place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
         links = self._workspace.links
-        outcome = links.move_section(path, heading, place, job) if heading else links.move_page(path, place.file, job)
+        outcome = links.move_section(path, heading, place, job) if heading else links.move([path], place.file, job)
         return abridged(outcome.to_report())

@@ -108,7 +108,8 @@ class Histories:
             for logged in reversed(self.log(path))
             if (first or 0) <= logged.entry.id <= (last or logged.entry.id)
         ]
-        texts = {edit.new_path: edit.after for logged in entries for edit in logged.edits if edit.new_path}
+        edits = (edit for logged in entries for edit in logged.edits if not edit.is_unread)
+        texts = {edit.new_path: edit.after for edit in edits if edit.new_path}
         if last is None:
             texts = {file: self._projects.texts.read(file) for file in texts if file.is_file()}
         return list(losses_over(entries, [Document(text, file.suffix) for file, text in texts.items()]))

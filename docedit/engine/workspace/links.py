@@ -80,17 +80,28 @@ class Links:
             return ()
         return name_broken_links(edits, self.index(edits[0].path), self._projects.texts)
 
-    def move_page(self, path: Path, destination: Path, job: Job) -> Outcome:
-        """Links follow within `job.reach`, or else in the whole project. So they do for the next two."""
-        return self._projects.carry_out(
-            path, lambda: moving.propose_page_move(path, destination, job, self._projects.texts), job
-        )
+    def move(
+        self, sources: Sequence[Path], destination: Path, job: Job, into: bool = False, redirects: bool = True
+    ) -> Outcome:
+        """Pages, folders and other files, perhaps `into` a new folder.
 
-    def move_section(self, path: Path, heading: str, place: Place, job: Job) -> Outcome:
+        Links follow within `job.reach`, or else in the whole project. So they do for the next two.
+        """
+
+        def propose() -> Proposal:
+            proposal = moving.propose_moves(sources, destination, job, self._projects.texts, into)
+            return proposal.copy_with(redirects=redirects)
+
+        return self._projects.carry_out(sources[0], propose, job).copy_with(file=str(sources[0]))
+
+    def move_section(self, path: Path, heading: str, place: Place, job: Job, redirects: bool = True) -> Outcome:
         """`heading` is the heading's words, or its id."""
-        return self._projects.carry_out(
-            path, lambda: moving.propose_section_move(path, heading, place, job, self._projects.texts), job
-        )
+
+        def propose() -> Proposal:
+            proposal = moving.propose_section_move(path, heading, place, job, self._projects.texts)
+            return proposal.copy_with(redirects=redirects)
+
+        return self._projects.carry_out(path, propose, job)
 
     def rename_heading(self, path: Path, line: int, title: str, job: Job) -> Outcome:
         """With `job.dry_run`, the outcome's `edits` are all that an editor needs to make the change itself."""

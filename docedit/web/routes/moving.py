@@ -32,7 +32,7 @@ def move(launch: Launch, file: str, to: str) -> Moved:
     path = launch.document(file)
     is_folder = to.strip().endswith("/") or launch.inside(to.strip()).is_dir()
     destination = new_document(launch, Path(to.strip(), path.name).as_posix() if is_folder else to)
-    notes = _notes(launch.workspace.links.move_page(path, destination, launch.job()))
+    notes = _notes(launch.workspace.links.move([path], destination, launch.job()))
     return Moved(file=moved_to(launch, path) or launch.name_of(destination), notes=notes)
 
 
