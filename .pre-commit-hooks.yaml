@@ -14,3 +14,10 @@
   files: (?i)\.(md|markdown|mdx|mdown|mkd|qmd|rmd)$
   require_serial: true
   verbose: true
+- id: docedit-lint
+  name: No broken link, dead navigation or leftover marker
+  description: Checks the whole project, since a change to one file can break a link in another. Pass --since=HEAD to fail only on what is new.
+  entry: docedit lint
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -13,7 +13,7 @@ Feature: Working in my own editor
     Given the model replaces "reciept" with "receipt"
     And "spec.md" is open in my editor
     When I type " /@puffin: fix the typo @/" after "reciept."
-    Then "/@puffin: fix the typo @/" is underlined, with the words "Ready"
+    Then "/@puffin: fix the typo @/" is underlined, with the words "ready"
     When I choose "Carry out this marker" at "fix the typo"
     Then the buffer ends with "prints a receipt."
     And "spec.md" is as I left it

@@ -21,6 +21,14 @@ class Nearby(NamedTuple):
     text: str
 
 
+class Fix(NamedTuple):
+    """What to write in place of a finding's span."""
+
+    text: str
+    # It needs no choice, so `lint --fix` makes it. Any other is only offered.
+    is_certain: bool = False
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """A refusal stops a change from being placed. An error is damage in the result, which only force overrides."""
@@ -39,6 +47,9 @@ class Diagnostic:
     subject: str = field(default="", metadata=_NOT_STORED)
     # False for what may be harmless, such as a lone `*`, a new number, or a lost number in words.
     is_certain: bool = field(default=True, metadata=_NOT_STORED)
+    fixes: tuple[Fix, ...] = field(default=(), metadata=_NOT_STORED)
+    # Of the span's start, in characters from 1.
+    column: int = field(default=1, metadata=_NOT_STORED)
 
     def __str__(self) -> str:
         text = self.message
@@ -52,6 +63,15 @@ class Diagnostic:
     @property
     def line(self) -> int | None:
         return self.nearby[0].line if self.nearby else None
+
+    @property
+    def code(self) -> str:
+        """What the author writes to ignore it."""
+        return self.kind.replace(" ", "-")
+
+    @property
+    def certain_fix(self) -> Fix | None:
+        return next((fix for fix in self.fixes if fix.is_certain), None)
 
     def to_json(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in ("file", "kind", "severity", "line", "message")}

@@ -27,7 +27,7 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
     site = (checked.project.site or _NO_SITE).with_pages({path: page})
     for link in page.links:
         if kind := site.fault(path, link):
-            yield Diagnostic(kind, _reason(site, path, link), "warning", span=link.span, subject=link.address)
+            yield Diagnostic(kind, _reason(site, path, link), "error", span=link.span, subject=link.address)
 
 
 def newly_broken(

@@ -1,4 +1,4 @@
-"""What a check is given: its page, and a read-only view of the project."""
+"""What a check is given: its page and a read-only view of the project, or the whole site."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -44,9 +44,25 @@ class CheckedPage:
         return self.document.structure
 
 
+@dataclass(frozen=True)
+class CheckedSite:
+    site: "Site"
+    # Real paths, written with `/`. Neither list holds what git ignores.
+    pages: Sequence[str]
+    other_files: Sequence[str]
+    # With `--since`, the same at the merge base.
+    before: "CheckedSite | None" = None
+
+
 def with_line(diagnostic: Diagnostic, document: Document) -> Diagnostic:
-    """With the line of `document.text` on which its span starts."""
-    number = document.lines.number(diagnostic.span.start)
+    """With the line of `document.text` on which its span starts, and without fixes for text that must stay."""
+    span, number = diagnostic.span, document.lines.number(diagnostic.span.start)
     start, end = document.lines.span(number, number)
     line = document.text[start : min(end, start + _MOST_SHOWN)].removesuffix("\n")
-    return replace(diagnostic, nearby=(Nearby(number, line),))
+    fixes = diagnostic.fixes if diagnostic.fixes and _may_change(span, document) else ()
+    return replace(diagnostic, nearby=(Nearby(number, line),), column=span.start - start + 1, fixes=fixes)
+
+
+def _may_change(span: Span, document: Document) -> bool:
+    is_locked = any(lock.overlaps(document.span_to_clean(span)) for lock in document.structure.locks)
+    return not is_locked and not document.markers_near(span) and not document.marks_near(span)

@@ -1,4 +1,4 @@
-"""The list of checks. It is run on a whole page, or on a revision, which is blamed only for what is new."""
+"""The lists of checks. A page's are run on all of it, or on a revision, which is blamed only for what is new."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.fences import open_comments, open_fences
 from docedit.checks.front_matter import broken_data, lost_front_matter
 from docedit.checks.imports import missing_imports
-from docedit.checks.page import NO_PROJECT, CheckedPage, ProjectView, with_line
+from docedit.checks.page import NO_PROJECT, CheckedPage, CheckedSite, ProjectView, with_line
 from docedit.checks.pairs import unpaired_inline_marks, unpaired_tags
 from docedit.checks.placeholders import placeholders
 from docedit.checks.revision import Revision
@@ -52,6 +52,8 @@ CHECKS = (
     Check(ragged_rows, r"\|"),
     LINKS,
 )
+# What no one page shows. Each finding names its `file`, of any kind, and its span is over that file's plain text.
+SITE_CHECKS: tuple[Callable[[CheckedSite], Iterable[Diagnostic]], ...] = ()
 
 
 def diagnose(

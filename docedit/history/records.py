@@ -10,7 +10,9 @@ from pydantic import BaseModel
 
 from docedit.history.edits import FileEdit
 
-EditKind = Literal["process", "prompt", "apply", "clean", "answer", "append", "accept", "reject", "move", "rename"]
+EditKind = Literal[
+    "process", "prompt", "apply", "clean", "answer", "append", "accept", "reject", "move", "rename", "fix"
+]
 Kind = EditKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 

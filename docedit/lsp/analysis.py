@@ -13,13 +13,16 @@ from pygls.lsp.server import LanguageServer
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.workspace import Inspection, Workspace
-from docedit.engine.workspace.diagnostics import LossWarnings, diagnostics_of
+from docedit.engine.workspace.diagnostics import LossWarnings
+from docedit.engine.workspace.lint import diagnostics_of, sentence
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text
 from docedit.project.index import LinkIndex
 from docedit.storage.files import check_text
+from docedit.text.changeset import Span
+from docedit.text.source import line_end
 
 Result = TypeVar("Result")
 
@@ -151,5 +154,9 @@ class Analysis:
 
 def _converted(buffer: Buffer, diagnostic: Diagnostic) -> types.Diagnostic:
     severity = _SEVERITIES.get(diagnostic.kind, types.DiagnosticSeverity.Warning)
-    range, message = buffer.range(diagnostic.span), as_text(diagnostic.message)
+    start, end = diagnostic.span
+    if diagnostic.kind in ("open fence", "open comment", "front matter"):
+        # It may reach to the end of the text.
+        end = min(end, line_end(buffer.source.text, start) + 1)
+    range, message = buffer.range(Span(start, end)), as_text(sentence(diagnostic))
     return types.Diagnostic(range, message, severity, diagnostic.kind, source="docedit")

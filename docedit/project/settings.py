@@ -54,6 +54,9 @@ class Settings(BaseModel, frozen=True, strict=True):
     scope: Scope = Field(default="document", description="one of document, section")
     suggest: bool = Field(default=False, description="true or false")
     strict: bool = Field(default=False, description="true or false")
+    ignore: dict[str, list[str]] = Field(
+        default={}, description='a table of codes and patterns, such as {"missing-file" = ["api/*"]}'
+    )
     memory: bool = Field(default=True, description="true or false")
     memory_budget: int = Field(default=2000, gt=0, description=_COUNT)
     memory_confidence: float = Field(default=0.75, ge=0, le=1, description="a number from 0 to 1")

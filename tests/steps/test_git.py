@@ -8,7 +8,7 @@ from pytest_bdd import given, scenarios, when
 
 from tests.steps.world import step
 
-scenarios("git.feature", "pre_commit.feature", "conventions.feature")
+scenarios("git.feature", "pre_commit.feature", "conventions.feature", "lint.feature")
 
 HOOKS = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
 

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from docedit.engine.workspace.browsing import Browsing
     from docedit.engine.workspace.history import Histories
     from docedit.engine.workspace.links import Links
+    from docedit.engine.workspace.lint import Lint
     from docedit.engine.workspace.suggestions import Suggestions
 
 # What the front ends may name. `Answer` and `Plan` are for annotations only.
@@ -81,6 +82,12 @@ class Workspace:
         from docedit.engine.workspace.links import Links
 
         return Links(self._projects)
+
+    @cached_property
+    def lint(self) -> "Lint":
+        from docedit.engine.workspace.lint import Lint
+
+        return Lint(self._projects)
 
     @cached_property
     def browsing(self) -> "Browsing":

@@ -1,67 +1,16 @@
-"""All that an editor points out in a text: markers, suggestions, broken links, the checks' findings and losses."""
+"""What an edit dropped or invented, as an editor points it out."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args
 
 from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
-from docedit.checks.page import ProjectView
-from docedit.checks.registry import diagnose
-from docedit.engine.markers import Inspection, MarkerInfo
-from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.history.edits import FileEdit
-from docedit.markdown.document import Document
 from docedit.merger.problems import excerpt
 from docedit.proposals.outcome import Outcome
-from docedit.sites.site import LinkFault, Site
-from docedit.storage.files import real_path
 from docedit.text.changeset import Span
 from docedit.text.diff import between
-from docedit.text.source import Lines, Source, line_end
-
-_STATES = {
-    "ready": "Ready to be carried out.",
-    "empty": "This marker holds no instruction yet.",
-    "locked": "This marker stands in locked text, so it is not carried out.",
-}
-
-
-def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
-    """In the order of the plain text. Without the project's `site`, no link to another page is checked."""
-    document = found.document
-    diagnostics = list(map(_marker, found.markers))
-    for suggestion in suggestions_in(document):
-        message = _describe(suggestion)
-        diagnostics += (Diagnostic("suggestion", message, "warning", span=mark.span) for mark in suggestion.marks)
-    project = ProjectView(real_path(found.path).as_posix(), lambda: site)
-    diagnostics += (_for_editor(diagnostic, document) for diagnostic in diagnose(document, project))
-    return sorted(diagnostics, key=lambda diagnostic: diagnostic.span)
-
-
-def _for_editor(diagnostic: Diagnostic, document: Document) -> Diagnostic:
-    if diagnostic.kind in get_args(LinkFault):
-        return replace(diagnostic, message=f"Broken link to {diagnostic.subject}: {diagnostic.message}")
-    # A fence that is left open reaches to the end of the text.
-    start, end = diagnostic.span
-    span = Span(start, min(end, line_end(document.text, start) + 1))
-    return replace(diagnostic, message=str(replace(diagnostic, nearby=())), span=span)
-
-
-def _marker(marker: MarkerInfo) -> Diagnostic:
-    if marker.questions:
-        message = f"Waiting for an answer, after `A:`. {' '.join(marker.questions)}"
-    elif marker.state == "waiting":
-        message = "The model has replied. Write under its reply to go on, or remove the marker."
-    else:
-        message = _STATES[marker.state]
-    return Diagnostic(f"{marker.state} marker", message, "warning", span=marker.span)
-
-
-def _describe(suggestion: Suggestion) -> str:
-    if suggestion.kind == "comment":
-        return f"Comment {suggestion.number}: {suggestion.reason}".removesuffix(": ")
-    return f"Suggestion {suggestion.number}, {suggestion.kind}: {suggestion.reason}".removesuffix(": ")
+from docedit.text.source import Lines, Source
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,121 @@
+"""`Workspace.lint`: all that the checks find in files and folders, and the fixes. None of it needs a model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from docedit.checks.diagnostic import Diagnostic, Fix
+from docedit.checks.ignoring import is_ignored
+from docedit.checks.page import with_line
+from docedit.engine.findings import diagnostics_of, sentence
+from docedit.engine.lint import findings_in
+from docedit.engine.suggestions import reverts_by_owner
+from docedit.engine.workspace.projects import Projects
+from docedit.history.edits import FileEdit
+from docedit.job import Job
+from docedit.markdown.document import Document
+from docedit.project.files import files_in, is_markdown
+from docedit.project.folder import find_project, project_name
+from docedit.project.reach import Reach
+from docedit.proposals.changes import ChangeGroup
+from docedit.proposals.file import FileProposal
+from docedit.proposals.outcome import ChangeOutcome, Outcome
+from docedit.proposals.proposal import Proposal
+from docedit.storage.files import real_path
+from docedit.text.changeset import ChangeSet, Edit
+
+__all__ = ["Findings", "Lint", "diagnostics_of", "finding_json", "sentence"]
+
+# Says which of a finding's fixes to make, if any.
+Choice = Callable[[Diagnostic], Fix | None]
+
+
+class Findings(NamedTuple):
+    # By file, and then in the order of the text. Each `file` is a real path.
+    found: list[Diagnostic]
+    # How many pages were checked.
+    pages: int
+
+
+def finding_json(finding: Diagnostic) -> dict[str, object]:
+    return finding.to_json() | {
+        "column": finding.column,
+        "code": finding.code,
+        "message": sentence(finding),
+        "subject": finding.subject,
+        "fixes": [fix._asdict() for fix in finding.fixes],
+    }
+
+
+class Lint:
+    def __init__(self, projects: Projects) -> None:
+        self._projects = projects
+
+    def find(self, paths: Sequence[Path], job: Job) -> Findings:
+        """Without those that are ignored. With `job.since`, only those that are new.
+
+        A folder's findings include those in the site's own files above it, such as its navigation.
+        """
+        project_of, places = cache(find_project), [real_path(path) for path in paths]
+        pages: dict[Path, set[str]] = {project_of(place): set() for place in places if place.is_dir()}
+        for file in map(real_path, files_in(paths)):
+            pages.setdefault(project_of(file.parent), set()).add(file.as_posix())
+
+        def is_asked_for(file: Path) -> bool:
+            if any(file.is_relative_to(place) for place in places):
+                return True
+            return not is_markdown(file.name) and any(
+                file.parent in place.parents for place in places if place.is_dir()
+            )
+
+        found = []
+        for project, own in pages.items():
+            ignore = self._projects.settings(project, job).ignore
+            for finding in findings_in(self._projects.link_index(project), own, self._projects.texts, job):
+                name = finding.file.removeprefix(f"{project.as_posix()}/")
+                if (finding.file in own or is_asked_for(Path(finding.file))) and not is_ignored(finding, name, ignore):
+                    found.append(finding)
+        found.sort(key=lambda finding: (finding.file, finding.span))
+        return Findings(found, sum(map(len, pages.values())))
+
+    def fix(
+        self, paths: Sequence[Path], job: Job, choose: Choice = lambda finding: finding.certain_fix
+    ) -> list[Outcome]:
+        """Make fixes, as one operation in each project. By default, those that need no choice."""
+        chosen = defaultdict(list)
+        for finding in self.find(paths, job).found:
+            if fix := choose(finding):
+                chosen[find_project(Path(finding.file))].append((finding, fix))
+        return [
+            self._projects.carry_out(project, partial(self._proposal, project, fixes, job), job)
+            for project, fixes in chosen.items()
+        ]
+
+    def _proposal(self, project: Path, fixes: Sequence[tuple[Diagnostic, Fix]], job: Job) -> Proposal:
+        files, count = [], 0
+        for path, own in groupby(fixes, key=lambda pair: Path(pair[0].file)):
+            document, name = Document(self._projects.texts.read(path), path.suffix), project_name(path, project)
+            edits, groups = list(_edits(list(own), document)), []
+            for edit in edits:
+                count += 1
+                line = document.lines.number(edit.start)
+                change = ChangeOutcome(number=count, op="replace", line=line, match="exact", file=name)
+                groups.append(ChangeGroup(changes=(change,), edits=ChangeSet.of(document.text, [edit])))
+            whole = FileEdit.of(path, document.source.raw, document.source.to_raw(ChangeSet.of(document.text, edits)))
+            whole = replace(whole, reverts=reverts_by_owner(whole, [group.numbers for group in groups]))
+            files.append(FileProposal.of(whole, name).copy_with(groups=tuple(groups)))
+        return Proposal(kind="fix", files=tuple(files), reach=Reach.of(project, job.reach or [project], job.protected))
+
+
+def _edits(fixes: Sequence[tuple[Diagnostic, Fix]], document: Document) -> Iterator[Edit]:
+    """Of two that overlap, the first. None for a line that has changed since it was checked."""
+    end = 0
+    for finding, fix in fixes:
+        is_current = with_line(finding, document).nearby == finding.nearby
+        if is_current and finding.span.start >= end and finding.span.of(document.text) != fix.text:
+            end = finding.span.end
+            yield Edit(*finding.span, fix.text)
