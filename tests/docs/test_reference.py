@@ -9,7 +9,7 @@ from tests.docs.pages import DOCS, check_page
 
 OPENING = """# Command reference
 
-What `docedit COMMAND --help` prints. [Commands](commands.md) explains how they work together.
+What `docedit COMMAND --help` prints. The [guide](guide.md) shows the common tasks.
 """
 
 
@@ -24,12 +24,6 @@ def contexts(command=docedit, name="docedit", parent=None):
 def test_the_reference_is_what_help_prints():
     sections = (f"\n## {context.command_path}\n\n```text\n{context.get_help()}\n```\n" for context in contexts())
     check_page("reference.md", OPENING + "".join(sections))
-
-
-def test_the_overview_names_every_command():
-    table = (DOCS / "commands.md").read_text(encoding="utf-8").split("\n\n")[2]
-    named = {name for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)", row.split("|")[1])}
-    assert named == {context.info_name for context in contexts() if context.command_path.count(" ") == 1}
 
 
 def test_every_command_in_the_manual_exists_with_its_options():
