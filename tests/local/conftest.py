@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -75,42 +77,66 @@ def checkpoint(tmp_path_factory, tensors):
     return folder
 
 
+class StoredFile:
+    """Stands in for a file on the hub."""
+
+    def __init__(self, path):
+        self._content = path.read_bytes()
+        self.size = len(self._content)
+
+    def chunks(self, start, end):
+        yield self._content[start:end]
+
+
+def convert_folder(folder, target):
+    convert({path.name: StoredFile(path) for path in sorted(folder.iterdir())}, target, lambda _: None)
+
+
 @pytest.fixture(scope="session")
 def tiny_gguf(checkpoint):
-    convert(checkpoint, checkpoint / "tiny.gguf", lambda _: None)
+    convert_folder(checkpoint, checkpoint / "tiny.gguf")
     return checkpoint / "tiny.gguf"
 
 
 @pytest.fixture
 def hub(checkpoint, tiny_gguf, monkeypatch):
-    """Serves the checkpoint's files under any repository. `downloads` lists the names that were fetched."""
+    """Serves the checkpoint's files under any repository. `downloads` counts the bytes sent of each name.
+
+    A connection breaks after `most_at_once` bytes, and none of a file is sent once `most_in_all` have been.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             path = checkpoint / self.path.rpartition("/")[2]
-            content = path.read_bytes() if path.exists() else b""
+            whole = content = path.read_bytes() if path.exists() else b""
             server.authorizations.append(self.headers["Authorization"])
-            self.send_response(200 if content else 404)
+            if wanted := server.knows_ranges and re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers["Range"] or ""):
+                content = whole[int(wanted[1]) : int(wanted[2]) + 1]
+            self.send_response(206 if wanted else 200 if content else 404)
             self.send_header("Content-Length", str(len(content)))
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
+            self.send_header("ETag", hashlib.sha256(whole).hexdigest())
             self.send_header("X-Repo-Commit", "0" * 40)
             self.end_headers()
             return content
 
         def do_GET(self):
-            server.downloads.append(self.path.rpartition("/")[2])
-            self.wfile.write(self.do_HEAD())
+            name = self.path.rpartition("/")[2]
+            content = self.do_HEAD()[: min(server.most_at_once, server.most_in_all - server.downloads[name])]
+            server.downloads[name] += len(content)
+            self.wfile.write(content)
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.downloads, server.authorizations = [], []
+        server.downloads, server.authorizations, server.knows_ranges = Counter(), [], True
+        server.most_at_once = server.most_in_all = 10**9
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", address)
         monkeypatch.setattr(
             constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
         )
+        monkeypatch.setattr("docedit.models.local.hub._CHUNK_BYTES", 500)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
         Thread(target=server.serve_forever, args=(0.01,)).start()

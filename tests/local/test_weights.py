@@ -12,9 +12,8 @@ from docedit.errors import UsageError
 from docedit.models.base import ModelError, Options
 from docedit.models.local import load, machine
 from docedit.models.local.cache import cache_folder
-from docedit.models.local.convert import convert
 from docedit.models.local.weights import SMALL_BELOW_BYTES, SMOLLM2, SMOLLM3, parse_source
-from tests.local.conftest import write_safetensors
+from tests.local.conftest import convert_folder, write_safetensors
 
 
 def ignore(_):
@@ -41,7 +40,7 @@ def test_the_default_is_announced_fetched_once_and_leaves_one_file(hub, tiny_ggu
     assert path.read_bytes() == tiny_gguf.read_bytes()
     assert cached_files() == [path]
     assert seen[0].notice and "MB" in seen[0].activity and str(cache_folder()) in seen[0].activity
-    assert {one.unit for one in seen if one.done == one.total} == {"bytes", "steps"}
+    assert {one.unit for one in seen if one.done == one.total} == {"bytes"}
     hub.downloads.clear()
     assert SMOLLM2.fetch(seen.append) == path
     assert not hub.downloads
@@ -54,30 +53,50 @@ def test_no_token_is_sent(hub, monkeypatch):
     assert set(hub.authorizations) == {None}
 
 
-@pytest.mark.parametrize("unit", ["bytes", "steps"])
 @pytest.mark.parametrize("interruption", [KeyboardInterrupt, LookupError])
-def test_an_interruption_leaves_nothing_and_the_next_run_works(hub, unit, interruption):
+def test_an_interruption_leaves_no_model_and_the_next_run_works(hub, tiny_gguf, interruption):
     def interrupt(progress):
-        if progress.unit == unit:
+        if progress.unit == "bytes":
             raise interruption
 
     with pytest.raises(interruption):
         SMOLLM2.fetch(interrupt)
-    assert not cached_files()
-    assert SMOLLM2.fetch(ignore).exists()
+    assert not SMOLLM2.path.exists()
+    assert SMOLLM2.fetch(ignore).read_bytes() == tiny_gguf.read_bytes()
 
 
-def test_what_a_killed_run_left_is_cleared(hub):
+@pytest.mark.parametrize(("source", "name"), [("smollm2", "model.safetensors"), ("a/b/tiny.gguf", "tiny.gguf")])
+def test_a_download_that_broke_off_is_carried_on(hub, checkpoint, tiny_gguf, source, name):
+    size = (checkpoint / name).stat().st_size
+    hub.most_in_all = size // 2
+    with pytest.raises(ModelError, match="run again to carry on"):
+        parse_source(source).fetch(ignore)
+    assert sum(file.stat().st_size for file in cached_files()) < tiny_gguf.stat().st_size
+    hub.most_in_all = 10**9
+    assert parse_source(source).fetch(ignore).read_bytes() == tiny_gguf.read_bytes()
+    assert hub.downloads[name] < size * 1.25
+    assert len(cached_files()) == 1
+
+
+@pytest.mark.parametrize("fault", [{"most_at_once": 5000}, {"knows_ranges": False}])
+def test_a_poor_server_gives_the_same_file(hub, tiny_gguf, fault):
+    vars(hub).update(fault)
+    assert SMOLLM2.fetch(ignore).read_bytes() == tiny_gguf.read_bytes()
+
+
+def test_what_another_release_left_is_cleared(hub, tiny_gguf):
     path = SMOLLM2.fetch(ignore)
     path.unlink()
     leftovers = path.with_name(path.name + ".partial")
     leftovers.mkdir()
-    (leftovers / "model.safetensors").write_bytes(b"half")
+    for name in ("model.safetensors", "converted.gguf"):
+        (leftovers / name).write_bytes(b"half" * 9000)
     assert cached_files() != [SMOLLM2.fetch(ignore)]
     assert cached_files() == [path]
+    assert path.read_bytes() == tiny_gguf.read_bytes()
 
 
-def test_a_second_run_waits_for_the_first(hub):
+def test_a_second_run_waits_for_the_first(hub, checkpoint):
     started, waiting = Event(), Event()
 
     def hold(_):
@@ -88,12 +107,12 @@ def test_a_second_run_waits_for_the_first(hub):
         first = pool.submit(SMOLLM2.fetch, hold)
         assert started.wait(60)
         assert SMOLLM2.fetch(lambda _: waiting.set()) == first.result()
-    assert hub.downloads.count("model.safetensors") == 1
+    assert hub.downloads["model.safetensors"] == (checkpoint / "model.safetensors").stat().st_size
 
 
 def test_a_full_disk_is_refused_before_the_download(hub, checkpoint, monkeypatch):
-    room_for_the_download_only = int((checkpoint / "model.safetensors").stat().st_size * 1.3)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=room_for_the_download_only))
+    room = (checkpoint / "model.safetensors").stat().st_size // 2
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=room))
     with pytest.raises(ModelError, match="Make room"):
         SMOLLM2.fetch(ignore)
     assert not hub.downloads
@@ -179,7 +198,7 @@ def test_a_checkpoint_in_shards_with_its_own_template_converts(checkpoint, tenso
     (tmp_path / "config.json").write_text(json.dumps(config | {"model_type": "smollm3"}))
     (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
     (tmp_path / "chat_template.jinja").write_text('{{ strftime_now("%d %B %Y") }}')
-    convert(tmp_path, tmp_path / "out.gguf", ignore)
+    convert_folder(tmp_path, tmp_path / "out.gguf")
     stored = gguf.GGUFReader(tmp_path / "out.gguf")
     assert len(stored.tensors) == len(tensors)
     assert stored.fields["general.architecture"].contents() == "smollm3"

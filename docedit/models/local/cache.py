@@ -22,8 +22,9 @@ def size_in_words(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
-def require_space(folder: Path, needed: int) -> None:
-    free = shutil.disk_usage(folder).free
+def require_space(scratch: Path, needed: int) -> None:
+    needed -= sum(file.stat().st_size for file in scratch.iterdir())
+    free = shutil.disk_usage(scratch).free
     if free < needed:
         raise ModelError(
             f"Setting up the model needs {size_in_words(needed)} in {cache_folder()}, and only {size_in_words(free)} "
@@ -32,7 +33,10 @@ def require_space(folder: Path, needed: int) -> None:
 
 
 def build_once(target: Path, build: Callable[[Path], Path], on_progress: OnProgress) -> Path:
-    """Unless `target` exists, move there the file that `build` makes in the scratch folder that it is given."""
+    """Unless `target` exists, move there the file that `build` makes in the scratch folder that it is given.
+
+    If it fails, the folder stays for the next try to carry on from.
+    """
     if target.exists():
         return target
     try:
@@ -61,13 +65,9 @@ def _locked(file: Path, on_progress: OnProgress) -> Iterator[None]:
 
 def _build_in_scratch(target: Path, build: Callable[[Path], Path]) -> None:
     scratch = Path(f"{target}.partial")
-    # A run that was killed could not clear up after itself.
+    scratch.mkdir(exist_ok=True)
+    built = build(scratch)
+    with built.open("rb+") as file:
+        os.fsync(file.fileno())
+    patiently(lambda: built.replace(target))
     shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir()
-    try:
-        built = build(scratch)
-        with built.open("rb+") as file:
-            os.fsync(file.fileno())
-        patiently(lambda: built.replace(target))
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

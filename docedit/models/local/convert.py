@@ -1,17 +1,25 @@
-"""Converts a SmolLM2 or SmolLM3 checkpoint (BF16 safetensors) to a Q8_0 GGUF, one tensor in memory at a time."""
+"""Converts a SmolLM2 or SmolLM3 checkpoint (BF16 safetensors) to a Q8_0 GGUF while it is downloaded.
+
+The checkpoint is never stored. Each tensor is converted and written while the next one arrives.
+"""
 
 import json
 import math
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import gguf
 import numpy as np
 from numpy.typing import NDArray
 
 from docedit.models.base import OnProgress, Progress
+from docedit.models.local.hub import HubFile
 
 # llama.cpp's name for the way that each architecture splits text into words.
 _PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
@@ -22,50 +30,109 @@ SIZE_RATIO = 34 / 64
 
 @dataclass(frozen=True)
 class _Tensor:
-    file: Path
+    file: HubFile
     name: str
     shape: tuple[int, ...]
-    offset: int
+    # In the file.
+    start: int
+    end: int
 
     @property
     def stored_as(self) -> gguf.GGMLQuantizationType:
         return gguf.GGMLQuantizationType.Q8_0 if len(self.shape) > 1 else gguf.GGMLQuantizationType.F32
 
+    @property
+    def stored_size(self) -> int:
+        return math.prod(gguf.quant_shape_to_byte_shape(self.shape, self.stored_as))
 
-def convert(checkpoint: Path, target: Path, on_progress: OnProgress) -> None:
-    config = _read_json(checkpoint / "config.json")
-    tensors = [tensor for shard in sorted(checkpoint.glob("*.safetensors")) for tensor in _list_tensors(shard)]
+    @property
+    def padded_size(self) -> int:
+        return gguf.GGUFWriter.ggml_pad(self.stored_size, gguf.GGUF_DEFAULT_ALIGNMENT)
+
+
+def convert(files: Mapping[str, HubFile], target: Path, on_progress: OnProgress) -> None:
+    """`files` is the checkpoint, by name. The tensors that an interrupted run left in `target` are kept."""
+    config = json.loads(_read(files["config.json"]))
+    tensors = [tensor for name in files if name.endswith(".safetensors") for tensor in _list_tensors(files[name])]
+    header = _header(files, config, tensors, target.with_suffix(".header"))
+    with target.open("ab+") as file, ThreadPoolExecutor(1) as thread:
+        kept = _keep_finished(file, header, tensors)
+        writing = thread.submit(lambda: None)
+        for tensor, data in _downloaded(tensors, kept, on_progress):
+            writing.result()
+            writing = thread.submit(_write, file, tensor, data, config)
+        writing.result()
+
+
+def _read(file: HubFile, start: int = 0, end: int | None = None) -> bytes:
+    return b"".join(file.chunks(start, end or file.size))
+
+
+def _list_tensors(file: HubFile) -> list[_Tensor]:
+    # The safetensors library cannot hand BF16 to numpy. The format is a length, a JSON header, then the data.
+    data_start = 8 + int.from_bytes(_read(file, 0, 8), "little")
+    header = json.loads(_read(file, 8, data_start))
+    header.pop("__metadata__", None)
+    tensors = (
+        _Tensor(file, name, tuple(at["shape"]), *(data_start + offset for offset in at["data_offsets"]))
+        for name, at in header.items()
+    )
+    return sorted(tensors, key=lambda tensor: tensor.start)
+
+
+def _header(files: Mapping[str, HubFile], config: dict[str, Any], tensors: Sequence[_Tensor], scratch: Path) -> bytes:
+    """All that stands before the first tensor. The library can only write it to a new file."""
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    with closing(gguf.GGUFWriter(target, config["model_type"])) as writer:
+    with closing(gguf.GGUFWriter(scratch, config["model_type"])) as writer:
         _describe_network(writer, config)
-        _describe_tokenizer(writer, checkpoint, config)
+        _describe_tokenizer(writer, files, config)
         for tensor in tensors:
             name = names[tensor.name.removesuffix(".weight")] + ".weight"
-            size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, tensor.stored_as))
-            writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, tensor.stored_as)
+            writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), tensor.stored_size, tensor.stored_as)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
-        for done, tensor in enumerate(tensors, 1):
-            writer.write_tensor_data(_quantized(_in_rotary_order(tensor.name, _read_bits(tensor), config)))
-            on_progress(Progress("Converting the model", done, len(tensors), "steps"))
+    header = scratch.read_bytes()
+    return header + bytes(-len(header) % gguf.GGUF_DEFAULT_ALIGNMENT)
 
 
-def _read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+def _keep_finished(file: BinaryIO, header: bytes, tensors: Sequence[_Tensor]) -> int:
+    """Cut the file after the last tensor that is known to be on the disk, and say how many those are."""
+    file.seek(0)
+    if file.read(len(header)) != header:
+        file.truncate(0)
+        file.write(header)
+    size = file.seek(0, os.SEEK_END)
+    edges = list(accumulate((tensor.padded_size for tensor in tensors), initial=len(header)))
+    # A tensor is synced before the next is begun, so only the last one can have been harmed by a power cut.
+    kept = sum(end < size for end in edges[1:-1])
+    file.truncate(edges[kept])
+    return kept
 
 
-def _list_tensors(path: Path) -> list[_Tensor]:
-    # The safetensors library cannot hand BF16 to numpy. The format is a length, a JSON header, then the data.
-    with path.open("rb") as file:
-        header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        data_start = file.tell()
-    header.pop("__metadata__", None)
-    return [_Tensor(path, name, tuple(at["shape"]), data_start + at["data_offsets"][0]) for name, at in header.items()]
+def _downloaded(tensors: Sequence[_Tensor], kept: int, on_progress: OnProgress) -> Iterator[tuple[_Tensor, bytearray]]:
+    """Those after the first `kept`, with one request for each file."""
+    done, total = (sum(tensor.end - tensor.start for tensor in some) for some in (tensors[:kept], tensors))
+    for file, group in groupby(tensors[kept:], lambda tensor: tensor.file):
+        wanted, data = list(group), bytearray()
+        with closing(file.chunks(wanted[0].start, wanted[-1].end)) as chunks:
+            for tensor in wanted:
+                while len(data) < (size := tensor.end - tensor.start):
+                    data += (chunk := next(chunks))
+                    done += len(chunk)
+                    on_progress(Progress("Downloading and converting the model", done, total, "bytes"))
+                rest = data[size:]
+                del data[size:]
+                yield tensor, data
+                data = rest
 
 
-def _read_bits(tensor: _Tensor) -> NDArray[np.uint16]:
-    return np.fromfile(tensor.file, "<u2", math.prod(tensor.shape), offset=tensor.offset).reshape(tensor.shape)
+def _write(file: BinaryIO, tensor: _Tensor, data: bytearray, config: dict[str, Any]) -> None:
+    bits = np.frombuffer(data, "<u2").reshape(tensor.shape)
+    file.write(_quantized(_in_rotary_order(tensor.name, bits, config)).data)
+    file.write(bytes(tensor.padded_size - tensor.stored_size))
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def _as_floats(bits: NDArray[np.uint16]) -> NDArray[np.float32]:
@@ -106,8 +173,8 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_vocab_size(config["vocab_size"])
 
 
-def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[str, Any]) -> None:
-    tokenizer = _read_json(checkpoint / "tokenizer.json")
+def _describe_tokenizer(writer: gguf.GGUFWriter, files: Mapping[str, HubFile], config: dict[str, Any]) -> None:
+    tokenizer = json.loads(_read(files["tokenizer.json"]))
     ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(ids, key=ids.get)
     types = {
@@ -123,9 +190,8 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    template = checkpoint / "chat_template.jinja"
-    if template.exists():
+    if template := files.get("chat_template.jinja"):
         # With today's date in it, every saved prompt would have to be read again each day.
-        writer.add_chat_template(template.read_text("utf-8").replace('strftime_now("%d %B %Y")', '"01 July 2025"'))
+        writer.add_chat_template(_read(template).decode().replace('strftime_now("%d %B %Y")', '"01 July 2025"'))
     else:
-        writer.add_chat_template(_read_json(checkpoint / "tokenizer_config.json")["chat_template"])
+        writer.add_chat_template(json.loads(_read(files["tokenizer_config.json"]))["chat_template"])

@@ -50,7 +50,7 @@ class Published:
 
     @cached_property
     def small(self) -> bool:
-        size = self._path.stat().st_size if self._path.exists() else _hub_file(self.repository, self.name).size()
+        size = self._path.stat().st_size if self._path.exists() else _hub_file(self.repository, self.name).size
         return size < SMALL_BELOW_BYTES
 
     def fetch(self, on_progress: OnProgress) -> Path:
@@ -62,7 +62,7 @@ class Published:
 
     def _download(self, on_progress: OnProgress, scratch: Path) -> Path:
         file = _hub_file(self.repository, self.name)
-        size = file.size()
+        size = file.size
         require_space(scratch, size)
         notice = f"Downloading {self.name} from Hugging Face, once: {size_in_words(size)}, kept in {cache_folder()}."
         on_progress(Progress(notice, notice=True))
@@ -89,19 +89,17 @@ class Converted:
         with libraries.required():
             from docedit.models.local.convert import SIZE_RATIO, convert
 
-        files = [_hub_file(self.repository, name, self.revision) for name in self.files]
-        downloaded = sum(file.size() for file in files)
+        files = {name: _hub_file(self.repository, name, self.revision) for name in self.files}
+        downloaded = sum(file.size for file in files.values())
         kept = int(downloaded * SIZE_RATIO)
-        require_space(scratch, downloaded + kept)
+        require_space(scratch, kept)
         notice = (
             f"Downloading {self.repository} from Hugging Face, once: {size_in_words(downloaded)}, "
             f"converted to {size_in_words(kept)} and kept in {cache_folder()}."
         )
         on_progress(Progress(notice, notice=True))
-        for file in files:
-            file.download(scratch, on_progress)
         converted = scratch / "converted.gguf"
-        convert(scratch, converted, on_progress)
+        convert(files, converted, on_progress)
         return converted
 
 
