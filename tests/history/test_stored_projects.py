@@ -1,4 +1,4 @@
-"""A project that release b11bdec left behind, with what its `docedit show --json` said. It is never regenerated."""
+"""Projects that earlier releases left behind, with what their `docedit show --json` said. Never regenerated."""
 
 import json
 
@@ -7,17 +7,20 @@ import pytest
 from tests.history.test_migration import apply_saved, load_fixture, restored, without_partly
 from tests.steps.world import holds
 
-FIXTURE = load_fixture("format-2-project.json")
+
+@pytest.fixture(params=[2, 3])
+def stored(request):
+    return load_fixture(f"format-{request.param}-project.json")
 
 
 @pytest.fixture
-def world(tmp_path, home):
-    with restored(FIXTURE, tmp_path) as world:
+def world(tmp_path, home, stored):
+    with restored(stored, tmp_path) as world:
         yield world
 
 
-def test_every_entry_is_shown_as_it_was_under_its_id(world):
-    for shown in map(json.loads, FIXTURE["shown"]):
+def test_every_entry_is_shown_as_it_was_under_its_id(world, stored):
+    for shown in map(json.loads, stored["shown"]):
         now = world.run(f"docedit show {shown['id']} --json").stdout.replace(f"{world.folder}/", "")
         assert holds(json.loads(now.replace("/project/", "")), without_partly(shown)), now
 
