@@ -28,6 +28,8 @@ _EXPLICIT_ID = lazy_regex(
 _HEADING_LINE = lazy_regex(r"#[ \t]|^[ \t>]*[=-]+[ \t]*$", re.MULTILINE)
 # marko's inline parser is slow on hostile input.
 _LONGEST_RENDERED = 1000
+# Unicode's categories. Numbers such as ² and ½ are not among them.
+_IN_GITHUB_SLUG = ("L", "M", "Nd", "Nl", "Pc")
 
 
 class Anchor(NamedTuple):
@@ -107,7 +109,7 @@ def own_id(title: str) -> str:
 
 
 def github_slug(words: str) -> str:
-    kept = (sign for sign in words.lower() if sign in "_- " or unicodedata.category(sign)[0] in "LMN")
+    kept = (sign for sign in words.lower() if sign in "_- " or unicodedata.category(sign).startswith(_IN_GITHUB_SLUG))
     return "".join(kept).replace(" ", "-")
 
 
