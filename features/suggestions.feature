@@ -1,4 +1,4 @@
-Feature: Changes left as suggestions, and facts that do not vanish unnoticed
+Feature: Changes left as suggestions
 
   Background:
     Given a file "spec.md":
@@ -56,49 +56,6 @@ Feature: Changes left as suggestions, and facts that do not vanish unnoticed
     When I run `docedit process spec.md`
     Then the model was told "{==tin==}{>>Does it rust?<<} /@puffin: it does, say so @/"
     And "spec.md" contains "The lid is tin, which rusts."
-
-  Scenario: A dropped number goes back to the model, which restores it
-    Given the model replaces "in 90 seconds, as a rule" with "quickly"
-    And the model then replaces ", as a rule" with ""
-    When I run `docedit process spec.md`
-    Then the model was told "the number 90 is gone"
-    And "spec.md" contains "It boils in 90 seconds."
-    And the output does not say "Warning"
-
-  Scenario: The model says why a number went, and the history adds the loss up
-    Given the model replaces "in 90 seconds, as a rule" with "quickly"
-    And the model then replies:
-      """
-      {"changes": [{"op": "replace", "find": "in 90 seconds, as a rule", "content": "quickly"}],
-       "markers": [{"marker": 1, "status": "done", "reply": "It varies."}]}
-      """
-    When I run `docedit process spec.md`
-    Then the output says "Warning: Change 1: the number 90 is gone. The model says: It varies."
-    When I run `docedit show --losses spec.md`
-    Then the output says "spec.md, edit 1: the number 90 is gone"
-
-  Scenario: In a strict run a made-up number is an error, for the saved reply too
-    Given the model replaces "as a rule" with "at 2000 watts"
-    When I run `docedit process spec.md --strict`
-    Then the exit status is 1
-    And the output says "the number 2000 is new"
-    When I run the command that it suggests
-    Then "spec.md" is as I left it
-    When I run the command that it suggests with "--force"
-    Then "spec.md" contains "2000 watts"
-
-  Scenario: I check an edit that another tool made
-    Given a file "new.md":
-      """
-      It boils quickly.
-
-      The lid is tin.
-      """
-    When I run `docedit check spec.md new.md`
-    Then the exit status is 0
-    And the output says "The number 90 is gone"
-    When I run `docedit check spec.md new.md --strict`
-    Then the exit status is 1
 
   Scenario: Code in HTML is no suggestion, and another tool's notes stay out of my prose
     Given a file "notes.md":

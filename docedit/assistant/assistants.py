@@ -5,6 +5,7 @@ from collections.abc import Collection
 from docedit.assistant.capable import CapableHarness
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.relevance import Relevance, find_relevance
+from docedit.assistant.repair import with_repairs
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.reply import Reply, decode_reply, join_replies
 from docedit.harness.request import Request, prompt
@@ -69,7 +70,7 @@ class Assistant:
         return CapableHarness(conversation, Relevance(is_everything=is_for_all)).chat_prompt()
 
     def _get_reply(self, relevance: Relevance) -> Proposal:
-        return CapableHarness(self.conversation, relevance).ask()
+        return with_repairs(CapableHarness(self.conversation, relevance).ask(), self.conversation)
 
 
 class SmallAssistant(Assistant):

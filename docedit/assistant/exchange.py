@@ -1,16 +1,14 @@
 """Gets one reply that merges: through reading, repairs and, where it is too long for one message, instalments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from docedit.assistant.loop import Caller, FollowUp
 from docedit.assistant.pages import ReadRequests
-from docedit.checks.diagnostic import Diagnostic
-from docedit.harness.briefing import Briefing, loss_note, repair_note
+from docedit.harness.briefing import Briefing, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply, join_replies
 from docedit.harness.request import prompt
 from docedit.models.base import CutOffError, ModelError, Progress
-from docedit.proposals.losses import losses_of
 from docedit.proposals.proposal import Proposal
 
 MOST_REPAIRS = 2
@@ -33,8 +31,6 @@ class Exchange:
         # The first reply that merges; else the last one with changes in it, refused.
         self._best: Proposal | None = None
         self._repairs = 0
-        # Those that the model has just been asked about.
-        self._losses: Sequence[Diagnostic] = ()
         # The length of an instalment, once a reply was cut off, and what has been received so far, as one proposal.
         self._words = self._cut_offs = self._instalments = 0
         self.finished: list[Proposal] = []
@@ -49,13 +45,13 @@ class Exchange:
             reply = decode_reply(text)
         except BadReply as error:
             return self._judge(self._unusable(f"the reply cannot be used: {error}"))
-        if self._reading and (reply.read or reply.search) and not reply.operations and not self._losses:
+        if self._reading and (reply.read or reply.search) and not reply.operations:
             if follow_up := self._reading.follow_up(reply.read, reply.search):
                 return follow_up
             advice = "raise --budget, or name the pages or sections in the instruction"
             self._best = self._unusable(f"the model kept asking to read more; {advice}", "unseen")
             return None
-        if (self._repairs or self._losses) and reply.answer and not reply.questions and not reply.operations:
+        if self._repairs and reply.answer and not reply.questions and not reply.operations:
             # An apology is no answer to the author, and must not hide that the edit failed.
             self._caller.transcript.notes.append(f"Asked for a repair, the model said: {reply.answer}")
             return self._judge(self._unusable("the reply is prose, not the corrected changes"))
@@ -67,8 +63,7 @@ class Exchange:
 
     def on_error(self, error: ModelError) -> FollowUp | None:
         if self._best:
-            what = "The model could not be asked about the warnings" if self._losses else "A repair round failed"
-            self._caller.transcript.notes.append(f"{what}: {error}")
+            self._caller.transcript.notes.append(f"A repair round failed: {error}")
             return self._next_instalment(self._best)
         if not isinstance(error, CutOffError) or self._cut_offs == _MOST_CUT_OFFS:
             raise error
@@ -88,25 +83,17 @@ class Exchange:
         return self._merge(Reply()).with_bad_reply(reason, kind)
 
     def _judge(self, draft: Proposal) -> FollowUp | None:
-        best, transcript = self._best, self._caller.transcript
-        if best and self._losses:
-            is_sound = draft.changes and len(losses_of(draft)) <= len(self._losses)
-            # Giving the task up, with a reason, loses nothing either.
-            gives_up = any(verdict.status in ("declined", "asked") for verdict in draft.reply.markers)
-            return self._next_instalment(draft if (is_sound or gives_up) and not draft.refused else best)
+        best = self._best
         if not best or not draft.refused or draft.reply.operations or not best.reply.operations:
             self._best = best = draft
         if draft.refused and self._repairs < MOST_REPAIRS:
             self._repairs += 1
             return FollowUp(repair_note(draft.problems), is_repair=True)
-        if not best.refused and not transcript.asked_about_losses and losses_of(best, only_serious=True):
-            transcript.asked_about_losses, self._losses = True, losses_of(best)
-            return FollowUp(loss_note(self._losses), is_repair=True)
         return self._next_instalment(best)
 
     def _next_instalment(self, proposal: Proposal) -> FollowUp | None:
         """None if `proposal` is the last word."""
-        self._best, self._repairs, self._losses = proposal, 0, ()
+        self._best, self._repairs = proposal, 0
         if not self._words or proposal.refused or all(verdict.status != "more" for verdict in proposal.reply.markers):
             return None
         self._best, self.finished[:] = None, [proposal]

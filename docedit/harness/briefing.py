@@ -179,10 +179,6 @@ def repair_note(problems: Sequence[Diagnostic]) -> str:
     return prompt("repair.md").format(problems=delimited(label("problems"), listed))
 
 
-def loss_note(losses: Sequence[Diagnostic]) -> str:
-    return prompt("losses.md").format(problems=delimited(label("problems"), "\n".join(map(str, losses))))
-
-
 def delimited(title: str, text: str) -> str:
     """The code is the text's own hash, so the text cannot hold its closing line, and equal text is sent equally."""
     code = sha256(text.encode("utf-8", "replace")).hexdigest()[:16]

@@ -34,6 +34,11 @@ def reply_schema(
     return object_schema({name: {"type": "array", "items": items} for name, items in lists.items()})
 
 
+def list_schema(name: str, model: type[BaseModel]) -> Schema:
+    """Of a reply that is one named list of such objects."""
+    return object_schema({name: {"type": "array", "items": object_schema(_properties(model))}})
+
+
 def _branches(ops: Collection[Op], several_files: bool) -> Iterator[Schema]:
     members: dict[tuple[str, ...], list[Op]] = {}
     for op in ops:

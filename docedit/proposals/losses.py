@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
 from docedit.checks.losses import citable, find_losses
+from docedit.checks.losses.edited import EditedFile, Passage
 from docedit.checks.revision import ChangeCause, Revision
 from docedit.markdown.tidy import removal
 from docedit.merger.operations import FILE_OPS
@@ -13,13 +14,8 @@ from docedit.proposals.proposal import Proposal
 
 
 def with_losses(proposal: Proposal) -> Proposal:
-    """With a warning for what it drops or invents, or an error if it is strict.
-
-    If the model was asked about them, each gives the model's reason.
-    """
+    """With a warning for what it drops or invents, or an error if it is strict."""
     losses = losses_of(proposal)
-    if proposal.transcript and proposal.transcript.asked_about_losses:
-        losses = [_with_reason(proposal, problem) for problem in losses]
     if proposal.strict:
         losses = [replace(problem, severity="error") for problem in losses]
     # A saved proposal may hold earlier findings. Its links are judged again later.
@@ -27,17 +23,19 @@ def with_losses(proposal: Proposal) -> Proposal:
     return proposal.copy_with(problems=(*others, *losses))
 
 
-def losses_of(proposal: Proposal, only_serious: bool = False) -> list[Diagnostic]:
+def losses_of(proposal: Proposal) -> list[Diagnostic]:
     files, asked = proposal.files, {task.number: task.authors_words for task in proposal.tasks}
     # A link to a page that the operation itself creates is not made up.
     sent = proposal.citable | citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
     losses = find_losses([_revision(file, asked) for file in files], "\n".join(asked.values()), sent)
-    return [
-        loss.in_file(file.name) if index else loss
-        for index, file in enumerate(files)
-        for loss in losses[index]
-        if loss.is_certain or not only_serious
-    ]
+    return [loss.in_file(file.name) if index else loss for index, file in enumerate(files) for loss in losses[index]]
+
+
+def passages_of(proposal: Proposal) -> list[tuple[FileProposal, Passage]]:
+    """All that it changes, before and after."""
+    asked = {task.number: task.authors_words for task in proposal.tasks}
+    edited = ((file, EditedFile(_revision(file, asked), "\n".join(asked.values()))) for file in proposal.files)
+    return [(file, passage) for file, read in edited for passage in read.passages]
 
 
 def _revision(file: FileProposal, asked: dict[int, str]) -> Revision:
@@ -60,12 +58,3 @@ def _revision(file: FileProposal, asked: dict[int, str]) -> Revision:
     spans = (span for marker in old.markers if (span := marker.span_after(changes)))
     changes = changes.compose(removal(changes.apply(old.text), spans))
     return Revision(old, old.revised(changes.apply(old.text)), changes, causes=causes)
-
-
-def _with_reason(proposal: Proposal, problem: Diagnostic) -> Diagnostic:
-    """With what the model says of the task behind it."""
-    changes = (change for change in proposal.changes if change.number in problem.changes)
-    markers = {marker for change in changes for marker in change.markers}
-    verdicts = (verdict for verdict in proposal.reply.verdicts.values() if verdict.marker in markers)
-    reason = " ".join(dict.fromkeys(verdict.reply for verdict in verdicts if verdict.status == "done")).strip()
-    return replace(problem, message=f"{problem.message}. The model says: {reason}") if reason else problem

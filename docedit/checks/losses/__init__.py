@@ -5,29 +5,25 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
-from docedit.checks.diagnostic import Diagnostic, Nearby
+from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.asked import Instruction
+from docedit.checks.losses.edited import EditedFile
 from docedit.checks.losses.facts import Fact, Facts, address_key, bare_address, still_standing
 from docedit.checks.losses.meaning import may_shift, shifts
 from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
 from docedit.checks.losses.successors import Successors
 from docedit.checks.revision import Revision
-from docedit.markdown.anchors import ids
 from docedit.markdown.document import Document
 from docedit.markdown.patterns import URL
-from docedit.markdown.tidy import stands_alone
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, find_words
 
 __all__ = ["citable", "find_losses"]
 
 _REPLACEABLE = ("code block", "table row", "footnote")
 _MOST_APART = 4
-# In characters, on each side of a loss.
-_CONTEXT = 60
 _MOST_NAMED_IN_DELETION = 8
 _PATH = lazy_regex(r"(?<![\w%-])[\w%-]++(?=\.[a-z]\w{1,7}\b)|(?<=/)[\w%-]+")
 
@@ -60,75 +56,13 @@ def find_losses(
     `sent` is what is `citable` from the rest of the request. A fact that stands in one of the documents `elsewhere` is
     not lost.
     """
-    files = [_File(revision, instruction) for revision in revisions]
+    files = [EditedFile(revision, instruction) for revision in revisions]
     guard = _Guard(files, sent, elsewhere)
     return [list(guard.losses(file)) for file in files]
 
 
-class _File:
-    """The passages of one file that an edit has a part in, before and after."""
-
-    def __init__(self, revision: Revision, instruction: str) -> None:
-        self.original, self._cause_at, self._instruction = revision.old, revision.cause_at, instruction
-        self.revision = revision = revision.accepted
-        self.forward = revision.forward
-        self.old, self.new = Facts(revision.old.structure), Facts(revision.new.structure)
-        self.old_passages = self.old.passages([edit.span for edit in self.forward.edits])
-        self.new_passages = self.new.passages(list(self.forward.new_spans))
-        self.old_facts = [fact for passage in self.old_passages for fact in self.old.within(passage)]
-        self.new_facts = [fact for passage in self.new_passages for fact in self.new.within(passage)]
-        self._whole_lines: dict[Edit, bool] = {}
-
-    def instruction_at(self, span: Span) -> str:
-        """The author's words behind the change to a stretch of the old text."""
-        cause = self._cause_at(self._to_text(span))
-        return (cause and cause.instruction) or self._instruction
-
-    def warning(self, kind: str, message: str, span: Span, is_certain: bool = True) -> Diagnostic:
-        """`span` is over the old text: what went, or where the new text came."""
-        text, span = self.original.text, self._to_text(span)
-        start, end = line_start(text, span.start), line_end(text, span.start)
-        first, last = max(start, span.start - _CONTEXT), min(end, span.start + _CONTEXT)
-        shown = f"{'…' if first > start else ''}{text[first:last]}{'…' if last < end else ''}"
-        nearby, cause = Nearby(self.original.lines.number(span.start), shown), self._cause_at(span)
-        changes = cause.numbers if cause else ()
-        return Diagnostic(kind, message, "warning", changes, (nearby,), span=span, is_certain=is_certain)
-
-    def _to_text(self, span: Span) -> Span:
-        """From the old text as the guard reads it, to that text with its markers and suggestions."""
-        span, back = self.revision.old.span_from_clean(span), self._unsettling
-        return Span(back.map_position(span.start, "after"), back.map_position(span.end, "after"))
-
-    @cached_property
-    def _unsettling(self) -> ChangeSet:
-        return self.original.settling(accept=True).invert(self.original.text)
-
-    @cached_property
-    def lost_ids(self) -> set[str]:
-        return ids(self.old.structure) - ids(self.new.structure)
-
-    def place_of(self, span: Span) -> Span:
-        """Where a stretch of the old text, with the edits that it meets, lies in the new."""
-        near, written = self.forward.indexes_near(span), self.forward.new_spans
-        start, end = self.forward.map_position(span.start, "before"), self.forward.map_position(span.end, "after")
-        return Span(min(start, written[near[0]].start), max(end, written[near[-1]].end)) if near else Span(start, end)
-
-    def edit_of(self, fact: Fact) -> Edit | None:
-        return next(iter(self.forward.touches(fact.span)), None)
-
-    def is_deletion(self, edit: Edit | None) -> bool:
-        return edit is not None and not WORD.search(edit.text)
-
-    def takes_whole_lines(self, edit: Edit) -> bool:
-        if edit not in self._whole_lines:
-            removed = edit.span.of(self.old.text)
-            start = edit.end - len(removed.lstrip())
-            self._whole_lines[edit] = stands_alone(self.old.text, Span(start, start + len(removed.strip())))
-        return self._whole_lines[edit]
-
-
 class _Guard:
-    def __init__(self, files: list[_File], sent: Collection[str], elsewhere: Sequence[Document]) -> None:
+    def __init__(self, files: list[EditedFile], sent: Collection[str], elsewhere: Sequence[Document]) -> None:
         self._files, self._sent = files, sent
         self._before = {fact.identity for file in files for fact in file.old_facts}
         self._after = {fact.identity for file in files for fact in file.new_facts if not file.new.is_definition(fact)}
@@ -139,7 +73,7 @@ class _Guard:
         results = [*(file.new for file in files), *(Facts(document.structure) for document in elsewhere)]
         self._standing = still_standing([fact for facts in self._missing.values() for fact in facts], results)
 
-    def losses(self, file: _File) -> Iterator[Diagnostic]:
+    def losses(self, file: EditedFile) -> Iterator[Diagnostic]:
         dropped = [fact for fact in self._missing[file] if fact.identity not in self._standing]
         for facts, is_deletion in _grouped(file, dropped):
             # A number in words is often only a manner of speaking.
@@ -158,7 +92,7 @@ class _Guard:
                 message = f"the {what} {fact.written} is new, and stands in nothing that was sent"
                 yield file.warning("unsourced", message, origin, is_certain=False)
 
-    def _missing_from_edit(self, file: _File) -> list[Fact]:
+    def _missing_from_edit(self, file: EditedFile) -> list[Fact]:
         """The facts that the edit takes out unasked. They may still stand elsewhere."""
         missing: dict[object, Fact] = {}
         successors = Successors(self._added(file))
@@ -173,10 +107,10 @@ class _Guard:
                 missing[fact.kind, fact.written] = fact
         return sorted(missing.values(), key=lambda fact: fact.span)
 
-    def _added(self, file: _File) -> list[Fact]:
+    def _added(self, file: EditedFile) -> list[Fact]:
         return [fact for fact in file.new_facts if fact.identity not in self._before]
 
-    def _is_asked_for(self, file: _File, fact: Fact, successors: Successors) -> bool:
+    def _is_asked_for(self, file: EditedFile, fact: Fact, successors: Successors) -> bool:
         instruction = Instruction(file.instruction_at(fact.span))
         if not instruction.words.strip():
             return False
@@ -189,7 +123,7 @@ class _Guard:
             return instruction.removes_passage(file.takes_whole_lines(edit))
         return fact.is_in_words and instruction.says("translat")
 
-    def _is_respelt(self, file: _File, fact: Fact) -> bool:
+    def _is_respelt(self, file: EditedFile, fact: Fact) -> bool:
         """Whether the edit itself says it again in another form."""
         if fact.kind == "number":
             before, after = self._readings
@@ -210,7 +144,7 @@ class _Guard:
             return count > 0 and count >= old.count(fact.key)
         return False
 
-    def _is_unsourced(self, file: _File, fact: Fact, origin: Span) -> bool:
+    def _is_unsourced(self, file: EditedFile, fact: Fact, origin: Span) -> bool:
         if fact.kind == "number":
             # A count in words is usually of things that the text lists, and the digits in "S3" are part of a name.
             if fact.is_in_words or re.match(r"(?![vV]\d)[A-Za-z]", fact.written):
@@ -274,7 +208,7 @@ def _target(address: str) -> str:
     return address.partition("#")[2] or address.rpartition("/")[2].removesuffix(".md")
 
 
-def _grouped(file: _File, facts: list[Fact]) -> Iterator[tuple[list[Fact], bool]]:
+def _grouped(file: EditedFile, facts: list[Fact]) -> Iterator[tuple[list[Fact], bool]]:
     """The facts of one deletion, of one row, or of one large rewrite go into one warning."""
     by_edit: dict[object, list[Fact]] = defaultdict(list)
     for fact in facts:

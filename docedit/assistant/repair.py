@@ -1,0 +1,139 @@
+"""Sends an edit's warnings back to the model once, with only the passages at fault. A repair never harms the edit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from docedit.assistant.conversation import Conversation
+from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
+from docedit.checks.losses.edited import Passage
+from docedit.errors import DoceditError
+from docedit.harness.extract import BadReply
+from docedit.harness.passages import Correction, decode_list, repair_request
+from docedit.harness.reply import Reply, decode_reply, encode_reply, join_replies
+from docedit.merger.operations import Operation
+from docedit.proposals.changes import ChangeGroup
+from docedit.proposals.file import FileProposal
+from docedit.proposals.losses import losses_of, passages_of
+from docedit.proposals.proposal import Proposal
+from docedit.text.changeset import Span
+
+# In characters: the blank line that a change takes or brings with a whole block.
+_BLANK_LINE = 2
+
+
+class _Fault(NamedTuple):
+    file: FileProposal
+    passage: Passage
+    warnings: list[Diagnostic]
+
+
+def with_repairs(proposal: Proposal, conversation: Conversation) -> Proposal:
+    if proposal.refused:
+        return proposal
+    with conversation.keeping([proposal]):
+        return _repaired(proposal, conversation, _warnings(proposal, conversation))
+
+
+def _warnings(proposal: Proposal, conversation: Conversation) -> list[Diagnostic]:
+    """All that may go back, of any check. Those that are not certain cost no call by themselves.
+
+    Each names its `changes`. Within those, a loss is placed by its `span`, and any other by its `subject`, if the new
+    text holds that.
+    """
+    return losses_of(proposal)
+
+
+def _repaired(proposal: Proposal, conversation: Conversation, warnings: Sequence[Diagnostic]) -> Proposal:
+    """The proposal as it was, unless the model's corrections merge and draw no more warnings."""
+    if not any(warning.is_certain for warning in warnings):
+        return proposal
+    faults = _faults(proposal, warnings)
+    if not faults:
+        return proposal
+    notes = conversation.transcript.notes
+    request = repair_request([fault.passage for fault in faults], [fault.warnings for fault in faults])
+    try:
+        text = conversation.complete(request, is_repair=True).text
+        if (corrections := decode_list(text, "passages", Correction)) is not None:
+            reply = _with_corrections(proposal.reply, faults, corrections)
+            reasons = [correction.reason for correction in corrections if not correction.text]
+        else:
+            reply = _with_resent(proposal.reply, warnings, resent := decode_reply(text))
+            reasons = [verdict.reply for verdict in resent.markers if verdict.status == "done"]
+    except (DoceditError, BadReply) as error:
+        notes.append(f"The model could not be asked about the warnings: {error}")
+        return proposal
+    notes += (f"Asked about the warnings, the model says: {reason}" for reason in reasons if reason)
+    draft = proposal.with_reply(reply)
+    # Giving a task up, with a reason, loses nothing either.
+    gives_up = any(verdict.status in ("declined", "asked") for verdict in reply.markers)
+    is_sound = not draft.refused and (draft.changes or gives_up)
+    return draft if is_sound and len(_warnings(draft, conversation)) <= len(warnings) else proposal
+
+
+def _faults(proposal: Proposal, warnings: Sequence[Diagnostic]) -> list[_Fault]:
+    found = []
+    for file, passage in passages_of(proposal):
+        is_whole_file = not file.groups
+        numbers = {number for group in _groups(file, passage) for number in group.numbers}
+        own = [
+            warning
+            for warning in warnings
+            if (warning.file or proposal.files[0].name) == file.name
+            and (is_whole_file or not numbers.isdisjoint(warning.changes))
+            and _is_in(warning, passage)
+        ]
+        if own:
+            found.append(_Fault(file, passage, own))
+    return found
+
+
+def _is_in(warning: Diagnostic, passage: Passage) -> bool:
+    if warning.kind in LOSS_KINDS:
+        return passage.span.start <= warning.span.start <= passage.span.end + _BLANK_LINE
+    return " ".join(warning.subject.casefold().split()) in " ".join(passage.new.casefold().split())
+
+
+def _around(passage: Passage) -> Span:
+    return Span(passage.span.start - _BLANK_LINE, passage.span.end + _BLANK_LINE)
+
+
+def _groups(file: FileProposal, passage: Passage) -> list[ChangeGroup]:
+    """Those that have a part in the passage."""
+    span = passage.span if passage.old else _around(passage)
+    return [group for group in file.groups if group.edits.indexes_near(span)]
+
+
+def _with_corrections(reply: Reply, faults: Sequence[_Fault], corrections: Sequence[Correction]) -> Reply:
+    operations, texts = list(reply.operations), {correction.number: correction.text for correction in corrections}
+    for number, (file, passage, _) in enumerate(faults, 1):
+        operations = _corrected(operations, file, passage, texts.get(number) or passage.new)
+    # Decoding checks and numbers the changes, as it does those of any reply.
+    checked = decode_reply(encode_reply(Reply(operations=tuple(operations))), limited=False)
+    return reply.copy_with(operations=checked.operations)
+
+
+def _corrected(operations: list[Operation], file: FileProposal, passage: Passage, text: str) -> list[Operation]:
+    """With `text` in the passage's place: inside the change that wrote all of it, or instead of those inside it."""
+    groups = _groups(file, passage)
+    numbers = {number for group in groups for number in group.numbers} or set(file.edit.reverts)
+    own = [operation for operation in operations if operation.number in numbers]
+    if not own or text == passage.new:
+        return operations
+    if passage.new and (writer := next((one for one in own if one.content.count(passage.new) == 1), None)):
+        corrected = writer.copy_with(content=writer.content.replace(passage.new, text))
+        return [corrected if operation is writer else operation for operation in operations]
+    if not passage.old or not all(_around(passage).holds(edit.span) for one in groups for edit in one.edits.edits):
+        return operations
+    whole = own[0].copy_with(op="replace", find=passage.old, until="", content=text)
+    return [whole if operation is own[0] else operation for operation in operations if operation not in own[1:]]
+
+
+def _with_resent(reply: Reply, warnings: Sequence[Diagnostic], resent: Reply) -> Reply:
+    """An ordinary reply is accepted here too. Its changes take the place of those at fault."""
+    if not resent.operations and not resent.markers:
+        raise BadReply("its reply holds no passages")
+    faulty = {number for warning in warnings for number in warning.changes}
+    new = {operation.unnumbered(): operation for operation in resent.operations}
+    kept = tuple(one for one in reply.operations if new.pop(one.unnumbered(), None) or one.number not in faulty)
+    return join_replies([reply.copy_with(operations=kept), resent.copy_with(operations=(*new.values(),), remember=())])

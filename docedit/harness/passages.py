@@ -1,0 +1,50 @@
+"""The small requests that hold only an edit's passages, before and after, and the replies to them."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.losses.edited import Passage
+from docedit.harness.briefing import delimited, label
+from docedit.harness.extract import BadReply, extract_object, without_thinking
+from docedit.harness.request import Message, Request, prompt
+from docedit.harness.schema import list_schema
+
+Item = TypeVar("Item", bound=BaseModel)
+
+
+class Correction(BaseModel, frozen=True, defer_build=True):
+    """A passage as it should read, or why it should stay."""
+
+    number: int
+    text: str = ""
+    reason: str = ""
+
+
+def repair_request(passages: Sequence[Passage], problems: Sequence[Sequence[Diagnostic]]) -> Request:
+    listed = (delimited(label("problems"), "\n".join(problem.message for problem in own)) for own in problems)
+    text = "\n\n".join(map("\n".join, zip(_shown(passages), listed, strict=True)))
+    return Request(prompt("passages.md"), (Message("user", text),), list_schema("passages", Correction))
+
+
+def decode_list(reply: str, key: str, model: type[Item]) -> list[Item] | None:
+    """The list that a reply gives under `key`, or None if it has none. Raises BadReply."""
+    data = extract_object(without_thinking(reply), (key, "changes", "markers"))
+    if not data or not isinstance(data.get(key), list):
+        return None
+    try:
+        return [model.model_validate({name: value or "" for name, value in item.items()}) for item in data[key]]
+    except (ValidationError, AttributeError):
+        raise BadReply(f'its "{key}" are not in the form that was asked for') from None
+
+
+def _shown(passages: Sequence[Passage]) -> Iterator[str]:
+    """A task is given once for the passages that follow each other under it."""
+    task = ""
+    for number, passage in enumerate(passages, 1):
+        lines = [label("passage", number=number)]
+        if passage.instruction != task:
+            lines.insert(0, label("passage_task", text=(task := passage.instruction)))
+        yield "\n".join((*lines, delimited(label("before"), passage.old), delimited(label("now"), passage.new)))
