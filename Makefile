@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-page test-page-quick test-firefox test-live test-neovim test-vscode lint page vsix docs benchmark
+.PHONY: demo test test-page test-page-quick test-firefox test-live test-neovim test-vscode test-sites lint page vsix docs benchmark
 
 demo: .venv/.runs
 	mkdir -p demo
@@ -34,6 +34,11 @@ test-neovim: .venv/.tests
 # Needs code-server and Chromium on PATH. With PYTEST_REWRITE_DOCS=1 it also takes the manual's screenshot.
 test-vscode: .venv/.tests vsix
 	$(BIN)/pytest -q -m editor tests/lsp/test_vscode.py
+
+# Restructures copies of real sites, and builds each with its generator, which must be on PATH or in its node_modules.
+# For example: make test-sites SITES="mkdocs=../pdm/docs mdbook=../mdBook/guide/src"
+test-sites: .venv/.tests
+	$(BIN)/python -m benchmarks.links.moves $(SITES)
 
 lint: .venv/.tests
 	$(BIN)/ruff check

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PARTS = ("div", "main", "article", "nav", "aside")
 _OPENING = 40
 
 
@@ -19,11 +20,14 @@ class Links(NamedTuple):
 
 
 class _Page(HTMLParser):
-    """Only the links of the page's own text count, and not those of the theme or of a table of contents."""
+    """`addresses` are those in the page's own text. The theme's, such as a menu's, are apart."""
 
     def __init__(self, file: Path) -> None:
         super().__init__()
         self.addresses: list[str] = []
+        self.theme_addresses: list[str] = []
+        # Where the page sends its visitors instead.
+        self.redirect = ""
         self.ids: set[str] = set()
         self.openings: dict[str, str] = {}
         # Sphinx gives a heading's ids to its section, and to spans before it.
@@ -37,8 +41,11 @@ class _Page(HTMLParser):
         given = {name: value or "" for name, value in attrs}
         classes = given.get("class", "")
         self.ids.update(filter(None, (given.get("id"), given.get("name"))))
-        if tag in ("div", "article", "nav", "aside"):
-            self._divs.append("main" if tag == "article" or given.get("role") == "main" else f"{tag} {classes}")
+        if tag in _PARTS:
+            is_main = tag in ("article", "main") or given.get("role") == "main"
+            self._divs.append("main" if is_main else f"{tag} {classes}")
+        if given.get("http-equiv", "").lower() == "refresh":
+            self.redirect = given["content"].partition("=")[2]
         if tag == "section":
             self._waiting = [given.get("id", "")]
         elif tag == "span" and self._waiting and "id" in given:
@@ -49,11 +56,11 @@ class _Page(HTMLParser):
             self._waiting = []
         is_text = "main" in self._divs and not any("toc" in one or "nav" in one for one in self._divs)
         is_generated = "headerlink" in classes or "footnote" in classes or "md-content__button" in classes
-        if tag in ("a", "img") and is_text and not is_generated:
-            self.addresses.append(given.get("href") or given.get("src", ""))
+        if tag in ("a", "img") and not is_generated:
+            (self.addresses if is_text else self.theme_addresses).append(given.get("href") or given.get("src", ""))
 
     def handle_endtag(self, tag: str) -> None:
-        if tag in ("div", "article", "nav", "aside") and self._divs:
+        if tag in _PARTS and self._divs:
             self._divs.pop()
         if tag in _HEADINGS:
             self._under = self._heading
@@ -66,23 +73,35 @@ class _Page(HTMLParser):
             self.openings[self._under] += "".join(filter(str.isalpha, data))
 
 
+class BuiltSite:
+    def __init__(self, folder: Path, base: str = "/") -> None:
+        """`base` is the path that the folder is served at."""
+        self.folder, self._base = folder, base
+        self.pages = {file: _Page(file) for file in folder.rglob("*.html") if file.is_file()}
+
+    def file_at(self, path: str, source: Path) -> Path:
+        """The file that a server gives for this path in the page `source`. It may be missing."""
+        start = self.folder if path.startswith("/") else source.parent
+        file = Path(os.path.normpath(start / unquote(path).removeprefix(self._base).lstrip("/"))) if path else source
+        return next(filter(Path.is_file, (file, file / "index.html", Path(f"{file}.html"))), file)
+
+    def links(self, with_theme: bool = False) -> Links:
+        working, broken, aims = 0, Counter[str](), Counter[str]()
+        for file, page in self.pages.items():
+            for address in page.addresses + (page.theme_addresses if with_theme else []):
+                url = urlsplit(address)
+                if url.scheme or url.netloc or not address:
+                    continue
+                target, fragment = self.file_at(url.path, file), unquote(url.fragment)
+                found = self.pages.get(target) if fragment else None
+                if not target.is_file() or (found and fragment not in found.ids):
+                    broken[fragment or target.name] += 1
+                    continue
+                working += 1
+                if found and (opening := found.openings.get(found.aliases.get(fragment, fragment))):
+                    aims[opening[:_OPENING]] += 1
+        return Links(working, broken, aims)
+
+
 def read_links(site: Path) -> Links:
-    pages = {file: _Page(file) for file in site.rglob("*.html")}
-    working, broken, aims = 0, Counter[str](), Counter[str]()
-    for file, page in pages.items():
-        for address in page.addresses:
-            url = urlsplit(address)
-            if url.scheme or url.netloc or not address:
-                continue
-            start = site if url.path.startswith("/") else file.parent
-            target = Path(os.path.normpath(start / unquote(url.path).lstrip("/"))) if url.path else file
-            target = target / "index.html" if target.is_dir() else target
-            fragment = unquote(url.fragment)
-            if not target.exists() or (fragment and target in pages and fragment not in pages[target].ids):
-                broken[fragment or target.name] += 1
-                continue
-            working += 1
-            found = pages.get(target) if fragment else None
-            if found and (opening := found.openings.get(found.aliases.get(fragment, fragment))):
-                aims[opening[:_OPENING]] += 1
-    return Links(working, broken, aims)
+    return BuiltSite(site).links()

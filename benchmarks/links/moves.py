@@ -1,0 +1,226 @@
+"""Makes 20 moves and renames in a copy of a real site, with no edit by hand. Its own generator is the judge.
+
+python -m benchmarks.links.moves GENERATOR=PAGES…
+
+PAGES is a folder of pages in a git checkout. The generator's settings are in the nearest folder above that has them.
+Among the steps are a folder, several sources, an image, sections, headings, and pages that move again or move back.
+
+The site is built at its strictest before and after. It passes if no step is refused, the build warns of nothing new,
+as many pages are built, no link in them or their menus is newly broken, each old address still leads to a page if the
+site keeps redirects, and undoing the steps restores the bytes and the mode of every file.
+"""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from benchmarks.links.built import BuiltSite
+from benchmarks.links.sites import NEW_WORDS, Step, run
+
+STEPS = 20
+_MOST_SHOWN = 12
+_WARNING = re.compile(r".*(?:warn|error|dead link|broken|not found|not included|does not contain).*", re.IGNORECASE)
+_REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|^aliases|^..redirects"
+_NOT_THE_SITE = (".git", ".docedit", "node_modules")
+
+
+class Generator(NamedTuple):
+    settings: str
+    command: str
+
+
+GENERATORS = {
+    "mkdocs": Generator("mkdocs.yml", "mkdocs build --strict --site-dir OUT"),
+    "docusaurus": Generator("docusaurus.config.*", "npx --no docusaurus build --no-minify --out-dir OUT"),
+    "vitepress": Generator(".vitepress", "npx --no vitepress build --outDir OUT"),
+    "mdbook": Generator("book.toml", "mdbook build --dest-dir OUT"),
+    # --panicOnWarning would stop at a warning that the site has already.
+    "hugo": Generator("hugo.toml", "hugo --printPathWarnings --baseURL / --destination OUT"),
+}
+
+
+class Restructuring:
+    """Chooses each step from the files as they then are, with none of docedit's code."""
+
+    def __init__(self, pages: Path) -> None:
+        self._folder, self._random = pages, random.Random(1)
+
+    def steps(self) -> Iterator[Step]:
+        folder = self._random.choice(sorted({page.parent for page in self._pages()} - {self._folder}))
+        yield _move(folder, self._folder / "topics" / f"all-{folder.name}")
+        first, second, third = self._random.sample(self._pages(), 3)
+        yield _move(first, second, self._folder / "topics")
+        yield _move(third, away := third.with_stem("away"))
+        yield _move(away, further := self._folder / away.with_stem("further").name)
+        yield _move(further, third)
+        for words in NEW_WORDS[:3]:
+            page, heading = self._heading()
+            change = {"op": "replace", "find": heading, "content": heading + words}
+            yield ["apply", str(page), "-", "--with", "."], json.dumps({"changes": [change]})
+        for _ in range(2):
+            page, heading = self._heading()
+            other = self._random.choice([other for other in self._pages() if other != page])
+            yield _move(f"{page}#{heading.lstrip('# ')}", other)
+        images = [file for file in sorted(self._folder.rglob("*")) if file.suffix in (".png", ".svg", ".jpg")]
+        for image in [image for image in images if image.name in self._text()][:1]:
+            yield _move(image, image.parent / "pictures" / f"new-{image.name}")
+        while True:
+            page = self._random.choice(self._pages())
+            folder = self._random.choice([page, *self._random.sample(self._pages(), 2)]).parent
+            yield _move(page, folder / page.with_stem(f"{page.stem}-{self._random.randrange(1000)}").name)
+
+    def _pages(self) -> list[Path]:
+        """A page that stands for its folder moves only with that."""
+        pages = (page for page in sorted(self._folder.rglob("*")) if page.suffix in (".md", ".mdx"))
+        return [page for page in pages if page.stem not in ("index", "_index", "README", "SUMMARY", "404")]
+
+    def _text(self) -> str:
+        return "".join(page.read_text(encoding="utf-8") for page in self._pages())
+
+    def _heading(self) -> tuple[Path, str]:
+        """One whose words stand once in its page, and that seems to have a link to it, if there is any such."""
+        headings, whole = [], self._text()
+        for page in self._pages():
+            prose = re.sub(r"(?ms)^(```+).*?^\1", "", text := page.read_text(encoding="utf-8"))
+            headings += ((page, line) for line in re.findall(r"(?m)^##+ [\w ]+$", prose) if text.count(line) == 1)
+        linked = [found for found in headings if f"#{'-'.join(found[1].lower().split()[1:])})" in whole]
+        return self._random.choice(linked or headings)
+
+
+def _move(*paths: Path | str) -> Step:
+    return ["move", *map(str, paths)], None
+
+
+class Build(NamedTuple):
+    status: int
+    warnings: list[str]
+    site: BuiltSite
+
+    @property
+    def page_count(self) -> int:
+        return sum(not page.redirect for page in self.site.pages.values())
+
+
+def build(generator: Generator, home: Path, out: Path) -> Build:
+    command = [str(out) if word == "OUT" else word for word in generator.command.split()]
+    done = subprocess.run(command, cwd=home, capture_output=True, text=True, env=os.environ | {"NO_COLOR": "1"})
+    return Build(done.returncode, _WARNING.findall(done.stdout + done.stderr), BuiltSite(out))
+
+
+def host_redirects() -> dict[str, str]:
+    """Those of `_redirects` and `netlify.toml`, without slashes at their ends."""
+    rules = []
+    for file in files():
+        if file.name == "_redirects":
+            rules += re.findall(r"(?m)^(/\S*)\s+(\S+)", file.read_text(encoding="utf-8"))
+        elif file.name == "netlify.toml":
+            listed = tomllib.loads(file.read_text(encoding="utf-8")).get("redirects", [])
+            rules += ((rule["from"], rule["to"]) for rule in listed)
+    return {old.strip("/"): new for old, new in rules}
+
+
+def dead_addresses(before: BuiltSite, after: BuiltSite) -> Iterator[str]:
+    """An address lives if it leads to a page, directly or by one redirect."""
+    redirects = host_redirects()
+    for name in sorted(file.relative_to(before.folder).as_posix() for file in before.pages):
+        file, route = after.folder / name, re.sub(r"(/?index)?\.html$", "", name)
+        page = after.pages.get(file)
+        if redirect := page.redirect if page else redirects.get(route, redirects.get(name)):
+            page = after.pages.get(after.file_at(urlsplit(redirect).path, file))
+        # Hugo's numbered lists of posts are no pages of the source.
+        if (not page or page.redirect) and not re.search(r"/page/\d+$", route):
+            yield name
+
+
+def files() -> list[Path]:
+    return [file for file in Path().rglob("*") if file.is_file() and not set(_NOT_THE_SITE) & set(file.parts)]
+
+
+def fingerprint(paths: list[Path]) -> dict[Path, tuple[int, bytes]]:
+    return {file: (file.stat().st_mode, file.read_bytes()) for file in paths}
+
+
+def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each kind of fault, and its cases. The working folder is the project."""
+    home = next(folder for folder in (pages, *pages.parents) if any(folder.glob(generator.settings)))
+    search = ["git", "grep", "-qE", _REDIRECTS, "--", ".", ":!*.rs", ":!*lock*"]
+    keeps_redirects = bool(host_redirects()) or not subprocess.run(search, check=False).returncode
+    before = build(generator, home, scratch / "before")
+    if before.status:
+        raise SystemExit("\n".join(("The site does not build as it is.", *before.warnings)))
+    first_bytes, sessions, refused = fingerprint(files()), [], []
+    for _, (arguments, text) in zip(range(STEPS), Restructuring(pages).steps(), strict=False):
+        report = run(arguments, text)
+        print(f"  {' '.join(arguments)}: {len(report['links'])} followed")
+        for problem in report["problems"]:
+            print(f"      {problem['message']}")
+        if report["written"]:
+            sessions.append(report["session"])
+        else:
+            refused.append(f"{' '.join(arguments)}: {report['error']}")
+    yield "refused steps", refused
+    moved = set(files())
+    after = build(generator, home, scratch / "after")
+    yield "failed builds", [f"exit status {after.status}"] if after.status else []
+    # An old warning may now name another path.
+    is_worse = len(after.warnings) > len(before.warnings)
+    yield "new warnings", [line for line in after.warnings if is_worse and line not in before.warnings]
+    yield (
+        "pages lost",
+        [f"{after.page_count} of {before.page_count} are built"] * (after.page_count < before.page_count),
+    )
+    old, new = (built.site.links(with_theme=True) for built in (before, after))
+    print(
+        f"  {before.page_count} pages; {old.working} links worked, and {new.working} do; redirects: {keeps_redirects}"
+    )
+    yield "newly broken links", sorted(new.broken.keys() - old.broken.keys())
+    yield "headings that lost their links", sorted(old.aims.keys() - new.aims.keys())
+    yield "dead addresses", list(dead_addresses(before.site, after.site)) if keeps_redirects else []
+    left_by_build = set(files()) - moved
+    for session in reversed(sessions):
+        run(["undo", ".", "--id", str(session)])
+    last_bytes = fingerprint([file for file in files() if file not in left_by_build])
+    changed = (file for file in first_bytes | last_bytes if first_bytes.get(file) != last_bytes.get(file))
+    yield "files not restored", [str(file) for file in changed if "cache" not in str(file)]
+
+
+def passes(generator: Generator, pages: Path) -> bool:
+    project = next(folder for folder in pages.parents if (folder / ".git").exists())
+    with tempfile.TemporaryDirectory() as name:
+        copy = Path(name, project.name)
+        shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(".docedit", "node_modules"))
+        for folder in pages.relative_to(project).parents:
+            if (project / folder / "node_modules").exists():
+                (copy / folder / "node_modules").symlink_to(project / folder / "node_modules")
+        os.environ["DOCEDIT_HOME"] = str(Path(name, "home"))
+        os.chdir(copy)
+        found = dict(faults(generator, pages.relative_to(project), Path(name)))
+    for kind, cases in found.items():
+        print(f"  {kind}: {len(cases)}", *(f"      {case[:200]}" for case in cases[:_MOST_SHOWN]), sep="\n")
+    return not any(found.values())
+
+
+def main() -> None:
+    sites = [argument.partition("=") for argument in sys.argv[1:]]
+    if not sites or any(name not in GENERATORS or not Path(pages).is_dir() for name, _, pages in sites):
+        raise SystemExit(f"Name each site as GENERATOR=FOLDER, where GENERATOR is one of {', '.join(GENERATORS)}.")
+    failed = []
+    for name, pages in [(name, Path(pages).resolve()) for name, _, pages in sites]:
+        print(f"{name}: {pages}")
+        if not passes(GENERATORS[name], pages):
+            failed.append(name)
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()
