@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from docedit.assistant.pages import Pages
 from docedit.errors import DoceditError
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
@@ -17,9 +19,14 @@ from docedit.merger.problems import Refusal
 from docedit.project.files import MissingFileError, RefusedFileError, is_shared_with, project_file
 from docedit.project.folder import project_name
 from docedit.project.git import is_committed_in
+from docedit.project.settings import Settings
 from docedit.text.changeset import Span
+from docedit.text.patch import read_diff
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
+
+if TYPE_CHECKING:
+    from docedit.project.source import SourceCode
 
 _REFERENCE = lazy_regex(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]+)"|([^\s"`,;()<>\[\]，。、；（）]+))')
 _DOCUMENT_NAME = lazy_regex(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|csv)$", re.IGNORECASE)
@@ -61,6 +68,31 @@ def gather(
             text, shown = _section(text, heading, shown), f"{shown}#{heading}"
         files[shown] = text
     return [ContextFile(name, text) for name, text in files.items()]
+
+
+def source_code(project: Path, settings: Settings) -> "SourceCode | None":
+    if not settings.source:
+        return None
+    from docedit.project.source import SourceCode
+
+    return SourceCode(project, settings)
+
+
+def with_diffs_trimmed(files: Sequence[ContextFile], pages: Pages, budget: int, notes: list[str]) -> list[ContextFile]:
+    """A diff goes out with every call, so it loses generated files and, if long, what does not bear on the pages."""
+    kept = []
+    for file in files:
+        if hunks := read_diff(file.text):
+            from docedit.assistant.drift import trimmed_for
+
+            if (text := trimmed_for(pages, file.text, hunks, budget)) != file.text:
+                notes.append(
+                    f"The diff in {file.name} was cut to what bears on the pages. To send more, raise --budget."
+                )
+                kept.append(ContextFile(file.name, text))
+                continue
+        kept.append(file)
+    return kept
 
 
 def _references(words: str) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """The calls that make one proposal, and the material that goes into them."""
 
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -26,9 +26,12 @@ from docedit.project.settings import Settings
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Lines, Proposal, Transcript
 from docedit.text.changeset import Span, joined
+from docedit.text.patch import DiffHunk, read_diff
 
 if TYPE_CHECKING:
+    from docedit.assistant.source import SourceView
     from docedit.project.index import LinkIndex
+    from docedit.project.source import SourceCode
 
 
 class Conversation(Caller):
@@ -46,6 +49,8 @@ class Conversation(Caller):
         self.empty = proposal.without_reply().with_leniency(force=False, partial=False)
         self.settings, self.index = settings, index
         self.context: list[ContextFile] = []
+        # Those of any diff among the context, before it was trimmed.
+        self.hunks: list[DiffHunk] = []
         self.guides: list[ContextFile] = []
         self.example: ContextFile | None = None
         # Parts of the work that were finished before a later call failed.
@@ -78,6 +83,10 @@ class Conversation(Caller):
         pages.documents |= {name: file.document for name, file in self.task_files.items()}
         return pages
 
+    @cached_property
+    def source(self) -> "SourceCode | None":
+        return context.source_code(find_project(self.empty.path), self.settings)
+
     def gather(self, is_small_model: bool) -> None:
         """Read the files and the memories that go to the model beside the documents."""
         empty, transcript, settings = self.empty, self.transcript, self.settings
@@ -88,7 +97,8 @@ class Conversation(Caller):
                 project, project / name, settings.context, list(tasks), empty.texts, transcript.notes, self.job
             )
             files |= {file.name: file for file in found}
-        self.context = list(files.values())
+        self.hunks = [hunk for file in files.values() for hunk in read_diff(file.text)]
+        self.context = context.with_diffs_trimmed(list(files.values()), self.pages, settings.budget, transcript.notes)
         if not is_small_model:
             self._gather_guides(project)
         read = [*self.context, *self.guides, *filter(None, [self.example])]
@@ -119,8 +129,17 @@ class Conversation(Caller):
         self.transcript.remarks.append(remark)
         self.empty = self.empty.copy_with(citable=self.empty.citable | citable(remark))
 
-    def showing(self, view: View, site_map: str) -> Proposal:
+    def cite(self, texts: Mapping[str, str]) -> None:
+        """Record, by name, texts that went to the model beside the pages. New text may take its facts from them."""
+        facts = citable("\n".join(texts.values()))
+        with self._showing:
+            self.empty = self.empty.copy_with(citable=self.empty.citable | facts)
+            self.transcript.sent[:] = dict.fromkeys([*self.transcript.sent, *texts])
+
+    def showing(self, view: View, site_map: str, source: "SourceView | None" = None) -> Proposal:
         """What a reply to this view is merged into. The run's own proposal comes to record all that any view showed."""
+        if source:
+            self.cite(source.texts)
         if not self.empty.reach and view.is_everything:
             return self.empty
         shown = view.shown()

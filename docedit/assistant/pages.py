@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docedit.assistant.loop import FollowUp
 from docedit.errors import DoceditError
@@ -13,7 +14,6 @@ from docedit.harness import excerpt
 from docedit.harness.briefing import ShownPage, label
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.search import passages, whole_lines
-from docedit.harness.task import Task
 from docedit.history.edits import Texts
 from docedit.markdown.anchors import heading_id
 from docedit.markdown.blocks import TooDeepError
@@ -27,12 +27,16 @@ from docedit.text.regex import lazy_regex
 from docedit.text.search import Term, folded, rank
 from docedit.text.source import Source
 
+if TYPE_CHECKING:
+    from docedit.assistant.source import SourceView
+
 # Ranking cuts a page at lines like these, without parsing it, and cuts long stretches again.
 _HEADING = lazy_regex(f"^{HEADING_MARKS}", re.MULTILINE)
 _LONGEST_STRETCH = 2000
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30
-MOST_READS = 3
+# Finding the right place in source code takes more steps than finding a page.
+MOST_READS, _MOST_READS_OF_SOURCE = 3, 8
 
 # By name: stretches of a page, or None for all of it.
 Chosen = dict[str, list[Span] | None]
@@ -92,14 +96,14 @@ class Pages:
         """The stretches that best fit these words, the best first."""
         places: list[tuple[str, Span]] = []
 
-        def stretches() -> Iterator[tuple[str, str]]:
+        def texts() -> Iterator[tuple[str, str]]:
             for name in self.paths:
                 text = self.text(name)
-                for span in _stretches(text):
+                for span in stretches(text):
                     places.append((name, span))
                     yield name, span.of(text)
 
-        return [places[index] for index in rank(words, stretches())]
+        return [places[index] for index in rank(words, texts())]
 
     def requested(self, place: str) -> tuple[str, list[list[Span] | None]] | None:
         """The page that a model names, as `path` or `path#heading`, and what to show of it, the best choice first.
@@ -146,15 +150,15 @@ class View:
     """What one request shows of the pages, in the order in which they were added."""
 
     def __init__(self, pages: Pages) -> None:
-        self._pages = pages
+        self.pages = pages
         self.parts: Chosen = {}
         self._sizes: dict[str, int] = {}
         self.tokens = 0
 
     def add(self, name: str, spans: Iterable[Span] | None, budget: float = math.inf) -> bool:
         """Nothing is added if that would take the view over the budget."""
-        text, earlier = self._pages.document(name).text, self.parts.get(name, [])
-        if name in self._pages.faults:
+        text, earlier = self.pages.document(name).text, self.parts.get(name, [])
+        if name in self.pages.faults:
             return True
         parts = None if spans is None or earlier is None else joined([*earlier, *spans])
         parts = None if parts == [(0, len(text))] else parts
@@ -165,35 +169,29 @@ class View:
         self.parts[name], self._sizes[name], self.tokens = parts, size, tokens
         return True
 
-    def add_around(self, name: str, hits: Iterable[Span], budget: float) -> bool:
-        return self.add(name, passages(self._pages.document(name), hits), budget)
+    def add_around(self, name: str, hits: Iterable[Span], budget: float = math.inf) -> bool:
+        return self.add(name, passages(self.pages.document(name), hits), budget)
 
-    def add_requested(self, read: Sequence[str], search: Sequence[str], budget: int) -> list[str]:
-        """Add what a model asks to read or to search for. Returns what could not be shown, or not in full."""
-        missed = []
-        for place in read:
-            name, choices = self._pages.requested(place) or ("", [])
-            if not any(self.add(name, spans, budget) for spans in choices):
-                missed.append(place)
-                # Its start comes with its outline, from which the model can choose sections.
-                if name and name not in self.parts:
-                    self.add_around(name, [Span(0, 0)], budget)
-        for term, by_page in self._pages.containing_each(Term.all(search)).items():
-            added = [self.add_around(name, hits, budget) for name, hits in by_page.items()]
-            if not added or not all(added):
-                missed.append(term.text)
-        return missed
+    def add_requested(self, place: str, budget: int) -> bool:
+        """Add a page or a section that a model asks to read. False if it cannot be shown, or not in full."""
+        name, choices = self.pages.requested(place) or ("", [])
+        if any(self.add(name, spans, budget) for spans in choices):
+            return True
+        # Its start comes with its outline, from which the model can choose sections.
+        if name and name not in self.parts:
+            self.add_around(name, [Span(0, 0)], budget)
+        return False
 
-    def shows_marker(self, task: Task) -> bool:
-        parts, start = self.parts.get(task.file, []), task.marker.span.start if task.marker else 0
-        return parts is None or any(part.start <= start < part.end for part in parts)
+    def shows(self, name: str, position: int) -> bool:
+        parts = self.parts.get(name, [])
+        return parts is None or any(part.start <= position < part.end for part in parts)
 
     @property
     def is_everything(self) -> bool:
-        return all(self.parts.get(name, []) is None or name in self._pages.faults for name in self._pages.paths)
+        return all(self.parts.get(name, []) is None or name in self.pages.faults for name in self.pages.paths)
 
     def shown(self) -> list[ShownPage]:
-        return [ShownPage(name, self._pages.document(name), parts) for name, parts in self.parts.items()]
+        return [ShownPage(name, self.pages.document(name), parts) for name, parts in self.parts.items()]
 
     def shown_since(self, earlier: Chosen) -> Iterator[ShownPage]:
         """What it shows beyond what it did."""
@@ -210,18 +208,33 @@ class View:
 class ReadRequests:
     """Answers a model that asks to read or to search, a few times at most."""
 
-    def __init__(self, view: View, budget: int, show: Callable[[list[ShownPage], Chosen], list[str]]) -> None:
-        """`show` gets the text that is new and what was shown before, and gives the paragraphs to send."""
-        self._view, self._budget, self._show = view, budget, show
-        self._left = MOST_READS
+    def __init__(
+        self,
+        view: View,
+        budget: int,
+        show: Callable[[list[ShownPage], Chosen], list[str]],
+        source: "SourceView | None" = None,
+    ) -> None:
+        """`show` gets the pages' text that is new and what was shown before, and gives the paragraphs to send."""
+        self._view, self._budget, self._show, self._source = view, budget, show, source
+        self._left = _MOST_READS_OF_SOURCE if source else MOST_READS
 
     def follow_up(self, read: Sequence[str], search: Sequence[str]) -> FollowUp | None:
         if not self._left:
             return None
         self._left -= 1
-        earlier = dict(self._view.parts)
-        missed = self._view.add_requested(read, search, self._budget)
-        paragraphs = self._show(list(self._view.shown_since(earlier)), earlier)
+        view, earlier, terms = self._view, dict(self._view.parts), Term.all(search)
+        # What names no page may name source code.
+        files = [place for place in read if self._source and not view.pages.requested(place)]
+        code, in_code = self._source.answer(files, terms) if self._source else ([], [])
+        missed = [place for place in read if place not in files and not view.add_requested(place, self._budget)]
+        # A name from the code may stand in many pages, which would fill the budget at once.
+        room = min(self._budget, view.tokens + self._budget // 16) if self._source else self._budget
+        for term, by_page in view.pages.containing_each(terms).items():
+            added = [view.add_around(name, hits, room) for name, hits in by_page.items()]
+            if term not in in_code and not (added and all(added)):
+                missed.append(term.text)
+        paragraphs = [*self._show(list(view.shown_since(earlier)), earlier), *code]
         if missed:
             paragraphs.append(label("unread", headings=", ".join(missed)))
         return FollowUp("\n\n".join((*paragraphs, prompt("more-shown.md") if self._left else label("answer_now"))))
@@ -252,7 +265,7 @@ def _overlaps(spans: Sequence[Span], others: Sequence[Span]) -> Iterator[Span]:
     return (span for span in shared if span.start < span.end)
 
 
-def _stretches(text: str) -> Iterator[Span]:
+def stretches(text: str) -> Iterator[Span]:
     for start, end in pairwise([0, *(heading.start() for heading in _HEADING.finditer(text)), len(text)]):
         while end - start > _LONGEST_STRETCH:
             cut = text.rfind("\n", start + 1, start + _LONGEST_STRETCH) + 1 or start + _LONGEST_STRETCH
@@ -260,3 +273,9 @@ def _stretches(text: str) -> Iterator[Span]:
             start = cut
         if start < end:
             yield Span(start, end)
+
+
+def passage_texts(pages: Iterable[ShownPage]) -> Iterator[str]:
+    """What is shown of the pages, in stretches of a section at most."""
+    for text in (part.of(page.document.text) for page in pages for part in page.spans):
+        yield from (span.of(text) for span in stretches(text))

@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from docedit.assistant import context
 from docedit.assistant.loop import Caller, FollowUp
 from docedit.assistant.pages import Pages, ReadRequests, View
 from docedit.assistant.relevance import search_terms
+from docedit.assistant.source import SourceSearch, SourceView
 from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError, UsageError
 from docedit.harness.briefing import repair_note
@@ -33,11 +35,13 @@ from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
 from docedit.job import Estimate, Job
+from docedit.markdown.document import Document
 from docedit.models.base import CutOffError, Model, ModelError
-from docedit.project.files import files_in, list_files, without_pages
+from docedit.project.files import RefusedFileError, files_in, list_files, without_pages
 from docedit.project.folder import find_project, real_path
 from docedit.project.git import changed_since
 from docedit.project.settings import Settings
+from docedit.project.source import SourceCode
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Transcript
 from docedit.text.counting import plural
@@ -101,16 +105,19 @@ def answer_question(
     if model.small:
         reply, citations = _ask_small_model(caller, question, pages, view)
     else:
-        references = context.gather(find_project(paths[0]), paths[0], settings.context, [], texts, [], job)
-        reply = _ask(caller, question, pages, view, references, settings.budget)
-        citations = checked_citations(reply, pages.paths, pages.document)
+        project = find_project(paths[0])
+        references = context.gather(project, paths[0], settings.context, [], texts, [], job)
+        source = context.source_code(project, settings)
+        reply = _ask(caller, question, view, references, settings.budget, source)
+        citable = {*pages.paths, *(source.names if source else ())}
+        citations = checked_citations(reply, citable, partial(_cited, pages, source))
     notes = [f"Not read: {fault}" for fault in pages.faults.values()]
-    if others := list(_other_files(paths, everything)):
+    if not settings.source and (others := list(_other_files(paths, everything))):
         notes.append(f"Not read: {plural(len(others), 'file')}, such as {others[0]}. {_NAME_THEM}")
     if unchanged := len(everything) - len(files):
         notes.append(f"Not read: {plural(unchanged, 'file')} with no change since {job.since}.")
-    if model.small and (settings.context or job.piped_context):
-        notes.append("Not read: the context, which a small model is not given. Name those files as paths.")
+    if model.small and (settings.context or settings.source or job.piped_context):
+        notes.append("Not read: the context or source, which a small model is not given. Name those files as paths.")
     if reply.found and all(citation.fault for citation in citations):
         notes.append("No checked citation backs this answer, so do not rely on it.")
     if not view.is_everything:
@@ -123,11 +130,20 @@ def answer_question(
         found=reply.found,
         answer=reply.answer.strip() or NOT_FOUND,
         citations=tuple(citations),
-        sent=tuple(view.parts),
+        sent=tuple(dict.fromkeys([*view.parts, *transcript.sent])),
         files=len(files),
         notes=tuple(notes),
         spent=Outcome(file="", status="answered").copy_with(**cost),
     )
+
+
+def _cited(pages: Pages, source: SourceCode | None, name: str) -> Document:
+    if name in pages.paths or not source:
+        return pages.document(name)
+    try:
+        return Document(source.read(name), ".txt")
+    except RefusedFileError:
+        return Document("")
 
 
 def _other_files(paths: Sequence[Path], taken: Sequence[Path]) -> Iterator[Path]:
@@ -142,25 +158,32 @@ def _other_files(paths: Sequence[Path], taken: Sequence[Path]) -> Iterator[Path]
 
 
 def _ask(
-    caller: Caller, question: str, pages: Pages, view: View, references: Sequence[ContextFile], budget: int
+    caller: Caller, question: str, view: View, references: Sequence[ContextFile], budget: int, source: SourceCode | None
 ) -> QuestionReply:
-    # The list of the documents and the lines' numbers take the rest.
-    budget, most = caller.budgets(budget, question_request(question, "", [], references, []), share=2 / 3)
-    budget = min(budget, most * 2 // 3)
-    if caller.job.all_files or pages.tokens() <= budget:
+    # The list of the documents, the lines' numbers and any source code take the rest.
+    bare, pages = question_request(question, "", [], references, []), view.pages
+    budget, most = caller.budgets(budget, bare, share=1 / 3 if source else 2 / 3)
+    budget, listing, guidance, code = min(budget, most * 2 // 3), "", [], None
+    if is_whole := caller.job.all_files or pages.tokens() <= budget:
         for name in pages.paths:
             view.add(name, None)
-        request = question_request(question, "", view.shown(), references, [])
+    else:
+        search = search_terms(caller, question, references)
+        _add_passages(view, pages, question, search.terms if search else [], budget)
+        titles = ((name, _TITLE.search(pages.text(name))) for name in pages.paths)
+        entries = [MapEntry(name, title[1] if title else "") for name, title in titles]
+        listing, guidance = draw_map(entries, min(_LIST_TOKENS, budget // 4)), [prompt("question-excerpt.md")]
+    if source:
+        code = SourceView(source, most, pages.paths)
+        code.add_best(SourceSearch(source, [question]), [question], budget // 4)
+        guidance += [*code.opening(), prompt("source.md"), prompt("source-reading.md"), prompt("question-source.md")]
+    request = question_request(question, listing, view.shown(), references, guidance)
+    if is_whole:
         caller.job.approve_cost(Estimate(1, estimate_tokens(request.as_text())))
-        return _Answering(None).run(caller, request)
-    search = search_terms(caller, question, references)
-    _add_passages(view, pages, question, search.terms if search else [], budget)
-    titles = ((name, _TITLE.search(pages.text(name))) for name in pages.paths)
-    listing = draw_map(
-        [MapEntry(name, title[1] if title else "") for name, title in titles], min(_LIST_TOKENS, budget // 4)
-    )
-    request = question_request(question, listing, view.shown(), references, [prompt("question-excerpt.md")])
-    return _Answering(ReadRequests(view, most, lambda new, _: numbered_texts(new))).run(caller, request)
+    reading = ReadRequests(view, most, lambda new, _: numbered_texts(new), code) if code or not is_whole else None
+    reply = _Answering(reading).run(caller, request)
+    caller.transcript.sent += code.texts if code else ()
+    return reply
 
 
 def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str], budget: int) -> None:

@@ -1,6 +1,5 @@
 """Which pages of a large folder an instruction can concern."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,12 +12,10 @@ from docedit.markdown.document import Document
 from docedit.models.base import ModelError, Progress
 from docedit.proposals.proposal import Lines
 from docedit.text.changeset import Span
-from docedit.text.regex import lazy_regex
 from docedit.text.search import Term
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
 MOST_SENT_WHOLE = 20
-_CHANGED_LINE = lazy_regex(r"^(?:-(?!-- )|\+(?!\+\+ ))(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,8 @@ def find_relevance(
     is_small = len(pages.paths) <= MOST_SENT_WHOLE and (budget is None or pages.tokens() <= budget)
     if caller.job.all_files or is_small:
         return Relevance(is_everything=True)
-    if is_about_all(instruction):
+    named = pages.named_in(instruction)
+    if is_about_all(instruction) and not named:
         return Relevance(is_everything=True, why="the instruction concerns them all")
     if caller.model.small:
         return Relevance(is_everything=True, why="a small model cannot tell which are concerned")
@@ -61,7 +59,6 @@ def find_relevance(
         return Relevance(is_everything=True, why="the model gave no usable search terms")
     if search.concerns == "all":
         return Relevance(is_everything=True, why="the instruction concerns them all")
-    named = pages.named_in(instruction)
     literal = (term for term in literal_terms(instruction) if not pages.named_in(term))
     terms = Term.all([*search.terms, *literal])
     found = list(pages.containing(terms))
@@ -84,9 +81,3 @@ def passages_found(document: Document, terms: Sequence[Term], budget: int) -> li
     hits = [hit for term in terms for hit in term.spans_in(document.text)]
     found = (passages(document, hits) if hits and not document.markers else None) or []
     return found if sum(estimate_tokens(span.of(document.text)) for span in found) <= budget // 2 else []
-
-
-def hint_words(context: Sequence[ContextFile]) -> str:
-    """The changed lines of any diff among the context files, which say what an instruction is about."""
-    diffs = (file.text for file in context if "\n@@ -" in file.text)
-    return "\n".join(line for diff in diffs for line in _CHANGED_LINE.findall(diff))

@@ -29,6 +29,23 @@ class Fix(NamedTuple):
     is_certain: bool = False
 
 
+class Evidence(NamedTuple):
+    """Words of another file that a model gives in support of a finding."""
+
+    file: str
+    quote: str
+    # Where they were found. None if they are not in the file, or were not sought.
+    line: int | None = None
+    # They stood there until the change that is audited.
+    is_removed: bool = False
+
+    @property
+    def caveat(self) -> str:
+        if not self.line:
+            return "[unverified: the quote is not in that file]"
+        return "[removed]" if self.is_removed else ""
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """A refusal stops a change from being placed. An error is damage in the result, which only force overrides."""
@@ -48,6 +65,7 @@ class Diagnostic:
     # False for what may be harmless, such as a lone `*`, a new number, or a lost number in words.
     is_certain: bool = field(default=True, metadata=_NOT_STORED)
     fixes: tuple[Fix, ...] = field(default=(), metadata=_NOT_STORED)
+    evidence: tuple[Evidence, ...] = field(default=(), metadata=_NOT_STORED)
     # Of the span's start, in characters from 1.
     column: int = field(default=1, metadata=_NOT_STORED)
 

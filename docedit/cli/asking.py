@@ -17,6 +17,7 @@ from docedit.cli.terminal import styled
 @click.argument("paths", nargs=-1, required=True, type=options.PATH)
 @options.model
 @options.material
+@options.source
 @options.choice_of_files
 @options.token_cap
 @options.yes

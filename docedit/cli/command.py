@@ -17,7 +17,8 @@ from docedit.proposals.outcome import Outcome
 class Command(Display):
     """One command's options, as a job for a workspace, and the terminal that shows what comes of it."""
 
-    def __init__(self, given: dict[str, Any]) -> None:
+    def __init__(self, given: dict[str, Any], keeps_files: bool = True) -> None:
+        """Unless it `keeps_files`, not even the history or the link index is written."""
         super().__init__()
         self.as_json = given.get("as_json", False)
         self.reviewing = given.get("review", False)
@@ -33,7 +34,7 @@ class Command(Display):
             given.get("instruction"),
             **switches,
             dry_run=self.as_patch or given.get("dry_run", False),
-            keep_history=not self.as_patch,
+            keep_history=keeps_files and not self.as_patch,
             reach=options.on_disk(given.get("reach", ())),
             since=given.get("since"),
             piped_context=options.piped_context(given),
@@ -41,7 +42,7 @@ class Command(Display):
             confirm_cost=self._confirm_cost,
             on_event=self._on_event,
         )
-        self.workspace = Workspace(keeps_index=not self.as_patch)
+        self.workspace = Workspace(keeps_index=self.job.keep_history)
         # Those of a run over several files.
         self.outcomes: list[Outcome] = []
 

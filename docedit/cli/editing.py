@@ -31,6 +31,7 @@ _STANDARD_INPUT = Path("-")
 @options.reach
 @options.model
 @options.request
+@options.source
 @options.choice_of_files
 @options.token_cap
 @options.writing
@@ -147,6 +148,7 @@ def _keep_messages_out_of_output() -> None:
 @options.instruction
 @options.reach
 @options.request
+@options.source
 @options.choice_of_files
 @options.suggest
 def prompt(file: Path | None, **given: Any) -> None:
@@ -196,6 +198,7 @@ def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
 @options.reach
 @options.model
 @options.request
+@options.source
 @options.suggest
 @options.strict
 @options.review
@@ -231,6 +234,7 @@ def _knows_the_model(command: Command, path: Path) -> bool:
 @click.argument("paths", nargs=-1, required=True, type=options.PATH)
 @options.model
 @options.request
+@options.source
 @options.suggest
 @options.strict
 @click.option(

@@ -27,7 +27,7 @@ _SECTIONS = {
         "accept": "suggestions",
         "reject": "suggestions",
     },
-    "Checks": {"lint": "lint", "links": "links", "check": "check"},
+    "Checks": {"lint": "lint", "audit": "audit", "links": "links", "check": "check"},
     "History and memory": {
         "log": "history",
         "show": "history",

@@ -66,6 +66,12 @@ material = _together(
     ),
     click.option("--budget", type=int, metavar="TOKENS", help="Send a longer document only in parts."),
 )
+source = click.option(
+    "--source",
+    type=PATH,
+    multiple=True,
+    help="A folder or file of code to search and read, never to write. Repeatable.",
+)
 request = _together(material, scope, in_code)
 reach = click.option(
     "--with", "reach", type=PATH, multiple=True, help="A file or folder that the model may read and change. Repeatable."
@@ -101,6 +107,8 @@ def flags(options: dict[str, Any]) -> dict[str, object]:
     given = {name: options[name] for name in SETTINGS if name in options}
     if "context" in given:
         given["context"] = tuple(path for path in given["context"] if path != Path("-"))
+    if options.get("source"):
+        given["source"] = tuple(map(str, options["source"]))
     return given
 
 

@@ -33,7 +33,7 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
     err = err or outcome.status == "failed"
     edits = list(map(as_accepted, outcome.edits)) if outcome.suggested else outcome.edits
     diff = list(edit_lines(edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
-    display.say(*outcome_lines(outcome, diff), *_next_steps(outcome), err=err)
+    display.say(*outcome_lines(outcome, diff), *next_steps(outcome), err=err)
 
 
 def show_in_folder_run(outcome: Outcome, display: Display) -> None:
@@ -128,7 +128,7 @@ def _in_project(outcome: Outcome, name: str) -> Path:
     return find_project(Path(outcome.file)) / name
 
 
-def _next_steps(outcome: Outcome) -> Iterator[str]:
+def next_steps(outcome: Outcome) -> Iterator[str]:
     file = shell_word(outcome.file)
     reach = "".join(f" --with {shell_word(_in_project(outcome, place))}" for place in outcome.reach)
     if outcome.reply_file:

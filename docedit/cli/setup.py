@@ -29,6 +29,7 @@ def config(path: Path, as_json: bool) -> None:
     project = find_project(path)
     settings = load_settings(project, {})
     values = {key: getattr(settings, key) for key in settings.origins}
+    values["source"] = list(settings.source)
     values["context"] = [str(file) for file in settings.context]
     values["guides"] = [guide.name for guide in guides_for(project, [path], settings)]
     # A command's arguments may hold a key.

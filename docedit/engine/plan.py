@@ -8,8 +8,8 @@ from pathlib import Path
 
 from docedit.assistant import context
 from docedit.assistant.assistants import Assistant
-from docedit.assistant.capable import MOST_TOKENS_PER_PART
 from docedit.assistant.loop import Caller
+from docedit.assistant.material import MOST_TOKENS_PER_PART
 from docedit.assistant.pages import Pages
 from docedit.assistant.relevance import Relevance, find_relevance, passages_found
 from docedit.engine.markers import may_have_markers
@@ -83,6 +83,7 @@ def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Se
         project = find_project(paths[0])
         names = {path: project_name(path, project) for path in files}
         pages = Pages({name: path for path, name in names.items()}, texts)
+        references = context.with_diffs_trimmed(references, pages, settings.budget, [])
         search.model = model.name
         # Files that were named one by one are all meant.
         if any(path.is_dir() for path in paths):

@@ -1,8 +1,8 @@
-"""The map of all the pages, which a request about several of them starts with."""
+"""The maps that a request starts with: of all the pages, and of the source code."""
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from docedit.harness.briefing import label
@@ -28,12 +28,7 @@ def draw_map(entries: Sequence[MapEntry], budget: int) -> str:
         if estimate_tokens(text) <= budget:
             return text or label("map_empty")
     folders = Counter(posixpath.dirname(entry.name) or "." for entry in entries)
-    lines = [label("map_folder", folder=folder, count=count) for folder, count in folders.items()]
-    while estimate_tokens("\n".join(lines)) > budget and lines:
-        del lines[len(lines) * 3 // 4 :]
-    return "\n".join(
-        [*lines, label("map_cut", count=len(folders) - len(lines))] if len(lines) < len(folders) else lines
-    )
+    return _cut_to([label("map_folder", folder=folder, count=count) for folder, count in folders.items()], budget)
 
 
 def _entry_lines(entry: MapEntry, depth: int) -> Iterator[str]:
@@ -52,3 +47,26 @@ def _entry_lines(entry: MapEntry, depth: int) -> Iterator[str]:
 
 def _one_line(title: str) -> str:
     return " ".join(title.split())[:_LONGEST_TITLE]
+
+
+def draw_tree(names: Collection[str], budget: int) -> str:
+    """Files by folder. Where that is too long, folders with their counts, as deep as fits."""
+    by_folder: dict[str, list[str]] = {}
+    for name in names:
+        by_folder.setdefault(posixpath.dirname(name) or ".", []).append(posixpath.basename(name))
+    lines = [f"{folder}/: {' '.join(files)}" for folder, files in by_folder.items()]
+    depth = max((folder.count("/") + 1 for folder in by_folder), default=0)
+    while depth and estimate_tokens("\n".join(lines)) > budget:
+        counts = Counter[str]()
+        for folder, files in by_folder.items():
+            counts["/".join(folder.split("/")[:depth])] += len(files)
+        lines = [label("tree_folder", folder=folder, count=count) for folder, count in counts.items()]
+        depth -= 1
+    return _cut_to(lines, budget)
+
+
+def _cut_to(lines: list[str], budget: int) -> str:
+    kept = lines
+    while kept and estimate_tokens("\n".join(kept)) > budget:
+        kept = kept[: len(kept) * 3 // 4]
+    return "\n".join(kept if kept == lines else [*kept, label("map_cut", count=len(lines) - len(kept))])

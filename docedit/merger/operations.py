@@ -4,8 +4,9 @@ import posixpath
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import BaseModel, PositiveInt, model_validator
+from pydantic import BaseModel, Field, PositiveInt, model_validator
 
+from docedit.checks.diagnostic import Evidence
 from docedit.merger.locate.folding import fold
 from docedit.text.changeset import Side
 from docedit.text.source import BOM, with_line_feeds
@@ -60,6 +61,12 @@ def in_lower_case(choice: object) -> object:
     return choice.lower() if isinstance(choice, str) else choice
 
 
+def _evidence(item: object) -> Evidence:
+    """Whatever its form, it counts as evidence, so that a slip cannot spare a finding the check."""
+    given = item if isinstance(item, dict) else {"quote": item}
+    return Evidence(str(given.get("file") or ""), str(given.get("quote") or ""))
+
+
 class Operation(BaseModel, frozen=True):
     """One change of a reply. Its decoding and its JSON Schema both come from this model and `FIELDS`."""
 
@@ -77,8 +84,9 @@ class Operation(BaseModel, frozen=True):
     file: str = ""
     to_file: str = ""
     marker: int | None = None
-    # Why it is made, for whoever reviews it as a suggestion. No schema asks for it.
+    # Why it is made, for whoever reviews it as a suggestion. Only an audit asks for it, and for evidence.
     reason: str = ""
+    evidence: tuple[Evidence, ...] = Field(default=(), exclude=True)
     # The first and last line that it may touch, where the model saw only those.
     lines: tuple[PositiveInt, PositiveInt] | None = None
 
@@ -113,6 +121,8 @@ class Operation(BaseModel, frozen=True):
         marker = change.get("marker") or None
         if isinstance(change.get("reason"), str):
             fields["reason"] = change["reason"]
+        cited = change.get("evidence") or []
+        fields["evidence"] = [_evidence(item) for item in (cited if isinstance(cited, list) else [cited])]
         return fields | {"number": change.get("number"), "op": op, "marker": marker, "lines": change.get("lines")}
 
     def copy_with(self, **fields: Any) -> "Operation":
@@ -122,7 +132,7 @@ class Operation(BaseModel, frozen=True):
 
     def unnumbered(self) -> "Operation":
         """The same for a change and its repeats."""
-        return self.copy_with(number=0, reason="")
+        return self.copy_with(number=0, reason="", evidence=())
 
     def with_content(self, text: str) -> "Operation":
         """With the author's own new text."""

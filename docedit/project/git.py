@@ -179,6 +179,21 @@ def changed_texts(top: Path, revision: str, is_wanted: Callable[[Path], bool], u
     ]
 
 
+def diff_since(top: Path, revision: str, paths: Iterable[Path]) -> str:
+    """From the merge base to the work tree, with the hunks that GitHub shows, whatever the user's settings."""
+    layout = [
+        "--no-color",
+        "-U3",
+        "--inter-hunk-context=0",
+        "--diff-algorithm=myers",
+        "--src-prefix=a/",
+        "--dst-prefix=b/",
+    ]
+    names = (f":(literal){path.relative_to(top).as_posix()}" for path in paths)
+    diff = _diff(top, *layout, _known_base(top, revision, "HEAD"), "--", *names)
+    return os.fsencode(diff).decode("utf-8", "replace")
+
+
 def is_merging(top: Path) -> bool:
     return bool(_commit(top, "MERGE_HEAD"))
 
@@ -191,14 +206,18 @@ class _Difference(NamedTuple):
     old_path: Path | None
 
 
-def _differences(top: Path, *commits: str) -> Iterator[_Difference]:
+def _diff(top: Path, *arguments: str) -> str:
     # To compare a file of the work tree, git would run the filter that the repository's settings name for it.
     filters = [key for key in _git(top, "config", "--list", "--name-only", "-z").split("\0") if key[:7] == "filter."]
     if odd := next((key for key in filters if "=" in key), None):
         raise GitError(f"Git's setting {odd} in {top} may run a program, and cannot be switched off. Remove it.")
     without_filters = [word for key in filters for word in ("-c", f"{key}=")]
-    options = ["--raw", "-z", "--no-abbrev", "--find-renames", "--no-ext-diff", "--ignore-submodules=all"]
-    fields = iter(_git(top, *without_filters, "diff", *options, *commits, "--").split("\0"))
+    options = ["--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"]
+    return _git(top, *without_filters, "-c", "core.bigFileThreshold=20m", "diff", *options, *arguments)
+
+
+def _differences(top: Path, *commits: str) -> Iterator[_Difference]:
+    fields = iter(_diff(top, "--raw", "-z", "--no-abbrev", *commits, "--").split("\0"))
     for line in filter(None, fields):
         _, _, old_blob, new_blob, status = line.split()
         old_path = top / next(fields) if status[0] in "RC" else None

@@ -63,6 +63,10 @@ class Settings(BaseModel, frozen=True, strict=True):
     layout: bool = Field(default=True, description="true or false")
     formatter: str | None = Field(default=None, pattern=r"\S", description='a command such as "mdformat -"')
     vale: bool = Field(default=False, description="true or false")
+    # From the working folder if a flag gives them, and otherwise from the project's root.
+    source: tuple[Annotated[str, Field(pattern=r"^[^\x00]+$")], ...] = Field(
+        default=(), strict=False, description='a list of folders or files such as ["src"]'
+    )
     # With None they are looked for.
     guides: tuple[Annotated[Path, Strict(False)], ...] | None = Field(
         default=None, strict=False, description='a list of files such as ["STYLE.md"]'
@@ -96,6 +100,12 @@ def load_settings(project: Path, flags: Mapping[str, object]) -> Settings:
             else:
                 values[key], origins[key] = value, origin
     return Settings.model_construct(**values, origins=origins)
+
+
+def are_settings_tracked(project: Path) -> bool:
+    """Whether the project's file may have come with a clone."""
+    file = project / PROJECT_FOLDER / _FILE_NAME
+    return bool(tracked_files([file, real_path(file)]))
 
 
 def _layers(project: Path, flags: Mapping[str, object]) -> Iterator[tuple[Origin, str, Mapping[str, Any]]]:
@@ -169,7 +179,7 @@ def _named_file(key: str, name: str | Path, origin: Origin, where: str, project:
     except RefusedFileError as error:
         raise UsageError(f"{where}: {key}: {error}") from error
     # Settings that came with a clone may not reach the files that the user has put beside them.
-    if not is_shared_with(file, project) and tracked_files([Path(where), real_path(Path(where))]):
+    if not is_shared_with(file, project) and are_settings_tracked(project):
         raise UsageError(
             f"{where}: {key}: git tracks these settings and not {name}, which may be private. "
             "Add it with `git add`, or take it out of the list."

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from pytest_bdd import given, scenarios, when
+from pytest_bdd import given, scenarios, then, when
 
-from tests.steps.world import step
+from tests.steps.world import changes, replace, step
 
 scenarios("git.feature", "pre_commit.feature", "conventions.feature", "lint.feature")
+scenarios("source.feature", "audit.feature")
 
 HOOKS = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
 
@@ -60,3 +61,24 @@ def pre_commit(world, option):
     hooks["docedit-check"]["args"] = [option]
     world.write(".pre-commit-config.yaml", yaml.dump({"repos": [{"repo": "local", "hooks": list(hooks.values())}]}))
     assert world.run("pre-commit install").returncode == 0, world.output
+
+
+@given(step("the model finds that {find} should be {content}, quoting {quote}"))
+def finds(world, find, content, quote):
+    evidence = [{"file": "src/client.py", "quote": quote}]
+    world.script(changes(replace(find, content, file="docs/limits.md", reason="The code differs.", evidence=evidence)))
+
+
+@given("the model finds nothing")
+def finds_nothing(world):
+    world.script(changes())
+
+
+@given(step("{name} is a long page"))
+def long_page(world, name):
+    world.write(name, "".join(f"## Part {number}\n\n{'Some more words. ' * 50}\n\n" for number in range(40)))
+
+
+@then(step("the project has no folder {name}"))
+def no_folder(world, name):
+    assert not (world.folder / name).exists()

@@ -34,6 +34,7 @@ from docedit.text.source import Source
 
 if TYPE_CHECKING:
     from docedit.assistant.question import Answer
+    from docedit.engine.audit import Audit, Auditor
     from docedit.engine.plan import Plan
     from docedit.engine.workspace.browsing import Browsing
     from docedit.engine.workspace.history import Histories
@@ -41,10 +42,12 @@ if TYPE_CHECKING:
     from docedit.engine.workspace.lint import Lint
     from docedit.engine.workspace.suggestions import Suggestions
 
-# What the front ends may name. `Answer` and `Plan` are for annotations only.
+# What the front ends may name. `Answer`, `Audit`, `Auditor` and `Plan` are for annotations only.
 __all__ = [
     "Answer",
     "Approver",
+    "Audit",
+    "Auditor",
     "Clash",
     "FileEdit",
     "Inspection",
@@ -158,9 +161,9 @@ class Workspace:
         """Send some changes back to the model with a remark."""
         return self._assistant(proposal, proposal.transcript or Transcript(), job).revise(proposal, numbers, remark)
 
-    def commit(self, proposal: Proposal, job: Job) -> Outcome:
+    def commit(self, proposal: Proposal, job: Job, approve: Approver | None = None) -> Outcome:
         """Write the proposal as one operation, beside whatever was typed meanwhile, and log the run."""
-        return self._projects.commit(proposal, job)
+        return self._projects.carry_out(proposal.path, lambda: proposal, job, approve)
 
     def process(self, paths: Sequence[Path], job: Job, approve: Approver | None = None) -> Outcome:
         return self._projects.carry_out(_first(paths, job), lambda: self.propose(paths, job), job, approve)
@@ -229,6 +232,16 @@ class Workspace:
 
         settings = self.settings(paths[0], job)
         return answer_question(question, paths, job, self.model(settings), settings, self.texts)
+
+    def audit(self, paths: Sequence[Path], job: Job) -> "Auditor":
+        """It makes no call: show its `estimate`, then `run` it, and `commit` the proposal of the fixes if wanted."""
+        from docedit.engine.audit import Auditor, audit_task
+
+        settings, index = self.settings(paths[0], job), partial(self._projects.link_index, paths[0])
+        # Here `since` does not narrow what may be read.
+        whole = replace(job, since=None)
+        empty = audit_task(paths, whole, self.texts)
+        return Auditor(Conversation(empty, Transcript(), self.model(settings), settings, whole, index), job.since)
 
     def is_renumbered(self, path: Path, reply: str, listed: Mapping[int, str]) -> bool:
         """Whether a marker that the reply names is no longer the one that was `listed` under that number."""

@@ -1,0 +1,77 @@
+"""The names that code and its documentation share, and which texts share most of them with a query."""
+
+import math
+import string
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from docedit.text.regex import lazy_regex
+from docedit.text.words import STOP_WORDS, spaced
+
+NAME = lazy_regex(r"\w+(?:-\w+)*")
+_PART = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+_NO_PART_OF_A_NAME = (string.punctuation + string.whitespace).encode()
+_TO_KEYS = bytes.maketrans(
+    string.ascii_uppercase.encode() + _NO_PART_OF_A_NAME,
+    string.ascii_lowercase.encode() + b" " * len(_NO_PART_OF_A_NAME),
+)
+# BM25's usual constants: how soon repeats of a term stop counting, and how much a text's length counts against it.
+_SATURATION, _LENGTH_SHARE = 1.2, 0.75
+
+
+def name_keys(text: str) -> list[bytes]:
+    """A key for each name, the same for `--max-age`, `maxAge` and `MAX_AGE`. It is fast enough for a whole project."""
+    return text.encode("utf-8", "replace").translate(_TO_KEYS, b"-_").split()
+
+
+def terms_of(text: str) -> Counter[str]:
+    """Its words, with each name both whole and split: `maxAge` gives "maxage", "max" and "age"."""
+    return Counter(term for name in NAME.findall(spaced(text)) for term in _terms_of_name(name))
+
+
+def is_compound(name: str) -> bool:
+    """Whether a name is made of several words, and so is unlikely to be an ordinary one."""
+    return sum(not part.isdigit() for part in _PART.findall(name)) > 1
+
+
+@lru_cache(100_000)
+def _terms_of_name(name: str) -> tuple[str, ...]:
+    parts = [part.lower() for part in _PART.findall(name)]
+    words = tuple(part.removesuffix("s") or part for part in parts if part not in STOP_WORDS)
+    return (*words, "".join(parts).removesuffix("s")) if len(parts) > 1 else words
+
+
+def rarity(holders: int, total: int) -> float:
+    """The weight of a term that `holders` of `total` texts have."""
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+class Ranking:
+    """BM25 over some texts' terms. Unlike SQLite's, it takes a query of any length whose terms have weights."""
+
+    def __init__(self, texts: Iterable[Counter[str]], query: Mapping[str, float]) -> None:
+        self._query = dict(query)
+        self._holders = defaultdict[str, dict[int, int]](dict)
+        self._lengths: list[int] = []
+        for index, terms in enumerate(texts):
+            self._lengths.append(terms.total())
+            for term in sorted(terms.keys() & query.keys()):
+                self._holders[term][index] = terms[term]
+        self._usual_length = sum(self._lengths) / max(1, len(self._lengths))
+
+    def discount(self, terms: Iterable[str]) -> None:
+        """Halve their weights, so that texts with the query's other terms come forward."""
+        for term in self._query.keys() & terms:
+            self._query[term] /= 2
+
+    def scores(self) -> dict[int, float]:
+        """By index, for the texts that have any of the terms."""
+        scores = defaultdict[int, float](float)
+        for term, weight in self._query.items():
+            holders = self._holders.get(term, {})
+            worth = weight * rarity(len(holders), len(self._lengths))
+            for index, count in holders.items():
+                length = 1 - _LENGTH_SHARE + _LENGTH_SHARE * self._lengths[index] / self._usual_length
+                scores[index] += worth * count / (count + _SATURATION * length)
+        return scores
