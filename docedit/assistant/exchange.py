@@ -86,7 +86,9 @@ class Exchange:
         best = self._best
         if not best or not draft.refused or draft.reply.operations or not best.reply.operations:
             self._best = best = draft
-        if draft.refused and self._repairs < MOST_REPAIRS:
+        # With `--force`, the author means generated text to change.
+        is_meant = self._caller.job.force and all(problem.kind == "generated" for problem in draft.problems)
+        if draft.refused and not is_meant and self._repairs < MOST_REPAIRS:
             self._repairs += 1
             return FollowUp(repair_note(draft.problems), is_repair=True)
         return self._next_instalment(best)

@@ -28,6 +28,11 @@ class ProjectView:
         """None for a page with no project, or with one that cannot be read."""
         return self._read_site()
 
+    @cached_property
+    def is_generated(self) -> bool:
+        """Whether the project marks the whole page as a program's work."""
+        return False
+
 
 NO_PROJECT = ProjectView("page", lambda: None)
 
@@ -64,5 +69,6 @@ def with_line(diagnostic: Diagnostic, document: Document) -> Diagnostic:
 
 
 def _may_change(span: Span, document: Document) -> bool:
-    is_locked = any(lock.overlaps(document.span_to_clean(span)) for lock in document.structure.locks)
+    locks = (*document.structure.locks, *(region.span for region in document.generated))
+    is_locked = any(lock.overlaps(document.span_to_clean(span)) for lock in locks)
     return not is_locked and not document.markers_near(span) and not document.marks_near(span)

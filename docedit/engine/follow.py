@@ -14,6 +14,7 @@ from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit, Texts
 from docedit.markdown.document import Document
 from docedit.project.index import LinkIndex
+from docedit.project.view import view_from
 from docedit.sites.follow import Shift, Stale
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.rewriting import LinkRewriter, Unfollowed
@@ -71,6 +72,8 @@ def follow_links(
     def obstacle(file: Path) -> str | None:
         if file in unticked:
             return "you unticked its file"
+        if view_from(file).is_generated:
+            return "its file is generated"
         if file in own:
             return None
         if not may_edit(file):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
+from docedit.markdown.generated import Generated, find_generated
 from docedit.markdown.markers import Marker, scan_markers
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import MARKDOWN_SUFFIXES, Structure
@@ -58,6 +59,11 @@ class Document:
     @cached_property
     def structure(self) -> Structure:
         return self._unmasked.revised(self.clean)
+
+    @cached_property
+    def generated(self) -> list[Generated]:
+        """Over `clean`."""
+        return find_generated(self.structure)
 
     @cached_property
     def lines(self) -> Lines:

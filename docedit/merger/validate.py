@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from docedit.checks.diagnostic import Diagnostic, Severity
+from docedit.checks.generated import changed_generated_text
 from docedit.checks.page import NO_PROJECT, ProjectView, with_line
 from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
@@ -20,6 +21,7 @@ def new_damage(revision: Revision, project: ProjectView = NO_PROJECT) -> list[Di
         *_new_markers(revision),
         *_damaged_suggestions(revision),
         *new_diagnostics(revision, project),
+        *changed_generated_text(revision, project),
         *_escapes(revision),
     ]
 

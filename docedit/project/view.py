@@ -2,16 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.checks.page import ProjectView
 from docedit.errors import DoceditError
 from docedit.project.folder import find_project
+from docedit.project.globs import is_marked_generated
 from docedit.storage.files import real_path
 
 if TYPE_CHECKING:
     from docedit.sites.site import Site
+
+
+class _ViewOnDisk(ProjectView):
+    @cached_property
+    def is_generated(self) -> bool:
+        return is_marked_generated(Path(self.path), find_project(Path(self.path)))
 
 
 def view_from(path: Path, read_site: "Callable[[], Site | None] | None" = None) -> ProjectView:
@@ -24,4 +32,4 @@ def view_from(path: Path, read_site: "Callable[[], Site | None] | None" = None) 
             return LinkIndex(find_project(path), is_kept=False).site()
         return None
 
-    return ProjectView(real_path(path).as_posix(), read_site or read_from_disk)
+    return _ViewOnDisk(real_path(path).as_posix(), read_site or read_from_disk)

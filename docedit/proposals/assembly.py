@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.generated import generated_in
 from docedit.checks.revision import Revision
 from docedit.errors import DoceditError
 from docedit.harness.reply import Verdict
@@ -247,6 +248,9 @@ class Assembly:
             edit = replace(edit, new_path=self._reach.project / operation.to_file)
         elif operation.op == "delete_file":
             _check_deletable(file)
+            if not file.rules.force and (generated := generated_in(file.document, file.project)):
+                message = f"it deletes {generated[0]}, which the next build may need"
+                raise Refused([Diagnostic("generated", message, "error")])
             edit = replace(
                 FileEdit.delete(edit.path, edit.base), reverts=dict.fromkeys(edit.reverts), retitled=edit.retitled
             )

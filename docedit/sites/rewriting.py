@@ -51,6 +51,8 @@ class LinkRewriter:
                 self.name_stale(version.path, stale, None)
             elif any(lock.overlaps(span) for lock in document.structure.locks):
                 self.name_stale(version.path, stale, "it is locked")
+            elif any(region.span.overlaps(span) for region in document.generated):
+                self.name_stale(version.path, stale, "it is in generated text")
             elif document.markers_near(document.span_from_clean(span)):
                 self.name_stale(version.path, stale, "a marker stands in it")
             elif suggest and document.marks_near(document.span_from_clean(span)):

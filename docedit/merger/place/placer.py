@@ -87,7 +87,7 @@ class Placer:
         if operation.op == "replace_all":
             regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
             shown = self.rules.shown if self.rules.only_shown else None
-            replaced = replace_all(self.document, operation, list(regions), shown)
+            replaced = replace_all(self.document, operation, list(regions), shown, self.rules.force)
             return Placement(operation, tuple(replaced.edits), end, replaced=replaced)
         return self._section(operation, search) if operation.heading else self._stretch(operation, search)
 

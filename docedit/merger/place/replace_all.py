@@ -14,7 +14,7 @@ from docedit.merger.operations import Operation
 from docedit.merger.place.intent import intended_edits
 from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal, excerpt
-from docedit.text.changeset import Edit, Span
+from docedit.text.changeset import Edit, Span, holder_of
 from docedit.text.regex import lazy_regex
 from docedit.text.words import splits_word
 
@@ -31,7 +31,11 @@ class Replaced:
 
 
 def replace_all(
-    document: Document, operation: Operation, regions: list[Span], shown: Sequence[Span] | None = None
+    document: Document,
+    operation: Operation,
+    regions: list[Span],
+    shown: Sequence[Span] | None = None,
+    force: bool = False,
 ) -> Replaced:
     """Whole words in the same case, however wrapped, in all prose that is not locked."""
     text, find, prose = document.clean, operation.find, Prose(document.structure)
@@ -41,8 +45,13 @@ def replace_all(
     edits: list[Edit] = []
     passed_over: dict[Span, str] = {}
     count = 0
-    for span in (Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)):
-        reason = _why_skipped(document, prose, span, operation)
+    hits = [Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)]
+    generated = [] if force else [region.span for region in document.generated]
+    # Where there is nothing else to replace, the checks refuse the change and name the region.
+    if all(holder_of(span, generated) for span in hits):
+        generated = []
+    for span in hits:
+        reason = "in generated text" if holder_of(span, generated) else _why_skipped(document, prose, span, operation)
         if not reason and shown is not None and not any(part.holds(span) for part in shown):
             reason = "in text that was not shown"
         if reason:
