@@ -94,3 +94,16 @@ Feature: One command says all that is wrong with a site
     Then the exit status is 1
     And the output says "index.md:3:22: error"
     And the output does not say "gone.md"
+
+  Scenario: The fixes that need no choice are one edit, and the others are only named
+    Given "faq.md" says "[a](setup.md#_proxies), [b](setup.md#proxy) and [c](old/setup.md)"
+    And "news.md" says "[d](Setup.md#proxies)"
+    When I run `docedit lint --fix`
+    Then the exit status is 1
+    And "faq.md" contains "[a](setup.md#proxies), [b](setup.md#proxy) and [c](old/setup.md)"
+    And "news.md" contains "[d](setup.md#proxies)"
+    And the output says "did you mean #proxies?"
+    And the output says "did you mean setup.md?"
+    When I run `docedit undo news.md`
+    Then "faq.md" contains "#_proxies"
+    And "news.md" contains "Setup.md"

@@ -1,11 +1,13 @@
 """The one link checker: whether a link leads somewhere, by the rules of its site."""
 
+import posixpath
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic
+from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix
 from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
 from docedit.checks.revision import Revision
 from docedit.markdown.address import Link, reference_label
@@ -14,10 +16,12 @@ from docedit.markdown.links import definitions, label_key, may_affect_links, und
 from docedit.sites.page import Page, name_key
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
+from docedit.sites.spelling import respelled
 from docedit.text.changeset import Span
 
 # In a longer list of ids, seeking the one that was meant would take longer than the check.
 _MOST_COMPARED = 300
+_MOST_FIXES = 3
 _NO_SITE = Site("", (), lambda _: None, lambda _: (), lambda _: False)
 
 
@@ -27,7 +31,10 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
     site = (checked.project.site or _NO_SITE).with_pages({path: page})
     for link in page.links:
         if kind := site.fault(path, link):
-            yield Diagnostic(kind, _reason(site, path, link), "error", span=link.span, subject=link.address)
+            fixes = tuple(_fixes(site, path, link))
+            meant = fixes[0].text.removeprefix(link.address.partition("#")[0]) if fixes else ""
+            message = _reason(site, path, link) + (f"; did you mean {meant}?" if meant else "")
+            yield Diagnostic(kind, message, "error", span=link.span, subject=link.address, fixes=fixes)
 
 
 def newly_broken(
@@ -137,16 +144,44 @@ def _reason(site: Site, source: str, link: Link) -> str:
         return f"there is no file {shown}"
     if link.kind == "label":
         return "no Markdown page has that label"
-    return (
-        f"{'this page' if target.path == source else shown} has no such heading or id{_suggestion(site, link, target)}"
-    )
+    return f"{'this page' if target.path == source else shown} has no such heading or id"
 
 
-def _suggestion(site: Site, link: Link, target: Target) -> str:
-    page = site.page(target.path)
+def _fixes(site: Site, source: str, link: Link) -> Iterator[Fix]:
+    """Addresses that work and may have been meant. One is certain if it alone differs only in case or punctuation."""
+    target = site.resolve(source, link)
+    if target is None or link.kind == "label":
+        return
+    meant = _files_meant(site, target) if target.missing == "file" else _anchors_meant(site, link, target)
+    for wanted, is_same in meant[:_MOST_FIXES]:
+        address = respelled(site, source, link, wanted)
+        if address and not site.fault(source, link._replace(address=address)):
+            yield Fix(address, is_certain=is_same and sum(same for _, same in meant) == 1)
+
+
+def _files_meant(site: Site, target: Target) -> list[tuple[Target, bool]]:
+    """Files of the same name. The one whose path is most alike comes first."""
+    name = posixpath.basename(target.path).casefold()
+    paths = [path for path in site.named(name_key(name)) if posixpath.basename(path).casefold() == name]
+    return [
+        (target._replace(path=path), path.casefold() == target.path.casefold())
+        for path in get_close_matches(target.path, paths if len(paths) <= _MOST_COMPARED else [], cutoff=0)
+    ]
+
+
+def _anchors_meant(site: Site, link: Link, target: Target) -> list[tuple[Target, bool]]:
+    page, written = site.page(target.path), link.decoded(link.parts.fragment)
     # The words of a hidden or ignored page are not given out.
     if page is None or len(page.anchors) > _MOST_COMPARED or target.path not in site.named(name_key(target.path)):
-        return ""
+        return []
     style = "obsidian" if link.kind == "wiki" else site.generator(target.path).id_styles[0]
     ids = [page.id_of(anchor, style) for anchor in range(len(page.anchors))]
-    return "".join(f"; did you mean #{id}?" for id in get_close_matches(link.decoded(link.parts.fragment), ids, n=1))
+    same = [id for id in ids if _words(id) == _words(written)]
+    return [
+        (target._replace(anchor=ids.index(id), id_style=style, missing=None), bool(same))
+        for id in same or get_close_matches(written, ids)
+    ]
+
+
+def _words(id: str) -> list[str]:
+    return re.findall(r"[^\W_]+", id.casefold())

@@ -1,5 +1,6 @@
 """All that is found in one page: its markers, its suggestions and what the checks say."""
 
+from dataclasses import replace
 from typing import get_args
 
 from docedit.checks.diagnostic import Diagnostic
@@ -27,7 +28,8 @@ def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
         diagnostics += (Diagnostic("suggestion", message, "error", span=mark.span) for mark in suggestion.marks)
     diagnostics = [with_line(diagnostic, document) for diagnostic in diagnostics]
     diagnostics += diagnose(document, view_from(found.path, lambda: site))
-    return sorted(without_commented(diagnostics, document), key=lambda diagnostic: diagnostic.span)
+    shown = sorted(without_commented(diagnostics, document), key=lambda diagnostic: diagnostic.span)
+    return [replace(diagnostic, file=found.path.as_posix()) for diagnostic in shown]
 
 
 def sentence(finding: Diagnostic) -> str:

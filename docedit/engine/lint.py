@@ -56,10 +56,9 @@ def _findings(checked: CheckedSite, pages: Iterable[str], texts: Texts, job: Job
 
 def _of_page(path: Path, site: Site, texts: Texts, job: Job) -> list[Diagnostic]:
     try:
-        found = diagnostics_of(inspect(path, Document(texts.read(path), path.suffix, job.in_code), job), site)
+        return diagnostics_of(inspect(path, Document(texts.read(path), path.suffix, job.in_code), job), site)
     except DoceditError as error:
-        found = [Diagnostic(UNREADABLE, str(error), "error", nearby=(Nearby(1, ""),))]
-    return [replace(finding, file=path.as_posix()) for finding in found]
+        return [Diagnostic(UNREADABLE, str(error), "error", nearby=(Nearby(1, ""),), file=path.as_posix())]
 
 
 def _changed_since(revision: str, index: LinkIndex) -> list[Changed]:

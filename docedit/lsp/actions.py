@@ -8,12 +8,12 @@ from lsprotocol import types
 from docedit.engine.workspace import FileEdit, Workspace
 from docedit.engine.workspace.composing import CLOSING, completions, wrapping
 from docedit.harness.request import prompt
-from docedit.lsp.analysis import Analysis
+from docedit.lsp.analysis import Analysis, converted
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.commands import Commands
-from docedit.lsp.editor import Editor
+from docedit.lsp.editor import Editor, as_text
 from docedit.lsp.report import APPLY_KEPT
-from docedit.text.changeset import Span
+from docedit.text.changeset import ChangeSet, Edit, Span
 
 _FIX, _REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
 _COMPLETION_KINDS = {
@@ -34,7 +34,7 @@ class Actions:
         if self._commands.runner.is_running(buffer.path):
             actions = [_action(_command("Cancel the running call", "cancel", buffer), _FIX)]
         else:
-            actions = [_action(command, _FIX) for command in self._at(buffer, span)]
+            actions = [*self._fixes(buffer, span), *(_action(command, _FIX) for command in self._at(buffer, span))]
             actions += self._on_selection(buffer, span)
             actions += [_action(command, _FIX) for command in self._anywhere(buffer) if is_asked_for or actions]
         only = params.context.only
@@ -83,6 +83,24 @@ class Actions:
         # Incomplete, so that the editor asks again: the `@` that was typed may be the start of the closer.
         return types.CompletionList(is_incomplete=bool(items), items=items)
 
+    def _fixes(self, buffer: Buffer, span: Span) -> Iterator[types.CodeAction]:
+        """Those of the findings on the lines of the cursor or the selection."""
+        document = self._analysis.inspect(buffer).document
+        lines = document.lines.span(*document.lines.range(span))
+        for finding in self._analysis.findings(buffer):
+            for fix in finding.fixes if lines.holds(finding.span) or lines.overlaps(finding.span) else ():
+                changes = ChangeSet.of(document.text, [Edit(*finding.span, fix.text)])
+                yield types.CodeAction(
+                    as_text(f"Write {fix.text.strip()}" if fix.text else f"Remove {finding.span.of(document.text)}"),
+                    _FIX,
+                    diagnostics=[converted(buffer, finding)],
+                    is_preferred=fix.is_certain,
+                    edit=self._workspace_edit(buffer, changes),
+                )
+
+    def _workspace_edit(self, buffer: Buffer, changes: ChangeSet) -> types.WorkspaceEdit:
+        return self._editor.workspace_edit([FileEdit.of(buffer.path, buffer.text, buffer.source.to_raw(changes))])
+
     def _at(self, buffer: Buffer, span: Span) -> Iterator[types.Command]:
         """For the nearest marker and suggestion on the lines of the cursor or the selection."""
         found = self._analysis.inspect(buffer)
@@ -115,7 +133,7 @@ class Actions:
             instruction = prompt(f"selection-{verb.lower()}.md").strip()
             yield _action(_command(f"{verb} the selection", "process", buffer, span, instruction), _REWRITE)
         if changes := wrapping(document, span):
-            edit = self._editor.workspace_edit([FileEdit.of(buffer.path, buffer.text, buffer.source.to_raw(changes))])
+            edit = self._workspace_edit(buffer, changes)
             yield types.CodeAction("Wrap the selection in a marker, as its instruction", _REWRITE, edit=edit)
 
     def _anywhere(self, buffer: Buffer) -> Iterator[types.Command]:

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
@@ -13,8 +14,8 @@ from pygls.lsp.server import LanguageServer
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.workspace import Inspection, Workspace
-from docedit.engine.workspace.diagnostics import LossWarnings
-from docedit.engine.workspace.lint import diagnostics_of, sentence
+from docedit.engine.workspace.diagnostics import PlacedFindings
+from docedit.engine.workspace.lint import sentence
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.lsp.buffer import Buffer
@@ -30,24 +31,24 @@ Result = TypeVar("Result")
 _DELAY_SECONDS = 0.1
 # A project's files are listed again this often while the author types. Its first listing is awaited only briefly.
 _LISTING_SECONDS, _SECONDS_FOR_LISTING = 30, 1
-_SEVERITIES = {
-    "unclosed marker": types.DiagnosticSeverity.Error,
-    "ready marker": types.DiagnosticSeverity.Information,
-    "empty marker": types.DiagnosticSeverity.Information,
-    "suggestion": types.DiagnosticSeverity.Information,
-}
+# They fail `docedit lint`, but in an editor they are work in progress.
+_INFORMATION = ("ready marker", "empty marker", "suggestion")
+_WARNINGS = ("waiting marker", "locked marker")
 
 
 class Analysis:
     def __init__(self, server: LanguageServer, editor: Editor, workspace: Workspace, job: Job) -> None:
         self._server, self._editor, self._workspace, self._job = server, editor, workspace, job
-        self.losses: dict[Path, LossWarnings] = {}
+        self.losses: dict[Path, PlacedFindings] = {}
+        # By project and file, as of the project's last listing.
+        self._of_sites: dict[Path, dict[Path, PlacedFindings]] = {}
         self._worker, self._lister = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._stale: dict[str, None] = {}
         self._is_scheduled = False
         self._lock = threading.Lock()
         self._listings: dict[Path, tuple[float, Future[None]]] = {}
         self._last: tuple[Buffer, Inspection] | None = None
+        self._last_findings: tuple[Buffer, list[Diagnostic]] | None = None
         self._titles: dict[str, int] = {}
 
     def refresh(self, *uris: str) -> None:
@@ -68,7 +69,7 @@ class Analysis:
         # On the worker, so that it comes after any diagnostics that are on their way.
         params = types.PublishDiagnosticsParams(buffer.uri, [])
         self._worker.submit(self._server.text_document_publish_diagnostics, params)
-        self.refresh()
+        self.files_changed()
 
     async def about(self, uri: str, question: Callable[[Buffer], Result], even_if_stale: bool = False) -> Result | None:
         """None if the buffer is closed, cannot be read, or has changed before the question's turn comes."""
@@ -95,37 +96,60 @@ class Analysis:
             return None
         index = self._workspace.links.index(buffer.path)
         started, listing = self._listings.get(index.project, (float("-inf"), None))
-        if listing is None or (listing.done() and time.monotonic() - started > _LISTING_SECONDS):
+        if listing is None or ((listing.running() or listing.done()) and time.monotonic() - started > _LISTING_SECONDS):
             listing = self._lister.submit(self._list, index, is_first=listing is None)
             self._listings[index.project] = time.monotonic(), listing
             if not index.is_listed:
                 wait([listing], _SECONDS_FOR_LISTING)
         return index if index.is_listed else None
 
-    def diagnostics(self, buffer: Buffer) -> list[types.Diagnostic]:
+    def findings(self, buffer: Buffer) -> list[Diagnostic]:
+        last = self._last_findings
+        return last[1] if last and last[0] is buffer else self._find(buffer)
+
+    def _find(self, buffer: Buffer) -> list[Diagnostic]:
+        page, index = self.inspect(buffer), self.link_index(buffer)
+        others = {path: text for path, text in self._editor.buffers.items() if path != buffer.path}
+        found = self._workspace.lint.in_page(page, index.site(others, float("inf")) if index else None, self._job)
+        if index and (of_site := self._of_sites.get(index.project, {}).get(buffer.path)):
+            found += of_site.over(buffer.source.text).diagnostics
+        self._notice_new_headings(buffer, page)
+        self._last_findings = buffer, found
+        return found
+
+    def _diagnostics(self, buffer: Buffer) -> list[types.Diagnostic]:
         try:
-            found, index = self.inspect(buffer), self.link_index(buffer)
-            others = {path: text for path, text in self._editor.buffers.items() if path != buffer.path}
-            diagnostics = diagnostics_of(found, index.site(others, max_age=float("inf")) if index else None)
-            self._notice_new_headings(buffer, found)
+            return [converted(buffer, finding) for finding in (*self._find(buffer), *self.losses_in(buffer))]
         except DoceditError as error:
             start = types.Position(0, 0)
             return [types.Diagnostic(types.Range(start, start), str(error), types.DiagnosticSeverity.Error)]
-        return [_converted(buffer, diagnostic) for diagnostic in (*diagnostics, *self.losses_in(buffer))]
 
     def losses_in(self, buffer: Buffer) -> tuple[Diagnostic, ...]:
         losses = self.losses.get(buffer.path)
         return losses.over(buffer.source.text).diagnostics if losses and losses.diagnostics else ()
 
     def _list(self, index: LinkIndex, is_first: bool) -> None:
-        known = index.pages, index.other_files
         try:
-            index.site()
+            self._check_site(index.project)
         except DoceditError as error:
-            if is_first:
+            if is_first and not index.is_listed:
                 self._editor.say(f"Links to other pages are not checked. {error}", types.MessageType.Warning)
-        if known != (index.pages, index.other_files):
-            self.refresh()
+        self.refresh()
+
+    def _check_site(self, project: Path) -> None:
+        """A file that is not open, such as the navigation, is told of its errors only."""
+        by_file = defaultdict[Path, list[Diagnostic]](list, {path: [] for path in self._of_sites.get(project, ())})
+        for finding in self._workspace.lint.in_project(project, (), self._job):
+            by_file[Path(finding.file)].append(finding)
+        placed = {}
+        for path, found in by_file.items():
+            buffer = self._editor.buffer_of(path, self._editor.read(path) if self._editor.exists(path) else "")
+            if found:
+                placed[path] = PlacedFindings(buffer.source.text, tuple(found))
+            if buffer.version is None:
+                errors = [converted(buffer, finding) for finding in found if finding.severity == "error"]
+                self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, errors))
+        self._of_sites[project] = placed
 
     def _notice_new_headings(self, buffer: Buffer, found: Inspection) -> None:
         """Other open pages may link to them."""
@@ -141,7 +165,7 @@ class Analysis:
             uri, _ = self._stale.popitem()
         try:
             if buffer := self._editor.buffer(uri):
-                params = types.PublishDiagnosticsParams(buffer.uri, self.diagnostics(buffer), buffer.version)
+                params = types.PublishDiagnosticsParams(buffer.uri, self._diagnostics(buffer), buffer.version)
                 self._server.text_document_publish_diagnostics(params)
         except Exception as error:
             self._editor.log(f"docedit met a fault of its own while checking {uri}: {error!r}")
@@ -152,11 +176,15 @@ class Analysis:
                 threading.Timer(delay, self._worker.submit, [self._publish_next]).start()
 
 
-def _converted(buffer: Buffer, diagnostic: Diagnostic) -> types.Diagnostic:
-    severity = _SEVERITIES.get(diagnostic.kind, types.DiagnosticSeverity.Warning)
+def converted(buffer: Buffer, diagnostic: Diagnostic) -> types.Diagnostic:
+    severity = types.DiagnosticSeverity.Error
+    if diagnostic.kind in _INFORMATION:
+        severity = types.DiagnosticSeverity.Information
+    elif diagnostic.kind in _WARNINGS or diagnostic.severity == "warning":
+        severity = types.DiagnosticSeverity.Warning
     start, end = diagnostic.span
     if diagnostic.kind in ("open fence", "open comment", "front matter"):
         # It may reach to the end of the text.
         end = min(end, line_end(buffer.source.text, start) + 1)
     range, message = buffer.range(Span(start, end)), as_text(sentence(diagnostic))
-    return types.Diagnostic(range, message, severity, diagnostic.kind, source="docedit")
+    return types.Diagnostic(range, message, severity, diagnostic.code, source="docedit")

@@ -16,7 +16,7 @@ from pygls.lsp.server import LanguageServer
 from docedit.engine.runner import Runner
 from docedit.engine.watch import WatchedFile
 from docedit.engine.workspace import Workspace
-from docedit.engine.workspace.diagnostics import LossWarnings
+from docedit.engine.workspace.diagnostics import PlacedFindings
 from docedit.engine.workspace.history import Reversal
 from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError
@@ -188,7 +188,7 @@ class Commands:
         elif outcome.written:
             self.kept.pop(path, None)
         if outcome.edits and not outcome.error:
-            self._analysis.losses[path] = self._analysis.losses.get(path, LossWarnings()).after(outcome, path)
+            self._analysis.losses[path] = self._analysis.losses.get(path, PlacedFindings()).after(outcome, path)
             self._analysis.refresh(buffer.uri)
         show_outcome(self._editor, buffer, outcome, is_kept=path in self.kept and self.kept[path] == outcome.session)
 

@@ -72,6 +72,10 @@ class Editor(Texts):
         real = real_path(path)
         return next((buffer for buffer in self.open_buffers if buffer.path == real), None)
 
+    def buffer_of(self, path: Path, text: str) -> Buffer:
+        """The open one, or else one that holds `text`."""
+        return self.buffer_at(path) or Buffer(path.as_uri(), path, text, None, self._encoding)
+
     def opened(self, document: types.TextDocumentItem) -> None:
         path = path_of(document.uri)
         # Neovim calls a buffer without a name `file://`.
@@ -161,7 +165,7 @@ class Editor(Texts):
         return edit.old_path == edit.new_path and text != edit.before and edit.is_absent_from(text)
 
     def _document_changes(self, edit: FileEdit) -> list[DocumentChange]:
-        buffer = self.buffer_at(edit.path) or Buffer(edit.path.as_uri(), edit.path, edit.before, None, self._encoding)
+        buffer = self.buffer_of(edit.path, edit.before)
         if buffer.text != edit.before:
             raise FileChangedError("The text kept changing while the edit was being sent.")
         if edit.new_path is None:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -17,8 +18,13 @@ from docedit.lsp.actions import Actions
 from docedit.lsp.analysis import Analysis
 from docedit.lsp.commands import NAMES, Commands
 from docedit.lsp.editor import Editor, path_of
+from docedit.lsp.navigation import Navigation
 from docedit.lsp.renames import Renames
 from docedit.project.folder import editor_folders
+
+_SAYS_WHY_IT_SAVES = "text_document.synchronization.will_save"
+# Checking a project writes its index, which must not cause another check.
+_NO_PART_OF_A_SITE = re.compile(r"/(?:\.git|node_modules|\.docedit(?!/config\.toml))(?:/|$)")
 
 
 class _Protocol(LanguageServerProtocol):
@@ -46,6 +52,7 @@ class Server(LanguageServer):
         self._follow_folders()
         self._follow_buffers(on_save)
         self._offer(Actions(self.editor, workspace, self.analysis, self.commands))
+        self._offer_navigation(Navigation(workspace, self.analysis))
         self._offer_renames(Renames(self.editor, workspace, self.analysis, job))
 
     def report_server_error(self, error: Exception, source: object) -> None:
@@ -74,9 +81,17 @@ class Server(LanguageServer):
         def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
             self._note_folders()
 
+        @self.feature(types.INITIALIZED)
+        def initialized(params: types.InitializedParams) -> None:
+            if self.editor.can("workspace.did_change_watched_files.dynamic_registration"):
+                options = types.DidChangeWatchedFilesRegistrationOptions([types.FileSystemWatcher("**/*")])
+                watching = types.Registration("files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+                self.client_register_capability(types.RegistrationParams([watching]))
+
         @self.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
         def files_changed(params: types.DidChangeWatchedFilesParams) -> None:
-            self.analysis.files_changed()
+            if any(not _NO_PART_OF_A_SITE.search(change.uri) for change in params.changes):
+                self.analysis.files_changed()
 
     def _note_folders(self) -> None:
         uris = [folder.uri for folder in self.workspace.folders.values()] or [self.workspace.root_uri or ""]
@@ -96,10 +111,12 @@ class Server(LanguageServer):
 
     def _follow_buffers(self, on_save: bool) -> None:
         saved_by_editor: set[str] = set()
+        last_saved: dict[str, str] = {}
 
         @self.feature(types.TEXT_DOCUMENT_DID_OPEN)
         def opened(params: types.DidOpenTextDocumentParams) -> None:
             self.editor.opened(params.text_document)
+            last_saved[params.text_document.uri] = params.text_document.text
             self.analysis.refresh(params.text_document.uri)
 
         @self.feature(types.TEXT_DOCUMENT_DID_CLOSE)
@@ -116,10 +133,14 @@ class Server(LanguageServer):
         @self.feature(types.TEXT_DOCUMENT_DID_SAVE)
         def saved(params: types.DidSaveTextDocumentParams) -> None:
             uri = params.text_document.uri
-            self.analysis.refresh()
+            self.analysis.files_changed()
             # An automatic save may come in the middle of an instruction.
-            if on_save and uri not in saved_by_editor and (buffer := self.editor.buffer(uri)):
-                self.commands.process_on_save(buffer)
+            if on_save and (buffer := self.editor.buffer(uri)):
+                # Some editors, such as Helix, do not say why they save. None saves the same text twice by itself.
+                is_repeated = last_saved.get(uri) == buffer.text
+                if uri not in saved_by_editor and (is_repeated or self.editor.can(_SAYS_WHY_IT_SAVES)):
+                    self.commands.process_on_save(buffer)
+                last_saved[uri] = buffer.text
             saved_by_editor.discard(uri)
 
     def _offer(self, actions: Actions) -> None:
@@ -136,11 +157,26 @@ class Server(LanguageServer):
         async def lenses(params: types.CodeLensParams) -> list[types.CodeLens] | None:
             return await about(params.text_document.uri, actions.lenses)
 
-        @self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["@", "#"]))
+        @self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[*"@#([/"]))
         async def completions(params: types.CompletionParams) -> types.CompletionList | None:
             # The editor asks once, at the `@`, and narrows the list by what is typed after it.
             uri = params.text_document.uri
             return await about(uri, lambda buffer: actions.completions(buffer, params), even_if_stale=True)
+
+    def _offer_navigation(self, navigation: Navigation) -> None:
+        about = self.analysis.about
+
+        @self.feature(types.TEXT_DOCUMENT_DEFINITION)
+        async def definition(params: types.DefinitionParams) -> types.Location | None:
+            return await about(params.text_document.uri, lambda buffer: navigation.definition(buffer, params.position))
+
+        @self.feature(types.TEXT_DOCUMENT_REFERENCES)
+        async def references(params: types.ReferenceParams) -> list[types.Location] | None:
+            return await about(params.text_document.uri, lambda buffer: navigation.references(buffer, params.position))
+
+        @self.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+        async def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
+            return await about(params.text_document.uri, navigation.symbols)
 
     def _offer_renames(self, renames: Renames) -> None:
         everything = types.FileOperationFilter(types.FileOperationPattern("**/*"), "file")

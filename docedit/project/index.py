@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from docedit.project.git import Tracked, repository
 from docedit.project.index_cache import CachedPage, load_entries, save_entries
 from docedit.sites.generators import Generator
 from docedit.sites.page import Page, link_keys, name_key
-from docedit.sites.site import Site
+from docedit.sites.site import Site, Target
 from docedit.storage.files import check_text, explained, read_text, real_path
 from docedit.text.changeset import Span
 from docedit.text.digest import digest
@@ -125,22 +125,26 @@ class LinkIndex:
         )
         return sorted({*found, *site.changed})
 
+    def links_to(self, site: Site, paths: Iterable[str]) -> Iterator[tuple[str, Link, Target]]:
+        """Each link that leads to one of these pages, with the page that holds it."""
+        pages = {path: page for path in paths if (page := site.page(path))}
+        for source in self.linking(site, {"", *(key for path, page in pages.items() for key in page.names(path))}):
+            for link in page.links if (page := site.page(source)) else ():
+                if (target := site.resolve(source, link)) and target.path in pages:
+                    yield source, link, target
+
     def overview(self, paths: Iterable[Path], buffers: Mapping[Path, str] | None = None) -> list[Overview]:
         """The title, headings and inbound links of each of these pages that can be read."""
         site = self.site(buffers)
         real = {path: real_path(path).as_posix() for path in paths}
-        pages = {name: page for name in real.values() if (page := site.page(name))}
-        names = {"", *(key for name, page in pages.items() for key in page.names(name))}
         inbound: dict[str, Counter[str]] = defaultdict(Counter)
-        for source in self.linking(site, names):
-            for link in page.links if (page := site.page(source)) else ():
-                target = site.resolve(source, link) if link.parts.path or link.kind == "label" else None
-                if target and target.path != source:
-                    inbound[target.path][source] += 1
+        for source, _, target in self.links_to(site, real.values()):
+            if target.path != source:
+                inbound[target.path][source] += 1
         return [
             Overview(path, page.title, page.headings, {Path(source): count for source, count in inbound[name].items()})
             for path, name in real.items()
-            if (page := pages.get(name))
+            if (page := site.page(name))
         ]
 
     def _refresh(self, scanned: _Scanned) -> None:

@@ -29,20 +29,22 @@ class Editor:
     def __init__(self, folder, encoding="utf-16"):
         self.folder, self.encoding = folder, encoding
         self.texts, self.versions, self.published = {}, {}, {}
-        self.messages, self.edits, self.progress = [], [], []
+        self.messages, self.edits, self.progress, self.registered = [], [], [], []
         # Each is called in place of applying one edit, and gives the answer.
         self.instead = []
         self.client = client = LanguageClient(converter_factory=converter)
         client.feature(types.WINDOW_SHOW_MESSAGE)(lambda params: self.messages.append(params.message))
         client.feature(types.WINDOW_LOG_MESSAGE)(lambda params: None)
         client.feature(types.WINDOW_WORK_DONE_PROGRESS_CREATE)(lambda params: None)
+        client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: self.registered.extend(params.registrations))
         client.feature(types.PROGRESS)(lambda params: self.progress.append(params))
         client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self._published(params))
         client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._asked_to_apply(params.edit))
 
-    async def start(self, command, env, folders=None, options=None, name="test"):
+    async def start(self, command, env, folders=None, options=None, name="test", says_why_it_saves=True):
         await self.client.start_io(*command, cwd=self.folder, env=os.environ | env)
         capabilities = client_capabilities("visual-studio-code")
+        capabilities.text_document.synchronization.will_save = says_why_it_saves
         capabilities.general.position_encodings = [self.encoding]
         folders = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders or [self.folder]]
         params = types.InitializeParams(capabilities, workspace_folders=folders, initialization_options=options)

@@ -34,3 +34,18 @@ def test_a_session(world):
     world.run("docedit undo spec.md")
     undone = "\ufeff# Cash till\nTyped meanwhile.\n\n😀 Café reciept. /@puffin: fix the typo @/\n\nA drawer.\n"
     assert world.read() == undone.replace("\n", "\r\n")
+
+
+def test_links(world):
+    (world.folder / ".git").mkdir()
+    world.write("setup.md", "# Setup\n\n## Proxies\n")
+    world.write("index.md", "[A](setup.md#proxy)\n\n[B](later.md)\n\n/@puffin: more @/\n")
+    result = world.run(f"{NEOVIM} --clean -n -l {HERE / 'links.lua'} {CONFIGURATION}")
+    assert result.returncode == 0, world.output
+    assert json.loads(result.stdout) == {
+        "codes": ["missing-anchor", "missing-file", "ready-marker"],
+        "completions": ["setup.md#setup", "setup.md#proxies"],
+        "arrived": "## Proxies",
+    }
+    assert world.read("index.md").startswith("[A](guide/install.md#proxies)\n")
+    assert world.read("guide/install.md") == "# Setup\n\n## Proxies\n"

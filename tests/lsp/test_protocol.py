@@ -50,7 +50,7 @@ async def test_edits_are_right_in_the_other_encodings_and_only_the_protocol_is_p
     assert editor.capabilities.position_encoding == encoding
     editor.open(text)
     editor.type("c 😀", "c 😀😀")
-    assert await editor.diagnostics() == [("ready marker", MARKER), ("missing anchor", "#gone")]
+    assert await editor.diagnostics() == [("ready-marker", MARKER), ("missing-anchor", "#gone")]
     await editor.command("process")
     assert editor.text() == "\ufeff😀é receipt 日本\r\n\r\nA\u2028b\x0cc 😀😀 [x](#gone) label\r\n\r\nEnd 😀.\r\n"
     ((change,),) = [edit.document_changes for edit in editor.edits]
@@ -68,18 +68,18 @@ async def test_diagnostics_follow_the_buffers_and_call_no_model(world, start):
     editor.type("# Renamed", "# Renamed again", "other.md")
     await editor.diagnostics("other.md")
     editor.type("Fine", "Still fine")
-    assert await editor.diagnostics() == [("missing anchor", "other.md#other")]
+    assert await editor.diagnostics() == [("missing-anchor", "other.md#other")]
     editor.type("Renamed again", "Other", "other.md")
     await editor.until(lambda: not editor.diagnostic_messages())
 
     waiting = "/@puffin: shorten\nQ: By how much?\nA:\n@/"
     editor.open(f"{waiting}\n\nA {{++new++}} [link](no.md).\n\n/@puffin: half\n\n```\ncode\n", "sick.md")
     assert await editor.diagnostics("sick.md") == [
-        ("waiting marker", waiting),
+        ("waiting-marker", waiting),
         ("suggestion", "{++new++}"),
-        ("missing file", "no.md"),
-        ("unclosed marker", "/@puffin:"),
-        ("open fence", "```\n"),
+        ("missing-file", "no.md"),
+        ("unclosed-marker", "/@puffin:"),
+        ("open-fence", "```\n"),
     ]
     assert "By how much?" in editor.diagnostic_messages("sick.md")
     world.write("no.md", "")
@@ -93,7 +93,7 @@ async def test_diagnostics_follow_the_buffers_and_call_no_model(world, start):
     editor.save("marked.md")
     for count in range(200):
         editor.type("drawer", f"{count} drawer", "marked.md")
-    assert await editor.diagnostics("marked.md") == [("ready marker", MARKER)]
+    assert await editor.diagnostics("marked.md") == [("ready-marker", MARKER)]
     assert not world.requests
 
 
@@ -269,7 +269,7 @@ async def test_links_follow_a_renamed_heading_and_moved_files(world, start):
     assert await move("mkdocs.yml", "mkdocs.yaml") is None
 
     editor.open("::: till.Drawer\n\n[It](later.md)\n", "api.md")
-    assert await editor.diagnostics("api.md") == [("missing file", "later.md")]
+    assert await editor.diagnostics("api.md") == [("missing-file", "later.md")]
     (world.folder / "index.md").rename(world.folder / "later.md")
     client.workspace_did_rename_files(
         types.RenameFilesParams([types.FileRename(editor.uri("index.md"), editor.uri("later.md"))])

@@ -54,8 +54,10 @@ async def test_on_broken_links(world, start, monkeypatch, settings, broken):
     assert [(found["line"], found["message"].split()[3]) for found in checked] == broken
     listed = printed(world, f"links {PAGE}")
     assert [(link["line"], link["address"]) for link in listed] == broken
+    linted = printed(world, f"lint {PAGE}")
+    assert [(found["line"], found["subject"]) for found in linted] == broken
     assert Editing().check_links(PAGE)["links"] == listed
-    assert await in_editor(world, start) == [(link["kind"], link["address"]) for link in listed]
+    assert await in_editor(world, start) == [(found["code"], found["subject"]) for found in linted]
     items = open_items(Launch(world.folder, {}, in_code=False)).items
     assert [(item.line, item.text) for item in items] == [
         (link["line"], f"{link['address']}: {link['message']}") for link in listed
@@ -68,13 +70,13 @@ async def test_on_what_only_the_site_can_tell(world, start, settings, kinds):
     applied, checked = of_edit(world, "::: httpx")
     assert [problem["kind"] for problem in applied] == kinds
     assert [found["kind"] for found in checked] == kinds
-    assert [kind for kind, _ in await in_editor(world, start)] == kinds
+    assert [code.replace("-", " ") for code, _ in await in_editor(world, start)] == kinds
 
 
 async def test_on_an_unclosed_marker(world, start, monkeypatch):
     monkeypatch.chdir(world.folder)
     world.write(PAGE, "# A\n\n/@puffin: shorten\n")
-    assert await in_editor(world, start) == [("unclosed marker", "/@puffin:")]
+    assert await in_editor(world, start) == [("unclosed-marker", "/@puffin:")]
     (item,) = open_items(Launch(world.folder, {}, in_code=False)).items
     assert item.line == 3
     assert Editing().list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]

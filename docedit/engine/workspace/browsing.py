@@ -14,10 +14,11 @@ from docedit.errors import DoceditError
 from docedit.history.edits import Texts
 from docedit.job import Job
 from docedit.markdown.address import Link
-from docedit.markdown.anchors import HEADING_ATTRIBUTES
+from docedit.markdown.anchors import HEADING_ATTRIBUTES, Anchor
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER
 from docedit.sites.page import Page
+from docedit.storage.files import real_path
 from docedit.text.regex import lazy_regex
 from docedit.text.search import Term
 from docedit.text.source import Source
@@ -66,6 +67,25 @@ class Browsing:
         broken, _ = self._links.check(pages)
         for link in broken:
             yield replace(link, kind="broken link", message=f"{link.subject}: {link.message}")
+
+    def outline(self, path: Path) -> list[tuple[Anchor, str]]:
+        """A page's headings, each with the id that a link to it takes."""
+        site, name = self._links.recent_site(path), real_path(path).as_posix()
+        page, style = Page.of(Document(self._texts.read(path), path.suffix)), site.generator(name).id_styles[0]
+        return [(anchor, page.id_of(index, style)) for index, anchor in enumerate(page.anchors) if anchor.level]
+
+    def backlinks(self, path: Path, line: int | None = None) -> list[tuple[Path, Link]]:
+        """The links to a page or, if a heading below its title starts on `line`, to that heading."""
+        index, name = self._links.index(path), real_path(path).as_posix()
+        site = index.site(self._texts.buffers)
+        page = site.page(name)
+        anchors = {number for number, anchor in enumerate(page.anchors if page else ()) if anchor.line == line}
+        is_heading = page and any(page.anchors[number].level > 1 for number in anchors)
+        return [
+            (Path(source), link)
+            for source, link, target in index.links_to(site, [name])
+            if not is_heading or target.anchor in anchors
+        ]
 
     def destination(self, source: Path, link: Link) -> tuple[Path, int | None]:
         """The file that a link leads to, and the line of its heading or id. None if the page has no such one."""

@@ -1,19 +1,24 @@
-"""Help with writing a marker: wrapping a selection in one, and completing its opener and its `@` references."""
+"""Help with writing: wrapping a selection in a marker, and completing markers, their `@` references, and links."""
 
 import os
+import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
+from docedit.markdown.address import Link, LinkKind
 from docedit.markdown.anchors import heading_id
 from docedit.markdown.document import Document
 from docedit.markdown.markers import CLOSER, OPENER
 from docedit.markdown.structure import Structure
 from docedit.project.files import project_file
 from docedit.project.index import LinkIndex
+from docedit.sites.site import Form, Site, Target
+from docedit.sites.spelling import respelled
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
@@ -22,12 +27,19 @@ from docedit.text.source import Source, line_start
 OPENING, CLOSING = "/@puffin: ", f" {CLOSER}"
 _STARTED_OPENER = lazy_regex(r"(?<!\S)/(?:@[a-zA-Z]*)?\Z|/@[a-zA-Z]*\Z")
 _STARTED_REFERENCE = lazy_regex(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]*)"?|(?!/)([^\s"`]*))\Z')
+# Each group has the name of its kind of link.
+_STARTED_LINK = lazy_regex(
+    r"(?:(?:\]\(|^ {0,3}\[[^^\]\n][^\]\n]*\]: )(?:<(?P<enclosed>[^<>]*)|(?P<markdown>[^\s()<>]*))"
+    r'|\[\[(?P<wiki>[^\[\]|]*)|\b(?:href|src)="(?P<html>[^"]*))\Z',
+    re.MULTILINE,
+)
+_LONGEST_ADDRESS = 500
 _NEEDS_QUOTES = lazy_regex(r"[\s`,;()<>\[\]，。、；（）]")
 _OTHER_SUFFIXES = (".txt", ".rst", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv")
 _MOST_FILES = 200
 
 
-class MarkerCompletion(NamedTuple):
+class Completion(NamedTuple):
     kind: Literal["marker", "file", "heading"]
     # It replaces `span` of the plain text. A marker's is its opening, which CLOSING must follow.
     text: str
@@ -47,15 +59,22 @@ def wrapping(document: Document, selection: Span) -> ChangeSet | None:
     return ChangeSet.of(document.text, [Edit(start, start, OPENING), Edit(span.end, span.end, CLOSING)])
 
 
-def completions(path: Path, text: str, position: int, index: LinkIndex | None, texts: Texts) -> list[MarkerCompletion]:
+def completions(path: Path, text: str, position: int, index: LinkIndex | None, texts: Texts) -> list[Completion]:
     """For the cursor at `position` of the plain text. It is not parsed, since a marker being typed is still open."""
     line = line_start(text, position)
     opener = next(reversed([*OPENER.finditer(text, max(text.rfind("\n\n", 0, position), 0), position)]), None)
     if opener is None or CLOSER in text[opener.end() : position]:
         started = _STARTED_OPENER.search(text, max(line, position - len(OPENING)), position)
         if started and OPENING.startswith(started[0].lower()):
-            return [MarkerCompletion("marker", OPENING, Span(*started.span()), "An instruction for docedit")]
-        return []
+            return [Completion("marker", OPENING, Span(*started.span()), "An instruction for docedit")]
+        started = _STARTED_LINK.search(text, max(line, position - _LONGEST_ADDRESS), position)
+        if not started or not index or Structure(text, path.suffix).in_code(started.start()):
+            return []
+        kind = cast("LinkKind", started.lastgroup)
+        link, site = Link(kind, started[kind], 0, started.start(kind)), index.site(texts.buffers, float("inf"))
+        source = real_path(path).as_posix()
+        found = _to_headings(link, source, site) if "#" in link.address else _to_files(link, source, site, index)
+        return list(found) if link.is_local else []
     reference = _STARTED_REFERENCE.search(text, max(line, opener.end()), position)
     if reference is None or index is None:
         return []
@@ -63,7 +82,31 @@ def completions(path: Path, text: str, position: int, index: LinkIndex | None, t
     span = Span(*reference.span())
     if has_heading:
         return list(_headings(path, name, span, index, texts))
-    return [MarkerCompletion("file", _reference(file), span) for file in _files(path, name, index)]
+    return [Completion("file", _reference(file), span) for file in _files(path, name, index)]
+
+
+def _to_files(link: Link, source: str, site: Site, index: LinkIndex) -> Iterator[Completion]:
+    """Those whose path holds the last name typed, spelt as the site does. Pages come first, and the nearest of them."""
+    typed = link.decoded(link.address).rstrip("./").rpartition("/")[2].casefold()
+    start = site.resolve(source, link) if link.address.startswith("/") else None
+    form = start.form._replace(naming="route") if start else Form("page")
+    for files in (index.pages, index.other_files):
+        names = {file: file[len(index.root) :].casefold() for file in files if file != source}
+        wanted = (file for file, name in names.items() if typed in name and "/." not in name)
+        for file in sorted(wanted, key=lambda file: -len(posixpath.commonpath((source, file))))[:_MOST_FILES]:
+            if address := respelled(site, source, link._replace(address=""), Target(file, form)):
+                yield Completion("file", address, link.span, page.title if (page := site.page(file)) else "")
+
+
+def _to_headings(link: Link, source: str, site: Site) -> Iterator[Completion]:
+    to_page = link._replace(address=link.address.partition("#")[0])
+    target = site.resolve(source, to_page)
+    if not target or not (page := site.page(target.path)):
+        return
+    style = "obsidian" if link.kind == "wiki" else site.generator(target.path).id_styles[0]
+    for index, anchor in enumerate(page.anchors):
+        if address := respelled(site, source, to_page, target._replace(anchor=index, id_style=style)):
+            yield Completion("heading", address, link.span, anchor.title)
 
 
 def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:
@@ -80,12 +123,12 @@ def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:
     return [name for name in (*near, *far) if typed.casefold() in name.casefold() and name[0] != "#"][:_MOST_FILES]
 
 
-def _headings(path: Path, name: str, span: Span, index: LinkIndex, texts: Texts) -> Iterator[MarkerCompletion]:
+def _headings(path: Path, name: str, span: Span, index: LinkIndex, texts: Texts) -> Iterator[Completion]:
     with suppress(DoceditError):
         text = Source(texts.read(project_file(index.project, name, path))).text
         titles = {heading_id(section.title): section.title for section in Structure(text).sections if section.title}
         for id, title in titles.items():
-            yield MarkerCompletion("heading", _reference(f"{name}#{id}"), span, title)
+            yield Completion("heading", _reference(f"{name}#{id}"), span, title)
 
 
 def _reference(name: str) -> str:

@@ -1,4 +1,4 @@
-"""What an edit dropped or invented, as an editor points it out."""
+"""Findings that are not sought again at each keystroke: an edit's losses, and those of the whole site."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,27 +14,27 @@ from docedit.text.source import Lines, Source
 
 
 @dataclass(frozen=True)
-class LossWarnings:
-    """What an edit dropped or invented. Each warning stays on its passage until that is edited."""
+class PlacedFindings:
+    """Each stays on its passage until that is edited."""
 
     # Plain.
     text: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
 
-    def after(self, outcome: Outcome, path: Path) -> "LossWarnings":
-        """With those of another edit."""
+    def after(self, outcome: Outcome, path: Path) -> "PlacedFindings":
+        """With the losses of an edit."""
         edit = next((edit for edit in outcome.edits if edit.path == path), None)
         if edit is None:
             return self
         losses = (problem for problem in outcome.problems if problem.kind in LOSS_KINDS)
         earlier = self.over(Source(edit.after).text)
-        return LossWarnings(earlier.text, (*earlier.diagnostics, *(_on_passage(problem, edit) for problem in losses)))
+        return PlacedFindings(earlier.text, (*earlier.diagnostics, *(_on_passage(problem, edit) for problem in losses)))
 
-    def over(self, text: str) -> "LossWarnings":
+    def over(self, text: str) -> "PlacedFindings":
         """For a later plain text."""
         if not self.diagnostics or text == self.text:
             return replace(self, text=text)
-        return LossWarnings(text, tuple(self._carried(text)))
+        return PlacedFindings(text, tuple(self._carried(text)))
 
     def _carried(self, text: str) -> Iterator[Diagnostic]:
         typed = between(self.text, text)

@@ -1,7 +1,7 @@
 """`Workspace.lint`: all that the checks find in files and folders, and the fixes. None of it needs a model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
@@ -13,6 +13,7 @@ from docedit.checks.ignoring import is_ignored
 from docedit.checks.page import with_line
 from docedit.engine.findings import diagnostics_of, sentence
 from docedit.engine.lint import findings_in
+from docedit.engine.markers import Inspection
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.engine.workspace.projects import Projects
 from docedit.history.edits import FileEdit
@@ -25,10 +26,11 @@ from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome, Outcome
 from docedit.proposals.proposal import Proposal
+from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 
-__all__ = ["Findings", "Lint", "diagnostics_of", "finding_json", "sentence"]
+__all__ = ["Findings", "Lint", "finding_json", "sentence"]
 
 # Says which of a finding's fixes to make, if any.
 Choice = Callable[[Diagnostic], Fix | None]
@@ -72,15 +74,25 @@ class Lint:
                 file.parent in place.parents for place in places if place.is_dir()
             )
 
-        found = []
+        found: list[Diagnostic] = []
         for project, own in pages.items():
-            ignore = self._projects.settings(project, job).ignore
-            for finding in findings_in(self._projects.link_index(project), own, self._projects.texts, job):
-                name = finding.file.removeprefix(f"{project.as_posix()}/")
-                if (finding.file in own or is_asked_for(Path(finding.file))) and not is_ignored(finding, name, ignore):
-                    found.append(finding)
+            in_project = self.in_project(project, own, job)
+            found += (finding for finding in in_project if finding.file in own or is_asked_for(Path(finding.file)))
         found.sort(key=lambda finding: (finding.file, finding.span))
         return Findings(found, sum(map(len, pages.values())))
+
+    def in_project(self, project: Path, pages: Collection[str], job: Job) -> list[Diagnostic]:
+        """Those of these pages, by their real paths, and those that only the whole site shows, in any of its files."""
+        found = findings_in(self._projects.link_index(project), pages, self._projects.texts, job)
+        return self._not_ignored(found, project, job)
+
+    def in_page(self, page: Inspection, site: Site | None, job: Job) -> list[Diagnostic]:
+        """Cheap enough to call as the author types. Without the project's `site`, no link to another page is judged."""
+        return self._not_ignored(diagnostics_of(page, site), find_project(page.path), job)
+
+    def _not_ignored(self, found: list[Diagnostic], project: Path, job: Job) -> list[Diagnostic]:
+        ignore, root = self._projects.settings(project, job).ignore, f"{project.as_posix()}/"
+        return [finding for finding in found if not is_ignored(finding, finding.file.removeprefix(root), ignore)]
 
     def fix(
         self, paths: Sequence[Path], job: Job, choose: Choice = lambda finding: finding.certain_fix
