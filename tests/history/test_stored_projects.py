@@ -53,6 +53,7 @@ def test_half_of_its_suggested_move_is_not_accepted(world):
     assert world.run("docedit accept docs/a.md 1").returncode == 1
 
 
+@pytest.mark.parametrize("stored", [2], indirect=True)
 def test_a_file_that_is_renamed_after_the_upgrade_keeps_its_history(world):
     world.run("docedit log spec.md")
     (world.folder / "spec.md").rename(world.folder / "kiosk.md")
