@@ -11,7 +11,7 @@ from docedit.checks.revision import Revision
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
-from docedit.markdown.suggestions import ACROSS_FILES
+from docedit.markdown.suggestions import ACROSS_FILES, joined_reasons
 from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Piece, PieceLabel, as_suggestions
 from docedit.merger.validate import new_damage
 from docedit.proposals.changes import ChangeGroup, ChangePlaces, edits_of
@@ -52,7 +52,7 @@ def _reasons(proposal: Proposal) -> dict[int, str]:
     if len(summary) == len(operations):
         lines = dict(zip(sorted(operations), summary, strict=True))
     else:
-        lines = dict.fromkeys(proposal.numbers[:1], " ".join(summary))
+        lines = dict.fromkeys(proposal.numbers[:1], joined_reasons(summary))
     return {number: change.reason or lines.get(number, "") for number, change in operations.items()}
 
 
@@ -138,7 +138,7 @@ class _FileSuggester:
             numbers = [] if self._removes_marker(piece) else [n for n in self.owners(piece) if n not in explained]
             explained.update(numbers)
             group = tie if ACROSS_FILES in tie else groups.name(self.file.rules.name + tie) if sizes[tie] > 1 else ""
-            labels.append(PieceLabel(" ".join(dict.fromkeys(reasons.get(number, "") for number in numbers)), group))
+            labels.append(PieceLabel(joined_reasons(reasons.get(number, "") for number in numbers), group))
         return labels
 
     def _ties(self, pieces: Sequence[Piece], groups: _Groups) -> list[str]:

@@ -14,7 +14,7 @@ from docedit.errors import UsageError
 from docedit.history.edits import FileEdit
 from docedit.history.store import History
 from docedit.markdown.document import Document
-from docedit.markdown.suggestions import Mark, grouped, settled
+from docedit.markdown.suggestions import Mark, grouped, joined_reasons, settled
 from docedit.merger.validate import new_damage
 from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
@@ -43,7 +43,7 @@ class Suggestion:
 
     @property
     def reason(self) -> str:
-        return " ".join(dict.fromkeys(mark.reason for mark in self.marks if mark.reason))
+        return joined_reasons(mark.reason for mark in self.marks)
 
     def changes_locked_text(self, accept: bool) -> bool:
         """A lock that is itself only suggested does not count."""

@@ -24,6 +24,9 @@ ARROW = "~>"
 ACROSS_FILES = " across files"
 # At the end of a reason, this ties the marks that are accepted or rejected together.
 _GROUP = lazy_regex(rf" ?\(group (\w+(?:{ACROSS_FILES})?)(?:, (\d{{1,9}}) of (\d{{1,9}}))?\)\Z")
+# Code may show CriticMarkup, so a mark in a code block counts only if its reason says this.
+_IN_CODE = "(in code)"
+_REASON_IN_CODE = lazy_regex(r"\{>>(?:(?!<<\}).){0,5000}?\(in code\)(?: \(group [^()]*\))?<<\}")
 # Obsidian's Commentator starts a mark's text with its author and time.
 _METADATA = lazy_regex(r'\{"[^\n]{0,1000}?\}@@')
 _COMMENT = lazy_regex(r"\{==.*?==\}|\{>>.*?<<\}", re.DOTALL)
@@ -67,7 +70,7 @@ class HalfTyped(NamedTuple):
 
 
 def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Structure]:
-    """Those outside code and markers. Also gives the structure, with any mark masked that would break a fence."""
+    """Those outside markers and plain code. Also the structure, with any mark masked that would break a fence."""
     text, position = structure.text, 0
     marks: list[Mark] = []
     faults = []
@@ -75,26 +78,31 @@ def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Struc
     elements = code_elements(structure) if OPENER.search(text) else []
     # Openers that no closer follows, so that none is sought twice in vain.
     hopeless: set[str] = set()
+    has_marks_in_code = _IN_CODE in text
     while found := OPENER.search(text, position):
         opener, position = Span(found.end() - 3, found.end()), found.end()
         if span_around(markers, opener.start) or span_around(elements, opener.start):
             continue
-        if _is_in_code(structure, opener.start):
+        is_reason = opener.of(text) == "{>>"
+        is_in_code = _is_in_code(structure, opener.start)
+        if is_in_code and not (has_marks_in_code and structure.in_code_block(opener.start)):
             continue
         end = -1 if opener.of(text) in hopeless else text.find(CLOSERS[opener.of(text)], position)
         if end < 0:
             hopeless.add(opener.of(text))
+        if is_in_code and (end < 0 or not _REASON_IN_CODE.match(text, opener.start if is_reason else end + 3)):
+            continue
         mark = _read(text, opener, end)
         if isinstance(mark, HalfTyped):
-            faults.append(mark)
+            faults += [] if is_in_code else [mark]
             continue
         position = mark.span.end
         if _BESIDE_FENCE.search(mark.span.of(text)):
             mask = Edit(*mark.span, "x" * (mark.span.end - mark.span.start))
             structure = structure.revised(ChangeSet.of(structure.text, [mask]).apply(structure.text))
-        if opener.of(text) == "{>>" and marks and marks[-1].span.end == opener.start:
+        if is_reason and marks and marks[-1].span.end == opener.start:
             before = marks.pop()
-            reason = " / ".join(filter(None, (before.reason, mark.reason)))
+            reason = joined_reasons((before.reason, mark.reason))
             tied = before if before.group else mark
             mark = replace(
                 before, span=Span(before.span.start, position), reason=reason, group=tied.group, part=tied.part
@@ -145,7 +153,7 @@ def _read(text: str, opener: Span, end: int) -> Mark | HalfTyped:
     if written == "{>>":
         tie = _GROUP.search(body.of(text))
         part = (int(tie[2]), int(tie[3])) if tie and tie[2] else None
-        reason = _GROUP.sub("", body.of(text)).strip()
+        reason = _GROUP.sub("", body.of(text)).removesuffix(_IN_CODE).strip()
         return Mark("comment", span, nothing, nothing, reason, tie[1] if tie else "", part)
     if written == "{~~":
         arrow = text.find(ARROW, *body)
@@ -161,7 +169,7 @@ def _read(text: str, opener: Span, end: int) -> Mark | HalfTyped:
         inner = _read(text, Span(start, start + 3), stop - 3)
         if isinstance(inner, HalfTyped):
             return inner
-        reason = " / ".join(filter(None, (mark.reason, inner.reason)))
+        reason = joined_reasons((mark.reason, inner.reason))
         mark = replace(mark, reason=reason, inner=(*mark.inner, *(edit.span for edit in inner.settling(accept=True))))
     return mark
 
@@ -170,13 +178,17 @@ def settled(text: str, marks: Iterable[Mark], accept: bool) -> ChangeSet:
     return ChangeSet.of(text, (edit for mark in marks for edit in mark.settling(accept)))
 
 
-def reason_mark(reason: str, group: str = "") -> str:
+def joined_reasons(reasons: Iterable[str]) -> str:
+    return " / ".join(dict.fromkeys(filter(None, reasons)))
+
+
+def reason_mark(reason: str, group: str = "", in_code: bool = False) -> str:
     """On one line, and with nothing in it that could close it, or open a marker, code or a table's cell."""
     words = re.sub(
         r"<<(?=\})|\{(?=\+\+|--|~~|==|>>)|/(?=@)|@(?=/)|<(?=!--)|--(?=>)", r"\g<0> ", " ".join(reason.split())
     )
     words = words.replace("|", "\\|") if words.count("`") % 2 == 0 else words.replace("`", "'").replace("|", "\\|")
-    words = " ".join(filter(None, (words, group and f"(group {group})")))
+    words = " ".join(filter(None, (words, _IN_CODE if in_code else "", group and f"(group {group})")))
     return f"{{>>{' ' if words.startswith('}') else ''}{words}<<}}" if words else ""
 
 

@@ -17,6 +17,8 @@ from docedit.text.words import UNSPACED, WORD
 # A word, with the signs inside it as in "3.5" or "can't", and a run of one emphasis mark.
 _UNBROKEN = rf"[^\W{UNSPACED}]+(?:[-.,'’]?[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0df3])*|\*+|~+"
 _LONGEST_WORD = 100
+# In lines. A code block up to this long is marked whole, so that its code stays sound and other tools show the mark.
+_LONGEST_WHOLE_CODE = 12
 # How far a piece may lie from its edit: a line feed and a blank line.
 MOST_SLIDE = 2
 _COMMENT_MARKS = lazy_regex(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
@@ -77,9 +79,12 @@ class _Writer:
                 return pieces
 
     def to_whole_lines(self, spans: list[Span]) -> list[Span]:
-        text = self._old.text
+        """And to whole code blocks."""
+        old = self._old
         return [
-            span if self._is_in_marker(span) else Span(line_start(text, span.start), line_end(text, span.end))
+            span
+            if self._is_in_marker(span)
+            else _with_whole_ends(old, Span(line_start(old.text, span.start), line_end(old.text, span.end)), False)
             for span in spans
         ]
 
@@ -93,7 +98,7 @@ class _Writer:
         if self._is_written_as_it_is(piece):
             yield Edit(start, end, new)
             return
-        reason = reason_mark(*label)
+        reason = reason_mark(*label, in_code=is_in_long_code(self._old, piece.old))
         if self._has_comment(piece):
             # A highlight cannot hold a suggestion, so its comment follows the suggestion instead.
             reason += "".join(mark for mark in _COMMENT_MARKS.findall(new) if mark.startswith("{>>"))
@@ -206,20 +211,34 @@ def _marks_around(old: str, new: str) -> tuple[str, str]:
 
 
 def unbroken(document: Document, span: Span, words: bool = True) -> Span:
-    """`span`, widened so that it starts and ends in no code, comment or, if so asked, word."""
-    return Span(_whole_around(document, span.start, words).start, _whole_around(document, span.end, words).end)
+    """`span`, widened so that it starts and ends in no comment, no code but a long block's and, if asked, no word."""
+    return _with_whole_ends(document, span, words, code=not is_in_long_code(document, span))
 
 
-def _whole_around(document: Document, position: int, words: bool) -> Span:
+def is_in_long_code(document: Document, span: Span) -> bool:
+    """Whether it lies between the fences of a code block that is too long to be marked whole."""
+    text, block = document.text, document.masked.block_at(line_end(document.text, span.start))
+    if not block or block.kind != "fence" or text.count("\n", block.start, block.end) <= _LONGEST_WHOLE_CODE:
+        return False
+    return line_end(text, block.start) < span.start and span.end < line_start(text, block.end)
+
+
+def _with_whole_ends(document: Document, span: Span, words: bool, code: bool = True) -> Span:
+    start, end = (_whole_around(document, position, words, code) for position in span)
+    return Span(start.start, end.end)
+
+
+def _whole_around(document: Document, position: int, words: bool, code: bool) -> Span:
     """A code block counts with the line feed on either side, so that its fences keep their lines to themselves."""
     text, structure, point = document.text, document.masked, Span(position, position)
     wholes = [mark.span for mark in document.marks_near(point) if mark.kind == "comment"]
     block = structure.block_at(line_end(text, position))
-    if block and block.kind in CODE:
+    if code and block and block.kind in CODE:
         wholes.append(Span(max(0, line_start(text, block.start) - 1), min(len(text), block.end + 1)))
         if position in (0, len(text)):
             return wholes[-1]
-    wholes += filter(None, [span_around(code_elements(structure), position), structure.code_span_at(position)])
+    if code:
+        wholes += filter(None, [span_around(code_elements(structure), position), structure.code_span_at(position)])
     if words:
         found = re.compile(_UNBROKEN).finditer(text, max(0, position - _LONGEST_WORD), position + _LONGEST_WORD)
         wholes += (Span(*word.span()) for word in found)

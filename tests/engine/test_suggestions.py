@@ -201,3 +201,38 @@ def test_a_verdict_lands_beside_typing(tmp_path):
     (path := tmp_path / "spec.md").write_text("Typed.\n\nA {++big ++}pot.\n")
     Workspace().suggestions.settle([Decisions(path, Document("A {++big ++}pot.\n"), {1: True})], Job())
     assert path.read_text() == "Typed.\n\nA big pot.\n"
+
+
+SETTINGS = "".join(f"key{number}: on\n" for number in range(70))
+LONG_CODE = f"Set it:\n\n```yaml\n{SETTINGS}sample: {{++x++}}\n```\n\nDone.\n"
+
+
+@pytest.mark.parametrize(
+    ("operation", "marked", "line", "reason"),
+    [
+        (
+            op("replace", "key64: on", "key64: off", reason="So"),
+            "key64: {~~on~>off~~}{>>So (in code)<<}\n",
+            68,
+            "Why",
+        ),
+        (op("insert_after", "key9: on", "\nnew: 1"), "key9: on{++\nnew: 1++}{>>(in code)<<}\n", 13, ""),
+        (op("comment", "key64", "Why?"), "\n{==key64==}{>>Why? (in code)<<}: on", 68, "Why?"),
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_long_code_block_is_marked_at_the_line_itself(operation, marked, line, reason, ending):
+    result = Document(suggest(LONG_CODE.replace("\n", ending), operation))
+    assert marked in result.text
+    assert result.text.count("key3:") == 1
+    assert [(found.line, found.reason) for found in suggestions_in(result)] == [(line, reason)]
+
+
+@pytest.mark.parametrize("operation", [op("replace", "```yaml", "```toml"), op("replace", "key64: on", "key64: ~> 2")])
+def test_a_long_code_block_is_marked_whole_where_a_mark_in_it_would_not_do(operation):
+    assert suggest(f"Set it:\n\n```yaml\n{SETTINGS}```\n\nDone.\n", operation).count("key3:") == 2
+
+
+def test_two_reasons_for_one_suggestion_stay_apart():
+    operations = op("replace", "tin", "steel", reason="Wrong metal"), op("replace", "lid", "cap", reason="Our term")
+    assert "{>>Wrong metal / Our term<<}" in suggest("A tin lid.", *operations)

@@ -181,3 +181,8 @@ def test_a_fact_that_moved_to_another_file_is_not_lost():
     source = revision("A.\n\nWait 30 s; see [this](why.md).\n", "A.\n")
     assert len(find_losses([source])[0]) == 1
     assert find_losses([source, revision("B.\n", "B.\n\nWait 30 s; see [this](../why.md).\n")]) == [[], []]
+
+
+def test_a_warning_about_new_text_quotes_that_text():
+    result = apply_reply("# Kettle\n\nIt boils.\n", reply(op("insert_after", "It boils.", "\n\nIt costs 47.")))
+    assert [problem.nearby for problem in result.problems] == [((5, "It costs 47."),)]

@@ -90,7 +90,7 @@ class _Guard:
             if self._is_unsourced(file, fact, origin):
                 what = "number" if fact.kind == "number" else "address"
                 message = f"the {what} {fact.written} is new, and stands in nothing that was sent"
-                yield file.warning("unsourced", message, origin, is_certain=False)
+                yield file.warning("unsourced", message, origin, is_certain=False, new=fact.span)
 
     def _missing_from_edit(self, file: EditedFile) -> list[Fact]:
         """The facts that the edit takes out unasked. They may still stand elsewhere."""

@@ -11,6 +11,7 @@ from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.losses.facts import Fact, Facts
 from docedit.checks.revision import Revision
 from docedit.markdown.anchors import ids
+from docedit.markdown.document import Document
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -68,13 +69,13 @@ class EditedFile:
         cause = self._cause_at(self._to_text(span))
         return (cause and cause.instruction) or self._instruction
 
-    def warning(self, kind: str, message: str, span: Span, is_certain: bool = True) -> Diagnostic:
-        """`span` is over the old text: what went, or where the new text came."""
-        text, span = self.original.text, self._to_text(span)
-        start, end = line_start(text, span.start), line_end(text, span.start)
-        first, last = max(start, span.start - _CONTEXT), min(end, span.start + _CONTEXT)
-        shown = f"{'…' if first > start else ''}{text[first:last]}{'…' if last < end else ''}"
-        nearby, cause = Nearby(self.original.lines.number(span.start), shown), self._cause_at(span)
+    def warning(
+        self, kind: str, message: str, span: Span, is_certain: bool = True, new: Span | None = None
+    ) -> Diagnostic:
+        """`span` is over the old text: what went, or where the `new` text came. That is then the one quoted."""
+        span, result = self._to_text(span), self.revision.new
+        nearby = _quoted(result, result.span_from_clean(new).start) if new else _quoted(self.original, span.start)
+        cause = self._cause_at(span)
         changes = cause.numbers if cause else ()
         return Diagnostic(kind, message, "warning", changes, (nearby,), span=span, is_certain=is_certain)
 
@@ -162,3 +163,11 @@ def _covering(blocks: Sequence[Span], first: int, end: int, region: Span) -> Spa
         return Span(blocks[first].start, blocks[end - 1].end)
     place = blocks[first - 1].end if first else region.start
     return Span(place, place)
+
+
+def _quoted(document: Document, position: int) -> Nearby:
+    text = document.text
+    start, end = line_start(text, position), line_end(text, position)
+    first, last = max(start, position - _CONTEXT), min(end, position + _CONTEXT)
+    shown = f"{'…' if first > start else ''}{text[first:last]}{'…' if last < end else ''}"
+    return Nearby(document.lines.number(position), shown)
