@@ -81,6 +81,14 @@ Feature: Questions, answered in place
     Then the model was told "The author added: Then say so."
     And "spec.md" does not contain "Reply"
 
+  Scenario: I follow up a reply from the command line
+    Given the model says "It means before eight."
+    And the model then replaces "early" with "before eight"
+    And I have run `docedit process spec.md`
+    When I run `docedit answer spec.md "Then say so."`
+    Then the model was told "The author added: Then say so."
+    And "spec.md" contains "It opens before eight."
+
   Scenario: One marker is done while another, in a table, asks
     Given a file "spec.md":
       """

@@ -68,6 +68,49 @@ Feature: One instruction over several files
     Then the output says "Deleted: docs/faq.md"
     And there is no file "docs/faq.md"
 
+  Scenario: A large edit says first what is left to me, and sums up the rest
+    Given 70 more pages in "docs"
+    And a file "build.py":
+      """
+      HELP = "docs/guide.md"
+      """
+    When I run `docedit move docs manual`
+    Then the output says "build.py:1" before "72 pages moved"
+    And the output does not say "moves to"
+    And the output says "To see every change, and the whole diff: docedit show 1"
+    When I run `docedit show 1`
+    Then the output says "docs/page-69.md moves to manual/page-69.md"
+    When I run `docedit undo manual`
+    Then the output does not say "moves to"
+    And the output says "docedit show 2"
+
+  Scenario: A page whose text goes into another is called merged
+    Given a file "docs/proxy.md":
+      """
+      # Proxies
+
+      Set the proxy before you start the client.
+      """
+    And the model replies:
+      """
+      {"changes": [{"op": "append", "file": "docs/faq.md", "content": "Set the proxy before you start the client."},
+                   {"op": "delete_file", "file": "docs/proxy.md"}]}
+      """
+    When I run `docedit process --with docs -i "merge the page on proxies into the FAQ"`
+    Then the output says "1 page merged"
+    And the output says "Deleted: docs/proxy.md, merged into docs/faq.md"
+    And the output says "Also sent: docs/guide.md"
+
+  Scenario: A large run says once which files it sends
+    Given 30 more pages in "docs"
+    And a file "docs/long.md" of 500,000 characters on uploads
+    And the model replies:
+      """
+      {"concerns": "some", "terms": ["upload"]}
+      """
+    When I run `docedit process --with docs -i "allow nine files" --token-cap 5000`
+    Then the output says "Sending 2 of 33 files" once
+
   Scenario: A review shows each change with the links that follow it
     Given the model replaces "## Limits" with "## Quotas"
     When I run `docedit process docs/guide.md --with docs -i "say quotas" --review` in a terminal

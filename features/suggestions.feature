@@ -30,6 +30,14 @@ Feature: Changes left as suggestions
     When I run `docedit undo spec.md`
     Then "spec.md" contains "{--, as a rule--}"
 
+  Scenario: A page that cannot be read is named
+    Given a file "deep.md":
+      """
+      >>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>>> {++x++}
+      """
+    When I run `docedit suggestions .`
+    Then the output says "deep.md: Lists, quotes and other containers nest"
+
   Scenario: I go through suggestions that were typed by hand, one by one
     Given a file "notes.md":
       """

@@ -170,6 +170,9 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
             refused.append(f"{' '.join(arguments)}: {report['error']}")
     yield "refused steps", refused
     moved = set(files())
+    # Generators take a page's date from git, and warn of one that it does not track.
+    for command in ("git add --all", "git -c user.name=trial -c user.email=trial@example.org commit -qnm Restructure"):
+        subprocess.run(command.split(), check=True)
     after = build(generator, home, scratch / "after")
     yield "failed builds", [f"exit status {after.status}"] if after.status else []
     # An old warning may now name another path.

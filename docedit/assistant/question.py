@@ -80,7 +80,7 @@ class Answer(BaseModel, frozen=True):
 
     def to_report(self) -> dict[str, Any]:
         citations = [citation.model_dump() | {"verified": not citation.fault} for citation in self.citations]
-        spent = self.spent.to_json()
+        spent = self.spent.to_report()
         cost = {name: spent[name] for name in ("model", "tokens", "calls", "seconds")}
         return self.model_dump(exclude={"spent"}) | {"citations": citations} | cost
 

@@ -83,13 +83,17 @@ def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -
 def _write_answers(command: Command, path: Path, answers: list[str]) -> Outcome:
     found = command.workspace.inspect(path, command.job)
     found.check()
-    if len(answers) > len(found.questions):
+    # Replies are offered at the terminal only when there is no question.
+    prompts = [f"Q: {question}" for question in found.questions]
+    prompts = prompts or [f"Reply: {marker.thread[-1].text}" for marker in found.replied]
+    if len(answers) > len(found.questions) + len(found.replied):
         counts = f"{plural(len(answers), 'answer')} for {plural(len(found.questions), 'open question')}"
+        counts += f" and {plural(len(found.replied), 'reply')}" if found.replied else ""
         raise UsageError(f"That is {counts}. Put each answer in quotes; `docedit markers` lists the questions.")
-    if found.questions and not answers and terminal.is_interactive():
+    if prompts and not answers and terminal.is_interactive():
         command.say(styled("Answer here, type `skip`, or press Enter to leave a question open in the file.", dim=True))
-        for question in found.questions:
-            command.say(styled(f"Q: {question}", fg="cyan"))
+        for said in prompts:
+            command.say(styled(said, fg="cyan"))
             answers.append(click.prompt("A", default="", show_default=False))
     return command.workspace.answer(found, answers, command.job)
 
@@ -205,9 +209,9 @@ def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
 @options.yes
 @options.as_json
 def answer(file: Path, answers: tuple[str, ...], **given: Any) -> None:
-    """Answer the model's questions, and let it carry on.
+    """Answer the model's questions or follow up its reply, and let it carry on.
 
-    ANSWERS go to the open questions in order. Without them, you are asked at the terminal.
+    ANSWERS go to the open questions in order, and then under the replies. Without them, you are asked at the terminal.
     """
     with Command(given) as command:
         outcome = _write_answers(command, file, [options.typed(answer) for answer in answers])

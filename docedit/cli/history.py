@@ -7,7 +7,7 @@ from typing import TypeVar
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.report import edit_lines, outcome_lines, relative_name, shell_word
+from docedit.cli.report import edit_lines, outcome_lines, relative_name, reversal_lines
 from docedit.cli.terminal import plural, say, styled
 from docedit.engine.workspace import Workspace
 from docedit.engine.workspace.history import Histories, Reversal, UnconfirmedRenameError
@@ -77,7 +77,7 @@ def _show_reversals(reversals: list[Reversal], notes: list[str], as_json: bool) 
             terminal.say_json(reversal.to_report())
             continue
         say(styled(f"{relative_name(reversal.file)}: {reversal.headline}", bold=True))
-        for line in edit_lines(reversal.edits, terminal.has_colour()):
+        for line in reversal_lines(reversal.edits, reversal.session):
             say(line)
     for note in notes:
         say(note, err=True)
@@ -127,10 +127,11 @@ def show(which: str | None, raw: bool, losses: bool, since: int | None, file: Pa
         raise UsageError("--since goes with --losses.")
     logged = Workspace().history.entry(file, id)
     entry, session = logged.entry, logged.session
-    outcome = logged.outcome and logged.outcome.copy_with(file=shell_word(entry.paths[0]))
+    edits = tuple(filter(None, logged.edits))
+    outcome = logged.outcome and logged.outcome.copy_with(file=relative_name(entry.paths[0]), edits=edits)
     if as_json:
         more = {
-            "outcome": outcome and outcome.to_json(),
+            "outcome": outcome and outcome.to_report(),
             "diff": diff_json(logged.edits),
             "questions": session.questions,
         }

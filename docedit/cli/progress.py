@@ -17,7 +17,7 @@ class Display:
     def __init__(self) -> None:
         self._live: rich.progress.Progress | None = None
         self._rows: dict[bool, rich.progress.TaskID] = {}
-        self._noticed: set[str] = set()
+        self.noticed: set[str] = set()
         self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
@@ -28,8 +28,8 @@ class Display:
 
     def __call__(self, progress: Progress) -> None:
         with self._lock:
-            if progress.notice and progress.activity not in self._noticed:
-                self._noticed.add(progress.activity)
+            if progress.notice and progress.activity not in self.noticed:
+                self.noticed.add(progress.activity)
                 self.clear()
                 terminal.say(terminal.styled(progress.activity, fg="yellow"), err=True)
             elif not progress.notice and sys.stderr.isatty():

@@ -11,17 +11,28 @@ from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
 from docedit.project.folder import find_project
-from docedit.proposals.diff import ChangedPassage, FileEdit, MovedText, as_accepted, moves_and_passages, word_edits
+from docedit.proposals.diff import (
+    ChangedPassage,
+    FileEdit,
+    MovedText,
+    as_accepted,
+    merged_into,
+    moves_and_passages,
+    word_edits,
+)
 from docedit.proposals.outcome import MarkerOutcome, Outcome, total_cost
 
 if TYPE_CHECKING:
     from docedit.engine.workspace import Plan
 
 _COLOURS = {"done": "green", "removed": "green", "answered": "green", "asked": "cyan", "waiting": "cyan"}
+_FINISHED = ("done", "removed")
 _OVERRIDES = {"force": "--force to write it all the same", "partial": "--partial for what fits"}
 # Characters shown on each side of a long unchanged stretch.
 _CONTEXT = 120
 _MOST_MEMORIES_NAMED = 10
+# Of an edit that is written, a longer diff and any further changes are left to `docedit show`.
+_LONGEST_DIFF, _MOST_CHANGES_NAMED = 60, 10
 
 
 def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False, with_diff: bool = True) -> None:
@@ -33,7 +44,9 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
     err = err or outcome.status == "failed"
     edits = list(map(as_accepted, outcome.edits)) if outcome.suggested else outcome.edits
     diff = list(edit_lines(edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
-    display.say(*outcome_lines(outcome, diff), *next_steps(outcome), err=err)
+    outcome = outcome.copy_with(notes=tuple(note for note in outcome.notes if note not in display.noticed))
+    is_brief = bool(outcome.written and outcome.session) and len(diff) > _LONGEST_DIFF
+    display.say(*outcome_lines(outcome, diff, is_brief), *next_steps(outcome), err=err)
 
 
 def show_in_folder_run(outcome: Outcome, display: Display) -> None:
@@ -43,37 +56,57 @@ def show_in_folder_run(outcome: Outcome, display: Display) -> None:
     show_outcome(outcome, display, as_json=False)
 
 
-def outcome_lines(outcome: Outcome, diff: Sequence[str]) -> Iterator[str]:
+def outcome_lines(outcome: Outcome, diff: Sequence[str], is_brief: bool = False) -> Iterator[str]:
+    """What needs the author comes first, then what was done, then what it took."""
     idle = outcome.status == "nothing to do" and not outcome.markers and not outcome.session
     headline = "nothing to do. Leave a marker, /@puffin: like this @/, or use -i." if idle else outcome.headline()
     yield styled(f"{outcome.file}: {headline}", bold=True, fg="red" if outcome.exit_status == 1 else None)
     if outcome.error:
         yield _indented(outcome.error)
-    if diff:
-        yield from ("", *diff, "")
-    for line in outcome.summary:
-        yield _indented(f"Model's summary: {line}")
-    for change in outcome.changes:
-        yield f"  {change}"
-        if change.matched:
-            yield styled(_indented(f"matched: {change.matched}", 4), dim=True)
-    if outcome.links:
-        files = plural(len({link.file for link in outcome.links}), "file")
-        yield f"  Links that followed: {len(outcome.links):,} in {files}"
-    for edit in outcome.edits:
-        if edit.new_path is None:
-            yield styled(
-                f"  {'Deleted' if outcome.written else 'To be deleted'}: {relative_name(edit.path)}", fg="yellow"
-            )
     for problem in outcome.describe_problems():
         yield styled(_indented(problem), fg="yellow")
     for marker in outcome.markers:
-        yield from _marker_lines(marker)
+        if marker.status not in _FINISHED:
+            yield from _marker_lines(marker)
+    if tally := outcome.tally:
+        yield f"  {tally}"
+    for edit in outcome.edits:
+        if edit.new_path is None:
+            fate = f"  {'Deleted' if outcome.written else 'To be deleted'}: {relative_name(edit.path)}"
+            other = merged_into(edit, outcome.edits)
+            yield styled(f"{fate}, merged into {relative_name(other)}" if other else fate, fg="yellow")
+    if diff and not is_brief:
+        yield from ("", *diff, "")
+    for line in outcome.summary:
+        yield _indented(f"Model's summary: {line}")
+    for index, change in enumerate(outcome.changes):
+        # A quote that was not exact is always worth a look.
+        if change.matched or index < _MOST_CHANGES_NAMED or not is_brief:
+            yield f"  {change}"
+        if change.matched:
+            yield styled(_indented(f"matched: {change.matched}", 4), dim=True)
+    if is_brief:
+        yield _way_to_diff(outcome.session, outcome.edits[0].path)
+    for marker in outcome.markers:
+        if marker.status in _FINISHED:
+            yield from _marker_lines(marker)
     yield from map(_indented, outcome.notes)
     for line in provenance(outcome):
         yield styled(_indented(line), dim=True)
     if outcome.calls:
         yield styled(f"  {outcome.cost}", dim=True)
+
+
+def reversal_lines(edits: Sequence[FileEdit], id: int | None) -> list[str]:
+    """The diff of an undo or a redo, if it is short."""
+    diff = list(edit_lines(edits, terminal.has_colour()))
+    return diff if len(diff) <= _LONGEST_DIFF else [_way_to_diff(id, edits[0].path)]
+
+
+def _way_to_diff(id: int | None, path: Path) -> str:
+    project = find_project(path)
+    file = "" if project == find_project(Path()) else f" --file {shell_word(project)}"
+    return f"  To see every change, and the whole diff: docedit show {id}{file}"
 
 
 def provenance(outcome: Outcome) -> Iterator[str]:

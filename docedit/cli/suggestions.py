@@ -12,7 +12,7 @@ from docedit.cli.command import Command
 from docedit.cli.terminal import join, styled
 from docedit.engine.workspace import Inspection, Workspace
 from docedit.engine.workspace.suggestions import Decisions, Suggestion
-from docedit.errors import DoceditError, UsageError
+from docedit.errors import DoceditError, UsageError, naming
 from docedit.job import Job
 from docedit.proposals.outcome import exit_status
 
@@ -30,7 +30,7 @@ def suggestions(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
     workspace, count, faulty = Workspace(), 0, False
     for path in options.files_in(paths):
         try:
-            found = workspace.inspect(path, Job())
+            found = _inspect(workspace, path, Job())
             for suggestion in workspace.suggestions.of(found):
                 count += 1
                 if as_json:
@@ -79,7 +79,7 @@ def _settle(arguments: Sequence[str], accept: bool, everything: bool, command: C
     if not numbers and not everything and (command.as_json or not command.may_ask):
         raise UsageError("Give the numbers that `docedit suggestions` lists, or --all.")
     workspace, job = command.workspace, command.job
-    files = [workspace.inspect(path, job) for path in options.files_in(paths)]
+    files = [_inspect(workspace, path, job) for path in options.files_in(paths)]
     for found in files:
         found.document.check_suggestions(f"{found.path}: ")
     if numbers or everything:
@@ -98,6 +98,11 @@ def _settle(arguments: Sequence[str], accept: bool, everything: bool, command: C
             err=True,
         )
     sys.exit(exit_status(outcomes))
+
+
+def _inspect(workspace: Workspace, path: Path, job: Job) -> Inspection:
+    with naming(str(path)):
+        return workspace.inspect(path, job)
 
 
 def _ask(workspace: Workspace, files: Sequence[Inspection]) -> list[Decisions]:

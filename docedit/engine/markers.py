@@ -16,7 +16,7 @@ from docedit.history.records import EditKind
 from docedit.job import Job, Selection
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker
-from docedit.markdown.thread import Speaker
+from docedit.markdown.thread import Speaker, add_follow_up
 from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
@@ -86,6 +86,11 @@ class Inspection:
     @property
     def questions(self) -> list[str]:
         return [question for marker in self.markers for question in marker.questions]
+
+    @property
+    def replied(self) -> list[MarkerInfo]:
+        """The markers that end in the model's reply, and so await a follow-up."""
+        return [marker for marker in self.markers if marker.waiting and not marker.questions and not marker.locked]
 
     @property
     def instructions(self) -> dict[int, str]:
@@ -176,19 +181,23 @@ def propose_cleaning(found: Inspection, selection: Selection | None = None) -> P
 
 
 def propose_answers(found: Inspection, answers: Sequence[str]) -> Proposal:
-    """Answer the open questions in order. A blank answer leaves its question open."""
+    """Answer the open questions in order, and then follow up the replies. A blank answer passes over one."""
     document = found.document
     blanks = [(marker, *exchange) for marker in document.markers for exchange in open_questions(marker)]
     given = [(*blank, answer) for blank, answer in zip(blanks, answers, strict=False) if answer.strip()]
-    changes = ChangeSet.of(document.text, (write_answer(document.text, *answer) for answer in given))
+    edits = [write_answer(document.text, *answer) for answer in given]
+    for replied, words in zip(found.replied, answers[len(blanks) :], strict=False):
+        if words.strip():
+            marker = document.markers[replied.number - 1]
+            edits.append(add_follow_up(document.text, marker.body, marker.layout, words))
+    changes = ChangeSet.of(document.text, edits)
     exchanges = tuple((question.text, answer) for _, question, _, answer in given)
     return _proposal("answer", found, changes, []).copy_with(answers=exchanges)
 
 
 def propose_appending(found: Inspection, answered: MarkerOutcome) -> Proposal:
     """Put the model's answer at the end of the file. Its marker goes, unless the author has written on in it."""
-    replied = (marker for marker in found.markers if marker.waiting and not marker.questions and not marker.locked)
-    alike = [marker for marker in replied if marker.instruction == answered.instruction]
+    alike = [marker for marker in found.replied if marker.instruction == answered.instruction]
     marker = min(alike, key=lambda marker: abs(marker.line - (answered.line or 0)), default=None)
     content = with_line_feeds(answered.message)
     operation = Operation(number=1, op="append", content=content, marker=marker.number if marker else None)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.follow import Followed, follow_links
-from docedit.errors import DoceditError, UsageError
+from docedit.errors import DoceditError, UsageError, naming
 from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
@@ -115,7 +115,8 @@ def _check_free(destinations: Sequence[Path], project: Path, texts: Texts) -> No
 def _moved_file(number: int, edit: FileEdit, project: Path) -> FileProposal:
     name, new_name = (project_name(path or edit.path, project) for path in (edit.old_path, edit.new_path))
     change = ChangeOutcome(number=number, op="move_file", line=1, match="exact", file=name, to_file=new_name)
-    file = FileProposal.of(replace(edit, reverts={number: None}), name)
+    with naming(name):
+        file = FileProposal.of(replace(edit, reverts={number: None}), name)
     return file.copy_with(groups=(ChangeGroup(changes=(change,), edits=ChangeSet(len(file.document.text))),))
 
 

@@ -108,6 +108,11 @@ def fill_answer(text: str, layout: Layout, question: Turn, blank: Turn | None, a
     return Edit(blank.span.start, blank.span.start + spaces, f" {words}" + " " * on_one_line)
 
 
+def add_follow_up(text: str, body: Span, layout: Layout, words: str) -> Edit:
+    """Write the author's words under the model's reply."""
+    return Edit(_last_word_end(text, body), body.end, layout.line_break.join(("", _inert(words, layout), "")))
+
+
 def _last_word_end(text: str, span: Span) -> int:
     words = span.of(text).rstrip()
     last_line = words[words.rfind("\n") + 1 :]

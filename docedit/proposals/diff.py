@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from os.path import commonprefix
+from pathlib import Path
 from typing import NamedTuple
 
 from docedit.history.edits import FileEdit as FileEdit
@@ -18,6 +19,8 @@ from docedit.text.words import WORD
 
 # A passage that keeps less than this share of its words is shown as replaced whole.
 _LEAST_KEPT = 0.25
+# A deleted page counts as merged into a page that gains this share of its pairs of words.
+_LEAST_MERGED = 0.5
 
 
 class ChangedPassage(NamedTuple):
@@ -50,6 +53,18 @@ def as_accepted(edit: FileEdit) -> FileEdit:
     """What an edit that writes suggestions proposes. A diff of CriticMarkup itself is hard to read."""
     before, after = (Document(text, edit.path.suffix).settled(accept=True).text for text in (edit.before, edit.after))
     return FileEdit.of(edit.path, before, between(before, after)) if before != after else edit
+
+
+def merged_into(deleted: FileEdit, edits: Sequence[FileEdit]) -> Path | None:
+    """The page that takes most of a deleted one's text, whether that is moved or written anew."""
+
+    def pairs(text: str) -> Counter[tuple[str, str]]:
+        return Counter(pairwise(WORD.findall(text)))
+
+    lost = pairs(deleted.before)
+    gains = {edit.new_path: (lost & (pairs(edit.after) - pairs(edit.before))).total() for edit in edits}
+    best = max(gains, key=gains.__getitem__)
+    return best if gains[best] and gains[best] >= _LEAST_MERGED * lost.total() else None
 
 
 def line_counts(edit: FileEdit) -> tuple[int, int]:

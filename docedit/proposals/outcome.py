@@ -1,16 +1,19 @@
 """The one account of a run. The terminal, `--json`, the log and the page all show this value."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field, InstanceOf
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.history.edits import FileEdit
 from docedit.models.base import Usage
-from docedit.proposals.diff import diff_json
+from docedit.project.files import is_markdown
+from docedit.proposals.diff import diff_json, merged_into
+from docedit.storage.files import real_path
 from docedit.text.counting import plural
 
 Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
@@ -151,7 +154,8 @@ class Outcome(BaseModel, frozen=True):
     @property
     def is_of_one_file(self) -> bool:
         """Whether it edits its own file where that is, and no other."""
-        return all(edit.old_path == edit.new_path == Path(self.file) for edit in self.edits)
+        own = real_path(Path(self.file))
+        return all(edit.old_path == edit.new_path and real_path(edit.path) == own for edit in self.edits)
 
     @property
     def cancelled(self) -> bool:
@@ -179,6 +183,23 @@ class Outcome(BaseModel, frozen=True):
         return (
             f"{'cancelled' if self.cancelled else words}; {'only the markers changed' if self.written else untouched}"
         )
+
+    @property
+    def tally(self) -> str:
+        """Such as "7 pages moved, 19 links, 13 menu entries and 7 redirects". Empty if there is nothing to count."""
+        fates = Counter(filter(None, map(self._fate, self.edits)))
+        kinds = Counter(link.kind for link in self.links)
+        counts = [f"{plural(count, noun)} {verb}" for (noun, verb), count in fates.items()]
+        counts += [plural(kinds[kind], kind) for kind in get_args(LinkKind) if kinds[kind]]
+        return " and ".join(filter(None, (", ".join(counts[:-1]), *counts[-1:])))
+
+    def _fate(self, edit: FileEdit) -> tuple[str, str] | None:
+        noun = "page" if is_markdown(edit.path.name) else "other file"
+        if edit.new_path is None:
+            return noun, "merged" if merged_into(edit, self.edits) else "deleted"
+        if edit.old_path != edit.new_path:
+            return noun, "moved" if edit.old_path else "made"
+        return None
 
     @property
     def cost(self) -> str:
@@ -221,31 +242,33 @@ class Outcome(BaseModel, frozen=True):
         """The text that went to the model, where that is more or less than the document."""
         if self.seen is not None:
             yield "The model saw lines " + ", ".join(f"{first}–{last}" for first, last in self.seen) + "."
-        if self.sent:
-            more = len(self.sent) - _MOST_LISTED
-            yield f"Also sent: {', '.join(self.sent[:_MOST_LISTED])}" + (f" and {more:,} more" if more > 0 else "")
-
-    def to_json(self) -> dict[str, Any]:
-        """As `docedit show --json` gives it."""
-        problems = [
-            {"kind": problem.kind, "severity": problem.severity, "changes": problem.changes, "message": str(problem)}
-            for problem in self.problems
-        ]
-        tokens = {name.removesuffix("_tokens"): value for name, value in asdict(self.tokens).items()}
-        return self.model_dump() | {"problems": problems, "tokens": tokens}
+        changed = {name for change in self.changes for name in (change.file, change.to_file)}
+        if sent := [name for name in self.sent if name not in changed]:
+            more = len(sent) - _MOST_LISTED
+            yield f"Also sent: {', '.join(sent[:_MOST_LISTED])}" + (f" and {more:,} more" if more > 0 else "")
 
     def to_stored(self) -> dict[str, Any]:
         return self.model_dump() | {"nothing_fits": self.nothing_fits}
 
     def to_report(self) -> dict[str, Any]:
-        """As `--json` and the MCP tools give it."""
+        """The one JSON shape of an outcome: its fields, and these. The manual's table is tested against it."""
+        problems = [
+            {"kind": problem.kind, "severity": problem.severity, "changes": problem.changes, "message": str(problem)}
+            for problem in self.problems
+        ]
+        several = not self.is_of_one_file
         files = [
             {"old": edit.old_path and str(edit.old_path), "new": edit.new_path and str(edit.new_path)}
             for edit in self.edits
-            if not self.is_of_one_file
+            if several
         ]
-        diff = diff_json(self.edits, named=not self.is_of_one_file)
-        return self.to_json() | {"files": files, "diff": diff, "exit_status": self.exit_status}
+        return self.model_dump() | {
+            "problems": problems,
+            "tokens": {name.removesuffix("_tokens"): value for name, value in asdict(self.tokens).items()},
+            "files": files,
+            "diff": diff_json(self.edits, named=several),
+            "exit_status": self.exit_status,
+        }
 
 
 def total_cost(outcomes: Sequence[Outcome]) -> str:

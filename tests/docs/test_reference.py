@@ -1,10 +1,12 @@
 """The manual against the command line's own `--help`."""
 
 import re
+from pathlib import Path
 
 import click
 
 from docedit.cli.group import docedit
+from docedit.proposals.outcome import Outcome
 from tests.docs.pages import DOCS, check_page
 
 OPENING = """# Command reference
@@ -39,3 +41,10 @@ def test_every_command_in_the_manual_exists_with_its_options():
             {name for parameter in context.command.get_params(context) for name in parameter.opts} if context else ()
         )
         assert set(re.findall(r"--[a-z-]+", line)) <= set(options), line
+
+
+def test_the_manual_lists_each_key_of_an_outcome():
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
+    table = manual.partition("| Key | Value |")[2].partition("\n\n")[0]
+    listed = {key for row in table.splitlines()[2:] for key in re.findall(r"`(\w+)`", row.split("|")[1])}
+    assert listed == set(Outcome(file="a.md", status="done").to_report())

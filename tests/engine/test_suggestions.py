@@ -214,7 +214,7 @@ LONG_CODE = f"Set it:\n\n```yaml\n{SETTINGS}sample: {{++x++}}\n```\n\nDone.\n"
             op("replace", "key64: on", "key64: off", reason="So"),
             "key64: {~~on~>off~~}{>>So (in code)<<}\n",
             68,
-            "Why",
+            "So",
         ),
         (op("insert_after", "key9: on", "\nnew: 1"), "key9: on{++\nnew: 1++}{>>(in code)<<}\n", 13, ""),
         (op("comment", "key64", "Why?"), "\n{==key64==}{>>Why? (in code)<<}: on", 68, "Why?"),

@@ -93,6 +93,16 @@ def output_says(world, verb, text):
     assert (text in world.output) == (verb == "says"), world.output
 
 
+@then(step("the output says {text} once"))
+def says_once(world, text):
+    assert world.output.count(text) == 1, world.output
+
+
+@then(step("the output says {first} before {second}"))
+def says_before(world, first, second):
+    assert world.output.index(first) < world.output.index(second), world.output
+
+
 @then(parsers.re(r"the model was called (?P<count>\d+) times?"))
 def calls(world, count):
     assert len(world.requests) == int(count)

@@ -38,6 +38,11 @@ def more_pages(world, count, folder):
         world.write(f"{folder}/page-{number}.md", f"# Page {number}\n\nPlain words.\n")
 
 
+@given(step("a file {name} of 500,000 characters on uploads"))
+def huge_file(world, name):
+    world.write(name, "".join(f"## Upload {number}\n\n{'It uploads. ' * 40}\n\n" for number in range(1000)))
+
+
 @then(step("there is no file {name}"))
 def absent(world, name):
     assert not (world.folder / name).exists()

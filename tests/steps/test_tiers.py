@@ -2,7 +2,7 @@
 
 import json
 
-from pytest_bdd import given, scenarios, then, when
+from pytest_bdd import given, scenarios, when
 
 from tests.memory.conftest import Desk, ran
 from tests.steps.world import step
@@ -36,8 +36,3 @@ def run_in(world, command, name):
     world.folder = top / name
     world.run(command)
     world.folder = top
-
-
-@then(step("the output says {text} once"))
-def says_once(world, text):
-    assert world.output.count(text) == 1, world.output
