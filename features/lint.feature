@@ -96,7 +96,7 @@ Feature: One command says all that is wrong with a site
     And the output does not say "gone.md"
 
   Scenario: The fixes that need no choice are one edit, and the others are only named
-    Given "faq.md" says "[a](setup.md#_proxies), [b](setup.md#proxy) and [c](old/setup.md)"
+    Given "faq.md" says "[a](SETUP.md#proxies), [b](setup.md#proxy) and [c](old/setup.md)"
     And "news.md" says "[d](Setup.md#proxies)"
     When I run `docedit lint --fix`
     Then the exit status is 1
@@ -105,5 +105,5 @@ Feature: One command says all that is wrong with a site
     And the output says "did you mean #proxies?"
     And the output says "did you mean setup.md?"
     When I run `docedit undo news.md`
-    Then "faq.md" contains "#_proxies"
+    Then "faq.md" contains "SETUP.md"
     And "news.md" contains "Setup.md"
