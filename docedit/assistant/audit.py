@@ -4,25 +4,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from docedit.assistant.conversation import Conversation
-from docedit.assistant.drift import DIFF_SHARE, STALE_SHARE, add_stale_passages, trimmed
-from docedit.assistant.material import Batch, SeveralPages
+from docedit.assistant.drift import DIFF_SHARE, add_stale_passages, trimmed
+from docedit.assistant.material import Batch, SeveralPages, estimate_of
 from docedit.assistant.pages import View, in_batches, passage_texts
 from docedit.assistant.relevance import Relevance
 from docedit.checks.past_pages import records_the_past
 from docedit.harness.audit import AuditBriefing, wording
 from docedit.harness.briefing import Briefing, delimited
+from docedit.harness.request import estimate_tokens
 from docedit.harness.search import whole_lines
 from docedit.project.reach import Reach
 from docedit.project.source import changes_in, is_test
 from docedit.text.counting import plural
-from docedit.text.patch import DiffHunk
+from docedit.text.patch import DiffHunk, write_diff
 
 # Of the budget: for the pages of one request, the code that they lead to, and passages like those that changed.
 _PAGES_SHARE, _CODE_SHARE, _RELATED_SHARE = 0.2, 0.5, 0.08
+# The stale passages take what the diff, the guides and the map leave of the first share, and at least the second.
+_REQUEST_SHARE, _LEAST_STALE_SHARE = 0.75, 0.35
 _MOST_RELATED = 6
 
 
 class AuditedPages(SeveralPages):
+    map_share = 0
+
     def __init__(self, conversation: Conversation, reach: Reach, since: str | None) -> None:
         super().__init__(conversation, Relevance(), reach)
         self._since, names = since, self.pages.paths
@@ -63,7 +68,9 @@ class AuditedPages(SeveralPages):
     def _of_change(self) -> Iterator[Batch]:
         """The stale passages all lie in the first request, so the code's diff is sent once."""
         chosen = View(self.pages)
-        add_stale_passages(chosen, self.code_hunks, self._tokens(STALE_SHARE))
+        diff = min(estimate_tokens(write_diff(self.code_hunks)), self._tokens(DIFF_SHARE))
+        room = self._tokens(_REQUEST_SHARE) - diff - estimate_of([self._batch(chosen, [])]).tokens
+        add_stale_passages(chosen, self.code_hunks, max(room, self._tokens(_LEAST_STALE_SHARE)))
         has_code = bool(chosen.parts) or not all(is_test(hunk.name) for hunk in self.code_hunks)
         tokens = chosen.tokens + self._tokens(_PAGES_SHARE)
         for hunk in self.page_hunks:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from docedit.assistant.pages import Pages, View, passage_texts, stretches
 from docedit.checks.past_pages import records_the_past
@@ -10,6 +10,8 @@ from docedit.harness.briefing import label
 from docedit.harness.request import estimate_tokens
 from docedit.harness.search import whole_lines
 from docedit.project.source import is_generated, is_test
+from docedit.text.changeset import Span
+from docedit.text.regex import lazy_regex
 from docedit.text.names import Ranking, terms_of
 from docedit.text.patch import DiffHunk, preamble, write_diff
 
@@ -19,8 +21,11 @@ _LINES_PER_PIECE = 40
 # What a term counts for on a line that is removed, added or only nearby, and in a test.
 _REMOVED, _ADDED, _NEARBY, _IN_TEST = 2, 1, 0.2, 0.3
 # Of the best passage's score. What is below it shares only common words with the change.
-_LEAST_SHARE = 0.1
+_LEAST_SHARE = 0.15
+# A page that describes the change in one place often does so in others, so its best score adds to each of its passages.
+_PAGE_SHARE = 0.3
 _MOST_NAMED = 20
+_TABLE_HEAD = lazy_regex(r"\|.*\n\|.*\n")
 
 
 def add_stale_passages(view: View, hunks: Sequence[DiffHunk], budget: float) -> None:
@@ -33,11 +38,14 @@ def add_stale_passages(view: View, hunks: Sequence[DiffHunk], budget: float) -> 
         for span in stretches(text)
     ]
     scores = Ranking((terms_of(f"{name} {span.of(text)}") for name, span, text in found), _query(hunks)).scores()
-    least = _LEAST_SHARE * max(scores.values(), default=0)
-    for index in sorted(scores, key=scores.__getitem__, reverse=True):
-        name, span, text = found[index]
-        if scores[index] >= least and view.tokens + estimate_tokens(span.of(text)) <= budget:
-            view.add(name, [whole_lines(text, span)], budget)
+    best = defaultdict[str, float](float)
+    for index, score in scores.items():
+        best[found[index][0]] = max(best[found[index][0]], score)
+    totals = [scores.get(index, 0) + _PAGE_SHARE * best[name] for index, (name, _, _) in enumerate(found)]
+    least = _LEAST_SHARE * max(totals, default=0)
+    for total, (name, span, text) in sorted(zip(totals, found, strict=True), key=lambda pair: -pair[0]):
+        if total > least and view.tokens + estimate_tokens(span.of(text)) <= budget:
+            view.add(name, [whole_lines(text, span), *_table_head(text, span.start)], budget)
 
 
 def trimmed_for(pages: Pages, diff: str, hunks: Sequence[DiffHunk], budget: int) -> str:
@@ -65,6 +73,13 @@ def trimmed(hunks: Iterable[DiffHunk], view: View, budget: int) -> tuple[list[Di
     )
     remark = "\n" + label("diff_cut", count=len(cut), names=", ".join(cut[:_MOST_NAMED])) if cut else ""
     return sent, write_diff(sent) + remark
+
+
+def _table_head(text: str, position: int) -> Iterator[Span]:
+    """Rows from the middle of a long table mean little without its first two lines."""
+    head = _TABLE_HEAD.match(text, text.rfind("\n\n|", 0, position) + 2) if text.startswith("|", position) else None
+    if head:
+        yield Span(*head.span())
 
 
 def _query(hunks: Iterable[DiffHunk]) -> dict[str, float]:

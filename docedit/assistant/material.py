@@ -33,8 +33,7 @@ if TYPE_CHECKING:
 
 # A sweep's replies grow with their parts, and short replies come back sooner side by side.
 MOST_TOKENS_PER_PART = 8000
-# The map may take this many tokens, or this share of the pages' own if that is more.
-_MAP_TOKENS, _MAP_SHARE = 2500, 0.02
+_MAP_TOKENS = 2500
 # Of one page among several.
 _OUTLINE_TOKENS = 300
 _BEST_MATCHES = 5
@@ -255,6 +254,8 @@ class SeveralPages(Material):
 
     unit, doing = "Pages", "batches of pages"
     batches_note = "The pages were sent in {} batches, each on its own."
+    # The map may take this share of the pages' own tokens, if that is more than the usual number.
+    map_share = 0.02
 
     def __init__(self, conversation: Conversation, relevance: Relevance, reach: Reach) -> None:
         self.reach = reach
@@ -353,4 +354,4 @@ class SeveralPages(Material):
             )
             for page in self.conversation.index().overview(names, self.conversation.empty.texts.buffers)
         ]
-        return draw_map(entries, min(self.budget // 4, max(_MAP_TOKENS, int(self.size * _MAP_SHARE))))
+        return draw_map(entries, min(self.budget // 4, max(_MAP_TOKENS, int(self.size * self.map_share))))

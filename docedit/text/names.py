@@ -16,8 +16,8 @@ _TO_KEYS = bytes.maketrans(
     string.ascii_uppercase.encode() + _NO_PART_OF_A_NAME,
     string.ascii_lowercase.encode() + b" " * len(_NO_PART_OF_A_NAME),
 )
-# BM25's usual constants: how soon repeats of a term stop counting, and how much a text's length counts against it.
-_SATURATION, _LENGTH_SHARE = 1.2, 0.75
+# BM25's usual constant, which says how soon repeats of a term stop counting.
+_SATURATION = 1.2
 
 
 def name_keys(text: str) -> list[bytes]:
@@ -70,8 +70,8 @@ class Ranking:
         scores = defaultdict[int, float](float)
         for term, weight in self._query.items():
             holders = self._holders.get(term, {})
-            worth = weight * rarity(len(holders), len(self._lengths))
+            # Rarity counts twice, for the text and for the query, most of whose words are there by chance.
+            worth = weight * rarity(len(holders), len(self._lengths)) ** 2
             for index, count in holders.items():
-                length = 1 - _LENGTH_SHARE + _LENGTH_SHARE * self._lengths[index] / self._usual_length
-                scores[index] += worth * count / (count + _SATURATION * length)
+                scores[index] += worth * count / (count + _SATURATION * self._lengths[index] / self._usual_length)
         return scores
