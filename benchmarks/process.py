@@ -47,13 +47,13 @@ gc.freeze()
 class Model(BaseHTTPRequestHandler):
     seconds = 0.0
     calls = 0
+    reply = json.dumps({"changes": [{"op": "replace", "find": "tpyo", "content": "typo"}]})
 
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["content-length"]))
         Model.calls += 1
         time.sleep(self.seconds)
-        reply = json.dumps({"changes": [{"op": "replace", "find": "tpyo", "content": "typo"}]})
-        chunk = json.dumps({"choices": [{"delta": {"content": reply}, "finish_reason": "stop"}]})
+        chunk = json.dumps({"choices": [{"delta": {"content": self.reply}, "finish_reason": "stop"}]})
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()

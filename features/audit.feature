@@ -42,7 +42,7 @@ Feature: An audit finds where the docs are untrue
 
   Scenario: The fixes are one edit, with one undo
     Given the model finds that "30 seconds" should be "60 seconds", quoting "TIMEOUT_SECONDS = 60"
-    When I run `docedit audit docs --source src --fix`
+    When I run `docedit audit docs --source src --fix --strict`
     Then the exit status is 0
     And "docs/limits.md" contains "after 60 seconds"
     When I run `docedit undo docs`
@@ -150,6 +150,28 @@ Feature: An audit finds where the docs are untrue
     When I run `docedit audit docs --source src --model local`
     Then the exit status is 2
     And the output says "Name a stronger --model"
+
+  Scenario: With no model, lint names what the change took out of the code
+    Given I change "MAX_RETRIES" to "ATTEMPTS" in "src/client.py"
+    And "docs/upgrading.md" says "`max_retries` is now `attempts`."
+    When I run `docedit lint --source src --since HEAD`
+    Then the output says "docs/limits.md:4:6: error: The code no longer has max_retries, which was in src/client.py"
+    And the output says "1 error"
+
+  Scenario: A name that has only moved is still in the code
+    Given I change "MAX_RETRIES" to "ATTEMPTS" in "src/client.py"
+    And "src/flags.py" says "add('--max-retries')"
+    When I run `docedit lint --source src --since HEAD`
+    Then the exit status is 0
+
+  Scenario: A piped diff is cut to what bears on the pages, and no call is spent on search terms
+    Given "docs/manual.md" is a long page
+    And the model finds nothing
+    When I pipe the diff of my change, and of a long lock file, through `docedit process --with docs -c - -i "update the docs" --budget 4000`
+    Then the model was called 1 time
+    And the model was told "+TIMEOUT_SECONDS = 60"
+    And the model was told "after 30 seconds"
+    And the model was not told "pinned-version"
 
   Scenario: A review for GitHub suggests within the diff, and touches no file
     Given I change "after 30" to "after 40" in "docs/limits.md"

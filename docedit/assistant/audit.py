@@ -68,8 +68,8 @@ class AuditedPages(SeveralPages):
     def _of_change(self) -> Iterator[Batch]:
         """The stale passages all lie in the first request, so the code's diff is sent once."""
         chosen = View(self.pages)
-        diff = min(estimate_tokens(write_diff(self.code_hunks)), self._tokens(DIFF_SHARE))
-        room = self._tokens(_REQUEST_SHARE) - diff - estimate_of([self._batch(chosen, [])]).tokens
+        size = min(estimate_tokens(write_diff(self.code_hunks)), self._tokens(DIFF_SHARE))
+        room = self._tokens(_REQUEST_SHARE) - size - estimate_of([self._batch(chosen, [])]).tokens
         add_stale_passages(chosen, self.code_hunks, max(room, self._tokens(_LEAST_STALE_SHARE)))
         has_code = bool(chosen.parts) or not all(is_test(hunk.name) for hunk in self.code_hunks)
         tokens = chosen.tokens + self._tokens(_PAGES_SHARE)

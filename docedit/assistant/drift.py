@@ -11,9 +11,9 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.search import whole_lines
 from docedit.project.source import is_generated, is_test
 from docedit.text.changeset import Span
-from docedit.text.regex import lazy_regex
 from docedit.text.names import Ranking, terms_of
 from docedit.text.patch import DiffHunk, preamble, write_diff
+from docedit.text.regex import lazy_regex
 
 # Of the budget: for the passages, and for the diff.
 STALE_SHARE, DIFF_SHARE = 0.4, 0.25

@@ -26,6 +26,8 @@ _FEWEST_LINES, _MOST_LINES = 10, 30
 _FILES_RANKED, _MOST_PLACES = 12, 12
 # A quoted or compound name says more than a word of prose, and a test says less than the code that it tests.
 _NAME_WEIGHT, _TEST_WEIGHT = 4, 0.3
+# A word that more files hold is too common to lead anywhere.
+_MOST_HOLDERS = 500
 _HITS_PER_TERM, _HITS_PER_FILE = 30, 5
 _LINES_AROUND = 8
 _LONGEST_LINE = 500
@@ -49,6 +51,9 @@ class SourceSearch:
             self._names.append(name)
             for key in wanted.intersection(name_keys(f"{name} {text}")):
                 self._holders[key].append(name)
+                if len(self._holders[key]) > _MOST_HOLDERS:
+                    wanted.remove(key)
+                    del self._holders[key]
 
     def places(self, text: str) -> Iterator[Place]:
         """The best first. Each counts for less what those before it have, so that all of the text is covered."""

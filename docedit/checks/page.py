@@ -12,6 +12,7 @@ from docedit.text.changeset import Span
 
 if TYPE_CHECKING:
     from docedit.sites.site import Site
+    from docedit.text.names import RemovedNames
 
 # In characters, of a finding's line.
 _MOST_SHOWN = 200
@@ -55,8 +56,12 @@ class CheckedSite:
     # Real paths, written with `/`. Neither list holds what git ignores.
     pages: Sequence[str]
     other_files: Sequence[str]
+    # A file's plain text, or nothing if it cannot be read.
+    read: Callable[[str], str]
     # With `--since`, the same at the merge base.
     before: "CheckedSite | None" = None
+    # With `--source` too, what the change took out of the code.
+    removed_names: "RemovedNames | None" = None
 
 
 def with_line(diagnostic: Diagnostic, document: Document) -> Diagnostic:

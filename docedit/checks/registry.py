@@ -37,6 +37,12 @@ def _broken_links(page: CheckedPage) -> Iterable[Diagnostic]:
     return broken_links(page)
 
 
+def _removed_names(site: CheckedSite) -> Iterable[Diagnostic]:
+    from docedit.checks.removed_names import removed_names
+
+    return removed_names(site)
+
+
 # An edit's links are judged by `links.newly_broken`, over all its files at once, and after they have followed.
 LINKS = Check(_broken_links, None)
 UNCLOSED_MARKERS = Check(unclosed_markers, None, needs_markdown=False)
@@ -53,7 +59,7 @@ CHECKS = (
     LINKS,
 )
 # What no one page shows. Each finding names its `file`, of any kind, and its span is over that file's plain text.
-SITE_CHECKS: tuple[Callable[[CheckedSite], Iterable[Diagnostic]], ...] = ()
+SITE_CHECKS: tuple[Callable[[CheckedSite], Iterable[Diagnostic]], ...] = (_removed_names,)
 
 
 def diagnose(

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -20,6 +21,7 @@ from docedit.job import Job
 @click.command()
 @click.argument("paths", nargs=-1, type=options.PATH, metavar="[PATH]...")
 @click.option("--since", metavar="REV", help="List only what is new since the merge base with a git revision.")
+@options.source
 @click.option("--fix", is_flag=True, help="Make the fixes that need no choice, as one edit.")
 @click.option(
     "--format",
@@ -29,7 +31,7 @@ from docedit.job import Job
     help="`github` prints annotations for GitHub Actions.",
 )
 @options.as_json
-def lint(paths: tuple[Path, ...], since: str | None, fix: bool, style: str, as_json: bool) -> None:
+def lint(paths: tuple[Path, ...], since: str | None, fix: bool, style: str, as_json: bool, **given: Any) -> None:
     """List broken links, dead navigation, damaged Markdown and leftover markers.
 
     Without a PATH, the working folder is checked. It exits with 1 if there is an error. No model is called, and links
@@ -37,7 +39,9 @@ def lint(paths: tuple[Path, ...], since: str | None, fix: bool, style: str, as_j
     """
     if as_json and style != "text":
         raise UsageError("Give --json or --format, not both.")
-    paths, workspace, job = options.on_disk(paths) or (Path(),), Workspace(), Job(since=since)
+    if given["source"] and not since:
+        raise UsageError("--source finds the names that a change took out of the code, so it needs --since too.")
+    paths, workspace, job = options.on_disk(paths) or (Path(),), Workspace(), Job(options.flags(given), since=since)
     options.name_empty_folders(paths)
     outcomes = workspace.lint.fix(paths, job) if fix else []
     for outcome in outcomes:

@@ -50,7 +50,7 @@ def audit_task(paths: Sequence[Path], job: Job, texts: Texts) -> Proposal:
     if not reach.pages:
         raise UsageError(f"There is no Markdown page in {', '.join(map(str, paths))}. Name the pages to audit.")
     folder = inspect(folder_of(reach, replace(job, reach=paths)), Document(""), job)
-    task = with_tasks(folder, job.instruction or wording("task"), "document")
+    task = with_tasks(folder, f"{wording('task')} {job.instruction or ''}".strip(), "document")
     return Proposal(kind="apply", files=(task,), reach=reach, texts=texts)
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
@@ -19,8 +20,11 @@ from docedit.markdown.document import Document
 from docedit.project.files import is_markdown, tracked_files
 from docedit.project.git import Changed, changed_texts, repository
 from docedit.project.index import LinkIndex
+from docedit.project.settings import load_settings
+from docedit.project.source import SourceCode
 from docedit.sites.page import Page
 from docedit.sites.site import Site
+from docedit.text.source import Source
 
 UNREADABLE = "unreadable"
 
@@ -28,12 +32,13 @@ UNREADABLE = "unreadable"
 def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job) -> list[Diagnostic]:
     """Those of these pages, and those of the whole site's checks in any file. Paths are as in the index."""
     site = index.site(texts.buffers)
-    now = CheckedSite(site, index.pages, index.other_files)
+    now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts))
     if not job.since:
         return _findings(now, pages, texts, job)
     changed = _changed_since(job.since, index)
     earlier, old_texts = _as_it_was(now, changed), Texts({file.old_path or file.path: file.old for file in changed})
-    found = _findings(replace(now, before=earlier), pages, texts, job)
+    removed = SourceCode(index.project, load_settings(index.project, job.flags)).removed_names(job.since)
+    found = _findings(replace(now, before=earlier, removed_names=removed), pages, texts, job)
     old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
     suspects = {old_names.get(finding.file, finding.file) for finding in found}.intersection(earlier.pages)
     return _surplus(found, _findings(earlier, suspects, old_texts, job), old_names)
@@ -45,13 +50,16 @@ def _findings(checked: CheckedSite, pages: Iterable[str], texts: Texts, job: Job
     for finding in (finding for check in SITE_CHECKS for finding in check(checked)):
         by_file[Path(finding.file)].append(finding)
     for path, own in by_file.items():
-        text = ""
         # A page that has been deleted may have findings too.
-        with suppress(DoceditError):
-            text = texts.read(path)
-        document = Document(text, path.suffix)
+        document = Document(checked.read(path.as_posix()), path.suffix)
         found += without_commented((with_line(finding, document) for finding in own), document)
     return found
+
+
+def _plain_text(texts: Texts, file: str) -> str:
+    with suppress(DoceditError):
+        return Source(texts.read(Path(file))).text
+    return ""
 
 
 def _of_page(path: Path, site: Site, texts: Texts, job: Job) -> list[Diagnostic]:
@@ -77,10 +85,13 @@ def _as_it_was(now: CheckedSite, changed: Sequence[Changed]) -> CheckedSite:
         for path, text in texts.items()
     }
     present = sorted(name for name in {*now.pages, *now.other_files, *pages} if pages.get(name, True))
+    # A file that has moved can be read under either name.
+    old_texts = {path: text or "" for path, text in texts.items()} | {file.path: file.old for file in changed}
     return CheckedSite(
         now.site.with_pages(pages),
         [name for name in present if is_markdown(name)],
         [name for name in present if not is_markdown(name)],
+        partial(_plain_text, Texts(old_texts)),
     )
 
 

@@ -9,11 +9,12 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from docedit.errors import DoceditError, UsageError
-from docedit.project.files import Privacy, RefusedFileError, is_shared_with, list_files
+from docedit.project.files import Privacy, RefusedFileError, is_markdown, is_shared_with, list_files
 from docedit.project.folder import real_path
 from docedit.project.git import diff_since, repository, tracked_in
 from docedit.project.settings import Settings, are_settings_tracked
 from docedit.storage.files import read_text
+from docedit.text.names import RemovedNames
 from docedit.text.patch import DiffHunk, read_diff
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
@@ -110,6 +111,16 @@ class SourceCode:
                 except RefusedFileError:
                     refused.add(name)
         return [hunk for hunk in hunks if hunk.name not in refused]
+
+    def removed_names(self, revision: str) -> RemovedNames | None:
+        """A name that only tests or pages still have is gone."""
+
+        def is_program(name: str) -> bool:
+            return not is_test(name) and not is_markdown(name)
+
+        hunks = (hunk for hunk in self.changes(revision) if is_program(hunk.name))
+        changes = [(hunk.name, hunk.text("-"), hunk.text("+")) for hunk in hunks]
+        return RemovedNames.of(changes, (text for _, text in self.texts(is_program))) if changes else None
 
     def _place(self, path: Path) -> str:
         real = real_path(path)

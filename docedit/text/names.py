@@ -5,11 +5,13 @@ import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from docedit.text.regex import lazy_regex
 from docedit.text.words import STOP_WORDS, spaced
 
 NAME = lazy_regex(r"\w+(?:-\w+)*")
+NAME_OR_FLAG = lazy_regex(r"(?<![\w-])(?:--)?[^\W\d][\w-]*\w")
 _PART = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _NO_PART_OF_A_NAME = (string.punctuation + string.whitespace).encode()
 _TO_KEYS = bytes.maketrans(
@@ -75,3 +77,37 @@ class Ranking:
             for index, count in holders.items():
                 scores[index] += worth * count / (count + _SATURATION * self._lengths[index] / self._usual_length)
         return scores
+
+
+class RemovedNames(NamedTuple):
+    """Each with the file that had it."""
+
+    # Those that are gone in every spelling. A page may say `--max-age` where the code said `max_age`.
+    keys: dict[bytes, str]
+    # Those that are gone as they were written, as when `maxAge` becomes `max_age`.
+    spellings: dict[str, str]
+
+    @classmethod
+    def of(cls, changes: Iterable[tuple[str, str, str]], texts: Iterable[str]) -> "RemovedNames":
+        """From the name, the removed lines and the added lines of each hunk, and all the code as it is now."""
+        keys, spellings, added = dict[bytes, str](), dict[str, str](), set[bytes]()
+        for file, old, new in changes:
+            keys |= dict.fromkeys(name_keys(old), file)
+            spellings |= dict.fromkeys(NAME_OR_FLAG.findall(old), file)
+            added.update(name_keys(new))
+        by_key: dict[bytes, set[str]] = {}
+        for name in spellings:
+            key = b"".join(name_keys(name))
+            # A library may make a flag from a field that takes the place of its literal name.
+            if key not in added if "-" in name else is_compound(name):
+                by_key.setdefault(key, set()).add(name)
+        for text in texts if keys else ():
+            present = set(name_keys(text))
+            for key in keys.keys() & present:
+                del keys[key]
+            for key in by_key.keys() & present:
+                by_key[key] = {name for name in by_key[key] if name not in text}
+        return cls(keys, {name: spellings[name] for names in by_key.values() for name in names})
+
+    def file_of(self, name: str) -> str | None:
+        return self.spellings.get(name) or self.keys.get(b"".join(name_keys(name)))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from docedit.text.regex import lazy_regex
 
-_FILE = lazy_regex(r"(?m)^--- ([^\t\n]+).*\n\+\+\+ ([^\t\n]+).*\n(?=@@ -)")
+_FILE = lazy_regex(r"(?m)^--- ([^\t\n]+).*\n\+\+\+ ([^\t\n]+).*\n(?=@@ [-+])")
 _START = lazy_regex(rf"{_FILE.pattern}|^diff --git ")
-_HUNK = lazy_regex(r"(?m)^@@ -\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@(.*)\n((?:[-+ \\].*\n|\n)*)")
+_HUNK = lazy_regex(r"(?m)^@@ (?:-\d+(?:,\d+)? )?\+(\d+)(?:,\d+)? @@(.*)\n((?:[-+ \\].*\n|\n)*)")
 _NO_FILE = "/dev/null"
 
 

@@ -82,3 +82,10 @@ def long_page(world, name):
 @then(step("the project has no folder {name}"))
 def no_folder(world, name):
     assert not (world.folder / name).exists()
+
+
+@when(step("I pipe the diff of my change, and of a long lock file, through `(?P<command>.*)`"))
+def pipe_diff(world, git, command):
+    world.write("uv.lock", "timeout pinned-version\n" * 500)
+    git("add uv.lock", "diff HEAD")
+    world.run(command, world.result.stdout.encode())

@@ -1,0 +1,130 @@
+"""The parts of an audit that scenarios cover only by example."""
+
+import json
+import re
+import subprocess
+
+import pytest
+from marko import Markdown
+
+from docedit.checks.diagnostic import Evidence
+from docedit.checks.past_pages import records_the_past
+from docedit.harness.audit import checked
+from docedit.text.names import RemovedNames
+from docedit.text.patch import read_diff
+from tests.steps.world import World, changes, replace
+
+PAGE = "# Limits\n\nWait 30 seconds.\nThen give up.\n\nThe end."
+
+
+@pytest.fixture
+def world(tmp_path, home):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    with World(tmp_path) as world:
+        world.write("docs/a.md", PAGE)
+        yield world
+
+
+def review_of(world, *found, since="--since HEAD"):
+    world.script(changes(*(change | {"file": "docs/a.md"} for change in found)))
+    return json.loads(world.run(f"docedit audit docs {since} --format github").stdout)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        replace("30", "60"),
+        replace("seconds.\nThen", "seconds, then"),
+        replace("Then give up.\n", ""),
+        {"op": "insert_after", "find": "give up.", "content": "\n\n```sh\nnpm i @scope/name\n```"},
+        {"op": "insert_before", "find": "Wait", "content": "First.\n"},
+        {"op": "append", "content": "More."},
+    ],
+)
+def test_committing_a_suggestion_on_github_gives_what_fix_writes(world, change, ending):
+    world.write("docs/a.md", PAGE.replace("\n", ending))
+    (comment,) = review_of(world, change)["comments"]
+    (block,) = (block for block in Markdown().parse(comment["body"]).children if hasattr(block, "lang"))
+    lines = PAGE.split("\n")
+    lines[comment.get("start_line", comment["line"]) - 1 : comment["line"]] = block.children[0].children.splitlines()
+    world.run("docedit audit docs --fix")
+    assert (block.lang, lines) == ("suggestion", world.read("docs/a.md").splitlines())
+
+
+@pytest.mark.parametrize("since", ["--since HEAD", ""])
+def test_a_models_words_stay_text_in_a_review(world, since):
+    words = "Ask @ann or &#64;bob\n\n```suggestion\nx\n```\n<img src=x> ![a](http://example.com) #12 `@team/all`"
+    found = replace("30", "60", reason=words, evidence=[{"file": words, "quote": words}])
+    review = review_of(world, found, since=since)
+    html = Markdown()("\n\n".join([review["body"], *(comment["body"] for comment in review["comments"])]))
+    assert "ann or" in html
+    assert not re.search(r"@\w|<img|<a |<pre", html)
+
+
+@pytest.mark.parametrize(
+    ("quote", "line"),
+    [
+        ("wait  =\n35", 2),
+        ("2|wait = 35", 2),
+        ("wait = 3", None),
+        ("ait = 35", None),
+        ("rate = 1", None),
+        ("WAIT = 35", None),
+        ("sign = -1", None),
+        ("-1", None),
+    ],
+)
+def test_evidence_must_stand_in_the_file_in_whole_words(quote, line):
+    assert checked(Evidence("a.py", quote), "rate = 1.5\nwait = 35\nsign = 1\n", []).line == line
+
+
+def test_a_diff_is_read_with_its_names_and_lines(world):
+    world.write('é "a".py', "one\n-- two\nthree\n")
+    world.run("git add .")
+    world.write('é "a".py', "one\n++ 2\nthree")
+    (hunk,) = read_diff(world.run("git diff").stdout)
+    assert (hunk.name, hunk.first, hunk.last, list(hunk.removals())) == ('é "a".py', 1, 3, [(2, "-- two\nthree")])
+
+
+@pytest.mark.parametrize(
+    ("old", "now", "used", "is_gone"),
+    [
+        ("max_age: int", "lifetime: int", "--max-age", True),
+        ("maxAge = 1", "max_age = 1", "maxAge", True),
+        ("add('--quiet')", "add('--silent')", "--quiet", True),
+        ("add('--max-age')", "max_age: int", "--max-age", False),
+        ("max_age = 1", "MAX_AGE = 1", "--max-age", False),
+    ],
+)
+def test_which_names_a_change_removes(old, now, used, is_gone):
+    assert bool(RemovedNames.of([("a.py", old, now)], [now]).file_of(used)) == is_gone
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_past"),
+    [
+        ("website/versioned_docs/version-2/a.md", "", True),
+        ("docs/blog/launch.md", "", True),
+        ("docs/history.md", "## [1.2.0] - 2024-01-05\n## v1.1\n", True),
+        ("docs/history.md", "## Undo\n## Redo\n", False),
+        ("docs/api/v1/users.md", "## 1.1 Listing\n## 1.2 Adding\n", False),
+    ],
+)
+def test_which_pages_record_the_past(name, text, is_past):
+    assert records_the_past(name, text) == is_past
+
+
+def test_links_and_files_that_are_no_text_stay_out(world, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "a.py"
+    outside.write_text("wait hunter2")
+    world.write("src/huge.py", "wait hunter2\n" * 100_000)
+    world.write("src/binary", "wait hunter2\0")
+    (world.folder / "src/link.py").symlink_to(outside)
+    (world.folder / "src/folder").symlink_to(outside.parent)
+    names = ["src/huge.py", "src/binary", "src/link.py", "src/folder/a.py", str(outside), ".git/config"]
+    world.script(changes(read=names, search=["wait"]))
+    world.script(changes())
+    assert world.run("docedit audit docs --source . --since HEAD").returncode == 0
+    assert world.requests[-1].prompt.count("Not shown: ") == len(names)
+    assert "hunter2" not in world.requests[-1].prompt
