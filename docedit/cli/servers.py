@@ -81,17 +81,22 @@ def mcp() -> None:
 
 
 @click.command(hidden=True)
-@click.argument("job", type=click.Choice(["session-start", "session-end", "catch-up"]))
+@click.argument("job", type=click.Choice(["session-start", "session-end", "check-edit", "catch-up"]))
 def hook(job: str) -> None:
     """Run by Claude Code, with the event on standard input. It never fails."""
     try:
+        event = {} if job == "catch-up" else json.loads(sys.stdin.buffer.read().strip() or "{}")
+        if job == "check-edit":
+            from docedit.agents.edit_hook import after_edit
+
+            terminal.write_exactly(after_edit(event))
+            return
         from docedit.agents import hooks
         from docedit.agents.mcp import reach
 
         if job == "catch-up":
             terminal.write_exactly(hooks.catch_up())
             return
-        event = json.loads(sys.stdin.buffer.read().strip() or "{}")
         reach.enter(event.get("cwd") or ".")
         if job == "session-end":
             hooks.session_end(Path(event["transcript_path"]).expanduser())

@@ -90,13 +90,19 @@ def setup() -> None:
 
 
 @setup.command("claude-code")
+@click.option(
+    "--check-edits/--no-check-edits",
+    default=None,
+    help="Add a hook that tells the agent what its own edits of Markdown broke.",
+)
 @consent_options
-def claude_code(remove: bool, yes: bool) -> None:
+def claude_code(check_edits: bool | None, remove: bool, yes: bool) -> None:
     """Give Claude Code docedit's memory, hooks, commands and MCP server."""
     from docedit.agents.install.claude_code import plan
 
     start = "Start Claude Code anew. `docedit memory init`, or /docedit-new there, gives a project a memory."
-    offer(plan, remove, yes, "docedit is removed from Claude Code. Your memories stay." if remove else f"Done. {start}")
+    done = "docedit is removed from Claude Code. Your memories stay." if remove else f"Done. {start}"
+    offer(lambda remove: plan(remove, check_edits), remove, yes, done)
 
 
 def offer(planned: Callable[[bool], "ConfigPlan"], remove: bool, yes: bool, done: str) -> None:

@@ -34,6 +34,20 @@ def reply_schema(
     return object_schema({name: {"type": "array", "items": items} for name, items in lists.items()})
 
 
+def agents_reply_schema() -> Schema:
+    """Looser than a model's: an agent gives only the fields that it needs."""
+    used = {"op", "marker", "file", "to_file"}.union(*FIELDS.values())
+    change = {name: schema for name, schema in _properties(Operation).items() if name in used}
+    change["op"] = change["op"] | {"description": "; ".join(f"{op}: {', '.join(own)}" for op, own in FIELDS.items())}
+    lists = {
+        "summary": {"type": "string"},
+        "changes": {"type": "object", "properties": change, "required": ["op"]},
+        "markers": {"type": "object", "properties": _properties(Verdict), "required": ["marker", "status"]},
+    }
+    reply = {"type": "object", "properties": {name: {"type": "array", "items": own} for name, own in lists.items()}}
+    return {"anyOf": [reply, {"type": "string"}]}
+
+
 def list_schema(name: str, model: type[BaseModel]) -> Schema:
     """Of a reply that is one named list of such objects."""
     return object_schema({name: {"type": "array", "items": object_schema(_properties(model))}})

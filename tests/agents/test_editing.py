@@ -12,13 +12,13 @@ MARKED = "# A\n\nRed. /@puffin: make it blue @/\n\n# B\n\nCat. /@puffin: make it
 BLUE = changes(replace("Red", "Blue", marker=1))
 
 
-def test_the_outcome_is_that_of_the_command(world, agent):
+def test_the_edit_is_that_of_the_command_and_its_result_is_short(world, agent):
     for name in ("spec.md", "twin.md"):
         world.write(name, "\ufeff" + MARKED.replace("\n", "\r\n"))
     ours = agent.data("apply", file="spec.md", reply=json.loads(BLUE))
-    theirs = json.loads(world.run("docedit apply twin.md - --json", BLUE.encode()).stdout)
-    own_to_a_run = dict.fromkeys(("file", "session", "seconds"))
-    assert ours | own_to_a_run == theirs | own_to_a_run
+    world.run("docedit apply twin.md -", BLUE.encode())
+    assert (ours["status"], ours["files"]) == ("done", ["spec.md"])
+    assert len(agent.text) < 250
     assert world.read() == world.read("twin.md") != world.written["spec.md"].decode()
     assert "already applied" in agent.refusal("apply", file="spec.md", reply=json.loads(BLUE))
     agent.data("undo", file="spec.md", id=ours["session"], change=1)
@@ -163,7 +163,7 @@ def test_an_argument_that_would_have_no_effect_is_refused(world, agent):
     assert "no part of a reply" in agent.refusal("apply", file="spec.md", reply=json.loads(BLUE) | {"dryRun": True})
     assert "anchor" in agent.refusal("move", file="spec.md", heading="A", to_file="b.md", position="before")
     assert world.read() == MARKED
-    assert [tool.input_schema["additionalProperties"] for tool in agent.tools()] == [False] * 9
+    assert [tool.input_schema["additionalProperties"] for tool in agent.tools()] == [False] * 12
 
 
 def test_half_a_surrogate_pair_is_refused(world, agent):

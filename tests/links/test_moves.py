@@ -91,7 +91,7 @@ def test_an_agents_move_writes_only_what_an_agent_may(root, monkeypatch):
     beyond = {"README.md": "[p](docs/p.md)", "docs/AGENTS.md": "[p](p.md)"}
     write(root, beyond | {"docs/p.md": "# P\n", "docs/q.md": "[p](p.md)"})
     monkeypatch.chdir(root / "docs")
-    tools, before = Editing(), read(root)
+    tools, before = Editing(Workspace()), read(root)
     for destination in ("../r.md", "CLAUDE.md", ".hidden/r.md"):
         assert tools.move("p.md", destination)["status"] == "failed"
     with pytest.raises(DoceditError, match="outside"):
@@ -100,7 +100,6 @@ def test_an_agents_move_writes_only_what_an_agent_may(root, monkeypatch):
     report = tools.move("p.md", "r.md")
     assert (len(report["problems"]), Path("q.md").read_text()) == (2, "[p](r.md)")
     assert beyond.items() <= read(root).items()
-    assert [link["file"] for link in tools.check_links()["links"]] == ["AGENTS.md"]
 
 
 def test_each_link_to_a_deleted_section_is_named_once(root):

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from docedit.agents.mcp.editing import Editing
+from docedit.agents.mcp.reading import Reading
+from docedit.engine.workspace import Workspace
 from docedit.web.launch import Launch
 from docedit.web.routes.browsing import open_items
 from tests.steps.world import changes, replace
@@ -56,7 +58,8 @@ async def test_on_broken_links(world, start, monkeypatch, settings, broken):
     assert [(link["line"], link["address"]) for link in listed] == broken
     linted = printed(world, f"lint {PAGE}")
     assert [(found["line"], found["subject"]) for found in linted] == broken
-    assert Editing().check_links(PAGE)["links"] == listed
+    told = [f"{PAGE}:{found['line']}: error: {found['message']} [{found['code']}]" for found in linted]
+    assert Reading(Workspace()).lint(PAGE)["findings"] == told
     assert await in_editor(world, start) == [(found["code"], found["subject"]) for found in linted]
     items = open_items(Launch(world.folder, {}, in_code=False)).items
     assert [(item.line, item.text) for item in items] == [
@@ -79,6 +82,6 @@ async def test_on_an_unclosed_marker(world, start, monkeypatch):
     assert await in_editor(world, start) == [("unclosed-marker", "/@puffin:")]
     (item,) = open_items(Launch(world.folder, {}, in_code=False)).items
     assert item.line == 3
-    assert Editing().list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]
+    assert Editing(Workspace()).list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]
     world.run(f"docedit markers {PAGE}")
     assert item.text in world.output

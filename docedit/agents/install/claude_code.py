@@ -22,14 +22,14 @@ NEEDS_EXTRA = "The MCP server needs the `mcp` extra. In your clone of docedit, r
 _Part = Callable[[str | None, Blanks, bool], Revised]
 
 
-def plan(remove: bool) -> ConfigPlan:
+def plan(remove: bool, check_edits: bool | None = None) -> ConfigPlan:
     if not remove:
         launch.check()
     chosen = launch.environment().get("CLAUDE_CONFIG_DIR")
     folder = Path(chosen) if chosen else Path.home() / ".claude"
     parts: dict[Path, _Part] = {
         folder / "CLAUDE.md": claude_parts.section,
-        folder / "settings.json": claude_parts.hooks,
+        folder / "settings.json": partial(claude_parts.hooks, check_edits=check_edits),
         **{folder / "commands" / f"{name}.md": partial(claude_parts.command, name) for name in COMMANDS},
         (folder if chosen else Path.home()) / ".claude.json": claude_parts.server,
     }

@@ -22,7 +22,8 @@ _END = "<!-- docedit:end -->"
 _SECTION_MARK = re.compile(r"^[ \t]*<!--[ \t]*docedit:(begin|end)\b.*?(-->)?[ \t]*$", re.MULTILINE | re.IGNORECASE)
 _OWN_COMMAND = "# Written by `docedit setup claude-code`. Delete this line to make the file your own."
 # The event, the subcommand, and the seconds after which Claude Code gives up.
-_HOOKS = (("SessionStart", "session-start", 15), ("SessionEnd", "session-end", 5))
+_HOOKS = (("SessionStart", "session-start", 15), ("SessionEnd", "session-end", 5), ("PostToolUse", "check-edit", 20))
+_EDITING_TOOLS = "Edit|MultiEdit|Write"
 _SERVERS, _SERVER = "mcpServers", "docedit"
 
 
@@ -72,7 +73,8 @@ def command(name: str, raw: str | None, blanks: Blanks, remove: bool) -> Revised
     return Revised(raw if new == source.text else _edited(source, 0, len(source.text), new), source.text, new)
 
 
-def hooks(raw: str | None, blanks: Blanks, remove: bool) -> Revised:
+def hooks(raw: str | None, blanks: Blanks, remove: bool, check_edits: bool | None = None) -> Revised:
+    """With `check_edits` None, that hook stays as present or as absent as it is."""
     file = _JsonFile(raw, blanks)
 
     def ours() -> dict[str, list[Any]]:
@@ -82,13 +84,16 @@ def hooks(raw: str | None, blanks: Blanks, remove: bool) -> Revised:
     old = ours()
     for event, job, timeout in _HOOKS:
         routes = list(_own_hooks(file, event, job))
-        for route in reversed(routes if remove else routes[1:]):
+        is_optional = event == "PostToolUse"
+        is_wanted = not remove and (not is_optional or (bool(routes) if check_edits is None else check_edits))
+        for route in reversed(routes[1:] if is_wanted else routes):
             group = route[:-2]
             file.take_out(route if len(file.at(route[:-1])) > 1 else group)
         start = launch.hook(job)
-        if not remove and not routes:
-            file.put_in(("hooks", event), None, {"hooks": [{"type": "command", **start, "timeout": timeout}]})
-        elif not remove:
+        if is_wanted and not routes:
+            matcher = {"matcher": _EDITING_TOOLS} if is_optional else {}
+            file.put_in(("hooks", event), None, matcher | {"hooks": [{"type": "command", **start, "timeout": timeout}]})
+        elif is_wanted:
             given = file.at(routes[0])
             if given.get("args") != start.get("args"):
                 file.put(routes[0], {key: value for key, value in given.items() if key != "args"} | start)

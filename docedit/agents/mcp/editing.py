@@ -1,20 +1,23 @@
-"""The tools with which an agent edits, checks links and moves pages.
+"""The tools with which an agent edits and moves pages.
 
 None takes an instruction, which memory would record as the user's.
 """
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, WithJsonSchema
 
 from docedit.agents.mcp import reach
 from docedit.agents.mcp.paging import Data, abridged, as_json, page_of
 from docedit.agents.wording import message
 from docedit.engine.workspace import Workspace
-from docedit.engine.workspace.links import Place, link_json
+from docedit.engine.workspace.links import Place
 from docedit.errors import DoceditError
+from docedit.harness.schema import agents_reply_schema
 from docedit.job import Job
+from docedit.project.folder import find_project, real_path
+from docedit.proposals.outcome import Outcome
 from docedit.storage.files import MOST_BYTES
 
 # In any spelling. The reader of replies passes over such keys, so one that is put there would have no effect.
@@ -22,8 +25,10 @@ _ARGUMENTS = ("dryrun", "partial", "suggest", "strict")
 
 
 class Editing:
-    def __init__(self) -> None:
-        self._workspace = Workspace()
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        # The files of each move made here, with its id. It may have changed files that no other edit of an agent can.
+        self._moves: set[tuple[Path, int | None]] = set()
         # Each file's instructions by number, as the agent last saw them.
         self._listed: dict[Path, dict[int, str]] = {}
 
@@ -43,56 +48,91 @@ class Editing:
     def apply(
         self,
         file: str,
-        reply: dict[str, Any] | str,
+        reply: Annotated[dict[str, Any] | str, WithJsonSchema(agents_reply_schema())],
         dry_run: bool = False,
         partial: bool = False,
         suggest: bool = False,
         strict: bool = False,
     ) -> Data:
-        path, text = reach.writable(file), reply if isinstance(reply, str) else as_json(reply)
+        path, text = reach.writable(file, may_be_gone=True), reply if isinstance(reply, str) else as_json(reply)
         for key in reply if isinstance(reply, dict) else ():
             if key.lower().replace("_", "").replace("-", "") in _ARGUMENTS:
                 raise DoceditError(message("argument_in_reply", name=key))
         if len(text) > MOST_BYTES:
             raise DoceditError(message("reply_too_long"))
-        if self._workspace.is_renumbered(path, text, self._listed.get(path.absolute(), {})):
+        if path.exists() and self._workspace.is_renumbered(path, text, self._listed.get(path.absolute(), {})):
             raise DoceditError(message("renumbered", name=path))
         # An agent may ask for more care than the settings do, and never for less.
         flags = {"suggest": suggest or None, "strict": strict or None}
         job = reach.limited(Job(flags, dry_run=dry_run, partial=partial, unprompted=True), path)
-        return abridged(self._workspace.apply([path], text, job).to_report())
+        return _report(self._workspace.apply([path] if path.exists() else [], text, job), path)
 
     def undo(self, file: str, id: PositiveInt | None = None, change: PositiveInt | None = None) -> Data:
-        path = reach.writable(file, may_be_gone=True)
-        log = self._workspace.history.log(path)
+        is_own_move = (reach.inside(file), id) in self._moves
+        path = reach.inside(file) if is_own_move else reach.writable(file, may_be_gone=True)
+        log = [] if is_own_move else self._workspace.history.log(path)
         in_force = (logged for logged in log if logged.entry.in_force and not logged.entry.target)
         if logged := next((logged for logged in in_force if id in (None, logged.entry.id)), None):
             id = logged.entry.id
-            reach.check_edited(logged.edited_paths, path)
+            if (reach.inside(file), id) not in self._moves:
+                reach.check_edited(logged.edited_paths, path)
         (reversal,), notes = self._workspace.history.undo(path, id, [change] if change else [])
-        return abridged(reversal.to_report() | {"notes": notes})
-
-    def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
-        broken, faults = self._workspace.links.check(reach.documents(path))
-        return page_of("links", [link_json(link) for link in broken], offset) | abridged({"faults": faults})
+        files = [reach.relative(edit.new_path or edit.path) for edit in reversal.edits]
+        return _filled({"status": reversal.status, "target": reversal.target, "files": files, "notes": notes})
 
     def move(
         self,
-        file: str,
+        file: str | Annotated[list[str], Field(min_length=1)],
         to_file: str,
         heading: str = "",
         anchor: str = "",
         position: Literal["before", "after"] = "after",
+        redirects: bool = True,
         dry_run: bool = False,
     ) -> Data:
-        path = reach.writable(file)
-        job = reach.limited(Job(dry_run=dry_run, is_agents=True), path)
+        paths = [reach.movable(name, to_file) for name in ([file] if isinstance(file, str) else file)]
+        job, links = reach.limited(Job(dry_run=dry_run, is_agents=True), paths[0]), self._workspace.links
         if anchor and not heading:
             raise DoceditError(message("anchor_without_heading"))
         if position == "before" and not anchor:
             raise DoceditError(message("position_without_anchor"))
-        # Seeking the anchor reads that file, so it is checked first.
-        place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
-        links = self._workspace.links
-        outcome = links.move_section(path, heading, place, job) if heading else links.move([path], place.file, job)
-        return abridged(outcome.to_report())
+        if heading and len(paths) > 1:
+            raise DoceditError(message("section_of_several"))
+        if heading:
+            # Seeking the anchor reads that file, so it is checked first.
+            place = Place(reach.writable(to_file) if anchor else Path(to_file), anchor, position)
+            outcome = links.move_section(reach.writable(str(paths[0])), heading, place, job, redirects)
+        else:
+            outcome = links.move(paths, Path(to_file), job, to_file.endswith("/"), redirects)
+        if outcome.written:
+            ends = (path for edit in outcome.edits for path in (edit.old_path, edit.new_path) if path)
+            self._moves |= {(real_path(path), outcome.session) for path in (*paths, *ends)}
+        return _report(outcome, paths[0])
+
+
+def _report(outcome: Outcome, path: Path) -> Data:
+    """Only what the agent does not know yet. Its paths start from the agent's folder."""
+    whole, project = outcome.to_report(), find_project(path)
+    # One that was not found just as it was quoted, or was made in several places.
+    notable = (change for change in outcome.changes if change.matched or change.count or change.skipped)
+    fields = {"number", "line", "matched", "count", "skipped"}
+    markers = [
+        marker | {"file": marker["file"] and reach.relative(project / marker["file"]), "instruction": None}
+        for marker in whole["markers"]
+    ]
+    diff = whole["diff"] if outcome.status == "proposed" else []
+    return _filled(
+        {name: whole[name] for name in ("status", "written", "suggested", "session", "error", "exit_status", "notes")}
+        | {
+            "files": [reach.relative(edit.new_path or edit.path) for edit in outcome.edits if edit],
+            "changes": [change.model_dump(include=fields, exclude_defaults=True) for change in notable],
+            "links_followed": len(outcome.links),
+            "markers": list(map(_filled, markers)),
+            "problems": list(map(_filled, whole["problems"])),
+            "diff": [hunk | {"file": reach.relative(hunk.get("file", path))} for hunk in diff],
+        }
+    )
+
+
+def _filled(data: Data) -> Data:
+    return abridged({name: value for name, value in data.items() if value})

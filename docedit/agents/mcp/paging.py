@@ -9,6 +9,7 @@ Data = dict[str, Any]
 # As JSON in UTF-8, which `estimate_tokens` counts as 8,000 tokens.
 PAGE_BYTES = 28_000
 _LONGEST_TEXT = 2000
+_MOST_LINES = 100
 
 
 def as_json(value: object) -> str:
@@ -16,10 +17,14 @@ def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).encode("utf-8", "replace").decode()
 
 
-def page_of(name: str, entries: Sequence[Data], offset: int) -> Data:
-    shown = _fitting(entries[offset:], PAGE_BYTES)
+def page_of(name: str, entries: Sequence[Data | str], offset: int, most: int | None = None) -> Data:
+    shown = _fitting(entries[offset:][:most], PAGE_BYTES)
     end = offset + len(shown)
     return {name: shown, "total": len(entries), "next_offset": end if end < len(entries) else None}
+
+
+def page_of_lines(name: str, lines: Sequence[str], offset: int) -> Data:
+    return page_of(name, lines, offset, _MOST_LINES)
 
 
 def page_of_text(lines: Iterable[str], offset: int) -> Data:

@@ -1,5 +1,6 @@
 """The folder that an agent was started in, and the documents there that it may reach."""
 
+import mimetypes
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,6 +15,7 @@ from docedit.project.reach import Reach
 
 # Agents obey these, so an edit there would be a memory or a setting that nobody approved.
 _INSTRUCTIONS = frozenset({"agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md"})
+_MEDIA = ("image/", "audio/", "video/", "application/pdf")
 
 
 def enter(fallback: str = ".") -> None:
@@ -25,30 +27,53 @@ def enter(fallback: str = ".") -> None:
         raise UsageError(f"Cannot work in {folder}: {error.strerror}. Check CLAUDE_PROJECT_DIR.") from error
 
 
+def relative(path: str | Path) -> str:
+    """A real path, as the agent would write it."""
+    return Path(os.path.relpath(path)).as_posix()
+
+
 def readable(name: str) -> Path:
     """The document's real path. Anything but Markdown might be a key, a setting or a program."""
+    path = _visible(name)
+    if not is_markdown(path.name):
+        raise DoceditError(message("not_markdown", name=name))
+    return path
+
+
+def _visible(name: str) -> Path:
     root = Path.cwd()
-    _inside(name)
+    inside(name)
     try:
         real = project_file(root, name, root)
     except MissingFileError as error:
         raise DoceditError(message("missing", name=name, root=root)) from error
     except RefusedFileError as error:
         raise DoceditError(message("private", name=name)) from error
-    if not is_markdown(real.name):
-        raise DoceditError(message("not_markdown", name=name))
     return real.relative_to(root)
 
 
 def writable(name: str, may_be_gone: bool = False) -> Path:
-    """A file that an edit has deleted or moved away `may_be_gone`, and still names that edit."""
-    path = _inside(name)
+    """A file `may_be_gone` if it is yet to be made, or names the edit that deleted or moved it."""
+    path = inside(name)
     folder = next(filter(os.path.isdir, path.parents))
     is_gone = may_be_gone and not os.path.lexists(path) and _reach(folder).holds(path)
     path = path.relative_to(Path.cwd()) if is_gone else readable(name)
     if any(spelling.name.lower() in _INSTRUCTIONS for spelling in (path, Path(name))):
         raise DoceditError(message("instructions", name=name))
     return path
+
+
+def movable(name: str, destination: str) -> Path:
+    """A document, an image or the like that stays of its kind, or a folder without instructions."""
+    if os.path.isdir(folder := inside(name)):  # noqa: PTH112
+        if held := next((file for file in folder.rglob("*") if file.name.lower() in _INSTRUCTIONS), None):
+            raise DoceditError(message("instructions", name=relative(held)))
+        return folder.relative_to(Path.cwd())
+    if not (mimetypes.guess_type(folder.name)[0] or "").startswith(_MEDIA):
+        return writable(name)
+    if Path(destination).suffix not in ("", folder.suffix):
+        raise DoceditError(message("other_kind", name=name))
+    return _visible(name)
 
 
 def limited(job: Job, path: Path) -> Job:
@@ -73,9 +98,18 @@ def _top(path: Path) -> Path:
     return project if project.is_relative_to(Path.cwd()) else Path.cwd()
 
 
+def place(name: str) -> Path:
+    """A document, or a folder that holds one."""
+    if not os.path.isdir(folder := inside(name)):  # noqa: PTH112
+        return readable(name)
+    if folder != Path.cwd():
+        documents(name)
+    return folder.relative_to(Path.cwd())
+
+
 def documents(name: str) -> list[Path]:
     """The named document, or those in the named folder."""
-    if not os.path.isdir(folder := _inside(name)):  # noqa: PTH112
+    if not os.path.isdir(folder := inside(name)):  # noqa: PTH112
         return [readable(name)]
     # A walk that began in a hidden or ignored folder would not know it for one.
     within = folder.relative_to(Path.cwd())
@@ -85,7 +119,7 @@ def documents(name: str) -> list[Path]:
     return found
 
 
-def _inside(name: str) -> Path:
+def inside(name: str) -> Path:
     if "\0" in name:
         raise DoceditError(message("missing", name=name, root=Path.cwd()))
     real = real_path(Path(os.path.normpath(name)))

@@ -16,9 +16,10 @@ from docedit.agents.mcp import reach
 from docedit.agents.mcp.checkouts import Checkouts
 from docedit.agents.mcp.editing import Editing
 from docedit.agents.mcp.paging import Data, abridged, as_json
+from docedit.agents.mcp.reading import Reading
 from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import message, texts
-from docedit.engine.workspace import recover
+from docedit.engine.workspace import Workspace, recover
 from docedit.errors import DoceditError, UsageError
 from docedit.project.folder import find_project
 
@@ -53,7 +54,8 @@ def serve() -> None:
     started_in = Path.cwd()
     reach.enter()
     checkouts = Checkouts(Path.cwd(), started_in)
-    editing, recalling, words = Editing(), Recalling(find_project(Path.cwd())), texts("tools")
+    workspace, words = Workspace(), texts("tools")
+    editing, reading, recalling = Editing(workspace), Reading(workspace), Recalling(find_project(Path.cwd()))
     server = _StrictServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
     tools: dict[Callable[..., Data], ToolAnnotations] = {
         recalling.recall: _READS,
@@ -63,8 +65,11 @@ def serve() -> None:
         editing.list_markers: _READS,
         editing.apply: _EDITS,
         editing.undo: _EDITS,
-        editing.check_links: _READS,
         editing.move: _EDITS,
+        reading.lint: _READS,
+        reading.outline: _READS,
+        reading.search: _READS,
+        reading.backlinks: _READS,
     }
     for tool, hints in tools.items():
         answering = _answering(tool, checkouts)
@@ -82,7 +87,9 @@ def _answering(tool: Callable[..., Data], checkouts: Checkouts) -> Callable[...,
                 raise UsageError(message("surrogate"))
             with _ONE_AT_A_TIME:
                 if place:
-                    arguments[place] = checkouts.enter(arguments[place])
+                    given = arguments[place]
+                    is_one = isinstance(given, str)
+                    arguments[place] = checkouts.enter(given) if is_one else list(map(checkouts.enter, given))
                 recover([Path.cwd()])
                 return _result(tool(**arguments))
         except DoceditError as error:

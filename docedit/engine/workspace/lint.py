@@ -11,6 +11,7 @@ from typing import NamedTuple
 from docedit.checks.diagnostic import Diagnostic, Fix
 from docedit.checks.ignoring import is_ignored
 from docedit.checks.page import with_line
+from docedit.engine.check import FileVersions, check_versions
 from docedit.engine.findings import diagnostics_of, sentence
 from docedit.engine.lint import findings_in
 from docedit.engine.markers import Inspection
@@ -30,7 +31,7 @@ from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 
-__all__ = ["Findings", "Lint", "finding_json", "sentence"]
+__all__ = ["FileVersions", "Findings", "Lint", "finding_json", "sentence"]
 
 # Says which of a finding's fixes to make, if any.
 Choice = Callable[[Diagnostic], Fix | None]
@@ -89,6 +90,11 @@ class Lint:
     def in_page(self, page: Inspection, site: Site | None, job: Job) -> list[Diagnostic]:
         """Cheap enough to call as the author types. Without the project's `site`, no link to another page is judged."""
         return self._not_ignored(diagnostics_of(page, site), find_project(page.path), job)
+
+    def in_edit(self, files: Sequence[FileVersions], job: Job, sources: Sequence[str] = ()) -> list[Diagnostic]:
+        """What an edit by any tool made wrong, and the facts that it lost or took from none of the `sources`."""
+        strict = bool(files) and self._projects.settings(files[-1].path, job).strict
+        return check_versions(files, job.instruction or "", sources, strict)
 
     def _not_ignored(self, found: list[Diagnostic], project: Path, job: Job) -> list[Diagnostic]:
         ignore, root = self._projects.settings(project, job).ignore, f"{project.as_posix()}/"
