@@ -15,6 +15,8 @@ from docedit.history.records import NewEntry, Session
 from docedit.history.store import History
 from docedit.job import Cancelled, Job, new_run
 from docedit.merger.rebase import TypingClashError
+from docedit.project.folder import real_path
+from docedit.project.layout_rules import LayoutRules
 from docedit.project.settings import load_settings
 from docedit.proposals.losses import with_losses
 from docedit.proposals.outcome import CANCELLED, TYPING_KEPT, Outcome
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from docedit.project.index import LinkIndex
 
 NOT_APPLIED = "The reply could not be applied."
+# Edits that only settle what was laid out when it was suggested, or that concern markers alone.
+_AS_GIVEN = ("accept", "reject", "answer", "clean")
 
 
 class Committer:
@@ -100,12 +104,26 @@ class Committer:
         return outcome.copy_with(session=id).with_notes(*self._saved_over(outcome))
 
     def _as_written(self, proposal: Proposal) -> Proposal:
-        proposal = with_links(proposal, self._index, self._texts)
+        proposal = self._laid_out(with_links(proposal, self._index, self._texts))
         if not proposal.suggest:
             return proposal
         from docedit.engine.suggesting import suggested
 
         return suggested(proposal)
+
+    def _laid_out(self, proposal: Proposal) -> Proposal:
+        project = self._history.project
+        settings = load_settings(project, self._job.flags)
+        if proposal.kind in _AS_GIVEN or not settings.layout:
+            return proposal
+        rules = LayoutRules(project)
+        edited = (file.edit for file in proposal.files if file.document.markdown and file.edit.changes)
+        styles = {edit.path: rules.style_of(real_path(edit.new_path)) for edit in edited if edit.new_path}
+        if not settings.formatter and not any(styles.values()):
+            return proposal
+        from docedit.engine.layout import with_layout
+
+        return with_layout(proposal, styles, project, settings.formatter or "")
 
     def _saved_over(self, outcome: Outcome) -> Iterator[str]:
         for edit in outcome.edits:

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from docedit.history.edits import FileEdit
 from docedit.proposals.changes import ChangePlaces
-from docedit.sites.follow import Stale
-from docedit.sites.revision import PageRevision
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.groups import group_of_each
+
+if TYPE_CHECKING:
+    from docedit.sites.follow import Stale
+    from docedit.sites.revision import PageRevision
 
 Numbers = frozenset[int]
 
@@ -32,13 +34,13 @@ class _Changes:
 
 
 class Causes:
-    def __init__(self, files: Sequence[tuple[FileEdit, PageRevision]]) -> None:
+    def __init__(self, files: Sequence[tuple[FileEdit, "PageRevision"]]) -> None:
         changed = [(_Changes(edit), revision) for edit, revision in files]
         self._old = {revision.old.path: (changes, revision.old) for changes, revision in changed if revision.old}
         self._new = {revision.new.path: (changes, revision.new) for changes, revision in changed if revision.new}
         self._known: dict[tuple[str, int | None], set[int]] = {}
 
-    def of(self, stale: Stale, path: str, span: Span) -> Numbers:
+    def of(self, stale: "Stale", path: str, span: Span) -> Numbers:
         """The changes that moved or renamed the link's target, or wrote or moved the link at `span` of its new page."""
         key = stale.old.path, stale.old.anchor
         if key not in self._known:
@@ -50,7 +52,7 @@ class Causes:
         own = set(edit.reverts) if edit.old_path != edit.new_path else changes.touching([span])
         return frozenset(own | self._known[key])
 
-    def _of_target(self, stale: Stale) -> set[int]:
+    def _of_target(self, stale: "Stale") -> set[int]:
         if stale.old.path not in self._old:
             return set()
         changes, old = self._old[stale.old.path]

@@ -1,0 +1,139 @@
+"""Line breaks and emphasis in running text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from docedit.markdown.blocks import Block
+from docedit.markdown.inline import without_code
+from docedit.markdown.layout.style import LayoutStyle, columns
+from docedit.markdown.prefixes import blanked, prefix_of_line
+from docedit.markdown.tags import HTML_TAG
+from docedit.text.changeset import Edit, Span, holder_of
+from docedit.text.regex import lazy_regex
+from docedit.text.source import line_start
+from docedit.text.words import UNSPACED
+
+# What is no prose, and stays as it is: tags, templates, formulas, addresses and escaped characters.
+_VERBATIM = lazy_regex(
+    rf"\\[^\s]|{HTML_TAG}|<!--(?s:.{{0,3000}}?)-->|\{{[{{%](?s:.{{0,3000}}?)[}}%]\}}|\[\[[^\[\]]*+\]\]"
+    r"|(?<!\$)\$(?![\s$])[^$]{1,1000}+(?<!\s)\$|\$\$[^$]{1,1000}+\$\$|(?<=\])\((?:[^()\n]|\([^()\n]*+\))*+\)"
+    r"|(?<=://)[^\s<>\]]++"
+)
+_BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"
+# No line is broken inside these. An address has been masked by then.
+_WHOLE = {
+    "prettier": lazy_regex(rf"{_BRACKETS}(?=\0)|!{_BRACKETS}"),
+    "mdformat": lazy_regex(rf"{_BRACKETS}(?=\0|\[)(?:{_BRACKETS})?"),
+}
+# At the start of a line, these words would start a block.
+_STARTS_BLOCK = lazy_regex(r">|```|~~~|:::|!!!|(?:[-+*:]|#{1,6}|\d+[.)]|=+|-+)(?:\s|$)")
+_ENDS_SENTENCE = lazy_regex(r"[.!?:][\"')*_]*$")
+_UNSPACED = lazy_regex(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_TASK_BOX = lazy_regex(r"\[[ xX]\] ")
+_EMPHASIS = lazy_regex(r"(?<![\w*])(?P<mark>\*\*|__|\*|_)(?![\s*_])(?P<inner>[^*_]++)(?<!\s)(?P=mark)(?![\w*])")
+
+
+class _Word(NamedTuple):
+    width: int
+    # The white space before it, with any prefix, and whether that holds a line break.
+    gap: Span
+    was_broken: bool = False
+    # Whether a line must start here, or must not.
+    breaks: bool | None = None
+
+
+def masked(text: str) -> str:
+    """The same length, with a null character in place of each that is no prose."""
+    hidden = without_code(text, "\1")
+    return _VERBATIM.sub(lambda found: "\0" * len(found[0]), hidden)
+
+
+def emphasis_edits(text: str, style: LayoutStyle) -> Iterator[Edit]:
+    """Only a pair that stands clear of words and of other marks means the same with either character."""
+    hidden = masked(text) if style.emphasis or style.strong else ""
+    # From the inside out.
+    for _ in range(2):
+        for pair in _EMPHASIS.finditer(hidden):
+            size, (start, end) = len(pair["mark"]), pair.span()
+            if wanted := (style.emphasis if size == 1 else style.strong) * size:
+                yield from (Edit(start, start + size, wanted), Edit(end - size, end, wanted))
+        hidden = _EMPHASIS.sub(lambda pair: "." * len(pair[0]), hidden)
+
+
+def wrapping_edits(whole_text: str, path: Sequence[Block], style: LayoutStyle) -> Iterator[Edit]:
+    """Over the paragraph's own text."""
+    parent, paragraph = path[-2:]
+    text, before = paragraph.span.of(whole_text), whole_text[line_start(whole_text, paragraph.start) : paragraph.start]
+    # A paragraph may share its line with a tag.
+    if prefix_of_line(before) != before or whole_text[paragraph.end : paragraph.end + 1].strip("\n"):
+        return
+    prefix, column = blanked(before), columns(before.expandtabs(4))
+    if parent.kind == "item" and parent.children[0] is paragraph:
+        if style.formatter == "prettier" and _TASK_BOX.match(text):
+            prefix += " " * 4
+        elif style.formatter == "mdformat":
+            prefix += " " * (style.indent - (paragraph.start - parent.start))
+    words, joins = _words(text, prefix, style)
+    yield from joins
+    column, has_overflowed = column + words[0].width, False
+    for index, word in enumerate(words[1:], 1):
+        breaks = word.breaks
+        if breaks is None:
+            overflows = column + _width_until_break(words, index) > style.width
+            # The rest of a line that was too long runs on into the next, unless that starts a new sentence.
+            runs_on = has_overflowed and not _ENDS_SENTENCE.search(text[max(0, word.gap.start - 4) : word.gap.start])
+            stays = word.was_broken and (style.wrap == "keep" or (style.wrap == "limit" and not runs_on))
+            breaks = stays or (overflows and style.wrap in ("fill", "limit"))
+        if breaks:
+            has_overflowed = not word.was_broken
+        if not word.breaks and (style.formatter or breaks != word.was_broken):
+            yield Edit(*word.gap, f"\n{prefix}" if breaks else " ")
+        column = (columns(prefix.expandtabs(4)) if breaks else column + 1) + word.width
+    if style.formatter:
+        yield Edit(len(text.rstrip(" \t")), len(text), "")
+
+
+def _words(text: str, prefix: str, style: LayoutStyle) -> tuple[list[_Word], list[Edit]]:
+    """With the edits that put a link or a piece of code on one line."""
+    hidden, text = masked(text), text.rstrip(" \t")
+    whole = [Span(*link.span()) for link in _WHOLE[style.formatter or "prettier"].finditer(hidden)]
+    # mdformat counts characters.
+    measure = len if style.formatter == "mdformat" else columns
+    gaps = re.finditer(rf"[ \t]*+\n(?:[ \t]*+>){{0,{prefix.count('>')}}}[ \t]*+|[ \t]++", text)
+    words, joins, start = [_Word(0, Span(0, 0))], [], 0
+    for gap in gaps:
+        span, is_broken = Span(*gap.span()), "\n" in gap[0]
+        words[-1] = words[-1]._replace(width=words[-1].width + measure(text[start : span.start]))
+        start, mask = span.end, hidden[span.end - 1]
+        if mask in "\0\1" and not is_broken:
+            start = span.start
+        elif is_broken and _must_stay_broken(text, gap, mask):
+            words.append(_Word(0, span, was_broken=True, breaks=True))
+        elif mask == "\1" or holder_of(span, whole):
+            if is_broken and style.wrap in ("keep", "limit"):
+                words.append(_Word(0, span, was_broken=True, breaks=True))
+            else:
+                joins.append(Edit(*span, " "))
+                words[-1] = words[-1]._replace(width=words[-1].width + 1)
+        else:
+            starts_block = not is_broken and _STARTS_BLOCK.match(text, span.end)
+            words.append(_Word(0, span, is_broken, False if starts_block or text[span.start - 1] == "\\" else None))
+    words[-1] = words[-1]._replace(width=words[-1].width + measure(text[start:]))
+    return words, joins
+
+
+def _must_stay_broken(text: str, gap: re.Match[str], mask: str) -> bool:
+    """A hard break, a break inside a tag, or one where a space would show in a script that has none."""
+    before, after = text[gap.start() - 1], text[gap.end() : gap.end() + 1]
+    if gap[0].startswith("  ") or before == "\\" or mask == "\0":
+        return True
+    return not (before + after).isascii() and bool(_UNSPACED.match(before) and _UNSPACED.match(after))
+
+
+def _width_until_break(words: Sequence[_Word], index: int) -> int:
+    """Of this word and those that cannot be parted from it, each with its space."""
+    end = index + 1
+    while end < len(words) and words[end].breaks is False:
+        end += 1
+    return sum(word.width + 1 for word in words[index:end])
