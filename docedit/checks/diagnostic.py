@@ -1,5 +1,6 @@
 """Anything found in a file: why a change was refused, damage, a broken link, a lost fact, an open marker."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -8,7 +9,7 @@ from docedit.text.changeset import Span
 Severity = Literal["refusal", "error", "warning"]
 
 BROKEN_LINK = "broken link"
-LOSS_KINDS = ("dropped", "unsourced")
+LOSS_KINDS = ("dropped", "changed", "unsourced")
 
 # Tells pydantic to leave a field out of what the history stores.
 _NOT_STORED = {"exclude": True}
@@ -99,3 +100,10 @@ class Diagnostic:
 
     def in_file(self, name: str) -> "Diagnostic":
         return replace(self, message=f"in {name}, {self.message}", file=name)
+
+
+def told_once(problems: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """For a person: where 30 has become 45, without the warnings that 30 is gone and that 45 is new."""
+    changed = (problem for problem in problems if problem.kind == "changed")
+    told = {(problem.file, subject) for problem in changed for subject in problem.subject.splitlines()}
+    return [one for one in problems if one.kind not in ("dropped", "unsourced") or (one.file, one.subject) not in told]

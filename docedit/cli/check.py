@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from docedit.checks.diagnostic import told_once
 from docedit.cli import options, terminal
 from docedit.cli.report import relative_name
 from docedit.cli.terminal import join, plural, styled
@@ -55,6 +56,7 @@ def check(
         )
         count, findings = len(files), examine(files)
         options.name_empty_folders(paths)
+    findings = findings if as_json else told_once(findings)
     for finding in findings:
         if as_json:
             terminal.say_json(finding.to_json())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import click
 
+from docedit.checks.diagnostic import told_once
 from docedit.cli import terminal
 from docedit.cli.progress import Display
 from docedit.cli.report import diff_lines, edit_lines, relative_name
@@ -59,7 +60,7 @@ def review(workspace: Workspace, job: Job, display: Display, proposal: Proposal)
 
 
 def _loss_lines(proposal: Proposal, numbers: tuple[int, ...]) -> Iterator[str]:
-    for loss in losses_of(proposal):
+    for loss in told_once(losses_of(proposal)):
         if not set(loss.changes).isdisjoint(numbers):
             yield styled(f"Warning: {loss.message}.", fg="yellow")
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field, InstanceOf
 
-from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.diagnostic import Diagnostic, told_once
 from docedit.history.edits import FileEdit
 from docedit.models.base import Usage
 from docedit.project.files import is_markdown
@@ -227,7 +227,7 @@ class Outcome(BaseModel, frozen=True):
 
     def describe_problems(self) -> Iterator[str]:
         """Each problem, after what became of the edit because of it."""
-        for problem in self.problems:
+        for problem in told_once(self.problems):
             label = _SEVERITIES[problem.severity]
             if self.changes and problem.changes and problem.severity != "warning" and not self._has(problem.changes):
                 label = "Left out"

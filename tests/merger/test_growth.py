@@ -27,7 +27,7 @@ def losses(old, new):
 
 def change_every_address(count):
     old = repeated(ENTRY, count)
-    assert len(losses(old, old.replace("/old/", "/new/"))) == 2 * count
+    assert len(losses(old, old.replace("/old/", "/new/"))) == 3 * count
 
 
 def delete_half_a_table(count):

@@ -3,6 +3,7 @@
 import pytest
 
 from docedit import apply_reply
+from docedit.checks.diagnostic import LOSS_KINDS
 from docedit.checks.losses import citable, find_losses
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
@@ -16,7 +17,7 @@ def warnings(old, new, instruction="", rest=""):
     marker = f"\n\n/@puffin: {instruction} @/" if instruction else ""
     result = apply_reply(f"# Kettle\n\n{old}{marker}\n\n{rest}\n", reply(op("replace", old, new)))
     assert result.applied, result.problems
-    losses = (problem for problem in result.problems if problem.kind in ("dropped", "unsourced"))
+    losses = (problem for problem in result.problems if problem.kind in LOSS_KINDS)
     return [f"{problem.kind}: {problem.message}" for problem in losses]
 
 
@@ -73,7 +74,6 @@ def test_a_definition_that_nothing_uses_keeps_no_link_or_footnote():
         ("Run `boil` now.", "Run this:\n\n```sh\nboil\n```"),
         ("Set 30 as the limit.", "Set `30` as the limit."),
         ("First fill it, then boil it.", "1. Fill it.\n2. Boil it."),
-        ("```sh\nboil --for 3\n```", "```sh\nsimmer --for 9\n```"),
         (TABLE, TABLE.replace("soup", "stew")),
         (TABLE, "- small: tea\n- large: soup"),
         ("## 3. Care", "## 4. Care"),
@@ -128,18 +128,18 @@ def test_a_plain_deletion_gets_one_line():
             "Open the lid while it boils.",
             'the negation in "not open the" is gone',
         ),
-        ("The base isn't waterproof.", "The base is waterproof.", 'the negation in "isn\'t waterproof." is gone'),
+        ("The base isn't waterproof.", "The base is waterproof.", 'the negation in "isn\'t waterproof" is gone'),
         (
             "Never fill it\nand never drop it.",
             "Never fill it\nand drop it.",
-            'the negation in "never drop it." is gone',
+            'the negation in "never drop it" is gone',
         ),
-        ("Clients MUST retry.", "Clients SHOULD retry.", '"MUST" has become "SHOULD", in "MUST retry."'),
-        ("You may rinse it.", "You have to rinse it.", '"may" has become "have to", in "may rinse it."'),
+        ("Clients MUST retry.", "Clients SHOULD retry.", '"MUST" has become "SHOULD", in "MUST retry"'),
+        ("You may rinse it.", "You have to rinse it.", '"may" has become "have to", in "may rinse it"'),
     ],
 )
 def test_a_lost_negation_or_a_changed_force(old, new, said):
-    assert warnings(old, new) == [f"dropped: {said}"]
+    assert warnings(old, new) == [f"changed: {said}"]
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_a_lost_negation_or_a_changed_force(old, new, said):
     ],
 )
 def test_other_reversals_of_meaning(old, new):
-    assert warnings(old, new)[0].startswith("dropped")
+    assert warnings(old, new)[0].startswith(("changed", "dropped"))
 
 
 def test_a_number_or_an_address_from_nowhere():
@@ -186,3 +186,126 @@ def test_a_fact_that_moved_to_another_file_is_not_lost():
 def test_a_warning_about_new_text_quotes_that_text():
     result = apply_reply("# Kettle\n\nIt boils.\n", reply(op("insert_after", "It boils.", "\n\nIt costs 47.")))
     assert [problem.nearby for problem in result.problems] == [((5, "It costs 47."),)]
+
+
+def block(code):
+    return f"```sh\n{code}\n```"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("Take 5 mg a day.", "Take 5 g a day.", '"5 mg" has become "5 g"'),
+        ("Wait two minutes.", "Wait 2 hours.", '"two minutes" has become "2 hours"'),
+        ("It costs $20.", "It costs €20.", '"$20" has become "€20"'),
+        ("You must rinse it.", "You must not rinse it.", 'the negation in "not rinse it" is new'),
+        ("It retries 3 times.", "It retries 7 times.", "the number 3 has become 7"),
+        ("It retries 3 times, then it stops.", "It retries and stops.", '"3 times" is gone'),
+        (block("rm -rf ./build"), block("rm -rf /"), 'the line of code "rm -rf ./build" has become "rm -rf /"'),
+        (block("rm -rf ./build"), block("rm -rf /build"), "the line of code"),
+        (block("pip install tea"), block("pip uninstall tea"), "the line of code"),
+        (block("fill\nboil"), block("boil"), 'the line of code "fill" is gone'),
+        ("Pass `--force` to it.", "Pass `--forge-all` to it.", "`--force` has become `--forge-all`"),
+        ("Rinse it before you boil it.", "Rinse it after you boil it.", '"before" has become "after"'),
+        ("Use `tin` rather than `zinc`.", "Use `zinc` instead of `tin`.", "`tin` and `zinc` have changed places"),
+        ("It waits 4 s to read and 9 s to write.", "It waits 9 s to read and 4 s to write.", "changed places"),
+        ("See [lids](/a) and [pots](/b).", "See [lids](/b) and [pots](/a).", '"lids" now leads to /b'),
+        ("It runs on Linux only.", "It runs on Windows only.", "the name Linux has become Windows"),
+        ("It usually boils in silence.", "It always boils in silence.", '"usually" has become "always"'),
+        ("It boils the water unless the lid is open.", "It boils water.", '"unless the lid is open"'),
+        (TABLE.replace("tea", "3"), TABLE.replace("tea", "7"), "the number 3 has become 7"),
+    ],
+)
+def test_a_fact_that_changes_is_named(old, new, said):
+    found = warnings(old, new, rest="It has 3 feet and 7 holes.")
+    assert any(warning.startswith("changed") and said in warning for warning in found), found
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Call `kettle.biol()` to start.", "Call `kettle.boil()` to start."),
+        ("Call `boil.` Then wait.", "Call `boil`. Then wait."),
+        ("See http://example.org/lid.", "See https://example.org/lid."),
+        ("See [lids](../lid.html).", "See [lids](parts/lid.md)."),
+        (block("kettle boil --quitely # slow"), block("kettle boil --quietly # lento")),
+        (block("kettle boil --for 3"), block("kettle boil \\\n  --for 3")),
+        ("Wait 5 s.", "Wait five seconds."),
+        ("It does not write outside `tmp`.", "It writes only inside `tmp`."),
+        ("Use `tin` or `zinc` for it.", "Use `zinc` or `tin` for it."),
+        ("It boils.", "It boils. Descale the element every second month."),
+        (
+            "It has 3 cups.\n\nPots vary.\n\nIt has 5 cups.",
+            "It has 5 cups.\n\nPots vary.\n\nIt has 3 cups.",
+        ),
+    ],
+)
+def test_a_correction_or_a_faithful_rewrite_is_no_change(old, new):
+    assert warnings(old, new) == []
+
+
+@pytest.mark.parametrize(
+    ("instruction", "old", "new"),
+    [
+        ("change the port from 3000 to 4000", "Open http://localhost:3000/a.", "Open http://localhost:4000/a."),
+        ("we listen on 4000 now", "Run `serve -p 3000`.", "Run `serve -p 4000`."),
+        ("we listen on 4000 now", block("serve -p 3000"), block("serve -p 4000")),
+        ("we use pnpm now", "Run `npm install`.", "Run `pnpm install`."),
+        ("that should be grams", "Take 5 mg a day.", "Take 5 g a day."),
+        ("rinsing is forbidden", "You must rinse it.", "You must not rinse it."),
+    ],
+)
+def test_a_change_that_the_instruction_asks_for_raises_nothing(instruction, old, new):
+    assert warnings(old, new, instruction) == []
+
+
+def test_an_asked_change_does_not_excuse_another():
+    found = warnings("Port 3000 takes 5 MB.", "Port 4000 takes 5 GB.", "change the port to 4000")
+    assert found == ['changed: "5 MB" has become "5 GB"']
+
+
+def test_the_context_excuses_a_change_but_not_in_a_rewording():
+    edit, sent = [revision("Wait 30 s for `--dry`.\n", "Wait 45 s for `--dry-run`.\n")], citable("dry_run = 45")
+    assert find_losses(edit, "bring this up to date", sent) == [[]]
+    assert "changed" in [loss.kind for loss in find_losses(edit, "shorten", sent)[0]]
+
+
+def test_what_a_diff_removes_may_go():
+    edit = [revision("Boil it.\n\nPass `--keep-warm` for 20 minutes of heat.\n", "Boil it.\n")]
+    diff = "--- a/k.py\n+++ b/k.py\n@@ -1,2 +1 @@\n boil()\n-keep_warm()\n"
+    assert find_losses(edit, "follow the diff", citable(diff)) == [[]]
+    assert find_losses(edit, "follow the diff", citable(diff + "+keep_warm(1)\n")) != [[]]
+
+
+def test_an_address_may_follow_the_pattern_of_another():
+    old = "- Lids ([#12](https://example.org/v2/pull/12))\n"
+    edit = [revision(old, old + "- Pots ([#34](https://example.org/v2/pull/34))\n")]
+    assert find_losses(edit, sent=citable("Add pots (#34)")) == [[]]
+    assert len(find_losses(edit, sent=citable("Add pots (#35)"))[0]) == 2
+
+
+ENGLISH = (
+    "---\nid: care\ntitle: Care\n---\n\n# Cleaning {#clean}\n\nDo not wet the [base](/base) for 5 minutes.\n\n"
+    '{{< note title="Be wary" kind="hot" >}}\n\n## Storing\n\nKeep it dry.\n\nShut the lid.\n\n## Repairs\n\nAsk us.\n'
+)
+GERMAN = (
+    "---\nid: care\ntitle: Pflege\n---\n\n# Reinigen {#clean}\n\nDen [Sockel](/base) 5 Minuten trocken halten.\n\n"
+    '{{< note title="Achtung" kind="hot" >}}\n\n## Lagern\n\nTrocken.\n\nDeckel zu.\n\n## Reparatur\n\nFragen Sie.\n'
+)
+
+
+@pytest.mark.parametrize("instruction", ["", "translate into German"])
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ("id: care", "id: pflege", "id: care"),
+        ("#clean", "#reinigen", "#clean"),
+        ("](/base", "] (/base", "has come apart"),
+        ('"hot"', '"heiß"', "{{< note"),
+        ("## Lagern\n\nTrocken.\n\nDeckel zu.\n\n", "", '"Storing"'),
+    ],
+)
+def test_a_translation_keeps_its_ids_addresses_shortcodes_and_sections(instruction, right, wrong, said):
+    assert find_losses([revision(ENGLISH, GERMAN)], instruction) == [[]]
+    (found,) = find_losses([revision(ENGLISH, GERMAN.replace(right, wrong))], instruction)
+    assert any(said in loss.message for loss in found), found

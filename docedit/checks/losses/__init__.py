@@ -1,18 +1,20 @@
-"""The loss guard: the facts that an edit makes vanish, and those that it brings from nowhere. It needs no model."""
+"""The loss guard: the facts that an edit drops, changes, or brings from nowhere. It needs no model."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.losses.asked import Instruction
-from docedit.checks.losses.edited import EditedFile
-from docedit.checks.losses.facts import Fact, Facts, address_key, bare_address, still_standing
-from docedit.checks.losses.meaning import may_shift, shifts
+from docedit.checks.losses.asked import Instruction, names_in
+from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.facts import Fact, Facts, Identity, address_key, bare_address, still_standing
 from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
-from docedit.checks.losses.successors import Successors
+from docedit.checks.losses.rewrite import Rewrite, missing_sections
+from docedit.checks.losses.wording import Wording
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.patterns import URL
@@ -25,12 +27,25 @@ __all__ = ["citable", "find_losses"]
 _REPLACEABLE = ("code block", "table row", "footnote")
 _MOST_APART = 4
 _MOST_NAMED_IN_DELETION = 8
+_COMPOUND_NAME = lazy_regex(r"--\w[\w-]*|\b(?=\w*(?:[a-z][A-Z]|\w_\w))\w+")
+# Marks, among what is citable, a name that a diff removes.
+_REMOVED = "removed "
+_SERIAL = lazy_regex(r"(\d+(?:\.\d+)*)")
 _PATH = lazy_regex(r"(?<![\w%-])[\w%-]++(?=\.[a-z]\w{1,7}\b)|(?<=/)[\w%-]+")
 
 
 def citable(text: str) -> set[str]:
-    """The numbers and addresses that a model could take from `text`."""
-    return _citable_numbers(text) | _citable_addresses(text)
+    """The numbers, addresses and names from code that a model could take from `text`."""
+    names = names_in(" ".join(_COMPOUND_NAME.findall(text)))
+    return _citable_numbers(text) | _citable_addresses(text) | names | _removed_names(text)
+
+
+def _removed_names(text: str) -> set[str]:
+    """Those that a diff has only on the lines that it takes out."""
+    if "\n@@ " not in text:
+        return set()
+    removed, others = ("\n".join(re.findall(lines, text)) for lines in (r"(?m)^-(?!-- ).*", r"(?m)^[ +].*"))
+    return {_REMOVED + name for name in names_in(removed) - names_in(others)}
 
 
 def _citable_numbers(text: str) -> set[str]:
@@ -69,59 +84,92 @@ class _Guard:
         self._defined = {fact.identity for file in files for fact in file.new_facts}
         self._old_targets = {_target(key) for kind, key in self._before if kind == "link"}
         self._new_targets = {_target(key) for kind, key in self._after - self._before if kind == "link"}
+        self._changes: dict[EditedFile, list[Diagnostic]] = defaultdict(list)
+        # The old facts that had reason to go, the new ones that had reason to come, and the edits that were asked for.
+        self._replaced, self._sourced, self._asked = set[Identity](), set[Identity](), set[object]()
+        for file in files:
+            self._compare(file)
         self._missing = {file: self._missing_from_edit(file) for file in files}
         results = [*(file.new for file in files), *(Facts(document.structure) for document in elsewhere)]
         self._standing = still_standing([fact for facts in self._missing.values() for fact in facts], results)
+
+    def _compare(self, file: EditedFile) -> None:
+        for passage in (passage for passage in file.passages if passage.old):
+            if self._is_outdated(file, passage):
+                self._replaced.update(fact.identity for fact in file.facts_of(passage)[0])
+            elif passage.new:
+                rewrite, unexplained = Rewrite(file, passage, self._sent), []
+                for replacement in rewrite.replacements:
+                    old, new = replacement
+                    is_asked = old.kind not in _REPLACEABLE and rewrite.is_asked_for(replacement)
+                    is_sourced = rewrite.is_sourced(replacement)
+                    self._replaced |= {old.identity} if is_asked or is_sourced or old.kind in _REPLACEABLE else set()
+                    self._sourced |= {new.identity} if is_sourced else set()
+                    self._asked |= {(file.edit_of(old), old.kind)} if is_asked else set()
+                    unexplained += [] if is_asked or is_sourced else [replacement]
+                self._changes[file] += () if passage.is_moved else rewrite.changes(unexplained, lambda: self._keys)
+
+    def _is_outdated(self, file: EditedFile, passage: Passage) -> bool:
+        """Whether the passage loses code that a diff in the context removes."""
+        code = (fact for fact in file.facts_of(passage)[0] if fact.kind == "inline code") if self._sent else ()
+        lost = {name for fact in code if fact.identity not in self._after for name in names_in(fact.key)}
+        return any(_REMOVED + name in self._sent for name in lost)
 
     def losses(self, file: EditedFile) -> Iterator[Diagnostic]:
         dropped = [fact for fact in self._missing[file] if fact.identity not in self._standing]
         for facts, is_deletion in _grouped(file, dropped):
             # A number in words is often only a manner of speaking.
             is_certain = not all(fact.is_in_words for fact in facts)
-            yield file.warning("dropped", _describe_dropped(facts, is_deletion), facts[0].span, is_certain)
-        for passage in file.old_passages:
-            old, new = passage.of(file.old.text), file.place_of(passage).of(file.new.text)
-            if file.revision.old.markdown and may_shift(old) and not file.old.structure.in_code_block(passage.end):
-                for message, span in shifts(old, new, Instruction(file.instruction_at(passage))):
-                    yield file.warning("dropped", message, Span(*(passage.start + edge for edge in span)))
+            warning = file.warning("dropped", _describe_dropped(facts, is_deletion), facts[0].span, is_certain)
+            yield replace(warning, subject=" ".join(fact.written for fact in facts))
+        # Where a fact is named as gone, the clause that held it need not be.
+        gone = [file.to_text(fact.span) for fact in dropped]
+        for change in self._changes[file]:
+            index = bisect_left(gone, change.span.start, key=lambda span: span.start)
+            if change.is_certain or not any(
+                change.span.holds(one) and change.span != one for one in gone[index : index + 1]
+            ):
+                yield change
+        yield from missing_sections(file)
         for fact in {fact.written: fact for fact in self._added(file)}.values():
             backward = file.revision.backward
             origin = Span(*(backward.map_position(edge, "before") for edge in fact.span))
-            if self._is_unsourced(file, fact, origin):
+            if fact.identity not in self._sourced and self._is_unsourced(file, fact, origin):
                 what = "number" if fact.kind == "number" else "address"
                 message = f"the {what} {fact.written} is new, and stands in nothing that was sent"
-                yield file.warning("unsourced", message, origin, is_certain=False, new=fact.span)
+                warning = file.warning("unsourced", message, origin, is_certain=False, new=fact.span)
+                yield replace(warning, subject=fact.written)
 
     def _missing_from_edit(self, file: EditedFile) -> list[Fact]:
         """The facts that the edit takes out unasked. They may still stand elsewhere."""
         missing: dict[object, Fact] = {}
-        successors = Successors(self._added(file))
+        first_cells = {fact.key.partition("|")[0] for fact in self._added(file) if fact.kind == "table row"} - {""}
         for fact in file.old_facts:
             if fact.identity in self._after or (fact.identity in self._defined and file.old.is_definition(fact)):
                 continue
             if (fact.kind, fact.written) in missing or not fact.key or self._is_respelt(file, fact):
                 continue
-            if fact.kind in _REPLACEABLE and successors.take(fact, file.place_of(fact.span)):
+            if fact.identity in self._replaced or (fact.kind == "table row" and fact.key.split("|")[0] in first_cells):
                 continue
-            if not self._is_asked_for(file, fact, successors):
+            if not self._is_asked_for(file, fact):
                 missing[fact.kind, fact.written] = fact
         return sorted(missing.values(), key=lambda fact: fact.span)
 
     def _added(self, file: EditedFile) -> list[Fact]:
         return [fact for fact in file.new_facts if fact.identity not in self._before]
 
-    def _is_asked_for(self, file: EditedFile, fact: Fact, successors: Successors) -> bool:
-        instruction = Instruction(file.instruction_at(fact.span))
+    def _is_asked_for(self, file: EditedFile, fact: Fact) -> bool:
+        instruction = Instruction.of(file.instruction_at(fact.span))
         if not instruction.words.strip():
             return False
         if instruction.names(fact) or instruction.removes_kind(fact.kind):
             return True
-        if fact.kind not in _REPLACEABLE and successors.are_asked_for(fact.kind, file.place_of(fact.span), instruction):
-            return True
         edit = file.edit_of(fact)
+        if (edit, fact.kind) in self._asked:
+            return True
         if edit and file.is_deletion(edit):
             return instruction.removes_passage(file.takes_whole_lines(edit))
-        return fact.is_in_words and instruction.says("translat")
+        return fact.is_in_words and instruction.translates
 
     def _is_respelt(self, file: EditedFile, fact: Fact) -> bool:
         """Whether the edit itself says it again in another form."""
@@ -166,13 +214,38 @@ class _Guard:
             return False
         if not keys.isdisjoint(self._sent) or keys & citable(file.instruction_at(origin)):
             return False
-        return keys.isdisjoint(self._old_numbers if fact.kind == "number" else self._old_addresses)
+        if fact.kind == "number":
+            return keys.isdisjoint(self._old_numbers)
+        return keys.isdisjoint(self._old_addresses) and not self._follows_pattern(fact.key, file.instruction_at(origin))
+
+    def _follows_pattern(self, address: str, instruction: str) -> bool:
+        """As a changelog's link does: another address differs only in its numbers, and the new ones were given."""
+        parts = _SERIAL.split(address)
+        given = citable(instruction)
+        return any(
+            all(new == old or new in self._sent or new in given for old, new in zip(other, parts, strict=True))
+            for other in self._address_patterns.get(tuple(parts[::2]), ())
+        )
+
+    @cached_property
+    def _address_patterns(self) -> dict[tuple[str, ...], list[list[str]]]:
+        """A few old addresses of each form, cut at their numbers."""
+        patterns: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+        for parts in map(_SERIAL.split, sorted(self._old_addresses)):
+            if len(alike := patterns[tuple(parts[::2])]) < _MOST_APART:
+                alike.append(parts)
+        return patterns
 
     @cached_property
     def _changed_texts(self) -> tuple[str, str]:
         old = (passage.of(file.old.text) for file in self._files for passage in file.old_passages)
         new = (passage.of(file.new.text) for file in self._files for passage in file.new_passages)
         return " ".join(" ; ".join(old).split()), " ".join(" ; ".join(new).split())
+
+    @cached_property
+    def _keys(self) -> tuple[set[str], set[str]]:
+        old, new = (Wording.of(text, [Span(0, len(text))]).keys for text in self._changed_texts)
+        return old, new
 
     @cached_property
     def _changed_phrases(self) -> tuple[Phrases, Phrases]:
@@ -222,17 +295,9 @@ def _grouped(file: EditedFile, facts: list[Fact]) -> Iterator[tuple[list[Fact], 
 
 
 def _describe_dropped(facts: list[Fact], is_deletion: bool) -> str:
-    names = [_name(fact) for fact in facts]
+    names = [fact.description for fact in facts]
     if len(names) == 1:
         return f"{names[0]} is gone"
     if is_deletion and len(names) > _MOST_NAMED_IN_DELETION:
         names[_MOST_NAMED_IN_DELETION - 1 :] = [f"{len(names) - _MOST_NAMED_IN_DELETION + 1} more facts"]
     return f"the {'deleted' if is_deletion else 'rewritten'} text held {', '.join(names[:-1])} and {names[-1]}"
-
-
-def _name(fact: Fact) -> str:
-    if fact.kind == "link":
-        return f"the link to {fact.written}"
-    if fact.kind in ("code block", "table row"):
-        return f'the {fact.kind} "{fact.written[:80]}{"…" if len(fact.written) > 80 else ""}"'
-    return f"the {fact.kind} {fact.written}"

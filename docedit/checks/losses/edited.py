@@ -1,14 +1,16 @@
 """One file of an edit, as the guard reads it: without markers, and with its old and new passages side by side."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.losses.facts import Fact, Facts
+from docedit.checks.losses.phrases import Phrases
 from docedit.checks.revision import Revision
 from docedit.markdown.anchors import ids
 from docedit.markdown.document import Document
@@ -21,6 +23,7 @@ from docedit.text.words import WORD, find_words
 
 # In characters, on each side of a loss.
 _CONTEXT = 60
+_LIGHT_SHARE = 0.12
 
 
 class Passage(NamedTuple):
@@ -34,6 +37,8 @@ class Passage(NamedTuple):
     # Over the old text with its markers, as a diagnostic's span is.
     span: Span
     instruction: str
+    # Its blocks have gone elsewhere, or come from there, so the new text is no rewrite of the old.
+    is_moved: bool = False
 
 
 class EditedFile:
@@ -46,8 +51,8 @@ class EditedFile:
         self.old, self.new = Facts(revision.old.structure), Facts(revision.new.structure)
         self.old_passages = self.old.passages([edit.span for edit in self.forward.edits])
         self.new_passages = self.new.passages(list(self.forward.new_spans))
-        self.old_facts = [fact for passage in self.old_passages for fact in self.old.within(passage)]
-        self.new_facts = [fact for passage in self.new_passages for fact in self.new.within(passage)]
+        self.old_facts = _by_place(fact for passage in self.old_passages for fact in self.old.within(passage))
+        self.new_facts = _by_place(fact for passage in self.new_passages for fact in self.new.within(passage))
         self._whole_lines: dict[Edit, bool] = {}
 
     @cached_property
@@ -61,25 +66,45 @@ class EditedFile:
             for hunk in _paired(old_texts, new_texts):
                 was = _covering(before, hunk.old_start, hunk.old_end, region)
                 now = _covering(after, hunk.new_start, hunk.new_end, place)
-                found.append(Passage(was.of(old), now.of(new), was, now, self._to_text(was), self.instruction_at(was)))
-        return found
+                found.append(Passage(was.of(old), now.of(new), was, now, self.to_text(was), self.instruction_at(was)))
+        olds, news = {passage.old for passage in found}, {passage.new for passage in found}
+        return [passage._replace(is_moved=passage.old in news or passage.new in olds) for passage in found]
+
+    def facts_of(self, passage: Passage) -> tuple[list[Fact], list[Fact]]:
+        return _inside(self.old_facts, passage.old_span), _inside(self.new_facts, passage.new_span)
+
+    @cached_property
+    def new_phrases(self) -> Phrases:
+        return Phrases(self.new.text)
+
+    @cached_property
+    def old_words(self) -> set[str]:
+        return set(find_words(self.old.text))
+
+    @cached_property
+    def is_light(self) -> bool:
+        """Whether its passages keep most of their words, as they do in proofreading."""
+        rewritten = (passage for passage in self.passages if passage.old and passage.new)
+        words = [(Counter(find_words(one.old.lower())), Counter(find_words(one.new.lower()))) for one in rewritten]
+        lost = sum((old - new).total() for old, new in words)
+        return lost <= max(2 * len(words), _LIGHT_SHARE * sum(old.total() for old, _ in words))
 
     def instruction_at(self, span: Span) -> str:
         """The author's words behind the change to a stretch of the old text."""
-        cause = self._cause_at(self._to_text(span))
+        cause = self._cause_at(self.to_text(span))
         return (cause and cause.instruction) or self._instruction
 
     def warning(
         self, kind: str, message: str, span: Span, is_certain: bool = True, new: Span | None = None
     ) -> Diagnostic:
         """`span` is over the old text: what went, or where the `new` text came. That is then the one quoted."""
-        span, result = self._to_text(span), self.revision.new
+        span, result = self.to_text(span), self.revision.new
         nearby = _quoted(result, result.span_from_clean(new).start) if new else _quoted(self.original, span.start)
         cause = self._cause_at(span)
         changes = cause.numbers if cause else ()
         return Diagnostic(kind, message, "warning", changes, (nearby,), span=span, is_certain=is_certain)
 
-    def _to_text(self, span: Span) -> Span:
+    def to_text(self, span: Span) -> Span:
         """From the old text as the guard reads it, to that text with its markers and suggestions."""
         span, back = self.revision.old.span_from_clean(span), self._unsettling
         return Span(back.map_position(span.start, "after"), back.map_position(span.end, "after"))
@@ -110,6 +135,15 @@ class EditedFile:
             start = edit.end - len(removed.lstrip())
             self._whole_lines[edit] = stands_alone(self.old.text, Span(start, start + len(removed.strip())))
         return self._whole_lines[edit]
+
+
+def _by_place(facts: Iterable[Fact]) -> list[Fact]:
+    return sorted(facts, key=lambda fact: fact.span)
+
+
+def _inside(facts: list[Fact], span: Span) -> list[Fact]:
+    first, end = (bisect_left(facts, edge, key=lambda fact: fact.span.start) for edge in span)
+    return facts[first:end]
 
 
 def _joined_over_blanks(text: str, spans: Sequence[Span]) -> list[Span]:

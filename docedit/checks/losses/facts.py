@@ -53,12 +53,20 @@ class Fact(NamedTuple):
         return self.kind, self.key
 
     @property
+    def description(self) -> str:
+        if self.kind == "link":
+            return f"the link to {self.written}"
+        if self.kind in ("code block", "table row"):
+            return f'the {self.kind} "{self.written[:80]}{"…" if len(self.written) > 80 else ""}"'
+        return f"the {self.kind} {self.written}"
+
+    @property
     def is_in_words(self) -> bool:
         return self.kind == "number" and not NUMBER.search(self.written)
 
 
 def address_key(address: str) -> str:
-    plain = unquote(html.unescape(re.sub(r"\\(\W)", r"\1", address)))
+    plain = unquote(html.unescape(re.sub(r"\\(\W)", r"\1", address))).replace("http://", "https://", 1)
     return plain.removeprefix("mailto:").removeprefix("./").rstrip("/") or plain
 
 

@@ -1,20 +1,27 @@
 """Counts any number of phrases in one text, without a pass over the text for each."""
 
 from collections import defaultdict
+from functools import cached_property
 
 from docedit.text.regex import lazy_regex
 from docedit.text.source import occurrences
 
 _NAME = lazy_regex(r"[\w/-]+")
+# This many passes cost less than the index.
+_MOST_SEARCHES = 20
 
 
 class Phrases:
     def __init__(self, text: str) -> None:
         self._text = text
         self._counts: dict[str, int] = {}
-        self._starts: dict[str, list[int]] = defaultdict(list)
-        for name in _NAME.finditer(text):
-            self._starts[name[0]].append(name.start())
+
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        starts = defaultdict(list)
+        for name in _NAME.finditer(self._text):
+            starts[name[0]].append(name.start())
+        return starts
 
     def count(self, phrase: str) -> int:
         """How often it stands where it is no part of a longer name."""
@@ -23,9 +30,9 @@ class Phrases:
         return self._counts[phrase]
 
     def _candidates(self, phrase: str) -> list[int]:
-        rarest = min(_NAME.finditer(phrase), key=lambda name: len(self._starts[name[0]]), default=None)
-        if rarest is None:
+        if len(self._counts) < _MOST_SEARCHES or not _NAME.search(phrase):
             return list(occurrences(self._text, phrase))
+        rarest = min(_NAME.finditer(phrase), key=lambda name: len(self._starts[name[0]]))
         return [start - rarest.start() for start in self._starts[rarest[0]] if start >= rarest.start()]
 
     def _stands_at(self, start: int, phrase: str) -> bool:

@@ -1,0 +1,215 @@
+"""Compares one passage with its own rewrite, and tells what has changed unasked."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice, product
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.losses import exact, meaning
+from docedit.checks.losses.asked import Instruction, names_in
+from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.facts import Fact, Facts
+from docedit.checks.losses.meaning import Shift
+from docedit.checks.losses.mending import is_mended_code, is_repaired_address, is_respelling
+from docedit.checks.losses.numbers import has_fields, other_readings, readings
+from docedit.checks.losses.wording import Wording
+from docedit.markdown.structure import Structure
+from docedit.text.changeset import Span
+from docedit.text.diff import hunks
+from docedit.text.words import find_words
+
+# Beyond this many pairs, facts are paired by their order and not by their likeness.
+_MOST_PAIRS = 400
+_MOST_COMPARED = 200
+
+
+class Replacement(NamedTuple):
+    old: Fact
+    new: Fact
+
+
+class Rewrite:
+    """A passage that has text before and after. `sent` is what is `citable` from the rest of the request."""
+
+    def __init__(self, file: EditedFile, passage: Passage, sent: Collection[str]) -> None:
+        self._file, self._passage, self._instruction = file, passage, Instruction.of(passage.instruction)
+        # Rewording needs nothing from other files, so they excuse no change.
+        self._sent = () if self._instruction.rewords else sent
+        self._before, self._after = file.facts_of(passage)
+        self.replacements = list(self._paired())
+
+    def _paired(self) -> Iterator[Replacement]:
+        """Each fact that the passage has lost, with the new one of its kind that is most like it."""
+        before, after = (Counter(fact.identity for fact in facts) for facts in (self._before, self._after))
+        lost = {fact.identity: fact for fact in self._before if before[fact.identity] > after[fact.identity]}
+        gained = {fact.identity: fact for fact in self._after if after[fact.identity] > before[fact.identity]}
+        for kind in dict.fromkeys(kind for kind, _ in lost):
+            old, new = ([fact for fact in facts.values() if fact.kind == kind] for facts in (lost, gained))
+            pairs = list(zip(old, new, strict=False))
+            if 1 < len(old) * len(new) <= _MOST_PAIRS:
+                pairs = sorted(product(old, new), key=lambda pair: _unlikeness(*pair))
+            taken: set[Fact] = set()
+            for was, now in pairs:
+                # A rewrite may say one fact less often, and another more often.
+                if taken.isdisjoint((was, now)) and not (after[was.identity] and before[now.identity]):
+                    taken |= {was, now}
+                    yield Replacement(was, now)
+
+    def is_sourced(self, replacement: Replacement) -> bool:
+        """Whether the new fact only mends the old one, or differs by what the author or the context says."""
+        old, new = replacement
+        added = set(find_words(new.key.casefold())) - set(find_words(old.key.casefold()))
+        if (added and added <= self._instruction.vocabulary) or self._is_mended(old, new):
+            return True
+        added = names_in(new.key) - names_in(old.key)
+        return new.key in self._sent or (bool(added) and all(name in self._sent for name in added))
+
+    def is_asked_for(self, replacement: Replacement) -> bool:
+        old, new = replacement
+        instruction = self._instruction
+        removed = set(find_words(old.key.casefold())) - set(find_words(new.key.casefold()))
+        is_named = instruction.names(old) or instruction.names(new) or (removed and removed <= instruction.vocabulary)
+        return bool(is_named) or instruction.changes_kind(old.kind)
+
+    def _is_mended(self, old: Fact, new: Fact) -> bool:
+        if old.kind == "link":
+            return self._is_correction and is_repaired_address(old.key, new.key)
+        if old.kind != "inline code":
+            return False
+        if self._is_correction:
+            return self._is_mended_code(old.key, new.key)
+        # In a rewrite, only the rest of the page tells a mended name from a spoilt one.
+        page = self._file.new_phrases
+        return is_respelling(old.key, new.key) and page.count(new.key) > 1 and not page.count(old.key)
+
+    def _is_mended_code(self, old: str, new: str) -> bool:
+        return self._is_correction and is_mended_code(old, new, self._file.old_words)
+
+    @cached_property
+    def _is_correction(self) -> bool:
+        """Whether the edit leaves most words as they were, and was not asked to do otherwise."""
+        instruction = self._instruction
+        return (instruction.proofreads or not instruction.rewords) and self._file.is_light
+
+    @cached_property
+    def _wordings(self) -> tuple[Wording, Wording]:
+        file, passage = self._file, self._passage
+        return _prose(file.old, passage.old_span), _prose(file.new, passage.new_span)
+
+    def changes(
+        self, unexplained: Sequence[Replacement], edit: Callable[[], tuple[set[str], set[str]]]
+    ) -> Iterator[Diagnostic]:
+        """Under an instruction that asks for more than other words, a change may be its purpose, and is not certain."""
+        instruction = self._instruction
+        has_other_words = find_words(self._passage.old) != find_words(self._passage.new)
+        is_reworded = not instruction.translates and (not has_other_words or meaning.is_reworded(*self._wordings))
+        shifts = list(self._exact_shifts())
+        if is_reworded and has_other_words and not instruction.follows_context(self._sent):
+            shifts += meaning.reversals(*self._wordings)
+        if is_reworded and has_other_words and instruction.keeps_meaning and not shifts and not unexplained:
+            shifts += islice(chain(self._other_names(), () if self._is_correction else self._omissions(edit)), 1)
+        shifts = [shift for shift in shifts if not instruction.mentions(shift.words)]
+        if is_reworded or instruction.keeps_meaning:
+            shifts += filter(None, map(self._replaced, unexplained))
+        for message, span, words, is_certain in shifts:
+            warning = self._file.warning("changed", message, span, is_certain and instruction.keeps_meaning)
+            yield replace(warning, subject=words)
+
+    def _exact_shifts(self) -> Iterator[Shift]:
+        old, new = self._passage.old, self._passage.new
+        if any(fact.kind == "code block" and fact.span.end - fact.span.start >= len(old) for fact in self._before):
+            return
+        shifts = [*exact.other_units(old, new), *exact.other_links(old, new)]
+        shifts += exact.other_markup(old, new) if self._instruction.keeps_meaning else ()
+        for shift in shifts:
+            yield shift._replace(span=Span(*(self._passage.old_span.start + edge for edge in shift.span)))
+
+    def _replaced(self, replacement: Replacement) -> Shift | None:
+        (old, new), passage = replacement, self._passage
+        if old.kind == "code block" and self._instruction.keeps_meaning:
+            blocks = old.span.of(self._file.old.text), new.span.of(self._file.new.text)
+            for was, now in exact.other_lines(*blocks):
+                if not self._is_mended_code(was, now):
+                    fate = f'has become "{now}"' if now else "is gone"
+                    return Shift(f'the line of code "{was}" {fate}', old.span, "")
+        if old.kind == "number" and (self._is_restated(old) or (new.is_in_words and self._instruction.translates)):
+            return None
+        if old.kind == "inline code" and (old.key in passage.new and new.key in passage.old):
+            return None
+        if old.kind in ("number", "link", "inline code"):
+            return Shift(f"{old.description} has become {new.written}", old.span, f"{old.written}\n{new.written}")
+        return None
+
+    def _is_restated(self, number: Fact) -> bool:
+        before, after = self._readings
+        keys = {number.key, *other_readings(self._file.old.text, number.span.start)}
+        return any(after[key] >= max(1, before[key]) for key in keys) or has_fields(after, number.key)
+
+    @cached_property
+    def _readings(self) -> tuple[Counter[str], Counter[str]]:
+        return readings(self._passage.old), readings(self._passage.new)
+
+    def _other_names(self) -> Iterator[Shift]:
+        old, new = self._wordings
+        lost, gained = meaning.names(old, new), meaning.names(new, old)
+        if lost and gained:
+            yield Shift(f"the name {lost[0].text} has become {gained[0].text}", lost[0].span, gained[0].text)
+
+    def _omissions(self, edit: Callable[[], tuple[set[str], set[str]]]) -> Iterator[Shift]:
+        """A clause, a name or a number that has left the passage, and a clause or code that has come into it."""
+        page = self._file.new_phrases
+        yield from meaning.omissions(*self._wordings, edit())
+        # A name that the page uses often is its subject, and may be left unsaid.
+        for name in (name for name in meaning.names(*self._wordings) if page.count(name.text) < 3):
+            yield Shift(f"the name {name.text} is gone", name.span, name.text, is_certain=False)
+        said = set(find_words(self._passage.old.casefold()))
+        for fact in self._after:
+            if fact.kind == "inline code" and not said.issuperset(find_words(fact.key.casefold())):
+                yield Shift(f"{fact.description} is new here", self._passage.old_span, fact.key, is_certain=False)
+        for fact in self._before:
+            if fact.kind == "number" and fact.key in self._file.new.numbers and not self._readings[1][fact.key]:
+                phrase = re.compile(r"\S+ ?\w*").match(self._file.old.text, fact.span.start)
+                if phrase and not page.count(phrase[0]):
+                    yield Shift(f'"{phrase[0]}" is gone', fact.span, fact.key, is_certain=False)
+
+
+def missing_sections(file: EditedFile) -> Iterator[Diagnostic]:
+    """Those that a translation leaves out. It is known by its instruction, or else by how few words it keeps."""
+    instruction = Instruction.of(file.instruction_at(Span(0, 0)))
+    if not instruction.keeps_meaning or not any("# " in passage.old and passage.new for passage in file.passages):
+        return
+    before = {word for passage in file.passages for word in find_words(passage.old)}
+    after = {word for passage in file.passages for word in find_words(passage.new)}
+    is_translation = instruction.translates or (len(after - before) > len(after) / 2 > len(before) / 6)
+    sections = file.old.structure.sections
+    if is_translation and len(file.new.structure.sections) < len(sections):
+        differences = hunks(_outline(file.old.structure), _outline(file.new.structure))
+        first, end, _, _ = max(differences, key=lambda one: one.old_end - one.old_start - one.new_end + one.new_start)
+        titles = " or ".join(f'"{section.title}"' for section in sections[first:end][:3])
+        yield file.warning("changed", f"the new text lacks a section, probably {titles}", sections[first].span)
+
+
+def _outline(structure: Structure) -> list[str]:
+    """What is the same in any language: each section's level, and the kinds of its blocks."""
+    return [
+        str([section.level, *(block.kind for block in structure.root.leaves_near(own))])
+        for section in structure.sections
+        for own in [Span(section.body_start + 1, section.own_end - 1)]
+    ]
+
+
+def _prose(facts: Facts, span: Span) -> Wording:
+    blocks = facts.structure.root.leaves_near(span)
+    prose = [block.span for block in blocks if block.kind in ("paragraph", "heading", "table")]
+    spans = [Span(max(start, span.start), min(end, span.end)) for start, end in prose]
+    return Wording.of(facts.text, spans if facts.structure.markdown else [span])
+
+
+def _unlikeness(old: Fact, new: Fact) -> float:
+    return OSA.normalized_distance(old.key[:_MOST_COMPARED], new.key[:_MOST_COMPARED])
