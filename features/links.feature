@@ -57,7 +57,7 @@ Feature: Links are checked, and follow what moves
     Then "setup.md" is as I left it
     And "faq.md" is as I left it
 
-  Scenario: A page moves, and the navigation file is named
+  Scenario: A page moves, and the navigation follows
     Given a file "mkdocs.yml":
       """
       docs_dir: .
@@ -67,8 +67,10 @@ Feature: Links are checked, and follow what moves
     When I run `docedit move setup.md guide/`
     Then "faq.md" contains "(guide/setup.md#install)"
     And "guide/setup.md" contains "(../faq.md)"
-    And the output says "The mention at mkdocs.yml:3 of setup.md must be changed by hand"
-    And "mkdocs.yml" is as I left it
+    And "mkdocs.yml" contains "  - guide/setup.md"
+    And the output says "links from other sites to /setup/ will lead nowhere"
+    When I run `docedit undo faq.md`
+    Then "mkdocs.yml" is as I left it
 
   Scenario: A folder moves with its images, and one undo takes it all back
     Given a file "guide/proxy.md":

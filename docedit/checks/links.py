@@ -13,6 +13,8 @@ from docedit.checks.revision import Revision
 from docedit.markdown.address import Link, reference_label
 from docedit.markdown.document import Document
 from docedit.markdown.links import definitions, label_key, may_affect_links, undefined_references
+from docedit.sites.faults import fault
+from docedit.sites.files import Files
 from docedit.sites.page import Page, name_key
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
@@ -22,7 +24,7 @@ from docedit.text.changeset import Span
 # In a longer list of ids, seeking the one that was meant would take longer than the check.
 _MOST_COMPARED = 300
 _MOST_FIXES = 3
-_NO_SITE = Site("", (), lambda _: None, lambda _: (), lambda _: False)
+_NO_SITE = Site(Files(""), (), lambda _: None, lambda _: (), lambda _: False)
 
 
 def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
@@ -30,7 +32,7 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
     path, page = checked.project.path, Page.of(checked.document)
     site = (checked.project.site or _NO_SITE).with_pages({path: page})
     for link in page.links:
-        if kind := site.fault(path, link):
+        if kind := fault(site, path, link):
             fixes = tuple(_fixes(site, path, link))
             meant = fixes[0].text.removeprefix(link.address.partition("#")[0]) if fixes else ""
             message = _reason(site, path, link) + (f"; did you mean {meant}?" if meant else "")
@@ -49,14 +51,14 @@ def newly_broken(
         for revision in revisions
         if (new := revision.new)
         for link in new.page.links
-        if (new.path, link) not in known and after.fault(new.path, link)
+        if (new.path, link) not in known and fault(after, new.path, link)
     ]
     # Whether each link that stays in its place was broken already. One that was broken may also move, and is not new.
     was_broken, removed = dict[tuple[PageRevision, int, str, str], bool](), Counter[str]()
     for revision in revisions if broken else ():
         for link in revision.old.page.links if revision.old else ():
             assert revision.old
-            position, is_broken = revision.kept_at(link.span), bool(before.fault(revision.old.path, link))
+            position, is_broken = revision.kept_at(link.span), bool(fault(before, revision.old.path, link))
             if position is not None:
                 was_broken[revision, position, _subject(link), link.reading] = is_broken
             # A link that was only suggested is new to the page once it is accepted.
@@ -97,7 +99,7 @@ def broken_inbound(before: Site, after: Site, sources: Iterable[str]) -> Iterato
     for source in sources:
         page = after.page(source)
         for link in page.links if page else ():
-            if after.fault(source, link) and (old := before.resolve(source, link)) and not old.missing:
+            if fault(after, source, link) and (old := before.resolve(source, link)) and not old.missing:
                 message = f"the link at {source.removeprefix(after.root + '/')}:{link.line} to {link.address}"
                 yield Diagnostic(BROKEN_LINK, f"{message} leads nowhere", "warning", file=old.path)
 
@@ -110,7 +112,7 @@ def has_new_links(revision: PageRevision) -> bool:
 def _own_addresses(version: PageVersion | None) -> Counter[tuple[str, ...]]:
     """Those that do not lead to another site."""
     links = version.page.links if version else ()
-    own = (link for link in links if link.is_local or link.kind in ("undefined", "mention"))
+    own = (link for link in links if link.is_local or link.kind == "undefined")
     return Counter((link.kind, link.address, link.reading) for link in own)
 
 
@@ -152,10 +154,10 @@ def _fixes(site: Site, source: str, link: Link) -> Iterator[Fix]:
     target = site.resolve(source, link)
     if target is None or link.kind == "label":
         return
-    meant = _files_meant(site, target) if target.missing == "file" else _anchors_meant(site, link, target)
+    meant = _files_meant(site, target) if target.missing == "file" else _anchors_meant(site, source, link, target)
     for wanted, is_same in meant[:_MOST_FIXES]:
         address = respelled(site, source, link, wanted)
-        if address and not site.fault(source, link._replace(address=address)):
+        if address and not fault(site, source, link._replace(address=address)):
             yield Fix(address, is_certain=is_same and sum(same for _, same in meant) == 1)
 
 
@@ -169,12 +171,12 @@ def _files_meant(site: Site, target: Target) -> list[tuple[Target, bool]]:
     ]
 
 
-def _anchors_meant(site: Site, link: Link, target: Target) -> list[tuple[Target, bool]]:
+def _anchors_meant(site: Site, source: str, link: Link, target: Target) -> list[tuple[Target, bool]]:
     page, written = site.page(target.path), link.decoded(link.parts.fragment)
     # The words of a hidden or ignored page are not given out.
     if page is None or len(page.anchors) > _MOST_COMPARED or target.path not in site.named(name_key(target.path)):
         return []
-    style = "obsidian" if link.kind == "wiki" else site.generator(target.path).id_styles[0]
+    style = site.id_styles(source, link, target)[0]
     ids = [page.id_of(anchor, style) for anchor in range(len(page.anchors))]
     same = [id for id in ids if _words(id) == _words(written)]
     return [

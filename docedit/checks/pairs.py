@@ -40,7 +40,7 @@ def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
     closable = closable_names(text) if waiting else set()
     for tag in (tag for tags in waiting.values() for tag in tags):
         # In MkDocs, `:::` names an object to document, and is never closed.
-        if tag.name == ":" and (site := page.project.site) and site.generator(page.project.path).name == "mkdocs":
+        if tag.name == ":" and (site := page.project.site) and site.generator(page.project.path).documents_objects:
             continue
         is_block = not text[line_start(text, tag.span.start) : tag.span.start].strip("> \t")
         is_component = tag.is_component and (is_block or structure.suffix == ".mdx")

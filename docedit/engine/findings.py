@@ -10,7 +10,8 @@ from docedit.checks.registry import diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.project.view import view_from
-from docedit.sites.site import LinkFault, Site
+from docedit.sites.faults import LinkFault
+from docedit.sites.site import Site
 
 _STATES = {
     "ready": "This marker is ready to be carried out.",

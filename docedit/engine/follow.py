@@ -4,22 +4,31 @@ import mimetypes
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.links import has_new_links, newly_broken
 from docedit.engine.followed_reverts import Causes, LinkRewrite, with_rewrites
-from docedit.errors import DoceditError
+from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import FileEdit, Texts
+from docedit.markdown.address import INCLUDING_KINDS
 from docedit.markdown.document import Document
+from docedit.project.files import is_markdown
+from docedit.project.folder import find_project
 from docedit.project.index import LinkIndex
 from docedit.project.view import view_from
+from docedit.proposals.outcome import LinkKind
+from docedit.sites.data.file import DataFile
 from docedit.sites.follow import Shift, Stale
+from docedit.sites.menus import Rewrite
 from docedit.sites.revision import PageRevision, PageVersion
-from docedit.sites.rewriting import LinkRewriter, Unfollowed
+from docedit.sites.rewriting import LinkRewriter, SettingsError, Unfollowed
 from docedit.storage.files import check_writable, real_path
+from docedit.text.changeset import ChangeSet
 from docedit.text.counting import plural
+from docedit.text.source import Lines, Source
 
 _MOST_NAMED = 100
 # In bytes: of one file that is no page, and of them all.
@@ -33,6 +42,7 @@ class FollowedLink(NamedTuple):
     line: int
     old: str
     new: str
+    kind: LinkKind = "link"
 
 
 class Followed(NamedTuple):
@@ -45,8 +55,9 @@ class Followed(NamedTuple):
     broken: tuple[Diagnostic, ...] = ()
 
 
-# Why no link may be rewritten in a file, given by its real path. None if links may.
-Obstacle = Callable[[Path], str | None]
+# Why no link may be rewritten in a file, given by its real path and by whether it holds a site's navigation or
+# redirects. None if links may.
+Obstacle = Callable[[Path, bool], str | None]
 
 
 def follow_links(
@@ -57,6 +68,8 @@ def follow_links(
     withheld: Collection[Path] = (),
     documents: Sequence[Document] = (),
     suggest: bool = False,
+    reaches_site: bool = True,
+    redirects: bool = True,
 ) -> Followed:
     """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
 
@@ -64,19 +77,27 @@ def follow_links(
     rewritten in a file that is `withheld`. If the edits are to be written as suggestions, none is rewritten in an open
     one, since they cannot nest. A text that is among the `documents` is not parsed again.
 
+    With `reaches_site`, navigation and redirects follow wherever they are. With `redirects`, each address that would
+    die gets one, where the site keeps any. Raises if pages move in a site whose settings do not parse.
+
     Nothing is written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links
     along. After a change is left out or amended, call this again with the edits as they were before links followed.
     """
     own, unticked = {real_path(edit.path) for edit in edits if edit}, set(map(real_path, withheld))
 
-    def obstacle(file: Path) -> str | None:
+    def obstacle(file: Path, is_sites: bool) -> str | None:
         if file in unticked:
             return "you unticked its file"
         if view_from(file).is_generated:
             return "its file is generated"
         if file in own:
             return None
-        if not may_edit(file):
+        is_page = is_markdown(file.name)
+        if suggest and not is_page:
+            return "its file cannot hold suggestions"
+        # Any other file is within reach if a page beside it would be.
+        is_near = may_edit(file if is_page else file.with_suffix(".md"))
+        if not is_near and not (is_sites and reaches_site and find_project(file) == index.project):
             return "its file is out of reach"
         try:
             if not texts.is_open(file):
@@ -85,12 +106,12 @@ def follow_links(
             return "its file is read-only"
         return None
 
-    return _follow(edits, index, texts, obstacle, documents, suggest=suggest)
+    return _follow(edits, index, texts, obstacle, documents, suggest=suggest, redirects=redirects)
 
 
 def name_broken_links(edits: Sequence[FileEdit], index: LinkIndex, texts: Texts) -> tuple[Diagnostic, ...]:
     """For edits that restore earlier text, as an undo does. Nothing is rewritten."""
-    return _follow(edits, index, texts, lambda _: "only the earlier text is restored", restores=True).problems
+    return _follow(edits, index, texts, lambda *_: "only the earlier text is restored", restores=True).problems
 
 
 def _follow(
@@ -101,6 +122,7 @@ def _follow(
     documents: Sequence[Document] = (),
     restores: bool = False,
     suggest: bool = False,
+    redirects: bool = False,
 ) -> Followed:
     parsed = {(document.source.raw, document.suffix): document for document in documents}
     try:
@@ -110,7 +132,9 @@ def _follow(
         if not shift.disturbed and not any(is_new):
             return Followed(tuple(edits))
         following = _Following(shift, index, texts, index.root, restores)
-        followed = following.run(edits, revisions, obstacle, suggest)
+        followed = following.run(edits, revisions, obstacle, suggest, redirects)
+    except (SettingsError, UsageError):
+        raise
     except DoceditError as error:
         return Followed(tuple(edits), (), (_warning(f"links were not followed: {error}"),))
     unfollowed = following.rewriter.unfollowed
@@ -119,7 +143,7 @@ def _follow(
             unfollowed += _Following(shift, outer, texts, index.root, restores).outside(index.root)
     except DoceditError as error:
         following.rewriter.warn(f"links from the repository around this project were not checked: {error}")
-    problems = [*followed.broken, *(_warning(link.message) for link in unfollowed)]
+    problems = [*followed.broken, *(_warning(link.message, link.kind) for link in unfollowed)]
     broken = [*followed.broken, *(_warning(link.message) for link in unfollowed if link.is_broken)]
     if (more := len(problems) - _MOST_NAMED) > 0:
         message = f"that goes for {plural(more, 'more link')}; `docedit links` lists those in pages"
@@ -127,8 +151,8 @@ def _follow(
     return followed._replace(problems=tuple(problems), broken=tuple(broken[:_MOST_NAMED]))
 
 
-def _warning(message: str) -> Diagnostic:
-    return Diagnostic("link not followed", message, "warning")
+def _warning(message: str, kind: str = "link not followed") -> Diagnostic:
+    return Diagnostic(kind, message, "warning")
 
 
 def _revision(edit: FileEdit, parsed: Mapping[tuple[str, str], Document]) -> PageRevision:
@@ -149,46 +173,141 @@ class _Following:
     def __init__(self, shift: Shift, index: LinkIndex, texts: Texts, root: str, restores: bool) -> None:
         self._shift, self._index, self._texts = shift, index, texts
         self._site = index.site(texts.buffers, documents=shift.documents)
-        self.rewriter = LinkRewriter(self._site, shift, root, restores)
+        self.rewriter, self._restores = LinkRewriter(self._site, shift, root, restores), restores
+        self._edits: list[FileEdit] = []
+        # The index of each file's edit, by the real path that the file has after it.
+        self._numbers: dict[str, int] = {}
+        # By the index of the file's edit.
+        self._rewrites: dict[int, list[LinkRewrite]] = defaultdict(list)
+        self._links: list[FollowedLink] = []
 
     def run(
-        self, given: Sequence[FileEdit], revisions: Mapping[int, PageRevision], obstacle: Obstacle, suggest: bool
+        self,
+        given: Sequence[FileEdit],
+        revisions: Mapping[int, PageRevision],
+        obstacle: Obstacle,
+        suggest: bool,
+        redirects: bool,
     ) -> Followed:
-        edits = list(given)
-        causes = Causes([(edits[number], revision) for number, revision in revisions.items()])
-        # By the index of the file's edit.
-        rewrites: dict[int, list[LinkRewrite]] = defaultdict(list)
-        links: list[FollowedLink] = []
+        rewriter, self._edits = self.rewriter, list(given)
+        self._numbers = {real_path(edit.new_path).as_posix(): n for n, edit in enumerate(given) if edit.new_path}
+        causes = Causes([(given[number], revision) for number, revision in revisions.items()])
+        if not self._restores:
+            rewriter.check_settings()
+        others, texts = self._other_pages(), dict(self._other_texts(lambda _: True))
+        by_path = defaultdict(list)
+        for change in self._site_rewrites(revisions, others, texts, redirects):
+            by_path[change.path].append(change)
+        for path, changes in by_path.items():
+            self._rewrite_entries(path, changes, causes, obstacle)
 
-        def rewrite(number: int, version: PageVersion, stale_links: Sequence[Stale]) -> None:
-            path = edits[number].new_path or edits[number].path
-            for stale, change in self.rewriter.respellings(version, stale_links, suggest):
+        def rewrite(version: PageVersion, stale_links: Sequence[Stale]) -> None:
+            number, is_menu = self._number(version.path), self._is_menu(version.path)
+            taken = [own.edit.span for own in self._rewrites[number]]
+            for stale, change in rewriter.respellings(version, stale_links, suggest):
                 assert stale.address
-                rewrites[number].append(LinkRewrite(change, causes.of(stale, version.path, change.span)))
-                links.append(FollowedLink(path, stale.link.line, stale.link.address, stale.address))
+                if not any(span.overlaps(change.span) for span in taken):
+                    self._rewrites[number].append(LinkRewrite(change, causes.of(stale, version.path, change.span)))
+                    kind: LinkKind = "include" if stale.link.kind in INCLUDING_KINDS else "link"
+                    self._note(
+                        number, stale.link.line, stale.link.address, stale.address, "menu entry" if is_menu else kind
+                    )
 
-        stale_in = {number: self.rewriter.stale_in_edited(revision) for number, revision in revisions.items()}
-        broken = tuple(self._newly_broken(revisions, stale_in, real_path(edits[0].path).as_posix()))
+        def unremoved(path: str, links: Sequence[Stale]) -> list[Stale]:
+            removed = {change.cause.link for change in by_path.get(path, ()) if not change.new}
+            return [stale for stale in links if stale.link not in removed]
+
+        stale_in = {number: rewriter.stale_in_edited(revision) for number, revision in revisions.items()}
+        broken = tuple(self._newly_broken(revisions, stale_in, real_path(given[0].path).as_posix()))
         for number, revision in revisions.items():
             if revision.new:
-                if self._may_rewrite(revision.new.path, stale_in[number], obstacle, real_path(edits[number].path)):
-                    rewrite(number, revision.new, stale_in[number])
-                self.rewriter.name_mentions(revision.new.path)
-        # A page may be among the edits with nothing to change.
-        idle = {real_path(edit.path): number for number, edit in enumerate(edits) if not edit}
-        for path in self._other_pages():
-            self.rewriter.name_mentions(path)
-            file = Path(path)
-            if self._may_rewrite(path, self.rewriter.stale_in_other(path, self._site.page(path)), obstacle, file):
-                number = idle.get(file, len(edits))
-                if number == len(edits):
-                    edits.append(FileEdit.of(file, self._texts.read(file)))
+                links = unremoved(revision.new.path, stale_in[number])
+                if self._may_rewrite(revision.new.path, links, obstacle, real_path(given[number].path)):
+                    rewrite(revision.new, links)
+                rewriter.name_mentions(revision.new.path)
+        for path in others:
+            rewriter.name_mentions(path)
+            links = unremoved(path, rewriter.stale_in_other(path, self._site.page(path)))
+            if self._may_rewrite(path, links, obstacle, Path(path)):
                 # The index only finds a page: its text decides.
-                version = PageVersion(path, Document(edits[number].after, file.suffix))
-                rewrite(number, version, self.rewriter.stale_in_other(path, version.page))
-        self._name_in_other_files(lambda _: True)
-        followed = with_rewrites(edits, rewrites)
-        return Followed((*followed[: len(given)], *filter(None, followed[len(given) :])), tuple(links), broken=broken)
+                version = self._version(path)
+                rewrite(version, unremoved(path, rewriter.stale_in_other(path, version.page)))
+        self._name_in_other_files(lambda _: True, texts)
+        if not self._restores:
+            rewriter.name_unfinished()
+        followed = with_rewrites(self._edits, self._rewrites)
+        edits = (*followed[: len(given)], *filter(None, followed[len(given) :]))
+        return Followed(edits, tuple(self._links), broken=broken)
+
+    def _site_rewrites(
+        self, revisions: Mapping[int, PageRevision], others: Sequence[str], texts: Mapping[str, str], redirects: bool
+    ) -> Iterator[Rewrite]:
+        rewriter, shift = self.rewriter, self._shift
+        # An undo restores the site's files itself, and so does an edit of such a file.
+        edited = {revision.old.path for revision in revisions.values() if revision.old and revision.changes}
+        yield from (change for change in rewriter.in_data_files(texts) if change.path not in edited)
+        if self._restores:
+            return
+        yield from rewriter.redirects(redirects)
+        if shift.offspring or None in shift.paths.values():
+            versions = [revision.new for revision in revisions.values() if revision.new]
+            for path in others:
+                page = self._site.page(path)
+                if page and (self._is_menu(path) or any(link.kind == "document" for link in page.links)):
+                    versions.append(self._version(path))
+            yield from (change for version in versions for change in rewriter.menus.in_page(version))
+
+    def _rewrite_entries(self, path: str, changes: Sequence[Rewrite], causes: Causes, obstacle: Obstacle) -> None:
+        """All of one file's are made, or else each is named."""
+        number = self._number(path)
+        edit = self._edits[number]
+        file = real_path(edit.path)
+        if edit.is_unread:
+            edit = replace(FileEdit.move(edit.path, Path(path), self._texts.read(file)), reverts=edit.reverts)
+        source, is_page = Source(edit.after), is_markdown(file.name)
+        # An entry that is removed needs no new address.
+        removed = {piece.span for change in changes if not change.new for piece in change.edits}
+        changes = [
+            change
+            for change in dict.fromkeys(changes)
+            if not any(
+                span.holds(piece.span) and span != piece.span and piece.start < piece.end
+                for span in removed
+                for piece in change.edits
+            )
+        ]
+        reason = obstacle(file, any(change.role != "link" for change in changes) or self._site.owner(path).is_site)
+        if not is_page and source.text != self._site.files.text(file.as_posix()):
+            reason = reason or "its file has changes that are not saved"
+        elif not _still_parses(path, source.text, changes):
+            reason = reason or "its file is laid out in an unusual way"
+        lines = Lines(source.text)
+        for change in changes:
+            line = lines.number(change.edits[0].start) if change.edits else change.cause.link.line
+            if reason or not change.edits:
+                self.rewriter.name_rewrite(change, line, reason)
+                continue
+            self._edits[number] = edit
+            for piece in source.to_raw(ChangeSet.of(source.text, change.edits)).edits:
+                self._rewrites[number].append(LinkRewrite(piece, causes.of(change.cause, path, piece.span)))
+            self._note(number, line, change.old, change.new, change.role)
+
+    def _number(self, path: str) -> int:
+        """That of a file's edit, which is added if the operation has none."""
+        if path not in self._numbers:
+            self._numbers[path] = len(self._edits)
+            self._edits.append(FileEdit.of(Path(path), self._texts.read(Path(path))))
+        return self._numbers[path]
+
+    def _version(self, path: str) -> PageVersion:
+        return PageVersion(path, Document(self._edits[self._number(path)].after, Path(path).suffix))
+
+    def _is_menu(self, path: str) -> bool:
+        return path in self._site.generator(path).menu_pages
+
+    def _note(self, number: int, line: int, old: str, new: str, kind: LinkKind) -> None:
+        edit = self._edits[number]
+        self._links.append(FollowedLink(edit.new_path or edit.path, line, old, new, kind))
 
     def outside(self, project: str) -> list[Unfollowed]:
         """The links that lead into `project` from the rest of the index's files."""
@@ -200,7 +319,7 @@ class _Following:
             self.rewriter.name_mentions(path)
             for stale in self.rewriter.stale_in_other(path, self._site.page(path)):
                 self.rewriter.name_stale(path, stale, "its file is in another project")
-        self._name_in_other_files(is_outside)
+        self._name_in_other_files(is_outside, dict(self._other_texts(is_outside)))
         return self.rewriter.unfollowed
 
     def _other_pages(self) -> list[str]:
@@ -223,20 +342,20 @@ class _Following:
     def _may_rewrite(self, path: str, links: Sequence[Stale], obstacle: Obstacle, file: Path) -> bool:
         """If not, the links are named."""
         can_follow = any(stale.address for stale in links)
-        reason = obstacle(file) if can_follow else None
+        reason = obstacle(file, self._is_menu(path)) if can_follow else None
         if can_follow and reason is None:
             return True
         for stale in links:
             self.rewriter.name_stale(path, stale, reason)
         return False
 
-    def _name_in_other_files(self, is_wanted: Callable[[str], bool]) -> None:
+    def _name_in_other_files(self, is_wanted: Callable[[str], bool], texts: Mapping[str, str]) -> None:
         """In all that is no page, or cannot be read as one."""
         if not self._shift.disturbed:
             return
         rewriter = self.rewriter
         rewriter.name_symlinks(is_wanted)
-        for path, text in self._other_texts(is_wanted) if rewriter.mentions.words else ():
+        for path, text in texts.items():
             rewriter.name_in_text(path, text)
         for path, reason in self._index.unread.items():
             if is_wanted(path) and path not in self._shift.old_pages and path not in self._site.changed:
@@ -246,7 +365,9 @@ class _Following:
         words = [word.encode("utf-8", "surrogateescape") for word in self.rewriter.mentions.words]
         room = _MOST_SEARCHED
         # A navigation file is seldom deep in a project.
-        for path in sorted(filter(is_wanted, self._index.other_files), key=lambda path: path.count("/")):
+        for path in (
+            sorted(filter(is_wanted, self._index.other_files), key=lambda path: path.count("/")) if words else ()
+        ):
             if room < 0:
                 self.rewriter.warn(
                     f"mentions were sought in the first {_MOST_SEARCHED // 10**6} MB of other files only"
@@ -259,4 +380,14 @@ class _Following:
                 data = file.read_bytes() if file.stat().st_size <= _LARGEST_SEARCHED else b""
                 room -= len(data)
                 if b"\0" not in data and any(word in data for word in words) and path not in self._shift.old_pages:
-                    yield path, data.decode("utf-8", "replace")
+                    yield path, Source(data.decode("utf-8", "replace")).text
+
+
+def _still_parses(path: str, text: str, changes: Sequence[Rewrite]) -> bool:
+    try:
+        new = ChangeSet.of(text, (piece for change in changes for piece in change.edits)).apply(text)
+    except ValueError:
+        return False
+    if is_markdown(path):
+        return not DataFile.of_front_matter(new).error or bool(DataFile.of_front_matter(text).error)
+    return not DataFile(path, new).error

@@ -40,7 +40,15 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
         followed = Followed(proposal.edits, problems=name_broken_links(proposal.edits, index, texts))
     else:
         followed = follow_links(
-            proposal.edits, index, texts, proposal.may_change, proposal.withheld, documents, proposal.suggest
+            proposal.edits,
+            index,
+            texts,
+            proposal.may_change,
+            proposal.withheld,
+            documents,
+            proposal.suggest,
+            reaches_site=bool(proposal.reach and proposal.reach.places),
+            redirects=proposal.redirects,
         )
     problems = followed.problems
     if proposal.strict and followed.broken:
@@ -52,7 +60,9 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
     files = [file.copy_with(edit=edit) for file, edit in zip(proposal.files, own, strict=True)]
     files += (FileProposal.of(edit, project_name(edit.path, index.project)) for edit in others)
     links = (
-        LinkOutcome(file=project_name(link.path, index.project), line=link.line, old=link.old, new=link.new)
+        LinkOutcome(
+            file=project_name(link.path, index.project), line=link.line, old=link.old, new=link.new, kind=link.kind
+        )
         for link in followed.links
     )
     return proposal.copy_with(files=tuple(files), problems=(*proposal.problems, *problems), links=tuple(links))

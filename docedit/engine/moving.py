@@ -25,7 +25,7 @@ from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome
 from docedit.proposals.proposal import Proposal
-from docedit.sites.generators import ANY_ID_STYLE
+from docedit.sites.ids import ANY_ID_STYLE
 from docedit.sites.page import Page
 from docedit.storage.files import check_present
 from docedit.text.changeset import ChangeSet, Side, Span

@@ -19,10 +19,11 @@ _BRACKETED = lazy_regex(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?
 # What a line holds if it may give an anchor its id, or a page its route, or may hide those in code.
 _MAY_GIVE_ID = (
     r"#[ \t]|^[ \t>]*[=-]+[ \t\r]*$|\b(?:id|name)=|\{[^{}\n]*#|\)=|\^[\w-]+\s*$"
-    r"|^[ \t]*:?(?:name|label|slug|id) *[:=]|```|~~~"
+    r"|^[ \t]*:?(?:name|label|slug|id|url|permalink|output-file) *[:=]|```|~~~"
 )
 _MAY_LINK_WITHOUT_BRACKETS = (
     r"(?i:href|src|srcset|to|poster)\s*=|\}`|<(?:project|path):|:::|::\s|:(?:link|file):|[\"'](?:\.\.?|@site)/"
+    r"|\{[{%]|8<-|<<<|@include:|@sec-"
 )
 _SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK_WITHOUT_BRACKETS}", re.MULTILINE)
 # All of a line that has a part in a link with brackets, or may hide one. The rest of it is prose.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from docedit.markdown.address import Link, LinkKind
+from docedit.markdown.address import URL_KINDS, Link, LinkKind
 from docedit.markdown.blocks import CODE, Block
 from docedit.markdown.links import undefined_references
 from docedit.markdown.structure import Structure
@@ -41,6 +41,7 @@ _DIRECTIVE = lazy_regex(
     r"[`~:]{3} *\{(?:(?P<name>figure|image|include|literalinclude|button-ref)\} ++(.*\S)|(?:toctree|eval-rst)\})",
     re.MULTILINE,
 )
+_DIRECTIVE_KINDS: dict[str, LinkKind] = {"button-ref": "document", "include": "include"}
 _TOCTREE_ENTRY = lazy_regex(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
 _RST_FILE = lazy_regex(r"\.\. (?:figure|image|include|literalinclude):: ++(.*\S)")
 # As `raw` and `csv-table` name their data.
@@ -48,14 +49,42 @@ _FILE_OPTION = lazy_regex(r"[`~:]{3} *\{[\w:-]+\}.*\n(?:[ \t>]*:(?!file:)[\w-]+:
 # A card or button of sphinx-design.
 _CARD_LINK = lazy_regex(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
 _IMPORT = lazy_regex(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
-_MENTION = lazy_regex(
-    r"""(?:--8<-- +["']|\{\{[<%] *(?:rel)?ref +"|\{\{< *include +|\{%-? *(?:link|include[\w-]*) +["']?)([^\s"'%>]+)"""
+_BARE_URL = lazy_regex(r"""(?<![^\s(\[*_])(https?://[^\s<>()\[\]"'`|]*[^\s<>()\[\]"'`|.,:;!?*_~])""")
+_FRAGMENT = r"""#[^\s()"'<>]+"""
+# Each is understood wherever it stands, whichever generator has it. A text without the sign holds none.
+_DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
+    ("wiki", "[[", _WIKI),
+    ("enclosed", "<", _AUTOLINK),
+    ("markdown", "://", _BARE_URL),
+    ("include", "<<< ", lazy_regex(r"(?m)^[ \t]*<<< +([^\s#{\[]+)")),
+    ("include", "{{<", lazy_regex(r"\{\{< *(?:include|embed) +([^\s\"#>=]+)[ #]")),
+    ("include", "{%", lazy_regex(r"""\{%-? *include_relative +["']?([^\s"'%]+)""")),
+    ("snippet", "{%", lazy_regex(r"""\{%-? *include(?:-markdown)?\s+["']?([^\s"'%]+\.md|\.\.?/[^\s"'%]+)""")),
+    (
+        "ref",
+        "ref",
+        lazy_regex(
+            rf"""\{{\{{[<%] *(?:rel)?ref +(?:path=)?"?([^"<>%=\n]+?(?:"? *[>%]\}}\}}{_FRAGMENT}|(?="| *[>%])))"""
+        ),
+    ),
+    ("source", "{%", lazy_regex(rf"\{{%-? *link +([^%\n]+?(?: *%\}}{_FRAGMENT}|(?= *-?%\}})))")),
+    ("post", "{%", lazy_regex(rf"\{{%-? *post_url +([^\s%]+(?: *%\}}{_FRAGMENT})?)")),
+    ("entry", "site.baseurl", lazy_regex(r"""\{\{ *site\.baseurl *\}\}(/[^\s()"'<>{]+)(?![^\s()"'<>])""")),
+    ("entry", "_url", lazy_regex(r"""\{\{ *["']([^"'\n]+)["'] *\| *(?:relative|absolute)_url *\}\}""")),
+    ("markdown", "{%", lazy_regex(r'\{% *(?:content-ref +url|page-ref +page|file +src)="([^"\n]+)"')),
+    ("label", "@sec-", lazy_regex(r"(?<![\w/])@(sec-[\w-]*\w)")),
 )
-_PATH_IN_FRONT_MATTER = lazy_regex(
-    r"""^(?!slug:|permalink:).*?[ "'(]([\w.@-]*/[^\s"',)\]]+|[\w-]+\.mdx?\b)""", re.MULTILINE
+# These are carried out before the page is read as Markdown, so in a block of code too.
+_EARLY_DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
+    ("include", "{{#", lazy_regex(r"(?<!\\)\{\{#(?:include|rustdoc_include|playground) +([^\s:{}]+)")),
+    ("include", "@include:", lazy_regex(r"<!-- *@include: *([^\s#{>]+?)(?=[\s#{]|-->)")),
+    ("snippet", "8<-", lazy_regex(r"""(?m)^[ \t>]*-+8<-+ +["'](?!;|https?:)([^"':\n]+)""")),
 )
+_SNIPPET_LIST = lazy_regex(r"(?m)^[ \t]*-+8<-+\n((?:.*\n){1,200}?)[ \t]*-+8<-+$")
+_LISTED_SNIPPET = lazy_regex(r"(?m)^[ \t]*(?!https?:)([^\s;:][^:\n]*)")
 _UNREAD_INLINE = lazy_regex(
     r"<!--(?s:.{0,3000}?)-->|%%(?s:.{0,3000}?)%%|\{/\*(?s:.{0,3000}?)\*/\}|<code\b(?s:.{0,3000}?)</code>"
+    r"|\{% *raw *%\}(?s:.{0,3000}?)\{% *endraw"
 )
 
 
@@ -67,6 +96,9 @@ def find_links(structure: Structure, line_of: Callable[[int], int]) -> list[Link
     found = (*scanner.inline(), *scanner.definitions(), *scanner.html(), *scanner.myst(), *scanner.others())
     links: list[Found] = []
     for kind, span in sorted(found, key=lambda link: link[1]):
+        # An address that holds a template's tag gives way to what the tag names.
+        if links and kind not in URL_KINDS and links[-1][1].holds(span) and "{" in links[-1][1].of(structure.text):
+            links.pop()
         if span.start < span.end and (not links or links[-1][1].end <= span.start):
             links.append((kind, span))
     if "[^" in structure.text or "][" in structure.text:
@@ -120,7 +152,7 @@ class _Scanner:
             if block is None:
                 continue
             if directive["name"]:
-                yield "document" if directive["name"] == "button-ref" else "file", _last_group(directive)
+                yield _DIRECTIVE_KINDS.get(directive["name"], "file"), _last_group(directive)
             elif "eval-rst" in directive[0]:
                 files = _RST_FILE.finditer(self._text, *block.span)
                 yield from (("file", _last_group(file)) for file in files)
@@ -135,15 +167,16 @@ class _Scanner:
 
     def others(self) -> Iterator[Found]:
         text, structure = self._text, self._structure
-        patterns: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
-            ("wiki", "[[", _WIKI),
-            ("enclosed", "<", _AUTOLINK),
-            ("mention", "", _MENTION),
-        )
-        for kind, sign, pattern in patterns:
+        for kind, sign, pattern in _DIRECTIVES:
             for link in pattern.finditer(text) if sign in text else ():
                 if self._is_read(link.start()):
                     yield kind, _last_group(link)
+        for kind, sign, pattern in _EARLY_DIRECTIVES:
+            for link in pattern.finditer(text) if sign in text else ():
+                if structure.in_code_block(link.end() - 1) or not structure.in_code(link.end() - 1):
+                    yield kind, _last_group(link)
+        for files in _SNIPPET_LIST.finditer(text) if "8<-" in text else ():
+            yield from (("snippet", _last_group(file)) for file in _LISTED_SNIPPET.finditer(text, *files.span(1)))
         for link in _IMPORT.finditer(text) if "import " in text or "require(" in text else ():
             block = structure.block_at(link.start())
             if block and (block.kind == "script" or ("require(" in link[0] and self._is_read(link.start()))):
@@ -151,7 +184,6 @@ class _Scanner:
         if front := structure.front_matter:
             # Obsidian's properties may hold wikilinks.
             yield from (("wiki", _last_group(link)) for link in _WIKI.finditer(front))
-            yield from (("mention", _last_group(link)) for link in _PATH_IN_FRONT_MATTER.finditer(front))
 
     def _is_read(self, position: int) -> bool:
         """Whether a link that stands here is one, and not an example or a comment."""

@@ -17,19 +17,23 @@ from docedit.markdown.anchors import Anchor
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown, list_files
 from docedit.project.folder import PROJECT_FOLDER
-from docedit.project.generators import find_generators
 from docedit.project.git import Tracked, repository
+from docedit.project.ignores import ignores_inside
 from docedit.project.index_cache import CachedPage, load_entries, save_entries
-from docedit.sites.generators import Generator
+from docedit.project.settings import load_settings
+from docedit.sites.files import Files
+from docedit.sites.generators import Generator, find_generators
 from docedit.sites.page import Page, link_keys, name_key
 from docedit.sites.site import Site, Target
 from docedit.storage.files import check_text, explained, read_text, real_path
 from docedit.text.changeset import Span
 from docedit.text.digest import digest
+from docedit.text.source import Source
 
 MOST_FILES = 200_000
 # Hidden files are searched for mentions if git tracks them. These are even if it does not.
-_HIDDEN_NAMES = (".github", ".gitlab", ".vitepress", ".vuepress", ".pages", ".nav.yml")
+_HIDDEN_NAMES = {".github", ".gitlab", ".vitepress", ".vuepress", ".pages", ".nav.yml", ".marksman.toml"}
+_HIDDEN_NAMES |= {".gitbook", ".gitbook.yaml", ".gitbook.yml"}
 # A file that was saved this lately may be saved again without a change to its times.
 _RECENT_NANOSECONDS = 2_000_000_000
 
@@ -71,6 +75,7 @@ class LinkIndex:
         self._saved: dict[str, CachedPage] | None = None
         self._decoded: dict[str, tuple[bytes, Page]] = {}
         self._names: dict[str, list[str]] = {}
+        self._files = Files(self.root)
         self._generators: list[Generator] = []
         self._listed = float("-inf")
         self._lock = threading.Lock()
@@ -103,7 +108,7 @@ class LinkIndex:
                     self._refresh(scanned)
         names = self._names
         site = Site(
-            self.root,
+            self._files,
             self._generators,
             cache(self._page),
             lambda key: names.get(key, ()),
@@ -165,11 +170,32 @@ class LinkIndex:
                 names[key].append(path)
         self.pages, self.other_files, self._names = pages, others, names
         self._symlinks, self.unread = symlinks, unread
-        self._generators = find_generators(files)
+        self._files, self._generators = self.read_sites(files)
         present = {path: self._entries[path] for path in pages}
         if self._is_kept and save_entries(self.project, self._saved, present):
             self._saved = present
         self._listed = time.monotonic()
+
+    def read_sites(self, paths: Iterable[str], texts: Mapping[str, str] = {}) -> tuple[Files, list[Generator]]:
+        """The sites among these files. `texts` stand in for what some of them hold."""
+
+        def read(path: str) -> str:
+            with suppress(DoceditError):
+                return Source(texts[path] if path in texts else read_text(Path(path))).text
+            return ""
+
+        @cache
+        def is_ignored(path: str) -> bool:
+            # Git answers only for a path in the project that leads through no symbolic link.
+            with suppress(DoceditError, OSError, ValueError):
+                return (
+                    path.startswith(self.root + "/") and real_path(Path(path)) == Path(path) and ignores().match(path)
+                )
+            return False
+
+        ignores = cache(lambda: ignores_inside(self.project, self.project))
+        files = Files(self.root, paths, read, is_ignored)
+        return files, find_generators(files, load_settings(self.project, {}).site)
 
     def list_files(self) -> list[str]:
         """All that git does not ignore, as they are now. None is read."""
@@ -258,7 +284,9 @@ def _page_of(path: Path, text: str, scanned: _Scanned) -> Page:
 
 def _encoded(path: str, page: Page, text: str) -> CachedPage:
     keys = {key for link in page.links for key in link_keys(link, path)}
-    data = json.dumps([page.anchors, page.links, page.fields, page.inclusions], separators=(",", ":"))
+    data = json.dumps(
+        [page.anchors, page.links, page.fields, page.inclusions, page.aliases, page.tabs], separators=(",", ":")
+    )
     return CachedPage("", digest(text), " ".join(page.names(path)), " ".join(keys or ["-"]), data)
 
 

@@ -17,6 +17,7 @@ _MIGRATIONS = (
     ("CREATE TABLE pages (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, names TEXT, keys TEXT, page TEXT)",),
     ("DELETE FROM pages",),
     ("DELETE FROM pages",),
+    ("DELETE FROM pages",),
 )
 # Fewer are read in a moment, so a look at their links leaves nothing behind.
 _FEWEST_PAGES = 30

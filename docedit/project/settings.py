@@ -24,6 +24,10 @@ _COUNT = "a whole number above 0"
 Origin = Literal["user file", "project file", "environment", "flag"]
 Think = Literal["off", "low", "medium", "high"]
 Scope = Literal["document", "section"]
+SiteName = Literal[
+    "mkdocs", "zensical", "docusaurus", "vitepress", "starlight", "hugo", "jekyll", "mdbook", "sphinx", "quarto",
+    "mintlify", "gitbook", "obsidian", "marksman", "github",
+]  # fmt: skip
 # The optional parts of a request to a model.
 Extra = Literal[
     "schema",
@@ -54,6 +58,7 @@ class Settings(BaseModel, frozen=True, strict=True):
     scope: Scope = Field(default="document", description="one of document, section")
     suggest: bool = Field(default=False, description="true or false")
     strict: bool = Field(default=False, description="true or false")
+    site: SiteName | None = Field(default=None, description=f"one of {', '.join(get_args(SiteName))}")
     ignore: dict[str, list[str]] = Field(
         default={}, description='a table of codes and patterns, such as {"missing-file" = ["api/*"]}'
     )
@@ -156,7 +161,7 @@ def _check(key: str, value: object, origin: Origin, where: str) -> None:
         Settings.model_validate({key: value})
     except ValidationError:
         wanted = Settings.model_fields[key].description
-        choices = {"think": get_args(Think), "scope": get_args(Scope)}.get(key, ())
+        choices = {"think": get_args(Think), "scope": get_args(Scope), "site": get_args(SiteName)}.get(key, ())
         raise UsageError(f"{where}: {key} must be {wanted}, not {value!r}.{_suggestion(str(value), choices)}") from None
 
 

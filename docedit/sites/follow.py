@@ -3,23 +3,26 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname, join
 from typing import NamedTuple
 
 from docedit.markdown.address import Link
 from docedit.markdown.anchors import Anchor
 from docedit.markdown.patterns import DEFINED_LABEL
 from docedit.sites.ids import IdStyle
-from docedit.sites.page import Page, is_index
+from docedit.sites.page import ROUTE_FIELDS, Page, is_index, name_key
 from docedit.sites.pairing import Place, pair_anchors
 from docedit.sites.revision import PageRevision, PageVersion
-from docedit.sites.site import Form, Site, Target
+from docedit.sites.site import Site, Target
 from docedit.sites.spelling import leads_to, respelled
+from docedit.sites.starts import Form
 from docedit.text.regex import lazy_regex
 
 _DEFINITION = lazy_regex(DEFINED_LABEL)
-_ID_STYLES: tuple[IdStyle, ...] = ("github", "mkdocs", "pymdownx", "pymdownx cased", "obsidian")
+# Between them, these tell apart any two headings that some generator does.
+_ID_STYLES: tuple[IdStyle, ...] = ("github", "vitepress", "pandoc", "mintlify", "pymdownx cased", "obsidian")
 
 
 class Stale(NamedTuple):
@@ -56,7 +59,7 @@ class Shift:
         if self.paths[path] != path:
             return True
         new = self.new_pages[path]
-        if any(page.fields.get(key) != new.fields.get(key) for key in ("slug", "id")):
+        if any(page.fields.get(key) != new.fields.get(key) for key in ROUTE_FIELDS):
             return True
         places = [self.anchors.get((path, index), ("", 0)) for index in range(len(page.anchors))]
         # The same anchors in the same order have the same ids, which take long to work out.
@@ -71,7 +74,39 @@ class Shift:
                     return True
         return False
 
+    @cached_property
+    def folders(self) -> dict[str, str]:
+        """Each folder that a file leaves, and the one that takes its place. It may not be left empty."""
+        folders: dict[str, str] = {}
+        for old, new in self.paths.items():
+            while new and dirname(old) != dirname(new):
+                old, new = dirname(old), dirname(new)
+                folders.setdefault(old, new)
+                if basename(old) != basename(new):
+                    break
+        return folders
+
+    @cached_property
+    def offspring(self) -> dict[str, dict[str, tuple[int, int]]]:
+        """By old path: each new page that starts with text from there, and that text's anchor before and after."""
+        made = {page.new.path for page in self.revisions if page.new and not page.old}
+        found: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+        for (old, anchor), (new, new_anchor) in sorted(self.anchors.items(), key=lambda pair: (pair[1][1], pair[0])):
+            if new in made:
+                made.remove(new)
+                # A page that takes the place of a deleted one has that one's entries.
+                heir = None if self.paths[old] else self.new_target(Target(old, Form("name")))
+                if not heir or heir.path != new:
+                    found[old][new] = anchor, new_anchor
+        return found
+
     def new_target(self, old: Target) -> Target | None:
+        if old.included and old.included[0] in self.paths:
+            if (moved := self.anchors.get(old.included)) is None:
+                return None
+            if moved[0] != self.paths[old.included[0]]:
+                return old._replace(path=moved[0], anchor=moved[1], included=None)
+            old = old._replace(included=moved)
         if old.path not in self.paths:
             return old
         place: Place | None
@@ -107,7 +142,7 @@ class Shift:
         # Included text goes where the heading above it goes.
         above = (
             max((index for index in places if page.anchors[index].start <= start), default=-1)
-            for start in page.inclusions
+            for start in (*page.inclusions, *(link.start for link in page.includes if link.kind != "import"))
         )
         return {place[0] for index in above if (place := places.get(index)) and place[0] != own}, False
 
@@ -127,14 +162,25 @@ def _first_heading(page: Page) -> int:
 class Follower:
     def __init__(self, site: Site, shift: Shift, restores: bool = False) -> None:
         """An operation that `restores` earlier text means each link that it writes as it stands."""
-        self._shift, self._restores = shift, restores
+        self.shift, self._restores = shift, restores
         self.before = site.with_pages(dict.fromkeys(shift.new_pages) | shift.old_pages)
         self.after = site.with_pages(dict.fromkeys(shift.old_pages) | shift.new_pages)
         self._origins = _Origins(shift.revisions)
+        self._folders = {old: new for old, new in shift.folders.items() if not self.after.is_folder(old)}
+        if any(generator.root in self._folders for generator in site.generators):
+            self.after = replace(self.after, generators=[one.moved(self.new_folder) for one in site.generators])
+
+    def new_folder(self, folder: str) -> str:
+        return self._folders.get(folder, folder)
+
+    def new_target(self, old: Target) -> Target | None:
+        if old.path in self._folders:
+            return old._replace(path=self._folders[old.path])
+        return self.shift.new_target(old)
 
     def names(self) -> set[str]:
         """The keys of the links that may be stale. A page that comes may take a name from one that stays."""
-        shift, aliases = self._shift, defaultdict(list)
+        shift, aliases = self.shift, defaultdict(list)
         for link, real in self.before.symlinks.items():
             aliases[real].append(link)
         names = set[str]().union(
@@ -144,12 +190,14 @@ class Follower:
             in_folders = (join(folder, basename(path)) for folder in aliases[dirname(path)])
             for name in (path, *aliases[path], *in_folders):
                 names |= shift.old_pages[path].names(name) | ({""} if is_index(name) else set())
-        return names
+            for includer in self.before.includers(path):
+                names |= page.names(includer) if (page := self.before.page(includer)) else set()
+        return names | set(map(name_key, self._folders))
 
     def in_other_page(self, path: str, links: Sequence[Link]) -> Iterator[Stale]:
         """Among these links of a page that the operation does not edit."""
         for link in links:
-            if stale := self._judge(link, path, path):
+            if stale := self.judge(link, path, path):
                 yield stale
 
     def in_edited_page(self, revision: PageRevision) -> Iterator[Stale]:
@@ -159,51 +207,50 @@ class Follower:
             origin, is_sure = self._origins.of(revision, link)
             if self._restores and not self._origins.is_kept(revision, link):
                 is_sure = False
-            if link.kind == "mention":
-                yield from self._left_behind(link, origin, new.path) if origin and is_sure else ()
-                continue
             # A link that was just written is meant as it stands, if it works.
             if not is_sure and (found := self.after.resolve(new.path, link)) and not found.missing:
                 continue
-            if origin and (stale := self._judge(link, origin, new.path, is_sure)):
+            if origin and (stale := self.judge(link, origin, new.path, is_sure)):
                 yield stale
 
-    def _left_behind(self, mention: Link, old_source: str, source: str) -> Iterator[Stale]:
-        """A path that has moved to another folder, if it named a file from the old one."""
-        old, new = (normpath(join(dirname(page), mention.parts.path)) for page in (old_source, source))
-        if old != new and self.before.is_stored(old):
-            target = Target(old, Form("folder"))
-            yield Stale(mention, target, self._shift.new_target(target), None)
-
-    def _judge(self, link: Link, old_source: str, source: str, was_there: bool = True) -> Stale | None:
+    def judge(self, link: Link, old_source: str, source: str, was_there: bool = True) -> Stale | None:
+        """None if the link needs no change."""
         old = self.before.resolve(old_source, link)
         if old is None:
             return None
         # One that was broken keeps its aim if its page moves, for it may lead to something that the build makes.
         if old.missing and (not was_there or old.form.start in ("name", "label")):
             return None
-        # Sphinx seeks an id that its page lacks in the whole project, among things that docedit does not know.
-        if old.missing and old.form.start == "page" and self.before.generator(old_source).name == "sphinx":
+        # An id that its page lacks may be sought in the whole project, among things that docedit does not know.
+        if old.missing and old.form.start == "page" and self.before.generator(old_source).shares_ids:
             return None
-        new = self._shift.new_target(old)
+        # One in an included text may be meant for the page that includes it.
+        if old.missing == "file" and self.before.includers(old_source):
+            return None
+        new = self.new_target(old)
         if old.missing == "anchor":
-            pages, is_certain = self._shift.pages_of_generated(old.path, link.decoded(link.parts.fragment))
+            pages, is_certain = self.shift.pages_of_generated(old.path, link.decoded(link.parts.fragment))
             if pages and not is_certain:
                 return Stale(link, old, old._replace(path=min(pages)), None, is_doubtful=True)
             new = old._replace(path=min(pages)) if pages else new
         if new is None:
             return None if old.missing else Stale(link, old, None, None)
         if new.anchor is not None and old.anchor is None:
-            styles = self.after.generator(new.path).id_styles
-            new = new._replace(id_style="obsidian" if link.kind == "wiki" else styles[0])
-        if leads_to(self.after.resolve(source, link), new):
+            new = new._replace(id_style=self.after.id_styles(source, link, new)[0])
+        # The folder that an entry starts from may move along with its file, or with its whole site.
+        is_moving = link.root in (dirname(old_source), self.before.generator(link.root + "/").root)
+        written = link._replace(root=self.new_folder(link.root)) if link.root and is_moving else link
+        if leads_to(self.after.resolve(source, written), new):
             return None
         if old.missing == "file" and old_source == source:
             return None
         has_anchor = new.anchor is not None or new.missing == "anchor"
         has_joined = has_anchor and source == new.path and old_source != old.path and link.parts.fragment
-        spelt = link._replace(address=str(link.parts._replace(path=""))) if has_joined else link
-        address = respelled(self.after, source, spelt, new)
+        if has_joined and link.is_local and not link.parts.query:
+            written = link._replace(address=str(link.parts._replace(path="")))
+        was_index = self.before.generator(old.path).is_index(old.path)
+        form = new.form._replace(is_index=was_index, root=written.root or new.form.root)
+        address = respelled(self.after, source, written, new._replace(form=form))
         return None if old.missing and address is None else Stale(link, old, new, address)
 
 

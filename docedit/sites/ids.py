@@ -18,6 +18,9 @@ IdStyle = (
     | MystStyle
 )
 
+# Those that a heading is most often named in, where its generator is not known.
+ANY_ID_STYLE: tuple[IdStyle, ...] = ("github", "mkdocs", "pymdownx", "vitepress", "pandoc", "obsidian")
+
 _NOT_IN_WIKILINK = lazy_regex(r"[#|^:\\\[\]]|%%")
 # Code, escapes, tags and the addresses of links. A generator's typography leaves them alone.
 _LITERAL = r"(?<!`)(?P<ticks>`+).+?(?P=ticks)(?!`)|\\.|<[^<>\s][^<>]*>|\]\([^()]*\)"

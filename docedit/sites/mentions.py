@@ -12,8 +12,9 @@ from urllib.parse import unquote
 from docedit.markdown.address import REFERENCE, reference_label
 from docedit.sites.follow import Follower, Shift
 from docedit.sites.page import name_key, without_suffix
-from docedit.sites.site import Form, Target
+from docedit.sites.site import Target
 from docedit.sites.spelling import leads_to
+from docedit.sites.starts import Form
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines
 
@@ -93,18 +94,27 @@ class Mentions:
 
     def _names_of(self, path: str) -> set[str]:
         """From the root of its site, without a suffix."""
-        root = self._before.generator(path).root
+        generator = self._before.generator(path)
+        root = (
+            generator.root
+            if generator.is_site or not path.startswith(generator.root + "/docs/")
+            else generator.root + "/docs"
+        )
         return {name.removeprefix(root).lstrip("/") for name in (without_suffix(path), self._before.route(path))} - {""}
 
     def _is_meant(self, path: str, file: str, address: str, fragment: str) -> bool:
         generator, names = self._before.generator(path), self._names[path]
-        name = without_suffix(address).strip("/")
+        name, base = without_suffix(address).strip("/"), generator.base + generator.prefix
         if "//" in address:
             is_source = address.endswith(path.removeprefix(self._before.root)) and re.search("/(?:blob|edit)/", address)
             if is_source or generator.host:
-                return bool(is_source) or name.removeprefix(f"{generator.host.rstrip('/')}{generator.base}/") in names
+                return bool(is_source) or name.removeprefix(f"{generator.host}{base}/") in names
             # Without the site's address, only a long likeness tells its pages from another site's.
-            return any(name.endswith(f"/{own}") for own in names if fragment or "/" in own)
+            return any(
+                name.endswith(f"{generator.prefix}/{own}")
+                for own in names
+                if fragment or "/" in own or generator.prefix
+            )
         if name == address and not fragment and "/" not in name and not _NAVIGATION.fullmatch(posixpath.basename(file)):
             return False
         folders = (posixpath.dirname(file), self._before.root, generator.root, generator.home)
@@ -113,4 +123,6 @@ class Mentions:
         # A docstring's links start from the page that shows it.
         if fragment and path.endswith("/" + address.lstrip("./")):
             return not any(self._before.page(posixpath.normpath(f"{folder}/{address}")) for folder in folders)
-        return f"/{name}".removeprefix(generator.base).lstrip("/") in names or name in names
+        return (
+            f"/{name}".removeprefix(generator.base).removeprefix(generator.prefix).lstrip("/") in names or name in names
+        )

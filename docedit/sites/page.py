@@ -4,24 +4,37 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from docedit.markdown.address import Link, Reading, reference_label
+from docedit.markdown.address import INCLUDING_KINDS, Link, Reading, reference_label
 from docedit.markdown.anchors import Anchor
 from docedit.markdown.document import Document
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
+from docedit.sites.data.file import DataFile
 from docedit.sites.ids import IdStyle, comparable, ids_in_style
 from docedit.text.changeset import ChangeSet, Span
 from docedit.text.regex import lazy_regex
 
 # Docusaurus leaves it out of a page's route.
 NUMBER_PREFIX = lazy_regex(r"\A\d+\s*[-_.]+\s*(?=[^-_.\s\d])")
-_FIELD = lazy_regex(r"^(title|slug|id)[ \t]*[:=](.+)", re.MULTILINE)
+# The keys of the front matter that may decide a page's address, and then those that say whether it has one.
+ROUTE_FIELDS = ("slug", "id", "url", "permalink", "output-file", "date", "category", "categories", "title")
+_FIELDS = (*ROUTE_FIELDS, "draft", "published", "headless", "orphan", "unlisted")
+# Those that list its old addresses.
+ALIAS_KEYS = ("aliases", "redirect_from")
+# Among the `names` of each page that has any.
+HAS_ALIASES = "/"
+_ID_KEYS = ("pagination_next", "pagination_prev")
+_PATH = lazy_regex(r"[^\n\[\]]*/[^\n]*|[^\n]*\.\w{2,8}(?:#\S+)?")
+# What puts text into a page that cannot be read here. A file that is included is a link.
 _INCLUSION = lazy_regex(
-    r"--8<--|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:include|eval-rst|auto)"
-    r"|\{%-? *include|\{\{< *include|import .*\.mdx?['\"]"
+    r"""--8<-- +["']http|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:eval-rst|auto)|\{%-? *include +(?!\S+\.md\b)"""
+    r"""|\{\{(?:%|< *(?:include +\S*"|read))|import .*from ['"][^.].*\.mdx?['"]"""
 )
+_TAB = lazy_regex(r'(?m)^[ \t]*===[+!]* +"(.*)"')
+# The date of a post, and the language of a translation.
+_AROUND_NAME = lazy_regex(r"\A\d{4}-\d\d?-\d\d?-|\.[a-z]{2,3}(?:[-_][a-zA-Z]{2,4})?\Z")
 
 _Item = TypeVar("_Item", Anchor, Link)
 
@@ -30,10 +43,13 @@ _Item = TypeVar("_Item", Anchor, Link)
 class Page:
     anchors: Sequence[Anchor]
     links: Sequence[Link]
-    # From the front matter: its `title`, `slug` and `id`, where it has them.
+    # From the front matter: those that bear on its address.
     fields: dict[str, str]
     # Where its generator adds text, and so perhaps anchors, that the file does not hold.
     inclusions: Sequence[int] = ()
+    # Its old addresses, and the titles of its content tabs.
+    aliases: Sequence[str] = ()
+    tabs: Sequence[str] = ()
     _ids: dict[IdStyle, tuple[list[str], dict[tuple[Reading, str], int]]] = field(
         default_factory=dict, compare=False, repr=False
     )
@@ -50,7 +66,8 @@ class Page:
     def _of_both_readings(cls, document: Document) -> "Page":
         rejected, accepted = (cls._of_reading(document, accept) for accept in (False, True))
         anchors, links = _united(rejected.anchors, accepted.anchors), _united(rejected.links, accepted.links)
-        return cls(anchors, links, rejected.fields, sorted({*rejected.inclusions, *accepted.inclusions}))
+        inclusions = sorted({*rejected.inclusions, *accepted.inclusions})
+        return replace(rejected, anchors=anchors, links=links, inclusions=inclusions, _ids={})
 
     @classmethod
     def _of_reading(cls, document: Document, accept: bool) -> "Page":
@@ -73,14 +90,11 @@ class Page:
         for link in page.links:
             pieces = tuple(map(document.span_to_clean, _kept_pieces(in_text(link.span), settling)))
             links.append(Link(link.kind, link.address, *place(link.start), pieces=pieces if len(pieces) > 1 else ()))
-        return cls(anchors, links, page.fields, [place(start)[1] for start in page.inclusions])
+        return replace(page, anchors=anchors, links=links, inclusions=[place(start)[1] for start in page.inclusions])
 
     @classmethod
     def _as_it_stands(cls, document: Document) -> "Page":
         structure, anchors = document.structure, document.anchors
-        fields = {
-            key: value for key, written in _FIELD.findall(structure.front_matter) if (value := written.strip(" \t\"'"))
-        }
         # A template or a plugin may write a heading's words.
         inclusions = [
             anchor.start for anchor in anchors if anchor.level and ("{{" in anchor.title or not anchor.title.strip())
@@ -88,7 +102,19 @@ class Page:
         inclusions += [
             block.start for block in structure.blocks_with(_INCLUSION) if _INCLUSION.match(structure.text, block.start)
         ]
-        return cls(anchors, document.links, fields, inclusions)
+        tabs = _TAB.findall(structure.text) if "===" in structure.text else []
+        if not structure.front_matter:
+            return cls(anchors, document.links, {}, inclusions, tabs=tabs)
+        front = DataFile.of_front_matter(structure.front_matter)
+        values = front.settings.items
+        fields = {item.name: text for item in values if item.name in _FIELDS and (text := " ".join(item.texts()))}
+        aliases = [alias for item in values if item.name in ALIAS_KEYS for alias in item.texts()]
+        links = sorted((*_links_in(front, document), *document.links), key=lambda link: link.start)
+        return cls(anchors, links, fields, inclusions, aliases, tabs)
+
+    @property
+    def includes(self) -> list[Link]:
+        return [link for link in self.links if link.kind in INCLUDING_KINDS]
 
     @property
     def headings(self) -> list[Anchor]:
@@ -127,12 +153,19 @@ class Page:
 
     def names(self, path: str) -> set[str]:
         """The keys of all that a link may call this page by. Any link to it has one of them among its `link_keys`."""
-        names = {name_key(path), *(name_key(self.fields[key]) for key in ("slug", "id") if key in self.fields)}
-        if self.fields.get("slug") == "/":
-            names.add(name_key(posixpath.dirname(path)))
-        if is_index(path) or name_key(path) == name_key(posixpath.dirname(path)):
-            names.add(name_key(posixpath.dirname(path)))
-        return names | {name_key(anchor.id) for anchor in self.anchors if anchor.id}
+        given = (self.fields[key] for key in ROUTE_FIELDS if key in self.fields and key != "date")
+        folder, stem = posixpath.split(without_suffix(path))
+        plain = _AROUND_NAME.sub("", stem)
+        names = set(map(name_key, (path, plain, *given, *self.aliases)))
+        if is_index(plain) or name_key(path) == name_key(folder) or self.fields.get("slug") == "/":
+            names |= {name_key(folder), name_key(_AROUND_NAME.sub("", posixpath.basename(folder)))}
+        names.update(includer_key(link.address) for link in self.includes)
+        names.update(name_key(heading.title) for heading in self.anchors[:1] if heading.level == 1)
+        return (
+            names
+            | {name_key(anchor.id) for anchor in self.anchors if anchor.id}
+            | ({HAS_ALIASES} if self.aliases else set())
+        )
 
     def _in_style(self, style: IdStyle) -> tuple[list[str], dict[tuple[Reading, str], int]]:
         if style not in self._ids:
@@ -149,6 +182,16 @@ class Page:
                     own[index], indexes[reading, key], indexes["both", key] = id, index, index
             self._ids[style] = own, indexes
         return self._ids[style]
+
+
+def _links_in(front: DataFile, document: Document) -> Iterator[Link]:
+    """The strings of the front matter that may name a file or a page."""
+    for field_ in front.settings.items:
+        for node in field_.strings() if field_.name not in (*_FIELDS, *ALIAS_KEYS) else ():
+            span, is_id = front.inside(node), node.name in _ID_KEYS
+            if (is_id or _PATH.fullmatch(node.text)) and span.of(front.text) == node.text and "[[" not in node.text:
+                line = document.lines.number(document.span_from_clean(span).start)
+                yield Link("id" if is_id else "string", node.text, line, span.start)
 
 
 def _united(rejected: Sequence[_Item], accepted: Sequence[_Item]) -> list[_Item]:
@@ -180,6 +223,11 @@ def name_key(path: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
 
 
+def includer_key(path: str) -> str:
+    """Among the `names` of each page that may include this file."""
+    return f"+{name_key(path)}"
+
+
 def is_index(path: str) -> bool:
     """Whether a link to its folder leads to this page."""
     return without_suffix(posixpath.basename(path)).lower() in ("index", "readme", "_index")
@@ -195,6 +243,7 @@ def link_keys(link: Link, source: str) -> set[str]:
     path = link.decoded(parts.path)
     if key := name_key(path):
         # A site's base, as in `/project/`, leads to its first page.
-        return {key, ""} if path.startswith("/") and path.strip("/").count("/") < 2 else {key}
+        is_short = path.strip("/").count("/") < (5 if "//" in path else 2 if path.startswith("/") else 0)
+        return {key, ""} if is_short else {key}
     # As in `../`: the link names no page, but one of the folders that it stands in.
     return {"", "index", "readme", *map(name_key, source.split("/")[-2 - path.count("..") : -1])}

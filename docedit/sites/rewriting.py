@@ -1,21 +1,38 @@
 """Makes the edits by which links follow an operation, and says why any link or mention does not follow."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from docedit.errors import DoceditError
+from docedit.markdown.address import Link
+from docedit.sites.data.file import DataFile
+from docedit.sites.entries import Entry
+from docedit.sites.faults import fault
 from docedit.sites.follow import Follower, Shift, Stale
 from docedit.sites.mentions import Mentions
+from docedit.sites.menus import MenuFollower, Rewrite, is_followed, is_in_menu, is_menu_file, strings_in
 from docedit.sites.page import Page, link_keys
+from docedit.sites.redirects import Redirector
 from docedit.sites.revision import PageRevision, PageVersion
-from docedit.sites.site import Form, Site, Target
-from docedit.text.changeset import Edit
+from docedit.sites.site import Site, Target
+from docedit.sites.starts import Form
+from docedit.text.changeset import ChangeSet, Edit, Span, joined
+
+_MOST_LISTED = 50
+
+
+class SettingsError(DoceditError):
+    """A site's settings do not parse, so it is not known what a move would break."""
 
 
 class Unfollowed(NamedTuple):
     message: str
     # Whether it names a link that surely breaks.
     is_broken: bool
+    kind: str = "link not followed"
 
 
 class LinkRewriter:
@@ -28,6 +45,91 @@ class LinkRewriter:
         # The keys of the links that may be stale.
         self.names = self.follower.names() | self.mentions.link_keys
         self.unfollowed: list[Unfollowed] = []
+        self.menus = MenuFollower(self.follower)
+        # By file, the strings that were read as entries, and so are no mentions.
+        self._understood: dict[str, set[Span]] = defaultdict(set)
+
+    def check_settings(self) -> None:
+        shift = self._shift
+        moving = [path for path, new in shift.paths.items() if new != path]
+        moving += (old for (old, _), (new, _) in shift.anchors.items() if new != old)
+        for generator in self.follower.before.generators:
+            if any(path.startswith((generator.home + "/", generator.root + "/")) for path in moving):
+                for file in (*generator.data_files, *(table.file for table in generator.tables)):
+                    if file.error:
+                        place = f"{self.shown(file.path)}:{file.error.line}"
+                        raise SettingsError(f"{place} does not parse: {file.error}. Correct it, and run again.")
+
+    def in_data_files(self, texts: Mapping[str, str]) -> Iterator[Rewrite]:
+        """In the generators' own files, and in those of these other files that are data."""
+        site, entries = self.follower.before, defaultdict[DataFile, dict[Span, Entry]](dict)
+        for generator in site.generators:
+            for entry in generator.entries:
+                entries[entry.file].setdefault(entry.node.span, entry)
+            for table in generator.tables:
+                self._understood[table.file.path].update(redirect.old.span for redirect in table.all)
+        own = [file for generator in site.generators for file in generator.data_files]
+        others = (
+            site.files.data(path)
+            for path, text in texts.items()
+            if is_followed(site, path) and (is_menu_file(site, path) or any(self.mentions.in_text(path, text)))
+        )
+        for file in dict.fromkeys((*entries, *own, *others)):
+            is_menu = not entries[file] and is_menu_file(site, file.path)
+            for entry in strings_in(site, file, is_menu):
+                if entry.node.span not in self._understood[file.path] and site.resolve(file.path, entry.link):
+                    entries[file].setdefault(entry.node.span, entry)
+            self._understood[file.path].update(
+                span for span, entry in entries[file].items() if site.resolve(file.path, entry.link)
+            )
+            if file.language == "lines":
+                self._understood[file.path].update(item.entry for item in file.root.items)
+            if entries[file] and self._shift.paths.get(file.path, file.path):
+                yield from self.menus.in_data(list(entries[file].values()))
+
+    def redirects(self, adds: bool) -> Iterator[Rewrite]:
+        redirector = Redirector(self.follower, adds)
+        yield from redirector.rewrites()
+        if dead := redirector.dead:
+            addresses = ", ".join(one.address for one in dead[:_MOST_LISTED])
+            more = f" and {len(dead) - _MOST_LISTED:,} more" if len(dead) > _MOST_LISTED else ""
+            message = f"no redirect was added, so links from other sites to {addresses}{more} will lead nowhere"
+            self.unfollowed.append(Unfollowed(message, False, "dead address"))
+
+    def name_unfinished(self) -> None:
+        """What only the author can decide about the site."""
+        before, after, shift = self.follower.before, self.follower.after, self._shift
+        for generator in before.generators:
+            if (root := self.follower.new_folder(generator.root)) != generator.root and generator.data_files[
+                0
+            ].path not in shift.paths:
+                self.warn(f"the site's pages are now in {self.shown(root)}; say so in its settings")
+        for path, page in shift.new_pages.items():
+            generator = after.generator(path)
+            if path in shift.paths.values() or path in self.menus.joined or not generator.publishes(path, page):
+                continue
+            heirs = (shift.new_target(Target(old, Form("name"))) for old, new in shift.paths.items() if not new)
+            if (
+                not generator.is_listed(path, page)
+                and not any(heir and heir.path == path for heir in heirs)
+                and not is_in_menu(after, path)
+            ):
+                self.warn(f"the new page {self.shown(path)} is in no menu; add it to the site's navigation")
+        for old, new in shift.paths.items():
+            generator = before.generator(old)
+            for other in (generator.in_language(old, code) for code in generator.languages if new != old):
+                if other != old and other not in shift.paths and before.page(other):
+                    self.warn(f"{self.shown(other)} is {self.shown(old)} in another language, and stays where it is")
+
+    def name_rewrite(self, rewrite: Rewrite, line: int, obstacle: str | None) -> None:
+        if rewrite.old and rewrite.cause.link.address == rewrite.old and rewrite.cause.old.form.start != "name":
+            self.name_stale(rewrite.path, rewrite.cause, obstacle)
+        else:
+            subject = f"the {rewrite.role} for {rewrite.old or rewrite.new} in {self.shown(rewrite.path)}:{line}"
+            self.warn(
+                f"{subject} must be {'added' if rewrite.new else 'removed'} by hand"
+                + f", since {obstacle}" * bool(obstacle)
+            )
 
     def stale_in_edited(self, revision: PageRevision) -> list[Stale]:
         """A link that now leads nowhere, and has no new place to lead to, is left to the checker."""
@@ -35,7 +137,7 @@ class LinkRewriter:
             return []
         after, path = self.follower.after, revision.new.path
         return [
-            stale for stale in self.follower.in_edited_page(revision) if stale.new or not after.fault(path, stale.link)
+            stale for stale in self.follower.in_edited_page(revision) if stale.new or not fault(after, path, stale.link)
         ]
 
     def stale_in_other(self, path: str, page: Page | None) -> list[Stale]:
@@ -78,7 +180,9 @@ class LinkRewriter:
     def name_mentions(self, path: str) -> None:
         page = self.follower.after.page(path)
         for link in page.links if page and self._shift.disturbed else ():
-            if not link.is_local and (target := self.mentions.stale_target(path, link.address)):
+            if link.is_local or self.follower.before.resolve(path, link):
+                continue
+            if target := self.mentions.stale_target(path, link.address):
                 self._warn_of_mention(path, link.line, link.address, target)
 
     def name_symlinks(self, is_wanted: Callable[[str], bool]) -> None:
@@ -89,7 +193,8 @@ class LinkRewriter:
 
     def name_in_text(self, path: str, text: str) -> None:
         """The mentions in a file that is no page."""
-        for line, written, target in self.mentions.in_text(path, text):
+        blanks = (Edit(*span, re.sub(".", " ", span.of(text))) for span in joined(self._understood.get(path, ())))
+        for line, written, target in self.mentions.in_text(path, ChangeSet.of(text, blanks).apply(text)):
             self._warn_of_mention(path, line, written, target)
 
     def warn(self, message: str, is_broken: bool = False) -> None:
@@ -99,11 +204,14 @@ class LinkRewriter:
         return posixpath.relpath(path, self._root)
 
     def _warn_of_mention(self, path: str, line: int, written: str, old: Target) -> None:
-        self._warn_by_hand(f"the mention at {self.shown(path)}:{line} of {written}", old)
+        kind = "string" if re.search(r"\A/|[.:]", written) else self.follower.before.owner(path).bare_name_kind
+        stale = self.follower.judge(Link(kind, written, line, 0), path, path)
+        address = stale.address if stale and stale.old.path == old.path else None
+        self._warn_by_hand(f"the mention at {self.shown(path)}:{line} of {written}", old, address)
 
-    def _warn_by_hand(self, subject: str, old: Target) -> None:
-        new = self._shift.new_target(old)
-        fate = f"is now {self._place(new)}" if new else "is deleted"
+    def _warn_by_hand(self, subject: str, old: Target, address: str | None = None) -> None:
+        new = self.follower.new_target(old)
+        fate = f"is now {address or self._place(new)}" if new else "is deleted"
         self.warn(f"{subject} must be changed by hand: that {fate}")
 
     def _place(self, target: Target) -> str:

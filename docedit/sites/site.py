@@ -1,39 +1,27 @@
 """A project's pages taken together: where a link leads."""
 
 import posixpath
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from docedit.markdown.address import URL_KINDS, Link
+from docedit.markdown.address import ROUTE_KINDS, URL_KINDS, Link
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
-from docedit.sites.generators import Generator
+from docedit.sites.files import Files
+from docedit.sites.generators.base import Generator, is_page
+from docedit.sites.generators.github import GitHub
 from docedit.sites.ids import IdStyle
-from docedit.sites.page import Page, is_index, name_key, without_suffix
-from docedit.text.regex import lazy_regex
-
-LinkFault = Literal["missing file", "missing anchor", "undefined reference"]
+from docedit.sites.page import Page, includer_key, is_index, name_key, without_suffix
+from docedit.sites.starts import Form, Naming, starts
 
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
-# What else MyST's {doc} and an import may leave out.
-_OTHER_SUFFIXES = {"document": (".rst", ".ipynb"), "import": (".js", ".jsx", ".ts", ".tsx")}
-_LOCALE = lazy_regex(r"/[a-z]{2}(?:-[a-zA-Z]{2,4})?/")
+# What a link may leave out, besides the suffix of Markdown.
+_OTHER_PAGES = (".rst", ".ipynb", ".html", ".adoc", "/index.html", "/index.rst", "/_index.html")
+_SCRIPTS = (".js", ".jsx", ".ts", ".tsx")
 # Browsers and Starlight know these on every page.
 _TOP = ("top", "_top")
-
-
-class Form(NamedTuple):
-    """How a link names its file, so that another can be named in the same way."""
-
-    # It starts from the linking page's folder, from that page's URL, or from `root`; or it is a name that is looked up.
-    start: Literal["folder", "url", "root", "name", "page", "label"]
-    # It gives the file's path, that path without the suffix or as a folder, or the page's route.
-    naming: Literal["file", "short", "route"] = "file"
-    root: str = ""
-    # What stands for `root` in the link.
-    prefix: str = ""
 
 
 class Target(NamedTuple):
@@ -44,13 +32,15 @@ class Target(NamedTuple):
     id_style: IdStyle = "github"
     # What is not there. For a missing file, `path` is where it would be.
     missing: Literal["file", "anchor"] | None = None
-    # The path that the link names, where that leads to `path` through a symbolic link.
+    # The path that the link names, where that leads to `path` through a symbolic link or another language.
     alias: str = ""
+    # In place of `anchor`: a page that this one includes, and the index among that page's anchors.
+    included: tuple[str, int] | None = None
 
 
 @dataclass(frozen=True)
 class Site:
-    root: str
+    files: Files
     generators: Sequence[Generator]
     # None for a path that is no page.
     stored_page: Callable[[str], Page | None]
@@ -60,14 +50,12 @@ class Site:
     is_stored: Callable[[str], bool]
     # The real path of each symbolic link to a file or folder of the project.
     symlinks: Mapping[str, str] = field(default_factory=dict)
-    # Pages that differ from the stored ones. None is a page that is gone.
+    # Pages that differ from the stored ones. None is a page that is gone. Any other file counts as an empty page.
     changed: Mapping[str, Page | None] = field(default_factory=dict)
-    _changed_names: dict[str, list[str]] = field(init=False, default_factory=dict)
 
-    def __post_init__(self) -> None:
-        for path, page in self.changed.items():
-            for key in page.names(path) if page else ():
-                self._changed_names.setdefault(key, []).append(path)
+    @property
+    def root(self) -> str:
+        return self.files.root
 
     def with_pages(self, pages: Mapping[str, Page | None]) -> "Site":
         return replace(self, changed={**self.changed, **pages})
@@ -85,194 +73,239 @@ class Site:
         path = self.real(path)
         return self.changed[path] if path in self.changed else self.stored_page(path)
 
-    def generator(self, path: str) -> Generator:
-        """That of the site which a page belongs to."""
-        for generator in self.generators:
-            if path.startswith(generator.root + "/"):
-                return generator
-        docs = posixpath.join(self.root, "docs")
-        return Generator("unknown", docs if path.startswith(docs + "/") else self.root)
+    def is_folder(self, path: str) -> bool:
+        """Whether it holds any file that counts."""
+        return path in self._changed_folders or any(self.changed.get(file, True) for file in self.files.under(path))
 
-    def route(self, path: str) -> str:
-        return self.generator(path).route(path, self.page(path))
-
-    def url_folder(self, source: str) -> str:
-        """Where a relative URL in this page starts."""
-        generator = self.generator(source)
-        if not generator.renames_pages:
-            return posixpath.dirname(source) if is_index(source) else without_suffix(source)
-        route = self.route(source)
-        return route if generator.folder_urls or is_index(source) else posixpath.dirname(route)
-
-    def resolve(self, source: str, link: Link) -> Target | None:
-        """Where a link in the page `source` leads. None if it is not local."""
-        if not link.is_local:
-            return None
-        parts = link.parts
-        path, fragment = link.decoded(parts.path), link.decoded(parts.fragment)
-        target = self._find_file(source, link, path) if path else Target(source, Form("page"))
-        if (real := self.real(target.path)) != target.path:
-            target = target._replace(path=real, alias=target.path)
-        if target.missing:
-            return (
-                self._find_label(source, path) if link.kind in ("markdown", "document") and not fragment else None
-            ) or target
-        if link.kind == "label":
-            return self._find_label(source, fragment) or Target(source, Form("label"), missing="anchor")
-        page = self.page(target.path)
-        if not fragment or page is None:
-            return target
-        generator = self.generator(target.alias or target.path)
-        for style in ("obsidian", "github") if link.kind == "wiki" else generator.id_styles:
-            anchor = page.find(fragment, style, link.reading)
-            if anchor is not None:
-                return target._replace(anchor=anchor, id_style=style)
-        if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
-            return target
-        return (None if path else self._find_label(source, fragment)) or target._replace(missing="anchor")
-
-    def fault(self, source: str, link: Link) -> LinkFault | None:
-        """How a link of the page `source` is broken, if it is."""
-        generator = self.generator(source)
-        if link.kind == "undefined":
-            return None if generator.shares_references else "undefined reference"
-        # A site without a root is one page with no project.
-        if not self.root and (link.parts.path or link.kind == "label"):
-            return None
-        target = self.resolve(source, link)
-        if target is None or not target.missing:
-            return None
-        # Elsewhere, double brackets may be plain text.
-        if link.kind == "wiki" and generator.name not in ("obsidian", "unknown"):
-            return None
-        if target.missing == "file":
-            return "missing file"
-        # In Sphinx it may be an object of a program, a term of the glossary or a label of another self.
-        if generator.name == "sphinx" and not link.parts.path and re.search("[.: ]", link.parts.fragment):
-            return None
-        page = self.page(target.path)
-        return None if link.kind != "label" and page and page.inclusions else "missing anchor"
-
-    def _find_file(self, source: str, link: Link, path: str) -> Target:
-        places = [
-            (form, posixpath.normpath(posixpath.join(folder, path.removeprefix(form.prefix).lstrip("/"))))
-            for form, folder in self._starts(source, link, path)
-        ]
-        for form, place in places:
-            if found := self._at(place, link, source):
-                return Target(found[0], form._replace(naming=found[1]))
-        if link.kind == "wiki" or (link.kind in URL_KINDS and self.generator(source).name == "obsidian"):
-            if named := self._by_name(source, path):
-                return Target(named, Form("name", "file" if named.lower().endswith(path.lower()) else "short"))
-            return Target(path, Form("name"), missing="file")
-        form, place = places[0]
-        return Target(place, form, missing="file")
-
-    def _starts(self, source: str, link: Link, path: str) -> Iterator[tuple[Form, str]]:
-        """Each folder that the path may start from, the likeliest first."""
-        generator, folder = self.generator(source), posixpath.dirname(source)
-        if path.startswith(("/", "@site/")):
-            for root, prefix in self._roots(source, generator):
-                if (path + "/").startswith(prefix):
-                    yield Form("root", root=root, prefix=prefix), root
-            yield Form("root", root=self.root, prefix="/"), self.root
-            return
-        if link.kind == "wiki" and not path.startswith(("./", "../")):
-            return
-        starts = [(Form("folder"), folder)]
-        if link.kind in URL_KINDS and generator.name not in ("sphinx", "obsidian"):
-            is_url = link.kind == "html" or path.endswith("/") or not posixpath.splitext(path)[1]
-            if link.kind == "html" and generator.folder_urls:
-                # The generator leaves HTML as it is, so only the browser reads this address.
-                starts = [(Form("url"), self.url_folder(source))]
-            elif is_url and (generator.folder_urls or generator.renames_pages):
-                starts.insert(0, (Form("url"), self.url_folder(source)))
-            elif is_url and generator.name == "unknown":
-                is_page_url = path.endswith("/") and not self.is_stored(posixpath.normpath(f"{folder}/{path}"))
-                starts.insert(0 if is_page_url else 1, (Form("url"), self.url_folder(source)))
-        yield from starts
-        if generator.name in ("docusaurus", "obsidian") and not path.startswith("."):
-            yield Form("root", root=generator.root), generator.root
-
-    def _roots(self, source: str, own: Generator) -> Iterator[tuple[str, str]]:
-        """Each folder that may be the root of the site, and what stands for it in a link."""
-        for generator in dict.fromkeys((own, *self.generators)):
-            yield generator.root, generator.base + "/"
-            if generator.renames_pages:
-                assets = f"{generator.home}/{'public' if generator.name == 'starlight' else 'static'}"
-                yield from ((assets, "/"), (assets, generator.base + "/"), (generator.home, "@site/"))
-                yield f"{generator.home}/src/pages", "/"
-            yield generator.root, "/"
-        if own.name == "starlight" and (locale := _LOCALE.match(source, len(own.root))):
-            # A page that is not translated is served in the first language.
-            yield from ((root, own.base + locale[0]) for root in (own.root, f"{own.root}/en"))
-        folder = source
-        while folder.startswith(self.root + "/"):
-            folder = posixpath.dirname(folder)
-            yield from ((folder, "/"), (f"{folder}/static", "/"), (f"{folder}/public", "/"))
-        yield f"{self.root}/docs", "/"
-
-    def _at(self, place: str, link: Link, source: str) -> tuple[str, Literal["file", "short", "route"]] | None:
-        """The file that this path stands for."""
-        if self.page(place):
-            return place, "file"
-        if self.real(place) in self.changed:
-            return None
-        stem = place.removesuffix(".html")
-        by_route = link.kind in URL_KINDS and without_suffix(stem) == stem
-        if by_route and self.generator(place + "/").renames_pages:
-            if routed := self._by_route(stem):
-                return routed, "route"
-        elif link.kind != "file":
-            paths = (*(stem + suffix for suffix in MARKDOWN_SUFFIXES), *(f"{stem}/{name}" for name in _INDEX_FILES))
-            if short := next(filter(self.page, paths), None):
-                return short, "short"
-            if by_route and self.generator(source).name == "unknown" and (routed := self._by_route(stem)):
-                return routed, "route"
-        # A name that macOS has stored may differ in its Unicode form.
-        names = dict.fromkeys((place, unicodedata.normalize("NFC", place), unicodedata.normalize("NFD", place)))
-        if stored := next(filter(self.is_stored, names), None):
-            return stored, "file"
-        others = (place + suffix for suffix in _OTHER_SUFFIXES.get(link.kind, ()))
-        return (place, "file") if any(map(self.is_stored, others)) else None
+    def exists(self, path: str) -> bool:
+        path = self.real(path)
+        if path in self.changed:
+            return self.changed[path] is not None
+        return self.is_folder(path) or (self.is_stored(path) and not any(self.files.under(path)))
 
     def named(self, key: str) -> list[str]:
         stored = [path for path in self.stored_names(key) if path not in self.changed]
         return stored + self._changed_names.get(key, [])
 
-    def _by_route(self, route: str) -> str | None:
-        paths = self.named(name_key(route))
-        if route == self.generator(route + "/").root:
-            paths += self.named("") + self.named("index")
-        return next((path for path in paths if self.page(path) and self.route(path) == route), None)
+    def generator(self, path: str) -> Generator:
+        """That of the site which a page belongs to."""
+        for generator in self.generators:
+            if path.startswith(generator.root + "/"):
+                return generator
+        return self._github
 
-    def _by_name(self, source: str, name: str) -> str | None:
+    def owner(self, path: str) -> Generator:
+        """That of the site which any file belongs to, such as its settings."""
+        if (own := self.generator(path)) is not self._github:
+            return own
+        near = (generator.main for generator in self.generators if path.startswith(generator.home + "/"))
+        return max(near, key=lambda generator: len(generator.home), default=own)
+
+    def route(self, path: str) -> str:
+        return self.generator(path).route(path, self.page(path))
+
+    def address(self, path: str) -> str:
+        return self.generator(path).address(path, self.page(path))
+
+    def url_folder(self, source: str) -> str:
+        """Where a relative URL in this page starts."""
+        generator, route = self.generator(source), self.route(source)
+        is_folder = route == generator.root or generator.ending_of(source, self.page(source)) == "/"
+        return route if is_folder else posixpath.dirname(route)
+
+    def id_styles(self, source: str, link: Link, target: Target) -> tuple[IdStyle, ...]:
+        """Those in which this link may name a heading, the likeliest first."""
+        if link.kind == "wiki":
+            return "obsidian", "github"
+        styles = self.generator(target.alias or target.path).id_styles
+        # A link from outside a site to one of its files is read on GitHub.
+        is_read_as_file = link.kind in URL_KINDS and link.is_local and target.form.naming == "file"
+        if is_read_as_file and self.generator(source) is self._github:
+            return tuple(dict.fromkeys((*self._github.id_styles, *styles)))
+        return styles
+
+    def resolve(self, source: str, link: Link) -> Target | None:
+        """Where a link in the file `source` leads. None if that is outside the project, or if it is no link."""
+        is_local = link.is_local
+        if not is_local and not (link.kind in ROUTE_KINDS and link.address.startswith(self._full_bases)):
+            return None
+        parts = link.parts
+        path, fragment = link.decoded(parts.path), link.decoded(parts.fragment)
+        target = self._find_file(source, link, path) if path else Target(source, Form("page"))
+        if self.symlinks and (real := self.real(target.path)) != target.path:
+            target = target._replace(path=real, alias=target.path)
+        if target.missing:
+            # Outside a site, a directive that names no file is an example.
+            is_example = link.kind in ("include", "snippet") and not self.generator(source).is_site
+            if not is_local or link.kind == "string" or is_example:
+                return None
+            may_be_label = link.kind in ("markdown", "document") and not fragment
+            return (self._find_label(source, path) if may_be_label else None) or target
+        if link.kind == "label":
+            return self._find_label(source, fragment) or Target(source, Form("label"), missing="anchor")
+        page = self.page(target.path)
+        if not fragment or page is None or (path and not is_page(target.path)):
+            return target
+        styles = self.id_styles(source, link, target)
+        for holder, part in self.with_included(target.path):
+            for style in styles:
+                anchor = part.find(fragment, style, link.reading)
+                if anchor is not None and part is page:
+                    return target._replace(anchor=anchor, id_style=style)
+                if anchor is not None:
+                    return target._replace(included=(holder, anchor), id_style=style)
+        if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
+            return target
+        return (None if path else self._find_label(source, fragment)) or target._replace(missing="anchor")
+
+    def with_included(self, path: str) -> Iterator[tuple[str, Page]]:
+        """A page, and then each that it includes, however deeply."""
+        paths = [path]
+        for own in paths:
+            if page := self.page(own):
+                yield own, page
+                targets = (self.resolve(own, link._replace(address=link.parts.path)) for link in page.includes)
+                paths += dict.fromkeys(target.path for target in targets if target and target.path not in paths)
+
+    def includers(self, path: str) -> list[str]:
+        """The pages that include this file."""
+        others = (other for other in self.named(includer_key(path)) if other != path)
+        return [other for other in others if any(own == path for own, _ in self.with_included(other))]
+
+    def starts(self, source: str, link: Link, path: str) -> Iterator[tuple[Form, str]]:
+        own = self.owner(source) if link.kind in ("entry", "string", "folder", "id") else self.generator(source)
+        return starts(own, self.generators, source, link, path, self.url_folder)
+
+    def _find_file(self, source: str, link: Link, path: str) -> Target:
+        generator, first = self.generator(source), None
+        for form, folder in self.starts(source, link, path):
+            if form.start == "name":
+                if named := self._by_name(source, link, path):
+                    return Target(named, Form("name", "file" if named.lower().endswith(path.lower()) else "short"))
+                if titled := self._by_title(path) if generator.reads_titles else None:
+                    return Target(titled, Form("name", "title"))
+                first = first or Target(path, form, missing="file")
+            elif (path + "/").startswith(form.prefix):
+                place = posixpath.normpath(f"{folder}/{(path + '/').removeprefix(form.prefix)}")
+                for other in self._in_each_language(place, source):
+                    if found := self._at(other, link):
+                        return Target(found[0], form._replace(naming=found[1]), alias=place if other != place else "")
+                first = first or Target(place, form, missing="file")
+        return first or Target(posixpath.normpath(f"{generator.root}/{path}"), Form("name"), missing="file")
+
+    def _in_each_language(self, place: str, source: str) -> Iterator[str]:
+        """A page that is not translated is served in the first language."""
+        yield place
+        generator = self.generator(place + "/")
+        if generator.languages:
+            languages = dict.fromkeys((generator.language(source), generator.languages[0], ""))
+            yield from (generator.in_language(place, language) for language in languages)
+
+    def _at(self, place: str, link: Link) -> tuple[str, Naming] | None:
+        """The file that this path stands for."""
+        if link.kind == "id":
+            return (found, "id") if (found := self._by_id(place)) else None
+        if link.kind == "folder":
+            return (place, "file") if self.is_folder(self.real(place)) else None
+        if self.page(place):
+            return place, "file"
+        generator = self.generator(place + "/")
+        if link.kind in ROUTE_KINDS and generator.renames_pages:
+            if (route := generator.route_in(place)) and (routed := self._by_route(route)):
+                return routed, "route"
+        elif link.kind not in ("file", "include", "snippet", "source"):
+            stem = place.removesuffix(".html")
+            paths = [stem + suffix for suffix in MARKDOWN_SUFFIXES]
+            paths += (f"{stem.removesuffix('/index')}/{name}" for name in _INDEX_FILES)
+            if short := next(filter(self.page, paths), None):
+                return short, "short"
+        if link.kind not in ("file", "include", "snippet", "source", "string"):
+            others = (
+                place.removesuffix(".html") + end for end in (_SCRIPTS if link.kind == "import" else _OTHER_PAGES)
+            )
+            if other := next((other for other in others if other != place and self._is_listed(other)), None):
+                return other, "short"
+        if link.kind in URL_KINDS and not generator.lists_folders and self.is_folder(place):
+            return None
+        # A name that macOS has stored may differ in its Unicode form.
+        names = dict.fromkeys((place, unicodedata.normalize("NFC", place), unicodedata.normalize("NFD", place)))
+        return (stored, "file") if (stored := next(filter(self.exists, names), None)) else None
+
+    def _is_listed(self, path: str) -> bool:
+        return bool(self.changed.get(path, path in self.files))
+
+    def _by_route(self, route: str) -> str | None:
+        paths, generator = self.named(name_key(route)), self.generator(route + "/")
+        if route == generator.root or posixpath.basename(route) in generator.languages:
+            paths += self.named("") + self.named("index") + self.named("readme")
+        pages = (path for path in paths if is_page(path) and self.page(path))
+        return next((path for path in pages if self.route(path) == route), None)
+
+    def _by_id(self, place: str) -> str | None:
+        generator = self.generator(place)
+        paths = (path for path in self.named(name_key(place)) if is_page(path) and self.generator(path) is generator)
+        return next(
+            (path for path in paths if f"{generator.root}/{generator.page_id(path, self.page(path))}" == place), None
+        )
+
+    def _by_name(self, source: str, link: Link, name: str) -> str | None:
         """As in Obsidian: a path from the vault's root, else the nearest file whose path ends so."""
-        ending = _folded("/" + name)
-        root = self.generator(source).root
-        found = [
-            path
-            for path in self.named(name_key(name))
-            if _folded(path).endswith(ending) or (_folded(without_suffix(path)).endswith(ending) and self.page(path))
-        ]
+        ending, generator = _folded("/" + name.strip("/")), self.generator(source)
+
+        def spellings(path: str) -> Iterator[str]:
+            yield _folded(path)
+            if is_page(path):
+                plain = generator.in_language(path, "") if generator.has_language_suffix else path
+                yield from map(_folded, (plain, without_suffix(plain)))
+                if link.kind == "ref" and is_index(plain):
+                    yield _folded(posixpath.dirname(plain))
 
         def distance(path: str) -> tuple[bool, int, int, str]:
-            is_exact = _folded(root) + ending in (_folded(path), _folded(without_suffix(path)))
+            is_exact = _folded(generator.root) + ending in spellings(path)
             return not (is_exact and "/" in name), -len(posixpath.commonpath((source, path))), path.count("/"), path
 
-        return min(found, key=distance, default=None)
+        found = (path for path in self.named(name_key(name)) if any(own.endswith(ending) for own in spellings(path)))
+        return min(
+            (path for path in found if link.kind == "wiki" or self.generator(path) is generator),
+            key=distance,
+            default=None,
+        )
+
+    def _by_title(self, title: str) -> str | None:
+        pages = ((path, self.page(path)) for path in self.named(name_key(title)))
+        return next((path for path, page in pages if page and name_key(page.title) == name_key(title)), None)
 
     def _find_label(self, source: str, label: str) -> Target | None:
-        """Sphinx knows every id on every page. Where the generator is unknown, only MyST's own labels count."""
-        generator = self.generator(source).name
-        if generator not in ("sphinx", "unknown"):
-            return None
+        """MyST's labels are known on every page, and with some generators every id is."""
+        generator = self.generator(source)
         for path in self.named(name_key(label)):
             page = self.page(path)
             for index, anchor in enumerate(page.anchors if page else ()):
-                if (anchor.kind == "label" or generator == "sphinx") and anchor.id.lower() == label.lower():
+                is_shared = anchor.kind == "label" or generator.shares_ids or label.startswith("sec-")
+                if is_shared and anchor.id.lower() == label.lower() and self.generator(path) is generator:
                     return Target(path, Form("label"), index)
         return None
+
+    @cached_property
+    def _github(self) -> Generator:
+        return GitHub(self.files, self.root, self.files.data(""))
+
+    @cached_property
+    def _full_bases(self) -> tuple[str, ...]:
+        return tuple({base for generator in self.generators for base in generator.full_bases})
+
+    @cached_property
+    def _changed_names(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for path, page in self.changed.items():
+            for key in page.names(path) if page else ():
+                names.setdefault(key, []).append(path)
+        return names
+
+    @cached_property
+    def _changed_folders(self) -> set[str]:
+        paths = (path.split("/") for path, page in self.changed.items() if page)
+        return {"/".join(parts[:size]) for parts in paths for size in range(1, len(parts))}
 
 
 def _folded(path: str) -> str:

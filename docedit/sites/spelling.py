@@ -1,11 +1,25 @@
 """Writes a link anew for a target that has moved, in the style that the link had."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
-from docedit.markdown.address import URL_KINDS, Link
-from docedit.sites.page import is_index, without_suffix
-from docedit.sites.site import Form, Site, Target
+from docedit.markdown.address import ROUTE_KINDS, Link
+from docedit.markdown.anchors import github_slug
+from docedit.sites.generators.base import is_page
+from docedit.sites.page import is_index, name_key, without_suffix
+from docedit.sites.site import Site, Target
+from docedit.sites.starts import Form
+
+# What a link of each kind cannot hold in its path, and has no escape for.
+_UNFIT = {
+    "wiki": r"[\[\]|#^]",
+    "include": r"[\s#{}]",
+    "post": r"\s",
+    "snippet": "[\"':]",
+    "ref": '["#]',
+    "string": "[\"']|: | #",
+}
 
 
 def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None:
@@ -14,11 +28,14 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
     `wanted.form` is the form that the link had. Each candidate is resolved, so none is returned that does not work.
     """
     parts = link.parts
-    for fragment in _fragments(site, link, wanted):
+    for fragment in _fragments(site, source, link, wanted):
         if wanted.form.start == "label":
             candidates = iter([link.address.replace(parts.fragment or parts.path, fragment)])
         else:
-            paths = _paths(site, source, link, wanted)
+            unfit = _UNFIT.get(link.kind, "\n")
+            paths = (
+                path for path in _paths(site, source, link, wanted) if path == parts.path or not re.search(unfit, path)
+            )
             candidates = (str(parts._replace(path=path, fragment=fragment)) for path in paths)
         for address in candidates:
             if leads_to(site.resolve(source, link._replace(address=address)), wanted):
@@ -29,24 +46,30 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
 def leads_to(found: Target | None, wanted: Target) -> bool:
     if found is None or found.path != wanted.path:
         return False
-    return bool(wanted.missing) or (found.anchor, found.missing) == (wanted.anchor, None)
+    return bool(wanted.missing) or (found.anchor, found.included, found.missing) == (
+        wanted.anchor,
+        wanted.included,
+        None,
+    )
 
 
-def _fragments(site: Site, link: Link, wanted: Target) -> Iterator[str]:
-    written, page = link.parts.fragment, site.page(wanted.path)
-    if written or wanted.anchor is None:
+def _fragments(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]:
+    holder, anchor = wanted.included or (wanted.path, wanted.anchor)
+    written, page = link.parts.fragment, site.page(holder)
+    if written or anchor is None:
         yield written
-    if page is None or wanted.anchor is None:
+    if page is None or anchor is None:
         return
     if wanted.form.start == "label":
-        yield page.anchors[wanted.anchor].id
+        yield page.anchors[anchor].id
         return
-    for style in dict.fromkeys((wanted.id_style, *site.generator(wanted.alias or wanted.path).id_styles)):
-        yield link.encoded(page.id_of(wanted.anchor, style), written)
+    styles = site.id_styles(source, link, wanted)
+    for style in sorted(styles, key=lambda style: style != wanted.id_style):
+        yield link.encoded(page.id_of(anchor, style), written)
         # Obsidian tells twin headings apart by the headings above them.
-        above = page.parents(wanted.anchor) if style == "obsidian" else []
+        above = page.parents(anchor) if style == "obsidian" else []
         for first in reversed(range(len(above))):
-            ids = (page.id_of(anchor, style) for anchor in (*above[first:], wanted.anchor))
+            ids = (page.id_of(step, style) for step in (*above[first:], anchor))
             yield "#".join(link.encoded(id, written) for id in ids)
 
 
@@ -59,21 +82,28 @@ def _paths(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]
     if path is None:
         return
     names = [*_in_form(site, source, link, path, form)]
-    if form.start != "name":
+    if form.start == "root":
+        # The page may now be in another part of its site, such as the blog.
+        others = (other for other, _ in site.starts(source, link, link.decoded(written)) if other.start == "root")
+        for other in others if link.kind in ROUTE_KINDS and form.prefix else ():
+            names += _in_form(site, source, link, path, form._replace(root=other.root, prefix=other.prefix))
+    if form.start != "name" and link.is_local and link.kind not in ("entry", "string"):
         fallback = Form("folder", "short" if link.kind in ("document", "wiki") else "file")
         names += _in_form(site, source, link, path, fallback)
     yield from (link.encoded(name, written) for name in names)
 
 
 def _path_to_write(site: Site, wanted: Target) -> str | None:
-    """A link goes on using its symbolic link where it can. None if it would have to leave its site."""
+    """A link keeps its symbolic link, or its language, where it can. None if it would have to leave its site."""
     if not wanted.alias:
         return wanted.path
     for link, real in site.symlinks.items():
         if wanted.alias.startswith(link + "/") and wanted.path.startswith(real + "/"):
             return link + wanted.path.removeprefix(real)
-    generator = site.generator(wanted.alias)
-    return wanted.path if generator.name == "unknown" or generator == site.generator(wanted.path) else None
+    generator, own = site.generator(wanted.alias), site.generator(wanted.path)
+    if generator.main is own.main:
+        return own.in_language(wanted.path, generator.language(wanted.alias)) if own.languages else wanted.path
+    return None if generator.is_site else wanted.path
 
 
 def _usual_form(site: Site, source: str, link: Link) -> Form:
@@ -81,9 +111,11 @@ def _usual_form(site: Site, source: str, link: Link) -> Form:
     generator = site.generator(source)
     if link.kind == "wiki":
         return Form("name", "short")
-    if generator.name == "starlight":
-        return Form("root", "route", generator.root, generator.base + "/")
-    if link.kind == "html" and (generator.folder_urls or generator.renames_pages):
+    if link.kind == "ref":
+        return Form("root", root=generator.root, prefix="/")
+    if not generator.links_files:
+        return Form("root", "route", generator.root, f"{generator.base}{generator.prefix}/")
+    if link.kind == "html" and generator.is_site:
         return Form("url", "route")
     return Form("folder")
 
@@ -91,42 +123,71 @@ def _usual_form(site: Site, source: str, link: Link) -> Form:
 def _in_form(site: Site, source: str, link: Link, path: str, form: Form) -> Iterator[str]:
     written = link.decoded(link.parts.path)
     name, ending = _name(site, link, written, path, form)
-    if form.start == "name":
+    if form.naming == "title":
+        yield _title(site, path, written)
+    if form.start == "name" and link.kind == "ref" and len(site.named(name_key(path))) > 1:
+        yield name.removeprefix(site.generator(path).root)
+    elif form.start == "name":
         # As many folders as it had, and then more, until no other file is meant.
         parts = name.removeprefix(site.generator(path).root + "/").split("/")
-        shortest = len(parts) if "/" in written else 1
+        in_docs = parts[0] == "docs" and not written.startswith("docs/")
+        shortest = len(parts) - in_docs if "/" in written else 1
         yield from ("/".join(parts[-size:]) for size in range(shortest, len(parts) + 1))
         yield "./" + posixpath.relpath(name, posixpath.dirname(source))
     elif form.start == "root":
         if name == form.root:
             yield form.prefix or "/"
+        elif link.root and link.kind == "entry" and not form.prefix and site.generator(path).is_site:
+            # A redirect may lead out of its own folder, but not out of the site.
+            if site.generator(form.root + "/") is site.generator(path):
+                yield posixpath.relpath(name, form.root) + ending
         elif name.startswith(form.root + "/"):
             yield form.prefix + name.removeprefix(form.root + "/") + ending
     else:
         relative = posixpath.relpath(
             name, site.url_folder(source) if form.start == "url" else posixpath.dirname(source)
         )
-        needs_dot = written.startswith("./") or link.kind in ("import", "wiki") or ":" in relative.partition("/")[0]
+        needs_dot = (
+            written.startswith("./") or link.kind in ("import", "wiki", "snippet") or ":" in relative.partition("/")[0]
+        )
         if not relative.strip("./"):
             yield relative + "/"
         else:
             yield ("./" if needs_dot and not relative.startswith("../") else "") + relative + ending
 
 
+def _title(site: Site, path: str, written: str) -> str:
+    title = page.title if (page := site.page(path)) else ""
+    return github_slug(title) if written == github_slug(written) else title
+
+
 def _name(site: Site, link: Link, written: str, path: str, form: Form) -> tuple[str, str]:
     """The path as this form gives it, and what follows it."""
+    generator, page = site.generator(path), site.page(path)
     slash = "/" if written.endswith("/") else ""
-    if site.page(path) is None:
-        return path, slash
     if form.naming == "file":
-        return path, ""
-    if written.endswith(".html"):
-        return site.route(path) if form.naming == "route" else without_suffix(path), ".html"
+        return path, "" if is_page(path) else slash
+    if not is_page(path):
+        return posixpath.splitext(path)[0], ".html" if written.endswith(".html") else slash
+    if form.naming == "id":
+        return f"{generator.root}/{generator.page_id(path, page)}", ""
+    is_folder, suffix = generator.is_index(path), written.removeprefix(without_suffix(written))
+    # Where only a folder's address ends in a slash, a page that starts or ceases to stand for one needs the other form.
+    if generator.is_site and generator.ending != "/" and link.kind in ROUTE_KINDS:
+        ending = generator.ending_of(path, page)
+        slash = slash if is_folder == form.is_index and written else "/" * (ending == "/")
     if form.naming == "route":
-        return site.route(path), slash if written else "/" * site.generator(path).folder_urls
-    has_folder_pages = link.kind in URL_KINDS and form.start != "name" and site.generator(path).name != "sphinx"
-    if is_index(path) and has_folder_pages and not is_index(written):
+        if suffix:
+            return site.route(path), f"/index{suffix}" if is_folder else suffix
+        return site.route(path), slash if written else generator.ending_of(path, page)
+    if suffix:
+        is_renamed = is_folder and generator.is_site and suffix == ".html"
+        return f"{posixpath.dirname(path)}/index" if is_renamed else without_suffix(path), suffix
+    has_folder_pages = link.kind in (*ROUTE_KINDS, "ref") and (form.start != "name" or link.kind == "ref")
+    if is_folder and has_folder_pages and not generator.shares_ids and not is_index(written):
         return posixpath.dirname(path), slash
-    names_folder = slash and form.start == "folder" and site.generator(path).name == "unknown"
+    if generator.ending != "/":
+        slash = ""
     # On GitHub a link to a folder shows its README, but no other page can be named without its suffix.
+    names_folder = slash and form.start == "folder" and not generator.is_site
     return (path, "") if names_folder else (without_suffix(path), slash)

@@ -32,7 +32,7 @@ def moved(root: Path, name: str, new_name: str) -> FileEdit:
 
 
 def follow(root: Path, *edits: FileEdit, may_edit=lambda path: True) -> tuple[dict[str, str], list[str]]:
-    """The new text of each file that is written, and the warnings."""
+    """The new text of each file that is written, and the warnings about links."""
     followed = follow_links(edits, LinkIndex(root), Texts(), may_edit)
     texts = {edit.new_path.relative_to(root).as_posix(): edit.after for edit in followed.edits if edit.new_path}
-    return texts, [str(problem) for problem in followed.problems]
+    return texts, [str(problem) for problem in followed.problems if problem.kind != "dead address"]

@@ -11,7 +11,7 @@ TARGET = "# A & b\n\n## Own { id=own }\n\n<a name='old'></a> Text. ^block\n"
 @pytest.mark.parametrize(
     ("files", "text", "broken"),
     [
-        ({}, "[1](a.md#a--b) [2](a.md#a-b) [3](a#own) [4](a.md#old) [[a#^block]] [5](#top) [6](.) [7]({{x}}/y)", []),
+        ({}, "[1](a.md#a--b) [3](a#own) [4](a.md#old) [[a#^block]] [5](#top) [6](.) [7]({{x}}/y)", []),
         (
             {},
             "[1](b.md) [2](a.md#no) [[b]] [3][no] [^no] a[0][1] {ref}`no`",

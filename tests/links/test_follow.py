@@ -130,7 +130,8 @@ def test_what_cannot_be_followed_is_named_with_its_line(tmp_path):
     texts, warnings = follow(root, move, may_edit=lambda path: path.is_relative_to(root / "docs"))
     assert texts["docs/start.md"] == SETUP
     places = [warning.split()[3] for warning in warnings]
-    assert places == ["README.md:2", "docs/locked.md:3", "docs/snippet.md:1", "mkdocs.yml:4", "tool.py:2"]
+    assert places == ["README.md:2", "docs/locked.md:3", "tool.py:2"]
+    assert warnings[-1].endswith("that is now https://example.org/tool/start/#install.")
 
 
 def test_an_edit_that_changes_no_id_reads_no_other_page(tmp_path):
@@ -162,11 +163,11 @@ def test_a_reference_that_autorefs_resolves_is_named(tmp_path):
     assert [warning.split()[3] for warning in warnings] == ["docs/b.md:1", "tool.py:2"]
 
 
-def test_a_path_in_front_matter_and_one_with_a_space_are_named(tmp_path):
+def test_a_path_in_front_matter_and_one_with_a_space_follow(tmp_path):
     files = {"docs/my guide/a.md": "---\nimage: img/a.png\n---\n", "docs/my guide/img/a.png": ""}
     root = write(tmp_path, files | {"mkdocs.yml": "nav:\n  - A: my guide/a.md\n"})
-    _, warnings = follow(root, moved(root, "docs/my guide/a.md", "docs/a.md"))
-    assert [warning.split()[3] for warning in warnings] == ["docs/a.md:2", "mkdocs.yml:2"]
+    texts = {"docs/a.md": "---\nimage: my guide/img/a.png\n---\n", "mkdocs.yml": "nav:\n  - A: a.md\n"}
+    assert follow(root, moved(root, "docs/my guide/a.md", "docs/a.md")) == (texts, [])
 
 
 def test_an_id_that_sphinx_seeks_in_the_whole_project_is_left_alone(tmp_path):

@@ -264,7 +264,8 @@ async def test_links_follow_a_renamed_heading_and_moved_files(world, start):
         editor.text(name) == "# Till\n\n## Cash drawer\n\n[Up](#cash-drawer), ![](till.png), [home](../../index.md)\n"
     )
     assert world.read("index.md") == "😀 [a](manual/till/spec.md#cash-drawer) ![b](manual/till/till.png)\r\n"
-    assert "mkdocs.yml" in editor.messages[-1]
+    assert world.read("mkdocs.yml").endswith("  - manual/till/spec.md\n")
+    assert "/guide/spec/ will lead nowhere" in editor.messages[-1]
     assert world.read(name) == "# Till\n"
     assert await move("mkdocs.yml", "mkdocs.yaml") is None
 

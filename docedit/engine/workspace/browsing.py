@@ -137,7 +137,7 @@ def _open_items(path: Path, texts: Texts, job: Job) -> Iterator[Diagnostic]:
 def link_at(document: Document, position: int) -> Link | None:
     """The link of that line whose address is nearest. An address follows its link's words, so one ahead wins."""
     line = document.lines.number(position)
-    links = [link for link in Page.of(document).links if link.line == line and link.kind != "mention"]
+    links = [link for link in Page.of(document).links if link.line == line and link.kind != "string"]
     ahead = (link for link in links if document.span_from_clean(link.span).end + 2 >= position)
     return next(ahead, links[-1] if links else None)
 

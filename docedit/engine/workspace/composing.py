@@ -17,8 +17,9 @@ from docedit.markdown.markers import CLOSER, OPENER
 from docedit.markdown.structure import Structure
 from docedit.project.files import project_file
 from docedit.project.index import LinkIndex
-from docedit.sites.site import Form, Site, Target
+from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
+from docedit.sites.starts import Form
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex

@@ -20,6 +20,7 @@ from docedit.markdown.document import Document
 from docedit.project.index import LinkIndex
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
+from docedit.sites.faults import fault
 from docedit.sites.site import Site
 from docedit.storage.files import real_path
 
@@ -58,7 +59,7 @@ class Links:
                 site, name = site_of(index_in(real.parent)), real.as_posix()
                 # The index tells which pages need to be read.
                 page = site.page(name)
-                if page is None or any(site.fault(name, link) for link in page.links):
+                if page is None or any(fault(site, name, link) for link in page.links):
                     broken += self._broken_in(site, path)
             except DoceditError as error:
                 faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")

@@ -1,0 +1,94 @@
+"""The strings that name a page in a site's other files: in its navigation, its redirects and its settings."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from docedit.markdown.address import Link, LinkKind
+from docedit.sites.data.file import DataFile
+from docedit.sites.data.tree import ABSENT, Node
+from docedit.sites.files import Files
+
+# How a redirect gives a page: by its file, with or without the suffix; by its address, with or without the site's
+# base; or by the way from the old address.
+Spelling = Literal["file", "short", "address", "route", "relative"]
+# A "link" follows its page like the others, but need not lead anywhere.
+Role = Literal["menu entry", "redirect", "link"]
+
+
+class Entry(NamedTuple):
+    file: DataFile
+    node: Node
+    role: Role = "menu entry"
+    kind: LinkKind = "entry"
+    # The folder that it starts from. Without one, it is an address on the site.
+    root: str = ""
+    # A string that the generator puts before it.
+    base: Node = ABSENT
+
+    @property
+    def link(self) -> Link:
+        start = self.file.inside(self.node).start
+        return Link(self.kind, self.base.text + self.node.text, self.file.lines.number(start), start, root=self.root)
+
+
+class Redirect(NamedTuple):
+    old: Node
+    new: Node
+    # Its entry in the table.
+    item: Node
+
+
+class Redirects(NamedTuple):
+    """A table of old and new addresses, or a list of objects that have both."""
+
+    file: DataFile
+    node: Node
+    old: Spelling
+    new: Spelling
+    # For a list: the keys of the two addresses.
+    keys: tuple[str, str] | None = None
+
+    @property
+    def all(self) -> list[Redirect]:
+        if self.keys:
+            # An object may have several old addresses.
+            pairs = ((item, item[self.keys[0]], item[self.keys[1]]) for item in self.node.items)
+            return [Redirect(old, new, item) for item, olds, new in pairs for old in olds.strings()]
+        return [Redirect(item.key, item["destination"] or item, item) for item in self.node.items if item.key]
+
+
+def hosts_redirects(files: Files, home: str) -> Iterator[Redirects]:
+    """Those that the host serves, whatever built the site. Its settings may lie above the site's."""
+    for path in files.named("_redirects", home):
+        if (file := files.data(path)).root.items:
+            yield Redirects(file, file.root, "address", "address")
+    for path in files.named(r"netlify\.toml|vercel\.json"):
+        if f"{home}/".startswith(posixpath.dirname(path) + "/") and (table := files.data(path).settings["redirects"]):
+            keys = ("from", "to") if path.endswith(".toml") else ("source", "destination")
+            redirects = Redirects(files.data(path), table, "address", "address", keys)
+            if any(map(is_redirect, redirects.all)):
+                yield redirects
+
+
+def is_redirect(redirect: Redirect) -> bool:
+    """A host's table also holds rules that serve another page under the same address, or an error page."""
+    return (redirect.item["status"].text or "3").startswith("3")
+
+
+def is_pattern(address: str) -> bool:
+    return bool(re.search(r"[*\[]|/:\w", address))
+
+
+def address_key(address: str) -> str:
+    """What the spellings of one address on a site have in common."""
+    return re.sub(r"(?:(?:/index)?\.html|/index|/)\Z", "", "/" + unquote(address).lstrip("/"))
+
+
+def pattern_of(address: str) -> str:
+    """As a regular expression over keys. Hosts write `*` and `:name`, and Astro `[name]` and `[...name]`."""
+    parts = re.split(r"(/?(?:\*|:\w+[*+]|\[\.\.\.\w+\]|\(\.\*\)))|(:\w+|\[\w+\])", address_key(address))
+    wild = (re.escape, lambda rest: "(?:/.*)?" if rest[0] == "/" else ".*", lambda _: "[^/]+")
+    return "".join(wild[index % 3](part) for index, part in enumerate(parts) if part)

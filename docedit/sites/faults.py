@@ -1,0 +1,87 @@
+"""Whether a link is broken. One that leads to no file may still work once the site is built."""
+
+import posixpath
+from typing import Literal
+
+from docedit.markdown.address import ROUTE_KINDS, Link
+from docedit.sites.entries import address_key
+from docedit.sites.generators.base import is_page
+from docedit.sites.page import name_key, without_suffix
+from docedit.sites.site import Site, Target
+
+LinkFault = Literal["missing file", "missing anchor", "undefined reference"]
+
+
+def fault(site: Site, source: str, link: Link) -> LinkFault | None:
+    """A link in an included text may be meant for the page that includes it."""
+    found = _fault_on_page(site, source, link)
+    if found and any(not _fault_on_page(site, includer, link) for includer in site.includers(source)):
+        return None
+    return found
+
+
+def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
+    generator = site.generator(source)
+    if link.kind == "undefined":
+        # Its definition may be in the page that includes this one, or in one that this includes.
+        is_shared = generator.shares_references or site.includers(source) or len([*site.with_included(source)]) > 1
+        return None if is_shared else "undefined reference"
+    # A site without a root is one page with no project.
+    if not site.root and (link.parts.path or link.kind == "label"):
+        return None
+    # A full address leads to the site as it was published, which may be another release.
+    target = site.resolve(source, link) if link.is_local and link.kind != "string" else None
+    if target is None or not target.missing:
+        return None
+    # Elsewhere, double brackets and an at sign may be plain text.
+    if link.kind == "wiki" and not generator.reads_wikilinks:
+        return None
+    if link.kind == "label":
+        return "missing anchor" if generator.shares_ids or not link.address.startswith("sec-") else None
+    if target.missing == "file":
+        return None if _is_built(site, source, link, target) else "missing file"
+    parts = [page for _, page in site.with_included(target.path)]
+    for own in {generator, site.generator(target.path)}:
+        if any(page.inclusions or own.makes_anchor(page, link) for page in parts):
+            return None
+    return None if _includes_unread(site, target.path) else "missing anchor"
+
+
+def _includes_unread(site: Site, path: str) -> bool:
+    """Whether a page takes in text that may have anchors, and is not there or is no Markdown."""
+    targets = (site.resolve(own, link) for own, page in site.with_included(path) for link in page.includes)
+    return any(not target or target.missing or target.path.endswith((".html", ".txt", ".rst")) for target in targets)
+
+
+def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
+    """Whether git ignores the file, the generator makes it, or a redirect serves its address."""
+    stem = without_suffix(target.path)
+    if target.form.start != "name" and any(map(site.files.is_ignored, {target.path, f"{stem}.md", f"{stem}/index.md"})):
+        return True
+    path, generator = link.decoded(link.parts.path), site.owner(source)
+    if not generator.is_site or link.kind in ("include", "snippet", "import"):
+        generator = site.generator(source)
+        # GitHub's own pages lie above the project.
+        inside = posixpath.dirname(source).removeprefix(site.root).lstrip("/")
+        return generator.makes(source, "/" + posixpath.normpath(posixpath.join(inside, path)), target.path)
+    holder = site.generator(target.path + "/")
+    addresses = {holder.base + holder.prefix + stem.removeprefix(holder.root)} if holder.is_site else set()
+    addresses |= {path, generator.base + path} if path.startswith("/") else set()
+    keys = set(map(address_key, addresses))
+    if any(generator.makes(source, key, target.path) for key in keys):
+        return True
+    # A generator that is given a page's file looks for that file, whatever is redirected.
+    is_route = link.kind in ROUTE_KINDS and not is_page(path) and not link.root
+    return is_route and any(is_redirected(site, source, key) for key in keys)
+
+
+def is_redirected(site: Site, near: str, address: str) -> bool:
+    """Whether the site of the file `near` leads this key on, by a table or by a page's front matter."""
+    if site.owner(near).redirects(address):
+        return True
+    for path in site.named(name_key(address)):
+        page, generator = site.page(path), site.generator(path)
+        aliases = page.aliases if page and generator.alias_key else ()
+        if page and any(generator.alias_address(path, page, alias) == address for alias in aliases):
+            return True
+    return False

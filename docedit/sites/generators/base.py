@@ -1,0 +1,284 @@
+"""What the tool that builds a site decides. The defaults here are those that most tools share."""
+
+import copy
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from docedit.markdown.address import Link, LinkKind
+from docedit.sites.data.file import DataFile
+from docedit.sites.entries import (
+    Entry,
+    Redirect,
+    Redirects,
+    address_key,
+    hosts_redirects,
+    is_pattern,
+    is_redirect,
+    pattern_of,
+)
+from docedit.sites.files import Files
+from docedit.sites.ids import IdStyle
+from docedit.sites.page import Page, without_suffix
+
+# A relative link starts from its page's folder, from that page's URL or from `root`; or it is a name that is looked up.
+Start = Literal["folder", "url", "root", "name"]
+SCRIPT = r"[cm]?[jt]s"
+
+
+class Generator:
+    """One folder of pages. A site with versions or a blog has several, which share a `home`."""
+
+    # A pattern for the name of the file by which it is recognised.
+    settings_name = "(?!)"
+    # False where pages are read as files, and have no addresses.
+    is_site = True
+    # The likeliest first.
+    id_styles: tuple[IdStyle, ...] = ("github",)
+    # The names of a page that stands for its folder.
+    index_names: tuple[str, ...] = ("index", "readme")
+    # What follows a route in the address of any other page.
+    ending = "/"
+    # Whether a page's route may differ from its path, so that a link without a suffix must name the route.
+    renames_pages = False
+    # Whether it puts the site's base before a link that starts with "/".
+    adds_base = True
+    # Whether a link to a Markdown file becomes one to its page.
+    links_files = True
+    # Whether a link may lead to a folder that has no page of its own.
+    lists_folders = False
+    # Whether `[[words]]` is always a link, and whether it may name a page's title.
+    reads_wikilinks = reads_titles = False
+    # Whether `[text][label]` may be defined by another file or by a plugin.
+    shares_references = False
+    # Whether each id is known on every page.
+    shares_ids = False
+    # Whether `::: name` stands alone, and opens no block.
+    documents_objects = False
+    # The key under which a page's front matter lists its old addresses, and whether the settings turn that on.
+    alias_key, expects_aliases = "", False
+    # Whether a redirect may lead to a place within a page.
+    redirects_to_anchors = True
+    # How its navigation gives a page that has neither a suffix nor a slash at its start.
+    bare_name_kind: LinkKind = "string"
+    # The codes of its languages, the default first. They name folders, or else suffixes as in `page.fr.md`.
+    languages: Sequence[str] = ()
+    has_language_suffix = False
+
+    def __init__(self, files: Files, home: str, settings: DataFile) -> None:
+        self.files, self.settings = files, settings.settings
+        # The folders of its settings and of its pages.
+        self.home = self.root = home
+        # A page's address is `host`, `base`, `prefix` and its route. None ends in a slash.
+        self.host = self.base = self.prefix = ""
+        # Its settings, and the other files that hold navigation.
+        self.data_files = [settings]
+        # The Markdown files that are its navigation.
+        self.menu_pages: list[str] = []
+        # The folders whose files are served as they are, and those from which a snippet's path starts.
+        self.assets: list[str] = []
+        self.snippet_roots: list[str] = []
+        # The one of its site that has the redirects.
+        self.main: Generator = self
+        self.configure()
+
+    @classmethod
+    def found_in(cls, files: Files) -> Iterator["Generator"]:
+        for path in files.named(cls.settings_name):
+            if (home := cls.home_of(path, files)) is not None:
+                yield from cls(files, home, files.data(path)).parts()
+
+    @classmethod
+    def home_of(cls, path: str, files: Files) -> str | None:
+        """None if a file of that name belongs to another tool."""
+        return posixpath.dirname(path)
+
+    def configure(self) -> None:
+        """Sets the attributes from `settings`."""
+
+    def parts(self) -> Iterator["Generator"]:
+        """One for each folder of pages that the site has."""
+        yield self
+
+    def part(self, root: str, prefix: str) -> Self:
+        other = copy.copy(self)
+        other.root, other.prefix = root, prefix
+        return other
+
+    def moved(self, new_folder: Callable[[str], str]) -> Self:
+        """As it is once its folders have moved. Its settings are as they were."""
+        other = self.part(new_folder(self.root), self.prefix)
+        other.home, other.assets = new_folder(self.home), list(map(new_folder, self.assets))
+        return other
+
+    def path(self, name: str) -> str:
+        """One that the settings give."""
+        return posixpath.normpath(posixpath.join(self.home, name))
+
+    def set_url(self, url: str, *folders: str) -> None:
+        parts = urlsplit(re.sub(r"[\[\]]", "", url))
+        self.host = f"{parts.scheme or 'https'}://{parts.netloc}" if parts.netloc else ""
+        self.base = route_of(parts.path, *folders)
+
+    # Addresses
+
+    @property
+    def full_bases(self) -> list[str]:
+        """All that a full address on the site may start with."""
+        name = self.host.partition("//")[2]
+        return [f"{scheme}://{name}{self.base}" for scheme in ("https", "http") if name]
+
+    def name_of(self, path: str) -> str:
+        """From `root`, without the suffix."""
+        return without_suffix(path.removeprefix(self.root + "/"))
+
+    def is_index(self, path: str) -> bool:
+        return posixpath.basename(self.name_of(self.in_language(path, ""))).lower() in self.index_names
+
+    def route_name(self, path: str, fields: Mapping[str, str]) -> str:
+        """The page's route from `root`. `fields` are those of its front matter."""
+        name = self.name_of(self.in_language(path, "") if self.has_language_suffix else path)
+        name = posixpath.dirname(name) if self.is_index(path) else name
+        language = self.language(path) if self.has_language_suffix else ""
+        return name if language in ("", *self.languages[:1]) else f"{language}/{name}"
+
+    def route(self, path: str, page: Page | None) -> str:
+        """The page's URL, written as a path under `root`."""
+        return posixpath.normpath(self.root + address_key(self.route_name(path, page.fields if page else {})))
+
+    def route_in(self, place: str) -> str | None:
+        """The route that a link to this path asks for, unless it asks for a file."""
+        return self.root + address_key(place.removeprefix(self.root)) if not is_page(place) else None
+
+    def ending_of(self, path: str, page: Page | None) -> str:
+        return "/" if self.is_index(path) else self.ending
+
+    def address(self, path: str, page: Page | None) -> str:
+        """From the host's root."""
+        route = self.route(path, page).removeprefix(self.root)
+        return self.base + self.prefix + route + (self.ending_of(path, page) if route else "/")
+
+    def page_id(self, path: str, page: Page | None) -> str:
+        """What the navigation calls a page, where that is neither its path nor its route."""
+        return self.name_of(path)
+
+    def publishes(self, path: str, page: Page) -> bool:
+        """Whether the page has an address of its own."""
+        return self.is_site and is_page(path) and page.fields.get("draft") != "true"
+
+    # Links
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        """Where a relative URL may start, the likeliest first."""
+        is_route = link.kind == "html" or path.endswith("/") or not posixpath.splitext(path)[1]
+        return ("url", "folder") if is_route else ("folder",)
+
+    def generated(self) -> Iterable[str]:
+        """The addresses, from `base`, of what it serves without a Markdown file. They may be patterns."""
+        return ()
+
+    def makes(self, source: str, address: str, place: str) -> bool:
+        """Whether the build makes what a link asks for, which would otherwise be the file at `place`."""
+        return address.startswith(self.base) and bool(self.main.generated_pattern.fullmatch(address[len(self.base) :]))
+
+    def makes_anchor(self, page: Page, link: Link) -> bool:
+        """Whether the build gives the page an id that its text does not show."""
+        return False
+
+    @cached_property
+    def generated_pattern(self) -> re.Pattern[str]:
+        addresses = ("/sitemap.xml", "/404.html", *self.generated())
+        return re.compile("|".join(map(pattern_of, addresses)))
+
+    # Languages
+
+    def language(self, path: str) -> str:
+        if not self.languages:
+            return ""
+        name = self.name_of(path)
+        code = name.rpartition(".")[2] if self.has_language_suffix and "." in name else name.partition("/")[0]
+        return code if code in self.languages and code != name else ""
+
+    def in_language(self, path: str, language: str) -> str:
+        """Where the same page is in another language, or with "" in none."""
+        own = self.language(path)
+        if own == language:
+            return path
+        if self.has_language_suffix:
+            stem = without_suffix(path)
+            return stem.removesuffix(f".{own}") + f".{language}" * bool(language) + path.removeprefix(stem)
+        return posixpath.join(self.root, language, path.removeprefix(posixpath.join(self.root, own, "")))
+
+    # Navigation and redirects
+
+    def menu(self) -> Iterable[Entry]:
+        """The strings in `data_files` that are known to name a page or a folder."""
+        return ()
+
+    def is_listed(self, path: str, page: Page) -> bool:
+        """Whether readers reach a page though no menu entry and no link names it."""
+        return not self.menu_pages and not any(entry.role == "menu entry" for entry in self.entries)
+
+    def redirect_tables(self) -> Iterable[Redirects]:
+        """Its own. New redirects go into the first."""
+        return ()
+
+    @cached_property
+    def tables(self) -> list[Redirects]:
+        if self.main is not self or not self.is_site:
+            return self.main.tables if self.is_site else []
+        own = (table for table in self.redirect_tables() if table.node)
+        return [*own, *hosts_redirects(self.files, self.home)]
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        entries = list(self.menu())
+        for table in self.tables if self.main is self else ():
+            for old, new, _ in table.all:
+                root = self.root if table.new in ("file", "short") else ""
+                if table.new == "relative" and not new.text.startswith("/"):
+                    root = posixpath.dirname(self.root + old.text.partition("#")[0])
+                if new.kind == "text" and not is_pattern(new.text):
+                    entries.append(Entry(table.file, new, "redirect", root=root))
+        return list({(entry.file, entry.node.span): entry for entry in entries}.values())
+
+    def old_address(self, table: Redirects, redirect: Redirect) -> str:
+        """As a key."""
+        old = redirect.old.text
+        if table.old == "file":
+            return address_key(self.address(posixpath.join(self.root, old), None))
+        return address_key(old if table.old == "address" else f"{self.base}/{old.lstrip('/')}")
+
+    def redirects(self, address: str) -> bool:
+        """Whether one of its tables leads this key on."""
+        exact, pattern = self.main.redirected
+        return address in exact or bool(pattern.fullmatch(address))
+
+    @cached_property
+    def redirected(self) -> tuple[set[str], re.Pattern[str]]:
+        olds = {self.old_address(table, one) for table in self.tables for one in table.all if is_redirect(one)}
+        return olds, re.compile("|".join(map(pattern_of, filter(is_pattern, olds))) or "(?!)")
+
+    def alias_address(self, path: str, page: Page, alias: str) -> str:
+        """The key of an old address in a page's front matter."""
+        if alias.startswith("/"):
+            return address_key(self.base + alias)
+        beside = posixpath.dirname(address_key(self.address(path, page)))
+        return address_key(posixpath.normpath(f"{beside.rstrip('/')}/{alias}"))
+
+
+def is_page(path: str) -> bool:
+    return without_suffix(path) != path and not path.endswith(".html")
+
+
+def route_of(*parts: str) -> str:
+    return "".join(f"/{part.strip('/')}" for part in parts if part.strip("/."))
+
+
+def filled(pattern: str, values: Mapping[str, str], date: str) -> str:
+    """A permalink such as `/:year/:title/`."""
+    dated = dict(zip(("year", "month", "day"), re.findall(r"\d+", date), strict=False))
+    return re.sub("/+", "/", re.sub(r":([a-z_]+)", lambda name: (dated | dict(values)).get(name[1], ""), pattern))

@@ -1,0 +1,129 @@
+"""Hugo."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from docedit.markdown.address import Link
+from docedit.sites.data.tree import ABSENT, Node
+from docedit.sites.entries import Entry
+from docedit.sites.files import Files
+from docedit.sites.generators.base import Generator, Start, filled, is_page, route_of
+from docedit.sites.page import Page
+
+_DATA = r"\.(?:toml|ya?ml|json)"
+
+
+class Hugo(Generator):
+    settings_name = f"(?:hugo|config){_DATA}"
+    id_styles = ("hugo",)
+    index_names = ("index", "_index")
+    renames_pages = lists_folders = True
+    links_files = False
+    alias_key = "aliases"
+
+    @classmethod
+    def home_of(cls, path: str, files: Files) -> str | None:
+        folder, name = posixpath.split(path)
+        home = folder.removesuffix("/config/_default")
+        is_hugos = name.startswith("hugo") or home != folder or re.search(r"(?i)\bbaseurl\b", files.text(path))
+        has_content = any(other.startswith(f"{home}/content") for other in files.under(home))
+        return home if is_hugos and (has_content or "contentdir" in files.text(path).lower()) else None
+
+    def configure(self) -> None:
+        own = self.files.named(f".*{_DATA}", self.path("config/_default"))
+        self.data_files = list(dict.fromkeys((*self.data_files, *map(self.files.data, own))))
+        self.root = self.path(self._setting("contentDir").text or "content")
+        self.set_url(self._setting("baseURL").text)
+        self.ending = ".html" if self._setting("uglyURLs").is_true else "/"
+        self.assets = [self.path(name) for name in (*(self._setting("staticDir").texts() or ["static"]), "assets")]
+        default = self._setting("defaultContentLanguage").text or "en"
+        self.languages = list(
+            dict.fromkeys((default, *(language.name for language in self._setting("languages").items)))
+        )
+        self.has_language_suffix = True
+        # A render hook makes links work from the page's file. A theme that is not here may have one.
+        hooks = self.files.named(r"render-(?:link|image)\..*", self.home) or any(
+            self._setting("markup").find("renderHooks")
+        )
+        self._has_hooks = bool(
+            hooks or self._setting("theme") or self._setting("module")["imports"] or self.languages[1:]
+        )
+
+    def _setting(self, name: str) -> Node:
+        """A setting may also be a file of its own."""
+        for file in self.data_files:
+            stem = posixpath.basename(file.path).partition(".")[0]
+            if (
+                found := file.settings
+                if stem == name
+                else file.settings[name]
+                if stem in ("hugo", "config")
+                else ABSENT
+            ):
+                return found
+        return ABSENT
+
+    def parts(self) -> Iterator[Generator]:
+        folders = {language.name: language["contentDir"].text for language in self._setting("languages").items}
+        for mount in self._setting("module")["mounts"].items:
+            if mount["target"].text == "content":
+                folders[mount["lang"].text or self.languages[0]] = mount["source"].text
+        in_folder = self._setting("defaultContentLanguageInSubdir").is_true
+        self.root = self.path(folders.pop(self.languages[0], "") or self.root)
+        self.prefix = route_of(self.languages[0] if in_folder and any(folders.values()) else "")
+        yield self
+        yield from (self.part(self.path(folder), route_of(code)) for code, folder in folders.items() if folder)
+
+    def route_name(self, path: str, fields: Mapping[str, str]) -> str:
+        if url := fields.get("url"):
+            return url.removeprefix(self.prefix)
+        plain, language = self.in_language(path, ""), self.language(path)
+        folder, name = posixpath.split(super().route_name(plain, fields))
+        section, is_list = f"{folder or name}".partition("/")[0], posixpath.basename(plain).startswith("_index.")
+        slug = name if is_list else fields.get("slug") or name
+        permalinks = self._setting("permalinks")
+        pattern = permalinks["section" if is_list else "page"][section].text or (
+            "" if is_list else permalinks[section].text
+        )
+        route = f"{folder}/{slug}"
+        if pattern:
+            title = fields.get("title", name)
+            values = dict.fromkeys(("filename", "contentbasename"), name) | {"section": section, "sections": folder}
+            values |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug)
+            route = filled(
+                pattern, values | {"title": title, "slug": fields.get("slug") or title}, fields.get("date", "")
+            )
+        route = re.sub(r"[^\w./#+~@-]", "", re.sub(r"\s+", "-", route))
+        route = route if self._setting("disablePathToLower").is_true else route.lower()
+        return route_of(language if language != self.languages[0] else "", route)
+
+    def publishes(self, path: str, page: Page) -> bool:
+        # The other files of a page's bundle are its resources.
+        is_resource = not self.is_index(path) and f"{posixpath.dirname(path)}/index.md" in self.files
+        return super().publishes(path, page) and not is_resource and page.fields.get("headless") != "true"
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        if is_page(path):
+            return ("folder", "root") if self._has_hooks else ("folder",)
+        if self._has_hooks:
+            return ("url", "folder") if path.startswith(".") else ("url", "folder", "root")
+        return ("url", "folder") if self.is_index(source) else ("url",)
+
+    def generated(self) -> Iterator[str]:
+        yield from ("*/index.xml", "*/page/:number", *self.languages)
+        yield from (f"*/{name}/*" for name in self._setting("taxonomies").texts() or ("tags", "categories"))
+        # A content adapter makes pages from data.
+        for path in self.files.named(r"_content\.gotmpl", self.root):
+            yield posixpath.dirname(path).removeprefix(self.root) + "/*"
+
+    def menu(self) -> Iterator[Entry]:
+        for file in self.data_files:
+            for node in file.root.strings():
+                if node.name.lower() == "pageref":
+                    yield Entry(file, node, "link" if self.languages[1:] else "menu entry", "ref", self.root)
+                elif node.name == "url":
+                    yield Entry(file, node, "link")
+
+    def is_listed(self, path: str, page: Page) -> bool:
+        return True

@@ -1,0 +1,99 @@
+"""Jekyll, and so GitHub Pages."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from docedit.markdown.address import Link
+from docedit.sites.data.file import DataFile
+from docedit.sites.entries import Entry
+from docedit.sites.files import Files
+from docedit.sites.generators.base import Generator, Start, filled, is_page
+from docedit.sites.page import Page
+
+_STYLES = {
+    "date": "/:categories/:year/:month/:day/:title:output_ext",
+    "pretty": "/:categories/:year/:month/:day/:title/",
+    "none": "/:categories/:title:output_ext",
+}
+
+
+class Jekyll(Generator):
+    settings_name = r"_config\.(?:ya?ml|toml)"
+    id_styles = ("kramdown", "github")
+    renames_pages = True
+    alias_key = "redirect_from"
+
+    @classmethod
+    def home_of(cls, path: str, files: Files) -> str | None:
+        """Hexo's settings have the same name."""
+        return None if re.search("(?m)^(?:source_dir|public_dir):", files.text(path)) else posixpath.dirname(path)
+
+    def configure(self) -> None:
+        self.root = self.path(self.settings["source"].text)
+        self.set_url(self.settings["url"].text, self.settings["baseurl"].text)
+        self.snippet_roots = [f"{self.root}/_includes"]
+        self.expects_aliases = any(self.settings[key].has("jekyll-redirect-from") for key in ("plugins", "gems"))
+        style = self.settings["permalink"].text or "date"
+        self._posts = _STYLES.get(style, style)
+        self.ending = "/" if self._posts.endswith("/") else ".html" if self._posts.endswith(":output_ext") else ""
+
+    def _permalink(self, path: str, fields: Mapping[str, str]) -> str:
+        name = self.name_of(path)
+        inside = re.fullmatch(r"(?:(.*)/)?_([\w-]+)/(.*)", name)
+        above, collection, rest = inside.groups("") if inside else ("", "", name)
+        pattern = self._posts if collection == "posts" else f"/:collection/:path{self.ending}"
+        if not collection and self.is_index(path):
+            pattern = f"/{posixpath.dirname(name)}/"
+        pattern = self.settings["collections"][collection]["permalink"].text or pattern
+        for default in self.settings["defaults"].items:
+            scope = default["scope"]
+            if name.startswith(scope["path"].text.strip("./")) and scope["type"].text in ("", collection or "pages"):
+                pattern = default["values"]["permalink"].text or pattern
+        title = re.sub(r"\A\d{4}-\d\d-\d\d-", "", posixpath.basename(rest))
+        date, title = posixpath.basename(rest).removesuffix(title), fields.get("slug") or title
+        categories = f"{above} {fields.get('categories', '')} {fields.get('category', '')}".lower().split()
+        values = dict.fromkeys(("title", "slug", "name", "basename"), title) | {"collection": collection, "path": rest}
+        values |= {"categories": "/".join(dict.fromkeys(categories)), "output_ext": ".html"}
+        return filled(fields.get("permalink", pattern), values, fields.get("date", date))
+
+    def route_name(self, path: str, fields: Mapping[str, str]) -> str:
+        return self._permalink(path, fields)
+
+    def ending_of(self, path: str, page: Page | None) -> str:
+        permalink = self._permalink(path, page.fields if page else {})
+        return "/" if permalink.endswith(("/", "/index.html")) else ".html" * permalink.endswith(".html")
+
+    def publishes(self, path: str, page: Page) -> bool:
+        folders = re.findall(r"/_([\w-]+)", path.removeprefix(self.root))
+        is_built = all(name == "posts" or self.settings["collections"][name]["output"].is_true for name in folders)
+        return super().publishes(path, page) and is_built and page.fields.get("published") != "false"
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        # The same file is often read on GitHub too.
+        return ("folder",) if is_page(path) else ("url", "folder")
+
+    def generated(self) -> Iterator[str]:
+        yield from ("/feed.xml", "/feed/*", "/robots.txt")
+        for path in self.files.named(r".*\.(?:html|xml|s[ac]ss)", self.root):
+            front = DataFile.of_front_matter(self.files.text(path)).settings
+            yield from front[self.alias_key].texts()
+            if front:
+                yield self._permalink(path, {field.name: field.text for field in front.items})
+                yield re.sub(r"\.s[ac]ss\Z", ".css", path.removeprefix(self.root))
+
+    def menu(self) -> Iterator[Entry]:
+        """Themes keep it in the settings or in data files, under keys of their own."""
+        for file in (*self.data_files, *map(self.files.data, self.files.named(r".*\.ya?ml", f"{self.root}/_data"))):
+            is_menu = re.search("nav|menu|sidebar|toc", posixpath.basename(file.path))
+            for node in file.root.strings():
+                if node.name in ("url", "link", "href", "path") and node.holder.holder.kind == "list":
+                    yield Entry(
+                        file,
+                        node,
+                        "menu entry" if is_menu else "link",
+                        "entry" if node.text.startswith("/") else "string",
+                    )
+
+    def is_listed(self, path: str, page: Page) -> bool:
+        return True

@@ -1,0 +1,33 @@
+"""mdBook."""
+
+from collections.abc import Iterator, Sequence
+
+from docedit.markdown.address import Link
+from docedit.sites.entries import Redirects
+from docedit.sites.generators.base import Generator, Start
+from docedit.sites.page import Page
+
+
+class MdBook(Generator):
+    settings_name = r"book\.toml"
+    id_styles = ("mdbook",)
+    ending = ".html"
+
+    def configure(self) -> None:
+        self.root = self.path(self.settings["book"]["src"].text or "src")
+        self.set_url(self.settings["output"]["html"]["site-url"].text)
+        self.menu_pages = [f"{self.root}/SUMMARY.md"]
+
+    def publishes(self, path: str, page: Page) -> bool:
+        name = path.removeprefix(self.root + "/")
+        summary = self.files.text(self.menu_pages[0]).replace("%20", " ").replace("(./", "(").replace("(<", "(")
+        return super().publishes(path, page) and (f"({name}" in summary or path not in self.files)
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        return ("folder",)
+
+    def generated(self) -> Iterator[str]:
+        yield from ("/", "/print.html", "/toc.html")
+
+    def redirect_tables(self) -> Iterator[Redirects]:
+        yield Redirects(self.data_files[0], self.settings["output"]["html"]["redirect"], "route", "relative")

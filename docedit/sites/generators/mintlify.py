@@ -1,0 +1,47 @@
+"""Mintlify."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from docedit.markdown.address import Link
+from docedit.sites.entries import Entry, Redirects
+from docedit.sites.files import Files
+from docedit.sites.generators.base import Generator, Start
+from docedit.sites.page import Page
+
+
+class Mintlify(Generator):
+    settings_name = r"(?:docs|mint)\.json"
+    id_styles = ("mintlify",)
+    index_names = ("index",)
+    ending = ""
+    links_files = False
+
+    @classmethod
+    def home_of(cls, path: str, files: Files) -> str | None:
+        text = files.text(path)
+        return (
+            posixpath.dirname(path) if "mintlify" in text or ('"navigation"' in text and '"colors"' in text) else None
+        )
+
+    def publishes(self, path: str, page: Page) -> bool:
+        return super().publishes(path, page) and not self.name_of(path).startswith(("snippets/", "README"))
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        return ("folder",)
+
+    def generated(self) -> Iterator[str]:
+        yield "/"
+        for description in self.settings.find("openapi"):
+            yield f"/{description['directory'].text or 'api-reference'}/*"
+
+    def menu(self) -> Iterator[Entry]:
+        for node in self.settings.strings():
+            # An operation of an API, such as "GET /users", is no file.
+            if (node.holder.name == "pages" or node.name == "root") and " /" not in node.text:
+                yield Entry(self.data_files[0], node, kind="document", root=self.root)
+            elif node.name == "href":
+                yield Entry(self.data_files[0], node, "link")
+
+    def redirect_tables(self) -> Iterator[Redirects]:
+        yield Redirects(self.data_files[0], self.settings["redirects"], "route", "route", ("source", "destination"))

@@ -1,0 +1,143 @@
+"""MkDocs, and Zensical, which takes the same settings."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
+
+from docedit.markdown.address import Link
+from docedit.markdown.anchors import Anchor
+from docedit.sites.data.file import DataFile
+from docedit.sites.data.tree import ABSENT, Node
+from docedit.sites.entries import Entry, Redirects
+from docedit.sites.generators.base import Generator, Start
+from docedit.sites.ids import ids_in_style
+from docedit.sites.page import Page
+
+# Each makes pages that no file shows.
+_PAGE_MAKERS = ("gen-files", "api-autonav", "mkdocs-autoapi", "monorepo", "multirepo", "mkapi", "mkdoxy")
+
+
+class MkDocs(Generator):
+    settings_name = r"(?:mkdocs|zensical)(?:[.-][\w-]+)?\.ya?ml|zensical\.toml"
+    documents_objects = True
+
+    def configure(self) -> None:
+        for file in self.data_files:
+            parent = file.settings["INHERIT"].text
+            inherited = self.files.data(posixpath.normpath(f"{posixpath.dirname(file.path)}/{parent}"))
+            if parent and inherited not in self.data_files:
+                self.data_files.append(inherited)
+        self.root = self.path(self._setting("docs_dir").text or "docs")
+        self.set_url(self._setting("site_url").text)
+        self.ending = ".html" if self._setting("use_directory_urls").is_false else "/"
+        self.shares_references = any(
+            re.search(r"\b(?:autorefs|mkdocstrings|auto_append)\b", file.text) for file in self.data_files
+        )
+        folders = self._extension("pymdownx.snippets")["base_path"].texts()
+        self.snippet_roots = [*(self.path(folder) for folder in folders), self.home, self.root]
+        self._configure_ids()
+        if translations := self._plugin("i18n"):
+            languages = sorted(translations["languages"].items, key=lambda language: not language["default"].is_true)
+            self.languages = [language["locale"].text or language.name for language in languages]
+            self.has_language_suffix = self.renames_pages = translations["docs_structure"].text != "folder"
+        if self._plugin("literate-nav"):
+            name = self._plugin("literate-nav")["nav_file"].text or "SUMMARY.md"
+            self.menu_pages = [path for path in self.files.under(self.root) if path.endswith(f"/{name}")]
+        self.data_files += map(self.files.data, self.files.named(r"\.pages|\.nav\.yml", self.root))
+
+    def _configure_ids(self) -> None:
+        self.id_styles = ("mkdocs",)
+        for file in reversed(self.data_files):
+            toc = _extension(file, "toc") or _extension(file, "markdown.extensions.toc")
+            if toc["slugify"]:
+                # The function's name may be a YAML tag, which is no value.
+                function = toc["slugify"].entry.of(file.text)
+                if "pymdownx.slugs" in function:
+                    is_lower = re.search(r"lower|fold|uslugify\s", function + "\n")
+                    self.id_styles = ("pymdownx",) if is_lower else ("pymdownx cased",)
+                elif "slugify_unicode" in function:
+                    self.id_styles = ("mkdocs unicode",)
+
+    def _setting(self, name: str) -> Node:
+        return next(filter(None, (_project(file)[name] for file in self.data_files)), ABSENT)
+
+    def _extension(self, name: str) -> Node:
+        return next(filter(None, (_extension(file, name) for file in self.data_files)), ABSENT)
+
+    def _plugin(self, name: str) -> Node:
+        lists = (_project(file)["plugins"] for file in self.data_files)
+        plugins = (own[name] or item for own in lists for item in own.items if own[name] or item.text == name)
+        return next(plugins, ABSENT)
+
+    @property
+    def full_bases(self) -> list[str]:
+        # mike serves the present pages under an alias.
+        aliases = ("/latest", "") if self._setting("extra")["version"] else ("",)
+        bases = super().full_bases
+        return [base + alias for alias in aliases for base in bases]
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        # HTML is left as it is, so only the browser reads its addresses.
+        return ("url",) if link.kind == "html" else super().starts(source, link, path)
+
+    def generated(self) -> Iterator[str]:
+        if self._plugin("blog"):
+            yield f"/{self._plugin('blog')['blog_dir'].text or 'blog'}/:part/*"
+        if self._plugin("rss"):
+            yield "/feed_*"
+
+    def makes(self, source: str, address: str, place: str) -> bool:
+        # What a plugin makes is known only by having a folder of its own.
+        folder = posixpath.dirname(place) if posixpath.splitext(place)[1] else place
+        if any(map(self._plugin, _PAGE_MAKERS)) and not any(self.files.under(folder)):
+            return True
+        return not place.endswith(".md") and super().makes(source, address, place)
+
+    def makes_anchor(self, page: Page, link: Link) -> bool:
+        id, tabbed = link.decoded(link.parts.fragment), self._extension("pymdownx.tabbed")
+        if not page.tabs or id.startswith("__tabbed_") or not tabbed["slugify"]:
+            return bool(page.tabs) and id.startswith("__tabbed_")
+        tabs = [Anchor("heading", "", 0, 0, 1, title, title) for title in page.tabs]
+        slugs = {slug for style in ("pymdownx", "mkdocs") for slug in ids_in_style(tabs, style)}
+        if tabbed["combine_header_slug"].is_true:
+            return any(id.endswith(f"-{slug}") for slug in slugs)
+        return id in slugs
+
+    def menu(self) -> Iterator[Entry]:
+        for file in self.data_files:
+            # A plugin's file lies among the pages that it lists.
+            is_own = file.path.endswith(("/.pages", "/.nav.yml"))
+            for node in _project(file)["nav"].strings():
+                if not re.search(r"^[!/]|^\.\.\.|[*|]", node.text):
+                    root = posixpath.dirname(file.path) if is_own else self.root
+                    is_file = node.text.endswith(".md") and not self.menu_pages
+                    yield Entry(file, node, "menu entry", "entry" if is_file else "string", root)
+
+    def is_listed(self, path: str, page: Page) -> bool:
+        name = path.removeprefix(self.root + "/")
+        patterns = (
+            line.strip(" /")
+            for key in ("not_in_nav", "exclude_docs", "draft_docs")
+            for line in self._setting(key).text.splitlines()
+        )
+        is_excused = any(fnmatch(f"/{name}/", f"*/{pattern}/*") for pattern in patterns)
+        is_automatic = any(self._plugin(name) for name in ("awesome-pages", "awesome-nav", "literate-nav"))
+        is_post = self._plugin("blog") and "/posts/" in path
+        return bool(is_excused or is_automatic or is_post) or super().is_listed(path, page)
+
+    def redirect_tables(self) -> Iterator[Redirects]:
+        for file in self.data_files:
+            yield Redirects(file, _project(file)["plugins"]["redirects"]["redirect_maps"], "file", "file")
+
+
+def _project(file: DataFile) -> Node:
+    return file.settings["project"] or file.settings
+
+
+def _extension(file: DataFile, name: str) -> Node:
+    """In TOML, the dots of its name make tables."""
+    extensions = nested = _project(file)["markdown_extensions"]
+    for part in name.split("."):
+        nested = nested[part]
+    return extensions[name] or nested

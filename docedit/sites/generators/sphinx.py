@@ -1,0 +1,68 @@
+"""Sphinx with MyST, and Jupyter Book, which is built on it."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from docedit.markdown.address import Link
+from docedit.sites.entries import Entry, Redirects
+from docedit.sites.files import Files
+from docedit.sites.generators.base import Generator, Start
+from docedit.sites.ids import MYST_STYLES
+from docedit.sites.page import Page
+
+
+class Sphinx(Generator):
+    settings_name = r"conf\.py|_toc\.yml"
+    index_names = ("index",)
+    ending = ".html"
+    shares_ids = lists_folders = True
+
+    @classmethod
+    def home_of(cls, path: str, files: Files) -> str | None:
+        is_sphinxs = re.search(r"myst|recommonmark|(?m:^root:)", files.text(path))
+        has_settings = path.endswith(".py") or f"{posixpath.dirname(path)}/conf.py" not in files
+        return posixpath.dirname(path) if is_sphinxs and has_settings else None
+
+    def configure(self) -> None:
+        depth = self.settings["myst_heading_anchors"].text
+        self.id_styles = (MYST_STYLES[int(depth) - 1 if re.fullmatch("[1-6]", depth) else -1],)
+        self.set_url(self.settings["html_baseurl"].text)
+        self._contents = self.files.data(self.path(self.settings["external_toc_path"].text or "_toc.yml"))
+        self.data_files.append(self._contents)
+
+    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
+        return ("folder",)
+
+    def generated(self) -> Iterator[str]:
+        yield from ("/genindex", "/modindex", "/py-modindex", "/search", "/_static/*", "/_images/*")
+        # The folders that autodoc's extensions fill.
+        yield from (f"*/{name}/*" for name in ("apidocs", "autoapi", "_autosummary", "generated"))
+
+    def makes_anchor(self, page: Page, link: Link) -> bool:
+        """It may be an object of a program, a term of the glossary, or the id that the built page has."""
+        id = link.parts.fragment
+        return bool(not link.parts.path and re.search("[.: ]", id)) or page.find(id, "docutils") is not None
+
+    def menu(self) -> Iterator[Entry]:
+        for node in self._contents.root.strings():
+            if node.name in ("root", "file"):
+                yield Entry(self._contents, node, kind="document", root=self.root)
+        for file in map(self.files.data, self.files.named(r".*\.rst", self.root)):
+            entries = (node for node in file.root.strings() if node.text != "self" and "*" not in node.text)
+            yield from (Entry(file, node, kind="document") for node in entries)
+
+    def is_listed(self, path: str, page: Page) -> bool:
+        # A table of contents may take in pages by a pattern.
+        folders = (path[: slash.start()] for slash in re.finditer("/", path) if slash.start() >= len(self.root))
+        tables = (f"{folder}/{name}" for folder in folders for name in ("index.md", "index.rst", "_toc.yml"))
+        return "orphan" in page.fields or any("glob:" in self.files.text(table) for table in tables)
+
+    def redirect_tables(self) -> Iterator[Redirects]:
+        table = self.settings["rediraffe_redirects"]
+        file = self.files.data(self.path(table.text)) if table.text else self.data_files[0]
+        if table.kind == "table" or (file.path in self.files and table.text):
+            yield Redirects(file, file.root if table.text else table, "file", "file")
+        # sphinx-reredirects.
+        if self.settings["redirects"].kind == "table":
+            yield Redirects(self.data_files[0], self.settings["redirects"], "short", "relative")

@@ -1,0 +1,61 @@
+"""Astro's Starlight."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+
+from docedit.markdown.anchors import github_slug
+from docedit.sites.entries import Entry, Redirects
+from docedit.sites.files import Files
+from docedit.sites.generators.base import SCRIPT, Generator
+
+_PAGES = "/src/content/docs"
+
+
+class Starlight(Generator):
+    id_styles = ("starlight", "starlight 5")
+    index_names = ("index",)
+    renames_pages = True
+    adds_base = links_files = False
+
+    @classmethod
+    def found_in(cls, files: Files) -> Iterator[Generator]:
+        for home in {path.partition(_PAGES + "/")[0] for path in files.paths if _PAGES + "/" in path}:
+            settings = files.named(rf"astro\.config\.{SCRIPT}", home)
+            yield cls(files, home, files.data(next(iter(settings), "")))
+
+    def configure(self) -> None:
+        self.root, self.assets = self.home + _PAGES, [self.path("public")]
+        self.set_url(self.settings["site"].text)
+        self.set_url(self.host, self.settings["base"].text)
+        codes = [locale.name for locales in self.settings.find("locales") for locale in locales.items]
+        default = next((node.text for node in self.settings.find("defaultLocale")), "")
+        self.languages = sorted((code for code in codes if code and code != "root"), key=lambda code: code != default)
+        # A sidebar's entries leave out the folder of the language.
+        self._default_root = f"{self.root}/{default}" if default in self.languages else self.root
+        if self._default_root == self.root:
+            self.languages = ["", *self.languages] if self.languages else []
+        self.data_files += map(self.files.data, self.files.named(rf"(?:astro\.)?sidebar\.{SCRIPT}", self.home)[:1])
+
+    def route_name(self, path: str, fields: Mapping[str, str]) -> str:
+        return fields.get("slug") or "/".join(map(github_slug, self.name_of(path).split("/")))
+
+    def generated(self) -> Iterator[str]:
+        folder = self.path("src/pages")
+        yield from (posixpath.splitext(path.removeprefix(folder))[0] for path in self.files.under(folder))
+        if re.search("starlight-(?:blog|openapi|typedoc)", self.data_files[0].text):
+            yield from ("/blog/*", "/api/*")
+
+    def menu(self) -> Iterator[Entry]:
+        for file in self.data_files:
+            for node in (node for sidebar in file.root.find("sidebar") for node in sidebar.strings()):
+                if node.name == "directory":
+                    yield Entry(file, node, kind="folder", root=self._default_root)
+                elif node.name == "link":
+                    yield Entry(file, node, "link", root=self._default_root)
+                elif node.name == "slug" or node.holder.name in ("items", "sidebar"):
+                    yield Entry(file, node, root=self._default_root)
+
+    def redirect_tables(self) -> Iterator[Redirects]:
+        if self.settings["redirects"].kind == "table":
+            yield Redirects(self.data_files[0], self.settings["redirects"], "route", "address")

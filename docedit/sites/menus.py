@@ -1,0 +1,225 @@
+"""Makes a site's navigation, and the other strings in its data files, follow an operation."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from docedit.markdown.address import Link
+from docedit.sites.data.file import DataFile, end_of_nested, language_of
+from docedit.sites.data.tree import ABSENT, Node
+from docedit.sites.entries import Entry, Role
+from docedit.sites.follow import Follower, Stale
+from docedit.sites.generators.base import is_page
+from docedit.sites.revision import PageVersion
+from docedit.sites.site import Site, Target
+from docedit.sites.spelling import respelled
+from docedit.text.changeset import Edit, Span
+from docedit.text.regex import lazy_regex
+from docedit.text.source import line_end, line_start
+
+_MENU_DATA = lazy_regex(
+    r"(?i)(?:\b|_)(?:side_?bars?|nav(?:bar|igation)?|menus?|toc(?:tree)?|contents|summary|redirects|meta|docs)(?:\b|_)[^/]*\Z"
+    r"|/(?:sidebars?|menus?|nav)/[^/]+\Z"
+)
+_MENU_SCRIPT = lazy_regex(r"(?:/sidebars?[\w.-]*|[.-]sidebars?|/sidebars/[^/]+|/nav|/navigation)\.[cm]?[jt]s\Z")
+_NOT_FOLLOWED = lazy_regex(r"/(?:\.|node_modules/|_*tests?_*/|fixtures/|testdata/|versioned_)|lock\.\w+\Z")
+_FILE_PATH = lazy_regex(r"[^\n]*\.[A-Za-z]\w{1,7}(?:#\S+)?")
+_LABEL_KEYS = ("label", "text", "title", "name")
+_ADDRESS_KEYS = ("id", "slug", "link", "href", "to", "url", "path", "file", "page", "doc", "local", "route")
+# These hold old addresses.
+_SOURCE_KEYS = ("from", "source", "old")
+
+
+class Rewrite(NamedTuple):
+    """A change to a file that is no link in a page's text."""
+
+    # Where the file is after the operation. The edits are over the plain text that it then has.
+    path: str
+    edits: tuple[Edit, ...]
+    role: Role
+    cause: Stale
+    # For the report. Either may be empty.
+    old: str
+    new: str
+
+
+def is_menu_file(site: Site, path: str) -> bool:
+    """Whether its name says that it is navigation, so that a page's route or bare name in it stands for the page."""
+    name = path.removeprefix(site.root)
+    if language_of(path) in ("yaml", "json", "toml") or name.endswith("/_redirects"):
+        return bool(_MENU_DATA.search(name))
+    return bool(_MENU_SCRIPT.search(name))
+
+
+def is_followed(site: Site, path: str) -> bool:
+    """Whether paths may be rewritten in a file that no generator reads. Source code and test data are only named."""
+    is_data = language_of(path) in ("yaml", "json", "toml") or is_menu_file(site, path)
+    return is_data and not _NOT_FOLLOWED.search(path.removeprefix(site.root))
+
+
+def strings_in(site: Site, file: DataFile, is_menu: bool) -> Iterator[Entry]:
+    """Those that certainly name a page if they lead to one, though no generator says so."""
+    role: Role = "menu entry" if is_menu else "link"
+    for node in file.root.strings():
+        if node.name in (*_LABEL_KEYS, *_SOURCE_KEYS) or node.holder.name in _SOURCE_KEYS or "\n" in node.text:
+            continue
+        if _FILE_PATH.fullmatch(node.text) or (is_menu and node.text.startswith(("/", "http"))):
+            yield Entry(file, node, "redirect" if "redirect" in posixpath.basename(file.path) else role, "string")
+        elif is_menu and ("/" in node.text or node.name in _ADDRESS_KEYS or node.holder.kind == "list"):
+            yield Entry(file, node, role, site.owner(file.path).bare_name_kind)
+
+
+class MenuFollower:
+    def __init__(self, follower: Follower) -> None:
+        self._follower, self._shift = follower, follower.shift
+        self._before, self._after = follower.before, follower.after
+        # The new pages that have joined a menu.
+        self.joined: set[str] = set()
+
+    def in_data(self, entries: Sequence[Entry]) -> Iterator[Rewrite]:
+        """For the entries of one file. A rewrite without edits is one that cannot be made."""
+        source = entries[0].file.path
+        path = self._shift.paths.get(source) or source
+        listed = [(entry, self._before.resolve(source, entry.link)) for entry in entries]
+        pages = {target.path for entry, target in listed if target and entry.role == "menu entry"}
+        leaving = []
+        for entry, target in listed:
+            if target is None or target.missing == "file":
+                continue
+            # A bare word that only happens to be the name of a folder.
+            if entry.kind == "string" and not re.search("[./]", entry.node.text) and not is_page(target.path):
+                continue
+            if entry.role == "menu entry" and self._leaves(target, pages):
+                leaving.append((entry, target))
+            elif stale := self._follower.judge(entry.link, source, path):
+                yield Rewrite(
+                    path, (*self._respelling(entry, stale),), entry.role, stale, entry.link.address, stale.address or ""
+                )
+            if entry.role == "menu entry" and not entry.link.parts.fragment:
+                yield from self._joining(entry, target, path, pages)
+        gone = {_item(entry.node) for entry, _ in leaving}
+        for entry, target in leaving:
+            item, cause = _item(entry.node), Stale(entry.link, target, None, None)
+            # A group goes with its last entry.
+            while item and item.holder.holder.holder and gone.issuperset(item.holder.items) and _item(item.holder):
+                gone.add(item := _item(item.holder))
+            is_alone = not any(node.kind == "list" for node in _item(entry.node).walk()) and item
+            yield Rewrite(path, (entry.file.removal(item),) if is_alone else (), entry.role, cause, entry.node.text, "")
+
+    def _leaves(self, target: Target, listed: set[str]) -> bool:
+        """Whether a page is deleted, or is merged into one that the same menu has."""
+        if self._shift.paths.get(target.path, target.path) or not is_page(target.path):
+            return False
+        new = self._shift.new_target(target)
+        return new is None or new.path in {self._shift.paths.get(path, path) for path in listed}
+
+    def _respelling(self, entry: Entry, stale: Stale) -> list[Edit]:
+        file, node, address = entry.file, entry.node, stale.address
+        if address is None or not entry.base:
+            return [] if address is None else [file.respelling(node, address)]
+        source = file.path
+        moved = self._follower.judge(Link("folder", entry.base.text, 0, 0), source, source)
+        base = moved.address if moved and moved.address else entry.base.text
+        if address.startswith(base):
+            return [file.respelling(node, address.removeprefix(base))]
+        if node.holder["items"] or node.holder["base"]:
+            # Its base also holds for others.
+            way = posixpath.relpath(address, base) + "/" * address.endswith("/")
+            return [file.respelling(node, way)] if base.endswith("/") else []
+        key = (entry.base.key or node).span.of(file.text)
+        own = f"{file.written(address[1:], node)}, {key}: {file.written('/', node)}"
+        return [Edit(*node.span, own)]
+
+    def _joining(self, entry: Entry, target: Target, path: str, listed: set[str]) -> Iterator[Rewrite]:
+        """Each new page that came from this entry's page gets an entry like it."""
+        file, item = entry.file, _item(entry.node)
+        for number, cause in enumerate(self._new_pages_from(file.path, entry.link, target, listed)):
+            assert cause.new and cause.address
+            values = {entry.node: cause.address.removeprefix(entry.base.text)}
+            title = self._title(cause.new.path)
+            if item is not entry.node and any(node.kind == "list" for node in item.walk()):
+                # It is the page of a group, so the new one comes first in the group.
+                group = next(node for node in item.walk() if node.kind == "list")
+                is_plain = any(other.kind == "text" for other in group.items) or entry.kind == "id"
+                edits = (
+                    [file.filling(group, file.written(cause.address, entry.node), not group.items)]
+                    if is_plain and file.language != "yaml"
+                    else []
+                )
+            else:
+                labels = [node for node in item.items if node.name in _LABEL_KEYS and node.kind == "text"]
+                if not labels and entry.node.key and entry.node.name not in _ADDRESS_KEYS:
+                    labels = [entry.node.key]
+                values |= dict.fromkeys(labels, title)
+                is_own = (
+                    item
+                    and all(item.entry.holds(node.span) for node in values)
+                    and cause.address.startswith(entry.base.text)
+                )
+                edits = file.insertion(item, file.copy(item, values), number) if is_own else []
+            if edits:
+                self.joined.add(cause.new.path)
+                yield Rewrite(path, tuple(edits), entry.role, cause, "", cause.address)
+
+    def _new_pages_from(self, source: str, link: Link, target: Target, listed: set[str]) -> Iterator[Stale]:
+        for page, (anchor, new_anchor) in self._shift.offspring.get(target.path, {}).items():
+            new = Target(page, target.form)
+            if page not in listed and (address := respelled(self._after, source, link, new)):
+                yield Stale(link, target._replace(anchor=anchor), new._replace(anchor=new_anchor), address)
+
+    def _title(self, path: str) -> str:
+        return self._shift.new_pages[path].title or posixpath.splitext(posixpath.basename(path))[0]
+
+    def in_page(self, version: PageVersion) -> Iterator[Rewrite]:
+        """Where a page is itself a menu, with an entry on each line, its links follow as any do. Lines come and go."""
+        source, document = version.path, version.document
+        if source in self._shift.new_pages and source not in self._shift.old_pages:
+            return
+        listed = [(link, line, self._before.resolve(source, link)) for link, line in menu_lines(self._after, version)]
+        now = (self._after.resolve(source, link) for link, _, _ in listed)
+        pages = {target.path for target in (*now, *(target for _, _, target in listed)) if target}
+        for link, line, target in listed:
+            if target is None or target.missing:
+                continue
+            text, end = line.of(document.text), document.span_from_clean(link.span).end - line.start
+            if self._leaves(target, pages):
+                removal = Edit(line.start, min(line.end + 1, len(document.text)), "")
+                yield Rewrite(source, (removal,), "menu entry", Stale(link, target, None, None), link.address, "")
+            for cause in self._new_pages_from(source, link, target, pages) if not link.parts.fragment else ():
+                assert cause.new and cause.address
+                title, head = self._title(cause.new.path), text[: end - len(link.address)]
+                label = re.sub(r"[\[\]]", r"\\\g<0>", title)
+                head = re.sub(r"(?<=\[).*(?=\]\()|[^\s\[].*(?= <\Z)", lambda _: label, head, count=1)  # noqa: B023
+                place = end_of_nested(document.text, line)
+                addition = Edit(place, place, f"\n{head}{cause.address}{text[end:]}")
+                self.joined.add(cause.new.path)
+                yield Rewrite(source, (addition,), "menu entry", cause, "", cause.address)
+
+
+def is_in_menu(site: Site, path: str) -> bool:
+    """Whether an entry names the page, or a folder that holds it."""
+    generator = site.generator(path)
+    links = [(entry.file.path, entry.link) for entry in generator.entries if entry.role == "menu entry"]
+    for source in (*generator.menu_pages, *site.changed):
+        own = page.links if (page := site.page(source)) else ()
+        links += ((source, link) for link in own if source in generator.menu_pages or link.kind == "document")
+    targets = (site.resolve(source, link) for source, link in links)
+    return any(target and not target.missing and f"{path}/".startswith(target.path + "/") for target in targets)
+
+
+def menu_lines(site: Site, version: PageVersion) -> Iterator[tuple[Link, Span]]:
+    """The links of a page that are entries of a menu, each with its line."""
+    document, is_menu = version.document, version.path in site.generator(version.path).menu_pages
+    for link in version.page.links:
+        if is_menu or link.kind == "document":
+            start = document.span_from_clean(link.span).start
+            line = Span(line_start(document.text, start), line_end(document.text, start))
+            shape = r"[ \t]*(?:[-+*] +|\d+\. +)?\[.*\]\(<?{}>?\)" if is_menu else r"[ \t]*(?:[^`]*<{0}>|{0})"
+            if re.fullmatch(shape.format(re.escape(link.address)), line.of(document.text).rstrip()):
+                yield link, line
+
+
+def _item(node: Node) -> Node:
+    """The member of a list that a string is, or is a part of."""
+    return next((above for above in node.above() if above.holder.kind == "list"), ABSENT)

@@ -1,0 +1,185 @@
+"""The addresses that an operation ends, and the redirects that keep them alive."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from docedit.markdown.address import Link
+from docedit.sites.data.file import DataFile
+from docedit.sites.entries import Redirect, Redirects, Spelling, address_key, is_pattern, is_redirect
+from docedit.sites.faults import is_redirected
+from docedit.sites.follow import Follower, Stale
+from docedit.sites.generators.base import Generator, is_page
+from docedit.sites.menus import Rewrite
+from docedit.sites.page import HAS_ALIASES
+from docedit.sites.revision import PageVersion
+from docedit.sites.site import Site, Target
+from docedit.sites.starts import Form
+
+
+class Dead(NamedTuple):
+    # The page that had the address, and where its text is now, if anywhere.
+    path: str
+    address: str
+    heir: Target | None
+
+    @property
+    def cause(self) -> Stale:
+        return Stale(Link("entry", self.address, 1, 0), Target(self.path, Form("name")), self.heir, None)
+
+
+def dead_addresses(before: Site, after: Site, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each of these pages whose address leads nowhere afterwards, with that address."""
+    for path in paths:
+        page = before.page(path)
+        if page and before.generator(path).publishes(path, page):
+            address = before.address(path)
+            if not _is_served(after, path, address) and not is_redirected(after, path, address_key(address)):
+                yield path, address
+
+
+def _is_served(site: Site, near: str, address: str) -> bool:
+    found = site.resolve(near, Link("entry", address, 1, 0))
+    if found is None or found.missing or not is_page(found.path):
+        return False
+    # `a.html` is not `a/index.html`.
+    return bool(found.alias) or site.address(found.path).rstrip("/") == address.rstrip("/")
+
+
+class Redirector:
+    """Without `adds`, it only keeps the site's present redirects right."""
+
+    def __init__(self, follower: Follower, adds: bool) -> None:
+        self._before, self._after, self._shift, self._adds = follower.before, follower.after, follower.shift, adds
+        # Those that get no redirect.
+        self.dead: list[Dead] = []
+
+    def rewrites(self) -> Iterator[Rewrite]:
+        by_site: dict[Generator, list[Dead]] = defaultdict(list)
+        aliases: dict[str, list[Dead]] = defaultdict(list)
+        for path, address in dead_addresses(self._before, self._after, self._shift.disturbed):
+            heir, generator = self._shift.new_target(Target(path, Form("name"))), self._before.generator(path)
+            dead, is_on_site = (
+                Dead(path, address, heir),
+                heir and self._after.generator(heir.path).main is generator.main,
+            )
+            if heir and is_on_site and self._adds and self._keeps_aliases(generator):
+                aliases[heir.path].append(dead)
+            elif is_on_site and self._adds and generator.tables:
+                by_site[generator.main].append(dead)
+            else:
+                self.dead.append(dead)
+        for generator in {generator.main: None for generator in self._before.generators}:
+            for table in generator.tables:
+                yield from self._in_table(generator, table, by_site.pop(generator, []))
+        for path, new_path in self._shift.paths.items():
+            # A merged page's old addresses go where its text went.
+            if new_path is None and (heir := self._shift.new_target(Target(path, Form("name")))):
+                aliases[heir.path] += (Dead(path, address, heir) for address in self._aliases_of(path).values())
+        for revision in self._shift.revisions:
+            if revision.new and is_page(revision.new.path) and self._after.generator(revision.new.path).alias_key:
+                old_path = revision.old.path if revision.old else ""
+                yield from self._in_front_matter(old_path, revision.new, aliases[revision.new.path])
+
+    def _keeps_aliases(self, generator: Generator) -> bool:
+        others = (self._before.generator(path).main for path in self._before.named(HAS_ALIASES))
+        return bool(generator.alias_key) and (generator.expects_aliases or generator.main in others)
+
+    def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[Rewrite]:
+        file, redirects = table.file, table.all
+        # A redirect from where a page now is would hide the page, or lead in a circle.
+        arrived = {
+            address_key(self._after.address(new)): old
+            for old, new in (
+                *self._shift.paths.items(),
+                *((path, path) for path in self._shift.new_pages if path not in self._shift.paths.values()),
+            )
+            if new and is_page(new) and (old in self._shift.disturbed or old not in self._shift.old_pages)
+        }
+        kept = []
+        for redirect in redirects:
+            key = generator.old_address(table, redirect)
+            is_html = redirect.old.text.endswith(".html") and not redirect.old.text.endswith("/index.html")
+            if key in arrived and (not is_html or _is_served(self._after, generator.root + "/", key + ".html")):
+                is_one_of_several = redirect.old.holder.kind == "list" and len(redirect.old.holder.items) > 1
+                edit = file.removal(redirect.old if is_one_of_several else redirect.item)
+                yield Rewrite(
+                    file.path, (edit,), "redirect", Dead(arrived[key], key, None).cause, redirect.old.text, ""
+                )
+            else:
+                kept.append(redirect)
+        sample = next(filter(_is_plain, reversed(kept)), None)
+        pairs = {self._old(table.old, one): one for one in dead}
+        for number, (old, one) in enumerate(pairs.items()):
+            new = self._new(table.new, one)
+            if sample:
+                edits = file.insertion(sample.item, file.copy(sample.item, {sample.old: old, sample.new: new}), number)
+            else:
+                entry = (
+                    file.table(dict(zip(table.keys, (old, new), strict=True))) if table.keys else file.pair(old, new)
+                )
+                edits = [file.filling(table.node, entry, is_last=not kept and number == len(pairs) - 1)]
+            yield Rewrite(file.path, tuple(edits), "redirect", one.cause, old, new)
+
+    def _old(self, spelling: Spelling, dead: Dead) -> str:
+        return _spelled(self._before, dead.path, spelling)
+
+    def _new(self, spelling: Spelling, dead: Dead) -> str:
+        assert dead.heir
+        path, anchor, site = dead.heir.path, dead.heir.anchor, self._after
+        address = _spelled(site, path, spelling)
+        if spelling == "relative":
+            address = posixpath.relpath(address, posixpath.dirname(self._old(spelling, dead)))
+        generator = site.generator(path)
+        if anchor is None or not generator.redirects_to_anchors:
+            return address
+        return f"{address}#{self._shift.new_pages[path].id_of(anchor, generator.id_styles[0])}"
+
+    def _aliases_of(self, path: str) -> dict[str, str]:
+        """Each that a page had, with the address that it stood for."""
+        page, generator = self._before.page(path), self._before.generator(path)
+        if not page or not generator.alias_key:
+            return {}
+        endings = {alias: "/" if alias.endswith("/") else ".html" * alias.endswith(".html") for alias in page.aliases}
+        return {alias: generator.alias_address(path, page, alias) + ending for alias, ending in endings.items()}
+
+    def _in_front_matter(self, old_path: str, new: PageVersion, dead: Sequence[Dead]) -> Iterator[Rewrite]:
+        generator, had = self._after.generator(new.path), self._aliases_of(old_path) if old_path else {}
+        if not dead and (not had or old_path not in self._shift.disturbed):
+            return
+        front = DataFile.of_front_matter(new.document.text)
+        values = front.settings[generator.alias_key]
+        wanted = []
+        for alias in values.texts():
+            address = had.get(alias, "")
+            is_same = not address or generator.alias_address(new.path, new.page, alias) == address_key(address)
+            # One that is relative would lead elsewhere from the page's new place.
+            if address_key(address or "#") != address_key(self._after.address(new.path)):
+                wanted.append(alias if is_same else address.removeprefix(generator.base))
+        wanted += (one.address.removeprefix(generator.base) for one in dead)
+        if wanted != values.texts():
+            cause = dead[0].cause if dead else Dead(old_path, "", None).cause
+            edits = [] if front.error else front.listing(generator.alias_key, list(dict.fromkeys(wanted)))
+            yield Rewrite(new.path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(new.path))
+
+
+def _is_plain(redirect: Redirect) -> bool:
+    """Whether a copy of it, with two other addresses, is a redirect."""
+    nodes = redirect.old, redirect.new
+    is_whole = all(node.kind == "text" and redirect.item.entry.holds(node.span) for node in nodes)
+    is_single = redirect.old.holder.kind != "list" or len(redirect.old.holder.items) == 1
+    has_conditions = any(redirect.item[key] for key in ("has", "conditions", "query"))
+    return is_whole and is_single and is_redirect(redirect) and not is_pattern(redirect.old.text) and not has_conditions
+
+
+def _spelled(site: Site, path: str, spelling: Spelling) -> str:
+    generator, address = site.generator(path), site.address(path)
+    if spelling == "file":
+        return path.removeprefix(generator.root + "/")
+    if spelling == "short":
+        return address.removeprefix(generator.base).removesuffix(".html").strip("/") or "index"
+    # A generator that writes a file for each redirect needs the file's name.
+    if generator.ending == ".html" and address.endswith("/") and spelling != "address":
+        address += "index.html"
+    return address if spelling == "address" else address.removeprefix(generator.base)
