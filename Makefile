@@ -3,10 +3,15 @@ BIN := .venv/bin
 
 .PHONY: demo test test-page test-page-quick test-firefox test-live test-neovim test-vscode test-sites lint page vsix docs benchmark
 
+# The copy is a project of its own, with its own history.
 demo: .venv/.runs
-	mkdir -p demo
-	cp examples/spec.md demo/spec.md
-	$(BIN)/docedit process demo/spec.md --model local --yes
+	git init -q demo
+	cp examples/*.md demo
+	cd demo && ../$(BIN)/docedit process spec.md --with . --model local --yes
+	cd demo && ../$(BIN)/docedit process faq.md -i "fix the typos" --model local --yes
+	cd demo && ../$(BIN)/docedit move faq.md help/questions.md
+	cd demo && ../$(BIN)/docedit lint
+	cd demo && ../$(BIN)/docedit undo spec.md
 
 test: .venv/.tests
 	$(BIN)/pytest -q -n auto

@@ -1,6 +1,7 @@
 """The interface that the engine asks for a proposal, whichever harness suits the model."""
 
 from collections.abc import Collection
+from functools import partial
 
 from docedit.assistant.capable import CapableHarness
 from docedit.assistant.conversation import Conversation
@@ -82,6 +83,7 @@ class SmallAssistant(Assistant):
         return Relevance(), Estimate(0, 0)
 
     def _get_reply(self, relevance: Relevance) -> Proposal:
+        from docedit.assistant.vocabulary import vocabulary_for
         from docedit.harness.small import small_reply
         from docedit.harness.small.assignment import Declined
 
@@ -102,7 +104,12 @@ class SmallAssistant(Assistant):
         conversation.job.report(Progress(_SMALL_MODEL_NOTICE, notice=True))
         for name, file in conversation.task_files.items():
             if tasks := [task for task in conversation.tasks if task.file == name]:
-                text = small_reply(file.document, tasks, conversation.context, call, list(memories.values()))
+                vocabulary = partial(vocabulary_for, conversation, file, tasks)
+                remembered = list(memories.values())
+                text, notes = small_reply(
+                    file.document, tasks, conversation.context, call, remembered, vocabulary, self._report
+                )
+                transcript.notes += notes
                 transcript.replies.append(text)
                 reply = decode_reply(text, limited=False)
                 named = (operation.copy_with(file=name if empty.reach else "") for operation in reply.operations)
@@ -112,3 +119,8 @@ class SmallAssistant(Assistant):
         if empty.reach:
             transcript.notes.append("A small model reads and edits only the file that a task stands in.")
         return empty.with_reply(join_replies(replies))
+
+    def _report(self, done: int, total: int) -> None:
+        # A run over a folder counts its files.
+        if not self.conversation.job.run:
+            self.conversation.job.report(Progress("sentences", done, total, "steps", overall=True))

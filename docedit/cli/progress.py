@@ -1,7 +1,9 @@
-"""Live progress on standard error. Without a terminal only notices are printed."""
+"""Live progress on standard error. Without a terminal only notices are printed, and now and then the time left."""
 
+import math
 import sys
 import threading
+import time
 from typing import TYPE_CHECKING, Self
 
 from docedit.cli import terminal
@@ -9,6 +11,9 @@ from docedit.models.base import Progress
 
 if TYPE_CHECKING:
     import rich.progress
+
+# The time left is first given after this many seconds of work. Without a terminal, it is given as often.
+_SECONDS_TO_TELL = 15
 
 
 class Display:
@@ -18,6 +23,9 @@ class Display:
         self._live: rich.progress.Progress | None = None
         self._rows: dict[bool, rich.progress.TaskID] = {}
         self.noticed: set[str] = set()
+        # By activity: when it was first seen, and how much was done then.
+        self._starts: dict[str, tuple[float, int]] = {}
+        self._last_told = 0.0
         self._lock = threading.RLock()
 
     def __enter__(self) -> Self:
@@ -34,6 +42,9 @@ class Display:
                 terminal.say(terminal.styled(progress.activity, fg="yellow"), err=True)
             elif not progress.notice and sys.stderr.isatty():
                 self._draw(progress)
+            elif (left := self._time_left(progress)) and time.monotonic() - self._last_told >= _SECONDS_TO_TELL:
+                self._last_told = time.monotonic()
+                terminal.say(f"{progress.activity}: {_amount(progress)}{left}", err=True)
 
     def say(self, *lines: str, err: bool = False) -> None:
         """Print without a worker's progress getting in between."""
@@ -48,9 +59,23 @@ class Display:
                 self._live.stop()
             self._live, self._rows = None, {}
 
+    def _time_left(self, progress: Progress) -> str:
+        """Of a download or a whole job, at the pace so far."""
+        if not progress.total or not (progress.overall or progress.unit == "bytes"):
+            return ""
+        started, first = self._starts.setdefault(progress.activity, (time.monotonic(), progress.done))
+        spent, made = time.monotonic() - started, progress.done - first
+        if progress.done >= progress.total or made < 0:
+            del self._starts[progress.activity]
+        if spent < _SECONDS_TO_TELL or not first < progress.done < progress.total:
+            return ""
+        minutes = math.ceil(spent / made * (progress.total - progress.done) / 60)
+        return f", about {terminal.plural(minutes, 'minute')} left"
+
     def _draw(self, progress: Progress) -> None:
         live = self._live = self._live or _start()
         row, activity, amount = progress.overall, terminal.safe(progress.activity), _amount(progress)
+        amount += self._time_left(progress)
         # A bar cannot be turned back into a spinner.
         if progress.total is None and row in self._rows and live.tasks[live.task_ids.index(self._rows[row])].total:
             live.remove_task(self._rows.pop(row))

@@ -94,6 +94,9 @@ def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Se
             not_concerned = sorted(names.keys() - files)
         notes += _searched(relevance, len(names), len(files))
     plan = Plan(paths, files, relevance, Estimate(0, 0), len(everything) - len(files), not_concerned, notes, search)
+    # A small model is never sent whole pages, and costs only time, which the progress shows.
+    if model and model.small:
+        return plan
     sent = (path for path in files if job.instruction or path in marked)
     sizes = [size for path in sent for size in _sizes(path, plan.job_for(path, job), settings.budget, texts)]
     return replace(plan, estimate=Estimate(len(sizes), sum(sizes) + len(sizes) * _overhead(job, references)))

@@ -1,4 +1,4 @@
-"""Markdown's headings and links as patterns, for text that cannot be parsed: a quote, new text, half-typed lines.
+"""Markdown's syntax as patterns, for text that cannot be parsed: a quote, new text, half-typed lines.
 
 They know nothing of code or comments. For a whole page, ask its `Document`. The strings are parts for larger patterns.
 """
@@ -39,6 +39,14 @@ INLINE_LINK = lazy_regex(rf"(?<!!)\[(?P<text>[^\[\]]{{1,300}}){INLINE_ADDRESS}")
 PART_OF_ADDRESS = lazy_regex(r"\]\(|^[^(\n]*/[^(\s]*\)")
 DEFINITION_OF_ABSOLUTE_ADDRESS = lazy_regex(r"\]:\s*<?(?:[A-Za-z][\w+.-]*:|/)")
 LINK_TO_OWN_PAGE = lazy_regex(r"\]:\s*<?#|\]\(<?#")
+WIKILINK_WITH_WORDS = lazy_regex(r"\[\[(?P<page>[^\[\]|\n]*)\|(?P<words>[^\[\]\n]*)\]\]")
+
+INLINE_CODE = lazy_regex(r"`(?P<code>[^`\n]+)`")
+BOLD = lazy_regex(r"\*\*(?P<bold>[^*\n]+)\*\*")
+EMPHASIS = r"(?<![\w*])(\*{1,2}|_{1,2})(?=[^\s*_])[^*_\n]+(?<=\S)\1(?![\w*])"
+FENCED = lazy_regex(r"\s*(```+|~~~+).*\n(?P<body>(?s:.*))\n[ \t>]*\1\s*")
+# With the next line's prefix. A hard break ends in two spaces or a backslash.
+SOFT_BREAK = lazy_regex(r"(?<!  )(?<!\\)\n[ \t>]*")
 
 
 def level_and_title(heading: str) -> tuple[int, str]:

@@ -7,6 +7,7 @@ from docedit.text.regex import lazy_regex
 # What can stand before a block's first letter: quote marks, bullets, a footnote's label, indentation.
 CONTAINER_PREFIX = lazy_regex(r"(?:[ \t]*+(?:>|(?:[-+*:]|\d{1,9}[.)]|\[\^[^\]\n]+\]:)(?=[ \t])))*+[ \t]*")
 BULLET = lazy_regex(r"(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$)", re.MULTILINE)
+ITEM_PREFIX = lazy_regex(rf"^[ \t>]*{BULLET.pattern}[ \t]+", re.MULTILINE)
 _FOOTNOTE_LABEL = lazy_regex(r"\[\^[^\]]*\]: *")
 
 

@@ -48,6 +48,20 @@ def test_the_edit_is_shown_and_written_only_on_a_yes(spec, yes, status, text):
     assert ["--model" in one.activity for one in progress if one.notice] == [True]
 
 
+def test_a_folder_shares_its_jargon_and_a_word_is_asked_about_once(spec):
+    pages = {"a.md": "A lable on the kiosc.\n", "b.md": "The kiosc has a tabel.\n", "c.md": "Run `tabel` now.\n"}
+    spec.unlink()
+    (spec.parent / ".docedit").mkdir()
+    for name, text in pages.items():
+        (spec.parent / name).write_text(text)
+    workspace, job = Workspace(), Job(instruction="fix the typos")
+    script = ScriptedModel("proofread", lambda text: text.replace("lable", "label").replace("tabel", "table"))
+    workspace.model(workspace.settings(spec, job))._script = script
+    workspace.process_all(workspace.plan([spec.parent], job), job, jobs=1)
+    assert {name: (spec.parent / name).read_text() for name in pages} == pages | {"a.md": "A label on the kiosc.\n"}
+    assert script.weighed == {"A lable on the kiosc."}
+
+
 def test_a_cut_off_declines_the_marker(spec, monkeypatch):
     monkeypatch.setattr(SmallModel, "cut_off", True)
     assert [marker.status for marker in Workspace().process([spec], Job()).markers] == ["declined"]
@@ -57,7 +71,7 @@ def test_a_cut_off_declines_the_marker(spec, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "reading", "is_read"),
     [
-        ("It prints a reciept. /@puffin: Remember: fix the typo @/\n", "proofread", True),
+        ("It prints a reciept. /@puffin: Remember: fix the typo @/\n", "style", True),
         ("- b\n- a\n/@puffin: sort the list @/\n", "sort; name; ascending", False),
     ],
 )

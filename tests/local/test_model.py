@@ -115,6 +115,12 @@ def test_a_reply_is_one_of_the_choices_whatever_they_hold(model):
         assert model.complete(carrying_on(choices=(choice,), max_tokens=50, with_odds=False), ignore).text == choice
 
 
+def test_the_same_question_is_not_put_to_the_model_twice(model):
+    first, seen = model.complete(carrying_on(), ignore), []
+    second = model.complete(carrying_on(), seen.append)
+    assert (second.odds, second.usage.input_tokens, seen) == (first.odds, 0, [])
+
+
 def test_a_new_process_starts_from_the_saved_examples_with_the_same_odds(model, tiny_gguf):
     first = model.complete(carrying_on(), ignore)
     seen = []

@@ -14,6 +14,8 @@ from docedit.models.base import Completion, Usage
 
 
 def passage_in(request):
+    if "Draft:" in request.messages[-1].text:
+        return request.messages[-1].text.rpartition("Draft: ")[2].partition("\nFixed:")[0]
     return request.messages[-2].text.rpartition(OPENING)[2].partition(CLOSING)[0]
 
 
@@ -31,15 +33,17 @@ class ScriptedModel:
         self._intent, self._extent, self._reply = [], "", ""
         # Those that show it the text.
         self.requests = []
+        # The texts in which it weighed a correction.
+        self.weighed = set()
 
     def __call__(self, request):
         last = request.messages[-1]
         if last.role == "user" or (last.text == OPENING and not request.with_odds):
             return self._write(request)
         if last.text.startswith(OPENING):
-            word = re.match(r"\s*\S*", self._reply[len(last.text) - len(OPENING) :])[0] or "\n"
-            other, odds = self._doubts.get(word.strip(), ("", 0))
-            return Completion(word, Usage(), odds={word: 1 - odds, f" {other}": odds})
+            return self._odds(re.match(r"\s*\S*", self._reply[len(last.text) - len(OPENING) :])[0])
+        if "Draft:" in last.text:
+            return self._proofread(request, last.text.rpartition("\nFixed:")[2])
         if "proofread" in request.messages[0].text:
             if last.text.endswith("=>"):
                 self._intent = list(self._intents.pop(0) if len(self._intents) > 1 else self._intents[0])
@@ -59,6 +63,22 @@ class ScriptedModel:
         word, _, probability = answer.partition(":")
         return Completion("", Usage(), odds={f" {word}": float(probability or 1)})
 
+    def _odds(self, word):
+        other, odds = self._doubts.get(word.strip(), ("", 0))
+        return Completion(word, Usage(), odds={f" {other}": odds, word or "\n": 1 - odds})
+
+    def _proofread(self, request, written):
+        """It goes on with its corrected copy from the letter that `written` has come to."""
+        reply = self._replies[-1]
+        copy = " " + (reply(passage_in(request)) if callable(reply) else reply)
+        if not request.with_odds:
+            self.requests.append(request)
+            return Completion(copy, Usage())
+        self.weighed.add(passage_in(request))
+        *whole, part = written.split(" ")
+        word, *following = [*copy.split(" ")[len(whole) :], ""]
+        return self._odds(word[len(part) :] or "".join(f" {word}" for word in following[:1] if word))
+
     def _write(self, request):
         assert self._replies, "the model should not have been shown the text"
         reply = self._replies[min(len(self.requests), len(self._replies) - 1)]
@@ -72,6 +92,7 @@ class Run:
     text: str
     reply: Reply
     requests: list
+    notes: list
 
     @property
     def verdict(self):
@@ -91,13 +112,14 @@ def run(text, reading, *replies, instruction=None, context=(), suffix=".md", dou
     return run_with(model, text, instruction, context, suffix)
 
 
-def run_with(model, text, instruction=None, context=(), suffix=".md"):
+def run_with(model, text, instruction=None, context=(), suffix=".md", vocabulary=None):
     document = Document(text, suffix)
     tasks = [Task(1, instruction)] if instruction else [Task.of(one) for one in document.markers]
-    reply = decode_reply(small_reply(document, tasks, context, model))
+    written, notes = small_reply(document, tasks, context, model, vocabulary=vocabulary)
+    reply = decode_reply(written)
     merged = merge(document, reply.operations, Rules(frozenset(task.number for task in tasks)))
     assert merged.accepted, merged.problems
-    return Run(merged.result.source.raw, reply, getattr(model, "requests", []))
+    return Run(merged.result.source.raw, reply, getattr(model, "requests", []), notes)
 
 
 def assert_declined(text, reading, *replies, because, **settings):

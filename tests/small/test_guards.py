@@ -11,8 +11,8 @@ LIST = "- Oars\n- Rope"
 
 # Passage, instruction, the model's reading of it, a good reply, a bad reply, and part of the reason.
 CASES = [
-    ("Teh ferry.", "typo", "proofread", "The ferry.", "", "wrote nothing"),
-    ("Teh ferry.", "typo", "proofread", "The ferry.", "Teh ferry.", "as it was"),
+    ("ferry late lol", "formal", "style", "The ferry is late.", "", "wrote nothing"),
+    ("ferry late lol", "formal", "style", "The ferry is late.", "ferry late lol", "as it was"),
     ("ferry late lol", "formal", "style", "The ferry is late.", "Sure! The ferry is late.", "talked about"),
     ("A **big** old red ferry.", "shorten", "shorten", "A **big** ferry.", "A ferry.", "markup of **big**"),
     ("Now just run `go` today.", "shorten", "shorten", "Run `go`.", "Run it.", "inline code"),
@@ -54,17 +54,10 @@ def test_guard(passage, instruction, reading, good, bad, reason):
 @pytest.mark.parametrize(
     ("passage", "instruction", "reading", "reply", "expected"),
     [
-        ("Teh ferry sails daily.", "typo", "proofread", "The ferry departs daily.", "The ferry sails daily."),
-        ("Teh ferry takes 12.", "typo", "proofread", "The ferry takes 13.", "The ferry takes 12."),
-        ("Teh big `teh` **map** too.", "typo", "proofread", "The big `the` map too.", "The big `teh` **map** too."),
-        ("Teh red frery.", "frery -> ferry", "proofread", "The red ferry.", "Teh red ferry."),
-        ("Teh ferry\nisn’t late.", "typo", "proofread", "The ferry isn't late.", "The ferry\nisn’t late."),
-        ("> Teh ferry\n> is late.", "typo", "proofread", "The ferry is late.", "> The ferry\n> is late."),
-        ("Teh ferry.", "teh: the", "proofread", "```\nThe ferry.\n```", "The ferry."),
+        ("It sails\nat 9, it’s said.", "10", "change", "It sails at 10, it's said.", "It sails\nat 10, it’s said."),
+        ("It sails at 9.", "make that 10", "change", "```\nIt sails at 10.\n```", "It sails at 10."),
         ("It sails at 9.", "make that 10", "change", "It sails at 9.\n\nIt sails at 10.", "It sails at 10."),
         ("ferry is late lol", "formal", "style", "The ferry is **late**.", "The ferry is late."),
-        ("Empieza el sabado.", "faltas", "proofread", "Comienza el sábado.", "Empieza el sábado."),
-        ("Me and Ana has rowed.", "grammar", "proofread", "Ana and I have rowed.", "Ana and I have rowed."),
         ("> It sails\n> at 9.", "unquote", "format", "It leaves at 9.", "It sails\nat 9."),
         ("## Kit", "call it Gear", "change", "### Gear", "## Gear"),
         ("It sails at 9.", "make that 10", "change", "It departs at 10.", "It sails at 10."),
@@ -87,32 +80,9 @@ def test_what_was_not_asked_for_is_taken_back(passage, instruction, reading, rep
     assert run(f"{passage}\n\n{marker(instruction)}\n", reading, reply).text == f"{expected}\n"
 
 
-@pytest.mark.parametrize(
-    ("doubts", "expected"),
-    [
-        ({}, "A ferry that sails to Mull."),
-        ({"that": ("which", 0.2)}, "A ferry which sails to Mull."),
-        ({"that": ("which", 0.3), "Mull.": ("Mulll.", 0.1)}, "A ferry which sails to Mull."),
-    ],
-)
-def test_the_models_own_odds_tell_a_correction_from_a_whim(doubts, expected):
-    filler = "It sails. " * 30
-    text = f"{filler}A ferry which sails to Mulll. {marker('typo')}\n"
-    result = run(text, "proofread", f"{filler}A ferry that sails to Mull.", doubts=doubts)
-    assert result.text == f"{filler}{expected}\n"
-
-
-@pytest.mark.parametrize(("filler", "expected"), [("", "So far, they were"), ("It sails. " * 30, "So far they was")])
-def test_a_long_passage_needs_more_certainty_and_gets_no_comma_beside_a_correction(filler, expected):
-    text = f"{filler}So far they was on Mulll. {marker('typo')}\n"
-    result = run(text, "proofread", f"{filler}So far, they were on Mull.", doubts={"were": ("was", 0.1)})
-    assert result.text == f"{filler}{expected} on Mull.\n"
-
-
-@pytest.mark.parametrize(("reading", "reason"), [("proofread", "as it was"), ("change", "not sure")])
-def test_a_toss_up_is_declined(reading, reason):
+def test_a_toss_up_is_declined():
     text = f"A ferry which sails. {marker('wrong word')}\n"
-    assert_declined(text, reading, "A ferry that sails.", doubts={"that": ("which", 0.45)}, because=reason)
+    assert_declined(text, "change", "A ferry that sails.", doubts={"that": ("which", 0.45)}, because="not sure")
 
 
 def test_an_address_is_hidden_from_the_model_and_put_back():
@@ -131,7 +101,7 @@ def test_a_second_try_is_told_what_the_first_lost():
 
 
 def test_a_passage_too_long_to_copy_is_declined():
-    assert_declined("word " * 500 + marker("fix typos"), "proofread", because="too long")
+    assert_declined("word " * 500 + marker("too long"), "shorten", because="too long")
 
 
 def test_what_the_merger_would_refuse_is_declined():

@@ -78,18 +78,12 @@ def test_formatting_one_sentence_leaves_the_others_and_makes_no_block():
     assert_declined(text, "format sentence; this", "## It is red.", because="whole paragraph")
 
 
-def test_without_a_marker_a_correction_covers_all_prose_and_no_code():
-    text = "Teh cat.\n\nFine.\n\n```\nTeh\n```\n\nTeh dog.\n"
-    result = run(text, "proofread", corrected, instruction="fix the typos")
-    assert result.text == "The cat.\n\nFine.\n\n```\nTeh\n```\n\nThe dog.\n"
-
-
 def test_a_sweep_lands_whole_or_not_at_all():
-    assert_declined("Teh cat.\n\nTeh dog.\n", "proofread", "The cat.", "", instruction="typos", because="nothing")
+    assert_declined("a cat\n\na dog\n", "style", "A cat.", "", instruction="formal", because="nothing")
 
 
 def test_a_sweep_that_is_too_long_is_declined_not_cut_short():
-    assert_declined("Teh cat.\n\n" * (MOST_PASSAGES + 1), "proofread", instruction="typos", because="Put a marker")
+    assert_declined("a cat\n\n" * (MOST_PASSAGES + 1), "style", instruction="formal", because="put a marker")
 
 
 def test_without_a_marker_the_words_choose_the_passage():
@@ -154,16 +148,16 @@ def test_context_is_shown_whole_and_may_supply_facts():
     assert_declined(text, "change", "The ferry has 80 seats.", because="80 is new")
 
 
-@pytest.mark.parametrize("context", [(), FACTS])
-def test_the_part_of_a_request_that_may_be_saved_holds_none_of_the_authors_words(context):
-    (request,) = run(f"Teh zebra. {marker('oops')}\n", "proofread", corrected, context=context).requests
+@pytest.mark.parametrize(("reading", "context"), [("proofread", ()), ("style", ()), ("style", FACTS)])
+def test_the_part_of_a_request_that_may_be_saved_holds_none_of_the_authors_words(reading, context):
+    (request,) = run(f"Teh zebra. {marker('oops')}\n", reading, corrected, context=context).requests
     last = max(index for index, message in enumerate(request.messages) if message.stable_until)
     *earlier, message = request.messages[: last + 1]
     saved = "".join(one.text for one in earlier) + message.text[: message.stable_until]
     assert not any(word in saved for word in ("zebra", "oops", "facts.md"))
 
 
-@pytest.mark.parametrize("reading", ["proofread", "answer", "write"])
+@pytest.mark.parametrize("reading", ["style", "answer", "write"])
 def test_context_that_does_not_fit_is_declined_not_cut(reading):
     context = [ContextFile("big.md", "word " * 3000)]
     assert_declined(f"Teh cat.\n\n{marker('go on')}\n", reading, because="context files", context=context)

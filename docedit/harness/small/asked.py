@@ -3,9 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from rapidfuzz import fuzz
-from rapidfuzz.distance import OSA
-
 from docedit.harness.small.assignment import Declined
 from docedit.harness.small.differences import Difference, Rewrite
 from docedit.harness.small.guards import is_reshaped
@@ -13,7 +10,6 @@ from docedit.harness.small.intent import Action
 from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import Kind, passages
 from docedit.harness.small.terms import terms, words
-from docedit.markdown.inline import syntax_in
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.words import QUOTED
@@ -23,23 +19,6 @@ _SURE = 0.8
 # An edit may need a few words of its own, such as the titles of columns.
 _MOST_NEW_TERMS = 2
 _MARKS = re.compile(r"[*_`~\[\]()<>#|-]")
-
-_MARKUP = re.compile(r"[\d*_`~\[\]<>|#{}\\\n]")
-_MOST_WORDS = 2
-# For a phrase that keeps its nouns and verbs, as "me and my sister has" does in "my sister and I have".
-_MOST_RECAST = 5
-# Two spellings of one word are at least this alike, out of 100, or differ by this many letters.
-_ALIKE = 75
-_MOST_LETTERS = 2
-# How sure the model must be. Small words, commas and capitals are often a matter of taste, and spelling is not.
-_SURE_OF_SPELLING = 0.7
-_SURE_OF_WORDS = 0.95
-_SURE_OF_PUNCTUATION = 0.99
-# Those hold from this many words on. In fewer, any one word is likelier to be the mistake that the author means.
-_LONG_PASSAGE = 60
-_SHORT_PASSAGE = 25
-# Where it is sure of nothing, this does for the likeliest change of words, since the author says that there is one.
-_SURE_OF_THE_LIKELIEST = 0.6
 
 
 def edited(draft: Rewrite, action: Action, kind: Kind, instruction: str, background: str) -> str:
@@ -160,53 +139,3 @@ def _is_named(change: Difference, asked: set[str], sources: str) -> bool:
     # Small words stand in any instruction, so here both sides have to.
     both = {*words(change.removed), *words(change.inserted)}
     return bool(words(change.removed) and words(change.inserted)) and both <= set(words(sources))
-
-
-def corrected(draft: Rewrite, instruction: str) -> str:
-    """The passage, with only those of the model's changes that correct a mistake."""
-    syntax = [found.span for found in syntax_in(draft.old)]
-    candidates = [change for change in draft.differences() if _may_be_correction(change, syntax)]
-    # As in "fix wether -> whether".
-    if named := [change for change in candidates if set() < change.changed_terms <= terms(instruction)]:
-        return draft.keeping(named)
-    # Backwards, since the model then has nothing to read again.
-    certainty = {change: draft.certainty(change) for change in reversed(candidates)}
-    length = len(words(draft.old))
-    certain = [change for change in candidates if certainty[change] >= _certainty_needed(change, length)]
-    likeliest = max(filter(_alters_words, candidates), key=certainty.__getitem__, default=None)
-    if not any(map(_alters_words, certain)) and likeliest and certainty[likeliest] >= _SURE_OF_THE_LIKELIEST:
-        certain.append(likeliest)
-    # A comma more is a matter of taste, unless nothing else in a long passage is wrong.
-    if length > _SHORT_PASSAGE and any(map(_alters_words, certain)):
-        certain = [change for change in certain if change.both_sides.strip() != ","]
-    return draft.keeping(certain)
-
-
-def _may_be_correction(change: Difference, syntax: list[Span]) -> bool:
-    start, end = change.old
-    if _MARKUP.search(change.both_sides) or any(span.start < end and start < span.end for span in syntax):
-        return False
-    removed, inserted = words(change.removed), words(change.inserted)
-    is_slight = not removed or not inserted or not terms(f"{change.removed} {change.inserted}")
-    is_recast = bool(terms(change.removed)) and terms(change.removed) == terms(change.inserted)
-    length = max(len(removed), len(inserted))
-    return _is_respelling(change) or (is_slight and length <= _MOST_WORDS) or (is_recast and length <= _MOST_RECAST)
-
-
-def _certainty_needed(change: Difference, length: int) -> float:
-    if _alters_words(change):
-        sure = _SURE_OF_SPELLING if _is_respelling(change) else _SURE_OF_WORDS
-    else:
-        sure = _SURE_OF_WORDS if words(change.removed) else _SURE_OF_PUNCTUATION
-    odds = max(1, sure / (1 - sure) * min(1, length / _LONG_PASSAGE))
-    return odds / (1 + odds)
-
-
-def _is_respelling(change: Difference) -> bool:
-    removed, inserted = (" ".join(words(side)) for side in (change.removed, change.inserted))
-    most_letters = min(_MOST_LETTERS, len(removed) // 2)
-    return fuzz.ratio(removed, inserted) >= _ALIKE or OSA.distance(removed, inserted) <= most_letters
-
-
-def _alters_words(change: Difference) -> bool:
-    return words(change.removed) != words(change.inserted)

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from docedit.harness.request import Request
+from docedit.harness.small.dictionary import Vocabulary
 from docedit.harness.task import HOTWORD, ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.sections import Section
-from docedit.text.changeset import Edit
+from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.source import line_end, line_start
 from docedit.text.words import QUOTED
 
@@ -53,6 +54,11 @@ class Assignment:
     task: Task
     context: Sequence[ContextFile]
     ask: Callable[[Request], ModelReply]
+    vocabulary: Callable[[], Vocabulary]
+    # Is told how many sentences are done, and of how many.
+    on_progress: Callable[[int, int], None]
+    # For the report, whatever becomes of the task.
+    notes: list[str]
     memories: Sequence[str] = ()
 
     @property
@@ -99,16 +105,13 @@ class Assignment:
         return self.document.section_of(self.task.marker) if self.task.marker else None
 
 
-def replacement(text: str, edit: Edit) -> Operation:
+def replacement(text: str, *edits: Edit) -> Operation:
     """Quotes whole lines, and more of them until the quote occurs only once."""
-    start, end = line_start(text, edit.start), line_end(text, edit.end)
+    start, end = line_start(text, min(edits).start), line_end(text, max(edits).end)
     while (start or end < len(text)) and not _quotable(text, start, end):
         start, end = line_start(text, max(0, start - 1)), line_end(text, min(len(text), end + 1))
-    return {
-        "op": "replace",
-        "find": text[start:end],
-        "content": text[start : edit.start] + edit.text + text[edit.end : end],
-    }
+    changes = ChangeSet.of(text[start:end], (edit.shifted(-start) for edit in edits))
+    return {"op": "replace", "find": text[start:end], "content": changes.apply(text[start:end])}
 
 
 def _quotable(text: str, start: int, end: int) -> bool:

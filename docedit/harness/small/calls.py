@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.small.assignment import Assignment, Declined
+from docedit.text.words import one_line
 
 Label = TypeVar("Label", bound=str)
 
@@ -47,6 +48,17 @@ def rewriting(assignment: Assignment, name: str, text: str, instruction: str) ->
     return Request(wording["system"], tuple(messages), max_tokens=most, stop=stop)
 
 
+def copying(sentence: str) -> Request:
+    """The model carries on with a corrected copy."""
+    wording = load_wording("proofread")
+    return _listed(wording, " " + wording["line"].format(text=sentence))
+
+
+def _listed(wording: Mapping[str, str], start: str) -> Request:
+    examples = Message("assistant", wording["list"] + _within_limit(start), stable_until=len(wording["list"]))
+    return Request(wording["system"], (Message("user", wording["user"]), examples))
+
+
 def odds_after(assignment: Assignment, request: Request, written: str) -> Mapping[str, float]:
     """The likeliest next tokens, had the model's reply begun with `written`."""
     return assignment.ask(replace(_continued(request, written), max_tokens=1, with_odds=True)).odds
@@ -62,12 +74,9 @@ class Line:
 
     def __init__(self, assignment: Assignment, name: str, names: Sequence[str] = (), note: str = "") -> None:
         """`note` stands in for the author's own words."""
-        wording = load_wording(name)
         listed = f"[{' | '.join(names)}] " if names else ""
-        start = _within_limit(" ".join(f"{listed}{note or assignment.instruction} =>".split()))
-        examples = Message("assistant", wording["list"] + start, stable_until=len(wording["list"]))
         self._assignment = assignment
-        self._request = Request(wording["system"], (Message("user", wording["user"]), examples))
+        self._request = _listed(load_wording(name), one_line(f"{listed}{note or assignment.instruction} =>"))
 
     def write(self, text: str) -> None:
         self._request = _continued(self._request, text)

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
 
 from docedit.harness.small.terms import terms, words
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import Hunk, hunks
 from docedit.text.words import WORD, tokens
 
-_MOST_SHARED_TOKENS = 6
+# Words less likely than this are not the model's choice, even if the author's are less likely still.
+_UNLIKELY = 0.2
 
 
 @dataclass(frozen=True)
@@ -65,23 +67,37 @@ class Rewrite:
         return ChangeSet.of(self.old, edits).apply(self.old)
 
     def certainty(self, difference: Difference) -> float:
-        """BetweenPassages the model's words and the author's, the share of its probability that went to its own.
+        """Between the new words and the author's, the share of the model's probability that goes to the new.
 
         Told to copy, a model is far surer of correcting a real mistake than of changing words that were right.
         """
-        written = self.new[: difference.new.start].rstrip(" ")
-        skipped = self.new[len(written) : difference.new.start]
-        ours, theirs = skipped + self.old[difference.old.start :] + "\n", self.new[len(written) :] + "\n"
-        for _ in range(_MOST_SHARED_TOKENS):
+        before = self.new[: difference.new.start]
+        old, new = self.old[difference.old.start :], self.new[difference.new.start :]
+        shared = len(list(takewhile(bool, map(eq, old, new))))
+        # The letter after the words tells "file" from "files", and shows that a word was left out.
+        theirs = self._likelihood(before, f"{new}\n"[: max(len(difference.inserted), shared) + 1])
+        if theirs < _UNLIKELY:
+            return 0
+        return theirs / (theirs + self._likelihood(before, f"{old}\n"[: shared + 1]))
+
+    def _likelihood(self, before: str, wanted: str) -> float:
+        """That the model's reply goes on with `wanted`. A figure below `_UNLIKELY` may be too high."""
+        written, likelihood = before.rstrip(" "), 1.0
+        wanted = before[len(written) :] + wanted
+        while likelihood >= _UNLIKELY:
             odds = {token: share for token, share in self.odds_after(written).items() if token}
-            chosen = max((token for token in odds if theirs.startswith(token)), key=odds.__getitem__, default=None)
-            if chosen is None:
-                break
-            if not ours.startswith(chosen):
-                copied = sum(share for token, share in odds.items() if ours.startswith(token))
-                return odds[chosen] / (odds[chosen] + copied)
-            written, ours, theirs = written + chosen, ours[len(chosen) :], theirs[len(chosen) :]
-        return 0
+            last = sum(share for token, share in odds.items() if _completes(token, wanted))
+            pieces = (token for token in odds if wanted.startswith(token) and token != wanted)
+            piece = max(pieces, key=odds.__getitem__, default="")
+            if last >= odds.get(piece, 0):
+                return likelihood * last
+            written, wanted, likelihood = written + piece, wanted[len(piece) :], likelihood * odds[piece]
+        return likelihood
+
+
+def _completes(token: str, wanted: str) -> bool:
+    """Where only the end of a word is wanted, any space or punctuation will do."""
+    return token.startswith(wanted) or (wanted in (" ", "\n") and token[0] in " \n,.;:")
 
 
 def _belong_together(first: Hunk, second: Hunk, old: list[str], new: list[str]) -> bool:

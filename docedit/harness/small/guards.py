@@ -9,16 +9,17 @@ from docedit.harness.small.assignment import Assignment, Declined
 from docedit.harness.small.calls import background
 from docedit.harness.small.intent import Action
 from docedit.harness.small.passages import Kind, passages
-from docedit.harness.small.terms import LIST_PREFIX, terms, words
+from docedit.harness.small.terms import terms, words
+from docedit.markdown.patterns import ADDRESS_OR_LABEL, EMPHASIS, INLINE_CODE
+from docedit.markdown.prefixes import ITEM_PREFIX
 from docedit.markdown.structure import Structure
 from docedit.markdown.tables import cells
+from docedit.markdown.tags import HTML_TAG
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.words import QUOTED, word_count
 
-_ADDRESS = re.compile(r"(?<=\]\()[^)\n]+|https?://[^\s)>]*[^\s)>.,;]")
-_INLINE_CODE = re.compile(r"`[^`\n]+`")
 # The loss guard watches facts. These are marks, which it leaves alone.
-_MARKUP = re.compile(r"(?<![\w*])(\*{1,2}|_{1,2})(?=[^\s*_])[^*_\n]+(?<=\S)\1(?![\w*])|</?[A-Za-z!][^>\n]*>")
+_MARKUP = re.compile(f"{EMPHASIS}|{HTML_TAG}")
 _CHATTER = re.compile(
     r"^(?:sure\b|certainly\b|here(?: is|['’]s| are)\b|i(?:['’]m| am) sorry|i can(?:not|['’]t)|as an ai"
     r"|(?:\w+ )?(?:text|instruction|result):)|</?text>",
@@ -30,7 +31,7 @@ _WORD_LIMIT = re.compile(r"(\d+) words", re.IGNORECASE)
 def check_new_text(new: str, old: str, sources: str) -> None:
     """For text that replaces nothing."""
     _check_is_document_text(old, new)
-    if any(address not in sources for address in _ADDRESS.findall(new)):
+    if any(address not in sources for address in _addresses(new)):
         raise Declined("The model altered a link or made one up.")
 
 
@@ -67,13 +68,18 @@ def check_losses(assignment: Assignment, edit: Edit) -> None:
     )
     # An address or inline code that differs only by words of the instruction, such as a port, was asked for.
     known = set(words(f"{edit.span.of(assignment.text)} {assignment.instruction}"))
-    written = _ADDRESS.findall(edit.text) + _INLINE_CODE.findall(edit.text)
+    written = _addresses(edit.text) + [code[0] for code in INLINE_CODE.finditer(edit.text)]
     altered = (piece for piece in written if piece not in assignment.text and set(words(piece)) <= known)
     wanted = set(words(assignment.instruction))
     asked = " ".join([assignment.instruction, *(piece for piece in altered if wanted & set(words(piece)))])
     for loss in find_losses([revision], asked, citable(background(assignment)))[0]:
         missing = loss.span.of(assignment.text) if loss.kind == "dropped" else ""
         raise Declined(f"In the model's edit, {loss.message}.", missing)
+
+
+def _addresses(text: str) -> list[str]:
+    found = re.finditer(ADDRESS_OR_LABEL, text)
+    return [address.rstrip(".,;") for one in found if (address := one["inline"] or one["angled"] or one["bare"])]
 
 
 def _check_is_document_text(old: str, new: str) -> None:
@@ -104,8 +110,8 @@ def _check_shape(action: Action, kind: Kind, old: str, new: str, instruction: st
     may_split = action in ("add", "write", "style") and set(kinds) == {"paragraph"} == {kind}
     if kinds != [kind] and not may_split:
         raise Declined(f"The model changed the shape of the {kind}.")
-    keeps_items = kind == "list" and action in ("proofread", "style", "translate")
-    if keeps_items and len(LIST_PREFIX.findall(old)) != len(LIST_PREFIX.findall(new)):
+    keeps_items = kind == "list" and action in ("style", "translate")
+    if keeps_items and len(ITEM_PREFIX.findall(old)) != len(ITEM_PREFIX.findall(new)):
         raise Declined("The model changed the number of items in the list.")
 
 

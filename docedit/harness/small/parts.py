@@ -8,13 +8,13 @@ from docedit.harness.small.assignment import Assignment, Declined
 from docedit.harness.small.calls import Line
 from docedit.harness.small.passages import Passage
 from docedit.harness.small.terms import best_match, plain, terms
+from docedit.markdown.prefixes import ITEM_PREFIX
 from docedit.markdown.tables import TABLE_RULE, cells
 from docedit.text.changeset import Edit, Span
 from docedit.text.words import sentence_spans
 
 _SERIES = re.compile(r":\**\s+((?:[^,.:;()]{1,40},\s)+[^,.:;()]{1,60}?)\.?\Z")
 _SERIES_GAP = re.compile(r",?\s(?:and|or|&)\s(?=[^,]*\Z)|,\s")
-_BULLET = re.compile(r"\S+[ \t]*")
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _SURE = 0.5
@@ -63,8 +63,8 @@ def header(text: str, table: Passage) -> list[str]:
 
 
 def _without_bullet(text: str, item: Span) -> Span:
-    bullet = _BULLET.match(text, *item)
-    return Span(bullet.end() if bullet else item.start, item.end)
+    bullet = ITEM_PREFIX.match(item.of(text))
+    return Span(item.start + (bullet.end() if bullet else 0), item.end)
 
 
 def part_by_position(assignment: Assignment, spans: Sequence[Span]) -> Span | None:

@@ -6,28 +6,32 @@ from itertools import count
 from docedit.harness.small.assignment import Declined
 from docedit.harness.small.terms import terms
 from docedit.markdown.inline import syntax_in
+from docedit.markdown.patterns import (
+    BOLD,
+    FENCED,
+    INLINE_ADDRESS,
+    INLINE_CODE,
+    INLINE_LINK,
+    SOFT_BREAK,
+    WIKILINK_WITH_WORDS,
+    level_and_title,
+)
+from docedit.markdown.prefixes import without_prefix
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import hunks
 
 # A shorter one is copied safely, and helps the model to understand its sentence. So does inline code.
 _LEAST_LENGTH = 16
-_WIKILINK = re.compile(r"\[\[(?P<page>[^\[\]|\n]*)\|(?P<words>[^\[\]\n]*)\]\]")
 _TOKEN = re.compile(r"\{\d+\}")
-
-_FENCED = re.compile(r"\s*(```+|~~~+)[^\n]*\n(.*?)\n?\1\s*", re.DOTALL)
-# Not a hard break, which ends in two spaces or a backslash.
-_SOFT_BREAK = re.compile(r"(?<!  )(?<!\\)\n[ \t>]*")
-_HEADING_MARKS = re.compile(r"\A#+ +")
-_QUOTE_MARK = re.compile(r"^> ?", re.MULTILINE)
 _PIECE = re.compile(r"[ \t]*\n[ \t>]*|[ \t]+|[^\s|]+|\|")
-_BOLD = re.compile(r"\*\*([^*\n]+)\*\*")
-_MARKED_UP = re.compile(r"(?<!!)\[(?P<link>[^\]\n]+)\]\([^)\n]+\)|\*\*(?P<bold>[^*\n]+)\*\*|`(?P<code>[^`\n]+)`")
+_MARKED_UP = re.compile("|".join(marked.pattern for marked in (INLINE_LINK, BOLD, INLINE_CODE)))
 
 
 class Masked:
     """Hides addresses, tags, templates and formulas behind short tokens, so that the model cannot garble them."""
 
-    def __init__(self, text: str, mdx: bool = False) -> None:
+    def __init__(self, text: str, mdx: bool = False, is_wrapped: bool = False) -> None:
+        """Text that `is_wrapped` is also put on one line."""
         self._hidden: dict[str, str] = {}
         self._wikilinks: dict[str, str] = {}
         tokens = (token for number in count(1) if (token := f"{{{number}}}") not in text)
@@ -35,7 +39,7 @@ class Masked:
         for (start, end), kind in syntax_in(text, mdx):
             is_link = text.startswith("](", start)
             # A wikilink with words of its own is shown as an ordinary link, which the model knows better.
-            if kind == "addresses" and (wikilink := _WIKILINK.match(text, start)):
+            if kind == "addresses" and (wikilink := WIKILINK_WITH_WORDS.match(text, start)):
                 edits.append(Edit(*wikilink.span(), f"[{wikilink['words']}]({(token := next(tokens))})"))
                 self._wikilinks[token] = wikilink["page"]
                 continue
@@ -45,7 +49,15 @@ class Masked:
             if kind != "code" and (is_link or end - start >= _LEAST_LENGTH):
                 edits.append(Edit(*span, next(tokens)))
                 self._hidden[edits[-1].text] = span.of(text)
-        self.text = ChangeSet.of(text, edits).apply(text)
+        hiding = ChangeSet.of(text, edits)
+        masked = hiding.apply(text)
+        joins = (Edit(*found.span(), " ") for found in SOFT_BREAK.finditer(masked) if is_wrapped)
+        changes = hiding.compose(ChangeSet.of(masked, joins))
+        self.text, self._back = changes.apply(text), changes.invert(text)
+
+    def original(self, span: Span) -> Span:
+        start = self._back.map_position(span.start, "after")
+        return Span(start, max(start, self._back.map_position(span.end, "before")))
 
     def restore(self, rewritten: str) -> str:
         for token, hidden in self._hidden.items():
@@ -62,8 +74,8 @@ class Masked:
 
 
 def unwrapped(reply: str) -> str:
-    fenced = _FENCED.fullmatch(reply)
-    return (fenced[2] if fenced else reply).strip("\n").rstrip()
+    fenced = FENCED.fullmatch(reply)
+    return (fenced["body"] if fenced else reply).strip("\n").rstrip()
 
 
 def without_echo(old: str, new: str) -> str:
@@ -73,23 +85,23 @@ def without_echo(old: str, new: str) -> str:
 
 
 def without_new_bold(old: str, new: str) -> str:
-    return new if "**" in old else _BOLD.sub(r"\1", new)
+    return new if "**" in old else BOLD.sub(r"\1", new)
 
 
 def on_one_line(paragraph: str) -> str:
-    return _SOFT_BREAK.sub(" ", paragraph)
+    return SOFT_BREAK.sub(" ", paragraph)
 
 
 def with_level_of(heading: str, new: str) -> str:
-    marks = _HEADING_MARKS.match(heading)
-    return marks[0] + _HEADING_MARKS.sub("", new) if marks and new else new
+    level, _ = level_and_title(heading)
+    return f"{'#' * level} {level_and_title(new)[1]}" if level and new else new
 
 
 def with_markup_of(old: str, new: str) -> str:
     """Give bold, inline code and links back to words that survived without them."""
     for marked in _MARKED_UP.finditer(old):
         label = re.escape(marked[marked.lastgroup or 0])
-        plain = re.compile(rf"\[{label}\]\([^)\n]*\)|(?<![\w*`\[]){label}(?![\w*`\]])")
+        plain = re.compile(rf"\[{label}{INLINE_ADDRESS}|(?<![\w*`\[]){label}(?![\w*`\]])")
         if (
             marked[0] not in new
             and len(plain.findall(new)) == 1 == len(re.findall(label, old.replace(marked[0], "", 1))) + 1
@@ -101,7 +113,7 @@ def with_markup_of(old: str, new: str) -> str:
 def with_layout_of(old: str, new: str) -> str:
     """Keep the author's line breaks, spacing and typographic quotes wherever the words around them stayed."""
     if old.startswith(">") and not new.startswith(">"):
-        old = _QUOTE_MARK.sub("", old)
+        old = without_prefix(old[1:].removeprefix(" "), "> ")
     ours, theirs = _PIECE.findall(old), _PIECE.findall(new)
     for hunk in reversed(hunks([_plain(piece) for piece in ours], [_plain(piece) for piece in theirs])):
         ours[hunk.old_start : hunk.old_end] = theirs[hunk.new_start : hunk.new_end]

@@ -2,14 +2,18 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
 from docedit.harness.request import Request
 from docedit.harness.small.assignment import Assignment, Declined, ModelReply, Operation, Result, Unclear
+from docedit.harness.small.dictionary import Vocabulary
 from docedit.harness.small.free_text import answer, write
+from docedit.harness.small.given import given
 from docedit.harness.small.intent import Intent
+from docedit.harness.small.proofread import proofread
 from docedit.harness.small.remove import remove
 from docedit.harness.small.rename import rename
 from docedit.harness.small.reorder import move, sort
@@ -28,15 +32,22 @@ def small_reply(
     context: Sequence[ContextFile],
     ask: Callable[[Request], ModelReply],
     memories: Sequence[str] = (),
-) -> str:
-    """A task that fails a check is declined, and the others go ahead. Whatever `ask` raises passes through."""
+    vocabulary: Callable[[], Vocabulary] | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> tuple[str, list[str]]:
+    """The reply, and notes for the report. Whatever `ask` raises passes through.
+
+    A task that fails a check is declined, and the others go ahead.
+    """
+    vocabulary = vocabulary or partial(Vocabulary, [document.structure])
+    notes: list[str] = []
     summary: list[str] = []
     changes: list[Operation] = []
     statuses: list[dict[str, Any]] = []
     for task in tasks:
         status: dict[str, Any] = {"status": "done", "marker": task.number}
         try:
-            result = _carry_out(Assignment(document, task, context, ask, memories))
+            result = _carry_out(Assignment(document, task, context, ask, vocabulary, on_progress, notes, memories))
             own = [operation | {"marker": task.number} for operation in result.operations]
             _check_merges(document, tasks, changes, own)
         except Declined as reason:
@@ -50,7 +61,7 @@ def small_reply(
             else:
                 status |= {"status": "answered", "reply": result.message}
         statuses.append(status)
-    return json.dumps({"summary": summary, "changes": changes, "markers": statuses}, ensure_ascii=False)
+    return json.dumps({"summary": summary, "changes": changes, "markers": statuses}, ensure_ascii=False), notes
 
 
 def _carry_out(assignment: Assignment) -> Result:
@@ -61,13 +72,18 @@ def _carry_out(assignment: Assignment) -> Result:
         return answer(assignment)
     if not assignment.text.strip() or (intent.action == "write" and not assignment.inline):
         return write(assignment)
-    if intent.action == "change" and (intent.extent == "everywhere" or assignment.position is None):
+    is_local = intent.extent != "everywhere" and assignment.position is not None
+    if intent.action == "change" and not is_local:
         return rename(assignment, intent)
+    if intent.action in ("change", "proofread", "style", "unclear") and (result := given(assignment, intent, is_local)):
+        return result
     match intent.action:
         case "unclear":
             raise Unclear("What should change here?")
         case "several":
             raise Declined("A small model does one thing per marker. Split the instruction.")
+        case "proofread":
+            return proofread(assignment, intent)
         case "sort":
             return sort(assignment, intent)
         case "move":

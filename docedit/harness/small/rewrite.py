@@ -1,7 +1,5 @@
 """Having the model rewrite one passage at a time, as plain text."""
 
-import re
-from collections.abc import Sequence
 from functools import partial
 
 from docedit.harness.request import estimate_tokens
@@ -11,16 +9,19 @@ from docedit.harness.small.calls import CLOSING, background, load_wording, odds_
 from docedit.harness.small.differences import Rewrite
 from docedit.harness.small.intent import Action, Intent
 from docedit.harness.small.parts import part_at_marker, part_by_position, part_described, part_pointed_at, parts
-from docedit.harness.small.passages import BetweenPassages, Passage, passages, section_meant, target, with_quote_marks
+from docedit.harness.small.passages import Passage, passages, section_meant, target, with_quote_marks
 from docedit.harness.small.repairs import Masked
+from docedit.markdown.patterns import FENCED
 from docedit.text.changeset import Edit, Span
 
 MOST_PASSAGES = 12
+_TOO_MUCH = (
+    f"A small model changes one passage, or rewords up to {MOST_PASSAGES}. "
+    "Select fewer, or put a marker next to each passage that you mean."
+)
 _MOST_PASSAGE_TOKENS = 600
-_FENCE = re.compile(r"(```+|~~~+).*\n((?s:.*))\n[ \t>]*\1")
 _REWORDING = ("shorten", "style", "translate")
 _SUMMARIES: dict[Action, str] = {
-    "proofread": "Corrected",
     "shorten": "Shortened",
     "style": "Reworded",
     "translate": "Translated",
@@ -31,13 +32,11 @@ _SUMMARIES: dict[Action, str] = {
 
 
 def rewrite(assignment: Assignment, intent: Intent) -> Result:
-    try:
-        edits = _edits(assignment, intent, _scope(assignment, intent))
-    except BetweenPassages as between:
-        # If only one of the two holds a mistake, that one is meant.
-        edits = _edits(assignment, intent, between.neighbours) if intent.action == "proofread" else []
-        if len(edits) != 1:
-            raise
+    edits = [
+        Edit(*passage.span, new)
+        for passage in _within_limit(scope_of(assignment, intent))
+        if (new := rewritten(assignment, intent, passage)) != passage.span.of(assignment.text)
+    ]
     if not edits:
         raise Declined("The model left the text as it was.")
     count = "one passage" if len(edits) == 1 else f"{len(edits)} passages"
@@ -45,15 +44,13 @@ def rewrite(assignment: Assignment, intent: Intent) -> Result:
     return Result(summary, [replacement(assignment.text, edit) for edit in edits], read_context=True)
 
 
-def _edits(assignment: Assignment, intent: Intent, scope: Sequence[Passage]) -> list[Edit]:
-    return [
-        Edit(*passage.span, new)
-        for passage in scope
-        if (new := rewritten(assignment, intent, passage)) != passage.span.of(assignment.text)
-    ]
+def _within_limit(scope: list[Passage]) -> list[Passage]:
+    if not 0 < len(scope) <= MOST_PASSAGES:
+        raise Declined(_TOO_MUCH)
+    return scope
 
 
-def _scope(assignment: Assignment, intent: Intent) -> list[Passage]:
+def scope_of(assignment: Assignment, intent: Intent) -> list[Passage]:
     if assignment.task.selection:
         return _selected(assignment, assignment.task.selection)
     works_on_many = intent.action == "proofread" or intent.action in _REWORDING
@@ -63,22 +60,18 @@ def _scope(assignment: Assignment, intent: Intent) -> list[Passage]:
         region = Span(0, len(assignment.text))
     else:
         return [_narrowed(assignment, intent, target(assignment, intent))]
+    if not works_on_many:
+        raise Declined(_TOO_MUCH)
     everything = intent.action in ("proofread", "translate")
     kinds = ("paragraph", "list", "table", "heading") if everything else ("paragraph",)
-    locks = assignment.document.structure.locks
-    found = [
+    structure = assignment.document.structure
+    return [
         passage
-        for passage in passages(assignment.document.structure)
+        for passage in passages(structure)
         if region.holds(passage.span)
-        and passage.kind in kinds
-        and not any(lock.overlaps(passage.span) for lock in locks)
+        and (passage.kind in kinds or not structure.markdown)
+        and not any(lock.overlaps(passage.span) for lock in structure.locks)
     ]
-    if not works_on_many or not 0 < len(found) <= MOST_PASSAGES:
-        raise Declined(
-            f"A small model works on one passage, or corrects or rewords up to {MOST_PASSAGES}. "
-            "Put a marker next to each passage that you mean."
-        )
-    return found
 
 
 def _selected(assignment: Assignment, selection: Span) -> list[Passage]:
@@ -89,8 +82,6 @@ def _selected(assignment: Assignment, selection: Span) -> list[Passage]:
         part = Span(max(passage.span.start, selection.start), min(passage.span.end, selection.end))
         is_prose = passage.kind != "code" and "\n" not in part.of(assignment.text)
         found.append(passage if part == passage.span else Passage("paragraph" if is_prose else passage.kind, part))
-    if not 0 < len(found) <= MOST_PASSAGES:
-        raise Declined(f"A small model works on up to {MOST_PASSAGES} passages. Select fewer.")
     return found
 
 
@@ -115,10 +106,10 @@ def _narrowed(assignment: Assignment, intent: Intent, passage: Passage) -> Passa
 def rewritten(assignment: Assignment, intent: Intent, passage: Passage) -> str:
     """The passage's new text, which is empty if the model removed all of it."""
     old = passage.span.of(assignment.text)
-    if fence := passage.kind == "code" and _FENCE.fullmatch(old):
-        body = Span(*(passage.span.start + edge for edge in fence.span(2)))
+    if fence := passage.kind == "code" and FENCED.fullmatch(old):
+        body = Span(*(passage.span.start + edge for edge in fence.span("body")))
         new = _with_second_try(assignment, intent, Passage("code", body))
-        return new and old[: fence.start(2)] + new + old[fence.end(2) :]
+        return new and old[: fence.start("body")] + new + old[fence.end("body") :]
     return _with_second_try(assignment, intent, passage)
 
 
@@ -136,7 +127,7 @@ def _with_second_try(assignment: Assignment, intent: Intent, passage: Passage) -
 
 def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instruction: str) -> str:
     old, action = passage.span.of(assignment.text), intent.action
-    name = "proofread" if action == "proofread" else "reword" if action in _REWORDING else "edit"
+    name = "reword" if action in _REWORDING else "edit"
     flat = repairs.on_one_line(old) if passage.kind == "paragraph" else old
     # An edit may be about an address, so it sees them. All else that it changes is taken back below.
     masked = Masked(flat, assignment.document.suffix == ".mdx") if name != "edit" and passage.kind != "code" else None
@@ -153,9 +144,7 @@ def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instructi
         if action == "remove":
             return ""
         raise Declined("The model wrote nothing.")
-    if action == "proofread":
-        new = asked.corrected(draft, assignment.instruction)
-    elif action in _REWORDING:
+    if action in _REWORDING:
         new = repairs.with_markup_of(
             shown, asked.reworded(draft, assignment.quotes) if action == "style" else draft.new
         )

@@ -4,6 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import TypeVar
 
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
+
+from docedit.markdown.patterns import INLINE_ADDRESS
+from docedit.markdown.prefixes import ITEM_PREFIX
 from docedit.text.words import find_words, one_line, stem
 
 T = TypeVar("T")
@@ -19,13 +24,15 @@ _FUNCTION_WORDS = frozenset(
         le la les l un une de du d ce cet cette et à sur el los las una este esta y del por en sobre""",
     )
 )
-LIST_PREFIX = re.compile(r"^[ \t>]*(?:[-+*]|\d{1,9}[.)])[ \t]+", re.MULTILINE)
-_MARKUP = re.compile(r"(?<=\])\([^)\n]*\)|[\[\]*`|]")
+# Two spellings of one word are at least this alike, out of 100, or differ by this many letters.
+_ALIKE = 75
+_MOST_LETTERS = 2
+_MARKUP = re.compile(rf"{INLINE_ADDRESS}|[\[\]*`|]")
 
 
 def words(text: str) -> list[str]:
     """In lower case, without the numbering of lists."""
-    return find_words(LIST_PREFIX.sub("", text).casefold())
+    return find_words(ITEM_PREFIX.sub("", text).casefold())
 
 
 def plain(text: str) -> str:
@@ -37,8 +44,12 @@ def terms(text: str) -> set[str]:
     return {stem(word) for word in words(text) if word not in _FUNCTION_WORDS}
 
 
+def is_respelling(old: str, new: str) -> bool:
+    return OSA.distance(old, new) <= min(_MOST_LETTERS, len(old) // 2) or fuzz.ratio(old, new) >= _ALIKE
+
+
 def numbers(text: str) -> set[str]:
-    return set(re.findall(r"\d+(?:[.,:]\d+)*", LIST_PREFIX.sub("", text)))
+    return set(re.findall(r"\d+(?:[.,:]\d+)*", ITEM_PREFIX.sub("", text)))
 
 
 def best_match(wanted: set[str], candidates: Sequence[tuple[T, str]]) -> T | None:

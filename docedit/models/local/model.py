@@ -22,6 +22,7 @@ from docedit.models.base import (
 from docedit.models.local import libraries
 from docedit.models.local.prefixes import Prefixes, states_folder
 from docedit.models.local.weights import Weights
+from docedit.text.digest import digest
 
 if TYPE_CHECKING:
     from docedit.models.local.runtime import Chunk, Runtime
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 _SMALL_WINDOW = 4096
 _LARGE_WINDOW = 16384
 _TOKENS_WITH_ODDS = 20
+_RECENT_REPLIES = 1000
 _EVERY_CALL = {"temperature": 0, "stream": True, "stream_options": {"include_usage": True}, "return_progress": True}
 
 
@@ -39,6 +41,7 @@ class LocalModel:
         self._weights = weights
         self._options = options
         self._loaded: tuple[Runtime, Prefixes] | None = None
+        self._recent: dict[bytes, Completion] = {}
         self._one_at_a_time = Lock()
 
     @property
@@ -50,15 +53,25 @@ class LocalModel:
 
     def complete(self, request: Request, on_progress: OnProgress) -> Completion:
         with self._one_at_a_time:
-            runtime, prefixes = self._loaded = self._loaded or self._start(on_progress)
-            if request.messages[-1].role == "user":
-                prefixes.forget()
-                body = self._chat(request, request.messages) | self._limits(request)
-            else:
-                prefix, rest = self._prompt(runtime, request)
-                prefixes.load(prefix, lambda: self._read_ahead(runtime, prefix, on_progress))
-                body = {"prompt": prefix + rest} | self._limits(request)
-            return self._run(runtime, body, on_progress)
+            # Each file of a folder asks what the instruction means, and each spelling of a word for the same odds.
+            key = digest(repr(request))
+            if key in self._recent:
+                return replace(self._recent[key], usage=Usage())
+            completion = self._complete(request, on_progress)
+            if request.messages[-1].role == "assistant":
+                self._recent = dict([*self._recent.items(), (key, completion)][-_RECENT_REPLIES:])
+            return completion
+
+    def _complete(self, request: Request, on_progress: OnProgress) -> Completion:
+        runtime, prefixes = self._loaded = self._loaded or self._start(on_progress)
+        if request.messages[-1].role == "user":
+            prefixes.forget()
+            body = self._chat(request, request.messages) | self._limits(request)
+        else:
+            prefix, rest = self._prompt(runtime, request)
+            prefixes.load(prefix, lambda: self._read_ahead(runtime, prefix, on_progress))
+            body = {"prompt": prefix + rest} | self._limits(request)
+        return self._run(runtime, body, on_progress)
 
     def _start(self, on_progress: OnProgress) -> tuple["Runtime", Prefixes]:
         # First, so that nobody downloads gigabytes that cannot run.
