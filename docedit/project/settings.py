@@ -58,6 +58,7 @@ class Settings(BaseModel, frozen=True, strict=True):
     scope: Scope = Field(default="document", description="one of document, section")
     suggest: bool = Field(default=False, description="true or false")
     strict: bool = Field(default=False, description="true or false")
+    second_reading: bool = Field(default=True, description="true or false")
     site: SiteName | None = Field(default=None, description=f"one of {', '.join(get_args(SiteName))}")
     ignore: dict[str, list[str]] = Field(
         default={}, description='a table of codes and patterns, such as {"missing-file" = ["api/*"]}'
