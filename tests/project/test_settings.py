@@ -23,6 +23,7 @@ def test_defaults(project):
         "document",
         False,
         False,
+        True,
         None,
         {},
         True,
