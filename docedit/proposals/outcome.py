@@ -191,7 +191,8 @@ class Outcome(BaseModel, frozen=True):
         kinds = Counter(link.kind for link in self.links)
         counts = [f"{plural(count, noun)} {verb}" for (noun, verb), count in fates.items()]
         counts += [plural(kinds[kind], kind) for kind in get_args(LinkKind) if kinds[kind]]
-        return " and ".join(filter(None, (", ".join(counts[:-1]), *counts[-1:])))
+        listed = " and ".join(filter(None, (", ".join(counts[:-1]), *counts[-1:])))
+        return f"{listed} followed" if kinds and not fates else listed
 
     def _fate(self, edit: FileEdit) -> tuple[str, str] | None:
         noun = "page" if is_markdown(edit.path.name) else "other file"

@@ -188,7 +188,7 @@ class Site:
             elif (path + "/").startswith(form.prefix):
                 place = posixpath.normpath(f"{folder}/{(path + '/').removeprefix(form.prefix)}")
                 for other in self._in_each_language(place, source):
-                    if found := self._at(other, link):
+                    if found := self._at(other, source, link):
                         return Target(found[0], form._replace(naming=found[1]), alias=place if other != place else "")
                 first = first or Target(place, form, missing="file")
         return first or Target(posixpath.normpath(f"{generator.root}/{path}"), Form("name"), missing="file")
@@ -201,7 +201,7 @@ class Site:
             languages = dict.fromkeys((generator.language(source), generator.languages[0], ""))
             yield from (generator.in_language(place, language) for language in languages)
 
-    def _at(self, place: str, link: Link) -> tuple[str, Naming] | None:
+    def _at(self, place: str, source: str, link: Link) -> tuple[str, Naming] | None:
         """The file that this path stands for."""
         if link.kind == "id":
             return (found, "id") if (found := self._by_id(place)) else None
@@ -225,7 +225,9 @@ class Site:
             )
             if other := next((other for other in others if other != place and self._is_listed(other)), None):
                 return other, "short"
-        if link.kind in URL_KINDS and not generator.lists_folders and self.is_folder(place):
+        # A page outside the site, such as the README, is read on GitHub, which lists any folder.
+        lists_folders = generator.lists_folders or (link.is_local and self.generator(source) is self._github)
+        if link.kind in URL_KINDS and not lists_folders and self.is_folder(place):
             return None
         # A name that macOS has stored may differ in its Unicode form.
         names = dict.fromkeys((place, unicodedata.normalize("NFC", place), unicodedata.normalize("NFD", place)))

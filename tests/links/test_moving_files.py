@@ -76,6 +76,12 @@ def test_several_sources_go_into_a_folder(root):
     assert b"![b](img/b.png)" in Path("new/a.md").read_bytes()
 
 
+def test_a_link_to_a_folder_follows_also_from_outside_its_site(root):
+    write(root, {"mkdocs.yml": "site_name: x\ndocs_dir: pip\n", "README.md": "[Pictures](pip/img/)\n"})
+    assert "1 other file moved and 4 links" in run("move", "pip/img", "pip/pictures").output
+    assert Path("README.md").read_text() == "[Pictures](pip/pictures/)\n"
+
+
 def test_a_large_image_moves_without_a_copy_in_the_history_and_keeps_what_was_drawn_since(root):
     os.truncate("pip/img/b.png", 2 * MOST_BYTES)
     assert run("move", "pip/img/b.png", "assets/").exit_code == 0
