@@ -3,7 +3,7 @@
     python -m benchmarks.formatters CHECKOUT "prettier --write" [COUNT] [SEED]
 
 CHECKOUT is a git checkout, which is copied. The command formats the files that are added to it, in place. Each of COUNT
-operations (200) starts from the last commit: an edit of a kind that models make, written as carelessly as they write it,
+operations (200) starts from the last commit: an edit of a kind that models make, with their careless layout,
 a renamed heading, a moved section or a moved page. Links follow. A page counts each time that an operation changes it,
 if the formatter looks at it and it passed before. Each operation is run with the setting `layout` off, and on.
 """

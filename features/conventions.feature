@@ -56,3 +56,37 @@ Feature: Edits follow the project's own conventions
     When I run `docedit move docs/b.md docs/c.md`
     Then the output says "its file is generated"
     And "docs/a.md" is as I left it
+
+  Scenario: A term that the project avoids goes back to the model once
+    Given ".docedit/config.toml" says "[terms]\n'log in' = 'sign in'"
+    And the model replaces "A lable." with "Log in first."
+    And the model then replies:
+      """
+      {"passages": [{"number": 1, "text": "Sign in first.", "reason": ""}]}
+      """
+    When I run `docedit process docs/a.md -i "Say what comes first"`
+    Then "docs/a.md" contains "Sign in first."
+    And the model was called 2 times
+    And the output does not say "Warning"
+
+  Scenario: A remembered pair is checked in edits and by lint, which fixes it
+    Given the model replaces "A lable." with "Log in first, with `log in`."
+    When I run `docedit memory add 'Say "sign in", never "log in".'`
+    Then the output says "under writing_style"
+    And the output says "check this: write "sign in", not "log in""
+    When I run `docedit process docs/a.md -i "Say what comes first" --strict`
+    Then the exit status is 1
+    When I run `docedit process docs/a.md -i "Say what comes first"`
+    Then the output says "Warning: Change 1: write "sign in", not "log in" (memory 1)"
+    And the model was called 4 times
+    When I run `docedit lint`
+    Then the exit status is 1
+    When I run `docedit lint --fix`
+    Then "docs/a.md" contains "Sign in first, with `log in`."
+
+  Scenario: A term that I ask for, or that was there before, costs no call
+    Given ".docedit/config.toml" says "[terms]\n'log in' = 'sign in'\nlable = 'label'"
+    And the model replaces "A lable." with "A lable. Press Log in."
+    When I run `docedit process docs/a.md -i "Name the Log in button"`
+    Then the model was called 1 time
+    And the output does not say "Warning"

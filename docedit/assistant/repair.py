@@ -6,11 +6,14 @@ from typing import NamedTuple
 from docedit.assistant.conversation import Conversation
 from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
 from docedit.checks.losses.edited import Passage
+from docedit.conventions.wording import wording_of
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
 from docedit.harness.passages import Correction, decode_list, repair_request
 from docedit.harness.reply import Reply, decode_reply, encode_reply, join_replies
 from docedit.merger.operations import Operation
+from docedit.project.folder import find_project
+from docedit.proposals.breaches import breaches_of
 from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.losses import losses_of, passages_of
@@ -40,7 +43,8 @@ def _warnings(proposal: Proposal, conversation: Conversation) -> list[Diagnostic
     Each names its `changes`. Within those, a loss is placed by its `span`, and any other by its `subject`, if the new
     text holds that.
     """
-    return losses_of(proposal)
+    breaches = breaches_of(proposal, wording_of(find_project(proposal.path), conversation.settings))
+    return [*losses_of(proposal), *(breach for breach in breaches if breach.subject)]
 
 
 def _repaired(proposal: Proposal, conversation: Conversation, warnings: Sequence[Diagnostic]) -> Proposal:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.markdown.document import Document
@@ -18,11 +18,29 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 200
 
 
+class AvoidedTerm(NamedTuple):
+    avoided: str
+    written: str
+    # The id of the fact that says so. Empty for one from the settings.
+    memory: str = ""
+
+
+class Wording(NamedTuple):
+    """A project's rules for its prose."""
+
+    terms: Sequence[AvoidedTerm] = ()
+    # What another program finds in a text, given after its page's path.
+    linter: Callable[[str, str], list[Diagnostic]] | None = None
+
+
+NO_WORDING = Wording()
+
+
 class ProjectView:
     """The project around the page at `path`. It is read only when a check asks for it, which few edits cause."""
 
-    def __init__(self, path: str, read_site: Callable[[], "Site | None"]) -> None:
-        self.path, self._read_site = path, read_site
+    def __init__(self, path: str, read_site: Callable[[], "Site | None"], wording: Wording = NO_WORDING) -> None:
+        self.path, self._read_site, self.wording = path, read_site, wording
 
     @cached_property
     def site(self) -> "Site | None":

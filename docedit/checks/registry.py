@@ -16,6 +16,7 @@ from docedit.checks.placeholders import placeholders
 from docedit.checks.revision import Revision
 from docedit.checks.structure import displaced_blocks
 from docedit.checks.tables import ragged_rows
+from docedit.checks.terms import wording_faults
 from docedit.checks.unfinished import unclosed_markers, unfinished_suggestions
 from docedit.markdown.document import Document
 from docedit.text.changeset import Span
@@ -56,6 +57,8 @@ CHECKS = (
     Check(unpaired_inline_marks, r"[*_~`$%\[\]{}]"),
     Check(missing_imports, "import |export |from "),
     Check(ragged_rows, r"\|"),
+    # The merger's view has no rules of wording. An edit is held to them by `proposals.breaches`.
+    Check(wording_faults, ""),
     LINKS,
 )
 # What no one page shows. Each finding names its `file`, of any kind, and its span is over that file's plain text.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from docedit.checks.links import broken_inbound, has_new_links, newly_broken
 from docedit.checks.losses import citable, find_losses
 from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
+from docedit.conventions.wording import wording_of
 from docedit.engine.log import LogEntry
 from docedit.errors import DoceditError, UsageError
 from docedit.markdown.document import Document
@@ -18,6 +20,7 @@ from docedit.project.files import files_in, is_markdown, tracked_files
 from docedit.project.folder import find_project
 from docedit.project.git import Changed, changed_texts, is_merging, repository
 from docedit.project.index import LinkIndex
+from docedit.project.settings import load_settings
 from docedit.project.view import view_from
 from docedit.sites.follow import Follower, Shift
 from docedit.sites.revision import PageRevision, PageVersion
@@ -104,9 +107,10 @@ def check_versions(
     ]
     losses = find_losses(revisions, instruction, {key for source in sources for key in citable(source)})
     links = _broken_links(files, revisions)
-    findings = []
+    findings, wording_in = [], cache(lambda project: wording_of(project, load_settings(project, {})))
     for file, revision, lost in zip(files, revisions, losses, strict=True):
-        damage = new_diagnostics(revision, view_from(file.path)) if file.new else []
+        view = view_from(file.path, wording=wording_in(find_project(file.path)))
+        damage = new_diagnostics(revision, view) if file.new else []
         for finding in (*damage, *links[file.path], *lost):
             if finding.severity == "refusal" or (strict and finding.kind in (*LOSS_KINDS, BROKEN_LINK)):
                 finding = replace(finding, severity="error")

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
+from docedit.conventions.wording import wording_of
 from docedit.engine import memory
 from docedit.engine.linking import BrokenLinksError, with_links
 from docedit.engine.stored import to_stored
@@ -17,7 +19,8 @@ from docedit.job import Cancelled, Job, new_run
 from docedit.merger.rebase import TypingClashError
 from docedit.project.folder import real_path
 from docedit.project.layout_rules import LayoutRules
-from docedit.project.settings import load_settings
+from docedit.project.settings import Settings, load_settings
+from docedit.proposals.breaches import WORDING_KINDS, with_breaches
 from docedit.proposals.losses import with_losses
 from docedit.proposals.outcome import CANCELLED, TYPING_KEPT, Outcome
 from docedit.proposals.proposal import Proposal
@@ -35,13 +38,18 @@ class Committer:
         self._history, self._texts, self._index, self._job = history, texts, index, job
         self._run = job.run or new_run()
 
+    @cached_property
+    def _settings(self) -> Settings:
+        return load_settings(self._history.project, self._job.flags)
+
     def commit(self, proposal: Proposal) -> Outcome:
         job, proposal = self._job, self._with_settings(proposal.without_idle_files())
         if proposal.error or proposal.refused:
             return self._fail(proposal, proposal.error or NOT_APPLIED)
         try:
-            proposal = _guarded(proposal)
-            if any(problem.kind in LOSS_KINDS and problem.blocks(proposal.force) for problem in proposal.problems):
+            proposal = self._guarded(proposal)
+            guarded = (problem for problem in proposal.problems if problem.kind in (*LOSS_KINDS, *WORDING_KINDS))
+            if any(problem.blocks(proposal.force) for problem in guarded):
                 return self._fail(proposal, NOT_APPLIED)
             if job.dry_run or (job.hold_small and proposal.needs_review):
                 shown = self._rebased(proposal) if job.partial or not job.keep_history else proposal
@@ -77,15 +85,20 @@ class Committer:
         """A flag decides, then the run that a saved proposal comes from, and then the settings."""
         if proposal.kind not in ("process", "apply") and not self._job.is_agents:
             return proposal
-        flags, settings = self._job.flags, load_settings(self._history.project, self._job.flags)
+        flags, settings = self._job.flags, self._settings
         suggest = settings.suggest or (proposal.suggest and flags.get("suggest") is None)
         strict = settings.strict or (proposal.strict and flags.get("strict") is None)
         return proposal.copy_with(suggest=bool(suggest), strict=bool(strict))
 
+    def _guarded(self, proposal: Proposal) -> Proposal:
+        if proposal.kind not in ("process", "apply"):
+            return proposal
+        return with_breaches(with_losses(proposal), wording_of(self._history.project, self._settings))
+
     def _rebased(self, proposal: Proposal) -> Proposal:
         rebased = proposal.rebase(self._texts)
         # Leaving out a change that clashes with typing may lose what another one moved there.
-        return rebased if rebased.numbers == proposal.numbers else _guarded(rebased)
+        return rebased if rebased.numbers == proposal.numbers else self._guarded(rebased)
 
     def _write(self, proposal: Proposal) -> Outcome:
         if not self._job.keep_history:
@@ -112,10 +125,9 @@ class Committer:
         return suggested(proposal)
 
     def _laid_out(self, proposal: Proposal) -> Proposal:
-        project = self._history.project
-        settings = load_settings(project, self._job.flags)
-        if proposal.kind in _AS_GIVEN or not settings.layout:
+        if proposal.kind in _AS_GIVEN or not self._settings.layout:
             return proposal
+        project, settings = self._history.project, self._settings
         rules = LayoutRules(project)
         edited = (file.edit for file in proposal.files if file.document.markdown and file.edit.changes)
         styles = {edit.path: rules.style_of(real_path(edit.new_path)) for edit in edited if edit.new_path}
@@ -171,10 +183,6 @@ class Committer:
 
     def _remember(self, proposal: Proposal, outcome: Outcome) -> Outcome:
         return outcome.with_notes(*memory.record_edit(self._history.project, self._run, proposal, outcome, self._job))
-
-
-def _guarded(proposal: Proposal) -> Proposal:
-    return with_losses(proposal) if proposal.kind in ("process", "apply") else proposal
 
 
 def reply_text(proposal: Proposal) -> str | None:

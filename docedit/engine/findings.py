@@ -5,7 +5,7 @@ from typing import get_args
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.ignoring import without_commented
-from docedit.checks.page import with_line
+from docedit.checks.page import Wording, with_line
 from docedit.checks.registry import diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.suggestions import Suggestion, suggestions_in
@@ -20,7 +20,7 @@ _STATES = {
 }
 
 
-def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
+def diagnostics_of(found: Inspection, site: Site | None, wording: Wording) -> list[Diagnostic]:
     """In the order of the plain text. Without the project's `site`, no link to another page is checked."""
     document = found.document
     diagnostics = list(map(_marker, found.markers))
@@ -28,7 +28,7 @@ def diagnostics_of(found: Inspection, site: Site | None) -> list[Diagnostic]:
         message = _describe(suggestion)
         diagnostics += (Diagnostic("suggestion", message, "error", span=mark.span) for mark in suggestion.marks)
     diagnostics = [with_line(diagnostic, document) for diagnostic in diagnostics]
-    diagnostics += diagnose(document, view_from(found.path, lambda: site))
+    diagnostics += diagnose(document, view_from(found.path, lambda: site, wording))
     shown = sorted(without_commented(diagnostics, document), key=lambda diagnostic: diagnostic.span)
     return [replace(diagnostic, file=found.path.as_posix()) for diagnostic in shown]
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.ignoring import without_commented
-from docedit.checks.page import CheckedSite, with_line
+from docedit.checks.page import CheckedSite, Wording, with_line
 from docedit.checks.registry import SITE_CHECKS
+from docedit.conventions.wording import wording_of
 from docedit.engine.findings import diagnostics_of
 from docedit.engine.markers import inspect
 from docedit.errors import DoceditError, UsageError
@@ -31,21 +32,22 @@ UNREADABLE = "unreadable"
 
 def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job) -> list[Diagnostic]:
     """Those of these pages, and those of the whole site's checks in any file. Paths are as in the index."""
-    site = index.site(texts.buffers)
+    site, settings = index.site(texts.buffers), load_settings(index.project, job.flags)
+    wording = wording_of(index.project, settings)
     now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts))
     if not job.since:
-        return _findings(now, pages, texts, job)
+        return _findings(now, pages, wording, texts, job)
     changed = _changed_since(job.since, index)
     earlier, old_texts = _as_it_was(now, changed), Texts({file.old_path or file.path: file.old for file in changed})
-    removed = SourceCode(index.project, load_settings(index.project, job.flags)).removed_names(job.since)
-    found = _findings(replace(now, before=earlier, removed_names=removed), pages, texts, job)
+    removed = SourceCode(index.project, settings).removed_names(job.since)
+    found = _findings(replace(now, before=earlier, removed_names=removed), pages, wording, texts, job)
     old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
     suspects = {old_names.get(finding.file, finding.file) for finding in found}.intersection(earlier.pages)
-    return _surplus(found, _findings(earlier, suspects, old_texts, job), old_names)
+    return _surplus(found, _findings(earlier, suspects, wording, old_texts, job), old_names)
 
 
-def _findings(checked: CheckedSite, pages: Iterable[str], texts: Texts, job: Job) -> list[Diagnostic]:
-    found = [finding for page in pages for finding in _of_page(Path(page), checked.site, texts, job)]
+def _findings(checked: CheckedSite, pages: Iterable[str], wording: Wording, texts: Texts, job: Job) -> list[Diagnostic]:
+    found = [finding for page in pages for finding in _of_page(Path(page), checked.site, wording, texts, job)]
     by_file = defaultdict(list)
     for finding in (finding for check in SITE_CHECKS for finding in check(checked)):
         by_file[Path(finding.file)].append(finding)
@@ -62,9 +64,10 @@ def _plain_text(texts: Texts, file: str) -> str:
     return ""
 
 
-def _of_page(path: Path, site: Site, texts: Texts, job: Job) -> list[Diagnostic]:
+def _of_page(path: Path, site: Site, wording: Wording, texts: Texts, job: Job) -> list[Diagnostic]:
     try:
-        return diagnostics_of(inspect(path, Document(texts.read(path), path.suffix, job.in_code), job), site)
+        found = inspect(path, Document(texts.read(path), path.suffix, job.in_code), job)
+        return diagnostics_of(found, site, wording)
     except DoceditError as error:
         return [Diagnostic(UNREADABLE, str(error), "error", nearby=(Nearby(1, ""),), file=path.as_posix())]
 

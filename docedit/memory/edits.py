@@ -11,6 +11,8 @@ from docedit.memory.db import state
 from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items import queries as item_queries
+from docedit.memory.items import vault
+from docedit.memory.items.model import Item
 from docedit.memory.learn import proposals
 from docedit.memory.projects import has_memory, project_at, register
 from docedit.memory.recall.choose import Recalled, recall
@@ -42,6 +44,14 @@ class Edits(Service):
             return Recalled([])
         with self._read() as store:
             return recall(store, instructions, budget, self._name_of(file) if file else "")
+
+    def facts_with_terms(self) -> list[Item]:
+        """Those in force that say what to write and what to avoid. The one stated last comes last."""
+        if not has_memory(self._project) and not project_at(self._project).vault:
+            return []
+        with self._read() as store:
+            facts = (fact for memory in store.with_vault() for fact in item_queries.quoting(memory) if fact.terms)
+            return sorted(vault.not_overridden(store, facts), key=lambda fact: (not fact.vault, fact.stated))
 
     def record(
         self,

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docedit.checks.page import ProjectView
+from docedit.checks.page import NO_WORDING, ProjectView, Wording
 from docedit.errors import DoceditError
 from docedit.project.folder import find_project
 from docedit.project.globs import is_marked_generated
@@ -22,7 +22,9 @@ class _ViewOnDisk(ProjectView):
         return is_marked_generated(Path(self.path), find_project(Path(self.path)))
 
 
-def view_from(path: Path, read_site: "Callable[[], Site | None] | None" = None) -> ProjectView:
+def view_from(
+    path: Path, read_site: "Callable[[], Site | None] | None" = None, wording: Wording = NO_WORDING
+) -> ProjectView:
     """`read_site` is for a caller that has the project's site already."""
 
     def read_from_disk() -> "Site | None":
@@ -32,4 +34,4 @@ def view_from(path: Path, read_site: "Callable[[], Site | None] | None" = None) 
             return LinkIndex(find_project(path), is_kept=False).site()
         return None
 
-    return _ViewOnDisk(real_path(path).as_posix(), read_site or read_from_disk)
+    return _ViewOnDisk(real_path(path).as_posix(), read_site or read_from_disk, wording)

@@ -49,6 +49,7 @@ def written(site, rules, content):
         (PRETTIER, "a|設定|c\n-|:-:|-:\né|x|🙂", "| a   | 設定 |   c |\n| --- | :--: | --: |\n| é   |  x   |  🙂 |"),
         (PRETTIER, "A\n---\nb\n+ c\n    * d\n\n\n\n***", "## A\n\nb\n\n- c\n  - d\n\n---"),
         (PRETTIER, "9) a\n9) b\n   c\n\n   ```\n   d\n   ```", "9. a\n10. b c\n\n    ```\n    d\n    ```"),
+        (PRETTIER, "1.  a\n2. b\n\nc\n\n*   d\n\n    e", "1.  a\n2.  b\n\nc\n\n- d\n\n  e"),
         (PRETTIER, "- a\n\n* b", "- a\n\n* b"),
         (PRETTIER, f"<!-- prettier-ignore -->\n{WORDS}", f"<!-- prettier-ignore -->\n{WORDS}"),
         (PRETTIER, f"!!! note\n\n    {WORDS}", f"!!! note\n\n    {WORDS}"),

@@ -71,7 +71,14 @@ def announce(saved: Saved, asking: bool, as_json: bool) -> None:
         terminal.say(f"Saved memory {item.id} under {item.category}: {one_line(item.text)}")
     else:
         terminal.say(f"Memory {item.id} already says so, and was reinforced: {one_line(item.text)}")
+    if not as_json:
+        _show_terms(item)
     follow_up(saved, asking, as_json)
+
+
+def _show_terms(item: Item) -> None:
+    for avoided, written in item.terms:
+        terminal.say(f'  Edits and `docedit lint` check this: write "{written}", not "{avoided}".')
 
 
 def follow_up(saved: Saved, asking: bool, as_json: bool) -> None:
@@ -153,6 +160,7 @@ def _show_proposal(proposal: ProposedFact, as_json: bool) -> None:
     window = [f"{word} {day}" for word, day in (("from", item.valid_from), ("until", item.valid_until)) if day]
     terminal.say(styled(item.text, bold=True))
     terminal.say(styled(f"  {', '.join([item.category, *item.tags, *window])}; {item.confidence:.2f} sure", dim=True))
+    _show_terms(item)
     if item.source == AGENT:
         terminal.say(styled("  Proposed by a coding agent", dim=True))
     elif item.quote:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from docedit.checks.diagnostic import Diagnostic, Fix
 from docedit.checks.ignoring import is_ignored
 from docedit.checks.page import with_line
+from docedit.conventions.wording import wording_of
 from docedit.engine.check import FileVersions, check_versions
 from docedit.engine.findings import diagnostics_of, sentence
 from docedit.engine.lint import findings_in
@@ -89,7 +90,9 @@ class Lint:
 
     def in_page(self, page: Inspection, site: Site | None, job: Job) -> list[Diagnostic]:
         """Cheap enough to call as the author types. Without the project's `site`, no link to another page is judged."""
-        return self._not_ignored(diagnostics_of(page, site), find_project(page.path), job)
+        project = find_project(page.path)
+        wording = wording_of(project, self._projects.settings(project, job))
+        return self._not_ignored(diagnostics_of(page, site, wording), project, job)
 
     def in_edit(self, files: Sequence[FileVersions], job: Job, sources: Sequence[str] = ()) -> list[Diagnostic]:
         """What an edit by any tool made wrong, and the facts that it lost or took from none of the `sources`."""

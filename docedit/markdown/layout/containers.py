@@ -11,6 +11,7 @@ from docedit.text.source import line_end, line_start
 
 # Beside any other block, a blank line may change what a site generator makes of it.
 _STAND_APART = ("paragraph", "heading", "list", "fence", "table", "quote", "rule", "front matter")
+_TAB = 4
 
 
 def gap_layouts(page: TouchedPage, style: LayoutStyle) -> Iterator[Relayout]:
@@ -54,12 +55,13 @@ def list_layouts(page: TouchedPage, style: LayoutStyle) -> Iterator[Relayout]:
             continue
         if block in altered or any(page.gaps(block)):
             marks = _marks(block, parent, style)
+            column = _shared_column(block.children[0], marks[0], style)
             edits = [
                 edit
                 for item, mark in zip(block.children, marks, strict=True)
-                for edit in _item_edits(page.text, item, mark, altered, style)
+                for edit in _item_edits(page.text, item, mark, column, altered, style)
             ]
-            yield Relayout(block.span, ChangeSet.of(page.text, edits).edits)
+            yield _relayout(page.text, block.span, edits)
 
 
 def _marks(block: Block, parent: Block, style: LayoutStyle) -> list[str]:
@@ -86,13 +88,23 @@ def _is_numbered(block: Block) -> bool:
     return block.children[0].name[0].isdigit()
 
 
-def _item_edits(text: str, item: Block, mark: str, altered: set[Block], style: LayoutStyle) -> Iterator[Edit]:
+def _shared_column(first: Block, mark: str, style: LayoutStyle) -> int:
+    """Where prettier keeps the text of all items, if the first has it at a tab stop, as in `1.  Text`. Otherwise 0."""
+    is_aligned = first.name == mark and first.children and first.children[0].start - first.start == _TAB
+    return _TAB if is_aligned and style.formatter == "prettier" else 0
+
+
+def _item_edits(
+    text: str, item: Block, mark: str, text_column: int, altered: set[Block], style: LayoutStyle
+) -> Iterator[Edit]:
     """The new mark, and each later line moved as far as the item's text is."""
-    yield Edit(item.start, item.start + len(item.name), mark)
-    column = _column(text, item.start)
-    if not item.children or item.children[0].start > line_end(text, item.start):
+    first, end = item.children[0] if item.children else None, item.start + len(item.name)
+    if first and style.formatter and first.kind != "indented code" and not text[end : first.start].strip(" "):
+        mark, end = f"{mark} ".ljust(text_column), first.start
+    yield Edit(item.start, end, mark)
+    if not first or first.start > line_end(text, item.start):
         return
-    first, growth = item.children[0], len(mark) - len(item.name)
+    column, growth = _column(text, item.start), len(mark) - (end - item.start)
     for child in item.children:
         indent = _column(text, child.start) - column
         shift = growth

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
+from docedit.memory.items.wording import term_pairs
 from docedit.memory.terms import listed_stems, stems, words
 from docedit.text.digest import digest
 
@@ -35,6 +36,7 @@ paragraph passive prose punctuation semicolon sentence spelling tense tone voice
 """
 # The stems of these are also those of "capital", "contract" and "information".
 _ABOUT_WRITING_AS_SPELT = r"(?i)\b(?:capitali[sz]|contraction|informal)"
+_RULE_OF_WORDING = r"""(?i)\b(?:say|write|spell|call it|the (?:word|term)) ["“'‘]"""
 # How a rule or the audience is stated in English, for facts that were given no signal.
 _RULE = (
     r"(?i)^(?:(?:we|i|please) )?(?:always|never|avoid|do not|don['’]t|prefer|use|write|say|spell|call|keep|put)\b"
@@ -95,6 +97,11 @@ class Item(NamedTuple):
         if self.signal in ("preference", "pattern") or self.category in (STYLE, "coding_preferences", CONVENTIONS):
             return True
         return not self.signal and self.category == GENERAL and bool(re.search(_RULE, self.text))
+
+    @property
+    def terms(self) -> tuple[tuple[str, str], ...]:
+        """What to avoid and what to write, if it says so. They are read from its text, and so change with it."""
+        return term_pairs(self.text)
 
     @property
     def state(self) -> str:
@@ -175,4 +182,4 @@ def tag_names(written: Iterable[str]) -> tuple[str, ...]:
 def likely_category(text: str) -> str:
     """For a fact that a person wrote down without one."""
     is_about_writing = stems(text) & listed_stems(_ABOUT_WRITING) or re.search(_ABOUT_WRITING_AS_SPELT, text)
-    return STYLE if is_about_writing else GENERAL
+    return STYLE if is_about_writing or term_pairs(text) or re.search(_RULE_OF_WORDING, text) else GENERAL

@@ -145,6 +145,11 @@ def with_quotes(store: Store) -> list[Item]:
     return list(_select(store, "items.id IN (SELECT id FROM items WHERE json_extract(item, '$.quote') != '')"))
 
 
+def quoting(store: Store) -> list[Item]:
+    """The current items whose text has a quotation mark."""
+    return list(_select(store, f"json_extract(item, '$.text') GLOB :marks AND {_CURRENT}", marks="*[\"'“„«‘]*"))
+
+
 def matching(store: Store, wanted: list[str], *, retired: bool = False) -> list[tuple[float, Item]]:
     """Items that hold any of the terms, each with its relevance from 0 to 1, the most relevant first."""
     rows = _query(
