@@ -20,7 +20,7 @@ test: .venv/.tests
 test-page: .venv/.tests web/node_modules/.package-lock.json
 	$(BIN)/pytest -q -n auto -m browser tests/page
 
-test-page-quick: .venv/.tests
+test-page-quick: .venv/.tests web/node_modules/.package-lock.json
 	$(BIN)/pytest -q -n auto -m 'browser and quick' tests/page
 
 # Needs firefox-esr or firefox on PATH.

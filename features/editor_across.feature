@@ -31,7 +31,7 @@ Feature: Working across a folder in the editor page
     And I have opened the editor with `docedit edit docs/guide.md`
     When I press the keys "Control+Alt+o"
     And I go on typing "allow nine files\n"
-    Then the page shows "About 1 call, sending about"
+    Then the page shows "about 1 call, and send about"
     And the model was called 0 times
     When I click "Run"
     Then the review of "docs/guide.md" warns of "50"
@@ -39,11 +39,13 @@ Feature: Working across a folder in the editor page
     When I reload the page
     And I click "Show"
     And I tick the box "Write docs/news.md"
-    And I click "Write the ticked files"
+    And I click "Apply"
     Then the editor holds "nine files."
     And "docs/faq.md" contains "nine"
     And "docs/news.md" is as I left it
-    When I click "Undo all"
+    And the page shows "partly done"
+    And the page does not show "The call over the folder"
+    When I click "Undo AI"
     Then the editor holds "ten files"
     And "docs/faq.md" is as I left it
 
@@ -53,8 +55,10 @@ Feature: Working across a folder in the editor page
     When I click "Instruct the folder"
     And I go on typing "allow nine files\n"
     And I click "Run"
+    And the page does not show "This will take"
     And I click "Cancel"
     Then the field "Instruction" holds "allow nine files"
+    And the page shows "Cancelled."
     And "docs/guide.md" is as I left it
 
   @quick

@@ -77,14 +77,14 @@ Feature: A whole folder in the editor page
   Scenario: The to-do list gathers what is open in all pages, and shortens as I work
     Given I have opened the editor with `docedit edit index.md`
     When I click "To do"
-    Then the to-do list reads "Questions (1) | In which currency? | Markers (1) | say which card | Suggestions (1) | two → three | Broken links (1) | gone.md"
-    When I go to "two → three" in the list
+    Then the to-do list reads "Ready marker (1) | say which card | Suggestion (1) | new rule | Waiting marker (1) | In which currency? | Missing file (1) | gone.md"
+    When I go to "new rule" in the list
     Then the cursor is on line 9 of "guide/setup.md"
     And the changes in place are "two → three"
     And the page shows "new rule"
     When I press the keys "Alt+Enter"
     Then "guide/setup.md" soon contains "Loans last three weeks."
-    And the page does not show "Suggestions (1)"
+    And the page does not show "Suggestion (1)"
 
   Scenario: I reject one suggestion, resolve a comment and accept the rest
     Given "index.md" is saved as "A {++new ++}card, a {==fee==}{>>How much?<<} and {--no --}{++one ++}loan{++s++}.\n"

@@ -155,10 +155,10 @@ Feature: The editor page does what I meant, however fast I am and whoever else w
     And the page shows "The link at faq.md:1 to spec.md#kiosk is not followed"
     And "news.md" contains "#booth"
     And "faq.md" is as I left it
-    And the page does not show "ready to review"
+    And the page does not show "The call over the folder"
 
     Examples:
-      | first                  | then  |
-      | Write the ticked files | Done  |
-      | Close                  | Apply |
-      | Discard                | Apply |
+      | first   | then  |
+      | Apply   | Done  |
+      | Close   | Apply |
+      | Discard | Apply |

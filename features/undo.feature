@@ -32,6 +32,16 @@ Feature: Undo, redo and the log
     Then "spec.md" contains "a reciept."
     And "spec.md" contains "Cats wait"
 
+  Scenario: Where I have retyped one changed word, I can undo the rest
+    Given I change "nine" to "noon" in "spec.md"
+    When I run `docedit undo spec.md`
+    Then the exit status is 1
+    And the output says "--partial takes back the others"
+    When I run `docedit undo spec.md --partial`
+    Then "spec.md" contains "a reciept."
+    And "spec.md" contains "at noon."
+    And the output says "Edit 1 stays in part"
+
   Scenario: I take back one change of an earlier edit
     Given the model then replaces "Dogs" with "Cats"
     And I have run `docedit process spec.md -i "cats"`

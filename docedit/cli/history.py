@@ -29,7 +29,7 @@ _renamed_from = click.option(
 @click.argument("path", type=options.PATH)
 @click.option("--id", type=_ID, help="An earlier edit, as `docedit log` numbers it.")
 @click.option("--change", type=_ID, help="Only this change of the edit.")
-@click.option("--partial", is_flag=True, help="In a folder, pass over the files where your typing is in the way.")
+@click.option("--partial", is_flag=True, help="Pass over the changes or files where your typing is in the way.")
 @_renamed_from
 @options.as_json
 def undo(
@@ -100,8 +100,9 @@ def log(path: Path, as_json: bool) -> None:
             continue
         files = ""
         if path.is_dir() or len(entry.paths) > 1:
-            others = f" and {len(entry.paths) - 1} more" if len(entry.paths) > 1 else ""
-            files = f"{relative_name(entry.paths[0])}{others}: "
+            # An instruction over a folder is logged for that folder too.
+            first, *others = [path for path in entry.paths if not path.is_dir()] or entry.paths
+            files = relative_name(first) + (f" and {len(others)} more: " if others else ": ")
         when = f"{entry.time.astimezone():%Y-%m-%d %H:%M}"
         say(styled(f"{entry.id:>4}", bold=True), f"  {when}  {entry.kind:<8} {logged.state:<14} {files}{logged.gist}")
 

@@ -95,12 +95,27 @@ class LogEntry:
     @property
     def remedy(self) -> Remedy | None:
         """How its saved proposal may still be applied, if that could do any good."""
-        reply = None if self.entry.written else self._history.saved_reply(self.entry.id)
-        if reply is None or not self.outcome:
+        same_reply = self._ids_with_saved_reply
+        if same_reply is None or not self.outcome:
             return None
-        with self._history.read() as log:
-            same_reply = log.ids_with_reply(reply)
         return None if any(later.entry.id in same_reply for later in self._later_in_force()) else self.outcome.remedy
+
+    @property
+    def applied_as(self) -> "LogEntry | None":
+        """The last edit that wrote its saved proposal, even if that is undone."""
+        later = (entry for entry in reversed(self._listed) if entry.id > self.entry.id and entry.written)
+        found = (entry for entry in later if entry.kind == "apply" and entry.id in (self._ids_with_saved_reply or ()))
+        return next((LogEntry(entry, self._history, self._listed) for entry in found), None)
+
+    @property
+    def awaits_answers(self) -> bool:
+        """Whether the model asked about an instruction, and no later run has given that again with answers."""
+        asked = [task for task in self.outcome.markers if task.questions and not task.line] if self.outcome else []
+        if not asked or self.state in ("failed", "cancelled"):
+            return False
+        later = (LogEntry(entry, self._history, self._listed) for entry in self._listed if entry.id > self.entry.id)
+        given = (text for run in later if run.state not in ("failed", "cancelled") for text in run.session.instructions)
+        return not any(text.startswith(asked[0].instruction) for text in given)
 
     @property
     def appended(self) -> list[int]:
@@ -153,6 +168,15 @@ class LogEntry:
             "model": self.session.model,
             "instructions": self.session.instructions,
         }
+
+    @cached_property
+    def _ids_with_saved_reply(self) -> set[int] | None:
+        """None if it saved no reply."""
+        reply = None if self.entry.written else self._history.saved_reply(self.entry.id)
+        if reply is None:
+            return None
+        with self._history.read() as log:
+            return log.ids_with_reply(reply)
 
     def _later_in_force(self) -> list["LogEntry"]:
         later = (entry for entry in self._listed if entry.id > self.entry.id and entry.in_force)

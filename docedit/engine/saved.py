@@ -1,6 +1,7 @@
 """Finds the proposal, and so the text and the rules, that a reply belongs to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from docedit.engine.markers import inspect, with_scope, with_selection, with_tasks
@@ -11,7 +12,7 @@ from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply, encode_reply
 from docedit.history.records import Entry
 from docedit.history.store import History
-from docedit.job import Job
+from docedit.job import Job, Selection
 from docedit.project.folder import project_name
 from docedit.project.reach import Reach
 from docedit.project.settings import Scope, load_settings
@@ -33,6 +34,24 @@ def propose_saved(history: History, path: Path, id: int, job: Job) -> Proposal:
     if applied := [entry.id for entry in entries if entry.id > id and entry.id in same_reply and entry.in_force]:
         raise DoceditError(f"This reply is already applied, as edit {applied[-1]}.")
     return _for_applying(load_proposal(history, id, path), reply, job)
+
+
+def follow_up(history: History, id: int, path: Path, answers: Sequence[str], job: Job) -> tuple[list[Path], Job]:
+    """The paths and the job that give the instruction of entry `id` again, with answers to the model's questions."""
+    earlier = load_proposal(history, id, path)
+    asked = next((task for task in earlier.markers if task.questions and not task.line), None)
+    if asked is None or len(answers) != len(asked.questions):
+        raise DoceditError(f"These are not the questions of entry {id}. Look at it again.")
+    exchanges = (f"\nQ: {question}\nA: {answer}" for question, answer in zip(asked.questions, answers, strict=True))
+    flags = {**job.flags, "suggest": earlier.suggest or None}
+    job, file = replace(job, instruction=asked.instruction + "".join(exchanges), flags=flags), earlier.files[0]
+    if earlier.reach:
+        return [], replace(job, reach=[history.project / place for place in earlier.reach.places])
+    now = file.document.revised(history.texts.read(file.path))
+    if selected := file.rules.selection:
+        span = now.span_from_clean(_mapped(selected, between(file.document.clean, now.clean)))
+        job = replace(job, selection=Selection(now.source.raw, span))
+    return [file.path], replace(job, skip=frozenset(marker.body.of(now.text) for marker in now.markers))
 
 
 def propose_reply(history: History, paths: Sequence[Path], text: str, job: Job, reply_file: Path | None) -> Proposal:

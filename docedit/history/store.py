@@ -22,6 +22,7 @@ from docedit.storage.locks import locked
 Result = TypeVar("Result")
 
 _RETRIES = 2
+_PARTLY_STAYS = "stays in part, where its words have been edited since."
 
 
 class Committed(NamedTuple):
@@ -92,7 +93,7 @@ class History:
     ) -> list[Committed]:
         """Take back edit `id`, or only its `changes`. By default a file's last edit, or a folder's last run.
 
-        A run goes whole or not at all, unless there is a dict for `refusals`, by id, of the edits that must stay.
+        A run goes whole or not at all, unless there is a dict for `refusals`, by id, of what must stay.
         """
 
         def plan(log: Log) -> list[NewEntry]:
@@ -100,16 +101,18 @@ class History:
             edits = undo.choose_undo(entries, path, id)
             if changes and len(edits) > 1:
                 raise UsageError("The last run has several edits. Name the file or the --id whose change is meant.")
-            planned = []
+            planned, is_alone = [], len(edits) == 1
             for edit in edits:
                 try:
                     planned.append(undo.plan_undo(log, self.texts, entries, edit, changes, run))
                 except DoceditError as error:
-                    if len(edits) == 1:
+                    rest = undo.plan_what_fits(log, self.texts, entries, edit, changes, run) if is_alone else None
+                    if is_alone and not rest:
                         raise
                     if refusals is None:
-                        raise DoceditError(f"{error}\nNo file was changed. --partial takes back the others.") from error
-                    refusals[edit.id] = str(error)
+                        raise undo.PartlyUndoableError(str(error)) from error
+                    refusals[edit.id] = _PARTLY_STAYS if rest else f"stays. {error}"
+                    planned += [rest] if rest else []
             return planned
 
         return self._reverse(path, plan)

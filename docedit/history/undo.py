@@ -21,6 +21,14 @@ _LEAST_SHARED = 0.25
 _MOST_LATER_EDITS = 10
 
 
+class PartlyUndoableError(DoceditError):
+    """Some of an edit or a run cannot be taken back, and the rest can."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"{reason}\nNo file was changed. --partial takes back the others.")
+        self.reason = reason
+
+
 def choose_undo(entries: Sequence[Entry], path: Path, id: int | None) -> list[Entry]:
     """Edit `id`; else the last edit in force, with the rest of its run."""
     see_log = f"`docedit log {path}` lists its edits."
@@ -80,6 +88,23 @@ def plan_undo(
         return NewEntry("undo", [], run, target=edit.id, changes=numbers, is_unsaved=True)
     rebased = [_rebase(log, texts, edit, inverse) for inverse in inverses if inverse]
     return NewEntry("undo", [part for part in rebased if part], run, target=edit.id, changes=numbers, whole=whole)
+
+
+def plan_what_fits(
+    log: Log, texts: Texts, entries: Sequence[Entry], edit: Entry, changes: Sequence[int], run: str
+) -> NewEntry | None:
+    """For an undo that was refused: take back those of its changes that can be, if there are any."""
+
+    def fitting(numbers: Sequence[int]) -> list[int]:
+        with suppress(DoceditError):
+            plan_undo(log, texts, entries, edit, numbers, run)
+            return list(numbers)
+        half = len(numbers) // 2
+        return [*fitting(numbers[:half]), *fitting(numbers[half:])] if half else []
+
+    wanted = changes or [number for number in edit.changes if number not in edit.undone_changes]
+    numbers = fitting(wanted) if len(wanted) > 1 else []
+    return plan_undo(log, texts, entries, edit, numbers, run) if numbers else None
 
 
 def plan_redo(log: Log, texts: Texts, edit: Entry, steps: int, run: str) -> NewEntry:

@@ -18,6 +18,7 @@ from docedit.history import snapshots
 from docedit.history.lost_typing import Typing
 from docedit.history.snapshots import Snapshot
 from docedit.history.store import History
+from docedit.project.git import earlier_names
 from docedit.storage.database import Migration, connect, migrate
 from docedit.text.changeset import Edit
 from docedit.text.diff import between
@@ -136,6 +137,7 @@ class Versions:
 
     def of(self, file: str) -> list[Version]:
         """Newest first. No later save joins a version that has been listed."""
+        self._follow_git_renames(file)
         with self._transaction() as db:
             db.execute("UPDATE versions SET started = 0 WHERE file = ? AND started", [_key(file)])
             query = "SELECT id, kind, time, characters FROM versions WHERE file = ? ORDER BY id DESC"
@@ -181,6 +183,16 @@ class Versions:
                 db.execute(f"UPDATE {table} SET file = ? WHERE file = ? AND time < ?", [new, old, moment])
         if latest != followed:
             db.execute("UPDATE followed SET time = ?", [latest])
+
+    def _follow_git_renames(self, file: str) -> None:
+        """The file takes over the versions of those that are gone, if git has it renamed from them."""
+        project = self._history.project
+        with self._transaction() as db:
+            keys = {project / os.fsdecode(key): key for (key,) in db.execute("SELECT DISTINCT file FROM versions")}
+        gone = {path for path in keys if not os.path.lexists(path)}
+        for old in gone and gone & earlier_names(project / file):
+            with self._transaction() as db:
+                db.execute("UPDATE versions SET file = ? WHERE file = ?", [_key(file), keys[old]])
 
     def _moves_since(self, moment: float) -> tuple[float, list[tuple[float, bytes, bytes]]]:
         """The time of the project's last operation since then, and the time, old key and new key of each move."""

@@ -119,7 +119,7 @@ def marker_outcome(
     served = is_served_elsewhere or marker.number in merged.changes_by_task
     unclaimed = not marker.line and not verdict and not hold and any(not change.tasks for change in merged.applied)
     if hold == "rejected":
-        return outcome(status="rejected")
+        return outcome(status="partly done" if served else "rejected")
     if marker.number in merged.dealt_with or unclaimed:
         return outcome(status="done", message=said)
     if hold == "edited" and served and status == "done":

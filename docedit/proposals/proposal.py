@@ -147,6 +147,11 @@ class Proposal(BaseModel, frozen=True):
         """Whether links may be rewritten in a file that the proposal does not edit."""
         return self.reach is not None and self.reach.holds(path)
 
+    @property
+    def _marker_tasks(self) -> set[int]:
+        """An instruction is not among them: all of a reply is for it, so nothing could ever be kept."""
+        return {task.number for task in self.tasks if task.marker}
+
     def outcome(self, dry_run: bool = False) -> Outcome:
         """The account of this proposal, if it is written as it stands."""
         own, transcript = self.files[0].name, self.transcript or Transcript()
@@ -279,7 +284,7 @@ class Proposal(BaseModel, frozen=True):
                 unfit |= {change.number: change for change in found.unfit}
                 clashing |= {change.number for change in found.clashing}
                 held |= {self.numbering.overall(index, task): "edited" for task in found.edited_markers}
-        dependent = _dependent_operations(self.reply.operations, clashing, self.numbering.tasks)
+        dependent = _dependent_operations(self.reply.operations, clashing, self._marker_tasks)
         others = [change for change in self.changes if change.number in dependent and change.number not in unfit]
         notes = [f"Change {number} is left out: you have typed in the same words." for number in unfit]
         notes += (f"Change {change.number} is left out with the rest of its marker's work." for change in others)
@@ -291,8 +296,11 @@ class Proposal(BaseModel, frozen=True):
         sources = {change.file for change in changes if change.to_file}
         changes = [*changes, *(other for other in self.changes if other.op == "delete_file" and other.file in sources)]
         numbers = {change.number for change in changes}
-        alike = {operation.unnumbered() for operation in self.reply.operations if operation.number in numbers}
-        left_out = {operation.number for operation in self.reply.operations if operation.unnumbered() in alike}
+        # A repeat was dropped, so it is no change of its own. It may name its marker or its file in another way.
+        kept = {change.number for change in self.changes} - numbers
+        forms = {one.number: one.unnumbered().copy_with(marker=None, file="") for one in self.reply.operations}
+        alike = {form for number, form in forms.items() if number in numbers}
+        left_out = {number for number, form in forms.items() if form in alike and number not in kept}
         held = self.held | {marker: why for change in changes for marker in change.markers}
         return self.copy_with(left_out=self.left_out | left_out, held=held)._merge(drops_dependents=True)
 
@@ -332,7 +340,7 @@ class Proposal(BaseModel, frozen=True):
             except Refused as refusal:
                 problems += refusal.problems
                 blamed = {number for problem in refusal.problems for number in problem.changes}
-            unfit = _dependent_operations(operations, blamed, () if drops_dependents else tasks)
+            unfit = _dependent_operations(operations, blamed, () if drops_dependents else self._marker_tasks)
             may_go_on = drops_dependents or (self.partial and len(unfit) < len(operations))
             # A reply that strays beyond the reach that it was told of is not trusted with the rest.
             has_strayed = self.reach and any(problem.kind == "out of reach" for problem in problems)

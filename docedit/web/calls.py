@@ -1,5 +1,6 @@
 """Model calls in the background, one per file. They belong to the server, so they outlast a reload."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,9 +10,14 @@ from pydantic import BaseModel
 
 from docedit.engine.runner import OwnFaultError, Runner, RunningJob
 from docedit.errors import DoceditError
-from docedit.job import Event, Job
+from docedit.job import CancelToken, Estimate, Event, Job
 from docedit.models.base import Progress
 from docedit.proposals.outcome import MarkerOutcome, Outcome
+
+# The names among the calls of those that concern no one file. One of each runs at a time.
+# No file's name starts with a slash.
+FOLDER_CALL, QUESTION_CALL, AUDIT_CALL = "/folder", "/question", "/audit"
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class OutcomeReport(BaseModel):
@@ -23,6 +29,8 @@ class OutcomeReport(BaseModel):
     summary: list[str]
     markers: list[MarkerOutcome]
     inexact: list[str]
+    # The navigation's entries and the redirects that were written.
+    followed: list[str]
     problems: list[str]
     notes: list[str]
     memories: list[str]
@@ -35,9 +43,13 @@ class CallStatus(BaseModel):
     seconds: int
     progress: list[Progress]
     notices: list[str]
+    # While it waits for the author to agree to that.
+    cost: str | None
     fault: str | None
     headline: str | None
+    error: str | None
     # The history shows every outcome that got into it.
+    entry: int | None
     unlogged: OutcomeReport | None
 
 
@@ -56,6 +68,11 @@ def describe_outcome(outcome: Outcome, after_answers: bool = False) -> OutcomeRe
         summary=list(outcome.summary),
         markers=[marker for marker in outcome.markers if marker.status != "skipped"],
         inexact=inexact,
+        followed=[
+            f"{link.kind.capitalize()} in {link.file}: {link.old} → {link.new}"
+            for link in outcome.links
+            if link.kind != "link"
+        ],
         problems=list(outcome.describe_problems()),
         notes=[*counts, *outcome.notes, *outcome.describe_request()],
         memories=list(outcome.memories),
@@ -66,10 +83,20 @@ def describe_outcome(outcome: Outcome, after_answers: bool = False) -> OutcomeRe
 class CallProgress:
     """What a call has reported so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, token: CancelToken) -> None:
         # The model's own progress, and that of the whole job.
         self.latest: dict[bool, Progress] = {}
         self.notices: list[str] = []
+        self.cost: Estimate | None = None
+        self.agreed, self._token = threading.Event(), token
+
+    def confirm_cost(self, estimate: Estimate) -> bool:
+        """Waits until the author agrees, or cancels the call."""
+        self.cost = estimate
+        while not self.agreed.wait(_SECONDS_BETWEEN_LOOKS):
+            self._token.check()
+        self.cost = None
+        return True
 
     def note(self, event: Event) -> None:
         if isinstance(event, Outcome):
@@ -82,8 +109,8 @@ class CallProgress:
 
 class PageCall:
     def __init__(self, file: str, job: RunningJob[Outcome], progress: CallProgress, after_answers: bool) -> None:
-        self._file, self._job, self._progress, self._after_answers = file, job, progress, after_answers
-        self._id, self._started = uuid4().hex, time.monotonic()
+        self._file, self._job, self.progress, self._after_answers = file, job, progress, after_answers
+        self.id, self._started = uuid4().hex, time.monotonic()
 
     @property
     def outcome(self) -> Outcome | None:
@@ -96,16 +123,19 @@ class PageCall:
         return result
 
     def status(self) -> CallStatus:
-        running, outcome = self._job.is_running, self.outcome
+        running, outcome, cost = self._job.is_running, self.outcome, self.progress.cost
         described = describe_outcome(outcome, self._after_answers) if outcome else None
         return CallStatus(
-            id=self._id,
+            id=self.id,
             running=running,
-            seconds=int(time.monotonic() - self._started) if running else 0,
-            progress=list(self._progress.latest.values()) if running else [],
-            notices=self._progress.notices[:],
+            seconds=int(time.monotonic() - self._started) if running and not cost else 0,
+            progress=list(self.progress.latest.values()) if running else [],
+            notices=self.progress.notices[:],
+            cost=str(cost) if running and cost else None,
             fault=str(self._job.result) if isinstance(self._job.result, OwnFaultError) else None,
             headline=described.headline if described else None,
+            error=described.error if described else None,
+            entry=outcome.session if outcome and not outcome.cancelled else None,
             unlogged=described if outcome and not outcome.session else None,
         )
 
@@ -116,12 +146,24 @@ class PageCalls:
         self._calls: dict[str, PageCall] = {}
 
     def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool = False) -> None:
-        progress = CallProgress()
-        started = self.runner.start(file, replace(job, on_event=progress.note), work)
+        progress = CallProgress(job.cancel_token)
+        started = self.runner.start(
+            file, replace(job, on_event=progress.note, confirm_cost=progress.confirm_cost), work
+        )
         if started is None:
             subject = f"the {file[1:]}" if file.startswith("/") else file
             raise DoceditError(f"The model is still at work on {subject}. Wait for it, or cancel it.")
         self._calls[file] = PageCall(file, started, progress, after_answers)
+
+    def agree(self, id: str) -> None:
+        for call in list(self._calls.values()):
+            if call.id == id:
+                call.progress.agreed.set()
+
+    def forget(self, entry: int) -> None:
+        """The call over a folder no longer waits for the author, if it made this entry."""
+        if (outcome := self.outcome(FOLDER_CALL)) and outcome.session == entry:
+            self._calls.pop(FOLDER_CALL, None)
 
     def outcome(self, file: str) -> Outcome | None:
         return self._calls[file].outcome if file in self._calls else None

@@ -1,13 +1,14 @@
 """What one launch of the editor serves, and the limits of its reach."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.workspace import Workspace
+from docedit.engine.workspace.history import LogEntry
 from docedit.errors import DoceditError
 from docedit.job import Job
 from docedit.markdown.document import MARKDOWN_SUFFIXES
@@ -23,30 +24,11 @@ from docedit.web.state import State
 from docedit.web.tabs import Tabs
 
 if TYPE_CHECKING:
-    from docedit.engine.workspace import Answer, Plan
+    from docedit.engine.workspace import Answer
 
 # No scripts or settings, which something else might run.
 DOCUMENT_SUFFIXES = (*MARKDOWN_SUFFIXES, ".txt", ".rst", ".adoc")
 _PRIVATE_FOLDERS = {".git", PROJECT_FOLDER}
-# The names among the calls of the one instruction over a folder, and the one question, that run at a time.
-# No file's name starts with a slash.
-FOLDER_CALL, QUESTION_CALL = "/folder", "/question"
-
-
-@dataclass
-class FolderRun:
-    folder: Path
-    job: Job
-    # Each step sets its own: the cost, what the model proposes, and what was written of that.
-    plan: "Plan | None" = None
-    proposed: Outcome | None = None
-    written: Outcome | None = None
-
-
-@dataclass
-class Question:
-    words: str
-    answer: "Answer | None" = None
 
 
 class Launch:
@@ -57,8 +39,8 @@ class Launch:
         self.flags = flags
         self.in_code = in_code
         _check_settings(self.project, flags)
-        self.named_file = None if path.is_dir() else self._first_file(path)
         self.workspace = Workspace()
+        self.named_file = None if path.is_dir() else self._first_file(path)
         self.state = State(self.project)
         self.versions = self.workspace.history.versions(self.project, self.state.folder / "versions.db")
         self.tabs = Tabs()
@@ -66,13 +48,18 @@ class Launch:
         self.watch, self.images = Watch(), Watch()
         self.is_stopping: Callable[[], bool] = lambda: False
         self.calls = PageCalls()
-        self.folder_run: FolderRun | None = None
-        self.question: Question | None = None
+        # To the last question about the pages.
+        self.answer: Answer | None = None
+        # What the last audit proposed, and found.
+        self.audit: tuple[Outcome, Sequence[Diagnostic]] | None = None
         # A flag outranks a choice from an earlier launch, until the author chooses again.
         self.overridden = {name for name in ("model", "think") if flags.get(name)}
 
     def job(self) -> Job:
         return Job(self.flags, in_code=self.in_code, hold_small=True)
+
+    def entry(self, id: int) -> LogEntry:
+        return self.workspace.history.entry(self.project, id)
 
     def inside(self, name: str) -> Path:
         """The real path of a name that the page gave, which must lead to the project's own files."""
@@ -100,25 +87,36 @@ class Launch:
             )
         return path
 
+    def source(self, name: str) -> Path:
+        """The page that a link stands in. One with no name stands at the root."""
+        return self.document(name or "unnamed.md")
+
     def folder(self, name: str) -> Path:
         path = self.inside(name)
         if not path.is_dir():
             raise DoceditError(f"{name} is no folder of the project. Choose another.")
         return path
 
-    def documents(self) -> list[Path]:
+    def documents(self, suffixes: tuple[str, ...] = DOCUMENT_SUFFIXES) -> list[Path]:
         """Those that git does not ignore, in the order of their paths."""
         files = self.workspace.links.index(self.project).list_files()
         own = real_path(user_folder())
         private = () if self.project.is_relative_to(own) else f"{own.as_posix()}/"
-        return [
-            Path(file) for file in files if file.lower().endswith(DOCUMENT_SUFFIXES) and not file.startswith(private)
-        ]
+        return [Path(file) for file in files if file.lower().endswith(suffixes) and not file.startswith(private)]
+
+    def moved_to(self, name: str) -> str | None:
+        """The present name of a file that docedit has moved away."""
+        with suppress(DoceditError):
+            path = self.workspace.history.moved_to(self.inside(name))
+            return self.name_of(path) if path else None
+        return None
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.project).as_posix()
 
     def _first_file(self, path: Path) -> str:
+        if moved := self.moved_to(os.path.relpath(real_path(path), self.project)):
+            return moved
         if os.path.lexists(path) or not path.parent.is_dir() or not path.suffix:
             read_text(path)
         return self.name_of(self.inside(self.name_of(real_path(path))))

@@ -2,11 +2,12 @@
 
 import inspect
 import json
+import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, StringConstraints, TypeAdapter, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -20,6 +21,7 @@ from docedit.web.launch import Launch
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Handler = Callable[Concatenate[Launch, Arguments], Result]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 # A save may carry a whole text and the one that it was typed over, both escaped.
 _LARGEST_REQUEST = 6 * MOST_BYTES
@@ -78,7 +80,8 @@ class JsonRoute(Route):
             recover([launch.project])
             return _json(self._handler(launch, **arguments), 200)
         except DoceditError as error:
-            return _failure(str(error), 422)
+            # The page knows files by their paths from the project's root.
+            return _failure(str(error).replace(f"{launch.project}{os.sep}", ""), 422)
 
 
 def _failure(message: str, status: int) -> Response:

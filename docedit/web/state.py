@@ -41,10 +41,20 @@ class Choices(_Stored):
     think: Think | None = None
     context: list[str] = []
     layout: PageLayout = PageLayout()
-    # By file, entry and change: the verdicts so far on edits that are under review.
+    # By the file or folder of a call, its entry and each change: the verdicts so far on edits that are under review.
     reviews: dict[str, dict[int, dict[int, bool]]] = {}
     # By entry: the files that were unticked in the review of an instruction over a folder.
     left_out: dict[int, list[str]] = {}
+
+    def verdicts(self, entry: int) -> dict[int, bool] | None:
+        """None unless it is under review. Its file may have another name by now."""
+        return next((reviews[entry] for reviews in self.reviews.values() if entry in reviews), None)
+
+    def end_review(self, entry: int) -> None:
+        for name, reviews in list(self.reviews.items()):
+            reviews.pop(entry, None)
+            if not reviews:
+                del self.reviews[name]
 
 
 class Draft(_Stored):

@@ -93,3 +93,32 @@ def test_a_long_document_is_sent_with_its_selection(spec, model):
 def test_a_selection_without_text_is_refused(spec, model):
     outcome = Workspace().process([spec], Job(instruction="Proofread.", selection=selecting("/@puffin: fix @/")))
     assert "holds no text" in outcome.error
+
+
+def test_what_fits_of_an_instruction_can_be_applied(spec, model):
+    model.reply = changes(replace("reciept", "receipt", marker=3), replace("Not in the text", "x", marker=3))
+    workspace, job = Workspace(), Job(instruction="Proofread.", selection=selecting("It prints a reciept."))
+    failed = workspace.process([spec], job)
+    assert failed.remedy == "partial"
+    workspace.commit(workspace.saved_proposal(spec, failed.session, Job(partial=True)), Job())
+    assert spec.read_text() == TEXT.replace("reciept", "receipt")
+
+
+def test_answers_go_with_the_instruction_and_its_selection(spec, model):
+    model.reply = '{"type": "questions", "questions": ["Which spelling?"]}'
+    workspace = Workspace()
+    asked = workspace.process([spec], Job(instruction="Proofread.", selection=selecting("has a lable")))
+    spec.write_text("Typed since.\n\n" + TEXT)
+    model.reply = changes(replace("lable", "label"))
+    assert workspace.process(*workspace.history.follow_up(spec, asked.session, ["British"], Job())).status == "done"
+    assert "Proofread.\nQ: Which spelling?\nA: British" in model.asked
+    assert spec.read_text() == "Typed since.\n\n" + TEXT.replace("has a lable", "has a label")
+
+
+def test_a_rejected_change_does_not_return_as_its_repeat(site):
+    site.write({"a.md": "Ten files.\n", "b.md": "Ten files.\n"})
+    both = [replace("Ten", "Nine", file=name, marker=1) for name in ("a.md", "b.md")]
+    reply = changes(*both, replace("Ten", "Nine", file="./b.md"))
+    job = Job(instruction="Nine.", reach=[site.root])
+    Workspace().apply([], reply, job, approve=lambda proposal: proposal.select([1]))
+    assert [site.read(name) for name in ("a.md", "b.md")] == ["Nine files.\n", "Ten files.\n"]

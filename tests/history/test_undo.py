@@ -6,7 +6,7 @@ import pytest
 
 from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import FileEdit
-from docedit.merger.rebase import TypingClashError
+from docedit.history.undo import PartlyUndoableError
 from docedit.text.changeset import ChangeSet, Edit
 from tests.history.desk import MARKER, SPEC, Desk, changes_for
 
@@ -44,7 +44,7 @@ def test_typing_inside_the_edit_refuses_the_undo(desk):
     desk.edit(("quickly", "in two minutes"), ("steel", "glass"))
     desk.type("two", "three")
     typed = desk.text
-    with pytest.raises(TypingClashError, match=r"(?s)in three minutes.*water quickly.*docedit show 1"):
+    with pytest.raises(PartlyUndoableError, match=r"(?s)in three minutes.*water quickly.*docedit show 1"):
         desk.undo()
     assert (desk.text, len(desk.entries())) == (typed, 1)
     assert desk.undo(change=2).after == typed.replace("glass", "steel")

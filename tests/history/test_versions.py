@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from pathlib import Path
@@ -117,3 +118,13 @@ def test_each_format_still_opens_and_a_newer_one_is_refused(tmp_path, monkeypatc
         db.execute("PRAGMA user_version = 3")
     with pytest.raises(DoceditError, match="Upgrade docedit"):
         versions.of("spec.md")
+
+
+def test_versions_follow_a_file_that_git_has_moved(versions, tmp_path):
+    (tmp_path / "spec.md").write_text(TYPED)
+    (tmp_path / "other.md").write_text("Another text.\n")
+    for command in ("init", "add spec.md other.md", "commit -m Start", "mv spec.md kiosk.md"):
+        author = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+        subprocess.run(["git", *author, *command.split()], cwd=tmp_path, check=True, capture_output=True)
+    assert not versions.of("other.md")
+    assert [versions.text("kiosk.md", version.id) for version in versions.of("kiosk.md")] == [TYPED, OLD]

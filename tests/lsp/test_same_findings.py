@@ -8,7 +8,7 @@ from docedit.agents.mcp.editing import Editing
 from docedit.agents.mcp.reading import Reading
 from docedit.engine.workspace import Workspace
 from docedit.web.launch import Launch
-from docedit.web.routes.browsing import open_items
+from docedit.web.routes.findings import lint
 from tests.steps.world import changes, replace
 
 pytestmark = pytest.mark.asyncio
@@ -61,9 +61,9 @@ async def test_on_broken_links(world, start, monkeypatch, settings, broken):
     told = [f"{PAGE}:{found['line']}: error: {found['message']} [{found['code']}]" for found in linted]
     assert Reading(Workspace()).lint(PAGE)["findings"] == told
     assert await in_editor(world, start) == [(found["code"], found["subject"]) for found in linted]
-    items = open_items(Launch(world.folder, {}, in_code=False)).items
-    assert [(item.line, item.text) for item in items] == [
-        (link["line"], f"{link['address']}: {link['message']}") for link in listed
+    rows = lint(Launch(world.folder, {}, in_code=False)).rows
+    assert sorted((row.line, row.text) for row in rows if row.file == PAGE) == [
+        (found["line"], found["message"]) for found in linted
     ]
 
 
@@ -80,7 +80,7 @@ async def test_on_an_unclosed_marker(world, start, monkeypatch):
     monkeypatch.chdir(world.folder)
     world.write(PAGE, "# A\n\n/@puffin: shorten\n")
     assert await in_editor(world, start) == [("unclosed-marker", "/@puffin:")]
-    (item,) = open_items(Launch(world.folder, {}, in_code=False)).items
+    (item,) = lint(Launch(world.folder, {}, in_code=False)).rows
     assert item.line == 3
     assert Editing(Workspace()).list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]
     world.run(f"docedit markers {PAGE}")

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 from pytest_bdd import given, parsers, then, when
 
+from tests.page.looking import serious_faults, soon
 from tests.steps.world import step
 
 
@@ -10,6 +11,53 @@ from tests.steps.world import step
 def many_pages(world, count, folder):
     for number in range(int(count)):
         world.write(f"{folder}/page-{number:04}.md", f"# Page {number}\n")
+
+
+@when(step("I type {text} at a typist's pace"))
+def type_slowly(page, text):
+    page.keyboard.type(text.replace("\\n", "\n"), delay=60)
+
+
+@when(step("I tab to {label} and press Enter"))
+def tab_to(page, label):
+    within_reach = page.locator("dialog[open]:not(:has(~ dialog[open])), body:not(:has(dialog[open]))")
+    control = within_reach.get_by_role("button", name=label).or_(within_reach.get_by_role("textbox", name=label)).first
+    expect(control).to_be_visible()
+    for _ in range(80):
+        if control.evaluate("(one) => one === document.activeElement"):
+            break
+        page.keyboard.press("Tab")
+    expect(control).to_be_focused()
+    page.keyboard.press("Enter")
+
+
+@then("axe-core finds nothing serious")
+def nothing_serious_now(page):
+    assert serious_faults(page) == []
+
+
+@when(step("the tree (?P<verb>lists|does not list) {name}"))
+@then(step("the tree (?P<verb>lists|does not list) {name}"))
+def tree_lists(page, verb, name):
+    expect(page.get_by_role("treeitem", name=name, exact=True)).to_have_count(int(verb == "lists"))
+
+
+@then(step("the evidence in place reads {text}"))
+def evidence_reads(page, text):
+    expect(page.locator(".sheet .evidence")).to_have_text(text)
+
+
+@then(step("{words} is underlined, with the hint {hint}"))
+def underlined(page, words, hint):
+    expect(page.locator(".sheet .flaw")).to_have_text(words)
+    assert hint in page.locator(".sheet .flaw").get_attribute("title")
+
+
+@then(step("following the link at the cursor opens {address} in a new tab"))
+def opens_tab(page, address):
+    page.evaluate("() => { window.open = (address) => { window.asked = address; }; }")
+    page.keyboard.press("Control+Alt+Enter")
+    soon(lambda: page.evaluate("window.asked"), address)
 
 
 @when(parsers.re("I go (?P<way>back|forward)$"))
@@ -24,7 +72,7 @@ def go_to_place(page, text):
 
 @when(step("I choose {name} in the tree"))
 def choose_in_tree(page, name):
-    page.get_by_role("treeitem", name=name).click()
+    page.get_by_role("treeitem", name=name, exact=True).click()
 
 
 @when(step(r"{name} is drawn (?P<width>\d+) pixels wide"))

@@ -1,8 +1,14 @@
 """Reading and selecting the text in the editor, and waiting for what is not on the page."""
 
 import time
+from pathlib import Path
 
 PATIENCE_MS = 40_000
+# `make page` installs it.
+_AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+_SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 90)}: ${node.any[0]?.message}`))"""
 # The text nodes of each line, without the words and buttons that are only shown in it.
 _LINES = """[...document.querySelectorAll(".sheet .cm-line")].map((line) => {
     const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), nodes = [];
@@ -36,6 +42,12 @@ def soon(look, wanted, seconds=PATIENCE_MS / 1000):
     while (seen := look()) != wanted and time.monotonic() < deadline:
         time.sleep(0.05)
     assert seen == wanted, seen
+
+
+def serious_faults(page):
+    if page.evaluate("typeof axe") == "undefined":
+        page.evaluate(_AXE.read_text())
+    return page.evaluate(_SERIOUS)
 
 
 def editor_text(page):

@@ -1,20 +1,15 @@
 """Steps for the keyboard, and for axe-core, which `make page` installs."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 from pytest_bdd import given, parsers, scenarios, then
 
+from tests.page.looking import serious_faults
 from tests.page.writing_steps import *  # noqa: F403
 
 pytestmark = pytest.mark.browser
 scenarios("editor_access.feature")
 
-AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
-SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 90)}: ${node.any[0]?.message}`))"""
 # Buttons in the text have keys of their own.
 CONTROLS = """[...document.querySelectorAll("button, select, textarea, input, summary, [role=treeitem][tabindex='0']")]
     .filter((one) => one.checkVisibility() && !one.disabled && !one.closest(".cm-content"))"""
@@ -27,13 +22,12 @@ def theme(page, theme):
 
 @then("axe-core finds nothing serious in any view")
 def nothing_serious(page):
-    page.evaluate(AXE.read_text())
     found = []
 
     def look(keys, shown, leave=None):
         page.keyboard.press(keys)
         expect(page.locator(shown).first).to_be_visible()
-        found.extend(f"{shown}: {fault}" for fault in page.evaluate(SERIOUS))
+        found.extend(f"{shown}: {fault}" for fault in serious_faults(page))
         if leave:
             page.keyboard.press(leave)
 
@@ -55,8 +49,9 @@ def nothing_serious(page):
     look("Enter", ".places mark")
     look("Control+Alt+o", "dialog textarea")
     page.keyboard.type("shorten\n")
+    look("Tab", "dialog .strip .primary")
     page.get_by_role("button", name="Run", exact=True).focus()
-    look("Enter", "dialog :is(.comparison .cm-editor, .notice)", "Escape")
+    look("Enter", "dialog .entry", "Escape")
     page.get_by_role("button", name="Memory").focus()
     look("Enter", ".memory-view h3")
     assert not found, "\n".join(found)

@@ -11,6 +11,6 @@ pytestmark = pytest.mark.browser
 scenarios(
     *(
         f"editor_{name}.feature"
-        for name in ("writing", "responses", "keeping", "folder", "instructing", "across", "haste")
+        for name in ("writing", "responses", "keeping", "folder", "instructing", "across", "haste", "review", "site")
     )
 )

@@ -115,6 +115,8 @@ def test_names_for_new_files_and_a_missing_context_file(world):
     client = Client(world)
     assert client.call("create", file="release 1.2 notes") == "release 1.2 notes.md"
     assert client.call("create", file="v1.2") == "v1.2.md"
+    assert client.call("create", file="setup Vue.js") == "setup Vue.js.md"
+    assert client.call("create", file="run.sh") == "run.sh.md"
     assert "as in sub/plan.md" in client.call("create", file="sub/")["error"]
     client.call("choose/context", file="v1.2.md", send=True)
     (world.folder / "v1.2.md").unlink()
@@ -163,8 +165,10 @@ def test_no_route_reaches_past_the_projects_documents(world):
         assert "error" in client.call("choose/context", file=name, send=True), name
         assert "error" in client.call("clean", file=name), name
         assert client.type({"file": name, "revision": revision}, [0, 0, "x"])["state"] == "refused", name
-        assert client.get("api/image", params={"file": name}).status_code in (403, 404), name
-    for name in ("../new.md", "up/new.md", "git/new.md", ".docedit/config.toml", "run.sh", "\ud800.md"):
+        for image in ({"file": name}, {"file": "spec.md", "address": name}):
+            assert client.get("api/image", params=image).status_code in (403, 404), name
+        assert "error" in client.call("move", source=name, to="moved/", open_file=None), name
+    for name in ("../new.md", "up/new.md", "git/new.md", ".docedit/config.toml", "\ud800.md"):
         assert "error" in client.call("create", file=name), name
     assert client.get("..%2Fapp.py").status_code == 404
     assert sorted(path.name for path in outside.iterdir()) == ["outside.md", "outside.png", "project"]

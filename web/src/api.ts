@@ -5,9 +5,19 @@ export type Reply<Name extends keyof Routes> = Routes[Name]["reply"];
 
 /** The routes that change a file, and may return notes to show. */
 export type Action =
-  "process" | "instruct" | "answer" | "clean" | "append" | "apply" | "decide" | "settle" | "undo" | "redo";
+  | "process"
+  | "instruct"
+  | "answer"
+  | "answer/entry"
+  | "clean"
+  | "append"
+  | "apply"
+  | "decide"
+  | "settle"
+  | "undo"
+  | "redo";
 
-/** Save the typing, call a route that works on the open file, and show what came of it. */
+/** Save the typing, call a route for the open file or an entry, and show what came of it. */
 export type Act = <Name extends Action>(route: Name, body: Omit<Body<Name>, "file">) => Promise<void>;
 
 /** The server refused a request, or with `unreachable`, never took it. The message is fit to show. */

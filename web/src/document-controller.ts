@@ -1,7 +1,8 @@
 import { type EditorState, Transaction } from "@codemirror/state";
 import { EditorView, type ViewUpdate } from "@codemirror/view";
 import { type Act, type Action, type Body, call, messageOf } from "./api";
-import { clearToast, toast } from "./controls";
+import { clearToast, confirm, toast } from "./controls";
+import { ReviewDialog } from "./dialogs/review";
 import { fill, h } from "./dom";
 import { changePositions, onVerdict } from "./editor/changes";
 import { between } from "./editor/differences";
@@ -35,6 +36,8 @@ export interface ControllerEvents {
   /** The file's text has changed on disk, or with `edited`, docedit has changed some files. */
   filesChanged(edited: boolean): void;
   calls(calls: Pulse["calls"]): void;
+  /** The author has answered, so a call over a folder may need their word again. */
+  answered(): void;
 }
 
 const RETRY_MS = 2000;
@@ -50,10 +53,12 @@ export class DocumentController {
     () => this.restoreDraft(),
   );
   readonly activity = new Activity(() => this.cancel());
-  readonly reviewing = new Reviewing((route, body) => this.act(route, body));
+  readonly review = new ReviewDialog((route, body) => this.act(route, body));
+  readonly reviewing = new Reviewing((route, body) => this.act(route, body), this.review.open);
   readonly questions = new QuestionsPanel((questions, answers) => this.act("answer", { questions, answers }));
   readonly history = new HistoryPanel(
     (route, body) => this.act(route, body),
+    this.review.open,
     () => this.events.changed(),
   );
   private pulse: Pulse = { calls: {}, choices: null, images: 0, file: null, history: null, drafts: 0 };
@@ -189,20 +194,22 @@ export class DocumentController {
   }
 
   readonly act: Act = async (route, body) => {
-    const file = await this.savedFile();
+    const file = this.file && (await this.savedFile());
     const newest = this.history.log?.entries[0]?.id;
     this.activity.dismiss();
     clearToast();
     try {
-      const notes = await call<Action>(route, { file: file.name, ...body } as Body<Action>);
-      if (notes?.length) toast(notes.join("\n"));
+      const reply = await call<Action>(route, { file: file?.name ?? "", ...body } as Body<Action>);
+      if (reply && "reason" in reply) {
+        const why = h("p", { class: "notice warn" }, reply.reason);
+        if (await confirm("Undo the rest?", why, "Undo the rest")) await this.act("undo", { ...body, partial: true });
+      } else if (reply?.length) toast(reply.join("\n"));
     } finally {
       await Promise.all([this.refresh(), this.catchUp()]);
     }
-    // It may have ended the review of an instruction over a folder.
-    if (route === "apply") this.events.filesChanged(true);
+    if (route === "answer/entry") this.events.answered();
     // The button that was pressed may be gone.
-    if (document.activeElement === document.body) file.view.focus();
+    if (document.activeElement === document.body) file?.view.focus();
     const entry = this.history.log?.entries[0];
     if (entry?.state === "failed" && entry.id !== newest) this.events.needsPanel();
   };
@@ -228,17 +235,21 @@ export class DocumentController {
     this.saveState.showDrafts(pulse.drafts);
     this.events.calls(pulse.calls);
     showImages(pulse.images);
-    if (pulse.history !== last.history || pulse.file !== last.file)
+    if (pulse.history !== last.history || pulse.file !== last.file || pulse.choices !== last.choices)
       this.events.filesChanged(pulse.history !== last.history);
+    if (pulse.history !== last.history) this.review.refresh();
     const ended = Object.entries(pulse.calls).filter(
       ([name, { id, running }]) =>
         !running && last.choices !== null && (last.calls[name]?.running || last.calls[name]?.id !== id),
     );
-    for (const [name, { headline }] of ended)
-      if (name !== file?.name && !name.startsWith("/") && headline) toast(`${name}: ${headline}`);
-    if (pulse.choices !== last.choices) await this.events.choicesChanged().catch(() => {});
+    for (const [name, { headline, error }] of ended)
+      if (name !== file?.name && !name.startsWith("/") && headline)
+        toast(`${name}: ${headline}\n${error ?? ""}`.trim());
+    // The recent files follow a move.
+    const hasNews = pulse.history !== last.history || pulse.choices !== last.choices;
+    if (hasNews) await this.events.choicesChanged().catch(() => {});
     if (!file) return;
-    if (pulse.history !== last.history || pulse.choices !== last.choices) await this.refresh();
+    if (hasNews) await this.refresh();
     else if (pulse.file !== last.file) await file.sync();
     if (file !== this.file) return;
     this.activity.show(file.name, pulse.calls[file.name]);

@@ -4,14 +4,13 @@ import { attempt, button, type ButtonOptions, emptyState, toast } from "./contro
 import { DocumentController } from "./document-controller";
 import { chooseFile, newFile, type Open } from "./dialogs/files";
 import { h, plural } from "./dom";
-import { movePage, renameHeading } from "./dialogs/moving";
+import { move, renameHeading } from "./dialogs/moving";
 import { showVersions } from "./dialogs/versions";
 import { toggleBold, toggleItalic } from "./editor/emphasis";
 import { insertMarker } from "./editor/inserting";
 import { instruct } from "./editor/instructing";
 import { goToMarker } from "./editor/markers";
 import { lastSurvey } from "./editor/survey";
-import { QUESTION_CALL } from "./folder/ask";
 import { FOLDER_CALL, FolderRun } from "./folder/run";
 import { type PaneName, Sidebar } from "./folder/sidebar";
 import type { Command } from "./held-keys";
@@ -36,13 +35,12 @@ export class DocumentView {
       if (!this.layout.panel) void attempt(() => this.arrange({ panel: true }));
       this.panel.querySelector(".news")!.scrollIntoView();
     },
-    filesChanged: (edited) => {
-      this.sidebar.filesChanged(edited);
-      if (edited) this.folderRun.refresh();
-    },
+    filesChanged: (edited) => this.sidebar.filesChanged(edited),
+    answered: () => this.folderRun.showIfRunning(),
     calls: (calls) => {
       this.folderRun.follow(calls[FOLDER_CALL]);
-      this.sidebar.panes.Ask.follow(calls[QUESTION_CALL]);
+      this.sidebar.panes.Ask.follow(calls);
+      this.sidebar.panes.Audit.follow(calls);
     },
   });
   readonly trail = new Trail(this.controller);
@@ -105,10 +103,13 @@ export class DocumentView {
       iconOnly: true,
     });
     const save = async () => controller.file?.sync();
-    this.folderRun = new FolderRun(() => controller.file?.name ?? "", save);
-    this.sidebar = new Sidebar(this.visit, save, [
+    this.folderRun = new FolderRun(() => controller.file?.name ?? "", save, controller.review.open);
+    this.sidebar = new Sidebar(this.visit, save, (path) => move(controller, path), [
       tool("Instruct the folder", "Mod-Alt-o", () => this.folderRun.open(), { small: true, icon: "pen" }),
-      tool("Move this page", "Shift-F2", () => movePage(controller), { small: true, icon: "move" }),
+      tool("Move or rename", "Shift-F2", () => move(controller, this.sidebar.panes.Files.focused), {
+        small: true,
+        icon: "move",
+      }),
       tool("Rename the heading", "F2", () => renameHeading(controller), { small: true, icon: "heading" }),
     ]);
     this.fileButton = tool("Open a file", "Mod-o", () => chooseFile(this.recentFiles(), open), { icon: "down" });
@@ -117,6 +118,7 @@ export class DocumentView {
     this.addEditingShortcuts();
     const { insert, process, clean, undo, redo, versions, find, preview, panel } = this.tools;
     process.append(this.count);
+    undo.classList.add("labelled");
     const rule = () => h("span", { class: "rule" });
     const toolbar = h(
       "div",
@@ -160,7 +162,6 @@ export class DocumentView {
       texts,
       controller.reviewing.element,
       controller.activity.strip,
-      this.folderRun.strip,
     );
     this.panes = h("div", { class: "panes" }, page, this.panel);
     this.welcome = emptyState(
@@ -176,8 +177,7 @@ export class DocumentView {
       "div",
       { class: "document-view", onclick: (event: MouseEvent) => this.clicked(event) },
       this.sidebar.element,
-      this.welcome,
-      this.panes,
+      h("div", { class: "beside" }, this.welcome, this.panes, this.folderRun.strip),
     );
     this.update();
   }
@@ -269,6 +269,7 @@ export class DocumentView {
     pane("Search all pages", "Mod-Shift-f", "Search");
     pane("Go to the to-do list", "Mod-Shift-m", "To do");
     pane("Ask about all pages", "Mod-Alt-a", "Ask");
+    pane("Audit the pages", "Mod-Alt-u", "Audit");
     add("Go to the text", "F6", (view) => view.focus());
     add("Follow the link at the cursor", "Mod-Alt-Enter", () => this.followAtCursor());
     add("Save now", "Mod-s", () => this.controller.savedFile());
@@ -309,7 +310,8 @@ export class DocumentView {
   private async follow(find: () => Promise<Destination>): Promise<void> {
     const found = Promise.resolve(this.controller.file?.sync()).then(find);
     await this.visit(found);
-    const { file, line } = await found;
+    const { file, line, url } = await found;
+    if (url) window.open(url, "_blank", "noopener,noreferrer");
     if (line === null) toast(`${file} has no such heading or id.`);
   }
 }

@@ -6,7 +6,7 @@ import { fill, h } from "./dom";
 import { listenToServer, onNews } from "./events";
 import { mountMemory, proposalsBadge } from "./memory";
 import { listenFor, showShortcuts } from "./shortcuts";
-import { fileInAddress } from "./trail";
+import { fileInAddress, resumed } from "./trail";
 
 const NEXT_THEME = { system: "light", light: "dark", dark: "system" } as const;
 
@@ -69,7 +69,7 @@ async function start(): Promise<void> {
   const editor = new DocumentView(choices);
   document.body.append(...frame(editor));
   const file = fileInAddress() ?? choices.named_file ?? choices.recent[0];
-  if (file) await attempt(() => editor.trail.visit({ file }));
+  if (file) await attempt(() => editor.trail.visit(resumed(file)));
   keepUp(editor);
 }
 

@@ -23,13 +23,22 @@ export class Reviewing {
   /** The cursor was left by a verdict, so a suggestion that starts at it has not been visited. */
   private justDecided = false;
 
-  constructor(private readonly act: Act) {}
+  constructor(
+    private readonly act: Act,
+    private readonly showAll: (entry: number) => Promise<void>,
+  ) {}
 
   show(file: OpenFile): void {
     const { view } = file;
     const { reviews, suggestions } = view.state.field(lastSurvey);
     const comments = suggestions.filter(({ marks }) => marks[0]?.kind === "comment").length;
-    const counts = reviews.map((review) => [review.entry, review.changes.length, open(review).length]);
+    const counts = reviews.map((review) => [
+      review.entry,
+      review.changes.length,
+      open(review).length,
+      review.elsewhere,
+      review.has_accepted,
+    ]);
     const key = JSON.stringify([counts, suggestions.length, comments]);
     if (key === this.shown && file === this.file) return;
     [this.shown, this.file] = [key, file];
@@ -124,10 +133,15 @@ export class Reviewing {
   }
 
   private reviewStrip(view: EditorView, review: Review, named: boolean): HTMLElement {
-    const { entry, proposed } = review;
+    const { entry, proposed, elsewhere } = review;
     const count = open(review).flatMap(({ numbers }) => numbers).length;
     const all = (accept: boolean) => this.send(view, entry, accept, () => true);
     const label = `Review of edit ${entry}`;
+    const others = elsewhere ? [button(`${elsewhere} in other files`, () => this.showAll(entry), { small: true })] : [];
+    const write = () => this.act("apply", { entry, how: "plain", only_accepted: true });
+    if (proposed && elsewhere && review.has_accepted)
+      others.push(button("Write the accepted", () => this.queue.then(write), { small: true }));
+    if (!count && elsewhere) return strip(label, "Decided here", "Not written until you have decided on each.", others);
     if (!count) {
       const finish = button(review.changes.length ? "Write the accepted changes" : "End the review", () => all(true), {
         small: true,
@@ -138,12 +152,10 @@ export class Reviewing {
     const hint = proposed
       ? "Not written until you have decided on each."
       : "Saved in the file. Rejecting takes it back.";
-    return strip(
-      label,
-      title,
-      hint,
-      choices("change", (direction) => goToNext(view, changePositions(view, entry), direction), all),
-    );
+    return strip(label, title, hint, [
+      ...others,
+      ...choices("change", (direction) => goToNext(view, changePositions(view, entry), direction), all),
+    ]);
   }
 
   private suggestionStrip(file: OpenFile, suggestions: number, comments: number): HTMLElement {

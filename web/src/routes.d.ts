@@ -17,36 +17,6 @@ export type Ref = [string, string, string];
 export type HiddenPassage = [string, string, boolean];
 
 export interface Routes {
-  process: {
-    body: {
-      file: string;
-    };
-    reply: null;
-  };
-  instruct: {
-    body: {
-      file: string;
-      revision: string;
-      instruction: string | null;
-      selection: [number, number] | null;
-      suggest: boolean;
-    };
-    reply: null;
-  };
-  cancel: {
-    body: {
-      file: string;
-    };
-    reply: string;
-  };
-  answer: {
-    body: {
-      file: string;
-      questions: string[];
-      answers: string[];
-    };
-    reply: string[];
-  };
   clean: {
     body: {
       file: string;
@@ -61,24 +31,6 @@ export interface Routes {
     };
     reply: null;
   };
-  apply: {
-    body: {
-      file: string;
-      entry: number;
-      how: "force" | "partial" | "plain";
-    };
-    reply: null;
-  };
-  decide: {
-    body: {
-      file: string;
-      entry: number;
-      numbers: number[];
-      accept: boolean;
-      last: boolean;
-    };
-    reply: string[];
-  };
   settle: {
     body: {
       file: string;
@@ -92,8 +44,10 @@ export interface Routes {
     body: {
       file: string;
       entry?: number | null;
+      changes?: number[];
+      partial?: boolean;
     };
-    reply: string[];
+    reply: string[] | PartlyUndoable;
   };
   redo: {
     body: {
@@ -113,15 +67,23 @@ export interface Routes {
     body: {};
     reply: Answered | null;
   };
+  audit: {
+    body: {
+      pages: string;
+      source: string;
+      since: string;
+    };
+    reply: null;
+  };
+  "audit/findings": {
+    body: {};
+    reply: Audited | null;
+  };
   search: {
     body: {
       words: string;
     };
     reply: Found;
-  };
-  "open-items": {
-    body: {};
-    reply: OpenItems;
   };
   "link/follow": {
     body: {
@@ -138,8 +100,62 @@ export interface Routes {
     };
     reply: Destination;
   };
+  process: {
+    body: {
+      file: string;
+    };
+    reply: null;
+  };
+  instruct: {
+    body: {
+      file: string;
+      revision: string;
+      instruction: string | null;
+      selection: [number, number] | null;
+      suggest: boolean;
+    };
+    reply: null;
+  };
+  "instruct/folder": {
+    body: {
+      folder: string;
+      instruction: string;
+      suggest: boolean;
+      all_files: boolean;
+    };
+    reply: null;
+  };
+  answer: {
+    body: {
+      file: string;
+      questions: string[];
+      answers: string[];
+    };
+    reply: string[];
+  };
+  "answer/entry": {
+    body: {
+      entry: number;
+      answers: string[];
+    };
+    reply: null;
+  };
+  agree: {
+    body: {
+      id: string;
+    };
+    reply: null;
+  };
+  cancel: {
+    body: {
+      file: string;
+    };
+    reply: string;
+  };
   files: {
-    body: {};
+    body: {
+      images?: boolean;
+    };
     reply: string[];
   };
   open: {
@@ -158,46 +174,15 @@ export interface Routes {
     };
     reply: string;
   };
-  "folder/plan": {
+  lint: {
+    body: {};
+    reply: FindingRows;
+  };
+  "lint/fix": {
     body: {
-      folder: string;
-      instruction: string;
-      suggest: boolean;
-      all_files: boolean;
+      chosen: [FindingRow, string] | null;
     };
-    reply: null;
-  };
-  "folder/propose": {
-    body: {};
-    reply: null;
-  };
-  "folder/state": {
-    body: {};
-    reply: FolderState | null;
-  };
-  "folder/compare": {
-    body: {
-      file: string;
-    };
-    reply: Comparison;
-  };
-  "folder/tick": {
-    body: {
-      left_out: string[];
-    };
-    reply: null;
-  };
-  "folder/write": {
-    body: {};
-    reply: null;
-  };
-  "folder/undo": {
-    body: {};
     reply: string[];
-  };
-  "folder/close": {
-    body: {};
-    reply: null;
   };
   history: {
     body: {
@@ -206,12 +191,11 @@ export interface Routes {
     };
     reply: LogRows;
   };
-  entry: {
+  replies: {
     body: {
-      file: string;
-      id: number;
+      entry: number;
     };
-    reply: EntryDetail;
+    reply: string[];
   };
   "memory/status": {
     body: {};
@@ -373,8 +357,9 @@ export interface Routes {
   };
   move: {
     body: {
-      file: string;
+      source: string;
       to: string;
+      open_file: string | null;
     };
     reply: Moved;
   };
@@ -428,6 +413,50 @@ export interface Routes {
       layout: PageLayoutInput;
     };
     reply: null;
+  };
+  review: {
+    body: {
+      entry: number;
+    };
+    reply: EntryReview;
+  };
+  "review/compare": {
+    body: {
+      entry: number;
+      file: string;
+    };
+    reply: Comparison;
+  };
+  "review/tick": {
+    body: {
+      entry: number;
+      left_out: string[];
+    };
+    reply: null;
+  };
+  "review/end": {
+    body: {
+      entry: number;
+    };
+    reply: null;
+  };
+  apply: {
+    body: {
+      entry: number;
+      how: "force" | "partial" | "plain";
+      only_accepted?: boolean;
+    };
+    reply: null;
+  };
+  decide: {
+    body: {
+      file: string;
+      entry: number;
+      numbers: number[];
+      accept: boolean;
+      last: boolean;
+    };
+    reply: string[];
   };
   sync: {
     body: {
@@ -485,6 +514,12 @@ export interface Routes {
     reply: null;
   };
 }
+/**
+ * Why an undo was refused, when some of it can be done.
+ */
+export interface PartlyUndoable {
+  reason: string;
+}
 export interface Answered {
   question: string;
   found: boolean;
@@ -498,62 +533,16 @@ export interface Citation {
   quote: string;
   fault: string;
 }
-export interface Found {
-  hits: FoundLine[];
-  total: number;
+export interface Audited {
+  findings: AuditFinding[];
+  report: OutcomeReport;
 }
-export interface FoundLine {
+export interface AuditFinding {
+  reason: string;
+  evidence: [string, string][];
   file: string;
   line: number;
-  before: string;
-  words: string;
-  after: string;
-}
-export interface OpenItems {
-  items: OpenItemRow[];
-  totals: {
-    [k: string]: number;
-  };
-}
-export interface OpenItemRow {
-  file: string;
-  line: number;
-  kind: "question" | "marker" | "suggestion" | "comment" | "broken link" | "unreadable";
-  text: string;
-}
-export interface Destination {
-  file: string;
-  line: number | null;
-}
-export interface Opened {
-  file: string;
-  text: string;
-  revision: string;
-  edits: Edit[];
-  endings: Endings;
-  new: boolean;
-  live_in_code: boolean;
-}
-/**
- * Lets the page write its text out as the file had it, even once the file or the server is gone.
- */
-export interface Endings {
-  bom: boolean;
-  runs: [string, number][];
-}
-export interface FolderState {
-  stage: "planning" | "planned" | "proposing" | "proposed" | "written" | "ended";
-  folder: string;
-  instruction: string;
-  cost: Cost | null;
-  report: OutcomeReport | null;
-  files: FileChange[];
-  left_out: string[];
-}
-export interface Cost {
-  calls: number;
-  tokens: number;
-  notes: string[];
+  state: "open" | "accepted" | "rejected" | "no fix";
 }
 /**
  * An Outcome, in the words that the page shows.
@@ -565,6 +554,7 @@ export interface OutcomeReport {
   summary: string[];
   markers: MarkerOutcome[];
   inexact: string[];
+  followed: string[];
   problems: string[];
   notes: string[];
   memories: string[];
@@ -591,21 +581,53 @@ export interface MarkerOutcome {
   message: string;
   file: string | null;
 }
-export interface FileChange {
+export interface Found {
+  hits: FoundLine[];
+  total: number;
+}
+export interface FoundLine {
   file: string;
-  kind: "edited" | "created" | "deleted" | "moved";
-  moved_to: string | null;
-  lines: LineCounts;
-  numbers: number[];
-  warnings: string[];
-}
-export interface LineCounts {
-  added: number;
-  removed: number;
-}
-export interface Comparison {
+  line: number;
   before: string;
+  words: string;
   after: string;
+}
+export interface Destination {
+  file: string;
+  line: number | null;
+  url: string | null;
+}
+export interface Opened {
+  file: string;
+  text: string;
+  revision: string;
+  edits: Edit[];
+  endings: Endings;
+  new: boolean;
+  live_in_code: boolean;
+}
+/**
+ * Lets the page write its text out as the file had it, even once the file or the server is gone.
+ */
+export interface Endings {
+  bom: boolean;
+  runs: [string, number][];
+}
+export interface FindingRows {
+  rows: FindingRow[];
+  totals: {
+    [k: string]: number;
+  };
+  fixable: number;
+}
+export interface FindingRow {
+  file: string;
+  line: number;
+  column: number;
+  kind: string;
+  subject: string;
+  text: string;
+  fixes: string[];
 }
 export interface LogRows {
   entries: LogRow[];
@@ -622,14 +644,15 @@ export interface LogRow {
   outcome: OutcomeReport | null;
   appended: number[];
   answers: [string, string][];
+  asks: boolean;
   has_reply: boolean;
+  has_other_files: boolean;
   lines: LineCounts | null;
   remedy: ("force" | "partial" | "plain") | null;
 }
-export interface EntryDetail {
-  before: string;
-  after: string;
-  replies: string[];
+export interface LineCounts {
+  added: number;
+  removed: number;
 }
 export interface MemoryOn {
   enabled: boolean;
@@ -876,8 +899,9 @@ export interface SessionLine {
   marked: boolean;
 }
 export interface Moved {
-  file: string;
+  file: string | null;
   notes: string[];
+  entry: number | null;
 }
 export interface PlacedHeading {
   line: number;
@@ -892,8 +916,8 @@ export interface Pulse {
   };
   choices: string | null;
   images: number;
-  file: string | null;
   history: string | null;
+  file: string | null;
   drafts: number;
 }
 export interface CallStatus {
@@ -902,8 +926,11 @@ export interface CallStatus {
   seconds: number;
   progress: Progress[];
   notices: string[];
+  cost: string | null;
   fault: string | null;
   headline: string | null;
+  error: string | null;
+  entry: number | null;
   unlogged: OutcomeReport | null;
 }
 /**
@@ -940,6 +967,23 @@ export interface PageLayoutInput {
   preview?: boolean;
   panel?: boolean;
   folder?: boolean;
+}
+export interface EntryReview {
+  entry: LogRow;
+  files: FileChange[];
+}
+export interface FileChange {
+  file: string;
+  kind: "edited" | "created" | "deleted" | "moved";
+  moved_to: string | null;
+  lines: LineCounts;
+  numbers: number[];
+  kept: boolean;
+  warnings: string[];
+}
+export interface Comparison {
+  before: string;
+  after: string;
 }
 export interface Synced {
   state: "saved";
@@ -980,6 +1024,7 @@ export interface Unsaved {
 export interface Survey {
   markers: PlacedMarker[];
   unclosed: Range[];
+  flaws: Flaw[];
   reviews: Review[];
   suggestions: PlacedSuggestion[];
 }
@@ -1009,10 +1054,17 @@ export interface Range {
   from: number;
   to: number;
 }
+export interface Flaw {
+  from: number;
+  to: number;
+  message: string;
+}
 export interface Review {
   entry: number;
   proposed: boolean;
   changes: ReviewedChange[];
+  elsewhere: number;
+  has_accepted: boolean;
 }
 /**
  * Each edit holds the other side: the old words of a written change, or the new words of a proposed problem.
@@ -1022,6 +1074,14 @@ export interface ReviewedChange {
   edits: Edit[];
   accepted: boolean;
   warnings: string[];
+  reasons: Reason[];
+}
+/**
+ * Why an audit would change something.
+ */
+export interface Reason {
+  reason: string;
+  evidence: [string, string][];
 }
 export interface PlacedSuggestion {
   number: number;
@@ -1034,6 +1094,7 @@ export interface SuggestionMark {
   old: Range;
   new: Range;
   reason: string;
+  warnings: string[];
 }
 export interface Version {
   id: number;

@@ -6,7 +6,8 @@ export interface Place {
   file: string;
   /** From 1. Without it, the cursor is where it was last. */
   line?: number | null;
-  /** Selected, if they stand in that line. */
+  column?: number;
+  /** Selected where they stand nearest to that line, since the text may have changed. */
   words?: string;
 }
 
@@ -18,6 +19,12 @@ export function fileInAddress(): string | null {
   return new URLSearchParams(location.hash.slice(1)).get("file");
 }
 
+/** A file, at the line where a reload left it. */
+export function resumed(file: string): Place {
+  const last: Place | null = JSON.parse(sessionStorage.getItem("place") ?? "null");
+  return last?.file === file ? last : { file };
+}
+
 /** Keeps the places that were visited in the browser's history, for Back, Forward and a reload. */
 export class Trail {
   private moving = 0;
@@ -27,6 +34,7 @@ export class Trail {
       const file = fileInAddress();
       if (file) void attempt(() => this.go({ file, line: state?.line }));
     });
+    addEventListener("pagehide", () => sessionStorage.setItem("place", JSON.stringify(this.here())));
   }
 
   readonly visit: Visit = async (place) => {
@@ -50,14 +58,14 @@ export class Trail {
     try {
       const name = known.then(({ file }) => file);
       await this.controller.open(name, false, async ({ view }) => {
-        const { line, words = "" } = await known;
+        const { line, column, words = "" } = await known;
         const { doc, selection } = view.state;
-        if (line && (words || line !== doc.lineAt(selection.main.head).number)) {
-          const { from, text } = doc.line(Math.min(line, doc.lines));
-          const column = text.indexOf(words);
-          reveal(view, from + Math.max(column, 0), column < 0 ? 0 : words.length);
+        if (line && (words || column || line !== doc.lineAt(selection.main.head).number)) {
+          const { from, to } = doc.line(Math.min(line, doc.lines));
+          const found = nearest(doc.toString(), words, from, to);
+          reveal(view, found?.index ?? Math.min(from + (column ?? 1) - 1, to), found?.[0].length);
         }
-        if (line) void this.controller.preview.goTo(line);
+        if (line) void this.controller.preview.goTo(this.here()!.line!);
         arrived?.(this.here()!);
       });
     } finally {
@@ -71,6 +79,15 @@ export class Trail {
     const state = file?.view.state;
     return file && state ? { file: file.name, line: state.doc.lineAt(state.selection.main.head).number } : null;
   }
+}
+
+/** Wrapping, letter case and emphasis do not count. */
+function nearest(text: string, words: string, from: number, to: number): RegExpExecArray | undefined {
+  const pattern = words.trim().replace(/[^\p{L}\p{N}\s]/gu, (sign) => `\\u{${sign.codePointAt(0)!.toString(16)}}`);
+  if (!pattern) return undefined;
+  const distance = ({ index }: RegExpExecArray) => Math.max(from - index, index - to, 0);
+  const found = [...text.matchAll(new RegExp(pattern.replace(/\s+/g, "[\\s>*_`\\[\\]]+"), "giu"))];
+  return found.sort((one, other) => distance(one) - distance(other))[0];
 }
 
 function address({ file }: Place): string {

@@ -1,33 +1,26 @@
-"""`Workspace.browsing`: where some words stand, what is still open, and where a link leads."""
+"""`Workspace.browsing`: where some words stand, and where a link leads."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from docedit.checks.diagnostic import Diagnostic, Nearby
-from docedit.engine.markers import inspect
-from docedit.engine.suggestions import suggestions_in
 from docedit.engine.workspace.links import Links
 from docedit.errors import DoceditError
 from docedit.history.edits import Texts
-from docedit.job import Job
 from docedit.markdown.address import Link
 from docedit.markdown.anchors import HEADING_ATTRIBUTES, Anchor
 from docedit.markdown.document import Document
-from docedit.markdown.markers import OPENER
+from docedit.markdown.links import definitions, references
 from docedit.sites.page import Page
 from docedit.storage.files import real_path
 from docedit.text.regex import lazy_regex
 from docedit.text.search import Term
-from docedit.text.source import Source
+from docedit.text.source import Source, line_end, line_start
 
-__all__ = ["Browsing", "ItemKind", "Link", "heading_above", "link_at"]
+__all__ = ["Browsing", "Link", "heading_above", "link_at"]
 
-ItemKind = Literal["question", "marker", "suggestion", "comment", "broken link", "unreadable"]
-
-_SUGGESTION = lazy_regex(r"\{(?:\+\+|--|~~|==|>>)")
+_WEB_ADDRESS = lazy_regex(r"(?<![(\"'])https?://[^\s<>]*[\w/]")
 
 
 @dataclass(frozen=True)
@@ -60,13 +53,10 @@ class Browsing:
                 position = len(text) if end < 0 else end
                 yield LineWithWords(path, line, text[start : found.start()], found[0], text[found.end() : position])
 
-    def open_items(self, pages: Sequence[Path], job: Job) -> Iterator[Diagnostic]:
-        """Each has one of the kinds in `ItemKind`."""
-        for path in pages:
-            yield from _open_items(path, self._texts, job)
-        broken, _ = self._links.check(pages)
-        for link in broken:
-            yield replace(link, kind="broken link", message=f"{link.subject}: {link.message}")
+    def image(self, source: Path, link: Link) -> Path | None:
+        """The file that an image's address names, even if that is not there. None for one on another site."""
+        target = self._links.recent_site(source).resolve(source.as_posix(), link)
+        return Path(target.path) if target else None
 
     def outline(self, path: Path) -> list[tuple[Anchor, str]]:
         """A page's headings, each with the id that a link to it takes."""
@@ -103,43 +93,20 @@ class Browsing:
         return Path(target.path), None if target.missing else 1
 
 
-def _open_items(path: Path, texts: Texts, job: Job) -> Iterator[Diagnostic]:
-    """A file's markers, the questions in them, its suggestions and its comments."""
-
-    def item(line: int, kind: ItemKind, message: str) -> Diagnostic:
-        return Diagnostic(kind, message, "warning", nearby=(Nearby(line, ""),), file=path.as_posix())
-
-    try:
-        text = texts.read(path)
-        if not OPENER.search(text) and not _SUGGESTION.search(text):
-            return
-        document = Document(text, path.suffix, job.in_code)
-        found, suggestions = inspect(path, document, job), suggestions_in(document)
-    except DoceditError as error:
-        yield item(1, "unreadable", str(error))
-        return
-    for marker in found.markers:
-        for question in marker.questions:
-            yield item(marker.line, "question", question)
-        if not marker.questions:
-            yield item(marker.line, "marker", marker.instruction)
-    for unclosed in found.diagnostics:
-        yield item(unclosed.line or 1, "marker", unclosed.message)
-    for suggestion in suggestions:
-        if suggestion.kind == "comment":
-            yield item(suggestion.line, "comment", suggestion.reason)
-        else:
-            mark = next((mark for mark in suggestion.marks if not suggestion.removes_marker(mark)), suggestion.marks[0])
-            sides = (mark.old.of(document.text).strip(), mark.new.of(document.text).strip())
-            yield item(suggestion.line, "suggestion", " → ".join(sides).strip())
-
-
 def link_at(document: Document, position: int) -> Link | None:
-    """The link of that line whose address is nearest. An address follows its link's words, so one ahead wins."""
-    line = document.lines.number(position)
-    links = [link for link in Page.of(document).links if link.line == line and link.kind != "string"]
-    ahead = (link for link in links if document.span_from_clean(link.span).end + 2 >= position)
-    return next(ahead, links[-1] if links else None)
+    """The link of that line whose address or label is nearest. Those follow the link's words, so one ahead wins."""
+    line, links = document.lines.number(position), Page.of(document).links
+    ends = {document.span_from_clean(link.span).end: link for link in links if link.line == line}
+    by_line = {link.line: link for link in links}
+    defined = {one.label: by_line.get(document.lines.number(one.span.start)) for one in definitions(document.masked)}
+    for use in references(document.masked, set(defined)):
+        if document.lines.number(use.span.end) == line and (link := defined[use.label]):
+            ends[use.span.end] = link
+    text = document.text
+    for bare in _WEB_ADDRESS.finditer(text, line_start(text, position), line_end(text, position)):
+        ends.setdefault(bare.end(), Link("markdown", bare[0], line, bare.start()))
+    places = sorted(end for end, link in ends.items() if link.kind != "string")
+    return ends[next((end for end in places if end + 2 >= position), places[-1])] if places else None
 
 
 def heading_above(document: Document, line: int) -> tuple[int, str] | None:

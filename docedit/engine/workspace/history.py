@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.engine import memory
+from docedit.engine import memory, saved
 from docedit.engine.check import losses_over
 from docedit.engine.log import LogEntry, PlacedChanges, Reversal
 from docedit.engine.workspace.links import Links
@@ -14,15 +14,23 @@ from docedit.errors import DoceditError, UsageError
 from docedit.history.records import Entry
 from docedit.history.renames import Rename, UnconfirmedRenameError
 from docedit.history.store import Committed, History, Pruned
-from docedit.history.undo import redoable
+from docedit.history.undo import PartlyUndoableError, redoable
 from docedit.history.versions import Version, Versions
-from docedit.job import new_run
+from docedit.job import Job, new_run
 from docedit.markdown.document import Document
 from docedit.project.files import markdown_files
 from docedit.project.folder import find_project
 from docedit.storage.files import real_path
 
-__all__ = ["Histories", "LogEntry", "PlacedChanges", "Reversal", "UnconfirmedRenameError", "Version"]
+__all__ = [
+    "Histories",
+    "LogEntry",
+    "PartlyUndoableError",
+    "PlacedChanges",
+    "Reversal",
+    "UnconfirmedRenameError",
+    "Version",
+]
 
 
 class Histories:
@@ -36,7 +44,7 @@ class Histories:
     ) -> tuple[list[Reversal], list[str]]:
         """Take back edit `id`, or only its `changes`. By default a file's last edit, or a folder's last run.
 
-        With `partial`, a run's edits that cannot be taken back stay. Returns what was done, and notes for the author.
+        With `partial`, what cannot be taken back stays. Returns what was done, and notes for the author.
         """
         histories = self._with_latest_run(path, id, lambda entries: [e for e in entries if e.in_force and not e.target])
         run, refusals = new_run(), dict[int, str]()
@@ -46,7 +54,7 @@ class Histories:
             lambda history: history.undo(path, run, id, changes, refusals if partial else None),
             "undone",
         )
-        notes += [f"Edit {edit} stays. {reason}" for edit, reason in refusals.items()]
+        notes += [f"Edit {edit} {refusal}" for edit, refusal in refusals.items()]
         if not done:
             raise DoceditError("\n".join(notes))
         return done, notes
@@ -88,6 +96,18 @@ class Histories:
             if entry is None:
                 raise UsageError(f"The history has no entry {id}. `docedit log FILE` lists a file's entries.")
             return LogEntry(entry, history, log.entries(entry.paths[0]))
+
+    def follow_up(self, path: Path, id: int, answers: Sequence[str], job: Job) -> tuple[list[Path], Job]:
+        """What to process once the questions that entry `id` asked about its instruction have these answers."""
+        return saved.follow_up(self._projects.history(path), id, path, answers, job)
+
+    def moved_to(self, path: Path) -> Path | None:
+        """Where a file that docedit has moved away is now."""
+        for logged in () if self._projects.texts.exists(path) else self.log(path):
+            for present, edit in zip(logged.entry.paths, logged.edits, strict=False):
+                if edit.old_path == path and present.is_file():
+                    return present
+        return None
 
     def has_edit_in_force(self, path: Path) -> bool:
         return any(entry.in_force and not entry.target for entry in self._projects.history(path).entries(path))

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from docedit.harness.question import Citation
 from docedit.job import Job
 from docedit.proposals.outcome import Outcome
-from docedit.web.launch import QUESTION_CALL, Launch, Question
-from docedit.web.routes.folder_run import Words
+from docedit.web.calls import QUESTION_CALL
+from docedit.web.launch import Launch
 from docedit.web.routes.preferences import chosen_job
-from docedit.web.routing import Routes
+from docedit.web.routing import Routes, Words
 
 routes = Routes()
 
@@ -25,20 +25,21 @@ class Answered(BaseModel):
 
 @routes.add("ask")
 def ask(launch: Launch, question: Words, folder: str) -> None:
-    path, asked = launch.folder(folder), Question(question)
+    path = launch.folder(folder)
 
     def work(job: Job) -> Outcome:
-        asked.answer = launch.workspace.ask(question, [path], job)
-        return asked.answer.spent
+        launch.answer = None
+        answer = launch.workspace.ask(question, [path], job)
+        job.cancel_token.check()
+        launch.answer = answer
+        return answer.spent
 
     launch.calls.start(QUESTION_CALL, replace(chosen_job(launch, path), root=launch.project), work)
-    launch.question = asked
 
 
 @routes.add("ask/answer")
 def last_answer(launch: Launch) -> Answered | None:
-    answer = launch.question.answer if launch.question else None
-    if answer is None:
+    if (answer := launch.answer) is None:
         return None
     return Answered(
         question=answer.question,

@@ -1,16 +1,15 @@
-"""Across the project's pages: search, what is still open, and where a link leads."""
+"""Across the project's pages: search, and where a link leads."""
 
-from collections import Counter
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from docedit.engine.workspace.browsing import ItemKind, Link, link_at
+from docedit.engine.workspace.browsing import Link, link_at
 from docedit.errors import DoceditError
 from docedit.markdown.document import Document
-from docedit.project.files import is_markdown
 from docedit.text.changeset import Edit
 from docedit.web.launch import Launch
 from docedit.web.routing import Routes
@@ -18,9 +17,9 @@ from docedit.web.tabs import Units
 
 routes = Routes()
 
-_MOST_HITS, _MOST_ITEMS_OF_A_KIND = 300, 300
-# Characters shown of a hit's line, and of an item.
-_BEFORE, _AFTER, _ITEM = 30, 90, 200
+_MOST_HITS = 300
+# Characters shown of a hit's line.
+_BEFORE, _AFTER = 30, 90
 
 
 class FoundLine(BaseModel):
@@ -37,23 +36,12 @@ class Found(BaseModel):
     total: int
 
 
-class OpenItemRow(BaseModel):
-    file: str
-    line: int
-    kind: ItemKind
-    text: str
-
-
-class OpenItems(BaseModel):
-    items: list[OpenItemRow]
-    # By kind, listed or not.
-    totals: dict[str, int]
-
-
 class Destination(BaseModel):
     file: str
     # None if the page has no such heading or id.
     line: int | None
+    # Of another site. The place is then the link's own.
+    url: str | None = None
 
 
 @routes.add("search")
@@ -72,21 +60,16 @@ def search(launch: Launch, words: Annotated[str, Field(max_length=500)]) -> Foun
     return Found(hits=hits, total=len(hits) + sum(1 for _ in found))
 
 
-@routes.add("open-items")
-def open_items(launch: Launch) -> OpenItems:
-    pages = [path for path in launch.documents() if is_markdown(path.name)]
-    totals, items = Counter[str](), list[OpenItemRow]()
-    for item in launch.workspace.browsing.open_items(pages, launch.job()):
-        totals[item.kind] += 1
-        if totals[item.kind] <= _MOST_ITEMS_OF_A_KIND:
-            file, kind = launch.name_of(Path(item.file)), cast(ItemKind, item.kind)
-            items.append(OpenItemRow(file=file, line=item.line or 1, kind=kind, text=item.message[:_ITEM]))
-    return OpenItems(items=items, totals=totals)
-
-
 @routes.add("link/follow")
 def follow(launch: Launch, file: str, address: str, kind: Literal["markdown", "wiki"]) -> Destination:
-    return _destination(launch, launch.document(file), Link(kind, address, 0, 0))
+    """Without a `file`, it is in an answer, which names pages from the root, or copies a link of one that it cites."""
+    link = Link(kind, address, 0, 0)
+    for citation in launch.answer.citations if launch.answer and not file else ():
+        if citation.file == link.parts.path.partition(":")[0] and not link.parts.fragment:
+            return Destination(file=citation.file, line=citation.line)
+        with suppress(DoceditError):
+            return _destination(launch, launch.document(citation.file), link)
+    return _destination(launch, launch.source(file), link)
 
 
 @routes.add("link/at")
@@ -97,7 +80,9 @@ def follow_at(launch: Launch, file: str, position: int) -> Destination:
     (place,) = Units(document.text).from_page([Edit(position, position, "")])
     link = link_at(document, min(max(place.start, 0), len(document.text)))
     if link is None:
-        raise DoceditError("There is no link to a page on this line.")
+        raise DoceditError("There is no link on this line.")
+    if link.address.startswith(("https://", "http://")):
+        return Destination(file=file, line=document.lines.number(place.start), url=link.address)
     return _destination(launch, path, link)
 
 

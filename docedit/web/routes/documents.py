@@ -1,7 +1,6 @@
 """Listing, opening and creating the project's documents, and serving its images."""
 
 import os
-import re
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -9,13 +8,14 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from docedit.engine.workspace.browsing import Link
 from docedit.errors import DoceditError
 from docedit.markdown.document import MARKDOWN_SUFFIXES
 from docedit.storage.files import create, read_text
 from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.text.source import Source
-from docedit.web.launch import Launch
+from docedit.web.launch import DOCUMENT_SUFFIXES, Launch
 from docedit.web.routing import Routes
 from docedit.web.tabs import Endings, Units, endings_of
 
@@ -24,8 +24,6 @@ routes = Routes()
 _MOST_RECENT = 12
 _IMAGES = {f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp", "avif", "bmp")}
 _IMAGES |= {".jpg": "image/jpeg", ".svg": "image/svg+xml"}
-# Not the end of "release 1.2" or of "Mr. Smith".
-_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]*$")
 
 
 class Opened(BaseModel):
@@ -40,9 +38,10 @@ class Opened(BaseModel):
 
 
 @routes.add("files")
-def list_files(launch: Launch) -> list[str]:
+def list_files(launch: Launch, images: bool = False) -> list[str]:
     root = launch.project.as_posix().rstrip("/") + "/"
-    return [path.as_posix().removeprefix(root) for path in launch.documents()]
+    paths = launch.documents((*DOCUMENT_SUFFIXES, *_IMAGES)) if images else launch.documents()
+    return [path.as_posix().removeprefix(root) for path in paths]
 
 
 @routes.add("open")
@@ -51,6 +50,8 @@ def open_file(launch: Launch, file: str, owner: str, earlier: str | None = None,
     path = launch.document(file)
     file = launch.name_of(path)
     draft = launch.state.take_draft(file, owner, earlier, live)
+    if not draft and (moved := launch.moved_to(file)):
+        return open_file(launch, moved, owner, earlier, live)
     tab = launch.tabs.tab(owner)
     tab.drafted = bool(draft)
     # Like other editors, make a file that was named at the launch only once something is typed.
@@ -88,13 +89,19 @@ def new_document(launch: Launch, name: str) -> Path:
     name = name.strip()
     if name.rpartition("/")[2] in ("", ".", ".."):
         raise DoceditError(f"{name or 'That'} names a folder. Add the file's name, as in {Path(name, 'plan.md')}.")
-    return launch.document(name if _SUFFIX.search(name) or name == launch.named_file else f"{name}.md")
+    is_whole = name.lower().endswith(DOCUMENT_SUFFIXES) or name == launch.named_file
+    return launch.document(name if is_whole else f"{name}.md")
 
 
 def _image(request: Request) -> Response:
+    """The image `file`, or that which an `address` in the page `file` names."""
     launch: Launch = request.app.state.launch
+    name, address = request.query_params.get("file", ""), request.query_params.get("address")
     try:
-        path = launch.inside(request.query_params.get("file", ""))
+        if address:
+            link = Link("wiki" if request.query_params.get("kind") == "wiki" else "markdown", address, 0, 0)
+            name = os.path.relpath(launch.workspace.browsing.image(launch.source(name), link) or "/", launch.project)
+        path = launch.inside(name)
     except DoceditError as error:
         return PlainTextResponse(str(error), 403)
     if path.suffix.lower() in _IMAGES:

@@ -1,25 +1,28 @@
 """The side panel's entries, the same that `docedit log` and `docedit show` give, and the changes under review."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.workspace.history import LogEntry, PlacedChanges
 from docedit.errors import DoceditError
 from docedit.proposals.diff import line_counts
 from docedit.proposals.outcome import Outcome, Remedy
 from docedit.text.changeset import Edit
-from docedit.text.source import Source
 from docedit.web.calls import OutcomeReport, describe_outcome
 from docedit.web.launch import Launch
 from docedit.web.routing import Routes
 from docedit.web.tabs import Units
 
 routes = Routes()
+
+_MOST_SEARCHED = 8
 
 
 class LineCounts(BaseModel):
@@ -37,7 +40,10 @@ class LogRow(BaseModel):
     # The markers whose answers have been appended to the document.
     appended: list[int]
     answers: list[tuple[str, str]]
+    # Its instruction has questions that are not yet answered.
+    asks: bool
     has_reply: bool
+    has_other_files: bool
     lines: LineCounts | None
     remedy: Remedy | None
 
@@ -49,10 +55,12 @@ class LogRows(BaseModel):
     redo: bool
 
 
-class EntryDetail(BaseModel):
-    before: str
-    after: str
-    replies: list[str]
+class Reason(BaseModel):
+    """Why an audit would change something."""
+
+    reason: str
+    # Each is a place, and its words.
+    evidence: list[tuple[str, str]]
 
 
 class ReviewedChange(BaseModel):
@@ -62,12 +70,16 @@ class ReviewedChange(BaseModel):
     edits: list[Edit]
     accepted: bool
     warnings: list[str]
+    reasons: list[Reason]
 
 
 class Review(BaseModel):
     entry: int
     proposed: bool
     changes: list[ReviewedChange]
+    # How many of its changes in other files have no verdict yet.
+    elsewhere: int
+    has_accepted: bool
 
 
 @routes.add("history")
@@ -76,33 +88,30 @@ def entries(launch: Launch, file: str, count: int) -> LogRows:
     path = launch.document(file)
     log = launch.workspace.history.log(path)
     return LogRows(
-        entries=[_describe(launch, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
+        entries=[describe_entry(launch, path, logged, log[index + 1 :]) for index, logged in enumerate(log[:count])],
         more=len(log) > count,
         undo=any(logged.entry.in_force and not logged.entry.target for logged in log),
         redo=any(logged.entry.kind == "undo" and logged.is_redoable for logged in log[:count]),
     )
 
 
-@routes.add("entry")
-def entry(launch: Launch, file: str, id: int) -> EntryDetail:
-    path = launch.document(file)
-    logged = launch.workspace.history.entry(path, id)
-    if path not in logged.entry.paths:
-        raise DoceditError(f"Entry {id} is not one of {file}. Reload the page.")
-    edit = logged.edit_of(path)
-    before, after = (Source(text).text for text in ((edit.before, edit.after) if edit else ("", "")))
-    return EntryDetail(before=before, after=after, replies=list(logged.session.replies))
+@routes.add("replies")
+def replies(launch: Launch, entry: int) -> list[str]:
+    return list(launch.entry(entry).session.replies)
 
 
 def under_review(launch: Launch, path: Path, text: str, units: Units) -> Iterator[Review]:
-    reviews = launch.state.choices().reviews.get(launch.name_of(path), {})
+    choices, name = launch.state.choices(), launch.name_of(path)
     # A damaged history must not hide the markers too. The side panel reports it.
     with suppress(DoceditError):
-        for logged in launch.workspace.history.log(path) if reviews else ():
-            entry = logged.entry
-            if entry.id not in reviews or not (entry.in_force or logged.state == "proposed"):
+        for logged in launch.workspace.history.log(path) if choices.reviews else ():
+            entry, verdicts = logged.entry, choices.verdicts(logged.entry.id)
+            if verdicts is None or not logged.outcome or not (entry.in_force or logged.state == "proposed"):
                 continue
-            verdicts, proposed = reviews[entry.id], not entry.written
+            if path not in entry.paths or name in choices.left_out.get(entry.id, ()):
+                continue
+            proposed = not entry.written
+            findings = launch.audit[1] if launch.audit and launch.audit[0].session == entry.id else ()
             # An accepted proposal is still to be written, so it stays in view.
             settled = {*entry.undone_changes, *(number for number, yes in verdicts.items() if yes != proposed)}
             changes = [
@@ -111,12 +120,40 @@ def under_review(launch: Launch, path: Path, text: str, units: Units) -> Iterato
                     edits=units.to_page(edits),
                     accepted=numbers[0] in verdicts,
                     warnings=warnings_about(logged.outcome, numbers),
+                    reasons=[reason_for(launch, found) for found in findings if found.changes[0] in numbers],
                 )
                 for numbers, edits in _placed_changes(launch, path, entry.id, entry.time).located_in(text).items()
                 if numbers[0] not in settled
             ]
             if changes or proposed:
-                yield Review(entry=entry.id, proposed=proposed, changes=changes)
+                others = {change.number for change in logged.outcome.changes if change.file not in (None, name)}
+                elsewhere = len(others - settled - verdicts.keys())
+                yield Review(
+                    entry=entry.id,
+                    proposed=proposed,
+                    changes=changes,
+                    elsewhere=elsewhere,
+                    has_accepted=any(verdicts.values()),
+                )
+
+
+def suggested_losses(launch: Launch, path: Path, text: str) -> Iterator[tuple[Edit, list[str]]]:
+    """The warnings about the changes that the latest edits wrote as suggestions, each with a place of that change."""
+    with suppress(DoceditError):
+        edits = (logged for logged in launch.workspace.history.log(path) if logged.entry.in_force)
+        for logged in islice((logged for logged in edits if logged.entry.kind in ("process", "apply")), _MOST_SEARCHED):
+            if logged.outcome and logged.outcome.suggested and logged.outcome.problems:
+                placed = _placed_changes(launch, path, logged.entry.id, logged.entry.time)
+                for numbers, places in placed.located_in(text).items():
+                    yield places[0], warnings_about(logged.outcome, numbers)
+
+
+def reason_for(launch: Launch, finding: Diagnostic) -> Reason:
+    evidence = []
+    for cited in finding.evidence:
+        place = cited.file.removeprefix(f"{launch.project.as_posix()}/") + (f":{cited.line}" if cited.line else "")
+        evidence.append((f"{place} {cited.caveat}".strip(), cited.quote))
+    return Reason(reason=finding.message, evidence=evidence)
 
 
 def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[str]:
@@ -129,7 +166,7 @@ def warnings_about(outcome: Outcome | None, numbers: Collection[int]) -> list[st
     ]
 
 
-def _describe(launch: Launch, path: Path, logged: LogEntry, earlier: list[LogEntry]) -> LogRow:
+def describe_entry(launch: Launch, path: Path, logged: LogEntry, earlier: Sequence[LogEntry] = ()) -> LogRow:
     entry = logged.entry
     previous = earlier[0].entry if earlier else None
     after_answers = bool(previous and previous.kind == "answer" and previous.in_force and entry.kind == "process")
@@ -142,7 +179,9 @@ def _describe(launch: Launch, path: Path, logged: LogEntry, earlier: list[LogEnt
         outcome=describe_outcome(logged.outcome, after_answers) if logged.outcome else None,
         appended=logged.appended,
         answers=[exchange for exchange in logged.session.questions if exchange[1] and entry.kind != "append"],
+        asks=logged.awaits_answers,
         has_reply=bool(logged.session.replies),
+        has_other_files=len(entry.paths) > 1,
         lines=_line_counts(launch, path, entry.id, entry.time) if entry.written else None,
         remedy=logged.remedy,
     )

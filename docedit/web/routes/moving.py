@@ -1,12 +1,12 @@
-"""Moving a page and renaming a heading. The links to them follow, in the same operation."""
+"""Moving files and renaming a heading. The links to them follow, in the same operation."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from docedit.engine.workspace.browsing import heading_above
 from docedit.errors import DoceditError
+from docedit.project.files import is_markdown
 from docedit.proposals.outcome import Outcome
 from docedit.text.counting import plural
 from docedit.web.launch import Launch
@@ -22,18 +22,26 @@ class PlacedHeading(BaseModel):
 
 
 class Moved(BaseModel):
-    file: str
+    # The open file's new name, if it was among what moved.
+    file: str | None
     notes: list[str]
+    # If there is more to see than the links that followed one page.
+    entry: int | None
 
 
 @routes.add("move")
-def move(launch: Launch, file: str, to: str) -> Moved:
-    """`to` may be a folder, which takes the page under its present name."""
-    path = launch.document(file)
-    is_folder = to.strip().endswith("/") or launch.inside(to.strip()).is_dir()
-    destination = new_document(launch, Path(to.strip(), path.name).as_posix() if is_folder else to)
-    notes = _notes(launch.workspace.links.move([path], destination, launch.job()))
-    return Moved(file=moved_to(launch, path) or launch.name_of(destination), notes=notes)
+def move(launch: Launch, source: str, to: str, open_file: str | None) -> Moved:
+    """A page, an image or a folder. `to` may be a folder, which takes it under its present name."""
+    path, to = launch.inside(source), to.strip()
+    for name, call in launch.calls.status().items():
+        if call.running and Path(name).is_relative_to(source):
+            raise DoceditError(f"The model is at work on {name}. Wait for it, or cancel it, and then move the page.")
+    into, is_page = to.endswith("/") or launch.inside(to).is_dir(), is_markdown(path.name)
+    destination = new_document(launch, to) if is_page and not into else launch.inside(to)
+    outcome = launch.workspace.links.move([path], destination, launch.job(), into)
+    is_plain = is_page and not outcome.problems and all(link.kind == "link" for link in outcome.links)
+    file = launch.moved_to(open_file) if open_file else None
+    return Moved(file=file, notes=_notes(outcome), entry=None if is_plain else outcome.session)
 
 
 @routes.add("heading")
@@ -52,19 +60,10 @@ def rename_heading(launch: Launch, file: str, heading: PlacedHeading, title: str
     return _notes(launch.workspace.links.rename_heading(launch.document(file), heading.line, title, launch.job()))
 
 
-def moved_to(launch: Launch, path: Path) -> str | None:
-    """Where docedit's latest operation has put a file that is gone."""
-    with suppress(DoceditError):
-        for edit in launch.workspace.history.entry(path, None).edits:
-            if edit.old_path == path and edit.new_path and edit.new_path.is_file():
-                return launch.name_of(edit.new_path)
-    return None
-
-
 def _notes(outcome: Outcome) -> list[str]:
     problems = list(outcome.describe_problems())
     if outcome.error:
-        raise DoceditError("\n".join(problems or [outcome.error]))
+        raise DoceditError("\n".join([problem.message for problem in outcome.problems] or [outcome.error]))
     files = len({link.file for link in outcome.links})
     followed = (
         f"{plural(len(outcome.links), 'link')} in {plural(files, 'file')} followed."

@@ -23,8 +23,8 @@ class Pulse(BaseModel):
     calls: dict[str, CallStatus]
     choices: str | None
     images: int
+    history: str | None
     file: str | None = None
-    history: str | None = None
     # How many drafts of the file no open tab holds.
     drafts: int = 0
 
@@ -36,12 +36,12 @@ def pulse(launch: Launch, file: str | None, live: tuple[str, ...] = ()) -> Pulse
         calls=launch.calls.status(),
         choices=launch.watch.add(launch.state.choices_file),
         images=launch.images.changes(),
+        history=launch.watch.add(launch.workspace.history.file(launch.project)),
     )
     launch.watch.add(launch.state.folder)
     with suppress(DoceditError):
         if file is not None:
-            path = launch.document(file)
-            news.file, news.history = launch.watch.add(path), launch.watch.add(launch.workspace.history.file(path))
+            news.file = launch.watch.add(launch.document(file))
             news.drafts = len(launch.state.free_drafts(file, live))
     return news
 

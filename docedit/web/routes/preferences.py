@@ -42,7 +42,7 @@ def choices(launch: Launch) -> Preferences:
     return Preferences(
         project=launch.project.name,
         named_file=launch.named_file,
-        recent=kept.recent,
+        recent=list(dict.fromkeys(launch.moved_to(name) or name for name in kept.recent)),
         model=_model(launch, kept, named),
         models=list(dict.fromkeys([*named, *kept.models, "local"])),
         think=settings.think if "think" in launch.overridden else kept.think,
@@ -90,7 +90,7 @@ def pick_layout(launch: Launch, layout: PageLayout) -> None:
         kept.layout = layout
 
 
-def chosen_job(launch: Launch, document: Path) -> Job:
+def chosen_job(launch: Launch, document: Path, suggest: bool = False) -> Job:
     kept, named = launch.state.choices(), _named_models(launch)
     try:
         chosen = [file for name in kept.context if (file := _context_file(launch, name)) != document]
@@ -101,6 +101,7 @@ def chosen_job(launch: Launch, document: Path) -> Job:
         "model": _spec(_model(launch, kept, named), named),
         "think": (None if "think" in launch.overridden else kept.think) or launch.flags.get("think"),
         "context": (*cast(tuple[Path, ...], launch.flags.get("context", ())), *chosen),
+        "suggest": suggest or None,
     }
     return replace(launch.job(), flags=flags)
 

@@ -14,7 +14,6 @@ from docedit.text.changeset import ChangeSet, ClashError, Edit
 from docedit.text.diff import between
 from docedit.text.source import BOM, Source
 from docedit.web.launch import Launch
-from docedit.web.routes.moving import moved_to
 from docedit.web.routing import Routes
 from docedit.web.state import Draft
 from docedit.web.tabs import Endings, Typed, Units, endings_of, written_like
@@ -115,7 +114,7 @@ def _save(launch: Launch, file: str, owner: str, typed: Typed, new: bool) -> Syn
         message = (
             f"{file} has been deleted or moved." if missing else str(error).replace(str(launch.project / file), file)
         )
-        moved = moved_to(launch, path) if path and missing else None
+        moved = launch.moved_to(file) if missing else None
         message = f"{file} has been moved to {moved}." if moved else message
         reply = Unsaved(message=message, missing=missing, moved_to=moved)
     if reply.state != "saved":

@@ -1,16 +1,24 @@
 """What the engine finds in a tab's text: markers, suggestions and the changes under review."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from pydantic import BaseModel, Field
 
-from docedit.engine.workspace import MarkerInfo
+from docedit.engine.workspace import Inspection, MarkerInfo
+from docedit.engine.workspace.lint import sentence
+from docedit.errors import DoceditError
 from docedit.markdown.suggestions import Mark, MarkKind
 from docedit.text.changeset import Edit, Span
 from docedit.web.launch import Launch
-from docedit.web.routes.history import Review, under_review
+from docedit.web.routes.history import Review, suggested_losses, under_review
 from docedit.web.routing import Routes
 from docedit.web.tabs import Units
 
 routes = Routes()
+
+# The checks read the whole text, which in a longer one would hold up the markers after every pause.
+_LONGEST_CHECKED = 200_000
 
 
 class Range(BaseModel):
@@ -28,6 +36,7 @@ class SuggestionMark(Range):
     old: Range
     new: Range
     reason: str
+    warnings: list[str]
 
 
 class PlacedSuggestion(BaseModel):
@@ -35,10 +44,16 @@ class PlacedSuggestion(BaseModel):
     marks: list[SuggestionMark]
 
 
+class Flaw(Range):
+    message: str
+
+
 class Survey(BaseModel):
     markers: list[PlacedMarker]
     # Markers that are never closed.
     unclosed: list[Range]
+    # What the checks find without looking at other pages, such as a term to avoid.
+    flaws: list[Flaw]
     reviews: list[Review]
     suggestions: list[PlacedSuggestion]
 
@@ -49,20 +64,38 @@ def survey(launch: Launch, file: str, revision: str, edits: list[Edit], base: st
         return None
     path, units = launch.document(file), Units(typed.text)
     found = launch.workspace.inspect(path, launch.job(), typed.text)
+    suggestions = launch.workspace.suggestions.of(found)
+    losses = list(suggested_losses(launch, path, typed.text)) if suggestions else []
     return Survey(
         markers=[PlacedMarker(**dict(_range(marker.span, units)), marker=marker) for marker in found.markers],
         unclosed=[_range(unclosed.span, units) for unclosed in found.diagnostics],
+        flaws=list(_flaws(launch, found, units)),
         reviews=list(under_review(launch, path, typed.text, units)),
         suggestions=[
-            PlacedSuggestion(number=suggestion.number, marks=[_placed(mark, units) for mark in suggestion.marks])
-            for suggestion in launch.workspace.suggestions.of(found)
+            PlacedSuggestion(
+                number=suggestion.number, marks=[_placed(mark, units, losses) for mark in suggestion.marks]
+            )
+            for suggestion in suggestions
         ],
     )
 
 
-def _placed(mark: Mark, units: Units) -> SuggestionMark:
+def _flaws(launch: Launch, found: Inspection, units: Units) -> Iterator[Flaw]:
+    if len(found.document.text) > _LONGEST_CHECKED:
+        return
+    # Faulty settings must not hide the markers too. To do reports them.
+    with suppress(DoceditError):
+        for flaw in launch.workspace.lint.in_page(found, None, launch.job()):
+            if flaw.kind != "suggestion" and not flaw.kind.endswith("marker"):
+                yield Flaw(**dict(_range(flaw.span, units)), message=sentence(flaw))
+
+
+def _placed(mark: Mark, units: Units, losses: list[tuple[Edit, list[str]]]) -> SuggestionMark:
     old, new = _range(mark.old, units), _range(mark.new, units)
-    return SuggestionMark(**dict(_range(mark.span, units)), kind=mark.kind, old=old, new=new, reason=mark.reason)
+    warnings = [line for place, lines in losses if mark.span.start <= place.start < mark.span.end for line in lines]
+    return SuggestionMark(
+        **dict(_range(mark.span, units)), kind=mark.kind, old=old, new=new, reason=mark.reason, warnings=warnings
+    )
 
 
 def _range(span: Span, units: Units) -> Range:

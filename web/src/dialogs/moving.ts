@@ -4,20 +4,20 @@ import type { DocumentController } from "../document-controller";
 
 const HELP = "Links to it follow, in all the project's pages.";
 
-export async function movePage(controller: DocumentController): Promise<void> {
-  const value = controller.file?.name;
-  if (!value) throw new Error("Open a file first.");
-  const question = {
-    title: "Move or rename this page",
-    label: "New path in the project",
-    verb: "Move",
-    value,
-    help: HELP,
-  };
-  const moved = await askFor(question, async (to) => call("move", { file: (await controller.savedFile()).name, to }));
+/** A page, an image or a folder; by default the open page. */
+export async function move(controller: DocumentController, source = controller.file?.name): Promise<void> {
+  if (!source) throw new Error("Open a file first, or choose one in the tree.");
+  const help = `${HELP} So do the site's navigation and redirects. End with a slash to move it into a folder.`;
+  const question = { title: `Move ${source}`, label: "New path in the project", verb: "Move", value: source, help };
+  const name = controller.file?.name ?? null;
+  const moved = await askFor(question, async (to) => {
+    if (name) await controller.savedFile();
+    return call("move", { source, to, open_file: name });
+  });
   if (!moved) return;
-  await controller.followMove(value, moved.file);
-  toast(moved.notes.join("\n"));
+  if (name && moved.file) await controller.followMove(name, moved.file);
+  if (moved.entry) await controller.review.open(moved.entry);
+  else toast(moved.notes.join("\n"));
 }
 
 export async function renameHeading(controller: DocumentController): Promise<void> {

@@ -2,7 +2,7 @@ import { type ChangeDesc, Facet, type Range, type Text } from "@codemirror/state
 import { Decoration, type EditorView, WidgetType } from "@codemirror/view";
 import { badge, button } from "../controls";
 import { capitalised, h, plural } from "../dom";
-import type { ReviewedChange, Review } from "../routes";
+import type { Reason, ReviewedChange, Review } from "../routes";
 import { listMarks, marksFrom } from "./marks";
 
 /** One of the engine's numbered changes. The merge view's chunks are whole lines, which may hold several. */
@@ -54,6 +54,25 @@ class Aside extends WidgetType {
   }
 }
 
+/** An audit's reason for a change, under its line. */
+class Finding extends WidgetType {
+  constructor(private readonly found: Reason) {
+    super();
+  }
+
+  eq({ found }: Finding): boolean {
+    return JSON.stringify(found) === JSON.stringify(this.found);
+  }
+
+  toDOM(): HTMLElement {
+    return h("div", { class: "aside finding" }, this.found.reason, ...evidenceOf(this.found));
+  }
+}
+
+export function evidenceOf({ evidence }: Reason): HTMLElement[] {
+  return evidence.map(([place, quote]) => h("span", { class: "evidence" }, place, h("code", {}, quote)));
+}
+
 function controls(view: EditorView, subject: Subject): HTMLElement {
   if (subject.change.accepted) return h("span", { class: "verdict" }, badge("accepted", "good"));
   const { numbers, edits } = subject.change;
@@ -85,6 +104,9 @@ function* decorate(subject: Subject, since: ChangeDesc, text: Text): Iterable<Ra
     }
     if (rest || !lines) yield Decoration.widget({ widget: new Aside(rest, absent, owner), side, subject }).range(at);
   }
+  const lineEnd = text.lineAt(since.mapPos(change.edits[0]![0])).to;
+  for (const found of change.reasons)
+    yield Decoration.widget({ widget: new Finding(found), side: 2, block: true, subject }).range(lineEnd);
   for (const [index, [start, end, other]] of change.edits.entries()) {
     const to = since.mapPos(end, -1);
     const from = Math.min(since.mapPos(start, 1), to);

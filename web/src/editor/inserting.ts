@@ -14,8 +14,9 @@ type Span = { from: number; to: number };
 /** Whether the engine heeds a marker in what Markdown takes for code. */
 export const liveInCode = Facet.define<boolean, boolean>({ combine: (values) => values.includes(true) });
 
-/** After the selection, if there is one. The cursor ends up where the instruction goes, in a marker that works. */
-export function insertMarker(view: EditorView, instruction = ""): void {
+/** After the selection, if there is one. The cursor ends up where the instruction goes, in a marker that works.
+ * Returns the instruction as it is written there. */
+export function insertMarker(view: EditorView, instruction = ""): string {
   const { state } = view;
   const end = state.selection.main.empty ? state.selection.main.head : selectedWords(state).to;
   const words = { from: end, to: end };
@@ -48,6 +49,7 @@ export function insertMarker(view: EditorView, instruction = ""): void {
   const insert = instruction.replace(/\s+/g, " ").replaceAll("@/", "@ /");
   if (insert) view.dispatch(view.state.replaceSelection(marker ? ` ${insert}` : insert), { userEvent: "input" });
   view.focus();
+  return insert;
 }
 
 function wrap(view: EditorView, { from, to }: Span, before: string, after = ""): void {

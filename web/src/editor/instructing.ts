@@ -4,6 +4,7 @@ import { button } from "../controls";
 import { h } from "../dom";
 import type { Range } from "../routes";
 import { insertMarker } from "./inserting";
+import { currentMarkers } from "./markers";
 import { selectedWords } from "./selection";
 
 export interface Instruction {
@@ -20,7 +21,7 @@ const setTarget = StateEffect.define<Range | null>();
 const highlight = Decoration.mark({ class: "instructed" });
 
 /** The last one, which is offered again, so that a failed call loses nothing. */
-let last = { words: "", suggest: false };
+let last = { words: "", suggest: false, marker: "" };
 
 /** The text that the open box is about. The browser shows no selection while the box has the focus. */
 const target = StateField.define<Range | null>({
@@ -69,7 +70,16 @@ function box(view: EditorView): TooltipView {
     { "aria-label": "Scope" },
     ...(from < to ? [new Option("The selection", "selection"), scopes[0]!] : scopes),
   );
-  if (from === to && !view.state.doc.lineAt(to).text.trim()) scope.value = "cursor";
+  const line = view.state.doc.lineAt(to);
+  // A call that failed has left its words there as a marker, and the next try takes that one's place.
+  const earlier = () =>
+    currentMarkers(view).find(
+      (marker) =>
+        marker.state === "ready" &&
+        marker.instruction === last.marker &&
+        view.state.doc.lineAt(marker.from).number === line.number,
+    );
+  if (from === to && (!line.text.trim() || earlier())) scope.value = "cursor";
   const suggest = h("input", { type: "checkbox", checked: last.suggest });
   const placeholder = from < to ? "What should be done with this?" : "What should be written or changed?";
   const input = h("textarea", { rows: 1, "aria-label": "Instruction", placeholder }, last.words);
@@ -82,18 +92,24 @@ function box(view: EditorView): TooltipView {
   };
   const leaveMarker = () => {
     close();
-    insertMarker(view, input.value.trim());
+    const old = earlier();
+    if (old) view.dispatch({ changes: { from: old.from, to: old.to }, selection: { anchor: old.from } });
+    last.marker = insertMarker(view, input.value.trim());
   };
   const send = async () => {
     const words = input.value.trim();
     if (!words) return input.focus();
-    last = { words, suggest: suggest.checked };
+    last = { ...last, words, suggest: suggest.checked };
     scope.value === "cursor" ? leaveMarker() : close();
-    await view.state.facet(onInstruction)[0]!({ ...last, scope: scope.value as Instruction["scope"] });
+    await view.state.facet(onInstruction)[0]!({
+      words,
+      suggest: last.suggest,
+      scope: scope.value as Instruction["scope"],
+    });
   };
   const go = button("Go", send, { kind: "primary", small: true, title: "Go (Enter)" });
   const onkeydown = (event: KeyboardEvent) => {
-    const sends = event.key === "Enter" && event.target === input && !event.shiftKey;
+    const sends = event.key === "Enter" && !(event.target instanceof HTMLButtonElement) && !event.shiftKey;
     if (event.isComposing || (!sends && event.key !== "Escape")) return;
     event.preventDefault();
     sends ? go.click() : close();

@@ -42,12 +42,19 @@ function nesting(deeper: boolean): StateCommand {
     const width = other.getChild("ListMark")!.to - other.getChild("ListMark")!.from + 1;
     const shift = columnOf(other) + (deeper ? width : 0) - column;
     const last = doc.lineAt(Math.max(item.to, selection.main.to - 1)).number;
+    let list = item;
+    while (list.parent?.parent) list = list.parent;
+    const isTabbed = /^[ >]*\t/m.test(doc.sliceString(list.from, list.to));
     const changes = [];
     for (let number = doc.lineAt(item.from).number; number <= last; number++) {
       const { from, text } = doc.line(number);
       const end = Math.min(column, /^[ >]*/.exec(text)![0].length);
       const spaces = Math.min(-shift, end - text.slice(0, end).trimEnd().length);
-      if (text.trim())
+      const tab = from + /^(?:[ >]*> ?)?/.exec(text)![0].length;
+      if (!text.trim()) continue;
+      if (isTabbed && deeper) changes.push({ from: tab, insert: "\t" });
+      else if (doc.sliceString(tab, tab + 1) === "\t") changes.push({ from: tab, to: tab + 1 });
+      else
         changes.push(
           deeper ? { from: from + end, insert: " ".repeat(shift) } : { from: from + end - spaces, to: from + end },
         );

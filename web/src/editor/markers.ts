@@ -26,6 +26,14 @@ export const markers = marksFrom((survey, since) => {
   ];
 });
 
+/** What the checks find in the text is underlined. To do lists it, with the fixes. */
+export const flaws = marksFrom((survey, since) =>
+  survey.flaws.flatMap((flaw) => {
+    const [from, to] = [since.mapPos(flaw.from, 1), since.mapPos(flaw.to, -1)];
+    return from < to ? [Decoration.mark({ class: "flaw", attributes: { title: flaw.message } }).range(from, to)] : [];
+  }),
+);
+
 /** Where the closed markers stand now. */
 export function currentMarkers(view: EditorView): Marker[] {
   const closed = listMarks(view.state, markers).filter(({ value }) => value.spec.marker);

@@ -10,11 +10,12 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { changes } from "./changes";
+import { spaceOutside } from "./emphasis";
 import { finding } from "./finding";
 import { instructing } from "./instructing";
 import { markdownSupport } from "./language";
 import { listKeys } from "./lists";
-import { markers } from "./markers";
+import { flaws, markers } from "./markers";
 import { forgetsDisplacement } from "./outside";
 import { suggestions } from "./suggestions";
 import { lastSurvey } from "./survey";
@@ -41,9 +42,10 @@ export const writing: Extension = [
   markdownSupport,
   placeholder("Start writing. Leave a marker wherever you want the model's help."),
   EditorView.contentAttributes.of({ spellcheck: "true" }),
-  keymap.of([...listKeys, ...searchKeymap, ...historyKeymap, ...defaultKeymap]),
+  keymap.of([{ key: "Space", run: spaceOutside }, ...listKeys, ...searchKeymap, ...historyKeymap, ...defaultKeymap]),
   lastSurvey,
   markers,
+  flaws,
   changes,
   suggestions,
   instructing,

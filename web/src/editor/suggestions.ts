@@ -1,7 +1,7 @@
 import { type ChangeDesc, Facet, type Range as Ranged } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { attempt, button } from "../controls";
-import { h } from "../dom";
+import { capitalised, h } from "../dom";
 import type { Range, PlacedSuggestion, SuggestionMark } from "../routes";
 import { listMarks, marksFrom } from "./marks";
 
@@ -22,7 +22,8 @@ class Ending extends WidgetType {
   }
 
   eq({ number, mark }: Ending): boolean {
-    return number === this.number && mark.kind === this.mark.kind && mark.reason === this.mark.reason;
+    const said = ({ kind, reason, warnings }: SuggestionMark) => String([kind, reason, warnings]);
+    return number === this.number && said(mark) === said(this.mark);
   }
 
   toDOM(view: EditorView): HTMLElement {
@@ -43,6 +44,7 @@ class Ending extends WidgetType {
       { class: "aside" },
       mark.reason && h("span", { class: "reason" }, mark.reason),
       h("span", { class: "verdict" }, ...choices),
+      ...mark.warnings.map((warning) => h("span", { class: "warning" }, capitalised(warning))),
     );
     return element;
   }

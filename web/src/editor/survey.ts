@@ -6,6 +6,6 @@ export const surveyed = StateEffect.define<{ survey: Survey; since: ChangeDesc }
 
 /** The latest survey. Its positions are not kept up to date; the decorations' are. */
 export const lastSurvey = StateField.define<Survey>({
-  create: () => ({ markers: [], unclosed: [], reviews: [], suggestions: [] }),
+  create: () => ({ markers: [], unclosed: [], flaws: [], reviews: [], suggestions: [] }),
   update: (survey, { effects }) => effects.find((effect) => effect.is(surveyed))?.value.survey ?? survey,
 });

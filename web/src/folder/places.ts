@@ -3,17 +3,23 @@ import { type Child, h } from "../dom";
 import type { Place, Visit } from "../trail";
 
 /** Places under the names of their files, each a button that leads there. The arrow keys step through them. */
-export function placeList<Row extends Place>(rows: Row[], visit: Visit, describe: (row: Row) => Child[]): HTMLElement {
+export function placeList<Row extends Place>(
+  rows: Row[],
+  visit: Visit,
+  describe: (row: Row) => Child[],
+  actions: (row: Row) => Child[] = () => [],
+): HTMLElement {
   const groups = [...Map.groupBy(rows, ({ file }) => file)].flatMap(([file, places]) => [
     h("h3", {}, file),
-    ...places.map((place) =>
+    ...places.flatMap((place) => [
       h(
         "button",
-        { type: "button", title: `${file}:${place.line}`, onclick: () => attempt(() => visit(place)) },
+        { type: "button", class: "place", title: `${file}:${place.line}`, onclick: () => attempt(() => visit(place)) },
         h("span", { class: "line" }, String(place.line)),
         h("span", { class: "words" }, ...describe(place)),
       ),
-    ),
+      ...actions(place),
+    ]),
   ]);
   const onkeydown = (event: KeyboardEvent) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

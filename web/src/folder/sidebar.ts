@@ -3,9 +3,9 @@ import { button } from "../controls";
 import { type Child, fill, h } from "../dom";
 import { afterPause } from "../timing";
 import type { Visit } from "../trail";
-import { Ask } from "./ask";
-import { OpenItems } from "./open-items";
+import { Ask, Audit } from "./asking";
 import { Search } from "./search";
+import { ToDo } from "./to-do";
 import { Tree } from "./tree";
 
 export interface Pane {
@@ -14,6 +14,8 @@ export interface Pane {
   load(): Promise<void>;
   focus(): void;
 }
+
+const LISTING_MS = 2000;
 
 export type PaneName = keyof Sidebar["panes"];
 
@@ -26,12 +28,13 @@ export class Sidebar {
   private readonly problem = h("p", { class: "notice bad", role: "alert", hidden: true });
   private name: PaneName = "Files";
 
-  constructor(visit: Visit, save: () => Promise<unknown>, actions: Child[]) {
+  constructor(visit: Visit, save: () => Promise<unknown>, move: (path: string) => Promise<void>, actions: Child[]) {
     this.panes = {
-      Files: new Tree(visit),
+      Files: new Tree(visit, move),
       Search: new Search(visit),
-      "To do": new OpenItems(visit),
+      "To do": new ToDo(visit, save),
       Ask: new Ask(visit, save),
+      Audit: new Audit(visit, save),
     };
     const names = Object.keys(this.panes) as PaneName[];
     this.tabs = new Map(
@@ -46,8 +49,15 @@ export class Sidebar {
       h("footer", {}, ...actions),
     );
     this.choose("Files");
-    // Files come and go in other programs.
     addEventListener("focus", this.refreshSoon);
+    void this.watchFiles();
+  }
+
+  /** Files come and go in other programs. A large project is listed less often. */
+  private async watchFiles(): Promise<void> {
+    const started = performance.now();
+    if (this.name === "Files" && !document.hidden) await this.refresh();
+    setTimeout(() => this.watchFiles(), Math.max(LISTING_MS, 20 * (performance.now() - started)));
   }
 
   async show(name: PaneName): Promise<void> {

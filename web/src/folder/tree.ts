@@ -1,11 +1,13 @@
 import { call } from "../api";
-import { attempt } from "../controls";
+import { attempt, button, dialog } from "../controls";
 import { fill, h } from "../dom";
 import { icon } from "../icons";
 import type { Visit } from "../trail";
 import { foldersOf, type Row, rowsOf } from "./paths";
 
-/** The project's files. Only the rows of open folders are drawn. */
+const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp|svg)$/i;
+
+/** The project's pages and images. Only the rows of open folders are drawn. */
 export class Tree {
   readonly element = h("div", {
     class: "tree",
@@ -22,10 +24,18 @@ export class Tree {
   private readonly expanded = new Set<string>();
   private readonly whole = new Set<string>();
 
-  constructor(private readonly visit: Visit) {}
+  constructor(
+    private readonly visit: Visit,
+    private readonly move: (path: string) => Promise<void>,
+  ) {}
+
+  /** The file or folder that has the keyboard, if any. */
+  get focused(): string | undefined {
+    return this.element.contains(document.activeElement) ? this.rows[this.active]?.path : undefined;
+  }
 
   async load(): Promise<void> {
-    const files = await call("files", {});
+    const files = await call("files", { images: true });
     const isFirst = !this.isLoaded;
     this.isLoaded = true;
     if (files.length === this.files.length && files.every((file, index) => file === this.files[index])) return;
@@ -64,6 +74,8 @@ export class Tree {
     );
     const elements = this.rows.map((row, index) => {
       const { kind, path, label, depth } = row;
+      const mover = button(`Move ${path}`, () => this.move(path), { kind: "quiet", icon: "move", iconOnly: true });
+      mover.tabIndex = -1;
       const element = h(
         "div",
         {
@@ -71,13 +83,15 @@ export class Tree {
           role: "treeitem",
           title: path,
           tabindex: index === this.active ? 0 : -1,
+          "aria-label": label,
           "aria-level": depth + 1,
           "aria-expanded": kind === "folder" ? String(this.expanded.has(path)) : undefined,
           "aria-selected": String(kind === "file" && path === this.current),
-          onclick: () => this.choose(index),
+          onclick: (event: MouseEvent) => mover.contains(event.target as Node) || this.choose(index),
         },
         kind === "folder" && icon("down"),
         h("span", {}, label),
+        kind !== "more" && mover,
       );
       element.style.setProperty("--depth", String(depth));
       return element;
@@ -89,6 +103,10 @@ export class Tree {
 
   private choose(index: number): void {
     const { kind, path } = this.rows[index]!;
+    if (kind === "file" && IMAGE.test(path)) {
+      const image = h("img", { class: "picture", alt: path, src: `api/image?${new URLSearchParams({ file: path })}` });
+      return void dialog(path, [image]);
+    }
     if (kind === "file") return void attempt(() => this.visit({ file: path }));
     if (kind === "more") this.whole.add(path);
     else if (!this.expanded.delete(path)) this.expanded.add(path);

@@ -179,11 +179,12 @@ function adaptBlocks(state: StateCore): void {
 // A dollar sign before a digit closes nothing, so "$5 or $10" is no formula.
 const MATH = /\$\$([^$]+)\$\$|\$(?!\s)((?:\\.|[^$\\\n`])+)(?<!\s)\$(?!\d)/y;
 const WIKI_LINK = /\[\[([^[\]|\n]+?)(?:\\?\|([^[\]\n]+))?\]\](?![([])/y;
+const WIKI_IMAGE = /!\[\[([^[\]|\n]+?\.(?:png|jpe?g|gif|webp|avif|bmp|svg))(?:\\?\|([^[\]\n]+))?\]\]/iy;
 const SUGGESTION = /\{(?:\+\+(.*?)\+\+|--(.*?)--|~~(.*?)~>(.*?)~~|==(.*?)==|>>(.*?)<<)\}/sy;
 
 /** `$math$`, `[[wiki links]]` and CriticMarkup. */
 function inlineSpan(state: StateInline, silent: boolean): boolean {
-  const pattern = { $: MATH, "[": WIKI_LINK, "{": SUGGESTION }[state.src[state.pos]!];
+  const pattern = { $: MATH, "[": WIKI_LINK, "!": WIKI_IMAGE, "{": SUGGESTION }[state.src[state.pos]!];
   if (!pattern) return false;
   pattern.lastIndex = state.pos;
   const found = pattern.exec(state.src);
@@ -193,7 +194,13 @@ function inlineSpan(state: StateInline, silent: boolean): boolean {
   const { md } = state;
   const tagged = (tag: string, text?: string) => (text ? `<${tag}>${md.renderInline(text)}</${tag}>` : "");
   if (pattern === MATH) state.push("math", "span", 0).content = found[1] ?? found[2]!;
-  else if (pattern === WIKI_LINK) {
+  else if (pattern === WIKI_IMAGE) {
+    const [address, label] = [found[1]!, found[2] ?? found[1]!].map(md.utils.escapeHtml);
+    // A number after the bar is a width.
+    const width = /^\d+(?=$|x\d+$)/.exec(label!)?.[0];
+    const rest = width ? `alt="${address}" width="${width}"` : `alt="${label}"`;
+    state.push("html_inline", "", 0).content = `<img type="wiki" src="${address}" ${rest}>`;
+  } else if (pattern === WIKI_LINK) {
     const [address, words] = [found[1]!, found[2] ?? found[1]!].map(md.utils.escapeHtml);
     state.push("html_inline", "", 0).content = `<a type="wiki" title="${address}">${words}</a>`;
   } else {

@@ -21,10 +21,7 @@ export function showImages(version: number): void {
 }
 
 function load(image: HTMLImageElement): void {
-  image.setAttribute(
-    "src",
-    `api/image?${new URLSearchParams({ file: image.dataset.image!, v: String(imageVersion) })}`,
-  );
+  image.setAttribute("src", `api/image?${image.dataset.image}&v=${imageVersion}`);
 }
 
 export function parse(request: Request): Promise<Chunk[]> {
@@ -55,9 +52,10 @@ export function sanitised(html: string, file: string): DocumentFragment {
   })!;
   for (const image of fragment.querySelectorAll("img")) {
     const source = image.getAttribute("src") ?? "";
-    const local = inProject(source, file);
-    if (local !== null) {
-      image.dataset.image = local;
+    if (isLocal(source)) {
+      // The server knows the site's rules for addresses.
+      const kind = image.getAttribute("type") ?? "";
+      image.dataset.image = String(new URLSearchParams({ file, address: source, kind }));
       load(image);
     } else if (!source.startsWith("data:image/")) {
       image.replaceWith(
@@ -67,7 +65,7 @@ export function sanitised(html: string, file: string): DocumentFragment {
   }
   for (const link of fragment.querySelectorAll<HTMLAnchorElement>("a[href], a[type]")) {
     const address = link.getAttribute("href");
-    if (address !== null && inProject(address, file) === null) {
+    if (address !== null && !isLocal(address)) {
       Object.assign(link, { target: "_blank", rel: "noopener noreferrer" });
     } else {
       Object.assign(link.dataset, { address: address ?? link.title, source: file });
@@ -82,12 +80,6 @@ export function sanitised(html: string, file: string): DocumentFragment {
   return fragment;
 }
 
-function inProject(address: string, file: string): string | null {
-  try {
-    const url = new URL(address, `${PROJECT}/${file.split("/").map(encodeURIComponent).join("/")}`);
-    if (url.origin !== PROJECT) return null;
-    return decodeURIComponent(url.pathname.slice(1));
-  } catch {
-    return null;
-  }
+function isLocal(address: string): boolean {
+  return URL.canParse(address, PROJECT) && new URL(address, PROJECT).origin === PROJECT;
 }

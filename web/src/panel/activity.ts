@@ -1,3 +1,4 @@
+import { call } from "../api";
 import { button } from "../controls";
 import { capitalised, fill, h } from "../dom";
 import type { CallStatus, Progress } from "../routes";
@@ -9,6 +10,8 @@ export class Activity {
   private readonly amount = h("span", { class: "muted spacer" });
   private readonly bar = h("progress", { "aria-label": "Progress" });
   private readonly notices = h("p", { class: "muted" });
+  private id = "";
+  private readonly agree = button("Run", () => call("agree", { id: this.id }), { kind: "primary", small: true });
   readonly strip: HTMLElement;
   readonly ending = h("article", { class: "card stack entry", "aria-label": "Last run", hidden: true });
   private endingShown = "";
@@ -22,6 +25,7 @@ export class Activity {
       this.words,
       this.amount,
       stop,
+      this.agree,
       this.notices,
       this.bar,
     );
@@ -54,11 +58,12 @@ export class Activity {
     this.ending.hidden = true;
   }
 
-  private showProgress({ progress, seconds, notices }: CallStatus): void {
-    const words = progress.map(({ activity }) => capitalised(activity)).join(" · ") || "Starting";
+  private showProgress({ id, progress, seconds, notices, cost }: CallStatus): void {
+    [this.id, this.agree.hidden, this.bar.hidden] = [id, !cost, Boolean(cost)];
+    const words = cost || progress.map(({ activity }) => capitalised(activity)).join(" · ") || "Starting";
     // A screen reader announces every assignment.
     if (this.words.textContent !== words) this.words.textContent = words;
-    this.amount.textContent = [...progress.map(amountOf), `${seconds} s`].filter(Boolean).join(" · ");
+    this.amount.textContent = cost ? "" : [...progress.map(amountOf), `${seconds} s`].filter(Boolean).join(" · ");
     this.notices.textContent = notices.join(" ");
     this.notices.hidden = !notices.length;
     const counted = progress.find(({ total }) => total);

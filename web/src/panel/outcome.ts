@@ -3,6 +3,7 @@ import { type Child, h, plural } from "../dom";
 import { markdown } from "../markdown/render";
 import type { MarkerOutcome, OutcomeReport } from "../routes";
 
+const MOST_FOLLOWED = 6;
 const TONES: Record<string, Tone> = {
   done: "good",
   answered: "info",
@@ -31,6 +32,8 @@ export function outcomeBody(outcome: OutcomeReport, file: string, appending?: Ap
         ...outcome.summary.map((line) => h("li", {}, line)),
       ),
     ...outcome.markers.map((marker) => markerRow(marker, outcome, file, appending)),
+    ...outcome.followed.slice(0, MOST_FOLLOWED).map((line) => h("p", { class: "note" }, line)),
+    folded(`${outcome.followed.length - MOST_FOLLOWED} more`, outcome.followed.slice(MOST_FOLLOWED)),
     ...outcome.notes.map((note) => h("p", { class: "muted note" }, note)),
     folded(plural(outcome.inexact.length, "inexact match", "inexact matches"), outcome.inexact),
     folded(`${plural(outcome.memories.length, "memory", "memories")} used`, outcome.memories),

@@ -1,16 +1,21 @@
 import { button, confirm, toast } from "../controls";
 import { fill, h } from "../dom";
-import type { MarkerInfo } from "../routes";
+
+/** A marker or an instruction. */
+interface Asking {
+  instruction: string;
+  questions: string[];
+}
 
 interface Field {
   question: string;
-  marker: MarkerInfo;
+  marker: Asking;
   /** Where its unsent answer is kept: by its marker's instruction, and in case that is edited, by its place. */
   stores: [string, string];
   input: HTMLTextAreaElement;
 }
 
-/** The open questions in the document's markers, each with a field. */
+/** The model's open questions, each with a field. */
 export class QuestionsPanel {
   readonly element = h("section", { class: "card stack questions", "aria-label": "Questions", hidden: true });
   private shown = "";
@@ -19,14 +24,14 @@ export class QuestionsPanel {
 
   constructor(private readonly submit: (questions: string[], answers: string[]) => Promise<void>) {}
 
-  show(file: string, markers: MarkerInfo[]): void {
+  show(file: string, markers: Asking[]): void {
     const asking = markers.filter((marker) => marker.questions.length);
     const key = JSON.stringify([file, asking.map((marker) => [marker.instruction, marker.questions])]);
     if (key === this.shown) return;
     this.shown = key;
     this.element.hidden = !asking.length;
     const fields: Field[] = [];
-    const field = (marker: MarkerInfo, question: string) => {
+    const field = (marker: Asking, question: string) => {
       // A half-written answer outlasts a reload, and a switch to another file.
       const twins = fields.filter((one) => one.question === question);
       const alike = twins.filter((one) => one.marker.instruction === marker.instruction);
@@ -96,7 +101,7 @@ function isBlank({ input }: Field): boolean {
 
 /** The blank questions of the markers whose last question is answered. */
 function passedOver(fields: Field[]): Field[] {
-  const lastOf = (marker: MarkerInfo) => fields.findLast((field) => field.marker === marker)!;
+  const lastOf = (marker: Asking) => fields.findLast((field) => field.marker === marker)!;
   return fields.filter((field) => isBlank(field) && !isBlank(lastOf(field.marker)));
 }
 
