@@ -1,12 +1,13 @@
 """All that is found in one page: its markers, its suggestions and what the checks say."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import get_args
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.ignoring import without_commented
 from docedit.checks.page import Wording, with_line
-from docedit.checks.registry import diagnose
+from docedit.checks.registry import CHECKS, Check, diagnose
 from docedit.engine.markers import Inspection, MarkerInfo
 from docedit.engine.suggestions import Suggestion, suggestions_in
 from docedit.project.view import view_from
@@ -20,15 +21,17 @@ _STATES = {
 }
 
 
-def diagnostics_of(found: Inspection, site: Site | None, wording: Wording) -> list[Diagnostic]:
-    """In the order of the plain text. Without the project's `site`, no link to another page is checked."""
+def diagnostics_of(
+    found: Inspection, read_site: Callable[[], Site | None], wording: Wording, checks: Iterable[Check] = CHECKS
+) -> list[Diagnostic]:
+    """In the order of the plain text. Without the project's site, no link to another page is checked."""
     document = found.document
     diagnostics = list(map(_marker, found.markers))
     for suggestion in suggestions_in(document):
         message = _describe(suggestion)
         diagnostics += (Diagnostic("suggestion", message, "error", span=mark.span) for mark in suggestion.marks)
     diagnostics = [with_line(diagnostic, document) for diagnostic in diagnostics]
-    diagnostics += diagnose(document, view_from(found.path, lambda: site, wording))
+    diagnostics += diagnose(document, view_from(found.path, read_site, wording), checks)
     shown = sorted(without_commented(diagnostics, document), key=lambda diagnostic: diagnostic.span)
     return [replace(diagnostic, file=found.path.as_posix()) for diagnostic in shown]
 

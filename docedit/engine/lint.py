@@ -3,26 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.ignoring import without_commented
 from docedit.checks.page import CheckedSite, Wording, with_line
-from docedit.checks.registry import SITE_CHECKS
+from docedit.checks.registry import CHECKS, LINKS, SITE_CHECKS, Check
 from docedit.conventions.wording import wording_of
 from docedit.engine.findings import diagnostics_of
+from docedit.engine.lint_cache import LintCache
 from docedit.engine.markers import inspect
 from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import Texts
 from docedit.job import Job
 from docedit.markdown.document import Document
+from docedit.project.cores import on_every_core
 from docedit.project.files import is_markdown, tracked_files
 from docedit.project.git import Changed, changed_texts, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 from docedit.project.source import SourceCode
+from docedit.sites.faults import fault
 from docedit.sites.page import Page
 from docedit.sites.site import Site
 from docedit.text.source import Source
@@ -30,24 +33,81 @@ from docedit.text.source import Source
 UNREADABLE = "unreadable"
 
 
+@dataclass(frozen=True)
+class _PageChecker:
+    texts: Texts
+    wording: Wording
+    in_code: bool
+
+    def of_pages(self, pages: Iterable[str], site: Site) -> list[Diagnostic]:
+        found = []
+        for page in pages:
+            try:
+                found += self._of_page(Path(page), lambda: site, CHECKS)
+            except DoceditError as error:
+                found.append(Diagnostic(UNREADABLE, str(error), "error", nearby=(Nearby(1, ""),), file=page))
+        return found
+
+    def of_cached_pages(self, pages: Sequence[str], cache: LintCache) -> list[Diagnostic]:
+        """A page is read again only if its text is new, or if the index shows that one of its links is broken."""
+        records = {page: record for page in pages if (record := cache.pages[page]).found is None}
+        new = [page for page, record in records.items() if record.of_text is None]
+        for page, found in on_every_core(self._of_text, new).items():
+            records[page].of_text = found
+        asked = set[str]()
+        site = cache.watched(asked)
+        for page, record in records.items():
+            asked.clear()
+            indexed = site.page(page)
+            is_sound = indexed and not any(fault(site, page, link) for link in indexed.links)
+            record.found = record.of_text if is_sound and record.of_text is not None else self.of_pages([page], site)
+            record.asked = list(asked)
+        if records:
+            cache.save(records)
+        return [finding for page in pages for finding in cache.pages[page].found or ()]
+
+    def _of_text(self, page: str) -> list[Diagnostic] | None:
+        """All but a page's broken links. None if it cannot be read, or if a check needs more than its text."""
+        needs_site = False
+
+        def read_site() -> None:
+            nonlocal needs_site
+            needs_site = True
+
+        with suppress(DoceditError):
+            found = self._of_page(Path(page), read_site, [check for check in CHECKS if check is not LINKS])
+            return None if needs_site else found
+        return None
+
+    def _of_page(self, path: Path, read_site: Callable[[], Site | None], checks: Iterable[Check]) -> list[Diagnostic]:
+        document = Document(self.texts.read(path), path.suffix, self.in_code)
+        return diagnostics_of(inspect(path, document, Job()), read_site, self.wording, checks)
+
+
 def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job) -> list[Diagnostic]:
-    """Those of these pages, and those of the whole site's checks in any file. Paths are as in the index."""
-    site, settings = index.site(texts.buffers), load_settings(index.project, job.flags)
-    wording = wording_of(index.project, settings)
+    """Those of these pages, and those of the whole site's checks in any file, as of the index's last listing."""
+    site, settings = index.site(texts.buffers, float("inf")), load_settings(index.project, job.flags)
+    checker = _PageChecker(texts, wording_of(index.project, settings), job.in_code)
+    # What another program reads, and what an editor holds, is beyond the cache.
+    cached = [] if checker.wording.linter or texts.buffers else [page for page in pages if page in index.entries]
+    found = checker.of_pages(set(pages).difference(cached), site)
+    if cached:
+        found += checker.of_cached_pages(cached, LintCache(index, site, repr((settings, checker.wording, job.in_code))))
     now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts))
     if not job.since:
-        return _findings(now, pages, wording, texts, job)
+        return found + _of_site(now)
     changed = _changed_since(job.since, index)
-    earlier, old_texts = _as_it_was(now, changed), Texts({file.old_path or file.path: file.old for file in changed})
+    earlier = _as_it_was(now, changed, index)
     removed = SourceCode(index.project, settings).removed_names(job.since)
-    found = _findings(replace(now, before=earlier, removed_names=removed), pages, wording, texts, job)
+    found += _of_site(replace(now, before=earlier, removed_names=removed))
     old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
     suspects = {old_names.get(finding.file, finding.file) for finding in found}.intersection(earlier.pages)
-    return _surplus(found, _findings(earlier, suspects, wording, old_texts, job), old_names)
+    checker = replace(checker, texts=Texts({file.old_path or file.path: file.old for file in changed}))
+    return _surplus(found, checker.of_pages(suspects, earlier.site) + _of_site(earlier), old_names)
 
 
-def _findings(checked: CheckedSite, pages: Iterable[str], wording: Wording, texts: Texts, job: Job) -> list[Diagnostic]:
-    found = [finding for page in pages for finding in _of_page(Path(page), checked.site, wording, texts, job)]
+def _of_site(checked: CheckedSite) -> list[Diagnostic]:
+    found = []
     by_file = defaultdict(list)
     for finding in (finding for check in SITE_CHECKS for finding in check(checked)):
         by_file[Path(finding.file)].append(finding)
@@ -64,25 +124,17 @@ def _plain_text(texts: Texts, file: str) -> str:
     return ""
 
 
-def _of_page(path: Path, site: Site, wording: Wording, texts: Texts, job: Job) -> list[Diagnostic]:
-    try:
-        found = inspect(path, Document(texts.read(path), path.suffix, job.in_code), job)
-        return diagnostics_of(found, site, wording)
-    except DoceditError as error:
-        return [Diagnostic(UNREADABLE, str(error), "error", nearby=(Nearby(1, ""),), file=path.as_posix())]
-
-
 def _changed_since(revision: str, index: LinkIndex) -> list[Changed]:
     if not (top := repository(index.project)):
         raise UsageError(f"--since needs git, and {index.project} is in no repository. Leave out --since.")
     return changed_texts(top, revision, lambda file: file.is_relative_to(index.project) and not file.is_symlink())
 
 
-def _as_it_was(now: CheckedSite, changed: Sequence[Changed]) -> CheckedSite:
+def _as_it_was(now: CheckedSite, changed: Sequence[Changed], index: LinkIndex) -> CheckedSite:
     files = [Path(name) for name in (*now.pages, *now.other_files)]
     texts: dict[Path, str | None] = dict.fromkeys({*files} - tracked_files(files))
     texts |= {file.path: None for file in changed}
-    texts |= {file.old_path or file.path: file.old for file in changed if file.old}
+    texts |= {file.old_path or file.path: file.old for file in changed if file.old or not file.path.exists()}
     pages = {
         path.as_posix(): None if text is None else Page.of(Document(text if is_markdown(path.name) else ""))
         for path, text in texts.items()
@@ -90,8 +142,9 @@ def _as_it_was(now: CheckedSite, changed: Sequence[Changed]) -> CheckedSite:
     present = sorted(name for name in {*now.pages, *now.other_files, *pages} if pages.get(name, True))
     # A file that has moved can be read under either name.
     old_texts = {path: text or "" for path, text in texts.items()} | {file.path: file.old for file in changed}
+    old_files, generators = index.read_sites(present, {path.as_posix(): text for path, text in old_texts.items()})
     return CheckedSite(
-        now.site.with_pages(pages),
+        replace(now.site.with_pages(pages), files=old_files, generators=generators),
         [name for name in present if is_markdown(name)],
         [name for name in present if not is_markdown(name)],
         partial(_plain_text, Texts(old_texts)),

@@ -139,7 +139,7 @@ class Analysis:
     def _check_site(self, project: Path) -> None:
         """A file that is not open, such as the navigation, is told of its errors only."""
         by_file = defaultdict[Path, list[Diagnostic]](list, {path: [] for path in self._of_sites.get(project, ())})
-        for finding in self._workspace.lint.in_project(project, (), self._job):
+        for finding in self._workspace.lint.in_site(project, self._job):
             by_file[Path(finding.file)].append(finding)
         placed = {}
         for path, found in by_file.items():

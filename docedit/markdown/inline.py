@@ -111,6 +111,8 @@ def _syntax_pattern(mdx: bool) -> re.Pattern[str]:
 
 def unpaired_marks(text: str) -> list[Span]:
     """The marks of emphasis, code, links, math and templates in one block's text that lack their other half."""
+    if "`" not in text and not _RUN.search(text):
+        return []
     text = without_code(text, "x")
     unpaired = [Span(*run.span(2)) for run in _BACKTICKS.finditer(text) if len(run[1]) % 2 == 0]
     hidden = (

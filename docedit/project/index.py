@@ -15,6 +15,7 @@ from docedit.errors import DoceditError
 from docedit.markdown.address import Link
 from docedit.markdown.anchors import Anchor
 from docedit.markdown.document import Document
+from docedit.project.cores import on_every_core
 from docedit.project.files import is_markdown, list_files
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.project.git import Tracked, repository
@@ -31,9 +32,11 @@ from docedit.text.digest import digest
 from docedit.text.source import Source
 
 MOST_FILES = 200_000
+# Fewer are read in a moment, so a look at their links leaves nothing behind.
+_FEWEST_PAGES_KEPT = 30
 # Hidden files are searched for mentions if git tracks them. These are even if it does not.
 _HIDDEN_NAMES = {".github", ".gitlab", ".vitepress", ".vuepress", ".pages", ".nav.yml", ".marksman.toml"}
-_HIDDEN_NAMES |= {".gitbook", ".gitbook.yaml", ".gitbook.yml"}
+_HIDDEN_NAMES |= {".gitattributes", ".gitbook", ".gitbook.yaml", ".gitbook.yml"}
 # A file that was saved this lately may be saved again without a change to its times.
 _RECENT_NANOSECONDS = 2_000_000_000
 
@@ -62,7 +65,7 @@ class LinkIndex:
     """Safe for several threads. Paths that are strings are absolute, real and written with `/`."""
 
     def __init__(self, project: Path, is_kept: bool = True) -> None:
-        self._is_kept = is_kept
+        self._may_be_kept = is_kept
         self.project = real_path(project)
         self.root = self.project.as_posix()
         # The pages, and the other files. Neither list holds what git ignores.
@@ -70,6 +73,8 @@ class LinkIndex:
         self.other_files: list[str] = []
         # Why each of these pages or folders could not be read.
         self.unread: dict[str, str] = {}
+        # Those of `pages`, as of the last listing.
+        self.entries: dict[str, CachedPage] = {}
         self._symlinks: dict[str, str] = {}
         self._entries: dict[str, CachedPage] = {}
         self._saved: dict[str, CachedPage] | None = None
@@ -83,6 +88,17 @@ class LinkIndex:
     @property
     def is_listed(self) -> bool:
         return self._listed > float("-inf")
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether what is found out is saved for later runs."""
+        return self._may_be_kept and len(self.pages) >= _FEWEST_PAGES_KEPT
+
+    def is_current(self, page: str) -> bool:
+        """Whether a page is still as it was at the last listing."""
+        with suppress(DoceditError):
+            return self._entry(page, {}).digest == self.entries[page].digest
+        return False
 
     @cached_property
     def outer(self) -> "LinkIndex | None":
@@ -158,11 +174,14 @@ class LinkIndex:
             self._saved = load_entries(self.project)
             self._entries = dict(self._saved)
         pages, others, names = list[str](), list[str](), defaultdict(list)
+        wanted = {path for path in files if is_markdown(path.rpartition("/")[2]) and "/." not in path[len(self.root) :]}
+        # A few are left to the loop below, which knows the texts that are scanned already.
+        if len(new := sorted(wanted - self._entries.keys())) > _FEWEST_PAGES_KEPT:
+            self._entries |= {path: entry for path, entry in on_every_core(_entry_if_any, new).items() if entry}
         for path in files:
-            is_page = is_markdown(path.rpartition("/")[2]) and "/." not in path[len(self.root) :]
             entry = None
             try:
-                entry = self._entry(path, scanned) if is_page else None
+                entry = self._entry(path, scanned) if path in wanted else None
             except DoceditError as error:
                 unread[path] = str(error)
             (pages if entry else others).append(path)
@@ -171,9 +190,9 @@ class LinkIndex:
         self.pages, self.other_files, self._names = pages, others, names
         self._symlinks, self.unread = symlinks, unread
         self._files, self._generators = self.read_sites(files)
-        present = {path: self._entries[path] for path in pages}
-        if self._is_kept and save_entries(self.project, self._saved, present):
-            self._saved = present
+        self.entries = {path: self._entries[path] for path in pages}
+        if self.is_kept and save_entries(self.project, self._saved, self.entries):
+            self._saved = self.entries
         self._listed = time.monotonic()
 
     def read_sites(self, paths: Iterable[str], texts: Mapping[str, str] = {}) -> tuple[Files, list[Generator]]:
@@ -184,7 +203,6 @@ class LinkIndex:
                 return Source(texts[path] if path in texts else read_text(Path(path))).text
             return ""
 
-        @cache
         def is_ignored(path: str) -> bool:
             # Git answers only for a path in the project that leads through no symbolic link.
             with suppress(DoceditError, OSError, ValueError):
@@ -240,17 +258,7 @@ class LinkIndex:
 
     def _entry(self, path: str, scanned: _Scanned) -> CachedPage:
         """Brought up to date. Raises if the page cannot be read."""
-        entry = self._entries.get(path)
-        with explained(f"read {path}"):
-            status = os.stat(path)  # noqa: PTH116
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-        if entry and entry.stamp == stamp:
-            return entry
-        text = read_text(Path(path))
-        if not entry or entry.digest != digest(text):
-            entry = _encoded(path, _page_of(Path(path), text, scanned), text)
-        is_recent = time.time_ns() - status.st_ctime_ns < _RECENT_NANOSECONDS
-        self._entries[path] = entry = entry._replace(stamp="" if is_recent else stamp)
+        self._entries[path] = entry = _up_to_date(path, self._entries.get(path), scanned)
         return entry
 
     def _page(self, path: str) -> Page | None:
@@ -276,6 +284,24 @@ class LinkIndex:
         if known is None or known[0] != digest(text):
             known = self._decoded[key] = digest(text), _page_of(path, text, scanned)
         return known[1]
+
+
+def _up_to_date(path: str, entry: CachedPage | None, scanned: _Scanned) -> CachedPage:
+    with explained(f"read {path}"):
+        status = os.stat(path)  # noqa: PTH116
+    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    if entry and entry.stamp == stamp:
+        return entry
+    is_recent, text = time.time_ns() - status.st_ctime_ns < _RECENT_NANOSECONDS, read_text(Path(path))
+    if not entry or entry.digest != digest(text):
+        entry = _encoded(path, _page_of(Path(path), text, scanned), text)
+    return entry._replace(stamp="" if is_recent else stamp)
+
+
+def _entry_if_any(path: str) -> CachedPage | None:
+    with suppress(DoceditError):
+        return _up_to_date(path, None, {})
+    return None
 
 
 def _page_of(path: Path, text: str, scanned: _Scanned) -> Page:

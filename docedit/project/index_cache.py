@@ -19,8 +19,6 @@ _MIGRATIONS = (
     ("DELETE FROM pages",),
     ("DELETE FROM pages",),
 )
-# Fewer are read in a moment, so a look at their links leaves nothing behind.
-_FEWEST_PAGES = 30
 _SECONDS_TO_WAIT = 1
 
 
@@ -48,7 +46,7 @@ def load_entries(project: Path) -> dict[str, CachedPage]:
 
 def save_entries(project: Path, saved: Mapping[str, CachedPage], entries: Mapping[str, CachedPage]) -> bool:
     """Write what differs from `saved`, and say whether that was done."""
-    if len(entries) < _FEWEST_PAGES or saved == entries:
+    if saved == entries:
         return False
 
     def key(path: str) -> bytes:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.sites.data.file import DataFile
+from docedit.text.digest import digest
 
 
 class Files:
@@ -21,8 +22,10 @@ class Files:
         is_ignored: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self.root, self.paths, self._read = root, sorted(paths), read
-        # Whether git ignores a path, which need not exist.
-        self.is_ignored = is_ignored
+        self._is_ignored = is_ignored
+        # All that has been asked so far, by path, so that a cache can tell whether the answers still hold.
+        self.digests: dict[str, bytes] = {}
+        self.ignored: dict[str, bool] = {}
         self._parsed: dict[str, DataFile] = {}
 
     def __contains__(self, path: str) -> bool:
@@ -41,7 +44,15 @@ class Files:
         return sorted((path for path in paths if not folder or path.startswith(folder + "/")), key=len)
 
     def text(self, path: str) -> str:
-        return self._read(path) if path in self else ""
+        text = self._read(path) if path in self else ""
+        self.digests.setdefault(path, digest(text))
+        return text
+
+    def is_ignored(self, path: str) -> bool:
+        """By git. The path need not exist."""
+        if path not in self.ignored:
+            self.ignored[path] = self._is_ignored(path)
+        return self.ignored[path]
 
     def data(self, path: str) -> DataFile:
         if path not in self._parsed:

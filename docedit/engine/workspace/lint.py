@@ -64,10 +64,7 @@ class Lint:
 
         A folder's findings include those in the site's own files above it, such as its navigation.
         """
-        project_of, places = cache(find_project), [real_path(path) for path in paths]
-        pages: dict[Path, set[str]] = {project_of(place): set() for place in places if place.is_dir()}
-        for file in map(real_path, files_in(paths)):
-            pages.setdefault(project_of(file.parent), set()).add(file.as_posix())
+        places, pages = [real_path(path) for path in paths], self._pages(paths)
 
         def is_asked_for(file: Path) -> bool:
             if any(file.is_relative_to(place) for place in places):
@@ -78,13 +75,35 @@ class Lint:
 
         found: list[Diagnostic] = []
         for project, own in pages.items():
-            in_project = self.in_project(project, own, job)
+            in_project = self._in_project(project, own, job)
             found += (finding for finding in in_project if finding.file in own or is_asked_for(Path(finding.file)))
         found.sort(key=lambda finding: (finding.file, finding.span))
         return Findings(found, sum(map(len, pages.values())))
 
-    def in_project(self, project: Path, pages: Collection[str], job: Job) -> list[Diagnostic]:
-        """Those of these pages, by their real paths, and those that only the whole site shows, in any of its files."""
+    def in_site(self, project: Path, job: Job) -> list[Diagnostic]:
+        """Those that only the whole site shows, in any of its files."""
+        self._projects.link_index(project).site()
+        return self._in_project(project, (), job)
+
+    def _pages(self, paths: Sequence[Path]) -> dict[Path, set[str]]:
+        """By project, each of which is listed anew. A folder that cannot be listed counts as a page."""
+        pages, project_of = dict[Path, set[str]](), cache(lambda folder: find_project(Path(folder)))
+
+        def pages_in(project: Path) -> set[str]:
+            if project not in pages:
+                self._projects.link_index(project).site()
+            return pages.setdefault(project, set())
+
+        for place in map(real_path, paths):
+            pages_in(find_project(place))
+            index, inside = self._projects.link_index(place), f"{place.as_posix().rstrip('/')}/"
+            listed = [page for page in (*index.pages, *index.unread) if page.startswith(inside)]
+            # The index lacks what is hidden or ignored, which is checked only if it is named.
+            for page in listed or (real_path(file).as_posix() for file in files_in([place])):
+                pages_in(project_of(page.rpartition("/")[0])).add(page)
+        return pages
+
+    def _in_project(self, project: Path, pages: Collection[str], job: Job) -> list[Diagnostic]:
         found = findings_in(self._projects.link_index(project), pages, self._projects.texts, job)
         return self._not_ignored(found, project, job)
 
@@ -92,7 +111,7 @@ class Lint:
         """Cheap enough to call as the author types. Without the project's `site`, no link to another page is judged."""
         project = find_project(page.path)
         wording = wording_of(project, self._projects.settings(project, job))
-        return self._not_ignored(diagnostics_of(page, site, wording), project, job)
+        return self._not_ignored(diagnostics_of(page, lambda: site, wording), project, job)
 
     def in_edit(self, files: Sequence[FileVersions], job: Job, sources: Sequence[str] = ()) -> list[Diagnostic]:
         """What an edit by any tool made wrong, and the facts that it lost or took from none of the `sources`."""
