@@ -3,7 +3,7 @@
 import heapq
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, zip_longest
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from docedit.text.search import Term
 from docedit.text.words import QUOTED, STOP_WORDS
 
 _REQUESTED = lazy_regex(r"(?s)(.*?)(?:(?::|#L?|:L)(\d{1,9})(?:[-–:]L?(\d{1,9}))?)?")
+_DEFINED = lazy_regex(r"\b(?:class|def|fn|func|function|struct|enum|interface|type|const) +(\w+)")
 _MAP_TOKENS, _TOKENS_PER_READ = 1000, 8000
 # Code is ranked in stretches of so many lines, which end at a blank one if they can.
 _FEWEST_LINES, _MOST_LINES = 10, 30
@@ -60,6 +61,7 @@ class SourceSearch:
         names = " ".join((*QUOTED.findall(text), *filter(is_compound, NAME.findall(text))))
         stretches = [stretch for name in self._best_files(text, names) for stretch in self._stretches(name)]
         query = dict.fromkeys(terms_of(text), 1.0) | dict.fromkeys(terms_of(names), _NAME_WEIGHT)
+        query |= dict.fromkeys(_definitions(NAME.findall(names)), _NAME_WEIGHT)
         ranking = Ranking((terms for _, terms in stretches), query)
         weights = {index: _weight(place.name) for index, (place, _) in enumerate(stretches)}
         for _ in range(_MOST_PLACES):
@@ -88,7 +90,8 @@ class SourceSearch:
         lines, first, stretches = self._source.read(name).split("\n"), 1, []
         for number, line in enumerate(lines, 1):
             if number - first + 1 >= (_MOST_LINES if line.strip() else _FEWEST_LINES) or number == len(lines):
-                stretches.append((Place(name, first, number), terms_of("\n".join(lines[first - 1 : number]))))
+                text = "\n".join(lines[first - 1 : number])
+                stretches.append((Place(name, first, number), terms_of(text) + _definitions(_DEFINED.findall(text))))
                 first = number + 1
         return stretches
 
@@ -202,6 +205,11 @@ class SourceView:
         if name not in self._lines:
             self._lines[name] = self._source.read(name).removesuffix("\n").split("\n")
         return self._lines[name]
+
+
+def _definitions(names: Iterable[str]) -> Counter[str]:
+    """Terms of their own, so that the place which defines a name ranks above those that use it."""
+    return Counter(f"defines {name.lower()}" for name in names)
 
 
 def _numbered(lines: Sequence[str], number: int) -> str:
