@@ -17,12 +17,15 @@ from docedit.project.reach import Reach
 from docedit.project.source import changes_in, is_test
 from docedit.text.counting import plural
 from docedit.text.patch import DiffHunk, write_diff
+from docedit.text.regex import lazy_regex
 
 # Of the budget: for the pages of one request, the code that they lead to, and passages like those that changed.
 _PAGES_SHARE, _CODE_SHARE, _RELATED_SHARE = 0.2, 0.5, 0.08
 # The stale passages take what the diff, the guides and the map leave of the first share, and at least the second.
 _REQUEST_SHARE, _LEAST_STALE_SHARE = 0.75, 0.35
 _MOST_RELATED = 6
+_FENCED = lazy_regex(r"(?ms)^ *```.*?^ *```")
+_CHECKABLE = lazy_regex(r"[`\d]")
 
 
 class AuditedPages(SeveralPages):
@@ -48,7 +51,7 @@ class AuditedPages(SeveralPages):
     def subjects(self, briefing: Briefing) -> Iterator[str]:
         """For a change to the code, the diff is the code."""
         if not self._since:
-            return passage_texts(briefing.pages)
+            return _statements(passage_texts(briefing.pages))
         names = {page.name for page in briefing.pages}
         return (hunk.text("+") for hunk in self.page_hunks if hunk.name in names)
 
@@ -105,3 +108,10 @@ class AuditedPages(SeveralPages):
 
     def _tokens(self, share: float) -> int:
         return int(self.budget * share)
+
+
+def _statements(passages: Iterator[str]) -> Iterator[str]:
+    """Each paragraph that has a name or a number, with its heading. A passage that has none counts as a whole."""
+    for passage in passages:
+        heading, *paragraphs = _FENCED.sub("", passage).split("\n\n")
+        yield from [f"{heading}\n{text}" for text in paragraphs if _CHECKABLE.search(text)] or [passage]
