@@ -21,7 +21,7 @@ from docedit.project.folder import project_name
 from docedit.project.git import is_committed_in
 from docedit.project.settings import Settings
 from docedit.text.changeset import Span
-from docedit.text.patch import read_diff
+from docedit.text.patch import as_diff
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
@@ -82,7 +82,7 @@ def with_diffs_trimmed(files: Sequence[ContextFile], pages: Pages, budget: int, 
     """A diff goes out with every call, so it loses generated files and, if long, what does not bear on the pages."""
     kept = []
     for file in files:
-        if hunks := read_diff(file.text):
+        if hunks := as_diff(file.text):
             from docedit.assistant.drift import trimmed_for
 
             if (text := trimmed_for(pages, file.text, hunks, budget)) != file.text:

@@ -26,7 +26,7 @@ from docedit.project.settings import Settings
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Lines, Proposal, Transcript
 from docedit.text.changeset import Span, joined
-from docedit.text.patch import DiffHunk, read_diff
+from docedit.text.patch import DiffHunk, as_diff
 
 if TYPE_CHECKING:
     from docedit.assistant.source import SourceView
@@ -97,10 +97,12 @@ class Conversation(Caller):
                 project, project / name, settings.context, list(tasks), empty.texts, transcript.notes, self.job
             )
             files |= {file.name: file for file in found}
-        self.hunks = [hunk for file in files.values() for hunk in read_diff(file.text)]
+        self.hunks = [hunk for file in files.values() for hunk in as_diff(file.text)]
         self.context = context.with_diffs_trimmed(list(files.values()), self.pages, settings.budget, transcript.notes)
         if not is_small_model:
             self._gather_guides(project)
+        elif settings.origins["source"] == "flag":
+            transcript.notes.append("A small model reads no source code. For that, name a stronger --model.")
         read = [*self.context, *self.guides, *filter(None, [self.example])]
         transcript.sent = list(dict.fromkeys(file.name for file in read))
         words = [task.authors_words for task in empty.tasks]

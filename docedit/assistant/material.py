@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 # A sweep's replies grow with their parts, and short replies come back sooner side by side.
 MOST_TOKENS_PER_PART = 8000
+# Of the budget, for the source code that is sent unasked.
+SOURCE_SHARE = 0.25
 _MAP_TOKENS = 2500
 # Of one page among several.
 _OUTLINE_TOKENS = 300
@@ -123,7 +125,7 @@ class Material(ABC):
                 if self.relevance.terms and not is_sweep and len(views) == 1:
                     briefing = briefing.guided(label("searched", terms=self.relevance.listed))
                 batches.append(Batch(view, briefing))
-        return self.with_source(batches, self.budget // 4)
+        return self.with_source(batches, int(self.budget * SOURCE_SHARE))
 
     def briefing(self, view: View, tasks: Sequence[Task], is_sweep: bool = False) -> Briefing:
         conversation = self.conversation

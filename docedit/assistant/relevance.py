@@ -12,7 +12,7 @@ from docedit.markdown.document import Document
 from docedit.models.base import ModelError, Progress
 from docedit.proposals.proposal import Lines
 from docedit.text.changeset import Span
-from docedit.text.patch import read_diff
+from docedit.text.patch import as_diff
 from docedit.text.search import Term
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
@@ -56,7 +56,7 @@ def find_relevance(
     if caller.model.small:
         return Relevance(is_everything=True, why="a small model cannot tell which are concerned")
     # The passages that a diff concerns are found with no call.
-    if budget is not None and any(read_diff(file.text) for file in context):
+    if budget is not None and any(as_diff(file.text) for file in context):
         return Relevance()
     search = search_terms(caller, instruction, context)
     if search is None:

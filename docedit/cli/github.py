@@ -77,9 +77,12 @@ def _name(file: str, top: Path) -> str:
 
 
 def _as_text(text: str) -> str:
-    """On one line, and with no markup, link or reference to an issue."""
-    text = re.sub(r"(?<=#)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)", _ZERO_WIDTH_SPACE, _harmless(text))
-    return re.sub(r"[\\`*_\[\]<>&~|$]|^[-+#=]", r"\\\g<0>", text)
+    """On one line, and with no link, reference to an issue, or markup other than plain code spans."""
+    parts = re.split(r"((?<!`)`[^`]+`(?!`))", _harmless(text))
+    for index in range(0, len(parts), 2):
+        unlinked = re.sub(r"(?<=#)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)", _ZERO_WIDTH_SPACE, parts[index])
+        parts[index] = re.sub(r"[\\`*_\[\]<>&~|$]|^[-+#=]", r"\\\g<0>", unlinked)
+    return "".join(parts)
 
 
 def _as_code(text: str) -> str:

@@ -159,8 +159,8 @@ def changes_in(project: Path, places: Sequence[str], revision: str, files: Itera
         tracked = tracked_in(top)
         for name in (name for name in names if not tracked.holds(os.path.normpath(f"{project}/{name}"))):
             with suppress(DoceditError):
-                lines = Source(read_text(project / name)).text.removesuffix("\n").split("\n")
-                hunks.append(DiffHunk(name, name, 1, "", tuple(f"+{line}" for line in lines)))
+                if text := Source(read_text(project / name)).text.removesuffix("\n"):
+                    hunks.append(DiffHunk(name, name, 1, "", tuple(f"+{line}" for line in text.split("\n"))))
     return hunks
 
 

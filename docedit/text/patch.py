@@ -11,6 +11,8 @@ _FILE = lazy_regex(r"(?m)^--- ([^\t\n]+).*\n\+\+\+ ([^\t\n]+).*\n(?=@@ [-+])")
 _START = lazy_regex(rf"{_FILE.pattern}|^diff --git ")
 _HUNK = lazy_regex(r"(?m)^@@ (?:-\d+(?:,\d+)? )?\+(\d+)(?:,\d+)? @@(.*)\n((?:[-+ \\].*\n|\n)*)")
 _NO_FILE = "/dev/null"
+# In characters: what may stand around even the shortest diff.
+_LONGEST_MESSAGE = 4000
 
 
 class DiffHunk(NamedTuple):
@@ -59,6 +61,13 @@ def read_diff(diff: str) -> list[DiffHunk]:
             lines = tuple(line or " " for line in text.rstrip("\n").split("\n") if not line.startswith("\\"))
             hunks.append(DiffHunk(*names, int(first), heading.strip(), lines))
     return hunks
+
+
+def as_diff(text: str) -> list[DiffHunk]:
+    """Empty too for a document that only quotes a diff, since the rest of it would be lost."""
+    hunks = read_diff(text)
+    inside = sum(len(line) + 1 for hunk in hunks for line in hunk.lines)
+    return hunks if len(text) - inside <= max(inside, _LONGEST_MESSAGE) else []
 
 
 def preamble(diff: str) -> str:

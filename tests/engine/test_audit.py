@@ -11,7 +11,7 @@ from docedit.checks.diagnostic import Evidence
 from docedit.checks.past_pages import records_the_past
 from docedit.harness.audit import checked
 from docedit.text.names import RemovedNames
-from docedit.text.patch import read_diff
+from docedit.text.patch import as_diff, read_diff
 from tests.steps.world import World, changes, replace
 
 PAGE = "# Limits\n\nWait 30 seconds.\nThen give up.\n\nThe end."
@@ -128,3 +128,9 @@ def test_links_and_files_that_are_no_text_stay_out(world, tmp_path_factory):
     assert world.run("docedit audit docs --source . --since HEAD").returncode == 0
     assert world.requests[-1].prompt.count("Not shown: ") == len(names)
     assert "hunter2" not in world.requests[-1].prompt
+
+
+def test_a_document_that_quotes_a_diff_is_not_taken_for_one():
+    diff = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-old\n+new\n"
+    assert as_diff(f"Fix it\n\n{diff}")
+    assert not as_diff(f"```diff\n{diff}```\n" + "A paragraph.\n\n" * 500)

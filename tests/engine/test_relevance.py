@@ -219,3 +219,9 @@ def test_since_limits_a_run_to_the_files_that_changed(site):
     for revision in ("nowhere", "--output=x"):
         with pytest.raises(UsageError, match="no revision"):
             changed_since(revision, [DOCS / "faq.md"])
+
+
+def test_translating_named_pages_sends_only_those(site):
+    site.replies = [{"concerns": "some", "terms": []}, DONE]
+    site.process(instruction="translate page-03.md and page-17.md into French")
+    assert shown(site.requests[-1]) == CONCERNED
