@@ -67,7 +67,9 @@ class Assistant:
 
     def chat_prompt(self) -> str:
         conversation, job = self.conversation, self.conversation.job
-        is_for_all = job.all_files or (conversation.empty.path.is_dir() and is_about_all(job.instruction or ""))
+        words = job.instruction or ""
+        is_broad = conversation.empty.path.is_dir() and is_about_all(words) and not conversation.pages.named_in(words)
+        is_for_all = job.all_files or is_broad
         return CapableHarness(conversation, Relevance(is_everything=is_for_all)).chat_prompt()
 
     def _get_reply(self, relevance: Relevance) -> Proposal:

@@ -9,7 +9,7 @@ from pathlib import Path
 from docedit.assistant import context
 from docedit.assistant.assistants import Assistant
 from docedit.assistant.loop import Caller
-from docedit.assistant.material import MOST_TOKENS_PER_PART
+from docedit.assistant.material import MOST_TOKENS_PER_PART, SOURCE_SHARE
 from docedit.assistant.pages import Pages
 from docedit.assistant.relevance import Relevance, find_relevance, passages_found
 from docedit.engine.markers import may_have_markers
@@ -99,7 +99,8 @@ def plan_each(paths: Sequence[Path], job: Job, model: Model | None, settings: Se
         return plan
     sent = (path for path in files if job.instruction or path in marked)
     sizes = [size for path in sent for size in _sizes(path, plan.job_for(path, job), settings.budget, texts)]
-    return replace(plan, estimate=Estimate(len(sizes), sum(sizes) + len(sizes) * _overhead(job, references)))
+    overhead = _overhead(job, references) + (int(settings.budget * SOURCE_SHARE) if settings.source else 0)
+    return replace(plan, estimate=Estimate(len(sizes), sum(sizes) + len(sizes) * overhead))
 
 
 def plan_together(paths: Sequence[Path], assistant: Assistant) -> Plan:
