@@ -18,7 +18,7 @@ from docedit.cli.terminal import plural, styled
 from docedit.engine.workspace import MarkerInfo, Texts, Workspace
 from docedit.errors import DoceditError, UsageError
 from docedit.job import Job
-from docedit.project.folder import user_folder
+from docedit.project.folder import find_project, user_folder
 from docedit.proposals.outcome import Outcome, exit_status
 from docedit.storage.files import read_text
 
@@ -67,7 +67,7 @@ def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -
         outcome = command.workspace.process(paths, command.job, command.approver)
         if answered and not outcome.written:
             outcome = outcome.copy_with(written=True).with_notes("Your answers are saved in the file.")
-        command.show(outcome)
+        _offer_preferences(command, [command.show(outcome)])
         if outcome.exit_status != 3 or not command.may_ask or command.as_json or command.job.dry_run:
             return outcome
         filled = [_write_answers(command, path, []) for path in asking_files(outcome)]
@@ -112,7 +112,16 @@ def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
     finally:
         if not command.as_json:
             command.say(*tally_lines(list(command.outcomes), plan), err=command.as_patch)
+    _offer_preferences(command, command.outcomes)
     return command.outcomes
+
+
+def _offer_preferences(command: Command, outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes if command.may_ask and not command.as_json else ():
+        if outcome.noticed:
+            from docedit.cli.memory.review import offer
+
+            offer(find_project(Path(outcome.file)), outcome.noticed)
 
 
 def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:

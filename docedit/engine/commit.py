@@ -182,7 +182,7 @@ class Committer:
         return NewEntry(proposal.kind, proposal.edits, self._run, session, changes=proposal.numbers)
 
     def _remember(self, proposal: Proposal, outcome: Outcome) -> Outcome:
-        return outcome.with_notes(*memory.record_edit(self._history.project, self._run, proposal, outcome, self._job))
+        return memory.record_edit(self._history.project, self._run, proposal, outcome, self._job)
 
 
 def reply_text(proposal: Proposal) -> str | None:

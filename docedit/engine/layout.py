@@ -57,12 +57,13 @@ def _lines_with(address: str, text: str) -> list[int]:
 
 def _after_passes(file: FileProposal, passes: Iterable[Pass]) -> FileProposal:
     edit, old = file.edit, file.document.revised(file.edit.before)
-    page = _touched(old, edit)
+    page, laid_out = _touched(old, edit), set[int]()
     for step in passes:
         if rewrites := list(_rewrites(edit, page, step(page))):
             (edit,) = with_rewrites([edit], {0: rewrites})
+            laid_out.update(*(rewrite.causes for rewrite in rewrites))
             page = _touched(old, edit)
-    return file.copy_with(edit=edit)
+    return file.copy_with(edit=edit, laid_out=frozenset(laid_out))
 
 
 def _touched(old: Document, edit: FileEdit) -> TouchedPage:

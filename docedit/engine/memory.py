@@ -12,13 +12,13 @@ from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal, Transcript
 
 
-def record_edit(project: Path, run: str, proposal: Proposal, outcome: Outcome, job: Job) -> list[str]:
-    """Returns notes for the author."""
+def record_edit(project: Path, run: str, proposal: Proposal, outcome: Outcome, job: Job) -> Outcome:
+    """Returns the outcome with what the author should know of it."""
     notes, transcript, settings = list[str](), proposal.transcript, load_settings(project, job.flags)
     if not settings.memory or not transcript or not outcome.session:
-        return notes
+        return outcome
     if not (turns := list(_turns(proposal, transcript, outcome))):
-        return notes
+        return outcome
     with noting_faults(notes):
         recorded = ProjectMemory(project).edits.record(
             run=run,
@@ -32,12 +32,13 @@ def record_edit(project: Path, run: str, proposal: Proposal, outcome: Outcome, j
             rejected=[marker.instruction for marker in outcome.markers if marker.status == "rejected"],
         )
         if recorded.proposed:
+            outcome = outcome.copy_with(noticed=recorded.proposed)
             notes.append(
                 f"Memories that wait for your approval: {recorded.waiting}. See them with: docedit memory review"
             )
         if job.claim_reminder() and recorded.reminder:
             notes.append(recorded.reminder)
-    return notes
+    return outcome.with_notes(*notes)
 
 
 def record_reversal(project: Path, ids: Sequence[int], event: Literal["undone", "redone"], detail: str) -> list[str]:

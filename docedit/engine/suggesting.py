@@ -147,7 +147,7 @@ class _FileSuggester:
         halves = self._halves()
         first = _firsts([halves, *self._owners_of_text(pieces)])
         # Each of these changes is one suggestion. A renamed heading goes with the links that follow it.
-        undivided = halves | self._moves
+        undivided = halves | self._moves | self.file.laid_out
         for piece, numbers in zip(pieces, owners, strict=True):
             if self._new.lines.number(piece.new.start) in self._link_lines:
                 undivided.update(numbers)

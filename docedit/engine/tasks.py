@@ -1,5 +1,6 @@
 """The tasks and the reach of a run, before there is any reply."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,11 +28,17 @@ def folder_of(reach: Reach, job: Job) -> Path:
     return next((path for path in job.reach if real_path(path) == reach.folder()), reach.folder())
 
 
+def _text_of(path: Path, job: Job, texts: Texts) -> str:
+    """An instruction may be for a page that is still to be written."""
+    is_new = job.instruction and is_markdown(path.name) and not os.path.lexists(path) and not texts.is_open(path)
+    return "" if is_new else texts.read(path)
+
+
 def empty_proposal(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) -> Proposal:
     """The tasks are the markers in `paths`, and the instruction. That belongs to the one file named, or to a folder."""
     if not job.reach:
         path, selection = paths[0], job.selection
-        document = Document(selection.text if selection else texts.read(path), path.suffix, job.in_code)
+        document = Document(selection.text if selection else _text_of(path, job, texts), path.suffix, job.in_code)
         file = with_tasks(inspect(path, document, job), job.instruction, scope)
         if selection and job.instruction:
             file = with_selection(file, selection.in_clean_text(document))
@@ -51,7 +58,7 @@ def empty_proposal(paths: Sequence[Path], job: Job, texts: Texts, scope: Scope) 
         folder = paths[0] if len(paths) == 1 else folder_of(reach, job)
         files.append(with_tasks(inspect(folder, Document(""), job), job.instruction, scope))
     for path in files_in([*named, *marked]):
-        found = inspect(path, Document(texts.read(path), path.suffix, job.in_code), job)
+        found = inspect(path, Document(_text_of(path, job, texts), path.suffix, job.in_code), job)
         if found.diagnostics:
             raise DoceditError("\n".join(f"{path}: {diagnostic.message}" for diagnostic in found.diagnostics))
         if path in named or found.markers:

@@ -27,8 +27,8 @@ _MOST_EDITS = 250
 
 
 class Recorded(NamedTuple):
-    # How many proposals this edit added, and how many wait in all.
-    proposed: int
+    # The ids of the proposals that this edit added, and how many wait in all.
+    proposed: tuple[int, ...]
     waiting: int
     # Suggests `memory save`, if enough sessions wait.
     reminder: str
@@ -74,16 +74,15 @@ class Edits(Service):
             session = _add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
             if rejected:
                 _add_event(store, [edit_id], "rejected", hide("; ".join(rejected)))
-            count = (
-                proposals.propose(store, session, proposed, confidence, hide, session.edits[-1].turns)
-                if proposed
-                else 0
-            )
+            earlier = proposals.waiting(store) if proposed else {}
+            added: tuple[int, ...] = ()
+            if proposed and proposals.propose(store, session, proposed, confidence, hide, session.edits[-1].turns):
+                added = tuple(number for number in proposals.waiting(store) if number not in earlier)
             _note_use(store, used)
             unread = session_queries.count_unread(store)
             # A reminder after every edit would soon go unread.
             reminder = save_reminder(unread) if unread == 3 or unread % 20 == 0 else ""
-            recorded = Recorded(count, proposals.count(store), reminder)
+            recorded = Recorded(added, proposals.count(store), reminder)
         if is_first:
             register(project_at(self._project))
         return recorded

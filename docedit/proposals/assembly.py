@@ -55,6 +55,7 @@ class Assembly:
         self, operations: Sequence[Operation], verdicts: Mapping[int, Verdict], held: Mapping[int, Hold]
     ) -> tuple[list[FileProposal], list[Diagnostic]]:
         """The files, and the warnings. Raises Refused."""
+        operations = list(map(self._for_new_page, operations))
         if self._reach:
             operations = self._with_files_opened(self._with_names(operations, self._reach), self._reach)
         own, others = defaultdict[str, list[Operation]](list), list[Operation]()
@@ -76,6 +77,12 @@ class Assembly:
                     warnings += self._move(operation)
         self._check()
         return [self._finished(name, file) for name, file in self._files.items()], warnings
+
+    def _for_new_page(self, operation: Operation) -> Operation:
+        """The page that an instruction is for has been opened as an empty one, so to create it is to add to it."""
+        file = self._files.get(operation.file or self._task_files[0])
+        is_new = operation.op == "create_file" and file and not self._texts.exists(file.path)
+        return operation.copy_with(op="append") if is_new else operation
 
     def _with_names(self, operations: Sequence[Operation], reach: Reach) -> list[Operation]:
         """Each change names its files as the reach does, and its task. Repeats are dropped."""

@@ -49,6 +49,8 @@ class FileProposal(BaseModel, frozen=True):
     rules: Rules = Rules()
     groups: tuple[ChangeGroup, ...] = ()
     markers: tuple[MarkerOutcome, ...] = ()
+    # The changes whose blocks have been laid out anew.
+    laid_out: frozenset[int] = Field(default=frozenset(), exclude=True)
 
     @classmethod
     def of(cls, edit: FileEdit, name: str = "", in_code: bool = False) -> "FileProposal":
@@ -122,6 +124,10 @@ class FileProposal(BaseModel, frozen=True):
 
     def rebase(self, texts: Texts, force: bool) -> "FileProposal":
         """Over the file as it is now. Raises TypingClashError."""
+        if self.edit.old_path and not self.edit.base and not self.edit.is_unread and not texts.exists(self.path):
+            # A new page is worked on as an empty one.
+            created = replace(FileEdit.create(self.path, self.edit.after), reverts=dict.fromkeys(self.edit.reverts))
+            return self.copy_with(edit=created) if self.edit else self
         edit = self.edit.rebase(texts)
         is_models = any(change.op not in ("accept", "reject") for change in self.changes)
         if edit and edit.before != self.edit.before and is_models:

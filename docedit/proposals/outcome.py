@@ -122,6 +122,8 @@ class Outcome(BaseModel, frozen=True):
     seen: tuple[tuple[int, int], ...] | None = None
     # The files and folders, from the project's root, that a run with `--with` could change.
     reach: tuple[str, ...] = Field(default=(), exclude=True)
+    # The ids of the preferences that the edit noticed, which wait for approval.
+    noticed: tuple[int, ...] = Field(default=(), exclude=True)
     reply_file: str | None = None
     tokens: Usage = Usage()
     calls: int = 0

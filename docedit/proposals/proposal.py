@@ -207,7 +207,8 @@ class Proposal(BaseModel, frozen=True):
 
     def with_leniency(self, force: bool, partial: bool) -> "Proposal":
         changed = self.copy_with(force=force, partial=partial)
-        matters = self.problems and self.reply.operations and (force, partial) != (self.force, self.partial)
+        # Force also lets a `replace_all` into generated text.
+        matters = (self.problems or force) and self.reply.operations and (force, partial) != (self.force, self.partial)
         return changed._merge() if matters else changed
 
     def with_files(self, files: Iterable[FileProposal]) -> "Proposal":
@@ -305,8 +306,9 @@ class Proposal(BaseModel, frozen=True):
         return self.copy_with(left_out=self.left_out | left_out, held=held)._merge(drops_dependents=True)
 
     def _unchanged(self) -> "Proposal":
-        """A file that was to be made has nothing left to say."""
-        files = tuple(file.unchanged() for file in self.files if file.edit.old_path)
+        """A file that was to be made has nothing left to say, unless a task is for it."""
+        others = (file for file in self.files[self.task_files :] if file.edit.old_path)
+        files = tuple(file.unchanged() for file in (*self.files[: self.task_files], *others))
         return self.copy_with(files=files, problems=(), refused=False)
 
     def _rules_of(self, file: FileProposal) -> Rules:

@@ -114,6 +114,12 @@ def test_a_block_that_only_moves_or_loses_its_marker_keeps_its_bytes(site):
     assert site.read(PAGE) == f"## B\n\nb\n\n## A\n\n{WORDS}\n"
 
 
+def test_a_change_and_its_layout_are_one_suggestion(site):
+    site.write(PRETTIER | {str(PAGE): "one two three four five six\nseven\n\n| a   | b   |\n| --- | --- |\n"})
+    site.apply(swap("two", "twenty-two"), swap("| a", "| a longer one"), flags={"suggest": True})
+    assert len(site.workspace.suggestions.of(site.workspace.inspect(PAGE, Job()))) == 2
+
+
 def formatter(code):
     return {"formatter": shlex.join([sys.executable, "-c", f"import sys; {code}", "{path}"])}
 

@@ -89,3 +89,8 @@ def pipe_diff(world, git, command):
     world.write("uv.lock", "timeout pinned-version\n" * 500)
     git("add uv.lock", "diff HEAD")
     world.run(command, world.result.stdout.encode())
+
+
+@given(step("{name} is a link to {target}"))
+def link(world, name, target):
+    (world.folder / name).symlink_to(target)

@@ -27,6 +27,12 @@ def current_memory() -> ProjectMemory:
     return memory
 
 
+def use_memory(project: Path) -> ProjectMemory:
+    """Make another project's memory the current one."""
+    memory = click.get_current_context().meta["docedit.memory"] = ProjectMemory(project, warn)
+    return memory
+
+
 def warn(message: str) -> None:
     terminal.say(styled(message, fg="yellow"), err=True)
 

@@ -1,9 +1,13 @@
 """Puts proposals and conflicts to the user."""
 
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask, warn
+from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask, use_memory, warn
 from docedit.cli.terminal import styled
 from docedit.memory.items.conflicts import FactConflict, Keep
 from docedit.memory.items.model import AGENT, Item, iso_time
@@ -61,6 +65,21 @@ def review_proposals(yes: bool, as_json: bool) -> int:
             if answer == "a" and proposal.withdrawn:
                 warn(f"{_WITHDRAWN} To drop the fact: docedit memory forget {saved.item.id}")
     return len(waiting)
+
+
+def offer(project: Path, ids: Collection[int]) -> None:
+    """Put these proposals to the user, straight after the edit that noticed them."""
+    memory = use_memory(project)
+    # The edit is done, so Ctrl-C here is no failure.
+    with suppress(click.Abort):
+        for proposal in (proposal for proposal in memory.proposals.waiting() if proposal.id in ids):
+            terminal.say("")
+            _show_proposal(proposal, as_json=False)
+            answer = _choice("Remember this for other files? [y]es, [n]o or [l]ater:", ("yes", "no", "later"), "later")
+            if answer == "n":
+                memory.proposals.reject(proposal.id)
+            elif answer == "y" and (saved := memory.proposals.approve(proposal.id)):
+                announce(saved, asking=True, as_json=False)
 
 
 def announce(saved: Saved, asking: bool, as_json: bool) -> None:
@@ -172,9 +191,9 @@ def _show_proposal(proposal: ProposedFact, as_json: bool) -> None:
             terminal.say(styled(f"  May {verb} memory {other.id}: {one_line(other.text)}", fg="yellow"))
 
 
-def _choice(question: str, answers: tuple[str, ...]) -> str:
+def _choice(question: str, answers: tuple[str, ...], default: str | None = None) -> str:
     """The first letter of the answer given."""
     while True:
-        typed = str(click.prompt(question, prompt_suffix=" ")).strip().lower()
+        typed = str(click.prompt(question, default, prompt_suffix=" ", show_default=False)).strip().lower()
         if any(typed in (answer, answer[0]) for answer in answers):
             return typed[0]

@@ -299,7 +299,7 @@ class Workspace:
 
     def _check_writable(self, paths: Sequence[Path], job: Job) -> None:
         """Before a call is paid for. Of several files, it is not yet known which will change."""
-        if not job.reach and not job.dry_run and not self.texts.is_open(paths[0]):
+        if not job.reach and not job.dry_run and not self.texts.is_open(paths[0]) and paths[0].exists():
             check_writable(paths[0])
 
 
