@@ -29,7 +29,7 @@ from benchmarks.links.sites import NEW_WORDS, Step, run
 
 STEPS = 20
 _MOST_SHOWN = 12
-_WARNING = re.compile(r".*(?:warn|error|dead link|broken|not found|not included|does not contain).*", re.IGNORECASE)
+_WARNING = re.compile(r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE)
 _REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|^aliases|^..redirects"
 _NOT_THE_SITE = (".git", ".docedit", "node_modules")
 
@@ -155,10 +155,12 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
     home = next(folder for folder in (pages, *pages.parents) if any(folder.glob(generator.settings)))
     search = ["git", "grep", "-qE", _REDIRECTS, "--", ".", ":!*.rs", ":!*lock*"]
     keeps_redirects = bool(host_redirects()) or not subprocess.run(search, check=False).returncode
+    first_bytes = fingerprint(files())
     before = build(generator, home, scratch / "before")
+    left_by_build = set(files()) - first_bytes.keys()
     if before.status:
         raise SystemExit("\n".join(("The site does not build as it is.", *before.warnings)))
-    first_bytes, sessions, refused = fingerprint(files()), [], []
+    sessions, refused = [], []
     for _, (arguments, text) in zip(range(STEPS), Restructuring(pages).steps(), strict=False):
         report = run(arguments, text)
         print(f"  {' '.join(arguments)}: {len(report['links'])} followed")
@@ -189,12 +191,12 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
     yield "newly broken links", sorted(new.broken.keys() - old.broken.keys())
     yield "headings that lost their links", sorted(old.aims.keys() - new.aims.keys())
     yield "dead addresses", list(dead_addresses(before.site, after.site)) if keeps_redirects else []
-    left_by_build = set(files()) - moved
+    left_by_build |= set(files()) - moved
     for session in reversed(sessions):
         run(["undo", ".", "--id", str(session)])
     last_bytes = fingerprint([file for file in files() if file not in left_by_build])
     changed = (file for file in first_bytes | last_bytes if first_bytes.get(file) != last_bytes.get(file))
-    yield "files not restored", [str(file) for file in changed if "cache" not in str(file)]
+    yield "files not restored", list(map(str, changed))
 
 
 def passes(generator: Generator, pages: Path) -> bool:
