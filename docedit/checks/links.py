@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix
 from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
 from docedit.checks.revision import Revision
-from docedit.markdown.address import Link, reference_label
+from docedit.markdown.address import ROUTE_KINDS, Link, reference_label
 from docedit.markdown.document import Document
 from docedit.markdown.links import definitions, label_key, may_affect_links, undefined_references
 from docedit.sites.faults import fault
@@ -35,7 +35,7 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
         if kind := fault(site, path, link):
             fixes = tuple(_fixes(site, path, link))
             meant = fixes[0].text.removeprefix(link.address.partition("#")[0]) if fixes else ""
-            message = _reason(site, path, link) + (f"; did you mean {meant}?" if meant else "")
+            message = reason_broken(site, path, link) + (f"; did you mean {meant}?" if meant else "")
             yield Diagnostic(kind, message, "error", span=link.span, subject=link.address, fixes=fixes)
 
 
@@ -137,11 +137,20 @@ def _subject(link: Link) -> str:
     return f"[{label_key(label)}]" if label else link.address
 
 
-def _reason(site: Site, source: str, link: Link) -> str:
+def reason_broken(site: Site, source: str, link: Link) -> str:
     target = site.resolve(source, link)
     if target is None:
         return "its label is not defined"
     shown = target.path.removeprefix(site.root + "/")
+    if link.kind in ("id", "folder") and target.missing == "file":
+        return f"there is no {'page with that id' if link.kind == 'id' else f'folder {shown}'}"
+    if (
+        target.missing == "file"
+        and link.kind in ROUTE_KINDS
+        and site.reader(source, link).is_site
+        and "." not in posixpath.basename(shown)
+    ):
+        return "no page has that address"
     if target.missing == "file":
         return f"there is no file {shown}"
     if link.kind == "label":

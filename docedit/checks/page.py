@@ -1,6 +1,6 @@
 """What a check is given: its page and a read-only view of the project, or the whole site."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,7 +11,8 @@ from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 
 if TYPE_CHECKING:
-    from docedit.sites.site import Site
+    from docedit.markdown.address import Link
+    from docedit.sites.site import Site, Target
     from docedit.text.names import RemovedNames
 
 # In characters, of a finding's line.
@@ -76,6 +77,8 @@ class CheckedSite:
     other_files: Sequence[str]
     # A file's plain text, or nothing if it cannot be read.
     read: Callable[[str], str]
+    # Each link to one of some pages, with the page that holds it.
+    links_to: "Callable[[Site, Iterable[str]], Iterable[tuple[str, Link, Target]]]"
     # With `--since`, the same at the merge base.
     before: "CheckedSite | None" = None
     # With `--source` too, what the change took out of the code.

@@ -38,6 +38,12 @@ def _broken_links(page: CheckedPage) -> Iterable[Diagnostic]:
     return broken_links(page)
 
 
+def _site_findings(site: CheckedSite) -> Iterable[Diagnostic]:
+    from docedit.checks.site import site_findings
+
+    return site_findings(site)
+
+
 def _removed_names(site: CheckedSite) -> Iterable[Diagnostic]:
     from docedit.checks.removed_names import removed_names
 
@@ -62,7 +68,7 @@ CHECKS = (
     LINKS,
 )
 # What no one page shows. Each finding names its `file`, of any kind, and its span is over that file's plain text.
-SITE_CHECKS: tuple[Callable[[CheckedSite], Iterable[Diagnostic]], ...] = (_removed_names,)
+SITE_CHECKS: tuple[Callable[[CheckedSite], Iterable[Diagnostic]], ...] = (_site_findings, _removed_names)
 
 
 def diagnose(

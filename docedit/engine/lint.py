@@ -93,7 +93,7 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
     found = checker.of_pages(set(pages).difference(cached), site)
     if cached:
         found += checker.of_cached_pages(cached, LintCache(index, site, repr((settings, checker.wording, job.in_code))))
-    now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts))
+    now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts), index.links_to)
     if not job.since:
         return found + _of_site(now)
     changed = _changed_since(job.since, index)
@@ -148,6 +148,7 @@ def _as_it_was(now: CheckedSite, changed: Sequence[Changed], index: LinkIndex) -
         [name for name in present if is_markdown(name)],
         [name for name in present if not is_markdown(name)],
         partial(_plain_text, Texts(old_texts)),
+        index.links_to,
     )
 
 

@@ -59,7 +59,7 @@ _DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
     ("include", "<<< ", lazy_regex(r"(?m)^[ \t]*<<< +([^\s#{\[]+)")),
     ("include", "{{<", lazy_regex(r"\{\{< *(?:include|embed) +([^\s\"#>=]+)[ #]")),
     ("include", "{%", lazy_regex(r"""\{%-? *include_relative +["']?([^\s"'%]+)""")),
-    ("snippet", "{%", lazy_regex(r"""\{%-? *include(?:-markdown)?\s+["']?([^\s"'%]+\.md|\.\.?/[^\s"'%]+)""")),
+    ("snippet", "{%", lazy_regex(r"""(?<!\{)\{%-? *include(?:-markdown)?\s+["']?([^\s"'%]+\.md|\.\.?/[^\s"'%]+)""")),
     (
         "ref",
         "ref",
@@ -80,6 +80,9 @@ _EARLY_DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
     ("include", "@include:", lazy_regex(r"<!-- *@include: *([^\s#{>]+?)(?=[\s#{]|-->)")),
     ("snippet", "8<-", lazy_regex(r"""(?m)^[ \t>]*-+8<-+ +["'](?!;|https?:)([^"':\n]+)""")),
 )
+# A site's own shortcode, such as a figure or a card, may take a path.
+_SHORTCODE = lazy_regex(r"\{\{[<%](?! *(?:/\*|(?:rel)?ref ))[^{}]{1,999}\}\}")
+_QUOTED_PATH = lazy_regex(r'[\s=]"([^"\s]*(?:/[^"\s]*|\.\w{2,8}))"')
 _SNIPPET_LIST = lazy_regex(r"(?m)^[ \t]*-+8<-+\n((?:.*\n){1,200}?)[ \t]*-+8<-+$")
 _LISTED_SNIPPET = lazy_regex(r"(?m)^[ \t]*(?!https?:)([^\s;:][^:\n]*)")
 _UNREAD_INLINE = lazy_regex(
@@ -175,11 +178,15 @@ class _Scanner:
             for link in pattern.finditer(text) if sign in text else ():
                 if structure.in_code_block(link.end() - 1) or not structure.in_code(link.end() - 1):
                     yield kind, _last_group(link)
+        for shortcode in _SHORTCODE.finditer(text) if "{{" in text else ():
+            if self._is_read(shortcode.start()):
+                yield from (("string", _last_group(path)) for path in _QUOTED_PATH.finditer(text, *shortcode.span()))
         for files in _SNIPPET_LIST.finditer(text) if "8<-" in text else ():
             yield from (("snippet", _last_group(file)) for file in _LISTED_SNIPPET.finditer(text, *files.span(1)))
         for link in _IMPORT.finditer(text) if "import " in text or "require(" in text else ():
             block = structure.block_at(link.start())
-            if block and (block.kind == "script" or ("require(" in link[0] and self._is_read(link.start()))):
+            is_script = block and (block.kind == "script" or text.startswith("<script", block.start))
+            if block and (is_script or ("require(" in link[0] and self._is_read(link.start()))):
                 yield "import", _last_group(link)
         if front := structure.front_matter:
             # Obsidian's properties may hold wikilinks.

@@ -24,7 +24,10 @@ def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
     generator = site.generator(source)
     if link.kind == "undefined":
         # Its definition may be in the page that includes this one, or in one that this includes.
-        is_shared = generator.shares_references or site.includers(source) or len([*site.with_included(source)]) > 1
+        parts = [page for _, page in site.with_included(source)]
+        is_shared = (
+            generator.shares_references or site.includers(source) or parts[1:] or any(page.inclusions for page in parts)
+        )
         return None if is_shared else "undefined reference"
     # A site without a root is one page with no project.
     if not site.root and (link.parts.path or link.kind == "label"):
@@ -58,9 +61,8 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     stem = without_suffix(target.path)
     if target.form.start != "name" and any(map(site.files.is_ignored, {target.path, f"{stem}.md", f"{stem}/index.md"})):
         return True
-    path, generator = link.decoded(link.parts.path), site.owner(source)
+    path, generator = link.decoded(link.parts.path), site.reader(source, link)
     if not generator.is_site or link.kind in ("include", "snippet", "import"):
-        generator = site.generator(source)
         # GitHub's own pages lie above the project.
         inside = posixpath.dirname(source).removeprefix(site.root).lstrip("/")
         return generator.makes(source, "/" + posixpath.normpath(posixpath.join(inside, path)), target.path)

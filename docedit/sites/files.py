@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.sites.data.file import DataFile
@@ -21,7 +21,7 @@ class Files:
         read: Callable[[str], str] = lambda _: "",
         is_ignored: Callable[[str], bool] = lambda _: False,
     ) -> None:
-        self.root, self.paths, self._read = root, sorted(paths), read
+        self.root, self.paths, self._read = root, sorted(paths), cache(read)
         self._is_ignored = is_ignored
         # All that has been asked so far, by path, so that a cache can tell whether the answers still hold.
         self.digests: dict[str, bytes] = {}
@@ -45,7 +45,8 @@ class Files:
 
     def text(self, path: str) -> str:
         text = self._read(path) if path in self else ""
-        self.digests.setdefault(path, digest(text))
+        if path not in self.digests:
+            self.digests[path] = digest(text)
         return text
 
     def is_ignored(self, path: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from docedit.markdown.address import INCLUDING_KINDS, Link, Reading, reference_label
-from docedit.markdown.anchors import Anchor
+from docedit.markdown.anchors import Anchor, rendered_title
 from docedit.markdown.document import Document
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.sites.data.file import DataFile
@@ -29,10 +29,12 @@ _ID_KEYS = ("pagination_next", "pagination_prev")
 _PATH = lazy_regex(r"[^\n\[\]]*/[^\n]*|[^\n]*\.\w{2,8}(?:#\S+)?")
 # What puts text into a page that cannot be read here. A file that is included is a link.
 _INCLUSION = lazy_regex(
-    r"""--8<-- +["']http|::: +[\w-]+(?:\.|-click)|[`:]{3,}\{(?:eval-rst|auto)|\{%-? *include +(?!\S+\.md\b)"""
+    r"""--8<-- +["']http|::: *[\w-]+(?:\.\w|-click)|"""
+    r"""[`:]{3,}\{(?:eval-rst|auto)|\{%-? *(?:for |include +(?!\S+\.md\b))"""
     r"""|\{\{(?:%|< *(?:include +\S*"|read))|import .*from ['"][^.].*\.mdx?['"]"""
 )
 _TAB = lazy_regex(r'(?m)^[ \t]*===[+!]* +"(.*)"')
+_TERM = lazy_regex(r"(?m)^(\S.*)\n+ {0,3}: ")
 # The date of a post, and the language of a translation.
 _AROUND_NAME = lazy_regex(r"\A\d{4}-\d\d?-\d\d?-|\.[a-z]{2,3}(?:[-_][a-zA-Z]{2,4})?\Z")
 
@@ -47,7 +49,7 @@ class Page:
     fields: dict[str, str]
     # Where its generator adds text, and so perhaps anchors, that the file does not hold.
     inclusions: Sequence[int] = ()
-    # Its old addresses, and the titles of its content tabs.
+    # Its old addresses, and the words of its content tabs and defined terms, to which some generators give ids.
     aliases: Sequence[str] = ()
     tabs: Sequence[str] = ()
     _ids: dict[IdStyle, tuple[list[str], dict[tuple[Reading, str], int]]] = field(
@@ -103,6 +105,7 @@ class Page:
             block.start for block in structure.blocks_with(_INCLUSION) if _INCLUSION.match(structure.text, block.start)
         ]
         tabs = _TAB.findall(structure.text) if "===" in structure.text else []
+        tabs += map(rendered_title, _TERM.findall(structure.text)) if "\n: " in structure.text else ()
         if not structure.front_matter:
             return cls(anchors, document.links, {}, inclusions, tabs=tabs)
         front = DataFile.of_front_matter(structure.front_matter)
@@ -142,6 +145,11 @@ class Page:
                     return index
         return None
 
+    def has_tab(self, id: str, style: IdStyle) -> bool:
+        """Whether one of its `tabs` would have this id. Their twins are numbered along with the headings."""
+        ids = ids_in_style([Anchor("heading", "", 0, 0, 1, words, words) for words in self.tabs], style)
+        return id in ids or re.sub(r"[-_]\d+\Z", "", id) in ids
+
     def parents(self, anchor: int) -> list[int]:
         """The headings that a heading stands under, outermost first."""
         found, level = list[int](), self.anchors[anchor].level
@@ -156,7 +164,8 @@ class Page:
         given = (self.fields[key] for key in ROUTE_FIELDS if key in self.fields and key != "date")
         folder, stem = posixpath.split(without_suffix(path))
         plain = _AROUND_NAME.sub("", stem)
-        names = set(map(name_key, (path, plain, *given, *self.aliases)))
+        routes = (re.sub(r"/index(?:\.html)?\Z", "", route) for route in (*given, *self.aliases))
+        names = set(map(name_key, (path, plain, *routes)))
         if is_index(plain) or name_key(path) == name_key(folder) or self.fields.get("slug") == "/":
             names |= {name_key(folder), name_key(_AROUND_NAME.sub("", posixpath.basename(folder)))}
         names.update(includer_key(link.address) for link in self.includes)

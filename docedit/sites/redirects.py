@@ -35,16 +35,22 @@ def dead_addresses(before: Site, after: Site, paths: Iterable[str]) -> Iterator[
         page = before.page(path)
         if page and before.generator(path).publishes(path, page):
             address = before.address(path)
-            if not _is_served(after, path, address) and not is_redirected(after, path, address_key(address)):
+            if not is_served(after, path, address) and not is_redirected(after, path, address_key(address)):
                 yield path, address
 
 
-def _is_served(site: Site, near: str, address: str) -> bool:
+def is_served(site: Site, near: str, address: str) -> bool:
     found = site.resolve(near, Link("entry", address, 1, 0))
     if found is None or found.missing or not is_page(found.path):
         return False
     # `a.html` is not `a/index.html`.
     return bool(found.alias) or site.address(found.path).rstrip("/") == address.rstrip("/")
+
+
+def keeps_aliases(site: Site, generator: Generator) -> bool:
+    """Whether the site has old addresses in its pages' front matter."""
+    others = (site.generator(path).main for path in site.named(HAS_ALIASES))
+    return bool(generator.alias_key) and (generator.expects_aliases or generator.main in others)
 
 
 class Redirector:
@@ -64,7 +70,7 @@ class Redirector:
                 Dead(path, address, heir),
                 heir and self._after.generator(heir.path).main is generator.main,
             )
-            if heir and is_on_site and self._adds and self._keeps_aliases(generator):
+            if heir and is_on_site and self._adds and keeps_aliases(self._before, generator):
                 aliases[heir.path].append(dead)
             elif is_on_site and self._adds and generator.tables:
                 by_site[generator.main].append(dead)
@@ -82,10 +88,6 @@ class Redirector:
                 old_path = revision.old.path if revision.old else ""
                 yield from self._in_front_matter(old_path, revision.new, aliases[revision.new.path])
 
-    def _keeps_aliases(self, generator: Generator) -> bool:
-        others = (self._before.generator(path).main for path in self._before.named(HAS_ALIASES))
-        return bool(generator.alias_key) and (generator.expects_aliases or generator.main in others)
-
     def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[Rewrite]:
         file, redirects = table.file, table.all
         # A redirect from where a page now is would hide the page, or lead in a circle.
@@ -101,7 +103,7 @@ class Redirector:
         for redirect in redirects:
             key = generator.old_address(table, redirect)
             is_html = redirect.old.text.endswith(".html") and not redirect.old.text.endswith("/index.html")
-            if key in arrived and (not is_html or _is_served(self._after, generator.root + "/", key + ".html")):
+            if key in arrived and (not is_html or is_served(self._after, generator.root + "/", key + ".html")):
                 is_one_of_several = redirect.old.holder.kind == "list" and len(redirect.old.holder.items) > 1
                 edit = file.removal(redirect.old if is_one_of_several else redirect.item)
                 yield Rewrite(

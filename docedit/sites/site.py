@@ -18,8 +18,8 @@ from docedit.sites.starts import Form, Naming, starts
 
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
 # What a link may leave out, besides the suffix of Markdown.
-_OTHER_PAGES = (".rst", ".ipynb", ".html", ".adoc", "/index.html", "/index.rst", "/_index.html")
-_SCRIPTS = (".js", ".jsx", ".ts", ".tsx")
+_OTHER_PAGES = (".rst", ".ipynb", ".html", ".adoc", ".mdoc", "/index.html", "/index.rst", "/_index.html")
+_SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", "/index.js", "/index.jsx", "/index.ts", "/index.tsx")
 # Browsers and Starlight know these on every page.
 _TOP = ("top", "_top")
 
@@ -99,7 +99,15 @@ class Site:
         if (own := self.generator(path)) is not self._github:
             return own
         near = (generator.main for generator in self.generators if path.startswith(generator.home + "/"))
-        return max(near, key=lambda generator: len(generator.home), default=own)
+        if inner := max(near, key=lambda generator: len(generator.home), default=None):
+            return inner
+        # A host's settings may lie above several sites, and are taken to be for the largest.
+        hosted = (one.main for one in self.generators if any(table.file.path == path for table in one.tables))
+        return max(hosted, key=lambda generator: len([*self.files.under(generator.root)]), default=own)
+
+    def reader(self, source: str, link: Link) -> Generator:
+        """The generator by whose rules a link is read."""
+        return self.owner(source) if link.kind in ("entry", "string", "folder", "id") else self.generator(source)
 
     def route(self, path: str) -> str:
         return self.generator(path).route(path, self.page(path))
@@ -173,8 +181,7 @@ class Site:
         return [other for other in others if any(own == path for own, _ in self.with_included(other))]
 
     def starts(self, source: str, link: Link, path: str) -> Iterator[tuple[Form, str]]:
-        own = self.owner(source) if link.kind in ("entry", "string", "folder", "id") else self.generator(source)
-        return starts(own, self.generators, source, link, path, self.url_folder)
+        return starts(self.reader(source, link), self.generators, source, link, path, self.url_folder)
 
     def _find_file(self, source: str, link: Link, path: str) -> Target:
         generator, first = self.generator(source), None
@@ -221,7 +228,8 @@ class Site:
                 return short, "short"
         if link.kind not in ("file", "include", "snippet", "source", "string"):
             others = (
-                place.removesuffix(".html") + end for end in (_SCRIPTS if link.kind == "import" else _OTHER_PAGES)
+                place.removesuffix(".html").removesuffix(".js") + end
+                for end in (_SCRIPTS if link.kind == "import" else _OTHER_PAGES)
             )
             if other := next((other for other in others if other != place and self._is_listed(other)), None):
                 return other, "short"

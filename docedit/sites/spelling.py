@@ -168,7 +168,10 @@ def _name(site: Site, link: Link, written: str, path: str, form: Form) -> tuple[
     if form.naming == "file":
         return path, "" if is_page(path) else slash
     if not is_page(path):
-        return posixpath.splitext(path)[0], ".html" if written.endswith(".html") else slash
+        stem, suffix = posixpath.splitext(path)[0], posixpath.splitext(written)[1]
+        if suffix in (".html", ".js"):
+            return stem, suffix
+        return stem if is_index(written) else stem.removesuffix("/index"), slash
     if form.naming == "id":
         return f"{generator.root}/{generator.page_id(path, page)}", ""
     is_folder, suffix = generator.is_index(path), written.removeprefix(without_suffix(written))

@@ -62,7 +62,7 @@ _STARTS: dict[str, tuple[Start, ...]] = {
     "ref": ("folder", "root", "name"),
     "wiki": ("folder", "name"),
     "entry": ("root", "folder"),
-    "string": ("folder", "root"),
+    "string": ("folder", "root", "url"),
 }
 
 
@@ -96,7 +96,7 @@ def _roots(
         # The longest prefix decides.
         for other in sorted(parts, key=lambda other: (other.base != own.base, -len(other.prefix))):
             may_omit_base = other.base == own.base and (own.adds_base or link.kind not in URL_KINDS)
-            yield from _served(other, (other.base, "") if may_omit_base and other.base else (other.base,))
+            yield from _served(other, (*other.bases, "") if may_omit_base and other.base else other.bases)
     if link.kind not in ROUTE_KINDS or is_page(path) or path.startswith("@"):
         yield from ((own.root, "/"), (own.root, "@/"), (own.home, "@site/"), (own.home, "/"), (own.files.root, "/"))
 

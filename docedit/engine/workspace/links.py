@@ -1,13 +1,16 @@
 """`Workspace.links`: checking links, and the moves that they follow. None of it needs a model."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.page import ProjectView
+from docedit.checks.page import ProjectView, with_line
 from docedit.checks.registry import LINKS, diagnose
+from docedit.checks.site import dead_entries
 from docedit.engine import moving
 from docedit.engine.follow import Followed, name_broken_links
 from docedit.engine.linking import may_break_links, with_links
@@ -32,6 +35,15 @@ _LISTING_SECONDS = 30
 
 def link_json(link: Diagnostic) -> dict[str, object]:
     return {"file": link.file, "line": link.line, "address": link.subject, "kind": link.kind, "message": link.message}
+
+
+def _dead_entries(site: Site, index: LinkIndex, named: set[Path]) -> Iterator[Diagnostic]:
+    """In the navigation and redirects of each site whose pages are all named."""
+    generators = {site.generator(path.as_posix()) for path in named}
+    generators -= {site.generator(page) for page in index.pages if Path(page) not in named}
+    for dead in dead_entries(site, (entry for one in site.generators if one in generators for entry in one.entries)):
+        found = with_line(dead, Document(site.files.text(dead.file), ".txt"))
+        yield replace(found, file=os.path.relpath(dead.file))
 
 
 class Links:
@@ -63,6 +75,10 @@ class Links:
                     broken += self._broken_in(site, path)
             except DoceditError as error:
                 faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+        named = set(map(real_path, paths))
+        for index in dict.fromkeys(index_in(folder) for folder in {path.parent for path in named}):
+            with suppress(DoceditError):
+                broken += _dead_entries(site_of(index), index, named)
         return broken, faults
 
     def _broken_in(self, site: Site, path: Path, text: str | None = None) -> list[Diagnostic]:

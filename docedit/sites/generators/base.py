@@ -126,10 +126,15 @@ class Generator:
     # Addresses
 
     @property
+    def bases(self) -> list[str]:
+        """`base`, and any other path under which the same pages are served."""
+        return [self.base]
+
+    @property
     def full_bases(self) -> list[str]:
         """All that a full address on the site may start with."""
         name = self.host.partition("//")[2]
-        return [f"{scheme}://{name}{self.base}" for scheme in ("https", "http") if name]
+        return [f"{scheme}://{name}{base}" for base in self.bases for scheme in ("https", "http") if name]
 
     def name_of(self, path: str) -> str:
         """From `root`, without the suffix."""
@@ -190,7 +195,7 @@ class Generator:
 
     @cached_property
     def generated_pattern(self) -> re.Pattern[str]:
-        addresses = ("/sitemap.xml", "/404.html", *self.generated())
+        addresses = ("/sitemap.xml", "/404.html", "/llms*.txt", *self.generated())
         return re.compile("|".join(map(pattern_of, addresses)))
 
     # Languages
@@ -218,9 +223,14 @@ class Generator:
         """The strings in `data_files` that are known to name a page or a folder."""
         return ()
 
+    @cached_property
+    def has_menu(self) -> bool:
+        """Whether a page must be listed to be in the navigation."""
+        return bool(self.menu_pages) or any(entry.role == "menu entry" for entry in self.entries)
+
     def is_listed(self, path: str, page: Page) -> bool:
-        """Whether readers reach a page though no menu entry and no link names it."""
-        return not self.menu_pages and not any(entry.role == "menu entry" for entry in self.entries)
+        """Whether readers reach a page, or need not, though no menu entry names it."""
+        return not self.has_menu
 
     def redirect_tables(self) -> Iterable[Redirects]:
         """Its own. New redirects go into the first."""

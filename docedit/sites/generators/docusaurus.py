@@ -66,7 +66,9 @@ class Docusaurus(Generator):
         self.data_files.append(releases)
         released = [] if options["disableVersioning"].is_true else releases.root.texts()
         last = options["lastVersion"].text or next(iter(released), "current")
-        for version in ("current", *released):
+        # A release that is no longer listed is not built, but its pages still have routes.
+        kept = (path.split("/version-", 1)[-1].partition("/")[0] for path in self.files.under(f"{own}versioned_docs"))
+        for version in dict.fromkeys(("current", *released, *kept)):
             given, usual = options["versions"][version]["path"], "next" if version == "current" else version
             route = route_of(prefix, given.text if given else "" if version == last else usual)
             if version == "current":
@@ -161,7 +163,7 @@ class Docusaurus(Generator):
     def menu(self) -> Iterator[Entry]:
         for file in self._menu_files():
             for node in file.root.strings():
-                if any(above.name in ("customProps", "keywords") for above in node.above()):
+                if any(outer.name in ("customProps", "keywords") for outer in node.above()):
                     continue
                 is_category = file is not self._sidebars
                 if node.name == "dirName":
@@ -171,7 +173,10 @@ class Docusaurus(Generator):
                 elif node.name == "id" and is_category and "/" not in node.text:
                     yield Entry(file, node, "link", "id", posixpath.dirname(file.path))
                 elif node.name == "id" or (node.holder.kind == "list" and not is_category):
-                    yield Entry(file, node, kind="id", root=self.root)
+                    # An old release's ids start with the name of its folder.
+                    above, name = posixpath.split(self.root)
+                    is_old = name.startswith("version-") and node.text.startswith(f"{name}/")
+                    yield Entry(file, node, kind="id", root=above if is_old else self.root)
         if self.main is self:
             # A document's id is sought in the version that readers get first.
             first = min(

@@ -20,6 +20,7 @@ class Hugo(Generator):
     index_names = ("index", "_index")
     renames_pages = lists_folders = True
     links_files = False
+    has_menu = False
     alias_key = "aliases"
 
     @classmethod
@@ -43,9 +44,8 @@ class Hugo(Generator):
         )
         self.has_language_suffix = True
         # A render hook makes links work from the page's file. A theme that is not here may have one.
-        hooks = self.files.named(r"render-(?:link|image)\..*", self.home) or any(
-            self._setting("markup").find("renderHooks")
-        )
+        self._hooks = self.files.named(r"render-(?:link|image)\..*", self.home)
+        hooks = self._hooks or any(self._setting("markup").find("renderHooks"))
         self._has_hooks = bool(
             hooks or self._setting("theme") or self._setting("module")["imports"] or self.languages[1:]
         )
@@ -110,6 +110,21 @@ class Hugo(Generator):
             return ("url", "folder") if path.startswith(".") else ("url", "folder", "root")
         return ("url", "folder") if self.is_index(source) else ("url",)
 
+    def route_in(self, place: str) -> str | None:
+        route = super().route_in(place)
+        # A hook looks a page up in any letter case.
+        is_folded = self._has_hooks and not self._setting("disablePathToLower").is_true
+        return self.root + route.removeprefix(self.root).lower() if route and is_folded else route
+
+    def makes(self, source: str, address: str, place: str) -> bool:
+        # A hook may give a word of its own a meaning.
+        word = f'"{posixpath.basename(place)}"'
+        return any(word in self.files.text(hook) for hook in self._hooks) or super().makes(source, address, place)
+
+    def makes_anchor(self, page: Page, link: Link) -> bool:
+        has_ids = any(node.is_true for node in self._setting("markup").find("autoDefinitionTermID"))
+        return has_ids and page.has_tab(link.decoded(link.parts.fragment), "hugo")
+
     def generated(self) -> Iterator[str]:
         yield from ("*/index.xml", "*/page/:number", *self.languages)
         yield from (f"*/{name}/*" for name in self._setting("taxonomies").texts() or ("tags", "categories"))
@@ -124,6 +139,3 @@ class Hugo(Generator):
                     yield Entry(file, node, "link" if self.languages[1:] else "menu entry", "ref", self.root)
                 elif node.name == "url":
                     yield Entry(file, node, "link")
-
-    def is_listed(self, path: str, page: Page) -> bool:
-        return True

@@ -22,6 +22,7 @@ class Jekyll(Generator):
     settings_name = r"_config\.(?:ya?ml|toml)"
     id_styles = ("kramdown", "github")
     renames_pages = True
+    has_menu = False
     alias_key = "redirect_from"
 
     @classmethod
@@ -94,6 +95,3 @@ class Jekyll(Generator):
                         "menu entry" if is_menu else "link",
                         "entry" if node.text.startswith("/") else "string",
                     )
-
-    def is_listed(self, path: str, page: Page) -> bool:
-        return True

@@ -26,6 +26,9 @@ class MdBook(Generator):
     def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
         return ("folder",)
 
+    def makes_anchor(self, page: Page, link: Link) -> bool:
+        return page.has_tab(link.decoded(link.parts.fragment), "mdbook")
+
     def generated(self) -> Iterator[str]:
         yield from ("/", "/print.html", "/toc.html")
 

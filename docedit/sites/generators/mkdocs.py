@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 
 from docedit.markdown.address import Link
-from docedit.markdown.anchors import Anchor
 from docedit.sites.data.file import DataFile
 from docedit.sites.data.tree import ABSENT, Node
 from docedit.sites.entries import Entry, Redirects
 from docedit.sites.generators.base import Generator, Start
-from docedit.sites.ids import ids_in_style
 from docedit.sites.page import Page
 
 # Each makes pages that no file shows.
@@ -71,11 +69,9 @@ class MkDocs(Generator):
         return next(plugins, ABSENT)
 
     @property
-    def full_bases(self) -> list[str]:
+    def bases(self) -> list[str]:
         # mike serves the present pages under an alias.
-        aliases = ("/latest", "") if self._setting("extra")["version"] else ("",)
-        bases = super().full_bases
-        return [base + alias for alias in aliases for base in bases]
+        return [self.base, f"{self.base}/latest"] if self._setting("extra")["version"] else [self.base]
 
     def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
         # HTML is left as it is, so only the browser reads its addresses.
@@ -88,6 +84,9 @@ class MkDocs(Generator):
             yield "/feed_*"
 
     def makes(self, source: str, address: str, place: str) -> bool:
+        is_release = re.match(r"/(?:v?\d+\.|(?:dev|develop|stable)\b)", address.removeprefix(self.base))
+        if is_release and self._setting("extra")["version"]:
+            return True
         # What a plugin makes is known only by having a folder of its own.
         folder = posixpath.dirname(place) if posixpath.splitext(place)[1] else place
         if any(map(self._plugin, _PAGE_MAKERS)) and not any(self.files.under(folder)):
@@ -98,11 +97,9 @@ class MkDocs(Generator):
         id, tabbed = link.decoded(link.parts.fragment), self._extension("pymdownx.tabbed")
         if not page.tabs or id.startswith("__tabbed_") or not tabbed["slugify"]:
             return bool(page.tabs) and id.startswith("__tabbed_")
-        tabs = [Anchor("heading", "", 0, 0, 1, title, title) for title in page.tabs]
-        slugs = {slug for style in ("pymdownx", "mkdocs") for slug in ids_in_style(tabs, style)}
-        if tabbed["combine_header_slug"].is_true:
-            return any(id.endswith(f"-{slug}") for slug in slugs)
-        return id in slugs
+        # It may start with the id of the heading above.
+        starts = [dash.end() for dash in re.finditer("-", id)] if tabbed["combine_header_slug"].is_true else []
+        return any(page.has_tab(id[start:], style) for start in (0, *starts) for style in ("pymdownx", "mkdocs"))
 
     def menu(self) -> Iterator[Entry]:
         for file in self.data_files:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 
 from docedit.markdown.address import Link
 from docedit.sites.entries import Entry, Redirects
@@ -16,7 +17,7 @@ class Sphinx(Generator):
     settings_name = r"conf\.py|_toc\.yml"
     index_names = ("index",)
     ending = ".html"
-    shares_ids = lists_folders = True
+    shares_ids = lists_folders = has_menu = True
 
     @classmethod
     def home_of(cls, path: str, files: Files) -> str | None:
@@ -56,7 +57,9 @@ class Sphinx(Generator):
         # A table of contents may take in pages by a pattern.
         folders = (path[: slash.start()] for slash in re.finditer("/", path) if slash.start() >= len(self.root))
         tables = (f"{folder}/{name}" for folder in folders for name in ("index.md", "index.rst", "_toc.yml"))
-        return "orphan" in page.fields or any("glob:" in self.files.text(table) for table in tables)
+        patterns = self.settings["exclude_patterns"].texts()
+        is_excluded = any(fnmatch(f"{path.removeprefix(self.root)}/", f"/{pattern}/*") for pattern in patterns)
+        return is_excluded or "orphan" in page.fields or any("glob:" in self.files.text(table) for table in tables)
 
     def redirect_tables(self) -> Iterator[Redirects]:
         table = self.settings["rediraffe_redirects"]

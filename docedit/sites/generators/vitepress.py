@@ -70,10 +70,8 @@ class VitePress(Generator):
         for file in self.data_files:
             for node in file.root.strings():
                 if node.name == "link":
-                    base = next(
-                        filter(None, (above["base"] for above in node.above() if above["items"] or above["link"])),
-                        ABSENT,
-                    )
+                    groups = (above for above in node.above() if above.kind == "table" and above is not file.settings)
+                    base = next(filter(None, (group["base"] for group in groups)), ABSENT)
                     is_sure = (
                         (base.text + node.text).startswith("/") and base.kind != "other" and not node.holder["lang"]
                     )
