@@ -9,6 +9,7 @@ import gzip
 import json
 import random
 import re
+import tempfile
 import textwrap
 import time
 from collections import Counter, defaultdict
@@ -17,6 +18,10 @@ from pathlib import Path
 from unittest import mock
 
 from docedit import apply_reply
+from docedit.checks.diagnostic import LOSS_KINDS
+from docedit.checks.losses import find_losses
+from docedit.engine.workspace import Workspace
+from docedit.job import Job
 
 FACTS = {
     "number": r"(?<= )(\d[\d,.]*\d|\d)(?=[ ,.](?!\d))",
@@ -91,7 +96,7 @@ def lossless(paragraph: str, rng: random.Random) -> Iterator[tuple[str, str]]:
 def warnings(name: str, text: str, old: str, new: str) -> list[str] | None:
     """None if the rewrite is refused."""
     result = apply_reply(text, json.dumps({"changes": [{"op": "replace", "find": old, "content": new}]}), name=name)
-    found = [problem.message for problem in result.problems if problem.kind in ("dropped", "unsourced")]
+    found = [problem.message for problem in result.problems if problem.kind in LOSS_KINDS]
     return found if result.applied else None
 
 
@@ -128,9 +133,21 @@ def cost(corpus: Path) -> None:
     guarded = bare = 0.0
     for case in cases:
         guarded += min(seconds(case), seconds(case))
-        with mock.patch("docedit.api._losses", lambda *_: []):
+        with mock.patch("docedit.api.find_losses", lambda *_: [[]]):
             bare += min(seconds(case), seconds(case))
     print(f"The guard adds {guarded / bare - 1:.0%} to a merge, over {len(cases)} cases.")
+
+
+def runs_per_reply() -> None:
+    """In a whole run, whose one reply is checked for repairs and then committed."""
+    with tempfile.TemporaryDirectory() as folder:
+        page, reply = Path(folder, "page.md"), Path(folder, "reply.json")
+        page.write_text("It boils quikly.\n")
+        reply.write_text(json.dumps({"changes": [{"op": "replace", "find": "quikly", "content": "quickly"}]}))
+        job = Job({"model": f"command:cat {reply}", "memory": False}, instruction="fix the typo")
+        with mock.patch("docedit.proposals.losses.find_losses", wraps=find_losses) as guard:
+            outcome = Workspace().process([page], job)
+    print(f"Runs of the guard for each reply: {guard.call_count / outcome.calls:g}")
 
 
 def main() -> None:
@@ -142,6 +159,7 @@ def main() -> None:
     if arguments.pages:
         score(arguments.pages, arguments.show)
     cost(arguments.corpus)
+    runs_per_reply()
 
 
 if __name__ == "__main__":

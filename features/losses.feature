@@ -13,7 +13,8 @@ Feature: Lost, changed and invented facts
     Given the model replaces "in 90 seconds, as a rule" with "quickly"
     And the model then replaces ", as a rule" with ""
     When I run `docedit process spec.md`
-    Then the model was told "the number 90 is gone"
+    Then the model was sent "the number 90 is gone" in call 2
+    And the model was not sent "The lid is tin." in call 2
     And "spec.md" contains "It boils in 90 seconds."
     And the output does not say "Warning"
 
@@ -52,3 +53,79 @@ Feature: Lost, changed and invented facts
     And the output says "The number 90 is gone"
     When I run `docedit check spec.md new.md --strict`
     Then the exit status is 1
+
+  Scenario: A change that I ask for costs one call and draws no warning
+    Given a file "run.md":
+      """
+      Open http://localhost:3000/tea, or pass `--port 3000`. /@puffin: we listen on 4000 now @/
+      """
+    And the model replaces "3000/tea, or pass `--port 3000`" with "4000/tea, or pass `--port 4000`"
+    When I run `docedit process run.md --strict`
+    Then the exit status is 0
+    And the model was called 1 time
+    And the output does not say "Warning"
+
+  Scenario: One value for another is one warning
+    Given a file "new.md":
+      """
+      It boils in 60 seconds, as a rule.
+
+      The lid is tin.
+      """
+    When I run `docedit check spec.md new.md`
+    Then the output says "The number 90 has become 60"
+    And the output says "1 warning"
+
+  Scenario: The second reading finds a slip, and only that passage is repaired
+    Given the model replaces "It boils in 90 seconds, as a rule." with "It whistles in 90 seconds."
+    And the model then finds that "It boils" has become "It whistles"
+    And the model then corrects the passage to "It mostly boils in 90 seconds."
+    When I run `docedit process spec.md --strict`
+    Then "spec.md" contains "It mostly boils in 90 seconds."
+    And the model was called 3 times
+    And the model was not sent "The lid is tin." in call 2
+    And the model was not sent "The lid is tin." in call 3
+    And the output does not say "Warning"
+
+  Scenario: A slip that is not repaired stops a strict run, and its saved reply
+    Given the model replaces "It boils in 90 seconds, as a rule." with "It whistles in 90 seconds."
+    And the model then finds that "It boils" has become "It whistles"
+    And the model then says "Sorry."
+    When I run `docedit process spec.md --strict`
+    Then the exit status is 1
+    And the output says "on a second reading"
+    When I run the command that it suggests
+    Then "spec.md" is as I left it
+
+  Scenario: A finding that quotes words which are not there is dropped
+    Given the model replaces ", as a rule" with ""
+    And the model then finds that "It freezes" has become "It boils"
+    When I run `docedit process spec.md --strict`
+    Then the exit status is 0
+    And the model was called 2 times
+
+  Scenario: A second reading that cannot be used does not harm the edit
+    Given the model replaces ", as a rule" with ""
+    And the model then says "Looks good to me."
+    When I run `docedit process spec.md --strict`
+    Then "spec.md" contains "It boils in 90 seconds."
+    And the output says "The second reading failed"
+
+  Scenario: I turn the second reading off
+    Given a file ".docedit/config.toml":
+      """
+      second_reading = false
+      """
+    And the model replaces ", as a rule" with ""
+    When I run `docedit process spec.md`
+    Then the model was called 1 time
+
+  Scenario Outline: A typo or new text is not read again
+    Given the model replaces "<old>" with "<new>"
+    When I run `docedit process spec.md`
+    Then the model was called 1 time
+
+    Examples:
+      | old       | new                  |
+      | It boils  | It boiled            |
+      | as a rule | as a rule, and sings |

@@ -29,7 +29,9 @@ from benchmarks.links.sites import NEW_WORDS, Step, run
 
 STEPS = 20
 _MOST_SHOWN = 12
-_WARNING = re.compile(r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE)
+_WARNING = re.compile(
+    r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE
+)
 _REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|^aliases|^..redirects"
 _NOT_THE_SITE = (".git", ".docedit", "node_modules")
 

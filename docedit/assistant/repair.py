@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from docedit.assistant.conversation import Conversation
 from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
+from docedit.checks.losses.asked import Instruction
 from docedit.checks.losses.edited import Passage
 from docedit.conventions.wording import wording_of
 from docedit.errors import DoceditError
@@ -31,10 +32,24 @@ class _Fault(NamedTuple):
 
 
 def with_repairs(proposal: Proposal, conversation: Conversation) -> Proposal:
+    """First of what the checks find, and then, in a rewrite, of what a second reading finds in the result."""
     if proposal.refused:
         return proposal
+    proposal = proposal.copy_with(transcript=conversation.transcript, findings=None)
     with conversation.keeping([proposal]):
-        return _repaired(proposal, conversation, _warnings(proposal, conversation))
+        proposal = _repaired(proposal, conversation, _warnings(proposal, conversation))
+        if not conversation.settings.second_reading or not any(_rewords(task.authors_words) for task in proposal.tasks):
+            return proposal
+        from docedit.assistant.reading import read_again
+
+        told = _warnings(proposal, conversation)
+        passages = [passage for _, passage in passages_of(proposal) if _rewords(passage.instruction)]
+        proposal = proposal.copy_with(findings=read_again(passages, conversation, conversation.settings.budget))
+        return _repaired(proposal, conversation, [one for one in _warnings(proposal, conversation) if one not in told])
+
+
+def _rewords(instruction: str) -> bool:
+    return Instruction.of(instruction).rewords
 
 
 def _warnings(proposal: Proposal, conversation: Conversation) -> list[Diagnostic]:
@@ -72,7 +87,9 @@ def _repaired(proposal: Proposal, conversation: Conversation, warnings: Sequence
     # Giving a task up, with a reason, loses nothing either.
     gives_up = any(verdict.status in ("declined", "asked") for verdict in reply.markers)
     is_sound = not draft.refused and (draft.changes or gives_up)
-    return draft if is_sound and len(_warnings(draft, conversation)) <= len(warnings) else proposal
+    if is_sound and len(_warnings(draft, conversation)) <= len(_warnings(proposal, conversation)):
+        return draft
+    return proposal
 
 
 def _faults(proposal: Proposal, warnings: Sequence[Diagnostic]) -> list[_Fault]:

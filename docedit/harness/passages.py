@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.edited import Passage
+from docedit.checks.losses.findings import FindingKind
 from docedit.harness.briefing import delimited, label
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.harness.request import Message, Request, prompt
@@ -23,6 +24,21 @@ class Correction(BaseModel, frozen=True, defer_build=True):
     reason: str = ""
 
 
+class Remark(BaseModel, frozen=True, defer_build=True):
+    """One answer of a second reading. Its quotes are not yet checked."""
+
+    number: int = 0
+    kind: FindingKind
+    old: str = ""
+    new: str = ""
+    why: str = ""
+
+
+def reading_request(passages: Sequence[Passage]) -> Request:
+    message = Message("user", "\n\n".join(_shown(passages)))
+    return Request(prompt("second-reading.md"), (message,), list_schema("findings", Remark))
+
+
 def repair_request(passages: Sequence[Passage], problems: Sequence[Sequence[Diagnostic]]) -> Request:
     listed = (delimited(label("problems"), "\n".join(problem.message for problem in own)) for own in problems)
     text = "\n\n".join(map("\n".join, zip(_shown(passages), listed, strict=True)))
@@ -35,7 +51,7 @@ def decode_list(reply: str, key: str, model: type[Item]) -> list[Item] | None:
     if not data or not isinstance(data.get(key), list):
         return None
     try:
-        return [model.model_validate({name: value or "" for name, value in item.items()}) for item in data[key]]
+        return [model.model_validate({name: value for name, value in item.items() if value}) for item in data[key]]
     except (ValidationError, AttributeError):
         raise BadReply(f'its "{key}" are not in the form that was asked for') from None
 

@@ -14,7 +14,7 @@ from docedit.proposals.proposal import Proposal
 
 
 def with_losses(proposal: Proposal) -> Proposal:
-    """With a warning for what it drops or invents, or an error if it is strict."""
+    """With a warning for what it drops, changes or invents, or an error if it is strict."""
     losses = losses_of(proposal)
     if proposal.strict:
         losses = [replace(problem, severity="error") for problem in losses]
@@ -24,10 +24,24 @@ def with_losses(proposal: Proposal) -> Proposal:
 
 
 def losses_of(proposal: Proposal) -> list[Diagnostic]:
+    """A run asks several times about one reply, so its transcript keeps the answer."""
+    known = proposal.transcript.losses if proposal.transcript else {}
+    key = (
+        *((edit.path, edit.before, edit.after) for edit in proposal.edits if edit),
+        proposal.numbers,
+        proposal.findings,
+    )
+    if key not in known:
+        known[key] = _find(proposal)
+    return known[key]
+
+
+def _find(proposal: Proposal) -> list[Diagnostic]:
     files, asked = proposal.files, {task.number: task.authors_words for task in proposal.tasks}
     # A link to a page that the operation itself creates is not made up.
     sent = proposal.citable | citable(" ".join(file.edit.new_path.name for file in files if file.edit.new_path))
-    losses = find_losses([_revision(file, asked) for file in files], "\n".join(asked.values()), sent)
+    revisions = [_revision(file, asked) for file in files]
+    losses = find_losses(revisions, "\n".join(asked.values()), sent, findings=proposal.findings)
     return [loss.in_file(file.name) if index else loss for index, file in enumerate(files) for loss in losses[index]]
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, Field, InstanceOf
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.losses.findings import Finding
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import Reply, decode_reply
 from docedit.harness.task import Task
@@ -47,8 +48,8 @@ class Transcript:
     tokens: Usage = field(default_factory=Usage)
     calls: int = 0
     repair_rounds: int = 0
-    # A run sends its losses back to the model only once.
-    asked_about_losses: bool = False
+    # What the loss guard found, by all that decides it.
+    losses: dict[object, list[Diagnostic]] = field(default_factory=dict)
     started: float = field(default_factory=time.monotonic)
 
 
@@ -86,6 +87,8 @@ class Proposal(BaseModel, frozen=True):
     left_out: frozenset[int] = frozenset()
     held: dict[int, Hold] = {}
     problems: tuple[Diagnostic, ...] = ()
+    # Those of the second reading, or None if there was none.
+    findings: tuple[Finding, ...] | None = None
     refused: bool = False
     notes: tuple[str, ...] = ()
     # For an answer or an append: the (question, answer) pairs that it writes.

@@ -18,6 +18,7 @@ REPLIES = [
         replace("costs you a fine of one coin", "costs one coin", marker=1),
         replace("Dogs wait outside.", "Dogs are kindly asked to wait outside.", marker=2),
     ),
+    '{"findings": []}',
     changes(replace("1.0", "2.0"), summary=["Updated the version"]),
 ]
 

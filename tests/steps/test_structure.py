@@ -1,3 +1,3 @@
 from pytest_bdd import scenarios
 
-scenarios("dialects.feature", "losses.feature", "suggestions.feature", "suggested_moves.feature")
+scenarios("dialects.feature", "suggestions.feature", "suggested_moves.feature")

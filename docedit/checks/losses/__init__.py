@@ -11,9 +11,10 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.asked import Instruction, names_in
 from docedit.checks.losses.edited import EditedFile, Passage
 from docedit.checks.losses.facts import Fact, Facts, Identity, address_key, bare_address, still_standing
+from docedit.checks.losses.findings import Finding, warnings_for
 from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
-from docedit.checks.losses.rewrite import Rewrite, missing_sections
+from docedit.checks.losses.rewrite import Replacement, Rewrite, missing_sections
 from docedit.checks.losses.wording import Wording
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
@@ -65,20 +66,29 @@ def find_losses(
     instruction: str = "",
     sent: Collection[str] = (),
     elsewhere: Sequence[Document] = (),
+    findings: Sequence[Finding] | None = None,
 ) -> list[list[Diagnostic]]:
     """The warnings for each file of one operation. `instruction` stands for any change that has none of its own.
 
     `sent` is what is `citable` from the rest of the request. A fact that stands in one of the documents `elsewhere` is
-    not lost.
+    not lost. `findings` are those of a second reading, which then take the place of the guard's own guesses.
     """
     files = [EditedFile(revision, instruction) for revision in revisions]
-    guard = _Guard(files, sent, elsewhere)
-    return [list(guard.losses(file)) for file in files]
+    guard = _Guard(files, sent, elsewhere, guesses=findings is None)
+    return [_with_findings(list(guard.losses(file)), findings or (), file) for file in files]
+
+
+def _with_findings(losses: list[Diagnostic], findings: Sequence[Finding], file: EditedFile) -> list[Diagnostic]:
+    """Without those that the guard has found too."""
+    read = warnings_for(findings, file)
+    return [*losses, *(one for one in read if not any(loss.span.overlaps(one.span) for loss in losses))]
 
 
 class _Guard:
-    def __init__(self, files: list[EditedFile], sent: Collection[str], elsewhere: Sequence[Document]) -> None:
-        self._files, self._sent = files, sent
+    def __init__(
+        self, files: list[EditedFile], sent: Collection[str], elsewhere: Sequence[Document], guesses: bool
+    ) -> None:
+        self._files, self._sent, self._guesses = files, sent, guesses
         self._before = {fact.identity for file in files for fact in file.old_facts}
         self._after = {fact.identity for file in files for fact in file.new_facts if not file.new.is_definition(fact)}
         self._defined = {fact.identity for file in files for fact in file.new_facts}
@@ -98,16 +108,21 @@ class _Guard:
             if self._is_outdated(file, passage):
                 self._replaced.update(fact.identity for fact in file.facts_of(passage)[0])
             elif passage.new:
-                rewrite, unexplained = Rewrite(file, passage, self._sent), []
-                for replacement in rewrite.replacements:
-                    old, new = replacement
-                    is_asked = old.kind not in _REPLACEABLE and rewrite.is_asked_for(replacement)
-                    is_sourced = rewrite.is_sourced(replacement)
-                    self._replaced |= {old.identity} if is_asked or is_sourced or old.kind in _REPLACEABLE else set()
-                    self._sourced |= {new.identity} if is_sourced else set()
-                    self._asked |= {(file.edit_of(old), old.kind)} if is_asked else set()
-                    unexplained += [] if is_asked or is_sourced else [replacement]
-                self._changes[file] += () if passage.is_moved else rewrite.changes(unexplained, lambda: self._keys)
+                rewrite = Rewrite(file, passage, self._sent)
+                unexplained = [one for one in rewrite.replacements if not self._explain(file, rewrite, one)]
+                if not passage.is_moved:
+                    self._changes[file] += rewrite.changes(unexplained, (lambda: self._keys) if self._guesses else None)
+
+    def _explain(self, file: EditedFile, rewrite: Rewrite, replacement: Replacement) -> bool:
+        """Note what a replacement excuses. False if nothing accounts for it."""
+        old, new = replacement
+        if is_asked := old.kind not in _REPLACEABLE and rewrite.is_asked_for(replacement):
+            self._asked.add((file.edit_of(old), old.kind))
+        if is_sourced := rewrite.is_sourced(replacement):
+            self._sourced.add(new.identity)
+        if is_asked or is_sourced or old.kind in _REPLACEABLE:
+            self._replaced.add(old.identity)
+        return is_asked or is_sourced
 
     def _is_outdated(self, file: EditedFile, passage: Passage) -> bool:
         """Whether the passage loses code that a diff in the context removes."""
@@ -122,14 +137,8 @@ class _Guard:
             is_certain = not all(fact.is_in_words for fact in facts)
             warning = file.warning("dropped", _describe_dropped(facts, is_deletion), facts[0].span, is_certain)
             yield replace(warning, subject=" ".join(fact.written for fact in facts))
-        # Where a fact is named as gone, the clause that held it need not be.
         gone = [file.to_text(fact.span) for fact in dropped]
-        for change in self._changes[file]:
-            index = bisect_left(gone, change.span.start, key=lambda span: span.start)
-            if change.is_certain or not any(
-                change.span.holds(one) and change.span != one for one in gone[index : index + 1]
-            ):
-                yield change
+        yield from (change for change in self._changes[file] if change.is_certain or not _holds_one(change.span, gone))
         yield from missing_sections(file)
         for fact in {fact.written: fact for fact in self._added(file)}.values():
             backward = file.revision.backward
@@ -270,6 +279,12 @@ class _Guard:
     @cached_property
     def _old_addresses(self) -> set[str]:
         return {key for file in self._files for key in _citable_addresses(file.original.text)}
+
+
+def _holds_one(clause: Span, facts: Sequence[Span]) -> bool:
+    """Where a fact is named as gone, the clause around it need not be."""
+    index = bisect_left(facts, clause.start, key=lambda fact: fact.start)
+    return index < len(facts) and clause != facts[index] and clause.holds(facts[index])
 
 
 def _page(address: str) -> str:

@@ -31,6 +31,9 @@ _ADDS = lazy_regex(
     r"\b(?:add|mention|expand|update|so (?:that )?it says"
     r"|to (?:say|match|reflect|cover|describe|explain|use|include))\b"
 )
+_FOLLOWS = lazy_regex(
+    r"\b(?:update|up.to.date|sync|match|reflect|follow|diff|changes?\b(?! the)|stale|outdated|according)"
+)
 _NAME = lazy_regex(r"\w[\w-]*")
 _NOUNS: dict[FactKind, str] = {
     "number": "number|figure|version|date|year|value|price|port|limit|timeout|count|total|percentage|unit",
@@ -52,7 +55,7 @@ class Instruction:
         clauses = _CLAUSE.split(text.casefold().replace("’", "'"))
         # "Shorten it, but keep the 30 days" names a fact without giving it up.
         self.words = "\n".join(clause for clause in clauses if not _KEEPS.search(clause))
-        self.vocabulary = set(find_words(self.words))
+        self.vocabulary = set(find_words(re.sub(r"\b'[a-z]\b", "", self.words)))
         self.translates, self.proofreads = self.says(_TRANSLATES.pattern), self.says(_PROOFREADS.pattern)
         is_plain = not self.says(_ADDS.pattern)
         # It asks for the same in other words.
@@ -67,7 +70,7 @@ class Instruction:
 
     def follows_context(self, sent: Collection[str]) -> bool:
         """Whether other files may be what says how the text is to change."""
-        return bool(sent) and not self.rewords and not self.proofreads
+        return bool(sent) and (not self.words.strip() or self.says(_FOLLOWS.pattern))
 
     def mentions(self, words: str) -> bool:
         """In any of their forms. Under a plain request to reword, a word such as "more" counts only in quotes."""

@@ -18,11 +18,13 @@ from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import Hunk, hunks, unique_pairs
+from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, find_words
 
 # In characters, on each side of a loss.
 _CONTEXT = 60
+_FENCED = lazy_regex(r"^[ >]*(```|~~~).*?^[ >]*\1+", re.DOTALL | re.MULTILINE)
 _LIGHT_SHARE = 0.12
 
 
@@ -39,6 +41,11 @@ class Passage(NamedTuple):
     instruction: str
     # Its blocks have gone elsewhere, or come from there, so the new text is no rewrite of the old.
     is_moved: bool = False
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is more than code blocks."""
+        return any(_FENCED.sub("", text).strip() for text in (self.old, self.new))
 
 
 class EditedFile:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from rapidfuzz.distance import OSA
 
@@ -61,6 +61,7 @@ def _quantities(text: str) -> dict[str, dict[frozenset[str], Span]]:
     return found
 
 
+@lru_cache(1000)
 def _units(written: str) -> frozenset[str]:
     spellings = (f"/{written}/", f"/{written.removesuffix('s') if len(written) > 2 else written}/")
     return frozenset(unit for unit in _UNITS.split() if any(one in f"/{unit}/" for one in spellings))

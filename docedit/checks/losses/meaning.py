@@ -36,7 +36,7 @@ monday/tuesday/wednesday/thursday/friday/saturday/sunday
 # The steps of a scale are parted by `/`. A sentence that loses one step and gains another says something else.
 _SCALES = (
     # "You should now see" foretells, and advises nothing.
-    r"may|can|could|might|optional(?:ly)?|need not|(?<=not |n't )(?:required|mandatory|need to|have to)"
+    r"may|can(?!')|could|might|optional(?:ly)?|need not|(?<=not |n't )(?:required|mandatory|need to|have to)"
     r"/should(?! (?:now|see|look|be able)\b)|ought|recommend(?:ed|s)?|consider(?= \w+ing\b)"
     r"/must|shall|required|requires?|mandatory|needs? to|ha(?:ve|s) to",
     rf"{_HEDGES}|some|many|most|several|rarely/always|never|all|every|must|guarantee[ds]?",
@@ -136,10 +136,10 @@ def omissions(old: Wording, new: Wording, edit: tuple[set[str], set[str]]) -> It
 def names(wording: Wording, other: Wording) -> list[Word]:
     """The words with a capital inside a sentence that `other` lacks, and those with a capital inside them."""
     inner = (pair for sentence in wording.sentences for pair in pairwise(sentence))
-    capitals = [word for before, word in inner if word.key and word.text[0].isupper() and before.text not in ":|"]
+    capitals = {word for before, word in inner if word.key and word.text[0].isupper() and before.text not in ":|"}
     # Titles and German give capitals to other words too.
     if len({word.key for word in capitals}) > max(3, len(wording.keys) / 3) or _GERMAN.search(wording.plain):
-        capitals = []
+        capitals = set()
     named = (word for word in wording.words if word in capitals or _NAME.fullmatch(word.text))
     lacking = (word for word in named if word.key not in other.keys)
     said = [word.text for word in other.words if word.key and word.key not in wording.keys and not word.text.islower()]
@@ -247,6 +247,7 @@ def _setting(wording: Wording, at: int) -> set[tuple[int, str]]:
 
 def _unmatched_clauses(wording: Wording, other: Wording, reworded: int, elsewhere: set[str]) -> Iterator[Span]:
     """Those whose words `other` lacks. It has `reworded` words of its own, which may say the same."""
+    has_more_conditions = len(wording.find(_ANY_CONDITION)) > len(other.find(_ANY_CONDITION))
     for sentence in wording.sentences:
         keys = {word.key for word in sentence if word.key}
         if keys <= elsewhere:
@@ -260,7 +261,7 @@ def _unmatched_clauses(wording: Wording, other: Wording, reworded: int, elsewher
             keys = {word.key for word in clause if word.key}
             missing = 0 if keys <= elsewhere else len(keys - other.keys)
             conditions = [word.text.lower() for word in lead if _CONDITION.fullmatch(word.text.lower())]
-            is_condition = bool(conditions) and len(other.find(_ANY_CONDITION)) < len(wording.find(_ANY_CONDITION))
+            is_condition = bool(conditions) and has_more_conditions
             shortest = _SHORTEST_CONDITION if is_condition else _SHORTEST_CLAUSE
             if missing >= max(shortest, _MISSING_OF_CLAUSE * len(keys)) and missing > reworded - is_condition * 2:
                 yield Span((lead[-1] if conditions else clause[0]).span.start, clause[-1].span.end)

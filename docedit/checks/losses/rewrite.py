@@ -22,11 +22,15 @@ from docedit.checks.losses.wording import Wording
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
-from docedit.text.words import find_words
+from docedit.text.words import find_words, sentence_spans
 
 # Beyond this many pairs, facts are paired by their order and not by their likeness.
 _MOST_PAIRS = 400
 _MOST_COMPARED = 200
+
+
+# Gives those of all the old text of an edit, and of all its new text.
+EditKeys = Callable[[], tuple[set[str], set[str]]]
 
 
 class Replacement(NamedTuple):
@@ -100,20 +104,27 @@ class Rewrite:
     @cached_property
     def _wordings(self) -> tuple[Wording, Wording]:
         file, passage = self._file, self._passage
-        return _prose(file.old, passage.old_span), _prose(file.new, passage.new_span)
+        old, new = _sentences(file.old, passage.old_span), _sentences(file.new, passage.new_span)
+        if self._is_correction:
+            # No omission is looked for, so the sentences that stay need not be read.
+            kept = {span.of(file.old.text) for span in old} & {span.of(file.new.text) for span in new}
+            old = [span for span in old if span.of(file.old.text) not in kept]
+            new = [span for span in new if span.of(file.new.text) not in kept]
+        return Wording.of(file.old.text, old), Wording.of(file.new.text, new)
 
-    def changes(
-        self, unexplained: Sequence[Replacement], edit: Callable[[], tuple[set[str], set[str]]]
-    ) -> Iterator[Diagnostic]:
-        """Under an instruction that asks for more than other words, a change may be its purpose, and is not certain."""
+    def changes(self, unexplained: Sequence[Replacement], edit: EditKeys | None) -> Iterator[Diagnostic]:
+        """Under an instruction that asks for more than other words, a change may be its purpose, and is not certain.
+
+        Without the keys of the `edit`, it does not guess at omissions.
+        """
         instruction = self._instruction
-        has_other_words = find_words(self._passage.old) != find_words(self._passage.new)
-        is_reworded = not instruction.translates and (not has_other_words or meaning.is_reworded(*self._wordings))
+        is_reworded = not instruction.translates and meaning.is_reworded(*self._wordings)
         shifts = list(self._exact_shifts())
-        if is_reworded and has_other_words and not instruction.follows_context(self._sent):
+        if is_reworded and not instruction.follows_context(self._sent):
             shifts += meaning.reversals(*self._wordings)
-        if is_reworded and has_other_words and instruction.keeps_meaning and not shifts and not unexplained:
-            shifts += islice(chain(self._other_names(), () if self._is_correction else self._omissions(edit)), 1)
+        if is_reworded and instruction.keeps_meaning and not shifts and not unexplained:
+            omissions = self._omissions(edit) if edit and not self._is_correction else ()
+            shifts += islice(chain(self._other_names(), omissions), 1)
         shifts = [shift for shift in shifts if not instruction.mentions(shift.words)]
         if is_reworded or instruction.keeps_meaning:
             shifts += filter(None, map(self._replaced, unexplained))
@@ -161,7 +172,7 @@ class Rewrite:
         if lost and gained:
             yield Shift(f"the name {lost[0].text} has become {gained[0].text}", lost[0].span, gained[0].text)
 
-    def _omissions(self, edit: Callable[[], tuple[set[str], set[str]]]) -> Iterator[Shift]:
+    def _omissions(self, edit: EditKeys) -> Iterator[Shift]:
         """A clause, a name or a number that has left the passage, and a clause or code that has come into it."""
         page = self._file.new_phrases
         yield from meaning.omissions(*self._wordings, edit())
@@ -204,11 +215,15 @@ def _outline(structure: Structure) -> list[str]:
     ]
 
 
-def _prose(facts: Facts, span: Span) -> Wording:
+def _sentences(facts: Facts, span: Span) -> list[Span]:
     blocks = facts.structure.root.leaves_near(span)
     prose = [block.span for block in blocks if block.kind in ("paragraph", "heading", "table")]
-    spans = [Span(max(start, span.start), min(end, span.end)) for start, end in prose]
-    return Wording.of(facts.text, spans if facts.structure.markdown else [span])
+    parts = [Span(max(start, span.start), min(end, span.end)) for start, end in prose]
+    return [
+        Span(part.start + start, part.start + end)
+        for part in (parts if facts.structure.markdown else [span])
+        for start, end in sentence_spans(part.of(facts.text), wrapped=True)
+    ]
 
 
 def _unlikeness(old: Fact, new: Fact) -> float:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from docedit.markdown.patterns import INLINE_ADDRESS, URL
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.words import STOP_WORDS, UNSPACED, sentence_spans
+from docedit.text.words import STOP_WORDS, UNSPACED
 
 # Only the group is read: inline code, a number, a word, or a sign that ends a clause.
 _WORD = (
@@ -45,13 +45,11 @@ class Wording:
 
     @classmethod
     def of(cls, text: str, spans: Sequence[Span]) -> "Wording":
-        """`spans` hold its prose."""
+        """Each span is a sentence."""
         sentences = []
-        for start, end in spans:
-            pattern = _ASCII_WORD if text[start:end].isascii() else _ANY_WORD
-            for sentence in sentence_spans(text[start:end], wrapped=True):
-                found = pattern.finditer(text, start + sentence.start, start + sentence.end)
-                sentences.append([Word(word[1], key_of(word[1]), word.start()) for word in found if word[1]])
+        for span in spans:
+            found = (_ASCII_WORD if span.of(text).isascii() else _ANY_WORD).finditer(text, *span)
+            sentences.append([Word(word[1], key_of(word[1]), word.start()) for word in found if word[1]])
         return cls(text, [sentence for sentence in sentences if sentence])
 
     @cached_property
