@@ -107,3 +107,18 @@ Feature: One command says all that is wrong with a site
     When I run `docedit undo news.md`
     Then "faq.md" contains "SETUP.md"
     And "news.md" contains "Setup.md"
+
+  Scenario: What lint ignores, links and check ignore too
+    Given I have committed everything
+    And "faq.md" says "[a](/api/a), [b](b.md)"
+    And a file ".docedit/config.toml":
+      """
+      ignore.missing-file = ["/api/*"]
+      """
+    When I run `docedit links .`
+    Then the output says "b.md"
+    And the output does not say "/api/a"
+    When I run `docedit check --since HEAD .`
+    Then the output says "b.md"
+    And the output does not say "a link to /api/a"
+    And the output says "1 warning"

@@ -7,12 +7,10 @@ import shutil
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.documents import specification
 from benchmarks.measure import Cost, cost_of
-from docedit.engine.workspace import Workspace
 
 ROUNDS = 5
 DOCEDIT = str(Path(sys.executable).with_name("docedit"))
@@ -51,15 +49,6 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
-def keystroke(folder: Path) -> float:
-    workspace, text = Workspace(), (folder / PAGE).read_text(encoding="utf-8")
-    workspace.links.broken(folder / PAGE, text)
-    started = time.process_time()
-    for typed in range(100):
-        workspace.links.broken(folder / PAGE, text + "x" * typed)
-    return (time.process_time() - started) / 100
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, cold = Path(name, "site"), {}
@@ -75,7 +64,6 @@ def main() -> None:
         print(f"A plain one-file run: {plain.cpu:.2f} s CPU, {plain.megabytes:.0f} MB")
         ratios = f"{warm.cpu / plain.cpu:.1f} times its CPU, {warm.wall / plain.wall:.1f} times its time"
         print(f"Warm, 5,000 pages: {warm.cpu:.2f} s CPU, {ratios}, {warm.megabytes:.0f} MB")
-        print(f"One open page checked again: {keystroke(folder) * 1000:.1f} ms")
 
 
 if __name__ == "__main__":

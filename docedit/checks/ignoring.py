@@ -4,9 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from typing import get_args
 
-from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic
 from docedit.markdown.document import Document
+from docedit.sites.faults import LinkFault
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
@@ -33,7 +35,7 @@ def without_commented(findings: Iterable[Diagnostic], document: Document) -> lis
 
     def is_covered(finding: Diagnostic) -> bool:
         codes = (*codes_by_line[_WHOLE_FILE], *codes_by_line[finding.line or _WHOLE_FILE])
-        return any(fnmatchcase(finding.code, code) for code in codes)
+        return any(_has_code(finding, code) for code in codes)
 
     return [finding for finding in findings if not is_covered(finding)]
 
@@ -43,6 +45,12 @@ def is_ignored(finding: Diagnostic, name: str, ignore: Mapping[str, Sequence[str
     return any(
         fnmatchcase(name, pattern) or fnmatchcase(finding.subject, pattern)
         for code, patterns in ignore.items()
-        if fnmatchcase(finding.code, code)
+        if _has_code(finding, code)
         for pattern in patterns
     )
+
+
+def _has_code(finding: Diagnostic, pattern: str) -> bool:
+    """The check of an edit does not say in which way a link is broken."""
+    kinds = get_args(LinkFault) if finding.kind == BROKEN_LINK else (finding.kind,)
+    return any(fnmatchcase(kind.replace(" ", "-"), pattern) for kind in kinds)

@@ -11,7 +11,7 @@ from docedit.checks.diagnostic import told_once
 from docedit.cli import options, terminal
 from docedit.cli.report import relative_name
 from docedit.cli.terminal import join, plural, styled
-from docedit.engine.check import FileVersions, check_commit, check_versions, versions_since
+from docedit.engine.check import FileVersions, check_commit, versions_since
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
 from docedit.job import Job
@@ -42,9 +42,8 @@ def check(
     """
     if not since and not pre_commit and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
-    settings = Workspace().settings(paths[-1], Job({"strict": strict}))
-    sources = list(map(read_text, context))
-    examine = partial(check_versions, instruction=options.typed(instruction), sources=sources, strict=settings.strict)
+    job = Job({"strict": strict}, options.typed(instruction))
+    examine = partial(Workspace().lint.in_edit, job=job, sources=list(map(read_text, context)))
     if pre_commit:
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ.get("PRE_COMMIT_TO_REF", "")
         count, findings = len(paths), check_commit(paths, since or start, end, examine)

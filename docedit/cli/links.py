@@ -8,10 +8,11 @@ import click
 
 from docedit.cli import options, terminal
 from docedit.cli.progress import Display
-from docedit.cli.report import show_outcome
+from docedit.cli.report import relative_name, show_outcome
 from docedit.cli.terminal import plural, styled
 from docedit.engine.workspace import Workspace
-from docedit.engine.workspace.links import Place, link_json
+from docedit.engine.workspace.links import Place
+from docedit.engine.workspace.lint import UNREAD_KINDS
 from docedit.errors import UsageError
 from docedit.job import Job
 from docedit.project.files import is_markdown
@@ -26,18 +27,25 @@ def links(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
 
     Links to other sites are not checked.
     """
-    files = options.files_in(paths)
-    broken, faults = Workspace().links.check(files)
-    for link in broken:
+    options.name_empty_folders(paths)
+    found, pages = Workspace().lint.broken_links(options.on_disk(paths))
+    broken, faults = [], []
+    for link in found:
+        file = relative_name(link.file)
+        if link.kind in UNREAD_KINDS:
+            faults.append(link)
+            terminal.complain(link.message if link.file in link.message else f"{file}: {link.message}")
+            continue
+        broken.append(link)
         if as_json:
-            terminal.say_json(link_json(link))
+            terminal.say_json(
+                {"file": file, "line": link.line, "address": link.subject, "kind": link.kind, "message": link.message}
+            )
         else:
-            terminal.say(styled(f"{link.file}:{link.line}: ", bold=True), f"{link.subject}: {link.message}")
-    for fault in faults:
-        terminal.complain(fault)
+            terminal.say(styled(f"{file}:{link.line}: ", bold=True), f"{link.subject}: {link.message}")
     if not as_json:
         count = plural(len(broken), "broken link") if broken else "No broken links"
-        terminal.say(f"{count} in {plural(len(files) - len(faults), 'file')}.", err=True)
+        terminal.say(f"{count} in {plural(pages, 'file')}.", err=True)
     sys.exit(int(bool(faults or (check and broken))))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
+from docedit.checks.ignoring import is_ignored, without_commented
 from docedit.checks.links import broken_inbound, has_new_links, newly_broken
 from docedit.checks.losses import citable, find_losses
 from docedit.checks.registry import new_diagnostics
@@ -17,7 +18,7 @@ from docedit.engine.log import LogEntry
 from docedit.errors import DoceditError, UsageError
 from docedit.markdown.document import Document
 from docedit.project.files import files_in, is_markdown, tracked_files
-from docedit.project.folder import find_project
+from docedit.project.folder import find_project, project_name
 from docedit.project.git import Changed, changed_texts, is_merging, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
@@ -107,11 +108,16 @@ def check_versions(
     ]
     losses = find_losses(revisions, instruction, {key for source in sources for key in citable(source)})
     links = _broken_links(files, revisions)
-    findings, wording_in = [], cache(lambda project: wording_of(project, load_settings(project, {})))
+    settings_of = cache(lambda project: load_settings(project, {}))
+    findings, wording_in = [], cache(lambda project: wording_of(project, settings_of(project)))
     for file, revision, lost in zip(files, revisions, losses, strict=True):
-        view = view_from(file.path, wording=wording_in(find_project(file.path)))
+        project = find_project(file.path)
+        view = view_from(file.path, wording=wording_in(project))
         damage = new_diagnostics(revision, view) if file.new else []
-        for finding in (*damage, *links[file.path], *lost):
+        name, ignore = project_name(file.path, project), settings_of(project).ignore
+        ignorable = [finding for finding in (*damage, *links[file.path]) if finding.severity != "refusal"]
+        shown = [own for own in without_commented(ignorable, revision.new) if not is_ignored(own, name, ignore)]
+        for finding in (*(finding for finding in damage if finding.severity == "refusal"), *shown, *lost):
             if finding.severity == "refusal" or (strict and finding.kind in (*LOSS_KINDS, BROKEN_LINK)):
                 finding = replace(finding, severity="error")
             # A new page has no old text to take its facts from.

@@ -30,7 +30,7 @@ def test_no_link_within_reach_breaks_and_one_undo_restores_every_byte(site, chan
     before = site.files()
     outcome = site.apply(*changes)
     assert outcome.written, outcome
-    assert [link for page in DOCS.rglob("*.md") for link in site.workspace.links.broken(page)] == []
+    assert site.workspace.lint.broken_links([DOCS]).found == []
     after = site.files()
     site.workspace.history.undo(DOCS)
     assert site.files() == before

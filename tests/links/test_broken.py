@@ -1,6 +1,7 @@
 import pytest
 
 from docedit.engine.workspace import Texts, Workspace
+from docedit.job import Job
 from docedit.project import index
 from tests.links.sites import write
 
@@ -25,35 +26,38 @@ TARGET = "# A & b\n\n## Own { id=own }\n\n<a name='old'></a> Text. ^block\n"
 )
 def test_what_counts_as_broken(tmp_path, files, text, broken):
     root = write(tmp_path, files | {"docs/a.md": TARGET, "docs/page.md": text})
-    found, faults = Workspace().links.check([root / "docs/page.md"])
-    assert ([link.subject for link in found], faults) == (broken, [])
+    found, _ = Workspace().lint.broken_links([root / "docs/page.md"])
+    assert [link.subject for link in found] == broken
 
 
 def test_a_page_that_cannot_be_read_is_named(tmp_path):
     root = write(tmp_path, {"a.md": "[b](b.md#x)"})
     (root / "b.md").write_bytes(b"caf\xe9")
-    found, (fault,) = Workspace().links.check([root / "a.md", root / "b.md"])
-    assert not found
-    assert "b.md is not UTF-8" in fault
+    (fault,), _ = Workspace().lint.broken_links([root / "a.md", root / "b.md"])
+    assert "b.md is not UTF-8" in fault.message
 
 
 def test_a_buffer_is_checked_against_other_buffers_without_listing_the_project_again(tmp_path, monkeypatch):
     root = write(tmp_path, {"a.md": "", "b.md": "# Saved\n", "c.md": "# C\n"})
     workspace = Workspace(Texts({root / "b.md": "# Typed\n"}))
-    assert not workspace.links.broken(root / "a.md")
+    page = root / "a.md"
+    workspace.links.recent_site(page)
     monkeypatch.setattr(index, "list_files", None)
     write(root, {"c.md": "# Renamed\n", "new.md": ""})
     text = "\ufeff[1](b.md#typed) [2](b.md#saved)\r\n/@puffin: x @/ [3](c.md#c) [4](new.md)"
-    found = workspace.links.broken(root / "a.md", text)
+    found = workspace.lint.in_page(workspace.inspect(page, Job(), text), workspace.links.recent_site(page), Job())
     plain = text[1:].replace("\r", "")
-    assert [(link.line, link.span.of(plain)) for link in found] == [(1, "b.md#saved"), (2, "c.md#c")]
+    assert [(link.line, link.span.of(plain)) for link in found if link.kind != "ready marker"] == [
+        (1, "b.md#saved"),
+        (2, "c.md#c"),
+    ]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_a_sites_settings_are_read_as_they_are_saved(tmp_path, ending):
     settings = "\ufeffdocs_dir: 'my pages' # here\nmarkdown_extensions:\n  - toc:\n      slugify: slugify_unicode\n"
     files = {"mkdocs.yml": settings.replace("\n", ending), "my pages/a.md": "# É & b\n\n[1](#é-b) [2](#é--b)"}
-    found, _ = Workspace().links.check([write(tmp_path, files) / "my pages/a.md"])
+    found, _ = Workspace().lint.broken_links([write(tmp_path, files) / "my pages/a.md"])
     assert [link.subject for link in found] == ["#é--b"]
 
 
@@ -68,5 +72,5 @@ def test_a_sites_settings_are_read_as_they_are_saved(tmp_path, ending):
 )
 def test_mkdocs_settings_are_read_as_yaml(tmp_path, settings, folder):
     files = {"mkdocs.yml": settings, f"{folder}/a.md": "# A & b\n\n[1](#a-b) [2](#a--b)"}
-    found, _ = Workspace().links.check([write(tmp_path, files) / folder / "a.md"])
+    found, _ = Workspace().lint.broken_links([write(tmp_path, files) / folder / "a.md"])
     assert [link.subject for link in found] == ["#a--b"]

@@ -168,7 +168,7 @@ def test_an_edit_and_the_list_of_links_agree(tmp_path, settings, links, broken):
     problems = workspace.apply([page], reply("Here.", links), Job()).problems
     messages = [f"a link to {address} leads nowhere" for address in broken]
     assert [problem.message for problem in problems if problem.kind == "broken link"] == messages
-    assert [link.subject for link in workspace.links.check([page])[0]] == broken
+    assert [link.subject for link in workspace.lint.broken_links([page])[0]] == broken
     # With no project, the ids of any generator count.
     if not settings:
         problems = apply_reply(text, reply("Here.", links)).problems

@@ -1,49 +1,26 @@
-"""`Workspace.links`: checking links, and the moves that they follow. None of it needs a model."""
+"""`Workspace.links`: the link index, and the moves that links follow. None of it needs a model."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.page import ProjectView, with_line
-from docedit.checks.registry import LINKS, diagnose
-from docedit.checks.site import dead_entries
 from docedit.engine import moving
 from docedit.engine.follow import Followed, name_broken_links
 from docedit.engine.linking import may_break_links, with_links
 from docedit.engine.moving import Place, title_span
 from docedit.engine.workspace.projects import Projects
-from docedit.errors import DoceditError
 from docedit.history.edits import FileEdit
 from docedit.job import Job
-from docedit.markdown.document import Document
 from docedit.project.index import LinkIndex
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
-from docedit.sites.faults import fault
 from docedit.sites.site import Site
-from docedit.storage.files import real_path
 
-__all__ = ["Links", "Place", "link_json", "title_span"]
+__all__ = ["Links", "Place", "title_span"]
 
 # While the author types, the project's files are listed again only this often.
 _LISTING_SECONDS = 30
-
-
-def link_json(link: Diagnostic) -> dict[str, object]:
-    return {"file": link.file, "line": link.line, "address": link.subject, "kind": link.kind, "message": link.message}
-
-
-def _dead_entries(site: Site, index: LinkIndex, named: set[Path]) -> Iterator[Diagnostic]:
-    """In the navigation and redirects of each site whose pages are all named."""
-    generators = {site.generator(path.as_posix()) for path in named}
-    generators -= {site.generator(page) for page in index.pages if Path(page) not in named}
-    for dead in dead_entries(site, (entry for one in site.generators if one in generators for entry in one.entries)):
-        found = with_line(dead, Document(site.files.text(dead.file), ".txt"))
-        yield replace(found, file=os.path.relpath(dead.file))
 
 
 class Links:
@@ -56,35 +33,6 @@ class Links:
     def recent_site(self, path: Path) -> Site:
         """A page is read as it is now. Only new names wait for the next listing."""
         return self.index(path).site(self._projects.texts.buffers, _LISTING_SECONDS)
-
-    def broken(self, path: Path, text: str | None = None) -> list[Diagnostic]:
-        """Those of a file, or of `text` in its place. Cheap enough to call as the author types."""
-        return self._broken_in(self.recent_site(path), path, text)
-
-    def check(self, paths: Sequence[Path]) -> tuple[list[Diagnostic], list[str]]:
-        """The broken links of these files as all are now, and why any of them could not be read."""
-        index_in, site_of = cache(self.index), cache(lambda index: index.site(self._projects.texts.buffers))
-        broken, faults = list[Diagnostic](), []
-        for path in paths:
-            try:
-                real = real_path(path)
-                site, name = site_of(index_in(real.parent)), real.as_posix()
-                # The index tells which pages need to be read.
-                page = site.page(name)
-                if page is None or any(fault(site, name, link) for link in page.links):
-                    broken += self._broken_in(site, path)
-            except DoceditError as error:
-                faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")
-        named = set(map(real_path, paths))
-        for index in dict.fromkeys(index_in(folder) for folder in {path.parent for path in named}):
-            with suppress(DoceditError):
-                broken += _dead_entries(site_of(index), index, named)
-        return broken, faults
-
-    def _broken_in(self, site: Site, path: Path, text: str | None = None) -> list[Diagnostic]:
-        document = Document(self._projects.texts.read(path) if text is None else text, path.suffix)
-        found = diagnose(document, ProjectView(real_path(path).as_posix(), lambda: site), [LINKS])
-        return [replace(link, file=path.as_posix()) for link in found]
 
     def followed(self, proposal: Proposal) -> Proposal:
         """To show. `commit` has the links follow by itself."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from docedit.checks.diagnostic import Diagnostic, Fix
 from docedit.checks.ignoring import is_ignored
@@ -14,7 +14,7 @@ from docedit.checks.page import with_line
 from docedit.conventions.wording import wording_of
 from docedit.engine.check import FileVersions, check_versions
 from docedit.engine.findings import diagnostics_of, sentence
-from docedit.engine.lint import findings_in
+from docedit.engine.lint import UNREADABLE, findings_in
 from docedit.engine.markers import Inspection
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.engine.workspace.projects import Projects
@@ -28,12 +28,15 @@ from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome, Outcome
 from docedit.proposals.proposal import Proposal
+from docedit.sites.faults import LinkFault
 from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 
-__all__ = ["FileVersions", "Findings", "Lint", "finding_json", "sentence"]
+__all__ = ["UNREAD_KINDS", "FileVersions", "Findings", "Lint", "finding_json", "sentence"]
 
+UNREAD_KINDS = (UNREADABLE, "syntax")
+_OF_LINKS = (*get_args(LinkFault), "dead navigation", "dead redirect")
 # Says which of a finding's fixes to make, if any.
 Choice = Callable[[Diagnostic], Fix | None]
 
@@ -79,6 +82,11 @@ class Lint:
             found += (finding for finding in in_project if finding.file in own or is_asked_for(Path(finding.file)))
         found.sort(key=lambda finding: (finding.file, finding.span))
         return Findings(found, sum(map(len, pages.values())))
+
+    def broken_links(self, paths: Sequence[Path]) -> Findings:
+        """What `find` says of links, in pages, navigation and redirects, and of the files that it cannot read."""
+        found, pages = self.find(paths, Job({"vale": False}))
+        return Findings([finding for finding in found if finding.kind in (*_OF_LINKS, *UNREAD_KINDS)], pages)
 
     def in_site(self, project: Path, job: Job) -> list[Diagnostic]:
         """Those that only the whole site shows, in any of its files."""
