@@ -60,7 +60,7 @@ Feature: One command says all that is wrong with a site
       <!-- docedit: ignore missing-file -->
 
       See [one](one.md).
-      See [two](two.md). <!-- docedit: ignore -->
+      See [two](two.md). <!-- docedit: ignore -->
       See [three](three.md). <!-- docedit: ignore missing-anchor -->
       See [four](four.md). `<!-- docedit: ignore-file -->`
       """

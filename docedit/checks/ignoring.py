@@ -14,7 +14,8 @@ from docedit.text.source import line_end, line_start
 
 # As a comment of HTML, MDX, Obsidian, YAML or a script.
 _COMMENT = lazy_regex(
-    r"(?:<!--|\{?/\*|%%|#|//) *docedit: *ignore(?P<file>-file)?(?P<codes>[ ,][\w ,*-]{0,400}?|)(?:-->|\*/\}?|%%|$)",
+    r"(?:<!--|\{?/\*|%%|#|//)[^\S\n]*+docedit:[^\S\n]*+ignore(?P<file>-file)?"
+    r"(?P<codes>[^\S\n][\w \t\xa0,*-]{0,400}?|)(?:-->|\*/\}?|%%|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _TEXT = lazy_regex(r"\S|\Z")

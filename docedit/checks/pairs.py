@@ -1,8 +1,9 @@
 """Pairs of which only one half is there: tags, the fences of directives, emphasis, brackets and the like."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.page import CheckedPage
@@ -30,13 +31,19 @@ def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
     """Tags pair across blocks and containers, so the whole page is read."""
     structure, text = page.structure, page.structure.text
     waiting: dict[str, list[Tag]] = defaultdict(list)
+    roles = cache(lambda: Counter((tag.name, tag.role) for tag in tags_in(text)))
+
+    def pairs_in_code(name: str) -> bool:
+        """A template is filled in before Markdown is read, so a tag's other half may stand in code."""
+        return name[0] == "{" and roles()[name, "opens"] == roles()[name, "closes"]
+
     for tag in _tags(structure):
         if tag.role == "opens":
             waiting[tag.name].append(tag)
         elif tag.role == "closes" and waiting[tag.name]:
             waiting[tag.name].pop()
         elif tag.role == "closes":
-            yield _half(text, tag.span, "closes nothing", tag.name, is_certain=tag.name != "/")
+            yield _half(text, tag.span, "closes nothing", tag.name, tag.name != "/" and not pairs_in_code(tag.name))
     closable = closable_names(text) if waiting else set()
     for tag in (tag for tags in waiting.values() for tag in tags):
         # In MkDocs, `:::` names an object to document, and is never closed.
@@ -45,7 +52,7 @@ def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
         is_block = not text[line_start(text, tag.span.start) : tag.span.start].strip("> \t")
         is_component = tag.is_component and (is_block or structure.suffix == ".mdx")
         is_certain = is_component or _CLOSER_NEEDED.fullmatch(tag.name) or (tag.name[0] == "{" and tag.name in closable)
-        yield _half(text, tag.span, "is never closed", tag.name, bool(is_certain))
+        yield _half(text, tag.span, "is never closed", tag.name, bool(is_certain) and not pairs_in_code(tag.name))
 
 
 def _tags(structure: Structure) -> Iterator[Tag]:

@@ -139,7 +139,9 @@ def unpaired_marks(text: str) -> list[Span]:
 def _hidden(written: str) -> str:
     """A link's address goes, and the bracket that it pairs with stays."""
     kept = "](" if written.startswith("](") else "[[" if written.endswith("|") and written.startswith("[[") else ""
-    return kept + "x" * (len(written) - len(kept))
+    # Emphasis may close right after a bare address.
+    end = len(written.rstrip("*.,:;!?")) if re.match(r"[\w+.-]+://|www\.", written) else len(written)
+    return kept + "x" * (end - len(kept)) + written[end:]
 
 
 def _pair_emphasis(text: str, run: Span, waiting: list[Span]) -> list[Span]:

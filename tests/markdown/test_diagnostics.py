@@ -30,3 +30,9 @@ def test_closing_tags_may_share_a_line(text, suffix):
 def test_a_healthy_page_has_none():
     text = "# Lid\n\n2 * 3 costs $5 [sic], in <file>.<br>\n\n[Up](#lid) `**` /@puffin: ``` @/\n\n```\n<div>\n```\n"
     assert diagnose(Document(text)) == []
+
+
+@pytest.mark.parametrize("text", ["See **https://example.org/a**.\n", "{% raw %}\n```\n{{ a }}\n{% endraw %}\n```\n"])
+def test_a_pair_may_close_after_an_address_or_in_code(text):
+    assert diagnose(Document(text)) == []
+    assert len(diagnose(Document(text.replace("**.", ".").replace("{% endraw %}", "")))) == 1
