@@ -41,7 +41,7 @@ class ScriptedModel:
         if last.role == "user" or (last.text == OPENING and not request.with_odds):
             return self._write(request)
         if last.text.startswith(OPENING):
-            return self._odds(re.match(r"\s*\S*", self._reply[len(last.text) - len(OPENING) :])[0])
+            return self._odds(self._reply, last.text.removeprefix(OPENING))
         if "Draft:" in last.text:
             return self._proofread(request, last.text.rpartition("\nFixed:")[2])
         if "proofread" in request.messages[0].text:
@@ -63,21 +63,23 @@ class ScriptedModel:
         word, _, probability = answer.partition(":")
         return Completion("", Usage(), odds={f" {word}": float(probability or 1)})
 
-    def _odds(self, word):
+    def _odds(self, reply, written):
+        """It goes on with `reply` from the word and the letter that `written` has come to."""
+        *whole, part = written.split(" ")
+        word, *following = [*reply.split(" ")[len(whole) :], ""]
+        word = word[len(part) :] if word.startswith(part) else ""
+        word = word or "".join(f" {word}" for word in following[:1] if word)
         other, odds = self._doubts.get(word.strip(), ("", 0))
         return Completion(word, Usage(), odds={f" {other}": odds, word or "\n": 1 - odds})
 
     def _proofread(self, request, written):
-        """It goes on with its corrected copy from the letter that `written` has come to."""
         reply = self._replies[-1]
         copy = " " + (reply(passage_in(request)) if callable(reply) else reply)
         if not request.with_odds:
             self.requests.append(request)
             return Completion(copy, Usage())
         self.weighed.add(passage_in(request))
-        *whole, part = written.split(" ")
-        word, *following = [*copy.split(" ")[len(whole) :], ""]
-        return self._odds(word[len(part) :] or "".join(f" {word}" for word in following[:1] if word))
+        return self._odds(copy, written)
 
     def _write(self, request):
         assert self._replies, "the model should not have been shown the text"

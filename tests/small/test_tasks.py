@@ -30,6 +30,7 @@ def corrected(passage):
         ("Teh cat.\n\nTeh cat. {}\n\nTeh cat.\n", "", "Teh cat.\n\nThe cat.\n\nTeh cat.\n"),
         ("Teh cat. {}\n\nTeh dog.\n", "everywhere:0.5", "The cat.\n\nTeh dog.\n"),
         ("- Teh cat {}\n- Teh dog\n", "", "- The cat\n- Teh dog\n"),
+        ("Teh end.\n\nTeh pets:\n- Teh cat\n- A dog {}\n", "", "Teh end.\n\nThe pets:\n- The cat\n- A dog\n"),
         ("Teh cat. {} Teh dog.\n", "sentence; this", "The cat. Teh dog.\n"),
         ("\ufeffTeh cat. {}\r\n\r\nTeh dog.\r\n", "", "\ufeffThe cat.\r\n\r\nTeh dog.\r\n"),
         (

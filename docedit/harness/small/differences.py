@@ -75,10 +75,12 @@ class Rewrite:
         old, new = self.old[difference.old.start :], self.new[difference.new.start :]
         shared = len(list(takewhile(bool, map(eq, old, new))))
         # The letter after the words tells "file" from "files", and shows that a word was left out.
-        theirs = self._likelihood(before, f"{new}\n"[: max(len(difference.inserted), shared) + 1])
-        if theirs < _UNLIKELY:
-            return 0
-        return theirs / (theirs + self._likelihood(before, f"{old}\n"[: shared + 1]))
+        new, old = (
+            f"{text}\n"[: max(len(changed), shared) + 1]
+            for text, changed in ((new, difference.inserted), (old, difference.removed))
+        )
+        theirs = self._likelihood(before, new)
+        return theirs / (theirs + self._likelihood(before, old)) if theirs >= _UNLIKELY else 0
 
     def _likelihood(self, before: str, wanted: str) -> float:
         """That the model's reply goes on with `wanted`. A figure below `_UNLIKELY` may be too high."""
@@ -86,18 +88,15 @@ class Rewrite:
         wanted = before[len(written) :] + wanted
         while likelihood >= _UNLIKELY:
             odds = {token: share for token, share in self.odds_after(written).items() if token}
-            last = sum(share for token, share in odds.items() if _completes(token, wanted))
+            # Where only the end of a new word is left, any space or punctuation will do.
+            endings = tuple(" \n,.;:") if wanted.isspace() and len(written) > len(before) else wanted
+            last = sum(share for token, share in odds.items() if token.startswith(endings))
             pieces = (token for token in odds if wanted.startswith(token) and token != wanted)
             piece = max(pieces, key=odds.__getitem__, default="")
             if last >= odds.get(piece, 0):
                 return likelihood * last
             written, wanted, likelihood = written + piece, wanted[len(piece) :], likelihood * odds[piece]
         return likelihood
-
-
-def _completes(token: str, wanted: str) -> bool:
-    """Where only the end of a word is wanted, any space or punctuation will do."""
-    return token.startswith(wanted) or (wanted in (" ", "\n") and token[0] in " \n,.;:")
 
 
 def _belong_together(first: Hunk, second: Hunk, old: list[str], new: list[str]) -> bool:

@@ -59,7 +59,12 @@ def scope_of(assignment: Assignment, intent: Intent) -> list[Passage]:
     elif intent.extent == "everywhere" or (works_on_many and assignment.position is None and intent.extent == "normal"):
         region = Span(0, len(assignment.text))
     else:
-        return [_narrowed(assignment, intent, target(assignment, intent))]
+        passage = target(assignment, intent)
+        start, end = passage.span
+        # At the very end of a list, a note about a typo may mean any item, or the words that lead up to them.
+        if (intent.action, intent.extent, passage.kind, end) == ("proofread", "normal", "list", assignment.position):
+            return _selected(assignment, Span(assignment.text.rfind("\n\n", 0, start) + 1, end))
+        return [_narrowed(assignment, intent, passage)]
     if not works_on_many:
         raise Declined(_TOO_MUCH)
     everything = intent.action in ("proofread", "translate")
