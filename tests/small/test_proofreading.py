@@ -99,6 +99,10 @@ def test_a_whole_page_is_not_read_but_for_the_places_that_the_dictionary_doubts(
     assert "Corrected 4 mistakes, weighing only what the dictionary doubts" in result.reply.summary[0]
 
 
+def test_an_empty_page_stays_empty():
+    assert_declined("", "proofread", "# Typos", instruction="fix the typos", because="no mistake")
+
+
 def test_the_model_decides():
     assert_declined("A lable here.\n", "proofread", str, instruction="typos", because="no mistake")
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from harper import Lint, Linter
 
 _WORD = re.compile(r"(?<![\w'’])[^\W\d_]+(?:['’][^\W\d_]+)?(?!\w)")
-_DOUBLED = re.compile(r"\b([^\W\d_]+)(?P<again> +\1)(?![\w-])", re.IGNORECASE)
+_DOUBLED = re.compile(r"\b([^\W\d_]+)(?P<again>\s+\1)(?![\w-])", re.IGNORECASE)
 _MATTERS_OF_TASTE = ("Capitalization", "Enhancement", "Formatting", "Readability", "Redundancy", "Regionalism", "Style")
 # A word that a site uses this often is its own, unless it uses one that is spelt nearly so many times more often.
 _USES_OF_JARGON = 3

@@ -70,7 +70,9 @@ def _carry_out(assignment: Assignment) -> Result:
     intent = Intent(assignment)
     if intent.action == "answer":
         return answer(assignment)
-    if not assignment.text.strip() or (intent.action == "write" and not assignment.inline):
+    # An instruction for a whole folder may meet an empty page.
+    is_blank = not assignment.text.strip() and (assignment.task.marker or intent.action in ("add", "unclear"))
+    if is_blank or (intent.action == "write" and not assignment.inline):
         return write(assignment)
     is_local = intent.extent != "everywhere" and assignment.position is not None
     if intent.action == "change" and not is_local:
