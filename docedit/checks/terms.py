@@ -33,6 +33,9 @@ def says(text: str, term: str) -> bool:
 
 def _avoided_terms(page: CheckedPage) -> Iterator[Diagnostic]:
     terms, text = page.project.wording.terms, page.document.clean
+    # Most pages have few of the terms, and a pattern for all is slow.
+    folded = text.casefold().replace("’", "'") if terms else ""
+    terms = [term for term in terms if all(word in folded for word in _folded(term.avoided).split())]
     if not terms:
         return
     by_words, prose = {_folded(term.avoided): term for term in terms}, Prose(page.structure)

@@ -1,7 +1,9 @@
 """The patterns with which a project's own files, such as .gitattributes and .prettierrc, name its pages."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from docedit.errors import DoceditError
@@ -13,6 +15,12 @@ _GENERATED = ("linguist-generated", "gitlab-generated", "generated")
 
 def matches(pattern: str, name: str) -> bool:
     """`name` is a path from the pattern's folder. A pattern without a slash is for a file of any folder."""
+    # Most patterns are for a file's name, or can be ruled out by their start. The library is slow to load.
+    own_name, start = pattern.removeprefix("**/"), re.split(r"[*?[{(!@+\\]", pattern.removeprefix("./").lstrip("/"))[0]
+    if not re.search(r"[/{(\\]", own_name):
+        return fnmatchcase(name.rpartition("/")[2], own_name)
+    if "/" in pattern and not name.startswith(start):
+        return False
     from wcmatch import glob
 
     pattern = pattern.removeprefix("./").lstrip("/") if "/" in pattern else f"**/{pattern}"
