@@ -35,6 +35,21 @@ Feature: Edits follow the project's own conventions
     Then the model was told "serial comma"
     And the model was not told "Indent with tabs."
 
+  Scenario: The paragraph that I edit is wrapped as the formatter would, and no other
+    Given ".prettierrc" says "proseWrap: always"
+    And ".editorconfig" says "[*.md]\nmax_line_length = 20"
+    And "docs/a.md" says "A lable.\n\nThis line is too long already."
+    And the model replaces "lable" with "label that is *much* longer"
+    When I run `docedit process docs/a.md -i "Fix the typo"`
+    Then "docs/a.md" reads:
+      """
+      A label that is
+      _much_ longer.
+
+      This line is too long already.
+      """
+    And the model was told "do not rewrap"
+
   Scenario: Generated text is locked, unless I force the edit
     Given "docs/a.md" says "# A\n\n<!-- SETTINGS-AUTOGEN:START -->\n\nA lable.\n\n<!-- SETTINGS-AUTOGEN:END -->"
     And the model replaces "lable" with "label"
@@ -42,9 +57,11 @@ Feature: Edits follow the project's own conventions
     Then the exit status is 1
     And the output says "the generated text under <!-- SETTINGS-AUTOGEN:START -->"
     And "docs/a.md" is as I left it
+    And the model was told "Lines 3 to 7 of "docs/a.md" are generated"
     When I run `docedit process docs/a.md -i "Fix the typo" --force`
     Then "docs/a.md" contains "A label."
     And the model was called 4 times
+    And the model was not told "are generated"
 
   Scenario: A file that .gitattributes marks as generated is locked, and its links are only named
     Given ".gitattributes" says "docs/a.md linguist-generated=true"
@@ -121,6 +138,7 @@ Feature: Edits follow the project's own conventions
 
       - One
       """
+    And the model was told "has no text yet"
     And the model was told "EXAMPLE "docs/a.md""
     When I run `docedit undo docs/new.md`
     And I run `git status --short --untracked-files`

@@ -22,6 +22,7 @@ from docedit.models.base import Model
 from docedit.project.folder import find_project
 from docedit.project.git import changed_since
 from docedit.project.guides import MOST_GUIDE_TOKENS, example_for, guides_for
+from docedit.project.layout_rules import LayoutRules
 from docedit.project.settings import Settings
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Lines, Proposal, Transcript
@@ -53,6 +54,7 @@ class Conversation(Caller):
         self.hunks: list[DiffHunk] = []
         self.guides: list[ContextFile] = []
         self.example: ContextFile | None = None
+        self.layout_rules = LayoutRules(find_project(proposal.path))
         # Parts of the work that were finished before a later call failed.
         self._finished: list[Proposal] = []
         self._showing = threading.Lock()

@@ -14,6 +14,7 @@ from docedit.assistant.conversation import Conversation
 from docedit.assistant.memories import inviting_proposals
 from docedit.assistant.pages import Chosen, View, in_batches, passage_texts
 from docedit.assistant.relevance import MOST_SENT_WHOLE, Relevance, passages_found
+from docedit.checks.generated import generated_in
 from docedit.harness import excerpt
 from docedit.harness.briefing import Briefing, ShownPage, label, quoted
 from docedit.harness.request import estimate_tokens, prompt
@@ -22,7 +23,9 @@ from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import Task
 from docedit.job import Estimate
 from docedit.merger.operations import MOVES, Operation
+from docedit.project.folder import real_path
 from docedit.project.reach import Reach
+from docedit.project.view import view_from
 from docedit.text.changeset import Span
 from docedit.text.counting import plural
 from docedit.text.regex import lazy_regex
@@ -138,7 +141,7 @@ class Material(ABC):
             example=conversation.example,
             memories=conversation.transcript.memories,
         )
-        briefing = self.in_form(briefing, is_sweep)
+        briefing = self.in_form(self._with_conventions(briefing), is_sweep)
         if any(page.document.marks for page in briefing.pages):
             briefing = briefing.guided(label("open_suggestions"))
         if conversation.settings.suggest:
@@ -147,6 +150,18 @@ class Material(ABC):
             briefing = briefing.guided(label("scope" if briefing.places is None else "pages_scope"))
         # Nobody reads the proposals in a chat window's reply.
         return inviting_proposals(briefing) if conversation.model and conversation.settings.memory else briefing
+
+    def _with_conventions(self, briefing: Briefing) -> Briefing:
+        conversation, settings = self.conversation, self.conversation.settings
+        laid_out, generated = set(), {}
+        for name, document, *_ in briefing.pages:
+            path = real_path(self.pages.paths[name])
+            style = conversation.layout_rules.style_of(path) if settings.layout else None
+            if style and style.wrap != "keep":
+                laid_out.add(name)
+            if not conversation.job.force:
+                generated[name] = generated_in(document, view_from(path))
+        return replace(briefing, terms=settings.terms, laid_out=laid_out, generated=generated)
 
     @abstractmethod
     def in_form(self, briefing: Briefing, is_sweep: bool) -> Briefing:

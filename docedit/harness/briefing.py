@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from hashlib import sha256
@@ -16,6 +16,7 @@ from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import Schema, reply_schema
 from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
+from docedit.markdown.generated import Generated
 from docedit.markdown.markers import Marker
 from docedit.merger.operations import FIELDS, FILE_OPS, Op
 from docedit.text.changeset import Span
@@ -51,6 +52,11 @@ class Briefing:
     site_map: str = ""
     context: Sequence[ContextFile] = ()
     guides: Sequence[ContextFile] = ()
+    # From what to avoid to what to write.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    # By name: the pages whose lines docedit will break, and each page's generated text.
+    laid_out: Collection[str] = ()
+    generated: Mapping[str, Sequence[Generated]] = field(default_factory=dict)
     # For a page that has no text yet.
     example: ContextFile | None = None
     # By id.
@@ -65,13 +71,8 @@ class Briefing:
         return replace(self, guidance=(*self.guidance, paragraph), statuses=more, lists={**self.lists, **lists})
 
     def request(self) -> Request:
-        shared = [*guide_texts(self.guides), *references(self.context)]
+        shared = [*self._conventions(), *references(self.context)]
         material = list(page_texts(self.pages, self.outline_label))
-        if self.example:
-            shared += [
-                delimited(label("example", name=quoted(self.example.name)), self.example.text),
-                label("new_page"),
-            ]
         if self.places is not None:
             shared.append(delimited(label("map", places=", ".join(map(quoted, self.places))), self.site_map))
         paragraphs = [*shared, *material]
@@ -97,8 +98,37 @@ class Briefing:
         is_markdown = all(document.markdown for document in self.documents.values())
         return op not in FILE_OPS and (is_markdown or "heading" not in FIELDS[op])
 
+    def _conventions(self) -> Iterator[str]:
+        for guide in self.guides:
+            yield delimited(label("guide", name=quoted(guide.name)), guide.text)
+        if self.terms:
+            lines = (label("term", avoided=quoted(old), written=quoted(new)) for old, new in self.terms.items())
+            yield delimited(label("terms"), "\n".join(lines))
+        if self.guides or self.terms:
+            yield prompt("guides.md")
+        if self.example:
+            yield from (delimited(label("example", name=quoted(self.example.name)), self.example.text), label("follow"))
+
+    def _generated_lines(self) -> Iterator[str]:
+        for name, document, *_ in self.pages:
+            for region in self.generated.get(name, ()):
+                if region.is_whole_file:
+                    yield label("generated_file", name=quoted(name))
+                else:
+                    first, last = document.lines.range(document.span_from_clean(region.span))
+                    yield label("generated_lines", name=quoted(name), first=first, last=last)
+
     def _remarks(self) -> Iterator[str]:
-        widths = {page.name: wrapping_width(page.document.text) for page in self.pages if page.document.markdown}
+        if generated := list(self._generated_lines()):
+            yield "\n".join((*generated, label("generated")))
+        yield from (label("new_page", name=quoted(name)) for name, page in self.documents.items() if not page.text)
+        if self.laid_out:
+            yield label("laid_out")
+        widths = {
+            name: None if name in self.laid_out else wrapping_width(document.text)
+            for name, document, *_ in self.pages
+            if document.markdown
+        }
         if self.places is not None:
             if lines := [
                 label("page_wrapping", name=quoted(name), width=widths[name]) for name in widths if widths[name]
@@ -151,11 +181,6 @@ def page_texts(pages: Iterable[ShownPage], outline_label: str = "outline") -> It
 
 def references(context: Sequence[ContextFile]) -> list[str]:
     return [delimited(label("reference", name=quoted(file.name)), file.text) for file in context]
-
-
-def guide_texts(guides: Sequence[ContextFile]) -> list[str]:
-    texts = [delimited(label("guide", name=quoted(guide.name)), guide.text) for guide in guides]
-    return [*texts, prompt("guides.md")] if texts else []
 
 
 def wrapping_width(text: str) -> int | None:

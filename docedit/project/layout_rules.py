@@ -42,6 +42,8 @@ class LayoutRules:
 
     def style_of(self, page: Path) -> LayoutStyle | None:
         """`page` is a real path. None where nothing is declared."""
+        if not page.is_relative_to(self._project):
+            return None
         editor, is_ignored = self._editorconfig(page), self._is_ignored(page, ".prettierignore")
         style = (None if is_ignored else self._prettier(page, editor)) or self._mdformat(page)
         if not style and not is_ignored and (width := _width(editor.get("max_line_length"))):

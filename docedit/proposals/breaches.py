@@ -16,6 +16,8 @@ from docedit.proposals.proposal import Proposal
 from docedit.text.words import one_line
 
 WORDING_KINDS = ("term", "vale", "vale not run")
+# In characters.
+_LEAD = 80
 
 
 def with_breaches(proposal: Proposal, wording: Wording) -> Proposal:
@@ -60,5 +62,6 @@ def _faults(file: FileProposal, document: Document, wording: Wording) -> Iterato
 
 
 def _likeness(fault: Diagnostic, document: Document) -> Hashable:
-    start = document.clean.rfind("\n", 0, fault.span.start) + 1
-    return fault.message, one_line(document.clean[start : fault.span.end])
+    """What it says, and the words that lead up to it on its line."""
+    start, end = fault.span
+    return fault.message, one_line(document.clean[max(0, start - _LEAD) : end].rpartition("\n")[2])

@@ -36,6 +36,7 @@ def written(site, rules, content):
     [
         ({}, f"{WORDS}  *a*", f"{WORDS}  *a*"),
         (PRETTIER, f"{WORDS}\n*a*  __b__ c*d*e `*f*`", "one two three four five six\nseven _a_ **b** c*d*e `*f*`"),
+        (PRETTIER, "one two three four 🙂*five* {: .a .b}", "one two three four 🙂*five*\n{: .a .b}"),
         (PRETTIER, f"> - {WORDS}", "> - one two three four five\n>   six seven"),
         (PRETTIER, f"- [ ] {WORDS}", "- [ ] one two three four five\n      six seven"),
         (

@@ -8,17 +8,17 @@ from docedit.markdown.blocks import Block
 from docedit.markdown.inline import without_code
 from docedit.markdown.layout.style import LayoutStyle, columns
 from docedit.markdown.prefixes import blanked, prefix_of_line
-from docedit.markdown.tags import HTML_TAG
+from docedit.markdown.tags import BRACES, HTML_TAG
 from docedit.text.changeset import Edit, Span, holder_of
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 from docedit.text.words import UNSPACED
 
-# What is no prose, and stays as it is: tags, templates, formulas, addresses and escaped characters.
+# What is no prose, and stays as it is: tags, templates, attributes, formulas, addresses and escaped characters.
 _VERBATIM = lazy_regex(
-    rf"\\[^\s]|{HTML_TAG}|<!--(?s:.{{0,3000}}?)-->|\{{[{{%](?s:.{{0,3000}}?)[}}%]\}}|\[\[[^\[\]]*+\]\]"
+    rf"\\[^\w\s]|\\_|{HTML_TAG}|<!--(?s:.{{0,3000}}?)-->|\{{[{{%](?s:.{{0,3000}}?)[}}%]\}}|\[\[[^\[\]]*+\]\]"
     r"|(?<!\$)\$(?![\s$])[^$]{1,1000}+(?<!\s)\$|\$\$[^$]{1,1000}+\$\$|(?<=\])\((?:[^()\n]|\([^()\n]*+\))*+\)"
-    r"|(?<=://)[^\s<>\]]++"
+    rf"|(?<=://)[^\s<>\]*]++|{BRACES}"
 )
 _BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"
 # No line is broken inside these. An address has been masked by then.
@@ -31,7 +31,9 @@ _STARTS_BLOCK = lazy_regex(r">|```|~~~|:::|!!!|(?:[-+*:]|#{1,6}|\d+[.)]|=+|-+)(?
 _ENDS_SENTENCE = lazy_regex(r"[.!?:][\"')*_]*$")
 _UNSPACED = lazy_regex(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _TASK_BOX = lazy_regex(r"\[[ xX]\] ")
-_EMPHASIS = lazy_regex(r"(?<![\w*])(?P<mark>\*\*|__|\*|_)(?![\s*_])(?P<inner>[^*_]++)(?<!\s)(?P=mark)(?![\w*])")
+# Anything but white space, punctuation and what is masked.
+_IN_WORD = r"[^\s\x00\x01!-)+-/:-@\[-^`{-~“”‘’«»—–…]"
+_EMPHASIS = lazy_regex(rf"(?<!{_IN_WORD})(?P<mark>\*\*|__|\*|_)(?!\s)[^*_]++(?<!\s)(?P=mark)(?!{_IN_WORD})")
 
 
 class _Word(NamedTuple):
