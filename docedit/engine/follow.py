@@ -249,6 +249,7 @@ class _Following:
         if self._restores:
             return
         yield from rewriter.redirects(redirects)
+        yield from rewriter.menus.titles()
         if shift.offspring or None in shift.paths.values():
             versions = [revision.new for revision in revisions.values() if revision.new]
             for path in others:
@@ -290,7 +291,8 @@ class _Following:
             self._edits[number] = edit
             for piece in source.to_raw(ChangeSet.of(source.text, change.edits)).edits:
                 self._rewrites[number].append(LinkRewrite(piece, causes.of(change.cause, path, piece.span)))
-            self._note(number, line, change.old, change.new, change.role)
+            if change.old or change.new:
+                self._note(number, line, change.old, change.new, change.role)
 
     def _number(self, path: str) -> int:
         """That of a file's edit, which is added if the operation has none."""

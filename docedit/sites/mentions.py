@@ -20,7 +20,7 @@ from docedit.text.source import Lines
 
 # In these, a page's name alone stands for it.
 _NAVIGATION = lazy_regex(r"(?:sidebars?[\w-]*|astro\.config|_toc|_meta|docs|mint|navigation|toc)\.\w+|.*\.rst")
-_SEPARATORS = r"""\s"'`<>()\[\]{},;=|*"""
+_SEPARATORS = r"""\s"'`<>()\[\]{},;=|*\\"""
 _BEFORE = lazy_regex(rf"[^{_SEPARATORS}]*\Z")
 _LONGEST_PATH = 300
 

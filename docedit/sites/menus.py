@@ -14,6 +14,7 @@ from docedit.sites.generators.base import is_page
 from docedit.sites.revision import PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
+from docedit.sites.starts import Form
 from docedit.text.changeset import Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
@@ -170,6 +171,16 @@ class MenuFollower:
 
     def _title(self, path: str) -> str:
         return self._shift.new_pages[path].title or posixpath.splitext(posixpath.basename(path))[0]
+
+    def titles(self) -> Iterator[Rewrite]:
+        """A new page gets a title in its front matter, if it needs one and the page that it came from has one."""
+        for origin, pages in self._shift.offspring.items():
+            for path, (anchor, new_anchor) in pages.items():
+                is_needed = self._after.generator(path).needs_title and "title" in self._shift.old_pages[origin].fields
+                if is_needed and not self._shift.new_pages[path].fields:
+                    old, new = Target(origin, Form("name"), anchor), Target(path, Form("name"), new_anchor)
+                    edit = Edit(0, 0, f"---\ntitle: {DataFile('', '').written(self._title(path))}\n---\n\n")
+                    yield Rewrite(path, (edit,), "link", Stale(Link("entry", "", 1, 0), old, new, None), "", "")
 
     def in_page(self, version: PageVersion) -> Iterator[Rewrite]:
         """Where a page is itself a menu, with an entry on each line, its links follow as any do. Lines come and go."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
-from docedit.sites.entries import Entry
+from docedit.sites.entries import Entry, address_key
 from docedit.sites.faults import fault
 from docedit.sites.follow import Follower, Shift, Stale
 from docedit.sites.mentions import Mentions
@@ -74,9 +74,10 @@ class LinkRewriter:
             for path, text in texts.items()
             if is_followed(site, path) and (is_menu_file(site, path) or any(self.mentions.in_text(path, text)))
         )
-        for file in dict.fromkeys((*entries, *own, *others)):
+        read_whole = dict.fromkeys((*own, *others))
+        for file in {**entries, **read_whole}:
             is_menu = not entries[file] and is_menu_file(site, file.path)
-            for entry in strings_in(site, file, is_menu):
+            for entry in strings_in(site, file, is_menu) if file in read_whole else ():
                 if entry.node.span not in self._understood[file.path] and site.resolve(file.path, entry.link):
                     entries[file].setdefault(entry.node.span, entry)
             self._understood[file.path].update(
@@ -204,9 +205,18 @@ class LinkRewriter:
         return posixpath.relpath(path, self._root)
 
     def _warn_of_mention(self, path: str, line: int, written: str, old: Target) -> None:
-        kind = "string" if re.search(r"\A/|[.:]", written) else self.follower.before.owner(path).bare_name_kind
+        before, after = self.follower.before, self.follower.after
+        kind = "string" if re.search(r"\A/|[.:]", written) else before.owner(path).bare_name_kind
         stale = self.follower.judge(Link(kind, written, line, 0), path, path)
         address = stale.address if stale and stale.old.path == old.path else None
+        if not address and "//" in written and (new := self.follower.new_target(old)) and old.anchor is None:
+            # The site's own host is not known, but the end of the address is.
+            was, now = (address_key(site.address(target.path)) for site, target in ((before, old), (after, new)))
+            address = (
+                now.join(written.rsplit(was, 1))
+                if was and was in written and before.generator(old.path).is_site
+                else None
+            )
         self._warn_by_hand(f"the mention at {self.shown(path)}:{line} of {written}", old, address)
 
     def _warn_by_hand(self, subject: str, old: Target, address: str | None = None) -> None:

@@ -264,6 +264,8 @@ class Site:
 
         def spellings(path: str) -> Iterator[str]:
             yield _folded(path)
+            # A wiki's file has dashes for the spaces in its name.
+            yield from [_folded(without_suffix(path)).replace("-", " ")] if generator is self._github else ()
             if is_page(path):
                 plain = generator.in_language(path, "") if generator.has_language_suffix else path
                 yield from map(_folded, (plain, without_suffix(plain)))

@@ -59,11 +59,13 @@ class DataFile:
     @cached_property
     def settings(self) -> Node:
         """The file's table. In a script, the largest that no other holds."""
-
-        def tables(node: Node) -> list[Node]:
-            return [node] if node.kind == "table" else [table for item in node.items for table in tables(item)]
-
-        return max(tables(self.root), key=lambda table: sum(1 for _ in table.walk()), default=ABSENT)
+        waiting, tables = [self.root], []
+        for node in waiting:
+            if node.kind == "table":
+                tables.append(node)
+            else:
+                waiting += node.items
+        return max(tables, key=lambda table: sum(1 for _ in table.walk()), default=ABSENT)
 
     @cached_property
     def lines(self) -> Lines:

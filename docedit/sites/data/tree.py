@@ -58,9 +58,11 @@ class Node:
             node = node.parent
 
     def walk(self) -> Iterator["Node"]:
-        yield self
-        for item in self.items:
-            yield from item.walk()
+        """Itself and all that it holds, in the order of the text."""
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.items)
 
     def find(self, *names: str) -> Iterator["Node"]:
         """The values of these keys, at any depth."""

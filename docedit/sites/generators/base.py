@@ -60,6 +60,8 @@ class Generator:
     documents_objects = False
     # The key under which a page's front matter lists its old addresses, and whether the settings turn that on.
     alias_key, expects_aliases = "", False
+    # Whether a page is built only if it has a title in its front matter.
+    needs_title = False
     # Whether a redirect may lead to a place within a page.
     redirects_to_anchors = True
     # How its navigation gives a page that has neither a suffix nor a slash at its start.

@@ -21,7 +21,7 @@ _STYLES = {
 class Jekyll(Generator):
     settings_name = r"_config\.(?:ya?ml|toml)"
     id_styles = ("kramdown", "github")
-    renames_pages = True
+    renames_pages = needs_title = True
     has_menu = False
     alias_key = "redirect_from"
 

@@ -15,7 +15,7 @@ _PAGES = "/src/content/docs"
 class Starlight(Generator):
     id_styles = ("starlight", "starlight 5")
     index_names = ("index",)
-    renames_pages = True
+    renames_pages = needs_title = True
     adds_base = links_files = False
 
     @classmethod
