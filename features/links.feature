@@ -98,6 +98,54 @@ Feature: Links are checked, and follow what moves
     Then "guide/faq.md" contains "(setup.md#install)"
     And "guide/setup.md" contains "(faq.md)"
 
+  Scenario: A model's split of a page finishes the job on the site
+    Given a file "mkdocs.yml":
+      """
+      docs_dir: .
+      nav:
+        - Setup: setup.md  # keep first
+        - faq.md
+      plugins:
+        - redirects:
+            redirect_maps:
+              old.md: faq.md
+      """
+    And a file "reply.json":
+      """
+      {"changes": [
+        {"op": "move_section", "heading": "## Proxies", "anchor": "", "to_file": "proxies.md"},
+        {"op": "move_file", "file": "faq.md", "to_file": "help/faq.md"}]}
+      """
+    When I run `docedit apply setup.md reply.json --with .`
+    Then "mkdocs.yml" reads:
+      """
+      docs_dir: .
+      nav:
+        - Setup: setup.md  # keep first
+        - Proxies: proxies.md
+        - help/faq.md
+      plugins:
+        - redirects:
+            redirect_maps:
+              old.md: help/faq.md
+              faq.md: help/faq.md
+      """
+    When I run `docedit lint`
+    Then the exit status is 0
+    When I run `docedit undo setup.md`
+    Then "mkdocs.yml" is as I left it
+
+  Scenario: Settings that do not parse stop a move
+    Given a file "mkdocs.yml":
+      """
+      docs_dir: .
+      nav: setup.md: x
+      """
+    When I run `docedit move setup.md start.md`
+    Then the exit status is 1
+    And the output says "mkdocs.yml:2 does not parse"
+    And "faq.md" is as I left it
+
   Scenario: Without --with, a renamed heading's links follow in its own file, and the others are named
     Given the model replaces "## Install" with "## Installing"
     When I run `docedit process setup.md -i "rename it"`

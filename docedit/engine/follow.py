@@ -22,7 +22,7 @@ from docedit.project.view import view_from
 from docedit.proposals.outcome import LinkKind
 from docedit.sites.data.file import DataFile
 from docedit.sites.follow import Shift, Stale
-from docedit.sites.menus import Rewrite
+from docedit.sites.entry_change import EntryChange, still_parses, without_superseded
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.rewriting import LinkRewriter, SettingsError, Unfollowed
 from docedit.storage.files import check_writable, real_path
@@ -71,7 +71,7 @@ def follow_links(
     reaches_site: bool = True,
     redirects: bool = True,
 ) -> Followed:
-    """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
+    """EntryChange the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
 
     The files of `edits` are within reach, and another page is if `may_edit` says so of its real path. No link is
     rewritten in a file that is `withheld`. If the edits are to be written as suggestions, none is rewritten in an open
@@ -196,10 +196,10 @@ class _Following:
             rewriter.check_settings()
         others, texts = self._other_pages(), dict(self._other_texts(lambda _: True))
         by_path = defaultdict(list)
-        for change in self._site_rewrites(revisions, others, texts, redirects):
+        for change in self._entry_changes(revisions, others, texts, redirects):
             by_path[change.path].append(change)
         for path, changes in by_path.items():
-            self._rewrite_entries(path, changes, causes, obstacle)
+            self._change_entries(path, changes, causes, obstacle)
 
         def rewrite(version: PageVersion, stale_links: Sequence[Stale]) -> None:
             number, is_menu = self._number(version.path), self._is_menu(version.path)
@@ -239,9 +239,9 @@ class _Following:
         edits = (*followed[: len(given)], *filter(None, followed[len(given) :]))
         return Followed(edits, tuple(self._links), broken=broken)
 
-    def _site_rewrites(
+    def _entry_changes(
         self, revisions: Mapping[int, PageRevision], others: Sequence[str], texts: Mapping[str, str], redirects: bool
-    ) -> Iterator[Rewrite]:
+    ) -> Iterator[EntryChange]:
         rewriter, shift = self.rewriter, self._shift
         # An undo restores the site's files itself, and so does an edit of such a file.
         edited = {revision.old.path for revision in revisions.values() if revision.old and revision.changes}
@@ -258,7 +258,7 @@ class _Following:
                     versions.append(self._version(path))
             yield from (change for version in versions for change in rewriter.menus.in_page(version))
 
-    def _rewrite_entries(self, path: str, changes: Sequence[Rewrite], causes: Causes, obstacle: Obstacle) -> None:
+    def _change_entries(self, path: str, changes: Sequence[EntryChange], causes: Causes, obstacle: Obstacle) -> None:
         """All of one file's are made, or else each is named."""
         number = self._number(path)
         edit = self._edits[number]
@@ -266,27 +266,17 @@ class _Following:
         if edit.is_unread:
             edit = replace(FileEdit.move(edit.path, Path(path), self._texts.read(file)), reverts=edit.reverts)
         source, is_page = Source(edit.after), is_markdown(file.name)
-        # An entry that is removed needs no new address.
-        removed = {piece.span for change in changes if not change.new for piece in change.edits}
-        changes = [
-            change
-            for change in dict.fromkeys(changes)
-            if not any(
-                span.holds(piece.span) and span != piece.span and piece.start < piece.end
-                for span in removed
-                for piece in change.edits
-            )
-        ]
+        changes = list(without_superseded(changes))
         reason = obstacle(file, any(change.role != "link" for change in changes) or self._site.owner(path).is_site)
         if not is_page and source.text != self._site.files.text(file.as_posix()):
             reason = reason or "its file has changes that are not saved"
-        elif not _still_parses(path, source.text, changes):
+        elif not still_parses(path, source.text, changes):
             reason = reason or "its file is laid out in an unusual way"
         lines = Lines(source.text)
         for change in changes:
             line = lines.number(change.edits[0].start) if change.edits else change.cause.link.line
             if reason or not change.edits:
-                self.rewriter.name_rewrite(change, line, reason)
+                self.rewriter.name_change(change, line, reason)
                 continue
             self._edits[number] = edit
             for piece in source.to_raw(ChangeSet.of(source.text, change.edits)).edits:
@@ -383,13 +373,3 @@ class _Following:
                 room -= len(data)
                 if b"\0" not in data and any(word in data for word in words) and path not in self._shift.old_pages:
                     yield path, Source(data.decode("utf-8", "replace")).text
-
-
-def _still_parses(path: str, text: str, changes: Sequence[Rewrite]) -> bool:
-    try:
-        new = ChangeSet.of(text, (piece for change in changes for piece in change.edits)).apply(text)
-    except ValueError:
-        return False
-    if is_markdown(path):
-        return not DataFile.of_front_matter(new).error or bool(DataFile.of_front_matter(text).error)
-    return not DataFile(path, new).error

@@ -48,6 +48,7 @@ class Shift:
         self.new_pages = {revision.new.path: revision.new.page for revision in revisions if revision.new}
         # None for a page that is deleted.
         self.paths = {page.old.path: page.new.path if page.new else None for page in revisions if page.old}
+        self.created = [page.new.path for page in revisions if page.new and not page.old]
         self.documents = [version.document for page in revisions for version in (page.old, page.new) if version]
 
     @cached_property
@@ -89,7 +90,7 @@ class Shift:
     @cached_property
     def offspring(self) -> dict[str, dict[str, tuple[int, int]]]:
         """By old path: each new page that starts with text from there, and that text's anchor before and after."""
-        made = {page.new.path for page in self.revisions if page.new and not page.old}
+        made = set(self.created)
         found: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         for (old, anchor), (new, new_anchor) in sorted(self.anchors.items(), key=lambda pair: (pair[1][1], pair[0])):
             if new in made:

@@ -9,66 +9,17 @@ from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile, end_of_nested, language_of
 from docedit.sites.data.tree import ABSENT, Node
 from docedit.sites.entries import Entry, Role
+from docedit.sites.entry_change import EntryChange
 from docedit.sites.follow import Follower, Stale
 from docedit.sites.generators.base import is_page
 from docedit.sites.revision import PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
 from docedit.sites.starts import Form
+from docedit.sites.strings import ADDRESS_KEYS, LABEL_KEYS
 from docedit.text.changeset import Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
-
-_MENU_DATA = lazy_regex(
-    r"(?i)(?:\b|_)(?:side_?bars?|nav(?:bar|igation)?|menus?|toc(?:tree)?|contents|summary|redirects|meta|docs)(?:\b|_)[^/]*\Z"
-    r"|/(?:sidebars?|menus?|nav)/[^/]+\Z"
-)
-_MENU_SCRIPT = lazy_regex(r"(?:/sidebars?[\w.-]*|[.-]sidebars?|/sidebars/[^/]+|/nav|/navigation)\.[cm]?[jt]s\Z")
-_NOT_FOLLOWED = lazy_regex(r"/(?:\.|node_modules/|_*tests?_*/|fixtures/|testdata/|versioned_)|lock\.\w+\Z")
-_FILE_PATH = lazy_regex(r"[^\n]*\.[A-Za-z]\w{1,7}(?:#\S+)?")
-_LABEL_KEYS = ("label", "text", "title", "name")
-_ADDRESS_KEYS = ("id", "slug", "link", "href", "to", "url", "path", "file", "page", "doc", "local", "route")
-# These hold old addresses.
-_SOURCE_KEYS = ("from", "source", "old")
-
-
-class Rewrite(NamedTuple):
-    """A change to a file that is no link in a page's text."""
-
-    # Where the file is after the operation. The edits are over the plain text that it then has.
-    path: str
-    edits: tuple[Edit, ...]
-    role: Role
-    cause: Stale
-    # For the report. Either may be empty.
-    old: str
-    new: str
-
-
-def is_menu_file(site: Site, path: str) -> bool:
-    """Whether its name says that it is navigation, so that a page's route or bare name in it stands for the page."""
-    name = path.removeprefix(site.root)
-    if language_of(path) in ("yaml", "json", "toml") or name.endswith("/_redirects"):
-        return bool(_MENU_DATA.search(name))
-    return bool(_MENU_SCRIPT.search(name))
-
-
-def is_followed(site: Site, path: str) -> bool:
-    """Whether paths may be rewritten in a file that no generator reads. Source code and test data are only named."""
-    is_data = language_of(path) in ("yaml", "json", "toml") or is_menu_file(site, path)
-    return is_data and not _NOT_FOLLOWED.search(path.removeprefix(site.root))
-
-
-def strings_in(site: Site, file: DataFile, is_menu: bool) -> Iterator[Entry]:
-    """Those that certainly name a page if they lead to one, though no generator says so."""
-    role: Role = "menu entry" if is_menu else "link"
-    for node in file.root.strings():
-        if node.name in (*_LABEL_KEYS, *_SOURCE_KEYS) or node.holder.name in _SOURCE_KEYS or "\n" in node.text:
-            continue
-        if _FILE_PATH.fullmatch(node.text) or (is_menu and node.text.startswith(("/", "http"))):
-            yield Entry(file, node, "redirect" if "redirect" in posixpath.basename(file.path) else role, "string")
-        elif is_menu and ("/" in node.text or node.name in _ADDRESS_KEYS or node.holder.kind == "list"):
-            yield Entry(file, node, role, site.owner(file.path).bare_name_kind)
 
 
 class MenuFollower:
@@ -78,13 +29,13 @@ class MenuFollower:
         # The new pages that have joined a menu.
         self.joined: set[str] = set()
 
-    def in_data(self, entries: Sequence[Entry]) -> Iterator[Rewrite]:
-        """For the entries of one file. A rewrite without edits is one that cannot be made."""
+    def in_data(self, entries: Sequence[Entry]) -> Iterator[EntryChange]:
+        """For the entries of one file."""
         source = entries[0].file.path
         path = self._shift.paths.get(source) or source
         listed = [(entry, self._before.resolve(source, entry.link)) for entry in entries]
         pages = {target.path for entry, target in listed if target and entry.role == "menu entry"}
-        leaving = []
+        leaving: dict[Entry, Target] = {}
         for entry, target in listed:
             if target is None or target.missing == "file":
                 continue
@@ -92,21 +43,18 @@ class MenuFollower:
             if entry.kind == "string" and not re.search("[./]", entry.node.text) and not is_page(target.path):
                 continue
             if entry.role == "menu entry" and self._leaves(target, pages):
-                leaving.append((entry, target))
+                leaving[entry] = target
             elif stale := self._follower.judge(entry.link, source, path):
-                yield Rewrite(
-                    path, (*self._respelling(entry, stale),), entry.role, stale, entry.link.address, stale.address or ""
-                )
+                edits = tuple(self._respelling(entry, stale))
+                yield EntryChange(path, edits, entry.role, stale, entry.link.address, stale.address or "")
             if entry.role == "menu entry" and not entry.link.parts.fragment:
                 yield from self._joining(entry, target, path, pages)
-        gone = {_item(entry.node) for entry, _ in leaving}
-        for entry, target in leaving:
-            item, cause = _item(entry.node), Stale(entry.link, target, None, None)
-            # A group goes with its last entry.
-            while item and item.holder.holder.holder and gone.issuperset(item.holder.items) and _item(item.holder):
-                gone.add(item := _item(item.holder))
-            is_alone = not any(node.kind == "list" for node in _item(entry.node).walk()) and item
-            yield Rewrite(path, (entry.file.removal(item),) if is_alone else (), entry.role, cause, entry.node.text, "")
+        staying = {above for entry, _ in listed if entry not in leaving for above in entry.node.above()}
+        for entry, target in leaving.items():
+            # A group goes with its last entry. An entry that is itself a group stays, and is named.
+            emptied = [above for above in entry.node.above() if above.holder.kind == "list" and above not in staying]
+            edits = (entry.file.removal(emptied[-1]),) if emptied else ()
+            yield EntryChange(path, edits, entry.role, Stale(entry.link, target, None, None), entry.node.text, "")
 
     def _leaves(self, target: Target, listed: set[str]) -> bool:
         """Whether a page is deleted, or is merged into one that the same menu has."""
@@ -132,36 +80,13 @@ class MenuFollower:
         own = f"{file.written(address[1:], node)}, {key}: {file.written('/', node)}"
         return [Edit(*node.span, own)]
 
-    def _joining(self, entry: Entry, target: Target, path: str, listed: set[str]) -> Iterator[Rewrite]:
+    def _joining(self, entry: Entry, target: Target, path: str, listed: set[str]) -> Iterator[EntryChange]:
         """Each new page that came from this entry's page gets an entry like it."""
-        file, item = entry.file, _item(entry.node)
-        for number, cause in enumerate(self._new_pages_from(file.path, entry.link, target, listed)):
+        for number, cause in enumerate(self._new_pages_from(entry.file.path, entry.link, target, listed)):
             assert cause.new and cause.address
-            values = {entry.node: cause.address.removeprefix(entry.base.text)}
-            title = self._title(cause.new.path)
-            if item is not entry.node and any(node.kind == "list" for node in item.walk()):
-                # It is the page of a group, so the new one comes first in the group.
-                group = next(node for node in item.walk() if node.kind == "list")
-                is_plain = any(other.kind == "text" for other in group.items) or entry.kind == "id"
-                edits = (
-                    [file.filling(group, file.written(cause.address, entry.node), not group.items)]
-                    if is_plain and file.language != "yaml"
-                    else []
-                )
-            else:
-                labels = [node for node in item.items if node.name in _LABEL_KEYS and node.kind == "text"]
-                if not labels and entry.node.key and entry.node.name not in _ADDRESS_KEYS:
-                    labels = [entry.node.key]
-                values |= dict.fromkeys(labels, title)
-                is_own = (
-                    item
-                    and all(item.entry.holds(node.span) for node in values)
-                    and cause.address.startswith(entry.base.text)
-                )
-                edits = file.insertion(item, file.copy(item, values), number) if is_own else []
-            if edits:
+            if edits := _entry_beside(entry, cause.address, self._title(cause.new.path), number):
                 self.joined.add(cause.new.path)
-                yield Rewrite(path, tuple(edits), entry.role, cause, "", cause.address)
+                yield EntryChange(path, tuple(edits), entry.role, cause, "", cause.address)
 
     def _new_pages_from(self, source: str, link: Link, target: Target, listed: set[str]) -> Iterator[Stale]:
         for page, (anchor, new_anchor) in self._shift.offspring.get(target.path, {}).items():
@@ -172,7 +97,7 @@ class MenuFollower:
     def _title(self, path: str) -> str:
         return self._shift.new_pages[path].title or posixpath.splitext(posixpath.basename(path))[0]
 
-    def titles(self) -> Iterator[Rewrite]:
+    def titles(self) -> Iterator[EntryChange]:
         """A new page gets a title in its front matter, if it needs one and the page that it came from has one."""
         for origin, pages in self._shift.offspring.items():
             for path, (anchor, new_anchor) in pages.items():
@@ -180,12 +105,12 @@ class MenuFollower:
                 if is_needed and not self._shift.new_pages[path].fields:
                     old, new = Target(origin, Form("name"), anchor), Target(path, Form("name"), new_anchor)
                     edit = Edit(0, 0, f"---\ntitle: {DataFile('', '').written(self._title(path))}\n---\n\n")
-                    yield Rewrite(path, (edit,), "link", Stale(Link("entry", "", 1, 0), old, new, None), "", "")
+                    yield EntryChange(path, (edit,), "link", Stale(Link("entry", "", 1, 0), old, new, None), "", "")
 
-    def in_page(self, version: PageVersion) -> Iterator[Rewrite]:
+    def in_page(self, version: PageVersion) -> Iterator[EntryChange]:
         """Where a page is itself a menu, with an entry on each line, its links follow as any do. Lines come and go."""
         source, document = version.path, version.document
-        if source in self._shift.new_pages and source not in self._shift.old_pages:
+        if source not in self._shift.old_pages and source in self._shift.new_pages:
             return
         listed = [(link, line, self._before.resolve(source, link)) for link, line in menu_lines(self._after, version)]
         now = (self._after.resolve(source, link) for link, _, _ in listed)
@@ -196,7 +121,7 @@ class MenuFollower:
             text, end = line.of(document.text), document.span_from_clean(link.span).end - line.start
             if self._leaves(target, pages):
                 removal = Edit(line.start, min(line.end + 1, len(document.text)), "")
-                yield Rewrite(source, (removal,), "menu entry", Stale(link, target, None, None), link.address, "")
+                yield EntryChange(source, (removal,), "menu entry", Stale(link, target, None, None), link.address, "")
             for cause in self._new_pages_from(source, link, target, pages) if not link.parts.fragment else ():
                 assert cause.new and cause.address
                 title, head = self._title(cause.new.path), text[: end - len(link.address)]
@@ -205,7 +130,7 @@ class MenuFollower:
                 place = end_of_nested(document.text, line)
                 addition = Edit(place, place, f"\n{head}{cause.address}{text[end:]}")
                 self.joined.add(cause.new.path)
-                yield Rewrite(source, (addition,), "menu entry", cause, "", cause.address)
+                yield EntryChange(source, (addition,), "menu entry", cause, "", cause.address)
 
 
 def is_in_menu(site: Site, path: str) -> bool:
@@ -231,6 +156,20 @@ def menu_lines(site: Site, version: PageVersion) -> Iterator[tuple[Link, Span]]:
                 yield link, line
 
 
-def _item(node: Node) -> Node:
-    """The member of a list that a string is, or is a part of."""
-    return next((above for above in node.above() if above.holder.kind == "list"), ABSENT)
+def _entry_beside(entry: Entry, address: str, title: str, number: int) -> list[Edit]:
+    """Adds a copy of the list's member that holds `entry`. Empty if that cannot be copied."""
+    file, node = entry.file, entry.node
+    item = next((above for above in node.above() if above.holder.kind == "list"), ABSENT)
+    if not item or not address.startswith(entry.base.text):
+        return []
+    if group := next((inner for inner in item.walk() if inner.kind == "list"), None):
+        # The entry is the page of a group, so the new one comes first in the group.
+        can_be_bare = entry.kind == "id" and file.language != "yaml"
+        return [file.filling(group, file.written(address, node), not group.items)] if can_be_bare else []
+    labels = [label for label in item.items if label.name in LABEL_KEYS and label.kind == "text"]
+    if not labels and node.key and node.name not in ADDRESS_KEYS:
+        labels = [node.key]
+    values = {node: address.removeprefix(entry.base.text)} | dict.fromkeys(labels, title)
+    # A variable's string stands elsewhere in the script.
+    is_whole = all(item.entry.holds(value.span) for value in values)
+    return file.insertion(item, file.copy(item, values), number) if is_whole else []

@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from docedit.markdown.address import Link
@@ -11,7 +12,7 @@ from docedit.sites.entries import Redirect, Redirects, Spelling, address_key, is
 from docedit.sites.faults import is_redirected
 from docedit.sites.follow import Follower, Stale
 from docedit.sites.generators.base import Generator, is_page
-from docedit.sites.menus import Rewrite
+from docedit.sites.entry_change import EntryChange
 from docedit.sites.page import HAS_ALIASES
 from docedit.sites.revision import PageVersion
 from docedit.sites.site import Site, Target
@@ -61,7 +62,7 @@ class Redirector:
         # Those that get no redirect.
         self.dead: list[Dead] = []
 
-    def rewrites(self) -> Iterator[Rewrite]:
+    def changes(self) -> Iterator[EntryChange]:
         by_site: dict[Generator, list[Dead]] = defaultdict(list)
         aliases: dict[str, list[Dead]] = defaultdict(list)
         for path, address in dead_addresses(self._before, self._after, self._shift.disturbed):
@@ -88,27 +89,23 @@ class Redirector:
                 old_path = revision.old.path if revision.old else ""
                 yield from self._in_front_matter(old_path, revision.new, aliases[revision.new.path])
 
-    def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[Rewrite]:
-        file, redirects = table.file, table.all
-        # A redirect from where a page now is would hide the page, or lead in a circle.
-        arrived = {
-            address_key(self._after.address(new)): old
-            for old, new in (
-                *self._shift.paths.items(),
-                *((path, path) for path in self._shift.new_pages if path not in self._shift.paths.values()),
-            )
-            if new and is_page(new) and (old in self._shift.disturbed or old not in self._shift.old_pages)
-        }
-        kept = []
-        for redirect in redirects:
-            key = generator.old_address(table, redirect)
-            is_html = redirect.old.text.endswith(".html") and not redirect.old.text.endswith("/index.html")
-            if key in arrived and (not is_html or is_served(self._after, generator.root + "/", key + ".html")):
-                is_one_of_several = redirect.old.holder.kind == "list" and len(redirect.old.holder.items) > 1
-                edit = file.removal(redirect.old if is_one_of_several else redirect.item)
-                yield Rewrite(
-                    file.path, (edit,), "redirect", Dead(arrived[key], key, None).cause, redirect.old.text, ""
-                )
+    @cached_property
+    def _arrivals(self) -> dict[str, str]:
+        """The key of each address that a page may have taken, and that page's old path if it had one."""
+        shift = self._shift
+        paths = {path: shift.paths[path] for path in shift.disturbed} | {path: path for path in shift.created}
+        return {address_key(self._after.address(new)): old for old, new in paths.items() if new and is_page(new)}
+
+    def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[EntryChange]:
+        file, kept = table.file, []
+        for redirect in table.all:
+            key, old = generator.old_address(table, redirect), redirect.old
+            is_html = old.text.endswith(".html") and not old.text.endswith("/index.html")
+            # A redirect from where a page now is would hide the page, or lead in a circle.
+            if key in self._arrivals and (not is_html or is_served(self._after, generator.root + "/", key + ".html")):
+                edit = file.removal(old if old.holder.items[1:] and old.holder.kind == "list" else redirect.item)
+                cause = Dead(self._arrivals[key], key, None).cause
+                yield EntryChange(file.path, (edit,), "redirect", cause, old.text, "")
             else:
                 kept.append(redirect)
         sample = next(filter(_is_plain, reversed(kept)), None)
@@ -122,7 +119,7 @@ class Redirector:
                     file.table(dict(zip(table.keys, (old, new), strict=True))) if table.keys else file.pair(old, new)
                 )
                 edits = [file.filling(table.node, entry, is_last=not kept and number == len(pairs) - 1)]
-            yield Rewrite(file.path, tuple(edits), "redirect", one.cause, old, new)
+            yield EntryChange(file.path, tuple(edits), "redirect", one.cause, old, new)
 
     def _old(self, spelling: Spelling, dead: Dead) -> str:
         return _spelled(self._before, dead.path, spelling)
@@ -146,7 +143,7 @@ class Redirector:
         endings = {alias: "/" if alias.endswith("/") else ".html" * alias.endswith(".html") for alias in page.aliases}
         return {alias: generator.alias_address(path, page, alias) + ending for alias, ending in endings.items()}
 
-    def _in_front_matter(self, old_path: str, new: PageVersion, dead: Sequence[Dead]) -> Iterator[Rewrite]:
+    def _in_front_matter(self, old_path: str, new: PageVersion, dead: Sequence[Dead]) -> Iterator[EntryChange]:
         generator, had = self._after.generator(new.path), self._aliases_of(old_path) if old_path else {}
         if not dead and (not had or old_path not in self._shift.disturbed):
             return
@@ -163,7 +160,9 @@ class Redirector:
         if wanted != values.texts():
             cause = dead[0].cause if dead else Dead(old_path, "", None).cause
             edits = [] if front.error else front.listing(generator.alias_key, list(dict.fromkeys(wanted)))
-            yield Rewrite(new.path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(new.path))
+            yield EntryChange(
+                new.path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(new.path)
+            )
 
 
 def _is_plain(redirect: Redirect) -> bool:

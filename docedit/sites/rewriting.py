@@ -10,15 +10,17 @@ from docedit.errors import DoceditError
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import Entry, address_key
+from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import fault
 from docedit.sites.follow import Follower, Shift, Stale
 from docedit.sites.mentions import Mentions
-from docedit.sites.menus import MenuFollower, Rewrite, is_followed, is_in_menu, is_menu_file, strings_in
+from docedit.sites.menus import MenuFollower, is_in_menu
 from docedit.sites.page import Page, link_keys
 from docedit.sites.redirects import Redirector
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.starts import Form
+from docedit.sites.strings import is_followed, is_menu_file, strings_in
 from docedit.text.changeset import ChangeSet, Edit, Span, joined
 
 _MOST_LISTED = 50
@@ -60,7 +62,7 @@ class LinkRewriter:
                         place = f"{self.shown(file.path)}:{file.error.line}"
                         raise SettingsError(f"{place} does not parse: {file.error}. Correct it, and run again.")
 
-    def in_data_files(self, texts: Mapping[str, str]) -> Iterator[Rewrite]:
+    def in_data_files(self, texts: Mapping[str, str]) -> Iterator[EntryChange]:
         """In the generators' own files, and in those of these other files that are data."""
         site, entries = self.follower.before, defaultdict[DataFile, dict[Span, Entry]](dict)
         for generator in site.generators:
@@ -88,9 +90,9 @@ class LinkRewriter:
             if entries[file] and self._shift.paths.get(file.path, file.path):
                 yield from self.menus.in_data(list(entries[file].values()))
 
-    def redirects(self, adds: bool) -> Iterator[Rewrite]:
+    def redirects(self, adds: bool) -> Iterator[EntryChange]:
         redirector = Redirector(self.follower, adds)
-        yield from redirector.rewrites()
+        yield from redirector.changes()
         if dead := redirector.dead:
             addresses = ", ".join(one.address for one in dead[:_MOST_LISTED])
             more = f" and {len(dead) - _MOST_LISTED:,} more" if len(dead) > _MOST_LISTED else ""
@@ -101,20 +103,13 @@ class LinkRewriter:
         """What only the author can decide about the site."""
         before, after, shift = self.follower.before, self.follower.after, self._shift
         for generator in before.generators:
-            if (root := self.follower.new_folder(generator.root)) != generator.root and generator.data_files[
-                0
-            ].path not in shift.paths:
+            root, settings = self.follower.new_folder(generator.root), generator.data_files[0].path
+            if root != generator.root and settings not in shift.paths:
                 self.warn(f"the site's pages are now in {self.shown(root)}; say so in its settings")
-        for path, page in shift.new_pages.items():
-            generator = after.generator(path)
-            if path in shift.paths.values() or path in self.menus.joined or not generator.publishes(path, page):
-                continue
-            heirs = (shift.new_target(Target(old, Form("name"))) for old, new in shift.paths.items() if not new)
-            if (
-                not generator.is_listed(path, page)
-                and not any(heir and heir.path == path for heir in heirs)
-                and not is_in_menu(after, path)
-            ):
+        heirs = (shift.new_target(Target(old, Form("name"))) for old, new in shift.paths.items() if not new)
+        for path in sorted({*shift.created} - self.menus.joined - {heir.path for heir in heirs if heir}):
+            generator, page = after.generator(path), shift.new_pages[path]
+            if generator.publishes(path, page) and not generator.is_listed(path, page) and not is_in_menu(after, path):
                 self.warn(f"the new page {self.shown(path)} is in no menu; add it to the site's navigation")
         for old, new in shift.paths.items():
             generator = before.generator(old)
@@ -122,13 +117,13 @@ class LinkRewriter:
                 if other != old and other not in shift.paths and before.page(other):
                     self.warn(f"{self.shown(other)} is {self.shown(old)} in another language, and stays where it is")
 
-    def name_rewrite(self, rewrite: Rewrite, line: int, obstacle: str | None) -> None:
-        if rewrite.old and rewrite.cause.link.address == rewrite.old and rewrite.cause.old.form.start != "name":
-            self.name_stale(rewrite.path, rewrite.cause, obstacle)
+    def name_change(self, change: EntryChange, line: int, obstacle: str | None) -> None:
+        if change.old and change.cause.link.address == change.old and change.cause.old.form.start != "name":
+            self.name_stale(change.path, change.cause, obstacle)
         else:
-            subject = f"the {rewrite.role} for {rewrite.old or rewrite.new} in {self.shown(rewrite.path)}:{line}"
+            subject = f"the {change.role} for {change.old or change.new} in {self.shown(change.path)}:{line}"
             self.warn(
-                f"{subject} must be {'added' if rewrite.new else 'removed'} by hand"
+                f"{subject} must be {'added' if change.new else 'removed'} by hand"
                 + f", since {obstacle}" * bool(obstacle)
             )
 

@@ -1,5 +1,8 @@
 """What `lint` finds in a site, and what it knows to work."""
 
+# Each file of a case is easier to read on one line.
+# ruff: noqa: E501
+
 import pytest
 
 from docedit.engine.workspace import Workspace

@@ -1,5 +1,8 @@
 """Navigation, includes and redirects follow a move, in each generator's own form."""
 
+# Each file of a case is easier to read on one line.
+# ruff: noqa: E501
+
 import pytest
 
 from docedit.engine.workspace import Workspace
@@ -223,6 +226,13 @@ def test_a_merged_page_leaves_the_menu_and_its_address_leads_to_its_text(tmp_pat
     merged = edited(root, f"{folder}/b.md", "# B\n", "# B\n\n" + PAGE.replace("# ", "## "))
     texts, warnings = follow(root, FileEdit.delete(root / folder / "a.md", PAGE), merged)
     assert (texts[file], warnings) == (new, [])
+
+
+def test_a_group_leaves_the_menu_with_its_last_page(tmp_path):
+    old, new = sides("nav:\n«  - Old:\n      - a.md\n      - b.md\n|»  - c.md\n")
+    root = write(tmp_path, {"mkdocs.yml": old, "docs/a.md": "A.", "docs/b.md": "B.", "docs/c.md": ""})
+    deleted = (FileEdit.delete(root / "docs/a.md", "A."), FileEdit.delete(root / "docs/b.md", "B."))
+    assert follow(root, *deleted) == ({"mkdocs.yml": new}, [])
 
 
 def test_a_string_that_a_script_computes_with_is_named_with_what_it_should_be(tmp_path):

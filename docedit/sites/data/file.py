@@ -85,7 +85,7 @@ class DataFile:
         if old.startswith(("'", "`")) and not re.search(rf"[{old[0]}\\$]", value):
             return old[0] + value + old[0]
         is_plain = re.fullmatch(
-            r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d.*/)(?:[\w./ ()-]|\S#)*", value
+            r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d[\w.-]*(?:/|\.md))(?:[\w./ ()-]|\S#)*", value
         )
         if self.language == "yaml" and is_plain and not old.startswith('"'):
             return value

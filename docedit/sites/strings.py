@@ -1,0 +1,47 @@
+"""The strings that may name a page in a data file that no generator reads, such as a home-made `sidebar.json`."""
+
+import posixpath
+from collections.abc import Iterator
+
+from docedit.sites.data.file import DataFile, language_of
+from docedit.sites.entries import Entry, Role
+from docedit.sites.site import Site
+from docedit.text.regex import lazy_regex
+
+_MENU_DATA = lazy_regex(
+    r"(?i)(?:\b|_)(?:side_?bars?|nav(?:bar|igation)?|menus?|toc(?:tree)?|contents|summary|redirects|meta|docs)(?:\b|_)[^/]*\Z"
+    r"|/(?:sidebars?|menus?|nav)/[^/]+\Z"
+)
+_MENU_SCRIPT = lazy_regex(r"(?:/sidebars?[\w.-]*|[.-]sidebars?|/sidebars/[^/]+|/nav|/navigation)\.[cm]?[jt]s\Z")
+_NOT_FOLLOWED = lazy_regex(r"/(?:\.|node_modules/|_*tests?_*/|fixtures/|testdata/|versioned_)|lock\.\w+\Z")
+_FILE_PATH = lazy_regex(r"[^\n]*\.[A-Za-z]\w{1,7}(?:#\S+)?")
+LABEL_KEYS = ("label", "text", "title", "name")
+ADDRESS_KEYS = ("id", "slug", "link", "href", "to", "url", "path", "file", "page", "doc", "local", "route")
+# These hold old addresses.
+_SOURCE_KEYS = ("from", "source", "old")
+
+
+def is_menu_file(site: Site, path: str) -> bool:
+    """Whether its name says that it is navigation, so that a page's route or bare name in it stands for the page."""
+    name = path.removeprefix(site.root)
+    if language_of(path) in ("yaml", "json", "toml") or name.endswith("/_redirects"):
+        return bool(_MENU_DATA.search(name))
+    return bool(_MENU_SCRIPT.search(name))
+
+
+def is_followed(site: Site, path: str) -> bool:
+    """Whether paths may be rewritten in a file that no generator reads. Source code and test data are only named."""
+    is_data = language_of(path) in ("yaml", "json", "toml") or is_menu_file(site, path)
+    return is_data and not _NOT_FOLLOWED.search(path.removeprefix(site.root))
+
+
+def strings_in(site: Site, file: DataFile, is_menu: bool) -> Iterator[Entry]:
+    """Those that certainly name a page if they lead to one, though no generator says so."""
+    role: Role = "menu entry" if is_menu else "link"
+    for node in file.root.strings():
+        if node.name in (*LABEL_KEYS, *_SOURCE_KEYS) or node.holder.name in _SOURCE_KEYS or "\n" in node.text:
+            continue
+        if _FILE_PATH.fullmatch(node.text) or (is_menu and node.text.startswith(("/", "http"))):
+            yield Entry(file, node, "redirect" if "redirect" in posixpath.basename(file.path) else role, "string")
+        elif is_menu and ("/" in node.text or node.name in ADDRESS_KEYS or node.holder.kind == "list"):
+            yield Entry(file, node, role, site.owner(file.path).bare_name_kind)
