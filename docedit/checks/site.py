@@ -8,9 +8,9 @@ from docedit.checks.page import CheckedSite
 from docedit.sites.entries import Entry, address_key, is_pattern
 from docedit.sites.faults import fault, is_redirected
 from docedit.sites.generators.base import Generator, is_page
-from docedit.sites.strings import is_followed, is_menu_file, strings_in
 from docedit.sites.redirects import dead_addresses, is_served, keeps_aliases
 from docedit.sites.site import Site
+from docedit.sites.strings import is_followed, is_menu_file, strings_in
 
 
 def site_findings(checked: CheckedSite) -> Iterator[Diagnostic]:

@@ -20,9 +20,8 @@ from docedit.project.folder import find_project
 from docedit.project.index import LinkIndex
 from docedit.project.view import view_from
 from docedit.proposals.outcome import LinkKind
-from docedit.sites.data.file import DataFile
-from docedit.sites.follow import Shift, Stale
 from docedit.sites.entry_change import EntryChange, still_parses, without_superseded
+from docedit.sites.follow import Shift, Stale
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.rewriting import LinkRewriter, SettingsError, Unfollowed
 from docedit.storage.files import check_writable, real_path

@@ -3,12 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from docedit.markdown.address import Link
-from docedit.sites.data.file import DataFile, end_of_nested, language_of
-from docedit.sites.data.tree import ABSENT, Node
-from docedit.sites.entries import Entry, Role
+from docedit.sites.data.file import DataFile, end_of_nested
+from docedit.sites.data.tree import ABSENT
+from docedit.sites.entries import Entry
 from docedit.sites.entry_change import EntryChange
 from docedit.sites.follow import Follower, Stale
 from docedit.sites.generators.base import is_page
@@ -18,7 +17,6 @@ from docedit.sites.spelling import respelled
 from docedit.sites.starts import Form
 from docedit.sites.strings import ADDRESS_KEYS, LABEL_KEYS
 from docedit.text.changeset import Edit, Span
-from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
 

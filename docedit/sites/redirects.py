@@ -2,17 +2,17 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import Redirect, Redirects, Spelling, address_key, is_pattern, is_redirect
+from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import is_redirected
 from docedit.sites.follow import Follower, Stale
 from docedit.sites.generators.base import Generator, is_page
-from docedit.sites.entry_change import EntryChange
 from docedit.sites.page import HAS_ALIASES
 from docedit.sites.revision import PageVersion
 from docedit.sites.site import Site, Target
@@ -108,8 +108,13 @@ class Redirector:
                 yield EntryChange(file.path, (edit,), "redirect", cause, old.text, "")
             else:
                 kept.append(redirect)
-        sample = next(filter(_is_plain, reversed(kept)), None)
         pairs = {self._old(table.old, one): one for one in dead}
+        yield from self._additions(table, kept, pairs)
+
+    def _additions(
+        self, table: Redirects, kept: Sequence[Redirect], pairs: Mapping[str, Dead]
+    ) -> Iterator[EntryChange]:
+        file, sample = table.file, next(filter(_is_plain, reversed(kept)), None)
         for number, (old, one) in enumerate(pairs.items()):
             new = self._new(table.new, one)
             if sample:

@@ -90,7 +90,7 @@ def test_the_addresses_that_died_since_a_revision(tmp_path):
 
 def test_the_list_of_links_has_dead_navigation(tmp_path):
     root = write(tmp_path, {"mkdocs.yml": "nav:\n  - no.md\n", "docs/a.md": ""})
-    (link,), _ = Workspace().links.check([root / "docs/a.md"])
+    (link,), _ = Workspace().lint.broken_links([root / "docs"])
     assert (link.subject, link.line) == ("no.md", 2)
 
 
