@@ -129,3 +129,28 @@ Feature: Lost, changed and invented facts
       | old       | new                  |
       | It boils  | It boiled            |
       | as a rule | as a rule, and sings |
+
+  Scenario: I give another tool's edit a second reading
+    Given a file "new.md":
+      """
+      It whistles in 90 seconds.
+
+      The lid is tin.
+      """
+    And the model finds that "It boils" has become "It whistles"
+    When I run `docedit check spec.md new.md --strict`
+    Then the exit status is 0
+    And the model was called 0 times
+    When I check "new.md" against "spec.md" strictly, naming the model
+    Then the exit status is 1
+    And the output says "a second reading"
+
+  Scenario: A check says that its second reading failed
+    Given a file "new.md":
+      """
+      It whistles in 90 seconds.
+      """
+    And the model says "Fine."
+    When I check "new.md" against "spec.md" strictly, naming the model
+    Then the exit status is 0
+    And the output says "The second reading failed"

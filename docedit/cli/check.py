@@ -15,6 +15,7 @@ from docedit.engine.check import FileVersions, check_commit, versions_since
 from docedit.engine.workspace import Workspace
 from docedit.errors import UsageError
 from docedit.job import Job
+from docedit.models.base import Progress
 from docedit.storage.files import read_text
 
 
@@ -24,6 +25,7 @@ from docedit.storage.files import read_text
 @click.option("--pre-commit", is_flag=True, help="Check the files and the commits that pre-commit names.")
 @click.option("-i", "--instruction", default="", help="What the edit was meant to do. What that asks for is no loss.")
 @click.option("-c", "--context", type=options.PATH, multiple=True, help="A file that new facts may come from.")
+@click.option("-m", "--model", help="A capable model, as PROVIDER:NAME, to read rewritten prose a second time.")
 @options.strict
 @options.as_json
 def check(
@@ -32,18 +34,20 @@ def check(
     pre_commit: bool,
     instruction: str,
     context: tuple[Path, ...],
+    model: str | None,
     strict: bool | None,
     as_json: bool,
 ) -> None:
-    """Compare two versions of a document for damage, broken links, and lost or invented facts.
+    """Compare two versions of a document for damage, broken links, and lost, changed or invented facts.
 
     Give two files, OLD and NEW, or use --since. Errors fail the check. Losses and newly broken links are warnings,
     unless you pass --strict.
     """
     if not since and not pre_commit and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
-    job = Job({"strict": strict}, options.typed(instruction))
-    examine = partial(Workspace().lint.in_edit, job=job, sources=list(map(read_text, context)))
+    job = Job({"strict": strict, "model": model}, options.typed(instruction), on_event=_say_notice)
+    sources = list(map(read_text, context))
+    examine = partial(Workspace().lint.in_edit, job=job, sources=sources, second_reading=bool(model))
     if pre_commit:
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ.get("PRE_COMMIT_TO_REF", "")
         count, findings = len(paths), check_commit(paths, since or start, end, examine)
@@ -67,3 +71,8 @@ def check(
         counts = f"{plural(errors, 'error')}, {plural(len(findings) - errors, 'warning')}"
         terminal.say(f"{plural(count, 'file')} checked: {counts}.", err=True)
     sys.exit(int(errors > 0))
+
+
+def _say_notice(event: object) -> None:
+    if isinstance(event, Progress) and event.notice:
+        terminal.say(event.activity, err=True)

@@ -11,6 +11,8 @@ from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
 from docedit.checks.ignoring import is_ignored, without_commented
 from docedit.checks.links import broken_inbound, has_new_links, newly_broken
 from docedit.checks.losses import citable, find_losses
+from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.findings import Finding
 from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
 from docedit.conventions.wording import wording_of
@@ -26,6 +28,9 @@ from docedit.project.view import view_from
 from docedit.sites.follow import Follower, Shift
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.storage.files import read_text, real_path
+
+# A second reading of the passages of an edit.
+Reader = Callable[[Sequence[Passage]], Sequence[Finding] | None]
 
 
 class FileVersions(NamedTuple):
@@ -99,14 +104,16 @@ def _text_if_any(file: Path) -> str:
 
 
 def check_versions(
-    files: Sequence[FileVersions], instruction: str, sources: Sequence[str], strict: bool
+    files: Sequence[FileVersions], instruction: str, sources: Sequence[str], strict: bool, read: Reader | None = None
 ) -> list[Diagnostic]:
     """The files count as one edit, so a fact that moved among them is not lost."""
     revisions = [
         Revision.between(Document(old, (old_path or path).suffix), Document(new, path.suffix))
         for path, old, new, old_path in files
     ]
-    losses = find_losses(revisions, instruction, {key for source in sources for key in citable(source)})
+    edited = (EditedFile(revision, instruction) for revision in revisions)
+    found = read([passage for file in edited for passage in file.passages]) if read else None
+    losses = find_losses(revisions, instruction, {key for source in sources for key in citable(source)}, findings=found)
     links = _broken_links(files, revisions)
     settings_of = cache(lambda project: load_settings(project, {}))
     findings, wording_in = [], cache(lambda project: wording_of(project, settings_of(project)))

@@ -8,6 +8,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from docedit.assistant.loop import Caller
+from docedit.assistant.reading import read_again
 from docedit.checks.diagnostic import Diagnostic, Fix
 from docedit.checks.ignoring import is_ignored
 from docedit.checks.page import with_line
@@ -18,16 +20,18 @@ from docedit.engine.lint import UNREADABLE, findings_in
 from docedit.engine.markers import Inspection
 from docedit.engine.suggestions import reverts_by_owner
 from docedit.engine.workspace.projects import Projects
+from docedit.errors import UsageError
 from docedit.history.edits import FileEdit
 from docedit.job import Job
 from docedit.markdown.document import Document
+from docedit.models.base import Progress
 from docedit.project.files import files_in, is_markdown
 from docedit.project.folder import find_project, project_name
 from docedit.project.reach import Reach
 from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome, Outcome
-from docedit.proposals.proposal import Proposal
+from docedit.proposals.proposal import Proposal, Transcript
 from docedit.sites.faults import LinkFault
 from docedit.sites.site import Site
 from docedit.storage.files import real_path
@@ -121,10 +125,24 @@ class Lint:
         wording = wording_of(project, self._projects.settings(project, job))
         return self._not_ignored(diagnostics_of(page, lambda: site, wording), project, job)
 
-    def in_edit(self, files: Sequence[FileVersions], job: Job, sources: Sequence[str] = ()) -> list[Diagnostic]:
-        """What an edit by any tool made wrong, and the facts that it lost or took from none of the `sources`."""
-        strict = bool(files) and self._projects.settings(files[-1].path, job).strict
-        return check_versions(files, job.instruction or "", sources, strict)
+    def in_edit(
+        self, files: Sequence[FileVersions], job: Job, sources: Sequence[str] = (), second_reading: bool = False
+    ) -> list[Diagnostic]:
+        """What an edit by any tool made wrong, and the facts that it lost, changed or took from none of the `sources`.
+
+        If a second reading fails, a notice says so.
+        """
+        if not files:
+            return []
+        settings, transcript, read = self._projects.settings(files[-1].path, job), Transcript(), None
+        if second_reading:
+            if (model := self._projects.model(settings)).small:
+                raise UsageError("A small model cannot judge a rewrite. Name a stronger --model, or leave it out.")
+            read = partial(read_again, caller=Caller(transcript, model, job), budget=settings.budget)
+        found = check_versions(files, job.instruction or "", sources, settings.strict, read)
+        for note in transcript.notes:
+            job.report(Progress(note, notice=True))
+        return found
 
     def _not_ignored(self, found: list[Diagnostic], project: Path, job: Job) -> list[Diagnostic]:
         ignore, root = self._projects.settings(project, job).ignore, f"{project.as_posix()}/"
