@@ -207,6 +207,44 @@ Feature: The Memory view
     And a coding agent proposed "Deploy without tests"
     Then the page shows "1 proposal"
 
+  Scenario: A long transcript keeps my words and its code as they were, and opens at the command that I sought
+    Given a session with code, long lists and a failed command at its end
+    When I open the Memory view at "Sessions"
+    Then the page shows "Mend __init__.py today"
+    When I fill in "Search memory" with "ENOENT site.lock"
+    And the page shows "1 passage"
+    And I click "Read"
+    Then the marked line "make publish" is in view
+    And the dialog shows "Mend __init__.py **today**"
+    And the code block has 2 lines
+
+  Scenario: I see the terms that a fact will enforce, before and after I approve it
+    Given a proposal "Say 'sign in', never 'log in'" from my words "say sign in, never log in"
+    And a file "spec.md":
+      """
+      Please log in first.
+      """
+    When I open the Memory view at "Proposals"
+    Then the page shows "will ask for “sign in” for “log in”"
+    And axe-core finds nothing serious
+    When I tab to "Approve" and press Enter
+    And the page shows "Saved memory 1"
+    And I tab to "Document" and press Enter
+    Then "log in" is underlined, with the hint "sign in"
+    When I press the keys "Control+Shift+m"
+    And I tab to "Write sign in" and press Enter
+    Then the page shows "Please sign in first."
+
+  Scenario: Another order keeps my selection, and the view recovers when docedit is back
+    Given my usual memory
+    When I open the Memory view at "Facts"
+    And I tab to "Select memory 4" and press Space
+    And I choose "Oldest first" as "Order"
+    Then the facts listed are 1, 2, 3, 4
+    And the page shows "1 of 4 selected"
+    When docedit is out of reach while I go to the tab "Sessions"
+    Then the page does not show "not answering"
+
   Scenario: A transcript is shown as formatted text
     Given a session in which the reply was "It is **done**"
     When I open the Memory view at "Sessions"

@@ -110,14 +110,16 @@ class Forgetting(Service):
             return done
 
     def unforget(self, done: Forgotten) -> int:
-        """Returns how many facts came back. A file that is there again, as after a `git pull`, is left alone."""
+        """Returns how many facts came back. One that is there again, by its file or its text, is left alone."""
         with self._write() as store:
             count = 0
             for memory in store.with_vault():
                 name = memory.vault_name
                 state.put_back(memory, done.rows[name])
+                own = (item for item in done.items if item.vault == name and item.in_force)
+                again = {item.file for item in own if item_service.duplicate_of(memory, item)}
                 for file, content in done.files[name].items():
-                    if not item_files.path_of(memory, file).exists():
+                    if file not in again and not item_files.path_of(memory, file).exists():
                         item_files.write(memory, file, content.decode())
                         count += 1
                 for item in item_queries.in_files(memory, done.quotes[name]):
@@ -233,7 +235,11 @@ def _hide_in_sessions(store: Store, statements: list[_Statement]) -> set[str]:
     """Mark the sentences that state the facts. Returns the sessions that have any."""
     turns_with = cache(lambda term: session_queries.turn_rows_with(store, term))
     candidates: defaultdict[str, set[_Statement]] = defaultdict(set)
+    actions = session_queries.folded_actions(store)
     for statement in statements:
+        written = statement.text.casefold().rstrip(".")
+        for name in (name for name, text in actions.items() if written in text):
+            candidates[name].add(statement)
         for row in _holding_enough(statement, turns_with):
             candidates[session_queries.turn_at(store, row).session].add(statement)
         if statement.session and session_queries.exists(store, statement.session):

@@ -18,17 +18,18 @@ def type_slowly(page, text):
     page.keyboard.type(text.replace("\\n", "\n"), delay=60)
 
 
-@when(step("I tab to {label} and press Enter"))
-def tab_to(page, label):
+@when(step("I tab to {label} and press (?P<key>Enter|Space)"))
+def tab_to(page, label, key):
     within_reach = page.locator("dialog[open]:not(:has(~ dialog[open])), body:not(:has(dialog[open]))")
-    control = within_reach.get_by_role("button", name=label).or_(within_reach.get_by_role("textbox", name=label)).first
+    field = within_reach.get_by_label(label).and_(page.locator("input, textarea"))
+    control = within_reach.get_by_role("button", name=label).or_(field).first
     expect(control).to_be_visible()
     for _ in range(80):
         if control.evaluate("(one) => one === document.activeElement"):
             break
         page.keyboard.press("Tab")
     expect(control).to_be_focused()
-    page.keyboard.press("Enter")
+    page.keyboard.press(key)
 
 
 @then("axe-core finds nothing serious")

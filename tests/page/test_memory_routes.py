@@ -214,3 +214,43 @@ def test_a_search_counts_and_selects_every_match(desk, launch):
 def test_a_tag_may_be_typed_with_its_hash(desk, launch):
     desk.add("Reports go out on Monday")
     assert edit(launch, *listed(launch), tags="#Weekly #legal").fact.topics == ["weekly", "legal"]
+
+
+def plain_form(text, category=""):
+    return FactForm(text=text, category=category, signal="", tags="", until=None)
+
+
+@pytest.mark.parametrize("first", ["new", "both", "old"])
+def test_a_conflict_is_settled_only_once(desk, launch, first):
+    desk.add("The window is 30 days")
+    desk.add("The window is 14 days")
+    [conflict] = verdicts.conflicts(launch, 0).rows
+    verdicts.settle(launch, conflict.old.ref, conflict.new.ref, first)
+    settled = listed(launch)
+    with pytest.raises(DoceditError, match="settled or changed elsewhere"):
+        verdicts.settle(launch, conflict.old.ref, conflict.new.ref, "new" if first == "old" else "old")
+    assert listed(launch) == settled
+
+
+def test_undoing_a_forgetting_does_not_double_a_fact_that_was_added_again(launch):
+    facts.add(launch, plain_form("The window is 30 days"))
+    facts.forget(launch, [listed(launch)[0].ref])
+    facts.add(launch, plain_form("The window is 30 days"))
+    facts.unforget(launch, facts.undoable(launch)[0].number)
+    assert [fact.text for fact in listed(launch)] == ["The window is 30 days"]
+
+
+def test_an_empty_fact_is_called_empty_and_languages_keep_their_categories(launch):
+    with pytest.raises(DoceditError, match="is empty"):
+        facts.add(launch, plain_form(" "))
+    added = [facts.add(launch, plain_form(f"Examples are in {name}", name)) for name in ("C", "C++", "C#")]
+    assert [fact.category for fact in added] == ["c", "c_plus_plus", "c_sharp"]
+
+
+def test_a_forgotten_command_is_not_found(desk, launch):
+    actions = (Action(1, "command", "Bash", "make publish-site"),)
+    desk.record(SessionRecord(id="a", started=datetime(2026, 3, 1), turns=(("user", "Go on"),), actions=actions))
+    assert [hit.text for hit in sessions.find_turns(launch, "PUBLISH-site", 0).rows] == ["make publish-site"]
+    facts.add(launch, plain_form("make publish-site"))
+    facts.forget(launch, [listed(launch)[0].ref])
+    assert not sessions.find_turns(launch, "publish-site", 0).rows

@@ -11,6 +11,7 @@ from pytest_bdd import given, parsers, scenarios, then, when
 from docedit.memory.sessions.model import Action, SessionRecord
 from tests.memory.conftest import Desk, entry
 from tests.page.conftest import open_editor
+from tests.page.folder_steps import *  # noqa: F403
 from tests.steps.world import step
 
 pytestmark = pytest.mark.browser
@@ -74,6 +75,34 @@ def repeated_command(desk, line, said="Go on"):
         desk.record(
             SessionRecord(id=f"s{day}", started=datetime(2026, 3, day, 12), turns=(("user", said),), actions=actions)
         )
+
+
+@given("a session with code, long lists and a failed command at its end")
+def technical_session(desk):
+    listed = ("assistant", "".join(f"- item {number}\n" for number in range(30)))
+    turns = (("user", "Mend __init__.py **today**"), ("assistant", "```\none\ntwo\n```"), *[listed] * 8)
+    actions = (Action(9, "command", "Bash", "make publish", "ENOENT: site.lock"),)
+    desk.record(SessionRecord(id="long", started=datetime(2026, 3, 1), turns=turns, actions=actions))
+
+
+@then(step("the marked line {text} is in view"))
+def marked_in_view(page, text):
+    expect(page.locator("dialog li")).to_have_count(240)
+    expect(page.locator("dialog [aria-current]")).to_contain_text(text)
+    expect(page.locator("dialog [aria-current]")).to_be_in_viewport()
+
+
+@then(step(r"the code block has (?P<count>\d+) lines"))
+def code_lines(page, count):
+    assert len(page.locator("dialog pre code").inner_text().strip().split("\n")) == int(count)
+
+
+@when(step("docedit is out of reach while I go to the tab {tab}"))
+def out_of_reach(page, tab):
+    page.route("**/api/memory/*", lambda route: route.abort())
+    page.get_by_role("tab", name=tab).click()
+    expect(page.get_by_text("not answering")).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
 
 
 @given("markup in a fact, its rival, a proposal, a pattern and their sessions")

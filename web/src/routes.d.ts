@@ -342,6 +342,7 @@ export interface Routes {
       name: string;
       quote?: string;
       turn?: number | null;
+      is_action?: boolean;
     };
     reply: SessionPart;
   };
@@ -737,6 +738,7 @@ export interface FactRow {
   ref: Ref;
   vault: string;
   topics: string[];
+  terms: [string, string][];
   day: string;
   restated: string | null;
 }
@@ -762,6 +764,7 @@ export interface AddedFact {
   is_new: boolean;
   contradicts: string[];
   repeats: string[];
+  terms: [string, string][];
   hidden: boolean;
 }
 export interface EditedFact {
@@ -775,6 +778,7 @@ export interface SavedFact {
   is_new: boolean;
   contradicts: string[];
   repeats: string[];
+  terms: [string, string][];
 }
 export interface ForgetResult {
   forgotten: number;
@@ -802,6 +806,7 @@ export interface ProposalRow {
   id: number;
   source: string;
   withdrawn: boolean;
+  terms: [string, string][];
   contradicts: RelatedFact[];
   repeats: RelatedFact[];
 }
@@ -873,6 +878,7 @@ export interface Paged_TurnRow_ {
 export interface TurnRow {
   session: string;
   turn: number;
+  is_action: boolean;
   speaker: string;
   text: string;
   day: string;

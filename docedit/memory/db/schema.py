@@ -62,7 +62,7 @@ def _migrate_to_3(db: sqlite3.Connection) -> None:
 STATE_MIGRATIONS: tuple[Migration, ...] = (_STATE_1, _STATE_2, _migrate_to_3, _STATE_4)
 
 # An index of any other version is deleted and rebuilt.
-INDEX_VERSION = 10
+INDEX_VERSION = 11
 _TOKENIZE = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 INDEX = (
     # An item or a session has the id of its row here.
@@ -99,6 +99,9 @@ INDEX = (
         id INTEGER PRIMARY KEY, session INTEGER, turn INTEGER, speaker TEXT, withdrawn INTEGER, text TEXT,
         UNIQUE (session, turn))""",
     f"CREATE VIRTUAL TABLE cache.turn_terms USING fts5 (text, before, after, around, day, {_TOKENIZE})",
+    # The commands and errors of coding agents. They are searched as they are written, and never recalled.
+    """CREATE TABLE cache.actions (
+        session INTEGER, number INTEGER, tool TEXT, text TEXT, PRIMARY KEY (session, number)) WITHOUT ROWID""",
     "CREATE TABLE cache.vectors (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)",
     f"PRAGMA cache.user_version = {INDEX_VERSION}",
 )

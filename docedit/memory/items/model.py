@@ -169,7 +169,8 @@ def slug(text: str, separator: str = "-") -> str:
 
 
 def category_name(written: str) -> str:
-    return slug(written, "_")
+    """C++ and C# stay apart."""
+    return slug(re.sub(r"(?<=\w)#", " sharp ", re.sub(r"(?<=[\w+])\+", " plus ", written)), "_")
 
 
 def tag_names(written: Iterable[str]) -> tuple[str, ...]:

@@ -71,7 +71,9 @@ class TypedFact(NamedTuple):
     def to_item(self, old: Item | None = None) -> Item:
         """Raises UsageError, though not over what stays as it was in `old`."""
         text = self.text.strip()
-        if not 0 < len(text) <= _LONGEST and not (old and text == old.text):
+        if not text:
+            raise UsageError("The fact is empty. Write what is to be remembered.")
+        if len(text) > _LONGEST and not (old and text == old.text):
             raise UsageError(
                 f"A memory is one fact of 1 to {_LONGEST} characters. Make a longer text a --context file."
             )
@@ -209,6 +211,8 @@ class Items(Service):
         """A project never changes its vault's fact for the sake of one of its own. It keeps a superseded copy."""
         with self._write() as store:
             shown = _as_shown(store, old_ref), _as_shown(store, new_ref)
+            if not conflicts_among(shown):
+                raise ChangedError(shown[0])
             old, new = (files.reread(vault.holder(store, side.vault), side) for side in shown)
             # The one whose file records the choice.
             recorder, other = (old, new) if new.vault and not old.vault else (new, old)

@@ -13,7 +13,7 @@ from docedit.memory.items.model import Item
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.model import ASSISTANT, PASTED, USER
 from docedit.memory.sessions.queries import IndexedTurn
-from docedit.memory.terms import terms
+from docedit.memory.terms import terms, without_surrogates
 
 if TYPE_CHECKING:
     from docedit.memory.recall.semantic import Encoder
@@ -47,6 +47,12 @@ class MemorySearch(Service):
 
                 return blended_turns(store, encoder, query, scores)
             return list(scores)
+
+    def actions(self, query: str) -> list[IndexedTurn]:
+        """The commands, files and errors that hold all of the query."""
+        pieces = without_surrogates(query).replace('"', " ").split()
+        with self._read() as store:
+            return session_queries.matching_actions(store, pieces, _CANDIDATES) if pieces else []
 
     def encode_items(self, encoder: "Encoder") -> None:
         """Work out the vectors for search by meaning now, so that an edit need not."""

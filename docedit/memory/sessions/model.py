@@ -33,6 +33,10 @@ class Action(NamedTuple):
     # The most telling line of its output, if it failed.
     error: str = ""
 
+    @property
+    def text(self) -> str:
+        return f"{self.target}\n{self.error}".strip()
+
 
 class EditedFile(NamedTuple):
     """One file's part of a run. Edits that were given the same instruction share its turn."""

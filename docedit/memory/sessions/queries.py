@@ -156,6 +156,10 @@ def _index_session(store: Store, row: int, stored: SessionRecord) -> None:
         ((row, turn, edit.id, edit.file, edit.id in taken_back) for edit in session.edits for turn in edit.turns),
     )
     db.executemany("REPLACE INTO origins VALUES (?, ?, ?)", ((digest, row, at) for digest, at in session.origins))
+    db.executemany(
+        "INSERT INTO actions VALUES (?, ?, ?, ?)",
+        ((row, at, action.tool, action.text) for at, action in enumerate(session.actions) if action.text),
+    )
     first = db.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0]
     db.executemany(
         "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)",
@@ -183,7 +187,7 @@ def _with_neighbours(texts: list[str]) -> Iterator[tuple[str, str, str, str]]:
 
 def _drop(store: Store, row: int) -> None:
     store.db.execute("DELETE FROM turn_terms WHERE rowid IN (SELECT id FROM turns WHERE session = ?)", (row,))
-    for table in ("turns", "edits", "origins"):
+    for table in ("turns", "edits", "origins", "actions"):
         store.db.execute(f"DELETE FROM {table} WHERE session = ?", (row,))
     store.db.execute("DELETE FROM sessions WHERE id = ?", (row,))
 
@@ -288,6 +292,21 @@ def matching_turns(store: Store, wanted: list[str], limit: int) -> list[tuple[In
             WHERE turn_terms MATCH ? ORDER BY score DESC, rowid DESC LIMIT ?
         ) ON found = turns.id WHERE turns.text != '' ORDER BY score DESC, time DESC, turns.id DESC"""
     return [(IndexedTurn._make(row[:-1]), row[-1]) for row in _query(store, query, any_of(wanted), limit)]
+
+
+def matching_actions(store: Store, pieces: list[str], limit: int) -> list[IndexedTurn]:
+    """Those that hold every piece, the latest first and each text once. A `number` counts the session's actions."""
+    store.db.create_function("folded", 1, str.casefold, deterministic=True)
+    query = f"""SELECT name, number, tool, text, started, 0, max(time) AS latest
+        FROM actions JOIN sessions ON id = session WHERE {" AND ".join(["instr(folded(text), ?)"] * len(pieces))}
+        GROUP BY text ORDER BY latest DESC LIMIT ?"""
+    return [IndexedTurn._make(row[:-1]) for row in _query(store, query, *map(str.casefold, pieces), limit)]
+
+
+def folded_actions(store: Store) -> dict[str, str]:
+    """By session id, the text of all its actions, without letter case."""
+    query = "SELECT name, group_concat(text, ' ') FROM actions JOIN sessions ON id = session GROUP BY session"
+    return {name: text.casefold() for name, text in _query(store, query)}
 
 
 def turn_rows_with(store: Store, term: str) -> set[int]:

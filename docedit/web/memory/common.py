@@ -16,6 +16,8 @@ Row = TypeVar("Row")
 Shown = TypeVar("Shown")
 Page = Annotated[int, Field(ge=0)]
 Query = Annotated[str, Field(max_length=500)]
+# What to avoid, and what to write.
+Terms = tuple[tuple[str, str], ...]
 # A Ref as the page sends it back.
 ShownRef = tuple[str, Annotated[str, Field(max_length=255)], str]
 
@@ -31,6 +33,7 @@ class FactRow(FactListing):
     ref: Ref
     vault: str
     topics: list[str]
+    terms: Terms
     day: date
     # The day on which its text was last edited or said again, if that is a later one.
     restated: date | None
@@ -42,6 +45,7 @@ class SavedFact(BaseModel):
     is_new: bool
     contradicts: list[str]
     repeats: list[str]
+    terms: Terms
 
 
 def paged(rows: Sequence[Row], page: int, show: Callable[[Row], Shown]) -> Paged[Shown]:
@@ -60,7 +64,13 @@ def fact_row(item: Item) -> FactRow:
     stated = date.fromtimestamp(item.stated)
     restated = stated if item.stated > item.created and stated > item.day_added else None
     return FactRow.of(
-        item, ref=item.ref, vault=item.vault, topics=item.topic_tags, day=item.day_added, restated=restated
+        item,
+        ref=item.ref,
+        vault=item.vault,
+        topics=item.topic_tags,
+        terms=item.terms,
+        day=item.day_added,
+        restated=restated,
     )
 
 
@@ -69,6 +79,7 @@ def saved_fact(saved: Saved) -> SavedFact:
         id=saved.item.id,
         category=saved.item.category,
         is_new=saved.is_new,
+        terms=saved.item.terms,
         contradicts=[item.id for item in saved.contradicts],
         repeats=[item.id for item in saved.repeats],
     )

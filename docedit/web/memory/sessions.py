@@ -31,7 +31,9 @@ class ConversationRow(BaseModel):
 
 class TurnRow(BaseModel):
     session: str
+    # With `is_action`, it counts the uses of tools.
     turn: int
+    is_action: bool
     speaker: str
     text: str
     day: str
@@ -64,12 +66,19 @@ def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
 @routes.add("memory/turns")
 def find_turns(launch: Launch, query: Query, page: Page) -> Paged[TurnRow]:
     # The page never waits for the encoder's download.
-    found = ProjectMemory(launch.project).search.turns(query, load_encoder(None))
-    return paged(_without_neighbours(found, query), page, lambda turn: _turn_row(turn, query))
+    search = ProjectMemory(launch.project).search
+    said = _without_neighbours(search.turns(query, load_encoder(None)), query)
+    found = [(turn, False) for turn in said] + [(action, True) for action in search.actions(query)]
+    # What holds all the words comes first.
+    asked = stems(query)
+    found.sort(key=lambda hit: not (hit[1] or asked <= stems(hit[0].text)))
+    return paged(found, page, lambda hit: _turn_row(*hit, query))
 
 
 @routes.add("memory/session")
-def read_session(launch: Launch, name: str, quote: str = "", turn: int | None = None) -> SessionPart:
+def read_session(
+    launch: Launch, name: str, quote: str = "", turn: int | None = None, is_action: bool = False
+) -> SessionPart:
     """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
     whole, part = ProjectMemory(launch.project).sessions.open(name, quote)
     return SessionPart(
@@ -77,7 +86,7 @@ def read_session(launch: Launch, name: str, quote: str = "", turn: int | None = 
         source=part.source,
         part=whole.parts.index(part.id),
         parts=whole.parts,
-        lines=_lines(part, quote, turn),
+        lines=_lines(part, quote, (turn, is_action)),
     )
 
 
@@ -108,7 +117,7 @@ def _without_neighbours(found: list[IndexedTurn], query: str) -> list[IndexedTur
     return [turn for turn in found if (turn.session, turn.number) not in around]
 
 
-def _turn_row(turn: IndexedTurn, query: str) -> TurnRow:
+def _turn_row(turn: IndexedTurn, is_action: bool, query: str) -> TurnRow:
     """A long turn is shown from just before the first word that was sought."""
     # A stem may end in a letter that its word lacks, as "polici" does.
     starts = (stem.removesuffix("i") or stem for stem in sorted(stems(query)))
@@ -118,6 +127,7 @@ def _turn_row(turn: IndexedTurn, query: str) -> TurnRow:
     return TurnRow(
         session=turn.session,
         turn=turn.number,
+        is_action=is_action,
         speaker=turn.speaker,
         text=f"…{excerpt}" if start else excerpt,
         day=turn.started[:10],
@@ -125,18 +135,16 @@ def _turn_row(turn: IndexedTurn, query: str) -> TurnRow:
     )
 
 
-def _lines(session: SessionRecord, quote: str, turn: int | None) -> list[SessionLine]:
+def _lines(session: SessionRecord, quote: str, hit: tuple[int | None, bool]) -> list[SessionLine]:
     """Its turns, with each use of a tool where it happened."""
-    said = [(number, False, speaker, text) for number, (speaker, text) in enumerate(session.turns)]
-    done = [
-        (action.turn - 1, True, action.tool, f"{action.target}\n{action.error}".strip()) for action in session.actions
-    ]
+    said = [(number, False, number, speaker, text) for number, (speaker, text) in enumerate(session.turns)]
+    done = [(action.turn - 1, True, at, action.tool, action.text) for at, action in enumerate(session.actions)]
     return [
         SessionLine(
             speaker=speaker,
             text=text,
             is_action=is_action,
-            marked=has_phrase(words(text), words(quote)) if quote else number == turn and not is_action,
+            marked=has_phrase(words(text), words(quote)) if quote else (number, is_action) == hit,
         )
-        for number, is_action, speaker, text in sorted([*said, *done], key=lambda line: line[:2])
+        for _, is_action, number, speaker, text in sorted([*said, *done])
     ]

@@ -18,6 +18,7 @@ from docedit.web.memory.common import (
     Paged,
     SavedFact,
     ShownRef,
+    Terms,
     fact_row,
     paged,
     saved_fact,
@@ -36,6 +37,7 @@ class ProposalRow(ClaimListing):
     id: int
     source: str
     withdrawn: bool
+    terms: Terms
     contradicts: list[RelatedFact]
     repeats: list[RelatedFact]
 
@@ -118,6 +120,7 @@ def _proposal_row(proposal: ProposedFact) -> ProposalRow:
         proposal.item,
         id=proposal.id,
         source=proposal.item.source,
+        terms=proposal.item.terms,
         withdrawn=proposal.withdrawn,
         contradicts=[RelatedFact(id=item.id, text=item.text) for item in proposal.contradicts],
         repeats=[RelatedFact(id=item.id, text=item.text) for item in proposal.repeats],

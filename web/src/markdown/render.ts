@@ -11,6 +11,7 @@ const ALLOWED_ATTR = "align alt colspan dir height href lang open rowspan src st
 const PROJECT = "https://project.invalid";
 
 let worker: Worker | undefined;
+let drawing = Promise.resolve();
 let imageVersion = 0;
 
 /** Load the project's images anew if they have changed. */
@@ -34,10 +35,16 @@ export function parse(request: Request): Promise<Chunk[]> {
 /** Text from a model or a memory, as Markdown in which HTML stays text. `file` is what its links are relative to. */
 export function markdown(text: string, file = ""): HTMLElement {
   const element = h("div", { class: "prose" }, text);
-  void parse({ text, html: false, markers: [] }).then((chunks) =>
+  const drawn = parse({ text, html: false, markers: [] }).then((chunks) =>
     element.replaceChildren(sanitised(chunks.map((chunk) => chunk.html).join(""), file)),
   );
+  drawing = drawing.then(() => drawn);
   return element;
+}
+
+/** Settled once all such texts so far have their final height. */
+export function allDrawn(): Promise<void> {
+  return drawing;
 }
 
 /** A link into the project gets `data-address` and `data-source`, for whoever shows it to follow. */

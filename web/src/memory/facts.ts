@@ -5,7 +5,7 @@ import { Filters } from "./filters";
 import { forget } from "./forgetting";
 import { openForm } from "./form";
 import { period } from "./origin";
-import { categoryName, day, details, figure, latestOnly, Pager, Rows, said, savedNews } from "./parts";
+import { categoryName, day, details, enforced, figure, latestOnly, Pager, Rows, said, savedNews } from "./parts";
 import { hitRow } from "./sessions";
 import type { ChosenFact, FactRow } from "../routes";
 import type { Pane, View } from "./view";
@@ -23,6 +23,7 @@ export function factsPane(view: View): Pane {
   let shown: FactRow[] = [];
   let total = 0;
   let filtered = "";
+  let oldestFirst: boolean | undefined;
   let lastTicked = "";
 
   const wholePage = h("input", { type: "checkbox", "aria-label": "Select this page" });
@@ -41,10 +42,10 @@ export function factsPane(view: View): Pane {
 
   async function load(): Promise<void> {
     const wanted = filters.wanted;
-    if (filtered !== JSON.stringify(wanted)) {
-      [filtered, pager.page] = [JSON.stringify(wanted), 0];
-      selected.clear();
-    }
+    const matching = JSON.stringify({ ...wanted, oldest_first: null });
+    if (matching !== filtered) selected.clear();
+    if (matching !== filtered || wanted.oldest_first !== oldestFirst) pager.page = 0;
+    [filtered, oldestFirst] = [matching, wanted.oldest_first];
     const answers = await latest(
       Promise.all([
         call("memory/facts", { wanted, page: pager.page }),
@@ -137,6 +138,7 @@ export function factsPane(view: View): Pane {
       day(fact.day),
       fact.topics.map((topic) => `#${topic}`).join(" "),
       period(fact),
+      enforced(fact),
       fact.vault && badge("Shared", "info"),
       fact.status !== "active" && badge(capitalised(fact.status) + successor, "warn"),
     );

@@ -1,6 +1,6 @@
 import "./memory.css";
 import { call, messageOf } from "../api";
-import { attempt, badge, button, emptyState } from "../controls";
+import { attempt, badge, button, clearToast, emptyState } from "../controls";
 import { fill, h, plural } from "../dom";
 import { onNews } from "../events";
 import { afterPause, oneAtATime } from "../timing";
@@ -16,7 +16,7 @@ import type { Pane, Tab, View } from "./view";
 import { conflictsPane, patternsPane, proposalsPane } from "./waiting";
 
 const BUSY_MS = 200;
-
+const RETRY_MS = 2000;
 const TYPING_MS = 200;
 const PANES: Record<Tab, (view: View) => Pane> = {
   Overview: overviewPane,
@@ -39,6 +39,7 @@ class MemoryView implements View {
   /** Changes and readings under way, during which a poll would only hold them up. */
   private busy = 0;
   private typing = 0;
+  private retry = 0;
   private readonly latest = latestOnly();
   private readonly panes = new Map(TABS.map((tab) => [tab, PANES[tab](this)]));
   private readonly tabs = new Map(TABS.map((tab) => [tab, this.tabButton(tab)]));
@@ -108,6 +109,8 @@ class MemoryView implements View {
         if (status) await this.show(status);
         this.stamp = stamp;
       }
+      // An action that failed for the same reason said so too.
+      if (!this.problem.hidden) clearToast("error");
       this.problem.hidden = true;
     } catch (error) {
       this.failed(error);
@@ -115,8 +118,10 @@ class MemoryView implements View {
     this.busy--;
   }
 
-  /** The next news tries again. */
+  /** No event says that the network is back, so it tries again by itself. */
   private failed(error: unknown): void {
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => this.keepCurrent(), RETRY_MS);
     if (this.problem.textContent !== messageOf(error)) this.problem.textContent = messageOf(error);
     this.problem.hidden = false;
     this.stamp = "";

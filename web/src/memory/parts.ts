@@ -31,6 +31,12 @@ export function day(iso: string): string {
   return date.toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric" });
 }
 
+/** The pairs of terms that a fact has every edit checked for. */
+export function enforced({ terms }: Pick<SavedFact, "terms">): string {
+  const pairs = terms.map(([avoid, write]) => `“${write}” for “${avoid}”`).join(", ");
+  return pairs && `Edits and lint will ask for ${pairs}.`;
+}
+
 export function savedNews(
   saved: SavedFact,
   lead = `Saved memory ${saved.id} under ${categoryName(saved.category)}.`,
@@ -38,7 +44,7 @@ export function savedNews(
   if (!saved.is_new) return `Memory ${saved.id} already says so, and was reinforced.`;
   const conflict = saved.contradicts.length ? ` It may contradict ${saved.contradicts.join(", ")}: see Conflicts.` : "";
   const repeat = saved.repeats.length ? ` It may repeat ${saved.repeats.join(", ")}, and both are kept.` : "";
-  return lead + conflict + repeat;
+  return `${lead}${conflict}${repeat} ${enforced(saved)}`.trim();
 }
 
 /** Wraps requests so that an answer that a later request has overtaken comes back as null. */

@@ -1,14 +1,16 @@
 import { call, type Reply } from "../api";
 import { badge, button, dialog } from "../controls";
 import { capitalised, type Child, fill, h, plural } from "../dom";
-import { markdown } from "../markdown/render";
+import { allDrawn, markdown } from "../markdown/render";
 import { command, day, details, latestOnly, Pager, Rows, said } from "./parts";
 import type { ConversationRow, SessionPart, TurnRow } from "../routes";
 import type { Pane, View } from "./view";
 
-type Spot = { quote: string } | { turn: number };
+type Spot = { quote: string } | { turn: number; is_action: boolean };
 
 const speakerName = (speaker: string): string => (speaker === "user" ? "You" : capitalised(speaker));
+
+const withoutBold = (text: string): string => text.replace(/\*\*(?=[^\s/*])(.*?[^\s/])\*\*/g, "$1");
 
 export function sessionsPane(view: View): Pane {
   const draw = (row: ConversationRow | TurnRow) => ("turn" in row ? hitRow(row) : sessionRow(row));
@@ -40,13 +42,20 @@ export function sessionsPane(view: View): Pane {
 }
 
 function sessionRow(one: ConversationRow): Child[] {
-  const body = [said(one.title), one.result && h("div", { class: "muted" }, markdown(one.result)), about(one)];
+  const body = [
+    said(withoutBold(one.title)),
+    one.result && h("div", { class: "muted" }, markdown(one.result)),
+    about(one),
+  ];
   return [h("div", { class: "grow" }, ...body), sessionButton("Read", one.id)];
 }
 
 export function hitRow(hit: TurnRow): Child[] {
   const source = details(speakerName(hit.speaker), day(hit.day), hit.withdrawn && badge("Taken back"));
-  return [h("div", { class: "grow" }, said(hit.text), source), sessionButton("Read", hit.session, { turn: hit.turn })];
+  return [
+    h("div", { class: "grow" }, said(hit.speaker === "assistant" ? withoutBold(hit.text) : hit.text), source),
+    sessionButton("Read", hit.session, { turn: hit.turn, is_action: hit.is_action }),
+  ];
 }
 
 function about(one: ConversationRow, source?: string): HTMLElement {
@@ -78,7 +87,7 @@ async function openSession(name: string, spot?: Spot): Promise<void> {
         "div",
         { class: is_action ? "action" : undefined, "aria-current": marked && "true" },
         h("strong", {}, speakerName(speaker)),
-        is_action ? said(text) : markdown(text),
+        is_action || ["user", "pasted"].includes(speaker) ? said(text) : markdown(text),
       ),
     );
     fill(body, about(part, part.source), ...lines);
@@ -87,5 +96,6 @@ async function openSession(name: string, spot?: Spot): Promise<void> {
 
   show(first);
   dialog("Session", [body], first.parts.length > 1 ? [pager.element] : [], true);
+  await allDrawn();
   body.querySelector("[aria-current]")?.scrollIntoView({ block: "center" });
 }

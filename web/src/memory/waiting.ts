@@ -4,7 +4,7 @@ import { type Body, call, type Reply } from "../api";
 import { badge, button, toast } from "../controls";
 import { capitalised, type Child, h, plural } from "../dom";
 import { period, provenance, quoted, sourceName, sureness } from "./origin";
-import { categoryName, command, day, details, latestOnly, Pager, Rows, said, savedNews } from "./parts";
+import { categoryName, command, day, details, enforced, latestOnly, Pager, Rows, said, savedNews } from "./parts";
 import { sessionButton } from "./sessions";
 import type { ConflictRow, FactRow, PatternRow, ProposalRow } from "../routes";
 import type { Pane, View } from "./view";
@@ -58,6 +58,7 @@ export function proposalsPane(view: View): Pane {
       h("div", { class: "headline" }, said(text), badge(sourceName(proposal), fromAgent ? "warn" : "plain")),
       details(categoryName(proposal.category), tags, period(proposal), `${sureness(proposal)} sure`),
       fromAgent ? h("p", { class: "muted" }, "These are the agent's words, not yours.") : quoted(proposal),
+      proposal.terms.length > 0 && h("p", { class: "notice info" }, enforced(proposal)),
       proposal.withdrawn && h("p", { class: "notice warn" }, "You undid or rejected the edit in which you said this."),
       ...proposal.contradicts.map((old) =>
         h("p", { class: "notice warn" }, `May contradict memory ${old.id}: ${old.text}`),
