@@ -147,6 +147,7 @@ Feature: A whole folder in the editor page
   Scenario: On a phone, one thing at a time stands beside the text
     Given a window 400 pixels wide
     And I have opened the editor with `docedit edit guide/setup.md`
+    Then the file's whole name is in view
     When I click "Preview"
     And I click "Side panel"
     And I click "Find and replace"

@@ -68,12 +68,34 @@ Feature: One review in the editor page, whichever call it follows
     And I click "Reject change 2"
     Then the page shows "Decided here"
     And "docs/guide.md" is as I left it
-    When I open the file "docs/faq.md"
+    When I click "1 in other files"
+    Then the page shows "You have rejected change 2 in the text"
+    When I press the keys "Escape"
+    And I open the file "docs/faq.md"
     And I click "Accept all"
     Then "docs/faq.md" soon contains "nine"
     And "docs/guide.md" contains "nine files"
     And "docs/guide.md" contains "reciept"
     And the page does not show "The call over the folder"
+
+  Scenario: Where my typing clashes with a folder's proposal, I apply what fits
+    Given the model replies:
+      """
+      {"changes": [{"op": "replace", "file": "docs/guide.md", "find": "reciept", "content": "receipt"},
+                   {"op": "replace", "file": "docs/faq.md", "find": "ten", "content": "nine"},
+                   {"op": "create_file", "file": "docs/news.md", "content": "Nine files now.\n"}]}
+      """
+    And I have opened the editor with `docedit edit docs/guide.md`
+    When I press the keys "Control+Alt+o"
+    And I type "lower the limit\n" at a typist's pace
+    And I tab to "Run" and press Enter
+    And the page shows "created"
+    And I change "ten" to "twelve" in "docs/faq.md"
+    And I tab to "Apply" and press Enter
+    And I tab to "Apply what fits" and press Enter
+    Then "docs/news.md" soon contains "Nine files now."
+    And "docs/guide.md" contains "receipt"
+    And "docs/faq.md" contains "twelve"
 
   Scenario: After I retype one changed word, Undo AI offers to undo the rest
     Given the model replies:

@@ -102,10 +102,11 @@ class LogEntry:
 
     @property
     def applied_as(self) -> "LogEntry | None":
-        """The last edit that wrote its saved proposal, even if that is undone."""
-        later = (entry for entry in reversed(self._listed) if entry.id > self.entry.id and entry.written)
-        found = (entry for entry in later if entry.kind == "apply" and entry.id in (self._ids_with_saved_reply or ()))
-        return next((LogEntry(entry, self._history, self._listed) for entry in found), None)
+        """The last entry that wrote its saved proposal, or tried to."""
+        same_reply = self._ids_with_saved_reply or ()
+        later = (entry for entry in reversed(self._listed) if entry.id > self.entry.id and entry.id in same_reply)
+        tries = (LogEntry(entry, self._history, self._listed) for entry in later if entry.kind == "apply")
+        return next((logged for logged in tries if logged.state != "proposed"), None)
 
     @property
     def awaits_answers(self) -> bool:

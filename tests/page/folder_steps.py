@@ -32,6 +32,11 @@ def tab_to(page, label, key):
     page.keyboard.press(key)
 
 
+@then("the file's whole name is in view")
+def name_in_view(page):
+    assert page.locator(".file-name .label").evaluate("(one) => one.scrollWidth <= one.clientWidth")
+
+
 @then("axe-core finds nothing serious")
 def nothing_serious_now(page):
     assert serious_faults(page) == []

@@ -10,9 +10,9 @@ from tests.page.writing_steps import *  # noqa: F403
 pytestmark = pytest.mark.browser
 scenarios("editor_access.feature")
 
-# Buttons in the text have keys of their own.
+# Buttons in the text and in the tree have keys of their own.
 CONTROLS = """[...document.querySelectorAll("button, select, textarea, input, summary, [role=treeitem][tabindex='0']")]
-    .filter((one) => one.checkVisibility() && !one.disabled && !one.closest(".cm-content"))"""
+    .filter((one) => one.checkVisibility() && !one.disabled && !one.matches(":is(.cm-content, .tree) button"))"""
 
 
 @given(parsers.parse("my system's theme is {theme}"))

@@ -175,6 +175,19 @@ def test_no_route_reaches_past_the_projects_documents(world):
     assert {world.read(name) for name in (*private, "../outside.md")} == {SECRET}
 
 
+def test_moves_and_findings_stay_among_the_projects_pages_and_images(world):
+    for name in ("run.sh", "plan.png", "notes.txt"):
+        world.write(name, "Text")
+    (world.folder.parent / "outside.md").write_text(f"[{SECRET}](none.md)")
+    (world.folder / "link.md").symlink_to("../outside.md")
+    client = Client(world)
+    assert "not Markdown" in client.call("move", source="run.sh", to="run.md", open_file=None)["error"]
+    assert "no name for an image" in client.call("move", source="plan.png", to="plan.sh", open_file=None)["error"]
+    assert client.call("move", source="notes.txt", to="notes.sh", open_file="notes.txt")["file"] == "notes.sh.md"
+    assert {row["file"] for row in client.call("lint")["rows"]} == {"spec.md"}
+    assert "outside the project" in client.call("audit", pages="", source="..", since="")["error"]
+
+
 def test_the_users_own_folder_is_out_of_reach_inside_a_project(world):
     world.env["DOCEDIT_HOME"] = str(world.folder / "settings")
     world.write("settings/style.md", SECRET)

@@ -19,7 +19,10 @@ function frame(editor: DocumentView): HTMLElement[] {
     for (const [index, tab] of tabs.entries()) tab.ariaPressed = String(index === Number(memory));
     const container = h("section", { class: "memory-view", "aria-label": "Memory" });
     fill(other, memory && container);
-    memory ? mountMemory(container) : editor.controller.file?.view.focus();
+    if (memory) return mountMemory(container);
+    editor.controller.file?.view.focus();
+    // A fact may have brought new terms.
+    void editor.controller.file?.survey();
   };
   const tabs = ["Document", "Memory"].map((name) => button(name, () => showView(name === "Memory"), { kind: "quiet" }));
   tabs[1]!.append(proposalsBadge());

@@ -61,7 +61,7 @@ def last_findings(launch: Launch) -> Audited | None:
     verdicts = launch.state.choices().verdicts(outcome.session or 0)
     if verdicts is None and outcome.session:
         applied = launch.entry(outcome.session).applied_as
-        written = {*applied.entry.changes} - {*applied.entry.undone_changes} if applied else set()
+        written = {*applied.entry.changes} - {*applied.entry.undone_changes} if applied and applied.edits else set()
         verdicts = {change.number: change.number in written for change in outcome.changes}
     rows, fixed = [], {change.number for change in outcome.changes}
     for finding in findings:

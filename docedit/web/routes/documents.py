@@ -93,6 +93,10 @@ def new_document(launch: Launch, name: str) -> Path:
     return launch.document(name if is_whole else f"{name}.md")
 
 
+def is_image(path: Path) -> bool:
+    return path.suffix.lower() in _IMAGES
+
+
 def _image(request: Request) -> Response:
     """The image `file`, or that which an `address` in the page `file` names."""
     launch: Launch = request.app.state.launch
@@ -104,9 +108,9 @@ def _image(request: Request) -> Response:
         path = launch.inside(name)
     except DoceditError as error:
         return PlainTextResponse(str(error), 403)
-    if path.suffix.lower() in _IMAGES:
+    if is_image(path):
         launch.images.add(path)
-    if path.suffix.lower() not in _IMAGES or not path.is_file():
+    if not is_image(path) or not path.is_file():
         return PlainTextResponse("The project has no such image.", 404)
     return FileResponse(path, media_type=_IMAGES[path.suffix.lower()])
 

@@ -1,6 +1,8 @@
 """To do: all that `docedit lint` finds in the project, and its fixes."""
 
+import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -39,6 +41,8 @@ class FindingRows(BaseModel):
 @routes.add("lint")
 def lint(launch: Launch) -> FindingRows:
     found = launch.workspace.lint.find([launch.project], launch.job()).found
+    within_reach = {file for file in {finding.file for finding in found} if _is_within_reach(launch, file)}
+    found = [finding for finding in found if finding.file in within_reach]
     totals, rows = Counter[str](), []
     for finding in sorted(found, key=lambda finding: finding.severity == "warning"):
         totals[finding.kind] += 1
@@ -52,6 +56,8 @@ def fix(launch: Launch, chosen: tuple[FindingRow, str] | None) -> list[str]:
     """Make one of the fixes of a finding as it was shown, or else all that need no choice."""
 
     def choose(finding: Diagnostic) -> Fix | None:
+        if not finding.fixes or not _is_within_reach(launch, finding.file):
+            return None
         if not chosen:
             return finding.certain_fix
         fixes = finding.fixes if _row(launch, finding) == chosen[0] else ()
@@ -62,6 +68,14 @@ def fix(launch: Launch, chosen: tuple[FindingRow, str] | None) -> list[str]:
     if not count:
         raise DoceditError("The text has changed since it was checked, so nothing was fixed. Look at the list again.")
     return [f"Fixed {plural(count, 'finding')}. Undo AI in a file that changed takes that back."]
+
+
+def _is_within_reach(launch: Launch, file: str) -> bool:
+    """A symbolic link may lead out of the project."""
+    with suppress(DoceditError):
+        launch.inside(os.path.relpath(file, launch.project))
+        return True
+    return False
 
 
 def _row(launch: Launch, finding: Diagnostic) -> FindingRow:

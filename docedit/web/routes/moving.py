@@ -6,11 +6,10 @@ from pydantic import BaseModel
 
 from docedit.engine.workspace.browsing import heading_above
 from docedit.errors import DoceditError
-from docedit.project.files import is_markdown
 from docedit.proposals.outcome import Outcome
 from docedit.text.counting import plural
 from docedit.web.launch import Launch
-from docedit.web.routes.documents import new_document
+from docedit.web.routes.documents import is_image, new_document
 from docedit.web.routing import Routes
 
 routes = Routes()
@@ -36,8 +35,12 @@ def move(launch: Launch, source: str, to: str, open_file: str | None) -> Moved:
     for name, call in launch.calls.status().items():
         if call.running and Path(name).is_relative_to(source):
             raise DoceditError(f"The model is at work on {name}. Wait for it, or cancel it, and then move the page.")
-    into, is_page = to.endswith("/") or launch.inside(to).is_dir(), is_markdown(path.name)
+    into, is_page = to.endswith("/") or launch.inside(to).is_dir(), not path.is_dir() and not is_image(path)
+    if is_page:
+        launch.document(source)
     destination = new_document(launch, to) if is_page and not into else launch.inside(to)
+    if is_image(path) and not into and not is_image(destination):
+        raise DoceditError(f"{to} is no name for an image. End it in {path.suffix}, or with a slash for a folder.")
     outcome = launch.workspace.links.move([path], destination, launch.job(), into)
     is_plain = is_page and not outcome.problems and all(link.kind == "link" for link in outcome.links)
     file = launch.moved_to(open_file) if open_file else None

@@ -50,10 +50,13 @@ def review(launch: Launch, entry: int) -> EntryReview:
     """A proposal that has been applied is shown as the edit that it became."""
     logged = launch.entry(entry)
     logged = logged.applied_as or logged
-    left_out, undone = launch.state.choices().left_out.get(logged.entry.id, []), set(logged.entry.undone_changes)
+    choices, undone = launch.state.choices(), set(logged.entry.undone_changes)
+    left_out, verdicts = choices.left_out.get(logged.entry.id, []), choices.verdicts(logged.entry.id) or {}
     files = [_file_change(launch, edit, logged) for edit in _edits(launch, logged.entry.id, logged.entry.time)]
     for change in files:
         change.kept = change.file not in left_out and not (change.numbers and undone.issuperset(change.numbers))
+        rejected = (number for number in change.numbers if not verdicts.get(number, True))
+        change.warnings += (f"you have rejected change {number} in the text, so it is left out" for number in rejected)
     return EntryReview(entry=describe_entry(launch, logged.entry.paths[0], logged), files=files)
 
 
@@ -84,8 +87,8 @@ def apply(launch: Launch, entry: int, how: Remedy, only_accepted: bool = False) 
     """Write a proposal, without the changes that were rejected."""
     logged, verdicts = launch.entry(entry), launch.state.choices().verdicts(entry) or {}
     outcome = _write(launch, logged, how, dict.fromkeys(logged.entry.changes, not only_accepted) | verdicts)
-    # Otherwise it has had its review.
-    if how != "plain" or not (outcome.reach or verdicts):
+    has_had_review = how == "plain" and (outcome.reach or verdicts)
+    if outcome.written and not has_had_review:
         begin_review(launch, outcome)
 
 
@@ -145,9 +148,13 @@ def _write(launch: Launch, logged: LogEntry, how: Remedy, verdicts: dict[int, bo
         raise DoceditError(f"Every change needs a file that you unticked: {', '.join(sorted(unticked))}.")
     proposal = proposal.select([number for number in ticked if verdicts.get(number, True)])
     proposal = proposal.copy_with(withheld=tuple(launch.project / name for name in unticked))
-    proposal.rebase(workspace.texts)
+    if logged.state != "proposed":
+        proposal.rebase(workspace.texts)
     outcome = checked(workspace.commit(proposal, job))
     end_review(launch, entry.id)
+    if outcome.error and outcome.session:
+        # What fits of it may still be applied.
+        tick(launch, outcome.session, sorted(unticked))
     return outcome
 
 

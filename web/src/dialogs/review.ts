@@ -2,7 +2,7 @@ import type { EditorView } from "@codemirror/view";
 import { type Act, call } from "../api";
 import { attempt, badge, button, dialog } from "../controls";
 import { capitalised, fill, h, plural } from "../dom";
-import { entryCard, lineCounts } from "../panel/entry";
+import { entryCard, lineCounts, remedyButton } from "../panel/entry";
 import type { FileChange, LogRow } from "../routes";
 import { oneAtATime } from "../timing";
 import { diffView } from "./comparing";
@@ -55,8 +55,8 @@ export class ReviewDialog {
     };
     const rows = files.map((change, index) => this.fileRow(entry, change, index < MOST_UNFOLDED, act));
     const done = button(entry.state === "proposed" ? "Discard" : "Done", end);
-    fill(element.querySelector(".body")!, entryCard({ ...entry, lines: null }, "", act), ...rows);
-    fill(element.querySelector(":scope > footer")!, done);
+    fill(element.querySelector(".body")!, entryCard({ ...entry, lines: null, remedy: null }, "", act), ...rows);
+    fill(element.querySelector(":scope > footer")!, done, remedyButton(entry, act, false));
     // A key that was meant for the step before must not write files.
     (element.querySelector<HTMLElement>("textarea, .proposed summary") ?? done).focus();
   });

@@ -19,9 +19,8 @@ const REMEDIES = { force: "Apply Anyway", partial: "Apply what fits", plain: "Ap
 
 /** What came of a call or another edit, and all that can still be done about it. `review` shows its files. */
 export function entryCard(entry: LogRow, file: string, act: Act, review?: (id: number) => Promise<void>): HTMLElement {
-  const { id, state, outcome, lines, remedy, appended } = entry;
-  const action = (label: string, run: () => unknown, kind?: "quiet" | "primary") =>
-    button(label, run, { small: true, kind });
+  const { id, state, outcome, lines, appended } = entry;
+  const action = (label: string, run: () => unknown, kind?: "quiet") => button(label, run, { small: true, kind });
   const questions = new QuestionsPanel((_, answers) => act("answer/entry", { entry: id, answers }));
   if (entry.asks)
     questions.show(
@@ -54,7 +53,7 @@ export function entryCard(entry: LogRow, file: string, act: Act, review?: (id: n
     h(
       "footer",
       { class: "row" },
-      remedy && action(REMEDIES[remedy], () => act("apply", { entry: id, how: remedy }), "primary"),
+      remedyButton(entry, act),
       (state === "applied" || state === "partly undone") &&
         action(byModel ? "Undo AI" : "Undo", () => act("undo", { entry: id })),
       since && action("Redo", () => act("redo", { entry: id })),
@@ -64,6 +63,11 @@ export function entryCard(entry: LogRow, file: string, act: Act, review?: (id: n
       entry.has_reply && action("Raw reply", () => showReplies(id), "quiet"),
     ),
   );
+}
+
+/** Writes a saved proposal, in the way that can still succeed. */
+export function remedyButton({ id, remedy }: LogRow, act: Act, small = true): Child {
+  return remedy && button(REMEDIES[remedy], () => act("apply", { entry: id, how: remedy }), { kind: "primary", small });
 }
 
 function titleOf({ kind, state, outcome }: LogRow): string {
