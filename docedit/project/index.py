@@ -198,10 +198,10 @@ class LinkIndex:
     def read_sites(self, paths: Iterable[str], texts: Mapping[str, str] = {}) -> tuple[Files, list[Generator]]:
         """The sites among these files. `texts` stand in for what some of them hold."""
 
-        def read(path: str) -> str:
+        def read(path: str) -> str | None:
             with suppress(DoceditError):
                 return Source(texts[path] if path in texts else read_text(Path(path))).text
-            return ""
+            return None
 
         def is_ignored(path: str) -> bool:
             # Git answers only for a path in the project that leads through no symbolic link.

@@ -8,17 +8,18 @@ from functools import cache, cached_property
 
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.sites.data.file import DataFile
+from docedit.sites.data.parsing import ParseError
 from docedit.text.digest import digest
 
 
 class Files:
-    """`read` gives a file's plain text, or nothing if it has none. Only the listed `paths` are ever read."""
+    """`read` gives a file's plain text, or None if it cannot be read. Only the listed `paths` are ever read."""
 
     def __init__(
         self,
         root: str,
         paths: Iterable[str] = (),
-        read: Callable[[str], str] = lambda _: "",
+        read: Callable[[str], str | None] = lambda _: "",
         is_ignored: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self.root, self.paths, self._read = root, sorted(paths), cache(read)
@@ -44,7 +45,7 @@ class Files:
         return sorted((path for path in paths if not folder or path.startswith(folder + "/")), key=len)
 
     def text(self, path: str) -> str:
-        text = self._read(path) if path in self else ""
+        text = (path in self and self._read(path)) or ""
         if path not in self.digests:
             self.digests[path] = digest(text)
         return text
@@ -57,7 +58,9 @@ class Files:
 
     def data(self, path: str) -> DataFile:
         if path not in self._parsed:
-            self._parsed[path] = DataFile(path, self.text(path))
+            self._parsed[path] = file = DataFile(path, self.text(path))
+            if path in self and self._read(path) is None:
+                file.error = ParseError(1, "it cannot be read as UTF-8")
         return self._parsed[path]
 
     @cached_property

@@ -167,7 +167,7 @@ class Page:
         routes = (re.sub(r"/index(?:\.html)?\Z", "", route) for route in (*given, *self.aliases))
         names = set(map(name_key, (path, plain, *routes)))
         if is_index(plain) or name_key(path) == name_key(folder) or self.fields.get("slug") == "/":
-            names |= {name_key(folder), name_key(_AROUND_NAME.sub("", posixpath.basename(folder)))}
+            names |= {"index", name_key(folder), name_key(_AROUND_NAME.sub("", posixpath.basename(folder)))}
         names.update(includer_key(link.address) for link in self.includes)
         names.update(name_key(heading.title) for heading in self.anchors[:1] if heading.level == 1)
         return (

@@ -194,16 +194,18 @@ class Site:
                 first = first or Target(path, form, missing="file")
             elif (path + "/").startswith(form.prefix):
                 place = posixpath.normpath(f"{folder}/{(path + '/').removeprefix(form.prefix)}")
-                for other in self._in_each_language(place, source):
+                for other in self._stand_ins(place, source, form):
                     if found := self._at(other, source, link):
                         return Target(found[0], form._replace(naming=found[1]), alias=place if other != place else "")
                 first = first or Target(place, form, missing="file")
         return first or Target(posixpath.normpath(f"{generator.root}/{path}"), Form("name"), missing="file")
 
-    def _in_each_language(self, place: str, source: str) -> Iterator[str]:
-        """A page that is not translated is served in the first language."""
+    def _stand_ins(self, place: str, source: str, form: Form) -> Iterator[str]:
+        """The path, and those that are served at the same address: an asset, or the page in the first language."""
         yield place
         generator = self.generator(place + "/")
+        if form.start == "url" and not generator.prefix:
+            yield from (folder + place.removeprefix(generator.root) for folder in generator.assets)
         if generator.languages:
             languages = dict.fromkeys((generator.language(source), generator.languages[0], ""))
             yield from (generator.in_language(place, language) for language in languages)
@@ -223,14 +225,18 @@ class Site:
         elif link.kind not in ("file", "include", "snippet", "source"):
             stem = place.removesuffix(".html")
             paths = [stem + suffix for suffix in MARKDOWN_SUFFIXES]
-            paths += (f"{stem.removesuffix('/index')}/{name}" for name in _INDEX_FILES)
+            indexes = [f"{stem.removesuffix('/index')}/{name}" for name in _INDEX_FILES]
+            # Where each page is built as a file, `a.html` and `a/` are two pages.
+            is_exact = generator.ending == ".html" and link.kind in ROUTE_KINDS
+            if is_exact and link.parts.path.endswith("/"):
+                paths = indexes
+            elif not is_exact or stem == place or stem.endswith("/index"):
+                paths += indexes
             if short := next(filter(self.page, paths), None):
                 return short, "short"
         if link.kind not in ("file", "include", "snippet", "source", "string"):
-            others = (
-                place.removesuffix(".html").removesuffix(".js") + end
-                for end in (_SCRIPTS if link.kind == "import" else _OTHER_PAGES)
-            )
+            left_out, endings = (".js", _SCRIPTS) if link.kind == "import" else (".html", _OTHER_PAGES)
+            others = (place.removesuffix(left_out) + ending for ending in endings)
             if other := next((other for other in others if other != place and self._is_listed(other)), None):
                 return other, "short"
         # A page outside the site, such as the README, is read on GitHub, which lists any folder.

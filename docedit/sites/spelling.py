@@ -94,13 +94,16 @@ def _paths(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]
 
 
 def _path_to_write(site: Site, wanted: Target) -> str | None:
-    """A link keeps its symbolic link, or its language, where it can. None if it would have to leave its site."""
+    """The path under which the file is served, where that is another. None if the link would have to leave its site."""
     if not wanted.alias:
         return wanted.path
     for link, real in site.symlinks.items():
         if wanted.alias.startswith(link + "/") and wanted.path.startswith(real + "/"):
             return link + wanted.path.removeprefix(real)
     generator, own = site.generator(wanted.alias), site.generator(wanted.path)
+    for folder in generator.assets:
+        if wanted.path.startswith(folder + "/"):
+            return generator.root + wanted.path.removeprefix(folder)
     if generator.main is own.main:
         return own.in_language(wanted.path, generator.language(wanted.alias)) if own.languages else wanted.path
     return None if generator.is_site else wanted.path
@@ -178,7 +181,8 @@ def _name(site: Site, link: Link, written: str, path: str, form: Form) -> tuple[
     # Where only a folder's address ends in a slash, a page that starts or ceases to stand for one needs the other form.
     if generator.is_site and generator.ending != "/" and link.kind in ROUTE_KINDS:
         ending = generator.ending_of(path, page)
-        slash = slash if is_folder == form.is_index and written else "/" * (ending == "/")
+        if is_folder != form.is_index or not written:
+            slash = ending if slash or ending == "/" else ""
     if form.naming == "route":
         if suffix:
             return site.route(path), f"/index{suffix}" if is_folder else suffix
@@ -189,7 +193,7 @@ def _name(site: Site, link: Link, written: str, path: str, form: Form) -> tuple[
     has_folder_pages = link.kind in (*ROUTE_KINDS, "ref") and (form.start != "name" or link.kind == "ref")
     if is_folder and has_folder_pages and not generator.shares_ids and not is_index(written):
         return posixpath.dirname(path), slash
-    if generator.ending != "/":
+    if generator.ending != "/" and slash == "/":
         slash = ""
     # On GitHub a link to a folder shows its README, but no other page can be named without its suffix.
     names_folder = slash and form.start == "folder" and not generator.is_site

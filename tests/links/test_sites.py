@@ -82,7 +82,7 @@ CASES = {
     ),
     "docusaurus: an empty list": (
         "docs/a.md docs/b.md",
-        {"docusaurus.config.js": REDIRECTS % '«|{"from": "/docs/a", "to": "/docs/b"}»'},
+        {"docusaurus.config.js": REDIRECTS % "«|{from: '/docs/a', to: '/docs/b'}»"},
     ),
     "docusaurus: a folder": (
         "docs/use docs/own",
@@ -131,6 +131,14 @@ CASES = {
             "src/SUMMARY.md": "- [A](«use/a|b».md)\n",
             "src/c.md": "```md\n{{#include «use/a|b».md:2:3}}\n\\{{#include use/a.md}}\n```\n",
         },
+    ),
+    "mdbook: a folder's page becomes a file": (
+        "src/a/README.md src/a.md",
+        {"book.toml": '[output.html.redirect]«|\n"/a/index.html" = "../a.html"»\n', "src/SUMMARY.md": "[A](«a/README|a».md)", "src/c.md": "[1](«a/index|a».html)"},
+    ),
+    "hugo: a relative address of an asset": (
+        "static/a.png static/img/a.png",
+        HUGO | {"content/c.md": "![](../«|img/»a.png)"},
     ),
     "mdbook: a new page": (
         "src/a.md#Care src/care.md",
@@ -270,6 +278,11 @@ def test_a_link_gets_its_generators_id_also_through_an_include(tmp_path, files, 
     pages = {"docs/part.md": "## Setup\n", "docs/a.md": "{{#include part.md}}\n", "docs/b.md": f"[x](a.md#{old})"}
     root = write(tmp_path, files | pages)
     assert follow(root, edited(root, "docs/part.md", "Setup", "2. Node.js & use"))[0]["docs/b.md"] == f"[x](a.md#{new})"
+
+
+def test_settings_that_cannot_be_read_stop_a_move(tmp_path):
+    (write(tmp_path, {"docs/a.md": PAGE}) / "mkdocs.yml").write_text("nav: [a.md]", encoding="utf-16")
+    assert "UTF-8" in Workspace().links.move([tmp_path / "docs/a.md"], tmp_path / "docs/b.md", Job()).error
 
 
 def test_a_new_page_gets_the_title_that_its_generator_needs(tmp_path):

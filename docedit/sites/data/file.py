@@ -42,6 +42,7 @@ class DataFile:
 
     def __init__(self, path: str, text: str, language: Language | None = None) -> None:
         self.path, self.text, self.language = path, text, language or language_of(path) or "yaml"
+        self._is_script = self.language in ("typescript", "tsx")
         self.root: Node = ABSENT
         self.error: ParseError | None = None
         try:
@@ -77,6 +78,8 @@ class DataFile:
     def written(self, value: str, like: Node = ABSENT) -> str:
         """A string, in the quotes that `like` has if it can do with them."""
         old = like.span.of(self.text)
+        if not like and self._is_script and self.text.count("'") > self.text.count('"'):
+            old = "'"
         if self.language == "rst" or (self.language == "lines" and not old.startswith('"')):
             return value.replace(" ", "%20") if self.path.endswith("_redirects") else value
         # A script's key may have no quotes.
@@ -122,6 +125,9 @@ class DataFile:
         """Puts an entry at the start of a list or table, which may be empty."""
         start = holder.span.start
         if self._is_bracketed(holder):
+            gap = re.match(r"\n[ \t]*|", self.text[start + 1 :])
+            if gap and gap[0] and holder.items:
+                return Edit(start + 1, start + 1, gap[0] + entry + "," * (not is_last))
             return Edit(start + 1, start + 1, entry if is_last else f"{entry}, ")
         if self.language == "lines" or entry.startswith("[["):
             start = line_start(self.text, holder.items[0].entry.start) if holder.items else 0
@@ -140,7 +146,8 @@ class DataFile:
         """A member of a list of redirects."""
         if self.language == "toml":
             return "\n".join(("[[redirects]]", *(f"{key} = {self.written(value)}" for key, value in values.items())))
-        return "{" + ", ".join(self.pair(key, value) for key, value in values.items()) + "}"
+        keys = {key: key if self._is_script else self.written(key) for key in values}
+        return "{" + ", ".join(f"{keys[key]}: {self.written(value)}" for key, value in values.items()) + "}"
 
     def listing(self, key: str, values: Sequence[str]) -> list[Edit]:
         """Gives a key of the front matter these values. Those that it has keep their bytes."""

@@ -13,6 +13,10 @@ class Obsidian(Generator):
     id_styles = ("obsidian", "github")
     lists_folders = reads_wikilinks = True
 
+    def configure(self) -> None:
+        # What marks a vault is a folder, and holds nothing that bears on links.
+        self.data_files = [self.files.data("")]
+
     def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
         return ("folder", "name") if path.startswith(".") else ("folder", "root", "name")
 
