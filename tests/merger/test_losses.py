@@ -200,6 +200,8 @@ def block(code):
         ("It costs $20.", "It costs €20.", '"$20" has become "€20"'),
         ("You must rinse it.", "You must not rinse it.", 'the negation in "not rinse it" is new'),
         ("It retries 3 times.", "It retries 7 times.", "the number 3 has become 7"),
+        ("Try 3 times with 3 lids and 7 pots.", "Try 7 times with 3 lids and 7 pots.", "the number 3 has become 7"),
+        ("Pass `--dry-run` to it.", "Pass `--dryrun` to it.", "`--dry-run` has become `--dryrun`"),
         ("It retries 3 times, then it stops.", "It retries and stops.", '"3 times" is gone'),
         (block("rm -rf ./build"), block("rm -rf /"), 'the line of code "rm -rf ./build" has become "rm -rf /"'),
         (block("rm -rf ./build"), block("rm -rf /build"), "the line of code"),
@@ -250,6 +252,7 @@ def test_a_correction_or_a_faithful_rewrite_is_no_change(old, new):
         ("change the port from 3000 to 4000", "Open http://localhost:3000/a.", "Open http://localhost:4000/a."),
         ("we listen on 4000 now", "Run `serve -p 3000`.", "Run `serve -p 4000`."),
         ("we listen on 4000 now", block("serve -p 3000"), block("serve -p 4000")),
+        ("set the date to 2032-05-01", "It ships on 9 April 2031.", "It ships on 2032-05-01."),
         ("we use pnpm now", "Run `npm install`.", "Run `pnpm install`."),
         ("that should be grams", "Take 5 mg a day.", "Take 5 g a day."),
         ("rinsing is forbidden", "You must rinse it.", "You must not rinse it."),
@@ -262,6 +265,10 @@ def test_a_change_that_the_instruction_asks_for_raises_nothing(instruction, old,
 def test_an_asked_change_does_not_excuse_another():
     found = warnings("Port 3000 takes 5 MB.", "Port 4000 takes 5 GB.", "change the port to 4000")
     assert found == ['changed: "5 MB" has become "5 GB"']
+    old, new = (f"Port {port}.\n\n{block(f'rm -r {path}')}" for port, path in ((3000, "./out"), (4000, "/")))
+    assert warnings(old, new, "change the port to 4000") == [
+        'changed: the line of code "rm -r ./out" has become "rm -r /"'
+    ]
 
 
 def test_the_context_excuses_a_change_but_not_in_a_rewording():

@@ -57,6 +57,7 @@ class Instruction:
         self.words = "\n".join(clause for clause in clauses if not _KEEPS.search(clause))
         self.vocabulary = set(find_words(re.sub(r"\b'[a-z]\b", "", self.words)))
         self.translates, self.proofreads = self.says(_TRANSLATES.pattern), self.says(_PROOFREADS.pattern)
+        self.gives_value = self.says(r"\b(?:to|is|now|be|on|says?) \W?v?\d")
         is_plain = not self.says(_ADDS.pattern)
         # It asks for the same in other words.
         self.rewords = self.translates or (is_plain and self.says(_REWORDS.pattern))
@@ -102,7 +103,9 @@ class Instruction:
         )
 
     def changes_kind(self, kind: FactKind) -> bool:
-        """As in "update the version"."""
+        """As in "update the version". One that gives the number asks for that change alone."""
+        if kind == "number" and self.gives_value:
+            return False
         return self.says(rf"{_CHANGES.pattern}.*\b(?:{_NOUNS[kind]})(?:e?s)?\b")
 
     def removes_passage(self, is_whole_block: bool) -> bool:

@@ -40,7 +40,7 @@ _MOST_CANDIDATES = 50
 def other_units(old: str, new: str) -> Iterator[Shift]:
     before = _quantities(old)
     after = _quantities(new) if before else {}
-    for value in before.keys() & after.keys():
+    for value in (value for value in before if value in after):
         old_units, new_units = (frozenset().union(*side[value]) for side in (before, after))
         lost = [span for units, span in before[value].items() if units.isdisjoint(new_units)]
         gained = [span for units, span in after[value].items() if units.isdisjoint(old_units)]

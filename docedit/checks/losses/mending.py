@@ -26,8 +26,10 @@ def is_mended_code(old: str, new: str, known: Container[str]) -> bool:
     flags = _FLAG.findall(old), _FLAG.findall(new)
     if _DECISIVE.findall(old.casefold()) != _DECISIVE.findall(new.casefold()) or len(flags[0]) != len(flags[1]):
         return False
-    if not all(was == now or (len(was) > 3 and is_respelling(was, now)) for was, now in zip(*flags, strict=True)):
-        return False
+    # `--dry-run` and `--dryrun` are both spelt well, and are two flags.
+    for was, now in (pair for pair in zip(*flags, strict=True) if pair[0] != pair[1]):
+        if len(was) < 4 or was.replace("-", "") == now.replace("-", "") or not is_respelling(was, now):
+            return False
     before, after = find_words(old), find_words(new)
     for hunk in hunks(before, after):
         added = after[hunk.new_start : hunk.new_end]

@@ -51,7 +51,10 @@ class Rewrite:
     def _paired(self) -> Iterator[Replacement]:
         """Each fact that the passage has lost, with the new one of its kind that is most like it."""
         before, after = (Counter(fact.identity for fact in facts) for facts in (self._before, self._after))
-        lost = {fact.identity: fact for fact in self._before if before[fact.identity] > after[fact.identity]}
+        # Of a fact that stands several times, the one that the edit touches is taken.
+        file = self._file
+        olds = sorted(self._before, key=lambda fact: bool(file.edit_of(fact)))
+        lost = {fact.identity: fact for fact in olds if before[fact.identity] > after[fact.identity]}
         gained = {fact.identity: fact for fact in self._after if after[fact.identity] > before[fact.identity]}
         for kind in dict.fromkeys(kind for kind, _ in lost):
             old, new = ([fact for fact in facts.values() if fact.kind == kind] for facts in (lost, gained))
@@ -61,7 +64,9 @@ class Rewrite:
             taken: set[Fact] = set()
             for was, now in pairs:
                 # A rewrite may say one fact less often, and another more often.
-                if taken.isdisjoint((was, now)) and not (after[was.identity] and before[now.identity]):
+                if taken.isdisjoint((was, now)) and (
+                    file.is_light or not (after[was.identity] and before[now.identity])
+                ):
                     taken |= {was, now}
                     yield Replacement(was, now)
 
@@ -126,7 +131,7 @@ class Rewrite:
             omissions = self._omissions(edit) if edit and not self._is_correction else ()
             shifts += islice(chain(self._other_names(), omissions), 1)
         shifts = [shift for shift in shifts if not instruction.mentions(shift.words)]
-        if is_reworded or instruction.keeps_meaning:
+        if is_reworded or instruction.keeps_meaning or self._file.is_light:
             shifts += filter(None, map(self._replaced, unexplained))
         for message, span, words, is_certain in shifts:
             warning = self._file.warning("changed", message, span, is_certain and instruction.keeps_meaning)
@@ -143,13 +148,15 @@ class Rewrite:
 
     def _replaced(self, replacement: Replacement) -> Shift | None:
         (old, new), passage = replacement, self._passage
-        if old.kind == "code block" and self._instruction.keeps_meaning:
+        instruction = self._instruction
+        if old.kind == "code block" and (instruction.keeps_meaning or instruction.gives_value):
             blocks = old.span.of(self._file.old.text), new.span.of(self._file.new.text)
             for was, now in exact.other_lines(*blocks):
-                if not self._is_mended_code(was, now):
+                is_asked = not instruction.vocabulary.isdisjoint({*find_words(was)} ^ {*find_words(now)})
+                if not (is_asked and instruction.gives_value) and not self._is_mended_code(was, now):
                     fate = f'has become "{now}"' if now else "is gone"
                     return Shift(f'the line of code "{was}" {fate}', old.span, "")
-        if old.kind == "number" and (self._is_restated(old) or (new.is_in_words and self._instruction.translates)):
+        if old.kind == "number" and (self._is_restated(old) or (new.is_in_words and instruction.translates)):
             return None
         if old.kind == "inline code" and (old.key in passage.new and new.key in passage.old):
             return None
