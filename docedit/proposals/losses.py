@@ -28,7 +28,7 @@ def losses_of(proposal: Proposal) -> list[Diagnostic]:
     known = proposal.transcript.losses if proposal.transcript else {}
     key = (
         *((edit.path, edit.before, edit.after) for edit in proposal.edits if edit),
-        proposal.numbers,
+        tuple((change.number, change.file, change.line) for change in proposal.changes),
         proposal.findings,
     )
     if key not in known:
