@@ -122,3 +122,25 @@ Feature: One command says all that is wrong with a site
     Then the output says "b.md"
     And the output does not say "a link to /api/a"
     And the output says "1 warning"
+
+  Scenario: Locked and generated text is not fixed
+    Given "faq.md" says "<!-- docedit: lock -->\n[a](SETUP.md)\n<!-- docedit: unlock -->"
+    And "api.md" says "[a](SETUP.md)"
+    And ".gitattributes" says "api.md linguist-generated"
+    When I run `docedit lint --fix`
+    Then the output says "2 errors"
+    And "faq.md" contains "SETUP.md"
+    And "api.md" contains "SETUP.md"
+
+  Scenario: A menu that a commit left behind is new, though its file did not change
+    Given "docs/index.md" says "# Start"
+    And "docs/faq.md" says "# FAQ"
+    And "mkdocs.yml" says "nav:\n  - index.md\n  - faq.md\n  - never.md"
+    And I have committed everything
+    And I have run `git rm -q docs/faq.md`
+    When I run `docedit lint docs --since HEAD`
+    Then the exit status is 1
+    And the output says "mkdocs.yml:3:5: error"
+    And the output does not say "never.md"
+    When I run `docedit check --since HEAD docs`
+    Then the output says "mkdocs.yml: warning"

@@ -63,3 +63,11 @@ Feature: The hooks work under pre-commit
     And I have run `git merge --no-commit main`
     When I run `git commit -m Merged`
     Then the exit status is 0
+
+  Scenario: Deleting a page that another links to is stopped
+    Given "b.md" says "See [it](a.md)."
+    And I have committed everything
+    And I have run `git rm -q a.md`
+    When I run `pre-commit run docedit-lint`
+    Then the exit status is 1
+    And the output says "b.md:1:10: error"

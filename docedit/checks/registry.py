@@ -9,6 +9,7 @@ from typing import NamedTuple
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.fences import open_comments, open_fences
 from docedit.checks.front_matter import broken_data, lost_front_matter
+from docedit.checks.generated import generated_in
 from docedit.checks.imports import missing_imports
 from docedit.checks.page import NO_PROJECT, CheckedPage, CheckedSite, ProjectView, with_line
 from docedit.checks.pairs import unpaired_inline_marks, unpaired_tags
@@ -19,7 +20,7 @@ from docedit.checks.tables import ragged_rows
 from docedit.checks.terms import wording_faults
 from docedit.checks.unfinished import unclosed_markers, unfinished_suggestions
 from docedit.markdown.document import Document
-from docedit.text.changeset import Span
+from docedit.text.changeset import Span, holder_of, joined
 
 
 class Check(NamedTuple):
@@ -77,7 +78,10 @@ def diagnose(
     """In the order of the text."""
     page = CheckedPage(document, project, [Span(0, len(document.clean))])
     found = (diagnostic for check in _for(document, checks) for diagnostic in check.find(page))
-    certain = (diagnostic for diagnostic in found if diagnostic.is_certain)
+    certain = [diagnostic for diagnostic in found if diagnostic.is_certain]
+    if any(diagnostic.fixes for diagnostic in certain):
+        generated = joined(region.span for region in generated_in(document, project))
+        certain = [replace(own, fixes=()) if holder_of(own.span, generated) else own for own in certain]
     return sorted((_in_text(document, diagnostic) for diagnostic in certain), key=lambda diagnostic: diagnostic.span)
 
 

@@ -45,9 +45,14 @@ def check(
     """
     if not since and not pre_commit and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
-    job = Job({"strict": strict, "model": model}, options.typed(instruction), on_event=_say_notice)
+    job = Job(
+        {"strict": strict, "model": model},
+        options.typed(instruction),
+        since=None if pre_commit else since,
+        on_event=_say_notice,
+    )
     sources = list(map(read_text, context))
-    examine = partial(Workspace().lint.in_edit, job=job, sources=sources, second_reading=bool(model))
+    examine = partial(Workspace(keeps_index=False).lint.in_edit, job=job, sources=sources, second_reading=bool(model))
     if pre_commit:
         start, end = os.environ.get("PRE_COMMIT_FROM_REF", ""), os.environ.get("PRE_COMMIT_TO_REF", "")
         count, findings = len(paths), check_commit(paths, since or start, end, examine)

@@ -16,6 +16,8 @@ from docedit.engine.workspace import Workspace
 from docedit.engine.workspace.lint import finding_json, sentence
 from docedit.errors import UsageError
 from docedit.job import Job
+from docedit.project.folder import project_name
+from docedit.project.git import repository
 
 
 @click.command()
@@ -50,11 +52,11 @@ def lint(paths: tuple[Path, ...], since: str | None, fix: bool, style: str, as_j
             show_outcome(outcome, display, as_json=False, err=True)
     found, pages = workspace.lint.find(paths, job)
     for finding in found:
-        finding = replace(finding, file=relative_name(finding.file))
+        named = replace(finding, file=relative_name(finding.file))
         if as_json:
-            terminal.say_json(finding_json(finding))
+            terminal.say_json(finding_json(named))
         else:
-            terminal.say(_annotation(finding) if style == "github" else _line(finding))
+            terminal.say(_annotation(finding) if style == "github" else _line(named))
     errors = sum(finding.severity == "error" for finding in found)
     if not as_json:
         counts = f"{plural(errors, 'error')}, {plural(len(found) - errors, 'warning')}"
@@ -81,5 +83,7 @@ def _annotation(finding: Diagnostic) -> str:
     def escaped(text: str, signs: str) -> str:
         return text.translate({ord(sign): f"%{ord(sign):02X}" for sign in "%\r\n" + signs})
 
-    place = f"file={escaped(finding.file, ':,')},line={finding.line},col={finding.column}"
+    # GitHub wants the path from the repository's top, wherever the step runs.
+    file = project_name(Path(finding.file), repository(Path.cwd()) or Path.cwd())
+    place = f"file={escaped(file, ':,')},line={finding.line},col={finding.column}"
     return f"::{finding.severity} {place},title={finding.code}::{escaped(sentence(finding), '')}"

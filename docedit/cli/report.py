@@ -60,7 +60,9 @@ def outcome_lines(outcome: Outcome, diff: Sequence[str], is_brief: bool = False)
     """What needs the author comes first, then what was done, then what it took."""
     idle = outcome.status == "nothing to do" and not outcome.markers and not outcome.session
     headline = "nothing to do. Leave a marker, /@puffin: like this @/, or use -i." if idle else outcome.headline()
-    yield styled(f"{outcome.file}: {headline}", bold=True, fg="red" if outcome.exit_status == 1 else None)
+    yield styled(
+        f"{relative_name(outcome.file)}: {headline}", bold=True, fg="red" if outcome.exit_status == 1 else None
+    )
     if outcome.error:
         yield _indented(outcome.error)
     for problem in outcome.describe_problems():

@@ -93,3 +93,18 @@ async def test_where_a_save_may_be_automatic_only_a_second_one_runs_markers(worl
     assert not editor.progress
     editor.client.text_document_did_save(saved)
     await editor.until(lambda: editor.text() == "A typo.\n")
+
+
+async def test_dead_navigation_is_shown_in_a_file_that_is_not_open(world, start):
+    world.write("docs/index.md", "# Start\n")
+    world.write("mkdocs.yml", "nav:\n  - index.md\n  - faq.md\n")
+    editor = await opened(start, "# Start\n")
+
+    def shown():
+        params = editor.published.get(editor.uri("mkdocs.yml"))
+        return params and [(found.code, found.range.start.line) for found in params.diagnostics]
+
+    await editor.until(lambda: shown() == [("dead-navigation", 2)])
+    world.write("docs/faq.md", "")
+    editor.save("docs/index.md")
+    await editor.until(lambda: shown() == [])

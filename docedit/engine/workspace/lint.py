@@ -40,7 +40,8 @@ from docedit.text.changeset import ChangeSet, Edit
 __all__ = ["UNREAD_KINDS", "FileVersions", "Findings", "Lint", "finding_json", "sentence"]
 
 UNREAD_KINDS = (UNREADABLE, "syntax")
-_OF_LINKS = (*get_args(LinkFault), "dead navigation", "dead redirect")
+_OF_ENTRIES = ("dead navigation", "dead redirect")
+_OF_LINKS = (*get_args(LinkFault), *_OF_ENTRIES)
 # Says which of a finding's fixes to make, if any.
 Choice = Callable[[Diagnostic], Fix | None]
 
@@ -142,6 +143,11 @@ class Lint:
         found = check_versions(files, job.instruction or "", sources, settings.strict, read)
         for note in transcript.notes:
             job.report(Progress(note, notice=True))
+        # Only git knows what the site was like before a page moved or went.
+        gone = (file.path for file in files if job.since and (file.old_path or not file.path.exists()))
+        for project in dict.fromkeys(map(find_project, gone)):
+            dead = (finding for finding in self.in_site(project, job) if finding.kind in _OF_ENTRIES)
+            found += (replace(finding, severity="error" if settings.strict else "warning") for finding in dead)
         return found
 
     def _not_ignored(self, found: list[Diagnostic], project: Path, job: Job) -> list[Diagnostic]:
