@@ -232,6 +232,8 @@ def test_a_fact_that_changes_is_named(old, new, said):
         ("See [lids](../lid.html).", "See [lids](parts/lid.md)."),
         (block("kettle boil --quitely # slow"), block("kettle boil --quietly # lento")),
         (block("kettle boil --for 3"), block("kettle boil \\\n  --for 3")),
+        ("It will no boil.", "It will now boil."),
+        ("Use the Kettle's lid.", "Use the Kettle lid."),
         ("Wait 5 s.", "Wait five seconds."),
         ("It does not write outside `tmp`.", "It writes only inside `tmp`."),
         ("Use `tin` or `zinc` for it.", "Use `zinc` or `tin` for it."),
@@ -260,6 +262,12 @@ def test_a_correction_or_a_faithful_rewrite_is_no_change(old, new):
 )
 def test_a_change_that_the_instruction_asks_for_raises_nothing(instruction, old, new):
     assert warnings(old, new, instruction) == []
+
+
+def test_a_long_code_block_is_compared_whole():
+    old = block("fill\n" * 900 + "boil --for 3\n" + "pour\n" * 900)
+    (found,) = find_losses([revision(old, old.replace("3", "9"))])
+    assert [loss.message for loss in found] == ['the line of code "boil --for 3" has become "boil --for 9"']
 
 
 def test_an_asked_change_does_not_excuse_another():

@@ -84,10 +84,11 @@ class Facts:
         text, found = self.text, []
         for span in spans:
             lines = Span(line_start(text, span.start), line_end(text, span.end))
-            blocks = [block.span for block in self.structure.root.leaves_near(lines) if block.kind != "table"]
-            start, end = min(edges := [*lines, *(edge for block in blocks for edge in block)]), max(edges)
-            start = max(line_start(text, start), span.start - _REACH)
-            found.append(Span(start, min(end, span.end + _REACH)))
+            blocks = [block for block in self.structure.root.leaves_near(lines) if block.kind != "table"]
+            start, end = min(edges := [*lines, *(edge for block in blocks for edge in block.span)]), max(edges)
+            # A code block is one fact, so it is never cut.
+            reach = len(text) if any(block.kind in CODE for block in blocks) else _REACH
+            found.append(Span(max(line_start(text, start), span.start - reach), min(end, span.end + reach)))
         return joined(found)
 
     def within(self, passage: Span) -> Iterator[Fact]:

@@ -158,7 +158,9 @@ def _negation(old: Wording, new: Wording) -> Shift | None:
     }:
         return None
     still_denied = {key for _, at in others for key in _following(other, at, 6)}
-    for found, at in negations:
+    # "No" may be a typo for "now", and "not" for "note".
+    mended = {word[:-1] for word in {*other.plain.split()} - {*denying.plain.split()}}
+    for found, at in (negation for negation in negations if denying is new or negation[0][0] not in mended):
         # What it denies must be said on both sides, or the whole statement has gone or been reworded.
         denied = _following(denying, at, 2)
         if (not denied or other.keys.intersection(denied)) and still_denied.isdisjoint(denied):

@@ -18,7 +18,7 @@ _WORD = (
 )
 _ASCII_WORD = lazy_regex(_WORD.replace("{letters}", r"[A-Za-z][A-Za-z\d]*(?:'[a-z]+)?"))
 _ANY_WORD = lazy_regex(_WORD.replace("{letters}", rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][a-z]+)?"))
-_ENDING = lazy_regex(r"(?<=\w{3})(?:['’]s|ing|ied|ies|ed|es|ly|e|y|(?<!s)s)\Z")
+_ENDING = lazy_regex(r"(?<=\w{3})(?:ing|ied|ies|ed|es|ly|e|y|(?<!s)s)?(?:['’]s)?\Z")
 _STEM_LETTERS = 5
 # A word in more sentences than this does not tell them apart.
 _MOST_SENTENCES = 20
