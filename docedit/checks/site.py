@@ -1,5 +1,6 @@
 """What is wrong with a site as a whole: its settings, navigation, redirects and addresses."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 
 from docedit.checks.diagnostic import Diagnostic
@@ -38,11 +39,18 @@ def dead_entries(site: Site, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
         if entry.role == "link" or _plain_target(site, entry):
             continue
         source, link = entry.file.path, entry.link
-        if fault(site, source, link):
+        if fault(site, source, link) and not _leads_on(site, entry):
             kind = "dead redirect" if entry.role == "redirect" else "dead navigation"
             message = f"the {entry.role} to {link.address} leads nowhere: {reason_broken(site, source, link)}"
             span = entry.file.inside(entry.node)
             yield Diagnostic(kind, message, "error", file=source, span=span, subject=link.address)
+
+
+def _leads_on(site: Site, entry: Entry) -> bool:
+    """Whether a redirect that names a file leads to another redirect."""
+    generator, path = site.owner(entry.file.path), posixpath.normpath(f"{entry.root}/{entry.link.parts.path}")
+    is_chained = entry.role == "redirect" and bool(entry.root) and generator.chains_redirects
+    return is_chained and generator.redirects(address_key(generator.address(path, None)))
 
 
 def _plain_target(site: Site, entry: Entry) -> str | None:
@@ -65,7 +73,6 @@ def _home_made_entries(site: Site) -> Iterator[Entry]:
 def _circles(generator: Generator) -> Iterator[Diagnostic]:
     for table in generator.tables:
         if table.new not in ("address", "route"):
-            # A target that is given as a file must be a page, which ends any chain.
             continue
         base = generator.base if table.new == "route" else ""
         redirects = {generator.old_address(table, redirect): redirect for redirect in table.all}

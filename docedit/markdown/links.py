@@ -12,7 +12,7 @@ from docedit.text.source import line_end, line_start
 
 _DEFINITION = lazy_regex(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
 _ADDRESS_AND_TITLE = lazy_regex(
-    r"""[ \t]*(?:<[^<>\n]*>|\{\{.*\}\}\S*|\S+)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
+    r"""[ \t]*(?:<[^<>\n]*>|\{[{%].*[%}]\}\S*|\S+)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
 )
 _REFERENCE = lazy_regex(r"\[([^\[\]]{1,999})\](?!\()")
 _BRACKETED = lazy_regex(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])")

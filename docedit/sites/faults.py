@@ -40,7 +40,8 @@ def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
     if link.kind == "wiki" and not generator.reads_wikilinks:
         return None
     if link.kind == "label":
-        return "missing anchor" if generator.shares_ids or not link.address.startswith("sec-") else None
+        is_label = generator.shares_ids or not link.address.startswith("sec-")
+        return "missing anchor" if is_label and not generator.makes_label(link.address) else None
     if target.missing == "file":
         return None if _is_built(site, source, link, target) else "missing file"
     parts = [page for _, page in site.with_included(target.path)]
@@ -67,6 +68,9 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
         inside = posixpath.dirname(source).removeprefix(site.root).lstrip("/")
         return generator.makes(source, "/" + posixpath.normpath(posixpath.join(inside, path)), target.path)
     holder = site.generator(target.path + "/")
+    # A built page outside the site's folder belongs to another site on the same host.
+    if path.startswith("../") and path.endswith(".html") and holder.main is not generator.main:
+        return True
     addresses = {holder.base + holder.prefix + stem.removeprefix(holder.root)} if holder.is_site else set()
     addresses |= {path, generator.base + path} if path.startswith("/") else set()
     keys = set(map(address_key, addresses))

@@ -37,6 +37,11 @@ class Unfollowed(NamedTuple):
     kind: str = "link not followed"
 
 
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
 class LinkRewriter:
     """Collects in `unfollowed` what it is told to name, with paths that start from `root`."""
 
@@ -94,9 +99,8 @@ class LinkRewriter:
         redirector = Redirector(self.follower, adds)
         yield from redirector.changes()
         if dead := redirector.dead:
-            addresses = ", ".join(one.address for one in dead[:_MOST_LISTED])
-            more = f" and {len(dead) - _MOST_LISTED:,} more" if len(dead) > _MOST_LISTED else ""
-            message = f"no redirect was added, so links from other sites to {addresses}{more} will lead nowhere"
+            addresses = _listed([one.address for one in dead])
+            message = f"no redirect was added, so links from other sites to {addresses} will lead nowhere"
             self.unfollowed.append(Unfollowed(message, False, "dead address"))
 
     def name_unfinished(self) -> None:
@@ -111,11 +115,13 @@ class LinkRewriter:
             generator, page = after.generator(path), shift.new_pages[path]
             if generator.publishes(path, page) and not generator.is_listed(path, page) and not is_in_menu(after, path):
                 self.warn(f"the new page {self.shown(path)} is in no menu; add it to the site's navigation")
+        left = []
         for old, new in shift.paths.items():
             generator = before.generator(old)
-            for other in (generator.in_language(old, code) for code in generator.languages if new != old):
-                if other != old and other not in shift.paths and before.page(other):
-                    self.warn(f"{self.shown(other)} is {self.shown(old)} in another language, and stays where it is")
+            others = (generator.in_language(old, code) for code in generator.languages if new != old)
+            left += (self.shown(other) for other in others if other not in shift.paths and before.page(other))
+        if left:
+            self.warn(f"the same pages in other languages stay where they are: {_listed(left)}")
 
     def name_change(self, change: EntryChange, line: int, obstacle: str | None) -> None:
         if change.old and change.cause.link.address == change.old and change.cause.old.form.start != "name":

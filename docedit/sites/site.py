@@ -206,7 +206,7 @@ class Site:
         generator = self.generator(place + "/")
         if form.start == "url" and not generator.prefix:
             yield from (folder + place.removeprefix(generator.root) for folder in generator.assets)
-        if generator.languages:
+        if generator.languages and generator.falls_back:
             languages = dict.fromkeys((generator.language(source), generator.languages[0], ""))
             yield from (generator.in_language(place, language) for language in languages)
 

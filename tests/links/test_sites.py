@@ -291,6 +291,12 @@ def test_a_new_page_gets_the_title_that_its_generator_needs(tmp_path):
     assert after["src/content/docs/b.md"].startswith('---\ntitle: "Care: daily"\n---\n\n#')
 
 
+def test_a_translation_that_stays_behind_is_named(tmp_path):
+    files = {".vitepress/config.js": "export default {locales: {root: {}, fr: {}}}", "a.md": PAGE, "fr/a.md": PAGE}
+    _, warnings = move(write(tmp_path, files), "a.md", "b.md")
+    assert "The same pages in other languages stay where they are: fr/a.md." in warnings
+
+
 def test_no_wikilink_is_written_that_nothing_reads(tmp_path):
     write(tmp_path, {"p.md": PAGE, "q.md": "[[p]]"})
     after, (warning,) = move(tmp_path, "p.md", "p [draft].md")

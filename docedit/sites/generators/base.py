@@ -62,13 +62,15 @@ class Generator:
     alias_key, expects_aliases = "", False
     # Whether a page is built only if it has a title in its front matter.
     needs_title = False
-    # Whether a redirect may lead to a place within a page.
-    redirects_to_anchors = True
+    # Whether a redirect may lead to a place within a page, and whether to another redirect.
+    redirects_to_anchors = chains_redirects = True
     # How its navigation gives a page that has neither a suffix nor a slash at its start.
     bare_name_kind: LinkKind = "string"
     # The codes of its languages, the default first. They name folders, or else suffixes as in `page.fr.md`.
     languages: Sequence[str] = ()
     has_language_suffix = False
+    # Whether a page that is not translated is served in the first language.
+    falls_back = True
 
     def __init__(self, files: Files, home: str, settings: DataFile) -> None:
         self.files, self.settings = files, settings.settings
@@ -195,6 +197,10 @@ class Generator:
         """Whether the build gives the page an id that its text does not show."""
         return False
 
+    def makes_label(self, label: str) -> bool:
+        """Whether a label that no Markdown page has may be known all the same."""
+        return False
+
     @cached_property
     def generated_pattern(self) -> re.Pattern[str]:
         addresses = ("/sitemap.xml", "/404.html", "/llms*.txt", *self.generated())
@@ -252,7 +258,7 @@ class Generator:
             for old, new, _ in table.all:
                 root = self.root if table.new in ("file", "short") else ""
                 if table.new == "relative" and not new.text.startswith("/"):
-                    root = posixpath.dirname(self.root + old.text.partition("#")[0])
+                    root = posixpath.dirname(posixpath.join(self.root, old.text.partition("#")[0].lstrip("/")))
                 if new.kind == "text" and not is_pattern(new.text):
                     entries.append(Entry(table.file, new, "redirect", root=root))
         return list({(entry.file, entry.node.span): entry for entry in entries}.values())

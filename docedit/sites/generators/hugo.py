@@ -9,7 +9,7 @@ from docedit.sites.data.tree import ABSENT, Node
 from docedit.sites.entries import Entry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator, Start, filled, is_page, route_of
-from docedit.sites.page import Page
+from docedit.sites.page import Page, without_suffix
 
 _DATA = r"\.(?:toml|ya?ml|json)"
 
@@ -68,7 +68,8 @@ class Hugo(Generator):
         folders = {language.name: language["contentDir"].text for language in self._setting("languages").items}
         for mount in self._setting("module")["mounts"].items:
             if mount["target"].text == "content":
-                folders[mount["lang"].text or self.languages[0]] = mount["source"].text
+                codes = mount["lang"].texts() or mount["sites"]["matrix"]["languages"].texts() or self.languages
+                folders[codes[0]] = mount["source"].text
         in_folder = self._setting("defaultContentLanguageInSubdir").is_true
         self.root = self.path(folders.pop(self.languages[0], "") or self.root)
         self.prefix = route_of(self.languages[0] if in_folder and any(folders.values()) else "")
@@ -128,6 +129,9 @@ class Hugo(Generator):
     def generated(self) -> Iterator[str]:
         yield from ("*/index.xml", "*/page/:number", *self.languages)
         yield from (f"*/{name}/*" for name in self._setting("taxonomies").texts() or ("tags", "categories"))
+        for mount in self._setting("module")["mounts"].items:
+            if mount["target"].text.startswith("content/"):
+                yield without_suffix(mount["target"].text.removeprefix("content")) + "/*"
         # A content adapter makes pages from data.
         for path in self.files.named(r"_content\.gotmpl", self.root):
             yield posixpath.dirname(path).removeprefix(self.root) + "/*"

@@ -19,6 +19,7 @@ _PAGE_MAKERS = ("gen-files", "api-autonav", "mkdocs-autoapi", "monorepo", "multi
 class MkDocs(Generator):
     settings_name = r"(?:mkdocs|zensical)(?:[.-][\w-]+)?\.ya?ml|zensical\.toml"
     documents_objects = True
+    chains_redirects = False
 
     def configure(self) -> None:
         for file in self.data_files:

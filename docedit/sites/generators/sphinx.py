@@ -45,6 +45,13 @@ class Sphinx(Generator):
         id = link.parts.fragment
         return bool(not link.parts.path and re.search("[.: ]", id)) or page.find(id, "docutils") is not None
 
+    def makes_label(self, label: str) -> bool:
+        # It may be another site's, or a heading's words.
+        if ":" in label or self.settings["extensions"].has("sphinx.ext.autosectionlabel"):
+            return True
+        defined = (f".. _{label}:" in self.files.text(path) for path in self.files.named(r".*\.rst", self.root))
+        return label in ("genindex", "modindex", "search") or any(defined)
+
     def menu(self) -> Iterator[Entry]:
         for node in self._contents.root.strings():
             if node.name in ("root", "file"):

@@ -17,6 +17,7 @@ class VitePress(Generator):
     settings_name = rf"(?:config|index)\.{SCRIPT}"
     id_styles = ("vitepress",)
     index_names = ("index",)
+    falls_back = False
 
     @classmethod
     def home_of(cls, path: str, files: Files) -> str | None:
@@ -40,7 +41,10 @@ class VitePress(Generator):
         self.assets = [f"{self.root}/public"]
         self._rewrites = [(rule.name, rule.text) for rule in setting("rewrites", ABSENT).items if rule.name]
         # A folder that is rewritten to the root, as the first language's often is.
-        self.assets += (f"{self.root}/{old.partition('/:')[0]}" for old, new in self._rewrites if new.startswith(":"))
+        first = [old.partition("/:")[0] for old, new in self._rewrites if new.startswith(":")]
+        self.assets += (f"{self.root}/{folder}" for folder in first)
+        codes = [locale.name for locale in setting("locales", ABSENT).items if locale.name not in ("root", "")]
+        self.languages = [*(first[:1] or [""]), *codes] if codes else []
         self.renames_pages = bool(self._rewrites)
 
     def route_name(self, path: str, fields: Mapping[str, str]) -> str:
