@@ -52,6 +52,7 @@ class LinkRewriter:
         # The keys of the links that may be stale.
         self.names = self.follower.names() | self.mentions.link_keys
         self.unfollowed: list[Unfollowed] = []
+        self._deletes = None in shift.paths.values()
         self.menus = MenuFollower(self.follower)
         # By file, the strings that were read as entries, and so are no mentions.
         self._understood: dict[str, set[Span]] = defaultdict(set)
@@ -84,16 +85,22 @@ class LinkRewriter:
         read_whole = dict.fromkeys((*own, *others))
         for file in {**entries, **read_whole}:
             is_menu = not entries[file] and is_menu_file(site, file.path)
+            understood, found = self._understood[file.path], entries[file]
             for entry in strings_in(site, file, is_menu) if file in read_whole else ():
-                if entry.node.span not in self._understood[file.path] and site.resolve(file.path, entry.link):
-                    entries[file].setdefault(entry.node.span, entry)
-            self._understood[file.path].update(
-                span for span, entry in entries[file].items() if site.resolve(file.path, entry.link)
-            )
-            if file.language == "lines":
-                self._understood[file.path].update(item.entry for item in file.root.items)
-            if entries[file] and self._shift.paths.get(file.path, file.path):
-                yield from self.menus.in_data(list(entries[file].values()))
+                if entry.node.span not in understood:
+                    found.setdefault(entry.node.span, entry)
+            links = [
+                entry for entry in found.values() if self._may_change(entry) and site.resolve(file.path, entry.link)
+            ]
+            understood.update(entry.node.span for entry in links)
+            if links and self._shift.paths.get(file.path, file.path):
+                yield from self.menus.in_data(links)
+
+    def _may_change(self, entry: Entry) -> bool:
+        """When a page is deleted, all of a menu counts, since a group goes with its last entry."""
+        if self._deletes or entry.file.path in self._shift.paths:
+            return True
+        return not self.names.isdisjoint(link_keys(entry.link, entry.file.path))
 
     def redirects(self, adds: bool) -> Iterator[EntryChange]:
         redirector = Redirector(self.follower, adds)
@@ -115,7 +122,7 @@ class LinkRewriter:
             generator, page = after.generator(path), shift.new_pages[path]
             if generator.publishes(path, page) and not generator.is_listed(path, page) and not is_in_menu(after, path):
                 self.warn(f"the new page {self.shown(path)} is in no menu; add it to the site's navigation")
-        left = []
+        left: list[str] = []
         for old, new in shift.paths.items():
             generator = before.generator(old)
             others = (generator.in_language(old, code) for code in generator.languages if new != old)
