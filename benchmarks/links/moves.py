@@ -8,6 +8,9 @@ Among the steps are a folder, several sources, an image, sections, headings, and
 The site is built at its strictest before and after. It passes if no step is refused, the build warns of nothing new,
 as many pages are built, no link in them or their menus is newly broken, each old address still leads to a page if the
 site keeps redirects, and undoing the steps restores the bytes and the mode of every file.
+
+A theme's links between languages are not judged. The steps move one language's pages, which breaks those links, and
+docedit only names the translations that stay behind.
 """
 
 import json

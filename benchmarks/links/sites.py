@@ -31,7 +31,7 @@ EACH = 50
 # The edits pile up, and the site is built after so many.
 BETWEEN_BUILDS = 75
 NEW_WORDS = (" & more", " (C++, café)", ": `a_b`", " — part 2", " in depth")
-_MENTION = re.compile(r"The mention at (\S+\.ya?ml):(\d+) of (.+\.md) must be changed by hand: that is now (.+)\.")
+
 
 Step = tuple[list[str], str | None]
 
@@ -109,18 +109,6 @@ def run(arguments: list[str], text: str | None = None) -> dict[str, Any]:
     return report
 
 
-def mend_navigation(warnings: list[str], docs: Path) -> dict[Path, bytes]:
-    """Do by hand what the warnings say of YAML files. Returns their earlier bytes."""
-    earlier: dict[Path, bytes] = {}
-    for name, line, old, new in (found.groups() for warning in warnings if (found := _MENTION.match(warning))):
-        file = Path(name)
-        earlier.setdefault(file, file.read_bytes())
-        lines = file.read_text(encoding="utf-8").split("\n")
-        lines[int(line) - 1] = lines[int(line) - 1].replace(old, Path(new).relative_to(docs).as_posix())
-        file.write_text("\n".join(lines), encoding="utf-8")
-    return earlier
-
-
 def fingerprint(files: list[Path]) -> dict[Path, bytes]:
     return {file: sha256(file.read_bytes()).digest() for file in files if file.is_file()}
 
@@ -156,7 +144,7 @@ def judge(docs: Path, command: list[str], out: Path) -> None:
         said = [problem["message"] for problem in report["problems"]]
         if report["written"]:
             counts.update({kind: 1, "links rewritten": len(report["links"]), "warnings": len(said)})
-            done.append((report["session"], before, mend_navigation(said, docs)))
+            done.append((report["session"], before))
         for line in said if report["written"] else [f"Refused: {report['error']}", *said]:
             if not line.startswith("The mention"):
                 print(f"  {number} {' '.join(arguments[:3])}: {line}")
@@ -170,10 +158,8 @@ def judge(docs: Path, command: list[str], out: Path) -> None:
         f"Of {first.links.aims.total()} aims, lost: {dict(first.links.aims - last.links.aims)}", dict(counts), sep="\n"
     )
     restored = 0
-    for session, before, navigation in reversed(done):
+    for session, before in reversed(done):
         run(["undo", ".", "--id", str(session)])
-        for file, data in navigation.items():
-            file.write_bytes(data)
         restored += fingerprint(list(docs.rglob("*.md"))) == before
     print(f"{restored} of {len(done)} undos restored every page.")
     print(f"Every file is as at first: {fingerprint(all_files()) == first_bytes}")
