@@ -226,6 +226,13 @@ class Log:
         query = "UPDATE documents SET path = ?, identity = ? WHERE path = ?"
         self.connection.execute(query, (self.key(new), file_identity(new), self.key(old)))
 
+    def later_names(self, path: Path) -> list[Path]:
+        """The present paths of the files that were moved away from there, the last first."""
+        query = """
+            SELECT path FROM parts JOIN documents ON documents.id = document JOIN log ON log.id = entry
+            WHERE old_path = ? AND old_path != new_path AND written ORDER BY entry DESC"""
+        return [self.path(key) for (key,) in self.connection.execute(query, (self.key(path),))]
+
     def document_at(self, key: bytes) -> int | None:
         query = "SELECT id FROM documents WHERE path = ? ORDER BY last_written DESC"
         row = self.connection.execute(query, (key,)).fetchone()

@@ -103,11 +103,10 @@ class Histories:
 
     def moved_to(self, path: Path) -> Path | None:
         """Where a file that docedit has moved away is now."""
-        for logged in () if self._projects.texts.exists(path) else self.log(path):
-            for present, edit in zip(logged.entry.paths, logged.edits, strict=False):
-                if edit.old_path == path and present.is_file():
-                    return present
-        return None
+        if self._projects.texts.exists(path):
+            return None
+        with self._projects.history(path).read() as log:
+            return next(filter(Path.is_file, log.later_names(path)), None)
 
     def has_edit_in_force(self, path: Path) -> bool:
         return any(entry.in_force and not entry.target for entry in self._projects.history(path).entries(path))

@@ -1,6 +1,7 @@
 """The review of an entry of the history, whichever call made it: in each file's text, and all its files at once."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -52,7 +53,7 @@ def review(launch: Launch, entry: int) -> EntryReview:
     logged = logged.applied_as or logged
     choices, undone = launch.state.choices(), set(logged.entry.undone_changes)
     left_out, verdicts = choices.left_out.get(logged.entry.id, []), choices.verdicts(logged.entry.id) or {}
-    files = [_file_change(launch, edit, logged) for edit in _edits(launch, logged.entry.id, logged.entry.time)]
+    files = list(_file_changes(launch, logged))
     for change in files:
         change.kept = change.file not in left_out and not (change.numbers and undone.issuperset(change.numbers))
         rejected = (number for number in change.numbers if not verdicts.get(number, True))
@@ -168,21 +169,24 @@ def _edits(launch: Launch, id: int, time: object) -> Sequence[FileEdit]:
     return [edit for edit in edits if edit]
 
 
-def _file_change(launch: Launch, edit: FileEdit, logged: LogEntry) -> FileChange:
-    name, (added, removed) = launch.name_of(edit.path), line_counts(edit)
-    changes = logged.outcome.changes if logged.outcome else ()
+def _file_changes(launch: Launch, logged: LogEntry) -> Iterator[FileChange]:
     own = launch.name_of(logged.edits[0].path if logged.edits else logged.entry.paths[0])
-    numbers = [change.number for change in changes if name in (change.file or own, change.to_file)]
-    moved_to = edit.new_path if edit.old_path and edit.old_path != edit.new_path else None
-    return FileChange(
-        file=name,
-        kind=_kind(edit),
-        moved_to=launch.name_of(moved_to) if moved_to else None,
-        lines=LineCounts(added=added, removed=removed),
-        numbers=numbers,
-        kept=True,
-        warnings=warnings_about(logged.outcome, numbers),
-    )
+    numbers = defaultdict[str | None, list[int]](list)
+    for change in logged.outcome.changes if logged.outcome else ():
+        for file in {change.file or own, change.to_file}:
+            numbers[file].append(change.number)
+    for edit in _edits(launch, logged.entry.id, logged.entry.time):
+        name, (added, removed) = launch.name_of(edit.path), line_counts(edit)
+        moved_to = edit.new_path if edit.old_path and edit.old_path != edit.new_path else None
+        yield FileChange(
+            file=name,
+            kind=_kind(edit),
+            moved_to=launch.name_of(moved_to) if moved_to else None,
+            lines=LineCounts(added=added, removed=removed),
+            numbers=numbers[name],
+            kept=True,
+            warnings=warnings_about(logged.outcome, numbers[name]),
+        )
 
 
 def _kind(edit: FileEdit) -> FileChangeKind:
