@@ -31,7 +31,7 @@ _OPPOSITES = r"""
 first/last start|beginning/end top/bottom left/right true/false latest|newest/oldest|earliest faster/slower
 ascending/descending inside/outside public/private absolute/relative local(?:ly)?/global(?:ly)? automatic\w*/manual\w*
 upgrad\w+/downgrad\w+ prepend\w*/append\w* synchronous\w*/asynchronous\w* hourly/daily/weekly/monthly/yearly|annually
-monday/tuesday/wednesday/thursday/friday/saturday/sunday
+may|might/will monday/tuesday/wednesday/thursday/friday/saturday/sunday
 """
 # The steps of a scale are parted by `/`. A sentence that loses one step and gains another says something else.
 _SCALES = (
@@ -51,10 +51,18 @@ _SCALES = (
 _STEPS = [[lazy_regex(f"(?:{step})") for step in scale.split("/")] for scale in _SCALES]
 # The longest phrases come first, so that "at most" is not read as "most".
 _ANY_STEP = lazy_regex(rf"\b(?:at least|at most|{'|'.join(_SCALES).replace('/', '|')})\b")
-_HEDGE = lazy_regex(rf"\b(?:{_HEDGES})\b")
-_LIKE_HEDGE = lazy_regex(
-    rf"\b(?:{_HEDGES}|can|could|would|should|some|most|many|if|perhaps|tends?|(?:possib|option|common|usual|typical)\w*)\b"
-)
+# Words that limit a statement, each with those that a rewrite may use for the same end.
+_LIMITS = [
+    (lazy_regex(rf"\b(?:{words})\b"), lazy_regex(rf"(?<!\S)(?:{others})(?!\S)"))
+    for words, others in (
+        (
+            rf"(?:{_HEDGES})(?! want| wish)",
+            r"can|could|would|should|some|most|many|if|perhaps|tends?|(?:possib|option|common|usual|typical)\w*",
+        ),
+        ("unless|except", r"if|when|only|but|otherwise|other|without|until|not?|\w+n't|apart|aside|default|or"),
+        ("at (?:least|most)", r"\+|or|up|min\w*|max\w*|more|less|fewer|over|under|within|only|any|from|limit\w*"),
+    )
+]
 _CONDITION = lazy_regex("if|unless|except|only|when|although|though|but|provided|until")
 _ANY_CONDITION = lazy_regex(rf"\b(?:{_CONDITION.pattern})\b")
 _JOINER = lazy_regex(rf"[,;:()—|]|and|or|which|because|so|while|{_CONDITION.pattern}")
@@ -110,20 +118,16 @@ def reversals(old: Wording, new: Wording) -> Iterator[Shift]:
 
 
 def omissions(old: Wording, new: Wording, edit: tuple[set[str], set[str]]) -> Iterator[Shift]:
-    """A hedge or a whole clause that went, and a clause that came.
+    """A limit or a whole clause that went, and a clause that came.
 
     `edit` has the keys of all the edit's old text and of all its new text, since a clause may have moved.
     """
-    hedges = old.find(_HEDGE)
-    if (
-        hedges
-        and not {*_LIKE_HEDGE.findall(new.plain)} - {*_LIKE_HEDGE.findall(old.plain)}
-        and not _HEDGE.search(new.plain)
-    ):
-        for found, at in hedges:
-            if {word.key for word in old.words[at + 1 : at + 4]} & new.keys:
-                span = old.span(at, 4)
-                yield Shift(f'"{found[0]}" is gone from {_quoted(old, span)}', span, found[0], is_certain=False)
+    for limit, alike in _LIMITS:
+        if not limit.search(new.plain) and {*alike.findall(new.plain)} <= {*alike.findall(old.plain)}:
+            for found, at in old.find(limit):
+                if _neighbours(old, at) & new.keys:
+                    span = old.span(at - 2, 7)
+                    yield Shift(f'"{found[0]}" is gone from {_quoted(old, span)}', span, found[0], is_certain=False)
     gained, lost = len(new.keys - old.keys), len(old.keys - new.keys)
     for span in _unmatched_clauses(old, new, gained, edit[1]):
         yield Shift(f"nothing says {_quoted(old, span)} any more", span, "", is_certain=False)
@@ -140,7 +144,7 @@ def names(wording: Wording, other: Wording) -> list[Word]:
     # Titles and German give capitals to other words too.
     if len({word.key for word in capitals}) > max(3, len(wording.keys) / 3) or _GERMAN.search(wording.plain):
         capitals = set()
-    named = (word for word in wording.words if word in capitals or _NAME.fullmatch(word.text))
+    named = (word for word in wording.words if word in capitals or (word.key and _NAME.fullmatch(word.text)))
     lacking = (word for word in named if word.key not in other.keys)
     said = [word.text for word in other.words if word.key and word.key not in wording.keys and not word.text.islower()]
     return [word for word in lacking if not any(is_respelling(word.text, one) for one in said[:_MOST_VALUES])]
@@ -153,9 +157,7 @@ def _quoted(wording: Wording, span: Span) -> str:
 def _negation(old: Wording, new: Wording) -> Shift | None:
     denying, other = (old, new) if len(old.find(_NEGATION)) > len(new.find(_NEGATION)) else (new, old)
     negations, others = denying.find(_NEGATION), other.find(_NEGATION)
-    if len(negations) == len(others) or {*_LIKE_NEGATION.findall(other.plain)} - {
-        *_LIKE_NEGATION.findall(denying.plain)
-    }:
+    if {*_LIKE_NEGATION.findall(other.plain)} - {*_LIKE_NEGATION.findall(denying.plain)}:
         return None
     still_denied = {key for _, at in others for key in _following(other, at, 6)}
     # "No" may be a typo for "now", and "not" for "note".
@@ -164,10 +166,8 @@ def _negation(old: Wording, new: Wording) -> Shift | None:
         # What it denies must be said on both sides, or the whole statement has gone or been reworded.
         denied = _following(denying, at, 2)
         if (not denied or other.keys.intersection(denied)) and still_denied.isdisjoint(denied):
-            span, words = (
-                denying.span(at, 3),
-                " ".join(word.text for word in denying.words[at + 1 : at + 4] if word.key),
-            )
+            span = denying.span(at, 3)
+            words = " ".join(word.text for word in denying.words[at + 1 : at + 4] if word.key)
             message = f"the negation in {_quoted(denying, span)} is {'gone' if denying is old else 'new'}"
             place = next((word.span for word in old.words if word.key in denied), old.words[0].span)
             return Shift(message, span if denying is old else place, f"{found[0]} opposite negate invert {words}")

@@ -14,7 +14,7 @@ from docedit.text.words import STOP_WORDS, UNSPACED
 # Only the group is read: inline code, a number, a word, or a sign that ends a clause.
 _WORD = (
     rf"{INLINE_ADDRESS}|\]\[[^\[\]]*\]|{URL}|</?\w[^<>\n]*>"
-    r"|(`[^`]+`|(?<![\w-])--\w[\w-]*|\d+(?:[.,]\d+)*|{letters}|[,;:()—|])"
+    r"|(`[^`]+`|(?<![\w-])--\w[\w-]*|\d+(?:[.,]\d+)*|{letters}|[,;:()—|+])"
 )
 _ASCII_WORD = lazy_regex(_WORD.replace("{letters}", r"[A-Za-z][A-Za-z\d]*(?:'[a-z]+)?"))
 _ANY_WORD = lazy_regex(_WORD.replace("{letters}", rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][a-z]+)?"))
@@ -76,7 +76,7 @@ def key_of(text: str) -> str:
     """The start of a word will do here, and loading a stemmer would slow every edit."""
     word = text.strip("`").casefold()
     if not text[0].isalpha():
-        return word if text[0] not in ",;:()—|" else ""
+        return word if text[0] not in ",;:()—|+" else ""
     if re.split("['’]", word)[0] in STOP_WORDS or word.endswith(("n't", "n’t")):
         return ""
     return _ENDING.sub("", word)[:_STEM_LETTERS]
