@@ -24,7 +24,7 @@ _PRETTIER_FILES = (
     *(f"prettier.config.{suffix}" for suffix in _SCRIPTS),
 )
 _MARKDOWNLINT_FILES = (
-    *(f".markdownlint{tool}.{suffix}" for tool in ("-cli2", "") for suffix in ("jsonc", "json", "yaml", "yml")),
+    *(f".markdownlint{tool}.{suffix}" for tool in ("", "-cli2") for suffix in ("jsonc", "json", "yaml", "yml")),
     ".markdownlintrc",
 )
 _EXPORTED_OBJECT = lazy_regex(r"(?:export default|=)\s*(?=\{)")
@@ -58,7 +58,7 @@ class LayoutRules:
                 table = _table(table.get("tool", table))
                 table = _table(table[key]) if key in table else None
             if table is not None:
-                return file.parent, table
+                return file, table
         return None
 
     def _editorconfig(self, page: Path) -> Table:
@@ -74,7 +74,7 @@ class LayoutRules:
         found, hook = self._nearest(page, _PRETTIER_FILES, "prettier"), self._hook("prettier")
         if not (found or hook) or not self._takes(hook, page):
             return None
-        folder, config = found or (self._project, {})
+        folder, config = (found[0].parent, found[1]) if found else (self._project, {})
         options = {"printWidth": editor.get("max_line_length"), "tabWidth": editor.get("indent_size"), **config}
         name = page.relative_to(folder).as_posix()
         for override in map(_table, _list(config.get("overrides"))):
@@ -101,7 +101,7 @@ class LayoutRules:
         found, hook = self._nearest(page, (".mdformat.toml", "pyproject.toml"), "mdformat"), self._hook("mdformat")
         if not (found or hook) or page.suffix.lower() == ".mdx" or not self._takes(hook, page):
             return None
-        folder, config = found or (self._project, {})
+        folder, config = (found[0].parent, found[1]) if found else (self._project, {})
         name = page.relative_to(folder).as_posix()
         if any(matches(f"/{_text(pattern)}", name) for pattern in _list(config.get("exclude"))):
             return None
@@ -124,9 +124,14 @@ class LayoutRules:
         found = self._nearest(page, _MARKDOWNLINT_FILES)
         if not found or self._is_ignored(page, ".markdownlintignore"):
             return style
-        config = {key.lower(): value for key, value in _table(found[1].get("config", found[1])).items()}
-        # A file that this one extends may switch anything off, and so may a file of options that holds no rules.
-        is_default = config.get("default", not {"extends", "globs", "ignores"} & {*config}) is not False
+        file, table = found
+        name = page.relative_to(file.parent).as_posix()
+        if any(matches(f"/{_text(glob)}", name) for glob in _list(table.get("ignores"))):
+            return style
+        rules = _table(table.get("config")) if "-cli2" in file.name else table
+        config = {key.lower(): value for key, value in rules.items()}
+        # A file that this one extends may switch anything off.
+        is_default = config.get("default", bool(config) and "extends" not in config) is not False
 
         def rule(*names: str) -> Table | None:
             value = next((config[name] for name in names if name in config), is_default)

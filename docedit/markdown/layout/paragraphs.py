@@ -128,7 +128,7 @@ def _words(text: str, prefix: str, style: LayoutStyle) -> tuple[list[_Word], lis
 def _must_stay_broken(text: str, gap: re.Match[str], mask: str) -> bool:
     """A hard break, a break inside a tag, or one where a space would show in a script that has none."""
     before, after = text[gap.start() - 1], text[gap.end() : gap.end() + 1]
-    if gap[0].startswith("  ") or before == "\\" or mask == "\0":
+    if "  \n" in gap[0] or before == "\\" or mask == "\0":
         return True
     return not (before + after).isascii() and bool(_UNSPACED.match(before) and _UNSPACED.match(after))
 
