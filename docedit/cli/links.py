@@ -12,7 +12,7 @@ from docedit.cli.report import relative_name, show_outcome
 from docedit.cli.terminal import plural, styled
 from docedit.engine.workspace import Workspace
 from docedit.engine.workspace.links import Place
-from docedit.engine.workspace.lint import UNREAD_KINDS
+from docedit.engine.workspace.lint import UNREAD_KINDS, link_json
 from docedit.errors import UsageError
 from docedit.job import Job
 from docedit.project.files import is_markdown
@@ -38,9 +38,7 @@ def links(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
             continue
         broken.append(link)
         if as_json:
-            terminal.say_json(
-                {"file": file, "line": link.line, "address": link.subject, "kind": link.kind, "message": link.message}
-            )
+            terminal.say_json(link_json(link, file))
         else:
             terminal.say(styled(f"{file}:{link.line}: ", bold=True), f"{link.subject}: {link.message}")
     if not as_json:

@@ -50,7 +50,8 @@ class Editor(Texts):
         self._open: dict[str, Buffer] = {}
         self._changed = threading.Condition()
         self._last_typed = float("-inf")
-        self.is_neovim = False
+        # As the editor gives it, in lower case.
+        self.name = ""
 
     @property
     def open_buffers(self) -> list[Buffer]:
@@ -142,7 +143,7 @@ class Editor(Texts):
         is_missing = answer.applied and any(self._lacks(edit) for edit in edits)
         # Neovim passes over an edit for an older version, and still says that it was applied. Another editor may have
         # put it in the wrong place, and a second try would then double it.
-        if is_missing and not self.is_neovim:
+        if is_missing and self.name != "neovim":
             raise DoceditError(
                 "The editor took the edit, but the text does not show it. Check the text, or undo there."
             )
@@ -173,7 +174,7 @@ class Editor(Texts):
         changes: list[DocumentChange] = []
         if edit.before != edit.after:
             # Neovim would apply an edit for version 0 to any later text. Its next version is above 1.
-            version = 1 if self.is_neovim and buffer.version == 0 else buffer.version
+            version = 1 if self.name == "neovim" and buffer.version == 0 else buffer.version
             document = types.OptionalVersionedTextDocumentIdentifier(buffer.uri, version)
             changes.append(types.TextDocumentEdit(document, buffer.text_edits(edit.changes)))
         if edit.new_path != edit.path:
@@ -196,4 +197,4 @@ class Editor(Texts):
 
     def _wait_until(self, condition: Callable[[], bool]) -> None:
         with self._changed:
-            self._changed.wait_for(condition, _SECONDS_FOR_NEOVIM if self.is_neovim else _SECONDS_TO_REPORT)
+            self._changed.wait_for(condition, _SECONDS_FOR_NEOVIM if self.name == "neovim" else _SECONDS_TO_REPORT)

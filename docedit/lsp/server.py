@@ -22,7 +22,8 @@ from docedit.lsp.navigation import Navigation
 from docedit.lsp.renames import Renames
 from docedit.project.folder import editor_folders
 
-_SAYS_WHY_IT_SAVES = "text_document.synchronization.will_save"
+# These may save by themselves, and do not say so.
+_SAVE_UNANNOUNCED = ("helix", "zed")
 # Checking a project writes its index, which must not cause another check.
 _NO_PART_OF_A_SITE = re.compile(r"/(?:\.git|node_modules|\.docedit(?!/config\.toml))(?:/|$)")
 
@@ -68,7 +69,7 @@ class Server(LanguageServer):
     def _follow_folders(self) -> None:
         @self.feature(types.INITIALIZE)
         def initialize(params: types.InitializeParams) -> None:
-            self.editor.is_neovim = params.client_info is not None and params.client_info.name == "Neovim"
+            self.editor.name = params.client_info.name.casefold() if params.client_info else ""
             self._refuse_settings(params.initialization_options)
             self._note_folders()
 
@@ -136,9 +137,9 @@ class Server(LanguageServer):
             self.analysis.files_changed()
             # An automatic save may come in the middle of an instruction.
             if on_save and (buffer := self.editor.buffer(uri)):
-                # Some editors, such as Helix, do not say why they save. None saves the same text twice by itself.
+                # No editor saves the same text twice by itself.
                 is_repeated = last_saved.get(uri) == buffer.text
-                if uri not in saved_by_editor and (is_repeated or self.editor.can(_SAYS_WHY_IT_SAVES)):
+                if uri not in saved_by_editor and (is_repeated or not self.editor.name.startswith(_SAVE_UNANNOUNCED)):
                     self.commands.process_on_save(buffer)
                 last_saved[uri] = buffer.text
             saved_by_editor.discard(uri)

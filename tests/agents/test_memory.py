@@ -148,7 +148,7 @@ def test_the_installed_entry_starts_the_server(world, home, hooked):
     entry = json.loads((home / ".claude.json").read_text())["mcpServers"]["docedit"]
     agent = world.enter_context(connected(world.folder, world.env | entry["env"], [entry["command"], *entry["args"]]))
     tools = {tool.name: tool for tool in agent.tools()}
-    editing = {"list_markers", "apply", "undo", "move", "lint", "outline", "search", "backlinks"}
+    editing = {"list_markers", "apply", "undo", "move", "lint", "check_links", "outline", "search", "backlinks"}
     assert set(tools) == {"recall", "list_memories", "propose", "load_tier", *editing}
     assert set(tools["apply"].input_schema["properties"]) == {
         "file",

@@ -29,6 +29,8 @@ def files(world):
 def test_reading(agent):
     (finding,) = agent.data("lint")["findings"]
     assert finding.startswith("guide/setup.md:6: error: Broken link to prices.md")
+    (link,) = agent.data("check_links")["links"]
+    assert (link["file"], link["line"], link["address"]) == ("guide/setup.md", 6, "prices.md")
     assert agent.data("lint", path="index.md")["total"] == 0
     assert agent.data("outline")["pages"] == ["faq.md: FAQ", "guide/setup.md: Setup", "index.md: Start"]
     assert agent.data("outline", path="guide/setup.md")["headings"] == [

@@ -1,14 +1,14 @@
-"""The tools with which an agent checks a site and finds its way in it. Each entry of a result is one line."""
+"""The tools with which an agent checks a site and finds its way in it."""
 
 from pathlib import Path
 
 from pydantic import NonNegativeInt
 
 from docedit.agents.mcp import reach
-from docedit.agents.mcp.paging import Data, page_of_lines
+from docedit.agents.mcp.paging import Data, abridged, page_of, page_of_lines
 from docedit.agents.wording import message
 from docedit.engine.workspace import Workspace
-from docedit.engine.workspace.lint import sentence
+from docedit.engine.workspace.lint import UNREAD_KINDS, link_json, sentence
 from docedit.errors import DoceditError
 from docedit.job import Job
 
@@ -28,6 +28,13 @@ class Reading:
             if Path(finding.file).is_relative_to(Path.cwd())
         ]
         return page_of_lines("findings", lines, offset)
+
+    def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
+        found = self._workspace.lint.broken_links([reach.place(path)]).found
+        own = [finding for finding in found if Path(finding.file).is_relative_to(Path.cwd())]
+        links = [link_json(link, reach.relative(link.file)) for link in own if link.kind not in UNREAD_KINDS]
+        faults = [fault.message for fault in own if fault.kind in UNREAD_KINDS]
+        return page_of("links", links, offset) | abridged({"faults": faults})
 
     def outline(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
         place = reach.place(path)

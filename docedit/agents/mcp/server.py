@@ -67,6 +67,7 @@ def serve() -> None:
         editing.undo: _EDITS,
         editing.move: _EDITS,
         reading.lint: _READS,
+        reading.check_links: _READS,
         reading.outline: _READS,
         reading.search: _READS,
         reading.backlinks: _READS,

@@ -37,7 +37,7 @@ from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
 
-__all__ = ["UNREAD_KINDS", "FileVersions", "Findings", "Lint", "finding_json", "sentence"]
+__all__ = ["UNREAD_KINDS", "FileVersions", "Findings", "Lint", "finding_json", "link_json", "sentence"]
 
 UNREAD_KINDS = (UNREADABLE, "syntax")
 _OF_ENTRIES = ("dead navigation", "dead redirect")
@@ -61,6 +61,10 @@ def finding_json(finding: Diagnostic) -> dict[str, object]:
         "subject": finding.subject,
         "fixes": [fix._asdict() for fix in finding.fixes],
     }
+
+
+def link_json(link: Diagnostic, file: str) -> dict[str, object]:
+    return {"file": file, "line": link.line, "address": link.subject, "kind": link.kind, "message": link.message}
 
 
 class Lint:
