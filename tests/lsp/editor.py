@@ -41,13 +41,13 @@ class Editor:
         client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self._published(params))
         client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._asked_to_apply(params.edit))
 
-    async def start(self, command, env, folders=None, options=None, name="test"):
+    async def start(self, command, env, folders=None, options=None, client="test"):
         await self.client.start_io(*command, cwd=self.folder, env=os.environ | env)
         capabilities = client_capabilities("visual-studio-code")
         capabilities.general.position_encodings = [self.encoding]
         folders = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders or [self.folder]]
         params = types.InitializeParams(capabilities, workspace_folders=folders, initialization_options=options)
-        params.client_info = types.ClientInfo(name)
+        params.client_info = types.ClientInfo(client)
         self.capabilities = (await self.client.initialize_session(params)).capabilities
 
     async def stop(self):

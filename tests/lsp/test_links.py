@@ -85,7 +85,7 @@ async def test_what_lint_ignores_is_not_shown(world, start):
 async def test_where_a_save_may_be_automatic_only_a_second_one_runs_markers(world, start):
     world.script(changes(replace("tpyo", "typo", marker=1)))
     world.write("spec.md", "A tpyo.\n")
-    editor = await opened(start, "A tpyo.\n", "spec.md", "--on-save", name="helix")
+    editor = await opened(start, "A tpyo.\n", "spec.md", "--on-save", client="helix")
     saved = types.DidSaveTextDocumentParams(editor.document())
     editor.type("tpyo.", "tpyo. /@puffin: fix @/")
     editor.client.text_document_did_save(saved)

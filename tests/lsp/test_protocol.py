@@ -100,7 +100,7 @@ async def test_diagnostics_follow_the_buffers_and_call_no_model(world, start):
 async def test_typing_during_a_call_is_kept_and_a_rejected_edit_is_rebased(world, start):
     world.script(held := Held(FIX))
     world.write("spec.md", MARKED)
-    editor = await start(name="Neovim")
+    editor = await start(client="Neovim")
     editor.open(MARKED)
     running = asyncio.ensure_future(editor.command("process"))
     await editor.until(held.asked.is_set)
