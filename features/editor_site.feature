@@ -71,6 +71,15 @@ Feature: Keeping a site in order from the editor page
     Then the editor holds "(plan.svg)"
     And there is no file "docs/img/plan.svg"
 
+  Scenario: With the mouse, I look at an image and move it from its row
+    Given I have opened the editor with `docedit edit docs/index.md`
+    When I choose "plan.svg" in the tree
+    Then the image "docs/plan.svg" is 40 pixels wide
+    When I press the keys "Escape"
+    And I click "Move docs/plan.svg"
+    And I type "docs/map.svg\n" at a typist's pace
+    Then the editor holds "(map.svg)"
+
   Scenario: An audit states its cost, and each finding opens beside its evidence
     Given "src/card.py" is saved as "SCAN = 'badge'\n"
     And the model replies:
