@@ -12,7 +12,6 @@ from typing import Any
 
 from docedit.markdown.layout.style import LayoutStyle, Numbering, Wrap
 from docedit.project.globs import folders_above, is_listed, matches, text_if_any
-from docedit.text.regex import lazy_regex
 
 Table = Mapping[str, Any]
 
@@ -27,7 +26,6 @@ _MARKDOWNLINT_FILES = (
     *(f".markdownlint{tool}.{suffix}" for tool in ("", "-cli2") for suffix in ("jsonc", "json", "yaml", "yml")),
     ".markdownlintrc",
 )
-_EXPORTED_OBJECT = lazy_regex(r"(?:export default|=)\s*(?=\{)")
 _PROSE_WRAP: dict[str, Wrap] = {"always": "fill", "never": "never"}
 _MARKS = {"dash": "-", "asterisk": "*", "plus": "+", "underscore": "_"}
 _NUMBERINGS: dict[str, Numbering] = {"one": "ones", "ordered": "count", "one_or_ordered": "either"}
@@ -174,7 +172,7 @@ class LayoutRules:
 
 
 def _read(file: Path) -> Table | None:
-    """None for a file that is absent. Of a script, the first object that is written out in full."""
+    """None for a file that is absent. Of a script, the largest object that is written out in full."""
     if not file.is_file():
         return None
     text = text_if_any(file)
@@ -182,19 +180,11 @@ def _read(file: Path) -> Table | None:
         return _table(tomllib.loads(text) if file.suffix == ".toml" else json.loads(text))
     if file.name == ".editorconfig":
         return {}
-    is_script = file.suffix[1:] in _SCRIPTS
-    if is_script or text.lstrip().startswith(("{", "/")):
-        import json5
+    from docedit.sites.data.file import DataFile
 
-        start = exported.end() if is_script and (exported := _EXPORTED_OBJECT.search(text)) else 0
-        with suppress(ValueError, RecursionError):
-            return _table(json5.parse(text[start:], consume_trailing=False)[0])
-        return {}
-    import yaml
-
-    with suppress(yaml.YAMLError, ValueError, RecursionError):
-        return _table(yaml.safe_load(text))
-    return {}
+    # JSON with comments is a script too.
+    is_script = file.suffix[1:] in _SCRIPTS or text.lstrip().startswith(("{", "/"))
+    return _table(DataFile(file.name, text, "typescript" if is_script else "yaml").settings.plain())
 
 
 def _flags(hook: Table) -> Table:

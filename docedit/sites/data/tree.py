@@ -75,6 +75,14 @@ class Node:
     def texts(self) -> list[str]:
         return [node.text for node in self.strings()]
 
+    def plain(self) -> object:
+        """As tables, lists, strings and truth values. None for what a script computes."""
+        if self.kind == "table":
+            return {item.name: item.plain() for item in self.items if item.key}
+        if self.kind == "list":
+            return [item.plain() for item in self.items]
+        return {"true": True, "false": False}.get(self.text, self.text) if self.kind == "text" else None
+
     def has(self, name: str) -> bool:
         """Whether it lists this name, with or without options."""
         return bool(self[name]) or any(item.text == name for item in self.items)
