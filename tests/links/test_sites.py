@@ -74,7 +74,7 @@ CASES = {
         {
             "docusaurus.config.ts": REDIRECTS % "\n  {from: '/z', to: '/docs/next/«use/a|own/b»'},\n«|  {from: '/docs/next/use/a', to: '/docs/next/own/b'},\n»",
             "sidebars.js": "// 'Start'\nmodule.exports = {s: ['«use/a|own/b»', {type: 'doc', id: '«use/a|own/b»', label: 'a'}]}",
-            "src/pages/index.js": "const a = '/docs/next/use/a';\n<Link to=\"/docs/next/«use/a|own/b»\">a</Link>",
+            "src/pages/index.js": "const a = '/docs/next/use/a';\n<Link to=\"/docs/next/use/a\">a</Link>",
             "versions.json": '["1"]',
             "versioned_docs/version-1/01-use/a.md": "[a](/docs/use/a)",
             "versioned_sidebars/version-1-sidebars.json": '{"s": ["use/a"]}',
@@ -301,3 +301,11 @@ def test_no_wikilink_is_written_that_nothing_reads(tmp_path):
     write(tmp_path, {"p.md": PAGE, "q.md": "[[p]]"})
     after, (warning,) = move(tmp_path, "p.md", "p [draft].md")
     assert (after["q.md"], "cannot be written anew" in warning) == ("[[p]]", True)
+
+
+def test_a_link_in_a_sites_own_component_is_named_and_not_rewritten(tmp_path):
+    component = '<Link to="/docs/a#care">Care</Link>'
+    write(tmp_path, {"docusaurus.config.js": DOCUSAURUS % "", "docs/a.md": PAGE, "src/pages/index.js": component})
+    after, warnings = move(tmp_path, "docs/a.md", "docs/b.md")
+    assert after["src/pages/index.js"] == component
+    assert any("src/pages/index.js:1" in warning and "now /docs/b#care" in warning for warning in warnings)

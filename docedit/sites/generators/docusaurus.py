@@ -178,7 +178,6 @@ class Docusaurus(Generator):
                     is_old = name.startswith("version-") and node.text.startswith(f"{name}/")
                     yield Entry(file, node, kind="id", root=above if is_old else self.root)
         if self.main is self:
-            yield from self._in_components()
             # A document's id is sought in the version that readers get first.
             first = min(
                 (part for part in self._parts if part._sidebars), key=lambda part: len(part.prefix), default=self
@@ -188,15 +187,6 @@ class Docusaurus(Generator):
                     yield Entry(self.data_files[0], node, "link")
                 elif node.name == "docId" and not node.holder["docsPluginId"]:
                     yield Entry(self.data_files[0], node, "link", "id", first.root)
-
-    def _in_components(self) -> Iterator[Entry]:
-        """The links that the site's own pages and components spell out. The build checks them as it does any."""
-        folders = (self.path(f"src/{name}") for name in ("pages", "components", "theme"))
-        for path in (path for folder in folders for path in self.files.named(r".*\.(?:jsx?|tsx)", folder)):
-            if re.search(r"""\b(?:to|href)=["']""", self.files.text(path)):
-                file = self.files.data(path)
-                attributes = (node for node in file.root.find("to", "href") if node.holder.kind == "other")
-                yield from (Entry(file, node, "link") for node in attributes if node.text.startswith("/"))
 
     def is_listed(self, path: str, page: Page) -> bool:
         return not self._sidebars or super().is_listed(path, page)
