@@ -35,17 +35,24 @@ _MOST_SHOWN = 12
 _WARNING = re.compile(
     r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE
 )
-_REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|^aliases|^..redirects"
-_NOT_THE_SITE = (".git", ".docedit", "node_modules")
+_REDIRECTS = (
+    "redirect_maps|client-redirects|output.html.redirect|rediraffe_redirects|^redirect_from|^aliases|^..redirects"
+)
+_NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", "__pycache__")
 
 
 class Generator(NamedTuple):
     settings: str
     command: str
+    # Its folder, if the command cannot be given one.
+    writes_to: str = ""
 
 
 GENERATORS = {
     "mkdocs": Generator("mkdocs.yml", "mkdocs build --strict --site-dir OUT"),
+    "zensical": Generator("mkdocs.yml", "zensical build --clean --strict", writes_to="site"),
+    "sphinx": Generator("conf.py", "sphinx-build --quiet --fresh-env --nitpicky . OUT"),
+    "jekyll": Generator("_config.yml", "jekyll build --strict_front_matter --disable-disk-cache --destination OUT"),
     "docusaurus": Generator("docusaurus.config.*", "npx --no docusaurus build --no-minify --out-dir OUT"),
     "vitepress": Generator(".vitepress", "npx --no vitepress build --outDir OUT"),
     "mdbook": Generator("book.toml", "mdbook build --dest-dir OUT"),
@@ -119,6 +126,8 @@ class Build(NamedTuple):
 def build(generator: Generator, home: Path, out: Path) -> Build:
     command = [str(out) if word == "OUT" else word for word in generator.command.split()]
     done = subprocess.run(command, cwd=home, capture_output=True, text=True, env=os.environ | {"NO_COLOR": "1"})
+    if generator.writes_to:
+        shutil.move(home / generator.writes_to, out)
     return Build(done.returncode, _WARNING.findall(done.stdout + done.stderr), BuiltSite(out))
 
 
