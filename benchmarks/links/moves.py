@@ -36,7 +36,7 @@ _WARNING = re.compile(
     r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE
 )
 _REDIRECTS = (
-    "redirect_maps|client-redirects|output.html.redirect|rediraffe_redirects|^redirect_from|^aliases|^..redirects"
+    "redirect_maps|client-redirects|output.html.redirect|rediraffe_|^redirect_from|^aliases|^..redirects"
 )
 _NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", "__pycache__")
 
