@@ -65,6 +65,9 @@ Feature: The model reads the source code
       | src/local.py          | a                                  | is ignored by git     |
       | src/server.pem        | a                                  | may hold a key        |
       | src/credentials.json  | a                                  | may hold a key        |
+      | src/secrets.prod.yaml | a                                  | may hold a key        |
+      | src/secrets/db.txt    | a                                  | may hold a key        |
+      | src/server.key.bak    | a                                  | may hold a key        |
       | src/deploy.txt        | -----BEGIN RSA PRIVATE KEY----- MI | holds a key           |
       | src/package-lock.json | a                                  | is generated          |
       | src/api.go            | // Code generated. DO NOT EDIT.    | is generated          |
@@ -91,6 +94,30 @@ Feature: The model reads the source code
     When I run `docedit prompt docs/limits.md --source ..`
     Then the exit status is 2
     And the output says "outside the project"
+
+  Scenario Outline: A source that cannot be used is refused at once
+    Given "src/server.pem" says "a"
+    And the model replaces "retried." with "tried again."
+    When I run `docedit <command>`
+    Then the exit status is 2
+    And the model was called 0 times
+
+    Examples:
+      | command                            |
+      | watch docs --source scr            |
+      | audit docs --source src/server.pem |
+
+  Scenario: A failed question is JSON too
+    Given the model replies:
+      """
+      {"answer":
+      """
+    When I run `docedit ask "How often?" docs --json`
+    Then the exit status is 1
+    And the JSON holds:
+      """
+      {"error": "The reply cannot be used: its JSON is cut off. Ask again, or name another --model."}
+      """
 
   Scenario: An answer may cite the code
     Given the model says "Seven (src/client.py:1 “MAX_RETRIES = 7”)."

@@ -79,20 +79,11 @@ def source_code(project: Path, settings: Settings) -> "SourceCode | None":
 
 
 def with_diffs_trimmed(files: Sequence[ContextFile], pages: Pages, budget: int, notes: list[str]) -> list[ContextFile]:
-    """A diff goes out with every call, so it loses generated files and, if long, what does not bear on the pages."""
-    kept = []
-    for file in files:
-        if hunks := as_diff(file.text):
-            from docedit.assistant.drift import trimmed_for
+    if not any(as_diff(file.text) for file in files):
+        return list(files)
+    from docedit.assistant.drift import trimmed_for
 
-            if (text := trimmed_for(pages, file.text, hunks, budget)) != file.text:
-                notes.append(
-                    f"The diff in {file.name} was cut to what bears on the pages. To send more, raise --budget."
-                )
-                kept.append(ContextFile(file.name, text))
-                continue
-        kept.append(file)
-    return kept
+    return [trimmed_for(pages, file, budget, notes) if as_diff(file.text) else file for file in files]
 
 
 def _references(words: str) -> Iterator[tuple[str, str]]:

@@ -9,10 +9,11 @@ from docedit.checks.past_pages import records_the_past
 from docedit.harness.briefing import label
 from docedit.harness.request import estimate_tokens
 from docedit.harness.search import whole_lines
-from docedit.project.source import is_generated, is_test
+from docedit.harness.task import ContextFile
+from docedit.project.source import is_generated, is_test, without_keys
 from docedit.text.changeset import Span
 from docedit.text.names import Ranking, terms_of
-from docedit.text.patch import DiffHunk, preamble, write_diff
+from docedit.text.patch import DiffHunk, preamble, read_diff, write_diff
 from docedit.text.regex import lazy_regex
 
 # Of the budget: for the passages, and for the diff.
@@ -48,13 +49,20 @@ def add_stale_passages(view: View, hunks: Sequence[DiffHunk], budget: float) -> 
             view.add(name, [whole_lines(text, span), *_table_head(text, span.start)], budget)
 
 
-def trimmed_for(pages: Pages, diff: str, hunks: Sequence[DiffHunk], budget: int) -> str:
-    """A diff that the user gave. What stands before its first file, such as a commit's message, stays."""
-    tokens = int(budget * DIFF_SHARE)
-    if estimate_tokens(diff) <= tokens and not any(is_generated(hunk.name) for hunk in hunks):
-        return diff
+def trimmed_for(pages: Pages, diff: ContextFile, budget: int, notes: list[str]) -> ContextFile:
+    """A diff that the user gave. It goes out with every call, so it keeps only what bears on the pages, and no key.
+
+    What stands before its first file, such as a commit's message, stays.
+    """
+    given, tokens = read_diff(diff.text), int(budget * DIFF_SHARE)
+    hunks, start = without_keys(given), preamble(diff.text)
+    if keys := sorted({hunk.name for hunk in given} - {hunk.name for hunk in hunks}):
+        notes.append(f"Not sent, since it may hold a key: the diff of {', '.join(keys)}.")
+    if estimate_tokens(diff.text) <= tokens and not any(is_generated(hunk.name) for hunk in hunks):
+        return ContextFile(diff.name, start + write_diff(hunks)) if keys else diff
+    notes.append(f"The diff in {diff.name} was cut to what bears on the pages. To send more, raise --budget.")
     add_stale_passages(view := View(pages), hunks, budget * STALE_SHARE)
-    return preamble(diff) + trimmed(hunks, view, tokens)[1]
+    return ContextFile(diff.name, start + trimmed(hunks, view, tokens)[1])
 
 
 def trimmed(hunks: Iterable[DiffHunk], view: View, budget: int) -> tuple[list[DiffHunk], str]:

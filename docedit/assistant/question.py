@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,6 @@ from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
 from docedit.job import Estimate, Job
-from docedit.markdown.document import Document
 from docedit.models.base import CutOffError, Model, ModelError
 from docedit.project.files import RefusedFileError, files_in, list_files, without_pages
 from docedit.project.folder import find_project, real_path
@@ -107,11 +107,12 @@ def answer_question(
     else:
         project = find_project(paths[0])
         references = context.gather(project, paths[0], settings.context, [], texts, [], job)
+        references = context.with_diffs_trimmed(references, pages, settings.budget, transcript.notes)
         source = context.source_code(project, settings)
         reply = _ask(caller, question, view, references, settings.budget, source)
         citable = {*pages.paths, *(source.names if source else ())}
         citations = checked_citations(reply, citable, partial(_cited, pages, source))
-    notes = [f"Not read: {fault}" for fault in pages.faults.values()]
+    notes = [*transcript.notes, *(f"Not read: {fault}" for fault in pages.faults.values())]
     if not settings.source and (others := list(_other_files(paths, everything))):
         notes.append(f"Not read: {plural(len(others), 'file')}, such as {others[0]}. {_NAME_THEM}")
     if unchanged := len(everything) - len(files):
@@ -137,13 +138,10 @@ def answer_question(
     )
 
 
-def _cited(pages: Pages, source: SourceCode | None, name: str) -> Document:
-    if name in pages.paths or not source:
-        return pages.document(name)
-    try:
-        return Document(source.read(name), ".txt")
-    except RefusedFileError:
-        return Document("")
+def _cited(pages: Pages, source: SourceCode | None, name: str) -> str:
+    with suppress(RefusedFileError):
+        return source.read(name) if source and name not in pages.paths else pages.text(name)
+    return ""
 
 
 def _other_files(paths: Sequence[Path], taken: Sequence[Path]) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from docedit.assistant.question import NOT_FOUND, Answer
 from docedit.cli import options, terminal
 from docedit.cli.command import Command
 from docedit.cli.terminal import styled
+from docedit.errors import DoceditError, UsageError
 
 
 @click.command()
@@ -30,7 +31,12 @@ def ask(question: str, paths: tuple[Path, ...], **given: Any) -> None:
     if not question.strip():
         raise click.BadParameter("it is empty. Say what you want to know.", param_hint="QUESTION")
     with Command(given) as command:
-        answer = command.workspace.ask(options.typed(question), options.on_disk(paths), command.job)
+        try:
+            answer = command.workspace.ask(options.typed(question), options.on_disk(paths), command.job)
+        except DoceditError as error:
+            if command.as_json and not isinstance(error, UsageError):
+                terminal.say_json({"question": options.typed(question), "error": str(error)})
+            raise
         if command.as_json:
             command.clear()
             terminal.say_json(answer.to_report())

@@ -68,7 +68,7 @@ material = _together(
 )
 source = click.option(
     "--source",
-    type=PATH,
+    type=click.Path(exists=True, path_type=Path),
     multiple=True,
     help="A folder or file of code to search and read, never to write. Repeatable.",
 )

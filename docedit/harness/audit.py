@@ -1,6 +1,5 @@
 """The request for an audit, and the check of the evidence in its reply, which is otherwise an ordinary one."""
 
-import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +7,10 @@ from functools import cache
 
 from docedit.checks.diagnostic import Evidence
 from docedit.harness.briefing import Briefing
+from docedit.harness.quotes import lines_with
 from docedit.harness.request import Request, prompt
 from docedit.harness.schema import object_schema
 from docedit.text.regex import lazy_regex
-from docedit.text.words import WORD
 
 _OPS = ["replace", "delete", "insert_after", "insert_before", "comment"]
 # What a model may copy along with a line: its number, or its sign in a diff.
@@ -38,13 +37,8 @@ def wording(key: str) -> str:
 def checked(evidence: Evidence, text: str, removed: Sequence[tuple[int, str]]) -> Evidence:
     """With its line in the file's `text`, or else where the change `removed` it. With neither, it has no line."""
     for quote in dict.fromkeys((evidence.quote, _LINE_PREFIX.sub("", evidence.quote))):
-        if not WORD.search(quote):
-            continue
-        # Only white space may differ, and `LIMIT = 3` is no quote of `LIMIT = 30` or `LIMIT = 3.5`.
-        words = r"\s+".join(map(re.escape, quote.split()))
-        pattern = re.compile(rf"(?:(?<!\w)|(?!\w)){words}(?:(?<!\w)|(?!\w))(?!(?<=\d)\.\d)")
-        if found := pattern.search(text):
-            return Evidence(evidence.file, quote, text.count("\n", 0, found.start()) + 1)
-        if line := next((line for line, old in removed if pattern.search(old)), None):
+        if line := next(lines_with(quote, text, evidence.file), None):
+            return Evidence(evidence.file, quote, line)
+        if line := next((line for line, old in removed if any(lines_with(quote, old, evidence.file))), None):
             return Evidence(evidence.file, quote, line, is_removed=True)
     return Evidence(evidence.file, evidence.quote)

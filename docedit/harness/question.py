@@ -8,15 +8,12 @@ from pydantic import BaseModel, ValidationError
 
 from docedit.harness.briefing import ShownPage, delimited, label, quoted, references
 from docedit.harness.extract import BadReply, extract_object, without_thinking
+from docedit.harness.quotes import lines_with
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
-from docedit.markdown.document import Document
-from docedit.markdown.patterns import INLINE_ADDRESS
-from docedit.merger.locate.folding import FoldedText, fold, without_case
-from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.words import WORD, sentences, splits_word
+from docedit.text.words import WORD, sentences
 
 _SMALL_REPLY_TOKENS = 200
 _NOT_HERE = lazy_regex(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
@@ -24,16 +21,6 @@ _PLACE = lazy_regex(r"(?<![\w/.-])([\w./-]*\w\.[A-Za-z]\w*):(\d{1,9})\b")
 _QUOTE_AFTER = lazy_regex(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
 # In characters. A shorter sentence could stand in a page by chance.
 _SHORTEST_COPIED = 16
-# What a quote may leave out: the marks of a block quote, emphasis and code, and a link's address.
-_UNSPOKEN = lazy_regex(rf"^[ \t>]+|{INLINE_ADDRESS}|[\[\]*_`]", re.MULTILINE)
-# With its sign and all its parts, as in -5, .5, 1 500, 3.5, 10:30, 5–10 and 50%.
-_NUMBER = lazy_regex(
-    r"(?:(?<![\w-])[-−–+])?(?:(?<![\w.])\.)?(?:\d{1,3}(?:\s\d{3})+(?!\d)|\d+)(?:[.,:/'’٫٬．–−-]\d+)*%?"
-    r"|[〇零一二三四五六七八九十百千万亿]+"
-)
-# Half of one of these says something else: a number, "non-free", "can't".
-_WHOLE = lazy_regex(rf"{_NUMBER.pattern}|[^\W\d](?:[-‐‑]|['’](?=t\b))\w")
-_LONGEST_NUMBER = 60
 
 
 class Citation(BaseModel, frozen=True):
@@ -97,9 +84,7 @@ def decode_answer(text: str) -> QuestionReply:
     return reply.model_copy(update={"found": False}) if _NOT_HERE.match(reply.answer) else reply
 
 
-def checked_citations(
-    reply: QuestionReply, names: Collection[str], document: Callable[[str], Document]
-) -> list[Citation]:
+def checked_citations(reply: QuestionReply, names: Collection[str], text_of: Callable[[str], str]) -> list[Citation]:
     """Those that the reply lists, and every other `file:line` in its answer."""
     citations = [cited.model_copy(update={"file": posixpath.normpath(cited.file)}) for cited in reply.citations]
     for place in _PLACE.finditer(reply.answer):
@@ -112,7 +97,7 @@ def checked_citations(
             quote = _QUOTE_AFTER.match(reply.answer, place.end())
             citations.append(Citation(file=file, line=line, quote=quote[1] if quote else ""))
     faults = (
-        _fault(cited, document(cited.file)) if cited.file in names else "no such file was given" for cited in citations
+        _fault(cited, text_of(cited.file)) if cited.file in names else "no such file was given" for cited in citations
     )
     checked = (cited.model_copy(update={"fault": fault}) for cited, fault in zip(citations, faults, strict=True))
     return list(dict.fromkeys(checked))
@@ -123,44 +108,20 @@ def copied_sentences(answer: str, pages: Sequence[ShownPage]) -> Iterator[Citati
     for sentence in sentences(answer):
         if len(sentence) < _SHORTEST_COPIED:
             continue
-        places = ((page.name, line) for page in pages for line in _lines_with(sentence, page.document))
+        places = ((page.name, line) for page in pages for line in lines_with(sentence, page.document.text, page.name))
         if place := next(places, None):
             yield Citation(file=place[0], line=place[1], quote=sentence)
 
 
-def _fault(citation: Citation, document: Document) -> str:
+def _fault(citation: Citation, text: str) -> str:
     if not WORD.search(citation.quote):
         return "it has no quote to check"
-    lines = list(_lines_with(citation.quote, document, near=citation.line))
+    lines = list(lines_with(citation.quote, text, citation.file, near=citation.line))
     if citation.line in lines:
         return ""
     if not lines:
         return "the quote is not in that file"
     return f"the quote is on line {min(lines, key=lambda line: abs(line - citation.line))}"
-
-
-def _lines_with(quote: str, document: Document, near: int = 0) -> Iterator[int]:
-    """The first line of each occurrence, and `near` where one runs over it. Spacing, markup and case do not count."""
-    quote, text = _UNSPOKEN.sub("", quote), _UNSPOKEN.sub("", document.text)
-    wanted, folded = fold(quote), FoldedText(text)
-    for found in re.finditer(f"(?={re.escape(wanted)})", folded.text) if wanted else ():
-        span = folded.real_span(found.start(), found.start() + len(wanted))
-        if _is_fair_quote(quote, text, span):
-            first = text.count("\n", 0, span.start) + 1
-            yield near if first <= near <= first + span.of(text).count("\n") else first
-
-
-def _is_fair_quote(quote: str, text: str, span: Span) -> bool:
-    """Whether `quote` gives the same numbers as `span`, and that cuts no number or word in two."""
-    if without_case(quote) != without_case(span.of(text)) or _numbers(quote) != _numbers(span.of(text)):
-        return False
-    wholes = _WHOLE.finditer(text, max(0, span.start - _LONGEST_NUMBER), span.end + _LONGEST_NUMBER)
-    is_cut = any(whole.start() < edge < whole.end() for whole in wholes for edge in span)
-    return not is_cut and not any(splits_word(text, edge) for edge in span)
-
-
-def _numbers(text: str) -> list[str]:
-    return [without_case(number) for number in _NUMBER.findall(text)]
 
 
 def _numbered(page: ShownPage) -> str:

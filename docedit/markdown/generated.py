@@ -56,6 +56,11 @@ def find_generated(structure: Structure) -> list[Generated]:
     return pairs
 
 
+def warns_of_generation(comment: str) -> bool:
+    """Whether it says that its file is generated, and not to be edited. It may be a comment in any language."""
+    return "@generated" in comment or bool(_SAYS_GENERATED.search(comment) and _FORBIDS.search(comment))
+
+
 def _between_comments(structure: Structure) -> Iterator[Generated]:
     """An opening comment without a closing one locks nothing."""
     opening: re.Match[str] | None = None
@@ -100,11 +105,12 @@ def _notices(structure: Structure) -> Iterator[tuple[int, str]]:
         if block.kind == "front matter":
             text, is_comment = " ".join(re.findall(r"(?m)^#.*", text)), True
         text = one_line(text)
-        is_notice, forbids = bool(_NOTICE.search(text)), bool(_FORBIDS.search(text))
         if is_comment:
-            is_notice = is_notice or (forbids and bool(_SAYS_GENERATED.search(text)))
+            is_notice = _NOTICE.search(text) or warns_of_generation(text)
         else:
-            is_notice = is_notice and forbids and bool(re.search(r"(?i)\bthis (?:file|page|doc)", text))
+            is_notice = (
+                _NOTICE.search(text) and _FORBIDS.search(text) and re.search(r"(?i)\bthis (?:file|page|doc)", text)
+            )
         if is_notice and not _ABOUT_A_PART.search(text):
             yield block.start, text
 

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from docedit.errors import DoceditError, UsageError
+from docedit.markdown.generated import warns_of_generation
 from docedit.project.files import Privacy, RefusedFileError, is_markdown, is_shared_with, list_files
 from docedit.project.folder import real_path
 from docedit.project.git import diff_since, repository, tracked_in
@@ -20,18 +21,25 @@ from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
 _MOST_BYTES = 1024 * 1024
+# By its name or its folder's. A copy, as in `server.key.bak`, counts too. Code such as `secrets.py` does not.
 _KEY_FILE = lazy_regex(
-    r"(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|[^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|env|tfvars|tfstate)"
-    r"|(?:[^/]*[._-])?(?:secrets?|credentials?|service[_-]?account)(?:\.(?:json|ya?ml|toml|ini|cfg|conf|txt|xml))?)$",
+    r"(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|\.env\.[^/]*|\.(?:netrc|npmrc|pypirc|pgpass)|htpasswd|kubeconfig"
+    r"|[^/]*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|env|tfvars(?:\.json)?|tfstate)"
+    r"|(?:[^/]*[._-])?(?:secrets?|credentials?|passwords?|service[_-]?account)"
+    r"(?:(?:[._/-][^/]*)?\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|csv|xml))?|secrets/[^/.]*)"
+    r"(?:\.(?:bak|backup|old|orig)|~)?$",
     re.IGNORECASE,
 )
-_PRIVATE_KEY = lazy_regex(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+\w")
+# In code, the key may go on in the next string, or the next line of a comment.
+_PRIVATE_KEY = lazy_regex(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\[nr])+\w|(?:\W|\\[nr]){1,60}[\w+/]{40})"
+)
 _GENERATED_FILE = lazy_regex(
     r"(?:^|/)(?:node_modules|__snapshots__|__pycache__)/"
     r"|(?:[.-]lock(?:\.json|\.yaml)?|shrinkwrap\.json|go\.sum|\.snap|\.min\.\w+|\.map|\.svg|\.pb\.go|_pb2\.py)$"
 )
-# Sought in a file's first lines.
-_GENERATED_NOTICE = lazy_regex(r"(?mi)^\W*(?:@generated\b|.*\bgenerated\b.*\bdo not (?:edit|modify)\b)")
+# A notice is sought in the lines of a file's start that begin with a mark, as comments do.
+_COMMENT_LINE = lazy_regex(r"(?m)^[ \t]*[^\w\s].*")
 _NOTICE_LENGTH = 500
 _TEST_FILE = lazy_regex(
     r"(?:^|[/_.-])(?:tests?|testing|testdata|specs?|e2e|fixtures?|mocks?|playground|examples?|bench\w*)[/_.-]"
@@ -46,6 +54,16 @@ def is_generated(name: str) -> bool:
 def is_test(name: str) -> bool:
     """A guess, which only puts a file behind others."""
     return bool(_TEST_FILE.search(name))
+
+
+def without_keys(hunks: Sequence[DiffHunk]) -> list[DiffHunk]:
+    """Without any hunk of a file that looks like a key, did so before it was renamed, or shows one."""
+    keys = {
+        hunk.name
+        for hunk in hunks
+        if _KEY_FILE.search(hunk.name) or _KEY_FILE.search(hunk.old_name) or _PRIVATE_KEY.search(hunk.text("-+ "))
+    }
+    return [hunk for hunk in hunks if hunk.name not in keys]
 
 
 class SourceCode:
@@ -100,8 +118,7 @@ class SourceCode:
         """What has changed since the merge base, in the files that may be read and in such files that are deleted."""
         if not self.places:
             return []
-        hunks = changes_in(self.project, self.places, revision, self.names)
-        refused = {hunk.name for hunk in hunks if _PRIVATE_KEY.search(hunk.text("-+ "))}
+        hunks, refused = without_keys(changes_in(self.project, self.places, revision, self.names)), set()
         for name, old_name in {hunk[:2] for hunk in hunks}:
             if self._fault_of_path(name) or self._fault_of_path(old_name):
                 refused.add(name)
@@ -128,9 +145,10 @@ class SourceCode:
             raise UsageError(f"The source {path} is outside the project ({self.project}). Name a folder inside it.")
         if not real.is_dir() and not real.is_file():
             raise UsageError(f"The source {path} is no file or folder. Check the name.")
-        if reason := self._privacy.reason(real):
-            raise UsageError(f"The source {path} is {reason}. To send a file all the same, pass it with --context.")
-        return real.relative_to(self.project).as_posix()
+        name, reason = real.relative_to(self.project).as_posix(), self._privacy.reason(real)
+        if fault := f"is {reason}" if reason else real.is_file() and _fault_of_name(name):
+            raise UsageError(f"The source {path} {fault}. To send a file all the same, pass it with --context.")
+        return name
 
     def _fault_of_path(self, name: str) -> str | None:
         """It does not look at the file, so it does not tell a model which private files exist."""
@@ -175,5 +193,4 @@ def _fault_of_text(text: str) -> str | None:
         return "is not text"
     if "PRIVATE KEY" in text and _PRIVATE_KEY.search(text):
         return "holds a key"
-    start = text[:_NOTICE_LENGTH]
-    return "is generated" if "generated" in start.lower() and _GENERATED_NOTICE.search(start) else None
+    return "is generated" if warns_of_generation(" ".join(_COMMENT_LINE.findall(text, 0, _NOTICE_LENGTH))) else None

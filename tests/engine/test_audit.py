@@ -73,10 +73,35 @@ def test_a_models_words_stay_text_in_a_review(world, since):
         ("WAIT = 35", None),
         ("sign = -1", None),
         ("-1", None),
+        ("tries = 2", None),
+        ("maxtries = 2", None),
+        ("_max_tries = 2", 4),
+        ("超时为六十秒", 4),
     ],
 )
 def test_evidence_must_stand_in_the_file_in_whole_words(quote, line):
-    assert checked(Evidence("a.py", quote), "rate = 1.5\nwait = 35\nsign = 1\n", []).line == line
+    code = "rate = 1.5\nwait = 35\nsign = 1\n_max_tries = 2  # 默认超时为六十秒\n"
+    assert checked(Evidence("a.py", quote), code, []).line == line
+
+
+def test_evidence_from_a_page_may_leave_out_its_markup():
+    assert checked(Evidence("a.md", "buttons are green"), "# A\n[Buttons](b.md) are **green**.", []).line == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["audit docs --source . --since HEAD", "process --with docs -i update -c -", "ask why docs -c -"],
+)
+def test_no_key_is_sent_inside_a_diff(world, command):
+    key = f'KEY = ("-----BEGIN PRIVATE KEY-----\\n"\n    "{"M" * 64}")'
+    for name, text in {".env.local": "", "client_secret_1.json": "", "signing.py": key}.items():
+        world.write(name, f"{text}\nwait hunter2\n")
+    world.write("secrets.py", "wait = 60\n")
+    world.run("git add .")
+    world.script({"changes": [], "answer": "No."})
+    world.run(f"docedit {command}", world.run("git diff --cached").stdout.encode())
+    assert "+wait = 60" in world.requests[0].prompt
+    assert "hunter2" not in world.requests[0].prompt
 
 
 def test_a_diff_is_read_with_its_names_and_lines(world):

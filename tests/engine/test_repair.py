@@ -73,6 +73,7 @@ def test_a_bad_repair_or_reading_leaves_the_edit_as_it_was(site, reply):
         (finding("lost", "with WARM\nwater"), "", ["dropped"]),
         (finding("lost", "with warm water"), "Rinse the pot daily, warm.", []),
         (finding("lost", "the pot"), "", []),
+        (finding("lost", "arm wat"), "", []),
         (finding("invented", new="daily"), "", ["unsourced"]),
         (finding("changed", "every day", "daily"), "Rinse it daily.", ["changed"]),
         (finding("changed", "every day", "weekly"), "", []),

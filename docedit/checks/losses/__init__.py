@@ -20,6 +20,7 @@ from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.patterns import URL
 from docedit.text.changeset import Span
+from docedit.text.patch import read_diff
 from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD, find_words
 
@@ -43,9 +44,8 @@ def citable(text: str) -> set[str]:
 
 def _removed_names(text: str) -> set[str]:
     """Those that a diff has only on the lines that it takes out."""
-    if "\n@@ " not in text:
-        return set()
-    removed, others = ("\n".join(re.findall(lines, text)) for lines in (r"(?m)^-(?!-- ).*", r"(?m)^[ +].*"))
+    hunks = read_diff(text) if "\n@@ " in text else []
+    removed, others = ("\n".join(hunk.text(signs) for hunk in hunks) for signs in ("-", "+ "))
     return {_REMOVED + name for name in names_in(removed) - names_in(others)}
 
 

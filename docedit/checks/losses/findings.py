@@ -8,7 +8,7 @@ from typing import Literal
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.edited import EditedFile, Passage
 from docedit.text.changeset import Span
-from docedit.text.words import find_words, one_line
+from docedit.text.words import find_words, one_line, splits_word
 
 FindingKind = Literal["lost", "changed", "invented"]
 _LONGEST_REASON = 200
@@ -63,8 +63,6 @@ def warnings_for(findings: Sequence[Finding], file: EditedFile) -> Iterator[Diag
 
 def _place(quote: str, text: str) -> Span | None:
     """A quote may differ in case, wrapping and markup, and may leave out a link's address."""
-    words = [re.escape(word) for word in find_words(quote)]
-    if not words:
-        return None
-    found = re.search(r"(?:\]\([^()\s]*\))??[\W_]*".join(words), text, re.IGNORECASE)
-    return Span(*found.span()) if found else None
+    pattern = r"(?:\]\([^()\s]*\))??[\W_]*".join(map(re.escape, find_words(quote)))
+    spans = (Span(*found.span()) for found in re.finditer(pattern, text, re.IGNORECASE)) if pattern else ()
+    return next((span for span in spans if not any(splits_word(text, edge) for edge in span)), None)
