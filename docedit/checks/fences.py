@@ -11,7 +11,8 @@ from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
 _FENCE = lazy_regex(r"```+|~~~+")
-_FENCE_LINE = lazy_regex(r"^([ \t]*)(`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
+# Before a quote, it is the end of a string in the code.
+_FENCE_LINE = lazy_regex(r"^([ \t]*)(`{3,}|~{3,})(?![\"'])[^`\n]*$", re.MULTILINE)
 _COMMENT = lazy_regex("<!--")
 
 

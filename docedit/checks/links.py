@@ -7,19 +7,20 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix
+from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix, Severity
+from docedit.checks.doubts import doubt, unused_definitions
 from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
 from docedit.checks.revision import Revision
 from docedit.markdown.address import ROUTE_KINDS, Link, reference_label
 from docedit.markdown.document import Document
 from docedit.markdown.links import definitions, label_key, may_affect_links, undefined_references
-from docedit.sites.faults import fault
+from docedit.sites.faults import fault, shares_definitions
 from docedit.sites.files import Files
 from docedit.sites.page import Page, name_key
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
-from docedit.text.changeset import Span
+from docedit.text.changeset import Span, holder_of
 
 # In a longer list of ids, seeking the one that was meant would take longer than the check.
 _MOST_COMPARED = 300
@@ -31,12 +32,17 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
     """Each subject is an address. Without a project, only the page's links to itself are judged."""
     path, page = checked.project.path, Page.of(checked.document)
     site = (checked.project.site or _NO_SITE).with_pages({path: page})
-    for link in page.links:
-        if kind := fault(site, path, link):
-            fixes = tuple(_fixes(site, path, link))
-            meant = fixes[0].text.removeprefix(link.address.partition("#")[0]) if fixes else ""
-            message = reason_broken(site, path, link) + (f"; did you mean {meant}?" if meant else "")
-            yield Diagnostic(kind, message, "error", span=link.span, subject=link.address, fixes=fixes)
+    broken = [(link, kind) for link in page.links if (kind := fault(site, path, link))]
+    unused = unused_definitions(checked.structure) if broken and not shares_definitions(site, path) else []
+    for link, kind in broken:
+        message, fixes = reason_broken(site, path, link), tuple(_fixes(site, path, link))
+        caveat = "but nothing uses this definition" if holder_of(link.span, unused) else doubt(site, path, page, link)
+        if caveat:
+            message += f", {caveat}"
+        elif fixes:
+            message += f"; did you mean {fixes[0].text.removeprefix(link.address.partition('#')[0])}?"
+        severity: Severity = "warning" if caveat else "error"
+        yield Diagnostic(kind, message, severity, span=link.span, subject=link.address, fixes=fixes)
 
 
 def newly_broken(

@@ -23,6 +23,8 @@ _CLOSER_NEEDED = lazy_regex(
     r"|\{%(?:if|unless|for|case|capture|raw|highlight|comment|block|macro)|:"
 )
 _SELDOM_ALONE = ("**", "$$")
+# A pattern of files, a power, or Python's keyword arguments.
+_MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:/|\.[\w{]|kw)|(?<=\w)\*\*\d")
 # How far from an edit the marks of an enormous paragraph are read.
 _REACH = 20_000
 
@@ -72,7 +74,8 @@ def unpaired_inline_marks(page: CheckedPage) -> Iterator[Diagnostic]:
         for mark in unpaired_marks(region.of(structure.text)):
             span = Span(region.start + mark.start, region.start + mark.end)
             written = span.of(structure.text)
-            yield _half(structure.text, span, "lacks its other half", written[0], written in _SELDOM_ALONE)
+            is_certain = written in _SELDOM_ALONE and not _MEANT_ALONE.match(structure.text, span.start)
+            yield _half(structure.text, span, "lacks its other half", written[0], is_certain)
 
 
 def _inline_regions(structure: Structure, near: Sequence[Span]) -> list[Span]:

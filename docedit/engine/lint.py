@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.ignoring import without_commented
@@ -25,7 +26,7 @@ from docedit.project.git import Changed, changed_texts, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 from docedit.project.source import SourceCode
-from docedit.sites.faults import fault
+from docedit.sites.faults import LinkFault, fault
 from docedit.sites.page import Page
 from docedit.sites.site import Site
 from docedit.text.source import Source
@@ -103,7 +104,14 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
     old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
     suspects = {old_names.get(finding.file, finding.file) for finding in found}.intersection(earlier.pages)
     checker = replace(checker, texts=Texts({file.old_path or file.path: file.old for file in changed}))
-    return _surplus(found, checker.of_pages(suspects, earlier.site) + _of_site(earlier), old_names)
+    new = _surplus(found, checker.of_pages(suspects, earlier.site) + _of_site(earlier), old_names)
+    return [_without_doubt(finding, earlier.site) for finding in new]
+
+
+def _without_doubt(new: Diagnostic, before: Site) -> Diagnostic:
+    """A link that was there and had no finding is broken by the change, whatever the build may add."""
+    page = before.page(new.file) if new.kind in get_args(LinkFault) else None
+    return replace(new, severity="error") if page and any(link.address == new.subject for link in page.links) else new
 
 
 def _of_site(checked: CheckedSite) -> list[Diagnostic]:

@@ -128,5 +128,11 @@ def ids(structure: Structure) -> set[str]:
 def explicit_ids(structure: Structure) -> Iterator[tuple[str, Span]]:
     """The ids that HTML attributes, `{#id}` and MyST's labels give, and where each is written."""
     for found in _EXPLICIT_ID.finditer(structure.text):
-        if found.lastindex and not structure.in_code(found.end() - 1):
+        if found.lastindex and (not structure.in_code(found.end() - 1) or _is_on_fence(structure, found)):
             yield found[found.lastindex].replace("\\", ""), Span(*found.span(found.lastindex))
+
+
+def _is_on_fence(structure: Structure, found: re.Match[str]) -> bool:
+    """Whether it is in braces on the line that opens a code block."""
+    block = structure.block_at(found.start()) if found[2] else None
+    return block is not None and block.kind == "fence" and structure.text.find("\n", block.start, found.start()) < 0

@@ -151,8 +151,8 @@ def _pair_emphasis(text: str, run: Span, waiting: list[Span]) -> list[Span]:
     if not (can_open or can_close) or (text[run.start] == "_" and before.isalnum() and after.isalnum()):
         return []
     start = run.start
-    # Between a space or bracket and a word, a run opens.
-    if not (after.isalnum() and before in "([\"'"):
+    # Between a space or bracket and a word, a run opens. Other scripts join a particle to a quoted word.
+    if not (after.isascii() and after.isalnum() and before in "([\"'"):
         while can_close and waiting and start < run.end:
             opener = waiting.pop()
             size = min(opener.end - opener.start, run.end - start)

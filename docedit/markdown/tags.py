@@ -46,7 +46,7 @@ def tags_in(text: str, offset: int = 0) -> Iterator[Tag]:
         written, span = found[0], Span(found.start() + offset, found.end() + offset)
         if written[0] in ":/":
             yield Tag(span, written[0], "opens" if written.strip(written[0] + " \t") else "closes")
-        elif not written.startswith("<!") and (parts := _NAME.match(written)):
+        elif not written.startswith(("<!", "{{</*", "{{%/*")) and (parts := _NAME.match(written)):
             name, is_component = _name(parts), bool(_COMPONENT.match(written))
             if parts[2]:
                 yield Tag(span, name, "closes", is_component)

@@ -1,15 +1,24 @@
 """Whether a link is broken. One that leads to no file may still work once the site is built."""
 
 import posixpath
+import re
 from typing import Literal
+from urllib.parse import urljoin
 
 from docedit.markdown.address import ROUTE_KINDS, Link
 from docedit.sites.entries import address_key
 from docedit.sites.generators.base import is_page
-from docedit.sites.page import name_key, without_suffix
+from docedit.sites.ids import comparable
+from docedit.sites.page import Page, name_key, without_suffix
 from docedit.sites.site import Site, Target
+from docedit.text.regex import lazy_regex
 
 LinkFault = Literal["missing file", "missing anchor", "undefined reference"]
+
+_OF_SAMPLES = lazy_regex(
+    r"/(?:node_modules|vendor|third[_-]party|_*(?:tests?|fixtures?|snapshots)_*|test-?data|testsuite|templates?)"
+    r"/(?!README\.md\Z)"
+)
 
 
 def fault(site: Site, source: str, link: Link) -> LinkFault | None:
@@ -20,15 +29,26 @@ def fault(site: Site, source: str, link: Link) -> LinkFault | None:
     return found
 
 
+def is_sample(site: Site, path: str, folder: str) -> bool:
+    """Whether a file under `folder` is test data, a template or another project's, whose faults nobody will mend."""
+    found = _OF_SAMPLES.search(path, len(folder))
+    if not found or re.search(r"/docs?/", path[len(site.root) : found.start() + 1]):
+        return False
+    # A site's own section may have such a name.
+    generator = site.generator(path)
+    return "node_modules" in found[0] or not generator.is_site or len(generator.root) > found.start()
+
+
+def shares_definitions(site: Site, source: str) -> bool:
+    """Whether a page includes other text or is included, so that a definition and its use may be in two files."""
+    parts = [page for _, page in site.with_included(source)]
+    return bool(site.includers(source) or parts[1:] or any(page.inclusions for page in parts))
+
+
 def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
     generator = site.generator(source)
     if link.kind == "undefined":
-        # Its definition may be in the page that includes this one, or in one that this includes.
-        parts = [page for _, page in site.with_included(source)]
-        is_shared = (
-            generator.shares_references or site.includers(source) or parts[1:] or any(page.inclusions for page in parts)
-        )
-        return None if is_shared else "undefined reference"
+        return None if generator.shares_references or shares_definitions(site, source) else "undefined reference"
     # A site without a root is one page with no project.
     if not site.root and (link.parts.path or link.kind == "label"):
         return None
@@ -48,7 +68,15 @@ def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
     for own in {generator, site.generator(target.path)}:
         if any(page.inclusions or own.makes_anchor(page, link) for page in parts):
             return None
+        if own.has_own_slugger and any(_has_heading_worded(page, link) for page in parts):
+            return None
     return None if _includes_unread(site, target.path) else "missing anchor"
+
+
+def _has_heading_worded(page: Page, link: Link) -> bool:
+    """Whether a heading without an id of its own differs from the link's fragment only in case and punctuation."""
+    words = comparable(link.decoded(link.parts.fragment), "obsidian")
+    return any(not heading.id and comparable(heading.title, "obsidian") == words for heading in page.headings)
 
 
 def _includes_unread(site: Site, path: str) -> bool:
@@ -59,14 +87,28 @@ def _includes_unread(site: Site, path: str) -> bool:
 
 def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     """Whether git ignores the file, the generator makes it, or a redirect serves its address."""
-    stem = without_suffix(target.path)
-    if target.form.start != "name" and any(map(site.files.is_ignored, {target.path, f"{stem}.md", f"{stem}/index.md"})):
-        return True
     path, generator = link.decoded(link.parts.path), site.reader(source, link)
+    stem, places = without_suffix(target.path), {target.path}
+    if generator.is_site and path.startswith("/"):
+        # Several folders may be served at one address.
+        served = (start for start in site.starts(source, link, path) if path.startswith(start[0].prefix))
+        places.update(posixpath.normpath(f"{folder}/{path.removeprefix(form.prefix)}") for form, folder in served)
+    sources = {without_suffix(place) + ending for place in places for ending in (".md", ".mdx", "/index.md")}
+    if target.form.start != "name" and any(map(site.files.is_ignored, {target.path, *sources})):
+        return True
+    # A bundler's alias, as in `@assets/a.png`, may stand for any folder.
+    if generator.is_site and re.match(r"(?!@site/)[@~][\w-]*/", path):
+        ending = "/" + path.partition("/")[2]
+        return any(file.endswith(ending) for file in site.named(name_key(ending)))
     if not generator.is_site or link.kind in ("include", "snippet", "import"):
         # GitHub's own pages lie above the project.
         inside = posixpath.dirname(source).removeprefix(site.root).lstrip("/")
         return generator.makes(source, "/" + posixpath.normpath(posixpath.join(inside, path)), target.path)
+    if target.form.start == "url" and not generator.base and not target.path.startswith(generator.root + "/"):
+        # A browser passes over each `../` that would lead above the host's root.
+        address = urljoin(f"//host{site.address(source)}", link.address).removeprefix("//host")
+        if not fault(site, source, link._replace(address=address)):
+            return True
     holder = site.generator(target.path + "/")
     # A built page outside the site's folder belongs to another site on the same host.
     if path.startswith("../") and path.endswith(".html") and holder.main is not generator.main:

@@ -90,7 +90,7 @@ class Site:
     def generator(self, path: str) -> Generator:
         """That of the site which a page belongs to."""
         for generator in self.generators:
-            if path.startswith(generator.root + "/"):
+            if path.startswith(generator.root + "/") and not path.startswith(generator.excluded):
                 return generator
         return self._github
 
@@ -206,6 +206,8 @@ class Site:
         generator = self.generator(place + "/")
         if form.start == "url" and not generator.prefix:
             yield from (folder + place.removeprefix(generator.root) for folder in generator.assets)
+        if generator.fallback_root:
+            yield generator.fallback_root + place.removeprefix(generator.root)
         if generator.languages and generator.falls_back:
             languages = dict.fromkeys((generator.language(source), generator.languages[0], ""))
             yield from (generator.in_language(place, language) for language in languages)

@@ -50,6 +50,20 @@ def found(root, **job):
             "/x.html",
         ),
         ({"book.toml": "", "src/SUMMARY.md": "[a](a.md) [b](b.md)", "src/a.md": "{{#include ../p.md}}", "p.md": "# In\n\n[x](b.md)"}, "src/b.md", "a.html#in", "a.md#out"),
+        ({"mkdocs.yml": "", "docs/a.md": "``` { .sh #run }\necho {#no}\n```\n"}, "docs/b.md", "a.md#run", "a.md#no"),
+        ({"docs/.vitepress/config.ts": "export default {markdown: {anchor: {slugify}}}", "docs/a.md": "# Shared Getters"}, "docs/b.md", "a.md#Shared-Getters", "a.md#Getters"),
+        ({"mkdocs.yml": "markdown_extensions:\n- toc:\n    slugify: !!python/name:own.slug\n", "docs/a.md": "# A b"}, "docs/b.md", "a.md#A_b", "a.md#b"),
+        (DOCUSAURUS | {"versions.json": '["2"]', ".gitignore": "versioned_docs\n"}, "blog/b.md", "/docs/copied", "/copied"),
+        ({"src/assets/x/p.png": "", ".gitignore": "cli.mdx\n"}, "src/content/docs/b.md", "@assets/x/p.png ~/assets/x/p.png /cli/ ../../../a/", "@assets/y/p.png"),
+        ({"astro.config.mjs": "export default {integrations: [starlight({title, locales})]}"}, "src/content/docs/b.md", "/b/", "/fr/b/"),
+        ({"astro.config.mjs": "export default {integrations: [starlight({title, locales})]}", "src/content/docs/c.md": ""}, "src/content/docs/fr/b.md", "/fr/c/", "/fr/d/"),
+        (
+            {"hugo.yaml": "languages: {en: {}, fr: {}}\nmodule:\n  mounts:\n  - {source: content/fr, target: content, lang: fr}\n  - {source: content/en, target: content, lang: en}\n  - {source: content/en, target: content, lang: fr}\n", "content/en/c.md": ""},
+            "content/fr/b.md",
+            "../c/ /fr/c/ /fr/a/",
+            "/fr/d/",
+        ),
+        ({"_config.yml": "exclude: [notes]", "notes/c/d.txt": ""}, "notes/b.md", "c/ /notes/a.md", "e/"),
     ],
 )  # fmt: skip
 def test_only_the_link_that_the_built_site_lacks_is_reported(tmp_path, files, page, working, broken):
@@ -99,3 +113,54 @@ def test_the_list_of_links_has_dead_navigation(tmp_path):
 
 def test_the_setting_names_every_generator():
     assert set(SiteName.__args__) == set(GENERATORS)
+
+
+COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "severities"),
+    [
+        ({"mkdocs.yml": "hooks: [h.py]", "docs/a.md": "<!-- md:option toc.title -->\n\n[x](#+toc.title) [y](#toc.depth)"}, "warning error"),
+        ({"mkdocs.yml": "", "docs/a.md": "<!-- ## Gone -->\n\n[x](#gone)"}, "error"),
+        (DOCUSAURUS | {"docs/a.mdx": COMPONENT + "\n[x](#port) [y](no.md)"}, "warning error"),
+        (DOCUSAURUS | {"docs/a.mdx": COMPONENT.replace("@parts", "@theme") + "\n[x](#port)"}, "error"),
+        (DOCUSAURUS | {"old/a.md": "---\nid: a\n---\n\n[x](b)", "old/notes.md": "[x](b)"}, "warning error"),
+        ({"a.md": "[x][Used] [^1]\n\n[spare]: no.md\n[used]: no.md\n\n[^1]: [y](no.md)\n"}, "warning error error"),
+    ],
+)  # fmt: skip
+def test_a_link_that_may_do_no_harm_is_only_a_warning(tmp_path, files, severities):
+    findings = Workspace().lint.find([write(tmp_path, files)], Job()).found
+    assert [finding.severity for finding in findings] == severities.split()
+
+
+def test_a_link_that_a_change_breaks_is_an_error_though_a_component_may_make_anchors(tmp_path):
+    commit(write(tmp_path, DOCUSAURUS | {"docs/a.mdx": COMPONENT + "\n[x](#a)"}))
+    write(tmp_path, {"docs/a.mdx": COMPONENT.replace("# A", "# B") + "\n[x](#a) [y](#port)"})
+    findings = Workspace().lint.find([tmp_path], Job(since="HEAD")).found
+    assert [(finding.subject, finding.severity) for finding in findings] == [("#a", "error"), ("#port", "warning")]
+
+
+def test_test_data_is_checked_only_where_it_is_named(tmp_path):
+    samples = ["tests/book/a.md", "lib/__fixtures__/a.md", "vendor/x/README.md"]
+    pages = ["docs/tests/a.md", "site/src/templates/a.md", "tests/README.md"]
+    settings = {"site/book.toml": "", "tests/site/mkdocs.yml": "nav: [no.md]", "tests/site/docs/index.md": ""}
+    write(tmp_path, dict.fromkeys(samples + pages, "[x](no.md)") | settings)
+    findings = Workspace().lint.find([tmp_path], Job()).found
+    assert [finding.file for finding in findings if finding.severity == "error"] == [
+        (tmp_path / page).as_posix() for page in pages
+    ]
+    assert found(tmp_path / "tests/book") == [("missing-file", "no.md")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '```python\nreply = """```json\n[]\n```"""\n```\n',
+        "Match src/**/*.md, or **.png.\n\nPass **kwargs.\n\nIt is 2**8.\n",
+        '**"기여자"**는\n',
+        '{{</* figure src="a.png" */>}}\n',
+    ],
+)
+def test_signs_that_are_meant_as_they_stand_are_no_damage(tmp_path, text):
+    assert found(write(tmp_path, {"a.md": text})) == []

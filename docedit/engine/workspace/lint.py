@@ -32,7 +32,7 @@ from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome, Outcome
 from docedit.proposals.proposal import Proposal, Transcript
-from docedit.sites.faults import LinkFault
+from docedit.sites.faults import LinkFault, is_sample
 from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
@@ -79,8 +79,9 @@ class Lint:
         places, pages = [real_path(path) for path in paths], self._pages(paths)
 
         def is_asked_for(file: Path) -> bool:
-            if any(file.is_relative_to(place) for place in places):
-                return True
+            if holders := [place for place in places if file.is_relative_to(place)]:
+                site = self._projects.link_index(holders[0]).site(max_age=float("inf"))
+                return any(not is_sample(site, file.as_posix(), place.as_posix()) for place in holders)
             return not is_markdown(file.name) and any(
                 file.parent in place.parents for place in places if place.is_dir()
             )
@@ -115,9 +116,11 @@ class Lint:
             pages_in(find_project(place))
             index, inside = self._projects.link_index(place), f"{place.as_posix().rstrip('/')}/"
             listed = [page for page in (*index.pages, *index.unread) if page.startswith(inside)]
+            site = index.site(max_age=float("inf"))
             # The index lacks what is hidden or ignored, which is checked only if it is named.
             for page in listed or (real_path(file).as_posix() for file in files_in([place])):
-                pages_in(project_of(page.rpartition("/")[0])).add(page)
+                if not is_sample(site, page, place.as_posix()):
+                    pages_in(project_of(page.rpartition("/")[0])).add(page)
         return pages
 
     def _in_project(self, project: Path, pages: Collection[str], job: Job) -> list[Diagnostic]:

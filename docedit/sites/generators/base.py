@@ -38,6 +38,8 @@ class Generator:
     is_site = True
     # The likeliest first.
     id_styles: tuple[IdStyle, ...] = ("github",)
+    # Whether code of the project's own makes its heading ids, and whether any rewrites its pages.
+    has_own_slugger = has_hooks = False
     # The names of a page that stands for its folder.
     index_names: tuple[str, ...] = ("index", "readme")
     # What follows a route in the address of any other page.
@@ -71,6 +73,10 @@ class Generator:
     has_language_suffix = False
     # Whether a page that is not translated is served in the first language.
     falls_back = True
+    # The folder of that language, where it is not under `root`.
+    fallback_root = ""
+    # What the paths under `root` start with that it does not build.
+    excluded: tuple[str, ...] = ()
 
     def __init__(self, files: Files, home: str, settings: DataFile) -> None:
         self.files, self.settings = files, settings.settings

@@ -66,15 +66,21 @@ class Hugo(Generator):
 
     def parts(self) -> Iterator[Generator]:
         folders = {language.name: language["contentDir"].text for language in self._setting("languages").items}
+        served_too = set[str]()
         for mount in self._setting("module")["mounts"].items:
             if mount["target"].text == "content":
                 codes = mount["lang"].texts() or mount["sites"]["matrix"]["languages"].texts() or self.languages
-                folders[codes[0]] = mount["source"].text
+                # A language's first mount has its own pages, and any other fills the gaps.
+                served_too.update(code for code in codes if folders.get(code))
+                folders[codes[0]] = folders.get(codes[0]) or mount["source"].text
         in_folder = self._setting("defaultContentLanguageInSubdir").is_true
         self.root = self.path(folders.pop(self.languages[0], "") or self.root)
         self.prefix = route_of(self.languages[0] if in_folder and any(folders.values()) else "")
         yield self
-        yield from (self.part(self.path(folder), route_of(code)) for code, folder in folders.items() if folder)
+        for code in filter(folders.get, folders):
+            part = self.part(self.path(folders[code]), route_of(code))
+            part.fallback_root = self.root if code in served_too else ""
+            yield part
 
     def route_name(self, path: str, fields: Mapping[str, str]) -> str:
         if url := fields.get("url"):

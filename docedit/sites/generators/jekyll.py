@@ -33,6 +33,7 @@ class Jekyll(Generator):
     def configure(self) -> None:
         self.root = self.path(self.settings["source"].text)
         self.set_url(self.settings["url"].text, self.settings["baseurl"].text)
+        self.excluded = tuple(posixpath.normpath(f"{self.root}/{name}") for name in self.settings["exclude"].texts())
         self.snippet_roots = [f"{self.root}/_includes"]
         self.expects_aliases = any(self.settings[key].has("jekyll-redirect-from") for key in ("plugins", "gems"))
         style = self.settings["permalink"].text or "date"

@@ -35,6 +35,7 @@ class MkDocs(Generator):
         )
         folders = self._extension("pymdownx.snippets")["base_path"].texts()
         self.snippet_roots = [*(self.path(folder) for folder in folders), self.home, self.root]
+        self.has_hooks = bool(self._setting("hooks"))
         self._configure_ids()
         if translations := self._plugin("i18n"):
             languages = sorted(translations["languages"].items, key=lambda language: not language["default"].is_true)
@@ -57,6 +58,8 @@ class MkDocs(Generator):
                     self.id_styles = ("pymdownx",) if is_lower else ("pymdownx cased",)
                 elif "slugify_unicode" in function:
                     self.id_styles = ("mkdocs unicode",)
+                else:
+                    self.has_own_slugger = "toc.slugify" not in function
 
     def _setting(self, name: str) -> Node:
         return next(filter(None, (_project(file)[name] for file in self.data_files)), ABSENT)

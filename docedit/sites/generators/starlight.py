@@ -29,6 +29,10 @@ class Starlight(Generator):
         self.set_url(self.settings["site"].text)
         self.set_url(self.host, self.settings["base"].text)
         codes = [locale.name for locales in self.settings.find("locales") for locale in locales.items]
+        if not codes and re.search(r"\blocales\b", self.data_files[0].text):
+            # They are imported or computed, so the names of the folders have to tell.
+            folders = {self.name_of(path).partition("/")[0] for path in self.files.under(self.root)}
+            codes = sorted(filter(re.compile(r"[a-z]{2}(?:-[a-zA-Z]{2,4})?").fullmatch, folders))
         default = next((node.text for node in self.settings.find("defaultLocale")), "")
         self.languages = sorted((code for code in codes if code and code != "root"), key=lambda code: code != default)
         # A sidebar's entries leave out the folder of the language.

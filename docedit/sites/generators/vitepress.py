@@ -38,6 +38,7 @@ class VitePress(Generator):
         self.set_url(setting("sitemap", ABSENT)["hostname"].text)
         self.set_url(self.host, setting("base", ABSENT).text or self.base)
         self.ending = "" if setting("cleanUrls", ABSENT).is_true else ".html"
+        self.has_own_slugger = any(re.search(r"\banchor:\s*\{[^{}]*slugify", file.text) for file in self.data_files)
         self.assets = [f"{self.root}/public"]
         self._rewrites = [(rule.name, rule.text) for rule in setting("rewrites", ABSENT).items if rule.name]
         # A folder that is rewritten to the root, as the first language's often is.
