@@ -43,9 +43,8 @@ def _is_fair(quote: str, text: str, span: Span) -> bool:
     """Whether `quote` gives the same numbers as `span`, and that cuts no number or word in two."""
     wholes = _WHOLE.finditer(text, max(0, span.start - _LONGEST_NUMBER), span.end + _LONGEST_NUMBER)
     is_cut = any(whole.start() < edge < whole.end() for whole in wholes for edge in span)
-    return (
-        _numbers(quote) == _numbers(span.of(text)) and not is_cut and not any(splits_word(text, edge) for edge in span)
-    )
+    is_cut = is_cut or any(splits_word(text, edge) for edge in span)
+    return not is_cut and _numbers(quote) == _numbers(span.of(text))
 
 
 def _numbers(text: str) -> list[str]:

@@ -105,12 +105,11 @@ def _notices(structure: Structure) -> Iterator[tuple[int, str]]:
         if block.kind == "front matter":
             text, is_comment = " ".join(re.findall(r"(?m)^#.*", text)), True
         text = one_line(text)
+        is_notice, warns = bool(_NOTICE.search(text)), warns_of_generation(text)
         if is_comment:
-            is_notice = _NOTICE.search(text) or warns_of_generation(text)
+            is_notice = is_notice or warns
         else:
-            is_notice = (
-                _NOTICE.search(text) and _FORBIDS.search(text) and re.search(r"(?i)\bthis (?:file|page|doc)", text)
-            )
+            is_notice = is_notice and warns and bool(re.search(r"(?i)\bthis (?:file|page|doc)", text))
         if is_notice and not _ABOUT_A_PART.search(text):
             yield block.start, text
 

@@ -31,9 +31,7 @@ _KEY_FILE = lazy_regex(
     re.IGNORECASE,
 )
 # In code, the key may go on in the next string, or the next line of a comment.
-_PRIVATE_KEY = lazy_regex(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\[nr])+\w|(?:\W|\\[nr]){1,60}[\w+/]{40})"
-)
+_PRIVATE_KEY = lazy_regex(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\n)+\w|(?:\W|\\[nr]){1,60}[\w+/]{40})")
 _GENERATED_FILE = lazy_regex(
     r"(?:^|/)(?:node_modules|__snapshots__|__pycache__)/"
     r"|(?:[.-]lock(?:\.json|\.yaml)?|shrinkwrap\.json|go\.sum|\.snap|\.min\.\w+|\.map|\.svg|\.pb\.go|_pb2\.py)$"
