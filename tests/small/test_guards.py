@@ -100,6 +100,12 @@ def test_a_second_try_is_told_what_the_first_lost():
     assert result.sent.endswith("Keep 3 in it.")
 
 
+def test_an_edit_that_the_model_misses_is_asked_for_again_in_plain_english():
+    result = run(f"Sit close. {marker('close を太字に')}\n", "format", "Sit close.", "Sit **close**.")
+    assert result.text == "Sit **close**.\n"
+    assert result.sent.endswith("Note: the same")
+
+
 def test_a_passage_too_long_to_copy_is_declined():
     assert_declined("word " * 500 + marker("too long"), "shorten", because="too long")
 

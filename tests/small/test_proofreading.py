@@ -33,6 +33,8 @@ def fixing(**words):
         ("So far it is laet.", "So far, it is late.", "So far it is late."),
         ("Teh colour is red.", "The color is red.", "The colour is red."),
         ("Teh file system is full.", "The filesystem is full.", "The file system is full."),
+        ("Teh ferry which sails.", "The ferry that sails.", "The ferry which sails."),
+        ("Take a an oar.", "Take an oar.", "Take an oar."),
         ("Teh hash map key.", "The hash key.", "The hash map key."),
         ("Teh ferry must sail.", "The ferry may sail.", "The ferry must sail."),
     ],
@@ -54,11 +56,11 @@ def test_commas_and_capitals_change_only_when_asked_for(passage, reply, instruct
 
 @pytest.mark.parametrize(
     ("boat", "doubt", "expected"),
-    [("frery", 0, "that"), ("frery", 0.2, "which"), ("ferry", 0.2, "that"), ("ferry", 0.6, None)],
+    [("frery", 0, "with"), ("frery", 0.2, "on"), ("ferry", 0.2, "with"), ("ferry", 0.6, None)],
 )
 def test_a_doubtful_correction_is_made_only_if_the_author_points_at_nothing_better(boat, doubt, expected):
-    text = f"A {boat} which sails. {marker('typo')}\n"
-    result = run(text, "proofread", "A ferry that sails.", doubts={"that": ("which", doubt)})
+    text = f"A {boat} on sails. {marker('typo')}\n"
+    result = run(text, "proofread", "A ferry with sails.", doubts={"with": ("on", doubt)})
     assert result.text == (f"A ferry {expected} sails.\n" if expected else text)
 
 

@@ -45,17 +45,18 @@ _BY_EXTENT = ("remove", "move", "shorten", "style", "translate")
 
 class Intent:
     def __init__(self, assignment: Assignment) -> None:
-        self._line = Line(assignment, "intent")
-        note = ""
+        self._assignment, note = assignment, ""
         action: Action
-        action, self.certainty = self._line.label(get_args(Action))
+        action, self.certainty = Line(assignment, "intent").label(get_args(Action))
         if self.certainty < _PLAIN_ENOUGH:
-            note = Line(assignment, "restate").rest()
-            restated = Line(assignment, "intent", note=note)
+            note = self.restated
             second: Action
-            second, certainty = restated.label(get_args(Action))
+            second, certainty = Line(assignment, "intent", note=note).label(get_args(Action))
             if certainty > self.certainty:
-                self._line, action, self.certainty = restated, second, certainty
+                action, self.certainty = second, certainty
+        # A restatement may leave out how much and where, so those are read from the author's words.
+        self._line = Line(assignment, "intent")
+        self._line.write(f" {action}")
         self.action: Action = action if self.certainty >= _LEAST_CERTAINTY else "unclear"
         if self.action == "shorten" and self.certainty < _SURE:
             self.action = "style"
@@ -65,12 +66,17 @@ class Intent:
         # This word is cheap, but only tells an ordinary task from the rest. A prompt of its own tells those apart.
         extent, self.extent_certainty = self._line.label(get_args(Extent))
         self.extent: Extent = "normal"
-        if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in _BY_EXTENT:
+        if extent != "normal" or self.extent_certainty < _PLAINLY_NORMAL or action in _BY_EXTENT or note:
             word, self.extent_certainty = Line(assignment, "extent").label(list(_EXTENT_BY_WORD))
             if self.extent_certainty < _SURE and note:
                 word, self.extent_certainty = Line(assignment, "extent", note=note).label(list(_EXTENT_BY_WORD))
             if self.extent_certainty >= _SURE:
                 self.extent = _EXTENT_BY_WORD[word]
+
+    @cached_property
+    def restated(self) -> str:
+        """The instruction in plain English."""
+        return Line(self._assignment, "restate").rest()
 
     @cached_property
     def place(self) -> Place:

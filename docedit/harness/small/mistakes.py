@@ -11,6 +11,7 @@ _ASKS_FOR_CAPITALS = re.compile(r"capital|(?:upper|lower|letter|sentence|title)\
 _ASKS_FOR_PUNCTUATION = re.compile(r"[ck]ommas?\b|p[uo]n[ct]+ua|hyphen|full stop|period|\bspac(?:e|ing)", re.IGNORECASE)
 _MARKUP = re.compile(r"[\d*_`~\[\]<>|#{}\\\n]")
 _PUNCTUATION = re.compile(r"[^\w\s']")
+_EITHER_WILL_DO = {"that", "which", "who", "whom"}
 # Enough for a phrase that keeps its nouns and verbs, as "me and my sister has" does in "my sister and I have".
 _MOST_WORDS = 5
 
@@ -20,6 +21,8 @@ def may_be_correction(sentence: str, edit: Edit, instruction: str, vocabulary: V
     removed, inserted = (side.replace("’", "'") for side in (edit.span.of(sentence), edit.text))
     old, new = words(removed), words(inserted)
     if removed == inserted or _MARKUP.search(removed + inserted) or max(len(old), len(new)) > _MOST_WORDS:
+        return False
+    if old and new and {*old, *new} <= _EITHER_WILL_DO:
         return False
     if _changes_style(removed, inserted, bool(vocabulary) and not is_known(removed), instruction):
         return False

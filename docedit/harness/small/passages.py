@@ -137,7 +137,7 @@ def _by_description(assignment: Assignment, intent: Intent, candidates: list[Pas
 
 def _of_fitting_kind(intent: Intent, candidates: list[Passage]) -> list[Passage]:
     named = [passage for passage in candidates if passage.kind == intent.place]
-    if not named and intent.action == "sort":
+    if not named and intent.action in ("sort", "move"):
         named = [passage for passage in candidates if passage.kind in ("list", "table")]
     if not named and intent.action in ("proofread", "shorten", "style", "translate"):
         named = [passage for passage in candidates if passage.kind != "code"]

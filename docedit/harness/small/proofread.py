@@ -142,7 +142,9 @@ class _Reader:
             elif best and self._vocabulary and not self._in_full:
                 self._vocabulary.accepted.add(edits[0].span.of(sentence.text).lower())
         kept: list[_Correction] = []
-        for correction in sorted(found, key=lambda one: (one.is_sure, len(one.edit.text), one.certainty), reverse=True):
+        for correction in sorted(
+            found, key=lambda one: (not one.is_sure, one.edit.start - one.edit.end, -one.certainty)
+        ):
             with suppress(Declined):
                 check_losses(self._assignment, correction.edit)
                 if not any(_compete(correction.edit, other.edit) for other in kept):

@@ -119,15 +119,24 @@ def rewritten(assignment: Assignment, intent: Intent, passage: Passage) -> str:
 
 
 def _with_second_try(assignment: Assignment, intent: Intent, passage: Passage) -> str:
-    if estimate_tokens(passage.span.of(assignment.text)) > _MOST_PASSAGE_TOKENS:
+    old = passage.span.of(assignment.text)
+    if estimate_tokens(old) > _MOST_PASSAGE_TOKENS:
         raise Declined(f"This {passage.kind} is too long for a small model to copy faithfully.")
     try:
-        return _attempt(assignment, intent, passage, assignment.instruction)
+        if (new := _attempt(assignment, intent, passage, assignment.instruction)) != old:
+            return new
     except Declined as reason:
-        if not reason.missing or intent.action not in _REWORDING:
+        if reason.missing and intent.action in _REWORDING:
+            reminder = load_wording("reword")["reminder"]
+            return _attempt(
+                assignment, intent, passage, reminder.format(instruction=assignment.instruction, missing=reason.missing)
+            )
+        if intent.action != "change":
             raise
-        reminder = load_wording("reword")["reminder"].format(instruction=assignment.instruction, missing=reason.missing)
-    return _attempt(assignment, intent, passage, reminder)
+    if intent.action not in ("change", "format"):
+        return old
+    # The model follows a chatty or foreign note less well than a plain one.
+    return _attempt(assignment, intent, passage, intent.restated)
 
 
 def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instruction: str) -> str:
