@@ -34,4 +34,7 @@ def test_a_typo_is_corrected_and_a_value_changed(gguf_path, tmp_path):
     assert (tmp_path / "club.md").read_text() == EDITED, result.stdout + result.stderr
     assert result.returncode == 0
     # Each summary shows how the model read its marker.
-    assert json.loads(result.stdout)["summary"] == ["Corrected one passage.", "Changed one passage."]
+    assert json.loads(result.stdout)["summary"] == [
+        "Corrected 1 mistake, reading every sentence.",
+        "Changed one passage.",
+    ]

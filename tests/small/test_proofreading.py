@@ -157,7 +157,7 @@ def test_without_the_library_a_marker_is_still_proofread(monkeypatch):
         ("A boat which sails.", "which -> that", "proofread", "A boat that sails."),
         ("It rights it\nself.", "it self → itself please", "proofread", "It rights itself."),
         ("The red boat.", "say “green ship”, not “red boat”", "style", "The green ship."),
-        ("Use 3.10, not 3.10.2.", "change the 3.10 to 3.12", "change", "Use 3.12, not 3.10.2."),
+        ("Use 3.10, not 3.10.2.", '"3.10" should be "3.12"', "change", "Use 3.12, not 3.10.2."),
         ("A lable, a tabel.", "lable -> label, tabel -> table", "proofread", "A label, a table."),
         ("A [map](map.md).", 'replace "map" with "chart"', "change", "A [chart](map.md)."),
     ],
@@ -169,6 +169,7 @@ def test_old_and_new_words_are_carried_out_to_the_letter(passage, instruction, r
 @pytest.mark.parametrize(
     ("passage", "instruction", "reading", "reply"),
     [
+        ("Open 10 to 17.", "now 10 to 18", "change", "Open 10 to 18."),
         ("The port is 80.", "port -> 81", "change", "The port is 81."),
         ("One of them is close of Oban.", "of -> to", "proofread", "One of them is close to Oban."),
     ],

@@ -62,7 +62,9 @@ def _pairs(instruction: str, is_typo: bool) -> Iterator[list[tuple[str, str]]]:
         readings = [(new, old) if link["back"] else (old, new) for old, new in product(left, right) if old != new]
         quoted = [(old[1:-1], new[1:-1]) for old, new in readings if QUOTED.fullmatch(old) and QUOTED.fullmatch(new)]
         is_plain = is_typo and link["arrow"] not in (None, "/")
-        alike = [pair for pair in readings if is_plain or (terms(" ".join(pair)) and is_respelling(*pair))]
+        # "10 to 18" may be a range, and "3/4" a fraction.
+        meant = (pair for pair in readings if any(term.isalpha() for term in terms(" ".join(pair))))
+        alike = readings if is_plain else [pair for pair in meant if is_respelling(*pair)]
         yield quoted or sorted(alike, key=lambda pair: -fuzz.ratio(*pair))[:1]
 
 
