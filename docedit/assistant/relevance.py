@@ -1,7 +1,7 @@
 """Which pages of a large folder an instruction can concern."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from docedit.assistant.loop import Caller
 from docedit.assistant.pages import Pages
@@ -19,8 +19,7 @@ from docedit.text.search import Term
 MOST_SENT_WHOLE = 20
 
 
-@dataclass(frozen=True)
-class Relevance:
+class Relevance(NamedTuple):
     """By default nothing is known: a request then holds the tasks' own pages and some guesses."""
 
     is_everything: bool = False

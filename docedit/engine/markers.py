@@ -1,9 +1,8 @@
 """A file's markers and their states, and the proposals that need no model: clean, answer and append."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -39,12 +38,12 @@ _WHY_NOT_SENT = {
 }
 
 
-class SpokenTurn(BaseModel, frozen=True):
+class SpokenTurn(BaseModel, frozen=True, defer_build=True):
     speaker: Speaker
     text: str
 
 
-class MarkerInfo(BaseModel, frozen=True):
+class MarkerInfo(BaseModel, frozen=True, defer_build=True):
     """A marker as the terminal, MCP and the page list it."""
 
     number: int
@@ -73,8 +72,7 @@ class MarkerInfo(BaseModel, frozen=True):
         )
 
 
-@dataclass(frozen=True)
-class Inspection:
+class Inspection(NamedTuple):
     """What stands in one text of a file."""
 
     path: Path

@@ -27,7 +27,7 @@ _IDENTIFIER = lazy_regex(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[
 _ABOUT_ALL = lazy_regex(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
 
 
-class SearchReply(BaseModel):
+class SearchReply(BaseModel, defer_build=True):
     concerns: Annotated[Literal["all", "some"], BeforeValidator(in_lower_case)]
     terms: list[str] = []
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from docedit.errors import DoceditError, UsageError
-from docedit.history import undo
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log, database_file, reading, reply_digest, shrink, writing
 from docedit.history.records import Entry, NewEntry
@@ -95,6 +94,7 @@ class History:
 
         A run goes whole or not at all, unless there is a dict for `refusals`, by id, of what must stay.
         """
+        from docedit.history import undo
 
         def plan(log: Log) -> list[NewEntry]:
             entries = self._reversible(log, path, id)
@@ -119,6 +119,7 @@ class History:
 
     def redo(self, path: Path, run: str, id: int | None = None) -> list[Committed]:
         """Put back all that is undone of edit `id`. By default reverse the last undo since the last edit."""
+        from docedit.history import undo
 
         def plan(log: Log) -> list[NewEntry]:
             chosen = undo.choose_redo(self._reversible(log, path, id), path, id)

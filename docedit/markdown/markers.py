@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from docedit.markdown.inline import code_spans
@@ -26,8 +25,7 @@ _LONGEST_USUAL = 1000
 _FENCE_LINE = lazy_regex(r"\n[ \t>]*(?:```|~~~)")
 
 
-@dataclass(frozen=True)
-class Marker:
+class Marker(NamedTuple):
     # Counted from 1, in the order of the text.
     number: int
     line: int

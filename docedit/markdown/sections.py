@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from docedit.markdown.blocks import Block
 from docedit.markdown.tags import tags_in
@@ -15,8 +15,7 @@ _MAY_HOLD_HEADING = lazy_regex(r"\n[ \t]*(?:#|[=-]+[ \t]*$)", re.MULTILINE)
 _ATTRIBUTES = lazy_regex(r"\{:? *#[^{}\n]+\}")
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """A heading and all that follows it in its container, subsections too.
 
     Level 0 is the text before the first heading.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from docedit.text.changeset import Edit, Span
@@ -25,8 +24,7 @@ class Turn(NamedTuple):
     span: Span
 
 
-@dataclass(frozen=True)
-class Thread:
+class Thread(NamedTuple):
     instruction: str
     turns: tuple[Turn, ...]
 

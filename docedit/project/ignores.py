@@ -6,9 +6,9 @@ import tempfile
 import threading
 import weakref
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from docedit.project.git import Tracked, is_repository, refusal, start_git, tracked_in
 
@@ -55,8 +55,7 @@ class IgnoreRules:
         return process
 
 
-@dataclass(frozen=True)
-class Ignores:
+class Ignores(NamedTuple):
     """What is in force inside one folder. All paths are absolute. Keep one only as long as one job lasts."""
 
     rules: IgnoreRules | None = None

@@ -10,6 +10,8 @@ NOT_NEEDED = (
     "docedit.engine.plan",
     "docedit.engine.workspace.history",
     "docedit.harness.small",
+    "docedit.history.undo",
+    "docedit.merger.suggest",
     "docedit.sites",
     "docedit.project.index",
     "snowballstemmer",

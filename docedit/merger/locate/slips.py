@@ -1,6 +1,5 @@
 """How a quote differs from the text that it stands for, and which differences can be forgiven."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -44,8 +43,7 @@ class Slip(NamedTuple):
     slack: int = 0
 
 
-@dataclass(frozen=True)
-class Alignment:
+class Alignment(NamedTuple):
     """A quote laid over `span` of the real text. Outside its slips, the two are equal."""
 
     span: Span

@@ -11,7 +11,6 @@ from docedit.markdown.markers import OPENER, Marker, candidates
 from docedit.merger.locate.locator import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
 from docedit.merger.place import fit, moves, sections, unquoted
-from docedit.merger.place.comment import comment_edits
 from docedit.merger.place.look_alikes import check_whole
 from docedit.merger.place.moves import Move
 from docedit.merger.place.quoted import ANCHORED, anchored_edits
@@ -65,6 +64,8 @@ class Placer:
             raise
         document = self.document
         if operation.op == "comment":
+            from docedit.merger.place.comment import comment_edits
+
             quoted = document.span_from_clean(placed.anchor)
             return replace(placed, edits=tuple(comment_edits(document, quoted, operation.content)), anchor=quoted)
         edits = tuple(map(document.edit_from_clean, placed.edits))

@@ -10,7 +10,7 @@ from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import line_end, line_start
-from docedit.text.words import WORD, splits_word
+from docedit.text.words import find_words, splits_word
 
 ANCHORED = ("replace", "delete", "insert_before", "insert_after")
 # Added text of fewer letters may well stand nearby by chance.
@@ -60,7 +60,7 @@ def _loosely_in_place(text: str, match: Match, result: str, intended: list[Edit]
     for edit in intended:
         added, reach = fold(edit.text), 2 * len(edit.text) + 10
         before, after = fold(text[max(0, span.start - reach) : span.start]), fold(text[span.end : span.end + reach])
-        if edit.start < edit.end or len(added) < _TELLING_LENGTH or not WORD.search(edit.text):
+        if edit.start < edit.end or len(added) < _TELLING_LENGTH or not find_words(edit.text):
             continue
         near = before[-len(added) - 3 :] + fold(span.of(text)) + after[: len(added) + 3]
         if near.count(added) > fold(find).count(added):
@@ -71,7 +71,7 @@ def _loosely_in_place(text: str, match: Match, result: str, intended: list[Edit]
 def _exactly_in_place(text: str, match: Match, result: str, intended: list[Edit]) -> bool:
     """Whether the edit's own result already stands where its quote was found."""
     find, span = match.reading.find, match.span
-    if not any(WORD.search(edit.text) for edit in intended) or len(fold(result)) <= len(fold(find)):
+    if not any(find_words(edit.text) for edit in intended) or len(fold(result)) <= len(fold(find)):
         return False
     offset = result.find(find)
     place = Span(span.start - offset, span.start - offset + len(result))
