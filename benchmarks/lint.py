@@ -15,11 +15,10 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.links.speed import DOCEDIT, fill
-from benchmarks.measure import Cost, cost_of
+from benchmarks.measure import Cost, cost_of, megabytes_of_children
 
 PAGES, ROUNDS = 5000, 5
 LYCHEE = [str(Path(sys.executable).with_name("lychee")), "--offline", "--include-fragments", "--no-progress", "docs"]
@@ -30,22 +29,11 @@ CHANGES: dict[str, tuple[Callable[[str], str], int]] = {
 }
 
 
-def megabytes_below(process: int) -> float:
-    """Of all its descendants."""
-    total = 0.0
-    with suppress(OSError):
-        for thread in Path(f"/proc/{process}/task").iterdir():
-            for child in map(int, (thread / "children").read_text().split()):
-                resident = int(Path(f"/proc/{child}/statm").read_text().split()[1])
-                total += resident * os.sysconf("SC_PAGE_SIZE") / 1e6 + megabytes_below(child)
-    return total
-
-
 def cost_with_children(command: list[str], folder: Path, statuses: tuple[int, ...]) -> Cost:
     with ThreadPoolExecutor(1) as pool:
         running, most = pool.submit(cost_of, command, folder, {"PATH": os.defpath, "HOME": str(folder)}, statuses), 0.0
         while not running.done():
-            most = max(most, megabytes_below(os.getpid()))
+            most = max(most, megabytes_of_children())
             time.sleep(0.05)
     return running.result()._replace(megabytes=max(most, running.result().megabytes))
 
@@ -61,17 +49,22 @@ def report(name: str, folder: Path, rounds: list[Callable[[], object]], status: 
     print(f"| {name} | {elapsed} | {ours.cpu:.2f} | {theirs.cpu:.2f} | {ours.megabytes:.0f} |", flush=True)
 
 
-def measure(folder: Path, site: str) -> None:
-    fill(folder, PAGES)
+def track(folder: Path) -> None:
+    """Add a generated site to a new repository."""
     shutil.rmtree(folder / ".git")
-    pages = sorted(folder.glob("docs/*/*.md"))
-    if site == "MkDocs":
-        menu = "".join(f"  - {page.stem}: {page.relative_to(folder / 'docs')}\n" for page in pages)
-        (folder / "mkdocs.yml").write_text(f"site_name: Large\nnav:\n{menu}")
     for arguments in (["init", "-q"], ["add", "."]):
         subprocess.run(["git", *arguments], cwd=folder, check=True)
     # Until then, a file's times do not prove that it is unchanged.
     time.sleep(2)
+
+
+def measure(folder: Path, site: str) -> None:
+    fill(folder, PAGES)
+    pages = sorted(folder.glob("docs/*/*.md"))
+    if site == "MkDocs":
+        menu = "".join(f"  - {page.stem}: {page.relative_to(folder / 'docs')}\n" for page in pages)
+        (folder / "mkdocs.yml").write_text(f"site_name: Large\nnav:\n{menu}")
+    track(folder)
     report(f"{site}: cold", folder, [lambda: None], 0)
     for name, (change, status) in CHANGES.items():
         rounds = [lambda page=page, change=change: page.write_text(change(page.read_text())) for page in pages[1::1000]]

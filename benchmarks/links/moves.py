@@ -35,9 +35,7 @@ _MOST_SHOWN = 12
 _WARNING = re.compile(
     r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE
 )
-_REDIRECTS = (
-    "redirect_maps|client-redirects|output.html.redirect|rediraffe_|^redirect_from|^aliases|^..redirects"
-)
+_REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|rediraffe_|^redirect_from|^aliases|^..redirects"
 _NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", "__pycache__")
 
 
