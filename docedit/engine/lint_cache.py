@@ -6,7 +6,7 @@ No rule says what a check depends on. What it asks of the project is noted, and 
 import json
 import os
 import sysconfig
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -19,6 +19,7 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.project.index import LinkIndex
+from docedit.sites.files import Question
 from docedit.sites.page import Page, name_key
 from docedit.sites.site import Site
 from docedit.storage.files import replacing
@@ -28,7 +29,7 @@ from docedit.text.digest import digest
 _FILE_NAME = "lint.json"
 
 # What may be asked about a path, besides the text of a page that is listed.
-_Question = Literal["text", "is ignored", "exists", "unlisted page"]
+_Question = Literal[Question, "exists", "unlisted page"]
 
 
 @dataclass
@@ -59,7 +60,8 @@ class LintCache:
         self._index, self._site, self._key_of = index, site, cache(name_key)
         attributes = [(path, site.files.text(path)) for path in site.files.named(r"\.gitattributes")]
         rules = _fingerprint([*_installed_files(), settings, attributes])
-        listing = _fingerprint([site.files.paths, site.symlinks, list(index.unread)])
+        roots = [(type(generator), generator.root) for generator in site.generators]
+        listing = _fingerprint([index.other_files, roots, site.symlinks, list(index.unread)])
         old = self._load(rules) if index.is_kept else _Stored()
         is_same_site = old.listing == listing and all(
             self._answer(question, path) == answer
@@ -67,7 +69,7 @@ class LintCache:
             for path, answer in answers.items()
         )
         self.pages: dict[str, PageRecord] = {}
-        changed_names = set[str]()
+        changed_names = {name for path in old.pages.keys() - index.entries for name in old.pages[path].names.split(" ")}
         for path, entry in index.entries.items():
             record = old.pages.get(path)
             if record is None or record.digest != entry.digest.hex():
@@ -106,9 +108,8 @@ class LintCache:
         """Unless a page was saved while the `checked` ones were, which leaves in doubt which text was seen."""
         if not self._index.is_kept or not all(map(self._index.is_current, self._pages_read.union(checked))):
             return
-        answers, files = self._stored.answers, self._site.files
-        answers.setdefault("text", {}).update({path: own.hex() for path, own in files.digests.items()})
-        answers.setdefault("is ignored", {}).update({path: str(own) for path, own in files.ignored.items()})
+        for question, path in self._site.files.asked.copy():
+            self._note(question, path)
         with suppress(DoceditError), replacing(refuse_link(private_folder(self._index.project) / _FILE_NAME)) as file:
             file.write(json.dumps(self._stored, default=vars))
 
@@ -117,12 +118,17 @@ class LintCache:
             answers[path] = self._answer(question, path)
 
     def _answer(self, question: _Question, path: str) -> str:
-        site = self._site
-        if question == "text":
-            return digest(site.files.text(path)).hex()
-        if question == "unlisted page":
-            return _fingerprint(page) if (page := site.stored_page(path)) else ""
-        return str(site.is_stored(path) if question == "exists" else site.files.is_ignored(path))
+        site, files = self._site, self._site.files
+        answers: dict[_Question, Callable[[str], object]] = {
+            "text": files.text,
+            "is ignored": files.is_ignored,
+            "is listed": files.__contains__,
+            "first file": lambda folder: next(files.under(folder), None),
+            "all files": lambda folder: list(files.under(folder)),
+            "exists": site.is_stored,
+            "unlisted page": site.stored_page,
+        }
+        return _fingerprint(answers[question](path))
 
     def _load(self, rules: str) -> _Stored:
         """A file that cannot be used is passed over."""

@@ -5,15 +5,20 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
+from typing import Literal
 
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.sites.data.file import DataFile
 from docedit.sites.data.parsing import ParseError
-from docedit.text.digest import digest
+
+Question = Literal["text", "is ignored", "is listed", "first file", "all files"]
 
 
 class Files:
-    """`read` gives a file's plain text, or None if it cannot be read. Only the listed `paths` are ever read."""
+    """`read` gives a file's plain text, or None if it cannot be read. Only the listed `paths` are ever read.
+
+    Use `paths` itself only to find sites. Other questions must be noted in `asked`.
+    """
 
     def __init__(
         self,
@@ -23,20 +28,25 @@ class Files:
         is_ignored: Callable[[str], bool] = lambda _: False,
     ) -> None:
         self.root, self.paths, self._read = root, sorted(paths), cache(read)
-        self._is_ignored = is_ignored
-        # All that has been asked so far, by path, so that a cache can tell whether the answers still hold.
-        self.digests: dict[str, bytes] = {}
-        self.ignored: dict[str, bool] = {}
+        self._is_ignored = cache(is_ignored)
+        # So that a cache can tell whether the answers still hold. Of the listing, only what a new page could change.
+        self.asked: set[tuple[Question, str]] = set()
         self._parsed: dict[str, DataFile] = {}
 
     def __contains__(self, path: str) -> bool:
+        if path.lower().endswith(MARKDOWN_SUFFIXES):
+            self.asked.add(("is listed", path))
         index = bisect_left(self.paths, path)
         return self.paths[index : index + 1] == [path]
 
     def under(self, folder: str) -> Iterator[str]:
         # "0" is the character after "/".
         first, end = (bisect_left(self.paths, folder + sign) for sign in "/0")
-        return map(self.paths.__getitem__, range(first, end))
+        self.asked.add(("first file", folder))
+        for index in range(first, end):
+            yield self.paths[index]
+            # Most callers only want to know whether there is any, and never come here.
+            self.asked.add(("all files", folder))
 
     def named(self, pattern: str, folder: str = "") -> list[str]:
         """The files under `folder` that are no pages and whose name matches, the shortest path first."""
@@ -45,16 +55,13 @@ class Files:
         return sorted((path for path in paths if not folder or path.startswith(folder + "/")), key=len)
 
     def text(self, path: str) -> str:
-        text = (path in self and self._read(path)) or ""
-        if path not in self.digests:
-            self.digests[path] = digest(text)
-        return text
+        self.asked.add(("text", path))
+        return (path in self and self._read(path)) or ""
 
     def is_ignored(self, path: str) -> bool:
         """By git. The path need not exist."""
-        if path not in self.ignored:
-            self.ignored[path] = self._is_ignored(path)
-        return self.ignored[path]
+        self.asked.add(("is ignored", path))
+        return self._is_ignored(path)
 
     def data(self, path: str) -> DataFile:
         if path not in self._parsed:

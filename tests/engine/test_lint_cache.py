@@ -4,10 +4,12 @@ import random
 
 import pytest
 
+from docedit.engine import lint
 from docedit.engine.lint import _PageChecker
 from docedit.engine.workspace import Texts, Workspace
 from docedit.job import Job
 from docedit.project import cores
+from docedit.sites.faults import fault
 from tests.links.sites import write
 
 FILLER = {f"docs/filler/p{number}.md": f"# Page {number}\n" for number in range(40)}
@@ -16,9 +18,14 @@ TEXTS = {
     "docs/a.md": [
         "[1](b.md#c--d) [2](b.md#part) [3](logo.png) [4](.hidden.md#x) [5](made/x.md) [[b]] [6](/old/) [7](b.md#tab)\n",
         "Log in.\n\n::: name\n\n[1](B.md) [2](notes/) [3](../up.txt) [4](/docs/new)\n",
+        "[1](more/) [2](more) [3](/blog/x) [4](index.md) [[x]]\n",
     ],
     "docs/b.md": [None, "# C & D\n", '--8<-- "docs/part.md"\n', "---\nslug: /new\n---\n\n```\n"],
     "docs/part.md": [None, "## Part\n\n[1](#c--d) [x][y]\n", "## Other\n"],
+    "docs/more/x.md": [None, "[1](../a.md)\n"],
+    "docs/more/index.md": [None, ""],
+    "docs/index.md": [None, ""],
+    "src/content/docs/c.md": [None, "[1](/c/)\n"],
     "docs/logo.png": [None, ""],
     "docs/notes/x.txt": [None, ""],
     "docs/.hidden.md": [None, "# X\n", "# Y\n"],
@@ -60,6 +67,17 @@ def test_only_a_changed_page_and_those_that_it_breaks_are_read_again(tmp_path, m
     monkeypatch.setattr(_PageChecker, "_of_page", lambda *given: read.append(given[1].name) or check(*given))
     assert [finding.code for finding in Workspace().lint.find([root], Job()).found] == ["missing-anchor", "open-fence"]
     assert sorted(read) == ["a.md", "b.md"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"mkdocs.yml": "site_name: a\n"}])
+def test_a_page_that_comes_or_goes_leaves_unrelated_links_alone(tmp_path, monkeypatch, settings):
+    pages = {"docs/a.md": "[b](b.md)\n", "docs/b.md": "# B\n", "docs/c.md": "[a](a.md)\n"}
+    root, resolved = write(tmp_path, FILLER | pages | settings), []
+    Workspace().lint.find([root], Job())
+    (root / "docs/b.md").rename(root / "docs/d.md")
+    monkeypatch.setattr(lint, "fault", lambda *given: resolved.append(given[2].address) or fault(*given))
+    assert [finding.code for finding in Workspace().lint.find([root], Job()).found] == ["missing-file"]
+    assert resolved == ["b.md"]
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"rules": 1}', '{"pages": {"a": {}}}'])
