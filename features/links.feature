@@ -34,6 +34,13 @@ Feature: Links are checked, and follow what moves
     And the output says "index.md:3: setup.md#proxy: setup.md has no such heading or id; did you mean #proxies?"
     And the output says "1 broken link in 3 files."
 
+  Scenario: Moving all of a page into another merges them
+    When I run `docedit move setup.md#Setup faq.md`
+    Then the output says "Deleted: setup.md, merged into faq.md"
+    And "faq.md" contains "Set them before you [install](#install)."
+    When I run `docedit undo faq.md`
+    Then "setup.md" is as I left it
+
   Scenario: A section moves to a new page, and one undo takes it all back
     When I run `docedit move setup.md#Install guide/install.md`
     Then "guide/install.md" reads:

@@ -45,7 +45,7 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
     edits = list(map(as_accepted, outcome.edits)) if outcome.suggested else outcome.edits
     diff = list(edit_lines(edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
     outcome = outcome.copy_with(notes=tuple(note for note in outcome.notes if note not in display.noticed))
-    is_brief = bool(outcome.written and outcome.session) and len(diff) > _LONGEST_DIFF
+    is_brief = bool(outcome.written and outcome.session) and len(diff) + len(outcome.changes) > _LONGEST_DIFF
     display.say(*outcome_lines(outcome, diff, is_brief), *next_steps(outcome), err=err)
 
 

@@ -29,6 +29,7 @@ from docedit.sites.ids import ANY_ID_STYLE
 from docedit.sites.page import Page
 from docedit.storage.files import check_present
 from docedit.text.changeset import ChangeSet, Side, Span
+from docedit.text.source import BOM
 
 MOST_MOVED = 10_000
 
@@ -109,7 +110,10 @@ def _check_free(destinations: Sequence[Path], project: Path, texts: Texts) -> No
             raise UsageError(f"Two files would become {project_name(path, project)}. Rename one of them first.")
         if texts.exists(path):
             name = project_name(path, project)
-            raise DoceditError(f"{name} exists already, and no file is ever written over. Choose another name.")
+            merging = " To merge two pages, move PAGE#TITLE." if is_markdown(name) else ""
+            raise DoceditError(
+                f"{name} exists already, and no file is ever written over. Choose another name.{merging}"
+            )
 
 
 def _moved_file(number: int, edit: FileEdit, project: Path) -> FileProposal:
@@ -133,7 +137,13 @@ def propose_section_move(source: Path, heading: str, place: Place, job: Job, tex
     # Within one file, the lines would bound the anchor too.
     if real_path(source) != real_path(destination):
         operation = operation.copy_with(lines=lines)
-    return _proposal(source, operation, job, texts)
+    proposal = _proposal(source, operation, job, texts)
+    left = proposal.files[0]
+    if proposal.refused or left.edit.after.removeprefix(BOM).strip():
+        return proposal
+    # A page that gives up all its text has been merged, so its links, menu entry and address lead to the other.
+    deletion = Operation(number=2, op="delete_file", file=left.name)
+    return proposal.with_reply(proposal.reply.copy_with(operations=(operation, deletion)))
 
 
 def propose_renaming(path: Path, line: int, title: str, job: Job, texts: Texts) -> Proposal:
