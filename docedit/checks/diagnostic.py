@@ -65,6 +65,8 @@ class Diagnostic:
     subject: str = field(default="", metadata=_NOT_STORED)
     # False for what may be harmless, such as a lone `*`, a new number, or a lost number in words.
     is_certain: bool = field(default=True, metadata=_NOT_STORED)
+    # True for what no edit should bring in, but which a generator may show as its author meant.
+    may_be_meant: bool = field(default=False, metadata=_NOT_STORED)
     fixes: tuple[Fix, ...] = field(default=(), metadata=_NOT_STORED)
     evidence: tuple[Evidence, ...] = field(default=(), metadata=_NOT_STORED)
     # Of the span's start, in characters from 1.

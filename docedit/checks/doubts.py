@@ -5,7 +5,7 @@ import re
 from docedit.markdown.address import Link
 from docedit.markdown.links import definitions, references
 from docedit.markdown.structure import Structure
-from docedit.sites.page import Page, name_key
+from docedit.sites.page import Page
 from docedit.sites.site import Site
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
@@ -14,7 +14,7 @@ from docedit.text.regex import lazy_regex
 _LONE_COMPONENT = lazy_regex(r"(?m)^<([A-Z]\w+)(?![^<>]*\b(?:src|href|text|title|name)=)[^<>]*/>$")
 # Of a component that is neither a page nor the theme's.
 _OWN_IMPORT = lazy_regex(r"""(?m)^import (.*) from ['"](?!.*\.mdx?['"]|@theme/|@astrojs/)""")
-_SHORT_COMMENT = lazy_regex(r"<!--(.{0,200}?)-->")
+_NO_HEADINGS_ID = lazy_regex(r"[A-Z.:+]")
 
 
 def doubt(site: Site, source: str, page: Page, link: Link) -> str:
@@ -24,9 +24,9 @@ def doubt(site: Site, source: str, page: Page, link: Link) -> str:
     target = site.resolve(source, link)
     if not target or target.missing != "anchor" or not (generator := site.generator(target.path)).is_site:
         return ""
-    text, words = site.files.text(target.path), name_key(link.decoded(link.parts.fragment))
-    if generator.has_hooks and any(name_key(comment).endswith(words) for comment in _SHORT_COMMENT.findall(text)):
-        return "unless a hook makes it of a comment"
+    if generator.has_hooks and _NO_HEADINGS_ID.search(link.decoded(link.parts.fragment)):
+        return "unless a plugin makes it"
+    text = site.files.text(target.path)
     imported = {name for names in _OWN_IMPORT.findall(text) for name in re.findall(r"\w+", names)}
     return "unless a component makes it" if imported.intersection(_LONE_COMPONENT.findall(text)) else ""
 

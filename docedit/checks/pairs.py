@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from docedit.checks.diagnostic import Diagnostic
@@ -23,8 +24,8 @@ _CLOSER_NEEDED = lazy_regex(
     r"|\{%(?:if|unless|for|case|capture|raw|highlight|comment|block|macro)|:"
 )
 _SELDOM_ALONE = ("**", "$$")
-# A pattern of files, a power, or Python's keyword arguments.
-_MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:/|\.[\w{]|kw)|(?<=\w)\*\*\d")
+# A pattern of files, Python's keyword arguments, a power, or the sign itself in quotes.
+_MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:/|\.[\w{]|kw)|(?<=\w)\*\*\d|(?<=['\"‘“])\*\*['\"’”]")
 # How far from an edit the marks of an enormous paragraph are read.
 _REACH = 20_000
 
@@ -39,11 +40,14 @@ def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
         """A template is filled in before Markdown is read, so a tag's other half may stand in code."""
         return name[0] == "{" and roles()[name, "opens"] == roles()[name, "closes"]
 
+    # Where the last of each name was closed.
+    closed: dict[str, int] = {}
     for tag in _tags(structure):
         if tag.role == "opens":
             waiting[tag.name].append(tag)
         elif tag.role == "closes" and waiting[tag.name]:
             waiting[tag.name].pop()
+            closed[tag.name] = tag.span.start
         elif tag.role == "closes":
             yield _half(text, tag.span, "closes nothing", tag.name, tag.name != "/" and not pairs_in_code(tag.name))
     closable = closable_names(text) if waiting else set()
@@ -54,7 +58,9 @@ def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
         is_block = not text[line_start(text, tag.span.start) : tag.span.start].strip("> \t")
         is_component = tag.is_component and (is_block or structure.suffix == ".mdx")
         is_certain = is_component or _CLOSER_NEEDED.fullmatch(tag.name) or (tag.name[0] == "{" and tag.name in closable)
-        yield _half(text, tag.span, "is never closed", tag.name, bool(is_certain) and not pairs_in_code(tag.name))
+        half = _half(text, tag.span, "is never closed", tag.name, bool(is_certain) and not pairs_in_code(tag.name))
+        # With most generators, one `:::` closes all the blocks that are open.
+        yield replace(half, may_be_meant=tag.name == ":" and closed.get(":", 0) > tag.span.start)
 
 
 def _tags(structure: Structure) -> Iterator[Tag]:

@@ -78,7 +78,7 @@ def diagnose(
     """In the order of the text."""
     page = CheckedPage(document, project, [Span(0, len(document.clean))])
     found = (diagnostic for check in _for(document, checks) for diagnostic in check.find(page))
-    certain = [diagnostic for diagnostic in found if diagnostic.is_certain]
+    certain = [replace(own, severity="warning") if own.may_be_meant else own for own in found if own.is_certain]
     if any(diagnostic.fixes for diagnostic in certain):
         generated = joined(region.span for region in generated_in(document, project))
         certain = [replace(own, fixes=()) if holder_of(own.span, generated) else own for own in certain]

@@ -12,10 +12,10 @@ from docedit.text.source import line_end, line_start
 
 _DEFINITION = lazy_regex(r"^[ \t>]*(?P<all>\*?\[(?P<label>[^\[\]\n]+)\]:)", re.MULTILINE)
 _ADDRESS_AND_TITLE = lazy_regex(
-    r"""[ \t]*(?:<[^<>\n]*>|\{[{%].*[%}]\}\S*|\S+)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
+    r"""[ \t]*(?:<[^<>\n]*>|(?:\{[{%][^{}\n]*+\}|\S)++)(?:[ \t]+["'(].*["')])?[ \t]*$""", re.MULTILINE
 )
 _REFERENCE = lazy_regex(r"\[([^\[\]]{1,999})\](?!\()")
-_BRACKETED = lazy_regex(r"\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])")
+_BRACKETED = lazy_regex(r"(?<!\\)\[(?P<text>[^\[\]\n]+)\](?:\[(?P<label>[^\[\]\n]*)\])?(?![(:])")
 # What a line holds if it may give an anchor its id, or a page its route, or may hide those in code.
 _MAY_GIVE_ID = (
     r"#[ \t]|^[ \t>]*[=-]+[ \t\r]*$|\b(?:id|name)=|\{[^{}\n]*#|\)=|\^[\w-]+\s*$"
@@ -100,7 +100,7 @@ def undefined_references(structure: Structure) -> Iterator[Undefined]:
         is_full = found["label"] is not None and not text[max(0, found.start() - 1) : found.start()].isalnum()
         for label in map(label_key, labels):
             if label not in known and not structure.in_code(found.start()):
-                yield Undefined(label, Span(*found.span()), is_full or label.startswith("^"))
+                yield Undefined(label, Span(*found.span()), is_full or bool(re.fullmatch(r"\^\w[\w.:-]*", label)))
 
 
 def may_affect_links(before: str, after: str, changes: ChangeSet) -> bool:

@@ -105,7 +105,7 @@ def find_links(structure: Structure, line_of: Callable[[int], int]) -> list[Link
         if span.start < span.end and (not links or links[-1][1].end <= span.start):
             links.append((kind, span))
     if "[^" in structure.text or "][" in structure.text:
-        links += (("undefined", reference.span) for reference in undefined_references(structure) if reference.is_link)
+        links += scanner.undefined()
     links.sort(key=lambda link: link[1].start)
     return [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in links]
 
@@ -127,6 +127,12 @@ class _Scanner:
             if self._is_read(link.end() - 1):
                 yield _address(link)
 
+    def undefined(self) -> Iterator[Found]:
+        for _, span, is_link in undefined_references(self._structure):
+            block = self._structure.block_at(span.start) if is_link else None
+            if block and block.kind not in ("html", "tag") and self._is_read(span.start):
+                yield "undefined", span
+
     def html(self) -> Iterator[Found]:
         for tag in _TAG.finditer(self._text):
             attributes = list(_ATTRIBUTE.finditer(self._text, *tag.span()))
@@ -134,6 +140,9 @@ class _Scanner:
                 continue
             for attribute in attributes:
                 value = _last_group(attribute)
+                # In JSX every value has quotes, so this is part of a script's string.
+                if attribute[4] and "={" in tag[0]:
+                    continue
                 if not attribute["list"]:
                     yield "html", value
                     continue

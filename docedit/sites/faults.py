@@ -5,7 +5,7 @@ import re
 from typing import Literal
 from urllib.parse import urljoin
 
-from docedit.markdown.address import ROUTE_KINDS, Link
+from docedit.markdown.address import ROUTE_KINDS, URL_KINDS, Link
 from docedit.sites.entries import address_key
 from docedit.sites.generators.base import is_page
 from docedit.sites.ids import comparable
@@ -15,9 +15,10 @@ from docedit.text.regex import lazy_regex
 
 LinkFault = Literal["missing file", "missing anchor", "undefined reference"]
 
+_FILE_SUFFIX = lazy_regex(r"(?i)\.(?:md\w?|rst|html|ipynb|png|jpe?g|gif|svg|webp|pdf|txt|zip|json|ya?ml|toml|py)\Z")
 _OF_SAMPLES = lazy_regex(
-    r"/(?:node_modules|vendor|third[_-]party|_*(?:tests?|fixtures?|snapshots)_*|test-?data|testsuite|templates?)"
-    r"/(?!README\.md\Z)"
+    r"/(?:node_modules|vendor|third[_-]party|_*(?:tests?|fixtures?|snapshots)_*|test-?data|testsuite"
+    r"|templates?|archetypes|layouts)/(?!README\.md\Z)"
 )
 
 
@@ -100,6 +101,10 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     if generator.is_site and re.match(r"(?!@site/)[@~][\w-]*/", path):
         ending = "/" + path.partition("/")[2]
         return any(file.endswith(ending) for file in site.named(name_key(ending)))
+    if link.kind in URL_KINDS and address_key(path) in site.owner(source).main.redirected_by_scripts:
+        return True
+    if generator.looks_names_up and link.kind in URL_KINDS and "/" not in path and not _FILE_SUFFIX.search(path):
+        return True
     if not generator.is_site or link.kind in ("include", "snippet", "import"):
         # GitHub's own pages lie above the project.
         inside = posixpath.dirname(source).removeprefix(site.root).lstrip("/")

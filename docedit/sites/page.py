@@ -31,7 +31,7 @@ _PATH = lazy_regex(r"[^\n\[\]]*/[^\n]*|[^\n]*\.\w{2,8}(?:#\S+)?")
 _INCLUSION = lazy_regex(
     r"""--8<-- +["']http|::: *[\w-]+(?:\.\w|-click)|"""
     r"""[`:]{3,}\{(?:eval-rst|auto)|\{%-? *(?:for |include +(?!\S+\.md\b))"""
-    r"""|\{\{(?:%|< *(?:include +\S*"|read))|import .*from ['"][^.].*\.mdx?['"]"""
+    r"""|\{\{(?:%|< *(?:include +\S*"|read))|\{\{ *\w+(?:\(.*\))? *\}\}(?![^\n])|import .*from ['"][^.].*\.mdx?['"]"""
 )
 _TAB = lazy_regex(r'(?m)^[ \t]*===[+!]* +"(.*)"')
 _TERM = lazy_regex(r"(?m)^(\S.*)\n+ {0,3}: ")

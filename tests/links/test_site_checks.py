@@ -64,6 +64,17 @@ def found(root, **job):
             "/fr/d/",
         ),
         ({"_config.yml": "exclude: [notes]", "notes/c/d.txt": ""}, "notes/b.md", "c/ /notes/a.md", "e/"),
+        ({"hugo.toml": "[markup.goldmark.extensions.typographer]\ndisable = true", "content/a.md": "# --name"}, "content/b.md", "/a/#--name", "/a/#-name"),
+        ({"docs/conf.py": "extensions = ['myst_parser', 'sphinx.ext.autodoc']\nextensions.append('x')", "docs/index.md": "{doc}`a` {doc}`b`"}, "docs/b.md", "Client.send #Client", "no.md"),
+        ({"book.toml": "[preprocessor.own]\ncommand = 'cargo run'", "src/SUMMARY.md": "[a](a.md) [b](b.md) [c][rule]"}, "src/b.md", "items.fn", "no.md"),
+        ({"book.toml": "", "src/SUMMARY.md": "[a](a.md) [b](b.md)", "src/a.md": "# --name"}, "src/b.md", "a.md#--name", "items.fn"),
+        ({"mkdocs.yml": "", "docs/a.md": "{{ settings_table }}\n"}, "docs/b.md", "a.md#port", "#port"),
+        (
+            {"astro.config.mjs": "export default {redirects: {...more}, integrations: [log({base: 'news'})]}", "redirects.js": "export default {\n  '/old': '/gone',\n}"},
+            "src/content/docs/b.md",
+            "/old/ /news/1/",
+            "/gone",
+        ),
     ],
 )  # fmt: skip
 def test_only_the_link_that_the_built_site_lacks_is_reported(tmp_path, files, page, working, broken):
@@ -121,8 +132,9 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
 @pytest.mark.parametrize(
     ("files", "severities"),
     [
-        ({"mkdocs.yml": "hooks: [h.py]", "docs/a.md": "<!-- md:option toc.title -->\n\n[x](#+toc.title) [y](#toc.depth)"}, "warning error"),
-        ({"mkdocs.yml": "", "docs/a.md": "<!-- ## Gone -->\n\n[x](#gone)"}, "error"),
+        ({"mkdocs.yml": "hooks: [h.py]", "docs/a.md": "<!-- md:option toc.title -->\n\n[x](#+toc.title) [y](#depth)"}, "warning error"),
+        ({"mkdocs.yml": "", "docs/a.md": "[x](#toc.title)"}, "error"),
+        ({"a.md": "::: tip\n\n::: code-group\n\nText\n\n:::\n\n::: tip\n"}, "warning error"),
         (DOCUSAURUS | {"docs/a.mdx": COMPONENT + "\n[x](#port) [y](no.md)"}, "warning error"),
         (DOCUSAURUS | {"docs/a.mdx": COMPONENT.replace("@parts", "@theme") + "\n[x](#port)"}, "error"),
         (DOCUSAURUS | {"old/a.md": "---\nid: a\n---\n\n[x](b)", "old/notes.md": "[x](b)"}, "warning error"),
@@ -160,6 +172,9 @@ def test_test_data_is_checked_only_where_it_is_named(tmp_path):
         "Match src/**/*.md, or **.png.\n\nPass **kwargs.\n\nIt is 2**8.\n",
         '**"기여자"**는\n',
         '{{</* figure src="a.png" */>}}\n',
+        "The '**' syntax, \\[^note\\] and [^\\s:@].\n\n<pre>[a][b]</pre>\n",
+        "[Get it][zip]\n\n[zip]: https://example.org/{{< param tag >}}.zip\n",
+        '<Fragment set:html={"<a href=\\"a\\">img src=&quot;b&quot;</a>"} />\n',
     ],
 )
 def test_signs_that_are_meant_as_they_stand_are_no_damage(tmp_path, text):

@@ -23,10 +23,12 @@ from docedit.sites.entries import (
 from docedit.sites.files import Files
 from docedit.sites.ids import IdStyle
 from docedit.sites.page import Page, without_suffix
+from docedit.text.regex import lazy_regex
 
 # A relative link starts from its page's folder, from that page's URL or from `root`; or it is a name that is looked up.
 Start = Literal["folder", "url", "root", "name"]
 SCRIPT = r"[cm]?[jt]s"
+_OLD_ADDRESS = lazy_regex(r"""(?m)^[^\w/\n]*(?:(?:from|source|old)[^\w/\n]+)?(/[^\s"'`,:]+)""")
 
 
 class Generator:
@@ -38,7 +40,7 @@ class Generator:
     is_site = True
     # The likeliest first.
     id_styles: tuple[IdStyle, ...] = ("github",)
-    # Whether code of the project's own makes its heading ids, and whether any rewrites its pages.
+    # Whether code of the project's own makes its heading ids, and whether a plugin may add ids of other shapes.
     has_own_slugger = has_hooks = False
     # The names of a page that stands for its folder.
     index_names: tuple[str, ...] = ("index", "readme")
@@ -56,6 +58,8 @@ class Generator:
     reads_wikilinks = reads_titles = False
     # Whether `[text][label]` may be defined by another file or by a plugin.
     shares_references = False
+    # Whether a link may give a name, such as `Client.send`, that a plugin looks up.
+    looks_names_up = False
     # Whether each id is known on every page.
     shares_ids = False
     # Whether `::: name` stands alone, and opens no block.
@@ -285,6 +289,13 @@ class Generator:
     def redirected(self) -> tuple[set[str], re.Pattern[str]]:
         olds = {self.old_address(table, one) for table in self.tables for one in table.all if is_redirect(one)}
         return olds, re.compile("|".join(map(pattern_of, filter(is_pattern, olds))) or "(?!)")
+
+    @cached_property
+    def redirected_by_scripts(self) -> set[str]:
+        """The keys of the old addresses in files of redirects that only the site's own code reads."""
+        known = {file.path for file in (*self.data_files, *(table.file for table in self.tables))}
+        paths = (path for path in self.files.named(r"(?i).*redirect.*", self.home) if path not in known)
+        return {address_key(old) for path in paths for old in _OLD_ADDRESS.findall(self.files.text(path))}
 
     def alias_address(self, path: str, page: Page, alias: str) -> str:
         """The key of an old address in a page's front matter."""

@@ -43,6 +43,9 @@ class Hugo(Generator):
             dict.fromkeys((default, *(language.name for language in self._setting("languages").items)))
         )
         self.has_language_suffix = True
+        if any(self._setting("markup").find("typographer")):
+            # Two hyphens may then stay as they are.
+            self.id_styles = ("hugo", "github")
         # A render hook makes links work from the page's file. A theme that is not here may have one.
         self._hooks = self.files.named(r"render-(?:link|image)\..*", self.home)
         hooks = self._hooks or any(self._setting("markup").find("renderHooks"))

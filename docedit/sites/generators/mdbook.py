@@ -17,6 +17,10 @@ class MdBook(Generator):
         self.root = self.path(self.settings["book"]["src"].text or "src")
         self.set_url(self.settings["output"]["html"]["site-url"].text)
         self.menu_pages = [f"{self.root}/SUMMARY.md"]
+        # A preprocessor of the project's own may do anything with a link.
+        commands = (own["command"].text for own in self.settings["preprocessor"].items)
+        is_own = any(command and not command.startswith("mdbook-") for command in commands)
+        self.has_hooks = self.shares_references = self.looks_names_up = is_own
 
     def publishes(self, path: str, page: Page) -> bool:
         name = path.removeprefix(self.root + "/")
@@ -27,7 +31,9 @@ class MdBook(Generator):
         return ("folder",)
 
     def makes_anchor(self, page: Page, link: Link) -> bool:
-        return page.has_tab(link.decoded(link.parts.fragment), "mdbook")
+        id = link.decoded(link.parts.fragment)
+        # Before version 0.5, two hyphens stay as they are.
+        return page.has_tab(id, "mdbook") or ("--" in id and page.find(id, "github") is not None)
 
     def generated(self) -> Iterator[str]:
         yield from ("/", "/print.html", "/toc.html")

@@ -29,6 +29,7 @@ class Sphinx(Generator):
         depth = self.settings["myst_heading_anchors"].text
         self.id_styles = (MYST_STYLES[int(depth) - 1 if re.fullmatch("[1-6]", depth) else -1],)
         self.set_url(self.settings["html_baseurl"].text)
+        self.looks_names_up = bool(re.search(r"""(?m)^[^#\n]*["'][\w.]*auto(?:doc|api)""", self.data_files[0].text))
         self._contents = self.files.data(self.path(self.settings["external_toc_path"].text or "_toc.yml"))
         self.data_files.append(self._contents)
 
@@ -43,11 +44,13 @@ class Sphinx(Generator):
     def makes_anchor(self, page: Page, link: Link) -> bool:
         """It may be an object of a program, a term of the glossary, or the id that the built page has."""
         id = link.parts.fragment
+        if self.looks_names_up and not link.parts.path and re.search("[A-Z_]", id):
+            return True
         return bool(not link.parts.path and re.search("[.: ]", id)) or page.find(id, "docutils") is not None
 
     def makes_label(self, label: str) -> bool:
         # It may be another site's, or a heading's words.
-        if ":" in label or self.settings["extensions"].has("sphinx.ext.autosectionlabel"):
+        if ":" in label or "sphinx.ext.autosectionlabel" in self.data_files[0].text:
             return True
         defined = (f".. _{label}:" in self.files.text(path) for path in self.files.named(r".*\.rst", self.root))
         return label in ("genindex", "modindex", "search") or any(defined)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from docedit.markdown.anchors import github_slug
 from docedit.sites.entries import Entry, Redirects
 from docedit.sites.files import Files
-from docedit.sites.generators.base import SCRIPT, Generator
+from docedit.sites.generators.base import SCRIPT, Generator, route_of
 
 _PAGES = "/src/content/docs"
 
@@ -49,6 +49,9 @@ class Starlight(Generator):
         yield from (posixpath.splitext(path.removeprefix(folder))[0] for path in self.files.under(folder))
         if re.search("starlight-(?:blog|openapi|typedoc)", self.data_files[0].text):
             yield from ("/blog/*", "/api/*")
+        # The options of other plugins say where their pages go.
+        options = (node for node in self.data_files[0].root.find("base", "route") if node.holder is not self.settings)
+        yield from (route_of(node.text, "*") for node in options if node.text.strip("/"))
 
     def menu(self) -> Iterator[Entry]:
         for file in self.data_files:
