@@ -56,9 +56,9 @@ def proofread(assignment: Assignment, intent: Intent) -> Result:
     sentences = [sentence for passage in scope for sentence in _sentences(assignment, passage)]
     reader = _Reader(assignment, in_full, _vocabulary(assignment, sentences, in_full))
     found: list[_Correction] = []
-    for done, sentence in enumerate(sentences):
-        assignment.on_progress(done, len(sentences))
+    for done, sentence in enumerate(sentences, 1):
         found += reader.corrections(sentence)
+        assignment.on_progress(done, len(sentences))
     chosen = [correction for correction in found if correction.is_sure]
     # The author says that this passage has a mistake.
     if is_marked and len(scope) <= 2 and not chosen:
