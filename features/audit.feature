@@ -45,6 +45,8 @@ Feature: An audit finds where the docs are untrue
     When I run `docedit audit docs --source src --fix --strict`
     Then the exit status is 0
     And "docs/limits.md" contains "after 60 seconds"
+    When I run `docedit log docs`
+    Then the output says "audit"
     When I run `docedit undo docs`
     Then "docs/limits.md" is as I left it
 
@@ -120,6 +122,28 @@ Feature: An audit finds where the docs are untrue
     Then the model was told "+Buttons are green. A call simply times out."
     And the model was told "Never write simply."
     And the model was told "after 30 seconds"
+
+  Scenario Outline: An edit of the changed pages is shown what changed in them
+    Given I change "green." to "red." in "docs/colours.md"
+    And the model finds nothing
+    When I run `docedit process <pages> --since HEAD -i "review what is new"`
+    Then the model was told "-Buttons are green."
+    And the model was not told "after 30 seconds"
+
+    Examples:
+      | pages       |
+      | docs        |
+      | --with docs |
+
+  Scenario: A finding about the only page need not name it, and its evidence may name a line
+    Given the model replies:
+      """
+      {"changes": [{"op": "replace", "find": "30", "content": "60", "reason": "It is 60.",
+                    "evidence": [{"file": "src/client.py:2", "quote": "TIMEOUT_SECONDS = 60"}]}]}
+      """
+    When I run `docedit audit docs/limits.md --source src --fix`
+    Then "docs/limits.md" contains "after 60 seconds"
+    And the model was called 1 time
 
   Scenario: A marker is not carried out
     Given "docs/colours.md" says "Buttons are green. /@puffin: shorten @/"

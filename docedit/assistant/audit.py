@@ -10,11 +10,11 @@ from docedit.assistant.pages import View, in_batches, passage_texts
 from docedit.assistant.relevance import Relevance
 from docedit.checks.past_pages import records_the_past
 from docedit.harness.audit import AuditBriefing, wording
-from docedit.harness.briefing import Briefing, delimited
+from docedit.harness.briefing import Briefing, delimited, label
 from docedit.harness.request import estimate_tokens
 from docedit.harness.search import whole_lines
 from docedit.project.reach import Reach
-from docedit.project.source import changes_in, is_test
+from docedit.project.source import is_test
 from docedit.text.counting import plural
 from docedit.text.patch import DiffHunk, write_diff
 from docedit.text.regex import lazy_regex
@@ -35,15 +35,11 @@ class AuditedPages(SeveralPages):
         super().__init__(conversation, Relevance(), reach)
         self._since, names = since, self.pages.paths
         # Of the change since that revision.
-        self.page_hunks: list[DiffHunk] = []
-        self.code_hunks: list[DiffHunk] = []
+        self.page_hunks = conversation.page_changes(since) if since else []
+        hunks = conversation.source.changes(since) if since and conversation.source else []
+        self.code_hunks = [hunk for hunk in hunks if hunk.name not in names]
         # By file, the lines of the code's diff that are sent.
         self.sent_changes: dict[str, str] = {}
-        if since:
-            hunks = changes_in(reach.project, reach.places, since, names)
-            self.page_hunks = [hunk for hunk in hunks if hunk.name in names]
-            hunks = conversation.source.changes(since) if conversation.source else []
-            self.code_hunks = [hunk for hunk in hunks if hunk.name not in names]
 
     def audit_batches(self) -> list[Batch]:
         return self.with_source(list(self._of_change() if self._since else self._of_all()), self._tokens(_CODE_SHARE))
@@ -89,7 +85,7 @@ class AuditedPages(SeveralPages):
                 guidance += [delimited(wording("code_diff"), diff), wording("code_change")]
             if own := [hunk for hunk in self.page_hunks if hunk.name in view.parts]:
                 _, diff = trimmed(own, view, self._tokens(DIFF_SHARE))
-                guidance += [delimited(wording("pages_diff"), diff), wording("pages_change")]
+                guidance += [delimited(label("pages_diff"), diff), wording("pages_change")]
                 self._add_related(view, own)
             if guidance:
                 yield self._batch(view, guidance)

@@ -101,7 +101,9 @@ def ask_batch(material: Material, batch: Batch, is_alone: bool) -> Proposal:
         return list(page_texts(page if page.name in known else material.with_outlines([page])[0] for page in new))
 
     def held_to_part(operation: Operation) -> Operation:
-        """What occurs once in the part that the model saw is not made ambiguous by those that it did not."""
+        """What occurs once in the part that the model saw is not made ambiguous by the text that it did not."""
+        if not operation.file and empty.path.is_dir() and len(briefing.pages) == 1:
+            operation = operation.copy_with(file=briefing.pages[0].name)
         ranges = (empty.shown or {}).get(posixpath.normpath(operation.file or empty.files[0].name)) or ()
         is_held = len(ranges) == 1 and not material.may_leave_part(operation, is_alone)
         return operation.copy_with(lines=ranges[0]) if is_held else operation

@@ -19,6 +19,7 @@ from docedit.history.edits import FileEdit
 from docedit.job import Job
 from docedit.merger.rules import Rules
 from docedit.models.base import Model
+from docedit.project.files import Privacy
 from docedit.project.folder import find_project
 from docedit.project.git import changed_since
 from docedit.project.guides import MOST_GUIDE_TOKENS, example_for, guides_for
@@ -84,6 +85,16 @@ class Conversation(Caller):
         )
         pages.documents |= {name: file.document for name, file in self.task_files.items()}
         return pages
+
+    def page_changes(self, revision: str) -> list[DiffHunk]:
+        """In the pages that the model may read. Text that came from a private file is shown only as it is now."""
+        from docedit.project.source import changes_in
+
+        project, names = find_project(self.empty.path), self.pages.paths
+        hunks = changes_in(project, self.empty.reach.places if self.empty.reach else list(names), revision, names)
+        privacy = Privacy(project, project)
+        own = (hunk for hunk in hunks if hunk.name in names)
+        return [hunk.as_new() if privacy.reason(project / hunk.old_name) else hunk for hunk in own]
 
     @cached_property
     def source(self) -> "SourceCode | None":

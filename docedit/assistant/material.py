@@ -16,7 +16,7 @@ from docedit.assistant.pages import Chosen, View, in_batches, passage_texts
 from docedit.assistant.relevance import MOST_SENT_WHOLE, Relevance, passages_found
 from docedit.checks.generated import generated_in
 from docedit.harness import excerpt
-from docedit.harness.briefing import Briefing, ShownPage, label, quoted
+from docedit.harness.briefing import Briefing, ShownPage, delimited, label, quoted
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.search import literal_terms, passages, whole_lines
 from docedit.harness.site_map import MapEntry, draw_map
@@ -82,6 +82,9 @@ class Material(ABC):
         self.conversation, self.pages, self.relevance = conversation, conversation.pages, relevance
         self.site_map, self.size, self._outline = "", self.pages.tokens(), cache(excerpt.outline)
         self.budget = conversation.settings.budget
+        since = conversation.job.since
+        # A new page's diff would only repeat it.
+        self._changes = [hunk for hunk in conversation.page_changes(since) if hunk.text("- ")] if since else []
         bare = self.briefing(View(self.pages), conversation.tasks).request()
         # The tokens that are sent unasked, and at most once the model asks for more. Source code gets as many.
         self.budget, self.most = conversation.budgets(self.budget, bare, share / 3 if conversation.source else share)
@@ -144,6 +147,11 @@ class Material(ABC):
         briefing = self.in_form(self._with_conventions(briefing), is_sweep)
         if any(page.document.marks for page in briefing.pages):
             briefing = briefing.guided(label("open_suggestions"))
+        if changes := [hunk for hunk in self._changes if hunk.name in view.parts]:
+            from docedit.assistant.drift import DIFF_SHARE, trimmed
+
+            _, diff = trimmed(changes, view, int(self.budget * DIFF_SHARE))
+            briefing = briefing.guided(delimited(label("pages_diff"), diff))
         if conversation.settings.suggest:
             briefing = briefing.guided(label("suggesting"))
         if any(file.rules.scope is not None and not file.rules.selection for file in conversation.empty.files):

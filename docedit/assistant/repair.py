@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from docedit.assistant.conversation import Conversation
+from docedit.assistant.reading import read_again, rewrites_among
 from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
-from docedit.checks.losses.asked import Instruction
 from docedit.checks.losses.edited import Passage
 from docedit.conventions.wording import wording_of
 from docedit.errors import DoceditError
@@ -38,18 +38,13 @@ def with_repairs(proposal: Proposal, conversation: Conversation) -> Proposal:
     proposal = proposal.copy_with(transcript=conversation.transcript, findings=None)
     with conversation.keeping([proposal]):
         proposal = _repaired(proposal, conversation, _warnings(proposal, conversation))
-        if not conversation.settings.second_reading or not any(_rewords(task.authors_words) for task in proposal.tasks):
+        passages = [passage for _, passage in passages_of(proposal)] if conversation.settings.second_reading else []
+        has_context = bool(conversation.context or conversation.source)
+        if not (rewrites := list(rewrites_among(passages, proposal.citable, has_context))):
             return proposal
-        from docedit.assistant.reading import read_again
-
         told = _warnings(proposal, conversation)
-        passages = [passage for _, passage in passages_of(proposal) if _rewords(passage.instruction)]
-        proposal = proposal.copy_with(findings=read_again(passages, conversation, conversation.settings.budget))
+        proposal = proposal.copy_with(findings=read_again(rewrites, conversation, conversation.settings.budget))
         return _repaired(proposal, conversation, [one for one in _warnings(proposal, conversation) if one not in told])
-
-
-def _rewords(instruction: str) -> bool:
-    return Instruction.of(instruction).rewords
 
 
 def _warnings(proposal: Proposal, conversation: Conversation) -> list[Diagnostic]:

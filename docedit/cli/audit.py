@@ -11,6 +11,7 @@ import click
 from docedit.checks.diagnostic import Diagnostic
 from docedit.cli import github, options, terminal
 from docedit.cli.command import Command
+from docedit.cli.group import INTERRUPTED
 from docedit.cli.report import diff_lines, next_steps, provenance, relative_name, show_outcome
 from docedit.cli.terminal import plural, styled
 from docedit.engine.workspace.lint import finding_json
@@ -64,6 +65,7 @@ def audit(paths: tuple[Path, ...], fix: bool, as_suggestions: bool, style: str, 
         command.job.approve_cost(auditor.estimate)
         result = auditor.run()
         command.clear()
+        writes = writes and not result.is_interrupted
         if style == "github":
             terminal.say_json(github.review(result))
         for finding in result.findings if style == "text" else ():
@@ -74,7 +76,7 @@ def audit(paths: tuple[Path, ...], fix: bool, as_suggestions: bool, style: str, 
         outcome = result.proposal.outcome()
         if result.proposal.numbers and style == "text":
             job = replace(command.job, dry_run=not writes)
-            outcome = command.workspace.commit(result.proposal, job, command.approver)
+            outcome = command.workspace.commit(result.proposal, job, command.approver if writes else None)
         left = len(result.findings) - (len(outcome.changes) if outcome.written else 0)
         if writes and result.proposal.numbers:
             show_outcome(outcome, command, as_json=False, err=command.as_json)
@@ -83,7 +85,7 @@ def audit(paths: tuple[Path, ...], fix: bool, as_suggestions: bool, style: str, 
         command.say(_headline(result, left, command.job.since), err=True)
     if result.error:
         terminal.complain(result.error)
-    sys.exit(int(bool(left or result.error)))
+    sys.exit(INTERRUPTED if result.is_interrupted else int(bool(left or result.error)))
 
 
 def _finding_lines(finding: Diagnostic, audit: "Audit", with_fix: bool) -> Iterator[str]:

@@ -62,7 +62,7 @@ def check(
             if since
             else [FileVersions(paths[1], read_text(paths[0]), read_text(paths[1]))]
         )
-        count, findings = len(files), examine(files)
+        count, findings = sum(bool(file.old or file.new) for file in files), examine(files)
         options.name_empty_folders(paths)
     findings = findings if as_json else told_once(findings)
     for finding in findings:

@@ -40,7 +40,7 @@ _SECTIONS = {
 }
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 _READ_NO_DOCUMENT = ("memory", "hook", "setup", "config", "doctor", "completion")
-_INTERRUPTED = 130
+INTERRUPTED = 130
 # Long enough that a command's first sentence is wrapped, not cut.
 _LONGEST_SUMMARY = 120
 
@@ -97,7 +97,7 @@ class _Commands(SectionedGroup):
             sys.exit(error.exit_status)
         except (KeyboardInterrupt, click.Abort):
             terminal.complain("\nInterrupted. Each file is whole, old or new; `docedit log FILE` says which.")
-            sys.exit(_INTERRUPTED)
+            sys.exit(INTERRUPTED)
 
 
 @click.group(cls=_Commands, sections=_SECTIONS, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,7 @@
 """Runs an audit, and turns the model's changes into findings with checked evidence and one proposal of fixes."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -39,6 +40,7 @@ class Audit:
     proposal: Proposal
     # Why some pages were not checked.
     error: str | None
+    is_interrupted: bool
     # By real path: each page's plain text as the model saw it, and with `since` the ranges of lines in its diff.
     texts: dict[str, str]
     changed_lines: dict[str, list[tuple[int, int]]]
@@ -51,7 +53,7 @@ def audit_task(paths: Sequence[Path], job: Job, texts: Texts) -> Proposal:
         raise UsageError(f"There is no Markdown page in {', '.join(map(str, paths))}. Name the pages to audit.")
     folder = inspect(folder_of(reach, replace(job, reach=paths)), Document(""), job)
     task = with_tasks(folder, f"{wording('task')} {job.instruction or ''}".strip(), "document")
-    return Proposal(kind="apply", files=(task,), reach=reach, texts=texts)
+    return Proposal(kind="audit", files=(task,), reach=reach, texts=texts)
 
 
 class Auditor:
@@ -73,13 +75,19 @@ class Auditor:
         self._errors, self._has_stopped = list[str](), False
 
     def run(self) -> Audit:
-        """A failed call, or the token cap, ends it with what it has."""
+        """A failed call, the token cap or Ctrl-C ends it with what it has."""
         conversation, job, replies = self._conversation, self._conversation.job, []
         conversation.cite(self._material.sent_changes)
         answers = in_parallel(self._ask, self._batches, conversation.settings.jobs, job.cancel_token)
-        for count, reply in enumerate(answers, 1):
-            replies += [reply] if reply else []
-            job.report(Progress("auditing", count, len(self._batches), "steps", overall=True))
+        is_interrupted = False
+        try:
+            for count, reply in enumerate(answers, 1):
+                replies += [reply] if reply else []
+                job.report(Progress("auditing", count, len(self._batches), "steps", overall=True))
+        except KeyboardInterrupt:
+            job.cancel_token.cancel()
+            self._errors.insert(0, "The audit was interrupted.")
+            is_interrupted = True
         notes, error = conversation.transcript.notes, None
         notes += (f"The model says: {said}" for reply in replies for said in _remarks(reply))
         if faults := list(conversation.pages.faults.values()):
@@ -90,7 +98,7 @@ class Auditor:
         found = sorted(((self._finding(change), change) for change in changes), key=lambda pair: _place(pair[0]))
         findings = [replace(finding, changes=(number,)) for number, (finding, _) in enumerate(found, 1)]
         sound = [
-            change.copy_with(number=number, reason=finding.message)
+            _explained(change, finding.message).copy_with(number=number)
             for number, (finding, change) in enumerate(found, 1)
             if finding.is_certain and (change.op != "comment" or conversation.settings.suggest)
         ]
@@ -98,7 +106,7 @@ class Auditor:
         for hunk in self._material.page_hunks:
             changed_lines.setdefault(self._path(hunk.name), []).append((hunk.first, hunk.last))
         texts = {self._path(name): document.text for name, document in conversation.pages.documents.items()}
-        return Audit(findings, self._proposal(sound), error, texts, changed_lines)
+        return Audit(findings, self._proposal(sound), error, is_interrupted, texts, changed_lines)
 
     def _ask(self, batch: Batch) -> Reply | None:
         if self._has_stopped:
@@ -154,7 +162,8 @@ class Auditor:
 
     def _checked(self, evidence: Evidence) -> Evidence:
         """Only against what the model could have been shown."""
-        conversation, name, text = self._conversation, posixpath.normpath(evidence.file), ""
+        conversation, text = self._conversation, ""
+        name = posixpath.normpath(re.sub(r":\d+(?:-\d+)?$", "", evidence.file))
         sent = {file.name: file.text for file in (*conversation.guides, *conversation.context)}
         if conversation.source:
             with suppress(RefusedFileError):
@@ -166,6 +175,10 @@ class Auditor:
 
     def _path(self, name: str) -> str:
         return (self._project / name).as_posix()
+
+
+def _explained(change: Operation, why: str) -> Operation:
+    return change.copy_with(content=why, reason="") if change.op == "comment" else change.copy_with(reason=why)
 
 
 def _place(finding: Diagnostic) -> tuple[str, Span]:

@@ -21,7 +21,7 @@ from docedit.errors import DoceditError, UsageError
 from docedit.markdown.document import Document
 from docedit.project.files import files_in, is_markdown, tracked_files
 from docedit.project.folder import find_project, project_name
-from docedit.project.git import Changed, changed_texts, is_merging, repository
+from docedit.project.git import Changed, changed_texts, gone_since, is_merging, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 from docedit.project.view import view_from
@@ -44,7 +44,10 @@ class FileVersions(NamedTuple):
 
 
 def versions_since(revision: str, paths: Sequence[Path]) -> list[FileVersions]:
-    """Of the Markdown files at or under `paths` that differ from the merge base, new and deleted ones included."""
+    """Of the Markdown files at or under `paths` that differ from the merge base, new and deleted ones included.
+
+    Any other file that is gone, such as an image, is there without text, since links may still lead to it.
+    """
     places = {real_path(path) for path in paths}
 
     def is_wanted(file: Path) -> bool:
@@ -57,6 +60,8 @@ def versions_since(revision: str, paths: Sequence[Path]) -> list[FileVersions]:
     files |= {
         changed.path: _versions(changed) for top in sorted(tops) for changed in changed_texts(top, revision, is_wanted)
     }
+    gone = (path for top in tops for path in gone_since(top, revision) if not is_markdown(path.name))
+    files |= {path: FileVersions(path, "", "", path) for path in gone if places & {*path.parents}}
     old_paths = [file.old_path or file.path for file in files.values()]
     for path in paths:
         if not path.exists() and not any(old.is_relative_to(real_path(path)) for old in old_paths):
@@ -140,7 +145,7 @@ def _broken_links(files: Sequence[FileVersions], revisions: Sequence[Revision]) 
     paths: dict[str, Path] = {}
     for file, revision in zip(files, revisions, strict=True):
         old, new = revision.old, revision.new
-        if old.markdown or new.markdown:
+        if old.markdown or new.markdown or file.old_path:
             old_name, name = real_path(file.old_path or file.path).as_posix(), real_path(file.path).as_posix()
             before = PageVersion(old_name, old) if old.text or file.old_path else None
             after = PageVersion(name, new) if new.text or file.path.exists() else None

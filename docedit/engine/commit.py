@@ -13,7 +13,7 @@ from docedit.engine.stored import to_stored
 from docedit.errors import DoceditError
 from docedit.harness.reply import encode_reply
 from docedit.history.edits import Texts
-from docedit.history.records import NewEntry, Session
+from docedit.history.records import REPLY_KINDS, NewEntry, Session
 from docedit.history.store import History
 from docedit.job import Cancelled, Job, new_run
 from docedit.merger.rebase import TypingClashError
@@ -83,7 +83,7 @@ class Committer:
 
     def _with_settings(self, proposal: Proposal) -> Proposal:
         """A flag decides, then the run that a saved proposal comes from, and then the settings."""
-        if proposal.kind not in ("process", "apply") and not self._job.is_agents:
+        if proposal.kind not in REPLY_KINDS and not self._job.is_agents:
             return proposal
         flags, settings = self._job.flags, self._settings
         suggest = settings.suggest or (proposal.suggest and flags.get("suggest") is None)
@@ -91,7 +91,7 @@ class Committer:
         return proposal.copy_with(suggest=bool(suggest), strict=bool(strict))
 
     def _guarded(self, proposal: Proposal) -> Proposal:
-        if proposal.kind not in ("process", "apply"):
+        if proposal.kind not in REPLY_KINDS:
             return proposal
         return with_breaches(with_losses(proposal), wording_of(self._history.project, self._settings))
 

@@ -14,7 +14,7 @@ from docedit.errors import DoceditError
 from docedit.history import snapshots
 from docedit.history.edits import FileEdit, SharedMarker
 from docedit.history.formats import MIGRATIONS
-from docedit.history.records import Entry, NewEntry, Session
+from docedit.history.records import REPLY_KINDS, Entry, NewEntry, Session
 from docedit.history.snapshots import changes_over, pack, unpack
 from docedit.project.committed import refuse_committed
 from docedit.storage.database import connect, format_version, insert, migrate
@@ -112,9 +112,9 @@ class Log:
 
     def edit_ids(self, path: Path) -> list[int]:
         """Of the last replies that were written to a file, newest first."""
-        query = """
+        query = f"""
             SELECT log.id FROM documents JOIN parts ON document = documents.id JOIN log ON log.id = entry
-            WHERE path = ? AND written AND kind IN ('process', 'apply') ORDER BY log.id DESC LIMIT ?"""
+            WHERE path = ? AND written AND kind IN {REPLY_KINDS} ORDER BY log.id DESC LIMIT ?"""
         return [id for (id,) in self.connection.execute(query, (self.key(path), _MOST_RECENT))]
 
     def find_entry(self, id: int) -> Entry | None:

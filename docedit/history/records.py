@@ -11,8 +11,10 @@ from pydantic import BaseModel
 from docedit.history.edits import FileEdit
 
 EditKind = Literal[
-    "process", "prompt", "apply", "clean", "answer", "append", "accept", "reject", "move", "rename", "fix"
+    "process", "prompt", "apply", "audit", "clean", "answer", "append", "accept", "reject", "move", "rename", "fix"
 ]
+# The edits that a model's reply makes.
+REPLY_KINDS = ("process", "apply", "audit")
 Kind = EditKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 
@@ -78,6 +80,10 @@ class Entry:
         if not self.reversed_by:
             return "applied"
         return "undone" if self.target or self.reversed_by[-1].whole else "partly undone"
+
+    @property
+    def is_reply(self) -> bool:
+        return self.kind in REPLY_KINDS
 
     @property
     def in_force(self) -> bool:

@@ -277,12 +277,18 @@ def _new_folders(moves: Iterable[Rename]) -> set[Rename]:
 
 
 def _remove_renamed_folders(pairs: set[Rename], project: Path) -> None:
-    """A folder that has been emptied into one new folder hands its permissions on, as an undo will hand them back."""
+    """A folder that has been emptied into one new folder hands on its permissions and its empty subfolders.
+
+    An undo hands them back in the same way.
+    """
     uses = Counter(chain(*pairs))
     for old, new in sorted(pairs, reverse=True):
         with suppress(OSError):
-            is_renamed = uses[old] == uses[new] == 1 and not any(old.iterdir())
+            is_empty = all(path.is_dir() and not path.is_symlink() and path not in uses for path in old.rglob("*"))
+            is_renamed = uses[old] == uses[new] == 1 and is_empty
             if is_renamed and owner_of(old) == owner_of(new) and old not in (project, Path.cwd()):
+                for folder in list(old.iterdir()):
+                    folder.rename(new / folder.name)
                 shutil.copymode(old, new)
                 old.rmdir()
 

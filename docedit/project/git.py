@@ -179,6 +179,12 @@ def changed_texts(top: Path, revision: str, is_wanted: Callable[[Path], bool], u
     ]
 
 
+def gone_since(top: Path, revision: str) -> list[Path]:
+    """The paths of the files that have been deleted or moved since the merge base."""
+    paths = (file.old_path or file.path for file in _differences(top, _known_base(top, revision, "HEAD")))
+    return [path for path in paths if not os.path.lexists(path)]
+
+
 def diff_since(top: Path, revision: str, paths: Iterable[Path]) -> str:
     """From the merge base to the work tree, with the hunks that GitHub shows, whatever the user's settings."""
     layout = [

@@ -44,6 +44,10 @@ class DiffHunk(NamedTuple):
             else:
                 number += len(lines)
 
+    def as_new(self) -> "DiffHunk":
+        """With nothing of the old file."""
+        return DiffHunk(self.name, self.name, self.first, "", tuple(line for line in self.lines if line[0] != "-"))
+
     def pieces(self, most_lines: int) -> Iterator["DiffHunk"]:
         first = self.first
         for start in range(0, len(self.lines), most_lines):

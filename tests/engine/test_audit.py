@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 import subprocess
 
 import pytest
@@ -12,6 +13,7 @@ from docedit.checks.past_pages import records_the_past
 from docedit.harness.audit import checked
 from docedit.text.names import RemovedNames
 from docedit.text.patch import as_diff, read_diff
+from tests.models.loopback import Silence
 from tests.steps.world import World, changes, replace
 
 PAGE = "# Limits\n\nWait 30 seconds.\nThen give up.\n\nThe end."
@@ -159,3 +161,42 @@ def test_a_document_that_quotes_a_diff_is_not_taken_for_one():
     diff = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-old\n+new\n"
     assert as_diff(f"Fix it\n\n{diff}")
     assert not as_diff(f"```diff\n{diff}```\n" + "A paragraph.\n\n" * 500)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_keeps_the_findings_and_writes_nothing(world, jobs):
+    def reply(request):
+        if "Wait 30" in request.prompt:
+            return changes(replace("30", "60", file="docs/a.md", reason="It is 60."))
+        # Each worker has finished its earlier part by the time that it asks for this one.
+        if "Last page" in request.prompt:
+            child.send_signal(signal.SIGINT)
+        return Silence()
+
+    for name, start in {"b": "Middle", "c": "Last"}.items() if jobs == 2 else [("c", "Last")]:
+        world.write(f"docs/{name}.md", f"{start} page. " + "Words and words. " * 100)
+    world.script(reply)
+    child = world.start(f"docedit audit docs --fix --budget 2500 -j {jobs}")
+    result = world.finish(child)
+    assert (result.returncode, world.read("docs/a.md")) == (130, PAGE)
+    assert "docs/a.md:3: It is 60." in result.stdout
+    assert "docedit apply" in result.stderr
+
+
+def test_a_comment_is_suggested_once(world):
+    found = {"op": "comment", "file": "docs/a.md", "find": "give up", "content": "Say when.", "reason": "Vague."}
+    world.script(changes(found))
+    world.run("docedit audit docs --suggest")
+    assert world.read("docs/a.md") == PAGE.replace("give up", "{==give up==}{>>Vague. Say when.<<}")
+
+
+def test_the_diff_of_a_page_holds_nothing_of_a_hidden_one(world):
+    world.write(".notes/b.md", f"{PAGE * 3}\nhunter2\n")
+    world.run("git add .")
+    world.run("git -c user.name=A -c user.email=a@example.org commit -qm first")
+    world.run("git mv .notes/b.md docs/b.md")
+    world.write("docs/b.md", f"{PAGE * 3}\nPublic.\n")
+    world.script(changes())
+    world.run("docedit audit --since HEAD")
+    assert "Public." in world.requests[0].prompt
+    assert "hunter2" not in world.requests[0].prompt

@@ -46,6 +46,15 @@ def test_a_page_that_moves_out_of_the_folder_breaks_the_links_to_it(docs):
     assert findings(docs) == [("old.md", "warning", "the link at docs/index.md:1 to old.md leads nowhere")]
 
 
+@pytest.mark.parametrize("removal", ["rm -q pot.png", "mv pot.png jug.png"])
+def test_an_image_that_goes_breaks_the_links_to_it(docs, removal):
+    (docs / "pot.png").write_bytes(b"\x89PNG\0")
+    (docs / "index.md").write_text("![A pot](pot.png)\n")
+    for command in ("add .", "-c user.name=A -c user.email=a@example.org commit -qm second", removal):
+        subprocess.run(["git", *command.split()], cwd=docs, check=True)
+    assert findings(docs) == [("pot.png", "warning", "the link at docs/index.md:1 to pot.png leads nowhere")]
+
+
 @pytest.mark.parametrize(
     ("revision", "name", "said"), [("nope", ".", "no revision nope"), ("HEAD", "x.md", "not exist")]
 )

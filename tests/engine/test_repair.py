@@ -82,3 +82,27 @@ def test_a_bad_repair_or_reading_leaves_the_edit_as_it_was(site, reply):
 def test_a_finding_is_a_warning_while_its_quotes_hold(site, found, repair, kinds):
     changes = [change("replace", find="with warm water every day", content="daily")]
     assert [problem.kind for problem in shorten(site, changes, found, corrected(repair)).problems] == kinds
+
+
+KETTLE = "The kettle usually boils within a minute, unless the water is very cold or the lid is open."
+
+
+@pytest.mark.parametrize(
+    ("instruction", "new", "calls"),
+    [
+        ("make it punchier", "Expect hot water in about a minute.", 2),
+        ("Change it for a child", "The kettle is quick. It takes a minute, or longer with cold water.", 2),
+        ("mniej słów", "The kettle boils within a minute.", 2),
+        ("po japońsku", "やかんは普通すぐに沸きます。", 2),
+        ("popraw błędy", KETTLE.replace("usually", "normally").replace("very", "quite"), 1),
+        ("it takes an hour", KETTLE.replace("a minute", "an hour"), 1),
+        ("napisz: never touch hot metal", "Never touch hot metal.", 1),
+        ("drop the exception", "The kettle usually boils within a minute.", 1),
+        ("we sell the K9 now, at 3000 watts", "Our strongest model draws 3000 watts.", 1),
+        ("write this section", "Fill it. " + "Wait until steam rises, then pour slowly over fresh leaves. " * 4, 1),
+    ],
+)
+def test_a_rewrite_is_read_again_under_any_instruction(site, instruction, new, calls):
+    site.write({"docs/tea.md": f"# Tea\n\n{KETTLE}\n"})
+    site.replies = [{"changes": [change("replace", find=KETTLE, content=new)]}, CLEAN]
+    assert site.process("docs/tea.md", instruction=instruction).calls == calls

@@ -52,6 +52,7 @@ def state(folder):
 
 @pytest.mark.parametrize("destination", ["concepts/tools", "concepts/tools/"])
 def test_a_folder_moves_whole_and_one_undo_restores_every_byte_and_mode(root, destination):
+    Path("pip/drafts/later").mkdir(parents=True)
     for name, mode in (("pip/img/b.png", 0o444), ("pip/a.md", 0o600), ("pip/img", 0o700), ("pip", 0o750)):
         Path(name).chmod(mode)
     first = state(root)
@@ -60,7 +61,7 @@ def test_a_folder_moves_whole_and_one_undo_restores_every_byte_and_mode(root, de
     moved = state(root)
     assert Path("index.md").read_text() == FILES["index.md"].replace("pip/", "concepts/tools/")
     assert moved["concepts/tools/a.md"] == (0o100600, FILES["pip/a.md"].replace("../", "../../").encode())
-    for name in ("", "/img", "/img/b.png", "/.hidden"):
+    for name in ("", "/img", "/img/b.png", "/.hidden", "/drafts/later"):
         assert moved[f"concepts/tools{name}"] == first[f"pip{name}"]
     assert "pip" not in moved
     assert run("show", "--losses", ".").exit_code == 0

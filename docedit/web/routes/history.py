@@ -141,7 +141,7 @@ def suggested_losses(launch: Launch, path: Path, text: str) -> Iterator[tuple[Ed
     """The warnings about the changes that the latest edits wrote as suggestions, each with a place of that change."""
     with suppress(DoceditError):
         edits = (logged for logged in launch.workspace.history.log(path) if logged.entry.in_force)
-        for logged in islice((logged for logged in edits if logged.entry.kind in ("process", "apply")), _MOST_SEARCHED):
+        for logged in islice((logged for logged in edits if logged.entry.is_reply), _MOST_SEARCHED):
             if logged.outcome and logged.outcome.suggested and logged.outcome.problems:
                 placed = _placed_changes(launch, path, logged.entry.id, logged.entry.time)
                 for numbers, places in placed.located_in(text).items():

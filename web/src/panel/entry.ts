@@ -27,7 +27,7 @@ export function entryCard(entry: LogRow, file: string, act: Act, review?: (id: n
       `entry ${id}`,
       outcome!.markers.filter(({ line }) => !line),
     );
-  const byModel = entry.kind === "process" || entry.kind === "apply";
+  const byModel = ["process", "apply", "audit"].includes(entry.kind);
   const since = state === "undone" || state === "partly undone" ? `, then ${state}` : "";
   return h(
     "article",
