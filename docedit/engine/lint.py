@@ -49,10 +49,11 @@ class _PageChecker:
                 found.append(Diagnostic(UNREADABLE, str(error), "error", nearby=(Nearby(1, ""),), file=page))
         return found
 
-    def of_cached_pages(self, pages: Sequence[str], cache: LintCache) -> list[Diagnostic]:
+    def of_cached_pages(self, pages: Sequence[str], cache: LintCache, only_links: bool) -> list[Diagnostic]:
         """A page is read again only if its text is new, or if the index shows that one of its links is broken."""
-        records = {page: record for page in pages if (record := cache.pages[page]).found is None}
-        new = [page for page, record in records.items() if record.of_text is None]
+        unknown = ((page, record) for page in pages if (record := cache.pages[page]).found is None)
+        records = {page: record for page, record in unknown if not (only_links and record.is_sound)}
+        new = [page for page, record in records.items() if record.of_text is None and not only_links]
         for page, found in on_every_core(self._of_text, new).items():
             records[page].of_text = found
         asked = set[str]()
@@ -60,8 +61,11 @@ class _PageChecker:
         for page, record in records.items():
             asked.clear()
             indexed = site.page(page)
-            is_sound = indexed and not any(fault(site, page, link) for link in indexed.links)
-            record.found = record.of_text if is_sound and record.of_text is not None else self.of_pages([page], site)
+            record.is_sound = indexed is not None and not any(fault(site, page, link) for link in indexed.links)
+            if record.is_sound and (record.of_text is not None or only_links):
+                record.found = record.of_text
+            else:
+                record.found = self.of_pages([page], site)
             record.asked = list(asked)
         if records:
             cache.save(records)
@@ -85,15 +89,19 @@ class _PageChecker:
         return diagnostics_of(inspect(path, document, Job()), read_site, self.wording, checks)
 
 
-def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job) -> list[Diagnostic]:
-    """Those of these pages, and those of the whole site's checks in any file, as of the index's last listing."""
+def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job, only_links: bool) -> list[Diagnostic]:
+    """Those of these pages, and those of the whole site's checks in any file, as of the index's last listing.
+
+    With `only_links`, a page whose links all work need not be checked.
+    """
     site, settings = index.site(texts.buffers, float("inf")), load_settings(index.project, job.flags)
     checker = _PageChecker(texts, wording_of(index.project, settings), job.in_code)
     # What another program reads, and what an editor holds, is beyond the cache.
     cached = [] if checker.wording.linter or texts.buffers else [page for page in pages if page in index.entries]
     found = checker.of_pages(set(pages).difference(cached), site)
     if cached:
-        found += checker.of_cached_pages(cached, LintCache(index, site, repr((settings, checker.wording, job.in_code))))
+        cache = LintCache(index, site, repr((settings.site, checker.wording, job.in_code)))
+        found += checker.of_cached_pages(cached, cache, only_links)
     now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts), index.links_to)
     if not job.since:
         return found + _of_site(now)

@@ -40,7 +40,9 @@ class PageRecord:
     # The findings that its text alone decides, and all its findings. None while they are not known.
     of_text: list[Diagnostic] | None = None
     found: list[Diagnostic] | None = None
-    # The keys of the names of the pages that `found` depends on.
+    # Whether all its links are known to work.
+    is_sound: bool = False
+    # The keys of the names of the pages that those two depend on.
     asked: list[str] = field(default_factory=list)
 
 
@@ -78,7 +80,7 @@ class LintCache:
             self.pages[path] = record
         for record in self.pages.values():
             if not is_same_site or not changed_names.isdisjoint(record.asked):
-                record.found, record.asked = None, []
+                record.found, record.is_sound, record.asked = None, False, []
         self._stored = _Stored(rules, listing, old.answers if is_same_site else {}, self.pages)
         self._pages_read = set[str]()
 

@@ -7,6 +7,7 @@ import pytest
 from docedit.engine import lint
 from docedit.engine.lint import _PageChecker
 from docedit.engine.workspace import Texts, Workspace
+from docedit.engine.workspace.lint import _OF_LINKS
 from docedit.job import Job
 from docedit.project import cores
 from docedit.sites.faults import fault
@@ -53,7 +54,9 @@ def test_no_change_leaves_a_stale_finding(tmp_path, seed):
         else:
             write(root, {name: text})
         paths = [root / chance.choice(["", "", "", "docs/filler"])]
+        links = Workspace().lint.broken_links(paths).found if chance.random() < 0.3 else None
         found = Workspace().lint.find(paths, Job()).found
+        assert links in (None, [finding for finding in found if finding.kind in _OF_LINKS]), (name, text)
         assert found == uncached(root, paths), (name, text)
         seen.add(tuple(found))
     assert len(seen) > 8
@@ -67,6 +70,15 @@ def test_only_a_changed_page_and_those_that_it_breaks_are_read_again(tmp_path, m
     monkeypatch.setattr(_PageChecker, "_of_page", lambda *given: read.append(given[1].name) or check(*given))
     assert [finding.code for finding in Workspace().lint.find([root], Job()).found] == ["missing-anchor", "open-fence"]
     assert sorted(read) == ["a.md", "b.md"]
+
+
+def test_links_checks_only_the_pages_with_a_broken_one(tmp_path, monkeypatch):
+    root = write(tmp_path, FILLER | {"a.md": "[b](b.md)\n", "c.md": "[a](a.md)\n\n```\n"})
+    read, check = [], _PageChecker._of_page
+    monkeypatch.setattr(_PageChecker, "_of_page", lambda *given: read.append(given[1].name) or check(*given))
+    assert [finding.code for finding in Workspace().lint.broken_links([root]).found] == ["missing-file"]
+    assert read == ["a.md"]
+    assert [finding.code for finding in Workspace().lint.find([root], Job()).found] == ["missing-file", "open-fence"]
 
 
 @pytest.mark.parametrize("settings", [{}, {"mkdocs.yml": "site_name: a\n"}])

@@ -71,7 +71,7 @@ class Lint:
     def __init__(self, projects: Projects) -> None:
         self._projects = projects
 
-    def find(self, paths: Sequence[Path], job: Job) -> Findings:
+    def find(self, paths: Sequence[Path], job: Job, only_links: bool = False) -> Findings:
         """Without those that are ignored. With `job.since`, only those that are new.
 
         A folder's findings include those in the site's own files above it, such as its navigation.
@@ -88,14 +88,14 @@ class Lint:
 
         found: list[Diagnostic] = []
         for project, own in pages.items():
-            in_project = self._in_project(project, own, job)
+            in_project = self._in_project(project, own, job, only_links)
             found += (finding for finding in in_project if finding.file in own or is_asked_for(Path(finding.file)))
         found.sort(key=lambda finding: (finding.file, finding.span))
         return Findings(found, sum(map(len, pages.values())))
 
     def broken_links(self, paths: Sequence[Path]) -> Findings:
         """What `find` says of links, in pages, navigation and redirects, and of the files that it cannot read."""
-        found, pages = self.find(paths, Job({"vale": False}))
+        found, pages = self.find(paths, Job({"vale": False}), only_links=True)
         return Findings([finding for finding in found if finding.kind in (*_OF_LINKS, *UNREAD_KINDS)], pages)
 
     def in_site(self, project: Path, job: Job) -> list[Diagnostic]:
@@ -123,8 +123,10 @@ class Lint:
                     pages_in(project_of(page.rpartition("/")[0])).add(page)
         return pages
 
-    def _in_project(self, project: Path, pages: Collection[str], job: Job) -> list[Diagnostic]:
-        found = findings_in(self._projects.link_index(project), pages, self._projects.texts, job)
+    def _in_project(
+        self, project: Path, pages: Collection[str], job: Job, only_links: bool = False
+    ) -> list[Diagnostic]:
+        found = findings_in(self._projects.link_index(project), pages, self._projects.texts, job, only_links)
         return self._not_ignored(found, project, job)
 
     def in_page(self, page: Inspection, site: Site | None, job: Job) -> list[Diagnostic]:
