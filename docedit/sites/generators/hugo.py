@@ -9,6 +9,7 @@ from docedit.sites.data.tree import ABSENT, Node
 from docedit.sites.entries import Entry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator, Start, filled, is_page, route_of
+from docedit.sites.ids import IdStyle
 from docedit.sites.page import Page, without_suffix
 
 _DATA = r"\.(?:toml|ya?ml|json)"
@@ -16,7 +17,7 @@ _DATA = r"\.(?:toml|ya?ml|json)"
 
 class Hugo(Generator):
     settings_name = f"(?:hugo|config){_DATA}"
-    id_styles = ("hugo",)
+    id_styles: tuple[IdStyle, ...] = ("hugo",)
     index_names = ("index", "_index")
     renames_pages = lists_folders = True
     links_files = False
