@@ -18,7 +18,7 @@ MarkKind = Literal["insertion", "deletion", "substitution", "comment"]
 
 # `x^{++}` is mathematics, `{++i}` and `{--flag}` are code, and `{{--` is a template's comment.
 _NO_CODE = r"(?!\})(?![\w.-]*\w\}(?!\+\+\}|--\}|~>|==\}|<<\}))"
-OPENER = lazy_regex(rf"(?<!\{{)\{{(?:\+\+|--|~~|==|>>){_NO_CODE}|\{{\{{(?:\+\+|~~|==|>>){_NO_CODE}")
+OPENER = lazy_regex(rf"\{{(?:(?<!\{{\{{)(?:\+\+|--|~~|==|>>)|\{{(?:\+\+|~~|==|>>)){_NO_CODE}")
 CLOSERS = {"{++": "++}", "{--": "--}", "{~~": "~~}", "{==": "==}", "{>>": "<<}"}
 ARROW = "~>"
 ACROSS_FILES = " across files"

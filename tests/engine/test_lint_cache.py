@@ -45,7 +45,8 @@ def uncached(root, paths):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_no_change_leaves_a_stale_finding(tmp_path, seed):
-    root, chance, seen = write(tmp_path, FILLER | {"docs/a.md": ""}), random.Random(seed), set()
+    root, chance, seen = write(tmp_path, FILLER), random.Random(seed), set()
+    write(root, {"docs/a.md": TEXTS["docs/a.md"][0]})
     (root / ".docedit").mkdir(exist_ok=True)
     for _ in range(50):
         name = chance.choice([*TEXTS, "docs/a.md", "docs/b.md"])
@@ -65,6 +66,8 @@ def test_no_change_leaves_a_stale_finding(tmp_path, seed):
 def test_only_a_changed_page_and_those_that_it_breaks_are_read_again(tmp_path, monkeypatch):
     root = write(tmp_path, FILLER | {"a.md": "[b](b.md#b)\n", "b.md": "# B\n", "c.md": "[b](b.md)\n", "d.md": "```\n"})
     Workspace().lint.find([root], Job())
+    # Its other flags void nothing.
+    Workspace().lint.broken_links([root])
     write(root, {"b.md": "# Bee\n"})
     read, check = [], _PageChecker._of_page
     monkeypatch.setattr(_PageChecker, "_of_page", lambda *given: read.append(given[1].name) or check(*given))

@@ -101,7 +101,7 @@ class Lint:
     def in_site(self, project: Path, job: Job) -> list[Diagnostic]:
         """Those that only the whole site shows, in any of its files."""
         self._projects.link_index(project).site()
-        return self._in_project(project, (), job)
+        return self._in_project(project, (), job, only_links=False)
 
     def _pages(self, paths: Sequence[Path]) -> dict[Path, set[str]]:
         """By project, each of which is listed anew. A folder that cannot be listed counts as a page."""
@@ -123,9 +123,7 @@ class Lint:
                     pages_in(project_of(page.rpartition("/")[0])).add(page)
         return pages
 
-    def _in_project(
-        self, project: Path, pages: Collection[str], job: Job, only_links: bool = False
-    ) -> list[Diagnostic]:
+    def _in_project(self, project: Path, pages: Collection[str], job: Job, only_links: bool) -> list[Diagnostic]:
         found = findings_in(self._projects.link_index(project), pages, self._projects.texts, job, only_links)
         return self._not_ignored(found, project, job)
 
