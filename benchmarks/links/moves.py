@@ -35,7 +35,7 @@ _MOST_SHOWN = 12
 _WARNING = re.compile(
     r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE
 )
-_REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|rediraffe_|^redirect_from|^aliases|^..redirects"
+_REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|rediraffe_|redirect-from|^aliases|^..redirects"
 _NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", "__pycache__")
 
 
@@ -48,7 +48,8 @@ class Generator(NamedTuple):
 
 GENERATORS = {
     "mkdocs": Generator("mkdocs.yml", "mkdocs build --strict --site-dir OUT"),
-    "zensical": Generator("mkdocs.yml", "zensical build --clean --strict", writes_to="site"),
+    # For these two, the strict mode would stop at a warning that the site has already.
+    "zensical": Generator("mkdocs.yml", "zensical build --clean", writes_to="site"),
     "sphinx": Generator("conf.py", "sphinx-build --quiet --fresh-env --nitpicky . OUT"),
     "jekyll": Generator("_config.yml", "jekyll build --strict_front_matter --disable-disk-cache --destination OUT"),
     "docusaurus": Generator("docusaurus.config.*", "npx --no docusaurus build --no-minify --out-dir OUT"),

@@ -41,6 +41,8 @@ REFERENCE = lazy_regex(r"\[`?([^\[\]\n]{1,200}?)`?\]\[([^\[\]\n]{0,200})\]")
 _PARTS = lazy_regex(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
 # A template's tag ends between the path and the fragment, as in `{% link a.md %}#id`.
 _PARTS_IN_TAG = lazy_regex(r"""()(.*?)(["']? *(?:\|[^{}]*|>|%)?\}+(?=#)|)(?:#(.*))?""", re.DOTALL)
+# A pattern such as `guide/*.md` or `/guide/:splat` names the folder before its first wildcard.
+_PATTERN = lazy_regex(r"()([^*?#]*?/)([^/]*\*.*|:\w.*|\[\.\.\..*)()")
 _EXTERNAL = lazy_regex(r"[A-Za-z][\w+.-]*:|//")
 _TEMPLATE = lazy_regex(r"\{\{|\{%|\$\{|\A[{$]")
 _ESCAPE = lazy_regex(r"\\([!-/:-@\[-`{-~])|&#?\w+;")
@@ -71,12 +73,16 @@ class Link(NamedTuple):
             return Address("", "", "", self.address)
         in_tag = self.kind in ("ref", "source", "post") or (self.kind == "entry" and "}#" in self.address)
         pattern = _PARTS_IN_TAG if in_tag else _PARTS if self.kind in (*ROUTE_KINDS, "import") else None
-        if pattern and (parts := pattern.fullmatch(self.address)):
+        if pattern and (parts := (_PATTERN if self.is_pattern else pattern).fullmatch(self.address)):
             return Address(parts[1], parts[2], parts[3], parts[4] or "")
-        if self.kind == "wiki":
+        if self.kind in ("wiki", "include"):
             path, _, fragment = self.address.partition("#")
             return Address("", path, "", fragment)
         return Address("", self.address, "", "")
+
+    @property
+    def is_pattern(self) -> bool:
+        return self.kind == "string" and bool(_PATTERN.fullmatch(self.address))
 
     @property
     def is_local(self) -> bool:
@@ -108,7 +114,7 @@ class Address(NamedTuple):
     # MyST's `project:` or `path:`.
     scheme: str
     path: str
-    # With its `?`.
+    # With its `?`. Or the rest of a pattern.
     query: str
     fragment: str
 

@@ -22,8 +22,8 @@ _MAY_GIVE_ID = (
     r"|^[ \t]*:?(?:name|label|slug|id|url|permalink|output-file) *[:=]|```|~~~"
 )
 _MAY_LINK_WITHOUT_BRACKETS = (
-    r"(?i:href|src|srcset|to|poster)\s*=|\}`|<(?:project|path):|:::|::\s|:(?:link|file):|[\"'](?:\.\.?|@site)/"
-    r"|\{[{%]|8<-|<<<|@include:|@sec-"
+    r"(?i:href|src|srcset|to|poster|data)\s*=|\}`|<(?:project|path):|:::|::\s|:(?:link|file):|[\"'](?:\.\.?|@site|~|)/"
+    r"|\{[{%]|8<-|<<<|@include:|:doc:|useBaseUrl|@sec-"
 )
 _SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK_WITHOUT_BRACKETS}", re.MULTILINE)
 # All of a line that has a part in a link with brackets, or may hide one. The rest of it is prose.
@@ -105,7 +105,7 @@ def undefined_references(structure: Structure) -> Iterator[Undefined]:
 
 def may_affect_links(before: str, after: str, changes: ChangeSet) -> bool:
     """False if the changes cannot alter a link or an anchor. The page then need not be scanned."""
-    if changes and "{toctree}" in after:
+    if changes and ("{toctree}" in after or "toctree::" in after):
         return True
     old = _lines_with(before, (change.span for change in changes.edits))
     new = _lines_with(after, changes.new_spans)

@@ -31,7 +31,8 @@ _DEFINITION = lazy_regex(
 _AUTOLINK = lazy_regex(r"<((?:project:|path:|https?://)[^\s<>]++)>")
 _TAG = lazy_regex(rf"(?<!\\){HTML_TAG}")
 _ATTRIBUTE = lazy_regex(
-    r"""\s(?:href|src|to|poster|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""", re.IGNORECASE
+    r"""\s(?:href|src|to|poster|data|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""",
+    re.IGNORECASE,
 )
 _IN_SOURCE_SET = lazy_regex(r"(?:^|,)\s*([^\s,]+)")
 _WIKI = lazy_regex(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
@@ -42,13 +43,17 @@ _DIRECTIVE = lazy_regex(
     re.MULTILINE,
 )
 _DIRECTIVE_KINDS: dict[str, LinkKind] = {"button-ref": "document", "include": "include"}
-_TOCTREE_ENTRY = lazy_regex(r"^[ \t>]*+(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^*?\n:]*[^*?\s:])) *+$", re.MULTILINE)
-_RST_FILE = lazy_regex(r"\.\. (?:figure|image|include|literalinclude):: ++(.*\S)")
+_TOCTREE_ENTRY = lazy_regex(r"(?m)^[ \t>]*+(?=(.*\S))(?:.*<([^<>\n]+)>|(?![:`~-]|self$)([^?\n:]*[^?\s:])) *+$")
+_RST_PATH = lazy_regex(
+    r"\.\. (?:\|.*\| )?(?:figure|image|include|literalinclude):: ++(.*\S)"
+    r"|(?<!`):(?P<role>doc|download):`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`"
+)
+_RST_TOCTREE = lazy_regex(r"(?m)^( *)\.\. toctree::.*\n((?:\1[ \t]+\S.*\n?|[ \t]*\n)+)")
 # As `raw` and `csv-table` name their data.
 _FILE_OPTION = lazy_regex(r"[`~:]{3} *\{[\w:-]+\}.*\n(?:[ \t>]*:(?!file:)[\w-]+:.*\n)*+[ \t>]*:file: ++(.*\S)")
 # A card or button of sphinx-design.
 _CARD_LINK = lazy_regex(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
-_IMPORT = lazy_regex(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site)/[^"'\n]+)["']""", re.MULTILINE)
+_IMPORT = lazy_regex(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site|~|)/[^"'\n]+)["']""", re.MULTILINE)
 _BARE_URL = lazy_regex(r"""(?<![^\s(\[*_])(https?://[^\s<>()\[\]"'`|]*[^\s<>()\[\]"'`|.,:;!?*_~])""")
 _FRAGMENT = r"""#[^\s()"'<>]+"""
 # Each is understood wherever it stands, whichever generator has it. A text without the sign holds none.
@@ -64,20 +69,21 @@ _DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
         "ref",
         "ref",
         lazy_regex(
-            rf"""\{{\{{[<%] *(?:rel)?ref +(?:path=)?"?([^"<>%=\n]+?(?:"? *[>%]\}}\}}{_FRAGMENT}|(?="| *[>%])))"""
+            rf"""\{{\{{[<%] *(?:rel)?ref +(?:path=)?["`]?([^"`<>%=\n]+?(?:"? *[>%]\}}\}}{_FRAGMENT}|(?=["`]| *[>%])))"""
         ),
     ),
     ("source", "{%", lazy_regex(rf"\{{%-? *link +([^%\n]+?(?: *%\}}{_FRAGMENT}|(?= *-?%\}})))")),
     ("post", "{%", lazy_regex(rf"\{{%-? *post_url +([^\s%]+(?: *%\}}{_FRAGMENT})?)")),
-    ("entry", "site.baseurl", lazy_regex(r"""\{\{ *site\.baseurl *\}\}(/[^\s()"'<>{]+)(?![^\s()"'<>])""")),
-    ("entry", "_url", lazy_regex(r"""\{\{ *["']([^"'\n]+)["'] *\| *(?:relative|absolute)_url *\}\}""")),
+    ("entry", "site.", lazy_regex(r"""\{\{ *site\.(?:base)?url *\}\}(/[^\s()"'<>{]+)(?![^\s()"'<>])""")),
+    ("entry", "url", lazy_regex(r"""\{\{ *["']([^"'\n]+)["'] *\| *(?:relative_|absolute_|prepend: *site.base)url""")),
+    ("string", "useBaseUrl", lazy_regex(r"""useBaseUrl\(["']([^"'\n]+)["']\)""")),
     ("markdown", "{%", lazy_regex(r'\{% *(?:content-ref +url|page-ref +page|file +src)="([^"\n]+)"')),
     ("label", "@sec-", lazy_regex(r"(?<![\w/])@(sec-[\w-]*\w)")),
 )
 # These are carried out before the page is read as Markdown, so in a block of code too.
 _EARLY_DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
     ("include", "{{#", lazy_regex(r"(?<!\\)\{\{#(?:include|rustdoc_include|playground) +([^\s:{}]+)")),
-    ("include", "@include:", lazy_regex(r"<!-- *@include: *([^\s#{>]+?)(?=[\s#{]|-->)")),
+    ("include", "@include:", lazy_regex(r"<!-- *@include: *([^\s{>]+?)(?=[\s{]|-->)")),
     ("snippet", "8<-", lazy_regex(r"""(?m)^[ \t>]*-+8<-+ +["'](?!;|https?:)([^"':\n]+)""")),
 )
 # A site's own shortcode, such as a figure or a card, may take a path.
@@ -108,6 +114,19 @@ def find_links(structure: Structure, line_of: Callable[[int], int]) -> list[Link
         links += scanner.undefined()
     links.sort(key=lambda link: link[1].start)
     return [Link(kind, span.of(structure.text), line_of(span.start), span.start) for kind, span in links]
+
+
+def rst_links(text: str, within: Span) -> Iterator[tuple[LinkKind, Span, Span | None]]:
+    """The paths in reStructuredText. An entry of a table of contents comes with its line."""
+    for path in _RST_PATH.finditer(text, *within):
+        yield _ROLE_KINDS.get(path["role"], "file"), _last_group(path), None
+    for tree in _RST_TOCTREE.finditer(text, *within):
+        yield from _toctree(text, Span(*tree.span(2)))
+
+
+def _toctree(text: str, within: Span) -> Iterator[tuple[LinkKind, Span, Span]]:
+    for entry in _TOCTREE_ENTRY.finditer(text, *within):
+        yield "string" if "*" in entry[1] else "document", _last_group(entry), Span(*entry.span(1))
 
 
 class _Scanner:
@@ -166,11 +185,10 @@ class _Scanner:
             if directive["name"]:
                 yield _DIRECTIVE_KINDS.get(directive["name"], "file"), _last_group(directive)
             elif "eval-rst" in directive[0]:
-                files = _RST_FILE.finditer(self._text, *block.span)
-                yield from (("file", _last_group(file)) for file in files)
+                yield from ((kind, span) for kind, span, _ in rst_links(self._text, block.span))
             else:
-                entries = _TOCTREE_ENTRY.finditer(self._text, line_end(self._text, block.start), block.end)
-                yield from (("document", _last_group(entry)) for entry in entries)
+                entries = _toctree(self._text, Span(line_end(self._text, block.start), block.end))
+                yield from ((kind, span) for kind, span, _ in entries)
 
     def _directive_at(self, fence: int) -> Block | None:
         """A directive that starts no block is an example inside another."""

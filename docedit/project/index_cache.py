@@ -18,6 +18,7 @@ _MIGRATIONS = (
     ("DELETE FROM pages",),
     ("DELETE FROM pages",),
     ("DELETE FROM pages",),
+    ("DELETE FROM pages",),
 )
 _SECONDS_TO_WAIT = 1
 

@@ -73,6 +73,15 @@ def hosts_redirects(files: Files, home: str) -> Iterator[Redirects]:
                 yield redirects
 
 
+def tables_in(file: DataFile) -> Iterator[Redirects]:
+    """Those of a file that holds nothing but redirects. They are known by their shape."""
+    for node in file.root.walk():
+        if node.kind == "list" and node["from"] and node["to"]:
+            yield Redirects(file, node, "route", "route", ("from", "to"))
+        elif node.kind == "table" and node.items and all(item.name.startswith("/") for item in node.items):
+            yield Redirects(file, node, "route", "address")
+
+
 def is_redirect(redirect: Redirect) -> bool:
     """A host's table also holds rules that serve another page under the same address, or an error page."""
     return (redirect.item["status"].text or "3").startswith("3")

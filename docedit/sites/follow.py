@@ -8,11 +8,11 @@ from functools import cached_property
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
-from docedit.markdown.address import Link
+from docedit.markdown.address import URL_KINDS, Link
 from docedit.markdown.anchors import Anchor
 from docedit.markdown.patterns import DEFINED_LABEL
 from docedit.sites.ids import IdStyle
-from docedit.sites.page import ROUTE_FIELDS, Page, is_index, name_key
+from docedit.sites.page import ROUTE_FIELDS, Page, is_index, link_keys, name_key
 from docedit.sites.pairing import Place, pair_anchors
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
@@ -116,12 +116,23 @@ class Shift:
             return old._replace(path=place[0], anchor=place[1]) if place else None
         if path := self.paths[old.path]:
             return old._replace(path=path)
-        # A deleted page lives on where its first heading went, as when two pages are merged.
-        place = self.anchors.get((old.path, _first_heading(self.old_pages[old.path])))
-        if place is None or old.missing:
-            return None
-        is_top = place[1] == _first_heading(self.new_pages[place[0]])
-        return old._replace(path=place[0], anchor=None if is_top else place[1])
+        heir = None if old.missing else self._heirs.get(old.path)
+        return old._replace(path=heir[0], anchor=heir[1]) if heir else None
+
+    @cached_property
+    def _heirs(self) -> dict[str, tuple[str, int | None]]:
+        """A deleted page lives on where the first of its headings went, or else in a page that gains all its text."""
+        heirs: dict[str, tuple[str, int | None]] = {}
+        for (old, anchor), (new, new_anchor) in sorted(self.anchors.items()):
+            if not self.paths[old] and self.old_pages[old].anchors[anchor].level:
+                heirs.setdefault(old, (new, None if new_anchor == _first_heading(self.new_pages[new]) else new_anchor))
+        deleted = [page.old for page in self.revisions if page.old and not page.new and page.old.path not in heirs]
+        gains = {page.new.path: _prose(page.new) - _prose(page.old) for page in self.revisions if deleted and page.new}
+        for version in deleted:
+            lines = _prose(version)
+            if new_path := next((path for path, gained in gains.items() if lines and lines <= gained), None):
+                heirs[version.path] = new_path, None
+        return heirs
 
     def pages_of_generated(self, path: str, id: str) -> tuple[set[str], bool]:
         """Where an anchor that only the build makes may be afterwards, and whether that is certain.
@@ -146,6 +157,11 @@ class Shift:
             for start in (*page.inclusions, *(link.start for link in page.includes if link.kind != "import"))
         )
         return {place[0] for index in above if (place := places.get(index)) and place[0] != own}, False
+
+
+def _prose(version: PageVersion | None) -> set[str]:
+    text = version.document.clean.removeprefix(version.document.structure.front_matter) if version else ""
+    return {line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")}
 
 
 def _wording(page: Page) -> list[Anchor]:
@@ -191,6 +207,8 @@ class Follower:
             in_folders = (join(folder, basename(path)) for folder in aliases[dirname(path)])
             for name in (path, *aliases[path], *in_folders):
                 names |= shift.old_pages[path].names(name) | ({""} if is_index(name) else set())
+            for _, part in [*self.before.with_included(path)][1:]:
+                names.update(key for link in part.links for key in link_keys(link, path))
             for includer in self.before.includers(path):
                 names |= page.names(includer) if (page := self.before.page(includer)) else set()
         return names | set(map(name_key, self._folders))
@@ -215,7 +233,29 @@ class Follower:
                 yield stale
 
     def judge(self, link: Link, old_source: str, source: str, was_there: bool = True) -> Stale | None:
-        """None if the link needs no change."""
+        """None if the link needs no change. One in an included text may be meant for the pages that include it."""
+        readers = self._readers(old_source, link)
+        if not readers:
+            return self._judge(link, old_source, source, was_there)
+        verdicts = [self._judge(link, path, self.shift.paths.get(path) or path, was_there) for path in readers]
+        stale = next(filter(None, verdicts), None)
+        is_agreed = len({verdict and verdict.address for verdict in verdicts}) == 1
+        return stale._replace(address=None) if stale and not is_agreed else stale
+
+    def _readers(self, source: str, link: Link) -> list[str]:
+        """The pages from which a link works, if it does not from its own, or if that is only ever included."""
+        site, generator, page = self.before, self.before.generator(source), self.before.page(source)
+        includers = site.includers(source) if link.kind in URL_KINDS and link.parts.path else []
+        if not includers or not page or not (own := site.resolve(source, link)):
+            return []
+        # What MDX imports is built apart, with its own links.
+        parts = (part for path in includers for _, part in site.with_included(path))
+        is_imported = any(other.kind == "import" for part in parts for other in part.includes)
+        if own.missing != "file" and (not generator.is_site or generator.publishes(source, page) or is_imported):
+            return []
+        return [path for path in includers if (found := site.resolve(path, link)) and found.missing != "file"]
+
+    def _judge(self, link: Link, old_source: str, source: str, was_there: bool) -> Stale | None:
         old = self.before.resolve(old_source, link)
         if old is None:
             return None
@@ -225,7 +265,6 @@ class Follower:
         # An id that its page lacks may be sought in the whole project, among things that docedit does not know.
         if old.missing and old.form.start == "page" and self.before.generator(old_source).shares_ids:
             return None
-        # One in an included text may be meant for the page that includes it.
         if old.missing == "file" and self.before.includers(old_source):
             return None
         new = self.new_target(old)
@@ -237,7 +276,10 @@ class Follower:
         if new is None:
             return None if old.missing else Stale(link, old, None, None)
         if new.anchor is not None and old.anchor is None:
-            new = new._replace(id_style=self.after.id_styles(source, link, new)[0])
+            # A menu lists whole pages.
+            is_whole = link.kind in ("id", "document") or source in self.after.generator(source).menu_pages
+            style = self.after.id_styles(source, link, new)[0]
+            new = new._replace(anchor=None if is_whole else new.anchor, id_style=style)
         # The folder that an entry starts from may move along with its file, or with its whole site.
         is_moving = link.root in (dirname(old_source), self.before.generator(link.root + "/").root)
         written = link._replace(root=self.new_folder(link.root)) if link.root and is_moving else link

@@ -32,34 +32,47 @@ class MenuFollower:
         source = entries[0].file.path
         path = self._shift.paths.get(source) or source
         listed = [(entry, self._before.resolve(source, entry.link)) for entry in entries]
-        pages = {target.path for entry, target in listed if target and entry.role == "menu entry"}
+        # Pages come and go in a sidebar, if there is one, and not in the bar at the top.
+        menu = {entry for entry in entries if entry.role == "menu entry"}
+        menu = {entry for entry in menu if any(above.name == "sidebar" for above in entry.node.above())} or menu
+        pages = [target.path for entry, target in listed if target and entry in menu]
         leaving: dict[Entry, Target] = {}
         for entry, target in listed:
             if target is None or target.missing == "file":
                 continue
             # A bare word that only happens to be the name of a folder.
-            if entry.kind == "string" and not re.search("[./]", entry.node.text) and not is_page(target.path):
+            is_word = entry.kind == "string" and not entry.root and not re.search("[./]", entry.node.text)
+            if is_word and not is_page(target.path):
                 continue
-            if entry.role == "menu entry" and self._leaves(target, pages):
+            if entry in menu and self._leaves(target, pages):
                 leaving[entry] = target
             elif stale := self._follower.judge(entry.link, source, path):
+                if entry in menu and stale.address and not entry.link.parts.fragment:
+                    stale = stale._replace(address=stale.address.partition("#")[0])
                 edits = tuple(self._respelling(entry, stale))
                 yield EntryChange(path, edits, entry.role, stale, entry.link.address, stale.address or "")
-            if entry.role == "menu entry" and not entry.link.parts.fragment:
+            if entry in menu and not entry.link.parts.fragment:
                 yield from self._joining(entry, target, path, pages)
         staying = {above for entry, _ in listed if entry not in leaving for above in entry.node.above()}
+        # A group goes with its last entry. An entry that is itself a group stays, and is named.
+        members = {
+            entry: [above for above in entry.node.above() if above.holder.kind == "list" and above not in staying][-1:]
+            for entry in leaving
+        }
+        removed = {member for own in members.values() for member in own}
         for entry, target in leaving.items():
-            # A group goes with its last entry. An entry that is itself a group stays, and is named.
-            emptied = [above for above in entry.node.above() if above.holder.kind == "list" and above not in staying]
-            edits = (entry.file.removal(emptied[-1]),) if emptied else ()
+            edits = tuple(entry.file.removal(member, removed) for member in members[entry])
             yield EntryChange(path, edits, entry.role, Stale(entry.link, target, None, None), entry.node.text, "")
 
-    def _leaves(self, target: Target, listed: set[str]) -> bool:
-        """Whether a page is deleted, or is merged into one that the same menu has."""
-        if self._shift.paths.get(target.path, target.path) or not is_page(target.path):
+    def _leaves(self, target: Target, listed: Sequence[str]) -> bool:
+        """Whether a page is deleted, or is merged into one for which the same menu keeps another entry."""
+        shift = self._shift
+        if shift.paths.get(target.path, target.path) or not is_page(target.path):
             return False
-        new = self._shift.new_target(target)
-        return new is None or new.path in {self._shift.paths.get(path, path) for path in listed}
+        new = shift.new_target(target)
+        heirs = ((path, shift.new_target(Target(path, target.form))) for path in listed)
+        sharing = (path for path, heir in heirs if new and heir and heir.path == new.path)
+        return min(sharing, key=lambda path: not shift.paths.get(path, path), default=None) != target.path
 
     def _respelling(self, entry: Entry, stale: Stale) -> list[Edit]:
         file, node, address = entry.file, entry.node, stale.address
@@ -78,7 +91,7 @@ class MenuFollower:
         own = f"{file.written(address[1:], node)}, {key}: {file.written('/', node)}"
         return [Edit(*node.span, own)]
 
-    def _joining(self, entry: Entry, target: Target, path: str, listed: set[str]) -> Iterator[EntryChange]:
+    def _joining(self, entry: Entry, target: Target, path: str, listed: Sequence[str]) -> Iterator[EntryChange]:
         """Each new page that came from this entry's page gets an entry like it."""
         for number, cause in enumerate(self._new_pages_from(entry.file.path, entry.link, target, listed)):
             assert cause.new and cause.address
@@ -86,7 +99,7 @@ class MenuFollower:
                 self.joined.add(cause.new.path)
                 yield EntryChange(path, tuple(edits), entry.role, cause, "", cause.address)
 
-    def _new_pages_from(self, source: str, link: Link, target: Target, listed: set[str]) -> Iterator[Stale]:
+    def _new_pages_from(self, source: str, link: Link, target: Target, listed: Sequence[str]) -> Iterator[Stale]:
         for page, (anchor, new_anchor) in self._shift.offspring.get(target.path, {}).items():
             new = Target(page, target.form)
             if page not in listed and (address := respelled(self._after, source, link, new)):
@@ -112,7 +125,7 @@ class MenuFollower:
             return
         listed = [(link, line, self._before.resolve(source, link)) for link, line in menu_lines(self._after, version)]
         now = (self._after.resolve(source, link) for link, _, _ in listed)
-        pages = {target.path for target in (*now, *(target for _, _, target in listed)) if target}
+        pages = [target.path for target in (*now, *(target for _, _, target in listed)) if target]
         for link, line, target in listed:
             if target is None or target.missing:
                 continue

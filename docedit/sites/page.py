@@ -198,7 +198,8 @@ def _links_in(front: DataFile, document: Document) -> Iterator[Link]:
     for field_ in front.settings.items:
         for node in field_.strings() if field_.name not in (*_FIELDS, *ALIAS_KEYS) else ():
             span, is_id = front.inside(node), node.name in _ID_KEYS
-            if (is_id or _PATH.fullmatch(node.text)) and span.of(front.text) == node.text and "[[" not in node.text:
+            is_path = is_id or "contents" in (node.name, node.holder.name) or _PATH.fullmatch(node.text)
+            if is_path and span.of(front.text) == node.text and "[[" not in node.text:
                 line = document.lines.number(document.span_from_clean(span).start)
                 yield Link("id" if is_id else "string", node.text, line, span.start)
 

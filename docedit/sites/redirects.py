@@ -13,8 +13,7 @@ from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import is_redirected
 from docedit.sites.follow import Follower, Stale
 from docedit.sites.generators.base import Generator, is_page
-from docedit.sites.page import HAS_ALIASES
-from docedit.sites.revision import PageVersion
+from docedit.sites.page import HAS_ALIASES, name_key
 from docedit.sites.site import Site, Target
 from docedit.sites.starts import Form
 
@@ -59,6 +58,7 @@ class Redirector:
 
     def __init__(self, follower: Follower, adds: bool) -> None:
         self._before, self._after, self._shift, self._adds = follower.before, follower.after, follower.shift, adds
+        self._follower = follower
         # Those that get no redirect.
         self.dead: list[Dead] = []
 
@@ -84,10 +84,13 @@ class Redirector:
             # A merged page's old addresses go where its text went.
             if new_path is None and (heir := self._shift.new_target(Target(path, Form("name")))):
                 aliases[heir.path] += (Dead(path, address, heir) for address in self._aliases_of(path).values())
-        for revision in self._shift.revisions:
-            if revision.new and is_page(revision.new.path) and self._after.generator(revision.new.path).alias_key:
-                old_path = revision.old.path if revision.old else ""
-                yield from self._in_front_matter(old_path, revision.new, aliases[revision.new.path])
+        pages = {new.path: (page.old, new.document.text) for page in self._shift.revisions if (new := page.new)}
+        for path, (old, text) in pages.items():
+            yield from self._in_front_matter(old.path if old else "", path, text, aliases[path])
+        # Another page may list, as an old address of its own, one that a page now takes.
+        for path in sorted({path for key in self._arrivals for path in self._after.named(name_key(key))} - {*pages}):
+            if self._aliases_of(path):
+                yield from self._in_front_matter(path, path, self._after.files.text(path), [])
 
     @cached_property
     def _arrivals(self) -> dict[str, str]:
@@ -97,19 +100,28 @@ class Redirector:
         return {address_key(self._after.address(new)): old for old, new in paths.items() if new and is_page(new)}
 
     def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[EntryChange]:
-        file, kept = table.file, []
+        file, kept, removed = table.file, [], {}
         for redirect in table.all:
             key, old = generator.old_address(table, redirect), redirect.old
             is_html = old.text.endswith(".html") and not old.text.endswith("/index.html")
             # A redirect from where a page now is would hide the page, or lead in a circle.
             if key in self._arrivals and (not is_html or is_served(self._after, generator.root + "/", key + ".html")):
-                edit = file.removal(old if old.holder.items[1:] and old.holder.kind == "list" else redirect.item)
-                cause = Dead(self._arrivals[key], key, None).cause
-                yield EntryChange(file.path, (edit,), "redirect", cause, old.text, "")
+                is_shared = old.holder.items[1:] and old.holder.kind == "list"
+                removed[old if is_shared else redirect.item] = old, Dead(self._arrivals[key], key, None).cause
+            elif circle := self._circle(file.path, redirect):
+                removed[redirect.item] = old, circle
             else:
                 kept.append(redirect)
+        for item, (old, cause) in removed.items():
+            yield EntryChange(file.path, (file.removal(item, removed),), "redirect", cause, old.text, "")
         pairs = {self._old(table.old, one): one for one in dead}
         yield from self._additions(table, kept, pairs)
+
+    def _circle(self, source: str, redirect: Redirect) -> Stale | None:
+        """If a pattern leads to a folder that moves to where the pattern starts."""
+        old, new = (Link("string", node.text, 1, 0) for node in (redirect.old, redirect.new))
+        stale = self._follower.judge(new, source, source) if old.is_pattern and new.is_pattern else None
+        return stale if stale and stale.address == old.parts.path + new.parts.query else None
 
     def _additions(
         self, table: Redirects, kept: Sequence[Redirect], pairs: Mapping[str, Dead]
@@ -148,26 +160,24 @@ class Redirector:
         endings = {alias: "/" if alias.endswith("/") else ".html" * alias.endswith(".html") for alias in page.aliases}
         return {alias: generator.alias_address(path, page, alias) + ending for alias, ending in endings.items()}
 
-    def _in_front_matter(self, old_path: str, new: PageVersion, dead: Sequence[Dead]) -> Iterator[EntryChange]:
-        generator, had = self._after.generator(new.path), self._aliases_of(old_path) if old_path else {}
-        if not dead and (not had or old_path not in self._shift.disturbed):
+    def _in_front_matter(self, old_path: str, path: str, text: str, dead: Sequence[Dead]) -> Iterator[EntryChange]:
+        generator, page, had = self._after.generator(path), self._after.page(path), self._aliases_of(old_path)
+        if not page or not generator.alias_key or not (dead or had):
             return
-        front = DataFile.of_front_matter(new.document.text)
-        values = front.settings[generator.alias_key]
-        wanted = []
-        for alias in values.texts():
+        front = DataFile.of_front_matter(text)
+        aliases, wanted = front.settings[generator.alias_key].texts(), []
+        taken = [key for key in map(address_key, had.values()) if key in self._arrivals]
+        for alias in aliases:
             address = had.get(alias, "")
-            is_same = not address or generator.alias_address(new.path, new.page, alias) == address_key(address)
             # One that is relative would lead elsewhere from the page's new place.
-            if address_key(address or "#") != address_key(self._after.address(new.path)):
+            is_same = not address or generator.alias_address(path, page, alias) == address_key(address)
+            if not address or address_key(address) not in taken:
                 wanted.append(alias if is_same else address.removeprefix(generator.base))
         wanted += (one.address.removeprefix(generator.base) for one in dead)
-        if wanted != values.texts():
-            cause = dead[0].cause if dead else Dead(old_path, "", None).cause
+        if wanted != aliases:
+            cause = (dead[0] if dead else Dead(self._arrivals[taken[0]] if taken else old_path, "", None)).cause
             edits = [] if front.error else front.listing(generator.alias_key, list(dict.fromkeys(wanted)))
-            yield EntryChange(
-                new.path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(new.path)
-            )
+            yield EntryChange(path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(path))
 
 
 def _is_plain(redirect: Redirect) -> bool:

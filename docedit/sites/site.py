@@ -162,7 +162,8 @@ class Site:
                     return target._replace(anchor=anchor, id_style=style)
                 if anchor is not None:
                     return target._replace(included=(holder, anchor), id_style=style)
-        if fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
+        # An include may name a region, and not a heading.
+        if link.kind == "include" or fragment in _TOP or fragment.startswith((":~:", "fn:", "fnref:")):
             return target
         return (None if path else self._find_label(source, fragment)) or target._replace(missing="anchor")
 
@@ -216,7 +217,7 @@ class Site:
         """The file that this path stands for."""
         if link.kind == "id":
             return (found, "id") if (found := self._by_id(place)) else None
-        if link.kind == "folder":
+        if link.kind == "folder" or link.is_pattern:
             return (place, "file") if self.is_folder(self.real(place)) else None
         if self.page(place):
             return place, "file"
@@ -242,7 +243,8 @@ class Site:
             if other := next((other for other in others if other != place and self._is_listed(other)), None):
                 return other, "short"
         # A page outside the site, such as the README, is read on GitHub, which lists any folder.
-        lists_folders = generator.lists_folders or (link.is_local and self.generator(source) is self._github)
+        is_on_github = link.is_local and self.generator(source) is self._github
+        lists_folders = generator.lists_folders or is_on_github or source in generator.menu_pages
         if link.kind in URL_KINDS and not lists_folders and self.is_folder(place):
             return None
         # A name that macOS has stored may differ in its Unicode form.
@@ -285,11 +287,10 @@ class Site:
             return not (is_exact and "/" in name), -len(posixpath.commonpath((source, path))), path.count("/"), path
 
         found = (path for path in self.named(name_key(name)) if any(own.endswith(ending) for own in spellings(path)))
-        return min(
-            (path for path in found if link.kind == "wiki" or self.generator(path) is generator),
-            key=distance,
-            default=None,
-        )
+        paths = [path for path in found if link.kind == "wiki" or self.generator(path) is generator]
+        # Hugo refuses a name that two pages have.
+        is_ambiguous = link.kind == "ref" and len({generator.in_language(path, "") for path in paths}) > 1
+        return None if is_ambiguous else min(paths, key=distance, default=None)
 
     def _by_title(self, title: str) -> str | None:
         pages = ((path, self.page(path)) for path in self.named(name_key(title)))

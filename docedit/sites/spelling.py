@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from docedit.markdown.address import ROUTE_KINDS, Link
 from docedit.markdown.anchors import github_slug
 from docedit.sites.generators.base import is_page
-from docedit.sites.page import is_index, name_key, without_suffix
+from docedit.sites.page import is_index, without_suffix
 from docedit.sites.site import Site, Target
 from docedit.sites.starts import Form
 
@@ -64,13 +64,14 @@ def _fragments(site: Site, source: str, link: Link, wanted: Target) -> Iterator[
         yield page.anchors[anchor].id
         return
     styles = site.id_styles(source, link, wanted)
-    for style in sorted(styles, key=lambda style: style != wanted.id_style):
-        yield link.encoded(page.id_of(anchor, style), written)
+    # A wikilink that gave an id, and not the heading's words, does so again.
+    is_id = "-" in written and written == github_slug(written) and site.generator(source).id_styles[0] != "obsidian"
+    own = "github" if link.kind == "wiki" and is_id else wanted.id_style
+    for style in sorted(styles, key=lambda style: style != own):
         # Obsidian tells twin headings apart by the headings above them.
-        above = page.parents(anchor) if style == "obsidian" else []
-        for first in reversed(range(len(above))):
-            ids = (page.id_of(step, style) for step in (*above[first:], anchor))
-            yield "#".join(link.encoded(id, written) for id in ids)
+        steps = [*(page.parents(anchor) if style == "obsidian" else ()), anchor]
+        for size in sorted(range(1, len(steps) + 1), key=lambda size: size <= written.count("#")):
+            yield "#".join(link.encoded(page.id_of(step, style), written) for step in steps[-size:])
 
 
 def _paths(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]:
@@ -128,8 +129,8 @@ def _in_form(site: Site, source: str, link: Link, path: str, form: Form) -> Iter
     name, ending = _name(site, link, written, path, form)
     if form.naming == "title":
         yield _title(site, path, written)
-    if form.start == "name" and link.kind == "ref" and len(site.named(name_key(path))) > 1:
-        yield name.removeprefix(site.generator(path).root)
+    if form.start == "name" and link.kind == "ref":
+        yield from (posixpath.basename(name), name.removeprefix(site.generator(path).root))
     elif form.start == "name":
         # As many folders as it had, and then more, until no other file is meant.
         parts = name.removeprefix(site.generator(path).root + "/").split("/")

@@ -43,17 +43,18 @@ def starts(
     elif kind == "snippet" and not path.startswith(("./", "../")):
         roots = (*own.snippet_roots, own.home, *(root for other in generators for root in other.snippet_roots))
         yield from _forms((root, "/" * is_rooted) for root in roots)
-    elif is_rooted or path.startswith(("@site/", "@/")):
+    elif is_rooted or path.startswith(("@site/", "@/", "~/")):
         yield from _forms(_roots(own, generators, source, link, path))
     elif kind == "wiki" and not path.startswith(("./", "../")):
         yield Form("name"), ""
     else:
-        for start in own.starts(source, link, path) if kind in URL_KINDS else _STARTS.get(kind, ("folder",)):
+        is_url = kind in URL_KINDS or (kind == "string" and own.starts_at_file and is_page(source))
+        for start in own.starts(source, link, path) if is_url else _STARTS.get(kind, ("folder",)):
             if start == "root":
                 yield from _forms([(own.root, "")])
             else:
                 yield Form(start), url_folder(source) if start == "url" else folder
-        if kind in ("entry", "string"):
+        if kind in ("entry", "string") and not is_url:
             roots = (*own.assets, own.home, own.files.root) if own.is_site else _usual_roots(own, generators)
             yield from _forms((root, "") for root in roots)
 
@@ -97,8 +98,9 @@ def _roots(
         for other in sorted(parts, key=lambda other: (other.base != own.base, -len(other.prefix))):
             may_omit_base = other.base == own.base and (own.adds_base or link.kind not in URL_KINDS)
             yield from _served(other, (*other.bases, "") if may_omit_base and other.base else other.bases)
-    if link.kind not in ROUTE_KINDS or is_page(path) or path.startswith("@"):
+    if link.kind not in ROUTE_KINDS or is_page(path) or path.startswith(("@", "~")):
         yield from ((own.root, "/"), (own.root, "@/"), (own.home, "@site/"), (own.home, "/"), (own.files.root, "/"))
+        yield from ((f"{own.home}/src", alias) for alias in ("@/", "~/"))
 
 
 def _usual_roots(own: Generator, generators: Sequence[Generator]) -> tuple[str, ...]:

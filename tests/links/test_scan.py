@@ -24,7 +24,7 @@ from docedit.text.changeset import ChangeSet, Edit
         ("{doc}`a` {doc}`B <../b>` {ref}`c` <project:d.md#e>", ["a", "../b", "c", "project:d.md#e"]),
         (
             "```{toctree}\n:hidden:\n\na\nTitle <b/c.md>\nself\nd/*\n```\n\n```{figure} e.png\n```",
-            ["a", "b/c.md", "e.png"],
+            ["a", "b/c.md", "d/*", "e.png"],
         ),
         ("```{csv-table} T\n:header: a\n:file: a.csv\n```\n\n````\n```{raw} html\n:file: b.html\n```\n````", ["a.csv"]),
         (":::{card}\n:link: a/b\n:link-type: doc\n:::", ["a/b"]),

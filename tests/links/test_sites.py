@@ -168,6 +168,72 @@ CASES = {
         "docs/a.md docs/b.md",
         {"mkdocs.yml": "", "netlify.toml": '[[redirects]]\nfrom = "/z/"\nto = "/y/"\n\n«|[[redirects]]\nfrom = "/a/"\nto = "/b/"\n\n»[[redirects]]\nfrom = "/*"\nto = "/"\nstatus = 200\n'},
     ),
+    "mkdocs: a block of text in YAML": ("docs/a.md docs/b.md", {"mkdocs.yml": "nav:\n  - A: >-\n      «a|b».md\n  - z.md\n"}),
+    "mkdocs: a plugin's menu names a folder": (
+        "docs/use docs/own",
+        {"mkdocs.yml": "plugins: [literate-nav]", "docs/use/a.md": PAGE, "docs/.pages": "nav: [«use|own»]", "docs/SUMMARY.md": "- [U](«use|own»/)"},
+    ),
+    "mkdocs: an included text links from the page that includes it": (
+        "docs/a.md docs/b.md",
+        {"mkdocs.yml": "", "docs/c.md": '--8<-- "parts/p.md"\n', "parts/p.md": "[a](«a|b».md)"},
+    ),
+    "mkdocs: the page that includes a text moves": (
+        "docs/use docs/own/use",
+        {"mkdocs.yml": "", "docs/a.md": PAGE, "docs/use/c.md": '--8<-- "parts/p.md"\n', "parts/p.md": "[a](«|../»../a.md)"},
+    ),
+    "docusaurus: imported sidebars and redirects": (
+        "docs/a.md docs/b.md",
+        {
+            "docusaurus.config.js": "import redirects from './redirects'\n" + DOCUSAURUS % "",
+            "redirects.js": "export default [\n  {from: '/z', to: '/docs/«a|b»'},\n«|  {from: '/docs/a', to: '/docs/b'},\n»]",
+            "sidebars.js": "module.exports = {s: require('./docs/list.js')}",
+            "docs/list.js": "module.exports = ['«a|b»']",
+        },
+    ),
+    "docusaurus: an image": (
+        "static/a.png static/b.png",
+        {"docusaurus.config.js": DOCUSAURUS % "", "docs/c.mdx": "<img src={useBaseUrl('/«a|b».png')} />"},
+    ),
+    "starlight: an image by its alias": ("src/a.png src/b.png", {"src/content/docs/c.mdx": "import a from '~/«a|b».png'\n\n![](~/«a|b».png)"}),
+    "mintlify: a snippet, and moving back": (
+        "a.mdx z.mdx",
+        {
+            "docs.json": '{"navigation": {"pages": []}, "redirects": [\n  {"source": "/y", "destination": "/«a|z»"},\n  {"source": "/«z|a»", "destination": "/«a|z»"}\n]}',
+            "c.mdx": "import A from '/«a|z».mdx'\n",
+        },
+    ),
+    "hugo: a page takes another's alias and name": (
+        "content/a.md content/b.md",
+        HUGO | {"content/use/b.md": "---\naliases: [/y/«, /b/|»]\n---\n", "content/own/c.md": '{{< ref "«|/use/»b.md" >}} {{% ref `/«a|b»` %}}'},
+    ),
+    "jekyll: other ways to add the base": (
+        "a.md b.md",
+        {"_config.yml": "", "c.md": "[1]({{ site.url }}/«a|b».html) [2]({{ '/«a|b».html' ¦ prepend: site.baseurl }})"},
+    ),
+    "sphinx: reStructuredText and patterns": (
+        "docs/use docs/own",
+        {
+            "docs/conf.py": "myst = 1",
+            "docs/use/a.md": PAGE,
+            "docs/c.rst": ":doc:`A <«use|own»/a>` ``:doc:`use/a```\n\n.. include:: «use|own»/a.md\n",
+            "docs/index.md": "```{toctree}\n:glob:\n«use|own»/*\n```\n\n```{eval-rst}\n.. toctree::\n\n   «use|own»/a\n```\n",
+        },
+    ),
+    "quarto: folders and patterns": (
+        "use own",
+        {"_quarto.yml": "website:\n  sidebar:\n    - auto: «use|own»\n    - contents: «use|own»/*.qmd\n", "use/a.qmd": PAGE, "c.qmd": "---\nlisting:\n  contents: «use|own»\n---\n"},
+    ),
+    "a host's pattern follows its folder, unless it would lead to itself": (
+        "docs/use docs/own",
+        {"mkdocs.yml": "", "docs/use/a.md": PAGE, "docs/_redirects": "/z/ /y/\n«|/use/a/ /own/a/\n»/old/* /«use|own»/:splat\n«/own/* /use/:splat\n|»"},
+    ),
+    "vitepress: a new page joins the sidebar alone, and an include follows its heading": (
+        "docs/a.md#Care docs/b.md",
+        {
+            "docs/.vitepress/config.ts": VITEPRESS % "[{link: '/a'}«|, {link: '/b'}»], nav: [{link: '/a'}]",
+            "docs/c.md": "<!--@include: ./«a|b».md#care-->\n",
+        },
+    ),
     "a home-made menu, but no source code": (
         "docs/a.md docs/b.md",
         {
@@ -204,6 +270,7 @@ def test_the_sites_files_follow(tmp_path, name, ending):
         "+++\ntitle = 'A'\n«|aliases = [\"/use/a/\"]\n»[params]\nx = 1\n+++\n",
         "---\naliases: ['/z/'«|, '/use/a/'»]\n---\n",
         "---\naliases:\n- «z/|/use/z/»\n- «/b/|/use/a/»\n---\n",
+        '{\n«|  "aliases": ["/use/a/"],\n»  "title": "A"\n}\n',
         "---\nurl: /fixed/\n---\n",
     ],
 )
@@ -241,6 +308,43 @@ def test_a_group_leaves_the_menu_with_its_last_page(tmp_path):
     root = write(tmp_path, {"mkdocs.yml": old, "docs/a.md": "A.", "docs/b.md": "B.", "docs/c.md": ""})
     deleted = (FileEdit.delete(root / "docs/a.md", "A."), FileEdit.delete(root / "docs/b.md", "B."))
     assert follow(root, *deleted) == ({"mkdocs.yml": new}, [])
+
+
+@pytest.mark.parametrize("text", ['{"s": [\n  "c"«,\n  "a",\n  "b"|»\n]}', '{"s": ["c"«, "a", "b"|»]}', '{"s": [«"a", "b", |»"c"]}'])  # fmt: skip
+def test_neighbours_leave_a_list_with_their_commas(tmp_path, text):
+    old, new = sides(text)
+    files = {"docusaurus.config.js": "", "sidebars.json": old, "docs/a.md": "A.", "docs/b.md": "B.", "docs/c.md": ""}
+    root = write(tmp_path, files)
+    deleted = (FileEdit.delete(root / "docs/a.md", "A."), FileEdit.delete(root / "docs/b.md", "B."))
+    assert follow(root, *deleted)[0] == {"sidebars.json": new}
+
+
+@pytest.mark.parametrize(
+    ("made", "menu"),
+    [
+        ({"n.md": "# N\n\n## A\n\n### One\n\nFirst.\n\n### Two\n\nSecond.\n\n## B\n\nThird.\n"}, "[n.md]"),
+        ({"n.md": "# One\n\nFirst.\n", "o.md": "# Two\n\nSecond.\n"}, "[n.md, o.md]"),
+        ({"n.md": "Before.\n\nThird.\n"}, "[n.md]"),
+    ],
+    ids=["merged", "split", "without its heading"],
+)
+def test_a_deleted_pages_entry_goes_where_its_text_went(tmp_path, made, menu):
+    pages = {"docs/a.md": "# A\n\n## One\n\nFirst.\n\n## Two\n\nSecond.\n", "docs/b.md": "# B\n\nThird.\n"}
+    root = write(tmp_path, pages | {"mkdocs.yml": "nav: [a.md, b.md]"})
+    edits = [FileEdit.delete(root / name, text) for name, text in pages.items()]
+    edits += (FileEdit.create(root / "docs" / name, text) for name, text in made.items())
+    assert follow(root, *edits)[0]["mkdocs.yml"] == f"nav: {menu}"
+
+
+def test_a_path_in_front_matter_keeps_starting_from_its_page(tmp_path):
+    write(tmp_path, {"_quarto.yml": "", "a.qmd": "---\nbibliography: r.bib\n---\n", "r.bib": ""})
+    assert move(tmp_path, "a.qmd", "use/a.qmd")[0]["use/a.qmd"] == "---\nbibliography: ../r.bib\n---\n"
+
+
+def test_a_wikilink_keeps_its_way_of_naming_a_heading(tmp_path):
+    old, new = sides("[[a#«daily-care|own-care»]] [[a#«Daily|Own» care#Rinse]]")
+    root = write(tmp_path, {"a.md": "## Daily care\n\n### Rinse\n", "b.md": old})
+    assert follow(root, edited(root, "a.md", "Daily", "Own"))[0]["b.md"] == new
 
 
 def test_a_string_that_a_script_computes_with_is_named_with_what_it_should_be(tmp_path):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from docedit.markdown.parser import FRONT_MATTER
@@ -53,6 +53,8 @@ class DataFile:
     @classmethod
     def of_front_matter(cls, text: str) -> "DataFile":
         """With the positions of the page's text."""
+        if braced := re.match(r'(?s)\{\s*".*?\n\}', text):
+            return cls("", braced[0], "json")
         front = FRONT_MATTER.match(text)
         language: Language = "toml" if front and front["yaml"] is None else "yaml"
         return cls("", "   " + text[3 : front.end(language)] if front else "", language)
@@ -88,7 +90,7 @@ class DataFile:
         if old.startswith(("'", "`")) and not re.search(rf"[{old[0]}\\$]", value):
             return old[0] + value + old[0]
         is_plain = re.fullmatch(
-            r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d[\w.-]*(?:/|\.md))(?:[\w./ ()-]|\S#)*", value
+            r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d[\w.-]*(?:/|\.md))(?:[\w./ ()*-]|\S#)*", value
         )
         if self.language == "yaml" and is_plain and not old.startswith('"'):
             return value
@@ -116,7 +118,9 @@ class DataFile:
             return [Edit(line_end(self.text, end), line_end(self.text, end), gap + lead + entry)]
         if lead.strip() or not rest:
             return [Edit(end, end, f", {entry}")]
-        if rest[1] or number or rest.end() == end:
+        if not rest[0].strip(", \t"):
+            return [Edit(end, end, f",\n{lead}{entry}")]
+        if rest[1] or number:
             return [Edit(rest.end(), rest.end(), f"\n{lead}{entry}," if rest[1] else f",\n{lead}{entry}")]
         # The comma goes before the line's comment.
         return [Edit(end, end, ","), Edit(rest.end(), rest.end(), f"\n{lead}{entry}")]
@@ -152,17 +156,21 @@ class DataFile:
     def listing(self, key: str, values: Sequence[str]) -> list[Edit]:
         """Gives a key of the front matter these values. Those that it has keep their bytes."""
         node, is_toml = self.settings[key], self.language == "toml"
-        if node.kind == "list" and node.items and node.texts() == values[: len(node.items)]:
-            last, added = node.items[-1], enumerate(values[len(node.items) :])
-            return [edit for count, new in added for edit in self.insertion(last, self.written(new, last), count)]
-        if node.kind == "list" and node.items and not self._is_bracketed(node):
-            lead = self.text[line_start(self.text, node.items[0].entry.start) : node.items[0].entry.start]
-            span = Span(node.items[0].entry.start, node.span.end)
-            entries = (self.written(value, node.items[0]) for value in values)
-            return [Edit(*span, f"\n{lead}".join(entries)) if values else self.removal(node)]
+        if node and not values:
+            return [self.removal(node)]
+        if node.kind == "list" and node.items:
+            # A new value takes the place of one that goes, or else comes last.
+            spare, last = [item for item in node.items if item.text not in values], node.items[-1]
+            new = [value for value in values if value not in node.texts()]
+            edits, gone = list(map(self.respelling, spare, new)), spare[len(new) :]
+            for count, value in enumerate(new[len(spare) :]):
+                edits += self.insertion(last, self.written(value, last), count)
+            return edits + [self.removal(item, gone) for item in gone]
         inline = "[" + ", ".join(json.dumps(value, ensure_ascii=False) for value in values) + "]"
         if node:
             return [Edit(*node.span, inline if node.span.start < node.span.end else f" {inline}")]
+        if self.language == "json":
+            return [self.filling(self.settings, f'"{key}": {inline}')]
         block = "".join(f"\n  - {self.written(value)}" for value in values)
         entry = f"{key} = {inline}" if is_toml else f"{key}:{block}"
         if not self.text:
@@ -172,17 +180,18 @@ class DataFile:
         place = header.start() if header else len(self.text)
         return [Edit(place, place, f"{entry}\n")]
 
-    def removal(self, item: Node) -> Edit:
-        start, end = item.entry
-        first, rest = line_start(self.text, start), _REST_OF_LINE.match(self.text, end)
-        is_bracketed, items = self._is_bracketed(item.holder), item.holder.items
-        if rest and not self.text[first:start].strip(" \t-") and (rest[1] or not is_bracketed or len(items) == 1):
+    def removal(self, item: Node, removed: Collection[Node] = ()) -> Edit:
+        """It fits with the edits for the other entries that are `removed`."""
+        (start, end), items = item.entry, item.holder.items
+        first, rest, index = line_start(self.text, start), _REST_OF_LINE.match(self.text, end), items.index(item)
+        is_last = all(later in removed for later in items[index + 1 :])
+        # No comma may be left after the last entry, unless there is one now.
+        has_own_comma = not is_last or len(items) == 1 or self.text.startswith(",", items[-1].entry.end)
+        if rest and not self.text[first:start].strip(" \t-") and (has_own_comma or not self._is_bracketed(item.holder)):
             return Edit(first, min(rest.end() + 1, len(self.text)), "")
-        # The comma between it and its neighbour goes too.
-        index = items.index(item)
-        if index + 1 < len(items):
-            return Edit(start, items[index + 1].entry.start, "")
-        return Edit(items[index - 1].entry.end if index else start, end, "")
+        if is_last:
+            return Edit(items[index - 1].entry.end if index else start, end, "")
+        return Edit(start, items[index + 1].entry.start, "")
 
     def inside(self, node: Node) -> Span:
         """A string without its quotes."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
+from docedit.markdown.scan import rst_links
 from docedit.sites.data.tree import Node
 from docedit.text.changeset import Span
 
@@ -36,7 +37,7 @@ def parse(text: str, language: Language) -> Node:
         if language == "yaml":
             return _yaml(text)
         if language in ("lines", "rst"):
-            return _lines(text) if language == "lines" else _toctrees(text)
+            return _lines(text) if language == "lines" else _rst(text)
         if language == "json" and text.strip():
             json.loads(text)
         syntax = _syntax(text, language)
@@ -57,9 +58,10 @@ def _yaml(text: str) -> Node:
         assert event.start_mark and event.end_mark
         span = Span(event.start_mark.index, event.end_mark.index)
         if isinstance(event, yaml.ScalarEvent):
-            # The value starts after any anchor or tag.
-            lead = re.match(r"(?:[&!]\S*\s+)*", span.of(text))
-            scalars[event.anchor] = Node("text", Span(span.start + (lead.end() if lead else 0), span.end), event.value)
+            # The value starts after any anchor or tag, and after the header of a block.
+            lead = re.match(r"(?:(?:[&!]\S*|[|>][-+]?)\s+)*", span.of(text))
+            span = Span(span.start + (lead.end() if lead else 0), span.start + len(span.of(text).rstrip()))
+            scalars[event.anchor] = Node("text", Span(span.start, max(span)), event.value.removesuffix("\n"))
             return scalars[event.anchor]
         if isinstance(event, yaml.AliasEvent):
             known = scalars.get(event.anchor)
@@ -93,13 +95,12 @@ def _lines(text: str) -> Node:
     return table
 
 
-def _toctrees(text: str) -> Node:
-    """Of reStructuredText, only the entries of its tables of contents are read."""
-    entries = Node("list")
-    for tree in re.finditer(r"(?m)^( *)\.\. toctree::.*\n((?:\1[ \t]+\S.*\n?|[ \t]*\n)+)", text):
-        for line in re.compile(r"(?m)^[ \t]+((?:.*<)?([^:\s<>][^<>\n]*?)>?)[ \t]*$").finditer(text, *tree.span(2)):
-            entries.add(Node("text", Span(*line.span(2)), line[2]), entry=Span(*line.span(1)))
-    return entries
+def _rst(text: str) -> Node:
+    """Only the paths are read. Each has its kind as its key, but for the entries of a table of contents."""
+    paths = Node("list")
+    for kind, span, line in rst_links(text, Span(0, len(text))):
+        paths.add(Node("text", span, span.of(text)), None if line else Node("text", text=kind), line or span)
+    return paths
 
 
 def _syntax(text: str, language: Language) -> "Syntax":
@@ -168,7 +169,7 @@ class _Values:
         if kind in _WRAPPERS and parts:
             return self._value(parts[0])
         if kind in ("string", "template_string", "quoted_key"):
-            if quoted := re.fullmatch(r"""(["'`])((?:(?!\$\{).)*)\1""", span.of(self._text)):
+            if quoted := re.fullmatch(r"""("{3}|'{3}|["'`])((?:(?!\$\{).)*)\1""", span.of(self._text)):
                 return Node("text", span, re.sub(r"\\(u[0-9a-fA-F]{4}|.)", _unescaped, quoted[2]))
             return Node("other", span)
         name = span.of(self._text) if kind in ("identifier", "shorthand_property_identifier") else ""

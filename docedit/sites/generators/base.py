@@ -9,7 +9,7 @@ from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from docedit.markdown.address import Link, LinkKind
-from docedit.sites.data.file import DataFile
+from docedit.sites.data.file import DataFile, language_of
 from docedit.sites.entries import (
     Entry,
     Redirect,
@@ -19,6 +19,7 @@ from docedit.sites.entries import (
     is_pattern,
     is_redirect,
     pattern_of,
+    tables_in,
 )
 from docedit.sites.files import Files
 from docedit.sites.ids import IdStyle
@@ -52,6 +53,8 @@ class Generator:
     adds_base = True
     # Whether a link to a Markdown file becomes one to its page.
     links_files = True
+    # Whether every relative path in a page starts from the folder of the page's file.
+    starts_at_file = False
     # Whether a link may lead to a folder that has no page of its own.
     lists_folders = False
     # Whether `[[words]]` is always a link, and whether it may name a page's title.
@@ -132,6 +135,13 @@ class Generator:
         """One that the settings give."""
         return posixpath.normpath(posixpath.join(self.home, name))
 
+    def imported(self, file: DataFile) -> list[DataFile]:
+        """The project's scripts and data that a script imports."""
+        names = re.findall(r"""(?:\bfrom |\brequire\()["'](\.[^"'\n]+)""", file.text)
+        places = (posixpath.normpath(f"{posixpath.dirname(file.path)}/{name}") for name in names)
+        paths = (place + ending for place in places for ending in ("", ".js", ".ts", ".mjs", ".cjs", ".json"))
+        return [self.files.data(path) for path in paths if path in self.files and language_of(path)]
+
     def set_url(self, url: str, *folders: str) -> None:
         parts = urlsplit(re.sub(r"[\[\]]", "", url))
         self.host = f"{parts.scheme or 'https'}://{parts.netloc}" if parts.netloc else ""
@@ -193,7 +203,7 @@ class Generator:
     def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
         """Where a relative URL may start, the likeliest first."""
         is_route = link.kind == "html" or path.endswith("/") or not posixpath.splitext(path)[1]
-        return ("url", "folder") if is_route else ("folder",)
+        return ("url", "folder") if is_route and not self.starts_at_file else ("folder",)
 
     def generated(self) -> Iterable[str]:
         """The addresses, from `base`, of what it serves without a Markdown file. They may be patterns."""
@@ -259,7 +269,8 @@ class Generator:
         if self.main is not self or not self.is_site:
             return self.main.tables if self.is_site else []
         own = (table for table in self.redirect_tables() if table.node)
-        return [*own, *hosts_redirects(self.files, self.home)]
+        apart = (file for file in self.imported(self.data_files[0]) if "redirect" in file.path.rpartition("/")[2])
+        return [*own, *(table for file in apart for table in tables_in(file)), *hosts_redirects(self.files, self.home)]
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -269,8 +280,9 @@ class Generator:
                 root = self.root if table.new in ("file", "short") else ""
                 if table.new == "relative" and not new.text.startswith("/"):
                     root = posixpath.dirname(posixpath.join(self.root, old.text.partition("#")[0].lstrip("/")))
-                if new.kind == "text" and not is_pattern(new.text):
-                    entries.append(Entry(table.file, new, "redirect", root=root))
+                if new.kind == "text":
+                    kind: LinkKind = "string" if is_pattern(new.text) else "entry"
+                    entries.append(Entry(table.file, new, "redirect", kind, root))
         return list({(entry.file, entry.node.span): entry for entry in entries}.values())
 
     def old_address(self, table: Redirects, redirect: Redirect) -> str:

@@ -158,14 +158,15 @@ class Docusaurus(Generator):
 
     def _menu_files(self) -> list[DataFile]:
         categories = self.files.named(r"_category_\.(?:json|ya?ml)", self.root)
-        return [*filter(None, [self._sidebars]), *map(self.files.data, categories)]
+        sidebars = [self._sidebars, *self.imported(self._sidebars)] if self._sidebars else []
+        return [*sidebars, *map(self.files.data, categories)]
 
     def menu(self) -> Iterator[Entry]:
         for file in self._menu_files():
             for node in file.root.strings():
                 if any(outer.name in ("customProps", "keywords") for outer in node.above()):
                     continue
-                is_category = file is not self._sidebars
+                is_category = "/_category_." in file.path
                 if node.name == "dirName":
                     yield Entry(file, node, kind="folder", root=self.root)
                 elif node.name == "href":

@@ -1,26 +1,23 @@
 """GitBook."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from docedit.markdown.address import Link
 from docedit.sites.entries import Redirects
-from docedit.sites.generators.base import Generator, Start
+from docedit.sites.generators.base import Generator
 
 
 class GitBook(Generator):
     settings_name = r"\.gitbook\.ya?ml"
     id_styles = ("gitbook", "github")
     ending = ""
+    starts_at_file = True
     lists_folders = True
 
     def configure(self) -> None:
         self.root = self.path(self.settings["root"].text)
         summary = posixpath.normpath(f"{self.root}/{self.settings['structure']['summary'].text or 'SUMMARY.md'}")
         self.menu_pages = [summary] if summary in self.files else []
-
-    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
-        return ("folder",)
 
     def redirect_tables(self) -> Iterator[Redirects]:
         yield Redirects(self.data_files[0], self.settings["redirects"], "short", "file")

@@ -1,10 +1,10 @@
 """mdBook."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from docedit.markdown.address import Link
 from docedit.sites.entries import Redirects
-from docedit.sites.generators.base import Generator, Start
+from docedit.sites.generators.base import Generator
 from docedit.sites.page import Page
 
 
@@ -12,6 +12,7 @@ class MdBook(Generator):
     settings_name = r"book\.toml"
     id_styles = ("mdbook",)
     ending = ".html"
+    starts_at_file = True
 
     def configure(self) -> None:
         self.root = self.path(self.settings["book"]["src"].text or "src")
@@ -26,9 +27,6 @@ class MdBook(Generator):
         name = path.removeprefix(self.root + "/")
         summary = self.files.text(self.menu_pages[0]).replace("%20", " ").replace("(./", "(").replace("(<", "(")
         return super().publishes(path, page) and (f"({name}" in summary or path not in self.files)
-
-    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
-        return ("folder",)
 
     def makes_anchor(self, page: Page, link: Link) -> bool:
         id = link.decoded(link.parts.fragment)

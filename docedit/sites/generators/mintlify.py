@@ -1,12 +1,11 @@
 """Mintlify."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from docedit.markdown.address import Link
 from docedit.sites.entries import Entry, Redirects
 from docedit.sites.files import Files
-from docedit.sites.generators.base import Generator, Start
+from docedit.sites.generators.base import Generator
 from docedit.sites.page import Page
 
 
@@ -15,20 +14,17 @@ class Mintlify(Generator):
     id_styles = ("mintlify",)
     index_names = ("index",)
     ending = ""
+    starts_at_file = True
     links_files = False
 
     @classmethod
     def home_of(cls, path: str, files: Files) -> str | None:
         text = files.text(path)
-        return (
-            posixpath.dirname(path) if "mintlify" in text or ('"navigation"' in text and '"colors"' in text) else None
-        )
+        is_own = "mintlify" in text or ('"navigation"' in text and ('"colors"' in text or '"pages"' in text))
+        return posixpath.dirname(path) if is_own else None
 
     def publishes(self, path: str, page: Page) -> bool:
         return super().publishes(path, page) and not self.name_of(path).startswith(("snippets/", "README"))
-
-    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
-        return ("folder",)
 
     def generated(self) -> Iterator[str]:
         yield "/"

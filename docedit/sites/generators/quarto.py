@@ -1,11 +1,11 @@
 """Quarto."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from docedit.markdown.address import Link
 from docedit.sites.entries import Entry
-from docedit.sites.generators.base import Generator, Start, is_page
+from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.page import Page
 
 
@@ -14,6 +14,7 @@ class Quarto(Generator):
     id_styles = ("pandoc",)
     index_names = ("index",)
     ending = ".html"
+    starts_at_file = True
     renames_pages = shares_ids = True
     alias_key = "aliases"
 
@@ -28,9 +29,6 @@ class Quarto(Generator):
 
     def publishes(self, path: str, page: Page) -> bool:
         return super().publishes(path, page) and "/_" not in path.removeprefix(self.root) and "README" not in path
-
-    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
-        return ("folder",)
 
     def makes_anchor(self, page: Page, link: Link) -> bool:
         # A cell of code may give itself a label, and a citation has an id.

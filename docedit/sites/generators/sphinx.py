@@ -2,13 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fnmatch import fnmatch
 
-from docedit.markdown.address import Link
+from docedit.markdown.address import Link, LinkKind
 from docedit.sites.entries import Entry, Redirects
 from docedit.sites.files import Files
-from docedit.sites.generators.base import Generator, Start
+from docedit.sites.generators.base import Generator
 from docedit.sites.ids import MYST_STYLES
 from docedit.sites.page import Page
 
@@ -17,6 +17,7 @@ class Sphinx(Generator):
     settings_name = r"conf\.py|_toc\.yml"
     index_names = ("index",)
     ending = ".html"
+    starts_at_file = True
     shares_ids = lists_folders = has_menu = True
 
     @classmethod
@@ -32,9 +33,6 @@ class Sphinx(Generator):
         self.looks_names_up = bool(re.search(r"""(?m)^[^#\n]*["'][\w.]*auto(?:doc|api)""", self.data_files[0].text))
         self._contents = self.files.data(self.path(self.settings["external_toc_path"].text or "_toc.yml"))
         self.data_files.append(self._contents)
-
-    def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
-        return ("folder",)
 
     def generated(self) -> Iterator[str]:
         yield from ("/genindex", "/modindex", "/py-modindex", "/search", "/_static/*", "/_images/*")
@@ -57,11 +55,12 @@ class Sphinx(Generator):
 
     def menu(self) -> Iterator[Entry]:
         for node in self._contents.root.strings():
-            if node.name in ("root", "file"):
-                yield Entry(self._contents, node, kind="document", root=self.root)
+            if node.name in ("root", "file", "glob"):
+                yield Entry(self._contents, node, kind="string" if node.name == "glob" else "document", root=self.root)
         for file in map(self.files.data, self.files.named(r".*\.rst", self.root)):
-            entries = (node for node in file.root.strings() if node.text != "self" and "*" not in node.text)
-            yield from (Entry(file, node, kind="document") for node in entries)
+            for node in file.root.strings():
+                kind: LinkKind = "string" if "*" in node.text else "file" if node.name == "file" else "document"
+                yield Entry(file, node, "link" if node.key else "menu entry", kind)
 
     def is_listed(self, path: str, page: Page) -> bool:
         # A table of contents may take in pages by a pattern.
