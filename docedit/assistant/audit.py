@@ -9,10 +9,11 @@ from docedit.assistant.material import Batch, SeveralPages, estimate_of
 from docedit.assistant.pages import View, in_batches, passage_texts
 from docedit.assistant.relevance import Relevance
 from docedit.checks.past_pages import records_the_past
-from docedit.harness.audit import AuditBriefing, wording
+from docedit.harness.audit import AuditBriefing
 from docedit.harness.briefing import Briefing, delimited, label
 from docedit.harness.request import estimate_tokens
 from docedit.harness.search import whole_lines
+from docedit.markdown.patterns import CODE_BLOCK
 from docedit.project.reach import Reach
 from docedit.project.source import is_test
 from docedit.text.counting import plural
@@ -24,7 +25,6 @@ _PAGES_SHARE, _CODE_SHARE, _RELATED_SHARE = 0.2, 0.5, 0.08
 # The stale passages take what the diff, the guides and the map leave of the first share, and at least the second.
 _REQUEST_SHARE, _LEAST_STALE_SHARE = 0.75, 0.35
 _MOST_RELATED = 6
-_FENCED = lazy_regex(r"(?ms)^ *```.*?^ *```")
 _CHECKABLE = lazy_regex(r"[`\d]")
 
 
@@ -59,7 +59,7 @@ class AuditedPages(SeveralPages):
             note = f"Passing over {plural(len(past), 'page')} about the past, such as {min(past)}."
             self.conversation.transcript.notes.append(note)
         chosen = dict.fromkeys(name for name in self.pages.paths if name not in past)
-        guidance = [wording("whole"), *([wording("against_source")] if self.conversation.source else [])]
+        guidance = [label("audit_whole"), *([label("audit_against_source")] if self.conversation.source else [])]
         for view in in_batches(self.pages, chosen, self._tokens(_PAGES_SHARE)):
             if view.parts:
                 yield self._batch(view, guidance)
@@ -82,10 +82,10 @@ class AuditedPages(SeveralPages):
                 kept, diff = trimmed(self.code_hunks, view, self._tokens(DIFF_SHARE))
                 for hunk in kept:
                     self.sent_changes[hunk.name] = f"{self.sent_changes.get(hunk.name, '')}\n{hunk.text('-+ ')}"
-                guidance += [delimited(wording("code_diff"), diff), wording("code_change")]
+                guidance += [delimited(label("audit_code_diff"), diff), label("audit_code_change")]
             if own := [hunk for hunk in self.page_hunks if hunk.name in view.parts]:
                 _, diff = trimmed(own, view, self._tokens(DIFF_SHARE))
-                guidance += [delimited(label("pages_diff"), diff), wording("pages_change")]
+                guidance += [delimited(label("pages_diff"), diff), label("audit_pages_change")]
                 self._add_related(view, own)
             if guidance:
                 yield self._batch(view, guidance)
@@ -109,5 +109,5 @@ class AuditedPages(SeveralPages):
 def _statements(passages: Iterator[str]) -> Iterator[str]:
     """Each paragraph that has a name or a number, with its heading. A passage that has none counts as a whole."""
     for passage in passages:
-        heading, *paragraphs = _FENCED.sub("", passage).split("\n\n")
+        heading, *paragraphs = CODE_BLOCK.sub("", passage).split("\n\n")
         yield from [f"{heading}\n{text}" for text in paragraphs if _CHECKABLE.search(text)] or [passage]

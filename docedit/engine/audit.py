@@ -16,7 +16,8 @@ from docedit.checks.page import with_line
 from docedit.engine.markers import inspect, with_tasks
 from docedit.engine.tasks import folder_of
 from docedit.errors import DoceditError, UsageError
-from docedit.harness.audit import checked, wording
+from docedit.harness.audit import checked
+from docedit.harness.briefing import label
 from docedit.harness.reply import Reply, Verdict
 from docedit.history.edits import Texts
 from docedit.job import Job, in_parallel
@@ -52,7 +53,7 @@ def audit_task(paths: Sequence[Path], job: Job, texts: Texts) -> Proposal:
     if not reach.pages:
         raise UsageError(f"There is no Markdown page in {', '.join(map(str, paths))}. Name the pages to audit.")
     folder = inspect(folder_of(reach, replace(job, reach=paths)), Document(""), job)
-    task = with_tasks(folder, f"{wording('task')} {job.instruction or ''}".strip(), "document")
+    task = with_tasks(folder, f"{label('audit_task')} {job.instruction or ''}".strip(), "document")
     return Proposal(kind="audit", files=(task,), reach=reach, texts=texts)
 
 

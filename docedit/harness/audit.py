@@ -1,9 +1,7 @@
 """The request for an audit, and the check of the evidence in its reply, which is otherwise an ordinary one."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from docedit.checks.diagnostic import Evidence
 from docedit.harness.briefing import Briefing
@@ -27,11 +25,6 @@ class AuditBriefing(Briefing):
         lists = {"changes": change, "read": text, "search": text}
         schema = object_schema({name: {"type": "array", "items": items} for name, items in lists.items()})
         return replace(super().request(), system=prompt("audit.md"), schema=schema)
-
-
-@cache
-def wording(key: str) -> str:
-    return str(tomllib.loads(prompt("audit.toml"))[key])
 
 
 def checked(evidence: Evidence, text: str, removed: Sequence[tuple[int, str]]) -> Evidence:

@@ -1,7 +1,6 @@
 """Builds the request for an edit. What changes least comes first, so that providers' caches hit."""
 
 import json
-import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +17,7 @@ from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.generated import Generated
 from docedit.markdown.markers import Marker
+from docedit.markdown.patterns import CODE_BLOCK
 from docedit.merger.operations import FIELDS, FILE_OPS, Op
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
@@ -25,7 +25,6 @@ from docedit.text.regex import lazy_regex
 # A line of running text that breaks off in the middle of a sentence, and one that carries it on.
 _BROKEN_OFF = lazy_regex(r"[ >]*(?:[-*+] |\d+[.)] )?[^\s#|<].*[\w,]")
 _CARRIED_ON = lazy_regex(r"[ >]*[^\W\d]")
-_FENCED = lazy_regex(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 
 
 class ShownPage(NamedTuple):
@@ -185,7 +184,7 @@ def references(context: Sequence[ContextFile]) -> list[str]:
 
 def wrapping_width(text: str) -> int | None:
     """The column at which the text's paragraphs are wrapped, if they are."""
-    lines = _FENCED.sub("", text[:200_000]).split("\n")
+    lines = CODE_BLOCK.sub("", text[:200_000]).split("\n")
     lengths = sorted(
         len(line) for line, below in pairwise(lines) if _BROKEN_OFF.fullmatch(line) and _CARRIED_ON.match(below)
     )

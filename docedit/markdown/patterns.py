@@ -53,3 +53,7 @@ def level_and_title(heading: str) -> tuple[int, str]:
     """The level is 0 where no marks stand before the words."""
     parts = _HEADING.fullmatch(heading.strip())
     return (len(parts[1]), parts[2]) if parts else (0, heading)
+
+
+# A code block, for a quick look at a piece of text that is not parsed.
+CODE_BLOCK = lazy_regex(r"(?ms)^[ >]*(```|~~~).*?^[ >]*\1+")

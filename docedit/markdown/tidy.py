@@ -28,20 +28,20 @@ def removal(text: str, markers: Iterable[Span], is_spare: Callable[[Span], bool]
     """The changes that take out the markers at these spans, and the bare prefixes of their lines that are spare."""
     inline: list[Span] = []
     lines: list[Span] = []
-    for span in _joined(text, extents(text, markers), " \t"):
+    for span in joined_over(text, extents(text, markers), " \t"):
         opens_line = _starts_line(text, span) and is_spare(Span(line_start(text, span.start), span.start))
         whole_lines = opens_line and _whole_lines(text, span)
         (lines if whole_lines else inline).append(whole_lines or _with_spare_space(text, span, opens_line))
-    with_blanks = _joined(text, (_with_spare_blank_line(text, span) for span in _joined(text, lines, "")), "")
+    with_blanks = joined_over(text, (_with_spare_blank_line(text, span) for span in joined_over(text, lines, "")), "")
     spans = sorted([*inline, *(_with_spare_ending(text, span) for span in with_blanks)])
-    return ChangeSet.of(text, (Edit(*span, "") for span in _joined(text, spans, "")))
+    return ChangeSet.of(text, (Edit(*span, "") for span in joined_over(text, spans, "")))
 
 
 def extents(text: str, markers: Iterable[Span]) -> Iterator[Span]:
     """The markers, with any comment that holds nothing else."""
     markers = sorted(markers)
     index = 0
-    for group in _joined(text, markers, " \t\n"):
+    for group in joined_over(text, markers, " \t\n"):
         first = index
         while index < len(markers) and markers[index].end <= group.end:
             index += 1
@@ -71,8 +71,8 @@ def _starts_line(text: str, span: Span) -> bool:
     return not _NUMBERED.match(text, start, span.start) or any(map(_NUMBERED.match, (above, below)))
 
 
-def _joined(text: str, spans: Iterable[Span], filler: str) -> list[Span]:
-    """Join spans that only `filler` characters separate."""
+def joined_over(text: str, spans: Iterable[Span], filler: str | None = None) -> list[Span]:
+    """Join spans that only `filler` characters separate, or else white space."""
     joined: list[Span] = []
     for span in spans:
         if joined and not text[joined[-1].end : span.start].strip(filler):

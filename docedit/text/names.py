@@ -12,6 +12,8 @@ from docedit.text.words import STOP_WORDS, spaced
 
 NAME = lazy_regex(r"\w+(?:-\w+)*")
 NAME_OR_FLAG = lazy_regex(r"(?<![\w-])(?:--)?[^\W\d][\w-]*\w")
+# Neither defines a name, which may well be another library's.
+_CALL_OR_COMMENT = lazy_regex(r"(?m)\.\w+\(|^[ \t]*(?:#|//) .*")
 _PART = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _NO_PART_OF_A_NAME = (string.punctuation + string.whitespace).encode()
 _TO_KEYS = bytes.maketrans(
@@ -91,7 +93,8 @@ class RemovedNames(NamedTuple):
     def of(cls, changes: Iterable[tuple[str, str, str]], texts: Iterable[str]) -> "RemovedNames":
         """From the name, the removed lines and the added lines of each hunk, and all the code as it is now."""
         keys, spellings, added = dict[bytes, str](), dict[str, str](), set[bytes]()
-        for file, old, new in changes:
+        for file, removed, new in changes:
+            old = _CALL_OR_COMMENT.sub(" ", removed)
             keys |= dict.fromkeys(name_keys(old), file)
             spellings |= dict.fromkeys(NAME_OR_FLAG.findall(old), file)
             added.update(name_keys(new))

@@ -121,6 +121,8 @@ def test_a_diff_is_read_with_its_names_and_lines(world):
         ("maxAge = 1", "max_age = 1", "maxAge", True),
         ("add('--quiet')", "add('--silent')", "--quiet", True),
         ("add('--max-age')", "max_age: int", "--max-age", False),
+        ("anyio.sleep(0)", "pass", "sleep", False),
+        ("# Our ETag.", "etag = 1", "ETag", False),
         ("max_age = 1", "MAX_AGE = 1", "--max-age", False),
     ],
 )

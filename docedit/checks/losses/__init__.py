@@ -12,7 +12,7 @@ from docedit.checks.losses.asked import Instruction, names_in
 from docedit.checks.losses.edited import EditedFile, Passage
 from docedit.checks.losses.facts import Fact, Facts, Identity, address_key, bare_address, still_standing
 from docedit.checks.losses.findings import Finding, warnings_for
-from docedit.checks.losses.numbers import has_fields, numbers_in_words, other_readings, readings
+from docedit.checks.losses.numbers import is_restated, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
 from docedit.checks.losses.rewrite import Replacement, Rewrite, missing_sections
 from docedit.checks.losses.wording import Wording
@@ -183,12 +183,7 @@ class _Guard:
     def _is_respelt(self, file: EditedFile, fact: Fact) -> bool:
         """Whether the edit itself says it again in another form."""
         if fact.kind == "number":
-            before, after = self._readings
-            if any(
-                after[key] >= max(1, before[key]) for key in {fact.key, *other_readings(file.old.text, fact.span.start)}
-            ):
-                return True
-            return has_fields(after, fact.key)
+            return is_restated(fact.key, file.old.text, fact.span.start, *self._readings)
         if fact.kind == "table row":
             return set(find_words(fact.written.casefold())) <= self._new_words
         if fact.kind == "link" and not re.match(r"\w+:", fact.key):
@@ -206,14 +201,11 @@ class _Guard:
             # A count in words is usually of things that the text lists, and the digits in "S3" are part of a name.
             if fact.is_in_words or re.match(r"(?![vV]\d)[A-Za-z]", fact.written):
                 return False
-            before, after = self._readings
-            keys = {fact.key, *other_readings(file.new.text, fact.span.start)}
-            if any(before[key] >= max(1, after[key]) for key in keys):
+            (before, after), text, start = self._readings, file.new.text, fact.span.start
+            is_step = re.search(r"(?i)\bstep $", text[max(0, start - 6) : start])
+            if is_step or is_restated(fact.key, text, start, after, before):
                 return False
-            if has_fields(before, fact.key) or re.search(
-                r"(?i)\bstep $", file.new.text[max(0, fact.span.start - 6) : fact.span.start]
-            ):
-                return False
+            keys = {fact.key, *other_readings(text, start)}
         elif fact.kind == "link" and not fact.key.startswith("#"):
             is_relative = not re.match(r"\w+:|www\.|.*@", fact.key)
             keys = {fact.key, *([_page(fact.key)] if is_relative else [])}

@@ -7,6 +7,7 @@ from functools import lru_cache
 from docedit.checks.losses.facts import Fact, FactKind
 from docedit.checks.losses.numbers import NUMBER, numbers_in_words, value_of
 from docedit.checks.losses.wording import key_of
+from docedit.text.names import NAME
 from docedit.text.regex import lazy_regex
 from docedit.text.words import find_words
 
@@ -34,7 +35,6 @@ _ADDS = lazy_regex(
 _FOLLOWS = lazy_regex(
     r"\b(?:update|up.to.date|sync|match|reflect|follow|diff|changes?\b(?! the)|stale|outdated|according)"
 )
-_NAME = lazy_regex(r"\w[\w-]*")
 _NOUNS: dict[FactKind, str] = {
     "number": "number|figure|version|date|year|value|price|port|limit|timeout|count|total|percentage|unit",
     "link": "(?:un|hyper)?link|url|address|image|badge|reference",
@@ -47,7 +47,7 @@ _NOUNS: dict[FactKind, str] = {
 
 def names_in(text: str) -> set[str]:
     """Its words, spelt so that `--dry-run`, `dry_run` and `dryRun` are one."""
-    return {re.sub("[-_]", "", name).casefold() for name in set(_NAME.findall(text))}
+    return {re.sub("[-_]", "", name).casefold() for name in set(NAME.findall(text))}
 
 
 class Instruction:

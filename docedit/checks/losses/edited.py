@@ -14,17 +14,16 @@ from docedit.checks.losses.phrases import Phrases
 from docedit.checks.revision import Revision
 from docedit.markdown.anchors import ids
 from docedit.markdown.document import Document
+from docedit.markdown.patterns import CODE_BLOCK
 from docedit.markdown.structure import Structure
-from docedit.markdown.tidy import stands_alone
+from docedit.markdown.tidy import joined_over, stands_alone
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.diff import Hunk, hunks, unique_pairs
-from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD, find_words
 
 # In characters, on each side of a loss.
 _CONTEXT = 60
-_FENCED = lazy_regex(r"^[ >]*(```|~~~).*?^[ >]*\1+", re.DOTALL | re.MULTILINE)
 _LIGHT_SHARE = 0.12
 
 
@@ -45,7 +44,7 @@ class Passage(NamedTuple):
     @property
     def is_prose(self) -> bool:
         """Whether it is more than code blocks."""
-        return any(_FENCED.sub("", text).strip() for text in (self.old, self.new))
+        return any(CODE_BLOCK.sub("", text).strip() for text in (self.old, self.new))
 
 
 class EditedFile:
@@ -66,7 +65,7 @@ class EditedFile:
     def passages(self) -> list[Passage]:
         """Each changed block with what takes its place. Blocks that cannot be told apart in the edit stay together."""
         old, new, found = self.old.text, self.new.text, []
-        for region in _joined_over_blanks(old, self.old_passages):
+        for region in joined_over(old, self.old_passages):
             place = self.place_of(region)
             before, after = _blocks(self.old.structure, region), _blocks(self.new.structure, place)
             old_texts, new_texts = [span.of(old) for span in before], [span.of(new) for span in after]
@@ -151,15 +150,6 @@ def _by_place(facts: Iterable[Fact]) -> list[Fact]:
 def _inside(facts: list[Fact], span: Span) -> list[Fact]:
     first, end = (bisect_left(facts, edge, key=lambda fact: fact.span.start) for edge in span)
     return facts[first:end]
-
-
-def _joined_over_blanks(text: str, spans: Sequence[Span]) -> list[Span]:
-    found: list[Span] = []
-    for span in spans:
-        if found and not text[found[-1].end : span.start].strip():
-            span = Span(found.pop().start, span.end)
-        found.append(span)
-    return found
 
 
 def _blocks(structure: Structure, region: Span) -> list[Span]:

@@ -95,7 +95,13 @@ def _fields(number: str) -> list[str]:
     return [value for part in parts if part and (value := value_of(part)) != "0"]
 
 
-def has_fields(values: Counter[str], number: str) -> bool:
+def is_restated(number: str, text: str, position: int, ours: Counter[str], theirs: Counter[str]) -> bool:
+    """Whether the number at `position` stands, in any form, as often among `theirs` as `ours`. Both are `readings`."""
+    keys = {number, *other_readings(text, position)}
+    return any(theirs[key] >= max(1, ours[key]) for key in keys) or _has_fields(theirs, number)
+
+
+def _has_fields(values: Counter[str], number: str) -> bool:
     """Whether a date or a time stands among the `readings` of a text, in another order or with its month named."""
     fields = _fields(number)
     months = {month for index in range(1, 13) if values[month := f"month {index}"]}

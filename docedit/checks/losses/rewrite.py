@@ -17,7 +17,7 @@ from docedit.checks.losses.edited import EditedFile, Passage
 from docedit.checks.losses.facts import Fact, Facts
 from docedit.checks.losses.meaning import Shift
 from docedit.checks.losses.mending import is_mended_code, is_repaired_address, is_respelling
-from docedit.checks.losses.numbers import has_fields, other_readings, readings
+from docedit.checks.losses.numbers import is_restated, readings
 from docedit.checks.losses.wording import Wording
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
@@ -165,9 +165,7 @@ class Rewrite:
         return None
 
     def _is_restated(self, number: Fact) -> bool:
-        before, after = self._readings
-        keys = {number.key, *other_readings(self._file.old.text, number.span.start)}
-        return any(after[key] >= max(1, before[key]) for key in keys) or has_fields(after, number.key)
+        return is_restated(number.key, self._file.old.text, number.span.start, *self._readings)
 
     @cached_property
     def _readings(self) -> tuple[Counter[str], Counter[str]]:

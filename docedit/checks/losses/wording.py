@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from docedit.markdown.patterns import INLINE_ADDRESS, URL
 from docedit.text.changeset import Span
+from docedit.text.groups import connected
 from docedit.text.regex import lazy_regex
 from docedit.text.words import STOP_WORDS, UNSPACED
 
@@ -87,13 +88,7 @@ def aligned(old: Wording, new: Wording) -> Iterator[tuple[Wording, Wording]]:
     count = len(old.sentences)
     links = [(one, count + other) for one, other in _likest(old, new)]
     links += [(other, count + one) for one, other in _likest(new, old)]
-    groups = {index: [index] for link in links for index in link}
-    for one, other in links:
-        small, large = sorted((groups[one], groups[other]), key=len)
-        if small is not large:
-            large += small
-            groups |= dict.fromkeys(small, large)
-    for group in (sorted(group) for index, group in groups.items() if index == group[0]):
+    for group in map(sorted, connected(links)):
         before = Wording(old.text, [old.sentences[index] for index in group if index < count])
         after = Wording(new.text, [new.sentences[index - count] for index in group if index >= count])
         if [word.text for word in before.words] != [word.text for word in after.words]:
