@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import get_args
 
@@ -22,10 +22,10 @@ _TEXT = lazy_regex(r"\S|\Z")
 _WHOLE_FILE = 0
 
 
-def without_commented(findings: Iterable[Diagnostic], document: Document) -> list[Diagnostic]:
+def without_commented(findings: Sequence[Diagnostic], document: Document) -> list[Diagnostic]:
     """A comment covers its own line or, if it stands alone, the next that holds text."""
     text, codes_by_line = document.text, defaultdict[int, list[str]](list)
-    for comment in _COMMENT.finditer(text):
+    for comment in _COMMENT.finditer(text) if findings else ():
         if document.markdown and document.masked.in_code(comment.start()):
             continue
         before = text[line_start(text, comment.start()) : comment.start()]

@@ -1,5 +1,6 @@
 """What a check is given: its page and a read-only view of the project, or the whole site."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -63,6 +64,12 @@ class CheckedPage:
     project: ProjectView = NO_PROJECT
     # Over `document.clean`. A check looks at least at the blocks near these.
     near: Sequence[Span] = ()
+    # All of it is checked, and only the findings that are certain are kept.
+    is_whole: bool = False
+
+    def near_sign(self, sign: re.Pattern[str]) -> Sequence[Span]:
+        """`near`, for a check that is certain only of blocks that hold `sign`. The others need not be parsed."""
+        return [block.span for block in self.structure.blocks_with(sign)] if self.is_whole else self.near
 
     @property
     def structure(self) -> Structure:

@@ -23,7 +23,7 @@ _CLOSER_NEEDED = lazy_regex(
     r"<(?:div|details|summary|section|aside|table|figure|blockquote|center|ul|ol|dl|span|a|b|i|em|strong|sup|sub|kbd)"
     r"|\{%(?:if|unless|for|case|capture|raw|highlight|comment|block|macro)|:"
 )
-_SELDOM_ALONE = ("**", "$$")
+_SELDOM_ALONE = lazy_regex(r"\*\*|\$\$")
 # A pattern of files, Python's keyword arguments, a power, or the sign itself in quotes.
 _MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:/|\.[\w{]|kw)|(?<=\w)\*\*\d|(?<=['\"‘“])\*\*['\"’”]")
 # How far from an edit the marks of an enormous paragraph are read.
@@ -76,11 +76,11 @@ def _tags(structure: Structure) -> Iterator[Tag]:
 
 def unpaired_inline_marks(page: CheckedPage) -> Iterator[Diagnostic]:
     structure = page.structure
-    for region in _inline_regions(structure, page.near):
+    for region in _inline_regions(structure, page.near_sign(_SELDOM_ALONE)):
         for mark in unpaired_marks(region.of(structure.text)):
             span = Span(region.start + mark.start, region.start + mark.end)
             written = span.of(structure.text)
-            is_certain = written in _SELDOM_ALONE and not _MEANT_ALONE.match(structure.text, span.start)
+            is_certain = bool(_SELDOM_ALONE.fullmatch(written)) and not _MEANT_ALONE.match(structure.text, span.start)
             yield _half(structure.text, span, "lacks its other half", written[0], is_certain)
 
 

@@ -76,7 +76,7 @@ def diagnose(
     document: Document, project: ProjectView = NO_PROJECT, checks: Iterable[Check] = CHECKS
 ) -> list[Diagnostic]:
     """In the order of the text."""
-    page = CheckedPage(document, project, [Span(0, len(document.clean))])
+    page = CheckedPage(document, project, [Span(0, len(document.clean))], is_whole=True)
     found = (diagnostic for check in _for(document, checks) for diagnostic in check.find(page))
     certain = [replace(own, severity="warning") if own.may_be_meant else own for own in found if own.is_certain]
     if any(diagnostic.fixes for diagnostic in certain):

@@ -1,5 +1,6 @@
 """Table rows with the wrong number of cells."""
 
+import re
 from collections.abc import Iterator
 
 from docedit.checks.diagnostic import Diagnostic
@@ -12,7 +13,7 @@ from docedit.text.source import line_end, line_start
 def ragged_rows(page: CheckedPage) -> Iterator[Diagnostic]:
     structure, text = page.structure, page.structure.text
     rows: dict[Span, int] = {}
-    for span in page.near:
+    for span in page.near_sign(re.compile(r"\|")):
         for table in structure.root.leaves_near(span):
             if table.kind != "table":
                 continue

@@ -130,7 +130,7 @@ def _of_site(checked: CheckedSite) -> list[Diagnostic]:
     for path, own in by_file.items():
         # A page that has been deleted may have findings too.
         document = Document(checked.read(path.as_posix()), path.suffix)
-        found += without_commented((with_line(finding, document) for finding in own), document)
+        found += without_commented([with_line(finding, document) for finding in own], document)
     return found
 
 

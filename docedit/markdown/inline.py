@@ -114,9 +114,6 @@ def unpaired_marks(text: str) -> list[Span]:
     if "`" not in text and not _RUN.search(text):
         return []
     text = without_code(text, "x")
-    # Reading its syntax is slow, and many blocks have no marks but those of their code.
-    if "`" not in text and "$" not in text and not _RUN.search(text):
-        return []
     unpaired = [Span(*run.span(2)) for run in _BACKTICKS.finditer(text) if len(run[1]) % 2 == 0]
     hidden = (
         Edit(syntax.span.start, syntax.span.end, _hidden(syntax.span.of(text)))
