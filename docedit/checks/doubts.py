@@ -1,34 +1,62 @@
 """Why a link that leads nowhere may do no harm. Such a link gets a warning, and no error."""
 
+import posixpath
 import re
+from dataclasses import replace
 
+from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.address import Link
 from docedit.markdown.links import definitions, references
 from docedit.markdown.structure import Structure
-from docedit.sites.page import Page
+from docedit.sites.faults import has_heading_worded
+from docedit.sites.page import is_index
 from docedit.sites.site import Site
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
-# One that shows a picture, a link or given words makes no headings.
-_LONE_COMPONENT = lazy_regex(r"(?m)^<([A-Z]\w+)(?![^<>]*\b(?:src|href|text|title|name)=)[^<>]*/>$")
-# Of a component that is neither a page nor the theme's.
-_OWN_IMPORT = lazy_regex(r"""(?m)^import (.*) from ['"](?!.*\.mdx?['"]|@theme/|@astrojs/)""")
-_NO_HEADINGS_ID = lazy_regex(r"[A-Z.:+]")
+# A component, a shortcode or a cell of code that writes text. One that shows a picture, a link or given words does not.
+_MAY_WRITE_HEADINGS = lazy_regex(
+    r"(?m)^ {0,2}<(?!DocCardList|Tabs)(?P<component>[A-Z]\w++)(?![^<>]*\b(?:src|href|text|title)=)[^<>]*/>$"
+    r"|^\{\{< *(?!figure|youtube)(?P<name>[\w-]+) *>\}\}$(?!(?s:.*?)/(?P=name)\b)|^#\| *(?:output|results): *asis"
+)
+_BUILD_SCRIPT = r".*\.(?:sh|bash|mk)|Makefile|[jJ]ustfile"
 
 
-def doubt(site: Site, source: str, page: Page, link: Link) -> str:
-    """What to add to the finding's message, if anything. `page` is that at `source`."""
-    if site.generators and not site.generator(source).is_site and page.fields.keys() & {"id", "slug", "permalink"}:
-        return "but this page is written for a generator, and no known site builds it"
-    target = site.resolve(source, link)
-    if not target or target.missing != "anchor" or not (generator := site.generator(target.path)).is_site:
+def doubt(site: Site, source: str, link: Link) -> str:
+    """What to add to the finding's message, if anything."""
+    generator, page, target = site.generator(source), site.page(source), site.resolve(source, link)
+    if page and site.generators and not generator.is_site and page.fields.keys() & {"id", "slug", "permalink"}:
+        return "but no known site builds this page"
+    is_read = source in generator.menu_pages or is_index(source) or not generator.is_site
+    if page and not is_read and not generator.publishes(source, page) and not site.includers(source):
+        return "but the site does not build this page"
+    if not target or not site.generator(target.path).is_site:
         return ""
-    if generator.has_hooks and _NO_HEADINGS_ID.search(link.decoded(link.parts.fragment)):
-        return "unless a plugin makes it"
-    text = site.files.text(target.path)
-    imported = {name for names in _OWN_IMPORT.findall(text) for name in re.findall(r"\w+", names)}
-    return "unless a component makes it" if imported.intersection(_LONE_COMPONENT.findall(text)) else ""
+    if target.missing == "anchor":
+        return "unless the build adds it" if _may_get_anchor(site, target.path, link) else ""
+    name = posixpath.basename(target.path)
+    written = re.compile(rf"(?<![\w.-]){re.escape(name if '.' in name else f'{name}.md')}\b")
+    scripts = (path for path in site.files.named(_BUILD_SCRIPT) if written.search(site.files.text(path)))
+    script = None if is_index(name) else next(scripts, None)
+    return f"unless {posixpath.basename(script)} makes it" if script else ""
+
+
+def doubted(finding: Diagnostic, caveat: str) -> Diagnostic:
+    message = f"{finding.message}, {caveat}"
+    return replace(finding, message=message, severity="warning", may_be_meant=True) if caveat else finding
+
+
+def _may_get_anchor(site: Site, path: str, link: Link) -> bool:
+    parts = list(site.with_included(path))
+    if link.kind == "label" or any(has_heading_worded(page, link) for _, page in parts):
+        return False
+    # No heading gets an id of this shape, but an object of a program does.
+    shape = "[.:+A-Z]" if site.generator(path).looks_names_up else "[.:+]|[a-z][A-Z]"
+    if re.search(shape, link.decoded(link.parts.fragment)):
+        return True
+    text = "\n".join(site.files.text(own) for own, _ in parts)
+    pages = set(re.findall(r"import (\w+) from .*\.mdx?\b", text))
+    return any(found["component"] not in pages for found in _MAY_WRITE_HEADINGS.finditer(text))
 
 
 def unused_definitions(structure: Structure) -> list[Span]:

@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix, Severity
-from docedit.checks.doubts import doubt, unused_definitions
+from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix
+from docedit.checks.doubts import doubt, doubted, unused_definitions
 from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
 from docedit.checks.revision import Revision
 from docedit.markdown.address import ROUTE_KINDS, Link, reference_label
@@ -36,13 +36,10 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
     unused = unused_definitions(checked.structure) if broken and not shares_definitions(site, path) else []
     for link, kind in broken:
         message, fixes = reason_broken(site, path, link), tuple(_fixes(site, path, link))
-        caveat = "but nothing uses this definition" if holder_of(link.span, unused) else doubt(site, path, page, link)
-        if caveat:
-            message += f", {caveat}"
-        elif fixes:
+        caveat = "but nothing uses this definition" if holder_of(link.span, unused) else doubt(site, path, link)
+        if fixes and not caveat:
             message += f"; did you mean {fixes[0].text.removeprefix(link.address.partition('#')[0])}?"
-        severity: Severity = "warning" if caveat else "error"
-        yield Diagnostic(kind, message, severity, span=link.span, subject=link.address, fixes=fixes)
+        yield doubted(Diagnostic(kind, message, "error", span=link.span, subject=link.address, fixes=fixes), caveat)
 
 
 def newly_broken(

@@ -2,8 +2,10 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.doubts import doubt, doubted
 from docedit.checks.links import reason_broken
 from docedit.checks.page import CheckedSite
 from docedit.sites.entries import Entry, address_key, is_pattern
@@ -42,8 +44,8 @@ def dead_entries(site: Site, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
         if fault(site, source, link) and not _leads_on(site, entry):
             kind = "dead redirect" if entry.role == "redirect" else "dead navigation"
             message = f"the {entry.role} to {link.address} leads nowhere: {reason_broken(site, source, link)}"
-            span = entry.file.inside(entry.node)
-            yield Diagnostic(kind, message, "error", file=source, span=span, subject=link.address)
+            found = Diagnostic(kind, message, "error", file=source, span=entry.file.inside(entry.node))
+            yield doubted(replace(found, subject=link.address), doubt(site, source, link))
 
 
 def _leads_on(site: Site, entry: Entry) -> bool:

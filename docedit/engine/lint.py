@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.ignoring import without_commented
@@ -26,7 +25,7 @@ from docedit.project.git import Changed, changed_texts, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 from docedit.project.source import SourceCode
-from docedit.sites.faults import LinkFault, fault
+from docedit.sites.faults import fault
 from docedit.sites.page import Page
 from docedit.sites.site import Site
 from docedit.text.source import Source
@@ -113,13 +112,14 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
     suspects = {old_names.get(finding.file, finding.file) for finding in found}.intersection(earlier.pages)
     checker = replace(checker, texts=Texts({file.old_path or file.path: file.old for file in changed}))
     new = _surplus(found, checker.of_pages(suspects, earlier.site) + _of_site(earlier), old_names)
-    return [_without_doubt(finding, earlier.site) for finding in new]
+    return [_without_doubt(own, earlier.site) if own.may_be_meant else own for own in new]
 
 
 def _without_doubt(new: Diagnostic, before: Site) -> Diagnostic:
     """A link that was there and had no finding is broken by the change, whatever the build may add."""
-    page = before.page(new.file) if new.kind in get_args(LinkFault) else None
-    return replace(new, severity="error") if page and any(link.address == new.subject for link in page.links) else new
+    page = before.page(new.file)
+    links = page.links if page else (entry.link for entry in before.owner(new.file).entries)
+    return replace(new, severity="error") if any(link.address == new.subject for link in links) else new
 
 
 def _of_site(checked: CheckedSite) -> list[Diagnostic]:

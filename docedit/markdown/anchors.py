@@ -15,7 +15,7 @@ from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
 _BLOCK_ID = lazy_regex(r"(?<![^\s\]])(\^[A-Za-z0-9-]+)[ \t]*$", re.MULTILINE)
-_DIRECTIVE_NAME = lazy_regex(r"^[ \t]*:(?:name|label): ++(.*\S)", re.MULTILINE)
+_DIRECTIVE_NAME = lazy_regex(r"^[ \t]*:?(?:name|label): ++(.*\S)", re.MULTILINE)
 # What mkdocstrings documents, and a figure of MyST's.
 _NAMED_BLOCK = lazy_regex(r"^[ \t]*(?:::: +(\w+\.[\w.]+)|[`:]{3,}\{figure-md\} +(\S+)) *$", re.MULTILINE)
 # `{#id}`, also among other attributes, escaped or in an MDX comment.
@@ -74,7 +74,7 @@ def _explicit(structure: Structure) -> Iterator[tuple[Literal["id", "label"], st
     for found in _NAMED_BLOCK.finditer(text) if "::: " in text or "{figure-md}" in text else ():
         if not structure.in_code_block(found.end() - 1):
             yield "id" if found[1] else "label", found[1] or found[2], found.end() - len(found[0].lstrip())
-    for found in _DIRECTIVE_NAME.finditer(text) if ":name:" in text or ":label:" in text else ():
+    for found in _DIRECTIVE_NAME.finditer(text) if "name:" in text or "label:" in text else ():
         block = structure.block_at(found.start(1))
         if block and (block.kind == "options" or re.match(r"[`~:]+ *\{", text[block.start : block.start + 20])):
             yield "label", found[1], found.start(1)

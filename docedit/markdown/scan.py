@@ -155,7 +155,7 @@ class _Scanner:
     def html(self) -> Iterator[Found]:
         for tag in _TAG.finditer(self._text):
             attributes = list(_ATTRIBUTE.finditer(self._text, *tag.span()))
-            if not attributes or not self._is_read(tag.start()):
+            if not attributes or tag[0].startswith("<Teleport") or not self._is_read(tag.start()):
                 continue
             for attribute in attributes:
                 value = _last_group(attribute)

@@ -63,18 +63,24 @@ def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
     if link.kind == "label":
         is_label = generator.shares_ids or not link.address.startswith("sec-")
         return "missing anchor" if is_label and not generator.makes_label(link.address) else None
+    is_above = target.form.start == "url" and not target.path.startswith(generator.root + "/")
+    if is_above and generator.is_site and not generator.base:
+        # A browser passes over each `../` that would lead above the host's root.
+        address = urljoin(f"//host{site.address(source)}", link.address).removeprefix("//host")
+        if not fault(site, source, link._replace(address=address)):
+            return None
     if target.missing == "file":
         return None if _is_built(site, source, link, target) else "missing file"
     parts = [page for _, page in site.with_included(target.path)]
     for own in {generator, site.generator(target.path)}:
         if any(page.inclusions or own.makes_anchor(page, link) for page in parts):
             return None
-        if own.has_own_slugger and any(_has_heading_worded(page, link) for page in parts):
+        if own.has_own_slugger and any(has_heading_worded(page, link) for page in parts):
             return None
     return None if _includes_unread(site, target.path) else "missing anchor"
 
 
-def _has_heading_worded(page: Page, link: Link) -> bool:
+def has_heading_worded(page: Page, link: Link) -> bool:
     """Whether a heading without an id of its own differs from the link's fragment only in case and punctuation."""
     words = comparable(link.decoded(link.parts.fragment), "obsidian")
     return any(not heading.id and comparable(heading.title, "obsidian") == words for heading in page.headings)
@@ -109,11 +115,6 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
         # GitHub's own pages lie above the project.
         inside = posixpath.dirname(source).removeprefix(site.root).lstrip("/")
         return generator.makes(source, "/" + posixpath.normpath(posixpath.join(inside, path)), target.path)
-    if target.form.start == "url" and not generator.base and not target.path.startswith(generator.root + "/"):
-        # A browser passes over each `../` that would lead above the host's root.
-        address = urljoin(f"//host{site.address(source)}", link.address).removeprefix("//host")
-        if not fault(site, source, link._replace(address=address)):
-            return True
     holder = site.generator(target.path + "/")
     # A built page outside the site's folder belongs to another site on the same host.
     if path.startswith("../") and path.endswith(".html") and holder.main is not generator.main:

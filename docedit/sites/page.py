@@ -197,7 +197,7 @@ def _links_in(front: DataFile, document: Document) -> Iterator[Link]:
     """The strings of the front matter that may name a file or a page."""
     for field_ in front.settings.items:
         for node in field_.strings() if field_.name not in (*_FIELDS, *ALIAS_KEYS) else ():
-            span, is_id = front.inside(node), node.name in _ID_KEYS
+            span, is_id = front.inside(node), node.name in _ID_KEYS and node.text != "null"
             is_path = is_id or "contents" in (node.name, node.holder.name) or _PATH.fullmatch(node.text)
             if is_path and span.of(front.text) == node.text and "[[" not in node.text:
                 line = document.lines.number(document.span_from_clean(span).start)

@@ -64,6 +64,7 @@ def found(root, **job):
             "/fr/d/",
         ),
         ({"_config.yml": "exclude: [notes]", "notes/c/d.txt": ""}, "notes/b.md", "c/ /notes/a.md", "e/"),
+        ({"_config.yml": "collections: {docs: {output: true, permalink: '/guide/:title.html'}}", "_docs/x/index.md": ""}, "b.md", "/guide", "/x"),
         ({"hugo.toml": "[markup.goldmark.extensions.typographer]\ndisable = true", "content/a.md": "# --name"}, "content/b.md", "/a/#--name", "/a/#-name"),
         ({"docs/conf.py": "extensions = ['myst_parser', 'sphinx.ext.autodoc']\nextensions.append('x')", "docs/index.md": "{doc}`a` {doc}`b`"}, "docs/b.md", "Client.send #Client", "no.md"),
         ({"book.toml": "[preprocessor.own]\ncommand = 'cargo run'", "src/SUMMARY.md": "[a](a.md) [b](b.md) [c][rule]"}, "src/b.md", "items.fn", "no.md"),
@@ -132,11 +133,17 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
 @pytest.mark.parametrize(
     ("files", "severities"),
     [
-        ({"mkdocs.yml": "hooks: [h.py]", "docs/a.md": "<!-- md:option toc.title -->\n\n[x](#+toc.title) [y](#depth)"}, "warning error"),
-        ({"mkdocs.yml": "", "docs/a.md": "[x](#toc.title)"}, "error"),
+        ({"mkdocs.yml": "", "docs/a.md": "# v1.2\n\n[x](#+toc.title) [y](#depth) [z](#v1.2)"}, "warning error error"),
+        ({"a.md": "[x](#toc.title)"}, "error"),
+        ({"_quarto.yml": "", "a.qmd": "```{python}\n#| output: asis\n```\n\n[x](#made)"}, "warning"),
+        ({"hugo.toml": "", "content/a.md": "{{< flags >}}\n\n[x](#made)", "content/b.md": "{{< note >}}\n[x](#no)\n{{< /note >}}"}, "warning error"),
+        ({"hugo.toml": "", "content/a.md": "[x](/support/) [y](/port/)", "get.sh": "curl -o content/support.md"}, "warning error"),
+        ({"book.toml": "", "src/SUMMARY.md": "[a](a.md)", "src/a.md": "[x](no.md) [b](b.md)", "src/b.md": "[x](no.md)"}, "error warning"),
+        ({".vitepress/config.ts": "export default {nav: [{link: '/a#one'}, {link: '/no'}]}", "a.md": "<Examples />"}, "warning error"),
         ({"a.md": "::: tip\n\n::: code-group\n\nText\n\n:::\n\n::: tip\n"}, "warning error"),
         (DOCUSAURUS | {"docs/a.mdx": COMPONENT + "\n[x](#port) [y](no.md)"}, "warning error"),
-        (DOCUSAURUS | {"docs/a.mdx": COMPONENT.replace("@parts", "@theme") + "\n[x](#port)"}, "error"),
+        (DOCUSAURUS | {"docs/a.mdx": COMPONENT.replace("<Options", "<Image src='//a'") + "\n[x](#port)"}, "error"),
+        (DOCUSAURUS | {"docs/a.mdx": "import Part from './_p.mdx'\n\n<Part />\n\n[x](#port)", "docs/_p.mdx": ""}, "error"),
         (DOCUSAURUS | {"old/a.md": "---\nid: a\n---\n\n[x](b)", "old/notes.md": "[x](b)"}, "warning error"),
         ({"a.md": "[x][Used] [^1]\n\n[spare]: no.md\n[used]: no.md\n\n[^1]: [y](no.md)\n"}, "warning error error"),
     ],
@@ -156,7 +163,11 @@ def test_a_link_that_a_change_breaks_is_an_error_though_a_component_may_make_anc
 def test_test_data_is_checked_only_where_it_is_named(tmp_path):
     samples = ["tests/book/a.md", "lib/__fixtures__/a.md", "vendor/x/README.md"]
     pages = ["docs/tests/a.md", "site/src/templates/a.md", "tests/README.md"]
-    settings = {"site/book.toml": "", "tests/site/mkdocs.yml": "nav: [no.md]", "tests/site/docs/index.md": ""}
+    settings = {
+        "site/mkdocs.yml": "docs_dir: src",
+        "tests/site/mkdocs.yml": "nav: [no.md]",
+        "tests/site/docs/index.md": "",
+    }
     write(tmp_path, dict.fromkeys(samples + pages, "[x](no.md)") | settings)
     findings = Workspace().lint.find([tmp_path], Job()).found
     assert [finding.file for finding in findings if finding.severity == "error"] == [
@@ -171,6 +182,8 @@ def test_test_data_is_checked_only_where_it_is_named(tmp_path):
         '```python\nreply = """```json\n[]\n```"""\n```\n',
         "Match src/**/*.md, or **.png.\n\nPass **kwargs.\n\nIt is 2**8.\n",
         '**"기여자"**는\n',
+        '---\npagination_next: null\n---\n\n<Teleport to="body"></Teleport>\n',
+        "```{table} Sizes\n---\nname: sizes\n---\n```\n\n[x](#sizes)\n",
         '{{</* figure src="a.png" */>}}\n',
         "The '**' syntax, \\[^note\\] and [^\\s:@].\n\n<pre>[a][b]</pre>\n",
         "[Get it][zip]\n\n[zip]: https://example.org/{{< param tag >}}.zip\n",

@@ -41,8 +41,8 @@ class Generator:
     is_site = True
     # The likeliest first.
     id_styles: tuple[IdStyle, ...] = ("github",)
-    # Whether code of the project's own makes its heading ids, and whether a plugin may add ids of other shapes.
-    has_own_slugger = has_hooks = False
+    # Whether code of the project's own makes its heading ids.
+    has_own_slugger = False
     # The names of a page that stands for its folder.
     index_names: tuple[str, ...] = ("index", "readme")
     # What follows a route in the address of any other page.

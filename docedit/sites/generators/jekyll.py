@@ -11,6 +11,7 @@ from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator, Start, filled, is_page
 from docedit.sites.page import Page
 
+_IN_COLLECTION = re.compile(r"/_[\w-]+/.*/index\.md\Z")
 _STYLES = {
     "date": "/:categories/:year/:month/:day/:title:output_ext",
     "pretty": "/:categories/:year/:month/:day/:title/",
@@ -77,6 +78,8 @@ class Jekyll(Generator):
 
     def generated(self) -> Iterator[str]:
         yield from ("/feed.xml", "/feed/*", "/robots.txt")
+        # A permalink may give a collection's first page a folder that its file's path does not show.
+        yield from (self._permalink(path, {}) for path in self.files.under(self.root) if _IN_COLLECTION.search(path))
         for path in self.files.named(r".*\.(?:html|xml|s[ac]ss)", self.root):
             front = DataFile.of_front_matter(self.files.text(path)).settings
             yield from front[self.alias_key].texts()

@@ -21,7 +21,7 @@ class MdBook(Generator):
         # A preprocessor of the project's own may do anything with a link.
         commands = (own["command"].text for own in self.settings["preprocessor"].items)
         is_own = any(command and not command.startswith("mdbook-") for command in commands)
-        self.has_hooks = self.shares_references = self.looks_names_up = is_own
+        self.shares_references = self.looks_names_up = is_own
 
     def publishes(self, path: str, page: Page) -> bool:
         name = path.removeprefix(self.root + "/")

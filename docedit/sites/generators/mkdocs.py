@@ -35,7 +35,6 @@ class MkDocs(Generator):
         )
         folders = self._extension("pymdownx.snippets")["base_path"].texts()
         self.snippet_roots = [*(self.path(folder) for folder in folders), self.home, self.root]
-        self.has_hooks = bool(self._setting("hooks") or self._plugin("macros") or self._plugin("mkdocstrings"))
         self._configure_ids()
         if translations := self._plugin("i18n"):
             languages = sorted(translations["languages"].items, key=lambda language: not language["default"].is_true)
