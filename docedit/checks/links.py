@@ -9,6 +9,7 @@ from difflib import get_close_matches
 
 from docedit.checks.diagnostic import BROKEN_LINK, Diagnostic, Fix
 from docedit.checks.doubts import doubt, doubted, unused_definitions
+from docedit.checks.generated import generated_in
 from docedit.checks.page import NO_PROJECT, CheckedPage, with_line
 from docedit.checks.revision import Revision
 from docedit.markdown.address import ROUTE_KINDS, Link, reference_label
@@ -20,7 +21,7 @@ from docedit.sites.page import Page, name_key
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
-from docedit.text.changeset import Span, holder_of
+from docedit.text.changeset import Span, holder_of, joined
 
 # In a longer list of ids, seeking the one that was meant would take longer than the check.
 _MOST_COMPARED = 300
@@ -33,8 +34,12 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
     path, page = checked.project.path, Page.of(checked.document)
     site = (checked.project.site or _NO_SITE).with_pages({path: page})
     broken = [(link, kind) for link in page.links if (kind := fault(site, path, link))]
+    generated = joined(region.span for region in generated_in(checked.document, checked.project)) if broken else []
     unused = unused_definitions(checked.structure) if broken and not shares_definitions(site, path) else []
     for link, kind in broken:
+        # As in a table of contributors, where such an address stands for none.
+        if link.kind == "html" and not link.parts.path and holder_of(link.span, generated):
+            continue
         message, fixes = reason_broken(site, path, link), tuple(_fixes(site, path, link))
         caveat = "but nothing uses this definition" if holder_of(link.span, unused) else doubt(site, path, link)
         if fixes and not caveat:

@@ -107,7 +107,7 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     if generator.is_site and re.match(r"(?!@site/)[@~][\w-]*/", path):
         ending = "/" + path.partition("/")[2]
         return any(file.endswith(ending) for file in site.named(name_key(ending)))
-    if link.kind in URL_KINDS and address_key(path) in site.owner(source).main.redirected_by_scripts:
+    if link.kind in URL_KINDS and site.owner(source).main.redirected_by_scripts.fullmatch(address_key(path)):
         return True
     if generator.looks_names_up and link.kind in URL_KINDS and "/" not in path and not _FILE_SUFFIX.search(path):
         return True

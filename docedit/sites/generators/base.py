@@ -29,7 +29,7 @@ from docedit.text.regex import lazy_regex
 # A relative link starts from its page's folder, from that page's URL or from `root`; or it is a name that is looked up.
 Start = Literal["folder", "url", "root", "name"]
 SCRIPT = r"[cm]?[jt]s"
-_OLD_ADDRESS = lazy_regex(r"""(?m)^[^\w/\n]*(?:(?:from|source|old)[^\w/\n]+)?(/[^\s"'`,:]+)""")
+_OLD_ADDRESS = lazy_regex(r"""(?m)^[^\w/\n]*(?:(?:from|source|old)[^\w/\n]+)?(/\w[^\s"'`,:]*)""")
 
 
 class Generator:
@@ -303,11 +303,12 @@ class Generator:
         return olds, re.compile("|".join(map(pattern_of, filter(is_pattern, olds))) or "(?!)")
 
     @cached_property
-    def redirected_by_scripts(self) -> set[str]:
-        """The keys of the old addresses in files of redirects that only the site's own code reads."""
+    def redirected_by_scripts(self) -> re.Pattern[str]:
+        """Matches the keys of the old addresses in files of redirects that only the site's own code reads."""
         known = {file.path for file in (*self.data_files, *(table.file for table in self.tables))}
         paths = (path for path in self.files.named(r"(?i).*redirect.*", self.home) if path not in known)
-        return {address_key(old) for path in paths for old in _OLD_ADDRESS.findall(self.files.text(path))}
+        olds = (old for path in paths for old in _OLD_ADDRESS.findall(self.files.text(path)))
+        return re.compile("|".join(map(pattern_of, olds)) or "(?!)")
 
     def alias_address(self, path: str, page: Page, alias: str) -> str:
         """The key of an old address in a page's front matter."""

@@ -68,8 +68,9 @@ class MkDocs(Generator):
 
     def _plugin(self, name: str) -> Node:
         lists = (_project(file)["plugins"] for file in self.data_files)
-        plugins = (own[name] or item for own in lists for item in own.items if own[name] or item.text == name)
-        return next(plugins, ABSENT)
+        # A theme's plugin may have the theme's name before its own.
+        items = (item for own in lists for entry in own.items for item in (entry, *entry.items[:1]))
+        return next((item for item in items if (item.name or item.text).removeprefix("material/") == name), ABSENT)
 
     @property
     def bases(self) -> list[str]:
