@@ -42,7 +42,7 @@ class PageRecord:
     found: list[Diagnostic] | None = None
     # Whether all its links are known to work.
     is_sound: bool = False
-    # The keys of the names of the pages that those two depend on.
+    # The keys of the names of the files that those two depend on.
     asked: list[str] = field(default_factory=list)
 
 
@@ -53,6 +53,7 @@ class _Stored:
     listing: str = ""
     answers: dict[_Question, dict[str, str]] = field(default_factory=dict)
     pages: dict[str, PageRecord] = field(default_factory=dict)
+    other_files: list[str] = field(default_factory=list)
 
 
 class LintCache:
@@ -63,7 +64,7 @@ class LintCache:
         attributes = [(path, site.files.text(path)) for path in site.files.named(r"\.gitattributes")]
         rules = _fingerprint([*_installed_files(), settings, attributes])
         roots = [(type(generator), generator.root) for generator in site.generators]
-        listing = _fingerprint([index.other_files, roots, site.symlinks, list(index.unread)])
+        listing = _fingerprint([roots, site.symlinks, list(index.unread)])
         old = self._load(rules) if index.is_kept else _Stored()
         is_same_site = old.listing == listing and all(
             self._answer(question, path) == answer
@@ -72,6 +73,7 @@ class LintCache:
         )
         self.pages: dict[str, PageRecord] = {}
         changed_names = {name for path in old.pages.keys() - index.entries for name in old.pages[path].names.split(" ")}
+        changed_names.update(map(name_key, set(old.other_files).symmetric_difference(index.other_files)))
         for path, entry in index.entries.items():
             record = old.pages.get(path)
             if record is None or record.digest != entry.digest.hex():
@@ -81,11 +83,12 @@ class LintCache:
         for record in self.pages.values():
             if not is_same_site or not changed_names.isdisjoint(record.asked):
                 record.found, record.is_sound, record.asked = None, False, []
-        self._stored = _Stored(rules, listing, old.answers if is_same_site else {}, self.pages)
+        self._stored = _Stored(rules, listing, old.answers if is_same_site else {}, self.pages, index.other_files)
         self._pages_read = set[str]()
 
     def watched(self, asked: set[str]) -> Site:
         """The site, which adds to `asked` the key of each page and name that it is asked for."""
+        other_files = set(self._index.other_files)
 
         def page(path: str) -> Page | None:
             if path in self.pages:
@@ -100,7 +103,8 @@ class LintCache:
             return self._site.stored_names(key)
 
         def is_stored(path: str) -> bool:
-            if path not in self._site.files:
+            asked.add(self._key_of(path))
+            if path not in other_files:
                 self._note("exists", path)
             return self._site.is_stored(path)
 
@@ -125,6 +129,8 @@ class LintCache:
             "text": files.text,
             "is ignored": files.is_ignored,
             "is listed": files.__contains__,
+            "with suffix": lambda suffix: [path for path in files.paths if path.endswith(suffix)],
+            "named": files.named,
             "first file": lambda folder: next(files.under(folder), None),
             "all files": lambda folder: list(files.under(folder)),
             "exists": site.is_stored,

@@ -1,5 +1,6 @@
 """A project's files, as the generators read them."""
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -11,7 +12,7 @@ from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.sites.data.file import DataFile
 from docedit.sites.data.parsing import ParseError
 
-Question = Literal["text", "is ignored", "is listed", "first file", "all files"]
+Question = Literal["text", "is ignored", "is listed", "with suffix", "named", "first file", "all files"]
 
 
 class Files:
@@ -29,13 +30,14 @@ class Files:
     ) -> None:
         self.root, self.paths, self._read = root, sorted(paths), cache(read)
         self._is_ignored = cache(is_ignored)
-        # So that a cache can tell whether the answers still hold. Of the listing, only what a new page could change.
+        # So that a cache can tell whether the answers still hold.
         self.asked: set[tuple[Question, str]] = set()
         self._parsed: dict[str, DataFile] = {}
 
     def __contains__(self, path: str) -> bool:
-        if path.lower().endswith(MARKDOWN_SUFFIXES):
-            self.asked.add(("is listed", path))
+        # Each link to an image tries several names, which are too many to keep.
+        suffix = posixpath.splitext(path)[1]
+        self.asked.add(("is listed", path) if suffix in ("", *MARKDOWN_SUFFIXES) else ("with suffix", suffix))
         index = bisect_left(self.paths, path)
         return self.paths[index : index + 1] == [path]
 
@@ -50,6 +52,7 @@ class Files:
 
     def named(self, pattern: str, folder: str = "") -> list[str]:
         """The files under `folder` that are no pages and whose name matches, the shortest path first."""
+        self.asked.add(("named", pattern))
         names = filter(re.compile(pattern).fullmatch, self._by_name)
         paths = (path for name in names for path in self._by_name[name])
         return sorted((path for path in paths if not folder or path.startswith(folder + "/")), key=len)

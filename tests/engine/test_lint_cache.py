@@ -19,12 +19,13 @@ TEXTS = {
     "docs/a.md": [
         "[1](b.md#c--d) [2](b.md#part) [3](logo.png) [4](.hidden.md#x) [5](made/x.md) [[b]] [6](/old/) [7](b.md#tab)\n",
         "Log in.\n\n::: name\n\n[1](B.md) [2](notes/) [3](../up.txt) [4](/docs/new)\n",
-        "[1](more/) [2](more) [3](/blog/x) [4](index.md) [[x]]\n",
+        "[1](more/) [2](more) [3](/blog/x) [4](index.md) [[x]] ![[logo.png]] [5](api) [6](logo.png)\n",
     ],
     "docs/b.md": [None, "# C & D\n", '--8<-- "docs/part.md"\n', "---\nslug: /new\n---\n\n```\n"],
     "docs/part.md": [None, "## Part\n\n[1](#c--d) [x][y]\n", "## Other\n"],
     "docs/more/x.md": [None, "[1](../a.md)\n"],
     "docs/more/index.md": [None, ""],
+    "docs/api.rst": [None, ""],
     "docs/index.md": [None, ""],
     "src/content/docs/c.md": [None, "[1](/c/)\n"],
     "docs/logo.png": [None, ""],
@@ -85,11 +86,13 @@ def test_links_checks_only_the_pages_with_a_broken_one(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("settings", [{}, {"mkdocs.yml": "site_name: a\n"}])
-def test_a_page_that_comes_or_goes_leaves_unrelated_links_alone(tmp_path, monkeypatch, settings):
-    pages = {"docs/a.md": "[b](b.md)\n", "docs/b.md": "# B\n", "docs/c.md": "[a](a.md)\n"}
+def test_a_file_that_comes_or_goes_leaves_unrelated_links_alone(tmp_path, monkeypatch, settings):
+    pages = {"docs/a.md": "[b](b.md)\n", "docs/b.md": "# B\n", "docs/c.md": "[a](a.md) ![](c.png)\n"}
+    pages["docs/c.png"] = ""
     root, resolved = write(tmp_path, FILLER | pages | settings), []
     Workspace().lint.find([root], Job())
     (root / "docs/b.md").rename(root / "docs/d.md")
+    write(root, {"docs/new.png": ""})
     monkeypatch.setattr(lint, "fault", lambda *given: resolved.append(given[2].address) or fault(*given))
     assert [finding.code for finding in Workspace().lint.find([root], Job()).found] == ["missing-file"]
     assert resolved == ["b.md"]
