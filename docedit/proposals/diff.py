@@ -123,7 +123,7 @@ def _find_moves(old: list[str], new: list[str]) -> Iterator[tuple[Hunk, int]]:
     Only lines with words that occur once in each text are trusted to show that.
     """
     old_counts, new_counts = Counter(old), Counter(new)
-    unique = {line for line in old if old_counts[line] == new_counts[line] == 1 and WORD.search(line)}
+    unique = {line for line in old if old_counts[line] == new_counts[line] == 1 and any(map(str.isalnum, line))}
     sources = [index for index, line in enumerate(old) if line in unique]
     targets = [index for index, line in enumerate(new) if line in unique]
     found = hunks([old[index] for index in sources], [new[index] for index in targets])

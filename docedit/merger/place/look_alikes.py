@@ -7,7 +7,7 @@ from docedit.merger.problems import Refusal
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
-from docedit.text.words import WORD
+from docedit.text.words import WORD, find_words
 
 _PAIRED_MARKUP = (lazy_regex("`+"), lazy_regex("~+"), lazy_regex(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
 
@@ -31,7 +31,7 @@ def check_quoted(text: str, match: Match, edit: Edit, slips: list[Slip]) -> None
             raise Refusal(
                 "look-alike", f"it is unclear where its new text goes: {describe(find, text, slip)}", match.span
             )
-    at_start, at_end = not WORD.search(find, 0, edit.start), not WORD.search(find, edit.end)
+    at_start, at_end = not find_words(find[: edit.start]), not find_words(find[edit.end :])
     one_line = "\n" not in find.strip()
     if ((at_start or one_line) and not alignment.firm_start) or (at_end and not alignment.firm_end):
         raise Refusal("look-alike", "it quotes a whole line or sentence, but the real one is longer", match.span)
