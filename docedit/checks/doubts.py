@@ -17,15 +17,16 @@ from docedit.text.regex import lazy_regex
 # A component, a shortcode or a cell of code that writes text. One that shows a picture, a link or given words does not.
 _MAY_WRITE_HEADINGS = lazy_regex(
     r"(?m)^ {0,2}<(?!DocCardList|Tabs)(?P<component>[A-Z]\w++)(?![^<>]*\b(?:src|href|text|title)=)[^<>]*/>$"
-    r"|^\{\{< *(?!figure|youtube)(?P<name>[\w-]+) *>\}\}$(?!(?s:.*?)/(?P=name)\b)|^#\| *(?:output|results): *asis"
+    r"|^\{\{< *(?!figure|youtube)(?P<name>\w[\w/-]*) *>\}\}$(?!(?s:.*?)/(?P=name)\b)|^#\| *(?:output|results): *asis"
 )
-_BUILD_SCRIPT = r".*\.(?:sh|bash|mk)|Makefile|[jJ]ustfile"
+_BUILD_SCRIPT = r".*\.(?:sh|bash|mk)|Makefile|[jJ]ustfile|(?:gen|build|import|sync)[\w-]*\.(?:py|[cm]?[jt]s)"
 
 
 def doubt(site: Site, source: str, link: Link) -> str:
     """What to add to the finding's message, if anything."""
     generator, page, target = site.generator(source), site.page(source), site.resolve(source, link)
-    if page and site.generators and not generator.is_site and page.fields.keys() & {"id", "slug", "permalink"}:
+    has_route = page and (page.fields.keys() & {"id", "slug", "permalink"} or re.fullmatch("/[^.]+", link.parts.path))
+    if has_route and site.generators and not generator.is_site:
         return "but no known site builds this page"
     is_read = source in generator.menu_pages or is_index(source) or not generator.is_site
     if page and not is_read and not generator.publishes(source, page) and not site.includers(source):

@@ -25,7 +25,7 @@ _CLOSER_NEEDED = lazy_regex(
 )
 _SELDOM_ALONE = lazy_regex(r"\*\*|\$\$")
 # A pattern of files, Python's keyword arguments, a power, or the sign itself in quotes.
-_MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:/|\.[\w{]|kw)|(?<=\w)\*\*\d|(?<=['\"‘“])\*\*['\"’”]")
+_MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:[/=]|\.[\w{]|kw)|(?<=\w)\*\*\d|(?<=['\"‘“])\*\*['\"’”]")
 # How far from an edit the marks of an enormous paragraph are read.
 _REACH = 20_000
 
@@ -81,7 +81,9 @@ def unpaired_inline_marks(page: CheckedPage) -> Iterator[Diagnostic]:
             span = Span(region.start + mark.start, region.start + mark.end)
             written = span.of(structure.text)
             is_certain = bool(_SELDOM_ALONE.fullmatch(written)) and not _MEANT_ALONE.match(structure.text, span.start)
-            yield _half(structure.text, span, "lacks its other half", written[0], is_certain)
+            half = _half(structure.text, span, "lacks its other half", written[0], is_certain)
+            # Some generators read a formula across blank lines.
+            yield replace(half, may_be_meant=written == "$$" and structure.text.count("$$") % 2 == 0)
 
 
 def _inline_regions(structure: Structure, near: Sequence[Span]) -> list[Span]:

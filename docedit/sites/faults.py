@@ -33,11 +33,12 @@ def fault(site: Site, source: str, link: Link) -> LinkFault | None:
 def is_sample(site: Site, path: str, folder: str) -> bool:
     """Whether a file under `folder` is test data, a template or another project's, whose faults nobody will mend."""
     found = _OF_SAMPLES.search(path, len(folder))
-    if not found or re.search(r"/docs?/", path[len(site.root) : found.start() + 1]):
-        return False
-    # A site's own section may have such a name.
-    generator = site.generator(path)
-    return "node_modules" in found[0] or not generator.is_site or len(generator.root) > found.start()
+    if not found or "node_modules" in found[0]:
+        return bool(found)
+    # A section of the documentation may have such a name.
+    if (generator := site.generator(path)).is_site:
+        return len(generator.root) > found.start()
+    return bool(site.generators) or not re.search(r"/docs?/", path[len(site.root) : found.start() + 1])
 
 
 def shares_definitions(site: Site, source: str) -> bool:

@@ -137,7 +137,7 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
         ({"mkdocs.yml": "", "docs/a.md": "# v1.2\n\n[x](#+toc.title) [y](#depth) [z](#v1.2)"}, "warning error error"),
         ({"a.md": "[x](#toc.title)"}, "error"),
         ({"_quarto.yml": "", "a.qmd": "```{python}\n#| output: asis\n```\n\n[x](#made)"}, "warning"),
-        ({"hugo.toml": "", "content/a.md": "{{< flags >}}\n\n[x](#made)", "content/b.md": "{{< note >}}\n[x](#no)\n{{< /note >}}"}, "warning error"),
+        ({"hugo.toml": "", "content/a.md": "{{< cli/flags >}}\n\n[x](#made)", "content/b.md": "{{< note >}}\n[x](#no)\n{{< /note >}}"}, "warning error"),
         ({"hugo.toml": "", "content/a.md": "[x](/support/) [y](/port/)", "get.sh": "curl -o content/support.md"}, "warning error"),
         ({"book.toml": "", "src/SUMMARY.md": "[a](a.md)", "src/a.md": "[x](no.md) [b](b.md)", "src/b.md": "[x](no.md)"}, "error warning"),
         ({".vitepress/config.ts": "export default {nav: [{link: '/a#one'}, {link: '/no'}]}", "a.md": "<Examples />"}, "warning error"),
@@ -145,6 +145,8 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
         (DOCUSAURUS | {"docs/a.mdx": COMPONENT + "\n[x](#port) [y](no.md)"}, "warning error"),
         (DOCUSAURUS | {"docs/a.mdx": COMPONENT.replace("<Options", "<Image src='//a'") + "\n[x](#port)"}, "error"),
         (DOCUSAURUS | {"docs/a.mdx": "import Part from './_p.mdx'\n\n<Part />\n\n[x](#port)", "docs/_p.mdx": ""}, "error"),
+        (DOCUSAURUS | {"data/a.md": "[x](/docs/b) [y](/docs/b.md)"}, "warning error"),
+        ({"a.md": "Text\n$$ a\n\nb $$\n", "b.md": "Text $$a\n"}, "warning warning error"),
         (DOCUSAURUS | {"old/a.md": "---\nid: a\n---\n\n[x](b)", "old/notes.md": "[x](b)"}, "warning error"),
         ({"a.md": "[x][Used] [^1]\n\n[spare]: no.md\n[used]: no.md\n\n[^1]: [y](no.md)\n"}, "warning error error"),
     ],
@@ -163,7 +165,7 @@ def test_a_link_that_a_change_breaks_is_an_error_though_a_component_may_make_anc
 
 def test_test_data_is_checked_only_where_it_is_named(tmp_path):
     samples = ["tests/book/a.md", "lib/__fixtures__/a.md", "vendor/x/README.md"]
-    pages = ["docs/tests/a.md", "site/src/templates/a.md", "tests/README.md"]
+    pages = ["site/src/templates/a.md", "tests/README.md"]
     settings = {
         "site/mkdocs.yml": "docs_dir: src",
         "tests/site/mkdocs.yml": "nav: [no.md]",
@@ -174,6 +176,10 @@ def test_test_data_is_checked_only_where_it_is_named(tmp_path):
     assert [finding.file for finding in findings if finding.severity == "error"] == [
         (tmp_path / page).as_posix() for page in pages
     ]
+    write(tmp_path, {"docs/tests/a.md": "[x](no.md)"})
+    (tmp_path / "site/mkdocs.yml").unlink()
+    (tmp_path / "tests/site/mkdocs.yml").unlink()
+    assert found(tmp_path / "docs") == [("missing-file", "no.md")]
     assert found(tmp_path / "tests/book") == [("missing-file", "no.md")]
 
 
