@@ -16,10 +16,10 @@ from docedit.history.edits import FileEdit, Texts
 from docedit.markdown.address import INCLUDING_KINDS
 from docedit.markdown.document import Document
 from docedit.project.files import is_markdown
-from docedit.project.folder import find_project
+from docedit.project.folder import find_project, project_name
 from docedit.project.index import LinkIndex
 from docedit.project.view import view_from
-from docedit.proposals.outcome import LinkKind
+from docedit.proposals.outcome import LinkKind, LinkOutcome
 from docedit.sites.entry_change import EntryChange, still_parses, without_superseded
 from docedit.sites.follow import Shift, Stale
 from docedit.sites.revision import PageRevision, PageVersion
@@ -35,19 +35,10 @@ _LARGEST_SEARCHED = 1_000_000
 _MOST_SEARCHED = 200_000_000
 
 
-class FollowedLink(NamedTuple):
-    # Where the file is after the operation, and the line there.
-    path: Path
-    line: int
-    old: str
-    new: str
-    kind: LinkKind = "link"
-
-
 class Followed(NamedTuple):
     # The given edits in their order, with their links rewritten, and then one for each other page that changes.
     edits: tuple[FileEdit, ...]
-    links: tuple[FollowedLink, ...] = ()
+    links: tuple[LinkOutcome, ...] = ()
     # A warning for each link or mention that breaks, or may break, and could not be rewritten.
     problems: tuple[Diagnostic, ...] = ()
     # Those of the problems that name a link which surely breaks.
@@ -70,7 +61,7 @@ def follow_links(
     reaches_site: bool = True,
     redirects: bool = True,
 ) -> Followed:
-    """EntryChange the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
+    """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
 
     The files of `edits` are within reach, and another page is if `may_edit` says so of its real path. No link is
     rewritten in a file that is `withheld`. If the edits are to be written as suggestions, none is rewritten in an open
@@ -125,13 +116,12 @@ def _follow(
 ) -> Followed:
     parsed = {(document.source.raw, document.suffix): document for document in documents}
     try:
-        revisions = {number: _revision(edit, parsed) for number, edit in enumerate(edits) if edit}
-        shift = Shift(list(revisions.values()))
-        is_new = (revision.old is None or has_new_links(revision) for revision in revisions.values())
+        shift = Shift([_revision(edit, parsed) for edit in edits if edit])
+        is_new = (revision.old is None or has_new_links(revision) for revision in shift.revisions)
         if not shift.disturbed and not any(is_new):
             return Followed(tuple(edits))
         following = _Following(shift, index, texts, index.root, restores)
-        followed = following.run(edits, revisions, obstacle, suggest, redirects)
+        followed = following.run(edits, obstacle, suggest, redirects)
     except (SettingsError, UsageError):
         raise
     except DoceditError as error:
@@ -178,24 +168,18 @@ class _Following:
         self._numbers: dict[str, int] = {}
         # By the index of the file's edit.
         self._rewrites: dict[int, list[LinkRewrite]] = defaultdict(list)
-        self._links: list[FollowedLink] = []
+        self._links: list[LinkOutcome] = []
 
-    def run(
-        self,
-        given: Sequence[FileEdit],
-        revisions: Mapping[int, PageRevision],
-        obstacle: Obstacle,
-        suggest: bool,
-        redirects: bool,
-    ) -> Followed:
+    def run(self, given: Sequence[FileEdit], obstacle: Obstacle, suggest: bool, redirects: bool) -> Followed:
         rewriter, self._edits = self.rewriter, list(given)
+        revisions = list(zip(filter(None, given), self._shift.revisions, strict=True))
         self._numbers = {real_path(edit.new_path).as_posix(): n for n, edit in enumerate(given) if edit.new_path}
-        causes = Causes([(given[number], revision) for number, revision in revisions.items()])
+        causes = Causes(revisions)
         if not self._restores:
             rewriter.check_settings()
         others, texts = self._other_pages(), dict(self._other_texts(lambda _: True))
         by_path = defaultdict(list)
-        for change in self._entry_changes(revisions, others, texts, redirects):
+        for change in self._entry_changes(others, texts, redirects):
             by_path[change.path].append(change)
         for path, changes in by_path.items():
             self._change_entries(path, changes, causes, obstacle)
@@ -208,20 +192,19 @@ class _Following:
                 if not any(span.overlaps(change.span) for span in taken):
                     self._rewrites[number].append(LinkRewrite(change, causes.of(stale, version.path, change.span)))
                     kind: LinkKind = "include" if stale.link.kind in INCLUDING_KINDS else "link"
-                    self._note(
-                        number, stale.link.line, stale.link.address, stale.address, "menu entry" if is_menu else kind
-                    )
+                    role: LinkKind = "menu entry" if is_menu else kind
+                    self._note(number, stale.link.line, stale.link.address, stale.address, role)
 
         def unremoved(path: str, links: Sequence[Stale]) -> list[Stale]:
             removed = {change.cause.link for change in by_path.get(path, ()) if not change.new}
             return [stale for stale in links if stale.link not in removed]
 
-        stale_in = {number: rewriter.stale_in_edited(revision) for number, revision in revisions.items()}
-        broken = tuple(self._newly_broken(revisions, stale_in, real_path(given[0].path).as_posix()))
-        for number, revision in revisions.items():
+        stale_in = {revision: rewriter.stale_in_edited(revision) for _, revision in revisions}
+        broken = tuple(self._newly_broken(stale_in, real_path(given[0].path).as_posix()))
+        for edit, revision in revisions:
             if revision.new:
-                links = unremoved(revision.new.path, stale_in[number])
-                if self._may_rewrite(revision.new.path, links, obstacle, real_path(given[number].path)):
+                links = unremoved(revision.new.path, stale_in[revision])
+                if self._may_rewrite(revision.new.path, links, obstacle, real_path(edit.path)):
                     rewrite(revision.new, links)
                 rewriter.name_mentions(revision.new.path)
         for path in others:
@@ -238,19 +221,17 @@ class _Following:
         edits = (*followed[: len(given)], *filter(None, followed[len(given) :]))
         return Followed(edits, tuple(self._links), broken=broken)
 
-    def _entry_changes(
-        self, revisions: Mapping[int, PageRevision], others: Sequence[str], texts: Mapping[str, str], redirects: bool
-    ) -> Iterator[EntryChange]:
+    def _entry_changes(self, others: Sequence[str], texts: Mapping[str, str], redirects: bool) -> Iterator[EntryChange]:
         rewriter, shift = self.rewriter, self._shift
         # An undo restores the site's files itself, and so does an edit of such a file.
-        edited = {revision.old.path for revision in revisions.values() if revision.old and revision.changes}
+        edited = {revision.old.path for revision in shift.revisions if revision.old and revision.changes}
         yield from (change for change in rewriter.in_data_files(texts) if change.path not in edited)
         if self._restores:
             return
         yield from rewriter.redirects(redirects)
         yield from rewriter.menus.titles()
         if shift.offspring or None in shift.paths.values():
-            versions = [revision.new for revision in revisions.values() if revision.new]
+            versions = [revision.new for revision in shift.revisions if revision.new]
             for path in others:
                 page = self._site.page(path)
                 if page and (self._is_menu(path) or any(link.kind == "document" for link in page.links)):
@@ -298,7 +279,8 @@ class _Following:
 
     def _note(self, number: int, line: int, old: str, new: str, kind: LinkKind) -> None:
         edit = self._edits[number]
-        self._links.append(FollowedLink(edit.new_path or edit.path, line, old, new, kind))
+        name = project_name(edit.new_path or edit.path, self._index.project)
+        self._links.append(LinkOutcome(file=name, line=line, old=old, new=new, kind=kind))
 
     def outside(self, project: str) -> list[Unfollowed]:
         """The links that lead into `project` from the rest of the index's files."""
@@ -317,15 +299,8 @@ class _Following:
         paths = self._index.linking(self._site, self.rewriter.names) if self.rewriter.names else []
         return [path for path in paths if path not in self._shift.old_pages and path not in self._shift.new_pages]
 
-    def _newly_broken(
-        self, revisions: Mapping[int, PageRevision], stale_in: Mapping[int, Sequence[Stale]], own: str
-    ) -> Iterator[Diagnostic]:
-        known = {
-            (new.path, stale.link)
-            for number, revision in revisions.items()
-            if (new := revision.new)
-            for stale in stale_in[number]
-        }
+    def _newly_broken(self, stale_in: Mapping[PageRevision, Sequence[Stale]], own: str) -> Iterator[Diagnostic]:
+        known = {(page.new.path, stale.link) for page, links in stale_in.items() if page.new for stale in links}
         follower = self.rewriter.follower
         for link in newly_broken(follower.before, follower.after, self._shift.revisions, known):
             yield link if link.file == own else link.in_file(self.rewriter.shown(link.file))
@@ -356,13 +331,10 @@ class _Following:
         words = [word.encode("utf-8", "surrogateescape") for word in self.rewriter.mentions.words]
         room = _MOST_SEARCHED
         # A navigation file is seldom deep in a project.
-        for path in (
-            sorted(filter(is_wanted, self._index.other_files), key=lambda path: path.count("/")) if words else ()
-        ):
+        paths = sorted(filter(is_wanted, self._index.other_files), key=lambda path: path.count("/")) if words else ()
+        for path in paths:
             if room < 0:
-                self.rewriter.warn(
-                    f"mentions were sought in the first {_MOST_SEARCHED // 10**6} MB of other files only"
-                )
+                self.rewriter.warn(f"mentions were sought in only {_MOST_SEARCHED // 10**6} MB of other files")
                 return
             if (mimetypes.guess_type(path)[0] or "").startswith(("image/", "audio/", "font/")):
                 continue

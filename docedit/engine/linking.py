@@ -10,7 +10,6 @@ from docedit.history.edits import FileEdit, Texts
 from docedit.markdown.links import may_affect_links
 from docedit.project.folder import project_name
 from docedit.proposals.file import FileProposal
-from docedit.proposals.outcome import LinkOutcome
 from docedit.proposals.proposal import Proposal
 
 if TYPE_CHECKING:
@@ -59,13 +58,7 @@ def with_links(proposal: Proposal, link_index: Callable[[], "LinkIndex"], texts:
     own, others = followed.edits[: len(proposal.files)], followed.edits[len(proposal.files) :]
     files = [file.copy_with(edit=edit) for file, edit in zip(proposal.files, own, strict=True)]
     files += (FileProposal.of(edit, project_name(edit.path, index.project)) for edit in others)
-    links = (
-        LinkOutcome(
-            file=project_name(link.path, index.project), line=link.line, old=link.old, new=link.new, kind=link.kind
-        )
-        for link in followed.links
-    )
-    return proposal.copy_with(files=tuple(files), problems=(*proposal.problems, *problems), links=tuple(links))
+    return proposal.copy_with(files=tuple(files), problems=(*proposal.problems, *problems), links=followed.links)
 
 
 def may_break_links(edits: Sequence[FileEdit]) -> bool:

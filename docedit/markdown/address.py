@@ -42,7 +42,7 @@ _PARTS = lazy_regex(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
 # A template's tag ends between the path and the fragment, as in `{% link a.md %}#id`.
 _PARTS_IN_TAG = lazy_regex(r"""()(.*?)(["']? *(?:\|[^{}]*|>|%)?\}+(?=#)|)(?:#(.*))?""", re.DOTALL)
 # A pattern such as `guide/*.md` or `/guide/:splat` names the folder before its first wildcard.
-_PATTERN = lazy_regex(r"()([^*?#]*?/)([^/]*\*.*|:\w.*|\[\.\.\..*)()")
+_PATTERN = lazy_regex(r"()([^*?#]*?/)([^/]*\*.*|:\w.*|\[[\w.]+\](?:/.*)?)()")
 _EXTERNAL = lazy_regex(r"[A-Za-z][\w+.-]*:|//")
 _TEMPLATE = lazy_regex(r"\{\{|\{%|\$\{|\A[{$]")
 _ESCAPE = lazy_regex(r"\\([!-/:-@\[-`{-~])|&#?\w+;")

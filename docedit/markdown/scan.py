@@ -35,7 +35,7 @@ _ATTRIBUTE = lazy_regex(
     re.IGNORECASE,
 )
 _IN_SOURCE_SET = lazy_regex(r"(?:^|,)\s*([^\s,]+)")
-_WIKI = lazy_regex(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
+WIKILINK = lazy_regex(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
 _ROLE = lazy_regex(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
 _ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
 _DIRECTIVE = lazy_regex(
@@ -58,7 +58,7 @@ _BARE_URL = lazy_regex(r"""(?<![^\s(\[*_])(https?://[^\s<>()\[\]"'`|]*[^\s<>()\[
 _FRAGMENT = r"""#[^\s()"'<>]+"""
 # Each is understood wherever it stands, whichever generator has it. A text without the sign holds none.
 _DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
-    ("wiki", "[[", _WIKI),
+    ("wiki", "[[", WIKILINK),
     ("enclosed", "<", _AUTOLINK),
     ("markdown", "://", _BARE_URL),
     ("include", "<<< ", lazy_regex(r"(?m)^[ \t]*<<< +([^\s#{\[]+)")),
@@ -217,7 +217,7 @@ class _Scanner:
                 yield "import", _last_group(link)
         if front := structure.front_matter:
             # Obsidian's properties may hold wikilinks.
-            yield from (("wiki", _last_group(link)) for link in _WIKI.finditer(front))
+            yield from (("wiki", _last_group(link)) for link in WIKILINK.finditer(front))
 
     def _is_read(self, position: int) -> bool:
         """Whether a link that stands here is one, and not an example or a comment."""

@@ -88,7 +88,7 @@ def is_redirect(redirect: Redirect) -> bool:
 
 
 def is_pattern(address: str) -> bool:
-    return bool(re.search(r"[*\[]|/:\w", address))
+    return Link("string", f"/{address}", 0, 0).is_pattern
 
 
 def address_key(address: str) -> str:

@@ -144,11 +144,8 @@ class Shift:
             return set(), False
         spelt = re.compile(rf"(?<![\w.-]){re.escape(id)}(?![\w.-])")
         places = {index: self.anchors.get((path, index)) for index, anchor in enumerate(page.anchors) if anchor.level}
-        naming = [
-            index
-            for index in places
-            if _is_templated(page.anchors[index]) and spelt.search(page.anchors[index].written)
-        ]
+        templated = (index for index in places if re.search("<!--|{", page.anchors[index].written))
+        naming = [index for index in templated if spelt.search(page.anchors[index].written)]
         if len(naming) == 1 and (place := places[naming[0]]):
             return {place[0]}, True
         # Included text goes where the heading above it goes.
@@ -166,10 +163,6 @@ def _prose(version: PageVersion | None) -> set[str]:
 
 def _wording(page: Page) -> list[Anchor]:
     return [anchor._replace(line=0, start=0) for anchor in page.anchors]
-
-
-def _is_templated(heading: Anchor) -> bool:
-    return "<!--" in heading.written or "{" in heading.written
 
 
 def _first_heading(page: Page) -> int:
@@ -200,9 +193,8 @@ class Follower:
         shift, aliases = self.shift, defaultdict(list)
         for link, real in self.before.symlinks.items():
             aliases[real].append(link)
-        names = set[str]().union(
-            *(page.names(path) for path, page in shift.new_pages.items() if path not in shift.old_pages)
-        )
+        arrivals = shift.new_pages.keys() - shift.old_pages.keys()
+        names = {name for path in arrivals for name in shift.new_pages[path].names(path)}
         for path in shift.disturbed:
             in_folders = (join(folder, basename(path)) for folder in aliases[dirname(path)])
             for name in (path, *aliases[path], *in_folders):
@@ -212,12 +204,6 @@ class Follower:
             for includer in self.before.includers(path):
                 names |= page.names(includer) if (page := self.before.page(includer)) else set()
         return names | set(map(name_key, self._folders))
-
-    def in_other_page(self, path: str, links: Sequence[Link]) -> Iterator[Stale]:
-        """Among these links of a page that the operation does not edit."""
-        for link in links:
-            if stale := self.judge(link, path, path):
-                yield stale
 
     def in_edited_page(self, revision: PageRevision) -> Iterator[Stale]:
         new = revision.new
@@ -264,8 +250,6 @@ class Follower:
             return None
         # An id that its page lacks may be sought in the whole project, among things that docedit does not know.
         if old.missing and old.form.start == "page" and self.before.generator(old_source).shares_ids:
-            return None
-        if old.missing == "file" and self.before.includers(old_source):
             return None
         new = self.new_target(old)
         if old.missing == "anchor":

@@ -9,17 +9,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from docedit.markdown.address import REFERENCE, reference_label
+from docedit.markdown.address import REFERENCE, Link, reference_label
 from docedit.sites.follow import Follower, Shift
 from docedit.sites.page import name_key, without_suffix
-from docedit.sites.site import Target
+from docedit.sites.site import Site, Target
 from docedit.sites.spelling import leads_to
 from docedit.sites.starts import Form
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines
 
 # In these, a page's name alone stands for it.
-_NAVIGATION = lazy_regex(r"(?:sidebars?[\w-]*|astro\.config|_toc|_meta|docs|mint|navigation|toc)\.\w+|.*\.rst")
+_NAVIGATION = lazy_regex(r"(?:sidebars?[\w-]*|astro\.config|_?toc|_meta|docs|mint|navigation)\.\w+|.*\.(?:rst|canvas)")
 _SEPARATORS = r"""\s"'`<>()\[\]{},;=|*\\"""
 _BEFORE = lazy_regex(rf"[^{_SEPARATORS}]*\Z")
 _LONGEST_PATH = 300
@@ -62,12 +62,11 @@ class Mentions:
         """With MkDocs' autorefs, `[text][id]` leads to the heading with that id, on whichever page it is."""
         for path in self._shift.disturbed:
             generator, page = self._before.generator(path), self._shift.old_pages[path]
+            style = generator.id_styles[0]
             for anchor in range(len(page.anchors)) if generator.shares_references else ():
-                style, old = generator.id_styles[0], Target(path, Form("name"), anchor)
-                if not any(
-                    new.find(page.id_of(anchor, style), style) is not None for new in self._shift.new_pages.values()
-                ):
-                    yield page.id_of(anchor, style), old
+                id = page.id_of(anchor, style)
+                if all(new.find(id, style) is None for new in self._shift.new_pages.values()):
+                    yield id, Target(path, Form("name"), anchor)
 
     def stale_target(self, file: str, written: str) -> Target | None:
         if label := reference_label(written):
@@ -78,28 +77,19 @@ class Mentions:
         path = next((path for path in paths if self._is_meant(path, file, address, fragment)), None)
         if path is None:
             return None
-        old = self._located(path, fragment, is_old=True)
+        old = _located(self._before, path, fragment)
         if self._shift.paths[path] != path:
             return old
         if without_suffix(address) == address and self._before.route(path) != self._after.route(path):
             return old
         new = self._shift.new_target(old)
-        return None if new and leads_to(self._located(path, fragment, is_old=False), new) else old
-
-    def _located(self, path: str, fragment: str, is_old: bool) -> Target:
-        site = self._before if is_old else self._after
-        page = site.page(path)
-        found = (page.find(fragment, style) for style in site.generator(path).id_styles) if page and fragment else ()
-        return Target(path, Form("name"), next((anchor for anchor in found if anchor is not None), None))
+        return None if new and leads_to(_located(self._after, path, fragment), new) else old
 
     def _names_of(self, path: str) -> set[str]:
         """From the root of its site, without a suffix."""
         generator = self._before.generator(path)
-        root = (
-            generator.root
-            if generator.is_site or not path.startswith(generator.root + "/docs/")
-            else generator.root + "/docs"
-        )
+        is_in_docs = not generator.is_site and path.startswith(generator.root + "/docs/")
+        root = generator.root + "/docs" * is_in_docs
         return {name.removeprefix(root).lstrip("/") for name in (without_suffix(path), self._before.route(path))} - {""}
 
     def _is_meant(self, path: str, file: str, address: str, fragment: str) -> bool:
@@ -110,11 +100,8 @@ class Mentions:
             if is_source or generator.host:
                 return bool(is_source) or name.removeprefix(f"{generator.host}{base}/") in names
             # Without the site's address, only a long likeness tells its pages from another site's.
-            return any(
-                name.endswith(f"{generator.prefix}/{own}")
-                for own in names
-                if fragment or "/" in own or generator.prefix
-            )
+            is_telling = generator.prefix or _located(self._before, path, fragment).anchor is not None
+            return any(name.endswith(f"{generator.prefix}/{own}") for own in names if is_telling or "/" in own)
         if name == address and not fragment and "/" not in name and not _NAVIGATION.fullmatch(posixpath.basename(file)):
             return False
         folders = (posixpath.dirname(file), self._before.root, generator.root, generator.home)
@@ -123,6 +110,10 @@ class Mentions:
         # A docstring's links start from the page that shows it.
         if fragment and path.endswith("/" + address.lstrip("./")):
             return not any(self._before.page(posixpath.normpath(f"{folder}/{address}")) for folder in folders)
-        return (
-            f"/{name}".removeprefix(generator.base).removeprefix(generator.prefix).lstrip("/") in names or name in names
-        )
+        route = f"/{name}".removeprefix(generator.base).removeprefix(generator.prefix).lstrip("/")
+        return route in names or name in names
+
+
+def _located(site: Site, path: str, fragment: str) -> Target:
+    found = site.resolve(path, Link("entry", f"#{fragment}", 0, 0))
+    return Target(path, Form("name"), found.anchor if found and found.path == path else None)

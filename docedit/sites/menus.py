@@ -10,7 +10,7 @@ from docedit.sites.data.tree import ABSENT
 from docedit.sites.entries import Entry
 from docedit.sites.entry_change import EntryChange
 from docedit.sites.follow import Follower, Stale
-from docedit.sites.generators.base import is_page
+from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.revision import PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
@@ -144,15 +144,14 @@ class MenuFollower:
                 yield EntryChange(source, (addition,), "menu entry", cause, "", cause.address)
 
 
-def is_in_menu(site: Site, path: str) -> bool:
-    """Whether an entry names the page, or a folder that holds it."""
-    generator = site.generator(path)
+def in_menus(site: Site, generator: Generator) -> set[str]:
+    """The pages and folders that a site's menus name. Of the toctrees in pages, only changed ones count."""
     links = [(entry.file.path, entry.link) for entry in generator.entries if entry.role == "menu entry"]
     for source in (*generator.menu_pages, *site.changed):
         own = page.links if (page := site.page(source)) else ()
         links += ((source, link) for link in own if source in generator.menu_pages or link.kind == "document")
     targets = (site.resolve(source, link) for source, link in links)
-    return any(target and not target.missing and f"{path}/".startswith(target.path + "/") for target in targets)
+    return {target.path for target in targets if target and not target.missing}
 
 
 def menu_lines(site: Site, version: PageVersion) -> Iterator[tuple[Link, Span]]:

@@ -67,13 +67,11 @@ class Redirector:
         aliases: dict[str, list[Dead]] = defaultdict(list)
         for path, address in dead_addresses(self._before, self._after, self._shift.disturbed):
             heir, generator = self._shift.new_target(Target(path, Form("name"))), self._before.generator(path)
-            dead, is_on_site = (
-                Dead(path, address, heir),
-                heir and self._after.generator(heir.path).main is generator.main,
-            )
-            if heir and is_on_site and self._adds and keeps_aliases(self._before, generator):
+            dead = Dead(path, address, heir)
+            is_added = self._adds and heir and self._after.generator(heir.path).main is generator.main
+            if heir and is_added and keeps_aliases(self._before, generator):
                 aliases[heir.path].append(dead)
-            elif is_on_site and self._adds and generator.tables:
+            elif is_added and generator.tables:
                 by_site[generator.main].append(dead)
             else:
                 self.dead.append(dead)
@@ -97,7 +95,7 @@ class Redirector:
         """The key of each address that a page may have taken, and that page's old path if it had one."""
         shift = self._shift
         paths = {path: shift.paths[path] for path in shift.disturbed} | {path: path for path in shift.created}
-        return {address_key(self._after.address(new)): old for old, new in paths.items() if new and is_page(new)}
+        return {address_key(self._after.address(new)): old for old, new in paths.items() if new}
 
     def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[EntryChange]:
         file, kept, removed = table.file, [], {}
@@ -114,7 +112,7 @@ class Redirector:
                 kept.append(redirect)
         for item, (old, cause) in removed.items():
             yield EntryChange(file.path, (file.removal(item, removed),), "redirect", cause, old.text, "")
-        pairs = {self._old(table.old, one): one for one in dead}
+        pairs = {_spelled(self._before, one.path, table.old): one for one in dead}
         yield from self._additions(table, kept, pairs)
 
     def _circle(self, source: str, redirect: Redirect) -> Stale | None:
@@ -132,21 +130,17 @@ class Redirector:
             if sample:
                 edits = file.insertion(sample.item, file.copy(sample.item, {sample.old: old, sample.new: new}), number)
             else:
-                entry = (
-                    file.table(dict(zip(table.keys, (old, new), strict=True))) if table.keys else file.pair(old, new)
-                )
+                keys = table.keys
+                entry = file.table({keys[0]: old, keys[1]: new}) if keys else file.pair(old, new)
                 edits = [file.filling(table.node, entry, is_last=not kept and number == len(pairs) - 1)]
             yield EntryChange(file.path, tuple(edits), "redirect", one.cause, old, new)
-
-    def _old(self, spelling: Spelling, dead: Dead) -> str:
-        return _spelled(self._before, dead.path, spelling)
 
     def _new(self, spelling: Spelling, dead: Dead) -> str:
         assert dead.heir
         path, anchor, site = dead.heir.path, dead.heir.anchor, self._after
         address = _spelled(site, path, spelling)
         if spelling == "relative":
-            address = posixpath.relpath(address, posixpath.dirname(self._old(spelling, dead)))
+            address = posixpath.relpath(address, posixpath.dirname(_spelled(self._before, dead.path, spelling)))
         generator = site.generator(path)
         if anchor is None or not generator.redirects_to_anchors:
             return address

@@ -20,6 +20,7 @@ class PageVersion:
 
     def __init__(self, path: str, document: Document) -> None:
         self.path, self.document, self.page = path, document, Page.of(document)
+        self._headings = self.page.headings
 
     def raw_span(self, span: Span) -> Span:
         """From the text without markers to the file as it is stored."""
@@ -64,13 +65,13 @@ class PageVersion:
         return (before.rpartition("\n")[2] + after.partition("\n")[0]).strip()
 
     def title_above(self, position: int) -> str:
-        index = bisect_right(self._heading_starts, position)
-        return self._titles[index - 1] if index else ""
+        index = bisect_right(self._headings, position, key=lambda heading: heading.start)
+        return self._headings[index - 1].title if index else ""
 
     def words_under(self, position: int) -> str:
         """From the line after this one up to the next heading."""
-        text, index = self.document.clean, bisect_right(self._heading_starts, position)
-        end = self._heading_starts[index] if index < len(self._heading_starts) else len(text)
+        text, index = self.document.clean, bisect_right(self._headings, position, key=lambda heading: heading.start)
+        end = self._headings[index].start if index < len(self._headings) else len(text)
         return " ".join(text[line_end(text, position) : end].split()).lstrip("=- ")
 
     def lines_titled(self, titles: Iterable[str]) -> list[Span]:
@@ -84,14 +85,6 @@ class PageVersion:
         for anchor in self.page.anchors:
             starts[anchor.title].append(anchor.start)
         return starts
-
-    @cached_property
-    def _heading_starts(self) -> list[int]:
-        return [heading.start for heading in self.page.headings]
-
-    @cached_property
-    def _titles(self) -> list[str]:
-        return [heading.title for heading in self.page.headings]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
@@ -13,8 +13,9 @@ from docedit.sites.entries import Entry, address_key
 from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import fault
 from docedit.sites.follow import Follower, Shift, Stale
+from docedit.sites.generators.base import is_page
 from docedit.sites.mentions import Mentions
-from docedit.sites.menus import MenuFollower, is_in_menu
+from docedit.sites.menus import MenuFollower, in_menus
 from docedit.sites.page import Page, link_keys
 from docedit.sites.redirects import Redirector
 from docedit.sites.revision import PageRevision, PageVersion
@@ -40,6 +41,10 @@ class Unfollowed(NamedTuple):
 def _listed(names: Sequence[str]) -> str:
     more = len(names) - _MOST_LISTED
     return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _is_under(path: str, places: Iterable[str]) -> bool:
+    return any(f"{path}/".startswith(place + "/") for place in places)
 
 
 class LinkRewriter:
@@ -89,9 +94,8 @@ class LinkRewriter:
             for entry in strings_in(site, file, is_menu) if file in read_whole else ():
                 if entry.node.span not in understood:
                     found.setdefault(entry.node.span, entry)
-            links = [
-                entry for entry in found.values() if self._may_change(entry) and site.resolve(file.path, entry.link)
-            ]
+            changing = filter(self._may_change, found.values())
+            links = [entry for entry in changing if site.resolve(file.path, entry.link)]
             understood.update(entry.node.span for entry in links)
             if links and self._shift.paths.get(file.path, file.path):
                 yield from self.menus.in_data(links)
@@ -112,16 +116,13 @@ class LinkRewriter:
 
     def name_unfinished(self) -> None:
         """What only the author can decide about the site."""
-        before, after, shift = self.follower.before, self.follower.after, self._shift
+        before, shift = self.follower.before, self._shift
         for generator in before.generators:
             root, settings = self.follower.new_folder(generator.root), generator.data_files[0].path
             if root != generator.root and settings not in shift.paths:
                 self.warn(f"the site's pages are now in {self.shown(root)}; say so in its settings")
-        heirs = (shift.new_target(Target(old, Form("name"))) for old, new in shift.paths.items() if not new)
-        for path in sorted({*shift.created} - self.menus.joined - {heir.path for heir in heirs if heir}):
-            generator, page = after.generator(path), shift.new_pages[path]
-            if generator.publishes(path, page) and not generator.is_listed(path, page) and not is_in_menu(after, path):
-                self.warn(f"the new page {self.shown(path)} is in no menu; add it to the site's navigation")
+        for path in self._unlisted():
+            self.warn(f"the page {self.shown(path)} is in no menu; add it to the site's navigation")
         left: list[str] = []
         for old, new in shift.paths.items():
             generator = before.generator(old)
@@ -130,28 +131,42 @@ class LinkRewriter:
         if left:
             self.warn(f"the same pages in other languages stay where they are: {_listed(left)}")
 
+    def _unlisted(self) -> Iterator[str]:
+        """The pages that are new, or that leave a folder which a menu lists whole, and get no entry."""
+        before, after, shift = self.follower.before, self.follower.after, self._shift
+        heirs = {old: shift.new_target(Target(old, Form("name"))) for old in shift.paths}
+        new_pages = {*shift.created} - self.menus.joined - {heir.path for heir in heirs.values() if heir}
+        for path in sorted(new_pages):
+            generator, page = after.generator(path), shift.new_pages[path]
+            needs_entry = generator.publishes(path, page) and not generator.is_listed(path, page)
+            if needs_entry and not _is_under(path, in_menus(after, generator)):
+                yield path
+        for generator in before.generators if shift.folders else ():
+            entries = (entry for entry in generator.entries if entry.role == "menu entry" and entry.kind == "folder")
+            folders = [posixpath.normpath(f"{entry.root}/{entry.node.text}") for entry in entries]
+            now = list(map(self.follower.new_folder, folders))
+            moves = ((old, new) for old, new in shift.paths.items() if new and is_page(new))
+            yield from (new for old, new in moves if _is_under(old, folders) and not _is_under(new, now))
+
     def name_change(self, change: EntryChange, line: int, obstacle: str | None) -> None:
         if change.old and change.cause.link.address == change.old and change.cause.old.form.start != "name":
             self.name_stale(change.path, change.cause, obstacle)
         else:
             subject = f"the {change.role} for {change.old or change.new} in {self.shown(change.path)}:{line}"
-            self.warn(
-                f"{subject} must be {'added' if change.new else 'removed'} by hand"
-                + f", since {obstacle}" * bool(obstacle)
-            )
+            reason = f", since {obstacle}" if obstacle else ""
+            self.warn(f"{subject} must be {'added' if change.new else 'removed'} by hand{reason}")
 
     def stale_in_edited(self, revision: PageRevision) -> list[Stale]:
         """A link that now leads nowhere, and has no new place to lead to, is left to the checker."""
         if revision.new is None:
             return []
         after, path = self.follower.after, revision.new.path
-        return [
-            stale for stale in self.follower.in_edited_page(revision) if stale.new or not fault(after, path, stale.link)
-        ]
+        links = self.follower.in_edited_page(revision)
+        return [stale for stale in links if stale.new or not fault(after, path, stale.link)]
 
     def stale_in_other(self, path: str, page: Page | None) -> list[Stale]:
         links = [link for link in page.links if not self.names.isdisjoint(link_keys(link, path))] if page else []
-        return list(self.follower.in_other_page(path, links))
+        return [stale for link in links if (stale := self.follower.judge(link, path, path))]
 
     def respellings(self, version: PageVersion, links: Sequence[Stale], suggest: bool) -> Iterator[tuple[Stale, Edit]]:
         """Over the stored text. The links that cannot be rewritten are named."""
@@ -220,11 +235,8 @@ class LinkRewriter:
         if not address and "//" in written and (new := self.follower.new_target(old)) and old.anchor is None:
             # The site's own host is not known, but the end of the address is.
             was, now = (address_key(site.address(target.path)) for site, target in ((before, old), (after, new)))
-            address = (
-                now.join(written.rsplit(was, 1))
-                if was and was in written and before.generator(old.path).is_site
-                else None
-            )
+            if was and was in written and before.generator(old.path).is_site:
+                address = now.join(written.rsplit(was, 1))
         self._warn_by_hand(f"the mention at {self.shown(path)}:{line} of {written}", old, address)
 
     def _warn_by_hand(self, subject: str, old: Target, address: str | None = None) -> None:

@@ -32,11 +32,9 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
         if wanted.form.start == "label":
             candidates = iter([link.address.replace(parts.fragment or parts.path, fragment)])
         else:
-            unfit = _UNFIT.get(link.kind, "\n")
-            paths = (
-                path for path in _paths(site, source, link, wanted) if path == parts.path or not re.search(unfit, path)
-            )
-            candidates = (str(parts._replace(path=path, fragment=fragment)) for path in paths)
+            unfit, paths = _UNFIT.get(link.kind, "\n"), _paths(site, source, link, wanted)
+            fitting = (path for path in paths if path == parts.path or not re.search(unfit, path))
+            candidates = (str(parts._replace(path=path, fragment=fragment)) for path in fitting)
         for address in candidates:
             if leads_to(site.resolve(source, link._replace(address=address)), wanted):
                 return address
@@ -46,11 +44,8 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
 def leads_to(found: Target | None, wanted: Target) -> bool:
     if found is None or found.path != wanted.path:
         return False
-    return bool(wanted.missing) or (found.anchor, found.included, found.missing) == (
-        wanted.anchor,
-        wanted.included,
-        None,
-    )
+    is_same_place = (found.anchor, found.included) == (wanted.anchor, wanted.included)
+    return bool(wanted.missing) or (is_same_place and not found.missing)
 
 
 def _fragments(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]:
@@ -148,12 +143,10 @@ def _in_form(site: Site, source: str, link: Link, path: str, form: Form) -> Iter
         elif name.startswith(form.root + "/"):
             yield form.prefix + name.removeprefix(form.root + "/") + ending
     else:
-        relative = posixpath.relpath(
-            name, site.url_folder(source) if form.start == "url" else posixpath.dirname(source)
-        )
-        needs_dot = (
-            written.startswith("./") or link.kind in ("import", "wiki", "snippet") or ":" in relative.partition("/")[0]
-        )
+        folder = site.url_folder(source) if form.start == "url" else posixpath.dirname(source)
+        relative = posixpath.relpath(name, folder)
+        needs_dot = written.startswith("./") or link.kind in ("import", "wiki", "snippet")
+        needs_dot |= ":" in relative.partition("/")[0]
         if not relative.strip("./"):
             yield relative + "/"
         else:

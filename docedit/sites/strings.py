@@ -3,9 +3,12 @@
 import posixpath
 from collections.abc import Iterator
 
+from docedit.markdown.scan import WIKILINK
 from docedit.sites.data.file import DataFile, language_of
+from docedit.sites.data.tree import Node
 from docedit.sites.entries import Entry, Role
 from docedit.sites.site import Site
+from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 
 _MENU_DATA = lazy_regex(
@@ -39,6 +42,9 @@ def strings_in(site: Site, file: DataFile, is_menu: bool) -> Iterator[Entry]:
     """Those that certainly name a page if they lead to one, though no generator says so."""
     role: Role = "menu entry" if is_menu else "link"
     for node in file.root.strings():
+        # A card of Obsidian's canvas holds Markdown.
+        for link in WIKILINK.finditer(file.text, *node.span) if file.path.endswith(".canvas") else ():
+            yield Entry(file, Node("text", Span(*link.span(1)), link[1], parent=node), "link", "wiki")
         if node.name in (*LABEL_KEYS, *_SOURCE_KEYS) or node.holder.name in _SOURCE_KEYS or "\n" in node.text:
             continue
         if _FILE_PATH.fullmatch(node.text) or (is_menu and node.text.startswith(("/", "http"))):

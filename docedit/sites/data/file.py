@@ -78,10 +78,16 @@ class DataFile:
         return Edit(*node.span, self.written(value, node))
 
     def written(self, value: str, like: Node = ABSENT) -> str:
-        """A string, in the quotes that `like` has if it can do with them."""
+        """A string, in the quotes that `like` has if it can do with them. A part of another has none."""
         old = like.span.of(self.text)
-        if not like and self._is_script and self.text.count("'") > self.text.count('"'):
+        if (
+            not like
+            and self.language in ("typescript", "tsx", "python")
+            and self.text.count("'") > self.text.count('"')
+        ):
             old = "'"
+        if like.holder.kind == "text":
+            return json.dumps(value, ensure_ascii=False)[1:-1]
         if self.language == "rst" or (self.language == "lines" and not old.startswith('"')):
             return value.replace(" ", "%20") if self.path.endswith("_redirects") else value
         # A script's key may have no quotes.

@@ -182,7 +182,7 @@ class _Values:
         if kind in ("object", "dictionary", "inline_table", "array", "list"):
             node.kind = "list" if kind in ("array", "list") else "table"
         for part in parts:
-            if part.type in ("pair", "jsx_attribute"):
+            if part.type == "pair":
                 node.add(self._value(_parts(part)[-1]), self._value(_parts(part)[0]), _span(part))
             elif part.type == "shorthand_property_identifier":
                 node.add(self._value(part), Node("text", text=_span(part).of(self._text)), _span(part))

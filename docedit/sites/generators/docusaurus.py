@@ -89,12 +89,8 @@ class Docusaurus(Generator):
         roots = {"": root} | {code: self.path(f"i18n/{code}/{translated}") for code in locales}
         for code, folder in roots.items():
             part = self.part(folder, prefix)
-            part.base, part.languages, part._roots, part._content = (
-                route_of(self.base, code),
-                list(roots),
-                roots,
-                content,
-            )
+            part.base, part.languages = route_of(self.base, code), list(roots)
+            part._roots, part._content = roots, content
             part._sidebars = None if code else sidebars
             part.data_files = [*self.data_files, *filter(None, [sidebars])]
             self._parts.append(part)
@@ -180,9 +176,8 @@ class Docusaurus(Generator):
                     yield Entry(file, node, kind="id", root=above if is_old else self.root)
         if self.main is self:
             # A document's id is sought in the version that readers get first.
-            first = min(
-                (part for part in self._parts if part._sidebars), key=lambda part: len(part.prefix), default=self
-            )
+            with_sidebars = (part for part in self._parts if part._sidebars)
+            first = min(with_sidebars, key=lambda part: len(part.prefix), default=self)
             for node in self.settings["themeConfig"].strings():
                 if node.name in ("to", "href"):
                     yield Entry(self.data_files[0], node, "link")

@@ -40,32 +40,23 @@ class Hugo(Generator):
         self.ending = ".html" if self._setting("uglyURLs").is_true else "/"
         self.assets = [self.path(name) for name in (*(self._setting("staticDir").texts() or ["static"]), "assets")]
         default = self._setting("defaultContentLanguage").text or "en"
-        self.languages = list(
-            dict.fromkeys((default, *(language.name for language in self._setting("languages").items)))
-        )
+        self.languages = [default, *(other.name for other in self._setting("languages").items if other.name != default)]
         self.has_language_suffix = True
         if any(self._setting("markup").find("typographer")):
             # Two hyphens may then stay as they are.
             self.id_styles = ("hugo", "github")
         # A render hook makes links work from the page's file. A theme that is not here may have one.
         self._hooks = self.files.named(r"render-(?:link|image)\..*", self.home)
-        hooks = self._hooks or any(self._setting("markup").find("renderHooks"))
-        self._has_hooks = bool(
-            hooks or self._setting("theme") or self._setting("module")["imports"] or self.languages[1:]
-        )
+        has_theme = self._setting("theme") or self._setting("module")["imports"]
+        has_defaults = self.languages[1:] or any(self._setting("markup").find("renderHooks"))
+        self._has_hooks = bool(self._hooks or has_theme or has_defaults)
 
     def _setting(self, name: str) -> Node:
         """A setting may also be a file of its own."""
         for file in self.data_files:
             stem = posixpath.basename(file.path).partition(".")[0]
-            if (
-                found := file.settings
-                if stem == name
-                else file.settings[name]
-                if stem in ("hugo", "config")
-                else ABSENT
-            ):
-                return found
+            if stem == name or (stem in ("hugo", "config") and file.settings[name]):
+                return file.settings if stem == name else file.settings[name]
         return ABSENT
 
     def parts(self) -> Iterator[Generator]:

@@ -12,6 +12,8 @@ from docedit.sites.generators.base import Generator
 from docedit.sites.ids import MYST_STYLES
 from docedit.sites.page import Page
 
+_OTHER_SOURCES = r"\.(?:rst|ipynb)\Z"
+
 
 class Sphinx(Generator):
     settings_name = r"conf\.py|_toc\.yml"
@@ -33,6 +35,12 @@ class Sphinx(Generator):
         self.looks_names_up = bool(re.search(r"""(?m)^[^#\n]*["'][\w.]*auto(?:doc|api)""", self.data_files[0].text))
         self._contents = self.files.data(self.path(self.settings["external_toc_path"].text or "_toc.yml"))
         self.data_files.append(self._contents)
+
+    def name_of(self, path: str) -> str:
+        return re.sub(_OTHER_SOURCES, "", super().name_of(path))
+
+    def publishes(self, path: str, page: Page) -> bool:
+        return super().publishes(path, page) or bool(re.search(_OTHER_SOURCES, path))
 
     def generated(self) -> Iterator[str]:
         yield from ("/genindex", "/modindex", "/py-modindex", "/search", "/_static/*", "/_images/*")

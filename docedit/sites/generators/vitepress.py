@@ -28,9 +28,8 @@ class VitePress(Generator):
         own = self.files.named(rf".*\.(?:{SCRIPT}|json)", f"{self.home}/.vitepress")
         others = (path for path in own if not re.search(r"/\.vitepress/(?:theme|cache|dist)/", path))
         # The settings may be split over several files, and each language's folder may have its own.
-        languages = (
-            path for path in self.files.named(rf"config\.{SCRIPT}", self.home) if "vitepress" in self.files.text(path)
-        )
+        scripts = self.files.named(rf"config\.{SCRIPT}", self.home)
+        languages = (path for path in scripts if "vitepress" in self.files.text(path))
         self.data_files = list(dict.fromkeys((*self.data_files, *map(self.files.data, (*others, *languages)))))
         tables = [file.settings for file in self.data_files if not file.settings["items"]]
         setting = {item.name: item for table in reversed(tables) for item in table.items}.get
@@ -77,9 +76,8 @@ class VitePress(Generator):
                 if node.name == "link":
                     groups = (above for above in node.above() if above.kind == "table" and above is not file.settings)
                     base = next(filter(None, (group["base"] for group in groups)), ABSENT)
-                    is_sure = (
-                        (base.text + node.text).startswith("/") and base.kind != "other" and not node.holder["lang"]
-                    )
+                    is_rooted = (base.text + node.text).startswith("/")
+                    is_sure = is_rooted and base.kind != "other" and not node.holder["lang"]
                     yield Entry(file, node, "menu entry" if is_sure else "link", base=base)
                 elif node.name in ("base", "activeMatch") and node.holder is not file.settings:
                     yield Entry(file, node, "link", "folder")
