@@ -31,7 +31,7 @@ _DEFINITION = lazy_regex(
 _AUTOLINK = lazy_regex(r"<((?:project:|path:|https?://)[^\s<>]++)>")
 _TAG = lazy_regex(rf"(?<!\\){HTML_TAG}")
 _ATTRIBUTE = lazy_regex(
-    r"""\s(?:href|src|to|poster|data|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""",
+    r"""\s(?:href|src|to|poster|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""",
     re.IGNORECASE,
 )
 _IN_SOURCE_SET = lazy_regex(r"(?:^|,)\s*([^\s,]+)")
@@ -53,7 +53,9 @@ _RST_TOCTREE = lazy_regex(r"(?m)^( *)\.\. toctree::.*\n((?:\1[ \t]+\S.*\n?|[ \t]
 _FILE_OPTION = lazy_regex(r"[`~:]{3} *\{[\w:-]+\}.*\n(?:[ \t>]*:(?!file:)[\w-]+:.*\n)*+[ \t>]*:file: ++(.*\S)")
 # A card or button of sphinx-design.
 _CARD_LINK = lazy_regex(r"^[ \t]*:link: ++(.*\S) *+\n[ \t]*:link-type: +(doc|ref)", re.MULTILINE)
-_IMPORT = lazy_regex(r"""(?:\bfrom |^import |\brequire\()["']((?:\.\.?|@site|~|)/[^"'\n]+)["']""", re.MULTILINE)
+_IMPORT = lazy_regex(
+    r"""(?:\bfrom |^import |\brequire\()["'](?:!!?[\w-]+!)?((?:\.\.?|@site|~|)/[^"'\n]+)["']""", re.MULTILINE
+)
 _BARE_URL = lazy_regex(r"""(?<![^\s(\[*_])(https?://[^\s<>()\[\]"'`|]*[^\s<>()\[\]"'`|.,:;!?*_~])""")
 _FRAGMENT = r"""#[^\s()"'<>]+"""
 # Each is understood wherever it stands, whichever generator has it. A text without the sign holds none.
@@ -69,7 +71,8 @@ _DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
         "ref",
         "ref",
         lazy_regex(
-            rf"""\{{\{{[<%] *(?:rel)?ref +(?:path=)?["`]?([^"`<>%=\n]+?(?:"? *[>%]\}}\}}{_FRAGMENT}|(?=["`]| *[>%])))"""
+            r"""\{\{[<%] *(?:rel)?ref +(?:(?:\w+="\w*" +)?path=)?["`]?"""
+            rf"""([^"`<>%=\n]+?(?:"? *[>%]\}}\}}{_FRAGMENT}|(?=["`]| *[>%])))"""
         ),
     ),
     ("source", "{%", lazy_regex(rf"\{{%-? *link +([^%\n]+?(?: *%\}}{_FRAGMENT}|(?= *-?%\}})))")),
@@ -89,6 +92,9 @@ _EARLY_DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
 # A site's own shortcode, such as a figure or a card, may take a path.
 _SHORTCODE = lazy_regex(r"\{\{[<%](?! *(?:/\*|(?:rel)?ref ))[^{}]{1,999}\}\}")
 _QUOTED_PATH = lazy_regex(r'[\s=]"([^"\s]*(?:/[^"\s]*|\.\w{2,8}))"')
+# A component may take an address under a name of its own, or in a list.
+_COMPONENT = lazy_regex(r"<[A-Z][\w.]*\s[^<>]{1,2000}>")
+_PROPERTY = lazy_regex(r"""\b(?:link|url|image|img|href|src|to)(?:=\{?|: *)["']([./][^"'\n]*)["']""")
 _SNIPPET_LIST = lazy_regex(r"(?m)^[ \t]*-+8<-+\n((?:.*\n){1,200}?)[ \t]*-+8<-+$")
 _LISTED_SNIPPET = lazy_regex(r"(?m)^[ \t]*(?!https?:)([^\s;:][^:\n]*)")
 _UNREAD_INLINE = lazy_regex(
@@ -205,9 +211,10 @@ class _Scanner:
             for link in pattern.finditer(text) if sign in text else ():
                 if structure.in_code_block(link.end() - 1) or not structure.in_code(link.end() - 1):
                     yield kind, _last_group(link)
-        for shortcode in _SHORTCODE.finditer(text) if "{{" in text else ():
-            if self._is_read(shortcode.start()):
-                yield from (("string", _last_group(path)) for path in _QUOTED_PATH.finditer(text, *shortcode.span()))
+        for sign, holder, path in (("{{", _SHORTCODE, _QUOTED_PATH), ("<", _COMPONENT, _PROPERTY)):
+            for tag in holder.finditer(text) if sign in text else ():
+                if self._is_read(tag.start()):
+                    yield from (("string", _last_group(found)) for found in path.finditer(text, *tag.span()))
         for files in _SNIPPET_LIST.finditer(text) if "8<-" in text else ():
             yield from (("snippet", _last_group(file)) for file in _LISTED_SNIPPET.finditer(text, *files.span(1)))
         for link in _IMPORT.finditer(text) if "import " in text or "require(" in text else ():
@@ -216,8 +223,9 @@ class _Scanner:
             if block and (is_script or ("require(" in link[0] and self._is_read(link.start()))):
                 yield "import", _last_group(link)
         if front := structure.front_matter:
-            # Obsidian's properties may hold wikilinks.
+            # Obsidian's properties may hold links.
             yield from (("wiki", _last_group(link)) for link in WIKILINK.finditer(front))
+            yield from (("string", _last_group(link)) for link in _INLINE.finditer(front))
 
     def _is_read(self, position: int) -> bool:
         """Whether a link that stands here is one, and not an example or a comment."""

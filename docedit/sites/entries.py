@@ -16,6 +16,7 @@ from docedit.sites.files import Files
 Spelling = Literal["file", "short", "address", "route", "relative"]
 # A "link" follows its page like the others, but need not lead anywhere.
 Role = Literal["menu entry", "redirect", "link"]
+_KEYS = (("from", "to"), ("source", "destination"))
 
 
 class Entry(NamedTuple):
@@ -65,21 +66,20 @@ def hosts_redirects(files: Files, home: str) -> Iterator[Redirects]:
     for path in files.named("_redirects", home):
         if (file := files.data(path)).root.items:
             yield Redirects(file, file.root, "address", "address")
-    for path in files.named(r"netlify\.toml|vercel\.json"):
-        if f"{home}/".startswith(posixpath.dirname(path) + "/") and (table := files.data(path).settings["redirects"]):
-            keys = ("from", "to") if path.endswith(".toml") else ("source", "destination")
-            redirects = Redirects(files.data(path), table, "address", "address", keys)
-            if any(map(is_redirect, redirects.all)):
-                yield redirects
+    for path in files.named(r"netlify\.toml|(?:vercel|firebase)\.json"):
+        if f"{home}/".startswith(posixpath.dirname(path) + "/"):
+            yield from (table for table in tables_in(files.data(path)) if any(map(is_redirect, table.all)))
 
 
-def tables_in(file: DataFile) -> Iterator[Redirects]:
-    """Those of a file that holds nothing but redirects. They are known by their shape."""
+def tables_in(file: DataFile, base: str = "") -> Iterator[Redirects]:
+    """They are known by their shape. The first redirect shows whether their addresses start with `base`."""
     for node in file.root.walk():
-        if node.kind == "list" and node["from"] and node["to"]:
-            yield Redirects(file, node, "route", "route", ("from", "to"))
-        elif node.kind == "table" and node.items and all(item.name.startswith("/") for item in node.items):
-            yield Redirects(file, node, "route", "address")
+        keys = next((keys for keys in _KEYS if node.kind == "list" and all(node[key] for key in keys)), None)
+        is_map = node.kind == "table" and node.items and all(item.name.startswith("/") for item in node.items)
+        if (keys or is_map) and "rewrite" not in node.name.lower():
+            first = next(iter(Redirects(file, node, "address", "address", keys).all), (ABSENT, ABSENT))
+            spellings: list[Spelling] = ["address" if one.text.startswith(base) else "route" for one in first]
+            yield Redirects(file, node, spellings[0], spellings[1], keys)
 
 
 def is_redirect(redirect: Redirect) -> bool:

@@ -245,8 +245,9 @@ class Follower:
         old = self.before.resolve(old_source, link)
         if old is None:
             return None
+        is_unknown_name = old.form.start == "name" and old.missing == "file"
         # One that was broken keeps its aim if its page moves, for it may lead to something that the build makes.
-        if old.missing and (not was_there or old.form.start in ("name", "label")):
+        if old.missing and (not was_there or old.form.start == "label" or is_unknown_name):
             return None
         # An id that its page lacks may be sought in the whole project, among things that docedit does not know.
         if old.missing and old.form.start == "page" and self.before.generator(old_source).shares_ids:

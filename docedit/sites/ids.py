@@ -188,7 +188,7 @@ def comparable(id: str, style: IdStyle) -> str:
     id = unicodedata.normalize("NFC", id)
     if style == "obsidian":
         return " ".join(re.findall(r"\A\^|[^\W_]+", id.casefold())) or id
-    return id.lower() if style in ("github", *MYST_STYLES) else id
+    return id.lower().removeprefix("user-content-") if style in ("github", *MYST_STYLES) else id
 
 
 def _words(heading: Anchor, rules: Sequence[_Rule]) -> str:

@@ -231,9 +231,10 @@ class Site:
             indexes = [f"{stem.removesuffix('/index')}/{name}" for name in _INDEX_FILES]
             # Where each page is built as a file, `a.html` and `a/` are two pages.
             is_exact = generator.ending == ".html" and link.kind in ROUTE_KINDS
+            lacks_slash = generator.needs_slash and link.kind == "markdown" and link.parts.path[-1] not in "/."
             if is_exact and link.parts.path.endswith("/"):
                 paths = indexes
-            elif not is_exact or stem == place or stem.endswith("/index"):
+            elif stem.endswith("/index") or not (lacks_slash or (is_exact and stem != place)):
                 paths += indexes
             if short := next(filter(self.page, paths), None):
                 return short, "short"

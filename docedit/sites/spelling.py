@@ -44,6 +44,9 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
 def leads_to(found: Target | None, wanted: Target) -> bool:
     if found is None or found.path != wanted.path:
         return False
+    # A browser reads a route from the page's URL, though it may happen to work from the file's folder.
+    if (wanted.form.start, found.form.start) == ("url", "folder") and found.form.naming != "file":
+        return False
     is_same_place = (found.anchor, found.included) == (wanted.anchor, wanted.included)
     return bool(wanted.missing) or (is_same_place and not found.missing)
 
@@ -134,14 +137,15 @@ def _in_form(site: Site, source: str, link: Link, path: str, form: Form) -> Iter
         yield from ("/".join(parts[-size:]) for size in range(shortest, len(parts) + 1))
         yield "./" + posixpath.relpath(name, posixpath.dirname(source))
     elif form.start == "root":
+        dot = "./" if written.startswith("./") else ""
         if name == form.root:
             yield form.prefix or "/"
         elif link.root and link.kind == "entry" and not form.prefix and site.generator(path).is_site:
             # A redirect may lead out of its own folder, but not out of the site.
             if site.generator(form.root + "/") is site.generator(path):
-                yield posixpath.relpath(name, form.root) + ending
+                yield dot + posixpath.relpath(name, form.root) + ending
         elif name.startswith(form.root + "/"):
-            yield form.prefix + name.removeprefix(form.root + "/") + ending
+            yield dot + form.prefix + name.removeprefix(form.root + "/") + ending
     else:
         folder = site.url_folder(source) if form.start == "url" else posixpath.dirname(source)
         relative = posixpath.relpath(name, folder)

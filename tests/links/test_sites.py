@@ -236,6 +236,26 @@ CASES = {
     ),
     "sphinx: a page in reStructuredText": ("docs/a.rst docs/b.rst", {"docs/conf.py": "myst = 1\nrediraffe_redirects = {'«b|a».rst': '«a|b».rst'}"}),
     "obsidian: a canvas": ("a.md b.md", {".obsidian/app.json": "{}", "c.canvas": '{"nodes": [{"file": "«a|b».md"}, {"text": "[[«a|b»#Care]]\\n[[«a|b»]]"}]}'}),
+    "mkdocs: a dot, and a full address": (
+        "docs/use docs/own/use",
+        {"mkdocs.yml": "site_url: https://x.org\nnav:\n  - ./«|own/»use/a.md\n  - https://x.org/«|own/»use/a/\n", "docs/use/a.md": PAGE},
+    ),
+    "mkdocs: a post keeps its address": ("docs/posts/a.md docs/posts/b.md", {"mkdocs.yml": MAPS + " {}\n  - blog\n"}),
+    "docusaurus: a component's properties": (
+        "docs/a.md docs/b.md",
+        {"docusaurus.config.js": DOCUSAURUS % "", "docs/c.mdx": "import A from '!!raw-loader!./«a|b».md'\n\n<C title=\"a.md\" link=\"/docs/«a|b»\" all={[{to: '/docs/«a|b»'}]} />"},
+    ),
+    "vitepress: a page becomes its folder's": ("docs/a.md docs/a/index.md", {"docs/.vitepress/config.ts": "", "docs/c.md": "[a](./a«|/»)"}),
+    "jekyll: without the plugin, a new link gives a route": ("a.md#Care b.md", {"_config.yml": "", "Gemfile": "gem 'jekyll'", "a.md": "[c](«|/b.html»#care)\n«\n## Care\n|»"}),
+    "tables that are known by their shape": (
+        "docs/a.md docs/b.md",
+        {
+            "mkdocs.yml": "site_url: https://x.org/k/",
+            "redirects.json": '[{"from": "/z/", "to": "/«a|b»/"}«|, {"from": "/a/", "to": "/b/"}»]',
+            "firebase.json": '{"hosting": {"redirects": [{"source": "/k/y/", "destination": "/k/«a|b»/"}]}}',
+        },
+    ),
+    "obsidian: a property, and a link to a lost heading": ("a.md b.md", {".obsidian/app.json": "{}", "c.md": '---\nup: "[a](«a|b».md)"\n---\n[[«a|b»#Gone]]'}),
     "a home-made menu, but no source code": (
         "docs/a.md docs/b.md",
         {
@@ -362,6 +382,11 @@ def test_another_sites_page_of_the_same_name_is_not_named(tmp_path):
     assert "tool.py:2" in warning
 
 
+def test_a_relative_route_still_starts_from_its_pages_url(tmp_path):
+    write(tmp_path, {"mkdocs.yml": "", "docs/a.md": "[c](../c/)", "docs/c.md": PAGE})
+    assert move(tmp_path, "docs/a.md", "docs/use/a.md")[0]["docs/use/a.md"] == "[c](../../c/)"
+
+
 def test_a_string_that_a_script_computes_with_is_named_with_what_it_should_be(tmp_path):
     sidebars = "module.exports = {s: [pick('use/a')]}"
     files = {"docusaurus.config.js": "export default {url: process.env.URL}", "sidebars.js": sidebars}
@@ -391,6 +416,7 @@ def test_settings_that_do_not_parse_stop_a_move(tmp_path, file, text):
         ({"zensical.toml": ""}, "setup", "2-nodejs-use"),
         ({".docedit/config.toml": 'site = "vitepress"'}, "setup", "_2-node-js-use"),
         ({}, "setup", "2-nodejs--use"),
+        ({}, "user-content-setup", "2-nodejs--use"),
     ],
 )
 def test_a_link_gets_its_generators_id_also_through_an_include(tmp_path, files, old, new):

@@ -24,6 +24,9 @@ _LANGUAGES: dict[str, Language] = {
 }
 # What may follow an entry on its last line.
 _REST_OF_LINE = lazy_regex(r"[ \t]*(,?)[ \t]*(?:(?:#|//).*)?$", re.MULTILINE)
+_PLAIN_YAML = lazy_regex(
+    r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d[\w.-]*(?:/|\.md))(?:[\w./ ()*-]|\S#)*"
+)
 
 
 def language_of(path: str) -> Language | None:
@@ -80,11 +83,8 @@ class DataFile:
     def written(self, value: str, like: Node = ABSENT) -> str:
         """A string, in the quotes that `like` has if it can do with them. A part of another has none."""
         old = like.span.of(self.text)
-        if (
-            not like
-            and self.language in ("typescript", "tsx", "python")
-            and self.text.count("'") > self.text.count('"')
-        ):
+        is_code = self._is_script or self.language == "python"
+        if not like and is_code and self.text.count("'") > self.text.count('"'):
             old = "'"
         if like.holder.kind == "text":
             return json.dumps(value, ensure_ascii=False)[1:-1]
@@ -95,13 +95,10 @@ class DataFile:
             return old
         if old.startswith(("'", "`")) and not re.search(rf"[{old[0]}\\$]", value):
             return old[0] + value + old[0]
-        is_plain = re.fullmatch(
-            r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d[\w.-]*(?:/|\.md))(?:[\w./ ()*-]|\S#)*", value
-        )
+        is_plain = _PLAIN_YAML.fullmatch(value.replace("://", "/", old.count("://")))
         if self.language == "yaml" and is_plain and not old.startswith('"'):
             return value
-        is_escaped = "\\u" in old
-        return json.dumps(value, ensure_ascii=is_escaped)
+        return json.dumps(value, ensure_ascii="\\u" in old)
 
     def copy(self, item: Node, values: Mapping[Node, str]) -> str:
         """An entry's text, with other values in place of some of its strings."""

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
@@ -55,6 +56,8 @@ class Generator:
     links_files = True
     # Whether every relative path in a page starts from the folder of the page's file.
     starts_at_file = False
+    # Whether a link to a folder's page must end in a slash.
+    needs_slash = False
     # Whether a link may lead to a folder that has no page of its own.
     lists_folders = False
     # Whether `[[words]]` is always a link, and whether it may name a page's title.
@@ -268,9 +271,11 @@ class Generator:
     def tables(self) -> list[Redirects]:
         if self.main is not self or not self.is_site:
             return self.main.tables if self.is_site else []
-        own = (table for table in self.redirect_tables() if table.node)
-        apart = (file for file in self.imported(self.data_files[0]) if "redirect" in file.path.rpartition("/")[2])
-        return [*own, *(table for file in apart for table in tables_in(file)), *hosts_redirects(self.files, self.home)]
+        own = (table for table in self.redirect_tables() if table.node and table.node.kind != "other")
+        beside = (self.files.data(self.path(f"redirects.{suffix}")) for suffix in ("json", "yml", "yaml"))
+        files = dict.fromkeys((*self.imported(self.data_files[0]), *beside))
+        apart = (tables_in(file, self.base) for file in files if "redirect" in posixpath.basename(file.path))
+        return [*own, *chain.from_iterable(apart), *hosts_redirects(self.files, self.home)]
 
     @cached_property
     def entries(self) -> list[Entry]:

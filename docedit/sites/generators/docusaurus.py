@@ -189,5 +189,4 @@ class Docusaurus(Generator):
 
     def redirect_tables(self) -> Iterator[Redirects]:
         for options in self._plugins("client-redirects"):
-            if options["redirects"].kind == "list":
-                yield Redirects(self.data_files[0], options["redirects"], "route", "route", ("from", "to"))
+            yield Redirects(self.data_files[0], options["redirects"], "route", "route", ("from", "to"))

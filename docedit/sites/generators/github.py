@@ -39,4 +39,4 @@ class GitHub(Generator):
         id = link.parts.fragment
         if "plain=1" in link.parts.query and re.fullmatch(r"L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?", id):
             return True
-        return id == "readme" or page.find(id.removeprefix("user-content-"), "github") is not None
+        return id == "readme"

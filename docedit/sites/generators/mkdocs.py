@@ -124,8 +124,11 @@ class MkDocs(Generator):
         )
         is_excused = any(fnmatch(f"/{name}/", f"*/{pattern}/*") for pattern in patterns)
         is_automatic = any(self._plugin(name) for name in ("awesome-pages", "awesome-nav", "literate-nav"))
-        is_post = self._plugin("blog") and "/posts/" in path
-        return bool(is_excused or is_automatic or is_post) or super().is_listed(path, page)
+        return is_excused or is_automatic or super().is_listed(path, page)
+
+    def publishes(self, path: str, page: Page) -> bool:
+        # A post's address does not come from its path.
+        return super().publishes(path, page) and not (self._plugin("blog") and "/posts/" in path)
 
     def redirect_tables(self) -> Iterator[Redirects]:
         for file in self.data_files:

@@ -64,5 +64,4 @@ class Starlight(Generator):
                     yield Entry(file, node, root=self._default_root)
 
     def redirect_tables(self) -> Iterator[Redirects]:
-        if self.settings["redirects"].kind == "table":
-            yield Redirects(self.data_files[0], self.settings["redirects"], "route", "address")
+        yield Redirects(self.data_files[0], self.settings["redirects"], "route", "address")

@@ -18,6 +18,7 @@ class VitePress(Generator):
     id_styles = ("vitepress",)
     index_names = ("index",)
     falls_back = False
+    needs_slash = True
 
     @classmethod
     def home_of(cls, path: str, files: Files) -> str | None:
