@@ -9,6 +9,9 @@ The site is built at its strictest before and after. It passes if no step is ref
 as many pages are built, no link in them or their menus is newly broken, each old address still leads to a page if the
 site keeps redirects, and undoing the steps restores the bytes and the mode of every file.
 
+docedit rewrites no source code. Where it names a link in a site's own component, the trial makes the change that the
+warning spells out, and says how many it made.
+
 A theme's links between languages are not judged. The steps move one language's pages, which breaks those links, and
 docedit only names the translations that stay behind.
 """
@@ -36,6 +39,9 @@ _WARNING = re.compile(
     r".*(?:warn|error|dead link|unresolved|broken|not found|not included|does not contain).*", re.IGNORECASE
 )
 _REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|rediraffe_|redirect-from|^aliases|^..redirects"
+_ADVICE = re.compile(
+    r"mention at (\S*src/\S+\.[jt]sx?):(\d+) of (/\S*) must be changed by hand: that is now (/\S*?)\.?$"
+)
 _NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", "__pycache__")
 
 
@@ -163,6 +169,15 @@ def fingerprint(paths: list[Path]) -> dict[Path, tuple[int, bytes]]:
     return {file: (file.stat().st_mode, file.read_bytes()) for file in paths}
 
 
+def take_advice(warning: str) -> Iterator[Path]:
+    if advice := _ADVICE.search(warning):
+        file, index = Path(advice[1]), int(advice[2]) - 1
+        lines = file.read_text(encoding="utf-8").split("\n")
+        lines[index] = lines[index].replace(advice[3], advice[4], 1)
+        file.write_text("\n".join(lines), encoding="utf-8")
+        yield file
+
+
 def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[str, list[str]]]:
     """Each kind of fault, and its cases. The working folder is the project."""
     home = next(folder for folder in (pages, *pages.parents) if any(folder.glob(generator.settings)))
@@ -173,16 +188,18 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
     left_by_build = set(files()) - first_bytes.keys()
     if before.status:
         raise SystemExit("\n".join(("The site does not build as it is.", *before.warnings)))
-    sessions, refused = [], []
+    sessions, refused, advised = [], [], list[Path]()
     for _, (arguments, text) in zip(range(STEPS), Restructuring(pages).steps(), strict=False):
         report = run(arguments, text)
         print(f"  {' '.join(arguments)}: {len(report['links'])} followed")
         for problem in report["problems"]:
             print(f"      {problem['message']}")
+            advised += take_advice(problem["message"])
         if report["written"]:
             sessions.append(report["session"])
         else:
             refused.append(f"{' '.join(arguments)}: {report['error']}")
+    print(f"  {len(advised)} links in components were changed as advised")
     yield "refused steps", refused
     moved = set(files())
     # Generators take a page's date from git, and warn of one that it does not track.
@@ -207,6 +224,8 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
     left_by_build |= set(files()) - moved
     for session in reversed(sessions):
         run(["undo", ".", "--id", str(session)])
+    for file in advised:
+        file.write_bytes(first_bytes[file][1])
     last_bytes = fingerprint([file for file in files() if file not in left_by_build])
     changed = (file for file in first_bytes | last_bytes if first_bytes.get(file) != last_bytes.get(file))
     yield "files not restored", list(map(str, changed))

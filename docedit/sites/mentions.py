@@ -38,9 +38,8 @@ class Mentions:
         words |= {word.replace(" ", "%20") for word in words}
         # A space would end the path, unless that is sought whole.
         words |= {name for names in self._names.values() for name in names if " " in name}
-        self._word = re.compile(
-            f"(?:{'|'.join(map(re.escape, sorted(words, reverse=True)))})[^{_SEPARATORS}]*" if words else "(?!)"
-        )
+        choices = "|".join(map(re.escape, sorted(words, reverse=True))) or "(?!)"
+        self._word = re.compile(f"(?:{choices})[^{_SEPARATORS}]*")
         self._references = dict(self._lost_references())
         # A text without any of these mentions nothing.
         self.words = words | self._references.keys()
@@ -52,7 +51,9 @@ class Mentions:
         for found in self._word.finditer(text):
             before = _BEFORE.search(text, max(0, found.start() - _LONGEST_PATH), found.start())
             written = ((before[0] if before else "") + found[0]).rstrip(".:")
-            if target := self.stale_target(file, written):
+            # A bare name after another word is part of a label.
+            is_word = not re.search("[./#]", written) and re.match(r"\w ", text[found.start() - 2 : found.start()])
+            if not is_word and (target := self.stale_target(file, written)):
                 yield lines.number(found.start()), written, target
         for found in REFERENCE.finditer(text) if self._references else ():
             if target := self.stale_target(file, found[0]):

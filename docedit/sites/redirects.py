@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -112,8 +112,7 @@ class Redirector:
                 kept.append(redirect)
         for item, (old, cause) in removed.items():
             yield EntryChange(file.path, (file.removal(item, removed),), "redirect", cause, old.text, "")
-        pairs = {_spelled(self._before, one.path, table.old): one for one in dead}
-        yield from self._additions(table, kept, pairs)
+        yield from self._additions(table, kept, dead)
 
     def _circle(self, source: str, redirect: Redirect) -> Stale | None:
         """If a pattern leads to a folder that moves to where the pattern starts."""
@@ -121,9 +120,8 @@ class Redirector:
         stale = self._follower.judge(new, source, source) if old.is_pattern and new.is_pattern else None
         return stale if stale and stale.address == old.parts.path + new.parts.query else None
 
-    def _additions(
-        self, table: Redirects, kept: Sequence[Redirect], pairs: Mapping[str, Dead]
-    ) -> Iterator[EntryChange]:
+    def _additions(self, table: Redirects, kept: Sequence[Redirect], dead: Sequence[Dead]) -> Iterator[EntryChange]:
+        pairs = {_spelled(self._before, one.path, table.old): one for one in dead}
         file, sample = table.file, next(filter(_is_plain, reversed(kept)), None)
         for number, (old, one) in enumerate(pairs.items()):
             new = self._new(table.new, one)

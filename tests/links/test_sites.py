@@ -387,6 +387,11 @@ def test_a_relative_route_still_starts_from_its_pages_url(tmp_path):
     assert move(tmp_path, "docs/a.md", "docs/use/a.md")[0]["docs/use/a.md"] == "[c](../../c/)"
 
 
+def test_a_word_in_a_label_is_no_mention(tmp_path):
+    write(tmp_path, {"docs/kettle.md": PAGE, "sidebars.js": "export default [{label: 'Your kettle'}]"})
+    assert move(tmp_path, "docs/kettle.md", "docs/pot.md")[1] == []
+
+
 def test_a_string_that_a_script_computes_with_is_named_with_what_it_should_be(tmp_path):
     sidebars = "module.exports = {s: [pick('use/a')]}"
     files = {"docusaurus.config.js": "export default {url: process.env.URL}", "sidebars.js": sidebars}

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from docedit.markdown.address import Link
+from docedit.markdown.address import Link, LinkKind
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import Entry
 from docedit.sites.files import Files
@@ -44,7 +44,7 @@ class Jekyll(Generator):
         self._posts = _STYLES.get(style, style)
         self.ending = "/" if self._posts.endswith("/") else ".html" if self._posts.endswith(":output_ext") else ""
 
-    def _permalink(self, path: str, fields: Mapping[str, str]) -> str:
+    def route_name(self, path: str, fields: Mapping[str, str]) -> str:
         name = self.name_of(path)
         inside = re.fullmatch(r"(?:(.*)/)?_([\w-]+)/(.*)", name)
         above, collection, rest = inside.groups("") if inside else ("", "", name)
@@ -63,11 +63,8 @@ class Jekyll(Generator):
         values |= {"categories": "/".join(dict.fromkeys(categories)), "output_ext": ".html"}
         return filled(fields.get("permalink", pattern), values, fields.get("date", date))
 
-    def route_name(self, path: str, fields: Mapping[str, str]) -> str:
-        return self._permalink(path, fields)
-
     def ending_of(self, path: str, page: Page | None) -> str:
-        permalink = self._permalink(path, page.fields if page else {})
+        permalink = self.route_name(path, page.fields if page else {})
         return "/" if permalink.endswith(("/", "/index.html")) else ".html" * permalink.endswith(".html")
 
     def publishes(self, path: str, page: Page) -> bool:
@@ -82,12 +79,12 @@ class Jekyll(Generator):
     def generated(self) -> Iterator[str]:
         yield from ("/feed.xml", "/feed/*", "/robots.txt")
         # A permalink may give a collection's first page a folder that its file's path does not show.
-        yield from (self._permalink(path, {}) for path in self.files.under(self.root) if _IN_COLLECTION.search(path))
+        yield from (self.route_name(path, {}) for path in self.files.under(self.root) if _IN_COLLECTION.search(path))
         for path in self.files.named(r".*\.(?:html|xml|s[ac]ss)", self.root):
             front = DataFile.of_front_matter(self.files.text(path)).settings
             yield from front[self.alias_key].texts()
             if front:
-                yield self._permalink(path, {field.name: field.text for field in front.items})
+                yield self.route_name(path, {field.name: field.text for field in front.items})
                 yield re.sub(r"\.s[ac]ss\Z", ".css", path.removeprefix(self.root))
 
     def menu(self) -> Iterator[Entry]:
@@ -96,9 +93,5 @@ class Jekyll(Generator):
             is_menu = re.search("nav|menu|sidebar|toc", posixpath.basename(file.path))
             for node in file.root.strings():
                 if node.name in ("url", "link", "href", "path") and node.holder.holder.kind == "list":
-                    yield Entry(
-                        file,
-                        node,
-                        "menu entry" if is_menu else "link",
-                        "entry" if node.text.startswith("/") else "string",
-                    )
+                    kind: LinkKind = "entry" if node.text.startswith("/") else "string"
+                    yield Entry(file, node, "menu entry" if is_menu else "link", kind)

@@ -84,5 +84,4 @@ class Sphinx(Generator):
         if table.kind == "table" or (file.path in self.files and table.text):
             yield Redirects(file, file.root if table.text else table, "file", "file")
         # sphinx-reredirects.
-        if self.settings["redirects"].kind == "table":
-            yield Redirects(self.data_files[0], self.settings["redirects"], "short", "relative")
+        yield Redirects(self.data_files[0], self.settings["redirects"], "short", "relative")
