@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from docedit.assistant.loop import Caller
 from docedit.checks.losses import citable
 from docedit.checks.losses.asked import Instruction
-from docedit.checks.losses.edited import Passage
+from docedit.checks.losses.edited import EditedPassage
 from docedit.checks.losses.findings import Finding
 from docedit.checks.losses.mending import is_respelling
 from docedit.errors import DoceditError
@@ -27,9 +27,11 @@ _MOST_COMPARED = 50
 _CODE_OR_ADDRESS = lazy_regex(rf"(?s:`+.*?`+)|{INLINE_ADDRESS}|{URL}")
 
 
-def rewrites_among(passages: Sequence[Passage], sent: Collection[str], has_context: bool) -> Iterator[Passage]:
+def rewrites_among(
+    passages: Sequence[EditedPassage], sent: Collection[str], has_context: bool
+) -> Iterator[EditedPassage]:
     """Those of each instruction that asks for other words, or that has led to them. `sent` is what is `citable`."""
-    by_instruction = defaultdict[Instruction, list[Passage]](list)
+    by_instruction = defaultdict[Instruction, list[EditedPassage]](list)
     for passage in passages:
         by_instruction[Instruction.of(passage.instruction)].append(passage)
     for instruction, own in by_instruction.items():
@@ -39,7 +41,7 @@ def rewrites_among(passages: Sequence[Passage], sent: Collection[str], has_conte
             yield from own
 
 
-def read_again(passages: Sequence[Passage], caller: Caller, budget: int) -> tuple[Finding, ...] | None:
+def read_again(passages: Sequence[EditedPassage], caller: Caller, budget: int) -> tuple[Finding, ...] | None:
     """None if they rewrite no prose, or if the reading fails, which a note then says. A call holds `budget` tokens."""
     passages = [
         passage for passage in passages if passage.is_prose and find_words(passage.old) != find_words(passage.new)
@@ -54,7 +56,7 @@ def read_again(passages: Sequence[Passage], caller: Caller, budget: int) -> tupl
         return None
 
 
-def _says_it_again(passages: Sequence[Passage], instruction: Instruction, sent: Collection[str]) -> bool:
+def _says_it_again(passages: Sequence[EditedPassage], instruction: Instruction, sent: Collection[str]) -> bool:
     """Whether sentences have given way to others, which neither the instruction nor anything sent has supplied."""
     pairs = [passage for passage in passages if passage.old and passage.new]
     before, after = "\n\n".join(one.old for one in pairs), "\n\n".join(one.new for one in pairs)
@@ -81,8 +83,8 @@ def _lost(old: Counter[str], new: Counter[str]) -> list[str]:
     return [word for word in (old - new).elements() if not any(is_respelling(word, one) for one in gained)]
 
 
-def _batches(passages: Sequence[Passage], budget: int) -> Iterator[list[Passage]]:
-    batch, size = list[Passage](), 0
+def _batches(passages: Sequence[EditedPassage], budget: int) -> Iterator[list[EditedPassage]]:
+    batch, size = list[EditedPassage](), 0
     for passage in passages:
         tokens = estimate_tokens(passage.old + passage.new)
         if batch and size + tokens > budget:
@@ -93,7 +95,7 @@ def _batches(passages: Sequence[Passage], budget: int) -> Iterator[list[Passage]
     yield batch
 
 
-def _read(passages: Sequence[Passage], caller: Caller) -> Iterator[Finding]:
+def _read(passages: Sequence[EditedPassage], caller: Caller) -> Iterator[Finding]:
     remarks = decode_list(caller.complete(reading_request(passages)).text, "findings", Remark)
     if remarks is None:
         raise BadReply("its reply holds no findings")

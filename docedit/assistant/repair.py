@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.reading import read_again, rewrites_among
 from docedit.checks.diagnostic import LOSS_KINDS, Diagnostic
-from docedit.checks.losses.edited import Passage
+from docedit.checks.losses.edited import EditedPassage
 from docedit.conventions.wording import wording_of
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
@@ -27,7 +27,7 @@ _BLANK_LINE = 2
 
 class _Fault(NamedTuple):
     file: FileProposal
-    passage: Passage
+    passage: EditedPassage
     warnings: list[Diagnostic]
 
 
@@ -104,17 +104,17 @@ def _faults(proposal: Proposal, warnings: Sequence[Diagnostic]) -> list[_Fault]:
     return found
 
 
-def _is_in(warning: Diagnostic, passage: Passage) -> bool:
+def _is_in(warning: Diagnostic, passage: EditedPassage) -> bool:
     if warning.kind in LOSS_KINDS:
         return passage.span.start <= warning.span.start <= passage.span.end + _BLANK_LINE
     return " ".join(warning.subject.casefold().split()) in " ".join(passage.new.casefold().split())
 
 
-def _around(passage: Passage) -> Span:
+def _around(passage: EditedPassage) -> Span:
     return Span(passage.span.start - _BLANK_LINE, passage.span.end + _BLANK_LINE)
 
 
-def _groups(file: FileProposal, passage: Passage) -> list[ChangeGroup]:
+def _groups(file: FileProposal, passage: EditedPassage) -> list[ChangeGroup]:
     """Those that have a part in the passage."""
     span = passage.span if passage.old else _around(passage)
     return [group for group in file.groups if group.edits.indexes_near(span)]
@@ -129,7 +129,7 @@ def _with_corrections(reply: Reply, faults: Sequence[_Fault], corrections: Seque
     return reply.copy_with(operations=checked.operations)
 
 
-def _corrected(operations: list[Operation], file: FileProposal, passage: Passage, text: str) -> list[Operation]:
+def _corrected(operations: list[Operation], file: FileProposal, passage: EditedPassage, text: str) -> list[Operation]:
     """With `text` in the passage's place: inside the change that wrote all of it, or instead of those inside it."""
     groups = _groups(file, passage)
     numbers = {number for group in groups for number in group.numbers} or set(file.edit.reverts)

@@ -34,7 +34,7 @@ _LINES_AROUND = 8
 _LONGEST_LINE = 500
 
 
-class Place(NamedTuple):
+class SourceLines(NamedTuple):
     name: str
     first: int
     last: int
@@ -56,7 +56,7 @@ class SourceSearch:
                     wanted.remove(key)
                     del self._holders[key]
 
-    def places(self, text: str) -> Iterator[Place]:
+    def places(self, text: str) -> Iterator[SourceLines]:
         """The best first. Each counts for less what those before it have, so that all of the text is covered."""
         names = " ".join((*QUOTED.findall(text), *filter(is_compound, NAME.findall(text))))
         stretches = [stretch for name in self._best_files(text, names) for stretch in self._stretches(name)]
@@ -86,12 +86,14 @@ class SourceSearch:
         best = dict.fromkeys([*heapq.nlargest(_FILES_RANKED, scores, key=scores.__getitem__), *own])
         return list(best)[: 2 * _FILES_RANKED]
 
-    def _cut(self, name: str) -> list[tuple[Place, Counter[str]]]:
+    def _cut(self, name: str) -> list[tuple[SourceLines, Counter[str]]]:
         lines, first, stretches = self._source.read(name).split("\n"), 1, []
         for number, line in enumerate(lines, 1):
             if number - first + 1 >= (_MOST_LINES if line.strip() else _FEWEST_LINES) or number == len(lines):
                 text = "\n".join(lines[first - 1 : number])
-                stretches.append((Place(name, first, number), terms_of(text) + _definitions(_DEFINED.findall(text))))
+                stretches.append(
+                    (SourceLines(name, first, number), terms_of(text) + _definitions(_DEFINED.findall(text)))
+                )
                 first = number + 1
         return stretches
 
@@ -137,7 +139,7 @@ class SourceView:
         for margin in (0, _LINES_AROUND):
             floor = max(0, self._room - _TOKENS_PER_READ // 2)
             for name, line, _ in filter(None, (hit for row in zip_longest(*hits.values()) for hit in row)):
-                self._add(Place(name, line - margin, line + margin), floor)
+                self._add(SourceLines(name, line - margin, line + margin), floor)
         for term, places in hits.items():
             if len(places) >= _HITS_PER_TERM or any(line not in self._shown[name] for name, line, _ in places):
                 remarks.append(label("source_more_hits", term=quoted(term.text)))
@@ -162,24 +164,24 @@ class SourceView:
         last = int(parts[3]) if parts[3] else first + _MOST_LINES if parts[2] else count
         floor = max(0, self._room - _TOKENS_PER_READ)
         for line in range(first, min(last, count) + 1):
-            if not self._add(Place(name, line, line), floor):
+            if not self._add(SourceLines(name, line, line), floor):
                 return label("source_cut", name=quoted(name), line=line, count=count) if floor else label("source_full")
         return None
 
-    def _hits(self, terms: Sequence[Term]) -> dict[Term, list[Place]]:
+    def _hits(self, terms: Sequence[Term]) -> dict[Term, list[SourceLines]]:
         """A few lines of each file. Tests and Markdown come last."""
-        hits: dict[Term, list[Place]] = {term: [] for term in terms}
+        hits: dict[Term, list[SourceLines]] = {term: [] for term in terms}
         for name, text in self._source.texts(lambda name: name not in self._pages) if terms else ():
             lowered = text.casefold()
             for term in (term for term in terms if term.key in lowered):
                 lines = (text.count("\n", 0, hit.start) + 1 for hit in term.spans_in(text)[:_HITS_PER_FILE])
-                hits[term] += (Place(name, line, line) for line in lines)
+                hits[term] += (SourceLines(name, line, line) for line in lines)
         return {
             term: sorted(places, key=lambda hit: (is_markdown(hit.name), is_test(hit.name)))[:_HITS_PER_TERM]
             for term, places in hits.items()
         }
 
-    def _add(self, place: Place, floor: int) -> bool:
+    def _add(self, place: SourceLines, floor: int) -> bool:
         """Nothing is added if that would leave less room than `floor`."""
         name, lines = place.name, self._lines_of(place.name)
         new = set(range(max(1, place.first), min(place.last, len(lines)) + 1)) - self._shown[name]

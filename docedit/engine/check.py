@@ -11,7 +11,7 @@ from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
 from docedit.checks.ignoring import is_ignored, without_commented
 from docedit.checks.links import broken_inbound, has_new_links, newly_broken
 from docedit.checks.losses import citable, find_losses
-from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.edited import EditedFile, EditedPassage
 from docedit.checks.losses.findings import Finding
 from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
@@ -30,7 +30,7 @@ from docedit.sites.revision import PageRevision, PageVersion
 from docedit.storage.files import read_text, real_path
 
 # A second reading of the passages of an edit.
-Reader = Callable[[Sequence[Passage]], Sequence[Finding] | None]
+Reader = Callable[[Sequence[EditedPassage]], Sequence[Finding] | None]
 
 
 class FileVersions(NamedTuple):

@@ -1,17 +1,18 @@
 """The small requests that hold only an edit's passages, before and after, and the replies to them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.losses.edited import Passage
+from docedit.checks.losses.edited import EditedPassage
 from docedit.checks.losses.findings import FindingKind
 from docedit.harness.briefing import delimited, label
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.harness.request import Message, Request, prompt
 from docedit.harness.schema import list_schema
+from docedit.merger.operations import in_lower_case
 
 Item = TypeVar("Item", bound=BaseModel)
 
@@ -28,18 +29,18 @@ class Remark(BaseModel, frozen=True, defer_build=True):
     """One answer of a second reading. Its quotes are not yet checked."""
 
     number: int = 0
-    kind: FindingKind
+    kind: Annotated[FindingKind, BeforeValidator(in_lower_case)]
     old: str = ""
     new: str = ""
     why: str = ""
 
 
-def reading_request(passages: Sequence[Passage]) -> Request:
+def reading_request(passages: Sequence[EditedPassage]) -> Request:
     message = Message("user", "\n\n".join(_shown(passages)))
     return Request(prompt("second-reading.md"), (message,), list_schema("findings", Remark))
 
 
-def repair_request(passages: Sequence[Passage], problems: Sequence[Sequence[Diagnostic]]) -> Request:
+def repair_request(passages: Sequence[EditedPassage], problems: Sequence[Sequence[Diagnostic]]) -> Request:
     listed = (delimited(label("problems"), "\n".join(problem.message for problem in own)) for own in problems)
     text = "\n\n".join(map("\n".join, zip(_shown(passages), listed, strict=True)))
     return Request(prompt("passages.md"), (Message("user", text),), list_schema("passages", Correction))
@@ -56,7 +57,7 @@ def decode_list(reply: str, key: str, model: type[Item]) -> list[Item] | None:
         raise BadReply(f'its "{key}" are not in the form that was asked for') from None
 
 
-def _shown(passages: Sequence[Passage]) -> Iterator[str]:
+def _shown(passages: Sequence[EditedPassage]) -> Iterator[str]:
     """A task is given once for the passages that follow each other under it."""
     task = ""
     for number, passage in enumerate(passages, 1):

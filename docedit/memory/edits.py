@@ -19,7 +19,7 @@ from docedit.memory.recall.choose import Recalled, recall
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import save_reminder
-from docedit.memory.sessions.model import MOST_TYPED, EditedFile, Event, EventKind, SessionRecord
+from docedit.memory.sessions.model import MOST_TYPED, Event, EventKind, SessionFile, SessionRecord
 from docedit.project.folder import real_path
 
 # Each edit rewrites its part, so a part stays small.
@@ -118,7 +118,7 @@ def _add_edit(
             all_turns.append(turn)
     session = session.replace(
         turns=tuple(all_turns),
-        edits=(*session.edits, EditedFile(edit_id, file, tuple(numbers))),
+        edits=(*session.edits, SessionFile(edit_id, file, tuple(numbers))),
         recalled=tuple(dict.fromkeys([*session.recalled, *recalled])),
     )
     session_queries.save(store, session)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from docedit.checks.diagnostic import BROKEN_LINK, LOSS_KINDS, Diagnostic
 from docedit.checks.losses import citable, find_losses
-from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.edited import EditedFile, EditedPassage
 from docedit.checks.revision import ChangeCause, Revision
 from docedit.markdown.tidy import removal
 from docedit.merger.operations import FILE_OPS
@@ -45,7 +45,7 @@ def _find(proposal: Proposal) -> list[Diagnostic]:
     return [loss.in_file(file.name) if index else loss for index, file in enumerate(files) for loss in losses[index]]
 
 
-def passages_of(proposal: Proposal) -> list[tuple[FileProposal, Passage]]:
+def passages_of(proposal: Proposal) -> list[tuple[FileProposal, EditedPassage]]:
     """All that it changes, before and after."""
     asked = {task.number: task.authors_words for task in proposal.tasks}
     edited = ((file, EditedFile(_revision(file, asked), "\n".join(asked.values()))) for file in proposal.files)

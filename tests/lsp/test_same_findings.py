@@ -5,7 +5,7 @@ import json
 import pytest
 
 from docedit.agents.mcp.editing import Editing
-from docedit.agents.mcp.reading import Reading
+from docedit.agents.mcp.reading import SiteReading
 from docedit.engine.workspace import Workspace
 from docedit.web.launch import Launch
 from docedit.web.routes.findings import lint
@@ -59,7 +59,7 @@ async def test_on_broken_links(world, start, monkeypatch, settings, broken):
     linted = printed(world, f"lint {PAGE}")
     assert [(found["line"], found["subject"]) for found in linted] == broken
     told = [f"{PAGE}:{found['line']}: error: {found['message']} [{found['code']}]" for found in linted]
-    assert Reading(Workspace()).lint(PAGE)["findings"] == told
+    assert SiteReading(Workspace()).lint(PAGE)["findings"] == told
     assert await in_editor(world, start) == [(found["code"], found["subject"]) for found in linted]
     rows = lint(Launch(world.folder, {}, in_code=False)).rows
     assert sorted((row.line, row.text) for row in rows if row.file == PAGE) == [

@@ -8,7 +8,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.db.store import open_store
 from docedit.memory.items import service
 from docedit.memory.items.model import Item
-from docedit.memory.sessions.model import Action, EditedFile, SessionRecord
+from docedit.memory.sessions.model import Action, SessionFile, SessionRecord
 
 
 def entry(fact, quote, **more):
@@ -74,7 +74,7 @@ class Desk:
         started = datetime.now().astimezone() - timedelta(days=days_ago, seconds=5000 - self.recorded)
         turns = (("user", words), ("assistant", reply))
         if "file" in fields:
-            fields["edits"] = (EditedFile(self.recorded, fields["file"], (0, 1)),)
+            fields["edits"] = (SessionFile(self.recorded, fields["file"], (0, 1)),)
         self.record(SessionRecord(id=f"s{self.recorded}", started=started, turns=turns, actions=actions, **fields))
         return f"s{self.recorded}"
 

@@ -16,7 +16,7 @@ from docedit.job import Job
 _CONTEXT = 80
 
 
-class Reading:
+class SiteReading:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 

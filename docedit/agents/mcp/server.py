@@ -16,7 +16,7 @@ from docedit.agents.mcp import reach
 from docedit.agents.mcp.checkouts import Checkouts
 from docedit.agents.mcp.editing import Editing
 from docedit.agents.mcp.paging import Data, abridged, as_json
-from docedit.agents.mcp.reading import Reading
+from docedit.agents.mcp.reading import SiteReading
 from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import message, texts
 from docedit.engine.workspace import Workspace, recover
@@ -55,7 +55,7 @@ def serve() -> None:
     reach.enter()
     checkouts = Checkouts(Path.cwd(), started_in)
     workspace, words = Workspace(), texts("tools")
-    editing, reading, recalling = Editing(workspace), Reading(workspace), Recalling(find_project(Path.cwd()))
+    editing, reading, recalling = Editing(workspace), SiteReading(workspace), Recalling(find_project(Path.cwd()))
     server = _StrictServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
     tools: dict[Callable[..., Data], ToolAnnotations] = {
         recalling.recall: _READS,

@@ -9,13 +9,13 @@ from functools import cached_property
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.asked import Instruction, names_in
-from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.edited import EditedFile, EditedPassage
 from docedit.checks.losses.facts import Fact, Facts, Identity, address_key, bare_address, still_standing
 from docedit.checks.losses.findings import Finding, warnings_for
 from docedit.checks.losses.numbers import is_restated, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
-from docedit.checks.losses.rewrite import Replacement, Rewrite, missing_sections
-from docedit.checks.losses.wording import Wording
+from docedit.checks.losses.rewrite import PassageRewrite, ReplacedFact, missing_sections
+from docedit.checks.losses.wording import Sentences
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.patterns import URL
@@ -108,12 +108,12 @@ class _Guard:
             if self._is_outdated(file, passage):
                 self._replaced.update(fact.identity for fact in file.facts_of(passage)[0])
             elif passage.new:
-                rewrite = Rewrite(file, passage, self._sent)
+                rewrite = PassageRewrite(file, passage, self._sent)
                 unexplained = [one for one in rewrite.replacements if not self._explain(file, rewrite, one)]
                 if not passage.is_moved:
                     self._changes[file] += rewrite.changes(unexplained, (lambda: self._keys) if self._guesses else None)
 
-    def _explain(self, file: EditedFile, rewrite: Rewrite, replacement: Replacement) -> bool:
+    def _explain(self, file: EditedFile, rewrite: PassageRewrite, replacement: ReplacedFact) -> bool:
         """Note what a replacement excuses. False if nothing accounts for it."""
         old, new = replacement
         if is_asked := old.kind not in _REPLACEABLE and rewrite.is_asked_for(replacement):
@@ -124,7 +124,7 @@ class _Guard:
             self._replaced.add(old.identity)
         return is_asked or is_sourced
 
-    def _is_outdated(self, file: EditedFile, passage: Passage) -> bool:
+    def _is_outdated(self, file: EditedFile, passage: EditedPassage) -> bool:
         """Whether the passage loses code that a diff in the context removes."""
         code = (fact for fact in file.facts_of(passage)[0] if fact.kind == "inline code") if self._sent else ()
         lost = {name for fact in code if fact.identity not in self._after for name in names_in(fact.key)}
@@ -245,7 +245,7 @@ class _Guard:
 
     @cached_property
     def _keys(self) -> tuple[set[str], set[str]]:
-        old, new = (Wording.of(text, [Span(0, len(text))]).keys for text in self._changed_texts)
+        old, new = (Sentences.of(text, [Span(0, len(text))]).keys for text in self._changed_texts)
         return old, new
 
     @cached_property

@@ -27,7 +27,7 @@ _CONTEXT = 60
 _LIGHT_SHARE = 0.12
 
 
-class Passage(NamedTuple):
+class EditedPassage(NamedTuple):
     """Whole blocks or table rows, before and after an edit. Either text may be empty."""
 
     old: str
@@ -62,7 +62,7 @@ class EditedFile:
         self._whole_lines: dict[Edit, bool] = {}
 
     @cached_property
-    def passages(self) -> list[Passage]:
+    def passages(self) -> list[EditedPassage]:
         """Each changed block with what takes its place. Blocks that cannot be told apart in the edit stay together."""
         old, new, found = self.old.text, self.new.text, []
         for region in joined_over(old, self.old_passages):
@@ -72,11 +72,13 @@ class EditedFile:
             for hunk in _paired(old_texts, new_texts):
                 was = _covering(before, hunk.old_start, hunk.old_end, region)
                 now = _covering(after, hunk.new_start, hunk.new_end, place)
-                found.append(Passage(was.of(old), now.of(new), was, now, self.to_text(was), self.instruction_at(was)))
+                found.append(
+                    EditedPassage(was.of(old), now.of(new), was, now, self.to_text(was), self.instruction_at(was))
+                )
         olds, news = {passage.old for passage in found}, {passage.new for passage in found}
         return [passage._replace(is_moved=passage.old in news or passage.new in olds) for passage in found]
 
-    def facts_of(self, passage: Passage) -> tuple[list[Fact], list[Fact]]:
+    def facts_of(self, passage: EditedPassage) -> tuple[list[Fact], list[Fact]]:
         return _inside(self.old_facts, passage.old_span), _inside(self.new_facts, passage.new_span)
 
     @cached_property

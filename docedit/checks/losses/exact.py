@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from rapidfuzz.distance import OSA
 
-from docedit.checks.losses.meaning import Shift
+from docedit.checks.losses.meaning import MeaningChange
 from docedit.checks.losses.mending import is_mended_code
 from docedit.checks.losses.numbers import NUMBER, numbers_in_words, value_of
 from docedit.markdown.patterns import INLINE_LINK
@@ -37,7 +37,7 @@ _COMMENT = lazy_regex(r"(?:^|\s)(?:#(?![!\[\w])|//|/\*|<!--|\* ).*")
 _MOST_CANDIDATES = 50
 
 
-def other_units(old: str, new: str) -> Iterator[Shift]:
+def other_units(old: str, new: str) -> Iterator[MeaningChange]:
     before = _quantities(old)
     after = _quantities(new) if before else {}
     for value in (value for value in before if value in after):
@@ -46,7 +46,9 @@ def other_units(old: str, new: str) -> Iterator[Shift]:
         gained = [span for units, span in after[value].items() if units.isdisjoint(old_units)]
         if lost and gained:
             was, now = one_line(lost[0].of(old)), one_line(gained[0].of(new))
-            yield Shift(f'"{was}" has become "{now}"', lost[0], " ".join((*old_units, *new_units, "unit currency")))
+            yield MeaningChange(
+                f'"{was}" has become "{now}"', lost[0], " ".join((*old_units, *new_units, "unit currency"))
+            )
 
 
 def _quantities(text: str) -> dict[str, dict[frozenset[str], Span]]:
@@ -67,7 +69,7 @@ def _units(written: str) -> frozenset[str]:
     return frozenset(unit for unit in _UNITS.split() if any(one in f"/{unit}/" for one in spellings))
 
 
-def other_links(old: str, new: str) -> Iterator[Shift]:
+def other_links(old: str, new: str) -> Iterator[MeaningChange]:
     """A link that has come apart, or whose words now lead where another's did."""
     before, after = (
         {one_line(link["text"]): (link[0][len(link["text"]) + 3 : -1], link) for link in INLINE_LINK.finditer(text)}
@@ -77,12 +79,12 @@ def other_links(old: str, new: str) -> Iterator[Shift]:
     for words, (address, link) in before.items():
         if address in apart:
             message = f"the link to {address} has come apart: there is a space between ] and ("
-            yield Shift(message, Span(*link.span()), "")
+            yield MeaningChange(message, Span(*link.span()), "")
         elif words in after and (now := after[words][0]) != address and now in addresses:
-            yield Shift(f'"{words}" now leads to {now}, not to {address}', Span(*link.span()), "link")
+            yield MeaningChange(f'"{words}" now leads to {now}, not to {address}', Span(*link.span()), "link")
 
 
-def other_markup(old: str, new: str) -> Iterator[Shift]:
+def other_markup(old: str, new: str) -> Iterator[MeaningChange]:
     """A shortcode or an id that is no longer as it was. The words that a shortcode shows may change."""
 
     def key(markup: str) -> str:
@@ -92,7 +94,7 @@ def other_markup(old: str, new: str) -> Iterator[Shift]:
     for markup in _MARKUP.finditer(old):
         after[kept := key(markup[0])] -= 1
         if after[kept] < 0 and not any(is_mended_code(kept, one, ()) for one in [*+after][:_MOST_CANDIDATES]):
-            yield Shift(f'"{markup[0]}" is altered or gone', Span(*markup.span()), markup[0])
+            yield MeaningChange(f'"{markup[0]}" is altered or gone', Span(*markup.span()), markup[0])
 
 
 def other_lines(old: str, new: str) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.edited import EditedFile, EditedPassage
 from docedit.text.changeset import Span
 from docedit.text.words import find_words, one_line, splits_word
 
@@ -26,7 +26,7 @@ class Finding:
     after: str
 
     @classmethod
-    def checked(cls, kind: FindingKind, old: str, new: str, why: str, passage: Passage) -> "Finding | None":
+    def checked(cls, kind: FindingKind, old: str, new: str, why: str, passage: EditedPassage) -> "Finding | None":
         """None unless its quotes are really there, and differ."""
         was, now = _place(old, passage.old), _place(new, passage.new)
         old = one_line(was.of(passage.old)) if was and kind != "invented" else ""
@@ -39,7 +39,7 @@ class Finding:
         why = one_line(why)[:_LONGEST_REASON]
         return cls(kind, old, new, why, passage.old, passage.new) if is_true[kind] else None
 
-    def holds_in(self, passage: Passage) -> bool:
+    def holds_in(self, passage: EditedPassage) -> bool:
         """After a repair, or the author's own choice: its new words still stand, or no word has been added."""
         if passage.old != self.before and not (self.before and passage.old and _place(self.old, passage.old)):
             return False

@@ -10,7 +10,7 @@ from itertools import combinations, groupby, islice, pairwise, product, takewhil
 from typing import NamedTuple
 
 from docedit.checks.losses.mending import is_respelling
-from docedit.checks.losses.wording import Word, Wording, aligned
+from docedit.checks.losses.wording import Sentences, SentenceWord, aligned
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.words import one_line
@@ -78,7 +78,7 @@ _MISSING_OF_SENTENCE, _MISSING_OF_CLAUSE = 0.65, 0.75
 _MOST_VALUES = 20
 
 
-class Shift(NamedTuple):
+class MeaningChange(NamedTuple):
     message: str
     # In the old text.
     span: Span
@@ -95,13 +95,13 @@ class _OnScale(NamedTuple):
     length: int
 
 
-def is_reworded(old: Wording, new: Wording) -> bool:
+def is_reworded(old: Sentences, new: Sentences) -> bool:
     """Numbers and code do not count, since a translation keeps them too."""
     before, after = ({word.key for word in side.words if word.text[0].isalpha()} - {""} for side in (old, new))
     return len(before & after) >= max(1, _LEAST_SHARED * min(len(before), len(after)))
 
 
-def reversals(old: Wording, new: Wording) -> Iterator[Shift]:
+def reversals(old: Sentences, new: Sentences) -> Iterator[MeaningChange]:
     """A negation that came or went, or a word that gave way to its opposite."""
     has_other_negations = len(_NEGATION.findall(old.plain)) != len(_NEGATION.findall(new.plain))
     for before, after in aligned(old, new):
@@ -117,7 +117,7 @@ def reversals(old: Wording, new: Wording) -> Iterator[Shift]:
             yield shift
 
 
-def omissions(old: Wording, new: Wording, edit: tuple[set[str], set[str]]) -> Iterator[Shift]:
+def omissions(old: Sentences, new: Sentences, edit: tuple[set[str], set[str]]) -> Iterator[MeaningChange]:
     """A limit or a whole clause that went, and a clause that came.
 
     `edit` has the keys of all the edit's old text and of all its new text, since a clause may have moved.
@@ -127,17 +127,19 @@ def omissions(old: Wording, new: Wording, edit: tuple[set[str], set[str]]) -> It
             for found, at in old.find(limit):
                 if _neighbours(old, at) & new.keys:
                     span = old.span(at - 2, 7)
-                    yield Shift(f'"{found[0]}" is gone from {_quoted(old, span)}', span, found[0], is_certain=False)
+                    yield MeaningChange(
+                        f'"{found[0]}" is gone from {_quoted(old, span)}', span, found[0], is_certain=False
+                    )
     gained, lost = len(new.keys - old.keys), len(old.keys - new.keys)
     for span in _unmatched_clauses(old, new, gained, edit[1]):
-        yield Shift(f"nothing says {_quoted(old, span)} any more", span, "", is_certain=False)
+        yield MeaningChange(f"nothing says {_quoted(old, span)} any more", span, "", is_certain=False)
     # Text that was only added to is new text, not a rewrite.
     for span in _unmatched_clauses(new, old, 0, edit[0]) if lost else ():
         message = f"{_quoted(new, span)} is new, and the old text does not say it"
-        yield Shift(message, old.words[-1].span, "", is_certain=False)
+        yield MeaningChange(message, old.words[-1].span, "", is_certain=False)
 
 
-def names(wording: Wording, other: Wording) -> list[Word]:
+def names(wording: Sentences, other: Sentences) -> list[SentenceWord]:
     """The words with a capital inside a sentence that `other` lacks, and those with a capital inside them."""
     inner = (pair for sentence in wording.sentences for pair in pairwise(sentence))
     capitals = {word for before, word in inner if word.key and word.text[0].isupper() and before.text not in ":|"}
@@ -150,11 +152,11 @@ def names(wording: Wording, other: Wording) -> list[Word]:
     return [word for word in lacking if not any(is_respelling(word.text, one) for one in said[:_MOST_VALUES])]
 
 
-def _quoted(wording: Wording, span: Span) -> str:
+def _quoted(wording: Sentences, span: Span) -> str:
     return f'"{one_line(span.of(wording.text))}"'
 
 
-def _negation(old: Wording, new: Wording) -> Shift | None:
+def _negation(old: Sentences, new: Sentences) -> MeaningChange | None:
     denying, other = (old, new) if len(old.find(_NEGATION)) > len(new.find(_NEGATION)) else (new, old)
     negations, others = denying.find(_NEGATION), other.find(_NEGATION)
     if {*_LIKE_NEGATION.findall(other.plain)} - {*_LIKE_NEGATION.findall(denying.plain)}:
@@ -170,17 +172,19 @@ def _negation(old: Wording, new: Wording) -> Shift | None:
             words = " ".join(word.text for word in denying.words[at + 1 : at + 4] if word.key)
             message = f"the negation in {_quoted(denying, span)} is {'gone' if denying is old else 'new'}"
             place = next((word.span for word in old.words if word.key in denied), old.words[0].span)
-            return Shift(message, span if denying is old else place, f"{found[0]} opposite negate invert {words}")
+            return MeaningChange(
+                message, span if denying is old else place, f"{found[0]} opposite negate invert {words}"
+            )
     return None
 
 
-def _following(wording: Wording, at: int, count: int) -> list[str]:
+def _following(wording: Sentences, at: int, count: int) -> list[str]:
     """The keys of the next content words of the clause."""
     clause = takewhile(lambda word: word.text not in ("and", "but", ";"), wording.words[at + 1 : at + 3 * count + 2])
     return [word.key for word in clause if word.key][:count]
 
 
-def _other_step(old: Wording, new: Wording) -> Shift | None:
+def _other_step(old: Sentences, new: Sentences) -> MeaningChange | None:
     before = old.find(_ANY_STEP)
     after = new.find(_ANY_STEP) if before else []
     if not after or sorted(found[0] for found, _ in before) == sorted(found[0] for found, _ in after):
@@ -196,7 +200,7 @@ def _other_step(old: Wording, new: Wording) -> Shift | None:
                 span = old.span(one.at, one.length + 2)
                 words = _quoted(old, old.span(one.at, one.length)), _quoted(new, new.span(other.at, other.length))
                 asking = f"{words[0]} {words[1]} opposite soften strict strong weak"
-                return Shift(f"{words[0]} has become {words[1]}, in {_quoted(old, span)}", span, asking)
+                return MeaningChange(f"{words[0]} has become {words[1]}, in {_quoted(old, span)}", span, asking)
     return None
 
 
@@ -206,11 +210,11 @@ def _on_scale(phrases: Sequence[tuple[re.Match[str], int]], steps: Sequence[re.P
         yield from (_OnScale(step, at, len(found[0].split())) for step in islice(fitting, 1))
 
 
-def _neighbours(wording: Wording, at: int) -> set[str]:
+def _neighbours(wording: Sentences, at: int) -> set[str]:
     return {word.key for word in wording.words[max(0, at - 4) : at] + wording.words[at + 1 : at + 6] if word.key}
 
 
-def _exchange(old: Wording, new: Wording) -> Shift | None:
+def _exchange(old: Sentences, new: Sentences) -> MeaningChange | None:
     """Two values that have taken each other's places."""
     before, after = _values(old), _values(new)
     for one, other in combinations([key for key in before if key in after][:_MOST_VALUES], 2):
@@ -227,27 +231,27 @@ def _exchange(old: Wording, new: Wording) -> Shift | None:
             for pairs in (((one, one), (other, other)), ((one, other), (other, one)))
         )
         if (is_contrast and len(between) < 9) or (min(moves) > 0 and sum(moves) >= sum(stays) + 3):
-            return Shift(f"{first.text} and {second.text} have changed places", was, "swap order exchange")
+            return MeaningChange(f"{first.text} and {second.text} have changed places", was, "swap order exchange")
     return None
 
 
-def _is_value(word: Word) -> bool:
+def _is_value(word: SentenceWord) -> bool:
     return bool(word.key) and not word.text[0].islower()
 
 
-def _values(wording: Wording) -> dict[str, int]:
+def _values(wording: Sentences) -> dict[str, int]:
     """The index of each number, name and piece of code that stands once."""
     counts = Counter(word.text for word in wording.words)
     return {word.text: at for at, word in enumerate(wording.words) if _is_value(word) and counts[word.text] == 1}
 
 
-def _setting(wording: Wording, at: int) -> set[tuple[int, str]]:
+def _setting(wording: Sentences, at: int) -> set[tuple[int, str]]:
     """The words around one, each with its distance."""
     around = enumerate(wording.words[max(0, at - 3) : at + 4], max(0, at - 3) - at)
     return {(distance, word.key or word.text.lower()) for distance, word in around if distance}
 
 
-def _unmatched_clauses(wording: Wording, other: Wording, reworded: int, elsewhere: set[str]) -> Iterator[Span]:
+def _unmatched_clauses(wording: Sentences, other: Sentences, reworded: int, elsewhere: set[str]) -> Iterator[Span]:
     """Those whose words `other` lacks. It has `reworded` words of its own, which may say the same."""
     has_more_conditions = len(wording.find(_ANY_CONDITION)) > len(other.find(_ANY_CONDITION))
     for sentence in wording.sentences:

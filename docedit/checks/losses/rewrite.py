@@ -13,12 +13,12 @@ from rapidfuzz.distance import OSA
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses import exact, meaning
 from docedit.checks.losses.asked import Instruction, names_in
-from docedit.checks.losses.edited import EditedFile, Passage
+from docedit.checks.losses.edited import EditedFile, EditedPassage
 from docedit.checks.losses.facts import Fact, Facts
-from docedit.checks.losses.meaning import Shift
+from docedit.checks.losses.meaning import MeaningChange
 from docedit.checks.losses.mending import is_mended_code, is_repaired_address, is_respelling
 from docedit.checks.losses.numbers import is_restated, readings
-from docedit.checks.losses.wording import Wording
+from docedit.checks.losses.wording import Sentences
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
@@ -33,22 +33,22 @@ _MOST_COMPARED = 200
 EditKeys = Callable[[], tuple[set[str], set[str]]]
 
 
-class Replacement(NamedTuple):
+class ReplacedFact(NamedTuple):
     old: Fact
     new: Fact
 
 
-class Rewrite:
+class PassageRewrite:
     """A passage that has text before and after. `sent` is what is `citable` from the rest of the request."""
 
-    def __init__(self, file: EditedFile, passage: Passage, sent: Collection[str]) -> None:
+    def __init__(self, file: EditedFile, passage: EditedPassage, sent: Collection[str]) -> None:
         self._file, self._passage, self._instruction = file, passage, Instruction.of(passage.instruction)
         # Rewording needs nothing from other files, so they excuse no change.
         self._sent = () if self._instruction.rewords else sent
         self._before, self._after = file.facts_of(passage)
         self.replacements = list(self._paired())
 
-    def _paired(self) -> Iterator[Replacement]:
+    def _paired(self) -> Iterator[ReplacedFact]:
         """Each fact that the passage has lost, with the new one of its kind that is most like it."""
         before, after = (Counter(fact.identity for fact in facts) for facts in (self._before, self._after))
         # Of a fact that stands several times, the one that the edit touches is taken.
@@ -68,9 +68,9 @@ class Rewrite:
                     file.is_light or not (after[was.identity] and before[now.identity])
                 ):
                     taken |= {was, now}
-                    yield Replacement(was, now)
+                    yield ReplacedFact(was, now)
 
-    def is_sourced(self, replacement: Replacement) -> bool:
+    def is_sourced(self, replacement: ReplacedFact) -> bool:
         """Whether the new fact only mends the old one, or differs by what the author or the context says."""
         old, new = replacement
         added = set(find_words(new.key.casefold())) - set(find_words(old.key.casefold()))
@@ -79,7 +79,7 @@ class Rewrite:
         added = names_in(new.key) - names_in(old.key)
         return new.key in self._sent or (bool(added) and all(name in self._sent for name in added))
 
-    def is_asked_for(self, replacement: Replacement) -> bool:
+    def is_asked_for(self, replacement: ReplacedFact) -> bool:
         old, new = replacement
         instruction = self._instruction
         removed = set(find_words(old.key.casefold())) - set(find_words(new.key.casefold()))
@@ -107,7 +107,7 @@ class Rewrite:
         return (instruction.proofreads or not instruction.rewords) and self._file.is_light
 
     @cached_property
-    def _wordings(self) -> tuple[Wording, Wording]:
+    def _wordings(self) -> tuple[Sentences, Sentences]:
         file, passage = self._file, self._passage
         old, new = _sentences(file.old, passage.old_span), _sentences(file.new, passage.new_span)
         if self._is_correction:
@@ -115,9 +115,9 @@ class Rewrite:
             kept = {span.of(file.old.text) for span in old} & {span.of(file.new.text) for span in new}
             old = [span for span in old if span.of(file.old.text) not in kept]
             new = [span for span in new if span.of(file.new.text) not in kept]
-        return Wording.of(file.old.text, old), Wording.of(file.new.text, new)
+        return Sentences.of(file.old.text, old), Sentences.of(file.new.text, new)
 
-    def changes(self, unexplained: Sequence[Replacement], edit: EditKeys | None) -> Iterator[Diagnostic]:
+    def changes(self, unexplained: Sequence[ReplacedFact], edit: EditKeys | None) -> Iterator[Diagnostic]:
         """Under an instruction that asks for more than other words, a change may be its purpose, and is not certain.
 
         Without the keys of the `edit`, it does not guess at omissions.
@@ -137,7 +137,7 @@ class Rewrite:
             warning = self._file.warning("changed", message, span, is_certain and instruction.keeps_meaning)
             yield replace(warning, subject=words)
 
-    def _exact_shifts(self) -> Iterator[Shift]:
+    def _exact_shifts(self) -> Iterator[MeaningChange]:
         old, new = self._passage.old, self._passage.new
         if any(fact.kind == "code block" and fact.span.end - fact.span.start >= len(old) for fact in self._before):
             return
@@ -146,7 +146,7 @@ class Rewrite:
         for shift in shifts:
             yield shift._replace(span=Span(*(self._passage.old_span.start + edge for edge in shift.span)))
 
-    def _replaced(self, replacement: Replacement) -> Shift | None:
+    def _replaced(self, replacement: ReplacedFact) -> MeaningChange | None:
         (old, new), passage = replacement, self._passage
         instruction = self._instruction
         if old.kind == "code block" and (instruction.keeps_meaning or instruction.gives_value):
@@ -155,13 +155,15 @@ class Rewrite:
                 is_asked = not instruction.vocabulary.isdisjoint({*find_words(was)} ^ {*find_words(now)})
                 if not (is_asked and instruction.gives_value) and not self._is_mended_code(was, now):
                     fate = f'has become "{now}"' if now else "is gone"
-                    return Shift(f'the line of code "{was}" {fate}', old.span, "")
+                    return MeaningChange(f'the line of code "{was}" {fate}', old.span, "")
         if old.kind == "number" and (self._is_restated(old) or (new.is_in_words and instruction.translates)):
             return None
         if old.kind == "inline code" and (old.key in passage.new and new.key in passage.old):
             return None
         if old.kind in ("number", "link", "inline code"):
-            return Shift(f"{old.description} has become {new.written}", old.span, f"{old.written}\n{new.written}")
+            return MeaningChange(
+                f"{old.description} has become {new.written}", old.span, f"{old.written}\n{new.written}"
+            )
         return None
 
     def _is_restated(self, number: Fact) -> bool:
@@ -171,28 +173,30 @@ class Rewrite:
     def _readings(self) -> tuple[Counter[str], Counter[str]]:
         return readings(self._passage.old), readings(self._passage.new)
 
-    def _other_names(self) -> Iterator[Shift]:
+    def _other_names(self) -> Iterator[MeaningChange]:
         old, new = self._wordings
         lost, gained = meaning.names(old, new), meaning.names(new, old)
         if lost and gained:
-            yield Shift(f"the name {lost[0].text} has become {gained[0].text}", lost[0].span, gained[0].text)
+            yield MeaningChange(f"the name {lost[0].text} has become {gained[0].text}", lost[0].span, gained[0].text)
 
-    def _omissions(self, edit: EditKeys) -> Iterator[Shift]:
+    def _omissions(self, edit: EditKeys) -> Iterator[MeaningChange]:
         """A clause, a name or a number that has left the passage, and a clause or code that has come into it."""
         page = self._file.new_phrases
         yield from meaning.omissions(*self._wordings, edit())
         # A name that the page uses often is its subject, and may be left unsaid.
         for name in (name for name in meaning.names(*self._wordings) if page.count(name.text) < 3):
-            yield Shift(f"the name {name.text} is gone", name.span, name.text, is_certain=False)
+            yield MeaningChange(f"the name {name.text} is gone", name.span, name.text, is_certain=False)
         said = set(find_words(self._passage.old.casefold()))
         for fact in self._after:
             if fact.kind == "inline code" and not said.issuperset(find_words(fact.key.casefold())):
-                yield Shift(f"{fact.description} is new here", self._passage.old_span, fact.key, is_certain=False)
+                yield MeaningChange(
+                    f"{fact.description} is new here", self._passage.old_span, fact.key, is_certain=False
+                )
         for fact in self._before:
             if fact.kind == "number" and fact.key in self._file.new.numbers and not self._readings[1][fact.key]:
                 phrase = re.compile(r"\S+ ?\w*").match(self._file.old.text, fact.span.start)
                 if phrase and not page.count(phrase[0]):
-                    yield Shift(f'"{phrase[0]}" is gone', fact.span, fact.key, is_certain=False)
+                    yield MeaningChange(f'"{phrase[0]}" is gone', fact.span, fact.key, is_certain=False)
 
 
 def missing_sections(file: EditedFile) -> Iterator[Diagnostic]:

@@ -25,7 +25,7 @@ _STEM_LETTERS = 5
 _MOST_SENTENCES = 20
 
 
-class Word(NamedTuple):
+class SentenceWord(NamedTuple):
     text: str
     # The same for the forms of one word. Empty for a sign, or a word that carries no content.
     key: str
@@ -36,21 +36,21 @@ class Word(NamedTuple):
         return Span(self.start, self.start + len(self.text))
 
 
-class Wording:
+class Sentences:
     """Some sentences of one text."""
 
-    def __init__(self, text: str, sentences: Sequence[Sequence[Word]]) -> None:
+    def __init__(self, text: str, sentences: Sequence[Sequence[SentenceWord]]) -> None:
         self.text, self.sentences = text, sentences
         self.words = [word for sentence in sentences for word in sentence]
         self.keys = {word.key for word in self.words if word.key}
 
     @classmethod
-    def of(cls, text: str, spans: Sequence[Span]) -> "Wording":
+    def of(cls, text: str, spans: Sequence[Span]) -> "Sentences":
         """Each span is a sentence."""
         sentences = []
         for span in spans:
             found = (_ASCII_WORD if span.of(text).isascii() else _ANY_WORD).finditer(text, *span)
-            sentences.append([Word(word[1], key_of(word[1]), word.start()) for word in found if word[1]])
+            sentences.append([SentenceWord(word[1], key_of(word[1]), word.start()) for word in found if word[1]])
         return cls(text, [sentence for sentence in sentences if sentence])
 
     @cached_property
@@ -83,19 +83,19 @@ def key_of(text: str) -> str:
     return _ENDING.sub("", word)[:_STEM_LETTERS]
 
 
-def aligned(old: Wording, new: Wording) -> Iterator[tuple[Wording, Wording]]:
+def aligned(old: Sentences, new: Sentences) -> Iterator[tuple[Sentences, Sentences]]:
     """The sentences that differ, in groups: each is with the one on the other side that shares most of its words."""
     count = len(old.sentences)
     links = [(one, count + other) for one, other in _likest(old, new)]
     links += [(other, count + one) for one, other in _likest(new, old)]
     for group in map(sorted, connected(links)):
-        before = Wording(old.text, [old.sentences[index] for index in group if index < count])
-        after = Wording(new.text, [new.sentences[index - count] for index in group if index >= count])
+        before = Sentences(old.text, [old.sentences[index] for index in group if index < count])
+        after = Sentences(new.text, [new.sentences[index - count] for index in group if index >= count])
         if [word.text for word in before.words] != [word.text for word in after.words]:
             yield before, after
 
 
-def _likest(ours: Wording, theirs: Wording) -> Iterator[tuple[int, int]]:
+def _likest(ours: Sentences, theirs: Sentences) -> Iterator[tuple[int, int]]:
     holders = defaultdict(list)
     for index, sentence in enumerate(theirs.sentences):
         for key in {word.key for word in sentence if word.key}:

@@ -40,7 +40,7 @@ _OTHER_SUFFIXES = (".txt", ".rst", ".json", ".yaml", ".yml", ".toml", ".xml", ".
 _MOST_FILES = 200
 
 
-class Completion(NamedTuple):
+class CompletionOffer(NamedTuple):
     kind: Literal["marker", "file", "heading"]
     # It replaces `span` of the plain text. A marker's is its opening, which CLOSING must follow.
     text: str
@@ -60,14 +60,14 @@ def wrapping(document: Document, selection: Span) -> ChangeSet | None:
     return ChangeSet.of(document.text, [Edit(start, start, OPENING), Edit(span.end, span.end, CLOSING)])
 
 
-def completions(path: Path, text: str, position: int, index: LinkIndex | None, texts: Texts) -> list[Completion]:
+def completions(path: Path, text: str, position: int, index: LinkIndex | None, texts: Texts) -> list[CompletionOffer]:
     """For the cursor at `position` of the plain text. It is not parsed, since a marker being typed is still open."""
     line = line_start(text, position)
     opener = next(reversed([*OPENER.finditer(text, max(text.rfind("\n\n", 0, position), 0), position)]), None)
     if opener is None or CLOSER in text[opener.end() : position]:
         started = _STARTED_OPENER.search(text, max(line, position - len(OPENING)), position)
         if started and OPENING.startswith(started[0].lower()):
-            return [Completion("marker", OPENING, Span(*started.span()), "An instruction for docedit")]
+            return [CompletionOffer("marker", OPENING, Span(*started.span()), "An instruction for docedit")]
         started = _STARTED_LINK.search(text, max(line, position - _LONGEST_ADDRESS), position)
         if not started or not index or Structure(text, path.suffix).in_code(started.start()):
             return []
@@ -83,10 +83,10 @@ def completions(path: Path, text: str, position: int, index: LinkIndex | None, t
     span = Span(*reference.span())
     if has_heading:
         return list(_headings(path, name, span, index, texts))
-    return [Completion("file", _reference(file), span) for file in _files(path, name, index)]
+    return [CompletionOffer("file", _reference(file), span) for file in _files(path, name, index)]
 
 
-def _to_files(link: Link, source: str, site: Site, index: LinkIndex) -> Iterator[Completion]:
+def _to_files(link: Link, source: str, site: Site, index: LinkIndex) -> Iterator[CompletionOffer]:
     """Those whose path holds the last name typed, spelt as the site does. Pages come first, and the nearest of them."""
     typed = link.decoded(link.address).rstrip("./").rpartition("/")[2].casefold()
     start = site.resolve(source, link) if link.address.startswith("/") else None
@@ -96,10 +96,10 @@ def _to_files(link: Link, source: str, site: Site, index: LinkIndex) -> Iterator
         wanted = (file for file, name in names.items() if typed in name and "/." not in name)
         for file in sorted(wanted, key=lambda file: -len(posixpath.commonpath((source, file))))[:_MOST_FILES]:
             if address := respelled(site, source, link._replace(address=""), Target(file, form)):
-                yield Completion("file", address, link.span, page.title if (page := site.page(file)) else "")
+                yield CompletionOffer("file", address, link.span, page.title if (page := site.page(file)) else "")
 
 
-def _to_headings(link: Link, source: str, site: Site) -> Iterator[Completion]:
+def _to_headings(link: Link, source: str, site: Site) -> Iterator[CompletionOffer]:
     to_page = link._replace(address=link.address.partition("#")[0])
     target = site.resolve(source, to_page)
     if not target or not (page := site.page(target.path)):
@@ -107,7 +107,7 @@ def _to_headings(link: Link, source: str, site: Site) -> Iterator[Completion]:
     style = "obsidian" if link.kind == "wiki" else site.generator(target.path).id_styles[0]
     for index, anchor in enumerate(page.anchors):
         if address := respelled(site, source, to_page, target._replace(anchor=index, id_style=style)):
-            yield Completion("heading", address, link.span, anchor.title)
+            yield CompletionOffer("heading", address, link.span, anchor.title)
 
 
 def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:
@@ -124,12 +124,12 @@ def _files(path: Path, typed: str, index: LinkIndex) -> list[str]:
     return [name for name in (*near, *far) if typed.casefold() in name.casefold() and name[0] != "#"][:_MOST_FILES]
 
 
-def _headings(path: Path, name: str, span: Span, index: LinkIndex, texts: Texts) -> Iterator[Completion]:
+def _headings(path: Path, name: str, span: Span, index: LinkIndex, texts: Texts) -> Iterator[CompletionOffer]:
     with suppress(DoceditError):
         text = Source(texts.read(project_file(index.project, name, path))).text
         titles = {heading_id(section.title): section.title for section in Structure(text).sections if section.title}
         for id, title in titles.items():
-            yield Completion("heading", _reference(f"{name}#{id}"), span, title)
+            yield CompletionOffer("heading", _reference(f"{name}#{id}"), span, title)
 
 
 def _reference(name: str) -> str:

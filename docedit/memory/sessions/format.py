@@ -6,7 +6,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from docedit.memory.sessions.model import ASSISTANT, PLAN_OPENING, EditedFile, SessionRecord
+from docedit.memory.sessions.model import ASSISTANT, PLAN_OPENING, SessionFile, SessionRecord
 from docedit.memory.terms import without_surrogates
 
 FORMAT_VERSION = 3
@@ -51,7 +51,7 @@ def _migrated(session: SessionRecord, fields: dict[str, Any]) -> SessionRecord:
     if fields["version"] < FORMAT_VERSION:
         if named := re.fullmatch(r"edit-\d+-\d+-(\d{1,15})", session.id):
             # Each edit was a session named after it, and the edits of one instruction shared a batch.
-            edit = EditedFile(int(named[1]), session.file, tuple(range(len(session.turns))))
+            edit = SessionFile(int(named[1]), session.file, tuple(range(len(session.turns))))
             batch = fields.get("batch")
             session = session.replace(edits=(edit,), conversation=f"edit-{batch}" if batch else "")
         elif session.source == "claude-code":

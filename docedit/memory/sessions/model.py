@@ -38,7 +38,7 @@ class Action(NamedTuple):
         return f"{self.target}\n{self.error}".strip()
 
 
-class EditedFile(NamedTuple):
+class SessionFile(NamedTuple):
     """One file's part of a run. Edits that were given the same instruction share its turn."""
 
     # Its id in the history.
@@ -79,7 +79,7 @@ class SessionRecord(BaseModel):
     origins: tuple[tuple[_SqliteInteger, _SqliteInteger], ...] = ()
     # Names the docedit command that made the edits.
     run: str = ""
-    edits: tuple[EditedFile, ...] = ()
+    edits: tuple[SessionFile, ...] = ()
     events: tuple[Event, ...] = ()
 
     def replace(self, **fields: Any) -> Self:
