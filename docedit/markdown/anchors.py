@@ -77,7 +77,7 @@ def _explicit(structure: Structure) -> Iterator[tuple[Literal["id", "label"], st
     for found in _DIRECTIVE_NAME.finditer(text) if "name:" in text or "label:" in text else ():
         block = structure.block_at(found.start(1))
         if block and (block.kind == "options" or re.match(r"[`~:]+ *\{", text[block.start : block.start + 20])):
-            yield "label", found[1], found.start(1)
+            yield "label", found[1].strip("\"'"), found.start(1)
 
 
 def rendered_title(title: str) -> str:

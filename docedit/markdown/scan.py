@@ -165,8 +165,8 @@ class _Scanner:
                 continue
             for attribute in attributes:
                 value = _last_group(attribute)
-                # In JSX every value has quotes, so this is part of a script's string.
-                if attribute[4] and "={" in tag[0]:
+                # Part of a script's string: in JSX every value has quotes, and no attribute stands between backticks.
+                if "={" in tag[0] and (attribute[4] or self._text.count("`", tag.start(), attribute.start()) % 2):
                     continue
                 if not attribute["list"]:
                     yield "html", value

@@ -14,7 +14,11 @@ def _braces(depth: int) -> str:
 
 # A JavaScript expression.
 BRACES = _braces(8)
-_ATTRIBUTE = rf"""[A-Za-z_:@#][\w:.-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|{BRACES}|(?:[^\s"'<>/]|/(?!>))++))?+|{BRACES}"""
+# A template's expression may hold quotes of its own.
+_QUOTED = r'"(?:[^"{]++|\{\{[^{}]*+\}\}|\{)*+"'
+_ATTRIBUTE = (
+    rf"""[A-Za-z_:@#][\w:.-]*+(?:\s*+=\s*+(?:{_QUOTED}|'[^']*+'|{BRACES}|(?:[^\s"'<>/]|/(?!>))++))?+|{BRACES}"""
+)
 HTML_TAG = rf"</?(?:[A-Za-z][\w.-]*+(?::[A-Z]\w*+)?+(?:\s++(?:{_ATTRIBUTE}))*+\s*+/?)?>"
 # Hugo's, then Liquid's and Jinja's.
 TEMPLATE_TAG = r"\{\{[<%](?:[^{}]|\{(?!\{)|\}(?!\}))*?[>%]\}\}|\{%(?:[^%]|%(?!\})(?<!\{%))*+%\}"

@@ -99,7 +99,7 @@ class Page:
         structure, anchors = document.structure, document.anchors
         # A template or a plugin may write a heading's words.
         inclusions = [
-            anchor.start for anchor in anchors if anchor.level and ("{{" in anchor.title or not anchor.title.strip())
+            anchor.start for anchor in anchors if anchor.level and re.search(r"\{\{|\A::: |\A\s*\Z", anchor.title)
         ]
         inclusions += [
             block.start for block in structure.blocks_with(_INCLUSION) if _INCLUSION.match(structure.text, block.start)

@@ -18,7 +18,7 @@ from docedit.sites.starts import Form, Naming, starts
 
 _INDEX_FILES = ("index.md", "index.mdx", "index.qmd", "README.md", "README.mdx", "readme.md", "_index.md")
 # What a link may leave out, besides the suffix of Markdown.
-_OTHER_PAGES = (".rst", ".ipynb", ".html", ".adoc", ".mdoc", "/index.html", "/index.rst", "/_index.html")
+_OTHER_PAGES = (".rst", ".ipynb", ".Rmd", ".html", ".adoc", ".mdoc", "/index.html", "/index.rst", "/_index.html")
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", "/index.js", "/index.jsx", "/index.ts", "/index.tsx")
 # Browsers and Starlight know these on every page.
 _TOP = ("top", "_top")
@@ -259,7 +259,8 @@ class Site:
         paths, generator = self.named(name_key(route)), self.generator(route + "/")
         if route == generator.root or posixpath.basename(route) in generator.languages:
             paths += self.named("") + self.named("index") + self.named("readme")
-        pages = (path for path in paths if is_page(path) and self.page(path))
+        # A README stands for its folder only if no other page does.
+        pages = (path for path in sorted(paths, key=lambda path: "README" in path) if is_page(path) and self.page(path))
         return next((path for path in pages if self.route(path) == route), None)
 
     def _by_id(self, place: str) -> str | None:

@@ -226,7 +226,10 @@ class Generator:
 
     @cached_property
     def generated_pattern(self) -> re.Pattern[str]:
-        addresses = ("/sitemap.xml", "/404.html", "/llms*.txt", *self.generated())
+        addresses = ("/sitemap.xml", "*/404.html", "/llms*.txt", *self.generated())
+        # The host may serve another application under a folder. A rule for every address is only a last resort.
+        rules = (rule for table in self.tables for rule in table.all if rule.item["status"].text == "200")
+        addresses += tuple(rule.old.text for rule in rules if re.match(r"/\w", rule.old.text))
         return re.compile("|".join(map(pattern_of, addresses)))
 
     # Languages

@@ -25,7 +25,9 @@ class Docusaurus(Generator):
     _sidebars: DataFile | None = None
 
     def configure(self) -> None:
-        self.set_url(self.settings["url"].text, self.settings["baseUrl"].text)
+        # Of several that a script chooses from, the shorter ones are for previews.
+        bases = (node.text for node in self.settings["baseUrl"].walk() if re.fullmatch("/.*/", node.text))
+        self.set_url(self.settings["url"].text, max(bases, key=len, default=self.settings["baseUrl"].text))
         self.ending = "/" if self.settings["trailingSlash"].is_true else ""
         self.assets = [self.path(name) for name in self.settings["staticDirectories"].texts() or ["static"]]
         self.root, self.prefix = self.path("docs"), "/docs"

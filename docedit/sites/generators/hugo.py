@@ -40,7 +40,7 @@ class Hugo(Generator):
         self.ending = ".html" if self._setting("uglyURLs").is_true else "/"
         self.assets = [self.path(name) for name in (*(self._setting("staticDir").texts() or ["static"]), "assets")]
         default = self._setting("defaultContentLanguage").text or "en"
-        self.languages = [default, *(other.name for other in self._setting("languages").items if other.name != default)]
+        self.languages = [default, *(code for code in self._language_settings() if code != default)]
         self.has_language_suffix = True
         if any(self._setting("markup").find("typographer")):
             # Two hyphens may then stay as they are.
@@ -51,6 +51,12 @@ class Hugo(Generator):
         has_defaults = self.languages[1:] or any(self._setting("markup").find("renderHooks"))
         self._has_hooks = bool(self._hooks or has_theme or has_defaults)
 
+    def _language_settings(self) -> dict[str, Node]:
+        """Each language may have a file of its own, such as `languages.fr.toml`."""
+        named = ((re.search(r"/languages\.([\w-]+)\.\w+\Z", file.path), file) for file in self.data_files)
+        own = {name[1]: file.settings for name, file in named if name}
+        return own or {language.name: language for language in self._setting("languages").items}
+
     def _setting(self, name: str) -> Node:
         """A setting may also be a file of its own."""
         for file in self.data_files:
@@ -60,7 +66,7 @@ class Hugo(Generator):
         return ABSENT
 
     def parts(self) -> Iterator[Generator]:
-        folders = {language.name: language["contentDir"].text for language in self._setting("languages").items}
+        folders = {code: language["contentDir"].text for code, language in self._language_settings().items()}
         served_too = set[str]()
         for mount in self._setting("module")["mounts"].items:
             if mount["target"].text == "content":
