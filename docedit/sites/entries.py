@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -41,6 +41,11 @@ class Redirect(NamedTuple):
     # Its entry in the table.
     item: Node
 
+    @property
+    def leads_on(self) -> bool:
+        """A host's table also holds rules that serve another page under the same address, or an error page."""
+        return (self.item["status"].text or "3").startswith("3")
+
 
 class Redirects(NamedTuple):
     """A table of old and new addresses, or a list of objects that have both."""
@@ -61,17 +66,20 @@ class Redirects(NamedTuple):
         return [Redirect(item.key, item["destination"] or item, item) for item in self.node.items if item.key]
 
 
-def hosts_redirects(files: Files, home: str) -> Iterator[Redirects]:
-    """Those that the host serves, whatever built the site. Its settings may lie above the site's."""
+def other_tables(files: Files, home: str, base: str, imported: Iterable[DataFile]) -> Iterator[Redirects]:
+    """Those in a file of their own, and then those that the host serves. Its settings may lie above the site's."""
+    beside = (files.data(f"{home}/redirects.{suffix}") for suffix in ("json", "yml", "yaml"))
+    for file in dict.fromkeys((*imported, *beside)):
+        yield from _tables_in(file, base) if "redirect" in posixpath.basename(file.path) else ()
     for path in files.named("_redirects", home):
         if (file := files.data(path)).root.items:
             yield Redirects(file, file.root, "address", "address")
     for path in files.named(r"netlify\.toml|(?:vercel|firebase)\.json"):
         if f"{home}/".startswith(posixpath.dirname(path) + "/"):
-            yield from (table for table in tables_in(files.data(path)) if any(map(is_redirect, table.all)))
+            yield from (table for table in _tables_in(files.data(path)) if any(one.leads_on for one in table.all))
 
 
-def tables_in(file: DataFile, base: str = "") -> Iterator[Redirects]:
+def _tables_in(file: DataFile, base: str = "") -> Iterator[Redirects]:
     """They are known by their shape. The first redirect shows whether their addresses start with `base`."""
     for node in file.root.walk():
         keys = next((keys for keys in _KEYS if node.kind == "list" and all(node[key] for key in keys)), None)
@@ -80,11 +88,6 @@ def tables_in(file: DataFile, base: str = "") -> Iterator[Redirects]:
             first = next(iter(Redirects(file, node, "address", "address", keys).all), (ABSENT, ABSENT))
             spellings: list[Spelling] = ["address" if one.text.startswith(base) else "route" for one in first]
             yield Redirects(file, node, spellings[0], spellings[1], keys)
-
-
-def is_redirect(redirect: Redirect) -> bool:
-    """A host's table also holds rules that serve another page under the same address, or an error page."""
-    return (redirect.item["status"].text or "3").startswith("3")
 
 
 def is_pattern(address: str) -> bool:

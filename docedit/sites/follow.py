@@ -207,8 +207,8 @@ class Follower:
 
     def in_edited_page(self, revision: PageRevision) -> Iterator[Stale]:
         new = revision.new
-        for link in new.page.links if new else ():
-            assert new
+        assert new
+        for link in new.page.links:
             origin, is_sure = self._origins.of(revision, link)
             if self._restores and not self._origins.is_kept(revision, link):
                 is_sure = False
@@ -235,8 +235,7 @@ class Follower:
         if not includers or not page or not (own := site.resolve(source, link)):
             return []
         # What MDX imports is built apart, with its own links.
-        parts = (part for path in includers for _, part in site.with_included(path))
-        is_imported = any(other.kind == "import" for part in parts for other in part.includes)
+        is_imported = any(other.kind == "import" for path in includers for other in (site.page(path) or page).includes)
         if own.missing != "file" and (not generator.is_site or generator.publishes(source, page) or is_imported):
             return []
         return [path for path in includers if (found := site.resolve(path, link)) and found.missing != "file"]

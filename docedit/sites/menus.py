@@ -30,7 +30,7 @@ class MenuFollower:
     def in_data(self, entries: Sequence[Entry]) -> Iterator[EntryChange]:
         """For the entries of one file."""
         source = entries[0].file.path
-        path = self._shift.paths.get(source) or source
+        path, generator = self._shift.paths.get(source) or source, self._before.owner(source)
         listed = [(entry, self._before.resolve(source, entry.link)) for entry in entries]
         # Pages come and go in a sidebar, if there is one, and not in the bar at the top.
         menu = {entry for entry in entries if entry.role == "menu entry"}
@@ -47,7 +47,8 @@ class MenuFollower:
             if entry in menu and self._leaves(target, pages):
                 leaving[entry] = target
             elif stale := self._follower.judge(entry.link, source, path):
-                if entry in menu and stale.address and not entry.link.parts.fragment:
+                is_whole = entry in menu or (entry.role == "redirect" and not generator.redirects_to_anchors)
+                if is_whole and stale.address and not entry.link.parts.fragment:
                     stale = stale._replace(address=stale.address.partition("#")[0])
                 edits = tuple(self._respelling(entry, stale))
                 yield EntryChange(path, edits, entry.role, stale, entry.link.address, stale.address or "")
@@ -131,8 +132,8 @@ class MenuFollower:
                 continue
             text, end = line.of(document.text), document.span_from_clean(link.span).end - line.start
             if self._leaves(target, pages):
-                removal = Edit(line.start, min(line.end + 1, len(document.text)), "")
-                yield EntryChange(source, (removal,), "menu entry", Stale(link, target, None, None), link.address, "")
+                edits = _line_removal(document.text, line)
+                yield EntryChange(source, edits, "menu entry", Stale(link, target, None, None), link.address, "")
             for cause in self._new_pages_from(source, link, target, pages) if not link.parts.fragment else ():
                 assert cause.new and cause.address
                 title, head = self._title(cause.new.path), text[: end - len(link.address)]
@@ -164,6 +165,14 @@ def menu_lines(site: Site, version: PageVersion) -> Iterator[tuple[Link, Span]]:
             shape = r"[ \t]*(?:[-+*] +|\d+\. +)?\[.*\]\(<?{}>?\)" if is_menu else r"[ \t]*(?:[^`]*<{0}>|{0})"
             if re.fullmatch(shape.format(re.escape(link.address)), line.of(document.text).rstrip()):
                 yield link, line
+
+
+def _line_removal(text: str, line: Span) -> tuple[Edit, ...]:
+    """The entries under it move up a level."""
+    first, *nested = re.compile(r"(?m)^[ \t]*").finditer(text, line.start, end_of_nested(text, line))
+    extra = min((len(indent[0]) - len(first[0]) for indent in nested), default=0)
+    removal = Edit(line.start, min(line.end + 1, len(text)), "")
+    return removal, *(Edit(indent.start(), indent.start() + extra, "") for indent in nested)
 
 
 def _entry_beside(entry: Entry, address: str, title: str, number: int) -> list[Edit]:

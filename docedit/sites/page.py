@@ -33,6 +33,8 @@ _INCLUSION = lazy_regex(
     r"""[`:]{3,}\{(?:eval-rst|auto)|\{%-? *(?:for |include +(?!\S+\.md\b))"""
     r"""|\{\{(?:%|< *(?:include +\S*"|read))|\{\{ *\w+(?:\(.*\))? *\}\}(?![^\n])|import .*from ['"][^.].*\.mdx?['"]"""
 )
+# A template or a plugin may write a heading's words.
+_MADE_TITLE = lazy_regex(r"\{\{|\A::: |\A\s*\Z")
 _TAB = lazy_regex(r'(?m)^[ \t]*===[+!]* +"(.*)"')
 _TERM = lazy_regex(r"(?m)^(\S.*)\n+ {0,3}: ")
 # The date of a post, and the language of a translation.
@@ -97,13 +99,9 @@ class Page:
     @classmethod
     def _as_it_stands(cls, document: Document) -> "Page":
         structure, anchors = document.structure, document.anchors
-        # A template or a plugin may write a heading's words.
-        inclusions = [
-            anchor.start for anchor in anchors if anchor.level and re.search(r"\{\{|\A::: |\A\s*\Z", anchor.title)
-        ]
-        inclusions += [
-            block.start for block in structure.blocks_with(_INCLUSION) if _INCLUSION.match(structure.text, block.start)
-        ]
+        inclusions = [anchor.start for anchor in anchors if anchor.level and _MADE_TITLE.search(anchor.title)]
+        starts = (block.start for block in structure.blocks_with(_INCLUSION))
+        inclusions += (start for start in starts if _INCLUSION.match(structure.text, start))
         tabs = _TAB.findall(structure.text) if "===" in structure.text else []
         tabs += map(rendered_title, _TERM.findall(structure.text)) if "\n: " in structure.text else ()
         if not structure.front_matter:
@@ -170,11 +168,8 @@ class Page:
             names |= {"index", name_key(folder), name_key(_AROUND_NAME.sub("", posixpath.basename(folder)))}
         names.update(includer_key(link.address) for link in self.includes)
         names.update(name_key(heading.title) for heading in self.anchors[:1] if heading.level == 1)
-        return (
-            names
-            | {name_key(anchor.id) for anchor in self.anchors if anchor.id}
-            | ({HAS_ALIASES} if self.aliases else set())
-        )
+        names.update(name_key(anchor.id) for anchor in self.anchors if anchor.id)
+        return names | {HAS_ALIASES} if self.aliases else names
 
     def _in_style(self, style: IdStyle) -> tuple[list[str], dict[tuple[Reading, str], int]]:
         if style not in self._ids:

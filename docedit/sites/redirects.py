@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
-from docedit.sites.entries import Redirect, Redirects, Spelling, address_key, is_pattern, is_redirect
+from docedit.sites.entries import Redirect, Redirects, Spelling, address_key, is_pattern
 from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import is_redirected
 from docedit.sites.follow import Follower, Stale
@@ -178,7 +178,7 @@ def _is_plain(redirect: Redirect) -> bool:
     is_whole = all(node.kind == "text" and redirect.item.entry.holds(node.span) for node in nodes)
     is_single = redirect.old.holder.kind != "list" or len(redirect.old.holder.items) == 1
     has_conditions = any(redirect.item[key] for key in ("has", "conditions", "query"))
-    return is_whole and is_single and is_redirect(redirect) and not is_pattern(redirect.old.text) and not has_conditions
+    return is_whole and is_single and redirect.leads_on and not is_pattern(redirect.old.text) and not has_conditions
 
 
 def _spelled(site: Site, path: str, spelling: Spelling) -> str:

@@ -82,12 +82,9 @@ class LinkRewriter:
             for table in generator.tables:
                 self._understood[table.file.path].update(redirect.old.span for redirect in table.all)
         own = [file for generator in site.generators for file in generator.data_files]
-        others = (
-            site.files.data(path)
-            for path, text in texts.items()
-            if is_followed(site, path) and (is_menu_file(site, path) or any(self.mentions.in_text(path, text)))
-        )
-        read_whole = dict.fromkeys((*own, *others))
+        data = (path for path in texts if is_followed(site, path))
+        naming = (path for path in data if is_menu_file(site, path) or any(self.mentions.in_text(path, texts[path])))
+        read_whole = dict.fromkeys((*own, *map(site.files.data, naming)))
         for file in {**entries, **read_whole}:
             is_menu = not entries[file] and is_menu_file(site, file.path)
             understood, found = self._understood[file.path], entries[file]

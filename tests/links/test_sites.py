@@ -315,6 +315,8 @@ def test_without_redirects_the_old_address_is_named(tmp_path):
     [
         ("docs", "mkdocs.yml", "nav:\n  - b.md\n«  - Old:\n      - a.md\n|»" + MAPS + "\n        z.md: «a.md|b.md#kettle»\n«|        a.md: b.md#kettle\n»"),
         ("src", "src/SUMMARY.md", "«- [A](a.md)\n|»- [B](b.md)\n"),
+        ("src", "src/SUMMARY.md", "- [B](b.md)\n«- [A](a.md)\n  |»- [C]()\n«  |»  - [D]()\n"),
+        ("docs", "docs/conf.py", "myst = 1\nrediraffe_redirects = {'z.md': '«a|b».md'«|, 'a.md': 'b.md'»}"),
     ],
 )  # fmt: skip
 def test_a_merged_page_leaves_the_menu_and_its_address_leads_to_its_text(tmp_path, folder, file, text):

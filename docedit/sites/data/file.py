@@ -102,12 +102,9 @@ class DataFile:
 
     def copy(self, item: Node, values: Mapping[Node, str]) -> str:
         """An entry's text, with other values in place of some of its strings."""
-        start = item.entry.start
-        edits = (
-            Edit(node.span.start - start, node.span.end - start, self.written(new, node))
-            for node, new in values.items()
-        )
-        return ChangeSet.of(text := item.entry.of(self.text), edits).apply(text)
+        start, text = item.entry.start, item.entry.of(self.text)
+        edits = (self.respelling(node, value) for node, value in values.items())
+        return ChangeSet.of(text, (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits)).apply(text)
 
     def insertion(self, item: Node, entry: str, number: int = 0) -> list[Edit]:
         """Puts an entry after `item`, laid out as that is. `number` counts those that were put there before."""

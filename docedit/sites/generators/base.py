@@ -5,23 +5,12 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
 from docedit.markdown.address import Link, LinkKind
 from docedit.sites.data.file import DataFile, language_of
-from docedit.sites.entries import (
-    Entry,
-    Redirect,
-    Redirects,
-    address_key,
-    hosts_redirects,
-    is_pattern,
-    is_redirect,
-    pattern_of,
-    tables_in,
-)
+from docedit.sites.entries import Entry, Redirect, Redirects, address_key, is_pattern, other_tables, pattern_of
 from docedit.sites.files import Files
 from docedit.sites.ids import IdStyle
 from docedit.sites.page import Page, without_suffix
@@ -275,10 +264,7 @@ class Generator:
         if self.main is not self or not self.is_site:
             return self.main.tables if self.is_site else []
         own = (table for table in self.redirect_tables() if table.node and table.node.kind != "other")
-        beside = (self.files.data(self.path(f"redirects.{suffix}")) for suffix in ("json", "yml", "yaml"))
-        files = dict.fromkeys((*self.imported(self.data_files[0]), *beside))
-        apart = (tables_in(file, self.base) for file in files if "redirect" in posixpath.basename(file.path))
-        return [*own, *chain.from_iterable(apart), *hosts_redirects(self.files, self.home)]
+        return [*own, *other_tables(self.files, self.home, self.base, self.imported(self.data_files[0]))]
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -307,7 +293,7 @@ class Generator:
 
     @cached_property
     def redirected(self) -> tuple[set[str], re.Pattern[str]]:
-        olds = {self.old_address(table, one) for table in self.tables for one in table.all if is_redirect(one)}
+        olds = {self.old_address(table, one) for table in self.tables for one in table.all if one.leads_on}
         return olds, re.compile("|".join(map(pattern_of, filter(is_pattern, olds))) or "(?!)")
 
     @cached_property

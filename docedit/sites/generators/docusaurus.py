@@ -51,9 +51,7 @@ class Docusaurus(Generator):
 
     def _plugins(self, name: str) -> list[Node]:
         pairs = (plugin.items for plugin in self.settings["plugins"].walk() if plugin.kind == "list")
-        return [
-            pair[1] for pair in pairs if len(pair) == 2 and any(node.text.endswith(name) for node in pair[0].walk())
-        ]
+        return [pair[1] for pair in pairs if len(pair) == 2 and any(one.text.endswith(name) for one in pair[0].walk())]
 
     def _add_parts(self, content: str, options: Node) -> None:
         id, is_pages = options["id"].text.replace("default", ""), content == "pages"

@@ -11,8 +11,8 @@ class GitBook(Generator):
     settings_name = r"\.gitbook\.ya?ml"
     id_styles = ("gitbook", "github")
     ending = ""
-    starts_at_file = True
-    lists_folders = True
+    starts_at_file = lists_folders = True
+    redirects_to_anchors = False
 
     def configure(self) -> None:
         self.root = self.path(self.settings["root"].text)

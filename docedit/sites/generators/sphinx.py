@@ -20,6 +20,7 @@ class Sphinx(Generator):
     index_names = ("index",)
     ending = ".html"
     starts_at_file = True
+    redirects_to_anchors = False
     shares_ids = lists_folders = has_menu = True
 
     @classmethod
