@@ -16,8 +16,9 @@ from docedit.text.regex import lazy_regex
 
 # A component, a shortcode or a cell of code that writes text. One that shows a picture, a link or given words does not.
 _MAY_WRITE_HEADINGS = lazy_regex(
-    r"(?m)^ {0,2}<(?!DocCardList|Tabs)(?P<component>[A-Z]\w++)(?![^<>]*\b(?:src|href|text|title)=)[^<>]*/>$"
-    r"|^\{\{< *(?!figure|youtube)(?P<name>\w[\w/-]*) *>\}\}$(?!(?s:.*?)/(?P=name)\b)|^#\| *(?:output|results): *asis"
+    r"(?m)^ {0,2}<(?!DocCardList|Tabs)(?P<component>[A-Z]\w++)(?![^<>]*\b(?:src|href|text|title)=)[^<>]*/>[ \t]*$"
+    r"|^\{\{< *(?!figure|youtube)(?P<name>\w[\w/-]*) *>\}\}[ \t]*$(?!(?s:.*?)/(?P=name)\b)"
+    r"|^#\| *(?:output|results): *asis"
 )
 _BUILD_SCRIPT = r".*\.(?:sh|bash|mk)|Makefile|[jJ]ustfile|(?:gen|build|import|sync)[\w-]*\.(?:py|[cm]?[jt]s)"
 

@@ -125,6 +125,9 @@ class Hugo(Generator):
         return self.root + route.removeprefix(self.root).lower() if route and is_folded else route
 
     def makes(self, source: str, address: str, place: str) -> bool:
+        # A hook finds a page by its file's path too. A site in several languages has one of Hugo's.
+        if (self._hooks or self.languages[1:]) and f"{self.main.root}{address}.md" in self.files:
+            return True
         # A hook may give a word of its own a meaning.
         word = f'"{posixpath.basename(place)}"'
         return any(word in self.files.text(hook) for hook in self._hooks) or super().makes(source, address, place)
