@@ -19,6 +19,7 @@ _MAY_WRITE_HEADINGS = lazy_regex(
     r"(?m)^ {0,2}<(?!DocCardList|Tabs)(?P<component>[A-Z]\w++)(?![^<>]*\b(?:src|href|text|title)=)[^<>]*/>[ \t]*$"
     r"|^\{\{< *(?!figure|youtube)(?P<name>\w[\w/-]*) *>\}\}[ \t]*$(?!(?s:.*?)/(?P=name)\b)"
     r"|^#\| *(?:output|results): *asis"
+    r"|^```.* exec="
 )
 _BUILD_SCRIPT = r".*\.(?:sh|bash|mk)|Makefile|[jJ]ustfile|(?:gen|build|import|sync)[\w-]*\.(?:py|[cm]?[jt]s)"
 

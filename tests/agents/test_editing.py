@@ -163,7 +163,7 @@ def test_an_argument_that_would_have_no_effect_is_refused(world, agent):
     assert "no part of a reply" in agent.refusal("apply", file="spec.md", reply=json.loads(BLUE) | {"dryRun": True})
     assert "anchor" in agent.refusal("move", file="spec.md", heading="A", to_file="b.md", position="before")
     assert world.read() == MARKED
-    assert [tool.input_schema["additionalProperties"] for tool in agent.tools()] == [False] * 12
+    assert {tool.input_schema["additionalProperties"] for tool in agent.tools()} == {False}
 
 
 def test_half_a_surrogate_pair_is_refused(world, agent):

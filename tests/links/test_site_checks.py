@@ -146,6 +146,7 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
     [
         ({"mkdocs.yml": "", "docs/a.md": "# v1.2\n\n[x](#+toc.title) [y](#depth) [z](#v1.2)"}, "warning error error"),
         ({"a.md": "[x](#toc.title)"}, "error"),
+        ({"mkdocs.yml": "", "docs/a.md": '```python exec="1"\nprint()\n```\n\n[x](#made)'}, "warning"),
         ({"_quarto.yml": "", "a.qmd": "```{python}\n#| output: asis\n```\n\n[x](#made)"}, "warning"),
         ({"hugo.toml": "", "content/a.md": "{{< cli/flags >}}\n\n[x](#made)", "content/b.md": "{{< note >}}\n[x](#no)\n{{< /note >}}"}, "warning error"),
         ({"hugo.toml": "", "content/a.md": "[x](/support/) [y](/port/)", "get.sh": "curl -o content/support.md"}, "warning error"),

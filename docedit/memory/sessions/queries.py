@@ -157,7 +157,7 @@ def _index_session(store: Store, row: int, stored: SessionRecord) -> None:
     )
     db.executemany("REPLACE INTO origins VALUES (?, ?, ?)", ((digest, row, at) for digest, at in session.origins))
     db.executemany(
-        "INSERT INTO actions VALUES (?, ?, ?, ?)",
+        "REPLACE INTO actions VALUES (?, ?, ?, ?)",
         ((row, at, action.tool, action.text) for at, action in enumerate(session.actions) if action.text),
     )
     first = db.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0]
