@@ -223,9 +223,10 @@ class _Scanner:
             if block and (is_script or ("require(" in link[0] and self._is_read(link.start()))):
                 yield "import", _last_group(link)
         if front := structure.front_matter:
-            # Obsidian's properties may hold links.
+            # Obsidian's properties and MyST's substitutions may hold links.
             yield from (("wiki", _last_group(link)) for link in WIKILINK.finditer(front))
-            yield from (("string", _last_group(link)) for link in _INLINE.finditer(front))
+            links = (link for pattern in (_INLINE, _ATTRIBUTE, _DIRECTIVE) for link in pattern.finditer(front))
+            yield from (("string", _last_group(link)) for link in links if link.lastindex)
 
     def _is_read(self, position: int) -> bool:
         """Whether a link that stands here is one, and not an example or a comment."""

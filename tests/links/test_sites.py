@@ -256,6 +256,10 @@ CASES = {
         },
     ),
     "obsidian: a property, and a link to a lost heading": ("a.md b.md", {".obsidian/app.json": "{}", "c.md": '---\nup: "[a](«a|b».md)"\n---\n[[«a|b»#Gone]]'}),
+    "sphinx: an image in a substitution": (
+        "docs/a.png docs/b.png",
+        {"docs/conf.py": "myst = 1", "docs/c.md": '---\none: <img src="«a|b».png">\ntwo: ¦\n  ```{image} «a|b».png\n  ```\n---\n'},
+    ),
     "a home-made menu, but no source code": (
         "docs/a.md docs/b.md",
         {
