@@ -76,11 +76,14 @@ def other_tables(files: Files, home: str, base: str, imported: Iterable[DataFile
             yield Redirects(file, file.root, "address", "address")
     for path in files.named(r"netlify\.toml|(?:vercel|firebase)\.json"):
         if f"{home}/".startswith(posixpath.dirname(path) + "/"):
-            yield from (table for table in _tables_in(files.data(path)) if any(one.leads_on for one in table.all))
+            tables = _tables_in(files.data(path))
+            yield from (table for table in tables if table.file.error or any(one.leads_on for one in table.all))
 
 
 def _tables_in(file: DataFile, base: str = "") -> Iterator[Redirects]:
     """They are known by their shape. The first redirect shows whether their addresses start with `base`."""
+    if file.error:
+        yield Redirects(file, ABSENT, "address", "address")
     for node in file.root.walk():
         keys = next((keys for keys in _KEYS if node.kind == "list" and all(node[key] for key in keys)), None)
         is_map = node.kind == "table" and node.items and all(item.name.startswith("/") for item in node.items)

@@ -436,6 +436,13 @@ def test_a_link_gets_its_generators_id_also_through_an_include(tmp_path, files, 
     assert follow(root, edited(root, "docs/part.md", "Setup", "2. Node.js & use"))[0]["docs/b.md"] == f"[x](a.md#{new})"
 
 
+@pytest.mark.parametrize("file", ["redirects.json", "vercel.json"])
+def test_redirects_that_do_not_parse_stop_a_move(tmp_path, file):
+    write(tmp_path, {"mkdocs.yml": "", file: "[\n,]", "docs/a.md": PAGE})
+    outcome = Workspace().links.move([tmp_path / "docs/a.md"], tmp_path / "docs/b.md", Job())
+    assert outcome.error.startswith(f"{file}:2 does not parse")
+
+
 def test_settings_that_cannot_be_read_stop_a_move(tmp_path):
     (write(tmp_path, {"docs/a.md": PAGE}) / "mkdocs.yml").write_text("nav: [a.md]", encoding="utf-16")
     assert "UTF-8" in Workspace().links.move([tmp_path / "docs/a.md"], tmp_path / "docs/b.md", Job()).error
