@@ -8,7 +8,7 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.doubts import doubt, doubted
 from docedit.checks.links import reason_broken
 from docedit.checks.page import CheckedSite
-from docedit.sites.entries import Entry, address_key, is_pattern
+from docedit.sites.entries import SiteEntry, address_key, is_pattern
 from docedit.sites.faults import fault, is_redirected
 from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.redirects import dead_addresses, is_served, keeps_aliases
@@ -35,7 +35,7 @@ def unparsed_settings(site: Site) -> Iterator[Diagnostic]:
             yield Diagnostic("syntax", f"the file does not parse: {file.error}", "error", file=file.path, span=span)
 
 
-def dead_entries(site: Site, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
+def dead_entries(site: Site, entries: Iterable[SiteEntry]) -> Iterator[Diagnostic]:
     # Several sites may share their host's settings.
     for entry in {(entry.file, entry.node.span): entry for entry in entries}.values():
         if entry.role == "link" or _plain_target(site, entry):
@@ -48,20 +48,20 @@ def dead_entries(site: Site, entries: Iterable[Entry]) -> Iterator[Diagnostic]:
             yield doubted(replace(found, subject=link.address), doubt(site, source, link))
 
 
-def _leads_on(site: Site, entry: Entry) -> bool:
+def _leads_on(site: Site, entry: SiteEntry) -> bool:
     """Whether a redirect that names a file leads to another redirect."""
     generator, path = site.owner(entry.file.path), posixpath.normpath(f"{entry.root}/{entry.link.parts.path}")
     is_chained = entry.role == "redirect" and bool(entry.root) and generator.chains_redirects
     return is_chained and generator.redirects(address_key(generator.address(path, None)))
 
 
-def _plain_target(site: Site, entry: Entry) -> str | None:
+def _plain_target(site: Site, entry: SiteEntry) -> str | None:
     """Most entries give a file's whole path, which spares reading the page."""
     path = f"{entry.root}/{entry.node.text}"
     return path if entry.kind == "entry" and path in site.files else None
 
 
-def _home_made_entries(site: Site) -> Iterator[Entry]:
+def _home_made_entries(site: Site) -> Iterator[SiteEntry]:
     """The paths of pages in a menu that no generator reads, if most of them lead somewhere."""
     known = {entry.file.path for generator in site.generators for entry in generator.entries}
     for path in site.files.named(r".*\.(?:json|ya?ml|toml)"):

@@ -19,7 +19,7 @@ Role = Literal["menu entry", "redirect", "link"]
 _KEYS = (("from", "to"), ("source", "destination"))
 
 
-class Entry(NamedTuple):
+class SiteEntry(NamedTuple):
     file: DataFile
     node: Node
     role: Role = "menu entry"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile, end_of_nested
 from docedit.sites.data.tree import ABSENT
-from docedit.sites.entries import Entry
+from docedit.sites.entries import SiteEntry
 from docedit.sites.entry_change import EntryChange
 from docedit.sites.follow import Follower, Stale
 from docedit.sites.generators.base import Generator, is_page
@@ -27,7 +27,7 @@ class MenuFollower:
         # The new pages that have joined a menu.
         self.joined: set[str] = set()
 
-    def in_data(self, entries: Sequence[Entry]) -> Iterator[EntryChange]:
+    def in_data(self, entries: Sequence[SiteEntry]) -> Iterator[EntryChange]:
         """For the entries of one file."""
         source = entries[0].file.path
         path, generator = self._shift.paths.get(source) or source, self._before.owner(source)
@@ -36,7 +36,7 @@ class MenuFollower:
         menu = {entry for entry in entries if entry.role == "menu entry"}
         menu = {entry for entry in menu if any(above.name == "sidebar" for above in entry.node.above())} or menu
         pages = [target.path for entry, target in listed if target and entry in menu]
-        leaving: dict[Entry, Target] = {}
+        leaving: dict[SiteEntry, Target] = {}
         for entry, target in listed:
             if target is None or target.missing == "file":
                 continue
@@ -75,7 +75,7 @@ class MenuFollower:
         sharing = (path for path, heir in heirs if new and heir and heir.path == new.path)
         return min(sharing, key=lambda path: not shift.paths.get(path, path), default=None) != target.path
 
-    def _respelling(self, entry: Entry, stale: Stale) -> list[Edit]:
+    def _respelling(self, entry: SiteEntry, stale: Stale) -> list[Edit]:
         file, node, address = entry.file, entry.node, stale.address
         if address is None or not entry.base:
             return [] if address is None else [file.respelling(node, address)]
@@ -92,7 +92,7 @@ class MenuFollower:
         own = f"{file.written(address[1:], node)}, {key}: {file.written('/', node)}"
         return [Edit(*node.span, own)]
 
-    def _joining(self, entry: Entry, target: Target, path: str, listed: Sequence[str]) -> Iterator[EntryChange]:
+    def _joining(self, entry: SiteEntry, target: Target, path: str, listed: Sequence[str]) -> Iterator[EntryChange]:
         """Each new page that came from this entry's page gets an entry like it."""
         for number, cause in enumerate(self._new_pages_from(entry.file.path, entry.link, target, listed)):
             assert cause.new and cause.address
@@ -175,7 +175,7 @@ def _line_removal(text: str, line: Span) -> tuple[Edit, ...]:
     return removal, *(Edit(indent.start(), indent.start() + extra, "") for indent in nested)
 
 
-def _entry_beside(entry: Entry, address: str, title: str, number: int) -> list[Edit]:
+def _entry_beside(entry: SiteEntry, address: str, title: str, number: int) -> list[Edit]:
     """Adds a copy of the list's member that holds `entry`. Empty if that cannot be copied."""
     file, node = entry.file, entry.node
     item = next((above for above in node.above() if above.holder.kind == "list"), ABSENT)

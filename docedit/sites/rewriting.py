@@ -9,7 +9,7 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
-from docedit.sites.entries import Entry, address_key
+from docedit.sites.entries import SiteEntry, address_key
 from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import fault
 from docedit.sites.follow import Follower, Shift, Stale
@@ -75,7 +75,7 @@ class LinkRewriter:
 
     def in_data_files(self, texts: Mapping[str, str]) -> Iterator[EntryChange]:
         """In the generators' own files, and in those of these other files that are data."""
-        site, entries = self.follower.before, defaultdict[DataFile, dict[Span, Entry]](dict)
+        site, entries = self.follower.before, defaultdict[DataFile, dict[Span, SiteEntry]](dict)
         for generator in site.generators:
             for entry in generator.entries:
                 entries[entry.file].setdefault(entry.node.span, entry)
@@ -97,7 +97,7 @@ class LinkRewriter:
             if links and self._shift.paths.get(file.path, file.path):
                 yield from self.menus.in_data(links)
 
-    def _may_change(self, entry: Entry) -> bool:
+    def _may_change(self, entry: SiteEntry) -> bool:
         """When a page is deleted, all of a menu counts, since a group goes with its last entry."""
         if self._deletes or entry.file.path in self._shift.paths:
             return True

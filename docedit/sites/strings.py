@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from docedit.markdown.scan import WIKILINK
 from docedit.sites.data.file import DataFile, language_of
 from docedit.sites.data.tree import Node
-from docedit.sites.entries import Entry, Role
+from docedit.sites.entries import Role, SiteEntry
 from docedit.sites.site import Site
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
@@ -38,16 +38,16 @@ def is_followed(site: Site, path: str) -> bool:
     return is_data and not _NOT_FOLLOWED.search(path.removeprefix(site.root))
 
 
-def strings_in(site: Site, file: DataFile, is_menu: bool) -> Iterator[Entry]:
+def strings_in(site: Site, file: DataFile, is_menu: bool) -> Iterator[SiteEntry]:
     """Those that certainly name a page if they lead to one, though no generator says so."""
     role: Role = "menu entry" if is_menu else "link"
     for node in file.root.strings():
         # A card of Obsidian's canvas holds Markdown.
         for link in WIKILINK.finditer(file.text, *node.span) if file.path.endswith(".canvas") else ():
-            yield Entry(file, Node("text", Span(*link.span(1)), link[1], parent=node), "link", "wiki")
+            yield SiteEntry(file, Node("text", Span(*link.span(1)), link[1], parent=node), "link", "wiki")
         if node.name in (*LABEL_KEYS, *_SOURCE_KEYS) or node.holder.name in _SOURCE_KEYS or "\n" in node.text:
             continue
         if _FILE_PATH.fullmatch(node.text) or (is_menu and node.text.startswith(("/", "http"))):
-            yield Entry(file, node, "redirect" if "redirect" in posixpath.basename(file.path) else role, "string")
+            yield SiteEntry(file, node, "redirect" if "redirect" in posixpath.basename(file.path) else role, "string")
         elif is_menu and ("/" in node.text or node.name in ADDRESS_KEYS or node.holder.kind == "list"):
-            yield Entry(file, node, role, site.owner(file.path).bare_name_kind)
+            yield SiteEntry(file, node, role, site.owner(file.path).bare_name_kind)

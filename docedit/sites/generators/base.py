@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from docedit.markdown.address import Link, LinkKind
 from docedit.sites.data.file import DataFile, language_of
-from docedit.sites.entries import Entry, Redirect, Redirects, address_key, is_pattern, other_tables, pattern_of
+from docedit.sites.entries import Redirect, Redirects, SiteEntry, address_key, is_pattern, other_tables, pattern_of
 from docedit.sites.files import Files
 from docedit.sites.ids import IdStyle
 from docedit.sites.page import Page, without_suffix
@@ -242,7 +242,7 @@ class Generator:
 
     # Navigation and redirects
 
-    def menu(self) -> Iterable[Entry]:
+    def menu(self) -> Iterable[SiteEntry]:
         """The strings in `data_files` that are known to name a page or a folder."""
         return ()
 
@@ -267,7 +267,7 @@ class Generator:
         return [*own, *other_tables(self.files, self.home, self.base, self.imported(self.data_files[0]))]
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[SiteEntry]:
         entries = list(self.menu())
         for table in self.tables if self.main is self else ():
             for old, new, _ in table.all:
@@ -276,7 +276,7 @@ class Generator:
                     root = posixpath.dirname(posixpath.join(self.root, old.text.partition("#")[0].lstrip("/")))
                 if new.kind == "text":
                     kind: LinkKind = "string" if is_pattern(new.text) else "entry"
-                    entries.append(Entry(table.file, new, "redirect", kind, root))
+                    entries.append(SiteEntry(table.file, new, "redirect", kind, root))
         return list({(entry.file, entry.node.span): entry for entry in entries}.values())
 
     def old_address(self, table: Redirects, redirect: Redirect) -> str:

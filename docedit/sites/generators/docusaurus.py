@@ -8,7 +8,7 @@ from docedit.markdown.address import Link
 from docedit.markdown.anchors import github_slug
 from docedit.sites.data.file import DataFile
 from docedit.sites.data.tree import ABSENT, Node
-from docedit.sites.entries import Entry, Redirects
+from docedit.sites.entries import Redirects, SiteEntry
 from docedit.sites.generators.base import SCRIPT, Generator, Start, route_of
 from docedit.sites.page import NUMBER_PREFIX, Page
 
@@ -157,32 +157,32 @@ class Docusaurus(Generator):
         sidebars = [self._sidebars, *self.imported(self._sidebars)] if self._sidebars else []
         return [*sidebars, *map(self.files.data, categories)]
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for file in self._menu_files():
             for node in file.root.strings():
                 if any(outer.name in ("customProps", "keywords") for outer in node.above()):
                     continue
                 is_category = "/_category_." in file.path
                 if node.name == "dirName":
-                    yield Entry(file, node, kind="folder", root=self.root)
+                    yield SiteEntry(file, node, kind="folder", root=self.root)
                 elif node.name == "href":
-                    yield Entry(file, node, "link")
+                    yield SiteEntry(file, node, "link")
                 elif node.name == "id" and is_category and "/" not in node.text:
-                    yield Entry(file, node, "link", "id", posixpath.dirname(file.path))
+                    yield SiteEntry(file, node, "link", "id", posixpath.dirname(file.path))
                 elif node.name == "id" or (node.holder.kind == "list" and not is_category):
                     # An old release's ids start with the name of its folder.
                     above, name = posixpath.split(self.root)
                     is_old = name.startswith("version-") and node.text.startswith(f"{name}/")
-                    yield Entry(file, node, kind="id", root=above if is_old else self.root)
+                    yield SiteEntry(file, node, kind="id", root=above if is_old else self.root)
         if self.main is self:
             # A document's id is sought in the version that readers get first.
             with_sidebars = (part for part in self._parts if part._sidebars)
             first = min(with_sidebars, key=lambda part: len(part.prefix), default=self)
             for node in self.settings["themeConfig"].strings():
                 if node.name in ("to", "href"):
-                    yield Entry(self.data_files[0], node, "link")
+                    yield SiteEntry(self.data_files[0], node, "link")
                 elif node.name == "docId" and not node.holder["docsPluginId"]:
-                    yield Entry(self.data_files[0], node, "link", "id", first.root)
+                    yield SiteEntry(self.data_files[0], node, "link", "id", first.root)
 
     def is_listed(self, path: str, page: Page) -> bool:
         return not self._sidebars or super().is_listed(path, page)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from docedit.markdown.address import Link
 from docedit.sites.data.tree import ABSENT, Node
-from docedit.sites.entries import Entry
+from docedit.sites.entries import SiteEntry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator, Start, filled, is_page, route_of
 from docedit.sites.ids import IdStyle
@@ -146,10 +146,10 @@ class Hugo(Generator):
         for path in self.files.named(r"_content\.gotmpl", self.root):
             yield posixpath.dirname(path).removeprefix(self.root) + "/*"
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for file in self.data_files:
             for node in file.root.strings():
                 if node.name.lower() == "pageref":
-                    yield Entry(file, node, "link" if self.languages[1:] else "menu entry", "ref", self.root)
+                    yield SiteEntry(file, node, "link" if self.languages[1:] else "menu entry", "ref", self.root)
                 elif node.name == "url":
-                    yield Entry(file, node, "link")
+                    yield SiteEntry(file, node, "link")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from docedit.markdown.address import Link, LinkKind
 from docedit.sites.data.file import DataFile
-from docedit.sites.entries import Entry
+from docedit.sites.entries import SiteEntry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator, Start, filled, is_page
 from docedit.sites.page import Page
@@ -87,11 +87,11 @@ class Jekyll(Generator):
                 yield self.route_name(path, {field.name: field.text for field in front.items})
                 yield re.sub(r"\.s[ac]ss\Z", ".css", path.removeprefix(self.root))
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         """Themes keep it in the settings or in data files, under keys of their own."""
         for file in (*self.data_files, *map(self.files.data, self.files.named(r".*\.ya?ml", f"{self.root}/_data"))):
             is_menu = re.search("nav|menu|sidebar|toc", posixpath.basename(file.path))
             for node in file.root.strings():
                 if node.name in ("url", "link", "href", "path") and node.holder.holder.kind == "list":
                     kind: LinkKind = "entry" if node.text.startswith("/") else "string"
-                    yield Entry(file, node, "menu entry" if is_menu else "link", kind)
+                    yield SiteEntry(file, node, "menu entry" if is_menu else "link", kind)

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from docedit.sites.entries import Entry, Redirects
+from docedit.sites.entries import Redirects, SiteEntry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator
 from docedit.sites.page import Page
@@ -31,13 +31,13 @@ class Mintlify(Generator):
         for description in self.settings.find("openapi"):
             yield f"/{description['directory'].text or 'api-reference'}/*"
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for node in self.settings.strings():
             # An operation of an API, such as "GET /users", is no file.
             if (node.holder.name == "pages" or node.name == "root") and " /" not in node.text:
-                yield Entry(self.data_files[0], node, kind="document", root=self.root)
+                yield SiteEntry(self.data_files[0], node, kind="document", root=self.root)
             elif node.name == "href":
-                yield Entry(self.data_files[0], node, "link")
+                yield SiteEntry(self.data_files[0], node, "link")
 
     def redirect_tables(self) -> Iterator[Redirects]:
         yield Redirects(self.data_files[0], self.settings["redirects"], "route", "route", ("source", "destination"))

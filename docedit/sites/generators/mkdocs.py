@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
 from docedit.sites.data.tree import ABSENT, Node
-from docedit.sites.entries import Entry, Redirects
+from docedit.sites.entries import Redirects, SiteEntry
 from docedit.sites.generators.base import Generator, Start
 from docedit.sites.page import Page
 
@@ -105,7 +105,7 @@ class MkDocs(Generator):
         starts = [dash.end() for dash in re.finditer("-", id)] if tabbed["combine_header_slug"].is_true else []
         return any(page.has_tab(id[start:], style) for start in (0, *starts) for style in ("pymdownx", "mkdocs"))
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for file in self.data_files:
             # A plugin's file lies among the pages that it lists.
             is_own = file.path.endswith(("/.pages", "/.nav.yml"))
@@ -113,7 +113,7 @@ class MkDocs(Generator):
                 if not re.search(r"^[!/]|^\.\.\.|[*|]", node.text):
                     root = posixpath.dirname(file.path) if is_own else self.root
                     is_file = node.text.endswith(".md") and not self.menu_pages
-                    yield Entry(file, node, "menu entry", "entry" if is_file else "string", root)
+                    yield SiteEntry(file, node, "menu entry", "entry" if is_file else "string", root)
 
     def is_listed(self, path: str, page: Page) -> bool:
         name = path.removeprefix(self.root + "/")

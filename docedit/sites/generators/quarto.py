@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 
 from docedit.markdown.address import Link
-from docedit.sites.entries import Entry
+from docedit.sites.entries import SiteEntry
 from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.page import Page
 
@@ -34,14 +34,14 @@ class Quarto(Generator):
         # A cell of code may give itself a label, and a citation has an id.
         return link.parts.fragment.startswith(("fig-", "tbl-", "lst-", "ref-"))
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for file in self.data_files:
             for menu in file.root.find("navbar", "sidebar", "chapters", "appendices", "page-footer"):
                 for node in menu.strings():
                     if node.name in ("auto", "contents") or "*" in node.text:
-                        yield Entry(file, node, kind="string", root=self.root)
+                        yield SiteEntry(file, node, kind="string", root=self.root)
                     elif is_page(node.text) or node.name in ("href", "file"):
-                        yield Entry(file, node, root=self.root)
+                        yield SiteEntry(file, node, root=self.root)
 
     def is_listed(self, path: str, page: Page) -> bool:
         # On a website, a listing or a pattern may lead to any page.

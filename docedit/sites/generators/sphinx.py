@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 
 from docedit.markdown.address import Link, LinkKind
-from docedit.sites.entries import Entry, Redirects
+from docedit.sites.entries import Redirects, SiteEntry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import Generator
 from docedit.sites.ids import MYST_STYLES
@@ -62,14 +62,16 @@ class Sphinx(Generator):
         defined = (f".. _{label}:" in self.files.text(path) for path in self.files.named(r".*\.rst", self.root))
         return label in ("genindex", "modindex", "search") or any(defined)
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for node in self._contents.root.strings():
             if node.name in ("root", "file", "glob"):
-                yield Entry(self._contents, node, kind="string" if node.name == "glob" else "document", root=self.root)
+                yield SiteEntry(
+                    self._contents, node, kind="string" if node.name == "glob" else "document", root=self.root
+                )
         for file in map(self.files.data, self.files.named(r".*\.rst", self.root)):
             for node in file.root.strings():
                 kind: LinkKind = "string" if "*" in node.text else "file" if node.name == "file" else "document"
-                yield Entry(file, node, "link" if node.key else "menu entry", kind)
+                yield SiteEntry(file, node, "link" if node.key else "menu entry", kind)
 
     def is_listed(self, path: str, page: Page) -> bool:
         # A table of contents may take in pages by a pattern.

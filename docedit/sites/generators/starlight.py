@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from docedit.markdown.anchors import github_slug
-from docedit.sites.entries import Entry, Redirects
+from docedit.sites.entries import Redirects, SiteEntry
 from docedit.sites.files import Files
 from docedit.sites.generators.base import SCRIPT, Generator, route_of
 
@@ -53,15 +53,15 @@ class Starlight(Generator):
         options = (node for node in self.data_files[0].root.find("base", "route") if node.holder is not self.settings)
         yield from (route_of(node.text, "*") for node in options if node.text.strip("/"))
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for file in self.data_files:
             for node in (node for sidebar in file.root.find("sidebar") for node in sidebar.strings()):
                 if node.name == "directory":
-                    yield Entry(file, node, kind="folder", root=self._default_root)
+                    yield SiteEntry(file, node, kind="folder", root=self._default_root)
                 elif node.name == "link":
-                    yield Entry(file, node, "link", root=self._default_root)
+                    yield SiteEntry(file, node, "link", root=self._default_root)
                 elif node.name == "slug" or node.holder.name in ("items", "sidebar"):
-                    yield Entry(file, node, root=self._default_root)
+                    yield SiteEntry(file, node, root=self._default_root)
 
     def redirect_tables(self) -> Iterator[Redirects]:
         yield Redirects(self.data_files[0], self.settings["redirects"], "route", "address")

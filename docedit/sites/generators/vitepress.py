@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from docedit.markdown.address import Link
 from docedit.sites.data.tree import ABSENT
-from docedit.sites.entries import Entry, address_key
+from docedit.sites.entries import SiteEntry, address_key
 from docedit.sites.files import Files
 from docedit.sites.generators.base import SCRIPT, Generator, Start
 from docedit.sites.page import without_suffix
@@ -71,7 +71,7 @@ class VitePress(Generator):
         # A page such as `[name].md` is built once for each value of its parameter.
         yield from (self.route_name(path, {}) for path in self.files.under(self.root) if "[" in path[len(self.root) :])
 
-    def menu(self) -> Iterator[Entry]:
+    def menu(self) -> Iterator[SiteEntry]:
         for file in self.data_files:
             for node in file.root.strings():
                 if node.name == "link":
@@ -79,9 +79,9 @@ class VitePress(Generator):
                     base = next(filter(None, (group["base"] for group in groups)), ABSENT)
                     is_rooted = (base.text + node.text).startswith("/")
                     is_sure = is_rooted and base.kind != "other" and not node.holder["lang"]
-                    yield Entry(file, node, "menu entry" if is_sure else "link", base=base)
+                    yield SiteEntry(file, node, "menu entry" if is_sure else "link", base=base)
                 elif node.name in ("base", "activeMatch") and node.holder is not file.settings:
-                    yield Entry(file, node, "link", "folder")
+                    yield SiteEntry(file, node, "link", "folder")
             # The keys of the sidebars name the folders that they are shown in.
             for sidebars in file.root.find("sidebar"):
-                yield from (Entry(file, sidebar.key, "link", "folder") for sidebar in sidebars.items if sidebar.key)
+                yield from (SiteEntry(file, sidebar.key, "link", "folder") for sidebar in sidebars.items if sidebar.key)
