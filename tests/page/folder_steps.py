@@ -136,5 +136,5 @@ def lines_in_view(page, count):
 @then(step("the review of {name} warns of {text}"))
 def review_warns(page, name, text):
     row = page.locator(".proposed", has=page.get_by_label(f"Write {name}"))
-    expect(row.locator(".notice.warn")).to_contain_text(text)
+    expect(row.locator(".notice.warn")).to_contain_text([text])
     expect(row.locator(".cm-deletedChunk")).to_contain_text(text)

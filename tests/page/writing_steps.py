@@ -314,7 +314,7 @@ def changes_are(page, pairs):
 
 @then(step("the change in place warns of {text}"))
 def change_warns(page, text):
-    expect(page.locator(".sheet .cm-line:has(ins) .warning")).to_contain_text(text)
+    expect(page.locator(".sheet .cm-line:has(ins) .warning")).to_contain_text([text])
 
 
 @then("there are no changes in place")
