@@ -50,6 +50,7 @@ lint: .venv/.tests
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/docedit lint README.md CHANGELOG.md docs benchmarks/README.md
 
 # Generates the page's types from the server's, checks, lints and tests web/, and builds it into docedit/web/static,
 # which is committed. Needs Node 20.19 or later.

@@ -1,6 +1,6 @@
 """What ten times the text costs each command: python -m benchmarks.scaling [SHAPE or JOB…]
 
-The method is in docs/performance.md. It fails if a command takes over twelve times the CPU.
+The method is in benchmarks/README.md. It fails if a command takes over twelve times the CPU.
 """
 
 import json

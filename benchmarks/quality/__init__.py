@@ -1,1 +1,1 @@
-"""How often a model edits correctly. See docs/performance.md."""
+"""How often a model edits correctly. See benchmarks/README.md."""
