@@ -10,6 +10,13 @@ Severity = Literal["refusal", "error", "warning"]
 
 BROKEN_LINK = "broken link"
 LOSS_KINDS = ("dropped", "changed", "unsourced")
+# Those that the setting `ignore` may name. The last three are found only in an edit.
+CODES = (
+    "missing-file", "missing-anchor", "undefined-reference", "dead-navigation", "dead-redirect", "dead-address",
+    "orphan-page", "open-fence", "open-comment", "half-pair", "front-matter", "syntax", "ragged-table", "ready-marker",
+    "waiting-marker", "empty-marker", "locked-marker", "unclosed-marker", "suggestion", "unfinished-suggestion",
+    "removed-name", "term", "vale", "vale-not-run", "unreadable", "missing-import", "placeholder", "structure",
+)  # fmt: skip
 
 # Tells pydantic to leave a field out of what the history stores.
 _NOT_STORED = {"exclude": True}

@@ -4,11 +4,13 @@ import os
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field, Strict, ValidationError
 
+from docedit.checks.diagnostic import CODES
 from docedit.errors import UsageError
 from docedit.project.files import RefusedFileError, is_markdown, is_shared_with, project_file, tracked_files
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path, user_folder
@@ -159,11 +161,15 @@ def _check(key: str, value: object, origin: Origin, where: str) -> None:
         hint = _suggestion(key, (*_KEYS, "version")) or f" The settings are {', '.join(_KEYS)}."
         raise UsageError(f"{where}: there is no setting called {key}.{hint}")
     try:
-        Settings.model_validate({key: value})
+        settings = Settings.model_validate({key: value})
     except ValidationError:
         wanted = Settings.model_fields[key].description
         choices = {"think": get_args(Think), "scope": get_args(Scope), "site": get_args(SiteName)}.get(key, ())
         raise UsageError(f"{where}: {key} must be {wanted}, not {value!r}.{_suggestion(str(value), choices)}") from None
+    for pattern in settings.ignore:
+        if not any(fnmatchcase(code, pattern) for code in CODES):
+            hint = _suggestion(pattern, CODES) or f" The codes are {', '.join(CODES)}."
+            raise UsageError(f"{where}: ignore names {pattern!r}, which is no finding's code.{hint}")
 
 
 def _suggestion(written: str, known: Iterable[str]) -> str:
