@@ -22,8 +22,8 @@ _MAY_GIVE_ID = (
     r"|^[ \t]*:?(?:name|label|slug|id|url|permalink|output-file) *[:=]|```|~~~"
 )
 _MAY_LINK_WITHOUT_BRACKETS = (
-    r"(?i:href|src|srcset|to|poster)\s*=|[=:] *\{?[\"'][./]|\}`|<(?:project|path):|:::|::\s|:(?:link|file):"
-    r"|[\"'!](?:\.\.?|@site|~|)/"
+    r"(?i:href|src|srcset|to|poster|data)\s*=|url\(|[=:] *\{?[\"'][./]|\}`|<(?:project|path):|:::|::\s"
+    r"|:(?:link|file):|[\"'!](?:\.\.?|@site|~|)/"
     r"|\{[{%]|8<-|<<<|@include:|:doc:|useBaseUrl|@sec-"
 )
 _SIGN_OF_LINKS = lazy_regex(f"{_MAY_GIVE_ID}|{_MAY_LINK_WITHOUT_BRACKETS}", re.MULTILINE)

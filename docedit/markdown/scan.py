@@ -31,9 +31,11 @@ _DEFINITION = lazy_regex(
 _AUTOLINK = lazy_regex(r"<((?:project:|path:|https?://)[^\s<>]++)>")
 _TAG = lazy_regex(rf"(?<!\\){HTML_TAG}")
 _ATTRIBUTE = lazy_regex(
-    r"""\s(?:href|src|to|poster|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""",
+    r"""\s(?:href|src|to|poster|(?P<data>data)|(?P<list>srcset))\s*=\s*(?:\{?"([^"]*)"|\{?'([^']*)'|([^\s"'<>{]+))""",
     re.IGNORECASE,
 )
+_STYLE = lazy_regex(r"""(?i)<style\b[^<]*+|<\w[^<>]*?\sstyle=(?:"[^"]*+"|'[^']*+')""")
+_CSS_URL = lazy_regex(r"""(?s)/\*.*?(?:\*/|\Z)|\burl\( *["']?([^\s"'()#&][^"'()\n]*+)(?<! )["']? *\)""")
 _IN_SOURCE_SET = lazy_regex(r"(?:^|,)\s*([^\s,]+)")
 WIKILINK = lazy_regex(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
 _ROLE = lazy_regex(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
@@ -66,6 +68,8 @@ _DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
     ("include", "<<< ", lazy_regex(r"(?m)^[ \t]*<<< +([^\s#{\[]+)")),
     ("include", "{{<", lazy_regex(r"\{\{< *(?:include|embed) +([^\s\"#>=]+)[ #]")),
     ("include", "{%", lazy_regex(r"""\{%-? *include_relative +["']?([^\s"'%]+)""")),
+    # It comes before the next, which would take the same file for one that must be there.
+    ("string", "ignore missing", lazy_regex(r"""\{%-? *include +["']([^"'\n]+)["'] +ignore missing""")),
     ("snippet", "{%", lazy_regex(r"""(?<!\{)\{%-? *include(?:-markdown)?\s+["']?([^\s"'%]+\.md|\.\.?/[^\s"'%]+)""")),
     (
         "ref",
@@ -108,7 +112,8 @@ def find_links(structure: Structure, line_of: Callable[[int], int]) -> list[Link
     if not structure.markdown:
         return []
     scanner = _Scanner(structure)
-    found = (*scanner.inline(), *scanner.definitions(), *scanner.html(), *scanner.myst(), *scanner.others())
+    found = [*scanner.inline(), *scanner.definitions(), *scanner.html(), *scanner.styles()]
+    found += (*scanner.myst(), *scanner.others())
     links: list[Found] = []
     for kind, span in sorted(found, key=lambda link: link[1]):
         # An address that holds a template's tag gives way to what the tag names.
@@ -166,13 +171,22 @@ class _Scanner:
             for attribute in attributes:
                 value = _last_group(attribute)
                 # Part of a script's string: in JSX every value has quotes, and no attribute stands between backticks.
-                if "={" in tag[0] and (attribute[4] or self._text.count("`", tag.start(), attribute.start()) % 2):
+                if "={" in tag[0] and (attribute[5] or self._text.count("`", tag.start(), attribute.start()) % 2):
+                    continue
+                if attribute["data"] and not tag[0].lower().startswith("<object"):
                     continue
                 if not attribute["list"]:
                     yield "html", value
                     continue
                 for source in _IN_SOURCE_SET.finditer(value.of(self._text)):
                     yield "html", Span(value.start + source.start(1), value.start + source.end(1))
+
+    def styles(self) -> Iterator[Found]:
+        for style in _STYLE.finditer(self._text) if "url(" in self._text else ():
+            if self._is_read(style.start()):
+                yield from (
+                    ("html", _last_group(url)) for url in _CSS_URL.finditer(self._text, *style.span()) if url[1]
+                )
 
     def myst(self) -> Iterator[Found]:
         for role in _ROLE.finditer(self._text):

@@ -19,6 +19,7 @@ _MIGRATIONS = (
     ("DELETE FROM pages",),
     ("DELETE FROM pages",),
     ("DELETE FROM pages",),
+    ("DELETE FROM pages",),
 )
 _SECONDS_TO_WAIT = 1
 

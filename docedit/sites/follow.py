@@ -11,7 +11,7 @@ from typing import NamedTuple
 from docedit.markdown.address import URL_KINDS, Link
 from docedit.markdown.anchors import Anchor
 from docedit.markdown.patterns import DEFINED_LABEL
-from docedit.sites.ids import IdStyle
+from docedit.sites.ids import IdStyle, Separated
 from docedit.sites.page import ROUTE_FIELDS, Page, is_index, link_keys, name_key
 from docedit.sites.pairing import Place, pair_anchors
 from docedit.sites.revision import PageRevision, PageVersion
@@ -22,7 +22,14 @@ from docedit.text.regex import lazy_regex
 
 _DEFINITION = lazy_regex(DEFINED_LABEL)
 # Between them, these tell apart any two headings that some generator does.
-_ID_STYLES: tuple[IdStyle, ...] = ("github", "vitepress", "pandoc", "mintlify", "pymdownx cased", "obsidian")
+_ID_STYLES: tuple[IdStyle, ...] = (
+    "github",
+    "vitepress",
+    "pandoc",
+    "mintlify",
+    Separated("pymdownx cased", "+"),
+    "obsidian",
+)
 
 
 class Stale(NamedTuple):

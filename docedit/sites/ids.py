@@ -12,10 +12,20 @@ from docedit.text.regex import lazy_regex
 # What a link in MyST's source calls a heading. One below that level has no id, unless it gives itself one.
 MystStyle = Literal["myst 1", "myst 2", "myst 3", "myst 4", "myst 5", "myst 6"]
 MYST_STYLES: tuple[MystStyle, ...] = get_args(MystStyle)
+
+
+class Separated(NamedTuple):
+    """One of MkDocs' styles, with another sign than the hyphen between words."""
+
+    style: "IdStyle"
+    separator: str
+
+
 IdStyle = (
     Literal["github", "docusaurus", "starlight", "starlight 5", "vitepress", "hugo", "mdbook", "kramdown", "pandoc"]
     | Literal["mkdocs", "mkdocs unicode", "pymdownx", "pymdownx cased", "docutils", "mintlify", "gitbook", "obsidian"]
     | MystStyle
+    | Separated
 )
 
 # Those that a heading is most often named in, where its generator is not known.
@@ -54,16 +64,16 @@ _OPENING_QUOTE: _Rule = r"""(?<![^\s(])["']""", {'"': "“", "'": "‘"}.__getit
 _CLOSING_QUOTE: _Rule = r"""["']""", {'"': "”", "'": "’"}.__getitem__
 
 
-def _python_markdown(words: str, unicode: bool = False) -> str:
+def _python_markdown(words: str, unicode: bool = False, separator: str = "-") -> str:
     from markdown.extensions.toc import slugify
 
-    return str(slugify(words, "-", unicode))
+    return str(slugify(words, separator, unicode))
 
 
-def _pymdownx(words: str, case: str) -> str:
+def _pymdownx(words: str, case: str, separator: str = "-") -> str:
     from pymdownx.slugs import slugify
 
-    return str(slugify(case=case)(" ".join(words.split()), "-"))
+    return str(slugify(case=case)(" ".join(words.split()), separator))
 
 
 def _myst(words: str) -> str:
@@ -125,7 +135,7 @@ def _each_in_lower_case(words: str) -> str:
 
 
 class _Slugger(NamedTuple):
-    slug: Callable[[str], str]
+    slug: Callable[..., str]
     rules: Sequence[_Rule] = ()
     # The id of a heading whose slug is taken, and the number of the first such twin.
     twin: str = "{slug}-{number}"
@@ -167,7 +177,7 @@ def ids_in_style(anchors: Sequence[Anchor], style: IdStyle) -> list[str]:
         # Up to Astro 5, a last hyphen is cut off.
         ids = ids_in_style(anchors, "starlight")
         return [anchor.id or id.removesuffix("-") for anchor, id in zip(anchors, ids, strict=True)]
-    slugger, deepest = _SLUGGERS[style], int(style[-1]) if style in MYST_STYLES else 6
+    slugger, deepest = _slugger(style), int(style[-1]) if style in MYST_STYLES else 6
     taken = {"", *(anchor.id for anchor in anchors)} if slugger.shares_ids else set()
     ids, numbers = [], dict[str, int]()
     for anchor in anchors:
@@ -181,6 +191,13 @@ def ids_in_style(anchors: Sequence[Anchor], style: IdStyle) -> list[str]:
             taken.add(id if slugger.takes_twins else slug)
         ids.append(id)
     return ids
+
+
+def _slugger(style: IdStyle) -> _Slugger:
+    if not isinstance(style, Separated):
+        return _SLUGGERS[style]
+    usual = _SLUGGERS[style.style]
+    return usual._replace(slug=partial(usual.slug, separator=style.separator))
 
 
 def comparable(id: str, style: IdStyle) -> str:

@@ -6,10 +6,11 @@ What is found here is only ever named in a warning.
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from docedit.markdown.address import REFERENCE, Link, reference_label
+from docedit.markdown.links import label_key
 from docedit.sites.follow import Follower, Shift
 from docedit.sites.page import name_key, without_suffix
 from docedit.sites.site import Site, Target
@@ -43,7 +44,11 @@ class Mentions:
         self._references = dict(self._lost_references())
         # A text without any of these mentions nothing.
         self.words = words | self._references.keys()
-        self.link_keys = set(map(name_key, self._references))
+        # The labels that the build makes of headings, and will no longer make.
+        kept = _heading_labels(self._after, shift.new_pages)
+        labels = _heading_labels(self._before, shift.disturbed)
+        self.lost_labels = {label: target for label, target in labels.items() if label not in kept}
+        self.link_keys = set(map(name_key, (*self._references, *self.lost_labels)))
 
     def in_text(self, file: str, text: str) -> Iterator[tuple[int, str, Target]]:
         """The line and the text of each mention that is stale, and what it led to."""
@@ -113,6 +118,16 @@ class Mentions:
             return not any(self._before.page(posixpath.normpath(f"{folder}/{address}")) for folder in folders)
         route = f"/{name}".removeprefix(generator.base).removeprefix(generator.prefix).lstrip("/")
         return route in names or name in names
+
+
+def _heading_labels(site: Site, paths: Iterable[str]) -> dict[str, Target]:
+    return {
+        label_key(label): Target(path, Form("label"), index)
+        for path in paths
+        if (page := site.page(path))
+        for index, anchor in enumerate(page.anchors)
+        if anchor.level and (label := site.generator(path).heading_label(path, anchor.title))
+    }
 
 
 def _located(site: Site, path: str, fragment: str) -> Target:

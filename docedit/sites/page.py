@@ -30,7 +30,7 @@ _PATH = lazy_regex(r"[^\n\[\]]*/[^\n]*|[^\n]*\.\w{2,8}(?:#\S+)?")
 # What puts text into a page that cannot be read here. A file that is included is a link.
 _INCLUSION = lazy_regex(
     r"""--8<-- +["']http|::: *[\w-]+(?:\.\w|-click)|"""
-    r"""[`:]{3,}\{(?:eval-rst|auto)|\{%-? *(?:for |include +(?!\S+\.md\b))"""
+    r"""[`:]{3,}\{(?:eval-rst|auto)|\{%-? *(?:for |include +(?!\S+\.md\b(?!. +ignore missing)))"""
     r"""|\{\{(?:%|< *(?:include +\S*"|read))|\{\{ *\w+(?:\(.*\))? *\}\}(?![^\n])|import .*from ['"][^.].*\.mdx?['"]"""
 )
 # A template or a plugin may write a heading's words.

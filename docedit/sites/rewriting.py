@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.markdown.address import Link
+from docedit.markdown.links import label_key
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import SiteEntry, address_key
 from docedit.sites.entry_change import EntryChange
@@ -201,10 +202,21 @@ class LinkRewriter:
     def name_mentions(self, path: str) -> None:
         page = self.follower.after.page(path)
         for link in page.links if page and self._shift.disturbed else ():
+            if link.kind == "label":
+                self._name_lost_label(path, link)
             if link.is_local or self.follower.before.resolve(path, link):
                 continue
             if target := self.mentions.stale_target(path, link.address):
                 self._warn_of_mention(path, link.line, link.address, target)
+
+    def _name_lost_label(self, path: str, link: Link) -> None:
+        site, old = self.follower.after, self.mentions.lost_labels.get(label_key(link.address))
+        # A label that a page defines comes before one that is made of a heading.
+        if old and (found := site.resolve(path, link)) and found.missing:
+            new, label = self.follower.new_target(old), None
+            if new and new.anchor is not None and (page := site.page(new.path)):
+                label = site.generator(new.path).heading_label(new.path, page.anchors[new.anchor].title)
+            self._warn_by_hand(f"the reference at {self.shown(path)}:{link.line} to {link.address}", old, label)
 
     def name_symlinks(self, is_wanted: Callable[[str], bool]) -> None:
         for link, real in self.follower.before.symlinks.items():

@@ -226,7 +226,8 @@ class Site:
             if (route := generator.route_in(place)) and (routed := self._by_route(route)):
                 return routed, "route"
         elif link.kind not in ("file", "include", "snippet", "source"):
-            stem = place.removesuffix(".html")
+            is_swapped = generator.swaps_suffix and link.kind in URL_KINDS and source not in generator.menu_pages
+            stem = without_suffix(place) if is_swapped and place.endswith("/index.md") else place.removesuffix(".html")
             paths = [stem + suffix for suffix in MARKDOWN_SUFFIXES]
             indexes = [f"{stem.removesuffix('/index')}/{name}" for name in _INDEX_FILES]
             # Where each page is built as a file, `a.html` and `a/` are two pages.

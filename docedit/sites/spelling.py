@@ -186,7 +186,7 @@ def _name(site: Site, link: Link, written: str, path: str, form: Form) -> tuple[
             return site.route(path), f"/index{suffix}" if is_folder else suffix
         return site.route(path), slash if written else generator.ending_of(path, page)
     if suffix:
-        is_renamed = is_folder and generator.is_site and suffix == ".html"
+        is_renamed = is_folder and generator.is_site and (suffix == ".html" or generator.swaps_suffix)
         return f"{posixpath.dirname(path)}/index" if is_renamed else without_suffix(path), suffix
     has_folder_pages = link.kind in (*ROUTE_KINDS, "ref") and (form.start != "name" or link.kind == "ref")
     if is_folder and has_folder_pages and not generator.shares_ids and not is_index(written):

@@ -3,6 +3,8 @@
 # Each file of a case is easier to read on one line.
 # ruff: noqa: E501
 
+from dataclasses import replace
+
 import pytest
 
 from docedit.engine.workspace import Workspace
@@ -44,6 +46,30 @@ def sides(text):
 
 
 CASES = {
+    "mkdocs: a heading's id has the separator of the settings": (
+        "docs/a.md#hot_water docs/b.md",
+        {"mkdocs.yml": "markdown_extensions:\n  - toc:\n      separator: _\n", "docs/a.md": "# A«\n\n## Hot water\n\nBoil it.|»\n", "docs/c.md": "[a](«a|b».md#hot_water)\n"},
+    ),
+    "mkdocs: an object and a style": (
+        "docs/i.svg docs/j.svg",
+        {"mkdocs.yml": "\n", "docs/index.md": '<p style="background: url(\'«i|j».svg\')" data="i.svg">url(i.svg)</p>\n\n<object data="«i|j».svg"></object>\n\n<style>\n/* url(i.svg) */\np { background: url(«i|j».svg) }\n</style>\n'},
+    ),
+    "mkdocs: a file that need not be there": (
+        "docs/a.md docs/b.md",
+        {"mkdocs.yml": "\n", "docs/x/c.md": "{% include '«a|b».md' ignore missing %}\n"},
+    ),
+    "mdbook: index.md stands for a README": (
+        "src/g/README.md src/h/README.md",
+        {"book.toml": "\n", "src/SUMMARY.md": "- [A](«g|h»/README.md)\n- [B](b.md)\n", "src/b.md": "[a](«g|h»/index.md#care)\n"},
+    ),
+    "docusaurus: a new redirect has no copy of a comment": (
+        "docs/a.md docs/b.md",
+        {"docusaurus.config.js": REDIRECTS % "\n  {\n    // why\n    from: '/o', /* old */\n    to: '/docs/', // home\n  },\n«|  {\n    from: '/docs/a',\n    to: '/docs/b',\n  },\n»"},
+    ),
+    "starlight: a new page joins a sidebar of links": (
+        "src/content/docs/a.md#Care src/content/docs/b.md",
+        {"astro.config.mjs": STARLIGHT % "integrations: [starlight({sidebar: [{label: 'A', link: '/a/'}«|, {label: 'Care', link: '/b/'}»]})]"},
+    ),
     "mkdocs: the menu and a redirect follow, and one is added": (
         "docs/a.md docs/x/b.md",
         {"mkdocs.yml": f"nav:\n  - 'Ä 😀': \"«a|x/b».md\"  # first\n{MAPS}\n        z.md: «a|x/b».md#care  # old\n«|        a.md: x/b.md\n»x: !!python/name:os.abort\n"},
@@ -472,3 +498,15 @@ def test_a_link_in_a_sites_own_component_is_named_and_not_rewritten(tmp_path):
     after, warnings = move(tmp_path, "docs/a.md", "docs/b.md")
     assert after["src/pages/index.js"] == component
     assert any("src/pages/index.js:1" in warning and "now /docs/b#care" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    ("prefixes", "label", "new_path", "new_label"),
+    [(True, "a:care", "b.md", "b:Cleaning"), (False, "Care", "a.md", "Cleaning")],
+)
+def test_a_reference_to_a_label_that_sphinx_makes_of_a_heading_is_named(tmp_path, prefixes, label, new_path, new_label):
+    conf = f"extensions = ['myst_parser', 'sphinx.ext.autosectionlabel']\nautosectionlabel_prefix_document = {prefixes}"
+    write(tmp_path, {"conf.py": conf, "a.md": PAGE, "c.md": f"{{ref}}`{label}` {{ref}}`Kettle`\n"})
+    edit = replace(edited(tmp_path, "a.md", "Care", "Cleaning"), new_path=tmp_path / new_path)
+    warning = f"The reference at c.md:1 to {label} must be changed by hand: that is now {new_label}."
+    assert follow(tmp_path, edit)[1] == [warning]

@@ -24,6 +24,7 @@ _LANGUAGES: dict[str, Language] = {
 }
 # What may follow an entry on its last line.
 _REST_OF_LINE = lazy_regex(r"[ \t]*(,?)[ \t]*(?:(?:#|//).*)?$", re.MULTILINE)
+_COMMENT = lazy_regex(r"(?<!\s)\s++((?:#|//).*|/\*(?s:.*?)\*/)")
 _PLAIN_YAML = lazy_regex(
     r"(?!(?i:true|false|yes|no|on|off|null)$)(?:[^\W\d]|[./]|\d[\w.-]*(?:/|\.md))(?:[\w./ ()*-]|\S#)*"
 )
@@ -101,9 +102,13 @@ class DataFile:
         return json.dumps(value, ensure_ascii="\\u" in old)
 
     def copy(self, item: Node, values: Mapping[Node, str]) -> str:
-        """An entry's text, with other values in place of some of its strings."""
+        """An entry's text, with other values in place of some of its strings, and without its comments."""
         start, text = item.entry.start, item.entry.of(self.text)
-        edits = (self.respelling(node, value) for node, value in values.items())
+        edits = [self.respelling(node, value) for node, value in values.items()]
+        parts = [part for node in item.walk() for part in (node, node.key) if part and part.kind in ("text", "other")]
+        for comment in _COMMENT.finditer(self.text, *item.entry):
+            if not any(part.span.overlaps(Span(*comment.span(1))) for part in parts):
+                edits.append(Edit(*comment.span(), ""))
         return ChangeSet.of(text, (Edit(edit.start - start, edit.end - start, edit.text) for edit in edits)).apply(text)
 
     def insertion(self, item: Node, entry: str, number: int = 0) -> list[Edit]:

@@ -43,6 +43,8 @@ class Generator:
     adds_base = True
     # Whether a link to a Markdown file becomes one to its page.
     links_files = True
+    # Whether it only swaps that link's suffix, so that `index.md` leads to a README.
+    swaps_suffix = False
     # Whether every relative path in a page starts from the folder of the page's file.
     starts_at_file = False
     # Whether a link to a folder's page must end in a slash.
@@ -212,6 +214,10 @@ class Generator:
     def makes_label(self, label: str) -> bool:
         """Whether a label that no Markdown page has may be known all the same."""
         return False
+
+    def heading_label(self, path: str, title: str) -> str:
+        """The label that the build makes of a heading's words, if any."""
+        return ""
 
     @cached_property
     def generated_pattern(self) -> re.Pattern[str]:

@@ -12,7 +12,7 @@ class MdBook(Generator):
     settings_name = r"book\.toml"
     id_styles = ("mdbook",)
     ending = ".html"
-    starts_at_file = True
+    starts_at_file = swaps_suffix = True
 
     def configure(self) -> None:
         self.root = self.path(self.settings["book"]["src"].text or "src")

@@ -10,6 +10,7 @@ from docedit.sites.data.file import DataFile
 from docedit.sites.data.tree import ABSENT, Node
 from docedit.sites.entries import Redirects, SiteEntry
 from docedit.sites.generators.base import Generator, Start
+from docedit.sites.ids import Separated
 from docedit.sites.page import Page
 
 # Each makes pages that no file shows.
@@ -59,6 +60,10 @@ class MkDocs(Generator):
                     self.id_styles = ("mkdocs unicode",)
                 else:
                     self.has_own_slugger = "toc.slugify" not in function
+        separator = (self._extension("toc") or self._extension("markdown.extensions.toc"))["separator"]
+        # The slugger puts it into a regular expression as it is.
+        if separator and re.fullmatch(r"[\w.~+]*", separator.text):
+            self.id_styles = (Separated(self.id_styles[0], separator.text),)
 
     def _setting(self, name: str) -> Node:
         return next(filter(None, (_project(file)[name] for file in self.data_files)), ABSENT)

@@ -34,6 +34,7 @@ class Sphinx(Generator):
         self.id_styles = (MYST_STYLES[int(depth) - 1 if re.fullmatch("[1-6]", depth) else -1],)
         self.set_url(self.settings["html_baseurl"].text)
         self.looks_names_up = bool(re.search(r"""(?m)^[^#\n]*["'][\w.]*auto(?:doc|api)""", self.data_files[0].text))
+        self._labels_headings = "sphinx.ext.autosectionlabel" in self.data_files[0].text
         self._contents = self.files.data(self.path(self.settings["external_toc_path"].text or "_toc.yml"))
         self.data_files.append(self._contents)
 
@@ -57,10 +58,14 @@ class Sphinx(Generator):
 
     def makes_label(self, label: str) -> bool:
         # It may be another site's, or a heading's words.
-        if ":" in label or "sphinx.ext.autosectionlabel" in self.data_files[0].text:
+        if ":" in label or self._labels_headings:
             return True
         defined = (f".. _{label}:" in self.files.text(path) for path in self.files.named(r".*\.rst", self.root))
         return label in ("genindex", "modindex", "search") or any(defined)
+
+    def heading_label(self, path: str, title: str) -> str:
+        prefix = f"{self.name_of(path)}:" if self.settings["autosectionlabel_prefix_document"].is_true else ""
+        return prefix + title if self._labels_headings else ""
 
     def menu(self) -> Iterator[SiteEntry]:
         for node in self._contents.root.strings():

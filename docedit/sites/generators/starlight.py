@@ -58,9 +58,7 @@ class Starlight(Generator):
             for node in (node for sidebar in file.root.find("sidebar") for node in sidebar.strings()):
                 if node.name == "directory":
                     yield SiteEntry(file, node, kind="folder", root=self._default_root)
-                elif node.name == "link":
-                    yield SiteEntry(file, node, "link", root=self._default_root)
-                elif node.name == "slug" or node.holder.name in ("items", "sidebar"):
+                elif node.name in ("slug", "link") or node.holder.name in ("items", "sidebar"):
                     yield SiteEntry(file, node, root=self._default_root)
 
     def redirect_tables(self) -> Iterator[Redirects]:
