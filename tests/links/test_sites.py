@@ -189,6 +189,10 @@ CASES = {
         "a.mdx use/b.mdx",
         {"docs.json": '{"$schema": "mintlify", "navigation": {"pages": ["«a|use/b»"]}, "redirects": [«|{"source": "/a", "destination": "/use/b"}»]}'},
     ),
+    "mintlify: the folder of a tab": (
+        "g h",
+        {"mint.json": '{"navigation": [{"pages": ["«g|h»/a"]}], "tabs": [{"name": "G", "url": "«g|h»"}]}', "g/a.mdx": PAGE},
+    ),
     "gitbook": ("a.md b.md", {".gitbook.yaml": "redirects:\n  z: «a|b».md\n«|  a: b.md\n»"}),
     "netlify": (
         "docs/a.md docs/b.md",

@@ -36,6 +36,8 @@ class Mintlify(Generator):
             # An operation of an API, such as "GET /users", is no file.
             if (node.holder.name == "pages" or node.name == "root") and " /" not in node.text:
                 yield SiteEntry(self.data_files[0], node, kind="document", root=self.root)
+            elif node.name == "url" and node.holder.holder.name in ("tabs", "anchors"):
+                yield SiteEntry(self.data_files[0], node, "link", "string", self.root)
             elif node.name == "href":
                 yield SiteEntry(self.data_files[0], node, "link")
 
