@@ -153,6 +153,7 @@ def test_without_the_library_a_marker_is_still_proofread(monkeypatch):
         ("Teh big correction.", 'Typo: "correction" -> "collection".', "proofread", "Teh big collection."),
         ("Boats may diverse.", "Fix diverse/diverge typo.", "proofread", "Boats may diverge."),
         ("Frery one, frery two.", "typo (frery -> ferry)", "change", "Ferry one, ferry two."),
+        ("Teh frery.", "It says frery but it should say ferry", "proofread", "Teh ferry."),
         ("Frery one.", "s/frery/ferry/", "unclear", "Ferry one."),
         ("A boat which sails.", "which -> that", "proofread", "A boat that sails."),
         ("It rights it\nself.", "it self → itself please", "proofread", "It rights itself."),

@@ -44,6 +44,19 @@ def test_the_passage_that_a_marker_means(layout, reading, expected):
     assert run(layout.format(marker("typos, as by the hen")), f"proofread {reading}", corrected).text == expected
 
 
+@pytest.mark.parametrize(
+    ("instruction", "reading", "reply"),
+    [("we need a net too", "add", "- Oars\n- Rope\n- Net"), ("nobody wants oars", "remove", "- Rope")],
+)
+def test_under_a_list_a_marker_adds_and_removes_items(instruction, reading, reply):
+    text = f"- Oars\n- Rope\n\n{marker(instruction)}\n\nIt sails.\n"
+    assert run(text, f"{reading}; paragraph", reply).text == f"{reply}\n\nIt sails.\n"
+
+
+def test_a_correction_is_not_taken_for_a_removal():
+    assert_declined(f"Bring you're oars. {marker('no nets')}\n", "remove", "Bring your oars.", because="as it was")
+
+
 def test_a_marker_between_two_like_passages_asks_and_uses_the_answer():
     layout = "Teh cat.\n\n{}\n\nTeh dog.\n"
     asked = run(layout.format(marker("fix typos")), "proofread", corrected).verdict

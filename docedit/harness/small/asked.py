@@ -110,8 +110,9 @@ def _removed(draft: Rewrite, instruction: str) -> str:
     if not named and unnamed and draft.certainty(unnamed[0]) < _SURE:
         raise Declined("The model was not sure what to remove. Quote a few of its words.")
     new = draft.keeping(cuts)
-    # Marks that the model put in are no cut.
-    return new if len(new) < len(draft.old) else draft.old
+    # Marks that the model put in are no cut, nor is one small word in place of another.
+    is_cut = any(terms(change.removed) - terms(change.inserted) or not words(change.inserted) for change in cuts)
+    return new if is_cut and len(new) < len(draft.old) else draft.old
 
 
 def _changed(draft: Rewrite, kind: Kind, sources: str) -> str:

@@ -17,7 +17,8 @@ from docedit.text.words import QUOTED
 _ARROW = r"[-=]+>|→|(?<=\w)/(?=\w)"
 # The old words stand before these, or after those that are named `back`.
 _LINK = re.compile(
-    rf"\s*(?P<arrow>{_ARROW})\s*|,? (?:to|with|into|for|should (?:be|read|say)|(?P<back>not|instead of|rather than)) "
+    rf"\s*(?P<arrow>{_ARROW})\s*|,? (?:to|with|into|for|(?:but )?(?:it )?should (?:be|read|say)"
+    r"|(?P<back>not|instead of|rather than)) "
 )
 _PIECE = re.compile(rf"{QUOTED.pattern}|\w+(?:['’.-]\w+)*")
 _MOST_WORDS = 3

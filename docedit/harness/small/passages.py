@@ -20,6 +20,7 @@ _SURE_OF_KIND = 0.5
 
 _MOST_LISTED = 12
 _POINTS_HERE = re.compile(r"\bthis (?:\w+ )?(?:section|chapter|part)\b", re.IGNORECASE)
+_NAMES_PROSE = re.compile(r"\b(?:sent[ae]nce|para|mention|say)", re.IGNORECASE)
 _UNCLEAR_SECTION = "It is not clear which section is meant. Put the marker in it, and say only “this section”."
 
 
@@ -99,6 +100,11 @@ def _neighbour(assignment: Assignment, intent: Intent, before: Passage, after: P
     fitting = _of_fitting_kind(intent, [before, after])
     if len(fitting) == 1:
         return fitting[0]
+    # Asked which kind gains or loses something, the model says the paragraph even of an item.
+    if intent.action in ("add", "remove") and before.kind in ("list", "table") and after.kind == "paragraph":
+        is_for_items = intent.action == "add" and not _NAMES_PROSE.search(assignment.instruction)
+        if chosen := before if is_for_items else _by_content(assignment, intent, fitting):
+            return chosen
     if chosen := _by_kind(assignment, fitting) or _by_content(assignment, intent, fitting):
         return chosen
     raise BetweenPassages(before, after)

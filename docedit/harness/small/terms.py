@@ -17,10 +17,11 @@ T = TypeVar("T")
 _FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
-        """a an the this that these those it its s t i me my we us our you your he him his she her they them their there
+        """a an the this that these those it its i me my we us our you your he him his she her they them their there
         here who whom which what is are was were be been being am has have had do does did will would shall should can
         could may might must of to in on at by for from with about as into and or so then than also now please all whole
-        entire entirely der die das den dem des dies diese diesen dieser dieses ein eine einen und zu über bitte
+        entire entirely s t re ve ll
+        der die das den dem des dies diese diesen dieser dieses ein eine einen und zu über bitte
         le la les l un une de du d ce cet cette et à sur el los las una este esta y del por en sobre""",
     )
 )
