@@ -87,12 +87,20 @@ A reciept
 A lable in a lock.
 
 <!-- docedit:unlock -->
+
+<!-- SETTINGS-AUTOGEN:START -->
+
+A generated libary.
+
+<!-- SETTINGS-AUTOGEN:END -->
 """
 
 
 @pytest.mark.parametrize("form", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
 def test_a_whole_page_is_not_read_but_for_the_places_that_the_dictionary_doubts(form):
-    model = ScriptedModel("proofread", fixing(lable="label", tabel="table", then="than", reciver="receiver"))
+    model = ScriptedModel(
+        "proofread", fixing(lable="label", tabel="table", then="than", reciver="receiver", libary="library")
+    )
     result = run_with(model, form(PAGE), "fix the typos")
     expected = PAGE.replace("lable", "label", 1).replace("then", "than").replace("the the", "the")
     assert result.text == form(expected.replace("reciver", "receiver"))

@@ -70,12 +70,13 @@ def scope_of(assignment: Assignment, intent: Intent) -> list[Passage]:
     everything = intent.action in ("proofread", "translate")
     kinds = ("paragraph", "list", "table", "heading") if everything else ("paragraph",)
     structure = assignment.document.structure
+    locks = [*structure.locks, *(generated.span for generated in assignment.document.generated)]
     return [
         passage
         for passage in passages(structure)
         if region.holds(passage.span)
         and (passage.kind in kinds or not structure.markdown)
-        and not any(lock.overlaps(passage.span) for lock in structure.locks)
+        and not any(lock.overlaps(passage.span) for lock in locks)
     ]
 
 
