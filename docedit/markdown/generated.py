@@ -16,10 +16,10 @@ _FIRST_BLOCKS = 4
 _COMMENT = lazy_regex(
     r"<!--(?:(?!<!--|-->)(?s:.))*+-->|\{/\*(?:(?!\{/\*|\*/\})(?s:.))*+\*/\}|^\[(?://|comment)\]: .*", re.MULTILINE
 )
-# Those that say what they are, and those of well-known tools.
+# Those that say what they are, and those of well-known tools. A list under a bare `<!-- toc -->` is often kept by hand.
 _OPENS = lazy_regex(
     r"auto[-_ ]?gen|(?<![a-z])generated|do(?: not|n't) (?:edit|modify)|\[\[\[cog|doctoc|all-contributors|tf_docs"
-    r"|terraform[-_ ]docs|automd:|start_section:|mdformat-toc|markdown-toc|^\W*toc\b(?! *\w)",
+    r"|terraform[-_ ]docs|automd:|start_section:|mdformat-toc|markdown-toc",
     re.IGNORECASE,
 )
 _STARTS, _ENDS = {"start", "begin", "beginning"}, {"end", "stop", "tocstop"}

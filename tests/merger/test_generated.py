@@ -22,8 +22,6 @@ def applied(text, **change):
         ("<!-- START doctoc generated TOC -->\n<!-- DON'T EDIT THIS SECTION -->", "<!-- END doctoc generated TOC -->"),
         ("<!-- ALL-CONTRIBUTORS-LIST:START -->\n<!-- prettier-ignore-end -->", "<!-- ALL-CONTRIBUTORS-LIST:END -->"),
         ("<!-- BEGIN_TF_DOCS -->", "<!-- END_TF_DOCS -->"),
-        ("<!-- toc -->", "<!-- tocstop -->"),
-        ("<!-- TOC -->", "<!-- /TOC -->"),
         ("{/* AUTO-GENERATED-CONTENT:START */}", "{/* AUTO-GENERATED-CONTENT:END */}"),
     ],
 )
@@ -49,6 +47,7 @@ def test_text_between_the_usual_comments_is_locked(opening, closing, ending):
         ("```\n<!-- This file is generated. DO NOT EDIT -->\n```", False),
         ("`<!-- AUTOGEN:START -->`", False),
         ("<!-- prettier-ignore-start -->", False),
+        ("<!-- toc -->", False),
     ],
 )
 def test_a_file_may_say_that_it_is_generated(top, is_locked):
