@@ -277,6 +277,7 @@ def soon_reads(world, name, docstring):
 
 @then(step("the editor and {name} read:"))
 def both_read(world, page, name, docstring):
+    soon((world.folder / name).exists, True)
     soon(lambda: (editor_text(page), world.read(name)), (docstring + "\n",) * 2)
 
 
