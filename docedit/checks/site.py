@@ -142,8 +142,9 @@ def _dead_addresses(before: Site, after: Site) -> Iterator[Diagnostic]:
         if page and generator.alias_key:
             redirected += ((path, generator.alias_address(path, page, alias)) for alias in page.aliases)
     for path, key in redirected:
-        if is_redirected(before, path, key) and not is_redirected(after, path, key):
-            dead += [] if is_served(after, path, key) or is_served(after, path, key + ".html") else [(path, key)]
+        lost_redirect = is_redirected(before, path, key) and not is_redirected(after, path, key)
+        if lost_redirect and not is_served(after, path, key) and not is_served(after, path, key + ".html"):
+            dead.append((path, key))
     for path, address in dead:
         generator = before.owner(path)
         keeps_redirects = generator.tables or keeps_aliases(before, generator)

@@ -38,13 +38,7 @@ if TYPE_CHECKING:
 @options.strict
 @options.review
 @click.option("-j", "--jobs", type=int, help="How many parts to check at once.")
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "github"]),
-    default="text",
-    help="`github` prints the body of a pull request review, for `gh api`.",
-)
+@options.output_format("`github` prints the body of a pull request review, for `gh api`.")
 @options.yes
 @options.as_json
 def audit(paths: tuple[Path, ...], fix: bool, as_suggestions: bool, style: str, **given: Any) -> None:

@@ -25,13 +25,7 @@ from docedit.project.git import repository
 @click.option("--since", metavar="REV", help="List only what is new since the merge base with a git revision.")
 @options.source
 @click.option("--fix", is_flag=True, help="Make the fixes that need no choice, as one edit.")
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["text", "github"]),
-    default="text",
-    help="`github` prints annotations for GitHub Actions.",
-)
+@options.output_format("`github` prints annotations for GitHub Actions.")
 @options.as_json
 def lint(paths: tuple[Path, ...], since: str | None, fix: bool, style: str, as_json: bool, **given: Any) -> None:
     """List broken links, dead navigation, damaged Markdown and leftover markers.

@@ -102,6 +102,10 @@ writing = _together(
 )
 
 
+def output_format(help: str) -> Callable[[Function], Function]:
+    return click.option("--format", "style", type=click.Choice(["text", "github"]), default="text", help=help)
+
+
 def flags(options: dict[str, Any]) -> dict[str, object]:
     """Those of a command's options that are settings."""
     given = {name: options[name] for name in SETTINGS if name in options}
