@@ -170,6 +170,16 @@ Feature: An audit finds where the docs are untrue
     Then the exit status is 1
     And the output does not say "No findings"
 
+  Scenario: A question is not taken for a clean result
+    Given the model replies:
+      """
+      {"type": "questions", "questions": ["Which version do you mean?"]}
+      """
+    When I run `docedit audit docs --source src`
+    Then the exit status is 1
+    And the output says "Which version do you mean?"
+    And the output does not say "No findings"
+
   Scenario: The embedded model declines
     When I run `docedit audit docs --source src --model local`
     Then the exit status is 2

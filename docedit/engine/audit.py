@@ -123,6 +123,10 @@ class Auditor:
         if proposal.refused and not proposal.reply.operations:
             self._errors.append(str(proposal.problems[0]))
             return None
+        questions = [question for verdict in proposal.reply.markers for question in verdict.questions]
+        if questions and not proposal.reply.operations:
+            self._errors.append(f"The model asks: {' '.join(questions)} Run the audit again, with the answer in -i.")
+            return None
         return proposal.reply
 
     def _proposal(self, changes: Sequence[Operation]) -> Proposal:
