@@ -15,6 +15,7 @@ from docedit.models.base import Progress, Usage
 from docedit.proposals.outcome import Outcome
 from docedit.text.changeset import Span
 from docedit.text.counting import plural
+from docedit.waiting import take
 
 if TYPE_CHECKING:
     from docedit.text.search import Term
@@ -219,7 +220,7 @@ def in_parallel(
         for thread in threads:
             thread.start()
         for _ in items:
-            result = finished.get()
+            result = take(finished)
             if isinstance(result, BaseException):
                 raise result
             yield result[0]

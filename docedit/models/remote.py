@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from threading import Thread
 from typing import Any, ClassVar
 
@@ -21,10 +21,10 @@ from docedit.models.failure import Failure, from_event, from_response
 from docedit.models.partial import PartialCompletion
 from docedit.models.stream import events
 from docedit.project.settings import Extra
+from docedit.waiting import take
 
 Json = dict[str, Any]
 
-_TICK = 0.05
 _ERROR_BODY_BYTES = 64_000
 
 
@@ -152,14 +152,7 @@ class RemoteModel(ABC):
 
         with closing(Connection()) as connection:
             Thread(target=read, daemon=True).start()
-            while True:
-                try:
-                    arrival = arrivals.get(timeout=_TICK)
-                except Empty:
-                    on_silence()
-                    continue
-                if arrival is None:
-                    return
+            while (arrival := take(arrivals, on_silence=on_silence)) is not None:
                 if isinstance(arrival, Exception):
                     raise arrival
                 yield arrival

@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from docedit.models.base import ModelError
+from docedit.waiting import take
 
 # Read when OpenMP loads. Threads that spin while they wait halve the speed on a busy machine.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -99,7 +100,7 @@ class Runtime:
                 handle = self._server.handle_completions if "prompt" in body else self._server.handle_chat_completions
                 call = thread.submit(handle, body, receive)
                 call.add_done_callback(lambda _: chunks.put(None))
-                while (chunk := chunks.get(timeout=timeout)) is not None:
+                while (chunk := take(chunks, timeout)) is not None:
                     yield chunk
                 call.result()
             except Empty:
