@@ -76,10 +76,7 @@ class Revision:
             return self
         settling, before, after = old.settling(accept=True), old.settled(accept=True), new.settled(accept=True)
         changes = settling.invert(old.text).compose(self.changes).compose(new.settling(accept=True))
-        named = self.named and [
-            Span(settling.map_position(start, "before"), settling.map_position(end, "after"))
-            for start, end in self.named
-        ]
+        named = self.named and [settling.map_outer(span) for span in self.named]
         return Revision(before, after, changes.trimmed(before.text), named)
 
     def origin(self, position: int) -> int | None:

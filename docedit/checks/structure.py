@@ -131,7 +131,7 @@ class _Comparison:
 
     def _leaf(self, path: list[Block], span: Span) -> Iterator[Displaced]:
         old = path[-1]
-        moved = Span(self._forward.map_position(span.start, "after"), self._forward.map_position(span.end, "before"))
+        moved = self._forward.map_inner(span)
         new_path = self._new.path_at(moved.start)
         new, fault = new_path[-1], ""
         if new.kind in _DELIMITED and self._is_wrapped_on_purpose(new, moved):

@@ -82,7 +82,7 @@ class _Watched:
 def _try_edit(model: _Watched, settings: Settings, job: Job) -> tuple[Outcome, str]:
     class Trial(Workspace):
         def settings(self, path: Path, job: Job) -> Settings:
-            return settings.model_copy(update={"memory": False, "context": ()})
+            return settings.copy_with(memory=False, context=())
 
         def model(self, settings: Settings) -> Model:
             return model

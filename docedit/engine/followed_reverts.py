@@ -67,10 +67,7 @@ class Causes:
             new_changes, new = self._new[stale.new.path]
             titles.add(new.page.anchors[stale.new.anchor].title)
             causes = new_changes.touching(new.lines_titled(titles))
-        causes |= changes.touching(
-            Span(edit.changes.map_position(start, "before"), edit.changes.map_position(end, "after"))
-            for start, end in old.lines_titled(titles)
-        )
+        causes |= changes.touching(map(edit.changes.map_outer, old.lines_titled(titles)))
         return causes or set(edit.reverts)
 
 
@@ -111,8 +108,8 @@ def _revert(edit: FileEdit, group: Numbers, own: ChangeSet, links: ChangeSet) ->
         return None
     back, own_edits, edits = own.invert(edit.after), set(own.edits), []
     for piece in back.compose(changes).edits:
-        span = Span(back.map_position(piece.start, "before"), back.map_position(piece.end, "after"))
+        span = back.map_outer(piece.span)
         if not own_edits.issuperset(links.touches(span)):
             return None
-        edits.append(Edit(links.map_position(span.start, "before"), links.map_position(span.end, "after"), piece.text))
+        edits.append(Edit(*links.map_outer(span), piece.text))
     return ChangeSet(links.new_length, tuple(edits))

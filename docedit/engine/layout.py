@@ -46,7 +46,7 @@ def with_layout(proposal: Proposal, styles: dict[Path, LayoutStyle | None], proj
 def _on_new_line(link: LinkOutcome, before: str, after: str) -> LinkOutcome:
     """Layout keeps the order of a page's addresses."""
     old, new = _lines_with(link.new, before), _lines_with(link.new, after)
-    return link.model_copy(update={"line": dict(zip(old, new, strict=False)).get(link.line, link.line)})
+    return link.copy_with(line=dict(zip(old, new, strict=False)).get(link.line, link.line))
 
 
 @lru_cache(maxsize=2)

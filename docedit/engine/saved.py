@@ -19,7 +19,6 @@ from docedit.project.settings import Scope, load_settings
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Proposal, Transcript
 from docedit.storage.files import real_path
-from docedit.text.changeset import ChangeSet, Span
 from docedit.text.diff import between
 from docedit.text.source import Source
 
@@ -49,7 +48,7 @@ def follow_up(history: History, id: int, path: Path, answers: Sequence[str], job
         return [], replace(job, reach=[history.project / place for place in earlier.reach.places])
     now = file.document.revised(history.texts.read(file.path))
     if selected := file.rules.selection:
-        span = now.span_from_clean(_mapped(selected, between(file.document.clean, now.clean)))
+        span = now.span_from_clean(between(file.document.clean, now.clean).map_inner(selected))
         job = replace(job, selection=Selection(now.source.raw, span))
     return [file.path], replace(job, skip=frozenset(marker.body.of(now.text) for marker in now.markers))
 
@@ -99,7 +98,7 @@ def _for_present_texts(proposal: Proposal, job: Job) -> Proposal | None:
         if shown and (lines := shown.get(file.name)):
             old, new = file.document, now.document
             typed = between(old.text, new.text)
-            shown[file.name] = tuple(new.lines.range(_mapped(old.lines.span(*part), typed)) for part in lines)
+            shown[file.name] = tuple(new.lines.range(typed.map_inner(old.lines.span(*part))) for part in lines)
     if [file.edit.base for file in files] == [file.edit.base for file in proposal.files]:
         return None
     again = proposal.copy_with(shown=shown).with_files(files)
@@ -175,9 +174,7 @@ def _for_text(file: FileProposal, text: str, job: Job) -> FileProposal | None:
     instruction = next((task.instruction for task in file.tasks if not task.marker), None)
     now = with_tasks(inspect(file.path, new, job), instruction, "document" if file.rules.scope is None else "section")
     if selection := file.rules.selection:
-        return with_selection(now.with_rules(tasks=file.rules.tasks), _mapped(selection, between(old.clean, new.clean)))
+        return with_selection(
+            now.with_rules(tasks=file.rules.tasks), between(old.clean, new.clean).map_inner(selection)
+        )
     return now
-
-
-def _mapped(span: Span, typed: ChangeSet) -> Span:
-    return Span(typed.map_position(span.start, "after"), typed.map_position(span.end, "before"))

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from docedit.harness.briefing import ShownPage, delimited, label, quoted, references
 from docedit.harness.extract import BadReply, extract_object, without_thinking
@@ -14,6 +14,7 @@ from docedit.harness.schema import object_schema
 from docedit.harness.task import ContextFile
 from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD, sentences
+from docedit.value import Value
 
 _SMALL_REPLY_TOKENS = 200
 _NOT_HERE = lazy_regex(r"\W*(?:it is |it's )?not in these files", re.IGNORECASE)
@@ -23,7 +24,7 @@ _QUOTE_AFTER = lazy_regex(r"[^\w\n\"“]{0,6}[\"“]([^\"”\n]+)[\"”]")
 _SHORTEST_COPIED = 16
 
 
-class Citation(BaseModel, frozen=True):
+class Citation(Value, frozen=True):
     file: str
     line: int
     quote: str = ""
@@ -31,7 +32,7 @@ class Citation(BaseModel, frozen=True):
     fault: str = ""
 
 
-class QuestionReply(BaseModel, frozen=True):
+class QuestionReply(Value, frozen=True):
     found: bool = True
     answer: str = ""
     citations: tuple[Citation, ...] = ()
@@ -81,12 +82,12 @@ def decode_answer(text: str) -> QuestionReply:
         reply = QuestionReply.model_validate(data)
     except ValidationError as error:
         raise BadReply(f"{' '.join(map(str, error.errors()[0]['loc']))}: {error.errors()[0]['msg']}") from None
-    return reply.model_copy(update={"found": False}) if _NOT_HERE.match(reply.answer) else reply
+    return reply.copy_with(found=False) if _NOT_HERE.match(reply.answer) else reply
 
 
 def checked_citations(reply: QuestionReply, names: Collection[str], text_of: Callable[[str], str]) -> list[Citation]:
     """Those that the reply lists, and every other `file:line` in its answer."""
-    citations = [cited.model_copy(update={"file": posixpath.normpath(cited.file)}) for cited in reply.citations]
+    citations = [cited.copy_with(file=posixpath.normpath(cited.file)) for cited in reply.citations]
     for place in _PLACE.finditer(reply.answer):
         # A name with spaces ends like this too.
         before, line = reply.answer[: place.end(1)], int(place[2])
@@ -99,7 +100,7 @@ def checked_citations(reply: QuestionReply, names: Collection[str], text_of: Cal
     faults = (
         _fault(cited, text_of(cited.file)) if cited.file in names else "no such file was given" for cited in citations
     )
-    checked = (cited.model_copy(update={"fault": fault}) for cited, fault in zip(citations, faults, strict=True))
+    checked = (cited.copy_with(fault=fault) for cited, fault in zip(citations, faults, strict=True))
     return list(dict.fromkeys(checked))
 
 

@@ -4,13 +4,14 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ValidationError
 
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.harness.task import Task
 from docedit.merger.operations import Operation, in_lower_case
 from docedit.text.regex import lazy_regex
 from docedit.text.source import BOM
+from docedit.value import Value
 
 MOST_CHANGES = 1000
 _ENDS_IN_QUESTION = lazy_regex(r"""[?？؟][\s*_"'”’)」]*\Z""")
@@ -35,7 +36,7 @@ _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else va
 _Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_without_blanks)]
 
 
-class Verdict(BaseModel, frozen=True):
+class Verdict(Value, frozen=True):
     """What the model says of one task."""
 
     status: Annotated[Status, BeforeValidator(in_lower_case)]
@@ -44,7 +45,7 @@ class Verdict(BaseModel, frozen=True):
     marker: int
 
 
-class Reply(BaseModel, frozen=True):
+class Reply(Value, frozen=True):
     operations: tuple[Operation, ...] = ()
     summary: _Texts = ()
     markers: tuple[Verdict, ...] = ()
@@ -72,9 +73,6 @@ class Reply(BaseModel, frozen=True):
         status: Status = "asked" if self.questions else "answered"
         return Verdict(status=status, questions=self.questions, reply=self.answer, marker=0)
 
-    def copy_with(self, **fields: Any) -> "Reply":
-        return self.model_copy(update=fields)
-
     def confined_to(self, tasks: Sequence[Task]) -> "Reply":
         """Held to the tasks of its own request."""
         numbers = [task.number for task in tasks]
@@ -96,7 +94,7 @@ class Reply(BaseModel, frozen=True):
         busy = {operation.marker for operation in reply.operations} | set(reply.verdicts)
         free = [task for task in tasks if task.number not in busy] or tasks
         asking = (task for task in free if general.status == "answered" and task.authors_words.rstrip()[-1:] in "?？؟")
-        verdict = general.model_copy(update={"marker": next(asking, free[0]).number})
+        verdict = general.copy_with(marker=next(asking, free[0]).number)
         return reply.copy_with(markers=(*reply.markers, verdict))
 
 

@@ -6,9 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import Field
 
 from docedit.history.edits import FileEdit
+from docedit.value import Value
 
 EditKind = Literal[
     "process", "prompt", "apply", "audit", "clean", "answer", "append", "accept", "reject", "move", "rename", "fix"
@@ -19,7 +20,7 @@ Kind = EditKind | Literal["undo", "redo"]
 State = Literal["applied", "undone", "partly undone", "not written"]
 
 
-class Session(BaseModel, frozen=True):
+class Session(Value, frozen=True):
     """What was asked and answered on the way to an edit."""
 
     model: str | None = None
@@ -28,7 +29,7 @@ class Session(BaseModel, frozen=True):
     # (question, answer); the answer is empty while it is awaited.
     questions: tuple[tuple[str, str], ...] = ()
     # The engine's Outcome and Proposal, as JSON. The history does not look inside.
-    outcome: dict[str, Any] = {}
+    outcome: dict[str, Any] = Field(default_factory=dict)
     proposal: dict[str, Any] | None = None
     # For the files that were edited in an editor's buffer: digests of the other texts that the disk had then.
     on_disk: tuple[str, ...] = ()

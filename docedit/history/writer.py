@@ -132,7 +132,7 @@ class Writer:
                     digests.append(digest(text).hex())
         if not digests or not entry.session:
             return entry
-        return replace(entry, session=entry.session.model_copy(update={"on_disk": tuple(digests)}))
+        return replace(entry, session=entry.session.copy_with(on_disk=tuple(digests)))
 
     def _with_mode(self, edit: FileEdit, entry: NewEntry) -> FileEdit:
         """A moved or deleted file's own. A new file is as private as the pages whose text it takes."""

@@ -145,12 +145,12 @@ class Document:
         return self.structure.section_at(position)
 
     def span_to_clean(self, span: Span) -> Span:
-        return Span(self.cleaning.map_position(span.start, "after"), self.cleaning.map_position(span.end, "before"))
+        return self.cleaning.map_inner(span)
 
     def span_from_clean(self, span: Span) -> Span:
         """The same stretch in `text`, without the markers at its edges."""
         if span.start < span.end:
-            return Span(self._restore.map_position(span.start, "after"), self._restore.map_position(span.end, "before"))
+            return self._restore.map_inner(span)
         position = self._restore.map_position(span.start, self._side_to_insert(span.start))
         return Span(position, position)
 

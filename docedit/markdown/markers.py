@@ -42,7 +42,7 @@ class Marker(NamedTuple):
         """Where it lies in the result of `changes`, or None if they touch it."""
         if changes.touches(self.span):
             return None
-        return Span(changes.map_position(self.span.start, "after"), changes.map_position(self.span.end, "before"))
+        return changes.map_inner(self.span)
 
 
 class Unclosed(NamedTuple):

@@ -4,12 +4,13 @@ import posixpath
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from docedit.checks.diagnostic import Evidence
 from docedit.merger.locate.folding import fold
 from docedit.text.changeset import Side
 from docedit.text.source import BOM, with_line_feeds
+from docedit.value import Value
 
 Op = Literal[
     "replace",
@@ -67,7 +68,7 @@ def _evidence(item: object) -> Evidence:
     return Evidence(str(given.get("file") or ""), str(given.get("quote") or ""))
 
 
-class Operation(BaseModel, frozen=True):
+class Operation(Value, frozen=True):
     """One change of a reply. Its decoding and its JSON Schema both come from this model and `FIELDS`."""
 
     # Its place in the reply, from 1.
@@ -126,7 +127,7 @@ class Operation(BaseModel, frozen=True):
         return fields | {"number": change.get("number"), "op": op, "marker": marker, "lines": change.get("lines")}
 
     def copy_with(self, **fields: Any) -> "Operation":
-        copy = self.model_copy(update=fields)
+        copy = super().copy_with(**fields)
         vars(copy).pop("folded_content", None)
         return copy
 

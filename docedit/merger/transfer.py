@@ -73,10 +73,7 @@ def transfer(
     if along.staying:
         kept = Edit(*span, with_prefix(_joined(along.staying), move.old_prefix))
         leaving = ChangeSet.of(source.text, [kept])
-        gone = [
-            Span(leaving.map_position(piece.start, "after"), leaving.map_position(piece.end, "before"))
-            for piece in gone[1:]
-        ]
+        gone = [leaving.map_inner(piece) for piece in gone[1:]]
         leaving = leaving.compose(removal(leaving.apply(source.text), gone))
     else:
         leaving = removal(source.text, sorted(gone))

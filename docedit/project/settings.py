@@ -8,12 +8,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, Field, Strict, ValidationError
+from pydantic import Field, Strict, ValidationError
 
 from docedit.checks.diagnostic import CODES
 from docedit.errors import UsageError
 from docedit.project.files import RefusedFileError, is_markdown, is_shared_with, project_file, tracked_files
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path, user_folder
+from docedit.value import Value
 
 _FORMAT_VERSION = 1
 _FILE_NAME = "config.toml"
@@ -44,7 +45,7 @@ Extra = Literal[
 _Words = Annotated[str, Field(pattern=r"^[^\n]*\S[^\n]*$", max_length=200)]
 
 
-class Settings(BaseModel, frozen=True, strict=True):
+class Settings(Value, frozen=True, strict=True):
     """Each description completes the sentence "KEY must be …"."""
 
     model: str = Field(default="local", pattern=r"\S", description='a name such as "local"')
@@ -86,7 +87,7 @@ class Settings(BaseModel, frozen=True, strict=True):
         default=(), strict=False, description='a list of files such as ["style.md"]'
     )
     # For each key above: "default" or an Origin; for those that add up, all of them, joined by commas.
-    origins: dict[str, str] = {}
+    origins: dict[str, str] = Field(default_factory=dict)
 
 
 _KEYS = [key for key in Settings.model_fields if key != "origins"]

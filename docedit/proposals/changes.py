@@ -8,8 +8,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
-
 from docedit.harness.reply import Verdict
 from docedit.harness.threads import write_turns
 from docedit.history.edits import FileEdit, SharedMarker
@@ -20,6 +18,7 @@ from docedit.merger.result import AppliedChange
 from docedit.proposals.outcome import ChangeOutcome, MarkerOutcome
 from docedit.text.changeset import ChangeSet, ClashError, Span
 from docedit.text.source import Source
+from docedit.value import Value
 
 # Why a marker stays though changes of its own may land: one was turned down or left out, or the marker was typed in.
 Hold = Literal["rejected", "left out", "edited"]
@@ -27,7 +26,7 @@ Hold = Literal["rejected", "left out", "edited"]
 _MOST_MATCHED = 300
 
 
-class ChangeGroup(BaseModel, frozen=True):
+class ChangeGroup(Value, frozen=True):
     """Changes that stand or fall together."""
 
     changes: tuple[ChangeOutcome, ...]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Field, InstanceOf
+from pydantic import Field, InstanceOf
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.page import ProjectView
@@ -28,6 +28,7 @@ from docedit.project.view import view_from
 from docedit.proposals.changes import ChangeGroup, Hold, beyond_their_lines, change_groups, file_edit, marker_outcome
 from docedit.proposals.outcome import ChangeOutcome, MarkerOutcome
 from docedit.text.changeset import ChangeSet
+from docedit.value import Value
 
 
 class Clashes(NamedTuple):
@@ -39,7 +40,7 @@ class Clashes(NamedTuple):
     edited_markers: list[int]
 
 
-class FileProposal(BaseModel, frozen=True):
+class FileProposal(Value, frozen=True):
     """Its markers have the file's own numbers. See `Numbering`."""
 
     # The history stores these two, as the entry's texts.
@@ -57,9 +58,6 @@ class FileProposal(BaseModel, frozen=True):
         """For a file that has no tasks."""
         document = Document(edit.base, edit.path.suffix, in_code)
         return cls(edit=edit, document=document, in_code=in_code, rules=Rules(name=name))
-
-    def copy_with(self, **fields: Any) -> "FileProposal":
-        return self.model_copy(update=fields)
 
     def with_rules(self, **rules: Any) -> "FileProposal":
         return self.copy_with(rules=replace(self.rules, **rules))

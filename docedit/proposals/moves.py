@@ -121,7 +121,7 @@ class _Edited:
         touching = self._changes.touches(span)
         start = min([span.start, *(edit.start for edit in touching)])
         end = max([span.end, *(edit.end for edit in touching)])
-        return Span(self._changes.map_position(start, "after"), self._changes.map_position(end, "before"))
+        return self._changes.map_inner(Span(start, end))
 
     def _clean(self, span: Span) -> str:
         return self.now.span_to_clean(span).of(self.now.clean)

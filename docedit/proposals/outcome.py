@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, Field, InstanceOf
+from pydantic import Field, InstanceOf
 
 from docedit.checks.diagnostic import Diagnostic, told_once
 from docedit.history.edits import FileEdit
@@ -15,6 +15,7 @@ from docedit.project.files import is_markdown
 from docedit.proposals.diff import diff_json, merged_into
 from docedit.storage.files import real_path
 from docedit.text.counting import plural
+from docedit.value import Value
 
 Status = Literal["done", "proposed", "answered", "asking", "nothing to do", "rejected", "not done", "failed"]
 MarkerStatus = Literal[
@@ -40,7 +41,7 @@ _MOST_LISTED = 20
 _SEVERITIES = {"refusal": "Refused", "error": "Error", "warning": "Warning"}
 
 
-class MarkerOutcome(BaseModel, frozen=True):
+class MarkerOutcome(Value, frozen=True):
     number: int
     # None for an instruction from the command line.
     line: int | None
@@ -52,11 +53,8 @@ class MarkerOutcome(BaseModel, frozen=True):
     # From the project's root. None for the run's own file.
     file: str | None = None
 
-    def copy_with(self, **fields: Any) -> "MarkerOutcome":
-        return self.model_copy(update=fields)
 
-
-class ChangeOutcome(BaseModel, frozen=True):
+class ChangeOutcome(Value, frozen=True):
     number: int
     op: str
     line: int
@@ -66,15 +64,12 @@ class ChangeOutcome(BaseModel, frozen=True):
     matched: str = ""
     # For replace_all: the places replaced, and those passed over, by reason.
     count: int = 0
-    skipped: dict[str, int] = {}
+    skipped: dict[str, int] = Field(default_factory=dict)
     # It has been taken back since.
     undone: bool = False
     # From the project's root. None for the run's own file.
     file: str | None = None
     to_file: str | None = None
-
-    def copy_with(self, **fields: Any) -> "ChangeOutcome":
-        return self.model_copy(update=fields)
 
     def __str__(self) -> str:
         if self.op in ("accept", "reject") and not self.file:
@@ -91,7 +86,7 @@ class ChangeOutcome(BaseModel, frozen=True):
         return said + (f" ({', '.join(details)})" if details else "")
 
 
-class LinkOutcome(BaseModel, frozen=True):
+class LinkOutcome(Value, frozen=True):
     """Something that named a page and was given its new address, or a redirect that was added."""
 
     file: str
@@ -101,7 +96,7 @@ class LinkOutcome(BaseModel, frozen=True):
     kind: LinkKind = "link"
 
 
-class Outcome(BaseModel, frozen=True):
+class Outcome(Value, frozen=True):
     file: str
     status: Status
     written: bool = False
@@ -135,9 +130,6 @@ class Outcome(BaseModel, frozen=True):
     suggested: bool = False
     # What was written, or proposed. The history keeps its own copy.
     edits: tuple[InstanceOf[FileEdit], ...] = Field(default=(), exclude=True, repr=False)
-
-    def copy_with(self, **fields: Any) -> "Outcome":
-        return self.model_copy(update=fields)
 
     def with_notes(self, *notes: str) -> "Outcome":
         return self.copy_with(notes=(*self.notes, *notes))

@@ -4,9 +4,8 @@ import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel, Field, InstanceOf
+from pydantic import Field, InstanceOf
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.findings import Finding
@@ -27,6 +26,7 @@ from docedit.proposals.file import FileProposal
 from docedit.proposals.numbering import Numbering
 from docedit.proposals.outcome import ChangeOutcome, LinkOutcome, MarkerOutcome, Outcome, Status
 from docedit.text.changeset import joined
+from docedit.value import Value
 
 # Ranges of lines, or None for the whole file.
 Lines = tuple[tuple[int, int], ...] | None
@@ -53,7 +53,7 @@ class Transcript:
     started: float = field(default_factory=time.monotonic)
 
 
-class Proposal(BaseModel, frozen=True):
+class Proposal(Value, frozen=True):
     """One operation, not yet written. It lands in all its files or in none, and its changes are numbered across them.
 
     Its edits are written as they stand. Only a new choice, or a new rule, merges the reply again.
@@ -85,7 +85,7 @@ class Proposal(BaseModel, frozen=True):
     reply: Reply = Reply()
     # The changes that were rejected or clash with typing, and the tasks that stay open because of that.
     left_out: frozenset[int] = frozenset()
-    held: dict[int, Hold] = {}
+    held: dict[int, Hold] = Field(default_factory=dict)
     problems: tuple[Diagnostic, ...] = ()
     # Those of the second reading, or None if there was none.
     findings: tuple[Finding, ...] | None = None
@@ -101,9 +101,6 @@ class Proposal(BaseModel, frozen=True):
     transcript: InstanceOf[Transcript] | None = Field(default=None, exclude=True)
     # Where the other files that a reply names are read.
     texts: InstanceOf[Texts] = Field(default_factory=Texts, exclude=True)
-
-    def copy_with(self, **fields: Any) -> "Proposal":
-        return self.model_copy(update=fields)
 
     @property
     def path(self) -> Path:

@@ -80,8 +80,7 @@ class Page:
         page, back = cls._as_it_stands(settled), settling.invert(document.text)
 
         def in_text(span: Span) -> Span:
-            start, end = settled.span_from_clean(span)
-            return Span(back.map_position(start, "after"), back.map_position(end, "before"))
+            return back.map_inner(settled.span_from_clean(span))
 
         def place(position: int) -> tuple[int, int]:
             first = in_text(Span(position, position + 1))

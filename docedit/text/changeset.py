@@ -194,6 +194,14 @@ class ChangeSet:
             mapped, index = new.end, index + 1
         return mapped
 
+    def map_inner(self, span: Span) -> Span:
+        """Where `span` lies in the result, without the new text at its edges."""
+        return Span(self.map_position(span.start, "after"), self.map_position(span.end, "before"))
+
+    def map_outer(self, span: Span) -> Span:
+        """Where `span` lies in the result, with the new text at its edges."""
+        return Span(self.map_position(span.start, "before"), self.map_position(span.end, "after"))
+
     def indexes_near(self, span: Span) -> range:
         """Of the edits that overlap `span` or meet it at either end."""
         first = bisect_left(self.edits, span.start, key=lambda edit: edit.end)

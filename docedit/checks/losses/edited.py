@@ -128,7 +128,7 @@ class EditedFile:
     def place_of(self, span: Span) -> Span:
         """Where a stretch of the old text, with the edits that it meets, lies in the new."""
         near, written = self.forward.indexes_near(span), self.forward.new_spans
-        start, end = self.forward.map_position(span.start, "before"), self.forward.map_position(span.end, "after")
+        start, end = self.forward.map_outer(span)
         return Span(min(start, written[near[0]].start), max(end, written[near[-1]].end)) if near else Span(start, end)
 
     def edit_of(self, fact: Fact) -> Edit | None:

@@ -40,9 +40,7 @@ class PlacedFindings:
         typed = between(self.text, text)
         for diagnostic in self.diagnostics:
             if not typed.touches(diagnostic.span):
-                start, end = diagnostic.span
-                span = Span(typed.map_position(start, "after"), typed.map_position(end, "before"))
-                yield replace(diagnostic, span=span)
+                yield replace(diagnostic, span=typed.map_inner(diagnostic.span))
 
 
 def _on_passage(problem: Diagnostic, edit: FileEdit) -> Diagnostic:

@@ -30,7 +30,7 @@ class _Result:
     def line_break(self, old: Span) -> Edit | None:
         """`old` is where the marker stood."""
         text, was = self.text, self._document.text
-        start, end = self._changes.map_position(old.start, "after"), self._changes.map_position(old.end, "before")
+        start, end = self._changes.map_inner(old)
         before, after = _rest_of_line(text, Span(start, end))
         if (before, after) == _rest_of_line(was, old):
             return None

@@ -74,8 +74,7 @@ def _carry(document: Document, placements: list[Placement], index: int) -> None:
     # Markers stay where they are.
     markers = (marker.span_after(changes) for marker in document.markers_in(source))
     tidy = removal(edited, (span for span in markers if span))
-    start, end = changes.map_position(source.start, "before"), changes.map_position(source.end, "after")
-    moved = tidy.apply(edited)[tidy.map_position(start, "before") : tidy.map_position(end, "after")]
+    moved = tidy.map_outer(changes.map_outer(source)).of(tidy.apply(edited))
     written = insertion._replace(text=move.written(moved.strip("\n")))
     placements[index] = replace(placements[index], edits=(*placements[index].edits[:-1], written))
 

@@ -137,15 +137,11 @@ def _place_on_result(text: str, result: Ordering, waiting: list[Operation]) -> s
         settled.add(operation.number)
     later, placements = _without_conflicts(edited, placements, result.problems, partial(combine, edited))
     for placed in placements:
-        spans = [_in_original(back, span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
+        spans = [back.map_outer(span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
         stand_ins = tuple(Edit(*span, "") for span in spans)
         result.placements.append(replace(placed, anchor=spans[0], edits=stand_ins))
     result.changes = result.changes.compose(later)
     return settled
-
-
-def _in_original(back: ChangeSet, span: Span) -> Span:
-    return Span(back.map_position(span.start, "before"), back.map_position(span.end, "after"))
 
 
 def _orphan(operation: Operation, operations: Sequence[Operation], waiting: list[Operation]) -> Diagnostic:

@@ -164,7 +164,7 @@ class Rebase:
         end = line_end(text, max(edit.end, theirs.end))
 
         def passage(changes: ChangeSet) -> Span:
-            return Span(changes.map_position(start, "before"), changes.map_position(end, "after"))
+            return changes.map_outer(Span(start, end))
 
         found = passage(typed)
         shown = found.of(current)

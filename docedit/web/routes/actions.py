@@ -8,7 +8,7 @@ from docedit.engine.workspace.history import PartlyUndoableError, Reversal
 from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError
 from docedit.proposals.outcome import Outcome
-from docedit.text.changeset import Edit, Span
+from docedit.text.changeset import Edit
 from docedit.text.diff import between
 from docedit.web.launch import Launch
 from docedit.web.routing import Routes
@@ -52,7 +52,7 @@ def settle(launch: Launch, file: str, revision: str, places: list[tuple[int, int
     then = shown.text if shown else ""
     since = between(then, text)
     for judged in Units(then).from_page(Edit(*place, "") for place in places):
-        now = Span(since.map_position(judged.start, "after"), since.map_position(judged.end, "before"))
+        now = since.map_inner(judged.span)
         if now not in numbers or now.of(text) != judged.span.of(then):
             raise DoceditError(f"The suggestions in {file} have just changed. Look at them, and try again.")
         verdicts[numbers[now]] = accept
