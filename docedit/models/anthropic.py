@@ -2,11 +2,10 @@
 
 from docedit.harness.request import Request
 from docedit.models.base import Options, Usage
-from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
-from docedit.models.extras import THINKING_BUDGETS
-from docedit.models.failure import Failure
-from docedit.models.partial import PartialCompletion
-from docedit.models.remote import Call, Json, RemoteModel
+from docedit.models.endpoint import Endpoint, Json, Key, ServerAddress, setting
+from docedit.models.extras import THINKING_BUDGETS, Extras
+from docedit.models.partial import Ending, PartialCompletion
+from docedit.models.remote import RemoteModel
 
 _VERSION = "2026-10-21"
 # The API demands a limit, and thinking counts towards it.
@@ -16,6 +15,11 @@ _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _MARKS_IN_MESSAGES = 3
 # The models from before adaptive thinking, which take a number of tokens.
 _BUDGETED = ("claude-haiku-4-5", "claude-sonnet-4-5", "claude-opus-4-5")
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("end_turn", "stop_sequence"), "finished"),
+    **dict.fromkeys(("max_tokens", "model_context_window_exceeded"), "cut off"),
+    "refusal": "refused",
+}
 
 
 def load(model: str, options: Options) -> RemoteModel:
@@ -27,27 +31,25 @@ def load(model: str, options: Options) -> RemoteModel:
 
 class Anthropic(RemoteModel):
     provider = "anthropic"
+    path = "/v1/messages"
 
-    def path(self) -> str:
-        return "/v1/messages"
-
-    def body(self, call: Call) -> Json:
-        system, turns = cached_turns(call.request)
-        limit = call.max_tokens or _DEFAULT_MAX_TOKENS
+    def body(self, request: Request, extras: Extras) -> Json:
+        system, turns = cached_turns(request)
+        limit = request.max_tokens or _DEFAULT_MAX_TOKENS
         body: Json = {"model": self.model, "stream": True, "max_tokens": limit, "messages": turns}
         if system:
             body["system"] = system
-        if call.extras.schema is not None:
-            body["output_config"] = {"format": {"type": "json_schema", "schema": call.extras.schema}}
-        if call.extras.think == "off":
+        if extras.schema is not None:
+            body["output_config"] = {"format": {"type": "json_schema", "schema": extras.schema}}
+        if extras.think == "off":
             body["thinking"] = {"type": "between_tools" if self.model.startswith("claude-sonnet-5-5") else "disabled"}
-        elif call.extras.think and self.model.startswith(_BUDGETED):
+        elif extras.think and self.model.startswith(_BUDGETED):
             # The budget counts towards the limit, so leave half of that for the reply. The API takes none below "low".
-            budget = max(min(THINKING_BUDGETS[call.extras.think], limit // 2), THINKING_BUDGETS["low"])
+            budget = max(min(THINKING_BUDGETS[extras.think], limit // 2), THINKING_BUDGETS["low"])
             body["thinking"] = {"type": "enabled", "budget_tokens": budget}
-        elif call.extras.think:
+        elif extras.think:
             body["thinking"] = {"type": "adaptive"}
-            body.setdefault("output_config", {})["effort"] = call.extras.think
+            body.setdefault("output_config", {})["effort"] = extras.think
         return body
 
     def read(self, event: Json, partial: PartialCompletion) -> None:
@@ -60,7 +62,8 @@ class Anthropic(RemoteModel):
                 partial.think(content.get("thinking"))
             case "message_delta":
                 _count(event.get("usage") or {}, partial)
-                _end(event["delta"], partial)
+                if reason := event["delta"].get("stop_reason"):
+                    partial.end(reason, _ENDINGS, (event["delta"].get("stop_details") or {}).get("explanation"))
             case "message_stop":
                 partial.closed = True
 
@@ -100,17 +103,3 @@ def _count(usage: Json, partial: PartialCompletion) -> None:
         max(int(usage.get("output_tokens") or 0), partial.usage.output_tokens),
         max(cached, partial.usage.cached_tokens),
     )
-
-
-def _end(delta: Json, partial: PartialCompletion) -> None:
-    match delta.get("stop_reason"):
-        case None:
-            pass
-        case "end_turn" | "stop_sequence":
-            partial.ending = "finished"
-        case "max_tokens" | "model_context_window_exceeded":
-            partial.ending = "cut off"
-        case "refusal":
-            partial.refuse((delta.get("stop_details") or {}).get("explanation") or "refusal")
-        case reason:
-            raise Failure.ended_with(reason)

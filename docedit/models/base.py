@@ -1,7 +1,7 @@
 """What every model offers the engine."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol, Self
 
 from docedit.errors import DoceditError, UsageError
@@ -22,6 +22,11 @@ class Options:
     @classmethod
     def of(cls, settings: Settings) -> Self:
         return cls(settings.think, settings.timeout, settings.max_output_tokens, settings.model_rejects)
+
+    def limited(self, request: Request) -> Request:
+        """With the lower of its own limit on the reply and the user's."""
+        limits = filter(None, (request.max_tokens, self.max_output_tokens))
+        return replace(request, max_tokens=min(limits, default=None))
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,30 @@
-"""Where a server is and how to get in, as the environment says."""
+"""A server: where it is and how to get in, as the environment says, and the events with which it answers."""
 
 import json
 import os
 import socket
 import ssl
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from itertools import chain, takewhile
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 import httpx
 
 from docedit.errors import UsageError
 from docedit.models.base import Cause, ModelSettingError
+from docedit.models.failure import Failure, Kind, from_event, from_response
+from docedit.models.partial import check_size
 from docedit.models.redact import Redactor, secrets_among
+from docedit.waiting import take
+
+Json = dict[str, Any]
 
 _CONNECT_SECONDS = 10
+_ERROR_BODY_BYTES = 64_000
 
 
 def setting(variable: str, cause: Cause = "address") -> str:
@@ -67,7 +76,7 @@ class Key:
         return {"authorization": f"Bearer {self.value}"} if self.value else {}
 
 
-class Connection:
+class _Connection:
     """The socket of one request. Closing it from another thread ends a read that is blocked."""
 
     def __init__(self) -> None:
@@ -127,10 +136,105 @@ class Endpoint:
                 "for a SOCKS proxy, install `httpx[socks]`."
             ) from None
 
-    def post(
-        self, path: str, body: Any, query: Mapping[str, str], connection: Connection
-    ) -> AbstractContextManager[httpx.Response]:
-        url = self.address.url
+    def post(self, path: str, body: Json, on_silence: Callable[[], None]) -> Generator[Json, None, None]:
+        """The response's events. A thread reads them, so that `on_silence` can end the call by raising."""
+        arrivals: SimpleQueue[Json | Exception | None] = SimpleQueue()
+
+        def read() -> None:
+            try:
+                for event in self._events(path, body, connection):
+                    arrivals.put(event)
+                arrivals.put(None)
+            except Exception as error:
+                arrivals.put(error)
+
+        with closing(_Connection()) as connection:
+            Thread(target=read, daemon=True).start()
+            while (arrival := take(arrivals, on_silence=on_silence)) is not None:
+                if isinstance(arrival, Exception):
+                    raise arrival
+                yield arrival
+
+    def _events(self, path: str, body: Json, connection: _Connection) -> Generator[Json, None, None]:
+        url, (path, _, query) = self.address.url, path.partition("?")
         prefix = url.raw_path.decode().partition("?")[0].rstrip("/")
         target = url.copy_with(userinfo=b"", path=prefix + path).copy_merge_params(query)
-        return self._client.stream("POST", target, content=json.dumps(body), extensions={"trace": connection.trace})
+        tracing = {"trace": connection.trace}
+        try:
+            with self._client.stream("POST", target, content=json.dumps(body), extensions=tracing) as response:
+                if not response.is_success:
+                    start = next(response.iter_bytes(_ERROR_BODY_BYTES), b"")
+                    raise from_response(response.status_code, response.headers, start)
+                for event in events(response.iter_bytes()):
+                    if not isinstance(event, dict):
+                        raise Failure(Kind.FOREIGN, "an event is not a JSON object")
+                    if event.get("error"):
+                        raise from_event(event["error"])
+                    yield event
+        except (httpx.ReadTimeout, httpx.WriteTimeout):
+            raise Failure(Kind.SILENT) from None
+        except httpx.RequestError as error:
+            if _is_untrusted(error):
+                raise Failure(Kind.UNTRUSTED, str(error)) from None
+            # Waiting will not start a server on this machine.
+            is_down = isinstance(error, httpx.ConnectError) and self.address.is_loopback
+            raise Failure(Kind.UNREACHABLE if is_down else Kind.DISCONNECTED, str(error)) from None
+
+
+def _is_untrusted(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def events(chunks: Iterable[bytes]) -> Iterator[Any]:
+    """Server-sent events, one JSON value a line, or a single JSON value. The first line tells which."""
+    lines = _lines(chunks)
+    first = next((line for line in lines if line.strip()), b"").removeprefix(b"\xef\xbb\xbf")
+    lines = chain([first], lines)
+    if first.strip() == b"{":
+        payloads: Iterable[bytes] = [_joined(lines)]
+    elif first.startswith(b"{"):
+        payloads = (line for line in lines if line.strip())
+    elif not first or first.startswith((b":", b"data:", b"event:", b"id:", b"retry:")):
+        payloads = _event_data(lines)
+    else:
+        raise Failure(Kind.FOREIGN, first.decode("utf-8", "replace"))
+    for payload in payloads:
+        if payload == b"[DONE]":
+            return
+        try:
+            yield json.loads(payload)
+        except (ValueError, RecursionError):
+            raise Failure(Kind.BROKEN, "an event is not valid JSON") from None
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    # Not httpx's iter_lines, which also splits at U+2028 and the like inside JSON strings.
+    line = bytearray()
+    for chunk in chunks:
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            yield bytes(line + end).removesuffix(b"\r")
+            line.clear()
+        line += rest
+        check_size(len(line))
+    yield bytes(line)
+
+
+def _event_data(lines: Iterator[bytes]) -> Iterator[bytes]:
+    for first in lines:
+        # Gemini reports an error amid its events as bare JSON.
+        bare = first.startswith(b"{")
+        event = takewhile(bool, chain([first], lines))
+        data = _joined(event if bare else (line[5:] for line in event if line.startswith(b"data:")))
+        if data:
+            yield data
+
+
+def _joined(lines: Iterable[bytes]) -> bytes:
+    joined = bytearray()
+    for line in lines:
+        joined += line + b"\n"
+        check_size(len(joined))
+    return bytes(joined.strip())

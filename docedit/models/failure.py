@@ -6,75 +6,52 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any, Literal
+from enum import Enum
+from typing import Any
 
 from docedit.models.base import Cause
 from docedit.text.regex import lazy_regex
 
-Kind = Literal[
-    "unreachable",
-    "untrusted",
-    "disconnected",
-    "silent",
-    "broken",
-    "foreign",
-    "redirected",
-    "unauthorised",
-    "not found",
-    "quota",
-    "rate limit",
-    "over allowance",
-    "busy",
-    "server error",
-    "too long",
-    "rejected",
-]
 
-# The cause and the next step.
-_WORDING: dict[Kind, tuple[str, str]] = {
-    "unreachable": ("Cannot connect to {address}", "Check that the server is running, and check {address_variable}."),
-    "untrusted": (
+class Kind(Enum):
+    """What to say happened, the next step, the part of the set-up to blame, and whether another attempt may succeed."""
+
+    UNREACHABLE = "Cannot connect to {address}", "Check that the server is running, and check {variable}.", "address"
+    UNTRUSTED = (
         "The certificate of {address} is not trusted",
         "Add its authority to the system's certificates, or name its file in SSL_CERT_FILE.",
-    ),
-    "disconnected": ("The connection to {address} failed", "Check your network and {address_variable}."),
-    "silent": ("{address} sent nothing for {timeout:g} s", "Try again, or raise --timeout."),
-    "broken": ("The reply from {address} broke off", "Try again."),
-    "foreign": ("{address} does not answer as this provider does", "Check {address_variable}."),
-    "redirected": (
+        "address",
+    )
+    DISCONNECTED = "The connection to {address} failed", "Check your network and {variable}.", "address", True
+    SILENT = "{address} sent nothing for {timeout:g} s", "Try again, or raise --timeout."
+    BROKEN = "The reply from {address} broke off", "Try again.", None, True
+    FOREIGN = "{address} does not answer as this provider does", "Check {variable}.", "address"
+    REDIRECTED = (
         "{address} answered with a redirect, which is never followed",
-        "Set {address_variable} to the final address.",
-    ),
-    "unauthorised": ("{address} refused access", "Check {key_variable}, and that it may use this model."),
-    "not found": ("{address} has no such model or path", "{missing_model_advice}"),
-    "quota": ("The account at {address} is out of credit", "Check its billing, or use another model."),
-    "rate limit": ("{address} is limiting your rate", "Try again later, or with fewer --jobs."),
-    "over allowance": (
+        "Set {variable} to the final address.",
+        "address",
+    )
+    UNAUTHORISED = "{address} refused access", "Check {key_variable}, and that it may use this model.", "key"
+    NOT_FOUND = "{address} has no such model or path", "{missing_model_advice}", "address"
+    QUOTA = "The account at {address} is out of credit", "Check its billing, or use another model.", "account"
+    RATE_LIMIT = "{address} is limiting your rate", "Try again later, or with fewer --jobs.", "account", True
+    OVER_ALLOWANCE = (
         "The request is larger than the tokens per minute that your account at {address} allows",
         "Send less at a time with --budget, lower the max_output_tokens setting, or raise the account's limit.",
-    ),
-    "busy": ("{address} is failing or overloaded", "Try again later."),
-    "server error": ("{address} is failing or overloaded", "Try again later."),
-    "too long": (
+        "account",
+    )
+    BUSY = "{address} is failing or overloaded", "Try again later.", None, True
+    TOO_LONG = (
         "The request does not fit the model's context window",
         "Send less text, or use a model with a larger window.",
-    ),
-    "rejected": ("{address} rejected the request", "Check the model's name and your settings."),
-}
-_CAUSES: dict[Kind, Cause] = {
-    "unreachable": "address",
-    "untrusted": "address",
-    "disconnected": "address",
-    "foreign": "address",
-    "redirected": "address",
-    "not found": "address",
-    "unauthorised": "key",
-    "quota": "account",
-    "rate limit": "account",
-    "over allowance": "account",
-    "too long": "context size",
-}
-_PASSING: set[Kind] = {"disconnected", "broken", "rate limit", "busy", "server error"}
+        "context size",
+    )
+    REJECTED = "{address} rejected the request", "Check the model's name and your settings."
+
+    def __init__(self, summary: str, advice: str, cause: Cause | None = None, may_pass: bool = False) -> None:
+        self.summary, self.advice, self.cause, self.may_pass = summary, advice, cause, may_pass
+
+
 _TOO_LONG = lazy_regex(
     r"prompt is too long|context[ _](length|size|window)|maximum context|input token count.*exceeds", re.IGNORECASE
 )
@@ -99,37 +76,26 @@ _STATUS_OF_TYPE = {
 class Failure(Exception):
     """`detail` is in the server's own words, so it must be redacted before it is shown."""
 
-    def __init__(self, kind: Kind, detail: str = "", retry_after: float | None = None) -> None:
+    def __init__(self, kind: Kind, detail: str = "", status: int = 0, retry_after: float | None = None) -> None:
         super().__init__(kind)
-        self.kind = kind
-        self.detail = detail
-        self.retry_after = retry_after
-        self.may_pass = kind in _PASSING
-        self.summary, self.advice = _WORDING[kind]
-
-    @classmethod
-    def ended_with(cls, reason: str) -> "Failure":
-        """For an ending that is no success, limit or refusal. Another attempt may end well."""
-        return cls("broken", f"the server ended it with `{reason}`")
+        self.kind, self.detail, self.status, self.retry_after = kind, detail, status, retry_after
+        self.may_pass = kind.may_pass
 
     @property
     def cause(self) -> Cause | None:
-        if self.kind in ("not found", "rejected") and _UNKNOWN_MODEL.search(self.detail):
+        if self.kind in (Kind.NOT_FOUND, Kind.REJECTED) and _UNKNOWN_MODEL.search(self.detail):
             return "model name"
-        return _CAUSES.get(self.kind)
+        return self.kind.cause
 
 
 def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
     if status < 400:
-        return Failure("redirected", f"HTTP {status}")
+        return Failure(Kind.REDIRECTED, f"HTTP {status}")
     text = body.decode("utf-8", "replace")
     error = _error_in(text)
     message = _message(error)
-    failure = Failure(
-        _kind(status, text),
-        f"HTTP {status}: {message}" if message.strip() else f"HTTP {status}",
-        _retry_after(headers, error),
-    )
+    detail = f"HTTP {status}: {message}" if message.strip() else f"HTTP {status}"
+    failure = Failure(_kind(status, text), detail, status, _retry_after(headers, error))
     if verdict := headers.get("x-should-retry"):
         failure.may_pass = verdict == "true"
     return failure
@@ -140,7 +106,7 @@ def from_event(error: Any) -> Failure:
     fields = error if isinstance(error, dict) else {}
     code = fields.get("code")
     status = code if isinstance(code, int) else _STATUS_OF_TYPE.get(str(fields.get("type")), 500)
-    return Failure(_kind(status, json.dumps(error)), _message(error), _retry_after({}, error))
+    return Failure(_kind(status, json.dumps(error)), _message(error), status, _retry_after({}, error))
 
 
 def _error_in(text: str) -> Any:
@@ -178,20 +144,18 @@ def _as_text(value: Any) -> str:
 
 def _kind(status: int, text: str) -> Kind:
     if status == 402 or _OUT_OF_CREDIT.search(text):
-        return "quota"
+        return Kind.QUOTA
     if _OVER_ALLOWANCE.search(text):
-        return "over allowance"
+        return Kind.OVER_ALLOWANCE
     if status == 429:
-        return "rate limit"
+        return Kind.RATE_LIMIT
     if status in (401, 403) or _BAD_KEY.search(text):
-        return "unauthorised"
+        return Kind.UNAUTHORISED
     if status == 413 or _TOO_LONG.search(text):
-        return "too long"
+        return Kind.TOO_LONG
     if status == 404:
-        return "not found"
-    if status == 500:
-        return "server error"
-    return "busy" if status in (408, 409) or status > 501 else "rejected"
+        return Kind.NOT_FOUND
+    return Kind.BUSY if status in (408, 409, 500) or status > 501 else Kind.REJECTED
 
 
 def _retry_after(headers: Mapping[str, str], error: Any) -> float | None:

@@ -1,16 +1,20 @@
 """Google's generateContent API."""
 
-from typing import ClassVar
 from urllib.parse import quote
 
+from docedit.harness.request import Request
 from docedit.models.base import OnProgress, Options, Usage
-from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
-from docedit.models.extras import THINKING_BUDGETS
-from docedit.models.failure import Failure
-from docedit.models.partial import PartialCompletion
-from docedit.models.remote import Call, Json, RemoteModel
+from docedit.models.endpoint import Endpoint, Json, Key, ServerAddress, setting
+from docedit.models.extras import THINKING_BUDGETS, Extras
+from docedit.models.partial import Ending, PartialCompletion
+from docedit.models.remote import RemoteModel
 
 _MOST_PARTS = 16
+_ENDINGS: dict[str, Ending] = {
+    "STOP": "finished",
+    **dict.fromkeys(("MAX_TOKENS", "CONTINUATION"), "cut off"),
+    **dict.fromkeys(("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"), "refused"),
+}
 
 
 def load(model: str, options: Options) -> RemoteModel:
@@ -22,19 +26,19 @@ def load(model: str, options: Options) -> RemoteModel:
 
 class Gemini(RemoteModel):
     provider = "gemini"
-    query: ClassVar[dict[str, str]] = {"alt": "sse"}
 
+    @property
     def path(self) -> str:
         version = "v1beta" if any(tag in self.model for tag in ("-latest", "-preview", "-exp")) else "v1"
-        return f"/{version}/models/{quote(self.model.removeprefix('models/'), safe='')}:streamGenerateContent"
+        return f"/{version}/models/{quote(self.model.removeprefix('models/'), safe='')}:streamGenerateContent?alt=sse"
 
-    def body(self, call: Call) -> Json:
+    def body(self, request: Request, extras: Extras) -> Json:
         config: Json = {}
-        if call.max_tokens:
-            config["maxOutputTokens"] = call.max_tokens
-        if call.extras.schema is not None:
-            config |= {"responseMimeType": "application/json", "responseJsonSchema": call.extras.schema}
-        if think := call.extras.think:
+        if request.max_tokens:
+            config["maxOutputTokens"] = request.max_tokens
+        if extras.schema is not None:
+            config |= {"responseMimeType": "application/json", "responseJsonSchema": extras.schema}
+        if think := extras.think:
             if self.model.removeprefix("models/").startswith("gemini-2.5"):
                 config["thinkingConfig"] = {"thinkingBudget": THINKING_BUDGETS[think]}
             else:
@@ -44,17 +48,17 @@ class Gemini(RemoteModel):
         body: Json = {
             "contents": [
                 {"role": "model" if message.role == "assistant" else "user", "parts": [{"text": message.text}]}
-                for message in call.request.messages
+                for message in request.messages
             ],
             "generationConfig": config,
         }
-        if call.request.system:
-            body["systemInstruction"] = {"parts": [{"text": call.request.system}]}
+        if request.system:
+            body["systemInstruction"] = {"parts": [{"text": request.system}]}
         return body
 
-    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
+    def ask(self, request: Request, extras: Extras, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """A long reply comes in parts, each asked for with the token that ended the one before."""
-        body = self.body(call)
+        body = self.body(request, extras)
         for _ in range(_MOST_PARTS):
             earlier = partial.usage
             partial.usage, partial.ending, partial.continuation = Usage(), None, None
@@ -76,21 +80,7 @@ class Gemini(RemoteModel):
         for candidate in (event.get("candidates") or [])[:1]:
             for part in (candidate.get("content") or {}).get("parts") or []:
                 (partial.think if part.get("thought") else partial.write)(part.get("text"))
-            _end(candidate, partial)
-
-
-def _end(candidate: Json, partial: PartialCompletion) -> None:
-    match candidate.get("finishReason"):
-        case None | "FINISH_REASON_UNSPECIFIED":
-            pass
-        case "STOP":
-            partial.ending = "finished"
-        case "MAX_TOKENS":
-            partial.ending = "cut off"
-        case "CONTINUATION":
-            partial.ending = "cut off"
-            partial.continuation = candidate.get("continuationToken")
-        case "SAFETY" | "RECITATION" | "LANGUAGE" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" as reason:
-            partial.refuse(reason)
-        case reason:
-            raise Failure.ended_with(reason)
+            if (reason := candidate.get("finishReason")) not in (None, "FINISH_REASON_UNSPECIFIED"):
+                partial.end(reason, _ENDINGS)
+            if reason == "CONTINUATION":
+                partial.continuation = candidate.get("continuationToken")

@@ -2,14 +2,14 @@
 
 import shlex
 from dataclasses import replace
-from threading import Lock
 
 from docedit.harness.request import Message, Request, estimate_tokens
 from docedit.models.base import OnProgress, Options, Progress, Usage, ignore_progress
-from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
-from docedit.models.failure import Failure
+from docedit.models.endpoint import Endpoint, Json, Key, ServerAddress, setting
+from docedit.models.extras import Extras
+from docedit.models.failure import Failure, Kind
 from docedit.models.partial import WAITING, PartialCompletion
-from docedit.models.remote import Call, Json, RemoteModel, chat_messages
+from docedit.models.remote import RemoteModel, chat_messages
 
 _SMALLEST_WINDOW = 8192
 # The bound on widening, for a model whose trained length the server does not tell.
@@ -38,16 +38,13 @@ def _with_defaults(host: str) -> str:
 
 class Ollama(RemoteModel):
     provider = "ollama"
+    path = "/api/chat"
 
     def __init__(self, model: str, endpoint: Endpoint, options: Options) -> None:
         super().__init__(model, endpoint, options)
         self._description: Json | None = None
         # It only grows, because the server reloads the model whenever it changes.
         self._window_in_use = _SMALLEST_WINDOW
-        self._lock = Lock()
-
-    def path(self) -> str:
-        return "/api/chat"
 
     def missing_model_advice(self) -> str:
         return f"Run `ollama pull {shlex.quote(self.name.partition(':')[2])}`, or check OLLAMA_HOST."
@@ -61,53 +58,55 @@ class Ollama(RemoteModel):
 
     def _trained_length(self, on_progress: OnProgress) -> int | None:
         if self._description is None:
-            replies = list(self.post("/api/show", {"model": self.model}, lambda: on_progress(WAITING)))
+            replies = list(self.endpoint.post("/api/show", {"model": self.model}, lambda: on_progress(WAITING)))
             facts = replies[0].get("model_info") if replies else None
             self._description = facts if isinstance(facts, dict) else {}
         length = self._description.get(f"{self._description.get('general.architecture')}.context_length")
         return length if isinstance(length, int) and length > 0 else None
 
-    def body(self, call: Call) -> Json:
+    def body(self, request: Request, extras: Extras) -> Json:
         body: Json = {
             "model": self.model,
-            "messages": chat_messages(call.request),
+            "messages": chat_messages(request),
             "stream": True,
             "truncate": False,
             "shift": False,
-            "options": {"num_predict": call.max_tokens} if call.max_tokens else {},
+            "options": {"num_predict": request.max_tokens} if request.max_tokens else {},
         }
-        if call.extras.schema is not None:
-            body["format"] = call.extras.schema
-        if call.extras.think:
-            body["think"] = False if call.extras.think == "off" else call.extras.think
+        if extras.schema is not None:
+            body["format"] = extras.schema
+        if extras.think:
+            body["think"] = False if extras.think == "off" else extras.think
         return body
 
-    def ask(self, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
+    def ask(self, request: Request, extras: Extras, partial: PartialCompletion, on_progress: OnProgress) -> None:
         """Size the window for the request, and widen it for as long as the request overflows."""
         largest = self._trained_length(on_progress) or _LARGEST_WINDOW
-        tokens = estimate_tokens(call.request.as_text())
+        tokens = estimate_tokens(request.as_text())
         if tokens >= largest:
-            raise Failure("too long", f"about {tokens} tokens, and the window holds {largest}")
-        needed = tokens + (call.max_tokens or max(tokens, _LEAST_REPLY_TOKENS))
+            raise Failure(Kind.TOO_LONG, f"about {tokens} tokens, and the window holds {largest}")
+        needed = tokens + (request.max_tokens or max(tokens, _LEAST_REPLY_TOKENS))
         while True:
             with self._lock:
                 window = self._window_in_use = min(largest, max(self._window_in_use, _power_of_two_from(needed)))
             try:
-                return self._ask_within(window, call, partial, on_progress)
+                return self._ask_within(window, request, extras, partial, on_progress)
             except Failure as failure:
-                if failure.kind != "too long" or window == largest:
+                if failure.kind is not Kind.TOO_LONG or window == largest:
                     raise
             notice = f"The request overflowed a window of {window} tokens, so asking again with a wider one."
             on_progress(Progress(notice, notice=True))
             needed = window * 2
             partial.clear()
 
-    def _ask_within(self, window: int, call: Call, partial: PartialCompletion, on_progress: OnProgress) -> None:
+    def _ask_within(
+        self, window: int, request: Request, extras: Extras, partial: PartialCompletion, on_progress: OnProgress
+    ) -> None:
         """Old servers ignore `truncate` and `shift`, so the token counts are checked for signs of a cut."""
-        prompt = call.request.as_text()
+        prompt = request.as_text()
         # A token is at least one byte, so a prompt with fewer bytes than the window cannot overflow it.
         may_overflow = len(prompt.encode("utf-8", "replace")) + _TEMPLATE_TOKENS > window
-        body = self.body(replace(call, request=_as_one_turn(call.request)) if may_overflow else call)
+        body = self.body(_as_one_turn(request) if may_overflow else request, extras)
         body["options"]["num_ctx"] = window
         self.stream(body, partial, on_progress)
         read = partial.usage.input_tokens
@@ -116,9 +115,9 @@ class Ollama(RemoteModel):
         was_capped = 1000 < read < estimate_tokens(prompt) // 2 and _is_near_power_of_two(read)
         was_shifted = partial.ending == "finished" and read + partial.usage.output_tokens > window
         if was_cut or was_capped or was_shifted:
-            raise Failure("too long", f"Ollama dropped part of it to fit; it was asked for {window} tokens")
+            raise Failure(Kind.TOO_LONG, f"Ollama dropped part of it to fit; it was asked for {window} tokens")
         if may_overflow and not read:
-            raise Failure("too long", "it may not fit, and Ollama did not say how much of it was read")
+            raise Failure(Kind.TOO_LONG, "it may not fit, and Ollama did not say how much of it was read")
 
     def read(self, event: Json, partial: PartialCompletion) -> None:
         message = event.get("message") or {}

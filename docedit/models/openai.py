@@ -1,17 +1,22 @@
 """OpenAI's Chat Completions API, and the servers that copy it."""
 
+from docedit.harness.request import Request
 from docedit.models.anthropic import cached_turns
 from docedit.models.base import Options, Usage
-from docedit.models.endpoint import Endpoint, Key, ServerAddress, setting
-from docedit.models.extras import NOT_FOR_OPENAI
-from docedit.models.failure import Failure
-from docedit.models.partial import PartialCompletion
-from docedit.models.remote import Call, Json, RemoteModel, chat_messages
+from docedit.models.endpoint import Endpoint, Json, Key, ServerAddress, setting
+from docedit.models.extras import NOT_FOR_OPENAI, Extras
+from docedit.models.partial import Ending, PartialCompletion
+from docedit.models.remote import RemoteModel, chat_messages
 from docedit.project.settings import Extra
 
 _OPENAI = "api.openai.com"
 _OPENROUTER = "openrouter.ai"
 _ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
+_ENDINGS: dict[str, Ending] = {
+    **dict.fromkeys(("stop", "eos", "eos_token", "end_turn"), "finished"),
+    **dict.fromkeys(("length", "model_length"), "cut off"),
+    "content_filter": "refused",
+}
 
 
 def load(model: str, options: Options) -> RemoteModel:
@@ -28,11 +33,9 @@ def load(model: str, options: Options) -> RemoteModel:
 
 class OpenAI(RemoteModel):
     provider = "openai"
+    path = "/chat/completions"
 
-    def path(self) -> str:
-        return "/chat/completions"
-
-    def optional_parts(self, limit: int | None) -> list[Extra]:
+    def optional_parts(self, request: Request) -> list[Extra]:
         host = self.endpoint.address.url.host
         unused: set[Extra] = set()
         if _belongs_to_openai(host):
@@ -42,18 +45,18 @@ class OpenAI(RemoteModel):
             unused |= set(NOT_FOR_OPENAI)
         elif host == _OPENROUTER:
             unused.add("chat_template_kwargs")
-        if not limit:
+        if not request.max_tokens:
             unused.add("max_tokens")
         # Of the models behind a gateway, only Claude needs to be told what to cache.
         if "claude" not in self.model:
             unused.add("cache_control")
-        return [part for part in super().optional_parts(limit) if part not in unused]
+        return [part for part in super().optional_parts(request) if part not in unused]
 
-    def body(self, call: Call) -> Json:
-        host, fields = self.endpoint.address.url.host, call.extras.fields
-        messages = chat_messages(call.request)
+    def body(self, request: Request, extras: Extras) -> Json:
+        host, fields = self.endpoint.address.url.host, extras.fields
+        messages = chat_messages(request)
         if "cache_control" in fields:
-            system, turns = cached_turns(call.request)
+            system, turns = cached_turns(request)
             messages = [{"role": "system", "content": system}, *turns] if system else turns
         body: Json = {"model": self.model, "messages": messages, "stream": True}
         if "stream_options" in fields:
@@ -62,14 +65,14 @@ class OpenAI(RemoteModel):
             body["store"] = False
         if "chat_template_kwargs" in fields:
             body["chat_template_kwargs"] = {"enable_thinking": False}
-        if call.max_tokens:
-            body["max_tokens" if "max_tokens" in fields else "max_completion_tokens"] = call.max_tokens
-        if call.extras.schema is not None:
+        if request.max_tokens:
+            body["max_tokens" if "max_tokens" in fields else "max_completion_tokens"] = request.max_tokens
+        if extras.schema is not None:
             body["response_format"] = {
                 "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": call.extras.schema},
+                "json_schema": {"name": "reply", "strict": True, "schema": extras.schema},
             }
-        effort = "none" if call.extras.think == "off" else call.extras.think
+        effort = "none" if extras.think == "off" else extras.think
         if host == _OPENROUTER:
             # Otherwise it cuts the middle out of a prompt that is too long.
             body["plugins"] = [{"id": "context-compression", "enabled": False}]
@@ -94,7 +97,7 @@ class OpenAI(RemoteModel):
             if delta.get("refusal"):
                 partial.refuse(delta["refusal"])
             if choice.get("finish_reason") and partial.ending is None:
-                _end(choice["finish_reason"], partial)
+                partial.end(choice["finish_reason"], _ENDINGS)
 
 
 def _belongs_to_openai(host: str) -> bool:
@@ -112,15 +115,3 @@ def _read_content(content: str | list[Json] | None, partial: PartialCompletion) 
         elif chunk["type"] == "thinking":
             thought = chunk["thinking"]
             partial.think(thought if isinstance(thought, str) else "".join(part.get("text", "") for part in thought))
-
-
-def _end(reason: str, partial: PartialCompletion) -> None:
-    match reason:
-        case "stop" | "eos" | "eos_token" | "end_turn":
-            partial.ending = "finished"
-        case "length" | "model_length":
-            partial.ending = "cut off"
-        case "content_filter":
-            partial.refuse(reason)
-        case _:
-            raise Failure.ended_with(reason)

@@ -1,12 +1,16 @@
 """A reply while it arrives, and the checks that make it a Completion."""
 
 import re
+from collections.abc import Mapping
 from typing import Literal
 
 from docedit.harness.request import Request, estimate_tokens
 from docedit.models.base import Completion, CutOffError, ModelError, Progress, Usage
+from docedit.models.failure import Failure, Kind
 from docedit.models.redact import Redactor
 from docedit.text.regex import lazy_regex
+
+Ending = Literal["finished", "cut off", "refused"]
 
 MAX_REPLY_BYTES = 10_000_000
 WAITING = Progress("waiting for the model")
@@ -29,7 +33,7 @@ class PartialCompletion:
 
     def clear(self) -> None:
         # None until the model says why it stopped.
-        self.ending: Literal["finished", "cut off", "refused"] | None = None
+        self.ending: Ending | None = None
         self.refusal = ""
         # True once the stream's last event has come.
         self.closed = False
@@ -57,6 +61,14 @@ class PartialCompletion:
         self._count(reason)
         self.ending = "refused"
         self.refusal += reason
+
+    def end(self, reason: str, endings: Mapping[str, Ending], explanation: str | None = None) -> None:
+        """`endings` has the provider's reasons for stopping. After any other, a new attempt may end well."""
+        if reason not in endings:
+            raise Failure(Kind.BROKEN, f"the server ended it with `{reason}`")
+        self.ending = endings[reason]
+        if self.ending == "refused":
+            self.refuse(explanation or reason)
 
     def _count(self, text: str) -> None:
         self._bytes += len(text.encode("utf-8", "replace"))

@@ -1,13 +1,13 @@
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 from docedit.harness.request import Message, Request
-from docedit.models import backoff
+from docedit.models import remote
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.models.extras import choices
-from docedit.models.remote import Call
 from tests.models.loopback import Loopback
 from tests.models.wires import WIRES
 
@@ -16,7 +16,8 @@ REQUEST = Request("You edit documents.", (Message("user", "Shorten this."),))
 
 def bodies_for(model, think, limit=None):
     """Each request that would be tried, for an address that no test may call."""
-    return [model.body(Call(REQUEST, extras, limit)) for extras in choices(None, think, model.optional_parts(limit))]
+    request = replace(REQUEST, max_tokens=limit)
+    return [model.body(request, extras) for extras in choices(None, think, model.optional_parts(request))]
 
 
 class Clock:
@@ -31,8 +32,8 @@ class Clock:
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     clock = Clock()
-    monkeypatch.setattr(backoff, "monotonic", lambda: clock.now)
-    monkeypatch.setattr(backoff, "sleep", clock.sleep)
+    monkeypatch.setattr(remote, "monotonic", lambda: clock.now)
+    monkeypatch.setattr(remote, "sleep", clock.sleep)
     return clock
 
 

@@ -9,7 +9,7 @@ import pytest
 from docedit.harness.request import Message, Request
 from docedit.models import partial
 from docedit.models.base import CutOffError, ModelError, Usage
-from docedit.models.stream import events
+from docedit.models.endpoint import events
 from tests.models.conftest import REQUEST
 from tests.models.loopback import KEY, Raw, Refuse, Say, Silence
 
