@@ -12,7 +12,6 @@ from docedit.engine.linking import BrokenLinksError, with_links
 from docedit.engine.stored import to_stored
 from docedit.errors import DoceditError
 from docedit.harness.reply import encode_reply
-from docedit.history.edits import Texts
 from docedit.history.records import REPLY_KINDS, NewEntry, Session
 from docedit.history.store import History
 from docedit.job import Cancelled, Job, new_run
@@ -34,8 +33,8 @@ _AS_GIVEN = ("accept", "reject", "answer", "clean")
 
 
 class Committer:
-    def __init__(self, history: History, texts: Texts, index: Callable[[], "LinkIndex"], job: Job) -> None:
-        self._history, self._texts, self._index, self._job = history, texts, index, job
+    def __init__(self, history: History, index: Callable[[], "LinkIndex"], job: Job) -> None:
+        self._history, self._texts, self._index, self._job = history, history.texts, index, job
         self._run = job.run or new_run()
 
     @cached_property

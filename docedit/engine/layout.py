@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from docedit.checks.revision import Revision
 from docedit.engine.followed_reverts import LinkRewrite, with_rewrites
 from docedit.history.edits import FileEdit
-from docedit.markdown.document import Document
 from docedit.markdown.layout.containers import gap_layouts, list_layouts
 from docedit.markdown.layout.leaves import leaf_layouts
 from docedit.markdown.layout.style import LayoutStyle
@@ -56,19 +54,18 @@ def _lines_with(address: str, text: str) -> list[int]:
 
 
 def _after_passes(file: FileProposal, passes: Iterable[Pass]) -> FileProposal:
-    edit, old = file.edit, file.document.revised(file.edit.before)
-    page, laid_out = _touched(old, edit), set[int]()
+    page, laid_out = _touched(file), set[int]()
     for step in passes:
-        if rewrites := list(_rewrites(edit, page, step(page))):
-            (edit,) = with_rewrites([edit], {0: rewrites})
+        if rewrites := list(_rewrites(file.edit, page, step(page))):
+            file = file.copy_with(edit=with_rewrites([file.edit], {0: rewrites})[0])
             laid_out.update(*(rewrite.causes for rewrite in rewrites))
-            page = _touched(old, edit)
-    return file.copy_with(edit=edit, laid_out=frozenset(laid_out))
+            page = _touched(file)
+    return file.copy_with(laid_out=frozenset(laid_out))
 
 
-def _touched(old: Document, edit: FileEdit) -> TouchedPage:
-    new = old.revised(edit.after)
-    return TouchedPage(old, new, Revision(old, new, old.source.to_plain(edit.changes)).forward)
+def _touched(file: FileProposal) -> TouchedPage:
+    revision = file.revision()
+    return TouchedPage(revision.old, revision.new, revision.forward)
 
 
 def _rewrites(edit: FileEdit, page: TouchedPage, layouts: Iterable[Relayout]) -> Iterator[LinkRewrite]:

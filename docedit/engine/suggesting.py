@@ -8,13 +8,12 @@ from pathlib import Path
 
 from docedit.checks.links import newly_broken_within
 from docedit.checks.revision import Revision
-from docedit.engine.suggestions import reverts_by_owner
 from docedit.history.edits import FileEdit
 from docedit.markdown.document import Document
 from docedit.markdown.suggestions import ACROSS_FILES, joined_reasons
 from docedit.merger.suggest import MOST_SLIDE, CannotSuggestError, Piece, PieceLabel, as_suggestions
 from docedit.merger.validate import new_damage
-from docedit.proposals.changes import ChangeGroup, ChangePlaces, edits_of
+from docedit.proposals.changes import ChangeGroup, ChangePlaces, edits_of, reverts_by_owner
 from docedit.proposals.file import FileProposal
 from docedit.proposals.proposal import Proposal
 from docedit.text.changeset import Span
@@ -95,8 +94,8 @@ class _FileSuggester:
     def __init__(self, file: FileProposal, link_lines: set[int]) -> None:
         """`link_lines` are those of the new text on which a link has followed."""
         self.file, edit, self._link_lines = file, file.edit, link_lines
-        self._old, self._new = file.document.revised(edit.before), file.document.revised(edit.after)
-        self._changes = self._old.source.to_plain(edit.changes)
+        revision = file.revision()
+        self._old, self._new, self._changes = revision.old, revision.new, revision.changes
         self._places = ChangePlaces(
             {number: revert and self._new.source.to_plain(revert) for number, revert in edit.reverts.items()}
         )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -20,7 +20,6 @@ from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome
 from docedit.storage.files import real_path
-from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.counting import plural
 
 
@@ -104,11 +103,7 @@ def settling(decisions: Decisions, changes_by_number: Mapping[int, int], name: s
         op, number = "accept" if accept else "reject", changes_by_number[suggestion.number]
         change = ChangeOutcome(number=number, op=op, line=suggestion.line, match="exact", file=name)
         groups.append(ChangeGroup(changes=(change,), edits=settled(document.text, suggestion.marks, accept)))
-    owners = {edit: group.numbers[0] for group in groups for edit in group.edits.edits}
-    changes = ChangeSet.of(document.text, owners)
-    edit = FileEdit.of(decisions.path, document.source.raw, document.source.to_raw(changes))
-    edit = replace(edit, reverts=reverts_by_owner(edit, [(owners[own],) for own in changes.edits]))
-    return FileProposal(edit=edit, document=document, groups=tuple(groups))
+    return FileProposal.of_groups(decisions.path, document, groups)
 
 
 def damage(file: FileProposal) -> tuple[Diagnostic, ...]:
@@ -121,16 +116,6 @@ def damage(file: FileProposal) -> tuple[Diagnostic, ...]:
             if problem.kind != "new marker":
                 found.setdefault(problem.message, replace(problem, severity="warning"))
     return tuple(found.values())
-
-
-def reverts_by_owner(edit: FileEdit, owners: Sequence[Collection[int]]) -> dict[int, ChangeSet | None]:
-    """`owners` has the numbers of the changes behind each of the edit's own edits."""
-    inverse = edit.changes.invert(edit.before)
-    reverts: dict[int, list[Edit]] = {}
-    for revert, numbers in zip(inverse.edits, owners, strict=True):
-        for number in numbers:
-            reverts.setdefault(number, []).append(revert)
-    return {number: ChangeSet(inverse.length, tuple(edits)) for number, edits in reverts.items()}
 
 
 def rejected_edits(history: History, decisions: Sequence[Decisions]) -> Counter[int]:

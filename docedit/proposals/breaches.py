@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.page import CheckedPage, Wording, with_line
-from docedit.checks.revision import Revision
 from docedit.checks.terms import says, wording_faults
 from docedit.markdown.document import Document
 from docedit.project.view import view_from
@@ -34,7 +33,7 @@ def breaches_of(proposal: Proposal, wording: Wording) -> list[Diagnostic]:
     if not wording.terms and not wording.linter:
         return []
     asked = "\n".join(task.authors_words for task in proposal.tasks)
-    edited = [(file, _revision(file)) for file in proposal.files if file.edit and file.document.markdown]
+    edited = [(file, file.revision()) for file in proposal.files if file.edit and file.document.markdown]
     old = Counter(
         _likeness(fault, revision.old) for file, revision in edited for fault in _faults(file, revision.old, wording)
     )
@@ -50,11 +49,6 @@ def breaches_of(proposal: Proposal, wording: Wording) -> list[Diagnostic]:
                 breach = with_line(replace(fault, span=span, changes=tuple(changes)), new)
                 breaches.append(breach if file is proposal.files[0] else breach.in_file(file.name))
     return breaches
-
-
-def _revision(file: FileProposal) -> Revision:
-    old = file.document.revised(file.edit.before)
-    return Revision(old, old.revised(file.edit.after), old.source.to_plain(file.edit.changes))
 
 
 def _faults(file: FileProposal, document: Document, wording: Wording) -> Iterator[Diagnostic]:

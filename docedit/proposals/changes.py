@@ -1,7 +1,7 @@
 """Reads a merge: its groups of changes, what became of each marker, and the edit to write."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
@@ -16,7 +16,7 @@ from docedit.markdown.tidy import removal
 from docedit.merger.merge import Merged
 from docedit.merger.result import AppliedChange
 from docedit.proposals.outcome import ChangeOutcome, MarkerOutcome
-from docedit.text.changeset import ChangeSet, ClashError, Span
+from docedit.text.changeset import ChangeSet, ClashError, Edit, Span
 from docedit.text.source import Source
 from docedit.value import Value
 
@@ -84,6 +84,16 @@ def preview(edit: FileEdit, document: Document, group: ChangeGroup) -> FileEdit:
         return FileEdit.delete(edit.path, document.text)
     alone = FileEdit.of(edit.path, document.text, group.edits)
     return replace(alone, new_path=edit.new_path) if group.changes[0].op == "move_file" else alone
+
+
+def reverts_by_owner(edit: FileEdit, owners: Sequence[Collection[int]]) -> dict[int, ChangeSet | None]:
+    """`owners` has the numbers of the changes behind each of the edit's own edits."""
+    inverse = edit.changes.invert(edit.before)
+    reverts: dict[int, list[Edit]] = {}
+    for revert, numbers in zip(inverse.edits, owners, strict=True):
+        for number in numbers:
+            reverts.setdefault(number, []).append(revert)
+    return {number: ChangeSet(inverse.length, tuple(edits)) for number, edits in reverts.items()}
 
 
 def extended(edit: FileEdit, later: ChangeSet, owner: int) -> FileEdit:

@@ -25,7 +25,15 @@ from docedit.merger.rebase.left_behind import LeftBehind
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
 from docedit.project.view import view_from
-from docedit.proposals.changes import ChangeGroup, Hold, beyond_their_lines, change_groups, file_edit, marker_outcome
+from docedit.proposals.changes import (
+    ChangeGroup,
+    Hold,
+    beyond_their_lines,
+    change_groups,
+    file_edit,
+    marker_outcome,
+    reverts_by_owner,
+)
 from docedit.proposals.outcome import ChangeOutcome, MarkerOutcome
 from docedit.text.changeset import ChangeSet
 from docedit.value import Value
@@ -59,6 +67,15 @@ class FileProposal(Value, frozen=True):
         document = Document(edit.base, edit.path.suffix, in_code)
         return cls(edit=edit, document=document, in_code=in_code, rules=Rules(name=name))
 
+    @classmethod
+    def of_groups(cls, path: Path, document: Document, groups: Sequence[ChangeGroup], name: str = "") -> "FileProposal":
+        """For changes that docedit has placed itself, and that do not overlap."""
+        owners = {edit: group.numbers for group in groups for edit in group.edits.edits}
+        changes = ChangeSet.of(document.text, owners)
+        edit = FileEdit.of(path, document.source.raw, document.source.to_raw(changes))
+        edit = replace(edit, reverts=reverts_by_owner(edit, [owners[own] for own in changes.edits]))
+        return cls(edit=edit, document=document, rules=Rules(name=name), groups=tuple(groups))
+
     def with_rules(self, **rules: Any) -> "FileProposal":
         return self.copy_with(rules=replace(self.rules, **rules))
 
@@ -88,6 +105,11 @@ class FileProposal(Value, frozen=True):
     @property
     def changes(self) -> list[ChangeOutcome]:
         return sorted((change for group in self.groups for change in group.changes), key=lambda change: change.number)
+
+    def revision(self) -> Revision:
+        """All that its edit does, over the text that it was last rebased on."""
+        old = self.document.revised(self.edit.before)
+        return Revision(old, old.revised(self.edit.after), old.source.to_plain(self.edit.changes))
 
     def unchanged(self) -> "FileProposal":
         markers = tuple(

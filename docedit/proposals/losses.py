@@ -65,8 +65,7 @@ def _revision(file: FileProposal, asked: dict[int, str]) -> Revision:
         causes.append(ChangeCause(group.numbers, group.edits, "\n".join(asked.get(marker, "") for marker in markers)))
     if any(change.to_file or change.op in FILE_OPS for change in file.changes):
         # Such changes build on the file's others, so only its edit says what they all come to.
-        old, new = old.revised(file.edit.before), old.revised(file.edit.after)
-        return Revision(old, new, old.source.to_plain(file.edit.changes), causes=causes)
+        return replace(file.revision(), causes=causes)
     changes = edits_of(file.groups, old.text)
     # Without its markers, the result is a text that the merge has just parsed.
     spans = (span for marker in old.markers if (span := marker.span_after(changes)))

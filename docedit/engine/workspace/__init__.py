@@ -193,9 +193,7 @@ class Workspace:
         empty = empty_proposal(paths, job, self.texts, settings.scope)
         if not empty.tasks:
             return None, empty.outcome()
-        conversation = Conversation(
-            empty, Transcript(), None, settings, job, partial(self._projects.link_index, empty.path)
-        )
+        conversation = self._conversation(empty, Transcript(), None, job)
         text = Assistant(conversation).chat_prompt()
         # The stored proposal lets `apply` number the markers as they were, and know what the model saw.
         proposal = conversation.empty.copy_with(
@@ -237,11 +235,10 @@ class Workspace:
         """It makes no call: show its `estimate`, then `run` it, and `commit` the proposal of the fixes if wanted."""
         from docedit.engine.audit import Auditor, audit_task
 
-        settings, index = self.settings(paths[0], job), partial(self._projects.link_index, paths[0])
         # Here `since` does not narrow what may be read.
         whole = replace(job, since=None)
-        empty = audit_task(paths, whole, self.texts)
-        return Auditor(Conversation(empty, Transcript(), self.model(settings), settings, whole, index), job.since)
+        empty, model = audit_task(paths, whole, self.texts), self.model(self.settings(paths[0], job))
+        return Auditor(self._conversation(empty, Transcript(), model, whole), job.since)
 
     def is_renumbered(self, path: Path, reply: str, listed: Mapping[int, str]) -> bool:
         """Whether a marker that the reply names is no longer the one that was `listed` under that number."""
@@ -294,8 +291,12 @@ class Workspace:
             return text, merge_around_clashes(base, changes.apply(base), text)
 
     def _assistant(self, proposal: Proposal, transcript: Transcript, job: Job) -> Assistant:
-        settings, index = self.settings(proposal.path, job), partial(self._projects.link_index, proposal.path)
-        return assistant_for(Conversation(proposal, transcript, self.model(settings), settings, job, index))
+        model = self.model(self.settings(proposal.path, job))
+        return assistant_for(self._conversation(proposal, transcript, model, job))
+
+    def _conversation(self, proposal: Proposal, transcript: Transcript, model: Model | None, job: Job) -> Conversation:
+        index = partial(self._projects.link_index, proposal.path)
+        return Conversation(proposal, transcript, model, self.settings(proposal.path, job), job, index)
 
     def _check_writable(self, paths: Sequence[Path], job: Job) -> None:
         """Before a call is paid for. Of several files, it is not yet known which will change."""

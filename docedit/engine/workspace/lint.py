@@ -18,10 +18,8 @@ from docedit.engine.check import FileVersions, check_versions
 from docedit.engine.findings import diagnostics_of, sentence
 from docedit.engine.lint import UNREADABLE, findings_in
 from docedit.engine.markers import Inspection
-from docedit.engine.suggestions import reverts_by_owner
 from docedit.engine.workspace.projects import Projects
 from docedit.errors import UsageError
-from docedit.history.edits import FileEdit
 from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.models.base import Progress
@@ -178,15 +176,13 @@ class Lint:
         files, count = [], 0
         for path, own in groupby(fixes, key=lambda pair: Path(pair[0].file)):
             document, name = Document(self._projects.texts.read(path), path.suffix), project_name(path, project)
-            edits, groups = list(_edits(list(own), document)), []
-            for edit in edits:
+            groups = []
+            for edit in _edits(list(own), document):
                 count += 1
                 line = document.lines.number(edit.start)
                 change = ChangeOutcome(number=count, op="replace", line=line, match="exact", file=name)
                 groups.append(ChangeGroup(changes=(change,), edits=ChangeSet.of(document.text, [edit])))
-            whole = FileEdit.of(path, document.source.raw, document.source.to_raw(ChangeSet.of(document.text, edits)))
-            whole = replace(whole, reverts=reverts_by_owner(whole, [group.numbers for group in groups]))
-            files.append(FileProposal.of(whole, name).copy_with(groups=tuple(groups)))
+            files.append(FileProposal.of_groups(path, document, groups, name))
         return Proposal(kind="fix", files=tuple(files), reach=Reach.of(project, job.reach or [project], job.protected))
 
 

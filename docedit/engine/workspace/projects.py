@@ -76,7 +76,7 @@ class Projects:
         return self._link_indexes.setdefault(project, LinkIndex(project, self._keeps_index))
 
     def committer(self, path: Path, job: Job) -> Committer:
-        return Committer(self.history(path), self.texts, partial(self.link_index, path), job)
+        return Committer(self.history(path), partial(self.link_index, path), job)
 
     def commit(self, proposal: Proposal, job: Job) -> Outcome:
         return self.committer(proposal.path, job).commit(proposal)
