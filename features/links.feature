@@ -142,6 +142,28 @@ Feature: Links are checked, and follow what moves
     When I run `docedit undo setup.md`
     Then "mkdocs.yml" is as I left it
 
+  Scenario: Translations move with their page
+    Given a file ".vitepress/config.js":
+      """
+      export default {locales: {root: {}, fr: {themeConfig: {sidebar: [{link: '/fr/faq'}]}}}}
+      """
+    And a file "fr/faq.md":
+      """
+      # Questions
+      """
+    When I run `docedit move faq.md help/faq.md`
+    Then "fr/help/faq.md" reads:
+      """
+      # Questions
+      """
+    And ".vitepress/config.js" reads:
+      """
+      export default {locales: {root: {}, fr: {themeConfig: {sidebar: [{link: '/fr/help/faq'}]}}}}
+      """
+    When I run `docedit undo help/faq.md`
+    Then "fr/faq.md" is as I left it
+    And ".vitepress/config.js" is as I left it
+
   Scenario: Settings that do not parse stop a move
     Given a file "mkdocs.yml":
       """

@@ -56,7 +56,7 @@ class _Page(HTMLParser):
             self._waiting = []
         is_text = "main" in self._divs and not any("toc" in one or "nav" in one for one in self._divs)
         is_generated = "headerlink" in classes or "footnote" in classes or "md-content__button" in classes
-        if tag in ("a", "img") and not is_generated and "hreflang" not in given:
+        if tag in ("a", "img") and not is_generated:
             (self.addresses if is_text else self.theme_addresses).append(given.get("href") or given.get("src", ""))
 
     def handle_endtag(self, tag: str) -> None:

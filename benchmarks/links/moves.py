@@ -11,9 +11,6 @@ site keeps redirects, and undoing the steps restores the bytes and the mode of e
 
 docedit rewrites no source code. Where it names a link in a site's own component, the trial makes the change that the
 warning spells out, and says how many it made.
-
-A theme's links between languages are not judged. The steps move one language's pages, which breaks those links, and
-docedit only names the translations that stay behind.
 """
 
 import json
@@ -42,14 +39,18 @@ _REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|rediraffe_|red
 _ADVICE = re.compile(
     r"mention at (\S*src/\S+\.[jt]sx?):(\d+) of (/\S*) must be changed by hand: that is now (/\S*?)\.?$"
 )
-_NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", "__pycache__")
+_NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", ".astro", ".quarto", "__pycache__")
 
 
 class Generator(NamedTuple):
+    # Patterns, of which one must match.
     settings: str
     command: str
     # Its folder, if the command cannot be given one.
     writes_to: str = ""
+
+    def is_home(self, folder: Path) -> bool:
+        return any(any(folder.glob(pattern)) for pattern in self.settings.split())
 
 
 GENERATORS = {
@@ -60,9 +61,11 @@ GENERATORS = {
     "jekyll": Generator("_config.yml", "jekyll build --strict_front_matter --disable-disk-cache --destination OUT"),
     "docusaurus": Generator("docusaurus.config.*", "npx --no docusaurus build --no-minify --out-dir OUT"),
     "vitepress": Generator(".vitepress", "npx --no vitepress build --outDir OUT"),
+    "starlight": Generator("astro.config.*", "npx --no astro build", writes_to="dist"),
+    "quarto": Generator("_quarto.yml", "quarto render --to html", writes_to="_site"),
     "mdbook": Generator("book.toml", "mdbook build --dest-dir OUT"),
     # --panicOnWarning would stop at a warning that the site has already.
-    "hugo": Generator("hugo.toml", "hugo --printPathWarnings --baseURL / --destination OUT"),
+    "hugo": Generator("hugo.toml config/_default", "hugo --printPathWarnings --baseURL / --destination OUT"),
 }
 
 
@@ -98,7 +101,7 @@ class Restructuring:
 
     def _pages(self) -> list[Path]:
         """A page that stands for its folder moves only with that."""
-        pages = (page for page in sorted(self._folder.rglob("*")) if page.suffix in (".md", ".mdx"))
+        pages = (page for page in sorted(self._folder.rglob("*")) if page.suffix in (".md", ".mdx", ".qmd"))
         return [page for page in pages if page.stem not in ("index", "_index", "README", "SUMMARY", "404")]
 
     def _text(self) -> str:
@@ -180,7 +183,7 @@ def take_advice(warning: str) -> Iterator[Path]:
 
 def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[str, list[str]]]:
     """Each kind of fault, and its cases. The working folder is the project."""
-    home = next(folder for folder in (pages, *pages.parents) if any(folder.glob(generator.settings)))
+    home = next(folder for folder in (pages, *pages.parents) if generator.is_home(folder))
     search = ["git", "grep", "-qE", _REDIRECTS, "--", ".", ":!*.rs", ":!*lock*"]
     keeps_redirects = bool(host_redirects()) or not subprocess.run(search, check=False).returncode
     first_bytes = fingerprint(files())
@@ -232,7 +235,7 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
 
 
 def passes(generator: Generator, pages: Path) -> bool:
-    project = next(folder for folder in pages.parents if (folder / ".git").exists())
+    project = next(folder for folder in (pages, *pages.parents) if (folder / ".git").exists())
     with tempfile.TemporaryDirectory() as name:
         copy = Path(name, project.name)
         shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(".docedit", "node_modules"))

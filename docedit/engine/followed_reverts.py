@@ -34,8 +34,8 @@ class _Changes:
 
 
 class Causes:
-    def __init__(self, files: Sequence[tuple[FileEdit, "PageRevision"]]) -> None:
-        changed = [(_Changes(edit), revision) for edit, revision in files]
+    def __init__(self, edits: Iterable[FileEdit], revisions: Sequence["PageRevision"]) -> None:
+        changed = list(zip(map(_Changes, edits), revisions, strict=True))
         self._old = {revision.old.path: (changes, revision.old) for changes, revision in changed if revision.old}
         self._new = {revision.new.path: (changes, revision.new) for changes, revision in changed if revision.new}
         self._known: dict[tuple[str, int | None], set[int]] = {}

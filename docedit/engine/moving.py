@@ -180,7 +180,8 @@ def follow_moves(moves: Mapping[Path, Path], index_of: Callable[[Path], LinkInde
     edits, problems = list[FileEdit](), list[Diagnostic]()
     for index, own in by_index.items():
         moved = list(_moved_files(own, index, texts))
-        followed = follow_links(moved, index, texts, Reach.of(index.project, [index.project]).holds)
+        may_edit = Reach.of(index.project, [index.project]).holds
+        followed = follow_links(moved, index, texts, may_edit, moves_translations=False)
         edits += (FileEdit.of(edit.path, edit.before, edit.changes) for edit in followed.edits)
         problems += followed.problems
     return Followed(tuple(filter(None, edits)), problems=tuple(problems))

@@ -15,7 +15,7 @@ from docedit.sites.files import Files
 # base; or by the way from the old address.
 Spelling = Literal["file", "short", "address", "route", "relative"]
 # A "link" follows its page like the others, but need not lead anywhere.
-Role = Literal["menu entry", "redirect", "link"]
+Role = Literal["link", "include", "menu entry", "redirect"]
 _KEYS = (("from", "to"), ("source", "destination"))
 
 

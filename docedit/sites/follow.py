@@ -179,7 +179,7 @@ def _first_heading(page: Page) -> int:
 class Follower:
     def __init__(self, site: Site, shift: Shift, restores: bool = False) -> None:
         """An operation that `restores` earlier text means each link that it writes as it stands."""
-        self.shift, self._restores = shift, restores
+        self.shift, self.restores = shift, restores
         self.before = site.with_pages(dict.fromkeys(shift.new_pages) | shift.old_pages)
         self.after = site.with_pages(dict.fromkeys(shift.old_pages) | shift.new_pages)
         self._origins = _Origins(shift.revisions)
@@ -217,7 +217,7 @@ class Follower:
         assert new
         for link in new.page.links:
             origin, is_sure = self._origins.of(revision, link)
-            if self._restores and not self._origins.is_kept(revision, link):
+            if self.restores and not self._origins.is_kept(revision, link):
                 is_sure = False
             # A link that was just written is meant as it stands, if it works.
             if not is_sure and (found := self.after.resolve(new.path, link)) and not found.missing:

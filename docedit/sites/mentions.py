@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from docedit.markdown.address import REFERENCE, Link, reference_label
 from docedit.markdown.links import label_key
-from docedit.sites.follow import Follower, Shift
+from docedit.sites.follow import Follower
 from docedit.sites.page import name_key, without_suffix
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import leads_to
@@ -27,8 +27,9 @@ _LONGEST_PATH = 300
 
 
 class Mentions:
-    def __init__(self, follower: Follower, shift: Shift) -> None:
-        self._before, self._after, self._shift = follower.before, follower.after, shift
+    def __init__(self, follower: Follower) -> None:
+        self._before, self._after = follower.before, follower.after
+        self._shift = shift = follower.shift
         self._names = {path: self._names_of(path) for path in shift.disturbed}
         # However a mention spells a page, its last part has one of these keys.
         self._paths_by_key = defaultdict(list)

@@ -11,7 +11,7 @@ from docedit.engine.workspace import Workspace
 from docedit.engine.workspace.links import Place
 from docedit.history.edits import FileEdit
 from docedit.job import Job
-from tests.links.sites import edited, follow, read, write
+from tests.links.sites import edited, follow, moved, read, write
 
 PAGE = "# Kettle\n\n## Care\n\nRinse it.\n"
 MAPS = "plugins:\n  - redirects:\n      redirect_maps:"
@@ -484,10 +484,67 @@ def test_a_new_page_gets_the_title_that_its_generator_needs(tmp_path):
     assert after["src/content/docs/b.md"].startswith('---\ntitle: "Care: daily"\n---\n\n#')
 
 
-def test_a_translation_that_stays_behind_is_named(tmp_path):
-    files = {".vitepress/config.js": "export default {locales: {root: {}, fr: {}}}", "a.md": PAGE, "fr/a.md": PAGE}
-    _, warnings = move(write(tmp_path, files), "a.md", "b.md")
-    assert "The same pages in other languages stay where they are: fr/a.md." in warnings
+LOCALES = {".vitepress/config.js": "export default {locales: {root: {}, fr: {}}}"}
+I18N = "plugins:\n  - i18n:\n      docs_structure: %s\n      languages: [{locale: fr}, {locale: en, default: true}]\n"
+FRENCH = "i18n/fr/docusaurus-plugin-content-docs"
+TRANSLATED = {
+    "vitepress": ("a.md x/b.md", LOCALES, "«a|x/b».md fr/«a|x/b».md de/a.md"),
+    "a folder takes what only a translation has": ("g h", LOCALES, "«g|h»/a.md fr/«g|h»/a.md fr/«g|h»/c.md fr/«g|h»/i.png"),
+    "a folder's last page does not": ("g/a.md h/a.md", LOCALES, "«g|h»/a.md h/z.md fr/«g|h»/a.md fr/g/c.md"),
+    "docusaurus": (
+        "docs/a.md docs/b.mdx",
+        {"docusaurus.config.js": DOCUSAURUS % "i18n: {defaultLocale: 'en', locales: ['en', 'fr']}", "versions.json": '["1"]'},
+        f"docs/«a.md|b.mdx» {FRENCH}/current/«a.md|b.mdx» versioned_docs/version-1/a.md {FRENCH}/version-1/a.md",
+    ),
+    "starlight, with another suffix": (
+        "src/content/docs/en/a.md src/content/docs/en/b.md",
+        {"astro.config.mjs": STARLIGHT % "integrations: [starlight({defaultLocale: 'en', locales: {fr: {}, en: {}}})]"},
+        "src/content/docs/en/«a|b».md src/content/docs/fr/«a|b».mdx",
+    ),
+    "hugo, by suffix and by folder": (
+        "content/a.md content/b.md",
+        {"hugo.toml": "[languages.en]\n[languages.fr]\n[languages.de]\ncontentDir = 'german'\n"},
+        "content/«a|b».md content/«a|b».fr.md german/«a|b».md",
+    ),
+    "mkdocs, by suffix": ("docs/a.en.md docs/x/b.en.md", {"mkdocs.yml": I18N % "suffix"}, "docs/«a|x/b».en.md docs/«a|x/b».fr.md"),
+    "mkdocs, a picture": ("docs/i.png docs/j.png", {"mkdocs.yml": I18N % "suffix"}, "docs/«i|j».png docs/«i|j».fr.png"),
+    "mkdocs, by folder": ("docs/en/a.md docs/en/b.md", {"mkdocs.yml": I18N % "folder"}, "docs/en/«a|b».md docs/fr/«a|b».md"),
+    "a page that only gets its language's suffix": ("docs/a.md docs/a.en.md", {"mkdocs.yml": I18N % "suffix"}, "docs/a«|.en».md docs/a.fr.md"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", TRANSLATED)
+def test_translations_move_with_their_original(tmp_path, name):
+    command, settings, paths = TRANSLATED[name]
+    old, new = (side.split() for side in sides(paths))
+    after, warnings = move(write(tmp_path, settings | {path: f"# {path}\n" for path in old}), *command.split())
+    assert after == settings | {path: f"# {was}\n" for was, path in zip(old, new, strict=True)}
+    assert not any("other languages" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    ("command", "left"),
+    [("fr/a.md fr/b.md", "a.md"), ("a.md taken.md", "fr/a.md"), ("a.md fr/b.md", "fr/a.md"), ("a.md#Kettle z.md", "fr/a.md")],
+)  # fmt: skip
+def test_a_page_that_stays_behind_in_another_language_is_named(tmp_path, command, left):
+    write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/taken.md": "Pris.\n"})
+    after, warnings = move(tmp_path, *command.split())
+    assert (after[left], after["fr/taken.md"]) == (PAGE, "Pris.\n")
+    assert f"The same pages in other languages stay where they are: {left}." in warnings
+
+
+def test_a_translation_out_of_reach_or_renamed_in_an_editor_stays(tmp_path):
+    root = write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/c.md": "[a](a.md)"})
+    warning = "The same pages in other languages stay where they are: fr/a.md."
+    assert follow(root, moved(root, "a.md", "b.md"), may_edit=lambda path: False) == ({"b.md": PAGE}, [warning])
+    followed = Workspace().links.follow_moves({root / "a.md": root / "b.md"})
+    assert (followed.edits, warning in map(str, followed.problems)) == ((), True)
+
+
+def test_a_translation_that_the_operation_edits_moves_too(tmp_path):
+    root = write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/c.md": "[a](a.md#care)"})
+    texts, _ = follow(root, edited(root, "fr/a.md", "Care", "Soin"), moved(root, "a.md", "b.md"))
+    assert texts == {"b.md": PAGE, "fr/b.md": PAGE.replace("Care", "Soin"), "fr/c.md": "[a](b.md#soin)"}
 
 
 def test_no_wikilink_is_written_that_nothing_reads(tmp_path):

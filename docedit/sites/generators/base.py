@@ -230,11 +230,11 @@ class Generator:
     # Languages
 
     def language(self, path: str) -> str:
-        if not self.languages:
-            return ""
-        name = self.name_of(path)
-        code = name.rpartition(".")[2] if self.has_language_suffix and "." in name else name.partition("/")[0]
-        return code if code in self.languages and code != name else ""
+        if self.has_language_suffix:
+            code = posixpath.splitext(posixpath.splitext(path)[0])[1][1:]
+        else:
+            code = path.removeprefix(self.root + "/").rpartition("/")[0].partition("/")[0]
+        return code if code in self.languages else ""
 
     def in_language(self, path: str, language: str) -> str:
         """Where the same page is in another language, or with "" in none."""
@@ -242,9 +242,14 @@ class Generator:
         if own == language:
             return path
         if self.has_language_suffix:
-            stem = without_suffix(path)
+            stem = posixpath.splitext(path)[0]
             return stem.removesuffix(f".{own}") + f".{language}" * bool(language) + path.removeprefix(stem)
         return posixpath.join(self.root, language, path.removeprefix(posixpath.join(self.root, own, "")))
+
+    def counterparts(self, path: str) -> dict[str, str]:
+        """Where a file, or a folder with its final slash, would be in each language."""
+        codes = ["", *self.languages] if self.has_language_suffix else self.languages
+        return {code: self.in_language(path, code) for code in codes}
 
     # Navigation and redirects
 

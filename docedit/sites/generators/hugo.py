@@ -42,6 +42,8 @@ class Hugo(Generator):
         default = self._setting("defaultContentLanguage").text or "en"
         self.languages = [default, *(code for code in self._language_settings() if code != default)]
         self.has_language_suffix = True
+        # The folder of each further language that has its own.
+        self._roots: dict[str, str] = {}
         if any(self._setting("markup").find("typographer")):
             # Two hyphens may then stay as they are.
             self.id_styles = ("hugo", "github")
@@ -77,11 +79,16 @@ class Hugo(Generator):
         in_folder = self._setting("defaultContentLanguageInSubdir").is_true
         self.root = self.path(folders.pop(self.languages[0], "") or self.root)
         self.prefix = route_of(self.languages[0] if in_folder and any(folders.values()) else "")
+        self._roots = {code: self.path(folder) for code, folder in folders.items() if folder}
         yield self
-        for code in filter(folders.get, folders):
-            part = self.part(self.path(folders[code]), route_of(code))
+        for code, root in self._roots.items():
+            part = self.part(root, route_of(code))
             part.fallback_root = self.root if code in served_too else ""
             yield part
+
+    def counterparts(self, path: str) -> dict[str, str]:
+        name = path.removeprefix(self.root)
+        return super().counterparts(self.main.root + name) | {code: root + name for code, root in self._roots.items()}
 
     def route_name(self, path: str, fields: Mapping[str, str]) -> str:
         if url := fields.get("url"):
