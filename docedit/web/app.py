@@ -15,43 +15,11 @@ from starlette.routing import BaseRoute, Mount, Route
 from docedit.errors import DoceditError
 from docedit.web import memory
 from docedit.web.launch import Launch
-from docedit.web.routes import (
-    actions,
-    asking,
-    auditing,
-    browsing,
-    calling,
-    documents,
-    findings,
-    history,
-    moving,
-    news,
-    preferences,
-    review,
-    saving,
-    survey,
-    versions,
-)
+from docedit.web.routes import asking, browsing, calling, documents, history, news, preferences, review, saving, survey
 from docedit.web.security import HOST, Guard, page_policy
 
-ROUTES: list[BaseRoute] = [
-    *actions.routes,
-    *asking.routes,
-    *auditing.routes,
-    *browsing.routes,
-    *calling.routes,
-    *documents.routes,
-    *findings.routes,
-    *history.routes,
-    *memory.routes,
-    *moving.routes,
-    *news.routes,
-    *preferences.routes,
-    *review.routes,
-    *saving.routes,
-    *survey.routes,
-    *versions.routes,
-]
+_AREAS = (asking, browsing, calling, documents, history, memory, news, preferences, review, saving, survey)
+ROUTES: list[BaseRoute] = [route for area in _AREAS for route in area.routes]
 _SECONDS_TO_FINISH_REQUESTS = 2
 _STATIC = Path(__file__).with_name("static")
 # Python's own table comes from the system, where a script may be listed as plain text.

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from docedit.engine.runner import OwnFaultError, Runner, RunningJob
 from docedit.errors import DoceditError
-from docedit.job import CancelToken, Estimate, Event, Job
+from docedit.job import Estimate, Event, Job
 from docedit.models.base import Progress
 from docedit.proposals.outcome import MarkerOutcome, Outcome
 
@@ -80,42 +80,32 @@ def describe_outcome(outcome: Outcome, after_answers: bool = False) -> OutcomeRe
     )
 
 
-class CallProgress:
-    """What a call has reported so far."""
-
-    def __init__(self, token: CancelToken) -> None:
-        # The model's own progress, and that of the whole job.
-        self.latest: dict[bool, Progress] = {}
-        self.notices: list[str] = []
-        self.cost: Estimate | None = None
-        self.agreed, self._token = threading.Event(), token
-
-    def confirm_cost(self, estimate: Estimate) -> bool:
-        """Waits until the author agrees, or cancels the call."""
-        self.cost = estimate
-        while not self.agreed.wait(_SECONDS_BETWEEN_LOOKS):
-            self._token.check()
-        self.cost = None
-        return True
-
-    def note(self, event: Event) -> None:
-        if isinstance(event, Outcome):
-            return
-        if not event.notice:
-            self.latest[event.overall] = event
-        elif event.activity not in self.notices:
-            self.notices.append(event.activity)
+def checked(outcome: Outcome) -> Outcome:
+    """Raise a failure that did not get into the history, where the page would have shown it."""
+    if outcome.error and not outcome.session:
+        raise DoceditError(outcome.error)
+    return outcome
 
 
 class PageCall:
-    def __init__(self, file: str, job: RunningJob[Outcome], progress: CallProgress, after_answers: bool) -> None:
-        self._file, self._job, self.progress, self._after_answers = file, job, progress, after_answers
+    """One call, and what it has reported so far."""
+
+    running: RunningJob[Outcome]
+
+    def __init__(self, file: str, job: Job, after_answers: bool) -> None:
+        self._file, self._after_answers = file, after_answers
+        self.job = replace(job, on_event=self._note, confirm_cost=self._confirm_cost)
         self.id, self._started = uuid4().hex, time.monotonic()
+        # The model's own progress, and that of the whole job.
+        self._latest: dict[bool, Progress] = {}
+        self._notices: list[str] = []
+        self._cost: Estimate | None = None
+        self.agreed = threading.Event()
 
     @property
     def outcome(self) -> Outcome | None:
         """None while it runs, and after a fault."""
-        result = self._job.result
+        result = self.running.result
         if isinstance(result, OwnFaultError):
             return None
         if isinstance(result, DoceditError):
@@ -123,21 +113,37 @@ class PageCall:
         return result
 
     def status(self) -> CallStatus:
-        running, outcome, cost = self._job.is_running, self.outcome, self.progress.cost
+        running, outcome, cost = self.running.is_running, self.outcome, self._cost
         described = describe_outcome(outcome, self._after_answers) if outcome else None
         return CallStatus(
             id=self.id,
             running=running,
             seconds=int(time.monotonic() - self._started) if running and not cost else 0,
-            progress=list(self.progress.latest.values()) if running else [],
-            notices=self.progress.notices[:],
+            progress=list(self._latest.values()) if running else [],
+            notices=self._notices[:],
             cost=str(cost) if running and cost else None,
-            fault=str(self._job.result) if isinstance(self._job.result, OwnFaultError) else None,
+            fault=str(self.running.result) if isinstance(self.running.result, OwnFaultError) else None,
             headline=described.headline if described else None,
             error=described.error if described else None,
             entry=outcome.session if outcome and not outcome.cancelled else None,
             unlogged=described if outcome and not outcome.session else None,
         )
+
+    def _confirm_cost(self, estimate: Estimate) -> bool:
+        """Waits until the author agrees, or cancels the call."""
+        self._cost = estimate
+        while not self.agreed.wait(_SECONDS_BETWEEN_LOOKS):
+            self.job.cancel_token.check()
+        self._cost = None
+        return True
+
+    def _note(self, event: Event) -> None:
+        if isinstance(event, Outcome):
+            return
+        if not event.notice:
+            self._latest[event.overall] = event
+        elif event.activity not in self._notices:
+            self._notices.append(event.activity)
 
 
 class PageCalls:
@@ -146,19 +152,16 @@ class PageCalls:
         self._calls: dict[str, PageCall] = {}
 
     def start(self, file: str, job: Job, work: Callable[[Job], Outcome], after_answers: bool = False) -> None:
-        progress = CallProgress(job.cancel_token)
-        started = self.runner.start(
-            file, replace(job, on_event=progress.note, confirm_cost=progress.confirm_cost), work
-        )
-        if started is None:
+        call = PageCall(file, job, after_answers)
+        if not (running := self.runner.start(file, call.job, work)):
             subject = f"the {file[1:]}" if file.startswith("/") else file
             raise DoceditError(f"The model is still at work on {subject}. Wait for it, or cancel it.")
-        self._calls[file] = PageCall(file, started, progress, after_answers)
+        call.running, self._calls[file] = running, call
 
     def agree(self, id: str) -> None:
         for call in list(self._calls.values()):
             if call.id == id:
-                call.progress.agreed.set()
+                call.agreed.set()
 
     def forget(self, entry: int) -> None:
         """The call over a folder no longer waits for the author, if it made this entry."""

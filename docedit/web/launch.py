@@ -19,9 +19,8 @@ from docedit.project.settings import load_settings
 from docedit.proposals.outcome import Outcome
 from docedit.storage.files import explained, read_text
 from docedit.web.calls import PageCalls
-from docedit.web.events import Watch
 from docedit.web.state import State
-from docedit.web.tabs import Tabs
+from docedit.web.tabs import Tabs, Watch
 
 if TYPE_CHECKING:
     from docedit.engine.workspace import Answer

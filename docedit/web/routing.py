@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, StringConstraints, TypeAdapter, ValidationError, create_model
 from starlette.concurrency import run_in_threadpool
@@ -18,9 +18,7 @@ from docedit.errors import DoceditError
 from docedit.storage.files import MOST_BYTES
 from docedit.web.launch import Launch
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Handler = Callable[Concatenate[Launch, Arguments], Result]
+Handler = TypeVar("Handler", bound=Callable[..., object])
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 # A save may carry a whole text and the one that it was typed over, both escaped.
@@ -29,14 +27,14 @@ _ANY_VALUE: TypeAdapter[Any] = TypeAdapter(Any)
 
 
 class Routes(list[BaseRoute]):
-    def add(self, name: str) -> Callable[[Handler[Arguments, Result]], Handler[Arguments, Result]]:
+    def add(self, name: str) -> Callable[[Handler], Handler]:
         """Serve a function at `POST api/NAME`, in a thread.
 
         Its parameters after the Launch are the keys of a JSON body, checked against their annotations. Its result,
         which may hold models, dates and paths, is the reply. A DoceditError reaches the page as an ApiError.
         """
 
-        def register(handler: Handler[Arguments, Result]) -> Handler[Arguments, Result]:
+        def register(handler: Handler) -> Handler:
             self.append(JsonRoute(name, handler))
             return handler
 

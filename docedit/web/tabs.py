@@ -1,12 +1,14 @@
-"""The texts that open tabs hold, the page's way of counting in them, and the line endings that they lack."""
+"""What open tabs hold: their texts, the page's way of counting in them, their line endings, and the files shown."""
 
 import re
 import threading
 from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
@@ -17,9 +19,10 @@ from docedit.text.diff import between
 from docedit.text.digest import digest
 from docedit.text.source import BOM, Source
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-_MOST_KEPT = 8
+_MOST_KEPT, _MOST_WATCHED = 8, 200
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -36,11 +39,11 @@ class Units:
     def to_page(self, edits: Iterable[Edit]) -> list[Edit]:
         return [Edit(self.of(start), self.of(end), text) for start, end, text in edits]
 
+    def in_text(self, unit: int) -> int:
+        return unit - bisect_left(self._units, unit)
+
     def from_page(self, edits: Iterable[Edit]) -> list[Edit]:
-        units = self._units
-        return [
-            Edit(start - bisect_left(units, start), end - bisect_left(units, end), new) for start, end, new in edits
-        ]
+        return [Edit(self.in_text(start), self.in_text(end), text) for start, end, text in edits]
 
 
 class Endings(BaseModel):
@@ -94,11 +97,13 @@ class Tabs:
 
     def remember(self, text: str) -> str:
         revision = digest(text).hex()
-        self._kept(self._texts, revision, text)
+        with self._lock:
+            _kept(self._texts, revision, text, _MOST_KEPT)
         return revision
 
     def tab(self, owner: str) -> Tab:
-        return self._kept(self._tabs, owner, Tab())
+        with self._lock:
+            return _kept(self._tabs, owner, Tab(), _MOST_KEPT)
 
     def typed(self, revision: str, edits: list[Edit], base: str | None) -> Typed | None:
         """None if the revision is forgotten. The tab then asks again with its `base`."""
@@ -112,10 +117,45 @@ class Tabs:
             raise DoceditError("The page's edits do not fit its text. Download the text, then reload.") from error
         return Typed(base, changes, changes.apply(base))
 
-    def _kept(self, latest: OrderedDict[str, Value], key: str, default: Value) -> Value:
+
+class Watch:
+    """Counts the changes to the files that were asked for last.
+
+    It compares stamps. The system's notices would need a watch on every folder, and miss changes on a network drive.
+    """
+
+    def __init__(self) -> None:
+        self._stamps: OrderedDict[Path, str | None] = OrderedDict()
+        self._changes = 0
+        self._lock = threading.Lock()
+
+    def add(self, path: Path) -> str | None:
+        """Returns its present stamp."""
         with self._lock:
-            value = latest.setdefault(key, default)
-            latest.move_to_end(key)
-            if len(latest) > _MOST_KEPT:
-                latest.popitem(last=False)
-            return value
+            now = _stamp(path)
+            _kept(self._stamps, path, now, _MOST_WATCHED)
+            return now
+
+    def changes(self) -> int:
+        with self._lock:
+            for path, earlier in list(self._stamps.items()):
+                self._stamps[path] = _stamp(path)
+                self._changes += self._stamps[path] != earlier
+            return self._changes
+
+
+def _stamp(path: Path) -> str | None:
+    """It differs once the file has changed."""
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_mode}"
+    return None
+
+
+def _kept(latest: OrderedDict[Key, Value], key: Key, default: Value, most: int) -> Value:
+    """The value of a key that has just been used. The one unused for longest makes room for it."""
+    value = latest.setdefault(key, default)
+    latest.move_to_end(key)
+    if len(latest) > most:
+        latest.popitem(last=False)
+    return value

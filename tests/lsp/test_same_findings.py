@@ -8,7 +8,7 @@ from docedit.agents.mcp.editing import Editing
 from docedit.agents.mcp.reading import SiteReading
 from docedit.engine.workspace import Workspace
 from docedit.web.launch import Launch
-from docedit.web.routes.findings import lint
+from docedit.web.routes.browsing import lint
 from tests.steps.world import changes, replace
 
 pytestmark = pytest.mark.asyncio

@@ -82,7 +82,7 @@ def test_putting_back_keeps_both_texts_whole(client, tmp_path, saves, other, wan
     path.write_text(other)
     tab.save()
     tab.put_back()
-    assert (path.read_text(), tab.lost) == (wanted, [])
+    assert (path.read_text(), tab.lost) == (wanted, {})
 
 
 TYPED = "Cats may come in on weekdyas, if teh door is is open.\n\nBirds stay out.\n"
@@ -107,7 +107,7 @@ def test_a_correction_is_no_loss_and_only_words_that_went_are_quoted(client, tmp
     tab.save(TYPED)
     path.write_text(TYPED.replace(old, new))
     tab.save()
-    assert [passage for loss in tab.lost for passage in loss["passages"]] == quoted
+    assert [passage for passages in tab.lost.values() for passage in passages] == quoted
 
 
 @pytest.mark.parametrize("raw", ["\ufeffone\r\ntwo\r\n", "one\rtwo\r", "one\r\ntwo\nthree\r\n"])
@@ -152,7 +152,7 @@ def test_versions_and_typing_follow_moves_and_undos_that_no_tab_saw(client, tmp_
         tab = Tab(client, name)
         assert tab.versions() == [f"{first_name}\nTyped in {first_name}\n", f"{first_name}\n"]
         (tmp_path / name).write_text(f"{first_name}\n")
-        assert [loss["passages"] for loss in tab.save()["lost"]] == [[f"Typed in {first_name}"]]
+        assert list(tab.save()["lost"].values()) == [[f"Typed in {first_name}"]]
 
 
 def test_a_verdict_is_for_the_text_that_was_shown_whatever_was_saved_since(client, tmp_path):

@@ -129,7 +129,7 @@ def test_docedits_own_edit_is_no_loss_and_damaged_versions_do_not_stop_a_save(wo
     client.type(client.open(), [8, 8, " early"])
     client.call("process", file="spec.md")
     assert client.finished_call()["headline"] == "1 change written"
-    assert client.type(client.open())["lost"] == []
+    assert client.type(client.open())["lost"] == {}
     (state_folder() / "versions.db").write_text("damaged" * 100)
     assert "no version of it is kept" in client.type(client.open(), [0, 0, "So. "])["warning"]
     assert world.read() == "So. It opens at nine.\n"

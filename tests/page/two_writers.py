@@ -27,7 +27,7 @@ class Tab:
         self.owner = f"tab {next(_OWNERS)}"
         opened = self.call("open", owner=self.owner)
         self.revision, self.base, self.text = opened["revision"], opened["text"], opened["text"]
-        self.lost, self.clash = [], None
+        self.lost, self.clash = {}, None
 
     def call(self, route, **body):
         response = self.client.post(f"api/{route}", json={"file": self.file, **body})
@@ -53,8 +53,9 @@ class Tab:
         self.save(text)
 
     def put_back(self):
-        ids = [loss["id"] for loss in self.lost]
-        self.save(self.call("lost/compare")["after"])
+        ids = list(map(int, self.lost))
+        _, with_typing = self.call("lost/compare")
+        self.save(with_typing)
         self.call("lost/dismiss", ids=ids)
         self.save()
 

@@ -17,23 +17,24 @@ export class LostTyping {
     const key = JSON.stringify([name, lost, warning]);
     if (key === this.shown && file === this.file) return;
     [this.shown, this.file] = [key, file];
-    this.element.hidden = !lost.length && !warning;
-    if (!lost.length) return fill(this.element, warning);
-    const words = lost.flatMap(({ passages }) => passages).join(" … ");
+    const ids = Object.keys(lost).map(Number);
+    this.element.hidden = !ids.length && !warning;
+    if (!ids.length) return fill(this.element, warning);
+    const words = Object.values(lost).flat().join(" … ");
     const quoted = words.length > MOST_QUOTED ? `${words.slice(0, MOST_QUOTED).toWellFormed()}…` : words;
     const compare = () => file.sync().then(() => call("lost/compare", { file: name }));
     const dismiss = async () => {
-      await call("lost/dismiss", { file: name, ids: lost.map(({ id }) => id) });
+      await call("lost/dismiss", { file: name, ids });
       await file.sync();
       file.view.focus();
     };
     const putBack = async () => {
-      const { before, after } = await compare();
+      const [before, after] = await compare();
       if (before !== file.view.state.doc.toString()) throw new Error(`${name} has just changed. Try again.`);
       await file.retype(after);
       await dismiss();
     };
-    const look = () => compare().then(({ before, after }) => showDiff("With your typing put back", before, after));
+    const look = () => compare().then(([before, after]) => showDiff("With your typing put back", before, after));
     fill(
       this.element,
       h("span", { class: "spacer" }, `Another program saved this file without what you typed here: “${quoted}”`),

@@ -7,7 +7,7 @@ import { takeIn } from "./editor/outside";
 import { surveyed } from "./editor/survey";
 import type { Owner } from "./owners";
 import { afterPause, oneAtATime } from "./timing";
-import type { Clashed, Edit, Endings, LostTyping, Opened, Range, Unsaved, Synced, Survey } from "./routes";
+import type { Clashed, Edit, Endings, Opened, Range, Unsaved, Synced, Survey } from "./routes";
 
 export type Trouble = Clashed | Unsaved | { state: "unreachable"; message: string; drafted: false };
 
@@ -33,7 +33,7 @@ export class OpenFile {
   trouble: Trouble | null = null;
   readOnly = false;
   /** Typing that was saved, and that another program has taken away since. */
-  lost: LostTyping[] = [];
+  lost: Synced["lost"] = {};
   /** Why no version could be kept of the last save. */
   warning: string | null = null;
   /** Named at the launch, and not on disk until something is typed. */

@@ -17,45 +17,6 @@ export type Ref = [string, string, string];
 export type HiddenPassage = [string, string, boolean];
 
 export interface Routes {
-  clean: {
-    body: {
-      file: string;
-    };
-    reply: string[];
-  };
-  append: {
-    body: {
-      file: string;
-      entry: number;
-      marker: number;
-    };
-    reply: null;
-  };
-  settle: {
-    body: {
-      file: string;
-      revision: string;
-      places: [number, number][];
-      accept: boolean;
-    };
-    reply: string[];
-  };
-  undo: {
-    body: {
-      file: string;
-      entry?: number | null;
-      changes?: number[];
-      partial?: boolean;
-    };
-    reply: string[] | PartlyUndoable;
-  };
-  redo: {
-    body: {
-      file: string;
-      entry?: number | null;
-    };
-    reply: string[];
-  };
   ask: {
     body: {
       question: string;
@@ -99,6 +60,16 @@ export interface Routes {
       position: number;
     };
     reply: Destination;
+  };
+  lint: {
+    body: {};
+    reply: FindingRows;
+  };
+  "lint/fix": {
+    body: {
+      chosen: [FindingRow, string] | null;
+    };
+    reply: string[];
   };
   process: {
     body: {
@@ -174,13 +145,31 @@ export interface Routes {
     };
     reply: string;
   };
-  lint: {
-    body: {};
-    reply: FindingRows;
-  };
-  "lint/fix": {
+  move: {
     body: {
-      chosen: [FindingRow, string] | null;
+      source: string;
+      to: string;
+      open_file: string | null;
+    };
+    reply: Moved;
+  };
+  heading: {
+    body: {
+      file: string;
+      line: number;
+    };
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    reply: [number, string];
+  };
+  "heading/rename": {
+    body: {
+      file: string;
+      line: number;
+      old: string;
+      title: string;
     };
     reply: string[];
   };
@@ -194,6 +183,22 @@ export interface Routes {
   replies: {
     body: {
       entry: number;
+    };
+    reply: string[];
+  };
+  undo: {
+    body: {
+      file: string;
+      entry?: number | null;
+      changes?: number[];
+      partial?: boolean;
+    };
+    reply: string[] | PartlyUndoable;
+  };
+  redo: {
+    body: {
+      file: string;
+      entry?: number | null;
     };
     reply: string[];
   };
@@ -356,29 +361,6 @@ export interface Routes {
     };
     reply: number;
   };
-  move: {
-    body: {
-      source: string;
-      to: string;
-      open_file: string | null;
-    };
-    reply: Moved;
-  };
-  heading: {
-    body: {
-      file: string;
-      line: number;
-    };
-    reply: PlacedHeading;
-  };
-  "heading/rename": {
-    body: {
-      file: string;
-      heading: PlacedHeading;
-      title: string;
-    };
-    reply: string[];
-  };
   pulse: {
     body: {
       file: string | null;
@@ -426,7 +408,11 @@ export interface Routes {
       entry: number;
       file: string;
     };
-    reply: Comparison;
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    reply: [string, string];
   };
   "review/tick": {
     body: {
@@ -479,15 +465,6 @@ export interface Routes {
     };
     reply: null;
   };
-  survey: {
-    body: {
-      file: string;
-      revision: string;
-      edits: Edit[];
-      base?: string | null;
-    };
-    reply: Survey | null;
-  };
   versions: {
     body: {
       file: string;
@@ -505,7 +482,11 @@ export interface Routes {
     body: {
       file: string;
     };
-    reply: Comparison;
+    /**
+     * @minItems 2
+     * @maxItems 2
+     */
+    reply: [string, string];
   };
   "lost/dismiss": {
     body: {
@@ -514,12 +495,38 @@ export interface Routes {
     };
     reply: null;
   };
-}
-/**
- * Why an undo was refused, when some of it can be done.
- */
-export interface PartlyUndoable {
-  reason: string;
+  survey: {
+    body: {
+      file: string;
+      revision: string;
+      edits: Edit[];
+      base?: string | null;
+    };
+    reply: Survey | null;
+  };
+  clean: {
+    body: {
+      file: string;
+    };
+    reply: string[];
+  };
+  append: {
+    body: {
+      file: string;
+      entry: number;
+      marker: number;
+    };
+    reply: null;
+  };
+  settle: {
+    body: {
+      file: string;
+      revision: string;
+      places: [number, number][];
+      accept: boolean;
+    };
+    reply: string[];
+  };
 }
 export interface Answered {
   question: string;
@@ -598,6 +605,22 @@ export interface Destination {
   line: number | null;
   url: string | null;
 }
+export interface FindingRows {
+  rows: FindingRow[];
+  totals: {
+    [k: string]: number;
+  };
+  fixable: number;
+}
+export interface FindingRow {
+  file: string;
+  line: number;
+  column: number;
+  kind: string;
+  subject: string;
+  text: string;
+  fixes: string[];
+}
 export interface Opened {
   file: string;
   text: string;
@@ -614,21 +637,10 @@ export interface Endings {
   bom: boolean;
   runs: [string, number][];
 }
-export interface FindingRows {
-  rows: FindingRow[];
-  totals: {
-    [k: string]: number;
-  };
-  fixable: number;
-}
-export interface FindingRow {
-  file: string;
-  line: number;
-  column: number;
-  kind: string;
-  subject: string;
-  text: string;
-  fixes: string[];
+export interface Moved {
+  file: string | null;
+  notes: string[];
+  entry: number | null;
 }
 export interface LogRows {
   entries: LogRow[];
@@ -648,12 +660,14 @@ export interface LogRow {
   asks: boolean;
   has_reply: boolean;
   has_other_files: boolean;
-  lines: LineCounts | null;
+  lines: [number, number] | null;
   remedy: ("force" | "partial" | "plain") | null;
 }
-export interface LineCounts {
-  added: number;
-  removed: number;
+/**
+ * Why an undo was refused, when some of it can be done.
+ */
+export interface PartlyUndoable {
+  reason: string;
 }
 export interface MemoryOn {
   enabled: boolean;
@@ -904,15 +918,6 @@ export interface SessionLine {
   is_action: boolean;
   marked: boolean;
 }
-export interface Moved {
-  file: string | null;
-  notes: string[];
-  entry: number | null;
-}
-export interface PlacedHeading {
-  line: number;
-  title: string;
-}
 /**
  * Each but `calls` and `drafts` differs once what it is named after has changed.
  */
@@ -980,16 +985,16 @@ export interface EntryReview {
 }
 export interface FileChange {
   file: string;
-  kind: "edited" | "created" | "deleted" | "moved";
-  moved_to: string | null;
-  lines: LineCounts;
+  new_name: string | null;
+  is_new: boolean;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  lines: [number, number];
   numbers: number[];
   kept: boolean;
   warnings: string[];
-}
-export interface Comparison {
-  before: string;
-  after: string;
 }
 export interface Synced {
   state: "saved";
@@ -997,12 +1002,10 @@ export interface Synced {
   edits: Edit[];
   endings: Endings;
   read_only: boolean;
-  lost: LostTyping[];
+  lost: {
+    [k: string]: string[];
+  };
   warning: string | null;
-}
-export interface LostTyping {
-  id: number;
-  passages: string[];
 }
 export interface Clashed {
   state: "clash";
@@ -1026,6 +1029,12 @@ export interface Unsaved {
   moved_to: string | null;
   taken: boolean;
   drafted: boolean;
+}
+export interface Version {
+  id: number;
+  kind: "typed" | "found" | "unsaved";
+  time: string;
+  characters: number;
 }
 export interface Survey {
   markers: PlacedMarker[];
@@ -1101,10 +1110,4 @@ export interface SuggestionMark {
   new: Range;
   reason: string;
   warnings: string[];
-}
-export interface Version {
-  id: number;
-  kind: "typed" | "found" | "unsaved";
-  time: string;
-  characters: number;
 }

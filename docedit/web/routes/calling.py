@@ -8,10 +8,9 @@ from docedit.errors import DoceditError
 from docedit.job import Job, Selection
 from docedit.models.base import Progress
 from docedit.proposals.outcome import Outcome
-from docedit.text.changeset import Edit
-from docedit.web.calls import FOLDER_CALL
+from docedit.text.changeset import Span
+from docedit.web.calls import FOLDER_CALL, checked
 from docedit.web.launch import Launch
-from docedit.web.routes.actions import checked
 from docedit.web.routes.preferences import chosen_job
 from docedit.web.routes.review import begin_review
 from docedit.web.routing import Routes, Words
@@ -37,10 +36,10 @@ def instruct(
         raise DoceditError(f"{file} has just changed on disk. Look at it, and try again.")
     job = replace(chosen_job(launch, path, suggest), instruction=instruction)
     if selection:
-        (place,) = Units(found.document.text).from_page([Edit(*selection, "")])
+        place = Span(*map(Units(found.document.text).in_text, selection))
         if not 0 <= place.start <= place.end <= len(found.document.text):
             raise DoceditError("The selection does not fit the text. Reload the page.")
-        job = replace(job, selection=Selection(found.document.source.raw, place.span))
+        job = replace(job, selection=Selection(found.document.source.raw, place))
     else:
         job = replace(job, skip=frozenset(marker.body for marker in found.markers))
     _start(launch, [path], job)

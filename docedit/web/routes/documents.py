@@ -1,4 +1,4 @@
-"""Listing, opening and creating the project's documents, and serving its images."""
+"""Listing, opening, creating and moving the project's documents, renaming a heading, and serving images."""
 
 import os
 from pathlib import Path
@@ -8,11 +8,13 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from docedit.engine.workspace.browsing import Link
+from docedit.engine.workspace.browsing import Link, heading_above
 from docedit.errors import DoceditError
 from docedit.markdown.document import MARKDOWN_SUFFIXES
+from docedit.proposals.outcome import Outcome
 from docedit.storage.files import create, read_text
 from docedit.text.changeset import Edit
+from docedit.text.counting import plural
 from docedit.text.diff import between
 from docedit.text.source import Source
 from docedit.web.launch import DOCUMENT_SUFFIXES, Launch
@@ -35,6 +37,14 @@ class Opened(BaseModel):
     endings: Endings
     new: bool
     live_in_code: bool
+
+
+class Moved(BaseModel):
+    # The open file's new name, if it was among what moved.
+    file: str | None
+    notes: list[str]
+    # If there is more to see than the links that followed one page.
+    entry: int | None
 
 
 @routes.add("files")
@@ -79,12 +89,47 @@ def open_file(launch: Launch, file: str, owner: str, earlier: str | None = None,
 
 @routes.add("create")
 def create_file(launch: Launch, file: str, text: str = "") -> str:
-    path = new_document(launch, file)
+    path = _new_document(launch, file)
     create(path, text)
     return launch.name_of(path)
 
 
-def new_document(launch: Launch, name: str) -> Path:
+@routes.add("move")
+def move(launch: Launch, source: str, to: str, open_file: str | None) -> Moved:
+    """A page, an image or a folder. `to` may be a folder, which takes it under its present name. Links follow."""
+    path, to = launch.inside(source), to.strip()
+    for name, call in launch.calls.status().items():
+        if call.running and Path(name).is_relative_to(source):
+            raise DoceditError(f"The model is at work on {name}. Wait for it, or cancel it, and then move the page.")
+    into, is_page = to.endswith("/") or launch.inside(to).is_dir(), not path.is_dir() and not _is_image(path)
+    if is_page:
+        launch.document(source)
+    destination = _new_document(launch, to) if is_page and not into else launch.inside(to)
+    if _is_image(path) and not into and not _is_image(destination):
+        raise DoceditError(f"{to} is no name for an image. End it in {path.suffix}, or with a slash for a folder.")
+    outcome = launch.workspace.links.move([path], destination, launch.job(), into)
+    is_plain = is_page and not outcome.problems and all(link.kind == "link" for link in outcome.links)
+    file = launch.moved_to(open_file) if open_file else None
+    return Moved(file=file, notes=_notes(outcome), entry=None if is_plain else outcome.session)
+
+
+@routes.add("heading")
+def heading_at(launch: Launch, file: str, line: int) -> tuple[int, str]:
+    """The line and the title of the heading of the section that holds a line."""
+    heading = heading_above(launch.workspace.inspect(launch.document(file), launch.job()).document, line)
+    if heading is None:
+        raise DoceditError("There is no heading at or above the cursor.")
+    return heading
+
+
+@routes.add("heading/rename")
+def rename_heading(launch: Launch, file: str, line: int, old: str, title: str) -> list[str]:
+    if heading_at(launch, file, line) != (line, old):
+        raise DoceditError(f"{file} has just changed on disk. Look at it, and try again.")
+    return _notes(launch.workspace.links.rename_heading(launch.document(file), line, title, launch.job()))
+
+
+def _new_document(launch: Launch, name: str) -> Path:
     """The path for a name as the author typed it, which may lack its `.md`."""
     name = name.strip()
     if name.rpartition("/")[2] in ("", ".", ".."):
@@ -93,8 +138,21 @@ def new_document(launch: Launch, name: str) -> Path:
     return launch.document(name if is_whole else f"{name}.md")
 
 
-def is_image(path: Path) -> bool:
+def _is_image(path: Path) -> bool:
     return path.suffix.lower() in _IMAGES
+
+
+def _notes(outcome: Outcome) -> list[str]:
+    problems = list(outcome.describe_problems())
+    if outcome.error:
+        raise DoceditError("\n".join([problem.message for problem in outcome.problems] or [outcome.error]))
+    files = len({link.file for link in outcome.links})
+    followed = (
+        f"{plural(len(outcome.links), 'link')} in {plural(files, 'file')} followed."
+        if files
+        else "No link had to change."
+    )
+    return [f"{followed} Undo AI takes it all back.", *problems] if outcome.written else list(outcome.notes)
 
 
 def _image(request: Request) -> Response:
@@ -108,9 +166,9 @@ def _image(request: Request) -> Response:
         path = launch.inside(name)
     except DoceditError as error:
         return PlainTextResponse(str(error), 403)
-    if is_image(path):
+    if _is_image(path):
         launch.images.add(path)
-    if not is_image(path) or not path.is_file():
+    if not _is_image(path) or not path.is_file():
         return PlainTextResponse("The project has no such image.", 404)
     return FileResponse(path, media_type=_IMAGES[path.suffix.lower()])
 

@@ -1,20 +1,24 @@
 """How a tab learns what has changed: an event says that something has, and `pulse` says what."""
 
+import asyncio
+from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from docedit.errors import DoceditError
 from docedit.web.calls import CallStatus
-from docedit.web.events import events
 from docedit.web.launch import Launch
 from docedit.web.memory import overview
 from docedit.web.routing import Routes
 
 routes = Routes()
+
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
 class Pulse(BaseModel):
@@ -46,22 +50,26 @@ def pulse(launch: Launch, file: str | None, live: tuple[str, ...] = ()) -> Pulse
     return news
 
 
-def _events(request: Request) -> Response:
-    launch: Launch = request.app.state.launch
-    looks, memory = 0, ""
-
-    def look() -> object:
-        nonlocal looks, memory
+async def _events(launch: Launch) -> AsyncIterator[str]:
+    """Server-sent events: one at the start, and one whenever something that a tab shows has changed."""
+    yield "retry: 1000\n\n"
+    last, memory, looks = None, "", 0
+    while not launch.is_stopping():
         # Memory has a file for each fact, so it is looked at less often.
         if looks % 10 == 0:
             try:
-                memory = overview.stamp(launch)
+                memory = await run_in_threadpool(overview.stamp, launch)
             except DoceditError as error:
                 memory = str(error)
-        looks += 1
-        return launch.calls.status(), launch.watch.changes(), launch.images.changes(), memory
+        seen = await run_in_threadpool(lambda: (launch.calls.status(), launch.watch.changes(), launch.images.changes()))
+        if (seen, memory) != last:
+            yield "data: changed\n\n"
+        last, looks = (seen, memory), looks + 1
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    return StreamingResponse(events(look, launch.is_stopping), media_type="text/event-stream")
+
+def _stream(request: Request) -> Response:
+    return StreamingResponse(_events(request.app.state.launch), media_type="text/event-stream")
 
 
-routes.append(Route("/api/events", _events))
+routes.append(Route("/api/events", _stream))

@@ -1,13 +1,14 @@
-"""Saving a tab's typing, or keeping it as a draft."""
+"""Saving a tab's typing or keeping it as a draft, its saved versions, and typing that another program took away."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from docedit.engine.workspace import Clash
+from docedit.engine.workspace.history import Version
 from docedit.errors import DoceditError
 from docedit.storage.files import check_writable, create, read_text
 from docedit.text.changeset import ChangeSet, ClashError, Edit
@@ -23,11 +24,7 @@ routes = Routes()
 _TAKEN = (
     "Another tab has restored this typing, and saves it from there. Go on in that tab, or save this text elsewhere."
 )
-
-
-class LostTyping(BaseModel):
-    id: int
-    passages: list[str]
+RowId = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Synced(BaseModel):
@@ -37,7 +34,8 @@ class Synced(BaseModel):
     edits: list[Edit]
     endings: Endings
     read_only: bool
-    lost: list[LostTyping]
+    # By id: the passages that another program has taken away.
+    lost: dict[int, list[str]]
     # Why no version could be kept, if none could.
     warning: str | None
 
@@ -103,6 +101,29 @@ def discard(launch: Launch, file: str, owner: str) -> None:
     launch.state.drop_draft(file, owner)
 
 
+@routes.add("versions")
+def versions(launch: Launch, file: str) -> list[Version]:
+    return launch.versions.of(launch.name_of(launch.document(file)))
+
+
+@routes.add("version")
+def version(launch: Launch, file: str, id: RowId) -> str:
+    return launch.versions.text(launch.name_of(launch.document(file)), id)
+
+
+@routes.add("lost/compare")
+def compare_lost(launch: Launch, file: str) -> tuple[str, str]:
+    """The file as it is, and as it would be with the lost typing back in it."""
+    path = launch.document(file)
+    before = Source(read_text(path)).text
+    return before, launch.versions.with_losses_put_back(launch.name_of(path), before)
+
+
+@routes.add("lost/dismiss")
+def dismiss_lost(launch: Launch, file: str, ids: list[RowId]) -> None:
+    launch.versions.dismiss_losses(launch.name_of(launch.document(file)), ids)
+
+
 def _save(launch: Launch, file: str, owner: str, typed: Typed, new: bool) -> Synced | Clashed | Unsaved:
     path = None
     reply: Synced | Clashed | Unsaved
@@ -137,13 +158,11 @@ def _write(launch: Launch, path: Path, owner: str, typed: Typed, new: bool) -> S
             launch.tabs.tab(owner).raw = raw
             return Clashed(pieces=clashes, text=text, revision=launch.tabs.remember(text))
     launch.tabs.tab(owner).raw = raw
-    file, lost, warning = launch.name_of(path), [], None
+    file, lost, warning = launch.name_of(path), {}, None
     try:
         _retire_draft(launch, file, owner, typed.text)
         launch.versions.record(file, found, raw)
-        lost = [
-            LostTyping(id=id, passages=typing.passages) for id, typing in launch.versions.losses(file, text).items()
-        ]
+        lost = {id: typing.passages for id, typing in launch.versions.losses(file, text).items()}
     except DoceditError as error:
         warning = f"The file is saved, but no version of it is kept. {error}"
     return Synced(

@@ -1,4 +1,4 @@
-"""What the engine finds in a tab's text: markers, suggestions and the changes under review."""
+"""What the engine finds in a tab's text, and the buttons that deal with its markers and suggestions with no model."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,11 +7,14 @@ from pydantic import BaseModel, Field
 
 from docedit.engine.workspace import Inspection, MarkerInfo
 from docedit.engine.workspace.lint import sentence
+from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError
 from docedit.markdown.suggestions import Mark, MarkKind
 from docedit.text.changeset import Edit, Span
+from docedit.text.diff import between
+from docedit.web.calls import checked
 from docedit.web.launch import Launch
-from docedit.web.routes.history import Review, suggested_losses, under_review
+from docedit.web.routes.review import Review, suggested_losses, under_review
 from docedit.web.routing import Routes
 from docedit.web.tabs import Units
 
@@ -78,6 +81,44 @@ def survey(launch: Launch, file: str, revision: str, edits: list[Edit], base: st
             for suggestion in suggestions
         ],
     )
+
+
+@routes.add("clean")
+def clean(launch: Launch, file: str) -> list[str]:
+    outcome = checked(launch.workspace.clean(launch.document(file), launch.job()))
+    notes = ["Markers removed. Undo AI brings them back."] if outcome.written else []
+    if any(marker.status == "locked" for marker in outcome.markers):
+        notes.append("Markers in locked text stay.")
+    return notes
+
+
+@routes.add("append")
+def append(launch: Launch, file: str, entry: int, marker: int) -> None:
+    checked(launch.workspace.append_answer(launch.document(file), entry, marker, launch.job()))
+
+
+@routes.add("settle")
+def settle(launch: Launch, file: str, revision: str, places: list[tuple[int, int]], accept: bool) -> list[str]:
+    """A verdict on the suggestions that have a mark at each of these places in the text of this `revision`."""
+    path, shown = launch.document(file), launch.tabs.typed(revision, [], None)
+    found = launch.workspace.inspect(path, launch.job())
+    text, verdicts = found.document.text, dict[int, bool]()
+    numbers = {
+        mark.span: suggestion.number
+        for suggestion in launch.workspace.suggestions.of(found)
+        for mark in suggestion.marks
+    }
+    # Typing may have been saved since.
+    then = shown.text if shown else ""
+    since = between(then, text)
+    for judged in Units(then).from_page(Edit(*place, "") for place in places):
+        now = since.map_inner(judged.span)
+        if now not in numbers or now.of(text) != judged.span.of(then):
+            raise DoceditError(f"The suggestions in {file} have just changed. Look at them, and try again.")
+        verdicts[numbers[now]] = accept
+    decisions = Decisions(path, found.document, verdicts)
+    outcomes = launch.workspace.suggestions.settle([decisions], launch.job())
+    return [note for outcome in outcomes for note in checked(outcome).notes]
 
 
 def _flaws(launch: Launch, found: Inspection, units: Units) -> Iterator[Flaw]:

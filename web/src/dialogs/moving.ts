@@ -22,13 +22,13 @@ export async function move(controller: DocumentController, source = controller.f
 
 export async function renameHeading(controller: DocumentController): Promise<void> {
   // The dialog waits for the server, and keys that come before it must not be typed into the text.
-  const heading = await controller.holdingKeys(async () => {
+  const [line, old] = await controller.holdingKeys(async () => {
     const { name, view } = await controller.savedFile();
     return call("heading", { file: name, line: view.state.doc.lineAt(view.state.selection.main.head).number });
   });
-  const question = { title: "Rename the heading", label: "Heading", verb: "Rename", value: heading.title, help: HELP };
+  const question = { title: "Rename the heading", label: "Heading", verb: "Rename", value: old, help: HELP };
   const notes = await askFor(question, async (title) =>
-    call("heading/rename", { file: (await controller.savedFile()).name, heading, title }),
+    call("heading/rename", { file: (await controller.savedFile()).name, line, old, title }),
   );
   await controller.catchUp();
   if (notes) toast(notes.join("\n"));

@@ -62,15 +62,16 @@ export class ReviewDialog {
   });
 
   private fileRow(entry: LogRow, change: FileChange, open: boolean, act: Act): HTMLElement {
-    const { file, kind, moved_to, lines, numbers, kept, warnings } = change;
+    const { file, new_name, is_new, lines, numbers, kept, warnings } = change;
+    const kind = is_new ? "created" : !new_name ? "deleted" : new_name === file ? "edited" : "moved";
     const onchange = () => {
       if (!this.leftOut.delete(file)) this.leftOut.add(file);
       void attempt(this.sendTicks);
     };
-    const comparison = h("div", { class: "comparison", hidden: !lines.added && !lines.removed });
+    const comparison = h("div", { class: "comparison", hidden: !lines.some(Boolean) });
     const compare = async () => {
       if (comparison.firstChild || comparison.hidden) return;
-      const { before, after } = await call("review/compare", { entry: entry.id, file });
+      const [before, after] = await call("review/compare", { entry: entry.id, file });
       const view = diffView(`Changes to ${file}`, before, after);
       this.views.push(view);
       fill(comparison, view.dom);
@@ -79,7 +80,7 @@ export class ReviewDialog {
     const summary = h(
       "summary",
       {},
-      h("strong", {}, moved_to ? `${file} → ${moved_to}` : file),
+      h("strong", {}, kind === "moved" ? `${file} → ${new_name}` : file),
       !comparison.hidden && lineCounts(lines),
       kind !== "edited" && badge(kind, kind === "deleted" ? "bad" : "info"),
       entry.has_other_files && !numbers.length && badge("links follow"),

@@ -88,7 +88,7 @@ export function reversal(entry: LogRow): HTMLElement {
   );
 }
 
-export function lineCounts({ added, removed }: NonNullable<LogRow["lines"]>): Child {
+export function lineCounts([added, removed]: NonNullable<LogRow["lines"]>): Child {
   const label = `${plural(added, "line")} added, ${removed} removed`;
   return h(
     "span",
