@@ -10,7 +10,7 @@ import pytest
 
 from docedit.harness.request import Message, Request
 from docedit.models.base import CutOffError, ModelError, Options
-from docedit.models.local import load, prefixes
+from docedit.models.local import load, runtime
 from docedit.models.local.cache import cache_folder
 
 CHOICE = {"enum": ["yes", "no"]}
@@ -106,7 +106,7 @@ def carrying_on(examples=EXAMPLES, words="PRIVATE", **settings):
 
 
 def saved_states():
-    return list(prefixes.states_folder().iterdir())
+    return list(runtime.states_folder().iterdir())
 
 
 def test_a_reply_is_one_of_the_choices_whatever_they_hold(model):
@@ -153,7 +153,7 @@ def test_a_damaged_state_is_read_again(model, tiny_gguf):
 def test_old_states_give_way_and_a_cache_that_cannot_be_written_stops_nothing(model, tiny_gguf, monkeypatch):
     model.complete(carrying_on(), ignore)
     (old,) = saved_states()
-    monkeypatch.setattr(prefixes, "MOST_BYTES", old.stat().st_size * 1.5)
+    monkeypatch.setattr(runtime, "MOST_BYTES", old.stat().st_size * 1.5)
     model.complete(carrying_on(EXAMPLES.upper()), ignore)
     (new,) = saved_states()
     assert new != old

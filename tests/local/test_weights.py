@@ -10,9 +10,9 @@ import pytest
 
 from docedit.errors import UsageError
 from docedit.models.base import ModelError, Options
-from docedit.models.local import load, machine
+from docedit.models.local import load
 from docedit.models.local.cache import cache_folder
-from docedit.models.local.weights import SMALL_BELOW_BYTES, SMOLLM2, SMOLLM3, parse_source
+from docedit.models.local.weights import SMALL_BELOW_BYTES, SMOLLM2, SMOLLM3, parse_source, total_memory
 from tests.local.conftest import convert_folder, write_safetensors
 
 
@@ -181,11 +181,11 @@ def test_the_default_fits_the_memory_and_prefers_what_is_downloaded(monkeypatch,
 
 
 def test_a_containers_limit_counts_as_the_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(machine, "_LIMIT_FILES", [tmp_path / "memory.max"])
+    monkeypatch.setattr("docedit.models.local.weights._LIMIT_FILES", [tmp_path / "memory.max"])
     (tmp_path / "memory.max").write_text("max\n")
-    assert machine.total_memory() > 1000
+    assert total_memory() > 1000
     (tmp_path / "memory.max").write_text("1000\n")
-    assert machine.total_memory() == 1000
+    assert total_memory() == 1000
 
 
 def test_a_checkpoint_in_shards_with_its_own_template_converts(checkpoint, tensors, tmp_path):

@@ -1,16 +1,16 @@
 """Where a model's GGUF file comes from."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from docedit.errors import UsageError
-from docedit.models.base import OnProgress, Progress
-from docedit.models.local import libraries
-from docedit.models.local.cache import build_once, cache_folder, require_space, size_in_words
-from docedit.models.local.machine import total_memory
+from docedit.models.base import ModelError, OnProgress
+from docedit.models.local.cache import announce_download, build_once, cache_folder
 
 if TYPE_CHECKING:
     from docedit.models.local.hub import HubFile
@@ -19,14 +19,6 @@ if TYPE_CHECKING:
 SMALL_BELOW_BYTES = 4_000_000_000
 
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)/(?P<name>(?:\w[\w.+-]*/)*\w[\w.+-]*)", re.ASCII)
-
-
-class Weights(Protocol):
-    @property
-    def small(self) -> bool: ...
-
-    def fetch(self, on_progress: OnProgress) -> Path:
-        """The GGUF file, downloaded first if need be."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +54,7 @@ class Published:
 
     def _download(self, on_progress: OnProgress, scratch: Path) -> Path:
         file = _hub_file(self.repository, self.name)
-        size = file.size
-        require_space(scratch, size)
-        notice = f"Downloading {self.name} from Hugging Face, once: {size_in_words(size)}, kept in {cache_folder()}."
-        on_progress(Progress(notice, notice=True))
+        announce_download(self.name, file.size, file.size, scratch, on_progress)
         return file.download(scratch, on_progress)
 
 
@@ -86,22 +75,18 @@ class Converted:
         return build_once(self.path, partial(self._download_and_convert, on_progress), on_progress)
 
     def _download_and_convert(self, on_progress: OnProgress, scratch: Path) -> Path:
-        with libraries.required():
+        with needing_libraries():
             from docedit.models.local.convert import SIZE_RATIO, convert
 
         files = {name: _hub_file(self.repository, name, self.revision) for name in self.files}
-        downloaded = sum(file.size for file in files.values())
-        kept = int(downloaded * SIZE_RATIO)
-        require_space(scratch, kept)
-        notice = (
-            f"Downloading {self.repository} from Hugging Face, once: {size_in_words(downloaded)}, "
-            f"converted to {size_in_words(kept)} and kept in {cache_folder()}."
-        )
-        on_progress(Progress(notice, notice=True))
+        size = sum(file.size for file in files.values())
+        announce_download(self.repository, size, int(size * SIZE_RATIO), scratch, on_progress)
         converted = scratch / "converted.gguf"
         convert(files, converted, on_progress)
         return converted
 
+
+Weights = OnDisk | Published | Converted
 
 SMOLLM2 = Converted("HuggingFaceTB/SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674")
 SMOLLM3 = Converted(
@@ -118,6 +103,21 @@ SMOLLM3 = Converted(
 _NAMED = {"smollm2": SMOLLM2, "smollm3": SMOLLM3}
 # SmolLM3 takes about half of this. A machine sold with 8 GB reports a little less than that.
 _BYTES_FOR_SMOLLM3 = 7_500_000_000
+# A container's limit, in versions 2 and 1 of Linux's control groups.
+_LIMIT_FILES = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def total_memory() -> int:
+    """In bytes. 0 where the embedded model's libraries are not installed."""
+    try:
+        import psutil
+    except ImportError:
+        return 0
+    sizes = [psutil.virtual_memory().total]
+    for file in _LIMIT_FILES:
+        with suppress(OSError, ValueError):
+            sizes.append(int(file.read_text("ascii")))
+    return int(min(sizes))
 
 
 def default_weights() -> Converted:
@@ -147,7 +147,20 @@ def parse_source(source: str | None) -> Weights:
 
 
 def _hub_file(repository: str, name: str, revision: str | None = None) -> "HubFile":
-    with libraries.required():
+    with needing_libraries():
         from docedit.models.local.hub import HubFile
 
     return HubFile(repository, name, revision)
+
+
+@contextmanager
+def needing_libraries() -> Iterator[None]:
+    """Wraps the imports of the embedded model's libraries, which are slow and absent on some platforms."""
+    try:
+        yield
+    except ImportError as error:
+        raise ModelError(
+            f"The embedded model cannot run here: {error}. It needs the Python packages xllamacpp, gguf, numpy and "
+            "huggingface-hub, and on Linux the system's libgomp (`apt install libgomp1`). "
+            "Install what is missing, or name another model with --model."
+        ) from error
