@@ -95,6 +95,15 @@ Feature: One command says all that is wrong with a site
     And the output says "index.md:3:22: error"
     And the output does not say "gone.md"
 
+  Scenario: A link that was broken before a move gave it another path is not new
+    Given "faq.md" says "An [old fault](setup.md#gone)."
+    And I have committed everything
+    And I have run `docedit move setup.md guide/install.md`
+    When I run `git add -A`
+    And I run `docedit lint --since HEAD`
+    Then "faq.md" contains "guide/install.md#gone"
+    And the exit status is 0
+
   Scenario: The fixes that need no choice are one edit, and the others are only named
     Given "faq.md" says "[a](SETUP.md#proxies), [b](setup.md#proxy) and [c](old/setup.md)"
     And "news.md" says "[d](Setup.md#proxies)"

@@ -177,7 +177,12 @@ def _surplus(found: Sequence[Diagnostic], old: Sequence[Diagnostic], old_names: 
     def twin(finding: Diagnostic) -> Hashable:
         return like(finding), finding.nearby[0].text
 
-    for key in (twin, like):
+    def respelt(finding: Diagnostic) -> Hashable:
+        """A move gives a broken link another path, but keeps the name or the anchor that is missing."""
+        name = finding.subject.rstrip("/").replace("#", "/").rpartition("/")[2]
+        return old_names.get(finding.file, finding.file), finding.kind, name
+
+    for key in (twin, like, respelt) if old_names else (twin, like):
         found, old = list(_unmatched(found, old, key)), list(_unmatched(old, found, key))
     return list(found)
 
