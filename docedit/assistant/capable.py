@@ -1,21 +1,16 @@
 """Asks a capable model: in one request if the material fits, else batch by batch, and makes the replies one."""
 
 import math
-import posixpath
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 
+from docedit.assistant.batch import ask_batch
 from docedit.assistant.conversation import Conversation
-from docedit.assistant.exchange import Exchange, TooManyTasksError
-from docedit.assistant.material import Batch, Material, estimate_of, material_for
-from docedit.assistant.pages import Chosen, ReadRequests, View
+from docedit.assistant.material import Batch, estimate_of, material_for
+from docedit.assistant.pages import View
 from docedit.assistant.relevance import Relevance
-from docedit.harness.briefing import ShownPage, page_texts
 from docedit.harness.reply import Reply, Verdict
 from docedit.harness.task import Task
 from docedit.job import Estimate, in_parallel
-from docedit.merger.operations import Operation
 from docedit.models.base import Progress
 from docedit.proposals.proposal import Proposal
 
@@ -87,45 +82,6 @@ class CapableHarness:
         replies = [(material.place(batch.briefing), part.reply) for batch, part in zip(batches, parts, strict=True)]
         shared = (task for task in tasks if is_sweep or not task.marker)
         return conversation.unite(parts, [_overall_verdict(task.number, replies, material.unit) for task in shared])
-
-
-def ask_batch(material: Material, batch: Batch, is_alone: bool) -> Proposal:
-    """If the reply for several tasks runs into the output limit, they are asked for in halves."""
-    (view, briefing, source), conversation = batch, material.conversation
-    empty, tasks = conversation.showing(view, material.site_map, source), briefing.tasks
-    is_plain = briefing.places is None and view.is_everything and len(tasks) == len(empty.tasks)
-
-    def show(new: Sequence[ShownPage], known: Chosen) -> list[str]:
-        nonlocal empty
-        empty = conversation.showing(view, material.site_map, source)
-        return list(page_texts(page if page.name in known else material.with_outlines([page])[0] for page in new))
-
-    def held_to_part(operation: Operation) -> Operation:
-        """What occurs once in the part that the model saw is not made ambiguous by the text that it did not."""
-        if not operation.file and empty.path.is_dir() and len(briefing.pages) == 1:
-            operation = operation.copy_with(file=briefing.pages[0].name)
-        ranges = (empty.shown or {}).get(posixpath.normpath(operation.file or empty.files[0].name)) or ()
-        is_held = len(ranges) == 1 and not material.may_leave_part(operation, is_alone)
-        return operation.copy_with(lines=ranges[0]) if is_held else operation
-
-    def merge(reply: Reply) -> Proposal:
-        if not is_plain:
-            reply = reply.copy_with(operations=tuple(map(held_to_part, reply.operations))).confined_to(tasks)
-        return empty.with_reply(reply)
-
-    may_read = briefing.places is not None or "read" in briefing.lists
-    reading = ReadRequests(view, material.most, show, source) if may_read else None
-    exchange = Exchange(conversation, briefing, merge, reading)
-    with suppress(TooManyTasksError), conversation.keeping(exchange.finished):
-        return exchange.run()
-    halves: list[Proposal] = []
-    if view.parts != {page.name: page.parts for page in briefing.pages}:
-        briefing = replace(briefing, pages=material.with_outlines(view.shown()))
-    with conversation.keeping(halves):
-        for half in (tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]):
-            own = Batch(view, replace(briefing, tasks=half), source and source.afresh())
-            halves.append(ask_batch(material, own, is_alone))
-    return conversation.unite(halves)
 
 
 def _overall_verdict(number: int, replies: Sequence[tuple[str, Reply]], unit: str) -> Verdict:

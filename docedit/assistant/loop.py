@@ -1,35 +1,28 @@
 """The one loop with the model. Its messages only grow, so each request starts with the last and caches hit."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, TypeVar
 
+from docedit.assistant.pages import ReadRequests
 from docedit.errors import DoceditError
 from docedit.harness.request import Message, Request, estimate_tokens, prompt
 from docedit.harness.schema import Schema
 from docedit.job import Job
-from docedit.models.base import Completion, CutOffError, Model, ModelError, Usage
+from docedit.models.base import Completion, CutOffError, Model, Usage
 from docedit.proposals.proposal import Transcript
 
+if TYPE_CHECKING:
+    from docedit.harness.question import QuestionReply
+    from docedit.harness.reply import Reply
+
+AnyReply = TypeVar("AnyReply", "Reply", "QuestionReply")
 LEAST_BUDGET = 200
 
 
-class FollowUp(NamedTuple):
-    """What docedit says next: more text, what is wrong with the reply, or a request for its next part."""
-
-    text: str
-    is_repair: bool = False
-    # For this reply and all later ones, in place of the request's.
-    schema: Schema | None = None
-
-
-class Listener(Protocol):
-    """Works on the replies of one exchange, and keeps its result. None ends the exchange."""
-
-    def on_reply(self, text: str) -> FollowUp | None: ...
-
-    def on_error(self, error: ModelError) -> FollowUp | None:
-        """It raises if the run cannot go on."""
+class KeptReadingError(Exception):
+    """The model has asked to read more too often."""
 
 
 class Caller:
@@ -38,21 +31,6 @@ class Caller:
     def __init__(self, transcript: Transcript, model: Model | None, job: Job) -> None:
         self.transcript, self.model, self.job = transcript, model, job
         self._counting = threading.Lock()
-
-    def converse(self, request: Request, listener: Listener) -> None:
-        is_repair = False
-        while True:
-            try:
-                reply = self.complete(request, is_repair).text
-            except ModelError as error:
-                reply, follow_up = prompt("no-reply.md"), listener.on_error(error)
-            else:
-                follow_up = listener.on_reply(reply)
-            if follow_up is None:
-                return
-            messages = (*request.messages, Message("assistant", reply), Message("user", follow_up.text))
-            request = replace(request, messages=messages, schema=follow_up.schema or request.schema)
-            is_repair = follow_up.is_repair
 
     def complete(self, request: Request, is_repair: bool = False) -> Completion:
         assert self.model
@@ -90,3 +68,30 @@ class Caller:
                 "context files. Send less context, or name a model with a larger window."
             )
         return min(budget, room), min(2 * budget, room)
+
+
+class Exchange:
+    """A request, and what docedit and the model say after it."""
+
+    def __init__(self, caller: Caller, request: Request, reading: ReadRequests | None) -> None:
+        self._caller, self._request, self._reading = caller, request, reading
+        self._last_reply, self._is_repair = "", False
+
+    def reply(self, decode: Callable[[str], AnyReply]) -> AnyReply:
+        """The next one that does not ask to read more. After a ModelError or a BadReply, the exchange can go on."""
+        while True:
+            # This stands in the messages if the call fails.
+            self._last_reply = prompt("no-reply.md")
+            self._last_reply = self._caller.complete(self._request, self._is_repair).text
+            reply = decode(self._last_reply)
+            if not self._reading or not reply.asks_to_read:
+                return reply
+            if not self._reading.rounds_left:
+                raise KeptReadingError
+            self.say(self._reading.answer(reply.read, reply.search))
+
+    def say(self, text: str, is_repair: bool = False, schema: Schema | None = None) -> None:
+        """Answer the last reply. A `schema` holds for all later ones, in place of the request's."""
+        messages = (*self._request.messages, Message("assistant", self._last_reply), Message("user", text))
+        self._request = replace(self._request, messages=messages, schema=schema or self._request.schema)
+        self._is_repair = is_repair

@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docedit.assistant.loop import FollowUp
 from docedit.errors import DoceditError
 from docedit.harness import excerpt
 from docedit.harness.briefing import ShownPage, label
@@ -36,7 +35,7 @@ _LONGEST_STRETCH = 2000
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30
 # Finding the right place in source code takes more steps than finding a page.
-MOST_READS, _MOST_READS_OF_SOURCE = 3, 8
+_MOST_READS, _MOST_READS_OF_SOURCE = 3, 8
 
 # By name: stretches of a page, or None for all of it.
 Chosen = dict[str, list[Span] | None]
@@ -217,12 +216,10 @@ class ReadRequests:
     ) -> None:
         """`show` gets the pages' text that is new and what was shown before, and gives the paragraphs to send."""
         self._view, self._budget, self._show, self._source = view, budget, show, source
-        self._left = _MOST_READS_OF_SOURCE if source else MOST_READS
+        self.rounds_left = _MOST_READS_OF_SOURCE if source else _MOST_READS
 
-    def follow_up(self, read: Sequence[str], search: Sequence[str]) -> FollowUp | None:
-        if not self._left:
-            return None
-        self._left -= 1
+    def answer(self, read: Sequence[str], search: Sequence[str]) -> str:
+        self.rounds_left -= 1
         view, earlier, terms = self._view, dict(self._view.parts), Term.all(search)
         # What names no page may name source code.
         files = [place for place in read if self._source and not view.pages.requested(place)]
@@ -237,7 +234,7 @@ class ReadRequests:
         paragraphs = [*self._show(list(view.shown_since(earlier)), earlier), *code]
         if missed:
             paragraphs.append(label("unread", headings=", ".join(missed)))
-        return FollowUp("\n\n".join((*paragraphs, prompt("more-shown.md") if self._left else label("answer_now"))))
+        return "\n\n".join((*paragraphs, prompt("more-shown.md") if self.rounds_left else label("answer_now")))
 
 
 def in_batches(pages: Pages, chosen: Chosen, budget: float) -> list[View]:

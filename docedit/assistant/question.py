@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from docedit.assistant import context
-from docedit.assistant.loop import Caller, FollowUp
+from docedit.assistant.loop import Caller, Exchange, KeptReadingError
 from docedit.assistant.pages import Pages, ReadRequests, View
 from docedit.assistant.relevance import search_terms
 from docedit.assistant.source import SourceSearch, SourceView
@@ -30,13 +30,13 @@ from docedit.harness.question import (
     question_request,
     small_request,
 )
-from docedit.harness.request import Request, estimate_tokens, prompt
+from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.search import literal_terms, whole_lines
 from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
 from docedit.job import Estimate, Job
-from docedit.models.base import CutOffError, Model, ModelError
+from docedit.models.base import CutOffError, Model
 from docedit.project.files import RefusedFileError, files_in, list_files, without_pages
 from docedit.project.folder import find_project, real_path
 from docedit.project.git import changed_since
@@ -179,7 +179,7 @@ def _ask(
     if is_whole:
         caller.job.approve_cost(Estimate(1, estimate_tokens(request.as_text())))
     reading = ReadRequests(view, most, lambda new, _: numbered_texts(new), code) if code or not is_whole else None
-    reply = _Answering(reading).run(caller, request)
+    reply = _answer_in(Exchange(caller, request, reading))
     caller.transcript.sent += code.texts if code else ()
     return reply
 
@@ -196,35 +196,18 @@ def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str],
             view.add_around(name, hits, budget)
 
 
-class _Answering:
-    """Listens for an answer. A reply that cannot be used is sent back once."""
-
-    def __init__(self, reading: ReadRequests | None) -> None:
-        self._reading, self._reply, self._was_repaired = reading, QuestionReply(), False
-
-    def run(self, caller: Caller, request: Request) -> QuestionReply:
-        caller.converse(request, self)
-        return self._reply
-
-    def on_reply(self, text: str) -> FollowUp | None:
-        try:
-            self._reply = reply = decode_answer(text)
-            if reply.found and not (reply.answer.strip() or reply.read or reply.search):
-                raise BadReply('it lacks "answer"')
-        except BadReply as error:
-            problem = Diagnostic("bad reply", f"the reply cannot be used: {error}")
-            if self._was_repaired:
-                raise DoceditError(f"{problem} Ask again, or name another --model.") from None
-            self._was_repaired = True
-            return FollowUp(repair_note([problem]), is_repair=True)
-        if not self._reading or reply.answer.strip() or not (reply.read or reply.search):
-            return None
-        if follow_up := self._reading.follow_up(reply.read, reply.search):
-            return follow_up
-        raise DoceditError("The model kept asking to read more. Raise --budget, or name fewer files.")
-
-    def on_error(self, error: ModelError) -> None:
-        raise error
+def _answer_in(exchange: Exchange, may_repair: bool = True) -> QuestionReply:
+    """A reply that cannot be used is sent back once."""
+    try:
+        return exchange.reply(decode_answer)
+    except KeptReadingError:
+        raise DoceditError("The model kept asking to read more. Raise --budget, or name fewer files.") from None
+    except BadReply as error:
+        problem = Diagnostic("bad reply", f"the reply cannot be used: {error}")
+    if not may_repair:
+        raise DoceditError(f"{problem} Ask again, or name another --model.")
+    exchange.say(repair_note([problem]), is_repair=True)
+    return _answer_in(exchange, may_repair=False)
 
 
 def _ask_small_model(caller: Caller, question: str, pages: Pages, view: View) -> tuple[QuestionReply, list[Citation]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from docedit.assistant.audit import AuditedPages
-from docedit.assistant.capable import ask_batch
+from docedit.assistant.batch import ask_batch
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.material import Batch, estimate_of
 from docedit.checks.diagnostic import Diagnostic, Evidence, Fix

@@ -39,6 +39,10 @@ class QuestionReply(Value, frozen=True):
     read: tuple[str, ...] = ()
     search: tuple[str, ...] = ()
 
+    @property
+    def asks_to_read(self) -> bool:
+        return bool(self.read or self.search) and not self.answer.strip()
+
 
 def question_request(
     question: str, listing: str, pages: Sequence[ShownPage], context: Sequence[ContextFile], guidance: Sequence[str]
@@ -82,6 +86,8 @@ def decode_answer(text: str) -> QuestionReply:
         reply = QuestionReply.model_validate(data)
     except ValidationError as error:
         raise BadReply(f"{' '.join(map(str, error.errors()[0]['loc']))}: {error.errors()[0]['msg']}") from None
+    if reply.found and not (reply.answer.strip() or reply.asks_to_read):
+        raise BadReply('it lacks "answer"')
     return reply.copy_with(found=False) if _NOT_HERE.match(reply.answer) else reply
 
 

@@ -73,6 +73,10 @@ class Reply(Value, frozen=True):
         status: Status = "asked" if self.questions else "answered"
         return Verdict(status=status, questions=self.questions, reply=self.answer, marker=0)
 
+    @property
+    def asks_to_read(self) -> bool:
+        return bool(self.read or self.search) and not self.operations
+
     def confined_to(self, tasks: Sequence[Task]) -> "Reply":
         """Held to the tasks of its own request."""
         numbers = [task.number for task in tasks]
