@@ -5,16 +5,14 @@ from dataclasses import replace
 
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.drift import DIFF_SHARE, add_stale_passages, trimmed
-from docedit.assistant.material import Batch, SeveralPages, estimate_of
+from docedit.assistant.material import Batch, Material, estimate_of
 from docedit.assistant.pages import View, in_batches, passage_texts
 from docedit.assistant.relevance import Relevance
 from docedit.checks.past_pages import records_the_past
 from docedit.harness.audit import AuditBriefing
 from docedit.harness.briefing import Briefing, delimited, label
 from docedit.harness.request import estimate_tokens
-from docedit.harness.search import whole_lines
 from docedit.markdown.patterns import CODE_BLOCK
-from docedit.project.reach import Reach
 from docedit.project.source import is_test
 from docedit.text.counting import plural
 from docedit.text.patch import DiffHunk, write_diff
@@ -28,11 +26,11 @@ _MOST_RELATED = 6
 _CHECKABLE = lazy_regex(r"[`\d]")
 
 
-class AuditedPages(SeveralPages):
+class AuditedPages(Material):
     map_share = 0
 
-    def __init__(self, conversation: Conversation, reach: Reach, since: str | None) -> None:
-        super().__init__(conversation, Relevance(), reach)
+    def __init__(self, conversation: Conversation, since: str | None) -> None:
+        super().__init__(conversation, Relevance())
         self._since, names = since, self.pages.paths
         # Of the change since that revision.
         self.page_hunks = conversation.page_changes(since) if since else []
@@ -52,6 +50,7 @@ class AuditedPages(SeveralPages):
         return (hunk.text("+") for hunk in self.page_hunks if hunk.name in names)
 
     def _of_all(self) -> Iterator[Batch]:
+        assert self.reach
         # A page that the user names is meant, whatever it is.
         found = (name for name in self.pages.paths if name not in self.reach.places)
         past = {name for name in found if records_the_past(name, self.pages.text(name))}
@@ -95,7 +94,7 @@ class AuditedPages(SeveralPages):
         ranked = self.pages.ranked("\n".join(hunk.text("-+") for hunk in hunks))
         others = [(name, span) for name, span in ranked if not view.shows(name, span.start)]
         for name, span in others[:_MOST_RELATED]:
-            view.add(name, [whole_lines(self.pages.text(name), span)], budget)
+            view.add_lines(name, span, budget)
 
     def _batch(self, view: View, guidance: Sequence[str]) -> Batch:
         # An outline for each of many short passages would cost more than they do.

@@ -12,7 +12,7 @@ from docedit.harness.briefing import ShownPage, page_texts, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply, join_replies
 from docedit.harness.request import prompt
-from docedit.merger.operations import Operation
+from docedit.merger.operations import MOVES, Operation
 from docedit.models.base import CutOffError, ModelError, Progress
 from docedit.proposals.proposal import Proposal
 
@@ -135,8 +135,11 @@ class _Asking:
         if not operation.file and empty.path.is_dir() and len(pages) == 1:
             operation = operation.copy_with(file=pages[0].name)
         ranges = (empty.shown or {}).get(posixpath.normpath(operation.file or empty.files[0].name)) or ()
-        is_held = len(ranges) == 1 and not self._material.may_leave_part(operation, self._is_alone)
-        return operation.copy_with(lines=ranges[0]) if is_held else operation
+        may_leave = self._is_alone
+        if empty.reach:
+            # A `replace_all` counts the places that it was not shown, unless other batches see to those.
+            may_leave = operation.op in MOVES or (self._is_alone and operation.op == "replace_all")
+        return operation.copy_with(lines=ranges[0]) if len(ranges) == 1 and not may_leave else operation
 
     def _show(self, new: Sequence[ShownPage], known: Chosen) -> list[str]:
         material = self._material

@@ -1,87 +1,75 @@
 """Asks a capable model: in one request if the material fits, else batch by batch, and makes the replies one."""
 
-import math
 from collections.abc import Sequence
 
 from docedit.assistant.batch import ask_batch
-from docedit.assistant.conversation import Conversation
-from docedit.assistant.material import Batch, estimate_of, material_for
-from docedit.assistant.pages import View
-from docedit.assistant.relevance import Relevance
+from docedit.assistant.material import Batch, Material, estimate_of
+from docedit.harness.briefing import Briefing
 from docedit.harness.reply import Reply, Verdict
 from docedit.harness.task import Task
-from docedit.job import Estimate, in_parallel
+from docedit.job import in_parallel
 from docedit.models.base import Progress
 from docedit.proposals.proposal import Proposal
+from docedit.text.changeset import Span
 
 _MOST_QUESTIONS = 5
 _LONGEST_REASON = 1000
 
 
-class CapableHarness:
-    def __init__(self, conversation: Conversation, relevance: Relevance) -> None:
-        self._conversation, self._material = conversation, material_for(conversation, relevance)
+def ask_capable_model(material: Material) -> Proposal:
+    conversation, finished, results = material.conversation, list[Proposal](), []
+    sweeping = [task for task in conversation.tasks if material.needs_sweep(task)]
+    local = [task for task in conversation.tasks if task not in sweeping]
+    with conversation.keeping(finished):
+        if local:
+            batches = material.batches(material.chosen(local), local)
+            results.append(first := _ask_each(material, batches, [task for task in local if not task.marker], finished))
+            asked = {verdict.marker for verdict in first.reply.markers if verdict.status == "sweep"}
+            sweeping = [] if first.refused else sweeping + [task for task in local if task.number in asked]
+            finished[:] = results
+        if sweeping:
+            batches = material.batches(dict.fromkeys(conversation.pages.paths), sweeping, is_sweep=True)
+            # The cost of one document is part of its run's plan.
+            if material.reach:
+                conversation.job.approve_cost(estimate_of(batches))
+            results.append(_ask_each(material, batches, sweeping, finished))
+    conversation.transcript.notes += (f"Not sent: {fault}" for fault in conversation.pages.faults.values())
+    return results[0] if len(results) == 1 else conversation.unite(results)
 
-    def estimate(self) -> Estimate:
-        tasks = self._conversation.tasks
-        return estimate_of(self._material.batches(self._material.chosen(tasks), tasks))
 
-    def chat_prompt(self) -> str:
-        """The request as one text. A chat window gives no chance to read more."""
-        conversation, material, tasks = self._conversation, self._material, self._conversation.tasks
-        view = View(conversation.pages)
-        for name, spans in material.chosen(tasks, share=1).items():
-            is_bound = name not in conversation.task_files and not conversation.job.all_files
-            view.add(name, spans, material.budget if is_bound else math.inf)
-        briefing = material.briefing(view, tasks)
-        if not view.is_everything:
-            briefing, note = material.guided_once(briefing, view)
-            conversation.transcript.notes.append(note)
-        (batch,) = material.with_source([Batch(view, briefing)], material.budget // 2)
-        conversation.showing(view, material.site_map, batch.source)
-        return batch.briefing.request().as_text()
+def _ask_each(
+    material: Material, batches: Sequence[Batch], shared: Sequence[Task], finished: list[Proposal]
+) -> Proposal:
+    """The `shared` tasks are in every batch."""
+    conversation, job, count = material.conversation, material.conversation.job, len(batches)
+    if count == 1:
+        return ask_batch(material, batches[0], is_alone=True)
 
-    def ask(self) -> Proposal:
-        conversation, material, finished = self._conversation, self._material, list[Proposal]()
-        sweeping = [task for task in conversation.tasks if material.needs_sweep(task)]
-        local = [task for task in conversation.tasks if task not in sweeping]
-        results = []
-        with conversation.keeping(finished):
-            if local:
-                batches = material.batches(material.chosen(local), local)
-                results.append(first := self._ask_each(batches, local, finished, is_sweep=False))
-                asked = {verdict.marker for verdict in first.reply.markers if verdict.status == "sweep"}
-                sweeping = [] if first.refused else sweeping + [task for task in local if task.number in asked]
-                finished[:] = results
-            if sweeping:
-                batches = material.batches(dict.fromkeys(conversation.pages.paths), sweeping, is_sweep=True)
-                # The cost of one document is part of its run's plan.
-                if conversation.empty.reach:
-                    conversation.job.approve_cost(estimate_of(batches))
-                results.append(self._ask_each(batches, sweeping, finished, is_sweep=True))
-        conversation.transcript.notes += (f"Not sent: {fault}" for fault in conversation.pages.faults.values())
-        return results[0] if len(results) == 1 else conversation.unite(results)
+    def ask(index: int) -> tuple[int, Proposal]:
+        return index, ask_batch(material, batches[index], is_alone=False)
 
-    def _ask_each(
-        self, batches: Sequence[Batch], tasks: Sequence[Task], finished: list[Proposal], is_sweep: bool
-    ) -> Proposal:
-        conversation, material, job = self._conversation, self._material, self._conversation.job
-        if len(batches) == 1:
-            return ask_batch(material, batches[0], is_alone=True)
+    if material.reach:
+        unit, doing, note = "Pages", "batches of pages", f"The pages were sent in {count} batches, each on its own."
+    else:
+        unit, doing = "Lines", "sweeping the document"
+        note = f"The document was swept in {count} parts; the model saw one at a time."
+    conversation.transcript.notes.append(note)
+    results = {}
+    for index, proposal in in_parallel(ask, range(count), conversation.settings.jobs, job.cancel_token):
+        results[index] = proposal
+        finished.append(proposal)
+        job.report(Progress(doing, len(results), count, "steps", overall=True))
+    parts = [results[index] for index in range(count)]
+    replies = [(_place(batch.briefing), part.reply) for batch, part in zip(batches, parts, strict=True)]
+    return conversation.unite(parts, [_overall_verdict(task.number, replies, unit) for task in shared])
 
-        def ask(index: int) -> tuple[int, Proposal]:
-            return index, ask_batch(material, batches[index], is_alone=False)
 
-        conversation.transcript.notes.append(material.batches_note.format(len(batches)))
-        results = {}
-        for index, proposal in in_parallel(ask, range(len(batches)), conversation.settings.jobs, job.cancel_token):
-            results[index] = proposal
-            finished.append(proposal)
-            job.report(Progress(material.doing, len(results), len(batches), "steps", overall=True))
-        parts = [results[index] for index in range(len(batches))]
-        replies = [(material.place(batch.briefing), part.reply) for batch, part in zip(batches, parts, strict=True)]
-        shared = (task for task in tasks if is_sweep or not task.marker)
-        return conversation.unite(parts, [_overall_verdict(task.number, replies, material.unit) for task in shared])
+def _place(briefing: Briefing) -> str:
+    """A batch's range of pages, or of the one document's lines."""
+    first, last = briefing.pages[0], briefing.pages[-1]
+    if briefing.places is not None:
+        return " to ".join(dict.fromkeys((first.name, last.name)))
+    return "{}–{}".format(*first.document.lines.range(Span(first.spans[0].start, first.spans[-1].end)))
 
 
 def _overall_verdict(number: int, replies: Sequence[tuple[str, Reply]], unit: str) -> Verdict:

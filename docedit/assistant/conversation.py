@@ -14,6 +14,7 @@ from docedit.assistant.loop import Caller
 from docedit.assistant.pages import Pages, View
 from docedit.checks.losses import citable
 from docedit.harness.reply import Reply, Verdict, encode_reply, join_replies
+from docedit.harness.request import prompt
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import FileEdit
 from docedit.job import Job
@@ -100,7 +101,7 @@ class Conversation(Caller):
     def source(self) -> "SourceCode | None":
         return context.source_code(find_project(self.empty.path), self.settings)
 
-    def gather(self, is_small_model: bool) -> None:
+    def gather(self) -> None:
         """Read the files and the memories that go to the model beside the documents."""
         empty, transcript, settings = self.empty, self.transcript, self.settings
         project, files = find_project(empty.path), dict[str, ContextFile]()
@@ -112,14 +113,14 @@ class Conversation(Caller):
             files |= {file.name: file for file in found}
         self.hunks = [hunk for file in files.values() for hunk in as_diff(file.text)]
         self.context = context.with_diffs_trimmed(list(files.values()), self.pages, settings.budget, transcript.notes)
-        if not is_small_model:
+        if not self.is_small:
             self._gather_guides(project)
         elif settings.origins["source"] == "flag":
             transcript.notes.append("A small model reads no source code. For that, name a stronger --model.")
         read = [*self.context, *self.guides, *filter(None, [self.example])]
         transcript.sent = list(dict.fromkeys(file.name for file in read))
         words = [task.authors_words for task in empty.tasks]
-        transcript.memories = memories.recall(project, empty.path, words, settings, is_small_model, transcript.notes)
+        transcript.memories = memories.recall(project, empty.path, words, settings, self.is_small, transcript.notes)
         sources = [*(file.text for file in read), *transcript.memories.values()]
         self.empty = empty.copy_with(citable=empty.citable | citable("\n".join(sources)))
         for file in empty.files if settings.suggest else ():
@@ -134,13 +135,13 @@ class Conversation(Caller):
         if new := next((file for file in self.task_files.values() if not file.document.clean.strip()), None):
             self.example = example_for(project, new.path) if self.settings.guides != () else None
 
-    def add_remark(self, proposal: Proposal, numbers: Collection[int], remark: str, wording: str) -> None:
+    def add_remark(self, proposal: Proposal, numbers: Collection[int], remark: str) -> None:
         """Add what the author says of some changes to the tasks that those served, for the model to be asked again."""
         changes = encode_reply(Reply(operations=tuple(op for op in proposal.reply.operations if op.number in numbers)))
-        addition, additions = wording.format(change=changes, remark=remark), self.transcript.additions
+        addition = remark if self.is_small else prompt("remark.md").format(change=changes, remark=remark)
         served = {marker for change in proposal.changes if change.number in numbers for marker in change.markers}
         for number in served or {task.number for task in self.tasks}:
-            additions[number] = f"{additions.get(number, '')}\n{addition}"
+            self.transcript.additions[number] = f"{self.transcript.additions.get(number, '')}\n{addition}"
         self.transcript.remarks.append(remark)
         self.empty = self.empty.copy_with(citable=self.empty.citable | citable(remark))
 

@@ -30,6 +30,8 @@ class Caller:
 
     def __init__(self, transcript: Transcript, model: Model | None, job: Job) -> None:
         self.transcript, self.model, self.job = transcript, model, job
+        self.is_small = bool(model and model.small)
+        transcript.model = model.name if model else None
         self._counting = threading.Lock()
 
     def complete(self, request: Request, is_repair: bool = False) -> Completion:

@@ -171,6 +171,9 @@ class View:
     def add_around(self, name: str, hits: Iterable[Span], budget: float = math.inf) -> bool:
         return self.add(name, passages(self.pages.document(name), hits), budget)
 
+    def add_lines(self, name: str, span: Span, budget: float) -> bool:
+        return self.add(name, [whole_lines(self.pages.text(name), span)], budget)
+
     def add_requested(self, place: str, budget: int) -> bool:
         """Add a page or a section that a model asks to read. False if it cannot be shown, or not in full."""
         name, choices = self.pages.requested(place) or ("", [])

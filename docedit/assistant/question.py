@@ -31,7 +31,7 @@ from docedit.harness.question import (
     small_request,
 )
 from docedit.harness.request import estimate_tokens, prompt
-from docedit.harness.search import literal_terms, whole_lines
+from docedit.harness.search import literal_terms
 from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts
@@ -100,7 +100,7 @@ def answer_question(
     # Named as the user would, so that a citation can be opened from where the question was asked.
     names = (os.path.relpath(file, job.root) if job.root else os.path.normpath(file) for file in files)
     pages = Pages({Path(name).as_posix(): file for name, file in zip(names, files, strict=True)}, texts)
-    transcript = Transcript(model=model.name)
+    transcript = Transcript()
     caller, view = Caller(transcript, model, job), View(pages)
     if model.small:
         reply, citations = _ask_small_model(caller, question, pages, view)
@@ -189,7 +189,7 @@ def _add_passages(view: View, pages: Pages, question: str, terms: Sequence[str],
     for name in pages.named_in(question):
         view.add(name, None, budget // 2)
     for name, span in pages.ranked(" ".join((question, *terms)))[:_BEST_MATCHES]:
-        view.add(name, [whole_lines(pages.text(name), span)], budget)
+        view.add_lines(name, span, budget)
     found = pages.containing_each(Term.all([*literal_terms(question), *terms])).values()
     for hits_by_page in sorted(found, key=len):
         for name, hits in hits_by_page.items():

@@ -45,14 +45,13 @@ def find_relevance(
 
     `budget` is for pages that are to share a request. Even a few are searched if they would not fit.
     """
-    assert caller.model
     is_small = len(pages.paths) <= MOST_SENT_WHOLE and (budget is None or pages.tokens() <= budget)
     if caller.job.all_files or is_small:
         return Relevance(is_everything=True)
     named = pages.named_in(instruction)
     if is_about_all(instruction) and not named:
         return Relevance(is_everything=True, why="the instruction concerns them all")
-    if caller.model.small:
+    if caller.is_small:
         return Relevance(is_everything=True, why="a small model cannot tell which are concerned")
     # The passages that a diff concerns are found with no call.
     if budget is not None and any(as_diff(file.text) for file in context):

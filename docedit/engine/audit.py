@@ -67,10 +67,9 @@ class Auditor:
                 "A small model cannot audit: its findings would be guesses. Name a stronger --model, or use "
                 "`docedit lint --source PATH --since REV`, which needs none."
             )
-        conversation.transcript.model = conversation.model.name
-        conversation.gather(is_small_model=False)
+        conversation.gather()
         self._conversation, self._project = conversation, conversation.empty.reach.project
-        self._material = AuditedPages(conversation, conversation.empty.reach, since)
+        self._material = AuditedPages(conversation, since)
         self._batches = self._material.audit_batches()
         self.estimate = estimate_of(self._batches)
         self._errors, self._has_stopped = list[str](), False

@@ -10,6 +10,7 @@ from docedit.harness.reply import Verdict
 from docedit.merger.operations import FIELDS, Op, Operation
 
 Schema = dict[str, Any]
+TEXT: Schema = {"type": "string"}
 
 # Anthropic compiles a schema into a grammar, and has been seen to fail at 80 properties. So operations share a branch:
 # each takes the first that has all its fields, and a model leaves the others empty.

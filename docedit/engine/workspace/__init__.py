@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docedit.assistant.assistants import Assistant, assistant_for
+from docedit.assistant.assistants import Assistant
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.relevance import Relevance
 from docedit.engine import markers
@@ -292,7 +292,7 @@ class Workspace:
 
     def _assistant(self, proposal: Proposal, transcript: Transcript, job: Job) -> Assistant:
         model = self.model(self.settings(proposal.path, job))
-        return assistant_for(self._conversation(proposal, transcript, model, job))
+        return Assistant(self._conversation(proposal, transcript, model, job))
 
     def _conversation(self, proposal: Proposal, transcript: Transcript, model: Model | None, job: Job) -> Conversation:
         index = partial(self._projects.link_index, proposal.path)
