@@ -7,7 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from docedit.memory import ProjectMemory
+from docedit.memory.learn import approval
+from docedit.memory.learn.extractor import plan_reading, read_sessions
 from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.service import add_session
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.settings import Settings
@@ -17,10 +20,10 @@ def proposed_for(utterance, model):
     """Each utterance is the one session of a new project."""
     with tempfile.TemporaryDirectory() as folder:
         memory, settings = ProjectMemory(Path(folder)), Settings()
-        memory.sessions.add(SessionRecord(id="only", started=datetime.now(), turns=(("user", utterance),)))
-        plan = memory.extractor.plan(model, settings)
-        list(memory.extractor.read(plan, model, settings, lambda _: None))
-        return [proposal.item for proposal in memory.proposals.waiting()]
+        add_session(memory.project, SessionRecord(id="only", started=datetime.now(), turns=(("user", utterance),)))
+        plan = memory.read(plan_reading, model, settings)
+        list(read_sessions(memory.project, plan, model, settings, lambda _: None))
+        return [proposal.item for proposal in memory.read(approval.waiting)]
 
 
 def main(part="aside", spec="local"):

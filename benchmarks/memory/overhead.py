@@ -16,6 +16,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.items import format
 from docedit.memory.items.model import CATEGORIES, SIGNALS, Item
 from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.service import add_session
 from tests.models.loopback import Loopback
 
 ITEMS, SESSIONS = 10_000, 1_000
@@ -43,8 +44,9 @@ def fill(project, categories=CATEGORIES):
         (memory.folder / f"items/{number:03}-fact.md").write_text(format.render(item), encoding="utf-8")
     for number in range(SESSIONS):
         turns = [(speaker, sentence()) for speaker in ("user", "assistant") * 3]
-        memory.sessions.add(
-            SessionRecord(id=f"s{number}", started=datetime.now() - timedelta(hours=number), turns=tuple(turns))
+        add_session(
+            memory.project,
+            SessionRecord(id=f"s{number}", started=datetime.now() - timedelta(hours=number), turns=tuple(turns)),
         )
 
 

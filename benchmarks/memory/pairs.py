@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.memory import own_home
 from docedit.memory import ProjectMemory
+from docedit.memory.items import service as item_service
 from docedit.memory.items.service import TypedFact
 
 MOST_FALSE_CONFLICTS = 0.05
@@ -17,8 +18,8 @@ def added(pair):
     with TemporaryDirectory() as folder:
         memory = ProjectMemory(Path(folder))
         for text in pair:
-            memory.items.add(TypedFact(text))
-        return len(memory.edits.recall(["edit this"], 2000).notes) == 2, bool(memory.items.conflicts())
+            memory.create(item_service.add, TypedFact(text).to_item())
+        return len(memory.edits.recall(["edit this"], 2000).notes) == 2, bool(memory.read(item_service.conflicts))
 
 
 def main(path=None):

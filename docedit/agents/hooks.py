@@ -28,8 +28,11 @@ def session_start() -> str:
     memory = ProjectMemory(find_project(Path.cwd()))
     if not memory.exists or not load_settings(memory.project, {}).memory:
         return ""
-    if not (small := _caught_up() or memory.tiers.small_as_last_written()):
-        return ""
+    if not (small := _caught_up()):
+        from docedit.memory.tiers.service import small_as_last_written
+
+        if not (small := small_as_last_written(memory.project)):
+            return ""
     text = f"{message('session_start')}\n\n{small}"
     units = text.encode("utf-16-le", "replace")
     if len(units) <= 2 * _MOST_UNITS:
@@ -40,13 +43,14 @@ def session_start() -> str:
 def catch_up() -> str:
     """Import what is queued. Returns the small tier, under the reminder to save if one is due."""
     from docedit.memory.importers.service import import_queued
+    from docedit.memory.tiers.service import read_tier, snapshot
 
     memory = ProjectMemory(find_project(Path.cwd()))
     # What failed stays queued, and `docedit memory import` says why.
     with suppress(Exception):
         import_queued()
-    memory.tiers.refresh()
-    return f"{memory.tiers.snapshot().history.reminder}\n\n{''.join(memory.tiers.read('small'))}"
+    memory.refresh()
+    return f"{memory.read(snapshot).history.reminder}\n\n{''.join(memory.read(read_tier, 'small'))}"
 
 
 def _caught_up() -> str:

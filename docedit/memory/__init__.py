@@ -1,10 +1,11 @@
 """Private. What earlier sessions taught: their records, the facts kept from them, and recall.
 
-The engine and the front ends reach a project's memory only through `ProjectMemory`. An import serves all the user's
-projects at once, so it starts at `importers.service`. Each package here imports only those above it:
+The work is done by functions whose first parameter is an open `Store`. The engine and the front ends run them through
+`ProjectMemory`. An import serves all the user's projects at once, so it starts at `importers.service`. Each package
+here imports only those above it:
 
     terms, likeness, secrets, projects   plain functions on text, and the user's list of projects
-    db/          opens a memory; the schema, the index of files, and state.db
+    db/          opens a memory; the schema, the index of files, and what the user refused
     sessions/    records of edits and of imported conversations
     items/       the facts, their conflicts and upkeep, and the vault's
     learn/       proposals, and the model that finds them in sessions
@@ -18,32 +19,29 @@ projects at once, so it starts at `importers.service`. Each package here imports
     listings     facts and patterns as JSON
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from docedit.memory.projects import has_memory, memory_folder
+from docedit.errors import DoceditError
+from docedit.memory.projects import has_memory, known_projects, memory_folder, project_at, register
 
 if TYPE_CHECKING:
-    from docedit.memory.db.store import Store
+    from docedit.memory.db.store import Mode, Store
     from docedit.memory.edits import Edits
-    from docedit.memory.forget import Forgetting
-    from docedit.memory.items.service import Items
-    from docedit.memory.learn.extractor import Extractor
-    from docedit.memory.learn.service import Proposals
-    from docedit.memory.overview import MemoryOverview
-    from docedit.memory.patterns.service import Patterns
-    from docedit.memory.recall.search import MemorySearch
-    from docedit.memory.sessions.service import Sessions
-    from docedit.memory.tiers.service import Tiers
+
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
+Action = Callable[Concatenate["Store", Given], Result]
 
 
 class ProjectMemory:
-    """A project's memory, with its vault's: `ProjectMemory(project).items.add(…)`.
+    """A project's memory, with its vault's: `ProjectMemory(project).read(vault.get, "3")`.
 
-    It holds nothing open between calls, and each call sees the files as they then are. Each part is imported when it
-    is first used, so that an edit or a hook loads only what it needs.
+    Each call is one transaction, and sees the files as they then are. A hook has little time, so the rest of memory
+    is imported only when it is used.
     """
 
     def __init__(self, project: Path, on_warning: Callable[[str], None] = lambda warning: None) -> None:
@@ -61,64 +59,56 @@ class ProjectMemory:
     def edits(self) -> "Edits":
         from docedit.memory.edits import Edits
 
-        return Edits(self.project, self._warn, _write_tiers)
+        return Edits(self)
 
-    @property
-    def items(self) -> "Items":
-        from docedit.memory.items.service import Items
+    def read(self, action: Action[Given, Result], /, *args: Given.args, **kwargs: Given.kwargs) -> Result:
+        with self._open("read") as store:
+            return action(store, *args, **kwargs)
 
-        return Items(self.project, self._warn, _write_tiers)
+    def write(self, action: Action[Given, Result], /, *args: Given.args, **kwargs: Given.kwargs) -> Result:
+        """Afterwards the tiers and summaries are written, also of the other projects if their vault has changed."""
+        with self._open("write") as store:
+            return action(store, *args, **kwargs)
 
-    @property
-    def sessions(self) -> "Sessions":
-        from docedit.memory.sessions.service import Sessions
+    def create(self, action: Action[Given, Result], /, *args: Given.args, **kwargs: Given.kwargs) -> Result:
+        """As `write`, but the memory is made if there is none."""
+        with self._open("create") as store:
+            return action(store, *args, **kwargs)
 
-        return Sessions(self.project, self._warn, _write_tiers)
+    def refresh(self) -> None:
+        """Write the tiers and summaries, which edits leave behind."""
+        self.write(lambda store: None)
 
-    @property
-    def proposals(self) -> "Proposals":
-        from docedit.memory.learn.service import Proposals
+    @contextmanager
+    def _open(self, mode: "Mode") -> Iterator["Store"]:
+        from docedit.memory.db.index import warnings_of
+        from docedit.memory.db.store import open_store
 
-        return Proposals(self.project, self._warn, _write_tiers)
-
-    @property
-    def extractor(self) -> "Extractor":
-        from docedit.memory.learn.extractor import Extractor
-
-        return Extractor(self.project, self._warn, _write_tiers)
-
-    @property
-    def patterns(self) -> "Patterns":
-        from docedit.memory.patterns.service import Patterns
-
-        return Patterns(self.project, self._warn, _write_tiers)
-
-    @property
-    def tiers(self) -> "Tiers":
-        from docedit.memory.tiers.service import Tiers
-
-        return Tiers(self.project, self._warn, _write_tiers)
-
-    @property
-    def search(self) -> "MemorySearch":
-        from docedit.memory.recall.search import MemorySearch
-
-        return MemorySearch(self.project, self._warn, _write_tiers)
-
-    @property
-    def forgetting(self) -> "Forgetting":
-        from docedit.memory.forget import Forgetting
-
-        return Forgetting(self.project, self._warn, _write_tiers)
-
-    @property
-    def overview(self) -> "MemoryOverview":
-        from docedit.memory.overview import MemoryOverview
-
-        return MemoryOverview(self.project, self._warn, _write_tiers)
+        with open_store(self.project, mode) as store:
+            yield store
+            changed_vault = _write_tiers(store) if mode != "read" else ""
+            warnings = warnings_of(store)
+        for warning in warnings:
+            self._warn(warning)
+        if mode != "read" and self.exists:
+            register(project_at(self.project))
+        for other in known_projects() if changed_vault else ():
+            try:
+                if other.vault == changed_vault and other != project_at(self.project) and has_memory(other.path):
+                    with open_store(other.path, "write") as store:
+                        _write_tiers(store)
+            except DoceditError as error:
+                self._warn(f"The tiers of {other.path} may still show the vault's old facts. {error}")
 
 
-def _write_tiers(store: "Store") -> None:
+def _write_tiers(store: "Store") -> str:
+    """Returns the name of the vault, if that was changed too."""
     from docedit.memory.tiers.service import refresh
 
+    changed_vault = store.vault if store.vault and store.vault.db.total_changes else None
+    for memory in store.with_vault():
+        memory.commit()
     refresh(store)
+    if changed_vault:
+        refresh(changed_vault)
+    return changed_vault.vault_name if changed_vault else ""

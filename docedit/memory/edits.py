@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.harness.schema import object_schema
+from docedit.memory import ProjectMemory
 from docedit.memory.db import state
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import vault
 from docedit.memory.items.model import Item
 from docedit.memory.learn import proposals
-from docedit.memory.projects import has_memory, project_at, register
+from docedit.memory.projects import project_at, register
 from docedit.memory.recall.choose import Recalled, recall
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
@@ -34,24 +34,24 @@ class Recorded(NamedTuple):
     reminder: str
 
 
-class Edits(Service):
+class Edits:
     # Of one entry in the `proposed` of `record`.
     PROPOSAL_SCHEMA = object_schema(proposals.PROPOSAL_FIELDS)
 
+    def __init__(self, memory: ProjectMemory) -> None:
+        self._memory = memory
+
     def recall(self, instructions: Sequence[str], budget: int, file: Path | None = None) -> Recalled:
         """The notes to send with the instructions, within `budget` tokens."""
-        if not has_memory(self._project) and not project_at(self._project).vault:
+        if not self._memory.exists and not project_at(self._memory.project).vault:
             return Recalled([])
-        with self._read() as store:
-            return recall(store, instructions, budget, self._name_of(file) if file else "")
+        return self._memory.read(recall, instructions, budget, self._name_of(file) if file else "")
 
     def facts_with_terms(self) -> list[Item]:
         """Those in force that say what to write and what to avoid. The one stated last comes last."""
-        if not has_memory(self._project) and not project_at(self._project).vault:
+        if not self._memory.exists and not project_at(self._memory.project).vault:
             return []
-        with self._read() as store:
-            facts = (fact for memory in store.with_vault() for fact in item_queries.quoting(memory) if fact.terms)
-            return sorted(vault.not_overridden(store, facts), key=lambda fact: (not fact.vault, fact.stated))
+        return self._memory.read(vault.with_terms)
 
     def record(
         self,
@@ -67,8 +67,8 @@ class Edits(Service):
         rejected: Sequence[str] = (),
     ) -> Recorded:
         """Add an edit to the session of its run, count the use of its notes, and queue what the model proposed."""
-        is_first = not has_memory(self._project)
-        with open_store(self._project, "create") as store:
+        is_first = not self._memory.exists
+        with open_store(self._memory.project, "create") as store:
             session_queries.trust_index(store)
             hide, name = SecretHider(), self._name_of(file)
             session = _add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
@@ -84,15 +84,15 @@ class Edits(Service):
             reminder = save_reminder(unread) if unread == 3 or unread % 20 == 0 else ""
             recorded = Recorded(added, proposals.count(store), reminder)
         if is_first:
-            register(project_at(self._project))
+            register(project_at(self._memory.project))
         return recorded
 
     def record_event(self, edit_ids: Sequence[int], kind: EventKind, detail: str) -> None:
-        with open_store(self._project, "write") as store:
+        with open_store(self._memory.project, "write") as store:
             _add_event(store, edit_ids, kind, detail)
 
     def _name_of(self, file: Path) -> str:
-        document, root = real_path(file), real_path(self._project)
+        document, root = real_path(file), real_path(self._memory.project)
         return document.relative_to(root).as_posix() if document.is_relative_to(root) else document.name
 
 

@@ -12,7 +12,6 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from docedit.memory.db import index, state
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.items import files as item_files
 from docedit.memory.items import queries as item_queries
@@ -82,74 +81,66 @@ class _Statement(NamedTuple):
         return bool(self.terms) and len(subject(text).intersection(map(stem, self.terms))) >= self.needed
 
 
-class Forgetting(Service):
-    def forget(self, refs: Sequence[Ref]) -> Forgotten:
-        """If a file cannot be deleted, those before it are forgotten all the same, and `problem` says why."""
-        with self._write() as store:
-            present = []
-            for name in {ref.vault for ref in refs}:
-                present += vault.in_files(store, name, {ref.file for ref in refs if ref.vault == name})
-            shown = set(refs)
-            unchanged = [item for item in present if item.ref in shown]
-            done = Forgotten(changed=len(present) - len(unchanged))
-            for memory in store.with_vault():
-                if not done.problem:
-                    _delete_files(memory, [item for item in unchanged if item.vault == memory.vault_name], done)
-            done.copies = vault.in_force_with_text(store, *_texts(done.items))
-            for memory in store.with_vault():
-                # Where a copy of the fact stays in force, its words stay too.
-                kept = {identity(copy.text) for copy in done.copies if copy.vault == memory.vault_name}
-                concerned = (item for item in done.items if item.vault or memory is store)
-                if gone := [item for item in concerned if identity(item.text) not in kept]:
-                    _remove_words(memory, gone, done)
-            ids = {item.id for item in done.items}
-            superseded = (item for memory in store.with_vault() for item in item_queries.superseded(memory))
-            done.restorable = [item for item in superseded if item.superseded_by in ids]
-            done.passages = _passages_to_erase(store)
-            done.elsewhere = _other_places(store, done.items) if done.items else []
-            return done
-
-    def unforget(self, done: Forgotten) -> int:
-        """Returns how many facts came back. One that is there again, by its file or its text, is left alone."""
-        with self._write() as store:
-            count = 0
-            for memory in store.with_vault():
-                name = memory.vault_name
-                state.put_back(memory, done.rows[name])
-                own = (item for item in done.items if item.vault == name and item.in_force)
-                again = {item.file for item in own if item_service.duplicate_of(memory, item)}
-                for file, content in done.files[name].items():
-                    if file not in again and not item_files.path_of(memory, file).exists():
-                        item_files.write(memory, file, content.decode())
-                        count += 1
-                for item in item_queries.in_files(memory, done.quotes[name]):
-                    item_files.set_fields(memory, item, quote=done.quotes[name][item.file])
-                item_service.welcome_back(memory, _texts(done.items))
-            return count
-
-    def passages(self) -> list[HiddenPassage]:
-        """The sentences of the transcripts that state any forgotten fact."""
-        with self._read() as store:
-            return _passages_to_erase(store)
-
-    def erase(self, passages: Iterable[HiddenPassage]) -> None:
-        """Take those sentences out of the transcripts, for good."""
-        with self._write() as store:
-            by_session = defaultdict(set)
-            for passage in passages:
-                by_session[passage.session].add(passage.text)
-            for name, unwanted in by_session.items():
-                if session_queries.exists(store, name):
-                    session = session_queries.load(store, name)
-                    # A reply may be hidden only because of the sentence before it, which is about to go.
-                    staying = [
-                        passage.text for passage in hidden_passages(store, session) if passage.text not in unwanted
-                    ]
-                    state.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
-                    session_queries.save(store, replace_sentences(session, unwanted, ERASED))
+def forget(store: Store, refs: Sequence[Ref]) -> Forgotten:
+    """If a file cannot be deleted, those before it are forgotten all the same, and `problem` says why."""
+    present = []
+    for name in {ref.vault for ref in refs}:
+        present += vault.in_files(store, name, {ref.file for ref in refs if ref.vault == name})
+    shown = set(refs)
+    unchanged = [item for item in present if item.ref in shown]
+    done = Forgotten(changed=len(present) - len(unchanged))
+    for memory in store.with_vault():
+        if not done.problem:
+            _delete_files(memory, [item for item in unchanged if item.vault == memory.vault_name], done)
+    done.copies = vault.in_force_with_text(store, *_texts(done.items))
+    for memory in store.with_vault():
+        # Where a copy of the fact stays in force, its words stay too.
+        kept = {identity(copy.text) for copy in done.copies if copy.vault == memory.vault_name}
+        concerned = (item for item in done.items if item.vault or memory is store)
+        if gone := [item for item in concerned if identity(item.text) not in kept]:
+            _remove_words(memory, gone, done)
+    ids = {item.id for item in done.items}
+    superseded = (item for memory in store.with_vault() for item in item_queries.superseded(memory))
+    done.restorable = [item for item in superseded if item.superseded_by in ids]
+    done.passages = passages_to_erase(store)
+    done.elsewhere = _other_places(store, done.items) if done.items else []
+    return done
 
 
-def _passages_to_erase(store: Store) -> list[HiddenPassage]:
+def unforget(store: Store, done: Forgotten) -> int:
+    """Returns how many facts came back. One that is there again, by its file or its text, is left alone."""
+    count = 0
+    for memory in store.with_vault():
+        name = memory.vault_name
+        state.put_back(memory, done.rows[name])
+        own = (item for item in done.items if item.vault == name and item.in_force)
+        again = {item.file for item in own if item_service.duplicate_of(memory, item)}
+        for file, content in done.files[name].items():
+            if file not in again and not item_files.path_of(memory, file).exists():
+                item_files.write(memory, file, content.decode())
+                count += 1
+        for item in item_queries.in_files(memory, done.quotes[name]):
+            item_files.set_fields(memory, item, quote=done.quotes[name][item.file])
+        item_service.welcome_back(memory, _texts(done.items))
+    return count
+
+
+def erase(store: Store, passages: Iterable[HiddenPassage]) -> None:
+    """Take those sentences out of the transcripts, for good."""
+    by_session = defaultdict(set)
+    for passage in passages:
+        by_session[passage.session].add(passage.text)
+    for name, unwanted in by_session.items():
+        if session_queries.exists(store, name):
+            session = session_queries.load(store, name)
+            # A reply may be hidden only because of the sentence before it, which is about to go.
+            staying = [passage.text for passage in hidden_passages(store, session) if passage.text not in unwanted]
+            state.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
+            session_queries.save(store, replace_sentences(session, unwanted, ERASED))
+
+
+def passages_to_erase(store: Store) -> list[HiddenPassage]:
+    """The sentences of the transcripts that state any forgotten fact."""
     sessions = (session_queries.load(store, name) for name in session_queries.with_hidden_passages(store))
     return [passage for session in sessions for passage in hidden_passages(store, session)]
 

@@ -1,4 +1,4 @@
-"""The memory as a whole: starting it, and its status."""
+"""The memory as a whole: its status, and whether it has changed."""
 
 from collections import Counter
 from datetime import date
@@ -6,7 +6,6 @@ from datetime import date
 from pydantic import BaseModel
 
 from docedit.memory.db import index
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.importers import unsorted
 from docedit.memory.items import queries as item_queries
@@ -15,7 +14,7 @@ from docedit.memory.items.conflicts import conflicts_among
 from docedit.memory.items.model import Item
 from docedit.memory.learn import proposals
 from docedit.memory.patterns.service import pending
-from docedit.memory.projects import Project, project_at, register
+from docedit.memory.projects import project_at
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.tiers import service as tiers
 from docedit.memory.tiers.manifest import TIERS
@@ -46,48 +45,40 @@ class MemoryStatus(BaseModel):
     last_session: str | None
 
 
-class MemoryOverview(Service):
-    def start(self, project: Project) -> None:
-        """Make the memory if there is none, and list the project with this name, vault and so on."""
-        register(project)
-        with self._write(create=True):
-            pass
+def status_of(store: Store, *, with_vault: bool = False) -> MemoryStatus:
+    """Counts, and what waits for the user. `with_vault` counts the vault's facts among the project's."""
+    project = project_at(store.project)
+    history, manifest, _ = tiers.snapshot(store)
+    every = vault.all_items(store)
+    counted: list[Item] = every if with_vault else [item for item in every if not item.vault]
+    categories = Counter(item.category for item in counted if item.in_force)
+    return MemoryStatus(
+        enabled=load_settings(store.project, {}).memory,
+        items=categories.total(),
+        retired=len(counted) - categories.total(),
+        sessions=history.total,
+        inbox=history.total_waiting,
+        proposals=proposals.count(store),
+        conflicts=len(conflicts_among(every)),
+        skipped=len(index.skipped_files(store)),
+        categories=categories,
+        upkeep_due=upkeep.due(store),
+        project=str(project.path),
+        name=project.name,
+        vault=project.vault or None,
+        vault_items=sum(bool(item.vault) and item.in_force for item in every),
+        patterns=len(pending(store)),
+        unsorted=unsorted.count(),
+        tokens=manifest["tokens"],
+        last_session=history.latest[0].started if history.latest else None,
+    )
 
-    def status(self, *, with_vault: bool = False) -> MemoryStatus:
-        """Counts, and what waits for the user. `with_vault` counts the vault's facts among the project's."""
-        project = project_at(self._project)
-        with self._read() as store:
-            history, manifest, _ = tiers.snapshot(store)
-            every = vault.all_items(store)
-            counted: list[Item] = every if with_vault else [item for item in every if not item.vault]
-            categories = Counter(item.category for item in counted if item.in_force)
-            return MemoryStatus(
-                enabled=load_settings(self._project, {}).memory,
-                items=categories.total(),
-                retired=len(counted) - categories.total(),
-                sessions=history.total,
-                inbox=history.total_waiting,
-                proposals=proposals.count(store),
-                conflicts=len(conflicts_among(every)),
-                skipped=len(index.skipped_files(store)),
-                categories=categories,
-                upkeep_due=upkeep.due(store),
-                project=str(project.path),
-                name=project.name,
-                vault=project.vault or None,
-                vault_items=sum(bool(item.vault) and item.in_force for item in every),
-                patterns=len(pending(store)),
-                unsorted=unsorted.count(),
-                tokens=manifest["tokens"],
-                last_session=history.latest[0].started if history.latest else None,
-            )
 
-    def stamp(self) -> str:
-        """Differs once anything in the memory or its vault may have changed."""
-        with self._read() as store:
-            stamps = list(map(_stamp, store.with_vault()))
-        # Facts expire at midnight.
-        return digest(repr((date.today(), unsorted.count(), stamps))).hex()
+def stamp_of(store: Store) -> str:
+    """Differs once anything in the memory or its vault may have changed."""
+    stamps = list(map(_stamp, store.with_vault()))
+    # Facts expire at midnight.
+    return digest(repr((date.today(), unsorted.count(), stamps))).hex()
 
 
 def _stamp(store: Store) -> object:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
-from docedit.memory.recall.search import load_encoder
+from docedit.memory.recall.search import find_turns, load_encoder
 from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.service import add_session
 from docedit.memory.terms import without_surrogates
 
 if TYPE_CHECKING:
@@ -33,13 +34,15 @@ class Memory:
 
     def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
         """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""
-        self._memory.sessions.add(SessionRecord(id=without_surrogates(session_id), started=started, turns=tuple(turns)))
+        add_session(
+            self._memory.project, SessionRecord(id=without_surrogates(session_id), started=started, turns=tuple(turns))
+        )
 
     def search_sessions(self, query: str, limit: int = 10) -> list[Hit]:
         """The turns that bear most on the query, the best first."""
         if limit <= 0 or not self._memory.exists:
             return []
-        return [Hit(turn.session, turn.number) for turn in self._memory.search.turns(query, self._encoder)[:limit]]
+        return [Hit(turn.session, turn.number) for turn in self._memory.read(find_turns, query, self._encoder)[:limit]]
 
     @cached_property
     def _encoder(self) -> "Encoder | None":

@@ -11,6 +11,7 @@ from docedit import Memory
 from docedit.agents.mcp import paging
 from docedit.harness.request import estimate_tokens
 from docedit.memory.db.store import open_store
+from docedit.memory.learn import approval
 from tests.agents.conftest import connected, run_hook, snapshot, write_transcript
 from tests.memory.conftest import Desk
 
@@ -24,7 +25,7 @@ def test_a_proposal_is_told_what_became_of_it(world, agent):
     assert [agent.data("propose", fact=FACT)["status"] for _ in range(2)] == ["queued", "already queued"]
     desk = Desk(world.folder)
     [item] = desk.waiting()
-    desk.memory.proposals.reject(1)
+    desk.memory.write(approval.reject, 1)
     assert (item.source, item.quote, item.session) == ("agent", "", "")
     assert "rejected" in agent.refusal("propose", fact=FACT)
     assert "secret" in agent.refusal("propose", fact="The key is sk-ant-" + "a1B2" * 10)
@@ -36,7 +37,7 @@ def test_a_proposal_is_told_what_became_of_it(world, agent):
 
 def test_an_agent_cannot_flood_the_queue(tmp_path):
     entries = ({"fact": f"Till {number} is blue", "signal": "context", "confidence": 1} for number in range(51))
-    fates = [Desk(tmp_path).memory.proposals.add_from_agent(entry, 0.75)[0] for entry in entries]
+    fates = [Desk(tmp_path).memory.create(approval.add_from_agent, entry, 0.75)[0] for entry in entries]
     assert fates == ["queued"] * 50 + ["queue full"]
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from docedit.job import Job
 from docedit.memory import ProjectMemory
+from docedit.memory.items import service as item_service
 from docedit.memory.items.model import Item, likely_category
 from docedit.memory.items.service import TypedFact
 from tests.engine.site import change, swap
@@ -84,7 +85,7 @@ def test_a_rule_of_wording_is_filed_under_writing_style():
 def test_of_two_opposite_rules_the_later_holds(site):
     site.write({str(PAGE): "An email or an e-mail.\n"})
     for fact in ('Say "e-mail", not "email".', 'Say "email", not "e-mail".'):
-        ProjectMemory(site.root).items.add(TypedFact(fact))
+        ProjectMemory(site.root).create(item_service.add, TypedFact(fact).to_item())
     site.workspace.lint.fix([PAGE], Job())
     assert site.read(PAGE) == "An email or an email.\n"
 

@@ -8,6 +8,7 @@ import pytest
 
 from docedit.memory import ProjectMemory
 from docedit.memory.importers import service
+from docedit.memory.items import vault
 from docedit.memory.projects import Project, memory_folder, register
 from docedit.memory.sessions.format import parse
 
@@ -71,7 +72,7 @@ def said(project, speaker="user"):
 
 
 def facts(project):
-    return {item.text: item for item in ProjectMemory(project).items.in_use()}
+    return {item.text: item for item in ProjectMemory(project).read(vault.in_force)}
 
 
 def imported(path=None, current=None, **options):

@@ -5,10 +5,14 @@ from itertools import count
 import pytest
 
 from docedit.memory import ProjectMemory
+from docedit.memory import forget as forgetting
 from docedit.memory.db.store import open_store
-from docedit.memory.items import service
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
 from docedit.memory.items.model import Item
+from docedit.memory.learn import approval
 from docedit.memory.sessions.model import Action, SessionFile, SessionRecord
+from docedit.memory.sessions.service import add_session
 
 
 def entry(fact, quote, **more):
@@ -43,13 +47,13 @@ class Desk:
 
     def add(self, text, **fields):
         with self.store() as store:
-            saved = service.add(store, Item(text, **fields))
-        self.memory.tiers.refresh()
+            saved = item_service.add(store, Item(text, **fields))
+        self.memory.refresh()
         return saved
 
     def forget(self, *items):
         """Without any, all of them."""
-        return self.memory.forgetting.forget([item.ref for item in items or self.memory.items.all()])
+        return self.memory.write(forgetting.forget, [item.ref for item in items or self.memory.read(vault.all_items)])
 
     def write(self, name, text, front=""):
         (self.folder / "items").mkdir(parents=True, exist_ok=True)
@@ -80,7 +84,7 @@ class Desk:
 
     def record(self, *sessions):
         for session in sessions:
-            self.memory.sessions.add(session)
+            add_session(self.memory.project, session)
 
     def undo(self, session, event="undone", detail="the whole edit"):
         self.memory.edits.record_event([int(session.removeprefix("s"))], event, detail)
@@ -88,7 +92,7 @@ class Desk:
     def tier(self, name):
         """Brought up to date."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.memory.tiers.refresh()
+        self.memory.refresh()
         return (self.folder / f"{name}.md").read_text(encoding="utf-8")
 
     def recall(self, instruction, budget=2000, file=None):
@@ -96,7 +100,7 @@ class Desk:
         return [note.text for note in recalled.notes]
 
     def waiting(self):
-        return [proposal.item for proposal in self.memory.proposals.waiting()]
+        return [proposal.item for proposal in self.memory.read(approval.waiting)]
 
     def stored_bytes(self):
         return b"".join(path.read_bytes() for path in self.folder.rglob("*") if path.is_file()).lower()

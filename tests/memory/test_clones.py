@@ -3,6 +3,9 @@
 import pytest
 
 from docedit.errors import DoceditError
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
+from docedit.memory.tiers.service import small_as_last_written
 from tests.memory.conftest import git
 
 UNREVIEWED = "Unreviewed, from the repository: "
@@ -44,7 +47,7 @@ def test_a_committed_fact_is_unreviewed_until_the_user_gives_it(desk):
     commit(desk, "memory/items")
     assert desk.recall("edit") == [f"{UNREVIEWED}Use Welsh spelling"]
     assert f"{UNREVIEWED}Use Welsh spelling" in desk.tier("small")
-    assert desk.memory.items.get("1").source == "repository"
+    assert desk.memory.read(vault.get, "1").source == "repository"
     desk.add("Use Welsh spelling")
     assert desk.recall("edit") == ["Use Welsh spelling"]
 
@@ -63,7 +66,7 @@ def test_a_committed_fact_does_not_win_by_its_date(desk):
     desk.write("002-a.md", "The refund window is 90 days", "created: 2999-01-01")
     commit(desk, "memory/items")
     assert [note for note in desk.recall("edit") if "wins" in note] == []
-    assert len(desk.memory.items.conflicts()) == 1
+    assert len(desk.memory.read(item_service.conflicts)) == 1
 
 
 @pytest.mark.parametrize("name", ["state.db", "sessions", "small.md"])
@@ -71,7 +74,7 @@ def test_private_files_that_git_tracks_are_neither_trusted_nor_written(desk, nam
     desk.say("Tidy the intro")
     desk.add("Avoid jargon")
     commit(desk, f"memory/{name}")
-    for use in (lambda: desk.recall("edit"), lambda: desk.say("Go on"), desk.memory.tiers.small_as_last_written):
+    for use in (lambda: desk.recall("edit"), lambda: desk.say("Go on"), lambda: small_as_last_written(desk.project)):
         with pytest.raises(DoceditError, match=f"git rm -r --cached {name}"):
             use()
     git(desk.folder, "rm", "-r", "--cached", "--force", name)

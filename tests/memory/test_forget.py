@@ -4,7 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from docedit.memory import forget as forgetting
+from docedit.memory.items import service as item_service
+from docedit.memory.items import upkeep, vault
 from docedit.memory.items.filter import Filter
+from docedit.memory.learn import approval
+from docedit.memory.recall.search import find_turns
+from docedit.memory.sessions.service import latest_conversations
 from tests.memory.conftest import entry
 from tests.memory.test_conflicts import in_vault
 from tests.memory.test_proposals import Scripted, read_inbox
@@ -23,14 +29,16 @@ def test_the_words_stay_only_in_the_transcripts_until_they_are_erased(desk):
     desk.say(f"Tidy the intro. {FACT}.")
     reply = {"remember": [entry(FACT, FACT)], "summary": "Noted that Zanzibar has it", "topics": ["zanzibar"]}
     read_inbox(desk, Scripted(reply))
-    desk.memory.proposals.approve(1)
+    desk.memory.write(approval.approve, 1)
     for name in ("items/.gff0gp32", ".staged"):
         (desk.folder / name).write_text(f"---\nid: 1\n---\n{FACT}")
     forgotten = desk.forget()
     assert desk.files_holding("zanzibar") == {"sessions", "large.md"}
     assert [passage[1:] for passage in forgotten.passages] == [(f"{FACT}.", True)]
-    assert [conversation.title for conversation in desk.memory.sessions.latest(0, 9)[0]] == ["Tidy the intro."]
-    desk.memory.forgetting.erase(forgotten.passages)
+    assert [conversation.title for conversation in desk.memory.read(latest_conversations, 0, 9)[0]] == [
+        "Tidy the intro."
+    ]
+    desk.memory.write(forgetting.erase, forgotten.passages)
     assert desk.files_holding("zanzibar") == set()
     assert "> Tidy the intro. [forgotten]" in desk.tier("large")
 
@@ -46,8 +54,8 @@ def test_merged_copies_and_waiting_proposals_go_too(desk):
     desk.say("Zanzibar hosts it", entry(FACT, "Zanzibar hosts it"))
     for name in ("001-a.md", "002-b.md"):
         desk.write(name, FACT)
-    desk.memory.items.maintain(["nightly"])
-    desk.forget(*desk.memory.items.in_use())
+    desk.memory.write(upkeep.maintain, ["nightly"])
+    desk.forget(*desk.memory.read(vault.in_force))
     assert (list(desk.folder.glob("items/*.md")), desk.waiting()) == ([], [])
 
 
@@ -64,7 +72,7 @@ def test_a_correction_of_a_forgotten_fact_is_untouched(desk, fact, correction):
 def test_a_vaults_fact_leaves_the_tiers_of_all_its_projects(tmp_path):
     first, second = (in_vault(tmp_path / name) for name in ("api", "site"))
     first.add(FACT)
-    first.memory.items.promote(["1"])
+    first.memory.write(item_service.promote, ["1"])
     assert second.files_holding("zanzibar") == {"small.md"}
     first.forget()
     assert first.files_holding("zanzibar") == second.files_holding("zanzibar") == set()
@@ -85,12 +93,12 @@ def test_taking_it_back_restores_the_files_the_counts_and_the_sessions(desk):
     desk.say(FACT, recalled=["1"])
     desk.recall("edit")
     desk.say("Go on", recalled=["1"], number=2)
-    before = (desk.folder / "items/001-a.md").read_bytes(), desk.memory.items.get("1").uses
+    before = (desk.folder / "items/001-a.md").read_bytes(), desk.memory.read(vault.get, "1").uses
     forgotten = desk.forget()
-    assert desk.memory.search.turns("zanzibar") == []
-    assert desk.memory.forgetting.unforget(forgotten) == 1
-    assert ((desk.folder / "items/001-a.md").read_bytes(), desk.memory.items.get("1").uses) == before
-    assert desk.memory.search.turns("zanzibar")[0].text == FACT
+    assert desk.memory.read(find_turns, "zanzibar") == []
+    assert desk.memory.write(forgetting.unforget, forgotten) == 1
+    assert ((desk.folder / "items/001-a.md").read_bytes(), desk.memory.read(vault.get, "1").uses) == before
+    assert desk.memory.read(find_turns, "zanzibar")[0].text == FACT
 
 
 def test_a_failure_part_way_says_how_many_went(desk, monkeypatch):
@@ -116,7 +124,7 @@ def test_a_failure_part_way_says_how_many_went(desk, monkeypatch):
 def test_the_search_that_feeds_forget_finds_no_other_word(desk, query, found):
     for text in ("Release notes are short", "We don't email them", "New staff can't deploy", "Do not shout"):
         desk.add(text)
-    assert [item.id for item in Filter(query).apply(desk.memory.items.all())] == found
+    assert [item.id for item in Filter(query).apply(desk.memory.read(vault.all_items))] == found
 
 
 def test_a_reply_that_shares_one_word_is_left_alone(desk):
@@ -124,5 +132,5 @@ def test_a_reply_that_shares_one_word_is_left_alone(desk):
     desk.session(f"{FACT}.", reply=reply)
     passages = desk.forget(desk.add(FACT).item).passages
     assert [passage[1:] for passage in passages] == [(f"{FACT}.", True), ("Noted that Zanzibar hosts it.", False)]
-    desk.memory.forgetting.erase(passages)
-    assert "below the pricing table" in desk.memory.search.turns("pricing")[0].text
+    desk.memory.write(forgetting.erase, passages)
+    assert "below the pricing table" in desk.memory.read(find_turns, "pricing")[0].text

@@ -8,9 +8,15 @@ from pathlib import Path
 import pytest
 
 from docedit.errors import DoceditError
+from docedit.memory import forget as forgetting
 from docedit.memory.db import legacy, state
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
+from docedit.memory.patterns import service as pattern_service
 from docedit.memory.projects import Project, known_projects, project_at, register
+from docedit.memory.recall.search import find_turns
 from docedit.memory.sessions import queries
+from docedit.memory.sessions.service import latest_conversations
 from docedit.project.folder import user_folder
 from tests.memory.conftest import entry, git, ran
 
@@ -25,7 +31,7 @@ def restore(desk, name):
 
 def test_format_1_still_opens(desk):
     restore(desk, "format-1")
-    item = desk.memory.items.get("1")
+    item = desk.memory.read(vault.get, "1")
     assert (item.text, item.uses) == ("Use British spelling", 1)
     with desk.store() as store:
         assert [event[:2] for event in queries.load(store, *queries.unread(store)).events] == [("undone", "by hand")]
@@ -51,35 +57,35 @@ def test_format_2_still_opens(desk):
 def test_a_memory_that_release_3f2a046_wrote_opens_whole(desk):
     restore(desk, "release-3f2a046")
     memory = desk.memory
-    assert [(item.id, item.state) for item in memory.items.all()] == [
+    assert [(item.id, item.state) for item in memory.read(vault.all_items)] == [
         ("1", "superseded"),
         *((id, "active") for id in "234"),
     ]
-    assert [(old.id, new.id) for old, new in memory.items.conflicts()] == [("3", "4")]
+    assert [(old.id, new.id) for old, new in memory.read(item_service.conflicts)] == [("3", "4")]
     assert "units after numbers" in desk.recall("add a row", file="a.md")[0]
     # Its three sessions for one instruction count as one, and the plan is no longer the user's.
-    conversations, total = memory.sessions.latest(0, 9)
+    conversations, total = memory.read(latest_conversations, 0, 9)
     assert (total, [len(conversation.parts) for conversation in conversations if conversation.withdrawn]) == (4, [3])
-    assert memory.search.turns("squash commits")[0].speaker == "assistant"
+    assert memory.read(find_turns, "squash commits")[0].speaker == "assistant"
     fact = "Zanzibar hosts the archive"
-    assert (memory.search.turns("zanzibar"), desk.say(fact, entry(fact, fact))) == ([], 1)
+    assert (memory.read(find_turns, "zanzibar"), desk.say(fact, entry(fact, fact))) == ([], 1)
     assert (desk.add("Ana owns billing").item.id, desk.warnings) == ("6", [])
 
 
 def test_a_memory_that_release_b11bdec_wrote_opens_whole(desk):
     restore(desk, "release-b11bdec")
     memory = desk.memory
-    assert [(item.id, item.state, item.uses) for item in memory.items.all()] == [
+    assert [(item.id, item.state, item.uses) for item in memory.read(vault.all_items)] == [
         ("1", "active", 2),
         ("2", "active", 0),
         ("3", "superseded", 0),
         ("4", "active", 0),
     ]
-    assert [(old.id, new.id) for old, new in memory.items.conflicts()] == [("1", "2")]
+    assert [(old.id, new.id) for old, new in memory.read(item_service.conflicts)] == [("1", "2")]
     assert [item.text for item in desk.waiting()] == ["Give times in UTC"]
     assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [4, 3]
-    assert [entry.status for entry in memory.patterns.settled()] == ["dismissed"]
-    assert (memory.sessions.latest(0, 9)[1], "A note by hand." in desk.tier("small")) == (8, True)
+    assert [entry.status for entry in memory.read(pattern_service.settled)] == ["dismissed"]
+    assert (memory.read(latest_conversations, 0, 9)[1], "A note by hand." in desk.tier("small")) == (8, True)
     with desk.store() as store:
         # It began in format 2, whose events named no edit.
         events = queries.load(store, "edit-20261226-090403823263-1").events
@@ -89,8 +95,8 @@ def test_a_memory_that_release_b11bdec_wrote_opens_whole(desk):
 
 def test_what_release_b11bdec_forgot_or_rejected_stays_so_wherever_its_sentences_end(desk):
     restore(desk, "release-b11bdec")
-    assert desk.memory.search.turns("zanzibar okapi") == []
-    assert [(passage.text, passage.is_literal) for passage in desk.memory.forgetting.passages()] == [
+    assert desk.memory.read(find_turns, "zanzibar okapi") == []
+    assert [(passage.text, passage.is_literal) for passage in desk.memory.read(forgetting.passages_to_erase)] == [
         ('The archive is called "Zanzibar." Prof.', True),
         ("Okapi keeps its key", True),
         ("Okapi keeps the key, see Fig.", False),
@@ -101,19 +107,21 @@ def test_what_release_b11bdec_forgot_or_rejected_stays_so_wherever_its_sentences
 
 def test_format_3_opens(desk):
     restore(desk, "format-3")
-    [run], _ = desk.memory.sessions.latest(0, 9)
+    [run], _ = desk.memory.read(latest_conversations, 0, 9)
     assert (run.title, run.outline.edited) == ("Give times in UTC.", ["a.md", "b.md"])
     assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [1, 0]
-    assert [passage.text for passage in desk.memory.forgetting.passages()] == ["Zanzibar hosts the archive."]
+    assert [passage.text for passage in desk.memory.read(forgetting.passages_to_erase)] == [
+        "Zanzibar hosts the archive."
+    ]
     assert "Then undone in a.md" in desk.tier("large")
 
 
 def test_format_4_opens(desk):
     restore(desk, "format-4")
-    assert [(old.id, new.id) for old, new in desk.memory.items.conflicts()] == [("2", "1")]
+    assert [(old.id, new.id) for old, new in desk.memory.read(item_service.conflicts)] == [("2", "1")]
     git(desk.project, "init")
     git(desk.project, "add", ".docedit/memory/items")
-    assert [item.source for item in desk.memory.items.all()] == ["user-told", "user-told"]
+    assert [item.source for item in desk.memory.read(vault.all_items)] == ["user-told", "user-told"]
 
 
 def test_the_list_of_projects_keeps_one_whose_folder_is_away(tmp_path):

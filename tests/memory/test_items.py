@@ -1,8 +1,9 @@
 import pytest
 
 from docedit.errors import DoceditError
-from docedit.memory.items import format, upkeep
+from docedit.memory.items import format, upkeep, vault
 from docedit.memory.items.model import DAY, likely_category
+from docedit.memory.learn import approval
 from tests.memory.conftest import entry
 
 CLEAN = "---\nid: 010\ncreated: 2026-02-10\ntags: [decision, no]\n# mine\n---\n\nМы выбрали 数据库\n"
@@ -33,7 +34,7 @@ def test_upkeep_merges_renumbers_and_archives_but_spares_rules(desk):
     desk.write("003-d.md", "Avoid emoji")
     assert len(desk.recall("billing")) == 4
     with pytest.raises(DoceditError, match="001-a, 001-b"):
-        desk.memory.items.get("1")
+        desk.memory.read(vault.get, "1")
     with desk.store() as store:
         store.now += 100 * DAY
         planned = [chore[:2] for chore in upkeep.maintain(store, ["nightly", "weekly"], dry_run=True)]
@@ -55,9 +56,9 @@ def test_upkeep_promotes_the_used_folds_the_resting_and_archives_the_idle(desk):
             return [chore[:2] for chore in upkeep.maintain(store, [kind]) if chore.id]
 
     assert after(0, "nightly") == [("promote", "1")]
-    assert desk.memory.items.get("1").confidence > 0.8
+    assert desk.memory.read(vault.get, "1").confidence > 0.8
     assert after(100, "weekly") == [("compress", "1")]
-    desk.memory.tiers.refresh()
+    desk.memory.refresh()
     assert "1 older or weaker" in (desk.folder / "categories/people.md").read_text()
     assert desk.recall("who owns billing") == ["Ana owns billing"]
     assert after(200, "monthly") == [("archive", "1")]
@@ -79,7 +80,7 @@ def test_links_are_not_followed(desk, tmp_path_factory, name):
 def test_rejected_and_expired_facts_do_not_return_through_sessions(desk):
     said = "The Falcon launch budget is 90000 euros"
     desk.say(said, entry(said, said))
-    assert desk.memory.proposals.reject(1)
+    assert desk.memory.write(approval.reject, 1)
     desk.say(said, number=2)
     desk.say("The Osprey summer discount is 20 percent", number=3)
     assert len(desk.recall("mention the Osprey summer discount")) == 1

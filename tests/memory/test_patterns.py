@@ -1,6 +1,10 @@
 import pytest
 
 from docedit.errors import UsageError
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
+from docedit.memory.learn import approval
+from docedit.memory.patterns import service as pattern_service
 from docedit.memory.patterns.commands import steps_in
 from docedit.memory.patterns.service import verdicts_in
 from tests.memory.conftest import edited, entry, ran
@@ -14,7 +18,7 @@ DECIDED = ("Let's use async/await instead of .then()", "Use async/await here, no
 
 def waiting(desk):
     desk.tier("small")
-    return desk.memory.patterns.pending()
+    return desk.memory.read(pattern_service.pending)
 
 
 def found(desk):
@@ -23,7 +27,7 @@ def found(desk):
 
 def answer(desk, status):
     for pending in waiting(desk):
-        desk.memory.patterns.decide(pending.pattern, status)
+        desk.memory.write(pattern_service.decide, pending.pattern, status)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +102,7 @@ def test_a_sequence_is_reported_whole_and_once(desk):
         ("sequence", "`npm test` → `npm run lint` → `git commit`", 3)
     ]
     answer(desk, "active")
-    assert (len(desk.memory.items.all()), desk.memory.items.conflicts()) == (3, [])
+    assert (len(desk.memory.read(vault.all_items)), desk.memory.read(item_service.conflicts)) == (3, [])
 
 
 @pytest.mark.parametrize(
@@ -216,7 +220,7 @@ def test_an_unclear_answer_settles_nothing(typed):
 def test_a_preference_that_was_put_to_me_does_not_return_as_a_pattern(desk, verdict):
     said = "We always use British spelling"
     desk.say(said, entry("Spell the British way", said))
-    getattr(desk.memory.proposals, verdict)(1)
+    desk.memory.write(getattr(approval, verdict), 1)
     for number in range(2, 6):
         desk.say(said, number=number)
     assert found(desk) == []
@@ -234,5 +238,5 @@ def test_a_dismissal_can_be_taken_back(desk):
     for words in DECIDED:
         desk.session(words)
     answer(desk, "dismissed")
-    desk.memory.patterns.restore(desk.memory.patterns.settled()[0].id)
+    desk.memory.write(pattern_service.restore, desk.memory.read(pattern_service.settled)[0].id)
     assert [kind for kind, _, _ in found(desk)] == ["decision"]

@@ -2,6 +2,11 @@ import json
 
 import pytest
 
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
+from docedit.memory.learn import approval
+from docedit.memory.learn.extractor import plan_reading, read_sessions
+from docedit.memory.sessions.queries import count_unread
 from docedit.models.base import Completion, CutOffError, Usage
 from docedit.project.settings import Settings
 from tests.memory.conftest import entry
@@ -25,9 +30,10 @@ class Scripted:
 
 
 def read_inbox(desk, model, **settings):
-    extractor, settings = desk.memory.extractor, Settings(**settings)
-    plan = extractor.plan(model, settings)
-    results = [result for _, result in extractor.read(plan, model, settings, print)]
+    settings = Settings(**settings)
+    plan = desk.memory.read(plan_reading, model, settings)
+    results = [result for _, result in read_sessions(desk.project, plan, model, settings, print)]
+    desk.memory.refresh()
     assert plan.calls == len(model.prompts)
     return results
 
@@ -45,7 +51,7 @@ def test_unsound_proposals_are_dropped(desk, fault):
 def test_a_repeat_reinforces_unless_it_was_recalled(desk, recalled, reinforced):
     desk.add("Use British spelling.")
     assert desk.say(SAID, GOOD, recalled=recalled) == 0
-    assert desk.memory.items.get("1").reinforced == reinforced
+    assert desk.memory.read(vault.get, "1").reinforced == reinforced
 
 
 def test_secrets_are_neither_stored_nor_sent(desk):
@@ -84,7 +90,7 @@ def test_a_run_that_is_stored_in_parts_is_one_call_too(desk, monkeypatch):
         desk.say(SAID, number=number, file=f"{number}.md", run="one")
     assert len(list(desk.folder.glob("sessions/*"))) == 3
     assert len(read_inbox(desk, Scripted({"remember": [GOOD]}))) == 1
-    assert desk.memory.sessions.count_waiting() == 0
+    assert desk.memory.read(count_unread) == 0
 
 
 def test_a_reply_has_no_cap_of_ours_and_one_that_was_cut_off_is_not_paid_for_again(desk):
@@ -104,10 +110,10 @@ def test_a_models_verdict_on_a_repeat_or_a_conflict_is_only_shown(desk):
     desk.add("Follow Webster")
     desk.say(SAID)
     read_inbox(desk, Scripted({"remember": [GOOD | {"repeats": "1", "contradicts": "2"}]}))
-    [proposal] = desk.memory.proposals.waiting()
+    [proposal] = desk.memory.read(approval.waiting)
     assert ([item.id for item in proposal.repeats], [item.id for item in proposal.contradicts]) == (["1"], ["2"])
-    desk.memory.proposals.approve(proposal.id)
-    assert (len(desk.memory.items.in_use()), len(desk.memory.items.conflicts())) == (3, 1)
+    desk.memory.write(approval.approve, proposal.id)
+    assert (len(desk.memory.read(vault.in_force)), len(desk.memory.read(item_service.conflicts))) == (3, 1)
 
 
 TWO_RULES = "From now on please put the units after every number, and avoid jargon."
@@ -128,9 +134,9 @@ TWO_RULES = "From now on please put the units after every number, and avoid jarg
 def test_refused_words_do_not_return_in_another_cut(desk, verdict, said, quote, returns):
     desk.say(TWO_RULES, entry("Units follow numbers", "put the units after every number"))
     if verdict == "reject":
-        desk.memory.proposals.reject(1)
+        desk.memory.write(approval.reject, 1)
     else:
-        desk.forget(desk.memory.proposals.approve(1).item)
+        desk.forget(desk.memory.write(approval.approve, 1).item)
     assert desk.say(said, entry("Worded in another way", quote), number=2) == returns
     assert any("another way" in note for note in desk.recall("edit", file="a.md")) == returns
 
@@ -140,7 +146,7 @@ def test_a_statement_holds_only_on_the_files_whose_edit_stands(desk):
         desk.say(TWO_RULES, entry("Avoid jargon", "avoid jargon"), number=number, file=file, run="one")
 
     def standing():
-        [proposal] = desk.memory.proposals.waiting()
+        [proposal] = desk.memory.read(approval.waiting)
         return [file for file in ("a.md", "b.md") if desk.recall("edit", file=file)], proposal.withdrawn
 
     desk.undo("1")
@@ -165,5 +171,5 @@ def test_a_waiting_correction_goes_with_the_fact_while_it_is_the_users_last_word
 
 def test_an_agents_correction_is_not_sent_as_the_users(desk):
     desk.add("The refund window is 30 days")
-    desk.memory.proposals.add_from_agent(entry("The refund window is 14 days", ""), 0.5)
+    desk.memory.create(approval.add_from_agent, entry("The refund window is 14 days", ""), 0.5)
     assert desk.recall("edit", file="a.md") == ["The refund window is 30 days"]

@@ -6,6 +6,13 @@ import numpy as np
 import pytest
 
 from docedit import Hit, Memory
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
+from docedit.memory.learn import approval
+from docedit.memory.overview import status_of
+from docedit.memory.patterns import service as pattern_service
+from docedit.memory.recall.search import find_items, find_turns
+from docedit.memory.tiers.service import read_tier
 from tests.memory.conftest import entry
 
 
@@ -35,7 +42,10 @@ def test_style_rules_leave_room_in_the_budget(desk):
 @pytest.mark.parametrize(("fact", "query"), [("我们的数据库是主库", "写数据库"), ("会議は東京で開きます", "東京の話")])
 def test_scripts_without_spaces(desk, fact, query):
     desk.add(fact)
-    assert [[item.text for item in desk.memory.search.items(words, 10)] for words in (query, "天气")] == [[fact], []]
+    assert [[item.text for item in desk.memory.read(find_items, words, 10)] for words in (query, "天气")] == [
+        [fact],
+        [],
+    ]
 
 
 def test_hand_edits_are_picked_up_and_a_damaged_index_is_rebuilt(desk):
@@ -76,7 +86,7 @@ def test_an_encoder_finds_what_shares_no_word(desk):
 
     desk.add("The mascot is a puppy")
     desk.add("Ana owns billing")
-    assert [item.id for item in desk.memory.search.items("dog", 10, Pets())] == ["1"]
+    assert [item.id for item in desk.memory.read(find_items, "dog", 10, Pets())] == ["1"]
 
 
 def test_an_edit_loads_nothing_slow(desk):
@@ -116,7 +126,7 @@ def test_a_waiting_preference_holds_on_its_own_file_until_it_is_rejected(desk):
     desk.say("Always give times in UTC", entry("Give times in UTC", "give times in UTC"))
     assert ["Give times in UTC" in text for text in desk.recall("add a row", file="a.md")] == [True]
     assert desk.recall("add a row", file="b.md") == []
-    desk.memory.proposals.reject(1)
+    desk.memory.write(approval.reject, 1)
     assert desk.recall("add a row", file="a.md") == []
 
 
@@ -128,7 +138,17 @@ def test_reading_changes_no_file(desk):
         return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in desk.folder.rglob("*") if path.is_file()}
 
     before, memory = files(), desk.memory
-    memory.items.all(), memory.search.items("billing", 10), memory.items.conflicts(), memory.search.turns("times")
-    memory.proposals.waiting(), memory.patterns.pending(), memory.overview.status(), desk.recall("ultra remember it")
-    assert all("UTC" in "".join(memory.tiers.read(name)) for name in ("small", "medium", "large"))
+    (
+        memory.read(vault.all_items),
+        memory.read(find_items, "billing", 10),
+        memory.read(item_service.conflicts),
+        memory.read(find_turns, "times"),
+    )
+    (
+        memory.read(approval.waiting),
+        memory.read(pattern_service.pending),
+        memory.read(status_of),
+        desk.recall("ultra remember it"),
+    )
+    assert all("UTC" in "".join(memory.read(read_tier, name)) for name in ("small", "medium", "large"))
     assert files() == before

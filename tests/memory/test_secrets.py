@@ -5,10 +5,13 @@ from datetime import datetime
 import pytest
 
 from benchmarks.memory.secrets import flagged_by_docedit, labelled
+from docedit.memory.items import service as item_service
 from docedit.memory.items.service import TypedFact
+from docedit.memory.learn import approval
 from docedit.memory.secrets import redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.service import add_session
 from tests.memory.conftest import entry, ran
 
 
@@ -52,15 +55,15 @@ def test_a_secret_is_also_hidden_where_it_comes_again_without_its_name(desk):
         entry("Use the staging box", SAID.replace("marmalade", "[hidden]"), tags=["marmalade"], category="marmalade"),
     ]
     assert desk.say(SAID, *proposed) == 1
-    desk.memory.proposals.approve(1)
-    desk.memory.items.add(TypedFact(SAID, "marmalade", tags=["marmalade"]))
+    desk.memory.write(approval.approve, 1)
+    desk.memory.create(item_service.add, TypedFact(SAID, "marmalade", tags=["marmalade"]).to_item())
     assert "[hidden] is the admin password" in desk.tier("large")
     assert desk.files_holding("marmalade") == set()
 
 
 def test_an_answer_is_read_with_its_question(desk):
     turns = [("assistant", "Which password should I use?"), ("user", "marmalade"), ("user", "Thanks")]
-    desk.memory.sessions.add(SessionRecord(id="s", started=datetime.now(), turns=tuple(turns)))
+    add_session(desk.memory.project, SessionRecord(id="s", started=datetime.now(), turns=tuple(turns)))
     assert "Thanks" in desk.tier("large")
     assert desk.files_holding("marmalade") == set()
 

@@ -11,6 +11,7 @@ from docedit.harness.request import estimate_tokens
 from docedit.memory.sessions.format import file_name
 from docedit.memory.tiers.manifest import TIERS, rounded
 from docedit.memory.tiers.page import TOP, TierPage
+from docedit.memory.tiers.service import read_tier
 from tests.memory.conftest import edited, ran
 
 NOTE = "## My notes\n\nAsk Bo first.  \n\n\n```\n## Recent Work\n```\n"
@@ -161,7 +162,7 @@ def test_large_holds_each_session_in_full_and_drops_a_deleted_one(desk):
     desk.session(f"First line\n## Second\n{forged}", ran("make test", "TypeError: no"), edited("a.py"))
     assert "> A passing remark" in desk.tier("large")
     (desk.folder / "sessions" / file_name(gone)).unlink()
-    text = "".join(desk.memory.tiers.read("large"))
+    text = "".join(desk.memory.read(read_tier, "large"))
     assert f"> First line\n> ## Second\n> {forged}\n\n- Bash make test (failed: TypeError: no)\n- Edit a.py" in text
     assert "passing" not in text
 
@@ -194,7 +195,7 @@ def test_a_tier_that_cannot_be_read_is_named_and_left(desk, name, content):
     desk.tier(name)
     (desk.folder / f"{name}.md").write_bytes(content)
     desk.session()
-    desk.memory.tiers.refresh()
+    desk.memory.refresh()
     [warning] = desk.warnings
     assert f"{name}.md" in warning
     assert (desk.folder / f"{name}.md").read_bytes() == content

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from docedit.errors import DoceditError
 from docedit.memory.items.filter import Filter
 from docedit.memory.sessions.model import Action, SessionRecord
+from docedit.memory.tiers.service import read_tier
 from docedit.web.memory import facts, overview, sessions, verdicts
 from docedit.web.memory.common import ShownRef
 from docedit.web.memory.facts import FactForm
@@ -165,9 +166,9 @@ def test_the_pages_of_the_large_tier_add_up_to_it(desk, launch):
             for name in "ab"
         )
     )
-    count = overview.read_tier(launch, "large", 0).pages
-    pages = [overview.read_tier(launch, "large", page).text for page in range(count)]
-    assert "".join(pages) == "".join(desk.memory.tiers.read("large"))
+    count = overview.tier(launch, "large", 0).pages
+    pages = [overview.tier(launch, "large", page).text for page in range(count)]
+    assert "".join(pages) == "".join(desk.memory.read(read_tier, "large"))
     assert max(len(page.encode()) for page in pages) < 45_000
 
 
@@ -190,7 +191,7 @@ def test_a_quote_is_found_in_whichever_part_of_a_conversation_holds_it(desk, lau
 def test_a_passage_is_listed_without_the_turns_around_it(desk, launch):
     turns = (("user", "Hello"), ("user", "filler " * 200 + "refunds take a week"), ("assistant", "Noted"))
     desk.record(SessionRecord(id="a", started=datetime(2026, 3, 1), turns=turns))
-    [hit] = sessions.find_turns(launch, "refund", 0).rows
+    [hit] = sessions.search_turns(launch, "refund", 0).rows
     assert hit.text.endswith("refunds take a week")
 
 
@@ -250,7 +251,7 @@ def test_an_empty_fact_is_called_empty_and_languages_keep_their_categories(launc
 def test_a_forgotten_command_is_not_found(desk, launch):
     actions = (Action(1, "command", "Bash", "make publish-site"),)
     desk.record(SessionRecord(id="a", started=datetime(2026, 3, 1), turns=(("user", "Go on"),), actions=actions))
-    assert [hit.text for hit in sessions.find_turns(launch, "PUBLISH-site", 0).rows] == ["make publish-site"]
+    assert [hit.text for hit in sessions.search_turns(launch, "PUBLISH-site", 0).rows] == ["make publish-site"]
     facts.add(launch, plain_form("make publish-site"))
     facts.forget(launch, [listed(launch)[0].ref])
-    assert not sessions.find_turns(launch, "publish-site", 0).rows
+    assert not sessions.search_turns(launch, "publish-site", 0).rows

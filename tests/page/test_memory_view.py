@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from pytest_bdd import given, parsers, scenarios, then, when
 
+from docedit.memory.learn import approval
 from docedit.memory.sessions.model import Action, SessionRecord
 from tests.memory.conftest import Desk, entry
 from tests.page.conftest import open_editor
@@ -59,7 +60,7 @@ def proposal(desk, fact, quote):
 @given(step("a coding agent proposed {fact}"))
 @when(step("a coding agent proposed {fact}"))
 def agent_proposal(desk, fact):
-    assert desk.memory.proposals.add_from_agent(entry(fact, ""), 0.75)[0] == "queued"
+    assert desk.memory.create(approval.add_from_agent, entry(fact, ""), 0.75)[0] == "queued"
 
 
 @given("a session of 3,000 numbered remarks")

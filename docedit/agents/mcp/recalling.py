@@ -9,9 +9,12 @@ from docedit.agents.mcp.paging import Data, abridged, page_of, page_of_text
 from docedit.agents.wording import message
 from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
+from docedit.memory.items import vault
 from docedit.memory.items.model import category_name
+from docedit.memory.learn import approval
 from docedit.memory.learn.proposals import LONGEST_FACT
 from docedit.memory.listings import FactListing
+from docedit.memory.tiers.service import existing_snapshot, read_tier
 from docedit.project.settings import Settings, load_settings
 
 _MOST_RECALL_TOKENS = 6000
@@ -30,7 +33,7 @@ class Recalling:
 
     def list_memories(self, category: str = "", offset: NonNegativeInt = 0) -> Data:
         self._settings()
-        items = ProjectMemory(self._project).items.in_use()
+        items = ProjectMemory(self._project).read(vault.in_force)
         chosen = [FactListing.of(item).model_dump() for item in items if category_name(category) in ("", item.category)]
         return page_of("memories", chosen, offset)
 
@@ -45,8 +48,8 @@ class Recalling:
     ) -> Data:
         least = self._settings().memory_confidence
         entry = {"fact": fact, "signal": signal, "category": category, "tags": list(tags), "valid_until": valid_until}
-        verdict, known = ProjectMemory(self._project).proposals.add_from_agent(
-            entry | {"confidence": confidence}, least
+        verdict, known = ProjectMemory(self._project).create(
+            approval.add_from_agent, entry | {"confidence": confidence}, least
         )
         note = message(verdict.replace(" ", "_"), id=known, least=least, longest=LONGEST_FACT)
         if verdict not in ("queued", "already queued", "known"):
@@ -58,16 +61,16 @@ class Recalling:
     ) -> Data:
         self._settings()
         warnings: list[str] = []
-        tiers = ProjectMemory(self._project, warnings.append).tiers
+        memory = ProjectMemory(self._project, warnings.append)
         is_withheld = tier == "large" and not confirmed
         result: Data = {"tier": tier}
         if is_withheld or not offset:
-            history, manifest, _ = tiers.snapshot()
+            history, manifest, _ = memory.read(existing_snapshot)
             result |= {"manifest": manifest, "notes": list(filter(None, (history.reminder, *warnings)))}
         if is_withheld:
             result["notes"].append(message("ask_first", tokens=manifest["tokens"][tier]))
             return result | {"text": None, "next_offset": None}
-        return result | page_of_text(tiers.read(tier), offset)
+        return result | page_of_text(memory.read(read_tier, tier), offset)
 
     def _settings(self) -> Settings:
         settings = load_settings(self._project, {})

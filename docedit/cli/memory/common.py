@@ -12,7 +12,7 @@ from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
 from docedit.memory.items.model import REPOSITORY, Item
 from docedit.memory.listings import FactListing
-from docedit.memory.recall.search import load_encoder
+from docedit.memory.recall.search import encode_items, load_encoder
 from docedit.project.folder import find_project
 from docedit.text.words import one_line
 
@@ -54,7 +54,7 @@ def encoder() -> "Encoder | None":
 
 def encode_for_recall() -> None:
     if found := encoder():
-        current_memory().search.encode_items(found)
+        current_memory().read(encode_items, found)
 
 
 def headline(item: Item) -> str:

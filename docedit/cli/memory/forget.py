@@ -8,7 +8,9 @@ from docedit.cli import options, terminal
 from docedit.cli.memory.common import current_memory, headline, may_ask, warn
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
+from docedit.memory import forget as forgetting
 from docedit.memory.forget import Forgotten
+from docedit.memory.items import vault
 from docedit.memory.items.model import category_name
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.text.words import one_line
@@ -18,8 +20,8 @@ from docedit.text.words import one_line
 @click.argument("item_id", metavar="ID")
 def forget(item_id: str) -> None:
     """Delete a memory, for good."""
-    item = current_memory().items.get(item_id)
-    forgotten = current_memory().forgetting.forget([item.ref])
+    item = current_memory().read(vault.get, item_id)
+    forgotten = current_memory().write(forgetting.forget, [item.ref])
     if forgotten.items:
         terminal.say(f"Forgot memory {item.id}: {one_line(item.text)}")
     _follow_up(forgotten, terminal.is_interactive())
@@ -31,7 +33,7 @@ def forget(item_id: str) -> None:
 def clear(category: str, yes: bool) -> None:
     """Delete every memory of a category, for good."""
     name = category_name(category)
-    items = [item for item in current_memory().items.all() if item.category == name and not item.vault]
+    items = [item for item in current_memory().read(vault.all_items) if item.category == name and not item.vault]
     if not items:
         raise DoceditError(f"No memory has the category {category}. `docedit memory list --all` shows them.")
     if not yes:
@@ -41,7 +43,7 @@ def clear(category: str, yes: bool) -> None:
             terminal.say(headline(item))
         if not click.confirm("Forget these?"):
             return
-    forgotten = current_memory().forgetting.forget([item.ref for item in items])
+    forgotten = current_memory().write(forgetting.forget, [item.ref for item in items])
     terminal.say(f"Forgot {plural(len(forgotten.items), 'item')} of {name}.")
     _follow_up(forgotten, may_ask(yes, as_json=False))
 
@@ -50,7 +52,7 @@ def clear(category: str, yes: bool) -> None:
 @click.option("-y", "--yes", is_flag=True, help="Without asking, erase those that state a fact word for word.")
 def erase(yes: bool) -> None:
     """Take the sentences that state forgotten facts out of the transcripts, for good."""
-    passages = current_memory().forgetting.passages()
+    passages = current_memory().read(forgetting.passages_to_erase)
     if not passages:
         terminal.say("No transcript states a forgotten fact.")
     elif yes:
@@ -111,5 +113,5 @@ def _show(passages: Sequence[HiddenPassage]) -> None:
 
 
 def _erase(passages: Sequence[HiddenPassage]) -> None:
-    current_memory().forgetting.erase(passages)
+    current_memory().write(forgetting.erase, passages)
     terminal.say(f"Erased {plural(len(passages), 'sentence')} from the transcripts.")

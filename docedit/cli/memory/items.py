@@ -9,9 +9,12 @@ from docedit.cli.memory.common import current_memory, encode_for_recall, encoder
 from docedit.cli.memory.review import announce, follow_up
 from docedit.cli.terminal import styled
 from docedit.errors import DoceditError, UsageError
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
 from docedit.memory.items.model import CATEGORIES, SIGNALS, category_name, tag_names
 from docedit.memory.items.service import TypedFact
 from docedit.memory.listings import FactListing
+from docedit.memory.recall.search import find_items, find_turns
 from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.terms import abridged
 from docedit.storage.files import read_text
@@ -33,7 +36,7 @@ def add(
 ) -> None:
     """Remember a fact."""
     draft = TypedFact(options.typed(text), category, signal, tags, until.date() if until else None)
-    saved = current_memory().items.add(draft)
+    saved = current_memory().create(item_service.add, draft.to_item())
     if draft.holds_secret:
         warn("A secret in it was hidden.")
     announce(saved, may_ask(False, as_json), as_json)
@@ -46,9 +49,9 @@ def add(
 @click.argument("item_id", metavar="ID")
 def edit(item_id: str) -> None:
     """Open a memory in your editor."""
-    items = current_memory().items
-    item = items.get(item_id)
-    path = items.path_of(item)
+    memory = current_memory()
+    item = memory.read(vault.get, item_id)
+    path = memory.read(item_service.path_of, item)
     before = read_text(path)
     if not terminal.is_interactive():
         raise UsageError(f"`memory edit` needs a terminal. Change {path} with any tool instead.")
@@ -59,7 +62,7 @@ def edit(item_id: str) -> None:
     if after.splitlines() == before.splitlines():
         terminal.say("Nothing was changed.")
         return
-    saved = items.replace_file(item, before, after)
+    saved = memory.write(item_service.replace_file, item, before, after)
     terminal.say(f"Saved memory {saved.item.id}.")
     follow_up(saved, asking=True, as_json=False)
 
@@ -69,8 +72,8 @@ def edit(item_id: str) -> None:
 @options.as_json
 def restore(item_id: str, as_json: bool) -> None:
     """Put a superseded or archived memory back in force."""
-    items = current_memory().items
-    saved = items.restore(items.get(item_id).ref)
+    memory = current_memory()
+    saved = memory.write(item_service.restore, memory.read(vault.get, item_id).ref)
     if as_json:
         terminal.say_json(FactListing.of(saved.item).model_dump())
     else:
@@ -89,7 +92,7 @@ def list_items(category: str | None, signal: str | None, tags: tuple[str, ...], 
     """List memories."""
     items = [
         item
-        for item in (current_memory().items.all() if retired else current_memory().items.in_use())
+        for item in (current_memory().read(vault.all_items) if retired else current_memory().read(vault.in_force))
         if category is None or item.category == category_name(category)
         if signal in (None, item.signal) and set(tag_names(tags)) <= set(item.tags)
     ]
@@ -104,7 +107,7 @@ def list_items(category: str | None, signal: str | None, tags: tuple[str, ...], 
 @options.as_json
 def show(item_id: str, as_json: bool) -> None:
     """Show a memory, with where it came from."""
-    item = current_memory().items.get(item_id)
+    item = current_memory().read(vault.get, item_id)
     if as_json:
         terminal.say_json(FactListing.of(item).model_dump())
         return
@@ -121,8 +124,8 @@ def show(item_id: str, as_json: bool) -> None:
 def search(query: tuple[str, ...], deep: bool, as_json: bool) -> None:
     """Search memories, the best match first."""
     memory, text, by_meaning = current_memory(), options.typed(" ".join(query)), encoder()
-    items = memory.search.items(text, _HITS, by_meaning, retired=deep)
-    turns = memory.search.turns(text, by_meaning)[:_HITS] if deep else []
+    items = memory.read(find_items, text, _HITS, by_meaning, retired=deep)
+    turns = memory.read(find_turns, text, by_meaning)[:_HITS] if deep else []
     for item in items:
         show_item(item, as_json)
     for turn in turns:

@@ -10,6 +10,7 @@ from docedit.cli.memory.review import announce
 from docedit.cli.terminal import styled
 from docedit.errors import UsageError
 from docedit.memory.listings import PatternListing
+from docedit.memory.patterns import service as pattern_service
 from docedit.memory.patterns.model import KINDS, WINDOW
 from docedit.memory.patterns.service import ListedPattern, Status, verdicts_in
 from docedit.text.words import one_line
@@ -28,9 +29,9 @@ def patterns(settled: bool, answer: str | None, restore: int | None, as_json: bo
     if restore is not None:
         if answer is not None:
             raise UsageError("--restore changes the numbers. Give --answer in a second command.")
-        entry = memory.patterns.restore(restore)
+        entry = memory.write(pattern_service.restore, restore)
         terminal.say(f"No longer dismissed: {_headline(entry)}", err=as_json)
-    waiting = memory.patterns.pending()
+    waiting = memory.read(pattern_service.pending)
     if answer is not None:
         _settle(waiting, verdicts_in(answer, len(waiting)), False, as_json)
         encode_for_recall()
@@ -38,7 +39,7 @@ def patterns(settled: bool, answer: str | None, restore: int | None, as_json: bo
     _show(waiting, as_json)
     if not as_json:
         terminal.say(_how_to_answer() if waiting else f"No new pattern in the last {WINDOW} sessions.")
-    for entry in memory.patterns.settled() if settled else ():
+    for entry in memory.read(pattern_service.settled) if settled else ():
         if as_json:
             terminal.say_json(PatternListing.of(entry).model_dump() | {"number": None})
         else:
@@ -47,7 +48,7 @@ def patterns(settled: bool, answer: str | None, restore: int | None, as_json: bo
 
 
 def offer_patterns(asking: bool, as_json: bool) -> None:
-    if not (waiting := current_memory().patterns.pending()):
+    if not (waiting := current_memory().read(pattern_service.pending)):
         return
     _show(waiting, as_json)
     if not asking:
@@ -89,7 +90,7 @@ def _show(waiting: Sequence[ListedPattern], as_json: bool) -> None:
 def _settle(waiting: Sequence[ListedPattern], verdicts: dict[int, Status], asking: bool, as_json: bool) -> None:
     for number, status in sorted(verdicts.items()):
         entry = waiting[number - 1]
-        if saved := current_memory().patterns.decide(entry.pattern, status):
+        if saved := current_memory().write(pattern_service.decide, entry.pattern, status):
             announce(saved, asking, as_json)
         elif as_json:
             terminal.say_json(PatternListing.of(entry._replace(status=status)).model_dump() | {"number": number})

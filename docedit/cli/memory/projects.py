@@ -13,13 +13,15 @@ from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory import ProjectMemory
 from docedit.memory.importers import unsorted
+from docedit.memory.items import service as item_service
 from docedit.memory.items.model import slug
 from docedit.memory.listings import FactListing
-from docedit.memory.overview import MemoryStatus
-from docedit.memory.projects import has_memory, known_projects, project_at
+from docedit.memory.overview import MemoryStatus, status_of
+from docedit.memory.projects import has_memory, known_projects, project_at, register
 from docedit.memory.recall.search import has_semantic_extra
 from docedit.memory.secrets import redact
 from docedit.memory.tiers.manifest import TIERS, rounded
+from docedit.memory.tiers.service import existing_snapshot, read_tier
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path
 from docedit.text.words import one_line
 
@@ -54,9 +56,10 @@ def init(
         new = new._replace(description=_given(description, "--description", _LONGEST_DESCRIPTION))
     memory = ProjectMemory(folder, warn)
     had_memory = memory.exists
-    memory.overview.start(new)
+    register(new)
+    memory.create(lambda store: None)
     if as_json:
-        terminal.say_json(memory.overview.status().model_dump())
+        terminal.say_json(memory.read(status_of).model_dump())
         return
     where = f", in the vault {new.vault}" if new.vault else ""
     terminal.say(f"{'Kept' if had_memory else 'Started'} the memory of {new.name}{where}: {memory.folder}")
@@ -69,7 +72,7 @@ def init(
 @options.as_json
 def promote(item_ids: tuple[str, ...], as_json: bool) -> None:
     """Copy memories to the project's vault, to serve all its projects."""
-    for item, saved in current_memory().items.promote(item_ids):
+    for item, saved in current_memory().write(item_service.promote, item_ids):
         copy = saved.item
         if as_json:
             terminal.say_json(FactListing.of(copy).model_dump())
@@ -87,7 +90,7 @@ def status(everywhere: bool, as_json: bool) -> None:
     if everywhere:
         _report_all(as_json)
         return
-    fields = current_memory().overview.status()
+    fields = current_memory().read(status_of)
     if as_json:
         terminal.say_json(fields.model_dump())
     else:
@@ -100,8 +103,8 @@ def status(everywhere: bool, as_json: bool) -> None:
 @options.as_json
 def load(tier: str, yes: bool, as_json: bool) -> None:
     """Print a tier, after saying what it costs: small is the gist, medium the summaries, large the transcripts."""
-    tiers = current_memory().tiers
-    history, manifest, _ = tiers.snapshot()
+    memory = current_memory()
+    history, manifest, _ = memory.read(existing_snapshot)
     tokens = manifest["tokens"][tier]
     cost = f"{tier}.md is about {tokens:,} tokens."
     if tier == "large" and not yes:
@@ -112,7 +115,7 @@ def load(tier: str, yes: bool, as_json: bool) -> None:
             return
     elif not as_json:
         terminal.say(cost, err=True)
-    lines = tiers.read(tier)
+    lines = memory.read(read_tier, tier)
     if as_json:
         terminal.say_json({"tier": tier, "tokens": tokens, "manifest": manifest, "text": "".join(lines)})
         return
@@ -170,7 +173,7 @@ def _report_all(as_json: bool) -> None:
     vault = None
     for project in sorted(projects, key=lambda project: (not project.vault, project.vault, project.name)):
         try:
-            fields = ProjectMemory(project.path, warn).overview.status()
+            fields = ProjectMemory(project.path, warn).read(status_of)
         except DoceditError as error:
             warn(f"Skipped {project.name}. {error}")
             continue

@@ -9,10 +9,14 @@ import click
 from docedit.cli import options, terminal
 from docedit.cli.memory.common import current_memory, encode_for_recall, may_ask, use_memory, warn
 from docedit.cli.terminal import styled
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
 from docedit.memory.items.conflicts import FactConflict, Keep
+from docedit.memory.items.files import highest_number
 from docedit.memory.items.model import AGENT, Item, iso_time
 from docedit.memory.items.service import Saved
-from docedit.memory.learn.service import ProposedFact
+from docedit.memory.learn import approval
+from docedit.memory.learn.approval import ProposedFact
 from docedit.memory.listings import ClaimListing, FactListing
 from docedit.text.words import one_line
 
@@ -38,7 +42,7 @@ def review(yes: bool, as_json: bool) -> None:
 @options.as_json
 def conflicts(item_id: str | None, keep: Keep | None, as_json: bool) -> None:
     """Show and settle contradictions, or only those of one memory."""
-    only = current_memory().items.get(item_id) if item_id else None
+    only = current_memory().read(vault.get, item_id) if item_id else None
     if not _go_through_conflicts(only, keep, may_ask(False, as_json), as_json) and not as_json:
         terminal.say("No conflicts.")
 
@@ -46,7 +50,7 @@ def conflicts(item_id: str | None, keep: Keep | None, as_json: bool) -> None:
 def review_proposals(yes: bool, as_json: bool) -> int:
     """Returns how many there were."""
     memory, asking = current_memory(), may_ask(yes, as_json)
-    waiting = memory.proposals.waiting()
+    waiting = memory.read(approval.waiting)
     if not yes and not asking:
         for proposal in waiting:
             _show_proposal(proposal, as_json)
@@ -57,10 +61,10 @@ def review_proposals(yes: bool, as_json: bool) -> int:
     for proposal in waiting:
         if answer != "a":
             _show_proposal(proposal, as_json)
-            answer = _choice(f"Save memory {memory.items.next_id()}? [y/n/a]", ("yes", "no", "all"))
+            answer = _choice(f"Save memory {memory.read(highest_number) + 1}? [y/n/a]", ("yes", "no", "all"))
         if answer == "n":
-            memory.proposals.reject(proposal.id)
-        elif saved := memory.proposals.approve(proposal.id):
+            memory.write(approval.reject, proposal.id)
+        elif saved := memory.write(approval.approve, proposal.id):
             announce(saved, asking, as_json)
             if answer == "a" and proposal.withdrawn:
                 warn(f"{_WITHDRAWN} To drop the fact: docedit memory forget {saved.item.id}")
@@ -72,13 +76,13 @@ def offer(project: Path, ids: Collection[int]) -> None:
     memory = use_memory(project)
     # The edit is done, so Ctrl-C here is no failure.
     with suppress(click.Abort):
-        for proposal in (proposal for proposal in memory.proposals.waiting() if proposal.id in ids):
+        for proposal in (proposal for proposal in memory.read(approval.waiting) if proposal.id in ids):
             terminal.say("")
             _show_proposal(proposal, as_json=False)
             answer = _choice("Remember this for other files? [y]es, [n]o or [l]ater:", ("yes", "no", "later"), "later")
             if answer == "n":
-                memory.proposals.reject(proposal.id)
-            elif answer == "y" and (saved := memory.proposals.approve(proposal.id)):
+                memory.write(approval.reject, proposal.id)
+            elif answer == "y" and (saved := memory.write(approval.approve, proposal.id)):
                 announce(saved, asking=True, as_json=False)
 
 
@@ -112,7 +116,7 @@ def _go_through_conflicts(only: Item | None, keep: Keep | None, asking: bool, as
     """Show each open conflict, and settle it if there is an answer. Returns how many there were."""
 
     def still_open() -> list[FactConflict]:
-        found = current_memory().items.conflicts()
+        found = current_memory().read(item_service.conflicts)
         return [conflict for conflict in found if not only or only.id in (conflict.old.id, conflict.new.id)]
 
     if not keep and not asking:
@@ -135,7 +139,7 @@ def _put_conflict(conflict: FactConflict, keep: Keep | None, asking: bool, as_js
         _side_by_side(conflict)
     if asking and not keep:
         keep = _KEEP[_choice("Take the [n]ew, keep [b]oth, or keep the [o]ld?", tuple(_KEEP.values()))]
-    settled = current_memory().items.settle(conflict.old.ref, conflict.new.ref, keep) if keep else None
+    settled = current_memory().write(item_service.settle, conflict.old.ref, conflict.new.ref, keep) if keep else None
     if as_json:
         old, new = FactListing.of(conflict.old).model_dump(), FactListing.of(conflict.new).model_dump()
         terminal.say_json({"type": "conflict", "old": old, "new": new, "kept": keep})

@@ -13,10 +13,13 @@ from docedit.cli.progress import Display
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.importers.service import import_queued
+from docedit.memory.items import upkeep
 from docedit.memory.items.upkeep import DAYS_BETWEEN
-from docedit.memory.learn.extractor import Extraction
+from docedit.memory.learn.extractor import Extraction, plan_reading, read_sessions
 from docedit.memory.projects import project_at
+from docedit.memory.sessions.queries import count_unread
 from docedit.memory.tiers.manifest import rounded
+from docedit.memory.tiers.service import existing_snapshot
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.settings import Settings, load_settings
@@ -37,7 +40,7 @@ def save(yes: bool, retry: bool, as_json: bool, **given: Any) -> None:
         import_queued()
     except DoceditError as error:
         warn(f"Not every queued transcript was imported. {error}")
-    waiting, has_failed = memory.sessions.count_waiting(), False
+    waiting, has_failed = memory.read(count_unread), False
     if waiting:
         has_failed = _read_sessions(settings, retry, may_ask(yes, as_json), as_json)
     elif not as_json:
@@ -70,7 +73,7 @@ def _read_sessions(settings: Settings, retry: bool, asking: bool, as_json: bool)
     """Returns whether any reply was of no use."""
     memory = current_memory()
     model = choose_model(settings.model, Options.of(settings))
-    plan = memory.extractor.plan(model, settings, retry=retry)
+    plan = memory.read(plan_reading, model, settings, retry=retry)
     if plan.cut_off:
         warn(
             f"Passing over {plural(len(plan.cut_off), 'session')} whose reply this model cut off before. Raise the "
@@ -84,11 +87,15 @@ def _read_sessions(settings: Settings, retry: bool, asking: bool, as_json: bool)
         terminal.say("Nothing was sent.")
         return False
     has_failed = False
-    with Display() as display:
-        for session, result in memory.extractor.read(plan, model, settings, display):
-            display.clear()
-            _report_session(session, result, as_json)
-            has_failed |= bool(result.problem)
+    try:
+        with Display() as display:
+            for session, result in read_sessions(memory.project, plan, model, settings, display):
+                display.clear()
+                _report_session(session, result, as_json)
+                has_failed |= bool(result.problem)
+    finally:
+        # The tiers are written once for all, also if a call fails.
+        memory.refresh()
     return has_failed
 
 
@@ -111,7 +118,7 @@ def _report_session(session: str, result: Extraction, as_json: bool) -> None:
 
 def _report_save(were_waiting: int) -> None:
     memory = current_memory()
-    history, manifest, _ = memory.tiers.snapshot()
+    history, manifest, _ = memory.read(existing_snapshot)
     read = max(0, were_waiting - history.total_waiting)
     terminal.say(styled(f"\nSAVE {'INCOMPLETE' if history.total_waiting else 'COMPLETE'}\n", bold=True))
     terminal.say("Projects Updated:")
@@ -128,7 +135,8 @@ def _report_save(were_waiting: int) -> None:
 
 def _run_upkeep(kinds: list[str] | None, dry_run: bool, as_json: bool) -> int:
     """With no `kinds`, what is due. Returns the number of chores."""
-    chores = current_memory().items.maintain(kinds, dry_run=dry_run)
+    memory = current_memory()
+    chores = (memory.read if dry_run else memory.write)(upkeep.maintain, kinds, dry_run=dry_run)
     # Unasked, only what touches an item is worth a line.
     for chore in (chore for chore in chores if kinds or chore.id):
         if as_json:

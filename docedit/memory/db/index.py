@@ -102,6 +102,13 @@ def skipped_files(store: Store) -> list[tuple[Path, str]]:
     ]
 
 
+def warnings_of(store: Store) -> list[str]:
+    """What went wrong so far without failing the job, in the project's memory and in its vault's."""
+    memories = store.with_vault()
+    skipped = [f"Skipped {path}: {reason}." for memory in memories for path, reason in skipped_files(memory)]
+    return skipped + [warning for memory in memories for warning in memory.warnings]
+
+
 def clear(store: Store) -> None:
     for table in ("files", "views", "items", "item_terms", "sessions", "edits", "origins", "turns", "turn_terms"):
         store.db.execute(f"DELETE FROM {table}")

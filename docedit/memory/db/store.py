@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from docedit.errors import DoceditError
 from docedit.memory.db.schema import INDEX, INDEX_VERSION, STATE_MIGRATIONS
 from docedit.memory.projects import has_memory, memory_folder, project_at, vault_folder
 from docedit.project.committed import committed_in, refuse_committed
@@ -67,6 +68,20 @@ class Store:
 
     def with_vault(self) -> list["Store"]:
         return [self, self.vault] if self.vault else [self]
+
+    def holder(self, vault_name: str) -> "Store":
+        """The memory that holds the items of this vault. An empty name is the project's own."""
+        for candidate in self.with_vault():
+            if candidate.vault_name == vault_name:
+                return candidate
+        raise DoceditError(f"This project is no longer in the vault {vault_name}, so nothing was changed.")
+
+    def make_vault(self, name: str) -> "Store":
+        if not self.vault:
+            with explained(f"make the vault {name}"):
+                vault_folder(name).mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.vault = self._stack.enter_context(open_store(vault_folder(name), "create", vault_name=name))
+        return self.vault
 
     def path(self, name: str) -> Path:
         """Refuses a link, through which a clone could have any file read or replaced."""

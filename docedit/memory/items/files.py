@@ -41,9 +41,8 @@ def note_highest_number(store: Store) -> None:
 def create(store: Store, item: Item) -> Item:
     """Raises MalformedError. Returns the item as stored."""
     number = highest_number(store) + 1
-    item = item._replace(
-        number=number, created=store.now, stated=item.stated or store.now, file=_file_name(number, item)
-    )
+    item = item._replace(number=number, file=_file_name(number, item), vault=store.vault_name)
+    item = item._replace(created=store.now, stated=item.stated or store.now)
     write(store, item.file, format.render(item))
     _take_number(store, number)
     queries.note_approval(store, reread(store, item), item.stated)
@@ -59,6 +58,7 @@ def write(store: Store, file: str, text: str) -> None:
 
 
 def reread(store: Store, item: Item) -> Item:
+    store = store.holder(item.vault)
     if not (found := queries.in_files(store, [item.file])):
         raise DoceditError(f"{path_of(store, item.file)} is gone or cannot be read. `docedit memory status` says why.")
     return found[0]
@@ -66,6 +66,7 @@ def reread(store: Store, item: Item) -> Item:
 
 def set_fields(store: Store, item: Item, **fields: object) -> None:
     """An empty value removes the field. Ids are written as that memory knows them."""
+    store = store.holder(item.vault)
     path = path_of(store, item.file)
     for key in ("conflicts_with", "agrees_with", "superseded_by"):
         if store.vault_name and isinstance(value := fields.get(key), str | list):

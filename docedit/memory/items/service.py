@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import state
-from docedit.memory.db.service import Service
-from docedit.memory.db.store import Store, open_store
-from docedit.memory.items import files, format, queries, upkeep, vault
+from docedit.memory.db.store import Store
+from docedit.memory.items import files, format, queries, vault
 from docedit.memory.items.claims import may_repeat, topic_of
 from docedit.memory.items.conflicts import FactConflict, Keep, conflicts_among
 from docedit.memory.items.model import (
@@ -23,10 +22,10 @@ from docedit.memory.items.model import (
     tag_names,
 )
 from docedit.memory.likeness import identity
-from docedit.memory.projects import project_at, vault_folder
+from docedit.memory.projects import project_at
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.storage.files import explained, read_text
+from docedit.storage.files import read_text
 
 _LONGEST = 2000
 
@@ -95,148 +94,114 @@ class TypedFact(NamedTuple):
         return item
 
 
-class Items(Service):
-    def all(self) -> list[Item]:
-        """Whatever their state, the project's first."""
-        with self._read() as store:
-            return vault.all_items(store)
+def path_of(store: Store, item: Item) -> Path:
+    return files.path_of(store.holder(item.vault), item.file)
 
-    def in_use(self) -> list[Item]:
-        return [item for item in self.all() if item.in_force]
 
-    def get(self, item_id: str) -> Item:
-        with self._read() as store:
-            return vault.get(store, item_id)
+def revise(store: Store, ref: Ref, draft: TypedFact) -> Saved:
+    """Rewrite what differs in the draft. The rest of the file stays as it is."""
+    item = _as_shown(store, ref)
+    new = draft.to_item(item)
+    before = read_text(path_of(store, item))
+    try:
+        after = before if new.text == item.text else format.with_text(before, new.text)
+        fields: dict[str, object] = {}
+        # A file that names no category takes one from its text, which may have changed.
+        if new.category != format.parse(after, item.file, store.now).category:
+            fields["category"] = new.category
+        if new.signal != item.signal:
+            fields["auto_category"] = new.signal
+        if new.signal != item.signal or new.topic_tags != item.topic_tags:
+            fields["tags"] = new.tags
+        if new.valid_until != item.valid_until:
+            fields["valid_until"] = new.valid_until
+        return _replace_file(store, item, before, format.with_fields(after, fields))
+    except format.MalformedError as error:
+        raise _unstorable(error) from error
 
-    def path_of(self, item: Item) -> Path:
-        with self._read() as store:
-            return files.path_of(vault.holder(store, item.vault), item.file)
 
-    def next_id(self) -> int:
-        with self._read() as store:
-            return files.highest_number(store) + 1
+def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
+    """Text that cannot be saved is kept in a file, which the error names."""
+    try:
+        return _replace_file(store, item, before, after)
+    except format.MalformedError as error:
+        holder = store.holder(item.vault)
+        draft = holder.path(f"draft-{item.file}")
+        holder.write_file(draft, redact(after))
+        advice = f"Your text is in {draft}; correct it and move it to {path_of(store, item)}."
+        raise DoceditError(f"Not saved: {error}. {advice}") from error
 
-    def add(self, draft: TypedFact) -> Saved:
-        item = draft.to_item()
-        with self._write(create=True) as store:
-            return add(store, item)
 
-    def revise(self, ref: Ref, draft: TypedFact) -> Saved:
-        """Rewrite what differs in the draft. The rest of the file stays as it is."""
-        with self._write() as store:
-            item = _as_shown(store, ref)
-            new = draft.to_item(item)
-            before = read_text(files.path_of(vault.holder(store, item.vault), item.file))
-            try:
-                after = before if new.text == item.text else format.with_text(before, new.text)
-                fields: dict[str, object] = {}
-                # A file that names no category takes one from its text, which may have changed.
-                if new.category != format.parse(after, item.file, store.now).category:
-                    fields["category"] = new.category
-                if new.signal != item.signal:
-                    fields["auto_category"] = new.signal
-                if new.signal != item.signal or new.topic_tags != item.topic_tags:
-                    fields["tags"] = new.tags
-                if new.valid_until != item.valid_until:
-                    fields["valid_until"] = new.valid_until
-                return _replace_file(store, item, before, format.with_fields(after, fields))
-            except format.MalformedError as error:
-                raise _unstorable(error) from error
+def restore(store: Store, ref: Ref) -> Saved:
+    """Put a superseded or archived fact back in force. If what replaced it stands, the two conflict again."""
+    item = _as_shown(store, ref)
+    if item.vault and item.superseded_by:
+        # Where the project superseded a vault's fact, its own copy records that.
+        item = next((copy for copy in queries.with_text(store, item.text) if copy.status == "superseded"), item)
+    if item.status == "active":
+        advice = f" Give it a later day with: docedit memory edit {item.id}" if item.state == "expired" else ""
+        raise DoceditError(f"Memory {item.id} is {item.state}, not superseded or archived.{advice}")
+    if item._replace(status="active").state == "expired":
+        raise DoceditError(
+            f"Memory {item.id} held until {item.valid_until}. First change that: docedit memory edit {item.id}"
+        )
+    holder = store.holder(item.vault)
+    if same := duplicate_of(holder, item):
+        raise DoceditError(f"Memory {same.id} says the same and is in force, so there is nothing to restore.")
+    files.set_fields(store, item, status="", superseded_by="")
+    welcome_back(holder, [item.text])
+    restored = files.reread(store, item)
+    for winner in vault.with_id(store, item.superseded_by) if item.status == "superseded" else ():
+        if winner.in_force and winner not in contradicted_by(store, restored):
+            # A model saw this conflict, which the wording does not show.
+            is_winner_newer = winner.vault == restored.vault and winner.number > restored.number
+            flagged, other = (winner, restored) if is_winner_newer else (restored, winner)
+            files.set_fields(store, flagged, conflicts_with=[*flagged.conflicts_with, other.id])
+    return _saved(store, restored, is_new=True)
 
-    def replace_file(self, item: Item, before: str, after: str) -> Saved:
-        """Text that cannot be saved is kept in a file, which the error names."""
-        try:
-            with self._write() as store:
-                return _replace_file(store, item, before, after)
-        except format.MalformedError as error:
-            with open_store(self._project, "write") as store:
-                holder = vault.holder(store, item.vault)
-                draft, path = holder.path(f"draft-{item.file}"), files.path_of(holder, item.file)
-                holder.write_file(draft, redact(after))
-            advice = f"Your text is in {draft}; correct it and move it to {path}."
-            raise DoceditError(f"Not saved: {error}. {advice}") from error
 
-    def restore(self, ref: Ref) -> Saved:
-        """Put a superseded or archived fact back in force. If what replaced it stands, the two conflict again."""
-        with self._write() as store:
-            item = _as_shown(store, ref)
-            if item.vault and item.superseded_by:
-                # Where the project superseded a vault's fact, its own copy records that.
-                item = next((copy for copy in queries.with_text(store, item.text) if copy.status == "superseded"), item)
-            if item.status == "active":
-                advice = f" Give it a later day with: docedit memory edit {item.id}" if item.state == "expired" else ""
-                raise DoceditError(f"Memory {item.id} is {item.state}, not superseded or archived.{advice}")
-            if item._replace(status="active").state == "expired":
-                raise DoceditError(
-                    f"Memory {item.id} held until {item.valid_until}. First change that: docedit memory edit {item.id}"
-                )
-            holder = vault.holder(store, item.vault)
-            if same := duplicate_of(holder, item):
-                raise DoceditError(f"Memory {same.id} says the same and is in force, so there is nothing to restore.")
-            files.set_fields(holder, item, status="", superseded_by="")
-            welcome_back(holder, [item.text])
-            restored = files.reread(holder, item)
-            for winner in vault.with_id(store, item.superseded_by) if item.status == "superseded" else ():
-                if winner.in_force and winner not in contradicted_by(store, restored):
-                    # A model saw this conflict, which the wording does not show.
-                    is_winner_newer = winner.vault == restored.vault and winner.number > restored.number
-                    flagged, other = (winner, restored) if is_winner_newer else (restored, winner)
-                    files.set_fields(holder, flagged, conflicts_with=[*flagged.conflicts_with, other.id])
-            return _saved(store, restored, is_new=True)
+def promote(store: Store, item_ids: Sequence[str]) -> list[tuple[Item, Saved]]:
+    """Copy facts to the vault. Returns each with its copy."""
+    if not (name := project_at(store.project).vault):
+        raise UsageError("This project is in no vault. Put it in one with: docedit memory init --vault NAME")
+    items = [vault.get(store, item_id) for item_id in item_ids]
+    for item in items:
+        if not item.in_force:
+            raise DoceditError(f"Memory {item.id} is {item.state}. Promote one that `docedit memory list` shows.")
+    # Its session, and what was said there, stay the project's own.
+    copies = [item._replace(session="", quote="", conflicts_with=(), agrees_with=()) for item in items]
+    # To promote a fact is to approve it.
+    copies = [copy._replace(source="user-told") if copy.source == REPOSITORY else copy for copy in copies]
+    return [(item, add(store.make_vault(name), copy)) for item, copy in zip(items, copies, strict=True)]
 
-    def promote(self, item_ids: Sequence[str]) -> list[tuple[Item, Saved]]:
-        """Copy facts to the vault. Returns each with its copy."""
-        if not (name := project_at(self._project).vault):
-            raise UsageError("This project is in no vault. Put it in one with: docedit memory init --vault NAME")
-        items = list(map(self.get, item_ids))
-        for item in items:
-            if not item.in_force:
-                raise DoceditError(f"Memory {item.id} is {item.state}. Promote one that `docedit memory list` shows.")
-        with explained(f"make the vault {name}"):
-            vault_folder(name).mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open_store(vault_folder(name), "create", vault_name=name):
-            pass
-        with self._write() as store:
-            # Its session, and what was said there, stay the project's own.
-            copies = [item._replace(session="", quote="", conflicts_with=(), agrees_with=()) for item in items]
-            # To promote a fact is to approve it.
-            copies = [copy._replace(source="user-told") if copy.source == REPOSITORY else copy for copy in copies]
-            return [(item, add(vault.holder(store, name), copy)) for item, copy in zip(items, copies, strict=True)]
 
-    def conflicts(self) -> list[FactConflict]:
-        """Within the project, within its vault, and between the two."""
-        return conflicts_among(self.all())
+def conflicts(store: Store) -> list[FactConflict]:
+    """Within the project, within its vault, and between the two."""
+    return conflicts_among(vault.all_items(store))
 
-    def settle(self, old_ref: Ref, new_ref: Ref, keep: Keep) -> Settled:
-        """A project never changes its vault's fact for the sake of one of its own. It keeps a superseded copy."""
-        with self._write() as store:
-            shown = _as_shown(store, old_ref), _as_shown(store, new_ref)
-            if not conflicts_among(shown):
-                raise ChangedError(shown[0])
-            old, new = (files.reread(vault.holder(store, side.vault), side) for side in shown)
-            # The one whose file records the choice.
-            recorder, other = (old, new) if new.vault and not old.vault else (new, old)
-            holder = vault.holder(store, recorder.vault)
-            fields: dict[str, object] = {"conflicts_with": _without(recorder.conflicts_with, other)}
-            if keep == "both":
-                fields["agrees_with"] = [*recorder.agrees_with, other.id]
-            files.set_fields(holder, recorder, **fields)
-            if keep == "both":
-                return Settled(None, [])
-            winner, loser = (new, old) if keep == "new" else (old, new)
-            if loser.vault != recorder.vault:
-                loser = files.create(
-                    holder, loser._replace(status="superseded", superseded_by=winner.id, conflicts_with=())
-                )
-            else:
-                files.set_fields(holder, loser, status="superseded", superseded_by=winner.id)
-                loser = files.reread(holder, loser)
-            return Settled(loser, list(map(_note_on_copy, vault.in_force_with_text(store, loser.text))))
 
-    def maintain(self, kinds: Sequence[str] | None, *, dry_run: bool = False) -> list[upkeep.Chore]:
-        """With no `kinds`, the upkeep that is due."""
-        with self._read() if dry_run else self._write() as store:
-            return upkeep.maintain(store, kinds or upkeep.due(store), dry_run=dry_run)
+def settle(store: Store, old_ref: Ref, new_ref: Ref, keep: Keep) -> Settled:
+    """A project never changes its vault's fact for the sake of one of its own. It keeps a superseded copy."""
+    shown = _as_shown(store, old_ref), _as_shown(store, new_ref)
+    if not conflicts_among(shown):
+        raise ChangedError(shown[0])
+    old, new = (files.reread(store, side) for side in shown)
+    # The one whose file records the choice.
+    recorder, other = (old, new) if new.vault and not old.vault else (new, old)
+    fields: dict[str, object] = {"conflicts_with": _without(recorder.conflicts_with, other)}
+    if keep == "both":
+        fields["agrees_with"] = [*recorder.agrees_with, other.id]
+    files.set_fields(store, recorder, **fields)
+    if keep == "both":
+        return Settled(None, [])
+    winner, loser = (new, old) if keep == "new" else (old, new)
+    if loser.vault != recorder.vault:
+        copy = loser._replace(status="superseded", superseded_by=winner.id, conflicts_with=())
+        loser = files.create(store.holder(recorder.vault), copy)
+    else:
+        files.set_fields(store, loser, status="superseded", superseded_by=winner.id)
+        loser = files.reread(store, loser)
+    return Settled(loser, list(map(_note_on_copy, vault.in_force_with_text(store, loser.text))))
 
 
 def add(store: Store, item: Item) -> Saved:
@@ -268,15 +233,15 @@ def welcome_back(store: Store, texts: Sequence[str]) -> None:
 
 def _replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
     """Raises MalformedError, with the file untouched, also if it no longer reads `before`."""
-    holder = vault.holder(store, item.vault)
-    if read_text(files.path_of(holder, item.file)) != before:
+    holder = store.holder(item.vault)
+    if read_text(path_of(store, item)) != before:
         raise format.MalformedError("the file was changed meanwhile")
     if after != before:
         files.write(holder, item.file, redact(after))
-    revised = files.reread(holder, item)
+    revised = files.reread(store, item)
     if identity(revised.text) != identity(item.text):
         _drop_verdicts(store, revised)
-        _restate(store, files.reread(holder, revised), store.now)
+        _restate(store, files.reread(store, revised), store.now)
         welcome_back(holder, [revised.text])
     return _saved(store, revised, is_new=True)
 
@@ -317,23 +282,22 @@ def _note_on_copy(copy: Item) -> str:
 
 
 def _saved(store: Store, item: Item, *, is_new: bool) -> Saved:
-    holder = vault.holder(store, item.vault)
-    [item] = vault.as_seen_here(store, [files.reread(holder, item)])
+    holder = store.holder(item.vault)
+    [item] = vault.as_seen_here(store, [files.reread(store, item)])
     return Saved(item, is_new, contradicted_by(store, item), repeated_by(holder, item) if is_new else [])
 
 
 def _restate(store: Store, item: Item, moment: float) -> None:
-    holder = vault.holder(store, item.vault)
     if contradicted_by(store, item):
         # The file says when, so that a team's other clones agree on which of the two is the new one.
-        files.set_fields(holder, item, stated=iso_time(moment))
-    queries.note_approval(holder, item, moment)
+        files.set_fields(store, item, stated=iso_time(moment))
+    queries.note_approval(store.holder(item.vault), item, moment)
 
 
 def _drop_verdicts(store: Store, item: Item) -> None:
     """What a model or the user said of the old text does not hold for the new."""
     if item.conflicts_with or item.agrees_with:
-        files.set_fields(vault.holder(store, item.vault), item, conflicts_with=[], agrees_with=[])
+        files.set_fields(store, item, conflicts_with=[], agrees_with=[])
     for memory in store.with_vault():
         for other in queries.naming(memory, item):
             conflicts, agreed = _without(other.conflicts_with, item), _without(other.agrees_with, item)

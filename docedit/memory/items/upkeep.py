@@ -34,8 +34,12 @@ def due(store: Store) -> list[str]:
     return [kind for kind, days in DAYS_BETWEEN.items() if store.now - state.get_mark(store, kind) >= days * DAY]
 
 
-def maintain(store: Store, kinds: Sequence[str], *, dry_run: bool = False) -> list[Chore]:
-    """Everything is planned first, with one chore at most for each item, so a dry run lists what a run does."""
+def maintain(store: Store, kinds: Sequence[str] | None, *, dry_run: bool = False) -> list[Chore]:
+    """With no `kinds`, the upkeep that is due.
+
+    Everything is planned first, with one chore at most for each item, so a dry run lists what a run does.
+    """
+    kinds = kinds or due(store)
     items = queries.all_items(store)
     active = [item for item in items if item.status == "active"]
     planned: list[Chore] = []

@@ -9,20 +9,22 @@ from docedit.memory.items.model import Item
 from docedit.memory.likeness import identity
 
 
-def holder(store: Store, vault_name: str) -> Store:
-    """The memory that holds the items of this vault. An empty name is the project's own."""
-    for candidate in store.with_vault():
-        if candidate.vault_name == vault_name:
-            return candidate
-    raise DoceditError(f"This project is no longer in the vault {vault_name}, so nothing was changed.")
-
-
 def all_items(store: Store) -> list[Item]:
+    """Whatever their state, the project's first."""
     return as_seen_here(store, (item for memory in store.with_vault() for item in queries.all_items(memory)))
 
 
+def in_force(store: Store) -> list[Item]:
+    return [item for item in all_items(store) if item.in_force]
+
+
+def with_terms(store: Store) -> list[Item]:
+    facts = (fact for memory in store.with_vault() for fact in queries.quoting(memory) if fact.terms)
+    return sorted(not_overridden(store, facts), key=lambda fact: (not fact.vault, fact.stated))
+
+
 def in_files(store: Store, vault_name: str, files: Iterable[str]) -> list[Item]:
-    return as_seen_here(store, queries.in_files(holder(store, vault_name), files))
+    return as_seen_here(store, queries.in_files(store.holder(vault_name), files))
 
 
 def with_id(store: Store, item_id: str) -> list[Item]:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from docedit.harness.extract import BadReply, without_thinking
 from docedit.memory.db import state
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items.model import slug
 from docedit.memory.learn import proposals
@@ -51,45 +50,39 @@ class Extraction(NamedTuple):
     advice: str = ""
 
 
-class Extractor(Service):
-    def plan(self, model: Model, settings: Settings, *, retry: bool = False) -> ReadingCost:
-        """With `retry`, what was cut off before is tried again."""
-        small_model, attempt = model.small, _attempt(model, settings)
-        with self._read() as store:
-            plan = ReadingCost()
-            first_to_say: dict[str, str] = {}
-            for session_id in queries.unread(store):
-                session = without_hidden(store, queries.load(store, session_id))
-                conversation = session.conversation or session.id
-                # A run over many files is stored in parts, which may all hold the same instruction.
-                said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
-                if (first := first_to_say.setdefault(said, session.id)) != session.id:
-                    plan.sessions.get(first, []).append(session.id)
-                elif not retry and state.was_cut_off(store, session.id, attempt):
-                    plan.cut_off.append(session.id)
-                else:
-                    plan.sessions[session.id] = []
-                    plan.conversations.add(conversation)
-                    if SmallModelJob(session).sentences if small_model else has_user_words(session):
-                        plan.calls += 1
-            return plan
-
-    def read(
-        self, plan: ReadingCost, model: Model, settings: Settings, on_progress: OnProgress
-    ) -> Iterator[tuple[str, Extraction]]:
-        """Yields each session's id as it is done."""
-        try:
-            for session_id, others in plan.sessions.items():
-                yield session_id, _extract(self._project, [session_id, *others], model, settings, on_progress)
-        finally:
-            # The tiers are written once for all, also if a call fails.
-            with self._write():
-                pass
+def plan_reading(store: Store, model: Model, settings: Settings, *, retry: bool = False) -> ReadingCost:
+    """With `retry`, what was cut off before is tried again."""
+    small_model, attempt = model.small, _attempt(model, settings)
+    plan = ReadingCost()
+    first_to_say: dict[str, str] = {}
+    for session_id in queries.unread(store):
+        session = without_hidden(store, queries.load(store, session_id))
+        conversation = session.conversation or session.id
+        # A run over many files is stored in parts, which may all hold the same instruction.
+        said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
+        if (first := first_to_say.setdefault(said, session.id)) != session.id:
+            plan.sessions.get(first, []).append(session.id)
+        elif not retry and state.was_cut_off(store, session.id, attempt):
+            plan.cut_off.append(session.id)
+        else:
+            plan.sessions[session.id] = []
+            plan.conversations.add(conversation)
+            if SmallModelJob(session).sentences if small_model else has_user_words(session):
+                plan.calls += 1
+    return plan
 
 
 def _attempt(model: Model, settings: Settings) -> str:
     """All that decides whether a reply is cut off."""
     return f"{model.name} {settings.think} {settings.max_output_tokens}"
+
+
+def read_sessions(
+    project: Path, plan: ReadingCost, model: Model, settings: Settings, on_progress: OnProgress
+) -> Iterator[tuple[str, Extraction]]:
+    """Yields each session's id as it is done. It writes no tier."""
+    for session_id, others in plan.sessions.items():
+        yield session_id, _extract(project, [session_id, *others], model, settings, on_progress)
 
 
 def _extract(

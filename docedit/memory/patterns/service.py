@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import index, state
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
@@ -37,38 +36,28 @@ class ListedPattern(NamedTuple):
     item: str = ""
 
 
-class Patterns(Service):
-    def pending(self) -> list[ListedPattern]:
-        with self._read() as store:
-            return pending(store)
+def when_seen(store: Store, pattern: Pattern) -> dict[str, str]:
+    """When each of its sessions began, by id, for those that are still here."""
+    return {name: found.started for name in pattern.sessions for found in conversations(store, name)}
 
-    def settled(self) -> list[ListedPattern]:
-        with self._read() as store:
-            return settled(store)
 
-    def when_seen(self, pattern: Pattern) -> dict[str, str]:
-        """When each of its sessions began, by id, for those that are still here."""
-        with self._read() as store:
-            return {name: found.started for name in pattern.sessions for found in conversations(store, name)}
+def decide(store: Store, pattern: Pattern, status: Status) -> item_service.Saved | None:
+    """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
+    saved = item_service.add(store, pattern.item) if status == "active" else None
+    unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
+    remove(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
+    _save(store, status, pattern, saved.item.id if saved else "")
+    return saved
 
-    def decide(self, pattern: Pattern, status: Status) -> item_service.Saved | None:
-        """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
-        with self._write() as store:
-            saved = item_service.add(store, pattern.item) if status == "active" else None
-            unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
-            remove(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
-            _save(store, status, pattern, saved.item.id if saved else "")
-            return saved
 
-    def restore(self, entry_id: int) -> ListedPattern:
-        """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
-        with self._write() as store:
-            for entry in stored(store):
-                if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
-                    remove(store, [entry.id])
-                    index.set_view_stamp(store, "patterns", None)
-                    return entry
-        raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
+def restore(store: Store, entry_id: int) -> ListedPattern:
+    """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
+    for entry in stored(store):
+        if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
+            remove(store, [entry.id])
+            index.set_view_stamp(store, "patterns", None)
+            return entry
+    raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
 
 
 def pending(store: Store) -> list[ListedPattern]:

@@ -5,7 +5,6 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from docedit.memory.db import index
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import vault
@@ -24,42 +23,42 @@ _NAMED_SPEAKER = 1.5
 _SESSION_SHARE = 0.2
 
 
-class MemorySearch(Service):
-    def items(self, query: str, limit: int, encoder: "Encoder | None" = None, *, retired: bool = False) -> list[Item]:
-        """The best of the project's, then the best of the vault's."""
-        best: list[Item] = []
-        with self._read() as store:
-            for memory in store.with_vault():
-                found = item_queries.matching(memory, terms(query), retired=retired)
-                if encoder:
-                    from docedit.memory.recall.semantic import similar_items
+def find_items(
+    store: Store, query: str, limit: int, encoder: "Encoder | None" = None, *, retired: bool = False
+) -> list[Item]:
+    """The best of the project's, then the best of the vault's."""
+    best: list[Item] = []
+    for memory in store.with_vault():
+        found = item_queries.matching(memory, terms(query), retired=retired)
+        if encoder:
+            from docedit.memory.recall.semantic import similar_items
 
-                    found += similar_items(memory, encoder, query)
-                best += _ranked(found)[:limit]
-            return [item for item in vault.as_seen_here(store, best) if retired or item.in_force]
+            found += similar_items(memory, encoder, query)
+        best += _ranked(found)[:limit]
+    return [item for item in vault.as_seen_here(store, best) if retired or item.in_force]
 
-    def turns(self, query: str, encoder: "Encoder | None" = None) -> list[IndexedTurn]:
-        """The best first."""
-        with self._read() as store:
-            scores = turn_scores(store, query)
-            if encoder and query.strip():
-                from docedit.memory.recall.semantic import blended_turns
 
-                return blended_turns(store, encoder, query, scores)
-            return list(scores)
+def find_turns(store: Store, query: str, encoder: "Encoder | None" = None) -> list[IndexedTurn]:
+    """The best first."""
+    scores = turn_scores(store, query)
+    if encoder and query.strip():
+        from docedit.memory.recall.semantic import blended_turns
 
-    def actions(self, query: str) -> list[IndexedTurn]:
-        """The commands, files and errors that hold all of the query."""
-        pieces = without_surrogates(query).replace('"', " ").split()
-        with self._read() as store:
-            return session_queries.matching_actions(store, pieces, _CANDIDATES) if pieces else []
+        return blended_turns(store, encoder, query, scores)
+    return list(scores)
 
-    def encode_items(self, encoder: "Encoder") -> None:
-        """Work out the vectors for search by meaning now, so that an edit need not."""
-        from docedit.memory.recall.semantic import vectors_of
 
-        with self._read() as store:
-            vectors_of(store, encoder, [item.text for item in item_queries.current(store)], None)
+def find_actions(store: Store, query: str) -> list[IndexedTurn]:
+    """The commands, files and errors that hold all of the query."""
+    pieces = without_surrogates(query).replace('"', " ").split()
+    return session_queries.matching_actions(store, pieces, _CANDIDATES) if pieces else []
+
+
+def encode_items(store: Store, encoder: "Encoder") -> None:
+    """Work out the vectors for search by meaning now, so that an edit need not."""
+    from docedit.memory.recall.semantic import vectors_of
+
+    vectors_of(store, encoder, [item.text for item in item_queries.current(store)], None)
 
 
 def has_semantic_extra() -> bool:

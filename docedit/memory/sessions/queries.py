@@ -228,7 +228,7 @@ def unread(store: Store) -> list[str]:
 
 
 def count_unread(store: Store) -> int:
-    """Counts conversations."""
+    """The conversations that no model has read to the end."""
     return int(_column(store, f"SELECT count(DISTINCT conversation) FROM sessions WHERE {_IS_UNREAD}")[0])
 
 

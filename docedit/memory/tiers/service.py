@@ -14,7 +14,6 @@ from typing import IO, NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.memory.db import index
-from docedit.memory.db.service import Service
 from docedit.memory.db.store import Store, refuse_private_in_git
 from docedit.memory.items import files as item_files
 from docedit.memory.items.summaries import write_summaries
@@ -40,53 +39,6 @@ class TierSnapshot(NamedTuple):
     texts: dict[str, str]
 
 
-class Tiers(Service):
-    def refresh(self) -> None:
-        """Write the tiers and summaries, which edits leave behind."""
-        with self._write():
-            pass
-
-    def snapshot(self) -> TierSnapshot:
-        """The manifest and the history, as the tiers would now state them."""
-        self._require_memory()
-        with self._read() as store:
-            return snapshot(store)
-
-    def read(self, name: str) -> Iterator[str]:
-        """Its lines as it would now be written, each with its line feed, less docedit's own bookkeeping."""
-        if name == "large":
-            with io.TextIOWrapper(self.open_large(), encoding="utf-8-sig", errors="replace") as file:
-                yield from without_openings(file)
-            return
-        text = self.snapshot().texts.get(name)
-        if text is None:
-            text = read_text(memory_folder(self._project) / f"{name}.md")
-        yield from (f"{line}\n" for line in without_stamp(text).rstrip("\n").split("\n"))
-
-    def open_large(self) -> IO[bytes]:
-        """The file, or a temporary one if that is behind."""
-        self._require_memory()
-        with self._read() as store:
-            if not _is_large_behind(store):
-                return store.path("large.md").open("rb")
-            file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-            for line in render_large(store):
-                file.write(line.encode())
-            file.seek(0)
-            return file
-
-    def small_as_last_written(self) -> str:
-        """For when the memory is busy or damaged, and so cannot be opened."""
-        refuse_private_in_git(self._project)
-        path = memory_folder(self._project) / "small.md"
-        # Through a link, a clone could have any file sent to the model.
-        return without_stamp(read_text(path)) if real_path(path) == path and path.is_file() else ""
-
-    def _require_memory(self) -> None:
-        if not has_memory(self._project):
-            raise DoceditError(f"{self._project} has no memory yet. Start one with `docedit memory init`.")
-
-
 def snapshot(store: Store) -> TierSnapshot:
     """A file that cannot be read is named in `store.warnings`."""
     history = history_of(store)
@@ -106,6 +58,40 @@ def snapshot(store: Store) -> TierSnapshot:
     with _warning(store):
         texts["small"] = render_small(store, small_page(store), history, manifest)
     return TierSnapshot(history, manifest, texts)
+
+
+def existing_snapshot(store: Store) -> TierSnapshot:
+    """The manifest and the history, as the tiers would now state them. Raises DoceditError if there is no memory."""
+    _require_memory(store)
+    return snapshot(store)
+
+
+def read_tier(store: Store, name: str) -> Iterator[str]:
+    """Its lines as it would now be written, each with its line feed, less docedit's own bookkeeping."""
+    if name == "large":
+        return _lines_in(open_large(store))
+    text = existing_snapshot(store).texts.get(name) or read_text(store.path(f"{name}.md"))
+    return (f"{line}\n" for line in without_stamp(text).rstrip("\n").split("\n"))
+
+
+def open_large(store: Store) -> IO[bytes]:
+    """The file, or a temporary one if that is behind."""
+    _require_memory(store)
+    if not _is_large_behind(store):
+        return store.path("large.md").open("rb")
+    file = SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
+    for line in render_large(store):
+        file.write(line.encode())
+    file.seek(0)
+    return file
+
+
+def small_as_last_written(project: Path) -> str:
+    """For when the memory is busy or damaged, and so cannot be opened."""
+    refuse_private_in_git(project)
+    path = memory_folder(project) / "small.md"
+    # Through a link, a clone could have any file sent to the model.
+    return without_stamp(read_text(path)) if real_path(path) == path and path.is_file() else ""
 
 
 def lines_by_hand(store: Store) -> dict[Path, str]:
@@ -141,6 +127,16 @@ def refresh(store: Store) -> None:
             store.write_file(path, text)
             # The manifest gives this as the time.
             os.utime(path, (store.now, store.now))
+
+
+def _require_memory(store: Store) -> None:
+    if not has_memory(store.project):
+        raise DoceditError(f"{store.project} has no memory yet. Start one with `docedit memory init`.")
+
+
+def _lines_in(large: IO[bytes]) -> Iterator[str]:
+    with io.TextIOWrapper(large, encoding="utf-8-sig", errors="replace") as file:
+        yield from without_openings(file)
 
 
 def _is_large_behind(store: Store) -> bool:

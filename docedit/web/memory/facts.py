@@ -10,7 +10,10 @@ from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
+from docedit.memory import forget as forgetting
 from docedit.memory.forget import Forgotten
+from docedit.memory.items import service as item_service
+from docedit.memory.items import vault
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError, TypedFact
@@ -85,7 +88,7 @@ class ForgottenRow(BaseModel):
 
 @routes.add("memory/facts")
 def facts(launch: Launch, wanted: Filter, page: Page) -> FactPage:
-    found = replace(wanted, category="").apply(ProjectMemory(launch.project).items.all())
+    found = replace(wanted, category="").apply(ProjectMemory(launch.project).read(vault.all_items))
     categories = Counter(item.category for item in found)
     chosen = [item for item in found if wanted.category in ("", item.category)]
     return FactPage(**dict(paged(chosen, page, fact_row)), categories=sorted(categories.items()))
@@ -94,14 +97,17 @@ def facts(launch: Launch, wanted: Filter, page: Page) -> FactPage:
 @routes.add("memory/refs")
 def refs(launch: Launch, wanted: Filter) -> list[ChosenFact]:
     """Every match, to select more than a page."""
-    found = wanted.apply(ProjectMemory(launch.project).items.all())
+    found = wanted.apply(ProjectMemory(launch.project).read(vault.all_items))
     return [ChosenFact(id=item.id, text=item.text, vault=item.vault, ref=item.ref) for item in found]
 
 
 @routes.add("memory/add")
 def add(launch: Launch, form: FactForm) -> AddedFact:
     draft = form.to_draft()
-    return AddedFact(**dict(saved_fact(ProjectMemory(launch.project).items.add(draft))), hidden=draft.holds_secret)
+    return AddedFact(
+        **dict(saved_fact(ProjectMemory(launch.project).create(item_service.add, draft.to_item()))),
+        hidden=draft.holds_secret,
+    )
 
 
 @routes.add("memory/edit")
@@ -109,7 +115,7 @@ def edit(launch: Launch, ref: ShownRef, form: FactForm) -> EditedFact:
     """Saves nothing if the fact has changed since it was shown. Either way, returns it as it now is."""
     draft = form.to_draft()
     try:
-        saved = ProjectMemory(launch.project).items.revise(Ref(*ref), draft)
+        saved = ProjectMemory(launch.project).write(item_service.revise, Ref(*ref), draft)
     except ChangedError as error:
         return EditedFact(saved=None, fact=fact_row(error.item), hidden=False)
     return EditedFact(saved=saved_fact(saved), fact=fact_row(saved.item), hidden=draft.holds_secret)
@@ -117,13 +123,13 @@ def edit(launch: Launch, ref: ShownRef, form: FactForm) -> EditedFact:
 
 @routes.add("memory/restore")
 def restore(launch: Launch, ref: ShownRef) -> SavedFact:
-    return saved_fact(ProjectMemory(launch.project).items.restore(Ref(*ref)))
+    return saved_fact(ProjectMemory(launch.project).write(item_service.restore, Ref(*ref)))
 
 
 @routes.add("memory/forget")
 def forget(launch: Launch, refs: list[ShownRef]) -> ForgetResult:
     """Spares any that has changed since it was shown. `problem` says why it stopped, if it did."""
-    forgotten = ProjectMemory(launch.project).forgetting.forget([Ref(*ref) for ref in refs])
+    forgotten = ProjectMemory(launch.project).write(forgetting.forget, [Ref(*ref) for ref in refs])
     if forgotten.items:
         _forgotten[launch.project][next(_numbers)] = forgotten
     return ForgetResult(
@@ -139,7 +145,7 @@ def unforget(launch: Launch, number: int) -> int:
     """Returns how many facts came back."""
     if not (forgotten := _forgotten[launch.project].get(number)):
         raise DoceditError("Those facts were brought back already, or docedit has been stopped since.")
-    restored = ProjectMemory(launch.project).forgetting.unforget(forgotten)
+    restored = ProjectMemory(launch.project).write(forgetting.unforget, forgotten)
     _forgotten[launch.project].pop(number, None)
     return restored
 

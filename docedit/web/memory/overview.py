@@ -8,8 +8,10 @@ from pydantic import BaseModel
 
 from docedit.memory import ProjectMemory
 from docedit.memory.items.model import CATEGORIES, SIGNALS
-from docedit.memory.overview import MemoryStatus
+from docedit.memory.learn import proposals
+from docedit.memory.overview import MemoryStatus, stamp_of, status_of
 from docedit.memory.tiers.large import without_openings
+from docedit.memory.tiers.service import open_large, read_tier
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained
 from docedit.web.launch import Launch
@@ -52,7 +54,7 @@ def status(launch: Launch) -> MemoryOn | MemoryOff:
     memory, settings = ProjectMemory(launch.project, warnings.append), load_settings(launch.project, launch.flags)
     if not settings.memory:
         return MemoryOff(origin=settings.origins["memory"], exists=memory.exists)
-    counts = memory.overview.status(with_vault=True)
+    counts = memory.read(status_of, with_vault=True)
     return MemoryOn(
         **dict(counts),
         exists=memory.exists,
@@ -66,25 +68,23 @@ def status(launch: Launch) -> MemoryOn | MemoryOff:
 @routes.add("memory/stamp")
 def stamp(launch: Launch) -> str:
     """Differs once anything that the view shows may have changed."""
-    return (
-        ProjectMemory(launch.project).overview.stamp() if load_settings(launch.project, launch.flags).memory else "off"
-    )
+    return ProjectMemory(launch.project).read(stamp_of) if load_settings(launch.project, launch.flags).memory else "off"
 
 
 @routes.add("memory/waiting")
-def count_proposals(launch: Launch) -> int:
+def waiting(launch: Launch) -> int:
     """Cheap enough to ask while the view is closed."""
     memory = ProjectMemory(launch.project)
-    return memory.proposals.count() if memory.exists and load_settings(launch.project, launch.flags).memory else 0
+    return memory.read(proposals.count) if memory.exists and load_settings(launch.project, launch.flags).memory else 0
 
 
 @routes.add("memory/tier")
-def read_tier(launch: Launch, name: Literal["small", "medium", "large"], page: Page) -> TierText:
+def tier(launch: Launch, name: Literal["small", "medium", "large"], page: Page) -> TierText:
     """The large one is read by position, so that its last page is as quick as its first."""
-    tiers = ProjectMemory(launch.project).tiers
+    memory = ProjectMemory(launch.project)
     if name != "large":
-        return TierText(text="".join(tiers.read(name)), page=0, pages=1)
-    with explained("read large.md"), tiers.open_large() as file:
+        return TierText(text="".join(memory.read(read_tier, name)), page=0, pages=1)
+    with explained("read large.md"), memory.read(open_large) as file:
         pages = max(1, math.ceil(file.seek(0, 2) / _PAGE_BYTES))
         page = min(page, pages - 1)
         start, end = _page_start(file, page), _page_start(file, page + 1)

@@ -5,10 +5,12 @@ import re
 from pydantic import BaseModel
 
 from docedit.memory import ProjectMemory
-from docedit.memory.recall.search import load_encoder
+from docedit.memory import forget as forgetting
+from docedit.memory.recall.search import find_actions, find_turns, load_encoder
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.queries import IndexedTurn, SavedConversation
+from docedit.memory.sessions.service import latest_conversations, open_part
 from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.launch import Launch
 from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
@@ -56,7 +58,7 @@ class SessionPart(ConversationRow):
 
 @routes.add("memory/sessions")
 def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
-    some, total = ProjectMemory(launch.project).sessions.latest(page * ROWS_PER_PAGE, ROWS_PER_PAGE)
+    some, total = ProjectMemory(launch.project).read(latest_conversations, page * ROWS_PER_PAGE, ROWS_PER_PAGE)
     pages = count_pages(total)
     if page >= pages:
         return list_sessions(launch, pages - 1)
@@ -64,11 +66,11 @@ def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
 
 
 @routes.add("memory/turns")
-def find_turns(launch: Launch, query: Query, page: Page) -> Paged[TurnRow]:
+def search_turns(launch: Launch, query: Query, page: Page) -> Paged[TurnRow]:
     # The page never waits for the encoder's download.
-    search = ProjectMemory(launch.project).search
-    said = _without_neighbours(search.turns(query, load_encoder(None)), query)
-    found = [(turn, False) for turn in said] + [(action, True) for action in search.actions(query)]
+    memory = ProjectMemory(launch.project)
+    said = _without_neighbours(memory.read(find_turns, query, load_encoder(None)), query)
+    found = [(turn, False) for turn in said] + [(action, True) for action in memory.read(find_actions, query)]
     # What holds all the words comes first.
     asked = stems(query)
     found.sort(key=lambda hit: not (hit[1] or asked <= stems(hit[0].text)))
@@ -80,7 +82,7 @@ def read_session(
     launch: Launch, name: str, quote: str = "", turn: int | None = None, is_action: bool = False
 ) -> SessionPart:
     """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
-    whole, part = ProjectMemory(launch.project).sessions.open(name, quote)
+    whole, part = ProjectMemory(launch.project).read(open_part, name, quote)
     return SessionPart(
         **dict(_conversation_row(whole)),
         source=part.source,
@@ -92,15 +94,15 @@ def read_session(
 
 @routes.add("memory/passages")
 def forgotten_passages(launch: Launch) -> list[HiddenPassage]:
-    return ProjectMemory(launch.project).forgetting.passages()
+    return ProjectMemory(launch.project).read(forgetting.passages_to_erase)
 
 
 @routes.add("memory/erase")
 def erase(launch: Launch, passages: list[HiddenPassage]) -> int:
     """Only those that were shown, and still state a forgotten fact. Returns how many."""
-    forgetting = ProjectMemory(launch.project).forgetting
-    chosen = list(set(passages).intersection(forgetting.passages()))
-    forgetting.erase(chosen)
+    memory = ProjectMemory(launch.project)
+    chosen = list(set(passages).intersection(memory.read(forgetting.passages_to_erase)))
+    memory.write(forgetting.erase, chosen)
     return len(chosen)
 
 

@@ -6,11 +6,14 @@ from pydantic import BaseModel
 
 from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
+from docedit.memory.items import service as item_service
 from docedit.memory.items.conflicts import Keep
 from docedit.memory.items.model import Ref
 from docedit.memory.items.service import ChangedError
-from docedit.memory.learn.service import ProposedFact
+from docedit.memory.learn import approval
+from docedit.memory.learn.approval import ProposedFact
 from docedit.memory.listings import ClaimListing, PatternListing
+from docedit.memory.patterns import service as pattern_service
 from docedit.web.launch import Launch
 from docedit.web.memory.common import (
     FactRow,
@@ -59,15 +62,15 @@ class SettledConflict(BaseModel):
 
 @routes.add("memory/proposals")
 def proposals(launch: Launch, page: Page) -> Paged[ProposalRow]:
-    return paged(ProjectMemory(launch.project).proposals.waiting(), page, _proposal_row)
+    return paged(ProjectMemory(launch.project).read(approval.waiting), page, _proposal_row)
 
 
 @routes.add("memory/review")
 def review(launch: Launch, id: int, approve: bool) -> SavedFact | None:
-    waiting = ProjectMemory(launch.project).proposals
-    if approve and (saved := waiting.approve(id)):
+    memory = ProjectMemory(launch.project)
+    if approve and (saved := memory.write(approval.approve, id)):
         return saved_fact(saved)
-    if not approve and waiting.reject(id):
+    if not approve and memory.write(approval.reject, id):
         return None
     raise _overtaken("proposal")
 
@@ -75,41 +78,43 @@ def review(launch: Launch, id: int, approve: bool) -> SavedFact | None:
 @routes.add("memory/patterns")
 def patterns(launch: Launch, page: Page) -> Paged[PatternRow]:
     """Those that wait come first."""
-    found = ProjectMemory(launch.project).patterns
-    entries = [*found.pending(), *found.settled()]
-    return paged(entries, page, lambda entry: PatternRow.of(entry, started=found.when_seen(entry.pattern)))
+    memory = ProjectMemory(launch.project)
+    entries = [*memory.read(pattern_service.pending), *memory.read(pattern_service.settled)]
+    return paged(
+        entries, page, lambda entry: PatternRow.of(entry, started=memory.read(pattern_service.when_seen, entry.pattern))
+    )
 
 
 @routes.add("memory/decide")
 def decide(
     launch: Launch, kind: str, subject: str, status: Literal["active", "deferred", "dismissed"]
 ) -> SavedFact | None:
-    found = ProjectMemory(launch.project).patterns
-    for entry in found.pending():
+    memory = ProjectMemory(launch.project)
+    for entry in memory.read(pattern_service.pending):
         if (entry.pattern.kind, entry.pattern.subject) == (kind, subject):
-            saved = found.decide(entry.pattern, status)
+            saved = memory.write(pattern_service.decide, entry.pattern, status)
             return saved_fact(saved) if saved else None
     raise _overtaken("pattern")
 
 
 @routes.add("memory/undismiss")
 def undismiss(launch: Launch, id: int, subject: str) -> None:
-    found = ProjectMemory(launch.project).patterns
-    if not any((entry.id, entry.pattern.subject) == (id, subject) for entry in found.settled()):
+    memory = ProjectMemory(launch.project)
+    if not any((entry.id, entry.pattern.subject) == (id, subject) for entry in memory.read(pattern_service.settled)):
         raise _overtaken("pattern")
-    found.restore(id)
+    memory.write(pattern_service.restore, id)
 
 
 @routes.add("memory/conflicts")
 def conflicts(launch: Launch, page: Page) -> Paged[ConflictRow]:
-    found = ProjectMemory(launch.project).items.conflicts()
+    found = ProjectMemory(launch.project).read(item_service.conflicts)
     return paged(found, page, lambda conflict: ConflictRow(old=fact_row(conflict.old), new=fact_row(conflict.new)))
 
 
 @routes.add("memory/settle")
 def settle(launch: Launch, old: ShownRef, new: ShownRef, keep: Keep) -> SettledConflict:
     try:
-        superseded, notes = ProjectMemory(launch.project).items.settle(Ref(*old), Ref(*new), keep)
+        superseded, notes = ProjectMemory(launch.project).write(item_service.settle, Ref(*old), Ref(*new), keep)
     except ChangedError as error:
         raise _overtaken("conflict") from error
     return SettledConflict(superseded=superseded.id if superseded else None, notes=notes)
