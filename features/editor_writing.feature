@@ -344,6 +344,12 @@ Feature: Writing in the editor page
     And I compose "日本" from "にほん" while "Dogs" becomes "Our cats" on disk
     Then "spec.md" soon contains "Our cats wait 日本outside."
 
+  Scenario: A slow save by another program leaves the word that I am composing
+    Given I have opened the editor with `docedit edit spec.md`
+    When I put the cursor after "Dogs wait "
+    And I compose "日本" from "にほん" while "Dogs" becomes "Our cats" on disk, in a slow save
+    Then "spec.md" soon contains "Our cats wait 日本outside."
+
   Scenario: The clash dialog follows the disk, and closes once nothing clashes
     Given I have opened the editor with `docedit edit spec.md`
     When the page loses touch with docedit

@@ -79,17 +79,23 @@ def type_ahead(page, name, label, text):
     page.unroute_all(behavior="ignoreErrors")
 
 
-@when(step("I compose {word} from {letters} while {old} becomes {new} on disk"))
-def compose(world, page, word, letters, old, new):
+@when(step("I compose {word} from {letters} while {old} becomes {new} on disk(?P<slowly>, in a slow save|)"))
+def compose(world, page, word, letters, old, new, slowly):
     session = page.context.new_cdp_session(page)
 
     def show(text):
         session.send("Input.imeSetComposition", {"text": text, "selectionStart": len(text), "selectionEnd": len(text)})
 
+    def save(text, is_news):
+        with page.expect_response(lambda response: response.url.endswith("/sync") and is_news(response)):
+            world.write("spec.md", text)
+
     show(letters[:-1])
     soon(lambda: letters[:-1] in world.read(), True)
-    with page.expect_response(lambda response: response.url.endswith("/sync") and new in response.text()):
-        world.write("spec.md", world.read().replace(old, new))
+    changed = world.read().replace(old, new)
+    if slowly:
+        save("", lambda response: response.json().get("edits"))
+    save(changed, lambda response: new in response.text())
     page.wait_for_timeout(300)
     show(letters)
     session.send("Input.insertText", {"text": word})

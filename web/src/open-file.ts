@@ -17,8 +17,6 @@ export interface Choice {
   withMine: string;
 }
 
-const COMPOSING_POLL_MS = 50;
-
 /** Marks a change that the author did not just type, and so has nothing new to save. */
 const notTyped = Annotation.define<true>();
 
@@ -120,6 +118,8 @@ export class OpenFile {
         this.trouble = reply.state === "saved" ? null : reply;
         this.drafted = this.trouble?.drafted ? text : null;
         if (reply.state !== "saved") return;
+        // Asked for again, like a reply that was lost. By the end of the word, the file may have changed once more.
+        if (reply.edits.length && this.composing) return this.saveSoon();
         this.heard = number;
         this.saved(reply, text, since);
       });
@@ -207,7 +207,7 @@ export class OpenFile {
     this.owner.release();
   }
 
-  private readonly saveSoon = afterPause(this.sync, 500, 3000);
+  private readonly saveSoon: () => void = afterPause(this.sync, 500, 3000);
   private readonly surveySoon: () => void = afterPause(this.survey, 200, 2000);
 
   /** An input method whose line is redrawn loses its place, and types its letters twice. */
@@ -253,9 +253,6 @@ export class OpenFile {
       const reply =
         (await call<"sync" | "survey">(route, body)) ??
         (await call<"sync" | "survey">(route, { ...body, base: base.toString().toWellFormed() }))!;
-      while ("edits" in reply && reply.edits.length && this.composing) {
-        await new Promise((done) => setTimeout(done, COMPOSING_POLL_MS));
-      }
       if (!this.closed) use(reply as NonNullable<Reply<Name>>, journal.changes, body.sent);
     } finally {
       journal.end();
