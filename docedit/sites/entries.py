@@ -26,13 +26,14 @@ class SiteEntry(NamedTuple):
     kind: LinkKind = "entry"
     # The folder that it starts from. Without one, it is an address on the site.
     root: str = ""
-    # A string that the generator puts before it.
+    # The strings that are put before and after it.
     base: Node = ABSENT
+    fragment: Node = ABSENT
 
     @property
     def link(self) -> Link:
-        start = self.file.inside(self.node).start
-        return Link(self.kind, self.base.text + self.node.text, self.file.lines.number(start), start, root=self.root)
+        start, address = self.file.inside(self.node).start, self.base.text + self.node.text + self.fragment.text
+        return Link(self.kind, address, self.file.lines.number(start), start, root=self.root)
 
 
 class Redirect(NamedTuple):

@@ -16,7 +16,7 @@ from docedit.sites.page import ROUTE_FIELDS, Page, is_index, link_keys, name_key
 from docedit.sites.pairing import Place, pair_anchors
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
-from docedit.sites.spelling import leads_to, respelled
+from docedit.sites.spelling import changes_slash, leads_to, respelled
 from docedit.sites.starts import Form
 from docedit.text.regex import lazy_regex
 
@@ -184,11 +184,15 @@ class Follower:
         self.after = site.with_pages(dict.fromkeys(shift.old_pages) | shift.new_pages)
         self._origins = _Origins(shift.revisions)
         self._folders = {old: new for old, new in shift.folders.items() if not self.after.is_folder(old)}
-        if any(generator.root in self._folders for generator in site.generators):
-            self.after = replace(self.after, generators=[one.moved(self.new_folder) for one in site.generators])
+        self.after = replace(self.after, generators=[one.moved(self.renamed) for one in site.generators])
 
     def new_folder(self, folder: str) -> str:
         return self._folders.get(folder, folder)
+
+    def renamed(self, path: str) -> str:
+        """The new path of a file or folder, unless it is deleted or merged into another."""
+        new = self.shift.paths.get(path) or self.new_folder(path)
+        return path if self.before.is_folder(new) else new
 
     def new_target(self, old: Target) -> Target | None:
         if old.path in self._folders:
@@ -203,6 +207,7 @@ class Follower:
         arrivals = shift.new_pages.keys() - shift.old_pages.keys()
         names = {name for path in arrivals for name in shift.new_pages[path].names(path)}
         for path in shift.disturbed:
+            names.add(name_key(self.before.route(path)))
             in_folders = (join(folder, basename(path)) for folder in aliases[dirname(path)])
             for name in (path, *aliases[path], *in_folders):
                 names |= shift.old_pages[path].names(name) | ({""} if is_index(name) else set())
@@ -274,7 +279,9 @@ class Follower:
         # The folder that an entry starts from may move along with its file, or with its whole site.
         is_moving = link.root in (dirname(old_source), self.before.generator(link.root + "/").root)
         written = link._replace(root=self.new_folder(link.root)) if link.root and is_moving else link
-        if leads_to(self.after.resolve(source, written), new):
+        was_index = self.before.generator(old.path).is_index(old.path)
+        wanted = new._replace(form=new.form._replace(is_index=was_index, root=written.root or new.form.root))
+        if leads_to(self.after.resolve(source, written), new) and not changes_slash(self.after, link, wanted):
             return None
         if old.missing == "file" and old_source == source:
             return None
@@ -282,9 +289,7 @@ class Follower:
         has_joined = has_anchor and source == new.path and old_source != old.path and link.parts.fragment
         if has_joined and link.is_local and not link.parts.query:
             written = link._replace(address=str(link.parts._replace(path="")))
-        was_index = self.before.generator(old.path).is_index(old.path)
-        form = new.form._replace(is_index=was_index, root=written.root or new.form.root)
-        address = respelled(self.after, source, written, new._replace(form=form))
+        address = respelled(self.after, source, written, wanted)
         return None if old.missing and address is None else Stale(link, old, new, address)
 
 

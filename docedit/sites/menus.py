@@ -47,6 +47,10 @@ class MenuFollower:
             if entry in menu and self._leaves(target, pages):
                 leaving[entry] = target
             elif stale := self._follower.judge(entry.link, source, path):
+                # What a key sets for a page or folder is not meant for one that it is merged into.
+                is_key = entry.kind == "string" and not entry.node.holder
+                if is_key and self._follower.renamed(target.path) == target.path:
+                    stale = stale._replace(new=None, address=None)
                 is_whole = entry in menu or (entry.role == "redirect" and not generator.redirects_to_anchors)
                 if is_whole and stale.address and not entry.link.parts.fragment:
                     stale = stale._replace(address=stale.address.partition("#")[0])
@@ -77,6 +81,9 @@ class MenuFollower:
 
     def _respelling(self, entry: SiteEntry, stale: Stale) -> list[Edit]:
         file, node, address = entry.file, entry.node, stale.address
+        if address and entry.fragment:
+            path, sign, fragment = address.partition("#")
+            return [file.respelling(node, path), file.respelling(entry.fragment, sign + fragment)]
         if address is None or not entry.base:
             return [] if address is None else [file.respelling(node, address)]
         source = file.path

@@ -23,7 +23,10 @@ from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.strings import is_followed, is_menu_file, strings_in
 from docedit.sites.unfollowed import Warnings
 from docedit.text.changeset import ChangeSet, Edit, Span, joined
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines, Source
+
+_LABEL = lazy_regex(r"(?<!\[)\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\](:?)")
 
 
 class SettingsError(DoceditError):
@@ -154,8 +157,12 @@ class LinkRewriter:
             for table in generator.tables:
                 self._understood[table.file.path].update(redirect.old.span for redirect in table.all)
         own = [file for generator in site.generators for file in generator.data_files]
-        data = (path for path in texts if is_followed(site, path))
-        naming = (path for path in data if is_menu_file(site, path) or any(self._mentions.in_text(path, texts[path])))
+        naming = (
+            path
+            for path, text in texts.items()
+            if is_followed(site, path)
+            and (is_menu_file(site, path) or path.endswith(".canvas") or any(self._mentions.in_text(path, text)))
+        )
         read_whole = dict.fromkeys((*own, *map(site.files.data, naming)))
         for file in {**entries, **read_whole}:
             is_menu = not entries[file] and is_menu_file(site, file.path)
@@ -218,6 +225,7 @@ class LinkRewriter:
         """The links that cannot be rewritten are named."""
         path, addresses, made = version.path, {stale.link: stale.address for stale in links}, set[Edit]()
         entries = [edit.span for rewrite in self.rewrites.get(path, ()) for edit in rewrite.edits]
+        labels = _wikilink_labels(version) if any(stale.link.kind == "wiki" for stale in links) else {}
         for stale in links:
             link, reason = stale.link, self._guard_on(version.document, stale.link.span)
             if stale.address is None or reason:
@@ -228,7 +236,8 @@ class LinkRewriter:
                 made.add(edit)
                 kind: Role = "include" if link.kind in INCLUDING_KINDS else "link"
                 kind = "menu entry" if self._is_menu(path) else kind
-                edits = [Edit(*span, edit.text)]
+                defined = labels.pop(link.address, []) if link.kind == "wiki" else []
+                edits = [Edit(*span, edit.text), *(Edit(label.start, label.end, stale.address) for label in defined)]
                 self.rewrites[path].append(Rewrite(edits, stale, kind, link.line, link.address, stale.address))
 
     def _guard_on(self, document: Document, span: Span) -> str | None:
@@ -247,3 +256,14 @@ class LinkRewriter:
 
     def _is_menu(self, path: str) -> bool:
         return path in self._follower.before.generator(path).menu_pages
+
+
+def _wikilink_labels(version: PageVersion) -> dict[str, list[Span]]:
+    """Foam defines `[a]: a.md` for each `[[a]]`, so that other tools read it. No label that has another use counts."""
+    document, labels, used = version.document, defaultdict(list), set()
+    for label in _LABEL.finditer(document.clean):
+        if not label[2]:
+            used.add(label[1])
+        elif not any(lock.overlaps(Span(*label.span())) for lock in document.structure.locks):
+            labels[label[1]].append(version.raw_span(Span(*label.span(1))))
+    return {label: spans for label, spans in labels.items() if label not in used}

@@ -257,7 +257,8 @@ class Site:
         return bool(self.changed.get(path, path in self.files))
 
     def _by_route(self, route: str) -> str | None:
-        paths, generator = self.named(name_key(route)), self.generator(route + "/")
+        generator = self.generator(route + "/")
+        paths = [*self.named(name_key(route)), *generator.rerouted()]
         if route == generator.root or posixpath.basename(route) in generator.languages:
             paths += self.named("") + self.named("index") + self.named("readme")
         # A README stands for its folder only if no other page does.

@@ -41,6 +41,13 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
     return None
 
 
+def changes_slash(site: Site, link: Link, wanted: Target) -> bool:
+    """Whether a route must gain or lose its final slash, since its page starts or ceases to stand for a folder."""
+    generator, form = site.generator(wanted.path), wanted.form
+    is_route = link.kind in ROUTE_KINDS and form.naming != "file"
+    return generator.needs_slash and is_route and generator.is_index(wanted.path) != form.is_index
+
+
 def leads_to(found: Target | None, wanted: Target) -> bool:
     if found is None or found.path != wanted.path:
         return False
@@ -74,7 +81,8 @@ def _fragments(site: Site, source: str, link: Link, wanted: Target) -> Iterator[
 
 def _paths(site: Site, source: str, link: Link, wanted: Target) -> Iterator[str]:
     written, form = link.parts.path, wanted.form
-    yield written
+    if not changes_slash(site, link, wanted):
+        yield written
     if form.start == "page":
         form = _usual_form(site, source, link)
     path = _path_to_write(site, wanted)

@@ -74,6 +74,38 @@ CASES = {
         "docs/a.md docs/x/b.md",
         {"mkdocs.yml": f"nav:\n  - 'Ä 😀': \"«a|x/b».md\"  # first\n{MAPS}\n        z.md: «a|x/b».md#care  # old\n«|        a.md: x/b.md\n»x: !!python/name:os.abort\n"},
     ),
+    "vitepress: a page that becomes its folder's": (
+        "a.md a/index.md",
+        {".vitepress/config.js": VITEPRESS % "[{link: '/a«|/»'}]", "c.md": '[a](./a«|/») <a href="/a«|/»">a</a>\n'},
+    ),
+    "vitepress: a page that ceases to be its folder's": (
+        "a/index.md a.md",
+        {".vitepress/config.js": "export default {cleanUrls: true, themeConfig: {nav: [{link: '/a«/|»'}]}}", "c.md": "[a](/a«/|»#care)\n"},
+    ),
+    "vitepress: a page that is rewritten keeps its address": (
+        "p/a.md p/b.md",
+        {".vitepress/config.js": "export default {rewrites: {'p/«a|b».md': 'x/a.md'}}", "c.md": "[a](/x/a) [a](./x/a.md)\n"},
+    ),
+    "vitepress: so does a folder": (
+        "p q",
+        {".vitepress/config.js": "export default {rewrites: {'«p|q»/:rest*': 'x/:rest*'}}", "p/a.md": PAGE, "c.md": "[a](/x/a)\n"},
+    ),
+    "vitepress: a rewrite does not pass to the page that takes the text": (
+        "a.md#Kettle c.md",
+        {".vitepress/config.js": "export default {rewrites: {'a.md': 'x.md'}}", "d.md": "[a](/«x|c»)\n"},
+    ),
+    "vitepress: nor to the folder that takes the pages": (
+        "p/a.md q/a.md",
+        {".vitepress/config.js": "export default {rewrites: {'p/:rest*': 'x/:rest*'}}", "q/b.md": "[a](/«x|q»/a)\n"},
+    ),
+    "obsidian: a canvas shows a section": (
+        "a.md#Care x/b.md",
+        {".obsidian/app.json": "{}", "c.canvas": '{"nodes": [{"file": "«a|x/b».md", "subpath": "#Care"}, {"file": "a.md"}]}'},
+    ),
+    "foam: a wikilink's definition": (
+        "a.md b.md",
+        {"c.md": "[[«a|b»]] [[«a|b»¦it]]\n\n[«a|b»]: «a|b».md\n[«a|b»¦it]: «a|b».md\n", "d.md": "[[«a|b»]] [it][a]\n\n[a]: «a|b».md\n"},
+    ),
     "mkdocs: an empty table": ("docs/a.md docs/b.md", {"mkdocs.yml": f"{MAPS}«|\n        a.md: b.md»\n"}),
     "mkdocs: a table in braces": ("docs/a.md docs/b.md", {"mkdocs.yml": MAPS + " {«|a.md: b.md»}\n"}),
     "mkdocs: moving back makes no loop": ("docs/a.md docs/z.md", {"mkdocs.yml": MAPS + "\n        «z.md: a.md|a.md: z.md»\n"}),
@@ -545,6 +577,13 @@ def test_a_translation_that_the_operation_edits_moves_too(tmp_path):
     root = write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/c.md": "[a](a.md#care)"})
     texts, _ = follow(root, edited(root, "fr/a.md", "Care", "Soin"), moved(root, "a.md", "b.md"))
     assert texts == {"b.md": PAGE, "fr/b.md": PAGE.replace("Care", "Soin"), "fr/c.md": "[a](b.md#soin)"}
+
+
+def test_a_canvas_follows_a_heading_that_is_renamed(tmp_path):
+    canvas = '{"nodes": [{"file": "a.md", "subpath": "#%s"}]}'
+    root = write(tmp_path, {".obsidian/app.json": "{}", "a.md": PAGE, "c.canvas": canvas % "Care"})
+    texts, warnings = follow(root, edited(root, "a.md", "Care", "Daily care"))
+    assert (texts["c.canvas"], warnings) == (canvas % "Daily care", [])
 
 
 def test_no_wikilink_is_written_that_nothing_reads(tmp_path):

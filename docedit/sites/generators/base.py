@@ -119,10 +119,12 @@ class Generator:
         other.root, other.prefix = root, prefix
         return other
 
-    def moved(self, new_folder: Callable[[str], str]) -> Self:
-        """As it is once its folders have moved. Its settings are as they were."""
-        other = self.part(new_folder(self.root), self.prefix)
-        other.home, other.assets = new_folder(self.home), list(map(new_folder, self.assets))
+    def moved(self, new_path: Callable[[str], str]) -> Self:
+        """As it is once files and folders have moved."""
+        if new_path(self.root) == self.root:
+            return self
+        other = self.part(new_path(self.root), self.prefix)
+        other.home, other.assets = new_path(self.home), list(map(new_path, self.assets))
         return other
 
     def path(self, name: str) -> str:
@@ -171,6 +173,10 @@ class Generator:
     def route(self, path: str, page: Page | None) -> str:
         """The page's URL, written as a path under `root`."""
         return posixpath.normpath(self.root + address_key(self.route_name(path, page.fields if page else {})))
+
+    def rerouted(self) -> Iterable[str]:
+        """The pages whose routes the settings give, so that nothing in them hints at those."""
+        return ()
 
     def route_in(self, place: str) -> str | None:
         """The route that a link to this path asks for, unless it asks for a file."""

@@ -1,7 +1,9 @@
 """VitePress."""
 
+import copy
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Self
 
 from docedit.markdown.address import Link
 from docedit.sites.data.tree import ABSENT
@@ -48,6 +50,16 @@ class VitePress(Generator):
         self.languages = [*(first[:1] or [""]), *codes] if codes else []
         self.renames_pages = bool(self._rewrites)
 
+    def moved(self, new_path: Callable[[str], str]) -> Self:
+        """The keys of its rewrites follow their files, which so keep their addresses."""
+        other = copy.copy(super().moved(new_path))
+        rules = ((*old.partition("/:"), new) for old, new in self._rewrites)
+        other._rewrites = [
+            (new_path(f"{self.root}/{path}").removeprefix(other.root + "/") + sign + rest, new)
+            for path, sign, rest, new in rules
+        ]
+        return other
+
     def route_name(self, path: str, fields: Mapping[str, str]) -> str:
         name = path.removeprefix(self.root + "/")
         for old, new in self._rewrites:
@@ -59,6 +71,9 @@ class VitePress(Generator):
                 values = dict(zip(parts[1::3], found.groups(), strict=True))
                 return without_suffix(re.sub(_PARAMETER, lambda key: values.get(key[1], ""), new))  # noqa: B023
         return without_suffix(name)
+
+    def rerouted(self) -> Iterator[str]:
+        return (f"{self.root}/{old}" for old, _ in self._rewrites if ":" not in old)
 
     def route_in(self, place: str) -> str | None:
         # A link to a Markdown file names it as it is rewritten.
@@ -82,6 +97,8 @@ class VitePress(Generator):
                     yield SiteEntry(file, node, "menu entry" if is_sure else "link", base=base)
                 elif node.name in ("base", "activeMatch") and node.holder is not file.settings:
                     yield SiteEntry(file, node, "link", "folder")
+            for rules in file.root.find("rewrites"):
+                yield from (SiteEntry(file, rule.key, "link", "string", self.root) for rule in rules.items if rule.key)
             # The keys of the sidebars name the folders that they are shown in.
             for sidebars in file.root.find("sidebar"):
                 yield from (SiteEntry(file, sidebar.key, "link", "folder") for sidebar in sidebars.items if sidebar.key)
