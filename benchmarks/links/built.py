@@ -26,8 +26,8 @@ class _Page(HTMLParser):
         super().__init__()
         self.addresses: list[str] = []
         self.theme_addresses: list[str] = []
-        # Where the page sends its visitors instead.
-        self.redirect = ""
+        # Where the page sends its visitors instead, and its own full address.
+        self.redirect = self.canonical = ""
         self.ids: set[str] = set()
         self.openings: dict[str, str] = {}
         # Sphinx gives a heading's ids to its section, and to spans before it.
@@ -46,6 +46,8 @@ class _Page(HTMLParser):
             self._divs.append("main" if is_main else f"{tag} {classes}")
         if given.get("http-equiv", "").lower() == "refresh":
             self.redirect = given["content"].partition("=")[2]
+        if given.get("rel") == "canonical":
+            self.canonical = given["href"]
         if tag == "section":
             self._waiting = [given.get("id", "")]
         elif tag == "span" and self._waiting and "id" in given:
@@ -74,10 +76,12 @@ class _Page(HTMLParser):
 
 
 class BuiltSite:
-    def __init__(self, folder: Path, base: str = "/") -> None:
-        """`base` is the path that the folder is served at."""
-        self.folder, self._base = folder, base
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.pages = {file: _Page(file) for file in folder.rglob("*.html") if file.is_file()}
+        # The path that the folder is served at.
+        first = self.pages.get(folder / "index.html")
+        self._base = urlsplit(first.canonical).path.removesuffix("index.html") if first and not first.redirect else ""
 
     def file_at(self, path: str, source: Path) -> Path:
         """The file that a server gives for this path in the page `source`. It may be missing."""

@@ -2,7 +2,7 @@
 
 python -m benchmarks.links.moves GENERATOR=PAGES…
 
-PAGES is a folder of pages in a git checkout. The generator's settings are in the nearest folder above that has them.
+PAGES is a folder of pages in a git checkout. The generator's settings are in the nearest folder above, or beside it.
 Among the steps are a folder, several sources, an image, sections, headings, and pages that move again or move back.
 
 The site is built at its strictest before and after. It passes if no step is refused, the build warns of nothing new,
@@ -39,6 +39,7 @@ _REDIRECTS = "redirect_maps|client-redirects|output.html.redirect|rediraffe_|red
 _ADVICE = re.compile(
     r"mention at (\S*src/\S+\.[jt]sx?):(\d+) of (/\S*) must be changed by hand: that is now (/\S*?)\.?$"
 )
+_NOT_MOVED_ALONE = re.compile(r"_?index|README|SUMMARY|404|.*\.[a-z]{2}(?:-\w+)?")
 _NOT_THE_SITE = (".git", ".docedit", "node_modules", ".cache", ".astro", ".quarto", "__pycache__")
 
 
@@ -49,8 +50,10 @@ class Generator(NamedTuple):
     # Its folder, if the command cannot be given one.
     writes_to: str = ""
 
-    def is_home(self, folder: Path) -> bool:
-        return any(any(folder.glob(pattern)) for pattern in self.settings.split())
+    def home(self, pages: Path) -> Path:
+        patterns = [start + name for start in ("", "*/") for name in self.settings.split()]
+        found = (file for folder in (pages, *pages.parents) for pattern in patterns for file in folder.glob(pattern))
+        return next(found).parent
 
 
 GENERATORS = {
@@ -65,7 +68,7 @@ GENERATORS = {
     "quarto": Generator("_quarto.yml", "quarto render --to html", writes_to="_site"),
     "mdbook": Generator("book.toml", "mdbook build --dest-dir OUT"),
     # --panicOnWarning would stop at a warning that the site has already.
-    "hugo": Generator("hugo.toml config/_default", "hugo --printPathWarnings --baseURL / --destination OUT"),
+    "hugo": Generator("hugo.toml config", "hugo --printPathWarnings --baseURL / --destination OUT"),
 }
 
 
@@ -100,9 +103,9 @@ class Restructuring:
             yield _move(page, folder / page.with_stem(f"{page.stem}-{self._random.randrange(1000)}").name)
 
     def _pages(self) -> list[Path]:
-        """A page that stands for its folder moves only with that."""
+        """A page that stands for its folder moves only with that, and a translation only with its original."""
         pages = (page for page in sorted(self._folder.rglob("*")) if page.suffix in (".md", ".mdx", ".qmd"))
-        return [page for page in pages if page.stem not in ("index", "_index", "README", "SUMMARY", "404")]
+        return [page for page in pages if not _NOT_MOVED_ALONE.fullmatch(page.stem)]
 
     def _text(self) -> str:
         return "".join(page.read_text(encoding="utf-8") for page in self._pages())
@@ -183,7 +186,7 @@ def take_advice(warning: str) -> Iterator[Path]:
 
 def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[str, list[str]]]:
     """Each kind of fault, and its cases. The working folder is the project."""
-    home = next(folder for folder in (pages, *pages.parents) if generator.is_home(folder))
+    home = generator.home(pages)
     search = ["git", "grep", "-qE", _REDIRECTS, "--", ".", ":!*.rs", ":!*lock*"]
     keeps_redirects = bool(host_redirects()) or not subprocess.run(search, check=False).returncode
     first_bytes = fingerprint(files())
@@ -239,7 +242,8 @@ def passes(generator: Generator, pages: Path) -> bool:
     with tempfile.TemporaryDirectory() as name:
         copy = Path(name, project.name)
         shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(".docedit", "node_modules"))
-        for folder in pages.relative_to(project).parents:
+        home = generator.home(pages).relative_to(project)
+        for folder in (home, *home.parents):
             if (project / folder / "node_modules").exists():
                 (copy / folder / "node_modules").symlink_to(project / folder / "node_modules")
         os.environ["DOCEDIT_HOME"] = str(Path(name, "home"))
