@@ -9,8 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_pascal
 
 from docedit.checks.diagnostic import Diagnostic, Fix
-from docedit.conventions.programs import ProgramError, output_of
-from docedit.models.programs import find
+from docedit.models.programs import Program, ProgramError, find
 from docedit.project.globs import folders_above
 from docedit.text.changeset import Span
 from docedit.text.source import Lines
@@ -56,7 +55,7 @@ def _alerts(config: Path, modified: int, name: Path, text: str) -> list[_Alert]:
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
         Path(folder, name).write_bytes(text.encode())
         arguments = [program, f"--config={config}", "--output=JSON", "--no-exit", "--", name.as_posix()]
-        output = output_of(arguments, "", Path(folder))
+        output = Program(arguments).output("", Path(folder))
     try:
         return [alert for own in TypeAdapter(dict[str, list[_Alert]]).validate_json(output).values() for alert in own]
     except ValidationError:

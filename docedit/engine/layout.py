@@ -79,13 +79,14 @@ def _rewrites(edit: FileEdit, page: TouchedPage, layouts: Iterable[Relayout]) ->
 
 
 def _formatted(command: str, path: Path, project: Path, notes: list[str], page: TouchedPage) -> Iterable[Relayout]:
-    from docedit.conventions.programs import ProgramError, output_of
     from docedit.markdown.layout.formatted import formatted_layouts
-    from docedit.models.programs import split
+    from docedit.models.programs import Program, ProgramError, split
 
     try:
         arguments = [word.replace("{path}", str(path.absolute())) for word in split(command)]
-        return formatted_layouts(page, output_of(arguments, page.text, project)) if page.leaves else ()
+        return (
+            formatted_layouts(page, Source(Program(arguments).output(page.text, project)).text) if page.leaves else ()
+        )
     except (ProgramError, ValueError) as error:
         notes.append(f"The formatter was not used for {path.name}: {error}. Check the setting `formatter`.")
         return ()

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from docedit.harness.request import Message, Request
-from docedit.models import command
+from docedit.models import programs
 from docedit.models.base import ModelError, Options
 from docedit.models.choose import choose_model
 from tests.models.conftest import REQUEST
@@ -26,7 +26,7 @@ def shell(script, *arguments):
 @pytest.fixture
 def hurried(monkeypatch):
     """Each look at the clock finds it 100 seconds later."""
-    monkeypatch.setattr(command, "monotonic", count(step=100).__next__)
+    monkeypatch.setattr(programs, "monotonic", count(step=100).__next__)
 
 
 def test_a_large_prompt_and_reply_pass_as_utf8_whatever_the_locale(monkeypatch):
@@ -85,7 +85,7 @@ def test_output_keeps_the_time_out_away(tmp_path, monkeypatch):
         written[0] = step.done // 2
         (tmp_path / str(written[0])).touch()
 
-    monkeypatch.setattr(command, "monotonic", lambda: written[0] * 200)
+    monkeypatch.setattr(programs, "monotonic", lambda: written[0] * 200)
     script = 'for n in 1 2 3; do echo $n; until [ -e "$1/$n" ]; do sleep 0.01; done; done'
     assert run(shell(script, tmp_path), on_progress=let_it_go_on).text == "1\n2\n3\n"
 
@@ -107,6 +107,16 @@ def test_ctrl_c_ends_the_command_and_its_children(lingering):
 
     with pytest.raises(KeyboardInterrupt):
         run(lingering, on_progress=interrupt)
+
+
+def test_a_program_that_nobody_watches_is_stopped_with_its_children(lingering, monkeypatch, tmp_path):
+    # Time passes only once the child is there.
+    started, later = tmp_path / "started", count(step=100)
+    monkeypatch.setattr(programs, "monotonic", lambda: started.exists() and next(later))
+    words = shlex.split(lingering)
+    words[2] = words[2].replace("echo started", f"touch {started}")
+    with pytest.raises(programs.ProgramError, match="sh took more than 30 s"):
+        programs.Program(words).output("")
 
 
 def test_a_command_does_not_outlive_an_abandoned_worker(lingering):
