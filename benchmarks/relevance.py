@@ -53,16 +53,16 @@ def uses(name: str, text: str) -> bool:
 
 def rename(name: str, texts: dict[Path, str], together: bool) -> tuple[int, int]:
     """The tokens sent, and the pages that still use the name."""
-    stand_in, events = StandIn(name), list[object]()
+    stand_in, outcomes = StandIn(name), list[Outcome]()
     workspace = Workspace()
     instruction = f"Rename {name} to renamed."
-    job = Job(instruction=instruction, reach=[DOCS] * together, dry_run=True, on_event=events.append)
+    job = Job(instruction=instruction, reach=[DOCS] * together, dry_run=True)
     with patch("docedit.engine.workspace.projects.choose_model", return_value=stand_in):
         if together:
-            events.append(workspace.process([], job))
+            outcomes.append(workspace.process([], job))
         else:
-            workspace.process_all(workspace.plan([DOCS], job), job, jobs=1)
-    edits = (edit for event in events if isinstance(event, Outcome) for edit in event.edits)
+            workspace.process_all(workspace.plan([DOCS], job), job, 1, outcomes.append)
+    edits = (edit for outcome in outcomes for edit in outcome.edits)
     after = texts | {Path(os.path.relpath(edit.path)): edit.after for edit in edits}
     return stand_in.tokens, sum(uses(name, text) for text in after.values())
 

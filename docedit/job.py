@@ -11,8 +11,7 @@ from uuid import uuid4
 
 from docedit.errors import DoceditError
 from docedit.markdown.document import Document
-from docedit.models.base import Progress, Usage
-from docedit.proposals.outcome import Outcome
+from docedit.models.base import OnProgress, Progress, Usage, ignore_progress
 from docedit.text.changeset import Span
 from docedit.text.counting import plural
 from docedit.waiting import take
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Progress while a run goes on, and each file's Outcome as a folder run finishes it.
-Event = Progress | Outcome
 
 # How long an interrupted command waits for its workers to close their connections and log that.
 _SECONDS_TO_STOP = 2
@@ -166,7 +163,7 @@ class Job:
     keep_history: bool = True
     # Set for a folder run, whose operations share it. Any other operation is a run of its own.
     run: str | None = None
-    on_event: Callable[[Event], None] = lambda event: None
+    on_event: OnProgress = ignore_progress
     cancel_token: CancelToken = field(default_factory=CancelToken)
     _reminder: threading.Lock = field(default_factory=threading.Lock)
 

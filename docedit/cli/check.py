@@ -78,6 +78,6 @@ def check(
     sys.exit(int(errors > 0))
 
 
-def _say_notice(event: object) -> None:
-    if isinstance(event, Progress) and event.notice:
+def _say_notice(event: Progress) -> None:
+    if event.notice:
         terminal.say(event.activity, err=True)

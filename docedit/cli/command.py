@@ -7,10 +7,10 @@ import click
 
 from docedit.cli import options, terminal
 from docedit.cli.progress import Display
-from docedit.cli.report import show_in_folder_run, show_outcome
+from docedit.cli.report import show_outcome
 from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import UsageError
-from docedit.job import Allowance, Estimate, Event, Job
+from docedit.job import Allowance, Estimate, Job
 from docedit.proposals.outcome import Outcome
 
 
@@ -40,11 +40,9 @@ class Command(Display):
             piped_context=options.piped_context(given),
             allowance=Allowance(given.get("token_cap")),
             confirm_cost=self._confirm_cost,
-            on_event=self._on_event,
+            on_event=self,
         )
         self.workspace = Workspace(keeps_index=self.job.keep_history)
-        # Those of a run over several files.
-        self.outcomes: list[Outcome] = []
 
     @property
     def approver(self) -> Approver | None:
@@ -65,16 +63,3 @@ class Command(Display):
     def _confirm_cost(self, estimate: Estimate) -> bool:
         self.say(str(estimate), err=True)
         return not self.may_ask or self.as_json or click.confirm("Go on?", default=False, err=True)
-
-    def _on_event(self, event: Event) -> None:
-        if not isinstance(event, Outcome):
-            self(event)
-            return
-        self.outcomes.append(event)
-        if event.cancelled or not (event.markers or event.error):
-            return
-        if self.as_json or (self.as_patch and (event.edits or event.exit_status)):
-            self.show(event)
-        # The tally covers the files that a person need not read about.
-        elif not self.as_patch and (event.status not in ("nothing to do", "not done") or event.notes):
-            show_in_folder_run(event, self)

@@ -107,13 +107,25 @@ def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
     settings = command.workspace.settings(paths[0], command.job)
     # A review, or a small model's confirmation, needs the terminal to itself.
     asks = command.reviewing or (command.may_ask and settings.model.startswith("local"))
+    outcomes: list[Outcome] = []
+
+    def show(outcome: Outcome) -> None:
+        outcomes.append(outcome)
+        if outcome.cancelled or not (outcome.markers or outcome.error):
+            return
+        if command.as_json or (command.as_patch and (outcome.edits or outcome.exit_status)):
+            command.show(outcome)
+        # The tally covers the files that a person need not read about, and gives the cost and the way to undo once.
+        elif not command.as_patch and (outcome.status not in ("nothing to do", "not done") or outcome.notes):
+            command.show(outcome.copy_with(calls=0, session=None) if outcome.status == "done" else outcome)
+
     try:
-        command.workspace.process_all(plan, command.job, 1 if asks else settings.jobs, command.approver)
+        command.workspace.process_all(plan, command.job, 1 if asks else settings.jobs, show, command.approver)
     finally:
         if not command.as_json:
-            command.say(*tally_lines(list(command.outcomes), plan), err=command.as_patch)
-    _offer_preferences(command, command.outcomes)
-    return command.outcomes
+            command.say(*tally_lines(list(outcomes), plan), err=command.as_patch)
+    _offer_preferences(command, outcomes)
+    return outcomes
 
 
 def _offer_preferences(command: Command, outcomes: Sequence[Outcome]) -> None:

@@ -44,7 +44,7 @@ class Display:
                 self._draw(progress)
             elif (left := self._time_left(progress)) and time.monotonic() - self._last_told >= _SECONDS_TO_TELL:
                 self._last_told = time.monotonic()
-                terminal.say(f"{progress.activity}: {_amount(progress)}{left}", err=True)
+                terminal.say(f"{progress.activity}: {progress.amount}{left}", err=True)
 
     def say(self, *lines: str, err: bool = False) -> None:
         """Print without a worker's progress getting in between."""
@@ -74,7 +74,7 @@ class Display:
 
     def _draw(self, progress: Progress) -> None:
         live = self._live = self._live or _start()
-        row, activity, amount = progress.overall, terminal.safe(progress.activity), _amount(progress)
+        row, activity, amount = progress.overall, terminal.safe(progress.activity), progress.amount
         amount += self._time_left(progress)
         # A bar cannot be turned back into a spinner.
         if progress.total is None and row in self._rows and live.tasks[live.task_ids.index(self._rows[row])].total:
@@ -101,11 +101,3 @@ def _start() -> "rich.progress.Progress":
     )
     live.start()
     return live
-
-
-def _amount(progress: Progress) -> str:
-    if progress.unit == "bytes":
-        return f"{progress.done / 1e6:,.0f}" + (f" of {progress.total / 1e6:,.0f}" if progress.total else "") + " MB"
-    if progress.total:
-        return f"{progress.done:,} of {progress.total:,}"
-    return f"{progress.done:,} {progress.unit}" if progress.done else ""

@@ -49,13 +49,6 @@ def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = 
     display.say(*outcome_lines(outcome, diff, is_brief), *next_steps(outcome), err=err)
 
 
-def show_in_folder_run(outcome: Outcome, display: Display) -> None:
-    """Without the cost and the way to undo, which the tally gives once."""
-    if outcome.status == "done":
-        outcome = outcome.copy_with(calls=0, session=None)
-    show_outcome(outcome, display, as_json=False)
-
-
 def outcome_lines(outcome: Outcome, diff: Sequence[str], is_brief: bool = False) -> Iterator[str]:
     """What needs the author comes first, then what was done, then what it took."""
     idle = outcome.status == "nothing to do" and not outcome.markers and not outcome.session

@@ -11,9 +11,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from docedit.job import Event
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text
+from docedit.models.base import Progress
 from docedit.proposals.outcome import TYPING_KEPT, Outcome
 
 APPLY_KEPT = "Apply the kept proposal"
@@ -35,19 +35,14 @@ class ProgressReport:
         self._last_report: float | None = None
         self._lock = threading.Lock()
 
-    def show(self, event: Event) -> None:
-        if isinstance(event, Outcome):
-            return
+    def show(self, event: Progress) -> None:
         with self._lock:
             if event.notice:
                 if event.activity not in self._notices:
                     self._notices.add(event.activity)
                     self._editor.say(event.activity)
                 return
-            message = event.activity
-            if event.done:
-                of_total = f" of {event.total:,}" if event.total else ""
-                message += f" ({event.done:,}{of_total} {event.unit})"
+            message = f"{event.activity} ({event.amount})" if event.done else event.activity
             if self._last_report is None:
                 self._last_report = time.monotonic()
                 self._begin(as_text(message))

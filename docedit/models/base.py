@@ -69,6 +69,14 @@ class Progress:
     # It counts the whole job, such as files done, and is shown beside what the model is doing.
     overall: bool = False
 
+    @property
+    def amount(self) -> str:
+        if self.unit == "bytes":
+            return f"{self.done / 1e6:,.0f}" + (f" of {self.total / 1e6:,.0f}" if self.total else "") + " MB"
+        if self.total:
+            return f"{self.done:,} of {self.total:,}"
+        return f"{self.done:,} {self.unit}" if self.done else ""
+
 
 OnProgress = Callable[[Progress], None]
 

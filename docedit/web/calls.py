@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from docedit.engine.runner import OwnFaultError, Runner, RunningJob
 from docedit.errors import DoceditError
-from docedit.job import Estimate, Event, Job
+from docedit.job import Estimate, Job
 from docedit.models.base import Progress
 from docedit.proposals.outcome import MarkerOutcome, Outcome
 
@@ -137,13 +137,11 @@ class PageCall:
         self._cost = None
         return True
 
-    def _note(self, event: Event) -> None:
-        if isinstance(event, Outcome):
-            return
-        if not event.notice:
-            self._latest[event.overall] = event
-        elif event.activity not in self._notices:
-            self._notices.append(event.activity)
+    def _note(self, progress: Progress) -> None:
+        if not progress.notice:
+            self._latest[progress.overall] = progress
+        elif progress.activity not in self._notices:
+            self._notices.append(progress.activity)
 
 
 class PageCalls:

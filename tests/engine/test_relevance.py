@@ -10,7 +10,6 @@ import pytest
 from docedit.errors import UsageError
 from docedit.job import Allowance, Job
 from docedit.project.git import changed_since
-from docedit.proposals.outcome import Outcome
 from tests.engine.site import DOCS, change, refusal, shown, swap
 
 FILLER = "".join(f"## Part {number}\n\n" + "Plain words fill this line up.\n" * 12 + "\n" for number in range(8))
@@ -33,11 +32,11 @@ def edits_what_it_sees(request):
 
 
 def run_each(site, *paths, **job):
-    events = []
-    job = Job({"memory": False}, on_event=events.append, **job)
+    outcomes = []
+    job = Job({"memory": False}, **job)
     plan = site.workspace.plan(list(map(Path, paths)), job)
-    site.workspace.process_all(plan, job, 1)
-    return plan, [event for event in events if isinstance(event, Outcome)]
+    site.workspace.process_all(plan, job, 1, outcomes.append)
+    return plan, outcomes
 
 
 def test_one_request_holds_a_map_and_only_the_passages_found(site):

@@ -57,7 +57,7 @@ def test_a_folder_shares_its_jargon_and_a_word_is_asked_about_once(spec):
     workspace, job = Workspace(), Job(instruction="fix the typos")
     script = ScriptedModel("proofread", lambda text: text.replace("lable", "label").replace("tabel", "table"))
     workspace.model(workspace.settings(spec, job))._script = script
-    workspace.process_all(workspace.plan([spec.parent], job), job, jobs=1)
+    workspace.process_all(workspace.plan([spec.parent], job), job, 1, lambda outcome: None)
     assert {name: (spec.parent / name).read_text() for name in pages} == pages | {"a.md": "A label on the kiosc.\n"}
     assert script.weighed == {"A lable on the kiosc."}
 

@@ -3,7 +3,7 @@
 Editing one file is most runs, and loading code is most of their time. So all else is imported on first use.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -168,8 +168,10 @@ class Workspace:
     def process(self, paths: Sequence[Path], job: Job, approve: Approver | None = None) -> Outcome:
         return self._projects.carry_out(_first(paths, job), lambda: self.propose(paths, job), job, approve)
 
-    def process_all(self, plan: "Plan", job: Job, jobs: int, approve: Approver | None = None) -> None:
-        """One run, of one operation per file. Each file's Outcome is an event. It ends early at the token cap."""
+    def process_all(
+        self, plan: "Plan", job: Job, jobs: int, on_outcome: Callable[[Outcome], None], approve: Approver | None = None
+    ) -> None:
+        """One run, of one operation per file. It ends early at the token cap."""
         paths, job, finished = plan.files, replace(job, run=new_run()), []
         for folder in {path.parent for path in paths}:
             self._projects.history(folder).recover()
@@ -178,9 +180,9 @@ class Workspace:
             if job.allowance.is_spent:
                 return
             if job.instruction or markers.may_have_markers(path, self.texts):
-                job.on_event(self.process([path], plan.job_for(path, job), approve))
+                on_outcome(self.process([path], plan.job_for(path, job), approve))
             else:
-                job.on_event(Outcome(file=str(path), status="nothing to do"))
+                on_outcome(Outcome(file=str(path), status="nothing to do"))
             finished.append(path)
             job.on_event(Progress("files", len(finished), len(paths), "steps", overall=True))
 
