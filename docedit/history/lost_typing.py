@@ -8,8 +8,7 @@ from functools import cache
 
 from rapidfuzz.distance import OSA
 
-from docedit.history.clashes import with_new_words
-from docedit.history.phrases import phrases_between
+from docedit.history.clashes import changed, merged, phrases_between, runs, with_new_words
 from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit, Span, joined
 from docedit.text.words import find_words
@@ -37,7 +36,7 @@ class Typing:
         changes = phrases_between(self.text, later)
         earlier = ChangeSet(len(self.text), tuple(self.pieces))
         typed = (
-            Edit(*new, _before_typing(self.text, earlier, edit.span) or edit.span.of(self.text))
+            Edit(*new, changed(self.text, earlier, edit.span) or edit.span.of(self.text))
             for edit, new in zip(changes.edits, changes.new_spans, strict=True)
         )
         return Typing(later, sorted([*self._carried(changes), *typed]))
@@ -61,8 +60,8 @@ class Typing:
             return Typing(self.text)
         changes, lacking = phrases_between(self.text, later), _words(self.text) - _words(later)
         lost: list[Edit] = []
-        for run in _runs(self.pieces):
-            whole = _merged(run)
+        for run in runs(self.text, self.pieces):
+            whole = merged(run)
             if any(edit.span.holds(whole.span) for edit in changes.touches(whole.span)):
                 lost += run
             else:
@@ -73,7 +72,7 @@ class Typing:
         def is_moved(words: str) -> bool:
             return not _is_among(words, lacking) and after.count(words) >= before.count(words)
 
-        gone = (run for run in _runs(lost) if not is_moved(_unwrapped(_merged(run).span.of(self.text))))
+        gone = (run for run in runs(self.text, lost) if not is_moved(_unwrapped(merged(run).span.of(self.text))))
         missing = Typing(self.text, [part for run in gone for part in run])
         return missing if missing.passages else Typing(self.text)
 
@@ -82,16 +81,16 @@ class Typing:
         # A replaced word that the author moved elsewhere, and that does not come back there, must stay.
         spare = _words(later) + _words(" ".join(self.passages)) - _words(self.text)
         pieces = (piece if _is_among(piece.text, spare) else piece._replace(text="") for piece in self.pieces)
-        taking_back = ChangeSet(len(self.text), tuple(_merged(run) for run in _runs(pieces)))
+        taking_back = ChangeSet(len(self.text), tuple(map(merged, runs(self.text, pieces))))
         base, typed = taking_back.apply(self.text), taking_back.invert(self.text)
         theirs = phrases_between(base, later)
         if any(theirs.touches(edit.span) for edit in typed.edits):
             # The section that was typed in may have been moved.
             with suppress(TypingClashError):
-                merged = Rebase(base, later).carry(typed).apply(later)
+                carried = Rebase(base, later).carry(typed).apply(later)
                 # A word that neither text has would be two words run together.
-                if _words(merged).keys() <= {*find_words(later), *find_words(self.text)}:
-                    return merged
+                if _words(carried).keys() <= {*find_words(later), *find_words(self.text)}:
+                    return carried
         return with_new_words(base, typed, theirs)
 
     def _carried(self, changes: ChangeSet) -> Iterator[Edit]:
@@ -108,7 +107,7 @@ class Typing:
         for piece in run[1:]:
             is_short = len(held.span.of(self.text).strip()) <= _LONGEST_SHORT_WORD
             if (is_short and not piece.text) or piece.span.of(self.text).strip() in ("", "."):
-                held = _merged([held, piece])
+                held = merged([held, piece])
             else:
                 yield held
                 held = piece
@@ -142,16 +141,6 @@ class Typing:
         return OSA.distance(old, new) > min(2, len(old) // 3)
 
 
-def _before_typing(text: str, pieces: ChangeSet, span: Span) -> str:
-    """What a span held before any of the pieces was typed."""
-    near = (pieces.edits[index] for index in pieces.indexes_near(span))
-    inside = (
-        Edit(max(piece.start, span.start), min(piece.end, span.end), piece.text if span.holds(piece.span) else "")
-        for piece in near
-    )
-    return ChangeSet(span.end - span.start, tuple(edit.shifted(-span.start) for edit in inside)).apply(span.of(text))
-
-
 def _without(span: Span, parts: Iterable[Span | Edit]) -> list[Span]:
     """The stretches of a span between some parts of the text, which are in order."""
     left, start = [], span.start
@@ -160,21 +149,6 @@ def _without(span: Span, parts: Iterable[Span | Edit]) -> list[Span]:
             left.append(Span(start, part.start))
         start = max(start, part.end)
     return left
-
-
-def _runs(pieces: Iterable[Edit]) -> list[list[Edit]]:
-    """The pieces, in groups that have no gap."""
-    runs: list[list[Edit]] = []
-    for piece in pieces:
-        if runs and runs[-1][-1].end == piece.start:
-            runs[-1].append(piece)
-        else:
-            runs.append([piece])
-    return runs
-
-
-def _merged(run: Sequence[Edit]) -> Edit:
-    return Edit(run[0].start, run[-1].end, "".join(piece.text for piece in run))
 
 
 def _words(text: str) -> Counter[str]:

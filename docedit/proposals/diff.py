@@ -7,8 +7,8 @@ from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
+from docedit.history.clashes import around_shared_words
 from docedit.history.edits import FileEdit as FileEdit
-from docedit.history.phrases import around_shared_words
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, candidates
 from docedit.markdown.tidy import removal

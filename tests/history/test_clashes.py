@@ -3,8 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docedit.history.clashes import Clash, merge_around_clashes
-from docedit.history.phrases import phrases_between
+from docedit.history.clashes import Clash, merge_around_clashes, phrases_between
 
 texts = st.lists(st.sampled_from(["tea", "pot", "lid", " ", "\n", "\n\n", "🐧"]), max_size=14).map("".join)
 
