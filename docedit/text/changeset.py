@@ -1,7 +1,7 @@
 """One immutable value for an edit, and its algebra."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -22,6 +22,15 @@ class Span(NamedTuple):
     def overlaps(self, other: "Span") -> bool:
         """Whether they share a character, or one is a point strictly inside the other."""
         return self.start < other.end and other.start < self.end
+
+    def shifted(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by)
+
+    def trimmed(self, text: str) -> "Span":
+        """Without the white space at either end."""
+        inner = self.of(text)
+        start = self.end - len(inner.lstrip())
+        return Span(start, max(start, self.start + len(inner.rstrip())))
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:
@@ -127,46 +136,16 @@ class ChangeSet:
     def compose(self, later: "ChangeSet") -> "ChangeSet":
         """Law: `a.compose(b).apply(t) == b.apply(a.apply(t))`. Edits that touch become one."""
         later._expect(self.new_length)
-        middle = self._pieces()
-        held: Span | str = ""
-        edits: list[Edit] = []
-        written: list[str] = []
-        position = 0
-
-        def take(count: int) -> Iterator[Span | str]:
-            nonlocal held
-            while count:
-                while not _size(held):
-                    held = next(middle)
-                size = min(count, _size(held))
-                count -= size
-                if isinstance(held, str):
-                    piece, held = held[:size], held[size:]
-                    yield piece
-                else:
-                    kept, held = Span(held.start, held.start + size), Span(held.start + size, held.end)
-                    yield kept
-
-        def put(piece: Span | str) -> None:
-            nonlocal position
-            if isinstance(piece, str):
-                written.append(piece)
-                return
-            if piece.start > position or any(written):
-                edits.append(Edit(position, piece.start, "".join(written)))
-            written.clear()
-            position = piece.end
-
-        consumed = 0
-        for edit in (*later.edits, Edit(later.length, later.length, "")):
-            for piece in take(edit.start - consumed):
-                put(piece)
-            for _ in take(edit.end - edit.start):
-                pass
-            put(edit.text)
-            consumed = edit.end
-        put(Span(self.length, self.length))
-        return ChangeSet(self.length, tuple(edits))
+        undoing = (
+            Edit(*new, " " * (end - start)) for new, (start, end, _) in zip(self.new_spans, self.edits, strict=True)
+        )
+        back, edits = ChangeSet(later.length, tuple(undoing)), []
+        for middle in joined([*self.new_spans, *(edit.span for edit in later.edits)]):
+            old = back.map_outer(middle)
+            # One of the two removes each character of `old`, so spaces can stand in for them.
+            written = edited(" " * (old.end - old.start), self.near(old), old.start)
+            edits.append(Edit(*old, edited(written, later.near(middle), middle.start)))
+        return ChangeSet(self.length, tuple(edit for edit in edits if edit.start < edit.end or edit.text))
 
     def trimmed(self, text: str) -> "ChangeSet":
         """The same result, without the white space that an edit removes and puts back at either end."""
@@ -195,11 +174,11 @@ class ChangeSet:
         return mapped
 
     def map_inner(self, span: Span) -> Span:
-        """Where `span` lies in the result, without the new text at its edges."""
+        """Where `span` lies in the result, without the text that is inserted at its edges."""
         return Span(self.map_position(span.start, "after"), self.map_position(span.end, "before"))
 
     def map_outer(self, span: Span) -> Span:
-        """Where `span` lies in the result, with the new text at its edges."""
+        """The same, with that text."""
         return Span(self.map_position(span.start, "before"), self.map_position(span.end, "after"))
 
     def indexes_near(self, span: Span) -> range:
@@ -207,9 +186,13 @@ class ChangeSet:
         first = bisect_left(self.edits, span.start, key=lambda edit: edit.end)
         return range(first, bisect_right(self.edits, span.end, key=lambda edit: edit.start))
 
+    def near(self, span: Span) -> tuple[Edit, ...]:
+        indexes = self.indexes_near(span)
+        return self.edits[indexes.start : indexes.stop]
+
     def touches(self, span: Span) -> list[Edit]:
         """The edits that change something inside `span`, or around it if it is a point."""
-        return [self.edits[index] for index in self.indexes_near(span) if self.edits[index].span.overlaps(span)]
+        return [edit for edit in self.near(span) if edit.span.overlaps(span)]
 
     def map_over(self, other: "ChangeSet", side: Side = "after") -> "ChangeSet":
         """These edits over the result of `other`; raises ClashError where both change the same text.
@@ -226,19 +209,11 @@ class ChangeSet:
             edits.append(edit.shifted(start - edit.start))
         return ChangeSet(other.new_length, tuple(edits))
 
-    def _pieces(self) -> Iterator[Span | str]:
-        """The result, as kept spans of the original and new text."""
-        position = 0
-        for edit in self.edits:
-            yield Span(position, edit.start)
-            yield edit.text
-            position = edit.end
-        yield Span(position, self.length)
-
     def _expect(self, length: int) -> None:
         if length != self.length:
             raise ValueError(f"these changes are for a text of {self.length} characters, not {length}")
 
 
-def _size(piece: Span | str) -> int:
-    return len(piece) if isinstance(piece, str) else piece.end - piece.start
+def edited(text: str, edits: Iterable[Edit], start: int = 0) -> str:
+    """`text` with these edits made. They may be over a longer text, in which it stands at `start`."""
+    return ChangeSet.of(text, (edit.shifted(-start) for edit in edits)).apply(text)

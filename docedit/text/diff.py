@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from diff_match_patch import diff_match_patch
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.words import tokens
@@ -51,15 +51,47 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     return found
 
 
+def equal_pairs(differences: Iterable[Hunk], old_size: int) -> Iterator[tuple[int, int]]:
+    """The two indexes of each item outside the hunks."""
+    old_at = new_at = 0
+    for hunk in differences:
+        yield from zip(range(old_at, hunk.old_start), count(new_at))
+        old_at, new_at = hunk.old_end, hunk.new_end
+    yield from zip(range(old_at, old_size), count(new_at))
+
+
+def between_pairs(pairs: Iterable[tuple[int, int]], old_size: int, new_size: int) -> Iterator[Hunk]:
+    """The stretches that these pairs of indexes leave out."""
+    old_at = new_at = 0
+    for old_index, new_index in (*pairs, (old_size, new_size)):
+        if old_index > old_at or new_index > new_at:
+            yield Hunk(old_at, old_index, new_at, new_index)
+        old_at, new_at = old_index + 1, new_index + 1
+
+
+def hunks_within(old: Sequence[str], new: Sequence[str], part: Hunk) -> list[Hunk]:
+    found = hunks(old[part.old_start : part.old_end], new[part.new_start : part.new_end])
+    return [hunk.shifted(part.old_start, part.new_start) for hunk in found]
+
+
+def as_edits(old: Sequence[str], new: Sequence[str], differences: Iterable[Hunk]) -> list[Edit]:
+    """Over the text that the `old` items make up."""
+    offsets = [0, *accumulate(map(len, old))]
+    return [
+        Edit(offsets[hunk.old_start], offsets[hunk.old_end], "".join(new[hunk.new_start : hunk.new_end]))
+        for hunk in differences
+    ]
+
+
 def between(old: str, new: str) -> ChangeSet:
     """The word-level changes that turn `old` into `new`."""
     edits: list[Edit] = []
     old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
-    for lines in _edits(old_lines, new_lines, _line_hunks(old_lines, new_lines)):
+    for lines in as_edits(old_lines, new_lines, _line_hunks(old_lines, new_lines)):
         for part in differing_parts(lines.span.of(old), lines.text):
             start = lines.start + part.start
             old_words, new_words = tokens(old[start : lines.start + part.end]), tokens(part.text)
-            edits += (edit.shifted(start) for edit in _edits(old_words, new_words, hunks(old_words, new_words)))
+            edits += (edit.shifted(start) for edit in as_edits(old_words, new_words, hunks(old_words, new_words)))
     return ChangeSet(len(old), tuple(edits))
 
 
@@ -68,8 +100,8 @@ def differing_parts(old: str, new: str) -> list[Edit]:
     if len(old) + len(new) <= _MOST_SPLIT:
         return [Edit(0, len(old), new)]
     # Both cuts fall on a space, so that no word is parted.
-    head = old.rfind(" ", 0, _count_equal(old, new)) + 1
-    tail = _count_equal(old[head:][::-1], new[head:][::-1])
+    head = old.rfind(" ", 0, Prefix.similarity(old, new)) + 1
+    tail = Postfix.similarity(old[head:], new[head:])
     tail = len(old) - space if (space := old.find(" ", len(old) - tail)) >= 0 else 0
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     middle = old.find(" ", len(old) // 2)
@@ -82,12 +114,6 @@ def differing_parts(old: str, new: str) -> list[Edit]:
     return [Edit(head, head + len(old), new)]
 
 
-def _count_equal(old: str, new: str) -> int:
-    """How many characters the two start with alike."""
-    sizes = range(min(len(old), len(new)) + 1)
-    return bisect_left(sizes, True, key=lambda size: not old.startswith(new[:size])) - 1
-
-
 def unique_pairs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     """The two indexes of each item that stands once in each sequence, in the old order. White space is no item."""
     old_counts, new_counts = Counter(old), Counter(new)
@@ -97,20 +123,8 @@ def unique_pairs(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]
 
 def _line_hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     """Lines that stand once are paired first, so that a repeated line stays with the text above it."""
-    found: list[Hunk] = []
-    old_at = new_at = 0
-    for old_pin, new_pin in (*_pins(old, new), (len(old), len(new))):
-        if old_pin > old_at or new_pin > new_at:
-            found += (hunk.shifted(old_at, new_at) for hunk in hunks(old[old_at:old_pin], new[new_at:new_pin]))
-        old_at, new_at = old_pin + 1, new_pin + 1
-    return found
-
-
-def _edits(old: Sequence[str], new: Sequence[str], differences: list[Hunk]) -> list[Edit]:
-    offsets = [0, *accumulate(map(len, old))]
     return [
-        Edit(offsets[hunk.old_start], offsets[hunk.old_end], "".join(new[hunk.new_start : hunk.new_end]))
-        for hunk in differences
+        hunk for part in between_pairs(_pins(old, new), len(old), len(new)) for hunk in hunks_within(old, new, part)
     ]
 
 
