@@ -29,6 +29,7 @@ def outline(block):
         (".md", "> [!faq]- Why?\n> - So.\n", "quote(opening list(item(paragraph)))"),
         (".md", "Intro\n| a |\n|---|\n| 1 |\n", "paragraph table"),
         (".md", "[^n]: One.\n\n    Two.\n\n[x]: /y\n", "footnote(paragraph paragraph) definition"),
+        (".md", "[x]:\n/y\n\n[z]:\n# T\n", "definition paragraph heading"),
         (".md", "Term\n:   Meaning.\n", "paragraph description(paragraph)"),
         (".md", '!!! tip "T"\n\n    Prose.\n\n        code\n', "admonition(opening paragraph indented code)"),
         (".md", '=== "A"\n\n\tProse.\n', "admonition(opening paragraph)"),

@@ -1,4 +1,4 @@
-"""Private. Parses a text into the block tree, with marko's element protocol and one element per kind of block.
+"""Private. Parses a text into the block tree, with one function for each kind of block. marko matches the leaves.
 
 marko's own containers match their prefixes line by line, which makes a list cost thirteen times as much as prose.
 The containers here only find their end, and leave their text to be parsed when someone looks inside.
@@ -7,7 +7,7 @@ Inline parsing is skipped: it is slow on hostile input, and `markdown.inline` fi
 
 from docedit.markdown.blocks import MOST_NESTING, Block
 from docedit.markdown.parser import commonmark, dialects
-from docedit.markdown.parser.reader import BlockParser, Mode, Reader
+from docedit.markdown.parser.reader import Grammar, Mode, Reader
 from docedit.markdown.parser.region import Region
 from docedit.text.regex import lazy_regex
 
@@ -22,13 +22,13 @@ _MODES = {
     ".qmd": Mode(open_html=True),
     ".rmd": Mode(open_html=True),
 }
-_PARSER = BlockParser([*dialects.ELEMENTS, *commonmark.ELEMENTS])
+_GRAMMAR = Grammar([*dialects.ELEMENTS, *commonmark.ELEMENTS], commonmark.read_text)
 
 
 def parse_blocks(text: str, suffix: str) -> Block:
     """`text` has no BOM and only line feeds. Raises TooDeepError."""
     region = Region.of_document(text)
-    reader = Reader(region, _PARSER, _MODES.get(suffix, Mode()))
+    reader = Reader(region, _GRAMMAR, _MODES.get(suffix, Mode()))
     if front := FRONT_MATTER.match(region.text):
         reader.add(reader.leaf("front matter", front.end()), 0)
     document = Block("document", 0, len(text), children=reader.read())

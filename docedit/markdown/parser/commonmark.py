@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from marko import block
 
@@ -125,104 +125,68 @@ def _with_lazy_lines(source: Reader, content: int, end: int, prefix: Prefix) -> 
         batch *= 8
 
 
-class Quote(Element):
-    starts = ">"
-    breaks_paragraph = True
-
-    @classmethod
-    def match(cls, source: Reader) -> bool:  # type: ignore[override]
-        return True
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        content = source.pos + (2 if source.text.startswith("> ", source.pos) else 1)
-        return container(source, "quote", content, _QUOTED_AT_ANY_INDENT if source.mode.mdx else _QUOTED)
+def _quote(source: Reader) -> Block:
+    content = source.pos + (2 if source.text.startswith("> ", source.pos) else 1)
+    return container(source, "quote", content, _QUOTED_AT_ANY_INDENT if source.mode.mdx else _QUOTED)
 
 
-class Rule(Element):
-    starts = "-_*"
-    breaks_paragraph = True
-
-    @classmethod
-    def match(cls, source: Reader) -> bool:  # type: ignore[override]
-        # The first test spares marko's, for the many lines that are list items.
-        return not source.text[source.pos + 2 : source.pos + 3].isalnum() and block.ThematicBreak.match(source)
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        return source.leaf("rule", source.pos)
+def _rule(source: Reader) -> Block | None:
+    return source.leaf("rule", source.pos) if _is_rule(source) else None
 
 
-class List(Element):
-    starts = "-+*0123456789"
-
-    @classmethod
-    def match(cls, source: Reader) -> re.Match[str] | None:  # type: ignore[override]
-        return _BULLET.match(source.text, source.pos)
-
-    @classmethod
-    def interrupts(cls, source: Reader, lazy: bool) -> bool:
-        bullet = cls.match(source)
-        return bullet is not None and (lazy or (bullet[2] is None and bullet[1][:-1] in ("", "1")))
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        items: list[Block] = []
-        bullet = cls.match(source)
-        while bullet:
-            items.append(cls._item(source, bullet))
-            end, sign = source.pos, bullet[1][-1]
-            source.skip_blank_lines()
-            bullet = cls.match(source) if source.indent < 4 or source.mode.mdx else None
-            if bullet and (bullet[1][-1] != sign or (len(bullet[1]) == 1 and Rule.match(source))):
-                bullet = None
-        source.pos = end
-        return Block("list", items[0].start, items[-1].end, children=items)
-
-    @staticmethod
-    def _item(source: Reader, bullet: re.Match[str]) -> Block:
-        if bullet[2] is None:
-            return container(source, "item", bullet.end(), indented_by(source.indent + len(bullet[0])), bullet[1])
-        if _BLANK_LINE.match(source.text, bullet.end()):
-            return source.leaf("item", bullet.end(), bullet[1])
-        return container(source, "item", bullet.end(), indented_by(source.indent + len(bullet[1]) + 1), bullet[1])
+def _is_rule(source: Reader) -> bool:
+    # The first test spares marko's, for the many lines that are list items.
+    return not source.text[source.pos + 2 : source.pos + 3].isalnum() and block.ThematicBreak.match(source)
 
 
-class Heading(Element):
-    starts = "#"
-    breaks_paragraph = True
-
-    @classmethod
-    def match(cls, source: Reader) -> Any:  # type: ignore[override]
-        return block.Heading.match(source)
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        assert source.match
-        parsed = block.Heading(source.match)
-        heading = source.leaf("heading", source.pos, parsed.inline_body)
-        heading.level = parsed.level
-        return heading
+def _list(source: Reader) -> Block | None:
+    items: list[Block] = []
+    bullet, end = _BULLET.match(source.text, source.pos), source.pos
+    while bullet:
+        items.append(_item(source, bullet))
+        end, sign = source.pos, bullet[1][-1]
+        source.skip_blank_lines()
+        bullet = None if source.is_at_indented_code else _BULLET.match(source.text, source.pos)
+        if bullet and (bullet[1][-1] != sign or (len(bullet[1]) == 1 and _is_rule(source))):
+            bullet = None
+    source.pos = end
+    return Block("list", items[0].start, items[-1].end, children=items) if items else None
 
 
-class Fence(Element):
-    starts = "`~"
-    breaks_paragraph = True
-
-    @classmethod
-    def match(cls, source: Reader) -> Any:  # type: ignore[override]
-        return block.FencedCode.match(source)
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        closing = closing_fence(source, source.context.code_info.leading)
-        fence = source.leaf("fence", closing.end() if closing else last_line(source))
-        fence.closed = closing is not None
-        return fence
+def _item(source: Reader, bullet: re.Match[str]) -> Block:
+    if bullet[2] is None:
+        return container(source, "item", bullet.end(), indented_by(source.indent + len(bullet[0])), bullet[1])
+    if _BLANK_LINE.match(source.text, bullet.end()):
+        return source.leaf("item", bullet.end(), bullet[1])
+    return container(source, "item", bullet.end(), indented_by(source.indent + len(bullet[1]) + 1), bullet[1])
 
 
-def closing_fence(source: Reader, marks: str) -> re.Match[str] | None:
-    """The line, with the line feed before it, that closes the fence where the reader stands."""
+def _list_interrupts(source: Reader, lazy: bool) -> bool:
+    bullet = _BULLET.match(source.text, source.pos)
+    return bullet is not None and (lazy or (bullet[2] is None and bullet[1][:-1] in ("", "1")))
+
+
+def _heading(source: Reader) -> Block | None:
+    if not (line := block.Heading.match(source)):
+        return None
+    parsed = block.Heading(line)
+    heading = source.leaf("heading", source.pos, parsed.inline_body)
+    heading.level = parsed.level
+    return heading
+
+
+def _fence(source: Reader) -> Block | None:
+    if not block.FencedCode.match(source):
+        return None
+    closing = closing_fence(source)
+    fence = source.leaf("fence", closing.end() if closing else _last_line(source))
+    fence.closed = closing is not None
+    return fence
+
+
+def closing_fence(source: Reader) -> re.Match[str] | None:
+    """The line, with the line feed before it, that closes the fence which marko has just matched."""
+    marks = source.context.code_info.leading
     return source.search(_closing_fence(marks, source.indent + 3 if source.mode.mdx else 3), source.pos)
 
 
@@ -231,82 +195,65 @@ def _closing_fence(marks: str, most_indent: int) -> re.Pattern[str]:
     return re.compile(rf"\n {{0,{most_indent}}}({marks[0]}{{{len(marks)},}}) *$", re.MULTILINE)
 
 
-def last_line(source: Reader) -> int:
+def _last_line(source: Reader) -> int:
     return max(source.pos, len(source.text.rstrip()))
 
 
-class Html(Element):
-    starts = "<"
-
-    @classmethod
-    def match(cls, source: Reader) -> int:  # type: ignore[override]
-        """CommonMark's number for this kind of HTML block. Kinds 6 and 7 run on to a blank line."""
-        number = block.HTMLBlock.match(source)
-        return 0 if source.mode.open_html and number >= 6 else number
-
-    @classmethod
-    def interrupts(cls, source: Reader, lazy: bool) -> bool:
-        return 0 < cls.match(source) < 7
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        number = cls.match(source)
-        if number not in _HTML_ENDS:
-            # The fence that closes a directive ends the HTML inside it too.
-            in_directive = source.is_open(":")
-            blank = (_BLANK_LINE_OR_COLONS if in_directive else _BLANK_LINE).search(source.text, source.pos)
-            return source.leaf("html", blank.start() if blank else len(source.text))
-        closer = source.search(_HTML_ENDS[number], source.pos)
-        end = closer.end() if closer else last_line(source)
-        is_comment = number == 2 and not source.text[end : line_end(source.text, end)].strip()
-        html = source.leaf("comment" if is_comment else "html", end, "raw")
-        html.closed = closer is not None
-        return html
+def _html(source: Reader) -> Block | None:
+    if not (number := _html_kind(source)):
+        return None
+    if number not in _HTML_ENDS:
+        # The fence that closes a directive ends the HTML inside it too.
+        blank = (_BLANK_LINE_OR_COLONS if source.is_open(":") else _BLANK_LINE).search(source.text, source.pos)
+        return source.leaf("html", blank.start() if blank else len(source.text))
+    closer = source.search(_HTML_ENDS[number], source.pos)
+    end = closer.end() if closer else _last_line(source)
+    is_comment = number == 2 and not source.text[end : line_end(source.text, end)].strip()
+    html = source.leaf("comment" if is_comment else "html", end, "raw")
+    html.closed = closer is not None
+    return html
 
 
-class LinkDefinition(Element):
-    starts = "["
-
-    @classmethod
-    def match(cls, source: Reader) -> bool:  # type: ignore[override]
-        return block.LinkRefDef.match(source)
-
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        return source.leaf("definition", source.context.linkref_info.end - 1)
+def _html_kind(source: Reader) -> int:
+    """CommonMark's number for this kind of HTML block, or 0. Kinds 6 and 7 run on to a blank line."""
+    number = block.HTMLBlock.match(source)
+    return 0 if source.mode.open_html and number >= 6 else number
 
 
-class IndentedCode(Element):
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        lines = _INDENTED_LINES.match(source.text, source.pos)
-        assert lines
-        return source.leaf("indented code", lines.end())
+def _definition(source: Reader) -> Block | None:
+    return source.leaf("definition", source.context.linkref_info.end - 1) if block.LinkRefDef.match(source) else None
 
 
-class Paragraph(Element):
-    """Or what a later line makes of it: a heading with an underline, or a table."""
+def read_text(source: Reader) -> Block:
+    """Indented code, a paragraph, or what a later line makes of that: a heading with an underline, or a table."""
+    text, start = source.text, source.pos
+    if source.is_at_indented_code and (code := source.leaf_matching(_INDENTED_LINES, "indented code")):
+        return code
+    kind: Kind = "paragraph"
+    position = start
+    while found := _LINE_TO_CHECK.search(text, position):
+        end = found.start()
+        position = end + 1
+        if kind == "paragraph" and (underline := _UNDERLINE.match(text, position)):
+            heading = source.leaf("heading", position, " ".join(text[start:end].split()))
+            heading.level = 1 if underline[1] else 2
+            return heading
+        if source.ends_paragraph(position):
+            return source.leaf(kind, end)
+        if kind == "paragraph" and TABLE_RULE.match(text, position):
+            header = line_start(text, end)
+            if header > start:
+                return source.leaf(kind, header - 1)
+            kind = "table"
+    return source.leaf(kind, len(text))
 
-    @classmethod
-    def parse(cls, source: Reader) -> Block:  # type: ignore[override]
-        text, start = source.text, source.pos
-        kind: Kind = "paragraph"
-        position = start
-        while found := _LINE_TO_CHECK.search(text, position):
-            end = found.start()
-            position = end + 1
-            if kind == "paragraph" and (underline := _UNDERLINE.match(text, position)):
-                heading = source.leaf("heading", position, " ".join(text[start:end].split()))
-                heading.level = 1 if underline[1] else 2
-                return heading
-            if source.ends_paragraph(position):
-                return source.leaf(kind, end)
-            if kind == "paragraph" and TABLE_RULE.match(text, position):
-                header = line_start(text, end)
-                if header > start:
-                    return source.leaf(kind, header - 1)
-                kind = "table"
-        return source.leaf(kind, len(text))
 
-
-ELEMENTS: list[type[Element]] = [Rule, Quote, List, Heading, Fence, Html, LinkDefinition, IndentedCode, Paragraph]
+ELEMENTS = [
+    Element("-_*", _rule, interrupts=True),
+    Element(">", _quote, lambda source, lazy: True),
+    Element("-+*0123456789", _list, _list_interrupts),
+    Element("#", _heading, interrupts=True),
+    Element("`~", _fence, interrupts=True),
+    Element("<", _html, lambda source, lazy: 0 < _html_kind(source) < 7),
+    Element("[", _definition),
+]

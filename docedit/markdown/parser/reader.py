@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import NamedTuple
 
 from marko import block
 from marko.parser import Parser
@@ -30,35 +30,25 @@ class Mode(NamedTuple):
     open_html: bool = False
 
 
-class Element(block.BlockElement):
-    """`match` looks at the line where the reader stands, after its indent. `parse` moves on and returns a Block."""
+class Element(NamedTuple):
+    """One kind of block."""
 
-    # The characters that such a block can start with.
-    starts: ClassVar[str] = ""
-
-    @classmethod
-    def match(cls, source: "Reader") -> Any:  # type: ignore[override]
-        raise NotImplementedError
-
-    @classmethod
-    def parse(cls, source: "Reader") -> Block:  # type: ignore[override]
-        raise NotImplementedError
-
-    @classmethod
-    def interrupts(cls, source: "Reader", lazy: bool) -> bool:
-        """Whether it starts here, under a paragraph. A `lazy` line is outside that paragraph's container."""
-        return cls.breaks_paragraph and bool(cls.match(source))
+    # The characters that it can start with.
+    starts: str
+    # Looks at the line where the reader stands, after its indent. If such a block starts there, it moves to its end.
+    read: Callable[["Reader"], Block | None]
+    # Whether it may start right under a paragraph. A function tells that for one line, without reading on. Its flag
+    # says that the line is lazy: outside the paragraph's container.
+    interrupts: bool | Callable[["Reader", bool], object] = False
 
 
-class BlockParser(Parser):
-    """The elements in order of priority. The last two take indented code, and any other line."""
-
-    def __init__(self, elements: Sequence[type[Element]]) -> None:
-        super().__init__()
-        *others, self.indented_code, self.paragraph = elements
+class Grammar:
+    def __init__(self, elements: Sequence[Element], read_text: Callable[["Reader"], Block]) -> None:
+        """The elements are in order of priority. `read_text` takes the lines that start none of them."""
+        self.read_text = read_text
         # Asking every element about every line would be most of the cost.
-        self.by_start: dict[str, list[type[Element]]] = {}
-        for element in others:
+        self.by_start: dict[str, list[Element]] = {}
+        for element in elements:
             for character in element.starts:
                 self.by_start.setdefault(character, []).append(element)
 
@@ -78,12 +68,13 @@ class _OpenTag(NamedTuple):
 
 
 class Reader(Source):
-    parser: BlockParser
+    # marko asks its own elements whether a definition's address on the next line starts a block instead.
+    parser = Parser()
 
-    def __init__(self, region: Region, parser: BlockParser, mode: Mode) -> None:
+    def __init__(self, region: Region, grammar: Grammar, mode: Mode) -> None:
         super().__init__(region.text)
         self.push_state(block.Document())
-        self.region, self.text, self.parser, self.mode = region, region.text, parser, mode
+        self.region, self.text, self.grammar, self.mode = region, region.text, grammar, mode
         # Of the line where the reader stands.
         self.indent = 0
         self._placed: list[_Placed] = []
@@ -103,13 +94,17 @@ class Reader(Source):
     def innermost_tag(self) -> Tag | None:
         return self._open[-1].tag if self._open else None
 
+    @property
+    def is_at_indented_code(self) -> bool:
+        return self.indent >= 4 and not self.mode.mdx
+
     def is_open(self, name: str) -> bool:
         return self._open_names[name] > 0
 
     def read(self) -> list[Block]:
         while self.skip_blank_lines():
             start = self.pos
-            self.add(self._element().parse(self), start)
+            self.add(self._read_block(), start)
         if self._paired:
             return self._wrapped()
         return [placed.block for placed in self._placed]
@@ -133,10 +128,14 @@ class Reader(Source):
         start, self.pos = self.pos, line_end(self.text, end)
         return Block(kind, self.region.real(start), self.region.real(self.pos), name)
 
+    def leaf_matching(self, pattern: re.Pattern[str], kind: Kind) -> Block | None:
+        found = self.expect_re(pattern)
+        return self.leaf(kind, found.end()) if found else None
+
     def later(self, content: Callable[[], str], start: int) -> Callable[[], list[Block]]:
         """A function that parses a container's `content`, which starts at `start`."""
-        region, parser, mode, depths, index = self.region, self.parser, self.mode, self._depths, len(self._placed)
-        return lambda: Reader(region.inner(content(), start, depths.get(index, 0)), parser, mode).read()
+        region, grammar, mode, depths, index = self.region, self.grammar, self.mode, self._depths, len(self._placed)
+        return lambda: Reader(region.inner(content(), start, depths.get(index, 0)), grammar, mode).read()
 
     def search(self, pattern: re.Pattern[str], start: int) -> re.Match[str] | None:
         """`pattern.search`, remembered, so that many openers without a closer do not each read to the end."""
@@ -152,21 +151,22 @@ class Reader(Source):
         first = self.text[indent.end() : indent.end() + 1]
         if first in ("", "\n"):
             return True
-        if first not in self.parser.by_start or (len(indent[0]) >= 4 and not self.mode.mdx):
+        if first not in self.grammar.by_start:
             return False
         here = self.pos, self.indent
         self.pos, self.indent = indent.end(), len(indent[0])
-        ends = any(element.interrupts(self, lazy) for element in self.parser.by_start[first])
+        ends = not self.is_at_indented_code and any(
+            interrupts(self, lazy) if callable(interrupts) else interrupts and read(self)
+            for _, read, interrupts in self.grammar.by_start[first]
+        )
         self.pos, self.indent = here
         return ends
 
-    def _element(self) -> type[Element]:
-        if self.indent >= 4 and not self.mode.mdx:
-            return self.parser.indented_code
-        for element in self.parser.by_start.get(self.text[self.pos], ()):
-            if element.match(self):
-                return element
-        return self.parser.paragraph
+    def _read_block(self) -> Block:
+        for element in () if self.is_at_indented_code else self.grammar.by_start.get(self.text[self.pos], ()):
+            if found := element.read(self):
+                return found
+        return self.grammar.read_text(self)
 
     @cached_property
     def _closable(self) -> set[str]:
