@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from docedit.markdown.patterns import INLINE_ADDRESS
+from docedit.markdown.patterns import INLINE_ADDRESS, MARKUP
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
-from docedit.merger.locate.folding import MARKUP, FoldedText, fold, without_case, without_spacing
+from docedit.merger.locate.folding import FoldedText, fold, without_case, without_spacing
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD, splits_word

@@ -45,6 +45,17 @@ INLINE_CODE = lazy_regex(r"`(?P<code>[^`\n]+)`")
 BOLD = lazy_regex(r"\*\*(?P<bold>[^*\n]+)\*\*")
 EMPHASIS = r"(?<![\w*])(\*{1,2}|_{1,2})(?=[^\s*_])[^*_\n]+(?<=\S)\1(?![\w*])"
 FENCED = lazy_regex(r"\s*(```+|~~~+).*\n(?P<body>(?s:.*))\n[ \t>]*\1\s*")
+CODE_BLOCK = lazy_regex(r"(?ms)^[ >]*(```|~~~).*?^[ >]*\1+")
+# The signs of emphasis and code, and the runs of each that come in pairs.
+MARKUP = "*_`~"
+PAIRED_MARKUP = (lazy_regex("`+"), lazy_regex("~+"), lazy_regex(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
+TASK_BOX = r"\[[ xX]\]"
+
+# For a loose quote, which may have any part of what stands before a line's first word.
+LOOSE_PREFIX = lazy_regex(r"[ \t>#*+\-\[\]`_~]*")
+BREAK_AND_PREFIX = lazy_regex(r"\n[ \t>#+*-]*")
+BULLET_OR_HEADING_LINE = lazy_regex(r"^[ \t>]*(?:[-*+]|#+)[ \t]", re.MULTILINE)
+ITEM_OR_HEADING = lazy_regex(r"(?:[-+*#]+|\d+[.)]) ")
 # With the next line's prefix. A hard break ends in two spaces or a backslash.
 SOFT_BREAK = lazy_regex(r"(?<!  )(?<!\\)\n[ \t>]*")
 
@@ -53,7 +64,3 @@ def level_and_title(heading: str) -> tuple[int, str]:
     """The level is 0 where no marks stand before the words."""
     parts = _HEADING.fullmatch(heading.strip())
     return (len(parts[1]), parts[2]) if parts else (0, heading)
-
-
-# A code block, for a quick look at a piece of text that is not parsed.
-CODE_BLOCK = lazy_regex(r"(?ms)^[ >]*(```|~~~).*?^[ >]*\1+")

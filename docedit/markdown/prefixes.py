@@ -2,10 +2,12 @@
 
 import re
 
+from docedit.markdown.patterns import HEADING_MARKS
 from docedit.text.regex import lazy_regex
 
 # What can stand before a block's first letter: quote marks, bullets, a footnote's label, indentation.
 CONTAINER_PREFIX = lazy_regex(r"(?:[ \t]*+(?:>|(?:[-+*:]|\d{1,9}[.)]|\[\^[^\]\n]+\]:)(?=[ \t])))*+[ \t]*")
+BLOCK_PREFIX = lazy_regex(rf"{CONTAINER_PREFIX.pattern}(?:{HEADING_MARKS}+)?")
 BULLET = lazy_regex(r"(?:[-+*]|\d{1,9}[.)])(?=[ \t]|$)", re.MULTILINE)
 ITEM_PREFIX = lazy_regex(rf"^[ \t>]*{BULLET.pattern}[ \t]+", re.MULTILINE)
 _FOOTNOTE_LABEL = lazy_regex(r"\[\^[^\]]*\]: *")

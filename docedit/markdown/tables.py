@@ -5,6 +5,7 @@ import re
 from docedit.text.regex import lazy_regex
 
 TABLE_RULE = lazy_regex(r"^(?=.*\|)(?=.*-)[ \t>]*[|:\- \t]+$", re.MULTILINE)
+SPACED_CELL_BORDER = lazy_regex(r"\s\|\s|^\|\s|\s\|$")
 _CELL_BORDER = lazy_regex(r"(?<!\\)\|")
 
 

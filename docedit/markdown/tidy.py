@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from docedit.markdown.parser import FRONT_MATTER
-from docedit.markdown.prefixes import CONTAINER_PREFIX
+from docedit.markdown.prefixes import BLOCK_PREFIX
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
@@ -16,7 +16,6 @@ _COMMENTS = {
 }
 _UNDERLINE = lazy_regex(r"[ \t>]*(?:-{3,}|={3,})[ \t]*")
 _TEXT_LINE = lazy_regex(r"[ \t>]*(?!\d+[.)] )\w")
-_NOTHING_YET = lazy_regex(CONTAINER_PREFIX.pattern + r"(?:#{1,6}[ \t]+)?")
 _NUMBERED = lazy_regex(r"[ \t>]*\d+[.)]")
 _LIST_ITEM = lazy_regex(r"(?:[-+*]|\d+[.)])\s")
 _NEIGHBOURHOOD = 1000
@@ -63,7 +62,7 @@ def stands_alone(text: str, span: Span) -> bool:
 
 def _starts_line(text: str, span: Span) -> bool:
     start = line_start(text, span.start)
-    if not _NOTHING_YET.fullmatch(text, start, span.start):
+    if not BLOCK_PREFIX.fullmatch(text, start, span.start):
         return False
     # A sentence may end in a number too, as in "2024. ", so a list number needs another item beside it.
     above = text[max(0, start - _NEIGHBOURHOOD) : start].rstrip().rpartition("\n")[2]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from docedit.markdown.blocks import Block
 from docedit.markdown.inline import without_code
 from docedit.markdown.layout.style import LayoutStyle, columns
+from docedit.markdown.patterns import TASK_BOX
 from docedit.markdown.prefixes import blanked, prefix_of_line
 from docedit.markdown.tags import BRACES, HTML_TAG
 from docedit.text.changeset import Edit, Span, holder_of
@@ -30,7 +31,7 @@ _WHOLE = {
 _STARTS_BLOCK = lazy_regex(r">|```|~~~|:::|!!!|(?:[-+*:]|#{1,6}|\d+[.)]|=+|-+)(?:\s|$)")
 _ENDS_SENTENCE = lazy_regex(r"[.!?:][\"')*_]*$")
 _UNSPACED = lazy_regex(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
-_TASK_BOX = lazy_regex(r"\[[ xX]\] ")
+_TASK_BOX = lazy_regex(f"{TASK_BOX} ")
 # Anything but white space, punctuation and what is masked.
 _IN_WORD = r"[^\s\x00\x01!-)+-/:-@\[-^`{-~“”‘’«»—–…]"
 _EMPHASIS = lazy_regex(rf"(?<!{_IN_WORD})(?P<mark>\*\*|__|\*|_)(?!\s)[^*_]++(?<!\s)(?P=mark)(?!{_IN_WORD})")

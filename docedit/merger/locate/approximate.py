@@ -9,13 +9,12 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.distance import LCSseq
 
-from docedit.merger.locate.alignment import Pair, align, respelt_keys
+from docedit.markdown.tables import SPACED_CELL_BORDER
+from docedit.merger.locate.alignment import Alignment, Pair, Slip, Word, align, respelt_keys, words_in
 from docedit.merger.locate.folding import FoldedText, fold
-from docedit.merger.locate.slips import Alignment, Slip, Word, words_in
 from docedit.merger.problems import excerpt
 from docedit.text.changeset import Span
 from docedit.text.diff import hunks
-from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start, occurrences
 from docedit.text.words import WORD, find_words, word_count
 
@@ -45,7 +44,6 @@ _SHORT_SKIP = 3
 _LONG_QUOTE = 40
 _TELLING_LINE = 2
 _ARTICLES = frozenset(("a", "an", "the", "this", "that", "which"))
-_CELL_BORDER = lazy_regex(r"\s\|\s|^\|\s|\s\|$")
 
 
 class ApproximateHit(NamedTuple):
@@ -153,9 +151,9 @@ def _marks_of_twin(find: str, text: str, slips: list[Slip]) -> list[Slip]:
 
 def _changes_meaning(find: str, text: str, slip: Slip) -> bool:
     quoted, real = slip.quoted.of(find), slip.real.of(text)
-    if slip.kind == "spelling" or _skips_lines(find, text, slip) or "..." in fold(quoted):
+    if slip.kind == "spelling" or _is_on_purpose(find, text, slip):
         return False
-    if _CELL_BORDER.search(real) and not _CELL_BORDER.search(quoted):
+    if SPACED_CELL_BORDER.search(real) and not SPACED_CELL_BORDER.search(quoted):
         return True
     if _is_contraction(quoted, real) or ("](" in real and not WORD.search(quoted)):
         return False
@@ -176,30 +174,27 @@ def _cost(find: str, text: str, slip: Slip) -> _Cost:
     if slip.kind == "spelling":
         return _MISSPELLING
     if slip.kind == "skipped":
-        on_purpose = _skips_lines(find, text, slip) or "..." in fold(quoted)
-        return _SKIP if small or on_purpose or "](" in real else _SKIP_IN_LINE
-    contraction = _is_contraction(quoted, real)
+        return _SKIP if small or _is_on_purpose(find, text, slip) or "](" in real else _SKIP_IN_LINE
     words = max(1, word_count(quoted), word_count(real))
-    words = 0.5 if slip.kind == "wording" and (contraction or (small and not real)) else words
+    words = 0.5 if slip.kind == "wording" and (_is_contraction(quoted, real) or (small and not real)) else words
     return _Cost(_WRONG_WORD.doubt * words, _WRONG_WORD.right_words * words)
 
 
-def _skips_lines(find: str, text: str, slip: Slip) -> bool:
-    return "\n" in find[max(0, slip.quoted.start - 1) : slip.quoted.end + slip.slack] and "\n" in slip.real.of(text)
+def _is_on_purpose(find: str, text: str, slip: Slip) -> bool:
+    """Whether the quote skips whole lines there, or marks what it leaves out."""
+    at_line_break = "\n" in find[max(0, slip.quoted.start - 1) : slip.quoted.end + slip.slack]
+    return (at_line_break and "\n" in slip.real.of(text)) or "..." in fold(slip.quoted.of(find))
 
 
 def _is_wild_skip(find: str, text: str, slip: Slip, slips: list[Slip]) -> bool:
     """A long gap in mid-line, next to a word or two, means that those words matched by chance."""
     skipped = slip.real.of(text)
-    if word_count(skipped) <= _SHORT_SKIP + word_count(slip.quoted.of(find)) or (
-        len(skipped.split()) == 1 and skipped.isascii()
-    ):
+    is_one_name = len(skipped.split()) == 1 and skipped.isascii()
+    if is_one_name or word_count(skipped) <= _SHORT_SKIP + word_count(slip.quoted.of(find)):
         return False
     if slip.kind != "skipped":
         return True
-    if "..." in fold(slip.quoted.of(find)):
-        return False
-    if _skips_lines(find, text, slip):
+    if _is_on_purpose(find, text, slip):
         return False
     if "\n\n" in skipped or (skipped.count("\n") > 1 and "\n" not in find.strip()):
         return True

@@ -1,17 +1,15 @@
 """Ways of comparing text that overlook how it is written down."""
 
-import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
 
-from docedit.markdown.patterns import INLINE_LINK
+from docedit.markdown.patterns import INLINE_LINK, MARKUP
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
 from docedit.text.words import splits_character
 
-MARKUP = "*_`~"
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛′ʼ‹›", "'")
     | dict.fromkeys("“”„‟″«»「」『』", '"')
@@ -98,7 +96,3 @@ class FoldedText:
 def without_link_targets(text: str) -> str:
     """The same length, with each inline link's brackets and address turned into markup that folding drops."""
     return INLINE_LINK.sub(lambda link: f"~{link['text']}".ljust(len(link.group()), "~"), text)
-
-
-def numbers(text: str) -> list[str]:
-    return re.findall(r"\d+", text)

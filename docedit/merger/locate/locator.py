@@ -9,10 +9,9 @@ from rapidfuzz import fuzz
 
 from docedit.markdown.patterns import PART_OF_ADDRESS
 from docedit.merger.locate import approximate
-from docedit.merger.locate.alignment import Pair, align
+from docedit.merger.locate.alignment import Alignment, Pair, align
 from docedit.merger.locate.escapes import Reading, readings
 from docedit.merger.locate.folding import FOLDS, FoldedText, core, fold, without_link_targets
-from docedit.merger.locate.slips import Alignment
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
@@ -105,11 +104,9 @@ class Locator:
             spans = [span for span in spans if search.region.holds(span) and self._whole_words(span)]
             for name, rule in FOLDS.items():
                 wanted = rule(inner.of(reading.find))
-                best = [span for span in spans if rule(span.of(self.text)) == wanted]
-                if best:
-                    alignment = align(
-                        reading.find, self.text, Pair(inner, best[only_one(reading.find, best, search.home)])
-                    )
+                if best := [span for span in spans if rule(span.of(self.text)) == wanted]:
+                    chosen = best[only_one(reading.find, best, search.home)]
+                    alignment = align(reading.find, self.text, Pair(inner, chosen))
                     if any(slip.kind not in ("form", "spelling") for slip in alignment.slips):
                         break
                     whole = alignment.span.of(self.text)
@@ -134,9 +131,8 @@ class Locator:
         reading, found = min(attempts, key=misfit)
         rivals = [hit for hit in found if hit.cost < found[0].cost + _CLEAR_LEAD]
         spans = [hit.alignment.span for hit in rivals]
-        if all(hit.objection for hit in rivals):
-            raise Refusal("look-alike", f"its quote only resembles the document: {rivals[0].objection}", *spans)
-        chosen = rivals[only_one(reading.find, spans, search.home)]
+        are_look_alikes = all(hit.objection for hit in rivals)
+        chosen = rivals[0 if are_look_alikes else only_one(reading.find, spans, search.home)]
         if chosen.objection:
             raise Refusal("look-alike", f"its quote only resembles the document: {chosen.objection}", *spans)
         return Match(reading, chosen.alignment, "approximate", cost=chosen.cost)

@@ -4,7 +4,6 @@ from docedit.markdown.document import Document
 from docedit.markdown.patterns import HEADING_MARKS, WHOLE_LINK
 from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.markdown.suggestions import reason_mark
-from docedit.merger.place.fit import trimmed
 from docedit.merger.problems import Refusal
 from docedit.merger.suggest import is_in_long_code, unbroken
 from docedit.text.changeset import Edit, Span
@@ -18,7 +17,7 @@ def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
     """Over `document.text`. Code is highlighted whole, unless it is a long block."""
     if not content.strip():
         raise Refusal("empty comment", "its comment is empty", quoted)
-    span = trimmed(document.text, quoted)
+    span = quoted.trimmed(document.text)
     # Marks do not nest, so a remark on one goes after it.
     if marks := document.marks_near(span):
         end = max(span.end, marks[-1].span.end)

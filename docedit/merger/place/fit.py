@@ -26,7 +26,7 @@ _AS_GIVEN = ("front matter", "html", "script", "comment")
 
 def fitted(structure: Structure, match: Match, edits: list[Edit]) -> list[Edit]:
     """The edits of an operation that quotes its place."""
-    text, quote = structure.text, trimmed(structure.text, match.span)
+    text, quote = structure.text, match.span.trimmed(structure.text)
     if not structure.markdown:
         return edits
     if len(edits) == 1 and not edits[0].text and edits[0].span.holds(quote):
@@ -44,7 +44,7 @@ def fitted(structure: Structure, match: Match, edits: list[Edit]) -> list[Edit]:
 
 def _shows_lines(text: str, match: Match) -> bool:
     """Whether the quote shows how a line goes on in its container, or the real lines go on without a prefix."""
-    return "\n" in match.reading.find.strip("\n") or bool(_BARE_LINE.search(text, *trimmed(text, match.span)))
+    return "\n" in match.reading.find.strip("\n") or bool(_BARE_LINE.search(text, *match.span.trimmed(text)))
 
 
 def _shows_prefix(text: str, match: Match) -> bool:
@@ -54,18 +54,11 @@ def _shows_prefix(text: str, match: Match) -> bool:
 
 def in_place_of(structure: Structure, span: Span, content: str) -> str:
     """New text for a stretch that lies in one container, with that container's prefix."""
-    first, last = (structure.block_at(position) for position in trimmed(structure.text, span))
+    first, last = (structure.block_at(position) for position in span.trimmed(structure.text))
     if not first or not last or first.start > span.start or not content.strip():
         return content
     prefix = structure.prefix_of(first)
     return in_container(content, prefix) if structure.prefix_of(last).startswith(prefix) else content
-
-
-def trimmed(text: str, span: Span) -> Span:
-    """Without the white space at either end."""
-    inner = span.of(text)
-    start = span.end - len(inner.lstrip())
-    return Span(start, max(start, span.start + len(inner.rstrip())))
 
 
 def delete_span(text: str, span: Span) -> list[Edit]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from docedit.markdown.blocks import PREFIXED, Block
+from docedit.markdown.patterns import TASK_BOX
 from docedit.markdown.prefixes import with_prefix, without_prefix
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import stands_alone
-from docedit.merger.place.fit import delete_span, trimmed
+from docedit.merger.place.fit import delete_span
 from docedit.merger.place.lists import bullets, is_loose
 from docedit.merger.place.sections import shared_definitions, spare_rule
 from docedit.merger.problems import Refusal
@@ -16,7 +17,7 @@ from docedit.text.changeset import Edit, Side, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
-_TASK_BOX = lazy_regex(r"\s*(?:\[[ xX]\]\s*)?")
+_TASK_BOX = lazy_regex(rf"\s*(?:{TASK_BOX}\s*)?")
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def extent(structure: Structure, section: Section) -> Span:
 
 def _without_prefix(structure: Structure, span: Span) -> Span:
     """A quote may start with the prefix of a container that began further up."""
-    span = trimmed(structure.text, span)
+    span = span.trimmed(structure.text)
     holder = structure.path_at(span.start)[-1]
     starts_line = not structure.text[line_start(structure.text, span.start) : span.start].strip("> \t")
     if structure.markdown and starts_line and holder.start < span.start:

@@ -11,10 +11,10 @@ from docedit.markdown.markers import OPENER, Marker, candidates
 from docedit.merger.locate.locator import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
 from docedit.merger.place import fit, moves, sections, unquoted
-from docedit.merger.place.look_alikes import check_whole
 from docedit.merger.place.moves import Move
 from docedit.merger.place.quoted import ANCHORED, anchored_edits
 from docedit.merger.place.replace_all import Replaced, replace_all
+from docedit.merger.place.threeway import check_whole
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit, Span

@@ -11,7 +11,7 @@ from docedit.merger.locate.alignment import Pair, align
 from docedit.merger.locate.escapes import Reading
 from docedit.merger.locate.locator import Match, check_not_blank, cuts_number
 from docedit.merger.operations import Operation
-from docedit.merger.place.intent import intended_edits
+from docedit.merger.place.quoted import intended_edits
 from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Edit, Span, holder_of

@@ -8,14 +8,14 @@ from rapidfuzz import fuzz
 from docedit.markdown.anchors import HEADING_ATTRIBUTES, rendered_title
 from docedit.markdown.blocks import Block
 from docedit.markdown.links import definitions, references
-from docedit.markdown.patterns import HEADING_MARKS, level_and_title
+from docedit.markdown.patterns import HEADING_MARKS, MARKUP, level_and_title
 from docedit.markdown.prefixes import in_container, with_prefix, without_prefix
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
-from docedit.merger.locate.folding import FOLDS, MARKUP, fold
+from docedit.merger.locate.folding import FOLDS, fold
 from docedit.merger.locate.locator import Search, only_one
 from docedit.merger.place.fit import delete_span
-from docedit.merger.place.intent import intended_edits
+from docedit.merger.place.quoted import intended_edits
 from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import Edit, Span, holder_of, joined
 from docedit.text.regex import lazy_regex

@@ -1,52 +1,48 @@
-"""Carries edits from a quote over to the real text, so that misquoted context stays as the author wrote it."""
+"""Carries edits from a quote over to the real text, so that misquoted context stays as the author wrote it.
+
+An edit is refused as a look-alike if its quote is too far off just where it falls.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from docedit.markdown.patterns import HEADING_MARKS
-from docedit.markdown.prefixes import CONTAINER_PREFIX
-from docedit.merger.locate.folding import MARKUP
-from docedit.merger.locate.locator import Match
-from docedit.merger.locate.slips import Slip
-from docedit.merger.place.indentation import indented
-from docedit.merger.place.look_alikes import check_line_break, check_markup_pairs, check_quoted
+from docedit.markdown.patterns import ITEM_OR_HEADING, MARKUP, PAIRED_MARKUP
+from docedit.markdown.prefixes import BLOCK_PREFIX
+from docedit.merger.locate.alignment import Slip
+from docedit.merger.locate.approximate import describe
+from docedit.merger.locate.locator import Match, cuts_number
 from docedit.merger.problems import Refusal
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Edit, Span, edited
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
-from docedit.text.words import WORD
+from docedit.text.words import WORD, find_words
 
-_BLOCK_PREFIX = lazy_regex(CONTAINER_PREFIX.pattern + rf"(?:{HEADING_MARKS}+)?[*_`]*")
+_BEFORE_WORDS = lazy_regex(BLOCK_PREFIX.pattern + "[*_`]*")
 _STOPS = frozenset(".,;:!?。、")
 _LINE_TAIL = lazy_regex(r"[ \t*_`.:!?|。]*")
 
 
-def carry_over(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
-    """`intended` edits are over the quote; the result is over `text`."""
-    view = match.view or text
-    carried = _carried(view, match, intended)
-    if any(edit.text.strip() and edit.span.of(view) != edit.span.of(text) for edit in carried):
-        raise Refusal("look-alike", "it would rewrite a link whose address its quote leaves out", match.span)
-    return carried
-
-
-def _carried(text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
-    find = match.reading.find
+def carry_over(real_text: str, match: Match, intended: Iterable[Edit]) -> list[Edit]:
+    """`intended` edits are over the quote; the result is over `real_text`."""
+    text, find = match.view or real_text, match.reading.find
     edits = _grown_over_slips(find, list(intended), match.alignment.slips)
     edits = [piece for edit in edits for piece in _around_line_breaks(text, match, edit)]
     slips = [_settled(find, slip, edits) for slip in match.alignment.slips]
     for edit in edits:
-        check_quoted(text, match, edit, slips)
+        _check_quoted(text, match, edit, slips)
     to_real = ChangeSet(len(find), tuple(Edit(*slip.quoted, slip.real.of(text)) for slip in slips))
+    dropped = _dropped_indent(text, match) if match.step != "exact" else ""
     carried: list[Edit] = []
-    for edit in indented(text, match, edits):
+    for edit in [_with_indent(match, edit, dropped) for edit in edits] if dropped else edits:
         real = _snapped_to_lines(text, match, edit, _mapped(text, to_real, match.span.start, edit))
         if match.step != "exact":
-            check_line_break(text, match, edit, real)
+            _check_line_break(text, match, edit, real)
         floor = carried[-1].end if carried else 0
         carried.append(Edit(max(floor, real.start), max(floor, real.end), real.text))
     if slips:
-        check_markup_pairs(text, match, edits, carried)
+        _check_markup_pairs(text, match, edits, carried)
+    if any(edit.text.strip() and edit.span.of(text) != edit.span.of(real_text) for edit in carried):
+        raise _look_alike(match, "it would rewrite a link whose address its quote leaves out")
     return carried
 
 
@@ -101,14 +97,13 @@ def _settled(find: str, slip: Slip, edits: list[Edit]) -> Slip:
         return any(edit.start < point < edit.end for edit in edits), find[point - 1 : point] != "\n"
 
     shift = min(range(slip.slack + 1), key=unfitness)
-    moved = (Span(span.start + shift, span.end + shift) for span in (slip.quoted, slip.real))
-    return Slip(slip.kind, next(moved), next(moved), slip.slack)
+    return slip._replace(quoted=slip.quoted.shifted(shift), real=slip.real.shifted(shift))
 
 
 def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
     """Decide about the real characters at the edit's edges that the quote left out."""
-    outer_start, start = (offset + to_real.map_position(edit.start, side) for side in ("before", "after"))
-    end, outer_end = (offset + to_real.map_position(edit.end, side) for side in ("before", "after"))
+    outer_start, outer_end = to_real.map_outer(edit.span).shifted(offset)
+    start, end = to_real.map_inner(edit.span).shifted(offset)
     lead, trail = text[outer_start:start], text[end:outer_end]
     if edit.start == edit.end:
         return _inserted(text, Span(outer_start, outer_end), edit.text)
@@ -123,19 +118,16 @@ def _mapped(text: str, to_real: ChangeSet, offset: int, edit: Edit) -> Edit:
         end = outer_end
     elif closes and (emptied or _holds_partner(trail[0], removed[::-1])):
         end += closes
-    elif (
-        not trail.strip("> \t")
-        and "\n" in removed
-        and not (removed.endswith("\n") and _at_line_start(text, start, edit.text))
-    ):
+    elif not trail.strip("> \t") and "\n" in removed and not _keeps_line_start(text, start, removed, edit.text):
         # Spaces at the end of removed lines go with them, and so does the indent of a line that is joined on.
         end = outer_end
     return Edit(start, end, edit.text)
 
 
-def _at_line_start(text: str, position: int, written: str) -> bool:
-    """Whether a line starts after `written` is put at `position`."""
-    return written.endswith("\n") if written else not text[line_start(text, position) : position].strip("> \t")
+def _keeps_line_start(text: str, position: int, removed: str, written: str) -> bool:
+    """Whether what follows `removed` starts a line, and still does once `written` takes its place at `position`."""
+    starts = written.endswith("\n") if written else not text[line_start(text, position) : position].strip("> \t")
+    return starts and removed.endswith("\n")
 
 
 def _holds_partner(markup: str, removed: str) -> bool:
@@ -152,9 +144,8 @@ def _holds_partner(markup: str, removed: str) -> bool:
 def _inserted(text: str, extra: Span, new: str) -> Edit:
     """Insert `new` where the real text has `extra` characters that the quote left out."""
     left_out = extra.of(text)
-    restores = new.endswith("\n" * left_out.isspace() + left_out) or (
-        new.startswith(left_out) and not new.endswith("\n")
-    )
+    starts_with_it = new.startswith(left_out) and not new.endswith("\n")
+    restores = starts_with_it or new.endswith("\n" * left_out.isspace() + left_out)
     if restores and not WORD.search(left_out) and "\n" not in left_out:
         return Edit(*extra, new)
     follows_word = extra.start > 0 and not text[extra.start - 1].isspace()
@@ -173,7 +164,7 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
     if edit.start == edit.end:
         find = match.reading.find
         quotes_prefix = bool(find[line_start(find, quoted.start) : quoted.start].strip())
-        is_after_prefix = not quotes_prefix and _BLOCK_PREFIX.fullmatch(text, start, edit.start)
+        is_after_prefix = not quotes_prefix and _BEFORE_WORDS.fullmatch(text, start, edit.start)
         if edit.text.endswith("\n") and is_after_prefix and edit.end < end:
             return Edit(start, start, edit.text)
         at_end = quoted.end == len(match.reading.find) and start < edit.start
@@ -183,7 +174,7 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
         return Edit(edit.start, edit.end + 1, edit.text)
     elif not edit.text and text[edit.end - 1] == "\n" and text[edit.start] != "\n":
         unquoted = text[start : edit.start]
-        if not unquoted.strip("> \t") or (match.step != "exact" and _BLOCK_PREFIX.fullmatch(unquoted)):
+        if not unquoted.strip("> \t") or (match.step != "exact" and _BEFORE_WORDS.fullmatch(unquoted)):
             return Edit(start, edit.end, "")
     return edit
 
@@ -191,8 +182,89 @@ def _snapped_to_lines(text: str, match: Match, quoted: Edit, edit: Edit) -> Edit
 def _repeats_stop(text: str, edit: Edit) -> bool:
     """The quote stopped short of the full stop that its new text brings along."""
     stop = text[edit.end : edit.end + 1]
-    return (
-        stop in _STOPS
-        and edit.text.endswith(stop)
-        and stop not in (text[edit.end - 1], text[edit.end + 1 : edit.end + 2])
-    )
+    beside = text[edit.end - 1], text[edit.end + 1 : edit.end + 2]
+    return stop in _STOPS and edit.text.endswith(stop) and stop not in beside
+
+
+def _dropped_indent(text: str, match: Match) -> str:
+    """A quote that drops one indent or quote prefix from every line has dropped it from its new lines too."""
+    quoted = _indents(match.reading.find)
+    real = _indents(text[line_start(text, match.span.start) : match.span.end])
+    dropped = real[-1].removesuffix(quoted[-1]) if len(quoted) == len(real) > 1 else ""
+    return dropped if [dropped + indent for indent in quoted] == real else ""
+
+
+def _indents(text: str) -> list[str]:
+    return [line[: -len(line.lstrip("> \t"))] for line in text.split("\n") if WORD.search(line)]
+
+
+def _with_indent(match: Match, edit: Edit, dropped: str) -> Edit:
+    find, adds = match.reading.find, edit.start == edit.end
+    # Where the edit splits a line, the rest of that line needs the indent too.
+    rest = "" if find[edit.end - 1 : edit.end] in ("", "\n") else find[edit.end : edit.end + 1]
+    starts = [feed.end() for feed in re.finditer("\n(?=.)", edit.text + rest)]
+    if adds and not rest and edit.text.endswith("\n") and edit.text[0] != "\n":
+        starts.append(0)
+    if all(edit.text.startswith(dropped, start) for start in starts):
+        return edit
+    if adds and not (WORD.search(find, 0, edit.start) and WORD.search(find, edit.end)):
+        # Beyond the quote's edge a new block may well be meant to stand further out.
+        if "\n\n" in edit.text or ITEM_OR_HEADING.match(edit.text.lstrip("\n")):
+            return edit
+        raise _look_alike(match, "its quote leaves out the indent, so that of its new lines is unclear")
+    return edit._replace(text=edited(edit.text, (Edit(at, at, dropped) for at in starts)))
+
+
+def check_whole(text: str, match: Match) -> None:
+    """Refuse a match unless all of it could be removed."""
+    _check_quoted(match.view or text, match, Edit(0, len(match.reading.find), ""), list(match.alignment.slips))
+
+
+def _check_quoted(text: str, match: Match, edit: Edit, slips: list[Slip]) -> None:
+    """Nothing is removed or rewritten that the model did not quote."""
+    find, alignment = match.reading.find, match.alignment
+    for slip in slips:
+        if slip.kind != "form" and slip.quoted.overlaps(edit.span):
+            raise _look_alike(match, f"it would change text that it misquotes: {describe(find, text, slip)}")
+        if slip.kind not in ("form", "spelling") and _blurs(find, text, slip, edit):
+            raise _look_alike(match, f"it is unclear where its new text goes: {describe(find, text, slip)}")
+    at_start, at_end = not find_words(find[: edit.start]), not find_words(find[edit.end :])
+    one_line = "\n" not in find.strip()
+    if ((at_start or one_line) and not alignment.firm_start) or (at_end and not alignment.firm_end):
+        raise _look_alike(match, "it quotes a whole line or sentence, but the real one is longer")
+    if (at_start and cuts_number(text, match.span.start)) or (at_end and cuts_number(text, match.span.end)):
+        raise _look_alike(match, "its quote covers only part of a number")
+
+
+def _blurs(find: str, text: str, slip: Slip, edit: Edit) -> bool:
+    """Whether the edit lies so close to a slip that it may belong on either side, or be in place already."""
+    between = find[min(edit.end, slip.quoted.end) : max(edit.start, slip.quoted.start)]
+    if WORD.search(between):
+        return False
+    whole_lines = "\n" in slip.real.of(text) and find[slip.quoted.start - 1 : slip.quoted.start] == "\n"
+    if whole_lines:
+        return edit.start == edit.end and "\n" in edit.text and not between.strip()
+    return "\n" not in between and not WORD.search(edit.span.of(find))
+
+
+def _check_line_break(text: str, match: Match, quoted: Edit, edit: Edit) -> None:
+    """New lines at the edge of a quote suppose that a line ends there, not that more is attached to it."""
+    after = quoted.start == len(match.reading.find) and edit.text.startswith("\n") and text[edit.end : edit.end + 1]
+    before = quoted.end == 0 and edit.text.endswith("\n") and text[edit.start - 1 : edit.start]
+    if any(beyond and beyond.isascii() and not beyond.isspace() for beyond in (after, before)):
+        raise _look_alike(match, "it adds lines where the real line does not end")
+
+
+def _check_markup_pairs(text: str, match: Match, intended: list[Edit], carried: list[Edit]) -> None:
+    """An edit must not cut one half off emphasis or code that its quote did not show."""
+    find = match.reading.find
+    around = Span(line_start(text, match.span.start), line_end(text, match.span.end))
+    versions = around.of(text), edited(around.of(text), carried, around.start), find, edited(find, intended)
+    for markup in PAIRED_MARKUP:
+        odd = [len(markup.findall(version)) % 2 for version in versions]
+        if odd[0] < odd[1] and odd[2] == odd[3]:
+            raise _look_alike(match, "it would break emphasis or code that its quote leaves out")
+
+
+def _look_alike(match: Match, message: str) -> Refusal:
+    return Refusal("look-alike", message, match.span)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from docedit.markdown.document import Document
-from docedit.merger.place.fit import trimmed
 from docedit.merger.place.moves import extent
 from docedit.merger.rebase import Rebase, TypingClashError
 from docedit.text.changeset import ChangeSet, Edit, Span, joined
@@ -22,7 +21,7 @@ class LeftBehind:
         base, current = self._base, self._current
         removals = (edit for edit in changes.edits if is_move or not edit.text.strip())
         for removed in joined(base.span_to_clean(edit.span) for edit in removals):
-            for kind, old in self._last_parts(trimmed(base.clean, removed), is_move):
+            for kind, old in self._last_parts(removed.trimmed(base.clean), is_move):
                 new = self._now(kind, old)
                 if new and _words(current, new, kind) - _words(base, old, kind):
                     span = current.span_from_clean(new)
