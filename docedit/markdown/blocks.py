@@ -117,3 +117,7 @@ class Block:
                 yield child
             else:
                 yield from child.leaves_near(span)
+
+
+def span_of(blocks: Sequence[Block]) -> Span:
+    return Span(blocks[0].start, blocks[-1].end)

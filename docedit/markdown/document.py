@@ -12,7 +12,7 @@ from docedit.markdown.sections import Section
 from docedit.markdown.structure import MARKDOWN_SUFFIXES, Structure
 from docedit.markdown.suggestions import Mark, scan_marks, settled
 from docedit.markdown.tidy import extents, removal, stands_alone
-from docedit.text.changeset import ChangeSet, Edit, Side, Span
+from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.source import Lines, Source, line_end
 
 if TYPE_CHECKING:
@@ -46,6 +46,10 @@ class Document:
     def revised(self, raw: str) -> "Document":
         """Another text of the same file, read by the same rules."""
         return Document(raw, self.suffix, self.in_code, self._unmasked)
+
+    def after(self, changes: ChangeSet) -> "Document":
+        """The file with these changes of `text` made."""
+        return self.revised(self.source.to_raw(changes).apply(self.source.raw))
 
     @cached_property
     def cleaning(self) -> ChangeSet:
@@ -144,6 +148,11 @@ class Document:
                 position -= 1
         return self.structure.section_at(position)
 
+    def markers_of_sections(self, clean: Span) -> list[Marker]:
+        """Those whose section's heading lies in this stretch."""
+        headings = ((marker, self.section_of(marker).heading) for marker in self.markers)
+        return [marker for marker, heading in headings if heading and clean.holds(heading.span)]
+
     def span_to_clean(self, span: Span) -> Span:
         return self.cleaning.map_inner(span)
 
@@ -151,7 +160,9 @@ class Document:
         """The same stretch in `text`, without the markers at its edges."""
         if span.start < span.end:
             return self._restore.map_inner(span)
-        position = self._restore.map_position(span.start, self._side_to_insert(span.start))
+        # New text goes on the side where the marker's spare white space will still part it from the marker.
+        start, end = self._restore.map_outer(Span(span.start, span.start))
+        position = end if 0 < end < len(self.text) and self.text[end - 1].isspace() else start
         return Span(position, position)
 
     def edit_from_clean(self, edit: Edit) -> Edit:
@@ -160,8 +171,3 @@ class Document:
     @cached_property
     def _restore(self) -> ChangeSet:
         return self.cleaning.invert(self.text)
-
-    def _side_to_insert(self, position: int) -> Side:
-        """New text goes on the side where the marker's spare white space will still part it from the marker."""
-        end = self._restore.map_position(position, "after")
-        return "after" if 0 < end < len(self.text) and self.text[end - 1].isspace() else "before"

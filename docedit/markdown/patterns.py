@@ -49,6 +49,7 @@ CODE_BLOCK = lazy_regex(r"(?ms)^[ >]*(```|~~~).*?^[ >]*\1+")
 # The signs of emphasis and code, and the runs of each that come in pairs.
 MARKUP = "*_`~"
 PAIRED_MARKUP = (lazy_regex("`+"), lazy_regex("~+"), lazy_regex(r"(?<=[^\s*])\*+|\*+(?=[^\s*])"))
+TITLE_FIELD = lazy_regex(r"^title *[:=]", re.MULTILINE)
 TASK_BOX = r"\[[ xX]\]"
 
 # For a loose quote, which may have any part of what stands before a line's first word.

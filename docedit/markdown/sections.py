@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from docedit.markdown.blocks import Block
 from docedit.markdown.tags import tags_in
-from docedit.text.changeset import Span
+from docedit.text.changeset import Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
@@ -43,6 +43,23 @@ class Section(NamedTuple):
     def body(self) -> Sequence[Block]:
         blocks = self.blocks
         return blocks[blocks.index(self.heading) + 1 :] if self.heading else blocks
+
+    @property
+    def below(self) -> Block | None:
+        return self.siblings[self.stop] if self.stop < len(self.siblings) else None
+
+    @property
+    def rule_below(self) -> Block | None:
+        return self.below if self.below and self.below.kind == "rule" else None
+
+    @property
+    def rule_above(self) -> Block | None:
+        return above if self.first and (above := self.siblings[self.first - 1]).kind == "rule" else None
+
+    @property
+    def spare_rule(self) -> Block | None:
+        """The one above, if without the section it would part nothing from nothing."""
+        return self.rule_above if self.rule_below or not self.below else None
 
 
 def sections_of(document: Block, text: str) -> list[Section]:
@@ -103,3 +120,12 @@ def _is_label(block: Block, text: str) -> bool:
     if block.kind == "paragraph":
         return bool(_ATTRIBUTES.fullmatch(text, block.start, block.end))
     return block.kind == "label"
+
+
+def at_level(text: str, heading: Block, level: int) -> Edit:
+    if "\n" not in heading.span.of(text):
+        return Edit(heading.start, heading.start + heading.level, "#" * level)
+    if level > 2:
+        return Edit(*heading.span, f"{'#' * level} {' '.join(heading.name.split())}")
+    underline = Span(line_start(text, heading.end), heading.end)
+    return Edit(*underline, re.sub("[=-]", "=-"[level - 1], underline.of(text)))

@@ -2,24 +2,26 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.revision import Revision
+from docedit.checks.structure import Displaced, displaced_blocks
 from docedit.markdown.blocks import TooDeepError
 from docedit.markdown.document import Document
-from docedit.merger.accounting import Tasks, sparing_markers, tidying
+from docedit.markdown.lists import reindented
+from docedit.markdown.prefixes import BULLET
+from docedit.merger.accounting import sparing_markers, tasks_served, tidying
 from docedit.merger.operations import Operation
-from docedit.merger.place.limits import trespasses
-from docedit.merger.place.neighbours import protecting_neighbours
-from docedit.merger.place.order import Ordering, plan
-from docedit.merger.place.placer import Placer
+from docedit.merger.place.order import Plan
+from docedit.merger.place.placer import Placement, Placer
 from docedit.merger.result import AppliedChange, applied_changes
 from docedit.merger.rules import Rules
-from docedit.merger.validate import new_damage
+from docedit.merger.validate import new_damage, trespasses
 from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.source import line_end, line_start
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Merged:
     accepted: bool
     problems: Sequence[Diagnostic] = ()
     applied: Sequence[AppliedChange] = ()
-    dealt_with: frozenset[int] = field(default_factory=frozenset)
+    dealt_with: frozenset[int] = frozenset()
 
     @cached_property
     def changes_by_task(self) -> dict[int, list[int]]:
@@ -47,36 +49,37 @@ def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> 
     try:
         return _merge(document, [operation.within(rules.name) for operation in operations], rules)
     except TooDeepError as error:
-        return refusal(document, [Diagnostic("too deep", str(error))])
+        return _refusal(document, [Diagnostic("too deep", str(error))])
 
 
 def _merge(document: Document, operations: list[Operation], rules: Rules) -> Merged:
     placer = Placer(document, rules)
-    planned = plan(placer, operations)
-    if problems := [*planned.problems, *trespasses(document, rules, planned.placements)]:
-        return refusal(document, problems)
-    merged = _fitted(document, planned, rules)
+    plan = Plan(placer, operations)
+    if problems := [*plan.problems, *trespasses(document, rules, plan.placements)]:
+        return _refusal(document, problems)
+    merged = _fitted(document, plan, rules)
     if damage := [problem for problem in merged.problems if problem.blocks(rules.force)]:
-        return refusal(document, _blamed(placer, operations, damage))
+        return _refusal(document, _blamed(placer, operations, damage))
     return merged
 
 
-def _fitted(document: Document, planned: Ordering, rules: Rules) -> Merged:
+def _fitted(document: Document, plan: Plan, rules: Rules) -> Merged:
     """The plan carried out, with a blank line or an indent added where that alone keeps its neighbours whole."""
-    merged = _finish(document, planned, rules)
+    changes, placements = plan.changes, list(plan.placements)
+    merged = _finish(document, changes, placements, rules)
     if not any(problem.kind in ("structure", "open fence") for problem in merged.problems):
         return merged
-    edited = document.revised(planned.changes.apply(document.text))
-    additions = protecting_neighbours(Revision(document, edited, planned.changes, _named(planned)))
-    if not additions or additions.length != planned.changes.new_length:
+    edited = document.revised(changes.apply(document.text))
+    additions = _protecting_neighbours(Revision(document, edited, changes, _named(placements)))
+    if not additions or additions.length != changes.new_length:
         return merged
-    back, placements = planned.changes.invert(document.text), list(planned.placements)
+    back = changes.invert(document.text)
     for addition in additions.edits:
         # It belongs to the change that is nearest above, so that the two are undone together.
         position = back.map_position(addition.start, "before")
         owner = min(range(len(placements)), key=lambda index: _distance(placements[index].edits, position))
-        placements[owner] = replace(placements[owner], edits=(*placements[owner].edits, Edit(position, position, "")))
-    second = _finish(document, Ordering(planned.changes.compose(additions), placements), rules)
+        placements[owner] = placements[owner]._replace(edits=(*placements[owner].edits, Edit(position, position, "")))
+    second = _finish(document, changes.compose(additions), placements, rules)
     return merged if any(problem.severity != "warning" for problem in second.problems) else second
 
 
@@ -84,23 +87,22 @@ def _distance(edits: Sequence[Edit], position: int) -> float:
     return min((max(0, position - edit.end) for edit in edits if edit.start <= position + 1), default=math.inf)
 
 
-def _named(planned: Ordering) -> list[Span]:
-    return [span for placed in planned.placements for span in (placed.anchor, placed.joins) if span]
+def _named(placements: list[Placement]) -> list[Span]:
+    return [span for placed in placements for span in (placed.anchor, placed.joins) if span]
 
 
-def _finish(document: Document, planned: Ordering, rules: Rules) -> Merged:
-    tasks = Tasks(document, rules)
-    served = {placed.operation.number: tasks.served_by(placed) for placed in planned.placements}
+def _finish(document: Document, planned: ChangeSet, placements: list[Placement], rules: Rules) -> Merged:
+    served = tasks_served(document, rules.tasks, placements)
     dealt_with = rules.served.union(*served.values()) - rules.held
-    edits = sparing_markers(document, planned.changes, dealt_with)
+    edits = sparing_markers(document, planned, dealt_with)
     tidy = tidying(document, edits, dealt_with)
-    changes = edits.compose(tidy.changes) if tidy.changes else edits
-    result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
+    changes = edits.compose(tidy) if tidy else edits
+    result = document.after(changes)
     if result.text != changes.apply(document.text):
         message = "it would join a carriage return and a line feed that stand apart, or start the file with a BOM"
-        return refusal(document, [Diagnostic("line endings", message)])
-    problems = new_damage(Revision(document, result, changes, _named(planned)), rules.project) if changes else []
-    applied = applied_changes(document, planned.placements, served, edits, tidy)
+        return _refusal(document, [Diagnostic("line endings", message)])
+    problems = new_damage(Revision(document, result, changes, _named(placements)), rules.project) if changes else []
+    applied = list(applied_changes(document, placements, served, edits, tidy))
     return Merged(changes, result, True, problems, applied, dealt_with)
 
 
@@ -108,12 +110,46 @@ def _blamed(placer: Placer, operations: list[Operation], problems: list[Diagnost
     """Name the change behind the first error: halve the list to find the one whose arrival brings it."""
 
     def is_faulty(count: int) -> bool:
-        merged = _fitted(placer.document, plan(placer, operations[:count]), placer.rules)
+        merged = _fitted(placer.document, Plan(placer, operations[:count]), placer.rules)
         return any(problem.kind == problems[0].kind for problem in merged.problems)
 
     culprit = operations[bisect_left(range(1, len(operations)), True, key=is_faulty)]
     return [replace(problems[0], changes=(culprit.number,))]
 
 
-def refusal(document: Document, problems: Sequence[Diagnostic]) -> Merged:
+def _refusal(document: Document, problems: Sequence[Diagnostic]) -> Merged:
     return Merged(ChangeSet(len(document.text)), document, False, problems)
+
+
+def _protecting_neighbours(revision: Revision) -> ChangeSet:
+    """Over `revision.new.text`: blank lines between blocks that would join, and indents under a wider bullet."""
+    edits: dict[int, Edit] = {}
+    for displaced in displaced_blocks(revision):
+        for edit in list(_indents(revision, displaced)) or _blank_lines(revision, displaced):
+            edits.setdefault(edit.start, edit)
+    return ChangeSet.of(revision.new.text, map(revision.new.edit_from_clean, edits.values()))
+
+
+def _indents(revision: Revision, displaced: Displaced) -> Iterator[Edit]:
+    """The lines of an item whose bullet was widened, as from `*` to `1.`, move in with its text."""
+    old, forward = revision.old.structure, revision.forward
+    for item in displaced.path:
+        bullet = BULLET.match(revision.new.clean, forward.map_position(item.start, "after"))
+        if item.kind == "item" and bullet:
+            for edit in reindented(old, item, max(0, len(bullet[0]) - len(item.name))):
+                if not forward.near(Span(line_start(old.text, edit.start), edit.start + 1 + len(item.name))):
+                    yield edit.shifted(forward.map_position(edit.start, "after") - edit.start)
+
+
+def _blank_lines(revision: Revision, displaced: Displaced) -> Iterator[Edit]:
+    """Only where an edit put the two lines next to each other."""
+    text, span = revision.new.clean, displaced.span
+    block = revision.new.structure.block_at(span.start)
+    if block is None or block.kind in ("fence", "comment", "math"):
+        return
+    marks = revision.old.structure.prefix_of(displaced.path[-1]).rstrip()
+    above, below = line_start(text, span.start) - 1, line_end(text, span.end)
+    for seam, is_joined in ((above, block.start < above), (below, block.end > below)):
+        if is_joined and revision.backward.indexes_near(Span(seam, seam + 1)):
+            other_line = line_start(text, seam) if seam == above else seam + 1
+            yield Edit(seam, seam, "\n" + (marks if text.startswith(marks, other_line) else ""))

@@ -1,13 +1,11 @@
 """What a model may ask for."""
 
 import posixpath
-from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, model_validator
 
 from docedit.checks.diagnostic import Evidence
-from docedit.merger.locate.folding import fold
 from docedit.text.changeset import Side
 from docedit.text.source import BOM, with_line_feeds
 from docedit.value import Value
@@ -127,9 +125,7 @@ class Operation(Value, frozen=True):
         return fields | {"number": change.get("number"), "op": op, "marker": marker, "lines": change.get("lines")}
 
     def copy_with(self, **fields: Any) -> "Operation":
-        copy = super().copy_with(**fields)
-        vars(copy).pop("folded_content", None)
-        return copy
+        return self.model_copy(update=fields)
 
     def unnumbered(self) -> "Operation":
         """The same for a change and its repeats."""
@@ -157,7 +153,3 @@ class Operation(Value, frozen=True):
         """As a change of the file with this path, which it then need not name."""
         own = {key: "" for key in ("file", "to_file") if posixpath.normpath(getattr(self, key)) == name}
         return self.copy_with(**own) if own and self.op not in FILE_OPS else self
-
-    @cached_property
-    def folded_content(self) -> str:
-        return fold(self.content)

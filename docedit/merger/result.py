@@ -1,14 +1,15 @@
 """The account of each change that was applied."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 from docedit.markdown.document import Document
-from docedit.merger.accounting import Tidy
 from docedit.merger.operations import Operation
 from docedit.merger.place.placer import Placement
 from docedit.text.changeset import ChangeSet, Edit
+from docedit.text.groups import group_of_each
 
 
 @dataclass(frozen=True)
@@ -34,71 +35,47 @@ def applied_changes(
     placements: Sequence[Placement],
     served: Mapping[int, frozenset[int]],
     edits: ChangeSet,
-    tidy: Tidy,
-) -> list[AppliedChange]:
+    tidy: ChangeSet,
+) -> Iterator[AppliedChange]:
     """`edits` are the placements combined, and `tidy` takes markers out of their result."""
-    groups = _groups(placements, edits)
-    # Each group's edits and their reversal, under the lowest number in it.
-    both_ways: dict[int, tuple[frozenset[int], ChangeSet, ChangeSet]] = {}
+    indexes = {
+        placed.operation.number: {index for edit in placed.edits for index in edits.indexes_near(edit.span)}
+        for placed in placements
+    }
+    # Changes that share an edit stand or fall together.
+    owners = defaultdict[int, list[int]](list)
+    for number, own in indexes.items():
+        for index in own:
+            owners[index].append(number)
+    groups = group_of_each([*([number] for number in indexes), *owners.values()])
     by_all = Counter(task for tasks in served.values() for task in tasks)
-    applied = []
+    undoing, untidying = edits.invert(document.text), tidy.invert(edits.apply(document.text))
+
+    @cache
+    def both_ways(group: frozenset[int]) -> tuple[ChangeSet, ChangeSet]:
+        """The reversal also brings back the markers that only this group served."""
+        own = sorted({index for number in group for index in indexes[number]})
+        tasks = Counter(task for number in group for task in served[number])
+        alone = (task for task, count in tasks.items() if count == by_all[task] and task <= len(document.markers))
+        spans = filter(None, (document.markers[task - 1].span_after(edits) for task in alone))
+        restored = sorted({index for span in spans for index in tidy.indexes_near(span)})
+        restoring, removals = _only(untidying, restored), _only(tidy, restored).edits
+
+        def moved(position: int) -> int:
+            """From the edited text to the one with only the other markers removed."""
+            back = sum(min(position, removal.end) - removal.start for removal in removals if removal.start < position)
+            return tidy.map_position(position, "before") + back
+
+        reverts = tuple(Edit(moved(start), moved(end), old) for start, end, old in _only(undoing, own).edits)
+        return _only(edits, own), restoring.compose(ChangeSet(restoring.new_length, reverts))
+
     for placed in placements:
-        number = placed.operation.number
-        members, indexes = groups[number]
-        if (key := min(members)) not in both_ways:
-            by_group = Counter(task for member in members for task in served[member])
-            alone = {task for task, count in by_group.items() if count == by_all[task]}
-            own = ChangeSet(edits.length, tuple(edits.edits[index] for index in sorted(indexes)))
-            both_ways[key] = frozenset(members), own, _reversal(document, edits, sorted(indexes), tidy, alone)
-        group, own, revert = both_ways[key]
-        line = document.lines.number(own.edits[0].start if own else placed.anchor.start)
-        matched = placed.anchor.of(document.text)
-        change = AppliedChange(placed.operation, placed.how, line, matched, served[number], group, own, revert)
-        if placed.replaced:
-            change = replace(change, count=placed.replaced.count, skipped=placed.replaced.skipped)
-        applied.append(change)
-    return applied
+        number, matched = placed.operation.number, placed.anchor.of(document.text)
+        changes, revert = both_ways(groups[number])
+        line = document.lines.number(changes.edits[0].start if changes else placed.anchor.start)
+        account = line, matched, served[number], groups[number], changes, revert
+        yield AppliedChange(placed.operation, placed.how, *account, placed.replaced, placed.skipped)
 
 
-def _groups(placements: Sequence[Placement], edits: ChangeSet) -> dict[int, tuple[set[int], set[int]]]:
-    """For each change: the changes that share an edit with it, and the indexes of all their edits."""
-    groups: dict[int, tuple[set[int], set[int]]] = {}
-    owners: dict[int, int] = {}
-    for placed in placements:
-        members = {placed.operation.number}
-        indexes = {index for edit in placed.edits for index in edits.indexes_near(edit.span)}
-        for other in {owners[index] for index in indexes if index in owners}:
-            members |= groups[other][0]
-            indexes |= groups[other][1]
-        groups.update(dict.fromkeys(members, (members, indexes)))
-        owners.update(dict.fromkeys(indexes, placed.operation.number))
-    return groups
-
-
-def _reversal(document: Document, edits: ChangeSet, indexes: list[int], tidy: Tidy, tasks: set[int]) -> ChangeSet:
-    """Over the result: takes back some edits, and brings back the markers of the `tasks` that only they served."""
-    markers = (document.markers[task - 1] for task in tasks if task <= len(document.markers))
-    spans = (span for marker in markers if (span := marker.span_after(edits)))
-    restored = sorted({index for span in spans for index in tidy.changes.indexes_near(span)})
-    removals = [tidy.changes.edits[index] for index in restored]
-    restoring = ChangeSet(
-        tidy.changes.new_length,
-        tuple(
-            Edit(*tidy.changes.new_spans[index], tidy.changes.edits[index].span.of(tidy.edited)) for index in restored
-        ),
-    )
-
-    def moved(position: int) -> int:
-        """From the edited text to the one with only the other markers removed."""
-        back = sum(min(position, removal.end) - removal.start for removal in removals if removal.start < position)
-        return tidy.changes.map_position(position, "before") + back
-
-    reverts = (
-        Edit(
-            moved(edits.new_spans[index].start),
-            moved(edits.new_spans[index].end),
-            edits.edits[index].span.of(document.text),
-        )
-        for index in indexes
-    )
-    return restoring.compose(ChangeSet(restoring.new_length, tuple(reverts)))
+def _only(changes: ChangeSet, indexes: list[int]) -> ChangeSet:
+    return ChangeSet(changes.length, tuple(changes.edits[index] for index in indexes))

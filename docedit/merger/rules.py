@@ -31,3 +31,6 @@ class Rules:
     all_problems: bool = False
     # For the checks. The history does not store it.
     project: InstanceOf[ProjectView] = field(default=NO_PROJECT, compare=False, metadata={"exclude": True})
+
+    def shows(self, span: Span) -> bool:
+        return self.shown is None or any(part.holds(span) for part in self.shown)

@@ -1,4 +1,7 @@
-"""Writes an edit as CriticMarkup, so that accepting it gives the edit's result and rejecting it the text before."""
+"""Writes an edit as CriticMarkup, so that accepting it gives the edit's result and rejecting it the text before.
+
+The comment operation writes its remark in the same way.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -7,8 +10,10 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.markdown.blocks import CODE
 from docedit.markdown.document import Document
+from docedit.markdown.patterns import HEADING_MARKS, WHOLE_LINK
+from docedit.markdown.prefixes import CONTAINER_PREFIX
 from docedit.markdown.suggestions import ARROW, CLOSERS, code_elements, reason_mark, span_around
-from docedit.merger.problems import excerpt
+from docedit.merger.problems import Refusal, excerpt
 from docedit.text.changeset import ChangeSet, Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
@@ -22,6 +27,7 @@ _LONGEST_WHOLE_CODE = 12
 # How far a piece may lie from its edit: a line feed and a blank line.
 MOST_SLIDE = 2
 _COMMENT_MARKS = lazy_regex(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
+_BEFORE_WORDS = lazy_regex(CONTAINER_PREFIX.pattern + rf"(?:{HEADING_MARKS}+|\|[ \t]*)?")
 
 
 class Piece(NamedTuple):
@@ -247,3 +253,25 @@ def _whole_around(document: Document, position: int, words: bool, code: bool) ->
 
 def _settled_text(document: Document, accept: bool) -> str:
     return document.settling(accept).apply(document.text)
+
+
+def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
+    """Over `document.text`. Code is highlighted whole, unless it is a long block."""
+    if not content.strip():
+        raise Refusal("empty comment", "its comment is empty", quoted)
+    span = quoted.trimmed(document.text)
+    # Marks do not nest, so a remark on one goes after it.
+    if marks := document.marks_near(span):
+        end = max(span.end, marks[-1].span.end)
+        return [Edit(end, end, reason_mark(content, in_code=is_in_long_code(document, Span(end, end))))]
+    text = document.text
+    # A mark before a bullet or a heading's hashes, or in a link's address, would undo them.
+    if (prefix := _BEFORE_WORDS.match(text, line_start(text, span.start))) and span.start < prefix.end() < span.end:
+        span = Span(prefix.end(), span.end)
+    for link in WHOLE_LINK.finditer(text, line_start(text, span.start), line_end(text, span.end)):
+        whole = Span(*link.span())
+        if whole.overlaps(span) and not Span(*link.span("text")).holds(span):
+            span = span.covering(whole)
+    start, end = unbroken(document, span, words=False)
+    remark = reason_mark(content, in_code=is_in_long_code(document, Span(start, end)))
+    return [Edit(start, start, "{=="), Edit(end, end, "==}" + remark)]

@@ -1,36 +1,31 @@
 """Moves a section, or other text, from one page to another."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.revision import Revision
 from docedit.markdown.anchors import headings
-from docedit.markdown.blocks import Block
+from docedit.markdown.belongings import belongings, extent, joined_definitions, lost_variables, needed_imports
 from docedit.markdown.document import Document
+from docedit.markdown.lists import with_bullet
+from docedit.markdown.patterns import TITLE_FIELD
 from docedit.markdown.prefixes import with_prefix, without_prefix
-from docedit.markdown.sections import Section
+from docedit.markdown.sections import Section, at_level
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import removal
 from docedit.merger.locate.locator import Search
 from docedit.merger.operations import Operation
 from docedit.merger.place import moves, sections
-from docedit.merger.place.belongings import belongings, lost_variables, needed_imports
-from docedit.merger.place.limits import trespasses
-from docedit.merger.place.lists import with_bullet
 from docedit.merger.place.moves import Move
 from docedit.merger.place.placer import Placement, Placer
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
-from docedit.merger.validate import new_damage
-from docedit.text.changeset import ChangeSet, Edit, Span
-from docedit.text.regex import lazy_regex
-from docedit.text.source import line_end, line_start
+from docedit.merger.validate import new_damage, trespasses
+from docedit.text.changeset import ChangeSet, Edit, Span, edited
+from docedit.text.source import line_end
 
-_TITLE_FIELD = lazy_regex(r"^title *[:=]", re.MULTILINE)
 _ANYWHERE = Rules()
 
 
@@ -66,26 +61,24 @@ def transfer(
     left_list, joined_list = _renumbering(source.structure, destination.structure, move)
     inner = [*along.edits, *_fitted_headings(source.structure, move.source, level)]
     inner += (edit for edit in left_list if move.source.holds(edit.span))
-    moved = span.of(source.text)
-    moved = ChangeSet.of(moved, (source.edit_from_clean(edit).shifted(-span.start) for edit in inner)).apply(moved)
+    moved = edited(span.of(source.text), map(source.edit_from_clean, inner), span.start)
 
-    gone = [span, *map(source.span_from_clean, along.spare)]
+    spare = list(map(source.span_from_clean, along.spare))
     if along.staying:
-        kept = Edit(*span, with_prefix(_joined(along.staying), move.old_prefix))
+        kept = Edit(*span, with_prefix(joined_definitions(along.staying), move.old_prefix))
         leaving = ChangeSet.of(source.text, [kept])
-        gone = [leaving.map_inner(piece) for piece in gone[1:]]
-        leaving = leaving.compose(removal(leaving.apply(source.text), gone))
+        leaving = leaving.compose(removal(leaving.apply(source.text), map(leaving.map_inner, spare)))
     else:
-        leaving = removal(source.text, sorted(gone))
+        leaving = removal(source.text, [span, *spare])
     renumbered = (source.edit_from_clean(edit) for edit in left_list if not move.source.holds(edit.span))
     leaving = ChangeSet.of(source.text, [*leaving.edits, *renumbered])
 
     imports = needed_imports(source.structure, move.source, destination.structure)
-    arrival = _arrival(destination, move, moved.strip("\n"), _joined(along.copies), "\n".join(imports))
+    arrival = _arrival(destination, move, moved.strip("\n"), joined_definitions(along.copies), "\n".join(imports))
     arriving = ChangeSet.of(destination.text, [*arrival, *map(destination.edit_from_clean, joined_list)])
     joins = [] if "\n\n" in move.separator else [destination.span_from_clean(move.neighbour)]
     problems = (
-        _problems(source, leaving, operation, rules[0], [span, *map(source.span_from_clean, along.spare)]),
+        _problems(source, leaving, operation, rules[0], [span, *spare]),
         _problems(destination, arriving, operation, rules[1], joins),
     )
     for name in lost_variables(source.structure, move.source, destination.structure):
@@ -97,8 +90,7 @@ def transfer(
 def _locate(source: Placer, destination: Placer, operation: Operation) -> tuple[Move, int | None, str]:
     """The move, the level for its highest heading if that is to change, and how its source matched."""
     structure, into = source.document.structure, destination.document.structure
-    search, everywhere = source.search(operation, approximate=True), Search(Span(0, len(into.text)), None, True)
-    end = Span(len(into.text.rstrip()), len(into.text.rstrip()))
+    search, everywhere = source.search(operation, approximate=True), Search(Span(0, len(into.text)))
     if not operation.heading:
         span, match = source.range(operation, search)
         if operation.anchor:
@@ -106,32 +98,31 @@ def _locate(source: Placer, destination: Placer, operation: Operation) -> tuple[
             return moves.move_text(structure, span, anchor, operation.position, into), None, match.how
         # Without an anchor, only what it takes from the source is of use.
         move = moves.move_text(structure, span, span, "after")
-        move = Move(
-            move.source, (), _last_block(into, end), "after", "\n\n", move.old_prefix, "", move.items, move.old_list
-        )
-        return move, _level_at_end(into), match.how
+        at_end = Move(move.source, (), _last_block(into), "after", "\n\n", move.old_prefix)
+        return at_end._replace(items=move.items, old_list=move.old_list), _level_at_end(into), match.how
     section, how = sections.find_section(structure, operation.heading, search)
     sections.check_undisputed(structure, section)
-    span = Span(moves.extent(structure, section).start, section.blocks[-1].end)
-    move = Move(span, (), _last_block(into, end), "after", "\n\n", structure.prefix_of(section.blocks[0]))
+    span = Span(extent(structure, section).start, section.blocks[-1].end)
+    move = Move(span, (), _last_block(into), "after", "\n\n", structure.prefix_of(section.blocks[0]))
     if not operation.anchor:
         return move, _level_at_end(into), how
     neighbour, _ = sections.find_section(into, operation.anchor, everywhere)
     sections.check_undisputed(into, neighbour)
     is_under_title = operation.position == "after" and _is_title(into, neighbour)
     prefix = into.prefix_of(neighbour.blocks[0])
-    move = replace(move, neighbour=moves.extent(into, neighbour), side=operation.position, new_prefix=prefix)
+    move = move._replace(neighbour=extent(into, neighbour), side=operation.position, new_prefix=prefix)
     return move, neighbour.level + is_under_title, how
 
 
-def _last_block(structure: Structure, end: Span) -> Span:
+def _last_block(structure: Structure) -> Span:
     """The footnotes and definitions at the foot of a page stay there."""
     blocks = list(structure.root.children)
     while len(blocks) > 1 and blocks[-1].kind in ("definition", "footnote"):
         blocks.pop()
     if blocks and not blocks[-1].closed:
         raise Refusal("ambiguous", "the page that it goes to ends in a fence or comment that is never closed")
-    return blocks[-1].span if blocks else end
+    end = len(structure.text.rstrip())
+    return blocks[-1].span if blocks else Span(end, end)
 
 
 def _is_title(structure: Structure, section: Section) -> bool:
@@ -144,7 +135,7 @@ def _level_at_end(structure: Structure) -> int:
     if titled:
         highest = min(titled, key=lambda section: section.level)
         return highest.level + _is_title(structure, highest)
-    return 2 if _TITLE_FIELD.search(structure.front_matter) else 1
+    return 2 if TITLE_FIELD.search(structure.front_matter) else 1
 
 
 def _fitted_headings(structure: Structure, span: Span, level: int | None) -> Iterator[Edit]:
@@ -153,26 +144,14 @@ def _fitted_headings(structure: Structure, span: Span, level: int | None) -> Ite
     for heading in inside if shift else ():
         if heading.level + shift > 6:
             raise Refusal("conflict", "a heading in it would go below level 6; move it higher up", heading.span)
-        yield _at_level(structure.text, heading, heading.level + shift)
-
-
-def _at_level(text: str, heading: Block, level: int) -> Edit:
-    if "\n" not in heading.span.of(text):
-        return Edit(heading.start, heading.start + heading.level, "#" * level)
-    if level > 2:
-        return Edit(*heading.span, f"{'#' * level} {' '.join(heading.name.split())}")
-    underline = Span(line_start(text, heading.end), heading.end)
-    return Edit(*underline, re.sub("[=-]", "=-"[level - 1], underline.of(text)))
+        yield at_level(structure.text, heading, heading.level + shift)
 
 
 def _with_markers(document: Document, clean: Span, is_section: bool) -> Span:
     """In `text`. A section also takes the markers at its edges, since they speak of it."""
     span = document.span_from_clean(clean)
-    for marker in document.markers if is_section else ():
-        heading = document.section_of(marker).heading
-        if heading and clean.holds(heading.span):
-            extent = document.extent(marker)
-            span = Span(min(span.start, extent.start), max(span.end, extent.end))
+    for marker in document.markers_of_sections(clean) if is_section else ():
+        span = span.covering(document.extent(marker))
     return span
 
 
@@ -184,15 +163,6 @@ def _renumbering(source: Structure, destination: Structure, move: Move) -> tuple
         else:
             leaving += with_bullet(source, item, bullet)
     return leaving, arriving
-
-
-def _joined(definitions: list[str]) -> str:
-    """One-line definitions of one kind stand line by line. A footnote would swallow a line of another kind."""
-    runs = groupby(
-        definitions,
-        key=lambda definition: (definition.startswith("[^"), definition[0], "\n" in definition and definition),
-    )
-    return "\n\n".join("\n".join(run) for _, run in runs)
 
 
 def _arrival(destination: Document, move: Move, moved: str, copies: str, imports: str) -> Iterator[Edit]:
@@ -212,12 +182,8 @@ def _arrival(destination: Document, move: Move, moved: str, copies: str, imports
     if "\n" in move.separator and move.side == "after":
         # A marker at the end of that line stays on it.
         position = line_end(text, position)
-        position = max(
-            [
-                position,
-                *(line_end(text, marker.span.end) for marker in destination.markers_near(Span(position, position))),
-            ]
-        )
+        for marker in destination.markers_near(Span(position, position)):
+            position = line_end(text, marker.span.end)
     yield Edit(position, position, move.written(moved))
     if copies:
         yield Edit(max(end, position), max(end, position), "\n\n" + copies)
@@ -227,8 +193,7 @@ def _problems(
     document: Document, changes: ChangeSet, operation: Operation, rules: Rules, named: list[Span]
 ) -> list[Diagnostic]:
     forbidden = trespasses(document, rules, [Placement(operation, changes.edits, Span(0, 0))])
-    result = document.revised(document.source.to_raw(changes).apply(document.source.raw))
-    found = new_damage(Revision(document, result, changes, named), rules.project)
+    found = new_damage(Revision(document, document.after(changes), changes, named), rules.project)
     # Its markers are the author's own.
     damage = (problem for problem in found if problem.kind != "new marker")
     return [*forbidden, *(replace(problem, changes=(operation.number,)) for problem in damage)]

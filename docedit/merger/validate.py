@@ -1,8 +1,11 @@
-"""Judges a merge's result: by the checks, and by the rules for what a model may write. Only new damage is blamed."""
+"""Judges a merge: by what a reply may touch, by the checks, and by the rules for what a model may write.
+
+Only new damage is blamed.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from docedit.checks.diagnostic import Diagnostic, Severity
 from docedit.checks.generated import changed_generated_text
@@ -12,7 +15,36 @@ from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
 from docedit.markdown.suggestions import Mark
 from docedit.merger.locate.escapes import looks_escaped
-from docedit.text.changeset import Span
+from docedit.merger.place.placer import Placement
+from docedit.merger.problems import nearby
+from docedit.merger.rules import Rules
+from docedit.text.changeset import Edit, Span
+
+
+def trespasses(document: Document, rules: Rules, placements: Sequence[Placement]) -> Iterator[Diagnostic]:
+    for placed in placements:
+        for edit in placed.edits:
+            if reason := why_forbidden(document, rules, edit):
+                yield Diagnostic(*reason, changes=(placed.operation.number,), nearby=nearby(document.text, [edit.span]))
+                break
+
+
+def why_forbidden(document: Document, rules: Rules, edit: Edit) -> tuple[str, str] | None:
+    if document.markers_near(edit.span) != document.markers_in(edit.span):
+        return "marker", "it changes part of a marker; leave markers out of changes"
+    span = document.span_to_clean(edit.span)
+    if any(lock.overlaps(span) for lock in document.structure.locks):
+        return "locked", "it changes text between `<!-- docedit:lock -->` and `<!-- docedit:unlock -->`"
+    # The blank line before a section may go with it.
+    start = span.end - len(span.of(document.clean).lstrip("\n"))
+    if rules.scope is not None and not any(part.start <= start and span.end <= part.end for part in rules.scope):
+        allowed = "the selection" if rules.selection else "the markers' own sections"
+        return "out of scope", f"it changes text outside {allowed}"
+    # So may the white space around what was shown.
+    end = max(start, span.start + len(span.of(document.clean).rstrip()))
+    if rules.only_shown and not rules.shows(Span(start, end)):
+        return "unseen", "it changes text that was not shown; ask to read it first"
+    return None
 
 
 def new_damage(revision: Revision, project: ProjectView = NO_PROJECT) -> list[Diagnostic]:

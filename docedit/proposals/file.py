@@ -20,8 +20,7 @@ from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
 from docedit.merger.problems import Refused
-from docedit.merger.rebase import Rebase, TypingClashError
-from docedit.merger.rebase.left_behind import LeftBehind
+from docedit.merger.rebase import LeftBehind, Rebase, TypingClashError
 from docedit.merger.rules import Rules
 from docedit.merger.validate import new_damage
 from docedit.project.view import view_from

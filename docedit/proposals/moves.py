@@ -8,12 +8,12 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.document import Document
 from docedit.merger.locate.locator import Search
 from docedit.merger.operations import Operation
-from docedit.merger.place.limits import why_forbidden
 from docedit.merger.place.placer import Placer
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal, Refused
 from docedit.merger.rules import Rules
 from docedit.merger.transfer import transfer
+from docedit.merger.validate import why_forbidden
 from docedit.proposals.changes import ChangeGroup, extended
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome

@@ -26,6 +26,9 @@ class Span(NamedTuple):
     def shifted(self, by: int) -> "Span":
         return Span(self.start + by, self.end + by)
 
+    def covering(self, other: "Span") -> "Span":
+        return Span(min(self.start, other.start), max(self.end, other.end))
+
     def trimmed(self, text: str) -> "Span":
         """Without the white space at either end."""
         inner = self.of(text)
@@ -38,7 +41,7 @@ def joined(spans: Iterable[Span]) -> list[Span]:
     result: list[Span] = []
     for span in sorted(spans):
         if result and span.start <= result[-1].end:
-            result[-1] = Span(result[-1].start, max(span.end, result[-1].end))
+            result[-1] = result[-1].covering(span)
         else:
             result.append(span)
     return result

@@ -1,17 +1,17 @@
 """Moves: which blocks go, where they land, and what other changes do to them on the way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from docedit.markdown.blocks import PREFIXED, Block
+from docedit.markdown.belongings import extent
+from docedit.markdown.blocks import PREFIXED, Block, span_of
+from docedit.markdown.lists import bullets, is_loose
 from docedit.markdown.patterns import TASK_BOX
 from docedit.markdown.prefixes import with_prefix, without_prefix
 from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import stands_alone
 from docedit.merger.place.fit import delete_span
-from docedit.merger.place.lists import bullets, is_loose
-from docedit.merger.place.sections import shared_definitions, spare_rule
 from docedit.merger.problems import Refusal
 from docedit.text.changeset import Edit, Side, Span
 from docedit.text.regex import lazy_regex
@@ -20,8 +20,7 @@ from docedit.text.source import line_end, line_start
 _TASK_BOX = lazy_regex(rf"\s*(?:{TASK_BOX}\s*)?")
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     """All positions are in the text without markers."""
 
     source: Span
@@ -63,8 +62,10 @@ def move_text(structure: Structure, source: Span, anchor: Span, side: Side, into
         anchor_path = into.path_at(line_end(into.text, anchor.start))
     path, blocks = _whole_blocks(structure, source)
     if blocks:
-        other_list = _list_to_stay_beside(path[-1], blocks, anchor_path, anchor, side)
-        return _move_blocks(structure, into, path, blocks, anchor_path, side, other_list)
+        if other_list := _list_to_stay_beside(path[-1], blocks, anchor_path, anchor, side):
+            source, prefixes = span_of(blocks), (structure.prefix_of(blocks[0]), into.prefix_of(other_list))
+            return Move(source, delete_span(text, source), other_list.span, side, "\n\n", *prefixes)
+        return _move_blocks(structure, into, path, blocks, anchor_path, side)
     block, neighbour = path[-1], anchor_path[-1]
     is_row = block.kind == "table" and stands_alone(text, Span(source.start, line_end(text, source.start)))
     if (is_row and text[source.start] == "|") or (stands_alone(text, source) and neighbour.kind != "heading"):
@@ -82,31 +83,12 @@ def move_section(structure: Structure, section: Section, neighbour: Section, sid
     source, beside = extent(structure, section), extent(structure, neighbour)
     removed, separator = source, "\n\n"
     # Among sections that rules part, such as slides, a section takes a rule along.
-    below = section.siblings[section.stop : section.stop + 1]
-    rule = spare_rule(section) or next((block for block in below if block.kind == "rule"), None)
-    around = [*neighbour.siblings[neighbour.first - 1 : neighbour.first], *neighbour.siblings[neighbour.stop :][:1]]
-    if rule and source.end == section.blocks[-1].end and any(block.kind == "rule" for block in around):
-        removed = Span(min(source.start, rule.start), max(source.end, rule.end))
+    rule = section.spare_rule or section.rule_below
+    if rule and source.end == section.blocks[-1].end and (neighbour.rule_above or neighbour.rule_below):
+        removed = source.covering(rule.span)
         separator = f"\n\n{rule.span.of(text)}\n\n"
     old_prefix, new_prefix = structure.prefix_of(section.blocks[0]), structure.prefix_of(neighbour.blocks[0])
     return Move(source, delete_span(text, removed), beside, side, separator, old_prefix, new_prefix)
-
-
-def extent(structure: Structure, section: Section) -> Span:
-    """With a comment right above it, and without the definitions at its end that are the whole page's."""
-    blocks, text = list(section.blocks), structure.text
-    start = blocks[0].start
-    for above in reversed(section.siblings[: section.first]):
-        if above.kind != "comment" or text.count("\n", above.end, start) > 1 or "docedit:" in above.span.of(text):
-            break
-        start = above.start
-    end = blocks[-1].end
-    while blocks[-1].kind in ("definition", "footnote", "comment"):
-        blocks.pop()
-    is_last = not text[section.span.end :].strip()
-    if blocks[-1].end < end and (is_last or shared_definitions(structure, section.span)):
-        end = blocks[-1].end
-    return Span(start, end)
 
 
 def _without_prefix(structure: Structure, span: Span) -> Span:
@@ -175,12 +157,9 @@ def _move_blocks(
     blocks: Sequence[Block],
     anchor_path: list[Block],
     side: Side,
-    other_list: Block | None,
 ) -> Move:
-    text, source = structure.text, Span(blocks[0].start, blocks[-1].end)
+    text, source = structure.text, span_of(blocks)
     deletion, old_prefix = delete_span(text, source), structure.prefix_of(blocks[0])
-    if other_list:
-        return Move(source, deletion, other_list.span, side, "\n\n", old_prefix, into.prefix_of(other_list))
     depths = [depth for depth, block in enumerate(anchor_path) if block.kind == "item"]
     if blocks[0].kind == "item" and depths:
         new_list, item = anchor_path[depths[-1] - 1 : depths[-1] + 1]

@@ -1,193 +1,152 @@
 """Places a reply's operations in dependency order, whichever order they were listed in."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Sequence
+from functools import cached_property
 
-from docedit.checks.diagnostic import Diagnostic, Nearby
-from docedit.markdown.document import Document
+from docedit.checks.diagnostic import Diagnostic
 from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.locate.folding import fold
 from docedit.merger.locate.locator import Locator, Search
 from docedit.merger.operations import Operation
-from docedit.merger.place.conflicts import Conflict, combine
-from docedit.merger.place.moved_text import carried, list_edits
+from docedit.merger.place.combine import Conflict, carried, combine, list_edits
 from docedit.merger.place.placer import Placement, Placer
 from docedit.merger.place.quoted import ANCHORED, already_applied, anchored_edits
-from docedit.merger.problems import Refusal
+from docedit.merger.problems import Refusal, nearby
 from docedit.text.changeset import ChangeSet, Edit, Span
-from docedit.text.source import Lines, line_end, line_start
 
-MOST_LINKS = 30
-_MOST_QUOTED = 600
+_MOST_LINKS = 30
 # A reply that is refused anyway is not worth searching for more reasons than this.
 _MOST_PROBLEMS = 10
 
 
-@dataclass
-class Ordering:
+class Plan:
     """Every span is over the document's text. An operation that builds on another has that one's spans."""
 
-    changes: ChangeSet
-    placements: list[Placement] = field(default_factory=list)
-    problems: list[Diagnostic] = field(default_factory=list)
-    # By operation: the edits that follow from it, such as the new numbers of a list.
-    side_edits: dict[int, list[Edit]] = field(default_factory=dict)
+    def __init__(self, placer: Placer, operations: Sequence[Operation]) -> None:
+        self._placer, self._text = placer, placer.document.text
+        self._operations = _without_idle(operations)
+        self.placements: list[Placement] = []
+        self.problems: list[Diagnostic] = []
+        absent = [operation for operation in self._operations if not self._place(operation, approximate=False)]
+        self.changes, self.placements = self._combined(self._text, self.placements)
+        # A quote of another operation's result is no misquote, so it must not be matched approximately.
+        waiting = self._quoting_results(absent) if absent else []
+        for operation in absent:
+            if len(self.problems) >= _MOST_PROBLEMS and not placer.rules.all_problems:
+                return
+            if operation not in waiting:
+                self._place(operation, approximate=True)
+        if absent:
+            self.changes, self.placements = self._combined(self._text, self.placements)
+        numbering = list_edits(placer.document, self.placements)
+        self._place_chains(waiting)
+        self.problems += _half_escaped(self.placements)
+        self.problems.sort(key=lambda problem: problem.changes)
+        self.placements = [
+            placed._replace(edits=(*placed.edits, *numbering[placed.operation.number]))
+            for placed in sorted(self.placements, key=lambda placed: placed.operation.number)
+        ]
 
-
-def plan(placer: Placer, operations: Sequence[Operation]) -> Ordering:
-    text = placer.document.text
-    result = Ordering(ChangeSet(len(text)))
-    operations = _without_idle(operations)
-    absent = [operation for operation in operations if not _place(placer, result, operation, approximate=False)]
-    _combine(placer.document, result)
-    # A quote of another operation's result is no misquote, so it must not be matched approximately.
-    edited = result.changes.apply(text) if absent else ""
-    written = "\0".join(operation.folded_content for operation in operations) if absent else ""
-    waiting = [
-        operation
-        for operation in absent
-        if operation.op in ANCHORED
-        and (
-            (operation.find in edited and operation.find not in text)
-            or (fold(operation.find) in written and _parents(operation, operations))
-        )
-    ]
-    for operation in absent:
-        if len(result.problems) >= _MOST_PROBLEMS and not placer.rules.all_problems:
-            return result
-        if operation not in waiting:
-            _place(placer, result, operation, approximate=True)
-    if absent:
-        _combine(placer.document, result)
-    for _ in range(MOST_LINKS):
-        settled = _place_on_result(text, result, waiting) if waiting else set()
-        waiting = [operation for operation in waiting if operation.number not in settled]
-        if not settled:
-            result.problems += (_orphan(operation, operations, waiting) for operation in waiting)
-            break
-    else:
-        message = f"it ends a chain of more than {MOST_LINKS} changes that each quote the one before"
-        result.problems += (Diagnostic("cycle", message, changes=(operation.number,)) for operation in waiting)
-    result.problems += _half_escaped(result.placements)
-    result.placements = [
-        replace(placed, edits=(*placed.edits, *result.side_edits.get(placed.operation.number, ())))
-        for placed in result.placements
-    ]
-    result.placements.sort(key=lambda placed: placed.operation.number)
-    result.problems.sort(key=lambda problem: problem.changes)
-    return result
-
-
-def _place(placer: Placer, result: Ordering, operation: Operation, approximate: bool) -> bool:
-    """Whether the operation is settled, as placed or as refused."""
-    text = placer.document.text
-    try:
-        placed = placer.place(operation, approximate)
-        if not ChangeSet.of(text, placed.edits):
-            raise already_applied(placed.anchor)
-        result.placements.append(placed)
-    except Refusal as refusal:
-        if refusal.kind == "absent" and not approximate:
-            return False
-        result.problems.append(refused(operation, refusal, text))
-    return True
-
-
-def _combine(document: Document, result: Ordering) -> None:
-    def with_moves(placements: list[Placement]) -> ChangeSet:
-        result.side_edits = list_edits(document, placements)
-        return combine(document.text, carried(document, placements, result.side_edits))
-
-    result.changes, result.placements = _without_conflicts(
-        document.text, result.placements, result.problems, with_moves
-    )
-
-
-def _without_conflicts(
-    text: str, placements: list[Placement], problems: list[Diagnostic], combined: Callable[[list[Placement]], ChangeSet]
-) -> tuple[ChangeSet, list[Placement]]:
-    while True:
+    def _place(self, operation: Operation, approximate: bool) -> bool:
+        """Whether the operation is settled, as placed or as refused."""
         try:
-            return combined(placements), placements
-        except Conflict as conflict:
-            numbers = (conflict.first.operation.number, conflict.second.operation.number)
-            message = "they alter the same text in different ways; make them one change"
-            problems.append(Diagnostic("conflict", message, changes=numbers, nearby=nearby(text, [conflict.span])))
-            placements = [placed for placed in placements if placed.operation.number not in numbers]
-
-
-def _place_on_result(text: str, result: Ordering, waiting: list[Operation]) -> set[int]:
-    """Settle the operations whose quotes stand in the text as edited so far, and return their numbers."""
-    edited, back = result.changes.apply(text), result.changes.invert(text)
-    locator, settled, placements = Locator(edited), set(), []
-    for operation in waiting:
-        try:
-            match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
-            if not back.indexes_near(match.span):
-                continue
-            edits = tuple(anchored_edits(locator, operation, match))
-            placements.append(
-                Placement(operation, edits, match.span, "chained" + ", unescaped" * match.reading.unescaped)
-            )
+            placed = self._placer.place(operation, approximate)
+            if not ChangeSet.of(self._text, placed.edits):
+                raise already_applied(placed.anchor)
+            self.placements.append(placed)
         except Refusal as refusal:
-            if refusal.kind == "absent":
-                continue
-            result.problems.append(refused(operation, refusal, edited))
-        settled.add(operation.number)
-    later, placements = _without_conflicts(edited, placements, result.problems, partial(combine, edited))
-    for placed in placements:
-        spans = [back.map_outer(span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
-        stand_ins = tuple(Edit(*span, "") for span in spans)
-        result.placements.append(replace(placed, anchor=spans[0], edits=stand_ins))
-    result.changes = result.changes.compose(later)
-    return settled
+            if refusal.kind == "absent" and not approximate:
+                return False
+            self.problems.append(_refused(operation, refusal, self._text))
+        return True
+
+    def _combined(self, text: str, placements: list[Placement]) -> tuple[ChangeSet, list[Placement]]:
+        """Without those that conflict, which become problems. Only the document's own text has moves."""
+        while True:
+            try:
+                return combine(text, carried(self._placer.document, placements)), placements
+            except Conflict as conflict:
+                near = nearby(text, [conflict.span])
+                self.problems.append(Diagnostic("conflict", str(conflict), changes=conflict.numbers, nearby=near))
+                placements = [placed for placed in placements if placed.operation.number not in conflict.numbers]
+
+    def _quoting_results(self, absent: list[Operation]) -> list[Operation]:
+        edited = self.changes.apply(self._text)
+        return [
+            operation
+            for operation in absent
+            if operation.op in ANCHORED
+            and ((operation.find in edited and operation.find not in self._text) or self._parent(operation))
+        ]
+
+    def _parent(self, operation: Operation) -> Operation | None:
+        """The first operation whose new text holds this one's quote, other than as context that it also quotes."""
+        quote = fold(operation.find)
+        holders = (other for other, content in self._folded_contents if other is not operation and quote in content)
+        return next((other for other in holders if quote not in fold(other.find)), None)
+
+    @cached_property
+    def _folded_contents(self) -> list[tuple[Operation, str]]:
+        return [(operation, fold(operation.content)) for operation in self._operations]
+
+    def _place_chains(self, waiting: list[Operation]) -> None:
+        for _ in range(_MOST_LINKS):
+            if not waiting or not (settled := self._place_on_result(waiting)):
+                self.problems += (_orphan(operation, self._parent(operation), waiting) for operation in waiting)
+                return
+            waiting = [operation for operation in waiting if operation.number not in settled]
+        message = f"it ends a chain of more than {_MOST_LINKS} changes that each quote the one before"
+        self.problems += (Diagnostic("cycle", message, changes=(operation.number,)) for operation in waiting)
+
+    def _place_on_result(self, waiting: list[Operation]) -> set[int]:
+        """Settle the operations whose quotes stand in the text as edited so far, and return their numbers."""
+        edited, back = self.changes.apply(self._text), self.changes.invert(self._text)
+        locator, settled, placements = Locator(edited), set(), []
+        for operation in waiting:
+            try:
+                match = locator.locate(operation.find, Search(Span(0, len(edited)), approximate=False))
+                if not back.near(match.span):
+                    continue
+                edits = tuple(anchored_edits(locator, operation, match))
+                placements.append(Placement(operation, edits, match.span, match._replace(step="chained").how))
+            except Refusal as refusal:
+                if refusal.kind == "absent":
+                    continue
+                self.problems.append(_refused(operation, refusal, edited))
+            settled.add(operation.number)
+        later, placements = self._combined(edited, placements)
+        for placed in placements:
+            spans = [back.map_outer(span) for span in (placed.anchor, *(edit.span for edit in placed.edits))]
+            self.placements.append(placed._replace(anchor=spans[0], edits=tuple(Edit(*span, "") for span in spans)))
+        self.changes = self.changes.compose(later)
+        return settled
 
 
-def _orphan(operation: Operation, operations: Sequence[Operation], waiting: list[Operation]) -> Diagnostic:
-    for parent in _parents(operation, operations):
+def _orphan(operation: Operation, parent: Operation | None, waiting: list[Operation]) -> Diagnostic:
+    if parent and parent in waiting:
         numbers = tuple(sorted((operation.number, parent.number)))
-        if parent in waiting:
-            return Diagnostic(
-                "cycle", "each quotes text that only another unplaced change would write", changes=numbers
-            )
+        return Diagnostic("cycle", "each quotes text that only another unplaced change would write", changes=numbers)
+    message = "it quotes the result of changes that could not be placed"
+    if parent:
         message = f"it quotes the new text of change {parent.number}, which does not stand in the result"
-        return Diagnostic("absent", message, changes=(operation.number,))
-    return Diagnostic("absent", "it quotes the result of changes that could not be placed", changes=(operation.number,))
+    return Diagnostic("absent", message, changes=(operation.number,))
 
 
 def _half_escaped(placements: list[Placement]) -> list[Diagnostic]:
     """Where one quote had to be unescaped, a backslash and an n in another's new text may be a line break too."""
     if not any("unescaped" in placed.how for placed in placements):
         return []
-    unclear = [
-        placed.operation
-        for placed in placements
-        if "unescaped" not in placed.how
-        and looks_escaped(placed.operation.content)
-        and "\\n" not in placed.operation.find
-    ]
+    others = (placed.operation for placed in placements if "unescaped" not in placed.how)
+    unclear = [operation for operation in others if looks_escaped(operation.content) and "\\n" not in operation.find]
     message = "the reply is escaped twice, so `\\n` in this change's new text may or may not be a line break"
     return [Diagnostic("escaping", message, changes=(operation.number,)) for operation in unclear]
 
 
-def refused(operation: Operation, refusal: Refusal, text: str) -> Diagnostic:
+def _refused(operation: Operation, refusal: Refusal, text: str) -> Diagnostic:
     message = refusal.message
     if operation.lines:
         message = message.replace("in the document", "in lines {} to {}".format(*operation.lines))
     return Diagnostic(refusal.kind, message, changes=(operation.number,), nearby=nearby(text, refusal.near))
-
-
-def nearby(text: str, spans: Sequence[Span]) -> tuple[Nearby, ...]:
-    lines = Lines(text)
-    found = []
-    for span in spans:
-        first = min(span.end, span.start + text.startswith("\n", span.start))
-        start = max(line_start(text, first), first - _MOST_QUOTED // 4)
-        end = line_end(text, max(first, span.end - 1))
-        shown = text[start : min(end, start + _MOST_QUOTED)] + "…" * (end - start > _MOST_QUOTED)
-        found.append(Nearby(lines.number(first), shown))
-    return tuple(dict.fromkeys(found))
 
 
 def _without_idle(operations: Sequence[Operation]) -> list[Operation]:
@@ -199,12 +158,3 @@ def _without_idle(operations: Sequence[Operation]) -> list[Operation]:
         if not replaces_with_itself and not adds_nothing:
             distinct.setdefault(operation.copy_with(number=0, reason=""), operation)
     return list(distinct.values())
-
-
-def _parents(operation: Operation, operations: Sequence[Operation]) -> list[Operation]:
-    """The operations whose new text holds this one's quote, other than as context that they also quote."""
-    if operation.op not in ANCHORED:
-        return []
-    quote = fold(operation.find)
-    holders = (other for other in operations if other is not operation and quote in other.folded_content)
-    return [other for other in holders if quote not in fold(other.find)]

@@ -1,8 +1,8 @@
 """Turns one operation into edits of the document."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
@@ -10,10 +10,10 @@ from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker, candidates
 from docedit.merger.locate.locator import Locator, Match, Search, only_one
 from docedit.merger.operations import Operation
-from docedit.merger.place import fit, moves, sections, unquoted
+from docedit.merger.place import fit, moves, sections
 from docedit.merger.place.moves import Move
 from docedit.merger.place.quoted import ANCHORED, anchored_edits
-from docedit.merger.place.replace_all import Replaced, replace_all
+from docedit.merger.place.replace_all import replace_all
 from docedit.merger.place.threeway import check_whole
 from docedit.merger.problems import Refusal
 from docedit.merger.rules import Rules
@@ -24,8 +24,7 @@ from docedit.text.source import line_start
 _MARKER_LIKENESS = 70
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(NamedTuple):
     operation: Operation
     edits: tuple[Edit, ...]
     # The text that it quoted or named.
@@ -36,7 +35,9 @@ class Placement:
     # Text beyond the anchor that its new text is meant to join.
     joins: Span | None = None
     move: Move | None = None
-    replaced: Replaced | None = None
+    # For replace_all: the places replaced, and those passed over, by reason, such as "in code".
+    replaced: int = 0
+    skipped: tuple[tuple[str, int], ...] = ()
 
 
 class Placer:
@@ -64,14 +65,14 @@ class Placer:
             raise
         document = self.document
         if operation.op == "comment":
-            from docedit.merger.place.comment import comment_edits
+            from docedit.merger.suggest import comment_edits
 
             quoted = document.span_from_clean(placed.anchor)
-            return replace(placed, edits=tuple(comment_edits(document, quoted, operation.content)), anchor=quoted)
+            return placed._replace(edits=tuple(comment_edits(document, quoted, operation.content)), anchor=quoted)
         edits = tuple(map(document.edit_from_clean, placed.edits))
         consumed = frozenset() if operation.op in ANCHORED or placed.move else self._covered(edits)
         anchor, joins = document.span_from_clean(placed.anchor), placed.joins and document.span_from_clean(placed.joins)
-        return replace(placed, edits=edits, anchor=anchor, consumed=consumed, joins=joins)
+        return placed._replace(edits=edits, anchor=anchor, consumed=consumed, joins=joins)
 
     def _in_clean_text(self, operation: Operation, search: Search) -> Placement:
         structure = self.document.structure
@@ -84,12 +85,10 @@ class Placer:
             match = self._clean.locate(operation.find, search)
             return Placement(operation, (), match.span, match.how)
         if operation.op == "append":
-            return Placement(operation, (unquoted.append(structure, operation.content),), end)
+            return Placement(operation, (fit.append(structure, operation.content),), end)
         if operation.op == "replace_all":
-            regions = (self.rules.scope or [search.region]) if operation.lines is None else [search.region]
-            shown = self.rules.shown if self.rules.only_shown else None
-            replaced = replace_all(self.document, operation, list(regions), shown, self.rules.force)
-            return Placement(operation, tuple(replaced.edits), end, replaced=replaced)
+            edits, count, skipped = replace_all(self.document, operation, search.region, self.rules)
+            return Placement(operation, tuple(edits), end, replaced=count, skipped=skipped)
         return self._section(operation, search) if operation.heading else self._stretch(operation, search)
 
     def _section(self, operation: Operation, search: Search) -> Placement:
@@ -158,7 +157,7 @@ class Placer:
         return match
 
     def _check_shown(self, span: Span) -> None:
-        if self.rules.shown is not None and not any(shown.holds(span) for shown in self.rules.shown):
+        if not self.rules.shows(span):
             raise Refusal("unseen", "it would replace text that was not shown; ask to read that section first", span)
 
     def search(self, operation: Operation, approximate: bool) -> Search:
@@ -178,7 +177,7 @@ class Placer:
         marker = self._named_marker(operation) or (asked[0] if len(asked) == 1 and operation.marker is None else None)
         if marker is None:
             raise Refusal("absent", "it names no marker that stands in the document; quote the place instead")
-        edit, joins = unquoted.at_marker(document.masked, document.extent(marker), operation.content)
+        edit, joins = fit.at_marker(document.masked, document.extent(marker), operation.content)
         return Placement(operation, (edit,), marker.span, consumed=frozenset({marker.number}), joins=joins)
 
     def _quoting_markers(self, operation: Operation, approximate: bool) -> Placement:
@@ -191,7 +190,7 @@ class Placer:
         edits = [self._out_of_comment(edit, match.span) for edit in anchored_edits(self._full, quoted, match, live)]
         markers = document.markers_in(match.span)
         if len(edits) == len(markers) == 1 and edits[0].span == document.extent(markers[0]) and edits[0].text.strip():
-            edit, joins = unquoted.at_marker(document.masked, edits[0].span, edits[0].text)
+            edit, joins = fit.at_marker(document.masked, edits[0].span, edits[0].text)
             return Placement(operation, (edit,), match.span, match.how, self._covered(edits), joins)
         edits = [fit.with_container_prefix(document.masked, match, edit) for edit in edits]
         return Placement(operation, tuple(edits), match.span, match.how, self._covered(edits))

@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 from docedit.markdown.document import Document
 from docedit.markdown.prose import Prose
@@ -14,6 +12,7 @@ from docedit.merger.operations import Operation
 from docedit.merger.place.quoted import intended_edits
 from docedit.merger.place.threeway import carry_over
 from docedit.merger.problems import Refusal, excerpt
+from docedit.merger.rules import Rules
 from docedit.text.changeset import Edit, Span, holder_of
 from docedit.text.regex import lazy_regex
 from docedit.text.words import splits_word
@@ -22,53 +21,42 @@ from docedit.text.words import splits_word
 _AT_CONTRACTION = lazy_regex(r"(?<=n)['’]t\b|(?<=[^\W\d_]['’])(?:t|s|d|m|re|ve|ll)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Replaced:
-    edits: list[Edit]
-    count: int
-    # The places that were passed over, by reason.
-    skipped: tuple[tuple[str, int], ...]
-
-
 def replace_all(
-    document: Document,
-    operation: Operation,
-    regions: list[Span],
-    shown: Sequence[Span] | None = None,
-    force: bool = False,
-) -> Replaced:
-    """Whole words in the same case, however wrapped, in all prose that is not locked."""
+    document: Document, operation: Operation, region: Span, rules: Rules
+) -> tuple[list[Edit], int, tuple[tuple[str, int], ...]]:
+    """Whole words in the same case, however wrapped, in all prose that is not locked.
+
+    Gives the edits, the number of places replaced, and the number passed over for each reason.
+    """
     text, find, prose = document.clean, operation.find, Prose(document.structure)
     check_not_blank(find)
     pattern = re.compile(r"(?: |[ \t]*\n[ \t>]*)".join(map(re.escape, re.split(r"(?<=\S) (?=\S)", find))))
     intended = intended_edits(find, operation.content)
     edits: list[Edit] = []
     passed_over: dict[Span, str] = {}
-    count = 0
-    hits = [Span(*hit.span()) for region in regions for hit in pattern.finditer(text, *region)]
-    generated = [] if force else [region.span for region in document.generated]
+    regions = rules.scope if rules.scope and operation.lines is None else [region]
+    hits = [Span(*hit.span()) for part in regions for hit in pattern.finditer(text, *part)]
+    generated = [] if rules.force else [part.span for part in document.generated]
     # Where there is nothing else to replace, the checks refuse the change and name the region.
     if all(holder_of(span, generated) for span in hits):
         generated = []
     for span in hits:
         reason = "in generated text" if holder_of(span, generated) else _why_skipped(document, prose, span, operation)
-        if not reason and shown is not None and not any(part.holds(span) for part in shown):
+        if not reason and rules.only_shown and not rules.shows(span):
             reason = "in text that was not shown"
         if reason:
             passed_over[span] = reason
             continue
-        count += 1
         if span.of(text) == find:
             edits += (edit.shifted(span.start) for edit in intended)
         else:
             alignment = align(find, text, Pair(Span(0, len(find)), span))
             edits += carry_over(text, Match(Reading(find), alignment, "spacing"), intended)
     if not edits:
-        where = (
-            "only " + " and ".join(dict.fromkeys(passed_over.values())) if passed_over else "nowhere in the document"
-        )
+        reasons = " and ".join(dict.fromkeys(passed_over.values()))
+        where = f"only {reasons}" if reasons else "nowhere in the document"
         raise Refusal("absent", f"{excerpt(find)} stands {where}", *passed_over)
-    return Replaced(edits, count, tuple(Counter(passed_over.values()).most_common()))
+    return edits, len(hits) - len(passed_over), tuple(Counter(passed_over.values()).most_common())
 
 
 def _why_skipped(document: Document, prose: Prose, span: Span, operation: Operation) -> str:

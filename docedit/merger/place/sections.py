@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from rapidfuzz import fuzz
 
 from docedit.markdown.anchors import HEADING_ATTRIBUTES, rendered_title
-from docedit.markdown.blocks import Block
-from docedit.markdown.links import definitions, references
+from docedit.markdown.belongings import still_needed
+from docedit.markdown.blocks import Block, span_of
 from docedit.markdown.patterns import HEADING_MARKS, MARKUP, level_and_title
 from docedit.markdown.prefixes import in_container, with_prefix, without_prefix
 from docedit.markdown.sections import Section
@@ -17,7 +18,7 @@ from docedit.merger.locate.locator import Search, only_one
 from docedit.merger.place.fit import delete_span
 from docedit.merger.place.quoted import intended_edits
 from docedit.merger.problems import Refusal, excerpt
-from docedit.text.changeset import Edit, Span, holder_of, joined
+from docedit.text.changeset import Edit, Span
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
@@ -31,9 +32,7 @@ def find_section(structure: Structure, heading: str, search: Search) -> tuple[Se
         hits, how = _titled(sections, path[0])
         for part in path[1:]:
             inside = [
-                section
-                for section in sections
-                if any(parent is not section and parent.span.holds(section.span) for parent in hits)
+                inner for inner in sections if any(hit is not inner and hit.span.holds(inner.span) for hit in hits)
             ]
             hits, how = _titled(inside, part)
         if hits := [hit for hit in hits if search.region.holds(_heading_span(hit))]:
@@ -52,7 +51,7 @@ def _titled(sections: list[Section], heading: str) -> tuple[list[Section], str]:
     sections = [section for section in sections if level in (0, section.level)]
     for how, rule in ({"exact": str} | FOLDS).items():
         overlooks_markup = how not in ("exact", "spacing", "typography")
-        for reading in (str, _without_attributes, rendered_title)[: 3 if overlooks_markup else 2]:
+        for reading in (str, partial(HEADING_ATTRIBUTES.sub, ""), rendered_title)[: 3 if overlooks_markup else 2]:
             wanted = _key(title, reading, rule)
             if hits := [section for section in sections if _key(section.title, reading, rule) == wanted]:
                 return hits, how
@@ -65,10 +64,6 @@ def _key(title: str, reading: Callable[[str], str], rule: Callable[[str], str]) 
     for sign in set(MARKUP.replace("`", "")) & set(read):
         read = re.sub(rf"(?<![^\s`]){re.escape(sign)}+(?![^\s`])", lambda run: run[0].encode().hex(), read)
     return rule(read)
-
-
-def _without_attributes(title: str) -> str:
-    return HEADING_ATTRIBUTES.sub("", title)
 
 
 def _heading_span(section: Section) -> Span:
@@ -108,7 +103,9 @@ def replace_section(structure: Structure, section: Section, content: str) -> lis
     assert heading
     prefix = structure.prefix_of(heading)
     content = without_prefix(in_container(content.strip("\n"), prefix), prefix)
-    content = _without_next_lead(text, section, content)
+    # The new text may repeat the rule or label before the next heading, which stays anyway.
+    if section.below and section.below.kind in ("rule", "label", "comment"):
+        content = content.removesuffix("\n\n" + section.below.span.of(text))
     first = Structure(content, structure.suffix).sections[0]
     blocks = section.body
     if first.heading and (first.level <= section.level or fold(first.title) == fold(section.title)):
@@ -116,21 +113,13 @@ def replace_section(structure: Structure, section: Section, content: str) -> lis
         content = _with_attributes(content, first.heading, heading)
     if not blocks:
         return [Edit(heading.end, heading.end, with_prefix("\n\n" + content, prefix))] if content else []
-    span = Span(blocks[0].start, blocks[-1].end)
-    content = "\n\n".join(part for part in (content, _still_needed(structure, span, content, prefix)) if part)
+    span = span_of(blocks)
+    content = "\n\n".join(part for part in (content, still_needed(structure, span, content, prefix)) if part)
     if not content:
         return [Edit(heading.end, span.end, "")]
     if not prefix:
         span = Span(max(heading.end * (blocks[0] is not heading), line_start(text, span.start)), span.end)
     return replace_span(text, span, with_prefix(content, prefix))
-
-
-def _without_next_lead(text: str, section: Section, content: str) -> str:
-    """The new text may repeat the rule or label before the next heading, which stays anyway."""
-    lead = section.siblings[section.stop : section.stop + 1]
-    if lead and lead[0].kind in ("rule", "label", "comment"):
-        return content.removesuffix("\n\n" + lead[0].span.of(text))
-    return content
 
 
 def _with_attributes(content: str, new: Block, old: Block) -> str:
@@ -144,62 +133,12 @@ def _with_attributes(content: str, new: Block, old: Block) -> str:
 
 def delete_section(structure: Structure, section: Section) -> list[Edit]:
     text, blocks = structure.text, section.blocks
-    span, prefix = Span(blocks[0].start, blocks[-1].end), structure.prefix_of(blocks[0])
-    if kept := _still_needed(structure, span, "", prefix):
+    span, prefix = span_of(blocks), structure.prefix_of(blocks[0])
+    if kept := still_needed(structure, span, "", prefix):
         return replace_span(text, span, with_prefix(kept, prefix))
-    if rule := spare_rule(section):
+    if rule := section.spare_rule:
         span = Span(rule.start, span.end)
     elif text[max(0, span.start - 2) : span.start].strip() and text[span.end : section.span.end + 1].lstrip() == "#":
         # No blank line stood above this heading, so none stands above the one that takes its place.
         return [Edit(span.start, section.span.end, "")]
     return delete_span(text, span)
-
-
-def spare_rule(section: Section) -> Block | None:
-    """The thematic break above a section, if without the section it would part nothing from nothing."""
-    above = section.siblings[section.first - 1] if section.first else None
-    below = section.siblings[section.stop : section.stop + 1]
-    return above if above and above.kind == "rule" and (not below or below[0].kind == "rule") else None
-
-
-def _still_needed(structure: Structure, span: Span, content: str, prefix: str) -> str:
-    """The definitions in `span` that are not its own, without `prefix`."""
-    text, pieces, end = structure.text, [], None
-    for kept in shared_definitions(structure, span, content):
-        start = line_start(text, kept.start)
-        own_prefix = text[start : kept.start]
-        indent = own_prefix.removeprefix(prefix)
-        indent = indent if indent in (" ", "  ", "   ") else ""
-        pieces.append("" if end is None else "\n" if start == end + 1 else "\n\n")
-        pieces.append(indent + without_prefix(kept.of(text), own_prefix.removesuffix(indent)))
-        end = kept.end
-    return "".join(pieces)
-
-
-def shared_definitions(structure: Structure, span: Span, content: str = "") -> list[Span]:
-    """Those in `span`, but for the ones that only `span` uses or that `content` defines anew."""
-    text, new = structure.text, Structure(content, structure.suffix)
-    redefined = {definition.label for definition in definitions(new)}
-    inside = [found for found in definitions(structure) if span.holds(found.span) and found.label not in redefined]
-    labels = {definition.label for definition in inside}
-    uses = list(references(structure, labels)) if labels else []
-    needed = labels - {use.label for use in uses if span.holds(use.span)}
-    needed |= {use.label for use in (*references(new, labels), *(use for use in uses if not span.holds(use.span)))}
-    for found in inside:
-        if found.is_abbreviation and not _is_used_elsewhere(structure, found.label_span.of(text), span, content):
-            needed.discard(found.label)
-    while True:
-        kept = joined(definition.span for definition in inside if definition.label in needed)
-        # A footnote that stays may use a link definition.
-        more = {use.label for use in uses if use.label not in needed and holder_of(use.span, kept)}
-        if not more:
-            break
-        needed |= more
-    return kept
-
-
-def _is_used_elsewhere(structure: Structure, abbreviation: str, span: Span, content: str) -> bool:
-    uses = (found.start() for found in re.finditer(re.escape(abbreviation), structure.text))
-    return abbreviation in content or any(
-        not span.start <= use < span.end and not structure.in_code(use) for use in uses
-    )

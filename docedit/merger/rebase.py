@@ -1,16 +1,19 @@
-"""Carrying changes over whatever was typed since the text that they were made for."""
+"""Carries changes over whatever was typed since the text that they were made for."""
 
 import re
-from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 
 from docedit.errors import DoceditError
-from docedit.merger.rebase.moved_sections import Reordering
-from docedit.merger.rebase.new_sections import past_typing, with_sections_last
-from docedit.merger.rebase.twins import Twins
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.markdown.belongings import extent
+from docedit.markdown.document import Document
+from docedit.markdown.patterns import HEADING_MARKS, UNDERLINED_HEADING
+from docedit.merger.typed import Reordering, Twins
+from docedit.text.changeset import ChangeSet, Edit, Span, as_one, joined
 from docedit.text.diff import between
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines, Source, line_end, line_start, with_line_feeds
 from docedit.text.words import UNSPACED, find_words
 
@@ -18,6 +21,9 @@ from docedit.text.words import UNSPACED, find_words
 # Slow to compile, and most runs meet no typing.
 _WITHIN_WORD = rf"[^\s|{UNSPACED}]*"
 _MOST_SHOWN = 600
+_LINE_FEEDS = lazy_regex(r"\n*")
+# With the blank lines above it.
+_HEADING = lazy_regex(rf"(?:\A|(?<!\n)\n)\n*+(?:(?P<marks>{HEADING_MARKS}).*\n|{UNDERLINED_HEADING})")
 
 
 class TypingClashError(DoceditError):
@@ -51,11 +57,13 @@ class Rebase:
         result = Source(changes.apply(base.raw)).text
         if result == current.text:
             return ChangeSet(len(current.raw))
-        ours = self._reordered(self._plain(changes, result))
+        plain = base.to_plain(changes)
+        # An edit of half a CRLF, or of the BOM, has no counterpart in the plain text.
+        ours = self._reordered(plain if plain.apply(base.text) == result else between(base.text, result))
         if set(ours.edits) <= set(self._typed.edits):
             return ChangeSet(len(current.raw))
         typed = self._clear_of(ours)
-        ours = with_sections_last(self._reordering.text, ours, typed)
+        ours = _with_sections_last(self._reordering.text, ours, typed)
         moved = ChangeSet(typed.new_length, tuple(self._moved(edit, ours, typed) for edit in ours.edits))
         carried = current.to_raw(moved)
         texts = [edit.text for edit in changes.edits]
@@ -70,8 +78,8 @@ class Rebase:
         located = []
         for edit in sorted(filter(None, map(self._reordering.follow, self._base.to_plain(changes).edits))):
             if not any(theirs.span.holds(edit.span) for theirs in self._typed.touches(edit.span)):
-                end = self._typed.map_position(edit.end, "before")
-                located.append(Edit(min(self._typed.map_position(edit.start, "after"), end), end, edit.text))
+                start, end = self._typed.map_inner(edit.span)
+                located.append(Edit(min(start, end), end, edit.text))
         return located
 
     @cached_property
@@ -89,13 +97,6 @@ class Rebase:
     @cached_property
     def _same_endings(self) -> bool:
         return _endings(self._base.raw) == _endings(self._current.raw)
-
-    def _plain(self, changes: ChangeSet, result: str) -> ChangeSet:
-        """The same changes over the text with plain line feeds."""
-        text = self._base.text
-        plain = self._base.to_plain(changes)
-        # An edit of half a CRLF, or of the BOM, has no counterpart there.
-        return plain if plain.apply(text) == result else between(text, result)
 
     def _reordered(self, ours: ChangeSet) -> ChangeSet:
         """The same changes over the base with its sections in their current order."""
@@ -124,16 +125,15 @@ class Rebase:
         """The typing, read so as to keep out of `ours` where repeated text leaves the choice open."""
         text, edits = self._reordering.text, list(self._typed.edits)
         for index, edit in enumerate(edits):
-            room = Span(
-                edits[index - 1].end if index else 0, edits[index + 1].start if index + 1 < len(edits) else len(text)
-            )
-            if hit := next((near for near in _around(ours, edit) if near.span.overlaps(edit.span)), None):
+            low = edits[index - 1].end if index else 0
+            room = Span(low, edits[index + 1].start if index + 1 < len(edits) else len(text))
+            for hit in ours.touches(edit.span)[:1]:
                 for distance in (hit.end - edit.start, hit.start - edit.end):
                     slid = edit.slid(text, distance) if room.holds(edit.shifted(distance).span) else None
                     if slid and not any(_clash(text, near, slid) for near in _around(ours, slid)):
                         edits[index] = slid
                         break
-        return ChangeSet(len(text), tuple(_joined(text, edits)))
+        return ChangeSet(len(text), tuple(_as_phrases(text, edits)))
 
     def _moved(self, edit: Edit, ours: ChangeSet, typed: ChangeSet) -> Edit:
         text = self._reordering.text
@@ -150,49 +150,39 @@ class Rebase:
                 if _one_word(text, theirs, edit) != _one_word(text, edit, theirs):
                     # Only one order keeps the two from running together.
                     first = _one_word(text, theirs, edit)
-                first = first and not any(near.start == near.end == edit.start for near in _others(ours, edit))
+                first = first and not any(near.span == edit.span and near is not edit for near in ours.near(edit.span))
         moved = edit.shifted(typed.map_position(edit.start, "before" if first else "after") - edit.start)
         # The blank lines that an edit starts with belong to no line.
         lead = len(edit.span.of(text)) - len(edit.span.of(text).lstrip()) if edit.span.of(text).strip() else 0
         if self._twins.are_confused(edit.start + lead, moved.start + lead):
             raise self._clash_error(edit, edit, ours, typed)
-        return moved.shifted(past_typing(text, self._current.text, edit, moved.start, ours, typed))
+        return moved.shifted(_past_typing(text, self._current.text, edit, moved.start, ours, typed))
 
     def _clash_error(self, edit: Edit, theirs: Edit, ours: ChangeSet, typed: ChangeSet) -> TypingClashError:
         text, current = self._reordering.text, self._current.text
         start = line_start(text, min(edit.start, theirs.start))
         end = line_end(text, max(edit.end, theirs.end))
-
-        def passage(changes: ChangeSet) -> Span:
-            return changes.map_outer(Span(start, end))
-
-        found = passage(typed)
+        found, passage = typed.map_outer(Span(start, end)), ours.map_outer(Span(start, end))
         shown = found.of(current)
         line = Lines(current).number(found.start + (len(shown) - len(shown.lstrip("\n")) if shown.strip() else 0))
-        return TypingClashError(line, passage(ours).of(ours.apply(text)).strip("\n"), shown.strip("\n"))
+        return TypingClashError(line, passage.of(ours.apply(text)).strip("\n"), shown.strip("\n"))
 
 
 def _around(changes: ChangeSet, edit: Edit) -> tuple[Edit, ...]:
     """Those of `changes` that meet `edit`, and the nearest on each side."""
-    first = bisect_left(changes.edits, edit.start, key=lambda other: other.end)
-    last = bisect_left(changes.edits, edit.end + 1, key=lambda other: other.start)
-    return changes.edits[max(first - 1, 0) : last + 1]
+    near = changes.indexes_near(edit.span)
+    return changes.edits[max(near.start - 1, 0) : near.stop + 1]
 
 
-def _others(changes: ChangeSet, edit: Edit) -> list[Edit]:
-    return [near for near in _around(changes, edit) if near is not edit]
-
-
-def _joined(text: str, edits: list[Edit]) -> list[Edit]:
+def _as_phrases(text: str, edits: list[Edit]) -> list[Edit]:
     """A rewritten phrase as one edit: a space or a stray word that it shares with the old one is no safe ground."""
-    joined: list[Edit] = []
+    phrases: list[list[Edit]] = []
     for edit in edits:
-        gap = text[joined[-1].end : edit.start] if joined else "\n"
-        if "\n" not in gap and len(find_words(gap)) < 2:
-            joined[-1] = Edit(joined[-1].start, edit.end, joined[-1].text + gap + edit.text)
-        else:
-            joined.append(edit)
-    return joined
+        gap = text[phrases[-1][-1].end : edit.start] if phrases else "\n"
+        if "\n" in gap or len(find_words(gap)) >= 2:
+            phrases.append([])
+        phrases[-1].append(edit)
+    return [as_one(text, phrase) for phrase in phrases]
 
 
 def _clash(text: str, ours: Edit, theirs: Edit) -> bool:
@@ -222,3 +212,117 @@ def _endings(raw: str) -> set[str]:
 def _quoted(text: str) -> str:
     shown = text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}…"
     return "\n".join(f"    {line}" for line in shown.split("\n")) if text else "    (nothing)"
+
+
+def _with_sections_last(base: str, ours: ChangeSet, typed: ChangeSet) -> ChangeSet:
+    """The same result. Where typing follows text that goes, such as a marker, a section there is put in after that."""
+    edits: list[Edit] = []
+    for edit in ours.edits:
+        is_followed = edit.start < edit.end and typed.indexes_near(_gap(base, edit.end))
+        if not is_followed or _HEADING.search(edit.span.of(base) + "\n"):
+            edits.append(edit)
+        elif heading := _HEADING.search(edit.text):
+            cut = heading.start()
+            edits += edit._replace(text=edit.text[:cut]), Edit(edit.end, edit.end, edit.text[cut:])
+        elif edits and not edit.text and (section := _section_above(base, edits[-1], edit.start)):
+            edits[-1:] = edit, Edit(edit.end, edit.end, section)
+        else:
+            edits.append(edit)
+    return ChangeSet(ours.length, tuple(edits))
+
+
+def _section_above(base: str, edit: Edit, position: int) -> str:
+    """If `edit` inserts a section with only line feeds from there to `position`: its text, as an insert there."""
+    if edit.start < edit.end or _gap(base, edit.end).end < position or not _HEADING.search(edit.text):
+        return ""
+    slid = edit.slid(base, position - edit.start)
+    return slid.text if slid else ""
+
+
+def _past_typing(base: str, current: str, edit: Edit, position: int, ours: ChangeSet, typed: ChangeSet) -> int:
+    """How far `edit`, one of `ours`, goes on from its `position` in `current`. Inserts at one point stay together.
+
+    A new section must not land between typing and the heading that it was typed under.
+    """
+    gap = _gap(base, edit.start)
+    if edit.start < edit.end or not typed.indexes_near(gap):
+        return 0
+    beside = [other for other in ours.near(gap) if other.start == gap.start or gap.start < other.start < gap.end]
+    heading = _HEADING.search("".join(other.text for other in beside) + "\n")
+    if not heading or any(other.span != edit.span for other in beside):
+        return 0
+    end = typed.map_position(gap.end, "after")
+    below = current[position : end if gap.end == len(base) else line_start(current, end)]
+    own = _HEADING.match(below)
+    if not below.strip() or (own and _level(own) <= _level(heading)):
+        return 0
+    # It keeps its distance from the last line above it.
+    feeds = edit.start - len(base[: edit.start].rstrip("\n"))
+    return min(len(below), len(below.rstrip("\n")) + feeds)
+
+
+def _gap(text: str, position: int) -> Span:
+    """The line feeds from `position` on."""
+    feeds = _LINE_FEEDS.match(text, position)
+    assert feeds
+    return Span(*feeds.span())
+
+
+def _level(heading: re.Match[str]) -> int:
+    if heading["marks"]:
+        return heading["marks"].count("#")
+    return 1 if heading["underline"] == "===" else 2
+
+
+class LeftBehind:
+    """Notices typing that extends a section or block which an edit takes away, and so would be left behind.
+
+    `current` is `base` with typing. A diff sees no clash in typing at the very end of the text that goes.
+    """
+
+    def __init__(self, base: Document, current: Document) -> None:
+        self._base, self._current = base, current
+
+    def check(self, changes: ChangeSet, is_move: bool) -> None:
+        """`changes` are over `base.text`. A deletion counts only if it takes a whole section."""
+        base, current = self._base, self._current
+        removals = (edit for edit in changes.edits if is_move or not edit.text.strip())
+        for removed in joined(base.span_to_clean(edit.span) for edit in removals):
+            for kind, old in self._last_parts(removed.trimmed(base.clean), is_move):
+                new = self._now(kind, old)
+                if new and _words(current, new, kind) - _words(base, old, kind):
+                    span = current.span_from_clean(new)
+                    raise TypingClashError(current.lines.number(span.start), "", span.of(current.text))
+
+    def _last_parts(self, removed: Span, with_blocks: bool) -> Iterator[tuple[str, Span]]:
+        """The sections in `removed`, and the blocks at its end, each with its kind."""
+        structure = self._base.structure
+        for section in structure.sections_in(removed):
+            if section.heading and removed.holds(span := extent(structure, section)):
+                yield "section", Span(section.heading.start, span.end)
+        for block in structure.path_at(removed.end)[1:] if with_blocks else ():
+            if removed.holds(block.span):
+                yield block.kind, block.span
+
+    def _now(self, kind: str, old: Span) -> Span | None:
+        """None if its start was typed over, which is a clash of its own."""
+        structure = self._current.structure
+        located = self._typing.locate(ChangeSet(len(self._base.clean), (Edit(old.start, old.start + 1, ""),)))
+        if not located:
+            return None
+        start = located[0].start
+        if kind == "section":
+            section = structure.section_at(start)
+            return Span(start, extent(structure, section).end) if section.heading else None
+        blocks = (block for block in reversed(structure.path_at(start)) if block.kind == kind)
+        return next((Span(start, block.end) for block in blocks), None)
+
+    @cached_property
+    def _typing(self) -> Rebase:
+        return Rebase(self._base.clean, self._current.clean)
+
+
+def _words(document: Document, clean: Span, kind: str) -> Counter[str]:
+    """A section's include those of its markers."""
+    markers = document.markers_of_sections(clean) if kind == "section" else []
+    return Counter(" ".join([clean.of(document.clean), *(marker.instruction for marker in markers)]).split())

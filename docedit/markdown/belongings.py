@@ -1,17 +1,17 @@
-"""What text takes along to another page: the footnotes, definitions and imports that it uses."""
+"""The footnotes, definitions and imports that some text uses: which go with it, and which the page still needs."""
 
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 from docedit.markdown.links import Definition, Reference, definitions, label_key, references
 from docedit.markdown.patterns import DEFINITION_OF_ABSOLUTE_ADDRESS, LINK_TO_OWN_PAGE
 from docedit.markdown.prefixes import without_prefix
+from docedit.markdown.sections import Section
 from docedit.markdown.structure import Structure
 from docedit.markdown.tidy import removal
-from docedit.merger.place.sections import shared_definitions
-from docedit.text.changeset import ChangeSet, Edit, Span, holder_of
+from docedit.text.changeset import ChangeSet, Edit, Span, edited, holder_of, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
@@ -46,10 +46,8 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
     relabelled, taken, new_labels = list[Edit](), {*known, *first}, dict[str, str]()
     numbers: dict[str, Iterator[int]] = {}
     for label in [label for label in going if label in known]:
-        own = going[label]
-        if own.is_abbreviation or _means_the_same(
-            own.span.of(text), known[label].span.of(destination.text), same_folder
-        ):
+        own, other = going[label], known[label].span.of(destination.text)
+        if own.is_abbreviation or _means_the_same(own.span.of(text), other, same_folder):
             del going[label]
         else:
             new = _free_label(own.label_span.of(text), taken, numbers)
@@ -59,29 +57,24 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
     relabelling = ChangeSet.of(text, [*relabelled, *_relabelled(text, uses, new_labels)])
 
     def within(region: Span) -> list[Edit]:
-        near = (relabelling.edits[index] for index in relabelling.indexes_near(region))
-        return [edit for edit in near if region.holds(edit.span)]
+        return [edit for edit in relabelling.near(region) if region.holds(edit.span)]
 
     def copied(region: Span, edits: list[Edit]) -> str:
-        own = region.of(text)
-        own = ChangeSet.of(own, (edit.shifted(-region.start) for edit in edits)).apply(own)
+        own = edited(region.of(text), edits, region.start)
         return without_prefix(own, text[line_start(text, region.start) : region.start])
 
     left = [definition.span for definition in inside if definition.label not in going]
-    shared = shared_definitions(source, span)
-    removed = [edit.shifted(span.start) for edit in _removal(span, left, text).edits]
+    shared = _shared_definitions(source, span)
+    removed = removal(span.of(text), (part.shifted(-span.start) for part in left)).edits
+    renamed = (edit for edit in within(span) if not holder_of(edit.span, left))
     outside = sorted(definition.span for definition in going.values() if not span.holds(definition.span))
     unneeded = _used(first, uses, [span], text).keys() - needed.keys()
     return Belongings(
-        edits=[*removed, *(edit for edit in within(span) if not holder_of(edit.span, left))],
+        edits=[*(edit.shifted(span.start) for edit in removed), *renamed],
         copies=[copied(region, within(region)) for region in outside],
         spare=sorted(first[label].span for label in unneeded if not span.holds(first[label].span)),
         staying=[copied(region, []) for region in shared],
     )
-
-
-def _removal(span: Span, parts: list[Span], text: str) -> ChangeSet:
-    return removal(span.of(text), (Span(part.start - span.start, part.end - span.start) for part in parts))
 
 
 def _used(first: dict[str, Definition], uses: list[Reference], regions: list[Span], text: str) -> dict[str, Definition]:
@@ -109,9 +102,8 @@ def _means_the_same(own: str, other: str, same_folder: bool) -> bool:
 def _free_label(label: str, taken: set[str], numbers: dict[str, Iterator[int]]) -> str:
     """`numbers` holds, by stem, those that are not tried yet."""
     stem = label.rstrip("0123456789") if label.lstrip("^").isdigit() else f"{label}-"
-    return next(
-        new for number in numbers.setdefault(stem, count(2)) if label_key(new := f"{stem}{number}") not in taken
-    )
+    untried = numbers.setdefault(stem, count(2))
+    return next(new for number in untried if label_key(new := f"{stem}{number}") not in taken)
 
 
 def _relabelled(text: str, uses: list[Reference], new_labels: dict[str, str]) -> Iterator[Edit]:
@@ -151,3 +143,69 @@ def _imports(structure: Structure) -> Iterator[tuple[re.Match[str], set[str]]]:
         block = structure.block_at(line.start())
         if block and block.kind == "script":
             yield line, set(re.findall(r"(\w+)\b(?!\s+as\b)", line["names"])) - {"as"}
+
+
+def extent(structure: Structure, section: Section) -> Span:
+    """With a comment right above it, and without the definitions at its end that are the whole page's."""
+    blocks, text = list(section.blocks), structure.text
+    start = blocks[0].start
+    for above in reversed(section.siblings[: section.first]):
+        if above.kind != "comment" or text.count("\n", above.end, start) > 1 or "docedit:" in above.span.of(text):
+            break
+        start = above.start
+    end = blocks[-1].end
+    while blocks[-1].kind in ("definition", "footnote", "comment"):
+        blocks.pop()
+    is_last = not text[section.span.end :].strip()
+    if blocks[-1].end < end and (is_last or _shared_definitions(structure, section.span)):
+        end = blocks[-1].end
+    return Span(start, end)
+
+
+def still_needed(structure: Structure, span: Span, content: str, prefix: str) -> str:
+    """The definitions in `span` that are not its own, without `prefix`."""
+    text, pieces, end = structure.text, [], None
+    for kept in _shared_definitions(structure, span, content):
+        start = line_start(text, kept.start)
+        own_prefix = text[start : kept.start]
+        indent = own_prefix.removeprefix(prefix)
+        indent = indent if indent in (" ", "  ", "   ") else ""
+        pieces.append("" if end is None else "\n" if start == end + 1 else "\n\n")
+        pieces.append(indent + without_prefix(kept.of(text), own_prefix.removesuffix(indent)))
+        end = kept.end
+    return "".join(pieces)
+
+
+def _shared_definitions(structure: Structure, span: Span, content: str = "") -> list[Span]:
+    """Those in `span`, but for the ones that only `span` uses or that `content` defines anew."""
+    text, new = structure.text, Structure(content, structure.suffix)
+    redefined = {definition.label for definition in definitions(new)}
+    inside = [found for found in definitions(structure) if span.holds(found.span) and found.label not in redefined]
+    labels = {definition.label for definition in inside}
+    uses = list(references(structure, labels)) if labels else []
+    needed = labels - {use.label for use in uses if span.holds(use.span)}
+    needed |= {use.label for use in (*references(new, labels), *(use for use in uses if not span.holds(use.span)))}
+    for found in inside:
+        if found.is_abbreviation and not _is_used_elsewhere(structure, found.label_span.of(text), span, content):
+            needed.discard(found.label)
+    while True:
+        kept = joined(definition.span for definition in inside if definition.label in needed)
+        # A footnote that stays may use a link definition.
+        more = {use.label for use in uses if use.label not in needed and holder_of(use.span, kept)}
+        if not more:
+            break
+        needed |= more
+    return kept
+
+
+def _is_used_elsewhere(structure: Structure, abbreviation: str, span: Span, content: str) -> bool:
+    uses = (found.start() for found in re.finditer(re.escape(abbreviation), structure.text))
+    return abbreviation in content or any(
+        not span.start <= use < span.end and not structure.in_code(use) for use in uses
+    )
+
+
+def joined_definitions(written: list[str]) -> str:
+    """One-line definitions of one kind stand line by line. A footnote would swallow a line of another kind."""
+    runs = groupby(written, key=lambda text: (text.startswith("[^"), text[0], "\n" in text and text))
+    return "\n\n".join("\n".join(run) for _, run in runs)
