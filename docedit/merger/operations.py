@@ -124,9 +124,6 @@ class Operation(Value, frozen=True):
         fields["evidence"] = [_evidence(item) for item in (cited if isinstance(cited, list) else [cited])]
         return fields | {"number": change.get("number"), "op": op, "marker": marker, "lines": change.get("lines")}
 
-    def copy_with(self, **fields: Any) -> "Operation":
-        return self.model_copy(update=fields)
-
     def unnumbered(self) -> "Operation":
         """The same for a change and its repeats."""
         return self.copy_with(number=0, reason="", evidence=())
