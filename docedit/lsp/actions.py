@@ -42,7 +42,7 @@ class Actions:
             action for action in actions if not only or f"{action.kind}.".startswith(tuple(f"{kind}." for kind in only))
         ]
 
-    def lenses(self, buffer: Buffer) -> list[types.CodeLens]:
+    def lenses(self, buffer: Buffer, params: types.CodeLensParams) -> list[types.CodeLens]:
         found = self._analysis.inspect(buffer)
         ready = [marker for marker in found.markers if marker.state == "ready"]
         placed: list[tuple[Span, types.Command]] = []
@@ -61,13 +61,10 @@ class Actions:
         return [types.CodeLens(buffer.range(Span(span.start, span.start)), command) for span, command in placed]
 
     def completions(self, buffer: Buffer, params: types.CompletionParams) -> types.CompletionList:
-        position = buffer.span(types.Range(params.position, params.position)).start
-        index = self._analysis.link_index(buffer)
+        position, index = buffer.place(params.position), self._analysis.link_index(buffer)
         has_snippets = self._editor.can("text_document.completion.completion_item.snippet_support")
-        items = []
-        for number, completion in enumerate(
-            completions(buffer.path, buffer.source.text, position, index, self._editor)
-        ):
+        offers, items = completions(buffer.path, buffer.source.text, position, index, self._editor), []
+        for number, completion in enumerate(offers):
             is_marker = completion.kind == "marker"
             text = completion.text + (f"{'$0' if has_snippets else ''}{CLOSING}" if is_marker else "")
             item = types.CompletionItem(
@@ -119,9 +116,8 @@ class Actions:
         if mark := min(found.document.marks_near(lines), key=lambda mark: distance(mark.span), default=None):
             yield _command("Accept this suggestion", "accept", buffer, mark.span)
             yield _command("Reject this suggestion", "reject", buffer, mark.span)
-        if any(
-            loss.span.start <= lines.end and lines.start <= loss.span.end for loss in self._analysis.losses_in(buffer)
-        ):
+        losses = self._analysis.losses_in(buffer)
+        if any(loss.span.start <= lines.end and lines.start <= loss.span.end for loss in losses):
             yield _command("Dismiss the loss warnings", "dismiss", buffer)
 
     def _on_selection(self, buffer: Buffer, span: Span) -> Iterator[types.CodeAction]:

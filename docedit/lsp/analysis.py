@@ -6,11 +6,11 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine.workspace import Inspection, Workspace
@@ -25,8 +25,6 @@ from docedit.storage.files import check_text
 from docedit.text.changeset import Span
 from docedit.text.source import line_end
 
-Result = TypeVar("Result")
-
 # Keystrokes that come faster than this are looked at together.
 _DELAY_SECONDS = 0.1
 # A project's files are listed again this often while the author types. Its first listing is awaited only briefly.
@@ -37,8 +35,8 @@ _WARNINGS = ("waiting marker", "locked marker")
 
 
 class Analysis:
-    def __init__(self, server: LanguageServer, editor: Editor, workspace: Workspace, job: Job) -> None:
-        self._server, self._editor, self._workspace, self._job = server, editor, workspace, job
+    def __init__(self, editor: Editor, workspace: Workspace, job: Job) -> None:
+        self._editor, self._workspace, self._job = editor, workspace, job
         self.losses: dict[Path, PlacedFindings] = {}
         # By project and file, as of the project's last listing.
         self._of_sites: dict[Path, dict[Path, PlacedFindings]] = {}
@@ -67,19 +65,20 @@ class Analysis:
         self.losses.pop(buffer.path, None)
         self._titles.pop(buffer.uri, None)
         # On the worker, so that it comes after any diagnostics that are on their way.
-        params = types.PublishDiagnosticsParams(buffer.uri, [])
-        self._worker.submit(self._server.text_document_publish_diagnostics, params)
+        self._worker.submit(self._editor.publish, buffer.uri, [])
         self.files_changed()
 
-    async def about(self, uri: str, question: Callable[[Buffer], Result], even_if_stale: bool = False) -> Result | None:
-        """None if the buffer is closed, cannot be read, or has changed before the question's turn comes."""
+    async def about(self, question: Callable[[Buffer, Any], object], params: Any, even_if_stale: bool = False) -> Any:
+        """None if the request's buffer is closed, cannot be read, or has changed before the question's turn comes."""
+        uri = params.text_document.uri
         buffer = self._editor.buffer(uri)
 
-        def answer() -> Result | None:
-            try:
-                return question(buffer) if buffer and (even_if_stale or buffer is self._editor.buffer(uri)) else None
-            except DoceditError:
-                return None  # Its diagnostic says why.
+        def answer() -> object:
+            # A fault is told by the buffer's diagnostic.
+            with suppress(DoceditError):
+                if buffer and (even_if_stale or buffer is self._editor.buffer(uri)):
+                    return question(buffer, params)
+            return None
 
         return await asyncio.wrap_future(self._worker.submit(answer))
 
@@ -148,7 +147,7 @@ class Analysis:
                 placed[path] = PlacedFindings(buffer.source.text, tuple(found))
             if buffer.version is None:
                 errors = [converted(buffer, finding) for finding in found if finding.severity == "error"]
-                self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(buffer.uri, errors))
+                self._editor.publish(buffer.uri, errors)
         self._of_sites[project] = placed
 
     def _notice_new_headings(self, buffer: Buffer, found: Inspection) -> None:
@@ -165,8 +164,7 @@ class Analysis:
             uri, _ = self._stale.popitem()
         try:
             if buffer := self._editor.buffer(uri):
-                params = types.PublishDiagnosticsParams(buffer.uri, self._diagnostics(buffer), buffer.version)
-                self._server.text_document_publish_diagnostics(params)
+                self._editor.publish(buffer.uri, self._diagnostics(buffer), buffer.version)
         except Exception as error:
             self._editor.log(f"docedit met a fault of its own while checking {uri}: {error!r}")
         with self._lock:

@@ -42,9 +42,12 @@ class Buffer:
             text = self.text[:start] + text + self.text[end:]
         return replace(self, text=text, version=version)
 
+    def place(self, position: types.Position) -> int:
+        """In the plain text."""
+        return self.source.plain_position(self._offset(position))
+
     def span(self, range: types.Range) -> Span:
-        start, end = sorted(self.source.plain_position(self._offset(edge)) for edge in (range.start, range.end))
-        return Span(start, end)
+        return Span(*sorted((self.place(range.start), self.place(range.end))))
 
     def range(self, span: Span) -> types.Range:
         return types.Range(*map(self._position, self.source.raw_span(span)))

@@ -6,18 +6,16 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lsprotocol import types
 from pydantic import BaseModel, Field, ValidationError
 from pygls.exceptions import JsonRpcInvalidParams
-from pygls.lsp.server import LanguageServer
 
 from docedit.engine.runner import Runner
 from docedit.engine.watch import WatchedFile
 from docedit.engine.workspace import Workspace
 from docedit.engine.workspace.diagnostics import PlacedFindings
-from docedit.engine.workspace.history import Reversal
 from docedit.engine.workspace.suggestions import Decisions
 from docedit.errors import DoceditError
 from docedit.job import CancelToken, Job, Selection
@@ -57,21 +55,15 @@ class CommandOptions(BaseModel, frozen=True, extra="forbid"):
     wait: bool = True
 
 
-class Undone(NamedTuple):
-    reversal: Reversal
-    notes: list[str]
-
-
-# None where a save found nothing to do.
-Result = Outcome | Undone | DoceditError | None
+# An undo gives its report. None where a save found nothing to do.
+Result = Outcome | dict[str, Any] | DoceditError | None
 
 
 class Commands:
     """One command at a time runs on a buffer, on a thread of its own."""
 
-    def __init__(self, server: LanguageServer, editor: Editor, workspace: Workspace, analysis: Analysis, job: Job):
-        self._server, self._editor, self._job = server, editor, job
-        self._workspace, self._analysis = workspace, analysis
+    def __init__(self, editor: Editor, workspace: Workspace, analysis: Analysis, job: Job):
+        self._editor, self._workspace, self._analysis, self._job = editor, workspace, analysis, job
         self.runner = Runner[Result](log="The server's log")
         # The history's id of a proposal that could not be written, but may yet be.
         self.kept: dict[Path, int] = {}
@@ -105,7 +97,7 @@ class Commands:
     def _start(self, buffer: Buffer, work: Callable[[Job], Result]) -> Future[Any]:
         done, token = Future[Any](), CancelToken()
         cancel = partial(self.runner.cancel_soon, buffer.path)
-        progress = ProgressReport(self._server, self._editor, buffer, self._notices, cancel)
+        progress = ProgressReport(self._editor, buffer, self._notices, cancel)
         job = replace(self._job, on_event=progress.show, cancel_token=token, keep_history=not buffer.is_untitled)
 
         def on_end(result: Result) -> None:
@@ -123,9 +115,8 @@ class Commands:
     def _carry_out(self, name: str, buffer: Buffer, options: CommandOptions, job: Job) -> Result:
         workspace, path = self._workspace, buffer.path
         self._editor.read(path)  # Refuses a text that is over the limit.
-        job = replace(
-            job, selection=_selection(buffer, options), instruction=(options.instruction or "").strip() or None
-        )
+        instruction = (options.instruction or "").strip() or None
+        job = replace(job, selection=_selection(buffer, options), instruction=instruction)
         if name == "docedit.undo":
             return self._undo(buffer)
         if name == "docedit.remove":
@@ -162,26 +153,19 @@ class Commands:
             raise DoceditError(f"There is no suggestion {'here' if job.selection else f'in {buffer.path.name}'}.")
         return self._workspace.suggestions.settle([Decisions(buffer.path, found.document, chosen)], job)[0]
 
-    def _undo(self, buffer: Buffer) -> Undone:
+    def _undo(self, buffer: Buffer) -> dict[str, Any]:
         if buffer.is_untitled:
             raise DoceditError("An untitled buffer has no history. Use the editor's own undo.")
-        (reversal, *_), notes = self._workspace.history.undo(
-            buffer.path, self._workspace.history.last_edit_present(buffer.path)
-        )
-        return Undone(reversal, notes)
+        history = self._workspace.history
+        (reversal, *_), notes = history.undo(buffer.path, history.last_edit_present(buffer.path))
+        self._editor.say(" ".join([f"{buffer.path.name}: {reversal.headline}.", *notes]))
+        return reversal.to_report()
 
-    def _show(self, buffer: Buffer, result: Result) -> Any:
-        if isinstance(result, Outcome):
-            self._show_outcome(buffer, result)
-            return result.to_report()
-        if isinstance(result, Undone):
-            self._editor.say(" ".join([f"{buffer.path.name}: {result.reversal.headline}.", *result.notes]))
-            return result.reversal.to_report()
-        if result:
-            self._editor.say(str(result), types.MessageType.Error)
-        return None
-
-    def _show_outcome(self, buffer: Buffer, outcome: Outcome) -> None:
+    def _show(self, buffer: Buffer, outcome: Result) -> Any:
+        if isinstance(outcome, DoceditError):
+            return self._editor.say(str(outcome), types.MessageType.Error)
+        if not isinstance(outcome, Outcome):
+            return outcome
         path = buffer.path
         if outcome.session and outcome.reply_file and outcome.remedy in ("plain", "partial"):
             self.kept[path] = outcome.session
@@ -191,6 +175,7 @@ class Commands:
             self._analysis.losses[path] = self._analysis.losses.get(path, PlacedFindings()).after(outcome, path)
             self._analysis.refresh(buffer.uri)
         show_outcome(self._editor, buffer, outcome, is_kept=path in self.kept and self.kept[path] == outcome.session)
+        return outcome.to_report()
 
 
 def _parsed(name: str, arguments: Sequence[Any]) -> tuple[str, CommandOptions]:

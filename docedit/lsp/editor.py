@@ -3,12 +3,13 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from lsprotocol import types
+from pygls.capabilities import get_capability  # type: ignore[attr-defined]
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
@@ -45,7 +46,7 @@ class Editor(Texts):
 
     def __init__(self, server: LanguageServer) -> None:
         super().__init__()
-        self._server = server
+        self.server = server
         # By URI, without its escapes, on which editors differ.
         self._open: dict[str, Buffer] = {}
         self._changed = threading.Condition()
@@ -58,33 +59,32 @@ class Editor(Texts):
         return list(self._open.values())
 
     def can(self, capability: str) -> bool:
-        return bool(self._capability(capability))
+        return bool(get_capability(self.server.client_capabilities, capability))
 
     def say(self, message: str, type: types.MessageType = types.MessageType.Info) -> None:
-        self._server.window_show_message(types.ShowMessageParams(type, as_text(f"docedit: {message}")))
+        self.server.window_show_message(types.ShowMessageParams(type, as_text(f"docedit: {message}")))
 
     def log(self, message: str) -> None:
-        self._server.window_log_message(types.LogMessageParams(types.MessageType.Info, as_text(message)))
+        self.server.window_log_message(types.LogMessageParams(types.MessageType.Info, as_text(message)))
+
+    def publish(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None = None) -> None:
+        self.server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))
 
     def buffer(self, uri: str) -> Buffer | None:
         return self._open.get(unquote(uri))
 
-    def buffer_at(self, path: Path) -> Buffer | None:
-        real = real_path(path)
-        return next((buffer for buffer in self.open_buffers if buffer.path == real), None)
-
     def buffer_of(self, path: Path, text: str) -> Buffer:
         """The open one, or else one that holds `text`."""
-        return self.buffer_at(path) or Buffer(path.as_uri(), path, text, None, self._encoding)
+        real, unopened = real_path(path), Buffer(path.as_uri(), path, text, None, self._encoding)
+        return next((buffer for buffer in self.open_buffers if buffer.path == real), unopened)
 
     def opened(self, document: types.TextDocumentItem) -> None:
         path = path_of(document.uri)
+        is_untitled = False
         # Neovim calls a buffer without a name `file://`.
         if path is None or path.is_dir():
-            name = Path.cwd() / f"{quote(unquote(document.uri), safe='')[-100:]}.md"
-            self._store(Buffer(document.uri, name, document.text, document.version, self._encoding, is_untitled=True))
-        else:
-            self._store(Buffer(document.uri, path, document.text, document.version, self._encoding))
+            path, is_untitled = Path.cwd() / f"{quote(unquote(document.uri), safe='')[-100:]}.md", True
+        self._store(Buffer(document.uri, path, document.text, document.version, self._encoding, is_untitled))
 
     def typed(self, params: types.DidChangeTextDocumentParams) -> None:
         if buffer := self.buffer(params.text_document.uri):
@@ -115,7 +115,7 @@ class Editor(Texts):
         if len(texts) < len(changes) and not self.can("workspace.workspace_edit.resource_operations"):
             raise DoceditError("This editor cannot move or delete an open file. Close the file, and try again.")
         # An editor that says nothing of its edits is still sent their versions, or it could not refuse a stale one.
-        if self._capability("workspace.workspace_edit.document_changes") is False:
+        if get_capability(self.server.client_capabilities, "workspace.workspace_edit.document_changes") is False:
             plain = {
                 change.text_document.uri: [edit for edit in change.edits if isinstance(edit, types.TextEdit)]
                 for change in texts
@@ -134,12 +134,14 @@ class Editor(Texts):
     def _send(self, edits: Sequence[FileEdit]) -> None:
         params = types.ApplyWorkspaceEditParams(self.workspace_edit(edits), "docedit")
         try:
-            answer = self._server.workspace_apply_edit(params).result(_SECONDS_TO_ANSWER)
+            answer = self.server.workspace_apply_edit(params).result(_SECONDS_TO_ANSWER)
         except (TimeoutError, CancelledError, JsonRpcException) as error:
-            if any(self._holds(edit) for edit in edits):
+            if any(self.buffers.get(edit.path) == edit.after for edit in edits):
                 return
             raise DoceditError(f"The editor did not take the edit: {str(error) or 'it gave no answer'}.") from None
-        self._wait_until(lambda: any(self.buffers.get(edit.path) != edit.before for edit in edits))
+        seconds = _SECONDS_FOR_NEOVIM if self.name == "neovim" else _SECONDS_TO_REPORT
+        with self._changed:
+            self._changed.wait_for(lambda: any(self.buffers.get(edit.path) != edit.before for edit in edits), seconds)
         is_missing = answer.applied and any(self._lacks(edit) for edit in edits)
         # Neovim passes over an edit for an older version, and still says that it was applied. Another editor may have
         # put it in the wrong place, and a second try would then double it.
@@ -150,15 +152,6 @@ class Editor(Texts):
         if is_missing or not answer.applied:
             reason = f" ({answer.failure_reason})" if answer.failure_reason else ""
             raise FileChangedError(f"The editor rejected the edit{reason}.")
-
-    def _capability(self, name: str) -> object:
-        found: object = self._server.client_capabilities
-        for part in name.split("."):
-            found = getattr(found, part, None)
-        return found
-
-    def _holds(self, edit: FileEdit) -> bool:
-        return self.buffers.get(edit.path) == edit.after
 
     def _lacks(self, edit: FileEdit) -> bool:
         """Whether the buffer has moved on without the edit."""
@@ -183,7 +176,7 @@ class Editor(Texts):
 
     @property
     def _encoding(self) -> str:
-        return types.PositionEncodingKind(self._server.workspace.position_encoding).value
+        return types.PositionEncodingKind(self.server.workspace.position_encoding).value
 
     def _store(self, buffer: Buffer) -> None:
         self._open[unquote(buffer.uri)] = buffer
@@ -194,7 +187,3 @@ class Editor(Texts):
             # A new dict, since other threads may be going through the old one.
             self.buffers = {buffer.path: buffer.text for buffer in reversed(self.open_buffers)}
             self._changed.notify_all()
-
-    def _wait_until(self, condition: Callable[[], bool]) -> None:
-        with self._changed:
-            self._changed.wait_for(condition, _SECONDS_FOR_NEOVIM if self.name == "neovim" else _SECONDS_TO_REPORT)

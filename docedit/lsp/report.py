@@ -9,7 +9,6 @@ from uuid import uuid4
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.lsp.server import LanguageServer
 
 from docedit.lsp.buffer import Buffer
 from docedit.lsp.editor import Editor, as_text
@@ -25,10 +24,8 @@ _LONGEST_MESSAGE = 1000
 class ProgressReport:
     """It begins with the first event, so a command that calls no model shows none."""
 
-    def __init__(
-        self, server: LanguageServer, editor: Editor, buffer: Buffer, notices: set[str], cancel: Callable[[], None]
-    ) -> None:
-        self._server, self._editor, self._name, self._cancel = server, editor, buffer.path.name, cancel
+    def __init__(self, editor: Editor, buffer: Buffer, notices: set[str], cancel: Callable[[], None]) -> None:
+        self._server, self._editor, self._name, self._cancel = editor.server, editor, buffer.path.name, cancel
         # Those that have been given, by any command.
         self._notices = notices
         self._token: str | None = None

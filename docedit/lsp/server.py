@@ -4,7 +4,8 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from importlib.metadata import version
 from typing import Any, BinaryIO, NoReturn
 
@@ -19,7 +20,6 @@ from docedit.lsp.analysis import Analysis
 from docedit.lsp.commands import NAMES, Commands
 from docedit.lsp.editor import Editor, path_of
 from docedit.lsp.navigation import Navigation
-from docedit.lsp.renames import Renames
 from docedit.project.folder import editor_folders
 
 # These may save by themselves, and do not say so.
@@ -48,13 +48,12 @@ class Server(LanguageServer):
         super().__init__("docedit", version("docedit"), protocol_cls=_Protocol)
         self.editor = Editor(self)
         workspace = Workspace(self.editor)
-        self.analysis = Analysis(self, self.editor, workspace, job)
-        self.commands = Commands(self, self.editor, workspace, self.analysis, job)
+        self.analysis = Analysis(self.editor, workspace, job)
+        self.commands = Commands(self.editor, workspace, self.analysis, job)
         self._follow_folders()
         self._follow_buffers(on_save)
-        self._offer(Actions(self.editor, workspace, self.analysis, self.commands))
-        self._offer_navigation(Navigation(workspace, self.analysis))
-        self._offer_renames(Renames(self.editor, workspace, self.analysis, job))
+        actions = Actions(self.editor, workspace, self.analysis, self.commands)
+        self._answer_requests(actions, Navigation(self.editor, workspace, self.analysis, job))
 
     def report_server_error(self, error: Exception, source: object) -> None:
         """Only to the log: the fault may be that the editor has gone."""
@@ -144,61 +143,29 @@ class Server(LanguageServer):
                 last_saved[uri] = buffer.text
             saved_by_editor.discard(uri)
 
-    def _offer(self, actions: Actions) -> None:
-        about = self.analysis.about
+    def _answer_requests(self, actions: Actions, navigation: Navigation) -> None:
         for name in NAMES:
             # Only to have it listed among the server's capabilities.
             self.command(name)(lambda: None)
-
-        @self.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-        async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction] | None:
-            return await about(params.text_document.uri, lambda buffer: actions.code_actions(buffer, params))
-
-        @self.feature(types.TEXT_DOCUMENT_CODE_LENS)
-        async def lenses(params: types.CodeLensParams) -> list[types.CodeLens] | None:
-            return await about(params.text_document.uri, actions.lenses)
-
-        @self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[*"@#([/"]))
-        async def completions(params: types.CompletionParams) -> types.CompletionList | None:
-            # The editor asks once, at the `@`, and narrows the list by what is typed after it.
-            uri = params.text_document.uri
-            return await about(uri, lambda buffer: actions.completions(buffer, params), even_if_stale=True)
-
-    def _offer_navigation(self, navigation: Navigation) -> None:
-        about = self.analysis.about
-
-        @self.feature(types.TEXT_DOCUMENT_DEFINITION)
-        async def definition(params: types.DefinitionParams) -> types.Location | None:
-            return await about(params.text_document.uri, lambda buffer: navigation.definition(buffer, params.position))
-
-        @self.feature(types.TEXT_DOCUMENT_REFERENCES)
-        async def references(params: types.ReferenceParams) -> list[types.Location] | None:
-            return await about(params.text_document.uri, lambda buffer: navigation.references(buffer, params.position))
-
-        @self.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-        async def symbols(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol] | None:
-            return await about(params.text_document.uri, navigation.symbols)
-
-    def _offer_renames(self, renames: Renames) -> None:
+        questions: dict[str, Callable[..., object]] = {
+            types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
+            types.TEXT_DOCUMENT_CODE_LENS: actions.lenses,
+            types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
+            types.TEXT_DOCUMENT_REFERENCES: navigation.references,
+            types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: navigation.symbols,
+            types.TEXT_DOCUMENT_PREPARE_RENAME: navigation.title,
+        }
+        # pygls marks each handler with attributes, which a partial takes and a method does not.
+        for method, question in questions.items():
+            self.feature(method)(partial(self.analysis.about, question))
+        # The editor asks once, at the `@`, and narrows the list by what is typed after it.
+        complete = partial(self.analysis.about, actions.completions, even_if_stale=True)
+        self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[*"@#([/"]))(complete)
+        self.feature(types.TEXT_DOCUMENT_RENAME)(partial(navigation.rename_heading))
         everything = types.FileOperationFilter(types.FileOperationPattern("**/*"), "file")
-
-        @self.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
-        async def prepare(params: types.PrepareRenameParams) -> types.Range | None:
-            return await self.analysis.about(
-                params.text_document.uri, lambda buffer: renames.title(buffer, params.position)
-            )
-
-        @self.feature(types.TEXT_DOCUMENT_RENAME)
-        async def rename(params: types.RenameParams) -> types.WorkspaceEdit:
-            return await renames.heading(params)
-
-        @self.feature(types.WORKSPACE_WILL_RENAME_FILES, types.FileOperationRegistrationOptions([everything]))
-        async def moving(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
-            return await renames.files(params)
-
-        @self.feature(types.WORKSPACE_DID_RENAME_FILES, types.FileOperationRegistrationOptions([everything]))
-        def moved(params: types.RenameFilesParams) -> None:
-            self.analysis.files_changed()
+        moves = types.FileOperationRegistrationOptions([everything])
+        self.feature(types.WORKSPACE_WILL_RENAME_FILES, moves)(partial(navigation.follow_moves))
+        self.feature(types.WORKSPACE_DID_RENAME_FILES, moves)(lambda params: self.analysis.files_changed())
 
 
 def serve(job: Job, on_save: bool) -> None:
