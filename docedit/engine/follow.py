@@ -2,14 +2,13 @@
 
 import mimetypes
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.diagnostic import Diagnostic, Severity
 from docedit.checks.links import has_new_links, newly_broken
 from docedit.engine.followed_reverts import Causes, LinkRewrite, with_rewrites
 from docedit.errors import DoceditError, UsageError
@@ -19,15 +18,18 @@ from docedit.project.files import is_markdown
 from docedit.project.folder import find_project, project_name
 from docedit.project.index import LinkIndex
 from docedit.project.view import view_from
+from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import LinkOutcome
-from docedit.sites.follow import Follower, Shift
+from docedit.proposals.proposal import Proposal
+from docedit.sites.follow import Follower, Rewrite, Shift
 from docedit.sites.revision import PageRevision, PageVersion
-from docedit.sites.rewriting import LinkRewriter, Permit, Rewrite, SettingsError
+from docedit.sites.rewriting import LinkRewriter, Permit, SettingsError
 from docedit.sites.site import Site
 from docedit.sites.translations import TranslationMove, translation_moves
 from docedit.storage.files import check_writable, real_path
+from docedit.text.changeset import ChangeSet
 from docedit.text.counting import plural
-from docedit.text.source import Source
+from docedit.text.source import Lines, Source
 
 _MOST_NAMED = 100
 # In bytes: of one file that is no page, and of them all.
@@ -35,57 +37,72 @@ _LARGEST_SEARCHED = 1_000_000
 _MOST_SEARCHED = 200_000_000
 
 
-class Followed(NamedTuple):
-    # The given edits in their order, with their links rewritten, and then one for each other file that changes.
-    edits: tuple[FileEdit, ...]
-    links: tuple[LinkOutcome, ...] = ()
-    # A warning for each link or mention that breaks, or may break, and could not be rewritten.
-    problems: tuple[Diagnostic, ...] = ()
-    # Those of the problems that name a link which surely breaks.
-    broken: tuple[Diagnostic, ...] = ()
+def follow_links(proposal: Proposal, index: LinkIndex, texts: Texts, moves_translations: bool = True) -> Proposal:
+    """With the links rewritten that its edits would break, and a problem for each that breaks all the same.
 
-
-def follow_links(
-    edits: Sequence[FileEdit],
-    index: LinkIndex,
-    texts: Texts,
-    may_edit: Callable[[Path], bool],
-    withheld: Collection[Path] = (),
-    documents: Sequence[Document] = (),
-    suggest: bool = False,
-    reaches_site: bool = True,
-    redirects: bool = True,
-    moves_translations: bool = True,
-) -> Followed:
-    """Rewrite the links that `edits` would break: those to what is renamed or moved, and those in what is moved.
-
-    The files of `edits` are within reach, and another page is if `may_edit` says so of its real path. No link is
-    rewritten in a file that is `withheld`. If the edits are to be written as suggestions, none is rewritten in an open
-    one, since they cannot nest. A text that is among the `documents` is not parsed again.
-
-    With `reaches_site`, navigation and redirects follow wherever they are. With `redirects`, each address that would
-    die gets one, where the site keeps any. With `moves_translations`, those within reach move with their pages. Raises
-    if pages move in a site whose settings do not parse.
-
-    Nothing is written. Each rewrite joins the `reverts` of the changes that caused it, so undoing one takes its links
-    along. After a change is left out or amended, call this again with the edits as they were before links followed.
+    Each other file that changes is added after its own. Each rewrite joins the `reverts` of the changes that caused
+    it, so undoing one takes its links along. After a change is left out or amended, call this again with the proposal
+    as it was before links followed. Raises if pages move in a site whose settings do not parse.
     """
-    own, unticked = {real_path(edit.path) for edit in edits if edit}, set(map(real_path, withheld))
+    # Rejecting gives the text from before, and no other.
+    restores, files = proposal.kind == "reject", proposal.files
+    try:
+        shift = _shift(files)
+        is_new = (revision.old is None or has_new_links(revision) for revision in shift.revisions)
+        if not shift.disturbed and not any(is_new):
+            return proposal
+        site = index.site(texts.buffers, documents=shift.documents)
+        follower = Follower(site, shift, restores)
+        permit = Permit(_obstacle(proposal, index.project, texts), proposal.suggest, proposal.redirects)
+        moves = [
+            move
+            for move in (translation_moves(follower) if moves_translations else ())
+            if not permit.obstacle(move.old, False) and proposal.may_change(Path(move.new).with_suffix(".md"))
+        ]
+        if moves:
+            files = _with_translations(files, moves, site, texts)
+            follower = Follower(site, shift := _shift(files))
+        file_at = _reader(files, index.project, texts)
+        rewriter = LinkRewriter(follower, permit, lambda path: file_at(path).edit.after, index.root)
+        rewriter.run(*_other_files(index, follower, rewriter))
+    except (SettingsError, UsageError):
+        raise
+    except DoceditError as error:
+        problem = Diagnostic("link not followed", f"links were not followed: {error}", "warning")
+        return proposal.copy_with(problems=(*proposal.problems, problem))
+    try:
+        if shift.disturbed and (outer := index.outer):
+            around = Follower(outer.site(texts.buffers, documents=shift.documents), shift, restores)
+            namer = LinkRewriter(around, permit, lambda path: "", index.root)
+            namer.name_from_outside(index.root, *_other_files(outer, around, namer, index.root + "/"))
+            rewriter.warnings.unfollowed += namer.warnings.unfollowed
+    except DoceditError as error:
+        rewriter.warnings.warn(f"links from the repository around this project were not checked: {error}")
+    problems = _problems(follower, rewriter, _name(proposal.path), proposal.strict and not restores)
+    followed = proposal.copy_with(files=files, problems=(*proposal.problems, *problems))
+    return _with_rewrites(followed, rewriter.rewrites, shift, file_at, index.project)
+
+
+def _obstacle(proposal: Proposal, project: Path, texts: Texts) -> Callable[[str, bool], str | None]:
+    own, unticked = {_name(edit.path) for edit in proposal.edits if edit}, set(map(_name, proposal.withheld))
+    reaches_site = proposal.reach and proposal.reach.places
 
     def obstacle(path: str, is_sites: bool) -> str | None:
         file = Path(path)
-        if file in unticked:
+        if proposal.kind == "reject":
+            return "only the earlier text is restored"
+        if path in unticked:
             return "you unticked its file"
         if view_from(file).is_generated:
             return "its file is generated"
-        if file in own:
+        if path in own:
             return None
         is_page = is_markdown(file.name)
-        if suggest and not is_page:
+        if proposal.suggest and not is_page:
             return "its file cannot hold suggestions"
-        # Any other file is within reach if a page beside it would be.
-        is_near = may_edit(file if is_page else file.with_suffix(".md"))
-        if not is_near and not (is_sites and reaches_site and find_project(file) == index.project):
+        # Any other file is within reach if a page beside it would be, and a site's own files if any other page is.
+        is_near = proposal.may_change(file if is_page else file.with_suffix(".md"))
+        if not is_near and not (is_sites and reaches_site and find_project(file) == project):
             return "its file is out of reach"
         try:
             if not texts.is_open(file):
@@ -94,65 +111,7 @@ def follow_links(
             return "its file is read-only"
         return None
 
-    def may_move(old: str, new: str) -> bool:
-        return moves_translations and not obstacle(old, False) and may_edit(Path(new).with_suffix(".md"))
-
-    return _follow(edits, index, texts, Permit(obstacle, may_move, suggest, redirects), documents)
-
-
-def name_broken_links(edits: Sequence[FileEdit], index: LinkIndex, texts: Texts) -> tuple[Diagnostic, ...]:
-    """For edits that restore earlier text, as an undo does. Nothing is rewritten."""
-    permit = Permit(lambda *_: "only the earlier text is restored", lambda *_: False)
-    return _follow(edits, index, texts, permit, restores=True).problems
-
-
-def _follow(
-    given: Sequence[FileEdit],
-    index: LinkIndex,
-    texts: Texts,
-    permit: Permit,
-    documents: Sequence[Document] = (),
-    restores: bool = False,
-) -> Followed:
-    try:
-        shift = _shift(given, documents)
-        is_new = (revision.old is None or has_new_links(revision) for revision in shift.revisions)
-        if not shift.disturbed and not any(is_new):
-            return Followed(tuple(given))
-        site, edits = index.site(texts.buffers, documents=shift.documents), list(given)
-        if moves := [move for move in translation_moves(site, shift) if permit.may_move(move.old, move.new)]:
-            edits = _with_translations(given, moves, site, texts)
-            shift = _shift(edits, [*documents, *shift.documents])
-        files, follower = _Edits(edits, texts), Follower(site, shift, restores)
-        rewriter = LinkRewriter(follower, permit, lambda path: files.edit_at(path).after, index.root)
-        rewriter.run(*_other_files(index, follower, rewriter))
-        followed = files.with_links(rewriter.rewrites, shift, index.project)
-    except (SettingsError, UsageError):
-        raise
-    except DoceditError as error:
-        return Followed(tuple(given), (), (_warning(f"links were not followed: {error}"),))
-    warnings = rewriter.warnings
-    try:
-        if shift.disturbed and (outer := index.outer):
-            around = Follower(outer.site(texts.buffers, documents=shift.documents), shift, restores)
-            namer = LinkRewriter(around, permit, lambda path: "", index.root)
-            namer.name_from_outside(index.root, *_other_files(outer, around, namer, index.root + "/"))
-            warnings.unfollowed += namer.warnings.unfollowed
-    except DoceditError as error:
-        warnings.warn(f"links from the repository around this project were not checked: {error}")
-    known, own = {(path, one.link) for path, links in rewriter.stale.items() for one in links}, _name(given[0].path)
-    found = newly_broken(follower.before, follower.after, shift.revisions, known)
-    broken = [link if link.file == own else link.in_file(warnings.shown(link.file)) for link in found]
-    problems = [*broken, *(_warning(link.message, link.kind) for link in warnings.unfollowed)]
-    broken += (_warning(link.message) for link in warnings.unfollowed if link.is_broken)
-    if (more := len(problems) - _MOST_NAMED) > 0:
-        message = f"that goes for {plural(more, 'more link')}; `docedit links` lists those in pages"
-        problems[_MOST_NAMED:] = [_warning(message)]
-    return followed._replace(problems=tuple(problems), broken=tuple(broken[:_MOST_NAMED]))
-
-
-def _warning(message: str, kind: str = "link not followed") -> Diagnostic:
-    return Diagnostic(kind, message, "warning")
+    return obstacle
 
 
 def _name(path: Path) -> str:
@@ -160,12 +119,12 @@ def _name(path: Path) -> str:
     return real_path(path).as_posix()
 
 
-def _shift(edits: Sequence[FileEdit], documents: Sequence[Document]) -> Shift:
-    parsed, revisions = {(document.source.raw, document.suffix): document for document in documents}, []
-    for edit in filter(None, edits):
-        suffix, new_suffix = edit.path.suffix, (edit.new_path or edit.path).suffix
-        old = parsed.get((edit.before, suffix)) or Document(edit.before, suffix)
-        new = old.revised(edit.after) if new_suffix == suffix else Document(edit.after, new_suffix)
+def _shift(files: Iterable[FileProposal]) -> Shift:
+    revisions = []
+    for edit, document in ((file.edit, file.document) for file in files if file.edit):
+        old = document if document.source.raw == edit.before else document.revised(edit.before)
+        suffix = (edit.new_path or edit.path).suffix
+        new = old.revised(edit.after) if suffix == edit.path.suffix else Document(edit.after, suffix)
         before = PageVersion(_name(edit.old_path), old) if edit.old_path else None
         after = PageVersion(_name(edit.new_path), new) if edit.new_path else None
         revisions.append(PageRevision(before, after, edit.changes, edit.retitled))
@@ -173,44 +132,74 @@ def _shift(edits: Sequence[FileEdit], documents: Sequence[Document]) -> Shift:
 
 
 def _with_translations(
-    given: Sequence[FileEdit], moves: Sequence[TranslationMove], site: Site, texts: Texts
-) -> list[FileEdit]:
+    given: Iterable[FileProposal], moves: Iterable[TranslationMove], site: Site, texts: Texts
+) -> tuple[FileProposal, ...]:
     """Each moves as part of the changes to its original."""
-    edits = {_name(edit.path): edit for edit in given}
+    files = {_name(file.path): file for file in given}
     for old, new, original in moves:
-        edit = edits[old] if old in edits else FileEdit.of(Path(old), texts.read(Path(old)) if site.page(old) else "")
-        reverts = dict.fromkeys((*edit.reverts, *edits[original].reverts))
-        edits[old] = replace(edit, new_path=Path(new), reverts=reverts)
-    return list(edits.values())
+        if old not in files:
+            edit = FileEdit.of(Path(old), texts.read(Path(old)) if site.page(old) else "")
+            files[old] = FileProposal.of(edit, old.removeprefix(site.root + "/"))
+        reverts = dict.fromkeys((*files[old].edit.reverts, *files[original].edit.reverts))
+        files[old] = files[old].copy_with(edit=replace(files[old].edit, new_path=Path(new), reverts=reverts))
+    return tuple(files.values())
 
 
-class _Edits:
-    """Those of an operation, and of the other files that links are rewritten in."""
+def _reader(files: Iterable[FileProposal], project: Path, texts: Texts) -> Callable[[str], FileProposal]:
+    """Gives the file that has a path after the operation, with its text."""
+    own = {_name(file.edit.new_path): file for file in files if file.edit.new_path}
 
-    def __init__(self, edits: Sequence[FileEdit], texts: Texts) -> None:
-        self._edits, self._read = edits, cache(texts.read)
-        self._numbers = {_name(edit.new_path): number for number, edit in enumerate(edits) if edit.new_path}
-
-    def edit_at(self, path: str) -> FileEdit:
-        """That of the file which has this path afterwards, with its text."""
-        if path not in self._numbers:
-            return FileEdit.of(Path(path), self._read(Path(path)))
-        edit = self._edits[self._numbers[path]]
+    @cache
+    def file_at(path: str) -> FileProposal:
+        if path not in own:
+            return FileProposal.of(FileEdit.of(Path(path), texts.read(Path(path))), project_name(Path(path), project))
+        file, edit = own[path], own[path].edit
         if edit.is_unread:
-            return replace(FileEdit.move(edit.path, Path(path), self._read(edit.path)), reverts=edit.reverts)
-        return edit
+            edit = replace(FileEdit.move(edit.path, Path(path), texts.read(edit.path)), reverts=edit.reverts)
+        return file.copy_with(edit=edit)
 
-    def with_links(self, rewrites: Mapping[str, Sequence[Rewrite]], shift: Shift, project: Path) -> Followed:
-        edits, causes = dict(enumerate(self._edits)), Causes(filter(None, self._edits), shift.revisions)
-        pieces, links = defaultdict[int, list[LinkRewrite]](list), []
-        for path, own in rewrites.items():
-            number, name = self._numbers.get(path, len(edits)), project_name(Path(path), project)
-            edits[number] = self.edit_at(path)
-            for one in own:
-                pieces[number] += [LinkRewrite(piece, causes.of(one.cause, path, piece.span)) for piece in one.edits]
-                if one.old or one.new:
-                    links.append(LinkOutcome(file=name, line=one.line, old=one.old, new=one.new, kind=one.kind))
-        return Followed(with_rewrites(list(edits.values()), pieces), tuple(links))
+    return file_at
+
+
+def _with_rewrites(
+    proposal: Proposal,
+    rewrites: Mapping[str, Sequence[Rewrite]],
+    shift: Shift,
+    file_at: Callable[[str], FileProposal],
+    project: Path,
+) -> Proposal:
+    files, causes = {file.path: file for file in proposal.files}, Causes(filter(None, proposal.edits), shift.revisions)
+    pieces, links = defaultdict[Path, list[LinkRewrite]](list), []
+    for path, own in rewrites.items():
+        file, name = file_at(path), project_name(Path(path), project)
+        files[file.path], source = file, Source(file.edit.after)
+        lines = Lines(source.text)
+        for one in own:
+            edits = source.to_raw(ChangeSet.of(source.text, one.edits)).edits
+            pieces[file.path] += [LinkRewrite(edit, causes.of(one.cause, path, edit.span)) for edit in edits]
+            if one.old or one.new:
+                line = lines.number(one.edits[0].start)
+                links.append(LinkOutcome(file=name, line=line, old=one.old, new=one.new, kind=one.role))
+    followed = with_rewrites([file.edit for file in files.values()], dict(enumerate(pieces[path] for path in files)))
+    changed = (file.copy_with(edit=edit) for file, edit in zip(files.values(), followed, strict=True))
+    return proposal.copy_with(files=tuple(changed), links=tuple(links))
+
+
+def _problems(follower: Follower, rewriter: LinkRewriter, own: str, strict: bool) -> list[Diagnostic]:
+    """With `strict`, each link that surely breaks is an error."""
+    severity: Severity = "error" if strict else "warning"
+    known = {(path, stale.link) for path, links in rewriter.stale.items() for stale in links}
+    problems = [
+        replace(link if link.file == own else link.in_file(rewriter.warnings.shown(link.file)), severity=severity)
+        for link in newly_broken(follower.before, follower.after, follower.shift.revisions, known)
+    ]
+    for message, is_broken, kind in rewriter.warnings.unfollowed:
+        problems.append(Diagnostic(kind, message, severity if is_broken else "warning"))
+    problems.sort(key=lambda problem: problem.severity != "error")
+    if (more := len(problems) - _MOST_NAMED) > 0:
+        message = f"that goes for {plural(more, 'more link')}; `docedit links` lists those in pages"
+        problems[_MOST_NAMED:] = [Diagnostic("link not followed", message, "warning")]
+    return problems
 
 
 def _other_files(

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.engine.follow import Followed, follow_links
+from docedit.engine.follow import follow_links
 from docedit.errors import DoceditError, UsageError, naming
 from docedit.harness.reply import Reply
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
 from docedit.job import Job
-from docedit.markdown.anchors import HEADING_ATTRIBUTES, Anchor
+from docedit.markdown.anchors import HEADING_ATTRIBUTES
 from docedit.markdown.document import Document
 from docedit.merger.operations import Operation
 from docedit.project.files import is_markdown, markdown_files
@@ -149,12 +149,11 @@ def propose_section_move(source: Path, heading: str, place: Place, job: Job, tex
 def propose_renaming(path: Path, line: int, title: str, job: Job, texts: Texts) -> Proposal:
     """Give the heading that starts at `line` new words. Its level and its `{#id}` stay."""
     document = Document(texts.read(path), path.suffix)
-    heading = next((heading for heading in Page.of(document).headings if heading.line == line), None)
-    if heading is None:
+    if (span := title_span(document, line)) is None:
         raise UsageError(f"Line {line} of {path} is no heading.")
     if not title.strip() or len(title.splitlines()) > 1:
         raise UsageError("A heading needs words, on one line.")
-    find = HEADING_ATTRIBUTES.sub("", heading.written)
+    find = document.span_to_clean(span).of(document.clean)
     lines = line, line + find.count("\n")
     operation = Operation.model_construct(number=1, op="replace", find=find, content=title.strip(), lines=lines)
     return _proposal(path, operation, job, texts)
@@ -170,21 +169,19 @@ def title_span(document: Document, line: int) -> Span | None:
     return document.span_from_clean(Span(start, start + len(title))) if title and start >= 0 else None
 
 
-def follow_moves(moves: Mapping[Path, Path], index_of: Callable[[Path], LinkIndex], texts: Texts) -> Followed:
+def follow_moves(
+    moves: Mapping[Path, Path], index_of: Callable[[Path], LinkIndex], texts: Texts
+) -> tuple[list[FileEdit], list[Diagnostic]]:
     """The edits are for the files where they are now. A move to another project is passed over."""
-    by_index: dict[LinkIndex, dict[Path, Path]] = {}
-    for old, new in moves.items():
-        index = index_of(old.parent)
-        if real_path(new).is_relative_to(index.project):
-            by_index.setdefault(index, {})[old] = new
     edits, problems = list[FileEdit](), list[Diagnostic]()
-    for index, own in by_index.items():
-        moved = list(_moved_files(own, index, texts))
-        may_edit = Reach.of(index.project, [index.project]).holds
-        followed = follow_links(moved, index, texts, may_edit, moves_translations=False)
-        edits += (FileEdit.of(edit.path, edit.before, edit.changes) for edit in followed.edits)
-        problems += followed.problems
-    return Followed(tuple(filter(None, edits)), problems=tuple(problems))
+    for index in dict.fromkeys(index_of(old.parent) for old in moves):
+        own = {old: new for old, new in moves.items() if real_path(new).is_relative_to(index.project)}
+        if files := tuple(map(FileProposal.of, _moved_files(own, index, texts))):
+            proposal = Proposal(kind="move", files=files, reach=Reach.of(index.project, [index.project]))
+            followed = follow_links(proposal, index, texts, moves_translations=False)
+            edits += filter(None, (FileEdit.of(edit.path, edit.before, edit.changes) for edit in followed.edits))
+            problems += followed.problems
+    return edits, problems
 
 
 def _moved_files(moves: Mapping[Path, Path], index: LinkIndex, texts: Texts) -> Iterator[FileEdit]:
@@ -213,12 +210,9 @@ def _named_heading(path: Path, name: str, texts: Texts) -> tuple[str, tuple[int,
     # Twins are told apart by the headings above them.
     has_twin = sum(other.title == heading.title for other in page.headings) > 1
     path_to_it = (page.anchors[step] for step in (*(page.parents(index) if has_twin else ()), index))
-    return " > ".join(f"{'#' * step.level} {step.written}" for step in path_to_it), _lines(heading)
-
-
-def _lines(heading: Anchor) -> tuple[int, int]:
-    """With the line after it, which may be its underline."""
-    return heading.line, heading.line + heading.written.count("\n") + 1
+    # With the line after it, which may be its underline.
+    lines = heading.line, heading.line + heading.written.count("\n") + 1
+    return " > ".join(f"{'#' * step.level} {step.written}" for step in path_to_it), lines
 
 
 def _written(path: Path) -> str:

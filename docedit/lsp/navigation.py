@@ -75,9 +75,9 @@ class Navigation:
     async def follow_moves(self, params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
         def edits() -> Sequence[FileEdit]:
             pairs = ((_place(file.old_uri), _place(file.new_uri)) for file in params.files)
-            followed = self._workspace.links.follow_moves({old: new for old, new in pairs if old and new})
-            self._warn(followed.problems)
-            return followed.edits
+            found, problems = self._workspace.links.follow_moves({old: new for old, new in pairs if old and new})
+            self._warn(problems)
+            return found
 
         edit = await self._workspace_edit(edits)
         return edit if edit.document_changes or edit.changes else None

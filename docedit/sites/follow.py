@@ -11,6 +11,7 @@ from typing import NamedTuple
 from docedit.markdown.address import URL_KINDS, Link
 from docedit.markdown.anchors import Anchor
 from docedit.markdown.patterns import DEFINED_LABEL
+from docedit.sites.entries import Role
 from docedit.sites.ids import IdStyle, Separated
 from docedit.sites.page import ROUTE_FIELDS, Page, is_index, link_keys, name_key
 from docedit.sites.pairing import Place, pair_anchors
@@ -18,6 +19,7 @@ from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import changes_slash, leads_to, respelled
 from docedit.sites.starts import Form
+from docedit.text.changeset import Edit
 from docedit.text.regex import lazy_regex
 
 _DEFINITION = lazy_regex(DEFINED_LABEL)
@@ -43,6 +45,20 @@ class Stale(NamedTuple):
     address: str | None
     # It leads to an anchor that the build makes, and which may have gone to the page of `new`.
     is_doubtful: bool = False
+
+
+class Rewrite(NamedTuple):
+    """A change to a link, or to an entry of a menu, of a table of redirects or of front matter."""
+
+    # Where the file is after the operation.
+    path: str
+    # Over the plain text that it then has. Without any, the change must be made by hand.
+    edits: tuple[Edit, ...]
+    role: Role
+    cause: Stale
+    # An entry that is added has no old value, and one that is removed no new one.
+    old: str
+    new: str
 
 
 class Shift:

@@ -8,8 +8,7 @@ from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile, end_of_nested
 from docedit.sites.data.tree import ABSENT
 from docedit.sites.entries import SiteEntry
-from docedit.sites.entry_change import EntryChange
-from docedit.sites.follow import Follower, Stale
+from docedit.sites.follow import Follower, Rewrite, Stale
 from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.revision import PageVersion
 from docedit.sites.site import Site, Target
@@ -27,7 +26,7 @@ class MenuFollower:
         # The new pages that have joined a menu.
         self.joined: set[str] = set()
 
-    def in_data(self, entries: Sequence[SiteEntry]) -> Iterator[EntryChange]:
+    def in_data(self, entries: Sequence[SiteEntry]) -> Iterator[Rewrite]:
         """For the entries of one file."""
         source = entries[0].file.path
         path, generator = self._shift.paths.get(source) or source, self._before.owner(source)
@@ -55,7 +54,7 @@ class MenuFollower:
                 if is_whole and stale.address and not entry.link.parts.fragment:
                     stale = stale._replace(address=stale.address.partition("#")[0])
                 edits = tuple(self._respelling(entry, stale))
-                yield EntryChange(path, edits, entry.role, stale, entry.link.address, stale.address or "")
+                yield Rewrite(path, edits, entry.role, stale, entry.link.address, stale.address or "")
             if entry in menu and not entry.link.parts.fragment:
                 yield from self._joining(entry, target, path, pages)
         staying = {above for entry, _ in listed if entry not in leaving for above in entry.node.above()}
@@ -67,7 +66,7 @@ class MenuFollower:
         removed = {member for own in members.values() for member in own}
         for entry, target in leaving.items():
             edits = tuple(entry.file.removal(member, removed) for member in members[entry])
-            yield EntryChange(path, edits, entry.role, Stale(entry.link, target, None, None), entry.node.text, "")
+            yield Rewrite(path, edits, entry.role, Stale(entry.link, target, None, None), entry.node.text, "")
 
     def _leaves(self, target: Target, listed: Sequence[str]) -> bool:
         """Whether a page is deleted, or is merged into one for which the same menu keeps another entry."""
@@ -99,13 +98,13 @@ class MenuFollower:
         own = f"{file.written(address[1:], node)}, {key}: {file.written('/', node)}"
         return [Edit(*node.span, own)]
 
-    def _joining(self, entry: SiteEntry, target: Target, path: str, listed: Sequence[str]) -> Iterator[EntryChange]:
+    def _joining(self, entry: SiteEntry, target: Target, path: str, listed: Sequence[str]) -> Iterator[Rewrite]:
         """Each new page that came from this entry's page gets an entry like it."""
         for number, cause in enumerate(self._new_pages_from(entry.file.path, entry.link, target, listed)):
             assert cause.new and cause.address
             if edits := _entry_beside(entry, cause.address, self._title(cause.new.path), number):
                 self.joined.add(cause.new.path)
-                yield EntryChange(path, tuple(edits), entry.role, cause, "", cause.address)
+                yield Rewrite(path, tuple(edits), entry.role, cause, "", cause.address)
 
     def _new_pages_from(self, source: str, link: Link, target: Target, listed: Sequence[str]) -> Iterator[Stale]:
         for page, (anchor, new_anchor) in self._shift.offspring.get(target.path, {}).items():
@@ -116,7 +115,7 @@ class MenuFollower:
     def _title(self, path: str) -> str:
         return self._shift.new_pages[path].title or posixpath.splitext(posixpath.basename(path))[0]
 
-    def titles(self) -> Iterator[EntryChange]:
+    def titles(self) -> Iterator[Rewrite]:
         """A new page gets a title in its front matter, if it needs one and the page that it came from has one."""
         for origin, pages in self._shift.offspring.items():
             for path, (anchor, new_anchor) in pages.items():
@@ -124,9 +123,9 @@ class MenuFollower:
                 if is_needed and not self._shift.new_pages[path].fields:
                     old, new = Target(origin, Form("name"), anchor), Target(path, Form("name"), new_anchor)
                     edit = Edit(0, 0, f"---\ntitle: {DataFile('', '').written(self._title(path))}\n---\n\n")
-                    yield EntryChange(path, (edit,), "link", Stale(Link("entry", "", 1, 0), old, new, None), "", "")
+                    yield Rewrite(path, (edit,), "link", Stale(Link("entry", "", 1, 0), old, new, None), "", "")
 
-    def in_page(self, version: PageVersion) -> Iterator[EntryChange]:
+    def in_page(self, version: PageVersion) -> Iterator[Rewrite]:
         """Where a page is itself a menu, with an entry on each line, its links follow as any do. Lines come and go."""
         source, document = version.path, version.document
         if source not in self._shift.old_pages and source in self._shift.new_pages:
@@ -140,7 +139,7 @@ class MenuFollower:
             text, end = line.of(document.text), document.span_from_clean(link.span).end - line.start
             if self._leaves(target, pages):
                 edits = _line_removal(document.text, line)
-                yield EntryChange(source, edits, "menu entry", Stale(link, target, None, None), link.address, "")
+                yield Rewrite(source, edits, "menu entry", Stale(link, target, None, None), link.address, "")
             for cause in self._new_pages_from(source, link, target, pages) if not link.parts.fragment else ():
                 assert cause.new and cause.address
                 title, head = self._title(cause.new.path), text[: end - len(link.address)]
@@ -149,7 +148,7 @@ class MenuFollower:
                 place = end_of_nested(document.text, line)
                 addition = Edit(place, place, f"\n{head}{cause.address}{text[end:]}")
                 self.joined.add(cause.new.path)
-                yield EntryChange(source, (addition,), "menu entry", cause, "", cause.address)
+                yield Rewrite(source, (addition,), "menu entry", cause, "", cause.address)
 
 
 def in_menus(site: Site, generator: Generator) -> set[str]:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from docedit.markdown.address import Link
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import Redirect, Redirects, Spelling, address_key, is_pattern
-from docedit.sites.entry_change import EntryChange
 from docedit.sites.faults import is_redirected
-from docedit.sites.follow import Follower, Stale
+from docedit.sites.follow import Follower, Rewrite, Stale
 from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.page import HAS_ALIASES, name_key
 from docedit.sites.site import Site, Target
@@ -62,7 +61,7 @@ class Redirector:
         # Those that get no redirect.
         self.dead: list[Dead] = []
 
-    def changes(self) -> Iterator[EntryChange]:
+    def changes(self) -> Iterator[Rewrite]:
         by_site: dict[Generator, list[Dead]] = defaultdict(list)
         aliases: dict[str, list[Dead]] = defaultdict(list)
         for path, address in dead_addresses(self._before, self._after, self._shift.disturbed):
@@ -97,7 +96,7 @@ class Redirector:
         paths = {path: shift.paths[path] for path in shift.disturbed} | {path: path for path in shift.created}
         return {address_key(self._after.address(new)): old for old, new in paths.items() if new}
 
-    def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[EntryChange]:
+    def _in_table(self, generator: Generator, table: Redirects, dead: Sequence[Dead]) -> Iterator[Rewrite]:
         file, kept, removed = table.file, [], {}
         for redirect in table.all:
             key, old = generator.old_address(table, redirect), redirect.old
@@ -111,7 +110,7 @@ class Redirector:
             else:
                 kept.append(redirect)
         for item, (old, cause) in removed.items():
-            yield EntryChange(file.path, (file.removal(item, removed),), "redirect", cause, old.text, "")
+            yield Rewrite(file.path, (file.removal(item, removed),), "redirect", cause, old.text, "")
         yield from self._additions(table, kept, dead)
 
     def _circle(self, source: str, redirect: Redirect) -> Stale | None:
@@ -120,7 +119,7 @@ class Redirector:
         stale = self._follower.judge(new, source, source) if old.is_pattern and new.is_pattern else None
         return stale if stale and stale.address == old.parts.path + new.parts.query else None
 
-    def _additions(self, table: Redirects, kept: Sequence[Redirect], dead: Sequence[Dead]) -> Iterator[EntryChange]:
+    def _additions(self, table: Redirects, kept: Sequence[Redirect], dead: Sequence[Dead]) -> Iterator[Rewrite]:
         pairs = {_spelled(self._before, one.path, table.old): one for one in dead}
         file, sample = table.file, next(filter(_is_plain, reversed(kept)), None)
         for number, (old, one) in enumerate(pairs.items()):
@@ -131,7 +130,7 @@ class Redirector:
                 keys = table.keys
                 entry = file.table({keys[0]: old, keys[1]: new}) if keys else file.pair(old, new)
                 edits = [file.filling(table.node, entry, is_last=not kept and number == len(pairs) - 1)]
-            yield EntryChange(file.path, tuple(edits), "redirect", one.cause, old, new)
+            yield Rewrite(file.path, tuple(edits), "redirect", one.cause, old, new)
 
     def _new(self, spelling: Spelling, dead: Dead) -> str:
         assert dead.heir
@@ -152,7 +151,7 @@ class Redirector:
         endings = {alias: "/" if alias.endswith("/") else ".html" * alias.endswith(".html") for alias in page.aliases}
         return {alias: generator.alias_address(path, page, alias) + ending for alias, ending in endings.items()}
 
-    def _in_front_matter(self, old_path: str, path: str, text: str, dead: Sequence[Dead]) -> Iterator[EntryChange]:
+    def _in_front_matter(self, old_path: str, path: str, text: str, dead: Sequence[Dead]) -> Iterator[Rewrite]:
         generator, page, had = self._after.generator(path), self._after.page(path), self._aliases_of(old_path)
         if not page or not generator.alias_key or not (dead or had):
             return
@@ -169,7 +168,7 @@ class Redirector:
         if wanted != aliases:
             cause = (dead[0] if dead else Dead(self._arrivals[taken[0]] if taken else old_path, "", None)).cause
             edits = [] if front.error else front.listing(generator.alias_key, list(dict.fromkeys(wanted)))
-            yield EntryChange(path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(path))
+            yield Rewrite(path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(path))
 
 
 def _is_plain(redirect: Redirect) -> bool:

@@ -11,9 +11,8 @@ from docedit.markdown.address import INCLUDING_KINDS
 from docedit.markdown.document import Document
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import Role, SiteEntry
-from docedit.sites.entry_change import EntryChange, still_parses, without_superseded
 from docedit.sites.faults import fault
-from docedit.sites.follow import Follower, Stale
+from docedit.sites.follow import Follower, Rewrite, Stale
 from docedit.sites.generators.base import is_page
 from docedit.sites.mentions import Mentions
 from docedit.sites.menus import MenuFollower
@@ -22,7 +21,7 @@ from docedit.sites.redirects import Redirector
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.strings import is_followed, is_menu_file, strings_in
 from docedit.sites.unfollowed import Warnings
-from docedit.text.changeset import ChangeSet, Edit, Span, joined
+from docedit.text.changeset import ChangeSet, Edit, Span, holder_of, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines, Source
 
@@ -33,26 +32,14 @@ class SettingsError(DoceditError):
     """A site's settings do not parse, so it is not known what a move would break."""
 
 
-class Rewrite(NamedTuple):
-    # Over the stored text that the file has after the operation.
-    edits: Sequence[Edit]
-    cause: Stale
-    kind: Role
-    line: int
-    old: str
-    new: str
-
-
 class Permit(NamedTuple):
     """What may be written."""
 
     # Why a file may not be, given its path before the operation and whether it is a site's own. None if it may.
     obstacle: Callable[[str, bool], str | None]
-    # Whether a translation may move from the one path to the other.
-    may_move: Callable[[str, str], bool]
     # Whether the edits will be written as suggestions, which cannot nest.
-    suggest: bool = False
-    redirects: bool = False
+    suggest: bool
+    redirects: bool
 
 
 class LinkRewriter:
@@ -81,7 +68,7 @@ class LinkRewriter:
         for change in self._entry_changes(pages, texts):
             changes[change.path].append(change)
         for path, own in changes.items():
-            self._change_entries(path, list(without_superseded(own)))
+            self._change_entries(path, list(_without_superseded(own)))
 
         def kept(path: str, links: Sequence[Stale]) -> list[Stale]:
             removed = {change.cause.link for change in changes.get(path, ()) if not change.new}
@@ -129,7 +116,7 @@ class LinkRewriter:
 
     # Entries of menus, redirects and front matter
 
-    def _entry_changes(self, pages: Sequence[str], texts: Mapping[str, str]) -> Iterator[EntryChange]:
+    def _entry_changes(self, pages: Sequence[str], texts: Mapping[str, str]) -> Iterator[Rewrite]:
         shift = self._shift
         # An undo restores the site's files itself, and so does an edit of such a file.
         edited = {revision.old.path for revision in shift.revisions if revision.old and revision.changes}
@@ -148,7 +135,7 @@ class LinkRewriter:
                     versions.append(self._version(path))
             yield from (change for version in versions for change in self._menus.in_page(version))
 
-    def _in_data_files(self, texts: Mapping[str, str]) -> Iterator[EntryChange]:
+    def _in_data_files(self, texts: Mapping[str, str]) -> Iterator[Rewrite]:
         """In the generators' own files, and in those of these other files that are data."""
         site, entries = self._follower.before, defaultdict[DataFile, dict[Span, SiteEntry]](dict)
         for generator in site.generators:
@@ -182,23 +169,22 @@ class LinkRewriter:
             return True
         return not self.names.isdisjoint(link_keys(entry.link, entry.file.path))
 
-    def _change_entries(self, path: str, changes: Sequence[EntryChange]) -> None:
+    def _change_entries(self, path: str, changes: Sequence[Rewrite]) -> None:
         """All of one file's are made, or else each is named."""
-        site, source, old_path = self._follower.before, Source(self._read(path)), self._old_paths.get(path, path)
+        site, text, old_path = self._follower.before, Source(self._read(path)).text, self._old_paths.get(path, path)
         is_sites = any(change.role != "link" for change in changes) or site.owner(path).is_site
         reason = self._permit.obstacle(old_path, is_sites)
-        if not is_page(path) and source.text != site.files.text(old_path):
+        if not is_page(path) and text != site.files.text(old_path):
             reason = reason or "its file has changes that are not saved"
-        elif not still_parses(path, source.text, changes):
+        elif not _still_parses(path, text, changes):
             reason = reason or "its file is laid out in an unusual way"
-        lines = Lines(source.text)
+        lines = Lines(text)
         for change in changes:
-            line = lines.number(change.edits[0].start) if change.edits else change.cause.link.line
             if reason or not change.edits:
+                line = lines.number(change.edits[0].start) if change.edits else change.cause.link.line
                 self.warnings.name_change(change, line, reason)
             else:
-                edits = source.to_raw(ChangeSet.of(source.text, change.edits)).edits
-                self.rewrites[path].append(Rewrite(edits, change.cause, change.role, line, change.old, change.new))
+                self.rewrites[path].append(change)
 
     # Links in pages
 
@@ -223,22 +209,23 @@ class LinkRewriter:
 
     def _rewrite(self, version: PageVersion, links: Sequence[Stale]) -> None:
         """The links that cannot be rewritten are named."""
-        path, addresses, made = version.path, {stale.link: stale.address for stale in links}, set[Edit]()
+        path, document = version.path, version.document
+        addresses, made = {stale.link: stale.address for stale in links}, set[Edit]()
         entries = [edit.span for rewrite in self.rewrites.get(path, ()) for edit in rewrite.edits]
-        labels = _wikilink_labels(version) if any(stale.link.kind == "wiki" for stale in links) else {}
+        labels = _wikilink_labels(document) if any(stale.link.kind == "wiki" for stale in links) else {}
         for stale in links:
-            link, reason = stale.link, self._guard_on(version.document, stale.link.span)
+            link, reason = stale.link, self._guard_on(document, stale.link.span)
             if stale.address is None or reason:
                 self.warnings.name_stale(path, stale, reason)
             elif (edit := version.respelling(link, addresses)) is None:
                 self.warnings.name_stale(path, stale, "an open suggestion stands in it")
-            elif edit not in made and not any(map((span := version.raw_span(edit.span)).overlaps, entries)):
+            elif edit not in made and not any(map((span := document.span_from_clean(edit.span)).overlaps, entries)):
                 made.add(edit)
                 kind: Role = "include" if link.kind in INCLUDING_KINDS else "link"
                 kind = "menu entry" if self._is_menu(path) else kind
                 defined = labels.pop(link.address, []) if link.kind == "wiki" else []
-                edits = [Edit(*span, edit.text), *(Edit(label.start, label.end, stale.address) for label in defined)]
-                self.rewrites[path].append(Rewrite(edits, stale, kind, link.line, link.address, stale.address))
+                edits = Edit(*span, edit.text), *(Edit(label.start, label.end, stale.address) for label in defined)
+                self.rewrites[path].append(Rewrite(path, edits, kind, stale, link.address, stale.address))
 
     def _guard_on(self, document: Document, span: Span) -> str | None:
         if any(lock.overlaps(span) for lock in document.structure.locks):
@@ -258,12 +245,33 @@ class LinkRewriter:
         return path in self._follower.before.generator(path).menu_pages
 
 
-def _wikilink_labels(version: PageVersion) -> dict[str, list[Span]]:
+def _wikilink_labels(document: Document) -> dict[str, list[Span]]:
     """Foam defines `[a]: a.md` for each `[[a]]`, so that other tools read it. No label that has another use counts."""
-    document, labels, used = version.document, defaultdict(list), set()
+    labels, used = defaultdict(list), set()
     for label in _LABEL.finditer(document.clean):
         if not label[2]:
             used.add(label[1])
         elif not any(lock.overlaps(Span(*label.span())) for lock in document.structure.locks):
-            labels[label[1]].append(version.raw_span(Span(*label.span(1))))
+            labels[label[1]].append(document.span_from_clean(Span(*label.span(1))))
     return {label: spans for label, spans in labels.items() if label not in used}
+
+
+def _without_superseded(changes: Sequence[Rewrite]) -> Iterator[Rewrite]:
+    """What is removed needs no new address, and is removed once."""
+    removals = {edit for change in changes for edit in change.edits if not edit.text}
+    removed, seen = joined(sorted(edit.span for edit in removals)), set[tuple[Edit, ...]]()
+    for change in changes:
+        is_inside = any(edit.text and edit.start < edit.end and holder_of(edit.span, removed) for edit in change.edits)
+        if not is_inside and change.edits not in seen:
+            seen.update([change.edits] if change.edits else ())
+            yield change
+
+
+def _still_parses(path: str, text: str, changes: Sequence[Rewrite]) -> bool:
+    try:
+        new = ChangeSet.of(text, (edit for change in changes for edit in change.edits)).apply(text)
+    except ValueError:
+        return False
+    if is_page(path):
+        return not DataFile.of_front_matter(new).error or bool(DataFile.of_front_matter(text).error)
+    return not DataFile(path, new).error

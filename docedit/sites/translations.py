@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
-from docedit.sites.follow import Shift
+from docedit.sites.follow import Follower, Shift
 from docedit.sites.generators.base import is_page
 from docedit.sites.site import Site
 
@@ -17,14 +17,11 @@ class TranslationMove(NamedTuple):
     original: str
 
 
-def translation_moves(site: Site, shift: Shift) -> Iterator[TranslationMove]:
+def translation_moves(follower: Follower) -> Iterator[TranslationMove]:
     """For the files and whole folders that move within a site's first language. No file is written over."""
+    site, shift = follower.before, follower.shift
     files = {old: new for old, new in shift.paths.items() if new and new != old}
-    folders = {
-        old + "/": new + "/"
-        for old, new in shift.folders.items()
-        if not site.is_folder(new) and all(file in files for file in site.files.under(old))
-    }
+    folders = {old + "/": new + "/" for old in shift.folders if (new := follower.renamed(old)) != old}
     moved, taken = {old for old, new in shift.paths.items() if new != old}, set(shift.new_pages)
     for old, new in (files | folders).items():
         original = next(site.files.under(old[:-1]), "") if old in folders else old

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from docedit.markdown.address import Link
 from docedit.markdown.links import label_key
 from docedit.sites.entries import address_key
-from docedit.sites.entry_change import EntryChange
-from docedit.sites.follow import Follower, Stale
+from docedit.sites.follow import Follower, Rewrite, Stale
 from docedit.sites.generators.base import is_page
 from docedit.sites.mentions import Mentions
 from docedit.sites.menus import in_menus
@@ -68,7 +67,7 @@ class Warnings:
             moves = ((old, new) for old, new in shift.paths.items() if new and is_page(new))
             yield from (new for old, new in moves if _is_under(old, folders) and not _is_under(new, now))
 
-    def name_change(self, change: EntryChange, line: int, obstacle: str | None) -> None:
+    def name_change(self, change: Rewrite, line: int, obstacle: str | None) -> None:
         if change.old and change.cause.link.address == change.old and change.cause.old.form.start != "name":
             self.name_stale(change.path, change.cause, obstacle)
         else:

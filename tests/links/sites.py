@@ -5,6 +5,9 @@ from pathlib import Path
 from docedit.engine.follow import follow_links
 from docedit.history.edits import FileEdit, Texts
 from docedit.project.index import LinkIndex
+from docedit.project.reach import Reach
+from docedit.proposals.file import FileProposal
+from docedit.proposals.proposal import Proposal
 from docedit.text.diff import between
 
 
@@ -31,8 +34,13 @@ def moved(root: Path, name: str, new_name: str) -> FileEdit:
     return FileEdit.move(root / name, root / new_name, (root / name).read_bytes().decode())
 
 
-def follow(root: Path, *edits: FileEdit, may_edit=lambda path: True) -> tuple[dict[str, str], list[str]]:
+def proposed(root: Path, *edits: FileEdit, reach: str = ".", **fields) -> Proposal:
+    files = tuple(map(FileProposal.of, edits))
+    return Proposal(kind="move", files=files, reach=Reach.of(root, [root / reach]), **fields)
+
+
+def follow(root: Path, *edits: FileEdit, reach: str = ".") -> tuple[dict[str, str], list[str]]:
     """The new text of each file that is written, and the warnings about links."""
-    followed = follow_links(edits, LinkIndex(root), Texts(), may_edit)
+    followed = follow_links(proposed(root, *edits, reach=reach), LinkIndex(root), Texts())
     texts = {edit.new_path.relative_to(root).as_posix(): edit.after for edit in followed.edits if edit.new_path}
     return texts, [str(problem) for problem in followed.problems if problem.kind != "dead address"]

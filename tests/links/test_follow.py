@@ -5,7 +5,7 @@ import pytest
 from docedit.engine.follow import follow_links
 from docedit.history.edits import FileEdit, Texts
 from docedit.project.index import LinkIndex
-from tests.links.sites import edited, follow, moved, write
+from tests.links.sites import edited, follow, moved, proposed, write
 
 SETUP = "# Setup\n\n## Install\n\nRun it.\n"
 MKDOCS = {"mkdocs.yml": "site_name: x\nsite_url: https://example.org/tool/\n"}
@@ -127,7 +127,7 @@ def test_what_cannot_be_followed_is_named_with_its_line(tmp_path):
     }
     root = write(tmp_path, files)
     move = moved(root, "docs/guide/setup.md", "docs/start.md")
-    texts, warnings = follow(root, move, may_edit=lambda path: path.is_relative_to(root / "docs"))
+    texts, warnings = follow(root, move, reach="docs")
     assert texts["docs/start.md"] == SETUP
     places = [warning.split()[3] for warning in warnings]
     assert places == ["README.md:2", "docs/locked.md:3", "tool.py:2"]
@@ -138,7 +138,7 @@ def test_an_edit_that_changes_no_id_reads_no_other_page(tmp_path):
     root = write(tmp_path, {"a.md": SETUP})
     for old, new in (("Run it.", "Run it twice."), ("Run it.", "Run it.\n\n## More"), ("## Install", "### *Install*")):
         edit = edited(root, "a.md", old, new)
-        assert follow_links([edit], None, Texts(), lambda path: True).edits == (edit,)
+        assert follow_links(proposed(root, edit), None, Texts()).edits == (edit,)
 
 
 def test_a_followed_link_is_taken_back_with_its_change(tmp_path):
@@ -148,7 +148,7 @@ def test_a_followed_link_is_taken_back_with_its_change(tmp_path):
     edit = replace(
         edit, reverts={number: replace(inverse, edits=(one,)) for number, one in enumerate(inverse.edits, 1)}
     )
-    own, other = follow_links([edit], LinkIndex(root), Texts(), lambda path: True).edits
+    own, other = follow_links(proposed(root, edit), LinkIndex(root), Texts()).edits
     assert [own.reverts[number].apply(own.after) for number in (1, 2)] == [
         "# A\n\n[c](#cc)\n\n# Cc\n",
         "# Aa\n\n[c](#c)\n\n# C\n",
@@ -186,7 +186,7 @@ def test_a_path_in_an_included_file_is_named(tmp_path):
 def test_a_withheld_file_is_not_written_and_its_link_is_named(tmp_path):
     root = write(tmp_path, {"a.md": "# A\n", "b.md": "[a](a.md)\n", "c.md": "[a](a.md)\n"})
     edit = FileEdit.move(root / "a.md", root / "z.md", "# A\n")
-    followed = follow_links([edit], LinkIndex(root), Texts(), lambda path: True, [root / "b.md"])
+    followed = follow_links(proposed(root, edit, withheld=[root / "b.md"]), LinkIndex(root), Texts())
     assert [edit.path.name for edit in followed.edits[1:]] == ["c.md"]
     assert [problem.message for problem in followed.problems] == [
         "the link at b.md:1 to a.md is not followed, since you unticked its file; it should be z.md"

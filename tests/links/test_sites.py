@@ -568,9 +568,9 @@ def test_a_page_that_stays_behind_in_another_language_is_named(tmp_path, command
 def test_a_translation_out_of_reach_or_renamed_in_an_editor_stays(tmp_path):
     root = write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/c.md": "[a](a.md)"})
     warning = "The same pages in other languages stay where they are: fr/a.md."
-    assert follow(root, moved(root, "a.md", "b.md"), may_edit=lambda path: False) == ({"b.md": PAGE}, [warning])
-    followed = Workspace().links.follow_moves({root / "a.md": root / "b.md"})
-    assert (followed.edits, warning in map(str, followed.problems)) == ((), True)
+    assert follow(root, moved(root, "a.md", "b.md"), reach="a.md") == ({"b.md": PAGE}, [warning])
+    edits, problems = Workspace().links.follow_moves({root / "a.md": root / "b.md"})
+    assert (edits, warning in map(str, problems)) == ([], True)
 
 
 def test_a_translation_that_the_operation_edits_moves_too(tmp_path):

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.engine import moving
-from docedit.engine.follow import Followed, name_broken_links
-from docedit.engine.linking import may_break_links, with_links
+from docedit.engine.linking import with_links
 from docedit.engine.moving import Place, title_span
 from docedit.engine.workspace.projects import Projects
 from docedit.history.edits import FileEdit
 from docedit.job import Job
 from docedit.project.index import LinkIndex
+from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import Outcome
 from docedit.proposals.proposal import Proposal
 from docedit.sites.site import Site
@@ -41,9 +41,9 @@ class Links:
 
     def broken_by_reversal(self, edits: Sequence[FileEdit]) -> tuple[Diagnostic, ...]:
         """A warning for each link that an undo or a redo breaks. The edits are one project's, written or not."""
-        if not may_break_links(edits):
-            return ()
-        return name_broken_links(edits, self.index(edits[0].path), self._projects.texts)
+        # Like a rejection, it restores earlier text.
+        reversal = Proposal(kind="reject", files=tuple(map(FileProposal.of, edits)))
+        return self.followed(reversal).problems if edits else ()
 
     def move(
         self, sources: Sequence[Path], destination: Path, job: Job, into: bool = False, redirects: bool = True
@@ -74,6 +74,6 @@ class Links:
             path, lambda: moving.propose_renaming(path, line, title, job, self._projects.texts), job
         )
 
-    def follow_moves(self, moves: Mapping[Path, Path]) -> Followed:
+    def follow_moves(self, moves: Mapping[Path, Path]) -> tuple[list[FileEdit], list[Diagnostic]]:
         """What must change in links before another program moves these files and folders. Nothing is written."""
         return moving.follow_moves(moves, self.index, self._projects.texts)
