@@ -79,9 +79,9 @@ class Restructuring:
         self._folder, self._random = pages, random.Random(1)
 
     def steps(self) -> Iterator[Step]:
-        folder = self._random.choice(sorted({page.parent for page in self._pages()} - {self._folder}))
+        folder = self._random.choice(sorted({page.parent for page in self._units()} - {self._folder}))
         yield _move(folder, self._folder / "topics" / f"all-{folder.name}")
-        first, second, third = self._random.sample(self._pages(), 3)
+        first, second, third = self._random.sample(self._units(), 3)
         yield _move(first, second, self._folder / "topics")
         yield _move(third, away := third.with_stem("away"))
         yield _move(away, further := self._folder / away.with_stem("further").name)
@@ -98,14 +98,19 @@ class Restructuring:
         for image in [image for image in images if image.name in self._text()][:1]:
             yield _move(image, image.parent / "pictures" / f"new-{image.name}")
         while True:
-            page = self._random.choice(self._pages())
-            folder = self._random.choice([page, *self._random.sample(self._pages(), 2)]).parent
+            page = self._random.choice(self._units())
+            folder = self._random.choice([page, *self._random.sample(self._units(), 2)]).parent
             yield _move(page, folder / page.with_stem(f"{page.stem}-{self._random.randrange(1000)}").name)
 
     def _pages(self) -> list[Path]:
         """A page that stands for its folder moves only with that, and a translation only with its original."""
         pages = (page for page in sorted(self._folder.rglob("*")) if page.suffix in (".md", ".mdx", ".qmd"))
-        return [page for page in pages if not _NOT_MOVED_ALONE.fullmatch(page.stem)]
+        plain = [page for page in pages if not _NOT_MOVED_ALONE.fullmatch(page.stem)]
+        return plain or sorted(self._folder.glob("*/**/index.md"))
+
+    def _units(self) -> list[Path]:
+        """On a site where every page has a folder of its own, those move."""
+        return [page.parent if page.stem == "index" else page for page in self._pages()]
 
     def _text(self) -> str:
         return "".join(page.read_text(encoding="utf-8") for page in self._pages())
@@ -189,8 +194,10 @@ def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[s
     home = generator.home(pages)
     search = ["git", "grep", "-qE", _REDIRECTS, "--", ".", ":!*.rs", ":!*lock*"]
     keeps_redirects = bool(host_redirects()) or not subprocess.run(search, check=False).returncode
-    first_bytes = fingerprint(files())
+    own = files()
     before = build(generator, home, scratch / "before")
+    # Quarto adds to `.gitignore`.
+    first_bytes = fingerprint(own)
     left_by_build = set(files()) - first_bytes.keys()
     if before.status:
         raise SystemExit("\n".join(("The site does not build as it is.", *before.warnings)))
