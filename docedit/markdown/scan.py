@@ -37,6 +37,8 @@ _ATTRIBUTE = lazy_regex(
 _STYLE = lazy_regex(r"""(?i)<style\b[^<]*+|<\w[^<>]*?\sstyle=(?:"[^"]*+"|'[^']*+')""")
 _CSS_URL = lazy_regex(r"""(?s)/\*.*?(?:\*/|\Z)|\burl\( *["']?([^\s"'()#&][^"'()\n]*+)(?<! )["']? *\)""")
 _IN_SOURCE_SET = lazy_regex(r"(?:^|,)\s*([^\s,]+)")
+# A browser passes over the spaces around an address.
+_TRIMMED = lazy_regex(r"(?s)(\S(?:.*\S)?)")
 WIKILINK = lazy_regex(r"(?<!\\)\[\[(?!_?(?i:toc)_?\]) *+([^\[\]|\n]{1,999}?) *(?:\\?\|[^\n]{0,999}?)?\]\](?![(\]])")
 _ROLE = lazy_regex(r"\{(?:std:)?(doc|download|ref|numref)\}`(?:[^`<]{0,999}<([^`<>\n]+)>|([^`<>\n]+))`")
 _ROLE_KINDS: dict[str, LinkKind] = {"doc": "document", "download": "file", "ref": "label", "numref": "label"}
@@ -175,10 +177,7 @@ class _Scanner:
                     continue
                 if attribute["data"] and not tag[0].lower().startswith("<object"):
                     continue
-                if not attribute["list"]:
-                    yield "html", value
-                    continue
-                for source in _IN_SOURCE_SET.finditer(value.of(self._text)):
+                for source in (_IN_SOURCE_SET if attribute["list"] else _TRIMMED).finditer(value.of(self._text)):
                     yield "html", Span(value.start + source.start(1), value.start + source.end(1))
 
     def styles(self) -> Iterator[Found]:

@@ -106,6 +106,10 @@ CASES = {
         "a.md b.md",
         {"c.md": "[[«a|b»]] [[«a|b»¦it]]\n\n[«a|b»]: «a|b».md\n[«a|b»¦it]: «a|b».md\n", "d.md": "[[«a|b»]] [it][a]\n\n[a]: «a|b».md\n"},
     ),
+    "spaces around an address": (
+        "a.md x/a.md",
+        {"b.md": '<a href=" «|x/»a.md ">a</a>\n'},
+    ),
     "mkdocs: an empty table": ("docs/a.md docs/b.md", {"mkdocs.yml": f"{MAPS}«|\n        a.md: b.md»\n"}),
     "mkdocs: a table in braces": ("docs/a.md docs/b.md", {"mkdocs.yml": MAPS + " {«|a.md: b.md»}\n"}),
     "mkdocs: moving back makes no loop": ("docs/a.md docs/z.md", {"mkdocs.yml": MAPS + "\n        «z.md: a.md|a.md: z.md»\n"}),
@@ -584,6 +588,11 @@ def test_a_canvas_follows_a_heading_that_is_renamed(tmp_path):
     root = write(tmp_path, {".obsidian/app.json": "{}", "a.md": PAGE, "c.canvas": canvas % "Care"})
     texts, warnings = follow(root, edited(root, "a.md", "Care", "Daily care"))
     assert (texts["c.canvas"], warnings) == (canvas % "Daily care", [])
+
+
+def test_another_sites_address_after_a_space_is_left_alone(tmp_path):
+    text = '<a href=" https://x.org">x</a>\n'
+    assert move(write(tmp_path, {"a.md": text}), "a.md", "x/a.md")[0] == {"x/a.md": text}
 
 
 def test_no_wikilink_is_written_that_nothing_reads(tmp_path):
