@@ -233,6 +233,13 @@ class Log:
             WHERE old_path = ? AND old_path != new_path AND written ORDER BY entry DESC"""
         return [self.path(key) for (key,) in self.connection.execute(query, (self.key(path),))]
 
+    def moves_since(self, moment: float) -> list[tuple[float, bytes, bytes]]:
+        """The time, the old key and the new key of each move that was written since then, oldest first."""
+        query = """
+            SELECT time, old_path, new_path FROM parts JOIN log ON id = entry
+            WHERE old_path != new_path AND written AND time > ? ORDER BY time"""
+        return self.connection.execute(query, (moment,)).fetchall()
+
     def document_at(self, key: bytes) -> int | None:
         query = "SELECT id FROM documents WHERE path = ? ORDER BY last_written DESC"
         row = self.connection.execute(query, (key,)).fetchone()

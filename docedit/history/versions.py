@@ -175,14 +175,16 @@ class Versions:
             raise DoceditError(f"Cannot read a text in {self.database}. {_IF_DAMAGED}") from error
 
     def _follow_moves(self, db: sqlite3.Connection) -> None:
-        (followed,) = db.execute("SELECT time FROM followed").fetchone()
-        latest, moves = self._moves_since(followed or time.time())
-        for moment, old, new in sorted(moves):
+        db.execute("UPDATE followed SET time = ? WHERE time IS NULL", [time.time()])
+        (followed,), moves = db.execute("SELECT time FROM followed").fetchone(), []
+        # Where the history cannot be read, they follow later.
+        with suppress(DoceditError), self._history.read() as log:
+            moves = log.moves_since(followed)
+        for moment, old, new in moves:
             db.execute("DELETE FROM typing WHERE file = ? AND time < ?", [new, moment])
             for table in ("versions", "typing"):
                 db.execute(f"UPDATE {table} SET file = ? WHERE file = ? AND time < ?", [new, old, moment])
-        if latest != followed:
-            db.execute("UPDATE followed SET time = ?", [latest])
+            db.execute("UPDATE followed SET time = ?", [moment])
 
     def _follow_git_renames(self, file: str) -> None:
         """The file takes over the versions of those that are gone, if git has it renamed from them."""
@@ -193,20 +195,6 @@ class Versions:
         for old in gone and gone & earlier_names(project / file):
             with self._transaction() as db:
                 db.execute("UPDATE versions SET file = ? WHERE file = ?", [_key(file), keys[old]])
-
-    def _moves_since(self, moment: float) -> tuple[float, list[tuple[float, bytes, bytes]]]:
-        """The time of the project's last operation since then, and the time, old key and new key of each move."""
-        latest, moves = moment, []
-        # This ends at the history's first entry, or where it cannot be read.
-        with suppress(DoceditError), self._history.read() as log:
-            entry = log.find_entry(log.latest_id() or 0)
-            while entry and (written := entry.time.timestamp()) > moment:
-                latest = max(latest, written)
-                for edit in log.edits(entry.id) if entry.written else ():
-                    if edit.old_path and edit.new_path and edit.old_path != edit.new_path:
-                        moves.append((written, log.key(edit.old_path), log.key(edit.new_path)))
-                entry = log.find_entry(entry.id - 1)
-        return latest, moves
 
     def _catch_up(self, db: sqlite3.Connection, file: str, text: str) -> Typing:
         """Carry the file's typing to its present text, and note what is lost on the way, other than to docedit."""

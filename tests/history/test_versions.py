@@ -12,9 +12,11 @@ import pytest
 from docedit.engine.workspace import Workspace
 from docedit.errors import DoceditError
 from docedit.history import versions as module
+from docedit.history.edits import FileEdit
 from docedit.history.store import History
 from docedit.history.versions import Versions
 from docedit.job import Job
+from tests.history.desk import Desk
 
 OLD = "# Kiosk\n\nIt prints a reciept.\n\nDogs wait outside.\n"
 TYPED = OLD.replace("reciept", "receipt") + "\nCats may come in.\n"
@@ -118,6 +120,17 @@ def test_each_format_still_opens_and_a_newer_one_is_refused(tmp_path, monkeypatc
         db.execute("PRAGMA user_version = 3")
     with pytest.raises(DoceditError, match="Upgrade docedit"):
         versions.of("spec.md")
+
+
+def test_versions_follow_a_move_though_a_later_entry_was_pruned(tmp_path):
+    desk = Desk(tmp_path, TYPED)
+    versions = Versions(tmp_path / "versions.db", desk.history)
+    versions.record("spec.md", OLD, TYPED)
+    desk.commit(FileEdit.move(desk.path, tmp_path / "kiosk.md", TYPED))
+    desk.commit(FileEdit.create(tmp_path / "other.md", "One.\n"))
+    desk.commit(FileEdit.delete(tmp_path / "other.md", "One.\n"))
+    assert desk.history.prune(keep=1).entries == 1
+    assert [versions.text("kiosk.md", version.id) for version in versions.of("kiosk.md")] == [TYPED, OLD]
 
 
 def test_versions_follow_a_file_that_git_has_moved(versions, tmp_path):
