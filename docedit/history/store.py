@@ -29,10 +29,6 @@ class Committed(NamedTuple):
     id: int | None
     entry: NewEntry
 
-    @property
-    def written(self) -> bool:
-        return any(self.entry.edits)
-
 
 class Pruned(NamedTuple):
     entries: int
@@ -142,7 +138,7 @@ class History:
             except DoceditError:
                 pass  # On a full disk the log can still be read, and tell the truth.
             with reading(self.project) as log:
-                log.unfinished_is_written = self._writer.is_complete()
+                log.unfinished_is_written = self._writer.is_complete(log)
                 yield log
 
     def recover(self) -> bool:

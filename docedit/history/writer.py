@@ -34,11 +34,9 @@ from docedit.storage.files import (
     rename,
     sync_folders,
 )
-from docedit.storage.folder import PROJECT_FOLDER
+from docedit.storage.folder import in_private_folder
 from docedit.text.diff import between
 from docedit.text.digest import digest
-
-_PRIVATE_FOLDERS = {".git", PROJECT_FOLDER}
 
 
 class HalfWrittenError(DoceditError):
@@ -100,7 +98,7 @@ class Writer:
         with reading(self._project) as log:
             if not log.is_unfinished():
                 return False
-        steps, renames = self._read_journal(), self._read_renames()
+            steps, renames = self._read_journal(log), self._read_renames(log)
         paths = [*(step.switch.path for step in steps), *chain(*renames)]
         for written in (True,) if not roll_back and _is_complete(steps, renames) else (False, True):
             try:
@@ -120,8 +118,8 @@ class Writer:
             f"can be neither finished nor taken back. It is missing from {lacking}. `docedit show` has all of it."
         )
 
-    def is_complete(self) -> bool:
-        return _is_complete(self._read_journal(), self._read_renames())
+    def is_complete(self, log: Log) -> bool:
+        return _is_complete(self._read_journal(log), self._read_renames(log))
 
     def _with_disk_noted(self, entry: NewEntry) -> NewEntry:
         """So that an undo from outside the editor can tell whether the buffer has been saved since."""
@@ -155,9 +153,7 @@ class Writer:
     def _may_touch(self, path: Path) -> bool:
         """The log may come from a stranger's clone, which must not steer a write to a hook or a setting."""
         real = real_path(path)
-        if not real.is_relative_to(self._project):
-            return False
-        return not _PRIVATE_FOLDERS & {part.casefold() for part in real.relative_to(self._project).parts}
+        return real.is_relative_to(self._project) and not in_private_folder(real.relative_to(self._project))
 
     def _stage(self, switches: Sequence[Replacement]) -> None:
         with writing(self._project) as log:
@@ -175,9 +171,9 @@ class Writer:
         except DoceditError:
             return False
 
-    def _read_journal(self) -> list[_JournalStep]:
+    def _read_journal(self, log: Log) -> list[_JournalStep]:
         steps = []
-        with reading(self._project) as log, explained("finish an interrupted edit"):
+        with explained("finish an interrupted edit"):
             for key, *ids, mode, has_edit, under_way in log.connection.execute("SELECT * FROM journal").fetchall():
                 path = log.path(key)
                 if not real_path(path).is_relative_to(self._project):
@@ -194,14 +190,13 @@ class Writer:
                 steps.append(_JournalStep(switch, bool(has_edit)))
         return steps
 
-    def _read_renames(self) -> list[Rename]:
+    def _read_renames(self, log: Log) -> list[Rename]:
         """The files of the interrupted operation that move unread."""
         query = """
             SELECT old_path, new_path FROM parts JOIN texts ON texts.id = before
             WHERE entry IN (SELECT id FROM log WHERE written IS NULL)
             AND old_path != new_path AND after = before AND digest = ?"""
-        with reading(self._project) as log:
-            renames = [Rename(*map(log.path, keys)) for keys in log.connection.execute(query, (digest(""),))]
+        renames = [Rename(*map(log.path, keys)) for keys in log.connection.execute(query, (digest(""),))]
         return [paths for paths in renames if all(map(self._may_touch, paths))]
 
     def _rebased(self, switch: Replacement) -> Replacement | None:

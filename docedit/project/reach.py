@@ -10,6 +10,7 @@ from pathlib import Path
 from docedit.errors import DoceditError, UsageError
 from docedit.project.files import Privacy, is_markdown, markdown_files
 from docedit.project.folder import PROJECT_FOLDER, real_path
+from docedit.storage.folder import in_private_folder
 from docedit.text.counting import plural
 from docedit.text.regex import lazy_regex
 
@@ -43,7 +44,7 @@ class Reach:
                 raise UsageError(f"{path} does not exist. Check the name.")
             if not real.is_relative_to(project) or _in_inner_project(real, project):
                 raise UsageError(f"{path} is outside the project ({project}). One run changes one project's files.")
-            if {".git", PROJECT_FOLDER} & {part.casefold() for part in real.relative_to(project).parts}:
+            if in_private_folder(real.relative_to(project)):
                 raise UsageError(f"{path} is in a folder of git's or docedit's own. Name a folder of documents.")
             if not os.path.isdir(real) and not is_markdown(real.name):  # noqa: PTH112
                 raise UsageError(f"{path} is not Markdown. To let the model read it, pass it with --context.")
@@ -108,7 +109,7 @@ class Reach:
             return "is no usable file name"
         if _UNFIT_FOR_A_NAME.search(name) and not os.path.lexists(path):
             return "is no usable file name; write a path from the project's root, with forward slashes"
-        if {".git", PROJECT_FOLDER} & {part.casefold() for part in relative.parts}:
+        if in_private_folder(relative):
             return "is in a folder of git's or docedit's own"
         if real_path(path) != path or os.path.islink(path):  # noqa: PTH114
             return "leads through a symbolic link"

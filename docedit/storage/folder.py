@@ -27,6 +27,11 @@ def private_folder(project: Path, name: str = "") -> Path:
     return root / name
 
 
+def in_private_folder(name: Path) -> bool:
+    """Whether a path from a project's root leads through a folder of git's or docedit's own."""
+    return any(part.casefold() in (".git", PROJECT_FOLDER) for part in name.parts)
+
+
 def refuse_link(path: Path) -> Path:
     # A clone could otherwise steer private text, or a deletion, to any place on the machine.
     if path.is_symlink():
