@@ -142,7 +142,7 @@ class Build(NamedTuple):
 def build(generator: Generator, home: Path, out: Path) -> Build:
     command = [str(out) if word == "OUT" else word for word in generator.command.split()]
     done = subprocess.run(command, cwd=home, capture_output=True, text=True, env=os.environ | {"NO_COLOR": "1"})
-    if generator.writes_to:
+    if generator.writes_to and not done.returncode:
         shutil.move(home / generator.writes_to, out)
     return Build(done.returncode, _WARNING.findall(done.stdout + done.stderr), BuiltSite(out))
 
