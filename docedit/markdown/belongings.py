@@ -16,6 +16,7 @@ from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
 _IMPORT = lazy_regex(r"^import (?P<names>[\w*{}, \n]{1,500}) from .*", re.MULTILINE)
+_USE = lazy_regex(r"[<{]\s*([A-Za-z_]\w*)")
 
 
 class Belongings(NamedTuple):
@@ -27,8 +28,10 @@ class Belongings(NamedTuple):
     copies: list[str]
     # Definitions outside the text that nothing uses once it is gone.
     spare: list[Span]
-    # Definitions inside it that the page still needs.
+    # Definitions and imports inside it that the page still needs.
     staying: list[str]
+    # To put at the top of the page that it goes to.
+    imports: list[str]
 
 
 def belongings(source: Structure, span: Span, destination: Structure, same_folder: bool) -> Belongings:
@@ -63,8 +66,9 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
         own = edited(region.of(text), edits, region.start)
         return without_prefix(own, text[line_start(text, region.start) : region.start])
 
-    left = [definition.span for definition in inside if definition.label not in going]
-    shared = _shared_definitions(source, span)
+    imports, left, shared = _imports_for(source, span, destination)
+    left = sorted(left + [definition.span for definition in inside if definition.label not in going])
+    shared += _shared_definitions(source, span)
     removed = removal(span.of(text), (part.shifted(-span.start) for part in left)).edits
     renamed = (edit for edit in within(span) if not holder_of(edit.span, left))
     outside = sorted(definition.span for definition in going.values() if not span.holds(definition.span))
@@ -74,6 +78,7 @@ def belongings(source: Structure, span: Span, destination: Structure, same_folde
         copies=[copied(region, within(region)) for region in outside],
         spare=sorted(first[label].span for label in unneeded if not span.holds(first[label].span)),
         staying=[copied(region, []) for region in shared],
+        imports=imports,
     )
 
 
@@ -120,11 +125,31 @@ def _relabelled(text: str, uses: list[Reference], new_labels: dict[str, str]) ->
             yield Edit(after, after, f"[{new}]")
 
 
-def needed_imports(source: Structure, span: Span, destination: Structure) -> list[str]:
-    """MDX's imports of the components and values that `span` uses, and that the destination lacks."""
-    present = {name for _, names in _imports(destination) for name in names}
-    used = set(re.findall(r"[<{]\s*([A-Za-z_]\w*)", span.of(source.text))) - present
-    return [line[0] for line, names in _imports(source) if names & used and not span.holds(Span(*line.span()))]
+def _imports_for(source: Structure, span: Span, destination: Structure) -> tuple[list[str], list[Span], list[Span]]:
+    """MDX's imports: those to add, those in `span` that do not go along, and those in it that its page still needs.
+
+    A page that imports a name twice does not build.
+    """
+    text, present = source.text, {name for _, names in _imports(destination) for name in names}
+    used, used_elsewhere = (set(_USE.findall(part)) for part in (span.of(text), text[: span.start] + text[span.end :]))
+    added, left, staying = [], [], []
+    for line, names in _imports(source):
+        is_inside = span.holds(own := Span(*line.span()))
+        if names & used - present and (names & present or not is_inside):
+            added.append(_import_without(line, present) if names & present else line[0])
+        if is_inside and names & present:
+            left.append(own)
+        if is_inside and names & used_elsewhere:
+            staying.append(own)
+    return added, left, staying
+
+
+def _import_without(line: re.Match[str], present: set[str]) -> str:
+    default, named = (
+        ", ".join(name.strip() for name in part.split(",") if name.strip() and name.split()[-1] not in present)
+        for part in line["names"].replace("}", "").partition("{")[::2]
+    )
+    return line[0].replace(line["names"], ", ".join(filter(None, (default, named and f"{{ {named} }}"))), 1)
 
 
 def lost_variables(source: Structure, span: Span, destination: Structure) -> list[str]:

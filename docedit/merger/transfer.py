@@ -7,7 +7,7 @@ from typing import NamedTuple
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.revision import Revision
 from docedit.markdown.anchors import headings
-from docedit.markdown.belongings import belongings, extent, joined_definitions, lost_variables, needed_imports
+from docedit.markdown.belongings import belongings, extent, joined_definitions, lost_variables
 from docedit.markdown.document import Document
 from docedit.markdown.lists import with_bullet
 from docedit.markdown.patterns import TITLE_FIELD
@@ -73,8 +73,7 @@ def transfer(
     renumbered = (source.edit_from_clean(edit) for edit in left_list if not move.source.holds(edit.span))
     leaving = ChangeSet.of(source.text, [*leaving.edits, *renumbered])
 
-    imports = needed_imports(source.structure, move.source, destination.structure)
-    arrival = _arrival(destination, move, moved.strip("\n"), joined_definitions(along.copies), "\n".join(imports))
+    arrival = _arrival(destination, move, moved.strip("\n"), joined_definitions(along.copies), "\n".join(along.imports))
     arriving = ChangeSet.of(destination.text, [*arrival, *map(destination.edit_from_clean, joined_list)])
     joins = [] if "\n\n" in move.separator else [destination.span_from_clean(move.neighbour)]
     problems = (

@@ -73,6 +73,23 @@ def test_a_section_takes_its_labels_markers_and_imports():
     )
 
 
+def test_no_name_is_imported_twice():
+    own, other = "import U, { T, V as W } from 'x'\n\n", "import { T } from 'x'\n\n# Z\n"
+    section = "## B\n\n%s<T /> <W />\n"
+    for source in (own + section % "", section % own):
+        _, arrived = moved(source, other, ".mdx", heading="B")
+        assert arrived == f"import U, {{ V as W }} from 'x'\n\n{other}\n{section % ''}"
+    assert moved(section % own, own + "# Z\n", ".mdx", heading="B")[1] == f"{own}# Z\n\n{section % ''}"
+
+
+def test_an_import_in_a_section_also_stays_if_its_page_uses_it():
+    section = "## B\n\nimport T from './t'\n\n<T />\n"
+    assert moved(f"{section}\n## C\n\n<T />\n", "# Z\n", ".mdx", heading="B") == (
+        "import T from './t'\n\n## C\n\n<T />\n",
+        f"# Z\n\n{section}",
+    )
+
+
 def test_list_items_join_a_list():
     assert moved("1. a\n2. b\n3. c\n", "1. x\n2. y\n", find="b", anchor="x") == ("1. a\n2. c\n", "1. x\n2. b\n3. y\n")
     assert moved("One.\n\nTwo.\n", "# Z\n", find="Two.") == ("One.\n", "# Z\n\nTwo.\n")
