@@ -70,7 +70,7 @@ class Redirector:
             is_added = self._adds and heir and self._after.generator(heir.path).main is generator.main
             if heir and is_added and keeps_aliases(self._before, generator):
                 aliases[heir.path].append(dead)
-            elif is_added and generator.tables:
+            elif heir and is_added and generator.tables and self._new(generator.tables[0].new, dead):
                 by_site[generator.main].append(dead)
             else:
                 self.dead.append(dead)
@@ -133,12 +133,17 @@ class Redirector:
             yield Rewrite(file.path, tuple(edits), "redirect", one.cause, old, new)
 
     def _new(self, spelling: Spelling, dead: Dead) -> str:
+        """Empty if it cannot be written."""
         assert dead.heir
         path, anchor, site = dead.heir.path, dead.heir.anchor, self._after
-        address = _spelled(site, path, spelling)
-        if spelling == "relative":
+        address, generator = _spelled(site, path, spelling), site.generator(path)
+        if spelling == "file" and generator.language(path):
+            # Such a table does not know where a language's file is served.
+            if not generator.host:
+                return ""
+            address = generator.host + site.address(path)
+        elif spelling == "relative":
             address = posixpath.relpath(address, posixpath.dirname(_spelled(self._before, dead.path, spelling)))
-        generator = site.generator(path)
         if anchor is None or not generator.redirects_to_anchors:
             return address
         return f"{address}#{self._shift.new_pages[path].id_of(anchor, generator.id_styles[0])}"
@@ -182,10 +187,11 @@ def _is_plain(redirect: Redirect) -> bool:
 
 def _spelled(site: Site, path: str, spelling: Spelling) -> str:
     generator, address = site.generator(path), site.address(path)
-    if spelling == "file":
+    if spelling == "file" and not generator.language(path):
         return path.removeprefix(generator.root + "/")
-    if spelling == "short":
-        return address.removeprefix(generator.base).removesuffix(".html").strip("/") or "index"
+    if spelling in ("file", "short"):
+        name = address.removeprefix(generator.base).removesuffix(".html").strip("/") or "index"
+        return name + ".md" * (spelling == "file")
     # A generator that writes a file for each redirect needs the file's name.
     if generator.ending == ".html" and address.endswith("/") and spelling != "address":
         address += "index.html"

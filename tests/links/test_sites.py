@@ -569,6 +569,19 @@ def test_a_page_that_stays_behind_in_another_language_is_named(tmp_path, command
     assert f"The same pages in other languages stay where they are: {left}." in warnings
 
 
+@pytest.mark.parametrize(
+    ("structure", "path"), [("suffix", "docs/{name}.{code}.md"), ("folder", "docs/{code}/{name}.md")]
+)
+def test_mkdocs_redirects_each_language_by_its_address(tmp_path, structure, path):
+    settings = f"{I18N % structure}  - redirects: {{redirect_maps: {{}}}}\n"
+    write(tmp_path, {"mkdocs.yml": settings} | {path.format(name="a", code=code): PAGE for code in ("en", "fr")})
+    ends = [path.format(name=name, code="en") for name in "ab"]
+    after, (warning,) = move(tmp_path, *ends)
+    assert (after["mkdocs.yml"], "/a/, /fr/a/ will lead nowhere" in warning) == (settings, True)
+    after, _ = move(write(tmp_path, {"mkdocs.yml": f"{settings}site_url: https://x.org/k/\n"}), *ends)
+    assert '{a.md: "https://x.org/k/b/", fr/a.md: "https://x.org/k/fr/b/"}' in after["mkdocs.yml"]
+
+
 def test_a_translation_out_of_reach_or_renamed_in_an_editor_stays(tmp_path):
     root = write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/c.md": "[a](a.md)"})
     warning = "The same pages in other languages stay where they are: fr/a.md."

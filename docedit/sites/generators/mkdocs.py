@@ -82,6 +82,10 @@ class MkDocs(Generator):
         # mike serves the present pages under an alias.
         return [self.base, f"{self.base}/latest"] if self._setting("extra")["version"] else [self.base]
 
+    def address(self, path: str, page: Page | None) -> str:
+        # The first language is served without its folder.
+        return super().address(self.in_language(path, "") if self.language(path) in self.languages[:1] else path, page)
+
     def starts(self, source: str, link: Link, path: str) -> Sequence[Start]:
         # HTML is left as it is, so only the browser reads its addresses.
         return ("url",) if link.kind == "html" else super().starts(source, link, path)
