@@ -32,8 +32,8 @@ from docedit.checks.losses import find_losses
 from docedit.checks.losses.edited import EditedFile
 from docedit.checks.revision import Revision
 from docedit.engine.workspace import Workspace
-from docedit.harness.passages import reading_request
 from docedit.harness.request import Message, Request, estimate_tokens
+from docedit.harness.short_calls import reading_request
 from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.proposals.proposal import Transcript

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from docedit.assistant.capable import ask_capable_model
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.material import Material, estimate_of
-from docedit.assistant.relevance import Relevance, find_relevance
+from docedit.assistant.relevance import Relevance, find_relevance, is_about_all
 from docedit.assistant.repair import with_repairs
 from docedit.errors import DoceditError, UsageError
-from docedit.harness.search import is_about_all
 from docedit.job import Cancelled, Estimate
 from docedit.proposals.outcome import CANCELLED
 from docedit.proposals.proposal import Proposal

@@ -9,7 +9,6 @@ from docedit.assistant.material import Batch, Material, estimate_of
 from docedit.assistant.pages import View, in_batches, passage_texts
 from docedit.assistant.relevance import Relevance
 from docedit.checks.past_pages import records_the_past
-from docedit.harness.audit import AuditBriefing
 from docedit.harness.briefing import Briefing, delimited, label
 from docedit.harness.request import estimate_tokens
 from docedit.markdown.patterns import CODE_BLOCK
@@ -98,8 +97,8 @@ class AuditedPages(Material):
 
     def _batch(self, view: View, guidance: Sequence[str]) -> Batch:
         # An outline for each of many short passages would cost more than they do.
-        briefing = replace(self.briefing(view, self.conversation.tasks), pages=view.shown(), guidance=guidance)
-        return Batch(view, AuditBriefing(**vars(briefing)))
+        briefing = self.briefing(view, self.conversation.tasks)
+        return Batch(view, replace(briefing, pages=view.shown(), guidance=guidance, is_audit=True))
 
     def _tokens(self, share: float) -> int:
         return int(self.budget * share)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from docedit.assistant.pages import Pages, View, passage_texts, stretches
 from docedit.checks.past_pages import records_the_past
 from docedit.harness.briefing import label
+from docedit.harness.excerpt import whole_lines
 from docedit.harness.request import estimate_tokens
-from docedit.harness.search import whole_lines
 from docedit.harness.task import ContextFile
 from docedit.project.source import is_generated, is_test, without_keys
 from docedit.text.changeset import Span

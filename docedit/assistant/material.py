@@ -15,13 +15,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from docedit.assistant.conversation import Conversation
 from docedit.assistant.memories import inviting_proposals
 from docedit.assistant.pages import Chosen, View, in_batches, passage_texts
-from docedit.assistant.relevance import MOST_SENT_WHOLE, Relevance, passages_found
+from docedit.assistant.relevance import MOST_SENT_WHOLE, Relevance, literal_terms, passages_found
 from docedit.checks.generated import generated_in
-from docedit.harness import excerpt
 from docedit.harness.briefing import Briefing, ShownPage, delimited, label, quoted
+from docedit.harness.excerpt import choose_parts, outline, whole_lines
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.harness.schema import TEXT
-from docedit.harness.search import literal_terms, whole_lines
 from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import Task
 from docedit.job import Estimate
@@ -73,7 +72,7 @@ class Material:
 
     def __init__(self, conversation: Conversation, relevance: Relevance) -> None:
         self.conversation, self.pages, self.reach = conversation, conversation.pages, conversation.empty.reach
-        self._relevance, self._size, self._outline = relevance, self.pages.tokens(), cache(excerpt.outline)
+        self._relevance, self._size, self._outline = relevance, self.pages.tokens(), cache(outline)
         # A page that a task refers to is shown as a page, which may be changed.
         self._referred = [file.name for file in conversation.context if self.reach and file.name in self.pages.paths]
         since = conversation.job.since
@@ -136,7 +135,7 @@ class Material:
         if not found and (estimate_tokens(document.text) <= self.budget or self._relevance.is_everything):
             return None
         own = [task for task in tasks if task.file == name]
-        return excerpt.choose_parts(document, own, self.budget * 3 // 4, found)
+        return choose_parts(document, own, self.budget * 3 // 4, found)
 
     def _add_guesses(self, view: View, tasks: Sequence[Task], budget: float) -> None:
         words = "\n".join(task.authors_words for task in tasks)
@@ -254,8 +253,8 @@ class Material:
             return self.budget
         if not is_sweep:
             return math.inf
-        outline = self._outline(self.conversation.empty.files[0].document, self._outline_tokens(is_sweep))
-        return min(self.budget - estimate_tokens(outline), MOST_TOKENS_PER_PART)
+        headings = self._outline(self.conversation.empty.files[0].document, self._outline_tokens(is_sweep))
+        return min(self.budget - estimate_tokens(headings), MOST_TOKENS_PER_PART)
 
     def _outline_tokens(self, is_sweep: bool) -> int:
         return _OUTLINE_TOKENS if self.reach else self.budget // (3 if is_sweep else 4)

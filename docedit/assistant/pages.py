@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
-from docedit.harness import excerpt
 from docedit.harness.briefing import ShownPage, label
+from docedit.harness.excerpt import around_hits, split, whole_lines
 from docedit.harness.request import estimate_tokens, prompt
-from docedit.harness.search import passages, whole_lines
 from docedit.history.edits import Texts
 from docedit.markdown.anchors import heading_id
 from docedit.markdown.blocks import TooDeepError
@@ -80,15 +79,19 @@ class Pages:
 
     def containing(self, terms: Sequence[Term]) -> dict[str, list[Span]]:
         """Every hit, by page."""
-        found: dict[str, list[Span]] = {}
-        for name, _, hits in self._hits(terms):
-            found.setdefault(name, []).extend(hits)
-        return found
+        each = self.containing_each(terms).values()
+        return {name: hits for name in self.paths if (hits := [hit for own in each for hit in own.get(name, ())])}
 
     def containing_each(self, terms: Sequence[Term]) -> dict[Term, dict[str, list[Span]]]:
+        """A term in a page's file name alone is a hit at its start."""
         found: dict[Term, dict[str, list[Span]]] = {term: {} for term in terms}
-        for name, term, hits in self._hits(terms):
-            found[term][name] = hits
+        for name in self.paths if terms else ():
+            text = self.text(name)
+            everything = folded(f"{name} {text}")
+            for term in (term for term in terms if term.key in everything):
+                hits = term.spans_in(text)
+                if hits or term.pattern.search(Path(name).stem):
+                    found[term][name] = hits or [Span(0, 0)]
         return found
 
     def ranked(self, words: str) -> list[tuple[str, Span]]:
@@ -127,16 +130,6 @@ class Pages:
         spans = section.span, Span(section.span.start, section.own_end)
         return name, [[whole_lines(document.text, document.span_from_clean(span))] for span in spans]
 
-    def _hits(self, terms: Sequence[Term]) -> Iterator[tuple[str, Term, list[Span]]]:
-        """A term in a page's file name alone is a hit at its start."""
-        for name in self.paths if terms else ():
-            text = self.text(name)
-            everything = folded(f"{name} {text}")
-            for term in (term for term in terms if term.key in everything):
-                hits = term.spans_in(text)
-                if hits or term.pattern.search(Path(name).stem):
-                    yield name, term, hits or [Span(0, 0)]
-
     def _raw(self, name: str) -> str:
         try:
             return self._texts.read(self.paths[name])
@@ -169,7 +162,7 @@ class View:
         return True
 
     def add_around(self, name: str, hits: Iterable[Span], budget: float = math.inf) -> bool:
-        return self.add(name, passages(self.pages.document(name), hits), budget)
+        return self.add(name, around_hits(self.pages.document(name), hits), budget)
 
     def add_lines(self, name: str, span: Span, budget: float) -> bool:
         return self.add(name, [whole_lines(self.pages.text(name), span)], budget)
@@ -252,7 +245,7 @@ def in_batches(pages: Pages, chosen: Chosen, budget: float) -> list[View]:
             continue
         document = pages.document(name)
         size = max(1, int(budget) - _FRAME_TOKENS)
-        cuts = [whole_lines(document.text, cut) for cut in excerpt.split(document, size)]
+        cuts = [whole_lines(document.text, cut) for cut in split(document, size)]
         for piece in _overlaps(spans or [Span(0, len(document.text))], cuts):
             if not views[-1].add(name, [piece], budget):
                 views.append(View(pages))

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from docedit.assistant import context
 from docedit.assistant.loop import Caller, Exchange, KeptReadingError
 from docedit.assistant.pages import Pages, ReadRequests, View
-from docedit.assistant.relevance import search_terms
+from docedit.assistant.relevance import literal_terms, search_terms
 from docedit.assistant.source import SourceSearch, SourceView
 from docedit.checks.diagnostic import Diagnostic
 from docedit.errors import DoceditError, UsageError
@@ -31,7 +31,6 @@ from docedit.harness.question import (
     small_request,
 )
 from docedit.harness.request import estimate_tokens, prompt
-from docedit.harness.search import literal_terms
 from docedit.harness.site_map import MapEntry, draw_map
 from docedit.harness.task import ContextFile
 from docedit.history.edits import Texts

@@ -11,7 +11,6 @@ from docedit.checks.losses.findings import Finding
 from docedit.checks.losses.mending import is_respelling
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
-from docedit.harness.passages import Remark, decode_list, reading_request
 from docedit.harness.request import estimate_tokens
 from docedit.markdown.patterns import INLINE_ADDRESS, URL
 from docedit.text.regex import lazy_regex
@@ -96,6 +95,8 @@ def _batches(passages: Sequence[EditedPassage], budget: int) -> Iterator[list[Ed
 
 
 def _read(passages: Sequence[EditedPassage], caller: Caller) -> Iterator[Finding]:
+    from docedit.harness.short_calls import Remark, decode_list, reading_request
+
     remarks = decode_list(caller.complete(reading_request(passages)).text, "findings", Remark)
     if remarks is None:
         raise BadReply("its reply holds no findings")

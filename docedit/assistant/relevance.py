@@ -1,22 +1,31 @@
 """Which pages of a large folder an instruction can concern."""
 
+import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from docedit.assistant.loop import Caller
 from docedit.assistant.pages import Pages
+from docedit.harness.excerpt import around_hits
 from docedit.harness.request import estimate_tokens
-from docedit.harness.search import SearchReply, decode_search, is_about_all, literal_terms, passages, search_request
 from docedit.harness.task import ContextFile
 from docedit.markdown.document import Document
 from docedit.models.base import ModelError, Progress
 from docedit.proposals.proposal import Lines
 from docedit.text.changeset import Span
 from docedit.text.patch import as_diff
+from docedit.text.regex import lazy_regex
 from docedit.text.search import Term
+from docedit.text.words import QUOTED
+
+if TYPE_CHECKING:
+    from docedit.harness.short_calls import SearchReply
 
 # Up to this many pages, a search would save too little to be worth its call, or the risk of a miss.
 MOST_SENT_WHOLE = 20
+# A flag, a name with an underscore or a capital inside it, or a number of three digits or more.
+_IDENTIFIER = lazy_regex(r"(?<![\w-])(?:--[\w-]+|[^\W_]+(?:_[^\W_]+)+|[A-Za-z]*[a-z][A-Z]\w*|\d{3,})(?!\w)")
+_ABOUT_ALL = lazy_regex(r"\b(?:proof-?read|copy-?edit|spell-?check|translate)", re.IGNORECASE)
 
 
 class Relevance(NamedTuple):
@@ -69,7 +78,9 @@ def find_relevance(
     return Relevance(was_searched=True, terms=terms, found=found, named=named)
 
 
-def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> SearchReply | None:
+def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> "SearchReply | None":
+    from docedit.harness.short_calls import decode_search, search_request
+
     caller.job.report(Progress("finding the pages that are concerned"))
     try:
         return decode_search(caller.complete(search_request(words, context)).text)
@@ -81,5 +92,16 @@ def search_terms(caller: Caller, words: str, context: Sequence[ContextFile]) -> 
 def passages_found(document: Document, terms: Sequence[Term], budget: int) -> list[Span]:
     """Those around the terms, if they can stand in for the document. A marker may be about any part of it."""
     hits = [hit for term in terms for hit in term.spans_in(document.text)]
-    found = (passages(document, hits) if hits and not document.markers else None) or []
+    found = (around_hits(document, hits) if hits and not document.markers else None) or []
     return found if sum(estimate_tokens(span.of(document.text)) for span in found) <= budget // 2 else []
+
+
+def literal_terms(instruction: str) -> list[str]:
+    """What an instruction quotes, and its names that are no ordinary words."""
+    quotes = (quote[1:-1] for quote in QUOTED.findall(instruction))
+    return [*quotes, *_IDENTIFIER.findall(QUOTED.sub(" ", instruction))]
+
+
+def is_about_all(instruction: str) -> bool:
+    """A short cut that saves one call. In other words, or another language, the model says so."""
+    return bool(_ABOUT_ALL.search(instruction)) and not literal_terms(instruction)

@@ -1,6 +1,6 @@
 """Sends an edit's warnings back to the model once, with only the passages at fault. A repair never harms the edit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from docedit.assistant.conversation import Conversation
@@ -10,7 +10,6 @@ from docedit.checks.losses.edited import EditedPassage
 from docedit.conventions.wording import wording_of
 from docedit.errors import DoceditError
 from docedit.harness.extract import BadReply
-from docedit.harness.passages import Correction, decode_list, repair_request
 from docedit.harness.reply import Reply, decode_reply, encode_reply, join_replies
 from docedit.merger.operations import Operation
 from docedit.project.folder import find_project
@@ -59,17 +58,16 @@ def _warnings(proposal: Proposal, conversation: Conversation) -> list[Diagnostic
 
 def _repaired(proposal: Proposal, conversation: Conversation, warnings: Sequence[Diagnostic]) -> Proposal:
     """The proposal as it was, unless the model's corrections merge and draw no more warnings."""
-    if not any(warning.is_certain for warning in warnings):
+    if not any(warning.is_certain for warning in warnings) or not (faults := _faults(proposal, warnings)):
         return proposal
-    faults = _faults(proposal, warnings)
-    if not faults:
-        return proposal
+    from docedit.harness.short_calls import Correction, decode_list, repair_request
+
     notes = conversation.transcript.notes
     request = repair_request([fault.passage for fault in faults], [fault.warnings for fault in faults])
     try:
         text = conversation.complete(request, is_repair=True).text
         if (corrections := decode_list(text, "passages", Correction)) is not None:
-            reply = _with_corrections(proposal.reply, faults, corrections)
+            reply = _with_corrections(proposal.reply, faults, {one.number: one.text for one in corrections})
             reasons = [correction.reason for correction in corrections if not correction.text]
         else:
             reply = _with_resent(proposal.reply, warnings, resent := decode_reply(text))
@@ -120,8 +118,8 @@ def _groups(file: FileProposal, passage: EditedPassage) -> list[ChangeGroup]:
     return [group for group in file.groups if group.edits.indexes_near(span)]
 
 
-def _with_corrections(reply: Reply, faults: Sequence[_Fault], corrections: Sequence[Correction]) -> Reply:
-    operations, texts = list(reply.operations), {correction.number: correction.text for correction in corrections}
+def _with_corrections(reply: Reply, faults: Sequence[_Fault], texts: Mapping[int, str]) -> Reply:
+    operations = list(reply.operations)
     for number, (file, passage, _) in enumerate(faults, 1):
         operations = _corrected(operations, file, passage, texts.get(number) or passage.new)
     # Decoding checks and numbers the changes, as it does those of any reply.

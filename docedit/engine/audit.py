@@ -16,8 +16,8 @@ from docedit.checks.page import with_line
 from docedit.engine.markers import inspect, with_tasks
 from docedit.engine.tasks import folder_of
 from docedit.errors import DoceditError, UsageError
-from docedit.harness.audit import checked
 from docedit.harness.briefing import label
+from docedit.harness.quotes import checked
 from docedit.harness.reply import Reply, Verdict
 from docedit.history.edits import Texts
 from docedit.job import Job, in_parallel

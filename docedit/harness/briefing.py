@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.harness.request import Message, Request, prompt
-from docedit.harness.schema import Schema, reply_schema
+from docedit.harness.schema import Schema, audit_schema, reply_schema
 from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.markdown.generated import Generated
@@ -64,6 +64,7 @@ class Briefing:
     guidance: Sequence[str] = ()
     statuses: Sequence[str] = ()
     lists: Mapping[str, Schema] = field(default_factory=dict)
+    is_audit: bool = False
 
     def guided(self, paragraph: str, *statuses: str, **lists: Schema) -> Self:
         more = (*self.statuses, *statuses)
@@ -81,6 +82,8 @@ class Briefing:
         paragraphs += [*self._remarks(), *self.guidance, label("tasks"), *map(self._task, self.tasks)]
         # What is shared outlives the document's present text; without any, the document serves the repair rounds.
         message = Message("user", "\n\n".join(paragraphs), stable_until=len("\n\n".join(shared or material)))
+        if self.is_audit:
+            return Request(prompt("audit.md"), (message,), audit_schema())
         more = "".join(f', "{name}": []' for name in self.lists)
         parts = {"reach": prompt("reach-one.md"), "files": ""}
         if self.places is not None:

@@ -1,6 +1,6 @@
-"""Chooses what to show of a document that is too long to send whole. Spans are over `document.text`."""
+"""Chooses what to show of a document that is not sent whole. Spans are over `document.text`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from docedit.harness.briefing import label
 from docedit.harness.request import estimate_tokens
@@ -17,6 +17,10 @@ from docedit.text.words import STOP_WORDS, find_words
 _BEST_MATCHES = 3
 # A section below this score shares only words that many others hold too.
 _LEAST_SCORE = 1
+# A section up to this size is sent whole, and so is a page.
+_SHORT_TOKENS = 500
+# Otherwise, about so many characters are sent on each side of a hit.
+_MARGIN = 400
 
 
 def outline(document: Document, budget: int) -> str:
@@ -37,7 +41,7 @@ def outline(document: Document, budget: int) -> str:
 def choose_parts(document: Document, tasks: Sequence[Task], budget: int, found: Sequence[Span] = ()) -> list[Span]:
     """Each marker's section and what was `found`, then likely sections."""
     markers = [task.marker for task in tasks if task.marker]
-    chosen = [_around(document, marker, budget // (2 * len(markers))) for marker in markers]
+    chosen = [_around_marker(document, marker, budget // (2 * len(markers))) for marker in markers]
     for selection in (document.span_from_clean(task.selection) for task in tasks if task.selection):
         chosen.append(document.lines.span(*document.lines.range(selection)))
     chosen += found
@@ -74,7 +78,7 @@ def split(document: Document, budget: int) -> Iterator[Span]:
         start = end
 
 
-def _around(document: Document, marker: Marker, budget: int) -> Span:
+def _around_marker(document: Document, marker: Marker, budget: int) -> Span:
     """The marker's section, or as much around the marker as fits."""
     section, text = document.section_of(marker), document.text
     for span in (_whole(document, section), _own(document, section)):
@@ -116,3 +120,33 @@ def _own(document: Document, section: Section) -> Span:
 
 def _size(document: Document, span: Span) -> int:
     return estimate_tokens(span.of(document.text))
+
+
+def around_hits(document: Document, hits: Iterable[Span]) -> list[Span] | None:
+    """Whole lines around each hit, over `document.text`. None where the rest of the page is not worth leaving out."""
+    text = document.text
+    if estimate_tokens(text) <= _SHORT_TOKENS:
+        return None
+    found: list[Span] = []
+    for hit in sorted(hits):
+        if not found or not found[-1].holds(hit):
+            found.append(_around_hit(document, hit))
+    found = joined(found)
+    return None if sum(end - start for start, end in found) > 0.8 * len(text) else found
+
+
+def whole_lines(text: str, span: Span) -> Span:
+    return Span(line_start(text, span.start), min(len(text), line_end(text, max(span.start, span.end - 1)) + 1))
+
+
+def _around_hit(document: Document, hit: Span) -> Span:
+    text = document.text
+    section = document.structure.section_at(document.span_to_clean(hit).start)
+    own = _own(document, section)
+    start, end = min(own.start, hit.start), max(own.end, hit.end)
+    if estimate_tokens(text[start:end]) > _SHORT_TOKENS:
+        # Out to a blank line, unless that is far away.
+        low, high = max(start, hit.start - _MARGIN), min(end, hit.end + _MARGIN)
+        above, below = text.rfind("\n\n", max(start, low - _MARGIN), low), text.find("\n\n", high, high + _MARGIN)
+        start, end = above + 2 if above >= 0 else low, min(end, below) if below >= 0 else high
+    return whole_lines(text, Span(start, end))

@@ -10,7 +10,7 @@ from docedit.harness.briefing import ShownPage, delimited, label, quoted, refere
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.harness.quotes import lines_with
 from docedit.harness.request import Message, Request, prompt
-from docedit.harness.schema import object_schema
+from docedit.harness.schema import question_schema
 from docedit.harness.task import ContextFile
 from docedit.text.regex import lazy_regex
 from docedit.text.words import WORD, sentences
@@ -50,19 +50,7 @@ def question_request(
     shared = [*references(context), *([delimited(label("question_map"), listing)] if listing else [])]
     shared += numbered_texts(pages)
     text = "\n\n".join((*shared, *guidance, label("asked", text=question)))
-    string, strings = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
-    citations = {
-        "type": "array",
-        "items": object_schema({"file": string, "line": {"type": "integer"}, "quote": string}),
-    }
-    fields = {
-        "found": {"type": "boolean"},
-        "answer": string,
-        "citations": citations,
-        "read": strings,
-        "search": strings,
-    }
-    return Request(prompt("question.md"), (Message("user", text, len("\n\n".join(shared))),), object_schema(fields))
+    return Request(prompt("question.md"), (Message("user", text, len("\n\n".join(shared))),), question_schema())
 
 
 def numbered_texts(pages: Sequence[ShownPage]) -> list[str]:

@@ -1,8 +1,9 @@
 """Finds a model's quote, a citation or a piece of evidence, in the file that it names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from docedit.checks.diagnostic import Evidence
 from docedit.markdown.patterns import INLINE_ADDRESS, MARKUP
 from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.merger.locate.folding import FoldedText, fold, without_case, without_spacing
@@ -21,6 +22,8 @@ _NUMBER = lazy_regex(
 # Half of one of these says something else: a number, "non-free", "can't", `max_age`.
 _WHOLE = lazy_regex(rf"{_NUMBER.pattern}|[^\W\d](?:[-‐‑_]|['’](?=t\b))\w")
 _LONGEST_NUMBER = 60
+# What a model may copy along with a line: its number, or its sign in a diff.
+_LINE_PREFIX = lazy_regex(r"(?m)^(?:\d+\||[-+](?![-\d]))")
 
 
 def lines_with(quote: str, text: str, name: str, near: int = 0) -> Iterator[int]:
@@ -49,3 +52,13 @@ def _is_fair(quote: str, text: str, span: Span) -> bool:
 
 def _numbers(text: str) -> list[str]:
     return [without_case(number) for number in _NUMBER.findall(text)]
+
+
+def checked(evidence: Evidence, text: str, removed: Sequence[tuple[int, str]]) -> Evidence:
+    """With its line in the file's `text`, or else where the change `removed` it. With neither, it has no line."""
+    for quote in dict.fromkeys((evidence.quote, _LINE_PREFIX.sub("", evidence.quote))):
+        if line := next(lines_with(quote, text, evidence.file), None):
+            return Evidence(evidence.file, quote, line)
+        if line := next((line for line, old in removed if any(lines_with(quote, old, evidence.file))), None):
+            return Evidence(evidence.file, quote, line, is_removed=True)
+    return Evidence(evidence.file, evidence.quote)

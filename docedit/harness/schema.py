@@ -31,8 +31,20 @@ def reply_schema(
     changes = list(_branches(ops, several_files))
     status = _one_of("done", "partly done", "asked", "answered", "declined", *more_statuses)
     verdict = object_schema(_properties(Verdict) | {"status": status})
-    lists = {"summary": {"type": "string"}, "changes": {"anyOf": changes}, "markers": verdict, **more_lists}
-    return object_schema({name: {"type": "array", "items": items} for name, items in lists.items()})
+    return object_schema(_lists(summary=TEXT, changes={"anyOf": changes}, markers=verdict, **more_lists))
+
+
+def audit_schema() -> Schema:
+    op = _one_of("replace", "delete", "insert_after", "insert_before", "comment")
+    fields = dict.fromkeys(("file", "find", "content", "reason"), TEXT)
+    change = object_schema({"op": op, **fields, **_lists(evidence=object_schema({"file": TEXT, "quote": TEXT}))})
+    return object_schema(_lists(changes=change, read=TEXT, search=TEXT))
+
+
+def question_schema() -> Schema:
+    citation = object_schema({"file": TEXT, "line": {"type": "integer"}, "quote": TEXT})
+    lists = _lists(citations=citation, read=TEXT, search=TEXT)
+    return object_schema({"found": {"type": "boolean"}, "answer": TEXT, **lists})
 
 
 def agents_reply_schema() -> Schema:
@@ -40,18 +52,22 @@ def agents_reply_schema() -> Schema:
     used = {"op", "marker", "file", "to_file"}.union(*FIELDS.values())
     change = {name: schema for name, schema in _properties(Operation).items() if name in used}
     change["op"] = change["op"] | {"description": "; ".join(f"{op}: {', '.join(own)}" for op, own in FIELDS.items())}
-    lists = {
-        "summary": {"type": "string"},
-        "changes": {"type": "object", "properties": change, "required": ["op"]},
-        "markers": {"type": "object", "properties": _properties(Verdict), "required": ["marker", "status"]},
-    }
-    reply = {"type": "object", "properties": {name: {"type": "array", "items": own} for name, own in lists.items()}}
-    return {"anyOf": [reply, {"type": "string"}]}
+    lists = _lists(
+        summary=TEXT,
+        changes={"type": "object", "properties": change, "required": ["op"]},
+        markers={"type": "object", "properties": _properties(Verdict), "required": ["marker", "status"]},
+    )
+    return {"anyOf": [{"type": "object", "properties": lists}, TEXT]}
 
 
-def list_schema(name: str, model: type[BaseModel]) -> Schema:
-    """Of a reply that is one named list of such objects."""
-    return object_schema({name: {"type": "array", "items": object_schema(_properties(model))}})
+def model_schema(model: type[BaseModel], in_list: str = "") -> Schema:
+    """Of a reply that is one such object, or a list of them under the name `in_list`."""
+    schema = object_schema(_properties(model))
+    return object_schema(_lists(**{in_list: schema})) if in_list else schema
+
+
+def _lists(**items: Schema) -> Schema:
+    return {name: {"type": "array", "items": item} for name, item in items.items()}
 
 
 def _branches(ops: Collection[Op], several_files: bool) -> Iterator[Schema]:

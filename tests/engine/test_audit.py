@@ -10,7 +10,7 @@ from marko import Markdown
 
 from docedit.checks.diagnostic import Evidence
 from docedit.checks.past_pages import records_the_past
-from docedit.harness.audit import checked
+from docedit.harness.quotes import checked
 from docedit.text.names import RemovedNames
 from docedit.text.patch import as_diff, read_diff
 from tests.models.loopback import Silence

@@ -9,6 +9,7 @@ NOT_NEEDED = (
     "docedit.proposals.moves",
     "docedit.engine.plan",
     "docedit.engine.workspace.history",
+    "docedit.harness.short_calls",
     "docedit.harness.small",
     "docedit.history.undo",
     "docedit.merger.suggest",

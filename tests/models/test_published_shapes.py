@@ -8,7 +8,7 @@ import trustme
 import truststore
 
 from docedit.harness.reply import decode_reply
-from docedit.harness.search import decode_search
+from docedit.harness.short_calls import decode_search
 from docedit.models.base import ModelError, Options
 from docedit.models.choose import choose_model
 from tests.models.conftest import Session

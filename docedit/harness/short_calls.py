@@ -1,23 +1,42 @@
-"""The small requests that hold only an edit's passages, before and after, and the replies to them."""
+"""The short calls beside an edit, and their replies: for search terms, a second reading, and corrected passages."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.losses.edited import EditedPassage
 from docedit.checks.losses.findings import FindingKind
-from docedit.harness.briefing import delimited, label
+from docedit.harness.briefing import delimited, label, references
 from docedit.harness.extract import BadReply, extract_object, without_thinking
 from docedit.harness.request import Message, Request, prompt
-from docedit.harness.schema import list_schema
+from docedit.harness.schema import model_schema
+from docedit.harness.task import ContextFile
 from docedit.merger.operations import in_lower_case
 
 Item = TypeVar("Item", bound=BaseModel)
 
 
-class Correction(BaseModel, frozen=True, defer_build=True):
+class SearchReply(BaseModel):
+    concerns: Annotated[Literal["all", "some"], BeforeValidator(in_lower_case)]
+    terms: list[str] = []
+
+
+def search_request(words: str, context: Sequence[ContextFile]) -> Request:
+    text = "\n\n".join((*references(context), label("request", text=words)))
+    return Request(prompt("search.md"), (Message("user", text),), model_schema(SearchReply))
+
+
+def decode_search(text: str) -> SearchReply | None:
+    """None if the reply is of no use."""
+    try:
+        return SearchReply.model_validate(extract_object(without_thinking(text), ("concerns",)))
+    except (BadReply, ValidationError):
+        return None
+
+
+class Correction(BaseModel, frozen=True):
     """A passage as it should read, or why it should stay."""
 
     number: int
@@ -25,7 +44,7 @@ class Correction(BaseModel, frozen=True, defer_build=True):
     reason: str = ""
 
 
-class Remark(BaseModel, frozen=True, defer_build=True):
+class Remark(BaseModel, frozen=True):
     """One answer of a second reading. Its quotes are not yet checked."""
 
     number: int = 0
@@ -37,13 +56,13 @@ class Remark(BaseModel, frozen=True, defer_build=True):
 
 def reading_request(passages: Sequence[EditedPassage]) -> Request:
     message = Message("user", "\n\n".join(_shown(passages)))
-    return Request(prompt("second-reading.md"), (message,), list_schema("findings", Remark))
+    return Request(prompt("second-reading.md"), (message,), model_schema(Remark, "findings"))
 
 
 def repair_request(passages: Sequence[EditedPassage], problems: Sequence[Sequence[Diagnostic]]) -> Request:
     listed = (delimited(label("problems"), "\n".join(problem.message for problem in own)) for own in problems)
     text = "\n\n".join(map("\n".join, zip(_shown(passages), listed, strict=True)))
-    return Request(prompt("passages.md"), (Message("user", text),), list_schema("passages", Correction))
+    return Request(prompt("passages.md"), (Message("user", text),), model_schema(Correction, "passages"))
 
 
 def decode_list(reply: str, key: str, model: type[Item]) -> list[Item] | None:
