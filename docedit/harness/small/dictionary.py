@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from itertools import pairwise
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -39,12 +38,10 @@ class Vocabulary:
 
     def __init__(self, pages: Iterable[Structure], terms: Iterable[str] = ()) -> None:
         self._uses = Counter[str]()
-        self._pairs = Counter[tuple[str, str]]()
         self._pages: dict[str, list[Structure]] = defaultdict(list)
         for page in pages:
             found = _WORD.findall(_folded(page.text))
             self._uses.update(found)
-            self._pairs.update(pairwise(found))
             for word in set(found):
                 self._pages[word].append(page)
         self._bare = {word: word.replace("'", "") for word in self._uses}
@@ -56,13 +53,10 @@ class Vocabulary:
         """For each doubtful place, the edits to choose among."""
         for doubled in _DOUBLED.finditer(sentence):
             yield [Edit(*doubled.span("again"), "")]
-        found = list(_WORD.finditer(sentence))
-        padded = ["", *(_folded(word[0]) for word in found), ""]
-        for word, before, after in zip(found, padded, padded[2:], strict=False):
+        for word in _WORD.finditer(sentence):
             # Capitals within a word make it a name.
-            if word[0][1:].islower():
-                key = _folded(word[0])
-                others = self._better_fitting(before, key, after) if is_known(word[0]) else self._spellings(key)
+            if word[0][1:].islower() and not is_known(word[0]):
+                others = self._spellings(_folded(word[0]))
                 yield [Edit(*word.span(), other.capitalize() if word[0][0].isupper() else other) for other in others]
         for lint in _lint(sentence, "AMERICAN", spelling=False):
             if lint.lint_kind not in _MATTERS_OF_TASTE:
@@ -95,14 +89,6 @@ class Vocabulary:
 
     def _is_rival(self, other: str, word: str) -> bool:
         return self._uses[other] >= _TIMES_MORE_OFTEN * self._uses[word]
-
-    def _better_fitting(self, before: str, word: str, after: str) -> list[str]:
-        """For a real word that the site has nowhere else beside these two, those like it that it has beside both."""
-        pairs = self._pairs
-        if pairs[before, word] > 1 or pairs[word, after] > 1:
-            return []
-        alike = (other for other in self._alike(word) if other != word and pairs[before, other] and pairs[other, after])
-        return [other for other in alike if self._is_rival(other, word) or self._bare[other] == self._bare.get(word)]
 
     def _find_alike(self, word: str) -> list[str]:
         """The site's words that differ from it by a letter and any apostrophe."""
