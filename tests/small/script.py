@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from docedit.harness.reply import Reply, decode_reply
 from docedit.harness.small import small_reply
 from docedit.harness.small.calls import CLOSING, OPENING
+from docedit.harness.small.dictionary import Vocabulary
 from docedit.harness.task import Task
 from docedit.markdown.document import Document
 from docedit.merger.merge import merge
@@ -117,7 +118,8 @@ def run(text, reading, *replies, instruction=None, context=(), suffix=".md", dou
 def run_with(model, text, instruction=None, context=(), suffix=".md", vocabulary=None):
     document = Document(text, suffix)
     tasks = [Task(1, instruction)] if instruction else [Task.of(one) for one in document.markers]
-    written, notes = small_reply(document, tasks, context, model, vocabulary=vocabulary)
+    vocabulary = vocabulary or (lambda: Vocabulary([document.structure]))
+    written, notes = small_reply(document, tasks, context, model, (), vocabulary, lambda done, total: None)
     reply = decode_reply(written)
     merged = merge(document, reply.operations, Rules(frozenset(task.number for task in tasks)))
     assert merged.accepted, merged.problems

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from docedit.harness.small.terms import is_respelling
+from docedit.harness.small.terms import is_spelt_alike
 from docedit.markdown.prose import Prose
 from docedit.markdown.structure import Structure
 from docedit.text.changeset import Edit, Span
@@ -81,7 +81,9 @@ class Vocabulary:
         parted = (" ".join(two) for two in halves if STOP_WORDS.intersection(two) and all(uses[half] for half in two))
         others = {*map(_folded, _harpers(word, "AMERICAN") or ()), *self._alike(word), *parted} - {word}
         found = [
-            other for other in others if is_respelling(word, other) and (self._is_rival(other, word) or is_known(other))
+            other
+            for other in others
+            if is_spelt_alike(word, other) and (self._is_rival(other, word) or is_known(other))
         ]
         if uses[word] >= _USES_OF_JARGON:
             found = [other for other in found if self._is_rival(other, word)]

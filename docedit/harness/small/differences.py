@@ -7,7 +7,7 @@ from operator import eq
 
 from docedit.harness.small.terms import terms, words
 from docedit.text.changeset import ChangeSet, Edit, Span
-from docedit.text.diff import Hunk, hunks
+from docedit.text.diff import hunks
 from docedit.text.words import WORD, tokens
 
 # Words less likely than this are not the model's choice, even if the author's are less likely still.
@@ -49,18 +49,25 @@ class Rewrite:
     def differences(self) -> list[Difference]:
         """Changes that only make sense together, such as a word that moved by one place, are one difference."""
         old, new = tokens(self.old), tokens(self.new)
-        joined: list[Hunk] = []
-        for hunk in hunks(old, new):
-            if joined and _belong_together(joined[-1], hunk, old, new):
-                joined[-1] = joined[-1]._replace(old_end=hunk.old_end, new_end=hunk.new_end)
-            else:
-                joined.append(hunk)
         old_at, new_at = ([0, *accumulate(map(len, pieces))] for pieces in (old, new))
-        spans = (
-            (Span(old_at[hunk.old_start], old_at[hunk.old_end]), Span(new_at[hunk.new_start], new_at[hunk.new_end]))
-            for hunk in joined
-        )
-        return [Difference(before, after, before.of(self.old), after.of(self.new)) for before, after in spans]
+        found: list[Difference] = []
+        for old_start, old_end, new_start, new_end in hunks(old, new):
+            one = self.difference(Span(old_at[old_start], old_at[old_end]), Span(new_at[new_start], new_at[new_end]))
+            if found and self._belong_together(found[-1], one):
+                first = found.pop()
+                one = self.difference(Span(first.old.start, one.old.end), Span(first.new.start, one.new.end))
+            found.append(one)
+        return found
+
+    def difference(self, old: Span, new: Span) -> Difference:
+        return Difference(old, new, old.of(self.old), new.of(self.new))
+
+    def _belong_together(self, first: Difference, second: Difference) -> bool:
+        gap = self.old[first.old.end : second.old.start]
+        if len(gap) == 1 and not WORD.match(gap):
+            return True
+        moves = ((first.removed, second.inserted), (second.removed, first.inserted))
+        return len(words(gap)) <= 3 and any({*words(removed)} & {*words(inserted)} for removed, inserted in moves)
 
     def keeping(self, differences: Iterable[Difference]) -> str:
         edits = sorted(Edit(*difference.old, difference.inserted) for difference in differences)
@@ -97,14 +104,3 @@ class Rewrite:
                 return likelihood * last
             written, wanted, likelihood = written + piece, wanted[len(piece) :], likelihood * odds[piece]
         return likelihood
-
-
-def _belong_together(first: Hunk, second: Hunk, old: list[str], new: list[str]) -> bool:
-    gap = "".join(old[first.old_end : second.old_start])
-    if len(gap) == 1 and not WORD.match(gap):
-        return True
-    removed, inserted = (
-        [set(words("".join(old[hunk.old_start : hunk.old_end]))) for hunk in (first, second)],
-        [set(words("".join(new[hunk.new_start : hunk.new_end]))) for hunk in (first, second)],
-    )
-    return len(words(gap)) <= 3 and bool(removed[0] & inserted[1] or removed[1] & inserted[0])

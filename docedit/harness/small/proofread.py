@@ -15,18 +15,19 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.small import dictionary
 from docedit.harness.small.assignment import Assignment, Declined, Result, replacement
 from docedit.harness.small.calls import copying, odds_after
-from docedit.harness.small.differences import Difference, Rewrite
+from docedit.harness.small.dictionary import Vocabulary, is_known, is_regional
+from docedit.harness.small.differences import Rewrite
 from docedit.harness.small.guards import check_losses
 from docedit.harness.small.intent import Intent
-from docedit.harness.small.mistakes import may_be_correction
 from docedit.harness.small.passages import BetweenPassages, Passage
 from docedit.harness.small.repairs import Masked
 from docedit.harness.small.rewrite import MOST_PASSAGES, scope_of
+from docedit.harness.small.terms import is_spelt_alike, terms, words
 from docedit.markdown.patterns import SOFT_BREAK
 from docedit.markdown.prose import Prose
 from docedit.text.changeset import Edit, Span
 from docedit.text.counting import plural
-from docedit.text.words import sentence_spans
+from docedit.text.words import find_words, sentence_spans
 
 _ASKS_FOR_ALL = re.compile(r"\bin full\b|\bthorough|\b(?:every|each) (?:word|sentence|line)\b", re.IGNORECASE)
 # What the model is shown around a place that the dictionary found. Reading takes nearly all of the time.
@@ -36,6 +37,13 @@ _LIKELY, _SURE = 0.5, 0.95
 _SPARE_TOKENS = 5
 # Of a full reading by the default model on two cores.
 _TOKENS_A_MINUTE = 750
+_ASKS_FOR_CAPITALS = re.compile(r"capital|(?:upper|lower|letter|sentence|title)\W?case", re.IGNORECASE)
+_ASKS_FOR_PUNCTUATION = re.compile(r"[ck]ommas?\b|p[uo]n[ct]+ua|hyphen|full stop|period|\bspac(?:e|ing)", re.IGNORECASE)
+_MARKUP = re.compile(r"[\d*_`~\[\]<>|#{}\\\n]")
+_PUNCTUATION = re.compile(r"[^\w\s']")
+_EITHER_WILL_DO = {"that", "which", "who", "whom"}
+# Enough for a phrase that keeps its nouns and verbs, as "me and my sister has" does in "my sister and I have".
+_MOST_WORDS = 5
 
 
 class _Correction(NamedTuple):
@@ -167,7 +175,7 @@ class _Reader:
         """None for an edit that corrects no mistake, however likely it is."""
         text, placed = sentence.text, self._in_document(sentence, edit)
         is_prose = sentence.is_code or not self._prose.why_not(Span(placed.start, max(placed.end, placed.start + 1)))
-        if not is_prose or not may_be_correction(text, edit, self._assignment.instruction, self._vocabulary):
+        if not is_prose or not _may_be_correction(text, edit, self._assignment.instruction, self._vocabulary):
             return None
         before, after, removed = text[: edit.start], text[edit.end :], edit.span.of(text)
         if not self._in_full:
@@ -175,7 +183,7 @@ class _Reader:
         old, new = (f" {before}{middle}{after}" for middle in (removed, edit.text))
         was, now = (Span(len(before) + 1, len(before) + 1 + len(middle)) for middle in (removed, edit.text))
         draft = Rewrite(old, new, partial(odds_after, self._assignment, copying(old[1:])))
-        certainty = draft.certainty(Difference(was, now, removed, edit.text))
+        certainty = draft.certainty(draft.difference(was, now))
         is_misspelt = self._vocabulary and not dictionary.is_known(removed)
         return _Correction(placed, certainty, certainty >= (_LIKELY if is_misspelt else _SURE))
 
@@ -187,3 +195,34 @@ class _Reader:
         # The line break stays, in place of a space in the new words or beside them.
         left, right = start - (text[start - 1 : start] == " "), end + (text[end : end + 1] == " ")
         return Edit(left, right, line_break[0].join((text[left:start] + new + text[end:right]).rsplit(" ", 1)))
+
+
+def _may_be_correction(sentence: str, edit: Edit, instruction: str, vocabulary: Vocabulary | None) -> bool:
+    """False for a change of style or of meaning. There is no `vocabulary` for a language without a dictionary."""
+    removed, inserted = (side.replace("’", "'") for side in (edit.span.of(sentence), edit.text))
+    old, new = words(removed), words(inserted)
+    if removed == inserted or _MARKUP.search(removed + inserted) or max(len(old), len(new)) > _MOST_WORDS:
+        return False
+    if old and new and {*old, *new} <= _EITHER_WILL_DO:
+        return False
+    if _changes_style(removed, inserted, bool(vocabulary) and not is_known(removed), instruction):
+        return False
+    if vocabulary and any(vocabulary.is_jargon(word) or is_regional(word) for word in set(old) - set(new)):
+        return False
+    neighbours = words(sentence[: edit.start])[-2:] + words(sentence[edit.end :])[:2]
+    is_doubled = not new and set(old) <= set(neighbours)
+    is_respelt = len(removed.split()) <= 2 and is_spelt_alike("".join(old), "".join(new))
+    return is_doubled or is_respelt or terms(removed) == terms(inserted)
+
+
+def _changes_style(removed: str, inserted: str, is_misspelt: bool, instruction: str) -> bool:
+    """Whether it changes capitals, punctuation or the spaces within a compound, and was not asked to."""
+    old, new = find_words(removed), find_words(inserted)
+    is_recased = any(word not in new and word.casefold() in words(inserted) for word in old) or (
+        len(old) == len(new) == 1 and old[0].istitle() != new[0].istitle()
+    )
+    is_respaced = removed.strip() != inserted.strip() and removed.replace(" ", "") == inserted.replace(" ", "")
+    is_repunctuated = _PUNCTUATION.findall(removed) != _PUNCTUATION.findall(inserted) or not (old or new)
+    if is_recased and not _ASKS_FOR_CAPITALS.search(instruction):
+        return True
+    return (is_repunctuated or (is_respaced and not is_misspelt)) and not _ASKS_FOR_PUNCTUATION.search(instruction)

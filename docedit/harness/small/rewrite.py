@@ -1,18 +1,20 @@
-"""Having the model rewrite one passage at a time, as plain text."""
+"""Having the model rewrite one passage at a time, as plain text, or delete from it."""
 
 from functools import partial
 
 from docedit.harness.request import estimate_tokens
-from docedit.harness.small import asked, guards, repairs
+from docedit.harness.small import guards, repairs
 from docedit.harness.small.assignment import Assignment, Declined, Result, replacement
 from docedit.harness.small.calls import CLOSING, background, load_wording, odds_after, rewriting
 from docedit.harness.small.differences import Rewrite
 from docedit.harness.small.intent import Action, Intent
-from docedit.harness.small.parts import part_at_marker, part_by_position, part_described, part_pointed_at, parts
-from docedit.harness.small.passages import Passage, passages, section_meant, target, with_quote_marks
+from docedit.harness.small.parts import part_at_marker, part_by_position, part_described, part_pointed_at, parts, refill
+from docedit.harness.small.passages import Passage, heading_line, passages, section_meant, target, with_quote_marks
 from docedit.harness.small.repairs import Masked
+from docedit.harness.small.terms import terms
 from docedit.markdown.patterns import FENCED
 from docedit.text.changeset import Edit, Span
+from docedit.text.source import line_start
 
 MOST_PASSAGES = 12
 _TOO_MUCH = (
@@ -29,25 +31,23 @@ _SUMMARIES: dict[Action, str] = {
     "add": "Added to",
     "write": "Added to",
 }
+_SURE_OF_DELETION = 0.8
 
 
 def rewrite(assignment: Assignment, intent: Intent) -> Result:
+    scope = scope_of(assignment, intent)
+    if not 0 < len(scope) <= MOST_PASSAGES:
+        raise Declined(_TOO_MUCH)
     edits = [
         Edit(*passage.span, new)
-        for passage in _within_limit(scope_of(assignment, intent))
-        if (new := rewritten(assignment, intent, passage)) != passage.span.of(assignment.text)
+        for passage in scope
+        if (new := _rewritten(assignment, intent, passage)) != passage.span.of(assignment.text)
     ]
     if not edits:
         raise Declined("The model left the text as it was.")
     count = "one passage" if len(edits) == 1 else f"{len(edits)} passages"
     summary = f"{_SUMMARIES.get(intent.action, 'Changed')} {count}."
     return Result(summary, [replacement(assignment.text, edit) for edit in edits], read_context=True)
-
-
-def _within_limit(scope: list[Passage]) -> list[Passage]:
-    if not 0 < len(scope) <= MOST_PASSAGES:
-        raise Declined(_TOO_MUCH)
-    return scope
 
 
 def scope_of(assignment: Assignment, intent: Intent) -> list[Passage]:
@@ -81,7 +81,7 @@ def scope_of(assignment: Assignment, intent: Intent) -> list[Passage]:
 
 
 def _selected(assignment: Assignment, selection: Span) -> list[Passage]:
-    """Each passage as far as it is selected. Code is rewritten only where nothing else is selected."""
+    """Each passage as far as it is selected. Code is _rewritten only where nothing else is selected."""
     touched = [passage for passage in passages(assignment.document.structure) if passage.span.overlaps(selection)]
     found = []
     for passage in [passage for passage in touched if passage.kind != "code"] or touched:
@@ -109,7 +109,7 @@ def _narrowed(assignment: Assignment, intent: Intent, passage: Passage) -> Passa
     return Passage("paragraph", part) if part and is_prose else passage
 
 
-def rewritten(assignment: Assignment, intent: Intent, passage: Passage) -> str:
+def _rewritten(assignment: Assignment, intent: Intent, passage: Passage) -> str:
     """The passage's new text, which is empty if the model removed all of it."""
     old = passage.span.of(assignment.text)
     if fence := passage.kind == "code" and FENCED.fullmatch(old):
@@ -161,11 +161,11 @@ def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instructi
         raise Declined("The model wrote nothing.")
     if action in _REWORDING:
         new = repairs.with_markup_of(
-            shown, asked.reworded(draft, assignment.quotes) if action == "style" else draft.new
+            shown, guards.reworded(draft, assignment.quotes) if action == "style" else draft.new
         )
         new = repairs.without_new_bold(shown, new)
     else:
-        new = asked.edited(draft, action, passage.kind, assignment.instruction, background(assignment))
+        new = guards.edited(draft, action, passage.kind, assignment.instruction, background(assignment))
     if new == shown:
         return old
     new = masked.restore(new) if masked else new
@@ -183,3 +183,56 @@ def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instructi
 
 def _is_whole(assignment: Assignment, passage: Passage) -> bool:
     return any(other.span == passage.span for other in passages(assignment.document.structure))
+
+
+def remove(assignment: Assignment, intent: Intent) -> Result:
+    """What goes is always the model's choice, and never follows from a word in the instruction."""
+    if intent.extent == "everywhere" or assignment.task.selection:
+        return rewrite(assignment, intent)
+    if intent.extent == "section":
+        if intent.certainty < _SURE_OF_DELETION:
+            raise Declined("The model was not sure that a section should go. If so, say “delete this section”.")
+        section = section_meant(assignment)
+        if section.level == 1 and all(section.span.holds(other.span) for other in assignment.sections):
+            raise Declined(f"“{section.title}” is the whole document. Put the marker in the section that should go.")
+        deletion = {"op": "delete_section", "heading": heading_line(section)}
+        return Result(f"Deleted the section “{section.title}”.", [deletion])
+    passage = target(assignment, intent)
+    spans = parts(assignment.text, passage)
+    part = part_by_position(assignment, spans) if intent.extent == "sentence" and spans else None
+    shown = Passage("paragraph", part) if part else with_quote_marks(assignment, passage)
+    new = _rewritten(assignment, intent, shown)
+    if new == shown.span.of(assignment.text):
+        # The model rarely replies with nothing. Where it finds no smaller cut, its reading of the instruction holds.
+        if not (part or intent.extent == "whole") or min(intent.certainty, intent.extent_certainty) < _SURE_OF_DELETION:
+            raise Declined("The model left the text as it was.")
+        new = ""
+    if new:
+        edit = Edit(*shown.span, new)
+    elif part and (len(spans) > 1 or passage.kind == "table"):
+        edit = _without_part(assignment.text, passage, spans, part)
+    elif intent.extent == "whole" or (len(spans) == 1 and (part or _is_described(assignment, passage))):
+        edit = _without_passage(assignment.text, passage)
+    else:
+        raise Declined(f"The model would delete the whole {passage.kind}. If you mean that, say so.")
+    return Result(f"Deleted text from a {passage.kind}.", [replacement(assignment.text, edit)], read_context=True)
+
+
+def _is_described(assignment: Assignment, passage: Passage) -> bool:
+    return bool(terms(assignment.instruction) & terms(passage.span.of(assignment.text)))
+
+
+def _without_passage(text: str, passage: Passage) -> Edit:
+    start, end = line_start(text, passage.span.start), passage.span.end
+    if text[end:].strip():
+        return Edit(start, len(text) - len(text[end:].lstrip("\n")), "")
+    return Edit(len(text[:start].rstrip("\n")), end, "")
+
+
+def _without_part(text: str, passage: Passage, spans: list[Span], part: Span) -> Edit:
+    index = spans.index(part)
+    if len(spans) == 1:
+        return Edit(part.start - 1, part.end, "")
+    if passage.kind != "paragraph":
+        return refill(text, spans, spans[:index] + spans[index + 1 :])
+    return Edit(spans[index - 1].end, part.end, "") if index else Edit(part.start, spans[1].start, "")

@@ -45,7 +45,7 @@ def terms(text: str) -> set[str]:
     return {stem(word) for word in words(text) if word not in _FUNCTION_WORDS}
 
 
-def is_respelling(old: str, new: str) -> bool:
+def is_spelt_alike(old: str, new: str) -> bool:
     return OSA.distance(old, new) <= min(_MOST_LETTERS, len(old) // 2) or fuzz.ratio(old, new) >= _ALIKE
 
 
