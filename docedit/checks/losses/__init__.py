@@ -14,7 +14,7 @@ from docedit.checks.losses.facts import Fact, Facts, Identity, address_key, bare
 from docedit.checks.losses.findings import Finding, warnings_for
 from docedit.checks.losses.numbers import is_restated, numbers_in_words, other_readings, readings
 from docedit.checks.losses.phrases import Phrases
-from docedit.checks.losses.rewrite import PassageRewrite, ReplacedFact, missing_sections
+from docedit.checks.losses.rewrite import PassageRewrite, missing_sections
 from docedit.checks.losses.wording import Sentences
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
@@ -51,8 +51,8 @@ def _removed_names(text: str) -> set[str]:
 
 def _citable_numbers(text: str) -> set[str]:
     with_digits = " ; ".join(set(re.findall(r"[-−.]?\d[\d\s.,:'’_-]*+[A-Za-z]*", text)))
-    values = {value for signed in readings(with_digits) for value in (signed, signed.removeprefix("-"))}
-    return {*values, *(value for _, value in numbers_in_words(text))}
+    signed = readings(with_digits) if with_digits else ()
+    return {*signed, *(value.removeprefix("-") for value in signed), *(value for _, value in numbers_in_words(text))}
 
 
 def _citable_addresses(text: str) -> set[str]:
@@ -109,16 +109,15 @@ class _Guard:
                 self._replaced.update(fact.identity for fact in file.facts_of(passage)[0])
             elif passage.new:
                 rewrite = PassageRewrite(file, passage, self._sent)
-                unexplained = [one for one in rewrite.replacements if not self._explain(file, rewrite, one)]
+                unexplained = [pair for pair in rewrite.replacements() if not self._explain(file, rewrite, *pair)]
                 if not passage.is_moved:
                     self._changes[file] += rewrite.changes(unexplained, (lambda: self._keys) if self._guesses else None)
 
-    def _explain(self, file: EditedFile, rewrite: PassageRewrite, replacement: ReplacedFact) -> bool:
+    def _explain(self, file: EditedFile, rewrite: PassageRewrite, old: Fact, new: Fact) -> bool:
         """Note what a replacement excuses. False if nothing accounts for it."""
-        old, new = replacement
-        if is_asked := old.kind not in _REPLACEABLE and rewrite.is_asked_for(replacement):
+        if is_asked := old.kind not in _REPLACEABLE and rewrite.is_asked_for(old, new):
             self._asked.add((file.edit_of(old), old.kind))
-        if is_sourced := rewrite.is_sourced(replacement):
+        if is_sourced := rewrite.is_sourced(old, new):
             self._sourced.add(new.identity)
         if is_asked or is_sourced or old.kind in _REPLACEABLE:
             self._replaced.add(old.identity)

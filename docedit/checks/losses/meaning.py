@@ -13,7 +13,7 @@ from docedit.checks.losses.mending import is_respelling
 from docedit.checks.losses.wording import Sentences, SentenceWord, aligned
 from docedit.text.changeset import Span
 from docedit.text.regex import lazy_regex
-from docedit.text.words import one_line
+from docedit.text.words import find_words, one_line
 
 _NEGATION = lazy_regex(
     r"\b(?:not(?! (?:only|just)\b)(?<!\bor not)|no(?! matter\b)|never|cannot|\w+n't|none|neither|nor|nothing|without"
@@ -51,6 +51,7 @@ _SCALES = (
 _STEPS = [[lazy_regex(f"(?:{step})") for step in scale.split("/")] for scale in _SCALES]
 # The longest phrases come first, so that "at most" is not read as "most".
 _ANY_STEP = lazy_regex(rf"\b(?:at least|at most|{'|'.join(_SCALES).replace('/', '|')})\b")
+_STEP_STARTS = tuple(set(re.findall(r"(?<!\\)[a-z]{2,}", " ".join(_SCALES))))
 # Words that limit a statement, each with those that a rewrite may use for the same end.
 _LIMITS = [
     (lazy_regex(rf"\b(?:{words})\b"), lazy_regex(rf"(?<!\S)(?:{others})(?!\S)"))
@@ -185,6 +186,10 @@ def _following(wording: Sentences, at: int, count: int) -> list[str]:
 
 
 def _other_step(old: Sentences, new: Sentences) -> MeaningChange | None:
+    was_said, is_said = Counter(find_words(old.plain)), Counter(find_words(new.plain))
+    # The patterns are slow to compile, and a mended typo seldom touches any of their words.
+    if not any(word.startswith(_STEP_STARTS) for word in (was_said - is_said) + (is_said - was_said)):
+        return None
     before = old.find(_ANY_STEP)
     after = new.find(_ANY_STEP) if before else []
     if not after or sorted(found[0] for found, _ in before) == sorted(found[0] for found, _ in after):

@@ -67,7 +67,7 @@ def numbers_in_words(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 def _has_number_word(lower: str) -> bool:
     """Several times quicker than the pattern, and most passages have none."""
-    return any(word in lower for word in _WORDS)
+    return any(re.search(rf"{word}\b(?<!\w{word})", lower) for word in _WORDS if word in lower)
 
 
 def readings(text: str) -> Counter[str]:

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice, product
-from typing import NamedTuple
+from itertools import chain, islice, product, starmap
 
 from rapidfuzz.distance import OSA
 
@@ -28,14 +27,8 @@ from docedit.text.words import find_words, sentence_spans
 _MOST_PAIRS = 400
 _MOST_COMPARED = 200
 
-
 # Gives those of all the old text of an edit, and of all its new text.
 EditKeys = Callable[[], tuple[set[str], set[str]]]
-
-
-class ReplacedFact(NamedTuple):
-    old: Fact
-    new: Fact
 
 
 class PassageRewrite:
@@ -46,9 +39,8 @@ class PassageRewrite:
         # Rewording needs nothing from other files, so they excuse no change.
         self._sent = () if self._instruction.rewords else sent
         self._before, self._after = file.facts_of(passage)
-        self.replacements = list(self._paired())
 
-    def _paired(self) -> Iterator[ReplacedFact]:
+    def replacements(self) -> Iterator[tuple[Fact, Fact]]:
         """Each fact that the passage has lost, with the new one of its kind that is most like it."""
         before, after = (Counter(fact.identity for fact in facts) for facts in (self._before, self._after))
         # Of a fact that stands several times, the one that the edit touches is taken.
@@ -68,19 +60,17 @@ class PassageRewrite:
                     file.is_light or not (after[was.identity] and before[now.identity])
                 ):
                     taken |= {was, now}
-                    yield ReplacedFact(was, now)
+                    yield was, now
 
-    def is_sourced(self, replacement: ReplacedFact) -> bool:
+    def is_sourced(self, old: Fact, new: Fact) -> bool:
         """Whether the new fact only mends the old one, or differs by what the author or the context says."""
-        old, new = replacement
         added = set(find_words(new.key.casefold())) - set(find_words(old.key.casefold()))
         if (added and added <= self._instruction.vocabulary) or self._is_mended(old, new):
             return True
         added = names_in(new.key) - names_in(old.key)
         return new.key in self._sent or (bool(added) and all(name in self._sent for name in added))
 
-    def is_asked_for(self, replacement: ReplacedFact) -> bool:
-        old, new = replacement
+    def is_asked_for(self, old: Fact, new: Fact) -> bool:
         instruction = self._instruction
         removed = set(find_words(old.key.casefold())) - set(find_words(new.key.casefold()))
         is_named = instruction.names(old) or instruction.names(new) or (removed and removed <= instruction.vocabulary)
@@ -117,7 +107,7 @@ class PassageRewrite:
             new = [span for span in new if span.of(file.new.text) not in kept]
         return Sentences.of(file.old.text, old), Sentences.of(file.new.text, new)
 
-    def changes(self, unexplained: Sequence[ReplacedFact], edit: EditKeys | None) -> Iterator[Diagnostic]:
+    def changes(self, unexplained: Sequence[tuple[Fact, Fact]], edit: EditKeys | None) -> Iterator[Diagnostic]:
         """Under an instruction that asks for more than other words, a change may be its purpose, and is not certain.
 
         Without the keys of the `edit`, it does not guess at omissions.
@@ -132,7 +122,7 @@ class PassageRewrite:
             shifts += islice(chain(self._other_names(), omissions), 1)
         shifts = [shift for shift in shifts if not instruction.mentions(shift.words)]
         if is_reworded or instruction.keeps_meaning or self._file.is_light:
-            shifts += filter(None, map(self._replaced, unexplained))
+            shifts += filter(None, starmap(self._replaced, unexplained))
         for message, span, words, is_certain in shifts:
             warning = self._file.warning("changed", message, span, is_certain and instruction.keeps_meaning)
             yield replace(warning, subject=words)
@@ -146,9 +136,8 @@ class PassageRewrite:
         for shift in shifts:
             yield shift._replace(span=Span(*(self._passage.old_span.start + edge for edge in shift.span)))
 
-    def _replaced(self, replacement: ReplacedFact) -> MeaningChange | None:
-        (old, new), passage = replacement, self._passage
-        instruction = self._instruction
+    def _replaced(self, old: Fact, new: Fact) -> MeaningChange | None:
+        passage, instruction = self._passage, self._instruction
         if old.kind == "code block" and (instruction.keeps_meaning or instruction.gives_value):
             blocks = old.span.of(self._file.old.text), new.span.of(self._file.new.text)
             for was, now in exact.other_lines(*blocks):
