@@ -43,6 +43,18 @@ def test_a_fact_that_vanishes_is_quoted_in_full(old, new, named):
     assert warnings(old, new) == [f"dropped: {named} is gone"]
 
 
+@pytest.mark.parametrize("size", ["50 MB", "50MB", "**50** MB", "fifty MB"])
+def test_a_unit_that_goes_with_its_number_is_no_second_loss(size):
+    (warning,) = warnings(f"Uploads are limited to {size} per file.", "Uploads are limited per file.", "tighten")
+    assert warning.startswith("dropped: the number ")
+
+
+def test_a_unit_is_missed_alone_or_with_a_number_that_stands_elsewhere():
+    old = "Uploads are limited to 50 MB per file."
+    assert warnings(old, "Uploads are limited to 50 per file.", "tighten") == ["changed: the name MB is gone"]
+    assert warnings(old, "Uploads are limited per file.", "tighten", "It has 50 lids.") == ['changed: "50 MB" is gone']
+
+
 def test_a_definition_that_nothing_uses_keeps_no_link_or_footnote():
     rest = "[care]: https://example.org/care\n\n[^hot]: Very."
     assert warnings("See [the guide][care].", "See above.", rest=rest) == [

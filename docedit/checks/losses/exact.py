@@ -25,7 +25,7 @@ kilometre/kilometer/km foot/feet/ft pixel/px em rem point/pt percent/% celsius/�
 dollar/$/usd euro/€/eur pound/£/gbp yen/¥/jpy cent thousand/k million/m billion/bn am pm
 inch/inche character/char word line token column/col/character/char row page
 """
-_UNIT_AFTER = lazy_regex(r"[*_`]*[\s-]?(°?[^\W\d_]+|[%$€£¥])")
+UNIT_AFTER = lazy_regex(r"[*_`]*[\s-]?(°?[^\W\d_]+|[%$€£¥])")
 _MARKUP = lazy_regex(
     r"\{\{[<%].{0,300}?[%>]\}\}|\{%.{0,300}?%\}|\{:? ?#[\w:.-]+|(?<=<a )(?:id|name)=\S+?[\"']"
     r"|^(?:id|slug|permalink|url|uid|layout):.*",
@@ -58,7 +58,7 @@ def _quantities(text: str) -> dict[str, dict[frozenset[str], Span]]:
         start, end = number.span()
         if start and text[start - 1] in "$€£¥":
             found[value][_units(text[start - 1])] = Span(start - 1, end)
-        if (unit := _UNIT_AFTER.match(text, end)) and (units := _units(unit[1].casefold())):
+        if (unit := UNIT_AFTER.match(text, end)) and (units := _units(unit[1].casefold())):
             found[value][units] = Span(start, unit.end())
     return found
 

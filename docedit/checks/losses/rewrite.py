@@ -170,22 +170,25 @@ class PassageRewrite:
 
     def _omissions(self, edit: EditKeys) -> Iterator[MeaningChange]:
         """A clause, a name or a number that has left the passage, and a clause or code that has come into it."""
-        page = self._file.new_phrases
+        text, page = self._file.old.text, self._file.new_phrases
         yield from meaning.omissions(*self._wordings, edit())
-        # A name that the page uses often is its subject, and may be left unsaid.
-        for name in (name for name in meaning.names(*self._wordings) if page.count(name.text) < 3):
-            yield MeaningChange(f"the name {name.text} is gone", name.span, name.text, is_certain=False)
+        numbers = [fact for fact in self._before if fact.kind == "number" and not self._readings[1][fact.key]]
+        # A unit, as in "50 MB", goes with its number.
+        units = {unit.start(1) for fact in numbers if (unit := exact.UNIT_AFTER.match(text, fact.span.end))}
+        for name in meaning.names(*self._wordings):
+            # A name that the page uses often is its subject, and may be left unsaid.
+            if name.start not in units and page.count(name.text) < 3:
+                yield MeaningChange(f"the name {name.text} is gone", name.span, name.text, is_certain=False)
         said = set(find_words(self._passage.old.casefold()))
         for fact in self._after:
             if fact.kind == "inline code" and not said.issuperset(find_words(fact.key.casefold())):
                 yield MeaningChange(
                     f"{fact.description} is new here", self._passage.old_span, fact.key, is_certain=False
                 )
-        for fact in self._before:
-            if fact.kind == "number" and fact.key in self._file.new.numbers and not self._readings[1][fact.key]:
-                phrase = re.compile(r"\S+ ?\w*").match(self._file.old.text, fact.span.start)
-                if phrase and not page.count(phrase[0]):
-                    yield MeaningChange(f'"{phrase[0]}" is gone', fact.span, fact.key, is_certain=False)
+        for fact in numbers:
+            phrase = re.compile(r"\S+ ?\w*").match(text, fact.span.start)
+            if phrase and fact.key in self._file.new.numbers and not page.count(phrase[0]):
+                yield MeaningChange(f'"{phrase[0]}" is gone', fact.span, fact.key, is_certain=False)
 
 
 def missing_sections(file: EditedFile) -> Iterator[Diagnostic]:
