@@ -73,8 +73,9 @@ def follow_links(proposal: Proposal, index: LinkIndex, texts: Texts, moves_trans
     try:
         if shift.disturbed and (outer := index.outer):
             around = Follower(outer.site(texts.buffers, documents=shift.documents), shift, restores)
+            permit = permit._replace(obstacle=lambda *_: "its file is in another project")
             namer = LinkRewriter(around, permit, lambda path: "", index.root)
-            namer.name_from_outside(index.root, *_other_files(outer, around, namer, index.root + "/"))
+            namer.in_others(*_other_files(outer, around, namer, index.root + "/"))
             rewriter.warnings.unfollowed += namer.warnings.unfollowed
     except DoceditError as error:
         rewriter.warnings.warn(f"links from the repository around this project were not checked: {error}")
@@ -188,12 +189,11 @@ def _with_rewrites(
 def _problems(follower: Follower, rewriter: LinkRewriter, own: str, strict: bool) -> list[Diagnostic]:
     """With `strict`, each link that surely breaks is an error."""
     severity: Severity = "error" if strict else "warning"
-    known = {(path, stale.link) for path, links in rewriter.stale.items() for stale in links}
     problems = [
         replace(link if link.file == own else link.in_file(rewriter.warnings.shown(link.file)), severity=severity)
-        for link in newly_broken(follower.before, follower.after, follower.shift.revisions, known)
+        for link in newly_broken(follower.before, follower.after, follower.shift.revisions, rewriter.known)
     ]
-    for message, is_broken, kind in rewriter.warnings.unfollowed:
+    for message, is_broken, kind in dict.fromkeys(rewriter.warnings.unfollowed):
         problems.append(Diagnostic(kind, message, severity if is_broken else "warning"))
     problems.sort(key=lambda problem: problem.severity != "error")
     if (more := len(problems) - _MOST_NAMED) > 0:

@@ -23,52 +23,41 @@ class LinkRewrite(NamedTuple):
     causes: Numbers
 
 
-class _Changes:
-    """One file's edit, with its changes by place."""
-
-    def __init__(self, edit: FileEdit) -> None:
-        self.edit, self._places = edit, ChangePlaces(edit.reverts)
-
-    def touching(self, spans: Iterable[Span]) -> set[int]:
-        return set(self._places.unplaced).union(*map(self._places.touching, spans))
-
-
 class Causes:
     def __init__(self, edits: Iterable[FileEdit], revisions: Sequence["PageRevision"]) -> None:
-        changed = list(zip(map(_Changes, edits), revisions, strict=True))
-        self._old = {revision.old.path: (changes, revision.old) for changes, revision in changed if revision.old}
-        self._new = {revision.new.path: (changes, revision.new) for changes, revision in changed if revision.new}
+        changed = list(zip(edits, revisions, strict=True))
+        self._old = {revision.old.path: (edit, revision.old) for edit, revision in changed if revision.old}
+        self._new = {revision.new.path: (edit, revision.new) for edit, revision in changed if revision.new}
+        self._places = {edit.path: ChangePlaces(edit.reverts) for edit, _ in changed}
         self._known: dict[tuple[str, int | None], set[int]] = {}
 
     def of(self, stale: "Stale", path: str, span: Span) -> Numbers:
         """The changes that moved or renamed the link's target, or wrote or moved the link at `span` of its new page."""
         key = stale.old.path, stale.old.anchor
         if key not in self._known:
-            self._known[key] = self._of_target(stale)
-        if path not in self._new:
-            return frozenset(self._known[key])
-        changes = self._new[path][0]
-        edit = changes.edit
-        own = set(edit.reverts) if edit.old_path != edit.new_path else changes.touching([span])
+            self._known[key] = self._of_target(stale) if stale.old.path in self._old else set()
+        own = self._touching(self._new[path][0], [span]) if path in self._new else set()
         return frozenset(own | self._known[key])
 
     def _of_target(self, stale: "Stale") -> set[int]:
-        if stale.old.path not in self._old:
-            return set()
-        changes, old = self._old[stale.old.path]
-        edit = changes.edit
+        edit, old = self._old[stale.old.path]
         if edit.old_path != edit.new_path or stale.old.anchor is None:
             return set(edit.reverts)
         assert stale.new
         # A twin that comes or goes changes the id too.
-        titles = {old.page.anchors[stale.old.anchor].title}
-        causes = set()
+        titles, causes = {old.page.anchors[stale.old.anchor].title}, set()
         if stale.new.path in self._new and stale.new.anchor is not None:
-            new_changes, new = self._new[stale.new.path]
+            new_edit, new = self._new[stale.new.path]
             titles.add(new.page.anchors[stale.new.anchor].title)
-            causes = new_changes.touching(new.lines_titled(titles))
-        causes |= changes.touching(map(edit.changes.map_outer, old.lines_titled(titles)))
+            causes = self._touching(new_edit, new.lines_titled(titles))
+        causes |= self._touching(edit, map(edit.changes.map_outer, old.lines_titled(titles)))
         return causes or set(edit.reverts)
+
+    def _touching(self, edit: FileEdit, spans: Iterable[Span]) -> set[int]:
+        if edit.old_path != edit.new_path:
+            return set(edit.reverts)
+        places = self._places[edit.path]
+        return set(places.unplaced).union(*map(places.touching, spans))
 
 
 def with_rewrites(edits: Sequence[FileEdit], rewrites: Mapping[int, Sequence[LinkRewrite]]) -> tuple[FileEdit, ...]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.markdown.address import INCLUDING_KINDS
+from docedit.markdown.address import INCLUDING_KINDS, Link
 from docedit.markdown.document import Document
 from docedit.sites.data.file import DataFile
 from docedit.sites.entries import Role, SiteEntry
@@ -53,8 +53,8 @@ class LinkRewriter:
         self.names, self.words = follower.names() | self._mentions.link_keys, self._mentions.words
         # By the path that each file has after the operation.
         self.rewrites: dict[str, list[Rewrite]] = defaultdict(list)
-        # The stale links of the pages that the operation edits.
-        self.stale: dict[str, list[Stale]] = {}
+        # The stale links of the pages that the operation edits, and those that go with their entries of a menu.
+        self.known, self._removed = set[tuple[str, Link]](), set[tuple[str, Link]]()
         self._old_paths = {new: old for old, new in self._shift.paths.items()}
         self._deletes = None in self._old_paths
         # By file, the strings that were read as entries, and so are no mentions.
@@ -67,41 +67,29 @@ class LinkRewriter:
         changes = defaultdict(list)
         for change in self._entry_changes(pages, texts):
             changes[change.path].append(change)
+            if not change.new:
+                self._removed.add((change.path, change.cause.link))
         for path, own in changes.items():
             self._change_entries(path, list(_without_superseded(own)))
-
-        def kept(path: str, links: Sequence[Stale]) -> list[Stale]:
-            removed = {change.cause.link for change in changes.get(path, ()) if not change.new}
-            return [stale for stale in links if stale.link not in removed]
-
         for revision in self._shift.revisions:
-            if version := revision.new:
-                self.stale[version.path] = self._stale_in_edited(revision, version.path)
-                if self._may_rewrite(version.path, links := kept(version.path, self.stale[version.path])):
-                    self._rewrite(version, links)
-                self.warnings.name_mentions(version.path)
+            if revision.new:
+                self._in_edited(revision, revision.new)
+        self.in_others(pages, texts)
+        if not self._follower.restores:
+            self.warnings.name_unfinished(self._menus.joined)
+
+    def in_others(self, pages: Sequence[str], texts: Mapping[str, str]) -> None:
+        """The part of `run` that also serves for the files around the operation's project."""
         for path in pages:
             self.warnings.name_mentions(path)
-            if self._may_rewrite(path, kept(path, self._stale_in_other(path, self._follower.before.page(path)))):
+            if self._may_rewrite(path, self._stale_in_other(path, self._follower.before.page(path))):
                 # The index only finds a page: its text decides.
                 version = self._version(path)
-                self._rewrite(version, kept(path, self._stale_in_other(path, version.page)))
+                self._rewrite(version, self._stale_in_other(path, version.page))
         self.warnings.name_symlinks()
         for path, text in texts.items():
             blanks = (Edit(*span, re.sub(".", " ", span.of(text))) for span in joined(self._understood[path]))
             self.warnings.name_in_text(path, ChangeSet.of(text, blanks).apply(text))
-        if not self._follower.restores:
-            self.warnings.name_unfinished(self._menus.joined)
-
-    def name_from_outside(self, project: str, pages: Sequence[str], texts: Mapping[str, str]) -> None:
-        """In place of `run`, for files that lie around the operation's project."""
-        for path in pages:
-            self.warnings.name_mentions(path)
-            for stale in self._stale_in_other(path, self._follower.before.page(path)):
-                self.warnings.name_stale(path, stale, "its file is in another project")
-        self.warnings.name_symlinks(outside=project)
-        for path, text in texts.items():
-            self.warnings.name_in_text(path, text)
 
     def _check_settings(self) -> None:
         shift = self._shift
@@ -188,14 +176,19 @@ class LinkRewriter:
 
     # Links in pages
 
-    def _stale_in_edited(self, revision: PageRevision, path: str) -> list[Stale]:
-        """A link that now leads nowhere, and has no new place to lead to, is left to the checker."""
-        links = self._follower.in_edited_page(revision)
-        return [stale for stale in links if stale.new or not fault(self._follower.after, path, stale.link)]
+    def _in_edited(self, revision: PageRevision, version: PageVersion) -> None:
+        path, found = version.path, self._follower.in_edited_page(revision)
+        # A link that now leads nowhere, and has no new place to lead to, is left to the checker.
+        links = [stale for stale in found if stale.new or not fault(self._follower.after, path, stale.link)]
+        self.known.update((path, stale.link) for stale in links)
+        if self._may_rewrite(path, links := [stale for stale in links if (path, stale.link) not in self._removed]):
+            self._rewrite(version, links)
+        self.warnings.name_mentions(path)
 
     def _stale_in_other(self, path: str, page: Page | None) -> list[Stale]:
         links = [link for link in page.links if not self.names.isdisjoint(link_keys(link, path))] if page else []
-        return [stale for link in links if (stale := self._follower.judge(link, path, path))]
+        kept = (link for link in links if (path, link) not in self._removed)
+        return [stale for link in kept if (stale := self._follower.judge(link, path, path))]
 
     def _may_rewrite(self, path: str, links: Sequence[Stale]) -> bool:
         """If not, the links are named."""

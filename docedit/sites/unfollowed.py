@@ -106,9 +106,9 @@ class Warnings:
                 label = site.generator(new.path).heading_label(new.path, page.anchors[new.anchor].title)
             self._warn_by_hand(f"the reference at {self.shown(path)}:{link.line} to {link.address}", old, label)
 
-    def name_symlinks(self, outside: str = "") -> None:
+    def name_symlinks(self) -> None:
         for link, real in self._before.symlinks.items():
-            if not _is_under(link, [outside] if outside else []) and self._shift.paths.get(real, real) != real:
+            if self._shift.paths.get(real, real) != real:
                 subject = f"the symbolic link {self.shown(link)} to {self.shown(real)}"
                 self._warn_by_hand(subject, Target(real, Form("name")))
 

@@ -83,9 +83,5 @@ class Node:
             return [item.plain() for item in self.items]
         return {"true": True, "false": False}.get(self.text, self.text) if self.kind == "text" else None
 
-    def has(self, name: str) -> bool:
-        """Whether it lists this name, with or without options."""
-        return bool(self[name]) or any(item.text == name for item in self.items)
-
 
 ABSENT = Node("absent")

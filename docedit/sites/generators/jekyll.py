@@ -36,7 +36,7 @@ class Jekyll(Generator):
         self.set_url(self.settings["url"].text, self.settings["baseurl"].text)
         self.excluded = tuple(posixpath.normpath(f"{self.root}/{name}") for name in self.settings["exclude"].texts())
         self.snippet_roots = [f"{self.root}/_includes"]
-        self.expects_aliases = any(self.settings[key].has("jekyll-redirect-from") for key in ("plugins", "gems"))
+        self.expects_aliases = any("jekyll-redirect-from" in self.settings[key].texts() for key in ("plugins", "gems"))
         # A link to a file needs a plugin. GitHub Pages has that, and needs no Gemfile.
         gems = self.files.text(self.path("Gemfile")) or "github-pages"
         self.links_files = bool(re.search("github-pages|relative-links", gems + self.data_files[0].text))
