@@ -1,4 +1,4 @@
-"""What the commands that call a model have in common."""
+"""What the commands that run a job have in common."""
 
 from functools import partial
 from typing import Any
@@ -7,7 +7,7 @@ import click
 
 from docedit.cli import options, terminal
 from docedit.cli.progress import Display
-from docedit.cli.report import show_outcome
+from docedit.cli.report import report_lines
 from docedit.engine.workspace import Approver, Workspace
 from docedit.errors import UsageError
 from docedit.job import Allowance, Estimate, Job
@@ -22,8 +22,8 @@ class Command(Display):
         super().__init__()
         self.as_json = given.get("as_json", False)
         self.reviewing = given.get("review", False)
-        self.may_ask = terminal.is_interactive() and not given.get("yes")
-        if self.reviewing and (not self.may_ask or self.as_json):
+        self.may_ask = terminal.is_interactive() and not given.get("yes") and not self.as_json
+        if self.reviewing and not self.may_ask:
             raise UsageError("--review needs a terminal, and neither --yes nor --json. To only look, use --dry-run.")
         self.as_patch = given.get("patch", False)
         if self.as_patch and (self.as_json or self.reviewing):
@@ -46,14 +46,22 @@ class Command(Display):
 
     @property
     def approver(self) -> Approver | None:
-        if not self.may_ask or self.as_json:
+        if not self.may_ask:
             return None
         from docedit.cli.review import confirm, review
 
         return partial(review, self.workspace, self.job, self) if self.reviewing else partial(confirm, self)
 
-    def show(self, outcome: Outcome) -> Outcome:
-        show_outcome(outcome, self, self.as_json, err=self.as_patch, with_diff=not self.as_patch)
+    def show(self, outcome: Outcome, err: bool = False) -> Outcome:
+        """With `err`, on standard error, where a person also finds a failure and the account of a patch."""
+        if self.as_json:
+            self.clear()
+            terminal.say_json(outcome.to_report(), err)
+            return outcome
+        err = err or self.as_patch or outcome.status == "failed"
+        new_notes = tuple(note for note in outcome.notes if note not in self.noticed)
+        lines = report_lines(outcome.copy_with(notes=new_notes), terminal.has_colour(err), not self.as_patch)
+        self.say(*lines, err=err)
         if self.as_patch and outcome.edits:
             from docedit.cli.patch import as_patch
 
@@ -62,4 +70,4 @@ class Command(Display):
 
     def _confirm_cost(self, estimate: Estimate) -> bool:
         self.say(str(estimate), err=True)
-        return not self.may_ask or self.as_json or click.confirm("Go on?", default=False, err=True)
+        return not self.may_ask or click.confirm("Go on?", default=False, err=True)

@@ -1,4 +1,4 @@
-"""The commands that read markers or change documents."""
+"""The commands that have a model change documents."""
 
 import os
 import sys
@@ -13,11 +13,10 @@ import click
 
 from docedit.cli import options, terminal
 from docedit.cli.command import Command
-from docedit.cli.report import asking_files, provenance, shell_word, show_outcome, tally_lines
+from docedit.cli.report import asking_files, provenance, shell_word, tally_lines
 from docedit.cli.terminal import plural, styled
-from docedit.engine.workspace import MarkerInfo, Texts, Workspace
-from docedit.errors import DoceditError, UsageError
-from docedit.job import Job
+from docedit.engine.workspace import Texts, Workspace
+from docedit.errors import UsageError
 from docedit.project.folder import find_project, user_folder
 from docedit.proposals.outcome import Outcome, exit_status
 from docedit.storage.files import read_text
@@ -68,7 +67,7 @@ def _converse(command: Command, paths: Sequence[Path], answered: bool = False) -
         if answered and not outcome.written:
             outcome = outcome.copy_with(written=True).with_notes("Your answers are saved in the file.")
         _offer_preferences(command, [command.show(outcome)])
-        if outcome.exit_status != 3 or not command.may_ask or command.as_json or command.job.dry_run:
+        if outcome.exit_status != 3 or not command.may_ask or command.job.dry_run:
             return outcome
         filled = [_write_answers(command, path, []) for path in asking_files(outcome)]
         for saving in filled:
@@ -129,7 +128,7 @@ def _process_all(command: Command, paths: tuple[Path, ...]) -> list[Outcome]:
 
 
 def _offer_preferences(command: Command, outcomes: Sequence[Outcome]) -> None:
-    for outcome in outcomes if command.may_ask and not command.as_json else ():
+    for outcome in outcomes if command.may_ask else ():
         if outcome.noticed:
             from docedit.cli.memory.review import offer
 
@@ -152,7 +151,7 @@ def _filter(name: Path | None, given: dict[str, Any]) -> Outcome:
     # An editor may also take standard error for text, so a plain success is reported only to a person.
     all_done = all(marker.status == "done" for marker in outcome.markers)
     if command.as_json or outcome.error or outcome.problems or not all_done or sys.stderr.isatty():
-        show_outcome(outcome, command, command.as_json, err=True)
+        command.show(outcome, err=True)
     return outcome
 
 
@@ -190,8 +189,7 @@ def prompt(file: Path | None, **given: Any) -> None:
     with Command(given) as command:
         text, outcome = command.workspace.prompt(paths, command.job)
         if text is None:
-            show_outcome(outcome, command, as_json=False, err=True)
-            sys.exit(outcome.exit_status)
+            sys.exit(command.show(outcome, err=True).exit_status)
         terminal.write_exactly(text)
         command.say(*provenance(outcome), *outcome.notes, err=True)
 
@@ -213,8 +211,7 @@ def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
         raise UsageError("Name the document and then the reply: docedit apply FILE REPLY")
     with Command(given) as command:
         text = options.read_standard_input() if reply == _STANDARD_INPUT else read_text(reply)
-        outcome = command.show(command.workspace.apply(files, text, command.job, reply, command.approver))
-    sys.exit(outcome.exit_status)
+        sys.exit(command.show(command.workspace.apply(files, text, command.job, reply, command.approver)).exit_status)
 
 
 @click.command()
@@ -241,9 +238,8 @@ def answer(file: Path, answers: tuple[str, ...], **given: Any) -> None:
         elif _knows_the_model(command, file):
             outcome = _converse(command, [file], answered=True)
         else:
-            command.show(
-                outcome.with_notes(f"To carry on, name the model: docedit process {shell_word(file)} --model MODEL")
-            )
+            advice = f"To carry on, name the model: docedit process {shell_word(file)} --model MODEL"
+            command.show(outcome.with_notes(advice))
     sys.exit(outcome.exit_status)
 
 
@@ -286,50 +282,3 @@ def watch(paths: tuple[Path, ...], quiet_time: float, **given: Any) -> None:
         for outcome in watch_files(workspace, paths, job, command.approver, quiet_time, announce):
             command.show(outcome)
     terminal.say("Stopped.", err=True)
-
-
-@click.command()
-@click.argument("paths", nargs=-1, required=True, type=options.PATH)
-@click.option("--check", is_flag=True, help="Fail if any marker is left.")
-@options.in_code
-@options.as_json
-def markers(paths: tuple[Path, ...], check: bool, in_code: bool, as_json: bool) -> None:
-    """List the markers in files or folders."""
-    workspace, job = Workspace(), Job(in_code=in_code)
-    count, faulty = 0, False
-    for path in options.files_in(paths):
-        try:
-            found = workspace.inspect(path, job)
-            count += len(found.markers)
-            for marker in found.markers:
-                _list_marker(path, marker, as_json)
-            faults = [diagnostic.message for diagnostic in found.diagnostics]
-        except DoceditError as error:
-            faults = [str(error)]
-        for fault in faults:
-            terminal.complain(fault if fault.startswith(str(path)) else f"{path}: {fault}")
-            faulty = True
-    terminal.end_listing("marker", count, faulty, check, as_json, "Run `docedit process` or `docedit clean`.")
-
-
-def _list_marker(path: Path, marker: MarkerInfo, as_json: bool) -> None:
-    if as_json:
-        terminal.say_json({"file": str(path), **marker.model_dump()})
-        return
-    words = " ".join(marker.instruction.split()) or "(empty)"
-    waiting = styled(" (waiting)" if marker.waiting else "", fg="cyan")
-    terminal.say(styled(f"{path}:{marker.line}: ", bold=True), words, waiting)
-    for question in marker.questions:
-        terminal.say(f"    Q: {question}")
-
-
-@click.command()
-@click.argument("file", type=options.PATH)
-@options.in_code
-@options.dry_run
-@options.as_json
-def clean(file: Path, **given: Any) -> None:
-    """Remove a file's markers without carrying them out."""
-    with Command(given) as command:
-        outcome = command.show(command.workspace.clean(file, command.job))
-    sys.exit(outcome.exit_status)

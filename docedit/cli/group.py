@@ -19,22 +19,10 @@ from docedit.errors import DoceditError
 # The headings of `--help`. Under each, its commands and the modules that hold them.
 _SECTIONS = {
     "Everyday": {"process": "editing", "answer": "editing", "edit": "servers", "ask": "asking", "undo": "history"},
-    "More ways to edit": {"watch": "editing", "prompt": "editing", "apply": "editing", "move": "links"},
-    "Markers and suggestions": {
-        "markers": "editing",
-        "clean": "editing",
-        "suggestions": "suggestions",
-        "accept": "suggestions",
-        "reject": "suggestions",
-    },
-    "Checks": {"lint": "lint", "audit": "audit", "links": "links", "check": "check"},
-    "History and memory": {
-        "log": "history",
-        "show": "history",
-        "redo": "history",
-        "prune": "history",
-        "memory": "memory",
-    },
+    "More ways to edit": {"watch": "editing", "prompt": "editing", "apply": "editing", "move": "moving"},
+    "Markers and suggestions": dict.fromkeys(("markers", "clean", "suggestions", "accept", "reject"), "markup"),
+    "Checks": {"lint": "checks", "audit": "asking", "links": "checks", "check": "checks"},
+    "History and memory": dict.fromkeys(("log", "show", "redo", "prune"), "history") | {"memory": "memory"},
     "Editors and agents": {"lsp": "servers", "mcp": "servers", "hook": "servers", "setup": "setup"},
     "Configuration": {"config": "setup", "doctor": "setup", "completion": "setup"},
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
@@ -14,7 +13,7 @@ from docedit.engine.workspace.history import Histories, Reversal, UnconfirmedRen
 from docedit.errors import DoceditError, UsageError
 from docedit.proposals.diff import diff_json
 
-Result = TypeVar("Result")
+_Reversing = Callable[[Histories], tuple[list[Reversal], list[str]]]
 
 _ID = click.IntRange(1, 2**62)
 _project = click.option(
@@ -36,12 +35,7 @@ def undo(
     path: Path, id: int | None, change: int | None, partial: bool, renamed_from: Path | None, as_json: bool
 ) -> None:
     """Take back a file's last edit, or a folder's last run, keeping what was typed since."""
-    reversals, notes = _reversing(
-        path, renamed_from, as_json, lambda history: history.undo(path, id, [change] if change else [], partial)
-    )
-    if not any(reversal.session for reversal in reversals):
-        notes.append("Nothing is recorded, so the undo is not used up. --id names an earlier edit.")
-    _show_reversals(reversals, notes, as_json)
+    _reverse(path, renamed_from, as_json, lambda history: history.undo(path, id, [change] if change else [], partial))
 
 
 @click.command()
@@ -51,16 +45,17 @@ def undo(
 @options.as_json
 def redo(path: Path, id: int | None, renamed_from: Path | None, as_json: bool) -> None:
     """Bring back what was last undone in a file or a folder."""
-    _show_reversals(*_reversing(path, renamed_from, as_json, lambda history: history.redo(path, id)), as_json)
+    _reverse(path, renamed_from, as_json, lambda history: history.redo(path, id))
 
 
-def _reversing(path: Path, renamed_from: Path | None, as_json: bool, reverse: Callable[[Histories], Result]) -> Result:
+def _reverse(path: Path, renamed_from: Path | None, as_json: bool, reverse: _Reversing) -> None:
     history = Workspace().history
     if renamed_from:
         history.confirm_rename(renamed_from, path)
     while True:
         try:
-            return reverse(history)
+            reversals, notes = reverse(history)
+            break
         except UnconfirmedRenameError as question:
             old, new = question.rename
             if as_json or not terminal.is_interactive():
@@ -69,9 +64,6 @@ def _reversing(path: Path, renamed_from: Path | None, as_json: bool, reverse: Ca
             if not click.confirm("Is it the same file, renamed?", default=False, err=True):
                 raise DoceditError("Nothing was changed. To undo an edit of another file, name that file.") from None
             history.confirm_rename(old, new)
-
-
-def _show_reversals(reversals: list[Reversal], notes: list[str], as_json: bool) -> None:
     for reversal in reversals:
         if as_json:
             terminal.say_json(reversal.to_report())
@@ -79,6 +71,8 @@ def _show_reversals(reversals: list[Reversal], notes: list[str], as_json: bool) 
         say(styled(f"{relative_name(reversal.file)}: {reversal.headline}", bold=True))
         for line in reversal_lines(reversal.edits, reversal.session):
             say(line)
+    if all(reversal.status == "undone" and not reversal.session for reversal in reversals):
+        notes.append("Nothing is recorded, so the undo is not used up. --id names an earlier edit.")
     for note in notes:
         say(note, err=True)
 
@@ -131,12 +125,9 @@ def show(which: str | None, raw: bool, losses: bool, since: int | None, file: Pa
     edits = tuple(filter(None, logged.edits))
     outcome = logged.outcome and logged.outcome.copy_with(file=relative_name(entry.paths[0]), edits=edits)
     if as_json:
-        more = {
-            "outcome": outcome and outcome.to_report(),
-            "diff": diff_json(logged.edits),
-            "questions": session.questions,
-        }
-        terminal.say_json(logged.to_json() | more | ({"replies": session.replies} if raw else {}))
+        more = {"outcome": outcome and outcome.to_report(), "diff": diff_json(logged.edits)}
+        said = {"questions": session.questions} | ({"replies": session.replies} if raw else {})
+        terminal.say_json(logged.to_json() | more | said)
     elif raw:
         terminal.write_exactly("".join(reply.removesuffix("\n") + "\n" for reply in session.replies))
     else:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from docedit.cli import terminal
 from docedit.errors import DoceditError, UsageError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -154,7 +155,6 @@ def files_in(paths: tuple[Path, ...]) -> list[Path]:
 
 
 def name_empty_folders(paths: tuple[Path, ...]) -> None:
-    from docedit.cli import terminal
     from docedit.project.files import without_pages
 
     for note in without_pages(paths):

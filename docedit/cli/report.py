@@ -1,4 +1,4 @@
-"""Shows outcomes and diffs, to a person or as JSON."""
+"""Words outcomes and diffs for a person."""
 
 import os
 import shlex
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.cli import terminal
-from docedit.cli.progress import Display
 from docedit.cli.terminal import Styled, join, plural, styled
 from docedit.project.folder import find_project
 from docedit.proposals.diff import (
@@ -35,18 +34,12 @@ _MOST_MEMORIES_NAMED = 10
 _LONGEST_DIFF, _MOST_CHANGES_NAMED = 60, 10
 
 
-def show_outcome(outcome: Outcome, display: Display, as_json: bool, err: bool = False, with_diff: bool = True) -> None:
-    """A failure goes to standard error. With `err`, so does everything."""
-    if as_json:
-        display.clear()
-        terminal.say_json(outcome.to_report(), err)
-        return
-    err = err or outcome.status == "failed"
+def report_lines(outcome: Outcome, colour: bool, with_diff: bool = True) -> list[str]:
+    """Of a run that has just ended."""
     edits = list(map(as_accepted, outcome.edits)) if outcome.suggested else outcome.edits
-    diff = list(edit_lines(edits, terminal.has_colour(err), not outcome.is_of_one_file)) if with_diff else []
-    outcome = outcome.copy_with(notes=tuple(note for note in outcome.notes if note not in display.noticed))
+    diff = list(edit_lines(edits, colour, not outcome.is_of_one_file)) if with_diff else []
     is_brief = bool(outcome.written and outcome.session) and len(diff) + len(outcome.changes) > _LONGEST_DIFF
-    display.say(*outcome_lines(outcome, diff, is_brief), *next_steps(outcome), err=err)
+    return [*outcome_lines(outcome, diff, is_brief), *next_steps(outcome)]
 
 
 def outcome_lines(outcome: Outcome, diff: Sequence[str], is_brief: bool = False) -> Iterator[str]:

@@ -68,15 +68,6 @@ def choose(actions: Sequence[str]) -> str:
             return action
 
 
-def end_listing(noun: str, count: int, faulty: bool, check: bool, as_json: bool, advice: str) -> None:
-    """Exit after listing what is still open in some files. With `check`, any of it is a failure."""
-    if check and count:
-        complain(f"{plural(count, noun)} left. {advice}")
-    elif not count and not faulty and not check and not as_json:
-        say(f"No {noun}s.", err=True)
-    sys.exit(int(faulty or (check and count > 0)))
-
-
 def say_json(value: object, err: bool = False) -> None:
     """One value on one line."""
     _emit(json.dumps(value), err)

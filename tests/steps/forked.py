@@ -12,7 +12,7 @@ _STREAMS = (("stdin", "r"), ("stdout", "w"), ("stderr", "w"))
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        *(f"docedit.cli.{name}" for name in ("editing", "history", "memory", "setup")),
+        *(f"docedit.cli.{name}" for name in ("editing", "history", "markup", "memory", "setup")),
         *("docedit.memory", "docedit.models.openai", "httpcore", "yaml"),
     ]
 )
