@@ -10,7 +10,7 @@ from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log, database_file, reading, reply_digest, shrink, writing
 from docedit.history.records import Entry, NewEntry
-from docedit.history.renames import Rename, UnconfirmedRenameError, look_alikes, same_files
+from docedit.history.renames import Rename, look_alikes, same_files
 from docedit.history.writer import HalfWrittenError, Writer
 from docedit.project.files import markdown_files
 from docedit.project.git import earlier_names
@@ -21,7 +21,6 @@ from docedit.storage.locks import locked
 Result = TypeVar("Result")
 
 _RETRIES = 2
-_PARTLY_STAYS = "stays in part, where its words have been edited since."
 
 
 class Committed(NamedTuple):
@@ -90,38 +89,15 @@ class History:
 
         A run goes whole or not at all, unless there is a dict for `refusals`, by id, of what must stay.
         """
-        from docedit.history import undo
+        from docedit.history.undo import plan_undos
 
-        def plan(log: Log) -> list[NewEntry]:
-            entries = self._reversible(log, path, id)
-            edits = undo.choose_undo(entries, path, id)
-            if changes and len(edits) > 1:
-                raise UsageError("The last run has several edits. Name the file or the --id whose change is meant.")
-            planned, is_alone = [], len(edits) == 1
-            for edit in edits:
-                try:
-                    planned.append(undo.plan_undo(log, self.texts, entries, edit, changes, run))
-                except DoceditError as error:
-                    rest = undo.plan_what_fits(log, self.texts, entries, edit, changes, run) if is_alone else None
-                    if is_alone and not rest:
-                        raise
-                    if refusals is None:
-                        raise undo.PartlyUndoableError(str(error)) from error
-                    refusals[edit.id] = _PARTLY_STAYS if rest else f"stays. {error}"
-                    planned += [rest] if rest else []
-            return planned
-
-        return self._reverse(path, plan)
+        return self._reverse(path, lambda log: plan_undos(log, self.texts, path, id, changes, run, refusals))
 
     def redo(self, path: Path, run: str, id: int | None = None) -> list[Committed]:
         """Put back all that is undone of edit `id`. By default reverse the last undo since the last edit."""
-        from docedit.history import undo
+        from docedit.history.undo import plan_redos
 
-        def plan(log: Log) -> list[NewEntry]:
-            chosen = undo.choose_redo(self._reversible(log, path, id), path, id)
-            return [undo.plan_redo(log, self.texts, edit, steps, run) for edit, steps in chosen]
-
-        return self._reverse(path, plan)
+        return self._reverse(path, lambda log: plan_redos(log, self.texts, path, id, run))
 
     @contextmanager
     def read(self) -> Iterator[Log]:
@@ -219,26 +195,6 @@ class History:
                     file.unlink()
         shrink(self.project)
         return Pruned(sum(deleted.values()), freed + max(size - self.file.stat().st_size, 0))
-
-    def _reversible(self, log: Log, path: Path, id: int | None) -> list[Entry]:
-        """In a folder, the edits of files that have since been removed are passed over."""
-        entries = log.entries(path)
-        if not entries and path.is_file():
-            for rename in look_alikes(log, self.texts, [path]):
-                raise UnconfirmedRenameError(rename)
-        if id is not None or not path.is_dir():
-            return entries
-        missing = (entry for entry in entries if entry.written and not any(map(self.texts.exists, entry.paths)))
-        edits = {entry.target or entry.id for entry in missing}
-        removed = {edit for edit in edits if all(part.old_path == part.new_path for part in log.edits(edit))}
-        remaining = [entry for entry in entries if (entry.target or entry.id) not in removed]
-        # If the latest run's files may only have been renamed, an earlier run is not what the author means.
-        latest = next((entry for entry in reversed(entries) if entry.written), None)
-        if latest and not any(entry.run == latest.run for entry in remaining):
-            for rename in look_alikes(log, self.texts, markdown_files(path)):
-                if rename.old in latest.paths:
-                    raise UnconfirmedRenameError(rename)
-        return remaining
 
     def _reverse(self, path: Path, plan: Callable[[Log], list[NewEntry]]) -> list[Committed]:
         def attempt() -> list[Committed]:

@@ -1,9 +1,10 @@
 """Choosing what an undo or a redo takes back, and working out the edits that do it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from docedit.errors import DoceditError, UsageError
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.log import Log
 from docedit.history.records import Entry, NewEntry
+from docedit.history.renames import UnconfirmedRenameError, look_alikes
 from docedit.markdown.document import Document
 from docedit.merger.rebase import Rebase, TypingClashError
+from docedit.project.files import markdown_files
 from docedit.text.changeset import ChangeSet, Edit
 from docedit.text.digest import digest
 
@@ -29,7 +32,81 @@ class PartlyUndoableError(DoceditError):
         self.reason = reason
 
 
-def choose_undo(entries: Sequence[Entry], path: Path, id: int | None) -> list[Entry]:
+def plan_undos(
+    log: Log,
+    texts: Texts,
+    path: Path,
+    id: int | None,
+    changes: Sequence[int],
+    run: str,
+    refusals: dict[int, str] | None,
+) -> list[NewEntry]:
+    """See `History.undo`."""
+    entries = _reversible(log, texts, path, id)
+    edits = _chosen_to_undo(entries, path, id)
+    if changes and len(edits) > 1:
+        raise UsageError("The last run has several edits. Name the file or the --id whose change is meant.")
+    planned = []
+    for edit in edits:
+        plan = partial(_plan_undo, log, texts, entries, edit, run)
+        try:
+            planned.append(plan(changes))
+        except DoceditError as error:
+            left = changes or [number for number in edit.changes if number not in edit.undone_changes]
+            fitting = _fitting(plan, left) if len(edits) == 1 and len(left) > 1 else []
+            if len(edits) == 1 and not fitting:
+                raise
+            planned += [plan(fitting)] if fitting else []
+            if refusals is None:
+                raise PartlyUndoableError(str(error)) from error
+            refusals[edit.id] = (
+                "stays in part, where its words have been edited since." if fitting else f"stays. {error}"
+            )
+    return planned
+
+
+def plan_redos(log: Log, texts: Texts, path: Path, id: int | None, run: str) -> list[NewEntry]:
+    """They reverse all the undos of edit `id`, or else the last undo with the rest of its run."""
+    entries = _reversible(log, texts, path, id)
+    by_id = {entry.id: entry for entry in entries}
+    if id is not None:
+        if id not in by_id or by_id[id].target or not by_id[id].reversed_by:
+            raise DoceditError(f"Nothing of edit {id} is undone in {path}. `docedit log {path}` lists its edits.")
+        return [_plan_redo(log, texts, by_id[id], len(by_id[id].reversed_by), run)]
+    if not (undos := redoable(entries)):
+        raise DoceditError(f"There is nothing to redo in {path} since its last edit. --id names an earlier one.")
+    edits = (by_id[undo.target] for undo in undos if undo.target and undo.run == undos[-1].run)
+    return [_plan_redo(log, texts, edit, 1, run) for edit in edits]
+
+
+def redoable(entries: Sequence[Entry]) -> list[Entry]:
+    """The undos that a plain redo reverses, oldest first. A new edit ends them, as in an editor."""
+    last_edit = max((entry.id for entry in entries if entry.written and not entry.target), default=0)
+    return [entry for entry in entries if entry.kind == "undo" and entry.in_force and entry.id > last_edit]
+
+
+def _reversible(log: Log, texts: Texts, path: Path, id: int | None) -> list[Entry]:
+    """In a folder, the edits of files that have since been removed are passed over."""
+    entries = log.entries(path)
+    if not entries and path.is_file():
+        for rename in look_alikes(log, texts, [path]):
+            raise UnconfirmedRenameError(rename)
+    if id is not None or not path.is_dir():
+        return entries
+    missing = (entry for entry in entries if entry.written and not any(map(texts.exists, entry.paths)))
+    edits = {entry.target or entry.id for entry in missing}
+    removed = {edit for edit in edits if all(part.old_path == part.new_path for part in log.edits(edit))}
+    remaining = [entry for entry in entries if (entry.target or entry.id) not in removed]
+    # If the latest run's files may only have been renamed, an earlier run is not what the author means.
+    latest = next((entry for entry in reversed(entries) if entry.written), None)
+    if latest and not any(entry.run == latest.run for entry in remaining):
+        for rename in look_alikes(log, texts, markdown_files(path)):
+            if rename.old in latest.paths:
+                raise UnconfirmedRenameError(rename)
+    return remaining
+
+
+def _chosen_to_undo(entries: Sequence[Entry], path: Path, id: int | None) -> list[Entry]:
     """Edit `id`; else the last edit in force, with the rest of its run."""
     see_log = f"`docedit log {path}` lists its edits."
     edits = [entry for entry in entries if entry.in_force and not entry.target]
@@ -47,27 +124,8 @@ def choose_undo(entries: Sequence[Entry], path: Path, id: int | None) -> list[En
     return [entry]
 
 
-def choose_redo(entries: Sequence[Entry], path: Path, id: int | None) -> list[tuple[Entry, int]]:
-    """Each edit to redo, and how many of its undos to reverse: all for edit `id`, else the last undo's run."""
-    by_id = {entry.id: entry for entry in entries}
-    if id is not None:
-        if id not in by_id or by_id[id].target or not by_id[id].reversed_by:
-            raise DoceditError(f"Nothing of edit {id} is undone in {path}. `docedit log {path}` lists its edits.")
-        return [(by_id[id], len(by_id[id].reversed_by))]
-    undos = redoable(entries)
-    if not undos:
-        raise DoceditError(f"There is nothing to redo in {path} since its last edit. --id names an earlier one.")
-    return [(by_id[undo.target], 1) for undo in undos if undo.target and undo.run == undos[-1].run]
-
-
-def redoable(entries: Sequence[Entry]) -> list[Entry]:
-    """The undos that a plain redo reverses, oldest first. A new edit ends them, as in an editor."""
-    last_edit = max((entry.id for entry in entries if entry.written and not entry.target), default=0)
-    return [entry for entry in entries if entry.kind == "undo" and entry.in_force and entry.id > last_edit]
-
-
-def plan_undo(
-    log: Log, texts: Texts, entries: Sequence[Entry], edit: Entry, changes: Sequence[int], run: str
+def _plan_undo(
+    log: Log, texts: Texts, entries: Sequence[Entry], edit: Entry, run: str, changes: Sequence[int]
 ) -> NewEntry:
     """Take back some of an edit's changes, or with none named, all that is left of it."""
     last = next((entry for entry in reversed(entries) if entry.target == edit.id and entry.written), None)
@@ -90,24 +148,16 @@ def plan_undo(
     return NewEntry("undo", [part for part in rebased if part], run, target=edit.id, changes=numbers, whole=whole)
 
 
-def plan_what_fits(
-    log: Log, texts: Texts, entries: Sequence[Entry], edit: Entry, changes: Sequence[int], run: str
-) -> NewEntry | None:
-    """For an undo that was refused: take back those of its changes that can be, if there are any."""
-
-    def fitting(numbers: Sequence[int]) -> list[int]:
-        with suppress(DoceditError):
-            plan_undo(log, texts, entries, edit, numbers, run)
-            return list(numbers)
-        half = len(numbers) // 2
-        return [*fitting(numbers[:half]), *fitting(numbers[half:])] if half else []
-
-    wanted = changes or [number for number in edit.changes if number not in edit.undone_changes]
-    numbers = fitting(wanted) if len(wanted) > 1 else []
-    return plan_undo(log, texts, entries, edit, numbers, run) if numbers else None
+def _fitting(plan: Callable[[Sequence[int]], NewEntry], numbers: Sequence[int]) -> list[int]:
+    """Those of an edit's changes whose undo is not refused."""
+    with suppress(DoceditError):
+        plan(numbers)
+        return list(numbers)
+    half = len(numbers) // 2
+    return [*_fitting(plan, numbers[:half]), *_fitting(plan, numbers[half:])] if half else []
 
 
-def plan_redo(log: Log, texts: Texts, edit: Entry, steps: int, run: str) -> NewEntry:
+def _plan_redo(log: Log, texts: Texts, edit: Entry, steps: int, run: str) -> NewEntry:
     """Reverse the last `steps` undos of an edit."""
     kept, undos = edit.reversed_by[:-steps], edit.reversed_by[-steps:]
     parts: dict[Path, FileEdit] = {}

@@ -51,7 +51,7 @@ def explained(job: str) -> Iterator[None]:
 def read_text(path: Path) -> str:
     """The file as strict UTF-8, with its BOM and line endings left in."""
     with explained(f"read {path}"):
-        if _regular_file(path).st_size > MOST_BYTES:
+        if check_present(path).st_size > MOST_BYTES:
             raise DoceditError(f"{path} is over {_LIMIT}")
         data = path.read_bytes()
     try:
@@ -77,7 +77,7 @@ def check_text(path: Path, text: str) -> None:
 def check_writable(path: Path) -> None:
     """Refuse what is marked read-only, even where root, or a rename, could replace it."""
     with explained(f"write {path}"):
-        _regular_file(path)
+        check_present(path)
         real = real_path(path)
         for place, name in ((real, f"{path}"), (real.parent, f"The folder of {path}")):
             if not place.stat().st_mode & 0o222 or not os.access(place, os.W_OK):
@@ -96,9 +96,18 @@ def check_absent(path: Path) -> None:
         raise DoceditError(f"{path} already exists. Open it, or choose another name.")
 
 
-def check_present(path: Path) -> None:
+def check_present(path: Path) -> os.stat_result:
+    """Refuse what is not a regular file."""
     with explained(f"read {path}"):
-        _regular_file(path)
+        try:
+            status = path.stat()
+        except FileNotFoundError as error:
+            raise DoceditError(f"{path} does not exist. Check the name.") from error
+    if stat.S_ISDIR(status.st_mode):
+        raise DoceditError(f"{path} is a folder. Name a file in it.")
+    if not stat.S_ISREG(status.st_mode):
+        raise DoceditError(f"{path} is not a regular file. Save its text to a file, and name that.")
+    return status
 
 
 def rename(old: Path, new: Path) -> None:
@@ -330,18 +339,6 @@ def sync_folders(files: Iterable[Path]) -> None:
 def _prefix(real: Path) -> str:
     # A digest, because the document's own name may leave no room for more.
     return f".docedit-{sha256(os.fsencode(real.name)).hexdigest()[:12]}-"
-
-
-def _regular_file(path: Path) -> os.stat_result:
-    try:
-        status = path.stat()
-    except FileNotFoundError as error:
-        raise DoceditError(f"{path} does not exist. Check the name.") from error
-    if stat.S_ISDIR(status.st_mode):
-        raise DoceditError(f"{path} is a folder. Name a file in it.")
-    if not stat.S_ISREG(status.st_mode):
-        raise DoceditError(f"{path} is not a regular file. Save its text to a file, and name that.")
-    return status
 
 
 def _overwrite(path: Path, data: bytes) -> None:
