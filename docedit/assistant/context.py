@@ -1,18 +1,22 @@
-"""The files that go to the model beside the document: `--context`, standing context and `@name` references."""
+"""What goes to the model beside the document: `--context`, standing context, `@name` references and memories."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docedit.assistant.pages import Pages
 from docedit.errors import DoceditError
+from docedit.harness.briefing import Briefing
+from docedit.harness.request import prompt
 from docedit.harness.task import ContextFile, Task
 from docedit.history.edits import Texts
 from docedit.job import Job
 from docedit.markdown.anchors import heading_id
 from docedit.markdown.inline import code_spans
 from docedit.markdown.structure import Structure
+from docedit.memory import ProjectMemory
 from docedit.merger.locate.locator import Search
 from docedit.merger.place.sections import find_section
 from docedit.merger.problems import Refusal
@@ -21,6 +25,7 @@ from docedit.project.folder import project_name
 from docedit.project.git import is_committed_in
 from docedit.project.settings import Settings
 from docedit.text.changeset import Span
+from docedit.text.counting import plural
 from docedit.text.patch import as_diff
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
@@ -30,6 +35,8 @@ if TYPE_CHECKING:
 
 _REFERENCE = lazy_regex(r'(?<![A-Za-z0-9@/.+_-])@(?:"([^"\n]+)"|([^\s"`,;()<>\[\]，。、；（）]+))')
 _DOCUMENT_NAME = lazy_regex(r"\.(?:md|markdown|mdx|txt|rst|json|ya?ml|toml|xml|csv)$", re.IGNORECASE)
+# A quarter of what a small model can read.
+_SMALL_MODEL_BUDGET = 600
 
 
 def gather(
@@ -104,3 +111,45 @@ def _section(text: str, heading: str, name: str) -> str:
         problem = "several sections" if refusal.kind == "ambiguous" else "no section"
         raise DoceditError(f"{name} has {problem} headed {heading}. Its nearest headings: {nearest}.") from None
     return section.span.of(text)
+
+
+def recall(
+    project: Path, file: Path, instructions: Sequence[str], settings: Settings, small_model: bool, notes: list[str]
+) -> dict[str, str]:
+    """The memories to send, by id. What the author should know of them is added to `notes`."""
+    if not settings.memory:
+        return {}
+    is_capped = small_model and settings.memory_budget > _SMALL_MODEL_BUDGET
+    budget = _SMALL_MODEL_BUDGET if is_capped else settings.memory_budget
+    with noting_faults(notes):
+        recalled = ProjectMemory(project).edits.recall(instructions, budget, file)
+        if recalled.pending:
+            notes.append(
+                f"Applied to this file while awaiting your approval: {plural(recalled.pending, 'preference')} that "
+                "you stated here earlier. Decide with: docedit memory review"
+            )
+        if recalled.corrected:
+            notes.append(
+                f"Memory {', '.join(recalled.corrected)} went with your correction of it, which awaits your approval. "
+                "Decide with: docedit memory review"
+            )
+        if recalled.left_out:
+            limit = "that a small model is given" if is_capped else "of the memory_budget setting"
+            notes.append(f"Memory left out {plural(recalled.left_out, 'fact')}, to fit the {budget:,} tokens {limit}.")
+        return dict(recalled.notes)
+    return {}
+
+
+def inviting_proposals(briefing: Briefing) -> Briefing:
+    from docedit.memory.edits import Edits
+
+    return briefing.guided(prompt("memory/in-edit.md"), remember=Edits.PROPOSAL_SCHEMA)
+
+
+@contextmanager
+def noting_faults(notes: list[str]) -> Iterator[None]:
+    """A fault in memory never fails an edit."""
+    try:
+        yield
+    except Exception as error:
+        notes.append(f"Memory was skipped: {error}")

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docedit.assistant import context, memories
+from docedit.assistant import context
 from docedit.assistant.loop import Caller
 from docedit.assistant.pages import Pages, View
 from docedit.checks.losses import citable
@@ -120,7 +120,7 @@ class Conversation(Caller):
         read = [*self.context, *self.guides, *filter(None, [self.example])]
         transcript.sent = list(dict.fromkeys(file.name for file in read))
         words = [task.authors_words for task in empty.tasks]
-        transcript.memories = memories.recall(project, empty.path, words, settings, self.is_small, transcript.notes)
+        transcript.memories = context.recall(project, empty.path, words, settings, self.is_small, transcript.notes)
         sources = [*(file.text for file in read), *transcript.memories.values()]
         self.empty = empty.copy_with(citable=empty.citable | citable("\n".join(sources)))
         for file in empty.files if settings.suggest else ():

@@ -12,8 +12,8 @@ from functools import cache, cached_property
 from itertools import islice, starmap
 from typing import TYPE_CHECKING, NamedTuple
 
+from docedit.assistant.context import inviting_proposals
 from docedit.assistant.conversation import Conversation
-from docedit.assistant.memories import inviting_proposals
 from docedit.assistant.pages import Chosen, View, in_batches, passage_texts
 from docedit.assistant.relevance import MOST_SENT_WHOLE, Relevance, literal_terms, passages_found
 from docedit.checks.generated import generated_in

@@ -11,7 +11,7 @@ from docedit.errors import DoceditError, UsageError
 from docedit.harness.reply import Reply, decode_reply, join_replies
 from docedit.harness.request import Request
 from docedit.harness.small import small_reply
-from docedit.harness.small.assignment import Declined
+from docedit.harness.small.assignment import Assignment, Declined
 from docedit.harness.small.dictionary import Vocabulary
 from docedit.harness.task import Task
 from docedit.markdown.structure import Structure
@@ -36,7 +36,7 @@ def ask_small_model(conversation: Conversation) -> Proposal:
         raise UsageError(
             "A small model edits one file at a time. Name the file, leave out --with, or name a stronger --model."
         )
-    sent, replies, memories = list[str](), list[Reply](), transcript.memories
+    sent, replies, memories, notes = list[str](), list[Reply](), transcript.memories, transcript.notes
 
     def call(request: Request) -> Completion:
         sent.extend(message.text for message in request.messages[-2:])
@@ -54,16 +54,18 @@ def ask_small_model(conversation: Conversation) -> Proposal:
     for name, file in conversation.task_files.items():
         if tasks := [task for task in conversation.tasks if task.file == name]:
             vocabulary, remembered = partial(_vocabulary, conversation, file, tasks), list(memories.values())
-            text, notes = small_reply(file.document, tasks, conversation.context, call, remembered, vocabulary, report)
-            transcript.notes += notes
-            transcript.replies.append(text)
+            assignments = [
+                Assignment(file.document, task, conversation.context, call, vocabulary, report, notes, remembered)
+                for task in tasks
+            ]
+            transcript.replies.append(text := small_reply(assignments))
             reply = decode_reply(text, limited=False)
             named = (operation.copy_with(file=name if empty.reach else "") for operation in reply.operations)
             replies.append(reply.copy_with(operations=tuple(named)))
     # Some jobs need no model, or no notes, and the outcome names only what was read.
     transcript.memories = {id: note for id, note in memories.items() if any(note in message for message in sent)}
     if empty.reach:
-        transcript.notes.append("A small model reads and edits only the file that a task stands in.")
+        notes.append("A small model reads and edits only the file that a task stands in.")
     return empty.with_reply(join_replies(replies))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from docedit.assistant.memories import noting_faults
+from docedit.assistant.context import noting_faults
 from docedit.job import Job
 from docedit.memory import ProjectMemory
 from docedit.project.settings import load_settings

@@ -82,7 +82,8 @@ def test_a_saved_reply_reads_back_equal():
 def test_requests_share_their_start_while_the_references_do():
     def stable_part(text):
         document = Document(text)
-        tasks, context = [Task.of(document.markers[0])], [ContextFile("s.md", "Style.")]
+        (marker,) = document.markers
+        tasks, context = [Task(marker.number, marker.instruction, marker)], [ContextFile("s.md", "Style.")]
         pages = [ShownPage("a.md", document, None)]
         request = Briefing(tasks=tasks, documents={"": document}, pages=pages, context=context).request()
         return request.system + request.messages[0].text[: request.messages[0].stable_until]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from docedit.harness.reply import Reply, decode_reply
 from docedit.harness.small import small_reply
+from docedit.harness.small.assignment import Assignment
 from docedit.harness.small.calls import CLOSING, OPENING
 from docedit.harness.small.dictionary import Vocabulary
 from docedit.harness.task import Task
@@ -117,10 +118,12 @@ def run(text, reading, *replies, instruction=None, context=(), suffix=".md", dou
 
 def run_with(model, text, instruction=None, context=(), suffix=".md", vocabulary=None):
     document = Document(text, suffix)
-    tasks = [Task(1, instruction)] if instruction else [Task.of(one) for one in document.markers]
+    marked = [Task(one.number, one.instruction, one) for one in document.markers]
+    tasks = [Task(1, instruction)] if instruction else marked
     vocabulary = vocabulary or (lambda: Vocabulary([document.structure]))
-    written, notes = small_reply(document, tasks, context, model, (), vocabulary, lambda done, total: None)
-    reply = decode_reply(written)
+    notes = []
+    given = context, model, vocabulary, lambda done, total: None, notes, ()
+    reply = decode_reply(small_reply([Assignment(document, task, *given) for task in tasks]))
     merged = merge(document, reply.operations, Rules(frozenset(task.number for task in tasks)))
     assert merged.accepted, merged.problems
     return Run(merged.result.source.raw, reply, getattr(model, "requests", []), notes)

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from docedit.checks.diagnostic import Diagnostic
@@ -134,8 +133,8 @@ class _Guard:
         for facts, is_deletion in _grouped(file, dropped):
             # A number in words is often only a manner of speaking.
             is_certain = not all(fact.is_in_words for fact in facts)
-            warning = file.warning("dropped", _describe_dropped(facts, is_deletion), facts[0].span, is_certain)
-            yield replace(warning, subject=" ".join(fact.written for fact in facts))
+            subject = " ".join(fact.written for fact in facts)
+            yield file.warning("dropped", _describe_dropped(facts, is_deletion), facts[0].span, is_certain, subject)
         gone = [file.to_text(fact.span) for fact in dropped]
         yield from (change for change in self._changes[file] if change.is_certain or not _holds_one(change.span, gone))
         yield from missing_sections(file)
@@ -145,8 +144,7 @@ class _Guard:
             if fact.identity not in self._sourced and self._is_unsourced(file, fact, origin):
                 what = "number" if fact.kind == "number" else "address"
                 message = f"the {what} {fact.written} is new, and stands in nothing that was sent"
-                warning = file.warning("unsourced", message, origin, is_certain=False, new=fact.span)
-                yield replace(warning, subject=fact.written)
+                yield file.warning("unsourced", message, origin, is_certain=False, subject=fact.written, new=fact.span)
 
     def _missing_from_edit(self, file: EditedFile) -> list[Fact]:
         """The facts that the edit takes out unasked. They may still stand elsewhere."""

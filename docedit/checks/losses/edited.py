@@ -103,14 +103,14 @@ class EditedFile:
         return (cause and cause.instruction) or self._instruction
 
     def warning(
-        self, kind: str, message: str, span: Span, is_certain: bool = True, new: Span | None = None
+        self, kind: str, message: str, span: Span, is_certain: bool = True, subject: str = "", new: Span | None = None
     ) -> Diagnostic:
         """`span` is over the old text: what went, or where the `new` text came. That is then the one quoted."""
         span, result = self.to_text(span), self.revision.new
         nearby = _quoted(result, result.span_from_clean(new).start) if new else _quoted(self.original, span.start)
         cause = self._cause_at(span)
-        changes = cause.numbers if cause else ()
-        return Diagnostic(kind, message, "warning", changes, (nearby,), span=span, is_certain=is_certain)
+        changes, quoted = cause.numbers if cause else (), (nearby,)
+        return Diagnostic(kind, message, "warning", changes, quoted, span=span, is_certain=is_certain, subject=subject)
 
     def to_text(self, span: Span) -> Span:
         """From the old text as the guard reads it, to that text with its markers and suggestions."""

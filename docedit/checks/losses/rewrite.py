@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, product, starmap
 
@@ -124,8 +123,7 @@ class PassageRewrite:
         if is_reworded or instruction.keeps_meaning or self._file.is_light:
             shifts += filter(None, starmap(self._replaced, unexplained))
         for message, span, words, is_certain in shifts:
-            warning = self._file.warning("changed", message, span, is_certain and instruction.keeps_meaning)
-            yield replace(warning, subject=words)
+            yield self._file.warning("changed", message, span, is_certain and instruction.keeps_meaning, words)
 
     def _exact_shifts(self) -> Iterator[MeaningChange]:
         old, new = self._passage.old, self._passage.new

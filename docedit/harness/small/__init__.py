@@ -1,21 +1,18 @@
 """The harness for models too weak to write JSON changes. The model reads each task; the program keeps the rest safe."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply
-from docedit.harness.request import Request
-from docedit.harness.small.assignment import Assignment, Declined, ModelReply, Operation, Result, Unclear
-from docedit.harness.small.dictionary import Vocabulary
+from docedit.harness.small.assignment import Assignment, Declined, Operation, Result, Unclear
 from docedit.harness.small.free_text import answer, write
 from docedit.harness.small.intent import Intent
 from docedit.harness.small.proofread import proofread
 from docedit.harness.small.reorder import move, sort
 from docedit.harness.small.rewrite import remove, rewrite
 from docedit.harness.small.substitute import given, rename
-from docedit.harness.task import ContextFile, Task
 from docedit.markdown.document import Document
 from docedit.merger.merge import merge
 from docedit.merger.rules import Rules
@@ -23,41 +20,30 @@ from docedit.merger.rules import Rules
 _CONTEXT_UNUSED = " This did not use the context files."
 
 
-def small_reply(
-    document: Document,
-    tasks: Sequence[Task],
-    context: Sequence[ContextFile],
-    ask: Callable[[Request], ModelReply],
-    memories: Sequence[str],
-    vocabulary: Callable[[], Vocabulary],
-    on_progress: Callable[[int, int], None],
-) -> tuple[str, list[str]]:
-    """The reply, and notes for the report. Whatever `ask` raises passes through.
+def small_reply(assignments: Sequence[Assignment]) -> str:
+    """For the tasks of one document, as a capable model would write it. Whatever `ask` raises passes through.
 
     A task that fails a check is declined, and the others go ahead.
     """
-    notes: list[str] = []
-    summary: list[str] = []
-    changes: list[Operation] = []
-    statuses: list[dict[str, Any]] = []
-    for task in tasks:
-        status: dict[str, Any] = {"status": "done", "marker": task.number}
+    rules = Rules(frozenset(assignment.task.number for assignment in assignments))
+    summary, changes, statuses = list[str](), list[Operation](), []
+    for assignment in assignments:
+        status: dict[str, Any] = {"status": "done", "marker": assignment.task.number}
         try:
-            result = _carry_out(Assignment(document, task, context, ask, vocabulary, on_progress, notes, memories))
-            own = [operation | {"marker": task.number} for operation in result.operations]
-            _check_merges(document, tasks, changes, own)
+            result = _carry_out(assignment)
+            if own := [operation | {"marker": assignment.task.number} for operation in result.operations]:
+                _check_merges(assignment.document, rules, changes, own)
+                changes += own
+                is_unread = assignment.context and not result.read_context
+                summary.append(result.message + (_CONTEXT_UNUSED if is_unread else ""))
+            else:
+                status |= {"status": "answered", "reply": result.message}
         except Declined as reason:
             status |= {"status": "declined", "reply": str(reason)}
         except Unclear as question:
             status |= {"status": "asked", "questions": [str(question)]}
-        else:
-            if own:
-                changes += own
-                summary.append(result.message + (_CONTEXT_UNUSED if context and not result.read_context else ""))
-            else:
-                status |= {"status": "answered", "reply": result.message}
         statuses.append(status)
-    return json.dumps({"summary": summary, "changes": changes, "markers": statuses}, ensure_ascii=False), notes
+    return json.dumps({"summary": summary, "changes": changes, "markers": statuses}, ensure_ascii=False)
 
 
 def _carry_out(assignment: Assignment) -> Result:
@@ -91,11 +77,8 @@ def _carry_out(assignment: Assignment) -> Result:
     return rewrite(assignment, intent)
 
 
-def _check_merges(document: Document, tasks: Sequence[Task], earlier: list[Operation], own: list[Operation]) -> None:
+def _check_merges(document: Document, rules: Rules, earlier: list[Operation], own: list[Operation]) -> None:
     """A small model cannot act on the merger's errors, and one bad change would make the whole reply fail."""
-    if not own:
-        return
-    rules = Rules(frozenset(task.number for task in tasks))
     for operations in (own, earlier + own) if earlier else (own,):
         try:
             merged = merge(document, decode_reply(json.dumps({"changes": operations})).operations, rules)

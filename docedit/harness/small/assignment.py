@@ -59,7 +59,7 @@ class Assignment:
     on_progress: Callable[[int, int], None]
     # For the report, whatever becomes of the task.
     notes: list[str]
-    memories: Sequence[str] = ()
+    memories: Sequence[str]
 
     @property
     def text(self) -> str:

@@ -51,7 +51,7 @@ def given(assignment: Assignment, intent: Intent, is_local: bool) -> Result | No
             said.append(f"“{old}” with “{new}”")
             for place in places:
                 starts_sentence = assignment.text[place.start].isupper() and old[0].islower()
-                edits.append(Edit(*place, new[0].upper() + new[1:] if starts_sentence else new))
+                edits.append(Edit(*place, _capital(new) if starts_sentence else new))
     return Result(f"Replaced {', '.join(said)}.", [replacement(assignment.text, *edits)]) if edits else None
 
 
