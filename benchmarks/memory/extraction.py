@@ -10,7 +10,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.learn import approval
 from docedit.memory.learn.extractor import plan_reading, read_sessions
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.service import add_session
+from docedit.memory.sessions.queries import add_session
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.settings import Settings

@@ -16,7 +16,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.items import format
 from docedit.memory.items.model import CATEGORIES, SIGNALS, Item
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.service import add_session
+from docedit.memory.sessions.queries import add_session
 from tests.models.loopback import Loopback
 
 ITEMS, SESSIONS = 10_000, 1_000

@@ -4,7 +4,7 @@ The work is done by functions whose first parameter is an open `Store`. The engi
 `ProjectMemory`. An import serves all the user's projects at once, so it starts at `importers.service`. Each package
 here imports only those above it:
 
-    terms, likeness, secrets, projects   plain functions on text, and the user's list of projects
+    terms, secrets, projects   plain functions on text, and the user's list of projects
     db/          opens a memory; the schema, the index of files, and what the user refused
     sessions/    records of edits and of imported conversations
     items/       the facts, their conflicts and upkeep, and the vault's

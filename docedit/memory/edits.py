@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from docedit.harness.schema import object_schema
 from docedit.memory import ProjectMemory
-from docedit.memory.db import state
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import vault
 from docedit.memory.items.model import Item
+from docedit.memory.items.queries import ITEMS
 from docedit.memory.learn import proposals
 from docedit.memory.projects import project_at, register
 from docedit.memory.recall.choose import Recalled, recall
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.sessions.conversations import save_reminder
 from docedit.memory.sessions.model import MOST_TYPED, Event, EventKind, SessionFile, SessionRecord
+from docedit.memory.sessions.queries import SESSIONS, save_reminder
 from docedit.project.folder import real_path
 
 # Each edit rewrites its part, so a part stays small.
@@ -69,7 +69,7 @@ class Edits:
         """Add an edit to the session of its run, count the use of its notes, and queue what the model proposed."""
         is_first = not self._memory.exists
         with open_store(self._memory.project, "create") as store:
-            session_queries.trust_index(store)
+            SESSIONS.trust_index(store)
             hide, name = SecretHider(), self._name_of(file)
             session = _add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
             if rejected:
@@ -116,7 +116,7 @@ def _add_edit(
         else:
             numbers.append(len(all_turns))
             all_turns.append(turn)
-    session = session.replace(
+    session = session._replace(
         turns=tuple(all_turns),
         edits=(*session.edits, SessionFile(edit_id, file, tuple(numbers))),
         recalled=tuple(dict.fromkeys([*session.recalled, *recalled])),
@@ -135,7 +135,7 @@ def _add_event(store: Store, edit_ids: Sequence[int], kind: EventKind, detail: s
     for session_id, ids in by_session.items():
         session = session_queries.load(store, session_id)
         session_queries.save(
-            store, session.replace(events=(*session.events, Event(kind, redact(detail), now, tuple(ids))))
+            store, session._replace(events=(*session.events, Event(kind, redact(detail), now, tuple(ids))))
         )
 
 
@@ -146,7 +146,7 @@ def _open_part(store: Store, run: str, edit_id: int, file: str) -> SessionRecord
     if latest_id and session_queries.exists(store, latest_id):
         latest = session_queries.load(store, latest_id)
         is_full = len(latest.edits) >= _MOST_EDITS or sum(map(len, latest.user_texts())) >= MOST_TYPED
-        if not is_full and not state.is_read(store, latest_id):
+        if not is_full and not session_queries.is_read(store, latest_id):
             return latest
         conversation = latest.conversation or latest.id
     now = datetime.now().astimezone()
@@ -157,6 +157,6 @@ def _open_part(store: Store, run: str, edit_id: int, file: str) -> SessionRecord
 
 def _note_use(store: Store, note_ids: Sequence[str]) -> None:
     # Recall has just looked at the files.
-    item_queries.trust_index(store)
+    ITEMS.trust_index(store)
     # Passages have a # in their ids, and the vault's facts a colon.
     item_queries.note_use(store, (note_id for note_id in note_ids if "#" not in note_id and ":" not in note_id))

@@ -11,20 +11,30 @@ from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from docedit.memory.db import index, state
-from docedit.memory.db.store import Store
+from docedit.memory.db import index, refusals
+from docedit.memory.db.refusals import similar_digest
+from docedit.memory.db.store import Row, Store
 from docedit.memory.items import files as item_files
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
 from docedit.memory.items import vault
 from docedit.memory.items.claims import may_contradict
 from docedit.memory.items.model import Item, Ref
-from docedit.memory.learn import proposals, quotes
-from docedit.memory.likeness import denies, fixed_sentences, identity, subject, subject_terms, wording
+from docedit.memory.learn import proposals
 from docedit.memory.patterns import service as patterns
 from docedit.memory.sessions import queries as session_queries
-from docedit.memory.sessions.hidden import HiddenPassage, hidden_passages, replace_sentences, similar_digest
-from docedit.memory.terms import has_phrase, is_question, words
+from docedit.memory.sessions.hidden import HiddenPassage, hidden_passages, replace_sentences
+from docedit.memory.terms import (
+    denies,
+    fixed_sentences,
+    has_phrase,
+    identity,
+    is_question,
+    subject,
+    subject_terms,
+    wording,
+    words,
+)
 from docedit.memory.tiers.service import lines_by_hand
 from docedit.project.folder import PROJECT_FOLDER
 from docedit.text.digest import digest
@@ -54,7 +64,7 @@ class Forgotten:
     # By vault: the bytes of each deleted file, the quotes taken out of other items' files, and the deleted rows.
     files: defaultdict[str, dict[str, bytes]] = field(default_factory=lambda: defaultdict(dict))
     quotes: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
-    rows: defaultdict[str, list[state.Row]] = field(default_factory=lambda: defaultdict(list))
+    rows: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
 
 
 class _Statement(NamedTuple):
@@ -112,7 +122,7 @@ def unforget(store: Store, done: Forgotten) -> int:
     count = 0
     for memory in store.with_vault():
         name = memory.vault_name
-        state.put_back(memory, done.rows[name])
+        memory.put_back(done.rows[name])
         own = (item for item in done.items if item.vault == name and item.in_force)
         again = {item.file for item in own if item_service.duplicate_of(memory, item)}
         for file, content in done.files[name].items():
@@ -135,7 +145,7 @@ def erase(store: Store, passages: Iterable[HiddenPassage]) -> None:
             session = session_queries.load(store, name)
             # A reply may be hidden only because of the sentence before it, which is about to go.
             staying = [passage.text for passage in hidden_passages(store, session) if passage.text not in unwanted]
-            state.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
+            refusals.refuse(store, "similar", name, (similar_digest(name, text) for text in staying))
             session_queries.save(store, replace_sentences(session, unwanted, ERASED))
 
 
@@ -197,7 +207,7 @@ def _delete_files(store: Store, items: list[Item], done: Forgotten) -> None:
     for draft in store.path("").glob("draft-*"):
         if draft.name.removeprefix("draft-") in deleted:
             draft.unlink()
-    done.rows[store.vault_name] += state.take_rows(store, "usage", "file", deleted)
+    done.rows[store.vault_name] += store.take_rows("usage", "file", deleted)
     index.remove_vectors(store, (digest(item.text) for item in items))
     index.purge_deleted_terms(store, "item_terms")
 
@@ -205,15 +215,15 @@ def _delete_files(store: Store, items: list[Item], done: Forgotten) -> None:
 def _remove_words(store: Store, items: list[Item], done: Forgotten) -> None:
     statements = _statements(items)
     for item in items:
-        state.refuse(store, "forgotten", item.text, [wording(item.text)])
-        quotes.refuse(store, item)
+        refusals.refuse(store, "forgotten", item.text, [wording(item.text)])
+        proposals.refuse_quote(store, item)
     for statement in statements:
-        if quotes.is_telling(statement.text):
-            state.refuse(store, "forgotten", statement.fact, [wording(statement.text)])
+        if proposals.is_telling(statement.text):
+            refusals.refuse(store, "forgotten", statement.fact, [wording(statement.text)])
     sessions = _hide_in_sessions(store, statements)
-    summarised = _search(statements, state.summaries(store), _Statement.is_like)
+    summarised = _search(statements, session_queries.summaries(store), _Statement.is_like)
     rows = done.rows[store.vault_name]
-    rows += state.remove_summaries(store, {*sessions, *summarised, *(item.session for item in items)})
+    rows += store.take_rows("summaries", "session", {*sessions, *summarised, *(item.session for item in items)})
     rows += _remove_from_proposals(store, items, statements)
     rows += _remove_from_patterns(store, items, statements)
     quoted = {item: item.quote for item in item_queries.with_quotes(store)}
@@ -258,14 +268,14 @@ def _mark_sentences(store: Store, session_id: str, statements: Iterable[_Stateme
             if may_contradict(statement.text, sentence):
                 continue
             if statement.is_in(sentence) and denies(sentence) == denies(statement.text):
-                state.refuse(store, "forgotten", statement.fact, [wording(sentence)])
+                refusals.refuse(store, "forgotten", statement.fact, [wording(sentence)])
             else:
-                state.refuse(store, "similar", statement.fact, [similar_digest(session_id, sentence)])
+                refusals.refuse(store, "similar", statement.fact, [similar_digest(session_id, sentence)])
             marked = True
     return marked or bool(hidden_passages(store, session))
 
 
-def _remove_from_proposals(store: Store, items: list[Item], statements: list[_Statement]) -> list[state.Row]:
+def _remove_from_proposals(store: Store, items: list[Item], statements: list[_Statement]) -> list[Row]:
     """A proposal of the same fact goes. Any other stays, and loses only a quote that states the fact."""
     waiting, gone = proposals.waiting(store), set(map(identity, _texts(items)))
     rows = proposals.remove(store, [number for number, item in waiting.items() if identity(item.text) in gone])
@@ -275,7 +285,7 @@ def _remove_from_proposals(store: Store, items: list[Item], statements: list[_St
     return rows
 
 
-def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Statement]) -> list[state.Row]:
+def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Statement]) -> list[Row]:
     ids = {item.id for item in items}
     entries = patterns.stored(store)
     texts = {

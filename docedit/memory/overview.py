@@ -8,14 +8,14 @@ from pydantic import BaseModel
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.importers import unsorted
-from docedit.memory.items import queries as item_queries
 from docedit.memory.items import upkeep, vault
 from docedit.memory.items.conflicts import conflicts_among
 from docedit.memory.items.model import Item
+from docedit.memory.items.queries import ITEMS
 from docedit.memory.learn import proposals
 from docedit.memory.patterns.service import pending
 from docedit.memory.projects import project_at
-from docedit.memory.sessions import queries as session_queries
+from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.tiers import service as tiers
 from docedit.memory.tiers.manifest import TIERS
 from docedit.project.settings import load_settings
@@ -84,4 +84,4 @@ def stamp_of(store: Store) -> str:
 def _stamp(store: Store) -> object:
     paths = [store.path("state.db"), *(store.path(f"{name}.md") for name in TIERS)]
     times = [path.stat().st_mtime_ns for path in paths if path.exists()]
-    return item_queries.stamp(store), session_queries.stamp(store), times
+    return ITEMS.stamp(store), SESSIONS.stamp(store), times

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
 from docedit.memory.recall.search import find_turns, load_encoder
-from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.service import add_session
+from docedit.memory.sessions.model import validated
+from docedit.memory.sessions.queries import add_session
 from docedit.memory.terms import without_surrogates
 
 if TYPE_CHECKING:
@@ -34,9 +34,8 @@ class Memory:
 
     def add_session(self, session_id: str, started: datetime, turns: list[tuple[str, str]]) -> None:
         """Store (speaker, text) turns, without their secrets. Raises ValueError if the id holds other turns."""
-        add_session(
-            self._memory.project, SessionRecord(id=without_surrogates(session_id), started=started, turns=tuple(turns))
-        )
+        fields = {"id": without_surrogates(session_id), "started": started, "turns": tuple(turns)}
+        add_session(self._memory.project, validated(fields))
 
     def search_sessions(self, query: str, limit: int = 10) -> list[Hit]:
         """The turns that bear most on the query, the best first."""

@@ -10,7 +10,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.importers import service
 from docedit.memory.items import vault
 from docedit.memory.projects import Project, memory_folder, register
-from docedit.memory.sessions.format import parse
+from docedit.memory.sessions.model import parse
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 

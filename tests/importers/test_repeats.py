@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from docedit.memory.db import state
 from docedit.memory.db.store import open_store
 from docedit.memory.importers import delivery, ledger, parts, queue, service, unsorted
 from docedit.memory.projects import memory_folder
@@ -25,7 +24,7 @@ def test_new_material_extends_a_waiting_part_but_not_one_that_was_read(project, 
     call = transcript.uses("Bash", command="make")
     assert imported().projects[project].messages == 1
     with open_store(project, "write") as store:
-        state.mark_read(store, "first")
+        queries.mark_read(store, "first")
     transcript.result(call, "TypeError: late")
     transcript.user("Three")
     imported()
@@ -158,7 +157,7 @@ def test_an_import_leaves_nothing_to_index(project, transcript):
     transcript.user("One")
     imported()
     with open_store(project) as store:
-        queries.sync(store)
+        queries.SESSIONS.sync(store)
         assert not store.db.total_changes
 
 

@@ -12,7 +12,7 @@ from docedit.memory.items import vault
 from docedit.memory.items.model import Item
 from docedit.memory.learn import approval
 from docedit.memory.sessions.model import Action, SessionFile, SessionRecord
-from docedit.memory.sessions.service import add_session
+from docedit.memory.sessions.queries import add_session
 
 
 def entry(fact, quote, **more):

@@ -10,7 +10,7 @@ from docedit.memory.items import upkeep, vault
 from docedit.memory.items.filter import Filter
 from docedit.memory.learn import approval
 from docedit.memory.recall.search import find_turns
-from docedit.memory.sessions.service import latest_conversations
+from docedit.memory.sessions.conversations import latest_conversations
 from tests.memory.conftest import entry
 from tests.memory.test_conflicts import in_vault
 from tests.memory.test_proposals import Scripted, read_inbox

@@ -9,14 +9,14 @@ import pytest
 
 from docedit.errors import DoceditError
 from docedit.memory import forget as forgetting
-from docedit.memory.db import legacy, state
+from docedit.memory.db import refusals
 from docedit.memory.items import service as item_service
 from docedit.memory.items import vault
 from docedit.memory.patterns import service as pattern_service
 from docedit.memory.projects import Project, known_projects, project_at, register
 from docedit.memory.recall.search import find_turns
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.service import latest_conversations
+from docedit.memory.sessions.conversations import latest_conversations
 from docedit.project.folder import user_folder
 from tests.memory.conftest import entry, git, ran
 
@@ -149,9 +149,7 @@ def test_a_digest_of_state_format_2_still_matches(desk, kind):
             store.db.execute("INSERT INTO legacy_refusals VALUES ('1ed7077f5d464a9469bbb8fadc55f3fc')")
         else:
             store.db.execute("INSERT INTO marks VALUES ('imported 1ed7077f5d464a9469bbb8fadc55f3fc', 1)")
-        assert (state.is_refused(store, fact), legacy.was_imported(store, fact)) == (
-            kind == "rejected",
-            kind == "imported",
-        )
-        state.lift_refusals(store, [fact])
-        assert not state.is_refused(store, fact)
+        assert refusals.is_refused(store, fact) == (kind == "rejected")
+        assert not refusals.is_first_import(store, fact) and refusals.is_first_import(store, "We retry policies")
+        refusals.lift_refusals(store, [fact])
+        assert not refusals.is_refused(store, fact)

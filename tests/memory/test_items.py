@@ -1,10 +1,13 @@
 import pytest
 
 from docedit.errors import DoceditError
+from docedit.memory.db import index
 from docedit.memory.items import format, upkeep, vault
 from docedit.memory.items.model import DAY, likely_category
 from docedit.memory.learn import approval
-from tests.memory.conftest import entry
+from docedit.memory.recall.search import find_actions
+from docedit.memory.sessions import queries as session_queries
+from tests.memory.conftest import entry, ran
 
 CLEAN = "---\nid: 010\ncreated: 2026-02-10\ntags: [decision, no]\n# mine\n---\n\nМы выбрали 数据库\n"
 
@@ -105,3 +108,10 @@ def test_a_preference_in_any_language_goes_with_every_edit(desk):
 )
 def test_a_fact_is_not_filed_as_style_for_a_word_that_only_shares_a_stem(fact, category):
     assert likely_category(fact) == category
+
+
+def test_rebuilding_the_index_leaves_no_command_of_another_session(desk):
+    gone = desk.session("Deploy it", ran("make deploy"), ran("make rollback"))
+    desk.session("Test it", ran("make test"))
+    desk.memory.write(lambda store: (index.clear(store), session_queries.delete(store, gone)))
+    assert [action.text for action in desk.memory.read(find_actions, "make")] == ["make test"]

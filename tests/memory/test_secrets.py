@@ -11,7 +11,7 @@ from docedit.memory.learn import approval
 from docedit.memory.secrets import redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.service import add_session
+from docedit.memory.sessions.queries import add_session
 from tests.memory.conftest import entry, ran
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from docedit.errors import DoceditError
 from docedit.harness.request import estimate_tokens
-from docedit.memory.sessions.format import file_name
+from docedit.memory.sessions.model import file_name
 from docedit.memory.tiers.manifest import TIERS, rounded
 from docedit.memory.tiers.page import TOP, TierPage
 from docedit.memory.tiers.service import read_tier

@@ -5,7 +5,7 @@ Each query of items or sessions calls `sync` first, so no other code has to.
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from time import monotonic
@@ -18,6 +18,7 @@ from docedit.storage.database import insert
 
 # Small enough for SQLite to add up millions.
 _STAMP_MASK = 2**40 - 1
+_TABLES = "files views items item_terms sessions edits origins actions turns turn_terms vectors"
 
 
 class Folder(NamedTuple):
@@ -29,67 +30,68 @@ class Folder(NamedTuple):
     add: Callable[[Store, int, Path], None]
     drop: Callable[[Store, int], None]
 
-
-def sync(store: Store, folder: Folder, seconds: float = math.inf) -> bool:
-    """Index the files that have changed, once in a transaction. Returns whether that was finished in time."""
-    if folder.name in store.synced:
+    def sync(self, store: Store, seconds: float = math.inf) -> bool:
+        """Index the files that have changed, once in a transaction. Returns whether that was finished in time."""
+        if self.name in store.synced:
+            return True
+        deadline = monotonic() + seconds
+        stamps = _stamps(store.path(self.name), self.suffix)
+        # One comparison settles the usual case, in which nothing has changed.
+        if sum(stamps.values()) != self._indexed_stamp(store):
+            stale = []
+            for name, stamp in store.db.execute("SELECT name, stamp FROM files WHERE folder = ?", (self.name,)):
+                if stamps.get(name) == stamp:
+                    del stamps[name]
+                else:
+                    stale.append(name)
+            for name in stale:
+                self.remove_file(store, name)
+            for name in sorted(stamps):
+                self.add_file(store, name)
+                if monotonic() > deadline:
+                    return False
+        store.synced.add(self.name)
         return True
-    deadline = monotonic() + seconds
-    stamps = _stamps(store.path(folder.name), folder.suffix)
-    # One comparison settles the usual case, in which nothing has changed.
-    if sum(stamps.values()) != folder_stamp(store, folder.name):
-        stale = []
-        for name, stamp in store.db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder.name,)):
-            if stamps.get(name) == stamp:
-                del stamps[name]
-            else:
-                stale.append(name)
-        for name in stale:
-            remove_file(store, folder, name)
-        for name in sorted(stamps):
-            add_file(store, folder, name)
-            if monotonic() > deadline:
-                return False
-    store.synced.add(folder.name)
-    return True
 
+    def add_file(self, store: Store, name: str) -> None:
+        """Index a new or changed file. One that cannot be read is listed with the reason."""
+        path = store.path(self.name) / name
+        row = self.list_file(store, path)
+        try:
+            if path.is_symlink() or not path.is_file():
+                raise ValueError("it is a link or a folder, not a plain file")
+            self.add(store, row, path)
+        except (OSError, ValueError) as error:
+            self.drop(store, row)
+            store.db.execute("UPDATE files SET problem = ? WHERE id = ?", (_reason(error), row))
 
-def add_file(store: Store, folder: Folder, name: str) -> None:
-    """Index a new or changed file. One that cannot be read is listed with the reason."""
-    path = store.path(folder.name) / name
-    row = list_file(store, folder, path)
-    try:
-        if path.is_symlink() or not path.is_file():
-            raise ValueError("it is a link or a folder, not a plain file")
-        folder.add(store, row, path)
-    except (OSError, ValueError) as error:
-        folder.drop(store, row)
-        store.db.execute("UPDATE files SET problem = ? WHERE id = ?", (_reason(error), row))
+    def list_file(self, store: Store, path: Path) -> int:
+        """Give a file a new, empty row."""
+        name = without_surrogates(path.name)
+        self.remove_file(store, name)
+        stamp = _stamp(path.name, path.lstat()) if os.path.lexists(path) else 0
+        return insert(store.db, "INSERT INTO files (folder, name, stamp) VALUES (?, ?, ?)", self.name, name, stamp)
 
+    def remove_file(self, store: Store, name: str) -> None:
+        for row in store.column("SELECT id FROM files WHERE folder = ? AND name = ?", self.name, name):
+            self.drop(store, row)
+            store.db.execute("DELETE FROM files WHERE id = ?", (row,))
 
-def list_file(store: Store, folder: Folder, path: Path) -> int:
-    """Give a file a new, empty row."""
-    name = without_surrogates(path.name)
-    remove_file(store, folder, name)
-    stamp = _stamp(path.name, path.lstat()) if os.path.lexists(path) else 0
-    return insert(store.db, "INSERT INTO files (folder, name, stamp) VALUES (?, ?, ?)", folder.name, name, stamp)
+    def restamp(self, store: Store, row: int, path: Path) -> None:
+        """For a file that was rewritten while it was being indexed."""
+        store.db.execute("UPDATE files SET stamp = ? WHERE id = ?", (_stamp(path.name, path.lstat()), row))
 
+    def trust_index(self, store: Store) -> None:
+        """Skip the look at every file, for a job that follows one which took it, or concerns only what it wrote."""
+        store.synced.add(self.name)
 
-def restamp(store: Store, row: int, path: Path) -> None:
-    """For a file that was rewritten while it was being indexed."""
-    store.db.execute("UPDATE files SET stamp = ? WHERE id = ?", (_stamp(path.name, path.lstat()), row))
+    def stamp(self, store: Store) -> int:
+        """Differs once any of its files has changed."""
+        self.sync(store)
+        return self._indexed_stamp(store)
 
-
-def remove_file(store: Store, folder: Folder, name: str) -> None:
-    query = "SELECT id FROM files WHERE folder = ? AND name = ?"
-    for (row,) in store.db.execute(query, (folder.name, name)).fetchall():
-        folder.drop(store, row)
-        store.db.execute("DELETE FROM files WHERE id = ?", (row,))
-
-
-def folder_stamp(store: Store, name: str) -> int:
-    """Differs once a file of the folder has changed in the index."""
-    return int(store.db.execute("SELECT ifnull(sum(stamp), 0) FROM files WHERE folder = ?", (name,)).fetchone()[0])
+    def _indexed_stamp(self, store: Store) -> int:
+        return int(store.column("SELECT ifnull(sum(stamp), 0) FROM files WHERE folder = ?", self.name)[0])
 
 
 def skipped_files(store: Store) -> list[tuple[Path, str]]:
@@ -110,9 +112,8 @@ def warnings_of(store: Store) -> list[str]:
 
 
 def clear(store: Store) -> None:
-    for table in ("files", "views", "items", "item_terms", "sessions", "edits", "origins", "turns", "turn_terms"):
+    for table in _TABLES.split():
         store.db.execute(f"DELETE FROM {table}")
-    store.db.execute("DELETE FROM vectors")
     store.synced.clear()
 
 
@@ -123,25 +124,11 @@ def purge_deleted_terms(store: Store, table: str) -> None:
 
 def view_stamp(store: Store, view: str) -> int | None:
     """The stamp of the sessions when the view was last made from them."""
-    row = store.db.execute("SELECT stamp FROM views WHERE name = ?", (view,)).fetchone()
-    return row[0] if row else None
+    return next(iter(store.column("SELECT stamp FROM views WHERE name = ?", view)), None)
 
 
 def set_view_stamp(store: Store, view: str, stamp: int | None) -> None:
     store.db.execute("REPLACE INTO views VALUES (?, ?)", (view, stamp))
-
-
-def vectors(store: Store) -> dict[bytes, bytes]:
-    """The encoder's vectors, by a digest of their text."""
-    return dict(store.db.execute("SELECT digest, vector FROM vectors"))
-
-
-def has_vectors(store: Store) -> bool:
-    return bool(store.db.execute("SELECT 1 FROM vectors").fetchone())
-
-
-def add_vectors(store: Store, new: Mapping[bytes, bytes]) -> None:
-    store.db.executemany("REPLACE INTO vectors VALUES (?, ?)", new.items())
 
 
 def remove_vectors(store: Store, digests: Iterable[bytes]) -> None:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from docedit.memory.likeness import identity
+from docedit.memory.terms import identity
 from docedit.storage.database import Migration
 
 _STATE_1 = (

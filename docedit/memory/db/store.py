@@ -1,13 +1,14 @@
 """Opens a memory: one transaction over its folder, its state and its index."""
 
+import json
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.memory.db.schema import INDEX, INDEX_VERSION, STATE_MIGRATIONS
@@ -32,6 +33,13 @@ _IF_DAMAGED = (
 IMPORT_RECEIPT = ".imported"
 _STAGED = ".staged"
 _TEMPORARY_NAME = r"\.[a-z0-9_]{8}"
+
+
+class Row(NamedTuple):
+    """A deleted row, which `put_back` can restore."""
+
+    table: str
+    values: tuple[object, ...]
 
 
 class Store:
@@ -107,6 +115,30 @@ class Store:
                 # Among the items, a person may keep a file such as .hgignore.
                 if name != "items" or path.read_bytes().lstrip(b"\xef\xbb\xbf \r\n")[:3] in (b"", b"---"):
                     path.unlink()
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        """The first value of each row."""
+        return [row[0] for row in self.db.execute(query, values)]
+
+    def mark(self, name: str) -> float:
+        """A named number, or 0."""
+        return float(max(self.column("SELECT value FROM marks WHERE name = ?", name), default=0))
+
+    def raise_mark(self, name: str, value: float) -> None:
+        if value > self.mark(name):
+            self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
+
+    def take_rows(self, table: str, column: str, values: Iterable[object]) -> list[Row]:
+        """Delete the rows that have any of the values in that column, and return them."""
+        where = f"FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))"
+        listed = (json.dumps(list(values)),)
+        rows = [Row(table, row) for row in self.db.execute(f"SELECT * {where}", listed)]
+        self.db.execute(f"DELETE {where}", listed)
+        return rows
+
+    def put_back(self, rows: Iterable[Row]) -> None:
+        for table, values in rows:
+            self.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
 
     def enlarge_cache(self) -> None:
         """For a long import, whose digests land all over the index."""

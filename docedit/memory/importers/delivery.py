@@ -5,16 +5,16 @@ from collections import deque
 from contextlib import closing
 from pathlib import Path
 
-from docedit.memory.db import index, legacy, state
+from docedit.memory.db import index, refusals
 from docedit.memory.db.store import IMPORT_RECEIPT, Store, open_store
 from docedit.memory.importers import claude, goldfish
 from docedit.memory.importers.entries import FACT, ImportedTurn, Received, fact_in
 from docedit.memory.importers.ledger import Ledger, Staged
 from docedit.memory.importers.parts import Parts
 from docedit.memory.items import service as item_service
-from docedit.memory.likeness import identity
 from docedit.memory.projects import has_memory, memory_folder, project_at, register
 from docedit.memory.sessions import queries
+from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.tiers import service as tiers
 from docedit.models.base import OnProgress, Progress
 
@@ -40,7 +40,7 @@ def deliver(ledger: Ledger, project: Path, waiting: list[Staged], on_progress: O
         on_progress(Progress(f"Storing in {project.name}", len(waiting) - len(left), len(waiting), "steps"))
         with open_store(project, "create") as store:
             (store.make_folder("sessions") / IMPORT_RECEIPT).touch()
-            queries.trust_index(store)
+            SESSIONS.trust_index(store)
             store.enlarge_cache()
             until = time.monotonic() + _BATCH_SECONDS
             while left:
@@ -91,7 +91,7 @@ def take_out(ledger: Ledger, name: str, holder: Path) -> None:
     with open_store(holder, "write") as store:
         for part_id in queries.ids_in(store, name):
             queries.delete(store, part_id)
-            state.clear_session(store, part_id)
+            queries.clear_session(store, part_id)
         index.purge_deleted_terms(store, "turn_terms")
     refresh(ledger, holder)
 
@@ -99,7 +99,7 @@ def take_out(ledger: Ledger, name: str, holder: Path) -> None:
 def _index_sessions(project: Path) -> None:
     while True:
         with open_store(project, "create") as store:
-            if queries.sync(store, _BATCH_SECONDS):
+            if SESSIONS.sync(store, _BATCH_SECONDS):
                 return
         time.sleep(_PAUSE_SECONDS)
 
@@ -122,13 +122,9 @@ def _take(ledger: Ledger, store: Store, name: str, parts: Parts, received: Recei
 
 
 def _keep(store: Store, entry: ImportedTurn) -> bool:
-    """A fact is taken once, so that it does not come back after the user has changed or forgotten it."""
     item = fact_in(entry)
-    mark = f"imported {identity(item.text)}"
-    if state.get_mark(store, mark) or legacy.was_imported(store, item.text) or state.is_refused(store, item.text):
-        return False
-    state.raise_mark(store, mark, store.now)
-    return not item_service.duplicate_of(store, item) and item_service.add(store, item).is_new
+    is_wanted = refusals.is_first_import(store, item.text) and not item_service.duplicate_of(store, item)
+    return is_wanted and item_service.add(store, item).is_new
 
 
 def _is_outdone(store: Store, conversation: Staged) -> bool:

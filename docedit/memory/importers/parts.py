@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
-from docedit.memory.db import state
 from docedit.memory.db.store import Store
 from docedit.memory.importers import entries
 from docedit.memory.importers.entries import ImportedTurn, Received
@@ -60,13 +59,13 @@ class Parts:
         if entry.kind in (entries.TITLE, entries.DOCUMENT):
             part, place = self._last() or self._begin(entry), 0
             if entry.kind == entries.TITLE:
-                part.session = part.session.replace(title=entry.text)
+                part.session = part.session._replace(title=entry.text)
             else:
-                part.session = part.session.replace(file=self._relative(entry.text))
+                part.session = part.session._replace(file=self._relative(entry.text))
         else:
             part = last if (last := self._last()) and last.takes(entry) else self._begin(entry)
             if not part.turns or entry.time < part.session.started.timestamp():
-                part.session = part.session.replace(started=datetime.fromtimestamp(entry.time).astimezone())
+                part.session = part.session._replace(started=datetime.fromtimestamp(entry.time).astimezone())
             if entry.link > 0:
                 part.origins[entry.link] = len(part.turns)
             place = self._add_action(part, entry) if entry.kind in entries.ACTIONS else self._add_turn(part, entry)
@@ -82,7 +81,7 @@ class Parts:
         for part in self._open.values():
             if part.changed and (part.turns or part.actions):
                 turns, actions, origins = tuple(part.turns), tuple(part.actions), tuple(part.origins.items())
-                queries.save(self._store, part.session.replace(turns=turns, actions=actions, origins=origins))
+                queries.save(self._store, part.session._replace(turns=turns, actions=actions, origins=origins))
         self._open = {}
 
     def _add_turn(self, part: _Part, entry: ImportedTurn) -> int:
@@ -137,7 +136,7 @@ class Parts:
     def _part(self, session_id: str) -> _Part:
         if session_id not in self._open:
             session = queries.load(self._store, session_id)
-            self._open[session_id] = _Part(session, state.is_read(self._store, session_id))
+            self._open[session_id] = _Part(session, queries.is_read(self._store, session_id))
         return self._open[session_id]
 
     def _begin(self, entry: ImportedTurn) -> _Part:
@@ -146,7 +145,7 @@ class Parts:
         names = (self._name if number == 1 else f"{self._name}-part{number}" for number in count(len(self._ids) + 1))
         session_id = next(name for name in names if not queries.exists(self._store, name))
         # A part whose file was deleted may have had this id.
-        state.clear_session(self._store, session_id)
+        queries.clear_session(self._store, session_id)
         started = datetime.fromtimestamp(entry.time).astimezone()
         session = SessionRecord(
             id=session_id,

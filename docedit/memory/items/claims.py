@@ -11,8 +11,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from docedit.memory.likeness import DENIALS, identity
-from docedit.memory.terms import words
+from docedit.memory.terms import DENIALS, identity, words
 from docedit.text.regex import lazy_regex
 from docedit.text.words import stem
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from docedit.memory.items.model import Item
-from docedit.memory.likeness import identity
+from docedit.memory.terms import identity
 
 Keep = Literal["new", "both", "old"]
 _MOST_PER_ITEM = 3

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.memory.db import index, state
 from docedit.memory.db.store import Store
 from docedit.memory.items import format, queries
 from docedit.memory.items.model import Item, slug
+from docedit.memory.items.queries import ITEMS
 from docedit.storage.files import read_text
 from docedit.text.regex import lazy_regex
 
@@ -29,7 +29,7 @@ def highest_number(store: Store) -> int:
     if _HIGHEST_ID not in store.memo:
         names = os.listdir(store.path("items")) if store.path("items").is_dir() else []  # noqa: PTH208
         named = [int(found[1]) for found in map(_NUMBERED.match, names) if found]
-        store.memo[_HIGHEST_ID] = max(int(state.get_mark(store, _HIGHEST_ID)), queries.highest_number(store), *named)
+        store.memo[_HIGHEST_ID] = max(int(store.mark(_HIGHEST_ID)), queries.highest_number(store), *named)
     return int(store.memo[_HIGHEST_ID])
 
 
@@ -54,7 +54,7 @@ def write(store: Store, file: str, text: str) -> None:
     format.parse(text, file, store.now)
     store.make_folder("items")
     store.write_file(path_of(store, file), text)
-    index.add_file(store, queries.FOLDER, file)
+    ITEMS.add_file(store, file)
 
 
 def reread(store: Store, item: Item) -> Item:
@@ -83,8 +83,8 @@ def renumber(store: Store, item: Item) -> None:
     _take_number(store, number)
     file = _file_name(number, item)
     path_of(store, item.file).rename(path_of(store, file))
-    index.remove_file(store, queries.FOLDER, item.file)
-    index.add_file(store, queries.FOLDER, file)
+    ITEMS.remove_file(store, item.file)
+    ITEMS.add_file(store, file)
     queries.move_usage(store, item.file, file)
 
 
@@ -106,7 +106,7 @@ def delete(store: Store, items: Iterable[Item]) -> Iterator[tuple[Item, bytes]]:
         path = folder / item.file
         content = path.read_bytes()
         path.unlink()
-        index.remove_file(store, queries.FOLDER, item.file)
+        ITEMS.remove_file(store, item.file)
         yield item, content
 
 
@@ -117,7 +117,7 @@ def local_id(item_id: str) -> str:
 
 def _take_number(store: Store, number: int) -> None:
     store.memo[_HIGHEST_ID] = number
-    state.raise_mark(store, _HIGHEST_ID, number)
+    store.raise_mark(_HIGHEST_ID, number)
 
 
 def _file_name(number: int, item: Item) -> str:

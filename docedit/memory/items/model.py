@@ -1,13 +1,13 @@
-"""One remembered fact."""
+"""One remembered fact, and what is read from its text: its category, and the words that it says to write or avoid."""
 
 import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from docedit.memory.items.wording import term_pairs
 from docedit.memory.terms import listed_stems, stems, words
 from docedit.text.digest import digest
+from docedit.text.regex import lazy_regex
 
 SIGNALS = ("preference", "correction", "decision", "context", "pattern")
 STYLE = "writing_style"
@@ -42,6 +42,17 @@ _RULE = (
     r"(?i)^(?:(?:we|i|please) )?(?:always|never|avoid|do not|don['’]t|prefer|use|write|say|spell|call|keep|put)\b"
     r"|\b(?:must|should|our (?:readers|audience))\b"
 )
+# Not backticks, which hold code, and terms are for prose.
+_QUOTED = lazy_regex(r"""("[^"\n]{1,60}"|[“„«][^”“»\n]{1,60}[”“»]|(?<!\w)['‘][^'’\n]{1,60}['’](?!\w))""")
+_AVOIDS = {"never", "not", "don't", "avoid", "avoids", "over", "of", "than", "replace", "change"}
+_CONTINUES = {"or", "nor", "and"}
+# Any other word may be a condition, as in: use "login" as a noun, not "log in".
+_PLAIN_WORDS = """
+a all always and as be but call called do docs documentation documents everywhere i in instead it its one our pages
+please prefer preferred prefers project prose rather refer remember say says should spell spelling term the this
+throughout to two use used user uses we with word words write writes writing
+"""
+_REASON = lazy_regex(r"(?:\bbecause\b|\bsince\b|[:(—]|\. )(?!.*\b(?:except|unless|only|but|when|if)\b).*")
 
 
 class Ref(NamedTuple):
@@ -184,3 +195,25 @@ def likely_category(text: str) -> str:
     """For a fact that a person wrote down without one."""
     is_about_writing = stems(text) & listed_stems(_ABOUT_WRITING) or re.search(_ABOUT_WRITING_AS_SPELT, text)
     return STYLE if is_about_writing or term_pairs(text) or re.search(_RULE_OF_WORDING, text) else GENERAL
+
+
+def term_pairs(fact: str) -> tuple[tuple[str, str], ...]:
+    """Each is what to avoid and what to write. None unless the fact says that, with both in quotes, and no more."""
+    *pieces, ending = _QUOTED.split(fact)
+    if len(pieces) < 4:
+        return ()
+    leads = [_words(lead) for lead in pieces[::2]]
+    if not set().union(*leads, _words(_REASON.sub("", ending))) <= {*_PLAIN_WORDS.split(), *_AVOIDS, *_CONTINUES}:
+        return ()
+    avoided, written, avoids = list[str](), list[str](), False
+    for lead, quoted in zip(leads, pieces[1::2], strict=True):
+        # A list goes on as it began.
+        avoids = bool(lead & _AVOIDS) or (avoids and lead <= _CONTINUES)
+        (avoided if avoids else written).append(quoted[1:-1].strip().rstrip(",.;") or quoted[1:-1])
+    if len(written) != 1 or not all(re.search(r"\w", words) for words in (*avoided, *written)):
+        return ()
+    return tuple((words, written[0]) for words in avoided if words != written[0])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+(?:'t)?|`", text.casefold().replace("’", "'").replace("'s", "")))

@@ -9,8 +9,7 @@ from sqlite3 import Cursor
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items.model import DAY, REPOSITORY, STYLE, Item, item_from_fields
-from docedit.memory.likeness import identity
-from docedit.memory.terms import any_of, index_terms, stems, without_surrogates
+from docedit.memory.terms import any_of, identity, index_terms, stems, without_surrogates
 from docedit.text.words import stem
 
 _LARGEST_FILE = 64_000
@@ -26,21 +25,6 @@ _BY_WEIGHT = "weight DESC, number DESC"
 
 
 # Indexing
-
-
-def sync(store: Store) -> None:
-    index.sync(store, FOLDER)
-
-
-def trust_index(store: Store) -> None:
-    """Skip the look at every file, for a job that comes straight after one which took it."""
-    store.synced.add(FOLDER.name)
-
-
-def stamp(store: Store) -> int:
-    """Differs once any item's file has changed."""
-    sync(store)
-    return index.folder_stamp(store, FOLDER.name)
 
 
 def _add(store: Store, row: int, path: Path) -> None:
@@ -75,7 +59,7 @@ def _drop(store: Store, row: int) -> None:
     store.db.execute("DELETE FROM item_terms WHERE rowid = ?", (row,))
 
 
-FOLDER = index.Folder("items", ".md", _add, _drop)
+ITEMS = index.Folder("items", ".md", _add, _drop)
 
 
 # Items. "Current" ones are in force and have begun.
@@ -270,5 +254,5 @@ def _in_vault(item: Item, vault: str) -> Item:
 
 
 def _query(store: Store, sql: str, **values: object) -> Cursor:
-    sync(store)
+    ITEMS.sync(store)
     return store.db.execute(sql, {"now": store.now, "today": date.today().isoformat(), **values})

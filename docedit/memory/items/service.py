@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError, UsageError
-from docedit.memory.db import state
+from docedit.memory.db import refusals
 from docedit.memory.db.store import Store
 from docedit.memory.items import files, format, queries, vault
 from docedit.memory.items.claims import may_repeat, topic_of
@@ -21,10 +21,10 @@ from docedit.memory.items.model import (
     likely_category,
     tag_names,
 )
-from docedit.memory.likeness import identity
 from docedit.memory.projects import project_at
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
+from docedit.memory.terms import identity
 from docedit.storage.files import read_text
 
 _LONGEST = 2000
@@ -227,7 +227,7 @@ def duplicate_of(store: Store, item: Item) -> Item | None:
 
 def welcome_back(store: Store, texts: Sequence[str]) -> None:
     """The user wants these facts, even if they once rejected or forgot them."""
-    if state.lift_refusals(store, texts):
+    if refusals.lift_refusals(store, texts):
         session_queries.reindex(store, session_queries.with_hidden_passages(store))
 
 

@@ -1,23 +1,28 @@
-"""Keeps memory tidy without a model. It archives, and never deletes."""
+"""Keeps memory tidy without a model, and writes a page for each category. It archives, and never deletes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from docedit.memory.db import index, state
+from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items import files, queries
 from docedit.memory.items.model import DAY, Item
-from docedit.memory.items.summaries import is_resting
-from docedit.memory.likeness import identity
 from docedit.memory.projects import has_memory
+from docedit.memory.terms import identity, terms
+from docedit.text.words import one_line
 
 DAYS_BETWEEN = {"nightly": 1, "weekly": 7, "monthly": 30}
 _OFTEN = 5
 _SELDOM_IDLE_DAYS = 90
 _IDLE_DAYS = 180
 _PROMOTED_UP_TO = 0.9
+FORMAT_VERSION = 1
+_MOST_LISTED = 40
+_RESTING_DAYS = 30
+_TOPICS = 12
+_HEADER = f"<!-- docedit summary, version {FORMAT_VERSION}. Written from ../items: make changes there. -->\n"
 
 
 class Chore(NamedTuple):
@@ -31,7 +36,7 @@ class Chore(NamedTuple):
 def due(store: Store) -> list[str]:
     if not has_memory(store.project):
         return []
-    return [kind for kind, days in DAYS_BETWEEN.items() if store.now - state.get_mark(store, kind) >= days * DAY]
+    return [kind for kind, days in DAYS_BETWEEN.items() if store.now - store.mark(kind) >= days * DAY]
 
 
 def maintain(store: Store, kinds: Sequence[str] | None, *, dry_run: bool = False) -> list[Chore]:
@@ -63,7 +68,7 @@ def maintain(store: Store, kinds: Sequence[str] | None, *, dry_run: bool = False
         for chore in first.values():
             chore.do()
         for kind in kinds:
-            state.raise_mark(store, kind, store.now)
+            store.raise_mark(kind, store.now)
     return list(first.values())
 
 
@@ -94,7 +99,7 @@ def _renumberings(store: Store, items: list[Item]) -> Iterator[Chore]:
 
 def _promotions(store: Store, items: list[Item]) -> Iterator[Chore]:
     for item in items:
-        if item.uses > _OFTEN and item.confidence < _PROMOTED_UP_TO and item.touched > state.get_mark(store, "nightly"):
+        if item.uses > _OFTEN and item.confidence < _PROMOTED_UP_TO and item.touched > store.mark("nightly"):
             yield Chore("promote", item.id, f"it was used {item.uses} times", partial(queries.promote, store, item))
 
 
@@ -110,7 +115,44 @@ def _archivals(store: Store, items: list[Item], idle_days: int, most_uses: int |
 
 def _compressions(store: Store, items: list[Item]) -> Iterator[Chore]:
     # Summaries fold what was at rest when weekly upkeep last ran.
-    fold = partial(state.raise_mark, store, "weekly", store.now)
+    fold = partial(store.raise_mark, "weekly", store.now)
     for item in items:
-        if is_resting(item, store.now) and not is_resting(item, state.get_mark(store, "weekly")):
+        if _is_resting(item, store.now) and not _is_resting(item, store.mark("weekly")):
             yield Chore("compress", item.id, "its summary keeps only its topic", fold)
+
+
+def write_summaries(store: Store) -> None:
+    pages = {f"{name}.md": _page(store, name, count) for name, count in queries.category_counts(store).items()}
+    folder = store.make_folder("categories")
+    for path in folder.glob("*.md"):
+        old = "" if path.is_symlink() else path.read_text(encoding="utf-8", errors="replace")
+        if old == pages.get(path.name):
+            del pages[path.name]
+        elif path.name not in pages and old.startswith("<!-- docedit summary"):
+            path.unlink()
+    for name, page in pages.items():
+        store.write_file(folder / name, page)
+
+
+def _is_resting(item: Item, moment: float) -> bool:
+    """A summary gives only the topic of such an item. Recall still finds it."""
+    return not item.standing and moment - item.touched > _RESTING_DAYS * DAY
+
+
+def _page(store: Store, category: str, count: int) -> str:
+    items = queries.strongest(store, category, _MOST_LISTED * 5)
+    last_compressed = store.mark("weekly")
+    leading = [item for item in items if not _is_resting(item, last_compressed)][:_MOST_LISTED]
+    lines = [f"# {category.replace('_', ' ').capitalize()}", ""]
+    for item in sorted(leading, key=lambda item: item.number):
+        until = f", until {item.valid_until}" if item.valid_until else ""
+        lines.append(f"- {one_line(item.text)} ({item.id}{until})")
+    if count > len(leading):
+        topics = Counter(topic for item in items if item not in leading for topic in _topics(item))
+        about = ", ".join(topic for topic, _ in topics.most_common(_TOPICS))
+        lines.append(f"- {count - len(leading)} older or weaker, about: {about}")
+    return _HEADER + "\n" + "\n".join(lines) + "\n"
+
+
+def _topics(item: Item) -> list[str]:
+    return item.topic_tags or list(dict.fromkeys(terms(item.text)))

@@ -6,7 +6,7 @@ from docedit.errors import DoceditError, UsageError
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries
 from docedit.memory.items.model import Item
-from docedit.memory.likeness import identity
+from docedit.memory.terms import identity
 
 
 def all_items(store: Store) -> list[Item]:

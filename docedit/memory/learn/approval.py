@@ -2,14 +2,14 @@
 
 from typing import Literal, NamedTuple
 
-from docedit.memory.db import state
+from docedit.memory.db import refusals
 from docedit.memory.db.store import Store
 from docedit.memory.items import service
 from docedit.memory.items.model import AGENT, Item, tag_names
-from docedit.memory.learn import proposals, quotes
-from docedit.memory.likeness import wording
+from docedit.memory.learn import proposals
 from docedit.memory.secrets import HIDDEN, SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
+from docedit.memory.terms import wording
 
 _MOST_FROM_AGENTS = 50
 Verdict = Literal["queued", "already queued", "known", "refused", "secret", "unsure", "unsound", "queue full"]
@@ -49,9 +49,9 @@ def reject(store: Store, proposal_id: int) -> bool:
     if not (item := proposals.waiting(store).get(proposal_id)):
         return False
     proposals.remove(store, [proposal_id])
-    texts = [item.text, item.quote] if quotes.is_telling(item.quote) else [item.text]
-    state.refuse(store, "rejected", item.text, map(wording, texts))
-    quotes.refuse(store, item)
+    texts = [item.text, item.quote] if proposals.is_telling(item.quote) else [item.text]
+    refusals.refuse(store, "rejected", item.text, map(wording, texts))
+    proposals.refuse_quote(store, item)
     return True
 
 
@@ -65,7 +65,7 @@ def add_from_agent(store: Store, entry: dict[str, object], confidence: float) ->
         return "secret" if HIDDEN in redact(str(entry.get("fact"))) else "unsound", ""
     if known := proposals.known_fact(store, item):
         return "known", known.id
-    if state.is_refused(store, item.text):
+    if refusals.is_refused(store, item.text):
         return "refused", ""
     if proposals.is_queued(store, item.text):
         return "already queued", ""

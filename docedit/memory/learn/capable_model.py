@@ -11,10 +11,9 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.items import vault
 from docedit.memory.items.model import CATEGORIES
 from docedit.memory.learn.proposals import MOST_PER_SESSION, PROPOSAL_FIELDS
-from docedit.memory.likeness import share_within
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.terms import terms
+from docedit.memory.terms import share_within, terms
 
 _MOST_TOKENS = 6000
 _LONGEST_TURN = 4000

@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docedit.harness.extract import BadReply, without_thinking
-from docedit.memory.db import state
 from docedit.memory.db.store import Store, open_store
 from docedit.memory.items.model import slug
 from docedit.memory.learn import proposals
 from docedit.memory.learn.capable_model import CapableModelJob, has_user_words
 from docedit.memory.learn.small_model import SmallModelJob
-from docedit.memory.likeness import identity
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.hidden import hidden_passages, without_hidden
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.terms import abridged
+from docedit.memory.sessions.queries import SESSIONS
+from docedit.memory.terms import abridged, identity
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
 from docedit.project.settings import Settings
 from docedit.storage.folder import private_folder
@@ -52,7 +51,7 @@ class Extraction(NamedTuple):
 
 def plan_reading(store: Store, model: Model, settings: Settings, *, retry: bool = False) -> ReadingCost:
     """With `retry`, what was cut off before is tried again."""
-    small_model, attempt = model.small, _attempt(model, settings)
+    cut_off = () if retry else store.column("SELECT session FROM cut_off WHERE attempt = ?", _attempt(model, settings))
     plan = ReadingCost()
     first_to_say: dict[str, str] = {}
     for session_id in queries.unread(store):
@@ -62,12 +61,12 @@ def plan_reading(store: Store, model: Model, settings: Settings, *, retry: bool 
         said = identity(repr((conversation, session.user_texts()))) if session.edits else session.id
         if (first := first_to_say.setdefault(said, session.id)) != session.id:
             plan.sessions.get(first, []).append(session.id)
-        elif not retry and state.was_cut_off(store, session.id, attempt):
+        elif session.id in cut_off:
             plan.cut_off.append(session.id)
         else:
             plan.sessions[session.id] = []
             plan.conversations.add(conversation)
-            if SmallModelJob(session).sentences if small_model else has_user_words(session):
+            if SmallModelJob(session).sentences if model.small else has_user_words(session):
                 plan.calls += 1
     return plan
 
@@ -93,8 +92,8 @@ def _extract(
     with locked(private_folder(project, "locks") / "extractor"):
         window = model.window()
         with open_store(project) as store:
-            queries.trust_index(store)
-            if state.is_read(store, session_ids[0]) or not queries.exists(store, session_ids[0]):
+            SESSIONS.trust_index(store)
+            if queries.is_read(store, session_ids[0]) or not queries.exists(store, session_ids[0]):
                 return Extraction(Usage())
             # The rules may have learnt of new secrets since it was stored.
             hide = SecretHider()
@@ -108,7 +107,7 @@ def _extract(
                 completion = model.complete(request, on_progress)
             except CutOffError as error:
                 with open_store(project, "write") as store:
-                    state.mark_cut_off(store, session.id, _attempt(model, settings))
+                    store.db.execute("REPLACE INTO cut_off VALUES (?, ?)", (session.id, _attempt(model, settings)))
                 advice = "Raise the max_output_tokens setting, lower --think, or try another --model."
                 return Extraction(error.partial.usage, problem="the model's reply was cut off", advice=advice)
             usage, reply = completion.usage, _object_in(completion.text)
@@ -122,7 +121,7 @@ def _extract(
             # An import or an edit may have added to the session during the call, and then it still waits.
             if queries.exists(store, session.id) and len(queries.load(store, session.id).turns) == len(session.turns):
                 for session_id in session_ids:
-                    state.mark_read(store, session_id)
+                    queries.mark_read(store, session_id)
         return Extraction(usage, proposed, job.shortened)
 
 
@@ -133,7 +132,8 @@ def _save_summary(store: Store, session: SessionRecord, reply: dict[str, Any]) -
         return
     named = [slug(redact(topic)) for topic in topics if isinstance(topic, str)] if isinstance(topics, list) else []
     kept = list(dict.fromkeys(filter(None, named)))[:_MOST_TOPICS]
-    state.save_summary(store, session.id, abridged(redact(summary), _LONGEST_SUMMARY), kept)
+    values = (session.id, abridged(redact(summary), _LONGEST_SUMMARY), json.dumps(kept))
+    store.db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", values)
 
 
 def _object_in(reply: str) -> dict[str, Any]:

@@ -1,12 +1,15 @@
-"""Checks what a model or an agent proposes to remember, and queues it for the user's approval."""
+"""Checks what a model or an agent proposes to remember, and queues it for the user's approval.
+
+A proposal must quote the user, in words that they have not turned down before, however those are cut.
+"""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
-from docedit.memory.db import state
-from docedit.memory.db.store import Store
+from docedit.memory.db import refusals
+from docedit.memory.db.store import Row, Store
 from docedit.memory.items import queries, vault
 from docedit.memory.items.model import (
     GENERAL,
@@ -17,10 +20,10 @@ from docedit.memory.items.model import (
     likely_category,
     tag_names,
 )
-from docedit.memory.learn import quotes
-from docedit.memory.likeness import identity
 from docedit.memory.secrets import HIDDEN, SecretHider
-from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions import queries as session_queries
+from docedit.memory.sessions.model import USER, SessionRecord
+from docedit.memory.terms import fixed_sentences, identity, words
 from docedit.text.words import one_line
 
 MOST_PER_SESSION = 12
@@ -40,6 +43,18 @@ PROPOSAL_FIELDS: dict[str, Any] = {
     "contradicts": _TEXT,
     "confidence": {"type": "number"},
 }
+# In words. A shorter quote, such as "the second one", says something else in each session.
+_SHORTEST_TELLING = 4
+# How many words to either side of a quote a longer, refused one is looked for.
+_REACH = 30
+
+
+class QuotePlace(NamedTuple):
+    """The words of a turn that became a proposal. `start` and `end` count words."""
+
+    turn: int
+    start: int
+    end: int
 
 
 def waiting(store: Store) -> dict[int, Item]:
@@ -53,7 +68,7 @@ def count(store: Store) -> int:
 
 
 def is_queued(store: Store, text: str) -> bool:
-    return bool(store.db.execute("SELECT 1 FROM proposals WHERE identity = ?", (identity(text),)).fetchone())
+    return bool(store.column("SELECT 1 FROM proposals WHERE identity = ?", identity(text)))
 
 
 def propose(
@@ -69,19 +84,20 @@ def propose(
     One whose text is that of a kept fact reinforces it. `hide` has seen the session's secrets.
     """
     before = count(store)
-    cited = state.citations(store, session.id)
+    rows = store.db.execute("SELECT turn, start, end FROM cited WHERE session = ?", (session.id,))
+    cited = list(map(QuotePlace._make, rows))
     sound = [item for entry in entries if (item := checked(entry, session.id, hide)) and item.confidence >= confidence]
     for item in {identity(item.text): item for item in sound[:MOST_PER_SESSION]}.values():
-        citation = quotes.find(item.quote, session, turns)
+        citation = find_quote(item.quote, session, turns)
         # These words were put to the user before, however the model words them now.
         if citation is None or any(_overlap(citation, earlier) for earlier in cited):
             continue
-        state.add_citation(store, session.id, citation)
+        store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, ?, ?)", (session.id, *citation))
         if known := known_fact(store, item):
             # A recalled memory that comes back from the model is an echo, not new evidence.
             if known.id not in session.recalled and not known.vault:
                 queries.reinforce(store, known)
-        elif not state.is_refused(store, item.text, item.quote) and not quotes.is_refused(store, session, citation):
+        elif not refusals.is_refused(store, item.text, item.quote) and not _is_quote_refused(store, session, citation):
             if not is_queued(store, item.text):
                 save(store, item)
             # Note that this turn states the proposal.
@@ -95,8 +111,8 @@ def save(store: Store, item: Item, proposal_id: int | None = None) -> None:
     store.db.execute("REPLACE INTO proposals VALUES (?, ?, ?)", values)
 
 
-def remove(store: Store, ids: Sequence[int]) -> list[state.Row]:
-    return state.take_rows(store, "proposals", "id", ids) + state.take_rows(store, "statements", "proposal", ids)
+def remove(store: Store, ids: Sequence[int]) -> list[Row]:
+    return store.take_rows("proposals", "id", ids) + store.take_rows("statements", "proposal", ids)
 
 
 def known_fact(store: Store, item: Item) -> Item | None:
@@ -142,5 +158,60 @@ def checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     return None if item.state == "expired" else item
 
 
-def _overlap(first: state.QuotePlace, second: state.QuotePlace) -> bool:
+def _overlap(first: QuotePlace, second: QuotePlace) -> bool:
     return first.turn == second.turn and first.start < second.end and second.start < first.end
+
+
+def find_quote(quote: str, session: SessionRecord, turns: Sequence[int] | None = None) -> QuotePlace | None:
+    """Case and punctuation may differ, but where the user wrote the quote exactly, that is the place."""
+    wanted = words(quote)
+    turns = range(len(session.turns)) if turns is None else turns
+    said = {number: one_line(session.turns[number][1]) for number in turns if session.turns[number][0] == USER}
+    for number in sorted(said, key=lambda number: quote not in said[number]):
+        spoken = words(said[number])
+        # One word proves nothing, unless it is all that was said.
+        if len(wanted) > 1 or (wanted and spoken == wanted):
+            exactly_at = len(words(said[number].partition(quote)[0]))
+            for start in (exactly_at, *range(len(spoken))):
+                if spoken[start : start + len(wanted)] == wanted:
+                    return QuotePlace(number, start, start + len(wanted))
+    return None
+
+
+def is_telling(quote: str) -> bool:
+    return len(words(quote)) >= _SHORTEST_TELLING
+
+
+def refuse_quote(store: Store, item: Item) -> None:
+    """Only digests are kept: of the quote, and of each of its words in its place in the sentence."""
+    digests = [_phrase_digest(words(item.quote))] if is_telling(item.quote) else []
+    if item.quote and session_queries.exists(store, item.session):
+        session = session_queries.load(store, item.session)
+        if citation := find_quote(item.quote, session):
+            digests += _place_digests(session, citation)
+    refusals.refuse(store, "rejected", item.text, digests)
+
+
+def _is_quote_refused(store: Store, session: SessionRecord, citation: QuotePlace) -> bool:
+    """Whether it shares a word with a refused quote of the same sentence, or lies within one in any sentence."""
+    spoken = words(session.turns[citation.turn][1])
+    starts = range(max(0, citation.start - _REACH), citation.start + 1)
+    ends = range(citation.end, min(len(spoken), citation.end + _REACH) + 1)
+    around = [_phrase_digest(spoken[start:end]) for start in starts for end in ends]
+    return refusals.has_refusal(store, [*_place_digests(session, citation), *around])
+
+
+def _phrase_digest(phrase: Sequence[str]) -> str:
+    return identity(f"quote: {' '.join(phrase)}")
+
+
+def _place_digests(session: SessionRecord, citation: QuotePlace) -> Iterator[str]:
+    before = session.turns[citation.turn - 1][1].rstrip() if citation.turn else ""
+    question = words(before) if before.endswith(("?", "？")) else []
+    start = 0
+    for sentence in map(words, fixed_sentences(session.turns[citation.turn][1])):
+        # A short answer means something only with its question.
+        whole = _phrase_digest(question + sentence if len(sentence) < _SHORTEST_TELLING else sentence)
+        for place in range(max(start, citation.start), min(start + len(sentence), citation.end)):
+            yield identity(f"{whole} {place - start}")
+        start += len(sentence)

@@ -81,7 +81,7 @@ def _last_parts(store: Store, conversation: SavedConversation) -> list[SessionRe
             turns.append((speaker, text[: max(room, 0)]))
             room -= len(text)
         room -= sum(len(action.target) for action in part.actions)
-        parts.append(part.replace(turns=tuple(reversed(turns))))
+        parts.append(part._replace(turns=tuple(reversed(turns))))
     return parts[::-1]
 
 
@@ -93,7 +93,7 @@ def _joined(conversation_id: str, parts: Sequence[SessionRecord]) -> SessionReco
         actions += [action._replace(turn=action.turn + len(turns)) for action in part.actions]
         withdrawn = part.withdrawn_turns()
         turns += [(speaker, "" if number in withdrawn else text) for number, (speaker, text) in enumerate(part.turns)]
-    return parts[-1].replace(id=conversation_id, turns=tuple(turns), actions=tuple(actions))
+    return parts[-1]._replace(id=conversation_id, turns=tuple(turns), actions=tuple(actions))
 
 
 def _taken_back(conversation_id: str, session: SessionRecord) -> list[_TakenBack]:

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from docedit.memory.likeness import denies, subject
 from docedit.memory.patterns.model import Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
 from docedit.memory.sessions.model import USER, SessionRecord
-from docedit.memory.terms import abridged, is_question, stems
+from docedit.memory.terms import abridged, denies, is_question, stems, subject
 from docedit.text.regex import lazy_regex
 from docedit.text.words import sentences
 

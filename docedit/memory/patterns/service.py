@@ -8,17 +8,17 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError, UsageError
-from docedit.memory.db import index, state
-from docedit.memory.db.store import Store
+from docedit.memory.db import index, refusals
+from docedit.memory.db.store import Row, Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
 from docedit.memory.learn import proposals
-from docedit.memory.likeness import denies
 from docedit.memory.patterns.detection import are_the_same, detect
 from docedit.memory.patterns.model import SAYINGS, Pattern, Sighting
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import conversations
-from docedit.memory.terms import has_phrase, terms, words
+from docedit.memory.sessions.queries import SESSIONS
+from docedit.memory.terms import denies, has_phrase, terms, words
 
 # "deferred" is dismissed until another session shows it.
 Status = Literal["pending", "active", "deferred", "dismissed"]
@@ -96,8 +96,8 @@ def stored(store: Store) -> list[ListedPattern]:
     return entries
 
 
-def remove(store: Store, ids: Iterable[int]) -> list[state.Row]:
-    return state.take_rows(store, "patterns", "id", ids)
+def remove(store: Store, ids: Iterable[int]) -> list[Row]:
+    return store.take_rows("patterns", "id", ids)
 
 
 def _save(store: Store, status: Status, pattern: Pattern, item: str = "") -> None:
@@ -111,7 +111,7 @@ def save_pending(store: Store) -> None:
         remove(store, [entry.id for entry in stored(store) if entry.status == "pending"])
         for pattern in found:
             _save(store, "pending", pattern)
-        index.set_view_stamp(store, "patterns", session_queries.stamp(store))
+        index.set_view_stamp(store, "patterns", SESSIONS.stamp(store))
 
 
 def verdicts_in(answer: str, count: int) -> dict[int, Status]:
@@ -134,7 +134,7 @@ def verdicts_in(answer: str, count: int) -> dict[int, Status]:
 
 
 def _is_behind(store: Store) -> bool:
-    return index.view_stamp(store, "patterns") != session_queries.stamp(store)
+    return index.view_stamp(store, "patterns") != SESSIONS.stamp(store)
 
 
 def _found(store: Store) -> list[Pattern]:
@@ -169,12 +169,12 @@ def _covers(verdict: ListedPattern, pattern: Pattern) -> bool:
 def _was_put_to_user(store: Store, pattern: Pattern, cited: list[list[str]]) -> bool:
     """Whether it is a fact already, or was proposed as one, whatever the user then said."""
     fact = pattern.item.text
-    if state.is_refused(store, fact) or any(item_queries.with_text(memory, fact) for memory in store.with_vault()):
+    if refusals.is_refused(store, fact) or any(item_queries.with_text(memory, fact) for memory in store.with_vault()):
         return True
     if pattern.kind not in SAYINGS:
         return False
     quotes = [sighting.quote for sighting in pattern.sightings]
-    if state.is_refused(store, *quotes):
+    if refusals.is_refused(store, *quotes):
         return True
     items = list(proposals.waiting(store).values())
     for memory in store.with_vault():

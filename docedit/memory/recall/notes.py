@@ -6,10 +6,9 @@ from typing import NamedTuple
 from docedit.harness.request import estimate_tokens, prompt
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
-from docedit.memory.likeness import share_within
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.model import USER
-from docedit.memory.terms import listed_stems, stems, terms
+from docedit.memory.terms import listed_stems, share_within, stems, terms
 from docedit.text.words import one_line, stem
 
 _MOST_PASSAGES = 2

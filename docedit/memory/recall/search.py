@@ -4,7 +4,6 @@ from collections import defaultdict
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import vault
@@ -76,7 +75,7 @@ def load_encoder(on_progress: "OnProgress | None") -> "Encoder | None":
 
 def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]:
     """For an edit, which waits neither for a download nor for many items to be encoded."""
-    if not index.has_vectors(store) or not (encoder := load_encoder(None)):
+    if not store.column("SELECT 1 FROM vectors LIMIT 1") or not (encoder := load_encoder(None)):
         return []
     from docedit.memory.recall.semantic import similar_items
 

@@ -6,7 +6,6 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items.model import Item
@@ -56,9 +55,9 @@ def _similarities(store: Store, encoder: Encoder, query: str, texts: list[str], 
 
 def vectors_of(store: Store, encoder: Encoder, texts: list[str], most_new: int | None) -> list[bytes | None]:
     digests = {text: digest(text) for text in texts}
-    known = index.vectors(store)
+    known = dict(store.db.execute("SELECT digest, vector FROM vectors"))
     new = [text for text, key in digests.items() if key not in known][:most_new]
     fresh = {digests[text]: vector.tobytes() for text, vector in zip(new, encoder.encode(new), strict=True)}
-    index.add_vectors(store, fresh)
+    store.db.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
     known |= fresh
     return [known.get(digests[text]) for text in texts]

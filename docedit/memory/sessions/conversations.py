@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
 
+from docedit.errors import DoceditError
 from docedit.memory.db.store import Store
 from docedit.memory.sessions import queries
+from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.outline import Outline
-from docedit.memory.sessions.queries import SavedConversation
+from docedit.memory.sessions.queries import SavedConversation, save_reminder
+from docedit.memory.terms import has_phrase, without_surrogates, words
 
 _WEEK = 7 * 86_400
 _MOST_LATEST = 200
 _MOST_WAITING = 1000
 _MOST_NAMED = 6
-_WORTH_A_REMINDER = 3
 
 
 @dataclass
@@ -67,10 +69,6 @@ def history_of(store: Store) -> Activity:
     return history
 
 
-def save_reminder(waiting: int) -> str:
-    return f"{waiting:,} sessions wait to be read. Run: docedit memory save" if waiting >= _WORTH_A_REMINDER else ""
-
-
 def topic_counts(some: Iterable[SavedConversation]) -> Counter[str]:
     return Counter(topic for conversation in some for topic in conversation.outline.topics)
 
@@ -95,3 +93,25 @@ def _joined(parts: list[SavedConversation]) -> SavedConversation:
             commonest(Counter(file for outline in outlines for file in outline.edited), _MOST_NAMED),
         ),
     )
+
+
+def latest_conversations(store: Store, start: int, count: int) -> tuple[list[SavedConversation], int]:
+    """Some conversations, counting from the latest, and how many there are."""
+    some, total = [], 0
+    for total, conversation in enumerate(conversations(store), 1):
+        if start < total <= start + count:
+            some.append(conversation)
+    return some, total
+
+
+def open_part(store: Store, name: str, quote: str = "") -> tuple[SavedConversation, SessionRecord]:
+    """A conversation, by its id or a part's, and one part: that which holds the quote, or else the one named."""
+    whole = next(conversations(store, without_surrogates(name)), None)
+    if whole is None:
+        raise DoceditError(f"The session {name} is not on this machine. Sessions are not committed with facts.")
+    named = name if name in whole.parts else whole.parts[0]
+    for part_id in dict.fromkeys([named, *reversed(whole.parts)]) if quote else ():
+        part = queries.load(store, part_id)
+        if any(has_phrase(words(text), words(quote)) for text in part.texts()):
+            return whole, part
+    return whole, queries.load(store, named)

@@ -7,10 +7,10 @@ recall, patterns and the summaries. Only digests of them are stored.
 from collections.abc import Container
 from typing import NamedTuple
 
-from docedit.memory.db import legacy, state
+from docedit.memory.db import refusals
 from docedit.memory.db.store import Store
-from docedit.memory.likeness import fixed_sentence_spans, fixed_sentences, identity, subject, wording
 from docedit.memory.sessions.model import USER, SessionRecord
+from docedit.memory.terms import fixed_sentence_spans, fixed_sentences, subject
 from docedit.text.words import one_line
 
 
@@ -21,23 +21,10 @@ class HiddenPassage(NamedTuple):
     is_literal: bool
 
 
-def similar_digest(session_id: str, sentence: str) -> str:
-    """Likeness may err, so it marks a sentence in one session only."""
-    return identity(f"{session_id} {sentence}")
-
-
 def hidden_passages(store: Store, session: SessionRecord) -> list[HiddenPassage]:
-    forgotten = state.forgotten(store)
-    found = dict.fromkeys(legacy.forgotten_sentences(store, session.id, session.turns), False)
-    for text in session.texts() if forgotten.literal or forgotten.similar else ():
-        for sentence in fixed_sentences(text):
-            if wording(sentence) in forgotten.literal:
-                found[sentence] = True
-            elif forgotten.similar and similar_digest(session.id, sentence) in forgotten.similar:
-                found[sentence] = False
-    if found:
-        for sentence in _echoes(session, found):
-            found.setdefault(sentence, False)
+    found = refusals.forgotten_sentences(store, session.id, session.turns, session.texts())
+    for sentence in _echoes(session, found) if found else ():
+        found.setdefault(sentence, False)
     return [HiddenPassage(session.id, sentence, is_literal) for sentence, is_literal in found.items()]
 
 

@@ -1,7 +1,6 @@
 """Reads and writes session files, and looks sessions up in the index."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,11 +8,10 @@ from sqlite3 import Cursor
 from typing import Any, NamedTuple
 
 from docedit.memory.db import index
-from docedit.memory.db.store import Store
+from docedit.memory.db.store import Store, open_store
 from docedit.memory.secrets import SecretHider
-from docedit.memory.sessions.format import file_name, parse, render
 from docedit.memory.sessions.hidden import without_hidden
-from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.model import SessionRecord, file_name, parse, render
 from docedit.memory.sessions.outline import Outline, main_topics, outline_of
 from docedit.memory.terms import any_of, index_terms, is_question, words
 from docedit.storage.folder import refuse_link
@@ -28,6 +26,7 @@ _TURN_COLUMNS = "name, turns.turn, speaker, turns.text, started, turns.withdrawn
 _TURNS = "turns JOIN sessions ON sessions.id = turns.session"
 _IS_UNREAD = "name NOT IN (SELECT session FROM extracted)"
 _OLDEST_FIRST = "time, length(sessions.name), sessions.name"
+_WORTH_A_REMINDER = 3
 
 
 class IndexedTurn(NamedTuple):
@@ -85,44 +84,43 @@ def load(store: Store, session_id: str) -> SessionRecord:
 
 def save(store: Store, session: SessionRecord) -> None:
     """Create or replace the file of a session whose secrets are hidden already."""
-    store.make_folder(_FOLDER.name)
+    store.make_folder(SESSIONS.name)
     path = _path(store, session.id)
     store.write_file(path, render(session))
-    _index_session(store, index.list_file(store, _FOLDER, path), session)
+    _index_session(store, SESSIONS.list_file(store, path), session)
+
+
+def add_session(project: Path, session: SessionRecord) -> None:
+    """Store it without its secrets. Raises ValueError if the id holds other turns. It writes no tier."""
+    hide = SecretHider()
+    session = session.map_texts(hide)
+    turns = tuple((hide.in_identifier(speaker), text) for speaker, text in session.turns)
+    session = session._replace(file=hide.in_identifier(session.file), turns=turns)
+    with open_store(project, "create") as store:
+        SESSIONS.trust_index(store)
+        if not exists(store, session.id):
+            save(store, session)
+        elif load(store, session.id).turns != session.turns:
+            raise ValueError(f"Session {session.id!r} is already stored, and a session never changes. Use a new id.")
 
 
 def delete(store: Store, session_id: str) -> None:
     _path(store, session_id).unlink(missing_ok=True)
-    index.remove_file(store, _FOLDER, file_name(session_id))
+    SESSIONS.remove_file(store, file_name(session_id))
 
 
 def _path(store: Store, session_id: str) -> Path:
-    return refuse_link(store.path(_FOLDER.name) / file_name(session_id))
+    return refuse_link(store.path(SESSIONS.name) / file_name(session_id))
 
 
 # Indexing
-
-
-def sync(store: Store, seconds: float = math.inf) -> bool:
-    return index.sync(store, _FOLDER, seconds)
-
-
-def trust_index(store: Store) -> None:
-    """Skip the look at every file, for a job that only concerns sessions which docedit itself has indexed."""
-    store.synced.add(_FOLDER.name)
-
-
-def stamp(store: Store) -> int:
-    """Differs once any session has changed."""
-    sync(store)
-    return index.folder_stamp(store, _FOLDER.name)
 
 
 def reindex(store: Store, session_ids: Iterable[str]) -> None:
     """After a change to what is forgotten."""
     names = list(map(file_name, session_ids))
     for name in names:
-        index.add_file(store, _FOLDER, name)
+        SESSIONS.add_file(store, name)
     if names:
         index.set_view_stamp(store, "patterns", None)
         index.purge_deleted_terms(store, "turn_terms")
@@ -135,7 +133,7 @@ def _add(store: Store, row: int, path: Path) -> None:
     # An earlier release knew fewer secrets.
     if (clean := session.map_texts(SecretHider())) != session:
         store.write_file(path, render(clean))
-        index.restamp(store, row, path)
+        SESSIONS.restamp(store, row, path)
     _index_session(store, row, clean)
 
 
@@ -192,7 +190,7 @@ def _drop(store: Store, row: int) -> None:
     store.db.execute("DELETE FROM sessions WHERE id = ?", (row,))
 
 
-_FOLDER = index.Folder("sessions", ".jsonl", _add, _drop)
+SESSIONS = index.Folder("sessions", ".jsonl", _add, _drop)
 
 
 # Sessions
@@ -230,6 +228,32 @@ def unread(store: Store) -> list[str]:
 def count_unread(store: Store) -> int:
     """The conversations that no model has read to the end."""
     return int(_column(store, f"SELECT count(DISTINCT conversation) FROM sessions WHERE {_IS_UNREAD}")[0])
+
+
+def save_reminder(waiting: int) -> str:
+    return f"{waiting:,} sessions wait to be read. Run: docedit memory save" if waiting >= _WORTH_A_REMINDER else ""
+
+
+def is_read(store: Store, session: str) -> bool:
+    """Whether the session has left the inbox."""
+    return bool(store.column("SELECT 1 FROM extracted WHERE session = ?", session))
+
+
+def mark_read(store: Store, session: str) -> None:
+    store.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (session,))
+    store.db.execute("DELETE FROM cut_off WHERE session = ?", (session,))
+
+
+def summaries(store: Store) -> dict[str, str]:
+    """What the model wrote of each session, its topics included, as one text."""
+    rows = store.db.execute("SELECT session, summary, topics FROM summaries")
+    return {session: " ".join([summary, *json.loads(topics)]) for session, summary, topics in rows}
+
+
+def clear_session(store: Store, session: str) -> None:
+    """Drop all that is known about a session whose file is gone."""
+    for table in ("extracted", "cited", "summaries", "cut_off"):
+        store.db.execute(f"DELETE FROM {table} WHERE session = ?", (session,))
 
 
 def ids_in(store: Store, conversation: str) -> list[str]:
@@ -348,7 +372,7 @@ def cited_phrases(store: Store) -> list[list[str]]:
 
 
 def _query(store: Store, query: str, *values: object) -> Cursor:
-    sync(store)
+    SESSIONS.sync(store)
     return store.db.execute(query, values)
 
 

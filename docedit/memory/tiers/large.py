@@ -10,8 +10,7 @@ from typing import NamedTuple
 from docedit.errors import DoceditError
 from docedit.memory.db.store import Store
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.format import file_name
-from docedit.memory.sessions.model import Action, SessionRecord
+from docedit.memory.sessions.model import Action, SessionRecord, file_name
 from docedit.memory.tiers.page import FORMAT_VERSION, plain
 from docedit.text.regex import lazy_regex
 

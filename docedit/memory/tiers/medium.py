@@ -12,13 +12,13 @@ MOST_WORDS = 2000
 _WORDS_FOR_PATTERNS = 700
 # For the titles, the line on earlier sessions, and the stamp.
 _RESERVED_WORDS = 80
-SESSIONS, _PATTERNS = "## Sessions", "## Detected Patterns"
+_SESSIONS, _PATTERNS = "## Sessions", "## Detected Patterns"
 _ACTIVE, _PENDING, DISMISSED = "### Active Patterns", "### Pending Patterns", "### Dismissed Patterns"
 _BY_STATUS = {"active": _ACTIVE, "pending": _PENDING, "deferred": DISMISSED, "dismissed": DISMISSED}
 
 
 def medium_page(store: Store) -> TierPage:
-    return TierPage(store.path("medium.md"), (SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
+    return TierPage(store.path("medium.md"), (_SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
 
 
 def render_medium(store: Store, page: TierPage, history: Activity) -> str:
@@ -28,13 +28,13 @@ def render_medium(store: Store, page: TierPage, history: Activity) -> str:
     room = MOST_WORDS - _RESERVED_WORDS
     sections = page.fitted(sections, min(room, _WORDS_FOR_PATTERNS + sum(map(words_in, page.own_lines))))
     room -= sum(words_in(line) for lines in sections.values() for line in lines)
-    sessions = page.fitted({SESSIONS: list(map(_session_line, history.latest))}, room)[SESSIONS]
+    sessions = page.fitted({_SESSIONS: list(map(_session_line, history.latest))}, room)[_SESSIONS]
     if history.earliest and (earlier := history.total - len(sessions)):
         topics = commonest(history.topics - topic_counts(history.latest[: len(sessions)]), 12)
         about = ", ".join(topics) or "nothing in particular"
         sessions.append(f"- {earlier:,} earlier, since {history.earliest.started[:10]}, about: {about}")
     counted = [f"Sessions analysed: {min(history.total, WINDOW)}"]
-    return page.rendered({TOP: ["# Working context"], SESSIONS: sessions, _PATTERNS: counted, **sections})
+    return page.rendered({TOP: ["# Working context"], _SESSIONS: sessions, _PATTERNS: counted, **sections})
 
 
 def inbox_page(store: Store) -> TierPage:

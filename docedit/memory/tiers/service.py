@@ -16,11 +16,11 @@ from docedit.errors import DoceditError
 from docedit.memory.db import index
 from docedit.memory.db.store import Store, refuse_private_in_git
 from docedit.memory.items import files as item_files
-from docedit.memory.items.summaries import write_summaries
+from docedit.memory.items.upkeep import write_summaries
 from docedit.memory.patterns.service import save_pending
 from docedit.memory.projects import has_memory, memory_folder
-from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import Activity, history_of
+from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.tiers.large import own_lines, render_large, without_openings
 from docedit.memory.tiers.manifest import TIERS, FileStatus, Manifest, manifest_of
 from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
@@ -117,7 +117,7 @@ def refresh(store: Store) -> None:
         if _is_large_behind(store):
             with replacing(store.path("large.md")) as file:
                 file.writelines(render_large(store))
-            index.set_view_stamp(store, "large", queries.stamp(store))
+            index.set_view_stamp(store, "large", SESSIONS.stamp(store))
     history, _, texts = snapshot(store)
     with _warning(store):
         texts["inbox"] = render_inbox(inbox_page(store), history)
@@ -140,7 +140,7 @@ def _lines_in(large: IO[bytes]) -> Iterator[str]:
 
 
 def _is_large_behind(store: Store) -> bool:
-    return index.view_stamp(store, "large") != queries.stamp(store) or not store.path("large.md").exists()
+    return index.view_stamp(store, "large") != SESSIONS.stamp(store) or not store.path("large.md").exists()
 
 
 def _status(store: Store, name: str) -> FileStatus:

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from docedit.memory import ProjectMemory
 from docedit.memory import forget as forgetting
 from docedit.memory.recall.search import find_actions, find_turns, load_encoder
+from docedit.memory.sessions.conversations import latest_conversations, open_part
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.queries import IndexedTurn, SavedConversation
-from docedit.memory.sessions.service import latest_conversations, open_part
 from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.launch import Launch
 from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
