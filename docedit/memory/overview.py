@@ -17,7 +17,7 @@ from docedit.memory.patterns.service import pending
 from docedit.memory.projects import project_at
 from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.tiers import service as tiers
-from docedit.memory.tiers.manifest import TIERS
+from docedit.memory.tiers.small import TIERS
 from docedit.project.settings import load_settings
 from docedit.text.digest import digest
 

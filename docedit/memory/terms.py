@@ -59,6 +59,12 @@ def listed_stems(word_list: str) -> set[str]:
     return stems(word_list)
 
 
+def coverage(wanted: Iterable[str], text: str) -> float:
+    """The share of the terms that the text holds, in any form."""
+    asked = set(map(stem, wanted))
+    return len(asked & stems(text)) / len(asked) if asked else 0
+
+
 def has_phrase(text_words: Sequence[str], phrase: Sequence[str]) -> bool:
     """Whether the words of `phrase` stand together, and in order, among `text_words`."""
     return bool(phrase) and f" {' '.join(phrase)} " in f" {' '.join(text_words)} "
@@ -130,12 +136,6 @@ def subject(text: str) -> set[str]:
 
 def subject_terms(text: str) -> list[str]:
     return [term for term in terms(text) if term not in DENIALS and not _FRAMING.fullmatch(term)]
-
-
-def share_within(fact: str, text: str) -> float:
-    """How much of what `fact` is about occurs in `text`."""
-    about = subject(fact)
-    return len(about & subject(text)) / len(about) if about else 0
 
 
 def denies(text: str) -> bool:

@@ -5,7 +5,7 @@ from docedit.memory.items import service as item_service
 from docedit.memory.items import vault
 from docedit.memory.learn import approval
 from docedit.memory.patterns import service as pattern_service
-from docedit.memory.patterns.commands import steps_in
+from docedit.memory.patterns.actions import steps_in
 from docedit.memory.patterns.service import verdicts_in
 from tests.memory.conftest import edited, entry, ran
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from docedit.errors import DoceditError
 from docedit.harness.request import estimate_tokens
 from docedit.memory.sessions.model import file_name
-from docedit.memory.tiers.manifest import TIERS, rounded
 from docedit.memory.tiers.page import TOP, TierPage
 from docedit.memory.tiers.service import read_tier
+from docedit.memory.tiers.small import TIERS, rounded
 from tests.memory.conftest import edited, ran
 
 NOTE = "## My notes\n\nAsk Bo first.  \n\n\n```\n## Recent Work\n```\n"

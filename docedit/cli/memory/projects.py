@@ -20,8 +20,8 @@ from docedit.memory.overview import MemoryStatus, status_of
 from docedit.memory.projects import has_memory, known_projects, project_at, register
 from docedit.memory.recall.search import has_semantic_extra
 from docedit.memory.secrets import redact
-from docedit.memory.tiers.manifest import TIERS, rounded
 from docedit.memory.tiers.service import existing_snapshot, read_tier
+from docedit.memory.tiers.small import TIERS, rounded
 from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path
 from docedit.text.words import one_line
 

@@ -18,8 +18,8 @@ from docedit.memory.items.upkeep import DAYS_BETWEEN
 from docedit.memory.learn.extractor import Extraction, plan_reading, read_sessions
 from docedit.memory.projects import project_at
 from docedit.memory.sessions.queries import count_unread
-from docedit.memory.tiers.manifest import rounded
 from docedit.memory.tiers.service import existing_snapshot
+from docedit.memory.tiers.small import rounded
 from docedit.models.base import Options
 from docedit.models.choose import choose_model
 from docedit.project.settings import Settings, load_settings

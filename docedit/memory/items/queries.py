@@ -9,8 +9,7 @@ from sqlite3 import Cursor
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
 from docedit.memory.items.model import DAY, REPOSITORY, STYLE, Item, item_from_fields
-from docedit.memory.terms import any_of, identity, index_terms, stems, without_surrogates
-from docedit.text.words import stem
+from docedit.memory.terms import any_of, coverage, identity, index_terms, without_surrogates
 
 _LARGEST_FILE = 64_000
 _HALF_LIFE_DAYS = 30
@@ -146,11 +145,8 @@ def matching(store: Store, wanted: list[str], *, retired: bool = False) -> list[
         retired=retired,
     ).fetchall()
     scores = {file: score / rows[0][1] for file, score in rows}
-    asked = set(map(stem, wanted))
     # BM25 gives no weight to a word that half the items hold, which is common while there are few.
-    found = [
-        ((scores[item.file] + len(asked & stems(item.text)) / len(asked)) / 2, item) for item in in_files(store, scores)
-    ]
+    found = [((scores[item.file] + coverage(wanted, item.text)) / 2, item) for item in in_files(store, scores)]
     return sorted(found, key=lambda pair: (-pair[0], -pair[1].weight, -pair[1].number))
 
 

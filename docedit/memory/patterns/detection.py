@@ -6,8 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from docedit.memory.db.store import Store
-from docedit.memory.patterns.commands import jobs_of, repeated_commands, repeated_sequences
-from docedit.memory.patterns.fixes import repeated_fixes
+from docedit.memory.patterns.actions import jobs_of, repeated_commands, repeated_fixes, repeated_sequences
 from docedit.memory.patterns.model import SAYINGS, WINDOW, Pattern, Sighting, counted
 from docedit.memory.patterns.sentences import (
     alike_instructions,

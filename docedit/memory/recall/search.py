@@ -68,9 +68,9 @@ def load_encoder(on_progress: "OnProgress | None") -> "Encoder | None":
     """With `on_progress` it is downloaded if need be, so call this before a store is opened. Raises ModelError."""
     if not has_semantic_extra():
         return None
-    from docedit.memory.recall import encoder
+    from docedit.memory.recall.semantic import stored_encoder
 
-    return encoder.fetch(on_progress) if on_progress else encoder.cached()
+    return stored_encoder(on_progress)
 
 
 def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]:

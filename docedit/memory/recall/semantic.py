@@ -1,7 +1,8 @@
-"""Ranks by meaning. Vectors are kept in the index, under a digest of their text."""
+"""Ranks by meaning, with the `semantic` extra's encoder. Vectors are kept in the index, by a digest of their text."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,15 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.items.model import Item
 from docedit.memory.sessions.queries import IndexedTurn, all_turns
 from docedit.memory.terms import without_surrogates
+from docedit.models.base import OnProgress
+from docedit.models.local.cache import build_once, cache_folder
 from docedit.text.digest import digest
 
+# The index keeps these vectors, so another encoder needs another INDEX_VERSION.
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_MOST_TOKENS = 256
 Vectors = NDArray[np.float32]
 _RELATED = 0.35
 _MOST_ITEMS = 10
@@ -20,9 +28,46 @@ _MEANING_SHARE = 0.7
 _NEIGHBOUR_SHARE = 0.3
 
 
-class Encoder(Protocol):
+class Encoder:
+    def __init__(self, weights: Path, vocabulary: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_file(str(vocabulary))
+        tokenizer.padding = None
+        self._tokenizer = tokenizer.compile()
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A row of length one for each text."""
+        # Singly, since quantised weights would make a text's vector depend on the rest of its batch.
+        return np.array([self._vector(text) for text in texts], dtype=np.float32)
+
+    def _vector(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text).ids[:_MOST_TOKENS]], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+_loaded = cache(Encoder)
+
+
+def stored_encoder(on_progress: OnProgress | None) -> Encoder | None:
+    """With `on_progress` it is downloaded if need be."""
+    paths = [cache_folder() / _REPOSITORY / _REVISION[:8] / Path(name).name for name in _FILES]
+    if on_progress:
+        for name, path in zip(_FILES, paths, strict=True):
+            build_once(path, partial(_download, name, on_progress), on_progress)
+    return _loaded(*paths) if all(path.exists() for path in paths) else None
+
+
+def _download(name: str, on_progress: OnProgress, scratch: Path) -> Path:
+    from docedit.models.local.hub import HubFile
+
+    return HubFile(_REPOSITORY, name, _REVISION).download(scratch, on_progress)
 
 
 def similar_items(store: Store, encoder: Encoder, query: str, most_new: int | None = None) -> list[tuple[float, Item]]:

@@ -3,22 +3,22 @@
 from docedit.memory.db.store import Store
 from docedit.memory.patterns import service as patterns
 from docedit.memory.patterns.model import KINDS, WINDOW
-from docedit.memory.sessions.conversations import Activity, commonest, topic_counts
+from docedit.memory.sessions.conversations import Activity, commonest, history_of, topic_counts
 from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import abridged
-from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
+from docedit.memory.tiers.page import TOP, TierPage, plain, without_stamp, words_in
 
 MOST_WORDS = 2000
 _WORDS_FOR_PATTERNS = 700
 # For the titles, the line on earlier sessions, and the stamp.
 _RESERVED_WORDS = 80
 _SESSIONS, _PATTERNS = "## Sessions", "## Detected Patterns"
-_ACTIVE, _PENDING, DISMISSED = "### Active Patterns", "### Pending Patterns", "### Dismissed Patterns"
-_BY_STATUS = {"active": _ACTIVE, "pending": _PENDING, "deferred": DISMISSED, "dismissed": DISMISSED}
+_ACTIVE, _PENDING, _DISMISSED = "### Active Patterns", "### Pending Patterns", "### Dismissed Patterns"
+_BY_STATUS = {"active": _ACTIVE, "pending": _PENDING, "deferred": _DISMISSED, "dismissed": _DISMISSED}
 
 
 def medium_page(store: Store) -> TierPage:
-    return TierPage(store.path("medium.md"), (_SESSIONS, _PATTERNS, _ACTIVE, _PENDING, DISMISSED))
+    return TierPage(store.path("medium.md"), (_SESSIONS, _PATTERNS, _ACTIVE, _PENDING, _DISMISSED))
 
 
 def render_medium(store: Store, page: TierPage, history: Activity) -> str:
@@ -35,6 +35,15 @@ def render_medium(store: Store, page: TierPage, history: Activity) -> str:
         sessions.append(f"- {earlier:,} earlier, since {history.earliest.started[:10]}, about: {about}")
     counted = [f"Sessions analysed: {min(history.total, WINDOW)}"]
     return page.rendered({TOP: ["# Working context"], _SESSIONS: sessions, _PATTERNS: counted, **sections})
+
+
+def lines_to_recall(store: Store) -> tuple[list[str], set[str]]:
+    """Its lines, less the dismissed patterns, and those of them that a person wrote."""
+    page = medium_page(store)
+    own = set(page.own_lines)
+    text, _, dismissed = without_stamp(render_medium(store, page, history_of(store))).partition(_DISMISSED)
+    lines = [line for line in text.splitlines() if line.strip()]
+    return lines + [line for line in dismissed.splitlines() if line in own], own
 
 
 def inbox_page(store: Store) -> TierPage:

@@ -22,10 +22,9 @@ from docedit.memory.projects import has_memory, memory_folder
 from docedit.memory.sessions.conversations import Activity, history_of
 from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.tiers.large import own_lines, render_large, without_openings
-from docedit.memory.tiers.manifest import TIERS, FileStatus, Manifest, manifest_of
 from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
 from docedit.memory.tiers.page import without_stamp
-from docedit.memory.tiers.small import render_small, small_page
+from docedit.memory.tiers.small import TIERS, FileStatus, Manifest, manifest_of, render_small, small_page
 from docedit.project.folder import real_path
 from docedit.storage.files import read_text, replacing
 

@@ -1,9 +1,11 @@
-"""small.md: what to know before anything else."""
+"""small.md: what to know before anything else, and a manifest that says what the other tiers hold and cost."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.harness.request import prompt
@@ -12,13 +14,13 @@ from docedit.memory.items import queries, vault
 from docedit.memory.items.model import CONCEPTS, DECISIONS, REPOSITORY, TODO, WORKFLOW, Item
 from docedit.memory.projects import project_at
 from docedit.memory.secrets import redact
-from docedit.memory.sessions.conversations import Activity
+from docedit.memory.sessions.conversations import Activity, commonest, topic_counts
 from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import abridged
-from docedit.memory.tiers.manifest import BYTES_PER_TOKEN, Manifest, manifest_block, moment, rounded
 from docedit.memory.tiers.page import TOP, TierPage, plain, words_in
 from docedit.project.files import project_file
 from docedit.storage.files import read_text
+from docedit.text.regex import lazy_regex
 from docedit.text.source import Source
 
 MOST_WORDS = 500
@@ -60,6 +62,19 @@ _STACK = {
     "Markdown": ".md",
 }
 _SIGNS = {sign: name for name, signs in _STACK.items() for sign in signs.split()}
+Manifest = dict[str, dict[str, Any]]
+
+TIERS = ("small", "medium", "large")
+_BYTES_PER_TOKEN = 4
+_SESSIONS_FOR_TOPICS = 5
+_MOST_RECENT_TOPICS = 10
+_MOST_TOPICS = 40
+_NOT_TEXT_IN_YAML = lazy_regex(r"(?:on|off|yes|no|true|false|null)$|\d|.*[^\w-]")
+
+
+class FileStatus(NamedTuple):
+    size: int
+    modified: float
 
 
 def small_page(store: Store) -> TierPage:
@@ -82,7 +97,7 @@ def render_small(store: Store, page: TierPage, history: Activity, manifest: Mani
         _CONTEXT: _context(store, project.description, history),
         _RECENT: list(map(_recent_line, history.latest[:_RECENT_SESSIONS])),
     }
-    room = MOST_WORDS - _RESERVED_WORDS - sum(map(words_in, [title, counts, hotwords, manifest_block(manifest)]))
+    room = MOST_WORDS - _RESERVED_WORDS - sum(map(words_in, [title, counts, hotwords, _manifest_block(manifest)]))
     kept = page.fitted(sections, room)
     listed = sum(len(kept[heading]) for heading in facts if heading not in (_CONTEXT, _RECENT))
     if left_out := vault.count_current(store) - listed:
@@ -90,13 +105,13 @@ def render_small(store: Store, page: TierPage, history: Activity, manifest: Mani
     _warn_of_gone_citations(store, page)
 
     def rendered() -> str:
-        return page.rendered({TOP: [title, "", counts, "", manifest_block(manifest), "", hotwords], **kept})
+        return page.rendered({TOP: [title, "", counts, "", _manifest_block(manifest), "", hotwords], **kept})
 
     if rendered() != page.raw:
-        manifest["updated"]["small"] = moment(store.now)
+        manifest["updated"]["small"] = _moment(store.now)
         # The file states its own size. From zero, the figure only rises until it is true.
         manifest["tokens"]["small"] = 0
-        while (tokens := len(rendered().encode()) // BYTES_PER_TOKEN) != manifest["tokens"]["small"]:
+        while (tokens := len(rendered().encode()) // _BYTES_PER_TOKEN) != manifest["tokens"]["small"]:
             manifest["tokens"]["small"] = tokens
     return rendered()
 
@@ -166,3 +181,45 @@ def _stack(project: Path, edited: Iterable[str]) -> list[str]:
 def _recent_line(conversation: SavedConversation) -> str:
     line = f"- **{conversation.started}:** {plain(abridged(conversation.title, 100))}"
     return f"{line} (taken back)" if conversation.withdrawn else line
+
+
+def manifest_of(history: Activity, files: Mapping[str, FileStatus]) -> Manifest:
+    # The latest session first, so that older ones cannot crowd it out.
+    recent = commonest(topic_counts(history.latest[:1]), 3)
+    recent += commonest(topic_counts(history.latest[:_SESSIONS_FOR_TOPICS]), _MOST_RECENT_TOPICS)
+    recent = list(dict.fromkeys(recent))[:_MOST_RECENT_TOPICS]
+    return {
+        "tokens": {name: files[name].size // _BYTES_PER_TOKEN for name in TIERS},
+        "updated": {name: _moment(files[name].modified) for name in TIERS},
+        "topics": {
+            "recent": recent,
+            "all": list(dict.fromkeys([*recent, *commonest(history.topics, _MOST_TOPICS)]))[:_MOST_TOPICS],
+        },
+        "sessions": {"total": history.total, "this_week": history.this_week, "pending_inbox": history.total_waiting},
+    }
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(int(seconds)).isoformat()
+
+
+def rounded(tokens: int) -> str:
+    if tokens < 1000:
+        return str(tokens)
+    size, unit = (tokens / 1e6, "M") if tokens >= 999_500 else (tokens / 1e3, "k")
+    return f"{size:.1f}{unit}" if size < 9.95 else f"{size:.0f}{unit}"
+
+
+def _manifest_block(manifest: Manifest) -> str:
+    lines = ["<!--MANIFEST"]
+    for group, fields in manifest.items():
+        lines += [f"{group}:", *(f"  {name}: {_yaml(value)}" for name, value in fields.items())]
+    return "\n".join([*lines, "-->"])
+
+
+def _yaml(value: object) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    # A topic is made of letters, digits and hyphens, so quotes around it need no escapes.
+    topics = (f'"{topic}"' if _NOT_TEXT_IN_YAML.match(topic) else topic for topic in value)
+    return f"[{', '.join(topics)}]"

@@ -1,4 +1,4 @@
-"""Commands, and sequences of them, that sessions share."""
+"""What coding agents did in several sessions: commands, sequences of them, and kinds of error that were fixed."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from docedit.memory.patterns.model import KINDS, Pattern, Sighting, counted
 from docedit.memory.secrets import HIDDEN
-from docedit.memory.sessions.model import SessionRecord
+from docedit.memory.sessions.model import USER, SessionRecord
+from docedit.memory.terms import abridged
 from docedit.text.regex import lazy_regex
+from docedit.text.words import sentences
 
 _LONGEST_COMMAND = 200
 _LONGEST_SEQUENCE = 5
@@ -37,6 +39,17 @@ _JOB = lazy_regex(
 _GIT = lazy_regex(r"git(?: -[Cc] \S+| --[\w-]+)* ([\w-]+)")
 # Everyone commits. It only says something as a step among others.
 _GIT_STEPS = ("commit", "push", "pull", "merge", "rebase", "tag")
+_LONGEST_QUOTE = 200
+# A failed assertion only says that some test failed.
+_NAMED = lazy_regex(r"\b(?!Assertion)(?:[A-Z]\w+(?:Error|Exception)|(?:TS|CS|E)\d{3,4}|E(?!RROR)[A-Z]{5,11})\b")
+_DESCRIBED = lazy_regex(
+    r"\bfix(?:ed|ing)?(?: (?:the|an?|this|that|these|those|another|same|all|some|two|more))*"
+    r" ((?:(?!the |an? |this |that |these |those |and |it )[\w-]+ ){1,3}?)(?:error|bug|warning|exception|crash)",
+    re.IGNORECASE,
+)
+_FIXING = lazy_regex(r"\b(?:fix(?:ed|ing)?|resolved?)\b", re.IGNORECASE)
+_PARTICULARS = lazy_regex(r"""'[^']*'|"[^"]*"|`[^`]*`|\S*[/\\\d]\S*""")
+_SAYS_LITTLE = lazy_regex(r"assert|exit (?:code|status)|\d+ (?:failed|error)|tests? failed|^failed\b", re.IGNORECASE)
 
 
 class _Step(NamedTuple):
@@ -121,3 +134,39 @@ def _runs(session: str, taken: list[_Step]) -> Iterator[tuple[str, Sighting]]:
             names, commands = zip(*taken[start:end], strict=True)
             if len(set(names)) == len(names) and not all(map(_GIT.match, names)):
                 yield _ARROW.join(f"`{name}`" for name in names), Sighting(session, _ARROW.join(commands))
+
+
+def repeated_fixes(sessions: Sequence[SessionRecord]) -> list[Pattern]:
+    seen = (
+        (subject, Sighting(session.id, abridged(quote, _LONGEST_QUOTE)))
+        for session in sessions
+        for subject, quote in (*_failed_commands(session), *_reported(session))
+    )
+    return counted("fix", seen)
+
+
+def _failed_commands(session: SessionRecord) -> Iterator[tuple[str, str]]:
+    """A failure counts as fixed if an edit followed, or the command later worked."""
+    edited, worked = False, set()
+    for action in reversed(session.actions):
+        if not action.error:
+            edited |= action.kind == "edit"
+            worked.add(action.target)
+        elif action.kind == "command" and (edited or action.target in worked):
+            general = " ".join(_PARTICULARS.sub("…", action.error).split())
+            if named := _NAMED.search(action.error):
+                yield named[0], action.error
+            elif len(general.split()) > 2 and any(steps_in(action.target)) and not _SAYS_LITTLE.search(action.error):
+                yield f'"{abridged(general, _LONGEST_QUOTE)}"', action.error
+
+
+def _reported(session: SessionRecord) -> Iterator[tuple[str, str]]:
+    """Errors that somebody called fixed, or that the user brought and an edit followed."""
+    last_edit = max((action.turn for action in session.actions if action.kind == "edit"), default=-1)
+    for number, (speaker, text) in enumerate(session.turns):
+        is_brought = speaker == USER and (number < last_edit or bool(_FIXING.search(text)))
+        for sentence in sentences(text):
+            if (named := _NAMED.search(sentence)) and (is_brought or _FIXING.search(sentence)):
+                yield named[0], sentence
+            elif not session.file and (described := _DESCRIBED.search(sentence)):
+                yield f"{described[1].casefold()}errors", sentence
