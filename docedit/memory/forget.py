@@ -289,10 +289,11 @@ def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Sta
     ids = {item.id for item in items}
     entries = patterns.stored(store)
     texts = {
-        entry.id: "\n".join([entry.pattern.subject, *(sighting.quote for sighting in entry.pattern.sightings)])
-        for entry in entries
+        entry.id: "\n".join([entry.subject, *(sighting.quote for sighting in entry.sightings)]) for entry in entries
     }
-    unwanted = {entry.id for entry in entries if entry.item in ids} | set(_search(statements, texts, _Statement.is_in))
+    unwanted = {entry.id for entry in entries if entry.memory in ids} | set(
+        _search(statements, texts, _Statement.is_in)
+    )
     index.set_view_stamp(store, "patterns", None)
     return patterns.remove(store, unwanted)
 

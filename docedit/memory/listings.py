@@ -1,15 +1,36 @@
 """Facts, proposals and patterns as `--json`, the MCP tools and the page give them."""
 
-from typing import Any, Self
+from operator import attrgetter
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from docedit.memory.items.model import Item, iso_time
-from docedit.memory.patterns.model import KINDS
-from docedit.memory.patterns.service import ListedPattern, Status
+from docedit.memory.items.model import iso_time
+from docedit.memory.patterns.model import Status
+
+# Where memory's types have an empty value, JSON has null.
+_OrNull = BeforeValidator(lambda value: value or None)
+OptionalText = Annotated[str | None, _OrNull]
+_Time = Annotated[str, BeforeValidator(iso_time)]
 
 
-class ClaimListing(BaseModel):
+class Listing(BaseModel):
+    """One of memory's values as JSON."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    @classmethod
+    def of(cls, source: object, /, **given: object) -> Self:
+        """A field that is not given is the source's attribute of that name, or the one that it is `taken_from`."""
+        keys = (str(field.validation_alias or name) for name, field in cls.model_fields.items() if field.is_required())
+        return cls.model_validate({key: given[key] if key in given else attrgetter(key)(source) for key in keys})
+
+
+def taken_from(attribute: str) -> Any:
+    return Field(validation_alias=attribute)
+
+
+class ClaimListing(Listing):
     """A proposal, and what a fact has in common with one."""
 
     type: str = "proposal"
@@ -17,87 +38,39 @@ class ClaimListing(BaseModel):
     category: str
     tags: tuple[str, ...]
     confidence: float
-    signal: str | None
-    valid_from: str | None
-    valid_until: str | None
-    session: str | None
-    quote: str | None
-
-    @classmethod
-    def of(cls, item: Item, **more: Any) -> Self:
-        """`more` holds the fields of a subclass."""
-        return cls(
-            text=item.text,
-            category=item.category,
-            tags=item.tags,
-            confidence=item.confidence,
-            signal=item.signal or None,
-            valid_from=item.valid_from or None,
-            valid_until=item.valid_until or None,
-            session=item.session or None,
-            quote=item.quote or None,
-            **more,
-        )
+    signal: OptionalText
+    valid_from: OptionalText
+    valid_until: OptionalText
+    session: OptionalText
+    quote: OptionalText
 
 
 class FactListing(ClaimListing):
     type: str = "item"
     id: str
-    status: str
-    superseded_by: str | None
+    status: str = taken_from("state")
+    superseded_by: OptionalText
     source: str
-    created: str
-    stated: str
+    created: _Time
+    stated: _Time
     uses: int
     reinforced: int
     file: str
 
-    @classmethod
-    def of(cls, item: Item, **more: Any) -> Self:
-        return super().of(
-            item,
-            id=item.id,
-            status=item.state,
-            superseded_by=item.superseded_by or None,
-            source=item.source,
-            created=item.created_iso,
-            stated=iso_time(item.stated),
-            uses=item.uses,
-            reinforced=item.reinforced,
-            file=item.file,
-            **more,
-        )
 
-
-class SightingListing(BaseModel):
+class SightingListing(Listing):
     session: str
     quote: str
 
 
-class PatternListing(BaseModel):
+class PatternListing(Listing):
     type: str = "pattern"
-    id: int | None
+    id: Annotated[int | None, _OrNull]
     kind: str
     subject: str
     status: Status
-    count: int
-    sessions: list[SightingListing]
-    suggestion: str
-    fact: str
-    memory: str | None
-
-    @classmethod
-    def of(cls, entry: ListedPattern, **more: Any) -> Self:
-        pattern = entry.pattern
-        return cls(
-            id=entry.id or None,
-            kind=pattern.kind,
-            subject=pattern.subject,
-            status=entry.status,
-            count=len(pattern.sightings),
-            sessions=[SightingListing(session=session, quote=quote) for session, quote in pattern.sightings],
-            suggestion=KINDS[pattern.kind].offer,
-            fact=pattern.item.text,
-            memory=entry.item or None,
-            **more,
-        )
+    count: Annotated[int, BeforeValidator(len)] = taken_from("sightings")
+    sessions: list[SightingListing] = taken_from("sightings")
+    suggestion: str = taken_from("offer")
+    fact: str = taken_from("item.text")
+    memory: OptionalText

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from docedit.memory.db import index
 from docedit.memory.db.store import Store
-from docedit.memory.importers import unsorted
+from docedit.memory.importers.ledger import count_unsorted
 from docedit.memory.items import upkeep, vault
 from docedit.memory.items.conflicts import conflicts_among
 from docedit.memory.items.model import Item
@@ -68,7 +68,7 @@ def status_of(store: Store, *, with_vault: bool = False) -> MemoryStatus:
         vault=project.vault or None,
         vault_items=sum(bool(item.vault) and item.in_force for item in every),
         patterns=len(pending(store)),
-        unsorted=unsorted.count(),
+        unsorted=count_unsorted(),
         tokens=manifest["tokens"],
         last_session=history.latest[0].started if history.latest else None,
     )
@@ -78,7 +78,7 @@ def stamp_of(store: Store) -> str:
     """Differs once anything in the memory or its vault may have changed."""
     stamps = list(map(_stamp, store.with_vault()))
     # Facts expire at midnight.
-    return digest(repr((date.today(), unsorted.count(), stamps))).hex()
+    return digest(repr((date.today(), count_unsorted(), stamps))).hex()
 
 
 def _stamp(store: Store) -> object:

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from docedit.memory.db.store import open_store
-from docedit.memory.importers import delivery, ledger, parts, queue, service, unsorted
+from docedit.memory.importers import delivery, ledger, queue, service
+from docedit.memory.importers.ledger import list_unsorted
 from docedit.memory.projects import memory_folder
 from docedit.memory.sessions import queries
 from docedit.memory.terms import index_terms, terms
@@ -124,7 +125,7 @@ def test_an_interrupted_import_loses_and_doubles_nothing(project, monkeypatch, o
         return real(*given)
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(parts, "MOST_TYPED", 4)
+        patched.setattr(delivery, "MOST_TYPED", 4)
         patched.setattr(owner, step, failing)
         imported()
     imported()
@@ -186,7 +187,7 @@ def test_the_first_formats_still_open(project, tmp_path):
         db.executescript(Path(__file__).with_name("ledger-1.sql").read_text())
     Transcript(project, "queued", path := tmp_path / "queued.jsonl").user("Queued")
     (folder / "queue/0123456789abcdef-01234567.v1").write_bytes(bytes(path))
-    assert [(one.id, one.folder) for one in unsorted.listed()] == [("old", "/gone")]
+    assert [(one.id, one.folder) for one in list_unsorted()] == [("old", "/gone")]
     service.assign(("old",), project)
     imported()
     assert said(project) == ["Run make", "Queued"]

@@ -3,7 +3,8 @@
 import pytest
 
 from docedit.errors import DoceditError
-from docedit.memory.importers import service, unsorted
+from docedit.memory.importers import service
+from docedit.memory.importers.ledger import count_unsorted, list_unsorted
 from docedit.memory.projects import known_projects, project_for_import
 from tests.importers.conftest import Transcript, imported, listed, said
 
@@ -124,7 +125,7 @@ def test_the_users_choice_holds_for_later_material(project, tmp_path):
     service.discard((str(tmp_path / "abc2"),))
     kept.user("Two")
     dropped.user("More")
-    assert imported(current=project, here=True).unsorted == unsorted.count() == 0
+    assert imported(current=project, here=True).unsorted == count_unsorted() == 0
     assert said(project) == ["One", "Two"]
 
 
@@ -158,7 +159,7 @@ def test_switching_memory_off_keeps_what_was_already_unsorted(home):
     (home / "docedit/config.toml").write_text("memory = false\n")
     Transcript(home, "late").user("Two")
     imported()
-    assert [one.id for one in unsorted.listed()] == ["early"]
+    assert [one.id for one in list_unsorted()] == ["early"]
 
 
 @pytest.mark.parametrize("broken", ["config.toml", "memory/sessions"])

@@ -119,7 +119,7 @@ def test_editing_a_fact_raises_and_clears_a_conflict(desk):
 def test_a_superseded_fact_can_be_restored(desk, newer, verdict, winner_is_forgotten):
     desk.add("The port is 80")
     winner = desk.add(newer, conflicts_with=verdict).item
-    loser = settle(desk, "new").superseded
+    loser = desk.memory.read(vault.get, settle(desk, "new").superseded)
     if winner_is_forgotten:
         assert [item.id for item in desk.forget(winner).restorable] == ["1"]
     desk.memory.write(item_service.restore, loser.ref)
@@ -159,7 +159,7 @@ def test_the_fact_that_was_stated_last_is_the_new_one(desk, how, flagged):
     assert open_conflicts(desk) == [("2", "1")]
     (desk.folder / "index.db").unlink()
     assert [note for note in desk.recall("edit") if "Memory 1 is newer" in note and "14 days" in note]
-    assert settle(desk, "new").superseded.id == "2"
+    assert settle(desk, "new").superseded == "2"
 
 
 def test_another_clone_knows_which_fact_was_edited_last(desk):

@@ -22,12 +22,12 @@ def waiting(desk):
 
 
 def found(desk):
-    return [(pending.pattern.kind, pending.pattern.subject, len(pending.pattern.sessions)) for pending in waiting(desk)]
+    return [(pending.kind, pending.subject, len(pending.sessions)) for pending in waiting(desk)]
 
 
 def answer(desk, status):
     for pending in waiting(desk):
-        desk.memory.write(pattern_service.decide, pending.pattern, status)
+        desk.memory.write(pattern_service.decide, pending, status)
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_command_counts_once_a_session_and_cites_them(desk):
     assert found(desk) == []
     desk.session("d", ran("make lint"), ran("git status"))
     [pending] = waiting(desk)
-    assert (pending.pattern.subject, pending.pattern.sessions) == ("`make lint`", ["s4", "long", "s1"])
+    assert (pending.subject, pending.sessions) == ("`make lint`", ["s4", "long", "s1"])
     for _ in range(8):
         desk.session()
     assert found(desk) == []

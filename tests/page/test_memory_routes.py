@@ -11,9 +11,8 @@ from docedit.errors import DoceditError
 from docedit.memory.items.filter import Filter
 from docedit.memory.sessions.model import Action, SessionRecord
 from docedit.memory.tiers.service import read_tier
-from docedit.web.memory import facts, overview, sessions, verdicts
-from docedit.web.memory.common import ShownRef
-from docedit.web.memory.facts import FactForm
+from docedit.web.memory import facts, overview, sessions
+from docedit.web.memory.facts import FactForm, ShownRef
 from tests.memory.conftest import Desk
 
 BY_HAND = "---\n# agreed in March\nid: 1\nowner: legal\ntags:\n  - refunds\n---\n\nThe window is 30 days\n"
@@ -115,10 +114,10 @@ def test_a_name_that_no_file_can_have_is_refused():
 def test_a_conflict_that_changed_is_not_settled(desk, launch):
     path = written(desk, BY_HAND)
     desk.add("The window is 14 days")
-    [conflict] = verdicts.conflicts(launch, 0).rows
+    [conflict] = facts.conflicts(launch, 0).rows
     path.write_text(BY_HAND.replace("30", "60"))
     with pytest.raises(DoceditError, match="changed elsewhere"):
-        verdicts.settle(launch, conflict.old.ref, conflict.new.ref, "new")
+        facts.settle(launch, conflict.old.ref, conflict.new.ref, "new")
     assert len(listed(launch)) == 2
 
 
@@ -142,7 +141,7 @@ def test_search_finds_what_a_person_would_type(desk, launch, query):
 def test_looking_creates_nothing(launch):
     assert not overview.status(launch).exists
     assert overview.stamp(launch)
-    pages = [verdicts.proposals, verdicts.patterns, verdicts.conflicts]
+    pages = [facts.proposals, facts.patterns, facts.conflicts]
     assert not any(route(launch, 0).rows for route in (*pages, sessions.list_sessions))
     assert not listed(launch, query="a fact")
     assert not (launch.project / ".docedit").exists()
@@ -225,11 +224,11 @@ def plain_form(text, category=""):
 def test_a_conflict_is_settled_only_once(desk, launch, first):
     desk.add("The window is 30 days")
     desk.add("The window is 14 days")
-    [conflict] = verdicts.conflicts(launch, 0).rows
-    verdicts.settle(launch, conflict.old.ref, conflict.new.ref, first)
+    [conflict] = facts.conflicts(launch, 0).rows
+    facts.settle(launch, conflict.old.ref, conflict.new.ref, first)
     settled = listed(launch)
     with pytest.raises(DoceditError, match="settled or changed elsewhere"):
-        verdicts.settle(launch, conflict.old.ref, conflict.new.ref, "new" if first == "old" else "old")
+        facts.settle(launch, conflict.old.ref, conflict.new.ref, "new" if first == "old" else "old")
     assert listed(launch) == settled
 
 

@@ -327,7 +327,7 @@ export interface Routes {
       new: [string, string, string];
       keep: "new" | "both" | "old";
     };
-    reply: SettledConflict;
+    reply: Settled;
   };
   "memory/sessions": {
     body: {
@@ -821,12 +821,8 @@ export interface ProposalRow {
   source: string;
   withdrawn: boolean;
   terms: [string, string][];
-  contradicts: RelatedFact[];
-  repeats: RelatedFact[];
-}
-export interface RelatedFact {
-  id: string;
-  text: string;
+  contradicts: ChosenFact[];
+  repeats: ChosenFact[];
 }
 export interface Paged_PatternRow_ {
   rows: PatternRow[];
@@ -863,7 +859,7 @@ export interface ConflictRow {
   old: FactRow;
   new: FactRow;
 }
-export interface SettledConflict {
+export interface Settled {
   superseded: string | null;
   notes: string[];
 }

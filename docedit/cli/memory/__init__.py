@@ -3,16 +3,16 @@
 import click
 
 from docedit.cli.group import SectionedGroup
-from docedit.cli.memory import forget, imports, items, patterns, projects, review, save
+from docedit.cli.memory import imports, items, projects, review, save
 
 # The headings of `--help`, and the commands under each.
 _SECTIONS = {
-    "Everyday": (items.add, items.list_items, items.search, save.save, forget.forget),
+    "Everyday": (items.add, items.list_items, items.search, save.save, items.forget),
     "Read and correct": (items.show, items.edit, items.restore, projects.load),
-    "Decide": (review.review, review.conflicts, patterns.patterns),
+    "Decide": (review.review, review.conflicts, review.patterns),
     "Import sessions": (imports.import_sessions, imports.sort, imports.schedule),
     "Projects": (projects.init, projects.status, projects.promote),
-    "Clean up": (save.maintain, forget.clear, forget.erase),
+    "Clean up": (save.maintain, items.clear, items.erase),
 }
 
 

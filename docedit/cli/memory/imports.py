@@ -7,13 +7,14 @@ from pathlib import Path
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import warn
+from docedit.cli.memory.console import MemoryConsole, warn
 from docedit.cli.progress import Display
 from docedit.cli.setup import consent_options, offer
 from docedit.cli.terminal import plural, styled
 from docedit.errors import UsageError
-from docedit.memory.importers import service, unsorted
+from docedit.memory.importers import service
 from docedit.memory.importers.entries import LONGEST_LINE, LONGEST_MESSAGE, Report
+from docedit.memory.importers.ledger import list_unsorted
 from docedit.memory.importers.queue import usual_folder
 from docedit.memory.projects import known_projects, project_at, project_for_import
 from docedit.project.folder import real_path
@@ -58,9 +59,10 @@ def import_sessions(path: Path | None, here: bool, quiet: bool, as_json: bool) -
 @options.as_json
 def sort(wanted: tuple[str, ...], every: bool, here: bool, to: str | None, discard: bool, as_json: bool) -> None:
     """List the imported sessions that have no project yet, or place one, also if it went to the wrong project."""
+    console = MemoryConsole(as_json)
     choices = (bool(wanted) + every, here + (to is not None) + discard)
     if choices == (0, 0):
-        _list_unsorted(as_json)
+        _list_unsorted(console)
         return
     if choices != (1, 1):
         raise UsageError("Name the sessions or give --all, and give one of --here, --to PROJECT and --discard.")
@@ -71,10 +73,7 @@ def sort(wanted: tuple[str, ...], every: bool, here: bool, to: str | None, disca
         return
     with Display() as display:
         names = service.discard(wanted, display)
-    if as_json:
-        terminal.say_json({"type": "discarded", "sessions": names})
-    else:
-        terminal.say(f"Discarded {plural(len(names), 'session')}.")
+    console.show({"type": "discarded", "sessions": names}, f"Discarded {plural(len(names), 'session')}.")
 
 
 @click.command()
@@ -108,19 +107,16 @@ def _chosen_project(name: str | None) -> Path:
     return project
 
 
-def _list_unsorted(as_json: bool) -> None:
-    waiting = unsorted.listed()
+def _list_unsorted(console: MemoryConsole) -> None:
+    waiting = list_unsorted()
     is_distinct = len({session.id[:_SHORT_ID] for session in waiting}) == len(waiting)
     for session in waiting:
-        if as_json:
-            terminal.say_json({"type": "unsorted", **session._asdict(), "started": session.started.isoformat()})
-        else:
-            shown = session.id[:_SHORT_ID] if is_distinct and len(session.id) > 4 * _SHORT_ID else session.id
-            where = styled(f"({session.folder or session.source})", dim=True)
-            terminal.say(styled(shown, bold=True), f"  {session.started:%Y-%m-%d}  {session.subject}  ", where)
-    if not as_json:
-        next_step = "Place them: docedit memory sort ID|FOLDER|--all --here|--to PROJECT|--discard"
-        terminal.say(next_step if waiting else "No session is unsorted.")
+        data = {"type": "unsorted", **session._asdict(), "started": session.started.isoformat()}
+        shown = session.id[:_SHORT_ID] if is_distinct and len(session.id) > 4 * _SHORT_ID else session.id
+        where = styled(f"({session.folder or session.source})", dim=True)
+        console.show(data, styled(shown, bold=True), f"  {session.started:%Y-%m-%d}  {session.subject}  ", where)
+    next_step = "Place them: docedit memory sort ID|FOLDER|--all --here|--to PROJECT|--discard"
+    console.say(next_step if waiting else "No session is unsorted.")
 
 
 def _show(report: Report, as_json: bool, quiet: bool) -> None:

@@ -7,22 +7,21 @@ from pathlib import Path
 import click
 
 from docedit.cli import options, terminal
-from docedit.cli.memory.common import current_memory, may_ask, warn
+from docedit.cli.memory.console import MemoryConsole, warn
 from docedit.cli.memory.review import follow_up
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory import ProjectMemory
-from docedit.memory.importers import unsorted
+from docedit.memory.importers.ledger import count_unsorted
 from docedit.memory.items import service as item_service
 from docedit.memory.items.model import slug
-from docedit.memory.listings import FactListing
 from docedit.memory.overview import MemoryStatus, status_of
 from docedit.memory.projects import has_memory, known_projects, project_at, register
 from docedit.memory.recall.search import has_semantic_extra
 from docedit.memory.secrets import redact
 from docedit.memory.tiers.service import existing_snapshot, read_tier
 from docedit.memory.tiers.small import TIERS, rounded
-from docedit.project.folder import PROJECT_FOLDER, is_user_folder, real_path
+from docedit.project.folder import PROJECT_FOLDER, find_project, is_user_folder, real_path
 from docedit.text.words import one_line
 
 _LONGEST_NAME = 80
@@ -41,7 +40,7 @@ def init(
 ) -> None:
     """Start a memory for this repository or folder, or change what it is called and where it belongs."""
     # A project further up that is no repository is more likely a neighbour than the one meant.
-    project = current_memory().project
+    project = find_project(Path.cwd())
     folder = project if (project / ".git").exists() else real_path(Path.cwd())
     if is_user_folder(folder / PROJECT_FOLDER):
         raise UsageError(f"{folder / PROJECT_FOLDER} holds your own settings. Run this in a project's folder.")
@@ -54,7 +53,8 @@ def init(
         new = new._replace(keywords=words)
     if description is not None:
         new = new._replace(description=_given(description, "--description", _LONGEST_DESCRIPTION))
-    memory = ProjectMemory(folder, warn)
+    console = MemoryConsole(as_json, project=folder)
+    memory = console.memory
     had_memory = memory.exists
     register(new)
     memory.create(lambda store: None)
@@ -72,14 +72,11 @@ def init(
 @options.as_json
 def promote(item_ids: tuple[str, ...], as_json: bool) -> None:
     """Copy memories to the project's vault, to serve all its projects."""
-    for item, saved in current_memory().write(item_service.promote, item_ids):
-        copy = saved.item
-        if as_json:
-            terminal.say_json(FactListing.of(copy).model_dump())
-        else:
-            verb = "now serves" if saved.is_new else "already serves"
-            terminal.say(f"Memory {item.id} {verb} the vault {copy.vault}, as {copy.id}: {one_line(copy.text)}")
-        follow_up(saved, may_ask(False, as_json), as_json)
+    console = MemoryConsole(as_json)
+    for item, saved in console.memory.write(item_service.promote, item_ids):
+        copy, verb = saved.item, "now serves" if saved.is_new else "already serves"
+        console.show_fact(copy, f"Memory {item.id} {verb} the vault {copy.vault}, as {copy.id}: {one_line(copy.text)}")
+        follow_up(console, saved)
 
 
 @click.command()
@@ -87,14 +84,11 @@ def promote(item_ids: tuple[str, ...], as_json: bool) -> None:
 @options.as_json
 def status(everywhere: bool, as_json: bool) -> None:
     """Say what memory holds, and what waits for you."""
+    console = MemoryConsole(as_json)
     if everywhere:
-        _report_all(as_json)
-        return
-    fields = current_memory().read(status_of)
-    if as_json:
-        terminal.say_json(fields.model_dump())
+        _report_all(console)
     else:
-        _report(fields)
+        _report(console, console.memory.read(status_of))
 
 
 @click.command()
@@ -103,19 +97,19 @@ def status(everywhere: bool, as_json: bool) -> None:
 @options.as_json
 def load(tier: str, yes: bool, as_json: bool) -> None:
     """Print a tier, after saying what it costs: small is the gist, medium the summaries, large the transcripts."""
-    memory = current_memory()
-    history, manifest, _ = memory.read(existing_snapshot)
+    console = MemoryConsole(as_json, yes)
+    history, manifest, _ = console.memory.read(existing_snapshot)
     tokens = manifest["tokens"][tier]
     cost = f"{tier}.md is about {tokens:,} tokens."
     if tier == "large" and not yes:
         instead = "`docedit memory search --deep WORDS` finds one thing in it."
-        if not may_ask(yes, as_json):
+        if not console.may_ask:
             raise UsageError(f"{cost} To load it all, add --yes. {instead}")
         if not click.confirm(f"{cost} {instead} Load it all?"):
             return
-    elif not as_json:
-        terminal.say(cost, err=True)
-    lines = memory.read(read_tier, tier)
+    else:
+        console.say(cost, err=True)
+    lines = console.memory.read(read_tier, tier)
     if as_json:
         terminal.say_json({"tier": tier, "tokens": tokens, "manifest": manifest, "text": "".join(lines)})
         return
@@ -138,17 +132,18 @@ def _given(value: str, flag: str, most: int) -> str:
     return text
 
 
-def _report(fields: MemoryStatus) -> None:
+def _report(console: MemoryConsole, fields: MemoryStatus) -> None:
+    console.show(fields.model_dump())
     way = "words and meaning" if has_semantic_extra() else "words"
-    terminal.say(f"Memory is {'on' if fields.enabled else 'off'} in {fields.project}, and searched by {way}.")
-    terminal.say(f"Memories: {fields.items} in force, {fields.retired} retired")
+    console.say(f"Memory is {'on' if fields.enabled else 'off'} in {fields.project}, and searched by {way}.")
+    console.say(f"Memories: {fields.items} in force, {fields.retired} retired")
     for name, count in sorted(fields.categories.items()):
-        terminal.say(f"  {name}: {count}")
+        console.say(f"  {name}: {count}")
     if fields.vault:
-        terminal.say(f"Vault: {fields.vault}, with {plural(fields.vault_items, 'shared fact')}")
-    terminal.say(f"Sessions: {fields.sessions}")
-    if current_memory().exists:
-        terminal.say("Tokens: ", " | ".join(f"{name} {rounded(cost)}" for name, cost in fields.tokens.items()))
+        console.say(f"Vault: {fields.vault}, with {plural(fields.vault_items, 'shared fact')}")
+    console.say(f"Sessions: {fields.sessions}")
+    if console.memory.exists:
+        console.say("Tokens: ", " | ".join(f"{name} {rounded(cost)}" for name, cost in fields.tokens.items()))
     for label, value, command in (
         ("Sessions waiting", fields.inbox, "save"),
         ("Sessions of no clear project", fields.unsorted, "sort"),
@@ -158,18 +153,17 @@ def _report(fields: MemoryStatus) -> None:
         ("Upkeep due", ", ".join(fields.upkeep_due), "save"),
     ):
         if value:
-            terminal.say(f"{label}: {value}. Run: docedit memory {command}")
+            console.say(f"{label}: {value}. Run: docedit memory {command}")
 
 
-def _report_all(as_json: bool) -> None:
+def _report_all(console: MemoryConsole) -> None:
     """One project that cannot be read does not hide the others."""
-    memory = current_memory()
-    listed = {project.path: project for project in (*known_projects(), project_at(memory.project))}
+    listed = {project.path: project for project in (*known_projects(), project_at(console.memory.project))}
     projects = [project for project in listed.values() if has_memory(project.path)]
-    if not projects and not as_json:
-        terminal.say("No project has a memory yet. Start one with: docedit memory init")
-    if not as_json and (count := unsorted.count()):
-        terminal.say(f"Sessions of no clear project: {count}. Run: docedit memory sort")
+    if not projects:
+        console.say("No project has a memory yet. Start one with: docedit memory init")
+    if count := count_unsorted():
+        console.say(f"Sessions of no clear project: {count}. Run: docedit memory sort")
     vault = None
     for project in sorted(projects, key=lambda project: (not project.vault, project.vault, project.name)):
         try:
@@ -177,16 +171,14 @@ def _report_all(as_json: bool) -> None:
         except DoceditError as error:
             warn(f"Skipped {project.name}. {error}")
             continue
-        if as_json:
-            terminal.say_json(fields.model_dump())
-            continue
+        console.show(fields.model_dump())
         if project.vault != vault:
             vault = project.vault
             title = f"Vault {vault}: {plural(fields.vault_items, 'shared fact')}" if vault else "In no vault"
-            terminal.say(styled(title, bold=True))
+            console.say(styled(title, bold=True))
         counts = [plural(fields.items, "fact"), plural(fields.sessions, "session")]
         if fields.inbox:
             counts.append(f"{fields.inbox:,} waiting")
         if not fields.enabled:
             counts.append("switched off")
-        terminal.say(f"  {project.name}: {', '.join(counts)}  ", styled(str(project.path), dim=True))
+        console.say(f"  {project.name}: {', '.join(counts)}  ", styled(str(project.path), dim=True))

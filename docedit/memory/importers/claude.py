@@ -6,12 +6,10 @@ from typing import Any
 
 from docedit.harness.request import prompt
 from docedit.memory.importers import claude_text, entries
-from docedit.memory.importers.entries import ImportedTurn, Report, full_path, key_of, moment, objects_in, text_at
-from docedit.memory.importers.jsonl import Cursor
+from docedit.memory.importers.entries import Cursor, ImportedTurn, Report, key_of, moment, objects_in, text_at
 from docedit.memory.sessions.model import ASSISTANT, USER
 from docedit.text.regex import lazy_regex
 
-SOURCE = "claude-code"
 _KINDS = {
     **dict.fromkeys(("Bash", "PowerShell"), "command"),
     **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), "edit"),
@@ -71,7 +69,7 @@ class ClaudeTranscript:
         """Where the next import starts. While the queue is unsettled that is its start, to read it all again."""
         return self._before_queue if self._queue.waiting or self._queue.taken else self._cursor
 
-    def entries(self, records: Iterable[_Record]) -> Iterator[ImportedTurn]:
+    def turns(self, records: Iterable[_Record]) -> Iterator[ImportedTurn]:
         for record in records:
             kind, message = text_at(record, "type"), record.get("message")
             content = message.get("content") if isinstance(message, dict) else None
@@ -211,7 +209,7 @@ class ClaudeTranscript:
                 given = block["input"] if isinstance(block.get("input"), dict) else {}
                 kind = _KINDS.get(tool, "other")
                 file = text_at(given, "file_path") or text_at(given, "notebook_path")
-                target = text_at(given, "command") if kind == "command" else full_path(file, self._place[1])
+                target = text_at(given, "command") if kind == "command" else entries.full_path(file, self._place[1])
                 call = text_at(block, "id")
                 key = self._call(call) if call else self._key(record, f"{place} {target}")
                 yield self._entry(key, kind, target, tool)

@@ -2,7 +2,6 @@
 
 import ntpath
 import os
-import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -37,6 +36,19 @@ class ImportedTurn(NamedTuple):
     label: str = ""
     # For an outcome, the key of its action. For a prompt, a key for the record that it follows, negated if that is
     # not the one just before it, as after a rewind.
+    link: int = 0
+
+
+@dataclass
+class Cursor:
+    """How far a transcript, which may still be growing, has been read."""
+
+    offset: int = 0
+    # Of all that lies before the offset, so that a rewritten file is read again.
+    checksum: int = 0
+    # The one that the last record belonged to.
+    conversation: str = ""
+    # The link that a prompt would have if it followed that record.
     link: int = 0
 
 
@@ -97,15 +109,6 @@ def full_path(name: str, folder: str = "") -> str:
     if not name or not folder or ntpath.isabs(name) or name.startswith(("/", "~")):
         return name
     return os.path.normpath(Path(folder, name))
-
-
-def starts_with_sign(file: Path, sign: bytes) -> bool:
-    """Whether the pattern occurs near the start of the file, if that can be read."""
-    try:
-        with file.open("rb") as opened:
-            return bool(re.search(sign, opened.read(2000), re.MULTILINE))
-    except OSError:
-        return False
 
 
 def fact_entry(conversation: str, time: float, item: Item) -> ImportedTurn:

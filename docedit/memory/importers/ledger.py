@@ -6,17 +6,19 @@ import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import astuple
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
 from docedit.errors import DoceditError
-from docedit.memory.importers.entries import FACT, FOLDER, TITLE, ImportedTurn
-from docedit.memory.importers.jsonl import Cursor
+from docedit.memory.importers.entries import FACT, FOLDER, HOME, TITLE, Cursor, ImportedTurn
 from docedit.memory.importers.queue import capture_folder, make_capture_folder
 from docedit.memory.sessions.model import ASSISTANT, USER
+from docedit.memory.terms import abridged
 from docedit.models.base import OnProgress, Progress
-from docedit.storage.database import connect, format_version, migrate
+from docedit.project.folder import real_path
+from docedit.storage.database import BusyError, connect, format_version, migrate
 from docedit.storage.files import explained
 from docedit.storage.locks import locked
 
@@ -64,6 +66,20 @@ class Staged(NamedTuple):
     # Whether it makes a session, as a few uses of tools alone do not.
     has_content: bool
 
+    @property
+    def is_unsorted(self) -> bool:
+        return self.state == "open" and not self.project and self.has_content
+
+
+class Unsorted(NamedTuple):
+    """A session that waits for the user to say where it belongs."""
+
+    id: str
+    source: str
+    started: datetime
+    folder: str
+    subject: str
+
 
 class Ledger:
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -110,16 +126,47 @@ class Ledger:
             for name, source, state, project, judged, content in self.db.execute(query)
         ]
 
-    def unsorted(self) -> list[Staged]:
-        return [
-            staged for staged in self.waiting() if staged.state == "open" and not staged.project and staged.has_content
-        ]
+    def unsorted(self) -> list[Unsorted]:
+        """The oldest first."""
+        found = []
+        for staged in self.waiting():
+            if staged.is_unsorted and (first := self.first(staged.name, USER, ASSISTANT, FACT)):
+                folder = self.first(staged.name, FOLDER, HOME)
+                subject = abridged((self.first(staged.name, TITLE) or self.first(staged.name, USER) or first).text, 80)
+                started = datetime.fromtimestamp(first.time).astimezone()
+                found.append(Unsorted(staged.name, staged.source, started, folder.text if folder else "", subject))
+        return sorted(found, key=lambda session: session.started)
+
+    def count_unsorted(self) -> int:
+        return sum(staged.is_unsorted for staged in self.waiting())
+
+    def select(self, wanted: tuple[str, ...]) -> dict[str, Path | None]:
+        """The conversations that `wanted` names, each with the project that holds it. Without any, the unsorted."""
+        query = "SELECT name, project FROM conversations WHERE state = 'stored' AND instr(lower(name), lower(?)) = 1"
+        waiting = self.unsorted()
+        names: dict[str, Path | None] = {} if wanted else dict.fromkeys(session.id for session in waiting)
+        for word in wanted:
+            stored = {name: _path(project) for name, project in self.db.execute(query, (word,))}
+            starting = (session.id for session in waiting if session.id.lower().startswith(word.lower()))
+            by_id: dict[str, Path | None] = {**stored, **dict.fromkeys(starting)} if word else {}
+            by_id = {word: by_id[word]} if word in by_id else by_id
+            folders = (word, str(real_path(Path(word)))) if word else ()
+            by_folder = [session.id for session in waiting if session.folder in folders]
+            if len(by_id) > 1:
+                raise DoceditError(f"{len(by_id)} sessions start with {word}. Give more of the id.")
+            if not by_id and not by_folder:
+                raise DoceditError(f"No session has the id or folder {word}. `docedit memory sort` lists the unsorted.")
+            names |= by_id or dict.fromkeys(by_folder)
+        return names
 
     def entries(self, name: str, *kinds: str, limit: int = -1) -> Generator[tuple[int, ImportedTurn]]:
         """In order, each after its row. Without `kinds`, all of them."""
         among = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
         query = f"SELECT id, {_COLUMNS} FROM entries WHERE conversation = ? {among} ORDER BY id LIMIT ?"
         return ((row[0], ImportedTurn._make(row[1:])) for row in self.db.execute(query, (name, *kinds, limit)))
+
+    def first(self, name: str, *kinds: str) -> ImportedTurn | None:
+        return next((entry for _, entry in self.entries(name, *kinds, limit=1)), None)
 
     def remove(self, name: str, last: int = 2**62) -> None:
         self.db.execute("DELETE FROM entries WHERE conversation = ? AND id <= ?", (name, last))
@@ -144,11 +191,6 @@ class Ledger:
         query = "SELECT DISTINCT state, project FROM conversations WHERE state IN ('stored', 'off')"
         return [(state, _path(project)) for state, project in self.db.execute(query)]
 
-    def stored_under(self, start: str) -> dict[str, Path]:
-        """The project of each stored conversation whose name starts so."""
-        query = "SELECT name, project FROM conversations WHERE state = 'stored' AND instr(lower(name), lower(?)) = 1"
-        return {name: _path(project) for name, project in self.db.execute(query, (start,))}
-
     def names_in(self, state: State, project: Path | None) -> list[str]:
         query = "SELECT name FROM conversations WHERE state = ? AND project = ?"
         return [name for (name,) in self.db.execute(query, (state, bytes(project or b"")))]
@@ -172,14 +214,21 @@ def _file() -> Path:
     return capture_folder() / "ledger.db"
 
 
-def exists() -> bool:
-    return _file().is_file() and _file().stat().st_size > 0
+def count_unsorted() -> int:
+    with _open_ledger() as ledger:
+        return ledger.count_unsorted()
+
+
+def list_unsorted() -> list[Unsorted]:
+    with _open_ledger() as ledger:
+        return ledger.unsorted()
 
 
 @contextmanager
-def open_ledger() -> Iterator[Ledger]:
-    """For reading, if it `exists`."""
-    with connect(_file(), _IF_DAMAGED) as db:
+def _open_ledger(*, writing: bool = False) -> Iterator[Ledger]:
+    """Before the first import, it reads as empty."""
+    is_written = _file().is_file() and _file().stat().st_size > 0
+    with connect(_file() if writing or is_written else None, _IF_DAMAGED) as db:
         if not format_version(db, _MIGRATIONS):
             db.execute("PRAGMA auto_vacuum = FULL")
             db.execute("PRAGMA journal_mode = WAL")
@@ -195,7 +244,7 @@ def open_ledger() -> Iterator[Ledger]:
 
 @contextmanager
 def lock_ledger(on_progress: OnProgress, *, wait: bool = True) -> Iterator[Ledger]:
-    """For writing. One import runs at a time. Raises BusyError if there is another, and `wait` is not set."""
+    """For writing. One import runs at a time. Raises ImportRunningError if there is another, unless `wait`."""
     with explained(f"write in {capture_folder()}"):
         make_capture_folder()
         if not _file().exists():
@@ -208,15 +257,13 @@ def lock_ledger(on_progress: OnProgress, *, wait: bool = True) -> Iterator[Ledge
             # In short waits, since SQLite's cannot be interrupted.
             while not _try_lock(stack, 0.5):
                 pass
-        yield stack.enter_context(open_ledger())
+        yield stack.enter_context(_open_ledger(writing=True))
 
 
 def _try_lock(stack: ExitStack, seconds: float) -> bool:
     try:
         stack.enter_context(locked(capture_folder() / "lock", seconds))
-    except DoceditError as error:
-        if getattr(error.__cause__, "sqlite_errorname", "") != "SQLITE_BUSY":
-            raise
+    except BusyError:
         return False
     return True
 

@@ -63,14 +63,12 @@ class Router:
 
     def by_folder(self, name: str) -> Path | None:
         """By the folder that the session began in, or in which its source is kept."""
-        for _, first in self._ledger.entries(name, HOME, FOLDER, limit=1):
-            if first.kind == FOLDER:
-                place = self._place(first.text)
-                return place.path if place and place.is_candidate else None
-            if self.accepts(home := Path(first.text)):
-                return home
-            return self._named_like(home)
-        return None
+        if not (first := self._ledger.first(name, HOME, FOLDER)):
+            return None
+        if first.kind == FOLDER:
+            place = self._place(first.text)
+            return place.path if place and place.is_candidate else None
+        return home if self.accepts(home := Path(first.text)) else self._named_like(home)
 
     def by_files(self, name: str) -> Checkout | None:
         """Where most of the work was done."""
@@ -84,12 +82,13 @@ class Router:
         worked_in = self.by_files(name)
         if worked_in and worked_in.is_candidate:
             return worked_in.path
-        turns = [_spaced(text[:_LONGEST_READ]) for text in self._texts(name, USER, TITLE, limit=_MOST_TURNS)]
+        said = self._ledger.entries(name, USER, TITLE, limit=_MOST_TURNS)
+        turns = [_spaced(entry.text[:_LONGEST_READ]) for _, entry in said]
         if declared := [project.path for project in self._projects.values() if _is_declared(project, turns)]:
             return _only(declared)
-        folder = next(iter(self._texts(name, FOLDER, limit=1)), "")
+        folder = first.text if (first := self._ledger.first(name, FOLDER)) else ""
         # A passing word does not take a session out of another repository, or another tool's project.
-        if worked_in or self._place(folder) or self._texts(name, HOME, limit=1):
+        if worked_in or self._place(folder) or self._ledger.first(name, HOME):
             return None
         if folder and not os.path.isdir(folder):  # noqa: PTH112
             # The project has moved, or the session is from another machine.
@@ -99,9 +98,6 @@ class Router:
                 return None
         began_at_home = folder and real_path(Path(folder)) == self._home
         return self._by_keywords("\n".join(turns)) or (self._home if began_at_home else None)
-
-    def names_a_folder(self, name: str) -> bool:
-        return bool(self._texts(name, FOLDER, limit=1))
 
     def _named_like(self, folder: Path) -> Path | None:
         return _only([project.path for project in self._projects.values() if _is_called(project, folder)])
@@ -124,9 +120,6 @@ class Router:
         signs = {f" project{name}", *(f"{name}{noun} " for noun in _PROJECT_NOUNS[: None if is_telling else 2])}
         signs |= {f" {word}{name}" for word in _BEFORE_A_NAME if is_telling}
         return sum(map(said.count, {*signs, *map(_spaced, project.keywords)} - {_spaced("")}))
-
-    def _texts(self, name: str, *kinds: str, limit: int) -> list[str]:
-        return [entry.text for _, entry in self._ledger.entries(name, *kinds, limit=limit)]
 
     def _paths(self, name: str) -> set[tuple[str, str]]:
         return {(entry.kind, entry.text) for _, entry in self._ledger.entries(name, *_WEIGHTS, limit=_MOST_PATHS)}

@@ -6,11 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from docedit.errors import DoceditError
-from docedit.memory.importers import claude, delivery, queue, sources, unsorted
-from docedit.memory.importers.entries import HOME, Received, Report
+from docedit.memory.importers import delivery, queue, reading
+from docedit.memory.importers.entries import FOLDER, HOME, Received, Report
 from docedit.memory.importers.ledger import ImportRunningError, Ledger, Staged, lock_ledger
+from docedit.memory.importers.reading import Staging
 from docedit.memory.importers.routing import Router
-from docedit.memory.importers.staging import Staging
+from docedit.memory.sessions.model import CLAUDE_CODE
 from docedit.models.base import OnProgress, Progress
 from docedit.project.folder import real_path, user_folder
 from docedit.project.settings import load_settings
@@ -48,9 +49,9 @@ def import_queued() -> None:
 def _stage_usual(ledger: Ledger, report: Report, only_queued: bool, on_progress: OnProgress) -> None:
     with explained("look for transcripts"):
         notes = queue.notes()
-        found = [] if only_queued else sources.transcripts_in(queue.usual_folder(), report.problems)
+        found = [] if only_queued else reading.transcripts_in(queue.usual_folder(), report.problems)
         for note in notes:
-            found += sources.transcript_at(queue.named_in(note), report.problems)
+            found += reading.transcript_at(queue.named_in(note), report.problems)
         Staging(ledger, report, None).read(found, on_progress)
         for note in notes:
             note.unlink(missing_ok=True)
@@ -59,7 +60,7 @@ def _stage_usual(ledger: Ledger, report: Report, only_queued: bool, on_progress:
 def import_path(path: Path, current: Path | None, on_progress: OnProgress = silently, *, here: bool = False) -> Report:
     report = Report()
     with explained(f"read {path}"):
-        found = sources.named(path, report.problems)
+        found = reading.named(path, report.problems)
     with lock_ledger(on_progress) as ledger:
         _reopen_lost(ledger)
         if here:
@@ -78,7 +79,7 @@ def assign(wanted: tuple[str, ...], project: Path, on_progress: OnProgress = sil
     """Give conversations to a project, also those that another has. Without any `wanted`, all the unsorted."""
     report = Report()
     with lock_ledger(on_progress) as ledger:
-        selected = unsorted.select(ledger, wanted)
+        selected = ledger.select(wanted)
         for name, holder in selected.items():
             if holder and holder != project:
                 delivery.copy(ledger, name, holder, project, report.projects.setdefault(project, Received()))
@@ -90,7 +91,7 @@ def assign(wanted: tuple[str, ...], project: Path, on_progress: OnProgress = sil
 def discard(wanted: tuple[str, ...], on_progress: OnProgress = silently) -> list[str]:
     """Returns their ids. What is added to them later is passed over too."""
     with lock_ledger(on_progress) as ledger:
-        selected = unsorted.select(ledger, wanted)
+        selected = ledger.select(wanted)
         for name, holder in selected.items():
             if holder:
                 delivery.take_out(ledger, name, holder)
@@ -102,14 +103,6 @@ def _distribute(
     ledger: Ledger, router: Router, chosen: dict[str, Path], report: Report, on_progress: OnProgress
 ) -> None:
     """Store what waits, each conversation where it was `chosen` to go or else where it belongs."""
-    _store(ledger, router, chosen, report, on_progress)
-    for project in ledger.unrefreshed():
-        with _reported(report):
-            report.warnings += delivery.refresh(ledger, project)
-    report.unsorted = len(ledger.unsorted())
-
-
-def _store(ledger: Ledger, router: Router, chosen: dict[str, Path], report: Report, on_progress: OnProgress) -> None:
     bound: defaultdict[Path | None, list[Staged]] = defaultdict(list)
     for staged in ledger.waiting():
         if staged.state == "discarded":
@@ -133,6 +126,10 @@ def _store(ledger: Ledger, router: Router, chosen: dict[str, Path], report: Repo
                 if received != Received():
                     report.projects[project] = received
         ledger.commit()
+    for project in ledger.unrefreshed():
+        with _reported(report):
+            report.warnings += delivery.refresh(ledger, project)
+    report.unsorted = ledger.count_unsorted()
 
 
 def _destination(router: Router, staged: Staged) -> Path | None:
@@ -143,12 +140,12 @@ def _destination(router: Router, staged: Staged) -> Path | None:
 
 def _placeless(ledger: Ledger, router: Router, named: list[Staged]) -> list[Staged]:
     """Those that say nothing of where they belong. In a tree of several projects, each has its own folder to go by."""
-    homes = {entry.text for staged in named for _, entry in ledger.entries(staged.name, HOME, limit=1)}
+    homes = {entry.text for staged in named if (entry := ledger.first(staged.name, HOME))}
 
     def is_placeless(staged: Staged) -> bool:
-        if staged.source == claude.SOURCE and (staged.project or router.names_a_folder(staged.name)):
+        if staged.source == CLAUDE_CODE and (staged.project or ledger.first(staged.name, FOLDER)):
             return False
-        if len(homes) > 1 and any(ledger.entries(staged.name, HOME, limit=1)):
+        if len(homes) > 1 and ledger.first(staged.name, HOME):
             return False
         worked_in = router.by_files(staged.name)
         return not router.by_folder(staged.name) and not (worked_in and worked_in.is_candidate)

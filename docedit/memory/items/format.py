@@ -78,7 +78,7 @@ def render(item: Item) -> str:
     fields = {
         "version": FORMAT_VERSION,
         "id": item.number,
-        "created": item.created_iso,
+        "created": iso_time(item.created),
         "tags": list(item.tags),
         "source": item.source,
         "auto_category": item.signal or None,

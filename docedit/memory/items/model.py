@@ -144,13 +144,15 @@ class Item(NamedTuple):
         return [tag for tag in self.tags if tag != self.signal]
 
     @property
-    def created_iso(self) -> str:
-        return iso_time(self.created)
-
-    @property
     def day_added(self) -> date:
         """By this machine's clock. A file that gives only a day is read as midnight UTC, and keeps that day."""
         return datetime.fromtimestamp(self.created, None if self.created % DAY else UTC).date()
+
+    @property
+    def day_restated(self) -> date | None:
+        """The day on which its text was last edited or said again, if that is a later one."""
+        day = date.fromtimestamp(self.stated)
+        return day if self.stated > self.created and day > self.day_added else None
 
     def lasts_through(self, other: "Item") -> bool:
         ends_no_sooner = not self.valid_until or "" < other.valid_until <= self.valid_until

@@ -1,6 +1,7 @@
 """Adding, changing, superseding and restoring the facts of a project and of its vault, whose ids are like `work:3`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -47,9 +48,10 @@ class Saved(NamedTuple):
     repeats: list[Item]
 
 
-class Settled(NamedTuple):
-    # None if both were kept.
-    superseded: Item | None
+@dataclass(frozen=True)
+class Settled:
+    # The id of the fact that lost. None if both were kept.
+    superseded: str | None
     # Sentences for the user, on copies of the superseded fact.
     notes: list[str]
 
@@ -200,8 +202,7 @@ def settle(store: Store, old_ref: Ref, new_ref: Ref, keep: Keep) -> Settled:
         loser = files.create(store.holder(recorder.vault), copy)
     else:
         files.set_fields(store, loser, status="superseded", superseded_by=winner.id)
-        loser = files.reread(store, loser)
-    return Settled(loser, list(map(_note_on_copy, vault.in_force_with_text(store, loser.text))))
+    return Settled(loser.id, list(map(_note_on_copy, vault.in_force_with_text(store, loser.text))))
 
 
 def add(store: Store, item: Item) -> Saved:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from docedit.memory.items.model import CONCEPTS, CONVENTIONS, STYLE, TODO, WORKFLOW, Item, likely_category
 
 # How many of the latest sessions are looked at.
 WINDOW = 10
+# "deferred" is dismissed until another session shows it.
+Status = Literal["pending", "active", "deferred", "dismissed"]
 
 
 class PatternKind(NamedTuple):
@@ -46,10 +48,19 @@ class Pattern(NamedTuple):
     subject: str
     # One for each session, the latest first.
     sightings: tuple[Sighting, ...]
+    status: Status = "pending"
+    # Only a settled one has an id, since pending ones are numbered anew whenever the sessions change.
+    id: int = 0
+    # The id of the memory that it became.
+    memory: str = ""
 
     @property
     def sessions(self) -> list[str]:
         return [sighting.session for sighting in self.sightings]
+
+    @property
+    def offer(self) -> str:
+        return KINDS[self.kind].offer
 
     @property
     def item(self) -> Item:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
 
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import index, refusals
@@ -14,26 +13,15 @@ from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
 from docedit.memory.learn import proposals
 from docedit.memory.patterns.detection import are_the_same, detect
-from docedit.memory.patterns.model import SAYINGS, Pattern, Sighting
+from docedit.memory.patterns.model import SAYINGS, Pattern, Sighting, Status
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import conversations
 from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.terms import denies, has_phrase, terms, words
 
-# "deferred" is dismissed until another session shows it.
-Status = Literal["pending", "active", "deferred", "dismissed"]
 _MOST_OFFERED_OF_A_KIND = 5
 _MOST_KEPT_OF_A_KIND = 15
 _FOR_ALL: dict[str, Status] = {"y": "active", "yes": "active", "n": "deferred", "no": "deferred"}
-
-
-class ListedPattern(NamedTuple):
-    # Of use only for a settled one, since pending ones are numbered anew whenever the sessions change.
-    id: int
-    status: Status
-    pattern: Pattern
-    # The id of the memory that it became.
-    item: str = ""
 
 
 def when_seen(store: Store, pattern: Pattern) -> dict[str, str]:
@@ -45,12 +33,12 @@ def decide(store: Store, pattern: Pattern, status: Status) -> item_service.Saved
     """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
     saved = item_service.add(store, pattern.item) if status == "active" else None
     unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
-    remove(store, [entry.id for entry in unsettled if are_the_same(entry.pattern, pattern)])
-    _save(store, status, pattern, saved.item.id if saved else "")
+    remove(store, [entry.id for entry in unsettled if are_the_same(entry, pattern)])
+    _save(store, pattern._replace(status=status, memory=saved.item.id if saved else ""))
     return saved
 
 
-def restore(store: Store, entry_id: int) -> ListedPattern:
+def restore(store: Store, entry_id: int) -> Pattern:
     """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
     for entry in stored(store):
         if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
@@ -60,7 +48,7 @@ def restore(store: Store, entry_id: int) -> ListedPattern:
     raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
 
 
-def pending(store: Store) -> list[ListedPattern]:
+def pending(store: Store) -> list[Pattern]:
     """Those to offer now, the longest waiting first."""
     found = _found(store)
     cited = session_queries.cited_phrases(store) if any(pattern.kind in SAYINGS for pattern in found) else []
@@ -69,39 +57,40 @@ def pending(store: Store) -> list[ListedPattern]:
     for pattern in found:
         if offered[pattern.kind] < _MOST_OFFERED_OF_A_KIND and not _was_put_to_user(store, pattern, cited):
             offered[pattern.kind] += 1
-            entries.append(ListedPattern(0, "pending", pattern))
+            entries.append(pattern._replace(id=0))
     return entries
 
 
-def settled(store: Store) -> list[ListedPattern]:
+def settled(store: Store) -> list[Pattern]:
     """The oldest first. Not those whose memory was retired, nor deferred ones that have come back."""
     found = _found(store)
 
-    def is_shown(entry: ListedPattern) -> bool:
+    def is_shown(entry: Pattern) -> bool:
         if entry.status == "active":
-            return any(item.in_force for item in item_queries.with_id(store, entry.item))
+            return any(item.in_force for item in item_queries.with_id(store, entry.memory))
         if entry.status == "deferred":
-            return not any(are_the_same(entry.pattern, pattern) for pattern in found)
+            return not any(are_the_same(entry, pattern) for pattern in found)
         return entry.status == "dismissed"
 
     return list(filter(is_shown, stored(store)))
 
 
-def stored(store: Store) -> list[ListedPattern]:
+def stored(store: Store) -> list[Pattern]:
     """The oldest first."""
-    entries = []
+    found = []
     for row, status, fields, item in store.db.execute("SELECT id, status, pattern, item FROM patterns ORDER BY id"):
         kind, subject, sightings = json.loads(fields)
-        entries.append(ListedPattern(row, status, Pattern(kind, subject, tuple(map(Sighting._make, sightings))), item))
-    return entries
+        found.append(Pattern(kind, subject, tuple(map(Sighting._make, sightings)), status, row, item))
+    return found
 
 
 def remove(store: Store, ids: Iterable[int]) -> list[Row]:
     return store.take_rows("patterns", "id", ids)
 
 
-def _save(store: Store, status: Status, pattern: Pattern, item: str = "") -> None:
-    store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (status, json.dumps(pattern), item))
+def _save(store: Store, pattern: Pattern) -> None:
+    fields = json.dumps((pattern.kind, pattern.subject, pattern.sightings))
+    store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (pattern.status, fields, pattern.memory))
 
 
 def save_pending(store: Store) -> None:
@@ -110,7 +99,7 @@ def save_pending(store: Store) -> None:
         found = _found(store)
         remove(store, [entry.id for entry in stored(store) if entry.status == "pending"])
         for pattern in found:
-            _save(store, "pending", pattern)
+            _save(store, pattern)
         index.set_view_stamp(store, "patterns", SESSIONS.stamp(store))
 
 
@@ -140,7 +129,7 @@ def _is_behind(store: Store) -> bool:
 def _found(store: Store) -> list[Pattern]:
     """What the latest sessions show, and no verdict covers."""
     entries = stored(store)
-    earlier = [entry.pattern for entry in entries if entry.status == "pending"]
+    earlier = [entry for entry in entries if entry.status == "pending"]
     if not _is_behind(store):
         return earlier
     if "detected" not in store.memo:
@@ -160,10 +149,10 @@ def _found(store: Store) -> list[Pattern]:
     return sorted(found, key=place_before)
 
 
-def _covers(verdict: ListedPattern, pattern: Pattern) -> bool:
-    if verdict.status == "pending" or not are_the_same(pattern, verdict.pattern):
+def _covers(verdict: Pattern, pattern: Pattern) -> bool:
+    if verdict.status == "pending" or not are_the_same(pattern, verdict):
         return False
-    return verdict.status != "deferred" or set(pattern.sessions) <= set(verdict.pattern.sessions)
+    return verdict.status != "deferred" or set(pattern.sessions) <= set(verdict.sessions)
 
 
 def _was_put_to_user(store: Store, pattern: Pattern, cited: list[list[str]]) -> bool:

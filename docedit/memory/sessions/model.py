@@ -19,6 +19,7 @@ from docedit.text.regex import lazy_regex
 USER, ASSISTANT = "user", "assistant"
 # Text that the user pasted into a message, and turns that they took back after an import had stored them.
 PASTED, REWOUND = "pasted", "rewound"
+CLAUDE_CODE = "claude-code"
 # Claude Code opens a session with this, in the user's name, before a plan that the agent wrote.
 PLAN_OPENING = lazy_regex(r"Implement the following plan:\s+#")
 # The user's words in one part of a conversation should fit in the one call that reads it.
@@ -179,7 +180,7 @@ def _migrated(session: SessionRecord, fields: dict[str, Any]) -> SessionRecord:
             edit = SessionFile(int(named[1]), session.file, tuple(range(len(session.turns))))
             batch = fields.get("batch")
             session = session._replace(edits=(edit,), conversation=f"edit-{batch}" if batch else "")
-        elif session.source == "claude-code":
+        elif session.source == CLAUDE_CODE:
             # A plan was taken for the user's words.
             turns = [(ASSISTANT if PLAN_OPENING.match(text) else speaker, text) for speaker, text in session.turns]
             session = session._replace(turns=tuple(turns))

@@ -2,7 +2,7 @@
 
 from docedit.memory.db.store import Store
 from docedit.memory.patterns import service as patterns
-from docedit.memory.patterns.model import KINDS, WINDOW
+from docedit.memory.patterns.model import WINDOW, Pattern
 from docedit.memory.sessions.conversations import Activity, commonest, history_of, topic_counts
 from docedit.memory.sessions.queries import SavedConversation
 from docedit.memory.terms import abridged
@@ -70,12 +70,11 @@ def _session_line(conversation: SavedConversation) -> str:
     return plain(line)
 
 
-def _pattern_line(entry: patterns.ListedPattern) -> str:
-    pattern = entry.pattern
+def _pattern_line(pattern: Pattern) -> str:
     verdict = {
-        "active": f"kept as memory {entry.item}",
-        "pending": KINDS[pattern.kind].offer,
+        "active": f"kept as memory {pattern.memory}",
+        "pending": pattern.offer,
         "deferred": "dismissed for now",
         "dismissed": "dismissed for good",
-    }[entry.status]
+    }[pattern.status]
     return plain(f"- **[{pattern.kind}]** {abridged(pattern.subject, 160)} ({len(pattern.sessions)}x): {verdict}")

@@ -1,5 +1,5 @@
 """Private. The Memory view's routes."""
 
-from docedit.web.memory import facts, overview, sessions, verdicts
+from docedit.web.memory import facts, overview, sessions
 
-routes = [*overview.routes, *facts.routes, *verdicts.routes, *sessions.routes]
+routes = [*overview.routes, *facts.routes, *sessions.routes]

@@ -15,8 +15,8 @@ from docedit.memory.tiers.service import open_large, read_tier
 from docedit.project.settings import load_settings
 from docedit.storage.files import explained
 from docedit.web.launch import Launch
-from docedit.web.memory.common import Page
 from docedit.web.memory.facts import ForgottenRow, undoable
+from docedit.web.memory.paging import Page
 from docedit.web.routing import Routes
 
 routes = Routes()

@@ -1,34 +1,36 @@
 """The Memory view's routes for sessions."""
 
 import re
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from docedit.memory import ProjectMemory
 from docedit.memory import forget as forgetting
+from docedit.memory.listings import Listing, taken_from
 from docedit.memory.recall.search import find_actions, find_turns, load_encoder
 from docedit.memory.sessions.conversations import latest_conversations, open_part
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
-from docedit.memory.sessions.queries import IndexedTurn, SavedConversation
+from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.launch import Launch
-from docedit.web.memory.common import ROWS_PER_PAGE, Page, Paged, Query, count_pages, paged
+from docedit.web.memory.paging import ROWS_PER_PAGE, Page, Paged, count_pages, paged
 from docedit.web.routing import Routes
 
 routes = Routes()
 _EXCERPT = 300
 
 
-class ConversationRow(BaseModel):
+class ConversationRow(Listing):
     id: str
     title: str
     started: str
     messages: int
     waiting: bool
     withdrawn: bool
-    result: str
-    edited: list[str]
+    result: str = taken_from("outline.result")
+    edited: list[str] = taken_from("outline.edited")
 
 
 class TurnRow(BaseModel):
@@ -62,11 +64,11 @@ def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
     pages = count_pages(total)
     if page >= pages:
         return list_sessions(launch, pages - 1)
-    return Paged(rows=list(map(_conversation_row, some)), total=total, page=page, pages=pages)
+    return Paged(rows=list(map(ConversationRow.of, some)), total=total, page=page, pages=pages)
 
 
 @routes.add("memory/turns")
-def search_turns(launch: Launch, query: Query, page: Page) -> Paged[TurnRow]:
+def search_turns(launch: Launch, query: Annotated[str, Field(max_length=500)], page: Page) -> Paged[TurnRow]:
     # The page never waits for the encoder's download.
     memory = ProjectMemory(launch.project)
     said = _without_neighbours(memory.read(find_turns, query, load_encoder(None)), query)
@@ -83,13 +85,8 @@ def read_session(
 ) -> SessionPart:
     """One part of a conversation, with the turn or the quote marked. `name` is the part's id, or the whole's."""
     whole, part = ProjectMemory(launch.project).read(open_part, name, quote)
-    return SessionPart(
-        **dict(_conversation_row(whole)),
-        source=part.source,
-        part=whole.parts.index(part.id),
-        parts=whole.parts,
-        lines=_lines(part, quote, (turn, is_action)),
-    )
+    lines = _lines(part, quote, (turn, is_action))
+    return SessionPart.of(whole, source=part.source, part=whole.parts.index(part.id), lines=lines)
 
 
 @routes.add("memory/passages")
@@ -104,11 +101,6 @@ def erase(launch: Launch, passages: list[HiddenPassage]) -> int:
     chosen = list(set(passages).intersection(memory.read(forgetting.passages_to_erase)))
     memory.write(forgetting.erase, chosen)
     return len(chosen)
-
-
-def _conversation_row(conversation: SavedConversation) -> ConversationRow:
-    fields = {key: getattr(conversation, key) for key in ("id", "title", "started", "messages", "waiting", "withdrawn")}
-    return ConversationRow(**fields, result=conversation.outline.result, edited=conversation.outline.edited)
 
 
 def _without_neighbours(found: list[IndexedTurn], query: str) -> list[IndexedTurn]:
