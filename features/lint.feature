@@ -153,3 +153,17 @@ Feature: One command says all that is wrong with a site
     And the output does not say "never.md"
     When I run `docedit check --since HEAD docs`
     Then the output says "mkdocs.yml: warning"
+
+  Scenario: An old link to a page that the build makes does not fail, but one to a deleted page does
+    Given "mkdocs.yml" says "site_name: Ferry"
+    And "docs/faq.md" says "# FAQ"
+    And "docs/index.md" says "See the [coverage](coverage.md) and the [questions](faq.md)."
+    And I committed everything long ago, and have committed since
+    When I run `docedit lint`
+    Then the exit status is 0
+    And the output says "unless the build adds it"
+    When I run `git rm -q docs/faq.md`
+    And I run `git commit -m Tidy`
+    And I run `docedit lint`
+    Then the exit status is 1
+    And the output says "1 error, 1 warning"

@@ -45,8 +45,10 @@ def doubt(site: Site, source: str, link: Link) -> str:
 
 
 def doubted(finding: Diagnostic, caveat: str) -> Diagnostic:
-    message = f"{finding.message}, {caveat}"
-    return replace(finding, message=message, severity="warning", may_be_meant=True) if caveat else finding
+    """A warning keeps the caveat that it has."""
+    if not caveat or finding.severity != "error":
+        return finding
+    return replace(finding, message=f"{finding.message} ({caveat})", severity="warning", may_be_meant=True)
 
 
 def _may_get_anchor(site: Site, path: str, link: Link) -> bool:

@@ -19,8 +19,7 @@ from docedit.sites.strings import is_followed, is_menu_file, strings_in
 def site_findings(checked: CheckedSite) -> Iterator[Diagnostic]:
     site = checked.site
     yield from unparsed_settings(site)
-    yield from dead_entries(site, (entry for generator in site.generators for entry in generator.entries))
-    yield from dead_entries(site, _home_made_entries(site))
+    yield from dead_entries(site, site_entries(site))
     for generator in site.generators:
         yield from _circles(generator) if generator.main is generator else ()
     yield from _orphans(checked)
@@ -61,8 +60,9 @@ def _plain_target(site: Site, entry: SiteEntry) -> str | None:
     return path if entry.kind == "entry" and path in site.files else None
 
 
-def _home_made_entries(site: Site) -> Iterator[SiteEntry]:
-    """The paths of pages in a menu that no generator reads, if most of them lead somewhere."""
+def site_entries(site: Site) -> Iterator[SiteEntry]:
+    """The generators' own, and the dead paths in a menu that none reads, if most of its paths lead somewhere."""
+    yield from (entry for generator in site.generators for entry in generator.entries)
     known = {entry.file.path for generator in site.generators for entry in generator.entries}
     for path in site.files.named(r".*\.(?:json|ya?ml|toml)"):
         if path not in known and is_menu_file(site, path) and is_followed(site, path):

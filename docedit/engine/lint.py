@@ -1,4 +1,4 @@
-"""All that the checks find in one project, and what of it is new since a git revision."""
+"""All that the checks find in one project, weighed by what git knows of its past."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from docedit.checks.diagnostic import Diagnostic, Nearby
+from docedit.checks.evidence import WEIGHED_KINDS, Weighing, held_by
 from docedit.checks.ignoring import without_commented
 from docedit.checks.page import CheckedSite, Wording, with_line
 from docedit.checks.registry import CHECKS, LINKS, SITE_CHECKS, Check
@@ -21,7 +22,7 @@ from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.project.cores import on_every_core
 from docedit.project.files import is_markdown, tracked_files
-from docedit.project.git import Changed, changed_texts, repository
+from docedit.project.git import GitError, History, changed_texts, commit_days_before, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 from docedit.project.source import SourceCode
@@ -31,6 +32,8 @@ from docedit.sites.site import Site
 from docedit.text.source import Source
 
 UNREADABLE = "unreadable"
+# For so long, what docedit cannot find is taken to be broken.
+_DAYS_NEW = 7
 
 
 @dataclass(frozen=True)
@@ -102,24 +105,18 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
         cache = LintCache(index, site, repr((settings.site, checker.wording, job.in_code)))
         found += checker.of_cached_pages(cached, cache, only_links)
     now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts), index.links_to)
-    if not job.since:
-        return found + _of_site(now)
-    changed = _changed_since(job.since, index)
-    earlier = _as_it_was(now, changed, index)
-    removed = SourceCode(index.project, settings).removed_names(job.since)
-    found += _of_site(replace(now, before=earlier, removed_names=removed))
-    old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
-    suspects = {old_names.get(finding.file, finding.file) for finding in found}.intersection(earlier.pages)
-    checker = replace(checker, texts=Texts({file.old_path or file.path: file.old for file in changed}))
-    new = _surplus(found, checker.of_pages(suspects, earlier.site) + _of_site(earlier), old_names)
-    return [_without_doubt(own, earlier.site) if own.may_be_meant else own for own in new]
-
-
-def _without_doubt(new: Diagnostic, before: Site) -> Diagnostic:
-    """A link that was there and had no finding is broken by the change, whatever the build may add."""
-    page = before.page(new.file)
-    links = page.links if page else (entry.link for entry in before.owner(new.file).entries)
-    return replace(new, severity="error") if any(link.address == new.subject for link in links) else new
+    if job.since:
+        earlier, removed = _Earlier(now, job.since, index), SourceCode(index.project, settings).removed_names(job.since)
+        of_site = _of_site(replace(now, before=earlier.checked, removed_names=removed))
+        return list(earlier.weighing(site, found, of_site, checker).of_new())
+    of_site = _of_site(now)
+    top = repository(index.project) if any(finding.kind in WEIGHED_KINDS for finding in (*found, *of_site)) else None
+    # Where git lacks that much history, each finding counts as new.
+    with suppress(GitError):
+        if top and (base := commit_days_before(top, _DAYS_NEW)):
+            weighing = _Earlier(now, base, index).weighing(site, found, of_site, checker)
+            return [*weighing.of_new(), *weighing.of_old(gathers=not only_links)]
+    return found + of_site
 
 
 def _of_site(checked: CheckedSite) -> list[Diagnostic]:
@@ -140,32 +137,46 @@ def _plain_text(texts: Texts, file: str) -> str:
     return ""
 
 
-def _changed_since(revision: str, index: LinkIndex) -> list[Changed]:
-    if not (top := repository(index.project)):
-        raise UsageError(f"--since needs git, and {index.project} is in no repository. Leave out --since.")
-    return changed_texts(top, revision, lambda file: file.is_relative_to(index.project) and not file.is_symlink())
+class _Earlier:
+    """The project as it was at the merge base with a revision."""
 
+    def __init__(self, now: CheckedSite, revision: str, index: LinkIndex) -> None:
+        if not (top := repository(index.project)):
+            raise UsageError(f"--since needs git, and {index.project} is in no repository. Leave out --since.")
+        changed = changed_texts(
+            top, revision, lambda file: file.is_relative_to(index.project) and not file.is_symlink()
+        )
+        files = [Path(name) for name in (*now.pages, *now.other_files)]
+        texts: dict[Path, str | None] = dict.fromkeys({*files} - tracked_files(files))
+        texts |= {file.path: None for file in changed}
+        texts |= {file.old_path or file.path: file.old for file in changed if file.old or not file.path.exists()}
+        pages = {
+            path.as_posix(): None if text is None else Page.of(Document(text if is_markdown(path.name) else ""))
+            for path, text in texts.items()
+        }
+        present = sorted(name for name in {*now.pages, *now.other_files, *pages} if pages.get(name, True))
+        # A file that has moved can be read under either name.
+        old_texts = {path: text or "" for path, text in texts.items()} | {file.path: file.old for file in changed}
+        old_files, generators = index.read_sites(present, {path.as_posix(): text for path, text in old_texts.items()})
+        self._history, self._texts = History(top), Texts(old_texts)
+        self._old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
+        self.checked = CheckedSite(
+            replace(now.site.with_pages(pages), files=old_files, generators=generators),
+            [name for name in present if is_markdown(name)],
+            [name for name in present if not is_markdown(name)],
+            partial(_plain_text, self._texts),
+            index.links_to,
+        )
 
-def _as_it_was(now: CheckedSite, changed: Sequence[Changed], index: LinkIndex) -> CheckedSite:
-    files = [Path(name) for name in (*now.pages, *now.other_files)]
-    texts: dict[Path, str | None] = dict.fromkeys({*files} - tracked_files(files))
-    texts |= {file.path: None for file in changed}
-    texts |= {file.old_path or file.path: file.old for file in changed if file.old or not file.path.exists()}
-    pages = {
-        path.as_posix(): None if text is None else Page.of(Document(text if is_markdown(path.name) else ""))
-        for path, text in texts.items()
-    }
-    present = sorted(name for name in {*now.pages, *now.other_files, *pages} if pages.get(name, True))
-    # A file that has moved can be read under either name.
-    old_texts = {path: text or "" for path, text in texts.items()} | {file.path: file.old for file in changed}
-    old_files, generators = index.read_sites(present, {path.as_posix(): text for path, text in old_texts.items()})
-    return CheckedSite(
-        replace(now.site.with_pages(pages), files=old_files, generators=generators),
-        [name for name in present if is_markdown(name)],
-        [name for name in present if not is_markdown(name)],
-        partial(_plain_text, Texts(old_texts)),
-        index.links_to,
-    )
+    def weighing(
+        self, site: Site, of_pages: list[Diagnostic], of_site: list[Diagnostic], checker: _PageChecker
+    ) -> Weighing:
+        before, found = self.checked.site, of_pages + of_site
+        suspects = {self._old_names.get(finding.file, finding.file) for finding in of_pages} & before.changed.keys()
+        then = replace(checker, texts=self._texts).of_pages(suspects.intersection(self.checked.pages), before)
+        then += held_by(before, [finding for finding in of_pages if finding.file not in before.changed])
+        new = _surplus(found, then + _of_site(self.checked), self._old_names)
+        return Weighing(site, before, new, list(_unmatched(found, new, id)), self._history)
 
 
 def _surplus(found: Sequence[Diagnostic], old: Sequence[Diagnostic], old_names: Mapping[str, str]) -> list[Diagnostic]:

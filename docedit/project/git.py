@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from io import BytesIO
@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import UsageError
+from docedit.markdown.structure import MARKDOWN_SUFFIXES
 from docedit.project.folder import real_path
 
 # A repository that came in an archive has a stranger's settings, and these would run programs.
 _OPTIONS = ("--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 _SUBMODULE_MODE = "160000"
+_MOST_COMMITS = 5000
 
 
 class GitError(UsageError):
@@ -103,7 +105,7 @@ def is_committed_in(file: Path, texts: Sequence[str]) -> bool:
     if not top or not _commit(top, "HEAD"):
         return False
     blob = _git(top, "rev-parse", "--verify", "--quiet", f"HEAD:{real.relative_to(top).as_posix()}").strip()
-    committed = _blobs(top, [blob])[blob] if blob else ""
+    committed = _blobs(top, [blob], [blob])[blob] if blob else ""
     return any(text in committed for text in texts)
 
 
@@ -171,8 +173,11 @@ def changed_texts(top: Path, revision: str, is_wanted: Callable[[Path], bool], u
         for file in _differences(top, *commits)
         if is_wanted(file.path) or (file.old_path and is_wanted(file.old_path) and not file.path.is_symlink())
     ]
-    blobs = [blob for _, old, new, _ in wanted for blob in ((old, new) if until else (old,)) if blob.strip("0")]
-    texts = _blobs(top, blobs)
+    blobs = {
+        blob: path for path, old, new, _ in wanted for blob in ((old, new) if until else (old,)) if blob.strip("0")
+    }
+    # A clone may leave out large files, which matters only for a page.
+    texts = _blobs(top, list(blobs), [blob for blob, path in blobs.items() if path.suffix in MARKDOWN_SUFFIXES])
     return [
         Changed(path, texts.get(old, ""), texts.get(new, "") if until else None, old_path)
         for path, old, new, old_path in wanted
@@ -198,6 +203,37 @@ def diff_since(top: Path, revision: str, paths: Iterable[Path]) -> str:
     names = (f":(literal){path.relative_to(top).as_posix()}" for path in paths)
     diff = _diff(top, *layout, _known_base(top, revision, "HEAD"), "--", *names)
     return os.fsencode(diff).decode("utf-8", "replace")
+
+
+def commit_days_before(top: Path, days: int) -> str:
+    """The last that is so much older than the latest commit. Empty if there is none."""
+    latest = int(_git(top, "rev-list", "-1", "--timestamp", "HEAD", "--").split()[0])
+    return _git(top, "rev-list", "-1", "--first-parent", f"--min-age={latest - days * 86400}", "HEAD", "--").strip()
+
+
+class History:
+    """What the files were like in the branch's earlier commits. Paths are absolute, and written with `/`."""
+
+    def __init__(self, top: Path) -> None:
+        self._top, self._prefix = top, f"{top.as_posix()}/"
+
+    @cached_property
+    def commits(self) -> dict[str, list[str]]:
+        """Those that added, changed or deleted each file, the latest first."""
+        listing = ("--name-only", "-z", "--no-renames", "--no-show-signature", "--format=/%H")
+        log = _git(self._top, "log", "--first-parent", "-m", f"-{_MOST_COMMITS}", *listing, "HEAD", "--")
+        commits, commit = dict[str, list[str]](), ""
+        for name in (field.lstrip("\n") for field in log.split("\0")):
+            if name.startswith("/"):
+                commit = name[1:]
+            elif name:
+                commits.setdefault(self._prefix + name, []).append(commit)
+        return commits
+
+    def texts_before(self, path: str, commits: Sequence[str]) -> list[str]:
+        """Empty where there was no such file."""
+        name = path.removeprefix(self._prefix).replace("\n", " ")
+        return list(_blobs(self._top, [f"{commit}^:{name}" for commit in commits]).values())
 
 
 def is_merging(top: Path) -> bool:
@@ -230,14 +266,14 @@ def _differences(top: Path, *commits: str) -> Iterator[_Difference]:
         yield _Difference(top / next(fields), old_blob, new_blob, old_path)
 
 
-def _blobs(top: Path, ids: Sequence[str]) -> dict[str, str]:
-    output = BytesIO(os.fsencode(_git(top, "cat-file", "--batch", given="".join(f"{id}\n" for id in ids))))
+def _blobs(top: Path, names: Sequence[str], needed: Collection[str] = ()) -> dict[str, str]:
+    output = BytesIO(os.fsencode(_git(top, "cat-file", "--batch", given="".join(f"{name}\n" for name in names))))
     texts = {}
-    for id in ids:
+    for name in names:
         size = output.readline().split()[-1]
-        if not size.isdigit():
+        if not size.isdigit() and name in needed:
             raise GitError(f"Git lacks an earlier version of a file in {top}. In a partial clone, fetch it first.")
-        texts[id] = output.read(int(size) + 1)[:-1].decode("utf-8", "replace")
+        texts[name] = output.read(int(size) + 1)[:-1].decode("utf-8", "replace") if size.isdigit() else ""
     return texts
 
 
@@ -295,7 +331,7 @@ def _empty_tree(top: Path) -> str:
 
 def _git(top: Path, *arguments: str, given: str = "") -> str:
     with start_git(top, arguments, subprocess.PIPE) as process:
-        output, complaint = process.communicate(given.encode())
+        output, complaint = process.communicate(os.fsencode(given))
     # The status 1 with no complaint means "not found".
     if process.returncode and (complaint or process.returncode != 1):
         raise refusal(top, complaint)

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from docedit.checks.evidence import LINK_KINDS
 from docedit.engine import lint
 from docedit.engine.lint import _PageChecker
 from docedit.engine.workspace import Texts, Workspace
-from docedit.engine.workspace.lint import _OF_LINKS
 from docedit.job import Job
 from docedit.project import cores
 from docedit.sites.faults import fault
@@ -58,7 +58,7 @@ def test_no_change_leaves_a_stale_finding(tmp_path, seed):
         paths = [root / chance.choice(["", "", "", "docs/filler"])]
         links = Workspace().lint.broken_links(paths).found if chance.random() < 0.3 else None
         found = Workspace().lint.find(paths, Job()).found
-        assert links in (None, [finding for finding in found if finding.kind in _OF_LINKS]), (name, text)
+        assert links in (None, [finding for finding in found if finding.kind in LINK_KINDS]), (name, text)
         assert found == uncached(root, paths), (name, text)
         seen.add(tuple(found))
     assert len(seen) > 8

@@ -41,6 +41,13 @@ def commit(git):
     git("add --all", "commit --no-verify -m Work")
 
 
+@given("I committed everything long ago, and have committed since")
+def commit_long_ago(git, world):
+    git("add --all")
+    assert world.run("env GIT_COMMITTER_DATE=2020-01-01T12:00:00Z git commit --no-verify -m Work").returncode == 0
+    git("commit --no-verify --allow-empty -m More")
+
+
 @given(step("my own git ignore file holds {pattern}"))
 def ignore_file(git, home, pattern):
     (home / "ignore").write_text(pattern)

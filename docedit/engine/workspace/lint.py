@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from docedit.assistant.loop import Caller
 from docedit.assistant.reading import read_again
 from docedit.checks.diagnostic import Diagnostic, Fix
+from docedit.checks.evidence import LINK_KINDS
 from docedit.checks.ignoring import is_ignored
 from docedit.checks.page import with_line
 from docedit.conventions.wording import wording_of
@@ -30,7 +31,7 @@ from docedit.proposals.changes import ChangeGroup
 from docedit.proposals.file import FileProposal
 from docedit.proposals.outcome import ChangeOutcome, Outcome
 from docedit.proposals.proposal import Proposal, Transcript
-from docedit.sites.faults import LinkFault, is_sample
+from docedit.sites.faults import is_sample
 from docedit.sites.site import Site
 from docedit.storage.files import real_path
 from docedit.text.changeset import ChangeSet, Edit
@@ -39,7 +40,6 @@ __all__ = ["UNREAD_KINDS", "FileVersions", "Findings", "Lint", "finding_json", "
 
 UNREAD_KINDS = (UNREADABLE, "syntax")
 _OF_ENTRIES = ("dead navigation", "dead redirect")
-_OF_LINKS = (*get_args(LinkFault), *_OF_ENTRIES)
 # Says which of a finding's fixes to make, if any.
 Choice = Callable[[Diagnostic], Fix | None]
 
@@ -94,7 +94,7 @@ class Lint:
     def broken_links(self, paths: Sequence[Path]) -> Findings:
         """What `find` says of links, in pages, navigation and redirects, and of the files that it cannot read."""
         found, pages = self.find(paths, Job({"vale": False}), only_links=True)
-        return Findings([finding for finding in found if finding.kind in (*_OF_LINKS, *UNREAD_KINDS)], pages)
+        return Findings([finding for finding in found if finding.kind in (*LINK_KINDS, *UNREAD_KINDS)], pages)
 
     def in_site(self, project: Path, job: Job) -> list[Diagnostic]:
         """Those that only the whole site shows, in any of its files."""

@@ -42,6 +42,7 @@ class Hugo(Generator):
         default = self._setting("defaultContentLanguage").text or "en"
         self.languages = [default, *(code for code in self._language_settings() if code != default)]
         self.has_language_suffix = True
+        self._permalinks, self._keeps_case = self._setting("permalinks"), self._setting("disablePathToLower").is_true
         # The folder of each further language that has its own.
         self._roots: dict[str, str] = {}
         if any(self._setting("markup").find("typographer")):
@@ -78,11 +79,11 @@ class Hugo(Generator):
                 folders[codes[0]] = folders.get(codes[0]) or mount["source"].text
         in_folder = self._setting("defaultContentLanguageInSubdir").is_true
         self.root = self.path(folders.pop(self.languages[0], "") or self.root)
-        self.prefix = route_of(self.languages[0] if in_folder and any(folders.values()) else "")
+        self.prefix = route_of(self.languages[0].lower() if in_folder and any(folders.values()) else "")
         self._roots = {code: self.path(folder) for code, folder in folders.items() if folder}
         yield self
         for code, root in self._roots.items():
-            part = self.part(root, route_of(code))
+            part = self.part(root, route_of(code.lower()))
             part.fallback_root = self.root if code in served_too else ""
             yield part
 
@@ -97,10 +98,8 @@ class Hugo(Generator):
         folder, name = posixpath.split(super().route_name(plain, fields))
         section, is_list = f"{folder or name}".partition("/")[0], posixpath.basename(plain).startswith("_index.")
         slug = name if is_list else fields.get("slug") or name
-        permalinks = self._setting("permalinks")
-        pattern = permalinks["section" if is_list else "page"][section].text or (
-            "" if is_list else permalinks[section].text
-        )
+        pattern = self._permalinks["section" if is_list else "page"][section].text
+        pattern = pattern or ("" if is_list else self._permalinks[section].text)
         route = f"{folder}/{slug}"
         if pattern:
             title = fields.get("title", name)
@@ -110,8 +109,8 @@ class Hugo(Generator):
                 pattern, values | {"title": title, "slug": fields.get("slug") or title}, fields.get("date", "")
             )
         route = re.sub(r"[^\w./#+~@-]", "", re.sub(r"\s+", "-", route))
-        route = route if self._setting("disablePathToLower").is_true else route.lower()
-        return route_of(language if language != self.languages[0] else "", route)
+        route = route if self._keeps_case else route.lower()
+        return route_of(language.lower() if language != self.languages[0] else "", route)
 
     def publishes(self, path: str, page: Page) -> bool:
         # The other files of a page's bundle are its resources.
@@ -128,7 +127,7 @@ class Hugo(Generator):
     def route_in(self, place: str) -> str | None:
         route = super().route_in(place)
         # A hook looks a page up in any letter case.
-        is_folded = self._has_hooks and not self._setting("disablePathToLower").is_true
+        is_folded = self._has_hooks and not self._keeps_case
         return self.root + route.removeprefix(self.root).lower() if route and is_folded else route
 
     def makes(self, source: str, address: str, place: str) -> bool:

@@ -1,0 +1,233 @@
+"""Whether a finding is an error, by what the project's past shows.
+
+A build may fetch or make pages, ids and redirects that no file shows. To docedit, a link to one of those is broken from
+the day that it is written. So an old finding is an error only if something shows that readers meet it.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from typing import Protocol, get_args
+
+from rapidfuzz.distance import OSA
+
+from docedit.checks.diagnostic import Diagnostic
+from docedit.checks.doubts import doubted
+from docedit.checks.site import site_entries
+from docedit.markdown.address import Link, reference_label
+from docedit.markdown.document import Document
+from docedit.markdown.parser import FRONT_MATTER
+from docedit.sites.faults import LinkFault, fault, has_heading_worded
+from docedit.sites.generators.base import is_page
+from docedit.sites.page import Page, is_index, name_key, without_suffix
+from docedit.sites.site import Site, Target
+
+LINK_KINDS = (*get_args(LinkFault), "dead navigation", "dead redirect")
+WEIGHED_KINDS = (*LINK_KINDS, "open fence", "open comment", "half pair", "front matter", "syntax", "unreadable")
+# So many old links into one page or missing folder, with nothing to show them broken, mean that the build fills it.
+_MANY = 3
+# Of versions or files, for one link.
+_MOST_READ = 60
+_HEADING = re.compile(r"(?m)^#+ .*")
+# A shortcode, an include or a component.
+_TAG = re.compile(r"(?m)^(?:\{[{%]|<[A-Z]|--8<|::: ?\w+\.)")
+_UNSEEN = "unless the build adds it, as nothing in git shows that it broke"
+
+
+class Past(Protocol):
+    """As `project.git.History`."""
+
+    @property
+    def commits(self) -> Mapping[str, Sequence[str]]: ...
+
+    def texts_before(self, path: str, commits: Sequence[str]) -> list[str]: ...
+
+
+def held_by(before: Site, findings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """Of findings in pages that have not changed since, those that an earlier site had too."""
+    links = cache(partial(_links_in, before))
+    for finding in findings:
+        link = links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
+        if link is None or fault(before, finding.file, link) == finding.kind:
+            yield finding
+
+
+class Weighing:
+    """A site's findings are `new`, or else `old` if it already had them when it was the site `before`."""
+
+    def __init__(self, site: Site, before: Site, new: list[Diagnostic], old: list[Diagnostic], past: Past) -> None:
+        self._site, self._new, self._old, self._past = site, new, old, past
+        self._links, self._links_before = cache(partial(_links_in, site)), cache(partial(_links_in, before))
+        self._is_shown, self._is_filled = cache(self._is_shown_broken), cache(self._is_filled_by_build)
+        self._versions, self._removed = cache(self._versions_of), cache(self._removed_headings)
+        self._restored = cache(self._with_deleted_files)
+
+    def of_new(self) -> Iterator[Diagnostic]:
+        for finding in self._new:
+            if finding.kind not in LINK_KINDS:
+                yield finding
+            elif finding.subject in self._links_before(finding.file):
+                # It was there and had no finding, so a change broke it, whatever the build may add.
+                yield replace(finding, severity="error")
+            else:
+                is_like_old = self._is_filled(self._place(finding)) and not self._is_shown(finding)
+                yield doubted(finding, _UNSEEN) if is_like_old else finding
+
+    def of_old(self, gathers: bool) -> Iterator[Diagnostic]:
+        """With `gathers`, one warning stands for all the links into a place that the build fills."""
+        for place, findings in self._old_by_place.items():
+            is_filled, alike = self._is_filled(place), list[Diagnostic]()
+            for finding in findings:
+                if is_filled and gathers and not finding.certain_fix:
+                    alike.append(doubted(finding, _UNSEEN))
+                elif finding.kind in LINK_KINDS and (place or finding.kind == "undefined reference"):
+                    yield doubted(finding, _UNSEEN) if is_filled or not self._is_shown(finding) else finding
+                else:
+                    yield doubted(finding, "but it has long been so") if finding.kind in WEIGHED_KINDS else finding
+            more = f"; `docedit links` lists {len(alike) - 1} more into {place.removeprefix(self._site.root + '/')}"
+            yield from [replace(alike[0], message=alike[0].message + more)] if alike[1:] else alike
+
+    def _is_filled_by_build(self, place: str) -> bool:
+        findings = self._old_by_place.get(place, []) if place else []
+        return sum(not self._is_shown(finding) for finding in findings) >= max(_MANY, len(findings) / 2)
+
+    @cached_property
+    def _old_by_place(self) -> dict[str, list[Diagnostic]]:
+        by_place = defaultdict(list)
+        for finding in sorted(self._old, key=lambda finding: (finding.file, finding.span)):
+            by_place[self._place(finding)].append(finding)
+        return by_place
+
+    def _place(self, finding: Diagnostic) -> str:
+        """The page that lacks the anchor, or else the first folder or file on the link's path that is not there."""
+        link = self._links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
+        target = link and self._site.resolve(finding.file, link)
+        return _first_missing(self._site, target.path) if target and target.missing else ""
+
+    def _is_shown_broken(self, finding: Diagnostic) -> bool:
+        site, source, link = self._site, finding.file, self._links(finding.file).get(finding.subject)
+        if link is None or not (target := site.resolve(source, link)):
+            definition = f"[{reference_label(finding.subject) or finding.subject.strip('[]')}]:".lower()
+            texts = self._versions(source).values()
+            return any(finding.subject in text and definition in text.lower() for text in texts)
+        # Front matter and routes outside a known site are for a tool that docedit knows nothing of.
+        is_outside = site.generator(source) not in site.generators
+        if is_outside and (page := site.page(source)) and (page.fields or link.parts.path.startswith("/")):
+            return False
+        return (
+            _is_read_as_file(site, source, link, target)
+            or _is_slip(site, finding, link, target)
+            or _is_untranslated(site, source, link, target)
+            or self._once_worked(source, link, target)
+        )
+
+    def _once_worked(self, source: str, link: Link, target: Target) -> bool:
+        """Whether the link was there when its target went. One that was written later may lead to a successor."""
+        if target.missing == "anchor":
+            for commit, page in self._removed(target.path).items():
+                if (then := self._site.with_pages({target.path: page}).resolve(source, link)) and not then.missing:
+                    return link.address in self._past.texts_before(source, [commit])[0]
+            return False
+        restored = self._restored(name_key(link.decoded(link.parts.path)))
+        if (
+            not (then := restored.resolve(source, link))
+            or then.missing == "file"
+            or then.path not in self._past.commits
+        ):
+            return False
+        commit = self._past.commits[then.path][0]
+        return link.address in self._past.texts_before(source, [commit])[0] and not self._is_handed_over(
+            then.path, commit
+        )
+
+    def _versions_of(self, path: str) -> dict[str, str]:
+        commits = self._past.commits.get(path, ())[:_MOST_READ]
+        return dict(zip(commits, self._past.texts_before(path, commits), strict=True))
+
+    def _removed_headings(self, path: str) -> dict[str, Page]:
+        """By commit. Not where a tag came in their place, or only a stub was left, which the build may fill."""
+        removed, after = {}, self._site.files.text(path)
+        for commit, text in self._versions(path).items():
+            lines = set(_HEADING.findall(text)).difference(_HEADING.findall(after))
+            if lines and "\n##" in after and len(_TAG.findall(after)) <= len(_TAG.findall(text)):
+                removed[commit] = Page.of(Document("\n".join(sorted(lines))))
+            after = text
+        return removed
+
+    def _with_deleted_files(self, key: str) -> Site:
+        """The site with the deleted files that have this name. Only front matter bears on a page's address."""
+        pages = {}
+        for path in self._gone.get(key, [])[:_MOST_READ]:
+            text = self._past.texts_before(path, self._past.commits[path][:1])[0] if is_page(path) else ""
+            pages[path] = Page.of(Document(front[0] if (front := FRONT_MATTER.match(text)) else ""))
+        return self._site.with_pages(pages)
+
+    def _is_handed_over(self, path: str, commit: str) -> bool:
+        """Whether the commit that deleted a file also changed one that names it, as a list of files to fetch does."""
+        name, commits = re.compile(rf"(?<![\w.-]){re.escape(posixpath.basename(path))}\b"), self._past.commits
+        others = [other for other in commits if commit in commits[other] and not is_page(other)][:_MOST_READ]
+        naming = (other for other in others if name.search(self._site.files.text(other)))
+        return not is_index(path) and any(not self._links(other) for other in naming)
+
+    @cached_property
+    def _gone(self) -> dict[str, list[str]]:
+        """The deleted files, by the keys of their names."""
+        gone = defaultdict(list)
+        for path in self._past.commits:
+            for key in () if path in self._site.files else Page([], [], {}).names(path):
+                gone[key].append(path)
+        return gone
+
+
+def _links_in(site: Site, file: str) -> dict[str, Link]:
+    page = site.page(file)
+    links = page.links if page else (entry.link for entry in site_entries(site) if entry.file.path == file)
+    return {link.address: link for link in links}
+
+
+def _is_read_as_file(site: Site, source: str, link: Link, target: Target) -> bool:
+    """Whether no build comes between the page and its reader, and the link is written as one to a file or heading."""
+    owner, page = site.owner(source), site.page(target.path)
+    if not is_page(source) or site.generator(source).is_site or (owner.is_site and owner.home != site.root):
+        return False
+    if target.missing == "anchor":
+        return page is not None and link.kind != "html" and not has_heading_worded(page, link)
+    names_file = link.kind == "wiki" or posixpath.splitext(link.parts.path)[1] not in ("", ".html")
+    return names_file and (link.kind == "wiki" or target.path.startswith(site.root + "/"))
+
+
+def _is_slip(site: Site, finding: Diagnostic, link: Link, target: Target) -> bool:
+    """Whether one letter, or the number of `../`, is all that is wrong."""
+    path = link.parts.path
+    if (
+        is_page(path)
+        and not is_index(path)
+        and link.address.lstrip("./") in (f.text.lstrip("./") for f in finding.fixes)
+    ):
+        return True
+    if target.missing == "anchor" and (page := site.page(target.path)):
+        written, style = link.decoded(link.parts.fragment), site.id_styles(finding.file, link, target)[0]
+        known = {page.id_of(anchor, style) for anchor in range(len(page.anchors))}
+    else:
+        folder, written = posixpath.split(_first_missing(site, target.path))
+        known = {file[len(folder) + 1 :].partition("/")[0] for file in site.files.under(folder)}
+    # Another number is another thing, and other signs may be those of another slugger.
+    wanted, *others = (re.sub(r"[\W\d_]", "", without_suffix(name).casefold()) for name in (written, *known))
+    return wanted not in others and any(len(other) > 3 and OSA.distance(wanted, other) == 1 for other in others)
+
+
+def _is_untranslated(site: Site, source: str, link: Link, target: Target) -> bool:
+    """Whether the link names a heading as the page's original has it."""
+    generator, fragment = site.generator(target.path), link.decoded(link.parts.fragment)
+    originals = (site.page(generator.in_language(target.path, code)) for code in ("", *generator.languages[:1]))
+    style = site.id_styles(source, link, target)[0]
+    return target.missing == "anchor" and any(page and page.find(fragment, style) is not None for page in originals)
+
+
+def _first_missing(site: Site, path: str) -> str:
+    while (folder := posixpath.dirname(path)).startswith(site.root + "/") and not site.is_folder(folder):
+        path = folder
+    return path
