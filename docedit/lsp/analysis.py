@@ -44,7 +44,8 @@ class Analysis:
         self._stale: dict[str, None] = {}
         self._is_scheduled = False
         self._lock = threading.Lock()
-        self._listings: dict[Path, tuple[float, Future[None]]] = {}
+        self._listings: dict[Path, Future[None]] = {}
+        self._listed_at: dict[Path, float] = {}
         self._last: tuple[Buffer, Inspection] | None = None
         self._last_findings: tuple[Buffer, list[Diagnostic]] | None = None
         self._titles: dict[str, int] = {}
@@ -58,7 +59,7 @@ class Analysis:
                 threading.Timer(_DELAY_SECONDS, self._worker.submit, [self._publish_next]).start()
 
     def files_changed(self) -> None:
-        self._listings = {project: (float("-inf"), listing) for project, (_, listing) in self._listings.items()}
+        self._listed_at.clear()
         self.refresh()
 
     def closed(self, buffer: Buffer) -> None:
@@ -94,10 +95,12 @@ class Analysis:
         if buffer.is_untitled:
             return None
         index = self._workspace.links.index(buffer.path)
-        started, listing = self._listings.get(index.project, (float("-inf"), None))
-        if listing is None or ((listing.running() or listing.done()) and time.monotonic() - started > _LISTING_SECONDS):
-            listing = self._lister.submit(self._list, index, is_first=listing is None)
-            self._listings[index.project] = time.monotonic(), listing
+        listing, now = self._listings.get(index.project), time.monotonic()
+        is_queued = listing and not listing.running() and not listing.done()
+        if not is_queued and now - self._listed_at.get(index.project, float("-inf")) > _LISTING_SECONDS:
+            # Before the listing starts, so that a change of files during it is not forgotten.
+            self._listed_at[index.project] = now
+            listing = self._listings[index.project] = self._lister.submit(self._list, index, is_first=not listing)
             if not index.is_listed:
                 wait([listing], _SECONDS_FOR_LISTING)
         return index if index.is_listed else None
