@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docedit.agents import launch
-from docedit.agents.install import claude_parts
+from docedit.agents.install import claude_code
 from docedit.agents.install.claude_code import plan
 from docedit.agents.launch import check
 from docedit.errors import DoceditError
@@ -108,10 +108,10 @@ _EVENTS = st.dictionaries(st.sampled_from(["SessionStart", "SessionEnd", "Stop"]
 )
 def test_any_settings_come_back_as_they_were(settings, indent):
     raw, blanks = json.dumps(settings, indent=indent), {}
-    installed = claude_parts.hooks(raw, blanks, False).text
+    installed = claude_code.hooks(raw, blanks, False).text
     assert json.loads(installed) | {"hooks": 0} == settings | {"hooks": 0}
     assert installed.count("-m docedit hook") == 2
-    assert claude_parts.hooks(installed, blanks, True).text == raw
+    assert claude_code.hooks(installed, blanks, True).text == raw
 
 
 def test_linked_dotfiles_stay_links(home):

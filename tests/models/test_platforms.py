@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from docedit.agents.install import claude_parts
+from docedit.agents.install import claude_code
 from docedit.errors import DoceditError
 from docedit.models import programs
 from docedit.storage import files, platforms
@@ -59,14 +59,14 @@ def test_windows_ends_the_whole_tree_of_processes(windows, tmp_path, monkeypatch
 
 
 def test_windows_hooks_need_no_shell_and_replace_those_that_did(monkeypatch):
-    with_shell = claude_parts.hooks(None, {}, False).text
+    with_shell = claude_code.hooks(None, {}, False).text
     monkeypatch.setattr(platforms, "WINDOWS", True)
     for before in (None, with_shell):
-        installed = claude_parts.hooks(before, {}, False).text
+        installed = claude_code.hooks(before, {}, False).text
         ((hook,),) = (group["hooks"] for group in json.loads(installed)["hooks"]["SessionEnd"])
         assert (hook["command"], hook["args"][-3:]) == (sys.executable, ["docedit", "hook", "session-end"])
-        assert claude_parts.hooks(installed, {}, False).text == installed
-        assert claude_parts.hooks(installed, {}, True).text is None
+        assert claude_code.hooks(installed, {}, False).text == installed
+        assert claude_code.hooks(installed, {}, True).text is None
 
 
 def hold_open(monkeypatch, times, meanwhile=lambda: None):

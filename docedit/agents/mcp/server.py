@@ -13,7 +13,6 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from docedit.agents.mcp import reach
-from docedit.agents.mcp.checkouts import Checkouts
 from docedit.agents.mcp.editing import Editing
 from docedit.agents.mcp.paging import Data, abridged, as_json
 from docedit.agents.mcp.reading import SiteReading
@@ -53,32 +52,25 @@ class _StrictServer(MCPServer):
 def serve() -> None:
     started_in = Path.cwd()
     reach.enter()
-    checkouts = Checkouts(Path.cwd(), started_in)
+    checkouts = reach.Checkouts(Path.cwd(), started_in)
     workspace, words = Workspace(), texts("tools")
     editing, reading, recalling = Editing(workspace), SiteReading(workspace), Recalling(find_project(Path.cwd()))
     server = _StrictServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
-    tools: dict[Callable[..., Data], ToolAnnotations] = {
-        recalling.recall: _READS,
-        recalling.list_memories: _READS,
-        recalling.propose: _ADDS,
-        recalling.load_tier: _READS,
-        editing.list_markers: _READS,
-        editing.apply: _EDITS,
-        editing.undo: _EDITS,
-        editing.move: _EDITS,
-        reading.lint: _READS,
-        reading.check_links: _READS,
-        reading.outline: _READS,
-        reading.search: _READS,
-        reading.backlinks: _READS,
-    }
-    for tool, hints in tools.items():
-        answering = _answering(tool, checkouts)
-        server.add_tool(answering, description=words[tool.__name__], annotations=hints, structured_output=False)
+
+    def offer(hints: ToolAnnotations, *tools: Callable[..., Data]) -> None:
+        for tool in tools:
+            answering = _answering(tool, checkouts)
+            server.add_tool(answering, description=words[tool.__name__], annotations=hints, structured_output=False)
+
+    offer(_EDITS, editing.apply, editing.undo, editing.move)
+    offer(_READS, editing.list_markers, reading.lint, reading.check_links)
+    offer(_READS, reading.outline, reading.search, reading.backlinks)
+    offer(_READS, recalling.recall, recalling.list_memories, recalling.load_tier)
+    offer(_ADDS, recalling.propose)
     server.run("stdio")
 
 
-def _answering(tool: Callable[..., Data], checkouts: Checkouts) -> Callable[..., CallToolResult]:
+def _answering(tool: Callable[..., Data], checkouts: reach.Checkouts) -> Callable[..., CallToolResult]:
     place = next((name for name in ("file", "path") if name in inspect.signature(tool).parameters), None)
 
     @wraps(tool)

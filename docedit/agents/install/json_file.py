@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -9,6 +11,8 @@ from docedit.text.source import Source, line_start
 
 # Keys and list positions, from the top.
 Route = tuple[str | int, ...]
+# What was there but empty before docedit added to it, as it was written. The key is its route, or "" for the file.
+Blanks = dict[str, str]
 
 _DECODER = json.JSONDecoder()
 _GAP = re.compile(r"[\s,:]*")
@@ -22,20 +26,45 @@ class _Member(NamedTuple):
     value: Span
 
 
-class JsonText:
-    """Raises ValueError if `raw` is not JSON."""
+class JsonFile:
+    """Makes the objects and lists that a new member needs, and clears them away with their last member.
 
-    def __init__(self, raw: str) -> None:
-        self._take(raw)
+    Raises ValueError for a text that is not JSON, or not of the shape asked for.
+    """
 
-    def written(self, route: Route) -> str:
-        return self._span(route).of(self._text)
+    def __init__(self, raw: str | None, blanks: Blanks) -> None:
+        """`raw` is None if there is no file."""
+        self.given, self._blanks = raw, blanks
+        try:
+            self._take("{}\n" if raw is None or not Source(raw).text.strip() else raw)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"it is not JSON ({error})") from error
 
-    def add(self, route: Route, key: str | None, value: object) -> None:
-        """Put a last member in an object, or with no key in a list."""
+    @property
+    def raw(self) -> str | None:
+        """None if the file is no longer needed."""
+        return self._source.raw if self._value else self._blanks.get("")
+
+    def at(self, route: Route) -> Any:
+        return reduce(getitem, route, self._value)
+
+    def container(self, route: Route, kind: type) -> Any:
+        """Empty if it is missing."""
+        value = self.container(route[:-1], dict).get(route[-1], kind()) if route else self._value
+        if not isinstance(value, kind):
+            raise ValueError(f"{_name(route) or 'it'} is not {'a list' if kind is list else 'an object'}")
+        return value
+
+    def put_in(self, route: Route, key: str | None, value: object) -> None:
+        """Add a last member to an object, or with no key to a list."""
+        if route and route[-1] not in self.container(route[:-1], dict):
+            self.put_in(route[:-1], str(route[-1]), [value] if key is None else {key: value})
+            return
         container, name = self._span(route), "" if key is None else f"{json.dumps(key)}: "
         members = self._members(container)
         if not members:
+            if self.given is not None:
+                self._blanks[_name(route)] = container.of(self._text) if route else self.given
             outer = self._indent_at(container.start)
             inner = outer + self._step()
             text = f"\n{inner}{name}{self._laid_out(value, inner)}\n{outer}"
@@ -50,35 +79,32 @@ class JsonText:
         self._edit(last.value.end, last.value.end, text)
 
     def put(self, route: Route, value: object) -> None:
-        self.put_written(route, self._laid_out(value, self._indent_at(self._span(route).start)))
+        span = self._span(route)
+        self._edit(*span, self._laid_out(value, self._indent_at(span.start)))
 
-    def put_written(self, route: Route, text: str) -> None:
-        self._edit(*self._span(route), text)
-
-    def remove(self, route: Route) -> None:
-        container = self._span(route[:-1])
+    def take_out(self, route: Route) -> None:
+        parent = route[:-1]
+        container = self._span(parent)
         members = self._members(container)
-        place = _place(members, route[-1])
-        if place:
+        if len(self.at(parent)) == 1 and parent:
+            if _name(parent) in self._blanks:
+                self._edit(*container, self._blanks[_name(parent)])
+            else:
+                self.take_out(parent)
+        elif place := _place(members, route[-1]):
             self._edit(members[place - 1].value.end, members[place].value.end, "")
         elif len(members) > 1:
             self._edit(members[0].start, members[1].start, "")
         else:
-            self._edit(container.start + 1, container.end - 1, "")
-
-    def at(self, route: Route) -> Any:
-        value = self._value
-        for key in route:
-            value = value[key]
-        return value
+            self._edit(*container, "{}")
 
     def _take(self, raw: str) -> None:
         self._source = Source(raw)
-        self.raw, self._text = raw, self._source.text
+        self._text = self._source.text
         self._value = json.loads(self._text, parse_constant=_refuse)
 
     def _edit(self, start: int, end: int, text: str) -> None:
-        self._take(self._source.to_raw(ChangeSet(len(self._text), (Edit(start, end, text),))).apply(self.raw))
+        self._take(replaced(self._source, start, end, text))
 
     def _span(self, route: Route) -> Span:
         span = Span(self._past(_GAP, 0), len(self._text.rstrip()))
@@ -112,6 +138,15 @@ class JsonText:
 
     def _laid_out(self, value: object, indent: str) -> str:
         return json.dumps(value, ensure_ascii=False, indent=self._step()).replace("\n", "\n" + indent)
+
+
+def replaced(source: Source, start: int, end: int, text: str) -> str:
+    """The raw text, with one span of the plain text replaced."""
+    return source.to_raw(ChangeSet(len(source.text), (Edit(start, end, text),))).apply(source.raw)
+
+
+def _name(route: Route) -> str:
+    return ".".join(map(str, route))
 
 
 def _place(members: list[_Member], key: str | int) -> int:
