@@ -167,8 +167,8 @@ def dead_addresses(before: BuiltSite, after: BuiltSite) -> Iterator[str]:
         page = after.pages.get(file)
         if redirect := page.redirect if page else redirects.get(route, redirects.get(name)):
             page = after.pages.get(after.file_at(urlsplit(redirect).path, file))
-        # Hugo's numbered lists of posts are no pages of the source.
-        if (not page or page.redirect) and not re.search(r"/page/\d+$", route):
+        # Hugo's numbered lists of posts are no pages of the source, nor is what Docusaurus makes for `fromExtensions`.
+        if (not page or page.redirect) and not re.search(r"/page/\d+$|\.html$", route):
             yield name
 
 

@@ -97,7 +97,7 @@ _EARLY_DIRECTIVES: tuple[tuple[LinkKind, str, re.Pattern[str]], ...] = (
 )
 # A site's own shortcode, such as a figure or a card, may take a path.
 _SHORTCODE = lazy_regex(r"\{\{[<%](?! *(?:/\*|(?:rel)?ref ))[^{}]{1,999}\}\}")
-_QUOTED_PATH = lazy_regex(r'[\s=]"([^"\s]*(?:/[^"\s]*|\.\w{2,8}))"')
+_QUOTED_PATH = lazy_regex(r'[\s=]"([^"\s]*(?:/[^"\s]*|\.\w{2,8}))"|\s(?:link|href)="([\w-]+)"')
 # A component may take an address under a name of its own, or in a list.
 _COMPONENT = lazy_regex(r"<[A-Z][\w.]*\s[^<>]{1,2000}>")
 _PROPERTY = lazy_regex(r"""\b(?:link|url|image|img|href|src|to)(?:=\{?|: *)["']([./][^"'\n]*)["']""")

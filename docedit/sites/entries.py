@@ -57,6 +57,8 @@ class Redirects(NamedTuple):
     new: Spelling
     # For a list: the keys of the two addresses.
     keys: tuple[str, str] | None = None
+    # If the list has yet to be made: its key in `node`.
+    new_key: str = ""
 
     @property
     def all(self) -> list[Redirect]:

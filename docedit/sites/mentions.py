@@ -85,11 +85,14 @@ class Mentions:
         if path is None:
             return None
         old = _located(self._before, path, fragment)
+        new = self._shift.new_target(old)
         if self._shift.paths[path] != path:
-            return old
+            # A page may keep its address as its file moves.
+            is_kept = new and self._before.address(path) == self._after.address(new.path)
+            found = self._after.resolve(file, Link("entry", written, 0, 0)) if is_kept else None
+            return None if new and leads_to(found, new) else old
         if without_suffix(address) == address and self._before.route(path) != self._after.route(path):
             return old
-        new = self._shift.new_target(old)
         return None if new and leads_to(_located(self._after, path, fragment), new) else old
 
     def _names_of(self, path: str) -> set[str]:

@@ -125,6 +125,14 @@ class MenuFollower:
                     edit = Edit(0, 0, f"---\ntitle: {DataFile('', '').written(self._title(path))}\n---\n\n")
                     yield Rewrite(path, (edit,), "link", Stale(Link("entry", "", 1, 0), old, new, None), "", "")
 
+    def patterns(self, path: str, text: str) -> Iterator[Rewrite]:
+        """An entry of a page that is a menu may be no link, but a pattern such as `guide/*.md`."""
+        for found in re.finditer(r"(?m)^[ \t]*[-+*] +([^\s\[*]+/\S*\*\S*) *$", text):
+            link = Link("string", found[1], text.count("\n", 0, found.start()) + 1, found.start(1))
+            if (stale := self._follower.judge(link, path, path)) and stale.address:
+                edit = Edit(*found.span(1), stale.address)
+                yield Rewrite(path, (edit,), "menu entry", stale, link.address, stale.address)
+
     def in_page(self, version: PageVersion) -> Iterator[Rewrite]:
         """Where a page is itself a menu, with an entry on each line, its links follow as any do. Lines come and go."""
         source, document = version.path, version.document

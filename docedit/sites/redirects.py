@@ -127,9 +127,11 @@ class Redirector:
             if sample:
                 edits = file.insertion(sample.item, file.copy(sample.item, {sample.old: old, sample.new: new}), number)
             else:
-                keys = table.keys
+                keys, is_last = table.keys, number == len(pairs) - 1
                 entry = file.table({keys[0]: old, keys[1]: new}) if keys else file.pair(old, new)
-                edits = [file.filling(table.node, entry, is_last=not kept and number == len(pairs) - 1)]
+                if table.new_key:
+                    entry = f"{table.new_key}: [" * (number == 0) + entry + "]" * is_last
+                edits = [file.filling(table.node, entry, is_last and not (table.node.items if table.new_key else kept))]
             yield Rewrite(file.path, tuple(edits), "redirect", one.cause, old, new)
 
     def _new(self, spelling: Spelling, dead: Dead) -> str:

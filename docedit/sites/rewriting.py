@@ -115,6 +115,9 @@ class LinkRewriter:
         yield from redirector.changes()
         self.warnings.name_dead([dead.address for dead in redirector.dead])
         yield from self._menus.titles()
+        for generator in self._follower.before.generators if shift.folders else ():
+            for path in filter(self._follower.after.page, generator.menu_pages):
+                yield from self._menus.patterns(path, Source(self._read(path)).text)
         if shift.offspring or self._deletes:
             versions = [revision.new for revision in shift.revisions if revision.new]
             for path in pages:

@@ -110,6 +110,26 @@ CASES = {
         "a.md x/a.md",
         {"b.md": '<a href=" «|x/»a.md ">a</a>\n'},
     ),
+    "mkdocs: a pattern in a page that is the menu": (
+        "docs/g docs/h",
+        {"mkdocs.yml": "plugins: [literate-nav]\n", "docs/g/a.md": PAGE, "docs/SUMMARY.md": "* Use\n    * «g|h»/*.md\n* z/*\n"},
+    ),
+    "hugo: a card gives a bare name": (
+        "content/g/a.md content/g/b.md",
+        HUGO | {"content/g/_index.md": '{{< card link="«a|b»" icon="a" >}}\n'},
+    ),
+    "docusaurus: the plugin has no list yet": (
+        "docs/g docs/h",
+        {
+            "docusaurus.config.js": DOCUSAURUS % "plugins: [['client-redirects', {«|redirects: [{from: '/docs/g/a', to: '/docs/h/a'}, {from: '/docs/g/b', to: '/docs/h/b'}], »fromExtensions: ['html']}]]",
+            "docs/g/a.md": PAGE,
+            "docs/g/b.md": PAGE,
+        },
+    ),
+    "docusaurus: the host's table comes before a new list": (
+        "docs/a.md docs/b.md",
+        {"docusaurus.config.js": DOCUSAURUS % "plugins: [['client-redirects', {}]]", "static/_redirects": "/y /docs/z\n«|/docs/a /docs/b\n»"},
+    ),
     "mkdocs: an empty table": ("docs/a.md docs/b.md", {"mkdocs.yml": f"{MAPS}«|\n        a.md: b.md»\n"}),
     "mkdocs: a table in braces": ("docs/a.md docs/b.md", {"mkdocs.yml": MAPS + " {«|a.md: b.md»}\n"}),
     "mkdocs: moving back makes no loop": ("docs/a.md docs/z.md", {"mkdocs.yml": MAPS + "\n        «z.md: a.md|a.md: z.md»\n"}),
@@ -606,6 +626,13 @@ def test_a_canvas_follows_a_heading_that_is_renamed(tmp_path):
 def test_another_sites_address_after_a_space_is_left_alone(tmp_path):
     text = '<a href=" https://x.org">x</a>\n'
     assert move(write(tmp_path, {"a.md": text}), "a.md", "x/a.md")[0] == {"x/a.md": text}
+
+
+def test_a_route_that_a_moved_page_keeps_is_not_named(tmp_path):
+    files = {"docusaurus.config.js": DOCUSAURUS % "", "docs/a.md": "---\nslug: /a\n---\n"}
+    write(tmp_path, files | {"src/x.js": "go('/docs/a')\nread('docs/a.md')"})
+    _, (warning,) = move(tmp_path, "docs/a.md", "docs/b.md")
+    assert "src/x.js:2" in warning
 
 
 def test_no_wikilink_is_written_that_nothing_reads(tmp_path):

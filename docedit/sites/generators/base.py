@@ -281,7 +281,8 @@ class Generator:
         if self.main is not self or not self.is_site:
             return self.main.tables if self.is_site else []
         own = (table for table in self.redirect_tables() if table.node and table.node.kind != "other")
-        return [*own, *other_tables(self.files, self.home, self.base, self.imported(self.data_files[0]))]
+        others = other_tables(self.files, self.home, self.base, self.imported(self.data_files[0]))
+        return sorted((*own, *others), key=lambda table: bool(table.new_key))
 
     @cached_property
     def entries(self) -> list[SiteEntry]:

@@ -189,4 +189,5 @@ class Docusaurus(Generator):
 
     def redirect_tables(self) -> Iterator[Redirects]:
         for options in self._plugins("client-redirects"):
-            yield Redirects(self.data_files[0], options["redirects"], "route", "route", ("from", "to"))
+            node, new_key = (options["redirects"], "") if options["redirects"] else (options, "redirects")
+            yield Redirects(self.data_files[0], node, "route", "route", ("from", "to"), new_key)
