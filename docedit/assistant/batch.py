@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from docedit.assistant.loop import Exchange, KeptReadingError
+from docedit.assistant.loop import Exchange, KeptReadingError, ReadRequests
 from docedit.assistant.material import Batch, Material
-from docedit.assistant.pages import Chosen, ReadRequests
+from docedit.assistant.pages import Chosen
 from docedit.harness.briefing import ShownPage, page_texts, repair_note
 from docedit.harness.extract import BadReply
 from docedit.harness.reply import decode_reply, join_replies

@@ -3,15 +3,14 @@
 import math
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docedit.errors import DoceditError
-from docedit.harness.briefing import ShownPage, label
+from docedit.harness.briefing import ShownPage
 from docedit.harness.excerpt import around_hits, split, whole_lines
-from docedit.harness.request import estimate_tokens, prompt
+from docedit.harness.request import estimate_tokens
 from docedit.history.edits import Texts
 from docedit.markdown.anchors import heading_id
 from docedit.markdown.blocks import TooDeepError
@@ -25,16 +24,11 @@ from docedit.text.regex import lazy_regex
 from docedit.text.search import Term, folded, rank
 from docedit.text.source import Source
 
-if TYPE_CHECKING:
-    from docedit.assistant.source import SourceView
-
 # Ranking cuts a page at lines like these, without parsing it, and cuts long stretches again.
 _HEADING = lazy_regex(f"^{HEADING_MARKS}", re.MULTILINE)
 _LONGEST_STRETCH = 2000
 # The lines around a page or a part of it.
 _FRAME_TOKENS = 30
-# Finding the right place in source code takes more steps than finding a page.
-_MOST_READS, _MOST_READS_OF_SOURCE = 3, 8
 
 # By name: stretches of a page, or None for all of it.
 Chosen = dict[str, list[Span] | None]
@@ -198,39 +192,6 @@ class View:
                 edges = [0, *(edge for span in known for edge in span), len(page.document.text)]
                 gaps = map(Span, edges[::2], edges[1::2])
                 yield page._replace(parts=list(_overlaps(page.spans, list(gaps))))
-
-
-class ReadRequests:
-    """Answers a model that asks to read or to search, a few times at most."""
-
-    def __init__(
-        self,
-        view: View,
-        budget: int,
-        show: Callable[[list[ShownPage], Chosen], list[str]],
-        source: "SourceView | None" = None,
-    ) -> None:
-        """`show` gets the pages' text that is new and what was shown before, and gives the paragraphs to send."""
-        self._view, self._budget, self._show, self._source = view, budget, show, source
-        self.rounds_left = _MOST_READS_OF_SOURCE if source else _MOST_READS
-
-    def answer(self, read: Sequence[str], search: Sequence[str]) -> str:
-        self.rounds_left -= 1
-        view, earlier, terms = self._view, dict(self._view.parts), Term.all(search)
-        # What names no page may name source code.
-        files = [place for place in read if self._source and not view.pages.requested(place)]
-        code, in_code = self._source.answer(files, terms) if self._source else ([], [])
-        missed = [place for place in read if place not in files and not view.add_requested(place, self._budget)]
-        # A name from the code may stand in many pages, which would fill the budget at once.
-        room = min(self._budget, view.tokens + self._budget // 16) if self._source else self._budget
-        for term, by_page in view.pages.containing_each(terms).items():
-            added = [view.add_around(name, hits, room) for name, hits in by_page.items()]
-            if term not in in_code and not (added and all(added)):
-                missed.append(term.text)
-        paragraphs = [*self._show(list(view.shown_since(earlier)), earlier), *code]
-        if missed:
-            paragraphs.append(label("unread", headings=", ".join(missed)))
-        return "\n\n".join((*paragraphs, prompt("more-shown.md") if self.rounds_left else label("answer_now")))
 
 
 def in_batches(pages: Pages, chosen: Chosen, budget: float) -> list[View]:

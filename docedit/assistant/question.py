@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from docedit.assistant import context
-from docedit.assistant.loop import Caller, Exchange, KeptReadingError
-from docedit.assistant.pages import Pages, ReadRequests, View
+from docedit.assistant.loop import Caller, Exchange, KeptReadingError, ReadRequests
+from docedit.assistant.pages import Pages, View
 from docedit.assistant.relevance import literal_terms, search_terms
 from docedit.assistant.source import SourceSearch, SourceView
 from docedit.checks.diagnostic import Diagnostic

@@ -51,6 +51,7 @@ _SCALES = (
 _STEPS = [[lazy_regex(f"(?:{step})") for step in scale.split("/")] for scale in _SCALES]
 # The longest phrases come first, so that "at most" is not read as "most".
 _ANY_STEP = lazy_regex(rf"\b(?:at least|at most|{'|'.join(_SCALES).replace('/', '|')})\b")
+# Each word of a step starts with one of these.
 _STEP_STARTS = tuple(set(re.findall(r"(?<!\\)[a-z]{2,}", " ".join(_SCALES))))
 # Words that limit a statement, each with those that a rewrite may use for the same end.
 _LIMITS = [

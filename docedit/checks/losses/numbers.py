@@ -66,7 +66,7 @@ def numbers_in_words(text: str) -> Iterator[tuple[re.Match[str], str]]:
 
 
 def _has_number_word(lower: str) -> bool:
-    """Several times quicker than the pattern, and most passages have none."""
+    """Several times quicker than the pattern, and most passages have none. The "ten" in "often" does not count."""
     return any(re.search(rf"{word}\b(?<!\w{word})", lower) for word in _WORDS if word in lower)
 
 
