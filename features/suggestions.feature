@@ -65,6 +65,31 @@ Feature: Changes left as suggestions
     Then the model was told "{==tin==}{>>Does it rust?<<} /@puffin: it does, say so @/"
     And "spec.md" contains "The lid is tin, which rusts."
 
+  Scenario: A suggestion in a code block stands at its line
+    Given a file "run.md":
+      """
+      Start it: /@puffin: the port is 8080 now @/
+
+      ```sh
+      kettle serve --port 80
+      ```
+      """
+    And the model replies:
+      """
+      {"changes": [{"op": "replace", "find": "--port 80", "content": "--port 8080", "reason": "New port"}]}
+      """
+    When I run `docedit process run.md --suggest`
+    Then "run.md" contains "kettle serve --port {~~80~>8080~~}{>>New port (in code)"
+    When I run `docedit accept run.md --all`
+    Then "run.md" reads:
+      """
+      Start it:
+
+      ```sh
+      kettle serve --port 8080
+      ```
+      """
+
   Scenario: Code in HTML is no suggestion, and another tool's notes stay out of my prose
     Given a file "notes.md":
       """

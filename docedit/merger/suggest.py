@@ -22,8 +22,6 @@ from docedit.text.words import UNSPACED, WORD
 # A word, with the signs inside it as in "3.5" or "can't", and a run of one emphasis mark.
 _UNBROKEN = rf"[^\W{UNSPACED}]+(?:[-.,'’]?[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0df3])*|\*+|~+"
 _LONGEST_WORD = 100
-# In lines. A code block up to this long is marked whole, so that its code stays sound and other tools show the mark.
-_LONGEST_WHOLE_CODE = 12
 # How far a piece may lie from its edit: a line feed and a blank line.
 MOST_SLIDE = 2
 _COMMENT_MARKS = lazy_regex(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
@@ -104,7 +102,7 @@ class _Writer:
         if self._is_written_as_it_is(piece):
             yield Edit(start, end, new)
             return
-        reason = reason_mark(*label, in_code=is_in_long_code(self._old, piece.old))
+        reason = reason_mark(*label, in_code=_is_inside_code(self._old, piece.old))
         if self._has_comment(piece):
             # A highlight cannot hold a suggestion, so its comment follows the suggestion instead.
             reason += "".join(mark for mark in _COMMENT_MARKS.findall(new) if mark.startswith("{>>"))
@@ -217,16 +215,16 @@ def _marks_around(old: str, new: str) -> tuple[str, str]:
 
 
 def unbroken(document: Document, span: Span, words: bool = True) -> Span:
-    """`span`, widened so that it starts and ends in no comment, no code but a long block's and, if asked, no word."""
-    return _with_whole_ends(document, span, words, code=not is_in_long_code(document, span))
+    """`span`, widened so that it starts and ends in no comment, no code but that of one block and, if asked, no word."""
+    return _with_whole_ends(document, span, words, code=not _is_inside_code(document, span))
 
 
-def is_in_long_code(document: Document, span: Span) -> bool:
-    """Whether it lies between the fences of a code block that is too long to be marked whole."""
+def _is_inside_code(document: Document, span: Span) -> bool:
+    """Whether it lies within the code of one block, clear of its fences."""
     text, block = document.text, document.masked.block_at(line_end(document.text, span.start))
-    if not block or block.kind != "fence" or text.count("\n", block.start, block.end) <= _LONGEST_WHOLE_CODE:
-        return False
-    return line_end(text, block.start) < span.start and span.end < line_start(text, block.end)
+    if block and block.kind == "fence":
+        return line_end(text, block.start) < span.start and span.end < line_start(text, block.end)
+    return block is not None and block.kind == "indented code" and block.span.holds(span)
 
 
 def _with_whole_ends(document: Document, span: Span, words: bool, code: bool = True) -> Span:
@@ -256,14 +254,14 @@ def _settled_text(document: Document, accept: bool) -> str:
 
 
 def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
-    """Over `document.text`. Code is highlighted whole, unless it is a long block."""
+    """Over `document.text`. Inline code is highlighted whole."""
     if not content.strip():
         raise Refusal("empty comment", "its comment is empty", quoted)
     span = quoted.trimmed(document.text)
     # Marks do not nest, so a remark on one goes after it.
     if marks := document.marks_near(span):
         end = max(span.end, marks[-1].span.end)
-        return [Edit(end, end, reason_mark(content, in_code=is_in_long_code(document, Span(end, end))))]
+        return [Edit(end, end, reason_mark(content, in_code=_is_inside_code(document, Span(end, end))))]
     text = document.text
     # A mark before a bullet or a heading's hashes, or in a link's address, would undo them.
     if (prefix := _BEFORE_WORDS.match(text, line_start(text, span.start))) and span.start < prefix.end() < span.end:
@@ -273,5 +271,5 @@ def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
         if whole.overlaps(span) and not Span(*link.span("text")).holds(span):
             span = span.covering(whole)
     start, end = unbroken(document, span, words=False)
-    remark = reason_mark(content, in_code=is_in_long_code(document, Span(start, end)))
+    remark = reason_mark(content, in_code=_is_inside_code(document, Span(start, end)))
     return [Edit(start, start, "{=="), Edit(end, end, "==}" + remark)]

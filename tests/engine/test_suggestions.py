@@ -52,7 +52,10 @@ def kinds(text):
         ("A kettle.", op("insert_after", "kettle", "s"), "A {~~kettle~>kettles~~}."),
         ("It is very hot.", op("delete", "very "), "It is {--very --}hot."),
         ("Run `boil -a` now.", op("replace", "-a", "-b"), "Run {~~`boil -a`~>`boil -b`~~} now."),
-        ("A\n\n```\nx y\n```\n\nB", op("replace", "x y", "x z"), "A\n{~~\n```\nx y\n```\n~>\n```\nx z\n```\n~~}\nB"),
+        ("A\n\n```\nx y\n```\n\nB", op("replace", "x y", "x z"), "A\n\n```\nx {~~y~>z~~}{>>(in code)<<}\n```\n\nB"),
+        ("A\n\n    x y\n    z\n", op("replace", "x", "w"), "A\n\n    {~~x~>w~~}{>>(in code)<<} y\n    z\n"),
+        ("> ```\n> x\n> ```\n", op("insert_after", "x", "\ny"), "> ```\n> x{++\n> y++}{>>(in code)<<}\n> ```\n"),
+        ("A\n\n```\nx\n```\n\nB", op("replace", "```\nx", "```c\nx"), "A\n{~~\n```\nx\n```\n~>\n```c\nx\n```\n~~}\nB"),
         ("Use gem here.", op("replace", "gem", "~> 2"), "Use {--gem--}{++~> 2++} here."),
         ("---\ntitle: Old\n---\n", op("replace", "Old", "New"), "---\ntitle: {~~Old~>New~~}\n---\n"),
         ("- a\n- c\n", op("insert_before", "- c", "- b\n"), "- a{++\n- b++}\n- c\n"),
@@ -221,7 +224,7 @@ LONG_CODE = f"Set it:\n\n```yaml\n{SETTINGS}sample: {{++x++}}\n```\n\nDone.\n"
     ],
 )
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
-def test_a_long_code_block_is_marked_at_the_line_itself(operation, marked, line, reason, ending):
+def test_a_code_block_is_marked_at_the_line_itself(operation, marked, line, reason, ending):
     result = Document(suggest(LONG_CODE.replace("\n", ending), operation))
     assert marked in result.text
     assert result.text.count("key3:") == 1
@@ -229,7 +232,7 @@ def test_a_long_code_block_is_marked_at_the_line_itself(operation, marked, line,
 
 
 @pytest.mark.parametrize("operation", [op("replace", "```yaml", "```toml"), op("replace", "key64: on", "key64: ~> 2")])
-def test_a_long_code_block_is_marked_whole_where_a_mark_in_it_would_not_do(operation):
+def test_a_code_block_is_marked_whole_where_a_mark_in_it_would_not_do(operation):
     assert suggest(f"Set it:\n\n```yaml\n{SETTINGS}```\n\nDone.\n", operation).count("key3:") == 2
 
 
