@@ -9,13 +9,12 @@ from pydantic import BaseModel, Field
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.registry import UNCLOSED_MARKERS, diagnose
 from docedit.errors import DoceditError
-from docedit.harness.threads import is_waiting, open_questions, read_turns, write_answer
 from docedit.history.edits import FileEdit, Texts
 from docedit.history.records import EditKind
 from docedit.job import Job, Selection
 from docedit.markdown.document import Document
 from docedit.markdown.markers import OPENER, Marker
-from docedit.markdown.thread import Speaker, add_follow_up
+from docedit.markdown.thread import Speaker, add_follow_up, fill_answer
 from docedit.markdown.tidy import removal
 from docedit.merger.merge import merge
 from docedit.merger.operations import Operation
@@ -112,7 +111,7 @@ def inspect(path: Path, document: Document, job: Job) -> Inspection:
 
 
 def _info(document: Document, marker: Marker, job: Job) -> MarkerInfo:
-    body, waiting, locked = marker.body.of(document.text), is_waiting(marker), document.is_locked(marker)
+    body, waiting, locked = marker.body.of(document.text), marker.thread.waiting, document.is_locked(marker)
     state: MarkerState = "ready"
     if not marker.instruction:
         state = "empty"
@@ -131,8 +130,8 @@ def _info(document: Document, marker: Marker, job: Job) -> MarkerInfo:
         state=state,
         waiting=waiting,
         locked=locked,
-        questions=tuple(question.text for question, _ in open_questions(marker)),
-        thread=tuple(SpokenTurn(speaker=turn.speaker, text=turn.text) for turn in read_turns(marker)),
+        questions=tuple(question.text for question, _ in marker.thread.open_questions),
+        thread=tuple(SpokenTurn(speaker=turn.speaker, text=turn.text) for turn in marker.thread.turns),
     )
 
 
@@ -181,9 +180,9 @@ def propose_cleaning(found: Inspection, selection: Selection | None = None) -> P
 def propose_answers(found: Inspection, answers: Sequence[str]) -> Proposal:
     """Answer the open questions in order, and then follow up the replies. A blank answer passes over one."""
     document = found.document
-    blanks = [(marker, *exchange) for marker in document.markers for exchange in open_questions(marker)]
+    blanks = [(marker.layout, *exchange) for marker in document.markers for exchange in marker.thread.open_questions]
     given = [(*blank, answer) for blank, answer in zip(blanks, answers, strict=False) if answer.strip()]
-    edits = [write_answer(document.text, *answer) for answer in given]
+    edits = [fill_answer(document.text, *answer) for answer in given]
     for replied, words in zip(found.replied, answers[len(blanks) :], strict=False):
         if words.strip():
             marker = document.markers[replied.number - 1]

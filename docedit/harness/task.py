@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from docedit.harness.threads import read_turns
 from docedit.markdown.markers import Marker
 from docedit.markdown.thread import Turn
 from docedit.text.changeset import Span
@@ -32,7 +31,7 @@ class Task:
 
     @property
     def turns(self) -> tuple[Turn, ...]:
-        return read_turns(self.marker) if self.marker else ()
+        return self.marker.thread.turns if self.marker else ()
 
     @property
     def authors_words(self) -> str:

@@ -1,12 +1,12 @@
 """Finding the live markers of a text."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from docedit.markdown.inline import code_spans
-from docedit.markdown.prefixes import CONTAINER_PREFIX, blanked
+from docedit.markdown.prefixes import blanked, prefix_of_line
 from docedit.markdown.structure import Structure
 from docedit.markdown.thread import BREAK, Layout, Thread, read_thread
 from docedit.text.changeset import ChangeSet, Edit, Span
@@ -81,9 +81,10 @@ def scan_markers(
             old_style = _OLD_CLOSER.search(text[span.end : span.end + _LONGEST_USUAL].partition("\n\n")[0])
             unclosed.append(Unclosed(line, bool(old_style)))
             continue
-        prefix = _prefix(structure.text, span.start)
-        thread = read_thread(text, body, quoted=">" in prefix)
-        markers.append(Marker(len(markers) + 1, line, span, body, thread, _layout(structure, span, prefix)))
+        prefix = prefix_of_line(structure.text[line_start(structure.text, span.start) : span.start])
+        layout = _layout(structure, span, prefix)
+        thread = read_thread(text, body, ">" in prefix, layout.in_table)
+        markers.append(Marker(len(markers) + 1, line, span, body, thread, layout))
     return markers, unclosed, structure
 
 
@@ -137,25 +138,15 @@ def _outside_code(unmasked: Structure, found: list[Candidate], in_code: bool) ->
 def _outside_inline_code(text: str, found: list[Candidate], structure: Structure) -> Iterator[Candidate]:
     masked = structure.text
     for candidate in found:
-        if candidate.span.of(text).count("`") % 2 and not structure.in_code_block(candidate.span.start):
+        start, end = candidate.span
+        if text.count("`", start, end) % 2 and not structure.in_code_block(start):
             # Its odd backtick may close code that began before it, as in `/@puffin:`.
-            region = structure.inline_region(candidate.span.start)
-            shown = (
-                masked[region.start : candidate.span.start]
-                + candidate.span.of(text)
-                + masked[candidate.span.end : region.end]
-            )
-            spans = list(code_spans(shown, Span(0, len(shown))))
-            index = bisect_left(spans, candidate.span.start - region.start, key=lambda span: span.end - 1)
-            if index == len(spans) or spans[index].start >= candidate.span.start - region.start:
+            region = structure.inline_region(start)
+            shown = masked[region.start : start] + text[start:end] + masked[end : region.end]
+            if not any(code.start < start - region.start < code.end for code in code_spans(shown, Span(0, len(shown)))):
                 yield candidate
-        elif not structure.in_code(candidate.span.start):
+        elif not structure.in_code(start):
             yield candidate
-
-
-def _prefix(text: str, position: int) -> str:
-    prefix = CONTAINER_PREFIX.match(text, line_start(text, position), position)
-    return prefix.group() if prefix else ""
 
 
 def _layout(structure: Structure, span: Span, prefix: str) -> Layout:

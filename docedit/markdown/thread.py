@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from docedit.text.changeset import Edit, Span
@@ -12,6 +13,9 @@ BREAK = "¶"
 _TURN = lazy_regex(rf"(?:\n[ \t>]*|{BREAK}[ \t]*)(Q|A|Reply)[ \t]?[:：]", re.IGNORECASE)
 _LINE_BREAK = lazy_regex(rf"\n|{BREAK}")
 _QUOTE_PREFIX = lazy_regex(r"\n[ \t]*(?:>[ \t]*)+")
+# Where a backslash keeps an answer from closing or opening a marker or a comment: in @/, /@, --> and <!--.
+_TO_ESCAPE = lazy_regex(r"@\\*(?=/)|/\\*(?=@)|--\\*(?=!?>)|<\\*(?=!--)")
+_ESCAPED = lazy_regex(r"@\\+(?=/)|/\\+(?=@)|--\\+(?=!?>)|<\\+(?=!--)")
 
 Speaker = Literal["question", "answer", "reply", "follow-up"]
 _SPEAKERS: dict[str, Speaker] = {"q": "question", "a": "answer", "reply": "reply"}
@@ -30,34 +34,26 @@ class Thread(NamedTuple):
 
     @property
     def waiting(self) -> bool:
-        """Whether the last word is the model's."""
+        """Whether the last word is the model's, or one of its questions is open."""
         spoken = [turn for turn in self.turns if turn.text]
-        return bool(spoken) and spoken[-1].speaker in ("question", "reply")
-
-    @property
-    def exchanges(self) -> list[tuple[Turn, Turn | None]]:
-        """Each question with its `A:` line, if that is still there."""
-        following = (*self.turns[1:], None)
-        return [
-            (turn, after if after and after.speaker == "answer" else None)
-            for turn, after in zip(self.turns, following, strict=False)
-            if turn.speaker == "question"
-        ]
+        return bool(spoken) and (spoken[-1].speaker in ("question", "reply") or bool(self.open_questions))
 
     @property
     def open_questions(self) -> list[tuple[Turn, Turn | None]]:
-        """The exchanges of the latest round that still lack an answer."""
-        if not self.waiting:
+        """Each since the last reply that awaits an answer, with its `A:` line. Free text at the end closes them all."""
+        spoken = [turn for turn in self.turns if turn.text]
+        if not spoken or spoken[-1].speaker == "follow-up":
             return []
-        last_reply = max((turn.span.start for turn in self.turns if turn.speaker == "reply"), default=-1)
+        last_reply = max((turn.span.start for turn in spoken if turn.speaker == "reply"), default=-1)
+        answers = (turn if turn.speaker == "answer" else None for turn in self.turns[1:])
         return [
-            (question, answer)
-            for question, answer in self.exchanges
-            if question.span.start > last_reply and not (answer and answer.text)
+            (turn, answer)
+            for turn, answer in zip_longest(self.turns, answers)
+            if turn.speaker == "question" and turn.span.start > last_reply and not (answer and answer.text)
         ]
 
 
-def read_thread(text: str, body: Span, quoted: bool) -> Thread:
+def read_thread(text: str, body: Span, quoted: bool, in_table: bool) -> Thread:
     """`quoted` says that the marker stands in a block quote, whose `>` prefixes are not part of it."""
 
     def said(span: Span) -> str:
@@ -75,10 +71,16 @@ def read_thread(text: str, body: Span, quoted: bool) -> Thread:
         # The model's turn is one line. Whatever is written under it is the author's.
         under = _LINE_BREAK.search(text, *span) if speaker != "answer" else None
         own, rest = (Span(span.start, under.start()), Span(under.start(), end)) if under else (span, Span(end, end))
-        turns.append(Turn(speaker, said(own), own))
+        turns.append(Turn(speaker, _unescaped(said(own), in_table) if speaker == "answer" else said(own), own))
         if said(rest):
             turns.append(Turn("follow-up", said(rest), rest))
     return Thread(said(Span(body.start, ends[0])), tuple(turns))
+
+
+def _unescaped(answer: str, in_table: bool) -> str:
+    """As the author gave it to `fill_answer`."""
+    answer = _ESCAPED.sub(lambda found: found[0][:-1], answer)
+    return answer.replace("\\|", "|") if in_table else answer
 
 
 class Layout(NamedTuple):
@@ -89,15 +91,15 @@ class Layout(NamedTuple):
 
 
 def add_turns(text: str, body: Span, layout: Layout, questions: Sequence[str], reply: str) -> Edit:
-    """Write the model's reply or questions at the end of a marker's body."""
-    lines = [f"Reply: {_inert(reply, layout)}"] if reply else []
+    """Write the model's reply or questions at the end of a marker's body. Each line gets its own label."""
+    lines = [f"Reply: {_inert(line, layout)}" for line in reply.splitlines() if line.strip()]
     for question in questions:
         lines += f"Q: {_inert(question, layout)}", "A:"
     return Edit(_last_word_end(text, body), body.end, layout.line_break.join(("", *lines, "")))
 
 
 def fill_answer(text: str, layout: Layout, question: Turn, blank: Turn | None, answer: str) -> Edit:
-    words = _inert(answer, layout)
+    words = _inert(_TO_ESCAPE.sub(r"\g<0>\\", answer), layout)
     if blank is None:
         end = _last_word_end(text, question.span)
         return Edit(end, end, f"{layout.line_break}A: {words}")

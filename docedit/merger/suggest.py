@@ -215,7 +215,7 @@ def _marks_around(old: str, new: str) -> tuple[str, str]:
 
 
 def unbroken(document: Document, span: Span, words: bool = True) -> Span:
-    """`span`, widened so that it starts and ends in no comment, no code but that of one block and, if asked, no word."""
+    """`span`, widened to whole comments, whole words if asked, and whole code unless it is inside one block."""
     return _with_whole_ends(document, span, words, code=not _is_inside_code(document, span))
 
 

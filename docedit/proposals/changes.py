@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from docedit.harness.reply import Verdict
-from docedit.harness.threads import write_turns
 from docedit.history.edits import FileEdit, SharedMarker
 from docedit.markdown.document import Document
+from docedit.markdown.thread import add_turns
 from docedit.markdown.tidy import removal
 from docedit.merger.merge import Merged
 from docedit.merger.result import AppliedChange
@@ -182,9 +182,8 @@ def file_edit(path: Path, document: Document, merged: Merged, markers: Sequence[
             continue
         marker = document.markers[outcome.number - 1]
         if outcome.status in ("asked", "answered") and (span := marker.span_after(merged.changes)):
-            shift = span.start - marker.span.start
-            body = Span(marker.body.start + shift, marker.body.end + shift)
-            turns.append(write_turns(edited, marker, body, outcome.questions, outcome.message))
+            body = marker.body.shifted(span.start - marker.span.start)
+            turns.append(add_turns(edited, body, marker.layout, outcome.questions, outcome.message))
         own = tuple(merged.changes_by_task.get(marker.number, ()))
         if marker.number in merged.dealt_with and len(own) > 1:
             shared.append(SharedMarker(own, document.source.to_raw(removal(document.text, [marker.span]))))

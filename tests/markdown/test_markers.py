@@ -107,7 +107,8 @@ def test_no_text_breaks_out_of_a_thread(place, said, answered):
             )
             assert not document.markers[0].thread.waiting
     assert document.markers[0].instruction == "do it"
-    assert [turn.speaker for turn in document.markers[0].thread.turns] == ["question", "answer", "reply"]
+    replies = ["reply" for line in reply.splitlines() if line.strip()]
+    assert [turn.speaker for turn in document.markers[0].thread.turns] == ["question", "answer", *replies]
     assert document.clean == start.clean
     assert document.text.count("-->") == place.count("-->")
     if place[0] in "#|":
@@ -121,6 +122,7 @@ def test_no_text_breaks_out_of_a_thread(place, said, answered):
         ("x\nQ: a?\na: yes\n", False),
         ("x\nQ: a?\nA:\nyes\n", False),
         ("x\nQ: a?\nA: yes\nQ: b?\nA:\n", True),
+        ("x\nQ: a?\nA:\nQ: b?\nA: yes\n", True),
         ("x\nReply: so.\n", True),
         ("x\nReply: so.\nthen fix it\n", False),
         ("x ¶ Reply: so. ¶ ", True),
