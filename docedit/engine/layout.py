@@ -7,7 +7,7 @@ from pathlib import Path
 from docedit.engine.followed_reverts import LinkRewrite, with_rewrites
 from docedit.history.edits import FileEdit
 from docedit.markdown.layout.containers import gap_layouts, list_layouts
-from docedit.markdown.layout.leaves import leaf_layouts
+from docedit.markdown.layout.leaves import formatted_layouts, leaf_layouts
 from docedit.markdown.layout.style import LayoutStyle
 from docedit.markdown.layout.touched import Relayout, TouchedPage
 from docedit.project.folder import project_name
@@ -79,7 +79,6 @@ def _rewrites(edit: FileEdit, page: TouchedPage, layouts: Iterable[Relayout]) ->
 
 
 def _formatted(command: str, path: Path, project: Path, notes: list[str], page: TouchedPage) -> Iterable[Relayout]:
-    from docedit.markdown.layout.formatted import formatted_layouts
     from docedit.models.programs import Program, ProgramError, split
 
     try:

@@ -62,14 +62,7 @@ class Block:
 
     __slots__ = ("_children", "closed", "end", "kind", "level", "name", "start")
 
-    def __init__(
-        self,
-        kind: Kind,
-        start: int,
-        end: int,
-        name: str = "",
-        children: Children = (),
-    ) -> None:
+    def __init__(self, kind: Kind, start: int, end: int, name: str = "", children: Children = ()) -> None:
         self.kind, self.start, self.end = kind, start, end
         # A heading's title, an item's bullet or number, a footnote's label, a wrapper's name.
         self.name = name

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from docedit.markdown.tags import BRACES, HTML_TAG
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import Edit, Span, edited, filled
 from docedit.text.regex import lazy_regex
 
 SyntaxKind = Literal["code", "math", "addresses", "tags", "templates", "comments", "keys", "front matter"]
@@ -69,9 +69,8 @@ def code_spans(text: str, region: Span) -> Iterator[Span]:
         start = run.start(2) + len(run[1]) % 2
         size, closer = run.end() - start, None
         if size and (last_runs is None or last_runs.get(size, 0) > start):
-            closer = next(
-                (ticks for ticks in _TICKS.finditer(text, run.end(), region.end) if len(ticks[0]) == size), None
-            )
+            later = _TICKS.finditer(text, run.end(), region.end)
+            closer = next((ticks for ticks in later if len(ticks[0]) == size), None)
             if closer is None:
                 last_runs = {len(ticks[0]): ticks.start() for ticks in _TICKS.finditer(text, run.end(), region.end)}
         if closer:
@@ -87,8 +86,7 @@ def _before_backslashes(text: str, position: int) -> int:
 
 def without_code(text: str, filler: str = "`") -> str:
     """The same length, with each code span filled."""
-    spans = code_spans(text, Span(0, len(text)))
-    return ChangeSet(len(text), tuple(Edit(*span, filler * (span.end - span.start)) for span in spans)).apply(text)
+    return filled(text, code_spans(text, Span(0, len(text))), filler) if "`" in text else text
 
 
 def syntax_in(text: str, mdx: bool = False) -> Iterator[Syntax]:
@@ -115,12 +113,7 @@ def unpaired_marks(text: str) -> list[Span]:
         return []
     text = without_code(text, "x")
     unpaired = [Span(*run.span(2)) for run in _BACKTICKS.finditer(text) if len(run[1]) % 2 == 0]
-    hidden = (
-        Edit(syntax.span.start, syntax.span.end, _hidden(syntax.span.of(text)))
-        for syntax in syntax_in(text)
-        if syntax.kind != "code"
-    )
-    text = ChangeSet(len(text), tuple(hidden)).apply(text)
+    text = edited(text, [Edit(*span, _hidden(span.of(text))) for span, kind in syntax_in(text) if kind != "code"])
     waiting: dict[str, list[Span]] = defaultdict(list)
     for run in _RUN.finditer(text):
         mark, span = run[0], Span(*run.span())

@@ -9,7 +9,7 @@ from docedit.markdown.inline import code_spans
 from docedit.markdown.prefixes import blanked, prefix_of_line
 from docedit.markdown.structure import Structure
 from docedit.markdown.thread import BREAK, Layout, Thread, read_thread
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Span, filled
 from docedit.text.regex import lazy_regex
 from docedit.text.source import Lines, line_end, line_start
 
@@ -124,8 +124,7 @@ def _outside_code(unmasked: Structure, found: list[Candidate], in_code: bool) ->
     """
     text = unmasked.text
     while True:
-        masks = (Edit(*candidate.span, "x" * (candidate.span.end - candidate.span.start)) for candidate in found)
-        structure = unmasked.revised(ChangeSet.of(text, masks).apply(text))
+        structure = unmasked.revised(filled(text, (candidate.span for candidate in found), "x"))
         if in_code:
             return found, structure
         in_blocks = [candidate for candidate in found if structure.in_code_block(candidate.span.start)]

@@ -87,7 +87,7 @@ class Prose:
 
     def _inline(self, text: str, offset: int) -> Iterator[Syntax]:
         for span, kind in syntax_in(text, mdx=self._structure.suffix == ".mdx"):
-            yield Syntax(Span(span.start + offset, span.end + offset), kind)
+            yield Syntax(span.shifted(offset), kind)
 
     def _in_label(self, span: Span) -> bool | None:
         """For text inside a link's label: whether that label is prose."""

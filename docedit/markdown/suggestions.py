@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from docedit.markdown.inline import without_code
 from docedit.markdown.markers import candidates
 from docedit.markdown.structure import Structure
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Edit, Span, filled
 from docedit.text.groups import connected
 from docedit.text.regex import lazy_regex
 
@@ -20,7 +19,8 @@ MarkKind = Literal["insertion", "deletion", "substitution", "comment"]
 _NO_CODE = r"(?!\})(?![\w.-]*\w\}(?!\+\+\}|--\}|~>|==\}|<<\}))"
 OPENER = lazy_regex(rf"\{{(?:(?<!\{{\{{)(?:\+\+|--|~~|==|>>)|\{{(?:\+\+|~~|==|>>)){_NO_CODE}")
 CLOSERS = {"{++": "++}", "{--": "--}", "{~~": "~~}", "{==": "==}", "{>>": "<<}"}
-ARROW = "~>"
+CLOSER = lazy_regex(r"(?:\+\+|--|~~|==|<<)\}")
+_ARROW = "~>"
 ACROSS_FILES = " across files"
 # At the end of a reason, this ties the marks that are accepted or rejected together.
 _GROUP = lazy_regex(rf" ?\(group (\w+(?:{ACROSS_FILES})?)(?:, (\d{{1,9}}) of (\d{{1,9}}))?\)\Z")
@@ -30,6 +30,7 @@ _REASON_IN_CODE = lazy_regex(r"\{>>(?:(?!<<\}).){0,5000}?\(in code\)(?: \(group 
 # Obsidian's Commentator starts a mark's text with its author and time.
 _METADATA = lazy_regex(r'\{"[^\n]{0,1000}?\}@@')
 _COMMENT = lazy_regex(r"\{==.*?==\}|\{>>.*?<<\}", re.DOTALL)
+_COMMENT_MARKS = lazy_regex(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
 # Elements that hold code, and the tags by which Hugo and Jekyll show it.
 _CODE_OPENING = lazy_regex(
     r"<(pre|code|script|style|textarea|kbd|samp)\b|\{(?:\{<|%-?) *(highlight)\b",
@@ -40,8 +41,7 @@ _BESIDE_FENCE = lazy_regex(r"(?:\A...|~>)(?:```|~~~)|(?:```|~~~)(?:~>|...\Z)|\A.
 _SHORTEST_MOVE = 12
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """One piece of CriticMarkup, with the `{>>reason<<}` that follows it."""
 
     kind: MarkKind
@@ -72,10 +72,11 @@ class HalfTyped(NamedTuple):
 def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Structure]:
     """Those outside markers and plain code. Also the structure, with any mark masked that would break a fence."""
     text, position = structure.text, 0
+    if not OPENER.search(text):
+        return [], [], structure
     marks: list[Mark] = []
     faults = []
-    markers = [found.span for found in candidates(text) if found.closed] if OPENER.search(text) else []
-    elements = code_elements(structure) if OPENER.search(text) else []
+    markers, elements = [found.span for found in candidates(text) if found.closed], code_elements(structure)
     # Openers that no closer follows, so that none is sought twice in vain.
     hopeless: set[str] = set()
     has_marks_in_code = _IN_CODE in text
@@ -84,7 +85,7 @@ def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Struc
         if span_around(markers, opener.start) or span_around(elements, opener.start):
             continue
         is_reason = opener.of(text) == "{>>"
-        is_in_code = _is_in_code(structure, opener.start)
+        is_in_code = structure.in_code(opener.start)
         if is_in_code and not (has_marks_in_code and structure.in_code_block(opener.start)):
             continue
         end = -1 if opener.of(text) in hopeless else text.find(CLOSERS[opener.of(text)], position)
@@ -98,14 +99,13 @@ def scan_marks(structure: Structure) -> tuple[list[Mark], list[HalfTyped], Struc
             continue
         position = mark.span.end
         if _BESIDE_FENCE.search(mark.span.of(text)):
-            mask = Edit(*mark.span, "x" * (mark.span.end - mark.span.start))
-            structure = structure.revised(ChangeSet.of(structure.text, [mask]).apply(structure.text))
+            structure = structure.revised(filled(structure.text, [mark.span], "x"))
         if is_reason and marks and marks[-1].span.end == opener.start:
             before = marks.pop()
             reason = joined_reasons((before.reason, mark.reason))
             tied = before if before.group else mark
-            mark = replace(
-                before, span=Span(before.span.start, position), reason=reason, group=tied.group, part=tied.part
+            mark = before._replace(
+                span=Span(before.span.start, position), reason=reason, group=tied.group, part=tied.part
             )
         marks.append(mark)
     return marks, faults, structure
@@ -119,7 +119,7 @@ def code_elements(structure: Structure) -> list[Span]:
     unclosed: set[str] = set()
     while found := _CODE_OPENING.search(text, position):
         name, position = (found[1] or found[2]).lower(), found.end()
-        if name in unclosed or _is_in_code(structure, found.start()):
+        if name in unclosed or structure.in_code(found.start()):
             continue
         closing = re.compile(rf"</{name} *>|(?:\{{\{{< */ *|\{{%-? *end){name}[^}}]*\}}+", re.IGNORECASE)
         if closed := closing.search(text, position):
@@ -133,10 +133,6 @@ def span_around(spans: Sequence[Span], position: int) -> Span | None:
     """The one of these sorted spans that has `position` strictly inside it."""
     index = bisect_right(spans, position, key=lambda span: span.end)
     return spans[index] if index < len(spans) and spans[index].start < position else None
-
-
-def _is_in_code(structure: Structure, position: int) -> bool:
-    return structure.markdown and structure.in_code(position)
 
 
 def _read(text: str, opener: Span, end: int) -> Mark | HalfTyped:
@@ -156,10 +152,10 @@ def _read(text: str, opener: Span, end: int) -> Mark | HalfTyped:
         reason = _GROUP.sub("", body.of(text)).removesuffix(_IN_CODE).strip()
         return Mark("comment", span, nothing, nothing, reason, tie[1] if tie else "", part)
     if written == "{~~":
-        arrow = text.find(ARROW, *body)
+        arrow = text.find(_ARROW, *body)
         if arrow < 0:
-            return HalfTyped(opener, f"has no `{ARROW}` between its old and its new text")
-        mark = Mark("substitution", span, Span(body.start, arrow), Span(arrow + len(ARROW), end))
+            return HalfTyped(opener, f"has no `{_ARROW}` between its old and its new text")
+        mark = Mark("substitution", span, Span(body.start, arrow), Span(arrow + len(_ARROW), end))
     elif written == "{++":
         mark = Mark("insertion", span, nothing, body)
     else:
@@ -170,7 +166,7 @@ def _read(text: str, opener: Span, end: int) -> Mark | HalfTyped:
         if isinstance(inner, HalfTyped):
             return inner
         reason = joined_reasons((mark.reason, inner.reason))
-        mark = replace(mark, reason=reason, inner=(*mark.inner, *(edit.span for edit in inner.settling(accept=True))))
+        mark = mark._replace(reason=reason, inner=(*mark.inner, *(edit.span for edit in inner.settling(accept=True))))
     return mark
 
 
@@ -214,3 +210,24 @@ def _ties(text: str, marks: Sequence[Mark]) -> Iterator[tuple[int, int]]:
     for (words, kind), indexes in ends.items():
         if kind == "deletion":
             yield from zip(indexes, ends.get((words, "insertion"), ()), strict=False)
+
+
+def marks_around(old: str, new: str) -> tuple[str, str]:
+    """What goes before the old text, and what after it."""
+    if not old:
+        return "", f"{{++{new}++}}"
+    if not new:
+        return "{--", "--}"
+    if _ARROW in old + new or "~~}" in old + new:
+        return "{--", f"--}}{{++{new}++}}"
+    return "{~~", f"{_ARROW}{new}~~}}"
+
+
+def without_comments(text: str) -> str:
+    """What they highlight stays."""
+    return _COMMENT_MARKS.sub("", text)
+
+
+def remarks_in(text: str) -> str:
+    """Its `{>>remarks<<}`, one after another."""
+    return "".join(mark for mark in _COMMENT_MARKS.findall(text) if mark.startswith("{>>"))

@@ -12,9 +12,17 @@ from docedit.markdown.blocks import CODE
 from docedit.markdown.document import Document
 from docedit.markdown.patterns import HEADING_MARKS, WHOLE_LINK
 from docedit.markdown.prefixes import CONTAINER_PREFIX
-from docedit.markdown.suggestions import ARROW, CLOSERS, code_elements, reason_mark, span_around
+from docedit.markdown.suggestions import (
+    CLOSERS,
+    code_elements,
+    marks_around,
+    reason_mark,
+    remarks_in,
+    span_around,
+    without_comments,
+)
 from docedit.merger.problems import Refusal, excerpt
-from docedit.text.changeset import ChangeSet, Edit, Span
+from docedit.text.changeset import ChangeSet, Edit, Span, edited
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 from docedit.text.words import UNSPACED, WORD
@@ -24,7 +32,6 @@ _UNBROKEN = rf"[^\W{UNSPACED}]+(?:[-.,'’]?[^\W{UNSPACED}]|[\u0300-\u036f\u0900
 _LONGEST_WORD = 100
 # How far a piece may lie from its edit: a line feed and a blank line.
 MOST_SLIDE = 2
-_COMMENT_MARKS = lazy_regex(r"\{==|==\}|\{>>.*?<<\}", re.DOTALL)
 _BEFORE_WORDS = lazy_regex(CONTAINER_PREFIX.pattern + rf"(?:{HEADING_MARKS}+|\|[ \t]*)?")
 
 
@@ -58,9 +65,8 @@ def as_suggestions(
     # A mark can make code of the text after it, or join the text beside it into another mark. Wider ones may not.
     for widen in (lambda spans: spans, writer.to_whole_lines, writer.to_one_stretch):
         pieces = writer.pieces(widen)
-        written = [
-            (edit, piece) for piece, tag in zip(pieces, label(pieces), strict=True) for edit in writer.edits(piece, tag)
-        ]
+        labelled = zip(pieces, label(pieces), strict=True)
+        written = [(edit, piece) for piece, tag in labelled for edit in writer.edits(piece, tag)]
         suggested = ChangeSet(len(old.text), tuple(edit for edit, _ in written))
         if writer.obeys_the_laws(suggested, pieces):
             return suggested, [piece for _, piece in written]
@@ -85,12 +91,8 @@ class _Writer:
     def to_whole_lines(self, spans: list[Span]) -> list[Span]:
         """And to whole code blocks."""
         old = self._old
-        return [
-            span
-            if self._is_in_marker(span)
-            else _with_whole_ends(old, Span(line_start(old.text, span.start), line_end(old.text, span.end)), False)
-            for span in spans
-        ]
+        lines = ((span, Span(line_start(old.text, span.start), line_end(old.text, span.end))) for span in spans)
+        return [span if self._is_in_marker(span) else _whole(old, line, words=False, code=True) for span, line in lines]
 
     def to_one_stretch(self, spans: list[Span]) -> list[Span]:
         lines = self.to_whole_lines(spans)
@@ -99,24 +101,24 @@ class _Writer:
     def edits(self, piece: Piece, label: PieceLabel) -> Iterator[Edit]:
         """The old text stays where it is, so that it keeps its bytes."""
         (start, end), old, new = piece.old, piece.old.of(self._old.text), piece.new.of(self._new.text)
-        if self._is_written_as_it_is(piece):
+        marks = (*self._old.marks_near(piece.old), *self._new.marks_near(piece.new))
+        has_comment = any(mark.kind == "comment" for mark in marks)
+        before, after = (without_comments(old), without_comments(new)) if has_comment else (old, new)
+        if before == after or self._is_in_marker(piece.old):
             yield Edit(start, end, new)
             return
-        reason = reason_mark(*label, in_code=_is_inside_code(self._old, piece.old))
-        if self._has_comment(piece):
+        opener, rest = marks_around(before, after)
+        rest += reason_mark(*label, in_code=_is_inside_code(self._old, piece.old))
+        if has_comment:
             # A highlight cannot hold a suggestion, so its comment follows the suggestion instead.
-            reason += "".join(mark for mark in _COMMENT_MARKS.findall(new) if mark.startswith("{>>"))
-            opener, rest = _marks_around(old := _COMMENT_MARKS.sub("", old), _COMMENT_MARKS.sub("", new))
-            yield Edit(start, end, opener + old + rest + reason)
-            return
-        opener, rest = _marks_around(old, new)
-        yield Edit(start, start, opener)
-        yield Edit(end, end, rest + reason)
+            yield Edit(start, end, opener + before + rest + remarks_in(new))
+        else:
+            yield from (Edit(start, start, opener), Edit(end, end, rest))
 
     def obeys_the_laws(self, suggested: ChangeSet, pieces: list[Piece]) -> bool:
         result = self._old.revised(suggested.apply(self._old.text))
         direct = (Edit(*piece.old, piece.new.of(self._new.text)) for piece in pieces if self._is_in_marker(piece.old))
-        before = self._old.revised(ChangeSet.of(self._old.text, direct).apply(self._old.text))
+        before = self._old.revised(edited(self._old.text, direct))
         return (
             not result.half_typed
             and _settled_text(result, accept=True) == _settled_text(self._new, accept=True)
@@ -149,7 +151,7 @@ class _Writer:
         for span in sorted(spans):
             end = result[-1].end if result else -1
             if span.start < end or (span.start == end and self._changes.indexes_near(Span(end, end))):
-                result[-1] = Span(result[-1].start, max(end, span.end))
+                result[-1] = result[-1].covering(span)
             else:
                 result.append(span)
         return result
@@ -164,7 +166,7 @@ class _Writer:
     def _widened(self, piece: Piece) -> Span:
         if self._is_in_marker(piece.old):
             return piece.old
-        old, new = unbroken(self._old, piece.old), unbroken(self._new, piece.new)
+        old, new = _unbroken(self._old, piece.old), _unbroken(self._new, piece.new)
         start = piece.old.start if new.start == piece.new.start else self._back.map_position(new.start, "before")
         end = piece.old.end if new.end == piece.new.end else self._back.map_position(new.end, "after")
         return Span(min(old.start, start), max(old.end, end))
@@ -179,12 +181,15 @@ class _Writer:
             low = edits[index - 1].end + 1 if index else 0
             high = edits[index + 1].start - 1 if index + 1 < len(edits) else changes.length
             choices = []
-            for distance in (
-                sorted(range(-MOST_SLIDE, MOST_SLIDE + 1), key=abs) if "\n" in edit.text + edit.span.of(text) else ()
-            ):
-                slid, new = edit.slid(text, distance), Span(written.start + distance, written.end + distance)
+            has_lines = "\n" in edit.text + edit.span.of(text)
+            for distance in sorted(range(-MOST_SLIDE, MOST_SLIDE + 1), key=abs) if has_lines else ():
+                slid, new = edit.slid(text, distance), written.shifted(distance)
                 is_free = slid is not None and Span(low, high).holds(slid.span)
-                if slid and is_free and (unbroken(self._old, slid.span), unbroken(self._new, new)) == (slid.span, new):
+                if (
+                    slid
+                    and is_free
+                    and (_unbroken(self._old, slid.span), _unbroken(self._new, new)) == (slid.span, new)
+                ):
                     choices.append(slid)
             edits[index] = min(choices, key=lambda choice: choice.end != line_end(text, choice.end), default=edit)
         return ChangeSet(changes.length, tuple(edits))
@@ -192,31 +197,10 @@ class _Writer:
     def _is_in_marker(self, span: Span) -> bool:
         return any(marker.body.holds(span) for marker in self._old.markers_near(span))
 
-    def _has_comment(self, piece: Piece) -> bool:
-        marks = (*self._old.marks_near(piece.old), *self._new.marks_near(piece.new))
-        return any(mark.kind == "comment" for mark in marks)
 
-    def _is_written_as_it_is(self, piece: Piece) -> bool:
-        old, new = piece.old.of(self._old.text), piece.new.of(self._new.text)
-        if self._has_comment(piece):
-            old, new = _COMMENT_MARKS.sub("", old), _COMMENT_MARKS.sub("", new)
-        return old == new or self._is_in_marker(piece.old)
-
-
-def _marks_around(old: str, new: str) -> tuple[str, str]:
-    """What goes before the old text, and what after it."""
-    if not old:
-        return "", f"{{++{new}++}}"
-    if not new:
-        return "{--", "--}"
-    if ARROW in old + new or "~~}" in old + new:
-        return "{--", f"--}}{{++{new}++}}"
-    return "{~~", f"{ARROW}{new}~~}}"
-
-
-def unbroken(document: Document, span: Span, words: bool = True) -> Span:
+def _unbroken(document: Document, span: Span, words: bool = True) -> Span:
     """`span`, widened to whole comments, whole words if asked, and whole code unless it is inside one block."""
-    return _with_whole_ends(document, span, words, code=not _is_inside_code(document, span))
+    return _whole(document, span, words, code=not _is_inside_code(document, span))
 
 
 def _is_inside_code(document: Document, span: Span) -> bool:
@@ -227,7 +211,7 @@ def _is_inside_code(document: Document, span: Span) -> bool:
     return block is not None and block.kind == "indented code" and block.span.holds(span)
 
 
-def _with_whole_ends(document: Document, span: Span, words: bool, code: bool = True) -> Span:
+def _whole(document: Document, span: Span, words: bool, code: bool) -> Span:
     start, end = (_whole_around(document, position, words, code) for position in span)
     return Span(start.start, end.end)
 
@@ -270,6 +254,6 @@ def comment_edits(document: Document, quoted: Span, content: str) -> list[Edit]:
         whole = Span(*link.span())
         if whole.overlaps(span) and not Span(*link.span("text")).holds(span):
             span = span.covering(whole)
-    start, end = unbroken(document, span, words=False)
+    start, end = _unbroken(document, span, words=False)
     remark = reason_mark(content, in_code=_is_inside_code(document, Span(start, end)))
     return [Edit(start, start, "{=="), Edit(end, end, "==}" + remark)]

@@ -3,7 +3,6 @@
 Only new damage is blamed.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +12,7 @@ from docedit.checks.page import NO_PROJECT, ProjectView, with_line
 from docedit.checks.registry import new_diagnostics
 from docedit.checks.revision import Revision
 from docedit.markdown.document import Document
-from docedit.markdown.suggestions import Mark
+from docedit.markdown.suggestions import CLOSER, Mark
 from docedit.merger.locate.escapes import looks_escaped
 from docedit.merger.place.placer import Placement
 from docedit.merger.problems import nearby
@@ -92,7 +91,7 @@ def _damaged_suggestions(revision: Revision) -> Iterator[Diagnostic]:
 
 
 def _count_stray_closers(document: Document) -> int:
-    closers = (Span(*closer.span()) for closer in re.finditer(r"(?:\+\+|--|~~|==|<<)\}", document.text))
+    closers = (Span(*closer.span()) for closer in CLOSER.finditer(document.text))
     return sum(not document.marks_near(span) and not document.masked.in_code(span.start) for span in closers)
 
 

@@ -219,10 +219,15 @@ class ChangeSet:
 
 def edited(text: str, edits: Iterable[Edit], start: int = 0) -> str:
     """`text` with these edits made. They may be over a longer text, in which it stands at `start`."""
-    return ChangeSet.of(text, (edit.shifted(-start) for edit in edits)).apply(text)
+    return ChangeSet.of(text, (edit.shifted(-start) for edit in edits) if start else edits).apply(text)
 
 
 def as_one(text: str, edits: Sequence[Edit]) -> Edit:
     """One edit in place of these, which are in order. It rewrites the text between them."""
     span = Span(edits[0].start, edits[-1].end)
     return Edit(*span, edited(span.of(text), edits, span.start))
+
+
+def filled(text: str, spans: Iterable[Span], filler: str) -> str:
+    """The same length, with `filler` for each character of these spans."""
+    return edited(text, (Edit(start, end, filler * (end - start)) for start, end in spans))

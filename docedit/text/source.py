@@ -43,11 +43,8 @@ class Source:
 
     def to_plain(self, changes: ChangeSet) -> ChangeSet:
         """Changes over `raw` as changes over `text`. An edit of half a CRLF, or of the BOM, is lost."""
-        dropped = self._dropped
-        edits = (
-            Edit(start - bisect_left(dropped, start), end - bisect_left(dropped, end), with_line_feeds(new))
-            for start, end, new in changes.edits
-        )
+        plain = self.plain_position
+        edits = (Edit(plain(start), plain(end), with_line_feeds(new)) for start, end, new in changes.edits)
         return ChangeSet(len(self.text), tuple(edits))
 
     @cached_property

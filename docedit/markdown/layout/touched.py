@@ -12,7 +12,7 @@ from docedit.markdown.blocks import Block, TooDeepError
 from docedit.markdown.document import Document
 from docedit.markdown.layout.style import LayoutStyle
 from docedit.markdown.structure import Structure
-from docedit.text.changeset import ChangeSet, Edit, Span, holder_of, joined
+from docedit.text.changeset import ChangeSet, Edit, Span, edited, holder_of, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_start
 
@@ -94,8 +94,8 @@ class TouchedPage:
         start = line_start(self.text, blocks[first].start)
         before = self.text[start : blocks[stop - 1].end if stop < len(blocks) else None]
         with suppress(TooDeepError):
-            changes = ChangeSet.of(before, (edit.shifted(-start) for layout in layouts for edit in layout.edits))
-            if _outline(before, suffix) == _outline(changes.apply(before), suffix):
+            after = edited(before, (edit for layout in layouts for edit in layout.edits), start)
+            if _outline(before, suffix) == _outline(after, suffix):
                 return layouts
         half = len(layouts) // 2
         return [*self._parsing_alike(layouts[:half]), *self._parsing_alike(layouts[half:])] if half else []
