@@ -30,7 +30,6 @@ _STANDARD_INPUT = Path("-")
 @options.reach
 @options.model
 @options.request
-@options.source
 @options.choice_of_files
 @options.token_cap
 @options.writing
@@ -172,7 +171,6 @@ def _keep_messages_out_of_output() -> None:
 @options.instruction
 @options.reach
 @options.request
-@options.source
 @options.choice_of_files
 @options.suggest
 def prompt(file: Path | None, **given: Any) -> None:
@@ -220,7 +218,6 @@ def apply(files: tuple[Path, ...], reply: Path, **given: Any) -> None:
 @options.reach
 @options.model
 @options.request
-@options.source
 @options.suggest
 @options.strict
 @options.review
@@ -255,7 +252,6 @@ def _knows_the_model(command: Command, path: Path) -> bool:
 @click.argument("paths", nargs=-1, required=True, type=options.PATH)
 @options.model
 @options.request
-@options.source
 @options.suggest
 @options.strict
 @click.option(

@@ -73,7 +73,7 @@ source = click.option(
     multiple=True,
     help="A folder or file of code to search and read, never to write. Repeatable.",
 )
-request = _together(material, scope, in_code)
+request = _together(material, scope, in_code, source)
 reach = click.option(
     "--with", "reach", type=PATH, multiple=True, help="A file or folder that the model may read and change. Repeatable."
 )

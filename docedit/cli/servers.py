@@ -18,7 +18,6 @@ from docedit.errors import DoceditError
 @click.argument("path", type=options.PATH, default=".")
 @options.model
 @options.request
-@options.source
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port on 127.0.0.1. By default a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def edit(path: Path, port: int, no_browser: bool, **given: Any) -> None:
@@ -47,7 +46,6 @@ def edit(path: Path, port: int, no_browser: bool, **given: Any) -> None:
 @click.command()
 @options.model
 @options.request
-@options.source
 @options.suggest
 @options.strict
 @click.option("--on-save", is_flag=True, help="Carry out a buffer's markers whenever you save it.")

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from docedit.agents.mcp.editing import Editing
+from docedit.agents.mcp.pages import PageTools
 from docedit.cli.group import docedit
 from docedit.engine.workspace import Texts, Workspace
 from docedit.errors import DoceditError
@@ -91,7 +91,7 @@ def test_an_agents_move_writes_only_what_an_agent_may(root, monkeypatch):
     beyond = {"README.md": "[p](docs/p.md)", "docs/AGENTS.md": "[p](p.md)"}
     write(root, beyond | {"docs/p.md": "# P\n", "docs/q.md": "[p](p.md)"})
     monkeypatch.chdir(root / "docs")
-    tools, before = Editing(Workspace()), read(root)
+    tools, before = PageTools(Workspace()), read(root)
     for destination in ("../r.md", "CLAUDE.md", ".hidden/r.md"):
         assert tools.move("p.md", destination)["status"] == "failed"
     with pytest.raises(DoceditError, match="outside"):

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from docedit.agents.mcp.editing import Editing
-from docedit.agents.mcp.reading import SiteReading
+from docedit.agents.mcp.pages import PageTools
 from docedit.engine.workspace import Workspace
 from docedit.web.launch import Launch
 from docedit.web.routes.browsing import lint
@@ -59,7 +58,7 @@ async def test_on_broken_links(world, start, monkeypatch, settings, broken):
     linted = printed(world, f"lint {PAGE}")
     assert [(found["line"], found["subject"]) for found in linted] == broken
     told = [f"{PAGE}:{found['line']}: error: {found['message']} [{found['code']}]" for found in linted]
-    assert SiteReading(Workspace()).lint(PAGE)["findings"] == told
+    assert PageTools(Workspace()).lint(PAGE)["findings"] == told
     assert await in_editor(world, start) == [(found["code"], found["subject"]) for found in linted]
     rows = lint(Launch(world.folder, {}, in_code=False)).rows
     assert sorted((row.line, row.text) for row in rows if row.file == PAGE) == [
@@ -82,6 +81,6 @@ async def test_on_an_unclosed_marker(world, start, monkeypatch):
     assert await in_editor(world, start) == [("unclosed-marker", "/@puffin:")]
     (item,) = lint(Launch(world.folder, {}, in_code=False)).rows
     assert item.line == 3
-    assert Editing(Workspace()).list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]
+    assert PageTools(Workspace()).list_markers(PAGE)["faults"] == [f"{PAGE}: {item.text}"]
     world.run(f"docedit markers {PAGE}")
     assert item.text in world.output

@@ -13,9 +13,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, ToolAnnotations
 
 from docedit.agents.mcp import reach
-from docedit.agents.mcp.editing import Editing
+from docedit.agents.mcp.pages import PageTools
 from docedit.agents.mcp.paging import Data, abridged, as_json
-from docedit.agents.mcp.reading import SiteReading
 from docedit.agents.mcp.recalling import Recalling
 from docedit.agents.wording import message, texts
 from docedit.engine.workspace import Workspace, recover
@@ -53,8 +52,7 @@ def serve() -> None:
     started_in = Path.cwd()
     reach.enter()
     checkouts = reach.Checkouts(Path.cwd(), started_in)
-    workspace, words = Workspace(), texts("tools")
-    editing, reading, recalling = Editing(workspace), SiteReading(workspace), Recalling(find_project(Path.cwd()))
+    pages, recalling, words = PageTools(Workspace()), Recalling(find_project(Path.cwd())), texts("tools")
     server = _StrictServer("docedit", instructions=words["server"], version=version("docedit"), log_level="WARNING")
 
     def offer(hints: ToolAnnotations, *tools: Callable[..., Data]) -> None:
@@ -62,9 +60,8 @@ def serve() -> None:
             answering = _answering(tool, checkouts)
             server.add_tool(answering, description=words[tool.__name__], annotations=hints, structured_output=False)
 
-    offer(_EDITS, editing.apply, editing.undo, editing.move)
-    offer(_READS, editing.list_markers, reading.lint, reading.check_links)
-    offer(_READS, reading.outline, reading.search, reading.backlinks)
+    offer(_EDITS, pages.apply, pages.undo, pages.move)
+    offer(_READS, pages.list_markers, pages.lint, pages.check_links, pages.outline, pages.search, pages.backlinks)
     offer(_READS, recalling.recall, recalling.list_memories, recalling.load_tier)
     offer(_ADDS, recalling.propose)
     server.run("stdio")

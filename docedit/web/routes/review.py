@@ -27,7 +27,7 @@ from docedit.web.tabs import Units
 routes = Routes()
 
 # Each open review costs a comparison at every save.
-_MOST_OPEN_REVIEWS = _MOST_SEARCHED = 8
+_MOST_OPEN_REVIEWS = 8
 
 
 class FileChange(BaseModel):
@@ -58,7 +58,7 @@ class Reason(BaseModel):
 
 
 class ReviewedChange(BaseModel):
-    """Each edit holds the other side: the old words of a written change, or the new words of a proposed problem."""
+    """Each edit holds the other side: the old words of a written change, or the new words of a proposed one."""
 
     numbers: list[int]
     edits: list[Edit]
@@ -223,7 +223,7 @@ def suggested_losses(launch: Launch, path: Path, text: str) -> Iterator[tuple[Ed
     """The warnings about the changes that the latest edits wrote as suggestions, each with a place of that change."""
     with suppress(DoceditError):
         edits = (logged for logged in launch.workspace.history.log(path) if logged.entry.in_force)
-        for logged in islice((logged for logged in edits if logged.entry.is_reply), _MOST_SEARCHED):
+        for logged in islice((logged for logged in edits if logged.entry.is_reply), _MOST_OPEN_REVIEWS):
             if logged.outcome and logged.outcome.suggested and logged.outcome.problems:
                 placed = _placed_changes(launch, path, logged.entry.id, logged.entry.time)
                 for numbers, places in placed.located_in(text).items():

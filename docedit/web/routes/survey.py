@@ -103,17 +103,15 @@ def settle(launch: Launch, file: str, revision: str, places: list[tuple[int, int
     path, shown = launch.document(file), launch.tabs.typed(revision, [], None)
     found = launch.workspace.inspect(path, launch.job())
     text, verdicts = found.document.text, dict[int, bool]()
-    numbers = {
-        mark.span: suggestion.number
-        for suggestion in launch.workspace.suggestions.of(found)
-        for mark in suggestion.marks
-    }
+    suggestions = launch.workspace.suggestions.of(found)
+    numbers = {mark.span: suggestion.number for suggestion in suggestions for mark in suggestion.marks}
     # Typing may have been saved since.
     then = shown.text if shown else ""
-    since = between(then, text)
-    for judged in Units(then).from_page(Edit(*place, "") for place in places):
-        now = since.map_inner(judged.span)
-        if now not in numbers or now.of(text) != judged.span.of(then):
+    since, units = between(then, text), Units(then)
+    for place in places:
+        judged = Span(*map(units.in_text, place))
+        now = since.map_inner(judged)
+        if now not in numbers or now.of(text) != judged.of(then):
             raise DoceditError(f"The suggestions in {file} have just changed. Look at them, and try again.")
         verdicts[numbers[now]] = accept
     decisions = Decisions(path, found.document, verdicts)

@@ -1,4 +1,4 @@
-"""The tools with which an agent edits and moves pages.
+"""The tools with which an agent finds its way in a site, checks it, and edits and moves its pages.
 
 None takes an instruction, which memory would record as the user's.
 """
@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeInt, PositiveInt, WithJsonSchema
 
 from docedit.agents.mcp import reach
-from docedit.agents.mcp.paging import Data, abridged, as_json, page_of
+from docedit.agents.mcp.paging import Data, abridged, as_json, page_of, page_of_lines
 from docedit.agents.wording import message
 from docedit.engine.workspace import Workspace
 from docedit.engine.workspace.links import Place
+from docedit.engine.workspace.lint import UNREAD_KINDS, link_json, sentence
 from docedit.errors import DoceditError
 from docedit.harness.schema import agents_reply_schema
 from docedit.job import Job
@@ -22,9 +23,11 @@ from docedit.storage.files import MOST_BYTES
 
 # In any spelling. The reader of replies passes over such keys, so one that is put there would have no effect.
 _ARGUMENTS = ("dryrun", "partial", "suggest", "strict")
+# In characters, on each side of the words that were sought.
+_CONTEXT = 80
 
 
-class Editing:
+class PageTools:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         # The files of each move made here, with its id. It may have changed files that no other edit of an agent can.
@@ -44,6 +47,49 @@ class Editing:
             self._listed[file.absolute()] = found.instructions
             markers += [{"file": file.as_posix(), **marker.model_dump()} for marker in found.markers]
         return page_of("markers", markers, offset) | abridged({"faults": faults})
+
+    def lint(self, path: str = ".", since: str | None = None, offset: NonNegativeInt = 0) -> Data:
+        found = self._workspace.lint.find([reach.place(path)], Job(since=since)).found
+        lines = [
+            f"{reach.relative(finding.file)}:{finding.line}: {finding.severity}: {sentence(finding)} [{finding.code}]"
+            for finding in sorted(found, key=lambda finding: finding.severity != "error")
+            if Path(finding.file).is_relative_to(Path.cwd())
+        ]
+        return page_of_lines("findings", lines, offset)
+
+    def check_links(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
+        found = self._workspace.lint.broken_links([reach.place(path)]).found
+        own = [finding for finding in found if Path(finding.file).is_relative_to(Path.cwd())]
+        links = [link_json(link, reach.relative(link.file)) for link in own if link.kind not in UNREAD_KINDS]
+        faults = [fault.message for fault in own if fault.kind in UNREAD_KINDS]
+        return page_of("links", links, offset) | abridged({"faults": faults})
+
+    def outline(self, path: str = ".", offset: NonNegativeInt = 0) -> Data:
+        place = reach.place(path)
+        if place.is_dir():
+            pages = self._workspace.links.index(place).overview(reach.documents(path))
+            return page_of_lines("pages", [f"{page.path.as_posix()}: {page.title}" for page in pages], offset)
+        headings = self._workspace.browsing.outline(place)
+        lines = [f"{heading.line}: {'#' * heading.level} {heading.title} (#{id})" for heading, id in headings]
+        return page_of_lines("headings", lines, offset)
+
+    def search(self, words: str, path: str = ".", offset: NonNegativeInt = 0) -> Data:
+        lines = [
+            f"{hit.path.as_posix()}:{hit.line}: {hit.before[-_CONTEXT:]}{hit.words}{hit.after[:_CONTEXT]}"
+            for hit in self._workspace.browsing.find_words(words, reach.documents(path))
+        ]
+        return page_of_lines("lines", lines, offset)
+
+    def backlinks(self, file: str, heading: str = "", offset: NonNegativeInt = 0) -> Data:
+        path, browsing, line = reach.readable(file), self._workspace.browsing, None
+        if heading:
+            named = (own.line for own, id in browsing.outline(path) if heading.lstrip("# ") in (id, own.title))
+            if (line := next(named, None)) is None:
+                raise DoceditError(message("no_heading", name=file, heading=heading))
+        found = (pair for pair in browsing.backlinks(path, line) if pair[0].is_relative_to(Path.cwd()))
+        return page_of_lines(
+            "links", [f"{reach.relative(page)}:{link.line}: {link.address}" for page, link in found], offset
+        )
 
     def apply(
         self,
