@@ -49,7 +49,7 @@ class Edits:
 
     def facts_with_terms(self) -> list[Item]:
         """Those in force that say what to write and what to avoid. The one stated last comes last."""
-        if not self._memory.exists and not project_at(self._memory.project).vault:
+        if not (self._memory.folder / "items").exists() and not project_at(self._memory.project).vault:
             return []
         return self._memory.read(vault.with_terms)
 
@@ -67,18 +67,21 @@ class Edits:
         rejected: Sequence[str] = (),
     ) -> Recorded:
         """Add an edit to the session of its run, count the use of its notes, and queue what the model proposed."""
-        is_first = not self._memory.exists
+        is_first, hide = not self._memory.exists, SecretHider()
+        name = hide.in_identifier(self._name_of(file))
+        said = [(speaker, hide(text)) for speaker, text in turns]
         with open_store(self._memory.project, "create") as store:
             SESSIONS.trust_index(store)
-            hide, name = SecretHider(), self._name_of(file)
-            session = _add_edit(store, run, edit_id, name, turns, used, shares_instruction, hide)
+            session = _with_edit(_open_part(store, run, edit_id, name), edit_id, name, said, shares_instruction)
+            session = session._replace(recalled=tuple(dict.fromkeys([*session.recalled, *used])))
+            session_queries.save(store, session)
             if rejected:
                 _add_event(store, [edit_id], "rejected", hide("; ".join(rejected)))
-            earlier = proposals.waiting(store) if proposed else {}
-            added: tuple[int, ...] = ()
-            if proposed and proposals.propose(store, session, proposed, confidence, hide, session.edits[-1].turns):
-                added = tuple(number for number in proposals.waiting(store) if number not in earlier)
-            _note_use(store, used)
+            added = proposals.propose(store, session, proposed, confidence, hide, session.edits[-1].turns)
+            # Recall has just looked at the files.
+            ITEMS.trust_index(store)
+            # Passages have a # in their ids, and the vault's facts a colon.
+            item_queries.note_use(store, (note for note in used if "#" not in note and ":" not in note))
             unread = session_queries.count_unread(store)
             # A reminder after every edit would soon go unread.
             reminder = save_reminder(unread) if unread == 3 or unread % 20 == 0 else ""
@@ -96,33 +99,18 @@ class Edits:
         return document.relative_to(root).as_posix() if document.is_relative_to(root) else document.name
 
 
-def _add_edit(
-    store: Store,
-    run: str,
-    edit_id: int,
-    file: str,
-    turns: Sequence[tuple[str, str]],
-    recalled: Sequence[str],
-    shares_instruction: bool,
-    hide: SecretHider,
+def _with_edit(
+    session: SessionRecord, edit_id: int, file: str, turns: Sequence[tuple[str, str]], shares_instruction: bool
 ) -> SessionRecord:
     """All the edits of one run make one session. This one becomes the last of its `edits`."""
-    file = hide.in_identifier(file)
-    session = _open_part(store, run, edit_id, file)
     all_turns, numbers = list(session.turns), []
-    for turn in ((speaker, hide(text)) for speaker, text in turns):
+    for turn in turns:
         if shares_instruction and turn in session.turns:
             numbers.append(session.turns.index(turn))
         else:
             numbers.append(len(all_turns))
             all_turns.append(turn)
-    session = session._replace(
-        turns=tuple(all_turns),
-        edits=(*session.edits, SessionFile(edit_id, file, tuple(numbers))),
-        recalled=tuple(dict.fromkeys([*session.recalled, *recalled])),
-    )
-    session_queries.save(store, session)
-    return session
+    return session._replace(turns=tuple(all_turns), edits=(*session.edits, SessionFile(edit_id, file, tuple(numbers))))
 
 
 def _add_event(store: Store, edit_ids: Sequence[int], kind: EventKind, detail: str) -> None:
@@ -134,9 +122,8 @@ def _add_event(store: Store, edit_ids: Sequence[int], kind: EventKind, detail: s
     now = datetime.now().astimezone().isoformat()
     for session_id, ids in by_session.items():
         session = session_queries.load(store, session_id)
-        session_queries.save(
-            store, session._replace(events=(*session.events, Event(kind, redact(detail), now, tuple(ids))))
-        )
+        event = Event(kind, redact(detail), now, tuple(ids))
+        session_queries.save(store, session._replace(events=(*session.events, event)))
 
 
 def _open_part(store: Store, run: str, edit_id: int, file: str) -> SessionRecord:
@@ -153,10 +140,3 @@ def _open_part(store: Store, run: str, edit_id: int, file: str) -> SessionRecord
     # The history's ids start again when it is deleted, so the time is part of the session's.
     session_id = f"edit-{now.astimezone(UTC):%Y%m%d-%H%M%S%f}-{edit_id}"
     return SessionRecord(id=session_id, started=now, turns=(), file=file, run=run, conversation=conversation)
-
-
-def _note_use(store: Store, note_ids: Sequence[str]) -> None:
-    # Recall has just looked at the files.
-    ITEMS.trust_index(store)
-    # Passages have a # in their ids, and the vault's facts a colon.
-    item_queries.note_use(store, (note_id for note_id in note_ids if "#" not in note_id and ":" not in note_id))

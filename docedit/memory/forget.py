@@ -126,7 +126,7 @@ def unforget(store: Store, done: Forgotten) -> int:
         own = (item for item in done.items if item.vault == name and item.in_force)
         again = {item.file for item in own if item_service.duplicate_of(memory, item)}
         for file, content in done.files[name].items():
-            if file not in again and not item_files.path_of(memory, file).exists():
+            if file not in again and not (memory.path("items") / file).exists():
                 item_files.write(memory, file, content.decode())
                 count += 1
         for item in item_queries.in_files(memory, done.quotes[name]):
@@ -199,8 +199,8 @@ def _delete_files(store: Store, items: list[Item], done: Forgotten) -> None:
     item_files.retire_ids(store, items)
     deleted = done.files[store.vault_name]
     try:
-        for item, content in item_files.delete(store, items):
-            deleted[item.file] = content
+        for item in items:
+            deleted[item.file] = item_files.delete(store, item)
             done.items.append(item)
     except OSError as error:
         done.problem = f"Cannot delete {error.filename}: {error.strerror}. Check its permissions, and try again."
@@ -286,16 +286,11 @@ def _remove_from_proposals(store: Store, items: list[Item], statements: list[_St
 
 
 def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Statement]) -> list[Row]:
-    ids = {item.id for item in items}
-    entries = patterns.stored(store)
-    texts = {
-        entry.id: "\n".join([entry.subject, *(sighting.quote for sighting in entry.sightings)]) for entry in entries
-    }
-    unwanted = {entry.id for entry in entries if entry.memory in ids} | set(
-        _search(statements, texts, _Statement.is_in)
-    )
+    ids, stored = {item.id for item in items}, patterns.stored(store)
+    texts = {pattern.id: "\n".join([pattern.subject, *pattern.quotes]) for pattern in stored}
+    applied = [pattern.id for pattern in stored if pattern.memory in ids]
     index.set_view_stamp(store, "patterns", None)
-    return patterns.remove(store, unwanted)
+    return store.take_rows("patterns", "id", [*applied, *_search(statements, texts, _Statement.is_in)])
 
 
 def _statements(items: Iterable[Item]) -> list[_Statement]:

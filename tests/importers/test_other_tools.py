@@ -9,7 +9,7 @@ from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
 from docedit.memory import forget as forgetting
 from docedit.memory.importers import service
-from docedit.memory.items import service as item_service
+from docedit.memory.items import files
 from tests.importers.conftest import KEY, Transcript, facts, imported, listed, said, stored
 
 SMALL = """# bakery
@@ -139,7 +139,7 @@ def test_co_cli_facts_are_kept_and_do_not_come_back(project, tmp_path, saved):
     assert set(kept) == {"Write joins in full", "Deploy with [hidden]", "Tables are singular"}
     joins = kept["Write joins in full"]
     assert (joins.signal, joins.tags, joins.source) == ("preference", ("preference", "sql"), "detected")
-    path = ProjectMemory(project).read(item_service.path_of, kept["Tables are singular"])
+    path = ProjectMemory(project).read(files.path_of, kept["Tables are singular"])
     path.write_text(path.read_text().replace("singular", "plural"))
     ProjectMemory(project).write(forgetting.forget, [joins.ref])
     imported(folder, project)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from docedit.errors import DoceditError
+from docedit.memory.items import files, upkeep, vault
 from docedit.memory.items import service as item_service
-from docedit.memory.items import upkeep, vault
 from docedit.memory.items.claims import may_contradict
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.service import TypedFact
@@ -149,7 +149,7 @@ def test_the_vaults_copy_of_a_superseded_fact_is_not_sent_there(tmp_path, correc
 def test_the_fact_that_was_stated_last_is_the_new_one(desk, how, flagged):
     first = desk.add("The refund window is 30 days").item
     desk.add("The refund window is 14 days", conflicts_with=flagged)
-    path = desk.memory.read(item_service.path_of, first)
+    path = desk.memory.read(files.path_of, first)
     if how == "edit":
         desk.memory.write(item_service.revise, first.ref, TypedFact("The refund window is 60 days"))
     elif how == "by hand":

@@ -80,7 +80,12 @@ def test_sessions_never_change(desk):
 
 
 def test_an_encoder_finds_what_shares_no_word(desk):
-    class Pets:
+    from docedit.memory.recall.semantic import Encoder
+
+    class Pets(Encoder):
+        def __init__(self):
+            pass
+
         def encode(self, texts):
             return np.array([[1, 0] if "dog" in text or "puppy" in text else [0, 1] for text in texts], np.float32)
 

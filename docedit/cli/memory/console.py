@@ -10,7 +10,7 @@ from docedit.errors import DoceditError
 from docedit.memory import ProjectMemory
 from docedit.memory.items.model import Item
 from docedit.memory.listings import FactListing
-from docedit.memory.recall.search import encode_items, load_encoder
+from docedit.memory.recall.search import load_encoder
 from docedit.project.folder import find_project
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class MemoryConsole:
 
     def encode_for_recall(self) -> None:
         if encoder := self.encoder():
-            self.memory.read(encode_items, encoder)
+            self.memory.read(encoder.encode_items)
 
 
 def warn(message: str) -> None:

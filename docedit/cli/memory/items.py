@@ -11,7 +11,7 @@ from docedit.cli.memory.review import announce, follow_up
 from docedit.cli.terminal import plural, styled
 from docedit.errors import DoceditError, UsageError
 from docedit.memory import forget as forgetting
-from docedit.memory.items import service, vault
+from docedit.memory.items import files, service, vault
 from docedit.memory.items.model import CATEGORIES, REPOSITORY, SIGNALS, Item, category_name, tag_names
 from docedit.memory.listings import FactListing
 from docedit.memory.recall.search import find_items, find_turns
@@ -52,7 +52,7 @@ def edit(item_id: str) -> None:
     """Open a memory in your editor."""
     console = MemoryConsole()
     item = console.memory.read(vault.get, item_id)
-    path = console.memory.read(service.path_of, item)
+    path = console.memory.read(files.path_of, item)
     before = read_text(path)
     if not console.may_ask:
         raise UsageError(f"`memory edit` needs a terminal. Change {path} with any tool instead.")

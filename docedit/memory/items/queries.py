@@ -155,22 +155,18 @@ def category_counts(store: Store) -> dict[str, int]:
     return dict(_query(store, f"SELECT category, count(*) FROM items WHERE {_CURRENT} GROUP BY category"))
 
 
-def category_names(store: Store) -> list[str]:
-    return [name for (name,) in _query(store, "SELECT DISTINCT category FROM items ORDER BY category")]
-
-
 def current_identities(store: Store) -> list[str]:
     return [found for (found,) in _query(store, f"SELECT identity FROM items WHERE {_CURRENT}")]
+
+
+def highest_number(store: Store) -> int:
+    return int(_query(store, "SELECT ifnull(max(number), 0) FROM items").fetchone()[0])
 
 
 def overriding_identities(store: Store) -> set[str]:
     """A vault's copy of such a fact is not used: the project has its own, or has replaced it."""
     query = f"SELECT identity FROM items WHERE status = 'superseded' OR {_CURRENT}"
     return {found for (found,) in _query(store, query)}
-
-
-def highest_number(store: Store) -> int:
-    return int(_query(store, "SELECT ifnull(max(number), 0) FROM items").fetchone()[0])
 
 
 # Use

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 from docedit.errors import DoceditError, UsageError
@@ -96,15 +95,11 @@ class TypedFact(NamedTuple):
         return item
 
 
-def path_of(store: Store, item: Item) -> Path:
-    return files.path_of(store.holder(item.vault), item.file)
-
-
 def revise(store: Store, ref: Ref, draft: TypedFact) -> Saved:
     """Rewrite what differs in the draft. The rest of the file stays as it is."""
     item = _as_shown(store, ref)
     new = draft.to_item(item)
-    before = read_text(path_of(store, item))
+    before = read_text(files.path_of(store, item))
     try:
         after = before if new.text == item.text else format.with_text(before, new.text)
         fields: dict[str, object] = {}
@@ -130,7 +125,7 @@ def replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
         holder = store.holder(item.vault)
         draft = holder.path(f"draft-{item.file}")
         holder.write_file(draft, redact(after))
-        advice = f"Your text is in {draft}; correct it and move it to {path_of(store, item)}."
+        advice = f"Your text is in {draft}; correct it and move it to {files.path_of(store, item)}."
         raise DoceditError(f"Not saved: {error}. {advice}") from error
 
 
@@ -235,7 +230,7 @@ def welcome_back(store: Store, texts: Sequence[str]) -> None:
 def _replace_file(store: Store, item: Item, before: str, after: str) -> Saved:
     """Raises MalformedError, with the file untouched, also if it no longer reads `before`."""
     holder = store.holder(item.vault)
-    if read_text(path_of(store, item)) != before:
+    if read_text(files.path_of(store, item)) != before:
         raise format.MalformedError("the file was changed meanwhile")
     if after != before:
         files.write(holder, item.file, redact(after))

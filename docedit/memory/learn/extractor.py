@@ -148,7 +148,7 @@ def _extract(
             if queries.exists(store, session.id) and len(queries.load(store, session.id).turns) == len(session.turns):
                 for session_id in session_ids:
                     queries.mark_read(store, session_id)
-        return Extraction(usage, proposed, job.shortened)
+        return Extraction(usage, len(proposed), job.shortened)
 
 
 def _save_summary(store: Store, session: SessionRecord, reply: dict[str, Any]) -> None:

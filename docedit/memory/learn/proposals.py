@@ -24,6 +24,7 @@ from docedit.memory.secrets import HIDDEN, SecretHider
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.model import USER, SessionRecord
 from docedit.memory.terms import fixed_sentences, identity, words
+from docedit.storage.database import insert
 from docedit.text.words import one_line
 
 MOST_PER_SESSION = 12
@@ -78,12 +79,12 @@ def propose(
     confidence: float,
     hide: SecretHider,
     turns: Sequence[int] | None = None,
-) -> int:
-    """Queue the entries that are sound, sure enough, new, and quoted from the user's `turns`. Returns how many.
+) -> tuple[int, ...]:
+    """Queue the entries that are sound, sure enough, new, and quoted from the user's `turns`. Returns their ids.
 
     One whose text is that of a kept fact reinforces it. `hide` has seen the session's secrets.
     """
-    before = count(store)
+    added = []
     rows = store.db.execute("SELECT turn, start, end FROM cited WHERE session = ?", (session.id,))
     cited = list(map(QuotePlace._make, rows))
     sound = [item for entry in entries if (item := checked(entry, session.id, hide)) and item.confidence >= confidence]
@@ -99,16 +100,16 @@ def propose(
                 queries.reinforce(store, known)
         elif not refusals.is_refused(store, item.text, item.quote) and not _is_quote_refused(store, session, citation):
             if not is_queued(store, item.text):
-                save(store, item)
+                added.append(save(store, item))
             # Note that this turn states the proposal.
             query = "INSERT OR IGNORE INTO statements SELECT id, ?, ? FROM proposals WHERE identity = ?"
             store.db.execute(query, (session.id, citation.turn, identity(item.text)))
-    return count(store) - before
+    return tuple(added)
 
 
-def save(store: Store, item: Item, proposal_id: int | None = None) -> None:
-    values = (proposal_id, identity(item.text), json.dumps(item.changed_fields()))
-    store.db.execute("REPLACE INTO proposals VALUES (?, ?, ?)", values)
+def save(store: Store, item: Item, proposal_id: int | None = None) -> int:
+    fields = json.dumps(item.changed_fields())
+    return insert(store.db, "REPLACE INTO proposals VALUES (?, ?, ?)", proposal_id, identity(item.text), fields)
 
 
 def remove(store: Store, ids: Sequence[int]) -> list[Row]:

@@ -58,19 +58,25 @@ class _Step(NamedTuple):
     command: str
 
 
-def repeated_commands(sessions: Sequence[SessionRecord]) -> list[Pattern]:
-    seen = (
+def repeated_actions(sessions: Sequence[SessionRecord]) -> list[Pattern]:
+    fixes = (
+        (subject, Sighting(session.id, abridged(quote, _LONGEST_QUOTE)))
+        for session in sessions
+        for subject, quote in (*_failed_commands(session), *_reported(session))
+    )
+    steps = _steps(sessions)
+    commands = (
         (f"`{name}`", Sighting(session, command))
-        for session, taken in _steps(sessions).items()
+        for session, taken in steps.items()
         for name, command in taken
         if not _GIT.match(command)
     )
-    return counted("command", seen)
+    return [*counted("fix", fixes), *_repeated_sequences(steps), *counted("command", commands)]
 
 
-def repeated_sequences(sessions: Sequence[SessionRecord]) -> list[Pattern]:
+def _repeated_sequences(steps: dict[str, list[_Step]]) -> list[Pattern]:
     """Only the longest of those that the same sessions share, and a cycle only once."""
-    found = counted("sequence", (seen for session, taken in _steps(sessions).items() for seen in _runs(session, taken)))
+    found = counted("sequence", (seen for session, taken in steps.items() for seen in _runs(session, taken)))
     kept: list[Pattern] = []
     for pattern in sorted(found, key=lambda found: (-len(found.sightings), -len(jobs_of(found))))[:200]:
         jobs, seen_in = jobs_of(pattern), set(pattern.sessions)
@@ -134,15 +140,6 @@ def _runs(session: str, taken: list[_Step]) -> Iterator[tuple[str, Sighting]]:
             names, commands = zip(*taken[start:end], strict=True)
             if len(set(names)) == len(names) and not all(map(_GIT.match, names)):
                 yield _ARROW.join(f"`{name}`" for name in names), Sighting(session, _ARROW.join(commands))
-
-
-def repeated_fixes(sessions: Sequence[SessionRecord]) -> list[Pattern]:
-    seen = (
-        (subject, Sighting(session.id, abridged(quote, _LONGEST_QUOTE)))
-        for session in sessions
-        for subject, quote in (*_failed_commands(session), *_reported(session))
-    )
-    return counted("fix", seen)
 
 
 def _failed_commands(session: SessionRecord) -> Iterator[tuple[str, str]]:

@@ -6,16 +6,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from docedit.memory.db.store import Store
-from docedit.memory.patterns.actions import jobs_of, repeated_commands, repeated_fixes, repeated_sequences
+from docedit.memory.patterns.actions import jobs_of, repeated_actions
 from docedit.memory.patterns.model import SAYINGS, WINDOW, Pattern, Sighting, counted
-from docedit.memory.patterns.sentences import (
-    alike_instructions,
-    kind_of,
-    repeated_decisions,
-    repeated_explanations,
-    repeated_instructions,
-    say_the_same,
-)
+from docedit.memory.patterns.sentences import alike_instructions, kind_of, repeated_sayings, say_the_same
 from docedit.memory.sessions import queries
 from docedit.memory.sessions.conversations import conversations
 from docedit.memory.sessions.hidden import without_hidden
@@ -42,29 +35,18 @@ def detect(store: Store) -> list[Pattern]:
         parts = _last_parts(store, conversation)
         standing.append(_joined(conversation.id, parts))
         taken_back += [instruction for part in parts for instruction in _taken_back(conversation.id, part)]
-    return [
-        *repeated_explanations(standing),
-        *repeated_instructions(standing),
-        *repeated_decisions(standing),
-        *_repeatedly_undone(taken_back),
-        *repeated_fixes(standing),
-        *repeated_sequences(standing),
-        *repeated_commands(standing),
-    ]
+    return [*repeated_sayings(standing), *_repeatedly_undone(taken_back), *repeated_actions(standing)]
 
 
 def are_the_same(first: Pattern, second: Pattern) -> bool:
     if first.kind in SAYINGS and second.kind in SAYINGS:
-        return any(say_the_same(ours.quote, theirs.quote) for ours in first.sightings for theirs in second.sightings)
+        return any(say_the_same(ours, theirs) for ours in first.quotes for theirs in second.quotes)
     if first.kind != second.kind:
         return False
     if first.kind in ("command", "sequence"):
         return jobs_of(first) == jobs_of(second)
-    return first.subject == second.subject or (first.kind == "undone" and bool(_quotes(first) & _quotes(second)))
-
-
-def _quotes(pattern: Pattern) -> set[str]:
-    return {sighting.quote.casefold() for sighting in pattern.sightings}
+    shared_quotes = set(map(str.casefold, first.quotes)).intersection(map(str.casefold, second.quotes))
+    return first.subject == second.subject or (first.kind == "undone" and bool(shared_quotes))
 
 
 def _last_parts(store: Store, conversation: SavedConversation) -> list[SessionRecord]:

@@ -59,6 +59,10 @@ class Pattern(NamedTuple):
         return [sighting.session for sighting in self.sightings]
 
     @property
+    def quotes(self) -> list[str]:
+        return [sighting.quote for sighting in self.sightings]
+
+    @property
     def offer(self) -> str:
         return KINDS[self.kind].offer
 

@@ -77,7 +77,13 @@ class _Said(NamedTuple):
     denied: bool
 
 
-def repeated_explanations(sessions: Sequence[SessionRecord]) -> list[Pattern]:
+def repeated_sayings(sessions: Sequence[SessionRecord]) -> list[Pattern]:
+    instructions = alike_instructions([session for session in sessions if session.file])
+    decisions = _grouped(_sentences(sessions, _decided), _one_within_other)
+    return [*_repeated_explanations(sessions), *counted("instruction", instructions), *counted("decision", decisions)]
+
+
+def _repeated_explanations(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     """Sentences that recur in the very same turns are one explanation."""
     statements = list(_sentences(sessions, _explained))
     turns = {said.sighting: said.turn for said in statements}
@@ -88,15 +94,6 @@ def repeated_explanations(sessions: Sequence[SessionRecord]) -> list[Pattern]:
         group[0]._replace(subject=abridged(" ".join(pattern.subject for pattern in group), _LONGEST_SENTENCE))
         for group in together.values()
     ]
-
-
-def repeated_decisions(sessions: Sequence[SessionRecord]) -> list[Pattern]:
-    return counted("decision", _grouped(_sentences(sessions, _decided), _one_within_other))
-
-
-def repeated_instructions(sessions: Sequence[SessionRecord]) -> list[Pattern]:
-    edits = [session for session in sessions if session.file]
-    return counted("instruction", alike_instructions(edits))
 
 
 def alike_instructions(sessions: Sequence[SessionRecord]) -> Iterator[tuple[str, Sighting]]:
@@ -114,13 +111,6 @@ def say_the_same(first: str, second: str) -> bool:
 def kind_of(instruction: str) -> str:
     """One of the usual kinds of edit, or empty."""
     return next((kind for kind, cue in _CUES.items() if cue.search(instruction)), "")
-
-
-def _request_in(instruction: str) -> frozenset[str]:
-    """Its meaningful words, less those that only say where."""
-    for kind in _SYNONYMS:
-        instruction = _CUES[kind].sub(kind, instruction)
-    return frozenset(subject(instruction) - _INCIDENTAL)
 
 
 def _explained(speaker: str, sentence: str) -> frozenset[str]:
@@ -142,7 +132,12 @@ def _decided(speaker: str, sentence: str) -> frozenset[str]:
 
 
 def _asked(speaker: str, sentence: str) -> frozenset[str]:
-    return _request_in(sentence) - _FILLER if speaker == USER else frozenset()
+    """Its meaningful words, less those that only say where."""
+    if speaker != USER:
+        return frozenset()
+    for kind in _SYNONYMS:
+        sentence = _CUES[kind].sub(kind, sentence)
+    return _about(sentence) - _INCIDENTAL
 
 
 def _is_against(sentence: str) -> bool:

@@ -4,11 +4,10 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import index, refusals
-from docedit.memory.db.store import Row, Store
+from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
 from docedit.memory.learn import proposals
@@ -33,7 +32,7 @@ def decide(store: Store, pattern: Pattern, status: Status) -> item_service.Saved
     """The verdict holds for the pattern as the user saw it. Returns the memory that an applied one became."""
     saved = item_service.add(store, pattern.item) if status == "active" else None
     unsettled = [entry for entry in stored(store) if entry.status in ("pending", "deferred")]
-    remove(store, [entry.id for entry in unsettled if are_the_same(entry, pattern)])
+    store.take_rows("patterns", "id", [entry.id for entry in unsettled if are_the_same(entry, pattern)])
     _save(store, pattern._replace(status=status, memory=saved.item.id if saved else ""))
     return saved
 
@@ -42,7 +41,7 @@ def restore(store: Store, entry_id: int) -> Pattern:
     """Take back a dismissal. The pattern is offered again whenever the latest sessions show it."""
     for entry in stored(store):
         if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
-            remove(store, [entry.id])
+            store.take_rows("patterns", "id", [entry.id])
             index.set_view_stamp(store, "patterns", None)
             return entry
     raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
@@ -84,10 +83,6 @@ def stored(store: Store) -> list[Pattern]:
     return found
 
 
-def remove(store: Store, ids: Iterable[int]) -> list[Row]:
-    return store.take_rows("patterns", "id", ids)
-
-
 def _save(store: Store, pattern: Pattern) -> None:
     fields = json.dumps((pattern.kind, pattern.subject, pattern.sightings))
     store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (pattern.status, fields, pattern.memory))
@@ -97,7 +92,7 @@ def save_pending(store: Store) -> None:
     """So that later reads need not look for them again, and list them in the same order."""
     if _is_behind(store):
         found = _found(store)
-        remove(store, [entry.id for entry in stored(store) if entry.status == "pending"])
+        store.take_rows("patterns", "id", [entry.id for entry in stored(store) if entry.status == "pending"])
         for pattern in found:
             _save(store, pattern)
         index.set_view_stamp(store, "patterns", SESSIONS.stamp(store))
@@ -162,14 +157,13 @@ def _was_put_to_user(store: Store, pattern: Pattern, cited: list[list[str]]) -> 
         return True
     if pattern.kind not in SAYINGS:
         return False
-    quotes = [sighting.quote for sighting in pattern.sightings]
-    if refusals.is_refused(store, *quotes):
+    if refusals.is_refused(store, *pattern.quotes):
         return True
     items = list(proposals.waiting(store).values())
     for memory in store.with_vault():
         items += [item for _, item in item_queries.matching(memory, terms(pattern.subject), retired=True)]
     phrases = [*cited, *(words(text) for item in items for text in (item.text, item.quote))]
-    return any(_says(words(quote), phrase) for quote in quotes for phrase in phrases if len(phrase) > 1)
+    return any(_says(words(quote), phrase) for quote in pattern.quotes for phrase in phrases if len(phrase) > 1)
 
 
 def _says(sentence: list[str], phrase: list[str]) -> bool:

@@ -177,7 +177,7 @@ def _bearing_on(store: Store, instruction: str) -> list[tuple[float, Item]]:
     if wanted and not any(coverage(wanted, item.text) >= _ANSWERS for _, item in found):
         found += close_in_meaning(store, instruction)
     asked = set(map(stem, wanted))
-    for category in item_queries.category_names(store):
+    for category in item_queries.category_counts(store):
         if category != GENERAL and set() < stems(category) <= asked:
             found += [(1.0, item) for item in item_queries.strongest(store, category, _MOST_OF_A_CATEGORY)]
     return found

@@ -30,9 +30,7 @@ def find_items(
     for memory in store.with_vault():
         found = item_queries.matching(memory, terms(query), retired=retired)
         if encoder:
-            from docedit.memory.recall.semantic import similar_items
-
-            found += similar_items(memory, encoder, query)
+            found += encoder.similar_items(memory, query)
         best += _ranked(found)[:limit]
     return [item for item in vault.as_seen_here(store, best) if retired or item.in_force]
 
@@ -41,9 +39,7 @@ def find_turns(store: Store, query: str, encoder: "Encoder | None" = None) -> li
     """The best first."""
     scores = turn_scores(store, query)
     if encoder and query.strip():
-        from docedit.memory.recall.semantic import blended_turns
-
-        return blended_turns(store, encoder, query, scores)
+        return encoder.blended_turns(store, query, scores)
     return list(scores)
 
 
@@ -51,13 +47,6 @@ def find_actions(store: Store, query: str) -> list[IndexedTurn]:
     """The commands, files and errors that hold all of the query."""
     pieces = without_surrogates(query).replace('"', " ").split()
     return session_queries.matching_actions(store, pieces, _CANDIDATES) if pieces else []
-
-
-def encode_items(store: Store, encoder: "Encoder") -> None:
-    """Work out the vectors for search by meaning now, so that an edit need not."""
-    from docedit.memory.recall.semantic import vectors_of
-
-    vectors_of(store, encoder, [item.text for item in item_queries.current(store)], None)
 
 
 def has_semantic_extra() -> bool:
@@ -77,9 +66,7 @@ def close_in_meaning(store: Store, instruction: str) -> list[tuple[float, Item]]
     """For an edit, which waits neither for a download nor for many items to be encoded."""
     if not store.column("SELECT 1 FROM vectors LIMIT 1") or not (encoder := load_encoder(None)):
         return []
-    from docedit.memory.recall.semantic import similar_items
-
-    return similar_items(store, encoder, instruction, most_new=32)
+    return encoder.similar_items(store, instruction, most_new=32)
 
 
 def turn_scores(store: Store, query: str) -> dict[IndexedTurn, float]:

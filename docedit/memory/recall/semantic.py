@@ -45,6 +45,40 @@ class Encoder:
         # Singly, since quantised weights would make a text's vector depend on the rest of its batch.
         return np.array([self._vector(text) for text in texts], dtype=np.float32)
 
+    def encode_items(self, store: Store) -> None:
+        """Work out the facts' vectors now, so that an edit need not."""
+        self._vectors_of(store, [item.text for item in item_queries.current(store)], None)
+
+    def similar_items(self, store: Store, query: str, most_new: int | None = None) -> list[tuple[float, Item]]:
+        items = list(item_queries.current(store))
+        scores = self._similarities(store, query, [item.text for item in items], most_new)
+        return [(float(scores[at]), items[at]) for at in np.argsort(-scores)[:_MOST_ITEMS] if scores[at] >= _RELATED]
+
+    def blended_turns(self, store: Store, query: str, by_words: dict[IndexedTurn, float]) -> list[IndexedTurn]:
+        every = all_turns(store)
+        if not every:
+            return []
+        own = self._similarities(store, query, [f"{turn.speaker}: {turn.text}" for turn in every], None)
+        before = np.where([turn.number > 0 for turn in every], np.roll(own, 1), own)
+        words = np.array([by_words.get(turn, 0) for turn in every], dtype=np.float32)
+        scores = _standardised(words) + _MEANING_SHARE * _standardised(own + _NEIGHBOUR_SHARE * before)
+        return [every[at] for at in np.argsort(-scores, kind="stable") if words[at] or own[at] >= _RELATED]
+
+    def _similarities(self, store: Store, query: str, texts: list[str], most_new: int | None) -> Vectors:
+        wanted = self.encode([without_surrogates(query)])[0]
+        vectors = (vector or bytes(wanted.nbytes) for vector in self._vectors_of(store, texts, most_new))
+        table = np.frombuffer(b"".join(vectors), dtype=np.float32).reshape(len(texts), len(wanted))
+        return np.asarray(table @ wanted, dtype=np.float32)
+
+    def _vectors_of(self, store: Store, texts: list[str], most_new: int | None) -> list[bytes | None]:
+        digests = {text: digest(text) for text in texts}
+        known = dict(store.db.execute("SELECT digest, vector FROM vectors"))
+        new = [text for text, key in digests.items() if key not in known][:most_new]
+        fresh = {digests[text]: vector.tobytes() for text, vector in zip(new, self.encode(new), strict=True)}
+        store.db.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
+        known |= fresh
+        return [known.get(digests[text]) for text in texts]
+
     def _vector(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text).ids[:_MOST_TOKENS]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -70,39 +104,5 @@ def _download(name: str, on_progress: OnProgress, scratch: Path) -> Path:
     return HubFile(_REPOSITORY, name, _REVISION).download(scratch, on_progress)
 
 
-def similar_items(store: Store, encoder: Encoder, query: str, most_new: int | None = None) -> list[tuple[float, Item]]:
-    items = list(item_queries.current(store))
-    scores = _similarities(store, encoder, query, [item.text for item in items], most_new)
-    return [(float(scores[at]), items[at]) for at in np.argsort(-scores)[:_MOST_ITEMS] if scores[at] >= _RELATED]
-
-
-def blended_turns(store: Store, encoder: Encoder, query: str, by_words: dict[IndexedTurn, float]) -> list[IndexedTurn]:
-    every = all_turns(store)
-    if not every:
-        return []
-    own = _similarities(store, encoder, query, [f"{turn.speaker}: {turn.text}" for turn in every], None)
-    before = np.where([turn.number > 0 for turn in every], np.roll(own, 1), own)
-    words = np.array([by_words.get(turn, 0) for turn in every], dtype=np.float32)
-    scores = _standardised(words) + _MEANING_SHARE * _standardised(own + _NEIGHBOUR_SHARE * before)
-    return [every[at] for at in np.argsort(-scores, kind="stable") if words[at] or own[at] >= _RELATED]
-
-
 def _standardised(scores: NDArray[np.floating]) -> Vectors:
     return np.asarray((scores - scores.mean()) / (scores.std() or 1), dtype=np.float32)
-
-
-def _similarities(store: Store, encoder: Encoder, query: str, texts: list[str], most_new: int | None) -> Vectors:
-    wanted = encoder.encode([without_surrogates(query)])[0]
-    vectors = (vector or bytes(wanted.nbytes) for vector in vectors_of(store, encoder, texts, most_new))
-    table = np.frombuffer(b"".join(vectors), dtype=np.float32).reshape(len(texts), len(wanted))
-    return np.asarray(table @ wanted, dtype=np.float32)
-
-
-def vectors_of(store: Store, encoder: Encoder, texts: list[str], most_new: int | None) -> list[bytes | None]:
-    digests = {text: digest(text) for text in texts}
-    known = dict(store.db.execute("SELECT digest, vector FROM vectors"))
-    new = [text for text, key in digests.items() if key not in known][:most_new]
-    fresh = {digests[text]: vector.tobytes() for text, vector in zip(new, encoder.encode(new), strict=True)}
-    store.db.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
-    known |= fresh
-    return [known.get(digests[text]) for text in texts]

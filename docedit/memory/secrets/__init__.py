@@ -1,7 +1,7 @@
 """Takes secrets out of text before memory stores it or shows it to a model.
 
 The library knows tokens by their shape. `forms` knows the syntax of commands, addresses and the like, and `prose` reads
-the words around a value, with the help of `tokens`, `passage` and `vocabulary`.
+the words around a value, with the help of `tokens`, `shapes`, `passage` and `vocabulary`.
 """
 
 import os
@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 import redact_secret
 
 from docedit.memory.secrets import forms, prose
-from docedit.memory.secrets.tokens import HIDDEN as HIDDEN
-from docedit.memory.secrets.tokens import Shape, shape_of
+from docedit.memory.secrets.shapes import HIDDEN as HIDDEN
+from docedit.memory.secrets.shapes import Shape, shape_of
 from docedit.memory.terms import without_surrogates
 from docedit.models.redact import Redactor, secrets_among
 

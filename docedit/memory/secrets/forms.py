@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from docedit.memory.secrets.tokens import Shape, is_placeholder, shape_of
+from docedit.memory.secrets.shapes import Shape, is_placeholder, shape_of
 
 _VALUE = r"""(?P<secret>'[^'\n]{1,200}'|"[^"\n]{1,200}"|[^\s'"`$<\[{;|&-][^\s'"`;|]{0,400})"""
 _QUOTED = r"""(?P<quote>['"])(?P<secret>[^'"\n]{1,200})(?P=quote)"""

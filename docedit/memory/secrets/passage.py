@@ -6,21 +6,17 @@ It may be the name of a secret, the label of something else, a value, or only pr
 import re
 
 from docedit.memory.secrets import vocabulary as known
-from docedit.memory.secrets.tokens import (
-    Kind,
+from docedit.memory.secrets.shapes import (
     Shape,
-    Token,
     has_symbol,
     is_latin,
     is_listed,
     is_mixed,
     is_placeholder,
     is_standard,
-    kind_of,
-    parts_of,
     shape_of,
-    tokens_of,
 )
+from docedit.memory.secrets.tokens import Kind, Token, kind_of, parts_of, tokens_of
 from docedit.text.regex import lazy_regex
 
 Span = tuple[int, int]

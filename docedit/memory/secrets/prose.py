@@ -12,19 +12,8 @@ from functools import lru_cache
 
 from docedit.memory.secrets import vocabulary as known
 from docedit.memory.secrets.passage import LINKS, PUNCTUATION, REACH, STOPS, Span, TokenPassage, number_at, value_at
-from docedit.memory.secrets.tokens import (
-    HIDDEN,
-    Kind,
-    Shape,
-    Token,
-    has_symbol,
-    is_latin,
-    is_listed,
-    is_mixed,
-    kind_of,
-    plain_marks,
-    tokens_of,
-)
+from docedit.memory.secrets.shapes import HIDDEN, Shape, has_symbol, is_latin, is_listed, is_mixed
+from docedit.memory.secrets.tokens import Kind, Token, kind_of, plain_marks, tokens_of
 from docedit.text.regex import lazy_regex
 
 # An unknown word this long is more likely two words glued together than a name.

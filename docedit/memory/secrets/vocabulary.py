@@ -7,33 +7,38 @@ def _set(text: str) -> frozenset[str]:
 
 # Names of secrets. Of a name in several words, the last telling one is listed, as `passe` for "mot de passe".
 
-# A pattern for the end of a word, so that it also finds "Adminpasswort" and "PGPASSWORD".
-PASSWORD = (
-    r"pass(?:word(?:-?nya)?|wd|wort|ord|code)|kennwort|wachtwoord|wagwoord|l[öo]senord(?:et)?|passordet"
-    r"|adgangskoden?|kodeord(?:et)?|salasana(?:ni|si)?|jelsz(?:ó|ava|avam)|requirepass|masterauth|(?:store|key"
-    r"|root|db|ssh|admin|user)(?:pass|pw)|^(?:pwd?|pswd|psw|p/w|psk|mdp|passe|contrase[ñn]a|contrasenya|senha"
-    r"|parol[aăe]|parool|has[łl][oa]|hesl[oa]|geslo|lozinka|[şs]ifre(?:si|m|miz|niz)?|parola(?:sı|m)|sandi(?:nya)?"
-    r"|laluan|khẩu|nenosiri|slaptažodis|codeword|парол[ьяаеію]м?|лозинка|κωδικ[όο]ς?|συνθηματικό|[הו]?סיסמ[האת]"
-    r"|المرور|السر|مرور|رمز|گذرواژه|پسورد|पासवर्ड|পাসওয়ার্ড|கடவுச்சொல்)"
-)
-PASSPHRASE = r"pass-?phrase|mnemonic|passsatz|wachtzin"
-PIN = (
-    r"^(?:pin|pincode|nip|otp|totp|puk|cvv|cvc|digicode|geheimzahl|п[иі]н(?:-?код)?|पिन)"
-    r"|(?:tür|zugangs|alarm|pin|deur|port)[ck]ode?"
-)
-KEY = (
-    r"^(?:key|pass|auth|authorization|bearer|appid|jwt|cl[ée]f?|clave|jeton|chave|llave|chiave|secreto|segredo"
-    r"|klucz|anahtar[ıi]?|kunci|ключ|токен|секрет|مفتاح|מפתח|टोकन|कुंजी)|token|secret|apikey|schlüssel|sleutel"
-    r"|nyckeln?"
-)
+# One with a * is the end of a word, so that it also finds "Adminpasswort" and "PGPASSWORD".
+PASSWORD = _set("""
+*password *passwordnya *password-nya *passwd *passwort *passord *passcode *kennwort *wachtwoord *wagwoord *lösenord
+*lösenordet *losenord *losenordet *passordet *adgangskode *adgangskoden *kodeord *kodeordet *salasana *salasanani
+*salasanasi *jelszó *jelszava *jelszavam *requirepass *masterauth *storepass *storepw *keypass *keypw *rootpass
+*rootpw *dbpass *dbpw *sshpass *sshpw *adminpass *adminpw *userpass *userpw pw pwd pswd psw p/w psk mdp passe
+contraseña contrasena contrasenya senha parola parolă parole parool hasło hasła haslo hasla heslo hesla geslo
+lozinka şifre şifresi şifrem şifremiz şifreniz sifre sifresi sifrem sifremiz sifreniz parolası parolam sandi
+sandinya laluan khẩu nenosiri slaptažodis codeword пароль парольм пароля паролям парола паролам пароле паролем
+паролі паролім паролю паролюм лозинка κωδικό κωδικός κωδικο κωδικος συνθηματικό סיסמה סיסמא סיסמת הסיסמה הסיסמא
+הסיסמת וסיסמה וסיסמא וסיסמת المرور السر مرور رمز گذرواژه پسورد पासवर्ड পাসওয়ার্ড கடவுச்சொல்
+""")
+PASSPHRASE = _set("*passphrase *pass-phrase *mnemonic *passsatz *wachtzin")
+PIN = _set("""
+pin pincode nip otp totp puk cvv cvc digicode geheimzahl пин пинкод пин-код пін пінкод пін-код पिन *türcod *türcode
+*türkod *türkode *zugangscod *zugangscode *zugangskod *zugangskode *alarmcod *alarmcode *alarmkod *alarmkode *pincod
+*pincode *pinkod *pinkode *deurcod *deurcode *deurkod *deurkode *portcod *portcode *portkod *portkode
+""")
+KEY = _set("""
+key pass auth authorization bearer appid jwt clé cléf cle clef clave jeton chave llave chiave secreto segredo klucz
+anahtar anahtarı anahtari kunci ключ токен секрет مفتاح מפתח टोकन कुंजी *token *secret *apikey *schlüssel *sleutel
+*nyckel *nyckeln
+""")
 # Words that a secret is likely to be near, though they do not name it.
-LOGIN = (
-    r"^(?:log-?[io]ns?|log|logs|logged|logging|sign|signs|signed|sign-?in|creds|credentials?|passwords"
-    r"|authenticates?|unlocks?|unlocked|unseals?|decrypts?|protected|encrypted|locked|alarm|disarms?|keypad"
-    r"|padlock|connecter|connexion|entra|accedi|logga|zaloguj|giriş|войти|username|wi-?fi|wlan|sudo|ssh|rdp|s?ftp"
-    r"|zugang(?:sdaten)?|anmelden|anmeldung|einloggen|benutzer(?:name)?|identifiants?|utilisateur|usuario|usuário"
-    r"|utente|credenciales|credenciais|credenziali|acceso|acesso|inloggen|логин|логін)"
-)
+LOGIN = _set("""
+login logins logon logons log-in log-ins log-on log-ons log logs logged logging sign signs signed signin sign-in
+creds credential credentials passwords authenticate authenticates unlock unlocks unlocked unseal unseals decrypt
+decrypts protected encrypted locked alarm disarm disarms keypad padlock connecter connexion entra accedi logga
+zaloguj giriş войти username wifi wi-fi wlan sudo ssh rdp ftp sftp zugang zugangsdaten anmelden anmeldung einloggen
+benutzer benutzername identifiant identifiants utilisateur usuario usuário utente credenciales credenciais
+credenziali acceso acesso inloggen логин логін
+""")
 # In scripts where a word has no space after it.
 UNSPACED_PASSWORD = _set("密码 密碼 口令 パスワード パスフレーズ 合言葉 비밀번호 비번 암호 패스워드 รหัสผ่าน")
 UNSPACED_PIN = _set("暗証番号 验证码 驗證碼 인증번호 핀번호")

@@ -109,7 +109,7 @@ def refresh(store: Store) -> None:
     if not has_memory(store.project):
         return
     store.remove_leftovers()
-    item_files.note_highest_number(store)
+    item_files.take_number(store, item_files.highest_number(store))
     write_summaries(store)
     save_pending(store)
     with _warning(store):
