@@ -15,8 +15,7 @@ here imports only those above it:
     forget       takes a fact's words out of all the above
     importers/   other tools' sessions and facts
     edits        what an edit asks of memory and tells it
-    overview     the memory's status
-    listings     facts and patterns as JSON
+    listings     facts, patterns and the status, as JSON
 """
 
 from collections.abc import Callable, Iterator

@@ -208,7 +208,7 @@ def _delete_files(store: Store, items: list[Item], done: Forgotten) -> None:
         if draft.name.removeprefix("draft-") in deleted:
             draft.unlink()
     done.rows[store.vault_name] += store.take_rows("usage", "file", deleted)
-    index.remove_vectors(store, (digest(item.text) for item in items))
+    store.db.executemany("DELETE FROM vectors WHERE digest = ?", [(digest(item.text),) for item in items])
     index.purge_deleted_terms(store, "item_terms")
 
 
@@ -234,7 +234,7 @@ def _remove_words(store: Store, items: list[Item], done: Forgotten) -> None:
 
 def _hide_in_sessions(store: Store, statements: list[_Statement]) -> set[str]:
     """Mark the sentences that state the facts. Returns the sessions that have any."""
-    turns_with = cache(lambda term: session_queries.turn_rows_with(store, term))
+    turns_with = cache(partial(session_queries.turn_rows_with, store))
     candidates: defaultdict[str, set[_Statement]] = defaultdict(set)
     actions = session_queries.folded_actions(store)
     for statement in statements:
@@ -242,10 +242,10 @@ def _hide_in_sessions(store: Store, statements: list[_Statement]) -> set[str]:
         for name in (name for name, text in actions.items() if written in text):
             candidates[name].add(statement)
         for row in _holding_enough(statement, turns_with):
-            candidates[session_queries.turn_at(store, row).session].add(statement)
+            candidates[session_queries.session_at(store, row)].add(statement)
         if statement.session and session_queries.exists(store, statement.session):
             candidates[statement.session].add(statement)
-    for name, found in _search(statements, dict(session_queries.titles(store)), _Statement.is_like).items():
+    for name, found in _search(statements, session_queries.titles(store), _Statement.is_like).items():
         candidates[name].update(found)
     marked = {name for name, found in candidates.items() if _mark_sentences(store, name, found)}
     session_queries.reindex(store, marked)
@@ -289,7 +289,7 @@ def _remove_from_patterns(store: Store, items: list[Item], statements: list[_Sta
     ids, stored = {item.id for item in items}, patterns.stored(store)
     texts = {pattern.id: "\n".join([pattern.subject, *pattern.quotes]) for pattern in stored}
     applied = [pattern.id for pattern in stored if pattern.memory in ids]
-    index.set_view_stamp(store, "patterns", None)
+    session_queries.set_behind(store, "patterns", True)
     return store.take_rows("patterns", "id", [*applied, *_search(statements, texts, _Statement.is_in)])
 
 

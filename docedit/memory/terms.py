@@ -65,6 +65,19 @@ def coverage(wanted: Iterable[str], text: str) -> float:
     return len(asked & stems(text)) / len(asked) if asked else 0
 
 
+def subject(text: str) -> set[str]:
+    """The stems of the words that say what a text is about."""
+    return set(map(stem, subject_terms(text)))
+
+
+def subject_terms(text: str) -> list[str]:
+    return [term for term in terms(text) if term not in DENIALS and not _FRAMING.fullmatch(term)]
+
+
+def denies(text: str) -> bool:
+    return not DENIALS.isdisjoint(words(text))
+
+
 def has_phrase(text_words: Sequence[str], phrase: Sequence[str]) -> bool:
     """Whether the words of `phrase` stand together, and in order, among `text_words`."""
     return bool(phrase) and f" {' '.join(phrase)} " in f" {' '.join(text_words)} "
@@ -127,19 +140,6 @@ def wording(text: str) -> str:
     """
     bare = re.sub(_LEAD_IN, "", _bare(text))
     return _digest(bare[:1].lower() + bare[1:])
-
-
-def subject(text: str) -> set[str]:
-    """The stems of the words that say what a text is about."""
-    return set(map(stem, subject_terms(text)))
-
-
-def subject_terms(text: str) -> list[str]:
-    return [term for term in terms(text) if term not in DENIALS and not _FRAMING.fullmatch(term)]
-
-
-def denies(text: str) -> bool:
-    return not DENIALS.isdisjoint(words(text))
 
 
 def fixed_sentences(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from docedit.memory.items.claims import may_contradict
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.service import TypedFact
 from docedit.memory.learn import approval
-from docedit.memory.overview import status_of
+from docedit.memory.listings import status_of
 from docedit.memory.projects import Project, register
 from docedit.memory.recall.search import find_items
 from tests.memory.conftest import Desk, entry

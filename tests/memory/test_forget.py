@@ -10,7 +10,7 @@ from docedit.memory.items import upkeep, vault
 from docedit.memory.items.filter import Filter
 from docedit.memory.learn import approval
 from docedit.memory.recall.search import find_turns
-from docedit.memory.sessions.conversations import latest_conversations
+from docedit.memory.sessions.conversations import all_conversations
 from tests.memory.conftest import entry
 from tests.memory.test_conflicts import in_vault
 from tests.memory.test_proposals import Scripted, read_inbox
@@ -35,9 +35,7 @@ def test_the_words_stay_only_in_the_transcripts_until_they_are_erased(desk):
     forgotten = desk.forget()
     assert desk.files_holding("zanzibar") == {"sessions", "large.md"}
     assert [passage[1:] for passage in forgotten.passages] == [(f"{FACT}.", True)]
-    assert [conversation.title for conversation in desk.memory.read(latest_conversations, 0, 9)[0]] == [
-        "Tidy the intro."
-    ]
+    assert [conversation.title for conversation in desk.memory.read(all_conversations)] == ["Tidy the intro."]
     desk.memory.write(forgetting.erase, forgotten.passages)
     assert desk.files_holding("zanzibar") == set()
     assert "> Tidy the intro. [forgotten]" in desk.tier("large")

@@ -16,7 +16,7 @@ from docedit.memory.patterns import service as pattern_service
 from docedit.memory.projects import Project, known_projects, project_at, register
 from docedit.memory.recall.search import find_turns
 from docedit.memory.sessions import queries
-from docedit.memory.sessions.conversations import latest_conversations
+from docedit.memory.sessions.conversations import all_conversations
 from docedit.project.folder import user_folder
 from tests.memory.conftest import entry, git, ran
 
@@ -64,7 +64,8 @@ def test_a_memory_that_release_3f2a046_wrote_opens_whole(desk):
     assert [(old.id, new.id) for old, new in memory.read(item_service.conflicts)] == [("3", "4")]
     assert "units after numbers" in desk.recall("add a row", file="a.md")[0]
     # Its three sessions for one instruction count as one, and the plan is no longer the user's.
-    conversations, total = memory.read(latest_conversations, 0, 9)
+    conversations = memory.read(all_conversations)
+    total = len(conversations)
     assert (total, [len(conversation.parts) for conversation in conversations if conversation.withdrawn]) == (4, [3])
     assert memory.read(find_turns, "squash commits")[0].speaker == "assistant"
     fact = "Zanzibar hosts the archive"
@@ -85,7 +86,7 @@ def test_a_memory_that_release_b11bdec_wrote_opens_whole(desk):
     assert [item.text for item in desk.waiting()] == ["Give times in UTC"]
     assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [4, 3]
     assert [entry.status for entry in memory.read(pattern_service.settled)] == ["dismissed"]
-    assert (memory.read(latest_conversations, 0, 9)[1], "A note by hand." in desk.tier("small")) == (8, True)
+    assert (len(memory.read(all_conversations)), "A note by hand." in desk.tier("small")) == (8, True)
     with desk.store() as store:
         # It began in format 2, whose events named no edit.
         events = queries.load(store, "edit-20261226-090403823263-1").events
@@ -107,7 +108,7 @@ def test_what_release_b11bdec_forgot_or_rejected_stays_so_wherever_its_sentences
 
 def test_format_3_opens(desk):
     restore(desk, "format-3")
-    [run], _ = desk.memory.read(latest_conversations, 0, 9)
+    [run] = desk.memory.read(all_conversations)
     assert (run.title, run.outline.edited) == ("Give times in UTC.", ["a.md", "b.md"])
     assert [len(desk.recall("add a row", file=file)) for file in ("b.md", "c.md")] == [1, 0]
     assert [passage.text for passage in desk.memory.read(forgetting.passages_to_erase)] == [

@@ -9,7 +9,7 @@ from docedit import Hit, Memory
 from docedit.memory.items import service as item_service
 from docedit.memory.items import vault
 from docedit.memory.learn import approval
-from docedit.memory.overview import status_of
+from docedit.memory.listings import status_of
 from docedit.memory.patterns import service as pattern_service
 from docedit.memory.recall.search import find_items, find_turns
 from docedit.memory.tiers.service import read_tier

@@ -15,7 +15,7 @@ from docedit.memory import ProjectMemory
 from docedit.memory.importers.ledger import count_unsorted
 from docedit.memory.items import service as item_service
 from docedit.memory.items.model import slug
-from docedit.memory.overview import MemoryStatus, status_of
+from docedit.memory.listings import MemoryStatus, status_of
 from docedit.memory.projects import has_memory, known_projects, project_at, register
 from docedit.memory.recall.search import has_semantic_extra
 from docedit.memory.secrets import redact

@@ -1,11 +1,11 @@
-"""Keeps the index true to the files, whoever changed them, and holds what else can be worked out again.
+"""Keeps the index true to the files, whoever changed them.
 
 Each query of items or sessions calls `sync` first, so no other code has to.
 """
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from time import monotonic
@@ -120,19 +120,6 @@ def clear(store: Store) -> None:
 def purge_deleted_terms(store: Store, table: str) -> None:
     """Until its segments are merged, FTS5 keeps the words of a deleted row."""
     store.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-
-
-def view_stamp(store: Store, view: str) -> int | None:
-    """The stamp of the sessions when the view was last made from them."""
-    return next(iter(store.column("SELECT stamp FROM views WHERE name = ?", view)), None)
-
-
-def set_view_stamp(store: Store, view: str, stamp: int | None) -> None:
-    store.db.execute("REPLACE INTO views VALUES (?, ?)", (view, stamp))
-
-
-def remove_vectors(store: Store, digests: Iterable[bytes]) -> None:
-    store.db.executemany("DELETE FROM vectors WHERE digest = ?", ((digest,) for digest in digests))
 
 
 def _stamps(folder: Path, suffix: str) -> dict[str, int]:

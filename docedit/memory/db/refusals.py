@@ -45,7 +45,7 @@ def refuse(store: Store, kind: RefusalKind, fact: str, digests: Iterable[str]) -
     owner, digests = identity(fact), list(digests)
     if kind != "rejected" and (known := store.memo.get("forgotten")):
         (known.literal if kind == "forgotten" else known.similar).update(digests)
-    store.db.executemany("INSERT OR IGNORE INTO refusals VALUES (?, ?, ?)", ((key, kind, owner) for key in digests))
+    store.put("refusals", *((key, kind, owner) for key in digests))
 
 
 def is_refused(store: Store, *texts: str) -> bool:

@@ -62,7 +62,7 @@ def _migrate_to_3(db: sqlite3.Connection) -> None:
 STATE_MIGRATIONS: tuple[Migration, ...] = (_STATE_1, _STATE_2, _migrate_to_3, _STATE_4)
 
 # An index of any other version is deleted and rebuilt.
-INDEX_VERSION = 11
+INDEX_VERSION = 12
 _TOKENIZE = "tokenize = \"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\""
 INDEX = (
     # An item or a session has the id of its row here.

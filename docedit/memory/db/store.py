@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -120,13 +120,18 @@ class Store:
         """The first value of each row."""
         return [row[0] for row in self.db.execute(query, values)]
 
+    def put(self, table: str, *rows: Sequence[object]) -> None:
+        """Each replaces the row with the same key, if there is one."""
+        if rows:
+            self.db.executemany(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
     def mark(self, name: str) -> float:
         """A named number, or 0."""
         return float(max(self.column("SELECT value FROM marks WHERE name = ?", name), default=0))
 
     def raise_mark(self, name: str, value: float) -> None:
         if value > self.mark(name):
-            self.db.execute("REPLACE INTO marks VALUES (?, ?)", (name, value))
+            self.put("marks", (name, value))
 
     def take_rows(self, table: str, column: str, values: Iterable[object]) -> list[Row]:
         """Delete the rows that have any of the values in that column, and return them."""
@@ -139,10 +144,6 @@ class Store:
     def put_back(self, rows: Iterable[Row]) -> None:
         for table, values in rows:
             self.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
-
-    def enlarge_cache(self) -> None:
-        """For a long import, whose digests land all over the index."""
-        self.db.execute("PRAGMA cache.cache_size = -16000")
 
     def commit(self) -> None:
         """Make what was done so far safe from a later failure."""

@@ -23,7 +23,7 @@ from docedit.storage.files import explained
 from docedit.storage.locks import locked
 
 # Digests land all over an index, so a long import gains from more than the usual cache.
-_CACHE_KILOBYTES = 16_000
+CACHE_KILOBYTES = 16_000
 _IF_DAMAGED = "If it is damaged, move it away and import again: only unsorted sessions are kept nowhere else."
 _FORMAT_1 = (
     """CREATE TABLE files (
@@ -236,7 +236,7 @@ def _open_ledger(*, writing: bool = False) -> Iterator[Ledger]:
             migrate(db, _MIGRATIONS)
             db.execute("COMMIT")
         db.execute("PRAGMA secure_delete = ON")
-        db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+        db.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
         db.execute("BEGIN")
         yield Ledger(db)
         db.execute("COMMIT")

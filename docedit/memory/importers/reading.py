@@ -74,33 +74,6 @@ def named(path: Path, problems: list[str]) -> list[SessionSource]:
     return found
 
 
-def _nothing_in(path: Path) -> DoceditError:
-    return DoceditError(f"There is nothing to import in {path}. Name {_KNOWN}.")
-
-
-def _walk(folder: Path, problems: list[str]) -> Iterator[Path]:
-    def note(error: OSError) -> None:
-        problems.append(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.")
-
-    for parent, folders, names in os.walk(folder, onerror=note):
-        folders[:] = [name for name in folders if name not in _PASSED_OVER]
-        paths = (Path(parent, name) for name in names if not name.startswith("."))
-        yield from (path for path in paths if os.path.isfile(path))  # noqa: PTH113
-
-
-def _in_order(sources: list[SessionSource]) -> list[SessionSource]:
-    """A transcript goes before its subagents', and before a fork that repeats it."""
-
-    def order(source: SessionSource) -> tuple[bool, float, str]:
-        try:
-            time = source.path.stat().st_mtime if source.tool == CLAUDE_CODE else 0
-        except OSError:
-            time = 0
-        return source.path.name.startswith("agent-"), time, source.file
-
-    return sorted(sources, key=order)
-
-
 class Staging:
     """`asked_for` is the path that the user named, if any."""
 
@@ -187,6 +160,33 @@ class Staging:
         if len(text) > most + _MARGIN:
             return f"{hidden[:-_MARGIN]}…"
         return f"{hidden[:most]}…" if len(hidden) > most else hidden
+
+
+def _nothing_in(path: Path) -> DoceditError:
+    return DoceditError(f"There is nothing to import in {path}. Name {_KNOWN}.")
+
+
+def _walk(folder: Path, problems: list[str]) -> Iterator[Path]:
+    def note(error: OSError) -> None:
+        problems.append(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.")
+
+    for parent, folders, names in os.walk(folder, onerror=note):
+        folders[:] = [name for name in folders if name not in _PASSED_OVER]
+        paths = (Path(parent, name) for name in names if not name.startswith("."))
+        yield from (path for path in paths if os.path.isfile(path))  # noqa: PTH113
+
+
+def _in_order(sources: list[SessionSource]) -> list[SessionSource]:
+    """A transcript goes before its subagents', and before a fork that repeats it."""
+
+    def order(source: SessionSource) -> tuple[bool, float, str]:
+        try:
+            time = source.path.stat().st_mtime if source.tool == CLAUDE_CODE else 0
+        except OSError:
+            time = 0
+        return source.path.name.startswith("agent-"), time, source.file
+
+    return sorted(sources, key=order)
 
 
 def _resumed(file: BufferedIOBase, cursor: Cursor) -> Cursor:

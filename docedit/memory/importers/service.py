@@ -9,7 +9,6 @@ from docedit.errors import DoceditError
 from docedit.memory.importers import delivery, queue, reading
 from docedit.memory.importers.entries import FOLDER, HOME, Received, Report
 from docedit.memory.importers.ledger import ImportRunningError, Ledger, Staged, lock_ledger
-from docedit.memory.importers.reading import Staging
 from docedit.memory.importers.routing import Router
 from docedit.memory.sessions.model import CLAUDE_CODE
 from docedit.models.base import OnProgress, Progress
@@ -34,7 +33,14 @@ def import_usual(
     report = Report()
     with suppress(ImportRunningError), lock_ledger(on_progress, wait=wait) as ledger:
         _reopen_lost(ledger)
-        _stage_usual(ledger, report, only_queued, on_progress)
+        with explained("look for transcripts"):
+            notes = queue.notes()
+            found = [] if only_queued else reading.transcripts_in(queue.usual_folder(), report.problems)
+            for note in notes:
+                found += reading.transcript_at(queue.named_in(note), report.problems)
+            reading.Staging(ledger, report, None).read(found, on_progress)
+            for note in notes:
+                note.unlink(missing_ok=True)
         chosen = {staged.name: current for staged in ledger.waiting() if here and current and staged.state == "open"}
         _distribute(ledger, Router(ledger, current), chosen, report, on_progress)
     return report
@@ -46,17 +52,6 @@ def import_queued() -> None:
         raise DoceditError(" ".join(problems))
 
 
-def _stage_usual(ledger: Ledger, report: Report, only_queued: bool, on_progress: OnProgress) -> None:
-    with explained("look for transcripts"):
-        notes = queue.notes()
-        found = [] if only_queued else reading.transcripts_in(queue.usual_folder(), report.problems)
-        for note in notes:
-            found += reading.transcript_at(queue.named_in(note), report.problems)
-        Staging(ledger, report, None).read(found, on_progress)
-        for note in notes:
-            note.unlink(missing_ok=True)
-
-
 def import_path(path: Path, current: Path | None, on_progress: OnProgress = silently, *, here: bool = False) -> Report:
     report = Report()
     with explained(f"read {path}"):
@@ -66,7 +61,7 @@ def import_path(path: Path, current: Path | None, on_progress: OnProgress = sile
         if here:
             for name in ledger.fed_by(source.path for source in found) - set(ledger.names_in("stored", current)):
                 ledger.reopen(name, None)
-        Staging(ledger, report, real_path(path)).read(found, on_progress)
+        reading.Staging(ledger, report, real_path(path)).read(found, on_progress)
         router, names = Router(ledger, current), ledger.fed_by(source.path for source in found)
         named = [staged for staged in ledger.waiting() if staged.name in names and staged.state != "discarded"]
         if not here:

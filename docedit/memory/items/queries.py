@@ -39,10 +39,8 @@ def _add(store: Store, row: int, path: Path) -> None:
     has_verdicts = bool(item.conflicts_with or item.agrees_with)
     filing = (item.file, item.number, item.category, item.signal, item.status, item.standing)
     strength = (item.valid_from, item.valid_until, item.confidence, item.created, status.st_mtime)
-    store.db.execute(
-        "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (row, *filing, *strength, identity(item.text), item.topic, has_verdicts, json.dumps(item.changed_fields())),
-    )
+    fields = json.dumps(item.changed_fields())
+    store.put("items", (row, *filing, *strength, identity(item.text), item.topic, has_verdicts, fields))
     # A text that was changed by hand, or by a pull, was stated when its file was written.
     store.db.execute(
         """INSERT INTO usage (file, text_seen) VALUES (:file, :text) ON CONFLICT (file) DO UPDATE

@@ -95,6 +95,22 @@ class TypedFact(NamedTuple):
         return item
 
 
+def add(store: Store, item: Item) -> Saved:
+    """Store the fact, unless the very same text is in force already."""
+    hide = SecretHider()
+    item = item._replace(text=hide(item.text), quote=hide(item.quote), tags=tuple(map(hide, item.tags)))
+    if known := duplicate_of(store, item):
+        queries.reinforce(store, known)
+        _restate(store, known, item.stated or store.now)
+        return _saved(store, known, is_new=False)
+    try:
+        stored = files.create(store, item)
+    except format.MalformedError as error:
+        raise _unstorable(error) from error
+    welcome_back(store, [item.text])
+    return _saved(store, stored, is_new=True)
+
+
 def revise(store: Store, ref: Ref, draft: TypedFact) -> Saved:
     """Rewrite what differs in the draft. The rest of the file stays as it is."""
     item = _as_shown(store, ref)
@@ -198,22 +214,6 @@ def settle(store: Store, old_ref: Ref, new_ref: Ref, keep: Keep) -> Settled:
     else:
         files.set_fields(store, loser, status="superseded", superseded_by=winner.id)
     return Settled(loser.id, list(map(_note_on_copy, vault.in_force_with_text(store, loser.text))))
-
-
-def add(store: Store, item: Item) -> Saved:
-    """Store the fact, unless the very same text is in force already."""
-    hide = SecretHider()
-    item = item._replace(text=hide(item.text), quote=hide(item.quote), tags=tuple(map(hide, item.tags)))
-    if known := duplicate_of(store, item):
-        queries.reinforce(store, known)
-        _restate(store, known, item.stated or store.now)
-        return _saved(store, known, is_new=False)
-    try:
-        stored = files.create(store, item)
-    except format.MalformedError as error:
-        raise _unstorable(error) from error
-    welcome_back(store, [item.text])
-    return _saved(store, stored, is_new=True)
 
 
 def duplicate_of(store: Store, item: Item) -> Item | None:

@@ -72,6 +72,19 @@ def maintain(store: Store, kinds: Sequence[str] | None, *, dry_run: bool = False
     return list(first.values())
 
 
+def write_summaries(store: Store) -> None:
+    pages = {f"{name}.md": _page(store, name, count) for name, count in queries.category_counts(store).items()}
+    folder = store.make_folder("categories")
+    for path in folder.glob("*.md"):
+        old = "" if path.is_symlink() else path.read_text(encoding="utf-8", errors="replace")
+        if old == pages.get(path.name):
+            del pages[path.name]
+        elif path.name not in pages and old.startswith("<!-- docedit summary"):
+            path.unlink()
+    for name, page in pages.items():
+        store.write_file(folder / name, page)
+
+
 def _grouped(items: list[Item], key: Callable[[Item], object]) -> Iterable[list[Item]]:
     groups = defaultdict(list)
     for item in sorted(items, key=lambda item: (item.created, item.file)):
@@ -119,19 +132,6 @@ def _compressions(store: Store, items: list[Item]) -> Iterator[Chore]:
     for item in items:
         if _is_resting(item, store.now) and not _is_resting(item, store.mark("weekly")):
             yield Chore("compress", item.id, "its summary keeps only its topic", fold)
-
-
-def write_summaries(store: Store) -> None:
-    pages = {f"{name}.md": _page(store, name, count) for name, count in queries.category_counts(store).items()}
-    folder = store.make_folder("categories")
-    for path in folder.glob("*.md"):
-        old = "" if path.is_symlink() else path.read_text(encoding="utf-8", errors="replace")
-        if old == pages.get(path.name):
-            del pages[path.name]
-        elif path.name not in pages and old.startswith("<!-- docedit summary"):
-            path.unlink()
-    for name, page in pages.items():
-        store.write_file(folder / name, page)
 
 
 def _is_resting(item: Item, moment: float) -> bool:

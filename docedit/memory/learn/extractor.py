@@ -97,11 +97,6 @@ def plan_reading(store: Store, model: Model, settings: Settings, *, retry: bool 
     return plan
 
 
-def _attempt(model: Model, settings: Settings) -> str:
-    """All that decides whether a reply is cut off."""
-    return f"{model.name} {settings.think} {settings.max_output_tokens}"
-
-
 def read_sessions(
     project: Path, plan: ReadingCost, model: Model, settings: Settings, on_progress: OnProgress
 ) -> Iterator[tuple[str, Extraction]]:
@@ -133,7 +128,7 @@ def _extract(
                 completion = model.complete(request, on_progress)
             except CutOffError as error:
                 with open_store(project, "write") as store:
-                    store.db.execute("REPLACE INTO cut_off VALUES (?, ?)", (session.id, _attempt(model, settings)))
+                    store.put("cut_off", (session.id, _attempt(model, settings)))
                 advice = "Raise the max_output_tokens setting, lower --think, or try another --model."
                 return Extraction(error.partial.usage, problem="the model's reply was cut off", advice=advice)
             usage, reply = completion.usage, _object_in(completion.text)
@@ -151,6 +146,11 @@ def _extract(
         return Extraction(usage, len(proposed), job.shortened)
 
 
+def _attempt(model: Model, settings: Settings) -> str:
+    """All that decides whether a reply is cut off."""
+    return f"{model.name} {settings.think} {settings.max_output_tokens}"
+
+
 def _save_summary(store: Store, session: SessionRecord, reply: dict[str, Any]) -> None:
     """Not for a session that states a forgotten fact, which the summary might bring back."""
     summary, topics = reply.get("summary"), reply.get("topics")
@@ -158,8 +158,7 @@ def _save_summary(store: Store, session: SessionRecord, reply: dict[str, Any]) -
         return
     named = [slug(redact(topic)) for topic in topics if isinstance(topic, str)] if isinstance(topics, list) else []
     kept = list(dict.fromkeys(filter(None, named)))[:_MOST_TOPICS]
-    values = (session.id, abridged(redact(summary), _LONGEST_SUMMARY), json.dumps(kept))
-    store.db.execute("REPLACE INTO summaries VALUES (?, ?, ?)", values)
+    store.put("summaries", (session.id, abridged(redact(summary), _LONGEST_SUMMARY), json.dumps(kept)))
 
 
 def _object_in(reply: str) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def waiting(store: Store) -> dict[int, Item]:
 
 
 def count(store: Store) -> int:
-    return int(store.db.execute("SELECT count(*) FROM proposals").fetchone()[0])
+    return int(store.column("SELECT count(*) FROM proposals")[0])
 
 
 def is_queued(store: Store, text: str) -> bool:
@@ -93,7 +93,7 @@ def propose(
         # These words were put to the user before, however the model words them now.
         if citation is None or any(_overlap(citation, earlier) for earlier in cited):
             continue
-        store.db.execute("INSERT OR IGNORE INTO cited VALUES (?, ?, ?, ?)", (session.id, *citation))
+        store.put("cited", (session.id, *citation))
         if known := known_fact(store, item):
             # A recalled memory that comes back from the model is an echo, not new evidence.
             if known.id not in session.recalled and not known.vault:
@@ -159,10 +159,6 @@ def checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     return None if item.state == "expired" else item
 
 
-def _overlap(first: QuotePlace, second: QuotePlace) -> bool:
-    return first.turn == second.turn and first.start < second.end and second.start < first.end
-
-
 def find_quote(quote: str, session: SessionRecord, turns: Sequence[int] | None = None) -> QuotePlace | None:
     """Case and punctuation may differ, but where the user wrote the quote exactly, that is the place."""
     wanted = words(quote)
@@ -191,6 +187,10 @@ def refuse_quote(store: Store, item: Item) -> None:
         if citation := find_quote(item.quote, session):
             digests += _place_digests(session, citation)
     refusals.refuse(store, "rejected", item.text, digests)
+
+
+def _overlap(first: QuotePlace, second: QuotePlace) -> bool:
+    return first.turn == second.turn and first.start < second.end and second.start < first.end
 
 
 def _is_quote_refused(store: Store, session: SessionRecord, citation: QuotePlace) -> bool:

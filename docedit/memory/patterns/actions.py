@@ -74,17 +74,6 @@ def repeated_actions(sessions: Sequence[SessionRecord]) -> list[Pattern]:
     return [*counted("fix", fixes), *_repeated_sequences(steps), *counted("command", commands)]
 
 
-def _repeated_sequences(steps: dict[str, list[_Step]]) -> list[Pattern]:
-    """Only the longest of those that the same sessions share, and a cycle only once."""
-    found = counted("sequence", (seen for session, taken in steps.items() for seen in _runs(session, taken)))
-    kept: list[Pattern] = []
-    for pattern in sorted(found, key=lambda found: (-len(found.sightings), -len(jobs_of(found))))[:200]:
-        jobs, seen_in = jobs_of(pattern), set(pattern.sessions)
-        if not any(jobs <= jobs_of(longer) and seen_in <= set(longer.sessions) for longer in kept):
-            kept.append(pattern)
-    return kept
-
-
 def jobs_of(pattern: Pattern) -> set[str]:
     """What it runs, whatever the order and the arguments."""
     return {_job(step.strip("`")) for step in pattern.subject.split(_ARROW)}
@@ -100,6 +89,17 @@ def steps_in(line: str) -> Iterator[str]:
                 yield f"git {git[1]}"
         elif operator != "|" and not _is_trivial(command):
             yield command
+
+
+def _repeated_sequences(steps: dict[str, list[_Step]]) -> list[Pattern]:
+    """Only the longest of those that the same sessions share, and a cycle only once."""
+    found = counted("sequence", (seen for session, taken in steps.items() for seen in _runs(session, taken)))
+    kept: list[Pattern] = []
+    for pattern in sorted(found, key=lambda found: (-len(found.sightings), -len(jobs_of(found))))[:200]:
+        jobs, seen_in = jobs_of(pattern), set(pattern.sessions)
+        if not any(jobs <= jobs_of(longer) and seen_in <= set(longer.sessions) for longer in kept):
+            kept.append(pattern)
+    return kept
 
 
 def _is_trivial(command: str) -> bool:

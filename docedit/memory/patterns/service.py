@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 
 from docedit.errors import DoceditError, UsageError
-from docedit.memory.db import index, refusals
+from docedit.memory.db import refusals
 from docedit.memory.db.store import Store
 from docedit.memory.items import queries as item_queries
 from docedit.memory.items import service as item_service
@@ -15,7 +15,6 @@ from docedit.memory.patterns.detection import are_the_same, detect
 from docedit.memory.patterns.model import SAYINGS, Pattern, Sighting, Status
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import conversations
-from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.terms import denies, has_phrase, terms, words
 
 _MOST_OFFERED_OF_A_KIND = 5
@@ -42,7 +41,7 @@ def restore(store: Store, entry_id: int) -> Pattern:
     for entry in stored(store):
         if entry.id == entry_id and entry.status in ("deferred", "dismissed"):
             store.take_rows("patterns", "id", [entry.id])
-            index.set_view_stamp(store, "patterns", None)
+            session_queries.set_behind(store, "patterns", True)
             return entry
     raise DoceditError(f"No dismissed pattern has the id {entry_id}. `docedit memory patterns --all` lists them.")
 
@@ -85,17 +84,17 @@ def stored(store: Store) -> list[Pattern]:
 
 def _save(store: Store, pattern: Pattern) -> None:
     fields = json.dumps((pattern.kind, pattern.subject, pattern.sightings))
-    store.db.execute("INSERT INTO patterns VALUES (NULL, ?, ?, ?)", (pattern.status, fields, pattern.memory))
+    store.put("patterns", (None, pattern.status, fields, pattern.memory))
 
 
 def save_pending(store: Store) -> None:
     """So that later reads need not look for them again, and list them in the same order."""
-    if _is_behind(store):
+    if session_queries.is_behind(store, "patterns"):
         found = _found(store)
         store.take_rows("patterns", "id", [entry.id for entry in stored(store) if entry.status == "pending"])
         for pattern in found:
             _save(store, pattern)
-        index.set_view_stamp(store, "patterns", SESSIONS.stamp(store))
+        session_queries.set_behind(store, "patterns", False)
 
 
 def verdicts_in(answer: str, count: int) -> dict[int, Status]:
@@ -117,15 +116,11 @@ def verdicts_in(answer: str, count: int) -> dict[int, Status]:
     return verdicts
 
 
-def _is_behind(store: Store) -> bool:
-    return index.view_stamp(store, "patterns") != SESSIONS.stamp(store)
-
-
 def _found(store: Store) -> list[Pattern]:
     """What the latest sessions show, and no verdict covers."""
     entries = stored(store)
     earlier = [entry for entry in entries if entry.status == "pending"]
-    if not _is_behind(store):
+    if not session_queries.is_behind(store, "patterns"):
         return earlier
     if "detected" not in store.memo:
         store.memo["detected"] = detect(store)

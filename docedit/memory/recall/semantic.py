@@ -21,11 +21,11 @@ _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MOST_TOKENS = 256
-Vectors = NDArray[np.float32]
 _RELATED = 0.35
 _MOST_ITEMS = 10
 _MEANING_SHARE = 0.7
 _NEIGHBOUR_SHARE = 0.3
+Vectors = NDArray[np.float32]
 
 
 class Encoder:
@@ -75,7 +75,7 @@ class Encoder:
         known = dict(store.db.execute("SELECT digest, vector FROM vectors"))
         new = [text for text, key in digests.items() if key not in known][:most_new]
         fresh = {digests[text]: vector.tobytes() for text, vector in zip(new, self.encode(new), strict=True)}
-        store.db.executemany("REPLACE INTO vectors VALUES (?, ?)", fresh.items())
+        store.put("vectors", *fresh.items())
         known |= fresh
         return [known.get(digests[text]) for text in texts]
 

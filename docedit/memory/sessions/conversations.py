@@ -51,6 +51,10 @@ def conversations(store: Store, within: str | None = None) -> Iterator[SavedConv
         yield _joined(list(parts))
 
 
+def all_conversations(store: Store) -> list[SavedConversation]:
+    return list(conversations(store))
+
+
 def history_of(store: Store) -> Activity:
     history = Activity()
     for conversation in conversations(store):
@@ -67,6 +71,19 @@ def history_of(store: Store) -> Activity:
             if len(history.waiting) < _MOST_WAITING:
                 history.waiting.append(conversation)
     return history
+
+
+def open_part(store: Store, name: str, quote: str = "") -> tuple[SavedConversation, SessionRecord]:
+    """A conversation, by its id or a part's, and one part: that which holds the quote, or else the one named."""
+    whole = next(conversations(store, without_surrogates(name)), None)
+    if whole is None:
+        raise DoceditError(f"The session {name} is not on this machine. Sessions are not committed with facts.")
+    named = name if name in whole.parts else whole.parts[0]
+    for part_id in dict.fromkeys([named, *reversed(whole.parts)]) if quote else ():
+        part = queries.load(store, part_id)
+        if any(has_phrase(words(text), words(quote)) for text in part.texts()):
+            return whole, part
+    return whole, queries.load(store, named)
 
 
 def topic_counts(some: Iterable[SavedConversation]) -> Counter[str]:
@@ -93,25 +110,3 @@ def _joined(parts: list[SavedConversation]) -> SavedConversation:
             commonest(Counter(file for outline in outlines for file in outline.edited), _MOST_NAMED),
         ),
     )
-
-
-def latest_conversations(store: Store, start: int, count: int) -> tuple[list[SavedConversation], int]:
-    """Some conversations, counting from the latest, and how many there are."""
-    some, total = [], 0
-    for total, conversation in enumerate(conversations(store), 1):
-        if start < total <= start + count:
-            some.append(conversation)
-    return some, total
-
-
-def open_part(store: Store, name: str, quote: str = "") -> tuple[SavedConversation, SessionRecord]:
-    """A conversation, by its id or a part's, and one part: that which holds the quote, or else the one named."""
-    whole = next(conversations(store, without_surrogates(name)), None)
-    if whole is None:
-        raise DoceditError(f"The session {name} is not on this machine. Sessions are not committed with facts.")
-    named = name if name in whole.parts else whole.parts[0]
-    for part_id in dict.fromkeys([named, *reversed(whole.parts)]) if quote else ():
-        part = queries.load(store, part_id)
-        if any(has_phrase(words(text), words(quote)) for text in part.texts()):
-            return whole, part
-    return whole, queries.load(store, named)

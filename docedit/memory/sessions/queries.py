@@ -122,8 +122,17 @@ def reindex(store: Store, session_ids: Iterable[str]) -> None:
     for name in names:
         SESSIONS.add_file(store, name)
     if names:
-        index.set_view_stamp(store, "patterns", None)
+        set_behind(store, "patterns", True)
         index.purge_deleted_terms(store, "turn_terms")
+
+
+def is_behind(store: Store, view: str) -> bool:
+    """Whether something that is made from the sessions, and kept, has to be made again."""
+    return store.column("SELECT stamp FROM views WHERE name = ?", view) != [SESSIONS.stamp(store)]
+
+
+def set_behind(store: Store, view: str, behind: bool) -> None:
+    store.put("views", (view, None if behind else SESSIONS.stamp(store)))
 
 
 def _add(store: Store, row: int, path: Path) -> None:
@@ -138,34 +147,24 @@ def _add(store: Store, row: int, path: Path) -> None:
 
 
 def _index_session(store: Store, row: int, stored: SessionRecord) -> None:
-    db, session = store.db, without_hidden(store, stored)
-    started, withdrawn = session.started, session.withdrawn_turns()
+    session = without_hidden(store, stored)
+    started, withdrawn, taken_back = session.started, session.withdrawn_turns(), session.withdrawn_edits()
     time = started.replace(tzinfo=started.tzinfo or UTC).timestamp()
     names = (session.id, session.conversation or session.id, session.run)
     counts = (len(session.turns), 0 < len(withdrawn) == len(session.turns), session is not stored)
     gist = (session.title, json.dumps(outline_of(session)))
-    db.execute(
-        "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (row, *names, started.isoformat(), time, *counts, *gist),
-    )
-    taken_back = session.withdrawn_edits()
-    db.executemany(
-        "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
-        ((row, turn, edit.id, edit.file, edit.id in taken_back) for edit in session.edits for turn in edit.turns),
-    )
-    db.executemany("REPLACE INTO origins VALUES (?, ?, ?)", ((digest, row, at) for digest, at in session.origins))
-    db.executemany(
-        "REPLACE INTO actions VALUES (?, ?, ?, ?)",
-        ((row, at, action.tool, action.text) for at, action in enumerate(session.actions) if action.text),
-    )
-    first = db.execute("SELECT ifnull(max(id), 0) + 1 FROM turns").fetchone()[0]
-    db.executemany(
-        "INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)",
-        ((first + at, row, at, speaker, at in withdrawn, text) for at, (speaker, text) in enumerate(session.turns)),
-    )
+    store.put("sessions", (row, *names, started.isoformat(), time, *counts, *gist))
+    for edit in session.edits:
+        store.put("edits", *((row, turn, edit.id, edit.file, edit.id in taken_back) for turn in edit.turns))
+    store.put("origins", *((digest, row, at) for digest, at in session.origins))
+    actions = ((row, at, action.tool, action.text) for at, action in enumerate(session.actions) if action.text)
+    store.put("actions", *actions)
+    [first] = store.column("SELECT ifnull(max(id), 0) + 1 FROM turns")
+    turns = ((first + at, row, at, speaker, at in withdrawn, text) for at, (speaker, text) in enumerate(session.turns))
+    store.put("turns", *turns)
     day = f"{started.day} {_MONTHS.split()[started.month - 1]} {started.year}"
     texts = [index_terms(text) for _, text in session.turns]
-    db.executemany(
+    store.db.executemany(
         "INSERT INTO turn_terms (rowid, text, before, after, around, day) VALUES (?, ?, ?, ?, ?, ?)",
         ((turn, *columns, day) for turn, columns in enumerate(_with_neighbours(texts), first)),
     )
@@ -240,7 +239,7 @@ def is_read(store: Store, session: str) -> bool:
 
 
 def mark_read(store: Store, session: str) -> None:
-    store.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (session,))
+    store.put("extracted", (session,))
     store.db.execute("DELETE FROM cut_off WHERE session = ?", (session,))
 
 
@@ -301,9 +300,9 @@ def with_hidden_passages(store: Store) -> list[str]:
     return _column(store, f"SELECT name FROM sessions WHERE has_hidden ORDER BY {_OLDEST_FIRST}")
 
 
-def titles(store: Store) -> list[tuple[str, str]]:
-    """Each is (session id, title)."""
-    return _query(store, "SELECT name, title FROM sessions WHERE title != ''").fetchall()
+def titles(store: Store) -> dict[str, str]:
+    """By session id."""
+    return dict(_query(store, "SELECT name, title FROM sessions WHERE title != ''"))
 
 
 # Turns
@@ -334,13 +333,13 @@ def folded_actions(store: Store) -> dict[str, str]:
 
 
 def turn_rows_with(store: Store, term: str) -> set[int]:
-    """The turns that hold the term, or follow one that does, as rows for `turn_at`."""
+    """The turns that hold the term, or follow one that does, as rows for `session_at`."""
     query = "SELECT rowid FROM turn_terms WHERE turn_terms MATCH ?"
     return set(_column(store, query, f"{{text before}}: {any_of([term])}"))
 
 
-def turn_at(store: Store, row: int) -> IndexedTurn:
-    return IndexedTurn._make(_query(store, f"SELECT {_TURN_COLUMNS} FROM {_TURNS} WHERE turns.id = ?", row).fetchone())
+def session_at(store: Store, row: int) -> str:
+    return str(_column(store, f"SELECT name FROM {_TURNS} WHERE turns.id = ?", row)[0])
 
 
 def all_turns(store: Store) -> list[IndexedTurn]:

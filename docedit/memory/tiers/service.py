@@ -13,14 +13,13 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
 from docedit.errors import DoceditError
-from docedit.memory.db import index
 from docedit.memory.db.store import Store, refuse_private_in_git
 from docedit.memory.items import files as item_files
 from docedit.memory.items.upkeep import write_summaries
 from docedit.memory.patterns.service import save_pending
 from docedit.memory.projects import has_memory, memory_folder
+from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.conversations import Activity, history_of
-from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.tiers.large import own_lines, render_large, without_openings
 from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
 from docedit.memory.tiers.page import without_stamp
@@ -116,7 +115,7 @@ def refresh(store: Store) -> None:
         if _is_large_behind(store):
             with replacing(store.path("large.md")) as file:
                 file.writelines(render_large(store))
-            index.set_view_stamp(store, "large", SESSIONS.stamp(store))
+            session_queries.set_behind(store, "large", False)
     history, _, texts = snapshot(store)
     with _warning(store):
         texts["inbox"] = render_inbox(inbox_page(store), history)
@@ -139,7 +138,7 @@ def _lines_in(large: IO[bytes]) -> Iterator[str]:
 
 
 def _is_large_behind(store: Store) -> bool:
-    return index.view_stamp(store, "large") != SESSIONS.stamp(store) or not store.path("large.md").exists()
+    return session_queries.is_behind(store, "large") or not store.path("large.md").exists()
 
 
 def _status(store: Store, name: str) -> FileStatus:

@@ -116,6 +116,29 @@ def render_small(store: Store, page: TierPage, history: Activity, manifest: Mani
     return rendered()
 
 
+def manifest_of(history: Activity, files: Mapping[str, FileStatus]) -> Manifest:
+    # The latest session first, so that older ones cannot crowd it out.
+    recent = commonest(topic_counts(history.latest[:1]), 3)
+    recent += commonest(topic_counts(history.latest[:_SESSIONS_FOR_TOPICS]), _MOST_RECENT_TOPICS)
+    recent = list(dict.fromkeys(recent))[:_MOST_RECENT_TOPICS]
+    return {
+        "tokens": {name: files[name].size // _BYTES_PER_TOKEN for name in TIERS},
+        "updated": {name: _moment(files[name].modified) for name in TIERS},
+        "topics": {
+            "recent": recent,
+            "all": list(dict.fromkeys([*recent, *commonest(history.topics, _MOST_TOPICS)]))[:_MOST_TOPICS],
+        },
+        "sessions": {"total": history.total, "this_week": history.this_week, "pending_inbox": history.total_waiting},
+    }
+
+
+def rounded(tokens: int) -> str:
+    if tokens < 1000:
+        return str(tokens)
+    size, unit = (tokens / 1e6, "M") if tokens >= 999_500 else (tokens / 1e3, "k")
+    return f"{size:.1f}{unit}" if size < 9.95 else f"{size:.0f}{unit}"
+
+
 def _warn_of_gone_citations(store: Store, page: TierPage) -> None:
     for item_id in sorted(page.cited_by_hand):
         if not any(item.in_force for item in vault.with_id(store, item_id)):
@@ -183,31 +206,8 @@ def _recent_line(conversation: SavedConversation) -> str:
     return f"{line} (taken back)" if conversation.withdrawn else line
 
 
-def manifest_of(history: Activity, files: Mapping[str, FileStatus]) -> Manifest:
-    # The latest session first, so that older ones cannot crowd it out.
-    recent = commonest(topic_counts(history.latest[:1]), 3)
-    recent += commonest(topic_counts(history.latest[:_SESSIONS_FOR_TOPICS]), _MOST_RECENT_TOPICS)
-    recent = list(dict.fromkeys(recent))[:_MOST_RECENT_TOPICS]
-    return {
-        "tokens": {name: files[name].size // _BYTES_PER_TOKEN for name in TIERS},
-        "updated": {name: _moment(files[name].modified) for name in TIERS},
-        "topics": {
-            "recent": recent,
-            "all": list(dict.fromkeys([*recent, *commonest(history.topics, _MOST_TOPICS)]))[:_MOST_TOPICS],
-        },
-        "sessions": {"total": history.total, "this_week": history.this_week, "pending_inbox": history.total_waiting},
-    }
-
-
 def _moment(seconds: float) -> str:
     return datetime.fromtimestamp(int(seconds)).isoformat()
-
-
-def rounded(tokens: int) -> str:
-    if tokens < 1000:
-        return str(tokens)
-    size, unit = (tokens / 1e6, "M") if tokens >= 999_500 else (tokens / 1e3, "k")
-    return f"{size:.1f}{unit}" if size < 9.95 else f"{size:.0f}{unit}"
 
 
 def _manifest_block(manifest: Manifest) -> str:

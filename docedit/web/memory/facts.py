@@ -17,7 +17,7 @@ from docedit.memory.items.conflicts import Keep
 from docedit.memory.items.filter import Filter
 from docedit.memory.items.model import Ref
 from docedit.memory.learn import approval
-from docedit.memory.listings import ClaimListing, FactListing, Listing, PatternListing, taken_from
+from docedit.memory.listings import ClaimListing, Count, FactListing, Listing, PatternListing, taken_from
 from docedit.memory.patterns import service as pattern_service
 from docedit.web.launch import Launch
 from docedit.web.memory.paging import Page, Paged, paged
@@ -89,17 +89,17 @@ class EditedFact(BaseModel):
 
 
 class ForgetResult(Listing):
-    forgotten: Annotated[int, BeforeValidator(len)] = taken_from("items")
+    forgotten: Count = taken_from("items")
     changed: int
     copies: Ids
     problem: str
 
 
-class ForgottenRow(BaseModel):
+class ForgottenRow(Listing):
     number: int
-    count: int
+    count: Count = taken_from("items")
     first: str
-    in_transcripts: bool
+    in_transcripts: Annotated[bool, BeforeValidator(bool)] = taken_from("passages")
     elsewhere: list[str]
 
 
@@ -179,16 +179,8 @@ def unforget(launch: Launch, number: int) -> int:
 
 def undoable(launch: Launch) -> list[ForgottenRow]:
     """The latest first."""
-    return [
-        ForgottenRow(
-            number=number,
-            count=len(forgotten.items),
-            first=forgotten.items[0].text,
-            in_transcripts=bool(forgotten.passages),
-            elsewhere=forgotten.elsewhere,
-        )
-        for number, forgotten in sorted(_forgotten[launch.project].items(), reverse=True)
-    ]
+    latest = sorted(_forgotten[launch.project].items(), reverse=True)
+    return [ForgottenRow.of(done, number=number, first=done.items[0].text) for number, done in latest]
 
 
 @routes.add("memory/proposals")

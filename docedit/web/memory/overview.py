@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from docedit.memory import ProjectMemory
 from docedit.memory.items.model import CATEGORIES, SIGNALS
 from docedit.memory.learn import proposals
-from docedit.memory.overview import MemoryStatus, stamp_of, status_of
+from docedit.memory.listings import MemoryStatus, stamp_of, status_of
 from docedit.memory.tiers.large import without_openings
 from docedit.memory.tiers.service import open_large, read_tier
 from docedit.project.settings import load_settings

@@ -6,7 +6,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
-ROWS_PER_PAGE = 50
+_ROWS_PER_PAGE = 50
 Row = TypeVar("Row")
 Shown = TypeVar("Shown")
 Page = Annotated[int, Field(ge=0)]
@@ -21,11 +21,7 @@ class Paged(BaseModel, Generic[Shown]):
 
 def paged(rows: Sequence[Row], page: int, show: Callable[[Row], Shown]) -> Paged[Shown]:
     """Past the end, as when rows have gone, it gives the last page."""
-    pages = count_pages(len(rows))
+    pages = max(1, math.ceil(len(rows) / _ROWS_PER_PAGE))
     page = min(page, pages - 1)
-    start = page * ROWS_PER_PAGE
-    return Paged(rows=list(map(show, rows[start : start + ROWS_PER_PAGE])), total=len(rows), page=page, pages=pages)
-
-
-def count_pages(rows: int) -> int:
-    return max(1, math.ceil(rows / ROWS_PER_PAGE))
+    start = page * _ROWS_PER_PAGE
+    return Paged(rows=list(map(show, rows[start : start + _ROWS_PER_PAGE])), total=len(rows), page=page, pages=pages)

@@ -9,13 +9,13 @@ from docedit.memory import ProjectMemory
 from docedit.memory import forget as forgetting
 from docedit.memory.listings import Listing, taken_from
 from docedit.memory.recall.search import find_actions, find_turns, load_encoder
-from docedit.memory.sessions.conversations import latest_conversations, open_part
+from docedit.memory.sessions.conversations import all_conversations, open_part
 from docedit.memory.sessions.hidden import HiddenPassage
 from docedit.memory.sessions.model import SessionRecord
 from docedit.memory.sessions.queries import IndexedTurn
 from docedit.memory.terms import abridged, has_phrase, stems, words
 from docedit.web.launch import Launch
-from docedit.web.memory.paging import ROWS_PER_PAGE, Page, Paged, count_pages, paged
+from docedit.web.memory.paging import Page, Paged, paged
 from docedit.web.routing import Routes
 
 routes = Routes()
@@ -33,10 +33,10 @@ class ConversationRow(Listing):
     edited: list[str] = taken_from("outline.edited")
 
 
-class TurnRow(BaseModel):
+class TurnRow(Listing):
     session: str
     # With `is_action`, it counts the uses of tools.
-    turn: int
+    turn: int = taken_from("number")
     is_action: bool
     speaker: str
     text: str
@@ -60,11 +60,7 @@ class SessionPart(ConversationRow):
 
 @routes.add("memory/sessions")
 def list_sessions(launch: Launch, page: Page) -> Paged[ConversationRow]:
-    some, total = ProjectMemory(launch.project).read(latest_conversations, page * ROWS_PER_PAGE, ROWS_PER_PAGE)
-    pages = count_pages(total)
-    if page >= pages:
-        return list_sessions(launch, pages - 1)
-    return Paged(rows=list(map(ConversationRow.of, some)), total=total, page=page, pages=pages)
+    return paged(ProjectMemory(launch.project).read(all_conversations), page, ConversationRow.of)
 
 
 @routes.add("memory/turns")
@@ -117,16 +113,8 @@ def _turn_row(turn: IndexedTurn, is_action: bool, query: str) -> TurnRow:
     starts = (stem.removesuffix("i") or stem for stem in sorted(stems(query)))
     found = re.search("|".join(map(re.escape, starts)), turn.text, re.IGNORECASE)
     start = max(0, found.start() - _EXCERPT // 4) if found and len(turn.text) > _EXCERPT else 0
-    excerpt = abridged(turn.text[start:], _EXCERPT)
-    return TurnRow(
-        session=turn.session,
-        turn=turn.number,
-        is_action=is_action,
-        speaker=turn.speaker,
-        text=f"…{excerpt}" if start else excerpt,
-        day=turn.started[:10],
-        withdrawn=bool(turn.withdrawn),
-    )
+    excerpt = ("…" if start else "") + abridged(turn.text[start:], _EXCERPT)
+    return TurnRow.of(turn, is_action=is_action, text=excerpt, day=turn.started[:10])
 
 
 def _lines(session: SessionRecord, quote: str, hit: tuple[int | None, bool]) -> list[SessionLine]:
