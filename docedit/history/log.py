@@ -16,7 +16,7 @@ from docedit.history.edits import FileEdit, SharedMarker
 from docedit.history.formats import MIGRATIONS
 from docedit.history.records import REPLY_KINDS, Entry, NewEntry, Session
 from docedit.history.snapshots import changes_over, pack, unpack
-from docedit.project.committed import refuse_committed
+from docedit.project.files import refuse_committed
 from docedit.storage.database import connect, format_version, insert, migrate
 from docedit.storage.files import explained, real_path
 from docedit.storage.folder import PROJECT_FOLDER, private_folder

@@ -14,9 +14,9 @@ from docedit.history.renames import Rename, look_alikes, same_files
 from docedit.history.writer import HalfWrittenError, Writer
 from docedit.project.files import markdown_files
 from docedit.project.git import earlier_names
+from docedit.storage.database import locked
 from docedit.storage.files import FileChangedError, Replacement, explained, read_text, real_path, write_private
 from docedit.storage.folder import PROJECT_FOLDER, private_folder
-from docedit.storage.locks import locked
 
 Result = TypeVar("Result")
 

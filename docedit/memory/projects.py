@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from docedit.errors import DoceditError
 from docedit.project.folder import PROJECT_FOLDER, find_project, is_user_folder, real_path, user_folder
+from docedit.storage.database import locked
 from docedit.storage.files import explained, write_private
-from docedit.storage.locks import locked
 
 FORMAT_VERSION = 1
 

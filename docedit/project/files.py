@@ -102,15 +102,28 @@ def markdown_files(folder: Path) -> Iterator[Path]:
             yield folder / entry.path[len(str(root)) :].lstrip(os.sep)
 
 
+def committed_in(folder: Path) -> Callable[[str], bool]:
+    """Tells, whether git tracks a file or folder of this folder, by its name. If so, a stranger may have written it."""
+    folder = real_path(folder)
+    if (top := repository(folder)) is None:
+        return lambda name: False
+    tracked = tracked_in(top)
+    return lambda name: tracked.holds(str(folder / name))
+
+
+def refuse_committed(folder: Path, private_names: Iterable[str]) -> None:
+    """No ignore rule keeps a tracked file out of the next commit, and what it holds now may be a stranger's."""
+    if names := list(filter(committed_in(folder), private_names)):
+        raise DoceditError(
+            f"Git tracks docedit's private data in {folder}, so it is not used. In that folder, run "
+            f"`git rm -r --cached {' '.join(names)}`. If the data is not yours, delete it too."
+        )
+
+
 def tracked_files(files: Iterable[Path]) -> set[Path]:
     """Those of `files` that git tracks, under that very name. One git process for each repository, if there is any."""
-    top_of, tracked = cache(repository), cache(tracked_in)
-    real_folder = cache(real_path)
-    return {
-        file
-        for file in files
-        if (top := top_of(file.parent)) and tracked(top).holds(str(real_folder(file.parent) / file.name))
-    }
+    committed = cache(committed_in)
+    return {file for file in files if committed(file.parent)(file.name)}
 
 
 def tracked_by_name(project: Path, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Path]]:

@@ -1,4 +1,4 @@
-"""Opening a SQLite file, and bringing it up to the present format."""
+"""Opening a SQLite file, bringing it up to the present format, and using one as a lock."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -63,3 +63,15 @@ def migrate(connection: sqlite3.Connection, migrations: Sequence[Migration]) -> 
 def insert(connection: sqlite3.Connection, query: str, *values: object) -> int:
     """Run an INSERT and return the new row's id."""
     return cast(int, connection.execute(query, values).lastrowid)
+
+
+@contextmanager
+def locked(file: Path, timeout: float = 60) -> Iterator[None]:
+    """Hold the lock that `file` stands for against other threads and processes, or raise BusyError.
+
+    SQLite's lock on an empty file is portable, ends with its process, and costs no further import.
+    """
+    with connect(file, "It is only a lock, and can be deleted.", timeout) as connection:
+        connection.execute("PRAGMA journal_mode = OFF")
+        connection.execute("BEGIN IMMEDIATE")
+        yield

@@ -16,8 +16,8 @@ from pydantic import BaseModel
 from docedit.errors import DoceditError
 from docedit.project.folder import user_folder
 from docedit.project.settings import Think
+from docedit.storage.database import locked
 from docedit.storage.files import explained, write_private
-from docedit.storage.locks import locked
 
 _FORMAT_VERSION = 1
 

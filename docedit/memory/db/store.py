@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from docedit.errors import DoceditError
 from docedit.memory.db.schema import INDEX, INDEX_VERSION, STATE_MIGRATIONS
 from docedit.memory.projects import has_memory, memory_folder, project_at, vault_folder
-from docedit.project.committed import committed_in, refuse_committed
+from docedit.project.files import committed_in, refuse_committed
 from docedit.storage.database import connect, format_version, migrate
 from docedit.storage.files import explained, write_private
 from docedit.storage.folder import private_folder, refuse_link

@@ -18,9 +18,8 @@ from docedit.memory.sessions.model import ASSISTANT, USER
 from docedit.memory.terms import abridged
 from docedit.models.base import OnProgress, Progress
 from docedit.project.folder import real_path
-from docedit.storage.database import BusyError, connect, format_version, migrate
+from docedit.storage.database import BusyError, connect, format_version, locked, migrate
 from docedit.storage.files import explained
-from docedit.storage.locks import locked
 
 # Digests land all over an index, so a long import gains from more than the usual cache.
 CACHE_KILOBYTES = 16_000

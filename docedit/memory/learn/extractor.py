@@ -26,8 +26,8 @@ from docedit.memory.sessions.queries import SESSIONS
 from docedit.memory.terms import abridged, coverage, identity, is_question, subject_terms, terms, words
 from docedit.models.base import CutOffError, Model, OnProgress, Usage
 from docedit.project.settings import Settings
+from docedit.storage.database import locked
 from docedit.storage.folder import private_folder
-from docedit.storage.locks import locked
 from docedit.text.words import sentences
 
 _LONGEST_SUMMARY = 400

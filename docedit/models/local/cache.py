@@ -8,8 +8,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from docedit.models.base import ModelError, OnProgress, Progress
-from docedit.storage.database import BusyError
-from docedit.storage.locks import locked
+from docedit.storage.database import BusyError, locked
 from docedit.storage.platforms import patiently
 
 
