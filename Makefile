@@ -16,7 +16,7 @@ demo: .venv/.runs
 test: .venv/.tests
 	$(BIN)/pytest -q -n auto
 
-# Needs Chromium on PATH, and npm for axe-core.
+# Needs Chromium on PATH, and npm for axe-core. With PYTEST_REWRITE_DOCS=1 it also takes the manual's screenshot.
 test-page: .venv/.tests web/node_modules/.package-lock.json
 	$(BIN)/pytest -q -n auto -m browser tests/page
 
