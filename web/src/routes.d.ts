@@ -1078,7 +1078,7 @@ export interface Review {
   has_accepted: boolean;
 }
 /**
- * Each edit holds the other side: the old words of a written change, or the new words of a proposed problem.
+ * Each edit holds the other side: the old words of a written change, or the new words of a proposed one.
  */
 export interface ReviewedChange {
   numbers: number[];
