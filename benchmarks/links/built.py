@@ -57,7 +57,7 @@ class _Page(HTMLParser):
             self.aliases.update(dict.fromkeys(self._waiting, self._heading))
             self._waiting = []
         is_text = "main" in self._divs and not any("toc" in one or "nav" in one for one in self._divs)
-        is_generated = "headerlink" in classes or "footnote" in classes or "md-content__button" in classes
+        is_generated = any(name in classes for name in ("headerlink", "anchor-link", "footnote", "md-content__button"))
         if tag in ("a", "img") and not is_generated:
             (self.addresses if is_text else self.theme_addresses).append(given.get("href") or given.get("src", ""))
 

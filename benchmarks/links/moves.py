@@ -192,7 +192,7 @@ def take_advice(warning: str) -> Iterator[Path]:
 def faults(generator: Generator, pages: Path, scratch: Path) -> Iterator[tuple[str, list[str]]]:
     """Each kind of fault, and its cases. The working folder is the project."""
     home = generator.home(pages)
-    search = ["git", "grep", "-qE", _REDIRECTS, "--", ".", ":!*.rs", ":!*lock*"]
+    search = ["git", "grep", "-qE", _REDIRECTS, "--", str(home), str(pages), ":!*.rs", ":!*lock*"]
     keeps_redirects = bool(host_redirects()) or not subprocess.run(search, check=False).returncode
     own = files()
     before = build(generator, home, scratch / "before")

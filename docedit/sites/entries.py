@@ -31,6 +31,10 @@ class SiteEntry(NamedTuple):
     fragment: Node = ABSENT
 
     @property
+    def is_key(self) -> bool:
+        return not self.node.holder
+
+    @property
     def link(self) -> Link:
         start, address = self.file.inside(self.node).start, self.base.text + self.node.text + self.fragment.text
         return Link(self.kind, address, self.file.lines.number(start), start, root=self.root)

@@ -47,8 +47,7 @@ class MenuFollower:
                 leaving[entry] = target
             elif stale := self._follower.judge(entry.link, source, path):
                 # What a key sets for a page or folder is not meant for one that it is merged into.
-                is_key = entry.kind == "string" and not entry.node.holder
-                if is_key and self._follower.renamed(target.path) == target.path:
+                if entry.is_key and entry.kind == "string" and self._follower.renamed(target.path) == target.path:
                     stale = stale._replace(new=None, address=None)
                 is_whole = entry in menu or (entry.role == "redirect" and not generator.redirects_to_anchors)
                 if is_whole and stale.address and not entry.link.parts.fragment:
@@ -95,7 +94,7 @@ class MenuFollower:
             way = posixpath.relpath(address, base) + "/" * address.endswith("/")
             return [file.respelling(node, way)] if base.endswith("/") else []
         key = (entry.base.key or node).span.of(file.text)
-        own = f"{file.written(address[1:], node)}, {key}: {file.written('/', node)}"
+        own = f"{file.written(address.removeprefix('/'), node)}, {key}: {file.written('/', node)}"
         return [Edit(*node.span, own)]
 
     def _joining(self, entry: SiteEntry, target: Target, path: str, listed: Sequence[str]) -> Iterator[Rewrite]:

@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from docedit.markdown.address import Link
 from docedit.markdown.links import label_key
-from docedit.sites.entries import address_key
+from docedit.sites.entries import SiteEntry, address_key
 from docedit.sites.follow import Follower, Rewrite, Stale
 from docedit.sites.generators.base import is_page
 from docedit.sites.mentions import Mentions
@@ -47,12 +47,14 @@ class Warnings:
                 self.warn(f"the site's pages are now in {self.shown(root)}; say so in its settings")
         for path in self._unlisted(joined):
             self.warn(f"the page {self.shown(path)} is in no menu; add it to the site's navigation")
+        if bare := list(map(self.shown, self._leaving(lambda entry: entry.is_key))):
+            self.warn(f"no sidebar will be shown beside {_listed(bare)}; add one for the new folder")
         if left := list(map(self.shown, left_behind(self._before, self._shift))):
             self.warn(f"the same pages in other languages stay where they are: {_listed(left)}")
 
     def _unlisted(self, joined: Collection[str]) -> Iterator[str]:
         """The pages that are new, or that leave a folder which a menu lists whole, and get no entry."""
-        before, after, shift = self._before, self._after, self._shift
+        after, shift = self._after, self._shift
         heirs = {old: shift.new_target(Target(old, Form("name"))) for old in shift.paths}
         new_pages = {*shift.created} - {*joined} - {heir.path for heir in heirs.values() if heir}
         for path in sorted(new_pages):
@@ -60,11 +62,15 @@ class Warnings:
             needs_entry = generator.publishes(path, page) and not generator.is_listed(path, page)
             if needs_entry and not _is_under(path, in_menus(after, generator)):
                 yield path
-        for generator in before.generators if shift.folders else ():
-            entries = (entry for entry in generator.entries if entry.role == "menu entry" and entry.kind == "folder")
-            folders = [posixpath.normpath(f"{entry.root}/{entry.node.text}") for entry in entries]
+        yield from self._leaving(lambda entry: entry.role == "menu entry")
+
+    def _leaving(self, is_wanted: Callable[[SiteEntry], bool]) -> Iterator[str]:
+        """The pages that move out of all the folders which such entries name."""
+        for generator in self._before.generators if self._shift.folders else ():
+            entries = (entry for entry in generator.entries if entry.kind == "folder" and is_wanted(entry))
+            folders = [found.path for one in entries if (found := self._before.resolve(one.file.path, one.link))]
             now = list(map(self._follower.new_folder, folders))
-            moves = ((old, new) for old, new in shift.paths.items() if new and is_page(new))
+            moves = ((old, new) for old, new in self._shift.paths.items() if new and is_page(new))
             yield from (new for old, new in moves if _is_under(old, folders) and not _is_under(new, now))
 
     def name_change(self, change: Rewrite, line: int, obstacle: str | None) -> None:

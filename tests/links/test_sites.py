@@ -130,6 +130,10 @@ CASES = {
         "docs/a.md docs/b.md",
         {"docusaurus.config.js": DOCUSAURUS % "plugins: [['client-redirects', {}]]", "static/_redirects": "/y /docs/z\n«|/docs/a /docs/b\n»"},
     ),
+    "vitepress: a base without a first slash": (
+        "fa/g/a.md fa/a.md",
+        {".vitepress/config.js": VITEPRESS % "[{base: 'fa/g/', items: [{link: '«a'|fa/a', base: '/'»}, {link: 'b'}]}]", "fa/g/b.md": PAGE},
+    ),
     "mkdocs: an empty table": ("docs/a.md docs/b.md", {"mkdocs.yml": f"{MAPS}«|\n        a.md: b.md»\n"}),
     "mkdocs: a table in braces": ("docs/a.md docs/b.md", {"mkdocs.yml": MAPS + " {«|a.md: b.md»}\n"}),
     "mkdocs: moving back makes no loop": ("docs/a.md docs/z.md", {"mkdocs.yml": MAPS + "\n        «z.md: a.md|a.md: z.md»\n"}),
@@ -633,6 +637,14 @@ def test_a_route_that_a_moved_page_keeps_is_not_named(tmp_path):
     write(tmp_path, files | {"src/x.js": "go('/docs/a')\nread('docs/a.md')"})
     _, (warning,) = move(tmp_path, "docs/a.md", "docs/b.md")
     assert "src/x.js:2" in warning
+
+
+@pytest.mark.parametrize(("new", "is_named"), [("x/a.md", True), ("g/x/a.md", False), ("h/a.md", False)])
+def test_a_page_that_leaves_the_folders_with_a_sidebar_is_named(tmp_path, new, is_named):
+    settings = VITEPRESS % "{'/g/': [{link: '/g/a'}], '/h/': []}"
+    write(tmp_path, {".vitepress/config.js": settings} | dict.fromkeys(("g/a.md", "g/b.md", "h/c.md"), PAGE))
+    _, warnings = move(tmp_path, "g/a.md", new)
+    assert any(f"No sidebar will be shown beside {new}" in warning for warning in warnings) == is_named
 
 
 def test_no_wikilink_is_written_that_nothing_reads(tmp_path):
