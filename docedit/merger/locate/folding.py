@@ -89,8 +89,8 @@ class FoldedText:
 
     def _real_index(self, position: int) -> int:
         chunk = bisect_right(self._starts, position) - 1
-        sizes = accumulate(len(fold[ord(character)]) for character in self._real[chunk * _CHUNK : (chunk + 1) * _CHUNK])
-        return chunk * _CHUNK + bisect_right(list(sizes), position - self._starts[chunk])
+        real, offset = self._real[chunk * _CHUNK : (chunk + 1) * _CHUNK], position - self._starts[chunk]
+        return chunk * _CHUNK + bisect_right(range(len(real)), offset, key=lambda index: len(fold(real[: index + 1])))
 
 
 def without_link_targets(text: str) -> str:
