@@ -12,9 +12,10 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.task import ContextFile
 from docedit.project.source import is_generated, is_test, without_keys
 from docedit.text.changeset import Span
-from docedit.text.names import Ranking, terms_of
+from docedit.text.names import terms_of
 from docedit.text.patch import DiffHunk, preamble, read_diff, write_diff
 from docedit.text.regex import lazy_regex
+from docedit.text.search import Ranking
 
 # Of the budget: for the passages, and for the diff.
 STALE_SHARE, DIFF_SHARE = 0.4, 0.25

@@ -13,9 +13,9 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.site_map import draw_tree
 from docedit.project.files import RefusedFileError, is_markdown
 from docedit.project.source import SourceCode, is_test
-from docedit.text.names import NAME, Ranking, is_compound, name_keys, rarity, terms_of
+from docedit.text.names import NAME, is_compound, name_keys, terms_of
 from docedit.text.regex import lazy_regex
-from docedit.text.search import Term
+from docedit.text.search import Ranking, Term, rarity
 from docedit.text.words import QUOTED, STOP_WORDS
 
 _REQUESTED = lazy_regex(r"(?s)(.*?)(?:(?::|#L?|:L)(\d{1,9})(?:[-–:]L?(\d{1,9}))?)?")

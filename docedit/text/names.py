@@ -1,9 +1,8 @@
-"""The names that code and its documentation share, and which texts share most of them with a query."""
+"""The names that code and its documentation share."""
 
-import math
 import string
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,8 +19,6 @@ _TO_KEYS = bytes.maketrans(
     string.ascii_uppercase.encode() + _NO_PART_OF_A_NAME,
     string.ascii_lowercase.encode() + b" " * len(_NO_PART_OF_A_NAME),
 )
-# BM25's usual constant, which says how soon repeats of a term stop counting.
-_SATURATION = 1.2
 
 
 def name_keys(text: str) -> list[bytes]:
@@ -44,41 +41,6 @@ def _terms_of_name(name: str) -> tuple[str, ...]:
     parts = [part.lower() for part in _PART.findall(name)]
     words = tuple(part.removesuffix("s") or part for part in parts if part not in STOP_WORDS)
     return (*words, "".join(parts).removesuffix("s")) if len(parts) > 1 else words
-
-
-def rarity(holders: int, total: int) -> float:
-    """The weight of a term that `holders` of `total` texts have."""
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
-
-
-class Ranking:
-    """BM25 over some texts' terms. Unlike SQLite's, it takes a query of any length whose terms have weights."""
-
-    def __init__(self, texts: Iterable[Counter[str]], query: Mapping[str, float]) -> None:
-        self._query = dict(query)
-        self._holders = defaultdict[str, dict[int, int]](dict)
-        self._lengths: list[int] = []
-        for index, terms in enumerate(texts):
-            self._lengths.append(terms.total())
-            for term in sorted(terms.keys() & query.keys()):
-                self._holders[term][index] = terms[term]
-        self._usual_length = sum(self._lengths) / max(1, len(self._lengths))
-
-    def discount(self, terms: Iterable[str]) -> None:
-        """Halve their weights, so that texts with the query's other terms come forward."""
-        for term in self._query.keys() & terms:
-            self._query[term] /= 2
-
-    def scores(self) -> dict[int, float]:
-        """By index, for the texts that have any of the terms."""
-        scores = defaultdict[int, float](float)
-        for term, weight in self._query.items():
-            holders = self._holders.get(term, {})
-            # Rarity counts twice, for the text and for the query, most of whose words are there by chance.
-            worth = weight * rarity(len(holders), len(self._lengths)) ** 2
-            for index, count in holders.items():
-                scores[index] += worth * count / (count + _SATURATION * self._lengths[index] / self._usual_length)
-        return scores
 
 
 class RemovedNames(NamedTuple):
