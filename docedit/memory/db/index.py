@@ -77,10 +77,6 @@ class Folder(NamedTuple):
             self.drop(store, row)
             store.db.execute("DELETE FROM files WHERE id = ?", (row,))
 
-    def restamp(self, store: Store, row: int, path: Path) -> None:
-        """For a file that was rewritten while it was being indexed."""
-        store.db.execute("UPDATE files SET stamp = ? WHERE id = ?", (_stamp(path.name, path.lstat()), row))
-
     def trust_index(self, store: Store) -> None:
         """Skip the look at every file, for a job that follows one which took it, or concerns only what it wrote."""
         store.synced.add(self.name)

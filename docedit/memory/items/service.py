@@ -8,19 +8,10 @@ from typing import NamedTuple
 from docedit.errors import DoceditError, UsageError
 from docedit.memory.db import refusals
 from docedit.memory.db.store import Store
-from docedit.memory.items import files, format, queries, vault
+from docedit.memory.items import files, format, model, queries, vault
 from docedit.memory.items.claims import may_repeat, topic_of
 from docedit.memory.items.conflicts import FactConflict, Keep, conflicts_among
-from docedit.memory.items.model import (
-    REPOSITORY,
-    SIGNALS,
-    Item,
-    Ref,
-    category_name,
-    iso_time,
-    likely_category,
-    tag_names,
-)
+from docedit.memory.items.model import Item, Ref, category_name, likely_category, tag_names
 from docedit.memory.projects import project_at
 from docedit.memory.secrets import SecretHider, redact
 from docedit.memory.sessions import queries as session_queries
@@ -86,7 +77,7 @@ class TypedFact(NamedTuple):
         item = Item(
             text,
             category=category_name(hide(self.category)) if self.category else likely_category(text),
-            signal=next((tag for tag in tags if tag in SIGNALS), ""),
+            signal=next((tag for tag in tags if tag in model.SIGNALS), ""),
             tags=tags,
             valid_until=self.until.isoformat() if self.until else "",
         )
@@ -184,7 +175,7 @@ def promote(store: Store, item_ids: Sequence[str]) -> list[tuple[Item, Saved]]:
     # Its session, and what was said there, stay the project's own.
     copies = [item._replace(session="", quote="", conflicts_with=(), agrees_with=()) for item in items]
     # To promote a fact is to approve it.
-    copies = [copy._replace(source="user-told") if copy.source == REPOSITORY else copy for copy in copies]
+    copies = [copy._replace(source="user-told") if copy.source == model.REPOSITORY else copy for copy in copies]
     return [(item, add(store.make_vault(name), copy)) for item, copy in zip(items, copies, strict=True)]
 
 
@@ -286,7 +277,7 @@ def _saved(store: Store, item: Item, *, is_new: bool) -> Saved:
 def _restate(store: Store, item: Item, moment: float) -> None:
     if contradicted_by(store, item):
         # The file says when, so that a team's other clones agree on which of the two is the new one.
-        files.set_fields(store, item, stated=iso_time(moment))
+        files.set_fields(store, item, stated=model.iso_time(moment))
     queries.note_approval(store.holder(item.vault), item, moment)
 
 

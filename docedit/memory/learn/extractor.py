@@ -32,6 +32,8 @@ from docedit.text.words import sentences
 
 _LONGEST_SUMMARY = 400
 _MOST_TOPICS = 5
+
+# For a capable model.
 _MOST_TOKENS = 6000
 _LONGEST_TURN = 4000
 _LONGEST_ASIDE = 400
@@ -45,6 +47,8 @@ _SCHEMA = object_schema(
         "topics": {"type": "array", "items": {"type": "string"}},
     }
 )
+
+# For a small model.
 _MOST_SENTENCES = 16
 _MOST_SENTENCE_TOKENS = 1500
 _TOKENS_PER_VERDICT = 40

@@ -10,16 +10,8 @@ from typing import Any, NamedTuple
 
 from docedit.memory.db import refusals
 from docedit.memory.db.store import Row, Store
-from docedit.memory.items import queries, vault
-from docedit.memory.items.model import (
-    GENERAL,
-    SIGNALS,
-    Item,
-    category_name,
-    item_from_fields,
-    likely_category,
-    tag_names,
-)
+from docedit.memory.items import model, queries, vault
+from docedit.memory.items.model import Item, category_name, item_from_fields, likely_category, tag_names
 from docedit.memory.secrets import HIDDEN, SecretHider
 from docedit.memory.sessions import queries as session_queries
 from docedit.memory.sessions.model import USER, SessionRecord
@@ -36,7 +28,7 @@ _TEXT = {"type": "string"}
 PROPOSAL_FIELDS: dict[str, Any] = {
     "quote": _TEXT,
     "fact": _TEXT,
-    "signal": {"type": "string", "enum": list(SIGNALS)},
+    "signal": {"type": "string", "enum": list(model.SIGNALS)},
     "category": _TEXT,
     "tags": {"type": "array", "items": _TEXT},
     "valid_from": _TEXT,
@@ -132,7 +124,7 @@ def checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     # The quote comes first, since it may name a secret that the fact only repeats.
     quote = text("quote")
     fact, signal, sureness, tags = text("fact"), text("signal").lower(), entry.get("confidence"), entry.get("tags")
-    if not 0 < len(fact) <= LONGEST_FACT or HIDDEN in fact or signal not in SIGNALS:
+    if not 0 < len(fact) <= LONGEST_FACT or HIDDEN in fact or signal not in model.SIGNALS:
         return None
     if isinstance(sureness, bool) or not isinstance(sureness, int | float) or not 0 <= sureness <= 1:
         return None
@@ -144,7 +136,7 @@ def checked(entry: object, session_id: str, hide: SecretHider) -> Item | None:
     category = category_name(text("category"))
     item = Item(
         text=fact,
-        category=likely_category(fact) if category in ("", GENERAL) else category,
+        category=likely_category(fact) if category in ("", model.GENERAL) else category,
         signal=signal,
         tags=tag_names([signal, *named])[:MOST_TAGS],
         source="detected",

@@ -26,6 +26,10 @@ _MOST_OF_A_CATEGORY = 40
 # How much of an instruction's subject a fact must cover for the search to end there.
 _ANSWERS = 0.6
 _LONG_NOTE_TOKENS = 50
+# For the colon and the line break that go with each note.
+_FRAME_TOKENS = 2
+
+# For the user's earlier words.
 _MOST_EARLIER = 2
 _LONGEST_EARLIER = 600
 _ON_THE_SUBJECT = 0.6
@@ -40,8 +44,8 @@ formal grammar heading improve insert intro line list little longer move new one
 replace reword rewrite section sentence short shorten shorter simplify spelling summarise summarize table text tighten
 title tone translate two typo update word
 """
-# For the colon and the line break that go with each note.
-_FRAME_TOKENS = 2
+
+# For the passages that "ultra remember" finds.
 _MOST_PASSAGES = 12
 _LONGEST_PASSAGE = 700
 _LEAD_IN = 150

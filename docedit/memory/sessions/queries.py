@@ -141,9 +141,9 @@ def _add(store: Store, row: int, path: Path) -> None:
         raise ValueError(f"its name should be {file_name(session.id)}")
     # An earlier release knew fewer secrets.
     if (clean := session.map_texts(SecretHider())) != session:
-        store.write_file(path, render(clean))
-        SESSIONS.restamp(store, row, path)
-    _index_session(store, row, clean)
+        save(store, clean)
+    else:
+        _index_session(store, row, session)
 
 
 def _index_session(store: Store, row: int, stored: SessionRecord) -> None:

@@ -23,7 +23,7 @@ from docedit.memory.sessions.conversations import Activity, history_of
 from docedit.memory.tiers.large import own_lines, render_large, without_openings
 from docedit.memory.tiers.medium import inbox_page, medium_page, render_inbox, render_medium
 from docedit.memory.tiers.page import without_stamp
-from docedit.memory.tiers.small import TIERS, FileStatus, Manifest, manifest_of, render_small, small_page
+from docedit.memory.tiers.small import Manifest, manifest_of, note_size, render_small, small_page
 from docedit.project.folder import real_path
 from docedit.storage.files import read_text, replacing
 
@@ -40,21 +40,19 @@ class TierSnapshot(NamedTuple):
 def snapshot(store: Store) -> TierSnapshot:
     """A file that cannot be read is named in `store.warnings`."""
     history = history_of(store)
-    files = {name: _status(store, name) for name in TIERS}
+    manifest = manifest_of(store, history)
     texts: dict[str, str] = {}
-    if not has_memory(store.project):
-        return TierSnapshot(history, manifest_of(history, files), texts)
-    with _warning(store):
-        if _is_large_behind(store):
-            files["large"] = FileStatus(sum(len(line.encode()) for line in render_large(store)), store.now)
-    with _warning(store):
-        page = medium_page(store)
-        texts["medium"] = render_medium(store, page, history)
-        if texts["medium"] != page.raw:
-            files["medium"] = FileStatus(len(texts["medium"].encode()), store.now)
-    manifest = manifest_of(history, files)
-    with _warning(store):
-        texts["small"] = render_small(store, small_page(store), history, manifest)
+    if has_memory(store.project):
+        with _warning(store):
+            if _is_large_behind(store):
+                note_size(manifest, "large", sum(len(line.encode()) for line in render_large(store)), store.now)
+        with _warning(store):
+            page = medium_page(store)
+            texts["medium"] = render_medium(store, page, history)
+            if texts["medium"] != page.raw:
+                note_size(manifest, "medium", len(texts["medium"].encode()), store.now)
+        with _warning(store):
+            texts["small"] = render_small(store, small_page(store), history, manifest)
     return TierSnapshot(history, manifest, texts)
 
 
@@ -139,11 +137,6 @@ def _lines_in(large: IO[bytes]) -> Iterator[str]:
 
 def _is_large_behind(store: Store) -> bool:
     return session_queries.is_behind(store, "large") or not store.path("large.md").exists()
-
-
-def _status(store: Store, name: str) -> FileStatus:
-    path = store.path(f"{name}.md")
-    return FileStatus(path.stat().st_size, path.stat().st_mtime) if path.exists() else FileStatus(0, store.now)
 
 
 @contextmanager

@@ -1,11 +1,11 @@
 """small.md: what to know before anything else, and a manifest that says what the other tiers hold and cost."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from docedit.errors import DoceditError
 from docedit.harness.request import prompt
@@ -72,11 +72,6 @@ _MOST_TOPICS = 40
 _NOT_TEXT_IN_YAML = lazy_regex(r"(?:on|off|yes|no|true|false|null)$|\d|.*[^\w-]")
 
 
-class FileStatus(NamedTuple):
-    size: int
-    modified: float
-
-
 def small_page(store: Store) -> TierPage:
     return TierPage(store.path("small.md"), _HEADINGS)
 
@@ -108,28 +103,32 @@ def render_small(store: Store, page: TierPage, history: Activity, manifest: Mani
         return page.rendered({TOP: [title, "", counts, "", _manifest_block(manifest), "", hotwords], **kept})
 
     if rendered() != page.raw:
-        manifest["updated"]["small"] = _moment(store.now)
         # The file states its own size. From zero, the figure only rises until it is true.
-        manifest["tokens"]["small"] = 0
+        note_size(manifest, "small", 0, store.now)
         while (tokens := len(rendered().encode()) // _BYTES_PER_TOKEN) != manifest["tokens"]["small"]:
             manifest["tokens"]["small"] = tokens
     return rendered()
 
 
-def manifest_of(history: Activity, files: Mapping[str, FileStatus]) -> Manifest:
+def manifest_of(store: Store, history: Activity) -> Manifest:
+    """With the tiers as their files now are."""
     # The latest session first, so that older ones cannot crowd it out.
     recent = commonest(topic_counts(history.latest[:1]), 3)
     recent += commonest(topic_counts(history.latest[:_SESSIONS_FOR_TOPICS]), _MOST_RECENT_TOPICS)
     recent = list(dict.fromkeys(recent))[:_MOST_RECENT_TOPICS]
-    return {
-        "tokens": {name: files[name].size // _BYTES_PER_TOKEN for name in TIERS},
-        "updated": {name: _moment(files[name].modified) for name in TIERS},
-        "topics": {
-            "recent": recent,
-            "all": list(dict.fromkeys([*recent, *commonest(history.topics, _MOST_TOPICS)]))[:_MOST_TOPICS],
-        },
-        "sessions": {"total": history.total, "this_week": history.this_week, "pending_inbox": history.total_waiting},
-    }
+    every = list(dict.fromkeys([*recent, *commonest(history.topics, _MOST_TOPICS)]))[:_MOST_TOPICS]
+    sessions = {"total": history.total, "this_week": history.this_week, "pending_inbox": history.total_waiting}
+    manifest: Manifest = {"tokens": {}, "updated": {}, "topics": {"recent": recent, "all": every}, "sessions": sessions}
+    for name in TIERS:
+        path = store.path(f"{name}.md")
+        size, modified = (path.stat().st_size, path.stat().st_mtime) if path.exists() else (0, store.now)
+        note_size(manifest, name, size, modified)
+    return manifest
+
+
+def note_size(manifest: Manifest, tier: str, size: int, modified: float) -> None:
+    manifest["tokens"][tier] = size // _BYTES_PER_TOKEN
+    manifest["updated"][tier] = datetime.fromtimestamp(int(modified)).isoformat()
 
 
 def rounded(tokens: int) -> str:
@@ -204,10 +203,6 @@ def _stack(project: Path, edited: Iterable[str]) -> list[str]:
 def _recent_line(conversation: SavedConversation) -> str:
     line = f"- **{conversation.started}:** {plain(abridged(conversation.title, 100))}"
     return f"{line} (taken back)" if conversation.withdrawn else line
-
-
-def _moment(seconds: float) -> str:
-    return datetime.fromtimestamp(int(seconds)).isoformat()
 
 
 def _manifest_block(manifest: Manifest) -> str:
