@@ -48,7 +48,8 @@ def doubted(finding: Diagnostic, caveat: str) -> Diagnostic:
     """A warning keeps the caveat that it has."""
     if not caveat or finding.severity != "error":
         return finding
-    return replace(finding, message=f"{finding.message} ({caveat})", severity="warning", may_be_meant=True)
+    may_work = caveat.startswith("unless")
+    return replace(finding, message=f"{finding.message} ({caveat})", severity="warning", may_be_meant=may_work)
 
 
 def _may_get_anchor(site: Site, path: str, link: Link) -> bool:

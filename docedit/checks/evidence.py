@@ -13,6 +13,7 @@ from functools import cache, cached_property, partial
 from typing import Protocol, get_args
 
 from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract_iter
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.doubts import doubted
@@ -26,8 +27,17 @@ from docedit.sites.page import Page, is_index, name_key, without_suffix
 from docedit.sites.site import Site, Target
 
 LINK_KINDS = (*get_args(LinkFault), "dead navigation", "dead redirect")
-WEIGHED_KINDS = (*LINK_KINDS, "open fence", "open comment", "half pair", "front matter", "syntax", "unreadable")
-# So many old links into one page or missing folder, with nothing to show them broken, mean that the build fills it.
+WEIGHED_KINDS = (
+    *LINK_KINDS,
+    "open fence",
+    "open comment",
+    "half pair",
+    "front matter",
+    "syntax",
+    "unreadable",
+    "suggestion",
+)
+# So many old links to one place, with nothing to show them broken, mean that the build fills it.
 _MANY = 3
 # Of versions or files, for one link.
 _MOST_READ = 60
@@ -48,10 +58,10 @@ class Past(Protocol):
 
 def held_by(before: Site, findings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     """Of findings in pages that have not changed since, those that an earlier site had too."""
-    links = cache(partial(_links_in, before))
     for finding in findings:
-        link = links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
-        if link is None or fault(before, finding.file, link) == finding.kind:
+        page = before.page(finding.file) if finding.kind in LINK_KINDS else None
+        links = (link for link in page.links if link.address == finding.subject) if page else ()
+        if not page or any(fault(before, finding.file, link) == finding.kind for link in links):
             yield finding
 
 
@@ -72,9 +82,10 @@ class Weighing:
             elif finding.subject in self._links_before(finding.file):
                 # It was there and had no finding, so a change broke it, whatever the build may add.
                 yield replace(finding, severity="error")
+            elif finding.may_be_meant or self._is_filled(self._place(finding)):
+                yield replace(finding, severity="error") if self._is_shown(finding) else doubted(finding, _UNSEEN)
             else:
-                is_like_old = self._is_filled(self._place(finding)) and not self._is_shown(finding)
-                yield doubted(finding, _UNSEEN) if is_like_old else finding
+                yield finding
 
     def of_old(self, gathers: bool) -> Iterator[Diagnostic]:
         """With `gathers`, one warning stands for all the links into a place that the build fills."""
@@ -83,11 +94,11 @@ class Weighing:
             for finding in findings:
                 if is_filled and gathers and not finding.certain_fix:
                     alike.append(doubted(finding, _UNSEEN))
-                elif finding.kind in LINK_KINDS and (place or finding.kind == "undefined reference"):
+                elif place:
                     yield doubted(finding, _UNSEEN) if is_filled or not self._is_shown(finding) else finding
                 else:
                     yield doubted(finding, "but it has long been so") if finding.kind in WEIGHED_KINDS else finding
-            more = f"; `docedit links` lists {len(alike) - 1} more into {place.removeprefix(self._site.root + '/')}"
+            more = f"; `docedit links` lists {len(alike) - 1} more like it"
             yield from [replace(alike[0], message=alike[0].message + more)] if alike[1:] else alike
 
     def _is_filled_by_build(self, place: str) -> bool:
@@ -102,10 +113,15 @@ class Weighing:
         return by_place
 
     def _place(self, finding: Diagnostic) -> str:
-        """The page that lacks the anchor, or else the first folder or file on the link's path that is not there."""
-        link = self._links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
-        target = link and self._site.resolve(finding.file, link)
-        return _first_missing(self._site, target.path) if target and target.missing else ""
+        """Where something is missing: in a page, in a folder that is not there, or among names that start alike."""
+        site, link = self._site, self._links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
+        if link and link.kind == "undefined":
+            return finding.file
+        if not (target := link and site.resolve(finding.file, link)) or not target.missing:
+            return ""
+        place = _first_missing(site, target.path)
+        word = re.match(r"[^\W_]+[-_.](?=.*[-_.])", posixpath.basename(place))
+        return f"{site.generator(place).root}/**/{word[0]}*" if word and target.missing == "file" else place
 
     def _is_shown_broken(self, finding: Diagnostic) -> bool:
         site, source, link = self._site, finding.file, self._links(finding.file).get(finding.subject)
@@ -118,11 +134,47 @@ class Weighing:
         if is_outside and (page := site.page(source)) and (page.fields or link.parts.path.startswith("/")):
             return False
         return (
-            _is_read_as_file(site, source, link, target)
-            or _is_slip(site, finding, link, target)
+            self._is_read_as_file(source, link, target)
+            or self._is_slip(finding, link, target)
             or _is_untranslated(site, source, link, target)
             or self._once_worked(source, link, target)
         )
+
+    def _is_read_as_file(self, source: str, link: Link, target: Target) -> bool:
+        """Whether no build comes between the page and its reader.
+
+        Many such links in one of the project's folders are a sign of a tool that reads them in its own way.
+        """
+        site, generator, owner = self._site, self._site.generator(source), self._site.owner(source)
+        if not is_page(source) or generator.is_site or (owner.is_site and owner.home != site.root):
+            return False
+        if generator in site.generators:
+            return True
+        folder = "/".join(source.split("/")[: site.root.count("/") + 2])
+        if sum(old.kind in LINK_KINDS and old.file.startswith(folder) for old in self._old) >= _MANY:
+            return False
+        if target.missing == "anchor" and (page := site.page(target.path)):
+            return link.kind != "html" and not has_heading_worded(page, link)
+        return posixpath.splitext(link.parts.path)[1] not in ("", ".html") and target.path.startswith(site.root)
+
+    def _is_slip(self, finding: Diagnostic, link: Link, target: Target) -> bool:
+        """Whether one letter, or the number of `../`, is all that is wrong."""
+        site, source, (_, path, _, fragment) = self._site, finding.file, link.parts
+        is_misplaced = link.address.lstrip("./") in (fix.text.lstrip("./") for fix in finding.fixes)
+        if is_misplaced and is_page(path) and not is_index(path) and site.generator(source).is_site:
+            return True
+        written, known = list(map(without_suffix, path.split("/"))), self._names
+        if target.missing == "anchor" and (page := site.page(target.path)) and not has_heading_worded(page, link):
+            style = site.id_styles(source, link, target)[0]
+            written, known = [fragment], {page.id_of(anchor, style) for anchor in range(len(page.anchors))}
+        near = ((name, other) for name in written for other in _one_letter_from(name, known))
+        addresses = (other.join(link.address.rsplit(name, 1)) for name, other in near)
+        targets = (site.resolve(source, link._replace(address=address)) for address in addresses)
+        return any(meant and meant.missing not in ("file", target.missing) for meant in targets)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {without_suffix(name) for path in self._site.files.under(self._site.root) for name in path.split("/")}
 
     def _once_worked(self, source: str, link: Link, target: Target) -> bool:
         """Whether the link was there when its target went. One that was written later may lead to a successor."""
@@ -188,35 +240,11 @@ def _links_in(site: Site, file: str) -> dict[str, Link]:
     return {link.address: link for link in links}
 
 
-def _is_read_as_file(site: Site, source: str, link: Link, target: Target) -> bool:
-    """Whether no build comes between the page and its reader, and the link is written as one to a file or heading."""
-    owner, page = site.owner(source), site.page(target.path)
-    if not is_page(source) or site.generator(source).is_site or (owner.is_site and owner.home != site.root):
-        return False
-    if target.missing == "anchor":
-        return page is not None and link.kind != "html" and not has_heading_worded(page, link)
-    names_file = link.kind == "wiki" or posixpath.splitext(link.parts.path)[1] not in ("", ".html")
-    return names_file and (link.kind == "wiki" or target.path.startswith(site.root + "/"))
-
-
-def _is_slip(site: Site, finding: Diagnostic, link: Link, target: Target) -> bool:
-    """Whether one letter, or the number of `../`, is all that is wrong."""
-    path = link.parts.path
-    if (
-        is_page(path)
-        and not is_index(path)
-        and link.address.lstrip("./") in (f.text.lstrip("./") for f in finding.fixes)
-    ):
-        return True
-    if target.missing == "anchor" and (page := site.page(target.path)):
-        written, style = link.decoded(link.parts.fragment), site.id_styles(finding.file, link, target)[0]
-        known = {page.id_of(anchor, style) for anchor in range(len(page.anchors))}
-    else:
-        folder, written = posixpath.split(_first_missing(site, target.path))
-        known = {file[len(folder) + 1 :].partition("/")[0] for file in site.files.under(folder)}
-    # Another number is another thing, and other signs may be those of another slugger.
-    wanted, *others = (re.sub(r"[\W\d_]", "", without_suffix(name).casefold()) for name in (written, *known))
-    return wanted not in others and any(len(other) > 3 and OSA.distance(wanted, other) == 1 for other in others)
+def _one_letter_from(name: str, known: set[str]) -> Iterator[str]:
+    """Another number is another thing, and another sign or case may be the generator's doing."""
+    for other, _, _ in extract_iter(name, known, scorer=OSA.distance, score_cutoff=1) if len(name) > 3 else ():
+        if re.sub(r"[\W\d_]", "", name.lower()) != re.sub(r"[\W\d_]", "", other.lower()):
+            yield other
 
 
 def _is_untranslated(site: Site, source: str, link: Link, target: Target) -> bool:

@@ -22,6 +22,7 @@ from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
 from docedit.sites.spelling import respelled
 from docedit.text.changeset import Span, holder_of, joined
+from docedit.text.source import line_start
 
 # In a longer list of ids, seeking the one that was meant would take longer than the check.
 _MOST_COMPARED = 300
@@ -42,6 +43,9 @@ def broken_links(checked: CheckedPage) -> Iterator[Diagnostic]:
             continue
         message, fixes = reason_broken(site, path, link), tuple(_fixes(site, path, link))
         caveat = "but nothing uses this definition" if holder_of(link.span, unused) else doubt(site, path, link)
+        # As MyST writes a comment.
+        if checked.structure.text.startswith("% ", line_start(checked.structure.text, link.start)):
+            caveat = "but it may stand in a comment"
         if fixes and not caveat:
             message += f"; did you mean {fixes[0].text.removeprefix(link.address.partition('#')[0])}?"
         yield doubted(Diagnostic(kind, message, "error", span=link.span, subject=link.address, fixes=fixes), caveat)

@@ -12,14 +12,11 @@ from docedit.storage.database import BusyError, connect, format_version, migrate
 from docedit.storage.folder import PROJECT_FOLDER, private_folder, refuse_link
 
 _FILE_NAME = "links.db"
-# Whenever pages come to be read differently, add a migration that deletes every row.
+# Add one whenever pages come to be read differently.
+_READINGS = 6
 _MIGRATIONS = (
     ("CREATE TABLE pages (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, names TEXT, keys TEXT, page TEXT)",),
-    ("DELETE FROM pages",),
-    ("DELETE FROM pages",),
-    ("DELETE FROM pages",),
-    ("DELETE FROM pages",),
-    ("DELETE FROM pages",),
+    *[("DELETE FROM pages",)] * _READINGS,
 )
 _SECONDS_TO_WAIT = 1
 

@@ -23,11 +23,11 @@ _OF_SAMPLES = lazy_regex(
 
 
 def fault(site: Site, source: str, link: Link) -> LinkFault | None:
-    """A link in an included text may be meant for the page that includes it."""
-    found = _fault_on_page(site, source, link)
-    if found and any(not _fault_on_page(site, includer, link) for includer in site.includers(source)):
+    """A link may be meant for a page that includes its text, or that is a symbolic link to its file."""
+    if not (found := _fault_on_page(site, source, link)):
         return None
-    return found
+    others = (*site.includers(source), *(alias for alias, real in site.symlinks.items() if real == source))
+    return found if all(_fault_on_page(site, other, link) for other in others) else None
 
 
 def is_sample(site: Site, path: str, folder: str) -> bool:

@@ -51,6 +51,7 @@ def severities(root, **job):
         [DOCUSAURUS | {"docs/a.md": "[x](/docs/start)", "docs/b.md": "---\nslug: /start\n---\n", "docs/start.md": "---\nslug: /start\n---\n"}, {"docs/b.md": None, "docs/start.md": None}],
         [MKDOCS | {"docs/a.md": "[x](setpu.md)"}],
         [MKDOCS | {"docs/a.md": "[x](setup.md#proxes)"}],
+        [DOCUSAURUS | {"docs/a.md": "![x](/img/frery.png)", "static/img/ferry.png": "a"}],
         [MKDOCS | {"docs/guide/a.md": "[x](setup.md)"}],
         [DOCUSAURUS | {"docs/a.md": "## Ports", f"{FRENCH}/a.md": "## Les ports\n\n[x](#ports)"}],
         [{"README.md": "[x](notes.md)"}],
@@ -77,6 +78,8 @@ def test_an_old_fault_that_readers_meet_stays_an_error(tmp_path, changes):
         [MKDOCS | {"docs/a.md": "[x](setup.md#proxies)"}, {"docs/setup.md": "# Setup\n\n## Ports\n\n<Options title='All' />"}],
         [MKDOCS | {"docs/a.md": "[x](setup.md#proxies)"}, {"docs/setup.md": "Written by the build."}],
         [{"docs/a.md": "---\ntitle: A\n---\n[x](b.md)"}],
+        [{"README.md": "Only {==this==} matters."}],
+        [MKDOCS | {"docs/a.md": "[1](tool_add.md) [2](tool_list.md)", "docs/guide/b.md": "[3](tool_run.md)"}],
         [{"README.md": "## a.b\n\n[x](#a-b)"}],
     ],
 )  # fmt: skip
@@ -96,13 +99,18 @@ def test_the_links_into_a_folder_that_the_build_fills_get_one_warning(tmp_path):
     lint = Workspace().lint
     (finding,), _ = lint.find([lived_with(tmp_path, MKDOCS | FETCHED)], Job())
     assert finding.severity == "warning"
-    assert finding.message.endswith("`docedit links` lists 2 more into docs/api")
+    assert finding.message.endswith("`docedit links` lists 2 more like it")
     assert len(lint.broken_links([tmp_path]).found) == 3
 
 
 def test_a_new_link_into_such_a_folder_is_a_warning_too(tmp_path):
     write(lived_with(tmp_path, MKDOCS | FETCHED), {"docs/b.md": "[4](api/four.md) [5](five.md)"})
     assert severities(tmp_path, since="HEAD") == "warning error"
+
+
+def test_a_folder_whose_links_all_start_elsewhere_is_taken_for_an_unknown_tools(tmp_path):
+    pages = {f"docs/guide/{name}.md": f"[x](guide/{name}.md)" for name in ("one", "two", "three")}
+    assert severities(lived_with(tmp_path, pages)) == "warning"
 
 
 def test_a_deleted_folder_is_not_taken_for_one_that_the_build_fills(tmp_path):

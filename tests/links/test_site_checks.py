@@ -27,6 +27,7 @@ def found(root, **job):
 @pytest.mark.parametrize(
     ("files", "page", "working", "broken"),
     [
+        ({"b.md": "<a id=opt-base></a> id=no"}, "README.md", "b.md#opt-base", "b.md#no"),
         ({}, "README.md", "../../issues a.md?plain=1#L3", "../../a"),
         ({"mkdocs.yml": MAPS + "        old.md: a.md\n", ".gitignore": "cli.md\n"}, "docs/b.md", "cli.md#x ../cli/ /old/", "old.md"),
         (
@@ -134,6 +135,12 @@ def test_the_addresses_that_died_since_a_revision(tmp_path):
     ]
 
 
+def test_a_link_may_be_meant_for_the_place_where_a_symbolic_link_shows_its_page(tmp_path):
+    write(tmp_path, {"mkdocs.yml": "", "docs/a.md": "", "CHANGELOG.md": "[x](a.md) [y](no.md)"})
+    (tmp_path / "docs/news.md").symlink_to("../CHANGELOG.md")
+    assert found(tmp_path) == [("missing-file", "no.md")]
+
+
 def test_the_list_of_links_has_dead_navigation(tmp_path):
     root = write(tmp_path, {"mkdocs.yml": "nav:\n  - no.md\n", "docs/a.md": ""})
     (link,), _ = Workspace().lint.broken_links([root / "docs"])
@@ -152,6 +159,7 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
     [
         ({"mkdocs.yml": "", "docs/a.md": "# v1.2\n\n[x](#+toc.title) [y](#depth) [z](#v1.2)"}, "warning error error"),
         ({"a.md": "[x](#toc.title)"}, "error"),
+        ({"conf.py": "myst = 1", "index.md": "% See [x](no.md)\n\n5% [y](no.md)"}, "warning error"),
         ({"mkdocs.yml": "", "docs/a.md": '```python exec="1"\nprint()\n```\n\n[x](#made)'}, "warning"),
         ({"_quarto.yml": "", "a.qmd": "```{python}\n#| output: asis\n```\n\n[x](#made)"}, "warning"),
         ({"hugo.toml": "", "content/a.md": "{{< cli/flags >}}\n\n[x](#made)", "content/b.md": "{{< note >}}\n[x](#no)\n{{< /note >}}"}, "warning error"),
