@@ -27,16 +27,9 @@ from docedit.sites.page import Page, is_index, name_key, without_suffix
 from docedit.sites.site import Site, Target
 
 LINK_KINDS = (*get_args(LinkFault), "dead navigation", "dead redirect")
-WEIGHED_KINDS = (
-    *LINK_KINDS,
-    "open fence",
-    "open comment",
-    "half pair",
-    "front matter",
-    "syntax",
-    "unreadable",
-    "suggestion",
-)
+# A generator may show these as their author meant.
+_OF_TEXT = ("open fence", "open comment", "half pair", "front matter", "syntax", "unreadable", "suggestion")
+WEIGHED_KINDS = (*LINK_KINDS, *_OF_TEXT)
 # So many old links to one place, with nothing to show them broken, mean that the build fills it.
 _MANY = 3
 # Of versions or files, for one link.
@@ -76,13 +69,16 @@ class Weighing:
         self._restored = cache(self._with_deleted_files)
 
     def of_new(self) -> Iterator[Diagnostic]:
+        # A release or a translation starts as a copy of a page.
+        originals = {(posixpath.basename(old.file), old.subject): old.file for old in self._old}
         for finding in self._new:
+            is_copy = originals.get((posixpath.basename(finding.file), finding.subject), finding.file) != finding.file
             if finding.kind not in LINK_KINDS:
                 yield finding
             elif finding.subject in self._links_before(finding.file):
                 # It was there and had no finding, so a change broke it, whatever the build may add.
                 yield replace(finding, severity="error")
-            elif finding.may_be_meant or self._is_filled(self._place(finding)):
+            elif finding.may_be_meant or is_copy or self._is_filled(self._place(finding)):
                 yield replace(finding, severity="error") if self._is_shown(finding) else doubted(finding, _UNSEEN)
             else:
                 yield finding
@@ -183,17 +179,11 @@ class Weighing:
                 if (then := self._site.with_pages({target.path: page}).resolve(source, link)) and not then.missing:
                     return link.address in self._past.texts_before(source, [commit])[0]
             return False
-        restored = self._restored(name_key(link.decoded(link.parts.path)))
-        if (
-            not (then := restored.resolve(source, link))
-            or then.missing == "file"
-            or then.path not in self._past.commits
-        ):
+        then = self._restored(name_key(link.decoded(link.parts.path))).resolve(source, link)
+        if not then or then.missing == "file" or not (commits := self._past.commits.get(then.path)):
             return False
-        commit = self._past.commits[then.path][0]
-        return link.address in self._past.texts_before(source, [commit])[0] and not self._is_handed_over(
-            then.path, commit
-        )
+        was_there = link.address in self._past.texts_before(source, commits[:1])[0]
+        return was_there and not self._is_handed_over(then.path, commits[0])
 
     def _versions_of(self, path: str) -> dict[str, str]:
         commits = self._past.commits.get(path, ())[:_MOST_READ]

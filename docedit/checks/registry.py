@@ -1,4 +1,4 @@
-"""The lists of checks. A page's are run on all of it, or on a revision, which is blamed only for what is new."""
+"""The checks of a page. They are run on all of it, or on a revision, which is blamed only for what is new."""
 
 import re
 from collections import Counter
@@ -6,19 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from docedit.checks import damage
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.fences import open_comments, open_fences
 from docedit.checks.front_matter import broken_data, lost_front_matter
 from docedit.checks.generated import generated_in
-from docedit.checks.imports import missing_imports
-from docedit.checks.page import NO_PROJECT, CheckedPage, CheckedSite, ProjectView, with_line
-from docedit.checks.pairs import unpaired_inline_marks, unpaired_tags
+from docedit.checks.page import NO_PROJECT, CheckedPage, ProjectView, with_line
 from docedit.checks.placeholders import placeholders
 from docedit.checks.revision import Revision
 from docedit.checks.structure import displaced_blocks
-from docedit.checks.tables import ragged_rows
 from docedit.checks.terms import wording_faults
-from docedit.checks.unfinished import unclosed_markers, unfinished_suggestions
 from docedit.markdown.document import Document
 from docedit.text.changeset import Span, holder_of, joined
 
@@ -39,37 +35,23 @@ def _broken_links(page: CheckedPage) -> Iterable[Diagnostic]:
     return broken_links(page)
 
 
-def _site_findings(site: CheckedSite) -> Iterable[Diagnostic]:
-    from docedit.checks.site import site_findings
-
-    return site_findings(site)
-
-
-def _removed_names(site: CheckedSite) -> Iterable[Diagnostic]:
-    from docedit.checks.removed_names import removed_names
-
-    return removed_names(site)
-
-
 # An edit's links are judged by `links.newly_broken`, over all its files at once, and after they have followed.
 LINKS = Check(_broken_links, None)
-UNCLOSED_MARKERS = Check(unclosed_markers, None, needs_markdown=False)
+UNCLOSED_MARKERS = Check(damage.unclosed_markers, None, needs_markdown=False)
 CHECKS = (
     UNCLOSED_MARKERS,
-    Check(unfinished_suggestions, None, needs_markdown=False),
-    Check(open_fences, ""),
-    Check(open_comments, "<!--|-->|%%"),
+    Check(damage.unfinished_suggestions, None, needs_markdown=False),
+    Check(damage.open_fences, ""),
+    Check(damage.open_comments, "<!--|-->|%%"),
     Check(broken_data, "", needs_markdown=False),
-    Check(unpaired_tags, r"[<>]|:::|///|\{[{%]|[%}]\}"),
-    Check(unpaired_inline_marks, r"[*_~`$%\[\]{}]"),
-    Check(missing_imports, "import |export |from "),
-    Check(ragged_rows, r"\|"),
+    Check(damage.unpaired_tags, r"[<>]|:::|///|\{[{%]|[%}]\}"),
+    Check(damage.unpaired_inline_marks, r"[*_~`$%\[\]{}]"),
+    Check(damage.missing_imports, "import |export |from "),
+    Check(damage.ragged_rows, r"\|"),
     # The merger's view has no rules of wording. An edit is held to them by `proposals.breaches`.
     Check(wording_faults, ""),
     LINKS,
 )
-# What no one page shows. Each finding names its `file`, of any kind, and its span is over that file's plain text.
-SITE_CHECKS: tuple[Callable[[CheckedSite], Iterable[Diagnostic]], ...] = (_site_findings, _removed_names)
 
 
 def diagnose(

@@ -1,13 +1,14 @@
 """What is wrong with a site as a whole: its settings, navigation, redirects and addresses."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.doubts import doubt, doubted
 from docedit.checks.links import reason_broken
 from docedit.checks.page import CheckedSite
+from docedit.checks.removed_names import removed_names
 from docedit.sites.entries import SiteEntry, address_key, is_pattern
 from docedit.sites.faults import fault, is_redirected
 from docedit.sites.generators.base import Generator, is_page
@@ -17,26 +18,24 @@ from docedit.sites.strings import is_followed, is_menu_file, strings_in
 
 
 def site_findings(checked: CheckedSite) -> Iterator[Diagnostic]:
+    """Each names its `file`, of any kind, and its span is over that file's plain text."""
     site = checked.site
-    yield from unparsed_settings(site)
-    yield from dead_entries(site, site_entries(site))
+    for file in {file: None for generator in site.generators for file in generator.data_files}:
+        if file.error:
+            span = file.lines.span(file.error.line, file.error.line)
+            yield Diagnostic("syntax", f"the file does not parse: {file.error}", "error", file=file.path, span=span)
+    yield from _dead_entries(site)
     for generator in site.generators:
         yield from _circles(generator) if generator.main is generator else ()
     yield from _orphans(checked)
     if checked.before:
         yield from _dead_addresses(checked.before.site, site)
+        yield from removed_names(checked)
 
 
-def unparsed_settings(site: Site) -> Iterator[Diagnostic]:
-    for file in {file: None for generator in site.generators for file in generator.data_files}:
-        if file.error:
-            span = file.lines.span(file.error.line, file.error.line)
-            yield Diagnostic("syntax", f"the file does not parse: {file.error}", "error", file=file.path, span=span)
-
-
-def dead_entries(site: Site, entries: Iterable[SiteEntry]) -> Iterator[Diagnostic]:
+def _dead_entries(site: Site) -> Iterator[Diagnostic]:
     # Several sites may share their host's settings.
-    for entry in {(entry.file, entry.node.span): entry for entry in entries}.values():
+    for entry in {(entry.file, entry.node.span): entry for entry in site_entries(site)}.values():
         if entry.role == "link" or _plain_target(site, entry):
             continue
         source, link = entry.file.path, entry.link

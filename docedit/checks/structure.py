@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from docedit.checks.damage import open_comments, open_fences
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.fences import open_comments, open_fences
 from docedit.checks.page import CheckedPage
 from docedit.checks.revision import Revision
 from docedit.markdown.blocks import PREFIXED, Block
@@ -14,7 +14,7 @@ from docedit.text.changeset import ChangeSet, Span, joined
 from docedit.text.source import line_end, line_start
 from docedit.text.words import WORD
 
-# Which of these a line of markup is depends on its partner, and `pairs` checks that.
+# Which of these a line of markup is depends on its partner, and `damage` checks that.
 _MARKUP = ("html", "tag", "opening", "closing")
 _DELIMITED = ("fence", "math", "comment", "html")
 _NOUNS = {

@@ -11,7 +11,8 @@ from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.evidence import WEIGHED_KINDS, Weighing, held_by
 from docedit.checks.ignoring import without_commented
 from docedit.checks.page import CheckedSite, Wording, with_line
-from docedit.checks.registry import CHECKS, LINKS, SITE_CHECKS, Check
+from docedit.checks.registry import CHECKS, LINKS, Check
+from docedit.checks.site import site_findings
 from docedit.conventions.wording import wording_of
 from docedit.engine.findings import diagnostics_of
 from docedit.engine.lint_cache import LintCache
@@ -122,7 +123,7 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
 def _of_site(checked: CheckedSite) -> list[Diagnostic]:
     found = []
     by_file = defaultdict(list)
-    for finding in (finding for check in SITE_CHECKS for finding in check(checked)):
+    for finding in site_findings(checked):
         by_file[Path(finding.file)].append(finding)
     for path, own in by_file.items():
         # A page that has been deleted may have findings too.
@@ -158,7 +159,7 @@ class _Earlier:
         # A file that has moved can be read under either name.
         old_texts = {path: text or "" for path, text in texts.items()} | {file.path: file.old for file in changed}
         old_files, generators = index.read_sites(present, {path.as_posix(): text for path, text in old_texts.items()})
-        self._history, self._texts = History(top), Texts(old_texts)
+        self._top, self._texts = top, Texts(old_texts)
         self._old_names = {file.path.as_posix(): file.old_path.as_posix() for file in changed if file.old_path}
         self.checked = CheckedSite(
             replace(now.site.with_pages(pages), files=old_files, generators=generators),
@@ -176,7 +177,9 @@ class _Earlier:
         then = replace(checker, texts=self._texts).of_pages(suspects.intersection(self.checked.pages), before)
         then += held_by(before, [finding for finding in of_pages if finding.file not in before.changed])
         new = _surplus(found, then + _of_site(self.checked), self._old_names)
-        return Weighing(site, before, new, list(_unmatched(found, new, id)), self._history)
+        # Only what a project has lived with says anything of its build.
+        old = list(_unmatched(found, new, id)) if commit_days_before(self._top, _DAYS_NEW) else []
+        return Weighing(site, before, new, old, History(self._top))
 
 
 def _surplus(found: Sequence[Diagnostic], old: Sequence[Diagnostic], old_names: Mapping[str, str]) -> list[Diagnostic]:

@@ -207,6 +207,8 @@ def diff_since(top: Path, revision: str, paths: Iterable[Path]) -> str:
 
 def commit_days_before(top: Path, days: int) -> str:
     """The last that is so much older than the latest commit. Empty if there is none."""
+    if not _commit(top, "HEAD"):
+        return ""
     latest = int(_git(top, "rev-list", "-1", "--timestamp", "HEAD", "--").split()[0])
     return _git(top, "rev-list", "-1", "--first-parent", f"--min-age={latest - days * 86400}", "HEAD", "--").strip()
 

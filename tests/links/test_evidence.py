@@ -108,6 +108,16 @@ def test_a_new_link_into_such_a_folder_is_a_warning_too(tmp_path):
     assert severities(tmp_path, since="HEAD") == "warning error"
 
 
+def test_a_copy_of_a_page_keeps_its_warnings(tmp_path):
+    write(lived_with(tmp_path, MKDOCS | {"docs/a.md": "[x](/blog/)"}), {"docs/fr/a.md": "[x](/blog/)"})
+    assert severities(tmp_path) == "warning warning"
+
+
+def test_the_broken_links_of_a_young_project_excuse_no_new_one(tmp_path):
+    commit(tmp_path, MKDOCS | FETCHED, 1)
+    assert severities(write(tmp_path, {"docs/b.md": "[4](api/four.md)"}), since="HEAD") == "error"
+
+
 def test_a_folder_whose_links_all_start_elsewhere_is_taken_for_an_unknown_tools(tmp_path):
     pages = {f"docs/guide/{name}.md": f"[x](guide/{name}.md)" for name in ("one", "two", "three")}
     assert severities(lived_with(tmp_path, pages)) == "warning"

@@ -1,4 +1,4 @@
-"""Pairs of which only one half is there: tags, the fences of directives, emphasis, brackets and the like."""
+"""Text that lacks a part: the other half of a fence, tag, mark or marker, a table's cell, or an import."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,13 +8,20 @@ from functools import cache
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.page import CheckedPage
+from docedit.markdown.blocks import Block
 from docedit.markdown.inline import unpaired_marks, without_code
+from docedit.markdown.markers import OPENER
 from docedit.markdown.structure import Structure
+from docedit.markdown.tables import cells
 from docedit.markdown.tags import Tag, closable_names, tags_in
 from docedit.text.changeset import Span, joined
 from docedit.text.regex import lazy_regex
 from docedit.text.source import line_end, line_start
 
+_FENCE = lazy_regex(r"```+|~~~+")
+# Before a quote, it is the end of a string in the code.
+_FENCE_LINE = lazy_regex(r"^([ \t]*)(`{3,}|~{3,})(?![\"'])[^`\n]*$", re.MULTILINE)
+_COMMENT = lazy_regex("<!--")
 _MAY_BE_TAG = lazy_regex(r"<[/A-Za-z>]|\{[{%]|:::|///")
 _HOLDS_TAGS = ("paragraph", "heading", "table", "html", "tag", "opening", "closing")
 _CLOSER_OPTIONAL = lazy_regex(r"<(?:p|li|dt|dd|tr|td|th|thead|tbody|tfoot|option|img|br|hr|input|source|col)")
@@ -28,6 +35,35 @@ _SELDOM_ALONE = lazy_regex(r"\*\*|\$\$")
 _MEANT_ALONE = lazy_regex(r"(?<=/)\*\*|\*\*(?:[/=]|\.[\w{]|kw)|(?<=\w)\*\*\d|(?<=['\"‘“])\*\*['\"’”]")
 # How far from an edit the marks of an enormous paragraph are read.
 _REACH = 20_000
+_SCRIPT = lazy_regex(r"^(?:import|export) ", re.MULTILINE)
+_COMPONENT = lazy_regex(r"<([A-Z]\w*)")
+
+
+def open_fences(page: CheckedPage) -> Iterator[Diagnostic]:
+    structure = page.structure
+    for block in structure.blocks_with(_FENCE):
+        if block.kind == "fence" and _is_open(structure.text, block):
+            yield Diagnostic("open fence", "a code fence is left open", "error", span=block.span)
+
+
+def _is_open(text: str, fence: Block) -> bool:
+    """Unclosed, or holding the start of another fence that is no shorter, and not much deeper, than its own."""
+    opening = _FENCE.match(text, fence.start)
+    if not opening or not fence.closed:
+        return not fence.closed
+    depth = fence.start - line_start(text, fence.start)
+    inner = _FENCE_LINE.finditer(text, line_end(text, fence.start), line_start(text, fence.end))
+    return any(line[2].startswith(opening[0]) and len(line[1].expandtabs(4)) < depth + 4 for line in inner)
+
+
+def open_comments(page: CheckedPage) -> Iterator[Diagnostic]:
+    """An HTML comment that is never closed hides the rest of the page."""
+    structure = page.structure
+    for block in structure.blocks_with(_COMMENT):
+        if block.kind in ("html", "comment"):
+            start = structure.text.rfind("<!--", block.start, block.end)
+            if structure.text.find("-->", start) < 0 or not block.closed:
+                yield Diagnostic("open comment", "an HTML comment is left open", "error", span=Span(start, block.end))
 
 
 def unpaired_tags(page: CheckedPage) -> Iterator[Diagnostic]:
@@ -103,3 +139,50 @@ def _inline_regions(structure: Structure, near: Sequence[Span]) -> list[Span]:
 def _half(text: str, span: Span, fault: str, subject: str, is_certain: bool) -> Diagnostic:
     written = span.of(text).partition("\n")[0][:40]
     return Diagnostic("half pair", f"`{written}` {fault}", "error", span=span, subject=subject, is_certain=is_certain)
+
+
+def ragged_rows(page: CheckedPage) -> Iterator[Diagnostic]:
+    structure, text = page.structure, page.structure.text
+    rows: dict[Span, int] = {}
+    for span in page.near_sign(re.compile(r"\|")):
+        for table in structure.root.leaves_near(span):
+            if table.kind != "table":
+                continue
+            rule = line_end(text, table.start) + 1
+            width = len(cells(text[rule : line_end(text, rule)]))
+            # A change to the rule concerns every row.
+            start, end = table.span if span.start <= line_end(text, rule) else (line_start(text, span.start), span.end)
+            while start <= min(end, table.end):
+                rows[row := Span(start, line_end(text, start))] = width
+                start = row.end + 1
+    for row, width in rows.items():
+        if len(cells(row.of(text))) != width:
+            yield Diagnostic("ragged table", "a table row has the wrong number of cells", "warning", span=row)
+
+
+def missing_imports(page: CheckedPage) -> Iterator[Diagnostic]:
+    """A site may offer components to every page, so one counts only where an edit takes its import away."""
+    structure, text = page.structure, page.structure.text
+    scripts = (block.span.of(text) for block in structure.blocks_with(_SCRIPT) if block.kind == "script")
+    known = {name for script in scripts for name in re.findall(r"\w+", script)}
+    for use in _COMPONENT.finditer(text):
+        if use[1] not in known and not structure.in_code(use.start()):
+            message = f"`<{use[1]}>` is still used, but its import is gone; keep that line"
+            yield Diagnostic(
+                "missing import", message, "error", span=Span(*use.span()), subject=use[1], is_certain=False
+            )
+
+
+def unclosed_markers(page: CheckedPage) -> Iterator[Diagnostic]:
+    document = page.document
+    for unclosed in document.unclosed:
+        line = document.lines.span(unclosed.line, unclosed.line)
+        openers = (Span(*opener.span()) for opener in OPENER.finditer(document.text, *line))
+        span = next((opener for opener in openers if not document.markers_near(opener)), line)
+        yield Diagnostic("unclosed marker", str(unclosed), "error", span=document.span_to_clean(span))
+
+
+def unfinished_suggestions(page: CheckedPage) -> Iterator[Diagnostic]:
+    for half in page.document.half_typed:
+        span = page.document.span_to_clean(half.span)
+        yield Diagnostic("unfinished suggestion", f"This suggestion {half.fault}.", "warning", span=span)
