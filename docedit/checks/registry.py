@@ -35,10 +35,8 @@ def _broken_links(page: CheckedPage) -> Iterable[Diagnostic]:
     return broken_links(page)
 
 
-# An edit's links are judged by `links.newly_broken`, over all its files at once, and after they have followed.
-LINKS = Check(_broken_links, None)
 UNCLOSED_MARKERS = Check(damage.unclosed_markers, None, needs_markdown=False)
-CHECKS = (
+TEXT_CHECKS = (
     UNCLOSED_MARKERS,
     Check(damage.unfinished_suggestions, None, needs_markdown=False),
     Check(damage.open_fences, ""),
@@ -50,8 +48,9 @@ CHECKS = (
     Check(damage.ragged_rows, r"\|"),
     # The merger's view has no rules of wording. An edit is held to them by `proposals.breaches`.
     Check(wording_faults, ""),
-    LINKS,
 )
+# An edit's links are judged by `links.newly_broken`, over all its files at once, and after they have followed.
+CHECKS = (*TEXT_CHECKS, Check(_broken_links, None))
 
 
 def diagnose(
@@ -65,6 +64,11 @@ def diagnose(
         generated = joined(region.span for region in generated_in(document, project))
         certain = [replace(own, fixes=()) if holder_of(own.span, generated) else own for own in certain]
     return sorted((_in_text(document, diagnostic) for diagnostic in certain), key=lambda diagnostic: diagnostic.span)
+
+
+def is_undamaged(document: Document) -> bool:
+    """Whether only a link, or a project's rules of wording, could give the page a finding."""
+    return not (document.markers or document.marks or diagnose(document, checks=TEXT_CHECKS))
 
 
 def new_diagnostics(revision: Revision, project: ProjectView = NO_PROJECT) -> list[Diagnostic]:

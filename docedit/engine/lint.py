@@ -11,7 +11,7 @@ from docedit.checks.diagnostic import Diagnostic, Nearby
 from docedit.checks.evidence import WEIGHED_KINDS, Weighing, held_by
 from docedit.checks.ignoring import without_commented
 from docedit.checks.page import CheckedSite, Wording, with_line
-from docedit.checks.registry import CHECKS, LINKS, Check
+from docedit.checks.registry import CHECKS, TEXT_CHECKS, Check
 from docedit.checks.site import site_findings
 from docedit.conventions.wording import wording_of
 from docedit.engine.findings import diagnostics_of
@@ -83,7 +83,7 @@ class _PageChecker:
             needs_site = True
 
         with suppress(DoceditError):
-            found = self._of_page(Path(page), read_site, [check for check in CHECKS if check is not LINKS])
+            found = self._of_page(Path(page), read_site, TEXT_CHECKS)
             return None if needs_site else found
         return None
 
@@ -104,6 +104,9 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
     found = checker.of_pages(set(pages).difference(cached), site)
     if cached:
         cache = LintCache(index, site, repr((settings.site, checker.wording, job.in_code)))
+        for page, digest in () if checker.wording.terms or job.in_code else index.passed:
+            if page in cache.pages and cache.pages[page].digest == digest.hex():
+                cache.pages[page].of_text = []
         found += checker.of_cached_pages(cached, cache, only_links)
     now = CheckedSite(site, index.pages, index.other_files, partial(_plain_text, texts), index.links_to)
     if job.since:

@@ -5,9 +5,9 @@ import os
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,6 +75,9 @@ class LinkIndex:
         self.unread: dict[str, str] = {}
         # Those of `pages`, as of the last listing.
         self.entries: dict[str, CachedPage] = {}
+        # A test of each text that a first listing reads, and the paths and digests of those that have passed it.
+        self.test: Callable[[Document], bool] | None = None
+        self.passed: set[tuple[str, bytes]] = set()
         self._symlinks: dict[str, str] = {}
         self._entries: dict[str, CachedPage] = {}
         self._saved: dict[str, CachedPage] | None = None
@@ -177,7 +180,9 @@ class LinkIndex:
         wanted = {path for path in files if is_markdown(path.rpartition("/")[2]) and "/." not in path[len(self.root) :]}
         # A few are left to the loop below, which knows the texts that are scanned already.
         if len(new := sorted(wanted - self._entries.keys())) > _FEWEST_PAGES_KEPT:
-            self._entries |= {path: entry for path, entry in on_every_core(_entry_if_any, new).items() if entry}
+            read = on_every_core(partial(_first_entry, self.test), new)
+            self._entries |= {path: entry for path, (entry, _) in read.items() if entry}
+            self.passed |= {(path, passed) for path, (_, passed) in read.items() if passed}
         for path in files:
             entry = None
             try:
@@ -298,10 +303,13 @@ def _up_to_date(path: str, entry: CachedPage | None, scanned: _Scanned) -> Cache
     return entry._replace(stamp="" if is_recent else stamp)
 
 
-def _entry_if_any(path: str) -> CachedPage | None:
+def _first_entry(test: Callable[[Document], bool] | None, path: str) -> tuple[CachedPage | None, bytes | None]:
+    """With the digest of the text, if that passes the test."""
     with suppress(DoceditError):
-        return _up_to_date(path, None, {})
-    return None
+        document = Document(text := read_text(Path(path)), Path(path).suffix)
+        entry = _up_to_date(path, None, {(text, document.suffix): document})
+        return entry, digest(text) if test and test(document) else None
+    return None, None
 
 
 def _page_of(path: Path, text: str, scanned: _Scanned) -> Page:

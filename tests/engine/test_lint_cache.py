@@ -112,3 +112,12 @@ def test_other_processes_find_the_same_and_import_nothing_of_the_projects(tmp_pa
     monkeypatch.setattr(cores, "_FEWEST_EACH", 20)
     assert Workspace().lint.find([root], Job()).found == wanted
     assert len(wanted) == 80
+
+
+def test_a_first_run_reads_only_the_pages_with_a_finding_twice(tmp_path, monkeypatch):
+    root = write(tmp_path, FILLER | {"a.md": "```\n", "b.md": "/@puffin: shorten @/\n", "c.md": "{++New++}\n"})
+    read, check = [], _PageChecker._of_page
+    monkeypatch.setattr(_PageChecker, "_of_page", lambda *given: read.append(given[1].name) or check(*given))
+    found = Workspace().lint.find([root], Job()).found
+    assert [finding.code for finding in found] == ["open-fence", "ready-marker", "suggestion"]
+    assert sorted(read) == ["a.md", "b.md", "c.md"]

@@ -14,6 +14,7 @@ from docedit.checks.diagnostic import Diagnostic, Fix
 from docedit.checks.evidence import LINK_KINDS
 from docedit.checks.ignoring import is_ignored
 from docedit.checks.page import with_line
+from docedit.checks.registry import is_undamaged
 from docedit.conventions.wording import wording_of
 from docedit.engine.check import FileVersions, check_versions
 from docedit.engine.findings import diagnostics_of, sentence
@@ -107,6 +108,8 @@ class Lint:
 
         def pages_in(project: Path) -> set[str]:
             if project not in pages:
+                # A first listing parses every page, which spares the checks a second reading.
+                self._projects.link_index(project).test = is_undamaged
                 self._projects.link_index(project).site()
             return pages.setdefault(project, set())
 
