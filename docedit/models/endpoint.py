@@ -16,7 +16,7 @@ import httpx
 
 from docedit.errors import UsageError
 from docedit.models.base import Cause, ModelSettingError
-from docedit.models.failure import Failure, Kind, from_event, from_response
+from docedit.models.failure import Failure, FailureKind, from_event, from_response
 from docedit.models.partial import check_size
 from docedit.models.redact import Redactor, secrets_among
 from docedit.waiting import take
@@ -167,18 +167,18 @@ class Endpoint:
                     raise from_response(response.status_code, response.headers, start)
                 for event in events(response.iter_bytes()):
                     if not isinstance(event, dict):
-                        raise Failure(Kind.FOREIGN, "an event is not a JSON object")
+                        raise Failure(FailureKind.FOREIGN, "an event is not a JSON object")
                     if event.get("error"):
                         raise from_event(event["error"])
                     yield event
         except (httpx.ReadTimeout, httpx.WriteTimeout):
-            raise Failure(Kind.SILENT) from None
+            raise Failure(FailureKind.SILENT) from None
         except httpx.RequestError as error:
             if _is_untrusted(error):
-                raise Failure(Kind.UNTRUSTED, str(error)) from None
+                raise Failure(FailureKind.UNTRUSTED, str(error)) from None
             # Waiting will not start a server on this machine.
             is_down = isinstance(error, httpx.ConnectError) and self.address.is_loopback
-            raise Failure(Kind.UNREACHABLE if is_down else Kind.DISCONNECTED, str(error)) from None
+            raise Failure(FailureKind.UNREACHABLE if is_down else FailureKind.DISCONNECTED, str(error)) from None
 
 
 def _is_untrusted(error: BaseException | None) -> bool:
@@ -199,14 +199,14 @@ def events(chunks: Iterable[bytes]) -> Iterator[Any]:
     elif not first or first.startswith((b":", b"data:", b"event:", b"id:", b"retry:")):
         payloads = _event_data(lines)
     else:
-        raise Failure(Kind.FOREIGN, first.decode("utf-8", "replace"))
+        raise Failure(FailureKind.FOREIGN, first.decode("utf-8", "replace"))
     for payload in payloads:
         if payload == b"[DONE]":
             return
         try:
             yield json.loads(payload)
         except (ValueError, RecursionError):
-            raise Failure(Kind.BROKEN, "an event is not valid JSON") from None
+            raise Failure(FailureKind.BROKEN, "an event is not valid JSON") from None
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

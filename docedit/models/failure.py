@@ -13,7 +13,7 @@ from docedit.models.base import Cause
 from docedit.text.regex import lazy_regex
 
 
-class Kind(Enum):
+class FailureKind(Enum):
     """What to say happened, the next step, the part of the set-up to blame, and whether another attempt may succeed."""
 
     UNREACHABLE = "Cannot connect to {address}", "Check that the server is running, and check {variable}.", "address"
@@ -76,21 +76,21 @@ _STATUS_OF_TYPE = {
 class Failure(Exception):
     """`detail` is in the server's own words, so it must be redacted before it is shown."""
 
-    def __init__(self, kind: Kind, detail: str = "", status: int = 0, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FailureKind, detail: str = "", status: int = 0, retry_after: float | None = None) -> None:
         super().__init__(kind)
         self.kind, self.detail, self.status, self.retry_after = kind, detail, status, retry_after
         self.may_pass = kind.may_pass
 
     @property
     def cause(self) -> Cause | None:
-        if self.kind in (Kind.NOT_FOUND, Kind.REJECTED) and _UNKNOWN_MODEL.search(self.detail):
+        if self.kind in (FailureKind.NOT_FOUND, FailureKind.REJECTED) and _UNKNOWN_MODEL.search(self.detail):
             return "model name"
         return self.kind.cause
 
 
 def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Failure:
     if status < 400:
-        return Failure(Kind.REDIRECTED, f"HTTP {status}")
+        return Failure(FailureKind.REDIRECTED, f"HTTP {status}")
     text = body.decode("utf-8", "replace")
     error = _error_in(text)
     message = _message(error)
@@ -142,20 +142,20 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _kind(status: int, text: str) -> Kind:
+def _kind(status: int, text: str) -> FailureKind:
     if status == 402 or _OUT_OF_CREDIT.search(text):
-        return Kind.QUOTA
+        return FailureKind.QUOTA
     if _OVER_ALLOWANCE.search(text):
-        return Kind.OVER_ALLOWANCE
+        return FailureKind.OVER_ALLOWANCE
     if status == 429:
-        return Kind.RATE_LIMIT
+        return FailureKind.RATE_LIMIT
     if status in (401, 403) or _BAD_KEY.search(text):
-        return Kind.UNAUTHORISED
+        return FailureKind.UNAUTHORISED
     if status == 413 or _TOO_LONG.search(text):
-        return Kind.TOO_LONG
+        return FailureKind.TOO_LONG
     if status == 404:
-        return Kind.NOT_FOUND
-    return Kind.BUSY if status in (408, 409, 500) or status > 501 else Kind.REJECTED
+        return FailureKind.NOT_FOUND
+    return FailureKind.BUSY if status in (408, 409, 500) or status > 501 else FailureKind.REJECTED
 
 
 def _retry_after(headers: Mapping[str, str], error: Any) -> float | None:

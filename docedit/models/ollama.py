@@ -7,7 +7,7 @@ from docedit.harness.request import Message, Request, estimate_tokens
 from docedit.models.base import OnProgress, Options, Progress, Usage, ignore_progress
 from docedit.models.endpoint import Endpoint, Json, Key, ServerAddress, setting
 from docedit.models.extras import Extras
-from docedit.models.failure import Failure, Kind
+from docedit.models.failure import Failure, FailureKind
 from docedit.models.partial import WAITING, PartialCompletion
 from docedit.models.remote import RemoteModel, chat_messages
 
@@ -84,7 +84,7 @@ class Ollama(RemoteModel):
         largest = self._trained_length(on_progress) or _LARGEST_WINDOW
         tokens = estimate_tokens(request.as_text())
         if tokens >= largest:
-            raise Failure(Kind.TOO_LONG, f"about {tokens} tokens, and the window holds {largest}")
+            raise Failure(FailureKind.TOO_LONG, f"about {tokens} tokens, and the window holds {largest}")
         needed = tokens + (request.max_tokens or max(tokens, _LEAST_REPLY_TOKENS))
         while True:
             with self._lock:
@@ -92,7 +92,7 @@ class Ollama(RemoteModel):
             try:
                 return self._ask_within(window, request, extras, partial, on_progress)
             except Failure as failure:
-                if failure.kind is not Kind.TOO_LONG or window == largest:
+                if failure.kind is not FailureKind.TOO_LONG or window == largest:
                     raise
             notice = f"The request overflowed a window of {window} tokens, so asking again with a wider one."
             on_progress(Progress(notice, notice=True))
@@ -115,9 +115,9 @@ class Ollama(RemoteModel):
         was_capped = 1000 < read < estimate_tokens(prompt) // 2 and _is_near_power_of_two(read)
         was_shifted = partial.ending == "finished" and read + partial.usage.output_tokens > window
         if was_cut or was_capped or was_shifted:
-            raise Failure(Kind.TOO_LONG, f"Ollama dropped part of it to fit; it was asked for {window} tokens")
+            raise Failure(FailureKind.TOO_LONG, f"Ollama dropped part of it to fit; it was asked for {window} tokens")
         if may_overflow and not read:
-            raise Failure(Kind.TOO_LONG, "it may not fit, and Ollama did not say how much of it was read")
+            raise Failure(FailureKind.TOO_LONG, "it may not fit, and Ollama did not say how much of it was read")
 
     def read(self, event: Json, partial: PartialCompletion) -> None:
         message = event.get("message") or {}

@@ -6,7 +6,7 @@ from typing import Literal
 
 from docedit.harness.request import Request, estimate_tokens
 from docedit.models.base import Completion, CutOffError, ModelError, Progress, Usage
-from docedit.models.failure import Failure, Kind
+from docedit.models.failure import Failure, FailureKind
 from docedit.models.redact import Redactor
 from docedit.text.regex import lazy_regex
 
@@ -65,7 +65,7 @@ class PartialCompletion:
     def end(self, reason: str, endings: Mapping[str, Ending], explanation: str | None = None) -> None:
         """`endings` has the provider's reasons for stopping. After any other, a new attempt may end well."""
         if reason not in endings:
-            raise Failure(Kind.BROKEN, f"the server ended it with `{reason}`")
+            raise Failure(FailureKind.BROKEN, f"the server ended it with `{reason}`")
         self.ending = endings[reason]
         if self.ending == "refused":
             self.refuse(explanation or reason)

@@ -13,7 +13,7 @@ from docedit.harness.request import Request
 from docedit.models.base import Completion, ModelError, OnProgress, Options, Progress, Usage, ignore_progress
 from docedit.models.endpoint import Endpoint, Json
 from docedit.models.extras import Extras, accepted_by, choices
-from docedit.models.failure import Failure, Kind
+from docedit.models.failure import Failure, FailureKind
 from docedit.models.partial import PartialCompletion
 from docedit.project.settings import Extra
 
@@ -83,7 +83,7 @@ class RemoteModel(ABC):
                 # LM Studio holds a thinking model's thoughts to the schema, and then has no reply left to give.
                 trouble, left = "It only thought, and gave no reply", without_schema
             except Failure as failure:
-                if failure.kind is Kind.REJECTED and len(left) > 1:
+                if failure.kind is FailureKind.REJECTED and len(left) > 1:
                     trouble, left = self._explain(failure)[0], left[1:]
                 else:
                     self._back_off(failure, attempt, on_progress)
@@ -111,12 +111,12 @@ class RemoteModel(ABC):
                 try:
                     self.read(event, partial)
                 except (AttributeError, LookupError, TypeError, ValueError):
-                    raise Failure(Kind.FOREIGN, "an event has an unexpected shape") from None
+                    raise Failure(FailureKind.FOREIGN, "an event has an unexpected shape") from None
                 on_progress(partial.progress())
                 if partial.closed:
                     break
         if partial.ending is None:
-            raise Failure(Kind.BROKEN, "the stream ended before the model had finished")
+            raise Failure(FailureKind.BROKEN, "the stream ended before the model had finished")
 
     def _back_off(self, failure: Failure, attempt: int, on_progress: OnProgress) -> None:
         """Arrange the wait before the next attempt, or raise ModelError if there is to be none."""
