@@ -13,7 +13,7 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.cli import github, options, terminal
 from docedit.cli.command import Command
 from docedit.cli.group import INTERRUPTED
-from docedit.cli.report import diff_lines, next_steps, provenance, relative_name, report_lines
+from docedit.cli.report import diff_lines, next_steps, provenance, relative_name
 from docedit.cli.terminal import plural, styled
 from docedit.engine.workspace.lint import finding_json
 from docedit.errors import DoceditError, UsageError
@@ -105,9 +105,7 @@ def audit(paths: tuple[Path, ...], fix: bool, as_suggestions: bool, style: str, 
             outcome = command.workspace.commit(result.proposal, job, command.approver if writes else None)
         left = len(result.findings) - (len(outcome.changes) if outcome.written else 0)
         if writes and result.proposal.numbers:
-            # With --json, standard output is for the findings.
-            err = command.as_json or outcome.status == "failed"
-            command.say(*report_lines(outcome, terminal.has_colour(err)), err=err)
+            command.describe(outcome, err=command.as_json)
         else:
             command.say(*_account(outcome), err=True)
         command.say(_headline(result, left, command.job.since), err=True)
@@ -125,7 +123,7 @@ def _answer_lines(answer: Answer) -> Iterator[str]:
     for citation in answer.citations:
         place = styled(f"  {citation.file}:{citation.line}:", bold=True)
         fault = styled(f" [unverified: {citation.fault}]" if citation.fault else "", fg="yellow")
-        quote = " ".join(citation.quote.split())
+        quote = one_line(citation.quote)
         yield terminal.join(place, f' "{quote}"' if quote else "", fault)
     for note in answer.notes:
         yield f"  {note}"

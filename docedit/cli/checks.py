@@ -94,14 +94,7 @@ def links(paths: tuple[Path, ...], check: bool, as_json: bool) -> None:
 @click.argument("paths", nargs=-1, required=True, type=options.PATH, metavar="PATH...")
 @click.option("--since", metavar="REV", help="Check what has changed since the merge base with a git revision.")
 @click.option("--pre-commit", is_flag=True, help="Check the files and the commits that pre-commit names.")
-@click.option(
-    "-i",
-    "--instruction",
-    default="",
-    type=options.typed,
-    metavar="TEXT",
-    help="What the edit was meant to do. What that asks for is no loss.",
-)
+@click.option("-i", "--instruction", default="", help="What the edit was meant to do. What that asks for is no loss.")
 @click.option("-c", "--context", type=options.PATH, multiple=True, help="A file that new facts may come from.")
 @click.option("-m", "--model", help="A capable model, as PROVIDER:NAME, to read rewritten prose a second time.")
 @options.strict
@@ -117,7 +110,7 @@ def check(
     if not since and not pre_commit and len(paths) != 2:
         raise UsageError("Give two files, OLD and NEW, or --since REV and any files or folders.")
     with Command(given, keeps_files=False) as command:
-        job = replace(command.job, since=None if pre_commit else since)
+        job = replace(command.job, instruction=options.typed(given["instruction"]), since=None if pre_commit else since)
         sources, reads_again = list(map(read_text, context)), bool(given["model"])
         examine = partial(command.workspace.lint.in_edit, job=job, sources=sources, second_reading=reads_again)
         if pre_commit:

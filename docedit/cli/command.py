@@ -53,20 +53,22 @@ class Command(Display):
         return partial(review, self.workspace, self.job, self) if self.reviewing else partial(confirm, self)
 
     def show(self, outcome: Outcome, err: bool = False) -> Outcome:
-        """With `err`, on standard error, where a person also finds a failure and the account of a patch."""
         if self.as_json:
             self.clear()
             terminal.say_json(outcome.to_report(), err)
-            return outcome
-        err = err or self.as_patch or outcome.status == "failed"
-        new_notes = tuple(note for note in outcome.notes if note not in self.noticed)
-        lines = report_lines(outcome.copy_with(notes=new_notes), terminal.has_colour(err), not self.as_patch)
-        self.say(*lines, err=err)
+        else:
+            self.describe(outcome, err)
         if self.as_patch and outcome.edits:
             from docedit.cli.patch import as_patch
 
             terminal.write_exactly(as_patch(outcome.edits))
         return outcome
+
+    def describe(self, outcome: Outcome, err: bool) -> None:
+        """For a person. A failure goes to standard error, as does the account of a patch. With `err`, all does."""
+        err = err or self.as_patch or outcome.status == "failed"
+        outcome = outcome.copy_with(notes=tuple(note for note in outcome.notes if note not in self.noticed))
+        self.say(*report_lines(outcome, terminal.has_colour(err), with_diff=not self.as_patch), err=err)
 
     def _confirm_cost(self, estimate: Estimate) -> bool:
         self.say(str(estimate), err=True)

@@ -85,7 +85,7 @@ def _list(
         except DoceditError as error:
             faulty = True
             for fault in str(error).splitlines():
-                terminal.complain(fault if fault.startswith(str(path)) else f"{path}: {fault}")
+                terminal.complain(fault if str(path) in fault else f"{path}: {fault}")
     if check and count:
         terminal.complain(f"{plural(count, noun)} left. {advice}")
     elif not count and not faulty and not check and not command.as_json:

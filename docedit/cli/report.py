@@ -20,6 +20,7 @@ from docedit.proposals.diff import (
     word_edits,
 )
 from docedit.proposals.outcome import MarkerOutcome, Outcome, total_cost
+from docedit.text.words import one_line
 
 if TYPE_CHECKING:
     from docedit.engine.workspace import Plan
@@ -34,7 +35,7 @@ _MOST_MEMORIES_NAMED = 10
 _LONGEST_DIFF, _MOST_CHANGES_NAMED = 60, 10
 
 
-def report_lines(outcome: Outcome, colour: bool, with_diff: bool = True) -> list[str]:
+def report_lines(outcome: Outcome, colour: bool, with_diff: bool) -> list[str]:
     """Of a run that has just ended."""
     edits = list(map(as_accepted, outcome.edits)) if outcome.suggested else outcome.edits
     diff = list(edit_lines(edits, colour, not outcome.is_of_one_file)) if with_diff else []
@@ -257,7 +258,7 @@ def shell_word(name: str | Path) -> str:
 
 
 def _shortened(text: str, most: int) -> str:
-    text = " ".join(text.split())
+    text = one_line(text)
     return text if len(text) <= most else text[:most] + "…"
 
 
