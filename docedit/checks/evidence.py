@@ -41,7 +41,7 @@ _UNSEEN = "unless the build adds it, as nothing in git shows that it broke"
 
 
 class Past(Protocol):
-    """As `project.git.History`."""
+    """As `project.git.EarlierCommits`."""
 
     @property
     def commits(self) -> Mapping[str, Sequence[str]]: ...

@@ -23,7 +23,7 @@ from docedit.job import Job
 from docedit.markdown.document import Document
 from docedit.project.cores import on_every_core
 from docedit.project.files import is_markdown, tracked_files
-from docedit.project.git import GitError, History, changed_texts, commit_days_before, repository
+from docedit.project.git import EarlierCommits, GitError, changed_texts, commit_days_before, repository
 from docedit.project.index import LinkIndex
 from docedit.project.settings import load_settings
 from docedit.project.source import SourceCode
@@ -182,7 +182,7 @@ class _Earlier:
         new = _surplus(found, then + _of_site(self.checked), self._old_names)
         # Only what a project has lived with says anything of its build.
         old = list(_unmatched(found, new, id)) if commit_days_before(self._top, _DAYS_NEW) else []
-        return Weighing(site, before, new, old, History(self._top))
+        return Weighing(site, before, new, old, EarlierCommits(self._top))
 
 
 def _surplus(found: Sequence[Diagnostic], old: Sequence[Diagnostic], old_names: Mapping[str, str]) -> list[Diagnostic]:

@@ -213,7 +213,7 @@ def commit_days_before(top: Path, days: int) -> str:
     return _git(top, "rev-list", "-1", "--first-parent", f"--min-age={latest - days * 86400}", "HEAD", "--").strip()
 
 
-class History:
+class EarlierCommits:
     """What the files were like in the branch's earlier commits. Paths are absolute, and written with `/`."""
 
     def __init__(self, top: Path) -> None:
