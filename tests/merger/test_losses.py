@@ -1,5 +1,7 @@
 """The loss guard, through `apply_reply`."""
 
+import unicodedata
+
 import pytest
 
 from docedit import apply_reply
@@ -53,6 +55,13 @@ def test_a_unit_is_missed_alone_or_with_a_number_that_stands_elsewhere():
     old = "Uploads are limited to 50 MB per file."
     assert warnings(old, "Uploads are limited to 50 per file.", "tighten") == ["changed: the name MB is gone"]
     assert warnings(old, "Uploads are limited per file.", "tighten", "It has 50 lids.") == ['changed: "50 MB" is gone']
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_an_accent_belongs_to_its_word_in_either_unicode_form(form):
+    name = unicodedata.normalize(form, "Renée")
+    found = warnings(f"The lid is made by {name} today.", "The lid is made by Ana today.", "tighten")
+    assert found == [f"changed: the name {name} has become Ana"]
 
 
 def test_a_definition_that_nothing_uses_keeps_no_link_or_footnote():

@@ -10,7 +10,8 @@ from docedit.markdown.patterns import INLINE_ADDRESS, URL
 from docedit.text.changeset import Span
 from docedit.text.groups import connected
 from docedit.text.regex import lazy_regex
-from docedit.text.words import STOP_WORDS, UNSPACED
+from docedit.text.search import folded
+from docedit.text.words import STOP_WORDS, WORD
 
 # Only the group is read: inline code, a number, a word, or a sign that ends a clause.
 _WORD = (
@@ -18,7 +19,7 @@ _WORD = (
     r"|(`[^`]+`|(?<![\w-])--\w[\w-]*|\d+(?:[.,]\d+)*|{letters}|[,;:()—|+])"
 )
 _ASCII_WORD = lazy_regex(_WORD.replace("{letters}", r"[A-Za-z][A-Za-z\d]*(?:'[a-z]+)?"))
-_ANY_WORD = lazy_regex(_WORD.replace("{letters}", rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:['’][a-z]+)?"))
+_ANY_WORD = lazy_regex(_WORD.replace("{letters}", rf"(?:{WORD.pattern})(?:['’][a-z]+)?"))
 _ENDING = lazy_regex(r"(?<=\w{3})(?:ing|ied|ies|ed|es|ly|e|y|(?<!s)s)?(?:['’]s)?\Z")
 _STEM_LETTERS = 5
 # A word in more sentences than this does not tell them apart.
@@ -75,7 +76,7 @@ class Sentences:
 @lru_cache(20_000)
 def key_of(text: str) -> str:
     """The start of a word will do here, and loading a stemmer would slow every edit."""
-    word = text.strip("`").casefold()
+    word = folded(text.strip("`"))
     if not text[0].isalpha():
         return word if text[0] not in ",;:()—|+" else ""
     if re.split("['’]", word)[0] in STOP_WORDS or word.endswith(("n't", "n’t")):
