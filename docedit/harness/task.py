@@ -25,10 +25,6 @@ class Task:
     # The path of the file that it stands in, from the project's root.
     file: str = ""
 
-    @classmethod
-    def of(cls, marker: Marker) -> "Task":
-        return cls(marker.number, marker.instruction, marker)
-
     @property
     def turns(self) -> tuple[Turn, ...]:
         return self.marker.thread.turns if self.marker else ()
