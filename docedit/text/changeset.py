@@ -1,6 +1,7 @@
 """One immutable value for an edit, and its algebra."""
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -139,15 +140,22 @@ class ChangeSet:
     def compose(self, later: "ChangeSet") -> "ChangeSet":
         """Law: `a.compose(b).apply(t) == b.apply(a.apply(t))`. Edits that touch become one."""
         later._expect(self.new_length)
-        undoing = (
-            Edit(*new, " " * (end - start)) for new, (start, end, _) in zip(self.new_spans, self.edits, strict=True)
-        )
-        back, edits = ChangeSet(later.length, tuple(undoing)), []
-        for middle in joined([*self.new_spans, *(edit.span for edit in later.edits)]):
-            old = back.map_outer(middle)
-            # One of the two removes each character of `old`, so spaces can stand in for them.
-            written = edited(" " * (old.end - old.start), self.near(old), old.start)
-            edits.append(Edit(*old, edited(written, later.near(middle), middle.start)))
+        ours, theirs = deque(zip(self.edits, self.new_spans, strict=True)), deque(later.edits)
+        # `shift` leads from a position in the middle text, between the two changes, to the original.
+        edits, shift = [], 0
+        for stretch in joined([*self.new_spans, *(edit.span for edit in later.edits)]):
+            start, position, pieces = stretch.start + shift, stretch.start, list[str]()
+            while ours and ours[0][1].end <= stretch.end:
+                edit, new = ours.popleft()
+                # `later` removes what these edits did not write, so spaces can stand in for it.
+                pieces += " " * (new.start - position), edit.text
+                position, shift = new.end, edit.end - new.end
+            text, inside = "".join(pieces), []
+            while theirs and theirs[0].end <= stretch.end:
+                inside.append(theirs.popleft())
+            if inside:
+                text = edited(text.ljust(stretch.end - stretch.start), inside, stretch.start)
+            edits.append(Edit(start, stretch.end + shift, text))
         return ChangeSet(self.length, tuple(edit for edit in edits if edit.start < edit.end or edit.text))
 
     def trimmed(self, text: str) -> "ChangeSet":
