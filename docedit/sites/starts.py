@@ -94,10 +94,12 @@ def _roots(
         return
     if link.kind in (*ROUTE_KINDS, "folder"):
         parts = [other for other in generators if other.main is own.main]
-        # The longest prefix decides.
+        # The longest prefix decides, and a page comes before a folder of assets with its name.
+        served = list[tuple[str, str]]()
         for other in sorted(parts, key=lambda other: (other.base != own.base, -len(other.prefix))):
             may_omit_base = other.base == own.base and (own.adds_base or link.kind not in URL_KINDS)
-            yield from _served(other, (*other.bases, "") if may_omit_base and other.base else other.bases)
+            served += _served(other, (*other.bases, "") if may_omit_base and other.base else other.bases)
+        yield from served if posixpath.splitext(path)[1] else sorted(served, key=lambda root: root[0] in own.assets)
     if link.kind not in ROUTE_KINDS or is_page(path) or path.startswith(("@", "~")):
         yield from ((own.root, "/"), (own.root, "@/"), (own.home, "@site/"), (own.home, "/"), (own.files.root, "/"))
         yield from ((f"{own.home}/src", alias) for alias in ("@/", "~/"))

@@ -134,10 +134,11 @@ class Warnings:
         kind = "string" if re.search(r"\A/|[.:]", written) else before.owner(path).bare_name_kind
         stale = self._follower.judge(Link(kind, written, line, 0), path, path)
         address = stale.address if stale and stale.old.path == old.path else None
-        if not address and "//" in written and (new := self._follower.new_target(old)) and old.anchor is None:
+        if not address and "//" in written and (new := self._follower.new_target(old)):
             # The site's own host is not known, but the end of the address is.
             was, now = (address_key(site.address(target.path)) for site, target in ((before, old), (after, new)))
-            if was and was in written and before.generator(old.path).is_site:
+            has_same_id = old.anchor is None or written.endswith("#" + self._place(new).partition("#")[2])
+            if was and was in written and has_same_id and before.generator(old.path).is_site:
                 address = now.join(written.rsplit(was, 1))
         self._warn_by_hand(f"the mention at {self.shown(path)}:{line} of {written}", old, address)
 

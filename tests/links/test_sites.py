@@ -134,6 +134,10 @@ CASES = {
         "fa/g/a.md fa/a.md",
         {".vitepress/config.js": VITEPRESS % "[{base: 'fa/g/', items: [{link: '«a'|fa/a', base: '/'»}, {link: 'b'}]}]", "fa/g/b.md": PAGE},
     ),
+    "hugo: a page has the name of a folder of assets": (
+        "content/en/g content/en/h",
+        {"hugo.toml": "contentDir = 'content/en'\n[languages.fr]\ncontentDir = 'content/fr'\n", "static/g/i.png": "\n", "content/en/g/_index.md": PAGE, "content/en/c.md": "[g](/«g|h»/) ![i](/g/i.png)\n"},
+    ),
     "mkdocs: an empty table": ("docs/a.md docs/b.md", {"mkdocs.yml": f"{MAPS}«|\n        a.md: b.md»\n"}),
     "mkdocs: a table in braces": ("docs/a.md docs/b.md", {"mkdocs.yml": MAPS + " {«|a.md: b.md»}\n"}),
     "mkdocs: moving back makes no loop": ("docs/a.md docs/z.md", {"mkdocs.yml": MAPS + "\n        «z.md: a.md|a.md: z.md»\n"}),
