@@ -40,7 +40,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Rewrite:
+class Attempt:
     old: str
     new: str
     # The likeliest next tokens, had the model's reply begun with the given text.

@@ -11,7 +11,7 @@ from docedit.checks.losses import citable, find_losses
 from docedit.checks.revision import Revision
 from docedit.harness.small.assignment import Assignment, Declined
 from docedit.harness.small.calls import background
-from docedit.harness.small.differences import Difference, Rewrite
+from docedit.harness.small.differences import Attempt, Difference
 from docedit.harness.small.intent import Action
 from docedit.harness.small.parts import parts, refill
 from docedit.harness.small.passages import Kind, passages
@@ -39,7 +39,7 @@ _CHATTER = re.compile(
 _WORD_LIMIT = re.compile(r"(\d+) words", re.IGNORECASE)
 
 
-def edited(draft: Rewrite, action: Action, kind: Kind, instruction: str, background: str) -> str:
+def edited(draft: Attempt, action: Action, kind: Kind, instruction: str, background: str) -> str:
     if draft.new == draft.old:
         return draft.old
     match action:
@@ -59,7 +59,7 @@ def edited(draft: Rewrite, action: Action, kind: Kind, instruction: str, backgro
     return new
 
 
-def reworded(draft: Rewrite, quotes: Sequence[str]) -> str:
+def reworded(draft: Attempt, quotes: Sequence[str]) -> str:
     """Where the instruction quotes some words and the model simply replaced them, that is all that changes."""
     found = [re.search(re.escape(quote), draft.old, re.IGNORECASE) for quote in quotes]
     quoted = [Span(*match.span()) for match in found if match]
@@ -68,14 +68,14 @@ def reworded(draft: Rewrite, quotes: Sequence[str]) -> str:
     return draft.keeping(named) if named and is_simple else draft.new
 
 
-def _reshaped(draft: Rewrite, instruction: str) -> str:
+def _reshaped(draft: Attempt, instruction: str) -> str:
     old, new = terms(draft.old), terms(draft.new)
     if len(new - old - terms(instruction)) > _MOST_NEW_TERMS or len(old - new) * 4 > len(old):
         raise Declined("The model changed the words as well as the layout.")
     return draft.new
 
 
-def _formatted(draft: Rewrite, instruction: str) -> str:
+def _formatted(draft: Attempt, instruction: str) -> str:
     """Marks come in pairs, so they stay or go together."""
     # Alone, the numbers of a list would count as words.
     has_same_words = words(draft.old) == words(draft.new)
@@ -92,7 +92,7 @@ def _formatted(draft: Rewrite, instruction: str) -> str:
     return new
 
 
-def _added(draft: Rewrite) -> str:
+def _added(draft: Attempt) -> str:
     kept = []
     for change in draft.differences():
         grows = change.growth > 0
@@ -117,7 +117,7 @@ def _without_extras(old: str, new: str, sources: str) -> str:
     return shorter if terms(old) <= terms(shorter) else new
 
 
-def _removed(draft: Rewrite, instruction: str) -> str:
+def _removed(draft: Attempt, instruction: str) -> str:
     differences = draft.differences()
     if any(change.new_terms for change in differences if change.growth < 0):
         raise Declined("The model rewrote the text instead of only removing from it.")
@@ -133,7 +133,7 @@ def _removed(draft: Rewrite, instruction: str) -> str:
     return new if is_cut and len(new) < len(draft.old) else draft.old
 
 
-def _changed(draft: Rewrite, kind: Kind, sources: str) -> str:
+def _changed(draft: Attempt, kind: Kind, sources: str) -> str:
     differences, asked = draft.differences(), terms(sources)
     for change in differences:
         lost = terms(change.removed) - terms(draft.new) - asked

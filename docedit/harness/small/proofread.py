@@ -16,7 +16,7 @@ from docedit.harness.small import dictionary
 from docedit.harness.small.assignment import Assignment, Declined, Result, replacement
 from docedit.harness.small.calls import copying, odds_after
 from docedit.harness.small.dictionary import Vocabulary, is_known, is_regional
-from docedit.harness.small.differences import Rewrite
+from docedit.harness.small.differences import Attempt
 from docedit.harness.small.guards import check_losses
 from docedit.harness.small.intent import Intent
 from docedit.harness.small.passages import BetweenPassages, Passage
@@ -163,7 +163,7 @@ class _Reader:
         # The sentence is too long, or the model ran on.
         with suppress(Declined):
             request = replace(copying(sentence), stop="\n", max_tokens=2 * estimate_tokens(sentence) + _SPARE_TOKENS)
-            copy = Rewrite(sentence, self._assignment.ask(request).text.strip(), lambda _: {})
+            copy = Attempt(sentence, self._assignment.ask(request).text.strip(), lambda _: {})
             for change in copy.differences():
                 yield [Edit(*change.old, change.inserted)]
                 # A correction may stand next to a change of style.
@@ -182,7 +182,7 @@ class _Reader:
             before, after = _BEFORE.findall(before[-200:])[0], _AFTER.findall(after)[0]
         old, new = (f" {before}{middle}{after}" for middle in (removed, edit.text))
         was, now = (Span(len(before) + 1, len(before) + 1 + len(middle)) for middle in (removed, edit.text))
-        draft = Rewrite(old, new, partial(odds_after, self._assignment, copying(old[1:])))
+        draft = Attempt(old, new, partial(odds_after, self._assignment, copying(old[1:])))
         certainty = draft.certainty(draft.difference(was, now))
         is_misspelt = self._vocabulary and not dictionary.is_known(removed)
         return _Correction(placed, certainty, certainty >= (_LIKELY if is_misspelt else _SURE))

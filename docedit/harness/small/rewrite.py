@@ -6,7 +6,7 @@ from docedit.harness.request import estimate_tokens
 from docedit.harness.small import guards, repairs
 from docedit.harness.small.assignment import Assignment, Declined, Result, replacement
 from docedit.harness.small.calls import CLOSING, background, load_wording, odds_after, rewriting
-from docedit.harness.small.differences import Rewrite
+from docedit.harness.small.differences import Attempt
 from docedit.harness.small.intent import Action, Intent
 from docedit.harness.small.parts import part_at_marker, part_by_position, part_described, part_pointed_at, parts, refill
 from docedit.harness.small.passages import Passage, heading_line, passages, section_meant, target, with_quote_marks
@@ -154,7 +154,7 @@ def _attempt(assignment: Assignment, intent: Intent, passage: Passage, instructi
         reply = repairs.without_echo(shown, reply)
     if passage.kind == "heading" and action != "format":
         reply = repairs.with_level_of(shown, reply)
-    draft = Rewrite(shown, reply, partial(odds_after, assignment, request))
+    draft = Attempt(shown, reply, partial(odds_after, assignment, request))
     if not draft.new.strip():
         if action == "remove":
             return ""
