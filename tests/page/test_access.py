@@ -32,9 +32,8 @@ def nothing_serious(page):
             page.keyboard.press(leave)
 
     page.keyboard.type("A")
-    look("Control+Enter", ".sheet .warning")
-    if page.locator(".panel").is_hidden():
-        look("Control+j", ".history .entry")
+    # Even on a phone the panel opens, once the call has ended, since a marker waits for an answer.
+    look("Control+Enter", "body:has(.sheet .warning) .history .entry")
     look("Control+e", ".preview [type^=callout]")
     look("Control+k", ".instruct", "Escape")
     look("Control+f", ".cm-search", "Escape")
