@@ -34,6 +34,8 @@ class _Page(HTMLParser):
         self.aliases: dict[str, str] = {}
         self._waiting: list[str] = []
         self._heading = self._under = ""
+        # Starlight's link to a heading repeats its words.
+        self._in_anchor = False
         self._divs: list[str] = []
         self.feed(file.read_text(encoding="utf-8"))
 
@@ -58,10 +60,12 @@ class _Page(HTMLParser):
             self._waiting = []
         is_text = "main" in self._divs and not any("toc" in one or "nav" in one for one in self._divs)
         is_generated = any(name in classes for name in ("headerlink", "anchor-link", "footnote", "md-content__button"))
+        self._in_anchor |= tag == "a" and "anchor-link" in classes
         if tag in ("a", "img") and not is_generated:
             (self.addresses if is_text else self.theme_addresses).append(given.get("href") or given.get("src", ""))
 
     def handle_endtag(self, tag: str) -> None:
+        self._in_anchor &= tag != "a"
         if tag in _PARTS and self._divs:
             self._divs.pop()
         if tag in _HEADINGS:
@@ -71,7 +75,8 @@ class _Page(HTMLParser):
             self._under = ""
 
     def handle_data(self, data: str) -> None:
-        if self._under and "main" in self._divs and not any("footnote" in one for one in self._divs):
+        is_text = "main" in self._divs and not self._in_anchor and not any("footnote" in one for one in self._divs)
+        if self._under and is_text:
             self.openings[self._under] += "".join(filter(str.isalpha, data))
 
 

@@ -17,7 +17,7 @@ from docedit.sites.page import ROUTE_FIELDS, Page, is_index, link_keys, name_key
 from docedit.sites.pairing import Place, pair_anchors
 from docedit.sites.revision import PageRevision, PageVersion
 from docedit.sites.site import Site, Target
-from docedit.sites.spelling import changes_slash, leads_to, respelled
+from docedit.sites.spelling import changes_slash, respelled, works
 from docedit.sites.starts import Form
 from docedit.text.changeset import Edit
 from docedit.text.regex import lazy_regex
@@ -297,7 +297,7 @@ class Follower:
         written = link._replace(root=self.new_folder(link.root)) if link.root and is_moving else link
         was_index = self.before.generator(old.path).is_index(old.path)
         wanted = new._replace(form=new.form._replace(is_index=was_index, root=written.root or new.form.root))
-        if leads_to(self.after.resolve(source, written), new) and not changes_slash(self.after, link, wanted):
+        if works(self.after, source, written, new) and not changes_slash(self.after, link, wanted):
             return None
         if old.missing == "file" and old_source == source:
             return None

@@ -36,7 +36,7 @@ def respelled(site: Site, source: str, link: Link, wanted: Target) -> str | None
             fitting = (path for path in paths if path == parts.path or not re.search(unfit, path))
             candidates = (str(parts._replace(path=path, fragment=fragment)) for path in fitting)
         for address in candidates:
-            if leads_to(site.resolve(source, link._replace(address=address)), wanted):
+            if works(site, source, link._replace(address=address), wanted):
                 return address
     return None
 
@@ -46,6 +46,13 @@ def changes_slash(site: Site, link: Link, wanted: Target) -> bool:
     generator, form = site.generator(wanted.path), wanted.form
     is_route = link.kind in ROUTE_KINDS and form.naming != "file"
     return generator.needs_slash and is_route and generator.is_index(wanted.path) != form.is_index
+
+
+def works(site: Site, source: str, link: Link, wanted: Target) -> bool:
+    found = site.resolve(source, link)
+    # Hugo refuses to look up a name that a tag has too, so a `ref` must not come to depend on that.
+    is_name = found and found.form[:2] == ("name", "short") and link.kind == "ref"
+    return leads_to(found, wanted) and not (is_name and wanted.form.start != "name")
 
 
 def leads_to(found: Target | None, wanted: Target) -> bool:

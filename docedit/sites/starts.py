@@ -51,6 +51,9 @@ def starts(
         is_url = kind in URL_KINDS or (kind == "string" and own.starts_at_file and is_page(source))
         for start in own.starts(source, link, path) if is_url else _STARTS.get(kind, ("folder",)):
             if start == "root":
+                # Hugo also looks beside a page that has a folder of its own.
+                if kind == "ref" and own.in_language(source, "") == f"{folder}/index.md":
+                    yield from _forms([(posixpath.dirname(folder), "")])
                 yield from _forms([(own.root, "")])
             else:
                 yield Form(start), url_folder(source) if start == "url" else folder

@@ -138,6 +138,10 @@ CASES = {
         "content/en/g content/en/h",
         {"hugo.toml": "contentDir = 'content/en'\n[languages.fr]\ncontentDir = 'content/fr'\n", "static/g/i.png": "\n", "content/en/g/_index.md": PAGE, "content/en/c.md": "[g](/«g|h»/) ![i](/g/i.png)\n"},
     ),
+    "hugo: a bundle names the one beside it": (
+        "content/g/a content/x/a",
+        HUGO | {"content/g/a/index.md": PAGE, "content/g/b/index.md": '[a]({{< ref "«|../../x/»a«|/index.md»#care" >}})\n', "content/h/c.md": '[a]({{< ref "a" >}})\n'},
+    ),
     "mkdocs: an empty table": ("docs/a.md docs/b.md", {"mkdocs.yml": f"{MAPS}«|\n        a.md: b.md»\n"}),
     "mkdocs: a table in braces": ("docs/a.md docs/b.md", {"mkdocs.yml": MAPS + " {«|a.md: b.md»}\n"}),
     "mkdocs: moving back makes no loop": ("docs/a.md docs/z.md", {"mkdocs.yml": MAPS + "\n        «z.md: a.md|a.md: z.md»\n"}),
