@@ -81,7 +81,7 @@ def scope_of(assignment: Assignment, intent: Intent) -> list[Passage]:
 
 
 def _selected(assignment: Assignment, selection: Span) -> list[Passage]:
-    """Each passage as far as it is selected. Code is _rewritten only where nothing else is selected."""
+    """Each passage as far as it is selected. Code is rewritten only where nothing else is selected."""
     touched = [passage for passage in passages(assignment.document.structure) if passage.span.overlaps(selection)]
     found = []
     for passage in [passage for passage in touched if passage.kind != "code"] or touched:

@@ -15,18 +15,18 @@ PASSWORD = _set("""
 *rootpw *dbpass *dbpw *sshpass *sshpw *adminpass *adminpw *userpass *userpw pw pwd pswd psw p/w psk mdp passe
 contraseña contrasena contrasenya senha parola parolă parole parool hasło hasła haslo hasla heslo hesla geslo
 lozinka şifre şifresi şifrem şifremiz şifreniz sifre sifresi sifrem sifremiz sifreniz parolası parolam sandi
-sandinya laluan khẩu nenosiri slaptažodis codeword пароль парольм пароля паролям парола паролам пароле паролем
-паролі паролім паролю паролюм лозинка κωδικό κωδικός κωδικο κωδικος συνθηματικό סיסמה סיסמא סיסמת הסיסמה הסיסמא
-הסיסמת וסיסמה וסיסמא וסיסמת المرور السر مرور رمز گذرواژه پسورد पासवर्ड পাসওয়ার্ড கடவுச்சொல்
+sandinya laluan khẩu nenosiri slaptažodis codeword пароль пароля паролям парола пароле паролем паролі паролю лозинка
+κωδικό κωδικός κωδικο κωδικος συνθηματικό סיסמה סיסמא סיסמת הסיסמה הסיסמא הסיסמת וסיסמה וסיסמא וסיסמת المرور السر
+مرور رمز گذرواژه پسورد पासवर्ड পাসওয়ার্ড கடவுச்சொல்
 """)
 PASSPHRASE = _set("*passphrase *pass-phrase *mnemonic *passsatz *wachtzin")
 PIN = _set("""
-pin pincode nip otp totp puk cvv cvc digicode geheimzahl пин пинкод пин-код пін пінкод пін-код पिन *türcod *türcode
-*türkod *türkode *zugangscod *zugangscode *zugangskod *zugangskode *alarmcod *alarmcode *alarmkod *alarmkode *pincod
-*pincode *pinkod *pinkode *deurcod *deurcode *deurkod *deurkode *portcod *portcode *portkod *portkode
+pin pincode nip otp totp puk cvv cvc digicode geheimzahl пин пинкод пин-код пін пінкод пін-код पिन *türcode
+*zugangscode *zugangskode *alarmcode *alarmkod *alarmkode *pincode *pinkod *pinkode *deurcode *portcode *portkod
+*portkode
 """)
 KEY = _set("""
-key pass auth authorization bearer appid jwt clé cléf cle clef clave jeton chave llave chiave secreto segredo klucz
+key pass auth authorization bearer appid jwt clé cle clef clave jeton chave llave chiave secreto segredo klucz
 anahtar anahtarı anahtari kunci ключ токен секрет مفتاح מפתח टोकन कुंजी *token *secret *apikey *schlüssel *sleutel
 *nyckel *nyckeln
 """)
