@@ -15,7 +15,7 @@ from docedit.markdown.lists import reindented
 from docedit.markdown.prefixes import BULLET
 from docedit.merger.accounting import sparing_markers, tasks_served, tidying
 from docedit.merger.operations import Operation
-from docedit.merger.place.order import Plan
+from docedit.merger.place.order import Arrangement
 from docedit.merger.place.placer import Placement, Placer
 from docedit.merger.result import AppliedChange, applied_changes
 from docedit.merger.rules import Rules
@@ -54,18 +54,18 @@ def merge(document: Document, operations: Sequence[Operation], rules: Rules) -> 
 
 def _merge(document: Document, operations: list[Operation], rules: Rules) -> Merged:
     placer = Placer(document, rules)
-    plan = Plan(placer, operations)
-    if problems := [*plan.problems, *trespasses(document, rules, plan.placements)]:
+    arranged = Arrangement(placer, operations)
+    if problems := [*arranged.problems, *trespasses(document, rules, arranged.placements)]:
         return _refusal(document, problems)
-    merged = _fitted(document, plan, rules)
+    merged = _fitted(document, arranged, rules)
     if damage := [problem for problem in merged.problems if problem.blocks(rules.force)]:
         return _refusal(document, _blamed(placer, operations, damage))
     return merged
 
 
-def _fitted(document: Document, plan: Plan, rules: Rules) -> Merged:
-    """The plan carried out, with a blank line or an indent added where that alone keeps its neighbours whole."""
-    changes, placements = plan.changes, list(plan.placements)
+def _fitted(document: Document, arranged: Arrangement, rules: Rules) -> Merged:
+    """The changes made, with a blank line or an indent added where that alone keeps its neighbours whole."""
+    changes, placements = arranged.changes, list(arranged.placements)
     merged = _finish(document, changes, placements, rules)
     if not any(problem.kind in ("structure", "open fence") for problem in merged.problems):
         return merged
@@ -110,7 +110,7 @@ def _blamed(placer: Placer, operations: list[Operation], problems: list[Diagnost
     """Name the change behind the first error: halve the list to find the one whose arrival brings it."""
 
     def is_faulty(count: int) -> bool:
-        merged = _fitted(placer.document, Plan(placer, operations[:count]), placer.rules)
+        merged = _fitted(placer.document, Arrangement(placer, operations[:count]), placer.rules)
         return any(problem.kind == problems[0].kind for problem in merged.problems)
 
     culprit = operations[bisect_left(range(1, len(operations)), True, key=is_faulty)]

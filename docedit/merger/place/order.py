@@ -19,7 +19,7 @@ _MOST_LINKS = 30
 _MOST_PROBLEMS = 10
 
 
-class Plan:
+class Arrangement:
     """Every span is over the document's text. An operation that builds on another has that one's spans."""
 
     def __init__(self, placer: Placer, operations: Sequence[Operation]) -> None:
