@@ -25,11 +25,11 @@ _BUILD_SCRIPT = r".*\.(?:sh|bash|mk)|Makefile|[jJ]ustfile|(?:gen|build|import|sy
 
 
 def doubt(site: Site, source: str, link: Link) -> str:
-    """What to add to the finding's message, if anything."""
+    """What to add to the finding's message: "but…" if the link does no harm, and "unless…" if it may work."""
     generator, page, target = site.generator(source), site.page(source), site.resolve(source, link)
     has_route = page and (page.fields.keys() & {"id", "slug", "permalink"} or re.fullmatch("/[^.]+", link.parts.path))
     if has_route and site.generators and not generator.is_site:
-        return "but no known site builds this page"
+        return "unless another tool builds this page, which no known site does"
     is_read = source in generator.menu_pages or is_index(source) or not generator.is_site
     if page and not is_read and not generator.publishes(source, page) and not site.includers(source):
         return "but the site does not build this page"
@@ -50,6 +50,11 @@ def doubted(finding: Diagnostic, caveat: str) -> Diagnostic:
         return finding
     may_work = caveat.startswith("unless")
     return replace(finding, message=f"{finding.message} ({caveat})", severity="warning", may_be_meant=may_work)
+
+
+def undoubted(finding: Diagnostic) -> Diagnostic:
+    message = finding.message.rpartition(" (")[0] if finding.severity == "warning" else finding.message
+    return replace(finding, message=message, severity="error")
 
 
 def _may_get_anchor(site: Site, path: str, link: Link) -> bool:

@@ -16,7 +16,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract_iter
 
 from docedit.checks.diagnostic import Diagnostic
-from docedit.checks.doubts import doubted
+from docedit.checks.doubts import doubted, undoubted
 from docedit.checks.site import site_entries
 from docedit.markdown.address import Link, reference_label
 from docedit.markdown.document import Document
@@ -77,9 +77,9 @@ class Weighing:
                 yield finding
             elif finding.subject in self._links_before(finding.file):
                 # It was there and had no finding, so a change broke it, whatever the build may add.
-                yield replace(finding, severity="error")
+                yield undoubted(finding)
             elif finding.may_be_meant or is_copy or self._is_filled(self._place(finding)):
-                yield replace(finding, severity="error") if self._is_shown(finding) else doubted(finding, _UNSEEN)
+                yield self._by_evidence(finding)
             else:
                 yield finding
 
@@ -91,11 +91,16 @@ class Weighing:
                 if is_filled and gathers and not finding.certain_fix:
                     alike.append(doubted(finding, _UNSEEN))
                 elif place:
-                    yield doubted(finding, _UNSEEN) if is_filled or not self._is_shown(finding) else finding
+                    yield doubted(finding, _UNSEEN) if is_filled else self._by_evidence(finding)
                 else:
                     yield doubted(finding, "but it has long been so") if finding.kind in WEIGHED_KINDS else finding
             more = f"; `docedit links` lists {len(alike) - 1} more like it"
             yield from [replace(alike[0], message=alike[0].message + more)] if alike[1:] else alike
+
+    def _by_evidence(self, finding: Diagnostic) -> Diagnostic:
+        if not self._is_shown(finding):
+            return doubted(finding, _UNSEEN)
+        return undoubted(finding) if finding.may_be_meant else finding
 
     def _is_filled_by_build(self, place: str) -> bool:
         findings = self._old_by_place.get(place, []) if place else []
@@ -125,13 +130,14 @@ class Weighing:
             definition = f"[{reference_label(finding.subject) or finding.subject.strip('[]')}]:".lower()
             texts = self._versions(source).values()
             return any(finding.subject in text and definition in text.lower() for text in texts)
+        if self._is_slip(finding, link, target):
+            return True
         # Front matter and routes outside a known site are for a tool that docedit knows nothing of.
         is_outside = site.generator(source) not in site.generators
         if is_outside and (page := site.page(source)) and (page.fields or link.parts.path.startswith("/")):
             return False
         return (
             self._is_read_as_file(source, link, target)
-            or self._is_slip(finding, link, target)
             or _is_untranslated(site, source, link, target)
             or self._once_worked(source, link, target)
         )

@@ -31,7 +31,9 @@ _PATH = lazy_regex(r"[^\n\[\]]*/[^\n]*|[^\n]*\.\w{2,8}(?:#\S+)?")
 _INCLUSION = lazy_regex(
     r"""--8<-- +["']http|::: *[\w-]+(?:\.\w|-click)|"""
     r"""[`:]{3,}\{(?:eval-rst|auto)|\{%-? *(?:for |include +(?!\S+\.md\b(?!. +ignore missing)))"""
-    r"""|\{\{(?:%|< *(?:include +\S*"|read))|\{\{ *\w+(?:\(.*\))? *\}\}(?![^\n])|import .*from ['"][^.].*\.mdx?['"]"""
+    # A shortcode with a closing tag only wraps the text between them.
+    r"""|\{\{% *+(?P<name>\w[\w/-]*+)(?!(?s:.{0,20000}?)\{\{% */(?P=name))"""
+    r"""|\{\{< *(?:include +\S*"|read)|\{\{ *\w+(?:\(.*\))? *\}\}(?![^\n])|import .*from ['"][^.].*\.mdx?['"]"""
 )
 # A template or a plugin may write a heading's words.
 _MADE_TITLE = lazy_regex(r"\{\{|\A::: |\A\s*\Z")

@@ -50,6 +50,8 @@ def severities(root, **job):
         [MKDOCS | {"docs/a.md": "[x][b]\n\n[b]: setup.md"}, {"docs/a.md": "[x][b]"}],
         [DOCUSAURUS | {"docs/a.md": "[x](/docs/start)", "docs/b.md": "---\nslug: /start\n---\n", "docs/start.md": "---\nslug: /start\n---\n"}, {"docs/b.md": None, "docs/start.md": None}],
         [MKDOCS | {"docs/a.md": "[x](setpu.md)"}],
+        [DOCUSAURUS | {"docs/a.mdx": "<Options />\n\n## Ports\n\n[x](#ports)"}, {"docs/a.mdx": "<Options />\n\n## Plugs\n\n[x](#ports)"}],
+        [{"hugo.toml": "", "content/a.md": "## Ports\n\n{{% note %}}\n[x](#prots)\n{{% /note %}}"}],
         [MKDOCS | {"docs/a.md": "[x](setup.md#proxes)"}],
         [DOCUSAURUS | {"docs/a.md": "![x](/img/frery.png)", "static/img/ferry.png": "a"}],
         [MKDOCS | {"docs/guide/a.md": "[x](setup.md)"}],
