@@ -6,7 +6,7 @@ the day that it is written. So an old finding is an error only if something show
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -71,10 +71,12 @@ class Weighing:
     def of_new(self) -> Iterator[Diagnostic]:
         # A release or a translation starts as a copy of a page.
         originals = {(posixpath.basename(old.file), old.subject): old.file for old in self._old}
+        habits = Counter((old.kind, posixpath.dirname(old.file)) for old in self._old if old.kind in _OF_TEXT)
         for finding in self._new:
             is_copy = originals.get((posixpath.basename(finding.file), finding.subject), finding.file) != finding.file
             if finding.kind not in LINK_KINDS:
-                yield finding
+                is_habit = habits[finding.kind, posixpath.dirname(finding.file)] >= _MANY
+                yield doubted(finding, "but its folder has long had others like it") if is_habit else finding
             elif finding.subject in self._links_before(finding.file):
                 # It was there and had no finding, so a change broke it, whatever the build may add.
                 yield undoubted(finding)
@@ -114,10 +116,10 @@ class Weighing:
         return by_place
 
     def _place(self, finding: Diagnostic) -> str:
-        """Where something is missing: in a page, in a folder that is not there, or among names that start alike."""
+        """What it is missing from: a page, a lost folder, the names that start alike, or one folder's definitions."""
         site, link = self._site, self._links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
         if link and link.kind == "undefined":
-            return finding.file
+            return posixpath.dirname(finding.file) + "/[]"
         if not (target := link and site.resolve(finding.file, link)) or not target.missing:
             return ""
         place = _first_missing(site, target.path)
@@ -129,7 +131,8 @@ class Weighing:
         if link is None or not (target := site.resolve(source, link)):
             definition = f"[{reference_label(finding.subject) or finding.subject.strip('[]')}]:".lower()
             texts = self._versions(source).values()
-            return any(finding.subject in text and definition in text.lower() for text in texts)
+            was_defined = any(finding.subject in text and definition in text.lower() for text in texts)
+            return was_defined and definition not in site.files.text(source).lower()
         if self._is_slip(finding, link, target):
             return True
         # Front matter and routes outside a known site are for a tool that docedit knows nothing of.

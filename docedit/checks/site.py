@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.doubts import doubt, doubted
@@ -15,6 +16,8 @@ from docedit.sites.generators.base import Generator, is_page
 from docedit.sites.redirects import dead_addresses, is_served, keeps_aliases
 from docedit.sites.site import Site
 from docedit.sites.strings import is_followed, is_menu_file, strings_in
+
+_MANY_ORPHANS = 5
 
 
 def site_findings(checked: CheckedSite) -> Iterator[Diagnostic]:
@@ -107,8 +110,13 @@ def _orphans(checked: CheckedSite) -> Iterator[Diagnostic]:
     unlisted = {path for path in checked.pages if path not in listed and _needs_a_way_in(site, path, listed)}
     if unlisted:
         unlisted -= {target.path for source, _, target in checked.links_to(site, unlisted) if source != target.path}
-    for path in sorted(unlisted):
-        yield Diagnostic("orphan page", "no menu and no link leads to this page", "warning", file=path)
+    message = "no menu and no link leads to this page"
+    for _, (first, *others) in groupby(sorted(unlisted, key=posixpath.split), posixpath.dirname):
+        # So many are most likely reached by a list that the build makes.
+        if len(others) >= _MANY_ORPHANS:
+            yield Diagnostic("orphan page", f"{message}, or to {len(others)} beside it", "warning", file=first)
+        else:
+            yield from (Diagnostic("orphan page", message, "warning", file=path) for path in (first, *others))
 
 
 def _needs_a_way_in(site: Site, path: str, listed: set[str]) -> bool:

@@ -110,6 +110,12 @@ def test_a_new_link_into_such_a_folder_is_a_warning_too(tmp_path):
     assert severities(tmp_path, since="HEAD") == "warning error"
 
 
+def test_new_damage_of_a_kind_that_its_folder_has_long_had_is_a_warning(tmp_path):
+    lived_with(tmp_path, {f"cases/{name}.md": "</div>" for name in "abc"})
+    write(tmp_path, {"cases/d.md": "</div>", "cases/e.md": "```", "f.md": "</div>"})
+    assert severities(tmp_path, since="HEAD") == "warning error error"
+
+
 def test_a_copy_of_a_page_keeps_its_warnings(tmp_path):
     write(lived_with(tmp_path, MKDOCS | {"docs/a.md": "[x](/blog/)"}), {"docs/fr/a.md": "[x](/blog/)"})
     assert severities(tmp_path) == "warning warning"
