@@ -170,12 +170,20 @@ class Redirector:
             # One that is relative would lead elsewhere from the page's new place.
             is_same = not address or generator.alias_address(path, page, alias) == address_key(address)
             if not address or address_key(address) not in taken:
-                wanted.append(alias if is_same else address.removeprefix(generator.base))
-        wanted += (one.address.removeprefix(generator.base) for one in dead)
+                wanted.append(alias if is_same else _alias(self._after, path, address))
+        wanted += (_alias(self._after, path, one.address) for one in dead)
         if wanted != aliases:
             cause = (dead[0] if dead else Dead(self._arrivals[taken[0]] if taken else old_path, "", None)).cause
             edits = [] if front.error else front.listing(generator.alias_key, list(dict.fromkeys(wanted)))
             yield Rewrite(path, tuple(edits), "redirect", cause, cause.link.address, self._after.address(path))
+
+
+def _alias(site: Site, path: str, address: str) -> str:
+    """Releases of Hugo differ on whether a first slash stands for a language's folder, so a translation's has none."""
+    generator, own = site.generator(path), site.address(path)
+    if generator.languages[1:] and own.removeprefix(generator.base).split("/")[1] in generator.languages:
+        return posixpath.relpath(address, posixpath.dirname(address_key(own))) + "/" * address.endswith("/")
+    return address.removeprefix(generator.base)
 
 
 def _is_plain(redirect: Redirect) -> bool:

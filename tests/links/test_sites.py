@@ -614,6 +614,14 @@ def test_mkdocs_redirects_each_language_by_its_address(tmp_path, structure, path
     assert '{a.md: "https://x.org/k/b/", fr/a.md: "https://x.org/k/fr/b/"}' in after["mkdocs.yml"]
 
 
+def test_a_translations_alias_starts_from_its_page(tmp_path):
+    pages = {"content/a.md": "---\naliases: [/z/]\n---\n", "content/a.fr.md": "---\naliases: [y/]\n---\n"}
+    write(tmp_path, pages | {"hugo.toml": "[languages.en]\n[languages.fr]\n"})
+    after, _ = move(tmp_path, "content/a.md", "content/x/b.md")
+    assert after["content/x/b.md"] == "---\naliases: [/z/, /a/]\n---\n"
+    assert after["content/x/b.fr.md"] == "---\naliases: [../y/, ../a/]\n---\n"
+
+
 def test_a_translation_out_of_reach_or_renamed_in_an_editor_stays(tmp_path):
     root = write(tmp_path, LOCALES | {"a.md": PAGE, "fr/a.md": PAGE, "fr/c.md": "[a](a.md)"})
     warning = "The same pages in other languages stay where they are: fr/a.md."
