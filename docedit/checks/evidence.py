@@ -35,8 +35,8 @@ _MANY = 3
 # Of versions or files, for one link.
 _MOST_READ = 60
 _HEADING = re.compile(r"(?m)^#+ .*")
-# A shortcode, an include or a component.
-_TAG = re.compile(r"(?m)^(?:\{[{%]|<[A-Z]|--8<|::: ?\w+\.)")
+# A line that may be a shortcode, an include, a component or code that is run.
+_TAG = re.compile(r"(?m)^(?:[<{@%]|--8<|:::|```.*[{=])")
 _UNSEEN = "unless the build adds it, as nothing in git shows that it broke"
 
 
@@ -116,15 +116,15 @@ class Weighing:
         return by_place
 
     def _place(self, finding: Diagnostic) -> str:
-        """What it is missing from: a page, a lost folder, the names that start alike, or one folder's definitions."""
+        """What a link is missing from: a page, a folder's definitions, or a section's files of one kind."""
         site, link = self._site, self._links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
         if link and link.kind == "undefined":
             return posixpath.dirname(finding.file) + "/[]"
-        if not (target := link and site.resolve(finding.file, link)) or not target.missing:
-            return ""
-        place = _first_missing(site, target.path)
-        word = re.match(r"[^\W_]+[-_.](?=.*[-_.])", posixpath.basename(place))
-        return f"{site.generator(place).root}/**/{word[0]}*" if word and target.missing == "file" else place
+        if not (target := link and site.resolve(finding.file, link)) or target.missing != "file":
+            return target.path if target and target.missing else ""
+        root = site.generator(target.path).root
+        section = posixpath.dirname(target.path).removeprefix(root + "/").partition("/")[0]
+        return f"{root}/{section}/*{posixpath.splitext(target.path)[1]}"
 
     def _is_shown_broken(self, finding: Diagnostic) -> bool:
         site, source, link = self._site, finding.file, self._links(finding.file).get(finding.subject)
@@ -166,7 +166,9 @@ class Weighing:
         """Whether one letter, or the number of `../`, is all that is wrong."""
         site, source, (_, path, _, fragment) = self._site, finding.file, link.parts
         is_misplaced = link.address.lstrip("./") in (fix.text.lstrip("./") for fix in finding.fixes)
-        if is_misplaced and is_page(path) and not is_index(path) and site.generator(source).is_site:
+        # A browser passes over each `../` that would lead out of the site.
+        is_inside = site.generator(source).is_site and site.generator(target.path) is site.generator(source)
+        if is_misplaced and is_inside and is_page(path) and not is_index(path):
             return True
         written, known = list(map(without_suffix, path.split("/"))), self._names
         if target.missing == "anchor" and (page := site.page(target.path)) and not has_heading_worded(page, link):
@@ -192,7 +194,7 @@ class Weighing:
         if not then or then.missing == "file" or not (commits := self._past.commits.get(then.path)):
             return False
         was_there = link.address in self._past.texts_before(source, commits[:1])[0]
-        return was_there and not self._is_handed_over(then.path, commits[0])
+        return was_there and not self._is_handed_over(then.path, commits[0], source)
 
     def _versions_of(self, path: str) -> dict[str, str]:
         commits = self._past.commits.get(path, ())[:_MOST_READ]
@@ -216,12 +218,13 @@ class Weighing:
             pages[path] = Page.of(Document(front[0] if (front := FRONT_MATTER.match(text)) else ""))
         return self._site.with_pages(pages)
 
-    def _is_handed_over(self, path: str, commit: str) -> bool:
-        """Whether the commit that deleted a file also changed one that names it, as a list of files to fetch does."""
-        name, commits = re.compile(rf"(?<![\w.-]){re.escape(posixpath.basename(path))}\b"), self._past.commits
-        others = [other for other in commits if commit in commits[other] and not is_page(other)][:_MOST_READ]
-        naming = (other for other in others if name.search(self._site.files.text(other)))
-        return not is_index(path) and any(not self._links(other) for other in naming)
+    def _is_handed_over(self, path: str, commit: str, source: str) -> bool:
+        """Whether the commit that deleted a file wrote its name into a script or settings, to fetch or redirect it."""
+        name = posixpath.basename(posixpath.dirname(path) if is_index(path) else without_suffix(path))
+        named, commits = re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w-])").findall, self._past.commits
+        others = [own for own in commits if commit in commits[own] and own != source and not is_page(own)][:_MOST_READ]
+        now = {other: len(named(self._site.files.text(other))) for other in others}
+        return any(now[own] and now[own] > len(named(self._past.texts_before(own, [commit])[0])) for own in others)
 
     @cached_property
     def _gone(self) -> dict[str, list[str]]:
@@ -252,9 +255,3 @@ def _is_untranslated(site: Site, source: str, link: Link, target: Target) -> boo
     originals = (site.page(generator.in_language(target.path, code)) for code in ("", *generator.languages[:1]))
     style = site.id_styles(source, link, target)[0]
     return target.missing == "anchor" and any(page and page.find(fragment, style) is not None for page in originals)
-
-
-def _first_missing(site: Site, path: str) -> str:
-    while (folder := posixpath.dirname(path)).startswith(site.root + "/") and not site.is_folder(folder):
-        path = folder
-    return path

@@ -81,7 +81,9 @@ def test_an_old_fault_that_readers_meet_stays_an_error(tmp_path, changes):
         [MKDOCS | {"docs/a.md": "[x](setup.md#proxies)"}, {"docs/setup.md": "Written by the build."}],
         [{"docs/a.md": "---\ntitle: A\n---\n[x](b.md)"}],
         [{"README.md": "Only {==this==} matters."}],
-        [MKDOCS | {"docs/a.md": "[1](tool_add.md) [2](tool_list.md)", "docs/guide/b.md": "[3](tool_run.md)"}],
+        [MKDOCS | {"docs/a.md": "[1](add.md) [2](list.md)", "docs/b.md": "[3](run.md)"}],
+        [{"book.toml": "", "src/SUMMARY.md": "[a](a.md)", "src/a.md": "[x](../../a.md)"}],
+        [DOCUSAURUS | {"docs/a.md": "[x](/docs/faq/)", "docs/faq.md": "Text"}, {"docs/faq.md": None, "nginx.conf": "rewrite ^/docs/faq /help;"}],
         [{"README.md": "## a.b\n\n[x](#a-b)"}],
     ],
 )  # fmt: skip
