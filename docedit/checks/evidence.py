@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cache, cached_property, partial
 from typing import Protocol, get_args
 
@@ -18,7 +19,7 @@ from rapidfuzz.process import extract_iter
 from docedit.checks.diagnostic import Diagnostic
 from docedit.checks.doubts import doubted, undoubted
 from docedit.checks.site import site_entries
-from docedit.markdown.address import Link, reference_label
+from docedit.markdown.address import URL_KINDS, Link, reference_label
 from docedit.markdown.document import Document
 from docedit.markdown.parser import FRONT_MATTER
 from docedit.sites.faults import LinkFault, fault, has_heading_worded
@@ -36,7 +37,7 @@ _MANY = 3
 _MOST_READ = 60
 _HEADING = re.compile(r"(?m)^#+ .*")
 # A line that may be a shortcode, an include, a component or code that is run.
-_TAG = re.compile(r"(?m)^(?:[<{@%]|--8<|:::|```.*[{=])")
+_TAG = re.compile(r"(?m)^(?:[<{@%]|--8<|:::|```.*[{=]).*")
 _UNSEEN = "unless the build adds it, as nothing in git shows that it broke"
 
 
@@ -62,28 +63,37 @@ class Weighing:
     """A site's findings are `new`, or else `old` if it already had them when it was the site `before`."""
 
     def __init__(self, site: Site, before: Site, new: list[Diagnostic], old: list[Diagnostic], past: Past) -> None:
-        self._site, self._new, self._old, self._past = site, new, old, past
+        self._site, self._before, self._new, self._old, self._past = site, before, new, old, past
         self._links, self._links_before = cache(partial(_links_in, site)), cache(partial(_links_in, before))
         self._is_shown, self._is_filled = cache(self._is_shown_broken), cache(self._is_filled_by_build)
         self._versions, self._removed = cache(self._versions_of), cache(self._removed_headings)
         self._restored = cache(self._with_deleted_files)
 
     def of_new(self) -> Iterator[Diagnostic]:
-        # A release or a translation starts as a copy of a page.
-        originals = {(posixpath.basename(old.file), old.subject): old.file for old in self._old}
-        habits = Counter((old.kind, posixpath.dirname(old.file)) for old in self._old if old.kind in _OF_TEXT)
+        """One is excused if it is like old ones that nothing explains: in its folder, its place or a page it copies."""
+        unexplained = [
+            old for old in self._old if old.kind in _OF_TEXT or (self._place(old) and not self._is_shown(old))
+        ]
+        habits = Counter((old.kind, posixpath.dirname(old.file)) for old in unexplained)
+        originals = {(posixpath.basename(old.file), old.subject): old.file for old in unexplained}
         for finding in self._new:
-            is_copy = originals.get((posixpath.basename(finding.file), finding.subject), finding.file) != finding.file
+            folder, name = posixpath.split(finding.file)
+            is_habit = habits[finding.kind, folder] >= _MANY
+            is_copy = originals.get((name, finding.subject), finding.file) != finding.file
             if finding.kind not in LINK_KINDS:
-                is_habit = habits[finding.kind, posixpath.dirname(finding.file)] >= _MANY
                 yield doubted(finding, "but its folder has long had others like it") if is_habit else finding
-            elif finding.subject in self._links_before(finding.file):
-                # It was there and had no finding, so a change broke it, whatever the build may add.
+            elif self._worked_before(finding):
                 yield undoubted(finding)
-            elif finding.may_be_meant or is_copy or self._is_filled(self._place(finding)):
+            elif finding.may_be_meant or is_habit or is_copy or self._is_filled(self._place(finding)):
                 yield self._by_evidence(finding)
             else:
                 yield finding
+
+    def _worked_before(self, finding: Diagnostic) -> bool:
+        """Whether a change broke the link, or rewrote it from one that worked, whatever the build may add."""
+        before = self._links_before(finding.file)
+        lost = get_close_matches(finding.subject, before.keys() - self._links(finding.file).keys(), 1, cutoff=0.8)
+        return finding.subject in before or any(not fault(self._before, finding.file, before[own]) for own in lost)
 
     def of_old(self, gathers: bool) -> Iterator[Diagnostic]:
         """With `gathers`, one warning stands for all the links into a place that the build fills."""
@@ -124,7 +134,7 @@ class Weighing:
             return target.path if target and target.missing else ""
         root = site.generator(target.path).root
         section = posixpath.dirname(target.path).removeprefix(root + "/").partition("/")[0]
-        return f"{root}/{section}/*{posixpath.splitext(target.path)[1]}"
+        return f"{root}/{section}/*{''.join(re.findall(r'[.][a-z]{2,4}$', target.path))}"
 
     def _is_shown_broken(self, finding: Diagnostic) -> bool:
         site, source, link = self._site, finding.file, self._links(finding.file).get(finding.subject)
@@ -155,6 +165,9 @@ class Weighing:
             return False
         if generator in site.generators:
             return True
+        # A site without a folder of pages gathers them from elsewhere.
+        if link.kind not in URL_KINDS or any(not site.is_folder(own.main.root) for own in site.generators):
+            return False
         folder = "/".join(source.split("/")[: site.root.count("/") + 2])
         if sum(old.kind in LINK_KINDS and old.file.startswith(folder) for old in self._old) >= _MANY:
             return False
@@ -205,7 +218,7 @@ class Weighing:
         removed, after = {}, self._site.files.text(path)
         for commit, text in self._versions(path).items():
             lines = set(_HEADING.findall(text)).difference(_HEADING.findall(after))
-            if lines and "\n##" in after and len(_TAG.findall(after)) <= len(_TAG.findall(text)):
+            if lines and "\n##" in after and set(_TAG.findall(after)) <= set(_TAG.findall(text)):
                 removed[commit] = Page.of(Document("\n".join(sorted(lines))))
             after = text
         return removed

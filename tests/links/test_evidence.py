@@ -84,6 +84,7 @@ def test_an_old_fault_that_readers_meet_stays_an_error(tmp_path, changes):
         [MKDOCS | {"docs/a.md": "[1](add.md) [2](list.md)", "docs/b.md": "[3](run.md)"}],
         [{"book.toml": "", "src/SUMMARY.md": "[a](a.md)", "src/a.md": "[x](../../a.md)"}],
         [DOCUSAURUS | {"docs/a.md": "[x](/docs/faq/)", "docs/faq.md": "Text"}, {"docs/faq.md": None, "nginx.conf": "rewrite ^/docs/faq /help;"}],
+        [{"mkdocs.yml": "docs_dir: built", "Preface.md": "[x](bundle.zip)"}],
         [{"README.md": "## a.b\n\n[x](#a-b)"}],
     ],
 )  # fmt: skip
@@ -108,7 +109,7 @@ def test_the_links_into_a_folder_that_the_build_fills_get_one_warning(tmp_path):
 
 
 def test_a_new_link_into_such_a_folder_is_a_warning_too(tmp_path):
-    write(lived_with(tmp_path, MKDOCS | FETCHED), {"docs/b.md": "[4](api/four.md) [5](five.md)"})
+    write(lived_with(tmp_path, MKDOCS | FETCHED), {"docs/guide/b.md": "[4](../api/four.md) [5](five.md)"})
     assert severities(tmp_path, since="HEAD") == "warning error"
 
 
@@ -116,6 +117,12 @@ def test_new_damage_of_a_kind_that_its_folder_has_long_had_is_a_warning(tmp_path
     lived_with(tmp_path, {f"cases/{name}.md": "</div>" for name in "abc"})
     write(tmp_path, {"cases/d.md": "</div>", "cases/e.md": "```", "f.md": "</div>"})
     assert severities(tmp_path, since="HEAD") == "warning error error"
+
+
+def test_a_folder_of_unseen_links_excuses_an_added_link_but_not_a_rewritten_one(tmp_path):
+    lived_with(tmp_path, MKDOCS | FETCHED | {"docs/b.md": "[x](setup.md)"})
+    write(tmp_path, {"docs/b.md": "[x](setup-old.md) [y](/forum/)"})
+    assert severities(tmp_path, since="HEAD") == "error warning"
 
 
 def test_a_copy_of_a_page_keeps_its_warnings(tmp_path):
