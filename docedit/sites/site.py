@@ -256,9 +256,14 @@ class Site:
     def _is_listed(self, path: str) -> bool:
         return bool(self.changed.get(path, path in self.files))
 
+    def _named_like(self, place: str) -> list[str]:
+        """With the symbolic links beside it, which a generator builds as pages of their own."""
+        folder = posixpath.dirname(place)
+        return [*self.named(name_key(place)), *(link for link in self.symlinks if link.rpartition("/")[0] == folder)]
+
     def _by_route(self, route: str) -> str | None:
         generator = self.generator(route + "/")
-        paths = [*self.named(name_key(route)), *generator.rerouted()]
+        paths = [*self._named_like(route), *generator.rerouted()]
         if route == generator.root or posixpath.basename(route) in generator.languages:
             paths += self.named("") + self.named("index") + self.named("readme")
         # A README stands for its folder only if no other page does.
@@ -267,7 +272,7 @@ class Site:
 
     def _by_id(self, place: str) -> str | None:
         generator = self.generator(place)
-        paths = (path for path in self.named(name_key(place)) if is_page(path) and self.generator(path) is generator)
+        paths = (path for path in self._named_like(place) if is_page(path) and self.generator(path) is generator)
         return next(
             (path for path in paths if f"{generator.root}/{generator.page_id(path, self.page(path))}" == place), None
         )

@@ -142,6 +142,13 @@ def test_a_link_may_be_meant_for_the_place_where_a_symbolic_link_shows_its_page(
     assert found(tmp_path) == [("missing-file", "no.md")]
 
 
+def test_a_page_that_is_a_symbolic_link_has_a_route_and_an_id(tmp_path):
+    sidebars = {"sidebars.js": "export default {s: ['a', 'news']}"}
+    write(tmp_path, DOCUSAURUS | sidebars | {"docs/a.md": "[x](/docs/news) [y](/docs/no)", "CHANGELOG.md": ""})
+    (tmp_path / "docs/news.md").symlink_to("../CHANGELOG.md")
+    assert found(tmp_path) == [("missing-file", "/docs/no")]
+
+
 def test_the_list_of_links_has_dead_navigation(tmp_path):
     root = write(tmp_path, {"mkdocs.yml": "nav:\n  - no.md\n", "docs/a.md": ""})
     (link,), _ = Workspace().lint.broken_links([root / "docs"])
