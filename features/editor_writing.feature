@@ -297,6 +297,13 @@ Feature: Writing in the editor page
     And I close the tab regardless
     Then "spec.md" soon contains "outside. Cats too."
 
+  Scenario: I type and close the tab while the page is still starting
+    Given the page shows its text long before it has finished starting
+    And I have opened the editor with `docedit edit spec.md`
+    When I type " Cats too." after "outside."
+    And I close the tab regardless
+    Then "spec.md" soon contains "outside. Cats too."
+
   Scenario: The page fits a narrow window, and every control has a name
     Given I change "reciept." to "reciept. /@puffin: fix it @/" in "spec.md"
     And the model replaces "reciept" with "receipt"

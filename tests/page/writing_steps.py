@@ -194,6 +194,14 @@ def lost_reply(world, page, text, place, more):
     page.unroute_all(behavior="ignoreErrors")
 
 
+@given("the page shows its text long before it has finished starting")
+def never_finish_starting(page):
+    page.add_init_script(
+        """const send = fetch;
+        window.fetch = (url, options) => (url === "api/pulse" ? new Promise(() => {}) : send(url, options))"""
+    )
+
+
 @when("I close the tab regardless")
 def close_tab(page):
     page.on("dialog", lambda dialog: dialog.accept())

@@ -56,10 +56,7 @@ function frame(editor: DocumentView): HTMLElement[] {
   return [header, h("main", {}, editor.element, other)];
 }
 
-function keepUp({ controller }: DocumentView): void {
-  onNews(controller.catchUp);
-  listenToServer();
-  void controller.catchUp();
+function saveOnLeaving({ controller }: DocumentView): void {
   const save = () => controller.file?.atRisk && controller.file.sync();
   document.addEventListener("visibilitychange", () => document.hidden && save());
   addEventListener("blur", save);
@@ -71,9 +68,13 @@ async function start(): Promise<void> {
   const choices = await call("choices", {});
   const editor = new DocumentView(choices);
   document.body.append(...frame(editor));
+  // Before the first file opens: its text takes keys while the rest is still being fetched.
+  saveOnLeaving(editor);
   const file = fileInAddress() ?? choices.named_file ?? choices.recent[0];
   if (file) await attempt(() => editor.trail.visit(resumed(file)));
-  keepUp(editor);
+  onNews(editor.controller.catchUp);
+  listenToServer();
+  void editor.controller.catchUp();
 }
 
 start().catch((error) => document.body.append(emptyState("The editor cannot start", h("p", {}, messageOf(error)))));
