@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby, islice, pairwise, product, takewhile
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from docedit.checks.losses.mending import is_respelling
 from docedit.checks.losses.wording import Sentences, SentenceWord, aligned
 from docedit.text.changeset import Span
@@ -164,9 +166,10 @@ def _negation(old: Sentences, new: Sentences) -> MeaningChange | None:
     if {*_LIKE_NEGATION.findall(other.plain)} - {*_LIKE_NEGATION.findall(denying.plain)}:
         return None
     still_denied = {key for _, at in others for key in _following(other, at, 6)}
-    # "No" may be a typo for "now", and "not" for "note".
-    mended = {word[:-1] for word in {*other.plain.split()} - {*denying.plain.split()}}
-    for found, at in (negation for negation in negations if denying is new or negation[0][0] not in mended):
+    replaced = {*other.plain.split()} - {*denying.plain.split()}
+    for found, at in negations:
+        if any(_is_typo(found[0], word, is_new=denying is new) for word in replaced):
+            continue
         # What it denies must be said on both sides, or the whole statement has gone or been reworded.
         denied = _following(denying, at, 2)
         if (not denied or other.keys.intersection(denied)) and still_denied.isdisjoint(denied):
@@ -178,6 +181,12 @@ def _negation(old: Sentences, new: Sentences) -> MeaningChange | None:
                 message, span if denying is old else place, f"{found[0]} opposite negate invert {words}"
             )
     return None
+
+
+def _is_typo(negation: str, word: str, is_new: bool) -> bool:
+    """As "nto" and "dont" are, or "no" where "now" was meant. "Now" made "not" is too grave to pass as one."""
+    is_alike = word[0] == negation[0] and OSA.distance(word, negation) == 1 and negation.isascii()
+    return is_alike and (word != "now" if is_new else word[:-1] == negation)
 
 
 def _following(wording: Sentences, at: int, count: int) -> list[str]:
