@@ -43,7 +43,11 @@ class Program:
     def __init__(self, words: Sequence[str], timeout: float = 30) -> None:
         # The arguments are left out because they may hold a key.
         self.name = Path(words[0]).name
-        self._words, self._timeout = [find(words[0]) or words[0], *words[1:]], timeout
+        # A path may start from the folder that it is run in. Windows would seek a bare name in the working folder too.
+        program = find(words[0]) or (words[0] if words[0] != self.name else "")
+        if not program:
+            raise ProgramError(f"{self.name} could not be started (it is not on PATH)", "Install it, or give its path.")
+        self._words, self._timeout = [program, *words[1:]], timeout
         options = [(name, value) for name, value in pairwise(words) if name.startswith("-")]
         assignments = [(found[1], found[2]) for found in map(_ASSIGNMENT.match, words[1:]) if found]
         self.redactor = Redactor(secrets_among([*os.environ.items(), *options, *assignments]))
