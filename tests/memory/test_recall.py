@@ -12,6 +12,7 @@ from docedit.memory.learn import approval
 from docedit.memory.listings import status_of
 from docedit.memory.patterns import service as pattern_service
 from docedit.memory.recall.search import find_items, find_turns
+from docedit.memory.recall.semantic import Encoder
 from docedit.memory.tiers.service import read_tier
 from tests.memory.conftest import entry
 
@@ -79,16 +80,27 @@ def test_sessions_never_change(desk):
     assert memory.search_sessions("kiwis", 1) == [Hit("../A", 1)]
 
 
+class Pets(Encoder):
+    def __init__(self):
+        pass
+
+    def encode(self, texts):
+        return np.array([[1, 0] if "dog" in text or "puppy" in text else [0, 1] for text in texts], np.float32)
+
+
+def test_forgetting_deletes_the_vectors_of_the_turns_that_state_the_fact(desk):
+    def vectors():
+        return desk.memory.read(lambda store: store.column("SELECT count(*) FROM vectors"))[0]
+
+    desk.session("The mascot of the team is a puppy.")
+    desk.add("The mascot of the team is a puppy.")
+    desk.memory.read(find_turns, "dog", Pets())
+    assert vectors() == 2
+    desk.forget()
+    assert vectors() == 0
+
+
 def test_an_encoder_finds_what_shares_no_word(desk):
-    from docedit.memory.recall.semantic import Encoder
-
-    class Pets(Encoder):
-        def __init__(self):
-            pass
-
-        def encode(self, texts):
-            return np.array([[1, 0] if "dog" in text or "puppy" in text else [0, 1] for text in texts], np.float32)
-
     desk.add("The mascot is a puppy")
     desk.add("Ana owns billing")
     assert [item.id for item in desk.memory.read(find_items, "dog", 10, Pets())] == ["1"]

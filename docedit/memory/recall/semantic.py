@@ -58,7 +58,7 @@ class Encoder:
         every = all_turns(store)
         if not every:
             return []
-        own = self._similarities(store, query, [f"{turn.speaker}: {turn.text}" for turn in every], None)
+        own = self._similarities(store, query, [turn.spoken for turn in every], None)
         before = np.where([turn.number > 0 for turn in every], np.roll(own, 1), own)
         words = np.array([by_words.get(turn, 0) for turn in every], dtype=np.float32)
         scores = _standardised(words) + _MEANING_SHARE * _standardised(own + _NEIGHBOUR_SHARE * before)

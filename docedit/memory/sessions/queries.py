@@ -15,6 +15,7 @@ from docedit.memory.sessions.model import SessionRecord, file_name, parse, rende
 from docedit.memory.sessions.outline import Outline, main_topics, outline_of
 from docedit.memory.terms import any_of, index_terms, is_question, words
 from docedit.storage.folder import refuse_link
+from docedit.text.digest import digest
 
 # Written out, since strftime would follow the locale.
 _MONTHS = "january february march april may june july august september october november december"
@@ -36,6 +37,11 @@ class IndexedTurn(NamedTuple):
     text: str
     started: str
     withdrawn: bool
+
+    @property
+    def spoken(self) -> str:
+        """What its vector is made from."""
+        return f"{self.speaker}: {self.text}"
 
 
 class Statement(NamedTuple):
@@ -118,9 +124,11 @@ def _path(store: Store, session_id: str) -> Path:
 
 def reindex(store: Store, session_ids: Iterable[str]) -> None:
     """After a change to what is forgotten."""
-    names = list(map(file_name, session_ids))
+    names = list(session_ids)
     for name in names:
-        SESSIONS.add_file(store, name)
+        turns = map(IndexedTurn._make, store.db.execute(f"SELECT {_TURN_COLUMNS} FROM {_TURNS} WHERE name = ?", [name]))
+        store.db.executemany("DELETE FROM vectors WHERE digest = ?", [(digest(turn.spoken),) for turn in turns])
+        SESSIONS.add_file(store, file_name(name))
     if names:
         set_behind(store, "patterns", True)
         index.purge_deleted_terms(store, "turn_terms")
