@@ -67,7 +67,7 @@ class Weighing:
         self._links, self._links_before = cache(partial(_links_in, site)), cache(partial(_links_in, before))
         self._is_shown, self._is_filled = cache(self._is_shown_broken), cache(self._is_filled_by_build)
         self._versions, self._removed = cache(self._versions_of), cache(self._removed_headings)
-        self._restored = cache(self._with_deleted_files)
+        self._restored, self._place = cache(self._with_deleted_files), cache(self._place_of)
 
     def of_new(self) -> Iterator[Diagnostic]:
         """One is excused if it is like old ones that nothing explains: in its folder, its place or a page it copies."""
@@ -125,7 +125,7 @@ class Weighing:
             by_place[self._place(finding)].append(finding)
         return by_place
 
-    def _place(self, finding: Diagnostic) -> str:
+    def _place_of(self, finding: Diagnostic) -> str:
         """What a link is missing from: a page, a folder's definitions, or a section's files of one kind."""
         site, link = self._site, self._links(finding.file).get(finding.subject) if finding.kind in LINK_KINDS else None
         if link and link.kind == "undefined":

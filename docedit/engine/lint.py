@@ -114,12 +114,13 @@ def findings_in(index: LinkIndex, pages: Collection[str], texts: Texts, job: Job
         of_site = _of_site(replace(now, before=earlier.checked, removed_names=removed))
         return list(earlier.weighing(site, found, of_site, checker).of_new())
     of_site = _of_site(now)
-    top = repository(index.project) if any(finding.kind in WEIGHED_KINDS for finding in (*found, *of_site)) else None
+    weighed = [[finding for finding in own if finding.kind in WEIGHED_KINDS] for own in (found, of_site)]
     # Where git lacks that much history, each finding counts as new.
     with suppress(GitError):
-        if top and (base := commit_days_before(top, _DAYS_NEW)):
-            weighing = _Earlier(now, base, index).weighing(site, found, of_site, checker)
-            return [*weighing.of_new(), *weighing.of_old(gathers=not only_links)]
+        if any(weighed) and (top := repository(index.project)) and (base := commit_days_before(top, _DAYS_NEW)):
+            weighing = _Earlier(now, base, index).weighing(site, weighed[0], weighed[1], checker)
+            others = (finding for finding in (*found, *of_site) if finding.kind not in WEIGHED_KINDS)
+            return [*others, *weighing.of_new(), *weighing.of_old(gathers=not only_links)]
     return found + of_site
 
 
@@ -179,7 +180,7 @@ class _Earlier:
         suspects = {self._old_names.get(finding.file, finding.file) for finding in of_pages} & before.changed.keys()
         then = replace(checker, texts=self._texts).of_pages(suspects.intersection(self.checked.pages), before)
         then += held_by(before, [finding for finding in of_pages if finding.file not in before.changed])
-        new = _surplus(found, then + _of_site(self.checked), self._old_names)
+        new = _surplus(found, then + (_of_site(self.checked) if of_site else []), self._old_names)
         # Only what a project has lived with says anything of its build.
         old = list(_unmatched(found, new, id)) if commit_days_before(self._top, _DAYS_NEW) else []
         return Weighing(site, before, new, old, EarlierCommits(self._top))

@@ -71,7 +71,8 @@ _STARTS: dict[str, tuple[Start, ...]] = {
 
 
 def _forms(roots: Iterable[tuple[str, str]]) -> Iterator[tuple[Form, str]]:
-    return ((Form("root", root=root, prefix=prefix), root) for root, prefix in roots)
+    """Each once, though all the versions of a site serve the same folder of assets."""
+    return ((Form("root", root=root, prefix=prefix), root) for root, prefix in dict.fromkeys(roots))
 
 
 def _served(generator: Generator, bases: Iterable[str]) -> Iterator[tuple[str, str]]:
