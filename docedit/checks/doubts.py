@@ -8,7 +8,7 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.address import Link
 from docedit.markdown.links import definitions, references
 from docedit.markdown.structure import Structure
-from docedit.sites.faults import has_heading_worded
+from docedit.sites.faults import address_keys, has_heading_worded, takes_in_text
 from docedit.sites.page import is_index
 from docedit.sites.site import Site
 from docedit.text.changeset import Span
@@ -37,6 +37,8 @@ def doubt(site: Site, source: str, link: Link) -> str:
         return ""
     if target.missing == "anchor":
         return "unless the build adds it" if _may_get_anchor(site, target.path, link) else ""
+    if any(generator.makes(source, key, target.path) for key in address_keys(site, source, link, target)):
+        return "unless the build makes it"
     name = posixpath.basename(target.path)
     written = re.compile(rf"(?<![\w.-]){re.escape(name if '.' in name else f'{name}.md')}\b")
     scripts = (path for path in site.files.named(_BUILD_SCRIPT) if written.search(site.files.text(path)))
@@ -61,6 +63,8 @@ def _may_get_anchor(site: Site, path: str, link: Link) -> bool:
     parts = list(site.with_included(path))
     if link.kind == "label" or any(has_heading_worded(page, link) for _, page in parts):
         return False
+    if takes_in_text(site, path):
+        return True
     # No heading gets an id of this shape, but an object of a program does.
     shape = "[.:+A-Z]" if site.generator(path).looks_names_up else "[.:+]|[a-z][A-Z]"
     if re.search(shape, link.decoded(link.parts.fragment)):

@@ -74,11 +74,14 @@ def _fault_on_page(site: Site, source: str, link: Link) -> LinkFault | None:
         return None if _is_built(site, source, link, target) else "missing file"
     parts = [page for _, page in site.with_included(target.path)]
     for own in {generator, site.generator(target.path)}:
-        if any(page.inclusions or own.makes_anchor(page, link) for page in parts):
+        if any(own.makes_anchor(page, link) for page in parts):
             return None
         if own.has_own_slugger and any(has_heading_worded(page, link) for page in parts):
             return None
-    return None if _includes_unread(site, target.path) else "missing anchor"
+    # In a page with sections of its own, an id like theirs is more likely one of them that has gone.
+    is_plain = [heading.start not in page.inclusions for page in parts for heading in page.headings]
+    is_like_own = len(is_plain) > 2 and all(is_plain) and re.fullmatch("[a-z0-9-]+", link.parts.fragment)
+    return None if not is_like_own and takes_in_text(site, target.path) else "missing anchor"
 
 
 def has_heading_worded(page: Page, link: Link) -> bool:
@@ -87,21 +90,27 @@ def has_heading_worded(page: Page, link: Link) -> bool:
     return any(not heading.id and comparable(heading.title, "obsidian") == words for heading in page.headings)
 
 
-def _includes_unread(site: Site, path: str) -> bool:
-    """Whether a page takes in text that may have anchors, and is not there or is no Markdown."""
-    targets = (site.resolve(own, link) for own, page in site.with_included(path) for link in page.includes)
-    return any(not target or target.missing or target.path.endswith((".html", ".txt", ".rst")) for target in targets)
+def takes_in_text(site: Site, path: str) -> bool:
+    """Whether the build adds text to a page that cannot be read here, and that may have anchors."""
+    parts = list(site.with_included(path))
+    targets = (site.resolve(own, link) for own, page in parts for link in page.includes)
+    is_unread = (not target or target.missing or target.path.endswith((".html", ".txt", ".rst")) for target in targets)
+    return any(page.inclusions for _, page in parts) or any(is_unread)
 
 
 def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     """Whether git ignores the file, the generator makes it, or a redirect serves its address."""
     path, generator = link.decoded(link.parts.path), site.reader(source, link)
-    stem, places = without_suffix(target.path), {target.path}
+    places = {target.path}
     if generator.is_site and path.startswith("/"):
         # Several folders may be served at one address.
         served = (start for start in site.starts(source, link, path) if path.startswith(start[0].prefix))
-        places.update(posixpath.normpath(f"{folder}/{path.removeprefix(form.prefix)}") for form, folder in served)
+        for form, folder in served:
+            # That git ignores all the assets says nothing of a page's address.
+            if folder not in generator.assets or "." in path or not site.files.is_ignored(f"{folder}/any"):
+                places.add(posixpath.normpath(f"{folder}/{path.removeprefix(form.prefix)}"))
     sources = {without_suffix(place) + ending for place in places for ending in (".md", ".mdx", "/index.md")}
+    sources -= {without_suffix(target.path) + "/index.md"} if is_page(path) else set()
     if target.form.start != "name" and any(map(site.files.is_ignored, {target.path, *sources})):
         return True
     # A bundler's alias, as in `@assets/a.png`, may stand for any folder.
@@ -110,7 +119,8 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
         return any(file.endswith(ending) for file in site.named(name_key(ending)))
     if link.kind in URL_KINDS and site.owner(source).main.redirected_by_scripts.fullmatch(address_key(path)):
         return True
-    if generator.looks_names_up and link.kind in URL_KINDS and "/" not in path and not _FILE_SUFFIX.search(path):
+    is_name = "/" not in path and not _FILE_SUFFIX.search(path) and ("-" not in path or "." in path)
+    if generator.looks_names_up and link.kind in URL_KINDS and is_name:
         return True
     if not generator.is_site or link.kind in ("include", "snippet", "import"):
         # GitHub's own pages lie above the project.
@@ -120,14 +130,24 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     # A built page outside the site's folder belongs to another site on the same host.
     if path.startswith("../") and path.endswith(".html") and holder.main is not generator.main:
         return True
-    addresses = {holder.base + holder.prefix + stem.removeprefix(holder.root)} if holder.is_site else set()
-    addresses |= {path, generator.base + path} if path.startswith("/") else set()
-    keys = set(map(address_key, addresses))
-    if any(generator.makes(source, key, target.path) for key in keys):
+    keys = address_keys(site, source, link, target)
+    # A rule for any name at all says nothing of a folder that has files of its own.
+    has_files = site.is_folder(posixpath.dirname(target.path))
+    keys_made = (key for key in keys if generator.makes(source, key, target.path))
+    if any(not has_files or not generator.makes(source, key + "-other", target.path) for key in keys_made):
         return True
     # A generator that is given a page's file looks for that file, whatever is redirected.
     is_route = link.kind in ROUTE_KINDS and not is_page(path) and not link.root
     return is_route and any(is_redirected(site, source, key) for key in keys)
+
+
+def address_keys(site: Site, source: str, link: Link, target: Target) -> set[str]:
+    """Those that a link to a missing file may ask the host for."""
+    path, holder = link.decoded(link.parts.path), site.generator(target.path + "/")
+    route = without_suffix(target.path).removeprefix(holder.root)
+    addresses = {holder.base + holder.prefix + route} if holder.is_site else set()
+    addresses |= {path, site.reader(source, link).base + path} if path.startswith("/") else set()
+    return set(map(address_key, addresses))
 
 
 def is_redirected(site: Site, near: str, address: str) -> bool:

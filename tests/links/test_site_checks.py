@@ -28,6 +28,10 @@ def found(root, **job):
     ("files", "page", "working", "broken"),
     [
         ({"b.md": "<a id=opt-base></a> id=no"}, "README.md", "b.md#opt-base", "b.md#no"),
+        ({"mkdocs.yml": "", "_redirects": "/old/* /a/\n/* /a/ 302\n"}, "docs/b.md", "/old/x/", "/gone/"),
+        ({"hugo.toml": "", "content/a.md": "# A\n\n## B\n\n## {{% icon %}} Ports"}, "content/b.md", "/a/#ports", "#ports"),
+        (DOCUSAURUS | {".gitignore": "static/*\n"}, "docs/b.md", "/book.pdf", "/docs/gone"),
+        (DOCUSAURUS | {".gitignore": "static/api\n"}, "docs/b.md", "/api/", "/docs/gone"),
         ({}, "README.md", "../../issues a.md?plain=1#L3", "../../a"),
         ({"mkdocs.yml": MAPS + "        old.md: a.md\n", ".gitignore": "cli.md\n"}, "docs/b.md", "cli.md#x ../cli/ /old/", "old.md"),
         (

@@ -312,7 +312,9 @@ class Generator:
     @cached_property
     def redirected(self) -> tuple[set[str], re.Pattern[str]]:
         olds = {self.old_address(table, one) for table in self.tables for one in table.all if one.leads_on}
-        return olds, re.compile("|".join(map(pattern_of, filter(is_pattern, olds))) or "(?!)")
+        # A rule for every address is only a last resort.
+        patterns = (own for own in map(pattern_of, filter(is_pattern, olds)) if not re.fullmatch(own, "/any/page"))
+        return olds, re.compile("|".join(patterns) or "(?!)")
 
     @cached_property
     def redirected_by_scripts(self) -> re.Pattern[str]:
