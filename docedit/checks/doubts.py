@@ -8,6 +8,7 @@ from docedit.checks.diagnostic import Diagnostic
 from docedit.markdown.address import Link
 from docedit.markdown.links import definitions, references
 from docedit.markdown.structure import Structure
+from docedit.sites.entries import address_key
 from docedit.sites.faults import address_keys, has_heading_worded, takes_in_text
 from docedit.sites.page import is_index
 from docedit.sites.site import Site
@@ -31,6 +32,8 @@ def doubt(site: Site, source: str, link: Link) -> str:
     if has_route and site.generators and not generator.is_site:
         return "unless another tool builds this page, which no known site does"
     is_read = source in generator.menu_pages or is_index(source) or not generator.is_site
+    # A blog's posts are built under addresses of their own.
+    is_read = is_read or generator.makes(source, address_key(site.address(source)), "")
     if page and not is_read and not generator.publishes(source, page) and not site.includers(source):
         return "but the site does not build this page"
     if not target or not site.generator(target.path).is_site:
