@@ -36,7 +36,7 @@ MOST_FILES = 200_000
 _FEWEST_PAGES_KEPT = 30
 # Hidden files are searched for mentions if git tracks them. These are even if it does not.
 _HIDDEN_NAMES = {".github", ".gitlab", ".vitepress", ".vuepress", ".pages", ".nav.yml", ".marksman.toml"}
-_HIDDEN_NAMES |= {".gitattributes", ".gitbook", ".gitbook.yaml", ".gitbook.yml"}
+_HIDDEN_NAMES |= {".gitattributes", ".gitmodules", ".gitbook", ".gitbook.yaml", ".gitbook.yml"}
 # A file that was saved this lately may be saved again without a change to its times.
 _RECENT_NANOSECONDS = 2_000_000_000
 

@@ -99,7 +99,7 @@ def takes_in_text(site: Site, path: str) -> bool:
 
 
 def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
-    """Whether git ignores the file, the generator makes it, or a redirect serves its address."""
+    """Whether git ignores the file or has not fetched it, the generator makes it, or a redirect serves its address."""
     path, generator = link.decoded(link.parts.path), site.reader(source, link)
     places = {target.path}
     if generator.is_site and path.startswith("/"):
@@ -112,6 +112,11 @@ def _is_built(site: Site, source: str, link: Link, target: Target) -> bool:
     sources = {without_suffix(place) + ending for place in places for ending in (".md", ".mdx", "/index.md")}
     sources -= {without_suffix(target.path) + "/index.md"} if is_page(path) else set()
     if target.form.start != "name" and any(map(site.files.is_ignored, {target.path, *sources})):
+        return True
+    submodules = re.findall(r"(?m)^\s*path *= *(.*\S)", site.files.text(f"{site.root}/.gitmodules"))
+    if any(
+        target.path.startswith(f"{site.root}/{own}/") and not site.is_folder(f"{site.root}/{own}") for own in submodules
+    ):
         return True
     # A bundler's alias, as in `@assets/a.png`, may stand for any folder.
     if generator.is_site and re.match(r"(?!@site/)[@~][\w-]*/", path):

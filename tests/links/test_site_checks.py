@@ -32,6 +32,7 @@ def found(root, **job):
         ({"hugo.toml": "", "content/a.md": "# A\n\n## B\n\n## {{% icon %}} Ports"}, "content/b.md", "/a/#ports", "#ports"),
         (DOCUSAURUS | {".gitignore": "static/*\n"}, "docs/b.md", "/book.pdf", "/docs/gone"),
         (DOCUSAURUS | {".gitignore": "static/api\n"}, "docs/b.md", "/api/", "/docs/gone"),
+        ({".gitmodules": '[submodule "a"]\n\tpath = theme\n'}, "README.md", "theme/NOTES.md", "themes/NOTES.md"),
         ({}, "README.md", "../../issues a.md?plain=1#L3", "../../a"),
         ({"mkdocs.yml": MAPS + "        old.md: a.md\n", ".gitignore": "cli.md\n"}, "docs/b.md", "cli.md#x ../cli/ /old/", "old.md"),
         (
