@@ -142,8 +142,9 @@ def _half(text: str, span: Span, fault: str, subject: str, is_certain: bool) -> 
 
 
 def ragged_rows(page: CheckedPage) -> Iterator[Diagnostic]:
+    """In a whole page, the first of each table stands for the rest."""
     structure, text = page.structure, page.structure.text
-    rows: dict[Span, int] = {}
+    rows, told = dict[Span, tuple[int, int]](), set[int]()
     for span in page.near_sign(re.compile(r"\|")):
         for table in structure.root.leaves_near(span):
             if table.kind != "table":
@@ -153,10 +154,11 @@ def ragged_rows(page: CheckedPage) -> Iterator[Diagnostic]:
             # A change to the rule concerns every row.
             start, end = table.span if span.start <= line_end(text, rule) else (line_start(text, span.start), span.end)
             while start <= min(end, table.end):
-                rows[row := Span(start, line_end(text, start))] = width
+                rows[row := Span(start, line_end(text, start))] = table.start, width
                 start = row.end + 1
-    for row, width in rows.items():
-        if len(cells(row.of(text))) != width:
+    for row, (table_start, width) in rows.items():
+        if len(cells(row.of(text))) != width and not (page.is_whole and table_start in told):
+            told.add(table_start)
             yield Diagnostic("ragged table", "a table row has the wrong number of cells", "warning", span=row)
 
 

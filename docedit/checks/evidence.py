@@ -178,11 +178,13 @@ class Weighing:
     def _is_slip(self, finding: Diagnostic, link: Link, target: Target) -> bool:
         """Whether one letter, or the number of `../`, is all that is wrong."""
         site, source, (_, path, _, fragment) = self._site, finding.file, link.parts
-        is_misplaced = link.address.lstrip("./") in (fix.text.lstrip("./") for fix in finding.fixes)
-        # A browser passes over each `../` that would lead out of the site.
-        is_inside = site.generator(source).is_site and site.generator(target.path) is site.generator(source)
-        if is_misplaced and is_inside and is_page(path) and not is_index(path):
-            return True
+        generator = site.generator(source)
+        for fix in finding.fixes if generator.is_site and is_page(path) and not is_index(path) else ():
+            meant = site.resolve(source, link._replace(address=fix.text))
+            # A build may copy a page into the site, and a browser passes over each `../` that would lead out of it.
+            is_inside = meant and site.generator(meant.path) is site.generator(target.path) is generator
+            if is_inside and fix.text.lstrip("./") == link.address.lstrip("./"):
+                return True
         written, known = list(map(without_suffix, path.split("/"))), self._names
         if target.missing == "anchor" and (page := site.page(target.path)) and not has_heading_worded(page, link):
             style = site.id_styles(source, link, target)[0]

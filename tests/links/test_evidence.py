@@ -88,6 +88,7 @@ def test_an_old_fault_that_readers_meet_stays_an_error(tmp_path, changes):
         [{"book.toml": "", "src/SUMMARY.md": "[a](a.md)", "src/a.md": "[x](../../a.md)"}],
         [DOCUSAURUS | {"docs/a.md": "[x](/docs/faq/)", "docs/faq.md": "Text"}, {"docs/faq.md": None, "nginx.conf": "rewrite ^/docs/faq /help;"}],
         [{"mkdocs.yml": "docs_dir: built", "Preface.md": "[x](bundle.zip)"}],
+        [{"book.toml": "", "src/SUMMARY.md": "[a](./NOTES.md)", "NOTES.md": "Text"}],
         [{"README.md": "## a.b\n\n[x](#a-b)"}],
     ],
 )  # fmt: skip

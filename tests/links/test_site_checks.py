@@ -172,6 +172,7 @@ COMPONENT = "import Options from '@parts/Options'\n\n# A\n\n<Options />\n"
     [
         ({"mkdocs.yml": "", "docs/a.md": "# v1.2\n\n[x](#+toc.title) [y](#depth) [z](#v1.2)"}, "warning error error"),
         ({"a.md": "[x](#toc.title)"}, "error"),
+        ({"a.md": "| a | b |\n|-|-|\n| 1 |\n| 2 |\n\nText\n\n| a | b |\n|-|-|\n| 3 |\n"}, "warning warning"),
         ({"mkdocs.yml": "plugins: [blog]", "docs/blog/posts/a.md": "[x](../../no.md)"}, "error"),
         ({"conf.py": "myst = 1", "index.md": "% See [x](no.md)\n\n5% [y](no.md)"}, "warning error"),
         ({"mkdocs.yml": "", "docs/a.md": '```python exec="1"\nprint()\n```\n\n[x](#made)'}, "warning"),
