@@ -142,6 +142,21 @@ def test_a_sites_own_words_are_left(site, terms, is_corrected):
     assert ("kiosk" in result.text) == is_corrected
 
 
+@pytest.mark.parametrize(
+    ("text", "site", "is_corrected"),
+    [
+        ("Thanks to Ada Kiosc.\n", "", False),
+        ("- Kiosc Berg\n", "", False),
+        ("Kiosc hours are short.\n", "", True),
+        ("## The Kiosc\n", "A kiosk.", True),
+    ],
+)
+def test_what_may_be_a_name_becomes_only_a_word_of_the_site(text, site, is_corrected):
+    vocabulary = Vocabulary([Structure(text), Structure(site)])
+    result = run_with(ScriptedModel("proofread", fixing(Kiosc="Kiosk")), text, "typos", vocabulary=lambda: vocabulary)
+    assert ("Kiosk" in result.text) == is_corrected
+
+
 def test_a_language_without_a_dictionary_is_named_with_the_time_of_a_full_reading():
     result = run(SPANISH * 200, "proofread", instruction="typos")
     assert result.text == SPANISH * 200

@@ -57,6 +57,8 @@ class Vocabulary:
             # Capitals within a word make it a name.
             if word[0][1:].islower() and not is_known(word[0]):
                 others = self._spellings(_folded(word[0]))
+                if _may_be_name(sentence, word):
+                    others = [other for other in others if self._uses[other]]
                 yield [Edit(*word.span(), other.capitalize() if word[0][0].isupper() else other) for other in others]
         for lint in _lint(sentence, "AMERICAN", spelling=False):
             if lint.lint_kind not in _MATTERS_OF_TASTE:
@@ -96,6 +98,12 @@ class Vocabulary:
         """The site's words that differ from it by a letter and any apostrophe."""
         found = process.extract(word.replace("'", ""), self._bare, scorer=OSA.distance, score_cutoff=1, limit=None)
         return [other for _, _, other in found]
+
+
+def _may_be_name(sentence: str, word: re.Match[str]) -> bool:
+    """Its capital is not merely that of a sentence's first word. Only the site's own words are offered for it."""
+    beside = _WORD.search(sentence, 0, word.start()) or re.match(" [A-Z]", sentence[word.end() :])
+    return word[0][0].isupper() and bool(beside)
 
 
 def _folded(text: str) -> str:
