@@ -42,7 +42,7 @@ _PARTS = lazy_regex(r"(project:|path:|)([^?#]*)([^#]*)(?:#(.*))?", re.DOTALL)
 # A template's tag ends between the path and the fragment, as in `{% link a.md %}#id`.
 _PARTS_IN_TAG = lazy_regex(r"""()(.*?)(["']? *(?:\|[^{}]*|>|%)?\}+(?=#)|)(?:#(.*))?""", re.DOTALL)
 # A pattern such as `guide/*.md` or `/guide/:splat` names the folder before its first wildcard.
-_PATTERN = lazy_regex(r"()([^*?#]*?/)([^/]*\*.*|:\w.*|\[[\w.]+\](?:/.*)?)()")
+_PATTERN = lazy_regex(r"()([^*?#]*?/)([^/]*(?:\*|:splat).*|:\w.*|\[[\w.]+\](?:/.*)?)()")
 _EXTERNAL = lazy_regex(r"[A-Za-z][\w+.-]*:|//")
 _TEMPLATE = lazy_regex(r"\{\{|\{%|\$\{|\A[{$]")
 _ESCAPE = lazy_regex(r"\\([!-/:-@\[-`{-~])|&#?\w+;")
@@ -92,6 +92,9 @@ class Link(NamedTuple):
         return self.kind == "wiki" or not _EXTERNAL.match(self.parts.path)
 
     def decoded(self, part: str) -> str:
+        if self.kind == "import":
+            # Prettier writes `\_` there, which a script reads as `_`.
+            return part.replace("\\", "")
         if self.kind not in URL_KINDS:
             return unquote(part) if self.kind in ROUTE_KINDS else part.strip()
         return unquote(_ESCAPE.sub(lambda escape: escape[1] or html.unescape(escape[0]), part))

@@ -13,7 +13,7 @@ from docedit.storage.folder import PROJECT_FOLDER, private_folder, refuse_link
 
 _FILE_NAME = "links.db"
 # Add one whenever pages come to be read differently.
-_READINGS = 7
+_READINGS = 8
 _MIGRATIONS = (
     ("CREATE TABLE pages (path BLOB PRIMARY KEY, stamp TEXT, digest BLOB, names TEXT, keys TEXT, page TEXT)",),
     *[("DELETE FROM pages",)] * _READINGS,

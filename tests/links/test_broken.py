@@ -19,6 +19,21 @@ TARGET = "# A & b\n\n## Own { id=own }\n\n<a name='old'></a> Text. ^block\n"
             ["b.md", "a.md#no", "b", "[3][no]", "[^no]", "no"],
         ),
         (MKDOCS, "[1](a.md#a--b) [2](a.md#a-b) [[plain]]", ["a.md#a--b"]),
+        (
+            {"mkdocs-a.yml": "nav: [a.md]\n", "mkdocs-web.yml": "site_name: x\nplugins: [autorefs]\n"},
+            "[run][tool.run] [1](b.md)",
+            ["b.md"],
+        ),
+        (
+            {"docs/conf.py": "extensions = ['myst_parser']\n", "docs/cli.rst": ".. _`Tool run`:\n"},
+            "(Dry run)=\n# A\n\n{ref}`tool run` {ref}`Dry run` {ref}`wet run`",
+            ["wet run"],
+        ),
+        (
+            {"docusaurus.config.js": "", "docs/_part.mdx": ""},
+            "import A from './\\_part.mdx';\nimport B from './\\_gone.mdx';\n",
+            ["./\\_gone.mdx"],
+        ),
         ({"docs/api.md": "::: tool.module\n"}, "[1](api.md#tool.module.run)", []),
         ({"docs/cafe\u0301.md": ""}, "[1](caf%C3%A9.md) [[Café]]", []),
         ({}, f"[1](a%00b.md) [2]({'x' * 300}.md)", ["a%00b.md", f"{'x' * 300}.md"]),

@@ -46,9 +46,8 @@ def find_generators(files: Files, name: str | None = None) -> list[Generator]:
     for kind in dict.fromkeys(GENERATORS.values()):
         for generator in kind.found_in(files):
             first = found.setdefault(generator.root, generator)
-            # A site may have several files of settings, such as one for each edition.
-            if type(first) is kind:
-                first.data_files += [file for file in generator.data_files if file not in first.data_files]
+            if type(first) is kind and first is not generator:
+                first.add_settings(generator.data_files)
     if name and not any(type(generator) is GENERATORS[name] for generator in found.values()):
         generator = GENERATORS[name](files, files.root, files.data(""))
         if not any(files.under(generator.root)):

@@ -110,6 +110,10 @@ class Generator:
     def configure(self) -> None:
         """Sets the attributes from `settings`."""
 
+    def add_settings(self, files: Iterable[DataFile]) -> None:
+        """A site may have several files of settings, such as one for each edition."""
+        self.data_files += [file for file in files if file not in self.data_files]
+
     def parts(self) -> Iterator["Generator"]:
         """One for each folder of pages that the site has."""
         yield self

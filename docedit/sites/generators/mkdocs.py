@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 
 from docedit.markdown.address import Link
@@ -44,7 +44,12 @@ class MkDocs(Generator):
         if self._plugin("literate-nav"):
             name = self._plugin("literate-nav")["nav_file"].text or "SUMMARY.md"
             self.menu_pages = [path for path in self.files.under(self.root) if path.endswith(f"/{name}")]
-        self.data_files += map(self.files.data, self.files.named(r"\.pages|\.nav\.yml", self.root))
+        super().add_settings(map(self.files.data, self.files.named(r"\.pages|\.nav\.yml", self.root)))
+
+    def add_settings(self, files: Iterable[DataFile]) -> None:
+        # The first file may be only a part, such as the navigation.
+        super().add_settings(files)
+        self.configure()
 
     def _configure_ids(self) -> None:
         self.id_styles = ("mkdocs",)

@@ -60,7 +60,8 @@ class Sphinx(Generator):
         # It may be another site's, or a heading's words.
         if ":" in label or self._labels_headings:
             return True
-        defined = (f".. _{label}:" in self.files.text(path) for path in self.files.named(r".*\.rst", self.root))
+        definition = re.compile(rf"\.\. _`?{re.escape(label)}`?:", re.IGNORECASE)
+        defined = (definition.search(self.files.text(path)) for path in self.files.named(r".*\.rst", self.root))
         return label in ("genindex", "modindex", "search") or any(defined)
 
     def heading_label(self, path: str, title: str) -> str:
