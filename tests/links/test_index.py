@@ -34,7 +34,7 @@ def test_an_index_that_cannot_be_used_is_passed_over(tmp_path, statement):
     root = write(tmp_path, PAGES)
     inbound(root)
     with closing(sqlite3.connect(root / ".docedit/links.db", isolation_level=None)) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (8,)
+        assert database.execute("SELECT count(*) FROM pages").fetchone() == (len(PAGES),)
         database.execute(statement)
     if not statement:
         (root / ".docedit/links.db").write_text("no database" * 100)
