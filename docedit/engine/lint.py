@@ -180,7 +180,10 @@ class _Earlier:
         suspects = {self._old_names.get(finding.file, finding.file) for finding in of_pages} & before.changed.keys()
         then = replace(checker, texts=self._texts).of_pages(suspects.intersection(self.checked.pages), before)
         then += held_by(before, [finding for finding in of_pages if finding.file not in before.changed])
-        new = _surplus(found, then + (_of_site(self.checked) if of_site else []), self._old_names)
+        # Orphans are slow to find, and are sought among `pages`.
+        has_orphans = any(finding.kind == "orphan page" for finding in of_site)
+        then += _of_site(self.checked if has_orphans else replace(self.checked, pages=())) if of_site else []
+        new = _surplus(found, then, self._old_names)
         # Only what a project has lived with says anything of its build.
         old = list(_unmatched(found, new, id)) if commit_days_before(self._top, _DAYS_NEW) else []
         return Weighing(site, before, new, old, EarlierCommits(self._top))

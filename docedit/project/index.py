@@ -152,9 +152,11 @@ class LinkIndex:
     def links_to(self, site: Site, paths: Iterable[str]) -> Iterator[tuple[str, Link, Target]]:
         """Each link that leads to one of these pages, with the page that holds it."""
         pages = {path: page for path in paths if (page := site.page(path))}
-        for source in self.linking(site, {"", *(key for path, page in pages.items() for key in page.names(path))}):
+        names = {"", *(key for path, page in pages.items() for key in page.names(path))}
+        for source in self.linking(site, names):
             for link in page.links if (page := site.page(source)) else ():
-                if (target := site.resolve(source, link)) and target.path in pages:
+                is_near = not link.parts.path or not names.isdisjoint(link_keys(link, source))
+                if is_near and (target := site.resolve(source, link)) and target.path in pages:
                     yield source, link, target
 
     def overview(self, paths: Iterable[Path], buffers: Mapping[Path, str] | None = None) -> list[Overview]:
