@@ -111,8 +111,17 @@ class Weighing:
 
     def _by_evidence(self, finding: Diagnostic) -> Diagnostic:
         if not self._is_shown(finding):
-            return doubted(finding, _UNSEEN)
+            return finding if self._needs_plugin(finding) else doubted(finding, _UNSEEN)
         return undoubted(finding) if finding.may_be_meant else finding
+
+    def _needs_plugin(self, finding: Diagnostic) -> bool:
+        """Whether only a plugin could add the missing page or heading, and the site has none."""
+        link = self._links(finding.file).get(finding.subject)
+        target = link and self._site.resolve(finding.file, link)
+        if not target or not is_page(target.path) or not self._site.generator(target.path).is_bare:
+            return False
+        # A script may copy in a page of that name, such as the project's README.
+        return target.missing == "anchor" or not self._site.named(name_key(target.path))
 
     def _is_filled_by_build(self, place: str) -> bool:
         findings = self._old_by_place.get(place, []) if place else []

@@ -12,7 +12,7 @@ from docedit.engine.workspace import Workspace
 from docedit.job import Job
 from tests.links.sites import write
 
-MKDOCS = {"mkdocs.yml": "", "docs/setup.md": "# Setup\n\n## Proxies\n\n## Ports\n"}
+MKDOCS = {"mkdocs.yml": "plugins: [macros]", "docs/setup.md": "# Setup\n\n## Proxies\n\n## Ports\n"}
 DOCUSAURUS = {"docusaurus.config.js": "export default {i18n: {defaultLocale: 'en', locales: ['en', 'fr']}}"}
 FRENCH = "i18n/fr/docusaurus-plugin-content-docs/current"
 FETCHED = {"docs/a.md": "[1](api/one.md) [2](api/two.md) [3](api/three.md)"}
@@ -59,6 +59,9 @@ def severities(root, **job):
         [DOCUSAURUS | {"docs/a.md": "![x](/img/frery.png)", "static/img/ferry.png": "a"}],
         [MKDOCS | {"docs/guide/a.md": "[x](setup.md)"}],
         [DOCUSAURUS | {"docs/a.md": "## Ports", f"{FRENCH}/a.md": "## Les ports\n\n[x](#ports)"}],
+        [{"mkdocs.yml": "plugins:\n- search:\n    lang: en", "docs/a.md": "[x](coverage.md)"}],
+        [{"mkdocs.yml": "nav: [coverage.md]", "docs/index.md": ""}],
+        [{"book.toml": "", "src/SUMMARY.md": "[A](a.md)", "src/a.md": "[x](#nowhere)"}],
         [{"README.md": "[x](notes.md)"}],
         [{"README.md": "[x](#nowhere)"}],
         [{".obsidian/app.json": "{}", "a.md": "---\ntitle: A\n---\n[[Nowhere]]"}],
@@ -73,7 +76,7 @@ def test_an_old_fault_that_readers_meet_stays_an_error(tmp_path, changes):
     "changes",
     [
         [MKDOCS | {"docs/a.md": "[x](coverage.md)"}],
-        [MKDOCS | {"mkdocs.yml": "nav: [setup.md, coverage.md]"}],
+        [MKDOCS | {"mkdocs.yml": "nav: [setup.md, coverage.md]\nhooks: [make.py]"}],
         [MKDOCS | {"docs/a.md": "[x](setup.md#timeout)"}],
         [MKDOCS | {"docs/a.md": "[x](setup.md#proxies2)"}],
         [MKDOCS | {"docs/a.md": "- [fix][cli] Quicker"}],

@@ -57,6 +57,8 @@ class Generator:
     shares_references = False
     # Whether a link may give a name, such as `Client.send`, that a plugin looks up.
     looks_names_up = False
+    # Whether its settings name no plugin that could add a page or an anchor.
+    is_bare = False
     # Whether each id is known on every page.
     shares_ids = False
     # Whether `::: name` stands alone, and opens no block.

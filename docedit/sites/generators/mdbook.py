@@ -22,6 +22,7 @@ class MdBook(Generator):
         commands = (own["command"].text for own in self.settings["preprocessor"].items)
         is_own = any(command and not command.startswith("mdbook-") for command in commands)
         self.shares_references = self.looks_names_up = is_own
+        self.is_bare = not self.settings["preprocessor"]
 
     def publishes(self, path: str, page: Page) -> bool:
         name = path.removeprefix(self.root + "/")

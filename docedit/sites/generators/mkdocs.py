@@ -36,6 +36,7 @@ class MkDocs(Generator):
         )
         folders = self._extension("pymdownx.snippets")["base_path"].texts()
         self.snippet_roots = [*(self.path(folder) for folder in folders), self.home, self.root]
+        self.is_bare = not self._setting("hooks") and {*map(_name_of, self._plugins())} <= {"search", "redirects"}
         self._configure_ids()
         if translations := self._plugin("i18n"):
             languages = sorted(translations["languages"].items, key=lambda language: not language["default"].is_true)
@@ -76,11 +77,14 @@ class MkDocs(Generator):
     def _extension(self, name: str) -> Node:
         return next(filter(None, (_extension(file, name) for file in self.data_files)), ABSENT)
 
+    def _plugins(self) -> Iterator[Node]:
+        for file in self.data_files:
+            for entry in _project(file)["plugins"].items:
+                # In a list, one with options is a table of one item.
+                yield entry if entry.name or not entry.items else entry.items[0]
+
     def _plugin(self, name: str) -> Node:
-        lists = (_project(file)["plugins"] for file in self.data_files)
-        # A theme's plugin may have the theme's name before its own.
-        items = (item for own in lists for entry in own.items for item in (entry, *entry.items[:1]))
-        return next((item for item in items if (item.name or item.text).removeprefix("material/") == name), ABSENT)
+        return next((plugin for plugin in self._plugins() if _name_of(plugin) == name), ABSENT)
 
     @property
     def bases(self) -> list[str]:
@@ -147,6 +151,11 @@ class MkDocs(Generator):
     def redirect_tables(self) -> Iterator[Redirects]:
         for file in self.data_files:
             yield Redirects(file, _project(file)["plugins"]["redirects"]["redirect_maps"], "file", "file")
+
+
+def _name_of(plugin: Node) -> str:
+    """A theme's plugin may have the theme's name before its own."""
+    return (plugin.name or plugin.text).removeprefix("material/")
 
 
 def _project(file: DataFile) -> Node:
