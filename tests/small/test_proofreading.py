@@ -56,12 +56,19 @@ def test_commas_and_capitals_change_only_when_asked_for(passage, reply, instruct
 
 @pytest.mark.parametrize(
     ("boat", "doubt", "expected"),
-    [("frery", 0, "with"), ("frery", 0.2, "on"), ("ferry", 0.2, "with"), ("ferry", 0.6, None)],
+    [("frery", 0, "with"), ("frery", 0.2, "wish"), ("ferry", 0.2, "with"), ("ferry", 0.6, None)],
 )
 def test_a_doubtful_correction_is_made_only_if_the_author_points_at_nothing_better(boat, doubt, expected):
-    text = f"A {boat} on sails. {marker('typo')}\n"
+    text = f"A {boat} boat wish sails. {marker('typo')}\n"
+    result = run(text, "proofread", "A ferry boat with sails.", doubts={"with": ("wish", doubt)})
+    assert result.text == (f"A ferry boat {expected} sails.\n" if expected else text)
+
+
+@pytest.mark.parametrize(("doubt", "is_made"), [(0, True), (0.2, False)])
+def test_another_word_takes_the_place_of_the_authors_only_if_the_model_is_sure(doubt, is_made):
+    text = f"A ferry on sails. {marker('typo')}\n"
     result = run(text, "proofread", "A ferry with sails.", doubts={"with": ("on", doubt)})
-    assert result.text == (f"A ferry {expected} sails.\n" if expected else text)
+    assert result.text == ("A ferry with sails.\n" if is_made else text)
 
 
 PAGE = """\

@@ -51,6 +51,8 @@ class _Correction(NamedTuple):
     edit: Edit
     certainty: float
     is_sure: bool
+    # It respells a word, or removes a doubled one.
+    is_slip: bool
 
 
 def proofread(assignment: Assignment, intent: Intent) -> Result:
@@ -68,9 +70,9 @@ def proofread(assignment: Assignment, intent: Intent) -> Result:
         found += reader.corrections(sentence)
         assignment.on_progress(done, len(sentences))
     chosen = [correction for correction in found if correction.is_sure]
-    # The author says that this passage has a mistake.
+    # The author says that this passage has a mistake. An unsure guess that adds, drops or moves words is mostly wrong.
     if is_marked and len(scope) <= 2 and not chosen:
-        chosen = sorted(found, key=lambda correction: correction.certainty)[-1:]
+        chosen = [best for best in sorted(found, key=lambda correction: correction.certainty)[-1:] if best.is_slip]
     by_passage = [[one.edit for one in chosen if _meets(one.edit, passage.span)] for passage in scope]
     operations = [replacement(assignment.text, *edits) for edits in by_passage if edits]
     # If only one of the two holds a mistake, that one is meant.
@@ -185,7 +187,7 @@ class _Reader:
         draft = Attempt(old, new, partial(odds_after, self._assignment, copying(old[1:])))
         certainty = draft.certainty(draft.difference(was, now))
         is_misspelt = self._vocabulary and not dictionary.is_known(removed)
-        return _Correction(placed, certainty, certainty >= (_LIKELY if is_misspelt else _SURE))
+        return _Correction(placed, certainty, certainty >= (_LIKELY if is_misspelt else _SURE), _is_slip(text, edit))
 
     def _in_document(self, sentence: _Sentence, edit: Edit) -> Edit:
         start, end = (sentence.offset + at for at in sentence.block.original(edit.shifted(sentence.start).span))
@@ -209,10 +211,15 @@ def _may_be_correction(sentence: str, edit: Edit, instruction: str, vocabulary: 
         return False
     if vocabulary and any(vocabulary.is_jargon(word) or is_regional(word) for word in set(old) - set(new)):
         return False
+    return _is_slip(sentence, edit) or terms(removed) == terms(inserted)
+
+
+def _is_slip(sentence: str, edit: Edit) -> bool:
+    removed = edit.span.of(sentence)
+    old, new = (words(side.replace("’", "'")) for side in (removed, edit.text))
     neighbours = words(sentence[: edit.start])[-2:] + words(sentence[edit.end :])[:2]
-    is_doubled = not new and set(old) <= set(neighbours)
-    is_respelt = len(removed.split()) <= 2 and is_spelt_alike("".join(old), "".join(new))
-    return is_doubled or is_respelt or terms(removed) == terms(inserted)
+    is_doubled = (not new and set(old) <= set(neighbours)) or old == new * 2
+    return is_doubled or (len(removed.split()) <= 2 and is_spelt_alike("".join(old), "".join(new)))
 
 
 def _changes_style(removed: str, inserted: str, is_misspelt: bool, instruction: str) -> bool:
