@@ -155,7 +155,7 @@ Feature: One command says all that is wrong with a site
     Then the output says "mkdocs.yml: warning"
 
   Scenario: An old link to a page that the build makes does not fail, but one to a deleted page does
-    Given "mkdocs.yml" says "site_name: Ferry"
+    Given "mkdocs.yml" says "site_name: Ferry\nhooks: [coverage.py]"
     And "docs/faq.md" says "# FAQ"
     And "docs/index.md" says "See the [coverage](coverage.md) and the [questions](faq.md)."
     And I committed everything long ago, and have committed since
