@@ -105,11 +105,10 @@ class Selection(NamedTuple):
 
     def in_clean_text(self, document: Document) -> Span:
         """Without the markers and the white space at its edges, and widened to whole words."""
-        text, (start, end) = document.clean, document.span_to_clean(self.span)
-        selected = text[start:end]
-        if not selected.strip():
+        text = document.clean
+        start, end = document.span_to_clean(self.span).trimmed(text)
+        if start == end:
             raise DoceditError("The selection holds no text. Select the passage to work on.")
-        start, end = end - len(selected.lstrip()), start + len(selected.rstrip())
         while _is_within_word(text, start):
             start -= 1
         while _is_within_word(text, end):

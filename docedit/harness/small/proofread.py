@@ -71,8 +71,10 @@ def proofread(assignment: Assignment, intent: Intent) -> Result:
         assignment.on_progress(done, len(sentences))
     chosen = [correction for correction in found if correction.is_sure]
     # The author says that this passage has a mistake. An unsure guess that adds, drops or moves words is mostly wrong.
-    if is_marked and len(scope) <= 2 and not chosen:
-        chosen = [best for best in sorted(found, key=lambda correction: correction.certainty)[-1:] if best.is_slip]
+    if is_marked and len(scope) <= 2 and found and not chosen:
+        best = sorted(found, key=lambda correction: correction.certainty)[-1]
+        if best.is_slip:
+            chosen = [best]
     by_passage = [[one.edit for one in chosen if _meets(one.edit, passage.span)] for passage in scope]
     operations = [replacement(assignment.text, *edits) for edits in by_passage if edits]
     # If only one of the two holds a mistake, that one is meant.
